@@ -1,0 +1,1 @@
+"""A posting's life, from the post to the confirmation."""

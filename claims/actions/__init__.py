@@ -1,0 +1,1 @@
+"""Every state change. Pages, text replies and commands all call these."""

@@ -1,0 +1,58 @@
+"""Putting one shift on the roster by hand."""
+
+from datetime import date, datetime, time, timedelta
+
+from claims import texts
+from claims.schedules import clash_for
+from shiftswap.roster.models import Shift
+from shiftswap.roster.reading.shift_list import shift_hours
+from shiftswap.staff.changes import Actor, Change, changing
+from shiftswap.staff.models import Access, Person, Role, Unit
+from shiftswap.staff.refusals import Refusal
+
+FURTHEST_AHEAD = timedelta(days=730)
+
+
+def add_shift(*, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time) -> Shift:
+    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+        hours = shift_hours(change.unit.clock, day, start, end)
+        shift = enter_shift(change, *hours, Shift.Source.CHARGE, holder=holder)
+        summary = f"{by.name} gave {holder.name} {texts.describe(change.unit, shift)}."
+        change.record("shift_added", summary, person=holder, shift_id=shift.pk)
+        return shift
+
+
+def enter_shift(
+    change: Change,
+    starts_at: datetime,
+    ends_at: datetime,
+    source: Shift.Source,
+    *,
+    holder: Person | None = None,
+    role: Role | None = None,
+) -> Shift:
+    """The role is the holder's own unless one is given."""
+    if starts_at > change.now + FURTHEST_AHEAD:
+        raise Refusal("That is more than two years away. Check the year.")
+    if holder:
+        member = change.unit.memberships.current().filter(person=holder).first()
+        if member is None:
+            raise Refusal(f"{holder.name} is not on {change.unit.name}'s staff.")
+        role = role or member.role
+    if role is None or role.unit_id != change.unit.pk:
+        raise Refusal(f"Choose one of {change.unit.name}'s roles.")
+    shift = Shift(unit=change.unit, role=role, holder=holder, listed_for=holder, source=source)
+    shift.set_hours(starts_at, ends_at)
+    if holder:
+        change.lock_people(holder.pk)
+        require_free(change, holder, shift)
+    shift.save()
+    return shift
+
+
+def require_free(change: Change, person: Person, shift: Shift) -> None:
+    """The caller holds her lock."""
+    if clash := clash_for(person.pk, shift):
+        whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
+        hours = change.unit.clock.dated_span(clash.starts_at, clash.ends_at)
+        raise Refusal(f"That overlaps {whose} {hours} shift.")

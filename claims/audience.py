@@ -1,0 +1,101 @@
+"""Who could take a posting, in the order that they should hear of it, and who should not yet."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from claims.models import Claim, Offer, Posting
+from claims.rules.verdict import Verdict
+from claims.schedules import next_awake, schedules, verdict_on
+from notifications.models import Message
+from notifications.optouts import stopped_among
+from shiftswap.staff.models import Membership, Person, Unit
+
+URGENT_WITHIN = timedelta(hours=4)
+CAP_PERIOD = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Colleague:
+    member: Membership
+    verdict: Verdict
+    offer: Offer | None  # of this posting
+    recent_offers: int
+    why_not: str  # why she cannot be texted now, if so
+    reachable_at: datetime | None  # None if no wait would help
+
+    @property
+    def person(self) -> Person:
+        return self.member.person
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        verdict = self.verdict
+        return verdict.added_overtime, self.recent_offers, verdict.week_before, self.member.pk
+
+
+def is_urgent(posting: Posting, now: datetime) -> bool:
+    return posting.starts_at - now <= URGENT_WITHIN
+
+
+def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
+    """Everyone on the unit but the giver, best suited first."""
+    members = unit.memberships.current().select_related("person", "role")
+    others = [member for member in members if member.person_id != posting.giver_id]
+    ids = [member.person_id for member in others]
+    then, around_now = schedules(ids, posting.starts_at, posting.ends_at), schedules(ids, now, now)
+    stopped = stopped_among(member.person.phone for member in others)
+    gave_back = set(
+        posting.claims.exclude(status=Claim.Status.HELD).values_list("taker", flat=True)
+    )
+    offered = {offer.person_id: offer for offer in _real_offers().filter(posting=posting)}
+    recent = defaultdict(list)
+    for offer in _real_offers().filter(person__in=ids, at__gt=now - CAP_PERIOD).order_by("-at"):
+        recent[offer.person_id].append(offer.at)
+
+    found = []
+    for member in others:
+        person = member.person
+        verdict = verdict_on(posting, member, then[person.pk])
+        why_not = _never(person, verdict, person.phone in stopped, person.pk in gave_back)
+        reachable_at = None
+        if not why_not:
+            awake_at = next_awake(person, unit, now, around_now[person.pk])
+            why_not, reachable_at = _not_yet(posting, person, awake_at, recent[person.pk], now)
+        offer_made = offered.get(person.pk)
+        found.append(
+            Colleague(member, verdict, offer_made, len(recent[person.pk]), why_not, reachable_at)
+        )
+    return sorted(found, key=lambda colleague: colleague.rank)
+
+
+def _real_offers() -> QuerySet[Offer]:
+    """One that was dropped before it went does not count."""
+    return Offer.objects.exclude(message__status=Message.Status.DROPPED).select_related("message")
+
+
+def _never(person: Person, verdict: Verdict, stopped: bool, gave_back: bool) -> str:
+    reasons = [
+        (not verdict.allowed, " ".join(verdict.reasons_against)),
+        (gave_back, "Claimed it and gave it back."),
+        (not person.phone, "No phone on file."),
+        (stopped, "Replied STOP, so texts are off."),
+        (not person.wants_offers, "Has muted offers."),
+    ]
+    return next((reason for applies, reason in reasons if applies), "")
+
+
+def _not_yet(
+    posting: Posting, person: Person, awake_at: datetime, recent: list[datetime], now: datetime
+) -> tuple[str, datetime]:
+    urgent_at = max(posting.starts_at - URGENT_WITHIN, now)
+    if person.wake_for_urgent:
+        awake_at = min(awake_at, urgent_at)
+    if awake_at > now:
+        return "Quiet hours.", awake_at
+    if len(recent) >= person.daily_offer_cap and urgent_at > now:
+        under_cap_at = recent[person.daily_offer_cap - 1] + CAP_PERIOD
+        return "Has had enough offers for one day.", min(under_cap_at, urgent_at)
+    return "", now

@@ -1,0 +1,154 @@
+"""Board: who is coming, and where are the holes?"""
+
+from contextlib import suppress
+from datetime import date, timedelta
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.actions.entering import add_shift
+from claims.actions.following_up import can_resend, mark_followed_up, resend_text
+from claims.actions.posting import post_unlisted_shift, post_vacancy
+from claims.board.coverage import DAYS_SHOWN, coverage, crews_on, working_day
+from claims.board.needs import needs_of
+from claims.views.forms import HoursForm, PostingForm
+from claims.views.live import live
+from notifications.flow import blockage
+from notifications.models import Message
+from notifications.optouts import stopped_among
+from notifications.senders import get_sender
+from shiftswap.roster.reading.cells import YEARS
+from shiftswap.staff.access import SignedIn, for_unit
+from shiftswap.staff.forms import posted
+from shiftswap.staff.models import Access, Person, Unit
+from shiftswap.staff.submissions import submit
+from shiftswap.staff.texting import recipients
+
+
+@for_unit(Access.CHARGE)
+@live
+def board(request: SignedIn, unit: Unit) -> TemplateResponse:
+    now = timezone.now()
+    today = working_day(unit.clock, now)
+    first_day = _date(request.GET.get("from", "")) or today
+    needs = needs_of([unit], now)
+    names = recipients(unit, needs.texts)
+    staff = list(staff_of(unit))
+    stopped = stopped_among([unit.desk_phone, *(person.phone for person in staff)])
+    page = {
+        "unit": unit,
+        "blockage": blockage(now),
+        "texts_reach_phones": get_sender().reaches_phones,
+        "uncovered": needs.uncovered,
+        "flags": [
+            (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
+            for text in needs.texts
+        ],
+        "texts_off": [person for person in staff if person.phone in stopped],
+        "coverage": coverage(unit, now, first_day),
+        "postings": unit.postings.claimable(now).with_details().order_by("starts_at"),
+        "today": today,
+        "earlier": first_day - timedelta(days=DAYS_SHOWN),
+        "later": first_day + timedelta(days=DAYS_SHOWN),
+        "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
+    }
+    if request.viewer.units(Access.CHARGE) == [unit]:
+        page["board_count"] = len(needs)
+    return TemplateResponse(request, "board/board.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
+    if not (shown := _date(iso_date)):
+        raise Http404
+    page = {
+        "unit": unit,
+        "shown": shown,
+        "earlier": shown - timedelta(days=1),
+        "later": shown + timedelta(days=1),
+        "crews": crews_on(unit, timezone.now(), shown, shown).items(),
+    }
+    return render(request, "board/day.html", page)
+
+
+@for_unit(Access.CHARGE)
+def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = PostingForm(posted(request), initial={"day": _date(request.GET.get("day", ""))})
+    form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
+    form.order_fields(["role"])
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request, lambda: post_vacancy(by=me, unit=unit, **form.cleaned_data), "Posted.", form=form
+    ):
+        return redirect("board", unit.pk)
+    page = {"form": form, "unit": unit, "title": "Post a vacancy", "button": "Post vacancy"}
+    return render(request, "board/form.html", page)
+
+
+@for_unit(Access.CHARGE)
+def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = _with_holder(PostingForm(posted(request)), unit)
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request,
+        lambda: post_unlisted_shift(by=me, unit=unit, **form.cleaned_data),
+        f"Posted. It is still {form.cleaned_data['holder'].name}'s until someone takes it.",
+        form=form,
+    ):
+        return redirect("board", unit.pk)
+    page = {"form": form, "unit": unit, "title": "Post for someone", "button": "Post shift"}
+    return render(request, "board/form.html", page)
+
+
+@for_unit(Access.CHARGE)
+def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
+    initial = {"day": _date(request.GET.get("day", ""))}
+    form = _with_holder(HoursForm(posted(request), initial=initial), unit)
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request, lambda: add_shift(by=me, unit=unit, **form.cleaned_data), "Added.", form=form
+    ):
+        return redirect("day", unit.pk, form.cleaned_data["day"])
+    page = {"form": form, "unit": unit, "title": "Add a shift", "button": "Add shift"}
+    return render(request, "board/form.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
+    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    me = request.viewer.person
+    submit(request, lambda: resend_text(by=me, unit=unit, message=text), "It is on its way again.")
+    return redirect("board", unit.pk)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
+    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    me = request.viewer.person
+    submit(request, lambda: mark_followed_up(by=me, unit=unit, message=text), "Noted.")
+    return redirect("board", unit.pk)
+
+
+def staff_of(unit: Unit) -> QuerySet[Person]:
+    return Person.objects.filter(memberships__unit=unit, memberships__left_at=None).order_by("name")
+
+
+def _with_holder(form: HoursForm, unit: Unit) -> HoursForm:
+    form.fields["holder"] = forms.ModelChoiceField(staff_of(unit), label="Whose shift")
+    form.order_fields(["holder"])
+    return form
+
+
+def _date(typed: str) -> date | None:
+    with suppress(ValueError):
+        if (parsed := date.fromisoformat(typed)).year in YEARS:
+            return parsed
+    return None

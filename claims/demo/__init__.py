@@ -1,0 +1,1 @@
+"""A made-up floor with on-screen phones. Only `shiftswap demo` installs this app."""

@@ -1,0 +1,42 @@
+"""A PostgreSQL clock that can be set, so that the real actions and timers can play out a past.
+
+With `clock` ahead of `pg_catalog` in the search path, its functions stand in for the built-in
+ones. The demo seeds its history this way, and the tests move time this way.
+"""
+
+from datetime import datetime
+
+from django.db import connection
+
+from notifications.clock import database_now
+from notifications.models import QueuedJob
+from notifications.queue.registry import run_job
+
+SEARCH_PATH = "public, clock, pg_catalog"
+
+
+def install() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE SCHEMA clock; CREATE TABLE clock.moment (at timestamptz)")
+        for name in ["clock_timestamp", "statement_timestamp"]:
+            cursor.execute(
+                f"CREATE FUNCTION clock.{name}() RETURNS timestamptz LANGUAGE sql "
+                f"RETURN coalesce((SELECT at FROM clock.moment), pg_catalog.{name}())"
+            )
+
+
+def set_to(moment: datetime | None) -> None:
+    """The clock then stands still. None gives the real time back."""
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM clock.moment; INSERT INTO clock.moment VALUES (%s)", [moment])
+
+
+def run_until(end: datetime) -> None:
+    """Do what a worker would, moving the clock to each job as it falls due."""
+    due = QueuedJob.objects.filter(execute_after__lte=end).order_by("execute_after", "pk")
+    while job := due.first():
+        if job.execute_after > database_now():
+            set_to(job.execute_after)
+        run_job(job.headers)
+        job.delete()
+    set_to(end)

@@ -1,0 +1,1 @@
+"""Merges a roster file with the floor as it stands."""

@@ -1,0 +1,1 @@
+"""Plain Python: facts in, a verdict and its reasons out."""

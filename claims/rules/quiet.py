@@ -1,0 +1,48 @@
+"""When a nurse is likely to be asleep, going by her own hours and her roster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from claims.rules.facts import Slot
+from shiftswap.staff.clockface import Clockface
+
+SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
+DEAD_OF_NIGHT = time(3)
+
+
+@dataclass(frozen=True)
+class Sleeper:
+    quiet_from: time
+    quiet_until: time  # the same as quiet_from if she keeps no quiet hours
+    shifts: Sequence[Slot]
+    clock: Clockface
+
+    def next_awake(self, now: datetime) -> datetime:
+        """`now` itself if a text would not wake her."""
+        moment = now
+        while not self._at_work(moment) and (wakes := self._end_of_sleep(moment)):
+            starts = [shift.starts_at for shift in self.shifts if shift.starts_at > moment]
+            moment = min([wakes, *starts])
+        return moment
+
+    def _at_work(self, moment: datetime) -> bool:
+        return any(shift.starts_at <= moment < shift.ends_at for shift in self.shifts)
+
+    def _end_of_sleep(self, moment: datetime) -> datetime | None:
+        sleeps = [
+            (shift.ends_at, shift.ends_at + SLEEP_AFTER_A_NIGHT)
+            for shift in self.shifts
+            if self._is_a_night(shift)
+        ]
+        if self.quiet_from != self.quiet_until:
+            today = self.clock.date_of(moment)
+            sleeps += [
+                self.clock.period(day, self.quiet_from, self.quiet_until)
+                for day in (today - timedelta(days=1), today)
+            ]
+        return max((end for start, end in sleeps if start <= moment < end), default=None)
+
+    def _is_a_night(self, shift: Slot) -> bool:
+        small_hours = self.clock.instant(self.clock.date_of(shift.ends_at), DEAD_OF_NIGHT)
+        return shift.starts_at <= small_hours <= shift.ends_at

@@ -1,0 +1,58 @@
+"""Telling the poster and the charge nurse, in time to act, that nobody has taken a shift."""
+
+from datetime import timedelta
+
+from claims import texts
+from claims.models import Posting
+from claims.schedules import charge_on_duty, next_awake
+from claims.timers.waking import still_open
+from notifications.queue.timers import Job, Timer, arm
+from shiftswap.staff.changes import Change
+from shiftswap.staff.models import Person
+
+HOURS_BEFORE = (24, 4)
+
+
+def warnings_for(posting: Posting, change: Change) -> list[Timer]:
+    return [
+        warn_untaken.timer(
+            at, posting.topic, number=posting.number, opening=posting.opening, hours=hours
+        )
+        for hours in HOURS_BEFORE
+        if (at := posting.starts_at - timedelta(hours=hours)) > change.now
+    ]
+
+
+@Job
+def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
+    """`only` is someone who was asleep when the warning first fell due."""
+    with still_open(number) as (change, posting):
+        if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
+            return
+        awake = []
+        for person in _concerned(posting, change):
+            if only not in (None, person.pk):
+                continue
+            awake_at = next_awake(person, change.unit, change.now)
+            if awake_at == change.now:
+                awake.append(person)
+            elif awake_at < posting.starts_at:
+                later = {"number": number, "opening": opening, "hours": hours, "only": person.pk}
+                arm(warn_untaken.timer(awake_at, f"{posting.topic}/{awake_at}", **later))
+        texts.tell(
+            change,
+            *(texts.warning(change.unit, posting, person) for person in awake),
+            occasion=f"{posting.topic}/opening:{opening}/{hours}h",
+            cause=f"Posting {number} was still open {hours} hours before its start.",
+        )
+
+
+def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
+    """After an outage or a long sleep, only the latest warning that is due is worth sending."""
+    later = max((other for other in HOURS_BEFORE if other < hours), default=0)
+    return posting.starts_at - change.now <= timedelta(hours=later)
+
+
+def _concerned(posting: Posting, change: Change) -> set[Person]:
+    poster = posting.giver or posting.posted_by
+    return {*charge_on_duty(change.unit, change.now), *([poster] if poster else [])}

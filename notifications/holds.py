@@ -1,0 +1,43 @@
+"""When Twilio refuses the whole account, texts wait, and now and then one goes as a probe."""
+
+import logging
+from datetime import datetime, timedelta
+
+from notifications.models import Attempt, Hold
+
+log = logging.getLogger(__name__)
+
+SHORTEST_PROBE_GAP = timedelta(seconds=10)
+LONGEST_PROBE_GAP = timedelta(minutes=2)
+
+
+def begin(*, reason: str, refused_late: bool, now: datetime) -> None:
+    hold = Hold(
+        reason=reason, refused_late=refused_late, since=now, probe_at=now + SHORTEST_PROBE_GAP
+    )
+    Hold.objects.bulk_create(
+        [hold],
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["reason", "refused_late"],
+    )
+    log.warning("texts are on hold", extra={"why": reason})
+
+
+def take_probe(now: datetime) -> bool:
+    hold = Hold.objects.select_for_update().first()
+    if hold is None:
+        return True
+    if now < hold.probe_at:
+        return False
+    hold.probe_at = now + min(max((now - hold.since) / 4, SHORTEST_PROBE_GAP), LONGEST_PROBE_GAP)
+    hold.save(update_fields=["probe_at"])
+    return True
+
+
+def end_if_proven_by(attempt: Attempt) -> None:
+    disproven = Hold.objects.filter(since__lt=attempt.started_at)
+    if attempt.status == Attempt.Status.ACCEPTED:
+        disproven = disproven.filter(refused_late=False)
+    if disproven.delete()[0]:
+        log.info("texts are off hold")

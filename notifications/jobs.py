@@ -1,0 +1,15 @@
+from notifications.delivery import send_text
+from notifications.flow import ping_heartbeat
+from notifications.polling import poll_replies, poll_statuses, settle_unknown_texts
+from notifications.pruning import prune_queue
+from notifications.sweep import sweep
+
+JOBS = [
+    send_text,
+    sweep,
+    settle_unknown_texts,
+    poll_statuses,
+    poll_replies,
+    ping_heartbeat,
+    prune_queue,
+]

@@ -1,0 +1,157 @@
+import uuid
+from datetime import datetime
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from notifications.queue.models import QueuedJob, Worker
+
+__all__ = ["Attempt", "Duplicate", "Hold", "Message", "OptOut", "QueuedJob", "Reply", "Worker"]
+
+
+class Importance(models.TextChoices):
+    ESSENTIAL = "essential"  # "your shift changed": worth the risk of a duplicate
+    PROMPT = "prompt"  # someone is looking at a phone, waiting for it
+    ROUTINE = "routine"  # offers and reminders, which give way to the other two
+
+
+class Message(models.Model):
+    """A text in the outbox. docs/texts.md draws its states."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        SENDING = "sending", "Sending"
+        UNKNOWN = "unknown", "May not have arrived"
+        SENT = "sent", "Sent"
+        DELIVERED = "delivered", "Delivered"
+        FAILED = "failed", "Failed"
+        DROPPED = "dropped", "Dropped"
+
+    key = models.TextField(unique=True)
+    phone = models.TextField()
+    body = models.TextField()
+    kind = models.TextField()
+    importance = models.TextField(choices=Importance)
+    secret = models.BooleanField(default=False)  # the body signs someone in
+    scope = models.TextField()  # whose business it is, in the caller's own terms
+    topic = models.TextField(blank=True)  # a newer text on a topic supersedes older ones
+
+    status = models.TextField(choices=Status, default=Status.QUEUED)
+    reason = models.TextField(blank=True)  # why it waits, failed or was dropped
+    superseded = models.BooleanField(default=False)
+    handled = models.BooleanField(default=False)  # a person followed up on its failure
+    tries = models.PositiveIntegerField(default=0)
+
+    created_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+
+    cause = models.TextField()
+    started_by = models.TextField()
+    trace = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                name="message_unfinished",
+                fields=["created_at"],
+                condition=Q(status__in=["queued", "sending", "unknown"]),
+            ),
+            models.Index(
+                name="message_flagged",
+                fields=["scope", "expires_at"],
+                condition=Q(status__in=["failed", "unknown"], superseded=False, handled=False),
+            ),
+            models.Index(
+                name="message_readable_secret",
+                fields=["expires_at"],
+                condition=Q(secret=True) & ~Q(body=""),
+            ),
+            models.Index(name="message_topic", fields=["topic", "phone"]),
+            models.Index(name="message_phone", fields=["phone", "created_at"]),
+            models.Index(name="message_scope", fields=["scope", "-id"]),
+        ]
+
+    @property
+    def essential(self) -> bool:
+        return self.importance == Importance.ESSENTIAL
+
+    def still_useful(self, now: datetime) -> bool:
+        return bool(self.body) and not self.superseded and now < self.expires_at
+
+
+class Attempt(models.Model):
+    """One call to Twilio, committed before the call so that a crash leaves evidence."""
+
+    class Status(models.IntegerChoices):
+        """An attempt only ever moves to a higher value, and no further than one of the last two."""
+
+        STARTED = 0, "Started"
+        UNKNOWN = 1, "No clear answer"
+        ACCEPTED = 2, "Accepted by Twilio"
+        SENT = 3, "Sent"
+        DELIVERED = 4, "Delivered"
+        FAILED = 5, "Not delivered"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="attempts", db_index=False)
+    number = models.PositiveIntegerField()
+    status = models.SmallIntegerField(choices=Status, default=Status.STARTED)
+    sid = models.TextField(null=True, unique=True)
+    detail = models.TextField(blank=True)
+    started_by = models.TextField()
+    started_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    check_at = models.DateTimeField(null=True)  # when to look into it, if no news comes first
+
+    class Meta:
+        constraints = [models.UniqueConstraint("message", "number", name="attempt_once")]
+        indexes = [
+            models.Index(
+                name="attempt_unsettled",
+                fields=["status", "check_at"],
+                condition=Q(check_at__isnull=False),
+            )
+        ]
+
+
+class Hold(models.Model):
+    """While this one row exists Twilio refuses the whole account, and texts wait."""
+
+    id = models.SmallIntegerField(primary_key=True, default=1)
+    reason = models.TextField()
+    since = models.DateTimeField()
+    probe_at = models.DateTimeField()
+    # Twilio accepts an unregistered sender's texts and refuses them later, so in that
+    # case acceptance does not show that the trouble is over.
+    refused_late = models.BooleanField()
+
+
+class OptOut(models.Model):
+    """A phone's latest STOP or START. Both are kept, so that a late one cannot beat a newer one."""
+
+    phone = models.TextField(primary_key=True)
+    stopped = models.BooleanField()
+    as_of = models.DateTimeField()
+
+
+class Reply(models.Model):
+    """A text that came in. Its row is what makes a second delivery of it harmless."""
+
+    sid = models.TextField(primary_key=True)
+    phone = models.TextField()
+    sent_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="reply_by_phone", fields=["phone", "sent_at"])]
+
+
+class Duplicate(models.Model):
+    """Something that ran again and was stopped from having a second effect."""
+
+    what = models.TextField()
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="duplicates")
+    started_by = models.TextField()
+    trace = models.TextField(blank=True)
+    at = models.DateTimeField(db_default=Now(), db_index=True)

@@ -1,0 +1,47 @@
+"""Finds the `JOBS` that installed apps list in their `jobs` modules, and runs them by name."""
+
+import logging
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from django.apps import apps
+from django.utils.module_loading import module_has_submodule
+
+from notifications.queue.timers import Job, Lane, Timer, arm
+from notifications.trace import this_process, tracing
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def all_jobs() -> dict[str, Job[...]]:
+    return {
+        job.name: job
+        for app in apps.get_app_configs()
+        if module_has_submodule(app.module, "jobs")
+        for job in import_module(f"{app.name}.jobs").JOBS
+    }
+
+
+def run_job(headers: Mapping[str, Any]) -> None:
+    name = headers["job"]
+    with tracing(f"job {name} on worker {this_process()}", continuing=headers["trace"]):
+        try:
+            all_jobs()[name].run(**headers["arguments"])
+        except Exception:
+            log.exception("job failed and will run again", extra={"job": name})
+            raise
+
+
+def arm_chores(now: datetime) -> None:
+    """Chores wait on the network, so they keep out of the timers' single thread."""
+    arm(
+        *(
+            Timer(job.name, {}, now + job.every, "chore", Lane.BULK, jumps_queue=True)
+            for job in all_jobs().values()
+            if job.every
+        )
+    )

@@ -1,0 +1,92 @@
+"""A wait is a row with an absolute time. Arming and disarming join the caller's transaction."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from typing import Generic, ParamSpec
+
+from notifications.queue.models import QueuedJob
+from notifications.trace import current_trace
+
+P = ParamSpec("P")
+
+_PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
+_FIRST = 2**31 - 1
+
+
+class Lane(StrEnum):
+    """Each lane has threads of its own, so a backlog in one never delays another."""
+
+    TIMERS = "timers"
+    EXPRESS = "express"
+    BULK = "bulk"
+
+
+@dataclass(frozen=True)
+class Timer:
+    job: str
+    arguments: Mapping[str, object]
+    at: datetime
+    topic: str
+    lane: Lane = Lane.TIMERS
+    trace: str = ""
+    jumps_queue: bool = False
+
+    @property
+    def key(self) -> str:
+        """Arming the same timer twice leaves one. This does not stop a later rerun: jobs must."""
+        arguments = json.dumps(self.arguments, sort_keys=True)
+        return f"{self.topic}/{self.job}/{arguments}"
+
+    @property
+    def priority(self) -> int:
+        # PGQueuer picks by priority, so one that falls with the due time runs the oldest first.
+        return _FIRST if self.jumps_queue else int((_PRIORITY_EPOCH - self.at).total_seconds())
+
+
+@dataclass(frozen=True)
+class Job(Generic[P]):
+    """A function that a worker runs at least once, and therefore sometimes twice."""
+
+    run: Callable[P, None]
+    every: timedelta | None = None
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    def timer(self, at: datetime, topic: str, /, *args: P.args, **kwargs: P.kwargs) -> Timer:
+        return Timer(job=self.name, arguments=kwargs, at=at, topic=topic)
+
+
+def chore(*, every: timedelta) -> Callable[[Callable[[], None]], Job[[]]]:
+    """A job that workers keep armed, so that one of them runs it about this often."""
+    return lambda run: Job(run, every)
+
+
+def arm(*timers: Timer) -> None:
+    trace = current_trace().id
+    QueuedJob.objects.bulk_create(
+        (
+            QueuedJob(
+                entrypoint=timer.lane.value,
+                priority=timer.priority,
+                execute_after=timer.at,
+                dedupe_key=timer.key,
+                headers={
+                    "job": timer.job,
+                    "arguments": timer.arguments,
+                    "trace": timer.trace or trace,
+                },
+            )
+            # A fixed order, or two transactions arming the same timers could deadlock.
+            for timer in sorted(timers, key=lambda timer: timer.key)
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def disarm(topic: str) -> None:
+    QueuedJob.objects.filter(status="queued", dedupe_key__startswith=f"{topic}/").delete()

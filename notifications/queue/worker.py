@@ -1,0 +1,141 @@
+"""Runs due jobs until told to stop, and outlives any loss of the database."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import urlencode
+
+import asyncpg
+from django.db import DatabaseError, InterfaceError, connection
+from pgqueuer import AsyncpgDriver, Queries, QueueManager
+from pgqueuer.domain.errors import RetryRequested
+from pgqueuer.domain.models import Job as PickedJob
+
+from notifications.backoff import backoff
+from notifications.queue import presence
+from notifications.queue.registry import run_job
+from notifications.queue.timers import Lane
+
+log = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 1
+# A job whose worker has been silent this long is given to another.
+ABANDONED_AFTER = timedelta(seconds=15)
+
+
+@dataclass(frozen=True)
+class Capacity:
+    threads: int
+    jobs: int
+
+
+CAPACITY = {
+    Lane.TIMERS: Capacity(threads=1, jobs=20),  # one thread keeps them in order
+    Lane.EXPRESS: Capacity(threads=12, jobs=12),
+    Lane.BULK: Capacity(threads=24, jobs=24),
+}
+
+
+def work() -> None:
+    asyncio.run(_Worker().run())
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.stopping = asyncio.Event()
+        self.connected: dict[Lane, QueueManager] = {}
+
+    async def run(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self.stop)
+        log.info("worker started")
+        await asyncio.gather(self.show_life(), *map(self.keep_lane_open, Lane))
+        log.info("worker stopped")
+
+    def stop(self) -> None:
+        self.stopping.set()
+        for manager in self.connected.values():
+            manager.shutdown.set()
+
+    async def pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.stopping.wait(), seconds)
+
+    async def show_life(self) -> None:
+        while not self.stopping.is_set():
+            if len(self.connected) < len(Lane):
+                await self.pause(0.1)
+                continue
+            with suppress(DatabaseError, InterfaceError):  # the lanes report it
+                await _in_thread(None, presence.check_in)
+            await self.pause(presence.CHECK_IN_EVERY.total_seconds())
+        with suppress(DatabaseError, InterfaceError):
+            await _in_thread(None, presence.check_out)
+
+    async def keep_lane_open(self, lane: Lane) -> None:
+        with ThreadPoolExecutor(CAPACITY[lane].threads, thread_name_prefix=lane) as threads:
+            while not self.stopping.is_set():
+                try:
+                    await self.run_lane(lane, threads)
+                except Exception as error:
+                    log.warning("lane will reconnect", extra={"lane": lane, "why": repr(error)})
+                await self.pause(RECONNECT_SECONDS)
+
+    async def run_lane(self, lane: Lane, threads: Executor) -> None:
+        link = await asyncpg.connect(_database_address(), timeout=10, command_timeout=30)
+        manager = QueueManager(Queries(AsyncpgDriver(link)))
+        manager.min_dequeue_poll_interval = timedelta(milliseconds=50)
+        link.add_termination_listener(lambda _: manager.shutdown.set())
+
+        @manager.entrypoint(lane.value)
+        async def run_picked(job: PickedJob) -> None:
+            try:
+                await _in_thread(threads, lambda: run_job(job.headers or {}))
+            except Exception:
+                # PGQueuer would delete a job that raises anything else.
+                raise RetryRequested(delay=backoff(job.attempts + 1)) from None
+
+        self.connected[lane] = manager
+        try:
+            if not self.stopping.is_set():
+                await manager.run(
+                    dequeue_timeout=timedelta(seconds=5),
+                    batch_size=CAPACITY[lane].jobs // 2,
+                    max_concurrent_tasks=CAPACITY[lane].jobs,
+                    heartbeat_timeout=ABANDONED_AFTER,
+                    shutdown_on_listener_failure=True,
+                    log_aggregation_interval=timedelta(0),
+                )
+        finally:
+            del self.connected[lane]
+            link.terminate()
+
+
+async def _in_thread(threads: Executor | None, function: Callable[[], None]) -> None:
+    def run_and_release() -> None:
+        try:
+            function()
+        finally:
+            connection.close()
+
+    await asyncio.get_running_loop().run_in_executor(threads, run_and_release)
+
+
+def _database_address() -> str:
+    """Django's own settings as a URL, in which asyncpg understands libpq's TLS options."""
+    database = connection.settings_dict
+    parameters = {
+        "dbname": database["NAME"],
+        "host": database["HOST"],
+        "port": database["PORT"],
+        "user": database["USER"],
+        "password": database["PASSWORD"],
+    } | {name: value for name, value in database["OPTIONS"].items() if name.startswith("ssl")}
+    return "postgresql://?" + urlencode(
+        {name: value for name, value in parameters.items() if value}
+    )

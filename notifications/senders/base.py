@@ -1,0 +1,61 @@
+"""What delivery needs from whoever carries the texts."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from notifications.models import Attempt
+
+
+class Trouble(Enum):
+    PASSING = auto()  # worth trying again
+    ACCOUNT = auto()  # no text will go until an operator acts
+    OPTED_OUT = auto()
+    PERMANENT = auto()
+
+
+@dataclass(frozen=True)
+class Report:
+    """News of an attempt, whether from the call itself, a callback or a poll."""
+
+    status: Attempt.Status
+    sid: str | None = None
+    detail: str = ""
+    trouble: Trouble | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    sid: str
+    phone: str
+    body: str
+    sent_at: datetime
+
+
+class SenderUnavailable(Exception):
+    """A question to the carrier got no usable answer."""
+
+
+class Sender(ABC):
+    """The defaults suit a sender that answers at once and keeps no records."""
+
+    reaches_phones = True
+
+    @abstractmethod
+    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        """Hand over one text. Every outcome is a report; nothing is raised."""
+
+    def fetch(self, sid: str) -> Report | None:
+        return None
+
+    def find(self, *, phone: str, body: str, since: datetime) -> list[Report]:
+        """Texts like this one that the carrier has on record, oldest first."""
+        return []
+
+    def replies(self, *, since: datetime) -> list[Incoming]:
+        return []
+
+    def check_account(self) -> None:
+        """Raise SenderUnavailable unless the carrier accepts our credentials."""
+        return

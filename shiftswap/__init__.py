@@ -1,0 +1,1 @@
+"""The project, and the hospital as it stands: units, people and shifts."""

@@ -1,0 +1,76 @@
+"""`shiftswap X` and `python manage.py X`: Django's commands, with the database seen to first."""
+
+import getpass
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands
+from django.db import OperationalError
+
+from notifications.trace import this_process, tracing
+from shiftswap.runtime.postgres import PrivateDatabase
+from shiftswap.runtime.schema import bring_up_to_date, close_connections
+
+NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
+# These look at the database as they find it, or wait for it in their own way.
+MIGRATE_NOTHING = {"doctor", "restore", "backup", "worker"}
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")
+    # So that the private database is let go on `kill` as it is on Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with ExitStack() as stack:
+            if command == "demo":
+                stack.enter_context(_demo_environment())
+            django.setup()
+            if command in get_commands().keys() - NEED_NO_DATABASE and not asks_for_help:
+                stack.enter_context(_database_for(command))
+            stack.enter_context(tracing(f"command {command} by {_user()} on {this_process()}"))
+            execute_from_command_line(["shiftswap", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(f"ShiftSwap cannot start. {error}")
+    except OperationalError as error:
+        sys.exit(f"ShiftSwap cannot reach its database. {error}")
+
+
+@contextmanager
+def _database_for(command: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        if settings.PRIVATE_DATABASE:
+            stack.enter_context(PrivateDatabase(settings.DATA_DIR).in_use())
+        stack.callback(close_connections)
+        is_ours = get_commands()[command].startswith(("claims", "shiftswap"))
+        if is_ours and command not in MIGRATE_NOTHING:
+            bring_up_to_date()
+        yield
+
+
+@contextmanager
+def _demo_environment() -> Iterator[None]:
+    """A throwaway installation, which no real setting can reach."""
+    for name in list(os.environ):
+        if name.startswith(("SHIFTSWAP_", "TWILIO_", "DATABASE_URL")):
+            del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="shiftswap-demo-") as folder:
+        os.environ["SHIFTSWAP_DATA_DIR"] = folder
+        os.environ["SHIFTSWAP_LOG_LEVEL"] = "WARNING"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "claims.demo.settings"
+        yield
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a number that has no name
+        return f"user {os.getuid()}"

@@ -1,0 +1,86 @@
+from datetime import datetime, timedelta
+
+from django.contrib.postgres.constraints import ExclusionConstraint
+from django.contrib.postgres.fields import DateTimeRangeField, RangeOperators
+from django.db import models
+from django.db.models import F, Func, Q
+
+from shiftswap.staff.models import Person, Role, Unit
+
+LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
+
+
+class ShiftQuerySet(models.QuerySet["Shift"]):
+    def standing(self) -> "ShiftQuerySet":
+        return self.filter(cancelled_at__isnull=True)
+
+    def during(self, start: datetime, end: datetime) -> "ShiftQuerySet":
+        """Standing shifts with any time in the period, so a night is found on both its days."""
+        # The first condition adds nothing but a bound for the index.
+        return self.standing().filter(
+            starts_at__gte=start - LONGEST_SHIFT, starts_at__lt=end, ends_at__gt=start
+        )
+
+
+class Shift(models.Model):
+    class Source(models.TextChoices):
+        FILE = "file"
+        CHARGE = "charge"
+        NURSE = "nurse"  # she entered it herself, to post it
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="shifts", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    busy_until = models.DateTimeField()  # the end, less the handover that may overlap her next
+    holder = models.ForeignKey(  # null is the unit's vacancy
+        Person, models.PROTECT, null=True, related_name="shifts", db_index=False
+    )
+    cancelled_at = models.DateTimeField(null=True)
+
+    source = models.TextField(choices=Source)
+    # Whose it was when entered, so that a file which still says so does not undo a swap.
+    listed_for = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    objects = ShiftQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(name="shift_by_unit", fields=["unit", "starts_at"]),
+            models.Index(name="shift_by_holder", fields=["holder", "starts_at"]),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="shift_has_length",
+                condition=Q(starts_at__lt=F("busy_until"), busy_until__lte=F("ends_at"))
+                & Q(ends_at__lte=F("starts_at") + LONGEST_SHIFT),
+            ),
+            ExclusionConstraint(
+                name="nobody_in_two_places",
+                expressions=[
+                    ("holder", RangeOperators.EQUAL),
+                    (
+                        Func(
+                            "starts_at",
+                            "busy_until",
+                            function="tstzrange",
+                            output_field=DateTimeRangeField(),
+                        ),
+                        RangeOperators.OVERLAPS,
+                    ),
+                ],
+                condition=Q(cancelled_at__isnull=True),
+                # Checked after each statement, not each row, so that a trade crosses in one UPDATE.
+                deferrable=models.Deferrable.IMMEDIATE,
+            ),
+        ]
+
+    @property
+    def topic(self) -> str:
+        return f"shift:{self.pk}"
+
+    def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
+        handover = min(timedelta(minutes=self.unit.handover_minutes), (ends_at - starts_at) / 2)
+        self.starts_at, self.ends_at, self.busy_until = starts_at, ends_at, ends_at - handover

@@ -1,0 +1,71 @@
+"""Bringing the staff list into line with a file. Nobody is removed, and no text is sent."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from shiftswap.roster.directory import Directory
+from shiftswap.roster.reading.staff_list import ListedPerson, read_staff_list
+from shiftswap.roster.reading.table import Problems
+from shiftswap.staff.changes import Actor, changing
+from shiftswap.staff.models import Access, Membership, Unit
+from shiftswap.staff.names import name_key
+from shiftswap.staff.people import Details, amend, enrol
+from shiftswap.staff.refusals import Refusal
+
+
+@dataclass(frozen=True)
+class StaffImport:
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        people = self.added + self.changed + self.unchanged
+        return (
+            f"{people} {'person' if people == 1 else 'people'}: {self.added} added, "
+            f"{self.changed} changed, {self.unchanged} already there."
+        )
+
+
+def import_staff(*, by: Actor, unit: Unit, text: str) -> StaffImport:
+    problems = Problems()
+    listed = read_staff_list(text, unit.phone_region, problems)
+    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+        change.lock_people(*unit.memberships.values_list("person_id", flat=True))
+        directory = Directory(change.unit)
+        first_rows: dict[Membership, ListedPerson] = {}
+        outcomes: Counter[str] = Counter()
+        for row in listed:
+            with problems.in_row(row.row):
+                member = directory.find(name=row.name, employee_id=row.employee_id, phone=row.phone)
+                if member is None:
+                    member = enrol(change, _details(row, None))
+                    directory.add(member)
+                    outcomes["added"] += 1
+                elif member in first_rows:
+                    _require_same(row, first_rows[member])
+                else:
+                    changed = amend(change, member, _details(row, member))
+                    outcomes["changed" if changed else "unchanged"] += 1
+                first_rows.setdefault(member, row)
+        problems.refuse_if_any()
+    return StaffImport(**outcomes)
+
+
+def _details(row: ListedPerson, member: Membership | None) -> Details:
+    known = Details.of(member) if member else Details(name="", phone=None, role="")
+    return Details(
+        name=known.name if name_key(known.name) == name_key(row.name) else row.name,
+        phone=row.phone or known.phone,
+        role=row.role or known.role,
+        access=row.access or known.access,
+        employee_id=row.employee_id or known.employee_id,
+    )
+
+
+def _require_same(row: ListedPerson, first: ListedPerson) -> None:
+    if replace(row, row=first.row) != first:
+        raise Refusal(
+            f"{row.name} is also in row {first.row}, with other details. "
+            "If they are two people, give each an employee_id."
+        )

@@ -1,0 +1,1 @@
+"""Running the product: its data folder, private database, server and health."""

@@ -1,0 +1,128 @@
+"""The go-live checks. Each returns what it found, or raises Unwell with what to do."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+import requests
+from django.conf import settings
+from django.db import connection
+from django.urls import Resolver404, resolve
+from django.utils.module_loading import import_string
+from twilio.request_validator import RequestValidator
+
+from notifications.clock import database_now
+from notifications.flow import blockage
+from notifications.queue.presence import live_workers
+from notifications.senders import get_sender
+from notifications.senders.base import SenderUnavailable
+from shiftswap.runtime.postgres import OLDEST_VERSION
+from shiftswap.runtime.schema import missing_migrations
+
+STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
+PUBLIC_ROUTES = [
+    "/",
+    "/mine/",
+    "/board/",
+    "/shifts/1/post/",
+    "/postings/1/claim/",
+    "/postings/1/undo/",
+    "/postings/1/withdraw/",
+    "/sms/inbound/",
+    STATUS_OF_NOTHING,
+    "/healthz",
+    "/readyz",
+]
+
+
+class Unwell(Exception):
+    pass
+
+
+def check_database() -> str:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_setting('server_version_num'), current_setting('fsync')")
+        version, fsync = cursor.fetchone()
+    major = int(version) // 10_000
+    if major < OLDEST_VERSION:
+        raise Unwell(f"PostgreSQL {major} is too old. Use {OLDEST_VERSION} or later.")
+    if fsync != "on":
+        raise Unwell("fsync is off, so a power cut could lose a confirmed claim.")
+    return f"PostgreSQL {major} answers."
+
+
+def check_migrations() -> str:
+    if missing := missing_migrations():
+        raise Unwell(f"{len(missing)} not applied. Run `shiftswap serve` or `shiftswap migrate`.")
+    return "All applied."
+
+
+def check_routes() -> str:
+    for route in PUBLIC_ROUTES:
+        try:
+            resolve(route)
+        except Resolver404:
+            raise Unwell(f"{route} leads nowhere.") from None
+    return f"All {len(PUBLIC_ROUTES)} public routes are in place."
+
+
+def check_claim() -> str:
+    if fault := import_string(settings.CLAIM_REHEARSAL)():
+        raise Unwell(fault)
+    return "One of two nurses won a test posting and was confirmed. It was all rolled back."
+
+
+def check_worker() -> str:
+    now = database_now()
+    if reason := blockage(now):
+        raise Unwell(reason)
+    return f"{live_workers(now).count()} running, and nothing is stuck."
+
+
+def check_public_url() -> str:
+    url = settings.PUBLIC_URL
+    callback = url + STATUS_OF_NOTHING
+    # News of an attempt that does not exist: it proves the path and the token, and changes nothing.
+    fields = {"MessageSid": "SMdoctor", "MessageStatus": "sent"}
+    signature = RequestValidator(settings.TWILIO_AUTH_TOKEN).compute_signature(callback, fields)
+    try:
+        health = requests.get(f"{url}/healthz", timeout=10, allow_redirects=False)
+        headers = {"X-Twilio-Signature": signature}
+        webhook = requests.post(
+            callback, fields, headers=headers, timeout=10, allow_redirects=False
+        )
+    except requests.RequestException as error:
+        raise Unwell(f"{url} does not answer ({type(error).__name__}).") from None
+    if health.text != "ok\n":
+        raise Unwell(f"{url}/healthz answered {health.status_code}, not as ShiftSwap does.")
+    if settings.TWILIO_AUTH_TOKEN and webhook.status_code != 204:
+        raise Unwell(
+            f"{url} answered {webhook.status_code} to a signed webhook. "
+            "Give the site the same SHIFTSWAP_PUBLIC_URL and TWILIO_AUTH_TOKEN as this command."
+        )
+    if urlsplit(url).scheme != "https" and not settings.TWILIO_API_BASE_URL:
+        raise Unwell(
+            f"{url} is not HTTPS. Set SHIFTSWAP_PUBLIC_URL to the address that phones use."
+        )
+    return f"{url} answers."
+
+
+def check_twilio() -> str:
+    sender = get_sender()
+    if not sender.reaches_phones:
+        raise Unwell("Twilio is not set up: texts go to the console. See docs/twilio.md.")
+    try:
+        sender.check_account()
+    except SenderUnavailable as error:
+        raise Unwell(f"{error}.") from None
+    return "The credentials are accepted."
+
+
+CHECKS: dict[str, Callable[[], str]] = {
+    "Database": check_database,
+    "Migrations": check_migrations,
+    "Routes": check_routes,
+    "Claim": check_claim,
+    "Worker": check_worker,
+    "Public URL": check_public_url,
+    "Twilio": check_twilio,
+}

@@ -1,0 +1,27 @@
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+_MIGRATION_LOCK = 0x5348_4946
+
+
+def missing_migrations() -> list[str]:
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    return [str(migration) for migration, _ in plan]
+
+
+def bring_up_to_date() -> None:
+    """Safe when several processes start at once: one migrates while the others wait."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            if missing_migrations():
+                call_command("migrate", verbosity=0, skip_checks=True)
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def close_connections() -> None:
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]

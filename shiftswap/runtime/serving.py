@@ -1,0 +1,85 @@
+"""The web server, with a worker kept running beside it."""
+
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from granian.constants import Interfaces
+from granian.log import LogLevels
+from granian.server import Server
+
+from shiftswap.runtime import data_folder
+from shiftswap.runtime.schema import close_connections
+
+log = logging.getLogger(__name__)
+
+THREADS_PER_PROCESS = 4
+GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
+
+
+def claim_address(*, host: str, port: int) -> None:
+    """Fail early if the port is taken, and point links at it if there is no public URL."""
+    # Granian shares ports, so it would quietly split the traffic with a second copy.
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from None
+    if not os.environ.get("SHIFTSWAP_PUBLIC_URL"):
+        settings.PUBLIC_URL = f"http://127.0.0.1:{port}"
+        data_folder.remember_address(settings.DATA_DIR, settings.PUBLIC_URL)
+
+
+def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
+    with data_folder.locked(settings.DATA_DIR / "static.lock"):
+        unused = ["ext", "htmax-*", "htmx-4*", "htmx-2.js", "account"]
+        call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
+    close_connections()  # the server forks, and a connection cannot be shared
+    server = Server(
+        "shiftswap.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        websockets=False,
+        workers=processes,
+        blocking_threads=THREADS_PER_PROCESS,
+        backpressure=1024,  # counts idle keep-alive connections too: one for each open phone
+        respawn_failed_workers=True,
+        workers_kill_timeout=GRACE_SECONDS,
+        log_level=LogLevels.error,
+    )
+    with _worker_alongside() if with_worker else nullcontext():
+        server.serve()
+
+
+@contextmanager
+def _worker_alongside() -> Iterator[None]:
+    done = threading.Event()
+
+    def keep_running() -> None:
+        while not done.is_set():
+            # -P keeps the current folder off the import path.
+            command = [sys.executable, "-P", "-m", "shiftswap", "worker"]
+            same_code = {"PYTHONPATH": os.pathsep.join(sys.path)}
+            with subprocess.Popen(command, env=os.environ | same_code) as worker:
+                while worker.poll() is None:
+                    if done.wait(0.2):
+                        worker.terminate()
+                        return
+            if not done.wait(1):
+                log.error("worker died and is being restarted", extra={"code": worker.returncode})
+
+    keeper = threading.Thread(target=keep_running)
+    keeper.start()
+    try:
+        yield
+    finally:
+        done.set()
+        keeper.join()

@@ -1,0 +1,101 @@
+"""The frame around every state change: one transaction, and one order for its locks.
+
+The unit is locked first, then the people involved in id order. Shifts and postings need no
+lock of their own, since only the holder of their unit's lock writes them.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from notifications.trace import current_trace
+from shiftswap.staff.models import Access, Event, Membership, Person, Unit
+from shiftswap.staff.refusals import NotYours
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class System:
+    """An actor who is not on the staff, and may do anything."""
+
+    name: str
+
+
+OPERATOR = System("The operator")
+TIMER = System("ShiftSwap")
+
+Actor = Person | System
+
+_WHO_MAY = {
+    Access.NURSE: "Only the staff of {unit} can do that.",
+    Access.CHARGE: "Only a charge nurse or scheduler of {unit} can do that.",
+    Access.SCHEDULER: "Only a scheduler of {unit} can do that.",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    by: Actor
+    unit: Unit
+    now: datetime  # on PostgreSQL's clock, read once the lock was ours
+
+    @property
+    def actor(self) -> Person | None:
+        return self.by if isinstance(self.by, Person) else None
+
+    def is_by(self, person_id: int | None) -> bool:
+        return self.actor is not None and self.actor.pk == person_id
+
+    def require(self, access: Access) -> None:
+        if self.actor is None:
+            return
+        hers = Membership.objects.current().filter(person=self.actor, unit=self.unit)
+        if not hers.filter(access__gte=access).exists():
+            raise not_yours(self.unit, access)
+
+    def lock_people(self, *person_ids: int | None) -> dict[int, Person]:
+        """Her hours span her units, so one unit's lock is not enough to judge them."""
+        # no_key, or this would deadlock with the foreign keys of other changes' history rows.
+        people = Person.objects.select_for_update(no_key=True).filter(
+            pk__in=filter(None, person_ids)
+        )
+        return {person.pk: person for person in people.order_by("pk")}
+
+    def record(
+        self, kind: str, summary: str, *, person: Person | None = None, shift_id: int | None = None
+    ) -> Event:
+        event = Event.objects.create(
+            unit=self.unit,
+            at=self.now,
+            kind=kind,
+            summary=summary,
+            actor=self.actor,
+            person=person,
+            shift_id=shift_id,
+            trace=current_trace().id,
+        )
+        log.info(kind, extra={"history": event.pk, "unit": self.unit.pk, "shift": shift_id})
+        return event
+
+
+def not_yours(unit: Unit, access: Access) -> NotYours:
+    return NotYours(_WHO_MAY[access].format(unit=unit.name))
+
+
+@contextmanager
+def changing(unit_id: int, *, by: Actor, needs: Access | None = None) -> Iterator[Change]:
+    with transaction.atomic():
+        [unit] = Unit.objects.raw(
+            "UPDATE staff_unit SET version = version + 1 WHERE id = %s "
+            "RETURNING *, clock_timestamp() AS now",
+            [unit_id],
+        )
+        change = Change(by, unit, vars(unit).pop("now"))
+        if needs:
+            change.require(needs)
+        yield change

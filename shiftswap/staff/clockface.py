@@ -1,0 +1,60 @@
+"""How a unit says dates and times. Plain Python, so that the rules can use it too."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+
+@dataclass(frozen=True)
+class Clockface:
+    zone: ZoneInfo
+    hours_24: bool = False
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone)
+
+    def date_of(self, moment: datetime) -> date:
+        return self.local(moment).date()
+
+    def instant(self, day: date, at: time = time()) -> datetime:
+        """In UTC, because Python subtracts two times of one zone as if clocks never changed."""
+        return datetime.combine(day, at, self.zone).astimezone(UTC)
+
+    def period(self, day: date, start: time, end: time) -> tuple[datetime, datetime]:
+        """An end that is not after the start means the next day."""
+        last_day = day if end > start else day + timedelta(days=1)
+        return self.instant(day, start), self.instant(last_day, end)
+
+    def time(self, moment: datetime) -> str:
+        """7a, 7:30p or 19:30."""
+        local = self.local(moment)
+        if self.hours_24:
+            return f"{local:%H:%M}"
+        minutes = f":{local:%M}" if local.minute else ""
+        return f"{local.hour % 12 or 12}{minutes}{'a' if local.hour < 12 else 'p'}"
+
+    def day(self, moment: datetime) -> str:
+        """Tue Mar 3."""
+        local = self.local(moment)
+        return f"{local:%a %b} {local.day}"
+
+    def moment(self, moment: datetime) -> str:
+        return f"{self.day(moment)} {self.time(moment)}"
+
+    def span(self, start: datetime, end: datetime) -> str:
+        """Tue 7p – Wed 7a, for a page that shows the date nearby."""
+        return f"{self.local(start):%a} {self.time(start)} – {self._ending(start, end)}"
+
+    def dated_span(self, start: datetime, end: datetime, dash: str = " – ") -> str:
+        """Tue Mar 3 7p – Wed 7a."""
+        return f"{self.moment(start)}{dash}{self._ending(start, end)}"
+
+    def _ending(self, start: datetime, end: datetime) -> str:
+        if self.date_of(start) == self.date_of(end):
+            return self.time(end)
+        return f"{self.local(end):%a} {self.time(end)}"
+
+
+def hours(length: timedelta) -> str:
+    """12 h, or 12.5 h."""
+    return f"{round(length / timedelta(hours=1), 2):g} h"

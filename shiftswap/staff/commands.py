@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from shiftswap.staff.refusals import Refusal
+
+
+class ActionCommand(BaseCommand):
+    """A command that reports a refusal in its own words, and exits non-zero."""
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from None

@@ -1,0 +1,132 @@
+from datetime import time
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower, Now
+
+from shiftswap.staff.clockface import Clockface
+
+UNIT_NAME_LENGTH = 40
+PERSON_NAME_LENGTH = 80
+ROLE_NAME_LENGTH = 30
+EMPLOYEE_ID_LENGTH = 40
+
+
+class Unit(models.Model):
+    name = models.CharField(max_length=UNIT_NAME_LENGTH)
+    timezone = models.CharField("time zone", max_length=64)
+    phone_region = models.CharField(max_length=2, default="US")
+    clock_24h = models.BooleanField(default=False)
+    handover_minutes = models.PositiveSmallIntegerField(default=30)
+    desk_phone = models.CharField(max_length=16, blank=True)
+    summary_time = models.TimeField(default=time(6))
+    # Every change bumps this first. That is the unit's lock, and how pages know to refresh.
+    version = models.BigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="unit_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def clock(self) -> Clockface:
+        return Clockface(ZoneInfo(self.timezone), self.clock_24h)
+
+    @property
+    def scope(self) -> str:
+        """Marks this unit's texts in the outbox, which knows nothing of units."""
+        return f"unit:{self.pk}"
+
+
+class Role(models.Model):
+    """A job on one unit, in the unit's own words: RN, LPN, CNA."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="roles", db_index=False)
+    name = models.CharField(max_length=ROLE_NAME_LENGTH)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("unit", Lower("name"), name="role_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Person(AbstractBaseUser):
+    """The password is never usable. Replacing it is what revokes her links and sessions."""
+
+    name = models.CharField(max_length=PERSON_NAME_LENGTH)
+    phone = models.CharField(max_length=16, null=True, unique=True)
+    is_active = models.BooleanField(default=True)
+
+    welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
+    wants_offers = models.BooleanField(default=True)
+    daily_offer_cap = models.PositiveSmallIntegerField(default=3)
+    quiet_from = models.TimeField(default=time(22))
+    quiet_until = models.TimeField(default=time(7))
+    wake_for_urgent = models.BooleanField(default=False)
+
+    USERNAME_FIELD = "phone"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Access(models.IntegerChoices):
+    """Each level includes those below it."""
+
+    NURSE = 1, "Nurse"
+    CHARGE = 2, "Charge"
+    SCHEDULER = 3, "Scheduler"
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def current(self) -> "MembershipQuerySet":
+        return self.filter(left_at__isnull=True)
+
+
+class Membership(models.Model):
+    person = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="memberships", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+")
+    access = models.SmallIntegerField(choices=Access, default=Access.NURSE)
+    employee_id = models.CharField(max_length=EMPLOYEE_ID_LENGTH, blank=True)
+    invited_at = models.DateTimeField(null=True)
+    left_at = models.DateTimeField(null=True)
+
+    objects = MembershipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("unit", "person", name="member_once"),
+            models.UniqueConstraint(
+                "unit", "employee_id", condition=~Q(employee_id=""), name="employee_id_once"
+            ),
+        ]
+
+
+class Event(models.Model):
+    """Who did what, and when. A trigger refuses to change or delete a row."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="events", db_index=False)
+    at = models.DateTimeField()
+    kind = models.TextField()
+    summary = models.TextField()  # written once, with the names as they were then
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to the layer above
+    trace = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(name="event_by_unit", fields=["unit", "-id"])]
+
+
+class Submission(models.Model):
+    """A form that has been acted on, and must not be acted on again."""
+
+    digest = models.TextField(primary_key=True)
+    at = models.DateTimeField(db_default=Now())

@@ -1,0 +1,24 @@
+import unicodedata
+
+from shiftswap.staff.refusals import Refusal
+
+
+def tidy(typed: str) -> str:
+    """One line, single spaces, and none of the invisible characters that pasting brings."""
+    composed = unicodedata.normalize("NFC", typed)
+    return " ".join("".join(c for c in composed if c.isprintable() or c.isspace()).split())
+
+
+def read_name(typed: str, *, what: str, longest: int) -> str:
+    name = tidy(typed)
+    if not name:
+        raise Refusal(f"The {what} is missing.")
+    if len(name) > longest:
+        raise Refusal(f"The {what} is longer than {longest} characters.")
+    return name
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name: “Lopez, Maria” and “maria lopez”."""
+    last, comma, first = tidy(name).replace("’", "'").casefold().partition(",")
+    return f"{first.strip()} {last.strip()}" if comma else last

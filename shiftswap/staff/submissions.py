@@ -1,0 +1,65 @@
+"""Running an action for a form: once, however often a browser sends it."""
+
+import hashlib
+import json
+from collections.abc import Callable
+
+from django import forms
+from django.contrib import messages
+from django.db import connection, transaction
+from django.http import HttpRequest
+
+from notifications.duplicates import count_duplicate
+from shiftswap.staff.refusals import AlreadyDone, NotYours, Refusal
+
+KEY_FIELD = "form_key"
+REPEATED = "That had already been sent, so nothing more was done."
+
+
+def submit(
+    request: HttpRequest,
+    action: Callable[[], object],
+    done: str = "",
+    *,
+    form: forms.BaseForm | None = None,
+    repeated: str = REPEATED,
+) -> bool:
+    """Tells the person `done` or the refusal, and returns False for a refusal."""
+    with transaction.atomic():
+        if not _is_first_sending(request):
+            count_duplicate("a repeated form")
+            messages.info(request, repeated)
+            return True
+        try:
+            action()
+        except NotYours:
+            raise
+        except AlreadyDone as so:
+            count_duplicate("a repeated tap")
+            messages.info(request, str(so))
+            return True
+        except Refusal as refusal:
+            if form is None:
+                # The key stays spent: what was refused now must not happen by replay later.
+                messages.error(request, str(refusal))
+            else:
+                transaction.set_rollback(True)  # she can mend the cause and send it again
+                form.add_error(None, str(refusal))
+            return False
+    messages.success(request, done)
+    return True
+
+
+def _is_first_sending(request: HttpRequest) -> bool:
+    if KEY_FIELD not in request.POST:
+        return True
+    # With the fields in it, a form that was edited and sent again counts as a new one.
+    fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
+    files = [(file.name, file.size) for file in request.FILES.getlist("file")]
+    sending = json.dumps([request.user.pk, request.path, fields, files])
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO staff_submission (digest) VALUES (%s) ON CONFLICT DO NOTHING",
+            [hashlib.sha256(sending.encode()).hexdigest()],
+        )
+        return bool(cursor.rowcount)

@@ -1,0 +1,149 @@
+// Keeps a page fresh without moving anything under a thumb. Every page works without it.
+//
+// A poll fetches the whole page, and what changed is merged in by id:
+//   data-swap          replaced as a whole; it holds no buttons
+//   data-item="..."    replaced in place, at the same height, when that value changes
+//   data-list="hold"   new items wait behind the pill
+//   data-list="append" new items go to the end
+//   data-list="quiet"  new items wait for the pill without asking for it
+const POLL_MS = 5000;
+// A wall display is never touched, and should not fill up with greyed-out cards.
+const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
+
+const main = document.querySelector("main");
+const byId = (id) => document.getElementById(id);
+const itemsOf = (root) => [...root.querySelectorAll("[data-item]")];
+let lastTouched = Date.now();
+let lastTapped = 0;
+let pollStarted = 0;
+
+function adopt(element) {
+  const copy = document.importNode(element, true);
+  queueMicrotask(() => htmx.process(copy));
+  return copy;
+}
+
+function replaceInPlace(old, fresh) {
+  const copy = adopt(fresh);
+  const hadFocus = old.contains(document.activeElement);
+  copy.style.height = `${old.getBoundingClientRect().height}px`;
+  copy.classList.add("pinned");
+  old.replaceWith(copy);
+  if (hadFocus) copy.focus({ preventScroll: true });
+}
+
+function merge(page) {
+  for (const old of document.querySelectorAll("[data-swap]")) {
+    const fresh = page.getElementById(old.id);
+    if (!fresh || fresh.innerHTML === old.innerHTML) continue;
+    const focused = old.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    old.replaceChildren(...adopt(fresh).childNodes);
+    if (focused) old.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  }
+  for (const old of itemsOf(main)) {
+    const fresh = page.getElementById(old.id);
+    if (!fresh) {
+      old.inert = true;
+      old.dataset.item = "gone";
+    } else if (fresh.dataset.item !== old.dataset.item && !old.querySelector(".htmx-request")) {
+      replaceInPlace(old, fresh);
+    }
+  }
+  showPill(mergeLists(page));
+}
+
+function mergeLists(page) {
+  let waiting = 0;
+  for (const list of document.querySelectorAll("[data-list]")) {
+    const fresh = page.getElementById(list.id);
+    const news = itemsOf(fresh).filter((item) => !list.querySelector(`#${item.id}`));
+    if (!news.length) continue;
+    const nothingToMove = !itemsOf(main).length;
+    const untouched = Date.now() - lastTouched > TIDY_AFTER_IDLE_MS;
+    if (nothingToMove || (list.dataset.list === "append" && untouched)) {
+      list.replaceChildren(...[...fresh.children].map(adopt));
+    } else if (list.dataset.list === "append") {
+      list.append(...news.map(adopt));
+    } else if (list.dataset.list === "hold") {
+      waiting += news.filter((item) => item.classList.contains("takeable")).length;
+    }
+  }
+  return waiting;
+}
+
+function showPill(count) {
+  const pill = byId("pill");
+  if (count && pill.textContent !== `${count} new`) announce(`${count} new`);
+  pill.textContent = `${count} new`;
+  pill.hidden = !count;
+}
+
+function announce(text) {
+  byId("announcer").textContent = text;
+}
+
+function markFresh() {
+  const time = new Date().toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+  document.querySelector("#offline time").textContent = time;
+  const stamp = document.querySelector("#fresh span");
+  if (stamp) stamp.textContent = `· updated ${time}`;
+}
+
+function poll() {
+  if (!document.hidden && main.dataset.freshness) htmx.trigger(main, "poll");
+}
+
+function afterPoll(xhr) {
+  byId("offline").hidden = [200, 204, 401, 403].includes(xhr.status);
+  byId("signed-out").hidden = ![401, 403].includes(xhr.status);
+  if (xhr.status === 200 || xhr.status === 204) markFresh();
+  // An answer from before her last tap could put back the card that the tap replaced.
+  if (xhr.status !== 200 || pollStarted <= lastTapped) return;
+  const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
+  main.dataset.freshness = page.querySelector("main").dataset.freshness;
+  merge(page);
+}
+
+function afterTap(form, xhr) {
+  lastTapped = Date.now();
+  byId("signed-out").hidden = ![401, 403].includes(xhr.status);
+  byId("tap-lost").hidden = xhr.status > 0 && xhr.status < 404;
+  if (xhr.status === 200 && form.matches("[data-reset]")) form.reset();
+  setTimeout(poll, 500);
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.elt !== main) return;
+  pollStarted = Date.now();
+  detail.parameters.seen = main.dataset.freshness;
+  detail.parameters.shown = itemsOf(main).map((item) => item.id).join(" ");
+});
+
+document.addEventListener("htmx:beforeSend", ({ detail }) => {
+  const { xhr, elt } = detail;
+  xhr.addEventListener("loadend", () => (elt === main ? afterPoll(xhr) : afterTap(elt, xhr)));
+});
+
+// A tap's answer replaces its card. It may grow to fit a refusal, but never shrinks.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { id, offsetHeight } = detail.target;
+  if (!detail.shouldSwap || !detail.target.matches(".card")) return;
+  queueMicrotask(() => {
+    const card = byId(id);
+    card.style.minHeight = `${offsetHeight}px`;
+    card.focus({ preventScroll: true });
+    announce(card.querySelector("[data-announce]")?.textContent ?? "");
+  });
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-print]")) print();
+  if (target.closest("#pill")) location.assign(location.pathname);
+});
+for (const input of ["pointerdown", "pointermove", "keydown", "wheel"]) {
+  document.addEventListener(input, () => (lastTouched = Date.now()), { passive: true });
+}
+document.addEventListener("visibilitychange", poll);
+addEventListener("online", poll);
+setInterval(poll, POLL_MS);
+markFresh();
