@@ -3,7 +3,7 @@ from datetime import datetime
 
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.utils import timezone
 
 from notifications.queue.models import QueuedJob, Worker
 
@@ -154,4 +154,4 @@ class Duplicate(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="duplicates")
     started_by = models.TextField()
     trace = models.TextField(blank=True)
-    at = models.DateTimeField(db_default=Now(), db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)

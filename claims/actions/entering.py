@@ -46,6 +46,7 @@ def enter_shift(
     if holder:
         change.lock_people(holder.pk)
         require_free(change, holder, shift)
+    shift.mark_official()
     shift.save()
     return shift
 

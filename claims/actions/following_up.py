@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from notifications.models import Message
+from notifications.models import Importance, Message
 from notifications.optouts import stopped_among
 from notifications.outbox import Text, queue_texts, supersede
 from shiftswap.staff.changes import Actor, changing
@@ -51,5 +51,7 @@ def mark_followed_up(*, by: Actor, unit: Unit, message: Message) -> None:
         flagged = Message.objects.filter(pk=message.pk, scope=unit.scope, handled=False)
         if not flagged.update(handled=True):
             raise AlreadyDone("That has been dealt with.")
+        lesser = Message.objects.filter(phone=message.phone, scope=unit.scope, status__in=TROUBLED)
+        lesser.exclude(importance=Importance.ESSENTIAL).update(handled=True)
         name = recipients(unit, [message])[message.phone]
         change.record("text_followed_up", f"{by.name} dealt with a {message.kind} text to {name}.")

@@ -29,7 +29,12 @@ class Needs:
 
 
 def needs_of(units: Sequence[Unit], now: datetime) -> Needs:
-    return Needs(list(_uncovered(units, now)), list(_undelivered(units, now)))
+    # Every essential text is flagged, but a dead number's offers are one problem, not ten.
+    texts: list[Message] = []
+    for text in _undelivered(units, now):
+        if text.essential or all(text.phone != earlier.phone for earlier in texts):
+            texts.append(text)
+    return Needs(list(_uncovered(units, now)), texts)
 
 
 def _uncovered(units: Sequence[Unit], now: datetime) -> QuerySet[Shift]:
@@ -61,4 +66,4 @@ def _undelivered(units: Sequence[Unit], now: datetime) -> QuerySet[Message]:
         superseded=False,
         handled=False,
         expires_at__gt=now - FLAG_LINGERS,
-    ).order_by("importance", "pk")  # "essential" sorts first
+    ).order_by("importance", "-pk")  # "essential" sorts first

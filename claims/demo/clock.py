@@ -4,6 +4,7 @@ With `clock` ahead of `pg_catalog` in the search path, its functions stand in fo
 ones. The demo seeds its history this way, and the tests move time this way.
 """
 
+from collections.abc import Callable
 from datetime import datetime
 
 from django.db import connection
@@ -31,12 +32,12 @@ def set_to(moment: datetime | None) -> None:
         cursor.execute("DELETE FROM clock.moment; INSERT INTO clock.moment VALUES (%s)", [moment])
 
 
-def run_until(end: datetime) -> None:
+def run_until(end: datetime, set_clock: Callable[[datetime], None] = set_to) -> None:
     """Do what a worker would, moving the clock to each job as it falls due."""
     due = QueuedJob.objects.filter(execute_after__lte=end).order_by("execute_after", "pk")
     while job := due.first():
         if job.execute_after > database_now():
-            set_to(job.execute_after)
+            set_clock(job.execute_after)
         run_job(job.headers)
         job.delete()
-    set_to(end)
+    set_clock(end)

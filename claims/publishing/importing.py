@@ -100,6 +100,7 @@ class _Merge:
             unit=unit, role=role, holder=person, listed_for=person, source=Shift.Source.FILE
         )
         shift.set_hours(row.starts_at, row.ends_at)
+        shift.mark_official()
         if clash := first_clash(slot_of(shift), self.schedules[person.pk]):
             hours = unit.clock.dated_span(clash.starts_at, clash.ends_at)
             raise Refusal(f"It overlaps {person.name}'s {hours} shift.")

@@ -1,7 +1,7 @@
 import uuid
 
 import django.db.models.deletion
-import django.db.models.functions.datetime
+import django.utils.timezone
 from django.db import migrations, models
 
 import notifications.queue.models
@@ -149,12 +149,7 @@ class Migration(migrations.Migration):
                 ("what", models.TextField()),
                 ("started_by", models.TextField()),
                 ("trace", models.TextField(blank=True)),
-                (
-                    "at",
-                    models.DateTimeField(
-                        db_default=django.db.models.functions.datetime.Now(), db_index=True
-                    ),
-                ),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 (
                     "message",
                     models.ForeignKey(

@@ -1,7 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.contrib.postgres.constraints import ExclusionConstraint
-from django.contrib.postgres.fields import DateTimeRangeField, RangeOperators
+from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
 from django.db import models
 from django.db.models import F, Func, Q
 
@@ -36,7 +36,15 @@ class Shift(models.Model):
     holder = models.ForeignKey(  # null is the unit's vacancy
         Person, models.PROTECT, null=True, related_name="shifts", db_index=False
     )
+    needs = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
     cancelled_at = models.DateTimeField(null=True)
+
+    # What the hospital's official schedule says. Any difference is still to be entered there.
+    official_holder = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    official_starts_at = models.DateTimeField(null=True)
+    official_ends_at = models.DateTimeField(null=True)
 
     source = models.TextField(choices=Source)
     # Whose it was when entered, so that a file which still says so does not undo a swap.
@@ -84,3 +92,19 @@ class Shift(models.Model):
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
         handover = min(timedelta(minutes=self.unit.handover_minutes), (ends_at - starts_at) / 2)
         self.starts_at, self.ends_at, self.busy_until = starts_at, ends_at, ends_at - handover
+
+    def mark_official(self) -> None:
+        self.official_holder_id = None if self.cancelled_at else self.holder_id
+        self.official_starts_at, self.official_ends_at = self.starts_at, self.ends_at
+
+
+class Leave(models.Model):
+    """A day on which someone is not to work. Why is not kept here."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="leave", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="leave", db_index=False)
+    day = models.DateField()
+    from_file = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("person", "day", "unit", name="leave_once")]

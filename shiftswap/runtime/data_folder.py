@@ -35,10 +35,7 @@ def locked(path: Path) -> Iterator[None]:
     """One process at a time. The lock dies with its holder, so a crash leaves none behind."""
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough if we forked meanwhile
+        yield
 
 
 def secret_key(folder: Path) -> str:

@@ -1,6 +1,7 @@
 """The web server, with a worker kept running beside it."""
 
 import logging
+import multiprocessing
 import os
 import socket
 import subprocess
@@ -41,7 +42,9 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
     with data_folder.locked(settings.DATA_DIR / "static.lock"):
         unused = ["ext", "htmax-*", "htmx-4*", "htmx-2.js", "account"]
         call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
-    close_connections()  # the server forks, and a connection cannot be shared
+    close_connections()
+    # A fork would copy the locks and pipes that this process's other threads have in hand.
+    multiprocessing.set_start_method("spawn")
     server = Server(
         "shiftswap.wsgi:application",
         address=host,

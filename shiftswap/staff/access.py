@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
+from django.contrib.auth import get_user
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -53,12 +54,13 @@ def signed_in(view: View) -> View:
 
     @wraps(view)
     def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
-        if not request.user.is_authenticated:
+        request.user = person = get_user(request)
+        if not isinstance(person, Person):
             return _ask_to_sign_in(request)
-        request.viewer = Viewer.of(request.user)
+        request.viewer = Viewer.of(person)
         if not request.viewer.memberships:
             raise PermissionDenied("You are not on any unit's staff.")
-        with tracing(f"person {request.user.pk} on the web", continuing=current_trace().id):
+        with tracing(f"person {person.pk} on the web", continuing=current_trace().id):
             return view(request, **arguments)
 
     vars(guarded)["access_rule"] = Access.NURSE

@@ -1,7 +1,8 @@
-from datetime import time
+from datetime import time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
@@ -12,6 +13,7 @@ UNIT_NAME_LENGTH = 40
 PERSON_NAME_LENGTH = 80
 ROLE_NAME_LENGTH = 30
 EMPLOYEE_ID_LENGTH = 40
+QUALIFICATION_LENGTH = 30
 
 
 class Unit(models.Model):
@@ -22,6 +24,9 @@ class Unit(models.Model):
     handover_minutes = models.PositiveSmallIntegerField(default=30)
     desk_phone = models.CharField(max_length=16, blank=True)
     summary_time = models.TimeField(default=time(6))
+    # Kept on the row, so that judging a page of postings costs no query. `claims` reads them.
+    rules = models.JSONField(default=dict)  # what differs from the defaults
+    needs = models.JSONField(default=list)
     # Every change bumps this first. That is the unit's lock, and how pages know to refresh.
     version = models.BigIntegerField(default=0)
 
@@ -47,6 +52,8 @@ class Role(models.Model):
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="roles", db_index=False)
     name = models.CharField(max_length=ROLE_NAME_LENGTH)
+    requires = ArrayField(models.TextField(), default=list)  # qualifications, such as a licence
+    covered_by = ArrayField(models.TextField(), default=list)  # other roles that may fill in
 
     class Meta:
         ordering = ["id"]
@@ -95,6 +102,9 @@ class Membership(models.Model):
     role = models.ForeignKey(Role, models.PROTECT, related_name="+")
     access = models.SmallIntegerField(choices=Access, default=Access.NURSE)
     employee_id = models.CharField(max_length=EMPLOYEE_ID_LENGTH, blank=True)
+    # Each name with the last day that it is valid, in ISO form, or null if it never lapses.
+    qualifications = models.JSONField(default=dict)
+    on_8_80 = models.BooleanField(default=False)  # overtime by 8/80, not by the 40-hour week
     invited_at = models.DateTimeField(null=True)
     left_at = models.DateTimeField(null=True)
 
@@ -116,6 +126,8 @@ class Event(models.Model):
     at = models.DateTimeField()
     kind = models.TextField()
     summary = models.TextField()  # written once, with the names as they were then
+    private = models.TextField(blank=True)  # a reason, for charge nurses and schedulers only
+    overtime = models.DurationField(default=timedelta())  # what it added, or an undo took away
     actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to the layer above
@@ -129,4 +141,4 @@ class Submission(models.Model):
     """A form that has been acted on, and must not be acted on again."""
 
     digest = models.TextField(primary_key=True)
-    at = models.DateTimeField(db_default=Now())
+    at = models.DateTimeField(db_default=Now(), db_index=True)

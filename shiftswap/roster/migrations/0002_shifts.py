@@ -1,6 +1,7 @@
 import datetime
 
 import django.contrib.postgres.constraints
+import django.contrib.postgres.fields
 import django.contrib.postgres.fields.ranges
 import django.db.models.constraints
 import django.db.models.deletion
@@ -20,6 +21,44 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Leave",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("from_file", models.BooleanField(default=False)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leave",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leave",
+                        to="staff.unit",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("person"), models.F("day"), models.F("unit"), name="leave_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Shift",
             fields=[
                 (
@@ -31,7 +70,15 @@ class Migration(migrations.Migration):
                 ("starts_at", models.DateTimeField()),
                 ("ends_at", models.DateTimeField()),
                 ("busy_until", models.DateTimeField()),
+                (
+                    "needs",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
                 ("cancelled_at", models.DateTimeField(null=True)),
+                ("official_starts_at", models.DateTimeField(null=True)),
+                ("official_ends_at", models.DateTimeField(null=True)),
                 (
                     "source",
                     models.TextField(
@@ -50,6 +97,16 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "listed_for",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "official_holder",
                     models.ForeignKey(
                         db_index=False,
                         null=True,

@@ -1,5 +1,6 @@
 import datetime
 
+import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.db.models.functions.datetime
 import django.db.models.functions.text
@@ -45,7 +46,12 @@ class Migration(migrations.Migration):
             name="Submission",
             fields=[
                 ("digest", models.TextField(primary_key=True, serialize=False)),
-                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(), db_index=True
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -64,6 +70,8 @@ class Migration(migrations.Migration):
                 ("handover_minutes", models.PositiveSmallIntegerField(default=30)),
                 ("desk_phone", models.CharField(blank=True, max_length=16)),
                 ("summary_time", models.TimeField(default=datetime.time(6, 0))),
+                ("rules", models.JSONField(default=dict)),
+                ("needs", models.JSONField(default=list)),
                 ("version", models.BigIntegerField(default=0)),
             ],
             options={
@@ -85,6 +93,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=30)),
+                (
+                    "requires",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "covered_by",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
                 (
                     "unit",
                     models.ForeignKey(
@@ -115,6 +135,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("employee_id", models.CharField(blank=True, max_length=40)),
+                ("qualifications", models.JSONField(default=dict)),
+                ("on_8_80", models.BooleanField(default=False)),
                 ("invited_at", models.DateTimeField(null=True)),
                 ("left_at", models.DateTimeField(null=True)),
                 (
@@ -156,6 +178,8 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("kind", models.TextField()),
                 ("summary", models.TextField()),
+                ("private", models.TextField(blank=True)),
+                ("overtime", models.DurationField(default=datetime.timedelta(0))),
                 ("shift_id", models.BigIntegerField(db_index=True, null=True)),
                 ("trace", models.TextField(blank=True)),
                 (

@@ -1,0 +1,74 @@
+import logging
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+from django.conf import settings as django_settings
+from django.db import connection
+from django.test import Client
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from claims.demo import clock
+from notifications.senders import twilio as twilio_sender
+from shiftswap.runtime.postgres import PrivateDatabase
+from tests.support.floor import Floor
+from tests.support.installation import Installation
+from tests.support.twilio import StandIn
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each test process has a private cluster, started as the product starts its own."""
+    with PrivateDatabase(django_settings.DATA_DIR).in_use():
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        clock.install()
+
+
+@pytest.fixture(autouse=True)
+def no_logged_errors(request, caplog):
+    yield
+    if not request.node.get_closest_marker("logs_errors"):
+        errors = [one for one in caplog.get_records("call") if one.levelno >= logging.ERROR]
+        assert not errors
+
+
+@pytest.fixture
+def twilio(settings):
+    stand_in = StandIn()
+    settings.TWILIO_API_BASE_URL = stand_in.url
+    yield stand_in
+    stand_in.stop()
+    if http := vars(twilio_sender._per_thread).pop("http", None):
+        http.session.close()
+
+
+@pytest.fixture
+def floor(db, twilio):
+    twilio.post = lambda url, fields, headers: Client().post(url, fields, headers=headers)
+    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveller:
+        yield Floor(twilio, traveller)
+
+
+@pytest.fixture
+def committed_floor(transactional_db, floor):
+    """For tests in which other connections must see the floor."""
+    yield floor
+    with connection.cursor() as cursor:  # Django flushes only its own models' tables
+        cursor.execute("TRUNCATE pgqueuer, cache, clock.moment")
+
+
+@pytest.fixture
+def installation(twilio):
+    with Installation(**twilio.environment) as installation:
+        yield installation

@@ -1,0 +1,55 @@
+from notifications.models import Hold, Message
+from tests.support.floor import FRI, THU, WED
+
+
+def keep_watch(floor, minutes):
+    for _ in range(minutes * 12):
+        floor.wait(seconds=5)
+        floor.work("sweep")
+
+
+def test_bad_credentials_hold_every_text_until_they_are_mended(floor, twilio):
+    twilio.auth_token = "rotated"
+    for day in (WED, THU, FRI):
+        floor.claim(floor.denise, floor.post(floor.maria, day))
+
+    keep_watch(floor, minutes=3)
+
+    assert set(Message.objects.values_list("status", flat=True)) == {"queued"}
+    assert twilio.requests <= 12  # probes, not six texts retrying
+    assert "rejects the account SID or auth token" in Hold.objects.get().reason
+
+    twilio.auth_token = "test-token"
+    keep_watch(floor, minutes=2)
+
+    assert not Hold.objects.exists()
+    assert (len(floor.texts(floor.denise)), len(floor.texts(floor.maria))) == (3, 3)
+
+
+def test_an_unregistered_sender_is_not_trusted_again_until_a_text_gets_through(
+    floor, twilio, confirmation, status
+):
+    floor.work()
+    twilio.call_back(twilio.sent[0], "undelivered", 30034)
+    assert status(confirmation) == "queued"
+
+    keep_watch(floor, minutes=1)
+    assert Hold.objects.exists()
+
+    twilio.call_back(twilio.sent[1], "delivered")
+    assert not Hold.objects.exists()
+
+
+def test_a_hold_with_nothing_left_to_send_ends_when_the_credentials_work(
+    floor, twilio, confirmation
+):
+    twilio.auth_token = "rotated"
+    floor.work()
+    floor.set_clock(confirmation.expires_at)
+    floor.work("sweep", "sweep")
+    assert Hold.objects.exists()
+
+    twilio.auth_token = "test-token"
+    keep_watch(floor, minutes=3)
+
+    assert not Hold.objects.exists()

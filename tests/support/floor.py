@@ -1,0 +1,193 @@
+"""A fixed cast on a floor whose clock the test moves. It starts on Monday 1 March 2027 at 09:00."""
+
+from datetime import date, datetime, time, timedelta
+from html import unescape
+from html.parser import HTMLParser
+from itertools import count
+
+from django.test import Client
+
+from claims.actions.claiming import claim_posting, undo_claim
+from claims.actions.posting import post_shift, post_vacancy
+from claims.demo import clock
+from claims.models import Posting
+from notifications.clock import database_now
+from notifications.queue.registry import all_jobs
+from notifications.trace import tracing
+from shiftswap.roster.models import Shift
+from shiftswap.staff.changes import OPERATOR
+from shiftswap.staff.models import Access
+from shiftswap.staff.people import Details, add_member
+from shiftswap.staff.units import add_unit, role_named
+
+DAY, NIGHT = "07:00-19:00", "19:00-07:00"
+MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))
+
+
+class Floor:
+    def __init__(self, twilio, traveller):
+        self.twilio, self.traveller = twilio, traveller
+        self._numbers = (f"+1{area}5550{n}" for area in count(202) for n in range(101, 200))
+        self._read = set()
+        self.unit = add_unit(by=OPERATOR, name="4 West", timezone="America/New_York")
+        self.other_unit = add_unit(by=OPERATOR, name="5 East", timezone="America/New_York")
+        self.set_clock(self.at(MON, "09:00"))
+        self.maria = self.hire("Maria Lopez")
+        self.denise = self.hire("Denise Carter")
+        self.linh = self.hire("Linh Nguyễn")
+        self.keisha = self.hire("Keisha Grant", role="CNA")
+        self.grace = self.hire("Grace Kim", access=Access.CHARGE)
+        self.pat = self.hire("Pat Okafor", role="Manager", access=Access.SCHEDULER)
+        self.outsider = self.hire("Olive Other", access=Access.SCHEDULER, unit=self.other_unit)
+
+    # Arranging
+
+    def hire(self, name, *, role="RN", access=Access.NURSE, unit=None, offers=False):
+        """Offers are muted unless asked for, so that each test reads only the texts it is about."""
+        details = Details(name=name, phone=next(self._numbers), role=role, access=access)
+        person = add_member(by=OPERATOR, unit=unit or self.unit, details=details).person
+        return self.choose(person, wants_offers=offers, welcomed=True)
+
+    def choose(self, person, **choices):
+        vars(person).update(choices)
+        person.save(update_fields=choices)
+        return person
+
+    def also_works_on(self, unit, person, *, role="RN", access=Access.NURSE):
+        details = Details(name=person.name, phone=person.phone, role=role, access=access)
+        return add_member(by=OPERATOR, unit=unit, details=details)
+
+    def member(self, person):
+        return self.unit.memberships.get(person=person)
+
+    def at(self, day, clock_time):
+        return self.unit.clock.instant(day, time.fromisoformat(clock_time))
+
+    def shift(self, holder, day=WED, hours=DAY, *, role="RN", unit=None):
+        unit = unit or self.unit
+        shift = Shift(unit=unit, role=role_named(unit, role), holder=holder, source="file")
+        shift.listed_for = holder
+        shift.set_hours(*unit.clock.period(day, *times(hours)))
+        shift.mark_official()
+        shift.save()
+        return shift
+
+    def post(self, holder, day=WED, hours=DAY, *, note="", **options):
+        return post_shift(by=holder, shift=self.shift(holder, day, hours, **options), note=note)
+
+    def vacancy(self, day=WED, hours=DAY, role="RN"):
+        start, end = times(hours)
+        role = role_named(self.unit, role)
+        return post_vacancy(by=self.grace, unit=self.unit, role=role, day=day, start=start, end=end)
+
+    # Acting
+
+    def claim(self, person, posting, **options):
+        return claim_posting(by=person, posting=Posting.objects.get(pk=posting.pk), **options)
+
+    def undo(self, person, posting):
+        undo_claim(by=person, posting=posting)
+
+    def browser(self, person=None):
+        browser = Browser()
+        if person:
+            browser.force_login(person)
+        return browser
+
+    def reply(self, person, body):
+        sms = self.twilio.receive(getattr(person, "phone", person), body)
+        assert self.twilio.forward(sms, "http://testserver").status_code == 200
+        return sms
+
+    # Time
+
+    def set_clock(self, moment: datetime):
+        """Time passes with no worker running."""
+        clock.set_to(moment)
+        self.traveller.move_to(moment)
+
+    def wait(self, **length):
+        self.wait_until(database_now() + timedelta(**length))
+
+    def wait_until(self, moment):
+        """Time passes, and a worker runs each job as it falls due."""
+        clock.run_until(moment, set_clock=self.set_clock)
+
+    def work(self, *chores):
+        for name in chores:
+            with tracing(f"job {name} in a test"):
+                all_jobs()[name].run()
+        self.wait()
+
+    # Looking
+
+    def holder(self, shift_or_posting):
+        shift = getattr(shift_or_posting, "shift", shift_or_posting)
+        return Shift.objects.get(pk=shift.pk).holder
+
+    def status(self, posting):
+        return Posting.objects.get(pk=posting.pk).status
+
+    def texts(self, person):
+        """What has reached her phone since the test last looked."""
+        self.work()
+        phone = getattr(person, "phone", person)
+        new = [sms for sms in self.twilio.sent if sms.to == phone and sms.sid not in self._read]
+        self._read.update(sms.sid for sms in new)
+        return [sms.body for sms in new]
+
+    def text(self, person):
+        [body] = self.texts(person)
+        return body
+
+    def clear_texts(self):
+        self.work()
+        self._read.update(sms.sid for sms in self.twilio.sent)
+
+
+def times(hours):
+    return [time.fromisoformat(part) for part in hours.split("-")]
+
+
+class Browser(Client):
+    def read(self, path):
+        response = self.get(path, follow=True)
+        assert response.status_code == 200, response.status_code
+        return words(response)
+
+    def tap(self, path, data=None, **options):
+        return words(self.post(path, data or {}, follow=True, **options))
+
+    def form(self, path, action=None):
+        """The hidden fields of the page's form with this action, as a browser would send them."""
+        return forms_on(self.get(path, follow=True).text)[action or ""]
+
+
+def words(response):
+    """The text that a reader sees on the page."""
+    page = _Page()
+    page.feed(response.text)
+    return " ".join(unescape("".join(page.words)).split())
+
+
+def forms_on(html):
+    page = _Page()
+    page.feed(html)
+    return page.forms
+
+
+class _Page(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.words, self.forms, self._form = [], {}, None
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        if tag == "form":
+            self._form = {}
+            self.forms.setdefault(attributes.get("action", ""), self._form)
+        elif tag == "input" and attributes.get("type") == "hidden":
+            self._form[attributes["name"]] = attributes.get("value", "")
+
+    def handle_data(self, data):
+        self.words.append(data)

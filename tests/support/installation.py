@@ -1,0 +1,161 @@
+"""ShiftSwap as an operator runs it: real commands and processes on a data folder of their own."""
+
+import csv
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import requests
+
+from shiftswap.runtime.postgres import PrivateDatabase, connection_settings
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def eventually(check, *, within=60):
+    """The first truthy result. The limit is generous: it catches a hang, and is no speed test."""
+    deadline = time.monotonic() + within
+    while time.monotonic() < deadline:
+        with suppress(requests.ConnectionError, psycopg.OperationalError):
+            if result := check():
+                return result
+        time.sleep(0.1)
+    raise AssertionError(f"still not true after {within} s")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Installation:
+    def __init__(self, command=(sys.executable, str(ROOT / "manage.py")), **environment):
+        self.command = list(command)
+        self.folder = Path(tempfile.mkdtemp(prefix="shiftswap-"))
+        self.database = PrivateDatabase(self.folder)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        ours = ("SHIFTSWAP_", "TWILIO_", "DJANGO_", "PYTHONPATH")
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(ours)
+        } | {
+            "SHIFTSWAP_DATA_DIR": str(self.folder),
+            "SHIFTSWAP_PUBLIC_URL": self.url,
+            **environment,
+        }
+        self.processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            self.kill(process)
+        if self.database.cluster.exists():
+            self.database.stop("immediate")
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def run(self, *arguments, succeeds=True, **environment):
+        done = subprocess.run(
+            [*self.command, *map(str, arguments)],
+            env=self.environment | environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=240,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout if succeeds else done.stdout + done.stderr
+
+    def start(self, *arguments):
+        with (self.folder / "out").open("a") as out, (self.folder / "log").open("a") as log:
+            process = subprocess.Popen(
+                [*self.command, *map(str, arguments)],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=out,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self, *options, command="serve", port=None):
+        process = self.start(command, "--port", port or self.port, *options)
+
+        def answers():
+            assert process.poll() is None, self.log
+            return requests.get(f"http://127.0.0.1:{port or self.port}/healthz", timeout=30).ok
+
+        eventually(answers, within=120)
+        return process
+
+    def kill(self, process):
+        """kill -9, children and all."""
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    @property
+    def output(self):
+        return (self.folder / "out").read_text()
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def query(self, sql, *parameters):
+        where = connection_settings(self.folder)
+        with psycopg.connect(
+            host=where["HOST"], port=where["PORT"], user=where["USER"], dbname=where["NAME"]
+        ) as connection:
+            cursor = connection.execute(sql, parameters or None)
+            return cursor.fetchall() if cursor.description else None
+
+    def load(self, command, rows, unit="4 West"):
+        path = self.folder / f"{command}.csv"
+        path.write_text("\n".join(rows))
+        return self.run(command, path, "--unit", unit)
+
+    def python(self, code):
+        return self.run("shell", "--verbosity", "0", "--command", code)
+
+    def roster(self, unit="4 West"):
+        return list(csv.DictReader(self.run("export_roster", "--unit", unit).splitlines()))
+
+    def everyone_signed_in(self):
+        """A phone for each person, by name. One command makes all the links, to save time."""
+        lines = self.python(
+            "from shiftswap.staff.changes import OPERATOR\n"
+            "from shiftswap.staff.signin.links import issue_link\n"
+            "for one in Membership.objects.all():\n"
+            "    print(issue_link(by=OPERATOR, member=one), one.person.name)"
+        ).splitlines()
+        return {line.split(" ", 1)[1]: Phone(line.split()[0]) for line in lines}
+
+
+class Phone:
+    """A signed-in browser with no JavaScript."""
+
+    def __init__(self, link):
+        self.site = link.partition("/link/")[0]
+        self.session = requests.Session()
+        self.session.headers["Connection"] = "close"
+        self.session.get(link, timeout=60)
+        assert self.post(link.removeprefix(self.site)).status_code == 302
+
+    def get(self, path):
+        return self.session.get(self.site + path, timeout=60)
+
+    def post(self, path, data=None, *, site=None, follow=False):
+        fields = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"], **(data or {})}
+        url = (site or self.site) + path
+        return self.session.post(url, fields, timeout=60, allow_redirects=follow)

@@ -1,0 +1,221 @@
+"""A stand-in for Twilio's Messages API, on loopback. The real SDK talks to it."""
+
+import base64
+import json
+import secrets
+import socket
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import requests
+from twilio.request_validator import RequestValidator
+
+ACCOUNT_SID = "AC" + "0" * 32
+AUTH_TOKEN = "test-token"
+OUR_NUMBER = "+12025550100"
+
+
+@dataclass
+class Sms:
+    to: str
+    sender: str
+    body: str
+    direction: str = "outbound-api"
+    status: str = "queued"
+    error_code: int | None = None
+    fields: dict = field(default_factory=dict)  # as they were posted
+    listed: bool = True  # Twilio's list lags
+    sid: str = field(default_factory=lambda: "SM" + secrets.token_hex(16))
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def as_json(self):
+        return {
+            "sid": self.sid,
+            "to": self.to,
+            "from": self.sender,
+            "body": self.body,
+            "direction": self.direction,
+            "status": self.status,
+            "error_code": self.error_code,
+            "messaging_service_sid": self.fields.get("MessagingServiceSid"),
+            "date_created": format_datetime(self.at),
+        }
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What the stand-in does with one request to send a text."""
+
+    takes_it: bool = True
+    status: int | None = 201  # None drops the connection
+    code: int | None = None
+    pause: float = 0
+    listed: bool = True
+    meanwhile: object = None  # called with the Sms before the answer goes
+
+
+ACCEPT = Behaviour()
+RATE_LIMIT = Behaviour(takes_it=False, status=429, code=20429)
+UNAVAILABLE = Behaviour(takes_it=False, status=503)
+CRASH = Behaviour(takes_it=False, status=500, code=20500)
+ACCEPT_THEN_CRASH = Behaviour(status=500, code=20500)
+DROP = Behaviour(takes_it=False, status=None)
+ACCEPT_THEN_DROP = Behaviour(status=None)
+
+
+def refuse(code, status=400):
+    return Behaviour(takes_it=False, status=status, code=code)
+
+
+class StandIn:
+    def __init__(self):
+        self.messages = []
+        self.requests = self.heartbeats = 0
+        self.script = deque()  # behaviours for the next requests
+        self.otherwise = lambda: ACCEPT
+        self.auth_token = AUTH_TOKEN
+        self.post = lambda url, fields, headers: requests.post(
+            url, fields, headers=headers, timeout=15
+        )
+        self.port = 0
+        self.start()
+
+    def start(self):
+        self.server = _Server(("127.0.0.1", self.port), _Handler)
+        self.server.twilio, self.server.open = self, set()
+        self.port = self.server.server_port
+        self.url = f"http://127.0.0.1:{self.port}"
+        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+
+    def stop(self):
+        """Connections are refused until it is started again."""
+        self.server.shutdown()
+        self.server.server_close()
+        for connection in list(self.server.open):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    @property
+    def environment(self):
+        return {
+            "TWILIO_ACCOUNT_SID": ACCOUNT_SID,
+            "TWILIO_AUTH_TOKEN": AUTH_TOKEN,
+            "TWILIO_FROM_NUMBER": OUR_NUMBER,
+            "TWILIO_API_BASE_URL": self.url,
+        }
+
+    def will(self, *behaviours):
+        self.script.extend(behaviours)
+
+    @property
+    def sent(self):
+        return [sms for sms in self.messages if sms.direction != "inbound"]
+
+    def call_back(self, sms, status, code=None):
+        fields = {"MessageSid": sms.sid, "MessageStatus": status, "To": sms.to, "From": sms.sender}
+        return self.webhook(sms.fields["StatusCallback"], fields | {"ErrorCode": code or ""})
+
+    def receive(self, phone, body):
+        """A text to our number. It is in the list, and no webhook has gone yet."""
+        sms = Sms(OUR_NUMBER, phone, body, direction="inbound", status="received")
+        self.messages.append(sms)
+        return sms
+
+    def forward(self, sms, site):
+        fields = {"MessageSid": sms.sid, "From": sms.sender, "To": sms.to, "Body": sms.body}
+        return self.webhook(f"{site}/sms/inbound/", fields)
+
+    def webhook(self, url, fields):
+        fields = {name: str(value) for name, value in fields.items()}
+        signature = RequestValidator(AUTH_TOKEN).compute_signature(url, fields)
+        return self.post(url, fields, {"X-Twilio-Signature": signature})
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        """Callers time out and get killed on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.server.open.add(self.connection)
+        try:
+            super().handle()
+        finally:
+            self.server.open.discard(self.connection)
+
+    def do_POST(self):
+        twilio = self.server.twilio
+        length = int(self.headers["Content-Length"])
+        posted = self.rfile.read(length)
+        if len(posted) < length:
+            return
+        fields = dict(parse_qsl(posted.decode()))
+        twilio.requests += 1
+        if not self.authorised():
+            return
+        behaviour = twilio.script.popleft() if twilio.script else twilio.otherwise()
+        sms = Sms(fields["To"], fields.get("From"), fields["Body"], fields=fields)
+        sms.listed = behaviour.listed
+        if behaviour.takes_it:
+            twilio.messages.append(sms)
+        if behaviour.meanwhile:
+            behaviour.meanwhile(sms)
+        time.sleep(behaviour.pause)
+        if behaviour.status is None:
+            self.close_connection = True
+        elif behaviour.status == 201:
+            self.answer(201, sms.as_json() | {"status": "queued"})
+        else:
+            self.fail(behaviour.status, behaviour.code, f"Cannot text {sms.to}")
+
+    def do_GET(self):
+        if self.path == "/heartbeat":  # it doubles as the outside monitor
+            self.server.twilio.heartbeats += 1
+            self.answer(200, {})
+            return
+        if not self.authorised():
+            return
+        address, messages = urlsplit(self.path), self.server.twilio.messages
+        if address.path.endswith("/Messages.json"):
+            query = dict(parse_qsl(address.query))
+            found = [one for one in messages if one.listed and query.get("To", one.to) == one.to]
+            page = [one.as_json() for one in found[::-1][: int(query.get("PageSize", 50))]]
+            self.answer(200, {"messages": page, "next_page_uri": None})
+        elif found := [one for one in messages if address.path.endswith(f"/{one.sid}.json")]:
+            self.answer(200, found[0].as_json())
+        else:
+            self.fail(404, 20404, "Not found")
+
+    def authorised(self):
+        credentials = f"{ACCOUNT_SID}:{self.server.twilio.auth_token}".encode()
+        if self.headers["Authorization"] == f"Basic {base64.b64encode(credentials).decode()}":
+            return True
+        self.fail(401, 20003, "Authenticate")
+        return False
+
+    def fail(self, status, code, message):
+        self.answer(status, {"code": code, "message": message, "status": status})
+
+    def answer(self, status, content):
+        body = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
