@@ -3,6 +3,8 @@
 import logging
 from datetime import datetime, timedelta
 
+from django.db import transaction
+
 from notifications.models import Attempt, Hold
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ def begin(*, reason: str, refused_late: bool, now: datetime) -> None:
     log.warning("texts are on hold", extra={"why": reason})
 
 
+@transaction.atomic(savepoint=False)
 def take_probe(now: datetime) -> bool:
     hold = Hold.objects.select_for_update().first()
     if hold is None:

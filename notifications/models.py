@@ -98,7 +98,8 @@ class Attempt(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, related_name="attempts", db_index=False)
     number = models.PositiveIntegerField()
     status = models.SmallIntegerField(choices=Status, default=Status.STARTED)
-    sid = models.TextField(null=True, unique=True)
+    # Not unique: a match in Twilio's list may be a twin whose own answer is still on its way.
+    sid = models.TextField(null=True, db_index=True)
     detail = models.TextField(blank=True)
     started_by = models.TextField()
     started_at = models.DateTimeField()

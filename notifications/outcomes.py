@@ -49,6 +49,8 @@ def record_report(attempt_id: UUID, report: Report) -> None:
         finish(message, Message.Status.DELIVERED)
     elif any(one.status in _HANDED_OVER for one in attempts):
         finish(message, Message.Status.SENT)
+    elif any(one.status == Attempt.Status.STARTED for one in attempts):
+        _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
         _deal_with_trouble(message, report, message.now)
 
@@ -99,6 +101,12 @@ def _learn_from(report: Report, attempt: Attempt, phone: str, now: datetime) -> 
         holds.begin(reason=report.detail, refused_late=bool(report.sid), now=now)
     elif report.status in _HANDED_OVER:
         holds.end_if_proven_by(attempt)
+
+
+def _await_call_in_flight(message: Message) -> None:
+    """A retry now could double it."""
+    message.status = Message.Status.SENDING
+    message.save(update_fields=["status"])
 
 
 def _deal_with_trouble(message: Message, report: Report, now: datetime) -> None:

@@ -8,6 +8,7 @@ from django.db.models import BigIntegerField, Case, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
+from notifications import holds
 from notifications.clock import database_now
 from notifications.models import Attempt, Hold, Importance, Message, QueuedJob
 from notifications.outbox import next_try
@@ -60,11 +61,11 @@ def _probe(hold: Hold, now: datetime) -> None:
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     if first := waiting.order_by(routine_last, "due_at").first():
         arm(next_try(first))
-        return
-    # With nothing to send, working credentials are all the proof there can be.
-    with suppress(SenderUnavailable):
-        get_sender().check_account()
-        Hold.objects.filter(since=hold.since, refused_late=False).delete()
+    elif not hold.refused_late and holds.take_probe(now):
+        # With nothing to send, working credentials are all the proof there can be.
+        with suppress(SenderUnavailable):
+            get_sender().check_account()
+            Hold.objects.filter(since=hold.since, refused_late=False).delete()
 
 
 def _rearm_overdue_texts(now: datetime) -> None:

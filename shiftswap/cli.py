@@ -16,7 +16,7 @@ from django.db import OperationalError
 
 from notifications.trace import this_process, tracing
 from shiftswap.runtime.postgres import PrivateDatabase
-from shiftswap.runtime.schema import bring_up_to_date, close_connections
+from shiftswap.runtime.schema import bring_up_to_date, close_connections, require_database
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
 # These look at the database as they find it, or wait for it in their own way.
@@ -33,7 +33,7 @@ def main() -> None:
         with ExitStack() as stack:
             if command == "demo":
                 stack.enter_context(_demo_environment())
-            django.setup()
+            _read_settings()
             if command in get_commands().keys() - NEED_NO_DATABASE and not asks_for_help:
                 stack.enter_context(_database_for(command))
             stack.enter_context(tracing(f"command {command} by {_user()} on {this_process()}"))
@@ -42,6 +42,17 @@ def main() -> None:
         sys.exit(f"ShiftSwap cannot start. {error}")
     except OperationalError as error:
         sys.exit(f"ShiftSwap cannot reach its database. {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _read_settings() -> None:
+    try:
+        django.setup()
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            f"A setting cannot be read: {error.__cause__ or error}"
+        ) from None
 
 
 @contextmanager
@@ -51,6 +62,8 @@ def _database_for(command: str) -> Iterator[None]:
             stack.enter_context(PrivateDatabase(settings.DATA_DIR).in_use())
         stack.callback(close_connections)
         is_ours = get_commands()[command].startswith(("claims", "shiftswap"))
+        if is_ours and command != "worker":
+            require_database()
         if is_ours and command not in MIGRATE_NOTHING:
             bring_up_to_date()
         yield

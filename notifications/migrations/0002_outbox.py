@@ -191,7 +191,7 @@ class Migration(migrations.Migration):
                         default=0,
                     ),
                 ),
-                ("sid", models.TextField(null=True, unique=True)),
+                ("sid", models.TextField(db_index=True, null=True)),
                 ("detail", models.TextField(blank=True)),
                 ("started_by", models.TextField()),
                 ("started_at", models.DateTimeField()),

@@ -13,7 +13,7 @@ from notifications.trace import current_trace
 P = ParamSpec("P")
 
 _PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
-_FIRST = 2**31 - 1
+_FIRST, _LAST = 2**31 - 1, -(2**31)
 
 
 class Lane(StrEnum):
@@ -43,7 +43,8 @@ class Timer:
     @property
     def priority(self) -> int:
         # PGQueuer picks by priority, so one that falls with the due time runs the oldest first.
-        return _FIRST if self.jumps_queue else int((_PRIORITY_EPOCH - self.at).total_seconds())
+        by_due_time = int((_PRIORITY_EPOCH - self.at).total_seconds())
+        return _FIRST if self.jumps_queue else max(by_due_time, _LAST)
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,10 +8,11 @@ from urllib.parse import urlsplit
 
 import requests
 from django.conf import settings
+from django.utils import timezone
 from twilio.base.exceptions import TwilioException
 from twilio.http.http_client import TwilioHttpClient
 from twilio.rest import Client
-from urllib3.exceptions import ConnectTimeoutError, NewConnectionError, ProxyError
+from urllib3.exceptions import ConnectTimeoutError, NewConnectionError, ProxyError, SSLError
 
 from notifications.models import Attempt
 from notifications.senders.base import Incoming, Report, Sender, SenderUnavailable, Trouble
@@ -19,6 +21,8 @@ from notifications.senders.twilio_codes import read_refusal, read_status
 CONNECT_SECONDS = 5
 SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
 MOST_REPLIES = 1000
+# Firewalls forget an idle connection without a word, and a text sent down it ends as unknown.
+LONGEST_IDLE = timedelta(seconds=10)
 
 # The SDK keeps the last response on its HTTP client, so threads must not share one.
 _per_thread = threading.local()
@@ -26,12 +30,8 @@ _per_thread = threading.local()
 
 class TwilioSender(Sender):
     def __init__(self) -> None:
-        if not hasattr(_per_thread, "http"):
-            _per_thread.http = TwilioHttpClient()
-        self.http = _per_thread.http
-        self.http.timeout = (CONNECT_SECONDS, settings.TWILIO_TIMEOUT_SECONDS)
         client = Client(
-            settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=self.http
+            settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=_http_client()
         )
         if settings.TWILIO_API_BASE_URL:
             client.api.base_url = settings.TWILIO_API_BASE_URL
@@ -99,6 +99,17 @@ class TwilioSender(Sender):
             self.messages.list(limit=1)
 
 
+def _http_client() -> Any:
+    now = timezone.now()
+    if not hasattr(_per_thread, "http"):
+        _per_thread.http = TwilioHttpClient()
+    elif now - _per_thread.used_at > LONGEST_IDLE:
+        _per_thread.http.session.close()
+    _per_thread.used_at = now
+    _per_thread.http.timeout = (CONNECT_SECONDS, settings.TWILIO_TIMEOUT_SECONDS)
+    return _per_thread.http
+
+
 def _report(message: Any) -> Report:
     return read_status(sid=message.sid, status=message.status, code=message.error_code)
 
@@ -106,6 +117,8 @@ def _report(message: Any) -> Report:
 def _never_connected(error: Exception) -> bool:
     """A connection dropped after the request is a ConnectionError too, so look at the reason."""
     reason = getattr(error.args[0], "reason", None) if error.args else None
+    if isinstance(reason, SSLError):
+        return isinstance(reason.args[0], ssl.SSLCertVerificationError)
     return isinstance(reason, NewConnectionError | ConnectTimeoutError | ProxyError)
 
 

@@ -20,6 +20,10 @@ def prepare(configured: str) -> Path:
         raise ImproperlyConfigured(
             f"The data folder {folder} cannot be made: {error.strerror}. Set SHIFTSWAP_DATA_DIR."
         ) from None
+    if not os.access(folder, os.W_OK):
+        raise ImproperlyConfigured(
+            f"The data folder {folder} is not this user's to write in. Set SHIFTSWAP_DATA_DIR."
+        )
     return folder
 
 

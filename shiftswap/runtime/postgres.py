@@ -5,6 +5,7 @@ import logging
 import os
 import pwd
 import shutil
+import socket
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -64,6 +65,7 @@ class PrivateDatabase:
     def __init__(self, data_dir: Path) -> None:
         self.data_dir = data_dir
         self.cluster = data_dir / "postgres"
+        self.socket = self.cluster / f".s.PGSQL.{PORT}"
         self.control_lock = data_dir / "postgres-control.lock"
 
     @contextmanager
@@ -84,10 +86,18 @@ class PrivateDatabase:
                         fcntl.flock(users, fcntl.LOCK_UN)
 
     def start(self) -> None:
+        if len(os.fsencode(self.socket)) > LONGEST_SOCKET_PATH:
+            raise ImproperlyConfigured(
+                f"The path {self.data_dir} is too long for a socket. Shorten SHIFTSWAP_DATA_DIR."
+            )
         if not self.cluster.exists():
             self._create()
-        if self._is_running():
+        if self._is_listening():
             return
+        # After a power cut these name a process id that another program may have by now.
+        # PostgreSQL's shared memory still stops a second server from starting beside a first.
+        (self.cluster / "postmaster.pid").unlink(missing_ok=True)
+        Path(f"{self.socket}.lock").unlink(missing_ok=True)
         log_file = self.cluster / "server.log"
         # "-k ." is the cluster's own folder, which only its owner can enter.
         options = f"-c listen_addresses='' -k . -p {PORT} -c jit=off"
@@ -98,14 +108,15 @@ class PrivateDatabase:
     def stop(self, mode: str = "fast") -> None:
         self._pg_ctl("stop", "--wait", "--mode", mode)
 
-    def _is_running(self) -> bool:
-        return self._pg_ctl("status").returncode == 0
+    def _is_listening(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            try:
+                probe.connect(str(self.socket))
+            except (FileNotFoundError, ConnectionRefusedError):
+                return False
+        return True
 
     def _create(self) -> None:
-        if len(os.fsencode(self.cluster / f".s.PGSQL.{PORT}")) > LONGEST_SOCKET_PATH:
-            raise ImproperlyConfigured(
-                f"The path {self.data_dir} is too long for a socket. Shorten SHIFTSWAP_DATA_DIR."
-            )
         # Built under another name, so that an interrupted start leaves no half-made cluster.
         draft = self.data_dir / "postgres-draft"
         shutil.rmtree(draft, ignore_errors=True)

@@ -1,8 +1,15 @@
+import psycopg
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 _MIGRATION_LOCK = 0x5348_4946
+
+
+def require_database() -> None:
+    """Fails at once and says why, where the pool would wait and then report only a timeout."""
+    with connection.wrap_database_errors:
+        psycopg.connect(**connection.get_connection_params()).close()
 
 
 def missing_migrations() -> list[str]:

@@ -1,14 +1,9 @@
 """The web server, with a worker kept running beside it."""
 
-import logging
 import multiprocessing
 import os
 import socket
-import subprocess
-import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
@@ -17,9 +12,8 @@ from granian.log import LogLevels
 from granian.server import Server
 
 from shiftswap.runtime import data_folder
+from shiftswap.runtime.children import load_site, worker_alongside
 from shiftswap.runtime.schema import close_connections
-
-log = logging.getLogger(__name__)
 
 THREADS_PER_PROCESS = 4
 GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
@@ -46,8 +40,8 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
     # A fork would copy the locks and pipes that this process's other threads have in hand.
     multiprocessing.set_start_method("spawn")
     server = Server(
-        "shiftswap.wsgi:application",
-        address=host,
+        "shiftswap.wsgi.application",
+        address=host if ":" in host else socket.gethostbyname(host),
         port=port,
         interface=Interfaces.WSGI,
         websockets=False,
@@ -58,31 +52,5 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
         workers_kill_timeout=GRACE_SECONDS,
         log_level=LogLevels.error,
     )
-    with _worker_alongside() if with_worker else nullcontext():
-        server.serve()
-
-
-@contextmanager
-def _worker_alongside() -> Iterator[None]:
-    done = threading.Event()
-
-    def keep_running() -> None:
-        while not done.is_set():
-            # -P keeps the current folder off the import path.
-            command = [sys.executable, "-P", "-m", "shiftswap", "worker"]
-            same_code = {"PYTHONPATH": os.pathsep.join(sys.path)}
-            with subprocess.Popen(command, env=os.environ | same_code) as worker:
-                while worker.poll() is None:
-                    if done.wait(0.2):
-                        worker.terminate()
-                        return
-            if not done.wait(1):
-                log.error("worker died and is being restarted", extra={"code": worker.returncode})
-
-    keeper = threading.Thread(target=keep_running)
-    keeper.start()
-    try:
-        yield
-    finally:
-        done.set()
-        keeper.join()
+    with worker_alongside() if with_worker else nullcontext():
+        server.serve(target_loader=load_site)

@@ -6,7 +6,8 @@ import pytest
 from notifications.delivery import _begin_attempt, send_text
 from notifications.models import Duplicate, Message, QueuedJob
 from notifications.outcomes import record_report
-from notifications.senders.twilio_codes import read_refusal
+from notifications.polling import settle_unknown_texts
+from notifications.senders.twilio_codes import read_refusal, read_status
 from tests.support.floor import THU, WED
 from tests.support.twilio import (
     ACCEPT,
@@ -17,6 +18,7 @@ from tests.support.twilio import (
     OUR_NUMBER,
     RATE_LIMIT,
     UNAVAILABLE,
+    Sms,
     refuse,
 )
 
@@ -199,3 +201,33 @@ class TestWhenTheOutcomeIsUnknown:
 
         keep_watch(floor, minutes=5)
         assert "Confirmed" in floor.text(floor.denise)
+
+    def test_bad_news_of_the_first_try_starts_no_third_beside_the_second(
+        self, floor, twilio, confirmation
+    ):
+        twilio.will(replace(ACCEPT_THEN_DROP, listed=False))
+        floor.wait(minutes=5)
+        settle_unknown_texts.run()
+        second = _begin_attempt(confirmation.pk)
+
+        twilio.call_back(twilio.sent[0], "queued")
+        twilio.call_back(twilio.sent[0], "failed", 30001)
+        floor.wait(seconds=30)
+
+        assert (second.number, twilio.requests) == (2, 1)
+
+    def test_a_match_that_belongs_to_a_call_still_in_flight_does_no_harm(
+        self, floor, twilio, confirmation, status
+    ):
+        twilio.will(DROP)
+        floor.wait(minutes=5)
+        settle_unknown_texts.run()
+        second = _begin_attempt(confirmation.pk)
+        twin = Sms(confirmation.phone, OUR_NUMBER, confirmation.body)
+        twilio.messages.append(twin)
+        floor.wait(minutes=5)
+        floor.work("settle_unknown_texts")
+
+        record_report(second.pk, read_status(sid=twin.sid, status="delivered", code=None))
+
+        assert status(confirmation) == "delivered"

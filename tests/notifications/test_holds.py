@@ -53,3 +53,15 @@ def test_a_hold_with_nothing_left_to_send_ends_when_the_credentials_work(
     keep_watch(floor, minutes=3)
 
     assert not Hold.objects.exists()
+
+
+def test_a_hold_with_nothing_left_to_send_asks_twilio_only_now_and_then(
+    floor, twilio, confirmation
+):
+    twilio.auth_token = "rotated"
+    floor.work()
+    floor.set_clock(confirmation.expires_at)
+
+    keep_watch(floor, minutes=3)
+
+    assert twilio.lookups == 2

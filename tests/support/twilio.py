@@ -77,7 +77,7 @@ def refuse(code, status=400):
 class StandIn:
     def __init__(self):
         self.messages = []
-        self.requests = self.heartbeats = 0
+        self.requests = self.lookups = self.connections = self.heartbeats = 0
         self.script = deque()  # behaviours for the next requests
         self.otherwise = lambda: ACCEPT
         self.auth_token = AUTH_TOKEN
@@ -87,11 +87,13 @@ class StandIn:
         self.port = 0
         self.start()
 
-    def start(self):
+    def start(self, tls=None):
         self.server = _Server(("127.0.0.1", self.port), _Handler)
         self.server.twilio, self.server.open = self, set()
         self.port = self.server.server_port
-        self.url = f"http://127.0.0.1:{self.port}"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
 
     def stop(self):
@@ -111,12 +113,21 @@ class StandIn:
             "TWILIO_API_BASE_URL": self.url,
         }
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
     def will(self, *behaviours):
         self.script.extend(behaviours)
 
     @property
     def sent(self):
         return [sms for sms in self.messages if sms.direction != "inbound"]
+
+    def texts_to(self, phone):
+        return [sms.body for sms in self.sent if sms.to == phone]
 
     def call_back(self, sms, status, code=None):
         fields = {"MessageSid": sms.sid, "MessageStatus": status, "To": sms.to, "From": sms.sender}
@@ -150,6 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
+        self.server.twilio.connections += 1
         self.server.open.add(self.connection)
         try:
             super().handle()
@@ -186,6 +198,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.twilio.heartbeats += 1
             self.answer(200, {})
             return
+        self.server.twilio.lookups += 1
         if not self.authorised():
             return
         address, messages = urlsplit(self.path), self.server.twilio.messages

@@ -1,0 +1,63 @@
+"""The processes that `serve` starts. None outlives it, so a new `serve` finds its port free."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import django
+from django.core.management import call_command
+from django.utils.module_loading import import_string
+
+log = logging.getLogger(__name__)
+
+RESTART_SECONDS = 1
+
+
+def load_site(target: str) -> Any:
+    _stop_with_parent()
+    return import_string(target)
+
+
+@contextmanager
+def worker_alongside() -> Iterator[None]:
+    done = threading.Event()
+
+    def keep_running() -> None:
+        while not done.is_set():
+            worker = multiprocessing.Process(target=_work)
+            worker.start()
+            while worker.is_alive() and not done.wait(0.2):
+                pass
+            worker.terminate()
+            worker.join()
+            if not done.wait(RESTART_SECONDS):
+                log.error("worker died and is being restarted", extra={"code": worker.exitcode})
+
+    keeper = threading.Thread(target=keep_running)
+    keeper.start()
+    try:
+        yield
+    finally:
+        done.set()
+        keeper.join()
+
+
+def _work() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # an early Ctrl-C needs no traceback
+    _stop_with_parent()
+    django.setup()
+    call_command("worker")
+
+
+def _stop_with_parent() -> None:
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
