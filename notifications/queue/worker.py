@@ -128,14 +128,9 @@ async def _in_thread(threads: Executor | None, function: Callable[[], None]) -> 
 
 def _database_address() -> str:
     """Django's own settings as a URL, in which asyncpg understands libpq's TLS options."""
-    database = connection.settings_dict
     parameters = {
-        "dbname": database["NAME"],
-        "host": database["HOST"],
-        "port": database["PORT"],
-        "user": database["USER"],
-        "password": database["PASSWORD"],
-    } | {name: value for name, value in database["OPTIONS"].items() if name.startswith("ssl")}
-    return "postgresql://?" + urlencode(
-        {name: value for name, value in parameters.items() if value}
-    )
+        name: value
+        for name, value in connection.get_connection_params().items()
+        if name in {"dbname", "host", "port", "user", "password"} or name.startswith("ssl")
+    }
+    return f"postgresql://?{urlencode(parameters)}"

@@ -10,11 +10,13 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psycopg
 import requests
 
+from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase, connection_settings
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -36,6 +38,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def phone_number(index):
+    """Fictional, and never the stand-in's own."""
+    return f"+1{[202, 212, 213, 214][index // 99]}5550{101 + index % 99}"
+
+
+def weeks_ahead(weeks):
+    """Shifts a week apart trouble no rule about rest or hours."""
+    return datetime.now(UTC).date() + timedelta(weeks=weeks)
+
+
 class Installation:
     def __init__(self, command=(sys.executable, str(ROOT / "manage.py")), **environment):
         self.command = list(command)
@@ -43,12 +55,13 @@ class Installation:
         self.database = PrivateDatabase(self.folder)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        ours = ("SHIFTSWAP_", "TWILIO_", "DJANGO_", "PYTHONPATH")
+        ours = ("SHIFTSWAP_", "TWILIO_", "DJANGO_", "DATABASE_URL", "PYTHONPATH")
         self.environment = {
             name: value for name, value in os.environ.items() if not name.startswith(ours)
         } | {
             "SHIFTSWAP_DATA_DIR": str(self.folder),
             "SHIFTSWAP_PUBLIC_URL": self.url,
+            "NO_PROXY": "127.0.0.1",
             **environment,
         }
         self.processes = []
@@ -75,11 +88,11 @@ class Installation:
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout if succeeds else done.stdout + done.stderr
 
-    def start(self, *arguments):
+    def start(self, *arguments, **environment):
         with (self.folder / "out").open("a") as out, (self.folder / "log").open("a") as log:
             process = subprocess.Popen(
                 [*self.command, *map(str, arguments)],
-                env=self.environment,
+                env=self.environment | environment,
                 cwd=self.folder,
                 stdout=out,
                 stderr=log,
@@ -88,8 +101,8 @@ class Installation:
         self.processes.append(process)
         return process
 
-    def serve(self, *options, command="serve", port=None):
-        process = self.start(command, "--port", port or self.port, *options)
+    def serve(self, *options, command="serve", port=None, **environment):
+        process = self.start(command, "--port", port or self.port, *options, **environment)
 
         def answers():
             assert process.poll() is None, self.log
@@ -104,6 +117,30 @@ class Installation:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    def stop(self, process):
+        """SIGTERM to it alone, as a service manager sends. Returns its exit status."""
+        process.terminate()
+        return process.wait(timeout=90)
+
+    def crash_database(self):
+        """Whichever command still uses it has to start it again."""
+        with locked(self.database.control_lock):
+            self.database.stop("immediate")
+
+    @property
+    def database_is_up(self):
+        return self.database.socket.exists()
+
+    def readiness(self):
+        return requests.get(f"{self.url}/readyz", timeout=60)
+
+    def wait_for_worker(self):
+        eventually(lambda: self.query("SELECT name FROM notifications_worker"))
+
+    def wait_for_texts(self, within=60):
+        waiting = "SELECT 1 FROM notifications_message WHERE status IN ('queued', 'sending')"
+        eventually(lambda: not self.query(waiting), within=within)
+
     @property
     def output(self):
         return (self.folder / "out").read_text()
@@ -112,11 +149,14 @@ class Installation:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def query(self, sql, *parameters):
+    def connect(self):
         where = connection_settings(self.folder)
-        with psycopg.connect(
+        return psycopg.connect(
             host=where["HOST"], port=where["PORT"], user=where["USER"], dbname=where["NAME"]
-        ) as connection:
+        )
+
+    def query(self, sql, *parameters):
+        with self.connect() as connection:
             cursor = connection.execute(sql, parameters or None)
             return cursor.fetchall() if cursor.description else None
 
@@ -124,6 +164,24 @@ class Installation:
         path = self.folder / f"{command}.csv"
         path.write_text("\n".join(rows))
         return self.run(command, path, "--unit", unit)
+
+    def open_floor(self, *, nurses, shifts):
+        """Nurses 0, 1, 2... with offers muted. Nurse 0 holds every shift, a week apart."""
+        self.run("add_unit", "4 West", "--timezone", "America/New_York")
+        staff = [f"Nurse {n},{phone_number(n)},RN,nurse" for n in range(nurses)]
+        self.load("import_staff", ["name,phone,role,access", *staff])
+        days = [f"Nurse 0,{weeks_ahead(n + 1)},07:00,19:00" for n in range(shifts)]
+        self.load("import_roster", ["name,date,start,end", *days])
+        self.query("UPDATE staff_person SET wants_offers = false")
+
+    def shift_ids(self):
+        return [pk for (pk,) in self.query("SELECT id FROM roster_shift ORDER BY starts_at")]
+
+    def post(self, phone, shift_id):
+        """Returns the posting's number."""
+        assert phone.post(f"/shifts/{shift_id}/post/").status_code == 302
+        newest = "SELECT max(number) FROM claims_posting WHERE shift_id = %s"
+        return self.query(newest, shift_id)[0][0]
 
     def python(self, code):
         return self.run("shell", "--verbosity", "0", "--command", code)
