@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
+from claims.judging import Judge
 from claims.models import Claim, Offer, Posting
 from claims.rules.verdict import Verdict
-from claims.schedules import next_awake, schedules, verdict_on
+from claims.schedules import next_awake, schedules
 from notifications.models import Message
 from notifications.optouts import stopped_among
 from shiftswap.staff.models import Membership, Person, Unit
@@ -33,19 +34,31 @@ class Colleague:
     @property
     def rank(self) -> tuple[object, ...]:
         verdict = self.verdict
-        return verdict.added_overtime, self.recent_offers, verdict.week_before, self.member.pk
+        return (
+            verdict.needs_review,
+            verdict.added_overtime,
+            verdict.level,
+            self.recent_offers,
+            verdict.week_before,
+            self.member.pk,
+        )
 
 
 def is_urgent(posting: Posting, now: datetime) -> bool:
-    return posting.starts_at - now <= URGENT_WITHIN
+    return bool(posting.absent_id) or posting.starts_at - now <= URGENT_WITHIN
 
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
-    """Everyone on the unit but the giver, best suited first."""
+    """Everyone on the unit whom it is offered to, best suited first."""
     members = unit.memberships.current().select_related("person", "role")
-    others = [member for member in members if member.person_id != posting.giver_id]
+    others = [
+        member
+        for member in members
+        if posting.is_offered_to(member.person_id)
+        and member.person_id not in (posting.giver_id, posting.absent_id)
+    ]
     ids = [member.person_id for member in others]
-    then, around_now = schedules(ids, posting.starts_at, posting.ends_at), schedules(ids, now, now)
+    judge, around_now = Judge(others, [posting], claimed_at=now), schedules(ids, now, now)
     stopped = stopped_among(member.person.phone for member in others)
     gave_back = set(
         posting.claims.exclude(status=Claim.Status.HELD).values_list("taker", flat=True)
@@ -58,7 +71,9 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     found = []
     for member in others:
         person = member.person
-        verdict = verdict_on(posting, member, then[person.pk])
+        verdict = judge.taking(member, posting.shift, posting)
+        if posting.wants_trade:
+            verdict = verdict.for_trade
         why_not = _never(person, verdict, person.phone in stopped, person.pk in gave_back)
         reachable_at = None
         if not why_not:
@@ -78,8 +93,9 @@ def _real_offers() -> QuerySet[Offer]:
 
 def _never(person: Person, verdict: Verdict, stopped: bool, gave_back: bool) -> str:
     reasons = [
-        (not verdict.allowed, " ".join(verdict.reasons_against)),
-        (gave_back, "Claimed it and gave it back."),
+        (not verdict.allowed, verdict.reasons),
+        (any(one.rule == "leave" for one in verdict.findings), "On leave that day."),
+        (gave_back, "Has claimed it once already."),
         (not person.phone, "No phone on file."),
         (stopped, "Replied STOP, so texts are off."),
         (not person.wants_offers, "Has muted offers."),
@@ -95,7 +111,7 @@ def _not_yet(
         awake_at = min(awake_at, urgent_at)
     if awake_at > now:
         return "Quiet hours.", awake_at
-    if len(recent) >= person.daily_offer_cap and urgent_at > now:
+    if len(recent) >= person.daily_offer_cap and not is_urgent(posting, now):
         under_cap_at = recent[person.daily_offer_cap - 1] + CAP_PERIOD
         return "Has had enough offers for one day.", min(under_cap_at, urgent_at)
     return "", now

@@ -7,17 +7,22 @@ from enum import StrEnum, auto
 
 from django.db.models import Q
 
-from claims.models import Claim, Posting
+from claims.actions.claiming import NAMED_ONLY
+from claims.actions.splitting import parts_of
+from claims.judging import Judge
+from claims.models import LIVE, Claim, Posting
+from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
-from claims.schedules import schedules, verdict_on
 from shiftswap.staff.access import Viewer
 from shiftswap.staff.models import Unit
 
 
 class State(StrEnum):
     TAKEABLE = auto()
+    FOR_TRADE = auto()
     BLOCKED = auto()
     HER_OWN = auto()
+    WAITING = auto()  # she won it, and it needs approval
     WON = auto()
     TAKEN = auto()
     WITHDRAWN = auto()
@@ -30,57 +35,88 @@ class Card:
     unit: Unit
     state: State
     verdict: Verdict | None = None
-    undoable: Claim | None = None
+    claim: Claim | None = None  # hers, while she can take it back
 
     @property
     def day(self) -> str:
         return self.unit.clock.day(self.posting.starts_at)
 
     @property
+    def hours(self) -> Claim | Posting:
+        return self.claim or self.posting
+
+    @property
+    def offers_parts(self) -> bool:
+        """Part of a shift may fit where the whole does not, but never mends who she is."""
+        unfit = self.verdict and {"role", "audience"} & {
+            one.rule for one in self.verdict.findings if one.level == Level.NOT_ALLOWED
+        }
+        is_on_offer = self.state in {State.TAKEABLE, State.BLOCKED} and not self.posting.wants_trade
+        return is_on_offer and not unfit and any(parts_of(self.posting.shift, self.posting))
+
+    @property
     def fingerprint(self) -> str:
         """Changes when the card would look different."""
         verdict = self.verdict
-        return f"{self.state} {bool(self.undoable)} {verdict.effect if verdict else ''}"
+        judged = f"{verdict.effect} {verdict.level} {len(verdict.findings)}" if verdict else ""
+        return f"{self.state} {self.posting.status} {bool(self.claim)} {judged}"
 
 
 def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> list[Card]:
-    """What is open on her units, what she can still undo, and `also` these, in any state."""
-    undoable = _undoable(viewer, now)
-    is_open = Q(status=Posting.Status.OPEN, closes_at__gt=now, ends_at__gt=now)
-    return _cards(viewer, now, is_open | Q(pk__in=[*also, *undoable]), undoable)
+    """What is open to her, what she can still take back, and `also` these, in any state."""
+    me, claims = viewer.person.pk, _her_claims(viewer, now)
+    live = Q(closes_at__gt=now, ends_at__gt=now) & (
+        Q(status=Posting.Status.OPEN) & (Q(offered_to=None) | Q(offered_to__contains=[me]))
+        | Q(status__in=LIVE, giver=me) & ~Q(status=Posting.Status.OPEN, offered_to=[])
+    )
+    return _cards(viewer, now, live | Q(pk__in=[*also, *claims]), claims)
 
 
 def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
-    [card] = _cards(viewer, now, Q(pk=number), _undoable(viewer, now))
+    [card] = _cards(viewer, now, Q(pk=number), _her_claims(viewer, now))
     return card
 
 
-def _undoable(viewer: Viewer, now: datetime) -> dict[int, Claim]:
-    claims = viewer.person.claims.filter(status=Claim.Status.HELD, undo_until__gt=now)
-    return {claim.posting_id: claim for claim in claims}
+def _her_claims(viewer: Viewer, now: datetime) -> dict[int, Claim]:
+    undoable = Q(status=Claim.Status.HELD, undo_until__gt=now, moved_on=False)
+    pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
+    return {claim.posting_id: claim for claim in viewer.person.claims.filter(undoable | pending)}
 
 
-def _cards(viewer: Viewer, now: datetime, which: Q, undoable: dict[int, Claim]) -> list[Card]:
-    me = viewer.person.pk
+def _cards(viewer: Viewer, now: datetime, which: Q, claims: dict[int, Claim]) -> list[Card]:
     hers = Posting.objects.filter(which, unit__in=list(viewer.memberships))
     postings = list(hers.with_details().order_by("starts_at", "pk"))
-    still_open = [one for one in postings if one.status_at(now) == Posting.Status.OPEN]
-    if still_open:
-        her_shifts = schedules([me], still_open[0].starts_at, still_open[-1].ends_at)[me]
+    settled = {one: _settled(one, viewer.person.pk, claims.get(one.pk), now) for one in postings}
+    if to_judge := [one for one in postings if not settled[one]]:
+        judge = Judge(list(viewer.memberships.values()), to_judge, claimed_at=now)
 
     def card(posting: Posting) -> Card:
         member = viewer.memberships[posting.unit_id]
-        status, shift = posting.status_at(now), posting.shift
-        if status == Posting.Status.CLAIMED:
-            if shift.holder_id == me and not shift.cancelled_at:
-                return Card(posting, member.unit, State.WON, undoable=undoable.get(posting.pk))
-            return Card(posting, member.unit, State.TAKEN)
-        if status != Posting.Status.OPEN:
-            return Card(posting, member.unit, State(status))
-        if posting.giver_id == me:
-            return Card(posting, member.unit, State.HER_OWN)
-        verdict = verdict_on(posting, member, her_shifts)
-        state = State.TAKEABLE if verdict.allowed else State.BLOCKED
-        return Card(posting, member.unit, state, verdict)
+        if state := settled[posting]:
+            return Card(posting, member.unit, state, claim=claims.get(posting.pk))
+        verdict = judge.taking(member, posting.shift, posting)
+        if not posting.is_offered_to(member.person_id):
+            verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))
+        elif posting.wants_trade and verdict.for_trade.allowed:
+            return Card(posting, member.unit, State.FOR_TRADE)
+        return Card(
+            posting, member.unit, State.TAKEABLE if verdict.allowed else State.BLOCKED, verdict
+        )
 
     return [card(posting) for posting in postings]
+
+
+def _settled(posting: Posting, me: int, claim: Claim | None, now: datetime) -> State | None:
+    """Its state for her, unless that is for the rules to say."""
+    match posting.status_at(now):
+        case Posting.Status.OPEN | Posting.Status.PENDING if posting.giver_id == me:
+            return State.HER_OWN
+        case Posting.Status.OPEN:
+            return None
+        case Posting.Status.PENDING:
+            return State.WAITING if claim else State.TAKEN
+        case Posting.Status.CLAIMED | Posting.Status.FILLED:
+            is_hers = posting.shift.holder_id == me and not posting.shift.cancelled_at
+            return State.WON if is_hers else State.TAKEN
+        case closed:
+            return State(closed)

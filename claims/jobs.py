@@ -1,7 +1,19 @@
+from claims.timers.approvals import escalate_request, lapse_request
 from claims.timers.expiry import expire_posting
 from claims.timers.offers import send_offers
 from claims.timers.reminders import remind_taker
 from claims.timers.summary import arm_summaries, summary_due
+from claims.timers.trades import tell_of_trade
 from claims.timers.warnings import warn_untaken
 
-JOBS = [expire_posting, send_offers, warn_untaken, remind_taker, arm_summaries, summary_due]
+JOBS = [
+    expire_posting,
+    send_offers,
+    warn_untaken,
+    remind_taker,
+    escalate_request,
+    lapse_request,
+    tell_of_trade,
+    arm_summaries,
+    summary_due,
+]

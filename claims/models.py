@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
@@ -8,6 +9,7 @@ from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Person, Unit
 
 NOTE_LENGTH = 200
+LIVE = ["open", "pending"]
 
 
 class PostingQuerySet(models.QuerySet["Posting"]):
@@ -15,20 +17,25 @@ class PostingQuerySet(models.QuerySet["Posting"]):
         """The deadline decides, whether or not the expiry timer has run."""
         return self.filter(status=Posting.Status.OPEN, closes_at__gt=now)
 
+    def live(self) -> "PostingQuerySet":
+        return self.filter(status__in=LIVE)
+
     def with_details(self) -> "PostingQuerySet":
         return self.select_related("shift__role", "shift__holder", "giver")
 
 
 class Posting(models.Model):
-    """A shift on offer. Until someone wins it, the shift stays where it is."""
+    """Some hours of a shift on offer. Until someone wins them, the shift stays where it is."""
 
     class Status(models.TextChoices):
         OPEN = "open"
+        PENDING = "pending"  # won, and waiting for approval
         CLAIMED = "claimed"
+        FILLED = "filled"  # a charge nurse gave the shift to someone
         WITHDRAWN = "withdrawn"
         EXPIRED = "expired"
 
-    number = models.BigAutoField(primary_key=True)  # as in TAKE 482
+    number = models.BigAutoField(primary_key=True)  # as in TAKE 482; its terms never change
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="postings", db_index=False)
     shift = models.ForeignKey(Shift, models.PROTECT, related_name="postings")
     giver = models.ForeignKey(  # null for a vacancy
@@ -41,10 +48,18 @@ class Posting(models.Model):
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
     closes_at = models.DateTimeField()
+    # People's ids. Null is everyone; empty is only those who have been sent a trade.
+    offered_to = ArrayField(models.BigIntegerField(), null=True)
+    wants_trade = models.BooleanField(default=False)
+    absent = models.ForeignKey(  # whose sick call made this vacancy, which is therefore urgent
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
 
     status = models.TextField(choices=Status, default=Status.OPEN)
     posted_at = models.DateTimeField()
     reopened_at = models.DateTimeField(null=True)
+    covered_at = models.DateTimeField(null=True)
     # Timers carry these counts, so that one from an earlier opening or wave does nothing.
     opening = models.PositiveIntegerField(default=1)
     wave = models.PositiveIntegerField(default=1)
@@ -53,7 +68,7 @@ class Posting(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("shift", condition=Q(status="open"), name="one_live_posting")
+            models.UniqueConstraint("shift", condition=Q(status__in=LIVE), name="one_live_posting")
         ]
         indexes = [models.Index(name="posting_by_unit", fields=["unit", "ends_at"])]
 
@@ -61,30 +76,108 @@ class Posting(models.Model):
     def topic(self) -> str:
         return f"posting:{self.number}"
 
+    @property
+    def is_part(self) -> bool:
+        return (self.starts_at, self.ends_at) != (self.shift.starts_at, self.shift.ends_at)
+
     def status_at(self, now: datetime) -> str:
-        overdue = self.status == self.Status.OPEN and now >= self.closes_at
+        overdue = self.status in LIVE and now >= self.closes_at
         return self.Status.EXPIRED if overdue else self.status
+
+    def is_offered_to(self, person_id: int) -> bool:
+        return self.offered_to is None or person_id in self.offered_to
+
+
+class ClaimQuerySet(models.QuerySet["Claim"]):
+    def pending(self) -> "ClaimQuerySet":
+        return self.filter(status=Claim.Status.PENDING)
+
+    def with_details(self) -> "ClaimQuerySet":
+        return self.select_related(
+            "taker", "posting__giver", "posting__shift__role", "in_return__role"
+        )
 
 
 class Claim(models.Model):
     """A win. Losing a race leaves no row."""
 
     class Status(models.TextChoices):
+        PENDING = "pending"
         HELD = "held"
-        UNDONE = "undone"
+        UNDONE = "undone"  # or, while it was pending, retracted
+        DENIED = "denied"
+        LAPSED = "lapsed"  # nobody decided in time
+        CLOSED = "closed"  # the shift changed while it was pending
 
     posting = models.ForeignKey(Posting, models.PROTECT, related_name="claims")
     taker = models.ForeignKey(Person, models.PROTECT, related_name="claims", db_index=False)
-    status = models.TextField(choices=Status, default=Status.HELD)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    in_return = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")  # a trade
+    status = models.TextField(choices=Status)
     asked_at = models.DateTimeField()  # before made_at if her reply was found late
     made_at = models.DateTimeField()
-    undo_until = models.DateTimeField()
+
+    # As in APPROVE 517. It comes from the postings' sequence, so no number means two things.
+    request_number = models.BigIntegerField(null=True, unique=True)
+    flagged_for = ArrayField(models.TextField(), default=list)  # the reasons, as they were texted
+    lapses_at = models.DateTimeField(null=True)
+
+    undo_until = models.DateTimeField(null=True)
+    moved_on = models.BooleanField(default=False)  # the shift has changed since, so no undo
+    overtime = models.DurationField(null=True)
+
+    objects = ClaimQuerySet.as_manager()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("posting", condition=Q(status="held"), name="one_winner")
+            models.UniqueConstraint(
+                "posting", condition=Q(status__in=["pending", "held"]), name="one_winner"
+            )
         ]
-        indexes = [models.Index(name="claim_by_taker", fields=["taker", "undo_until"])]
+        indexes = [
+            models.Index(name="claim_by_taker", fields=["taker", "undo_until"]),
+            models.Index(name="claim_pending", fields=["taker"], condition=Q(status="pending")),
+        ]
+
+    @property
+    def parties(self) -> set[int | None]:
+        return {self.taker_id, self.posting.giver_id}
+
+
+class TradeQuerySet(models.QuerySet["Trade"]):
+    def proposed(self) -> "TradeQuerySet":
+        return self.filter(status=Trade.Status.PROPOSED)
+
+    def with_details(self) -> "TradeQuerySet":
+        return self.select_related("mine__role", "theirs__role", "proposer", "asked", "posting")
+
+
+class Trade(models.Model):
+    """One side's word. When the other agrees, it becomes a claim with a shift in return."""
+
+    class Status(models.TextChoices):
+        PROPOSED = "proposed"
+        AGREED = "agreed"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+        CLOSED = "closed"  # one of its shifts went another way
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="trades")  # of either shift
+    proposer = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    mine = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # the proposer's
+    asked = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    theirs = models.ForeignKey(Shift, models.PROTECT, related_name="+")
+    status = models.TextField(choices=Status, default=Status.PROPOSED)
+
+    objects = TradeQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "mine", "theirs", condition=Q(status="proposed"), name="trade_proposed_once"
+            )
+        ]
 
 
 class Offer(models.Model):

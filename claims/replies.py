@@ -1,27 +1,30 @@
-"""What a nurse can do by text. It is the web's own actions, with the refusal texted back."""
+"""What people can do by text. It is the web's own actions, with the refusal texted back."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
 
-from claims.actions.claiming import claim_posting, undo_claim
+from claims.actions.approving import approve_claim, deny_claim
+from claims.actions.claiming import claim_posting
+from claims.actions.undoing import undo_claim
 from claims.cards import State, cards_for
-from claims.models import Posting
+from claims.judging import Hours
+from claims.models import Claim, Posting
 from claims.texts import when
 from notifications.inbox import Received
 from notifications.models import Importance, Message
 from notifications.outbox import queue_texts
 from notifications.trace import current_trace, tracing
 from shiftswap.staff.access import Viewer
-from shiftswap.staff.models import Person, Unit
+from shiftswap.staff.models import Access, Person, Unit
 from shiftswap.staff.refusals import Refusal
-from shiftswap.staff.texting import compose
+from shiftswap.staff.texting import compose, short
 
 _COMMAND = re.compile(r"[\W_]*([A-Z]+)[\W_]*(?:([0-9]{1,12})[\W_]*)?")
-ACTIONS: dict[str, Callable[..., object]] = {"TAKE": claim_posting, "UNDO": undo_claim}
 
 HINT = (
     "to claim a shift, reply TAKE and its number. SHIFTS lists them. No person reads this number."
@@ -31,6 +34,8 @@ MOST_A_DAY = {"hint": 3, "answer": 40}
 ANSWER_LIFE = timedelta(minutes=30)
 TOO_OLD_TO_MENTION = timedelta(hours=12)
 MOST_LISTED = 3
+LONGEST_REFUSAL = 230
+ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
 
 
 def answer_reply(reply: Received) -> None:
@@ -41,30 +46,60 @@ def answer_reply(reply: Received) -> None:
     found = _COMMAND.fullmatch(unicodedata.normalize("NFKC", reply.body[:200]).upper())
     word, number = found.groups() if found else ("", None)
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
-        if word in ACTIONS and number:
-            _act(reply, viewer, word, int(number))
+        if word in {"TAKE", "UNDO"} and number:
+            _claim_or_undo(reply, viewer, word, int(number))
+        elif word in {"APPROVE", "DENY"} and number:
+            _decide(reply, viewer, word, int(number))
         elif word in {"SHIFTS", "SHIFT"} and not number:
             _answer(reply, viewer, _shifts(reply, viewer))
         elif not reply.stale:
             _answer(reply, viewer, HINT, kind="hint")
 
 
-def _act(reply: Received, viewer: Viewer, word: str, number: int) -> None:
+def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> None:
     posting = Posting.objects.filter(pk=number, unit__in=list(viewer.memberships)).first()
     if posting is None:
         _answer(
             reply, viewer, f"no shift has the number {number}. Reply SHIFTS to see what is open."
         )
         return
+    action = claim_posting if word == "TAKE" else undo_claim
+    with _answering_refusals(reply, viewer, posting, posting):
+        _require_fresh(reply, word)
+        action(by=viewer.person, posting=posting, asked_at=reply.sent_at)
+
+
+def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
+    hers = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
+    claim = hers.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
+    if claim is None:
+        _answer(reply, viewer, f"you have no request with the number {number} to decide.")
+        return
+    action, verb = (approve_claim, "approved") if word == "APPROVE" else (deny_claim, "denied")
+    with _answering_refusals(reply, viewer, claim.posting, claim):
+        _require_fresh(reply, word)
+        action(by=viewer.person, claim=claim)
+        unit = viewer.memberships[claim.posting.unit_id].unit
+        says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
+        _answer(reply, viewer, says, unit=unit)
+
+
+def _require_fresh(reply: Received, word: str) -> None:
+    if reply.stale:
+        raise Refusal(
+            f"Your {word} reached us late, so nothing was done. Send it again if need be."
+        )
+
+
+@contextmanager
+def _answering_refusals(
+    reply: Received, viewer: Viewer, posting: Posting, hours: Hours
+) -> Iterator[None]:
     unit = viewer.memberships[posting.unit_id].unit
     try:
-        if reply.stale:
-            raise Refusal(
-                f"Your {word} reached us late, so nothing was done. Reply SHIFTS to check."
-            )
-        ACTIONS[word](by=viewer.person, posting=posting, asked_at=reply.sent_at)
+        yield
     except Refusal as refusal:
-        says = f"{when(unit, posting)}: {refusal}"
+        says = f"{when(unit, hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
         _answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
 
 

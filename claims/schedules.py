@@ -1,46 +1,93 @@
-"""Gathers from the database the facts that the rules need."""
+"""Who works when, read from the database in the shapes that the rules take."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
-from claims.models import Posting
-from claims.rules.facts import Slot
+from django.db import connection
+
+from claims.rules.facts import Nurse, Slot
 from claims.rules.quiet import Sleeper
-from claims.rules.verdict import Verdict, first_clash, judge
 from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Access, Membership, Person, Unit
 
-# How far a shift's effect on the rules can reach, either way.
-REACH = timedelta(days=8)
+# How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
+REACH = timedelta(days=15)
+SLEEP_REACH = timedelta(days=2)
+
+# One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
+_COMMITMENTS = """
+SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id FROM roster_shift
+WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
+  AND starts_at BETWEEN %(start)s AND %(end)s
+UNION ALL
+SELECT taker_id, NULL, claim.starts_at, claim.ends_at,
+       claim.ends_at - (shift.ends_at - shift.busy_until), NULL
+FROM claims_claim claim JOIN claims_posting ON number = posting_id
+JOIN roster_shift shift ON shift.id = shift_id
+WHERE claim.status = 'pending' AND claim.id <> %(ignoring)s AND taker_id = ANY(%(people)s)
+UNION ALL
+SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL
+FROM claims_claim claim JOIN claims_posting ON number = posting_id
+JOIN roster_shift shift ON shift.id = in_return_id
+WHERE claim.status = 'pending' AND claim.id <> %(ignoring)s AND giver_id = ANY(%(people)s)
+UNION ALL
+SELECT person_id, day, NULL, NULL, NULL, NULL FROM roster_leave
+WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
+"""
+
+
+class Commitments:
+    """Some people's shifts, pending claims and leave, on all their units, around a period."""
+
+    def __init__(
+        self, people: Iterable[int], start: datetime, end: datetime, *, ignoring_claim: int = 0
+    ) -> None:
+        self.slots: dict[int, list[Slot]] = defaultdict(list)
+        self.leave: dict[int, set[date]] = defaultdict(set)
+        period = {"start": start - REACH, "end": end + REACH}
+        with connection.cursor() as cursor:
+            cursor.execute(
+                _COMMITMENTS, {"people": list(people), "ignoring": ignoring_claim, **period}
+            )
+            for person_id, leave_day, *slot in cursor.fetchall():
+                if leave_day:
+                    self.leave[person_id].add(leave_day)
+                else:
+                    self.slots[person_id].append(Slot(*slot))
+
+    def nurse(self, member: Membership) -> Nurse:
+        return Nurse(
+            role=member.role.name,
+            shifts=self.slots[member.person_id],
+            leave=frozenset(self.leave[member.person_id]),
+            qualifications=valid_through(member.qualifications),
+            must_hold=member.role.requires,
+            on_8_80=member.on_8_80,
+        )
+
+
+def nurses(members: Sequence[Membership], start: datetime, end: datetime) -> dict[int, Nurse]:
+    commitments = Commitments((member.person_id for member in members), start, end)
+    return {member.person_id: commitments.nurse(member) for member in members}
+
+
+def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
+    return {name: date.fromisoformat(day) if day else None for name, day in stored.items()}
 
 
 def slot_of(shift: Shift) -> Slot:
-    return Slot(shift.starts_at, shift.ends_at, shift.busy_until)
+    return Slot(shift.starts_at, shift.ends_at, shift.busy_until, shift.pk)
 
 
 def schedules(person_ids: Iterable[int], start: datetime, end: datetime) -> dict[int, list[Slot]]:
-    """Each person's shifts on all her units, in and around the period."""
-    held = Shift.objects.during(start - REACH, end + REACH).filter(holder__in=list(person_ids))
+    """The shifts that each person holds, on all her units, in and just around the period."""
+    held = Shift.objects.during(start - SLEEP_REACH, end + SLEEP_REACH)
     by_person = defaultdict(list)
-    for holder, *times in held.values_list("holder", "starts_at", "ends_at", "busy_until"):
-        by_person[holder].append(Slot(*times))
+    columns = "holder", "starts_at", "ends_at", "busy_until", "pk"
+    for row in held.filter(holder__in=list(person_ids)).values_list(*columns):
+        by_person[row[0]].append(Slot(*row[1:]))
     return by_person
-
-
-def verdict_on(posting: Posting, member: Membership, her_shifts: Sequence[Slot]) -> Verdict:
-    return judge(
-        slot_of(posting.shift),
-        needs_role=posting.shift.role.name,
-        her_role=member.role.name,
-        her_shifts=her_shifts,
-        clock=member.unit.clock,
-    )
-
-
-def clash_for(person_id: int, shift: Shift) -> Slot | None:
-    hers = schedules([person_id], shift.starts_at, shift.ends_at)[person_id]
-    return first_clash(slot_of(shift), hers)
 
 
 def next_awake(
@@ -51,10 +98,14 @@ def next_awake(
     return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
 
 
-def charge_on_duty(unit: Unit, now: datetime) -> list[Person]:
-    """Those with charge access who are on shift; failing that, all who have it."""
-    charges = unit.memberships.current().filter(access__gte=Access.CHARGE)
-    people = [member.person for member in charges.select_related("person").order_by("pk")]
+def charges(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
+    members = unit.memberships.current().filter(access__gte=Access.CHARGE).select_related("person")
+    excluded = set(other_than)
+    return [one.person for one in members.order_by("pk") if one.person_id not in excluded]
+
+
+def on_duty(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
+    """Those of them who are on shift; failing that, all of them."""
     at_work = unit.shifts.during(now, now + timedelta.resolution).filter(holder__in=people)
     working = set(at_work.values_list("holder", flat=True))
     return [person for person in people if person.pk in working] or people

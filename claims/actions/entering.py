@@ -1,9 +1,11 @@
 """Putting one shift on the roster by hand."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
-from claims import texts
-from claims.schedules import clash_for
+from claims.rules.verdict import first_clash
+from claims.schedules import Commitments, slot_of
+from claims.texts import announce, describe, staffing
 from shiftswap.roster.models import Shift
 from shiftswap.roster.reading.shift_list import shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
@@ -17,8 +19,10 @@ def add_shift(*, by: Actor, unit: Unit, holder: Person, day: date, start: time, 
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
         shift = enter_shift(change, *hours, Shift.Source.CHARGE, holder=holder)
-        summary = f"{by.name} gave {holder.name} {texts.describe(change.unit, shift)}."
-        change.record("shift_added", summary, person=holder, shift_id=shift.pk)
+        summary = f"{by.name} gave {holder.name} {describe(change.unit, shift)}."
+        event = change.record("shift_added", summary, person=holder, shift_id=shift.pk)
+        if holder.last_login:  # typing in a first roster must not text a floor that has not joined
+            announce(change, event, staffing.put_on(change, shift, holder))
         return shift
 
 
@@ -30,6 +34,7 @@ def enter_shift(
     *,
     holder: Person | None = None,
     role: Role | None = None,
+    needs: Sequence[str] = (),
 ) -> Shift:
     """The role is the holder's own unless one is given."""
     if starts_at > change.now + FURTHEST_AHEAD:
@@ -42,18 +47,18 @@ def enter_shift(
     if role is None or role.unit_id != change.unit.pk:
         raise Refusal(f"Choose one of {change.unit.name}'s roles.")
     shift = Shift(unit=change.unit, role=role, holder=holder, listed_for=holder, source=source)
+    shift.needs = list(needs)
     shift.set_hours(starts_at, ends_at)
     if holder:
         change.lock_people(holder.pk)
-        require_free(change, holder, shift)
+        _require_free(change, holder, shift)
     shift.mark_official()
     shift.save()
     return shift
 
 
-def require_free(change: Change, person: Person, shift: Shift) -> None:
-    """The caller holds her lock."""
-    if clash := clash_for(person.pk, shift):
+def _require_free(change: Change, person: Person, shift: Shift) -> None:
+    hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
+    if clash := first_clash(slot_of(shift), hers):
         whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
-        hours = change.unit.clock.dated_span(clash.starts_at, clash.ends_at)
-        raise Refusal(f"That overlaps {whose} {hours} shift.")
+        raise Refusal(f"That overlaps {whose} {describe(change.unit, clash)} shift.")

@@ -1,14 +1,18 @@
 """Putting a shift on offer, and taking it off again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, time
 
-from claims import texts
+from django.db.models import Q
+
+from claims.actions.closing import close_posting, close_trades
 from claims.actions.entering import enter_shift
-from claims.models import NOTE_LENGTH, Posting
-from claims.timers.expiry import expire_posting, stand_down
-from claims.timers.offers import send_offers
-from claims.timers.warnings import warnings_for
-from notifications.queue.timers import arm
+from claims.actions.opening import Terms, closing_time, open_posting
+from claims.actions.releasing import end_pending_claim
+from claims.actions.splitting import Span, require_part
+from claims.models import NOTE_LENGTH, Claim, Posting
+from claims.texts import announce, describe, postings
 from shiftswap.roster.models import Shift
 from shiftswap.roster.reading.shift_list import shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
@@ -17,12 +21,25 @@ from shiftswap.staff.names import tidy
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
 
-def post_shift(*, by: Actor, shift: Shift, note: str = "") -> Posting:
+def post_shift(
+    *,
+    by: Actor,
+    shift: Shift,
+    note: str = "",
+    part: Span | None = None,
+    only_to: Sequence[Person] = (),
+    wants_trade: bool = False,
+) -> Posting:
     """By its holder, or by a charge nurse on her behalf."""
     with changing(shift.unit_id, by=by) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
-        change.require(Access.NURSE if change.is_by(shift.holder_id) else Access.CHARGE)
-        return open_posting(change, shift, note)
+        is_hers = change.is_by(shift.holder_id)
+        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        if wants_trade and (part or not is_hers):
+            raise Refusal("Only a whole shift can be traded, and only by its holder.")
+        offered_to = [person.pk for person in only_to] or None
+        terms = Terms(note=note, offered_to=offered_to, wants_trade=wants_trade)
+        return put_on_offer(change, shift, terms, part)
 
 
 def post_unlisted_shift(
@@ -36,16 +53,24 @@ def post_unlisted_shift(
         listed = unit.shifts.standing().filter(holder=holder, starts_at=starts_at, ends_at=ends_at)
         source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
         shift = listed.first() or enter_shift(change, starts_at, ends_at, source, holder=holder)
-        return open_posting(change, shift, note)
+        return put_on_offer(change, shift, Terms(note=note))
 
 
 def post_vacancy(
-    *, by: Actor, unit: Unit, role: Role, day: date, start: time, end: time, note: str = ""
+    *,
+    by: Actor,
+    unit: Unit,
+    role: Role,
+    day: date,
+    start: time,
+    end: time,
+    note: str = "",
+    needs: Sequence[str] = (),
 ) -> Posting:
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
-        shift = enter_shift(change, *hours, Shift.Source.CHARGE, role=role)
-        return open_posting(change, shift, note)
+        shift = enter_shift(change, *hours, Shift.Source.CHARGE, role=role, needs=needs)
+        return put_on_offer(change, shift, Terms(note=note))
 
 
 def withdraw_posting(*, by: Actor, posting: Posting) -> None:
@@ -56,71 +81,62 @@ def withdraw_posting(*, by: Actor, posting: Posting) -> None:
         match posting.status_at(change.now):
             case Posting.Status.WITHDRAWN:
                 raise AlreadyDone("This posting has been withdrawn.")
-            case Posting.Status.CLAIMED:
+            case Posting.Status.CLAIMED | Posting.Status.FILLED:
                 raise Refusal("Too late to withdraw: someone has taken this shift.")
             case Posting.Status.EXPIRED:
                 raise Refusal("This posting has expired, so there is nothing to withdraw.")
-        close_postings(posting.shift)
-        summary = f"{by.name} withdrew the posting of {texts.describe(change.unit, posting)}."
-        event = change.record("withdrawn", summary, person=posting.giver, shift_id=posting.shift_id)
+        why = "is off, because the posting was withdrawn"
+        news = [
+            item
+            for claim in posting.claims.pending()
+            for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
+        ]
+        close_posting(posting, Posting.Status.WITHDRAWN)
+        close_trades(change, Q(posting=posting))
         if not is_hers:
-            texts.announce(change, event, texts.withdrawn_for_her(change, posting))
+            news.append(postings.withdrawn_for_her(change, posting))
+        summary = f"{by.name} withdrew the posting of {describe(change.unit, posting)}."
+        event = change.record("withdrawn", summary, person=posting.giver, shift_id=posting.shift_id)
+        announce(change, event, *news)
 
 
-def open_posting(change: Change, shift: Shift, note: str) -> Posting:
-    note = tidy(note)
+def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None = None) -> Posting:
+    hours, note = part or Span.of(shift), tidy(terms.note)
     if len(note) > NOTE_LENGTH:
         raise Refusal(f"The note is longer than {NOTE_LENGTH} characters.")
-    if shift.cancelled_at:
-        raise Refusal("This shift has been cancelled.")
-    # A nurse can no longer give away what she has begun, but a hole is worth filling to its end.
-    closes_at = shift.starts_at if shift.holder else shift.ends_at
-    if change.now >= shift.ends_at:
-        raise Refusal("This shift is over.")
-    if change.now >= closes_at:
+    require_ahead(change, shift)
+    require_part(shift, shift, hours)
+    if change.now >= closing_time(shift, hours):
         raise Refusal("This shift has begun. Talk to the charge nurse.")
-    if shift.postings.filter(status=Posting.Status.OPEN).exists():
+    if shift.postings.live().exclude(closes_at__lte=change.now).exists():
         raise AlreadyDone("This shift is already posted.")
+    if shift.postings.live().exists():
+        raise Refusal("Its last posting is just closing. Try again in a moment.")
+    if Claim.objects.pending().filter(in_return=shift).exists():
+        raise Refusal("This shift is part of a trade that is waiting for approval.")
 
-    posting = Posting.objects.create(
-        unit=change.unit,
-        shift=shift,
-        giver=shift.holder,
-        posted_by=change.actor,
-        note=note,
-        starts_at=shift.starts_at,
-        ends_at=shift.ends_at,
-        closes_at=closes_at,
-        posted_at=change.now,
-    )
-    arm_timers(change, posting)
+    terms = replace(terms, note=note, posted_by_id=change.actor.pk if change.actor else None)
+    posting = open_posting(change, shift, hours, terms)
     event = change.record(
         "posted", _posted(change, posting), person=shift.holder, shift_id=shift.pk
     )
     if not change.is_by(shift.holder_id):
-        texts.announce(change, event, texts.posted_for_her(change, posting))
+        announce(change, event, postings.posted_for_her(change, posting))
     return posting
 
 
-def close_postings(shift: Shift) -> None:
-    """Whatever else moves or ends a shift calls this, so that its old number claims nothing."""
-    for posting in shift.postings.filter(status=Posting.Status.OPEN):
-        Posting.objects.filter(pk=posting.pk).update(status=Posting.Status.WITHDRAWN)
-        stand_down(posting)
-
-
-def arm_timers(change: Change, posting: Posting) -> None:
-    number, topic = posting.number, posting.topic
-    arm(
-        send_offers.timer(change.now, topic, number=number, wave=posting.wave),
-        *warnings_for(posting, change),
-        expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
-    )
+def require_ahead(change: Change, shift: Shift) -> None:
+    if shift.cancelled_at:
+        raise Refusal("This shift has been cancelled.")
+    if change.now >= shift.ends_at:
+        raise Refusal("This shift is over.")
 
 
 def _posted(change: Change, posting: Posting) -> str:
-    what = f"{texts.describe(change.unit, posting)} ({posting.shift.role.name})"
+    what = f"{describe(change.unit, posting)} ({posting.shift.role.name})"
     if posting.giver is None:
         return f"{change.by.name} posted a vacancy: {what}."
+    if posting.wants_trade:
+        return f"{change.by.name} offered {what} for trade."
     on_behalf = "" if change.is_by(posting.giver_id) else f" for {posting.giver.name}"
     return f"{change.by.name} posted {what}{on_behalf}."

@@ -1,25 +1,231 @@
-"""The charge nurse's direct changes to the roster."""
+"""The charge nurse's direct changes to the roster.
 
-from claims import texts
-from claims.actions.posting import close_postings
-from notifications.outbox import withdraw_routine_texts
-from shiftswap.roster.models import Shift
-from shiftswap.staff.changes import Actor, changing
-from shiftswap.staff.models import Access
+Each takes `seen`, the `state_of` the shift on the page that she acted from, so that she never
+overwrites a claim that landed while she was reading.
+"""
+
+from collections.abc import Sequence
+from datetime import date, time
+
+from claims.actions.opening import Terms, repost
+from claims.actions.posting import put_on_offer, require_ahead
+from claims.actions.releasing import release
+from claims.actions.splitting import Span, carve, require_part
+from claims.actions.winning import cross, flagged_for, keep_the_rest
+from claims.judging import Judge, member_of
+from claims.models import Posting
+from claims.rules.verdict import Verdict
+from claims.texts import announce, describe, staffing
+from claims.timers.reminders import remind_later
+from shiftswap.roster.models import Leave, Shift
+from shiftswap.roster.reading.shift_list import shift_hours
+from shiftswap.staff.changes import Actor, Change, changing
+from shiftswap.staff.models import Access, Person
+from shiftswap.staff.names import read_reason
+from shiftswap.staff.people import Details, enrol
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
 
-def cancel_shift(*, by: Actor, shift: Shift) -> None:
+def state_of(shift: Shift) -> str:
+    return f"{shift.holder_id}/{shift.starts_at.timestamp():.0f}/{shift.ends_at.timestamp():.0f}"
+
+
+def record_sick_call(*, by: Actor, shift: Shift, seen: str = "", reason: str = "") -> Posting:
+    """The shift becomes the unit's vacancy, and no longer her problem."""
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        shift = Shift.objects.select_related("holder").get(pk=shift.pk)
-        if shift.cancelled_at:
+        shift = _as_seen(change, shift, seen)
+        absent = shift.holder
+        if absent is None:
+            raise AlreadyDone("This shift is already a vacancy.")
+        day = change.unit.clock.date_of(shift.starts_at)
+        Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
+        return vacate(
+            change, shift, private=f"Sick call. {read_reason(reason)}".strip(), urgent=True
+        )
+
+
+def vacate(
+    change: Change, shift: Shift, *, private: str = "", urgent: bool = False, tell_her: bool = True
+) -> Posting:
+    holder, news = shift.holder, release(change, shift)
+    shift.holder = None
+    shift.save(update_fields=["holder"])
+    summary = f"{change.by.name} took {holder} off {describe(change.unit, shift)}."
+    event = change.record("vacated", summary, person=holder, shift_id=shift.pk, private=private)
+    if tell_her:
+        news.append(staffing.taken_off(change, shift, holder, kept=[]))
+    announce(change, event, *news)
+    return put_on_offer(change, shift, Terms(absent_id=holder.pk if holder and urgent else None))
+
+
+def assign_shift(
+    *,
+    by: Actor,
+    shift: Shift,
+    to: Person | str,
+    part: Span | None = None,
+    seen: str = "",
+    reason: str = "",
+) -> None:
+    """Fills a vacancy, or moves a shift. A name stands for a float nurse who is not on file."""
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        shift = _as_seen(change, shift, seen)
+        if isinstance(to, str):
+            to = enrol(change, Details(name=to, phone=None, role=shift.role.name)).person
+        if shift.holder == to:
+            raise AlreadyDone(f"It is already {to.name}'s.")
+        hours, giver, member = part or Span.of(shift), shift.holder, member_of(change.unit, to.pk)
+        require_part(shift, shift, hours)
+        change.lock_people(to.pk, shift.holder_id)
+        posting = shift.postings.live().first()
+        news = release(change, shift, covered=True)  # first, so her own claim on it is no clash
+        verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)
+        override = _override(change, verdict, reason, parties=[to.pk, shift.holder_id])
+
+        kept = carve(shift, hours)
+        Shift.objects.filter(pk=shift.pk).update(holder=to)
+        remind_later(change, shift, to.pk)
+        source = f", from {giver.name}" if giver else ""
+        event = change.record(
+            "assigned",
+            f"{by.name} put {to.name} on {describe(change.unit, shift)}{source}.",
+            person=to,
+            shift_id=shift.pk,
+            private=override,
+            overtime=verdict.added_overtime,
+        )
+        keep_the_rest(change, kept, posting)
+        off, on = staffing.taken_off(change, shift, giver, kept), staffing.put_on(change, shift, to)
+        announce(change, event, *news, off, on)
+
+
+def record_trade(
+    *, by: Actor, shift: Shift, other: Shift, seen: Sequence[str] = ("", ""), reason: str = ""
+) -> None:
+    """A trade that two nurses agreed in the corridor."""
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        unit, pair = (
+            change.unit,
+            [_as_seen(change, *one) for one in zip([shift, other], seen, strict=True)],
+        )
+        shift, other = pair
+        if not shift.holder or not other.holder or shift.holder == other.holder:
+            raise Refusal("A trade needs two shifts held by two different people.")
+        one, two = shift.holder, other.holder
+        change.lock_people(one.pk, two.pk)
+        news = [*release(change, shift, covered=True), *release(change, other, covered=True)]
+        members = [member_of(unit, one.pk), member_of(unit, two.pk)]
+        verdict = Judge(members, pair, claimed_at=None).trading(
+            members[0], shift, members[1], other
+        )
+        override = _override(change, verdict, reason, parties=[one.pk, two.pk])
+
+        cross(change, shift, other)
+        summary = (
+            f"{by.name} recorded a trade of {one.name}'s {describe(unit, shift)} "
+            f"for {two.name}'s {describe(unit, other)}."
+        )
+        change.record("traded_back", summary, person=two, shift_id=other.pk)
+        event = change.record(
+            "traded",
+            summary,
+            person=one,
+            shift_id=shift.pk,
+            private=override,
+            overtime=verdict.added_overtime,
+        )
+        for moved, giver, taker in [(shift, one, two), (other, two, one)]:
+            news += [
+                staffing.taken_off(change, moved, giver, []),
+                staffing.put_on(change, moved, taker),
+            ]
+        announce(change, event, *news)
+
+
+def retime_shift(
+    *, by: Actor, shift: Shift, day: date, start: time, end: time, seen: str = "", reason: str = ""
+) -> None:
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        shift = _as_seen(change, shift, seen)
+        was, hours = Span.of(shift), Span(*shift_hours(change.unit.clock, day, start, end))
+        if hours == was:
+            raise AlreadyDone("Those are its times already.")
+        posting = shift.postings.live().first()
+        news = release(change, shift)
+        shift.set_hours(*hours)
+        if shift.ends_at <= change.now:
+            raise Refusal("Those hours are over.")
+        verdict = Verdict(())
+        if shift.holder_id:
+            change.lock_people(shift.holder_id)
+            member = member_of(change.unit, shift.holder_id)
+            judge = Judge([member], [was, hours], claimed_at=None)
+            # She holds it already, so whether it suits her role is not what is being decided.
+            verdict = judge.taking(member, shift, gives_up=shift).without("role")
+        override = _override(change, verdict, reason, parties=[shift.holder_id])
+
+        shift.save()
+        if posting and Span.of(posting) == was and posting.offered_to != []:
+            repost(change, shift, shift, Terms.of(posting))
+        if shift.holder_id:
+            remind_later(change, shift, shift.holder_id)
+        unit = change.unit
+        event = change.record(
+            "retimed",
+            f"{by.name} moved {_whose(shift)} {describe(unit, was)} to {describe(unit, shift)}.",
+            person=shift.holder,
+            shift_id=shift.pk,
+            private=override,
+            overtime=verdict.added_overtime,
+        )
+        announce(change, event, *news, staffing.retimed(change, shift, was))
+
+
+def set_shift_needs(*, by: Actor, shift: Shift, needs: Sequence[str]) -> None:
+    """The qualifications that whoever takes it next must hold."""
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        shift = _as_seen(change, shift, "")
+        Shift.objects.filter(pk=shift.pk).update(needs=list(needs))
+        what = ", ".join(needs) or "no qualification"
+        summary = f"{by.name} set {describe(change.unit, shift)} to need {what}."
+        change.record("shift_needs", summary, shift_id=shift.pk)
+
+
+def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        if Shift.objects.get(pk=shift.pk).cancelled_at:
             raise AlreadyDone("This shift has been cancelled.")
-        if change.now >= shift.ends_at:
-            raise Refusal("This shift is over.")
-        close_postings(shift)
-        withdraw_routine_texts(shift.topic)
+        shift = _as_seen(change, shift, seen)
+        news = release(change, shift)
         Shift.objects.filter(pk=shift.pk).update(cancelled_at=change.now)
-        whose = f"{shift.holder.name}'s" if shift.holder else "the vacancy"
-        summary = f"{by.name} cancelled {whose} {texts.describe(change.unit, shift)}."
+        summary = f"{by.name} cancelled {_whose(shift)} {describe(change.unit, shift)}."
         event = change.record("cancelled", summary, person=shift.holder, shift_id=shift.pk)
-        texts.announce(change, event, texts.cancelled(change, shift))
+        announce(change, event, *news, staffing.cancelled(change, shift))
+
+
+def _as_seen(change: Change, shift: Shift, seen: str) -> Shift:
+    current = change.unit.shifts.select_related("holder", "role").filter(pk=shift.pk).first()
+    if current is None:
+        raise Refusal(f"That shift is not on {change.unit.name}.")
+    require_ahead(change, current)
+    if seen and seen != state_of(current):
+        raise Refusal(
+            "This shift changed while you were looking, so nothing was done. Check it again."
+        )
+    return current
+
+
+def _override(change: Change, verdict: Verdict, reason: str, parties: list[int | None]) -> str:
+    """She may record anything but an overlap, with a reason. Returns the note for the history."""
+    flags, reason = " ".join(flagged_for(verdict)), read_reason(reason)
+    if verdict.overlaps:
+        raise Refusal(f"Nobody can be in two places. {verdict.reasons}")
+    if flags and any(change.is_by(party) for party in parties):
+        raise Refusal(f"{flags} You are part of this change, so another charge nurse must make it.")
+    if flags and not reason:
+        raise Refusal(f"{flags} To go ahead anyway, give a reason.")
+    return f"Overrode: {flags} Reason: {reason}" if flags else reason
+
+
+def _whose(shift: Shift) -> str:
+    return f"{shift.holder.name}'s" if shift.holder else "the vacancy"

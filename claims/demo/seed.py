@@ -4,8 +4,8 @@ from datetime import datetime, time, timedelta
 
 from django.db import connection, transaction
 
-from claims.actions.claiming import undo_claim
 from claims.actions.posting import post_shift, post_vacancy, withdraw_posting
+from claims.actions.undoing import undo_claim
 from claims.audience import colleagues
 from claims.demo import clock, floor
 from claims.demo.phones import LANDLINE, send_from
@@ -112,7 +112,9 @@ class _Story:
         clock.run_until(database_now())
         able = colleagues(posting, self.unit, database_now())
         taker = next(
-            one.person for one in able if one.reachable_at and one.person.phone != LANDLINE
+            one.person
+            for one in able
+            if one.reachable_at and not one.verdict.needs_review and one.person.phone != LANDLINE
         )
         send_from(str(taker.phone), f"TAKE {posting.number}")
         posting.refresh_from_db()

@@ -1,3 +1,4 @@
+import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -23,11 +24,20 @@ class Migration(migrations.Migration):
                 ("ends_at", models.DateTimeField()),
                 ("closes_at", models.DateTimeField()),
                 (
+                    "offered_to",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), null=True, size=None
+                    ),
+                ),
+                ("wants_trade", models.BooleanField(default=False)),
+                (
                     "status",
                     models.TextField(
                         choices=[
                             ("open", "Open"),
+                            ("pending", "Pending"),
                             ("claimed", "Claimed"),
+                            ("filled", "Filled"),
                             ("withdrawn", "Withdrawn"),
                             ("expired", "Expired"),
                         ],
@@ -36,8 +46,19 @@ class Migration(migrations.Migration):
                 ),
                 ("posted_at", models.DateTimeField()),
                 ("reopened_at", models.DateTimeField(null=True)),
+                ("covered_at", models.DateTimeField(null=True)),
                 ("opening", models.PositiveIntegerField(default=1)),
                 ("wave", models.PositiveIntegerField(default=1)),
+                (
+                    "absent",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "giver",
                     models.ForeignKey(
@@ -56,6 +77,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "rest_of",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rest",
+                        to="claims.posting",
                     ),
                 ),
                 (
@@ -123,15 +153,43 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField()),
                 (
                     "status",
                     models.TextField(
-                        choices=[("held", "Held"), ("undone", "Undone")], default="held"
+                        choices=[
+                            ("pending", "Pending"),
+                            ("held", "Held"),
+                            ("undone", "Undone"),
+                            ("denied", "Denied"),
+                            ("lapsed", "Lapsed"),
+                            ("closed", "Closed"),
+                        ]
                     ),
                 ),
                 ("asked_at", models.DateTimeField()),
                 ("made_at", models.DateTimeField()),
-                ("undo_until", models.DateTimeField()),
+                ("request_number", models.BigIntegerField(null=True, unique=True)),
+                (
+                    "flagged_for",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                ("lapses_at", models.DateTimeField(null=True)),
+                ("undo_until", models.DateTimeField(null=True)),
+                ("moved_on", models.BooleanField(default=False)),
+                ("overtime", models.DurationField(null=True)),
+                (
+                    "in_return",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="roster.shift",
+                    ),
+                ),
                 (
                     "taker",
                     models.ForeignKey(
@@ -151,6 +209,70 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Trade",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("agreed", "Agreed"),
+                            ("declined", "Declined"),
+                            ("withdrawn", "Withdrawn"),
+                            ("closed", "Closed"),
+                        ],
+                        default="proposed",
+                    ),
+                ),
+                (
+                    "asked",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "mine",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="roster.shift",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="trades",
+                        to="claims.posting",
+                    ),
+                ),
+                (
+                    "proposer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "theirs",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="roster.shift",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="posting",
             index=models.Index(fields=["unit", "ends_at"], name="posting_by_unit"),
@@ -158,7 +280,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="posting",
             constraint=models.UniqueConstraint(
-                models.F("shift"), condition=models.Q(("status", "open")), name="one_live_posting"
+                models.F("shift"),
+                condition=models.Q(("status__in", ["open", "pending"])),
+                name="one_live_posting",
             ),
         ),
         migrations.AddIndex(
@@ -169,10 +293,27 @@ class Migration(migrations.Migration):
             model_name="claim",
             index=models.Index(fields=["taker", "undo_until"], name="claim_by_taker"),
         ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(
+                condition=models.Q(("status", "pending")), fields=["taker"], name="claim_pending"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="claim",
             constraint=models.UniqueConstraint(
-                models.F("posting"), condition=models.Q(("status", "held")), name="one_winner"
+                models.F("posting"),
+                condition=models.Q(("status__in", ["pending", "held"])),
+                name="one_winner",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="trade",
+            constraint=models.UniqueConstraint(
+                models.F("mine"),
+                models.F("theirs"),
+                condition=models.Q(("status", "proposed")),
+                name="trade_proposed_once",
             ),
         ),
     ]

@@ -1,16 +1,18 @@
 """What the rules are told. Every instant is in UTC."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
 
 
 @dataclass(frozen=True)
 class Slot:
-    """A shift, as far as the rules care."""
+    """Some hours of work: a shift, or part of one."""
 
     starts_at: datetime
     ends_at: datetime
     busy_until: datetime
+    shift_id: int | None = None  # None for a claim that is waiting for approval
 
     @property
     def length(self) -> timedelta:
@@ -19,3 +21,26 @@ class Slot:
     def clashes_with(self, other: "Slot") -> bool:
         """The same test as the database's exclusion constraint."""
         return self.starts_at < other.busy_until and other.starts_at < self.busy_until
+
+    def part(self, starts_at: datetime, ends_at: datetime) -> "Slot":
+        """A part keeps the handover allowance of the whole."""
+        return Slot(starts_at, ends_at, ends_at - (self.ends_at - self.busy_until), self.shift_id)
+
+
+@dataclass(frozen=True)
+class Post:
+    """What a slot asks of whoever fills it."""
+
+    role: str
+    covered_by: Sequence[str] = ()
+    needs: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Nurse:
+    role: str
+    shifts: Sequence[Slot] = ()  # on all her units, pending claims included
+    leave: frozenset[date] = frozenset()
+    qualifications: Mapping[str, date | None] = field(default_factory=dict)  # to its last day
+    must_hold: Sequence[str] = ()  # to work in her role at all
+    on_8_80: bool = False

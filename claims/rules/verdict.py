@@ -1,48 +1,118 @@
-"""Whether a nurse can take a shift, and what it would do to her week."""
+"""Judging a change to one nurse's schedule, as that schedule would stand afterwards."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-from claims.rules.facts import Slot
+from claims.rules import fatigue, fitness
+from claims.rules.facts import Nurse, Post, Slot
+from claims.rules.overtime import NOTHING, Timesheet
+from claims.rules.policy import Finding, Level, Policy
 from shiftswap.staff.clockface import Clockface, hours
-
-FULL_WEEK = timedelta(hours=40)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    reasons_against: list[str]
-    week_before: timedelta
-    week_after: timedelta
+    findings: tuple[Finding, ...]  # the gravest first
+    week_before: timedelta = NOTHING
+    week_after: timedelta = NOTHING
+    added_overtime: timedelta = NOTHING
+
+    @property
+    def level(self) -> Level:
+        return self.findings[0].level if self.findings else Level.FINE
 
     @property
     def allowed(self) -> bool:
-        return not self.reasons_against
+        return self.level < Level.NOT_ALLOWED
 
     @property
-    def added_overtime(self) -> timedelta:
-        return max(self.week_after, FULL_WEEK) - max(self.week_before, FULL_WEEK)
+    def needs_review(self) -> bool:
+        return self.level == Level.REVIEW
+
+    @property
+    def overlaps(self) -> bool:
+        return any(finding.rule == fitness.OVERLAP for finding in self.findings)
+
+    @property
+    def reasons(self) -> str:
+        """Those that decide it."""
+        return " ".join(one.reason for one in self.findings if one.level == self.level)
+
+    @property
+    def flags(self) -> list[Finding]:
+        """What `effect` does not say already."""
+        return [finding for finding in self.findings if finding.rule != "overtime"]
 
     @property
     def effect(self) -> str:
         overtime = f", {hours(self.added_overtime)} overtime" if self.added_overtime else ""
         return f"{hours(self.week_before)} → {hours(self.week_after)}{overtime}"
 
+    def plus(self, findings: Iterable[Finding]) -> "Verdict":
+        counted = dict.fromkeys(one for one in [*self.findings, *findings] if one.level)
+        return replace(self, findings=tuple(sorted(counted, key=lambda one: -one.level)))
+
+    def without(self, *rules: str) -> "Verdict":
+        return replace(self, findings=tuple(one for one in self.findings if one.rule not in rules))
+
+    @property
+    def for_trade(self) -> "Verdict":
+        """What would stand whichever of her shifts she gave in return."""
+        return self.without("overlap", "rest", "stretch", "week", "run", "overtime")
+
+    def about(self, name: str) -> list[Finding]:
+        """Its findings, for a reader who needs telling whose they are."""
+        return [replace(one, reason=f"{name}: {one.reason}") for one in self.findings]
+
 
 def judge(
-    slot: Slot, *, needs_role: str, her_role: str, her_shifts: Sequence[Slot], clock: Clockface
+    nurse: Nurse,
+    gains: Slot,
+    post: Post,
+    policy: Policy,
+    clock: Clockface,
+    *,
+    gives_up: int | None = None,
 ) -> Verdict:
-    reasons = []
-    if her_role != needs_role:
-        reasons.append(f"It is for the {needs_role} role, not {her_role}.")
-    if clash := first_clash(slot, her_shifts):
-        reasons.append(f"It overlaps the {clock.dated_span(clash.starts_at, clash.ends_at)} shift.")
-    sunday = clock.date_of(slot.starts_at)
-    sunday -= timedelta(days=sunday.isoweekday() % 7)
-    start, end = clock.instant(sunday), clock.instant(sunday + timedelta(days=7))
-    week = sum((one.length for one in her_shifts if start <= one.starts_at < end), timedelta())
-    return Verdict(reasons, week, week + slot.length)
+    """`gives_up` is the id of a shift that she loses in the same change."""
+    kept = [slot for slot in nurse.shifts if gives_up is None or slot.shift_id != gives_up]
+    verdict = Verdict(()).plus(
+        [
+            *fitness.role(nurse, post, policy),
+            *fitness.qualifications(nurse, post, gains, clock),
+            *fitness.overlap(gains, kept, clock),
+            *fitness.leave(nurse, gains, policy, clock),
+        ]
+    )
+    if verdict.overlaps:
+        return verdict  # hours mean nothing for someone in two places
+
+    after = [*kept, gains]
+    old, new = Timesheet(nurse.shifts, policy, clock), Timesheet(after, policy, clock)
+    added = max(new.overtime(on_8_80=nurse.on_8_80) - old.overtime(on_8_80=nurse.on_8_80), NOTHING)
+    findings = list(fatigue.check(nurse.shifts, after, policy, clock))
+    if added:
+        findings.append(Finding("overtime", policy.overtime, f"Adds {hours(added)} of overtime."))
+    weeks = old.week_of(gains.starts_at), new.week_of(gains.starts_at)
+    return Verdict(verdict.findings, *weeks, added).plus(findings)
+
+
+def oversight(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
+    """What a unit may want to see of a claim, though nothing is wrong with it."""
+    window = timedelta(hours=policy.short_notice_hours)
+    if slot.starts_at - now < window:
+        yield Finding("short notice", policy.short_notice, f"It starts within {hours(window)}.")
+    if policy.review_all:
+        yield Finding("approval", Level.REVIEW, "This unit approves every swap.")
+
+
+def breaches(nurse: Nurse, policy: Policy, clock: Clockface) -> list[Finding]:
+    """The limits that her schedule passes as it stands. A roster may, and is only flagged."""
+    findings = list(fatigue.check([], nurse.shifts, policy, clock))
+    for slot in nurse.shifts:
+        findings += fitness.leave(nurse, slot, policy, clock)
+    return list(Verdict(()).plus(findings).findings)
 
 
 def first_clash(slot: Slot, others: Sequence[Slot]) -> Slot | None:

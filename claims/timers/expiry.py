@@ -1,8 +1,10 @@
-from claims import texts
+from django.db.models import Q
+
+from claims.actions.closing import close_trades, stand_down
 from claims.models import Posting
+from claims.texts import announce, describe, postings
 from claims.timers.waking import woken_for
-from notifications.outbox import withdraw_routine_texts
-from notifications.queue.timers import Job, disarm
+from notifications.queue.timers import Job
 
 
 @Job
@@ -14,18 +16,8 @@ def expire_posting(*, number: int, opening: int) -> None:
         if not overdue.update(status=Posting.Status.EXPIRED):
             return
         stand_down(posting)
-        what = texts.describe(change.unit, posting)
+        close_trades(change, Q(posting=posting))
         outcome = f"It stays {posting.giver.name}'s." if posting.giver else "It went unfilled."
-        event = change.record(
-            "expired",
-            f"Nobody took {what}. {outcome}",
-            person=posting.giver,
-            shift_id=posting.shift_id,
-        )
-        texts.announce(change, event, texts.expired(change.unit, posting))
-
-
-def stand_down(posting: Posting) -> None:
-    """Cancel the timers and waiting texts that belong to the state which the posting has left."""
-    disarm(posting.topic)
-    withdraw_routine_texts(posting.shift.topic)
+        summary = f"Nobody took {describe(change.unit, posting)}. {outcome}"
+        event = change.record("expired", summary, person=posting.giver, shift_id=posting.shift_id)
+        announce(change, event, postings.expired(change.unit, posting))

@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from claims import texts
 from claims.audience import URGENT_WITHIN, Colleague, colleagues, is_urgent
 from claims.models import Offer, Posting
+from claims.texts import postings, tell
 from claims.timers.waking import still_open
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Job, arm
@@ -19,7 +19,7 @@ LOOK_AGAIN_AFTER = timedelta(hours=6)
 @Job
 def send_offers(*, number: int, wave: int) -> None:
     with still_open(number) as (change, posting):
-        if posting is None:
+        if posting is None or posting.offered_to == []:
             return
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")
@@ -39,9 +39,9 @@ def send_offers(*, number: int, wave: int) -> None:
 
 def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
     urgent = is_urgent(posting, change.now)
-    messages = texts.tell(
+    messages = tell(
         change,
-        *(texts.offer(change.unit, posting, one.person, urgent=urgent) for one in chosen),
+        *(postings.offer(change.unit, posting, one.person, urgent=urgent) for one in chosen),
         occasion=f"{posting.topic}/wave:{posting.wave}",
         cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
     )

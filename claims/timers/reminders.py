@@ -2,43 +2,50 @@
 
 from datetime import datetime, timedelta
 
-from claims import texts
-from claims.models import Claim
 from claims.schedules import next_awake
-from claims.timers.waking import woken_for
+from claims.texts import swaps, tell
 from notifications.queue.timers import Job, Timer, arm
+from shiftswap.roster.models import Shift
+from shiftswap.staff.changes import TIMER, Change, changing
 
 AHEAD = timedelta(hours=12)
-# Any sooner after the confirmation, a reminder would only be noise.
+# Any sooner after she was told of it, a reminder would only be noise.
 FRESH_IN_MIND = timedelta(hours=1)
 
 
-def reminders_for(claim: Claim) -> list[Timer]:
-    at = claim.posting.starts_at - AHEAD
-    return [_timer(claim, at)] if at > claim.made_at + FRESH_IN_MIND else []
+def remind_later(change: Change, shift: Shift, person_id: int) -> None:
+    at = shift.starts_at - AHEAD
+    if at > change.now + FRESH_IN_MIND:
+        arm(_timer(shift, person_id, at))
+
+
+def reminder_topic(shift: Shift) -> str:
+    return f"reminder:{shift.pk}"
 
 
 @Job
-def remind_taker(*, number: int, claim_id: int) -> None:
-    with woken_for(number) as (change, posting):
-        claim = posting.claims.filter(pk=claim_id, status=Claim.Status.HELD).first()
-        shift = posting.shift
-        if claim is None or shift.holder_id != claim.taker_id or shift.cancelled_at:
+def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
+    with changing(Shift.objects.get(pk=shift_id).unit_id, by=TIMER) as change:
+        unchanged = Shift.objects.standing().filter(holder=person_id, starts_at=starts_at)
+        shift = unchanged.filter(pk=shift_id).first()
+        if shift is None or shift.holder is None:
             return
-        awake_at = next_awake(claim.taker, change.unit, change.now)
+        awake_at = next_awake(shift.holder, change.unit, change.now)
         if awake_at >= shift.starts_at:
             return
         if awake_at > change.now:
-            arm(_timer(claim, awake_at))
+            arm(_timer(shift, person_id, awake_at))
             return
-        texts.tell(
+        tell(
             change,
-            texts.reminder(change.unit, claim),
-            occasion=f"claim:{claim_id}",
-            cause=f"{claim.taker.name} picked up a shift that starts soon.",
+            swaps.reminder(change.unit, shift.holder, shift),
+            occasion=f"starts:{starts_at}",
+            cause=f"{shift.holder.name} picked up a shift that starts soon.",
         )
 
 
-def _timer(claim: Claim, at: datetime) -> Timer:
-    topic = f"{claim.posting.topic}/{at}"  # the time sets it apart from the run that arms it
-    return remind_taker.timer(at, topic, number=claim.posting_id, claim_id=claim.pk)
+def _timer(shift: Shift, person_id: int, at: datetime) -> Timer:
+    topic = f"{reminder_topic(shift)}/{at}"  # the time sets it apart from the run that arms it
+    return remind_taker.timer(
+        at, topic, shift_id=shift.pk, person_id=person_id, starts_at=shift.starts_at.isoformat()
+    )

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from claims import texts
 from claims.models import Posting
-from claims.schedules import charge_on_duty, next_awake
+from claims.schedules import charges, next_awake, on_duty
+from claims.texts import postings, tell
 from claims.timers.waking import still_open
 from notifications.queue.timers import Job, Timer, arm
 from shiftswap.staff.changes import Change
@@ -39,9 +39,9 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
             elif awake_at < posting.starts_at:
                 later = {"number": number, "opening": opening, "hours": hours, "only": person.pk}
                 arm(warn_untaken.timer(awake_at, f"{posting.topic}/{awake_at}", **later))
-        texts.tell(
+        tell(
             change,
-            *(texts.warning(change.unit, posting, person) for person in awake),
+            *(postings.warning(change.unit, posting, person) for person in awake),
             occasion=f"{posting.topic}/opening:{opening}/{hours}h",
             cause=f"Posting {number} was still open {hours} hours before its start.",
         )
@@ -55,4 +55,4 @@ def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
 
 def _concerned(posting: Posting, change: Change) -> set[Person]:
     poster = posting.giver or posting.posted_by
-    return {*charge_on_duty(change.unit, change.now), *([poster] if poster else [])}
+    return {*on_duty(charges(change.unit), change.unit, change.now), *([poster] if poster else [])}

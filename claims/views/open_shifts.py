@@ -9,8 +9,9 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.actions.claiming import claim_posting, undo_claim
+from claims.actions.claiming import claim_posting
 from claims.actions.posting import withdraw_posting
+from claims.actions.undoing import undo_claim
 from claims.cards import State, card_for, cards_for
 from claims.models import Posting
 from claims.views.live import live

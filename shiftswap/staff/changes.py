@@ -8,7 +8,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 
@@ -52,11 +52,15 @@ class Change:
         return self.actor is not None and self.actor.pk == person_id
 
     def require(self, access: Access) -> None:
-        if self.actor is None:
-            return
-        hers = Membership.objects.current().filter(person=self.actor, unit=self.unit)
-        if not hers.filter(access__gte=access).exists():
-            raise not_yours(self.unit, access)
+        if self.actor:
+            self.membership(access)
+
+    def membership(self, access: Access = Access.NURSE) -> Membership:
+        """The actor's, as it is now that the unit is locked."""
+        members = self.unit.memberships.current().select_related("role")
+        if hers := members.filter(person=self.actor, access__gte=access).first():
+            return hers
+        raise not_yours(self.unit, access)
 
     def lock_people(self, *person_ids: int | None) -> dict[int, Person]:
         """Her hours span her units, so one unit's lock is not enough to judge them."""
@@ -67,7 +71,14 @@ class Change:
         return {person.pk: person for person in people.order_by("pk")}
 
     def record(
-        self, kind: str, summary: str, *, person: Person | None = None, shift_id: int | None = None
+        self,
+        kind: str,
+        summary: str,
+        *,
+        person: Person | None = None,
+        shift_id: int | None = None,
+        private: str = "",
+        overtime: timedelta | None = None,
     ) -> Event:
         event = Event.objects.create(
             unit=self.unit,
@@ -77,6 +88,8 @@ class Change:
             actor=self.actor,
             person=person,
             shift_id=shift_id,
+            private=private,
+            overtime=overtime or timedelta(),
             trace=current_trace().id,
         )
         log.info(kind, extra={"history": event.pk, "unit": self.unit.pk, "shift": shift_id})

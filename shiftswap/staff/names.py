@@ -2,6 +2,8 @@ import unicodedata
 
 from shiftswap.staff.refusals import Refusal
 
+REASON_LENGTH = 200
+
 
 def tidy(typed: str) -> str:
     """One line, single spaces, and none of the invisible characters that pasting brings."""
@@ -16,6 +18,10 @@ def read_name(typed: str, *, what: str, longest: int) -> str:
     if len(name) > longest:
         raise Refusal(f"The {what} is longer than {longest} characters.")
     return name
+
+
+def read_reason(typed: str) -> str:
+    return read_name(typed, what="reason", longest=REASON_LENGTH) if tidy(typed) else ""
 
 
 def name_key(name: str) -> str:

@@ -41,9 +41,9 @@ def compose(
     )
 
 
-def short(name: str) -> str:
+def short(name: str, longest: int = LONGEST_NAME) -> str:
     """A name on one line, cut so that no text passes two segments. Brackets cost double."""
-    return " ".join(re.sub(r"[\[\]{}\\^|~]", " ", to_gsm(name)).split())[:LONGEST_NAME].strip()
+    return " ".join(re.sub(r"[\[\]{}\\^|~]", " ", to_gsm(name)).split())[:longest].strip()
 
 
 def recipients(unit: Unit, messages: Iterable[Message]) -> dict[str, str]:

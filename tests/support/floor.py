@@ -7,8 +7,9 @@ from itertools import count
 
 from django.test import Client
 
-from claims.actions.claiming import claim_posting, undo_claim
+from claims.actions.claiming import claim_posting
 from claims.actions.posting import post_shift, post_vacancy
+from claims.actions.undoing import undo_claim
 from claims.demo import clock
 from claims.models import Posting
 from notifications.clock import database_now

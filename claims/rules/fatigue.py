@@ -1,0 +1,138 @@
+"""Rest and hours. Each rule compares two schedules, and reports what the second makes worse."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+from claims.rules.facts import Slot
+from claims.rules.overtime import unpaid_break
+from claims.rules.policy import Finding, Level, Policy
+from shiftswap.staff.clockface import Clockface, hours
+
+Period = tuple[datetime, datetime]
+Schedule = Sequence[Slot]
+DAY = timedelta(days=1)
+
+
+def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -> Iterator[Finding]:
+    stretches_before, stretches_after = _stretches(before), _stretches(after)
+    yield from _long_stretches(stretches_before, stretches_after, policy, clock)
+    yield from _short_rests(stretches_before, stretches_after, policy, clock)
+    yield from _heavy_weeks(before, after, policy, clock)
+    yield from _long_runs(before, after, policy, clock)
+
+
+def _stretches(schedule: Schedule) -> list[Period]:
+    """Shifts that touch are one stretch."""
+    merged: list[Period] = []
+    for slot in sorted(schedule, key=lambda slot: slot.starts_at):
+        if merged and slot.starts_at <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], slot.ends_at)
+        else:
+            merged.append((slot.starts_at, slot.ends_at))
+    return merged
+
+
+def _long_stretches(
+    before: list[Period], after: list[Period], policy: Policy, clock: Clockface
+) -> Iterator[Finding]:
+    for stretch in sorted(set(after) - set(before)):
+        length = _nominal(stretch, clock)
+        if any(_nominal(old, clock) >= length for old in before if _meet(old, stretch)):
+            continue
+        reason = f"{hours(length)} straight, {clock.dated_span(*stretch)}."
+        if length > timedelta(hours=policy.most_stretch_hours):
+            yield Finding("stretch", Level.NOT_ALLOWED, reason)
+        elif length > timedelta(hours=policy.stretch_hours):
+            yield Finding("stretch", policy.stretch, reason)
+
+
+def _short_rests(
+    before: list[Period], after: list[Period], policy: Policy, clock: Clockface
+) -> Iterator[Finding]:
+    old_rests = [(first[1], second[0]) for first, second in pairwise(before)]
+    enough = timedelta(hours=max(policy.rest_hours, policy.least_rest_hours))
+    for first, second in pairwise(after):
+        rest = first[1], second[0]
+        length = rest[1] - rest[0]
+        if length >= enough or any(b - a <= length for a, b in old_rests if _meet((a, b), rest)):
+            continue
+        too_short = length < timedelta(hours=policy.least_rest_hours)
+        reason = f"Only {hours(length)} rest after {clock.dated_span(*first)}."
+        yield Finding("rest", Level.NOT_ALLOWED if too_short else policy.rest, reason)
+
+
+def _heavy_weeks(
+    before: Schedule, after: Schedule, policy: Policy, clock: Clockface
+) -> Iterator[Finding]:
+    def by_day(schedule: Schedule) -> list[tuple[date, timedelta]]:
+        return [
+            (
+                clock.date_of(slot.starts_at),
+                _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(slot, policy),
+            )
+            for slot in schedule
+        ]
+
+    def week_from(first: date, days: list[tuple[date, timedelta]]) -> timedelta:
+        last = first + 6 * DAY
+        return sum((length for day, length in days if first <= day <= last), timedelta())
+
+    old, new, limit = by_day(before), by_day(after), timedelta(hours=policy.week_hours)
+    weeks = [(week_from(day, new), day) for day, _ in new]
+    heavier = [
+        (total, day) for total, day in weeks if total > limit and total > week_from(day, old)
+    ]
+    if heavier:
+        total, day = max(heavier)
+        yield Finding("week", policy.week, f"{hours(total)} in the 7 days from {_named(day)}.")
+
+
+def _long_runs(
+    before: Schedule, after: Schedule, policy: Policy, clock: Clockface
+) -> Iterator[Finding]:
+    def days(schedule: Schedule, at_least: timedelta) -> list[date]:
+        seconds: Counter[date] = Counter()
+        for slot in schedule:
+            length = _nominal((slot.starts_at, slot.ends_at), clock, longer=True)
+            seconds[clock.date_of(slot.starts_at)] += int(length.total_seconds())
+        return [day for day, total in seconds.items() if total >= at_least.total_seconds()]
+
+    long_shift = timedelta(hours=policy.long_shift_hours)
+    for at_least, limit, what in [
+        (long_shift, policy.long_run_days, f"days of {hours(long_shift)} or more"),
+        (timedelta(), policy.run_days, "days"),
+    ]:
+        for run in _runs(days(after, at_least)):
+            if len(run) >= limit and not any(
+                len(old) >= len(run) for old in _runs(days(before, at_least)) if set(old) & set(run)
+            ):
+                yield Finding(
+                    "run", policy.run, f"{len(run)} {what} in a row from {_named(run[0])}."
+                )
+
+
+def _runs(days: Iterable[date]) -> list[list[date]]:
+    runs: list[list[date]] = []
+    for day in sorted(days):
+        if runs and runs[-1][-1] + DAY == day:
+            runs[-1].append(day)
+        else:
+            runs.append([day])
+    return runs
+
+
+def _nominal(period: Period, clock: Clockface, *, longer: bool = False) -> timedelta:
+    """The hour that the clocks add to a night is nobody's choice, so it trips no limit."""
+    start, end = period
+    on_the_wall = clock.local(end) - clock.local(start)  # one zone, so Python ignores the change
+    return max(end - start, on_the_wall) if longer else min(end - start, on_the_wall)
+
+
+def _meet(one: Period, other: Period) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _named(day: date) -> str:
+    return f"{day:%a %b} {day.day}"

@@ -1,0 +1,52 @@
+"""Whether she is the right person for a slot, and free to work it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
+
+from claims.rules.facts import Nurse, Post, Slot
+from claims.rules.policy import Finding, Level, Policy
+from shiftswap.staff.clockface import Clockface
+
+OVERLAP = "overlap"
+
+
+def role(nurse: Nurse, post: Post, policy: Policy) -> Iterator[Finding]:
+    if nurse.role == post.role:
+        return
+    if nurse.role in post.covered_by:
+        yield Finding("role", policy.role_cover, f"{nurse.role} covering for {post.role}.")
+    else:
+        yield Finding(
+            "role", Level.NOT_ALLOWED, f"It is for the {post.role} role, not {nurse.role}."
+        )
+
+
+def qualifications(nurse: Nurse, post: Post, slot: Slot, clock: Clockface) -> Iterator[Finding]:
+    for name in dict.fromkeys([*nurse.must_hold, *post.needs]):
+        if not holds(nurse.qualifications, name, slot.ends_at, clock):
+            last_day = nurse.qualifications.get(name)
+            lapses = (
+                f", which is valid only through {last_day:%b} {last_day.day}" if last_day else ""
+            )
+            yield Finding("qualification", Level.NOT_ALLOWED, f"It needs {name}{lapses}.")
+
+
+def holds(held: Mapping[str, date | None], name: str, until: datetime, clock: Clockface) -> bool:
+    last_day = held.get(name)
+    return name in held and (
+        not last_day or clock.date_of(until - timedelta.resolution) <= last_day
+    )
+
+
+def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: Clockface) -> Iterator[Finding]:
+    if clock.date_of(slot.starts_at) in nurse.leave:
+        yield Finding("leave", policy.leave, f"{clock.day(slot.starts_at)} is a leave day.")
+
+
+def overlap(slot: Slot, others: Sequence[Slot], clock: Clockface) -> Iterator[Finding]:
+    for other in others:
+        if slot.clashes_with(other):
+            what = "shift" if other.shift_id else "claim that is waiting for approval"
+            hours = clock.dated_span(other.starts_at, other.ends_at)
+            yield Finding(OVERLAP, Level.NOT_ALLOWED, f"It overlaps the {hours} {what}.")
+            return

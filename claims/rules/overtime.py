@@ -1,0 +1,69 @@
+"""Paid hours and overtime, by the unit's fixed workweek or by 8/80."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from claims.rules.facts import Slot
+from claims.rules.policy import Policy
+from shiftswap.staff.clockface import Clockface
+
+NOTHING = timedelta()
+DAY = timedelta(days=1)
+DAILY_LIMIT, FORTNIGHT_LIMIT = timedelta(hours=8), timedelta(hours=80)
+
+
+def unpaid_break(slot: Slot, policy: Policy) -> timedelta:
+    takes_one = slot.length >= timedelta(hours=policy.break_after_hours)
+    return timedelta(minutes=policy.unpaid_break_minutes) if takes_one else NOTHING
+
+
+class Timesheet:
+    """Paid hours by workday. Days are numbered from the policy's start of a workweek."""
+
+    def __init__(self, schedule: Sequence[Slot], policy: Policy, clock: Clockface) -> None:
+        self.policy, self.clock = policy, clock
+        self.origin = datetime.fromisoformat(policy.workweek_starts)
+        self.paid: dict[int, timedelta] = defaultdict(timedelta)
+        previous_end = None
+        for slot in sorted(schedule, key=lambda slot: slot.starts_at):
+            # A handover that two of her shifts share is worked, and paid, once.
+            start = max(slot.starts_at, previous_end or slot.starts_at)
+            for workday, length in self._by_workday(start, slot.ends_at):
+                self.paid[workday] += length
+            self.paid[self._workday(start)] -= unpaid_break(slot, policy)
+            previous_end = max(slot.ends_at, start)
+
+    def week_of(self, moment: datetime) -> timedelta:
+        return self._totals(days=7)[self._workday(moment) // 7]
+
+    def overtime(self, *, on_8_80: bool) -> timedelta:
+        if not on_8_80:
+            limit = timedelta(hours=self.policy.overtime_after_hours)
+            return sum((max(week - limit, NOTHING) for week in self._totals(7).values()), NOTHING)
+        daily: dict[int, timedelta] = defaultdict(timedelta)
+        for workday, paid in self.paid.items():
+            daily[workday // 14] += max(paid - DAILY_LIMIT, NOTHING)
+        # An hour that is overtime for its day is not counted again for its fortnight.
+        fortnights = self._totals(days=14).items()
+        return sum((max(daily[one], paid - FORTNIGHT_LIMIT) for one, paid in fortnights), NOTHING)
+
+    def _totals(self, days: int) -> dict[int, timedelta]:
+        totals: dict[int, timedelta] = defaultdict(timedelta)
+        for workday, paid in self.paid.items():
+            totals[workday // days] += paid
+        return totals
+
+    def _workday(self, moment: datetime) -> int:
+        return (self.clock.local(moment).replace(tzinfo=None) - self.origin).days
+
+    def _by_workday(self, start: datetime, end: datetime) -> Iterator[tuple[int, timedelta]]:
+        workday = self._workday(start)
+        while self.policy.split_nights:
+            turn = self.origin + (workday + 1) * DAY
+            boundary = self.clock.instant(turn.date(), turn.time())
+            if boundary >= end:
+                break
+            yield workday, boundary - start
+            workday, start = workday + 1, boundary
+        yield workday, max(end - start, NOTHING)

@@ -1,0 +1,60 @@
+"""A unit's figures, and how strictly it takes each rule. docs/rules.md gives their basis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Any
+
+
+class Level(IntEnum):
+    FINE = 0  # as a setting: the rule is off
+    NOTICE = 1
+    REVIEW = 2
+    NOT_ALLOWED = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    level: Level
+    reason: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    role_cover: Level = Level.REVIEW
+    leave: Level = Level.REVIEW
+
+    rest: Level = Level.REVIEW
+    rest_hours: float = 10
+    least_rest_hours: float = 8
+
+    stretch: Level = Level.REVIEW
+    stretch_hours: float = 12.5
+    most_stretch_hours: float = 16.5
+
+    week: Level = Level.REVIEW
+    week_hours: float = 60
+
+    run: Level = Level.NOTICE
+    run_days: int = 6
+    long_run_days: int = 4
+    long_shift_hours: float = 12
+
+    overtime: Level = Level.NOTICE
+    overtime_after_hours: float = 40
+    unpaid_break_minutes: int = 0
+    break_after_hours: float = 6
+    workweek_starts: str = "2026-01-04T00:00"  # any one start, local; also of an 8/80 fortnight
+    split_nights: bool = False
+
+    short_notice: Level = Level.FINE
+    short_notice_hours: float = 4
+    review_all: bool = False
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Policy":
+        return cls(**{name: _KINDS[name](value) for name, value in stored.items()})
+
+
+_KINDS: dict[str, Any] = {setting.name: setting.type for setting in fields(Policy)}

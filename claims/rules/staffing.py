@@ -1,0 +1,43 @@
+"""How many people a unit needs, and how many it has."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+
+EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
+
+
+@dataclass(frozen=True)
+class Need:
+    """So many of a role, or so many who hold a qualification, throughout these hours."""
+
+    count: int
+    start: time
+    end: time
+    role: str = ""
+    qualification: str = ""
+    weekdays: tuple[int, ...] = EVERY_DAY  # on which it starts; Monday is 0
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Need":
+        times = {name: time.fromisoformat(stored[name]) for name in ("start", "end")}
+        return cls(**{**stored, **times, "weekdays": tuple(stored["weekdays"])})
+
+    def stored(self) -> dict[str, Any]:
+        times = {"start": f"{self.start:%H:%M}", "end": f"{self.end:%H:%M}"}
+        return {**vars(self), **times, "weekdays": list(self.weekdays)}
+
+    @property
+    def who(self) -> str:
+        return self.role or self.qualification
+
+    def applies_on(self, day: date) -> bool:
+        return day.weekday() in self.weekdays
+
+
+def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime) -> int:
+    """The headcount at the thinnest moment. It can only fall when someone leaves."""
+    stays = [(came, left) for came, left in present if came < end and left > start]
+    moments = [start, *(left for _, left in stays if left < end)]
+    return min(sum(came <= moment < left for came, left in stays) for moment in moments)

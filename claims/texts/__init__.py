@@ -1,0 +1,70 @@
+"""Who is told what about a shift. The unit's name comes first, then the fact, then what to do."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.urls import reverse
+
+from claims.judging import Hours
+from claims.models import Posting
+from notifications.models import Importance, Message
+from notifications.outbox import queue_texts
+from shiftswap.roster.models import Shift
+from shiftswap.staff.changes import Change
+from shiftswap.staff.models import Event, Person, Unit
+from shiftswap.staff.texting import compose
+
+
+@dataclass(frozen=True)
+class News:
+    """Something to tell one person about one shift."""
+
+    to: Person | None
+    shift: Shift
+    kind: str
+    says: str
+    importance: Importance = Importance.ESSENTIAL
+    useful_until: datetime | None = None  # the shift's end, unless given
+
+
+def announce(change: Change, event: Event, *news: News) -> None:
+    tell(change, *news, occasion=f"event:{event.pk}", cause=event.summary)
+
+
+def tell(change: Change, *news: News, occasion: str, cause: str) -> list[Message]:
+    """Of several things to tell one person about one shift, the last stands."""
+    latest = {(item.to, item.shift.pk): item for item in news}
+    texts = [
+        compose(
+            unit=change.unit,
+            phone=item.to.phone,
+            occasion=f"{occasion}/{item.shift.topic}",
+            kind=item.kind,
+            says=item.says,
+            importance=item.importance,
+            expires_at=item.useful_until or item.shift.ends_at,
+            topic=item.shift.topic,
+        )
+        for item in latest.values()
+        if item.to and item.to.phone and item.to.is_active and change.now < item.shift.ends_at
+    ]
+    return queue_texts(texts, cause=cause, now=change.now)
+
+
+def routine(to: Person | None, posting: Posting, kind: str, says: str) -> News:
+    """News that is true only while the posting stays as it is."""
+    return News(to, posting.shift, kind, says, Importance.ROUTINE, posting.closes_at)
+
+
+def when(unit: Unit, hours: Hours) -> str:
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at, dash="-")
+
+
+def describe(unit: Unit, hours: Hours) -> str:
+    """For pages and the history, which are not held to SMS's alphabet."""
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at)
+
+
+def link_to(posting: Posting) -> str:
+    return settings.PUBLIC_URL + reverse("posting", args=[posting.number])

@@ -1,0 +1,52 @@
+"""Texts about a posting that nobody has taken."""
+
+from claims.models import Posting
+from claims.texts import News, link_to, routine, when
+from shiftswap.staff.changes import Change
+from shiftswap.staff.models import Person, Unit
+from shiftswap.staff.texting import short
+
+
+def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
+    role, hours, link = short(posting.shift.role.name), when(unit, posting), link_to(posting)
+    if posting.wants_trade and posting.giver:
+        says = f"{short(posting.giver.name)} wants to trade {hours} ({role}). See {link}"
+    else:
+        says = f"open {role} shift {hours}. Reply TAKE {posting.number} or see {link}"
+    return routine(
+        to, posting, "offer", f"urgent {says}" if urgent and not posting.wants_trade else says
+    )
+
+
+def warning(unit: Unit, posting: Posting, to: Person) -> News:
+    hours, role = when(unit, posting), short(posting.shift.role.name)
+    if to == posting.giver:
+        says = f"nobody has taken your {hours} shift yet. It is still yours."
+    elif posting.giver:
+        says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
+    else:
+        says = f"the open {role} shift {hours} is still unfilled."
+    return routine(to, posting, "warning", f"{says} See {link_to(posting)}")
+
+
+def expired(unit: Unit, posting: Posting) -> News:
+    says = (
+        f"nobody took {when(unit, posting)}. It is still your shift. The charge nurse can see it."
+    )
+    return News(posting.giver, posting.shift, "expired", says)
+
+
+def posted_for_her(change: Change, posting: Posting) -> News:
+    says = (
+        f"{short(change.by.name)} posted your {when(change.unit, posting)} shift for you. "
+        "It is still yours until someone takes it."
+    )
+    return routine(posting.giver, posting, "posted for you", says)
+
+
+def withdrawn_for_her(change: Change, posting: Posting) -> News:
+    says = (
+        f"{short(change.by.name)} withdrew the posting of {when(change.unit, posting)}. "
+        "It is still your shift."
+    )
+    return News(posting.giver, posting.shift, "withdrawn", says)
