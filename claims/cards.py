@@ -10,7 +10,7 @@ from django.db.models import Q
 from claims.actions.claiming import NAMED_ONLY
 from claims.actions.splitting import parts_of
 from claims.judging import Judge
-from claims.models import LIVE, Claim, Posting
+from claims.models import LIVE, Claim, Posting, Trade
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
 from shiftswap.staff.access import Viewer
@@ -75,6 +75,17 @@ def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> l
 def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
     [card] = _cards(viewer, now, Q(pk=number), _her_claims(viewer, now))
     return card
+
+
+def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
+    """Those that she has proposed or been asked about, and that can still happen."""
+    hers = Trade.objects.proposed().filter(
+        Q(proposer=viewer.person) | Q(asked=viewer.person),
+        mine__unit__in=list(viewer.memberships),
+        mine__starts_at__gt=now,
+        theirs__starts_at__gt=now,
+    )
+    return list(hers.with_details().select_related("mine__unit").order_by("pk"))
 
 
 def _her_claims(viewer: Viewer, now: datetime) -> dict[int, Claim]:

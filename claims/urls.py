@@ -1,8 +1,9 @@
 from django.urls import include, path
 
+from claims.board import record_views, rule_views, shift_views
 from claims.board import views as board
 from claims.publishing import views as publishing
-from claims.views import my_shifts, open_shifts, shift
+from claims.views import my_shifts, open_shifts, shift, trades
 
 _of_a_unit = [
     path("board/", board.board, name="board"),
@@ -12,6 +13,23 @@ _of_a_unit = [
     path("shifts/new/", board.new_shift, name="new-shift"),
     path("texts/<int:message_id>/resend/", board.resend, name="resend"),
     path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
+    path("requests/<int:number>/approve/", shift_views.approve, name="approve"),
+    path("requests/<int:number>/deny/", shift_views.deny, name="deny"),
+    path("history/", record_views.history, name="history"),
+    path("to-enter/", record_views.to_enter, name="to-enter"),
+    path("to-enter.csv", record_views.to_enter_csv, name="to-enter-csv"),
+    path("to-enter/<int:shift_id>/", record_views.entered, name="entered"),
+    path("report/", record_views.report, name="report"),
+    path("wall/", record_views.wall, name="wall"),
+    path("rules/", rule_views.rules, name="rules"),
+    path("roles/<int:role_id>/", rule_views.role_rules, name="role-rules"),
+    path("needs/", rule_views.needs, name="needs"),
+    path("staff/<int:member_id>/qualify/", rule_views.qualify, name="qualify"),
+    path("staff/<int:member_id>/unqualify/", rule_views.unqualify, name="unqualify"),
+    path("staff/<int:member_id>/overtime/", rule_views.overtime_plan, name="overtime-plan"),
+    path("staff/<int:member_id>/leave/", rule_views.leave, name="leave"),
+    path("staff/<int:member_id>/deactivate/", rule_views.deactivate, name="deactivate"),
+    path("staff/<int:member_id>/reinstate/", rule_views.reinstate, name="reinstate"),
     path("manage/", publishing.manage, name="manage"),
     path("staff/upload/", publishing.upload_staff, name="upload-staff"),
     path("roster/upload/", publishing.upload_roster, name="upload-roster"),
@@ -26,7 +44,19 @@ urlpatterns = [
     path("shifts/new/", shift.post_unlisted, name="post-unlisted"),
     path("shifts/<int:shift_id>/", shift.shift, name="shift"),
     path("shifts/<int:shift_id>/post/", shift.post, name="post"),
-    path("shifts/<int:shift_id>/cancel/", shift.cancel, name="cancel"),
+    path("shifts/<int:shift_id>/options/", shift.post_with_options, name="post-options"),
+    path("shifts/<int:shift_id>/trades/", trades.find, name="find-trade"),
+    path("shifts/<int:shift_id>/sick/", shift_views.sick_call, name="sick-call"),
+    path("shifts/<int:shift_id>/assign/", shift_views.assign, name="assign"),
+    path("shifts/<int:shift_id>/retime/", shift_views.retime, name="retime"),
+    path("shifts/<int:shift_id>/exchange/", shift_views.record_trade, name="record-trade"),
+    path("shifts/<int:shift_id>/needs/", shift_views.needs, name="shift-needs"),
+    path("shifts/<int:shift_id>/cancel/", shift_views.cancel, name="cancel"),
+    path("trades/", trades.propose, name="propose-trade"),
+    path("trades/<int:trade_id>/", trades.trade, name="trade"),
+    path("trades/<int:trade_id>/accept/", trades.accept, name="accept-trade"),
+    path("trades/<int:trade_id>/decline/", trades.decline, name="decline-trade"),
+    path("postings/<int:number>/parts/", open_shifts.parts, name="parts"),
     path("p/<int:number>/", open_shifts.posting, name="posting"),
     path("postings/<int:number>/claim/", open_shifts.claim, name="claim"),
     path("postings/<int:number>/undo/", open_shifts.undo, name="undo"),

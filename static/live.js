@@ -65,7 +65,7 @@ function mergeLists(page) {
     } else if (list.dataset.list === "append") {
       list.append(...news.map(adopt));
     } else if (list.dataset.list === "hold") {
-      waiting += news.filter((item) => item.classList.contains("takeable")).length;
+      waiting += news.filter((item) => item.matches(".takeable, .for_trade")).length;
     }
   }
   return waiting;

@@ -23,8 +23,9 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
             raise Refusal("A firm limit cannot be stricter than the figure that only flags a swap.")
         changed = [name for name, value in vars(new).items() if value != getattr(old, name)]
         if changed:
+            defaults = Policy().settings()
             stored = {
-                name: value for name, value in vars(new).items() if value != getattr(Policy, name)
+                name: value for name, value in new.settings().items() if value != defaults[name]
             }
             Unit.objects.filter(pk=unit.pk).update(rules=stored)
             names = ", ".join(changed).replace("_", " ")
@@ -84,6 +85,14 @@ def remove_qualification(*, by: Actor, member: Membership, name: str) -> None:
             member.save(update_fields=["qualifications"])
             summary = f"{by.name} removed {name} from {member.person.name}."
             change.record("qualified", summary, person=member.person)
+
+
+def set_overtime_plan(*, by: Actor, member: Membership, on_8_80: bool) -> None:
+    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+        if Membership.objects.filter(pk=member.pk, on_8_80=not on_8_80).update(on_8_80=on_8_80):
+            plan = "8/80" if on_8_80 else "the workweek"
+            summary = f"{by.name} set {member.person.name}'s overtime to count by {plan}."
+            change.record("member_changed", summary, person=member.person)
 
 
 def qualifications_of(unit: Unit) -> list[str]:

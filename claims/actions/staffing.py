@@ -25,9 +25,14 @@ from shiftswap.staff.names import read_reason
 from shiftswap.staff.people import Details, enrol
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
+CHANGED_MEANWHILE = (
+    "This shift changed while you were looking, so nothing was done. Check it again."
+)
+
 
 def state_of(shift: Shift) -> str:
-    return f"{shift.holder_id}/{shift.starts_at.timestamp():.0f}/{shift.ends_at.timestamp():.0f}"
+    holder = "cancelled" if shift.cancelled_at else shift.holder_id
+    return f"{holder}/{shift.starts_at.timestamp():.0f}/{shift.ends_at.timestamp():.0f}"
 
 
 def record_sick_call(*, by: Actor, shift: Shift, seen: str = "", reason: str = "") -> Posting:
@@ -203,15 +208,25 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
         announce(change, event, *news, staffing.cancelled(change, shift))
 
 
+def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
+    """She has typed the shift, as it now stands, into the hospital's official schedule."""
+    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
+        shift = Shift.objects.get(pk=shift.pk)
+        if seen != state_of(shift):
+            raise Refusal(CHANGED_MEANWHILE)
+        shift.mark_official()
+        shift.save(update_fields=["official_holder", "official_starts_at", "official_ends_at"])
+        summary = f"{by.name} entered {describe(change.unit, shift)} in the official schedule."
+        change.record("entered", summary, shift_id=shift.pk)
+
+
 def _as_seen(change: Change, shift: Shift, seen: str) -> Shift:
     current = change.unit.shifts.select_related("holder", "role").filter(pk=shift.pk).first()
     if current is None:
         raise Refusal(f"That shift is not on {change.unit.name}.")
     require_ahead(change, current)
     if seen and seen != state_of(current):
-        raise Refusal(
-            "This shift changed while you were looking, so nothing was done. Check it again."
-        )
+        raise Refusal(CHANGED_MEANWHILE)
     return current
 
 

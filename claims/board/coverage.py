@@ -1,7 +1,7 @@
 """Who is coming: shifts gathered into the days, evenings and nights that a floor thinks in."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import IntEnum
@@ -9,11 +9,15 @@ from enum import IntEnum
 from django.db.models import Exists, OuterRef
 
 from claims.models import Posting
+from claims.rules.fitness import holds
+from claims.rules.staffing import Need, fewest_on
+from claims.schedules import valid_through
 from shiftswap.roster.models import Shift
 from shiftswap.staff.clockface import Clockface
 from shiftswap.staff.models import Unit
 
 DAYS_SHOWN = 14
+DAY = timedelta(days=1)
 # A shift that starts before this hour belongs to the night before.
 FIRST_HOUR = 4
 
@@ -26,79 +30,162 @@ class Part(IntEnum):
     NIGHT = 18
 
 
-@dataclass
-class Crew:
-    shifts: list[Shift] = field(default_factory=list)
+@dataclass(frozen=True)
+class Tally:
+    """One need on one day, and the fewest who meet it at any moment."""
 
-    @property
-    def needed(self) -> int:
-        return len(self.shifts)
-
-    @property
-    def scheduled(self) -> int:
-        return sum(shift.holder_id is not None for shift in self.shifts)
+    need: Need
+    day: date
+    starts_at: datetime
+    ends_at: datetime
+    have: int
 
     @property
     def short(self) -> int:
-        return self.needed - self.scheduled
+        return max(self.need.count - self.have, 0)
+
+
+@dataclass
+class Crew:
+    """Where a unit has set no needs, it needs the slots on its roster."""
+
+    shifts: list[Shift] = field(default_factory=list)
+    tallies: list[Tally] = field(default_factory=list)
+
+    @property
+    def needed(self) -> int:
+        return sum(one.need.count for one in self._of_roles) + len(self._other_slots)
+
+    @property
+    def scheduled(self) -> int:
+        held = [shift for shift in self._other_slots if shift.holder_id]
+        return sum(one.have for one in self._of_roles) + len(held)
+
+    @property
+    def short(self) -> int:
+        """One role's spare hands do not make up for another's."""
+        vacant = [shift for shift in self._other_slots if not shift.holder_id]
+        return sum(one.short for one in self._of_roles) + len(vacant)
+
+    @property
+    def lacks(self) -> list[str]:
+        return [one.need.qualification for one in self.tallies if one.short and not one.need.role]
 
     @property
     def posted(self) -> int:
-        return sum(bool(shift.holder_id and vars(shift)["is_posted"]) for shift in self.shifts)
+        return sum(vars(shift)["is_posted"] for shift in self.shifts)
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:
         crews: dict[str, Crew] = defaultdict(Crew)
         for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
             crews[shift.role.name].shifts.append(shift)
+        for tally in self._of_roles:
+            crews[tally.need.role].tallies.append(tally)
         return list(crews.items())
 
+    @property
+    def _of_roles(self) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.need.role]
 
-@dataclass(frozen=True)
+    @property
+    def _other_slots(self) -> list[Shift]:
+        counted = {tally.need.role for tally in self._of_roles}
+        return [shift for shift in self.shifts if shift.role.name not in counted]
+
+
 class Coverage:
-    on_now: Crew
-    up_next: Crew
-    parts: list[Part]
-    days: list[tuple[date, list[Crew]]]  # a crew for each of `parts`
+    def __init__(self, unit: Unit, now: datetime, first: date, days: int = DAYS_SHOWN) -> None:
+        self.unit, self.clock, self.now = unit, unit.clock, now
+        self.dates = [first + offset * DAY for offset in range(days)]
+        self.needs = [Need.of(stored) for stored in unit.needs]
+        is_posted = Exists(Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now))
+        shifts = unit.shifts.during(
+            self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
+        )
+        shifts = shifts.select_related("holder", "role").annotate(is_posted=is_posted)
+        self.shifts = list(shifts.order_by("starts_at", "holder__name"))
+        self.qualifications = {
+            person_id: valid_through(held)
+            for person_id, held in unit.memberships.values_list("person", "qualifications")
+        }
+        self.crews = self._crews()
 
+    @property
+    def parts(self) -> list[Part]:
+        return sorted({part for _, part in self.crews}) or [Part.DAY, Part.NIGHT]
 
-def coverage(unit: Unit, now: datetime, first_day: date) -> Coverage:
-    clock = unit.clock
-    days = [first_day + timedelta(days=offset) for offset in range(DAYS_SHOWN)]
-    crews = crews_on(unit, now, days[0], days[-1])
-    parts = sorted({part for _, part in crews}) or [Part.DAY, Part.NIGHT]
+    @property
+    def grid(self) -> list[tuple[date, list[Crew]]]:
+        parts = self.parts
+        return [
+            (day, [self.crews.get((day, part), Crew()) for part in parts]) for day in self.dates
+        ]
 
-    near = _shifts(unit, now, now, now + timedelta(days=1))
-    coming = _into_crews(clock, (shift for shift in near if shift.starts_at > now))
-    return Coverage(
-        on_now=Crew([shift for shift in near if shift.starts_at <= now]),
-        up_next=coming[min(coming)] if coming else Crew(),
-        parts=parts,
-        days=[(day, [crews.get((day, part), Crew()) for part in parts]) for day in days],
-    )
+    @property
+    def gaps(self) -> list[Tally]:
+        tallies = (tally for crew in self.crews.values() for tally in crew.tallies)
+        return [tally for tally in tallies if tally.short and tally.ends_at > self.now]
 
+    @property
+    def on_now(self) -> Crew:
+        now, today = self.now, self.clock.date_of(self.now)
+        present = [shift for shift in self.shifts if shift.starts_at <= now < shift.ends_at]
+        tallies = [
+            self._tally(need, now, now + timedelta.resolution)
+            for day in (today - DAY, today)
+            for need, start, end in self._needs_on(day)
+            if start <= now < end
+        ]
+        return Crew(present, tallies if present else [])
 
-def crews_on(unit: Unit, now: datetime, first: date, last: date) -> dict[tuple[date, Part], Crew]:
-    clock = unit.clock
-    shifts = _shifts(unit, now, clock.instant(first), clock.instant(last + timedelta(days=2)))
-    crews = _into_crews(clock, shifts)
-    return {key: crew for key, crew in sorted(crews.items()) if first <= key[0] <= last}
+    @property
+    def up_next(self) -> Crew:
+        for crew in self.crews.values():
+            if coming := [shift for shift in crew.shifts if shift.starts_at > self.now]:
+                return Crew(coming, [one for one in crew.tallies if one.starts_at > self.now])
+        return Crew()
+
+    def _crews(self) -> dict[tuple[date, Part], Crew]:
+        crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
+        for shift in self.shifts:
+            crews[self._key(shift.starts_at)].shifts.append(shift)
+        # A day with no shifts at all has not been rostered yet, which is not a gap.
+        rostered = {day for day, _ in crews} & set(self.dates)
+        for day in [*self.dates, self.dates[-1] + DAY]:
+            for need, start, end in self._needs_on(day):
+                if self._key(start)[0] in rostered:
+                    crews[self._key(start)].tallies.append(self._tally(need, start, end))
+        return {key: crews[key] for key in sorted(crews) if key[0] in rostered}
+
+    def _key(self, start: datetime) -> tuple[date, Part]:
+        hour = self.clock.local(start).hour
+        part = max((part for part in Part if part <= hour), default=Part.NIGHT)
+        return working_day(self.clock, start), part
+
+    def _needs_on(self, day: date) -> Iterator[tuple[Need, datetime, datetime]]:
+        for need in self.needs:
+            if need.applies_on(day):
+                yield need, *self.clock.period(day, need.start, need.end)
+
+    def _tally(self, need: Need, start: datetime, end: datetime) -> Tally:
+        present = [
+            (shift.starts_at, shift.ends_at)
+            for shift in self.shifts
+            if shift.starts_at < end and shift.ends_at > start and self._meets(shift, need)
+        ]
+        return Tally(
+            need, working_day(self.clock, start), start, end, fewest_on(present, start, end)
+        )
+
+    def _meets(self, shift: Shift, need: Need) -> bool:
+        if shift.holder_id is None:
+            return False
+        if need.role:
+            return shift.role.name == need.role
+        held = self.qualifications.get(shift.holder_id, {})
+        return holds(held, need.qualification, shift.ends_at, self.clock)
 
 
 def working_day(clock: Clockface, moment: datetime) -> date:
     return (clock.local(moment) - timedelta(hours=FIRST_HOUR)).date()
-
-
-def _shifts(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Shift]:
-    is_posted = Exists(Posting.objects.claimable(now).filter(shift=OuterRef("pk")))
-    shifts = unit.shifts.during(start, end).select_related("holder", "role")
-    return list(shifts.annotate(is_posted=is_posted).order_by("starts_at", "holder__name"))
-
-
-def _into_crews(clock: Clockface, shifts: Iterable[Shift]) -> dict[tuple[date, Part], Crew]:
-    crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
-    for shift in shifts:
-        hour = clock.local(shift.starts_at).hour
-        part = max((part for part in Part if part <= hour), default=Part.NIGHT)
-        crews[working_day(clock, shift.starts_at), part].shifts.append(shift)
-    return crews

@@ -1,4 +1,4 @@
-"""What needs the charge nurse: holes first, then people who may not have been told."""
+"""What needs the charge nurse: decisions, then holes, then people who may not have been told."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from claims.actions.following_up import TROUBLED
-from claims.models import Posting
+from claims.models import Claim, Posting
 from notifications.flow import STUCK_AFTER
 from notifications.models import Importance, Message
 from shiftswap.roster.models import Shift
@@ -21,49 +21,47 @@ FLAG_LINGERS = timedelta(hours=24)
 
 @dataclass(frozen=True)
 class Needs:
-    uncovered: list[Shift]
-    texts: list[Message]
+    units: Sequence[Unit]
+    now: datetime
 
-    def __len__(self) -> int:
-        return len(self.uncovered) + len(self.texts)
+    def count(self) -> int:
+        """In one query, since every page asks."""
+        kinds = [self.approvals(), self.uncovered(), self.undelivered()]
+        first, *rest = (kind.order_by().values("pk") for kind in kinds)
+        return first.union(*rest, all=True).count()
 
+    def approvals(self) -> QuerySet[Claim]:
+        waiting = Claim.objects.pending().filter(
+            posting__unit__in=self.units, lapses_at__gt=self.now
+        )
+        return waiting.with_details().order_by("lapses_at")
 
-def needs_of(units: Sequence[Unit], now: datetime) -> Needs:
-    # Every essential text is flagged, but a dead number's offers are one problem, not ten.
-    texts: list[Message] = []
-    for text in _undelivered(units, now):
-        if text.essential or all(text.phone != earlier.phone for earlier in texts):
-            texts.append(text)
-    return Needs(list(_uncovered(units, now)), texts)
+    def uncovered(self) -> QuerySet[Shift]:
+        """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
+        its_postings = Posting.objects.filter(shift=OuterRef("pk"))
+        untaken = its_postings.filter(
+            giver=OuterRef("holder"),
+            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
+            starts_at__lt=self.now + UNTAKEN_AHEAD,
+        )
+        return (
+            Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)
+            .filter(Q(holder=None) | Exists(untaken), unit__in=self.units)
+            .annotate(is_posted=Exists(its_postings.live().filter(closes_at__gt=self.now)))
+            .select_related("holder", "role")
+            .order_by("starts_at", "pk")
+        )
 
-
-def _uncovered(units: Sequence[Unit], now: datetime) -> QuerySet[Shift]:
-    """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
-    its_postings = Posting.objects.filter(shift=OuterRef("pk"))
-    untaken = its_postings.filter(
-        giver=OuterRef("holder"),
-        status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
-        starts_at__lt=now + UNTAKEN_AHEAD,
-    )
-    return (
-        Shift.objects.during(now, now + VACANCIES_AHEAD)
-        .filter(Q(holder=None) | Exists(untaken), unit__in=units)
-        .annotate(is_posted=Exists(its_postings.claimable(now)))
-        .select_related("holder", "role")
-        .order_by("starts_at", "pk")
-    )
-
-
-def _undelivered(units: Sequence[Unit], now: datetime) -> QuerySet[Message]:
-    stuck = Q(
-        status=Message.Status.QUEUED,
-        importance=Importance.ESSENTIAL,
-        created_at__lt=now - STUCK_AFTER,
-    )
-    return Message.objects.filter(
-        Q(status__in=TROUBLED) | stuck,
-        scope__in=[unit.scope for unit in units],
-        superseded=False,
-        handled=False,
-        expires_at__gt=now - FLAG_LINGERS,
-    ).order_by("importance", "-pk")  # "essential" sorts first
+    def undelivered(self) -> QuerySet[Message]:
+        essential = Q(importance=Importance.ESSENTIAL)
+        stuck = essential & Q(status=Message.Status.QUEUED, created_at__lt=self.now - STUCK_AFTER)
+        troubled = Message.objects.filter(
+            Q(status__in=TROUBLED) | stuck,
+            scope__in=[unit.scope for unit in self.units],
+            superseded=False,
+            handled=False,
+            expires_at__gt=self.now - FLAG_LINGERS,
+        )
+        # Every essential text is flagged, but a dead number's offers are one problem, not ten.
+        outranked = troubled.filter(essential | Q(pk__gt=OuterRef("pk")), phone=OuterRef("phone"))
+        return troubled.filter(essential | ~Exists(outranked)).order_by("pk")

@@ -1,33 +1,35 @@
 """Board: who is coming, and where are the holes?"""
 
-from contextlib import suppress
-from datetime import date, timedelta
+from datetime import timedelta
 
 from django import forms
-from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from claims.actions.configuring import qualifications_of
 from claims.actions.entering import add_shift
 from claims.actions.following_up import can_resend, mark_followed_up, resend_text
 from claims.actions.posting import post_unlisted_shift, post_vacancy
-from claims.board.coverage import DAYS_SHOWN, coverage, crews_on, working_day
-from claims.board.needs import needs_of
-from claims.views.forms import HoursForm, PostingForm
+from claims.board.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.board.needs import Needs
+from claims.board.records import changes_since_yesterday
+from claims.board.tools import Request
+from claims.views.forms import HoursForm, PostingForm, date_in, qualifications_field, staff_of
 from claims.views.live import live
 from notifications.flow import blockage
 from notifications.models import Message
 from notifications.optouts import stopped_among
 from notifications.senders import get_sender
-from shiftswap.roster.reading.cells import YEARS
 from shiftswap.staff.access import SignedIn, for_unit
 from shiftswap.staff.forms import posted
-from shiftswap.staff.models import Access, Person, Unit
+from shiftswap.staff.models import Access, Unit
 from shiftswap.staff.submissions import submit
 from shiftswap.staff.texting import recipients
+
+CHANGES_SHOWN = 12
 
 
 @for_unit(Access.CHARGE)
@@ -35,52 +37,58 @@ from shiftswap.staff.texting import recipients
 def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     now = timezone.now()
     today = working_day(unit.clock, now)
-    first_day = _date(request.GET.get("from", "")) or today
-    needs = needs_of([unit], now)
-    names = recipients(unit, needs.texts)
+    first_day = date_in(request.GET.get("from", "")) or today
+    current = Coverage(unit, now, today)
+    needs = Needs([unit], now)
+    undelivered = list(needs.undelivered())
+    names = recipients(unit, undelivered)
     staff = list(staff_of(unit))
     stopped = stopped_among([unit.desk_phone, *(person.phone for person in staff)])
     page = {
         "unit": unit,
         "blockage": blockage(now),
         "texts_reach_phones": get_sender().reaches_phones,
-        "uncovered": needs.uncovered,
+        "approvals": [Request.of(unit, claim) for claim in needs.approvals()],
+        "uncovered": list(needs.uncovered()),
         "flags": [
             (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
-            for text in needs.texts
+            for text in undelivered
         ],
         "texts_off": [person for person in staff if person.phone in stopped],
-        "coverage": coverage(unit, now, first_day),
+        "on_now": current.on_now,
+        "up_next": current.up_next,
+        "coverage": current if first_day == today else Coverage(unit, now, first_day),
         "postings": unit.postings.claimable(now).with_details().order_by("starts_at"),
+        "changes": changes_since_yesterday(unit, now)[:CHANGES_SHOWN],
         "today": today,
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
     }
-    if request.viewer.units(Access.CHARGE) == [unit]:
-        page["board_count"] = len(needs)
     return TemplateResponse(request, "board/board.html", page)
 
 
 @for_unit(Access.CHARGE)
 @require_safe
 def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
-    if not (shown := _date(iso_date)):
+    if not (shown := date_in(iso_date)):
         raise Http404
     page = {
         "unit": unit,
         "shown": shown,
         "earlier": shown - timedelta(days=1),
         "later": shown + timedelta(days=1),
-        "crews": crews_on(unit, timezone.now(), shown, shown).items(),
+        "crews": Coverage(unit, timezone.now(), shown, days=1).crews.items(),
     }
     return render(request, "board/day.html", page)
 
 
 @for_unit(Access.CHARGE)
 def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
-    form = PostingForm(posted(request), initial={"day": _date(request.GET.get("day", ""))})
+    form = PostingForm(posted(request), initial={"day": date_in(request.GET.get("day", ""))})
     form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
+    if qualifications_of(unit):
+        form.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
     form.order_fields(["role"])
     me = request.viewer.person
     if form.is_valid() and submit(
@@ -108,7 +116,7 @@ def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
 
 @for_unit(Access.CHARGE)
 def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
-    initial = {"day": _date(request.GET.get("day", ""))}
+    initial = {"day": date_in(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
     me = request.viewer.person
     if form.is_valid() and submit(
@@ -137,18 +145,7 @@ def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     return redirect("board", unit.pk)
 
 
-def staff_of(unit: Unit) -> QuerySet[Person]:
-    return Person.objects.filter(memberships__unit=unit, memberships__left_at=None).order_by("name")
-
-
 def _with_holder(form: HoursForm, unit: Unit) -> HoursForm:
     form.fields["holder"] = forms.ModelChoiceField(staff_of(unit), label="Whose shift")
     form.order_fields(["holder"])
     return form
-
-
-def _date(typed: str) -> date | None:
-    with suppress(ValueError):
-        if (parsed := date.fromisoformat(typed)).year in YEARS:
-            return parsed
-    return None

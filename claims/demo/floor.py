@@ -3,9 +3,10 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 from claims.demo.phones import LANDLINE
+from claims.rules.staffing import Need
 
 SCHEDULER = "Pat Okafor"
 DAY, NIGHT = ("07:00", "19:30"), ("19:00", "07:30")
@@ -49,6 +50,18 @@ TEAMS = [
     ),
     Team("CNA", "nurse", NIGHT, 2, "Gloria Santos, Devon Price, Anya Volkov, Ray Cole, Zoe Hart"),
 ]  # fmt: skip
+
+_DAYS, _NIGHTS = (time(7), time(19)), (time(19), time(7))
+NEEDS = [
+    Need(8, *_DAYS, role="RN"),
+    Need(1, *_DAYS, role="LPN"),
+    Need(3, *_DAYS, role="CNA"),
+    Need(1, *_DAYS, qualification="Charge"),
+    Need(7, *_NIGHTS, role="RN"),
+    Need(1, *_NIGHTS, role="LPN"),
+    Need(2, *_NIGHTS, role="CNA"),
+    Need(1, *_NIGHTS, qualification="Charge"),
+]
 
 HAS_A_LANDLINE = "Rosa Delgado"
 

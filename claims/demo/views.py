@@ -13,9 +13,9 @@ from shiftswap.staff.names import tidy
 from shiftswap.staff.signin.sessions import start_session
 
 CAST = {
-    "Denise Carter": "Day nurse. Claim a shift, then undo it.",
-    "Maria Lopez": "Day nurse. She has a shift posted.",
-    "Grace Kim": "Charge nurse. See the board and its holes.",
+    "Denise Carter": "Day nurse. Claim a shift, or answer a trade.",
+    "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
+    "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
     SCHEDULER: "Scheduler. Staff, rosters and settings.",
 }
 BUBBLES_SHOWN = 12

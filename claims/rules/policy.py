@@ -56,5 +56,18 @@ class Policy:
     def of(cls, stored: Mapping[str, Any]) -> "Policy":
         return cls(**{name: _KINDS[name](value) for name, value in stored.items()})
 
+    def settings(self) -> dict[str, Any]:
+        """In the form that `of` reads."""
+        return {
+            name: value.name.lower() if isinstance(value, Level) else value
+            for name, value in vars(self).items()
+        }
 
-_KINDS: dict[str, Any] = {setting.name: setting.type for setting in fields(Policy)}
+
+def _level(name: str) -> Level:
+    return Level[name.upper()]
+
+
+_KINDS: dict[str, Any] = {
+    setting.name: _level if setting.type is Level else setting.type for setting in fields(Policy)
+}

@@ -49,6 +49,7 @@ def my_shifts(request: SignedIn) -> HttpResponse:
         "earlier": month - timedelta(days=1),
         "later": month + timedelta(days=31),
         "weeks": [[(day, by_day[day]) for day in week] for week in weeks],
+        "waiting": viewer.person.claims.pending().with_details().filter(lapses_at__gt=now),
         "coming": [_mine(shift, now) for shift in coming],
     }
     return render(request, "nurse/mine.html", page)

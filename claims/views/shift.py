@@ -1,17 +1,17 @@
 """A shift: whose is it now, and how did it get there?"""
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.actions.posting import post_shift, post_unlisted_shift
-from claims.actions.staffing import cancel_shift
-from claims.audience import colleagues
-from claims.cards import card_for
-from claims.models import Posting
-from claims.views.forms import PostingForm
+from claims.board.tools import tools_for
+from claims.cards import card_for, trades_of
+from claims.models import Claim, Posting
+from claims.views.forms import PartField, PostingForm, note_field, staff_of
 from shiftswap.roster.models import Shift
 from shiftswap.staff.access import SignedIn, signed_in
 from shiftswap.staff.forms import posted
@@ -27,41 +27,63 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
     shift = visible_shift(request, shift_id)
     posting = shift.postings.with_details().order_by("pk").last()
-    is_open = posting is not None and posting.status_at(now) == Posting.Status.OPEN
+    status = posting.status_at(now) if posting else ""
+    waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).first()
     is_hers, is_charge = shift.holder == viewer.person, viewer.has(Access.CHARGE, shift.unit_id)
     is_ahead = not shift.cancelled_at and now < shift.ends_at
-    page: dict[str, object] = {
+    is_free = is_ahead and not waiting and (now < shift.starts_at or not shift.holder)
+    page = {
         "shift": shift,
         "unit": shift.unit,
         "card": card_for(viewer, now, posting.pk) if posting else None,
-        "is_open": is_open,
+        "is_open": status == Posting.Status.OPEN,
+        "waiting": waiting,
         "is_hers": is_hers,
         "is_charge": is_charge,
         "is_ahead": is_ahead,
-        "can_post": (is_hers or is_charge)
-        and is_ahead
-        and not is_open
-        and (now < shift.starts_at or not shift.holder),
+        "can_post": is_free and status != Posting.Status.OPEN and (is_hers or is_charge),
+        "can_trade": is_free and shift.holder,
+        "trades": [one for one in trades_of(viewer, now) if shift in (one.mine, one.theirs)],
         "history": Event.objects.filter(shift_id=shift.pk).order_by("pk"),
     }
-    if is_charge and posting and is_open:
-        everyone = colleagues(posting, shift.unit, now)
-        page["texted"] = [one for one in everyone if one.offer]
-        page["not_texted"] = [one for one in everyone if not one.offer and one.verdict.allowed]
-        page["unable"] = [one for one in everyone if not one.offer and not one.verdict.allowed]
-    elif is_charge and posting:
-        page["offers"] = posting.offers.select_related("person", "message").order_by("pk")
-    return render(request, "nurse/shift.html", page)
+    tools = tools_for(shift, posting, waiting, now) if is_charge else {}
+    return render(request, "nurse/shift.html", page | tools)
 
 
 @signed_in
 @require_POST
 def post(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, me = visible_shift(request, shift_id), request.viewer.person
-    note = request.POST.get("note", "")
-    done = POSTED if shift.holder == me else "Posted."
-    submit(request, lambda: post_shift(by=me, shift=shift, note=note), done)
+    note, wants_trade = request.POST.get("note", ""), "wants_trade" in request.POST
+    submit(
+        request,
+        lambda: post_shift(by=me, shift=shift, note=note, wants_trade=wants_trade),
+        POSTED if shift.holder == me else "Posted.",
+    )
     return redirect("shift", shift.pk)
+
+
+@signed_in
+def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    roles = [shift.role.name, *shift.role.covered_by]
+    peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
+    form = forms.Form(posted(request))
+    form.fields["part"] = PartField(shift, shift, label="Which hours")
+    form.fields["note"] = note_field()
+    form.fields["only_to"] = forms.ModelMultipleChoiceField(
+        staff_of(shift.unit).filter(pk__in=peers.values("person")),
+        label="Tick nobody to offer it to everyone",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    done = POSTED if shift.holder == me else "Posted."
+    if form.is_valid() and submit(
+        request, lambda: post_shift(by=me, shift=shift, **form.cleaned_data), done, form=form
+    ):
+        return redirect("shift", shift.pk)
+    page = {"form": form, "shift": shift, "unit": shift.unit}
+    return render(request, "nurse/post_options.html", page)
 
 
 @signed_in
@@ -85,14 +107,6 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
     return render(request, "nurse/form.html", page)
 
 
-@signed_in
-@require_POST
-def cancel(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift = visible_shift(request, shift_id)
-    submit(request, lambda: cancel_shift(by=request.viewer.person, shift=shift), "Cancelled.")
-    return redirect("shift", shift.pk)
-
-
 def visible_shift(request: SignedIn, shift_id: int) -> Shift:
-    shifts = Shift.objects.select_related("unit", "role", "holder", "listed_for")
+    shifts = Shift.objects.select_related("unit", "role", "holder")
     return get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.memberships))

@@ -1,5 +1,6 @@
 """The counts on the tab bar. A page that already has one supplies it, and saves the queries."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -7,8 +8,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
-from claims.board.needs import needs_of
-from claims.cards import State, cards_for
+from claims.board.needs import Needs
+from claims.cards import Card, State, cards_for, trades_of
+from claims.models import Trade
 from shiftswap.staff.access import Viewer
 from shiftswap.staff.models import Access
 
@@ -25,7 +27,12 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
         "open_count": SimpleLazyObject(
-            lambda: sum(card.state == State.TAKEABLE for card in cards_for(viewer, now))
+            lambda: count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
         ),
-        "board_count": SimpleLazyObject(lambda: len(needs_of(boards, now))),
+        "board_count": SimpleLazyObject(lambda: Needs(boards, now).count()),
     }
+
+
+def count_open(viewer: Viewer, cards: Iterable[Card], trades: Iterable[Trade]) -> int:
+    takeable = sum(card.state in {State.TAKEABLE, State.FOR_TRADE} for card in cards)
+    return takeable + sum(trade.asked == viewer.person for trade in trades)

@@ -1,12 +1,14 @@
 """Adding people to a unit, and changing their details."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
+from notifications.models import Message
+from notifications.outbox import supersede
 from shiftswap.staff.changes import Actor, Change, changing
 from shiftswap.staff.models import PERSON_NAME_LENGTH, Access, Membership, Person, Unit
 from shiftswap.staff.names import name_key, read_name
@@ -44,6 +46,13 @@ def edit_member(*, by: Actor, member: Membership, details: Details) -> None:
         amend(change, Membership.objects.get(pk=member.pk), details)
 
 
+def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
+    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+        change.lock_people(member.person_id)
+        member = Membership.objects.get(pk=member.pk)
+        amend(change, member, replace(Details.of(member), phone=phone))
+
+
 def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
     """Her own choices about texts. Making them, or none, also ends her welcome."""
     Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
@@ -79,6 +88,8 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
             person.set_unusable_password()  # signs out whoever has the old phone
         person.name, person.phone = name, details.phone
         _save_person(change, person)
+        if before.phone and before.phone != details.phone:
+            _forward_waiting_texts(before.phone, details.phone)
     _save_member(change, member, details)
 
     after = Details.of(member)
@@ -103,9 +114,18 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
 def _require_say_over(change: Change, person: Person) -> None:
     if not change.is_by(person.pk) and not outranks_everywhere(change.by, person):
         raise Refusal(
-            f"{person.name} also works on a unit that you do not schedule. "
-            "Someone who schedules both must change that name or phone."
+            f"{person.name} has access that you do not, here or on another unit. "
+            "Someone who schedules all of those units must change that name or phone."
         )
+
+
+def _forward_waiting_texts(old: str, new: str | None) -> None:
+    """The old number may be a stranger's by now."""
+    waiting = Message.objects.filter(phone=old, status=Message.Status.QUEUED)
+    if new:
+        waiting.filter(secret=False).update(phone=new)
+    supersede(waiting)
+    supersede(Message.objects.filter(phone=old, status=Message.Status.SENDING))
 
 
 def _save_person(change: Change, person: Person) -> None:

@@ -1,6 +1,7 @@
 """The one-time link that turns an empty installation into a unit with a scheduler."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core import signing
@@ -34,13 +35,13 @@ def opens_setup(token: str) -> bool:
 
 
 @transaction.atomic
-def set_up(*, unit_name: str, timezone: str, phone_region: str, scheduler: Details) -> Unit:
+def set_up(*, unit_name: str, scheduler: Details, **choices: Any) -> Unit:
     with connection.cursor() as cursor:  # there is no row to lock yet
         cursor.execute("LOCK TABLE staff_person IN SHARE ROW EXCLUSIVE MODE")
     if not needs_setup():
         raise Refusal("This link has been used. Sign in instead.")
     unit = Unit.objects.filter(name__iexact=unit_name).first() or add_unit(
-        by=OPERATOR, name=unit_name, timezone=timezone, phone_region=phone_region
+        by=OPERATOR, name=unit_name, **choices
     )
     add_member(by=OPERATOR, unit=unit, details=scheduler)
     return unit

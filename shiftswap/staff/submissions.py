@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
+from typing import TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -12,26 +13,27 @@ from django.http import HttpRequest
 from notifications.duplicates import count_duplicate
 from shiftswap.staff.refusals import AlreadyDone, NotYours, Refusal
 
+Result = TypeVar("Result")
+
 KEY_FIELD = "form_key"
 REPEATED = "That had already been sent, so nothing more was done."
 
 
 def submit(
     request: HttpRequest,
-    action: Callable[[], object],
-    done: str = "",
+    action: Callable[[], Result],
+    done: str | Callable[[Result], str] = "",
     *,
     form: forms.BaseForm | None = None,
-    repeated: str = REPEATED,
 ) -> bool:
     """Tells the person `done` or the refusal, and returns False for a refusal."""
     with transaction.atomic():
         if not _is_first_sending(request):
             count_duplicate("a repeated form")
-            messages.info(request, repeated)
+            messages.info(request, REPEATED)
             return True
         try:
-            action()
+            result = action()
         except NotYours:
             raise
         except AlreadyDone as so:
@@ -46,7 +48,7 @@ def submit(
                 transaction.set_rollback(True)  # she can mend the cause and send it again
                 form.add_error(None, str(refusal))
             return False
-    messages.success(request, done)
+    messages.success(request, done(result) if callable(done) else done)
     return True
 
 

@@ -60,6 +60,9 @@ def duration(period: Period) -> str:
     return clockface.hours(period.ends_at - period.starts_at)
 
 
+register.filter(clockface.hours)
+
+
 @register.filter
 def overnight(period: Period, unit: Unit) -> bool:
     return unit.clock.date_of(period.starts_at) != unit.clock.date_of(period.ends_at)

@@ -14,6 +14,7 @@ _of_a_unit = [
     path("staff/qr/", members.qr_sheet, name="qr-sheet"),
     path("staff/<int:member_id>/", members.member, name="member"),
     path("staff/<int:member_id>/invite/", members.invite_member, name="invite-member"),
+    path("staff/<int:member_id>/phone/", members.new_phone, name="new-phone"),
     path("staff/<int:member_id>/qr/", members.member_qr, name="member-qr"),
 ]
 

@@ -182,8 +182,8 @@ def test_the_charge_nurse_sees_who_was_texted_and_why_others_were_not(floor):
 
     page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
 
-    assert "Who was texted Denise Carter" in page
-    assert "Linh Nguyễn Quiet hours. Waits until Mon Mar 1 3p." in page
-    assert "Grace Kim Has muted offers." in page
+    assert "Denise Carter Texted Mon Mar 1 9a: sent." in page
+    assert "Linh Nguyễn Not texted. Quiet hours. Waits until Mon Mar 1 3p." in page
+    assert "Grace Kim Not texted. Has muted offers." in page
     assert "Keisha Grant It is for the RN role" in page
-    assert "Who was texted" not in floor.browser(floor.maria).read(f"/p/{posting.number}/")
+    assert "Texted" not in floor.browser(floor.maria).read(f"/p/{posting.number}/")

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from notifications.optouts import stopped_among
@@ -23,8 +24,14 @@ from shiftswap.staff.models import (
     Person,
     Unit,
 )
-from shiftswap.staff.people import Details, add_member, edit_member, outranks_everywhere
-from shiftswap.staff.phones import show_phone
+from shiftswap.staff.people import (
+    Details,
+    add_member,
+    change_phone,
+    edit_member,
+    outranks_everywhere,
+)
+from shiftswap.staff.phones import read_phone, show_phone
 from shiftswap.staff.signin import links
 from shiftswap.staff.submissions import submit
 
@@ -99,6 +106,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
             request.user = Person.objects.get(pk=me.pk)
             update_session_auth_hash(request, request.user)
         return redirect("staff", unit.pk)
+    today = unit.clock.date_of(timezone.now())
+    hers = unit.leave.filter(person=member.person, day__gte=today)
     page = {
         "unit": unit,
         "member": member,
@@ -106,8 +115,24 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
         "can_link": outranks_everywhere(me, member.person),
         "stopped": bool(stopped_among([member.person.phone])),
+        "today": today,
+        "leave_days": hers.order_by("day").values_list("day", flat=True),
     }
     return render(request, "manage/member.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member, typed = _member(unit, member_id), request.POST.get("phone", "")
+    submit(
+        request,
+        lambda: change_phone(
+            by=request.viewer.person, member=member, phone=read_phone(typed, unit.phone_region)
+        ),
+        "Changed. The old phone is signed out.",
+    )
+    return redirect("member", unit.pk, member.pk)
 
 
 @for_unit(Access.SCHEDULER)

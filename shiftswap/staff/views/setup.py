@@ -48,7 +48,15 @@ class NewUnitForm(forms.Form):
         return str(self.cleaned_data["phone_region"]).upper()
 
 
-class SetupForm(NewUnitForm):
+class FirstSettingsForm(NewUnitForm):
+    review_overtime = forms.BooleanField(
+        label="A swap that adds overtime needs the charge nurse's approval",
+        required=False,
+        help_text="Otherwise it goes through with a notice. You can change this under Rules.",
+    )
+
+
+class SetupForm(FirstSettingsForm):
     your_name = forms.CharField(max_length=PERSON_NAME_LENGTH)
     your_phone = forms.CharField(
         label="Your mobile number",
@@ -88,6 +96,7 @@ def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
         unit_name=typed["name"],
         timezone=typed["timezone"],
         phone_region=typed["phone_region"],
+        review_overtime=typed["review_overtime"],
         scheduler=scheduler,
     )
     start_session(request, unit.memberships.get().person, shared_computer=False)
@@ -96,7 +105,7 @@ def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
 @for_unit(Access.SCHEDULER)
 def new_unit(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"timezone": unit.timezone, "phone_region": unit.phone_region}
-    form = NewUnitForm(posted(request), initial=initial)
+    form = FirstSettingsForm(posted(request), initial=initial)
     me = request.viewer.person
     if form.is_valid() and submit(
         request, lambda: add_unit(by=me, **form.cleaned_data), "The unit is ready.", form=form

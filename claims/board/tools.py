@@ -1,0 +1,89 @@
+"""What a charge nurse sees of a shift, beyond what everyone does."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from claims.actions.configuring import qualifications_of
+from claims.actions.splitting import Span, parts_of
+from claims.actions.staffing import state_of
+from claims.actions.winning import flagged_for
+from claims.audience import Colleague, colleagues
+from claims.judging import Judge, judge_again
+from claims.models import Claim, Posting
+from claims.rules.verdict import Verdict
+from claims.views.forms import span_value
+from shiftswap.roster.models import Shift
+from shiftswap.staff.models import Person, Unit
+
+CALLS_SHOWN = 8
+STILL_IN_THE_BUILDING = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A pending claim, judged on the schedules as they are now."""
+
+    claim: Claim
+    verdict: Verdict
+
+    @classmethod
+    def of(cls, unit: Unit, claim: Claim) -> "Request":
+        return cls(claim, judge_again(unit, claim))
+
+    @property
+    def shown(self) -> list[str]:
+        return flagged_for(self.verdict)
+
+
+@dataclass(frozen=True)
+class StayOver:
+    person: Person
+    hours: Span
+    verdict: Verdict
+
+    @property
+    def part(self) -> str:
+        return span_value(self.hours)
+
+
+def tools_for(
+    shift: Shift, posting: Posting | None, waiting: Claim | None, now: datetime
+) -> dict[str, object]:
+    tools: dict[str, object] = {
+        "seen": state_of(shift),
+        "qualifications": qualifications_of(shift.unit),
+        "approval": Request.of(shift.unit, waiting) if waiting else None,
+    }
+    if posting and posting.status_at(now) == Posting.Status.OPEN:
+        everyone = colleagues(posting, shift.unit, now)
+        able = [one for one in everyone if one.verdict.allowed]
+        unable = [one for one in everyone if not one.verdict.allowed]
+        tools |= {
+            "first_calls": able[:CALLS_SHOWN],
+            "later_calls": able[CALLS_SHOWN:],
+            "unable": unable,
+            "stay_overs": _stay_overs(posting, unable, now),
+        }
+    elif posting:
+        tools["offers"] = posting.offers.select_related("person", "message").order_by("pk")
+    return tools
+
+
+def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:
+    """Those whose shift ends as this one starts, with the most of it that each could work."""
+    going_home = posting.unit.shifts.during(
+        posting.starts_at - timedelta.resolution, posting.starts_at
+    )
+    holders = going_home.filter(
+        busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING
+    ).values_list("holder", flat=True)
+    members = [one.member for one in unable if one.person.pk in holders]
+    judge = Judge(members, [posting], claimed_at=None)
+    first_hours, _ = parts_of(posting.shift, posting)
+    found = []
+    for member in members:
+        for hours in reversed(first_hours):
+            if (verdict := judge.taking(member, posting.shift, hours)).allowed:
+                found.append(StayOver(member.person, hours, verdict))
+                break
+    return sorted(found, key=lambda one: (one.verdict.added_overtime, one.verdict.week_before))
