@@ -1,0 +1,63 @@
+"""STORM=long runs it with every real wait, in about ten minutes. STORM_SEED varies it."""
+
+import json
+import os
+from collections import Counter, defaultdict
+
+from tests.faults.storm import LENGTHS, Storm, attempt_id
+from tests.support.installation import eventually
+
+LENGTH = LENGTHS[os.environ.get("STORM", "short")]
+SEED = int(os.environ.get("STORM_SEED", "1"))
+
+
+def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
+    storm = Storm(installation, twilio, length=LENGTH, seed=SEED)
+
+    storm.blow()
+    storm.die_down()
+
+    kinds = Counter(
+        kind for (kind,) in installation.query("SELECT kind FROM notifications_message")
+    )
+    swaps, replies = LENGTH.swaps, len(storm.replies)
+    assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies}
+    print(f"\n{kinds.total()} texts, {twilio.requests} calls: {dict(account_for_texts(storm))}")
+
+    # Recovered: with no help, a new text gets through and the alarm is off.
+    assert [process.poll() for process in [storm.site, *storm.workers]] == [None] * 3
+    storm.reply()
+    number = storm.replies[-1].body.split()[1]
+    eventually(lambda: any(f"the number {number}." in sms.body for sms in twilio.sent))
+    eventually(lambda: installation.readiness().ok)
+
+    assert all(json.loads(line)["event"] for line in installation.log.splitlines())
+    assert "+1202555" not in installation.log
+
+
+def account_for_texts(storm):
+    """Holds our record of each text against what reached a phone. Returns a tally of outcomes."""
+    query, fickle = storm.installation.query, storm.fickle
+    text_of = dict(query("SELECT id::text, message_id FROM notifications_attempt"))
+    refused = {text_of[attempt_id(sms)] for sms in fickle.refused_for_good}
+    arrived = defaultdict(list)
+    for sms in storm.twilio.sent:
+        if sms.status != "failed":
+            arrived[text_of[attempt_id(sms)]].append(sms)
+
+    outcomes = Counter()
+    texts = query("SELECT id, status, importance = 'essential' FROM notifications_message")
+    for text, status, essential in texts:
+        copies = arrived[text]
+        if status in {"sent", "delivered"}:
+            assert copies, f"text {text} is lost: it is on record as {status}"
+        elif status == "failed":
+            assert text in refused, f"text {text} was given up without cause"
+        else:
+            assert status == "unknown", f"text {text} ended as {status}"
+        if len(copies) > 1:
+            left_no_trace = not copies[0].listed and copies[0].sid not in fickle.heard_of
+            assert (len(copies), essential, left_no_trace) == (2, True, True), f"{text} is doubled"
+            outcomes["sent twice, as documented"] += 1
+        outcomes[status] += 1
+    return outcomes

@@ -1,0 +1,39 @@
+import random
+
+import pytest
+
+from tests.support import alarm_clock
+from tests.support.alarm_clock import rings, set_alarms
+from tests.support.installation import Installation, eventually
+
+
+@pytest.fixture
+def installation():
+    with Installation(**alarm_clock.ENVIRONMENT) as installation, installation.database.in_use():
+        installation.run("migrate")
+        yield installation
+
+
+def test_timers_missed_in_an_outage_run_afterwards_oldest_first(installation):
+    missed = random.Random(1).sample(range(-86_400, 0), 100)
+    set_alarms(installation, [*missed, 3600])
+
+    installation.start("worker")
+
+    eventually(lambda: len(rings(installation)) >= len(missed))
+    due_times = [due for due, _ in rings(installation)]
+    assert due_times == sorted(set(due_times))
+    assert len(due_times) == len(missed)
+
+
+def test_a_job_that_raises_runs_again_until_it_works(installation):
+    jam = installation.folder / "jammed"
+    jam.touch()
+    set_alarms(installation, [0])
+
+    installation.start("worker")
+    eventually(lambda: installation.log.count("The bell is jammed") >= 2)
+    assert rings(installation) == []
+    jam.unlink()
+
+    assert len(eventually(lambda: rings(installation))) == 1
