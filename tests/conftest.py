@@ -1,18 +1,15 @@
 import logging
-from datetime import UTC, datetime
 
 import pytest
-import time_machine
 from django.conf import settings as django_settings
 from django.db import connection
-from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from claims.demo import clock
 from notifications.senders import twilio as twilio_sender
 from shiftswap.runtime.postgres import PrivateDatabase
-from tests.support.floor import Floor
+from tests.support.floor import open_floor
 from tests.support.installation import Installation
 from tests.support.twilio import StandIn
 
@@ -55,9 +52,8 @@ def twilio(settings):
 
 @pytest.fixture
 def floor(db, twilio):
-    twilio.post = lambda url, fields, headers: Client().post(url, fields, headers=headers)
-    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveller:
-        yield Floor(twilio, traveller)
+    with open_floor(twilio) as floor:
+        yield floor
 
 
 @pytest.fixture

@@ -149,7 +149,7 @@ class Coverage:
     def _crews(self) -> dict[tuple[date, Part], Crew]:
         crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
         for shift in self.shifts:
-            crews[self._key(shift.starts_at)].shifts.append(shift)
+            crews[self._key(self._belongs_with(shift))].shifts.append(shift)
         # A day with no shifts at all has not been rostered yet, which is not a gap.
         rostered = {day for day, _ in crews} & set(self.dates)
         for day in [*self.dates, self.dates[-1] + DAY]:
@@ -157,6 +157,18 @@ class Coverage:
                 if self._key(start)[0] in rostered:
                     crews[self._key(start)].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in rostered}
+
+    def _belongs_with(self, shift: Shift) -> datetime:
+        """The start of the need that it serves, so a day's last hours stay with the day."""
+        middle = shift.starts_at + (shift.ends_at - shift.starts_at) / 2
+        today = self.clock.date_of(middle)
+        served = [
+            start
+            for day in (today - DAY, today)
+            for need, start, end in self._needs_on(day)
+            if need.role == shift.role.name and start <= middle < end
+        ]
+        return min(served, key=lambda start: abs(start - shift.starts_at), default=shift.starts_at)
 
     def _key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour

@@ -1,14 +1,18 @@
 """A fixed cast on a floor whose clock the test moves. It starts on Monday 1 March 2027 at 09:00."""
 
-from datetime import date, datetime, time, timedelta
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, time, timedelta
 from html import unescape
 from html.parser import HTMLParser
 from itertools import count
 
+import time_machine
 from django.test import Client
 
 from claims.actions.claiming import claim_posting
+from claims.actions.configuring import set_qualification, set_rules
 from claims.actions.posting import post_shift, post_vacancy
+from claims.actions.splitting import Span
 from claims.actions.undoing import undo_claim
 from claims.demo import clock
 from claims.models import Posting
@@ -23,6 +27,13 @@ from shiftswap.staff.units import add_unit, role_named
 
 DAY, NIGHT = "07:00-19:00", "19:00-07:00"
 MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))
+
+
+@contextmanager
+def open_floor(twilio):
+    twilio.post = lambda url, fields, headers: Client().post(url, fields, headers=headers)
+    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveller:
+        yield Floor(twilio, traveller)
 
 
 class Floor:
@@ -63,6 +74,15 @@ class Floor:
 
     def at(self, day, clock_time):
         return self.unit.clock.instant(day, time.fromisoformat(clock_time))
+
+    def span(self, day, hours=DAY):
+        return Span(*self.unit.clock.period(day, *times(hours)))
+
+    def rules(self, **settings):
+        set_rules(by=OPERATOR, unit=self.unit, settings=settings)
+
+    def qualify(self, person, name, last_day=None):
+        set_qualification(by=OPERATOR, member=self.member(person), name=name, last_day=last_day)
 
     def shift(self, holder, day=WED, hours=DAY, *, role="RN", unit=None):
         unit = unit or self.unit
@@ -126,6 +146,16 @@ class Floor:
         shift = getattr(shift_or_posting, "shift", shift_or_posting)
         return Shift.objects.get(pk=shift.pk).holder
 
+    def roster(self):
+        shifts = self.unit.shifts.standing().order_by("starts_at", "holder__name")
+        return [
+            f"{one.holder or 'Vacant'}: {self.unit.clock.dated_span(one.starts_at, one.ends_at)}"
+            for one in shifts
+        ]
+
+    def url(self, path):
+        return f"/units/{self.unit.pk}/{path}"
+
     def status(self, posting):
         return Posting.objects.get(pk=posting.pk).status
 
@@ -188,7 +218,7 @@ class _Page(HTMLParser):
             self._form = {}
             self.forms.setdefault(attributes.get("action", ""), self._form)
         elif tag == "input" and attributes.get("type") == "hidden":
-            self._form[attributes["name"]] = attributes.get("value", "")
+            self._form.setdefault(attributes["name"], []).append(attributes.get("value", ""))
 
     def handle_data(self, data):
         self.words.append(data)

@@ -1,0 +1,208 @@
+"""Any sequence of actions and timers keeps the promises. EXAMPLES=300 searches for longer."""
+
+import os
+from collections import Counter
+from datetime import time
+
+from django.db import transaction
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from claims.actions import approving, leaving, posting, staffing, trading
+from claims.actions.splitting import parts_of
+from claims.models import Claim, Posting, Trade
+from notifications.models import QueuedJob
+from notifications.queue.registry import run_job
+from shiftswap.roster.models import Shift
+from shiftswap.staff.models import Event
+from shiftswap.staff.refusals import Refusal
+from tests.support import promises
+from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
+
+EXAMPLES = int(os.environ.get("EXAMPLES", "15"))
+choice = st.integers(0, 11)
+
+
+def pick(rows, index):
+    rows = list(rows.order_by("-pk"))
+    return rows[index % len(rows)] if rows else None
+
+
+def part_of(shift, whole, index):
+    """Most often the whole of it."""
+    parts = [part for group in parts_of(shift, whole) for part in group[3::4]]
+    return parts[index] if index < len(parts) else None
+
+
+class AFloorAtWork(RuleBasedStateMachine):
+    def __init__(self, floor, happened):
+        super().__init__()
+        self.floor, self.happened = floor, happened
+        self.nurses = [floor.maria, floor.denise, floor.linh, floor.grace]
+        self.savepoint = transaction.savepoint()
+        floor.set_clock(floor.at(MON, "09:00"))
+
+    def teardown(self):
+        self.happened.update(Event.objects.values_list("kind", flat=True))
+        transaction.savepoint_rollback(self.savepoint)
+
+    def attempt(self, action, *, moves_shifts=True, **arguments):
+        before, roster = promises.everything(), promises.the_roster()
+        last_event = Event.objects.last().pk
+        try:
+            action(**arguments)
+        except Refusal:
+            assert promises.everything() == before
+            return
+        changed = {pk for pk, now in promises.the_roster().items() if roster.get(pk) != now}
+        recorded = Event.objects.filter(pk__gt=last_event).values_list("shift_id", flat=True)
+        assert changed <= set(recorded)
+        assert moves_shifts or not changed
+
+        once = promises.everything()
+        try:
+            action(**arguments)
+        except Refusal:
+            assert promises.everything() == once
+        else:
+            raise AssertionError(f"{action.__name__} happened twice")
+
+    def a_shift(self, index):
+        return pick(Shift.objects.all(), index)
+
+    def a_nurse(self, index):
+        return self.nurses[index % len(self.nurses)]
+
+    @rule(shift=choice, part=choice, for_trade=st.sampled_from([False, False, False, True]))
+    def post(self, shift, part, for_trade):
+        shift = self.a_shift(shift)
+        self.attempt(
+            posting.post_shift,
+            by=shift.holder or self.floor.pat,
+            shift=shift,
+            part=part_of(shift, shift, part),
+            wants_trade=for_trade,
+            moves_shifts=False,
+        )
+
+    @rule(which=choice)
+    def withdraw(self, which):
+        if one := pick(Posting.objects.live(), which):
+            self.attempt(
+                posting.withdraw_posting, by=self.floor.pat, posting=one, moves_shifts=False
+            )
+
+    @rule(which=choice, nurse=choice, part=choice)
+    def claim(self, which, nurse, part):
+        if one := pick(Posting.objects.live(), which):
+            hours = part_of(one.shift, one, part)
+            self.attempt(self.floor.claim, person=self.a_nurse(nurse), posting=one, part=hours)
+
+    @rule(which=choice, nurse=choice)
+    def claim_by_text_whatever_its_state(self, which, nurse):
+        sms = self.floor.reply(self.a_nurse(nurse), f"TAKE {pick(Posting.objects, which).pk}")
+        once = promises.everything()
+        self.floor.twilio.forward(sms, "http://testserver")
+        assert promises.everything() == once
+
+    @rule(which=st.integers(0, 1))
+    def undo(self, which):
+        if claim := pick(Claim.objects, which):
+            self.attempt(self.floor.undo, person=claim.taker, posting=claim.posting)
+
+    @rule(which=choice, decide=st.sampled_from([approving.approve_claim, approving.deny_claim]))
+    def decide(self, which, decide):
+        if claim := pick(Claim.objects.pending(), which):
+            self.attempt(decide, by=self.floor.pat, claim=claim)
+
+    @rule(mine=choice, theirs=choice)
+    def propose(self, mine, theirs):
+        mine, theirs = self.a_shift(mine), self.a_shift(theirs)
+        if mine.holder and theirs.holder:
+            terms = {"by": mine.holder, "mine": mine, "theirs": theirs, "asked": theirs.holder}
+            self.attempt(trading.propose_trade, **terms, moves_shifts=False)
+
+    @rule(which=choice, answer=st.sampled_from([trading.accept_trade, trading.decline_trade]))
+    def answer(self, which, answer):
+        if trade := pick(Trade.objects.proposed(), which):
+            self.attempt(answer, by=trade.asked, trade=trade)
+
+    def as_charge(self, action, shift, **arguments):
+        shift = self.a_shift(shift)
+        seen = staffing.state_of(shift)
+        self.attempt(action, by=self.floor.pat, shift=shift, seen=seen, **arguments)
+
+    @rule(shift=choice, action=st.sampled_from([staffing.record_sick_call, staffing.cancel_shift]))
+    def empty_a_shift(self, shift, action):
+        self.as_charge(action, shift)
+
+    @rule(shift=choice, nurse=choice, part=choice)
+    def assign(self, shift, nurse, part):
+        hours = part_of(self.a_shift(shift), self.a_shift(shift), part)
+        self.as_charge(staffing.assign_shift, shift, to=self.a_nurse(nurse), part=hours, reason="-")
+
+    @rule(shift=choice, day=st.sampled_from([TUE, WED]), start=st.sampled_from([7, 11]))
+    def retime(self, shift, day, start):
+        hours = {"day": day, "start": time(start), "end": time(19)}
+        self.as_charge(staffing.retime_shift, shift, reason="-", **hours)
+
+    @rule(shift=choice, other=choice)
+    def record_a_trade(self, shift, other):
+        pair = {"shift": self.a_shift(shift), "other": self.a_shift(other)}
+        seen = [staffing.state_of(one) for one in pair.values()]
+        self.attempt(staffing.record_trade, by=self.floor.pat, seen=seen, reason="-", **pair)
+
+    @rule(chance=choice)
+    def someone_leaves(self, chance):
+        if chance > 8:
+            member = self.floor.member(self.floor.linh)
+            self.attempt(leaving.deactivate, by=self.floor.pat, member=member)
+
+    @rule(minutes=st.sampled_from([0, 4, 11, 45, 60 * 9]))
+    def time_passes_and_every_timer_fires_again(self, minutes):
+        roster = promises.the_roster()
+        armed = list(QueuedJob.objects.order_by("pk"))
+        self.floor.wait(minutes=minutes)
+        promises.each_latest_text_is_true()
+
+        once, waiting = promises.everything(), QueuedJob.objects.in_bulk()
+        for job in armed:
+            if job.pk not in waiting:
+                run_job(job.headers)
+        assert promises.everything() == once
+        assert promises.the_roster() == roster
+
+    @invariant()
+    def the_promises_hold(self):
+        promises.check_promises()
+
+    @invariant()
+    def the_texts_would_be_true_if_they_went_now(self):
+        with transaction.atomic():
+            self.floor.work()
+            promises.each_latest_text_is_true()
+            transaction.set_rollback(True)
+
+
+def test_the_promises_hold_after_every_step(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    floor.rules(overtime="review", overtime_after_hours=24)
+    floor.shift(floor.maria, THU), floor.shift(floor.denise, WED, NIGHT), floor.shift(floor.grace)
+    floor.post(floor.maria, TUE, DAY), floor.post(floor.linh, MON, NIGHT), floor.vacancy(FRI)
+    floor.claim(floor.denise, floor.post(floor.linh, WED, "15:00-19:00"))
+    mine, theirs = floor.shift(floor.denise, FRI, NIGHT), floor.shift(floor.linh, THU, NIGHT)
+    trading.propose_trade(by=floor.denise, mine=mine, theirs=theirs, asked=floor.linh)
+    floor.work()
+    happened = Counter()
+
+    run_state_machine_as_test(
+        lambda: AFloorAtWork(floor, happened),
+        settings=settings(max_examples=EXAMPLES, stateful_step_count=30),
+    )
+
+    # Or the run would prove little.
+    assert happened.keys() >= {
+        *["claimed", "undone", "split", "approved", "denied", "traded", "expired", "withdrawn"],
+        *["assigned", "vacated", "retimed", "cancelled"],
+    }

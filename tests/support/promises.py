@@ -1,0 +1,110 @@
+"""What must be true of the database between any two actions. See docs/promises.md."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import combinations
+
+from claims.models import Claim, Posting, Trade
+from claims.texts import when
+from notifications.clock import database_now
+from notifications.models import Message, QueuedJob
+from shiftswap.roster.models import Shift
+from shiftswap.staff.models import Event, Person
+
+SAYS_SHE_WORKS_IT = re.compile(
+    "Confirmed|[Ii]t is your shift|still your|You now work|you picked up|It's yours"
+)
+SAYS_SHE_DOES_NOT = re.compile("not working|Do not come in|took your|works your|not yours yet")
+NAMES_ITS_HOURS = {"confirmation", "assigned", "retimed", "reminder"}
+
+
+def check_promises():
+    one_winner_and_only_she_is_confirmed()
+    nobody_is_in_two_places()
+    whatever_is_on_offer_is_still_its_holders()
+    every_wait_has_its_timer()
+
+
+def one_winner_and_only_she_is_confirmed():
+    claims = list(Claim.objects.with_details())
+    winners = Counter(one.posting_id for one in claims if one.status in {"held", "pending"})
+    assert set(winners.values()) <= {1}
+    for posting in Posting.objects.all():
+        assert (posting.status in {"claimed", "pending"}) == (posting.pk in winners)
+
+    earned = Counter()
+    for claim in claims:
+        if claim.overtime is not None:  # set at the moment that the shift moves
+            earned[claim.taker.phone, claim.posting.shift.topic] += 1
+            if claim.in_return:
+                earned[claim.posting.giver.phone, claim.in_return.topic] += 1
+    confirmed = Message.objects.filter(body__contains="Confirmed")
+    assert Counter(confirmed.values_list("phone", "topic")) == earned
+
+
+def nobody_is_in_two_places():
+    by_holder = defaultdict(list)
+    for shift in Shift.objects.standing().exclude(holder=None):
+        by_holder[shift.holder_id].append(shift)
+    for hers in by_holder.values():
+        for one, other in combinations(hers, 2):
+            shared = min(one.ends_at, other.ends_at) - max(one.starts_at, other.starts_at)
+            assert shared.total_seconds() <= 30 * 60
+
+
+def whatever_is_on_offer_is_still_its_holders():
+    for posting in Posting.objects.live().with_details():
+        shift = posting.shift
+        assert (shift.holder, shift.cancelled_at) == (posting.giver, None)
+        assert shift.starts_at <= posting.starts_at < posting.ends_at <= shift.ends_at
+    for trade in Trade.objects.proposed().with_details():
+        assert (trade.mine.holder, trade.theirs.holder) == (trade.proposer, trade.asked)
+        assert trade.posting.status == "open"
+    for claim in Claim.objects.pending().exclude(in_return=None).with_details():
+        assert claim.in_return.holder == claim.taker
+
+
+def every_wait_has_its_timer():
+    armed = defaultdict(list)
+    for headers in QueuedJob.objects.values_list("headers", flat=True):
+        armed[headers["job"]].append(headers["arguments"])
+    for posting in Posting.objects.filter(status="open"):
+        assert {"number": posting.pk, "opening": posting.opening} in armed["expire_posting"]
+    for claim in Claim.objects.pending():
+        assert {"number": claim.posting_id, "claim_id": claim.pk} in armed["lapse_request"]
+    for text in Message.objects.filter(status="queued"):
+        assert {"message_id": text.pk} in armed["send_text"]
+
+
+def each_latest_text_is_true():
+    """Of the texts that reached a phone and said whose a shift is. The outbox must be empty."""
+    latest = {}
+    for text in Message.objects.filter(status="sent", topic__startswith="shift:").order_by("pk"):
+        if SAYS_SHE_WORKS_IT.search(text.body) or SAYS_SHE_DOES_NOT.search(text.body):
+            latest[text.phone, text.topic] = text
+    people = {one.phone: one for one in Person.objects.filter(is_active=True)}
+    shifts = {one.topic: one for one in Shift.objects.filter(ends_at__gt=database_now())}
+    for (phone, topic), text in latest.items():
+        if phone in people and (shift := shifts.get(topic)):
+            is_hers = shift.holder_id == people[phone].pk and not shift.cancelled_at
+            assert is_hers != bool(SAYS_SHE_DOES_NOT.search(text.body)), text.body
+            if text.kind in NAMES_ITS_HOURS:
+                assert when(shift.unit, shift) in text.body
+
+
+def the_roster():
+    columns = "pk", "holder", "starts_at", "ends_at", "cancelled_at"
+    return {row[0]: row[1:] for row in Shift.objects.values_list(*columns)}
+
+
+def everything():
+    """All that a person could notice."""
+    return [
+        the_roster(),
+        *(
+            list(model.objects.order_by("pk").values_list("pk", "status"))
+            for model in (Posting, Claim, Trade)
+        ),
+        Event.objects.count(),
+        Message.objects.count(),
+    ]
