@@ -164,7 +164,6 @@ class AFloorAtWork(RuleBasedStateMachine):
         roster = promises.the_roster()
         armed = list(QueuedJob.objects.order_by("pk"))
         self.floor.wait(minutes=minutes)
-        promises.each_latest_text_is_true()
 
         once, waiting = promises.everything(), QueuedJob.objects.in_bulk()
         for job in armed:
@@ -176,13 +175,6 @@ class AFloorAtWork(RuleBasedStateMachine):
     @invariant()
     def the_promises_hold(self):
         promises.check_promises()
-
-    @invariant()
-    def the_texts_would_be_true_if_they_went_now(self):
-        with transaction.atomic():
-            self.floor.work()
-            promises.each_latest_text_is_true()
-            transaction.set_rollback(True)
 
 
 def test_the_promises_hold_after_every_step(floor):

@@ -73,7 +73,6 @@ def test_mixed_actions_end_with_no_deadlock_no_error_and_the_promises_kept(commi
     assert max(status for hers in answers for status in hers) < 500
     floor.work()
     promises.check_promises()
-    promises.each_latest_text_is_true()
     assert Shift.objects.standing().exclude(holder=None).count() == 2 * len(nurses)
     happened = Counter(Event.objects.values_list("kind", flat=True))
     assert happened["claimed"] + happened["traded"] + happened["assigned"] >= 10

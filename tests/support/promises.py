@@ -23,21 +23,22 @@ def check_promises():
     nobody_is_in_two_places()
     whatever_is_on_offer_is_still_its_holders()
     every_wait_has_its_timer()
+    each_latest_text_is_true()
 
 
 def one_winner_and_only_she_is_confirmed():
-    claims = list(Claim.objects.with_details())
+    claims = list(Claim.objects.select_related("posting"))
     winners = Counter(one.posting_id for one in claims if one.status in {"held", "pending"})
     assert set(winners.values()) <= {1}
     for posting in Posting.objects.all():
         assert (posting.status in {"claimed", "pending"}) == (posting.pk in winners)
 
-    earned = Counter()
+    earned, phones = Counter(), dict(Person.objects.values_list("pk", "phone"))
     for claim in claims:
         if claim.overtime is not None:  # set at the moment that the shift moves
-            earned[claim.taker.phone, claim.posting.shift.topic] += 1
-            if claim.in_return:
-                earned[claim.posting.giver.phone, claim.in_return.topic] += 1
+            earned[phones[claim.taker_id], f"shift:{claim.posting.shift_id}"] += 1
+            if claim.in_return_id:
+                earned[phones[claim.posting.giver_id], f"shift:{claim.in_return_id}"] += 1
     confirmed = Message.objects.filter(body__contains="Confirmed")
     assert Counter(confirmed.values_list("phone", "topic")) == earned
 
@@ -53,15 +54,15 @@ def nobody_is_in_two_places():
 
 
 def whatever_is_on_offer_is_still_its_holders():
-    for posting in Posting.objects.live().with_details():
+    for posting in Posting.objects.live().select_related("shift"):
         shift = posting.shift
-        assert (shift.holder, shift.cancelled_at) == (posting.giver, None)
+        assert (shift.holder_id, shift.cancelled_at) == (posting.giver_id, None)
         assert shift.starts_at <= posting.starts_at < posting.ends_at <= shift.ends_at
-    for trade in Trade.objects.proposed().with_details():
-        assert (trade.mine.holder, trade.theirs.holder) == (trade.proposer, trade.asked)
+    for trade in Trade.objects.proposed().select_related("mine", "theirs", "posting"):
+        assert (trade.mine.holder_id, trade.theirs.holder_id) == (trade.proposer_id, trade.asked_id)
         assert trade.posting.status == "open"
-    for claim in Claim.objects.pending().exclude(in_return=None).with_details():
-        assert claim.in_return.holder == claim.taker
+    for claim in Claim.objects.pending().exclude(in_return=None):
+        assert claim.in_return.holder_id == claim.taker_id
 
 
 def every_wait_has_its_timer():
@@ -77,9 +78,9 @@ def every_wait_has_its_timer():
 
 
 def each_latest_text_is_true():
-    """Of the texts that reached a phone and said whose a shift is. The outbox must be empty."""
+    """Of those that say whose a shift is, and have reached a phone or are about to."""
     latest = {}
-    for text in Message.objects.filter(status="sent", topic__startswith="shift:").order_by("pk"):
+    for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("pk"):
         if SAYS_SHE_WORKS_IT.search(text.body) or SAYS_SHE_DOES_NOT.search(text.body):
             latest[text.phone, text.topic] = text
     people = {one.phone: one for one in Person.objects.filter(is_active=True)}

@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)  # catches a hang, and is no speed test
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    installed = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop running
+        yield playwright.chromium.launch(executable_path=next(installed, None))
+
+
+@pytest.fixture
+def phone(committed_floor, live_server, chromium):
+    """Opens a page on someone's phone. Any script error or policy violation fails the test."""
+    contexts, complaints = [], []
+
+    def open_on_a_phone(person, path="/", **options):
+        device = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+        context = chromium.new_context(base_url=live_server.url, **device | options)
+        contexts.append(context)
+        if person:
+            session = committed_floor.browser(person).cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        page = context.new_page()
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda line: "Policy" in line.text and complaints.append(line.text))
+        page.goto(path)
+        return page
+
+    yield open_on_a_phone
+    for context in contexts:
+        context.close()
+    assert complaints == []

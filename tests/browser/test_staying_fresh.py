@@ -1,0 +1,102 @@
+from playwright.sync_api import expect
+
+from shiftswap.staff.people import change_phone
+from tests.browser.hands import hold_polls, return_to_tab, tap
+from tests.support.floor import FRI, SAT, TUE, WED
+
+
+def test_a_refresh_moves_no_button_under_her_thumb(floor, phone):
+    taken, _ = floor.post(floor.maria, WED, note="Dentist"), floor.post(floor.maria, FRI)
+    denise = phone(floor.denise)
+    friday = denise.get_by_role("button", name="Claim Fri")
+    place = friday.bounding_box()
+
+    floor.claim(floor.linh, taken)
+    floor.post(floor.grace, TUE), floor.post(floor.grace, SAT)
+
+    expect(denise.locator(f"#posting-{taken.number}")).to_contain_text("Taken")
+    expect(denise.locator("#pill")).to_have_text("2 new")
+    assert friday.bounding_box() == place
+
+    tap(denise, "2 new")
+    expect(denise.get_by_role("button", name="Claim")).to_have_count(3)
+
+
+def test_the_first_posting_appears_by_itself_and_can_be_claimed(floor, phone):
+    denise = phone(floor.denise)
+    posting = floor.post(floor.maria)
+    return_to_tab(denise)
+
+    tap(denise, "Claim")
+
+    expect(denise.locator("article")).to_contain_text("It's yours")
+    assert floor.holder(posting) == floor.denise
+
+
+def test_the_board_follows_the_floor_and_keeps_what_she_is_typing(floor, phone):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, WED))
+    floor.shift(floor.denise, TUE, "19:00-07:00")
+    grace = phone(floor.grace, "/board/")
+    grace.get_by_label("Reason to override").fill("Snow")
+
+    floor.vacancy(FRI)
+    return_to_tab(grace)
+
+    expect(grace.locator("#needs")).to_contain_text("Vacant")
+    expect(grace.get_by_label("Reason to override")).to_have_value("Snow")
+
+
+def test_a_hidden_tab_does_not_poll(floor, phone):
+    denise = phone(floor.denise)
+    denise.clock.install()
+    denise.reload()
+    denise.evaluate("""
+        Object.defineProperty(document, "hidden", { value: true, configurable: true });
+        window.polls = 0;
+        document.addEventListener("poll", () => polls++);
+    """)
+
+    denise.clock.run_for(60_000)
+    assert denise.evaluate("polls") == 0
+
+    denise.evaluate("delete document.hidden")
+    return_to_tab(denise)
+
+
+def test_with_no_connection_a_tap_shows_no_success_and_tapping_again_works(floor, phone):
+    floor.post(floor.maria)
+    denise = phone(floor.denise)
+
+    denise.context.set_offline(True)
+    tap(denise, "Claim")
+
+    expect(denise.get_by_text("That tap may not have gone through")).to_be_visible()
+    expect(denise.get_by_text("This page was last fresh at")).to_be_visible()
+    expect(denise.locator("article")).not_to_contain_text("yours")
+
+    denise.context.set_offline(False)
+    tap(denise, "Claim")
+    expect(denise.locator("article")).to_contain_text("It's yours")
+    expect(denise.get_by_text("That tap may not have gone through")).to_be_hidden()
+
+
+def test_a_board_whose_session_has_ended_says_so(floor, phone):
+    grace = phone(floor.grace, "/board/")
+
+    change_phone(by=floor.pat, member=floor.member(floor.grace), phone="+12025550190")
+    return_to_tab(grace)
+
+    expect(grace.get_by_text("Your session has ended")).to_be_visible()
+
+
+def test_a_double_tap_cannot_land_on_undo(floor, phone):
+    floor.post(floor.maria)
+    denise = phone(floor.denise)
+    hold_polls(denise)
+    claim = denise.get_by_role("button", name="Claim").bounding_box()
+
+    tap(denise, "Claim")
+
+    undo = denise.get_by_role("button", name="Undo").bounding_box()
+    assert undo["x"] + undo["width"] < claim["x"]

@@ -1,0 +1,94 @@
+"""Whole errands on a phone. Each `tap` is one tap, so these also hold the tap counts."""
+
+from playwright.sync_api import expect
+
+from claims.models import Posting
+from tests.browser.hands import hold_polls, tap
+from tests.support.floor import FRI, MON, NIGHT, WED
+
+
+def test_post_race_undo_and_claim_again(floor, phone):
+    shift = floor.shift(floor.maria)
+    maria = phone(floor.maria, "/mine/")
+    tap(maria, "Post Wed")
+    tap(maria, "Post shift")
+    expect(maria.get_by_text("Posted. Still yours until someone takes it.").first).to_be_visible()
+
+    denise, linh = phone(floor.denise), phone(floor.linh)
+    hold_polls(linh)
+    tap(denise, "Claim")
+    expect(denise.locator("article")).to_contain_text("It's yours")
+    tap(linh, "Claim")
+    expect(linh.locator("article")).to_contain_text("Someone else just claimed this shift")
+    expect(linh.locator("#announcer")).to_have_text("Someone else just claimed this shift.")
+    assert "Confirmed" in floor.text(floor.denise)
+    assert floor.texts(floor.linh) == []
+
+    tap(denise, "Undo")
+    expect(denise.locator("article")).to_contain_text("You are not working this shift")
+    assert floor.holder(shift) == floor.maria
+
+    linh.reload()
+    tap(linh, "Claim")
+    expect(linh.locator("article")).to_contain_text("It's yours")
+    assert floor.holder(shift) == floor.linh
+
+
+def test_it_all_works_without_javascript(floor, phone):
+    posting = floor.post(floor.maria)
+    denise = phone(floor.denise, java_script_enabled=False)
+
+    tap(denise, "Claim")
+
+    expect(denise.get_by_role("heading", name="It's yours")).to_be_visible()
+    assert floor.holder(posting) == floor.denise
+
+
+def test_a_trade(floor, phone):
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
+    maria = phone(floor.maria, "/mine/")
+    tap(maria, "Post Wed")
+    tap(maria, "Find me a trade")
+    tap(maria, "Offer")
+    expect(maria.get_by_text("Offered to Denise Carter")).to_be_visible()
+
+    denise = phone(floor.denise)
+    tap(denise, "Answer")
+    tap(denise, "Accept")
+
+    expect(denise.get_by_text("Both shifts have moved")).to_be_visible()
+    assert (floor.holder(mine), floor.holder(theirs)) == (floor.denise, floor.maria)
+
+
+def test_part_of_a_shift_and_its_approval_in_one_tap(floor, phone):
+    floor.shift(floor.denise, WED, NIGHT)
+    floor.post(floor.maria, WED)
+    denise = phone(floor.denise)
+    tap(denise, "that you cannot take")
+    tap(denise, "Part of")
+    tap(denise, "The last hours")
+    tap(denise, "Claim Wed 3p")
+    expect(denise.get_by_text("It is not yours yet")).to_be_visible()
+
+    grace = phone(floor.grace, "/board/")
+    expect(grace.get_by_text("16 h straight")).to_be_visible()
+    tap(grace, "^Approve$")
+
+    expect(grace.get_by_text("Approved. Denise Carter has the shift.")).to_be_visible()
+    assert floor.roster()[:2] == [
+        "Maria Lopez: Wed Mar 3 7a – 3p",
+        "Denise Carter: Wed Mar 3 3p – 7p",
+    ]
+
+
+def test_a_sick_call_in_three_taps(floor, phone):
+    floor.shift(floor.maria, MON, NIGHT)
+    grace = phone(floor.grace, "/board/")
+
+    tap(grace, "Maria Lopez")
+    tap(grace, "Sick call")
+    tap(grace, "Make it a vacancy")
+
+    expect(grace.get_by_role("heading", name="It is a vacancy")).to_be_visible()
+    expect(grace.locator(f'[href="tel:{floor.denise.phone}"]')).to_be_visible()
+    assert Posting.objects.get(status="open").absent == floor.maria
