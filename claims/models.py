@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -125,7 +125,7 @@ class Claim(models.Model):
 
     undo_until = models.DateTimeField(null=True)
     moved_on = models.BooleanField(default=False)  # the shift has changed since, so no undo
-    overtime = models.DurationField(null=True)
+    overtime = models.DurationField(default=timedelta())  # what it added, once it is held
 
     objects = ClaimQuerySet.as_manager()
 

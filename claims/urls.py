@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from claims.board import record_views, rule_views, shift_views
 from claims.board import views as board
+from claims.feed import feed
 from claims.publishing import views as publishing
 from claims.views import my_shifts, open_shifts, shift, trades
 
@@ -33,12 +34,17 @@ _of_a_unit = [
     path("manage/", publishing.manage, name="manage"),
     path("staff/upload/", publishing.upload_staff, name="upload-staff"),
     path("roster/upload/", publishing.upload_roster, name="upload-roster"),
+    path("roster/<int:upload_id>/", publishing.preview_roster, name="preview"),
+    path("roster/<int:upload_id>/answer/", publishing.answer, name="answer"),
+    path("roster/<int:upload_id>/publish/", publishing.publish, name="publish"),
+    path("roster.xlsx", publishing.download_grid, name="download-grid"),
     path("roster.csv", publishing.download_roster, name="download-roster"),
 ]
 
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),
     path("mine/", my_shifts.my_shifts, name="mine"),
+    path("feed/<str:token>/shifts.ics", feed, name="feed"),
     path("board/", board.board, name="board"),
     path("manage/", publishing.manage, name="manage"),
     path("shifts/new/", shift.post_unlisted, name="post-unlisted"),

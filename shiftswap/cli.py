@@ -21,12 +21,15 @@ from shiftswap.runtime.schema import bring_up_to_date, close_connections, requir
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
 # These look at the database as they find it, or wait for it in their own way.
 MIGRATE_NOTHING = {"doctor", "restore", "backup", "worker"}
+LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")
+    if command not in LOG_EVERY_STEP:  # the others report to the person who ran them
+        os.environ.setdefault("SHIFTSWAP_LOG_LEVEL", "WARNING")
     # So that the private database is let go on `kill` as it is on Ctrl-C.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

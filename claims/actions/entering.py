@@ -6,8 +6,7 @@ from datetime import date, datetime, time, timedelta
 from claims.rules.verdict import first_clash
 from claims.schedules import Commitments, slot_of
 from claims.texts import announce, describe, staffing
-from shiftswap.roster.models import Shift
-from shiftswap.roster.reading.shift_list import shift_hours
+from shiftswap.roster.models import Shift, shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
 from shiftswap.staff.models import Access, Person, Role, Unit
 from shiftswap.staff.refusals import Refusal

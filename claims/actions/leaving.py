@@ -7,7 +7,7 @@ from claims.texts import announce
 from notifications.models import Message
 from notifications.outbox import supersede
 from shiftswap.staff.changes import Actor, Change, changing
-from shiftswap.staff.models import Access, Membership, Person
+from shiftswap.staff.models import Access, Membership, Person, new_feed_token
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
 
@@ -57,5 +57,7 @@ def _hers_to_change(change: Change, member: Membership) -> Membership:
 
 def _lock_out(person: Person) -> None:
     person.is_active = False
-    person.set_unusable_password()  # so that her old sessions stay dead if she returns
-    person.save(update_fields=["is_active", "password"])
+    # So that her old sessions and calendar stay dead if she returns.
+    person.set_unusable_password()
+    person.feed_token = new_feed_token()
+    person.save(update_fields=["is_active", "password", "feed_token"])

@@ -13,8 +13,7 @@ from claims.actions.releasing import end_pending_claim
 from claims.actions.splitting import Span, require_part
 from claims.models import NOTE_LENGTH, Claim, Posting
 from claims.texts import announce, describe, postings
-from shiftswap.roster.models import Shift
-from shiftswap.roster.reading.shift_list import shift_hours
+from shiftswap.roster.models import Shift, shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
 from shiftswap.staff.models import Access, Person, Role, Unit
 from shiftswap.staff.names import tidy

@@ -17,8 +17,7 @@ from claims.models import Posting
 from claims.rules.verdict import Verdict
 from claims.texts import announce, describe, staffing
 from claims.timers.reminders import remind_later
-from shiftswap.roster.models import Leave, Shift
-from shiftswap.roster.reading.shift_list import shift_hours
+from shiftswap.roster.models import Leave, Shift, shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
 from shiftswap.staff.models import Access, Person
 from shiftswap.staff.names import read_reason

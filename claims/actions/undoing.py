@@ -61,7 +61,7 @@ def _give_back(change: Change, claim: Claim) -> None:
         f"{claim.taker.name} gave back {describe(change.unit, claim)}. {outcome}, and open.",
         person=giver,
         shift_id=shift.pk,
-        overtime=claim.overtime and -claim.overtime,
+        overtime=-claim.overtime,
     )
     announce(change, event, *news, *swaps.undone(change.unit, claim))
 

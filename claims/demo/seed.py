@@ -7,9 +7,10 @@ from django.db import connection, transaction
 from claims.actions.configuring import add_need, set_qualification, set_role_rules, set_rules
 from claims.demo import clock, floor
 from claims.demo.story import Story
-from claims.publishing.importing import import_roster
+from claims.publishing.publish import publish_roster
 from notifications.clock import database_now
 from notifications.trace import tracing
+from shiftswap.roster.reading.workbook import read_text
 from shiftswap.roster.staff_import import import_staff
 from shiftswap.staff.changes import OPERATOR
 from shiftswap.staff.models import Access, Person, Unit
@@ -32,9 +33,10 @@ def _open_the_floor(now: datetime) -> Unit:
     unit = add_unit(by=OPERATOR, name="4 West", timezone="America/New_York")
     change_unit(by=OPERATOR, unit=unit, settings={"desk_phone": "+12025550198"})
     set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})
-    import_staff(by=OPERATOR, unit=unit, text=floor.staff_file())
+    import_staff(by=OPERATOR, unit=unit, sheets=read_text(floor.staff_file()))
     scheduler = Person.objects.get(name=floor.SCHEDULER)
-    import_roster(by=scheduler, unit=unit, text=floor.roster_file(unit.clock.date_of(now)))
+    roster = read_text(floor.roster_file(unit.clock.date_of(now)))
+    publish_roster(by=scheduler, unit=unit, sheets=roster)
     Person.objects.update(welcomed=True, last_login=database_now())
 
     set_role_rules(by=scheduler, role=unit.roles.get(name="CNA"), requires=[], covered_by=["LPN"])

@@ -1,3 +1,5 @@
+import datetime
+
 import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.conf import settings
@@ -180,7 +182,7 @@ class Migration(migrations.Migration):
                 ("lapses_at", models.DateTimeField(null=True)),
                 ("undo_until", models.DateTimeField(null=True)),
                 ("moved_on", models.BooleanField(default=False)),
-                ("overtime", models.DurationField(null=True)),
+                ("overtime", models.DurationField(default=datetime.timedelta(0))),
                 (
                     "in_return",
                     models.ForeignKey(

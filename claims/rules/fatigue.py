@@ -1,6 +1,6 @@
 """Rest and hours. Each rule compares two schedules, and reports what the second makes worse."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -66,27 +66,25 @@ def _short_rests(
 def _heavy_weeks(
     before: Schedule, after: Schedule, policy: Policy, clock: Clockface
 ) -> Iterator[Finding]:
-    def by_day(schedule: Schedule) -> list[tuple[date, timedelta]]:
-        return [
-            (
-                clock.date_of(slot.starts_at),
-                _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(slot, policy),
-            )
-            for slot in schedule
-        ]
+    def by_day(schedule: Schedule) -> dict[int, timedelta]:
+        worked: dict[int, timedelta] = defaultdict(timedelta)
+        for slot in schedule:
+            length = _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(slot, policy)
+            worked[clock.date_of(slot.starts_at).toordinal()] += length
+        return worked
 
-    def week_from(first: date, days: list[tuple[date, timedelta]]) -> timedelta:
-        last = first + 6 * DAY
-        return sum((length for day, length in days if first <= day <= last), timedelta())
+    def week_from(first: int, worked: dict[int, timedelta]) -> timedelta:
+        return sum((worked[day] for day in range(first, first + 7) if day in worked), timedelta())
 
     old, new, limit = by_day(before), by_day(after), timedelta(hours=policy.week_hours)
-    weeks = [(week_from(day, new), day) for day, _ in new]
+    weeks = [(week_from(day, new), day) for day in new]
     heavier = [
         (total, day) for total, day in weeks if total > limit and total > week_from(day, old)
     ]
     if heavier:
         total, day = max(heavier)
-        yield Finding("week", policy.week, f"{hours(total)} in the 7 days from {_named(day)}.")
+        first = _named(date.fromordinal(day))
+        yield Finding("week", policy.week, f"{hours(total)} in the 7 days from {first}.")
 
 
 def _long_runs(

@@ -10,7 +10,7 @@ from claims.actions.splitting import Span, parts_of
 from claims.judging import Hours
 from claims.models import NOTE_LENGTH
 from shiftswap.roster.models import Shift
-from shiftswap.roster.reading.cells import YEARS
+from shiftswap.roster.reading.dates import YEARS
 from shiftswap.staff.clockface import hours
 from shiftswap.staff.forms import ClockField, DayField
 from shiftswap.staff.models import Person, Unit

@@ -1,13 +1,40 @@
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
 from django.db import models
 from django.db.models import F, Func, Q
+from django.utils import timezone
 
+from shiftswap.staff.clockface import Clockface
 from shiftswap.staff.models import Person, Role, Unit
+from shiftswap.staff.refusals import Refusal
 
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
+
+
+def shift_hours(clock: Clockface, day: date, start: time, end: time) -> tuple[datetime, datetime]:
+    starts_at, ends_at = clock.period(day, start, end)
+    if ends_at <= starts_at:
+        raise Refusal("The clocks go forward then, which leaves this shift no time.")
+    return starts_at, ends_at
+
+
+def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
+    return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
+
+
+class Listing(models.Model):
+    """A shift as the last file had it, to tell the next file's changes from the floor's."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="listings", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="listing_by_unit", fields=["unit", "starts_at"])]
 
 
 class ShiftQuerySet(models.QuerySet["Shift"]):
@@ -47,8 +74,8 @@ class Shift(models.Model):
     official_ends_at = models.DateTimeField(null=True)
 
     source = models.TextField(choices=Source)
-    # Whose it was when entered, so that a file which still says so does not undo a swap.
-    listed_for = models.ForeignKey(
+    listing = models.ForeignKey(Listing, models.SET_NULL, null=True, related_name="shifts")
+    listed_for = models.ForeignKey(  # whose it was before the floor had a say
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
 
@@ -90,8 +117,8 @@ class Shift(models.Model):
         return f"shift:{self.pk}"
 
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
-        handover = min(timedelta(minutes=self.unit.handover_minutes), (ends_at - starts_at) / 2)
-        self.starts_at, self.ends_at, self.busy_until = starts_at, ends_at, ends_at - handover
+        self.starts_at, self.ends_at = starts_at, ends_at
+        self.busy_until = busy_until(self.unit, starts_at, ends_at)
 
     def mark_official(self) -> None:
         self.official_holder_id = None if self.cancelled_at else self.holder_id
@@ -108,3 +135,24 @@ class Leave(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("person", "day", "unit", name="leave_once")]
+
+
+class Answer(models.Model):
+    """What a scheduler said about a file, kept so that she is not asked again."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="answers", db_index=False)
+    question = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("unit", "question", name="answered_once")]
+
+
+class Upload(models.Model):
+    """A roster file on its way from upload through questions and preview to publishing."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="uploads", db_index=False)
+    name = models.TextField()
+    sheets = models.JSONField()
+    answers = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)

@@ -1,42 +1,48 @@
 """Bringing the staff list into line with a file. Nobody is removed, and no text is sent."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from shiftswap.roster.directory import Directory
+from shiftswap.roster.reading.interview import Interview, Kind
 from shiftswap.roster.reading.staff_list import ListedPerson, read_staff_list
-from shiftswap.roster.reading.table import Problems
+from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.changes import Actor, changing
 from shiftswap.staff.models import Access, Membership, Unit
 from shiftswap.staff.names import name_key
 from shiftswap.staff.people import Details, amend, enrol
 from shiftswap.staff.refusals import Refusal
 
+MOST_NOTES = 10
+
 
 @dataclass(frozen=True)
 class StaffImport:
+    notes: Sequence[str]
     added: int = 0
     changed: int = 0
     unchanged: int = 0
 
     def __str__(self) -> str:
         people = self.added + self.changed + self.unchanged
-        return (
+        counts = (
             f"{people} {'person' if people == 1 else 'people'}: {self.added} added, "
             f"{self.changed} changed, {self.unchanged} already there."
         )
+        return "\n".join([counts, *self.notes[:MOST_NOTES]])
 
 
-def import_staff(*, by: Actor, unit: Unit, text: str) -> StaffImport:
-    problems = Problems()
-    listed = read_staff_list(text, unit.phone_region, problems)
+def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str = "") -> StaffImport:
+    interview = Interview({Kind.SHEET: sheet} if sheet else {})
+    listed = read_staff_list(sheets, unit.phone_region, interview)
     with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
         change.lock_people(*unit.memberships.values_list("person_id", flat=True))
         directory = Directory(change.unit)
         first_rows: dict[Membership, ListedPerson] = {}
         outcomes: Counter[str] = Counter()
         for row in listed:
-            with problems.in_row(row.row):
+            with interview.in_row(row.row):
                 member = directory.find(name=row.name, employee_id=row.employee_id, phone=row.phone)
                 if member is None:
                     member = enrol(change, _details(row, None))
@@ -48,8 +54,8 @@ def import_staff(*, by: Actor, unit: Unit, text: str) -> StaffImport:
                     changed = amend(change, member, _details(row, member))
                     outcomes["changed" if changed else "unchanged"] += 1
                 first_rows.setdefault(member, row)
-        problems.refuse_if_any()
-    return StaffImport(**outcomes)
+        interview.require_settled()
+    return StaffImport(interview.notes, **outcomes)
 
 
 def _details(row: ListedPerson, member: Membership | None) -> Details:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TypedDict, Unpack
 
 from django.db import transaction
 
@@ -36,6 +37,13 @@ _WHO_MAY = {
     Access.CHARGE: "Only a charge nurse or scheduler of {unit} can do that.",
     Access.SCHEDULER: "Only a scheduler of {unit} can do that.",
 }
+
+
+class Particulars(TypedDict, total=False):
+    person: Person | None
+    shift_id: int | None
+    private: str
+    overtime: timedelta
 
 
 @dataclass(frozen=True)
@@ -70,29 +78,22 @@ class Change:
         )
         return {person.pk: person for person in people.order_by("pk")}
 
-    def record(
-        self,
-        kind: str,
-        summary: str,
-        *,
-        person: Person | None = None,
-        shift_id: int | None = None,
-        private: str = "",
-        overtime: timedelta | None = None,
-    ) -> Event:
-        event = Event.objects.create(
+    def event(self, kind: str, summary: str, **details: Unpack[Particulars]) -> Event:
+        """Not yet saved."""
+        return Event(
             unit=self.unit,
             at=self.now,
             kind=kind,
             summary=summary,
             actor=self.actor,
-            person=person,
-            shift_id=shift_id,
-            private=private,
-            overtime=overtime or timedelta(),
             trace=current_trace().id,
+            **details,
         )
-        log.info(kind, extra={"history": event.pk, "unit": self.unit.pk, "shift": shift_id})
+
+    def record(self, kind: str, summary: str, **details: Unpack[Particulars]) -> Event:
+        event = self.event(kind, summary, **details)
+        event.save()
+        log.info(kind, extra={"history": event.pk, "unit": self.unit.pk, "shift": event.shift_id})
         return event
 
 

@@ -22,7 +22,8 @@ class Clockface:
 
     def period(self, day: date, start: time, end: time) -> tuple[datetime, datetime]:
         """An end that is not after the start means the next day."""
-        last_day = day if end > start else day + timedelta(days=1)
+        comes_round_again = end.hour == start.hour and end.fold > start.fold  # clocks going back
+        last_day = day if end > start or comes_round_again else day + timedelta(days=1)
         return self.instant(day, start), self.instant(last_day, end)
 
     def time(self, moment: datetime) -> str:

@@ -1,3 +1,4 @@
+import secrets
 from datetime import time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -63,12 +64,17 @@ class Role(models.Model):
         return self.name
 
 
+def new_feed_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
 class Person(AbstractBaseUser):
     """The password is never usable. Replacing it is what revokes her links and sessions."""
 
     name = models.CharField(max_length=PERSON_NAME_LENGTH)
     phone = models.CharField(max_length=16, null=True, unique=True)
     is_active = models.BooleanField(default=True)
+    feed_token = models.TextField(unique=True, default=new_feed_token)  # her calendar's address
 
     welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
     wants_offers = models.BooleanField(default=True)

@@ -10,7 +10,14 @@ from django.db import IntegrityError, transaction
 from notifications.models import Message
 from notifications.outbox import supersede
 from shiftswap.staff.changes import Actor, Change, changing
-from shiftswap.staff.models import PERSON_NAME_LENGTH, Access, Membership, Person, Unit
+from shiftswap.staff.models import (
+    PERSON_NAME_LENGTH,
+    Access,
+    Membership,
+    Person,
+    Unit,
+    new_feed_token,
+)
 from shiftswap.staff.names import name_key, read_name
 from shiftswap.staff.refusals import Refusal
 from shiftswap.staff.units import role_named
@@ -56,6 +63,10 @@ def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
 def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
     """Her own choices about texts. Making them, or none, also ends her welcome."""
     Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
+
+
+def reset_feed(*, by: Person) -> None:
+    Person.objects.filter(pk=by.pk).update(feed_token=new_feed_token())
 
 
 def enrol(change: Change, details: Details) -> Membership:

@@ -18,7 +18,7 @@ from shiftswap.staff.models import (
     Role,
     Unit,
 )
-from shiftswap.staff.names import read_name
+from shiftswap.staff.names import read_name, role_key
 from shiftswap.staff.refusals import NotYours, Refusal
 
 
@@ -70,7 +70,8 @@ def unit_named(name: str) -> Unit:
 def role_named(unit: Unit, name: str) -> Role:
     """A role joins the unit's list the first time that it is used."""
     name = read_name(name, what="role", longest=ROLE_NAME_LENGTH)
-    return Role.objects.get_or_create(unit=unit, name__iexact=name, defaults={"name": name})[0]
+    known = (role for role in unit.roles.all() if role_key(role.name) == role_key(name))
+    return next(known, None) or unit.roles.create(name=name)
 
 
 def _save(unit: Unit) -> None:

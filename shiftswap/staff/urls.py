@@ -28,6 +28,7 @@ urlpatterns = [
     path("setup/<str:token>/", setup.setup, name="setup"),
     path("me/", me.me, name="me"),
     path("me/welcomed/", me.dismiss_welcome, name="dismiss-welcome"),
+    path("me/calendar/reset/", me.new_feed, name="new-feed"),
     path("terms/", me.terms, name="terms"),
     path("units/<int:unit_id>/", include(_of_a_unit)),
 ]

@@ -1,6 +1,5 @@
-"""Any sequence of actions and timers keeps the promises. EXAMPLES=300 searches for longer."""
+"""Any sequence of actions and timers keeps the promises."""
 
-import os
 from collections import Counter
 from datetime import time
 
@@ -19,8 +18,8 @@ from shiftswap.staff.models import Event
 from shiftswap.staff.refusals import Refusal
 from tests.support import promises
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
+from tests.support.searching import EXAMPLES
 
-EXAMPLES = int(os.environ.get("EXAMPLES", "15"))
 choice = st.integers(0, 11)
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from html import unescape
 from html.parser import HTMLParser
 from itertools import count
+from textwrap import dedent
 
 import time_machine
 from django.test import Client
@@ -16,10 +17,12 @@ from claims.actions.splitting import Span
 from claims.actions.undoing import undo_claim
 from claims.demo import clock
 from claims.models import Posting
+from claims.publishing.publish import publish_roster
 from notifications.clock import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing
 from shiftswap.roster.models import Shift
+from shiftswap.roster.reading.workbook import read_text
 from shiftswap.staff.changes import OPERATOR
 from shiftswap.staff.models import Access
 from shiftswap.staff.people import Details, add_member
@@ -105,6 +108,16 @@ class Floor:
 
     def claim(self, person, posting, **options):
         return claim_posting(by=person, posting=Posting.objects.get(pk=posting.pk), **options)
+
+    def publish(self, content, **answers):
+        """Answers are given by kind, or as a dict for each subject of a kind."""
+        sheets = read_text(dedent(content).strip()) if isinstance(content, str) else content
+        given = {
+            f"{kind}:{subject.casefold()}" if subject else kind: text
+            for kind, answer in answers.items()
+            for subject, text in (answer if isinstance(answer, dict) else {"": answer}).items()
+        }
+        return publish_roster(by=self.pat, unit=self.unit, sheets=sheets, answers=given)
 
     def undo(self, person, posting):
         undo_claim(by=person, posting=posting)

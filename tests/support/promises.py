@@ -35,7 +35,7 @@ def one_winner_and_only_she_is_confirmed():
 
     earned, phones = Counter(), dict(Person.objects.values_list("pk", "phone"))
     for claim in claims:
-        if claim.overtime is not None:  # set at the moment that the shift moves
+        if claim.status == "held" or claim.undo_until:  # the shift moved, even if it was undone
             earned[phones[claim.taker_id], f"shift:{claim.posting.shift_id}"] += 1
             if claim.in_return_id:
                 earned[phones[claim.posting.giver_id], f"shift:{claim.in_return_id}"] += 1

@@ -6,6 +6,7 @@ import django.contrib.postgres.fields.ranges
 import django.db.models.constraints
 import django.db.models.deletion
 import django.db.models.expressions
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -21,7 +22,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Leave",
+            name="Listing",
             fields=[
                 (
                     "id",
@@ -29,15 +30,25 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("day", models.DateField()),
-                ("from_file", models.BooleanField(default=False)),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField()),
                 (
                     "person",
                     models.ForeignKey(
                         db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="leave",
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "role",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="staff.role",
                     ),
                 ),
                 (
@@ -45,18 +56,11 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="leave",
+                        related_name="listings",
                         to="staff.unit",
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        models.F("person"), models.F("day"), models.F("unit"), name="leave_once"
-                    )
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Shift",
@@ -106,6 +110,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "listing",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="shifts",
+                        to="roster.listing",
+                    ),
+                ),
+                (
                     "official_holder",
                     models.ForeignKey(
                         db_index=False,
@@ -134,45 +147,146 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("sheets", models.JSONField()),
+                ("answers", models.JSONField(default=dict)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="uploads",
+                        to="staff.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Answer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="answers",
+                        to="staff.unit",
+                    ),
+                ),
+            ],
             options={
-                "indexes": [
-                    models.Index(fields=["unit", "starts_at"], name="shift_by_unit"),
-                    models.Index(fields=["holder", "starts_at"], name="shift_by_holder"),
-                ],
                 "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("busy_until__lte", models.F("ends_at")),
-                            ("starts_at__lt", models.F("busy_until")),
-                            (
-                                "ends_at__lte",
-                                django.db.models.expressions.CombinedExpression(
-                                    models.F("starts_at"),
-                                    "+",
-                                    models.Value(datetime.timedelta(days=1, seconds=7200)),
-                                ),
-                            ),
-                        ),
-                        name="shift_has_length",
-                    ),
-                    django.contrib.postgres.constraints.ExclusionConstraint(
-                        condition=models.Q(("cancelled_at__isnull", True)),
-                        deferrable=django.db.models.constraints.Deferrable["IMMEDIATE"],
-                        expressions=[
-                            ("holder", "="),
-                            (
-                                models.Func(
-                                    "starts_at",
-                                    "busy_until",
-                                    function="tstzrange",
-                                    output_field=django.contrib.postgres.fields.ranges.DateTimeRangeField(),
-                                ),
-                                "&&",
-                            ),
-                        ],
-                        name="nobody_in_two_places",
-                    ),
+                    models.UniqueConstraint(
+                        models.F("unit"), models.F("question"), name="answered_once"
+                    )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Leave",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("from_file", models.BooleanField(default=False)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leave",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leave",
+                        to="staff.unit",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("person"), models.F("day"), models.F("unit"), name="leave_once"
+                    )
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="listing",
+            index=models.Index(fields=["unit", "starts_at"], name="listing_by_unit"),
+        ),
+        migrations.AddIndex(
+            model_name="shift",
+            index=models.Index(fields=["unit", "starts_at"], name="shift_by_unit"),
+        ),
+        migrations.AddIndex(
+            model_name="shift",
+            index=models.Index(fields=["holder", "starts_at"], name="shift_by_holder"),
+        ),
+        migrations.AddConstraint(
+            model_name="shift",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("busy_until__lte", models.F("ends_at")),
+                    ("starts_at__lt", models.F("busy_until")),
+                    (
+                        "ends_at__lte",
+                        django.db.models.expressions.CombinedExpression(
+                            models.F("starts_at"),
+                            "+",
+                            models.Value(datetime.timedelta(days=1, seconds=7200)),
+                        ),
+                    ),
+                ),
+                name="shift_has_length",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="shift",
+            constraint=django.contrib.postgres.constraints.ExclusionConstraint(
+                condition=models.Q(("cancelled_at__isnull", True)),
+                deferrable=django.db.models.constraints.Deferrable["IMMEDIATE"],
+                expressions=[
+                    ("holder", "="),
+                    (
+                        models.Func(
+                            "starts_at",
+                            "busy_until",
+                            function="tstzrange",
+                            output_field=django.contrib.postgres.fields.ranges.DateTimeRangeField(),
+                        ),
+                        "&&",
+                    ),
+                ],
+                name="nobody_in_two_places",
+            ),
         ),
     ]

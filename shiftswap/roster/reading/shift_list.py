@@ -1,51 +1,119 @@
 """A roster with one row per shift."""
 
+import re
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, timedelta
 
-from shiftswap.roster.reading.cells import day_comes_first, read_date, read_time
-from shiftswap.roster.reading.staff_list import EMPLOYEE_ID, NAME, ROLE
-from shiftswap.roster.reading.table import Problems, read_table
+from shiftswap.roster.reading.codes import is_leave_word
+from shiftswap.roster.reading.dates import YEARS, day_comes_first, read_date
+from shiftswap.roster.reading.interview import Interview
+from shiftswap.roster.reading.lines import Line, Lines
+from shiftswap.roster.reading.table import WHO, Layout, Row, as_typed
+from shiftswap.roster.reading.times import (
+    TIME,
+    bare_times_are_clear,
+    read_time,
+    write_range,
+    write_time,
+)
+from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.clockface import Clockface
-from shiftswap.staff.models import PERSON_NAME_LENGTH
-from shiftswap.staff.names import read_name
 from shiftswap.staff.refusals import Refusal
 
-HEADINGS = {
-    "name": NAME,
-    "date": ["date", "shift date", "start date", "work date"],
-    "start": ["start", "start time", "starts", "from", "begin", "time in"],
-    "end": ["end", "end time", "ends", "to", "until", "finish", "time out"],
-    "role": ROLE,
-    "employee id": EMPLOYEE_ID,
-}
+EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
+VACANT = "(open)"
+DAY = timedelta(days=1)
+LONGEST_RANGE = 5 * 366
+
+SHIFT_LIST = Layout(
+    {
+        **WHO,
+        "date": "date, shift date, start date, work date",
+        "end date": "end date",
+        "start": "start, start time, starts, starts at, shift start, from, begin, time in, in",
+        "end": "end, end time, ends, ends at, shift end, to, until, finish, stop, time out, out",
+        "shift": "shift, shift code, code, shift time, time, duty",
+        "type": "type, shift type, pay code, status",
+    },
+    enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
+)
+_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
+_DATE_AND_TIME = re.compile(rf"(.{{6,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
 
-@dataclass(frozen=True)
-class ListedShift:
-    row: int
-    name: str
-    employee_id: str
-    role: str
-    starts_at: datetime
-    ends_at: datetime
-
-
-def read_shift_list(text: str, clock: Clockface, problems: Problems) -> list[ListedShift]:
-    rows = read_table(text, HEADINGS, ["name", "date", "start", "end"], problems)
-    day_first = day_comes_first(row["date"] for row in rows)
-    listed = []
+def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
+    rows = list(SHIFT_LIST.rows(sheet, interview))
+    ends = {row[column]: _split(row[column]) for row in rows for column in ("start", "end")}
+    dates = {row[column] for row in rows for column in ("date", "end date")}
+    reader = _Reader(
+        clock,
+        day_comes_first(dates | {day for day, _ in ends.values()}, interview),
+        bare_times_are_clear({at for _, at in ends.values()}),
+    )
+    is_our_export = sheet.rows[0] == EXPORT_COLUMNS
+    lines = []
     for row in rows:
-        with problems.in_row(row.number):
-            name = read_name(row["name"], what="name", longest=PERSON_NAME_LENGTH)
-            day = read_date(row["date"], day_first=day_first)
-            hours = shift_hours(clock, day, read_time(row["start"]), read_time(row["end"]))
-            listed.append(ListedShift(row.number, name, row["employee id"], row["role"], *hours))
-    return listed
+        with interview.in_row(row.number):
+            line = Line(
+                row.number,
+                row.name or (VACANT if is_our_export else ""),
+                reader.cells(row),
+                role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
+                employee_id=row["employee id"],
+                shift_id=sheet.rows[row.number - 1][0] if is_our_export else "",
+            )
+            lines.append(line)
+    listed = {day for line in lines for day in line.cells}
+    return Lines(lines, set(_days(min(listed), max(listed))) if listed else set(), is_grid=False)
 
 
-def shift_hours(clock: Clockface, day: date, start: time, end: time) -> tuple[datetime, datetime]:
-    starts_at, ends_at = clock.period(day, start, end)
-    if ends_at <= starts_at:
-        raise Refusal("The clocks go forward then, which leaves this shift no time.")
-    return starts_at, ends_at
+@dataclass
+class _Reader:
+    clock: Clockface
+    day_first: bool
+    bare_is_clear: bool
+
+    def cells(self, row: Row) -> dict[date, str]:
+        """The row as a grid would have it: the hours on one line, and any words below."""
+        (first, start), (last, end) = self._moment(row["start"]), self._moment(row["end"])
+        first = first or read_date(row["date"], day_first=self.day_first)
+        if row["end date"]:
+            last = read_date(row["end date"], day_first=self.day_first)
+        words = [row["shift"], row["type"], row["role"] if is_leave_word(row["role"]) else ""]
+        if start[:1].isalpha() and end in ("", start):  # OFF, where a time would be
+            words, start, end = [*words, start], "", ""
+        if not start and not end and any(words):
+            return dict.fromkeys(_days(first, last or first), "\n".join(filter(None, words)))
+
+        times = [read_time(one, bare_is_clear=self.bare_is_clear) for one in (start, end)]
+        cell = "\n".join(filter(None, [write_range(*times), *words]))
+        if last is None or last == self.clock.date_of(self.clock.period(first, *times)[1]):
+            return {first: cell}
+        if any(map(is_leave_word, words)):
+            return dict.fromkeys(_days(first, last), cell)
+        raise Refusal("A shift must end after it starts, and within 24 hours.")
+
+    def _moment(self, cell: str) -> tuple[date | None, str]:
+        if _WITH_OFFSET.fullmatch(cell):
+            try:
+                moment = datetime.fromisoformat(cell)
+            except ValueError:
+                moment = datetime.min  # noqa: DTZ901
+            if moment.year not in YEARS:
+                raise Refusal(f"“{cell[:40]}” is not a date and time.")
+            local = self.clock.local(moment)
+            return local.date(), write_time(local.time())
+        day, at = _split(cell)
+        return read_date(day, day_first=self.day_first) if day else None, at
+
+
+def _split(cell: str) -> tuple[str, str]:
+    found = _DATE_AND_TIME.fullmatch(cell)
+    return (found[1], found[2]) if found else ("", cell)
+
+
+def _days(first: date, last: date) -> list[date]:
+    count = (last - first).days + 1
+    if not 1 <= count <= LONGEST_RANGE:
+        raise Refusal(f"The dates run from {first} to {last}. Check them.")
+    return [first + offset * DAY for offset in range(count)]

@@ -1,29 +1,23 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shiftswap.roster.reading.table import Problems, read_table
+from shiftswap.roster.reading.interview import Interview
+from shiftswap.roster.reading.table import WHO, Layout, as_typed, choose_sheet
+from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.models import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, Access
-from shiftswap.staff.names import read_name
+from shiftswap.staff.names import first_name_first, read_name
 from shiftswap.staff.phones import read_phone
 from shiftswap.staff.refusals import Refusal
 
-NAME = ["name", "full name", "employee", "employee name", "staff", "staff name", "nurse"]
-ROLE = ["role", "job", "job title", "title", "position"]
-EMPLOYEE_ID = ["employee id", "employee number", "employee no", "staff id", "badge"]
-HEADINGS = {
-    "name": NAME,
-    "phone": [
-        "phone",
-        "phone number",
-        "mobile",
-        "mobile number",
-        "mobile phone",
-        "cell",
-        "cell phone",
-    ],
-    "role": ROLE,
-    "access": ["access", "access level"],
-    "employee id": EMPLOYEE_ID,
-}
+STAFF_LIST = Layout(
+    {
+        **WHO,
+        "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
+        "mobile phone, cell, cell number, cell phone",
+        "access": "access, access level",
+    },
+    enough=[["name", "phone", "role"]],
+)
 
 
 @dataclass(frozen=True)
@@ -38,22 +32,33 @@ class ListedPerson:
     employee_id: str
 
 
-def read_staff_list(text: str, region: str, problems: Problems) -> list[ListedPerson]:
+def read_staff_list(
+    sheets: Sequence[Sheet], region: str, interview: Interview
+) -> list[ListedPerson]:
+    sheet = choose_sheet(sheets, lambda one: STAFF_LIST.header_in(one) is not None, interview)
+    if sheet is None:
+        raise Refusal(
+            "The file needs a row of headings with name, phone and role. "
+            f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
+        )
     listed = []
-    for row in read_table(text, HEADINGS, ["name", "phone", "role"], problems):
-        with problems.in_row(row.number):
+    for row in STAFF_LIST.rows(sheet, interview):
+        with interview.in_row(row.number):
+            name = first_name_first(row.name)
             if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
                 raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
             listed.append(
                 ListedPerson(
                     row=row.number,
-                    name=read_name(row["name"], what="name", longest=PERSON_NAME_LENGTH),
+                    name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
                     phone=read_phone(row["phone"], region) if row["phone"] else None,
-                    role=row["role"],
+                    role=as_typed(row["role"]),
                     access=_read_access(row["access"]) if row["access"] else None,
                     employee_id=row["employee id"],
                 )
             )
+    if not listed and not interview.bad_rows:
+        raise Refusal("The file has headings, but no people.")
     return listed
 
 

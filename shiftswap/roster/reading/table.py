@@ -1,47 +1,27 @@
-"""A CSV file as rows of named cells, whatever a spreadsheet put above or between them."""
+"""A sheet as rows of named cells, whatever was put above, between or below them."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
-from typing import IO
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from shiftswap.staff.names import tidy
+from shiftswap.roster.reading.interview import Interview, Kind, Question, fingerprint, one_of
+from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.refusals import Refusal
 
-LARGEST_FILE = 5_000_000
-MOST_ROWS = 50_000
 MOST_TITLE_ROWS = 30
+_SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
 
-Headings = Mapping[str, Sequence[str]]
-
-
-class BadRows(Refusal):
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
-        super().__init__("\n".join(["Nothing was changed. Fix these rows and try again:", *lines]))
-
-
-@dataclass
-class Problems:
-    """Gathers every bad row, so that she can mend the file in one go."""
-
-    found: list[tuple[int, str]] = field(default_factory=list)
-
-    @contextmanager
-    def in_row(self, number: int) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            self.found.append((number, str(refusal)))
-
-    def refuse_if_any(self) -> None:
-        if self.found:
-            raise BadRows([f"Row {number}: {cause}" for number, cause in sorted(self.found)])
+# Each of our columns, with the headings that people give it.
+Headings = Mapping[str, str]
+WHO: Headings = {
+    "name": "name, names, full name, employee, employee name, staff, staff name, staff member, "
+    "nurse, nurse name, person, worker, team member",
+    "first name": "first name, first, given name, forename",
+    "last name": "last name, last, surname, family name",
+    "role": "role, job, job title, job role, title, position, classification, designation",
+    "employee id": "employee id, employee number, employee no, emp id, staff id, staff number, "
+    "badge, badge number, badge id",
+}
 
 
 @dataclass(frozen=True)
@@ -50,79 +30,95 @@ class Row:
     cells: Mapping[str, str]
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+        return self.cells.get(column, "").replace("\n", " ")
+
+    @property
+    def name(self) -> str:
+        return as_typed(self["name"] or f"{self['first name']} {self['last name']}".strip())
 
 
-def read_path(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return read_file(file)
-    except OSError as error:
-        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that an export puts before what looks like a formula."""
+    return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
 
 
-def read_file(file: IO[bytes]) -> str:
-    data = file.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise Refusal(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Refusal("The file is not UTF-8 text. Save it as “CSV UTF-8” and try again.") from None
+def sums_up(label: str) -> bool:
+    return bool(_SUMMING_UP.match(label))
 
 
-def read_table(
-    text: str, headings: Headings, required: Sequence[str], problems: Problems
-) -> list[Row]:
-    delimiter, header_number, columns = _find_header(text, headings, required)
-    rows = []
-    for number, cells in islice(_lines(text, delimiter, strict=True), header_number, None):
-        if number > MOST_ROWS:
-            raise Refusal(f"The file has more than {MOST_ROWS:,} rows.")
-        if not any(cells) or _columns(cells, headings) == columns:
-            continue
-        with problems.in_row(number):
-            if any(cells[len(columns) :]):
-                raise Refusal("It has more cells than there are headings. Is a comma unquoted?")
-            rows.append(Row(number, dict(zip(columns, cells, strict=False))))
-    if not rows and not problems.found:
-        raise Refusal("The file has headings but no rows.")
-    return rows
+def is_figure(cell: str) -> bool:
+    """A count or a total, or nothing at all. 7-19 is not one."""
+    return not cell.strip("0123456789.,:%+-/ ") and "-" not in cell[1:]
 
 
-def _find_header(
-    text: str, headings: Headings, required: Sequence[str]
-) -> tuple[str, int, list[str]]:
-    fewest_missing = list(required)
-    for delimiter in ",;\t":
-        for number, cells in islice(_lines(text, delimiter, strict=False), MOST_TITLE_ROWS):
-            columns = _columns(cells, headings)
-            missing = [column for column in required if column not in columns]
-            if missing:
-                fewest_missing = min(fewest_missing, missing, key=len)
-            elif twice := [column for column in headings if columns.count(column) > 1]:
-                raise Refusal(f"Row {number} has two columns for the {twice[0]}. Keep one.")
-            else:
-                return delimiter, number, columns
-    raise Refusal(
-        f"The file needs a row of headings with {', '.join(required)}. "
-        f"Not found: {', '.join(fewest_missing)}."
-    )
-
-
-def _columns(cells: Sequence[str], headings: Headings) -> list[str]:
+def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
     """Which of our columns each cell names, or an empty string."""
-    column_for = {heading: column for column in headings for heading in headings[column]}
-    return [column_for.get(re.sub(r"[\W_]+", " ", cell).strip().lower(), "") for cell in cells]
+    known = {
+        usual.replace(" ", ""): column
+        for column, names in headings.items()
+        for usual in names.split(", ")
+    }
+    return [known.get(re.sub(r"\(.*\)|[\W_]", "", cell[:60]).lower(), "") for cell in cells]
 
 
-def _lines(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+@dataclass(frozen=True)
+class Layout:
+    """One kind of list: its headings, and the sets of them that are enough to read it."""
+
+    headings: Headings
+    enough: Sequence[Sequence[str]]
+
+    def header_in(self, sheet: Sheet) -> int | None:
+        top = enumerate(sheet.rows[:MOST_TITLE_ROWS])
+        return next((index for index, cells in top if not self._missing(cells)), None)
+
+    def nearest_miss(self, sheets: Sequence[Sheet]) -> str:
+        rows = [cells for sheet in sheets for cells in sheet.rows[:MOST_TITLE_ROWS]]
+        fewest = min(map(self._missing, rows or [[]]), key=len)
+        return ", ".join(fewest)
+
+    def rows(self, sheet: Sheet, interview: Interview) -> Iterator[Row]:
+        header = self.header_in(sheet) or 0
+        columns = columns_of(sheet.rows[header], self.headings)
+        if twice := [column for column in self.headings if columns.count(column) > 1]:
+            raise Refusal(f"Row {header + 1} has two columns for the {twice[0]}. Keep one.")
+        for number, cells in enumerate(sheet.rows[header + 1 :], header + 2):
+            filled = list(filter(None, cells))
+            if not filled or cells == sheet.rows[header]:
+                continue
+            if len(filled) == 1 or sums_up(filled[0]):
+                interview.skip(number, cells, "a heading, note or total")
+                continue
+            with interview.in_row(number):
+                if any(cells[len(columns) :]):
+                    raise Refusal("It has more cells than there are headings. Is a comma unquoted?")
+                yield Row(number, dict(zip(columns, cells, strict=False)))
+
+    def _missing(self, cells: Sequence[str]) -> list[str]:
+        found = set(columns_of(cells, self.headings))
+        if {"first name", "last name"} <= found:
+            found.add("name")
+        return min(([one for one in each if one not in found] for each in self.enough), key=len)
+
+
+def choose_sheet(
+    sheets: Sequence[Sheet], fits: Callable[[Sheet], bool], interview: Interview
+) -> Sheet | None:
+    """The only one that fits, or else her choice. It is asked afresh if the sheets change."""
+    fitting = [sheet for sheet in sheets if fits(sheet)]
+    visible = [sheet for sheet in fitting if not sheet.hidden] or fitting
+    if (
+        not fitting
+        or not fitting[0].name
+        or (len(visible) == 1 and not interview.given.get(Kind.SHEET))
+    ):
+        return next(iter(visible), None)
+    names = [sheet.name for sheet in fitting]
+    question = Question(
+        Kind.SHEET,
+        fingerprint(names),
+        f"Which sheet is it: {' or '.join(f'“{name}”' for name in names)}?",
+        "--sheet NAME",
+        choices=[(name, name) for name in names],
     )
-    number = 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, [tidy(cell) for cell in cells]
-    except csv.Error as error:
-        raise Refusal(f"Row {number + 1} is not valid CSV ({error}). Check its quotes.") from None
+    return fitting[names.index(interview.insist(question, one_of(*names)))]

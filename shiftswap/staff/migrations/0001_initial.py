@@ -7,6 +7,8 @@ import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
 
+import shiftswap.staff.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -31,6 +33,10 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=80)),
                 ("phone", models.CharField(max_length=16, null=True, unique=True)),
                 ("is_active", models.BooleanField(default=True)),
+                (
+                    "feed_token",
+                    models.TextField(default=shiftswap.staff.models.new_feed_token, unique=True),
+                ),
                 ("welcomed", models.BooleanField(default=False)),
                 ("wants_offers", models.BooleanField(default=True)),
                 ("daily_offer_cap", models.PositiveSmallIntegerField(default=3)),

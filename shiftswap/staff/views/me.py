@@ -2,12 +2,13 @@ from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from notifications.optouts import stopped_among
 from shiftswap.staff.access import SignedIn, public, signed_in
 from shiftswap.staff.forms import ClockField, posted
-from shiftswap.staff.people import choose_texts
+from shiftswap.staff.people import choose_texts, reset_feed
 from shiftswap.staff.submissions import submit
 
 
@@ -33,8 +34,11 @@ def me(request: SignedIn) -> HttpResponse:
     if form.is_valid():
         submit(request, lambda: choose_texts(by=person, choices=form.cleaned_data), "Saved.")
         return redirect("me")
+    feed = settings.PUBLIC_URL + reverse("feed", args=[person.feed_token])
     page = {
         "form": form,
+        "feed": feed,
+        "subscription": f"webcal:{feed.partition(':')[2]}",
         "home_unit": request.viewer.units()[0],
         "stopped": bool(stopped_among([person.phone])),
     }
@@ -46,6 +50,14 @@ def me(request: SignedIn) -> HttpResponse:
 def dismiss_welcome(request: SignedIn) -> HttpResponse:
     choose_texts(by=request.viewer.person, choices={})
     return redirect("open")
+
+
+@signed_in
+@require_POST
+def new_feed(request: SignedIn) -> HttpResponse:
+    done = "The old calendar link has stopped working. Subscribe again with the new one."
+    submit(request, lambda: reset_feed(by=request.viewer.person), done)
+    return redirect("me")
 
 
 @public

@@ -1,8 +1,10 @@
+from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
+from django.utils import timezone
 
-from shiftswap.roster.export import write_roster
+from shiftswap.roster.export import roster_workbook, write_roster
 from shiftswap.staff.commands import ActionCommand
 from shiftswap.staff.units import unit_named
 
@@ -12,6 +14,13 @@ class Command(ActionCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--unit", required=True)
+        parser.add_argument("--xlsx", type=Path, metavar="FILE", help="write a grid here instead")
 
-    def handle(self, *, unit: str, **_: Any) -> None:
-        write_roster(unit_named(unit), self.stdout)
+    def handle(self, *, unit: str, xlsx: Path | None, **_: Any) -> None:
+        if xlsx is None:
+            write_roster(unit_named(unit), self.stdout)
+            return
+        try:
+            xlsx.write_bytes(roster_workbook(unit_named(unit), timezone.now()))
+        except OSError as error:
+            raise CommandError(f"{xlsx} cannot be written: {error.strerror}.") from None

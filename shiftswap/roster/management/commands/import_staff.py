@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from shiftswap.roster.reading.table import read_path
+from shiftswap.roster.reading.workbook import read_path
 from shiftswap.roster.staff_import import import_staff
 from shiftswap.staff.changes import OPERATOR
 from shiftswap.staff.commands import ActionCommand
@@ -16,7 +16,10 @@ class Command(ActionCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--unit", required=True)
+        parser.add_argument("--sheet", default="", help="which, if several hold a staff list")
 
-    def handle(self, *, file: Path, unit: str, **_: Any) -> None:
-        result = import_staff(by=OPERATOR, unit=unit_named(unit), text=read_path(file))
+    def handle(self, *, file: Path, unit: str, sheet: str, **_: Any) -> None:
+        result = import_staff(
+            by=OPERATOR, unit=unit_named(unit), sheets=read_path(file), sheet=sheet
+        )
         self.stdout.write(str(result))

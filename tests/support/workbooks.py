@@ -1,0 +1,63 @@
+"""Small workbooks, written by the libraries that other programs use."""
+
+from datetime import date, datetime, time
+from io import BytesIO
+
+import xlwt
+from odf import opendocument, table, text
+from xlsxwriter import Workbook
+
+from shiftswap.roster.reading.workbook import read_file
+
+FORMATS = {date: "m/d/yy", time: "h:mm", datetime: "m/d/yy h:mm"}
+
+
+def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
+    out = BytesIO()
+    with Workbook(out, {"in_memory": True}) as workbook:
+        formats = {kind: workbook.add_format({"num_format": one}) for kind, one in FORMATS.items()}
+        for name, its_rows in (sheets or {"Sheet1": rows}).items():
+            sheet = workbook.add_worksheet(name)
+            if name in hidden:
+                sheet.hide()
+            for area in merged:
+                sheet.merge_range(area, "")
+            for row, column, value in cells(its_rows):
+                sheet.write(row, column, value, formats.get(type(value)))
+    return out.getvalue()
+
+
+def xls(rows):
+    out, workbook = BytesIO(), xlwt.Workbook()
+    sheet = workbook.add_sheet("Sheet1")
+    for row, column, value in cells(rows):
+        sheet.write(row, column, value, xlwt.easyxf(num_format_str=FORMATS.get(type(value))))
+    workbook.save(out)
+    return out.getvalue()
+
+
+def ods(rows):
+    out, document = BytesIO(), opendocument.OpenDocumentSpreadsheet()
+    document.spreadsheet.addElement(sheet := table.Table(name="Sheet1"))
+    for values in rows:
+        sheet.addElement(row := table.TableRow())
+        for value in values:
+            if isinstance(value, date):
+                cell = table.TableCell(valuetype="date", datevalue=value.isoformat())
+            elif isinstance(value, time):
+                cell = table.TableCell(valuetype="time", timevalue=f"PT{value:%HH%MM}00S")
+            else:
+                cell = table.TableCell(valuetype="string")
+            cell.addElement(text.P(text=str(value)))
+            row.addElement(cell)
+    document.save(out)
+    return out.getvalue()
+
+
+def cells(rows):
+    for row, values in enumerate(rows):
+        yield from ((row, column, value) for column, value in enumerate(values) if value != "")
+
+
+def opened(data):
+    return read_file(BytesIO(data))
