@@ -1,0 +1,32 @@
+import argparse
+import os
+import platform
+import sys
+
+from benchmarks import backlog, confirmation, timers
+
+BENCHMARKS = {
+    "confirmation": confirmation.measure,
+    "timers": timers.measure,
+    "backlog": backlog.measure,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - BENCHMARKS.keys():
+        parser.error(f"no benchmark is called {' or '.join(sorted(unknown))}")
+
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Measure | Target | Measured |\n| --- | --- | --- |", flush=True)
+    figures = []
+    for name in names:
+        for figure in BENCHMARKS[name]():
+            print(figure.as_row(), flush=True)
+            figures.append(figure)
+    sys.exit(0 if all(figure.met for figure in figures) else 1)
+
+
+main()

@@ -1,0 +1,56 @@
+"""One worker comes back to a great backlog, while nurses go on claiming."""
+
+import subprocess
+import time
+from collections import Counter
+
+from benchmarks.figures import Figure
+from benchmarks.floor import floor_without_a_worker
+
+BACKLOG, MOST_CLAIMS = 18_800, 100
+GIVE_UP_SECONDS = 900
+
+QUEUE_BACKLOG = f"""
+from datetime import timedelta
+from notifications.clock import database_now
+from notifications.models import Importance
+from notifications.outbox import Text, queue_texts
+now, phones = database_now(), list(Person.objects.values_list("phone", flat=True))
+texts = [
+    Text(key=str(n), phone=phones[n % len(phones)], body=f"Backlog {{n}}", kind="offer",
+         importance=Importance.ROUTINE, scope="backlog", expires_at=now + timedelta(hours=1))
+    for n in range({BACKLOG})
+]
+queue_texts(texts, cause="A benchmark.", now=now)
+"""
+STILL_WAITING = """
+SELECT 1 FROM notifications_message WHERE status IN ('queued', 'sending') AND kind = 'offer' LIMIT 1
+"""
+
+
+def measure():
+    with floor_without_a_worker(shifts=MOST_CLAIMS) as floor:
+        installation, waits, sizes = floor.installation, [], []
+        installation.python(QUEUE_BACKLOG)
+        shift_ids = installation.shift_ids()
+
+        began = time.perf_counter()
+        worker = installation.start("worker")
+        installation.wait_for_worker()
+        while installation.query(STILL_WAITING) and time.perf_counter() - began < GIVE_UP_SECONDS:
+            if shift_ids:
+                waits.append(floor.time_a_claim(shift_ids.pop()))
+            sizes.append(resident_megabytes(worker))
+            time.sleep(2)
+        took = time.perf_counter() - began
+        copies = Counter(sms.body for sms in floor.twilio.sent)
+
+    wrong = sum(copies[f"Backlog {n}"] != 1 for n in range(BACKLOG))
+    yield Figure(f"Draining a backlog of {BACKLOG:,} texts", took, 240, "s")
+    yield Figure("Of those, lost or doubled", wrong, 0)
+    yield Figure("A fresh confirmation meanwhile, slowest", max(waits), 2000, "ms")
+    yield Figure("The worker's memory meanwhile, peak", max(sizes), 150, "MB")
+
+
+def resident_megabytes(process):
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) * 1024 / 1e6
