@@ -3,9 +3,10 @@ import os
 import platform
 import sys
 
-from benchmarks import backlog, confirmation, timers
+from benchmarks import backlog, confirmation, pages, timers
 
 BENCHMARKS = {
+    "pages": pages.measure,
     "confirmation": confirmation.measure,
     "timers": timers.measure,
     "backlog": backlog.measure,

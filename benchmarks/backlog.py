@@ -1,8 +1,9 @@
 """One worker comes back to a great backlog, while nurses go on claiming."""
 
-import subprocess
 import time
 from collections import Counter
+
+import psutil
 
 from benchmarks.figures import Figure
 from benchmarks.floor import floor_without_a_worker
@@ -40,7 +41,7 @@ def measure():
         while installation.query(STILL_WAITING) and time.perf_counter() - began < GIVE_UP_SECONDS:
             if shift_ids:
                 waits.append(floor.time_a_claim(shift_ids.pop()))
-            sizes.append(resident_megabytes(worker))
+            sizes.append(psutil.Process(worker.pid).memory_info().rss / 1e6)
             time.sleep(2)
         took = time.perf_counter() - began
         copies = Counter(sms.body for sms in floor.twilio.sent)
@@ -50,7 +51,3 @@ def measure():
     yield Figure("Of those, lost or doubled", wrong, 0)
     yield Figure("A fresh confirmation meanwhile, slowest", max(waits), 2000, "ms")
     yield Figure("The worker's memory meanwhile, peak", max(sizes), 150, "MB")
-
-
-def resident_megabytes(process):
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) * 1024 / 1e6

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from queue import Queue
 
 from tests.support.installation import Installation
@@ -16,12 +16,8 @@ TWILIO_SECONDS = 0.05
 class Floor:
     installation: Installation
     twilio: StandIn
-    phones: dict = field(default_factory=dict)
-    confirmed_at: Queue = field(default_factory=Queue)
-
-    def note_arrival(self, sms):
-        if "Confirmed" in sms.body:
-            self.confirmed_at.put(time.perf_counter())
+    phones: dict
+    confirmed_at: Queue
 
     def time_a_claim(self, shift_id):
         """Milliseconds from the start of her request to her confirmation's arrival at Twilio."""
@@ -33,12 +29,22 @@ class Floor:
 
 
 @contextmanager
-def floor_without_a_worker(*, shifts):
-    with StandIn() as twilio, Installation(**twilio.environment) as installation:
-        floor = Floor(installation, twilio)
-        answer = replace(ACCEPT, pause=TWILIO_SECONDS, meanwhile=floor.note_arrival)
+def slow_twilio(meanwhile=ACCEPT.meanwhile):
+    with StandIn() as twilio:
+        answer = replace(ACCEPT, pause=TWILIO_SECONDS, meanwhile=meanwhile)
         twilio.otherwise = lambda: answer
+        yield twilio
+
+
+@contextmanager
+def floor_without_a_worker(*, shifts):
+    confirmed_at = Queue()
+
+    def note_arrival(sms):
+        if "Confirmed" in sms.body:
+            confirmed_at.put(time.perf_counter())
+
+    with slow_twilio(note_arrival) as twilio, Installation(**twilio.environment) as installation:
         installation.serve("--no-worker")
         installation.open_floor(nurses=NURSES, shifts=shifts)
-        floor.phones = installation.everyone_signed_in()
-        yield floor
+        yield Floor(installation, twilio, installation.everyone_signed_in(), confirmed_at)

@@ -76,14 +76,14 @@ class Installation:
             self.database.stop("immediate")
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def run(self, *arguments, succeeds=True, **environment):
+    def run(self, *arguments, succeeds=True, timeout=240, **environment):
         done = subprocess.run(
             [*self.command, *map(str, arguments)],
             env=self.environment | environment,
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=240,
+            timeout=timeout,
         )
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout if succeeds else done.stdout + done.stderr
@@ -183,8 +183,8 @@ class Installation:
         newest = "SELECT max(number) FROM claims_posting WHERE shift_id = %s"
         return self.query(newest, shift_id)[0][0]
 
-    def python(self, code):
-        return self.run("shell", "--verbosity", "0", "--command", code)
+    def python(self, code, **options):
+        return self.run("shell", "--verbosity", "0", "--command", code, **options)
 
     def roster(self, unit="4 West"):
         return list(csv.DictReader(self.run("export_roster", "--unit", unit).splitlines()))

@@ -1,0 +1,17 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.urls import path
+
+from shiftswap.staff.access import public
+from shiftswap.staff.models import Person
+from shiftswap.urls import urlpatterns as real
+
+
+@public
+@login_required
+def bare(request):
+    Person.objects.filter(pk=request.user.pk).update(welcomed=True)
+    return HttpResponse()
+
+
+urlpatterns = [path("bare/", bare), *real]

@@ -1,0 +1,115 @@
+"""A running site with seeded units, and the lightest possible phones to call it from."""
+
+import gzip
+import json
+import re
+import secrets
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+import psutil
+
+from benchmarks.floor import slow_twilio
+from tests.support.installation import Installation
+
+CSRF_SECRET = "b" * 32
+
+
+class Phone:
+    """One connection, kept open as a browser keeps it."""
+
+    def __init__(self, port, session):
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=60)
+        self.cookie = f"sessionid={session}; csrftoken={CSRF_SECRET}"
+        self.seen = ""
+
+    def get(self, path):
+        return self._ask("GET", path)
+
+    def poll(self, path="/"):
+        page = self._ask("GET", f"{path}?seen={self.seen}", htmx=True)
+        if page:
+            self.seen = re.search('data-freshness="(.*?)"', page)[1]
+        return page
+
+    def tap(self, path):
+        form = {"csrfmiddlewaretoken": CSRF_SECRET, "form_key": secrets.token_urlsafe(9)}
+        return self._ask("POST", path, urlencode(form), htmx=True)
+
+    def claim(self, number):
+        """Whether she won."""
+        return "Claimed. The shift is yours." in self.tap(f"/postings/{number}/claim/")
+
+    def undo(self, number):
+        assert "Undone." in self.tap(f"/postings/{number}/undo/")
+
+    def _ask(self, method, path, body=None, *, htmx=False):
+        headers = {
+            "Cookie": self.cookie,
+            "Accept-Encoding": "gzip",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        self.connection.request(method, path, body, headers | ({"HX-Request": "true"} if htmx else {}))
+        response = self.connection.getresponse()
+        content = response.read()
+        assert response.status in {200, 204}, (path, response.status)
+        zipped = response.getheader("Content-Encoding") == "gzip"
+        return (gzip.decompress(content) if zipped else content).decode()
+
+
+@dataclass
+class Hospital:
+    installation: Installation
+    units: list  # as seeding.facts_about gives them
+    site: psutil.Process = None
+
+    def serve(self, *options):
+        self.site = psutil.Process(self.installation.serve(*options).pid)
+
+    def phone(self, session):
+        return Phone(self.installation.port, session)
+
+    @property
+    def processes(self):
+        """The site's own. PostgreSQL detaches itself, so it is not among them."""
+        return [self.site, *self.site.children(recursive=True)]
+
+    def cpu_seconds(self):
+        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
+
+    def queries_of(self, request):
+        """As PostgreSQL's own log has them, BEGIN and COMMIT included."""
+        log = self.installation.database.cluster / "server.log"
+        self._log_statements("all")
+        before = log.stat().st_size
+        request()
+        time.sleep(0.2)
+        logged = log.read_bytes()[before:].decode()
+        self._log_statements("none")
+        statements = re.findall(r"LOG:  (?:statement|execute .*?): (.*(?:\n\t.*)*)", logged)
+        return [one for one in statements if one.strip()]  # the pool's ping is an empty one
+
+    def _log_statements(self, level):
+        with self.installation.connect() as connection:
+            connection.autocommit = True
+            connection.execute(f"ALTER SYSTEM SET log_statement = '{level}'")
+            connection.execute("SELECT pg_reload_conf()")
+        time.sleep(0.3)
+
+
+@contextmanager
+def hospital(*, units, in_use=None, earlier_rosters=0):
+    yardstick = {"DJANGO_SETTINGS_MODULE": "benchmarks.bare.settings"}
+    with slow_twilio() as twilio, Installation(**twilio.environment, **yardstick) as installation:
+        report = installation.folder / "units.json"
+        installation.run("migrate")
+        installation.python(
+            "from benchmarks.seeding import seed\n"
+            f"seed(units={units}, in_use={in_use or units}, "
+            f"earlier_rosters={earlier_rosters}, report='{report}')",
+            timeout=3600,
+        )
+        yield Hospital(installation, json.loads(report.read_text()))

@@ -1,0 +1,116 @@
+"""Fills an installation with units like the demo's floor. Runs inside `shiftswap shell`."""
+
+import json
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+
+import phonenumbers
+from django.db import connection, transaction
+from django.test import Client
+
+from claims.actions.configuring import add_need, set_qualification, set_rules
+from claims.actions.posting import post_shift
+from claims.audience import colleagues
+from claims.demo import floor
+from claims.publishing.publish import publish_roster
+from notifications.clock import database_now
+from shiftswap.roster.reading.workbook import read_text
+from shiftswap.roster.staff_import import import_staff
+from shiftswap.staff.changes import OPERATOR
+from shiftswap.staff.models import Access, Person
+from shiftswap.staff.units import add_unit
+
+POSTINGS, RACERS, RACES = 30, 5, 2
+READER, CHARGE = "Denise Carter", "Grace Kim"
+
+
+def seed(*, units, in_use, earlier_rosters, report):
+    """Writes to `report` the sessions and postings of the first `in_use` units."""
+    facts = []
+    for index, area_code in enumerate(islice(area_codes(), units)):
+        with transaction.atomic():
+            unit = open_unit(f"Unit {index + 1}", area_code)
+            postings = post_shifts(unit)
+            if index < in_use:
+                facts.append(facts_about(unit, postings))
+    with connection.cursor() as cursor:
+        if earlier_rosters:
+            past = (Path(__file__).parent / "past.sql").read_text()
+            cursor.execute(past, {"rosters": earlier_rosters})
+        cursor.execute("VACUUM ANALYZE")
+    Path(report).write_text(json.dumps(facts))
+
+
+def area_codes():
+    """555-0100 to 555-0199 are fictional in every one."""
+    numbers = ((code, phonenumbers.parse(f"+1{code}5550100")) for code in range(203, 1000))
+    return (code for code, number in numbers if phonenumbers.is_valid_number(number))
+
+
+def open_unit(name, area_code):
+    unit = add_unit(by=OPERATOR, name=name, timezone="America/New_York")
+    set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})
+    staff = floor.staff_file().replace("202-555", f"{area_code}-555")
+    staff = staff.replace(floor.LANDLINE, f"+1{area_code}5550199")
+    import_staff(by=OPERATOR, unit=unit, sheets=read_text(staff))
+    roster = floor.roster_file(unit.clock.date_of(database_now()))
+    publish_roster(by=OPERATOR, unit=unit, sheets=read_text(roster))
+    Person.objects.filter(memberships__unit=unit).update(welcomed=True)
+    for member in unit.memberships.filter(access=Access.CHARGE):
+        set_qualification(by=OPERATOR, member=member, name="Charge", last_day=None)
+    for need in floor.NEEDS:
+        add_need(by=OPERATOR, unit=unit, need=need)
+    unit.refresh_from_db()
+    return unit
+
+
+def post_shifts(unit):
+    """Spread over three weeks, and all in the reader's role, so that every rule is run."""
+    soon = database_now() + timedelta(days=1)
+    shifts = unit.shifts.filter(
+        starts_at__range=(soon, soon + timedelta(days=20)),
+        role__name="RN",
+        holder__memberships__access=Access.NURSE,
+    ).exclude(holder__name=READER)
+    shifts = list(shifts.order_by("starts_at", "pk"))
+    chosen = shifts[:: len(shifts) // POSTINGS][:POSTINGS]
+    return [post_shift(by=shift.holder, shift=shift, note="Thank you!") for shift in chosen]
+
+
+def facts_about(unit, postings):
+    people = Person.objects.filter(memberships__unit=unit)
+    sessions = {person.name: session_of(person) for person in people}
+    able = {
+        posting.number: [
+            sessions[one.person.name]
+            for one in colleagues(posting, unit, database_now())
+            if one.verdict.allowed and not one.verdict.needs_review
+        ]
+        for posting in postings
+    }
+    shift = people.get(name=READER).shifts.filter(starts_at__gt=postings[9].starts_at)
+    return {
+        "sessions": list(sessions.values()),
+        "reader": sessions[READER],
+        "charge": sessions[CHARGE],
+        "readers_shift": shift.earliest("starts_at").pk,
+        "claims": [(number, taker) for number, [taker] in share_out(able, each=1)],
+        "races": share_out(able, each=RACERS)[:RACES],
+    }
+
+
+def share_out(able, *, each):
+    """Nobody gets two postings, so no claim changes the verdict on another."""
+    used, shares = set(), []
+    for number, takers in able.items():
+        if len(free := [one for one in takers if one not in used][:each]) == each:
+            used.update(free)
+            shares.append((number, free))
+    return shares
+
+
+def session_of(person):
+    client = Client()
+    client.force_login(person)
+    return client.cookies["sessionid"].value
