@@ -1,54 +1,56 @@
 """What one request costs on a quiet site."""
 
 import time
-from dataclasses import dataclass, field
 from functools import partial
-from statistics import median
+from typing import NamedTuple
 
-WARM_UP, REQUESTS, CLAIM_ROUNDS = 10, 100, 4
-
-
-@dataclass
-class Cost:
-    """Totals over any number of batches, so that two sites can be measured turn about."""
-
-    cpu_seconds: float = 0
-    waits: list = field(default_factory=list)
-
-    @property
-    def cpu_ms(self):
-        return 1000 * self.cpu_seconds / len(self.waits)
-
-    @property
-    def median_ms(self):
-        return 1000 * median(self.waits)
-
-    def add(self, hospital, requests):
-        cpu_before = hospital.cpu_seconds()
-        for request in requests:
-            began = time.perf_counter()
-            request()
-            self.waits.append(time.perf_counter() - began)
-        self.cpu_seconds += hospital.cpu_seconds() - cpu_before
-        return self
+BATCHES, BATCH = 9, 25
 
 
-def cost_of_page(hospital, session, path, cost=None, *, requests=REQUESTS):
-    visit = partial(hospital.phone(session).get, path)
-    Cost().add(hospital, [visit] * WARM_UP)
-    return (cost or Cost()).add(hospital, [visit] * requests)
+class Cost(NamedTuple):
+    """The mean for a batch of requests made one after another, in milliseconds."""
+
+    cpu: float
+    elapsed: float
 
 
-def cost_of_claims(hospital, cost=None, *, rounds=CLAIM_ROUNDS):
-    """Each round is undone, unmeasured, so that the next has postings to win."""
-    cost = cost or Cost()
+def least(costs):
+    """Whatever else the machine does can only add to a cost, so the cheapest batch is truest."""
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def cost_of(hospital, requests):
+    cpu_before, elapsed = hospital.cpu_seconds(), 0
+    for request in requests:
+        hospital.touch_unit()
+        began = time.perf_counter()
+        request()
+        elapsed += time.perf_counter() - began
+    cpu = hospital.cpu_seconds() - cpu_before
+    return Cost(1000 * cpu / len(requests), 1000 * elapsed / len(requests))
+
+
+def page_batch(hospital, path, *, as_the="reader"):
+    return cost_of(hospital, [partial(hospital.phone(hospital.units[0][as_the]).get, path)] * BATCH)
+
+
+def claim_batch(hospital):
+    """They are undone afterwards, unmeasured, so that the next batch has postings to win."""
     claims = [(hospital.phone(taker), number) for number, taker in hospital.units[0]["claims"]]
-    for counted in [Cost(), *[cost] * rounds]:
-        counted.add(hospital, [partial(win, *claim) for claim in claims])
-        for phone, number in claims:
-            phone.undo(number)
+    cost = cost_of(hospital, [partial(win, *claim) for claim in claims])
+    for phone, number in claims:
+        phone.undo(number)
     return cost
 
 
 def win(phone, number):
     assert phone.claim(number)
+
+
+# In this order, since claims leave texts waiting, and with no worker the board would flag them.
+REQUESTS = {
+    "Open": partial(page_batch, path="/"),
+    "My shifts": partial(page_batch, path="/mine/"),
+    "Board": partial(page_batch, path="/board/", as_the="charge"),
+    "A winning claim": claim_batch,
+}

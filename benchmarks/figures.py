@@ -6,16 +6,20 @@ from statistics import quantiles
 class Figure:
     what: str
     value: float
-    at_most: float
+    at_most: float | None = None
     unit: str = ""
 
     @property
     def met(self):
-        return self.value <= self.at_most
+        return self.at_most is None or self.value <= self.at_most
 
     def as_row(self):
-        target, value = (f"{n:,.0f} {self.unit}".strip() for n in (self.at_most, self.value))
-        return f"| {self.what} | ≤ {target} | {value}{'' if self.met else ' (missed)'} |"
+        target = "" if self.at_most is None else f"≤ {self._show(self.at_most)}"
+        value = self._show(self.value) + ("" if self.met else " (missed)")
+        return f"| {self.what} | {target} | {value} |"
+
+    def _show(self, number):
+        return f"{number:,.{1 if self.unit == '×' else 0}f} {self.unit}".strip()
 
 
 def p95(values):

@@ -7,6 +7,7 @@ import secrets
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
@@ -24,16 +25,17 @@ class Phone:
     def __init__(self, port, session):
         self.connection = HTTPConnection("127.0.0.1", port, timeout=60)
         self.cookie = f"sessionid={session}; csrftoken={CSRF_SECRET}"
-        self.seen = ""
+        self.on_screen = {}
+        self.times_put_off = 0
 
     def get(self, path):
         return self._ask("GET", path)
 
-    def poll(self, path="/"):
-        page = self._ask("GET", f"{path}?seen={self.seen}", htmx=True)
+    def poll(self):
+        page = self._ask("GET", f"/?{urlencode(self.on_screen)}", htmx=True)
         if page:
-            self.seen = re.search('data-freshness="(.*?)"', page)[1]
-        return page
+            self.on_screen["seen"] = re.search('data-freshness="(.*?)"', page)[1]
+            self.on_screen["shown"] = " ".join(re.findall(r'id="(posting-\d+)"', page))
 
     def tap(self, path):
         form = {"csrfmiddlewaretoken": CSRF_SECRET, "form_key": secrets.token_urlsafe(9)}
@@ -52,10 +54,13 @@ class Phone:
             "Accept-Encoding": "gzip",
             "Content-Type": "application/x-www-form-urlencoded",
         }
-        self.connection.request(method, path, body, headers | ({"HX-Request": "true"} if htmx else {}))
+        self.connection.request(
+            method, path, body, headers | ({"HX-Request": "true"} if htmx else {})
+        )
         response = self.connection.getresponse()
         content = response.read()
         assert response.status in {200, 204}, (path, response.status)
+        self.times_put_off += bool(response.getheader("Retry-After"))
         zipped = response.getheader("Content-Encoding") == "gzip"
         return (gzip.decompress(content) if zipped else content).decode()
 
@@ -77,6 +82,16 @@ class Hospital:
         """The site's own. PostgreSQL detaches itself, so it is not among them."""
         return [self.site, *self.site.children(recursive=True)]
 
+    @cached_property
+    def database(self):
+        connection = self.installation.connect()
+        connection.autocommit = True
+        return connection
+
+    def touch_unit(self):
+        """As any change does, so that no page is measured on what it kept from the last."""
+        self.database.execute("UPDATE staff_unit SET version = version + 1 WHERE id = 1")
+
     def cpu_seconds(self):
         return sum(sum(process.cpu_times()[:2]) for process in self.processes)
 
@@ -93,10 +108,8 @@ class Hospital:
         return [one for one in statements if one.strip()]  # the pool's ping is an empty one
 
     def _log_statements(self, level):
-        with self.installation.connect() as connection:
-            connection.autocommit = True
-            connection.execute(f"ALTER SYSTEM SET log_statement = '{level}'")
-            connection.execute("SELECT pg_reload_conf()")
+        self.database.execute(f"ALTER SYSTEM SET log_statement = '{level}'")
+        self.database.execute("SELECT pg_reload_conf()")
         time.sleep(0.3)
 
 

@@ -1,8 +1,10 @@
 """Queries and CPU for the pages and the claim, on one floor with 30 postings."""
 
-from benchmarks.costs import cost_of_claims, cost_of_page, win
+from benchmarks.costs import BATCHES, REQUESTS, least, page_batch, win
 from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
+
+CPU_TARGETS = {"Open": 20, "Board": 40, "A winning claim": 20}
 
 
 def measure():
@@ -12,16 +14,13 @@ def measure():
         reader = floor.phone(unit["reader"])
         assert reader.get("/").count('id="posting-') == 30
 
-        yield Figure("Open, 30 postings: queries", len(floor.queries_of(lambda: reader.get("/"))), 10)
-        yield Figure("Open: CPU", cost_of_page(floor, unit["reader"], "/").cpu_ms, 20, "ms")
-        yield Figure("Board: CPU", cost_of_page(floor, unit["charge"], "/board/").cpu_ms, 40, "ms")
+        yield Figure("Open: queries", len(floor.queries_of(lambda: reader.get("/"))), 10)
         yield Figure("An unchanged poll: queries", queries_of_unchanged_poll(floor, reader), 3)
-
-        trades = f"/shifts/{unit['readers_shift']}/trades/"
-        search = cost_of_page(floor, unit["reader"], trades, requests=20)
-        yield Figure("Find me a trade: median time", search.median_ms, 300, "ms")
-
-        yield Figure("A winning claim: CPU", cost_of_claims(floor).cpu_ms, 20, "ms")
+        trades = page_batch(floor, f"/shifts/{unit['readers_shift']}/trades/")
+        yield Figure("Find me a trade: time", trades.elapsed, 300, "ms")
+        for name, target in CPU_TARGETS.items():
+            cost = least(REQUESTS[name](floor) for _ in range(BATCHES))
+            yield Figure(f"{name}: CPU", cost.cpu, target, "ms")
         number, taker = unit["claims"][0]
         queries = floor.queries_of(lambda: win(floor.phone(taker), number))
         yield Figure("A winning claim: queries", len(queries), 20)
@@ -30,7 +29,7 @@ def measure():
 def queries_of_unchanged_poll(floor, phone):
     for _ in range(2):  # the minute may turn during one try
         phone.poll()
-        seen, queries = phone.seen, floor.queries_of(phone.poll)
-        if phone.seen == seen:  # which only an empty answer leaves as it was
+        before, queries = dict(phone.on_screen), floor.queries_of(phone.poll)
+        if phone.on_screen == before:  # which only an empty answer leaves as it was
             return len(queries)
     raise AssertionError("polls are never answered with nothing")

@@ -36,6 +36,7 @@ class Card:
     state: State
     verdict: Verdict | None = None
     claim: Claim | None = None  # hers, while she can take it back
+    gave_it: bool = False
 
     @property
     def day(self) -> str:
@@ -55,8 +56,24 @@ class Card:
         return is_on_offer and not unfit and any(parts_of(self.posting.shift, self.posting))
 
     @property
+    def look(self) -> tuple[object, ...]:
+        """Everything that its drawing depends on."""
+        posting, shift, claim = self.posting, self.posting.shift, self.claim
+        return (
+            (self.state, self.verdict, self.gave_it, self.unit.name, self.unit.clock),
+            (
+                posting.number,
+                posting.posted_at,
+                posting.status,
+                posting.giver and posting.giver.name,
+            ),
+            (shift.role.name, shift.starts_at, shift.ends_at, shift.busy_until),
+            claim and (claim.starts_at, claim.ends_at, claim.undo_until),
+        )
+
+    @property
     def fingerprint(self) -> str:
-        """Changes when the card would look different."""
+        """Changes when a page should replace the card."""
         verdict = self.verdict
         judged = f"{verdict.effect} {verdict.level} {len(verdict.findings)}" if verdict else ""
         return f"{self.state} {self.posting.status} {bool(self.claim)} {judged}"
@@ -77,15 +94,24 @@ def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
     return card
 
 
+def winners_card(viewer: Viewer, claim: Claim) -> Card:
+    """From the claim that she has just made, with no query."""
+    unit = viewer.memberships[claim.posting.unit_id].unit
+    if claim.status == Claim.Status.PENDING:
+        return Card(claim.posting, unit, State.WAITING, claim=claim)
+    can_undo = claim.undo_until and claim.undo_until > claim.made_at
+    return Card(claim.posting, unit, State.WON, claim=claim if can_undo else None)
+
+
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     """Those that she has proposed or been asked about, and that can still happen."""
-    hers = Trade.objects.proposed().filter(
-        Q(proposer=viewer.person) | Q(asked=viewer.person),
-        mine__unit__in=list(viewer.memberships),
-        mine__starts_at__gt=now,
-        theirs__starts_at__gt=now,
+    hers = Trade.objects.proposed().filter(Q(proposer=viewer.person) | Q(asked=viewer.person))
+    if not hers.exists():  # she seldom has any, and the query below is costly even to build
+        return []
+    possible = hers.filter(
+        mine__unit__in=list(viewer.memberships), mine__starts_at__gt=now, theirs__starts_at__gt=now
     )
-    return list(hers.with_details().select_related("mine__unit").order_by("pk"))
+    return list(possible.with_details().select_related("mine__unit").order_by("pk"))
 
 
 def _her_claims(viewer: Viewer, now: datetime) -> dict[int, Claim]:
@@ -96,15 +122,16 @@ def _her_claims(viewer: Viewer, now: datetime) -> dict[int, Claim]:
 
 def _cards(viewer: Viewer, now: datetime, which: Q, claims: dict[int, Claim]) -> list[Card]:
     hers = Posting.objects.filter(which, unit__in=list(viewer.memberships))
-    postings = list(hers.with_details().order_by("starts_at", "pk"))
+    postings = list(hers.select_related("shift__role", "giver").order_by("starts_at", "pk"))
     settled = {one: _settled(one, viewer.person.pk, claims.get(one.pk), now) for one in postings}
     if to_judge := [one for one in postings if not settled[one]]:
-        judge = Judge(list(viewer.memberships.values()), to_judge, claimed_at=now)
+        judge = Judge(list(viewer.memberships.values()), to_judge, claimed_at=now, asked_often=True)
 
     def card(posting: Posting) -> Card:
         member = viewer.memberships[posting.unit_id]
         if state := settled[posting]:
-            return Card(posting, member.unit, state, claim=claims.get(posting.pk))
+            gave_it = posting.giver_id == member.person_id
+            return Card(posting, member.unit, state, claim=claims.get(posting.pk), gave_it=gave_it)
         verdict = judge.taking(member, posting.shift, posting)
         if not posting.is_offered_to(member.person_id):
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))

@@ -3,21 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
-
-from django.db.models import F
 
 from claims.models import Claim
 from claims.rules.facts import Post
-from claims.rules.fitness import holds
 from claims.rules.policy import Policy
 from claims.rules.staffing import Need, fewest_on
 from claims.rules.verdict import Verdict, first_clash, judge, oversight
-from claims.schedules import Commitments, slot_of, valid_through
-from shiftswap.roster.models import LONGEST_SHIFT, Shift
+from claims.schedules import Commitments, QualifiedShifts, qualified_shifts, slot_of
+from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Membership, Unit
 from shiftswap.staff.refusals import Refusal
+
+_judge_or_recall = lru_cache(maxsize=8_000)(judge)
 
 
 class Hours(Protocol):
@@ -37,12 +36,18 @@ class Judge:
         *,
         claimed_at: datetime | None,  # None when a charge nurse makes the change herself
         ignoring_claim: int = 0,
+        asked_often: bool = False,  # so a verdict on the very same facts is worth keeping
     ) -> None:
+        self._judge = _judge_or_recall if asked_often else judge
         self.claimed_at = claimed_at
         self.start = min(period.starts_at for period in periods)
         self.end = max(period.ends_at for period in periods)
         self.units = {member.unit_id: member.unit for member in members}
         self.policies = {unit.pk: Policy.of(unit.rules) for unit in self.units.values()}
+        self.needs = {unit.pk: _qualified_needs(unit) for unit in self.units.values()}
+        self.members: dict[tuple[int, int | None], Membership] = {
+            (member.unit_id, member.person_id): member for member in members
+        }
         commitments = Commitments(
             {member.person_id for member in members},
             self.start,
@@ -65,7 +70,7 @@ class Judge:
         policy, clock = self.policies[member.unit_id], member.unit.clock
         post = self._post(shift, slot.starts_at, slot.busy_until)
         lost = gives_up.pk if gives_up else None
-        verdict = judge(self.nurses[member.pk], slot, post, policy, clock, gives_up=lost)
+        verdict = self._judge(self.nurses[member.pk], slot, post, policy, clock, gives_up=lost)
         return (
             verdict.plus(oversight(slot, policy, self.claimed_at)) if self.claimed_at else verdict
         )
@@ -87,44 +92,32 @@ class Judge:
     def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
         key = shift.pk, start, end
         if key not in self._posts:
-            needs = [*shift.needs, *self._only_she_brings(shift, start, end)]
-            self._posts[key] = Post(shift.role.name, shift.role.covered_by, needs)
+            needs = (*shift.needs, *self._only_she_brings(shift, start, end))
+            self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), needs)
         return self._posts[key]
 
     def _only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
         """The qualifications that the floor would be short of without this shift's holder."""
-        unit = self.units[shift.unit_id]
-        today = unit.clock.date_of(start)
-        for need in _qualified_needs(unit):
-            present = self._holding(unit, need.qualification)
-            if present.pop(shift.pk, None) is None:
+        unit, holder = self.units[shift.unit_id], self.members.get((shift.unit_id, shift.holder_id))
+        for need in self.needs[unit.pk]:
+            if not shift.holder_id or (holder and need.qualification not in holder.qualifications):
+                continue  # known without a query
+            qualified = self._qualified[unit.pk, need.qualification]
+            if shift.pk not in qualified:
                 continue
+            others = [hours for pk, hours in qualified.items() if pk != shift.pk]
+            today = unit.clock.date_of(start)
             for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
                 opens, closes = unit.clock.period(day, need.start, need.end)
                 first, last = max(opens, start), min(closes, end)
                 wanted = need.applies_on(day) and first < last
-                if wanted and fewest_on(present.values(), first, last) < need.count:
+                if wanted and fewest_on(others, first, last) < need.count:
                     yield need.qualification
 
-    def _holding(self, unit: Unit, qualification: str) -> dict[int, tuple[datetime, datetime]]:
-        return {
-            shift.pk: (shift.starts_at, shift.ends_at)
-            for shift in self._qualified_shifts
-            if shift.unit_id == unit.pk
-            and holds(valid_through(vars(shift)["held"]), qualification, shift.ends_at, unit.clock)
-        }
-
     @cached_property
-    def _qualified_shifts(self) -> list[Shift]:
-        wanted = [
-            need.qualification for unit in self.units.values() for need in _qualified_needs(unit)
-        ]
-        shifts = Shift.objects.during(self.start, self.end + LONGEST_SHIFT).filter(
-            unit__in=list(self.units),
-            holder__memberships__unit=F("unit"),
-            holder__memberships__qualifications__has_any_keys=wanted,
-        )
-        return list(shifts.annotate(held=F("holder__memberships__qualifications")))
+    def _qualified(self) -> QualifiedShifts:
+        names = {need.qualification for needs in self.needs.values() for need in needs}
+        return qualified_shifts(self.units, names, self.start, self.end)
 
 
 def _qualified_needs(unit: Unit) -> list[Need]:

@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from notifications.models import Message
-from shiftswap.roster.models import Shift
+from shiftswap.roster.models import Shift, shift_topic
 from shiftswap.staff.models import Person, Unit
 
 NOTE_LENGTH = 200
@@ -74,7 +74,8 @@ class Posting(models.Model):
 
     @property
     def topic(self) -> str:
-        return f"posting:{self.number}"
+        """Under its shift's, so that releasing the shift disarms its timers."""
+        return f"{shift_topic(self.shift_id)}/posting:{self.number}"
 
     @property
     def is_part(self) -> bool:

@@ -1,14 +1,16 @@
 """Who works when, read from the database in the shapes that the rules take."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 
 from django.db import connection
 
 from claims.rules.facts import Nurse, Slot
+from claims.rules.fitness import holds
 from claims.rules.quiet import Sleeper
-from shiftswap.roster.models import Shift
+from shiftswap.roster.models import LONGEST_SHIFT, Shift
 from shiftswap.staff.models import Access, Membership, Person, Unit
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
@@ -35,6 +37,17 @@ UNION ALL
 SELECT person_id, day, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
+_QUALIFIED = """
+SELECT shift.unit_id, shift.id, starts_at, ends_at, held.key, held.value::date
+FROM staff_membership member
+CROSS JOIN jsonb_each_text(member.qualifications) held
+JOIN roster_shift shift ON shift.holder_id = member.person_id AND shift.unit_id = member.unit_id
+WHERE member.unit_id = ANY(%s) AND held.key = ANY(%s)
+  AND cancelled_at IS NULL AND starts_at BETWEEN %s AND %s
+"""
+
+# By unit id and qualification, then by shift id: its start and end.
+QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 
 
 class Commitments:
@@ -59,12 +72,27 @@ class Commitments:
     def nurse(self, member: Membership) -> Nurse:
         return Nurse(
             role=member.role.name,
-            shifts=self.slots[member.person_id],
+            shifts=tuple(sorted(self.slots[member.person_id], key=attrgetter("starts_at"))),
             leave=frozenset(self.leave[member.person_id]),
             qualifications=valid_through(member.qualifications),
-            must_hold=member.role.requires,
+            must_hold=tuple(member.role.requires),
             on_8_80=member.on_8_80,
         )
+
+
+def qualified_shifts(
+    units: Mapping[int, Unit], names: Iterable[str], start: datetime, end: datetime
+) -> QualifiedShifts:
+    """The shifts around a period whose holders have these qualifications to the shift's end."""
+    found: QualifiedShifts = defaultdict(dict)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _QUALIFIED, [list(units), list(names), start - LONGEST_SHIFT, end + LONGEST_SHIFT]
+        )
+        for unit_id, shift_id, starts_at, ends_at, name, last_day in cursor.fetchall():
+            if holds({name: last_day}, name, ends_at, units[unit_id].clock):
+                found[unit_id, name][shift_id] = starts_at, ends_at
+    return found
 
 
 def nurses(members: Sequence[Membership], start: datetime, end: datetime) -> dict[int, Nurse]:

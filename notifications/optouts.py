@@ -1,6 +1,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from django.db.models import QuerySet
+
 from notifications.models import OptOut
 
 # Twilio acts on these itself, as whole messages in any case, and sends its own answer.
@@ -17,6 +19,9 @@ def set_stopped(phone: str, stopped: bool, *, as_of: datetime) -> None:
     OptOut.objects.filter(phone=phone, as_of__lte=as_of).update(**news)
 
 
+def stopped_phones() -> QuerySet[OptOut, str]:
+    return OptOut.objects.filter(stopped=True).values_list("phone", flat=True)
+
+
 def stopped_among(phones: Iterable[str | None]) -> set[str]:
-    stopped = OptOut.objects.filter(phone__in=[phone for phone in phones if phone], stopped=True)
-    return set(stopped.values_list("phone", flat=True))
+    return set(stopped_phones().filter(phone__in=[phone for phone in phones if phone]))

@@ -1,24 +1,31 @@
 """Putting texts in the outbox, inside the transaction of the change that they report."""
 
 import logging
-import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
-from functools import reduce
+from itertools import chain
+from typing import Any
 
-from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from notifications.duplicates import count_duplicate
 from notifications.gsm import to_gsm
 from notifications.models import Importance, Message
-from notifications.queue.timers import Lane, Timer, arm
+from notifications.queue.timers import DISARM, Lane, Timer, arm
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
 
 NO_LONGER_TRUE = "No longer true"
+
+# Those still waiting are dropped. The rest are never retried or resent.
+_SUPERSEDE = f"""
+UPDATE notifications_message SET superseded = true,
+    reason = CASE status WHEN 'queued' THEN '{NO_LONGER_TRUE}' ELSE reason END,
+    status = CASE status WHEN 'queued' THEN 'dropped' ELSE status END
+WHERE NOT superseded AND"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,36 +52,34 @@ def queue_texts(texts: Iterable[Text], *, cause: str, now: datetime) -> list[Mes
     The caller holds a lock that covers these keys. The unique index stands behind it.
     """
     by_key = {text.key: text for text in texts}
-    if not by_key:
-        return []
     for key, message_id in Message.objects.filter(key__in=by_key).values_list("key", "pk"):
         count_duplicate(f"a repeated {by_key.pop(key).kind} text", message_id=message_id)
+    return queue_new_texts(list(by_key.values()), cause=cause, now=now)
 
-    _supersede_older(list(by_key.values()))
-    messages = Message.objects.bulk_create(_message(text, cause, now) for text in by_key.values())
+
+@transaction.atomic(savepoint=False)
+def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list[Message]:
+    """For keys that name something made in this transaction, and so cannot have been used."""
+    _supersede_older(texts)
+    messages = Message.objects.bulk_create(_message(text, cause, now) for text in texts)
     arm(*map(next_try, messages))
     for message in messages:
         log.info("text queued", extra={"text": message.pk, "kind": message.kind})
     return messages
 
 
-def withdraw_routine_texts(*topics: str) -> None:
-    """The offers, warnings and reminders on these topics have stopped being true."""
-    supersede(Message.objects.filter(topic__in=topics, importance=Importance.ROUTINE))
+def call_off(*, timers: str, routine_texts: str) -> None:
+    """Disarms the timers under one topic, and drops the offers and reminders on another."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH disarmed AS ({DISARM}) {_SUPERSEDE} importance = 'routine' AND topic = %s",
+            [f"{connection.ops.prep_for_like_query(timers)}/%", routine_texts],
+        )
 
 
 def supersede(messages: QuerySet[Message]) -> None:
-    """Those still waiting are dropped. The rest are never retried or resent."""
-
-    def if_waiting(value: str, column: str) -> Case:
-        waiting = When(status=Message.Status.QUEUED, then=Value(value))
-        return Case(waiting, default=F(column), output_field=TextField())
-
-    messages.filter(superseded=False).update(
-        superseded=True,
-        status=if_waiting(Message.Status.DROPPED, "status"),
-        reason=if_waiting(NO_LONGER_TRUE, "reason"),
-    )
+    ids, parameters = messages.values("pk").query.sql_with_params()
+    _supersede(f"id IN ({ids})", parameters)
 
 
 def next_try(message: Message) -> Timer:
@@ -89,17 +94,21 @@ def next_try(message: Message) -> Timer:
     )
 
 
-def _supersede_older(texts: Sequence[Text]) -> None:
-    if older := [_older_than(text) for text in texts if text.topic]:
-        supersede(Message.objects.filter(reduce(operator.or_, older)))
-
-
-def _older_than(text: Text) -> Q:
-    same_thread = Q(topic=text.topic, phone=text.phone)
-    if text.importance == Importance.ESSENTIAL:
-        return same_thread
+def _supersede_older(texts: Iterable[Text]) -> None:
     # An offer or a reminder must not push out news that has yet to get through.
-    return same_thread & ~Q(importance=Importance.ESSENTIAL)
+    older = "topic = %s AND phone = %s AND (%s OR importance <> 'essential')"
+    threads = [
+        (text.topic, text.phone, text.importance == Importance.ESSENTIAL)
+        for text in texts
+        if text.topic
+    ]
+    if threads:
+        _supersede(" OR ".join([older] * len(threads)), list(chain(*threads)))
+
+
+def _supersede(where: str, parameters: Sequence[Any]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_SUPERSEDE} ({where})", parameters)
 
 
 def _message(text: Text, cause: str, now: datetime) -> Message:

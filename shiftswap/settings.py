@@ -64,13 +64,14 @@ _database["OPTIONS"] = {
 }
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-# Sign-in limits must be shared by every process.
 CACHES = {
+    # Sign-in limits must be shared by every process.
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 20_000},
-    }
+    },
+    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "TIMEOUT": 60},
 }
 
 # Texts
@@ -107,7 +108,7 @@ CLAIM_REHEARSAL = "claims.rehearsal.rehearse_claim"
 # Signing in
 
 AUTH_USER_MODEL = "staff.Person"
-AUTHENTICATION_BACKENDS = ["sesame.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = ["shiftswap.staff.signin.backend.Backend"]
 LOGIN_URL = "account_request_login_code"
 LOGIN_REDIRECT_URL = "/"
 SESSION_COOKIE_AGE = 365 * 24 * 3600
@@ -168,7 +169,11 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "shiftswap.staff.tags"],
+            "builtins": [
+                "django.templatetags.static",
+                "shiftswap.staff.tags",
+                "claims.views.drawing",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",

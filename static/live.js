@@ -96,7 +96,8 @@ function poll() {
 function afterPoll(xhr) {
   byId("offline").hidden = [200, 204, 401, 403].includes(xhr.status);
   byId("signed-out").hidden = ![401, 403].includes(xhr.status);
-  if (xhr.status === 200 || xhr.status === 204) markFresh();
+  const putOff = xhr.getResponseHeader("Retry-After"); // the server is busy with taps
+  if ([200, 204].includes(xhr.status) && !putOff) markFresh();
   // An answer from before her last tap could put back the card that the tap replaced.
   if (xhr.status !== 200 || pollStarted <= lastTapped) return;
   const page = new DOMParser().parseFromString(xhr.responseText, "text/html");

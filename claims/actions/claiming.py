@@ -8,8 +8,8 @@ from claims.judging import Judge
 from claims.models import Claim, Posting
 from claims.texts import describe, link_to
 from shiftswap.roster.models import Shift
-from shiftswap.staff.changes import Change, changing
-from shiftswap.staff.models import Person
+from shiftswap.staff.changes import Change, changing, not_yours
+from shiftswap.staff.models import Access, Person
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
 ITS_YOURS = "It's yours."
@@ -25,7 +25,9 @@ def claim_posting(
         raise _too_late(by, posting)
 
     with changing(posting.unit_id, by=by) as change:
-        member = change.membership()
+        members = change.lock_members(by.pk, posting.giver_id)
+        if not (member := members.get(by.pk)):
+            raise not_yours(change.unit, Access.NURSE)
         posting = _where_it_is_now(posting, part)
         if posting.status_at(change.now) != Posting.Status.OPEN:
             raise _too_late(by, posting)
@@ -34,10 +36,8 @@ def claim_posting(
         if asked_at:
             _require_seen(posting, asked_at)
 
-        change.lock_people(by.pk, posting.giver_id)
-        verdict = Judge([member], [hours], claimed_at=change.now).taking(
-            member, posting.shift, hours
-        )
+        judge = Judge(list(members.values()), [hours], claimed_at=change.now)
+        verdict = judge.taking(member, posting.shift, hours)
         if not verdict.allowed:
             raise Refusal(f"You cannot take this shift. {verdict.reasons}")
         claim = Claim(

@@ -6,15 +6,15 @@ from claims.models import Posting, Trade
 from claims.texts.swaps import TRADE_OFFER
 from claims.timers.trades import trade_news
 from notifications.models import Message
-from notifications.outbox import supersede, withdraw_routine_texts
-from notifications.queue.timers import arm, disarm
+from notifications.outbox import call_off, supersede
+from notifications.queue.timers import arm
+from shiftswap.roster.models import shift_topic
 from shiftswap.staff.changes import Change
 
 
 def stand_down(posting: Posting) -> None:
     """Cancel the timers and waiting texts that belong to the state which the posting has left."""
-    disarm(posting.topic)
-    withdraw_routine_texts(posting.shift.topic)
+    call_off(timers=posting.topic, routine_texts=shift_topic(posting.shift_id))
 
 
 def close_posting(posting: Posting, status: Posting.Status) -> None:

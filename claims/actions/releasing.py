@@ -1,18 +1,30 @@
 """Freeing a shift from everything that was arranged on its old terms."""
 
+from datetime import datetime
+
+from django.db import connection
 from django.db.models import Q
 
 from claims.actions.closing import close_posting, close_trades, stand_down, withdraw_if_pointless
 from claims.actions.opening import reopen
 from claims.models import Claim, Posting
 from claims.texts import News, approvals
-from claims.timers.reminders import reminder_topic
-from notifications.outbox import withdraw_routine_texts
-from notifications.queue.timers import disarm
+from notifications.outbox import call_off
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import Change
 
 SHIFT_CHANGED = "is off, because the shift changed"
+
+# Whatever `_untie` would find. Most shifts have none, and one query is cheaper than its four.
+_ANY_TIES = """
+SELECT EXISTS (SELECT FROM claims_posting LEFT JOIN claims_claim claim ON posting_id = number
+               WHERE shift_id = %(shift)s
+                 AND (claims_posting.status IN ('open', 'pending')
+                      OR (undo_until > %(now)s AND NOT moved_on)))
+    OR EXISTS (SELECT FROM claims_claim WHERE in_return_id = %(shift)s AND status = 'pending')
+    OR EXISTS (SELECT FROM claims_trade
+               WHERE %(shift)s IN (mine_id, theirs_id) AND status = 'proposed')
+"""
 
 
 def release(change: Change, shift: Shift, *, covered: bool = False) -> list[News]:
@@ -21,6 +33,18 @@ def release(change: Change, shift: Shift, *, covered: bool = False) -> list[News
     Its postings, pending claims and trades close, so that an old number claims nothing. Returns
     what to tell those whose claims fell through; the caller has its own news for the holder.
     """
+    news = _untie(change, shift, covered) if _has_ties(shift, change.now) else []
+    call_off(timers=shift.topic, routine_texts=shift.topic)
+    return news
+
+
+def _has_ties(shift: Shift, now: datetime) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(_ANY_TIES, {"shift": shift.pk, "now": now})
+        return bool(cursor.fetchone()[0])
+
+
+def _untie(change: Change, shift: Shift, covered: bool) -> list[News]:
     news = []
     for claim in Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)):
         to_taker, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, SHIFT_CHANGED)
@@ -31,8 +55,6 @@ def release(change: Change, shift: Shift, *, covered: bool = False) -> list[News
             Posting.objects.filter(pk=posting.pk).update(covered_at=change.now)
     close_trades(change, Q(mine=shift) | Q(theirs=shift))
     Claim.objects.filter(posting__shift=shift, undo_until__gt=change.now).update(moved_on=True)
-    disarm(reminder_topic(shift))
-    withdraw_routine_texts(shift.topic)
     return news
 
 

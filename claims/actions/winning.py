@@ -16,7 +16,6 @@ from claims.rules.verdict import Verdict
 from claims.texts import announce, describe, swaps
 from claims.timers.approvals import request_approval
 from claims.timers.reminders import remind_later
-from notifications.queue.timers import disarm
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person
@@ -31,6 +30,7 @@ def win(change: Change, claim: Claim, verdict: Verdict) -> Claim:
     status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
     if not _take(claim.posting, status, change.now):
         raise Refusal(TAKEN)
+    claim.posting.status = status
     if verdict.needs_review:
         _wait_for_approval(change, claim, verdict)
     else:
@@ -76,7 +76,6 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
     if claim.pk:  # or releasing the shift would close this very claim
         claim.save()
-    disarm(posting.topic)
     if claim.in_return and posting.giver:
         _complete_trade(change, claim, claim.in_return, posting.giver)
     else:

@@ -1,10 +1,12 @@
 """Who is coming: shifts gathered into the days, evenings and nights that a floor thinks in."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import IntEnum
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
@@ -12,7 +14,7 @@ from claims.models import Posting
 from claims.rules.fitness import holds
 from claims.rules.staffing import Need, fewest_on
 from claims.schedules import valid_through
-from shiftswap.roster.models import Shift
+from shiftswap.roster.models import LONGEST_SHIFT
 from shiftswap.staff.clockface import Clockface
 from shiftswap.staff.models import Unit
 
@@ -28,6 +30,19 @@ class Part(IntEnum):
     DAY = FIRST_HOUR
     EVENING = 12
     NIGHT = 18
+
+
+class Duty(NamedTuple):
+    """A shift, as much of it as the board shows. Two weeks of full models cost too much to load."""
+
+    pk: int
+    starts_at: datetime
+    ends_at: datetime
+    role_id: int
+    role: str
+    holder_id: int | None
+    holder: str | None
+    is_posted: bool
 
 
 @dataclass(frozen=True)
@@ -49,49 +64,49 @@ class Tally:
 class Crew:
     """Where a unit has set no needs, it needs the slots on its roster."""
 
-    shifts: list[Shift] = field(default_factory=list)
+    shifts: list[Duty] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
 
-    @property
+    @cached_property
     def needed(self) -> int:
         return sum(one.need.count for one in self._of_roles) + len(self._other_slots)
 
-    @property
+    @cached_property
     def scheduled(self) -> int:
         held = [shift for shift in self._other_slots if shift.holder_id]
         return sum(one.have for one in self._of_roles) + len(held)
 
-    @property
+    @cached_property
     def short(self) -> int:
         """One role's spare hands do not make up for another's."""
         vacant = [shift for shift in self._other_slots if not shift.holder_id]
         return sum(one.short for one in self._of_roles) + len(vacant)
 
-    @property
+    @cached_property
     def lacks(self) -> list[str]:
         return [one.need.qualification for one in self.tallies if one.short and not one.need.role]
 
-    @property
+    @cached_property
     def posted(self) -> int:
-        return sum(vars(shift)["is_posted"] for shift in self.shifts)
+        return sum(shift.is_posted for shift in self.shifts)
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:
         crews: dict[str, Crew] = defaultdict(Crew)
         for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
-            crews[shift.role.name].shifts.append(shift)
+            crews[shift.role].shifts.append(shift)
         for tally in self._of_roles:
             crews[tally.need.role].tallies.append(tally)
         return list(crews.items())
 
-    @property
+    @cached_property
     def _of_roles(self) -> list[Tally]:
         return [tally for tally in self.tallies if tally.need.role]
 
-    @property
-    def _other_slots(self) -> list[Shift]:
+    @cached_property
+    def _other_slots(self) -> list[Duty]:
         counted = {tally.need.role for tally in self._of_roles}
-        return [shift for shift in self.shifts if shift.role.name not in counted]
+        return [shift for shift in self.shifts if shift.role not in counted]
 
 
 class Coverage:
@@ -99,16 +114,16 @@ class Coverage:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         self.needs = [Need.of(stored) for stored in unit.needs]
-        is_posted = Exists(Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now))
-        shifts = unit.shifts.during(
-            self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
+        self.shifts = _duties(
+            unit, now, self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
         )
-        shifts = shifts.select_related("holder", "role").annotate(is_posted=is_posted)
-        self.shifts = list(shifts.order_by("starts_at", "holder__name"))
+        self._starts = [shift.starts_at for shift in self.shifts]
+        qualified = unit.memberships.exclude(qualifications={})
         self.qualifications = {
             person_id: valid_through(held)
-            for person_id, held in unit.memberships.values_list("person", "qualifications")
+            for person_id, held in qualified.values_list("person", "qualifications")
         }
+        self._needs_on = cache(self._needs_starting)
         self.crews = self._crews()
 
     @property
@@ -148,55 +163,67 @@ class Coverage:
 
     def _crews(self) -> dict[tuple[date, Part], Crew]:
         crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
+        key_of = cache(lambda *slot: self._key(self._belongs_with(*slot)))  # most shifts are alike
         for shift in self.shifts:
-            crews[self._key(self._belongs_with(shift))].shifts.append(shift)
+            crews[key_of(shift.role, shift.starts_at, shift.ends_at)].shifts.append(shift)
         # A day with no shifts at all has not been rostered yet, which is not a gap.
         rostered = {day for day, _ in crews} & set(self.dates)
         for day in [*self.dates, self.dates[-1] + DAY]:
             for need, start, end in self._needs_on(day):
-                if self._key(start)[0] in rostered:
-                    crews[self._key(start)].tallies.append(self._tally(need, start, end))
+                if (key := self._key(start))[0] in rostered:
+                    crews[key].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in rostered}
 
-    def _belongs_with(self, shift: Shift) -> datetime:
+    def _belongs_with(self, role: str, starts_at: datetime, ends_at: datetime) -> datetime:
         """The start of the need that it serves, so a day's last hours stay with the day."""
-        middle = shift.starts_at + (shift.ends_at - shift.starts_at) / 2
+        middle = starts_at + (ends_at - starts_at) / 2
         today = self.clock.date_of(middle)
         served = [
             start
             for day in (today - DAY, today)
             for need, start, end in self._needs_on(day)
-            if need.role == shift.role.name and start <= middle < end
+            if need.role == role and start <= middle < end
         ]
-        return min(served, key=lambda start: abs(start - shift.starts_at), default=shift.starts_at)
+        return min(served, key=lambda start: abs(start - starts_at), default=starts_at)
 
     def _key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour
         part = max((part for part in Part if part <= hour), default=Part.NIGHT)
         return working_day(self.clock, start), part
 
-    def _needs_on(self, day: date) -> Iterator[tuple[Need, datetime, datetime]]:
-        for need in self.needs:
-            if need.applies_on(day):
-                yield need, *self.clock.period(day, need.start, need.end)
+    def _needs_starting(self, day: date) -> list[tuple[Need, datetime, datetime]]:
+        return [
+            (need, *self.clock.period(day, need.start, need.end))
+            for need in self.needs
+            if need.applies_on(day)
+        ]
 
     def _tally(self, need: Need, start: datetime, end: datetime) -> Tally:
+        first, last = (bisect_left(self._starts, one) for one in (start - LONGEST_SHIFT, end))
         present = [
             (shift.starts_at, shift.ends_at)
-            for shift in self.shifts
-            if shift.starts_at < end and shift.ends_at > start and self._meets(shift, need)
+            for shift in self.shifts[first:last]
+            if shift.ends_at > start and self._meets(shift, need)
         ]
         return Tally(
             need, working_day(self.clock, start), start, end, fewest_on(present, start, end)
         )
 
-    def _meets(self, shift: Shift, need: Need) -> bool:
+    def _meets(self, shift: Duty, need: Need) -> bool:
         if shift.holder_id is None:
             return False
         if need.role:
-            return shift.role.name == need.role
+            return shift.role == need.role
         held = self.qualifications.get(shift.holder_id, {})
         return holds(held, need.qualification, shift.ends_at, self.clock)
+
+
+def _duties(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
+    is_posted = Exists(Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now))
+    rows = unit.shifts.during(start, end).values_list(
+        "pk", "starts_at", "ends_at", "role", "role__name", "holder", "holder__name", is_posted
+    )
+    return [Duty(*row) for row in rows.order_by("starts_at", "holder__name")]
 
 
 def working_day(clock: Clockface, moment: datetime) -> date:

@@ -9,11 +9,10 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.actions.staffing import mark_entered
-from claims.board.coverage import Coverage, working_day
+from claims.board.coverage import Coverage, Duty, working_day
 from claims.board.records import search_history, still_to_enter, write_differences
 from claims.board.report import charts
 from claims.views.forms import date_in
-from shiftswap.roster.models import Shift
 from shiftswap.staff.access import SignedIn, for_unit
 from shiftswap.staff.models import Access, Unit
 from shiftswap.staff.submissions import submit
@@ -72,14 +71,14 @@ def wall(request: SignedIn, unit: Unit) -> HttpResponse:
     now = timezone.now()
     first = date_in(request.GET.get("from", "")) or working_day(unit.clock, now)
     coverage = Coverage(unit, now, first)
-    rows: dict[tuple[int, bool, str, int], dict[object, list[Shift]]] = defaultdict(
+    rows: dict[tuple[int, bool, str, int], dict[object, list[Duty]]] = defaultdict(
         lambda: defaultdict(list)
     )
     roles = {}
     for (day, _), crew in coverage.crews.items():
         for shift in crew.shifts:
-            roles[shift.role_id] = shift.role.name
-            name = str(shift.holder or "VACANT")
+            roles[shift.role_id] = shift.role
+            name = shift.holder or "VACANT"
             rows[shift.role_id, not shift.holder, name, shift.holder_id or 0][day].append(shift)
     page = {
         "unit": unit,

@@ -21,7 +21,7 @@ from claims.views.forms import HoursForm, PostingForm, date_in, qualifications_f
 from claims.views.live import live
 from notifications.flow import blockage
 from notifications.models import Message
-from notifications.optouts import stopped_among
+from notifications.optouts import stopped_among, stopped_phones
 from notifications.senders import get_sender
 from shiftswap.staff.access import SignedIn, for_unit
 from shiftswap.staff.forms import posted
@@ -40,31 +40,36 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     first_day = date_in(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
     needs = Needs([unit], now)
+    approvals, uncovered = list(needs.approvals()), list(needs.uncovered())
     undelivered = list(needs.undelivered())
     names = recipients(unit, undelivered)
-    staff = list(staff_of(unit))
-    stopped = stopped_among([unit.desk_phone, *(person.phone for person in staff)])
+    texts_off = staff_of(unit).filter(phone__in=stopped_phones())
+    stopped = stopped_among(text.phone for text in undelivered)
     page = {
         "unit": unit,
         "blockage": blockage(now),
         "texts_reach_phones": get_sender().reaches_phones,
-        "approvals": [Request.of(unit, claim) for claim in needs.approvals()],
-        "uncovered": list(needs.uncovered()),
+        "approvals": [Request.of(unit, claim) for claim in approvals],
+        "uncovered": uncovered,
         "flags": [
             (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
             for text in undelivered
         ],
-        "texts_off": [person for person in staff if person.phone in stopped],
+        "texts_off": texts_off,
         "on_now": current.on_now,
         "up_next": current.up_next,
         "coverage": current if first_day == today else Coverage(unit, now, first_day),
-        "postings": unit.postings.claimable(now).with_details().order_by("starts_at"),
+        "postings": unit.postings.claimable(now)
+        .select_related("shift__role", "giver")
+        .order_by("starts_at"),
         "changes": changes_since_yesterday(unit, now)[:CHANGES_SHOWN],
         "today": today,
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
     }
+    if request.viewer.units(Access.CHARGE) == [unit]:
+        page["board_count"] = len(approvals) + len(uncovered) + len(undelivered)
     return TemplateResponse(request, "board/board.html", page)
 
 

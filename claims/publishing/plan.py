@@ -144,7 +144,7 @@ class Plan:
             hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
             nurse, name = (
-                Nurse("", slots, frozenset(leave[person_id])),
+                Nurse("", tuple(slots), frozenset(leave[person_id])),
                 self.people[person_id].person.name,
             )
             sentences += [f"{name}: {one.reason}" for one in breaches(nurse, policy, clock)]

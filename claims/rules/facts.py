@@ -1,12 +1,12 @@
 """What the rules are told. Every instant is in UTC."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """Some hours of work: a shift, or part of one."""
 
     starts_at: datetime
@@ -32,15 +32,16 @@ class Post:
     """What a slot asks of whoever fills it."""
 
     role: str
-    covered_by: Sequence[str] = ()
-    needs: Sequence[str] = ()
+    covered_by: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Nurse:
     role: str
-    shifts: Sequence[Slot] = ()  # on all her units, pending claims included
+    shifts: tuple[Slot, ...] = ()  # on all her units, pending claims included
     leave: frozenset[date] = frozenset()
-    qualifications: Mapping[str, date | None] = field(default_factory=dict)  # to its last day
-    must_hold: Sequence[str] = ()  # to work in her role at all
+    # Each with its last day.
+    qualifications: Mapping[str, date | None] = field(default_factory=dict, hash=False)
+    must_hold: tuple[str, ...] = ()  # to work in her role at all
     on_8_80: bool = False

@@ -4,29 +4,50 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
+from operator import attrgetter
 
 from claims.rules.facts import Slot
-from claims.rules.overtime import unpaid_break
+from claims.rules.overtime import NOTHING, unpaid_break
 from claims.rules.policy import Finding, Level, Policy
-from shiftswap.staff.clockface import Clockface, hours
+from shiftswap.staff.clockface import Clockface, day_name, hours
 
 Period = tuple[datetime, datetime]
 Schedule = Sequence[Slot]
-DAY = timedelta(days=1)
+DAY, OVER_A_WEEK = timedelta(days=1), timedelta(days=8)
+# Longer than any rest that a unit can ask for, and than any gap between two days in a row.
+CLEAR_BREAK = timedelta(hours=50)
+
+_by_start = attrgetter("starts_at")
 
 
 def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -> Iterator[Finding]:
-    stretches_before, stretches_after = _stretches(before), _stretches(after)
+    old, new = _changed_spells(before, after)
+    stretches_before, stretches_after = _stretches(old), _stretches(new)
     yield from _long_stretches(stretches_before, stretches_after, policy, clock)
     yield from _short_rests(stretches_before, stretches_after, policy, clock)
     yield from _heavy_weeks(before, after, policy, clock)
-    yield from _long_runs(before, after, policy, clock)
+    yield from _long_runs(old, new, policy, clock)
+
+
+def _changed_spells(before: Schedule, after: Schedule) -> tuple[Schedule, Schedule]:
+    """Both, less the work beyond a clear break, which no stretch, rest or run can cross."""
+    old, new = set(before), set(after)
+    spells: list[set[Slot]] = []
+    rested_at = None
+    for slot in sorted(old | new, key=_by_start):
+        if rested_at is None or slot.starts_at > rested_at:
+            spells.append(set())
+        spells[-1].add(slot)
+        rested_at = max(slot.ends_at + CLEAR_BREAK, rested_at or slot.ends_at)
+    changed = old ^ new
+    near = {slot for spell in spells if spell & changed for slot in spell}
+    return list(old & near), list(new & near)
 
 
 def _stretches(schedule: Schedule) -> list[Period]:
     """Shifts that touch are one stretch."""
     merged: list[Period] = []
-    for slot in sorted(schedule, key=lambda slot: slot.starts_at):
+    for slot in sorted(schedule, key=_by_start):
         if merged and slot.starts_at <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(merged[-1][1], slot.ends_at)
         else:
@@ -66,24 +87,30 @@ def _short_rests(
 def _heavy_weeks(
     before: Schedule, after: Schedule, policy: Policy, clock: Clockface
 ) -> Iterator[Finding]:
+    gained = [slot.starts_at for slot in set(after) - set(before)]
+    if not gained:
+        return
+    earliest, latest = min(gained) - OVER_A_WEEK, max(gained) + OVER_A_WEEK
+
     def by_day(schedule: Schedule) -> dict[int, timedelta]:
         worked: dict[int, timedelta] = defaultdict(timedelta)
         for slot in schedule:
-            length = _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(slot, policy)
-            worked[clock.date_of(slot.starts_at).toordinal()] += length
+            if earliest < slot.starts_at < latest:
+                length = _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(
+                    slot, policy
+                )
+                worked[clock.date_of(slot.starts_at).toordinal()] += length
         return worked
 
     def week_from(first: int, worked: dict[int, timedelta]) -> timedelta:
-        return sum((worked[day] for day in range(first, first + 7) if day in worked), timedelta())
+        return sum([worked[day] for day in worked if first <= day < first + 7], NOTHING)
 
-    old, new, limit = by_day(before), by_day(after), timedelta(hours=policy.week_hours)
-    weeks = [(week_from(day, new), day) for day in new]
-    heavier = [
-        (total, day) for total, day in weeks if total > limit and total > week_from(day, old)
-    ]
-    if heavier:
+    new, limit = by_day(after), timedelta(hours=policy.week_hours)
+    heavy = [(total, day) for day in new if (total := week_from(day, new)) > limit]
+    old = by_day(before) if heavy else {}
+    if heavier := [(total, day) for total, day in heavy if total > week_from(day, old)]:
         total, day = max(heavier)
-        first = _named(date.fromordinal(day))
+        first = day_name(date.fromordinal(day))
         yield Finding("week", policy.week, f"{hours(total)} in the 7 days from {first}.")
 
 
@@ -102,12 +129,12 @@ def _long_runs(
         (long_shift, policy.long_run_days, f"days of {hours(long_shift)} or more"),
         (timedelta(), policy.run_days, "days"),
     ]:
-        for run in _runs(days(after, at_least)):
+        for run in _runs(days(after, at_least)) if len(after) >= limit else []:
             if len(run) >= limit and not any(
                 len(old) >= len(run) for old in _runs(days(before, at_least)) if set(old) & set(run)
             ):
                 yield Finding(
-                    "run", policy.run, f"{len(run)} {what} in a row from {_named(run[0])}."
+                    "run", policy.run, f"{len(run)} {what} in a row from {day_name(run[0])}."
                 )
 
 
@@ -130,7 +157,3 @@ def _nominal(period: Period, clock: Clockface, *, longer: bool = False) -> timed
 
 def _meet(one: Period, other: Period) -> bool:
     return one[0] < other[1] and other[0] < one[1]
-
-
-def _named(day: date) -> str:
-    return f"{day:%a %b} {day.day}"

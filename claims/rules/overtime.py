@@ -3,19 +3,32 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
 from shiftswap.staff.clockface import Clockface
 
 NOTHING = timedelta()
-DAY = timedelta(days=1)
+DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
 DAILY_LIMIT, FORTNIGHT_LIMIT = timedelta(hours=8), timedelta(hours=80)
 
 
 def unpaid_break(slot: Slot, policy: Policy) -> timedelta:
     takes_one = slot.length >= timedelta(hours=policy.break_after_hours)
     return timedelta(minutes=policy.unpaid_break_minutes) if takes_one else NOTHING
+
+
+def pay_periods_around(
+    changed: Sequence[Slot], policy: Policy, clock: Clockface, *, on_8_80: bool
+) -> tuple[datetime, datetime]:
+    """No work outside this can alter the overtime that a change adds."""
+    origin, period = datetime.fromisoformat(policy.workweek_starts), (14 if on_8_80 else 7) * DAY
+    first, last = min(one.starts_at for one in changed), max(one.ends_at for one in changed)
+    into_first, into_last = (
+        (clock.local(moment).replace(tzinfo=None) - origin) % period for moment in (first, last)
+    )
+    return first - into_first - CLOCK_CHANGE, last - into_last + period + CLOCK_CHANGE
 
 
 class Timesheet:
@@ -26,12 +39,13 @@ class Timesheet:
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
         previous_end = None
-        for slot in sorted(schedule, key=lambda slot: slot.starts_at):
+        for slot in sorted(schedule, key=attrgetter("starts_at")):
             # A handover that two of her shifts share is worked, and paid, once.
             start = max(slot.starts_at, previous_end or slot.starts_at)
-            for workday, length in self._by_workday(start, slot.ends_at):
+            first_day = self._workday(start)
+            for workday, length in self._by_workday(first_day, start, slot.ends_at):
                 self.paid[workday] += length
-            self.paid[self._workday(start)] -= unpaid_break(slot, policy)
+            self.paid[first_day] -= unpaid_break(slot, policy)
             previous_end = max(slot.ends_at, start)
 
     def week_of(self, moment: datetime) -> timedelta:
@@ -57,8 +71,9 @@ class Timesheet:
     def _workday(self, moment: datetime) -> int:
         return (self.clock.local(moment).replace(tzinfo=None) - self.origin).days
 
-    def _by_workday(self, start: datetime, end: datetime) -> Iterator[tuple[int, timedelta]]:
-        workday = self._workday(start)
+    def _by_workday(
+        self, workday: int, start: datetime, end: datetime
+    ) -> Iterator[tuple[int, timedelta]]:
         while self.policy.split_nights:
             turn = self.origin + (workday + 1) * DAY
             boundary = self.clock.instant(turn.date(), turn.time())

@@ -39,5 +39,5 @@ class Need:
 def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime) -> int:
     """The headcount at the thinnest moment. It can only fall when someone leaves."""
     stays = [(came, left) for came, left in present if came < end and left > start]
-    moments = [start, *(left for _, left in stays if left < end)]
+    moments = {start, *(left for _, left in stays if left < end)}
     return min(sum(came <= moment < left for came, left in stays) for moment in moments)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from claims.rules import fatigue, fitness
 from claims.rules.facts import Nurse, Post, Slot
-from claims.rules.overtime import NOTHING, Timesheet
+from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
 from shiftswap.staff.clockface import Clockface, hours
 
@@ -51,7 +51,8 @@ class Verdict:
 
     def plus(self, findings: Iterable[Finding]) -> "Verdict":
         counted = dict.fromkeys(one for one in [*self.findings, *findings] if one.level)
-        return replace(self, findings=tuple(sorted(counted, key=lambda one: -one.level)))
+        ranked = tuple(sorted(counted, key=lambda one: -one.level))
+        return self if ranked == self.findings else replace(self, findings=ranked)
 
     def without(self, *rules: str) -> "Verdict":
         return replace(self, findings=tuple(one for one in self.findings if one.rule not in rules))
@@ -89,7 +90,14 @@ def judge(
         return verdict  # hours mean nothing for someone in two places
 
     after = [*kept, gains]
-    old, new = Timesheet(nurse.shifts, policy, clock), Timesheet(after, policy, clock)
+    changed = [gains, *(slot for slot in nurse.shifts if gives_up and slot.shift_id == gives_up)]
+    start, end = pay_periods_around(changed, policy, clock, on_8_80=nurse.on_8_80)
+    old, new = (
+        Timesheet(
+            [one for one in shifts if one.ends_at > start and one.starts_at < end], policy, clock
+        )
+        for shifts in (nurse.shifts, after)
+    )
     added = max(new.overtime(on_8_80=nurse.on_8_80) - old.overtime(on_8_80=nurse.on_8_80), NOTHING)
     findings = list(fatigue.check(nurse.shifts, after, policy, clock))
     if added:

@@ -1,5 +1,6 @@
 """Who is told what about a shift. The unit's name comes first, then the fact, then what to do."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from django.urls import reverse
 from claims.judging import Hours
 from claims.models import Posting
 from notifications.models import Importance, Message
-from notifications.outbox import queue_texts
+from notifications.outbox import Text, queue_new_texts, queue_texts
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Event, Person, Unit
@@ -29,13 +30,19 @@ class News:
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
-    tell(change, *news, occasion=f"event:{event.pk}", cause=event.summary)
+    texts = _texts(change, news, f"event:{event.pk}")
+    queue_new_texts(texts, cause=event.summary, now=change.now)
 
 
 def tell(change: Change, *news: News, occasion: str, cause: str) -> list[Message]:
+    """For a timer, which may have told them already."""
+    return queue_texts(_texts(change, news, occasion), cause=cause, now=change.now)
+
+
+def _texts(change: Change, news: Iterable[News], occasion: str) -> list[Text]:
     """Of several things to tell one person about one shift, the last stands."""
     latest = {(item.to, item.shift.pk): item for item in news}
-    texts = [
+    return [
         compose(
             unit=change.unit,
             phone=item.to.phone,
@@ -49,7 +56,6 @@ def tell(change: Change, *news: News, occasion: str, cause: str) -> list[Message
         for item in latest.values()
         if item.to and item.to.phone and item.to.is_active and change.now < item.shift.ends_at
     ]
-    return queue_texts(texts, cause=cause, now=change.now)
 
 
 def routine(to: Person | None, posting: Posting, kind: str, says: str) -> News:

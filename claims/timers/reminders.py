@@ -19,10 +19,6 @@ def remind_later(change: Change, shift: Shift, person_id: int) -> None:
         arm(_timer(shift, person_id, at))
 
 
-def reminder_topic(shift: Shift) -> str:
-    return f"reminder:{shift.pk}"
-
-
 @Job
 def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
     with changing(Shift.objects.get(pk=shift_id).unit_id, by=TIMER) as change:
@@ -45,7 +41,7 @@ def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
 
 
 def _timer(shift: Shift, person_id: int, at: datetime) -> Timer:
-    topic = f"{reminder_topic(shift)}/{at}"  # the time sets it apart from the run that arms it
+    topic = f"{shift.topic}/{at}"  # the time sets it apart from the run that arms it
     return remind_taker.timer(
         at, topic, shift_id=shift.pk, person_id=person_id, starts_at=shift.starts_at.isoformat()
     )

@@ -13,7 +13,7 @@ from claims.actions.claiming import claim_posting
 from claims.actions.posting import withdraw_posting
 from claims.actions.splitting import Span, parts_of
 from claims.actions.undoing import undo_claim
-from claims.cards import State, card_for, cards_for, trades_of
+from claims.cards import Card, State, card_for, cards_for, trades_of, winners_card
 from claims.judging import Judge
 from claims.models import Claim, Posting
 from claims.views.forms import span_value
@@ -87,6 +87,8 @@ def claim(request: SignedIn, number: int) -> HttpResponse:
         return won[0]
 
     submit(request, take, outcome_of)
+    if won and request.htmx:
+        return _show(request, winners_card(request.viewer, won[0]))
     return _answer(request, won[0].posting if won else posting)
 
 
@@ -129,5 +131,9 @@ def _part(request: SignedIn) -> Span | None:
 def _answer(request: SignedIn, posting: Posting) -> HttpResponse:
     if not request.htmx:
         return redirect("shift", posting.shift_id)
-    card = card_for(request.viewer, timezone.now(), posting.number)
-    return render(request, "nurse/card.html", {"card": card, "answering": True})
+    return _show(request, card_for(request.viewer, timezone.now(), posting.number))
+
+
+def _show(request: SignedIn, card: Card) -> HttpResponse:
+    page = {"dated": "dated" in request.POST, "names_unit": len(request.viewer.memberships) > 1}
+    return render(request, "nurse/card.html", page | {"card": card, "answering": True})

@@ -1,9 +1,11 @@
 """The counts on the tab bar. A page that already has one supplies it, and saves the queries."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import caches
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
@@ -11,6 +13,7 @@ from django.utils.functional import SimpleLazyObject
 from claims.board.needs import Needs
 from claims.cards import Card, State, cards_for, trades_of
 from claims.models import Trade
+from claims.views.live import freshness_for
 from shiftswap.staff.access import Viewer
 from shiftswap.staff.models import Access
 
@@ -26,11 +29,17 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "viewer": viewer,
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
-        "open_count": SimpleLazyObject(
-            lambda: count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
-        ),
+        "open_count": SimpleLazyObject(lambda: _open_count(viewer, now)),
         "board_count": SimpleLazyObject(lambda: Needs(boards, now).count()),
     }
+
+
+def _open_count(viewer: Viewer, now: datetime) -> int | None:
+    """It takes every rule to count them, so the count is kept while she moves between pages."""
+    return caches["local"].get_or_set(
+        f"open:{viewer.person.pk}:{freshness_for(viewer)}",
+        lambda: count_open(viewer, cards_for(viewer, now), trades_of(viewer, now)),
+    )
 
 
 def count_open(viewer: Viewer, cards: Iterable[Card], trades: Iterable[Trade]) -> int:

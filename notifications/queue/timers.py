@@ -12,6 +12,8 @@ from notifications.trace import current_trace
 
 P = ParamSpec("P")
 
+DISARM = "DELETE FROM pgqueuer WHERE status = 'queued' AND dedupe_key LIKE %s"
+
 _PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = 2**31 - 1, -(2**31)
 
@@ -87,7 +89,3 @@ def arm(*timers: Timer) -> None:
         ),
         ignore_conflicts=True,
     )
-
-
-def disarm(topic: str) -> None:
-    QueuedJob.objects.filter(status="queued", dedupe_key__startswith=f"{topic}/").delete()

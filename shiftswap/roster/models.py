@@ -24,6 +24,11 @@ def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
     return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
 
 
+def shift_topic(shift_id: int) -> str:
+    """What marks the texts and timers about a shift."""
+    return f"shift:{shift_id}"
+
+
 class Listing(models.Model):
     """A shift as the last file had it, to tell the next file's changes from the floor's."""
 
@@ -114,7 +119,7 @@ class Shift(models.Model):
 
     @property
     def topic(self) -> str:
-        return f"shift:{self.pk}"
+        return shift_topic(self.pk)
 
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
         self.starts_at, self.ends_at = starts_at, ends_at

@@ -1,9 +1,11 @@
 """The processes that `serve` starts. None outlives it, so a new `serve` finds its port free."""
 
+import gc
 import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +13,7 @@ from typing import Any
 
 import django
 from django.core.management import call_command
+from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 log = logging.getLogger(__name__)
@@ -20,7 +23,14 @@ RESTART_SECONDS = 1
 
 def load_site(target: str) -> Any:
     _stop_with_parent()
-    return import_string(target)
+    site = import_string(target)
+    get_resolver().check()  # imports every view, so that the first visitor need not wait for it
+    # The collector need never look through what is loaded by now, nor run many times a request.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # A claim gives way at each query. It should not then wait 5 ms, lock in hand, behind a page.
+    sys.setswitchinterval(0.0005)
+    return site
 
 
 @contextmanager

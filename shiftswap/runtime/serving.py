@@ -15,7 +15,7 @@ from shiftswap.runtime import data_folder
 from shiftswap.runtime.children import load_site, worker_alongside
 from shiftswap.runtime.schema import close_connections
 
-THREADS_PER_PROCESS = 4
+THREADS_PER_PROCESS = 8
 GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
 
 

@@ -29,7 +29,9 @@ class Viewer:
 
     @classmethod
     def of(cls, person: Person) -> "Viewer":
-        hers = person.memberships.current().select_related("unit", "role").order_by("unit_id")
+        hers = person.loaded_memberships or (
+            person.memberships.current().select_related("unit", "role").order_by("unit_id")
+        )
         return cls(person, {membership.unit_id: membership for membership in hers})
 
     def units(self, access: Access = Access.NURSE) -> list[Unit]:

@@ -7,6 +7,7 @@ lock of their own, since only the holder of their unit's lock writes them.
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypedDict, Unpack
@@ -18,6 +19,8 @@ from shiftswap.staff.models import Access, Event, Membership, Person, Unit
 from shiftswap.staff.refusals import NotYours
 
 log = logging.getLogger(__name__)
+
+_all_or_nothing = ContextVar("all_or_nothing", default=False)
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,12 @@ class Change:
         )
         return {person.pk: person for person in people.order_by("pk")}
 
+    def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
+        """As `lock_people`, for those of them who are on the unit's staff. By person id."""
+        members = self.unit.memberships.current().filter(person__in=filter(None, person_ids))
+        locked = members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
+        return {one.person_id: one for one in locked.select_related("person", "role")}
+
     def event(self, kind: str, summary: str, **details: Unpack[Particulars]) -> Event:
         """Not yet saved."""
         return Event(
@@ -102,8 +111,19 @@ def not_yours(unit: Unit, access: Access) -> NotYours:
 
 
 @contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """A transaction that any refusal ends, so the changes within it need no savepoints."""
+    token = _all_or_nothing.set(True)
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        _all_or_nothing.reset(token)
+
+
+@contextmanager
 def changing(unit_id: int, *, by: Actor, needs: Access | None = None) -> Iterator[Change]:
-    with transaction.atomic():
+    with transaction.atomic(savepoint=not _all_or_nothing.get()):
         [unit] = Unit.objects.raw(
             "UPDATE staff_unit SET version = version + 1 WHERE id = %s "
             "RETURNING *, clock_timestamp() AS now",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 
@@ -30,21 +31,19 @@ class Clockface:
         """7a, 7:30p or 19:30."""
         local = self.local(moment)
         if self.hours_24:
-            return f"{local:%H:%M}"
-        minutes = f":{local:%M}" if local.minute else ""
+            return f"{local.hour:02}:{local.minute:02}"
+        minutes = f":{local.minute:02}" if local.minute else ""
         return f"{local.hour % 12 or 12}{minutes}{'a' if local.hour < 12 else 'p'}"
 
     def day(self, moment: datetime) -> str:
-        """Tue Mar 3."""
-        local = self.local(moment)
-        return f"{local:%a %b} {local.day}"
+        return day_name(self.date_of(moment))
 
     def moment(self, moment: datetime) -> str:
         return f"{self.day(moment)} {self.time(moment)}"
 
     def span(self, start: datetime, end: datetime) -> str:
         """Tue 7p – Wed 7a, for a page that shows the date nearby."""
-        return f"{self.local(start):%a} {self.time(start)} – {self._ending(start, end)}"
+        return f"{self._weekday(start)} {self.time(start)} – {self._ending(start, end)}"
 
     def dated_span(self, start: datetime, end: datetime, dash: str = " – ") -> str:
         """Tue Mar 3 7p – Wed 7a."""
@@ -53,7 +52,21 @@ class Clockface:
     def _ending(self, start: datetime, end: datetime) -> str:
         if self.date_of(start) == self.date_of(end):
             return self.time(end)
-        return f"{self.local(end):%a} {self.time(end)}"
+        return f"{self._weekday(end)} {self.time(end)}"
+
+    def _weekday(self, moment: datetime) -> str:
+        return self.day(moment)[:3]
+
+
+@lru_cache(maxsize=1000)
+def day_name(day: date) -> str:
+    """Tue Mar 3."""
+    return f"{day:%a %b} {day.day}"
+
+
+@cache
+def clockface_for(zone: str, hours_24: bool) -> Clockface:
+    return Clockface(ZoneInfo(zone), hours_24)
 
 
 def hours(length: timedelta) -> str:

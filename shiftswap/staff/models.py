@@ -1,6 +1,5 @@
 import secrets
 from datetime import time, timedelta
-from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
@@ -8,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
-from shiftswap.staff.clockface import Clockface
+from shiftswap.staff.clockface import Clockface, clockface_for
 
 UNIT_NAME_LENGTH = 40
 PERSON_NAME_LENGTH = 80
@@ -40,7 +39,7 @@ class Unit(models.Model):
 
     @property
     def clock(self) -> Clockface:
-        return Clockface(ZoneInfo(self.timezone), self.clock_24h)
+        return clockface_for(self.timezone, self.clock_24h)
 
     @property
     def scope(self) -> str:
@@ -84,6 +83,8 @@ class Person(AbstractBaseUser):
     wake_for_urgent = models.BooleanField(default=False)
 
     USERNAME_FIELD = "phone"
+    # Set when she is loaded for a request, in the same query.
+    loaded_memberships: "list[Membership] | None" = None
 
     def __str__(self) -> str:
         return self.name

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from django import forms
 from django.contrib import messages
-from django.db import connection, transaction
+from django.db import connection
 from django.http import HttpRequest
 
 from notifications.duplicates import count_duplicate
+from shiftswap.staff.changes import all_or_nothing
 from shiftswap.staff.refusals import AlreadyDone, NotYours, Refusal
 
 Result = TypeVar("Result")
@@ -27,32 +28,35 @@ def submit(
     form: forms.BaseForm | None = None,
 ) -> bool:
     """Tells the person `done` or the refusal, and returns False for a refusal."""
-    with transaction.atomic():
-        if not _is_first_sending(request):
-            count_duplicate("a repeated form")
-            messages.info(request, REPEATED)
-            return True
-        try:
+    try:
+        with all_or_nothing():
+            if not _spend_key(request):
+                return _repeated(request, "a repeated form", REPEATED)
             result = action()
-        except NotYours:
-            raise
-        except AlreadyDone as so:
-            count_duplicate("a repeated tap")
-            messages.info(request, str(so))
-            return True
-        except Refusal as refusal:
-            if form is None:
-                # The key stays spent: what was refused now must not happen by replay later.
-                messages.error(request, str(refusal))
-            else:
-                transaction.set_rollback(True)  # she can mend the cause and send it again
-                form.add_error(None, str(refusal))
-            return False
+    except NotYours:
+        raise
+    except AlreadyDone as so:
+        _spend_key(request)
+        return _repeated(request, "a repeated tap", str(so))
+    except Refusal as refusal:
+        if form is None:
+            _spend_key(request)  # what was refused now must not happen by replay later
+            messages.error(request, str(refusal))
+        else:
+            form.add_error(None, str(refusal))  # she can mend the cause and send it again
+        return False
     messages.success(request, done(result) if callable(done) else done)
     return True
 
 
-def _is_first_sending(request: HttpRequest) -> bool:
+def _repeated(request: HttpRequest, what: str, says: str) -> bool:
+    count_duplicate(what)
+    messages.info(request, says)
+    return True
+
+
+def _spend_key(request: HttpRequest) -> bool:
+    """False if it had been spent already."""
     if KEY_FIELD not in request.POST:
         return True
     # With the fields in it, a form that was edited and sent again counts as a new one.

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from functools import cache
 from typing import Protocol
 
 import segno
@@ -16,6 +17,8 @@ from shiftswap.staff.submissions import KEY_FIELD
 
 register = template.Library()
 
+KEYS_GO_HERE = SafeString("<!-- form keys -->")
+
 
 class Period(Protocol):
     starts_at: datetime
@@ -25,6 +28,8 @@ class Period(Protocol):
 @register.simple_tag(takes_context=True)
 def form_keys(context: template.Context) -> SafeString:
     """The CSRF token, and the one-use key that makes a replay harmless."""
+    if "csrf_token" not in context:  # drawn ahead, for whoever comes to see it
+        return KEYS_GO_HERE
     return format_html(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
         '<input type="hidden" name="{}" value="{}">',
@@ -35,6 +40,7 @@ def form_keys(context: template.Context) -> SafeString:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 

@@ -1,17 +1,16 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.chromium import PHONE, launch
 
 expect.set_options(timeout=30_000)  # catches a hang, and is no speed test
 
 
 @pytest.fixture(scope="package")
 def chromium():
-    installed = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop running
-        yield playwright.chromium.launch(executable_path=next(installed, None))
+        yield launch(playwright)
 
 
 @pytest.fixture
@@ -20,8 +19,7 @@ def phone(committed_floor, live_server, chromium):
     contexts, complaints = [], []
 
     def open_on_a_phone(person, path="/", **options):
-        device = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-        context = chromium.new_context(base_url=live_server.url, **device | options)
+        context = chromium.new_context(base_url=live_server.url, **PHONE | options)
         contexts.append(context)
         if person:
             session = committed_floor.browser(person).cookies["sessionid"].value

@@ -2,9 +2,10 @@ import re
 from datetime import timedelta
 
 from claims.actions.staffing import cancel_shift
+from claims.views import live
 from notifications.queue.presence import check_in
 from shiftswap.staff.units import change_unit
-from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, words
+from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, Browser, words
 
 HTMX = {"HX-Request": "true"}
 
@@ -50,15 +51,62 @@ def test_open_takes_few_queries_however_many_postings_it_shows(
             assert browser.get("/").text.count("<article") == 30
 
 
-def test_an_unchanged_poll_is_empty_and_costs_three_queries(floor, django_assert_num_queries):
+def test_an_unchanged_poll_is_empty_and_costs_two_queries(floor, django_assert_num_queries):
     browser = floor.browser(floor.grace)
     for path in ["/", "/board/"]:
         seen = {"seen": freshness(browser.get(path))}
-        with django_assert_num_queries(3):
+        with django_assert_num_queries(2):
             assert browser.get(path, seen, headers=HTMX).status_code == 204
 
         floor.vacancy()
         assert browser.get(path, seen, headers=HTMX).status_code == 200
+
+
+def test_a_poll_that_cannot_get_its_turn_is_put_off_but_a_visit_never_is(floor):
+    browser = floor.browser(floor.denise)
+
+    with live._one_poll_at_a_time:
+        poll, visit = browser.get("/", headers=HTMX), browser.get("/")
+
+    assert (poll.status_code, poll["Retry-After"], visit.status_code) == (204, "1", 200)
+    assert browser.get("/", headers=HTMX).status_code == 200
+
+
+def test_a_winning_claim_is_twenty_statements(committed_floor, django_assert_num_queries):
+    floor = committed_floor
+    posting, browser = floor.post(floor.maria), floor.browser(floor.denise)
+    path = f"/postings/{posting.number}/claim/"
+    form = browser.form("/", path)
+
+    with django_assert_num_queries(20):  # BEGIN and COMMIT among them
+        assert "It's yours" in words(browser.post(path, form, headers=HTMX))
+
+
+def test_a_card_that_two_nurses_see_alike_still_carries_keys_of_its_own(floor):
+    path = f"/postings/{floor.post(floor.maria).number}/claim/"
+    forms = []
+    for person in [floor.denise, floor.linh]:
+        browser = Browser(enforce_csrf_checks=True)
+        browser.force_login(person)
+        forms.append(browser.form("/", path))
+        assert browser.post(path, forms[-1]).status_code == 302
+
+    assert forms[0]["form_key"] != forms[1]["form_key"]
+
+
+def test_a_card_is_drawn_again_when_anything_on_it_changes(floor):
+    floor.post(floor.maria, SAT)
+    browser = floor.browser(floor.denise)
+    assert "Sat 7a – 7p · 12 h RN · Maria Lopez 0 h → 12 h" in browser.read("/")
+
+    floor.choose(floor.maria, name="Maria Ruiz")
+    assert "RN · Maria Ruiz 0 h" in browser.read("/")
+    floor.shift(floor.denise, TUE)
+    assert "12 h → 24 h" in browser.read("/")
+    change_unit(by=floor.pat, unit=floor.unit, settings={"clock_24h": True})
+    assert "Sat 07:00 – 19:00" in browser.read("/")
+    floor.also_works_on(floor.other_unit, floor.denise)
+    assert "Maria Ruiz · 4 West" in browser.read("/")
 
 
 def test_a_poll_is_answered_afresh_each_minute(floor):

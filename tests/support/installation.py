@@ -213,7 +213,7 @@ class Phone:
     def get(self, path):
         return self.session.get(self.site + path, timeout=60)
 
-    def post(self, path, data=None, *, site=None, follow=False):
+    def post(self, path, data=None, *, site=None, follow=False, files=None):
         fields = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"], **(data or {})}
         url = (site or self.site) + path
-        return self.session.post(url, fields, timeout=60, allow_redirects=follow)
+        return self.session.post(url, fields, files=files, timeout=60, allow_redirects=follow)

@@ -11,7 +11,7 @@ SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
 
 
 def start_session(request: HttpRequest, person: Person, *, shared_computer: bool) -> None:
-    auth.login(request, person, backend="sesame.backends.ModelBackend")
+    auth.login(request, person)
     ends_at = None
     if shared_computer:
         runs_a_board = person.memberships.current().filter(access__gte=Access.CHARGE).exists()
