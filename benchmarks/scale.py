@@ -4,7 +4,7 @@ from benchmarks.costs import BATCHES, REQUESTS, least
 from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
 
-UNITS, EARLIER_ROSTERS = 100, 4
+UNITS, EARLIER_ROSTERS = 100, 5
 
 
 def measure():
@@ -12,10 +12,10 @@ def measure():
         hospital(units=UNITS, in_use=1, earlier_rosters=EARLIER_ROSTERS) as group,
         hospital(units=1) as alone,
     ):
-        for table, least_rows in [("staff_person", 6_000), ("roster_shift", 500_000)]:
-            assert group.installation.query(f"SELECT count(*) FROM {table}")[0][0] >= least_rows
         group.serve("--no-worker")
         alone.serve("--no-worker")
+        for table, least_rows in [("staff_person", 6_000), ("roster_shift", 500_000)]:
+            assert group.installation.query(f"SELECT count(*) FROM {table}")[0][0] >= least_rows
         for name, batch in REQUESTS.items():
             pairs = [(batch(group), batch(alone)) for _ in range(BATCHES)]
             large, small = map(least, zip(*pairs, strict=True))

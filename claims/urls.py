@@ -4,7 +4,7 @@ from claims.board import record_views, rule_views, shift_views
 from claims.board import views as board
 from claims.feed import feed
 from claims.publishing import views as publishing
-from claims.views import my_shifts, open_shifts, shift, trades
+from claims.views import installing, my_shifts, open_shifts, shift, trades
 
 _of_a_unit = [
     path("board/", board.board, name="board"),
@@ -44,6 +44,9 @@ _of_a_unit = [
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),
     path("mine/", my_shifts.my_shifts, name="mine"),
+    path("mine/saved/", my_shifts.saved_copy, name="mine-saved"),
+    path("manifest.json", installing.manifest, name="manifest"),
+    path("service-worker.js", installing.service_worker),
     path("feed/<str:token>/shifts.ics", feed, name="feed"),
     path("board/", board.board, name="board"),
     path("manage/", publishing.manage, name="manage"),

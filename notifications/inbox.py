@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from notifications.clock import database_now
 from notifications.duplicates import count_duplicate
-from notifications.models import Reply
+from notifications.models import Reply, Restore
 from notifications.optouts import HELP_WORDS, START_WORDS, STOP_WORDS, set_stopped, stopped_among
 from notifications.senders.base import Incoming
 
@@ -47,6 +47,8 @@ def receive(incoming: Incoming) -> None:
     means_yes = word == "YES" and not stopped_among([incoming.phone])
     if word in STOP_WORDS | START_WORDS:
         set_stopped(incoming.phone, word in STOP_WORDS, as_of=incoming.sent_at)
+    if Restore.came_after(incoming.sent_at):
+        return
     if means_yes or word not in STOP_WORDS | START_WORDS | HELP_WORDS:
         now = database_now()
         received = Received(**vars(incoming), now=now, stale=_is_stale(incoming, now))

@@ -1,7 +1,7 @@
 from notifications.delivery import send_text
 from notifications.flow import ping_heartbeat
 from notifications.polling import poll_replies, poll_statuses, settle_unknown_texts
-from notifications.pruning import prune_queue
+from notifications.pruning import prune_queue, prune_texts
 from notifications.sweep import sweep
 
 JOBS = [
@@ -12,4 +12,5 @@ JOBS = [
     poll_replies,
     ping_heartbeat,
     prune_queue,
+    prune_texts,
 ]

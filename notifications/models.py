@@ -7,7 +7,17 @@ from django.utils import timezone
 
 from notifications.queue.models import QueuedJob, Worker
 
-__all__ = ["Attempt", "Duplicate", "Hold", "Message", "OptOut", "QueuedJob", "Reply", "Worker"]
+__all__ = [
+    "Attempt",
+    "Duplicate",
+    "Hold",
+    "Message",
+    "OptOut",
+    "QueuedJob",
+    "Reply",
+    "Restore",
+    "Worker",
+]
 
 
 class Importance(models.TextChoices):
@@ -71,6 +81,7 @@ class Message(models.Model):
             models.Index(name="message_topic", fields=["topic", "phone"]),
             models.Index(name="message_phone", fields=["phone", "created_at"]),
             models.Index(name="message_scope", fields=["scope", "-id"]),
+            models.Index(name="message_trace", fields=["trace"]),
         ]
 
     @property
@@ -146,6 +157,16 @@ class Reply(models.Model):
 
     class Meta:
         indexes = [models.Index(name="reply_by_phone", fields=["phone", "sent_at"])]
+
+
+class Restore(models.Model):
+    """A backup was loaded. What fell due before then, the lost database may have dealt with."""
+
+    at = models.DateTimeField(primary_key=True)
+
+    @classmethod
+    def came_after(cls, moment: datetime | str) -> bool:
+        return cls.objects.filter(at__gt=moment).exists()
 
 
 class Duplicate(models.Model):

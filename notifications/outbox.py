@@ -12,13 +12,14 @@ from django.db.models import QuerySet
 
 from notifications.duplicates import count_duplicate
 from notifications.gsm import to_gsm
-from notifications.models import Importance, Message
+from notifications.models import Importance, Message, Restore
 from notifications.queue.timers import DISARM, Lane, Timer, arm
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
 
 NO_LONGER_TRUE = "No longer true"
+BEFORE_RESTORE = "From before a restore, so it may be out of date or already sent"
 
 # Those still waiting are dropped. The rest are never retried or resent.
 _SUPERSEDE = f"""
@@ -61,7 +62,10 @@ def queue_texts(texts: Iterable[Text], *, cause: str, now: datetime) -> list[Mes
 def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list[Message]:
     """For keys that name something made in this transaction, and so cannot have been used."""
     _supersede_older(texts)
-    messages = Message.objects.bulk_create(_message(text, cause, now) for text in texts)
+    messages = [_message(text, cause, now) for text in texts]
+    if texts and (due := current_trace().due) and Restore.came_after(due):
+        return Message.objects.bulk_create(map(_held_back, messages))
+    Message.objects.bulk_create(messages)
     arm(*map(next_try, messages))
     for message in messages:
         log.info("text queued", extra={"text": message.pk, "kind": message.kind})
@@ -109,6 +113,12 @@ def _supersede_older(texts: Iterable[Text]) -> None:
 def _supersede(where: str, parameters: Sequence[Any]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(f"{_SUPERSEDE} ({where})", parameters)
+
+
+def _held_back(message: Message) -> Message:
+    message.status = Message.Status.FAILED if message.essential else Message.Status.DROPPED
+    message.reason = BEFORE_RESTORE
+    return message
 
 
 def _message(text: Text, cause: str, now: datetime) -> Message:

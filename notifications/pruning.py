@@ -1,12 +1,15 @@
+"""Old texts lose their words. Their keys stay for ever: those are what stops a second sending."""
+
 from datetime import timedelta
 
 from django.db import connection
 
 from notifications.clock import database_now
-from notifications.models import Worker
+from notifications.models import Duplicate, Message, Worker
 from notifications.queue.timers import chore
 
 KEEP_JOB_LOG = timedelta(days=1)
+KEEP_WORDS = timedelta(days=90)
 
 
 @chore(every=timedelta(hours=1))
@@ -15,3 +18,10 @@ def prune_queue() -> None:
     Worker.objects.filter(seen_at__lt=cutoff).delete()
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM pgqueuer_log WHERE created < %s", [cutoff])
+
+
+@chore(every=timedelta(hours=1))
+def prune_texts() -> None:
+    cutoff = database_now() - KEEP_WORDS
+    Message.objects.filter(expires_at__lt=cutoff).exclude(body="").update(body="")
+    Duplicate.objects.filter(at__lt=cutoff).delete()

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 class Trace:
     id: str
     started_by: str
+    due: str = ""  # of the timer that is running, if one is; in ISO form
 
 
 UNTRACED = Trace(id="", started_by="a direct call")
@@ -25,9 +26,9 @@ def current_trace() -> Trace:
 
 
 @contextmanager
-def tracing(started_by: str, *, continuing: str = "") -> Iterator[Trace]:
+def tracing(started_by: str, *, continuing: str = "", due: str = "") -> Iterator[Trace]:
     """Name who started the work inside; `continuing` is the id of the work that led to it."""
-    trace = Trace(id=continuing or secrets.token_hex(8), started_by=started_by)
+    trace = Trace(id=continuing or secrets.token_hex(8), started_by=started_by, due=due)
     token = _current.set(trace)
     try:
         yield trace

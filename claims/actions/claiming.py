@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from claims.actions.allowance import require_allowance
 from claims.actions.splitting import Span, require_part
 from claims.actions.winning import TAKEN, win
 from claims.judging import Judge
@@ -31,6 +32,7 @@ def claim_posting(
         posting = _where_it_is_now(posting, part)
         if posting.status_at(change.now) != Posting.Status.OPEN:
             raise _too_late(by, posting)
+        require_allowance(change, member.person)
         hours = part or Span.of(posting)
         _require_on_offer(change, posting, hours)
         if asked_at:

@@ -6,6 +6,7 @@ from datetime import date, time
 
 from django.db.models import Q
 
+from claims.actions.allowance import draw_on_allowance
 from claims.actions.closing import close_posting, close_trades
 from claims.actions.entering import enter_shift
 from claims.actions.opening import Terms, closing_time, open_posting
@@ -113,6 +114,9 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
         raise Refusal("Its last posting is just closing. Try again in a moment.")
     if Claim.objects.pending().filter(in_return=shift).exists():
         raise Refusal("This shift is part of a trade that is waiting for approval.")
+
+    if shift.holder and change.is_by(shift.holder_id):
+        draw_on_allowance(change, shift.holder)
 
     terms = replace(terms, note=note, posted_by_id=change.actor.pk if change.actor else None)
     posting = open_posting(change, shift, hours, terms)

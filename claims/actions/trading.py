@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from claims.actions.allowance import draw_on_allowance
 from claims.actions.claiming import NAMED_ONLY
 from claims.actions.closing import close_trades
 from claims.actions.opening import Terms
@@ -35,6 +36,7 @@ def propose_trade(*, by: Person, mine: Shift, theirs: Shift, asked: Person) -> T
                 f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first."
             )
         _verdict(change, mine, theirs)
+        draw_on_allowance(change, by)
 
         posting = _carrier(change, by, mine, theirs)
         trade = Trade.objects.create(

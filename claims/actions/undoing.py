@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from claims.actions.allowance import count_her_texts
 from claims.actions.closing import close_posting
 from claims.actions.opening import Terms, reopen, repost
 from claims.actions.releasing import end_pending_claim, release
@@ -34,6 +35,7 @@ def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None
             change.lock_people(by.pk, claim.posting.giver_id)
             _require_reversible(change, claim)
             _give_back(change, claim)
+        count_her_texts(change, by)
 
 
 def _retract(change: Change, claim: Claim) -> None:

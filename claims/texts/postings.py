@@ -6,6 +6,8 @@ from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person, Unit
 from shiftswap.staff.texting import short
 
+OFFER = "offer"
+
 
 def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
     role, hours, link = short(posting.shift.role.name), when(unit, posting), link_to(posting)
@@ -13,9 +15,9 @@ def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
         says = f"{short(posting.giver.name)} wants to trade {hours} ({role}). See {link}"
     else:
         says = f"open {role} shift {hours}. Reply TAKE {posting.number} or see {link}"
-    return routine(
-        to, posting, "offer", f"urgent {says}" if urgent and not posting.wants_trade else says
-    )
+    if urgent and not posting.wants_trade:
+        says = f"urgent {says}"
+    return routine(to, posting, f"urgent {OFFER}" if urgent else OFFER, says)
 
 
 def warning(unit: Unit, posting: Posting, to: Person) -> News:

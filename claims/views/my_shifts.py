@@ -9,6 +9,7 @@ from datetime import date, datetime, timedelta
 from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -42,17 +43,32 @@ def my_shifts(request: SignedIn) -> HttpResponse:
     )
     for shift in in_view:
         by_day[shift.unit.clock.date_of(shift.starts_at)].append(_mine(shift, now))
-    coming = _hers(viewer).filter(ends_at__gt=now)[:MOST_LISTED]
     page = {
         "today": today,
         "month": month,
         "earlier": month - timedelta(days=1),
         "later": month + timedelta(days=31),
         "weeks": [[(day, by_day[day]) for day in week] for week in weeks],
-        "waiting": viewer.person.claims.pending().with_details().filter(lapses_at__gt=now),
-        "coming": [_mine(shift, now) for shift in coming],
     }
-    return render(request, "nurse/mine.html", page)
+    return render(request, "nurse/mine.html", page | _ahead(viewer, now))
+
+
+@signed_in
+@require_safe
+def saved_copy(request: SignedIn) -> HttpResponse:
+    """Drawn without the request, so that no form or token is left on the phone."""
+    viewer, now = request.viewer, timezone.now()
+    page = {"person": viewer.person, "units": viewer.units(), "now": now}
+    return HttpResponse(render_to_string("nurse/saved.html", page | _ahead(viewer, now)))
+
+
+def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
+    coming = _hers(viewer).filter(ends_at__gt=now)[:MOST_LISTED]
+    waiting = viewer.person.claims.pending().filter(lapses_at__gt=now)
+    return {
+        "coming": [_mine(shift, now) for shift in coming],
+        "waiting": waiting.select_related("posting__unit"),
+    }
 
 
 def _hers(viewer: Viewer) -> ShiftQuerySet:

@@ -16,6 +16,7 @@ from claims.models import Trade
 from claims.views.live import freshness_for
 from shiftswap.staff.access import Viewer
 from shiftswap.staff.models import Access
+from shiftswap.staff.signin.sessions import is_shared_computer
 
 
 def tabs(request: HttpRequest) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     return {
         "demo": settings.DEMO,
         "viewer": viewer,
+        "on_her_own_phone": not is_shared_computer(request),
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
         "open_count": SimpleLazyObject(lambda: _open_count(viewer, now)),

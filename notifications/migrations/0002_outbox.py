@@ -51,6 +51,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Restore",
+            fields=[
+                ("at", models.DateTimeField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Worker",
             fields=[
                 ("name", models.TextField(primary_key=True, serialize=False)),
@@ -134,6 +140,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["topic", "phone"], name="message_topic"),
                     models.Index(fields=["phone", "created_at"], name="message_phone"),
                     models.Index(fields=["scope", "-id"], name="message_scope"),
+                    models.Index(fields=["trace"], name="message_trace"),
                 ],
             },
         ),

@@ -28,7 +28,8 @@ def all_jobs() -> dict[str, Job[...]]:
 
 def run_job(headers: Mapping[str, Any]) -> None:
     name = headers["job"]
-    with tracing(f"job {name} on worker {this_process()}", continuing=headers["trace"]):
+    started_by = f"job {name} on worker {this_process()}"
+    with tracing(started_by, continuing=headers["trace"], due=headers["due"]):
         try:
             all_jobs()[name].run(**headers["arguments"])
         except Exception:

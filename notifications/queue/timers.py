@@ -82,6 +82,7 @@ def arm(*timers: Timer) -> None:
                     "job": timer.job,
                     "arguments": timer.arguments,
                     "trace": timer.trace or trace,
+                    "due": timer.at.isoformat(),
                 },
             )
             # A fixed order, or two transactions arming the same timers could deadlock.

@@ -81,6 +81,7 @@ class Person(AbstractBaseUser):
     quiet_from = models.TimeField(default=time(22))
     quiet_until = models.TimeField(default=time(7))
     wake_for_urgent = models.BooleanField(default=False)
+    paused_until = models.DateTimeField(null=True)  # she has set off too many texts
 
     USERNAME_FIELD = "phone"
     # Set when she is loaded for a request, in the same query.
@@ -141,7 +142,10 @@ class Event(models.Model):
     trace = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(name="event_by_unit", fields=["unit", "-id"])]
+        indexes = [
+            models.Index(name="event_by_unit", fields=["unit", "-id"]),
+            models.Index(name="event_by_time", fields=["unit", "at"]),
+        ]
 
 
 class Submission(models.Model):

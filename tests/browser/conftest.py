@@ -4,6 +4,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.chromium import PHONE, launch
 
 expect.set_options(timeout=30_000)  # catches a hang, and is no speed test
+# Its background requests would outlive the test, and meet a database that is being emptied.
+NO_SERVICE_WORKER = {"service_workers": "block"}
 
 
 @pytest.fixture(scope="package")
@@ -19,7 +21,9 @@ def phone(committed_floor, live_server, chromium):
     contexts, complaints = [], []
 
     def open_on_a_phone(person, path="/", **options):
-        context = chromium.new_context(base_url=live_server.url, **PHONE | options)
+        context = chromium.new_context(
+            base_url=live_server.url, **PHONE | NO_SERVICE_WORKER | options
+        )
         contexts.append(context)
         if person:
             session = committed_floor.browser(person).cookies["sessionid"].value

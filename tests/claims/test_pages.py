@@ -84,13 +84,14 @@ def test_a_winning_claim_is_twenty_statements(committed_floor, django_assert_num
 
 def test_a_card_that_two_nurses_see_alike_still_carries_keys_of_its_own(floor):
     path = f"/postings/{floor.post(floor.maria).number}/claim/"
-    forms = []
-    for person in [floor.denise, floor.linh]:
-        browser = Browser(enforce_csrf_checks=True)
+    browsers = [Browser(enforce_csrf_checks=True), Browser(enforce_csrf_checks=True)]
+    for browser, person in zip(browsers, [floor.denise, floor.linh], strict=True):
         browser.force_login(person)
-        forms.append(browser.form("/", path))
-        assert browser.post(path, forms[-1]).status_code == 302
 
+    forms = [browser.form("/", path) for browser in browsers]
+
+    for browser, form in zip(browsers, forms, strict=True):
+        assert browser.post(path, form).status_code == 302
     assert forms[0]["form_key"] != forms[1]["form_key"]
 
 

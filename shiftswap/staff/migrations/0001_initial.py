@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
                 ("quiet_from", models.TimeField(default=datetime.time(22, 0))),
                 ("quiet_until", models.TimeField(default=datetime.time(7, 0))),
                 ("wake_for_urgent", models.BooleanField(default=False)),
+                ("paused_until", models.DateTimeField(null=True)),
             ],
             options={
                 "abstract": False,
@@ -245,5 +246,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="event",
             index=models.Index(fields=["unit", "-id"], name="event_by_unit"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["unit", "at"], name="event_by_time"),
         ),
     ]

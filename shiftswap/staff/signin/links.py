@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -15,6 +16,9 @@ from shiftswap.staff.models import Access, Membership, Person, Unit
 from shiftswap.staff.people import outranks_everywhere
 from shiftswap.staff.refusals import NotYours, Refusal
 from shiftswap.staff.texting import compose
+
+MOST_INVITATIONS_A_DAY = 5
+DAY = timedelta(hours=24)
 
 
 def issue_link(*, by: Actor, member: Membership) -> str:
@@ -58,6 +62,12 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
             person = member.person
             if not person.phone or member.left_at:
                 raise Refusal(f"{person.name} has no phone on this unit's staff list.")
+            lately = unit.events.filter(kind="invited", person=person, at__gt=change.now - DAY)
+            if lately.count() >= MOST_INVITATIONS_A_DAY:
+                raise Refusal(
+                    f"{person.name} has had {MOST_INVITATIONS_A_DAY} invitations in a day. "
+                    "Show a QR code instead."
+                )
             event = change.record("invited", f"{by.name} invited {person.name}.", person=person)
             text = compose(
                 unit=unit,

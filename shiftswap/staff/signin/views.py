@@ -32,4 +32,6 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     auth.logout(request)
-    return redirect("account_request_login_code")
+    response = redirect("account_request_login_code")
+    response["Clear-Site-Data"] = '"storage"'  # the saved copy of her shifts
+    return response

@@ -1,0 +1,30 @@
+-- Runs in the transaction that loads a backup, so no worker ever sees the data without it.
+-- It comes before the migrations, and so must suit the tables of every release.
+
+DO $$ BEGIN
+    IF EXISTS (SELECT FROM django_migrations WHERE app || '.' || name <> ALL({known_migrations})) THEN
+        RAISE EXCEPTION 'It was made by a newer ShiftSwap. Upgrade this one first.';
+    END IF;
+END $$;
+
+INSERT INTO notifications_restore VALUES (clock_timestamp());
+
+-- No old text goes. Those that matter show on the board, for a person to judge.
+UPDATE notifications_message
+SET status = CASE importance WHEN 'essential' THEN 'failed' ELSE 'dropped' END,
+    reason = {before_restore},
+    body = CASE WHEN secret THEN '' ELSE body END
+WHERE status IN ('queued', 'sending', 'unknown');
+UPDATE notifications_attempt SET check_at = NULL WHERE check_at IS NOT NULL;
+DELETE FROM pgqueuer WHERE entrypoint <> 'timers';
+UPDATE pgqueuer SET status = 'queued', queue_manager_id = NULL WHERE status = 'picked';
+DELETE FROM notifications_hold;
+DELETE FROM notifications_worker;
+
+-- Phones hold numbers that the lost database gave out. The jump grows by the second, so that
+-- restoring the same backup again does not reuse the numbers of the first restore either.
+SELECT setval(
+    pg_get_serial_sequence('claims_posting', 'number'),
+    nextval(pg_get_serial_sequence('claims_posting', 'number')) + 100000
+        + (SELECT coalesce(abs(extract(epoch FROM now() - max(at))), 0)::bigint FROM staff_event)
+);

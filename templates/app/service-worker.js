@@ -1,0 +1,26 @@
+// With no signal, or too little, Open and My shifts give way to the copy that offline.js saved.
+const PAGES = ["{% url 'open' %}", "{% url 'mine' %}"];
+const PATIENCE_MS = 8000;
+
+async function liveOrSaved(request) {
+  const live = fetch(request);
+  const saved = await caches.match("{% url 'mine-saved' %}", { ignoreVary: true });
+  if (!saved) return live;
+  const tooSlow = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, saved));
+  return Promise.race([live.catch(() => saved), tooSlow]);
+}
+
+// A static file's name changes with its contents, so a kept one is never stale.
+async function keptOrLive(request) {
+  return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
+}
+
+addEventListener("install", () => skipWaiting());
+addEventListener("activate", (event) => event.waitUntil(clients.claim()));
+addEventListener("fetch", (event) => {
+  const { request } = event;
+  const { pathname } = new URL(request.url);
+  if (request.method !== "GET") return;
+  if (request.mode === "navigate" && PAGES.includes(pathname)) event.respondWith(liveOrSaved(request));
+  if (pathname.startsWith("{% get_static_prefix %}")) event.respondWith(keptOrLive(request));
+});

@@ -1,0 +1,80 @@
+"""Every page, as each kind of person sees it: with axe, on a narrow screen, and by keyboard."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.sitemap import addresses
+
+NARROW = {"width": 320, "height": 640}
+UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
+LARGE_TEXT = "document.documentElement.style.fontSize = '200%'"
+# Tables that scroll within their own frame are meant to.
+STICKING_OUT = """[...document.querySelectorAll("body *")]
+    .filter((one) => !one.closest(".wall, .drawn, .sr-only, select"))
+    .filter((one) => one.getBoundingClientRect().right > 320.5)
+    .map((one) => one.outerHTML.slice(0, 80))"""
+
+
+def pages_of(floor, person, site):
+    answers = map(floor.browser(person).get, site.values())
+    return {
+        one.request["PATH_INFO"]
+        for one in answers
+        if one.status_code in {200, 410} and "html" in one["Content-Type"]
+    }
+
+
+@pytest.mark.logs_errors  # /readyz, with no worker
+@pytest.mark.parametrize("who", ["pat", "maria", None])
+def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
+    site, person = addresses(floor), who and getattr(floor, who)
+    if person:
+        floor.choose(person, welcomed=False)
+    page, axe, faults = phone(person, "/terms/", viewport=NARROW, is_mobile=False), Axe(), []
+    paths = pages_of(floor, person, site) - (pages_of(floor, None, site) if person else set())
+
+    for path in [*sorted(paths), "/nowhere/"]:
+        page.goto(path)
+        page.evaluate(UNFOLD)
+        for scheme in ["light", "dark"]:
+            page.emulate_media(color_scheme=scheme)
+            for fault in axe.run(page).response["violations"]:
+                faults.append((path, scheme, fault["id"], fault["nodes"][0]["html"]))
+        faults += [(path, one) for one in page.evaluate(STICKING_OUT)[:1]]
+        page.evaluate(LARGE_TEXT)
+        faults += [(path, "200%", one) for one in page.evaluate(STICKING_OUT)[:1]]
+
+    assert len(paths) >= 4
+    assert faults == []
+
+
+def press(page, name):
+    """Tabs on to the control with these words, and presses Enter."""
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        focused = page.locator(":focus")
+        if focused.count() and name in " ".join(focused.text_content().split()):
+            expect(focused).to_have_css("outline-style", "solid")
+            page.keyboard.press("Enter")
+            return
+    raise AssertionError(f"Tab never reaches {name}")
+
+
+def test_a_swap_and_its_decision_by_keyboard_alone(floor, phone):
+    floor.rules(review_all=True)
+    shift = floor.shift(floor.maria)
+
+    maria = phone(floor.maria, "/mine/")
+    press(maria, "Post Wed")
+    press(maria, "Post shift")
+    expect(maria.locator("#whose")).to_have_text("It is still your shift")
+
+    denise = phone(floor.denise)
+    press(denise, "Claim")
+    expect(denise.locator("article:focus")).to_contain_text("Not yours yet")
+
+    grace = phone(floor.grace, "/board/")
+    press(grace, "Deny")
+    expect(grace.locator("main")).to_contain_text("Denied.")
+    assert floor.holder(shift) == floor.maria

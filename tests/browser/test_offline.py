@@ -1,0 +1,80 @@
+import json
+from datetime import timedelta
+
+import pytest
+from playwright.sync_api import Error, expect
+
+from notifications.clock import database_now
+from shiftswap.staff.signin.links import issue_link
+from tests.browser.hands import tap
+from tests.support.floor import SAT
+from tests.support.installation import eventually
+
+SAVED = "async () => (await caches.match('/mine/saved/', {ignoreVary: true}))?.text()"
+
+
+def lose_signal(page):
+    """Playwright's own offline switch does not reach a service worker's requests."""
+    page.context.route("**", lambda route: route.abort("internetdisconnected"))
+
+
+def with_her_shifts_saved(phone, person):
+    page = phone(person, service_workers="allow")
+    eventually(lambda: page.evaluate(SAVED))
+    return page
+
+
+def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, phone):
+    floor.shift(floor.denise, SAT)
+    floor.post(floor.maria)
+    denise = with_her_shifts_saved(phone, floor.denise)
+    tap(denise, "Claim")
+    eventually(lambda: "Wed Mar 3" in denise.evaluate(SAVED))
+
+    lose_signal(denise)
+    denise.clock.set_fixed_time(database_now() + timedelta(hours=3))
+    for path in ["/mine/", "/"]:
+        denise.goto(path)
+
+        expect(denise.locator("main")).to_contain_text("is from Mon Mar 1 9a, 3 hours ago")
+        expect(denise.locator("article")).to_contain_text(["Wed Mar 3", "Sat Mar 6"])
+        expect(denise.locator("article").first).to_have_css("border-radius", "16px")
+        assert denise.locator("form").count() == 0
+
+
+def test_signing_out_clears_it(floor, phone):
+    denise = with_her_shifts_saved(phone, floor.denise)
+    denise.goto("/me/", wait_until="networkidle")
+
+    tap(denise, "Sign out")
+
+    expect(denise.locator("h1")).to_contain_text("Sign in")
+    assert denise.evaluate(SAVED) is None
+    lose_signal(denise)
+    with pytest.raises(Error, match="net::ERR"):
+        denise.goto("/mine/")
+
+
+def test_a_shared_computer_keeps_no_copy_not_even_the_last_persons(floor, phone):
+    computer = with_her_shifts_saved(phone, floor.denise)
+    link = issue_link(by=floor.pat, member=floor.member(floor.maria))
+    computer.goto(link.removeprefix("http://testserver"))
+
+    computer.get_by_label("This is a shared computer").check()
+    computer.get_by_role("button").first.tap()
+
+    expect(computer.locator("h1")).to_have_text("Open shifts")
+    computer.wait_for_load_state("networkidle")
+    assert computer.evaluate(SAVED) is None
+
+
+def test_the_browser_finds_it_installable(floor, phone):
+    page = with_her_shifts_saved(phone, floor.denise)
+    devtools = page.context.new_cdp_session(page)
+
+    manifest = devtools.send("Page.getAppManifest")
+
+    assert manifest["errors"] == []
+    assert manifest["manifest"]["display"] == "kStandalone"
+    for icon in json.loads(manifest["data"])["icons"]:
+        assert page.request.get(icon["src"]).headers["content-type"] == "image/png"

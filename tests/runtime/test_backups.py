@@ -1,0 +1,92 @@
+import time
+
+import pytest
+
+from tests.support.installation import Installation, Phone, eventually, phone_number
+
+
+def contents(installation):
+    with installation.database.in_use():
+        tables = installation.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return {
+            table: sorted(installation.query(f"SELECT stored::text FROM {table} stored"))
+            for (table,) in tables
+        }
+
+
+@pytest.fixture
+def empty(twilio):
+    with Installation(**twilio.environment) as empty:
+        yield empty
+
+
+def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twilio, tmp_path):
+    server, backup = installation.serve("--no-worker", "--processes", 1), tmp_path / "floor.dump"
+    installation.open_floor(nurses=3, shifts=3)
+    installation.query("UPDATE staff_person SET wants_offers = true, quiet_until = quiet_from")
+    phones, (first, second, third) = installation.everyone_signed_in(), installation.shift_ids()
+    phones["Nurse 1"].post(f"/postings/{installation.post(phones['Nurse 0'], first)}/claim/")
+    still_open = installation.post(phones["Nurse 0"], second)  # its first offers are due
+    installation.run("backup", backup)
+    backed_up = contents(installation)
+    lost_number = installation.post(phones["Nurse 0"], third)
+    twilio.receive(phone_number(2), f"TAKE {still_open}")
+    installation.stop(server)
+
+    assert "Restored 3 people and 3 shifts" in empty.run("restore", backup)
+
+    restored = contents(empty)
+    assert restored.keys() == backed_up.keys()
+    changed = {table for table in restored if restored[table] != backed_up[table]}
+    assert changed == {"pgqueuer", "notifications_message", "notifications_restore"}
+    assert backup.stat().st_mode & 0o077 == 0
+
+    empty.serve("--processes", 1)
+    empty.python("from notifications.polling import poll_replies; poll_replies.run()")
+    assert empty.query("SELECT count(*) FROM notifications_reply") == [(1,)]
+    eventually(lambda: empty.query("SELECT 1 FROM claims_posting WHERE wave = 2"))
+    assert empty.query("SELECT kind, status FROM notifications_message ORDER BY id") == [
+        *[("confirmation", "failed"), ("covered", "failed")],
+        *[("offer", "dropped"), ("offer", "dropped")],
+    ]
+    assert (twilio.sent, empty.roster()[1]["name"]) == ([], "Nurse 0")
+
+    poster = Phone(empty.run("signin_link", phone_number(0)).strip())
+    new_number = empty.post(poster, third)
+    assert new_number > lost_number + 100_000
+    eventually(lambda: any(f"TAKE {new_number}" in sms.body for sms in twilio.sent))
+
+    time.sleep(1)
+    empty.run("restore", backup, "--replace")  # the same file again, under a running site
+    assert empty.post(Phone(empty.run("signin_link", phone_number(0)).strip()), third) > new_number
+
+
+def test_what_is_refused_loses_nothing(installation, tmp_path):
+    backup, other = tmp_path / "floor.dump", tmp_path / "roster.csv"
+    other.write_text("name,date")
+
+    def refusal(*command):
+        return installation.run(*command, succeeds=False)
+
+    with installation.database.in_use():
+        assert "has no units" in refusal("backup", backup)
+        installation.run("add_unit", "4 West", "--timezone", "UTC")
+        assert "is not a backup, so it was left alone" in refusal("backup", other)
+        assert "cannot be written: No such file" in refusal("backup", tmp_path / "no" / "dump")
+        installation.run("backup", backup)
+        installation.query("INSERT INTO django_migrations VALUES (999, 'claims', '9999_x', now())")
+        installation.run("backup", tmp_path / "newer.dump")
+        (tmp_path / "cut.dump").write_bytes(backup.read_bytes()[:-300])
+        before = contents(installation)
+
+        assert "already holds data" in refusal("restore", backup)
+        for name, cause in [
+            ("roster.csv", "is not a file made by"),
+            ("missing.dump", "cannot be read: No such file"),
+            ("cut.dump", "pg_restore failed, and nothing was changed"),
+            ("newer.dump", "made by a newer ShiftSwap"),
+        ]:
+            assert cause in refusal("restore", tmp_path / name, "--replace")
+
+        assert contents(installation) == before
+        assert other.read_text() == "name,date"

@@ -1,0 +1,78 @@
+"""A floor with one of everything on it, and a real address for every route."""
+
+import re
+from uuid import uuid4
+
+from django.db import connection
+from django.urls import URLResolver, get_resolver
+
+from claims.actions.configuring import add_need
+from claims.actions.trading import propose_trade
+from claims.rules.staffing import Need
+from notifications.models import Message
+from shiftswap.roster.reading.workbook import read_text
+from shiftswap.staff.signin.links import issue_link
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
+from tests.support.twilio import refuse
+
+
+def routes(resolver=None, prefix="/"):
+    """Each route's pattern, with its view."""
+    for one in (resolver or get_resolver()).url_patterns:
+        if isinstance(one, URLResolver):
+            yield from routes(one, f"{prefix}{one.pattern}")
+        else:
+            yield f"{prefix}{one.pattern}", one.callback
+
+
+def short(pattern):
+    return re.sub(r"<.*?>", "*", pattern)
+
+
+def addresses(floor):
+    """By short pattern. Maria's shift is posted, and she is asked for a trade."""
+    floor.qualify(floor.maria, "ACLS")
+    add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    floor.shift(floor.grace, MON)
+    floor.vacancy(TUE, NIGHT)
+    posting = floor.post(floor.maria, WED, note="School play.")
+    hers, theirs = floor.shift(floor.maria, SUN), floor.shift(floor.denise, SAT)
+    trade = propose_trade(by=floor.denise, mine=theirs, theirs=hers, asked=floor.maria)
+    floor.work()
+    floor.twilio.will(refuse(21614))
+    floor.claim(floor.denise, floor.post(floor.linh, FRI))
+    floor.work()
+    floor.rules(review_all=True)
+    waiting = floor.claim(floor.linh, floor.post(floor.denise, THU, NIGHT))
+    floor.rules(review_all=False)
+    sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
+    upload = floor.unit.uploads.create(name="March.csv", sheets=[vars(one) for one in sheets])
+    values = {
+        "unit_id": floor.unit.pk,
+        "shift_id": posting.shift_id,
+        "number": posting.number,
+        "trade_id": trade.pk,
+        "message_id": Message.objects.get(status="failed").pk,
+        "member_id": floor.member(floor.maria).pk,
+        "role_id": floor.member(floor.maria).role_id,
+        "upload_id": upload.pk,
+        "iso_date": WED,
+        "attempt_id": uuid4(),
+        "token": issue_link(by=floor.pat, member=floor.member(floor.keisha)).split("/")[-2],
+    }
+
+    def address(pattern):
+        own = {"number": waiting.request_number} if "/requests/" in pattern else {}
+        own |= {"token": floor.maria.feed_token} if "/feed/" in pattern else {}
+        return re.sub(r"<\w+:(\w+)>", lambda name: str((values | own)[name[1]]), pattern)
+
+    return {short(pattern): address(pattern) for pattern, _ in routes()}
+
+
+def everything_stored():
+    """Every row, but for sessions and the counts behind the sign-in limits."""
+    tables = set(connection.introspection.table_names()) - {"django_session", "cache"}
+    each = (f"SELECT '{table}', stored::text FROM {table} stored" for table in tables)
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(each))
+        return set(cursor.fetchall())
