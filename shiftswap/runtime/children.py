@@ -13,17 +13,21 @@ from typing import Any
 
 import django
 from django.core.management import call_command
+from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 log = logging.getLogger(__name__)
 
 RESTART_SECONDS = 1
+DATABASE_PATIENCE_SECONDS = 4
 
 
 def load_site(target: str) -> Any:
     _stop_with_parent()
     site = import_string(target)
+    # Each thread can have a connection, so a wait for one means that the database is away.
+    connection.settings_dict["OPTIONS"]["pool"]["timeout"] = DATABASE_PATIENCE_SECONDS
     get_resolver().check()  # imports every view, so that the first visitor need not wait for it
     # The collector need never look through what is loaded by now, nor run many times a request.
     gc.freeze()
