@@ -22,7 +22,8 @@ function sayAge(time) {
   const minutes = Math.max(Math.round((Date.now() - Date.parse(time.dateTime)) / 60000), 0);
   const [count, unit] =
     minutes < 120 ? [minutes, "minute"] : minutes < 2880 ? [minutes / 60, "hour"] : [minutes / 1440, "day"];
-  time.textContent = `, ${new Intl.RelativeTimeFormat("en").format(-Math.floor(count), unit)}`;
+  const age = new Intl.RelativeTimeFormat("en").format(-Math.floor(count), unit);
+  time.textContent = `, ${minutes ? age : "just now"}`;
 }
 
 document.querySelectorAll("#age").forEach(sayAge);

@@ -26,7 +26,8 @@ def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
 
 
 def search_history(unit: Unit, query: str) -> QuerySet[Event]:
-    events = unit.events.order_by("-pk")
+    # A trade is recorded once for each of its shifts, in the same words.
+    events = unit.events.exclude(kind="traded_back").order_by("-pk")
     for word in query.split()[:MOST_SEARCH_WORDS]:
         events = events.filter(Q(summary__icontains=word) | Q(private__icontains=word))
     return events

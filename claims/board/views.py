@@ -1,6 +1,7 @@
 """Board: who is coming, and where are the holes?"""
 
 from datetime import timedelta
+from statistics import mode
 
 from django import forms
 from django.http import Http404, HttpResponse
@@ -90,7 +91,9 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
 
 @for_unit(Access.CHARGE)
 def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
-    form = PostingForm(posted(request), initial={"day": date_in(request.GET.get("day", ""))})
+    roles = unit.memberships.current().values_list("role", flat=True)
+    initial = {"day": date_in(request.GET.get("day", "")), "role": mode(roles)}
+    form = PostingForm(posted(request), initial=initial)
     form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
     if qualifications_of(unit):
         form.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")

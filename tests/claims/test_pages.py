@@ -173,6 +173,15 @@ def test_the_board_shows_a_hole_until_it_is_filled(floor):
     assert "Fri Mar 5 2/2" in browser.read("/board/")
 
 
+def test_a_new_vacancy_starts_out_in_the_commonest_role(floor):
+    floor.also_works_on(floor.other_unit, floor.keisha, role="CNA")
+    aide = floor.hire("Ada Aide", role="CNA", unit=floor.other_unit).memberships.get()
+
+    page = floor.browser(floor.outsider).get(f"/units/{floor.other_unit.pk}/vacancies/new/")
+
+    assert f'value="{aide.role_id}" selected' in page.text
+
+
 def test_a_withdrawn_vacancy_is_still_a_hole_until_it_is_cancelled(floor):
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)

@@ -44,6 +44,10 @@ def find_phone(typed: str) -> str:
 class RequestCodeForm(RequestLoginCodeForm):  # type: ignore[misc]
     shared = forms.BooleanField(label="This is a shared computer", required=False)
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.order_fields(["phone"])
+
     def clean(self) -> dict[str, Any]:
         context.request.session[_SHARED] = self.cleaned_data.get("shared", False)
         context.request.session[_HER_PHONE] = self.cleaned_data.get("phone")
