@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from claims.actions.claiming import NAMED_ONLY
 from claims.actions.splitting import parts_of
-from claims.judging import Judge
+from claims.judging import Hours, Judge
 from claims.models import LIVE, Claim, Posting, Trade
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
@@ -43,8 +43,9 @@ class Card:
         return self.unit.clock.day(self.posting.starts_at)
 
     @property
-    def hours(self) -> Claim | Posting:
-        return self.claim or self.posting
+    def hours(self) -> Hours:
+        """Once it is hers, what she holds: she may have taken part, or it may have been retimed."""
+        return self.claim or (self.posting.shift if self.state == State.WON else self.posting)
 
     @property
     def offers_parts(self) -> bool:

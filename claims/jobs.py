@@ -1,5 +1,5 @@
 from claims.timers.approvals import escalate_request, lapse_request
-from claims.timers.expiry import expire_posting
+from claims.timers.expiry import expire_posting, expire_trade
 from claims.timers.offers import send_offers
 from claims.timers.reminders import remind_taker
 from claims.timers.summary import arm_summaries, summary_due
@@ -8,6 +8,7 @@ from claims.timers.warnings import warn_untaken
 
 JOBS = [
     expire_posting,
+    expire_trade,
     send_offers,
     warn_untaken,
     remind_taker,

@@ -99,7 +99,9 @@ def _answering_refusals(
     try:
         yield
     except Refusal as refusal:
-        says = f"{when(unit, hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
+        # If it is hers, name what she holds, which may be a part or may have been retimed.
+        hers = viewer.person.shifts.standing().filter(pk=posting.shift_id).first()
+        says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
         _answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
 
 

@@ -53,6 +53,7 @@ urlpatterns = [
     path("shifts/new/", shift.post_unlisted, name="post-unlisted"),
     path("shifts/<int:shift_id>/", shift.shift, name="shift"),
     path("shifts/<int:shift_id>/post/", shift.post, name="post"),
+    path("shifts/<int:shift_id>/remove/", shift.remove, name="remove"),
     path("shifts/<int:shift_id>/options/", shift.post_with_options, name="post-options"),
     path("shifts/<int:shift_id>/trades/", trades.find, name="find-trade"),
     path("shifts/<int:shift_id>/sick/", shift_views.sick_call, name="sick-call"),

@@ -44,6 +44,9 @@ def send_text(*, message_id: int) -> None:
 @transaction.atomic
 def _begin_attempt(message_id: int) -> Attempt | None:
     same_thread = Message.objects.filter(phone=OuterRef("phone"), topic=OuterRef("topic"))
+    earlier_wide = Message.objects.filter(
+        phone=OuterRef("phone"), pk__lt=OuterRef("pk"), wide=True, status__in=["queued", "sending"]
+    )
     message = (
         Message.objects.select_for_update(no_key=True)
         .annotate(
@@ -51,6 +54,7 @@ def _begin_attempt(message_id: int) -> Attempt | None:
             held=Exists(Hold.objects.all()),
             stopped=Exists(OptOut.objects.filter(phone=OuterRef("phone"), stopped=True)),
             behind_another=Exists(same_thread.filter(status=Message.Status.SENDING)),
+            behind_a_wide_one=Exists(earlier_wide),
         )
         .filter(pk=message_id)
         .first()
@@ -64,7 +68,9 @@ def _begin_attempt(message_id: int) -> Attempt | None:
         expire(message)
     elif message.stopped:
         finish(message, Message.Status.FAILED, OPTED_OUT)
-    elif message.topic and message.behind_another:
+    elif (message.topic and message.behind_another) or (
+        message.essential and message.behind_a_wide_one
+    ):
         # Or this one could overtake it, and leave the outdated text last on the phone.
         try_again(message, at=now + TURN_WAIT, reason="Behind an earlier text to this phone")
     elif not message.held or holds.take_probe(now):

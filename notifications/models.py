@@ -46,6 +46,8 @@ class Message(models.Model):
     secret = models.BooleanField(default=False)  # the body signs someone in
     scope = models.TextField()  # whose business it is, in the caller's own terms
     topic = models.TextField(blank=True)  # a newer text on a topic supersedes older ones
+    # It speaks of more than its topic, so nothing can stand in for it, and nothing may pass it.
+    wide = models.BooleanField(default=False)
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
     reason = models.TextField(blank=True)  # why it waits, failed or was dropped
@@ -87,6 +89,11 @@ class Message(models.Model):
     @property
     def essential(self) -> bool:
         return self.importance == Importance.ESSENTIAL
+
+    def is_overtaken(self) -> bool:
+        """Sent again now, it would arrive after news that may contradict it."""
+        later = Message.objects.filter(phone=self.phone, pk__gt=self.pk, tries__gt=0)
+        return self.wide and later.filter(importance=Importance.ESSENTIAL).exists()
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at

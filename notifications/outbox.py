@@ -39,6 +39,7 @@ class Text:
     scope: str
     expires_at: datetime
     topic: str = ""
+    wide: bool = False
     secret: bool = False
 
     @classmethod

@@ -104,6 +104,7 @@ def _resend_if_essential(attempt: Attempt, now: datetime) -> None:
         and message.essential
         and message.still_useful(now)
         and not message.handled
+        and not message.is_overtaken()
         and message.attempts.filter(status=Attempt.Status.UNKNOWN).count() == 1
     ):
         try_again(message, at=now, reason="No sign that it was sent, so it goes once more")

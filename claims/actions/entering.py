@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
+from claims.actions.checking import override_note
+from claims.actions.splitting import Span
+from claims.judging import Judge, member_of
 from claims.rules.verdict import first_clash
 from claims.schedules import Commitments, slot_of
 from claims.texts import announce, describe, staffing
@@ -14,12 +17,20 @@ from shiftswap.staff.refusals import Refusal
 FURTHEST_AHEAD = timedelta(days=730)
 
 
-def add_shift(*, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time) -> Shift:
+def add_shift(
+    *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, reason: str = ""
+) -> Shift:
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
+        change.lock_people(holder.pk)
+        member = member_of(change.unit, holder.pk)
+        without_it = Judge([member], [Span(*hours)], claimed_at=None)
         shift = enter_shift(change, *hours, Shift.Source.CHARGE, holder=holder)
+        override = override_note(change, without_it.taking(member, shift), reason, [holder.pk])
         summary = f"{by.name} gave {holder.name} {describe(change.unit, shift)}."
-        event = change.record("shift_added", summary, person=holder, shift_id=shift.pk)
+        event = change.record(
+            "shift_added", summary, person=holder, shift_id=shift.pk, private=override
+        )
         if holder.last_login:  # typing in a first roster must not text a floor that has not joined
             announce(change, event, staffing.put_on(change, shift, holder))
         return shift

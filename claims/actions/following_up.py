@@ -15,7 +15,8 @@ TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
 
 
 def can_resend(message: Message, now: datetime) -> bool:
-    return message.status in TROUBLED and not message.secret and message.still_useful(now)
+    is_troubled = message.status in TROUBLED and not message.secret
+    return is_troubled and message.still_useful(now) and not message.is_overtaken()
 
 
 def resend_text(*, by: Actor, unit: Unit, message: Message) -> None:

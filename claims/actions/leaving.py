@@ -1,7 +1,7 @@
 """Someone leaves a unit, or comes back. Her history stays either way."""
 
 from claims.actions.releasing import end_pending_claim
-from claims.actions.staffing import vacate
+from claims.actions.vacating import vacate
 from claims.models import Claim
 from claims.texts import announce
 from notifications.models import Message

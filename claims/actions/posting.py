@@ -2,23 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, time
+from datetime import date, datetime, time
 
 from django.db.models import Q
 
 from claims.actions.allowance import draw_on_allowance
+from claims.actions.checking import as_seen, require_ahead, require_unchanged
 from claims.actions.closing import close_posting, close_trades
 from claims.actions.entering import enter_shift
 from claims.actions.opening import Terms, closing_time, open_posting
-from claims.actions.releasing import end_pending_claim
+from claims.actions.releasing import end_pending_claim, release
 from claims.actions.splitting import Span, require_part
 from claims.models import NOTE_LENGTH, Claim, Posting
 from claims.texts import announce, describe, postings
 from shiftswap.roster.models import Shift, shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
-from shiftswap.staff.models import Access, Person, Role, Unit
+from shiftswap.staff.models import Access, Event, Person, Role, Unit
 from shiftswap.staff.names import tidy
 from shiftswap.staff.refusals import AlreadyDone, Refusal
+
+HERS_ALONE = ["posted", "withdrawn"]  # all that can have happened to a shift that she may remove
 
 
 def post_shift(
@@ -29,12 +32,14 @@ def post_shift(
     part: Span | None = None,
     only_to: Sequence[Person] = (),
     wants_trade: bool = False,
+    seen: str = "",
 ) -> Posting:
     """By its holder, or by a charge nurse on her behalf."""
     with changing(shift.unit_id, by=by) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
         is_hers = change.is_by(shift.holder_id)
         change.require(Access.NURSE if is_hers else Access.CHARGE)
+        require_unchanged(shift, seen)
         if wants_trade and (part or not is_hers):
             raise Refusal("Only a whole shift can be traded, and only by its holder.")
         offered_to = [person.pk for person in only_to] or None
@@ -100,6 +105,30 @@ def withdraw_posting(*, by: Actor, posting: Posting) -> None:
         announce(change, event, *news)
 
 
+def remove_own_entry(*, by: Person, shift: Shift) -> None:
+    """A shift that she typed in wrongly. No roster has it, and nobody else ever has had."""
+    with changing(shift.unit_id, by=by, needs=Access.NURSE) as change:
+        shift = as_seen(change, shift, "")
+        if not is_own_entry(shift, by, change.now):
+            raise Refusal("Only a charge nurse can take this shift off the roster.")
+        release(change, shift)
+        shift.cancelled_at = change.now
+        shift.mark_official()
+        shift.save()
+        summary = f"{by.name} removed {describe(change.unit, shift)}, as entered by mistake."
+        change.record("cancelled", summary, person=by, shift_id=shift.pk)
+
+
+def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
+    return (
+        (shift.source, shift.listing_id, shift.cancelled_at) == (Shift.Source.NURSE, None, None)
+        and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
+        and now < shift.starts_at
+        and not Event.objects.filter(shift_id=shift.pk).exclude(kind__in=HERS_ALONE).exists()
+        and not Claim.objects.filter(in_return=shift).exists()
+    )
+
+
 def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None = None) -> Posting:
     hours, note = part or Span.of(shift), tidy(terms.note)
     if len(note) > NOTE_LENGTH:
@@ -108,7 +137,9 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     require_part(shift, shift, hours)
     if change.now >= closing_time(shift, hours):
         raise Refusal("This shift has begun. Talk to the charge nurse.")
-    if shift.postings.live().exclude(closes_at__lte=change.now).exists():
+    if posted := shift.postings.live().exclude(closes_at__lte=change.now).first():
+        if posted.offered_to == []:
+            raise Refusal("This shift is offered to colleagues for trade. Withdraw that first.")
         raise AlreadyDone("This shift is already posted.")
     if shift.postings.live().exists():
         raise Refusal("Its last posting is just closing. Try again in a moment.")
@@ -126,13 +157,6 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     if not change.is_by(shift.holder_id):
         announce(change, event, postings.posted_for_her(change, posting))
     return posting
-
-
-def require_ahead(change: Change, shift: Shift) -> None:
-    if shift.cancelled_at:
-        raise Refusal("This shift has been cancelled.")
-    if change.now >= shift.ends_at:
-        raise Refusal("This shift is over.")
 
 
 def _posted(change: Change, posting: Posting) -> str:

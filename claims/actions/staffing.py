@@ -1,65 +1,27 @@
 """The charge nurse's direct changes to the roster.
 
-Each takes `seen`, the `state_of` the shift on the page that she acted from, so that she never
+Each takes `seen`, the `state` of the shift on the page that she acted from, so that she never
 overwrites a claim that landed while she was reading.
 """
 
 from collections.abc import Sequence
-from datetime import date, time
+from datetime import date, datetime, time
 
+from claims.actions.checking import as_seen, override_note, require_unchanged
 from claims.actions.opening import Terms, repost
-from claims.actions.posting import put_on_offer, require_ahead
 from claims.actions.releasing import release
 from claims.actions.splitting import Span, carve, require_part
-from claims.actions.winning import cross, flagged_for, keep_the_rest
+from claims.actions.winning import cross, keep_the_rest
 from claims.judging import Judge, member_of
-from claims.models import Posting
 from claims.rules.verdict import Verdict
 from claims.texts import announce, describe, staffing
 from claims.timers.reminders import remind_later
-from shiftswap.roster.models import Leave, Shift, shift_hours
+from shiftswap.roster.models import Shift, shift_hours
 from shiftswap.staff.changes import Actor, Change, changing
 from shiftswap.staff.models import Access, Person
-from shiftswap.staff.names import read_reason
+from shiftswap.staff.names import name_key
 from shiftswap.staff.people import Details, enrol
 from shiftswap.staff.refusals import AlreadyDone, Refusal
-
-CHANGED_MEANWHILE = (
-    "This shift changed while you were looking, so nothing was done. Check it again."
-)
-
-
-def state_of(shift: Shift) -> str:
-    holder = "cancelled" if shift.cancelled_at else shift.holder_id
-    return f"{holder}/{shift.starts_at.timestamp():.0f}/{shift.ends_at.timestamp():.0f}"
-
-
-def record_sick_call(*, by: Actor, shift: Shift, seen: str = "", reason: str = "") -> Posting:
-    """The shift becomes the unit's vacancy, and no longer her problem."""
-    with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        shift = _as_seen(change, shift, seen)
-        absent = shift.holder
-        if absent is None:
-            raise AlreadyDone("This shift is already a vacancy.")
-        day = change.unit.clock.date_of(shift.starts_at)
-        Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
-        return vacate(
-            change, shift, private=f"Sick call. {read_reason(reason)}".strip(), urgent=True
-        )
-
-
-def vacate(
-    change: Change, shift: Shift, *, private: str = "", urgent: bool = False, tell_her: bool = True
-) -> Posting:
-    holder, news = shift.holder, release(change, shift)
-    shift.holder = None
-    shift.save(update_fields=["holder"])
-    summary = f"{change.by.name} took {holder} off {describe(change.unit, shift)}."
-    event = change.record("vacated", summary, person=holder, shift_id=shift.pk, private=private)
-    if tell_her:
-        news.append(staffing.taken_off(change, shift, holder, kept=[]))
-    announce(change, event, *news)
-    return put_on_offer(change, shift, Terms(absent_id=holder.pk if holder and urgent else None))
 
 
 def assign_shift(
@@ -73,9 +35,9 @@ def assign_shift(
 ) -> None:
     """Fills a vacancy, or moves a shift. A name stands for a float nurse who is not on file."""
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        shift = _as_seen(change, shift, seen)
+        shift = as_seen(change, shift, seen)
         if isinstance(to, str):
-            to = enrol(change, Details(name=to, phone=None, role=shift.role.name)).person
+            to = _float_nurse(change, to, shift)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
         hours, giver, member = part or Span.of(shift), shift.holder, member_of(change.unit, to.pk)
@@ -83,8 +45,10 @@ def assign_shift(
         change.lock_people(to.pk, shift.holder_id)
         posting = shift.postings.live().first()
         news = release(change, shift, covered=True)  # first, so her own claim on it is no clash
-        verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)
-        override = _override(change, verdict, reason, parties=[to.pk, shift.holder_id])
+        parties = [to.pk, shift.holder_id]
+        judge = Judge([member], [hours], claimed_at=_if_her_own(change, parties))
+        verdict = judge.taking(member, shift, hours)
+        override = override_note(change, verdict, reason, parties=parties)
 
         kept = carve(shift, hours)
         Shift.objects.filter(pk=shift.pk).update(holder=to)
@@ -110,7 +74,7 @@ def record_trade(
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
         unit, pair = (
             change.unit,
-            [_as_seen(change, *one) for one in zip([shift, other], seen, strict=True)],
+            [as_seen(change, *one) for one in zip([shift, other], seen, strict=True)],
         )
         shift, other = pair
         if not shift.holder or not other.holder or shift.holder == other.holder:
@@ -119,10 +83,10 @@ def record_trade(
         change.lock_people(one.pk, two.pk)
         news = [*release(change, shift, covered=True), *release(change, other, covered=True)]
         members = [member_of(unit, one.pk), member_of(unit, two.pk)]
-        verdict = Judge(members, pair, claimed_at=None).trading(
+        verdict = Judge(members, pair, claimed_at=_if_her_own(change, [one.pk, two.pk])).trading(
             members[0], shift, members[1], other
         )
-        override = _override(change, verdict, reason, parties=[one.pk, two.pk])
+        override = override_note(change, verdict, reason, parties=[one.pk, two.pk])
 
         cross(change, shift, other)
         summary = (
@@ -150,7 +114,7 @@ def retime_shift(
     *, by: Actor, shift: Shift, day: date, start: time, end: time, seen: str = "", reason: str = ""
 ) -> None:
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        shift = _as_seen(change, shift, seen)
+        shift = as_seen(change, shift, seen)
         was, hours = Span.of(shift), Span(*shift_hours(change.unit.clock, day, start, end))
         if hours == was:
             raise AlreadyDone("Those are its times already.")
@@ -166,11 +130,12 @@ def retime_shift(
             judge = Judge([member], [was, hours], claimed_at=None)
             # She holds it already, so whether it suits her role is not what is being decided.
             verdict = judge.taking(member, shift, gives_up=shift).without("role")
-        override = _override(change, verdict, reason, parties=[shift.holder_id])
+        override = override_note(change, verdict, reason, parties=[shift.holder_id])
 
         shift.save()
+        reposted = None
         if posting and Span.of(posting) == was and posting.offered_to != []:
-            repost(change, shift, shift, Terms.of(posting))
+            reposted = repost(change, shift, shift, Terms.of(posting))
         if shift.holder_id:
             remind_later(change, shift, shift.holder_id)
         unit = change.unit
@@ -182,13 +147,16 @@ def retime_shift(
             private=override,
             overtime=verdict.added_overtime,
         )
-        announce(change, event, *news, staffing.retimed(change, shift, was))
+        retimed = staffing.retimed(
+            change, shift, was, posting_closed=bool(posting and not reposted)
+        )
+        announce(change, event, *news, retimed)
 
 
 def set_shift_needs(*, by: Actor, shift: Shift, needs: Sequence[str]) -> None:
     """The qualifications that whoever takes it next must hold."""
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        shift = _as_seen(change, shift, "")
+        shift = as_seen(change, shift, "")
         Shift.objects.filter(pk=shift.pk).update(needs=list(needs))
         what = ", ".join(needs) or "no qualification"
         summary = f"{by.name} set {describe(change.unit, shift)} to need {what}."
@@ -199,7 +167,7 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
         if Shift.objects.get(pk=shift.pk).cancelled_at:
             raise AlreadyDone("This shift has been cancelled.")
-        shift = _as_seen(change, shift, seen)
+        shift = as_seen(change, shift, seen)
         news = release(change, shift)
         Shift.objects.filter(pk=shift.pk).update(cancelled_at=change.now)
         summary = f"{by.name} cancelled {_whose(shift)} {describe(change.unit, shift)}."
@@ -211,34 +179,30 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
     """She has typed the shift, as it now stands, into the hospital's official schedule."""
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
         shift = Shift.objects.get(pk=shift.pk)
-        if seen != state_of(shift):
-            raise Refusal(CHANGED_MEANWHILE)
+        require_unchanged(shift, seen or "never seen")
         shift.mark_official()
         shift.save(update_fields=["official_holder", "official_starts_at", "official_ends_at"])
         summary = f"{by.name} entered {describe(change.unit, shift)} in the official schedule."
         change.record("entered", summary, shift_id=shift.pk)
 
 
-def _as_seen(change: Change, shift: Shift, seen: str) -> Shift:
-    current = change.unit.shifts.select_related("holder", "role").filter(pk=shift.pk).first()
-    if current is None:
-        raise Refusal(f"That shift is not on {change.unit.name}.")
-    require_ahead(change, current)
-    if seen and seen != state_of(current):
-        raise Refusal(CHANGED_MEANWHILE)
-    return current
+def _float_nurse(change: Change, name: str, shift: Shift) -> Person:
+    """The same name is the same person, or her overlaps and hours would go unchecked."""
+    members = change.unit.memberships.current().select_related("person")
+    namesakes = [one.person for one in members if name_key(one.person.name) == name_key(name)]
+    if len(namesakes) > 1 or any(person.phone for person in namesakes):
+        raise Refusal(
+            f"{namesakes[0].name} is on the staff list. Choose that name there, "
+            "or add a word to this one if it is someone else."
+        )
+    if namesakes:
+        return namesakes[0]
+    return enrol(change, Details(name=name, phone=None, role=shift.role.name)).person
 
 
-def _override(change: Change, verdict: Verdict, reason: str, parties: list[int | None]) -> str:
-    """She may record anything but an overlap, with a reason. Returns the note for the history."""
-    flags, reason = " ".join(flagged_for(verdict)), read_reason(reason)
-    if verdict.overlaps:
-        raise Refusal(f"Nobody can be in two places. {verdict.reasons}")
-    if flags and any(change.is_by(party) for party in parties):
-        raise Refusal(f"{flags} You are part of this change, so another charge nurse must make it.")
-    if flags and not reason:
-        raise Refusal(f"{flags} To go ahead anyway, give a reason.")
-    return f"Overrode: {flags} Reason: {reason}" if flags else reason
+def _if_her_own(change: Change, parties: list[int | None]) -> datetime | None:
+    """A swap that she is part of is judged as a claim, so she cannot spare herself a review."""
+    return change.now if any(map(change.is_by, parties)) else None
 
 
 def _whose(shift: Shift) -> str:

@@ -1,8 +1,11 @@
 """Two nurses exchanging shifts. Nothing moves until both agree; then both halves do, or neither."""
 
+from collections.abc import Sequence
+
 from django.db.models import Q
 
 from claims.actions.allowance import draw_on_allowance
+from claims.actions.checking import require_unchanged
 from claims.actions.claiming import NAMED_ONLY
 from claims.actions.closing import close_trades
 from claims.actions.opening import Terms
@@ -12,6 +15,7 @@ from claims.judging import Judge, member_of
 from claims.models import Claim, Posting, Trade
 from claims.rules.verdict import Verdict
 from claims.texts import describe
+from claims.timers.expiry import trade_expiry
 from claims.timers.trades import trade_news
 from notifications.queue.timers import arm
 from shiftswap.roster.models import Shift
@@ -23,10 +27,14 @@ from shiftswap.staff.refusals import AlreadyDone, NotYours, Refusal
 MOST_PROPOSALS = 5
 
 
-def propose_trade(*, by: Person, mine: Shift, theirs: Shift, asked: Person) -> Trade:
-    """`asked` is whom she saw holding `theirs`."""
+def propose_trade(
+    *, by: Person, mine: Shift, theirs: Shift, asked: Person, seen: Sequence[str] = ("", "")
+) -> Trade:
+    """`asked` is whom she saw holding `theirs`, and `seen` the state in which she saw each."""
     with changing(mine.unit_id, by=by, needs=Access.NURSE) as change:
         mine, theirs = _tradeable(change, mine, by), _tradeable(change, theirs, asked)
+        for shift, state in zip([mine, theirs], seen, strict=True):
+            require_unchanged(shift, state)
         if asked == by:
             raise Refusal("Both of those shifts are yours.")
         if Trade.objects.proposed().filter(mine=mine, theirs=theirs).exists():
@@ -42,7 +50,7 @@ def propose_trade(*, by: Person, mine: Shift, theirs: Shift, asked: Person) -> T
         trade = Trade.objects.create(
             posting=posting, proposer=by, mine=mine, asked=asked, theirs=theirs
         )
-        arm(trade_news(trade, change.now))
+        arm(trade_news(trade, change.now), trade_expiry(trade))
         _record(change, trade, "trade_proposed", "offered")
         return trade
 
@@ -111,12 +119,20 @@ def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
 
 def _verdict(change: Change, one: Shift, other: Shift) -> Verdict:
     members = [member_of(change.unit, shift.holder_id) for shift in (one, other)]
-    verdict = Judge(members, [one, other], claimed_at=change.now).trading(
-        members[0], one, members[1], other
+    judge = Judge(members, [one, other], claimed_at=change.now)
+    verdict = judge.trading(members[0], one, members[1], other)
+    if verdict.allowed:
+        return verdict
+    # Her colleague's reasons can be private: a lapsed licence, or a shift on another unit.
+    me, gives, gets = (
+        (members[0], one, other) if change.is_by(one.holder_id) else (members[1], other, one)
     )
-    if not verdict.allowed:
-        raise Refusal(f"That trade is not allowed. {verdict.reasons}")
-    return verdict
+    own = judge.taking(me, gets, gives_up=gives)
+    why = own.reasons
+    if own.allowed:
+        unqualified = any(finding.rule == "qualification" for finding in verdict.findings)
+        why = f"It does not fit {gets.holder}'s {'qualifications' if unqualified else 'schedule'}."
+    raise Refusal(f"That trade is not allowed. {why}")
 
 
 def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:

@@ -14,10 +14,11 @@ from claims.rules.policy import Level
 from claims.texts import announce, describe, swaps
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import Change, changing
-from shiftswap.staff.models import Access, Person
+from shiftswap.staff.models import Access, Event, Person
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 
 STILL_YOURS = "It is still yours, but you can post it."
+GAINS = ["claimed", "traded", "traded_back", "assigned", "shift_added", "retimed", "republished"]
 
 
 def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None) -> None:
@@ -92,11 +93,17 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
         raise Refusal(f"{giver.name} has left the unit. {STILL_YOURS}")
     shift = claim.posting.shift
     verdict = Judge([member], [shift], claimed_at=None).taking(member, shift)
-    # Her own roster may have broken a limit all along. Only what she took on since can bar it.
-    took_more = giver.claims.filter(pk__gt=claim.pk, status__in=["held", "pending"]).exists()
     too_tiring = any(
-        one.rule in {"rest", "stretch"} and one.level == Level.NOT_ALLOWED
+        one.rule in {"rest", "stretch", "week"} and one.level >= Level.REVIEW
         for one in verdict.findings
     )
-    if verdict.overlaps or (took_more and too_tiring):
+    # Her own roster may have broken a limit all along. Only what she took on since can bar it.
+    if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
         raise Refusal(f"{giver.name} has since taken another shift around then. {STILL_YOURS}")
+
+
+def _has_taken_more(person: Person, *, since: Claim) -> bool:
+    moved = Event.objects.filter(shift_id=since.posting.shift_id, kind="claimed").latest("pk")
+    hers = person.shifts.standing().values("pk")
+    gained = Event.objects.filter(shift_id__in=hers, kind__in=GAINS, pk__gt=moved.pk)
+    return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()

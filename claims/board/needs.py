@@ -43,7 +43,7 @@ class Needs:
             giver=OuterRef("holder"),
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
             starts_at__lt=self.now + UNTAKEN_AHEAD,
-        )
+        ).exclude(offered_to=[])
         return (
             Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)
             .filter(Q(holder=None) | Exists(untaken), unit__in=self.units)

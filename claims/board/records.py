@@ -8,7 +8,6 @@ from django.db.models import F, Q, QuerySet
 from django.http import HttpResponse
 
 from claims.actions.splitting import Span
-from claims.actions.staffing import state_of
 from shiftswap.roster.export import as_text
 from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Event, Unit
@@ -48,7 +47,7 @@ class Difference:
 
     @property
     def seen(self) -> str:
-        return state_of(self.shift)
+        return self.shift.state
 
 
 def still_to_enter(unit: Unit) -> list[Difference]:

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -13,16 +14,16 @@ from django.views.decorators.http import require_POST
 
 from claims.actions import staffing
 from claims.actions.approving import approve_claim, deny_claim
+from claims.actions.vacating import record_sick_call
 from claims.models import Claim
 from claims.texts import describe
-from claims.views.forms import HoursForm, PartField, qualifications_field, staff_of
+from claims.views.forms import HoursForm, PartField, qualifications_field, reason_field, staff_of
 from claims.views.shift import visible_shift
 from shiftswap.roster.models import Shift
 from shiftswap.staff.access import SignedIn, View, for_unit, signed_in
 from shiftswap.staff.changes import not_yours
 from shiftswap.staff.forms import posted
 from shiftswap.staff.models import PERSON_NAME_LENGTH, Access, Unit
-from shiftswap.staff.names import REASON_LENGTH
 from shiftswap.staff.submissions import submit
 
 TRADES_WITHIN = timedelta(days=28)
@@ -35,18 +36,22 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
         shift = visible_shift(request, shift_id)
         if not request.viewer.has(Access.CHARGE, shift.unit_id):
             raise not_yours(shift.unit, Access.CHARGE)
-        return view(request, shift)
+        response = view(request, shift)
+        holder = shift.holder
+        if holder and not holder.phone and request.method == "POST" and _has_changed(shift):
+            messages.warning(request, f"{holder.name} has no phone on file, and has not been told.")
+        return response
 
     vars(guarded)["access_rule"] = Access.CHARGE
     return guarded
 
 
+def _has_changed(shift: Shift) -> bool:
+    return Shift.objects.get(pk=shift.pk).state != shift.state
+
+
 class ChangeForm(forms.Form):
-    reason = forms.CharField(
-        max_length=REASON_LENGTH,
-        required=False,
-        help_text="Needed only to override a rule. Only charge nurses and schedulers see it.",
-    )
+    reason = reason_field()
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
 
@@ -81,10 +86,13 @@ class RetimeForm(ChangeForm, HoursForm):
 @for_shift
 @require_POST
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
-    typed = {name: request.POST.get(name, "") for name in ("seen", "reason")}
+    seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
+    me, never_came = request.viewer.person, "never_came" in request.POST
     submit(
         request,
-        lambda: staffing.record_sick_call(by=request.viewer.person, shift=shift, **typed),
+        lambda: record_sick_call(
+            by=me, shift=shift, seen=seen, reason=reason, never_came=never_came
+        ),
         "It is the unit's vacancy now. Urgent offers are going out.",
     )
     return redirect("shift", shift.pk)
@@ -93,7 +101,7 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
 @for_shift
 def assign(request: SignedIn, shift: Shift) -> HttpResponse:
     initial = {name: request.GET.get(name, "") for name in ("to", "part")}
-    form = AssignForm(posted(request), shift, initial | {"seen": staffing.state_of(shift)})
+    form = AssignForm(posted(request), shift, initial | {"seen": shift.state})
     title = "Give it to someone else" if shift.holder else "Assign it"
     return _form_page(request, shift, form, staffing.assign_shift, title, "Assign")
 
@@ -102,7 +110,7 @@ def assign(request: SignedIn, shift: Shift) -> HttpResponse:
 def retime(request: SignedIn, shift: Shift) -> HttpResponse:
     start, end = (shift.unit.clock.local(one) for one in (shift.starts_at, shift.ends_at))
     initial = {"day": start.date(), "start": start.time(), "end": end.time()}
-    form = RetimeForm(posted(request), initial=initial | {"seen": staffing.state_of(shift)})
+    form = RetimeForm(posted(request), initial=initial | {"seen": shift.state})
     return _form_page(request, shift, form, staffing.retime_shift, "Change its times", "Save")
 
 
@@ -113,12 +121,12 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     )
     others = near.exclude(holder=None).exclude(holder=shift.holder).select_related("holder")
     # The choice carries the state that she saw, as `seen` does for the shift itself.
-    by_value = {f"{one.pk}:{staffing.state_of(one)}": one for one in others.order_by("starts_at")}
+    by_value = {f"{one.pk}:{one.state}": one for one in others.order_by("starts_at")}
     groups: dict[str, list[tuple[str, str]]] = {}
     for value, other in by_value.items():
         name = str(other.holder)
         groups.setdefault(name, []).append((value, f"{name}: {describe(shift.unit, other)}"))
-    form = ChangeForm(posted(request), initial={"seen": staffing.state_of(shift)})
+    form = ChangeForm(posted(request), initial={"seen": shift.state})
     form.fields["other"] = forms.TypedChoiceField(
         label="In exchange for",
         choices=[("", "---------"), *sorted(groups.items())],
@@ -128,7 +136,7 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     form.order_fields(["other"])
 
     def action(*, other: Shift, seen: str, **rest: Any) -> None:
-        staffing.record_trade(other=other, seen=(seen, staffing.state_of(other)), **rest)
+        staffing.record_trade(other=other, seen=(seen, other.state), **rest)
 
     return _form_page(request, shift, form, action, "Record a trade", "Record it")
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from claims.actions.configuring import qualifications_of
 from claims.actions.splitting import Span, parts_of
-from claims.actions.staffing import state_of
+from claims.actions.vacating import leaving_time
 from claims.actions.winning import flagged_for
 from claims.audience import Colleague, colleagues
 from claims.judging import Judge, judge_again
@@ -50,7 +50,8 @@ def tools_for(
     shift: Shift, posting: Posting | None, waiting: Claim | None, now: datetime
 ) -> dict[str, object]:
     tools: dict[str, object] = {
-        "seen": state_of(shift),
+        "seen": shift.state,
+        "leaves_at": leaving_time(shift, now),
         "qualifications": qualifications_of(shift.unit),
         "approval": Request.of(shift.unit, waiting) if waiting else None,
     }

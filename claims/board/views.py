@@ -18,7 +18,14 @@ from claims.board.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.board.needs import Needs
 from claims.board.records import changes_since_yesterday
 from claims.board.tools import Request
-from claims.views.forms import HoursForm, PostingForm, date_in, qualifications_field, staff_of
+from claims.views.forms import (
+    HoursForm,
+    PostingForm,
+    date_in,
+    qualifications_field,
+    reason_field,
+    staff_of,
+)
 from claims.views.live import live
 from notifications.flow import blockage
 from notifications.models import Message
@@ -126,6 +133,7 @@ def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
 def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"day": date_in(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
+    form.fields["reason"] = reason_field()
     me = request.viewer.person
     if form.is_valid() and submit(
         request, lambda: add_shift(by=me, unit=unit, **form.cleaned_data), "Added.", form=form

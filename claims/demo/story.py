@@ -8,9 +8,10 @@ from claims.actions.approving import approve_claim
 from claims.actions.claiming import claim_posting
 from claims.actions.posting import post_shift, post_vacancy, withdraw_posting
 from claims.actions.splitting import parts_of
-from claims.actions.staffing import mark_entered, record_sick_call, state_of
+from claims.actions.staffing import mark_entered
 from claims.actions.trading import accept_trade, propose_trade
 from claims.actions.undoing import undo_claim
+from claims.actions.vacating import record_sick_call
 from claims.audience import Colleague, colleagues
 from claims.board.records import still_to_enter
 from claims.demo import clock, floor
@@ -48,7 +49,7 @@ class Story:
             self.at(-ago + (50 - 7 * turn) * MINUTE)
             self.take(posting)
         for difference in still_to_enter(self.unit)[:-1]:
-            mark_entered(by=self.charge, shift=difference.shift, seen=state_of(difference.shift))
+            mark_entered(by=self.charge, shift=difference.shift, seen=difference.shift.state)
 
     def the_last_two_days(self) -> None:
         self.at(-2 * DAY)

@@ -27,6 +27,7 @@ class News:
     says: str
     importance: Importance = Importance.ESSENTIAL
     useful_until: datetime | None = None  # the shift's end, unless given
+    wide: bool = False  # it speaks of another shift too
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
@@ -52,6 +53,7 @@ def _texts(change: Change, news: Iterable[News], occasion: str) -> list[Text]:
             importance=item.importance,
             expires_at=item.useful_until or item.shift.ends_at,
             topic=item.shift.topic,
+            wide=item.wide,
         )
         for item in latest.values()
         if item.to and item.to.phone and item.to.is_active and change.now < item.shift.ends_at

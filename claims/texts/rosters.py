@@ -45,4 +45,5 @@ def changed(
         says=" ".join([*says, f"See {settings.PUBLIC_URL}{reverse('mine')}"]),
         importance=Importance.ESSENTIAL,
         expires_at=max(hours.ends_at for hours in everything),
+        wide=True,
     )

@@ -21,12 +21,14 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
     )
     if kept:
         says += f" You still work {' and '.join(when(change.unit, part) for part in kept)}."
-    return News(person, shift, "taken off", says)
+    return News(person, shift, "taken off", says, wide=bool(kept))
 
 
-def retimed(change: Change, shift: Shift, was: Hours) -> News:
+def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -> News:
     old, new = when(change.unit, was), when(change.unit, shift)
     says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
+    if posting_closed:
+        says += " Your posting is closed."
     return News(shift.holder, shift, "retimed", says)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from claims.models import Claim, Trade
+from claims.models import Claim, Posting, Trade
 from claims.texts import News, when
 from notifications.models import Importance
 from shiftswap.roster.models import Shift
@@ -29,7 +29,7 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
         covered += f" That can be undone until {deadline}; we will text you if it is."
     return [
         News(claim.taker, shift, CONFIRMATION, confirmation),
-        News(poster(claim), shift, "covered", covered),
+        News(poster(posting, other_than=claim.taker), shift, "covered", covered, wide=bool(kept)),
     ]
 
 
@@ -49,7 +49,12 @@ def undone(unit: Unit, claim: Claim) -> list[News]:
         outcome = "It is open again."
     return [
         News(claim.taker, shift, "undone", f"undone. You are not working {hours}."),
-        News(poster(claim), shift, "uncovered", f"{name} gave back {hours}. {outcome}"),
+        News(
+            poster(claim.posting, other_than=claim.taker),
+            shift,
+            "uncovered",
+            f"{name} gave back {hours}. {outcome}",
+        ),
     ]
 
 
@@ -73,10 +78,17 @@ def trade_off(unit: Unit, trade: Trade) -> News:
     return News(trade.proposer, trade.mine, "trade off", says, Importance.ROUTINE)
 
 
-def poster(claim: Claim) -> Person | None:
-    """The nurse whose shift it was or, for a vacancy, the charge nurse who posted it."""
-    person = claim.posting.giver or claim.posting.posted_by
-    return None if person == claim.taker else person
+def poster(posting: Posting, *, other_than: Person | None = None) -> Person | None:
+    """The nurse whose shift it was or, for a vacancy, its poster if she is still on the unit."""
+    person = (
+        posting.giver
+        or Person.objects.filter(
+            pk=posting.posted_by_id or 0,
+            memberships__unit=posting.unit_id,
+            memberships__left_at=None,
+        ).first()
+    )
+    return None if person == other_than else person
 
 
 def _confirmation(unit: Unit, shift: Shift, giver: Person | None) -> str:

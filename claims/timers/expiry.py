@@ -1,10 +1,10 @@
 from django.db.models import Q
 
 from claims.actions.closing import close_trades, stand_down
-from claims.models import Posting
+from claims.models import Posting, Trade
 from claims.texts import announce, describe, postings
 from claims.timers.waking import woken_for
-from notifications.queue.timers import Job
+from notifications.queue.timers import Job, Timer
 
 
 @Job
@@ -21,3 +21,15 @@ def expire_posting(*, number: int, opening: int) -> None:
         summary = f"Nobody took {describe(change.unit, posting)}. {outcome}"
         event = change.record("expired", summary, person=posting.giver, shift_id=posting.shift_id)
         announce(change, event, postings.expired(change.unit, posting))
+
+
+def trade_expiry(trade: Trade) -> Timer:
+    at = min(trade.mine.starts_at, trade.theirs.starts_at)
+    return expire_trade.timer(at, trade.posting.topic, number=trade.posting_id, trade_id=trade.pk)
+
+
+@Job
+def expire_trade(*, number: int, trade_id: int) -> None:
+    """Nobody answered before the first of its two shifts began."""
+    with woken_for(number) as (change, _):
+        close_trades(change, Q(pk=trade_id))

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from claims.models import Posting
 from claims.schedules import charges, next_awake, on_duty
-from claims.texts import postings, tell
+from claims.texts import postings, swaps, tell
 from claims.timers.waking import still_open
 from notifications.queue.timers import Job, Timer, arm
 from shiftswap.staff.changes import Change
@@ -20,6 +20,7 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
         )
         for hours in HOURS_BEFORE
         if (at := posting.starts_at - timedelta(hours=hours)) > change.now
+        and posting.offered_to != []
     ]
 
 
@@ -54,5 +55,5 @@ def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
 
 
 def _concerned(posting: Posting, change: Change) -> set[Person]:
-    poster = posting.giver or posting.posted_by
+    poster = swaps.poster(posting)
     return {*on_duty(charges(change.unit), change.unit, change.now), *([poster] if poster else [])}

@@ -14,6 +14,7 @@ from shiftswap.roster.reading.dates import YEARS
 from shiftswap.staff.clockface import hours
 from shiftswap.staff.forms import ClockField, DayField
 from shiftswap.staff.models import Person, Unit
+from shiftswap.staff.names import REASON_LENGTH
 
 
 class NearDayField(DayField):
@@ -32,6 +33,11 @@ class HoursForm(forms.Form):
 def note_field() -> forms.CharField:
     help_text = "Everyone on the unit can read it."
     return forms.CharField(max_length=NOTE_LENGTH, required=False, help_text=help_text)
+
+
+def reason_field() -> forms.CharField:
+    help_text = "Needed only to override a rule. Only charge nurses and schedulers see it."
+    return forms.CharField(max_length=REASON_LENGTH, required=False, help_text=help_text)
 
 
 class PostingForm(HoursForm):

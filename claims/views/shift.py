@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.actions.posting import post_shift, post_unlisted_shift
+from claims.actions.posting import is_own_entry, post_shift, post_unlisted_shift, remove_own_entry
 from claims.board.tools import tools_for
 from claims.cards import card_for, trades_of
 from claims.models import Claim, Posting
@@ -27,6 +27,8 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
     shift = visible_shift(request, shift_id)
     posting = shift.postings.with_details().order_by("pk").last()
+    if posting and posting.offered_to == [] and posting.giver != viewer.person:
+        posting = None  # it only carries her trades, which show by themselves
     status = posting.status_at(now) if posting else ""
     waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).first()
     is_hers, is_charge = shift.holder == viewer.person, viewer.has(Access.CHARGE, shift.unit_id)
@@ -42,6 +44,7 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
         "is_charge": is_charge,
         "is_ahead": is_ahead,
         "can_post": is_free and status != Posting.Status.OPEN and (is_hers or is_charge),
+        "can_remove": is_own_entry(shift, viewer.person, now),
         "can_trade": is_free and shift.holder,
         "trades": [one for one in trades_of(viewer, now) if shift in (one.mine, one.theirs)],
         "history": Event.objects.filter(shift_id=shift.pk).order_by("pk"),
@@ -55,9 +58,10 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
 def post(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, me = visible_shift(request, shift_id), request.viewer.person
     note, wants_trade = request.POST.get("note", ""), "wants_trade" in request.POST
+    seen = request.POST.get("seen", "")
     submit(
         request,
-        lambda: post_shift(by=me, shift=shift, note=note, wants_trade=wants_trade),
+        lambda: post_shift(by=me, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
         POSTED if shift.holder == me else "Posted.",
     )
     return redirect("shift", shift.pk)
@@ -68,7 +72,8 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, me = visible_shift(request, shift_id), request.viewer.person
     roles = [shift.role.name, *shift.role.covered_by]
     peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
-    form = forms.Form(posted(request))
+    form = forms.Form(posted(request), initial={"seen": shift.state})
+    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
     form.fields["part"] = PartField(shift, shift, label="Which hours")
     form.fields["note"] = note_field()
     form.fields["only_to"] = forms.ModelMultipleChoiceField(
@@ -105,6 +110,14 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
             return redirect("mine")
     page = {"form": form, "title": "Post a shift that is not listed", "button": "Post shift"}
     return render(request, "nurse/form.html", page)
+
+
+@signed_in
+@require_POST
+def remove(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    submit(request, lambda: remove_own_entry(by=me, shift=shift), "Removed.")
+    return redirect("mine")
 
 
 def visible_shift(request: SignedIn, shift_id: int) -> Shift:

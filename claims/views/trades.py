@@ -25,6 +25,8 @@ class ProposalForm(forms.Form):
     mine = forms.IntegerField()
     theirs = forms.IntegerField()
     asked = forms.ModelChoiceField(Person.objects.all())
+    mine_seen = forms.CharField(required=False)
+    theirs_seen = forms.CharField(required=False)
 
 
 @signed_in
@@ -62,9 +64,10 @@ def propose(request: SignedIn) -> HttpResponse:
         raise Http404
     mine, theirs = (visible_shift(request, form.cleaned_data[name]) for name in ("mine", "theirs"))
     me, asked = request.viewer.person, form.cleaned_data["asked"]
+    seen = form.cleaned_data["mine_seen"], form.cleaned_data["theirs_seen"]
     submit(
         request,
-        lambda: propose_trade(by=me, mine=mine, theirs=theirs, asked=asked),
+        lambda: propose_trade(by=me, mine=mine, theirs=theirs, asked=asked, seen=seen),
         lambda trade: f"Offered to {trade.asked.name}. Nothing moves until it is accepted.",
     )
     return redirect("shift", mine.pk)

@@ -90,6 +90,7 @@ class Migration(migrations.Migration):
                 ("secret", models.BooleanField(default=False)),
                 ("scope", models.TextField()),
                 ("topic", models.TextField(blank=True)),
+                ("wide", models.BooleanField(default=False)),
                 (
                     "status",
                     models.TextField(

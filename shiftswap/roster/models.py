@@ -121,6 +121,12 @@ class Shift(models.Model):
     def topic(self) -> str:
         return shift_topic(self.pk)
 
+    @property
+    def state(self) -> str:
+        """A form sends this back, to show that the shift is still as its sender saw it."""
+        holder = "cancelled" if self.cancelled_at else self.holder_id
+        return f"{holder}/{self.starts_at.timestamp():.0f}/{self.ends_at.timestamp():.0f}"
+
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
         self.starts_at, self.ends_at = starts_at, ends_at
         self.busy_until = busy_until(self.unit, starts_at, ends_at)

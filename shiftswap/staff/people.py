@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
 
 from notifications.models import Message
 from notifications.outbox import supersede
@@ -132,10 +133,10 @@ def _require_say_over(change: Change, person: Person) -> None:
 
 def _forward_waiting_texts(old: str, new: str | None) -> None:
     """The old number may be a stranger's by now."""
-    waiting = Message.objects.filter(phone=old, status=Message.Status.QUEUED)
+    unconfirmed = Message.objects.filter(phone=old, status__in=["queued", "unknown", "failed"])
     if new:
-        waiting.filter(secret=False).update(phone=new)
-    supersede(waiting)
+        unconfirmed.filter(secret=False, expires_at__gt=Now()).update(phone=new)
+    supersede(unconfirmed.exclude(status=Message.Status.FAILED))
     supersede(Message.objects.filter(phone=old, status=Message.Status.SENDING))
 
 

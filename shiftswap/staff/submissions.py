@@ -35,15 +35,14 @@ def submit(
             result = action()
     except NotYours:
         raise
-    except AlreadyDone as so:
-        _spend_key(request)
-        return _repeated(request, "a repeated tap", str(so))
     except Refusal as refusal:
+        _spend_key(request)  # what was refused now must not happen by replay later
+        if isinstance(refusal, AlreadyDone):
+            return _repeated(request, "a repeated tap", str(refusal))
         if form is None:
-            _spend_key(request)  # what was refused now must not happen by replay later
             messages.error(request, str(refusal))
         else:
-            form.add_error(None, str(refusal))  # she can mend the cause and send it again
+            form.add_error(None, str(refusal))  # it is drawn again, with a new key
         return False
     messages.success(request, done(result) if callable(done) else done)
     return True

@@ -23,6 +23,7 @@ def compose(
     importance: Importance,
     expires_at: datetime,
     topic: str = "",
+    wide: bool = False,
     secret: bool = False,
 ) -> Text:
     """One text of each kind goes to a phone for each occasion, whoever owns the phone."""
@@ -37,6 +38,7 @@ def compose(
         scope=unit.scope,
         expires_at=expires_at,
         topic=topic,
+        wide=wide,
         secret=secret,
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 from claims.actions import allowance
 from claims.actions.posting import post_shift, withdraw_posting
-from claims.actions.staffing import record_sick_call
+from claims.actions.vacating import record_sick_call
 from notifications.trace import tracing
 from shiftswap.staff.refusals import Refusal
 from shiftswap.staff.signin.links import invite

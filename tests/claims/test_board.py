@@ -4,7 +4,8 @@ import csv
 from datetime import time
 
 from claims.actions.configuring import add_need
-from claims.actions.staffing import cancel_shift, mark_entered, record_sick_call, state_of
+from claims.actions.staffing import cancel_shift, mark_entered
+from claims.actions.vacating import record_sick_call
 from claims.board.records import still_to_enter
 from claims.board.report import charts
 from claims.rules.staffing import Need
@@ -113,7 +114,7 @@ def test_sick_calls_cancellations_and_filled_vacancies_are_listed(floor):
 def test_a_tick_does_not_cover_a_change_that_she_has_not_seen(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
-    [seen] = [state_of(one.shift) for one in still_to_enter(floor.unit)]
+    [seen] = [one.shift.state for one in still_to_enter(floor.unit)]
     floor.undo(floor.denise, posting)
     floor.claim(floor.linh, posting)
 

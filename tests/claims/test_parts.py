@@ -90,3 +90,28 @@ def test_undoing_a_part_gives_back_those_hours(floor):
 
     assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 3p", "Maria Lopez: Wed Mar 3 3p – 7p"]
     assert on_offer(floor) == ["Wed 7a – 3p", "Wed 3p – 7p"]
+
+
+def test_whoever_took_a_part_is_never_told_that_the_whole_is_hers(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
+    floor.clear_texts()
+    floor.wait(minutes=11)
+
+    floor.reply(floor.denise, f"TAKE {posting.number}")
+
+    assert floor.text(floor.denise) == "4 West: Wed Mar 3 3p-7p: It's yours."
+    card = floor.browser(floor.denise).read(f"/?shown=posting-{posting.number}")
+    assert "Wed 3p – 7p · 4 h RN · Maria Lopez It's yours" in card
+
+
+def test_the_rest_of_a_shift_that_she_picked_up_keeps_its_reminder(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    again = post_shift(by=floor.denise, shift=posting.shift, part=floor.span(WED, "15:00-19:00"))
+    floor.claim(floor.linh, again)
+    floor.clear_texts()
+
+    floor.wait_until(floor.at(WED, "07:00"))
+
+    assert "reminder, you picked up Wed Mar 3 7a-3p" in floor.text(floor.denise)

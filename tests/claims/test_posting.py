@@ -1,13 +1,14 @@
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 import pytest
 
-from claims.actions.posting import post_shift, withdraw_posting
+from claims.actions.posting import post_shift, post_unlisted_shift, withdraw_posting
+from claims.actions.staffing import cancel_shift
 from claims.models import Posting
 from notifications.models import QueuedJob
 from shiftswap.roster.models import Shift
 from shiftswap.staff.refusals import AlreadyDone, NotYours, Refusal
-from tests.support.floor import MON, NIGHT, WED
+from tests.support.floor import FRI, MON, NIGHT, THU, WED
 
 THURSDAY_NIGHT = {"day": "2027-03-04", "start": "19:00", "end": "07:00"}
 
@@ -171,3 +172,42 @@ def test_a_night_when_the_clocks_change_keeps_its_times_and_can_be_swapped(floor
     assert f"Sat 7p – Sun 7a · {hours} h" in floor.browser(floor.denise).read("/")
     floor.claim(floor.denise, posting)
     assert floor.holder(posting) == floor.denise
+
+
+def test_a_stale_form_does_not_post_the_shift_for_its_new_holder(floor):
+    shift, browser = floor.shift(floor.maria), floor.browser(floor.grace)
+    path = f"/shifts/{shift.pk}/post/"
+    form = browser.form(f"/shifts/{shift.pk}/", path)
+    floor.claim(floor.denise, post_shift(by=floor.maria, shift=shift))
+
+    assert "changed while you were looking" in browser.tap(path, form)
+
+
+def test_she_can_remove_a_shift_that_she_mistyped_and_no_other(floor):
+    def entered(day):
+        hours = {"day": day, "start": time(7), "end": time(19)}
+        return post_unlisted_shift(by=floor.maria, unit=floor.unit, holder=floor.maria, **hours)
+
+    def remove(person, shift_id):
+        return floor.browser(person).tap(f"/shifts/{shift_id}/remove/")
+
+    mistyped, given_back, rostered = entered(WED), entered(THU), floor.shift(floor.maria, FRI)
+    floor.claim(floor.denise, given_back)
+    floor.undo(floor.denise, given_back)
+
+    assert "Only a charge nurse" in remove(floor.denise, mistyped.shift_id)
+    assert "Only a charge nurse" in remove(floor.maria, given_back.shift_id)
+    assert "Only a charge nurse" in remove(floor.maria, rostered.pk)
+    assert "Removed." in remove(floor.maria, mistyped.shift_id)
+    assert (floor.status(mistyped), len(floor.roster())) == ("withdrawn", 2)
+
+
+def test_a_form_that_was_refused_does_nothing_when_a_restored_tab_sends_it_again(floor):
+    in_the_way, browser = floor.shift(floor.maria), floor.browser(floor.maria)
+    form = browser.form("/shifts/new/") | {"day": WED, "start": "08:00", "end": "16:00"}
+    assert "overlaps" in browser.tap("/shifts/new/", form)
+    cancel_shift(by=floor.grace, shift=in_the_way)
+
+    browser.tap("/shifts/new/", form)
+
+    assert floor.roster() == []

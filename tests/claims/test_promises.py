@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from claims.actions import approving, leaving, posting, staffing, trading
 from claims.actions.splitting import parts_of
+from claims.actions.vacating import record_sick_call
 from claims.models import Claim, Posting, Trade
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
@@ -129,10 +130,10 @@ class AFloorAtWork(RuleBasedStateMachine):
 
     def as_charge(self, action, shift, **arguments):
         shift = self.a_shift(shift)
-        seen = staffing.state_of(shift)
+        seen = shift.state
         self.attempt(action, by=self.floor.pat, shift=shift, seen=seen, **arguments)
 
-    @rule(shift=choice, action=st.sampled_from([staffing.record_sick_call, staffing.cancel_shift]))
+    @rule(shift=choice, action=st.sampled_from([record_sick_call, staffing.cancel_shift]))
     def empty_a_shift(self, shift, action):
         self.as_charge(action, shift)
 
@@ -149,7 +150,7 @@ class AFloorAtWork(RuleBasedStateMachine):
     @rule(shift=choice, other=choice)
     def record_a_trade(self, shift, other):
         pair = {"shift": self.a_shift(shift), "other": self.a_shift(other)}
-        seen = [staffing.state_of(one) for one in pair.values()]
+        seen = [one.state for one in pair.values()]
         self.attempt(staffing.record_trade, by=self.floor.pat, seen=seen, reason="-", **pair)
 
     @rule(chance=choice)

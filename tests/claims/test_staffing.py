@@ -5,7 +5,10 @@ from datetime import time
 import pytest
 
 from claims.actions import staffing
+from claims.actions.entering import add_shift
 from claims.actions.leaving import deactivate, reinstate
+from claims.actions.posting import post_shift
+from claims.actions.vacating import record_sick_call
 from claims.models import Posting
 from shiftswap.staff.models import Event, Person
 from shiftswap.staff.refusals import NotYours, Refusal
@@ -24,7 +27,7 @@ class TestASickCall:
         nurses = [floor.hire(f"Nurse {number}", offers=True) for number in range(8)]
         floor.choose(floor.maria, wants_offers=True)
 
-        staffing.record_sick_call(by=floor.grace, shift=floor.shift(floor.maria))
+        record_sick_call(by=floor.grace, shift=floor.shift(floor.maria))
 
         assert floor.roster() == ["Vacant: Wed Mar 3 7a – 7p"]
         assert all("urgent open RN shift" in floor.text(nurse) for nurse in nurses)
@@ -34,7 +37,7 @@ class TestASickCall:
         shift = floor.shift(floor.maria)
         floor.choose(floor.denise, wants_offers=True)
 
-        staffing.record_sick_call(by=floor.grace, shift=shift, reason="Migraine")
+        record_sick_call(by=floor.grace, shift=shift, reason="Migraine")
 
         assert "Sick call. Migraine" in floor.browser(floor.grace).read(f"/shifts/{shift.pk}/")
         peer = floor.browser(floor.denise)
@@ -46,7 +49,7 @@ class TestASickCall:
         for day in (WED, THU, FRI):
             floor.shift(floor.denise, day)
         night = floor.shift(floor.maria, MON, NIGHT)
-        staffing.record_sick_call(by=floor.grace, shift=night)
+        record_sick_call(by=floor.grace, shift=night)
 
         page = floor.browser(floor.grace).get(f"/shifts/{night.pk}/").text
 
@@ -55,8 +58,65 @@ class TestASickCall:
         assert f'href="tel:{floor.denise.phone}"' in calls
         assert 'Linh Nguyễn</strong> <span class="hint">Until 11p' in stay_overs
 
+    @pytest.mark.parametrize(
+        ("at", "never_came", "roster"),
+        [
+            ("07:40", False, ["Vacant: Mon Mar 1 7a – 7p"]),
+            ("15:10", True, ["Vacant: Mon Mar 1 7a – 7p"]),
+            ("15:10", False, ["Maria Lopez: Mon Mar 1 7a – 3p", "Vacant: Mon Mar 1 3p – 7p"]),
+            ("18:50", False, ["Maria Lopez: Mon Mar 1 7a – 6p", "Vacant: Mon Mar 1 6p – 7p"]),
+        ],
+    )
+    def test_hours_that_she_has_worked_stay_hers(self, floor, at, never_came, roster):
+        shift = floor.shift(floor.maria, MON)
+        floor.set_clock(floor.at(MON, at))
+
+        record_sick_call(by=floor.grace, shift=shift, never_came=never_came)
+
+        assert floor.roster() == roster
+
 
 class TestAssigning:
+    def test_a_charge_nurse_cannot_assign_herself_past_a_review(self, floor):
+        floor.rules(review_all=True)
+        posting = floor.post(floor.maria)
+
+        with pytest.raises(Refusal, match="another charge nurse must"):
+            staffing.assign_shift(by=floor.grace, shift=posting.shift, to=floor.grace)
+
+    def test_adding_a_shift_is_held_to_the_same_rules(self, floor):
+        night = {"unit": floor.unit, "day": WED, "start": time(19), "end": time(7)}
+        floor.shift(floor.grace)
+
+        with pytest.raises(Refusal, match=r"24 h straight.*another charge nurse"):
+            add_shift(by=floor.grace, holder=floor.grace, reason="Snowed in", **night)
+        with pytest.raises(Refusal, match="give a reason"):
+            add_shift(by=floor.pat, holder=floor.grace, **night)
+        add_shift(by=floor.pat, holder=floor.grace, reason="Snowed in", **night)
+
+        assert Event.objects.get(kind="shift_added").private.endswith("Reason: Snowed in")
+
+    def test_a_float_nurses_name_typed_again_is_the_same_person(self, floor):
+        def assign(name, day):
+            staffing.assign_shift(by=floor.grace, shift=floor.vacancy(day).shift, to=name)
+
+        assign("Flo Float", WED)
+        assign("Float, Flo", FRI)
+
+        assert Person.objects.filter(name__contains="Flo").count() == 1
+        with pytest.raises(Refusal, match="two places"):
+            assign("flo float", WED)
+        with pytest.raises(Refusal, match="Maria Lopez is on the staff list"):
+            assign("Maria Lopez", SAT)
+
+    def test_the_charge_nurse_hears_when_someone_could_not_be_texted(self, floor):
+        shift = floor.vacancy().shift
+        staffing.assign_shift(by=floor.grace, shift=shift, to="Flo Float")
+
+        page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/cancel/")
+
+        assert "Flo Float has no phone on file, and has not been told." in page
+
     def test_both_are_told_and_the_old_number_claims_nothing(self, floor):
         offered = floor.hire("Nora New", offers=True)
         posting = floor.post(floor.maria)
@@ -120,13 +180,31 @@ def test_a_trade_made_in_the_corridor_is_recorded_whole(floor):
     one, other = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
     browser, path = floor.browser(floor.grace), f"/shifts/{one.pk}/exchange/"
 
-    browser.post(path, browser.form(path) | {"other": f"{other.pk}:{staffing.state_of(other)}"})
+    browser.post(path, browser.form(path) | {"other": f"{other.pk}:{other.state}"})
 
     assert (floor.holder(one), floor.holder(other)) == (floor.denise, floor.maria)
     assert len(floor.texts(floor.maria)) == len(floor.texts(floor.denise)) == 2
 
 
 class TestRetiming:
+    def test_she_is_told_if_it_closes_her_posting(self, floor):
+        shift = floor.shift(floor.maria)
+        post_shift(by=floor.maria, shift=shift, part=floor.span(WED, "15:00-19:00"))
+
+        retime(floor, shift, 8, 19)
+
+        assert floor.text(floor.maria).endswith("Your posting is closed.")
+
+    def test_the_old_number_tells_its_winner_the_new_times(self, floor):
+        posting = floor.post(floor.maria)
+        floor.claim(floor.denise, posting)
+        retime(floor, posting.shift, 11, 23)
+        floor.clear_texts()
+
+        floor.reply(floor.denise, f"TAKE {posting.number}")
+
+        assert floor.text(floor.denise) == "4 West: Wed Mar 3 11a-11p: It's yours."
+
     def test_the_board_follows_and_the_holder_is_told(self, floor):
         retime(floor, floor.shift(floor.maria), 11, 23)
 
@@ -227,3 +305,13 @@ class TestALeaver:
 
         assert floor.holder(elsewhere) == floor.maria
         assert "Denise" not in browser.read("/")
+
+    def test_she_hears_no_more_of_a_vacancy_that_she_posted(self, floor):
+        floor.also_works_on(floor.other_unit, floor.grace)
+        vacancy = floor.vacancy()
+        deactivate(by=floor.pat, member=floor.member(floor.grace))
+
+        floor.wait_until(floor.at(TUE, "12:00"))
+        floor.claim(floor.denise, vacancy)
+
+        assert floor.texts(floor.grace) == []

@@ -1,13 +1,13 @@
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
 
 from claims.actions.approving import approve_claim, deny_claim
 from claims.actions.posting import post_shift
-from claims.actions.staffing import assign_shift
+from claims.actions.staffing import assign_shift, retime_shift
 from claims.actions.trading import accept_trade, decline_trade, propose_trade
 from claims.matchmaking import trades_for
-from claims.models import Posting
+from claims.models import Posting, Trade
 from claims.rules.policy import Level
 from notifications.clock import database_now
 from shiftswap.staff.refusals import NotYours, Refusal
@@ -165,3 +165,37 @@ def test_a_give_away_can_go_to_named_colleagues_only(floor):
     with pytest.raises(Refusal, match="named colleagues only"):
         floor.claim(floor.denise, posting)
     assert floor.claim(floor.linh, posting).status == "held"
+
+
+def test_a_trade_that_nobody_answers_is_off_once_either_shift_begins(floor):
+    mine, theirs = floor.shift(floor.maria, FRI), floor.shift(floor.denise, TUE)
+    propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+
+    floor.wait_until(floor.at(THU, "12:00"))
+
+    assert "your trade with Denise Carter is off" in floor.text(floor.maria)
+    assert floor.texts(floor.grace) == []
+    assert post_shift(by=floor.maria, shift=mine).offered_to is None
+
+
+def test_a_refusal_keeps_her_colleagues_reasons_private(floor):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
+    trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+    floor.shift(floor.maria, FRI, "11:00-23:00", unit=floor.other_unit)
+
+    page = floor.browser(floor.denise).tap(f"/trades/{trade.pk}/accept/")
+
+    assert "It does not fit Maria Lopez's schedule" in page
+    assert "11p" not in page
+    assert "Posted" not in page
+
+
+def test_a_trade_is_not_offered_on_times_that_she_never_saw(floor):
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
+    browser = floor.browser(floor.maria)
+    form = browser.form(f"/shifts/{mine.pk}/trades/", "/trades/")
+    retime_shift(by=floor.grace, shift=theirs, day=SAT, start=time(19), end=time(7))
+
+    assert "changed while you were looking" in browser.tap("/trades/", form)
+    assert not Trade.objects.exists()

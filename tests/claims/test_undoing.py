@@ -1,7 +1,7 @@
 import pytest
 
 from claims.actions.posting import post_shift, withdraw_posting
-from claims.actions.staffing import cancel_shift
+from claims.actions.staffing import assign_shift, cancel_shift
 from shiftswap.staff.refusals import AlreadyDone, Refusal
 from tests.support.floor import MON, WED
 
@@ -77,6 +77,16 @@ def test_only_the_taker_can_undo_and_only_once(floor, posting):
 
 def test_it_is_refused_if_the_poster_has_since_taken_a_clashing_shift(floor, posting):
     floor.claim(floor.maria, floor.post(floor.linh, WED, "11:00-23:00"))
+
+    with pytest.raises(Refusal, match="Maria Lopez has since taken"):
+        floor.undo(floor.denise, posting)
+
+
+@pytest.mark.parametrize("hours", ["19:00-07:00", "19:00-23:00"])
+def test_it_is_refused_if_the_poster_was_since_given_hours_that_run_on_from_it(
+    floor, posting, hours
+):
+    assign_shift(by=floor.grace, shift=floor.vacancy(WED, hours).shift, to=floor.maria)
 
     with pytest.raises(Refusal, match="Maria Lopez has since taken"):
         floor.undo(floor.denise, posting)

@@ -6,7 +6,7 @@ import pytest
 
 from claims.actions.approving import approve_claim, deny_claim
 from claims.actions.posting import post_shift, withdraw_posting
-from claims.actions.staffing import assign_shift, state_of
+from claims.actions.staffing import assign_shift
 from claims.actions.trading import accept_trade, propose_trade
 from claims.models import Claim, Posting
 from shiftswap.roster.models import Shift
@@ -78,7 +78,7 @@ def test_a_claim_and_a_withdrawal_do_not_both_happen(floor):
 def test_a_claim_is_not_overwritten_by_an_assignment_from_a_page_that_did_not_show_it(floor):
     for day in (TUE, THU, SAT):
         posting = floor.vacancy(day)
-        shift, seen = posting.shift, state_of(posting.shift)
+        shift, seen = posting.shift, posting.shift.state
 
         claim, assignment = together(
             partial(floor.claim, floor.denise, posting),

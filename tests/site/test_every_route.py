@@ -17,6 +17,7 @@ RULES = {
     Access.NURSE: """
         / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /p/*/
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
+        /shifts/*/remove/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,

@@ -7,6 +7,7 @@ import pytest
 from claims.actions import staffing
 from claims.actions.leaving import deactivate
 from claims.actions.posting import post_shift, post_unlisted_shift
+from claims.actions.vacating import record_sick_call
 from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Event
 from shiftswap.staff.refusals import Refusal
@@ -60,7 +61,7 @@ class TestOnlyTheFloorChanged:
         wednesday, thursday, friday = Shift.objects.order_by("starts_at")
         posting = post_shift(by=floor.maria, shift=wednesday)
         floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
-        staffing.record_sick_call(by=floor.grace, shift=thursday)
+        record_sick_call(by=floor.grace, shift=thursday)
         staffing.cancel_shift(by=floor.grace, shift=friday)
 
         assert floor.publish(content).changes_nothing
@@ -191,7 +192,7 @@ class TestBothChangedAndAgree:
     def test_a_sick_call_that_she_typed_in_is_still_a_hole_until_the_file_fills_it(self, floor):
         floor.publish(grid(maria=f"{D},{D},"))
         for shift in Shift.objects.all():
-            staffing.record_sick_call(by=floor.grace, shift=shift)
+            record_sick_call(by=floor.grace, shift=shift)
 
         floor.publish(grid(maria="SICK,SICK,", linh=f"{D},,"))
 

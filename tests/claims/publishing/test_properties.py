@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from claims.actions import staffing
 from claims.actions.posting import post_shift
 from claims.actions.splitting import parts_of
+from claims.actions.vacating import record_sick_call
 from notifications.clock import database_now
 from shiftswap.roster.export import roster_workbook, write_roster
 from shiftswap.staff.refusals import Refusal
@@ -60,7 +61,7 @@ def live_through(floor, deeds):
                 hours = {"day": DAYS[cut % 3], "start": time(9), "end": time(17)}
                 staffing.retime_shift(shift=shift, reason="-", **hours, **charge)
             else:
-                [staffing.record_sick_call, staffing.cancel_shift][kind % 2](shift=shift, **charge)
+                [record_sick_call, staffing.cancel_shift][kind % 2](shift=shift, **charge)
 
 
 @quickly

@@ -116,7 +116,7 @@ def test_the_only_nurse_who_can_take_charge_cannot_trade_with_a_new_graduate(flo
         floor.qualify(person, "Charge")
     hers, graduates = floor.shift(floor.grace, WED), floor.shift(floor.denise, FRI)
 
-    with pytest.raises(Refusal, match="Denise Carter: It needs Charge"):
+    with pytest.raises(Refusal, match="does not fit Denise Carter's qualifications"):
         trade(floor, hers, graduates)
 
     floor.shift(floor.linh, WED)
