@@ -126,7 +126,7 @@ class Merge:
                     self.relisted[shift] = in_file[key]
             if self.floor.is_as_listed(listing, pieces):
                 self._replace(pieces, [])
-            elif any(shift.holder_id for shift in pieces):
+            elif any(shift.holder_id for shift in pieces) or self._brings_her_back(listing):
                 contested.append((listing, pieces))
             else:
                 self._holes += pieces
@@ -142,6 +142,23 @@ class Merge:
                 self._replace(pieces, [])
             elif successor:
                 self._relist(pieces, successor)
+
+    def _brings_her_back(self, listing: Listing) -> bool:
+        """The floor took her off this shift, and the file only gives her new hours for it."""
+        member, day = (
+            self.roster.people.get(listing.person_id or 0),
+            self.clock.date_of(listing.starts_at),
+        )
+        if (
+            not member
+            or member.left_at
+            or any(one.holder_id for one in self.floor.pieces_of[listing.pk])
+        ):
+            return False
+        return any(
+            entry.person_id == listing.person_id and self.clock.date_of(entry.starts_at) == day
+            for entry in self._adding
+        )
 
     def _change_roles(self) -> None:
         for entry, listing in self.unchanged.items():
@@ -194,7 +211,7 @@ class Merge:
     ) -> bool:
         says = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
         says += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
-        stands = " and ".join(map(self.describe, shifts))
+        stands = " and ".join(map(self.describe, shifts)) or "cancelled it"
         prompt = f"The file {', and '.join(says)}. The floor has {stands}."
         if overlapping:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."

@@ -4,7 +4,10 @@ import unicodedata
 from shiftswap.staff.refusals import Refusal
 
 REASON_LENGTH = 200
-_SUFFIXES = {"JR", "SR", "II", "III", "IV", "RN", "LPN", "LVN", "CNA", "BSN", "MSN", "NP"}
+_SUFFIXES = {
+    *["JR", "SR", "II", "III", "IV", "RN", "LPN", "LVN", "CNA", "PCT", "HCA", "NP", "APRN"],
+    *["ADN", "BSN", "MSN", "DNP", "CCRN", "CMSRN"],
+}
 
 
 def tidy(typed: str) -> str:
@@ -31,7 +34,8 @@ def read_reason(typed: str) -> str:
 def first_name_first(name: str) -> str:
     """“Lopez, Maria” is Maria Lopez, but “Sam Bell, Jr.” is as it stands."""
     last, _, first = (part.strip() for part in tidy(name).partition(","))
-    is_reversed = first and "," not in first and first.rstrip(".").upper() not in _SUFFIXES
+    words = set(re.split("[ /]", first.replace(".", "").upper()))
+    is_reversed = first and "," not in first and not words <= _SUFFIXES
     return f"{first} {last}".strip() if is_reversed else tidy(name)
 
 

@@ -1,5 +1,6 @@
 // With no signal, or too little, Open and My shifts give way to the copy that offline.js saved.
 const PAGES = ["{% url 'open' %}", "{% url 'mine' %}"];
+const SITE_IS_DOWN = [502, 504]; // as its proxy says so
 const PATIENCE_MS = 8000;
 
 async function liveOrSaved(request) {
@@ -7,7 +8,8 @@ async function liveOrSaved(request) {
   const saved = await caches.match("{% url 'mine-saved' %}", { ignoreVary: true });
   if (!saved) return live;
   const tooSlow = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, saved));
-  return Promise.race([live.catch(() => saved), tooSlow]);
+  const reached = live.then((page) => (SITE_IS_DOWN.includes(page.status) ? saved : page), () => saved);
+  return Promise.race([reached, tooSlow]);
 }
 
 // A static file's name changes with its contents, so a kept one is never stale.

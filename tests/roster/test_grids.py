@@ -201,3 +201,57 @@ def test_a_roster_that_breaks_a_rule_loads_and_is_flagged(floor):
 
     assert hours(floor.roster()) == ["3 7a – Thu 7a"]
     assert plan.flags == ["Maria Lopez: 24 h straight, Wed Mar 3 7a – Thu 7a."]
+
+
+def test_next_weeks_file_is_not_given_last_weeks_date_whatever_its_title(read):
+    top = "4 West schedule 2027\nName,Mon,Tue,Wed\n"
+    read(f"{top}Maria Lopez,7a-7p,,", start="2027-03-08")
+
+    with pytest.raises(Refusal, match="date of the first day"):
+        read(f"{top}Maria Lopez,,7a-7p,")
+
+
+def test_months_may_stand_one_below_another(read):
+    def month(heading, cells):
+        return f"{heading}\nName,1,2,3,4,5\nMaria Lopez,{cells}\n"
+
+    roster = read(month("July 2027", "7a-7p,,,,") + month("August", ",7a-7p,,,"))
+
+    assert roster == ["Maria Lopez: Thu Jul 1 7a – 7p", "Maria Lopez: Mon Aug 2 7a – 7p"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Week 1\nName,Mon,Tue,Wed\nMaria Lopez,7a-7p,,\nWeek 2\nName,Mon,Tue,Wed\nGrace Kim,off,,",
+        "Name,1,2,3\nMaria Lopez,7a-7p,,\nNext\nName,1,2,3\nMaria Lopez,7a-7p,7a-7p,",
+    ],
+)
+def test_a_later_period_with_no_dates_of_its_own_is_refused(read, content):
+    with pytest.raises(Refusal, match="starts another"):
+        read(content, start="2027-03-01")
+
+
+@pytest.mark.parametrize(
+    ("content", "band"),
+    [
+        ("Name,2027-03-03,2027-03-04\nDAYS\nMaria Lopez,X,\nNIGHTS\nDenise Carter,X,", "NIGHTS"),
+        ("Name,Shift,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,X,\nDenise Carter,7p-7a,X,", "7p-7a"),
+    ],
+)
+def test_one_mark_for_both_days_and_nights_is_asked_about_for_each(read, content, band):
+    with pytest.raises(Refusal, match=f"What does “X under {band}” mean"):
+        read(content, code={"X": "7a-7p"})
+
+    assert read(content, code={"X": "7a-7p", f"X under {band}": "7p-7a"}) == [
+        "Maria Lopez: Wed Mar 3 7a – 7p",
+        "Denise Carter: Wed Mar 3 7p – Thu 7a",
+    ]
+
+
+def test_codes_may_be_numbers(read):
+    top, codes = "March 2027\nName,1,2,3,4,5,6\n", {"1": "7a-3p", "2": "3p-11p", "3": "off"}
+
+    assert len(read(f"{top}Maria Lopez,1,2,3,1,2,3", code=codes)) == 4
+    with pytest.raises(Refusal, match="Is it Denise Carter"):
+        read(f"{top}Maria Lopez,1,,,,,\nDenise Cartr,8,8,,,,")

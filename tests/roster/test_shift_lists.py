@@ -83,7 +83,7 @@ def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
         "Row 5: Maria Lopez's Wed Mar 3 11a – 11p overlaps Wed Mar 3 7a – 7p, in row 2.",
         "Row 6: The name is missing.",
         "Row 7: It has more cells than there are headings. Is a comma unquoted?",
-        "Row 8: A time is missing.",
+        "Row 8: The end time is missing.",
     ]
     assert "Row 9: “Nora New” is not on the staff list." in str(refusal.value)
     assert floor.roster() == []
@@ -153,3 +153,66 @@ class TestNames:
         read("name,employee_id,date,start,end\nMaria Lopez,42,2027-03-03,7a,7p")
 
         assert Shift.objects.get().holder != floor.maria
+
+
+@pytest.mark.parametrize("written", ["8. 3. 2027", "8.3.2027.", "08 03 2027", "8 / 3 / 27"])
+def test_however_a_date_is_spaced_the_day_comes_first_if_she_says_so(read, written):
+    content = f"{HEADINGS}Maria Lopez,{written},7a,7p"
+    with pytest.raises(Refusal, match="day or the month"):
+        read(content)
+
+    assert read(content, dates="day-first") == ["Maria Lopez: Mon Mar 8 7a – 7p"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("27-03-08,7a,7p", "is not a date"),
+        ("46454,7a,7p", "own number for a date"),
+        ("Fri 2027-03-08,7a,7p", "is a Monday"),
+        ("2027-03-18,2026-12-25 07:00,19:00", "Its date is 2027-03-18, but its start"),
+        ("2027-03-08,0.25,0.50", "is not a time"),
+        ("2027-03-08,7:00,3:30", "morning or evening"),
+        ("2027-03-08,3:00,11:00 PM", "morning or evening"),
+        ("2027-03-08,0:00,0:00", "may mean a day off"),
+        ("2027-03-08,7a,", "The end time is missing"),
+    ],
+)
+def test_a_doubtful_row_is_refused_even_among_clear_ones(read, row, cause):
+    with pytest.raises(Refusal, match=f"Row 3: .*{cause}"):
+        read(f"{HEADINGS}Grace Kim,2027-03-08,07:00,19:00\nMaria Lopez,{row}")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (" , ,", "The file is empty"),
+        ("Name,46454,46455\nMaria Lopez,7a-7p,", "own number for a date"),
+        (
+            "name,date,start,end,Start 2,End 2\nGrace Kim,2027-03-08,7a,11a,3p,7p",
+            "holds more shifts",
+        ),
+        (
+            "name,date,shift,unit\nGrace Kim,2027-03-08,off,4W\nPat Okafor,2027-03-08,off,5E",
+            "Keep only",
+        ),
+    ],
+)
+def test_a_file_that_cannot_be_read_whole_says_why(read, content, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(content)
+
+
+def test_columns_that_are_not_read_are_named_and_a_note_of_leave_counts(floor):
+    plan = floor.publish("name,date,start,end,Notes,Cost\nMaria Lopez,2027-03-03,7a,7p,PTO,9")
+
+    assert plan.interview.notes == ["Columns not read: “Cost”."]
+    assert (floor.roster(), floor.maria.leave.get().day) == ([], WED)
+
+
+def test_a_mistyped_year_does_not_clear_the_months_between(read):
+    read(f"{HEADINGS}Maria Lopez,2027-03-03,7a,7p")
+
+    roster = read(f"{HEADINGS}Maria Lopez,2026-04-08,7a,7p\nMaria Lopez,2027-04-09,7a,7p")
+
+    assert ONE_DAY[0] in roster

@@ -5,6 +5,7 @@ import pytest
 from shiftswap.roster.reading.workbook import read_text
 from shiftswap.roster.staff_import import import_staff
 from shiftswap.staff.models import Access, Event, Person
+from shiftswap.staff.names import first_name_first
 from shiftswap.staff.refusals import Refusal
 from tests.support.workbooks import opened, xlsx
 
@@ -87,3 +88,8 @@ def test_someone_on_another_unit_is_the_same_person(floor):
     load(floor, f"{HEADINGS}Olive Other,{floor.outsider.phone},RN,nurse")
 
     assert floor.outsider.memberships.count() == 2
+
+
+@pytest.mark.parametrize("name", ["Cy Wu, RN BSN", "Bo Li, PCT", "Al Ray, R.N./CCRN"])
+def test_letters_after_a_name_are_not_a_first_name(name):
+    assert first_name_first(name) == name

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import time
 from shlex import quote
@@ -81,6 +82,17 @@ class Codes:
             self._cells[cell] = self._whole(cell)
         return self._cells[cell]
 
+    def hours_of(self, cell: str) -> tuple[Hours, ...]:
+        """Nothing for a cell that cannot be read. Its own row will say why."""
+        with suppress(Refusal):
+            return self.read(cell).shifts
+        return ()
+
+    def as_its_own(self, words: str) -> str:
+        """Makes these words one code, whatever times or slashes are among them."""
+        self._cells[words] = self._code(words)
+        return words
+
     def _whole(self, cell: str) -> Meaning:
         if self._is_answered(cell):
             return self._code(cell)
@@ -147,6 +159,11 @@ class Codes:
                 question.suggestion = next(_in_a_legend(word, self.sheets), "")
             self._codes[key] = meaning or OFF
         return self._codes[key]
+
+
+def times_in(words: str) -> list[Hours]:
+    ranges = (read_range(*found) for found in _RANGE.findall(words))
+    return [Hours(*one) for one in ranges if one]
 
 
 def is_leave_word(word: str) -> bool:

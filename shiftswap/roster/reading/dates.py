@@ -13,7 +13,10 @@ from shiftswap.staff.refusals import Refusal
 
 YEARS = range(2000, 2100)
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
-_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d\d)(?![\d/.-])")
+_YEAR_LAST = re.compile(
+    r"(?<![\d/.-])(\d{1,2})(?: ?[/.-] ?| )(\d{1,2})(?: ?[/.-] ?| )(\d{4}|\d\d)(?![\d/:-]|\.\d)"
+)
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.I)
 
 
 def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
@@ -47,15 +50,30 @@ def read_date(cell: str, *, day_first: bool = False) -> date:
     if not cell:
         raise Refusal("The date is missing.")
     day = _parse(cell[:41], day_first)
+    if is_serial(cell):
+        raise Refusal(
+            f"“{cell}” is a spreadsheet's own number for a date. "
+            "Format those cells as dates, and save the file again."
+        )
     if day is None:
         raise Refusal(f"“{cell[:40]}” is not a date. Write it like 2027-03-08.")
+    if (named := _WEEKDAY.search(cell)) and named[1].title() != f"{day:%a}":
+        raise Refusal(f"“{cell[:40]}” is a {day:%A}. Check the date.")
     return day
+
+
+def is_serial(cell: str) -> bool:
+    return bool(re.fullmatch(r"[45]\d{4}(\.\d{1,12})?", cell))
 
 
 @lru_cache(maxsize=2000)
 def _parse(cell: str, day_first: bool) -> date | None:
     """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
-    day_first = day_first and bool(_YEAR_LAST.search(cell))
+    if found := _YEAR_LAST.search(cell):
+        if int(found[3]) < 20:  # 27-03-08 has its year first, and is not from 2008
+            return None
+        cell = f"{cell[: found.start()]}{'/'.join(found.groups())}{cell[found.end() :].lstrip('.')}"
+    day_first = day_first and bool(found)
     with suppress(ValueError, OverflowError):
         one, other = (
             parser.parse(cell[:40], default=default, dayfirst=day_first, ignoretz=True).date()

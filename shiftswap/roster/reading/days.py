@@ -105,7 +105,9 @@ def run_on(labels: Sequence[Label]) -> bool:
     pairs = list(pairwise(labels))
     steps = sum(follows(a, b) or follows(a.reversed(), b.reversed()) for a, b in pairs)
     fewest = 1 if all(label.month for label in labels) else 2
-    return steps >= max(fewest, 0.7 * len(pairs))
+    first_few = [(label.month, label.day) for label in labels[:20] if label.day]
+    repeats = len(set(first_few)) < 0.8 * len(first_few)  # as shift codes 1, 2, 3 do
+    return steps >= max(fewest, 0.7 * len(pairs)) and not repeats
 
 
 def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Interview) -> list[date]:
@@ -125,11 +127,10 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
             return run
         raise Refusal(_mismatch(labels, first))
 
-    # A title with a year in it names one period. Without one, next month's file may look the same.
-    same_again = title if re.search(r"\b20\d\d\b", title) else subject
+    # Remembered for these very contents only: next week's may have the same title and headings.
     question = Question(
         Kind.START,
-        fingerprint(same_again, [label.text for label in labels]),
+        fingerprint(subject, [label.text for label in labels]),
         f"What is the date of the first day, “{labels[0].text}”?",
         "--start YYYY-MM-DD",
     )
@@ -142,6 +143,21 @@ def dates_after(labels: Sequence[Label], earlier: date) -> list[date]:
         for run in _runs(labels, earlier + offset * DAY):
             return run
     raise Refusal(f"The days from “{labels[0].text}” do not follow those above them.")
+
+
+def names_a_month(heading: str) -> bool:
+    """August, or Roster for August 2027, but not June Smith."""
+    months, years = _named_in(heading)
+    return bool(months and years) or heading.lower() in _MONTHS
+
+
+def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[date]:
+    """For a later block that has a month over it."""
+    for offset in [*range(366), *range(-366, 0)]:
+        for run in _runs(labels, earlier + offset * DAY):
+            if _agrees_with(heading, run):
+                return run
+    raise Refusal(f"The days from “{labels[0].text}” do not fit “{heading[:40]}”.")
 
 
 def _runs(labels: Sequence[Label], first: date) -> Iterator[list[date]]:

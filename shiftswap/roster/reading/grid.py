@@ -1,5 +1,6 @@
 """A roster with names down the side and days across the top."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,17 +9,21 @@ from shiftswap.roster.reading.days import (
     Label,
     dates_after,
     dates_of,
+    dates_under,
     label_of,
+    names_a_month,
     run_on,
     weekdays_named,
 )
 from shiftswap.roster.reading.interview import Interview, fingerprint
 from shiftswap.roster.reading.lines import Line, Lines
-from shiftswap.roster.reading.table import MOST_TITLE_ROWS, WHO, Row, columns_of, is_figure
+from shiftswap.roster.reading.table import MOST_TITLE_ROWS, WHO, Row, columns_of, is_figure, sums_up
 from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.refusals import Refusal
 
 MOST_DAYS = 1000
+_A_PERIOD = re.compile(r"\b(week|wk|month|period)\b", re.I)
+_BESIDE_THE_NAME = {**WHO, "band": "shift, shifts, shift time, hours, usual shift"}
 
 
 @dataclass(frozen=True)
@@ -39,27 +44,48 @@ def read_grid(sheet: Sheet, interview: Interview) -> Lines:
     lines: list[Line] = []
     dated: dict[tuple[str, ...], list[date]] = {}
     dates: list[date] = []
+    covered: set[date] = set()
     for header, end in zip(headers, [*(one.top for one in headers[1:]), None], strict=True):
         body = list(enumerate(sheet.rows))[header.bottom + 1 : end]
         labels = _days_in_use(header, [cells for _, cells in body])
         texts, days = tuple(one.text for one in labels.values()), list(labels.values())
-        if texts in dated:
-            dates = dated[texts]
+        heading, is_assumed = _heading_over(sheet, header), False
+        if dates and days[0].day and not days[0].month and names_a_month(heading):
+            dates = dates_under(days, heading, dates[0])
+        elif texts in dated:
+            dates, is_assumed = dated[texts], not days[0].month
         elif dates and not days[0].year:
             dates = dates_after(days, dates[0])
         else:
             hints = interview if not dates else Interview()
             dates = dates_of(days, title, fingerprint(sheet.rows), hints)
         block = list(_lines(sheet, header, dict(zip(labels, dates, strict=True)), body, interview))
-        if texts in dated and not days[0].day and _names(block) & _names(lines):
-            raise Refusal(f"Row {header.top + 1} starts another week. Put dates in its headings.")
+        if is_assumed and (_A_PERIOD.search(heading) or _repeats_someone(block, lines, days[0])):
+            period = "month" if days[0].day else "week"
+            raise Refusal(
+                f"Row {header.top + 1} starts another {period}. Put dates in its headings."
+            )
         dated[texts] = dates
+        covered.update(dates)
         lines += block
-    return Lines(lines, {day for dates in dated.values() for day in dates}, is_grid=True)
+    return Lines(lines, covered, is_grid=True)
 
 
-def _names(lines: Sequence[Line]) -> set[str]:
-    return {line.name for line in lines if any(line.cells.values())}
+def _heading_over(sheet: Sheet, header: Header) -> str:
+    """The words that stand alone on the nearest row above."""
+    above = (list(filter(None, cells)) for cells in reversed(sheet.rows[: header.top]))
+    nearest = next(filter(None, above), [])
+    return nearest[0] if len(nearest) == 1 else ""
+
+
+def _repeats_someone(block: Sequence[Line], earlier: Sequence[Line], first: Label) -> bool:
+    """With day numbers she may be in two sections, but not on one day."""
+
+    def marks(lines: Sequence[Line]) -> set[tuple[str, date | None]]:
+        filled = ((line.name, day) for line in lines for day, cell in line.cells.items() if cell)
+        return {(name, day if first.day else None) for name, day in filled if not sums_up(name)}
+
+    return bool(marks(block) & marks(earlier))
 
 
 def _headers(sheet: Sheet) -> Iterator[Header]:
@@ -157,7 +183,14 @@ def _lines(
                 merged.add(days[column])
         if who.name or any(said.values()):
             yield Line(
-                who.number, who.name, said, who["role"], who["employee id"], section, "", merged
+                who.number,
+                who.name,
+                said,
+                who["role"],
+                who["employee id"],
+                section,
+                merged=merged,
+                band=who["band"] or section,
             )
         if any(cells) and not any(said.values()):
             section = next(filter(None, cells))
@@ -167,8 +200,8 @@ def _who_columns(sheet: Sheet, header: Header, body: list[list[str]]) -> dict[in
     columns = {
         at: name
         for cells in sheet.rows[header.top : header.bottom + 1]
-        for at, name in enumerate(columns_of(cells, WHO))
-        if name
+        for at, name in enumerate(columns_of(cells, _BESIDE_THE_NAME))
+        if name and (name != "band" or at < min(header.labels))
     }
     if not {"name", "last name"} & set(columns.values()):
         # With no heading that we know, it is the column that has the most different words in it.

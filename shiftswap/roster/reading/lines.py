@@ -14,6 +14,7 @@ class Line:
     section: str = ""  # the heading that it stands under
     shift_id: str = ""  # only in our own export
     merged: set[date] = field(default_factory=set)  # days whose cell runs on from the day before
+    band: str = ""  # what its section or its Shift column says, such as NIGHTS
 
 
 @dataclass(frozen=True)

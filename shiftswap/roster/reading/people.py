@@ -35,6 +35,7 @@ class People:
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
         self.by_id = {member.person_id: member for member in directory.members}
+        self._names = [_bare(member.person.name) for member in directory.members]
         self._strangers: dict[tuple[str, str], int | None] = {}
         self._unlisted: dict[str, Membership] = {}
 
@@ -73,12 +74,16 @@ class People:
         if not cells:
             return "a heading, or a name with no shifts"
         are_codes = all(self.interview.knows(Kind.CODE, cell) for cell in cells)
-        if sums_up(line.name) or (all(map(is_figure, cells)) and not (line.name and are_codes)):
+        only_figures = all(map(is_figure, cells)) and not (line.name and are_codes)
+        if sums_up(line.name) or (only_figures and not self._is_like_a_name(line.name)):
             return "headcounts, totals or notes"
         if not line.name and not any(c.isdigit() for cell in cells for c in cell):
             are_codes = any(self.interview.knows(Kind.CODE, cell.casefold()) for cell in cells)
             return "" if are_codes else "no name"
         return ""
+
+    def _is_like_a_name(self, name: str) -> bool:
+        return bool(get_close_matches(_bare(name[:100]), self._names, n=1, cutoff=0.8))
 
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)

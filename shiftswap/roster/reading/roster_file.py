@@ -8,13 +8,15 @@ from itertools import pairwise
 
 from shiftswap.roster.directory import Directory
 from shiftswap.roster.models import busy_until, shift_hours
+from shiftswap.roster.reading.bands import tell_bands_apart
 from shiftswap.roster.reading.codes import MIDNIGHT, Codes, Hours
+from shiftswap.roster.reading.dates import is_serial, read_date
 from shiftswap.roster.reading.grid import is_grid, read_grid
 from shiftswap.roster.reading.interview import Interview
 from shiftswap.roster.reading.lines import Line, Lines
 from shiftswap.roster.reading.people import People
 from shiftswap.roster.reading.shift_list import SHIFT_LIST, read_shift_list
-from shiftswap.roster.reading.table import choose_sheet
+from shiftswap.roster.reading.table import MOST_TITLE_ROWS, choose_sheet
 from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.models import ROLE_NAME_LENGTH, Membership, Unit
 from shiftswap.staff.names import read_name, role_key
@@ -54,6 +56,7 @@ def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Ro
         raise Refusal(f"The file has more than {MOST_SHIFTS:,} shifts.")
     roles = {role_key(role.name): role.name for role in unit.roles.all()}
     reader = _Reader(unit, Codes(cells, set(roles.values()), sheets, interview), roles)
+    tell_bands_apart([line for line, _ in owned], reader.codes)
     roster = RosterFile(people.by_id, found.days)
     for line, person_id in owned:
         with interview.in_row(line.number):
@@ -76,6 +79,9 @@ def _lines(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Lines:
 
     sheet = choose_sheet(sheets, lambda sheet: is_list(sheet) or is_grid(sheet), interview)
     if sheet is None:
+        for cells in (cells for one in sheets for cells in one.rows[:MOST_TITLE_ROWS]):
+            if len(serials := list(filter(is_serial, cells))) > 1:
+                read_date(serials[0])  # which says what is wrong with it
         raise Refusal(
             "No roster was found. It needs a row of days across the top, or a row of headings "
             f"with name, date, start and end. Not found: {SHIFT_LIST.nearest_miss(sheets)}."

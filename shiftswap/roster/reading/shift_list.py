@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from shiftswap.roster.reading.codes import is_leave_word
 from shiftswap.roster.reading.dates import YEARS, day_comes_first, read_date
@@ -10,11 +11,11 @@ from shiftswap.roster.reading.interview import Interview
 from shiftswap.roster.reading.lines import Line, Lines
 from shiftswap.roster.reading.table import WHO, Layout, Row, as_typed
 from shiftswap.roster.reading.times import (
+    SECOND,
     TIME,
     bare_times_are_clear,
-    read_time,
+    read_times,
     write_range,
-    write_time,
 )
 from shiftswap.roster.reading.workbook import Sheet
 from shiftswap.staff.clockface import Clockface
@@ -23,7 +24,7 @@ from shiftswap.staff.refusals import Refusal
 EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
 VACANT = "(open)"
 DAY = timedelta(days=1)
-LONGEST_RANGE = 5 * 366
+LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
 
 SHIFT_LIST = Layout(
     {
@@ -34,6 +35,8 @@ SHIFT_LIST = Layout(
         "end": "end, end time, ends, ends at, shift end, to, until, finish, stop, time out, out",
         "shift": "shift, shift code, code, shift time, time, duty",
         "type": "type, shift type, pay code, status",
+        "notes": "notes, note, comment, comments, remarks",
+        "unit": "unit, ward",
     },
     enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
 )
@@ -43,6 +46,10 @@ _DATE_AND_TIME = re.compile(rf"(.{{6,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})
 
 def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
     rows = list(SHIFT_LIST.rows(sheet, interview))
+    if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
+        raise Refusal(
+            f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
+        )
     ends = {row[column]: _split(row[column]) for row in rows for column in ("start", "end")}
     dates = {row[column] for row in rows for column in ("date", "end date")}
     reader = _Reader(
@@ -63,8 +70,15 @@ def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lin
                 shift_id=sheet.rows[row.number - 1][0] if is_our_export else "",
             )
             lines.append(line)
-    listed = {day for line in lines for day in line.cells}
-    return Lines(lines, set(_days(min(listed), max(listed))) if listed else set(), is_grid=False)
+    return Lines(
+        lines, _covered(sorted({day for line in lines for day in line.cells})), is_grid=False
+    )
+
+
+def _covered(listed: list[date]) -> set[date]:
+    """And the days between, short of a gap so long that a date may have been mistyped."""
+    near = (_days(one, other) for one, other in pairwise(listed) if other - one <= LONGEST_GAP)
+    return set(listed).union(*near)
 
 
 @dataclass
@@ -76,16 +90,21 @@ class _Reader:
     def cells(self, row: Row) -> dict[date, str]:
         """The row as a grid would have it: the hours on one line, and any words below."""
         (first, start), (last, end) = self._moment(row["start"]), self._moment(row["end"])
-        first = first or read_date(row["date"], day_first=self.day_first)
+        stated = (
+            read_date(row["date"], day_first=self.day_first) if row["date"] or not first else first
+        )
+        if first and first != stated:
+            raise Refusal(f"Its date is {stated}, but its start is on {first}.")
+        first = stated
         if row["end date"]:
             last = read_date(row["end date"], day_first=self.day_first)
-        words = [row["shift"], row["type"], row["role"] if is_leave_word(row["role"]) else ""]
+        words = [row["shift"], row["type"], *filter(is_leave_word, [row["role"], row["notes"]])]
         if start[:1].isalpha() and end in ("", start):  # OFF, where a time would be
             words, start, end = [*words, start], "", ""
         if not start and not end and any(words):
             return dict.fromkeys(_days(first, last or first), "\n".join(filter(None, words)))
 
-        times = [read_time(one, bare_is_clear=self.bare_is_clear) for one in (start, end)]
+        times = read_times(start, end, bare_is_clear=self.bare_is_clear)
         cell = "\n".join(filter(None, [write_range(*times), *words]))
         if last is None or last == self.clock.date_of(self.clock.period(first, *times)[1]):
             return {first: cell}
@@ -102,7 +121,7 @@ class _Reader:
             if moment.year not in YEARS:
                 raise Refusal(f"“{cell[:40]}” is not a date and time.")
             local = self.clock.local(moment)
-            return local.date(), write_time(local.time())
+            return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
         day, at = _split(cell)
         return read_date(day, day_first=self.day_first) if day else None, at
 

@@ -82,6 +82,7 @@ class Layout:
         columns = columns_of(sheet.rows[header], self.headings)
         if twice := [column for column in self.headings if columns.count(column) > 1]:
             raise Refusal(f"Row {header + 1} has two columns for the {twice[0]}. Keep one.")
+        self._note_other_columns(sheet.rows[header], columns, interview)
         for number, cells in enumerate(sheet.rows[header + 1 :], header + 2):
             filled = list(filter(None, cells))
             if not filled or cells == sheet.rows[header]:
@@ -94,6 +95,17 @@ class Layout:
                     raise Refusal("It has more cells than there are headings. Is a comma unquoted?")
                 yield Row(number, dict(zip(columns, cells, strict=False)))
 
+    def _note_other_columns(
+        self, cells: Sequence[str], columns: Sequence[str], interview: Interview
+    ) -> None:
+        others = [cell[:40] for cell, ours in zip(cells, columns, strict=True) if cell and not ours]
+        unnumbered = columns_of([re.sub(r"\d", "", cell) for cell in others], self.headings)
+        if "start" in unnumbered:
+            second = others[unnumbered.index("start")]
+            raise Refusal(f"The column “{second}” holds more shifts. Give each a row of its own.")
+        if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
+            interview.notes.append(f"Columns not read: {', '.join(named)}.")
+
     def _missing(self, cells: Sequence[str]) -> list[str]:
         found = set(columns_of(cells, self.headings))
         if {"first name", "last name"} <= found:
@@ -105,6 +117,8 @@ def choose_sheet(
     sheets: Sequence[Sheet], fits: Callable[[Sheet], bool], interview: Interview
 ) -> Sheet | None:
     """The only one that fits, or else her choice. It is asked afresh if the sheets change."""
+    if not any(any(cells) for sheet in sheets for cells in sheet.rows):
+        raise Refusal("The file is empty.")
     fitting = [sheet for sheet in sheets if fits(sheet)]
     visible = [sheet for sheet in fitting if not sheet.hidden] or fitting
     if (

@@ -10,6 +10,7 @@ from shiftswap.staff.refusals import Refusal
 SECOND = " (2nd)"
 TIME = r"(?:\d{1,2}(?:[:.h]?\d\d(?::00)?)?h?(?: ?[ap]\.?(?:m\.?)?)?|noon|midnight)(?: \(2nd\))?"
 _PARTS = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)?h? ?([ap])?[.m]*")
+LONGEST_BARE = 17 * 60  # minutes
 _WORDS = {"noon": "12p", "midnight": "12a"}
 
 
@@ -26,7 +27,8 @@ class Written:
 
 
 def written(cell: str) -> Written | None:
-    if not re.fullmatch(TIME, cell := cell.lower()):
+    # 0.25 is how a spreadsheet keeps 6 am, and nobody's way to write 00:25.
+    if not re.fullmatch(TIME, cell := cell.lower()) or cell.startswith("0."):
         return None
     fold, cell = int(cell.endswith(SECOND)), cell.removesuffix(SECOND)
     found = _PARTS.fullmatch(_WORDS.get(cell, cell))
@@ -58,15 +60,27 @@ def bare_times_are_clear(cells: set[str]) -> bool:
     return any(one.shows_24_hours for one in times) or not doubtful
 
 
-def read_time(cell: str, *, bare_is_clear: bool) -> time:
+def read_times(start: str, end: str, *, bare_is_clear: bool) -> tuple[time, time]:
+    """From two columns. The rest of the list vouches for a bare time only if it looks right."""
+    first, last = _read_time(start, "start"), _read_time(end, "end")
+    minutes = (last.at.hour - first.at.hour) * 60 + last.at.minute - first.at.minute
+    is_long = not 0 < minutes % 1440 <= LONGEST_BARE
+    for cell, one in [(start, first), (end, last)]:
+        is_odd = first.has_am_or_pm or last.has_am_or_pm or (is_long and one.one_digit)
+        if not one.is_clear and (is_odd or not bare_is_clear):
+            raise Refusal(f"“{cell}” could be morning or evening. Write it like 07:00 or 7a.")
+    if first.at == last.at == time() and not first.has_am_or_pm:
+        raise Refusal(f"“{start}” to “{end}” may mean a day off. Write off, or 12a to 12a.")
+    return first.at, last.at
+
+
+def _read_time(cell: str, which: str) -> Written:
     if not cell:
-        raise Refusal("A time is missing.")
+        raise Refusal(f"The {which} time is missing.")
     found = written(cell)
     if found is None:
         raise Refusal(f"“{cell[:40]}” is not a time. Write it like 07:00 or 7a.")
-    if not found.is_clear and not bare_is_clear:
-        raise Refusal(f"“{cell}” could be morning or evening. Write it like 07:00 or 7a.")
-    return found.at
+    return found
 
 
 def write_time(at: time) -> str:

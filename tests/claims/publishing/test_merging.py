@@ -226,6 +226,20 @@ class TestBothChangedAndDiffer:
         assert floor.roster() == (by_the_file if side == "file" else by_the_floor)
         assert floor.publish(content).changes_nothing
 
+    @pytest.mark.parametrize("side", ["floor", "file"])
+    @pytest.mark.parametrize("take_her_off", [record_sick_call, staffing.cancel_shift])
+    def test_new_hours_do_not_put_her_back_unasked(self, floor, shift, take_her_off, side):
+        take_her_off(by=floor.grace, shift=shift)
+        without_her, revised = floor.roster(), grid(maria="7a-7:30p,,")
+        with pytest.raises(Refusal, match="--conflicts"):
+            floor.publish(revised)
+
+        floor.publish(revised, conflict=side)
+
+        with_her = ["Maria Lopez: Wed Mar 3 7a – 7:30p"]
+        assert floor.roster() == (with_her if side == "file" else without_her)
+        assert floor.publish(revised).changes_nothing
+
     def test_an_older_copy_of_the_file_does_not_undo_a_swap_unasked(self, floor, swapped):
         floor.publish(grid(denise=f"{D},,"))
 

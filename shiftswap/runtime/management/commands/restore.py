@@ -24,5 +24,5 @@ class Command(ActionCommand):
         self.stdout.write(
             f"Restored {Person.objects.count():,} people and {Shift.objects.count():,} shifts.\n"
             f"The last change in the backup was at {Event.objects.latest('pk').at:%Y-%m-%d %H:%M} "
-            "UTC. Any swap made since must be entered again."
+            "UTC.\nSwaps, leavers, phone changes and calendar resets since then must be done again."
         )
