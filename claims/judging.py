@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Protocol
+
+from django.utils.functional import cached_property
 
 from claims.models import Claim
 from claims.rules.facts import Post

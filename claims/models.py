@@ -81,6 +81,11 @@ class Posting(models.Model):
     def is_part(self) -> bool:
         return (self.starts_at, self.ends_at) != (self.shift.starts_at, self.shift.ends_at)
 
+    @property
+    def only_carries_trades(self) -> bool:
+        """It was made for trades offered to named colleagues, and nobody else sees it."""
+        return self.offered_to == []
+
     def status_at(self, now: datetime) -> str:
         overdue = self.status in LIVE and now >= self.closes_at
         return self.Status.EXPIRED if overdue else self.status

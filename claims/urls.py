@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from claims.board import record_views, rule_views, shift_views
+from claims.board import new_shift_views, record_views, rule_views, shift_views
 from claims.board import views as board
 from claims.feed import feed
 from claims.publishing import views as publishing
@@ -9,9 +9,9 @@ from claims.views import installing, my_shifts, open_shifts, shift, trades
 _of_a_unit = [
     path("board/", board.board, name="board"),
     path("days/<str:iso_date>/", board.day, name="day"),
-    path("vacancies/new/", board.new_vacancy, name="new-vacancy"),
-    path("postings/new/", board.post_for_someone, name="post-for-someone"),
-    path("shifts/new/", board.new_shift, name="new-shift"),
+    path("vacancies/new/", new_shift_views.new_vacancy, name="new-vacancy"),
+    path("postings/new/", new_shift_views.post_for_someone, name="post-for-someone"),
+    path("shifts/new/", new_shift_views.new_shift, name="new-shift"),
     path("texts/<int:message_id>/resend/", board.resend, name="resend"),
     path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
     path("requests/<int:number>/approve/", shift_views.approve, name="approve"),

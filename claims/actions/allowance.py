@@ -33,10 +33,8 @@ def require_allowance(change: Change, person: Person) -> None:
 def count_her_texts(change: Change, person: Person) -> None:
     """Pauses her if they are too many. Timers carry her trace, so their texts count too."""
     since = change.now - DAY
-    hers = change.unit.events.filter(actor=person, at__gt=since, kind__in=SWAPPING).exclude(
-        trace=""
-    )
-    hers = hers.exclude(kind="posted", person=None)  # vacancies are the floor's
+    hers = change.unit.events.filter(actor=person, at__gt=since, kind__in=SWAPPING)
+    hers = hers.exclude(trace="").exclude(kind="posted", person=None)  # vacancies are the floor's
     caused = Message.objects.filter(trace__in=hers.values("trace"), created_at__gt=since)
     # Ordinary offers are capped for each phone already.
     sent = caused.exclude(kind=OFFER).exclude(status=Message.Status.DROPPED)

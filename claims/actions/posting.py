@@ -138,7 +138,7 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     if change.now >= closing_time(shift, hours):
         raise Refusal("This shift has begun. Talk to the charge nurse.")
     if posted := shift.postings.live().exclude(closes_at__lte=change.now).first():
-        if posted.offered_to == []:
+        if posted.only_carries_trades:
             raise Refusal("This shift is offered to colleagues for trade. Withdraw that first.")
         raise AlreadyDone("This shift is already posted.")
     if shift.postings.live().exists():

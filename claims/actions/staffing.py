@@ -72,21 +72,18 @@ def record_trade(
 ) -> None:
     """A trade that two nurses agreed in the corridor."""
     with changing(shift.unit_id, by=by, needs=Access.CHARGE) as change:
-        unit, pair = (
-            change.unit,
-            [as_seen(change, *one) for one in zip([shift, other], seen, strict=True)],
-        )
-        shift, other = pair
+        unit = change.unit
+        shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
         if not shift.holder or not other.holder or shift.holder == other.holder:
             raise Refusal("A trade needs two shifts held by two different people.")
         one, two = shift.holder, other.holder
         change.lock_people(one.pk, two.pk)
         news = [*release(change, shift, covered=True), *release(change, other, covered=True)]
-        members = [member_of(unit, one.pk), member_of(unit, two.pk)]
-        verdict = Judge(members, pair, claimed_at=_if_her_own(change, [one.pk, two.pk])).trading(
-            members[0], shift, members[1], other
-        )
-        override = override_note(change, verdict, reason, parties=[one.pk, two.pk])
+        parties: list[int | None] = [one.pk, two.pk]
+        first, second = member_of(unit, one.pk), member_of(unit, two.pk)
+        judge = Judge([first, second], [shift, other], claimed_at=_if_her_own(change, parties))
+        verdict = judge.trading(first, shift, second, other)
+        override = override_note(change, verdict, reason, parties)
 
         cross(change, shift, other)
         summary = (
@@ -134,7 +131,7 @@ def retime_shift(
 
         shift.save()
         reposted = None
-        if posting and Span.of(posting) == was and posting.offered_to != []:
+        if posting and Span.of(posting) == was and not posting.only_carries_trades:
             reposted = repost(change, shift, shift, Terms.of(posting))
         if shift.holder_id:
             remind_later(change, shift, shift.holder_id)

@@ -124,9 +124,8 @@ def _verdict(change: Change, one: Shift, other: Shift) -> Verdict:
     if verdict.allowed:
         return verdict
     # Her colleague's reasons can be private: a lapsed licence, or a shift on another unit.
-    me, gives, gets = (
-        (members[0], one, other) if change.is_by(one.holder_id) else (members[1], other, one)
-    )
+    me = next(member for member in members if change.is_by(member.person_id))
+    gives, gets = (one, other) if one.holder == me.person else (other, one)
     own = judge.taking(me, gets, gives_up=gives)
     why = own.reasons
     if own.allowed:

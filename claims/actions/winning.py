@@ -110,7 +110,7 @@ def keep_the_rest(change: Change, kept: list[Shift], posting: Posting | None) ->
         summary += f"{piece.holder.name}'s." if piece.holder else "vacant."
         if piece.holder_id and piece.holder_id != piece.listed_for_id:  # she had picked it up
             remind_later(change, piece, piece.holder_id)
-        if posting and posting.offered_to != []:
+        if posting and not posting.only_carries_trades:
             offered = Span(
                 max(piece.starts_at, posting.starts_at), min(piece.ends_at, posting.ends_at)
             )

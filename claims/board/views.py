@@ -1,29 +1,20 @@
 """Board: who is coming, and where are the holes?"""
 
 from datetime import timedelta
-from statistics import mode
 
-from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.actions.configuring import qualifications_of
-from claims.actions.entering import add_shift
 from claims.actions.following_up import can_resend, mark_followed_up, resend_text
-from claims.actions.posting import post_unlisted_shift, post_vacancy
+from claims.board.attention import Attention
 from claims.board.coverage import DAYS_SHOWN, Coverage, working_day
-from claims.board.needs import Needs
 from claims.board.records import changes_since_yesterday
 from claims.board.tools import Request
 from claims.views.forms import (
-    HoursForm,
-    PostingForm,
     date_in,
-    qualifications_field,
-    reason_field,
     staff_of,
 )
 from claims.views.live import live
@@ -32,7 +23,6 @@ from notifications.models import Message
 from notifications.optouts import stopped_among, stopped_phones
 from notifications.senders import get_sender
 from shiftswap.staff.access import SignedIn, for_unit
-from shiftswap.staff.forms import posted
 from shiftswap.staff.models import Access, Unit
 from shiftswap.staff.submissions import submit
 from shiftswap.staff.texting import recipients
@@ -47,9 +37,10 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     today = working_day(unit.clock, now)
     first_day = date_in(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
-    needs = Needs([unit], now)
-    approvals, uncovered = list(needs.approvals()), list(needs.uncovered())
-    undelivered = list(needs.undelivered())
+    attention = Attention([unit], now)
+    approvals, uncovered = list(attention.approvals()), list(attention.uncovered())
+    undelivered = list(attention.undelivered())
+    on_offer = unit.postings.claimable(now).select_related("shift__role", "giver")
     names = recipients(unit, undelivered)
     texts_off = staff_of(unit).filter(phone__in=stopped_phones())
     stopped = stopped_among(text.phone for text in undelivered)
@@ -67,9 +58,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "on_now": current.on_now,
         "up_next": current.up_next,
         "coverage": current if first_day == today else Coverage(unit, now, first_day),
-        "postings": unit.postings.claimable(now)
-        .select_related("shift__role", "giver")
-        .order_by("starts_at"),
+        "postings": on_offer.order_by("starts_at"),
         "changes": changes_since_yesterday(unit, now)[:CHANGES_SHOWN],
         "today": today,
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
@@ -97,53 +86,6 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
 
 
 @for_unit(Access.CHARGE)
-def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
-    roles = unit.memberships.current().values_list("role", flat=True)
-    initial = {"day": date_in(request.GET.get("day", "")), "role": mode(roles)}
-    form = PostingForm(posted(request), initial=initial)
-    form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
-    if qualifications_of(unit):
-        form.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
-    form.order_fields(["role"])
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request, lambda: post_vacancy(by=me, unit=unit, **form.cleaned_data), "Posted.", form=form
-    ):
-        return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": "Post a vacancy", "button": "Post vacancy"}
-    return render(request, "board/form.html", page)
-
-
-@for_unit(Access.CHARGE)
-def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
-    form = _with_holder(PostingForm(posted(request)), unit)
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request,
-        lambda: post_unlisted_shift(by=me, unit=unit, **form.cleaned_data),
-        f"Posted. It is still {form.cleaned_data['holder'].name}'s until someone takes it.",
-        form=form,
-    ):
-        return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": "Post for someone", "button": "Post shift"}
-    return render(request, "board/form.html", page)
-
-
-@for_unit(Access.CHARGE)
-def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
-    initial = {"day": date_in(request.GET.get("day", ""))}
-    form = _with_holder(HoursForm(posted(request), initial=initial), unit)
-    form.fields["reason"] = reason_field()
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request, lambda: add_shift(by=me, unit=unit, **form.cleaned_data), "Added.", form=form
-    ):
-        return redirect("day", unit.pk, form.cleaned_data["day"])
-    page = {"form": form, "unit": unit, "title": "Add a shift", "button": "Add shift"}
-    return render(request, "board/form.html", page)
-
-
-@for_unit(Access.CHARGE)
 @require_POST
 def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
@@ -159,9 +101,3 @@ def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     me = request.viewer.person
     submit(request, lambda: mark_followed_up(by=me, unit=unit, message=text), "Noted.")
     return redirect("board", unit.pk)
-
-
-def _with_holder(form: HoursForm, unit: Unit) -> HoursForm:
-    form.fields["holder"] = forms.ModelChoiceField(staff_of(unit), label="Whose shift")
-    form.order_fields(["holder"])
-    return form

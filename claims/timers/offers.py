@@ -19,7 +19,7 @@ LOOK_AGAIN_AFTER = timedelta(hours=6)
 @Job
 def send_offers(*, number: int, wave: int) -> None:
     with still_open(number) as (change, posting):
-        if posting is None or posting.offered_to == []:
+        if posting is None or posting.only_carries_trades:
             return
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")

@@ -20,7 +20,7 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
         )
         for hours in HOURS_BEFORE
         if (at := posting.starts_at - timedelta(hours=hours)) > change.now
-        and posting.offered_to != []
+        and not posting.only_carries_trades
     ]
 
 

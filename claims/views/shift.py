@@ -27,7 +27,7 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
     shift = visible_shift(request, shift_id)
     posting = shift.postings.with_details().order_by("pk").last()
-    if posting and posting.offered_to == [] and posting.giver != viewer.person:
+    if posting and posting.only_carries_trades and posting.giver != viewer.person:
         posting = None  # it only carries her trades, which show by themselves
     status = posting.status_at(now) if posting else ""
     waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).first()

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
-from claims.board.needs import Needs
+from claims.board.attention import Attention
 from claims.cards import Card, State, cards_for, trades_of
 from claims.models import Trade
 from claims.views.live import freshness_for
@@ -32,7 +32,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
         "open_count": SimpleLazyObject(lambda: _open_count(viewer, now)),
-        "board_count": SimpleLazyObject(lambda: Needs(boards, now).count()),
+        "board_count": SimpleLazyObject(lambda: Attention(boards, now).count()),
     }
 
 

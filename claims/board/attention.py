@@ -20,7 +20,7 @@ FLAG_LINGERS = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
-class Needs:
+class Attention:
     units: Sequence[Unit]
     now: datetime
 
