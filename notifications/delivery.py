@@ -2,16 +2,15 @@
 
 import logging
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
-from django.db.models.functions import Now
 from django.urls import reverse
 
 from notifications import holds
 from notifications.duplicates import count_duplicate
-from notifications.models import Attempt, Hold, Message, OptOut
+from notifications.models import Attempt, Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
 from notifications.queue.timers import Job
 from notifications.senders import get_sender
@@ -22,6 +21,21 @@ log = logging.getLogger(__name__)
 # Well above the longest that a call can take, so only a dead worker's attempt gets this old.
 ABANDONED_AFTER = timedelta(seconds=60)
 TURN_WAIT = timedelta(milliseconds=500)
+
+# In SQL, because building it with the ORM would be a fifth of the cost of a text.
+_WITH_WHAT_COULD_STOP_IT = """
+SELECT *, statement_timestamp() AS now,
+    EXISTS (SELECT FROM notifications_hold) AS held,
+    EXISTS (SELECT FROM notifications_optout WHERE phone = this.phone AND stopped) AS stopped,
+    topic <> '' AND EXISTS (
+        SELECT FROM notifications_message
+        WHERE phone = this.phone AND topic = this.topic AND status = 'sending'
+    ) OR importance = 'essential' AND EXISTS (
+        SELECT FROM notifications_message
+        WHERE phone = this.phone AND id < this.id AND wide AND status IN ('queued', 'sending')
+    ) AS behind_another
+FROM notifications_message this WHERE id = %s FOR NO KEY UPDATE
+"""
 
 
 @Job
@@ -43,22 +57,7 @@ def send_text(*, message_id: int) -> None:
 
 @transaction.atomic
 def _begin_attempt(message_id: int) -> Attempt | None:
-    same_thread = Message.objects.filter(phone=OuterRef("phone"), topic=OuterRef("topic"))
-    earlier_wide = Message.objects.filter(
-        phone=OuterRef("phone"), pk__lt=OuterRef("pk"), wide=True, status__in=["queued", "sending"]
-    )
-    message = (
-        Message.objects.select_for_update(no_key=True)
-        .annotate(
-            now=Now(),
-            held=Exists(Hold.objects.all()),
-            stopped=Exists(OptOut.objects.filter(phone=OuterRef("phone"), stopped=True)),
-            behind_another=Exists(same_thread.filter(status=Message.Status.SENDING)),
-            behind_a_wide_one=Exists(earlier_wide),
-        )
-        .filter(pk=message_id)
-        .first()
-    )
+    message: Any = next(iter(Message.objects.raw(_WITH_WHAT_COULD_STOP_IT, [message_id])), None)
     if message is None or message.status == Message.Status.DROPPED:
         return None
     now = message.now
@@ -68,9 +67,7 @@ def _begin_attempt(message_id: int) -> Attempt | None:
         expire(message)
     elif message.stopped:
         finish(message, Message.Status.FAILED, OPTED_OUT)
-    elif (message.topic and message.behind_another) or (
-        message.essential and message.behind_a_wide_one
-    ):
+    elif message.behind_another:
         # Or this one could overtake it, and leave the outdated text last on the phone.
         try_again(message, at=now + TURN_WAIT, reason="Behind an earlier text to this phone")
     elif not message.held or holds.take_probe(now):

@@ -2,10 +2,10 @@
 
 import logging
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models.functions import Now
 
 from notifications import holds
 from notifications.backoff import backoff
@@ -26,25 +26,28 @@ FIRST_CHECK_AFTER = {
 }
 _FINAL = {Attempt.Status.DELIVERED, Attempt.Status.FAILED}
 _HANDED_OVER = {Attempt.Status.ACCEPTED, Attempt.Status.SENT, Attempt.Status.DELIVERED}
+_ATTEMPTS = "SELECT * FROM notifications_attempt WHERE message_id = %s"
+_MESSAGE_OF_ATTEMPT = """
+SELECT *, statement_timestamp() AS now, EXISTS (SELECT FROM notifications_hold) AS held
+FROM notifications_message WHERE id = (SELECT message_id FROM notifications_attempt WHERE id = %s)
+FOR NO KEY UPDATE
+"""
 
 
 @transaction.atomic
 def record_report(attempt_id: UUID, report: Report) -> None:
-    message = (
-        Message.objects.select_for_update(no_key=True, of=["self"])
-        .annotate(now=Now())
-        .filter(attempts=attempt_id)
-        .first()
-    )
+    message: Any = next(iter(Message.objects.raw(_MESSAGE_OF_ATTEMPT, [attempt_id])), None)
     if message is None:
         return
-    attempts = list(message.attempts.all())
+    attempts = list(Attempt.objects.raw(_ATTEMPTS, [message.pk]))
     attempt = next(one for one in attempts if one.pk == attempt_id)
     if attempt.status in _FINAL or report.status <= attempt.status:
         return
 
     _advance(attempt, report, message.now)
     _learn_from(report, attempt, message.phone, message.now)
+    if message.held and report.status in _HANDED_OVER:
+        holds.end_if_proven_by(attempt)
     if any(one.status == Attempt.Status.DELIVERED for one in attempts):
         finish(message, Message.Status.DELIVERED)
     elif any(one.status in _HANDED_OVER for one in attempts):
@@ -99,8 +102,6 @@ def _learn_from(report: Report, attempt: Attempt, phone: str, now: datetime) -> 
         set_stopped(phone, True, as_of=attempt.started_at)
     elif report.trouble == Trouble.ACCOUNT:
         holds.begin(reason=report.detail, refused_late=bool(report.sid), now=now)
-    elif report.status in _HANDED_OVER:
-        holds.end_if_proven_by(attempt)
 
 
 def _await_call_in_flight(message: Message) -> None:

@@ -1,11 +1,9 @@
 """The processes that `serve` starts. None outlives it, so a new `serve` finds its port free."""
 
-import gc
 import logging
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +14,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
+
+from shiftswap.runtime.tuning import settle_in
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,7 @@ def load_site(target: str) -> Any:
     # Each thread can have a connection, so a wait for one means that the database is away.
     connection.settings_dict["OPTIONS"]["pool"]["timeout"] = DATABASE_PATIENCE_SECONDS
     get_resolver().check()  # imports every view, so that the first visitor need not wait for it
-    # The collector need never look through what is loaded by now, nor run many times a request.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    # A claim gives way at each query. It should not then wait 5 ms, lock in hand, behind a page.
-    sys.setswitchinterval(0.0005)
+    settle_in()
     return site
 
 
