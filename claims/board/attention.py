@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from claims.actions.following_up import TROUBLED
-from claims.models import Claim, Posting
+from claims.models import Claim, ClaimQuerySet, Posting
 from notifications.flow import STUCK_AFTER
 from notifications.models import Importance, Message
 from shiftswap.roster.models import Shift
@@ -26,15 +26,14 @@ class Attention:
 
     def count(self) -> int:
         """In one query, since every page asks."""
-        kinds = [self.approvals(), self.uncovered(), self.undelivered()]
+        kinds = [self._waiting(), self.uncovered(), self.undelivered()]
         first, *rest = (kind.order_by().values("pk") for kind in kinds)
         return first.union(*rest, all=True).count()
 
-    def approvals(self) -> QuerySet[Claim]:
-        waiting = Claim.objects.pending().filter(
-            posting__unit__in=self.units, lapses_at__gt=self.now
-        )
-        return waiting.with_details().order_by("lapses_at")
+    def approvals(self) -> list[Claim]:
+        waiting = self._waiting()
+        # Mostly none waits, and the query with their details is costly even to build.
+        return list(waiting.with_details().order_by("lapses_at")) if waiting.exists() else []
 
     def uncovered(self) -> QuerySet[Shift]:
         """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
@@ -65,3 +64,6 @@ class Attention:
         # Every essential text is flagged, but a dead number's offers are one problem, not ten.
         outranked = troubled.filter(essential | Q(pk__gt=OuterRef("pk")), phone=OuterRef("phone"))
         return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+
+    def _waiting(self) -> ClaimQuerySet:
+        return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)

@@ -13,10 +13,7 @@ from claims.board.attention import Attention
 from claims.board.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.board.records import changes_since_yesterday
 from claims.board.tools import Request
-from claims.views.forms import (
-    date_in,
-    staff_of,
-)
+from claims.views.forms import date_in, staff_of
 from claims.views.live import live
 from notifications.flow import blockage
 from notifications.models import Message
@@ -38,9 +35,11 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     first_day = date_in(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
     attention = Attention([unit], now)
-    approvals, uncovered = list(attention.approvals()), list(attention.uncovered())
+    approvals, uncovered = attention.approvals(), list(attention.uncovered())
     undelivered = list(attention.undelivered())
-    on_offer = unit.postings.claimable(now).select_related("shift__role", "giver")
+    on_offer = unit.postings.claimable(now).values_list(
+        "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
+    )
     names = recipients(unit, undelivered)
     texts_off = staff_of(unit).filter(phone__in=stopped_phones())
     stopped = stopped_among(text.phone for text in undelivered)

@@ -28,7 +28,6 @@ PORT = 5432  # only names the socket file; nothing listens on the network
 
 def connection_settings(data_dir: Path) -> dict[str, Any]:
     return {
-        "ENGINE": "django.db.backends.postgresql",
         "HOST": str(data_dir / "postgres"),
         "PORT": PORT,
         "USER": "shiftswap",

@@ -150,3 +150,12 @@ def test_the_report_counts_fill_rate_time_to_cover_and_overtime(floor):
 
     assert headlines == ["67%", "30 min", "8 h"]
     assert "Fill rate 67%" in board(floor, "report/")
+
+
+def test_a_shift_on_offer_says_whose_it_still_is(floor):
+    floor.vacancy(FRI)
+    floor.post(floor.maria, SAT)
+
+    on_offer = board(floor).split("On offer")[1]
+
+    assert "Fri Mar 5 7a – 7p RN · vacancy Sat Mar 6 7a – 7p RN · still Maria Lopez's" in on_offer

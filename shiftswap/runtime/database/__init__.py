@@ -1,0 +1,1 @@
+"""The database backend that settings name: Django's own, with one thing made quicker."""
