@@ -14,6 +14,19 @@ STICKING_OUT = """[...document.querySelectorAll("body *")]
     .filter((one) => !one.closest(".wall, .drawn, .sr-only, select"))
     .filter((one) => one.getBoundingClientRect().right > 320.5)
     .map((one) => one.outerHTML.slice(0, 80))"""
+# Text wraps anywhere so as not to stick out, and so a squeezed column shows as short words cut up.
+BROKEN_WORDS = r"""() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+    for (const range = new Range(); texts.nextNode(); ) {
+        if (texts.currentNode.parentElement.closest(".drawn, .sr-only")) continue;
+        for (const word of texts.currentNode.data.matchAll(/(?<!\S)[A-Za-z]{2,6}(?!\S)/g)) {
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
 
 
 def pages_of(floor, person, site):
@@ -44,6 +57,7 @@ def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
         faults += [(path, one) for one in page.evaluate(STICKING_OUT)[:1]]
         page.evaluate(LARGE_TEXT)
         faults += [(path, "200%", one) for one in page.evaluate(STICKING_OUT)[:1]]
+        faults += [(path, "200%", word) for word in page.evaluate(BROKEN_WORDS)[:1]]
 
     assert len(paths) >= 4
     assert faults == []
