@@ -20,6 +20,14 @@ from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase, connection_settings
 
 ROOT = Path(__file__).resolve().parents[2]
+# In one process, since starting one costs more than any of these commands.
+OPEN_FLOOR = """
+from django.core.management import call_command
+call_command("add_unit", "4 West", timezone="America/New_York")
+call_command("import_staff", "staff.csv", unit="4 West")
+call_command("import_roster", "roster.csv", unit="4 West")
+Person.objects.update(wants_offers=False)
+"""
 
 
 def eventually(check, *, within=60):
@@ -167,12 +175,11 @@ class Installation:
 
     def open_floor(self, *, nurses, shifts):
         """Nurses 0, 1, 2... with offers muted. Nurse 0 holds every shift, a week apart."""
-        self.run("add_unit", "4 West", "--timezone", "America/New_York")
         staff = [f"Nurse {n},{phone_number(n)},RN,nurse" for n in range(nurses)]
-        self.load("import_staff", ["name,phone,role,access", *staff])
         days = [f"Nurse 0,{weeks_ahead(n + 1)},07:00,19:00" for n in range(shifts)]
-        self.load("import_roster", ["name,date,start,end", *days])
-        self.query("UPDATE staff_person SET wants_offers = false")
+        (self.folder / "staff.csv").write_text("\n".join(["name,phone,role,access", *staff]))
+        (self.folder / "roster.csv").write_text("\n".join(["name,date,start,end", *days]))
+        self.python(OPEN_FLOOR)
 
     def shift_ids(self):
         return [pk for (pk,) in self.query("SELECT id FROM roster_shift ORDER BY starts_at")]
