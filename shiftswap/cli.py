@@ -1,5 +1,6 @@
 """`shiftswap X` and `python manage.py X`: Django's commands, with the database seen to first."""
 
+import gc
 import getpass
 import os
 import signal
@@ -17,6 +18,7 @@ from django.db import OperationalError
 from notifications.trace import this_process, tracing
 from shiftswap.runtime.postgres import PrivateDatabase
 from shiftswap.runtime.schema import bring_up_to_date, close_connections, require_database
+from shiftswap.runtime.tuning import collect_garbage_rarely
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
 # These look at the database as they find it, or wait for it in their own way.
@@ -25,6 +27,7 @@ LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 
 def main() -> None:
+    collect_garbage_rarely()
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")
@@ -47,6 +50,8 @@ def main() -> None:
         sys.exit(f"ShiftSwap cannot reach its database. {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+    finally:
+        gc.freeze()  # or Python would look through every object once more on its way out
 
 
 def _read_settings() -> None:

@@ -1,4 +1,5 @@
 import logging
+import subprocess
 
 import pytest
 from django.conf import settings as django_settings
@@ -9,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from claims.demo import clock
 from notifications.senders import twilio as twilio_sender
 from shiftswap.runtime.postgres import PrivateDatabase
+from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in
 from tests.support.floor import open_floor
 from tests.support.installation import Installation
 from tests.support.twilio import StandIn
@@ -17,6 +19,11 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 hypothesis_settings.load_profile("seeded")
+collect_garbage_rarely()
+
+
+def pytest_collection_finish():
+    settle_in()
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +72,22 @@ def committed_floor(transactional_db, floor):
 
 
 @pytest.fixture
-def installation(twilio):
+def empty(twilio):
+    """An installation in which no command has run yet."""
     with Installation(**twilio.environment) as installation:
+        yield installation
+
+
+@pytest.fixture(scope="session")
+def migrated_folder():
+    with Installation() as installation:
+        installation.run("migrate")
+        yield installation.folder
+
+
+@pytest.fixture
+def installation(twilio, migrated_folder):
+    """One with its tables and no data. Copying a database is far quicker than making one."""
+    with Installation(**twilio.environment) as installation:
+        subprocess.run(["cp", "-a", f"{migrated_folder}/.", installation.folder], check=True)
         yield installation

@@ -15,7 +15,7 @@ from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
-from shiftswap.runtime.tuning import settle_in
+from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ DATABASE_PATIENCE_SECONDS = 4
 
 
 def load_site(target: str) -> Any:
+    collect_garbage_rarely()
     _stop_with_parent()
     site = import_string(target)
     # Each thread can have a connection, so a wait for one means that the database is away.
@@ -59,6 +60,7 @@ def worker_alongside() -> Iterator[None]:
 
 def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an early Ctrl-C needs no traceback
+    collect_garbage_rarely()
     _stop_with_parent()
     django.setup()
     call_command("worker")

@@ -2,10 +2,13 @@ import gc
 import sys
 
 
+def collect_garbage_rarely() -> None:
+    """By default the collector runs hundreds of times while code loads, and many times a page."""
+    gc.set_threshold(20_000)
+
+
 def settle_in() -> None:
     """For a process that has loaded its code, and will now run for long on several threads."""
-    # The collector need never look through what is loaded by now, nor run many times a request.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # the collector need never look through what is loaded by now
     # A thread gives way at each query. It should not then wait 5 ms, lock in hand, for its turn.
     sys.setswitchinterval(0.0005)

@@ -9,6 +9,10 @@ from tests.support.sitemap import addresses
 NARROW = {"width": 320, "height": 640}
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 LARGE_TEXT = "document.documentElement.style.fontSize = '200%'"
+# Only colours differ in the dark.
+RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
+VIOLATIONS = """async (rules) => (await axe.run({...rules, resultTypes: ["violations"]}))
+    .violations.map((fault) => [fault.id, fault.nodes[0].html])"""
 # Tables that scroll within their own frame are meant to.
 STICKING_OUT = """[...document.querySelectorAll("body *")]
     .filter((one) => !one.closest(".wall, .drawn, .sr-only, select"))
@@ -50,10 +54,10 @@ def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
     for path in [*sorted(paths), "/nowhere/"]:
         page.goto(path)
         page.evaluate(UNFOLD)
-        for scheme in ["light", "dark"]:
+        page.evaluate(axe.axe_script)
+        for scheme, rules in RULES.items():
             page.emulate_media(color_scheme=scheme)
-            for fault in axe.run(page).response["violations"]:
-                faults.append((path, scheme, fault["id"], fault["nodes"][0]["html"]))
+            faults += [(path, scheme, *fault) for fault in page.evaluate(VIOLATIONS, rules)]
         faults += [(path, one) for one in page.evaluate(STICKING_OUT)[:1]]
         page.evaluate(LARGE_TEXT)
         faults += [(path, "200%", one) for one in page.evaluate(STICKING_OUT)[:1]]

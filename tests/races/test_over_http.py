@@ -11,12 +11,12 @@ TAKEN = "Someone else just claimed this shift."
 
 
 class Race:
-    def __init__(self, installation, twilio, *, nurses, rounds):
+    def __init__(self, installation, twilio, *, nurses, rounds, processes):
         self.installation, self.twilio = installation, twilio
         second_port = free_port()
         self.sites = [installation.url, f"http://127.0.0.1:{second_port}"]
-        installation.serve()
-        installation.serve(port=second_port)
+        installation.serve("--processes", processes)
+        installation.serve("--processes", processes, port=second_port)
         installation.open_floor(nurses=nurses + 1, shifts=rounds)
         self.phones = installation.everyone_signed_in()
 
@@ -60,7 +60,7 @@ class Race:
 
 
 def test_fifty_nurses_tap_at_once_twenty_times_over(installation, twilio):
-    race = Race(installation, twilio, nurses=NURSES, rounds=ROUNDS)
+    race = Race(installation, twilio, nurses=NURSES, rounds=ROUNDS, processes=2)
     for shift_id in installation.shift_ids():
         number = race.post(shift_id)
 
@@ -72,7 +72,7 @@ def test_fifty_nurses_tap_at_once_twenty_times_over(installation, twilio):
 
 
 def test_twenty_claim_at_once_by_web_and_by_text(installation, twilio):
-    race = Race(installation, twilio, nurses=20, rounds=3)
+    race = Race(installation, twilio, nurses=20, rounds=3, processes=1)
     on_the_web, by_text = range(1, 11), range(11, 21)
     for shift_id in installation.shift_ids():
         number = race.post(shift_id)

@@ -1,8 +1,6 @@
 import time
 
-import pytest
-
-from tests.support.installation import Installation, Phone, eventually, phone_number
+from tests.support.installation import Phone, eventually, phone_number
 
 
 def contents(installation):
@@ -12,12 +10,6 @@ def contents(installation):
             table: sorted(installation.query(f"SELECT stored::text FROM {table} stored"))
             for (table,) in tables
         }
-
-
-@pytest.fixture
-def empty(twilio):
-    with Installation(**twilio.environment) as empty:
-        yield empty
 
 
 def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twilio, tmp_path):

@@ -18,7 +18,8 @@ def row_counts(installation):
     return {table: installation.query(f"SELECT count(*) FROM {table}") for table in tables}
 
 
-def test_it_names_what_is_missing_at_each_step_towards_going_live(installation, twilio):
+def test_it_names_what_is_missing_at_each_step_towards_going_live(empty, twilio):
+    installation = empty
     assert "not applied" in failures(installation)["Migrations"]
     assert "not applied" in failures(installation)["Migrations"]  # it mends nothing by itself
 

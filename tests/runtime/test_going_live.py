@@ -10,7 +10,8 @@ from tests.support.installation import Installation, Phone, eventually, weeks_ah
 MARIA, DENISE = "+12025550101", "+12025550102"
 
 
-def test_from_an_empty_database_to_a_confirmed_swap(installation, twilio):
+def test_from_an_empty_database_to_a_confirmed_swap(empty, twilio):
+    installation = empty
     installation.serve()
     [setup_link] = re.findall(r"http\S+/setup/\S+", installation.output)
     assert "Set up your unit" in requests.get(setup_link).text

@@ -3,7 +3,8 @@ import subprocess
 from tests.support.installation import eventually
 
 
-def test_commands_share_it_and_the_last_one_out_stops_it(installation):
+def test_commands_share_it_and_the_last_one_out_stops_it(empty):
+    installation = empty
     first, second = installation.start("worker"), installation.start("worker")
     eventually(lambda: installation.log.count("worker started") == 2)
     started_at = installation.query("SELECT pg_postmaster_start_time()")

@@ -10,7 +10,7 @@ from shiftswap.staff.models import Person, Role, Unit
 from tests.support.floor import SAT, words
 
 MARKUP = "<i>\"'{{7*7}}%s\\"
-ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
+ODD = [MARKUP, "9" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "-1", "0001-01-01", "nan"]
 PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
 QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
 
