@@ -60,7 +60,8 @@ def test_without_twilio_texts_go_to_the_console_and_doctor_objects():
         assert "FAIL  Twilio: Twilio is not set up" in installation.run("doctor", succeeds=False)
 
 
-def test_site_and_worker_both_use_the_database_that_is_named(installation, twilio):
+def test_site_and_worker_both_use_the_database_that_is_named(empty, twilio):
+    installation = empty
     with Installation() as elsewhere, elsewhere.database.in_use():
         url = f"postgres://shiftswap@/postgres?host={elsewhere.database.cluster}"
         installation.environment["DATABASE_URL"] = url
