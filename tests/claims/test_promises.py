@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import time
 
 from django.db import transaction
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -21,6 +21,10 @@ from tests.support import promises
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
 from tests.support.searching import EXAMPLES
 
+EVERY_KIND = {
+    *["claimed", "undone", "split", "approved", "denied", "traded", "expired", "withdrawn"],
+    *["assigned", "vacated", "retimed", "cancelled"],
+}
 choice = st.integers(0, 11)
 
 
@@ -188,13 +192,12 @@ def test_the_promises_hold_after_every_step(floor):
     floor.work()
     happened = Counter()
 
-    run_state_machine_as_test(
-        lambda: AFloorAtWork(floor, happened),
-        settings=settings(max_examples=EXAMPLES, stateful_step_count=30),
-    )
-
-    # Or the run would prove little.
-    assert happened.keys() >= {
-        *["claimed", "undone", "split", "approved", "denied", "traded", "expired", "withdrawn"],
-        *["assigned", "vacated", "retimed", "cancelled"],
-    }
+    # It goes on to another seed until everything has happened, or the run would prove little.
+    for number in range(10):
+        run_state_machine_as_test(
+            seed(number)(lambda: AFloorAtWork(floor, happened)),
+            settings=settings(max_examples=EXAMPLES, stateful_step_count=30),
+        )
+        if happened.keys() >= EVERY_KIND:
+            break
+    assert happened.keys() >= EVERY_KIND
