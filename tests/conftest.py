@@ -22,6 +22,12 @@ hypothesis_settings.load_profile("seeded")
 collect_garbage_rarely()
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests that start real processes go first, so that a run does not end on one busy core."""
+    items.sort(key=lambda item: not {"installation", "empty"} & set(item.fixturenames))
+
+
 def pytest_collection_finish():
     settle_in()
 
