@@ -10,16 +10,7 @@ from shiftswap.staff.models import Person, Role, Unit
 from tests.support.floor import SAT, words
 
 MARKUP = "<i>\"'{{7*7}}%s\\"
-LONG, NUL, UNPRINTABLE = "9" * 20_000, "a\x00b", "\u202e💉\r\nX: y"
-ODD = [MARKUP, LONG, NUL, UNPRINTABLE, "-1", "0001-01-01", "nan"]
-# By kind of field, what could get past its first check. Any other kind is tried with them all.
-ODD_FOR = {
-    "text": [MARKUP, LONG, NUL, UNPRINTABLE],
-    "number": [LONG, "-1", "nan"],
-    "date": [MARKUP, "0001-01-01"],
-    "time": [MARKUP, NUL],
-    **{choice: [MARKUP, LONG, NUL] for choice in ["select", "checkbox", "radio"]},
-}
+ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
 PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
 QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
 
@@ -30,13 +21,11 @@ class Forms(HTMLParser):
     def __init__(self, address, html):
         super().__init__()
         self.address, self.found, self.fields, self.select = address, {}, {}, None
-        self.kinds = {}
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         one = dict(attributes)
         name, kind = one.get("name"), one.get("type")
-        self.kinds[name] = kind or tag
         if tag == "form":
             self.fields = {}
             if one.get("method") == "post":
@@ -60,9 +49,8 @@ def forms_for(browser, site):
     for address in site.values():
         response = browser.get(address)
         if response.status_code == 200 and "html" in response["Content-Type"]:
-            forms = Forms(address, response.text)
-            for action, fields in forms.found.items():
-                found.setdefault(re.sub(r"\d+", "", action), (action, fields, forms.kinds))
+            for action, fields in Forms(address, response.text).found.items():
+                found.setdefault(re.sub(r"\d+", "", action), (action, fields))
     return found.values()
 
 
@@ -74,17 +62,17 @@ def is_fine(response):
 @pytest.mark.parametrize("who", ["pat", "maria", None])
 def test_in_any_field_of_any_form(floor, site, who):
     browser, tried = floor.browser(who and getattr(floor, who)), 0
-    for action, fields, kinds in forms_for(browser, site):
+    for action, fields in forms_for(browser, site):
         if action == "/signout/" or (who and action.startswith(("/signin/", "/link/"))):
             continue
         for name in fields.keys() - {"form_key"}:
-            for odd in ODD_FOR.get(kinds[name], ODD):
+            for odd in ODD:
                 with transaction.atomic():
                     response = browser.post(action, fields | {name: odd}, follow=odd == MARKUP)
                     transaction.set_rollback(True)
                 assert is_fine(response), (action, name, odd[:20])
                 tried += 1
-    assert tried >= len(ODD)
+    assert tried >= 3 * len(ODD)
 
 
 @pytest.mark.logs_errors
