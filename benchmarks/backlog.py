@@ -11,19 +11,6 @@ from benchmarks.floor import floor_without_a_worker
 BACKLOG, MOST_CLAIMS = 18_800, 100
 GIVE_UP_SECONDS = 900
 
-QUEUE_BACKLOG = f"""
-from datetime import timedelta
-from notifications.clock import database_now
-from notifications.models import Importance
-from notifications.outbox import Text, queue_texts
-now, phones = database_now(), list(Person.objects.values_list("phone", flat=True))
-texts = [
-    Text(key=str(n), phone=phones[n % len(phones)], body=f"Backlog {{n}}", kind="offer",
-         importance=Importance.ROUTINE, scope="backlog", expires_at=now + timedelta(hours=1))
-    for n in range({BACKLOG})
-]
-queue_texts(texts, cause="A benchmark.", now=now)
-"""
 STILL_WAITING = """
 SELECT 1 FROM notifications_message WHERE status IN ('queued', 'sending') AND kind = 'offer' LIMIT 1
 """
@@ -32,7 +19,7 @@ SELECT 1 FROM notifications_message WHERE status IN ('queued', 'sending') AND ki
 def measure():
     with floor_without_a_worker(shifts=MOST_CLAIMS) as floor:
         installation, waits, sizes = floor.installation, [], []
-        installation.python(QUEUE_BACKLOG)
+        installation.queue_offers(BACKLOG)
         shift_ids = installation.shift_ids()
 
         began = time.perf_counter()
@@ -46,7 +33,7 @@ def measure():
         took = time.perf_counter() - began
         copies = Counter(sms.body for sms in floor.twilio.sent)
 
-    wrong = sum(copies[f"Backlog {n}"] != 1 for n in range(BACKLOG))
+    wrong = sum(copies[f"Offer {n}"] != 1 for n in range(BACKLOG))
     yield Figure(f"Draining a backlog of {BACKLOG:,} texts", took, 240, "s")
     yield Figure("Of those, lost or doubled", wrong, 0)
     yield Figure("A fresh confirmation meanwhile, slowest", max(waits), 2000, "ms")

@@ -2,7 +2,9 @@
 
 import logging
 from datetime import datetime, timedelta
-from typing import Any
+from enum import StrEnum, auto
+from typing import NamedTuple
+from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -11,7 +13,7 @@ from django.urls import reverse
 from notifications import holds
 from notifications.duplicates import count_duplicate
 from notifications.models import Attempt, Message
-from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
+from notifications.outcomes import OPTED_OUT, expire, finish, record_answer, try_again
 from notifications.queue.timers import Job
 from notifications.senders import get_sender
 from notifications.trace import current_trace
@@ -22,69 +24,112 @@ log = logging.getLogger(__name__)
 ABANDONED_AFTER = timedelta(seconds=60)
 TURN_WAIT = timedelta(milliseconds=500)
 
-# In SQL, because building it with the ORM would be a fifth of the cost of a text.
-_WITH_WHAT_COULD_STOP_IT = """
-SELECT *, statement_timestamp() AS now,
-    EXISTS (SELECT FROM notifications_hold) AS held,
-    EXISTS (SELECT FROM notifications_optout WHERE phone = this.phone AND stopped) AS stopped,
-    topic <> '' AND EXISTS (
-        SELECT FROM notifications_message
-        WHERE phone = this.phone AND topic = this.topic AND status = 'sending'
-    ) OR importance = 'essential' AND EXISTS (
-        SELECT FROM notifications_message
-        WHERE phone = this.phone AND id < this.id AND wide AND status IN ('queued', 'sending')
-    ) AS behind_another
-FROM notifications_message this WHERE id = %s FOR NO KEY UPDATE
+
+class Obstacle(StrEnum):
+    DROPPED = auto()
+    REPEAT = auto()
+    STALE = auto()
+    STOPPED = auto()
+    BEHIND = auto()
+    HELD = auto()
+
+
+class Start(NamedTuple):
+    """Either an obstacle, or the attempt that has begun."""
+
+    obstacle: str | None
+    attempt_id: UUID
+    number: int
+    phone: str
+    body: str
+    useful_for: timedelta
+    now: datetime
+
+
+# One statement, because a backlog drains only as fast as a text makes its trips to the database.
+_START = f"""
+WITH this AS (
+    SELECT *, statement_timestamp() AS now, CASE
+        WHEN status = 'dropped' THEN '{Obstacle.DROPPED}'
+        WHEN status <> 'queued' OR statement_timestamp() < due_at THEN '{Obstacle.REPEAT}'
+        WHEN body = '' OR superseded OR expires_at <= statement_timestamp() THEN '{Obstacle.STALE}'
+        WHEN EXISTS (
+            SELECT FROM notifications_optout WHERE phone = this.phone AND stopped
+        ) THEN '{Obstacle.STOPPED}'
+        WHEN topic <> '' AND EXISTS (
+            SELECT FROM notifications_message
+            WHERE phone = this.phone AND topic = this.topic AND status = 'sending'
+        ) OR importance = 'essential' AND EXISTS (
+            SELECT FROM notifications_message
+            WHERE phone = this.phone AND id < this.id AND wide AND status IN ('queued', 'sending')
+        ) THEN '{Obstacle.BEHIND}'
+        WHEN NOT %(as_probe)s AND EXISTS (SELECT FROM notifications_hold) THEN '{Obstacle.HELD}'
+    END AS obstacle
+    FROM notifications_message this WHERE id = %(message_id)s FOR NO KEY UPDATE
+), sending AS (
+    UPDATE notifications_message SET status = 'sending', tries = tries + 1
+    WHERE id = (SELECT id FROM this WHERE obstacle IS NULL) AND status = 'queued'
+    RETURNING id, tries
+), attempt AS (
+    INSERT INTO notifications_attempt
+        (id, message_id, number, status, detail, started_by, started_at, updated_at, check_at)
+    SELECT gen_random_uuid(), id, sending.tries, {Attempt.Status.STARTED}, '', %(started_by)s,
+        now, now, now + interval '{ABANDONED_AFTER}'
+    FROM sending JOIN this USING (id)
+    RETURNING id, number
+)
+SELECT obstacle, attempt.id, number, phone, body, expires_at - now, now
+FROM this LEFT JOIN attempt ON true
 """
 
 
 @Job
 def send_text(*, message_id: int) -> None:
-    attempt = _begin_attempt(message_id)
-    if attempt is None:
+    start = _start(message_id)
+    if start and start.obstacle:
+        start = _deal_with_obstacle(message_id)
+    if start is None or start.obstacle:
         return
+    log.info("text sending", extra={"text": message_id, "attempt": start.number})
     if not connection.in_atomic_block:
         connection.close()  # back to the pool, for as long as Twilio takes
-    message = attempt.message
     report = get_sender().send(
-        phone=message.phone,
-        body=message.body,
-        useful_for=message.expires_at - attempt.started_at,
-        callback=settings.PUBLIC_URL + reverse("sms-status", args=[attempt.pk]),
+        phone=start.phone,
+        body=start.body,
+        useful_for=start.useful_for,
+        callback=settings.PUBLIC_URL + reverse("sms-status", args=[start.attempt_id]),
     )
-    record_report(attempt.pk, report)
+    record_answer(start.attempt_id, report)
+
+
+def _start(message_id: int, *, as_probe: bool = False) -> Start | None:
+    started_by = current_trace().started_by
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
+        )
+        row = cursor.fetchone()
+    return Start(*row) if row else None
 
 
 @transaction.atomic
-def _begin_attempt(message_id: int) -> Attempt | None:
-    message: Any = next(iter(Message.objects.raw(_WITH_WHAT_COULD_STOP_IT, [message_id])), None)
-    if message is None or message.status == Message.Status.DROPPED:
+def _deal_with_obstacle(message_id: int) -> Start | None:
+    """Looks again, and this time keeps the lock while it acts on what it sees."""
+    start = _start(message_id)
+    if start is None:
         return None
-    now = message.now
-    if message.status != Message.Status.QUEUED or now < message.due_at:
-        count_duplicate("a repeated sending job", message_id=message_id)
-    elif not message.still_useful(now):
-        expire(message)
-    elif message.stopped:
-        finish(message, Message.Status.FAILED, OPTED_OUT)
-    elif message.behind_another:
-        # Or this one could overtake it, and leave the outdated text last on the phone.
-        try_again(message, at=now + TURN_WAIT, reason="Behind an earlier text to this phone")
-    elif not message.held or holds.take_probe(now):
-        return _mark_sending(message, now)
-    return None
-
-
-def _mark_sending(message: Message, now: datetime) -> Attempt | None:
-    waiting = Message.objects.filter(pk=message.pk, status=Message.Status.QUEUED)
-    if not waiting.update(status=Message.Status.SENDING, tries=message.tries + 1):
-        return None
-    log.info("text sending", extra={"text": message.pk, "attempt": message.tries + 1})
-    return Attempt.objects.create(
-        message=message,
-        number=message.tries + 1,
-        started_by=current_trace().started_by,
-        started_at=now,
-        updated_at=now,
-        check_at=now + ABANDONED_AFTER,
-    )
+    message = Message.objects.get(pk=message_id)
+    match start.obstacle:
+        case Obstacle.REPEAT:
+            count_duplicate("a repeated sending job", message_id=message_id)
+        case Obstacle.STALE:
+            expire(message)
+        case Obstacle.STOPPED:
+            finish(message, Message.Status.FAILED, OPTED_OUT)
+        case Obstacle.BEHIND:
+            # Or this one could overtake it, and leave the outdated text last on the phone.
+            reason = "Behind an earlier text to this phone"
+            try_again(message, at=start.now + TURN_WAIT, reason=reason)
+        case Obstacle.HELD if holds.take_probe(start.now):
+            return _start(message_id, as_probe=True)
+    return start

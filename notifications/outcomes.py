@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from notifications import holds
 from notifications.backoff import backoff
@@ -32,6 +32,31 @@ SELECT *, statement_timestamp() AS now, EXISTS (SELECT FROM notifications_hold) 
 FROM notifications_message WHERE id = (SELECT message_id FROM notifications_attempt WHERE id = %s)
 FOR NO KEY UPDATE
 """
+_ACCEPT_AT_FIRST_TRY = f"""
+WITH sent AS (
+    UPDATE notifications_message
+    SET status = 'sent', reason = '', body = CASE WHEN secret THEN '' ELSE body END
+    WHERE id = (SELECT message_id FROM notifications_attempt WHERE id = %(attempt_id)s)
+        AND status = 'sending' AND tries = 1 AND NOT EXISTS (SELECT FROM notifications_hold)
+    RETURNING id
+)
+UPDATE notifications_attempt
+SET status = {Attempt.Status.ACCEPTED}, sid = %(sid)s, updated_at = statement_timestamp(),
+    check_at = statement_timestamp() + interval '{FIRST_CHECK_AFTER[Attempt.Status.ACCEPTED]}'
+WHERE id = %(attempt_id)s AND EXISTS (SELECT FROM sent)
+RETURNING message_id
+"""
+
+
+def record_answer(attempt_id: UUID, report: Report) -> None:
+    """Does what `record_report` does, but in one statement for the answer that most texts get."""
+    if report.sid and report == Report(Attempt.Status.ACCEPTED, report.sid):
+        with connection.cursor() as cursor:
+            cursor.execute(_ACCEPT_AT_FIRST_TRY, {"attempt_id": attempt_id, "sid": report.sid})
+            if row := cursor.fetchone():
+                _log(report, message_id=row[0], number=1)
+                return
+    record_report(attempt_id, report)
 
 
 @transaction.atomic
@@ -85,15 +110,12 @@ def _advance(attempt: Attempt, report: Report, now: datetime) -> None:
     wait = FIRST_CHECK_AFTER.get(report.status)
     attempt.check_at = now + wait if wait and can_ask else None
     attempt.save(update_fields=["status", "detail", "updated_at", "sid", "check_at"])
-    log.info(
-        "attempt moved on",
-        extra={
-            "text": attempt.message_id,
-            "attempt": attempt.number,
-            "status": report.status.name.lower(),
-            "detail": report.detail,
-        },
-    )
+    _log(report, message_id=attempt.message_id, number=attempt.number)
+
+
+def _log(report: Report, *, message_id: int, number: int) -> None:
+    news = {"status": report.status.name.lower(), "detail": report.detail}
+    log.info("attempt moved on", extra={"text": message_id, "attempt": number, **news})
 
 
 def _learn_from(report: Report, attempt: Attempt, phone: str, now: datetime) -> None:

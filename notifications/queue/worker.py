@@ -37,7 +37,8 @@ class Capacity:
 CAPACITY = {
     Lane.TIMERS: Capacity(threads=1, jobs=20),  # one thread keeps them in order
     Lane.EXPRESS: Capacity(threads=12, jobs=12),
-    Lane.BULK: Capacity(threads=24, jobs=24),
+    # A finished job counts until a batch is reported, so with fewer the threads would stand idle.
+    Lane.BULK: Capacity(threads=20, jobs=60),
 }
 
 
@@ -95,7 +96,7 @@ class _Worker:
         @manager.entrypoint(lane.value)
         async def run_picked(job: PickedJob) -> None:
             try:
-                await _in_thread(threads, lambda: run_job(job.headers or {}))
+                await _in_thread(threads, lambda: self.run_unless_stopping(job))
             except Exception:
                 # PGQueuer would delete a job that raises anything else.
                 raise RetryRequested(delay=backoff(job.attempts + 1)) from None
@@ -114,6 +115,12 @@ class _Worker:
         finally:
             del self.connected[lane]
             link.terminate()
+
+    def run_unless_stopping(self, job: PickedJob) -> None:
+        """A stop waits for what is under way, but not for jobs that were waiting for a thread."""
+        if self.stopping.is_set():
+            raise InterruptedError
+        run_job(job.headers or {})
 
 
 async def _in_thread(threads: Executor | None, function: Callable[[], None]) -> None:

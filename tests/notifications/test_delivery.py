@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from notifications.delivery import _begin_attempt, send_text
+from notifications.delivery import _start, send_text
 from notifications.models import Duplicate, Message, QueuedJob
 from notifications.outcomes import record_report
 from notifications.polling import settle_unknown_texts
@@ -101,12 +101,12 @@ def test_a_text_whose_job_was_lost_is_found_by_the_sweep(floor, confirmation):
 
 
 def test_a_newer_text_waits_for_the_one_in_flight_and_stops_its_retry(floor, confirmation, status):
-    in_flight = _begin_attempt(confirmation.pk)
+    in_flight = _start(confirmation.pk)
     floor.undo(floor.denise, floor.denise.claims.get().posting)
     floor.wait(seconds=5)
     assert floor.texts(floor.denise) == []
 
-    record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
+    record_report(in_flight.attempt_id, read_refusal(http_status=429, code=20429))
     floor.wait(minutes=2)
 
     assert "undone" in floor.text(floor.denise)
@@ -194,7 +194,7 @@ class TestWhenTheOutcomeIsUnknown:
         assert floor.text(floor.denise) == twilio.sent[0].body
 
     def test_a_worker_that_died_mid_send_leaves_it_unknown(self, floor, confirmation, status):
-        _begin_attempt(confirmation.pk)
+        _start(confirmation.pk)
 
         keep_watch(floor, minutes=2)
         assert status(confirmation) == "unknown"
@@ -208,7 +208,7 @@ class TestWhenTheOutcomeIsUnknown:
         twilio.will(replace(ACCEPT_THEN_DROP, listed=False))
         floor.wait(minutes=5)
         settle_unknown_texts.run()
-        second = _begin_attempt(confirmation.pk)
+        second = _start(confirmation.pk)
 
         twilio.call_back(twilio.sent[0], "queued")
         twilio.call_back(twilio.sent[0], "failed", 30001)
@@ -222,12 +222,12 @@ class TestWhenTheOutcomeIsUnknown:
         twilio.will(DROP)
         floor.wait(minutes=5)
         settle_unknown_texts.run()
-        second = _begin_attempt(confirmation.pk)
+        second = _start(confirmation.pk)
         twin = Sms(confirmation.phone, OUR_NUMBER, confirmation.body)
         twilio.messages.append(twin)
         floor.wait(minutes=5)
         floor.work("settle_unknown_texts")
 
-        record_report(second.pk, read_status(sid=twin.sid, status="delivered", code=None))
+        record_report(second.attempt_id, read_status(sid=twin.sid, status="delivered", code=None))
 
         assert status(confirmation) == "delivered"

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import requests
 
+from notifications.queue.timers import Lane
+from notifications.queue.worker import CAPACITY
 from tests.support.installation import eventually, phone_number
 from tests.support.twilio import ACCEPT
 
@@ -39,6 +41,25 @@ def test_sigterm_lets_a_text_in_flight_finish_then_stops_everything(installation
     assert not installation.database_is_up
     with installation.database.in_use():
         assert installation.query("SELECT status FROM notifications_message") == [("sent",)]
+
+
+def test_sigterm_hands_back_the_texts_that_were_waiting_their_turn(installation, twilio):
+    threads, may_answer = CAPACITY[Lane.BULK].threads, threading.Event()
+    twilio.otherwise = lambda: replace(ACCEPT, meanwhile=lambda _: may_answer.wait(60))
+    installation.queue_offers(threads + 5)
+    worker = installation.start("worker")
+    eventually(lambda: len(twilio.sent) == threads and worker_pids(installation))
+
+    with installation.database.in_use():
+        worker.terminate()
+        eventually(lambda: not worker_pids(installation))
+        may_answer.set()
+        assert worker.wait(timeout=90) == 0
+
+        texts = installation.query("SELECT status, count(*) FROM notifications_message GROUP BY 1")
+        jobs = installation.query("SELECT status FROM pgqueuer WHERE dedupe_key LIKE 'text:%'")
+    assert dict(texts) == {"sent": threads, "queued": 5}
+    assert jobs == [("queued",)] * 5
 
 
 def test_serve_replaces_a_dead_worker_and_leaves_no_orphans_when_killed_itself(installation):

@@ -29,6 +29,19 @@ call_command("import_roster", "roster.csv", unit="4 West")
 Person.objects.update(wants_offers=False)
 """
 
+QUEUE_OFFERS = """
+from datetime import timedelta
+from notifications.clock import database_now
+from notifications.outbox import Text, queue_texts
+now, phones = database_now(), {phones}
+texts = [
+    Text(key=str(n), phone=phones[n % len(phones)], body=f"Offer {{n}}", kind="offer",
+         importance="routine", scope="backlog", expires_at=now + timedelta(hours=1))
+    for n in range({count})
+]
+queue_texts(texts, cause="A backlog.", now=now)
+"""
+
 
 def eventually(check, *, within=60):
     """The first truthy result. The limit is generous: it catches a hang, and is no speed test."""
@@ -172,6 +185,10 @@ class Installation:
         path = self.folder / f"{command}.csv"
         path.write_text("\n".join(rows))
         return self.run(command, path, "--unit", unit)
+
+    def queue_offers(self, count):
+        """Texts that read "Offer 0", "Offer 1"... to sixty phones in turn."""
+        self.python(QUEUE_OFFERS.format(count=count, phones=[phone_number(n) for n in range(60)]))
 
     def open_floor(self, *, nurses, shifts):
         """Nurses 0, 1, 2... with offers muted. Nurse 0 holds every shift, a week apart."""
