@@ -4,13 +4,13 @@ import pytest
 
 from tests.support import alarm_clock
 from tests.support.alarm_clock import rings, set_alarms
-from tests.support.installation import Installation, eventually
+from tests.support.installation import eventually
 
 
 @pytest.fixture
-def installation():
-    with Installation(**alarm_clock.ENVIRONMENT) as installation, installation.database.in_use():
-        installation.run("migrate")
+def installation(installation):
+    installation.environment |= alarm_clock.ENVIRONMENT
+    with installation.database.in_use():
         yield installation
 
 

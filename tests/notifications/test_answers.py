@@ -1,5 +1,7 @@
 """`record_answer` is a short cut, so it must leave the same rows as the long way round."""
 
+import random
+
 import pytest
 from django.db import transaction
 
@@ -18,6 +20,7 @@ ANSWERS = {
 
 
 def rows_left_by(record, attempt_id, answer):
+    random.seed(1)  # a retry's wait has jitter
     with transaction.atomic():
         record(attempt_id, answer)
         rows = [list(model.objects.order_by("pk").values()) for model in (Message, Attempt, Hold)]

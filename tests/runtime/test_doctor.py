@@ -19,29 +19,28 @@ def row_counts(installation):
 
 
 def test_it_names_what_is_missing_at_each_step_towards_going_live(empty, twilio):
-    installation = empty
-    assert "not applied" in failures(installation)["Migrations"]
-    assert "not applied" in failures(installation)["Migrations"]  # it mends nothing by itself
+    assert "not applied" in failures(empty)["Migrations"]
+    assert "not applied" in failures(empty)["Migrations"]  # it mends nothing by itself
 
-    installation.serve("--no-worker", "--processes", 1)
-    assert failures(installation) == {
+    empty.serve("--no-worker", "--processes", 1)
+    assert failures(empty) == {
         "Worker": "No worker is running, so no texts or timers are going out."
     }
 
-    installation.start("worker")
-    installation.wait_for_worker()
-    before = row_counts(installation)
-    assert installation.run("doctor").endswith("Ready to go live.\n")
-    assert (row_counts(installation), twilio.sent) == (before, [])
+    empty.start("worker")
+    empty.wait_for_worker()
+    before = row_counts(empty)
+    assert empty.run("doctor").endswith("Ready to go live.\n")
+    assert (row_counts(empty), twilio.sent) == (before, [])
 
     nowhere = f"http://127.0.0.1:{free_port()}"
-    assert failures(installation, SHIFTSWAP_PUBLIC_URL=nowhere) == {
+    assert failures(empty, SHIFTSWAP_PUBLIC_URL=nowhere) == {
         "Public URL": f"{nowhere} does not answer (ConnectionError)."
     }
 
-    not_the_sites_own = installation.url.replace("127.0.0.1", "localhost")
-    found = failures(installation, SHIFTSWAP_PUBLIC_URL=not_the_sites_own)
+    not_the_sites_own = empty.url.replace("127.0.0.1", "localhost")
+    found = failures(empty, SHIFTSWAP_PUBLIC_URL=not_the_sites_own)
     assert "answered 403 to a signed webhook" in found["Public URL"]
 
     twilio.auth_token = "rotated"
-    assert failures(installation) == {"Twilio": "Twilio rejects the account SID or auth token."}
+    assert failures(empty) == {"Twilio": "Twilio rejects the account SID or auth token."}

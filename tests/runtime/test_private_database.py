@@ -4,19 +4,18 @@ from tests.support.installation import eventually
 
 
 def test_commands_share_it_and_the_last_one_out_stops_it(empty):
-    installation = empty
-    first, second = installation.start("worker"), installation.start("worker")
-    eventually(lambda: installation.log.count("worker started") == 2)
-    started_at = installation.query("SELECT pg_postmaster_start_time()")
+    first, second = empty.start("worker"), empty.start("worker")
+    eventually(lambda: empty.log.count("worker started") == 2)
+    started_at = empty.query("SELECT pg_postmaster_start_time()")
 
-    installation.run("add_unit", "4 West", "--timezone", "UTC")
-    assert installation.stop(first) == 0
-    assert installation.query("SELECT pg_postmaster_start_time()") == started_at
-    assert installation.query("SHOW listen_addresses") == [("",)]
-    assert installation.query("SHOW fsync") == [("on",)]
+    empty.run("add_unit", "4 West", "--timezone", "UTC")
+    assert empty.stop(first) == 0
+    assert empty.query("SELECT pg_postmaster_start_time()") == started_at
+    assert empty.query("SHOW listen_addresses") == [("",)]
+    assert empty.query("SHOW fsync") == [("on",)]
 
-    assert installation.stop(second) == 0
-    assert not installation.database_is_up
+    assert empty.stop(second) == 0
+    assert not empty.database_is_up
 
 
 def test_it_starts_after_a_power_cut_though_another_program_has_its_process_id(installation):
