@@ -138,6 +138,16 @@ class TestNames:
 
         assert hers == read(self.MISSPELT, name="new") == ["Linh Nguyễn: Wed Mar 3 7a – 7p"]
 
+    def test_a_slip_in_one_of_her_rows_can_be_matched_to_her(self, read):
+        rows = f"{HEADINGS}Denise Carter,2027-03-03,7a,7p\nDenise Cartre,2027-03-04,7a,7p"
+        with pytest.raises(Refusal, match=r"Is it Denise Carter\?"):
+            read(rows)
+
+        assert read(rows, name={"Denise Cartre": "Denise Carter"}) == [
+            "Denise Carter: Wed Mar 3 7a – 7p",
+            "Denise Carter: Thu Mar 4 7a – 7p",
+        ]
+
     def test_adding_people_merges_nobody_but_points_out_the_likeness(self, floor):
         plan = floor.publish(self.MISSPELT, name="new")
 

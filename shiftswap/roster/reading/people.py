@@ -35,20 +35,20 @@ class People:
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
         self.by_id = {member.person_id: member for member in directory.members}
-        self._names = [_bare(member.person.name) for member in directory.members]
+        self._by_name = {_bare(member.person.name): member for member in directory.members}
         self._strangers: dict[tuple[str, str], int | None] = {}
-        self._unlisted: dict[str, Membership] = {}
+        self._listed: set[int] = set()
 
     def of(self, lines: Sequence[Line], *, is_grid: bool) -> Iterator[tuple[Line, int | None]]:
         """Each line that holds someone's shifts, with her id; None for the unit's vacancies."""
-        strangers, listed = [], set()
+        strangers = []
         for line in lines:
             with self.interview.in_row(line.number):
                 member = self.directory.find(
                     name=line.name, employee_id=line.employee_id, shift_id=line.shift_id
                 )
                 if member:
-                    listed.add(member.person_id)
+                    self._listed.add(member.person_id)
                     yield line, member.person_id
                 elif _VACANCY.fullmatch(line.name.strip("()")):
                     yield line, None
@@ -56,9 +56,6 @@ class People:
                     self.interview.skip(line.number, [line.name, *line.cells.values()], why)
                 else:
                     strangers.append(line)
-        self._unlisted = {
-            _bare(one.person.name): one for pk, one in self.by_id.items() if pk not in listed
-        }
         for line in strangers:
             with self.interview.in_row(line.number):
                 key = name_key(line.name), line.employee_id
@@ -83,7 +80,7 @@ class People:
         return ""
 
     def _is_like_a_name(self, name: str) -> bool:
-        return bool(get_close_matches(_bare(name[:100]), self._names, n=1, cutoff=0.8))
+        return bool(get_close_matches(_bare(name[:100]), self._by_name, n=1, cutoff=0.8))
 
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
@@ -93,7 +90,7 @@ class People:
         hint = f" Is it {' or '.join(one.person.name for one in near)}?" if near else ""
         typed = _subject(line) if line.employee_id else line.name
         same = quote(f"{typed}={near[0].person.name if near else 'THEIR NAME'}")
-        others = sorted(self._unlisted.values(), key=lambda one: one.person.name)
+        others = sorted(self.directory.members, key=lambda one: one.person.name)
         question = Question(
             Kind.NAME,
             _subject(line),
@@ -118,15 +115,17 @@ class People:
         return self._newcomer(name, line)
 
     def _near(self, name: str) -> list[Membership]:
-        close = get_close_matches(_bare(name), self._unlisted, n=2, cutoff=0.75)
+        close = get_close_matches(_bare(name), self._by_name, n=3, cutoff=0.75)
         words = set(name_key(anyascii(name)).replace(".", "").split())
         shortened = [
             key
-            for key, member in self._unlisted.items()
+            for key, member in self._by_name.items()
             if (full := name_key(anyascii(member.person.name)).split())
             and all(any(whole.startswith(word) for whole in full) for word in words)
         ]
-        return [self._unlisted[key] for key in dict.fromkeys([*close, *shortened])][:3]
+        near = [self._by_name[key] for key in dict.fromkeys([*close, *shortened])]
+        # Someone whom the file lacks is likelier, but one of a person's rows may be mistyped.
+        return sorted(near, key=lambda one: one.person_id in self._listed)[:3]
 
     def _read_answer(self, question: Question, answer: str) -> Membership | str:
         if answer in (NEW, SKIP):
