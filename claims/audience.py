@@ -16,6 +16,8 @@ from shiftswap.staff.models import Membership, Person, Unit
 
 URGENT_WITHIN = timedelta(hours=4)
 CAP_PERIOD = timedelta(hours=24)
+# Nobody is asked to work until this long after a shift for which she called in sick.
+OFF_SICK_FOR = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Colleague:
     recent_offers: int
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
+    is_off_sick: bool
 
     @property
     def person(self) -> Person:
@@ -35,6 +38,7 @@ class Colleague:
     def rank(self) -> tuple[object, ...]:
         verdict = self.verdict
         return (
+            self.is_off_sick,
             verdict.needs_review,
             verdict.added_overtime,
             verdict.level,
@@ -67,6 +71,7 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     recent = defaultdict(list)
     for offer in _real_offers().filter(person__in=ids, at__gt=now - CAP_PERIOD).order_by("-at"):
         recent[offer.person_id].append(offer.at)
+    back_at = _off_sick(unit, now)
 
     found = []
     for member in others:
@@ -76,14 +81,35 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
             verdict = verdict.for_trade
         why_not = _never(person, verdict, person.phone in stopped, person.pk in gave_back)
         reachable_at = None
-        if not why_not:
+        if not why_not and person.pk in back_at:
+            why_not, reachable_at = "Called in sick.", back_at[person.pk]
+        elif not why_not:
             awake_at = next_awake(person, unit, now, around_now[person.pk])
             why_not, reachable_at = _not_yet(posting, person, awake_at, recent[person.pk], now)
-        offer_made = offered.get(person.pk)
         found.append(
-            Colleague(member, verdict, offer_made, len(recent[person.pk]), why_not, reachable_at)
+            Colleague(
+                member=member,
+                verdict=verdict,
+                offer=offered.get(person.pk),
+                recent_offers=len(recent[person.pk]),
+                why_not=why_not,
+                reachable_at=reachable_at,
+                is_off_sick=person.pk in back_at,
+            )
         )
     return sorted(found, key=lambda colleague: colleague.rank)
+
+
+def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
+    """By person id, until when. A sick call was a mistake if she has the shift again."""
+    calls = unit.postings.exclude(absent=None).filter(ends_at__gt=now - OFF_SICK_FOR)
+    return {
+        absent: ends_at + OFF_SICK_FOR
+        for absent, holder, ends_at in calls.order_by("ends_at").values_list(
+            "absent", "shift__holder", "ends_at"
+        )
+        if absent != holder
+    }
 
 
 def _real_offers() -> QuerySet[Offer]:

@@ -1,3 +1,4 @@
+from claims.timers.all_clear import sound_all_clear
 from claims.timers.approvals import escalate_request, lapse_request
 from claims.timers.expiry import expire_posting, expire_trade
 from claims.timers.offers import send_offers
@@ -11,6 +12,7 @@ JOBS = [
     expire_trade,
     send_offers,
     warn_untaken,
+    sound_all_clear,
     remind_taker,
     escalate_request,
     lapse_request,

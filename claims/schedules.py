@@ -132,8 +132,12 @@ def charges(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person
     return [one.person for one in members.order_by("pk") if one.person_id not in excluded]
 
 
+def at_work(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
+    under_way = unit.shifts.during(now, now + timedelta.resolution).filter(holder__in=people)
+    working = set(under_way.values_list("holder", flat=True))
+    return [person for person in people if person.pk in working]
+
+
 def on_duty(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
     """Those of them who are on shift; failing that, all of them."""
-    at_work = unit.shifts.during(now, now + timedelta.resolution).filter(holder__in=people)
-    working = set(at_work.values_list("holder", flat=True))
-    return [person for person in people if person.pk in working] or people
+    return at_work(people, unit, now) or people

@@ -14,8 +14,10 @@ from claims.models import Claim, Posting
 from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.texts import announce, describe, swaps
+from claims.timers.all_clear import all_clear_for
 from claims.timers.approvals import request_approval
-from claims.timers.reminders import remind_later
+from claims.timers.reminders import remind_later, reminder_for
+from notifications.queue.timers import arm
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person
@@ -89,7 +91,7 @@ def _complete_claim(change: Change, claim: Claim) -> None:
     Shift.objects.filter(pk=shift.pk).update(holder=claim.taker)
     claim.undo_until = min(change.now + UNDO_WINDOW, claim.starts_at)
     claim.save()
-    remind_later(change, shift, claim.taker_id)
+    arm(*reminder_for(change, shift, claim.taker_id), *all_clear_for(claim, change))
 
     source = f" from {posting.giver.name}" if posting.giver else ", a vacancy"
     event = change.record(

@@ -26,6 +26,16 @@ class Sleeper:
             moment = min([wakes, *starts])
         return moment
 
+    def quiet_hours_around(self, moment: datetime) -> tuple[datetime, datetime] | None:
+        if self.quiet_from == self.quiet_until:
+            return None
+        today = self.clock.date_of(moment)
+        for day in (today - timedelta(days=1), today):
+            start, end = self.clock.period(day, self.quiet_from, self.quiet_until)
+            if start <= moment < end:
+                return start, end
+        return None
+
     def _at_work(self, moment: datetime) -> bool:
         return any(shift.starts_at <= moment < shift.ends_at for shift in self.shifts)
 
@@ -35,12 +45,8 @@ class Sleeper:
             for shift in self.shifts
             if self._is_a_night(shift)
         ]
-        if self.quiet_from != self.quiet_until:
-            today = self.clock.date_of(moment)
-            sleeps += [
-                self.clock.period(day, self.quiet_from, self.quiet_until)
-                for day in (today - timedelta(days=1), today)
-            ]
+        if quiet_hours := self.quiet_hours_around(moment):
+            sleeps.append(quiet_hours)
         return max((end for start, end in sleeps if start <= moment < end), default=None)
 
     def _is_a_night(self, shift: Slot) -> bool:

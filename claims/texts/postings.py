@@ -1,12 +1,13 @@
 """Texts about a posting that nobody has taken."""
 
-from claims.models import Posting
+from claims.models import Claim, Posting
 from claims.texts import News, link_to, routine, when
+from notifications.models import Importance
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person, Unit
 from shiftswap.staff.texting import short
 
-OFFER = "offer"
+OFFER, WARNING = "offer", "warning"
 
 
 def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
@@ -28,7 +29,15 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
         says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
     else:
         says = f"the open {role} shift {hours} is still unfilled."
-    return routine(to, posting, "warning", f"{says} See {link_to(posting)}")
+    return routine(to, posting, WARNING, f"{says} See {link_to(posting)}")
+
+
+def all_clear(unit: Unit, claim: Claim, to: Person) -> News:
+    shift = claim.posting.shift
+    says = f"{short(claim.taker.name)} took {when(unit, claim)} ({short(shift.role.name)})."
+    if (claim.starts_at, claim.ends_at) != (claim.posting.starts_at, claim.posting.ends_at):
+        says += " That is only part of what was posted."
+    return News(to, shift, "all clear", says, Importance.ROUTINE)
 
 
 def expired(unit: Unit, posting: Posting) -> News:

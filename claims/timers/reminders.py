@@ -14,9 +14,12 @@ FRESH_IN_MIND = timedelta(hours=1)
 
 
 def remind_later(change: Change, shift: Shift, person_id: int) -> None:
+    arm(*reminder_for(change, shift, person_id))
+
+
+def reminder_for(change: Change, shift: Shift, person_id: int) -> list[Timer]:
     at = shift.starts_at - AHEAD
-    if at > change.now + FRESH_IN_MIND:
-        arm(_timer(shift, person_id, at))
+    return [_timer(shift, person_id, at)] if at > change.now + FRESH_IN_MIND else []
 
 
 @Job

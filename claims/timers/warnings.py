@@ -1,8 +1,10 @@
 """Telling the poster and the charge nurse, in time to act, that nobody has taken a shift."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 
 from claims.models import Posting
+from claims.rules.quiet import Sleeper
 from claims.schedules import charges, next_awake, on_duty
 from claims.texts import postings, swaps, tell
 from claims.timers.waking import still_open
@@ -10,23 +12,29 @@ from notifications.queue.timers import Job, Timer, arm
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person
 
+HOUR = timedelta(hours=1)
 HOURS_BEFORE = (24, 4)
+FIRST_WARNING, LAST_WARNING = (hours * HOUR for hours in HOURS_BEFORE)
 
 
 def warnings_for(posting: Posting, change: Change) -> list[Timer]:
-    return [
-        warn_untaken.timer(
-            at, posting.topic, number=posting.number, opening=posting.opening, hours=hours
-        )
+    if posting.only_carries_trades:
+        return []
+    warning = partial(warn_untaken.timer, number=posting.number, opening=posting.opening)
+    timers = [
+        warning(at, posting.topic, hours=hours)
         for hours in HOURS_BEFORE
-        if (at := posting.starts_at - timedelta(hours=hours)) > change.now
-        and not posting.only_carries_trades
+        if (at := posting.starts_at - hours * HOUR) > change.now
     ]
+    if (evening := _before_bed(posting, change)) and evening > change.now + HOUR:
+        hours = round((posting.starts_at - evening) / HOUR)
+        timers.append(warning(evening, posting.topic, hours=hours, only=posting.giver_id))
+    return timers
 
 
 @Job
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
-    """`only` is someone who was asleep when the warning first fell due."""
+    """`only` is someone who sleeps through the hour at which the others are warned."""
     with still_open(number) as (change, posting):
         if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
             return
@@ -46,6 +54,21 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
             occasion=f"{posting.topic}/opening:{opening}/{hours}h",
             cause=f"Posting {number} was still open {hours} hours before its start.",
         )
+
+
+def _before_bed(posting: Posting, change: Change) -> datetime | None:
+    """Before an early shift she sleeps through the last warning, and must know to set her alarm."""
+    if not (giver := posting.giver):
+        return None
+    sleeper = Sleeper(giver.quiet_from, giver.quiet_until, (), change.unit.clock)
+    if night := sleeper.quiet_hours_around(posting.starts_at - LAST_WARNING):
+        bedtime, wakes_at = night
+        if (
+            wakes_at >= posting.starts_at - HOUR
+            and bedtime > posting.starts_at - FIRST_WARNING + HOUR
+        ):
+            return bedtime - HOUR
+    return None
 
 
 def _overtaken(posting: Posting, hours: int, change: Change) -> bool:

@@ -1,5 +1,6 @@
 from datetime import time
 
+from claims.actions.vacating import record_sick_call
 from claims.timers.offers import send_offers
 from notifications.models import Duplicate
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
@@ -187,3 +188,18 @@ def test_the_charge_nurse_sees_who_was_texted_and_why_others_were_not(floor):
     assert "Grace Kim Not texted. Has muted offers." in page
     assert "Keisha Grant It is for the RN role" in page
     assert "Texted" not in floor.browser(floor.maria).read(f"/p/{posting.number}/")
+
+
+def test_a_nurse_who_called_in_sick_is_left_in_peace_until_the_next_morning(floor):
+    [sick] = hire(floor, 1)
+    record_sick_call(by=floor.grace, shift=floor.shift(sick, MON, "11:00-23:00"))
+    floor.clear_texts()
+    posting = floor.post(floor.maria, THU)
+
+    floor.wait_until(floor.at(TUE, "10:59"))
+    assert floor.texts(sick) == []
+    last_to_call = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+    assert last_to_call.index("Linh Nguyễn") < last_to_call.index("Called in sick.")
+
+    floor.wait(minutes=1)
+    assert f"TAKE {posting.number}" in floor.text(sick)

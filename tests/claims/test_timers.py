@@ -1,10 +1,12 @@
 from datetime import time
 
+import pytest
+
 from claims.actions.posting import post_shift
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
 from shiftswap.staff.models import Access, Event
-from tests.support.floor import MON, NIGHT, THU, TUE, WED
+from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED
 
 
 def test_poster_and_charge_are_warned_a_day_and_four_hours_ahead(floor):
@@ -40,8 +42,58 @@ def test_a_warning_waits_out_quiet_hours_or_is_dropped_if_that_is_too_late(floor
     floor.wait(minutes=1)
     assert "nobody has taken" in floor.text(floor.maria)
 
+    floor.wait_until(floor.at(TUE, "22:00"))
+    floor.clear_texts()
     floor.wait_until(floor.at(WED, "06:59"))
     assert floor.texts(floor.maria) == []
+
+
+@pytest.mark.parametrize(("hours", "warnings"), [(DAY, 1), ("09:00-17:00", 0), (NIGHT, 0)])
+def test_if_she_would_sleep_until_it_is_too_late_she_is_warned_before_bed(floor, hours, warnings):
+    floor.post(floor.maria, WED, hours)
+    floor.wait_until(floor.at(TUE, "20:59"))
+    floor.clear_texts()
+
+    floor.wait(minutes=1)
+
+    assert ["It is still yours" in text for text in floor.texts(floor.maria)] == [True] * warnings
+    assert floor.texts(floor.grace) == []
+
+
+class TestAChargeNurseWhoWasWarned:
+    @pytest.fixture
+    def posting(self, floor):
+        floor.shift(floor.grace, WED)
+        posting = floor.post(floor.maria, WED, NIGHT)
+        floor.wait_until(floor.at(WED, "16:00"))
+        floor.clear_texts()
+        return posting
+
+    def test_hears_that_it_is_taken_once_that_cannot_be_undone(self, floor, posting):
+        floor.claim(floor.denise, posting)
+        floor.wait(minutes=9)
+        assert floor.texts(floor.grace) == []
+
+        floor.wait(minutes=1)
+
+        assert floor.text(floor.grace) == "4 West: Denise Carter took Wed Mar 3 7p-Thu 7a (RN)."
+        assert floor.texts(floor.pat) == []  # warned yesterday, but not at work
+
+    def test_hears_if_only_part_is_taken(self, floor, posting):
+        floor.claim(floor.denise, posting, part=floor.span(WED, "19:00-23:00"))
+        floor.wait(minutes=10)
+
+        assert "7p-11p (RN). That is only part of what was posted." in floor.text(floor.grace)
+
+    def test_hears_nothing_of_a_claim_that_is_undone(self, floor, posting):
+        floor.claim(floor.denise, posting)
+        timer = QueuedJob.objects.get(headers__job="sound_all_clear")
+        floor.undo(floor.denise, posting)
+
+        floor.wait(minutes=10)
+        run_job(timer.headers)
+
+        assert floor.texts(floor.grace) == []
 
 
 def test_a_claim_disarms_the_warnings_and_the_expiry(floor):
