@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -37,6 +38,7 @@ class Card:
     verdict: Verdict | None = None
     claim: Claim | None = None  # hers, while she can take it back
     gave_it: bool = False
+    was_denied: bool = False  # she asked for it before
 
     @property
     def day(self) -> str:
@@ -61,7 +63,14 @@ class Card:
         """Everything that its drawing depends on."""
         posting, shift, claim = self.posting, self.posting.shift, self.claim
         return (
-            (self.state, self.verdict, self.gave_it, self.unit.name, self.unit.clock),
+            (
+                self.state,
+                self.verdict,
+                self.gave_it,
+                self.was_denied,
+                self.unit.name,
+                self.unit.clock,
+            ),
             (
                 posting.number,
                 posting.posted_at,
@@ -80,6 +89,13 @@ class Card:
         return f"{self.state} {self.posting.status} {bool(self.claim)} {judged}"
 
 
+class _HerClaims(NamedTuple):
+    """By posting number."""
+
+    live: dict[int, Claim]
+    denied: set[int]
+
+
 def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> list[Card]:
     """What is open to her, what she can still take back, and `also` these, in any state."""
     me, claims = viewer.person.pk, _her_claims(viewer, now)
@@ -87,7 +103,7 @@ def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> l
         Q(status=Posting.Status.OPEN) & (Q(offered_to=None) | Q(offered_to__contains=[me]))
         | Q(status__in=LIVE, giver=me) & ~Q(status=Posting.Status.OPEN, offered_to=[])
     )
-    return _cards(viewer, now, live | Q(pk__in=[*also, *claims]), claims)
+    return _cards(viewer, now, live | Q(pk__in=[*also, *claims.live]), claims)
 
 
 def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
@@ -115,16 +131,23 @@ def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     return list(possible.with_details().select_related("mine__unit").order_by("pk"))
 
 
-def _her_claims(viewer: Viewer, now: datetime) -> dict[int, Claim]:
+def _her_claims(viewer: Viewer, now: datetime) -> _HerClaims:
     undoable = Q(status=Claim.Status.HELD, undo_until__gt=now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
-    return {claim.posting_id: claim for claim in viewer.person.claims.filter(undoable | pending)}
+    denied = Q(status=Claim.Status.DENIED, ends_at__gt=now)
+    found = viewer.person.claims.filter(undoable | pending | denied)
+    return _HerClaims(
+        live={one.posting_id: one for one in found if one.status != Claim.Status.DENIED},
+        denied={one.posting_id for one in found if one.status == Claim.Status.DENIED},
+    )
 
 
-def _cards(viewer: Viewer, now: datetime, which: Q, claims: dict[int, Claim]) -> list[Card]:
+def _cards(viewer: Viewer, now: datetime, which: Q, claims: _HerClaims) -> list[Card]:
     hers = Posting.objects.filter(which, unit__in=list(viewer.memberships))
     postings = list(hers.select_related("shift__role", "giver").order_by("starts_at", "pk"))
-    settled = {one: _settled(one, viewer.person.pk, claims.get(one.pk), now) for one in postings}
+    settled = {
+        one: _settled(one, viewer.person.pk, claims.live.get(one.pk), now) for one in postings
+    }
     if to_judge := [one for one in postings if not settled[one]]:
         judge = Judge(list(viewer.memberships.values()), to_judge, claimed_at=now, asked_often=True)
 
@@ -132,15 +155,16 @@ def _cards(viewer: Viewer, now: datetime, which: Q, claims: dict[int, Claim]) ->
         member = viewer.memberships[posting.unit_id]
         if state := settled[posting]:
             gave_it = posting.giver_id == member.person_id
-            return Card(posting, member.unit, state, claim=claims.get(posting.pk), gave_it=gave_it)
+            return Card(
+                posting, member.unit, state, claim=claims.live.get(posting.pk), gave_it=gave_it
+            )
         verdict = judge.taking(member, posting.shift, posting)
         if not posting.is_offered_to(member.person_id):
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))
         elif posting.wants_trade and verdict.for_trade.allowed:
             return Card(posting, member.unit, State.FOR_TRADE)
-        return Card(
-            posting, member.unit, State.TAKEABLE if verdict.allowed else State.BLOCKED, verdict
-        )
+        state = State.TAKEABLE if verdict.allowed else State.BLOCKED
+        return Card(posting, member.unit, state, verdict, was_denied=posting.pk in claims.denied)
 
     return [card(posting) for posting in postings]
 

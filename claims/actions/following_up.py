@@ -42,7 +42,7 @@ def resend_text(*, by: Actor, unit: Unit, message: Message) -> None:
             raise Refusal("That number is no longer anyone's here, so the text was not resent.")
         supersede(this)
         name = recipients(unit, [message])[message.phone]
-        event = change.record("text_resent", f"{by.name} resent a {message.kind} text to {name}.")
+        event = change.record("text_resent", f"{by.name} resent a text to {name} ({message.kind}).")
         again = replace(Text.of(message), key=key)
         queue_texts([again], cause=event.summary, now=change.now)
 
@@ -55,4 +55,6 @@ def mark_followed_up(*, by: Actor, unit: Unit, message: Message) -> None:
         lesser = Message.objects.filter(phone=message.phone, scope=unit.scope, status__in=TROUBLED)
         lesser.exclude(importance=Importance.ESSENTIAL).update(handled=True)
         name = recipients(unit, [message])[message.phone]
-        change.record("text_followed_up", f"{by.name} dealt with a {message.kind} text to {name}.")
+        change.record(
+            "text_followed_up", f"{by.name} dealt with a text to {name} ({message.kind})."
+        )

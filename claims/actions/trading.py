@@ -145,8 +145,9 @@ def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
 
 def _record(change: Change, trade: Trade, kind: str, verb: str) -> None:
     unit = change.unit
-    summary = (
-        f"{change.by.name} {verb} a trade of {trade.proposer.name}'s {describe(unit, trade.mine)} "
-        f"for {trade.asked.name}'s {describe(unit, trade.theirs)}."
+    mine, theirs = (
+        describe(unit, shift) if person == change.by else f"{person}'s {describe(unit, shift)}"
+        for person, shift in [(trade.proposer, trade.mine), (trade.asked, trade.theirs)]
     )
+    summary = f"{change.by.name} {verb} a trade of {mine} for {theirs}."
     change.record(kind, summary, person=trade.asked, shift_id=trade.posting.shift_id)

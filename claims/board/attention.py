@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from claims.actions.following_up import TROUBLED
+from claims.audience import URGENT_WITHIN
 from claims.models import Claim, ClaimQuerySet, Posting
 from notifications.flow import STUCK_AFTER
 from notifications.models import Importance, Message
@@ -50,6 +51,10 @@ class Attention:
             .select_related("holder", "role")
             .order_by("starts_at", "pk")
         )
+
+    def is_pressing(self, shift: Shift) -> bool:
+        """A hole that is about to open, or has, comes before everything else."""
+        return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
     def undelivered(self) -> QuerySet[Message]:
         essential = Q(importance=Importance.ESSENTIAL)

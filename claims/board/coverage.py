@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache, cached_property
+from statistics import mode
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
+from claims.actions.splitting import Span
 from claims.models import Posting
 from claims.rules.fitness import holds
 from claims.rules.staffing import Need, fewest_on
@@ -43,6 +45,10 @@ class Duty(NamedTuple):
     holder_id: int | None
     holder: str | None
     is_posted: bool
+
+    @property
+    def hours(self) -> Span:
+        return Span(self.starts_at, self.ends_at)
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,11 @@ class Crew:
     @cached_property
     def posted(self) -> int:
         return sum(shift.is_posted for shift in self.shifts)
+
+    @cached_property
+    def usual(self) -> Span | None:
+        """The hours that most of them work. Only those who differ need theirs shown."""
+        return mode(shift.hours for shift in self.shifts) if self.shifts else None
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:

@@ -10,6 +10,7 @@ from claims.actions.configuring import qualifications_of
 from claims.actions.entering import add_shift
 from claims.actions.posting import post_unlisted_shift, post_vacancy
 from claims.views.forms import (
+    CHOOSE,
     HoursForm,
     PostingForm,
     date_in,
@@ -71,6 +72,8 @@ def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
 
 
 def _with_holder(form: HoursForm, unit: Unit) -> HoursForm:
-    form.fields["holder"] = forms.ModelChoiceField(staff_of(unit), label="Whose shift")
+    form.fields["holder"] = forms.ModelChoiceField(
+        staff_of(unit), label="Whose shift", empty_label=CHOOSE
+    )
     form.order_fields(["holder"])
     return form

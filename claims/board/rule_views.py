@@ -39,13 +39,13 @@ def role_rules(request: SignedIn, unit: Unit, role_id: int) -> HttpResponse:
     role, me = get_object_or_404(unit.roles, pk=role_id), request.viewer.person
     form = forms.Form(posted(request), initial=vars(role))
     form.fields["covered_by"] = forms.MultipleChoiceField(
-        label=f"Other roles that may cover a {role.name} shift",
+        label=f"Other roles that may cover {role.name} shifts",
         choices=[(other.name, other.name) for other in unit.roles.exclude(pk=role.pk)],
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
     form.fields["requires"] = qualifications_field(
-        unit, f"To take any shift, a {role.name} must hold"
+        unit, f"To take any shift, every {role.name} must hold"
     )
     form.fields[
         "requires"

@@ -17,7 +17,14 @@ from claims.actions.approving import approve_claim, deny_claim
 from claims.actions.vacating import record_sick_call
 from claims.models import Claim
 from claims.texts import describe
-from claims.views.forms import HoursForm, PartField, qualifications_field, reason_field, staff_of
+from claims.views.forms import (
+    CHOOSE,
+    HoursForm,
+    PartField,
+    qualifications_field,
+    reason_field,
+    staff_of,
+)
 from claims.views.shift import visible_shift
 from shiftswap.roster.models import Shift
 from shiftswap.staff.access import SignedIn, View, for_unit, signed_in
@@ -65,7 +72,9 @@ class AssignForm(ChangeForm):
     def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
-        self.fields["to"] = forms.ModelChoiceField(others, label="Who works it", required=False)
+        self.fields["to"] = forms.ModelChoiceField(
+            others, label="Who works it", required=False, empty_label=CHOOSE
+        )
         self.fields["part"] = PartField(shift, shift, label="Which hours")
         self.order_fields(["to", "float_name", "part"])
 
@@ -93,7 +102,7 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
         lambda: record_sick_call(
             by=me, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
-        "It is the unit's vacancy now. Urgent offers are going out.",
+        "It is the unit's vacancy now. Urgent offers go to all who can be texted.",
     )
     return redirect("shift", shift.pk)
 
@@ -129,7 +138,7 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     form = ChangeForm(posted(request), initial={"seen": shift.state})
     form.fields["other"] = forms.TypedChoiceField(
         label="In exchange for",
-        choices=[("", "---------"), *sorted(groups.items())],
+        choices=[("", CHOOSE), *sorted(groups.items())],
         coerce=by_value.__getitem__,
         error_messages={"invalid_choice": "That shift has just changed. Choose again."},
     )
@@ -191,7 +200,10 @@ def _form_page(
 ) -> HttpResponse:
     me = request.viewer.person
     if form.is_valid() and submit(
-        request, lambda: action(by=me, shift=shift, **form.cleaned_data), "Done.", form=form
+        request,
+        lambda: action(by=me, shift=shift, **form.cleaned_data),
+        "Done.",
+        form=form,
     ):
         return redirect("shift", shift.pk)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"

@@ -7,15 +7,17 @@ from claims.actions.configuring import qualifications_of
 from claims.actions.splitting import Span, parts_of
 from claims.actions.vacating import leaving_time
 from claims.actions.winning import flagged_for
-from claims.audience import Colleague, colleagues
+from claims.audience import Colleague, colleagues, is_urgent
 from claims.judging import Judge, judge_again
 from claims.models import Claim, Posting
 from claims.rules.verdict import Verdict
 from claims.views.forms import span_value
+from notifications.models import Message
 from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Person, Unit
 
 CALLS_SHOWN = 8
+MAY_STILL_BE_SICK = timedelta(days=2)
 STILL_IN_THE_BUILDING = timedelta(minutes=30)
 
 
@@ -53,6 +55,7 @@ def tools_for(
         "seen": shift.state,
         "leaves_at": leaving_time(shift, now),
         "qualifications": qualifications_of(shift.unit),
+        "absentees_next": _next_shift_of_absentee(posting, now),
         "approval": Request.of(shift.unit, waiting) if waiting else None,
     }
     if posting and posting.status_at(now) == Posting.Status.OPEN:
@@ -60,6 +63,9 @@ def tools_for(
         able = [one for one in everyone if one.verdict.allowed]
         unable = [one for one in everyone if not one.verdict.allowed]
         tools |= {
+            "reached": sum(map(_is_reached, able)),
+            "is_urgent": is_urgent(posting, now),
+            "able": len(able),
             "first_calls": able[:CALLS_SHOWN],
             "later_calls": able[CALLS_SHOWN:],
             "unable": unable,
@@ -68,6 +74,21 @@ def tools_for(
     elif posting:
         tools["offers"] = posting.offers.select_related("person", "message").order_by("pk")
     return tools
+
+
+def _is_reached(one: Colleague) -> bool:
+    """She has been texted, or nothing stands in the way."""
+    return one.offer.message.status != Message.Status.FAILED if one.offer else not one.why_not
+
+
+def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:
+    """Whoever takes a sick call should ask about the days after."""
+    if not posting or not posting.absent_id:
+        return None
+    soon = posting.unit.shifts.during(
+        max(now, posting.ends_at), posting.ends_at + MAY_STILL_BE_SICK
+    )
+    return soon.filter(holder=posting.absent_id).order_by("starts_at").first()
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:

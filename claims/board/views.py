@@ -48,7 +48,9 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "blockage": blockage(now),
         "texts_reach_phones": get_sender().reaches_phones,
         "approvals": [Request.of(unit, claim) for claim in approvals],
-        "uncovered": uncovered,
+        "now": now,
+        "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
+        "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
         "flags": [
             (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
             for text in undelivered

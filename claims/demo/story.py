@@ -94,7 +94,10 @@ class Story:
         post_shift(
             by=kelly, shift=self.shift_of(kelly, 6 * DAY), note="Any weekday.", wants_trade=True
         )
-        self.propose("Sofia Marchetti", to="Denise Carter")
+        # Whose shifts fit with hers depends on the day of the week.
+        for name in ["Sofia Marchetti", "Nadia Haddad", "Imani Brooks", "Jasmine Ford", "Mei Chen"]:
+            if self.propose(name, to="Denise Carter"):
+                break
 
         self.at(-40 * MINUTE)
         self.ask_for_a_long_day("Chloe Martin")

@@ -89,7 +89,7 @@ class Plan:
     def describe(self, edit: Edit) -> str:
         say, before, after = self.merge.describe, edit.before, edit.after
         if before and after and self.merge.floor.key(before)[:3] == self.merge.floor.key(after)[:3]:
-            return f"{say(before)} becomes a {after.role} shift"
+            return f"{say(before)} has its role changed to {after.role}"
         return " becomes ".join(say(one) for one in (before, after) if one)
 
     @cached_property

@@ -16,6 +16,8 @@ from shiftswap.staff.forms import ClockField, DayField
 from shiftswap.staff.models import Person, Unit
 from shiftswap.staff.names import REASON_LENGTH
 
+CHOOSE = "Choose…"
+
 
 class NearDayField(DayField):
     def validate(self, value: date | None) -> None:

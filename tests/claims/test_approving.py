@@ -189,3 +189,11 @@ def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
 
     assert "You are not working it." in floor.text(floor.denise)
     assert floor.texts(floor.grace) == []
+
+
+def test_her_card_says_that_she_was_denied_and_nobody_elses_does(floor, claim):
+    deny_claim(by=floor.grace, claim=claim)
+
+    assert "it was not approved" in floor.browser(floor.denise).read("/")
+    floor.shift(floor.linh, WED, NIGHT)  # so that the rules say the same of her
+    assert "it was not approved" not in floor.browser(floor.linh).read("/")

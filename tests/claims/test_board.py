@@ -159,3 +159,54 @@ def test_a_shift_on_offer_says_whose_it_still_is(floor):
     on_offer = board(floor).split("On offer")[1]
 
     assert "Fri Mar 5 7a – 7p RN · vacancy Sat Mar 6 7a – 7p RN · still Maria Lopez's" in on_offer
+
+
+def test_a_hole_that_is_about_to_open_comes_before_everything_else(floor):
+    floor.shift(floor.denise, WED, NIGHT)
+    floor.claim(floor.denise, floor.post(floor.maria, WED, "15:00-19:00"))
+    floor.vacancy(TUE)
+    floor.vacancy(MON, "11:00-19:00")
+
+    page = board(floor)
+    assert page.index("Vacant, starts soon Mon") < page.index("Approve?") < page.index("Vacant Tue")
+
+    floor.wait(hours=2)
+    assert "Needs you Vacant now Mon Mar 1 11a" in board(floor)
+
+
+def test_a_crews_hours_are_given_once_except_for_those_who_differ(floor):
+    floor.shift(floor.maria, MON)
+    floor.shift(floor.denise, MON)
+    floor.shift(floor.linh, MON, "08:00-15:00")
+
+    crew = "RN Mon 7a – 7p 3 of 3 Denise Carter Maria Lopez Linh Nguyễn Mon 8a – 3p"
+    assert f"On now {crew}" in board(floor)
+
+
+def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    today, _ = floor.shift(floor.maria, MON, NIGHT), floor.shift(floor.maria, TUE, NIGHT)
+
+    page = floor.browser(floor.grace).tap(f"/shifts/{today.pk}/sick/")
+
+    assert "Maria Lopez still has Tue Mar 2 7p – Wed 7a" in page
+    assert "Offers reach 1 of the 3 who could take it." in page
+    assert "Being texted now." in page
+
+
+def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    floor.set_clock(floor.at(WED, "05:30"))
+
+    page = floor.browser(floor.grace).tap(f"/shifts/{floor.shift(floor.maria).pk}/sick/")
+
+    assert "Offers reach nobody right now, so phone them." in page
+
+
+def test_a_persons_page_leads_to_her_next_shifts(floor):
+    floor.shift(floor.maria, THU)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
+
+    page = board(floor, f"staff/{floor.member(floor.maria).pk}/")
+
+    assert "Next shifts Thu Mar 4 7a – 7p Signing in" in page

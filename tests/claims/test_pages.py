@@ -155,8 +155,8 @@ def test_at_two_on_tuesday_the_board_shows_mondays_night(floor):
 
     page = floor.browser(floor.grace).read("/board/")
 
-    assert "On now RN 1 of 1 Linh Nguyễn Mon 7p – Tue 7a" in page
-    assert "Next, from Tue Mar 2 7a RN 1 of 1 Maria Lopez" in page
+    assert "On now RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn" in page
+    assert "Next, from Tue Mar 2 7a RN Tue 7a – 7p 1 of 1 Maria Lopez" in page
     assert "Mon Mar 1 – 1/1" in page
 
 

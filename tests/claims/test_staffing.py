@@ -210,7 +210,7 @@ class TestRetiming:
 
         assert "You now work Wed Mar 3 11a-11p." in floor.text(floor.maria)
         day = floor.browser(floor.grace).read(floor.url(f"days/{WED}/"))
-        assert "Maria Lopez Wed 11a – 11p" in day
+        assert "Wed 11a – 11p 1 of 1 Maria Lopez" in day
 
     def test_a_claim_on_the_old_times_does_not_go_through(self, floor):
         posting = floor.post(floor.maria)

@@ -142,7 +142,7 @@ def test_the_status_page_counts_workers_timers_and_duplicates(floor):
 
     page = floor.browser(floor.grace).read(f"/units/{floor.unit.pk}/status/")
 
-    assert "Workers running1 Timers waiting5 Texts waiting2 Oldest due job120 s" in page
+    assert "Workers running1 Timers waiting6 Texts waiting2 Oldest due job120 s" in page
     assert "Duplicates avoided, 7 days1" in page
 
 

@@ -35,6 +35,8 @@ from shiftswap.staff.phones import read_phone, show_phone
 from shiftswap.staff.signin import links
 from shiftswap.staff.submissions import submit
 
+NEXT_SHIFTS_SHOWN = 3
+
 
 class MemberForm(forms.Form):
     name = forms.CharField(max_length=PERSON_NAME_LENGTH)
@@ -106,8 +108,10 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
             request.user = Person.objects.get(pk=me.pk)
             update_session_auth_hash(request, request.user)
         return redirect("staff", unit.pk)
-    today = unit.clock.date_of(timezone.now())
+    now = timezone.now()
+    today = unit.clock.date_of(now)
     hers = unit.leave.filter(person=member.person, day__gte=today)
+    coming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
     page = {
         "unit": unit,
         "member": member,
@@ -116,6 +120,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "can_link": outranks_everywhere(me, member.person),
         "stopped": bool(stopped_among([member.person.phone])),
         "today": today,
+        "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": hers.order_by("day").values_list("day", flat=True),
     }
     return render(request, "manage/member.html", page)
