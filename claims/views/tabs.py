@@ -1,6 +1,6 @@
 """The counts on the tab bar. A page that already has one supplies it, and saves the queries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -31,17 +31,19 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "on_her_own_phone": not is_shared_computer(request),
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
-        "open_count": SimpleLazyObject(lambda: _open_count(viewer, now)),
-        "board_count": SimpleLazyObject(lambda: Attention(boards, now).count()),
+        "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
+        "board_count": _kept("board", viewer, Attention(boards, now).count),
     }
 
 
-def _open_count(viewer: Viewer, now: datetime) -> int | None:
-    """It takes every rule to count them, so the count is kept while she moves between pages."""
-    return caches["local"].get_or_set(
-        f"open:{viewer.person.pk}:{freshness_for(viewer)}",
-        lambda: count_open(viewer, cards_for(viewer, now), trades_of(viewer, now)),
-    )
+def _kept(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
+    """A count can cost more than the page that shows it, so it is kept as she moves about."""
+    key = f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}"
+    return SimpleLazyObject(lambda: caches["local"].get_or_set(key, count))
+
+
+def _open_count(viewer: Viewer, now: datetime) -> int:
+    return count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
 
 
 def count_open(viewer: Viewer, cards: Iterable[Card], trades: Iterable[Trade]) -> int:

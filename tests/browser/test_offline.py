@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -16,6 +17,10 @@ SAVED = "async () => (await caches.match('/mine/saved/', {ignoreVary: true}))?.t
 def lose_signal(page):
     """Playwright's own offline switch does not reach a service worker's requests."""
     page.context.route("**", lambda route: route.abort("internetdisconnected"))
+
+
+def answer_with(status, route, _request):
+    route.fulfill(status=status, body="Broken", content_type="text/html")
 
 
 def with_her_shifts_saved(phone, person):
@@ -40,6 +45,16 @@ def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, 
         expect(denise.locator("article")).to_contain_text(["Wed Mar 3", "Sat Mar 6"])
         expect(denise.locator("article").first).to_have_css("border-radius", "16px")
         assert denise.locator("form").count() == 0
+
+
+def test_the_copy_also_stands_in_while_the_proxy_says_that_the_site_is_down(floor, phone):
+    denise = with_her_shifts_saved(phone, floor.denise)
+
+    for status, says in [(502, "is from Mon Mar 1"), (504, "is from Mon Mar 1"), (500, "Broken")]:
+        denise.context.route("**/mine/", partial(answer_with, status))
+        denise.goto("/mine/")
+
+        expect(denise.locator("body")).to_contain_text(says)
 
 
 def test_signing_out_clears_it(floor, phone):

@@ -27,6 +27,7 @@ def test_names_keep_the_accents_that_gsm_has():
 
 
 def test_with_the_worst_names_texts_fit_two_segments_and_only_one_says_confirmed(floor):
+    floor.set_clock(floor.at(date(2027, 3, 22), "09:00"))
     posting = floor.post(floor.maria, date(2027, 3, 24), "19:45-07:15")
     floor.post(floor.linh, date(2027, 3, 24), "19:45-07:15")
     floor.choose(floor.denise, wants_offers=True)
@@ -44,7 +45,7 @@ def test_with_the_worst_names_texts_fit_two_segments_and_only_one_says_confirmed
         lambda: floor.undo(denise, posting),
         lambda: floor.claim(denise, posting),
         lambda: post_shift(by=grace, shift=posting.shift),
-        lambda: floor.wait(days=25),
+        lambda: floor.wait(days=4),
     ]:
         act()
         floor.work()
