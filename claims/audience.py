@@ -16,8 +16,8 @@ from shiftswap.staff.models import Membership, Person, Unit
 
 URGENT_WITHIN = timedelta(hours=4)
 CAP_PERIOD = timedelta(hours=24)
-# Nobody is asked to work until this long after a shift for which she called in sick.
-OFF_SICK_FOR = timedelta(hours=12)
+# Around a shift for which she called in sick, nobody is asked to work.
+SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,11 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
 
 def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     """By person id, until when. A sick call was a mistake if she has the shift again."""
-    calls = unit.postings.exclude(absent=None).filter(ends_at__gt=now - OFF_SICK_FOR)
+    calls = unit.postings.exclude(absent=None).filter(
+        starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER
+    )
     return {
-        absent: ends_at + OFF_SICK_FOR
+        absent: ends_at + SICK_AFTER
         for absent, holder, ends_at in calls.order_by("ends_at").values_list(
             "absent", "shift__holder", "ends_at"
         )

@@ -68,7 +68,7 @@ WITH this AS (
     FROM notifications_message this WHERE id = %(message_id)s FOR NO KEY UPDATE
 ), sending AS (
     UPDATE notifications_message SET status = 'sending', tries = tries + 1
-    WHERE id = (SELECT id FROM this WHERE obstacle IS NULL) AND status = 'queued'
+    WHERE id = (SELECT id FROM this WHERE obstacle IS NULL)
     RETURNING id, tries
 ), attempt AS (
     INSERT INTO notifications_attempt

@@ -1,4 +1,4 @@
-"""What needs the charge nurse: decisions, then holes, then people who may not have been told."""
+"""What needs the charge nurse: holes, decisions, and people who may not have been told."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,11 +7,12 @@ from claims.actions.configuring import qualifications_of
 from claims.actions.splitting import Span, parts_of
 from claims.actions.vacating import leaving_time
 from claims.actions.winning import flagged_for
-from claims.audience import Colleague, colleagues, is_urgent
+from claims.audience import Colleague, colleagues
 from claims.judging import Judge, judge_again
 from claims.models import Claim, Posting
 from claims.rules.verdict import Verdict
 from claims.views.forms import span_value
+from notifications.flow import blockage
 from notifications.models import Message
 from shiftswap.roster.models import Shift
 from shiftswap.staff.models import Person, Unit
@@ -63,8 +64,10 @@ def tools_for(
         able = [one for one in everyone if one.verdict.allowed]
         unable = [one for one in everyone if not one.verdict.allowed]
         tools |= {
-            "reached": sum(map(_is_reached, able)),
-            "is_urgent": is_urgent(posting, now),
+            "blockage": blockage(now),
+            "texted": sum(map(_was_texted, able)),
+            # The page that follows a sick call can beat the worker to the first wave.
+            "offers_are_due": posting.wave == 1 and any(not one.why_not for one in able),
             "able": len(able),
             "first_calls": able[:CALLS_SHOWN],
             "later_calls": able[CALLS_SHOWN:],
@@ -76,9 +79,8 @@ def tools_for(
     return tools
 
 
-def _is_reached(one: Colleague) -> bool:
-    """She has been texted, or nothing stands in the way."""
-    return one.offer.message.status != Message.Status.FAILED if one.offer else not one.why_not
+def _was_texted(one: Colleague) -> bool:
+    return one.offer is not None and one.offer.message.status != Message.Status.FAILED
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:

@@ -32,12 +32,11 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
     return routine(to, posting, WARNING, f"{says} See {link_to(posting)}")
 
 
-def all_clear(unit: Unit, claim: Claim, to: Person) -> News:
-    shift = claim.posting.shift
-    says = f"{short(claim.taker.name)} took {when(unit, claim)} ({short(shift.role.name)})."
-    if (claim.starts_at, claim.ends_at) != (claim.posting.starts_at, claim.posting.ends_at):
-        says += " That is only part of what was posted."
-    return News(to, shift, "all clear", says, Importance.ROUTINE)
+def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:
+    by_whom = short(claims[0].taker.name) if len(claims) == 1 else "colleagues, in parts"
+    says = f"{when(unit, posting)} ({short(posting.shift.role.name)}) is now covered by {by_whom}."
+    last = max(claims, key=lambda claim: claim.ends_at)  # an earlier part may be over by now
+    return News(to, last.posting.shift, "all clear", says, Importance.ROUTINE)
 
 
 def expired(unit: Unit, posting: Posting) -> News:

@@ -46,6 +46,10 @@ def work() -> None:
     asyncio.run(_Worker().run())
 
 
+class _NotBegun(Exception):
+    pass
+
+
 class _Worker:
     def __init__(self) -> None:
         self.stopping = asyncio.Event()
@@ -97,6 +101,8 @@ class _Worker:
         async def run_picked(job: PickedJob) -> None:
             try:
                 await _in_thread(threads, lambda: self.run_unless_stopping(job))
+            except _NotBegun:
+                raise RetryRequested(delay=timedelta(0)) from None  # so it keeps its turn
             except Exception:
                 # PGQueuer would delete a job that raises anything else.
                 raise RetryRequested(delay=backoff(job.attempts + 1)) from None
@@ -119,7 +125,7 @@ class _Worker:
     def run_unless_stopping(self, job: PickedJob) -> None:
         """A stop waits for what is under way, but not for jobs that were waiting for a thread."""
         if self.stopping.is_set():
-            raise InterruptedError
+            raise _NotBegun
         run_job(job.headers or {})
 
 

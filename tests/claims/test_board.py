@@ -10,6 +10,7 @@ from claims.board.records import still_to_enter
 from claims.board.report import charts
 from claims.rules.staffing import Need
 from notifications.clock import database_now
+from notifications.queue.presence import check_in
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 
 
@@ -187,20 +188,26 @@ def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(fl
     floor.choose(floor.denise, wants_offers=True)
     today, _ = floor.shift(floor.maria, MON, NIGHT), floor.shift(floor.maria, TUE, NIGHT)
 
-    page = floor.browser(floor.grace).tap(f"/shifts/{today.pk}/sick/")
+    grace = floor.browser(floor.grace)
 
+    page = grace.tap(f"/shifts/{today.pk}/sick/")
     assert "Maria Lopez still has Tue Mar 2 7p – Wed 7a" in page
-    assert "Offers reach 1 of the 3 who could take it." in page
-    assert "Being texted now." in page
+    assert "Texts are stuck, so phone them." in page  # no worker has checked in
+
+    check_in()
+    assert "The first offers are about to go." in grace.read(f"/shifts/{today.pk}/")
+    floor.work()
+    assert "Texted so far: 1 of the 3 who could take it." in grace.read(f"/shifts/{today.pk}/")
 
 
 def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
     floor.choose(floor.denise, wants_offers=True)
     floor.set_clock(floor.at(WED, "05:30"))
+    check_in()
 
     page = floor.browser(floor.grace).tap(f"/shifts/{floor.shift(floor.maria).pk}/sick/")
 
-    assert "Offers reach nobody right now, so phone them." in page
+    assert "Nobody has been texted, so phone them." in page
 
 
 def test_a_persons_page_leads_to_her_next_shifts(floor):

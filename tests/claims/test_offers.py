@@ -203,3 +203,13 @@ def test_a_nurse_who_called_in_sick_is_left_in_peace_until_the_next_morning(floo
 
     floor.wait(minutes=1)
     assert f"TAKE {posting.number}" in floor.text(sick)
+
+
+def test_a_sick_call_made_well_ahead_stops_no_offers_yet(floor):
+    [nurse] = hire(floor, 1)
+    record_sick_call(by=floor.grace, shift=floor.shift(nurse, SUN))
+    floor.clear_texts()
+
+    posting = floor.post(floor.maria)
+
+    assert f"TAKE {posting.number}" in floor.text(nurse)

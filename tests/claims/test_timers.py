@@ -76,14 +76,34 @@ class TestAChargeNurseWhoWasWarned:
 
         floor.wait(minutes=1)
 
-        assert floor.text(floor.grace) == "4 West: Denise Carter took Wed Mar 3 7p-Thu 7a (RN)."
+        assert floor.text(floor.grace) == (
+            "4 West: Wed Mar 3 7p-Thu 7a (RN) is now covered by Denise Carter."
+        )
         assert floor.texts(floor.pat) == []  # warned yesterday, but not at work
 
-    def test_hears_if_only_part_is_taken(self, floor, posting):
+    def test_hears_once_when_the_last_part_is_taken(self, floor, posting):
+        floor.claim(floor.denise, posting, part=floor.span(WED, "19:00-23:00"))
+        floor.wait(minutes=5)
+        floor.claim(floor.linh, posting.rest.get())
+        floor.wait(minutes=9)
+        assert floor.texts(floor.grace) == []
+
+        floor.wait(minutes=1)
+
+        assert "7p-Thu 7a (RN) is now covered by colleagues, in parts." in floor.text(floor.grace)
+
+    def test_hears_nothing_while_a_part_is_open(self, floor, posting):
         floor.claim(floor.denise, posting, part=floor.span(WED, "19:00-23:00"))
         floor.wait(minutes=10)
 
-        assert "7p-11p (RN). That is only part of what was posted." in floor.text(floor.grace)
+        assert floor.texts(floor.grace) == []
+
+    def test_hears_nothing_if_the_taker_has_posted_it_again(self, floor, posting):
+        floor.claim(floor.denise, posting)
+        post_shift(by=floor.denise, shift=posting.shift)
+        floor.wait(minutes=10)
+
+        assert floor.texts(floor.grace) == []
 
     def test_hears_nothing_of_a_claim_that_is_undone(self, floor, posting):
         floor.claim(floor.denise, posting)

@@ -154,6 +154,14 @@ class TestNames:
         assert floor.roster() == ["Linh Nguyen: Wed Mar 3 7a – 7p"]
         assert "Linh Nguyen is added as someone new. Is it Linh Nguyễn?" in plan.report()
 
+    def test_of_two_namesakes_the_one_whom_the_file_lacks_is_suggested_first(self, floor, read):
+        namesake = Details(name="Maria Lopez", phone=None, role="RN", employee_id="0042")
+        add_member(by=OPERATOR, unit=floor.unit, details=namesake)
+        rows = "Maria Lopez,2027-03-03,7a,7p,0042\nMaria Lopes,2027-03-04,7a,7p,"
+
+        with pytest.raises(Refusal, match=r"Is it Maria Lopez \(#\d+\) or Maria Lopez \(0042\)\?"):
+            read(f"name,date,start,end,employee id\n{rows}")
+
     def test_two_people_with_one_name_need_an_id(self, floor, read):
         namesake = Details(name="Maria Lopez", phone=None, role="RN", employee_id="0042")
         add_member(by=OPERATOR, unit=floor.unit, details=namesake)

@@ -1,6 +1,7 @@
 """Whose each line of a roster is. A name that is close to someone's is suggested, never assumed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import partial
@@ -35,7 +36,9 @@ class People:
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
         self.by_id = {member.person_id: member for member in directory.members}
-        self._by_name = {_bare(member.person.name): member for member in directory.members}
+        self._by_name: dict[str, list[Membership]] = defaultdict(list)
+        for member in directory.members:
+            self._by_name[_bare(member.person.name)].append(member)
         self._strangers: dict[tuple[str, str], int | None] = {}
         self._listed: set[int] = set()
 
@@ -87,9 +90,10 @@ class People:
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
             raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
         near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
-        hint = f" Is it {' or '.join(one.person.name for one in near)}?" if near else ""
+        hint = f" Is it {' or '.join(map(self._label, near))}?" if near else ""
         typed = _subject(line) if line.employee_id else line.name
-        same = quote(f"{typed}={near[0].person.name if near else 'THEIR NAME'}")
+        likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
+        same = quote(f"{typed}={likeliest}")
         others = sorted(self.directory.members, key=lambda one: one.person.name)
         question = Question(
             Kind.NAME,
@@ -97,10 +101,10 @@ class People:
             f"Row {line.number}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
             choices=[
-                *((f"#{one.pk}", one.person.name) for one in near),
+                *((f"#{one.pk}", self._label(one)) for one in near),
                 (NEW, "Someone new: add them"),
                 (SKIP, "Not a person here: skip the row"),
-                *((f"#{one.pk}", one.person.name) for one in others if one not in near),
+                *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
             ],
         )
         answer = self.interview.ask(question, partial(self._read_answer, question))
@@ -114,16 +118,20 @@ class People:
         # With no answer yet, her codes can still be asked about.
         return self._newcomer(name, line)
 
+    def _label(self, member: Membership) -> str:
+        name, her_id = member.person.name, self.directory.id_of(member)
+        return f"{name} ({her_id})" if her_id else name
+
     def _near(self, name: str) -> list[Membership]:
         close = get_close_matches(_bare(name), self._by_name, n=3, cutoff=0.75)
         words = set(name_key(anyascii(name)).replace(".", "").split())
         shortened = [
             key
-            for key, member in self._by_name.items()
+            for key, (member, *_) in self._by_name.items()
             if (full := name_key(anyascii(member.person.name)).split())
             and all(any(whole.startswith(word) for whole in full) for word in words)
         ]
-        near = [self._by_name[key] for key in dict.fromkeys([*close, *shortened])]
+        near = [one for key in dict.fromkeys([*close, *shortened]) for one in self._by_name[key]]
         # Someone whom the file lacks is likelier, but one of a person's rows may be mistyped.
         return sorted(near, key=lambda one: one.person_id in self._listed)[:3]
 
