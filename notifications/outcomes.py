@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from notifications import holds
 from notifications.backoff import backoff
 from notifications.models import Attempt, Message
 from notifications.optouts import set_stopped
 from notifications.outbox import NO_LONGER_TRUE, next_try
+from notifications.prepared import fetch_prepared
 from notifications.queue.timers import arm
 from notifications.senders.base import Report, Trouble
 
@@ -50,13 +51,12 @@ RETURNING message_id
 
 def record_answer(attempt_id: UUID, report: Report) -> None:
     """Does what `record_report` does, but in one statement for the answer that most texts get."""
-    if report.sid and report == Report(Attempt.Status.ACCEPTED, report.sid):
-        with connection.cursor() as cursor:
-            cursor.execute(_ACCEPT_AT_FIRST_TRY, {"attempt_id": attempt_id, "sid": report.sid})
-            if row := cursor.fetchone():
-                _log(report, message_id=row[0], number=1)
-                return
-    record_report(attempt_id, report)
+    is_plain_acceptance = report.sid and report == Report(Attempt.Status.ACCEPTED, report.sid)
+    parameters = {"attempt_id": attempt_id, "sid": report.sid}
+    if is_plain_acceptance and (row := fetch_prepared(_ACCEPT_AT_FIRST_TRY, parameters)):
+        _log(report, message_id=row[0], number=1)
+    else:
+        record_report(attempt_id, report)
 
 
 @transaction.atomic

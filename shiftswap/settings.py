@@ -59,6 +59,7 @@ _database["ENGINE"] = "shiftswap.runtime.database"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
+    "prepare_threshold": 0,  # only notifications/prepared.py is affected
     # A short reconnect_timeout stops the pool backing off for minutes after an outage.
     "pool": {"min_size": 1, "max_size": 8, "timeout": 10, "reconnect_timeout": 2},
     **_database.get("OPTIONS", {}),

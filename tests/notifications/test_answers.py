@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
 from notifications import holds
 from notifications.delivery import _start
@@ -58,6 +58,18 @@ def test_both_ways_of_recording_an_answer_agree(floor, confirmation, answer):
     assert agree()
 
 
-def test_an_accepted_text_takes_two_statements(floor, confirmation, django_assert_num_queries):
-    with django_assert_num_queries(2):
+def test_an_accepted_text_takes_two_statements_and_both_are_prepared(floor, confirmation):
+    statements = []
+
+    def note(execute, statement, *rest):
+        statements.append(statement)
+        return execute(statement, *rest)
+
+    with connection.execute_wrapper(note):
         record_answer(_start(confirmation.pk).attempt_id, ANSWERS["accepted"])
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT DISTINCT left(statement, 10) FROM pg_prepared_statements")
+        prepared = sorted(opening for (opening,) in cursor.fetchall())
+    assert len(statements) == 2
+    assert prepared == sorted(statement[:10] for statement in statements)
