@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from claims.demo import clock
 from notifications.senders import twilio as twilio_sender
 from shiftswap.runtime.postgres import PrivateDatabase
-from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in
+from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
 from tests.support.floor import open_floor
 from tests.support.installation import Installation
 from tests.support.twilio import StandIn
@@ -30,6 +30,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     settle_in()
+    take_short_turns()
 
 
 @pytest.fixture(scope="session")

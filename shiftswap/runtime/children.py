@@ -15,7 +15,7 @@ from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
-from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in
+from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ def load_site(target: str) -> Any:
     connection.settings_dict["OPTIONS"]["pool"]["timeout"] = DATABASE_PATIENCE_SECONDS
     get_resolver().check()  # imports every view, so that the first visitor need not wait for it
     settle_in()
+    take_short_turns()
     return site
 
 

@@ -202,12 +202,13 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.authorised():
             return
         address, messages = urlsplit(self.path), self.server.twilio.messages
+        sid = address.path.rpartition("/")[2].removesuffix(".json")
         if address.path.endswith("/Messages.json"):
             query = dict(parse_qsl(address.query))
             found = [one for one in messages if one.listed and query.get("To", one.to) == one.to]
             page = [one.as_json() for one in found[::-1][: int(query.get("PageSize", 50))]]
             self.answer(200, {"messages": page, "next_page_uri": None})
-        elif found := [one for one in messages if address.path.endswith(f"/{one.sid}.json")]:
+        elif found := [one for one in messages if one.sid == sid]:
             self.answer(200, found[0].as_json())
         else:
             self.fail(404, 20404, "Not found")
