@@ -15,7 +15,7 @@ from notifications.duplicates import count_duplicate
 from notifications.models import Attempt, Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_answer, try_again
 from notifications.prepared import fetch_prepared
-from notifications.queue.timers import Job
+from notifications.queue.timers import job
 from notifications.senders import get_sender
 from notifications.trace import current_trace
 
@@ -84,7 +84,7 @@ FROM this LEFT JOIN attempt ON true
 """
 
 
-@Job
+@job("send_text")
 def send_text(*, message_id: int) -> None:
     start = _start(message_id)
     if start and start.obstacle:

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from notifications.clock import database_now
 from notifications.models import Attempt, Hold, Message, QueuedJob
+from notifications.queue.parking import PARKED
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import Lane, chore
 
@@ -37,7 +38,11 @@ def blockage(now: datetime) -> str:
     timers = QueuedJob.objects.filter(entrypoint=Lane.TIMERS, status="queued")
     if timers.filter(execute_after__lt=long_ago).exists():
         return "Timers are overdue. The worker is behind."
-    if QueuedJob.objects.filter(attempts__gte=FAILURES_BEFORE_ALARM).exists():
+    if (
+        QueuedJob.objects.filter(attempts__gte=FAILURES_BEFORE_ALARM)
+        .exclude(status=PARKED)
+        .exists()
+    ):
         return "A job keeps failing. The worker's log says why."
     return ""
 
@@ -47,7 +52,7 @@ def _any_sent_since(message: Message) -> bool:
     return Attempt.objects.filter(message__gt=message.pk, status__in=taken).exists()
 
 
-@chore(every=timedelta(seconds=20))
+@chore("ping_heartbeat", every=timedelta(seconds=20))
 def ping_heartbeat() -> None:
     """An outside monitor pages someone when these stop."""
     if not settings.HEARTBEAT_URL or blockage(database_now()):

@@ -26,7 +26,7 @@ REPLY_LOOKBACK = timedelta(hours=24)
 CLOCK_SKEW = timedelta(seconds=30)
 
 
-@chore(every=timedelta(seconds=5))
+@chore("settle_unknown_texts", every=timedelta(seconds=5))
 def settle_unknown_texts() -> None:
     now = database_now()
     twilio_answers = True
@@ -39,7 +39,7 @@ def settle_unknown_texts() -> None:
             _check_later(attempt, now)
 
 
-@chore(every=timedelta(seconds=15))
+@chore("poll_statuses", every=timedelta(seconds=15))
 def poll_statuses() -> None:
     now = database_now()
     with _unless_unavailable():
@@ -50,7 +50,7 @@ def poll_statuses() -> None:
                     record_report(attempt.pk, report)
 
 
-@chore(every=timedelta(seconds=20))
+@chore("poll_replies", every=timedelta(seconds=20))
 def poll_replies() -> None:
     with _unless_unavailable():
         found = get_sender().replies(since=database_now() - REPLY_LOOKBACK)

@@ -12,7 +12,7 @@ KEEP_JOB_LOG = timedelta(days=1)
 KEEP_WORDS = timedelta(days=90)
 
 
-@chore(every=timedelta(hours=1))
+@chore("prune_queue", every=timedelta(hours=1))
 def prune_queue() -> None:
     cutoff = database_now() - KEEP_JOB_LOG
     Worker.objects.filter(seen_at__lt=cutoff).delete()
@@ -20,7 +20,7 @@ def prune_queue() -> None:
         cursor.execute("DELETE FROM pgqueuer_log WHERE created < %s", [cutoff])
 
 
-@chore(every=timedelta(hours=1))
+@chore("prune_texts", every=timedelta(hours=1))
 def prune_texts() -> None:
     cutoff = database_now() - KEEP_WORDS
     Message.objects.filter(expires_at__lt=cutoff).exclude(body="").update(body="")

@@ -21,7 +21,7 @@ BATCH = 1000
 OVERDUE_AFTER = timedelta(seconds=2)
 
 
-@chore(every=timedelta(seconds=3))
+@chore("sweep", every=timedelta(seconds=3))
 def sweep() -> None:
     now = database_now()
     _mark_abandoned_attempts(now)

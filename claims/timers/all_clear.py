@@ -8,7 +8,7 @@ from claims.texts import postings, swaps, tell
 from claims.timers.waking import woken_for
 from claims.timers.warnings import FIRST_WARNING
 from notifications.models import Message
-from notifications.queue.timers import Job, Timer
+from notifications.queue.timers import Timer, job
 from shiftswap.staff.changes import Change
 
 
@@ -21,7 +21,7 @@ def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
     return [sound_all_clear.timer(at, posting.topic, number=posting.number)]
 
 
-@Job
+@job("sound_all_clear")
 def sound_all_clear(*, number: int) -> None:
     with woken_for(number) as (change, posting):
         whole = posting

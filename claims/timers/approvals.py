@@ -7,7 +7,7 @@ from claims.models import Claim
 from claims.schedules import charges, next_awake, on_duty
 from claims.texts import announce, approvals, describe, tell
 from claims.timers.waking import woken_for
-from notifications.queue.timers import Job, Timer, arm
+from notifications.queue.timers import Timer, arm, job
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Event, Person
 
@@ -26,7 +26,7 @@ def request_approval(change: Change, claim: Claim, event: Event, lapses_at: date
     arm(_escalation(claim, change.now + patience), lapse)
 
 
-@Job
+@job("escalate_request")
 def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> None:
     """`only` is someone who was asleep when everyone else was asked."""
     with woken_for(number) as (change, posting):
@@ -50,7 +50,7 @@ def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> 
         )
 
 
-@Job
+@job("lapse_request")
 def lapse_request(*, number: int, claim_id: int) -> None:
     with woken_for(number) as (change, posting):
         claim = posting.claims.pending().filter(pk=claim_id, lapses_at__lte=change.now).first()

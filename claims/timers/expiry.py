@@ -4,10 +4,10 @@ from claims.actions.closing import close_trades, stand_down
 from claims.models import Posting, Trade
 from claims.texts import announce, describe, postings
 from claims.timers.waking import woken_for
-from notifications.queue.timers import Job, Timer
+from notifications.queue.timers import Timer, job
 
 
-@Job
+@job("expire_posting")
 def expire_posting(*, number: int, opening: int) -> None:
     with woken_for(number) as (change, posting):
         overdue = Posting.objects.filter(
@@ -28,7 +28,7 @@ def trade_expiry(trade: Trade) -> Timer:
     return expire_trade.timer(at, trade.posting.topic, number=trade.posting_id, trade_id=trade.pk)
 
 
-@Job
+@job("expire_trade")
 def expire_trade(*, number: int, trade_id: int) -> None:
     """Nobody answered before the first of its two shifts began."""
     with woken_for(number) as (change, _):

@@ -7,7 +7,7 @@ from claims.models import Offer, Posting
 from claims.texts import postings, tell
 from claims.timers.waking import still_open
 from notifications.duplicates import count_duplicate
-from notifications.queue.timers import Job, arm
+from notifications.queue.timers import arm, job
 from shiftswap.staff.changes import Change
 
 WAVE_SIZE = 5
@@ -16,7 +16,7 @@ WAVE_GAP = timedelta(minutes=10)
 LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 
-@Job
+@job("send_offers")
 def send_offers(*, number: int, wave: int) -> None:
     with still_open(number) as (change, posting):
         if posting is None or posting.only_carries_trades:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from claims.schedules import next_awake
 from claims.texts import swaps, tell
-from notifications.queue.timers import Job, Timer, arm
+from notifications.queue.timers import Timer, arm, job
 from shiftswap.roster.models import Shift
 from shiftswap.staff.changes import TIMER, Change, changing
 
@@ -22,7 +22,7 @@ def reminder_for(change: Change, shift: Shift, person_id: int) -> list[Timer]:
     return [_timer(shift, person_id, at)] if at > change.now + FRESH_IN_MIND else []
 
 
-@Job
+@job("remind_taker")
 def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
     with changing(Shift.objects.get(pk=shift_id).unit_id, by=TIMER) as change:
         unchanged = Shift.objects.standing().filter(holder=person_id, starts_at=starts_at)

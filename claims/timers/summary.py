@@ -7,7 +7,7 @@ from claims.texts import when
 from notifications.clock import database_now
 from notifications.models import Importance, Message
 from notifications.outbox import queue_texts
-from notifications.queue.timers import Job, Timer, arm, chore
+from notifications.queue.timers import Timer, arm, chore, job
 from shiftswap.staff.changes import TIMER, Actor, Change, changing
 from shiftswap.staff.models import Access, Unit
 from shiftswap.staff.refusals import Refusal
@@ -37,7 +37,7 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
         return bool(queue_texts(texts, cause=f"The summary for {today}.", now=change.now))
 
 
-@Job
+@job("summary_due")
 def summary_due(*, unit_id: int, day: str, at: str) -> None:
     unit = Unit.objects.get(pk=unit_id)
     today = unit.clock.date_of(database_now())
@@ -45,7 +45,7 @@ def summary_due(*, unit_id: int, day: str, at: str) -> None:
         send_summary(by=TIMER, unit=unit)
 
 
-@chore(every=timedelta(seconds=30))
+@chore("arm_summaries", every=timedelta(seconds=30))
 def arm_summaries() -> None:
     """Keeps each desk's next summary armed, through changes of settings and outages alike."""
     now = database_now()

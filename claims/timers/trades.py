@@ -6,7 +6,7 @@ from claims.models import Trade
 from claims.schedules import next_awake
 from claims.texts import swaps, tell
 from claims.timers.waking import woken_for
-from notifications.queue.timers import Job, Timer, arm
+from notifications.queue.timers import Timer, arm, job
 
 
 def trade_news(trade: Trade, at: datetime) -> Timer:
@@ -14,7 +14,7 @@ def trade_news(trade: Trade, at: datetime) -> Timer:
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
 
-@Job
+@job("tell_of_trade")
 def tell_of_trade(*, number: int, trade_id: int) -> None:
     with woken_for(number) as (change, posting):
         trade = posting.trades.with_details().get(pk=trade_id)

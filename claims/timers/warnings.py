@@ -8,7 +8,7 @@ from claims.rules.quiet import Sleeper
 from claims.schedules import charges, next_awake, on_duty
 from claims.texts import postings, swaps, tell
 from claims.timers.waking import still_open
-from notifications.queue.timers import Job, Timer, arm
+from notifications.queue.timers import Timer, arm, job
 from shiftswap.staff.changes import Change
 from shiftswap.staff.models import Person
 
@@ -32,7 +32,7 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
     return timers
 
 
-@Job
+@job("warn_untaken")
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
     """`only` is someone who sleeps through the hour at which the others are warned."""
     with still_open(number) as (change, posting):

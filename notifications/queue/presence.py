@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from notifications.clock import database_now
 from notifications.queue.models import Worker
+from notifications.queue.parking import unpark_known_jobs
 from notifications.queue.registry import arm_chores
 from notifications.trace import this_process
 
@@ -22,6 +23,7 @@ def check_in() -> None:
         update_fields=["seen_at"],
     )
     arm_chores(now)
+    unpark_known_jobs()
 
 
 def check_out() -> None:

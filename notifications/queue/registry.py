@@ -16,6 +16,10 @@ from notifications.trace import this_process, tracing
 log = logging.getLogger(__name__)
 
 
+class UnknownJob(Exception):
+    """Another version queued it, and trying again would not help."""
+
+
 @cache
 def all_jobs() -> dict[str, Job[...]]:
     return {
@@ -30,6 +34,9 @@ def run_job(headers: Mapping[str, Any]) -> None:
     name = headers["job"]
     started_by = f"job {name} on worker {this_process()}"
     with tracing(started_by, continuing=headers["trace"], due=headers["due"]):
+        if name not in all_jobs():
+            log.error("job has an unknown name and is parked", extra={"job": name})
+            raise UnknownJob(name)
         try:
             all_jobs()[name].run(**headers["arguments"])
         except Exception:

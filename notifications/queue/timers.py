@@ -53,20 +53,22 @@ class Timer:
 class Job(Generic[P]):
     """A function that a worker runs at least once, and therefore sometimes twice."""
 
+    name: str
     run: Callable[P, None]
     every: timedelta | None = None
-
-    @property
-    def name(self) -> str:
-        return self.run.__name__
 
     def timer(self, at: datetime, topic: str, /, *args: P.args, **kwargs: P.kwargs) -> Timer:
         return Timer(job=self.name, arguments=kwargs, at=at, topic=topic)
 
 
-def chore(*, every: timedelta) -> Callable[[Callable[[], None]], Job[[]]]:
+def job(name: str) -> Callable[[Callable[P, None]], Job[P]]:
+    """Waiting rows hold the name and the arguments, so neither may change once it is released."""
+    return lambda run: Job(name, run)
+
+
+def chore(name: str, *, every: timedelta) -> Callable[[Callable[[], None]], Job[[]]]:
     """A job that workers keep armed, so that one of them runs it about this often."""
-    return lambda run: Job(run, every)
+    return lambda run: Job(name, run, every)
 
 
 def arm(*timers: Timer) -> None:

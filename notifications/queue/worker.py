@@ -18,7 +18,7 @@ from pgqueuer.domain.models import Job as PickedJob
 
 from notifications.backoff import backoff
 from notifications.queue import presence
-from notifications.queue.registry import run_job
+from notifications.queue.registry import UnknownJob, run_job
 from notifications.queue.timers import Lane
 
 log = logging.getLogger(__name__)
@@ -97,14 +97,15 @@ class _Worker:
         manager.min_dequeue_poll_interval = timedelta(milliseconds=50)
         link.add_termination_listener(lambda _: manager.shutdown.set())
 
-        @manager.entrypoint(lane.value)
+        @manager.entrypoint(lane.value, on_failure="hold")
         async def run_picked(job: PickedJob) -> None:
             try:
                 await _in_thread(threads, lambda: self.run_unless_stopping(job))
             except _NotBegun:
                 raise RetryRequested(delay=timedelta(0)) from None  # so it keeps its turn
+            except UnknownJob:
+                raise  # PGQueuer parks a job that does not ask for a retry
             except Exception:
-                # PGQueuer would delete a job that raises anything else.
                 raise RetryRequested(delay=backoff(job.attempts + 1)) from None
 
         self.connected[lane] = manager

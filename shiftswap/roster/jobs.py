@@ -7,7 +7,7 @@ from shiftswap.roster.models import Upload
 KEEP_UPLOADS = timedelta(days=7)
 
 
-@chore(every=timedelta(hours=1))
+@chore("prune_uploads", every=timedelta(hours=1))
 def prune_uploads() -> None:
     Upload.objects.filter(at__lt=database_now() - KEEP_UPLOADS).only("pk").delete()
 

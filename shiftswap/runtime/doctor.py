@@ -12,6 +12,7 @@ from twilio.request_validator import RequestValidator
 
 from notifications.clock import database_now
 from notifications.flow import blockage
+from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.senders import get_sender
 from notifications.senders.base import SenderUnavailable
@@ -75,6 +76,11 @@ def check_worker() -> str:
     now = database_now()
     if reason := blockage(now):
         raise Unwell(reason)
+    if parked := parked_jobs():
+        raise Unwell(
+            f"Jobs of another version are parked: {', '.join(sorted(parked))}. "
+            "Run the same version, the newest, for every site and worker."
+        )
     return f"{live_workers(now).count()} running, and nothing is stuck."
 
 

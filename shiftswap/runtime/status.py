@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.models import Duplicate, Message, QueuedJob
+from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import Lane
 from notifications.senders import get_sender
@@ -39,6 +40,7 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
             "blockage": blockage(now),
             "texts_reach_phones": get_sender().reaches_phones,
             "workers": [(one, (now - one.seen_at).seconds) for one in live_workers(now)],
+            "parked": sorted(parked_jobs().items()),
             "timers_waiting": waiting.filter(entrypoint=Lane.TIMERS).count(),
             "texts_waiting": Message.objects.filter(status=Message.Status.QUEUED).count(),
             "oldest_due": oldest_due,

@@ -8,7 +8,7 @@ from notifications.queue.timers import chore
 from shiftswap.staff.models import Submission
 
 
-@chore(every=timedelta(hours=1))
+@chore("prune_sessions", every=timedelta(hours=1))
 def prune_sessions() -> None:
     SessionStore.clear_expired()
     # A form dies with the session that it was drawn for: signing in changes the CSRF token.

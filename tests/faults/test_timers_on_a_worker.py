@@ -37,3 +37,21 @@ def test_a_job_that_raises_runs_again_until_it_works(installation):
     jam.unlink()
 
     assert len(eventually(lambda: rings(installation))) == 1
+
+
+def test_a_job_of_another_version_is_parked_and_shown_until_a_worker_knows_it(installation):
+    set_alarms(installation, [0])
+    knows_no_alarms = {"DJANGO_SETTINGS_MODULE": "shiftswap.settings"}
+
+    older = installation.start("worker", **knows_no_alarms)
+
+    parked = "SELECT attempts FROM pgqueuer WHERE status = 'failed'"
+    assert eventually(lambda: installation.query(parked)) == [(0,)]
+    installation.wait_for_worker()
+    assert "parked: ring" in installation.run("doctor", succeeds=False, **knows_no_alarms)
+    installation.stop(older)
+    assert installation.log.count("unknown name") == 1
+
+    installation.start("worker")
+
+    assert len(eventually(lambda: rings(installation))) == 1

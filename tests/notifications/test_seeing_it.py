@@ -3,8 +3,11 @@ import json
 import pytest
 from django.test import Client
 
+from notifications.clock import database_now
 from notifications.models import Message, QueuedJob
+from notifications.queue.parking import PARKED
 from notifications.queue.presence import check_in
+from notifications.queue.timers import Timer, arm
 from shiftswap.runtime.logs import JsonLines
 from tests.support.floor import FRI, THU
 from tests.support.twilio import DROP, refuse
@@ -169,3 +172,14 @@ def test_one_id_runs_from_tap_to_delivery_and_the_log_holds_nothing_private(floo
     assert "Started by Denise Carter on the web" in page
     assert "Attempt 1: Not delivered. Twilio asked us to slow down" in page
     assert "Attempt 2: Delivered" in page
+
+
+def test_a_parked_job_is_shown_and_raises_no_alarm(floor):
+    arm(Timer("from_a_newer_version", {}, database_now(), "anything"))
+    QueuedJob.objects.update(status=PARKED, attempts=9)
+    check_in()
+
+    page = floor.browser(floor.grace).read(floor.url("status/"))
+
+    assert "does not know them: 1 from_a_newer_version job. They run once" in page
+    assert "Texts are going out." in page

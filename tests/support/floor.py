@@ -33,10 +33,10 @@ MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))
 
 
 @contextmanager
-def open_floor(twilio):
+def open_floor(twilio, kind=None):
     twilio.post = lambda url, fields, headers: Client().post(url, fields, headers=headers)
     with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveller:
-        yield Floor(twilio, traveller)
+        yield (kind or Floor)(twilio, traveller)
 
 
 class Floor:
@@ -44,6 +44,9 @@ class Floor:
         self.twilio, self.traveller = twilio, traveller
         self._numbers = (f"+1{area}5550{n}" for area in count(202) for n in range(101, 200))
         self._read = set()
+        self.gather_the_cast()
+
+    def gather_the_cast(self):
         self.unit = add_unit(by=OPERATOR, name="4 West", timezone="America/New_York")
         self.other_unit = add_unit(by=OPERATOR, name="5 East", timezone="America/New_York")
         self.set_clock(self.at(MON, "09:00"))

@@ -3,10 +3,10 @@ from datetime import timedelta
 from django.conf import settings
 
 from notifications.clock import database_now
-from notifications.queue.timers import Job, arm
+from notifications.queue.timers import arm, job
 
 
-@Job
+@job("ring")
 def ring(*, due):
     if (settings.DATA_DIR / "jammed").exists():
         raise RuntimeError("The bell is jammed")

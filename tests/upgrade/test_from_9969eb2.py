@@ -1,0 +1,129 @@
+"""A floor that the first release left in mid-morning goes on under this one."""
+
+import inspect
+
+from django.core.management import call_command
+from icalendar import Calendar
+
+from notifications.queue.registry import all_jobs
+from shiftswap.runtime.schema import bring_up_to_date
+from tests.support import promises
+from tests.support.floor import SUN, open_floor
+from tests.upgrade.conftest import DUMP, THEN, ReleasedFloor
+
+NUMBERS = THEN["numbers"]
+RELEASED_JOBS = {
+    "send_text": "message_id",
+    "expire_posting": "number opening",
+    "expire_trade": "number trade_id",
+    "send_offers": "number wave",
+    "warn_untaken": "number opening hours only",
+    "sound_all_clear": "number",
+    "remind_taker": "shift_id person_id starts_at",
+    "escalate_request": "number claim_id only",
+    "lapse_request": "number claim_id",
+    "tell_of_trade": "number trade_id",
+    "summary_due": "unit_id day at",
+    **dict.fromkeys(["arm_summaries", "sweep", "ping_heartbeat", "settle_unknown_texts"], ""),
+    **dict.fromkeys(["poll_statuses", "poll_replies", "prune_queue", "prune_texts"], ""),
+    **dict.fromkeys(["prune_sessions", "prune_uploads"], ""),
+}
+
+
+def test_every_released_job_keeps_its_name_and_its_arguments():
+    for name, arguments in RELEASED_JOBS.items():
+        bound = inspect.signature(all_jobs()[name].run).bind(**dict.fromkeys(arguments.split()))
+        assert list(bound.arguments) == arguments.split()
+
+
+def test_after_migrating_everything_is_there_and_goes_on_working(released_database, twilio):
+    bring_up_to_date()
+
+    with open_floor(twilio, ReleasedFloor) as floor:
+        it_shows_what_it_showed(floor)
+        its_session_and_its_link_sign_people_in(floor)
+        its_queued_texts_go_once(floor)
+        its_answers_are_remembered(floor)
+        its_numbers_and_its_trade_can_be_acted_on(floor)
+        its_timers_fire(floor)
+
+
+def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, capsys):
+    call_command("restore", DUMP)
+
+    assert "Restored 9 people and 13 shifts" in capsys.readouterr().out
+    with open_floor(twilio, ReleasedFloor) as floor:
+        it_shows_what_it_showed(floor)
+        floor.work("sweep")
+        assert twilio.sent == []
+        board = floor.browser(floor.grace).read("/board/")
+        assert board.count("From before a restore") == 3
+        assert "Confirmed. You work Tue Mar 9 7a-7p" in board
+        its_answers_are_remembered(floor)
+        its_numbers_and_its_trade_can_be_acted_on(floor)
+        assert floor.vacancy(SUN).number > NUMBERS["fresh"] + 100_000
+
+
+def it_shows_what_it_showed(floor):
+    charge = floor.browser(floor.grace)
+    assert floor.roster() == THEN["roster"]
+    assert charge.get(floor.url("roster.csv")).text == THEN["export"]
+    assert charge.get(floor.url("to-enter.csv")).text == THEN["to_enter"]
+    history = charge.read(floor.url("history/"))
+    assert [sentence for sentence in THEN["history"] if sentence not in history] == []
+    assert "Sick call. Fever." in history
+    for address, entries in THEN["calendars"].items():
+        assert entries == [
+            [one["uid"], one["sequence"], one.start.isoformat(), one.end.isoformat()]
+            for one in Calendar.from_ical(floor.browser().get(address).content).events
+        ]
+
+
+def its_session_and_its_link_sign_people_in(floor):
+    denise = floor.browser()
+    denise.cookies["sessionid"] = THEN["session"]
+    assert "Denise Carter" in denise.read("/me/")
+
+    maria = floor.browser()
+    maria.post(THEN["link"])
+    assert "Maria Lopez" in maria.read("/me/")
+    assert floor.browser().post(THEN["link"]).status_code == 410
+
+
+def its_queued_texts_go_once(floor):
+    floor.work("sweep", "sweep")
+
+    assert "Confirmed. You work Tue Mar 9" in floor.text(floor.nora)
+    assert "Nora New took your Tue Mar 9" in floor.text(floor.maria)
+    assert "took you off Mon Mar 1 7p" in floor.text(floor.keisha)
+    assert len(floor.twilio.sent) == 3
+
+
+def its_answers_are_remembered(floor):
+    assert floor.publish(THEN["roster_file"]).changes_nothing
+
+
+def its_numbers_and_its_trade_can_be_acted_on(floor):
+    assert "Wed 3p – 7p" in floor.browser(floor.linh).read(f"/p/{NUMBERS['split']}/")
+    floor.reply(floor.nora, f"UNDO {NUMBERS['fresh']}")
+    floor.reply(floor.nora, f"TAKE {NUMBERS['rest']}")
+    floor.reply(floor.grace, f"APPROVE {NUMBERS['request']}")
+    floor.browser(floor.denise).post(f"/trades/{NUMBERS['trade']}/accept/")
+
+    assert set(floor.roster()) - set(THEN["roster"]) == {
+        "Maria Lopez: Tue Mar 9 7a – 7p",
+        "Nora New: Wed Mar 3 7a – 3p",
+        "Omar Farouk: Tue Mar 2 7a – 7p",
+        "Denise Carter: Sun Mar 7 7a – 7p",
+        "Linh Nguyễn: Mon Mar 8 7a – 7p",
+    }
+    promises.check_promises()
+
+
+def its_timers_fire(floor):
+    floor.wait_until(floor.at(SUN, "09:00"))
+
+    assert "4 West: reminder, you picked up Wed Mar 3 3p-7p (RN)." in floor.texts(floor.denise)
+    maria = " ".join(floor.texts(floor.maria))
+    assert "nobody has taken your Sat Mar 6 7a" in maria
+    assert "nobody took Sat Mar 6 7a" in maria
