@@ -9,17 +9,17 @@ import phonenumbers
 from django.db import connection, transaction
 from django.test import Client
 
-from claims.actions.configuring import add_need, set_qualification, set_rules
-from claims.actions.posting import post_shift
-from claims.audience import colleagues
-from claims.demo import floor
-from claims.publishing.publish import publish_roster
+from claims.planning.publish import publish_roster
+from claims.planning.staff_import import import_staff
+from claims.roster.unit_rules import add_need, set_qualification, set_rules
+from claims.sheets.workbook import read_text
+from claims.staff.changes import OPERATOR
+from claims.staff.models import Access, Person
+from claims.staff.units import add_unit
+from claims.swaps.audience import colleagues
+from claims.swaps.postings import post_shift
 from notifications.clock import database_now
-from shiftswap.roster.reading.workbook import read_text
-from shiftswap.roster.staff_import import import_staff
-from shiftswap.staff.changes import OPERATOR
-from shiftswap.staff.models import Access, Person
-from shiftswap.staff.units import add_unit
+from shiftswap.demo import floor
 
 POSTINGS, RACERS, RACES = 30, 5, 2
 READER, CHARGE = "Denise Carter", "Grace Kim"

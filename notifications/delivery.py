@@ -11,12 +11,12 @@ from django.db import connection, transaction
 from django.urls import reverse
 
 from notifications import holds
+from notifications.channels import get_sender
 from notifications.duplicates import count_duplicate
 from notifications.models import Attempt, Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_answer, try_again
 from notifications.prepared import fetch_prepared
 from notifications.queue.timers import job
-from notifications.senders import get_sender
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from notifications.channels.sms.gsm import to_gsm
 from notifications.duplicates import count_duplicate
-from notifications.gsm import to_gsm
 from notifications.models import Importance, Message, Restore
 from notifications.queue.timers import DISARM, Lane, Timer, arm
 from notifications.trace import current_trace

@@ -9,12 +9,12 @@ from django.db import transaction
 
 from notifications import holds
 from notifications.backoff import backoff
+from notifications.channels.base import Report, Trouble
+from notifications.channels.sms.optouts import set_stopped
 from notifications.models import Attempt, Message
-from notifications.optouts import set_stopped
 from notifications.outbox import NO_LONGER_TRUE, next_try
 from notifications.prepared import fetch_prepared
 from notifications.queue.timers import arm
-from notifications.senders.base import Report, Trouble
 
 log = logging.getLogger(__name__)
 

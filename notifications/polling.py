@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
+from notifications.channels import get_sender
+from notifications.channels.base import SenderUnavailable
+from notifications.channels.sms.inbox import receive
 from notifications.clock import database_now
-from notifications.inbox import receive
 from notifications.models import Attempt, Message, Reply
 from notifications.outcomes import record_report, try_again
 from notifications.queue.timers import chore
-from notifications.senders import get_sender
-from notifications.senders.base import SenderUnavailable
 from notifications.trace import current_trace, tracing
 
 log = logging.getLogger(__name__)

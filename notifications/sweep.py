@@ -9,13 +9,13 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from notifications import holds
+from notifications.channels import get_sender
+from notifications.channels.base import Report, SenderUnavailable
 from notifications.clock import database_now
 from notifications.models import Attempt, Hold, Importance, Message, QueuedJob
 from notifications.outbox import next_try
 from notifications.outcomes import expire, record_report
 from notifications.queue.timers import Lane, arm, chore
-from notifications.senders import get_sender
-from notifications.senders.base import Report, SenderUnavailable
 
 BATCH = 1000
 OVERDUE_AFTER = timedelta(seconds=2)

@@ -69,7 +69,7 @@ def _database_for(command: str) -> Iterator[None]:
         if settings.PRIVATE_DATABASE:
             stack.enter_context(PrivateDatabase(settings.DATA_DIR).in_use())
         stack.callback(close_connections)
-        is_ours = get_commands()[command].startswith(("claims", "shiftswap"))
+        is_ours = get_commands()[command] == "shiftswap"
         if is_ours and command != "worker":
             require_database()
         if is_ours and command not in MIGRATE_NOTHING:
@@ -86,7 +86,7 @@ def _demo_environment() -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="shiftswap-demo-") as folder:
         os.environ["SHIFTSWAP_DATA_DIR"] = folder
         os.environ["SHIFTSWAP_LOG_LEVEL"] = "WARNING"
-        os.environ["DJANGO_SETTINGS_MODULE"] = "claims.demo.settings"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "shiftswap.demo.settings"
         yield
 
 

@@ -94,9 +94,9 @@ _twilio = {
 if any(_twilio.values()) and (_missing := [name for name, value in _twilio.items() if not value]):
     raise ImproperlyConfigured(f"Twilio is half set up. Also set {' and '.join(_missing)}.")
 SMS_SENDER = (
-    "notifications.senders.twilio.TwilioSender"
+    "notifications.channels.sms.twilio.TwilioSender"
     if TWILIO_ACCOUNT_SID
-    else "notifications.senders.console.ConsoleSender"
+    else "notifications.channels.sms.console.ConsoleSender"
 )
 HEARTBEAT_URL = env.str("SHIFTSWAP_HEARTBEAT_URL", "")
 # Named in the SMS terms, as Twilio's registration requires.
@@ -104,21 +104,22 @@ ORGANIZATION = env.str("SHIFTSWAP_ORGANIZATION", "")
 SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 
 # Lower layers reach the top one by name.
-SMS_REPLY_HANDLER = "claims.replies.answer_reply"
-CLAIM_REHEARSAL = "claims.rehearsal.rehearse_claim"
+SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
+CLAIM_REHEARSAL = "shiftswap.runtime.rehearsal.rehearse_claim"
 
 # Signing in
 
 AUTH_USER_MODEL = "staff.Person"
-AUTHENTICATION_BACKENDS = ["shiftswap.staff.signin.backend.Backend"]
+AUTHENTICATION_BACKENDS = ["shiftswap.web.signin.backend.Backend"]
 LOGIN_URL = "account_request_login_code"
 LOGIN_REDIRECT_URL = "/"
+SESSION_SERIALIZER = "shiftswap.web.signin.stored_sessions.Serializer"
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 SESAME_MAX_AGE = timedelta(days=7)
 SESAME_ONE_TIME = True
 SESAME_SIGNATURE_SIZE = 16
-ACCOUNT_ADAPTER = "shiftswap.staff.signin.codes.CodeAdapter"
-ACCOUNT_FORMS = {"request_login_code": "shiftswap.staff.signin.codes.RequestCodeForm"}
+ACCOUNT_ADAPTER = "shiftswap.web.signin.codes.CodeAdapter"
+ACCOUNT_FORMS = {"request_login_code": "shiftswap.web.signin.codes.RequestCodeForm"}
 ACCOUNT_LOGIN_METHODS = {"phone"}
 ACCOUNT_SIGNUP_FIELDS = ["phone*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = ACCOUNT_USER_MODEL_EMAIL_FIELD = None
@@ -131,10 +132,11 @@ ACCOUNT_RATE_LIMITS = {"request_login_code": "300/m/ip,3/m/key,10/d/key"}
 # The site
 
 INSTALLED_APPS = [
-    "claims",
+    "shiftswap",
     "shiftswap.runtime",
-    "shiftswap.roster",
-    "shiftswap.staff",
+    "claims.swaps",
+    "claims.roster",
+    "claims.staff",
     "notifications",
     "allauth",
     "allauth.account",
@@ -152,7 +154,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
-    "shiftswap.runtime.errors.refuse_nul_characters",
+    "shiftswap.web.errors.refuse_nul_characters",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -161,10 +163,10 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "shiftswap.staff.access.AccessMiddleware",
+    "shiftswap.web.access.AccessMiddleware",
 ]
 ROOT_URLCONF = "shiftswap.urls"
-CSRF_FAILURE_VIEW = "shiftswap.runtime.errors.stale_form"
+CSRF_FAILURE_VIEW = "shiftswap.web.errors.stale_form"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -173,18 +175,18 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.templatetags.static",
-                "shiftswap.staff.tags",
-                "claims.views.drawing",
+                "shiftswap.web.tags",
+                "shiftswap.web.nurse.drawing",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
-                "claims.views.tabs.tabs",
+                "shiftswap.web.tabs.tabs",
             ],
         },
     }
 ]
-FORM_RENDERER = "shiftswap.staff.forms.Renderer"
+FORM_RENDERER = "shiftswap.web.fields.Renderer"
 STATIC_URL = "/static/"
 STATIC_ROOT = DATA_DIR / "static"
 STATICFILES_DIRS = [_assets / "static"]

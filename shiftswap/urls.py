@@ -1,12 +1,14 @@
 from django.urls import include, path
 
-from notifications import webhooks
-from shiftswap.runtime import errors, health, status
-from shiftswap.staff.access import public
+from shiftswap.runtime import health
+from shiftswap.sms import webhooks
+from shiftswap.web import errors
+from shiftswap.web.access import public
+from shiftswap.web.board import status
 
 urlpatterns = [
-    path("", include("claims.urls")),
-    path("", include("shiftswap.staff.urls")),
+    path("", include("shiftswap.web.urls")),
+    path("", include("shiftswap.web.signin.urls")),
     path("units/<int:unit_id>/status/", status.status, name="status"),
     path("units/<int:unit_id>/texts/<int:message_id>/", status.story, name="story"),
     path("sms/inbound/", public(webhooks.inbound), name="sms-inbound"),

@@ -7,8 +7,8 @@ from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from claims.demo import clock
-from notifications.senders import twilio as twilio_sender
+from notifications.channels.sms import twilio as twilio_sender
+from shiftswap.demo import clock
 from shiftswap.runtime.postgres import PrivateDatabase
 from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
 from tests.support.floor import open_floor

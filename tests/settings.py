@@ -23,7 +23,7 @@ os.environ |= {
 from shiftswap.settings import *  # noqa: E402, F403
 from shiftswap.settings import DATABASES, STATIC_ROOT  # noqa: E402
 
-# See claims/demo/clock.py.
+# See shiftswap/demo/clock.py.
 DATABASES["default"]["OPTIONS"]["options"] = "-c search_path=public,clock,pg_catalog"
 DATABASES["default"]["OPTIONS"]["pool"]["max_size"] = 30
 STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}

@@ -2,9 +2,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.urls import path
 
-from shiftswap.staff.access import public
-from shiftswap.staff.models import Person
+from claims.staff.models import Person
 from shiftswap.urls import urlpatterns as real
+from shiftswap.web.access import public
 
 
 @public

@@ -9,7 +9,7 @@ from operator import attrgetter
 from claims.rules.facts import Slot
 from claims.rules.overtime import NOTHING, unpaid_break
 from claims.rules.policy import Finding, Level, Policy
-from shiftswap.staff.clockface import Clockface, day_name, hours
+from claims.staff.clockface import Clockface, day_name, hours
 
 Period = tuple[datetime, datetime]
 Schedule = Sequence[Slot]

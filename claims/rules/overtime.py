@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
-from shiftswap.staff.clockface import Clockface
+from claims.staff.clockface import Clockface
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)

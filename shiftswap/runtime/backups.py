@@ -12,10 +12,10 @@ from django.db.migrations.loader import MigrationLoader
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
+from claims.staff.refusals import Refusal
 from notifications.outbox import BEFORE_RESTORE
 from shiftswap.runtime.postgres import programs
 from shiftswap.runtime.schema import bring_up_to_date, close_connections
-from shiftswap.staff.refusals import Refusal
 
 ARCHIVE_MARK = b"PGDMP"
 CLEAR = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"

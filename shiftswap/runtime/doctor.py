@@ -10,12 +10,12 @@ from django.urls import Resolver404, resolve
 from django.utils.module_loading import import_string
 from twilio.request_validator import RequestValidator
 
+from notifications.channels import get_sender
+from notifications.channels.base import SenderUnavailable
 from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
-from notifications.senders import get_sender
-from notifications.senders.base import SenderUnavailable
 from shiftswap.runtime.postgres import OLDEST_VERSION
 from shiftswap.runtime.schema import missing_migrations
 

@@ -2,10 +2,10 @@ from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from notifications.channels import get_sender
 from notifications.clock import database_now
 from notifications.flow import blockage
-from notifications.senders import get_sender
-from shiftswap.staff.access import public
+from shiftswap.web.access import public
 
 DATABASE_DOWN = "The database is not answering."
 

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 from playwright.sync_api import Error, expect
 
+from claims.staff.links import issue_link
 from notifications.clock import database_now
-from shiftswap.staff.signin.links import issue_link
 from tests.browser.hands import tap
 from tests.support.floor import SAT
 from tests.support.installation import eventually

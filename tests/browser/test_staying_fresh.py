@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from shiftswap.staff.people import change_phone
+from claims.staff.people import change_phone
 from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, SAT, TUE, WED
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from claims.models import Posting
+from claims.swaps.models import Posting
 from tests.browser.hands import hold_polls, tap
 from tests.support.floor import FRI, MON, NIGHT, WED
 

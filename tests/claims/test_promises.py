@@ -8,15 +8,19 @@ from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from claims.actions import approving, leaving, posting, staffing, trading
-from claims.actions.splitting import parts_of
-from claims.actions.vacating import record_sick_call
-from claims.models import Claim, Posting, Trade
+from claims.roster.models import Shift
+from claims.roster.parts import parts_of
+from claims.staff.models import Event
+from claims.staff.refusals import Refusal
+from claims.swaps import approvals as approving
+from claims.swaps import assignments as staffing
+from claims.swaps import leavers as leaving
+from claims.swaps import postings as posting
+from claims.swaps import trades as trading
+from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.sick_calls import record_sick_call
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
-from shiftswap.roster.models import Shift
-from shiftswap.staff.models import Event
-from shiftswap.staff.refusals import Refusal
 from tests.support import promises
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
 from tests.support.searching import EXAMPLES

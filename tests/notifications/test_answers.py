@@ -6,10 +6,10 @@ import pytest
 from django.db import connection, transaction
 
 from notifications import holds
+from notifications.channels.sms.twilio_codes import read_refusal, read_status
 from notifications.delivery import _start
 from notifications.models import Attempt, Hold, Message
 from notifications.outcomes import record_answer, record_report
-from notifications.senders.twilio_codes import read_refusal, read_status
 from tests.support.floor import MON
 
 ANSWERS = {

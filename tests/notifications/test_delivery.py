@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import pytest
 
+from notifications.channels.sms.twilio_codes import read_refusal, read_status
 from notifications.delivery import _start, send_text
 from notifications.models import Duplicate, Message, QueuedJob
 from notifications.outcomes import record_report
 from notifications.polling import settle_unknown_texts
-from notifications.senders.twilio_codes import read_refusal, read_status
 from tests.support.floor import THU, WED
 from tests.support.twilio import (
     ACCEPT,

@@ -1,6 +1,6 @@
 import pytest
 
-from notifications.optouts import stopped_among
+from notifications.channels.sms.optouts import stopped_among
 from tests.support.floor import FRI
 from tests.support.twilio import refuse
 

@@ -4,9 +4,9 @@ import random
 from collections import Counter
 from functools import partial
 
-from claims.models import Claim, Posting, Trade
-from shiftswap.roster.models import Shift
-from shiftswap.staff.models import Access, Event
+from claims.roster.models import Shift
+from claims.staff.models import Access, Event
+from claims.swaps.models import Claim, Posting, Trade
 from tests.support import promises
 from tests.support.floor import DAY, FRI, NIGHT, SAT, THU, TUE, WED
 from tests.support.together import together

@@ -4,13 +4,13 @@ from functools import partial
 
 import pytest
 
-from claims.actions.approving import approve_claim, deny_claim
-from claims.actions.posting import post_shift, withdraw_posting
-from claims.actions.staffing import assign_shift
-from claims.actions.trading import accept_trade, propose_trade
-from claims.models import Claim, Posting
-from shiftswap.roster.models import Shift
-from shiftswap.staff.models import Access
+from claims.roster.models import Shift
+from claims.staff.models import Access
+from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.assignments import assign_shift
+from claims.swaps.models import Claim, Posting
+from claims.swaps.postings import post_shift, withdraw_posting
+from claims.swaps.trades import accept_trade, propose_trade
 from tests.support.floor import FRI, MON, SAT, SUN, THU, TUE, WED
 from tests.support.together import refusals, together
 

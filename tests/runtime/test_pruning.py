@@ -2,11 +2,11 @@ from datetime import timedelta
 
 from django.contrib.sessions.models import Session
 
-from claims.timers.summary import send_summary
+from claims.staff.models import Submission
+from claims.staff.units import change_unit
+from claims.swaps.timers.summary import send_summary
 from notifications.clock import database_now
 from notifications.models import Duplicate, Message
-from shiftswap.staff.models import Submission
-from shiftswap.staff.units import change_unit
 from tests.support.floor import MON
 
 CHORES = ["prune_queue", "prune_texts", "prune_sessions", "prune_uploads"]

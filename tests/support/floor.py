@@ -10,23 +10,23 @@ from textwrap import dedent
 import time_machine
 from django.test import Client
 
-from claims.actions.claiming import claim_posting
-from claims.actions.configuring import set_qualification, set_rules
-from claims.actions.posting import post_shift, post_vacancy
-from claims.actions.splitting import Span
-from claims.actions.undoing import undo_claim
-from claims.demo import clock
-from claims.models import Posting
-from claims.publishing.publish import publish_roster
+from claims.planning.publish import publish_roster
+from claims.roster.models import Shift
+from claims.roster.parts import Span
+from claims.roster.unit_rules import set_qualification, set_rules
+from claims.sheets.workbook import read_text
+from claims.staff.changes import OPERATOR
+from claims.staff.models import Access
+from claims.staff.people import Details, add_member
+from claims.staff.units import add_unit, role_named
+from claims.swaps.claims import claim_posting
+from claims.swaps.models import Posting
+from claims.swaps.postings import post_shift, post_vacancy
+from claims.swaps.undo import undo_claim
 from notifications.clock import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing
-from shiftswap.roster.models import Shift
-from shiftswap.roster.reading.workbook import read_text
-from shiftswap.staff.changes import OPERATOR
-from shiftswap.staff.models import Access
-from shiftswap.staff.people import Details, add_member
-from shiftswap.staff.units import add_unit, role_named
+from shiftswap.demo import clock
 
 DAY, NIGHT = "07:00-19:00", "19:00-07:00"
 MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))

@@ -216,8 +216,8 @@ class Installation:
     def everyone_signed_in(self):
         """A phone for each person, by name. One command makes all the links, to save time."""
         lines = self.python(
-            "from shiftswap.staff.changes import OPERATOR\n"
-            "from shiftswap.staff.signin.links import issue_link\n"
+            "from claims.staff.changes import OPERATOR\n"
+            "from claims.staff.links import issue_link\n"
             "for one in Membership.objects.all():\n"
             "    print(issue_link(by=OPERATOR, member=one), one.person.name)"
         ).splitlines()

@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from claims.models import Claim, Posting, Trade
-from claims.texts import when
+from claims.roster.models import Shift
+from claims.staff.models import Event, Person
+from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.texts import when
 from notifications.clock import database_now
 from notifications.models import Message, QueuedJob
-from shiftswap.roster.models import Shift
-from shiftswap.staff.models import Event, Person
 
 SAYS_SHE_WORKS_IT = re.compile(
     "Confirmed|[Ii]t is your shift|still your|You now work|you picked up|It's yours"

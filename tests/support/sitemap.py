@@ -6,12 +6,12 @@ from uuid import uuid4
 from django.db import connection
 from django.urls import URLResolver, get_resolver
 
-from claims.actions.configuring import add_need
-from claims.actions.trading import propose_trade
-from claims.rules.staffing import Need
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.sheets.workbook import read_text
+from claims.staff.links import issue_link
+from claims.swaps.trades import propose_trade
 from notifications.models import Message
-from shiftswap.roster.reading.workbook import read_text
-from shiftswap.staff.signin.links import issue_link
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
 from tests.support.twilio import refuse
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 
-from shiftswap.staff.refusals import Refusal
+from claims.staff.refusals import Refusal
 
 
 def together(*actions):

@@ -7,7 +7,7 @@ import xlwt
 from odf import opendocument, table, text
 from xlsxwriter import Workbook
 
-from shiftswap.roster.reading.workbook import read_file
+from claims.sheets.workbook import read_file
 
 FORMATS = {date: "m/d/yy", time: "h:mm", datetime: "m/d/yy h:mm"}
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from claims.demo import clock
+from claims.staff.models import Person, Unit
+from shiftswap.demo import clock
 from shiftswap.runtime.postgres import programs
 from shiftswap.runtime.schema import close_connections
-from shiftswap.staff.models import Person, Unit
 from tests.support.floor import Floor
 
 DUMP = Path(__file__).with_name("9969eb2.dump")

@@ -4,15 +4,15 @@ from datetime import date, time, timedelta
 
 import pytest
 
-from claims.actions.configuring import add_need, set_leave, set_overtime_plan, set_role_rules
-from claims.actions.posting import post_vacancy
-from claims.actions.trading import accept_trade, propose_trade
-from claims.cards import card_for
+from claims.records.cards import card_for
+from claims.roster.unit_rules import add_need, set_leave, set_overtime_plan, set_role_rules
+from claims.rules.needs import Need
 from claims.rules.policy import Level
-from claims.rules.staffing import Need
+from claims.staff.refusals import Refusal
+from claims.swaps.postings import post_vacancy
+from claims.swaps.trades import accept_trade, propose_trade
 from notifications.clock import database_now
-from shiftswap.staff.access import Viewer
-from shiftswap.staff.refusals import Refusal
+from shiftswap.web.access import Viewer
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)

@@ -1,8 +1,8 @@
 from datetime import time
 
-from claims.board.rule_forms import RulesForm
-from claims.rules.staffing import Need
-from shiftswap.staff.models import Unit
+from claims.rules.needs import Need
+from claims.staff.models import Unit
+from shiftswap.web.manage.rule_forms import RulesForm
 
 
 def rules_page(floor, **changes):

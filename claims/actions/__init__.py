@@ -1,1 +1,0 @@
-"""Every state change. Pages, text replies and commands all call these."""

@@ -1,1 +1,0 @@
-"""The charge nurse's pages, and the queries behind them."""

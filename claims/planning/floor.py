@@ -1,0 +1,93 @@
+"""The floor as it stands around a file's dates, arranged for the questions that a merge asks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+
+from django.db.models import Q
+
+from claims.planning.roster_file import Entry, RosterFile
+from claims.roster.models import Listing, Shift, busy_until
+from claims.staff.models import Unit
+
+DAY = timedelta(days=1)
+# Far enough either side to find a run of days, or a heavy week, that the file's shifts join.
+MARGIN = 7 * DAY
+
+Key = tuple[int | None, datetime, datetime, str]
+ByStart = dict[tuple[int | None, datetime], list[Shift]]
+
+
+class Floor:
+    def __init__(self, unit: Unit, roster: RosterFile) -> None:
+        self.unit = unit
+        self.start = unit.clock.instant(min(roster.days))
+        self.end = unit.clock.instant(max(roster.days) + DAY)
+        self.roles = {role.pk: role.name for role in unit.roles.all()}
+        listings = unit.listings.filter(starts_at__gte=self.start, starts_at__lt=self.end)
+        self.listings = list(listings.order_by("pk"))
+        around = Q(starts_at__range=(self.start - MARGIN, self.end + MARGIN))
+        self.shifts = list(
+            unit.shifts.standing()
+            .filter(around | Q(listing__in=listings))
+            .order_by("starts_at", "pk")
+        )
+        staff = [person_id for person_id in roster.people if person_id > 0]
+        self.elsewhere = list(
+            Shift.objects.standing().filter(around, holder__in=staff).exclude(unit=unit)
+        )
+
+        self.pieces_of: dict[int | None, list[Shift]] = defaultdict(list)
+        self.by_holder: ByStart = defaultdict(list)
+        self.by_first_holder: ByStart = defaultdict(list)
+        self._by_day: dict[tuple[int | None, date], list[Shift]] = defaultdict(list)
+        for shift in self.shifts:
+            self.pieces_of[shift.listing_id].append(shift)
+            self.by_holder[shift.holder_id, shift.starts_at].append(shift)
+            self.by_first_holder[shift.listed_for_id, shift.starts_at].append(shift)
+        for shift in [*self.shifts, *self.elsewhere]:
+            self._by_day[shift.holder_id, shift.starts_at.date()].append(shift)
+
+    def key(self, one: Entry | Listing | Shift) -> Key:
+        """Equal for the same person at the same hours. Vacancies differ by role as well."""
+        person_id = one.holder_id if isinstance(one, Shift) else one.person_id
+        return person_id, one.starts_at, one.ends_at, "" if person_id else self.role(one)
+
+    def role(self, one: Entry | Listing | Shift) -> str:
+        return one.role if isinstance(one, Entry) else self.roles[one.role_id]
+
+    def making_up(
+        self, entry: Entry, among: ByStart, usable: Callable[[Shift], bool] = bool
+    ) -> list[Shift]:
+        """The shift that is this entry, or the parts that together are."""
+        pieces: list[Shift] = []
+        reached = entry.starts_at
+        while reached < entry.ends_at:
+            fitting = [
+                shift
+                for shift in among.get((entry.person_id, reached), ())
+                if shift.ends_at <= entry.ends_at
+                and (entry.person_id or self.role(shift) == entry.role)
+                and usable(shift)
+            ]
+            if not fitting:
+                return []
+            pieces.append(max(fitting, key=lambda shift: shift.ends_at))
+            reached = pieces[-1].ends_at
+        return pieces
+
+    def clashing_with(self, entry: Entry) -> Iterator[Shift]:
+        free_at = busy_until(self.unit, entry.starts_at, entry.ends_at)
+        for offset in range(-2, 3) if entry.person_id else ():
+            for shift in self._by_day.get(
+                (entry.person_id, entry.starts_at.date() + offset * DAY), ()
+            ):
+                if shift.starts_at < free_at and entry.starts_at < shift.busy_until:
+                    yield shift
+
+    def is_as_listed(self, listing: Listing, pieces: Sequence[Shift]) -> bool:
+        """Whether the floor has left these hers, and all the listing's hours where they were."""
+        whole = self.pieces_of[listing.pk]
+        starts, ends = [one.starts_at for one in whole], [one.ends_at for one in whole]
+        same_hours = [*starts, listing.ends_at] == [listing.starts_at, *ends]
+        return same_hours and all(one.holder_id == listing.person_id for one in pieces)

@@ -1,0 +1,165 @@
+"""Whose each line of a roster is. A name that is close to someone's is suggested, never assumed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import partial
+from shlex import quote
+
+from anyascii import anyascii
+
+from claims.roster.directory import Directory
+from claims.sheets.interview import Interview, Kind, Question
+from claims.sheets.lines import Line
+from claims.sheets.table import is_figure, sums_up
+from claims.staff.models import (
+    EMPLOYEE_ID_LENGTH,
+    PERSON_NAME_LENGTH,
+    Membership,
+    Person,
+    Role,
+)
+from claims.staff.names import first_name_first, name_key, read_name
+from claims.staff.refusals import Refusal
+
+NEW, SKIP = "new", "skip"
+UNKNOWN_ROLE = "Staff"
+_USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
+_VACANCY = re.compile(r"(open|vacant|vacancy|unassigned|unfilled)( shifts?)?", re.I)
+MOST_SUGGESTED_FOR = 200
+
+
+class People:
+    """A newcomer is an unsaved membership, known by a negative id until it is published."""
+
+    def __init__(self, directory: Directory, interview: Interview) -> None:
+        self.directory, self.interview = directory, interview
+        self.by_id = {member.person_id: member for member in directory.members}
+        self._by_name: dict[str, list[Membership]] = defaultdict(list)
+        for member in directory.members:
+            self._by_name[_bare(member.person.name)].append(member)
+        self._strangers: dict[tuple[str, str], int | None] = {}
+        self._listed: set[int] = set()
+
+    def of(self, lines: Sequence[Line], *, is_grid: bool) -> Iterator[tuple[Line, int | None]]:
+        """Each line that holds someone's shifts, with her id; None for the unit's vacancies."""
+        strangers = []
+        for line in lines:
+            with self.interview.in_row(line.number):
+                member = self.directory.find(
+                    name=line.name, employee_id=line.employee_id, shift_id=line.shift_id
+                )
+                if member:
+                    self._listed.add(member.person_id)
+                    yield line, member.person_id
+                elif _VACANCY.fullmatch(line.name.strip("()")):
+                    yield line, None
+                elif is_grid and (why := self._is_nobodys(line)):
+                    self.interview.skip(line.number, [line.name, *line.cells.values()], why)
+                else:
+                    strangers.append(line)
+        for line in strangers:
+            with self.interview.in_row(line.number):
+                key = name_key(line.name), line.employee_id
+                if key not in self._strangers:
+                    self._strangers[key] = self._ask_who(line)
+                if person_id := self._strangers[key]:
+                    yield line, person_id
+
+    def _is_nobodys(self, line: Line) -> str:
+        cells = set(filter(None, line.cells.values()))
+        if self.interview.knows(Kind.NAME, _subject(line)):
+            return ""
+        if not cells:
+            return "a heading, or a name with no shifts"
+        are_codes = all(self.interview.knows(Kind.CODE, cell) for cell in cells)
+        only_figures = all(map(is_figure, cells)) and not (line.name and are_codes)
+        if sums_up(line.name) or (only_figures and not self._is_like_a_name(line.name)):
+            return "headcounts, totals or notes"
+        if not line.name and not any(c.isdigit() for cell in cells for c in cell):
+            are_codes = any(self.interview.knows(Kind.CODE, cell.casefold()) for cell in cells)
+            return "" if are_codes else "no name"
+        return ""
+
+    def _is_like_a_name(self, name: str) -> bool:
+        return bool(get_close_matches(_bare(name[:100]), self._by_name, n=1, cutoff=0.8))
+
+    def _ask_who(self, line: Line) -> int | None:
+        name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
+        if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
+            raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+        near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
+        hint = f" Is it {' or '.join(map(self._label, near))}?" if near else ""
+        typed = _subject(line) if line.employee_id else line.name
+        likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
+        same = quote(f"{typed}={likeliest}")
+        others = sorted(self.directory.members, key=lambda one: one.person.name)
+        question = Question(
+            Kind.NAME,
+            _subject(line),
+            f"Row {line.number}: “{line.name}” is not on the staff list.{hint}",
+            f"--name {same} (or ={SKIP}), or --add-people",
+            choices=[
+                *((f"#{one.pk}", self._label(one)) for one in near),
+                (NEW, "Someone new: add them"),
+                (SKIP, "Not a person here: skip the row"),
+                *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
+            ],
+        )
+        answer = self.interview.ask(question, partial(self._read_answer, question))
+        if isinstance(answer, Membership):
+            return answer.person_id
+        if answer == SKIP:
+            self.interview.skip(line.number, [line.name], "as you asked")
+            return None
+        if answer and near:
+            self.interview.notes.append(f"{name} is added as someone new.{hint}")
+        # With no answer yet, her codes can still be asked about.
+        return self._newcomer(name, line)
+
+    def _label(self, member: Membership) -> str:
+        name, her_id = member.person.name, self.directory.id_of(member)
+        return f"{name} ({her_id})" if her_id else name
+
+    def _near(self, name: str) -> list[Membership]:
+        close = get_close_matches(_bare(name), self._by_name, n=3, cutoff=0.75)
+        words = set(name_key(anyascii(name)).replace(".", "").split())
+        shortened = [
+            key
+            for key, (member, *_) in self._by_name.items()
+            if (full := name_key(anyascii(member.person.name)).split())
+            and all(any(whole.startswith(word) for whole in full) for word in words)
+        ]
+        near = [one for key in dict.fromkeys([*close, *shortened]) for one in self._by_name[key]]
+        # Someone whom the file lacks is likelier, but one of a person's rows may be mistyped.
+        return sorted(near, key=lambda one: one.person_id in self._listed)[:3]
+
+    def _read_answer(self, question: Question, answer: str) -> Membership | str:
+        if answer in (NEW, SKIP):
+            return answer
+        member = self.directory.with_id(answer) or self.directory.find(name=answer)
+        if member is None:
+            raise Refusal(f"“{answer[:80]}” is not on the staff list either.")
+        question.answer = f"#{member.pk}"  # so that it still holds if she changes her name
+        return member
+
+    def _newcomer(self, name: str, line: Line) -> int:
+        roles = [*(one.role.name for one in self.directory.members), *_USUAL_ROLES]
+        words = {word.removesuffix("s") for word in re.findall(r"\w+", line.section.casefold())}
+        in_heading = next((role for role in roles if role.casefold() in words), UNKNOWN_ROLE)
+        person_id = -len(self.by_id) - 1
+        self.by_id[person_id] = Membership(
+            person=Person(name=name),
+            role=Role(name=line.role or in_heading),
+            employee_id=line.employee_id,
+        )
+        return person_id
+
+
+def _subject(line: Line) -> str:
+    return f"{name_key(line.name)} {line.employee_id}".strip()
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"\W", "", name_key(anyascii(name)))

@@ -1,0 +1,230 @@
+"""What publishing a file would do, in a form that can be shown before it is done."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from claims.planning.merge import Edit, Merge
+from claims.planning.roster_file import Entry, read_roster
+from claims.roster.models import Leave, Shift
+from claims.rules.facts import Nurse, Slot
+from claims.rules.policy import Policy
+from claims.rules.verdict import breaches
+from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
+from claims.sheets.workbook import Sheet
+from claims.staff.models import Membership, Unit
+from claims.staff.names import role_key
+
+# Removing more than both of these needs an explicit yes.
+MANY_REMOVALS, LARGE_SHARE = 5, 0.25
+SKIP_UNINVITED = "skip-uninvited"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What publishing does to one person's shifts that are still to come."""
+
+    gained: list[Entry]
+    lost: list[Shift]
+
+
+def interview_for(unit: Unit, answers: Mapping[str, str]) -> Interview:
+    return Interview(answers, remembered=dict(unit.answers.values_list("question", "text")))
+
+
+class Plan:
+    def __init__(
+        self, unit: Unit, sheets: Sequence[Sheet], interview: Interview, now: datetime
+    ) -> None:
+        self.unit, self.interview, self.now = unit, interview, now
+        self.roster = read_roster(sheets, unit, interview)
+        self.merge = Merge(unit, self.roster, interview, now)
+        self.people, self.edits = self.roster.people, self.merge.edits
+        self.first_day, self.last_day = min(self.roster.days), max(self.roster.days)
+        self._compare_leave()
+        self._ask_about_removals()
+        self._note_what_is_left_out()
+
+    @property
+    def newcomers(self) -> dict[int, Membership]:
+        return {pk: member for pk, member in self.people.items() if pk < 0}
+
+    @property
+    def changes_nothing(self) -> bool:
+        return not (self.edits or self.leave_added or self.leave_removed or self.newcomers)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(map(kind_of, self.edits))
+
+    @cached_property
+    def changes(self) -> list[tuple[str, str]]:
+        """Each by its kind, in a sentence, earliest first."""
+        edits = sorted(self.edits, key=lambda edit: subject_of(edit).starts_at)
+        return [(kind_of(edit), self.describe(edit)) for edit in edits]
+
+    @cached_property
+    def kept(self) -> list[str]:
+        """Where the file is as it was, and the floor has since changed."""
+        merge, sentences = self.merge, []
+        for entry, listing in merge.unchanged.items():
+            pieces = merge.floor.pieces_of[listing.pk]
+            if not merge.floor.is_as_listed(listing, pieces) and not merge.floor.making_up(
+                entry, merge.floor.by_holder
+            ):
+                now = " and ".join(map(merge.describe, pieces)) or "cancelled"
+                sentences.append(f"The file has {merge.describe(entry)}. It stays {now}.")
+        return sentences
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs if a claim has changed what publishing would do."""
+        names = sorted(member.person.name for member in self.newcomers.values())
+        return fingerprint(
+            sorted(self.changes), names, len(self.leave_added), len(self.leave_removed)
+        )
+
+    def describe(self, edit: Edit) -> str:
+        say, before, after = self.merge.describe, edit.before, edit.after
+        if before and after and self.merge.floor.key(before)[:3] == self.merge.floor.key(after)[:3]:
+            return f"{say(before)} has its role changed to {after.role}"
+        return " becomes ".join(say(one) for one in (before, after) if one)
+
+    @cached_property
+    def differences(self) -> dict[int, Difference]:
+        found: dict[int, Difference] = defaultdict(lambda: Difference([], []))
+        for edit in self.edits:
+            before, after = edit.before, edit.after
+            if before and after and self.merge.floor.key(before) == self.merge.floor.key(after):
+                continue
+            if before and before.holder_id and before.ends_at > self.now:
+                found[before.holder_id].lost.append(before)
+            if after and after.person_id and after.ends_at > self.now:
+                found[after.person_id].gained.append(after)
+        return dict(found)
+
+    @cached_property
+    def to_text(self) -> list[int]:
+        """A first roster is not news to someone who has never heard of ShiftSwap."""
+        is_revision = bool(self.merge.unchanged or self.merge.dropped)
+        tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
+        return [
+            person_id
+            for person_id in self.differences
+            if (member := self.people[person_id]).person.phone and not member.left_at
+            if tell_all or has_joined(member)
+        ]
+
+    @cached_property
+    def outcome(self) -> dict[int | None, list[Entry | Shift]]:
+        """Everyone's shifts on this unit, as they would then stand."""
+        replaced = {edit.before for edit in self.edits}
+        by_person: dict[int | None, list[Entry | Shift]] = defaultdict(list)
+        for shift in self.merge.floor.shifts:
+            if shift not in replaced:
+                by_person[shift.holder_id].append(shift)
+        for edit in self.edits:
+            if edit.after:
+                by_person[edit.after.person_id].append(edit.after)
+        return dict(by_person)
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """A roster may break the rules for swaps. It is loaded all the same."""
+        policy, clock = Policy.of(self.unit.rules), self.unit.clock
+        elsewhere, leave = defaultdict(list), defaultdict(set)
+        for shift in self.merge.floor.elsewhere:
+            elsewhere[shift.holder_id].append(shift)
+        for person_id, day in self.leave:
+            leave[person_id].add(day)
+        sentences = []
+        for person_id in filter(None, self.roster.listed):
+            hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
+            slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
+            nurse, name = (
+                Nurse("", tuple(slots), frozenset(leave[person_id])),
+                self.people[person_id].person.name,
+            )
+            sentences += [f"{name}: {one.reason}" for one in breaches(nurse, policy, clock)]
+        return sorted(sentences, key=lambda sentence: sentence.partition(": ")[0])
+
+    def __str__(self) -> str:
+        roster, counts = self.roster, self.counts
+        people = len(roster.listed - {None})
+        holds = [_some(people, "person", "people"), _some(len(roster.entries), "shift")]
+        holds += [_some(len(roster.leave), "leave day")] if roster.leave else []
+        does = ", ".join(f"{counts[kind]} {kind}" for kind in ("added", "changed", "removed"))
+        return f"{', '.join(holds)}, {self.first_day} to {self.last_day}: {does}."
+
+    def report(self) -> Iterator[str]:
+        yield str(self)
+        if self.newcomers:
+            yield f"New people: {', '.join(one.person.name for one in self.newcomers.values())}."
+        if self.merge.floor.listings:  # the first time, it would only repeat the file
+            yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
+        yield from (f"Kept: {sentence}" for sentence in self.kept)
+        yield from self.interview.notes
+        yield from (f"Flagged: {sentence}" for sentence in self.flags)
+
+    def _compare_leave(self) -> None:
+        roster = self.roster
+        known = {
+            (one.person_id, one.day): one
+            for one in self.unit.leave.filter(day__range=(self.first_day, self.last_day))
+        }
+        self.leave_added: set[tuple[int, date]] = roster.leave - known.keys()
+        self.leave_removed: dict[tuple[int, date], Leave] = {
+            key: one
+            for key, one in known.items()
+            if roster.speaks_of_leave and one.from_file and key not in roster.leave
+            if one.person_id in roster.listed and one.day in roster.days
+        }
+        self.leave = (known.keys() | roster.leave) - self.leave_removed.keys()
+
+    def _ask_about_removals(self) -> None:
+        removed, covered = (
+            self.counts["removed"],
+            len(self.merge.unchanged) + len(self.merge.dropped),
+        )
+        if removed > max(MANY_REMOVALS, LARGE_SHARE * covered):
+            question = Question(
+                Kind.REMOVALS,
+                str(removed),
+                f"This removes {removed} of the {covered} shifts that the last file had for these "
+                "people and dates. Is that right?",
+                "--yes",
+                choices=[("yes", "Yes, remove them")],
+            )
+            self.interview.ask(question, one_of("yes"))
+
+    def _note_what_is_left_out(self) -> None:
+        floor, notes = self.merge.floor, self.interview.notes
+        with_shifts = {
+            one.holder_id for one in floor.shifts if floor.start <= one.starts_at < floor.end
+        }
+        if absent := sorted(
+            self.people[pk].person.name for pk in with_shifts - self.roster.listed if pk
+        ):
+            notes.append(f"Not in the file, so their shifts stay: {', '.join(absent)}.")
+        held = {role_key(member.role.name) for member in self.people.values()}
+        for role in sorted({entry.role for entry in self.roster.entries}):
+            if role_key(role) not in held:
+                notes.append(f"Nobody on the staff has the role {role}, which some shifts are for.")
+
+
+def kind_of(edit: Edit) -> str:
+    return "changed" if edit.before and edit.after else "added" if edit.after else "removed"
+
+
+def subject_of(edit: Edit) -> Entry | Shift:
+    return next(one for one in (edit.after, edit.before) if one)
+
+
+def has_joined(member: Membership) -> bool:
+    return bool(member.invited_at or member.person.last_login)
+
+
+def _some(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"

@@ -1,0 +1,74 @@
+"""What needs the charge nurse: holes, decisions, and people who may not have been told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from claims.roster.models import Shift
+from claims.staff.failed_texts import TROUBLED
+from claims.staff.models import Unit
+from claims.swaps.audience import URGENT_WITHIN
+from claims.swaps.models import Claim, ClaimQuerySet, Posting
+from notifications.flow import STUCK_AFTER
+from notifications.models import Importance, Message
+
+VACANCIES_AHEAD = timedelta(days=7)
+UNTAKEN_AHEAD = timedelta(hours=24)
+# A failed text stays up this long after it stopped being useful, unless someone deals with it.
+FLAG_LINGERS = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Attention:
+    units: Sequence[Unit]
+    now: datetime
+
+    def count(self) -> int:
+        """In one query, since every page asks."""
+        kinds = [self._waiting(), self.uncovered(), self.undelivered()]
+        first, *rest = (kind.order_by().values("pk") for kind in kinds)
+        return first.union(*rest, all=True).count()
+
+    def approvals(self) -> list[Claim]:
+        waiting = self._waiting()
+        # Mostly none waits, and the query with their details is costly even to build.
+        return list(waiting.with_details().order_by("lapses_at")) if waiting.exists() else []
+
+    def uncovered(self) -> QuerySet[Shift]:
+        """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
+        its_postings = Posting.objects.filter(shift=OuterRef("pk"))
+        untaken = its_postings.filter(
+            giver=OuterRef("holder"),
+            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
+            starts_at__lt=self.now + UNTAKEN_AHEAD,
+        ).exclude(offered_to=[])
+        return (
+            Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)
+            .filter(Q(holder=None) | Exists(untaken), unit__in=self.units)
+            .annotate(is_posted=Exists(its_postings.live().filter(closes_at__gt=self.now)))
+            .select_related("holder", "role")
+            .order_by("starts_at", "pk")
+        )
+
+    def is_pressing(self, shift: Shift) -> bool:
+        """A hole that is about to open, or has, comes before everything else."""
+        return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
+
+    def undelivered(self) -> QuerySet[Message]:
+        essential = Q(importance=Importance.ESSENTIAL)
+        stuck = essential & Q(status=Message.Status.QUEUED, created_at__lt=self.now - STUCK_AFTER)
+        troubled = Message.objects.filter(
+            Q(status__in=TROUBLED) | stuck,
+            scope__in=[unit.scope for unit in self.units],
+            superseded=False,
+            handled=False,
+            expires_at__gt=self.now - FLAG_LINGERS,
+        )
+        # Every essential text is flagged, but a dead number's offers are one problem, not ten.
+        outranked = troubled.filter(essential | Q(pk__gt=OuterRef("pk")), phone=OuterRef("phone"))
+        return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+
+    def _waiting(self) -> ClaimQuerySet:
+        return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)

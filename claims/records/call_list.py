@@ -1,0 +1,113 @@
+"""What a charge nurse sees of a shift, beyond what everyone does."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from claims.roster.models import Shift
+from claims.roster.parts import Span, parts_of
+from claims.roster.unit_rules import qualifications_of
+from claims.rules.verdict import Verdict
+from claims.staff.models import Person, Unit
+from claims.swaps.audience import Colleague, colleagues
+from claims.swaps.judging import Judge, judge_again
+from claims.swaps.models import Claim, Posting
+from claims.swaps.sick_calls import leaving_time
+from claims.swaps.winning import flagged_for
+from notifications.flow import blockage
+from notifications.models import Message
+from shiftswap.web.shift_fields import span_value
+
+CALLS_SHOWN = 8
+MAY_STILL_BE_SICK = timedelta(days=2)
+STILL_IN_THE_BUILDING = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A pending claim, judged on the schedules as they are now."""
+
+    claim: Claim
+    verdict: Verdict
+
+    @classmethod
+    def of(cls, unit: Unit, claim: Claim) -> "Request":
+        return cls(claim, judge_again(unit, claim))
+
+    @property
+    def shown(self) -> list[str]:
+        return flagged_for(self.verdict)
+
+
+@dataclass(frozen=True)
+class StayOver:
+    person: Person
+    hours: Span
+    verdict: Verdict
+
+    @property
+    def part(self) -> str:
+        return span_value(self.hours)
+
+
+def tools_for(
+    shift: Shift, posting: Posting | None, waiting: Claim | None, now: datetime
+) -> dict[str, object]:
+    tools: dict[str, object] = {
+        "seen": shift.state,
+        "leaves_at": leaving_time(shift, now),
+        "qualifications": qualifications_of(shift.unit),
+        "absentees_next": _next_shift_of_absentee(posting, now),
+        "approval": Request.of(shift.unit, waiting) if waiting else None,
+    }
+    if posting and posting.status_at(now) == Posting.Status.OPEN:
+        everyone = colleagues(posting, shift.unit, now)
+        able = [one for one in everyone if one.verdict.allowed]
+        unable = [one for one in everyone if not one.verdict.allowed]
+        tools |= {
+            "blockage": blockage(now),
+            "texted": sum(map(_was_texted, able)),
+            # The page that follows a sick call can beat the worker to the first wave.
+            "offers_are_due": posting.wave == 1 and any(not one.why_not for one in able),
+            "able": len(able),
+            "first_calls": able[:CALLS_SHOWN],
+            "later_calls": able[CALLS_SHOWN:],
+            "unable": unable,
+            "stay_overs": _stay_overs(posting, unable, now),
+        }
+    elif posting:
+        tools["offers"] = posting.offers.select_related("person", "message").order_by("pk")
+    return tools
+
+
+def _was_texted(one: Colleague) -> bool:
+    return one.offer is not None and one.offer.message.status != Message.Status.FAILED
+
+
+def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:
+    """Whoever takes a sick call should ask about the days after."""
+    if not posting or not posting.absent_id:
+        return None
+    soon = posting.unit.shifts.during(
+        max(now, posting.ends_at), posting.ends_at + MAY_STILL_BE_SICK
+    )
+    return soon.filter(holder=posting.absent_id).order_by("starts_at").first()
+
+
+def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:
+    """Those whose shift ends as this one starts, with the most of it that each could work."""
+    going_home = posting.unit.shifts.during(
+        posting.starts_at - timedelta.resolution, posting.starts_at
+    )
+    holders = going_home.filter(
+        busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING
+    ).values_list("holder", flat=True)
+    members = [one.member for one in unable if one.person.pk in holders]
+    judge = Judge(members, [posting], claimed_at=None)
+    first_hours, _ = parts_of(posting.shift, posting)
+    found = []
+    for member in members:
+        for hours in reversed(first_hours):
+            if (verdict := judge.taking(member, posting.shift, hours)).allowed:
+                found.append(StayOver(member.person, hours, verdict))
+                break
+    return sorted(found, key=lambda one: (one.verdict.added_overtime, one.verdict.week_before))

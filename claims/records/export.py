@@ -1,0 +1,106 @@
+"""The roster as it stands, in two forms that both import back with no change."""
+
+import csv
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+from io import BytesIO
+from itertools import zip_longest
+from typing import Protocol
+
+from django.db.models import Max, Min
+from xlsxwriter import Workbook
+
+from claims.roster.directory import Directory
+from claims.roster.models import Shift
+from claims.sheets.shift_list import EXPORT_COLUMNS, VACANT
+from claims.sheets.times import write_range
+from claims.staff.models import Unit
+
+DAY = timedelta(days=1)
+GRID_LOOKS_BACK = 92 * DAY
+SHORTEST_GRID = 7
+
+
+class Writable(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+
+def write_roster(unit: Unit, out: Writable) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(EXPORT_COLUMNS)
+    shifts = unit.shifts.standing().select_related("holder", "role").order_by("starts_at", "pk")
+    clock = unit.clock
+    for shift in shifts.iterator():
+        writer.writerow(
+            [
+                shift.pk,
+                as_text(shift.holder.name if shift.holder else ""),
+                as_text(shift.role.name),
+                clock.local(shift.starts_at).isoformat(),
+                clock.local(shift.ends_at).isoformat(),
+            ]
+        )
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@")) else cell
+
+
+def roster_workbook(unit: Unit, now: datetime) -> bytes:
+    days, out = _grid_days(unit, now), BytesIO()
+    with Workbook(out, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("Roster")
+        look = {"border": 1, "border_color": "#BBBBBB", "valign": "top", "text_wrap": True}
+        plain = workbook.add_format(look | {"num_format": "@"})
+        heading = workbook.add_format(look | {"bold": True, "num_format": "ddd mmm d"})
+        sheet.write_row(0, 0, ["Name", "Role", "Employee ID", *days], heading)
+        for row, cells in enumerate(_grid_rows(unit, days), 1):
+            for column, cell in enumerate(cells):
+                if cell:
+                    sheet.write_string(row, column, cell, plain)  # never taken for a formula
+        sheet.set_column(0, 0, 24)
+        sheet.set_column(1, len(days) + 2, 12, workbook.add_format({"num_format": "@"}))
+        sheet.freeze_panes(1, 1)
+    return out.getvalue()
+
+
+def _grid_days(unit: Unit, now: datetime) -> list[date]:
+    extent = unit.shifts.standing().aggregate(
+        first=Min("starts_at", default=now), last=Max("starts_at", default=now)
+    )
+    first = unit.clock.date_of(max(extent["first"], min(now, extent["last"]) - GRID_LOOKS_BACK))
+    count = (unit.clock.date_of(extent["last"]) - first).days + 1
+    return [first + offset * DAY for offset in range(max(count, SHORTEST_GRID))]
+
+
+def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
+    clock, directory = unit.clock, Directory(unit)
+    roles = {member.person_id: member.role_id for member in directory.members}
+    cells: dict[int, dict[date, list[str]]] = defaultdict(lambda: defaultdict(list))
+    vacancies: dict[str, dict[date, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for leave in unit.leave.filter(day__range=(days[0], days[-1])):
+        cells[leave.person_id][leave.day].append("LEAVE")
+    shifts = unit.shifts.standing().filter(starts_at__gte=clock.instant(days[0]))
+    for shift in shifts.select_related("role").order_by("starts_at", "pk"):
+        day, hours = clock.date_of(shift.starts_at), _hours(unit, shift)
+        if shift.holder_id is None:
+            vacancies[shift.role.name][day].append(hours)
+        else:
+            is_her_role = roles.get(shift.holder_id) == shift.role_id
+            cells[shift.holder_id][day].append(hours if is_her_role else f"{hours} [{shift.role}]")
+
+    rows = []
+    for member in sorted(directory.members, key=lambda one: (one.role_id, one.person.name)):
+        if not member.left_at or member.person_id in cells:
+            who = [member.person.name, member.role.name, directory.id_of(member)]
+            hers = ("\n".join(cells[member.person_id][day]) for day in days)
+            rows.append([*who, *(cell.replace("LEAVE\n", "LEAVE /\n") for cell in hers)])
+    for role, by_day in vacancies.items():
+        for layer in zip_longest(*(by_day[day] for day in days), fillvalue=""):
+            rows.append([VACANT, role, "", *layer])
+    return rows
+
+
+def _hours(unit: Unit, shift: Shift) -> str:
+    return write_range(*(unit.clock.local(one).time() for one in (shift.starts_at, shift.ends_at)))

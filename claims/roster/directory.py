@@ -1,0 +1,57 @@
+"""Which member of a unit a row of a file means."""
+
+import re
+from collections import defaultdict
+
+from claims.staff.models import Membership, Unit
+from claims.staff.names import name_key
+from claims.staff.refusals import Refusal
+
+
+class Directory:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.members: list[Membership] = []
+        self._by_name: dict[str, list[Membership]] = defaultdict(list)
+        self._by_id: dict[str, Membership] = {}
+        for member in unit.memberships.select_related("person", "role").order_by("pk"):
+            self.add(member)
+
+    def add(self, member: Membership) -> None:
+        self.members.append(member)
+        self._by_name[name_key(member.person.name)].append(member)
+        for known_as in filter(None, [f"#{member.pk}", _without_zeros(member.employee_id)]):
+            self._by_id[known_as] = member
+
+    def with_id(self, employee_id: str) -> Membership | None:
+        return self._by_id.get(_without_zeros(employee_id))
+
+    def id_of(self, member: Membership) -> str:
+        """Enough to tell her from a namesake."""
+        has_namesake = len(self._by_name[name_key(member.person.name)]) > 1
+        return member.employee_id or (f"#{member.pk}" if has_namesake else "")
+
+    def find(
+        self, *, name: str, employee_id: str = "", phone: str | None = None, shift_id: str = ""
+    ) -> Membership | None:
+        namesakes = self._by_name[name_key(name)]
+        if member := self.with_id(employee_id):
+            if member not in namesakes and not (phone and member.person.phone == phone):
+                raise Refusal(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
+            return member
+        if employee_id:  # so she is none of those who have another id
+            namesakes = [one for one in namesakes if not one.employee_id]
+        if len(namesakes) > 1 and phone:
+            namesakes = [one for one in namesakes if one.person.phone == phone] or namesakes
+        if len(namesakes) > 1 and re.fullmatch("[0-9]{1,18}", shift_id):
+            holders = self.unit.shifts.filter(pk=shift_id).values_list("listed_for", "holder")
+            for person_id in reversed(holders.first() or ()):
+                namesakes = [one for one in namesakes if one.person_id == person_id] or namesakes
+        if len(namesakes) > 1:
+            raise Refusal(f"More than one person is named {name}. Add an employee_id column.")
+        return namesakes[0] if namesakes else None
+
+
+def _without_zeros(employee_id: str) -> str:
+    """A spreadsheet turns 0042 into 42, or 42.0."""
+    return employee_id.removesuffix(".0").lstrip("0") or employee_id

@@ -1,0 +1,169 @@
+from datetime import date, datetime, time, timedelta
+
+from django.contrib.postgres.constraints import ExclusionConstraint
+from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
+from django.db import models
+from django.db.models import F, Func, Q
+from django.utils import timezone
+
+from claims.staff.clockface import Clockface
+from claims.staff.models import Person, Role, Unit
+from claims.staff.refusals import Refusal
+
+LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
+
+
+def shift_hours(clock: Clockface, day: date, start: time, end: time) -> tuple[datetime, datetime]:
+    starts_at, ends_at = clock.period(day, start, end)
+    if ends_at <= starts_at:
+        raise Refusal("The clocks go forward then, which leaves this shift no time.")
+    return starts_at, ends_at
+
+
+def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
+    return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
+
+
+def shift_topic(shift_id: int) -> str:
+    """What marks the texts and timers about a shift."""
+    return f"shift:{shift_id}"
+
+
+class Listing(models.Model):
+    """A shift as the last file had it, to tell the next file's changes from the floor's."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="listings", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="listing_by_unit", fields=["unit", "starts_at"])]
+
+
+class ShiftQuerySet(models.QuerySet["Shift"]):
+    def standing(self) -> "ShiftQuerySet":
+        return self.filter(cancelled_at__isnull=True)
+
+    def during(self, start: datetime, end: datetime) -> "ShiftQuerySet":
+        """Standing shifts with any time in the period, so a night is found on both its days."""
+        # The first condition adds nothing but a bound for the index.
+        return self.standing().filter(
+            starts_at__gte=start - LONGEST_SHIFT, starts_at__lt=end, ends_at__gt=start
+        )
+
+
+class Shift(models.Model):
+    class Source(models.TextChoices):
+        FILE = "file"
+        CHARGE = "charge"
+        NURSE = "nurse"  # she entered it herself, to post it
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="shifts", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    busy_until = models.DateTimeField()  # the end, less the handover that may overlap her next
+    holder = models.ForeignKey(  # null is the unit's vacancy
+        Person, models.PROTECT, null=True, related_name="shifts", db_index=False
+    )
+    needs = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
+    cancelled_at = models.DateTimeField(null=True)
+
+    # What the hospital's official schedule says. Any difference is still to be entered there.
+    official_holder = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    official_starts_at = models.DateTimeField(null=True)
+    official_ends_at = models.DateTimeField(null=True)
+
+    source = models.TextField(choices=Source)
+    listing = models.ForeignKey(Listing, models.SET_NULL, null=True, related_name="shifts")
+    listed_for = models.ForeignKey(  # whose it was before the floor had a say
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    objects = ShiftQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(name="shift_by_unit", fields=["unit", "starts_at"]),
+            models.Index(name="shift_by_holder", fields=["holder", "starts_at"]),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="shift_has_length",
+                condition=Q(starts_at__lt=F("busy_until"), busy_until__lte=F("ends_at"))
+                & Q(ends_at__lte=F("starts_at") + LONGEST_SHIFT),
+            ),
+            ExclusionConstraint(
+                name="nobody_in_two_places",
+                expressions=[
+                    ("holder", RangeOperators.EQUAL),
+                    (
+                        Func(
+                            "starts_at",
+                            "busy_until",
+                            function="tstzrange",
+                            output_field=DateTimeRangeField(),
+                        ),
+                        RangeOperators.OVERLAPS,
+                    ),
+                ],
+                condition=Q(cancelled_at__isnull=True),
+                # Checked after each statement, not each row, so that a trade crosses in one UPDATE.
+                deferrable=models.Deferrable.IMMEDIATE,
+            ),
+        ]
+
+    @property
+    def topic(self) -> str:
+        return shift_topic(self.pk)
+
+    @property
+    def state(self) -> str:
+        """A form sends this back, to show that the shift is still as its sender saw it."""
+        holder = "cancelled" if self.cancelled_at else self.holder_id
+        return f"{holder}/{self.starts_at.timestamp():.0f}/{self.ends_at.timestamp():.0f}"
+
+    def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
+        self.starts_at, self.ends_at = starts_at, ends_at
+        self.busy_until = busy_until(self.unit, starts_at, ends_at)
+
+    def mark_official(self) -> None:
+        self.official_holder_id = None if self.cancelled_at else self.holder_id
+        self.official_starts_at, self.official_ends_at = self.starts_at, self.ends_at
+
+
+class Leave(models.Model):
+    """A day on which someone is not to work. Why is not kept here."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="leave", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="leave", db_index=False)
+    day = models.DateField()
+    from_file = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("person", "day", "unit", name="leave_once")]
+
+
+class Answer(models.Model):
+    """What a scheduler said about a file, kept so that she is not asked again."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="answers", db_index=False)
+    question = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("unit", "question", name="answered_once")]
+
+
+class Upload(models.Model):
+    """A roster file on its way from upload through questions and preview to publishing."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="uploads", db_index=False)
+    name = models.TextField()
+    sheets = models.JSONField()
+    answers = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,64 @@
+"""Cutting a shift, so that part of it can change hands."""
+
+from copy import copy
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from claims.roster.models import Shift
+from claims.staff.clockface import hours as in_hours
+from claims.staff.refusals import Refusal
+from claims.swaps.judging import Hours
+from claims.swaps.schedules import slot_of
+
+SHORTEST_PART = timedelta(hours=1)
+
+
+class Span(NamedTuple):
+    starts_at: datetime
+    ends_at: datetime
+
+    @classmethod
+    def of(cls, hours: Hours) -> "Span":
+        return cls(hours.starts_at, hours.ends_at)
+
+
+def shortest_part(shift: Shift) -> timedelta:
+    """A part keeps the whole's handover allowance, so it must be longer than that."""
+    return max(SHORTEST_PART, shift.ends_at - shift.busy_until + timedelta(minutes=1))
+
+
+def parts_of(shift: Shift, whole: Hours) -> tuple[list[Span], list[Span]]:
+    """The first hours and the last hours that could be asked for, cut on each hour."""
+    start, end, least = whole.starts_at, whole.ends_at, shortest_part(shift)
+    cuts = [start + timedelta(hours=count) for count in range(1, 27)]
+    cuts = [cut for cut in cuts if start + least <= cut <= end - least]
+    return [Span(start, cut) for cut in cuts], [Span(cut, end) for cut in reversed(cuts)]
+
+
+def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
+    if Span.of(part) == Span.of(whole):
+        return
+    inside = whole.starts_at <= part.starts_at < part.ends_at <= whole.ends_at
+    if not inside or (part.starts_at != whole.starts_at and part.ends_at != whole.ends_at):
+        raise Refusal("A part must be the first or the last hours.")
+    length, least = part.ends_at - part.starts_at, shortest_part(shift)
+    if min(length, whole.ends_at - whole.starts_at - length) < least:
+        raise Refusal(f"The part, and what is left, must each be at least {in_hours(least)}.")
+
+
+def carve(shift: Shift, part: Hours) -> list[Shift]:
+    """Shrinks the shift to `part`. Returns the rest, as new shifts with the same holder."""
+    whole = slot_of(shift)
+    spans = [Span(shift.starts_at, part.starts_at), Span(part.ends_at, shift.ends_at)]
+    rest = [(copy(shift), span) for span in spans if span.starts_at < span.ends_at]
+    if not rest:
+        return []
+    for piece, _ in rest:
+        piece.pk, piece._state.adding = None, True
+        piece.official_holder = piece.official_starts_at = piece.official_ends_at = None
+    # The original goes first, so that the pieces never overlap it.
+    for piece, span in [(shift, Span.of(part)), *rest]:
+        piece.starts_at, piece.ends_at = span
+        piece.busy_until = whole.part(*span).busy_until
+        piece.save()
+    return [piece for piece, _ in rest]

@@ -1,0 +1,83 @@
+"""Dates as people and spreadsheets write them."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
+
+from dateutil import parser
+
+from claims.sheets.interview import Interview, Kind, Question, one_of
+from claims.staff.refusals import Refusal
+
+YEARS = range(2000, 2100)
+DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+_YEAR_LAST = re.compile(
+    r"(?<![\d/.-])(\d{1,2})(?: ?[/.-] ?| )(\d{1,2})(?: ?[/.-] ?| )(\d{4}|\d\d)(?![\d/:-]|\.\d)"
+)
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.I)
+
+
+def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
+    """What the file's own dates show about 3/4/2027. If they show nothing, she is asked."""
+    pairs = {cell: (int(at[1]), int(at[2])) for cell in cells if (at := _YEAR_LAST.search(cell))}
+    doubtful = sorted(cell for cell, pair in pairs.items() if max(pair) <= 12 and len({*pair}) > 1)
+    evidence = {first > 12 for first, second in pairs.values() if (first > 12) != (second > 12)}
+    if len(evidence) > 1 and doubtful:
+        raise Refusal("Some dates have the day first and some the month. Write them all one way.")
+    if evidence or not doubtful:
+        return any(evidence)
+    for day_first in (True, False):  # a first date that she has given settles it
+        earliest = min(filter(None, (_parse(cell, day_first) for cell in cells)), default=None)
+        if str(earliest) == interview.given.get(Kind.START):
+            return day_first
+    example = doubtful[0]
+    question = Question(
+        Kind.DATES,
+        "order",
+        f"In “{example[:40]}”, does the day or the month come first?",
+        f"--dates {DAY_FIRST} or --dates {MONTH_FIRST}",
+        choices=[
+            (MONTH_FIRST, f"The month: {_parse(example, False)}"),
+            (DAY_FIRST, f"The day: {_parse(example, True)}"),
+        ],
+    )
+    return interview.insist(question, one_of(DAY_FIRST, MONTH_FIRST)) == DAY_FIRST
+
+
+def read_date(cell: str, *, day_first: bool = False) -> date:
+    if not cell:
+        raise Refusal("The date is missing.")
+    day = _parse(cell[:41], day_first)
+    if is_serial(cell):
+        raise Refusal(
+            f"“{cell}” is a spreadsheet's own number for a date. "
+            "Format those cells as dates, and save the file again."
+        )
+    if day is None:
+        raise Refusal(f"“{cell[:40]}” is not a date. Write it like 2027-03-08.")
+    if (named := _WEEKDAY.search(cell)) and named[1].title() != f"{day:%a}":
+        raise Refusal(f"“{cell[:40]}” is a {day:%A}. Check the date.")
+    return day
+
+
+def is_serial(cell: str) -> bool:
+    return bool(re.fullmatch(r"[45]\d{4}(\.\d{1,12})?", cell))
+
+
+@lru_cache(maxsize=2000)
+def _parse(cell: str, day_first: bool) -> date | None:
+    """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
+    if found := _YEAR_LAST.search(cell):
+        if int(found[3]) < 20:  # 27-03-08 has its year first, and is not from 2008
+            return None
+        cell = f"{cell[: found.start()]}{'/'.join(found.groups())}{cell[found.end() :].lstrip('.')}"
+    day_first = day_first and bool(found)
+    with suppress(ValueError, OverflowError):
+        one, other = (
+            parser.parse(cell[:40], default=default, dayfirst=day_first, ignoretz=True).date()
+            for default in (datetime.min, datetime.max)  # noqa: DTZ901
+        )
+        return one if one == other and one.year in YEARS else None
+    return None

@@ -1,0 +1,134 @@
+"""What a file does not say, its scheduler is asked. Nothing is guessed."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import TypeVar
+
+from claims.staff.refusals import Refusal
+
+Meaning = TypeVar("Meaning")
+MOST_NAMED = 200
+
+
+class Kind(StrEnum):
+    SHEET = auto()
+    START = auto()
+    DATES = auto()
+    CODE = auto()
+    NAME = auto()
+    CONFLICT = auto()
+    REMOVALS = auto()
+
+
+@dataclass
+class Question:
+    kind: Kind
+    subject: str
+    prompt: str
+    flag: str  # how to answer it on the command line
+    choices: Sequence[tuple[str, str]] = ()
+    suggestion: str = ""
+    answer: str = ""
+    problem: str = ""  # with that answer
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.subject}"
+
+    @property
+    def is_open(self) -> bool:
+        return not self.answer or bool(self.problem)
+
+
+def fingerprint(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
+
+
+class Unsettled(Refusal):
+    """The file has bad rows, or questions that are still open."""
+
+
+@dataclass
+class Interview:
+    """One reading of a file. It gathers every question and bad row, for her to settle in one go."""
+
+    given: Mapping[str, str] = field(default_factory=dict)  # by key, or by kind for all of a kind
+    remembered: Mapping[str, str] = field(default_factory=dict)
+    asked: dict[str, Question] = field(default_factory=dict)
+    bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
+
+    def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
+        answers = [self.given.get(question.kind), self.remembered.get(question.key)]
+        if question.kind == Kind.NAME:  # "add whoever is new" does not unsay who someone is
+            answers.reverse()
+        question.answer = next(filter(None, [self.given.get(question.key), *answers]), "")
+        self.asked[question.key] = question
+        try:
+            return read(question.answer) if question.answer else None
+        except Refusal as refusal:
+            question.problem = str(refusal)
+            return None
+
+    def knows(self, kind: Kind, subject: str) -> bool:
+        return f"{kind}:{subject}" in self.given or f"{kind}:{subject}" in self.remembered
+
+    def insist(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:
+        """For an answer without which reading cannot go on."""
+        meaning = self.ask(question, read)
+        if meaning is None:
+            raise self._unsettled()
+        return meaning
+
+    @contextmanager
+    def in_row(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except Unsettled:
+            raise
+        except Refusal as refusal:
+            self.bad_rows[number, str(refusal)] = None
+
+    def skip(self, number: int, cells: Sequence[str], why: str) -> None:
+        first = next(filter(None, cells), "").replace("\n", " ")
+        self.notes.append(f"Skipped row {number}, “{first[:40]}”: {why}.")
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.asked.values() if question.is_open]
+
+    @property
+    def problems(self) -> list[str]:
+        lines = [f"Row {number}: {cause}" for number, cause in sorted(self.bad_rows)]
+        return _the_first(lines)
+
+    def require_settled(self) -> None:
+        if self.bad_rows or self.open_questions:
+            raise self._unsettled()
+
+    def _unsettled(self) -> Unsettled:
+        questions = [
+            " ".join(filter(None, [one.prompt, one.problem, f"Answer with {one.flag}"]))
+            for one in self.open_questions
+        ]
+        return Unsettled(
+            "\n".join(["Nothing was changed.", *self.problems, *_the_first(questions)])
+        )
+
+
+def _the_first(lines: list[str]) -> list[str]:
+    more = len(lines) - MOST_NAMED
+    return [*lines[:MOST_NAMED], f"And {more:,} more."] if more > 0 else lines
+
+
+def one_of(*allowed: str) -> Callable[[str], str]:
+    def read(answer: str) -> str:
+        for choice in allowed:
+            if choice.casefold() == answer.strip().casefold():
+                return choice
+        raise Refusal(f"“{answer[:40]}” is not one of those.")
+
+    return read

@@ -1,0 +1,138 @@
+"""A roster with one row per shift."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+from claims.sheets.codes import is_leave_word
+from claims.sheets.dates import YEARS, day_comes_first, read_date
+from claims.sheets.interview import Interview
+from claims.sheets.lines import Line, Lines
+from claims.sheets.table import WHO, Layout, Row, as_typed
+from claims.sheets.times import (
+    SECOND,
+    TIME,
+    bare_times_are_clear,
+    read_times,
+    write_range,
+)
+from claims.sheets.workbook import Sheet
+from claims.staff.clockface import Clockface
+from claims.staff.refusals import Refusal
+
+EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
+VACANT = "(open)"
+DAY = timedelta(days=1)
+LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
+
+SHIFT_LIST = Layout(
+    {
+        **WHO,
+        "date": "date, shift date, start date, work date",
+        "end date": "end date",
+        "start": "start, start time, starts, starts at, shift start, from, begin, time in, in",
+        "end": "end, end time, ends, ends at, shift end, to, until, finish, stop, time out, out",
+        "shift": "shift, shift code, code, shift time, time, duty",
+        "type": "type, shift type, pay code, status",
+        "notes": "notes, note, comment, comments, remarks",
+        "unit": "unit, ward",
+    },
+    enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
+)
+_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
+_DATE_AND_TIME = re.compile(rf"(.{{6,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
+
+
+def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
+    rows = list(SHIFT_LIST.rows(sheet, interview))
+    if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
+        raise Refusal(
+            f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
+        )
+    ends = {row[column]: _split(row[column]) for row in rows for column in ("start", "end")}
+    dates = {row[column] for row in rows for column in ("date", "end date")}
+    reader = _Reader(
+        clock,
+        day_comes_first(dates | {day for day, _ in ends.values()}, interview),
+        bare_times_are_clear({at for _, at in ends.values()}),
+    )
+    is_our_export = sheet.rows[0] == EXPORT_COLUMNS
+    lines = []
+    for row in rows:
+        with interview.in_row(row.number):
+            line = Line(
+                row.number,
+                row.name or (VACANT if is_our_export else ""),
+                reader.cells(row),
+                role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
+                employee_id=row["employee id"],
+                shift_id=sheet.rows[row.number - 1][0] if is_our_export else "",
+            )
+            lines.append(line)
+    return Lines(
+        lines, _covered(sorted({day for line in lines for day in line.cells})), is_grid=False
+    )
+
+
+def _covered(listed: list[date]) -> set[date]:
+    """And the days between, short of a gap so long that a date may have been mistyped."""
+    near = (_days(one, other) for one, other in pairwise(listed) if other - one <= LONGEST_GAP)
+    return set(listed).union(*near)
+
+
+@dataclass
+class _Reader:
+    clock: Clockface
+    day_first: bool
+    bare_is_clear: bool
+
+    def cells(self, row: Row) -> dict[date, str]:
+        """The row as a grid would have it: the hours on one line, and any words below."""
+        (first, start), (last, end) = self._moment(row["start"]), self._moment(row["end"])
+        stated = (
+            read_date(row["date"], day_first=self.day_first) if row["date"] or not first else first
+        )
+        if first and first != stated:
+            raise Refusal(f"Its date is {stated}, but its start is on {first}.")
+        first = stated
+        if row["end date"]:
+            last = read_date(row["end date"], day_first=self.day_first)
+        words = [row["shift"], row["type"], *filter(is_leave_word, [row["role"], row["notes"]])]
+        if start[:1].isalpha() and end in ("", start):  # OFF, where a time would be
+            words, start, end = [*words, start], "", ""
+        if not start and not end and any(words):
+            return dict.fromkeys(_days(first, last or first), "\n".join(filter(None, words)))
+
+        times = read_times(start, end, bare_is_clear=self.bare_is_clear)
+        cell = "\n".join(filter(None, [write_range(*times), *words]))
+        if last is None or last == self.clock.date_of(self.clock.period(first, *times)[1]):
+            return {first: cell}
+        if any(map(is_leave_word, words)):
+            return dict.fromkeys(_days(first, last), cell)
+        raise Refusal("A shift must end after it starts, and within 24 hours.")
+
+    def _moment(self, cell: str) -> tuple[date | None, str]:
+        if _WITH_OFFSET.fullmatch(cell):
+            try:
+                moment = datetime.fromisoformat(cell)
+            except ValueError:
+                moment = datetime.min  # noqa: DTZ901
+            if moment.year not in YEARS:
+                raise Refusal(f"“{cell[:40]}” is not a date and time.")
+            local = self.clock.local(moment)
+            return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
+        day, at = _split(cell)
+        return read_date(day, day_first=self.day_first) if day else None, at
+
+
+def _split(cell: str) -> tuple[str, str]:
+    found = _DATE_AND_TIME.fullmatch(cell)
+    return (found[1], found[2]) if found else ("", cell)
+
+
+def _days(first: date, last: date) -> list[date]:
+    count = (last - first).days + 1
+    if not 1 <= count <= LONGEST_RANGE:
+        raise Refusal(f"The dates run from {first} to {last}. Check them.")
+    return [first + offset * DAY for offset in range(count)]

@@ -1,0 +1,71 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claims.sheets.interview import Interview
+from claims.sheets.table import WHO, Layout, as_typed, choose_sheet
+from claims.sheets.workbook import Sheet
+from claims.staff.models import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, Access
+from claims.staff.names import first_name_first, read_name
+from claims.staff.phones import read_phone
+from claims.staff.refusals import Refusal
+
+STAFF_LIST = Layout(
+    {
+        **WHO,
+        "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
+        "mobile phone, cell, cell number, cell phone",
+        "access": "access, access level",
+    },
+    enough=[["name", "phone", "role"]],
+)
+
+
+@dataclass(frozen=True)
+class ListedPerson:
+    """What a row leaves blank is None or empty, and stays as it is."""
+
+    row: int
+    name: str
+    phone: str | None
+    role: str
+    access: Access | None
+    employee_id: str
+
+
+def read_staff_list(
+    sheets: Sequence[Sheet], region: str, interview: Interview
+) -> list[ListedPerson]:
+    sheet = choose_sheet(sheets, lambda one: STAFF_LIST.header_in(one) is not None, interview)
+    if sheet is None:
+        raise Refusal(
+            "The file needs a row of headings with name, phone and role. "
+            f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
+        )
+    listed = []
+    for row in STAFF_LIST.rows(sheet, interview):
+        with interview.in_row(row.number):
+            name = first_name_first(row.name)
+            if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
+                raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+            listed.append(
+                ListedPerson(
+                    row=row.number,
+                    name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
+                    phone=read_phone(row["phone"], region) if row["phone"] else None,
+                    role=as_typed(row["role"]),
+                    access=_read_access(row["access"]) if row["access"] else None,
+                    employee_id=row["employee id"],
+                )
+            )
+    if not listed and not interview.bad_rows:
+        raise Refusal("The file has headings, but no people.")
+    return listed
+
+
+def _read_access(cell: str) -> Access:
+    try:
+        return Access[cell.upper().removesuffix(" NURSE")]
+    except KeyError:
+        raise Refusal(
+            f"“{cell[:40]}” is not an access level: nurse, charge or scheduler."
+        ) from None

@@ -1,0 +1,125 @@
+"""Whatever she has, as sheets of text cells: xlsx, xls, ods, CSV, or cells that she pasted."""
+
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from claims.sheets import unpack
+from claims.staff.names import tidy
+from claims.staff.refusals import Refusal
+
+LARGEST_FILE = 10_000_000
+LARGEST_UNPACKED = 100_000_000
+MOST_ROWS = 50_000
+MOST_CELLS = 1_000_000
+SECONDS_TO_UNPACK = 20
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+TOO_MANY_CELLS = (
+    f"The file spans more than {MOST_CELLS:,} cells. Look for a stray one far to the right or "
+    "far down, or copy the roster into a new file."
+)
+UNREADABLE = (
+    "The workbook is damaged, has a password, or is not a spreadsheet. "
+    "Open it, and save a copy as xlsx with no password."
+)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # empty for CSV
+    rows: list[list[str]]
+    hidden: bool = False
+    spans: Sequence[Sequence[int]] = ()  # merged cells: row, first column and last column
+
+
+def read_path(path: Path) -> list[Sheet]:
+    try:
+        with path.open("rb") as file:
+            return read_file(file)
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_file(file: IO[bytes]) -> list[Sheet]:
+    data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise Refusal(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
+    if data.startswith((ZIP, OLD_EXCEL)):
+        return _read_workbook(data)
+    try:
+        return read_text(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Refusal(
+            "The file is not UTF-8 text. Save it as xlsx or as “CSV UTF-8”, and try again."
+        ) from None
+
+
+def read_text(text: str) -> list[Sheet]:
+    def cells_at_the_top(delimiter: str) -> int:
+        return sum(map(len, islice(_records(text, delimiter, strict=False), 50)))
+
+    delimiter = max("\t;,|", key=cells_at_the_top)
+    return [Sheet("", _tidied(_records(text, delimiter, strict=True)))]
+
+
+def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield cells
+            number += 1
+    except csv.Error as error:
+        raise Refusal(f"Row {number} is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _read_workbook(data: bytes) -> list[Sheet]:
+    if data.startswith(ZIP) and _unpacked_size(data) > LARGEST_UNPACKED:
+        raise Refusal(f"The workbook unpacks to more than {LARGEST_UNPACKED // 1_000_000} MB.")
+    command = [sys.executable, "-P", unpack.__file__, str(MOST_CELLS)]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK)
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
+    gave_up = re.search(b"Cell limit exceeded|memory allocation|MemoryError", done.stderr)
+    if done.returncode == unpack.TOO_LARGE or gave_up:
+        raise Refusal(TOO_MANY_CELLS)
+    if done.returncode:
+        raise Refusal(UNREADABLE)
+    return [
+        Sheet(tidy(sheet["name"]), _tidied(sheet["rows"]), sheet["hidden"], sheet["spans"])
+        for sheet in map(json.loads, done.stdout.splitlines())
+    ]
+
+
+def _unpacked_size(data: bytes) -> int:
+    try:
+        return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise Refusal(UNREADABLE) from None
+
+
+def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
+    """Line breaks stay, since a cell may hold a time on one line and a job on the next."""
+    rows: list[list[str]] = []
+    count = 0
+    for cells in records:
+        count += len(cells)
+        if len(rows) >= MOST_ROWS:
+            raise Refusal(f"The file has more than {MOST_ROWS:,} rows.")
+        if count > MOST_CELLS:
+            raise Refusal(TOO_MANY_CELLS)
+        rows.append([one and "\n".join(filter(None, map(tidy, one.splitlines()))) for one in cells])
+    return rows

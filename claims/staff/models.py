@@ -1,0 +1,155 @@
+import secrets
+from datetime import time, timedelta
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower, Now
+
+from claims.staff.clockface import Clockface, clockface_for
+
+UNIT_NAME_LENGTH = 40
+PERSON_NAME_LENGTH = 80
+ROLE_NAME_LENGTH = 30
+EMPLOYEE_ID_LENGTH = 40
+QUALIFICATION_LENGTH = 30
+
+
+class Unit(models.Model):
+    name = models.CharField(max_length=UNIT_NAME_LENGTH)
+    timezone = models.CharField("time zone", max_length=64)
+    phone_region = models.CharField(max_length=2, default="US")
+    clock_24h = models.BooleanField(default=False)
+    handover_minutes = models.PositiveSmallIntegerField(default=30)
+    desk_phone = models.CharField(max_length=16, blank=True)
+    summary_time = models.TimeField(default=time(6))
+    # Kept on the row, so that judging a page of postings costs no query. `claims` reads them.
+    rules = models.JSONField(default=dict)  # what differs from the defaults
+    needs = models.JSONField(default=list)
+    # Every change bumps this first. That is the unit's lock, and how pages know to refresh.
+    version = models.BigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="unit_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def clock(self) -> Clockface:
+        return clockface_for(self.timezone, self.clock_24h)
+
+    @property
+    def scope(self) -> str:
+        """Marks this unit's texts in the outbox, which knows nothing of units."""
+        return f"unit:{self.pk}"
+
+
+class Role(models.Model):
+    """A job on one unit, in the unit's own words: RN, LPN, CNA."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="roles", db_index=False)
+    name = models.CharField(max_length=ROLE_NAME_LENGTH)
+    requires = ArrayField(models.TextField(), default=list)  # qualifications, such as a licence
+    covered_by = ArrayField(models.TextField(), default=list)  # other roles that may fill in
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("unit", Lower("name"), name="role_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def new_feed_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Person(AbstractBaseUser):
+    """The password is never usable. Replacing it is what revokes her links and sessions."""
+
+    name = models.CharField(max_length=PERSON_NAME_LENGTH)
+    phone = models.CharField(max_length=16, null=True, unique=True)
+    is_active = models.BooleanField(default=True)
+    feed_token = models.TextField(unique=True, default=new_feed_token)  # her calendar's address
+
+    welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
+    wants_offers = models.BooleanField(default=True)
+    daily_offer_cap = models.PositiveSmallIntegerField(default=3)
+    quiet_from = models.TimeField(default=time(22))
+    quiet_until = models.TimeField(default=time(7))
+    wake_for_urgent = models.BooleanField(default=False)
+    paused_until = models.DateTimeField(null=True)  # she has set off too many texts
+
+    USERNAME_FIELD = "phone"
+    # Set when she is loaded for a request, in the same query.
+    loaded_memberships: "list[Membership] | None" = None
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Access(models.IntegerChoices):
+    """Each level includes those below it."""
+
+    NURSE = 1, "Nurse"
+    CHARGE = 2, "Charge"
+    SCHEDULER = 3, "Scheduler"
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def current(self) -> "MembershipQuerySet":
+        return self.filter(left_at__isnull=True)
+
+
+class Membership(models.Model):
+    person = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="memberships", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+")
+    access = models.SmallIntegerField(choices=Access, default=Access.NURSE)
+    employee_id = models.CharField(max_length=EMPLOYEE_ID_LENGTH, blank=True)
+    # Each name with the last day that it is valid, in ISO form, or null if it never lapses.
+    qualifications = models.JSONField(default=dict)
+    on_8_80 = models.BooleanField(default=False)  # overtime by 8/80, not by the 40-hour week
+    invited_at = models.DateTimeField(null=True)
+    left_at = models.DateTimeField(null=True)
+
+    objects = MembershipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("unit", "person", name="member_once"),
+            models.UniqueConstraint(
+                "unit", "employee_id", condition=~Q(employee_id=""), name="employee_id_once"
+            ),
+        ]
+
+
+class Event(models.Model):
+    """Who did what, and when. A trigger refuses to change or delete a row."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="events", db_index=False)
+    at = models.DateTimeField()
+    kind = models.TextField()
+    summary = models.TextField()  # written once, with the names as they were then
+    private = models.TextField(blank=True)  # a reason, for charge nurses and schedulers only
+    overtime = models.DurationField(default=timedelta())  # what it added, or an undo took away
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to the layer above
+    trace = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(name="event_by_unit", fields=["unit", "-id"]),
+            models.Index(name="event_by_time", fields=["unit", "at"]),
+        ]
+
+
+class Submission(models.Model):
+    """A form that has been acted on, and must not be acted on again."""
+
+    digest = models.TextField(primary_key=True)
+    at = models.DateTimeField(db_default=Now(), db_index=True)

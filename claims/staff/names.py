@@ -1,0 +1,49 @@
+import re
+import unicodedata
+
+from claims.staff.refusals import Refusal
+
+REASON_LENGTH = 200
+_SUFFIXES = {
+    *["JR", "SR", "II", "III", "IV", "RN", "LPN", "LVN", "CNA", "PCT", "HCA", "NP", "APRN"],
+    *["ADN", "BSN", "MSN", "DNP", "CCRN", "CMSRN"],
+}
+
+
+def tidy(typed: str) -> str:
+    """One line, single spaces, and none of the invisible characters that pasting brings."""
+    text = unicodedata.normalize("NFC", typed)
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isprintable() or c.isspace())
+    return " ".join(text.split())
+
+
+def read_name(typed: str, *, what: str, longest: int) -> str:
+    name = tidy(typed)
+    if not name:
+        raise Refusal(f"The {what} is missing.")
+    if len(name) > longest:
+        raise Refusal(f"The {what} is longer than {longest} characters.")
+    return name
+
+
+def read_reason(typed: str) -> str:
+    return read_name(typed, what="reason", longest=REASON_LENGTH) if tidy(typed) else ""
+
+
+def first_name_first(name: str) -> str:
+    """“Lopez, Maria” is Maria Lopez, but “Sam Bell, Jr.” is as it stands."""
+    last, _, first = (part.strip() for part in tidy(name).partition(","))
+    words = set(re.split("[ /]", first.replace(".", "").upper()))
+    is_reversed = first and "," not in first and not words <= _SUFFIXES
+    return f"{first} {last}".strip() if is_reversed else tidy(name)
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return first_name_first(name).replace("’", "'").casefold()
+
+
+def role_key(role: str) -> str:
+    """RN, rn and R.N. are one role. Two would keep its nurses from each other's shifts."""
+    return re.sub(r"[.\s]", "", unicodedata.normalize("NFKC", role)).casefold()

@@ -1,0 +1,163 @@
+"""Adding people to a unit, and changing their details."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
+
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.models import (
+    PERSON_NAME_LENGTH,
+    Access,
+    Membership,
+    Person,
+    Unit,
+    new_feed_token,
+)
+from claims.staff.names import name_key, read_name
+from claims.staff.refusals import Refusal
+from claims.staff.units import role_named
+from notifications.models import Message
+from notifications.outbox import supersede
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    name: str
+    phone: str | None
+    role: str
+    access: Access = Access.NURSE
+    employee_id: str = ""
+
+    @classmethod
+    def of(cls, member: Membership) -> "Details":
+        return cls(
+            name=member.person.name,
+            phone=member.person.phone,
+            role=member.role.name,
+            access=Access(member.access),
+            employee_id=member.employee_id,
+        )
+
+
+def add_member(*, by: Actor, unit: Unit, details: Details) -> Membership:
+    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+        return enrol(change, details)
+
+
+def edit_member(*, by: Actor, member: Membership, details: Details) -> None:
+    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+        change.lock_people(member.person_id)
+        amend(change, Membership.objects.get(pk=member.pk), details)
+
+
+def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
+    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+        change.lock_people(member.person_id)
+        member = Membership.objects.get(pk=member.pk)
+        amend(change, member, replace(Details.of(member), phone=phone))
+
+
+def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
+    """Her own choices about texts. Making them, or none, also ends her welcome."""
+    Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
+
+
+def reset_feed(*, by: Person) -> None:
+    Person.objects.filter(pk=by.pk).update(feed_token=new_feed_token())
+
+
+def enrol(change: Change, details: Details) -> Membership:
+    """Someone whose phone is known from another unit is the same person, and joins this one too."""
+    name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
+    person = Person.objects.filter(phone=details.phone).first() if details.phone else None
+    if person is None:
+        person = Person(name=name, phone=details.phone, password=make_password(None))
+        _save_person(change, person)
+    elif name_key(person.name) != name_key(name):
+        raise _phone_taken(change, person.phone)
+    elif person.memberships.filter(unit=change.unit).exists():
+        raise Refusal(f"{person.name} is already on the staff list.")
+    member = Membership(person=person, unit=change.unit)
+    _save_member(change, member, details)
+    summary = f"{change.by.name} added {person.name} ({member.role.name})."
+    change.record("member_added", summary, person=person)
+    return member
+
+
+def amend(change: Change, member: Membership, details: Details) -> bool:
+    """Returns whether anything was different. The caller holds the person's lock."""
+    before, person = Details.of(member), member.person
+    name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
+    if details.access < before.access and change.is_by(person.pk):
+        raise Refusal("That would lower your own access. Ask another scheduler to do it.")
+    if (name, details.phone) != (before.name, before.phone):
+        _require_say_over(change, person)
+        if details.phone != before.phone:
+            person.set_unusable_password()  # signs out whoever has the old phone
+        person.name, person.phone = name, details.phone
+        _save_person(change, person)
+        if before.phone and before.phone != details.phone:
+            _forward_waiting_texts(before.phone, details.phone)
+    _save_member(change, member, details)
+
+    after = Details.of(member)
+    changed = [field for field, value in vars(after).items() if value != getattr(before, field)]
+    if changed:
+        what = ", ".join(changed).replace("_", " ")
+        change.record("member_changed", f"{change.by.name} changed {name}'s {what}.", person=person)
+    return bool(changed)
+
+
+def outranks_everywhere(by: Actor, person: Person) -> bool:
+    """Whether to act as `person` would give `by` nothing that she does not have already."""
+    if not isinstance(by, Person):
+        return True
+    own = dict(by.memberships.current().values_list("unit_id", "access"))
+    return all(
+        own.get(unit_id, 0) == Access.SCHEDULER or own.get(unit_id, 0) > access
+        for unit_id, access in person.memberships.current().values_list("unit_id", "access")
+    )
+
+
+def _require_say_over(change: Change, person: Person) -> None:
+    if not change.is_by(person.pk) and not outranks_everywhere(change.by, person):
+        raise Refusal(
+            f"{person.name} has access that you do not, here or on another unit. "
+            "Someone who schedules all of those units must change that name or phone."
+        )
+
+
+def _forward_waiting_texts(old: str, new: str | None) -> None:
+    """The old number may be a stranger's by now."""
+    unconfirmed = Message.objects.filter(phone=old, status__in=["queued", "unknown", "failed"])
+    if new:
+        unconfirmed.filter(secret=False, expires_at__gt=Now()).update(phone=new)
+    supersede(unconfirmed.exclude(status=Message.Status.FAILED))
+    supersede(Message.objects.filter(phone=old, status=Message.Status.SENDING))
+
+
+def _save_person(change: Change, person: Person) -> None:
+    try:
+        with transaction.atomic():
+            person.save(update_fields=["name", "phone", "password"] if person.pk else None)
+    except IntegrityError:
+        raise _phone_taken(change, person.phone) from None
+
+
+def _save_member(change: Change, member: Membership, details: Details) -> None:
+    others = change.unit.memberships.exclude(person=member.person)
+    if details.employee_id and (other := others.filter(employee_id=details.employee_id).first()):
+        raise Refusal(f"Employee id {details.employee_id} is already {other.person.name}'s.")
+    member.role = role_named(change.unit, details.role)
+    member.access, member.employee_id = details.access, details.employee_id
+    member.save()
+
+
+def _phone_taken(change: Change, phone: str | None) -> Refusal:
+    if here := change.unit.memberships.filter(person__phone=phone).first():
+        return Refusal(f"That phone number is already {here.person.name}'s.")
+    return Refusal("That phone number belongs to someone of another name on another unit.")

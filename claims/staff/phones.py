@@ -1,0 +1,27 @@
+"""Phone numbers are read as people type them, and kept in E.164."""
+
+import phonenumbers
+from phonenumbers import ValidationResult
+
+from claims.staff.refusals import Refusal
+
+
+def read_phone(typed: str, region: str) -> str:
+    try:
+        number = phonenumbers.parse(typed, region)
+    except phonenumbers.NumberParseException:
+        raise Refusal(f"“{typed[:40]}” is not a phone number.") from None
+    if number.extension:
+        raise Refusal(f"“{typed}” has an extension, so it cannot get texts.")
+    if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
+        raise Refusal(f"“{typed}” is not a whole phone number with its area code.")
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def show_phone(phone: str | None, region: str) -> str:
+    if not phone:
+        return ""
+    number = phonenumbers.parse(phone)
+    at_home = number.country_code == phonenumbers.country_code_for_region(region)
+    styles = phonenumbers.PhoneNumberFormat
+    return phonenumbers.format_number(number, styles.NATIONAL if at_home else styles.INTERNATIONAL)

@@ -1,0 +1,87 @@
+"""Making a unit and changing its settings."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+import phonenumbers
+from django.db import IntegrityError, transaction
+
+from claims.staff.changes import Actor, changing
+from claims.staff.models import (
+    ROLE_NAME_LENGTH,
+    UNIT_NAME_LENGTH,
+    Access,
+    Membership,
+    Person,
+    Role,
+    Unit,
+)
+from claims.staff.names import read_name, role_key
+from claims.staff.refusals import NotYours, Refusal
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+@transaction.atomic
+def add_unit(
+    *, by: Actor, name: str, timezone: str, phone_region: str = "US", review_overtime: bool = False
+) -> Unit:
+    """A scheduler who adds a unit becomes its first scheduler."""
+    unit = Unit(name=name, timezone=timezone, phone_region=phone_region.upper())
+    if review_overtime:
+        unit.rules = {"overtime": "review"}
+    _save(unit)
+    with changing(unit.pk, by=by) as change:
+        if isinstance(by, Person):
+            hers = by.memberships.current().filter(access=Access.SCHEDULER).first()
+            if hers is None:
+                raise NotYours("Only a scheduler can add a unit.")
+            role = role_named(unit, hers.role.name)
+            Membership.objects.create(person=by, unit=unit, role=role, access=Access.SCHEDULER)
+        change.record("unit_added", f"{by.name} created {unit.name}.")
+    return unit
+
+
+def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
+    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+        unit = change.unit
+        changed = {name: value for name, value in settings.items() if getattr(unit, name) != value}
+        if not changed:
+            return
+        for name, value in changed.items():
+            setattr(unit, name, value)
+        _save(unit)
+        names = ", ".join(name.replace("_", " ") for name in changed)
+        change.record("unit_changed", f"{by.name} changed the unit's settings: {names}.")
+
+
+def unit_named(name: str) -> Unit:
+    if unit := Unit.objects.filter(name__iexact=name.strip()).first():
+        return unit
+    known = ", ".join(unit.name for unit in Unit.objects.all()) or "none yet; see add_unit"
+    raise Refusal(f"There is no unit named “{name}”. Units: {known}.")
+
+
+def role_named(unit: Unit, name: str) -> Role:
+    """A role joins the unit's list the first time that it is used."""
+    name = read_name(name, what="role", longest=ROLE_NAME_LENGTH)
+    known = (role for role in unit.roles.all() if role_key(role.name) == role_key(name))
+    return next(known, None) or unit.roles.create(name=name)
+
+
+def _save(unit: Unit) -> None:
+    unit.name = read_name(unit.name, what="unit's name", longest=UNIT_NAME_LENGTH)
+    if unit.timezone not in time_zones():
+        raise Refusal(f"“{unit.timezone}” is not a time zone. Use a name like America/New_York.")
+    if unit.phone_region not in phonenumbers.SUPPORTED_REGIONS:
+        raise Refusal(f"“{unit.phone_region}” is not a country code. Use two letters, like US.")
+    try:
+        with transaction.atomic():
+            unit.save()
+    except IntegrityError:
+        raise Refusal(f"There is already a unit named “{unit.name}”.") from None

@@ -1,0 +1,43 @@
+"""One nurse can set off only so many texts a day, by whatever loop of posting and undoing.
+
+Backing out is never refused, and neither is anything that a charge nurse does for the floor.
+"""
+
+from datetime import timedelta
+
+from claims.staff.changes import Change
+from claims.staff.models import Person
+from claims.staff.refusals import Refusal
+from claims.swaps.texts.postings import OFFER
+from notifications.models import Message
+
+MOST_TEXTS_A_DAY = 200
+DAY = timedelta(hours=24)
+SWAPPING = ["posted", "claimed", "pending", "undone", "retracted", "trade_proposed", "trade_off"]
+
+
+def draw_on_allowance(change: Change, person: Person) -> None:
+    require_allowance(change, Person.objects.get(pk=person.pk))
+    count_her_texts(change, person)
+
+
+def require_allowance(change: Change, person: Person) -> None:
+    """Costs no query, so that a claim stays cheap. `person` must be freshly read."""
+    if person.paused_until and change.now < person.paused_until:
+        raise Refusal(
+            f"Your swaps have set off {MOST_TEXTS_A_DAY} texts in a day, which is the limit. "
+            f"Until {change.unit.clock.moment(person.paused_until)}, ask the charge nurse."
+        )
+
+
+def count_her_texts(change: Change, person: Person) -> None:
+    """Pauses her if they are too many. Timers carry her trace, so their texts count too."""
+    since = change.now - DAY
+    hers = change.unit.events.filter(actor=person, at__gt=since, kind__in=SWAPPING)
+    hers = hers.exclude(trace="").exclude(kind="posted", person=None)  # vacancies are the floor's
+    caused = Message.objects.filter(trace__in=hers.values("trace"), created_at__gt=since)
+    # Ordinary offers are capped for each phone already.
+    sent = caused.exclude(kind=OFFER).exclude(status=Message.Status.DROPPED)
+    if sent.count() >= MOST_TEXTS_A_DAY:
+        unpaused = Person.objects.filter(pk=person.pk).exclude(paused_until__gt=change.now)
+        unpaused.update(paused_until=change.now + DAY)

@@ -1,0 +1,74 @@
+"""A charge nurse's decision on a claim that the rules flagged."""
+
+from collections.abc import Collection
+
+from claims.staff.changes import Change, changing
+from claims.staff.models import Access, Event, Person
+from claims.staff.names import read_reason
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.judging import judge_again
+from claims.swaps.models import Claim, Posting
+from claims.swaps.moves import end_pending_claim
+from claims.swaps.texts import announce, describe
+from claims.swaps.winning import flagged_for, hand_over
+
+_DECIDED = {
+    Claim.Status.HELD: "That request has been approved.",
+    Claim.Status.DENIED: "That request has been denied.",
+}
+
+
+def approve_claim(
+    *, by: Person, claim: Claim, seen: Collection[str] | None = None, reason: str = ""
+) -> None:
+    """`seen` is the reasons that she was shown; by default, those that were texted."""
+    with changing(claim.posting.unit_id, by=by, needs=Access.CHARGE) as change:
+        claim = _hers_to_decide(change, claim, Claim.Status.HELD)
+        change.lock_people(*claim.parties, by.pk)  # answering her text locks her, so do it in order
+        verdict, reason = judge_again(change.unit, claim), read_reason(reason)
+        if verdict.overlaps:
+            raise Refusal(f"It can no longer be approved. {verdict.reasons}")
+        if not verdict.allowed and not reason:
+            raise Refusal("It now breaks a firm rule. On the board, deny it or give a reason.")
+        if set(flagged_for(verdict)) - set(claim.flagged_for if seen is None else seen):
+            raise Refusal(
+                "There is more to weigh than you were shown. See the board, and decide there."
+            )
+
+        Posting.objects.filter(pk=claim.posting_id).update(
+            status=Posting.Status.CLAIMED, covered_at=change.now
+        )
+        private = " ".join([*flagged_for(verdict), reason and f"Reason: {reason}"]).strip()
+        _record(change, claim, "approved", private)
+        hand_over(change, claim, verdict)
+
+
+def deny_claim(*, by: Person, claim: Claim) -> None:
+    with changing(claim.posting.unit_id, by=by, needs=Access.CHARGE) as change:
+        claim = _hers_to_decide(change, claim, Claim.Status.DENIED)
+        news = end_pending_claim(change, claim, Claim.Status.DENIED, "was not approved")
+        announce(change, _record(change, claim, "denied"), *news)
+
+
+def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Claim:
+    claim = Claim.objects.with_details().get(pk=claim.pk)
+    if claim.status == decision:
+        raise AlreadyDone(_DECIDED[decision])
+    if claim.status != Claim.Status.PENDING:
+        raise Refusal(
+            _DECIDED.get(Claim.Status(claim.status), "That request is no longer waiting.")
+        )
+    if any(change.is_by(party) for party in claim.parties):
+        raise Refusal("You are part of this swap, so another charge nurse must decide.")
+    if claim.lapses_at and change.now >= claim.lapses_at:
+        raise Refusal("That request has lapsed. You can still assign the shift on the board.")
+    return claim
+
+
+def _record(change: Change, claim: Claim, verb: str, private: str = "") -> Event:
+    summary = (
+        f"{change.by.name} {verb} {claim.taker.name}'s claim on {describe(change.unit, claim)}."
+    )
+    return change.record(
+        verb, summary, person=claim.taker, shift_id=claim.posting.shift_id, private=private
+    )

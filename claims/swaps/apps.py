@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class Swaps(AppConfig):
+    name = "claims.swaps"
+    label = "claims"  # as its tables and its applied migrations have it

@@ -1,0 +1,22 @@
+from claims.swaps.timers.all_clear import sound_all_clear
+from claims.swaps.timers.approvals import escalate_request, lapse_request
+from claims.swaps.timers.expiry import expire_posting, expire_trade
+from claims.swaps.timers.offers import send_offers
+from claims.swaps.timers.reminders import remind_taker
+from claims.swaps.timers.summary import arm_summaries, summary_due
+from claims.swaps.timers.trades import tell_of_trade
+from claims.swaps.timers.warnings import warn_untaken
+
+JOBS = [
+    expire_posting,
+    expire_trade,
+    send_offers,
+    warn_untaken,
+    sound_all_clear,
+    remind_taker,
+    escalate_request,
+    lapse_request,
+    tell_of_trade,
+    arm_summaries,
+    summary_due,
+]

@@ -1,0 +1,146 @@
+"""Puts the facts before the rules. The list, the offers and the claim all judge through here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Protocol
+
+from django.utils.functional import cached_property
+
+from claims.roster.models import Shift
+from claims.rules.facts import Post
+from claims.rules.needs import Need, fewest_on
+from claims.rules.policy import Policy
+from claims.rules.verdict import Verdict, first_clash, judge, oversight
+from claims.staff.models import Membership, Unit
+from claims.staff.refusals import Refusal
+from claims.swaps.models import Claim
+from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts, slot_of
+
+_judge_or_recall = lru_cache(maxsize=8_000)(judge)
+
+
+class Hours(Protocol):
+    @property
+    def starts_at(self) -> datetime: ...
+    @property
+    def ends_at(self) -> datetime: ...
+
+
+class Judge:
+    """Loads what it needs for these people and periods once, however much it is then asked."""
+
+    def __init__(
+        self,
+        members: Sequence[Membership],
+        periods: Sequence[Hours],
+        *,
+        claimed_at: datetime | None,  # None when a charge nurse makes the change herself
+        ignoring_claim: int = 0,
+        asked_often: bool = False,  # so a verdict on the very same facts is worth keeping
+    ) -> None:
+        self._judge = _judge_or_recall if asked_often else judge
+        self.claimed_at = claimed_at
+        self.start = min(period.starts_at for period in periods)
+        self.end = max(period.ends_at for period in periods)
+        self.units = {member.unit_id: member.unit for member in members}
+        self.policies = {unit.pk: Policy.of(unit.rules) for unit in self.units.values()}
+        self.needs = {unit.pk: _qualified_needs(unit) for unit in self.units.values()}
+        self.members: dict[tuple[int, int | None], Membership] = {
+            (member.unit_id, member.person_id): member for member in members
+        }
+        commitments = Commitments(
+            {member.person_id for member in members},
+            self.start,
+            self.end,
+            ignoring_claim=ignoring_claim,
+        )
+        self.nurses = {member.pk: commitments.nurse(member) for member in members}
+        self._posts: dict[tuple[object, ...], Post] = {}
+
+    def taking(
+        self,
+        member: Membership,
+        shift: Shift,
+        hours: Hours | None = None,
+        *,
+        gives_up: Shift | None = None,
+    ) -> Verdict:
+        hours = hours or shift
+        slot = slot_of(shift).part(hours.starts_at, hours.ends_at)
+        policy, clock = self.policies[member.unit_id], member.unit.clock
+        post = self._post(shift, slot.starts_at, slot.busy_until)
+        lost = gives_up.pk if gives_up else None
+        verdict = self._judge(self.nurses[member.pk], slot, post, policy, clock, gives_up=lost)
+        return (
+            verdict.plus(oversight(slot, policy, self.claimed_at)) if self.claimed_at else verdict
+        )
+
+    def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
+        kept = [slot for slot in self.nurses[member.pk].shifts if slot.shift_id != gives_up.pk]
+        return first_clash(slot_of(shift), kept) is not None
+
+    def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
+        """The whole trade. The hours of the week are `me`'s; the overtime is both nurses'."""
+        for_me, for_her = (
+            self.taking(me, hers, gives_up=mine),
+            self.taking(her, mine, gives_up=hers),
+        )
+        overtime = for_me.added_overtime + for_her.added_overtime
+        both = replace(for_me, findings=(), added_overtime=overtime)
+        return both.plus([*for_me.about(me.person.name), *for_her.about(her.person.name)])
+
+    def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
+        key = shift.pk, start, end
+        if key not in self._posts:
+            needs = (*shift.needs, *self._only_she_brings(shift, start, end))
+            self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), needs)
+        return self._posts[key]
+
+    def _only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
+        """The qualifications that the floor would be short of without this shift's holder."""
+        unit, holder = self.units[shift.unit_id], self.members.get((shift.unit_id, shift.holder_id))
+        for need in self.needs[unit.pk]:
+            if not shift.holder_id or (holder and need.qualification not in holder.qualifications):
+                continue  # known without a query
+            qualified = self._qualified[unit.pk, need.qualification]
+            if shift.pk not in qualified:
+                continue
+            others = [hours for pk, hours in qualified.items() if pk != shift.pk]
+            today = unit.clock.date_of(start)
+            for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
+                opens, closes = unit.clock.period(day, need.start, need.end)
+                first, last = max(opens, start), min(closes, end)
+                wanted = need.applies_on(day) and first < last
+                if wanted and fewest_on(others, first, last) < need.count:
+                    yield need.qualification
+
+    @cached_property
+    def _qualified(self) -> QualifiedShifts:
+        names = {need.qualification for needs in self.needs.values() for need in needs}
+        return qualified_shifts(self.units, names, self.start, self.end)
+
+
+def _qualified_needs(unit: Unit) -> list[Need]:
+    return [Need.of(stored) for stored in unit.needs if stored["qualification"]]
+
+
+def member_of(unit: Unit, person_id: int | None) -> Membership:
+    members = unit.memberships.current().select_related("person", "role")
+    if member := members.filter(person__in=filter(None, [person_id])).first():
+        return member
+    raise Refusal(f"That person is not on {unit.name}'s staff.")
+
+
+def judge_again(unit: Unit, claim: Claim) -> Verdict:
+    """A pending claim, on the schedules as they are now."""
+    shift, taker = claim.posting.shift, member_of(unit, claim.taker_id)
+    if claim.in_return is None:
+        alone = Judge([taker], [claim], claimed_at=claim.made_at, ignoring_claim=claim.pk)
+        return alone.taking(taker, shift, claim)
+    giver = member_of(unit, claim.posting.giver_id)
+    both = Judge(
+        [taker, giver], [shift, claim.in_return], claimed_at=claim.made_at, ignoring_claim=claim.pk
+    )
+    return both.trading(taker, claim.in_return, giver, shift)

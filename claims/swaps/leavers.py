@@ -1,0 +1,63 @@
+"""Someone leaves a unit, or comes back. Her history stays either way."""
+
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.models import Access, Membership, Person, new_feed_token
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.models import Claim
+from claims.swaps.moves import end_pending_claim
+from claims.swaps.sick_calls import vacate
+from claims.swaps.texts import announce
+from notifications.models import Message
+from notifications.outbox import supersede
+
+
+def deactivate(*, by: Actor, member: Membership) -> None:
+    """Her future shifts become vacancies. One that she is working now stays hers."""
+    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+        member = _hers_to_change(change, member)
+        if member.left_at:
+            raise AlreadyDone(f"{member.person.name} has left.")
+        person = change.lock_people(member.person_id)[member.person_id]
+        Membership.objects.filter(pk=member.pk).update(left_at=change.now)
+        if not person.memberships.current().exists():
+            _lock_out(person)
+        summary = f"{by.name} recorded that {person.name} has left {change.unit.name}."
+        event = change.record("member_left", summary, person=person)
+
+        for claim in person.claims.pending().filter(posting__unit=change.unit):
+            _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
+            announce(change, event, to_giver)
+        future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
+        for shift in future.order_by("starts_at"):
+            vacate(change, shift, tell_her=False)
+        if person.phone:
+            hers = Message.objects.filter(phone=person.phone, scope=change.unit.scope)
+            supersede(hers.filter(expires_at__gt=change.now))
+
+
+def reinstate(*, by: Actor, member: Membership) -> None:
+    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+        member = _hers_to_change(change, member)
+        if not member.left_at:
+            raise AlreadyDone(f"{member.person.name} is on the staff.")
+        Membership.objects.filter(pk=member.pk).update(left_at=None)
+        Person.objects.filter(pk=member.person_id).update(is_active=True)
+        summary = f"{by.name} put {member.person.name} back on the staff."
+        change.record("member_returned", summary, person=member.person)
+
+
+def _hers_to_change(change: Change, member: Membership) -> Membership:
+    member = Membership.objects.select_related("person").get(pk=member.pk)
+    if change.is_by(member.person_id):
+        raise Refusal("Someone else must do that for you.")
+    if member.access >= Access.CHARGE:
+        change.require(Access.SCHEDULER)
+    return member
+
+
+def _lock_out(person: Person) -> None:
+    person.is_active = False
+    # So that her old sessions and calendar stay dead if she returns.
+    person.set_unusable_password()
+    person.feed_token = new_feed_token()
+    person.save(update_fields=["is_active", "password", "feed_token"])

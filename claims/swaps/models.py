@@ -1,0 +1,198 @@
+from datetime import datetime, timedelta
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+
+from claims.roster.models import Shift, shift_topic
+from claims.staff.models import Person, Unit
+from notifications.models import Message
+
+NOTE_LENGTH = 200
+LIVE = ["open", "pending"]
+
+
+class PostingQuerySet(models.QuerySet["Posting"]):
+    def claimable(self, now: datetime) -> "PostingQuerySet":
+        """The deadline decides, whether or not the expiry timer has run."""
+        return self.filter(status=Posting.Status.OPEN, closes_at__gt=now)
+
+    def live(self) -> "PostingQuerySet":
+        return self.filter(status__in=LIVE)
+
+    def with_details(self) -> "PostingQuerySet":
+        return self.select_related("shift__role", "shift__holder", "giver")
+
+
+class Posting(models.Model):
+    """Some hours of a shift on offer. Until someone wins them, the shift stays where it is."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PENDING = "pending"  # won, and waiting for approval
+        CLAIMED = "claimed"
+        FILLED = "filled"  # a charge nurse gave the shift to someone
+        WITHDRAWN = "withdrawn"
+        EXPIRED = "expired"
+
+    number = models.BigAutoField(primary_key=True)  # as in TAKE 482; its terms never change
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="postings", db_index=False)
+    shift = models.ForeignKey(Shift, models.PROTECT, related_name="postings")
+    giver = models.ForeignKey(  # null for a vacancy
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    posted_by = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    closes_at = models.DateTimeField()
+    # People's ids. Null is everyone; empty is only those who have been sent a trade.
+    offered_to = ArrayField(models.BigIntegerField(), null=True)
+    wants_trade = models.BooleanField(default=False)
+    absent = models.ForeignKey(  # whose sick call made this vacancy, which is therefore urgent
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
+
+    status = models.TextField(choices=Status, default=Status.OPEN)
+    posted_at = models.DateTimeField()
+    reopened_at = models.DateTimeField(null=True)
+    covered_at = models.DateTimeField(null=True)
+    # Timers carry these counts, so that one from an earlier opening or wave does nothing.
+    opening = models.PositiveIntegerField(default=1)
+    wave = models.PositiveIntegerField(default=1)
+
+    objects = PostingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("shift", condition=Q(status__in=LIVE), name="one_live_posting")
+        ]
+        indexes = [models.Index(name="posting_by_unit", fields=["unit", "ends_at"])]
+
+    @property
+    def topic(self) -> str:
+        """Under its shift's, so that releasing the shift disarms its timers."""
+        return f"{shift_topic(self.shift_id)}/posting:{self.number}"
+
+    @property
+    def is_part(self) -> bool:
+        return (self.starts_at, self.ends_at) != (self.shift.starts_at, self.shift.ends_at)
+
+    @property
+    def only_carries_trades(self) -> bool:
+        """It was made for trades offered to named colleagues, and nobody else sees it."""
+        return self.offered_to == []
+
+    def status_at(self, now: datetime) -> str:
+        overdue = self.status in LIVE and now >= self.closes_at
+        return self.Status.EXPIRED if overdue else self.status
+
+    def is_offered_to(self, person_id: int) -> bool:
+        return self.offered_to is None or person_id in self.offered_to
+
+
+class ClaimQuerySet(models.QuerySet["Claim"]):
+    def pending(self) -> "ClaimQuerySet":
+        return self.filter(status=Claim.Status.PENDING)
+
+    def with_details(self) -> "ClaimQuerySet":
+        return self.select_related(
+            "taker", "posting__giver", "posting__shift__role", "in_return__role"
+        )
+
+
+class Claim(models.Model):
+    """A win. Losing a race leaves no row."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        HELD = "held"
+        UNDONE = "undone"  # or, while it was pending, retracted
+        DENIED = "denied"
+        LAPSED = "lapsed"  # nobody decided in time
+        CLOSED = "closed"  # the shift changed while it was pending
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="claims")
+    taker = models.ForeignKey(Person, models.PROTECT, related_name="claims", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    in_return = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")  # a trade
+    status = models.TextField(choices=Status)
+    asked_at = models.DateTimeField()  # before made_at if her reply was found late
+    made_at = models.DateTimeField()
+
+    # As in APPROVE 517. It comes from the postings' sequence, so no number means two things.
+    request_number = models.BigIntegerField(null=True, unique=True)
+    flagged_for = ArrayField(models.TextField(), default=list)  # the reasons, as they were texted
+    lapses_at = models.DateTimeField(null=True)
+
+    undo_until = models.DateTimeField(null=True)
+    moved_on = models.BooleanField(default=False)  # the shift has changed since, so no undo
+    overtime = models.DurationField(default=timedelta())  # what it added, once it is held
+
+    objects = ClaimQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "posting", condition=Q(status__in=["pending", "held"]), name="one_winner"
+            )
+        ]
+        indexes = [
+            models.Index(name="claim_by_taker", fields=["taker", "undo_until"]),
+            models.Index(name="claim_pending", fields=["taker"], condition=Q(status="pending")),
+        ]
+
+    @property
+    def parties(self) -> set[int | None]:
+        return {self.taker_id, self.posting.giver_id}
+
+
+class TradeQuerySet(models.QuerySet["Trade"]):
+    def proposed(self) -> "TradeQuerySet":
+        return self.filter(status=Trade.Status.PROPOSED)
+
+    def with_details(self) -> "TradeQuerySet":
+        return self.select_related("mine__role", "theirs__role", "proposer", "asked", "posting")
+
+
+class Trade(models.Model):
+    """One side's word. When the other agrees, it becomes a claim with a shift in return."""
+
+    class Status(models.TextChoices):
+        PROPOSED = "proposed"
+        AGREED = "agreed"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+        CLOSED = "closed"  # one of its shifts went another way
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="trades")  # of either shift
+    proposer = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    mine = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # the proposer's
+    asked = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    theirs = models.ForeignKey(Shift, models.PROTECT, related_name="+")
+    status = models.TextField(choices=Status, default=Status.PROPOSED)
+
+    objects = TradeQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "mine", "theirs", condition=Q(status="proposed"), name="trade_proposed_once"
+            )
+        ]
+
+
+class Offer(models.Model):
+    """A posting was texted to someone."""
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="offers")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    message = models.OneToOneField(Message, models.CASCADE, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]

@@ -1,0 +1,75 @@
+"""Putting one shift on the roster by hand."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+
+from claims.roster.models import Shift, shift_hours
+from claims.roster.parts import Span
+from claims.rules.verdict import first_clash
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.models import Access, Person, Role, Unit
+from claims.staff.refusals import Refusal
+from claims.swaps.checks import override_note
+from claims.swaps.judging import Judge, member_of
+from claims.swaps.schedules import Commitments, slot_of
+from claims.swaps.texts import announce, describe
+from claims.swaps.texts import assignments as staffing
+
+FURTHEST_AHEAD = timedelta(days=730)
+
+
+def add_shift(
+    *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, reason: str = ""
+) -> Shift:
+    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+        hours = shift_hours(change.unit.clock, day, start, end)
+        change.lock_people(holder.pk)
+        member = member_of(change.unit, holder.pk)
+        without_it = Judge([member], [Span(*hours)], claimed_at=None)
+        shift = enter_shift(change, *hours, Shift.Source.CHARGE, holder=holder)
+        override = override_note(change, without_it.taking(member, shift), reason, [holder.pk])
+        summary = f"{by.name} gave {holder.name} {describe(change.unit, shift)}."
+        event = change.record(
+            "shift_added", summary, person=holder, shift_id=shift.pk, private=override
+        )
+        if holder.last_login:  # typing in a first roster must not text a floor that has not joined
+            announce(change, event, staffing.put_on(change, shift, holder))
+        return shift
+
+
+def enter_shift(
+    change: Change,
+    starts_at: datetime,
+    ends_at: datetime,
+    source: Shift.Source,
+    *,
+    holder: Person | None = None,
+    role: Role | None = None,
+    needs: Sequence[str] = (),
+) -> Shift:
+    """The role is the holder's own unless one is given."""
+    if starts_at > change.now + FURTHEST_AHEAD:
+        raise Refusal("That is more than two years away. Check the year.")
+    if holder:
+        member = change.unit.memberships.current().filter(person=holder).first()
+        if member is None:
+            raise Refusal(f"{holder.name} is not on {change.unit.name}'s staff.")
+        role = role or member.role
+    if role is None or role.unit_id != change.unit.pk:
+        raise Refusal(f"Choose one of {change.unit.name}'s roles.")
+    shift = Shift(unit=change.unit, role=role, holder=holder, listed_for=holder, source=source)
+    shift.needs = list(needs)
+    shift.set_hours(starts_at, ends_at)
+    if holder:
+        change.lock_people(holder.pk)
+        _require_free(change, holder, shift)
+    shift.mark_official()
+    shift.save()
+    return shift
+
+
+def _require_free(change: Change, person: Person, shift: Shift) -> None:
+    hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
+    if clash := first_clash(slot_of(shift), hers):
+        whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
+        raise Refusal(f"That overlaps {whose} {describe(change.unit, clash)} shift.")

@@ -1,0 +1,169 @@
+"""Putting a shift on offer, and taking it off again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time
+
+from django.db.models import Q
+
+from claims.roster.models import Shift, shift_hours
+from claims.roster.parts import Span, require_part
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.models import Access, Event, Person, Role, Unit
+from claims.staff.names import tidy
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.allowance import draw_on_allowance
+from claims.swaps.checks import as_seen, require_ahead, require_unchanged
+from claims.swaps.closing import close_posting, close_trades
+from claims.swaps.lifecycle import Terms, closing_time, open_posting
+from claims.swaps.models import NOTE_LENGTH, Claim, Posting
+from claims.swaps.moves import end_pending_claim, release
+from claims.swaps.new_shifts import enter_shift
+from claims.swaps.texts import announce, describe, postings
+
+HERS_ALONE = ["posted", "withdrawn"]  # all that can have happened to a shift that she may remove
+
+
+def post_shift(
+    *,
+    by: Actor,
+    shift: Shift,
+    note: str = "",
+    part: Span | None = None,
+    only_to: Sequence[Person] = (),
+    wants_trade: bool = False,
+    seen: str = "",
+) -> Posting:
+    """By its holder, or by a charge nurse on her behalf."""
+    with changing(shift.unit_id, by=by) as change:
+        shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
+        is_hers = change.is_by(shift.holder_id)
+        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        require_unchanged(shift, seen)
+        if wants_trade and (part or not is_hers):
+            raise Refusal("Only a whole shift can be traded, and only by its holder.")
+        offered_to = [person.pk for person in only_to] or None
+        terms = Terms(note=note, offered_to=offered_to, wants_trade=wants_trade)
+        return put_on_offer(change, shift, terms, part)
+
+
+def post_unlisted_shift(
+    *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, note: str = ""
+) -> Posting:
+    """For a floor whose roster is not loaded, or not up to date."""
+    with changing(unit.pk, by=by) as change:
+        is_hers = change.is_by(holder.pk)
+        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        starts_at, ends_at = shift_hours(change.unit.clock, day, start, end)
+        listed = unit.shifts.standing().filter(holder=holder, starts_at=starts_at, ends_at=ends_at)
+        source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
+        shift = listed.first() or enter_shift(change, starts_at, ends_at, source, holder=holder)
+        return put_on_offer(change, shift, Terms(note=note))
+
+
+def post_vacancy(
+    *,
+    by: Actor,
+    unit: Unit,
+    role: Role,
+    day: date,
+    start: time,
+    end: time,
+    note: str = "",
+    needs: Sequence[str] = (),
+) -> Posting:
+    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+        hours = shift_hours(change.unit.clock, day, start, end)
+        shift = enter_shift(change, *hours, Shift.Source.CHARGE, role=role, needs=needs)
+        return put_on_offer(change, shift, Terms(note=note))
+
+
+def withdraw_posting(*, by: Actor, posting: Posting) -> None:
+    with changing(posting.unit_id, by=by) as change:
+        posting = Posting.objects.with_details().get(pk=posting.pk)
+        is_hers = change.is_by(posting.giver_id)
+        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        match posting.status_at(change.now):
+            case Posting.Status.WITHDRAWN:
+                raise AlreadyDone("This posting has been withdrawn.")
+            case Posting.Status.CLAIMED | Posting.Status.FILLED:
+                raise Refusal("Too late to withdraw: someone has taken this shift.")
+            case Posting.Status.EXPIRED:
+                raise Refusal("This posting has expired, so there is nothing to withdraw.")
+        why = "is off, because the posting was withdrawn"
+        news = [
+            item
+            for claim in posting.claims.pending()
+            for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
+        ]
+        close_posting(posting, Posting.Status.WITHDRAWN)
+        close_trades(change, Q(posting=posting))
+        if not is_hers:
+            news.append(postings.withdrawn_for_her(change, posting))
+        summary = f"{by.name} withdrew the posting of {describe(change.unit, posting)}."
+        event = change.record("withdrawn", summary, person=posting.giver, shift_id=posting.shift_id)
+        announce(change, event, *news)
+
+
+def remove_own_entry(*, by: Person, shift: Shift) -> None:
+    """A shift that she typed in wrongly. No roster has it, and nobody else ever has had."""
+    with changing(shift.unit_id, by=by, needs=Access.NURSE) as change:
+        shift = as_seen(change, shift, "")
+        if not is_own_entry(shift, by, change.now):
+            raise Refusal("Only a charge nurse can take this shift off the roster.")
+        release(change, shift)
+        shift.cancelled_at = change.now
+        shift.mark_official()
+        shift.save()
+        summary = f"{by.name} removed {describe(change.unit, shift)}, as entered by mistake."
+        change.record("cancelled", summary, person=by, shift_id=shift.pk)
+
+
+def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
+    return (
+        (shift.source, shift.listing_id, shift.cancelled_at) == (Shift.Source.NURSE, None, None)
+        and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
+        and now < shift.starts_at
+        and not Event.objects.filter(shift_id=shift.pk).exclude(kind__in=HERS_ALONE).exists()
+        and not Claim.objects.filter(in_return=shift).exists()
+    )
+
+
+def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None = None) -> Posting:
+    hours, note = part or Span.of(shift), tidy(terms.note)
+    if len(note) > NOTE_LENGTH:
+        raise Refusal(f"The note is longer than {NOTE_LENGTH} characters.")
+    require_ahead(change, shift)
+    require_part(shift, shift, hours)
+    if change.now >= closing_time(shift, hours):
+        raise Refusal("This shift has begun. Talk to the charge nurse.")
+    if posted := shift.postings.live().exclude(closes_at__lte=change.now).first():
+        if posted.only_carries_trades:
+            raise Refusal("This shift is offered to colleagues for trade. Withdraw that first.")
+        raise AlreadyDone("This shift is already posted.")
+    if shift.postings.live().exists():
+        raise Refusal("Its last posting is just closing. Try again in a moment.")
+    if Claim.objects.pending().filter(in_return=shift).exists():
+        raise Refusal("This shift is part of a trade that is waiting for approval.")
+
+    if shift.holder and change.is_by(shift.holder_id):
+        draw_on_allowance(change, shift.holder)
+
+    terms = replace(terms, note=note, posted_by_id=change.actor.pk if change.actor else None)
+    posting = open_posting(change, shift, hours, terms)
+    event = change.record(
+        "posted", _posted(change, posting), person=shift.holder, shift_id=shift.pk
+    )
+    if not change.is_by(shift.holder_id):
+        announce(change, event, postings.posted_for_her(change, posting))
+    return posting
+
+
+def _posted(change: Change, posting: Posting) -> str:
+    what = f"{describe(change.unit, posting)} ({posting.shift.role.name})"
+    if posting.giver is None:
+        return f"{change.by.name} posted a vacancy: {what}."
+    if posting.wants_trade:
+        return f"{change.by.name} offered {what} for trade."
+    on_behalf = "" if change.is_by(posting.giver_id) else f" for {posting.giver.name}"
+    return f"{change.by.name} posted {what}{on_behalf}."

@@ -1,0 +1,78 @@
+"""Who is told what about a shift. The unit's name comes first, then the fact, then what to do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.urls import reverse
+
+from claims.roster.models import Shift
+from claims.staff.changes import Change
+from claims.staff.models import Event, Person, Unit
+from claims.staff.texting import compose
+from claims.swaps.judging import Hours
+from claims.swaps.models import Posting
+from notifications.models import Importance, Message
+from notifications.outbox import Text, queue_new_texts, queue_texts
+
+
+@dataclass(frozen=True)
+class News:
+    """Something to tell one person about one shift."""
+
+    to: Person | None
+    shift: Shift
+    kind: str
+    says: str
+    importance: Importance = Importance.ESSENTIAL
+    useful_until: datetime | None = None  # the shift's end, unless given
+    wide: bool = False  # it speaks of another shift too
+
+
+def announce(change: Change, event: Event, *news: News) -> None:
+    texts = _texts(change, news, f"event:{event.pk}")
+    queue_new_texts(texts, cause=event.summary, now=change.now)
+
+
+def tell(change: Change, *news: News, occasion: str, cause: str) -> list[Message]:
+    """For a timer, which may have told them already."""
+    return queue_texts(_texts(change, news, occasion), cause=cause, now=change.now)
+
+
+def _texts(change: Change, news: Iterable[News], occasion: str) -> list[Text]:
+    """Of several things to tell one person about one shift, the last stands."""
+    latest = {(item.to, item.shift.pk): item for item in news}
+    return [
+        compose(
+            unit=change.unit,
+            phone=item.to.phone,
+            occasion=f"{occasion}/{item.shift.topic}",
+            kind=item.kind,
+            says=item.says,
+            importance=item.importance,
+            expires_at=item.useful_until or item.shift.ends_at,
+            topic=item.shift.topic,
+            wide=item.wide,
+        )
+        for item in latest.values()
+        if item.to and item.to.phone and item.to.is_active and change.now < item.shift.ends_at
+    ]
+
+
+def routine(to: Person | None, posting: Posting, kind: str, says: str) -> News:
+    """News that is true only while the posting stays as it is."""
+    return News(to, posting.shift, kind, says, Importance.ROUTINE, posting.closes_at)
+
+
+def when(unit: Unit, hours: Hours) -> str:
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at, dash="-")
+
+
+def describe(unit: Unit, hours: Hours) -> str:
+    """For pages and the history, which are not held to SMS's alphabet."""
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at)
+
+
+def link_to(posting: Posting) -> str:
+    return settings.PUBLIC_URL + reverse("posting", args=[posting.number])

@@ -1,0 +1,60 @@
+"""Texts about a claim that waits for a charge nurse. None may read as if it had gone through."""
+
+from claims.staff.models import Person, Unit
+from claims.staff.texting import short
+from claims.swaps.models import Claim
+from claims.swaps.texts import News, routine, when
+from notifications.models import Importance
+
+LONGEST_REASONS = 90
+
+
+def waiting(unit: Unit, claim: Claim) -> list[News]:
+    posting, hours = claim.posting, when(unit, claim)
+    if claim.in_return:
+        to_taker = (
+            f"your trade of {when(unit, claim.in_return)} for {hours} needs the charge nurse's "
+            "approval. Until then you keep your own shift."
+        )
+    else:
+        to_taker = f"your claim on {hours} needs the charge nurse's approval. It is not yours yet."
+    to_giver = (
+        f"{short(claim.taker.name)} would take your {hours} shift. "
+        "It is still yours until the charge nurse approves."
+    )
+    return [
+        News(claim.taker, posting.shift, "pending", to_taker),
+        News(posting.giver, posting.shift, "pending", to_giver),
+    ]
+
+
+def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
+    posting, number = claim.posting, claim.request_number
+    wish = f"{short(claim.taker.name)} wants {when(unit, claim)}"
+    if claim.in_return:
+        wish += f" in trade for {when(unit, claim.in_return)}"
+    reasons = short(" ".join(claim.flagged_for), longest=LONGEST_REASONS)
+    says = f"{wish}. {reasons} Reply APPROVE {number} or DENY {number}"
+    if again:
+        says = f"still waiting: {says}"
+    return routine(to, posting, "approval request", says)
+
+
+def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
+    """For the taker, and for the giver if the shift is indeed still hers."""
+    shift, hours = claim.posting.shift, when(unit, claim)
+    to_taker = f"your claim on {hours} {why}. You are not working it."
+    to_giver = f"{short(claim.taker.name)}'s claim on {hours} {why}. It is still your shift."
+    if claim.in_return:
+        to_taker += f" Your {when(unit, claim.in_return)} was not traded."
+    return (
+        News(claim.taker, shift, "claim off", to_taker),
+        News(claim.posting.giver, shift, "claim off", to_giver),
+    )
+
+
+def lapsed(unit: Unit, claim: Claim, to: Person) -> News:
+    giver = claim.posting.giver
+    outcome = f"It is still {short(giver.name)}'s." if giver else "It is still vacant."
+    says = f"nobody decided on {short(claim.taker.name)}'s claim on {when(unit, claim)}. {outcome}"
+    return News(to, claim.posting.shift, "lapsed", says, Importance.ROUTINE)

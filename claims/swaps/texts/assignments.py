@@ -1,0 +1,39 @@
+"""Texts about what a charge nurse did to someone's shift. None gives a reason."""
+
+from claims.roster.models import Shift
+from claims.staff.changes import Change
+from claims.staff.models import Person
+from claims.staff.texting import short
+from claims.swaps.judging import Hours
+from claims.swaps.texts import News, when
+
+
+def put_on(change: Change, shift: Shift, person: Person) -> News:
+    what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
+    return News(
+        person, shift, "assigned", f"{short(change.by.name)} put you on {what}. It is your shift."
+    )
+
+
+def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Shift]) -> News:
+    says = (
+        f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working it."
+    )
+    if kept:
+        says += f" You still work {' and '.join(when(change.unit, part) for part in kept)}."
+    return News(person, shift, "taken off", says, wide=bool(kept))
+
+
+def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -> News:
+    old, new = when(change.unit, was), when(change.unit, shift)
+    says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
+    if posting_closed:
+        says += " Your posting is closed."
+    return News(shift.holder, shift, "retimed", says)
+
+
+def cancelled(change: Change, shift: Shift) -> News:
+    says = (
+        f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. Do not come in."
+    )
+    return News(shift.holder, shift, "cancelled", says)

@@ -1,0 +1,62 @@
+"""Texts about a posting that nobody has taken."""
+
+from claims.staff.changes import Change
+from claims.staff.models import Person, Unit
+from claims.staff.texting import short
+from claims.swaps.models import Claim, Posting
+from claims.swaps.texts import News, link_to, routine, when
+from notifications.models import Importance
+
+OFFER, WARNING = "offer", "warning"
+
+
+def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
+    role, hours, link = short(posting.shift.role.name), when(unit, posting), link_to(posting)
+    if posting.wants_trade and posting.giver:
+        says = f"{short(posting.giver.name)} wants to trade {hours} ({role}). See {link}"
+    else:
+        says = f"open {role} shift {hours}. Reply TAKE {posting.number} or see {link}"
+    if urgent and not posting.wants_trade:
+        says = f"urgent {says}"
+    return routine(to, posting, f"urgent {OFFER}" if urgent else OFFER, says)
+
+
+def warning(unit: Unit, posting: Posting, to: Person) -> News:
+    hours, role = when(unit, posting), short(posting.shift.role.name)
+    if to == posting.giver:
+        says = f"nobody has taken your {hours} shift yet. It is still yours."
+    elif posting.giver:
+        says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
+    else:
+        says = f"the open {role} shift {hours} is still unfilled."
+    return routine(to, posting, WARNING, f"{says} See {link_to(posting)}")
+
+
+def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:
+    by_whom = short(claims[0].taker.name) if len(claims) == 1 else "colleagues, in parts"
+    says = f"{when(unit, posting)} ({short(posting.shift.role.name)}) is now covered by {by_whom}."
+    last = max(claims, key=lambda claim: claim.ends_at)  # an earlier part may be over by now
+    return News(to, last.posting.shift, "all clear", says, Importance.ROUTINE)
+
+
+def expired(unit: Unit, posting: Posting) -> News:
+    says = (
+        f"nobody took {when(unit, posting)}. It is still your shift. The charge nurse can see it."
+    )
+    return News(posting.giver, posting.shift, "expired", says)
+
+
+def posted_for_her(change: Change, posting: Posting) -> News:
+    says = (
+        f"{short(change.by.name)} posted your {when(change.unit, posting)} shift for you. "
+        "It is still yours until someone takes it."
+    )
+    return routine(posting.giver, posting, "posted for you", says)
+
+
+def withdrawn_for_her(change: Change, posting: Posting) -> News:
+    says = (
+        f"{short(change.by.name)} withdrew the posting of {when(change.unit, posting)}. "
+        "It is still your shift."
+    )
+    return News(posting.giver, posting.shift, "withdrawn", says)

@@ -1,0 +1,49 @@
+"""The one text that tells someone all that a new roster did to her shifts."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.urls import reverse
+
+from claims.staff.models import Event, Unit
+from claims.staff.texting import compose
+from claims.swaps.judging import Hours
+from claims.swaps.texts import when
+from notifications.models import Importance
+from notifications.outbox import Text
+
+MOST_LISTED = 4
+
+
+def changed(
+    unit: Unit,
+    event: Event,
+    phone: str,
+    *,
+    gained: Sequence[Hours],
+    lost: Sequence[Hours],
+    posting_closed: bool,
+    swap_off: bool,
+) -> Text:
+    everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
+    listed = everything[: MOST_LISTED - posting_closed - swap_off]
+    says = ["the roster changed."]
+    for verb, group in [("You now work", gained), ("You are not working", lost)]:
+        if hours := [when(unit, one) for one in listed if one in group]:
+            says.append(f"{verb} {'; '.join(hours)}.")
+    if more := len(everything) - len(listed):
+        says.append(f"And {more} more.")
+    if posting_closed:
+        says.append("Your posting is closed.")
+    if swap_off:
+        says.append("Your pending swap is off.")
+    return compose(
+        unit=unit,
+        phone=phone,
+        occasion=f"event:{event.pk}",
+        kind="roster",
+        says=" ".join([*says, f"See {settings.PUBLIC_URL}{reverse('mine')}"]),
+        importance=Importance.ESSENTIAL,
+        expires_at=max(hours.ends_at for hours in everything),
+        wide=True,
+    )

@@ -1,0 +1,96 @@
+"""Texts about a shift that changed hands between nurses, or might."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from claims.roster.models import Shift
+from claims.staff.changes import Change
+from claims.staff.models import Person, Unit
+from claims.staff.texting import CONFIRMATION, short
+from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.texts import News, when
+from notifications.models import Importance
+
+TRADE_OFFER = "trade offer"
+
+
+def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
+    """`kept` is what stays with the giver when only part of her shift was taken."""
+    unit, posting, shift = change.unit, claim.posting, claim.posting.shift
+    confirmation = _confirmation(unit, shift, posting.giver)
+    whose = "your" if posting.giver else f"the open {short(shift.role.name)}"
+    covered = f"{short(claim.taker.name)} took {whose} {when(unit, shift)} shift."
+    if kept and posting.giver:
+        covered += f" You still work {' and '.join(when(unit, part) for part in kept)}."
+    if claim.undo_until and claim.undo_until > change.now:
+        deadline = unit.clock.time(claim.undo_until)
+        confirmation += f" Mistake? Reply UNDO {posting.number} by {deadline}."
+        covered += f" That can be undone until {deadline}; we will text you if it is."
+    return [
+        News(claim.taker, shift, CONFIRMATION, confirmation),
+        News(poster(posting, other_than=claim.taker), shift, "covered", covered, wide=bool(kept)),
+    ]
+
+
+def traded(unit: Unit, shift: Shift, *, giver: Person, taker: Person) -> list[News]:
+    """One half of a trade. Each shift has its own texts, so later news replaces the right one."""
+    covered = f"trade done. {short(taker.name)} works your {when(unit, shift)} shift."
+    return [
+        News(giver, shift, "covered", covered),
+        News(taker, shift, CONFIRMATION, _confirmation(unit, shift, giver)),
+    ]
+
+
+def undone(unit: Unit, claim: Claim) -> list[News]:
+    shift, hours, name = claim.posting.shift, when(unit, claim), short(claim.taker.name)
+    outcome = "It is your shift again until someone takes it."
+    if not claim.posting.giver:
+        outcome = "It is open again."
+    return [
+        News(claim.taker, shift, "undone", f"undone. You are not working {hours}."),
+        News(
+            poster(claim.posting, other_than=claim.taker),
+            shift,
+            "uncovered",
+            f"{name} gave back {hours}. {outcome}",
+        ),
+    ]
+
+
+def reminder(unit: Unit, person: Person, shift: Shift) -> News:
+    says = f"reminder, you picked up {when(unit, shift)} ({short(shift.role.name)})."
+    return News(person, shift, "reminder", says, Importance.ROUTINE, shift.starts_at)
+
+
+def trade_proposed(unit: Unit, trade: Trade) -> News:
+    says = (
+        f"{short(trade.proposer.name)} offers you {when(unit, trade.mine)} for your "
+        f"{when(unit, trade.theirs)}. Nothing changes unless you accept at {settings.PUBLIC_URL}"
+    )
+    until = min(trade.mine.starts_at, trade.theirs.starts_at)
+    return News(trade.asked, trade.mine, TRADE_OFFER, says, Importance.ROUTINE, until)
+
+
+def trade_off(unit: Unit, trade: Trade) -> News:
+    name, hours = short(trade.asked.name), when(unit, trade.mine)
+    says = f"your trade with {name} is off. {hours} is still yours."
+    return News(trade.proposer, trade.mine, "trade off", says, Importance.ROUTINE)
+
+
+def poster(posting: Posting, *, other_than: Person | None = None) -> Person | None:
+    """The nurse whose shift it was or, for a vacancy, its poster if she is still on the unit."""
+    person = (
+        posting.giver
+        or Person.objects.filter(
+            pk=posting.posted_by_id or 0,
+            memberships__unit=posting.unit_id,
+            memberships__left_at=None,
+        ).first()
+    )
+    return None if person == other_than else person
+
+
+def _confirmation(unit: Unit, shift: Shift, giver: Person | None) -> str:
+    for_whom = f" for {short(giver.name)}" if giver else ""
+    return f"Confirmed. You work {when(unit, shift)} ({short(shift.role.name)}){for_whom}."

@@ -1,0 +1,62 @@
+"""A charge nurse who was warned of a hole may be phoning round, so she hears when it is filled."""
+
+from datetime import timedelta
+
+from claims.staff.changes import Change
+from claims.swaps.models import Claim, Posting
+from claims.swaps.schedules import at_work, charges
+from claims.swaps.texts import postings, swaps, tell
+from claims.swaps.timers.waking import woken_for
+from claims.swaps.timers.warnings import FIRST_WARNING
+from notifications.models import Message
+from notifications.queue.timers import Timer, job
+
+
+def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
+    """Not before the undo window shuts, or it might have to be taken back."""
+    posting = claim.posting
+    if posting.starts_at - change.now > FIRST_WARNING and not posting.rest_of_id:
+        return []
+    at = max(claim.undo_until or change.now, change.now)
+    return [sound_all_clear.timer(at, posting.topic, number=posting.number)]
+
+
+@job("sound_all_clear")
+def sound_all_clear(*, number: int) -> None:
+    with woken_for(number) as (change, posting):
+        whole = posting
+        while whole.rest_of:
+            whole = whole.rest_of
+        parts = _with_its_rest(whole)
+        claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
+        taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
+        if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):
+            return
+        warnings = Message.objects.filter(
+            topic__in=[part.shift.topic for part in parts], kind=postings.WARNING, tries__gt=0
+        )
+        warned = set(warnings.values_list("phone", flat=True))
+        told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
+        tell(
+            change,
+            *(
+                postings.all_clear(change.unit, whole, claims, person)
+                for person in at_work(charges(change.unit), change.unit, change.now)
+                if person.phone in warned and person not in told_already
+            ),
+            occasion=whole.topic,
+            cause=f"Posting {whole.number} was taken after this person had been warned of it.",
+        )
+
+
+def _with_its_rest(posting: Posting) -> list[Posting]:
+    """Taking part of a shift posts what is left anew."""
+    return [posting, *(one for rest in posting.rest.all() for one in _with_its_rest(rest))]
+
+
+def _stands(change: Change, claim: Claim) -> bool:
+    """She can no longer undo it, still holds it, and has not posted it in her turn."""
+    shift = claim.posting.shift
+    is_final = not claim.undo_until or claim.undo_until <= change.now
+    is_hers = shift.holder_id == claim.taker_id and not shift.cancelled_at
+    return is_final and is_hers and not shift.postings.live().exists()

@@ -1,0 +1,76 @@
+"""Asking for a decision, asking more widely if none comes, and giving up at the shift's start."""
+
+from datetime import datetime, timedelta
+
+from claims.staff.changes import Change
+from claims.staff.models import Event, Person
+from claims.swaps.models import Claim
+from claims.swaps.moves import end_pending_claim
+from claims.swaps.schedules import charges, next_awake, on_duty
+from claims.swaps.texts import announce, approvals, describe, tell
+from claims.swaps.timers.waking import woken_for
+from notifications.queue.timers import Timer, arm, job
+
+ESCALATE_AFTER = timedelta(minutes=30)
+
+
+def request_approval(change: Change, claim: Claim, event: Event, lapses_at: datetime) -> None:
+    """Goes to the charge nurse on duty. Sleepers are woken only if there is nobody else."""
+    deciders = _first_deciders(change, claim)
+    requests = [approvals.request(change.unit, claim, one, again=False) for one in deciders]
+    announce(change, event, *requests, *approvals.waiting(change.unit, claim))
+    patience = min(ESCALATE_AFTER, (lapses_at - change.now) / 2)
+    lapse = lapse_request.timer(
+        lapses_at, claim.posting.topic, number=claim.posting_id, claim_id=claim.pk
+    )
+    arm(_escalation(claim, change.now + patience), lapse)
+
+
+@job("escalate_request")
+def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> None:
+    """`only` is someone who was asleep when everyone else was asked."""
+    with woken_for(number) as (change, posting):
+        claim = posting.claims.pending().filter(pk=claim_id, lapses_at__gt=change.now).first()
+        if claim is None:
+            return
+        awake = []
+        for person in charges(change.unit, other_than=claim.parties):
+            if only not in (None, person.pk):
+                continue
+            awake_at = next_awake(person, change.unit, change.now)
+            if awake_at == change.now:
+                awake.append(person)
+            else:
+                arm(_escalation(claim, awake_at, only=person.pk))
+        tell(
+            change,
+            *(approvals.request(change.unit, claim, person, again=True) for person in awake),
+            occasion=f"request:{claim.request_number}/escalated",
+            cause=f"Nobody had answered request {claim.request_number}.",
+        )
+
+
+@job("lapse_request")
+def lapse_request(*, number: int, claim_id: int) -> None:
+    with woken_for(number) as (change, posting):
+        claim = posting.claims.pending().filter(pk=claim_id, lapses_at__lte=change.now).first()
+        if claim is None:
+            return
+        news = end_pending_claim(change, claim, Claim.Status.LAPSED, "was not approved in time")
+        summary = f"Nobody decided on {claim.taker.name}'s claim on {describe(change.unit, claim)}."
+        event = change.record("lapsed", summary, person=claim.taker, shift_id=posting.shift_id)
+        deciders = _first_deciders(change, claim)
+        announce(
+            change, event, *news, *(approvals.lapsed(change.unit, claim, one) for one in deciders)
+        )
+
+
+def _first_deciders(change: Change, claim: Claim) -> list[Person]:
+    unit, now = change.unit, change.now
+    deciders = on_duty(charges(unit, other_than=claim.parties), unit, now)
+    return [person for person in deciders if next_awake(person, unit, now) == now] or deciders
+
+
+def _escalation(claim: Claim, at: datetime, only: int | None = None) -> Timer:
+    topic = f"{claim.posting.topic}/{at}"
+    return escalate_request.timer(at, topic, number=claim.posting_id, claim_id=claim.pk, only=only)

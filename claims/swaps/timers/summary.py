@@ -1,0 +1,85 @@
+"""The daily text to a unit's desk mobile, which belongs to no account."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from claims.staff.changes import TIMER, Actor, Change, changing
+from claims.staff.models import Access, Unit
+from claims.staff.refusals import Refusal
+from claims.staff.texting import compose, short
+from claims.swaps.texts import when
+from notifications.clock import database_now
+from notifications.models import Importance, Message
+from notifications.outbox import queue_texts
+from notifications.queue.timers import Timer, arm, chore, job
+
+MOST_LISTED = 3
+
+
+def send_summary(*, by: Actor, unit: Unit) -> bool:
+    """Returns False if today's has been sent already, by whoever or whatever."""
+    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+        unit = change.unit
+        if not unit.desk_phone:
+            raise Refusal(f"{unit.name} has no desk mobile. Add one in the unit's settings.")
+        today = unit.clock.date_of(change.now)
+        text = compose(
+            unit=unit,
+            phone=unit.desk_phone,
+            occasion="",
+            kind="summary",
+            says=_summary(change),
+            importance=Importance.ROUTINE,
+            expires_at=unit.clock.instant(today + timedelta(days=1)),
+        )
+        # No phone in the key: a new desk number at noon is no reason for a second summary.
+        texts = [replace(text, key=_key(unit, today))]
+        return bool(queue_texts(texts, cause=f"The summary for {today}.", now=change.now))
+
+
+@job("summary_due")
+def summary_due(*, unit_id: int, day: str, at: str) -> None:
+    unit = Unit.objects.get(pk=unit_id)
+    today = unit.clock.date_of(database_now())
+    if unit.desk_phone and (day, at) == (str(today), str(unit.summary_time)):
+        send_summary(by=TIMER, unit=unit)
+
+
+@chore("arm_summaries", every=timedelta(seconds=30))
+def arm_summaries() -> None:
+    """Keeps each desk's next summary armed, through changes of settings and outages alike."""
+    now = database_now()
+    days = {unit: unit.clock.date_of(now) for unit in Unit.objects.exclude(desk_phone="")}
+    sent = Message.objects.in_bulk([_key(*pair) for pair in days.items()], field_name="key")
+    arm(
+        *(
+            _timer(unit, today + timedelta(days=1) if _key(unit, today) in sent else today)
+            for unit, today in days.items()
+        )
+    )
+
+
+def _timer(unit: Unit, day: date) -> Timer:
+    at = unit.clock.instant(day, unit.summary_time)
+    return summary_due.timer(
+        at, f"summary:{unit.timezone}", unit_id=unit.pk, day=str(day), at=str(unit.summary_time)
+    )
+
+
+def _key(unit: Unit, day: date) -> str:
+    return f"{unit.scope}/summary/{day}"
+
+
+def _summary(change: Change) -> str:
+    unit, now = change.unit, change.now
+    shifts = list(unit.shifts.during(now, now + timedelta(hours=24)).select_related("role"))
+    untaken = unit.postings.filter(shift__in=shifts, giver__isnull=False).claimable(now).count()
+    vacant = sorted((one for one in shifts if not one.holder_id), key=lambda one: one.starts_at)
+    says = f"next 24 h: {len(shifts) - len(vacant)} of {len(shifts)} shifts staffed."
+    if untaken:
+        says += f" {untaken} posted and not yet taken."
+    if vacant:
+        listed = [f"{short(one.role.name)[:10]} {when(unit, one)}" for one in vacant[:MOST_LISTED]]
+        more = len(vacant) - len(listed)
+        says += f" Vacant: {'; '.join(listed)}{f' and {more} more' if more else ''}."
+    return says

@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from claims.staff.changes import TIMER, Change, changing
+from claims.swaps.models import Posting
+
+
+@contextmanager
+def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
+    """The posting as it is now, under its unit's lock."""
+    with changing(Posting.objects.get(pk=number).unit_id, by=TIMER) as change:
+        yield change, Posting.objects.with_details().get(pk=number)
+
+
+@contextmanager
+def still_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+    with woken_for(number) as (change, posting):
+        yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None

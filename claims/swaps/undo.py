@@ -1,0 +1,109 @@
+"""Giving back a claim: one that is still pending, or one made in the last few minutes."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from claims.roster.models import Shift
+from claims.roster.parts import Span
+from claims.rules.policy import Level
+from claims.staff.changes import Change, changing
+from claims.staff.models import Access, Event, Person
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.allowance import count_her_texts
+from claims.swaps.closing import close_posting
+from claims.swaps.judging import Judge
+from claims.swaps.lifecycle import Terms, reopen, repost
+from claims.swaps.models import Claim, Posting
+from claims.swaps.moves import end_pending_claim, release
+from claims.swaps.texts import announce, describe, swaps
+
+STILL_YOURS = "It is still yours, but you can post it."
+GAINS = ["claimed", "traded", "traded_back", "assigned", "shift_added", "retimed", "republished"]
+
+
+def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None) -> None:
+    with changing(posting.unit_id, by=by, needs=Access.NURSE) as change:
+        claim = Claim.objects.with_details().filter(posting=posting, taker=by).order_by("pk").last()
+        if claim is None:
+            raise Refusal("You have no claim on this shift to undo.")
+        if claim.status not in {Claim.Status.HELD, Claim.Status.PENDING}:
+            raise AlreadyDone("That claim no longer stands.")
+        if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
+            raise Refusal("You claimed this shift after sending that, so the claim stands.")
+        if claim.status == Claim.Status.PENDING:
+            _retract(change, claim)
+        else:
+            change.lock_people(by.pk, claim.posting.giver_id)
+            _require_reversible(change, claim)
+            _give_back(change, claim)
+        count_her_texts(change, by)
+
+
+def _retract(change: Change, claim: Claim) -> None:
+    news = end_pending_claim(change, claim, Claim.Status.UNDONE, "was taken back")
+    summary = f"{claim.taker.name} took back the claim on {describe(change.unit, claim)}."
+    event = change.record("retracted", summary, person=claim.taker, shift_id=claim.posting.shift_id)
+    announce(change, event, *news)
+
+
+def _give_back(change: Change, claim: Claim) -> None:
+    posting, shift, giver = claim.posting, claim.posting.shift, claim.posting.giver
+    news = release(change, shift)
+    Claim.objects.filter(pk=claim.pk).update(status=Claim.Status.UNDONE)
+    Shift.objects.filter(pk=shift.pk).update(holder=giver)
+    shift.holder = giver
+    if Span.of(claim) == Span.of(posting):
+        reopen(change, posting)
+    else:  # the posting's number named more hours than these
+        close_posting(posting, Posting.Status.WITHDRAWN)
+        repost(change, shift, shift, replace(Terms.of(posting), rest_of_id=posting.pk))
+
+    outcome = f"It is {giver.name}'s again" if giver else "It is vacant again"
+    event = change.record(
+        "undone",
+        f"{claim.taker.name} gave back {describe(change.unit, claim)}. {outcome}, and open.",
+        person=giver,
+        shift_id=shift.pk,
+        overtime=-claim.overtime,
+    )
+    announce(change, event, *news, *swaps.undone(change.unit, claim))
+
+
+def _require_reversible(change: Change, claim: Claim) -> None:
+    shift = claim.posting.shift
+    if claim.undo_until is None:
+        raise Refusal("A trade cannot be undone. Offer to trade back instead.")
+    if shift.cancelled_at:
+        raise Refusal("This shift has been cancelled, so there is nothing to undo.")
+    if claim.moved_on or shift.holder_id != claim.taker_id:
+        raise Refusal("This shift has moved on since you claimed it, so that cannot be undone.")
+    if change.now >= shift.starts_at:
+        raise Refusal("This shift has begun, so it is still yours. Talk to the charge nurse.")
+    if change.now >= claim.undo_until:
+        raise Refusal(f"The 10 minutes to undo have passed. {STILL_YOURS}")
+    if shift.postings.live().exists():
+        raise Refusal("You have posted this shift again. Withdraw that posting first.")
+    if claim.posting.giver:
+        _require_giver_free(change, claim, claim.posting.giver)
+
+
+def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
+    member = change.unit.memberships.current().filter(person=giver).first()
+    if member is None:
+        raise Refusal(f"{giver.name} has left the unit. {STILL_YOURS}")
+    shift = claim.posting.shift
+    verdict = Judge([member], [shift], claimed_at=None).taking(member, shift)
+    too_tiring = any(
+        one.rule in {"rest", "stretch", "week"} and one.level >= Level.REVIEW
+        for one in verdict.findings
+    )
+    # Her own roster may have broken a limit all along. Only what she took on since can bar it.
+    if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
+        raise Refusal(f"{giver.name} has since taken another shift around then. {STILL_YOURS}")
+
+
+def _has_taken_more(person: Person, *, since: Claim) -> bool:
+    moved = Event.objects.filter(shift_id=since.posting.shift_id, kind="claimed").latest("pk")
+    hers = person.shifts.standing().values("pk")
+    gained = Event.objects.filter(shift_id__in=hers, kind__in=GAINS, pk__gt=moved.pk)
+    return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()

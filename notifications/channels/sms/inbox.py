@@ -1,0 +1,68 @@
+"""Texts that come in, by webhook or by polling. Each is acted on once."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from notifications.channels.base import Incoming
+from notifications.channels.sms.optouts import (
+    HELP_WORDS,
+    START_WORDS,
+    STOP_WORDS,
+    set_stopped,
+    stopped_among,
+)
+from notifications.clock import database_now
+from notifications.duplicates import count_duplicate
+from notifications.models import Reply, Restore
+
+log = logging.getLogger(__name__)
+
+# After this long without an answer, the sender has made other plans.
+STALE_AFTER = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Received:
+    """What the function named by SMS_REPLY_HANDLER is given, inside the reply's transaction."""
+
+    sid: str
+    phone: str
+    body: str
+    sent_at: datetime
+    now: datetime
+    stale: bool  # too old to act on, or overtaken by a later text from the same phone
+
+
+@transaction.atomic
+def receive(incoming: Incoming) -> None:
+    _, is_new = Reply.objects.get_or_create(
+        sid=incoming.sid, defaults={"phone": incoming.phone, "sent_at": incoming.sent_at}
+    )
+    if not is_new:
+        count_duplicate("a repeated reply")
+        return
+    log.info("reply received", extra={"sid": incoming.sid})
+
+    word = incoming.body.strip().upper()
+    # YES from a phone that never stopped is an attempt to take a shift, and needs an answer.
+    means_yes = word == "YES" and not stopped_among([incoming.phone])
+    if word in STOP_WORDS | START_WORDS:
+        set_stopped(incoming.phone, word in STOP_WORDS, as_of=incoming.sent_at)
+    if Restore.came_after(incoming.sent_at):
+        return
+    if means_yes or word not in STOP_WORDS | START_WORDS | HELP_WORDS:
+        now = database_now()
+        received = Received(**vars(incoming), now=now, stale=_is_stale(incoming, now))
+        import_string(settings.SMS_REPLY_HANDLER)(received)
+
+
+def _is_stale(incoming: Incoming, now: datetime) -> bool:
+    # Twilio's times are whole seconds, so only a gap longer than that shows an order.
+    later = incoming.sent_at + timedelta(seconds=1)
+    overtaken = Reply.objects.filter(phone=incoming.phone, sent_at__gte=later).exists()
+    return overtaken or now - incoming.sent_at > STALE_AFTER

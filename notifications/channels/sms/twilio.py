@@ -1,0 +1,141 @@
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, time, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from django.conf import settings
+from django.utils import timezone
+from twilio.base.exceptions import TwilioException
+from twilio.http.http_client import TwilioHttpClient
+from twilio.rest import Client
+from urllib3.exceptions import ConnectTimeoutError, NewConnectionError, ProxyError, SSLError
+
+from notifications.channels.base import Incoming, Report, Sender, SenderUnavailable, Trouble
+from notifications.channels.sms.twilio_codes import read_refusal, read_status
+from notifications.models import Attempt
+
+CONNECT_SECONDS = 5
+SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
+MOST_REPLIES = 1000
+# Firewalls forget an idle connection without a word, and a text sent down it ends as unknown.
+LONGEST_IDLE = timedelta(seconds=10)
+
+# The SDK keeps the last response on its HTTP client, so threads must not share one.
+_per_thread = threading.local()
+
+
+class TwilioSender(Sender):
+    def __init__(self) -> None:
+        client = Client(
+            settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=_http_client()
+        )
+        if settings.TWILIO_API_BASE_URL:
+            client.api.base_url = settings.TWILIO_API_BASE_URL
+            client.edge = client.region = None  # either would rewrite that host
+        self.messages = client.messages
+
+    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        validity = min(max(int(useful_for.total_seconds()), SHORTEST_VALIDITY), LONGEST_VALIDITY)
+        optional = {
+            "from_": settings.TWILIO_FROM_NUMBER,
+            "messaging_service_sid": settings.TWILIO_MESSAGING_SERVICE_SID,
+            "status_callback": callback if _twilio_can_reach(callback) else "",
+        }
+        try:
+            created = self.messages.create(
+                to=phone,
+                body=body,
+                validity_period=validity,
+                **{name: value for name, value in optional.items() if value},
+            )
+        except TwilioException as refusal:
+            return read_refusal(http_status=refusal.status, code=refusal.code)
+        except (requests.RequestException, ValueError) as error:
+            if _never_connected(error):
+                return Report(
+                    Attempt.Status.FAILED, None, "Twilio could not be reached", Trouble.PASSING
+                )
+            return Report(Attempt.Status.UNKNOWN, detail="Twilio's answer never came")
+        if not created.sid:
+            return Report(Attempt.Status.UNKNOWN, detail="Twilio's answer was empty")
+        return _report(created)
+
+    def fetch(self, sid: str) -> Report | None:
+        with _asking():
+            try:
+                return _report(self.messages(sid).fetch())
+            except TwilioException as refusal:
+                if refusal.status == 404:
+                    return None
+                raise
+
+    def find(self, *, phone: str, body: str, since: datetime) -> list[Report]:
+        # No date filter: Twilio's is on the sending date, which a queued text lacks.
+        with _asking():
+            recent = self.messages.list(to=phone, limit=100)
+        matches = [one for one in recent if one.body == body and one.date_created >= since]
+        return [_report(one) for one in sorted(matches, key=lambda one: one.date_created)]
+
+    def replies(self, *, since: datetime) -> list[Incoming]:
+        # Twilio documents the filter by whole days, and the SDK sends any zone as if it were UTC.
+        day = datetime.combine(since.astimezone(UTC), time(), UTC)
+        ours = {"to": settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
+        with _asking():
+            recent = self.messages.list(date_sent_after=day, limit=MOST_REPLIES, **ours)
+        return [
+            Incoming(one.sid, one.from_, one.body or "", one.date_created)
+            for one in reversed(recent)
+            if one.direction == "inbound"
+            and one.date_created >= since
+            and (ours or one.messaging_service_sid == settings.TWILIO_MESSAGING_SERVICE_SID)
+        ]
+
+    def check_account(self) -> None:
+        with _asking():
+            self.messages.list(limit=1)
+
+
+def _http_client() -> Any:
+    now = timezone.now()
+    if not hasattr(_per_thread, "http"):
+        _per_thread.http = TwilioHttpClient()
+    elif now - _per_thread.used_at > LONGEST_IDLE:
+        _per_thread.http.session.close()
+    _per_thread.used_at = now
+    _per_thread.http.timeout = (CONNECT_SECONDS, settings.TWILIO_TIMEOUT_SECONDS)
+    return _per_thread.http
+
+
+def _report(message: Any) -> Report:
+    return read_status(sid=message.sid, status=message.status, code=message.error_code)
+
+
+def _never_connected(error: Exception) -> bool:
+    """A connection dropped after the request is a ConnectionError too, so look at the reason."""
+    reason = getattr(error.args[0], "reason", None) if error.args else None
+    if isinstance(reason, SSLError):
+        return isinstance(reason.args[0], ssl.SSLCertVerificationError)
+    return isinstance(reason, NewConnectionError | ConnectTimeoutError | ProxyError)
+
+
+def _twilio_can_reach(url: str) -> bool:
+    """The real Twilio refuses a whole text for a loopback callback."""
+    loopback = urlsplit(url).hostname in {"127.0.0.1", "localhost", "::1"}
+    return bool(settings.TWILIO_API_BASE_URL) or not loopback
+
+
+@contextmanager
+def _asking() -> Iterator[None]:
+    """Twilio's own error text can quote a phone number, so it is not passed on."""
+    try:
+        yield
+    except TwilioException as refusal:
+        # A failed list raises the bare base class, with the response as its second argument.
+        status = getattr(refusal, "status", None) or getattr(refusal.args[-1], "status_code", 500)
+        raise SenderUnavailable(read_refusal(http_status=status, code=None).detail) from None
+    except (requests.RequestException, ValueError):
+        raise SenderUnavailable("Twilio could not be reached") from None

@@ -1,0 +1,64 @@
+"""What Twilio's statuses and error codes mean for us, wherever they turn up."""
+
+from notifications.channels.base import Report, Trouble
+from notifications.models import Attempt
+
+_STATUSES = {
+    "sent": Attempt.Status.SENT,
+    "delivered": Attempt.Status.DELIVERED,
+    "read": Attempt.Status.DELIVERED,
+    "undelivered": Attempt.Status.FAILED,
+    "failed": Attempt.Status.FAILED,
+    "canceled": Attempt.Status.FAILED,
+}
+
+_ERRORS = {
+    code: (trouble, meaning)
+    for trouble, meaning, codes in [
+        (Trouble.PASSING, "Twilio asked us to slow down", [20429, 30022]),
+        (Trouble.PASSING, "Twilio's queue was too long", [21611, 30001, 30036]),
+        (Trouble.ACCOUNT, "Twilio rejects the account SID or auth token", [20003, 20404]),
+        (Trouble.ACCOUNT, "The Twilio account is suspended or unfunded", [10001, 20005, 30002]),
+        (Trouble.ACCOUNT, "The Twilio account may not send texts", [20403]),
+        (Trouble.ACCOUNT, "The sending number is not registered for texting", [30032, 30034]),
+        (Trouble.ACCOUNT, "Twilio cannot send from this sender", [21212, 21606, 21701, 21703]),
+        (Trouble.ACCOUNT, "Twilio rejects the site's public URL", [21609]),
+        (Trouble.ACCOUNT, "The Twilio account reached its daily limit", [30023, 63038]),
+        (Trouble.OPTED_OUT, "This phone replied STOP", [21610]),
+        (Trouble.PERMANENT, "The Twilio account may not text this number", [21408, 21608]),
+        (Trouble.PERMANENT, "The number is not a working mobile", [21211, 21612, 21614]),
+        (Trouble.PERMANENT, "The number is unknown or a landline", [30005, 30006]),
+        (Trouble.PERMANENT, "The phone was off or had no signal", [30003]),
+        (Trouble.PERMANENT, "The carrier blocked the text", [30004, 30007]),
+    ]
+    for code in codes
+}
+
+_BY_HTTP_STATUS = {
+    401: _ERRORS[20003],
+    403: _ERRORS[20403],
+    404: _ERRORS[20404],
+    429: _ERRORS[20429],
+    503: (Trouble.PASSING, "Twilio was unavailable"),
+}
+
+
+def read_status(*, sid: str, status: str, code: int | None) -> Report:
+    """The status decides, and the code is a hint: Twilio adds to both without notice."""
+    progress = _STATUSES.get(status, Attempt.Status.ACCEPTED)
+    if progress != Attempt.Status.FAILED:
+        return Report(progress, sid)
+    trouble, meaning = _ERRORS.get(code or 0, (Trouble.PERMANENT, "The text was not delivered"))
+    return Report(progress, sid, _with_code(meaning, code), trouble)
+
+
+def read_refusal(*, http_status: int, code: int | None) -> Report:
+    if http_status >= 500 and http_status != 503:
+        return Report(Attempt.Status.UNKNOWN, detail=f"Twilio failed with HTTP {http_status}")
+    fallback = _BY_HTTP_STATUS.get(http_status, (Trouble.PERMANENT, "Twilio refused the text"))
+    trouble, meaning = _ERRORS.get(code or 0, fallback)
+    return Report(Attempt.Status.FAILED, None, _with_code(meaning, code), trouble)
+
+
+def _with_code(meaning: str, code: int | None) -> str:
+    return f"{meaning} (error {code})" if code else meaning

@@ -1,0 +1,68 @@
+"""Her shifts as a calendar that her phone subscribes to. The secret address is the only key."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+from icalendar import Calendar
+from icalendar import Event as Appointment
+
+from claims.roster.models import Shift
+from claims.staff.models import Event, Person
+from claims.swaps.judging import Hours
+from claims.swaps.models import Claim, Posting
+from shiftswap.web.access import Viewer, public
+
+LOOKS_BACK = timedelta(days=92)
+REFRESH = timedelta(hours=1)
+
+
+@public
+@require_safe
+def feed(request: HttpRequest, token: str) -> HttpResponse:
+    viewer = Viewer.of(get_object_or_404(Person, feed_token=token, is_active=True))
+    calendar = calendar_of(viewer, timezone.now())
+    return HttpResponse(calendar.to_ical(), content_type="text/calendar; charset=utf-8")
+
+
+def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
+    me, units = viewer.person, list(viewer.memberships)
+    held = me.shifts.standing().filter(unit__in=units, starts_at__gt=now - LOOKS_BACK)
+    posted = set(Posting.objects.live().filter(shift__in=held).values_list("shift", flat=True))
+    entries: list[tuple[Shift, Hours, str, str]] = [
+        (shift, shift, "CONFIRMED", " (posted, still yours)" if shift.pk in posted else "")
+        for shift in held.select_related("unit", "role").order_by("starts_at")
+    ]
+    waiting = Claim.objects.pending().filter(Q(taker=me) | Q(posting__giver=me), lapses_at__gt=now)
+    for claim in waiting.with_details():
+        shift = claim.posting.shift if claim.taker == me else claim.in_return
+        if shift:
+            remark = " (waiting for approval, not yours yet)"
+            entries.append((shift, claim if claim.taker == me else shift, "TENTATIVE", remark))
+
+    # Whatever changes a shift adds to its history, so the count serves as its revision.
+    history = Event.objects.filter(shift_id__in=[shift.pk for shift, *_ in entries])
+    revisions = dict(history.values_list("shift_id").annotate(Count("pk")))
+    calendar = Calendar(prodid="-//ShiftSwap//EN", version="2.0")
+    calendar.add("x-wr-calname", "My shifts")
+    calendar.add("refresh-interval", REFRESH, parameters={"VALUE": "DURATION"})
+    for shift, hours, status, remark in entries:
+        appointment = Appointment()
+        for name, value in {
+            "uid": f"shift-{shift.pk}@shiftswap",
+            "sequence": revisions.get(shift.pk, 0),
+            "dtstamp": now,
+            "dtstart": hours.starts_at,
+            "dtend": hours.ends_at,
+            "summary": f"{shift.unit.name}: {shift.role.name}{remark}",
+            "status": status,
+            "url": settings.PUBLIC_URL + reverse("shift", args=[shift.pk]),
+        }.items():
+            appointment.add(name, value)
+        calendar.add_component(appointment)
+    return calendar

@@ -1,0 +1,103 @@
+"""The demo's people and their six weeks of roster. Every name and number is made up."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+
+from claims.rules.needs import Need
+from shiftswap.demo.phones import LANDLINE
+
+SCHEDULER = "Pat Okafor"
+DAY, NIGHT = ("07:00", "19:30"), ("19:00", "07:30")
+SHIFTS_A_WEEK = 3
+
+
+@dataclass(frozen=True)
+class Team:
+    role: str
+    access: str
+    hours: tuple[str, str]
+    each_day: int
+    members: str  # separated by commas
+
+    @property
+    def names(self) -> list[str]:
+        return self.members.split(", ")
+
+
+TEAMS = [
+    Team("RN", "charge", DAY, 1, "Grace Kim, Tom Brennan, Yolanda Reyes"),
+    Team("RN", "charge", NIGHT, 1, "Ruth Abebe, Victor Salazar, Joan Whitaker"),
+    Team(
+        "RN", "nurse", DAY, 7,
+        "Maria Lopez, Denise Carter, Priya Nair, Hannah Olsen, Marcus Bell, Aisha Rahman, "
+        "Kelly O'Neil, Sofia Marchetti, Ben Adler, Tasha Greene, Mei Chen, Laura Novak, "
+        "Jasmine Ford, Carlos Vega, Erin Doyle, Nadia Haddad, Paige Sutton, Imani Brooks, "
+        "Rosa Delgado",
+    ),
+    Team(
+        "RN", "nurse", NIGHT, 6,
+        "Linh Nguyễn, Sam Whitfield, Chloe Martin, Andre Dubois, Fatima Diallo, Jenna Kowalski, "
+        "Luis Herrera, Abby Tran, Monica Shaw, Dev Patel, Katie Lindqvist, Noah Fischer, "
+        "Bianca Rossi, Tiana Moore, Wendy Park, Omar Farouk",
+    ),
+    Team("LPN", "nurse", DAY, 1, "Darlene Hicks, Jorge Medina, Sheila Boyd"),
+    Team("LPN", "nurse", NIGHT, 1, "Connie Walsh, Malik Turner, Irene Popov"),
+    Team(
+        "CNA", "nurse", DAY, 3,
+        "Keisha Grant, Tyler Nash, Lucia Ortiz, Brandon Lee, Amara Eze, Molly Quinn, Hector Ruiz",
+    ),
+    Team("CNA", "nurse", NIGHT, 2, "Gloria Santos, Devon Price, Anya Volkov, Ray Cole, Zoe Hart"),
+]  # fmt: skip
+
+_DAYS, _NIGHTS = (time(7), time(19)), (time(19), time(7))
+NEEDS = [
+    Need(8, *_DAYS, role="RN"),
+    Need(1, *_DAYS, role="LPN"),
+    Need(3, *_DAYS, role="CNA"),
+    Need(1, *_DAYS, qualification="Charge"),
+    Need(7, *_NIGHTS, role="RN"),
+    Need(1, *_NIGHTS, role="LPN"),
+    Need(2, *_NIGHTS, role="CNA"),
+    Need(1, *_NIGHTS, qualification="Charge"),
+]
+
+HAS_A_LANDLINE = "Rosa Delgado"
+
+
+def staff_file() -> str:
+    people = [(SCHEDULER, "Manager", "scheduler")]
+    people += [(name, team.role, team.access) for team in TEAMS for name in team.names]
+    rows = [
+        f"{name},{LANDLINE if name == HAS_A_LANDLINE else f'202-555-{number:04}'},{role},{access}"
+        for number, (name, role, access) in enumerate(people, 100)
+    ]
+    return "\n".join(["name,phone,role,access", *rows])
+
+
+def roster_file(today: date) -> str:
+    """Whole weeks from two Sundays back. People work in runs, three twelves a week at most."""
+    chance = random.Random(34)
+    first_sunday = today - timedelta(days=today.isoweekday() % 7 + 14)
+    rows = ["name,date,start,end"]
+    for team in TEAMS:
+        yesterday: list[str] = []
+        for week in range(6):
+            worked: Counter[str] = Counter()
+            for weekday in range(7):
+                day = first_sunday + timedelta(weeks=week, days=weekday)
+                yesterday = _pick(team, worked, yesterday if weekday else [], chance)
+                worked.update(yesterday)
+                rows += [f"{name},{day},{','.join(team.hours)}" for name in yesterday]
+    return "\n".join(rows)
+
+
+def _pick(
+    team: Team, worked: Counter[str], yesterday: list[str], chance: random.Random
+) -> list[str]:
+    def reluctance(name: str) -> float:
+        return worked[name] - 1.2 * (name in yesterday) + chance.random()
+
+    free = [name for name in team.names if worked[name] < SHIFTS_A_WEEK]
+    return sorted(free, key=reluctance)[: team.each_day]

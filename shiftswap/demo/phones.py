@@ -1,0 +1,36 @@
+"""On-screen phones in place of Twilio and the carriers."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db.models.functions import Now
+
+from notifications.channels.base import Incoming, Report, Sender, Trouble
+from notifications.channels.sms.inbox import receive
+from notifications.channels.sms.optouts import HELP_WORDS, STOP_WORDS, stopped_among
+from notifications.clock import database_now
+from notifications.models import Attempt
+from shiftswap.demo.models import Bubble
+
+LANDLINE = "+12025550199"
+
+
+class OnScreenSender(Sender):
+    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        if phone == LANDLINE:
+            detail = "The number is unknown or a landline"
+            return Report(Attempt.Status.FAILED, None, detail, Trouble.PERMANENT)
+        Bubble.objects.create(phone=phone, body=body, at=Now())
+        return Report(Attempt.Status.DELIVERED, detail="Shown on an on-screen phone")
+
+
+def send_from(phone: str, body: str) -> None:
+    was_stopped = bool(stopped_among([phone]))
+    Bubble.objects.create(phone=phone, body=body, outgoing=True, at=Now())
+    receive(Incoming(f"demo-{uuid4()}", phone, body, database_now()))
+    # Twilio answers these itself.
+    if body.strip().upper() in STOP_WORDS | HELP_WORDS:
+        says = "Reply STOP to turn texts off, and START to turn them back on."
+        Bubble.objects.create(phone=phone, body=says, at=Now())
+    elif was_stopped and not stopped_among([phone]):
+        Bubble.objects.create(phone=phone, body="Texts are back on.", at=Now())

@@ -1,0 +1,49 @@
+"""Opens the demo floor, and plays its last three weeks on a clock that can be set."""
+
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+
+from claims.planning.publish import publish_roster
+from claims.planning.staff_import import import_staff
+from claims.roster.unit_rules import add_need, set_qualification, set_role_rules, set_rules
+from claims.sheets.workbook import read_text
+from claims.staff.changes import OPERATOR
+from claims.staff.models import Access, Person, Unit
+from claims.staff.units import add_unit, change_unit
+from notifications.clock import database_now
+from notifications.trace import tracing
+from shiftswap.demo import clock, floor
+from shiftswap.demo.story import Story
+
+
+@transaction.atomic
+def seed() -> None:
+    now = database_now()
+    clock.install()
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL search_path = {clock.SEARCH_PATH}")
+        clock.set_to(now - timedelta(days=21))
+        with tracing("the demo's seed"):
+            Story(_open_the_floor(now), now).play()
+        cursor.execute("DROP SCHEMA clock CASCADE")
+
+
+def _open_the_floor(now: datetime) -> Unit:
+    unit = add_unit(by=OPERATOR, name="4 West", timezone="America/New_York")
+    change_unit(by=OPERATOR, unit=unit, settings={"desk_phone": "+12025550198"})
+    set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})
+    import_staff(by=OPERATOR, unit=unit, sheets=read_text(floor.staff_file()))
+    scheduler = Person.objects.get(name=floor.SCHEDULER)
+    roster = read_text(floor.roster_file(unit.clock.date_of(now)))
+    publish_roster(by=scheduler, unit=unit, sheets=roster)
+    Person.objects.update(welcomed=True, last_login=database_now())
+
+    set_role_rules(by=scheduler, role=unit.roles.get(name="CNA"), requires=[], covered_by=["LPN"])
+    for member in unit.memberships.filter(access=Access.CHARGE):
+        set_qualification(by=scheduler, member=member, name="Charge", last_day=None)
+        renewal = now.date() + timedelta(days=40 * member.pk)
+        set_qualification(by=scheduler, member=member, name="ACLS", last_day=renewal)
+    for need in floor.NEEDS:
+        add_need(by=scheduler, unit=unit, need=need)
+    return Unit.objects.get(pk=unit.pk)

@@ -1,0 +1,161 @@
+"""What has been happening on the demo floor, through the real actions, timers and outbox."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+
+from claims.records.to_enter import still_to_enter
+from claims.roster.models import Shift
+from claims.roster.parts import parts_of
+from claims.staff.models import Access, Person, Unit
+from claims.staff.refusals import Refusal
+from claims.swaps.approvals import approve_claim
+from claims.swaps.assignments import mark_entered
+from claims.swaps.audience import Colleague, colleagues
+from claims.swaps.claims import claim_posting
+from claims.swaps.matchmaking import trades_for
+from claims.swaps.models import Posting, Trade
+from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
+from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.undo import undo_claim
+from notifications.clock import database_now
+from shiftswap.demo import clock, floor
+from shiftswap.demo.phones import LANDLINE, send_from
+
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+# Whom a visitor is invited to be. The story leaves their shifts for the visitor to play with.
+LEADS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
+
+
+class Story:
+    def __init__(self, unit: Unit, now: datetime) -> None:
+        self.unit, self.now = unit, now
+        self.people = {person.name: person for person in Person.objects.all()}
+        self.charge = self.people["Grace Kim"]
+
+    def play(self) -> None:
+        self.earlier_weeks()
+        self.the_last_two_days()
+        self.today()
+        self.at(timedelta())
+
+    def earlier_weeks(self) -> None:
+        givers = ["Ben Adler", "Abby Tran", "Keisha Grant", "Mei Chen", "Dev Patel", "Erin Doyle"]
+        for turn, name in enumerate(givers):
+            ago = (18 - 3 * turn) * DAY
+            self.at(-ago)
+            posting = self.post(name, DAY - ago)
+            self.at(-ago + (50 - 7 * turn) * MINUTE)
+            self.take(posting)
+        for difference in still_to_enter(self.unit)[:-1]:
+            mark_entered(by=self.charge, shift=difference.shift, seen=difference.shift.state)
+
+    def the_last_two_days(self) -> None:
+        self.at(-2 * DAY)
+        send_from(str(self.people["Noah Fischer"].phone), "STOP")
+        under_way = self.unit.shifts.during(self.now, self.now + MINUTE)
+        expires = under_way.filter(role__name="CNA", postings=None).order_by("pk").last()
+        if expires and expires.holder:
+            post_shift(by=expires.holder, shift=expires)
+        changed_her_mind = self.post("Hannah Olsen", 6 * DAY)
+        self.at(-47 * HOUR)
+        withdraw_posting(by=self.people["Hannah Olsen"], posting=changed_her_mind)
+        self.post("Tyler Nash", 3 * DAY, "Exam that morning.")
+
+        self.at(-26 * HOUR)
+        covered = self.post("Maria Lopez", 8 * DAY, "My sister's wedding.")
+        self.post("Sam Whitfield", 4 * DAY)
+        self.at(-26 * HOUR + 15 * MINUTE)
+        self.take(covered)
+
+        self.at(-20 * HOUR)
+        if trade := self.propose("Laura Novak"):
+            accept_trade(by=trade.asked, trade=trade)
+        recital = self.post("Tasha Greene", 5 * DAY, "Even the last few hours would help.")
+        _, last_hours = parts_of(recital.shift, recital)
+        claim_posting(by=next(self.able(recital)).person, posting=recital, part=last_hours[3])
+
+    def today(self) -> None:
+        self.at(-6 * HOUR)
+        self.take(self.post(floor.HAS_A_LANDLINE, 2 * DAY))
+        mistaken = self.post(
+            "Priya Nair", 2 * DAY, "School play. I will happily cover one of yours."
+        )
+        taker = self.take(mistaken)
+        self.at(-6 * HOUR + 4 * MINUTE)
+        undo_claim(by=taker, posting=mistaken)
+
+        self.at(-2 * HOUR)
+        self.vacancy("CNA", 3 * DAY, time(7), time(19, 30), "Sitter for the day.")
+        self.post("Maria Lopez", DAY, "Dentist, sorry!")
+        self.post("Carlos Vega", 11 * DAY, "Out of town.")
+        kelly = self.people["Kelly O'Neil"]
+        post_shift(
+            by=kelly, shift=self.shift_of(kelly, 6 * DAY), note="Any weekday.", wants_trade=True
+        )
+        # Whose shifts fit with hers depends on the day of the week.
+        for name in ["Sofia Marchetti", "Nadia Haddad", "Imani Brooks", "Jasmine Ford", "Mei Chen"]:
+            if self.propose(name, to="Denise Carter"):
+                break
+
+        self.at(-40 * MINUTE)
+        self.ask_for_a_long_day("Chloe Martin")
+        next_up = self.unit.shifts.filter(starts_at__gt=self.now, role__name="RN", postings=None)
+        sick = next_up.filter(holder__memberships__access=Access.NURSE).exclude(
+            holder__name__in=LEADS
+        )
+        record_sick_call(by=self.charge, shift=sick.earliest("starts_at"), reason="Fever.")
+
+    def at(self, offset: timedelta) -> None:
+        clock.run_until(self.now + offset)
+
+    def shift_of(self, person: Person, after: timedelta) -> Shift:
+        hers = person.shifts.filter(starts_at__gt=self.now + after, postings=None)
+        return hers.earliest("starts_at")
+
+    def post(self, name: str, after: timedelta, note: str = "") -> Posting:
+        person = self.people[name]
+        return post_shift(by=person, shift=self.shift_of(person, after), note=note)
+
+    def vacancy(self, role: str, ahead: timedelta, start: time, end: time, note: str) -> None:
+        day, its_role = self.unit.clock.date_of(self.now + ahead), self.unit.roles.get(name=role)
+        post_vacancy(
+            by=self.charge, unit=self.unit, role=its_role, day=day, start=start, end=end, note=note
+        )
+
+    def able(self, posting: Posting) -> Iterator[Colleague]:
+        for one in colleagues(posting, self.unit, database_now()):
+            if one.reachable_at and one.person.phone != LANDLINE and one.person.name not in LEADS:
+                yield one
+
+    def take(self, posting: Posting) -> Person:
+        """By reply, from whoever is best suited."""
+        clock.run_until(database_now())
+        taker = next(self.able(posting)).person
+        send_from(str(taker.phone), f"TAKE {posting.number}")
+        for claim in posting.claims.pending():
+            approve_claim(by=self.charge, claim=claim)
+        return taker
+
+    def propose(self, name: str, to: str = "") -> Trade | None:
+        me = self.unit.memberships.get(person=self.people[name])
+        mine = self.shift_of(me.person, 3 * DAY)
+        for match in trades_for(me, mine, self.now):
+            asked = match.theirs.holder
+            wanted = str(asked) == to if to else str(asked) not in LEADS
+            if asked and wanted and not match.theirs.postings.exists():
+                return propose_trade(by=me.person, mine=mine, theirs=match.theirs, asked=asked)
+        return None
+
+    def ask_for_a_long_day(self, name: str) -> None:
+        """A day nurse stays on for the first hours of a night, which needs approval."""
+        posting = self.post(name, 2 * DAY)
+        first_hours, _ = parts_of(posting.shift, posting)
+        day_shift = self.unit.shifts.during(posting.starts_at - HOUR, posting.starts_at)
+        candidates = day_shift.filter(role=posting.shift.role, postings=None)
+        for shift in candidates.exclude(holder__name__in=LEADS).order_by("-pk"):
+            with suppress(Refusal):
+                if shift.holder:
+                    claim_posting(by=shift.holder, posting=posting, part=first_hours[1])
+                    return

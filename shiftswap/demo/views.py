@@ -1,0 +1,65 @@
+from collections import defaultdict
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.names import tidy
+from shiftswap.demo.floor import SCHEDULER
+from shiftswap.demo.models import Bubble
+from shiftswap.demo.phones import send_from
+from shiftswap.web.access import public
+from shiftswap.web.signin.sessions import start_session
+
+CAST = {
+    "Denise Carter": "Day nurse. Claim a shift, or answer a trade.",
+    "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
+    "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
+    SCHEDULER: "Scheduler. Staff, rosters and settings.",
+}
+BUBBLES_SHOWN = 12
+
+
+@public
+def choose(request: HttpRequest) -> HttpResponse:
+    members = Membership.objects.current().select_related("person", "role").order_by("person__name")
+    by_name = {member.person.name: member for member in members}
+    cast = [(by_name[name], about) for name, about in CAST.items() if name in by_name]
+    return render(request, "demo/choose.html", {"cast": cast, "members": members})
+
+
+@public
+@require_POST
+def become(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = get_object_or_404(Person, pk=person_id, is_active=True)
+    start_session(request, person, shared_computer=False)
+    return redirect("open" if person.memberships.filter(access=Access.NURSE).exists() else "board")
+
+
+@public
+def phones(request: HttpRequest) -> HttpResponse:
+    threads: dict[str, list[Bubble]] = defaultdict(list)
+    if own := getattr(request.user, "phone", None):
+        threads[own] = []
+    bubbles = list(Bubble.objects.order_by("-pk"))
+    for bubble in bubbles:
+        threads[bubble.phone].append(bubble)
+    names = dict(Person.objects.values_list("phone", "name"))
+    page = {
+        "unit": Unit.objects.first(),
+        "freshness": len(bubbles),
+        "phones": [
+            (phone, names.get(phone, "The desk"), thread[:BUBBLES_SHOWN])
+            for phone, thread in threads.items()
+        ],
+    }
+    return render(request, "demo/phones.html", page)
+
+
+@public
+@require_POST
+def reply(request: HttpRequest) -> HttpResponse:
+    if body := tidy(request.POST.get("body", ""))[:320]:
+        send_from(tidy(request.POST.get("phone", "")), body)
+    return redirect("demo-phones")

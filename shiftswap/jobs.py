@@ -1,0 +1,19 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+
+from claims.staff.models import Submission
+from notifications.clock import database_now
+from notifications.queue.timers import chore
+
+
+@chore("prune_sessions", every=timedelta(hours=1))
+def prune_sessions() -> None:
+    SessionStore.clear_expired()
+    # A form dies with the session that it was drawn for: signing in changes the CSRF token.
+    longest_session = timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    Submission.objects.filter(at__lt=database_now() - longest_session).delete()
+
+
+JOBS = [prune_sessions]

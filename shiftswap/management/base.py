@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from claims.staff.refusals import Refusal
+
+
+class ActionCommand(BaseCommand):
+    """A command that reports a refusal in its own words, and exits non-zero."""
+
+    requires_system_checks = []  # they would load the whole site, which doubles the wait
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from None

@@ -1,0 +1,74 @@
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from claims.planning.merge import FILE, FLOOR
+from claims.planning.names import NEW
+from claims.planning.plan import SKIP_UNINVITED, Plan, interview_for
+from claims.planning.publish import publish_roster
+from claims.sheets.codes import LONGEST_CELL, read_meaning
+from claims.sheets.dates import DAY_FIRST, MONTH_FIRST
+from claims.sheets.interview import Kind
+from claims.sheets.workbook import read_path
+from claims.staff.changes import OPERATOR
+from claims.staff.names import name_key, tidy
+from claims.staff.units import unit_named
+from notifications.clock import database_now
+from shiftswap.management.base import ActionCommand
+
+
+def pair(typed: str) -> tuple[str, str]:
+    subject, _, answer = map(tidy, typed.rpartition("="))
+    if not subject or not answer or len(typed) > LONGEST_CELL:
+        raise ArgumentTypeError(f"“{typed[:80]}” must look like THIS=THAT")
+    return subject, answer
+
+
+class Command(ActionCommand):
+    help = "Publish a roster from a spreadsheet or CSV file. The floor's swaps are kept."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("file", type=Path)
+        add("--unit", required=True)
+        add("--dry-run", action="store_true", help="report, and change nothing")
+        add("--sheet", help="which sheet, if several hold a roster")
+        add("--start", metavar="YYYY-MM-DD", help="the first day, if the file does not give it")
+        add("--dates", choices=[DAY_FIRST, MONTH_FIRST], help="how to read 3/4/2027")
+        repeatable: dict[str, Any] = {"type": pair, "action": "append", "default": []}
+        add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
+        add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
+        add("--add-people", action="store_true", help="add every name that is new")
+        add("--conflicts", choices=[FLOOR, FILE], help="which stands where both changed a shift")
+        add("--yes", action="store_true", help="go ahead though it removes much of the roster")
+        add("--skip-uninvited", action="store_true", help="do not text those yet to be invited")
+
+    def handle(self, *, file: Path, unit: str, dry_run: bool, **flags: Any) -> None:
+        its_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)
+        if dry_run:
+            plan = Plan(its_unit, sheets, interview_for(its_unit, answers), database_now())
+        else:
+            plan = publish_roster(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
+        self.stdout.write("\n".join(plan.report()))
+        if dry_run:
+            plan.interview.require_settled()
+            self.stdout.write("Dry run: nothing was changed.")
+
+
+def _answers(flags: dict[str, Any]) -> dict[str, str]:
+    for _, meaning in flags["code"]:
+        read_meaning(meaning)  # even one that this file does not use, since it is remembered
+    answers = {
+        Kind.SHEET: flags["sheet"],
+        Kind.START: flags["start"],
+        Kind.DATES: flags["dates"],
+        Kind.NAME: flags["add_people"] and NEW,
+        Kind.CONFLICT: flags["conflicts"],
+        Kind.REMOVALS: flags["yes"] and "yes",
+        SKIP_UNINVITED: flags["skip_uninvited"] and "yes",
+        **{f"{Kind.CODE}:{code.casefold()}": meaning for code, meaning in flags["code"]},
+        **{f"{Kind.NAME}:{name_key(name)}": who for name, who in flags["name"]},
+    }
+    return {key: answer for key, answer in answers.items() if answer}

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from claims.roster.models import Shift
+from claims.staff.models import Event, Person
+from shiftswap.management.base import ActionCommand
+from shiftswap.runtime.backups import restore
+
+
+class Command(ActionCommand):
+    help = "Load a backup into an empty installation. No text from before it is sent."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("--replace", action="store_true", help="erase whatever is there")
+
+    def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
+        try:
+            restore(file.absolute(), replace=replace)
+        except OSError as error:
+            raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+        self.stdout.write(
+            f"Restored {Person.objects.count():,} people and {Shift.objects.count():,} shifts.\n"
+            f"The last change in the backup was at {Event.objects.latest('pk').at:%Y-%m-%d %H:%M} "
+            "UTC.\nSwaps, leavers, phone changes and calendar resets since then must be done again."
+        )

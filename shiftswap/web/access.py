@@ -1,0 +1,116 @@
+"""Who may open which page. A view that states no rule is closed to everyone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.contrib.auth import get_user
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.cache import add_never_cache_headers
+from django_htmx.middleware import HtmxDetails
+
+from claims.staff.changes import not_yours
+from claims.staff.models import Access, Membership, Person, Unit
+from notifications.trace import current_trace, tracing
+
+View = Callable[..., HttpResponseBase]
+AnyView = TypeVar("AnyView", bound=View)
+
+PUBLIC = "public"
+
+
+@dataclass(frozen=True)
+class Viewer:
+    person: Person
+    memberships: dict[int, Membership]  # by unit id
+
+    @classmethod
+    def of(cls, person: Person) -> "Viewer":
+        hers = person.loaded_memberships or (
+            person.memberships.current().select_related("unit", "role").order_by("unit_id")
+        )
+        return cls(person, {membership.unit_id: membership for membership in hers})
+
+    def units(self, access: Access = Access.NURSE) -> list[Unit]:
+        return [one.unit for one in self.memberships.values() if one.access >= access]
+
+    def has(self, access: Access, unit_id: int) -> bool:
+        return unit_id in self.memberships and self.memberships[unit_id].access >= access
+
+
+class SignedIn(HttpRequest):
+    viewer: Viewer
+    htmx: HtmxDetails
+
+
+def public(view: AnyView) -> AnyView:
+    vars(view)["access_rule"] = PUBLIC
+    return view
+
+
+def signed_in(view: View) -> View:
+    """For anyone on a unit's staff. The view must look only within `request.viewer`'s units."""
+
+    @wraps(view)
+    def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
+        request.user = person = get_user(request)
+        if not isinstance(person, Person):
+            return _ask_to_sign_in(request)
+        request.viewer = Viewer.of(person)
+        if not request.viewer.memberships:
+            raise PermissionDenied("You are not on any unit's staff.")
+        with tracing(f"person {person.pk} on the web", continuing=current_trace().id):
+            return view(request, **arguments)
+
+    vars(guarded)["access_rule"] = Access.NURSE
+    return guarded
+
+
+def for_unit(access: Access) -> Callable[[View], View]:
+    """Turns `unit_id` into `unit`. With none in the path, it is her first unit with that access."""
+
+    def decorate(view: View) -> View:
+        @signed_in
+        @wraps(view)
+        def guarded(request: SignedIn, unit_id: int | None = None, **rest: Any) -> HttpResponseBase:
+            viewer = request.viewer
+            if unit_id is None:
+                unit_id = (viewer.units(access) or viewer.units())[0].pk
+            if unit_id not in viewer.memberships:
+                raise Http404
+            unit = viewer.memberships[unit_id].unit
+            if not viewer.has(access, unit_id):
+                raise not_yours(unit, access)
+            return view(request, unit=unit, **rest)
+
+        vars(guarded)["access_rule"] = access
+        return guarded
+
+    return decorate
+
+
+def _ask_to_sign_in(request: SignedIn) -> HttpResponse:
+    if request.htmx:
+        return HttpResponse(status=401)  # the page says so itself
+    return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+
+
+class AccessMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with tracing("a visitor on the web") as trace:
+            response = self.get_response(request)
+        response["X-Request-ID"] = trace.id
+        if not response.has_header("Cache-Control"):
+            # On a shared computer, Back must not show the last nurse's pages.
+            add_never_cache_headers(response)
+        return response
+
+    def process_view(self, request: HttpRequest, view: View, *_: object) -> None:
+        if not hasattr(view, "access_rule"):
+            raise PermissionDenied

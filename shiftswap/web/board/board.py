@@ -1,0 +1,104 @@
+"""Board: who is coming, and where are the holes?"""
+
+from datetime import timedelta
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.records.attention import Attention
+from claims.records.call_list import Request
+from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.records.to_enter import changes_since_yesterday
+from claims.staff.failed_texts import can_resend, mark_followed_up, resend_text
+from claims.staff.models import Access, Unit
+from claims.staff.texting import recipients
+from notifications.channels import get_sender
+from notifications.channels.sms.optouts import stopped_among, stopped_phones
+from notifications.flow import blockage
+from notifications.models import Message
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.live import live
+from shiftswap.web.shift_fields import date_in, staff_of
+from shiftswap.web.submissions import submit
+
+CHANGES_SHOWN = 12
+
+
+@for_unit(Access.CHARGE)
+@live
+def board(request: SignedIn, unit: Unit) -> TemplateResponse:
+    now = timezone.now()
+    today = working_day(unit.clock, now)
+    first_day = date_in(request.GET.get("from", "")) or today
+    current = Coverage(unit, now, today)
+    attention = Attention([unit], now)
+    approvals, uncovered = attention.approvals(), list(attention.uncovered())
+    undelivered = list(attention.undelivered())
+    on_offer = unit.postings.claimable(now).values_list(
+        "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
+    )
+    names = recipients(unit, undelivered)
+    texts_off = staff_of(unit).filter(phone__in=stopped_phones())
+    stopped = stopped_among(text.phone for text in undelivered)
+    page = {
+        "unit": unit,
+        "blockage": blockage(now),
+        "texts_reach_phones": get_sender().reaches_phones,
+        "approvals": [Request.of(unit, claim) for claim in approvals],
+        "now": now,
+        "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
+        "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
+        "flags": [
+            (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
+            for text in undelivered
+        ],
+        "texts_off": texts_off,
+        "on_now": current.on_now,
+        "up_next": current.up_next,
+        "coverage": current if first_day == today else Coverage(unit, now, first_day),
+        "postings": on_offer.order_by("starts_at"),
+        "changes": changes_since_yesterday(unit, now)[:CHANGES_SHOWN],
+        "today": today,
+        "earlier": first_day - timedelta(days=DAYS_SHOWN),
+        "later": first_day + timedelta(days=DAYS_SHOWN),
+        "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
+    }
+    if request.viewer.units(Access.CHARGE) == [unit]:
+        page["board_count"] = len(approvals) + len(uncovered) + len(undelivered)
+    return TemplateResponse(request, "board/board.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
+    if not (shown := date_in(iso_date)):
+        raise Http404
+    page = {
+        "unit": unit,
+        "shown": shown,
+        "earlier": shown - timedelta(days=1),
+        "later": shown + timedelta(days=1),
+        "crews": Coverage(unit, timezone.now(), shown, days=1).crews.items(),
+    }
+    return render(request, "board/day.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
+    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    me = request.viewer.person
+    submit(request, lambda: resend_text(by=me, unit=unit, message=text), "It is on its way again.")
+    return redirect("board", unit.pk)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
+    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    me = request.viewer.person
+    submit(request, lambda: mark_followed_up(by=me, unit=unit, message=text), "Noted.")
+    return redirect("board", unit.pk)

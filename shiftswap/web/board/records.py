@@ -1,0 +1,92 @@
+"""The history, the list for the official schedule, the report and the sheet for the wall."""
+
+from collections import defaultdict
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.records.coverage import Coverage, Duty, working_day
+from claims.records.report import charts
+from claims.records.to_enter import search_history, still_to_enter, write_differences
+from claims.staff.models import Access, Unit
+from claims.swaps.assignments import mark_entered
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.shift_fields import date_in
+from shiftswap.web.submissions import submit
+
+PAGE_SIZE = 40
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def history(request: SignedIn, unit: Unit) -> HttpResponse:
+    query = request.GET.get("q", "")
+    page = Paginator(search_history(unit, query), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "board/history.html", {"unit": unit, "query": query, "page": page})
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def to_enter(request: SignedIn, unit: Unit) -> HttpResponse:
+    return render(
+        request, "board/to_enter.html", {"unit": unit, "differences": still_to_enter(unit)}
+    )
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def to_enter_csv(request: SignedIn, unit: Unit) -> HttpResponse:
+    disposition = {"Content-Disposition": 'attachment; filename="changes-to-enter.csv"'}
+    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=disposition)
+    write_differences(unit, response)
+    return response
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
+    shift, seen = get_object_or_404(unit.shifts, pk=shift_id), request.POST.get("seen", "")
+    submit(
+        request,
+        lambda: mark_entered(by=request.viewer.person, shift=shift, seen=seen),
+        "Ticked off.",
+    )
+    return redirect("to-enter", unit.pk)
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def report(request: SignedIn, unit: Unit) -> HttpResponse:
+    return render(
+        request, "board/report.html", {"unit": unit, "charts": charts(unit, timezone.now())}
+    )
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def wall(request: SignedIn, unit: Unit) -> HttpResponse:
+    now = timezone.now()
+    first = date_in(request.GET.get("from", "")) or working_day(unit.clock, now)
+    coverage = Coverage(unit, now, first)
+    rows: dict[tuple[int, bool, str, int], dict[object, list[Duty]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    roles = {}
+    for (day, _), crew in coverage.crews.items():
+        for shift in crew.shifts:
+            roles[shift.role_id] = shift.role
+            name = shift.holder or "VACANT"
+            rows[shift.role_id, not shift.holder, name, shift.holder_id or 0][day].append(shift)
+    page = {
+        "unit": unit,
+        "now": now,
+        "coverage": coverage,
+        "rows": [
+            (roles[role_id], name, [by_day[day] for day in coverage.dates])
+            for (role_id, _, name, _), by_day in sorted(rows.items())
+        ],
+    }
+    return render(request, "board/wall.html", page)

@@ -1,0 +1,50 @@
+"""Fields that several forms share, and how every form is drawn."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, QueryDict
+
+from claims.staff.phones import read_phone
+from claims.staff.refusals import Refusal
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to. An empty POST is still a POST."""
+    return request.POST if request.method == "POST" else None
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class PhoneField(forms.CharField):
+    """Cleans to E.164, or to an empty string. How to read a number depends on the country."""
+
+    widget = forms.TelInput
+
+    def __init__(self, read: Callable[[str], str], **options: Any) -> None:
+        super().__init__(max_length=40, **options)
+        self.read = read
+
+    @classmethod
+    def optional(cls, region: str, **options: Any) -> "PhoneField":
+        return cls(lambda typed: read_phone(typed, region), required=False, **options)
+
+    def clean(self, value: Any) -> str:
+        typed = super().clean(value)
+        try:
+            return self.read(typed) if typed else ""
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+
+
+class ClockField(forms.TimeField):
+    widget = forms.TimeInput({"type": "time"}, format="%H:%M")

@@ -1,0 +1,195 @@
+"""The staff list, and getting its people signed in."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from claims.staff import links
+from claims.staff.models import (
+    EMPLOYEE_ID_LENGTH,
+    PERSON_NAME_LENGTH,
+    ROLE_NAME_LENGTH,
+    Access,
+    Membership,
+    Person,
+    Unit,
+)
+from claims.staff.people import (
+    Details,
+    add_member,
+    change_phone,
+    edit_member,
+    outranks_everywhere,
+)
+from claims.staff.phones import read_phone, show_phone
+from notifications.channels import get_sender
+from notifications.channels.sms.optouts import stopped_among
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.fields import PhoneField, posted
+from shiftswap.web.submissions import submit
+
+NEXT_SHIFTS_SHOWN = 3
+
+
+class MemberForm(forms.Form):
+    name = forms.CharField(max_length=PERSON_NAME_LENGTH)
+    role = forms.CharField(max_length=ROLE_NAME_LENGTH, widget=forms.TextInput({"list": "roles"}))
+    access = forms.TypedChoiceField(
+        choices=Access.choices,
+        coerce=lambda value: Access(int(value)),
+        help_text="Charge adds the board. Scheduler adds staff, rosters and settings.",
+    )
+    employee_id = forms.CharField(
+        max_length=EMPLOYEE_ID_LENGTH,
+        required=False,
+        help_text="Needed only to tell apart two people with one name.",
+    )
+
+    def __init__(self, data: Any, unit: Unit, member: Membership | None = None) -> None:
+        super().__init__(data)
+        self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Mobile number")
+        self.order_fields(["name", "phone"])
+        if member:
+            phone = show_phone(member.person.phone, unit.phone_region)
+            self.initial = vars(Details.of(member)) | {"phone": phone}
+
+    def details(self) -> Details:
+        details = Details(**self.cleaned_data)
+        return replace(details, phone=details.phone or None)
+
+
+@for_unit(Access.CHARGE)
+def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
+    members = unit.memberships.select_related("person", "role").order_by("person__name")
+    page = {
+        "unit": unit,
+        "members": [member for member in members if not member.left_at],
+        "leavers": [member for member in members if member.left_at],
+        "stopped": stopped_among(member.person.phone for member in members),
+        "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
+    }
+    return render(request, "manage/staff.html", page)
+
+
+@for_unit(Access.SCHEDULER)
+def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = MemberForm(posted(request), unit)
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request,
+        lambda: add_member(by=me, unit=unit, details=form.details()),
+        f"{form.cleaned_data['name']} is on the staff list. No text was sent.",
+        form=form,
+    ):
+        return redirect("staff", unit.pk)
+    page = {"form": form, "unit": unit, "title": "Add a person", "button": "Add"}
+    return render(request, "manage/form.html", page)
+
+
+@for_unit(Access.CHARGE)
+def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member = _member(unit, member_id)
+    form = MemberForm(posted(request), unit, member)
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request,
+        lambda: edit_member(by=me, member=member, details=form.details()),
+        "Saved.",
+        form=form,
+    ):
+        if member.person == me:  # a new phone ends her other sessions, not this one
+            request.user = Person.objects.get(pk=me.pk)
+            update_session_auth_hash(request, request.user)
+        return redirect("staff", unit.pk)
+    now = timezone.now()
+    today = unit.clock.date_of(now)
+    hers = unit.leave.filter(person=member.person, day__gte=today)
+    coming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
+    page = {
+        "unit": unit,
+        "member": member,
+        "form": form,
+        "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
+        "can_link": outranks_everywhere(me, member.person),
+        "stopped": bool(stopped_among([member.person.phone])),
+        "today": today,
+        "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
+        "leave_days": hers.order_by("day").values_list("day", flat=True),
+    }
+    return render(request, "manage/member.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member, typed = _member(unit, member_id), request.POST.get("phone", "")
+    submit(
+        request,
+        lambda: change_phone(
+            by=request.viewer.person, member=member, phone=read_phone(typed, unit.phone_region)
+        ),
+        "Changed. The old phone is signed out.",
+    )
+    return redirect("member", unit.pk, member.pk)
+
+
+@for_unit(Access.SCHEDULER)
+def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
+    me = request.viewer.person
+    if request.method == "POST":
+        submit(request, lambda: links.invite(by=me, unit=unit), "Invitations are on their way.")
+        return redirect("invitations", unit.pk)
+    page = {
+        "unit": unit,
+        "uninvited": links.uninvited(unit),
+        "newcomers": unit.memberships.current().filter(person__last_login=None).count(),
+        "texts_reach_phones": get_sender().reaches_phones,
+    }
+    return render(request, "manage/invitations.html", page)
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def invite_member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member = _member(unit, member_id)
+    submit(
+        request,
+        lambda: links.invite(by=request.viewer.person, unit=unit, members=[member]),
+        f"An invitation is on its way to {member.person.name}.",
+    )
+    return redirect("member", unit.pk, member.pk)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def member_qr(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member = _member(unit, member_id)
+    cards: list[tuple[Membership, str]] = []
+    me = request.viewer.person
+    submit(request, lambda: cards.append((member, links.issue_link(by=me, member=member))))
+    if not cards:
+        return redirect("member", unit.pk, member.pk)
+    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
+    cards: list[tuple[Membership, str]] = []
+    me = request.viewer.person
+    submit(request, lambda: cards.extend(links.issue_links_for_newcomers(by=me, unit=unit)))
+    if not cards:
+        messages.info(request, "No new codes were made.")
+        return redirect("invitations", unit.pk)
+    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
+
+
+def _member(unit: Unit, member_id: int) -> Membership:
+    return get_object_or_404(unit.memberships.select_related("person", "role"), pk=member_id)

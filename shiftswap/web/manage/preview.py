@@ -1,0 +1,73 @@
+"""A plan drawn as the roster that it would leave."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from claims.planning.plan import Plan
+from claims.planning.roster_file import Entry
+from claims.roster.models import Shift
+
+# A year of a large unit. Past that, the list of changes still says everything.
+MOST_CELLS_DRAWN = 60_000
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    is_new: bool
+    cells: SafeString
+
+
+def days_drawn(plan: Plan) -> list[date]:
+    count = (plan.last_day - plan.first_day).days + 1
+    most = max(MOST_CELLS_DRAWN // len(plan.roster.listed), 14)
+    return [plan.first_day + timedelta(days=offset) for offset in range(min(count, most))]
+
+
+def rows(plan: Plan, days: list[date]) -> list[Row]:
+    """The cells are put together here: a template takes ten times as long over thousands."""
+    clock = plan.unit.clock
+    marks: dict[int | None, dict[date, list[tuple[str, str]]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+
+    def mark(person_id: int | None, shift: Entry | Shift, tag: str) -> None:
+        hours = f"{clock.time(shift.starts_at)}–{clock.time(shift.ends_at)}"
+        marks[person_id][clock.date_of(shift.starts_at)].append((tag, hours))
+
+    for edit in plan.edits:
+        if edit.before:
+            mark(edit.before.holder_id, edit.before, "del")
+    for person_id, shifts in plan.outcome.items():
+        for shift in sorted(shifts, key=lambda shift: shift.starts_at):
+            mark(person_id, shift, "ins" if isinstance(shift, Entry) else "span")
+    for person_id, day in plan.leave_removed:
+        marks[person_id][day].append(("del", "leave"))
+    for person_id, day in plan.leave:
+        marks[person_id][day].append(
+            ("ins" if (person_id, day) in plan.leave_added else "i", "leave")
+        )
+
+    def cells(by_day: dict[date, list[tuple[str, str]]]) -> SafeString:
+        drawn = (
+            format_html_join("", "<{0}>{1}</{0}>", by_day[day]) if day in by_day else ""
+            for day in days
+        )
+        return mark_safe("".join(f"<td>{cell}</td>" for cell in drawn))
+
+    shown = set(days)
+    found = [
+        Row(plan.people[pk].person.name if pk else "Vacant", bool(pk and pk < 0), cells(marks[pk]))
+        for pk in plan.roster.listed | marks.keys()
+        if pk in plan.roster.listed or shown & marks[pk].keys()
+    ]
+    return sorted(found, key=lambda row: (row.name == "Vacant", _natural(row.name)))
+
+
+def _natural(name: str) -> list[str]:
+    """So that Nurse 2 comes before Nurse 10."""
+    return [word.zfill(9) if word.isdigit() else word for word in name.casefold().split()]

@@ -1,0 +1,115 @@
+"""Creating a unit: the first one from the set-up link, later ones from Manage."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from claims.staff.models import (
+    PERSON_NAME_LENGTH,
+    ROLE_NAME_LENGTH,
+    UNIT_NAME_LENGTH,
+    Access,
+    Unit,
+)
+from claims.staff.people import Details
+from claims.staff.phones import read_phone
+from claims.staff.refusals import Refusal
+from claims.staff.setup import opens_setup, set_up
+from claims.staff.units import add_unit, time_zones
+from shiftswap.web.access import SignedIn, for_unit, public
+from shiftswap.web.fields import posted
+from shiftswap.web.signin.sessions import start_session
+from shiftswap.web.submissions import submit
+
+
+def zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone.replace("_", " ")) for zone in time_zones()]
+
+
+class NewUnitForm(forms.Form):
+    name = forms.CharField(
+        label="Unit name",
+        max_length=UNIT_NAME_LENGTH,
+        help_text="Every text starts with it, so keep it short: 4 West.",
+    )
+    timezone = forms.ChoiceField(
+        label="Time zone", choices=zone_choices, initial="America/New_York"
+    )
+    phone_region = forms.CharField(
+        label="Country of phone numbers",
+        initial="US",
+        max_length=2,
+        help_text="Two letters, such as US, CA or GB.",
+    )
+
+    def clean_phone_region(self) -> str:
+        return str(self.cleaned_data["phone_region"]).upper()
+
+
+class FirstSettingsForm(NewUnitForm):
+    review_overtime = forms.BooleanField(
+        label="A swap that adds overtime needs the charge nurse's approval",
+        required=False,
+        help_text="Otherwise it goes through with a notice. You can change this under Rules.",
+    )
+
+
+class SetupForm(FirstSettingsForm):
+    your_name = forms.CharField(max_length=PERSON_NAME_LENGTH)
+    your_phone = forms.CharField(
+        label="Your mobile number",
+        max_length=40,
+        widget=forms.TelInput,
+        help_text="You sign in with a code that is texted to it.",
+    )
+    your_role = forms.CharField(max_length=ROLE_NAME_LENGTH, initial="RN")
+
+    def clean_your_phone(self) -> str:
+        try:
+            return read_phone(
+                self.cleaned_data["your_phone"], self.cleaned_data.get("phone_region", "US")
+            )
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+@public
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not opens_setup(token):
+        return render(request, "signin/link_spent.html", status=410)
+    form = SetupForm(posted(request))
+    if form.is_valid() and submit(request, lambda: _set_up(request, form.cleaned_data), form=form):
+        return redirect("manage")
+    return render(request, "manage/setup.html", {"form": form})
+
+
+def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
+    scheduler = Details(
+        name=typed["your_name"],
+        phone=typed["your_phone"],
+        role=typed["your_role"],
+        access=Access.SCHEDULER,
+    )
+    unit = set_up(
+        unit_name=typed["name"],
+        timezone=typed["timezone"],
+        phone_region=typed["phone_region"],
+        review_overtime=typed["review_overtime"],
+        scheduler=scheduler,
+    )
+    start_session(request, unit.memberships.get().person, shared_computer=False)
+
+
+@for_unit(Access.SCHEDULER)
+def new_unit(request: SignedIn, unit: Unit) -> HttpResponse:
+    initial = {"timezone": unit.timezone, "phone_region": unit.phone_region}
+    form = FirstSettingsForm(posted(request), initial=initial)
+    me = request.viewer.person
+    if form.is_valid() and submit(
+        request, lambda: add_unit(by=me, **form.cleaned_data), "The unit is ready.", form=form
+    ):
+        return redirect("manage", me.memberships.latest("unit_id").unit_id)
+    page = {"form": form, "unit": unit, "title": "Add another unit", "button": "Create unit"}
+    return render(request, "manage/form.html", page)

@@ -1,0 +1,119 @@
+"""Finding a trade, proposing it, and answering one."""
+
+from django import forms
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.rules.policy import Level
+from claims.staff.models import Person
+from claims.swaps.judging import Judge, member_of
+from claims.swaps.matchmaking import shifts_to_offer, trades_for
+from claims.swaps.models import Trade
+from claims.swaps.trades import accept_trade, decline_trade, propose_trade
+from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.nurse.open_shifts import outcome_of
+from shiftswap.web.nurse.shift import visible_shift
+from shiftswap.web.submissions import submit
+
+MOST_SHOWN = 25
+
+
+class ProposalForm(forms.Form):
+    mine = forms.IntegerField()
+    theirs = forms.IntegerField()
+    asked = forms.ModelChoiceField(Person.objects.all())
+    mine_seen = forms.CharField(required=False)
+    theirs_seen = forms.CharField(required=False)
+
+
+@signed_in
+@require_safe
+def find(request: SignedIn, shift_id: int) -> HttpResponse:
+    """For her own shift, colleagues' shifts; for a colleague's, her own."""
+    shift, now = visible_shift(request, shift_id), timezone.now()
+    if not shift.holder or shift.cancelled_at or shift.starts_at <= now:
+        return redirect("shift", shift.pk)
+    me = request.viewer.memberships[shift.unit_id]
+    is_hers = shift.holder == me.person
+    matches = (trades_for if is_hers else shifts_to_offer)(me, shift, now)
+    if colleague := request.GET.get("with", ""):
+        chosen = [one for one in matches if str(one.theirs.holder_id) == colleague]
+    else:
+        chosen = matches[:MOST_SHOWN]
+    page = {
+        "shift": shift,
+        "unit": shift.unit,
+        "is_hers": is_hers,
+        "is_posted": shift.postings.live().exists(),
+        "matches": chosen,
+        "total": len(matches),
+        "colleagues": sorted({one.theirs.holder for one in matches if one.theirs.holder}, key=str),
+        "colleague": colleague,
+    }
+    return render(request, "nurse/find_trade.html", page)
+
+
+@signed_in
+@require_POST
+def propose(request: SignedIn) -> HttpResponse:
+    form = ProposalForm(request.POST)
+    if not form.is_valid():
+        raise Http404
+    mine, theirs = (visible_shift(request, form.cleaned_data[name]) for name in ("mine", "theirs"))
+    me, asked = request.viewer.person, form.cleaned_data["asked"]
+    seen = form.cleaned_data["mine_seen"], form.cleaned_data["theirs_seen"]
+    submit(
+        request,
+        lambda: propose_trade(by=me, mine=mine, theirs=theirs, asked=asked, seen=seen),
+        lambda trade: f"Offered to {trade.asked.name}. Nothing moves until it is accepted.",
+    )
+    return redirect("shift", mine.pk)
+
+
+@signed_in
+@require_safe
+def trade(request: SignedIn, trade_id: int) -> HttpResponse:
+    trade, now = _her_trade(request, trade_id), timezone.now()
+    me = request.viewer.memberships[trade.mine.unit_id]
+    is_asked = trade.asked == me.person
+    gives, gets = (trade.theirs, trade.mine) if is_asked else (trade.mine, trade.theirs)
+    other = trade.proposer if is_asked else trade.asked
+    page = {"trade": trade, "unit": me.unit, "gives": gives, "gets": gets, "other": other}
+    if trade.status != Trade.Status.PROPOSED or min(gives.starts_at, gets.starts_at) <= now:
+        return render(request, "nurse/trade.html", page)
+    her = member_of(me.unit, other.pk)
+    judge = Judge([me, her], [gives, gets], claimed_at=now)
+    # Her colleague's reasons can be private, so she is told only how much they weigh.
+    whole = judge.trading(me, gives, her, gets).level
+    verdicts = {
+        "verdict": judge.taking(me, gets, gives_up=gives),
+        "needs_review": whole == Level.REVIEW,
+        "can_accept": is_asked and whole < Level.NOT_ALLOWED,
+        "is_asked": is_asked,
+    }
+    return render(request, "nurse/trade.html", page | verdicts)
+
+
+@signed_in
+@require_POST
+def accept(request: SignedIn, trade_id: int) -> HttpResponse:
+    trade = _her_trade(request, trade_id)
+    submit(request, lambda: accept_trade(by=request.viewer.person, trade=trade), outcome_of)
+    return redirect("shift", trade.mine_id)
+
+
+@signed_in
+@require_POST
+def decline(request: SignedIn, trade_id: int) -> HttpResponse:
+    trade, done = _her_trade(request, trade_id), "That trade is off. Nothing has moved."
+    submit(request, lambda: decline_trade(by=request.viewer.person, trade=trade), done)
+    return redirect("open")
+
+
+def _her_trade(request: SignedIn, trade_id: int) -> Trade:
+    me, units = request.viewer.person, list(request.viewer.memberships)
+    hers = Trade.objects.with_details().filter(Q(proposer=me) | Q(asked=me), mine__unit__in=units)
+    return get_object_or_404(hers, pk=trade_id)

@@ -1,0 +1,110 @@
+"""Sign-in by a texted code. allauth runs the flow; this tells it about our people and outbox."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import uuid4
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.forms import RequestLoginCodeForm
+from allauth.core import context
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from claims.staff.models import Person, Unit
+from claims.staff.phones import read_phone
+from claims.staff.refusals import Refusal
+from claims.staff.texting import compose
+from notifications.clock import database_now
+from notifications.models import Importance
+from notifications.outbox import queue_texts
+from shiftswap.web.fields import PhoneField
+from shiftswap.web.signin.sessions import start_session
+
+_SHARED = "shared_computer"
+_HER_PHONE = "code_sent_to"
+
+
+def find_phone(typed: str) -> str:
+    """Before we know her unit, a number may be in the style of any unit's country."""
+    readings, refusal = [], None
+    for region in set(Unit.objects.values_list("phone_region", flat=True)) or {"US"}:
+        try:
+            readings.append(read_phone(typed, region))
+        except Refusal as error:
+            refusal = error
+    if refusal and not readings:
+        raise refusal
+    known = Person.objects.filter(phone__in=readings).values_list("phone", flat=True).first()
+    return known or min(readings)
+
+
+class RequestCodeForm(RequestLoginCodeForm):  # type: ignore[misc]
+    shared = forms.BooleanField(label="This is a shared computer", required=False)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.order_fields(["phone"])
+
+    def clean(self) -> dict[str, Any]:
+        context.request.session[_SHARED] = self.cleaned_data.get("shared", False)
+        context.request.session[_HER_PHONE] = self.cleaned_data.get("phone")
+        return dict(super().clean())
+
+
+class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "incorrect_code": "That is not the code. Check the latest text and try again.",
+        "too_many_login_attempts": (
+            "Too many tries. Wait a few minutes, or ask your charge nurse for a sign-in QR code."
+        ),
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def phone_form_field(self, **options: Any) -> PhoneField:
+        return PhoneField(find_phone, label="Your mobile number", **options)
+
+    def get_user_by_phone(self, phone: str) -> Person | None:
+        return Person.objects.filter(phone=phone, is_active=True).first()
+
+    def get_phone(self, user: Person) -> tuple[str, bool] | None:
+        return (user.phone, True) if user.phone else None
+
+    def set_phone_verified(self, user: Person, phone: str) -> None:
+        """Numbers come from the scheduler, so there is no unverified state to leave."""
+
+    def get_login_stages(self) -> list[str]:
+        return ["allauth.account.stages.LoginByCodeStage"]
+
+    def send_verification_code_sms(self, user: Person, phone: str, code: str, **_: Any) -> None:
+        now = database_now()
+        life = timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
+        text = compose(
+            unit=user.memberships.current().earliest("unit_id").unit,
+            phone=phone,
+            occasion=f"signin:{uuid4()}",
+            kind="sign-in code",
+            says=f"your ShiftSwap sign-in code is {code}. Do not share it.",
+            importance=Importance.PROMPT,
+            expires_at=now + life,
+            topic="sign-in code",
+            secret=True,
+        )
+        queue_texts([text], cause=f"Someone asked to sign in as {user.name}.", now=now)
+
+    def pre_login(self, request: HttpRequest, user: Person, **_: Any) -> HttpResponse | None:
+        # A code sent to a phone that has since been replaced, or to a leaver, opens nothing.
+        if not user.is_active or user.phone != request.session.get(_HER_PHONE):
+            return redirect(settings.LOGIN_URL)
+        return None
+
+    def login(self, request: HttpRequest, user: Person) -> None:
+        start_session(request, user, shared_computer=request.session.pop(_SHARED, False))
+
+    def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
+        if level >= messages.ERROR:  # "Successfully signed in" would only be in the way
+            super().add_message(request, level, *args, **kwargs)

@@ -1,0 +1,51 @@
+"""The counts on the tab bar. A page that already has one supplies it, and saves the queries."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+from django.core.cache import caches
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
+
+from claims.records.attention import Attention
+from claims.records.cards import Card, State, cards_for, trades_of
+from claims.staff.models import Access
+from claims.swaps.models import Trade
+from shiftswap.web.access import Viewer
+from shiftswap.web.live import freshness_for
+from shiftswap.web.signin.sessions import is_shared_computer
+
+
+def tabs(request: HttpRequest) -> dict[str, Any]:
+    viewer: Viewer | None = getattr(request, "viewer", None)
+    if viewer is None:
+        return {"demo": settings.DEMO}
+    now = timezone.now()
+    boards = viewer.units(Access.CHARGE)
+    return {
+        "demo": settings.DEMO,
+        "viewer": viewer,
+        "on_her_own_phone": not is_shared_computer(request),
+        "boards": boards,
+        "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
+        "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
+        "board_count": _kept("board", viewer, Attention(boards, now).count),
+    }
+
+
+def _kept(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
+    """A count can cost more than the page that shows it, so it is kept as she moves about."""
+    key = f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}"
+    return SimpleLazyObject(lambda: caches["local"].get_or_set(key, count))
+
+
+def _open_count(viewer: Viewer, now: datetime) -> int:
+    return count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
+
+
+def count_open(viewer: Viewer, cards: Iterable[Card], trades: Iterable[Trade]) -> int:
+    takeable = sum(card.state in {State.TAKEABLE, State.FOR_TRADE} for card in cards)
+    return takeable + sum(trade.asked == viewer.person for trade in trades)

@@ -1,0 +1,94 @@
+"""Template tags and filters that every page may use."""
+
+import secrets
+from datetime import datetime
+from functools import cache
+from typing import Protocol
+
+import segno
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from claims.staff import clockface
+from claims.staff.models import Unit
+from claims.staff.phones import show_phone
+from shiftswap.web.submissions import KEY_FIELD
+
+register = template.Library()
+
+KEYS_GO_HERE = SafeString("<!-- form keys -->")
+
+
+class Period(Protocol):
+    starts_at: datetime
+    ends_at: datetime
+
+
+@register.simple_tag(takes_context=True)
+def form_keys(context: template.Context) -> SafeString:
+    """The CSRF token, and the one-use key that makes a replay harmless."""
+    if "csrf_token" not in context:  # drawn ahead, for whoever comes to see it
+        return KEYS_GO_HERE
+    return format_html(
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<input type="hidden" name="{}" value="{}">',
+        context["csrf_token"],
+        KEY_FIELD,
+        secrets.token_urlsafe(9),
+    )
+
+
+@register.simple_tag
+@cache
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.filter
+def qr_code(link: str) -> SafeString:
+    code = segno.make(link, error="m")
+    return mark_safe(code.svg_inline(omitsize=True, light="#fff", svgclass="qr", title="QR code"))
+
+
+@register.filter
+def span(period: Period, unit: Unit) -> str:
+    return unit.clock.span(period.starts_at, period.ends_at)
+
+
+@register.filter
+def dated_span(period: Period, unit: Unit) -> str:
+    return unit.clock.dated_span(period.starts_at, period.ends_at)
+
+
+@register.filter
+def duration(period: Period) -> str:
+    return clockface.hours(period.ends_at - period.starts_at)
+
+
+register.filter(clockface.hours)
+
+
+@register.filter
+def overnight(period: Period, unit: Unit) -> bool:
+    return unit.clock.date_of(period.starts_at) != unit.clock.date_of(period.ends_at)
+
+
+@register.filter
+def clock_time(moment: datetime, unit: Unit) -> str:
+    return unit.clock.time(moment)
+
+
+@register.filter
+def day(moment: datetime, unit: Unit) -> str:
+    return unit.clock.day(moment)
+
+
+@register.filter
+def moment(moment: datetime, unit: Unit) -> str:
+    return unit.clock.moment(moment)
+
+
+@register.filter
+def phone(number: str | None, unit: Unit) -> str:
+    return show_phone(number, unit.phone_region)

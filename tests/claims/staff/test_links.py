@@ -1,0 +1,96 @@
+import re
+
+import pytest
+
+from claims.staff.changes import OPERATOR
+from claims.staff.links import issue_link
+from claims.staff.models import Access, Event
+from claims.staff.refusals import NotYours
+from tests.support.together import together
+
+
+def link_for(floor, person, by=OPERATOR):
+    return issue_link(by=by, member=floor.member(person))
+
+
+def test_looking_at_a_link_does_not_spend_it_and_signing_in_does(floor):
+    link, browser = link_for(floor, floor.maria), floor.browser()
+    floor.browser().head(link)
+    assert "Hello, Maria Lopez" in floor.browser().read(link)
+
+    assert "Open shifts" in browser.tap(link)
+
+    assert floor.browser().post(link).status_code == 410
+
+
+def test_of_several_who_use_a_link_at_once_one_gets_in(committed_floor):
+    link = link_for(committed_floor, committed_floor.maria)
+
+    answers = together(*[lambda: committed_floor.browser().post(link).status_code] * 6)
+
+    assert sorted(answers) == [302, 410, 410, 410, 410, 410]
+
+
+def test_a_link_lasts_seven_days(floor):
+    link = link_for(floor, floor.maria)
+
+    floor.wait(days=6, hours=23)
+    assert floor.browser().get(link).status_code == 200
+    floor.wait(hours=2)
+    assert floor.browser().get(link).status_code == 410
+
+
+@pytest.mark.parametrize(("onward", "lands"), [("/mine/", "/mine/"), ("//example.org/", "/")])
+def test_a_link_leads_on_only_within_the_site(floor, onward, lands):
+    assert floor.browser().post(f"{link_for(floor, floor.maria)}?next={onward}").url == lands
+
+
+def test_a_charge_nurse_shows_a_qr_code_and_the_history_says_so(floor):
+    path = f"/units/{floor.unit.pk}/staff/{floor.member(floor.maria).pk}/qr/"
+
+    assert 'class="qr"' in floor.browser(floor.grace).post(path).text
+    assert Event.objects.last().summary == "Grace Kim made a sign-in link for Maria Lopez."
+
+
+def test_a_link_never_gives_its_maker_more_access_than_she_has(floor):
+    other_charge = floor.hire("Ruth Abebe", access=Access.CHARGE)
+    floor.also_works_on(floor.other_unit, floor.linh)
+
+    for person in [floor.pat, other_charge, floor.linh]:
+        with pytest.raises(NotYours):
+            link_for(floor, person, by=floor.grace)
+
+
+def test_the_printed_sheet_has_a_code_for_each_newcomer_and_texts_nobody(floor):
+    browser = floor.browser(floor.pat)
+    floor.browser(floor.maria)
+
+    sheet = browser.post(f"/units/{floor.unit.pk}/staff/qr/").text
+
+    assert sheet.count('class="qr"') == 4
+    assert "Maria Lopez" not in sheet
+    assert floor.texts(floor.denise) == []
+
+
+def test_an_invitation_signs_her_in(floor):
+    floor.browser(floor.pat).post(f"/units/{floor.unit.pk}/staff/invitations/")
+
+    [link] = re.findall(r"http\S+", floor.text(floor.maria))
+
+    assert "Open shifts" in floor.browser().tap(link)
+
+
+@pytest.mark.parametrize("to_one", [False, True])
+def test_an_invitation_form_sent_again_hours_later_sends_nothing(floor, to_one):
+    browser, staff = floor.browser(floor.pat), f"/units/{floor.unit.pk}/staff/"
+    page = f"{staff}{floor.member(floor.maria).pk}/" if to_one else f"{staff}invitations/"
+    action = f"{page}invite/" if to_one else ""
+    fields = browser.form(page, action)
+    browser.post(action or page, fields)
+    assert len(floor.texts(floor.maria)) == 1
+    hired_since = floor.hire("Nora New")
+    floor.wait(hours=5)
+
+    assert "already been sent" in browser.tap(action or page, fields)
+
+    assert floor.texts(floor.maria) == floor.texts(hired_since) == []

@@ -1,0 +1,215 @@
+from datetime import time
+
+from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.timers.offers import send_offers
+from notifications.models import Duplicate
+from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+
+LAST_SUNDAY = SUN.replace(month=2, day=28)
+
+
+def offered(floor, nurses):
+    return [nurse for nurse in nurses if floor.texts(nurse)]
+
+
+def hire(floor, count):
+    return [floor.hire(f"Nurse {number}", offers=True) for number in range(count)]
+
+
+def test_only_those_who_could_take_it_are_offered_it(floor):
+    for person in [floor.maria, floor.denise, floor.linh, floor.keisha, floor.outsider]:
+        floor.choose(person, wants_offers=True)
+    floor.shift(floor.linh, WED, "11:00-23:00")
+
+    posting = floor.post(floor.maria)
+
+    assert floor.text(floor.denise) == (
+        f"4 West: open RN shift Wed Mar 3 7a-7p. Reply TAKE {posting.number} "
+        f"or see http://testserver/p/{posting.number}/"
+    )
+    assert len(floor.twilio.sent) == 1
+
+
+def test_offers_go_in_waves_that_stop_when_it_is_taken(floor):
+    nurses = hire(floor, 13)
+    posting = floor.post(floor.maria)
+    assert offered(floor, nurses) == nurses[:5]
+
+    floor.wait(minutes=10)
+    assert offered(floor, nurses) == nurses[5:10]
+
+    floor.claim(floor.denise, posting)
+    floor.wait(hours=5)
+    assert offered(floor, nurses) == []
+
+
+def test_those_it_would_put_into_overtime_or_who_were_just_asked_come_last(floor):
+    busy, asked, *rest = hire(floor, 7)
+    for day in (TUE, THU, FRI):
+        floor.shift(busy, day)
+    for nurse in [busy, *rest]:
+        floor.shift(nurse, SUN)
+    floor.post(floor.linh, SUN)
+    assert offered(floor, [busy, asked, *rest]) == [asked]
+
+    floor.post(floor.maria, SAT)
+
+    assert offered(floor, [busy, asked, *rest]) == rest
+
+
+def test_a_shift_that_starts_within_four_hours_goes_to_everyone_at_once(floor):
+    nurses = hire(floor, 12)
+
+    floor.vacancy(MON, "12:00-20:00")
+
+    assert offered(floor, nurses) == nurses
+
+
+def test_the_daily_cap_holds_offers_back_but_not_urgent_ones(floor):
+    floor.choose(floor.denise, wants_offers=True, daily_offer_cap=2)
+    for day in (WED, THU, FRI):
+        floor.post(floor.maria, day)
+    assert len(floor.texts(floor.denise)) == 2
+
+    floor.vacancy(MON, "12:00-20:00")
+    assert "urgent" in floor.text(floor.denise)
+
+    floor.wait(hours=23, minutes=59)
+    assert floor.texts(floor.denise) == []
+    floor.wait(minutes=15)
+    assert "Fri Mar 5" in floor.text(floor.denise)
+
+
+def test_muting_offers_still_lets_her_confirmation_through(floor):
+    posting = floor.post(floor.maria)
+    assert floor.texts(floor.denise) == []
+
+    floor.claim(floor.denise, posting)
+
+    assert "Confirmed" in floor.text(floor.denise)
+
+
+def test_after_a_night_her_offer_waits_until_she_has_slept(floor):
+    floor.choose(floor.linh, wants_offers=True)
+    floor.shift(floor.linh, LAST_SUNDAY, NIGHT)
+    floor.wait_until(floor.at(MON, "10:00"))
+
+    floor.post(floor.maria)
+
+    floor.wait_until(floor.at(MON, "14:59"))
+    assert floor.texts(floor.linh) == []
+    floor.wait(minutes=1)
+    assert "Reply TAKE" in floor.text(floor.linh)
+
+
+def test_an_offer_that_waited_is_dropped_if_the_shift_has_gone(floor):
+    floor.choose(floor.linh, wants_offers=True)
+    floor.shift(floor.linh, LAST_SUNDAY, NIGHT)
+    posting = floor.post(floor.maria)
+    floor.wait(hours=2)
+
+    floor.claim(floor.denise, posting)
+
+    floor.wait(days=1)
+    assert floor.texts(floor.linh) == []
+
+
+def test_at_night_only_those_at_work_hear(floor):
+    sleeping, working = hire(floor, 2)
+    floor.shift(working, MON, NIGHT)
+    floor.wait_until(floor.at(TUE, "02:00"))
+
+    floor.post(floor.maria, FRI)
+
+    assert offered(floor, [sleeping, working]) == [working]
+    floor.wait_until(floor.at(TUE, "07:00"))
+    assert offered(floor, [sleeping, working]) == [sleeping]
+
+
+def test_an_urgent_offer_wakes_only_her_who_allowed_it(floor):
+    willing, unwilling = hire(floor, 2)
+    floor.choose(willing, wake_for_urgent=True)
+    floor.choose(unwilling, quiet_until=time(9))
+    floor.wait_until(floor.at(TUE, "01:00"))
+    floor.post(floor.maria, TUE)
+    assert offered(floor, [willing, unwilling]) == []
+
+    floor.wait_until(floor.at(TUE, "03:00"))
+
+    assert offered(floor, [willing, unwilling]) == [willing]
+
+
+def test_an_offer_stuck_in_the_outbox_is_dropped_when_the_shift_is_taken(floor, twilio):
+    floor.choose(floor.linh, wants_offers=True)
+    twilio.stop()
+    posting = floor.post(floor.maria)
+    floor.wait(minutes=1)
+    floor.claim(floor.denise, posting)
+    twilio.start()
+
+    floor.wait(minutes=5)
+
+    assert floor.texts(floor.linh) == []
+
+
+def test_after_an_undo_the_waves_go_on_but_skip_her_and_those_already_asked(floor):
+    nurses = hire(floor, 7)
+    posting = floor.post(floor.maria)
+    floor.clear_texts()
+    floor.claim(nurses[6], posting)
+    floor.undo(nurses[6], posting)
+
+    assert "undone" in floor.text(nurses[6])
+    assert offered(floor, nurses) == [nurses[5]]
+
+
+def test_a_wave_that_runs_twice_texts_nobody_new(floor):
+    nurses = hire(floor, 8)
+    posting = floor.post(floor.maria)
+    floor.clear_texts()
+
+    send_offers.run(number=posting.number, wave=1)
+
+    assert offered(floor, nurses) == []
+    assert Duplicate.objects.get().what == "a repeated wave of offers"
+
+
+def test_the_charge_nurse_sees_who_was_texted_and_why_others_were_not(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    floor.choose(floor.linh, wants_offers=True)
+    floor.shift(floor.linh, LAST_SUNDAY, NIGHT)
+    posting = floor.post(floor.maria)
+    floor.work()
+
+    page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
+
+    assert "Denise Carter Texted Mon Mar 1 9a: sent." in page
+    assert "Linh Nguyễn Not texted. Quiet hours. Waits until Mon Mar 1 3p." in page
+    assert "Grace Kim Not texted. Has muted offers." in page
+    assert "Keisha Grant It is for the RN role" in page
+    assert "Texted" not in floor.browser(floor.maria).read(f"/p/{posting.number}/")
+
+
+def test_a_nurse_who_called_in_sick_is_left_in_peace_until_the_next_morning(floor):
+    [sick] = hire(floor, 1)
+    record_sick_call(by=floor.grace, shift=floor.shift(sick, MON, "11:00-23:00"))
+    floor.clear_texts()
+    posting = floor.post(floor.maria, THU)
+
+    floor.wait_until(floor.at(TUE, "10:59"))
+    assert floor.texts(sick) == []
+    last_to_call = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+    assert last_to_call.index("Linh Nguyễn") < last_to_call.index("Called in sick.")
+
+    floor.wait(minutes=1)
+    assert f"TAKE {posting.number}" in floor.text(sick)
+
+
+def test_a_sick_call_made_well_ahead_stops_no_offers_yet(floor):
+    [nurse] = hire(floor, 1)
+    record_sick_call(by=floor.grace, shift=floor.shift(nurse, SUN))
+    floor.clear_texts()
+
+    posting = floor.post(floor.maria)
+
+    assert f"TAKE {posting.number}" in floor.text(nurse)

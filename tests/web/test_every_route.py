@@ -1,0 +1,146 @@
+"""Who may use each route is stated here a second time, so that a slip in a view shows."""
+
+import pytest
+from django.http import HttpResponse
+from django.urls import path
+
+from claims.staff.models import Access
+from claims.swaps.leavers import deactivate
+from shiftswap.web.access import PUBLIC
+from tests.support.sitemap import everything_stored, routes, short
+
+RULES = {
+    PUBLIC: """
+        /signin/ /signin/code/ /signout/ /link/*/ /setup/*/ /terms/ /feed/*/shifts.ics
+        /sms/inbound/ /sms/status/*/ /healthz /readyz /manifest.json /service-worker.js
+    """,
+    Access.NURSE: """
+        / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /p/*/
+        /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
+        /shifts/*/remove/
+        /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
+        /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
+    """,
+    Access.CHARGE: """
+        /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
+        /shifts/*/needs/ /shifts/*/cancel/
+        board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
+        status/ texts/*/ texts/*/resend/ texts/*/followed-up/
+        history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ roster.xlsx roster.csv
+        staff/ staff/*/ staff/*/phone/ staff/*/qr/ staff/*/leave/
+        staff/*/deactivate/ staff/*/reinstate/
+    """,
+    Access.SCHEDULER: """
+        /manage/
+        manage/ settings/ another/ rules/ roles/*/ needs/
+        staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
+        staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/
+        roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/
+    """,
+}
+RULE_OF = {
+    route if route.startswith("/") else f"/units/*/{route}": rule
+    for rule, listed in RULES.items()
+    for route in listed.split()
+}
+GUARDED = [route for route, rule in RULE_OF.items() if rule != PUBLIC]
+
+urlpatterns = [path("forgotten/", lambda request: HttpResponse("Anyone can read this."))]
+
+
+def answers(browser, site, routes):
+    """By route and method. Nothing may be changed by any of them."""
+    before = everything_stored()
+    found = {
+        (route, method): browser.generic(method, site[route])
+        for route in routes
+        for method in ["GET", "POST"]
+    }
+    assert everything_stored() == before
+    return found
+
+
+def others_than(expected, found):
+    return {key: one.status_code for key, one in found.items() if one.status_code not in expected}
+
+
+def test_every_route_states_its_rule_and_it_is_the_one_intended():
+    stated = {short(pattern): getattr(view, "access_rule", None) for pattern, view in routes()}
+
+    assert stated == RULE_OF
+
+
+@pytest.mark.urls(__name__)
+def test_a_view_that_states_no_rule_is_closed_to_everyone(floor):
+    assert floor.browser(floor.pat).get("/forgotten/").status_code == 403
+
+
+def test_a_stranger_is_sent_to_sign_in(floor, site):
+    found = answers(floor.browser(), site, GUARDED)
+
+    assert {one["Location"].partition("?")[0] for one in found.values()} == {"/signin/"}
+
+
+def test_so_is_a_leaver_whatever_she_was_and_however_she_was_signed_in(floor, site):
+    browser, feed = floor.browser(floor.grace), f"/feed/{floor.grace.feed_token}/shifts.ics"
+    deactivate(by=floor.pat, member=floor.member(floor.grace))
+
+    found = answers(browser, site, GUARDED)
+
+    assert {one["Location"].partition("?")[0] for one in found.values()} == {"/signin/"}
+    assert browser.get(feed).status_code == 404
+
+
+@pytest.mark.parametrize("access", [Access.NURSE, Access.CHARGE])
+def test_what_is_above_her_access_is_refused(floor, site, access):
+    above = [route for route in GUARDED if RULE_OF[route] > access]
+
+    found = answers(floor.browser(floor.hire("Nina New", access=access)), site, above)
+
+    assert others_than({403}, found) == {}
+
+
+@pytest.mark.parametrize("has_left_this_one", [False, True])
+def test_another_units_charge_nurse_finds_nothing_here(floor, site, has_left_this_one):
+    other = floor.hire("Carla Charge", access=Access.CHARGE, unit=floor.other_unit)
+    if has_left_this_one:
+        member = floor.also_works_on(floor.unit, other, access=Access.CHARGE)
+        deactivate(by=floor.pat, member=member)
+        other.refresh_from_db()
+    browser, ours = floor.browser(other), [route for route in GUARDED if "*" in route]
+
+    assert others_than({404, 405}, answers(browser, site, ours)) == {}
+    for route in set(GUARDED) - set(ours):
+        page = browser.get(site[route], follow=True).text
+        assert not [word for word in ["4 West", "Maria", "Denise"] if word in page]
+
+
+def test_a_nurse_is_never_shown_a_colleagues_phone_number(floor, site):
+    browser = floor.browser(floor.linh)
+    pages = "".join(browser.get(site[route], follow=True).text for route in GUARDED)
+
+    assert "Maria Lopez" in pages
+    for colleague in [floor.maria, floor.denise, floor.grace]:
+        assert f"555-{colleague.phone[-4:]}" not in pages
+        assert colleague.phone not in pages
+
+
+@pytest.mark.logs_errors
+def test_get_and_head_change_nothing_send_nothing_and_spend_no_link(floor, site):
+    browsers = [floor.browser(one) for one in [None, floor.maria, floor.linh, floor.pat]]
+    before = everything_stored()
+
+    for browser in browsers:
+        for route, address in site.items():
+            for response in [browser.get(address), browser.head(address)]:
+                assert response.status_code < 500 or route == "/readyz"  # no worker runs here
+
+    assert everything_stored() == before
+    assert browsers[0].post(site["/link/*/"]).status_code == 302
+
+
+def test_no_form_is_taken_without_its_csrf_token(floor, site):
+    browser = floor.browser(floor.pat)
+    browser.handler.enforce_csrf_checks = True
+
+    assert {browser.post(address).status_code for address in site.values()} == {403}

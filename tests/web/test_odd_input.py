@@ -1,0 +1,113 @@
+"""Whatever is typed into whatever field, it stays text or gets a message. Never a 500."""
+
+import re
+from html.parser import HTMLParser
+
+import pytest
+from django.db import transaction
+
+from claims.staff.models import Person, Role, Unit
+from tests.support.floor import SAT, words
+
+MARKUP = "<i>\"'{{7*7}}%s\\"
+ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
+PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
+QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
+
+
+class Forms(HTMLParser):
+    """Each form that posts, filled in as a person might fill it."""
+
+    def __init__(self, address, html):
+        super().__init__()
+        self.address, self.found, self.fields, self.select = address, {}, {}, None
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        one = dict(attributes)
+        name, kind = one.get("name"), one.get("type")
+        if tag == "form":
+            self.fields = {}
+            if one.get("method") == "post":
+                self.found.setdefault(one.get("action", self.address), self.fields)
+        elif tag == "select":
+            self.select = name
+        elif tag == "option" and self.select:
+            if "selected" in one or not self.fields.get(self.select):
+                self.fields[self.select] = one["value"]
+        elif name and name != "csrfmiddlewaretoken" and kind != "file":
+            typed = PLAUSIBLE.get(kind, "Some words") if "required" in one else ""
+            self.fields.setdefault(name, one.get("value") or typed)
+
+    def handle_endtag(self, tag):
+        self.select = None if tag == "select" else self.select
+
+
+def forms_for(browser, site):
+    """One of each kind."""
+    found = {}
+    for address in site.values():
+        response = browser.get(address)
+        if response.status_code == 200 and "html" in response["Content-Type"]:
+            for action, fields in Forms(address, response.text).found.items():
+                found.setdefault(re.sub(r"\d+", "", action), (action, fields))
+    return found.values()
+
+
+def is_fine(response):
+    return response.status_code < 500 and b'<i>"' not in response.content
+
+
+@pytest.mark.logs_errors  # /readyz, with no worker
+@pytest.mark.parametrize("who", ["pat", "maria", None])
+def test_in_any_field_of_any_form(floor, site, who):
+    browser, tried = floor.browser(who and getattr(floor, who)), 0
+    for action, fields in forms_for(browser, site):
+        if action == "/signout/" or (who and action.startswith(("/signin/", "/link/"))):
+            continue
+        for name in fields.keys() - {"form_key"}:
+            for odd in ODD:
+                with transaction.atomic():
+                    response = browser.post(action, fields | {name: odd}, follow=odd == MARKUP)
+                    transaction.set_rollback(True)
+                assert is_fine(response), (action, name, odd[:20])
+                tried += 1
+    assert tried >= 3 * len(ODD)
+
+
+@pytest.mark.logs_errors
+def test_in_any_part_of_any_address(floor, site):
+    browser = floor.browser(floor.pat)
+    for route, address in site.items():
+        queries = [dict.fromkeys(QUERY_WORDS, odd) for odd in [*ODD, "9999-12-31"]]
+        responses = [browser.get(address, query) for query in queries]
+        for odd in ["9" * 30, "%00", "%ff%0d%0a", "9999-12-31"] if "*" in route else []:
+            last_part_odd = re.sub(r"/[\w-]*\d[\w-]*/(?!.*\d)", f"/{odd}/", address)
+            responses += [browser.get(last_part_odd), browser.post(last_part_odd)]
+        assert route == "/readyz" or all(map(is_fine, responses)), route
+
+
+@pytest.mark.logs_errors
+def test_markup_in_names_and_notes_stays_text_on_every_page(floor, site):
+    floor.post(floor.maria, SAT, note=MARKUP)
+    Person.objects.update(name=MARKUP)
+    Unit.objects.filter(pk=floor.unit.pk).update(name=MARKUP)
+    Role.objects.filter(name="RN").update(name=MARKUP)
+
+    for person in [floor.linh, floor.pat]:
+        browser = floor.browser(person)
+        assert MARKUP in words(browser.get("/"))
+        for route, address in site.items():
+            response = browser.get(address)
+            assert "html" not in response.get("Content-Type", "") or is_fine(response), route
+
+
+@pytest.mark.logs_errors
+def test_a_form_past_the_size_limit_is_refused_plainly(floor):
+    shift = floor.shift(floor.maria)
+
+    response = floor.browser(floor.maria).post(
+        f"/shifts/{shift.pk}/post/", {"note": "x" * 3_000_000}
+    )
+
+    assert "too large or could not be read. Nothing was changed" in words(response)

@@ -1,0 +1,203 @@
+import re
+from datetime import timedelta
+
+from claims.staff.units import change_unit
+from claims.swaps.assignments import cancel_shift
+from notifications.queue.presence import check_in
+from shiftswap.web import live
+from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, Browser, words
+
+HTMX = {"HX-Request": "true"}
+
+
+def freshness(response):
+    return re.search(r'data-freshness="([^"]+)"', response.text)[1]
+
+
+def test_a_card_says_what_it_does_to_her_week(floor):
+    for day in (MON, TUE, THU):
+        floor.shift(floor.denise, day)
+    floor.post(floor.maria, SAT)
+
+    assert "36 h → 48 h, 8 h overtime" in floor.browser(floor.denise).read("/")
+
+
+def test_what_she_cannot_take_is_folded_below_with_its_reason_and_no_button(floor):
+    posting = floor.post(floor.maria)
+
+    response = floor.browser(floor.keisha).get("/")
+
+    assert "1 more that you cannot take" in words(response)
+    assert "It is for the RN role, not CNA." in words(response)
+    assert f"/postings/{posting.number}/claim/" not in response.text
+
+
+def test_a_unit_can_use_the_24_hour_clock(floor):
+    change_unit(by=floor.pat, unit=floor.unit, settings={"clock_24h": True})
+    floor.post(floor.maria, WED, NIGHT)
+
+    assert "Wed 19:00 – Thu 07:00 · 12 h" in floor.browser(floor.denise).read("/")
+
+
+def test_open_takes_few_queries_however_many_postings_it_shows(
+    floor, django_assert_max_num_queries
+):
+    for days in range(30):
+        floor.post(floor.maria, WED + timedelta(days=days))
+
+    for person in [floor.denise, floor.grace]:
+        browser = floor.browser(person)
+        with django_assert_max_num_queries(10):
+            assert browser.get("/").text.count("<article") == 30
+
+
+def test_an_unchanged_poll_is_empty_and_costs_two_queries(floor, django_assert_num_queries):
+    browser = floor.browser(floor.grace)
+    for path in ["/", "/board/"]:
+        seen = {"seen": freshness(browser.get(path))}
+        with django_assert_num_queries(2):
+            assert browser.get(path, seen, headers=HTMX).status_code == 204
+
+        floor.vacancy()
+        assert browser.get(path, seen, headers=HTMX).status_code == 200
+
+
+def test_a_poll_that_cannot_get_its_turn_is_put_off_but_a_visit_never_is(floor):
+    browser = floor.browser(floor.denise)
+
+    with live._one_poll_at_a_time:
+        poll, visit = browser.get("/", headers=HTMX), browser.get("/")
+
+    assert (poll.status_code, poll["Retry-After"], visit.status_code) == (204, "1", 200)
+    assert browser.get("/", headers=HTMX).status_code == 200
+
+
+def test_a_winning_claim_is_twenty_statements(committed_floor, django_assert_num_queries):
+    floor = committed_floor
+    posting, browser = floor.post(floor.maria), floor.browser(floor.denise)
+    path = f"/postings/{posting.number}/claim/"
+    form = browser.form("/", path)
+
+    with django_assert_num_queries(20):  # BEGIN and COMMIT among them
+        assert "It's yours" in words(browser.post(path, form, headers=HTMX))
+
+
+def test_a_card_that_two_nurses_see_alike_still_carries_keys_of_its_own(floor):
+    path = f"/postings/{floor.post(floor.maria).number}/claim/"
+    browsers = [Browser(enforce_csrf_checks=True), Browser(enforce_csrf_checks=True)]
+    for browser, person in zip(browsers, [floor.denise, floor.linh], strict=True):
+        browser.force_login(person)
+
+    forms = [browser.form("/", path) for browser in browsers]
+
+    for browser, form in zip(browsers, forms, strict=True):
+        assert browser.post(path, form).status_code == 302
+    assert forms[0]["form_key"] != forms[1]["form_key"]
+
+
+def test_a_card_is_drawn_again_when_anything_on_it_changes(floor):
+    floor.post(floor.maria, SAT)
+    browser = floor.browser(floor.denise)
+    assert "Sat 7a – 7p · 12 h RN · Maria Lopez 0 h → 12 h" in browser.read("/")
+
+    floor.choose(floor.maria, name="Maria Ruiz")
+    assert "RN · Maria Ruiz 0 h" in browser.read("/")
+    floor.shift(floor.denise, TUE)
+    assert "12 h → 24 h" in browser.read("/")
+    change_unit(by=floor.pat, unit=floor.unit, settings={"clock_24h": True})
+    assert "Sat 07:00 – 19:00" in browser.read("/")
+    floor.also_works_on(floor.other_unit, floor.denise)
+    assert "Maria Ruiz · 4 West" in browser.read("/")
+
+
+def test_a_poll_is_answered_afresh_each_minute(floor):
+    browser = floor.browser(floor.grace)
+    seen = {"seen": freshness(browser.get("/board/"))}
+    floor.wait(minutes=1)
+
+    assert browser.get("/board/", seen, headers=HTMX).status_code == 200
+
+
+def test_a_poll_cannot_be_used_to_read_another_units_posting(floor):
+    posting = floor.post(floor.maria)
+
+    shown = {"shown": f"posting-{posting.number}"}
+
+    assert "Maria" not in floor.browser(floor.outsider).get("/", shown, headers=HTMX).text
+
+
+def test_my_shifts_shows_what_she_picked_up_and_not_what_she_gave_away(floor):
+    floor.claim(floor.denise, floor.post(floor.maria))
+
+    assert "Picked up from Maria Lopez" in floor.browser(floor.denise).read("/mine/")
+    assert "No shifts are listed for you" in floor.browser(floor.maria).read("/mine/")
+
+
+def test_a_shift_tells_its_history_in_order(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.undo(floor.denise, posting)
+    floor.claim(floor.linh, posting)
+
+    page = floor.browser(floor.keisha).read(f"/p/{posting.number}/")
+
+    assert re.search(
+        "It is Linh Nguyễn's.*On the roster for Maria Lopez.*Maria Lopez posted"
+        ".*Denise Carter took.*Denise Carter gave back.*Linh Nguyễn took",
+        page,
+    )
+
+
+def test_at_two_on_tuesday_the_board_shows_mondays_night(floor):
+    floor.shift(floor.linh, MON, NIGHT)
+    floor.shift(floor.maria, TUE)
+    floor.set_clock(floor.at(TUE, "02:00"))
+
+    page = floor.browser(floor.grace).read("/board/")
+
+    assert "On now RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn" in page
+    assert "Next, from Tue Mar 2 7a RN Tue 7a – 7p 1 of 1 Maria Lopez" in page
+    assert "Mon Mar 1 – 1/1" in page
+
+
+def test_the_board_shows_a_hole_until_it_is_filled(floor):
+    floor.shift(floor.maria, FRI)
+    vacancy = floor.vacancy(FRI)
+    browser = floor.browser(floor.grace)
+    assert "Vacant Fri Mar 5 7a – 7p" in browser.read("/board/")
+    assert "Fri Mar 5 1/2 1 short" in browser.read("/board/")
+
+    floor.claim(floor.denise, vacancy)
+
+    assert "Nothing right now" in browser.read("/board/")
+    assert "Fri Mar 5 2/2" in browser.read("/board/")
+
+
+def test_a_new_vacancy_starts_out_in_the_commonest_role(floor):
+    floor.also_works_on(floor.other_unit, floor.keisha, role="CNA")
+    aide = floor.hire("Ada Aide", role="CNA", unit=floor.other_unit).memberships.get()
+
+    page = floor.browser(floor.outsider).get(f"/units/{floor.other_unit.pk}/vacancies/new/")
+
+    assert f'value="{aide.role_id}" selected' in page.text
+
+
+def test_a_withdrawn_vacancy_is_still_a_hole_until_it_is_cancelled(floor):
+    vacancy = floor.vacancy(FRI)
+    browser = floor.browser(floor.grace)
+    browser.tap(f"/postings/{vacancy.number}/withdraw/")
+    assert "Vacant, not posted" in browser.read("/board/")
+
+    cancel_shift(by=floor.grace, shift=vacancy.shift)
+
+    assert "Vacant" not in browser.read("/board/")
+
+
+def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, settings, capsys):
+    settings.SMS_SENDER = "notifications.channels.sms.console.ConsoleSender"
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.work()
+    check_in()
+
+    assert f"Text to {floor.denise.phone}: 4 West: Confirmed." in capsys.readouterr().out
+    assert "Twilio is not set up" in floor.browser(floor.grace).read("/board/")
