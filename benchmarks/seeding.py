@@ -11,10 +11,11 @@ from django.test import Client
 
 from claims.planning.publish import publish_roster
 from claims.planning.staff_import import import_staff
-from claims.roster.unit_rules import add_need, set_qualification, set_rules
+from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Person
+from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
 from claims.swaps.audience import colleagues
 from claims.swaps.postings import post_shift

@@ -1,1 +1,1 @@
-"""A posting's life, from the post to the confirmation."""
+"""The floor: who works when, and how that changes. It knows no request, form or template."""

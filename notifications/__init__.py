@@ -1,1 +1,1 @@
-"""Texts and the durable jobs behind them. Knows phone numbers, not people or shifts."""
+"""The ways out. It knows addresses, not people or shifts."""

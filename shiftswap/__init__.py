@@ -1,1 +1,1 @@
-"""The project, and the hospital as it stands: units, people and shifts."""
+"""The ways in. Nothing about the floor is decided here."""

@@ -103,9 +103,8 @@ HEARTBEAT_URL = env.str("SHIFTSWAP_HEARTBEAT_URL", "")
 ORGANIZATION = env.str("SHIFTSWAP_ORGANIZATION", "")
 SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 
-# Lower layers reach the top one by name.
+# A worker finds lost replies, and reaches the way in by this name.
 SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
-CLAIM_REHEARSAL = "shiftswap.runtime.rehearsal.rehearse_claim"
 
 # Signing in
 

@@ -1,16 +1,17 @@
 from django.urls import include, path
 
+from shiftswap.api.feed import feed
 from shiftswap.runtime import health
 from shiftswap.sms import webhooks
 from shiftswap.web import errors
 from shiftswap.web.access import public
-from shiftswap.web.board import status
 
 urlpatterns = [
-    path("", include("shiftswap.web.urls")),
+    path("", include("shiftswap.web.nurse.urls")),
+    path("", include("shiftswap.web.board.urls")),
+    path("", include("shiftswap.web.manage.urls")),
     path("", include("shiftswap.web.signin.urls")),
-    path("units/<int:unit_id>/status/", status.status, name="status"),
-    path("units/<int:unit_id>/texts/<int:message_id>/", status.story, name="story"),
+    path("feed/<str:token>/shifts.ics", feed, name="feed"),
     path("sms/inbound/", public(webhooks.inbound), name="sms-inbound"),
     path("sms/status/<uuid:attempt_id>/", public(webhooks.status), name="sms-status"),
     path("healthz", health.healthz),

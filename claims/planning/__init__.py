@@ -1,1 +1,1 @@
-"""Merges a roster file with the floor as it stands."""
+"""A roster against the floor: merge, plan, publish."""

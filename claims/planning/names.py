@@ -13,14 +13,14 @@ from claims.roster.directory import Directory
 from claims.sheets.interview import Interview, Kind, Question
 from claims.sheets.lines import Line
 from claims.sheets.table import is_figure, sums_up
-from claims.staff.models import (
+from claims.staff.models import Membership, Person, Role
+from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
-    Membership,
-    Person,
-    Role,
+    first_name_first,
+    name_key,
+    read_name,
 )
-from claims.staff.names import first_name_first, name_key, read_name
 from claims.staff.refusals import Refusal
 
 NEW, SKIP = "new", "skip"

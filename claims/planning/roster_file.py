@@ -18,8 +18,8 @@ from claims.sheets.lines import Line, Lines
 from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.table import MOST_TITLE_ROWS, choose_sheet
 from claims.sheets.workbook import Sheet
-from claims.staff.models import ROLE_NAME_LENGTH, Membership, Unit
-from claims.staff.names import read_name, role_key
+from claims.staff.models import Membership, Unit
+from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
 from claims.staff.refusals import Refusal
 
 MOST_SHIFTS = 50_000

@@ -64,7 +64,7 @@ def _details(row: ListedPerson, member: Membership | None) -> Details:
         name=known.name if name_key(known.name) == name_key(row.name) else row.name,
         phone=row.phone or known.phone,
         role=row.role or known.role,
-        access=row.access or known.access,
+        access=Access[row.access] if row.access else known.access,
         employee_id=row.employee_id or known.employee_id,
     )
 

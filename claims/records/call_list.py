@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from claims.roster.models import Shift
-from claims.roster.parts import Span, parts_of
-from claims.roster.unit_rules import qualifications_of
+from claims.roster.parts import parts_of
 from claims.rules.verdict import Verdict
+from claims.staff.clockface import Span
 from claims.staff.models import Person, Unit
+from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import Colleague, colleagues
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Claim, Posting
@@ -15,7 +16,6 @@ from claims.swaps.sick_calls import leaving_time
 from claims.swaps.winning import flagged_for
 from notifications.flow import blockage
 from notifications.models import Message
-from shiftswap.web.shift_fields import span_value
 
 CALLS_SHOWN = 8
 MAY_STILL_BE_SICK = timedelta(days=2)
@@ -43,10 +43,6 @@ class StayOver:
     person: Person
     hours: Span
     verdict: Verdict
-
-    @property
-    def part(self) -> str:
-        return span_value(self.hours)
 
 
 def tools_for(

@@ -11,11 +11,12 @@ from django.db.models import Q
 from claims.roster.parts import parts_of
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
+from claims.staff.clockface import Hours
 from claims.staff.models import Unit
+from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
-from claims.swaps.judging import Hours, Judge
+from claims.swaps.judging import Judge
 from claims.swaps.models import LIVE, Claim, Posting, Trade
-from shiftswap.web.access import Viewer
 
 
 class State(StrEnum):

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef
 
 from claims.roster.models import LONGEST_SHIFT
-from claims.roster.parts import Span
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on
-from claims.staff.clockface import Clockface
+from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Unit
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through

@@ -1,35 +1,14 @@
-"""Looking back: the history, and what the hospital's official schedule has yet to be told."""
+"""What the hospital's official schedule has yet to be told."""
 
 import csv
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
-from django.db.models import F, Q, QuerySet
-from django.http import HttpResponse
+from django.db.models import F, Q
 
-from claims.records.export import as_text
+from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
-from claims.roster.parts import Span
-from claims.staff.models import Event, Unit
-
-ROSTER_CHANGES = [
-    *["claimed", "undone", "traded", "assigned", "vacated", "retimed", "cancelled"],
-    *["shift_added", "roster_imported"],
-]
-MOST_SEARCH_WORDS = 10
-
-
-def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
-    recent = unit.events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
-    return recent.order_by("-pk")
-
-
-def search_history(unit: Unit, query: str) -> QuerySet[Event]:
-    # A trade is recorded once for each of its shifts, in the same words.
-    events = unit.events.exclude(kind="traded_back").order_by("-pk")
-    for word in query.split()[:MOST_SEARCH_WORDS]:
-        events = events.filter(Q(summary__icontains=word) | Q(private__icontains=word))
-    return events
+from claims.staff.clockface import Span
+from claims.staff.models import Unit
 
 
 @dataclass(frozen=True)
@@ -63,7 +42,7 @@ def still_to_enter(unit: Unit) -> list[Difference]:
     return [Difference(shift) for shift in shifts.order_by("starts_at", "pk")]
 
 
-def write_differences(unit: Unit, out: HttpResponse) -> None:
+def write_differences(unit: Unit, out: Writable) -> None:
     def cells(name: object, hours: Span | None) -> list[str]:
         if hours is None:
             return ["", "", ""]

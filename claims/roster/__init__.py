@@ -1,1 +1,1 @@
-"""Shifts, and the files that they come from and go to."""
+"""Shifts, their parts, and leave."""

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import F, Func, Q
 from django.utils import timezone
 
+from claims.rules.facts import Slot
 from claims.staff.clockface import Clockface
 from claims.staff.models import Person, Role, Unit
 from claims.staff.refusals import Refusal
@@ -120,6 +121,10 @@ class Shift(models.Model):
     @property
     def topic(self) -> str:
         return shift_topic(self.pk)
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.starts_at, self.ends_at, self.busy_until, self.pk)
 
     @property
     def state(self) -> str:

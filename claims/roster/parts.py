@@ -1,25 +1,14 @@
 """Cutting a shift, so that part of it can change hands."""
 
 from copy import copy
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
 
 from claims.roster.models import Shift
+from claims.staff.clockface import Hours, Span
 from claims.staff.clockface import hours as in_hours
 from claims.staff.refusals import Refusal
-from claims.swaps.judging import Hours
-from claims.swaps.schedules import slot_of
 
 SHORTEST_PART = timedelta(hours=1)
-
-
-class Span(NamedTuple):
-    starts_at: datetime
-    ends_at: datetime
-
-    @classmethod
-    def of(cls, hours: Hours) -> "Span":
-        return cls(hours.starts_at, hours.ends_at)
 
 
 def shortest_part(shift: Shift) -> timedelta:
@@ -48,7 +37,7 @@ def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
 
 def carve(shift: Shift, part: Hours) -> list[Shift]:
     """Shrinks the shift to `part`. Returns the rest, as new shifts with the same holder."""
-    whole = slot_of(shift)
+    whole = shift.slot
     spans = [Span(shift.starts_at, part.starts_at), Span(part.ends_at, shift.ends_at)]
     rest = [(copy(shift), span) for span in spans if span.starts_at < span.ends_at]
     if not rest:

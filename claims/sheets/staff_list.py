@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from claims.sheets.interview import Interview
 from claims.sheets.table import WHO, Layout, as_typed, choose_sheet
 from claims.sheets.workbook import Sheet
-from claims.staff.models import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, Access
-from claims.staff.names import first_name_first, read_name
+from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
 from claims.staff.refusals import Refusal
 
@@ -28,7 +27,7 @@ class ListedPerson:
     name: str
     phone: str | None
     role: str
-    access: Access | None
+    access: str
     employee_id: str
 
 
@@ -53,7 +52,7 @@ def read_staff_list(
                     name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
                     phone=read_phone(row["phone"], region) if row["phone"] else None,
                     role=as_typed(row["role"]),
-                    access=_read_access(row["access"]) if row["access"] else None,
+                    access=_read_access(row["access"]),
                     employee_id=row["employee id"],
                 )
             )
@@ -62,10 +61,8 @@ def read_staff_list(
     return listed
 
 
-def _read_access(cell: str) -> Access:
-    try:
-        return Access[cell.upper().removesuffix(" NURSE")]
-    except KeyError:
-        raise Refusal(
-            f"“{cell[:40]}” is not an access level: nurse, charge or scheduler."
-        ) from None
+def _read_access(cell: str) -> str:
+    access = cell.upper().removesuffix(" NURSE")
+    if access not in {"", "NURSE", "CHARGE", "SCHEDULER"}:
+        raise Refusal(f"“{cell[:40]}” is not an access level: nurse, charge or scheduler.")
+    return access

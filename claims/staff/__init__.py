@@ -1,1 +1,1 @@
-"""Units, people, who may do what, and the history of what they did."""
+"""Units, people, the history, and the frame around each change."""

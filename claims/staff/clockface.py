@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
+from typing import NamedTuple, Protocol
 from zoneinfo import ZoneInfo
 
 
@@ -72,3 +73,19 @@ def clockface_for(zone: str, hours_24: bool) -> Clockface:
 def hours(length: timedelta) -> str:
     """12 h, or 12.5 h."""
     return f"{round(length / timedelta(hours=1), 2):g} h"
+
+
+class Hours(Protocol):
+    @property
+    def starts_at(self) -> datetime: ...
+    @property
+    def ends_at(self) -> datetime: ...
+
+
+class Span(NamedTuple):
+    starts_at: datetime
+    ends_at: datetime
+
+    @classmethod
+    def of(cls, hours: Hours) -> "Span":
+        return cls(hours.starts_at, hours.ends_at)

@@ -8,12 +8,12 @@ from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
 from claims.staff.clockface import Clockface, clockface_for
-
-UNIT_NAME_LENGTH = 40
-PERSON_NAME_LENGTH = 80
-ROLE_NAME_LENGTH = 30
-EMPLOYEE_ID_LENGTH = 40
-QUALIFICATION_LENGTH = 30
+from claims.staff.names import (
+    EMPLOYEE_ID_LENGTH,
+    PERSON_NAME_LENGTH,
+    ROLE_NAME_LENGTH,
+    UNIT_NAME_LENGTH,
+)
 
 
 class Unit(models.Model):

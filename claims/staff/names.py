@@ -3,6 +3,11 @@ import unicodedata
 
 from claims.staff.refusals import Refusal
 
+UNIT_NAME_LENGTH = 40
+PERSON_NAME_LENGTH = 80
+ROLE_NAME_LENGTH = 30
+EMPLOYEE_ID_LENGTH = 40
+QUALIFICATION_LENGTH = 30
 REASON_LENGTH = 200
 _SUFFIXES = {
     *["JR", "SR", "II", "III", "IV", "RN", "LPN", "LVN", "CNA", "PCT", "HCA", "NP", "APRN"],

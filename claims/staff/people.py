@@ -9,15 +9,8 @@ from django.db import IntegrityError, transaction
 from django.db.models.functions import Now
 
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.models import (
-    PERSON_NAME_LENGTH,
-    Access,
-    Membership,
-    Person,
-    Unit,
-    new_feed_token,
-)
-from claims.staff.names import name_key, read_name
+from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
+from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.refusals import Refusal
 from claims.staff.units import role_named
 from notifications.models import Message

@@ -1,11 +1,8 @@
-from django.core.exceptions import PermissionDenied
-
-
 class Refusal(Exception):
     """An action said no and changed nothing. Its text is a sentence that a nurse can read."""
 
 
-class NotYours(Refusal, PermissionDenied):
+class NotYours(Refusal):
     """Whoever is acting lacks the access. On the web this is a 403."""
 
 

@@ -9,16 +9,8 @@ import phonenumbers
 from django.db import IntegrityError, transaction
 
 from claims.staff.changes import Actor, changing
-from claims.staff.models import (
-    ROLE_NAME_LENGTH,
-    UNIT_NAME_LENGTH,
-    Access,
-    Membership,
-    Person,
-    Role,
-    Unit,
-)
-from claims.staff.names import read_name, role_key
+from claims.staff.models import Access, Membership, Person, Role, Unit
+from claims.staff.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
 from claims.staff.refusals import NotYours, Refusal
 
 

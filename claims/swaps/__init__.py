@@ -1,0 +1,1 @@
+"""Postings, claims, trades and approvals, with their texts and timers."""

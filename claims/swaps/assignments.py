@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 
 from claims.roster.models import Shift, shift_hours
-from claims.roster.parts import Span, carve, require_part
+from claims.roster.parts import carve, require_part
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span
 from claims.staff.models import Access, Person
 from claims.staff.names import name_key
 from claims.staff.people import Details, enrol
@@ -19,8 +20,7 @@ from claims.swaps.checks import as_seen, override_note, require_unchanged
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms, repost
 from claims.swaps.moves import release
-from claims.swaps.texts import announce, describe
-from claims.swaps.texts import assignments as staffing
+from claims.swaps.texts import announce, assignments, describe
 from claims.swaps.timers.reminders import remind_later
 from claims.swaps.winning import cross, keep_the_rest
 
@@ -64,7 +64,10 @@ def assign_shift(
             overtime=verdict.added_overtime,
         )
         keep_the_rest(change, kept, posting)
-        off, on = staffing.taken_off(change, shift, giver, kept), staffing.put_on(change, shift, to)
+        off, on = (
+            assignments.taken_off(change, shift, giver, kept),
+            assignments.put_on(change, shift, to),
+        )
         announce(change, event, *news, off, on)
 
 
@@ -102,8 +105,8 @@ def record_trade(
         )
         for moved, giver, taker in [(shift, one, two), (other, two, one)]:
             news += [
-                staffing.taken_off(change, moved, giver, []),
-                staffing.put_on(change, moved, taker),
+                assignments.taken_off(change, moved, giver, []),
+                assignments.put_on(change, moved, taker),
             ]
         announce(change, event, *news)
 
@@ -145,7 +148,7 @@ def retime_shift(
             private=override,
             overtime=verdict.added_overtime,
         )
-        retimed = staffing.retimed(
+        retimed = assignments.retimed(
             change, shift, was, posting_closed=bool(posting and not reposted)
         )
         announce(change, event, *news, retimed)
@@ -170,7 +173,7 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
         Shift.objects.filter(pk=shift.pk).update(cancelled_at=change.now)
         summary = f"{by.name} cancelled {_whose(shift)} {describe(change.unit, shift)}."
         event = change.record("cancelled", summary, person=shift.holder, shift_id=shift.pk)
-        announce(change, event, *news, staffing.cancelled(change, shift))
+        announce(change, event, *news, assignments.cancelled(change, shift))
 
 
 def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from claims.roster.models import Shift
-from claims.roster.parts import Span, require_part
+from claims.roster.parts import require_part
 from claims.staff.changes import Change, changing, not_yours
+from claims.staff.clockface import Span
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Refusal
 from claims.swaps.allowance import require_allowance

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import Protocol
 
 from django.utils.functional import cached_property
 
@@ -13,19 +12,13 @@ from claims.rules.facts import Post
 from claims.rules.needs import Need, fewest_on
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, first_clash, judge, oversight
+from claims.staff.clockface import Hours
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps.models import Claim
-from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts, slot_of
+from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
 _judge_or_recall = lru_cache(maxsize=8_000)(judge)
-
-
-class Hours(Protocol):
-    @property
-    def starts_at(self) -> datetime: ...
-    @property
-    def ends_at(self) -> datetime: ...
 
 
 class Judge:
@@ -68,7 +61,7 @@ class Judge:
         gives_up: Shift | None = None,
     ) -> Verdict:
         hours = hours or shift
-        slot = slot_of(shift).part(hours.starts_at, hours.ends_at)
+        slot = shift.slot.part(hours.starts_at, hours.ends_at)
         policy, clock = self.policies[member.unit_id], member.unit.clock
         post = self._post(shift, slot.starts_at, slot.busy_until)
         lost = gives_up.pk if gives_up else None
@@ -79,7 +72,7 @@ class Judge:
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
         kept = [slot for slot in self.nurses[member.pk].shifts if slot.shift_id != gives_up.pk]
-        return first_clash(slot_of(shift), kept) is not None
+        return first_clash(shift.slot, kept) is not None
 
     def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
         """The whole trade. The hours of the week are `me`'s; the overtime is both nurses'."""

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
-from claims.swaps.judging import Hours
+from claims.staff.clockface import Hours
 from claims.swaps.models import Posting
 from claims.swaps.timers.expiry import expire_posting
 from claims.swaps.timers.offers import send_offers

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from claims.roster.models import Shift, shift_hours
-from claims.roster.parts import Span
 from claims.rules.verdict import first_clash
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps.checks import override_note
 from claims.swaps.judging import Judge, member_of
-from claims.swaps.schedules import Commitments, slot_of
-from claims.swaps.texts import announce, describe
-from claims.swaps.texts import assignments as staffing
+from claims.swaps.schedules import Commitments
+from claims.swaps.texts import announce, assignments, describe
 
 FURTHEST_AHEAD = timedelta(days=730)
 
@@ -33,7 +32,7 @@ def add_shift(
             "shift_added", summary, person=holder, shift_id=shift.pk, private=override
         )
         if holder.last_login:  # typing in a first roster must not text a floor that has not joined
-            announce(change, event, staffing.put_on(change, shift, holder))
+            announce(change, event, assignments.put_on(change, shift, holder))
         return shift
 
 
@@ -70,6 +69,6 @@ def enter_shift(
 
 def _require_free(change: Change, person: Person, shift: Shift) -> None:
     hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
-    if clash := first_clash(slot_of(shift), hers):
+    if clash := first_clash(shift.slot, hers):
         whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
         raise Refusal(f"That overlaps {whose} {describe(change.unit, clash)} shift.")

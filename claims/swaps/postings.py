@@ -7,8 +7,9 @@ from datetime import date, datetime, time
 from django.db.models import Q
 
 from claims.roster.models import Shift, shift_hours
-from claims.roster.parts import Span, require_part
+from claims.roster.parts import require_part
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span
 from claims.staff.models import Access, Event, Person, Role, Unit
 from claims.staff.names import tidy
 from claims.staff.refusals import AlreadyDone, Refusal

@@ -95,17 +95,8 @@ def qualified_shifts(
     return found
 
 
-def nurses(members: Sequence[Membership], start: datetime, end: datetime) -> dict[int, Nurse]:
-    commitments = Commitments((member.person_id for member in members), start, end)
-    return {member.person_id: commitments.nurse(member) for member in members}
-
-
 def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
     return {name: date.fromisoformat(day) if day else None for name, day in stored.items()}
-
-
-def slot_of(shift: Shift) -> Slot:
-    return Slot(shift.starts_at, shift.ends_at, shift.busy_until, shift.pk)
 
 
 def schedules(person_ids: Iterable[int], start: datetime, end: datetime) -> dict[int, list[Slot]]:

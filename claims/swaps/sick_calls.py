@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 
 from claims.roster.models import Leave, Shift
-from claims.roster.parts import Span, carve, shortest_part
+from claims.roster.parts import carve, shortest_part
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span
 from claims.staff.models import Access
 from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone
@@ -13,8 +14,7 @@ from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import release
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import announce, describe
-from claims.swaps.texts import assignments as staffing
+from claims.swaps.texts import announce, assignments, describe
 from claims.swaps.winning import keep_the_rest
 
 QUARTER_HOUR = timedelta(minutes=15)
@@ -53,6 +53,6 @@ def vacate(
     summary = f"{change.by.name} took {holder} off {describe(change.unit, shift)}."
     event = change.record("vacated", summary, person=holder, shift_id=shift.pk, private=private)
     if tell_her:
-        news.append(staffing.taken_off(change, shift, holder, kept=[]))
+        news.append(assignments.taken_off(change, shift, holder, kept=[]))
     announce(change, event, *news)
     return put_on_offer(change, shift, Terms(absent_id=holder.pk if holder and urgent else None))

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from claims.roster.models import Shift
-from claims.roster.parts import Span
 from claims.rules.policy import Level
 from claims.staff.changes import Change, changing
+from claims.staff.clockface import Span
 from claims.staff.models import Access, Event, Person
 from claims.staff.refusals import AlreadyDone, Refusal
 from claims.swaps.allowance import count_her_texts

@@ -7,10 +7,11 @@ from django.db import connection
 from django.db.models import Case, Q, When
 
 from claims.roster.models import Shift
-from claims.roster.parts import Span, carve
+from claims.roster.parts import carve
 from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
+from claims.staff.clockface import Span
 from claims.staff.models import Person
 from claims.staff.refusals import Refusal
 from claims.swaps.closing import close_trades, stand_down

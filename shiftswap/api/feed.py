@@ -13,10 +13,11 @@ from icalendar import Calendar
 from icalendar import Event as Appointment
 
 from claims.roster.models import Shift
+from claims.staff.clockface import Hours
 from claims.staff.models import Event, Person
-from claims.swaps.judging import Hours
+from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting
-from shiftswap.web.access import Viewer, public
+from shiftswap.web.access import public
 
 LOOKS_BACK = timedelta(days=92)
 REFRESH = timedelta(hours=1)

@@ -6,10 +6,11 @@ from django.db import connection, transaction
 
 from claims.planning.publish import publish_roster
 from claims.planning.staff_import import import_staff
-from claims.roster.unit_rules import add_need, set_qualification, set_role_rules, set_rules
+from claims.roster.unit_rules import add_need, set_role_rules, set_rules
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Person, Unit
+from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
 from notifications.clock import database_now
 from notifications.trace import tracing

@@ -7,7 +7,6 @@ import requests
 from django.conf import settings
 from django.db import connection
 from django.urls import Resolver404, resolve
-from django.utils.module_loading import import_string
 from twilio.request_validator import RequestValidator
 
 from notifications.channels import get_sender
@@ -17,6 +16,7 @@ from notifications.flow import blockage
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from shiftswap.runtime.postgres import OLDEST_VERSION
+from shiftswap.runtime.rehearsal import rehearse_claim
 from shiftswap.runtime.schema import missing_migrations
 
 STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
@@ -67,7 +67,7 @@ def check_routes() -> str:
 
 
 def check_claim() -> str:
-    if fault := import_string(settings.CLAIM_REHEARSAL)():
+    if fault := rehearse_claim():
         raise Unwell(fault)
     return "One of two nurses won a test posting and was confirmed. It was all rolled back."
 

@@ -1,0 +1,1 @@
+"""What Twilio sends in, and what people can do by text."""

@@ -9,12 +9,13 @@ from datetime import timedelta
 from django.conf import settings
 
 from claims.records.cards import State, cards_for
+from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
 from claims.staff.texting import compose, short
+from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.claims import claim_posting
-from claims.swaps.judging import Hours
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
@@ -22,7 +23,6 @@ from notifications.channels.sms.inbox import Received
 from notifications.models import Importance, Message
 from notifications.outbox import queue_texts
 from notifications.trace import current_trace, tracing
-from shiftswap.web.access import Viewer
 
 _COMMAND = re.compile(r"[\W_]*([A-Z]+)[\W_]*(?:([0-9]{1,12})[\W_]*)?")
 

@@ -1,7 +1,6 @@
 """Who may open which page. A view that states no rule is closed to everyone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,32 +12,16 @@ from django.utils.cache import add_never_cache_headers
 from django_htmx.middleware import HtmxDetails
 
 from claims.staff.changes import not_yours
-from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.models import Access, Person
+from claims.staff.refusals import NotYours
+from claims.staff.viewer import Viewer
 from notifications.trace import current_trace, tracing
+from shiftswap.web.errors import forbidden
 
 View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
 
 PUBLIC = "public"
-
-
-@dataclass(frozen=True)
-class Viewer:
-    person: Person
-    memberships: dict[int, Membership]  # by unit id
-
-    @classmethod
-    def of(cls, person: Person) -> "Viewer":
-        hers = person.loaded_memberships or (
-            person.memberships.current().select_related("unit", "role").order_by("unit_id")
-        )
-        return cls(person, {membership.unit_id: membership for membership in hers})
-
-    def units(self, access: Access = Access.NURSE) -> list[Unit]:
-        return [one.unit for one in self.memberships.values() if one.access >= access]
-
-    def has(self, access: Access, unit_id: int) -> bool:
-        return unit_id in self.memberships and self.memberships[unit_id].access >= access
 
 
 class SignedIn(HttpRequest):
@@ -114,3 +97,6 @@ class AccessMiddleware:
     def process_view(self, request: HttpRequest, view: View, *_: object) -> None:
         if not hasattr(view, "access_rule"):
             raise PermissionDenied
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return forbidden(request, error) if isinstance(error, NotYours) else None

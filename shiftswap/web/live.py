@@ -10,7 +10,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from shiftswap.web.access import SignedIn, View, Viewer
+from claims.staff.viewer import Viewer
+from shiftswap.web.access import SignedIn, View
 
 # One claim has every phone on the floor ask for a new page. They can wait; the next claim cannot.
 _one_poll_at_a_time = threading.Lock()

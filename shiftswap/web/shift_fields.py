@@ -6,13 +6,12 @@ from django import forms
 from django.db.models import QuerySet
 
 from claims.roster.models import Shift
-from claims.roster.parts import Span, parts_of
-from claims.roster.unit_rules import qualifications_of
+from claims.roster.parts import parts_of
 from claims.sheets.dates import YEARS
-from claims.staff.clockface import hours
+from claims.staff.clockface import Hours, Span, hours
 from claims.staff.models import Person, Unit
 from claims.staff.names import REASON_LENGTH
-from claims.swaps.judging import Hours
+from claims.staff.qualifications import qualifications_of
 from claims.swaps.models import NOTE_LENGTH
 from shiftswap.web.fields import ClockField, DayField
 

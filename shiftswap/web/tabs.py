@@ -13,8 +13,8 @@ from django.utils.functional import SimpleLazyObject
 from claims.records.attention import Attention
 from claims.records.cards import Card, State, cards_for, trades_of
 from claims.staff.models import Access
+from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade
-from shiftswap.web.access import Viewer
 from shiftswap.web.live import freshness_for
 from shiftswap.web.signin.sessions import is_shared_computer
 

@@ -3,7 +3,6 @@
 import secrets
 from datetime import datetime
 from functools import cache
-from typing import Protocol
 
 import segno
 from django import template
@@ -11,18 +10,15 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.staff import clockface
+from claims.staff.clockface import Hours
 from claims.staff.models import Unit
 from claims.staff.phones import show_phone
+from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import KEY_FIELD
 
 register = template.Library()
 
 KEYS_GO_HERE = SafeString("<!-- form keys -->")
-
-
-class Period(Protocol):
-    starts_at: datetime
-    ends_at: datetime
 
 
 @register.simple_tag(takes_context=True)
@@ -52,25 +48,26 @@ def qr_code(link: str) -> SafeString:
 
 
 @register.filter
-def span(period: Period, unit: Unit) -> str:
+def span(period: Hours, unit: Unit) -> str:
     return unit.clock.span(period.starts_at, period.ends_at)
 
 
 @register.filter
-def dated_span(period: Period, unit: Unit) -> str:
+def dated_span(period: Hours, unit: Unit) -> str:
     return unit.clock.dated_span(period.starts_at, period.ends_at)
 
 
 @register.filter
-def duration(period: Period) -> str:
+def duration(period: Hours) -> str:
     return clockface.hours(period.ends_at - period.starts_at)
 
 
 register.filter(clockface.hours)
+register.filter(span_value)
 
 
 @register.filter
-def overnight(period: Period, unit: Unit) -> bool:
+def overnight(period: Hours, unit: Unit) -> bool:
     return unit.clock.date_of(period.starts_at) != unit.clock.date_of(period.ends_at)
 
 

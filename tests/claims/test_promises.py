@@ -12,11 +12,7 @@ from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.models import Event
 from claims.staff.refusals import Refusal
-from claims.swaps import approvals as approving
-from claims.swaps import assignments as staffing
-from claims.swaps import leavers as leaving
-from claims.swaps import postings as posting
-from claims.swaps import trades as trading
+from claims.swaps import approvals, assignments, leavers, postings, trades
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.sick_calls import record_sick_call
 from notifications.models import QueuedJob
@@ -86,7 +82,7 @@ class AFloorAtWork(RuleBasedStateMachine):
     def post(self, shift, part, for_trade):
         shift = self.a_shift(shift)
         self.attempt(
-            posting.post_shift,
+            postings.post_shift,
             by=shift.holder or self.floor.pat,
             shift=shift,
             part=part_of(shift, shift, part),
@@ -98,7 +94,7 @@ class AFloorAtWork(RuleBasedStateMachine):
     def withdraw(self, which):
         if one := pick(Posting.objects.live(), which):
             self.attempt(
-                posting.withdraw_posting, by=self.floor.pat, posting=one, moves_shifts=False
+                postings.withdraw_posting, by=self.floor.pat, posting=one, moves_shifts=False
             )
 
     @rule(which=choice, nurse=choice, part=choice)
@@ -119,7 +115,7 @@ class AFloorAtWork(RuleBasedStateMachine):
         if claim := pick(Claim.objects, which):
             self.attempt(self.floor.undo, person=claim.taker, posting=claim.posting)
 
-    @rule(which=choice, decide=st.sampled_from([approving.approve_claim, approving.deny_claim]))
+    @rule(which=choice, decide=st.sampled_from([approvals.approve_claim, approvals.deny_claim]))
     def decide(self, which, decide):
         if claim := pick(Claim.objects.pending(), which):
             self.attempt(decide, by=self.floor.pat, claim=claim)
@@ -129,9 +125,9 @@ class AFloorAtWork(RuleBasedStateMachine):
         mine, theirs = self.a_shift(mine), self.a_shift(theirs)
         if mine.holder and theirs.holder:
             terms = {"by": mine.holder, "mine": mine, "theirs": theirs, "asked": theirs.holder}
-            self.attempt(trading.propose_trade, **terms, moves_shifts=False)
+            self.attempt(trades.propose_trade, **terms, moves_shifts=False)
 
-    @rule(which=choice, answer=st.sampled_from([trading.accept_trade, trading.decline_trade]))
+    @rule(which=choice, answer=st.sampled_from([trades.accept_trade, trades.decline_trade]))
     def answer(self, which, answer):
         if trade := pick(Trade.objects.proposed(), which):
             self.attempt(answer, by=trade.asked, trade=trade)
@@ -141,31 +137,33 @@ class AFloorAtWork(RuleBasedStateMachine):
         seen = shift.state
         self.attempt(action, by=self.floor.pat, shift=shift, seen=seen, **arguments)
 
-    @rule(shift=choice, action=st.sampled_from([record_sick_call, staffing.cancel_shift]))
+    @rule(shift=choice, action=st.sampled_from([record_sick_call, assignments.cancel_shift]))
     def empty_a_shift(self, shift, action):
         self.as_charge(action, shift)
 
     @rule(shift=choice, nurse=choice, part=choice)
     def assign(self, shift, nurse, part):
         hours = part_of(self.a_shift(shift), self.a_shift(shift), part)
-        self.as_charge(staffing.assign_shift, shift, to=self.a_nurse(nurse), part=hours, reason="-")
+        self.as_charge(
+            assignments.assign_shift, shift, to=self.a_nurse(nurse), part=hours, reason="-"
+        )
 
     @rule(shift=choice, day=st.sampled_from([TUE, WED]), start=st.sampled_from([7, 11]))
     def retime(self, shift, day, start):
         hours = {"day": day, "start": time(start), "end": time(19)}
-        self.as_charge(staffing.retime_shift, shift, reason="-", **hours)
+        self.as_charge(assignments.retime_shift, shift, reason="-", **hours)
 
     @rule(shift=choice, other=choice)
     def record_a_trade(self, shift, other):
         pair = {"shift": self.a_shift(shift), "other": self.a_shift(other)}
         seen = [one.state for one in pair.values()]
-        self.attempt(staffing.record_trade, by=self.floor.pat, seen=seen, reason="-", **pair)
+        self.attempt(assignments.record_trade, by=self.floor.pat, seen=seen, reason="-", **pair)
 
     @rule(chance=choice)
     def someone_leaves(self, chance):
         if chance > 8:
             member = self.floor.member(self.floor.linh)
-            self.attempt(leaving.deactivate, by=self.floor.pat, member=member)
+            self.attempt(leavers.deactivate, by=self.floor.pat, member=member)
 
     @rule(minutes=st.sampled_from([0, 4, 11, 45, 60 * 9]))
     def time_passes_and_every_timer_fires_again(self, minutes):
@@ -192,7 +190,7 @@ def test_the_promises_hold_after_every_step(floor):
     floor.post(floor.maria, TUE, DAY), floor.post(floor.linh, MON, NIGHT), floor.vacancy(FRI)
     floor.claim(floor.denise, floor.post(floor.linh, WED, "15:00-19:00"))
     mine, theirs = floor.shift(floor.denise, FRI, NIGHT), floor.shift(floor.linh, THU, NIGHT)
-    trading.propose_trade(by=floor.denise, mine=mine, theirs=theirs, asked=floor.linh)
+    trades.propose_trade(by=floor.denise, mine=mine, theirs=theirs, asked=floor.linh)
     floor.work()
     happened = Counter()
 

@@ -12,12 +12,13 @@ from django.test import Client
 
 from claims.planning.publish import publish_roster
 from claims.roster.models import Shift
-from claims.roster.parts import Span
-from claims.roster.unit_rules import set_qualification, set_rules
+from claims.roster.unit_rules import set_rules
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
+from claims.staff.clockface import Span
 from claims.staff.models import Access
 from claims.staff.people import Details, add_member
+from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, role_named
 from claims.swaps.claims import claim_posting
 from claims.swaps.models import Posting

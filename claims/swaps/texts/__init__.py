@@ -9,9 +9,9 @@ from django.urls import reverse
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
+from claims.staff.clockface import Hours
 from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import compose
-from claims.swaps.judging import Hours
 from claims.swaps.models import Posting
 from notifications.models import Importance, Message
 from notifications.outbox import Text, queue_new_texts, queue_texts

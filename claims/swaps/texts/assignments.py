@@ -2,9 +2,9 @@
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
+from claims.staff.clockface import Hours
 from claims.staff.models import Person
 from claims.staff.texting import short
-from claims.swaps.judging import Hours
 from claims.swaps.texts import News, when
 
 

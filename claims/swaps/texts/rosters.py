@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.urls import reverse
 
+from claims.staff.clockface import Hours
 from claims.staff.models import Event, Unit
 from claims.staff.texting import compose
-from claims.swaps.judging import Hours
 from claims.swaps.texts import when
 from notifications.models import Importance
 from notifications.outbox import Text

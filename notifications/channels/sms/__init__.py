@@ -1,0 +1,1 @@
+"""Texts, through Twilio or to the console."""

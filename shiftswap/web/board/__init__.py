@@ -1,0 +1,1 @@
+"""The charge nurse's pages."""

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.records.attention import Attention
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
-from claims.records.to_enter import changes_since_yesterday
+from claims.records.history import changes_since_yesterday
 from claims.staff.failed_texts import can_resend, mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.texting import recipients

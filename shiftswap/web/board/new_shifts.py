@@ -6,8 +6,8 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.roster.unit_rules import qualifications_of
 from claims.staff.models import Access, Unit
+from claims.staff.qualifications import qualifications_of
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_unlisted_shift, post_vacancy
 from shiftswap.web.access import SignedIn, for_unit

@@ -9,8 +9,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.coverage import Coverage, Duty, working_day
+from claims.records.history import search_history
 from claims.records.report import charts
-from claims.records.to_enter import search_history, still_to_enter, write_differences
+from claims.records.to_enter import still_to_enter, write_differences
 from claims.staff.models import Access, Unit
 from claims.swaps.assignments import mark_entered
 from shiftswap.web.access import SignedIn, for_unit

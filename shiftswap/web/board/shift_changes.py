@@ -14,8 +14,9 @@ from django.views.decorators.http import require_POST
 
 from claims.roster.models import Shift
 from claims.staff.changes import not_yours
-from claims.staff.models import PERSON_NAME_LENGTH, Access, Unit
-from claims.swaps import assignments as staffing
+from claims.staff.models import Access, Unit
+from claims.staff.names import PERSON_NAME_LENGTH
+from claims.swaps import assignments
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.models import Claim
 from claims.swaps.sick_calls import record_sick_call
@@ -112,7 +113,7 @@ def assign(request: SignedIn, shift: Shift) -> HttpResponse:
     initial = {name: request.GET.get(name, "") for name in ("to", "part")}
     form = AssignForm(posted(request), shift, initial | {"seen": shift.state})
     title = "Give it to someone else" if shift.holder else "Assign it"
-    return _form_page(request, shift, form, staffing.assign_shift, title, "Assign")
+    return _form_page(request, shift, form, assignments.assign_shift, title, "Assign")
 
 
 @for_shift
@@ -120,7 +121,7 @@ def retime(request: SignedIn, shift: Shift) -> HttpResponse:
     start, end = (shift.unit.clock.local(one) for one in (shift.starts_at, shift.ends_at))
     initial = {"day": start.date(), "start": start.time(), "end": end.time()}
     form = RetimeForm(posted(request), initial=initial | {"seen": shift.state})
-    return _form_page(request, shift, form, staffing.retime_shift, "Change its times", "Save")
+    return _form_page(request, shift, form, assignments.retime_shift, "Change its times", "Save")
 
 
 @for_shift
@@ -145,7 +146,7 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     form.order_fields(["other"])
 
     def action(*, other: Shift, seen: str, **rest: Any) -> None:
-        staffing.record_trade(other=other, seen=(seen, other.state), **rest)
+        assignments.record_trade(other=other, seen=(seen, other.state), **rest)
 
     return _form_page(request, shift, form, action, "Record a trade", "Record it")
 
@@ -154,14 +155,14 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
 def needs(request: SignedIn, shift: Shift) -> HttpResponse:
     form = forms.Form(posted(request), initial={"needs": shift.needs})
     form.fields["needs"] = qualifications_field(shift.unit, "Whoever takes it must hold")
-    return _form_page(request, shift, form, staffing.set_shift_needs, "Qualifications", "Save")
+    return _form_page(request, shift, form, assignments.set_shift_needs, "Qualifications", "Save")
 
 
 @for_shift
 @require_POST
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     me, seen = request.viewer.person, request.POST.get("seen", "")
-    submit(request, lambda: staffing.cancel_shift(by=me, shift=shift, seen=seen), "Cancelled.")
+    submit(request, lambda: assignments.cancel_shift(by=me, shift=shift, seen=seen), "Cancelled.")
     return redirect("shift", shift.pk)
 
 

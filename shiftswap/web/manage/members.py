@@ -12,15 +12,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.staff import links
-from claims.staff.models import (
-    EMPLOYEE_ID_LENGTH,
-    PERSON_NAME_LENGTH,
-    ROLE_NAME_LENGTH,
-    Access,
-    Membership,
-    Person,
-    Unit,
-)
+from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH
 from claims.staff.people import (
     Details,
     add_member,

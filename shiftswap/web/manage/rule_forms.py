@@ -6,10 +6,10 @@ from typing import Any
 
 from django import forms
 
-from claims.roster.unit_rules import qualifications_of
 from claims.rules.needs import EVERY_DAY, Need
 from claims.rules.policy import Policy
 from claims.staff.models import Unit
+from claims.staff.qualifications import qualifications_of
 from shiftswap.web.fields import ClockField
 from shiftswap.web.shift_fields import NearDayField
 

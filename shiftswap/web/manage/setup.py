@@ -6,13 +6,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.staff.models import (
-    PERSON_NAME_LENGTH,
-    ROLE_NAME_LENGTH,
-    UNIT_NAME_LENGTH,
-    Access,
-    Unit,
-)
+from claims.staff.models import Access, Unit
+from claims.staff.names import PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, UNIT_NAME_LENGTH
 from claims.staff.people import Details
 from claims.staff.phones import read_phone
 from claims.staff.refusals import Refusal

@@ -14,8 +14,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from claims.roster.models import Shift, ShiftQuerySet
+from claims.staff.viewer import Viewer
 from claims.swaps.models import Posting
-from shiftswap.web.access import SignedIn, Viewer, signed_in
+from shiftswap.web.access import SignedIn, signed_in
 
 MOST_LISTED = 120
 

@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.cards import Card, State, card_for, cards_for, trades_of, winners_card
-from claims.roster.parts import Span, parts_of
+from claims.roster.parts import parts_of
+from claims.staff.clockface import Span
 from claims.staff.refusals import Refusal
 from claims.swaps.claims import claim_posting
 from claims.swaps.judging import Judge

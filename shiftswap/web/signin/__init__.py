@@ -1,0 +1,1 @@
+"""Signing in, by code or by link."""

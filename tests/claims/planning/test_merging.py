@@ -7,7 +7,7 @@ import pytest
 from claims.roster.models import Shift
 from claims.staff.models import Event
 from claims.staff.refusals import Refusal
-from claims.swaps import assignments as staffing
+from claims.swaps import assignments
 from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift, post_unlisted_shift
 from claims.swaps.sick_calls import record_sick_call
@@ -62,7 +62,7 @@ class TestOnlyTheFloorChanged:
         posting = post_shift(by=floor.maria, shift=wednesday)
         floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
         record_sick_call(by=floor.grace, shift=thursday)
-        staffing.cancel_shift(by=floor.grace, shift=friday)
+        assignments.cancel_shift(by=floor.grace, shift=friday)
 
         assert floor.publish(content).changes_nothing
 
@@ -227,7 +227,7 @@ class TestBothChangedAndDiffer:
         assert floor.publish(content).changes_nothing
 
     @pytest.mark.parametrize("side", ["floor", "file"])
-    @pytest.mark.parametrize("take_her_off", [record_sick_call, staffing.cancel_shift])
+    @pytest.mark.parametrize("take_her_off", [record_sick_call, assignments.cancel_shift])
     def test_new_hours_do_not_put_her_back_unasked(self, floor, shift, take_her_off, side):
         take_her_off(by=floor.grace, shift=shift)
         without_her, revised = floor.roster(), grid(maria="7a-7:30p,,")

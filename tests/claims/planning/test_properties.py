@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from claims.records.export import roster_workbook, write_roster
 from claims.roster.parts import parts_of
 from claims.staff.refusals import Refusal
-from claims.swaps import assignments as staffing
+from claims.swaps import assignments
 from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
@@ -56,12 +56,12 @@ def live_through(floor, deeds):
             if kind < 3:
                 floor.claim(nurse, post_shift(shift=shift, **charge), part=part)
             elif kind < 9:
-                staffing.assign_shift(shift=shift, to=nurse, part=part, reason="-", **charge)
+                assignments.assign_shift(shift=shift, to=nurse, part=part, reason="-", **charge)
             elif kind == 9:
                 hours = {"day": DAYS[cut % 3], "start": time(9), "end": time(17)}
-                staffing.retime_shift(shift=shift, reason="-", **hours, **charge)
+                assignments.retime_shift(shift=shift, reason="-", **hours, **charge)
             else:
-                [record_sick_call, staffing.cancel_shift][kind % 2](shift=shift, **charge)
+                [record_sick_call, assignments.cancel_shift][kind % 2](shift=shift, **charge)
 
 
 @quickly

@@ -5,14 +5,16 @@ from datetime import date, time, timedelta
 import pytest
 
 from claims.records.cards import card_for
-from claims.roster.unit_rules import add_need, set_leave, set_overtime_plan, set_role_rules
+from claims.roster.leave import set_leave
+from claims.roster.unit_rules import add_need, set_role_rules
 from claims.rules.needs import Need
 from claims.rules.policy import Level
+from claims.staff.qualifications import set_overtime_plan
 from claims.staff.refusals import Refusal
+from claims.staff.viewer import Viewer
 from claims.swaps.postings import post_vacancy
 from claims.swaps.trades import accept_trade, propose_trade
 from notifications.clock import database_now
-from shiftswap.web.access import Viewer
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)

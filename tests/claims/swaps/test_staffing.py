@@ -6,7 +6,7 @@ import pytest
 
 from claims.staff.models import Event, Person
 from claims.staff.refusals import NotYours, Refusal
-from claims.swaps import assignments as staffing
+from claims.swaps import assignments
 from claims.swaps.leavers import deactivate, reinstate
 from claims.swaps.models import Posting
 from claims.swaps.new_shifts import add_shift
@@ -17,7 +17,7 @@ from tests.support.twilio import refuse
 
 
 def retime(floor, shift, start, end, **options):
-    staffing.retime_shift(
+    assignments.retime_shift(
         by=floor.grace, shift=shift, day=WED, start=time(start), end=time(end), **options
     )
 
@@ -82,7 +82,7 @@ class TestAssigning:
         posting = floor.post(floor.maria)
 
         with pytest.raises(Refusal, match="another charge nurse must"):
-            staffing.assign_shift(by=floor.grace, shift=posting.shift, to=floor.grace)
+            assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.grace)
 
     def test_adding_a_shift_is_held_to_the_same_rules(self, floor):
         night = {"unit": floor.unit, "day": WED, "start": time(19), "end": time(7)}
@@ -98,7 +98,7 @@ class TestAssigning:
 
     def test_a_float_nurses_name_typed_again_is_the_same_person(self, floor):
         def assign(name, day):
-            staffing.assign_shift(by=floor.grace, shift=floor.vacancy(day).shift, to=name)
+            assignments.assign_shift(by=floor.grace, shift=floor.vacancy(day).shift, to=name)
 
         assign("Flo Float", WED)
         assign("Float, Flo", FRI)
@@ -111,7 +111,7 @@ class TestAssigning:
 
     def test_the_charge_nurse_hears_when_someone_could_not_be_texted(self, floor):
         shift = floor.vacancy().shift
-        staffing.assign_shift(by=floor.grace, shift=shift, to="Flo Float")
+        assignments.assign_shift(by=floor.grace, shift=shift, to="Flo Float")
 
         page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/cancel/")
 
@@ -121,7 +121,7 @@ class TestAssigning:
         offered = floor.hire("Nora New", offers=True)
         posting = floor.post(floor.maria)
 
-        staffing.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
+        assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
         assert "Grace Kim put you on Wed Mar 3 7a-7p" in floor.text(floor.denise)
         assert "Grace Kim took you off Wed Mar 3 7a-7p" in floor.text(floor.maria)
@@ -135,7 +135,7 @@ class TestAssigning:
         posting = floor.post(floor.maria)
         floor.claim(floor.linh, posting)
 
-        staffing.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
+        assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
         assert "because the shift changed. You are not working it." in floor.text(floor.linh)
 
@@ -153,8 +153,8 @@ class TestAssigning:
         assignment = {"by": floor.grace, "shift": floor.vacancy().shift, "to": floor.denise}
 
         with pytest.raises(Refusal, match=r"24 h straight.*give a reason"):
-            staffing.assign_shift(**assignment)
-        staffing.assign_shift(**assignment, reason="Snowed in")
+            assignments.assign_shift(**assignment)
+        assignments.assign_shift(**assignment, reason="Snowed in")
 
         note = Event.objects.get(kind="assigned").private
         assert note == "Overrode: 24 h straight, Tue Mar 2 7p – Wed 7p. Reason: Snowed in"
@@ -166,14 +166,14 @@ class TestAssigning:
 
         for person, cause in [(floor.denise, "two places"), (floor.grace, "another charge")]:
             with pytest.raises(Refusal, match=cause):
-                staffing.assign_shift(by=floor.grace, shift=shift, to=person, reason="Snowed in")
+                assignments.assign_shift(by=floor.grace, shift=shift, to=person, reason="Snowed in")
 
     def test_a_nurse_or_another_units_charge_cannot(self, floor):
         shift = floor.shift(floor.maria)
 
         for person in [floor.denise, floor.outsider]:
             with pytest.raises(NotYours):
-                staffing.assign_shift(by=person, shift=shift, to=floor.denise)
+                assignments.assign_shift(by=person, shift=shift, to=floor.denise)
 
 
 def test_a_trade_made_in_the_corridor_is_recorded_whole(floor):
@@ -240,7 +240,7 @@ class TestCancelling:
         floor.claim(floor.denise, posting)
         floor.clear_texts()
 
-        staffing.cancel_shift(by=floor.grace, shift=posting.shift)
+        assignments.cancel_shift(by=floor.grace, shift=posting.shift)
         floor.wait(days=3)
 
         assert floor.text(floor.denise).endswith("Wed Mar 3 7a-7p shift. Do not come in.")
@@ -249,7 +249,7 @@ class TestCancelling:
     def test_if_that_text_fails_the_board_says_whom_to_call(self, floor):
         floor.twilio.will(refuse(21614))
 
-        staffing.cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+        assignments.cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
         floor.work()
 
         board = floor.browser(floor.grace).get("/board/").text

@@ -1,0 +1,26 @@
+"""Days on which someone is not to work."""
+
+from datetime import date, timedelta
+
+from claims.roster.models import Leave
+from claims.staff.changes import Actor, changing
+from claims.staff.models import Access, Membership
+from claims.staff.refusals import Refusal
+
+LONGEST_LEAVE = 366
+
+
+def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
+    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+        count = (last - first).days + 1
+        if not 1 <= count <= LONGEST_LEAVE:
+            raise Refusal("The last day must be on or after the first, and within a year of it.")
+        hers = {"unit": change.unit, "person": member.person}
+        if on_leave:
+            days = [Leave(day=first + timedelta(days=offset), **hers) for offset in range(count)]
+            Leave.objects.bulk_create(days, ignore_conflicts=True)
+        else:
+            Leave.objects.filter(day__range=(first, last), **hers).delete()
+        verb = "recorded" if on_leave else "removed"
+        summary = f"{by.name} {verb} leave for {member.person.name}, {first} to {last}."
+        change.record("leave", summary, person=member.person)

@@ -1,0 +1,34 @@
+from django.urls import include, path
+
+from shiftswap.web.board import board, new_shifts, records, shift_changes, status
+
+_of_a_unit = [
+    path("board/", board.board, name="board"),
+    path("days/<str:iso_date>/", board.day, name="day"),
+    path("vacancies/new/", new_shifts.new_vacancy, name="new-vacancy"),
+    path("postings/new/", new_shifts.post_for_someone, name="post-for-someone"),
+    path("shifts/new/", new_shifts.new_shift, name="new-shift"),
+    path("texts/<int:message_id>/resend/", board.resend, name="resend"),
+    path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
+    path("requests/<int:number>/approve/", shift_changes.approve, name="approve"),
+    path("requests/<int:number>/deny/", shift_changes.deny, name="deny"),
+    path("history/", records.history, name="history"),
+    path("to-enter/", records.to_enter, name="to-enter"),
+    path("to-enter.csv", records.to_enter_csv, name="to-enter-csv"),
+    path("to-enter/<int:shift_id>/", records.entered, name="entered"),
+    path("report/", records.report, name="report"),
+    path("wall/", records.wall, name="wall"),
+    path("status/", status.status, name="status"),
+    path("texts/<int:message_id>/", status.story, name="story"),
+]
+
+urlpatterns = [
+    path("board/", board.board, name="board"),
+    path("shifts/<int:shift_id>/sick/", shift_changes.sick_call, name="sick-call"),
+    path("shifts/<int:shift_id>/assign/", shift_changes.assign, name="assign"),
+    path("shifts/<int:shift_id>/retime/", shift_changes.retime, name="retime"),
+    path("shifts/<int:shift_id>/exchange/", shift_changes.record_trade, name="record-trade"),
+    path("shifts/<int:shift_id>/needs/", shift_changes.needs, name="shift-needs"),
+    path("shifts/<int:shift_id>/cancel/", shift_changes.cancel, name="cancel"),
+    path("units/<int:unit_id>/", include(_of_a_unit)),
+]

@@ -1,0 +1,73 @@
+"""The small forms on a person's page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from claims.roster.leave import set_leave
+from claims.staff.models import Access, Unit
+from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
+from claims.swaps import leavers
+from shiftswap.web.access import SignedIn, View, for_unit
+from shiftswap.web.shift_fields import NearDayField
+from shiftswap.web.submissions import submit
+
+
+def _member_form(access: Access, action: Callable[..., object], done: str, **fields: Any) -> View:
+    form_class = type("MemberForm", (forms.Form,), fields)
+
+    @for_unit(access)
+    @require_POST
+    def view(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+        member, form = get_object_or_404(unit.memberships, pk=member_id), form_class(request.POST)
+        if form.is_valid():
+            me = request.viewer.person
+            submit(request, lambda: action(by=me, member=member, **form.cleaned_data), done)
+        for name, errors in form.errors.items():
+            messages.error(request, f"{form[name].label}: {' '.join(errors)}")
+        return redirect("member", unit.pk, member.pk)
+
+    return view
+
+
+qualify = _member_form(
+    Access.SCHEDULER,
+    set_qualification,
+    "Saved.",
+    name=forms.CharField(),
+    last_day=NearDayField(required=False),
+)
+
+
+unqualify = _member_form(Access.SCHEDULER, remove_qualification, "Removed.", name=forms.CharField())
+
+
+overtime_plan = _member_form(
+    Access.SCHEDULER,
+    set_overtime_plan,
+    "Saved.",
+    on_8_80=forms.BooleanField(required=False),
+)
+
+
+leave = _member_form(
+    Access.CHARGE,
+    set_leave,
+    "Saved.",
+    first=NearDayField(label="First day"),
+    last=NearDayField(label="Last day"),
+    on_leave=forms.BooleanField(required=False),
+)
+
+
+deactivate = _member_form(
+    Access.CHARGE, leavers.deactivate, "Their future shifts are now vacancies."
+)
+
+
+reinstate = _member_form(Access.CHARGE, leavers.reinstate, "They are back on the staff.")
