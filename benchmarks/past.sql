@@ -27,7 +27,7 @@ WITH swapped AS (
     SELECT unit_id, covered_at, kind, 'A shift changed hands.', '', '0', shift_id, ''
     FROM postings, unnest(ARRAY['posted', 'claimed', 'entered']) kind
 )
-INSERT INTO notifications_message (key, phone, body, kind, importance, secret, scope, topic, status,
+INSERT INTO notifications_message (key, recipient, body, kind, importance, secret, scope, topic, status,
                                    wide, reason, superseded, handled, tries, created_at, due_at,
                                    expires_at, cause, started_by, trace)
 SELECT concat(number, '/', n), phone, 'A text about a shift.', 'offer', 'routine', false,

@@ -13,10 +13,10 @@ from django.urls import reverse
 from notifications import holds
 from notifications.channels import get_sender
 from notifications.duplicates import count_duplicate
-from notifications.models import Attempt, Message
-from notifications.outcomes import OPTED_OUT, expire, finish, record_answer, try_again
-from notifications.prepared import fetch_prepared
+from notifications.models import Message
+from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
 from notifications.queue.timers import job
+from notifications.terms import Progress
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,8 @@ class Start(NamedTuple):
     obstacle: str | None
     attempt_id: UUID
     number: int
-    phone: str
+    channel: str
+    recipient: str
     body: str
     useful_for: timedelta
     now: datetime
@@ -55,16 +56,19 @@ WITH this AS (
         WHEN status <> 'queued' OR statement_timestamp() < due_at THEN '{Obstacle.REPEAT}'
         WHEN body = '' OR superseded OR expires_at <= statement_timestamp() THEN '{Obstacle.STALE}'
         WHEN EXISTS (
-            SELECT FROM notifications_optout WHERE phone = this.phone AND stopped
+            SELECT FROM notifications_optout WHERE phone = this.recipient AND stopped
         ) THEN '{Obstacle.STOPPED}'
         WHEN topic <> '' AND EXISTS (
             SELECT FROM notifications_message
-            WHERE phone = this.phone AND topic = this.topic AND status = 'sending'
+            WHERE recipient = this.recipient AND topic = this.topic AND status = 'sending'
         ) OR importance = 'essential' AND EXISTS (
             SELECT FROM notifications_message
-            WHERE phone = this.phone AND id < this.id AND wide AND status IN ('queued', 'sending')
+            WHERE recipient = this.recipient AND id < this.id AND wide
+                AND status IN ('queued', 'sending')
         ) THEN '{Obstacle.BEHIND}'
-        WHEN NOT %(as_probe)s AND EXISTS (SELECT FROM notifications_hold) THEN '{Obstacle.HELD}'
+        WHEN NOT %(as_probe)s AND EXISTS (
+            SELECT FROM notifications_hold WHERE channel = this.channel
+        ) THEN '{Obstacle.HELD}'
     END AS obstacle
     FROM notifications_message this WHERE id = %(message_id)s FOR NO KEY UPDATE
 ), sending AS (
@@ -74,12 +78,12 @@ WITH this AS (
 ), attempt AS (
     INSERT INTO notifications_attempt
         (id, message_id, number, status, detail, started_by, started_at, updated_at, check_at)
-    SELECT gen_random_uuid(), id, sending.tries, {Attempt.Status.STARTED}, '', %(started_by)s,
+    SELECT gen_random_uuid(), id, sending.tries, {Progress.STARTED}, '', %(started_by)s,
         now, now, now + interval '{ABANDONED_AFTER}'
     FROM sending JOIN this USING (id)
     RETURNING id, number
 )
-SELECT obstacle, attempt.id, number, phone, body, expires_at - now, now
+SELECT obstacle, attempt.id, number, channel, recipient, body, expires_at - now, now
 FROM this LEFT JOIN attempt ON true
 """
 
@@ -94,20 +98,22 @@ def send_text(*, message_id: int) -> None:
     log.info("text sending", extra={"text": message_id, "attempt": start.number})
     if not connection.in_atomic_block:
         connection.close()  # back to the pool, for as long as Twilio takes
-    report = get_sender().send(
-        phone=start.phone,
+    report = get_sender(start.channel).send(
+        recipient=start.recipient,
         body=start.body,
         useful_for=start.useful_for,
         callback=settings.PUBLIC_URL + reverse("sms-status", args=[start.attempt_id]),
     )
-    record_answer(start.attempt_id, report)
+    record_report(start.attempt_id, report)
 
 
 def _start(message_id: int, *, as_probe: bool = False) -> Start | None:
     started_by = current_trace().started_by
-    row = fetch_prepared(
-        _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
-    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
+        )
+        row = cursor.fetchone()
     return Start(*row) if row else None
 
 
@@ -129,6 +135,6 @@ def _deal_with_obstacle(message_id: int) -> Start | None:
             # Or this one could overtake it, and leave the outdated text last on the phone.
             reason = "Behind an earlier text to this phone"
             try_again(message, at=start.now + TURN_WAIT, reason=reason)
-        case Obstacle.HELD if holds.take_probe(start.now):
+        case Obstacle.HELD if holds.take_probe(start.channel, start.now):
             return _start(message_id, as_probe=True)
     return start

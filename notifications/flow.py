@@ -11,6 +11,7 @@ from notifications.models import Attempt, Hold, Message, QueuedJob
 from notifications.queue.parking import PARKED
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import Lane, chore
+from notifications.terms import SMS, Progress
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +21,17 @@ UNANSWERED_ALARM = timedelta(minutes=15)
 FAILURES_BEFORE_ALARM = 5
 
 
-def blockage(now: datetime) -> str:
-    """Why texts are not flowing, in a sentence; empty if they are."""
+def blockage(now: datetime, channel: str = SMS) -> str:
+    """Why a channel is not flowing, in a sentence; empty if they are."""
     if not live_workers(now).exists():
         return "No worker is running, so no texts or timers are going out."
-    if hold := Hold.objects.first():
+    if hold := Hold.objects.filter(channel=channel).first():
         return f"Texts are on hold. {hold.reason}."
 
     long_ago = now - STUCK_AFTER
-    unfinished = Message.objects.filter(created_at__lt=long_ago).order_by("created_at")
+    unfinished = Message.objects.filter(channel=channel, created_at__lt=long_ago).order_by(
+        "created_at"
+    )
     if stuck := unfinished.filter(status__in=["queued", "sending"]).first():
         return f"Texts are waiting to go out. {stuck.reason or 'The worker is behind'}."
     unanswered = unfinished.filter(status="unknown", created_at__gt=now - UNANSWERED_ALARM).last()
@@ -48,8 +51,10 @@ def blockage(now: datetime) -> str:
 
 
 def _any_sent_since(message: Message) -> bool:
-    taken = [Attempt.Status.ACCEPTED, Attempt.Status.SENT, Attempt.Status.DELIVERED]
-    return Attempt.objects.filter(message__gt=message.pk, status__in=taken).exists()
+    taken = [Progress.ACCEPTED, Progress.SENT, Progress.DELIVERED]
+    return Attempt.objects.filter(
+        message__gt=message.pk, message__channel=message.channel, status__in=taken
+    ).exists()
 
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))

@@ -1,4 +1,4 @@
-"""When Twilio refuses the whole account, texts wait, and now and then one goes as a probe."""
+"""When a carrier refuses the whole account, its channel waits, but for a probe now and then."""
 
 import logging
 from datetime import datetime, timedelta
@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from notifications.models import Attempt, Hold
+from notifications.terms import Progress
 
 log = logging.getLogger(__name__)
 
@@ -13,22 +14,26 @@ SHORTEST_PROBE_GAP = timedelta(seconds=10)
 LONGEST_PROBE_GAP = timedelta(minutes=2)
 
 
-def begin(*, reason: str, refused_late: bool, now: datetime) -> None:
+def begin(channel: str, *, reason: str, refused_late: bool, now: datetime) -> None:
     hold = Hold(
-        reason=reason, refused_late=refused_late, since=now, probe_at=now + SHORTEST_PROBE_GAP
+        channel=channel,
+        reason=reason,
+        refused_late=refused_late,
+        since=now,
+        probe_at=now + SHORTEST_PROBE_GAP,
     )
     Hold.objects.bulk_create(
         [hold],
         update_conflicts=True,
-        unique_fields=["id"],
+        unique_fields=["channel"],
         update_fields=["reason", "refused_late"],
     )
     log.warning("texts are on hold", extra={"why": reason})
 
 
 @transaction.atomic(savepoint=False)
-def take_probe(now: datetime) -> bool:
-    hold = Hold.objects.select_for_update().first()
+def take_probe(channel: str, now: datetime) -> bool:
+    hold = Hold.objects.select_for_update().filter(channel=channel).first()
     if hold is None:
         return True
     if now < hold.probe_at:
@@ -38,9 +43,9 @@ def take_probe(now: datetime) -> bool:
     return True
 
 
-def end_if_proven_by(attempt: Attempt) -> None:
-    disproven = Hold.objects.filter(since__lt=attempt.started_at)
-    if attempt.status == Attempt.Status.ACCEPTED:
+def end_if_proven_by(attempt: Attempt, channel: str) -> None:
+    disproven = Hold.objects.filter(channel=channel, since__lt=attempt.started_at)
+    if attempt.status == Progress.ACCEPTED:
         disproven = disproven.filter(refused_late=False)
     if disproven.delete()[0]:
         log.info("texts are off hold")

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from notifications.queue.models import QueuedJob, Worker
+from notifications.terms import SMS, Importance, Progress
 
 __all__ = [
     "Attempt",
@@ -18,12 +19,6 @@ __all__ = [
     "Restore",
     "Worker",
 ]
-
-
-class Importance(models.TextChoices):
-    ESSENTIAL = "essential"  # "your shift changed": worth the risk of a duplicate
-    PROMPT = "prompt"  # someone is looking at a phone, waiting for it
-    ROUTINE = "routine"  # offers and reminders, which give way to the other two
 
 
 class Message(models.Model):
@@ -39,12 +34,14 @@ class Message(models.Model):
         DROPPED = "dropped", "Dropped"
 
     key = models.TextField(unique=True)
-    phone = models.TextField()
+    channel = models.TextField(default=SMS, db_default=SMS)
+    recipient = models.TextField()  # an address on that channel
     body = models.TextField()
     kind = models.TextField()
     importance = models.TextField(choices=Importance)
     secret = models.BooleanField(default=False)  # the body signs someone in
     scope = models.TextField()  # whose business it is, in the caller's own terms
+    set_off_by = models.TextField(blank=True, db_default="")  # whose daily limit it counts against
     topic = models.TextField(blank=True)  # a newer text on a topic supersedes older ones
     # It speaks of more than its topic, so nothing can stand in for it, and nothing may pass it.
     wide = models.BooleanField(default=False)
@@ -80,42 +77,47 @@ class Message(models.Model):
                 fields=["expires_at"],
                 condition=Q(secret=True) & ~Q(body=""),
             ),
-            models.Index(name="message_topic", fields=["topic", "phone"]),
-            models.Index(name="message_phone", fields=["phone", "created_at"]),
+            models.Index(name="message_topic", fields=["topic", "recipient"]),
+            models.Index(name="message_phone", fields=["recipient", "created_at"]),
             models.Index(name="message_scope", fields=["scope", "-id"]),
-            models.Index(name="message_trace", fields=["trace"]),
+            models.Index(
+                name="message_set_off",
+                fields=["set_off_by", "created_at"],
+                condition=~Q(set_off_by=""),
+            ),
         ]
 
     @property
     def essential(self) -> bool:
         return self.importance == Importance.ESSENTIAL
 
+    @property
+    def has_failed(self) -> bool:
+        return self.status == self.Status.FAILED
+
+    def can_be_resent(self, now: datetime) -> bool:
+        is_troubled = self.status in TROUBLED and not self.secret
+        return is_troubled and self.still_useful(now) and not self.is_overtaken()
+
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""
-        later = Message.objects.filter(phone=self.phone, pk__gt=self.pk, tries__gt=0)
+        later = Message.objects.filter(recipient=self.recipient, pk__gt=self.pk, tries__gt=0)
         return self.wide and later.filter(importance=Importance.ESSENTIAL).exists()
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at
 
 
+TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
+
+
 class Attempt(models.Model):
     """One call to Twilio, committed before the call so that a crash leaves evidence."""
-
-    class Status(models.IntegerChoices):
-        """An attempt only ever moves to a higher value, and no further than one of the last two."""
-
-        STARTED = 0, "Started"
-        UNKNOWN = 1, "No clear answer"
-        ACCEPTED = 2, "Accepted by Twilio"
-        SENT = 3, "Sent"
-        DELIVERED = 4, "Delivered"
-        FAILED = 5, "Not delivered"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     message = models.ForeignKey(Message, models.CASCADE, related_name="attempts", db_index=False)
     number = models.PositiveIntegerField()
-    status = models.SmallIntegerField(choices=Status, default=Status.STARTED)
+    status = models.SmallIntegerField(choices=Progress, default=Progress.STARTED)
     # Not unique: a match in Twilio's list may be a twin whose own answer is still on its way.
     sid = models.TextField(null=True, db_index=True)
     detail = models.TextField(blank=True)
@@ -136,9 +138,9 @@ class Attempt(models.Model):
 
 
 class Hold(models.Model):
-    """While this one row exists Twilio refuses the whole account, and texts wait."""
+    """While a channel has this row, its carrier refuses the whole account and its messages wait."""
 
-    id = models.SmallIntegerField(primary_key=True, default=1)
+    channel = models.TextField(primary_key=True)
     reason = models.TextField()
     since = models.DateTimeField()
     probe_at = models.DateTimeField()

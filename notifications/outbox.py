@@ -4,16 +4,18 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
-from itertools import chain
-from typing import Any
+from functools import reduce
+from operator import or_
 
-from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Now
 
 from notifications.channels.sms.gsm import to_gsm
 from notifications.duplicates import count_duplicate
-from notifications.models import Importance, Message, Restore
-from notifications.queue.timers import DISARM, Lane, Timer, arm
+from notifications.models import TROUBLED, Message, Restore
+from notifications.queue.timers import Lane, Timer, arm
+from notifications.terms import SMS, Importance
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -21,23 +23,18 @@ log = logging.getLogger(__name__)
 NO_LONGER_TRUE = "No longer true"
 BEFORE_RESTORE = "From before a restore, so it may be out of date or already sent"
 
-# Those still waiting are dropped. The rest are never retried or resent.
-_SUPERSEDE = f"""
-UPDATE notifications_message SET superseded = true,
-    reason = CASE status WHEN 'queued' THEN '{NO_LONGER_TRUE}' ELSE reason END,
-    status = CASE status WHEN 'queued' THEN 'dropped' ELSE status END
-WHERE NOT superseded AND"""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Text:
     key: str  # however often a text with this key is queued, it is sent once
-    phone: str
+    recipient: str
     body: str
     kind: str
     importance: Importance
     scope: str
     expires_at: datetime
+    channel: str = SMS
+    set_off_by: str = ""
     topic: str = ""
     wide: bool = False
     secret: bool = False
@@ -73,18 +70,44 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
     return messages
 
 
-def call_off(*, timers: str, routine_texts: str) -> None:
-    """Disarms the timers under one topic, and drops the offers and reminders on another."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"WITH disarmed AS ({DISARM}) {_SUPERSEDE} importance = 'routine' AND topic = %s",
-            [f"{connection.ops.prep_for_like_query(timers)}/%", routine_texts],
-        )
+def drop_routine_texts(*topics: str) -> None:
+    """Offers, warnings and reminders, to whomever."""
+    supersede(Message.objects.filter(topic__in=topics, importance=Importance.ROUTINE))
+
+
+def drop_texts_about(topics: Iterable[str], *, to: str) -> None:
+    supersede(Message.objects.filter(topic__in=topics, recipient=to))
+
+
+def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
+    supersede(Message.objects.filter(recipient=recipient, scope=scope, expires_at__gt=now))
+
+
+def drop_texts_keyed(prefix: str, *, topic: str, kind: str) -> None:
+    supersede(Message.objects.filter(topic=topic, kind=kind, key__startswith=prefix))
+
+
+def redirect(old: str, new: str | None) -> None:
+    """What has not got through goes to her new address. The old may be a stranger's by now."""
+    unconfirmed = Message.objects.filter(recipient=old, status__in=["queued", *TROUBLED])
+    if new:
+        unconfirmed.filter(secret=False, expires_at__gt=Now()).update(recipient=new)
+    supersede(Message.objects.filter(recipient=old, status__in=["queued", "sending", "unknown"]))
 
 
 def supersede(messages: QuerySet[Message]) -> None:
-    ids, parameters = messages.values("pk").query.sql_with_params()
-    _supersede(f"id IN ({ids})", parameters)
+    """Those still waiting are dropped. The rest are never retried or resent."""
+
+    def if_waiting(then: str, field: str) -> Case:
+        return Case(
+            When(status="queued", then=Value(then)), default=field, output_field=TextField()
+        )
+
+    messages.filter(superseded=False).update(
+        superseded=True,
+        reason=if_waiting(NO_LONGER_TRUE, "reason"),
+        status=if_waiting(Message.Status.DROPPED, "status"),
+    )
 
 
 def next_try(message: Message) -> Timer:
@@ -100,20 +123,14 @@ def next_try(message: Message) -> Timer:
 
 
 def _supersede_older(texts: Iterable[Text]) -> None:
-    # An offer or a reminder must not push out news that has yet to get through.
-    older = "topic = %s AND phone = %s AND (%s OR importance <> 'essential')"
-    threads = [
-        (text.topic, text.phone, text.importance == Importance.ESSENTIAL)
-        for text in texts
-        if text.topic
-    ]
-    if threads:
-        _supersede(" OR ".join([older] * len(threads)), list(chain(*threads)))
+    def older(text: Text) -> Q:
+        thread = Q(topic=text.topic, recipient=text.recipient)
+        # An offer or a reminder must not push out news that has yet to get through.
+        is_news = text.importance == Importance.ESSENTIAL
+        return thread if is_news else thread & ~Q(importance=Importance.ESSENTIAL)
 
-
-def _supersede(where: str, parameters: Sequence[Any]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(f"{_SUPERSEDE} ({where})", parameters)
+    if threads := [older(text) for text in texts if text.topic]:
+        supersede(Message.objects.filter(reduce(or_, threads)))
 
 
 def _held_back(message: Message) -> Message:
@@ -125,7 +142,7 @@ def _held_back(message: Message) -> Message:
 def _message(text: Text, cause: str, now: datetime) -> Message:
     trace = current_trace()
     return Message(
-        **vars(text) | {"body": to_gsm(text.body)},
+        **vars(text) | {"body": to_gsm(text.body) if text.channel == SMS else text.body},
         created_at=now,
         due_at=now,
         cause=cause,

@@ -15,6 +15,7 @@ from notifications.clock import database_now
 from notifications.models import Attempt, Message, Reply
 from notifications.outcomes import record_report, try_again
 from notifications.queue.timers import chore
+from notifications.terms import Progress
 from notifications.trace import current_trace, tracing
 
 log = logging.getLogger(__name__)
@@ -29,11 +30,12 @@ CLOCK_SKEW = timedelta(seconds=30)
 @chore("settle_unknown_texts", every=timedelta(seconds=5))
 def settle_unknown_texts() -> None:
     now = database_now()
-    twilio_answers = True
-    for attempt in _due_for_a_check(now, Attempt.Status.UNKNOWN):
+    silent: set[str] = set()
+    for attempt in _due_for_a_check(now, Progress.UNKNOWN):
         with _continuing(attempt):
             # One timeout is enough to know; the rest must not each wait for their own.
-            twilio_answers = twilio_answers and _look_for(attempt)
+            if attempt.message.channel not in silent and not _look_for(attempt):
+                silent.add(attempt.message.channel)
             if now - attempt.updated_at >= UNKNOWN_PATIENCE:
                 _resend_if_essential(attempt, now)
             _check_later(attempt, now)
@@ -43,10 +45,12 @@ def settle_unknown_texts() -> None:
 def poll_statuses() -> None:
     now = database_now()
     with _unless_unavailable():
-        for attempt in _due_for_a_check(now, Attempt.Status.ACCEPTED, Attempt.Status.SENT):
+        for attempt in _due_for_a_check(now, Progress.ACCEPTED, Progress.SENT):
             with _continuing(attempt):
                 _check_later(attempt, now)
-                if attempt.sid and (report := get_sender().fetch(attempt.sid)):
+                if attempt.sid and (
+                    report := get_sender(attempt.message.channel).fetch(attempt.sid)
+                ):
                     record_report(attempt.pk, report)
 
 
@@ -66,7 +70,7 @@ def poll_replies() -> None:
                     log.exception("reply failed", extra={"sid": incoming.sid})
 
 
-def _due_for_a_check(now: datetime, *statuses: Attempt.Status) -> QuerySet[Attempt]:
+def _due_for_a_check(now: datetime, *statuses: Progress) -> QuerySet[Attempt]:
     due = Attempt.objects.filter(status__in=statuses, check_at__lte=now)
     return due.select_related("message").order_by("check_at")[:BATCH]
 
@@ -84,8 +88,8 @@ def _look_for(attempt: Attempt) -> bool:
     """A match proves that it was sent. No match proves nothing: Twilio's list lags."""
     message = attempt.message
     with _unless_unavailable():
-        matches = get_sender().find(
-            phone=message.phone, body=message.body, since=attempt.started_at - CLOCK_SKEW
+        matches = get_sender(message.channel).find(
+            recipient=message.recipient, body=message.body, since=attempt.started_at - CLOCK_SKEW
         )
         for match in matches:
             if not Attempt.objects.filter(sid=match.sid).exists():
@@ -105,7 +109,7 @@ def _resend_if_essential(attempt: Attempt, now: datetime) -> None:
         and message.still_useful(now)
         and not message.handled
         and not message.is_overtaken()
-        and message.attempts.filter(status=Attempt.Status.UNKNOWN).count() == 1
+        and message.attempts.filter(status=Progress.UNKNOWN).count() == 1
     ):
         try_again(message, at=now, reason="No sign that it was sent, so it goes once more")
 

@@ -12,10 +12,11 @@ from notifications import holds
 from notifications.channels import get_sender
 from notifications.channels.base import Report, SenderUnavailable
 from notifications.clock import database_now
-from notifications.models import Attempt, Hold, Importance, Message, QueuedJob
+from notifications.models import Attempt, Hold, Message, QueuedJob
 from notifications.outbox import next_try
 from notifications.outcomes import expire, record_report
 from notifications.queue.timers import Lane, arm, chore
+from notifications.terms import Importance, Progress
 
 BATCH = 1000
 OVERDUE_AFTER = timedelta(seconds=2)
@@ -27,16 +28,15 @@ def sweep() -> None:
     _mark_abandoned_attempts(now)
     _expire_waiting_texts(now)
     _blank_old_secrets(now)
-    if hold := Hold.objects.first():
+    for hold in Hold.objects.all():
         _probe(hold, now)
-    else:
-        _rearm_overdue_texts(now)
+    _rearm_overdue_texts(now)
 
 
 def _mark_abandoned_attempts(now: datetime) -> None:
-    abandoned = Attempt.objects.filter(status=Attempt.Status.STARTED, check_at__lte=now)
+    abandoned = Attempt.objects.filter(status=Progress.STARTED, check_at__lte=now)
     for attempt_id in abandoned.values_list("pk", flat=True):
-        record_report(attempt_id, Report(Attempt.Status.UNKNOWN, detail="The worker was cut off"))
+        record_report(attempt_id, Report(Progress.UNKNOWN, detail="The worker was cut off"))
 
 
 @transaction.atomic
@@ -57,19 +57,20 @@ def _probe(hold: Hold, now: datetime) -> None:
     """Held texts have no timers. Wake the one that matters most, to see if Twilio takes it."""
     if now < hold.probe_at:
         return
-    waiting = Message.objects.filter(status=Message.Status.QUEUED)
+    waiting = Message.objects.filter(status=Message.Status.QUEUED, channel=hold.channel)
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     if first := waiting.order_by(routine_last, "due_at").first():
         arm(next_try(first))
-    elif not hold.refused_late and holds.take_probe(now):
+    elif not hold.refused_late and holds.take_probe(hold.channel, now):
         # With nothing to send, working credentials are all the proof there can be.
         with suppress(SenderUnavailable):
-            get_sender().check_account()
-            Hold.objects.filter(since=hold.since, refused_late=False).delete()
+            get_sender(hold.channel).check_account()
+            Hold.objects.filter(pk=hold.pk, since=hold.since, refused_late=False).delete()
 
 
 def _rearm_overdue_texts(now: datetime) -> None:
     overdue = Message.objects.filter(status=Message.Status.QUEUED, due_at__lt=now - OVERDUE_AFTER)
+    overdue = overdue.exclude(channel__in=Hold.objects.values("channel"))
     armed = QueuedJob.objects.filter(
         entrypoint__in=[Lane.EXPRESS, Lane.BULK], headers__job="send_text"
     )

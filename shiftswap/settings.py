@@ -59,7 +59,6 @@ _database["ENGINE"] = "shiftswap.runtime.database"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
-    "prepare_threshold": 0,  # only notifications/prepared.py is affected
     # A short reconnect_timeout stops the pool backing off for minutes after an outage.
     "pool": {"min_size": 1, "max_size": 8, "timeout": 10, "reconnect_timeout": 2},
     **_database.get("OPTIONS", {}),
@@ -93,11 +92,11 @@ _twilio = {
 }
 if any(_twilio.values()) and (_missing := [name for name, value in _twilio.items() if not value]):
     raise ImproperlyConfigured(f"Twilio is half set up. Also set {' and '.join(_missing)}.")
-SMS_SENDER = (
-    "notifications.channels.sms.twilio.TwilioSender"
+SENDERS = {
+    "sms": "notifications.channels.sms.twilio.TwilioSender"
     if TWILIO_ACCOUNT_SID
     else "notifications.channels.sms.console.ConsoleSender"
-)
+}
 HEARTBEAT_URL = env.str("SHIFTSWAP_HEARTBEAT_URL", "")
 # Named in the SMS terms, as Twilio's registration requires.
 ORGANIZATION = env.str("SHIFTSWAP_ORGANIZATION", "")

@@ -22,8 +22,7 @@ from claims.staff.units import role_named
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.moves import release
 from claims.swaps.texts import News, announce, rosters
-from notifications.models import Message
-from notifications.outbox import queue_texts, supersede
+from notifications.outbox import drop_texts_about, queue_texts
 
 BATCH = 1000
 OUTDATED = "The floor has changed since that preview, so nothing was published. Check it again."
@@ -172,7 +171,7 @@ class _Publisher:
             person, difference = plan.people[person_id].person, plan.differences[person_id]
             her_claims = [item.shift for item in news if item.to == person]
             if topics := [*outdated[person_id], *(shift.topic for shift in her_claims)]:
-                supersede(Message.objects.filter(phone=person.phone, topic__in=topics))
+                drop_texts_about(topics, to=str(person.phone))
             texts.append(
                 rosters.changed(
                     self.unit,

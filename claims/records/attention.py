@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from claims.roster.models import Shift
-from claims.staff.failed_texts import TROUBLED
 from claims.staff.models import Unit
 from claims.swaps.audience import URGENT_WITHIN
 from claims.swaps.models import Claim, ClaimQuerySet, Posting
-from notifications.flow import STUCK_AFTER
-from notifications.models import Importance, Message
+from notifications.questions import undelivered
+
+if TYPE_CHECKING:
+    from notifications.models import Message
 
 VACANCIES_AHEAD = timedelta(days=7)
 UNTAKEN_AHEAD = timedelta(hours=24)
-# A failed text stays up this long after it stopped being useful, unless someone deals with it.
-FLAG_LINGERS = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
@@ -56,19 +56,8 @@ class Attention:
         """A hole that is about to open, or has, comes before everything else."""
         return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
-    def undelivered(self) -> QuerySet[Message]:
-        essential = Q(importance=Importance.ESSENTIAL)
-        stuck = essential & Q(status=Message.Status.QUEUED, created_at__lt=self.now - STUCK_AFTER)
-        troubled = Message.objects.filter(
-            Q(status__in=TROUBLED) | stuck,
-            scope__in=[unit.scope for unit in self.units],
-            superseded=False,
-            handled=False,
-            expires_at__gt=self.now - FLAG_LINGERS,
-        )
-        # Every essential text is flagged, but a dead number's offers are one problem, not ten.
-        outranked = troubled.filter(essential | Q(pk__gt=OuterRef("pk")), phone=OuterRef("phone"))
-        return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+    def undelivered(self) -> "QuerySet[Message]":
+        return undelivered([unit.scope for unit in self.units], self.now)
 
     def _waiting(self) -> ClaimQuerySet:
         return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)

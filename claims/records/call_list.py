@@ -15,7 +15,6 @@ from claims.swaps.models import Claim, Posting
 from claims.swaps.sick_calls import leaving_time
 from claims.swaps.winning import flagged_for
 from notifications.flow import blockage
-from notifications.models import Message
 
 CALLS_SHOWN = 8
 MAY_STILL_BE_SICK = timedelta(days=2)
@@ -76,7 +75,7 @@ def tools_for(
 
 
 def _was_texted(one: Colleague) -> bool:
-    return one.offer is not None and one.offer.message.status != Message.Status.FAILED
+    return one.offer is not None and not one.offer.message.has_failed
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:

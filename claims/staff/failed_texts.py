@@ -1,60 +1,41 @@
 """What a charge nurse does about a text that did not get through."""
 
-from dataclasses import replace
-from datetime import datetime
-
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import AlreadyDone, Refusal
-from claims.staff.texting import recipients
+from claims.staff.texting import owners_of
+from notifications import follow_up
 from notifications.channels.sms.optouts import stopped_among
-from notifications.models import Importance, Message
-from notifications.outbox import Text, queue_texts, supersede
-
-TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
 
 
-def can_resend(message: Message, now: datetime) -> bool:
-    is_troubled = message.status in TROUBLED and not message.secret
-    return is_troubled and message.still_useful(now) and not message.is_overtaken()
-
-
-def resend_text(*, by: Actor, unit: Unit, message: Message) -> None:
+def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
-        this = Message.objects.filter(pk=message.pk, scope=unit.scope)
-        message = this.select_for_update(no_key=True).get()
-        # One key for each original, so that no number of taps resends it twice.
-        key = f"resend:{message.pk}"
-        if Message.objects.filter(key=key).exists():
+        message = follow_up.lock_text(message_id, scope=unit.scope)
+        phone = message.recipient
+        if follow_up.was_resent(message):
             raise AlreadyDone("That text has been resent.")
-        if not can_resend(message, change.now):
+        if not message.can_be_resent(change.now):
             raise Refusal(
                 "That text has since got through or gone out of date, so it was not resent."
             )
-        if stopped_among([message.phone]):
+        if stopped_among([phone]):
             raise Refusal(
                 "That phone replied STOP. Call instead; texting START turns texts back on."
             )
-        if (
-            message.phone != unit.desk_phone
-            and not Person.objects.filter(phone=message.phone).exists()
-        ):
+        if phone != unit.desk_phone and not Person.objects.filter(phone=phone).exists():
             raise Refusal("That number is no longer anyone's here, so the text was not resent.")
-        supersede(this)
-        name = recipients(unit, [message])[message.phone]
+        name = owners_of([phone], unit)[phone]
         event = change.record("text_resent", f"{by.name} resent a text to {name} ({message.kind}).")
-        again = replace(Text.of(message), key=key)
-        queue_texts([again], cause=event.summary, now=change.now)
+        follow_up.resend(message, cause=event.summary, now=change.now)
 
 
-def mark_followed_up(*, by: Actor, unit: Unit, message: Message) -> None:
+def mark_followed_up(*, by: Actor, unit: Unit, message_id: int) -> None:
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
-        flagged = Message.objects.filter(pk=message.pk, scope=unit.scope, handled=False)
-        if not flagged.update(handled=True):
+        message = follow_up.lock_text(message_id, scope=unit.scope)
+        if message.handled:
             raise AlreadyDone("That has been dealt with.")
-        lesser = Message.objects.filter(phone=message.phone, scope=unit.scope, status__in=TROUBLED)
-        lesser.exclude(importance=Importance.ESSENTIAL).update(handled=True)
-        name = recipients(unit, [message])[message.phone]
+        follow_up.mark_handled(message)
+        name = owners_of([message.recipient], unit)[message.recipient]
         change.record(
             "text_followed_up", f"{by.name} dealt with a text to {name} ({message.kind})."
         )

@@ -14,8 +14,8 @@ from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.people import outranks_everywhere
 from claims.staff.refusals import NotYours, Refusal
 from claims.staff.texting import compose
-from notifications.models import Importance
 from notifications.outbox import queue_texts
+from notifications.terms import Importance
 
 MOST_INVITATIONS_A_DAY = 5
 DAY = timedelta(hours=24)

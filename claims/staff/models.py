@@ -46,6 +46,10 @@ class Unit(models.Model):
         """Marks this unit's texts in the outbox, which knows nothing of units."""
         return f"unit:{self.pk}"
 
+    def account_of(self, person_id: int | None) -> str:
+        """Marks the texts that someone's own swaps on this unit have set off."""
+        return f"{self.scope}/person:{person_id}" if person_id else ""
+
 
 class Role(models.Model):
     """A job on one unit, in the unit's own words: RN, LPN, CNA."""

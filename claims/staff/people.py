@@ -6,15 +6,13 @@ from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
-from django.db.models.functions import Now
 
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.refusals import Refusal
 from claims.staff.units import role_named
-from notifications.models import Message
-from notifications.outbox import supersede
+from notifications.outbox import redirect
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +92,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
         person.name, person.phone = name, details.phone
         _save_person(change, person)
         if before.phone and before.phone != details.phone:
-            _forward_waiting_texts(before.phone, details.phone)
+            redirect(before.phone, details.phone)
     _save_member(change, member, details)
 
     after = Details.of(member)
@@ -122,15 +120,6 @@ def _require_say_over(change: Change, person: Person) -> None:
             f"{person.name} has access that you do not, here or on another unit. "
             "Someone who schedules all of those units must change that name or phone."
         )
-
-
-def _forward_waiting_texts(old: str, new: str | None) -> None:
-    """The old number may be a stranger's by now."""
-    unconfirmed = Message.objects.filter(phone=old, status__in=["queued", "unknown", "failed"])
-    if new:
-        unconfirmed.filter(secret=False, expires_at__gt=Now()).update(phone=new)
-    supersede(unconfirmed.exclude(status=Message.Status.FAILED))
-    supersede(Message.objects.filter(phone=old, status=Message.Status.SENDING))
 
 
 def _save_person(change: Change, person: Person) -> None:

@@ -8,12 +8,10 @@ from datetime import timedelta
 from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.staff.refusals import Refusal
-from claims.swaps.texts.postings import OFFER
-from notifications.models import Message
+from notifications.questions import count_set_off_by
 
 MOST_TEXTS_A_DAY = 200
 DAY = timedelta(hours=24)
-SWAPPING = ["posted", "claimed", "pending", "undone", "retracted", "trade_proposed", "trade_off"]
 
 
 def draw_on_allowance(change: Change, person: Person) -> None:
@@ -31,13 +29,10 @@ def require_allowance(change: Change, person: Person) -> None:
 
 
 def count_her_texts(change: Change, person: Person) -> None:
-    """Pauses her if they are too many. Timers carry her trace, so their texts count too."""
-    since = change.now - DAY
-    hers = change.unit.events.filter(actor=person, at__gt=since, kind__in=SWAPPING)
-    hers = hers.exclude(trace="").exclude(kind="posted", person=None)  # vacancies are the floor's
-    caused = Message.objects.filter(trace__in=hers.values("trace"), created_at__gt=since)
-    # Ordinary offers are capped for each phone already.
-    sent = caused.exclude(kind=OFFER).exclude(status=Message.Status.DROPPED)
-    if sent.count() >= MOST_TEXTS_A_DAY:
+    """Pauses her if they are too many."""
+    if (
+        count_set_off_by(change.unit.account_of(person.pk), since=change.now - DAY)
+        >= MOST_TEXTS_A_DAY
+    ):
         unpaused = Person.objects.filter(pk=person.pk).exclude(paused_until__gt=change.now)
         unpaused.update(paused_until=change.now + DAY)

@@ -24,7 +24,7 @@ def approve_claim(
     """`seen` is the reasons that she was shown; by default, those that were texted."""
     with changing(claim.posting.unit_id, by=by, needs=Access.CHARGE) as change:
         claim = _hers_to_decide(change, claim, Claim.Status.HELD)
-        change.lock_people(*claim.parties, by.pk)  # answering her text locks her, so do it in order
+        change.lock_people(*claim.parties)
         verdict, reason = judge_again(change.unit, claim), read_reason(reason)
         if verdict.overlaps:
             raise Refusal(f"It can no longer be approved. {verdict.reasons}")

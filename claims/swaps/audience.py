@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet
 
 from claims.rules.verdict import Verdict
 from claims.staff.models import Membership, Person, Unit
@@ -12,7 +12,7 @@ from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Offer, Posting
 from claims.swaps.schedules import next_awake, schedules
 from notifications.channels.sms.optouts import stopped_among
-from notifications.models import Message
+from notifications.questions import was_dropped
 
 URGENT_WITHIN = timedelta(hours=4)
 CAP_PERIOD = timedelta(hours=24)
@@ -116,7 +116,7 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
 
 def _real_offers() -> QuerySet[Offer]:
     """One that was dropped before it went does not count."""
-    return Offer.objects.exclude(message__status=Message.Status.DROPPED).select_related("message")
+    return Offer.objects.exclude(was_dropped(OuterRef("message"))).select_related("message")
 
 
 def _never(person: Person, verdict: Verdict, stopped: bool, gave_back: bool) -> str:

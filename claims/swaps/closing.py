@@ -7,14 +7,14 @@ from claims.staff.changes import Change
 from claims.swaps.models import Posting, Trade
 from claims.swaps.texts.swaps import TRADE_OFFER
 from claims.swaps.timers.trades import trade_news
-from notifications.models import Message
-from notifications.outbox import call_off, supersede
-from notifications.queue.timers import arm
+from notifications.outbox import drop_routine_texts, drop_texts_keyed
+from notifications.queue.timers import arm, disarm
 
 
 def stand_down(posting: Posting) -> None:
     """Cancel the timers and waiting texts that belong to the state which the posting has left."""
-    call_off(timers=posting.topic, routine_texts=shift_topic(posting.shift_id))
+    disarm(posting.topic)
+    drop_routine_texts(shift_topic(posting.shift_id))
 
 
 def close_posting(posting: Posting, status: Posting.Status) -> None:
@@ -28,8 +28,7 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
         Trade.objects.filter(pk=trade.pk).update(
             status=Trade.Status.WITHDRAWN if is_hers else status
         )
-        offer = Message.objects.filter(topic=trade.mine.topic, kind=TRADE_OFFER)
-        supersede(offer.filter(key__startswith=f"trade:{trade.pk}/"))
+        drop_texts_keyed(f"trade:{trade.pk}/", topic=trade.mine.topic, kind=TRADE_OFFER)
         if not is_hers:
             arm(trade_news(trade, change.now))
         withdraw_if_pointless(trade.posting)

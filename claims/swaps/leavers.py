@@ -7,8 +7,7 @@ from claims.swaps.models import Claim
 from claims.swaps.moves import end_pending_claim
 from claims.swaps.sick_calls import vacate
 from claims.swaps.texts import announce
-from notifications.models import Message
-from notifications.outbox import supersede
+from notifications.outbox import drop_texts_to
 
 
 def deactivate(*, by: Actor, member: Membership) -> None:
@@ -31,8 +30,7 @@ def deactivate(*, by: Actor, member: Membership) -> None:
         for shift in future.order_by("starts_at"):
             vacate(change, shift, tell_her=False)
         if person.phone:
-            hers = Message.objects.filter(phone=person.phone, scope=change.unit.scope)
-            supersede(hers.filter(expires_at__gt=change.now))
+            drop_texts_to(person.phone, scope=change.unit.scope, now=change.now)
 
 
 def reinstate(*, by: Actor, member: Membership) -> None:

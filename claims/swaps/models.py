@@ -6,7 +6,6 @@ from django.db.models import Q
 
 from claims.roster.models import Shift, shift_topic
 from claims.staff.models import Person, Unit
-from notifications.models import Message
 
 NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
@@ -85,6 +84,11 @@ class Posting(models.Model):
     def only_carries_trades(self) -> bool:
         """It was made for trades offered to named colleagues, and nobody else sees it."""
         return self.offered_to == []
+
+    @property
+    def own_poster_id(self) -> int | None:
+        """Its giver, if she posted it herself."""
+        return self.giver_id if self.giver_id == self.posted_by_id else None
 
     def status_at(self, now: datetime) -> str:
         overdue = self.status in LIVE and now >= self.closes_at
@@ -191,7 +195,7 @@ class Offer(models.Model):
 
     posting = models.ForeignKey(Posting, models.PROTECT, related_name="offers")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
-    message = models.OneToOneField(Message, models.CASCADE, related_name="+")
+    message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
 
     class Meta:

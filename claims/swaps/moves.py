@@ -11,7 +11,8 @@ from claims.swaps.closing import close_posting, close_trades, stand_down, withdr
 from claims.swaps.lifecycle import reopen
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, approvals
-from notifications.outbox import call_off
+from notifications.outbox import drop_routine_texts
+from notifications.queue.timers import disarm
 
 SHIFT_CHANGED = "is off, because the shift changed"
 
@@ -34,7 +35,8 @@ def release(change: Change, shift: Shift, *, covered: bool = False) -> list[News
     what to tell those whose claims fell through; the caller has its own news for the holder.
     """
     news = _untie(change, shift, covered) if _has_ties(shift, change.now) else []
-    call_off(timers=shift.topic, routine_texts=shift.topic)
+    disarm(shift.topic)
+    drop_routine_texts(shift.topic)
     return news
 
 

@@ -1,9 +1,12 @@
+"""A channel is a way to reach someone. The SENDERS setting names the class that carries each."""
+
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from notifications.channels.base import Sender
+from notifications.terms import SMS
 
 
-def get_sender() -> Sender:
-    sender: Sender = import_string(settings.SMS_SENDER)()
+def get_sender(channel: str = SMS) -> Sender:
+    sender: Sender = import_string(settings.SENDERS[channel])()
     return sender

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
-from notifications.models import Attempt
+from notifications.terms import Progress
 
 
 class Trouble(Enum):
@@ -19,7 +19,7 @@ class Trouble(Enum):
 class Report:
     """News of an attempt, whether from the call itself, a callback or a poll."""
 
-    status: Attempt.Status
+    status: Progress
     sid: str | None = None
     detail: str = ""
     trouble: Trouble | None = None
@@ -43,13 +43,13 @@ class Sender(ABC):
     reaches_phones = True
 
     @abstractmethod
-    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
+    def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
         """Hand over one text. Every outcome is a report; nothing is raised."""
 
     def fetch(self, sid: str) -> Report | None:
         return None
 
-    def find(self, *, phone: str, body: str, since: datetime) -> list[Report]:
+    def find(self, *, recipient: str, body: str, since: datetime) -> list[Report]:
         """Texts like this one that the carrier has on record, oldest first."""
         return []
 

@@ -1,7 +1,7 @@
 """Finds the `JOBS` that installed apps list in their `jobs` modules, and runs them by name."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
 from importlib import import_module
@@ -10,6 +10,7 @@ from typing import Any
 from django.apps import apps
 from django.utils.module_loading import module_has_submodule
 
+from notifications.queue.models import QueuedJob
 from notifications.queue.timers import Job, Lane, Timer, arm
 from notifications.trace import this_process, tracing
 
@@ -42,6 +43,15 @@ def run_job(headers: Mapping[str, Any]) -> None:
         except Exception:
             log.exception("job failed and will run again", extra={"job": name})
             raise
+
+
+def run_in_order(until: datetime, before_each: Callable[[datetime], None]) -> None:
+    """Does what a worker would, for a clock that `before_each` moves to each job's due time."""
+    due = QueuedJob.objects.filter(execute_after__lte=until).order_by("execute_after", "pk")
+    while job := due.first():
+        before_each(job.execute_after)
+        run_job(job.headers)
+        job.delete()
 
 
 def arm_chores(now: datetime) -> None:

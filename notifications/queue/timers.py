@@ -5,15 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import reduce
+from operator import or_
 from typing import Generic, ParamSpec
+
+from django.db.models import Q
 
 from notifications.queue.models import QueuedJob
 from notifications.trace import current_trace
 
 P = ParamSpec("P")
 
-DISARM = "DELETE FROM pgqueuer WHERE status = 'queued' AND dedupe_key LIKE %s"
 
+_TOPICS_AT_ONCE = 200
 _PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = 2**31 - 1, -(2**31)
 
@@ -92,3 +96,11 @@ def arm(*timers: Timer) -> None:
         ),
         ignore_conflicts=True,
     )
+
+
+def disarm(*topics: str) -> None:
+    """The timers under these topics that have yet to run."""
+    for first in range(0, len(topics), _TOPICS_AT_ONCE):
+        some = topics[first : first + _TOPICS_AT_ONCE]
+        under = reduce(or_, (Q(dedupe_key__startswith=f"{topic}/") for topic in some))
+        QueuedJob.objects.filter(under, status="queued").delete()

@@ -10,8 +10,7 @@ from datetime import datetime
 from django.db import connection
 
 from notifications.clock import database_now
-from notifications.models import QueuedJob
-from notifications.queue.registry import run_job
+from notifications.queue.registry import run_in_order
 
 SEARCH_PATH = "public, clock, pg_catalog"
 
@@ -34,10 +33,10 @@ def set_to(moment: datetime | None) -> None:
 
 def run_until(end: datetime, set_clock: Callable[[datetime], None] = set_to) -> None:
     """Do what a worker would, moving the clock to each job as it falls due."""
-    due = QueuedJob.objects.filter(execute_after__lte=end).order_by("execute_after", "pk")
-    while job := due.first():
-        if job.execute_after > database_now():
-            set_clock(job.execute_after)
-        run_job(job.headers)
-        job.delete()
+
+    def catch_up_with(due: datetime) -> None:
+        if due > database_now():
+            set_clock(due)
+
+    run_in_order(end, catch_up_with)
     set_clock(end)

@@ -9,19 +9,19 @@ from notifications.channels.base import Incoming, Report, Sender, Trouble
 from notifications.channels.sms.inbox import receive
 from notifications.channels.sms.optouts import HELP_WORDS, STOP_WORDS, stopped_among
 from notifications.clock import database_now
-from notifications.models import Attempt
+from notifications.terms import Progress
 from shiftswap.demo.models import Bubble
 
 LANDLINE = "+12025550199"
 
 
 class OnScreenSender(Sender):
-    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
-        if phone == LANDLINE:
+    def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        if recipient == LANDLINE:
             detail = "The number is unknown or a landline"
-            return Report(Attempt.Status.FAILED, None, detail, Trouble.PERMANENT)
-        Bubble.objects.create(phone=phone, body=body, at=Now())
-        return Report(Attempt.Status.DELIVERED, detail="Shown on an on-screen phone")
+            return Report(Progress.FAILED, None, detail, Trouble.PERMANENT)
+        Bubble.objects.create(phone=recipient, body=body, at=Now())
+        return Report(Progress.DELIVERED, detail="Shown on an on-screen phone")
 
 
 def send_from(phone: str, body: str) -> None:

@@ -5,7 +5,7 @@ DEMO = True
 INSTALLED_APPS = [*INSTALLED_APPS, "shiftswap.demo"]
 ROOT_URLCONF = "shiftswap.demo.urls"
 LOGIN_URL = "demo"
-SMS_SENDER = "shiftswap.demo.phones.OnScreenSender"
+SENDERS = {"sms": "shiftswap.demo.phones.OnScreenSender"}
 # Cookies ignore the port, so these keep clear of a real site on the same machine.
 SESSION_COOKIE_NAME = "demo_session"
 CSRF_COOKIE_NAME = "demo_csrf"

@@ -14,7 +14,7 @@ from claims.staff.units import add_unit
 from claims.swaps.claims import claim_posting
 from claims.swaps.postings import post_vacancy
 from notifications.clock import database_now
-from notifications.models import Message
+from notifications.questions import texts_of
 
 
 def rehearse_claim() -> str:
@@ -42,9 +42,9 @@ def _rehearse() -> str:
     claim_posting(by=winner.person, posting=posting)
     with suppress(Refusal):
         claim_posting(by=loser.person, posting=posting)
-    confirmed = Message.objects.filter(scope=unit.scope, kind=CONFIRMATION)
+    confirmed = [text.recipient for text in texts_of(unit.scope) if text.kind == CONFIRMATION]
     if unit.shifts.get().holder != winner.person:
         return "A test claim did not leave the shift with its winner."
-    if [message.phone for message in confirmed] != [winner.person.phone]:
+    if confirmed != [winner.person.phone]:
         return "A test claim did not queue exactly one confirmation."
     return ""

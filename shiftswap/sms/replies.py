@@ -20,8 +20,9 @@ from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
-from notifications.models import Importance, Message
 from notifications.outbox import queue_texts
+from notifications.questions import count_to
+from notifications.terms import Importance
 from notifications.trace import current_trace, tracing
 
 _COMMAND = re.compile(r"[\W_]*([A-Z]+)[\W_]*(?:([0-9]{1,12})[\W_]*)?")
@@ -127,12 +128,7 @@ def _answer(
     unit: Unit | None = None,
     topic: str = "",
 ) -> None:
-    # Her lock, so that replies which arrive together are counted in turn.
-    Person.objects.select_for_update(no_key=True).get(pk=viewer.person.pk)
-    today = Message.objects.filter(
-        phone=reply.phone, kind=kind, created_at__gt=reply.now - timedelta(hours=24)
-    )
-    if today.count() >= MOST_A_DAY[kind]:
+    if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
         return
     text = compose(
         unit=unit or viewer.units()[0],

@@ -12,8 +12,7 @@ from notifications.channels.base import Incoming
 from notifications.channels.sms.inbox import receive
 from notifications.channels.sms.twilio_codes import read_status
 from notifications.clock import database_now
-from notifications.models import Attempt
-from notifications.outcomes import record_report
+from notifications.outcomes import record_callback
 from notifications.trace import current_trace, tracing
 
 SILENCE = '<?xml version="1.0" encoding="UTF-8"?><Response />'
@@ -46,9 +45,7 @@ def status(request: HttpRequest, attempt_id: UUID) -> HttpResponse:
         status=request.POST.get("MessageStatus", ""),
         code=int(code) if code.isdecimal() else None,
     )
-    trace = Attempt.objects.filter(pk=attempt_id).values_list("message__trace", flat=True).first()
-    with tracing("Twilio's callback", continuing=trace or ""):
-        record_report(attempt_id, report)
+    record_callback(attempt_id, report)
     return HttpResponse(status=204)
 
 

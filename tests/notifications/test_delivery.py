@@ -223,7 +223,7 @@ class TestWhenTheOutcomeIsUnknown:
         floor.wait(minutes=5)
         settle_unknown_texts.run()
         second = _start(confirmation.pk)
-        twin = Sms(confirmation.phone, OUR_NUMBER, confirmation.body)
+        twin = Sms(confirmation.recipient, OUR_NUMBER, confirmation.body)
         twilio.messages.append(twin)
         floor.wait(minutes=5)
         floor.work("settle_unknown_texts")

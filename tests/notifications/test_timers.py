@@ -1,8 +1,8 @@
 from datetime import UTC, datetime
 
 from notifications.models import QueuedJob
-from notifications.outbox import call_off
-from notifications.queue.timers import Timer, arm
+from notifications.outbox import drop_routine_texts
+from notifications.queue.timers import Timer, arm, disarm
 
 
 def timer(year, topic="topic"):
@@ -21,6 +21,7 @@ def test_arming_twice_leaves_one_and_disarming_spares_a_topic_that_starts_alike(
     arm(timer(2027, "posting:1"), timer(2028, "posting:12"))
     arm(timer(2028, "posting:12"))
 
-    call_off(timers="posting:1", routine_texts="shift:1")
+    disarm("posting:1")
+    drop_routine_texts("shift:1")
 
     assert QueuedJob.objects.get().execute_after.year == 2028

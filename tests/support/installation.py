@@ -35,7 +35,7 @@ from notifications.clock import database_now
 from notifications.outbox import Text, queue_texts
 now, phones = database_now(), {phones}
 texts = [
-    Text(key=str(n), phone=phones[n % len(phones)], body=f"Offer {{n}}", kind="offer",
+    Text(key=str(n), recipient=phones[n % len(phones)], body=f"Offer {{n}}", kind="offer",
          importance="routine", scope="backlog", expires_at=now + timedelta(hours=1))
     for n in range({count})
 ]

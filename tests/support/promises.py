@@ -40,7 +40,7 @@ def one_winner_and_only_she_is_confirmed():
             if claim.in_return_id:
                 earned[phones[claim.posting.giver_id], f"shift:{claim.in_return_id}"] += 1
     confirmed = Message.objects.filter(body__contains="Confirmed")
-    assert Counter(confirmed.values_list("phone", "topic")) == earned
+    assert Counter(confirmed.values_list("recipient", "topic")) == earned
 
 
 def nobody_is_in_two_places():
@@ -82,7 +82,7 @@ def each_latest_text_is_true():
     latest = {}
     for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("pk"):
         if SAYS_SHE_WORKS_IT.search(text.body) or SAYS_SHE_DOES_NOT.search(text.body):
-            latest[text.phone, text.topic] = text
+            latest[text.recipient, text.topic] = text
     people = {one.phone: one for one in Person.objects.filter(is_active=True)}
     shifts = {one.topic: one for one in Shift.objects.filter(ends_at__gt=database_now())}
     for (phone, topic), text in latest.items():

@@ -194,7 +194,7 @@ def test_a_withdrawn_vacancy_is_still_a_hole_until_it_is_cancelled(floor):
 
 
 def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, settings, capsys):
-    settings.SMS_SENDER = "notifications.channels.sms.console.ConsoleSender"
+    settings.SENDERS = {"sms": "notifications.channels.sms.console.ConsoleSender"}
     floor.claim(floor.denise, floor.post(floor.maria))
     floor.work()
     check_in()

@@ -13,8 +13,11 @@ from claims.staff.clockface import Hours
 from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import compose
 from claims.swaps.models import Posting
-from notifications.models import Importance, Message
 from notifications.outbox import Text, queue_new_texts, queue_texts
+from notifications.terms import Importance
+
+# The texts about these count against the daily allowance of whoever acted.
+OWN_SWAPS = {"claimed", "pending", "undone", "retracted"}
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,22 @@ class News:
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
-    texts = _texts(change, news, f"event:{event.pk}")
+    set_off_by = event.actor_id if event.kind in OWN_SWAPS else None
+    texts = _texts(change, news, f"event:{event.pk}", set_off_by)
     queue_new_texts(texts, cause=event.summary, now=change.now)
 
 
-def tell(change: Change, *news: News, occasion: str, cause: str) -> list[Message]:
-    """For a timer, which may have told them already."""
-    return queue_texts(_texts(change, news, occasion), cause=cause, now=change.now)
+def tell(
+    change: Change, *news: News, occasion: str, cause: str, set_off_by: int | None = None
+) -> dict[str, int]:
+    """For a timer, which may have told them already. Returns the new texts' ids, by phone."""
+    queued = queue_texts(_texts(change, news, occasion, set_off_by), cause=cause, now=change.now)
+    return {message.recipient: message.pk for message in queued}
 
 
-def _texts(change: Change, news: Iterable[News], occasion: str) -> list[Text]:
+def _texts(
+    change: Change, news: Iterable[News], occasion: str, set_off_by: int | None
+) -> list[Text]:
     """Of several things to tell one person about one shift, the last stands."""
     latest = {(item.to, item.shift.pk): item for item in news}
     return [
@@ -54,6 +63,7 @@ def _texts(change: Change, news: Iterable[News], occasion: str) -> list[Text]:
             expires_at=item.useful_until or item.shift.ends_at,
             topic=item.shift.topic,
             wide=item.wide,
+            set_off_by=change.unit.account_of(set_off_by),
         )
         for item in latest.values()
         if item.to and item.to.phone and item.to.is_active and change.now < item.shift.ends_at

@@ -4,7 +4,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Claim
 from claims.swaps.texts import News, routine, when
-from notifications.models import Importance
+from notifications.terms import Importance
 
 LONGEST_REASONS = 90
 

@@ -5,7 +5,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, link_to, routine, when
-from notifications.models import Importance
+from notifications.terms import Importance
 
 OFFER, WARNING = "offer", "warning"
 

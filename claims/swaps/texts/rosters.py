@@ -9,8 +9,8 @@ from claims.staff.clockface import Hours
 from claims.staff.models import Event, Unit
 from claims.staff.texting import compose
 from claims.swaps.texts import when
-from notifications.models import Importance
 from notifications.outbox import Text
+from notifications.terms import Importance
 
 MOST_LISTED = 4
 

@@ -10,7 +10,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, short
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import News, when
-from notifications.models import Importance
+from notifications.terms import Importance
 
 TRADE_OFFER = "trade offer"
 

@@ -8,7 +8,7 @@ from claims.swaps.schedules import at_work, charges
 from claims.swaps.texts import postings, swaps, tell
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import FIRST_WARNING
-from notifications.models import Message
+from notifications.questions import tried_to_tell
 from notifications.queue.timers import Timer, job
 
 
@@ -32,10 +32,7 @@ def sound_all_clear(*, number: int) -> None:
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
         if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):
             return
-        warnings = Message.objects.filter(
-            topic__in=[part.shift.topic for part in parts], kind=postings.WARNING, tries__gt=0
-        )
-        warned = set(warnings.values_list("phone", flat=True))
+        warned = tried_to_tell([part.shift.topic for part in parts], kind=postings.WARNING)
         told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
         tell(
             change,

@@ -47,6 +47,7 @@ def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> 
             *(approvals.request(change.unit, claim, person, again=True) for person in awake),
             occasion=f"request:{claim.request_number}/escalated",
             cause=f"Nobody had answered request {claim.request_number}.",
+            set_off_by=claim.taker_id,
         )
 
 

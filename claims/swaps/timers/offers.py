@@ -39,16 +39,18 @@ def send_offers(*, number: int, wave: int) -> None:
 
 def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
     urgent = is_urgent(posting, change.now)
-    messages = tell(
+    queued = tell(
         change,
         *(postings.offer(change.unit, posting, one.person, urgent=urgent) for one in chosen),
         occasion=f"{posting.topic}/wave:{posting.wave}",
         cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
+        # Ordinary offers are capped for each phone already.
+        set_off_by=posting.own_poster_id if urgent else None,
     )
     owner = {one.person.phone: one.person for one in chosen}
     Offer.objects.bulk_create(
-        Offer(posting=posting, person=owner[message.phone], message=message, at=change.now)
-        for message in messages
+        Offer(posting=posting, person=owner[phone], message_id=message_id, at=change.now)
+        for phone, message_id in queued.items()
     )
 
 

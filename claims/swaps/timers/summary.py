@@ -9,9 +9,10 @@ from claims.staff.refusals import Refusal
 from claims.staff.texting import compose, short
 from claims.swaps.texts import when
 from notifications.clock import database_now
-from notifications.models import Importance, Message
 from notifications.outbox import queue_texts
+from notifications.questions import keys_used
 from notifications.queue.timers import Timer, arm, chore, job
+from notifications.terms import Importance
 
 MOST_LISTED = 3
 
@@ -50,7 +51,7 @@ def arm_summaries() -> None:
     """Keeps each desk's next summary armed, through changes of settings and outages alike."""
     now = database_now()
     days = {unit: unit.clock.date_of(now) for unit in Unit.objects.exclude(desk_phone="")}
-    sent = Message.objects.in_bulk([_key(*pair) for pair in days.items()], field_name="key")
+    sent = keys_used([_key(*pair) for pair in days.items()])
     arm(
         *(
             _timer(unit, today + timedelta(days=1) if _key(unit, today) in sent else today)

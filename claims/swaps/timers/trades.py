@@ -34,4 +34,4 @@ def tell_of_trade(*, number: int, trade_id: int) -> None:
             arm(trade_news(trade, awake_at))
             return
         cause = f"{trade.proposer.name} proposed a trade to {trade.asked.name}."
-        tell(change, news, occasion=f"trade:{trade.pk}", cause=cause)
+        tell(change, news, occasion=f"trade:{trade.pk}", cause=cause, set_off_by=trade.proposer_id)

@@ -53,6 +53,7 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
             *(postings.warning(change.unit, posting, person) for person in awake),
             occasion=f"{posting.topic}/opening:{opening}/{hours}h",
             cause=f"Posting {number} was still open {hours} hours before its start.",
+            set_off_by=posting.own_poster_id,
         )
 
 

@@ -2,7 +2,7 @@ import sys
 from datetime import timedelta
 
 from notifications.channels.base import Report, Sender
-from notifications.models import Attempt
+from notifications.terms import Progress
 
 
 class ConsoleSender(Sender):
@@ -10,7 +10,7 @@ class ConsoleSender(Sender):
 
     reaches_phones = False
 
-    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
-        sys.stdout.write(f"Text to {phone}: {body}\n")
+    def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        sys.stdout.write(f"Text to {recipient}: {body}\n")
         sys.stdout.flush()
-        return Report(Attempt.Status.SENT, detail="Printed on the server's console, not texted")
+        return Report(Progress.SENT, detail="Printed on the server's console, not texted")

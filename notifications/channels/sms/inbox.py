@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
 from notifications.channels.base import Incoming
@@ -40,6 +40,7 @@ class Received:
 
 @transaction.atomic
 def receive(incoming: Incoming) -> None:
+    _wait_for_earlier_replies(incoming.phone)
     _, is_new = Reply.objects.get_or_create(
         sid=incoming.sid, defaults={"phone": incoming.phone, "sent_at": incoming.sent_at}
     )
@@ -59,6 +60,12 @@ def receive(incoming: Incoming) -> None:
         now = database_now()
         received = Received(**vars(incoming), now=now, stale=_is_stale(incoming, now))
         import_string(settings.SMS_REPLY_HANDLER)(received)
+
+
+def _wait_for_earlier_replies(phone: str) -> None:
+    """One phone's replies are taken in turn. This lock comes before any that they lead to."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [phone])
 
 
 def _is_stale(incoming: Incoming, now: datetime) -> bool:

@@ -16,7 +16,7 @@ from urllib3.exceptions import ConnectTimeoutError, NewConnectionError, ProxyErr
 
 from notifications.channels.base import Incoming, Report, Sender, SenderUnavailable, Trouble
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
-from notifications.models import Attempt
+from notifications.terms import Progress
 
 CONNECT_SECONDS = 5
 SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
@@ -38,7 +38,7 @@ class TwilioSender(Sender):
             client.edge = client.region = None  # either would rewrite that host
         self.messages = client.messages
 
-    def send(self, *, phone: str, body: str, useful_for: timedelta, callback: str) -> Report:
+    def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
         validity = min(max(int(useful_for.total_seconds()), SHORTEST_VALIDITY), LONGEST_VALIDITY)
         optional = {
             "from_": settings.TWILIO_FROM_NUMBER,
@@ -47,7 +47,7 @@ class TwilioSender(Sender):
         }
         try:
             created = self.messages.create(
-                to=phone,
+                to=recipient,
                 body=body,
                 validity_period=validity,
                 **{name: value for name, value in optional.items() if value},
@@ -56,12 +56,10 @@ class TwilioSender(Sender):
             return read_refusal(http_status=refusal.status, code=refusal.code)
         except (requests.RequestException, ValueError) as error:
             if _never_connected(error):
-                return Report(
-                    Attempt.Status.FAILED, None, "Twilio could not be reached", Trouble.PASSING
-                )
-            return Report(Attempt.Status.UNKNOWN, detail="Twilio's answer never came")
+                return Report(Progress.FAILED, None, "Twilio could not be reached", Trouble.PASSING)
+            return Report(Progress.UNKNOWN, detail="Twilio's answer never came")
         if not created.sid:
-            return Report(Attempt.Status.UNKNOWN, detail="Twilio's answer was empty")
+            return Report(Progress.UNKNOWN, detail="Twilio's answer was empty")
         return _report(created)
 
     def fetch(self, sid: str) -> Report | None:
@@ -73,10 +71,10 @@ class TwilioSender(Sender):
                     return None
                 raise
 
-    def find(self, *, phone: str, body: str, since: datetime) -> list[Report]:
+    def find(self, *, recipient: str, body: str, since: datetime) -> list[Report]:
         # No date filter: Twilio's is on the sending date, which a queued text lacks.
         with _asking():
-            recent = self.messages.list(to=phone, limit=100)
+            recent = self.messages.list(to=recipient, limit=100)
         matches = [one for one in recent if one.body == body and one.date_created >= since]
         return [_report(one) for one in sorted(matches, key=lambda one: one.date_created)]
 

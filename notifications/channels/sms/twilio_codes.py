@@ -1,15 +1,15 @@
 """What Twilio's statuses and error codes mean for us, wherever they turn up."""
 
 from notifications.channels.base import Report, Trouble
-from notifications.models import Attempt
+from notifications.terms import Progress
 
 _STATUSES = {
-    "sent": Attempt.Status.SENT,
-    "delivered": Attempt.Status.DELIVERED,
-    "read": Attempt.Status.DELIVERED,
-    "undelivered": Attempt.Status.FAILED,
-    "failed": Attempt.Status.FAILED,
-    "canceled": Attempt.Status.FAILED,
+    "sent": Progress.SENT,
+    "delivered": Progress.DELIVERED,
+    "read": Progress.DELIVERED,
+    "undelivered": Progress.FAILED,
+    "failed": Progress.FAILED,
+    "canceled": Progress.FAILED,
 }
 
 _ERRORS = {
@@ -45,8 +45,8 @@ _BY_HTTP_STATUS = {
 
 def read_status(*, sid: str, status: str, code: int | None) -> Report:
     """The status decides, and the code is a hint: Twilio adds to both without notice."""
-    progress = _STATUSES.get(status, Attempt.Status.ACCEPTED)
-    if progress != Attempt.Status.FAILED:
+    progress = _STATUSES.get(status, Progress.ACCEPTED)
+    if progress != Progress.FAILED:
         return Report(progress, sid)
     trouble, meaning = _ERRORS.get(code or 0, (Trouble.PERMANENT, "The text was not delivered"))
     return Report(progress, sid, _with_code(meaning, code), trouble)
@@ -54,10 +54,10 @@ def read_status(*, sid: str, status: str, code: int | None) -> Report:
 
 def read_refusal(*, http_status: int, code: int | None) -> Report:
     if http_status >= 500 and http_status != 503:
-        return Report(Attempt.Status.UNKNOWN, detail=f"Twilio failed with HTTP {http_status}")
+        return Report(Progress.UNKNOWN, detail=f"Twilio failed with HTTP {http_status}")
     fallback = _BY_HTTP_STATUS.get(http_status, (Trouble.PERMANENT, "Twilio refused the text"))
     trouble, meaning = _ERRORS.get(code or 0, fallback)
-    return Report(Attempt.Status.FAILED, None, _with_code(meaning, code), trouble)
+    return Report(Progress.FAILED, None, _with_code(meaning, code), trouble)
 
 
 def _with_code(meaning: str, code: int | None) -> str:

@@ -12,13 +12,13 @@ from claims.records.attention import Attention
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.records.history import changes_since_yesterday
-from claims.staff.failed_texts import can_resend, mark_followed_up, resend_text
+from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
-from claims.staff.texting import recipients
+from claims.staff.texting import owners_of
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among, stopped_phones
 from notifications.flow import blockage
-from notifications.models import Message
+from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
 from shiftswap.web.shift_fields import date_in, staff_of
@@ -40,9 +40,9 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     on_offer = unit.postings.claimable(now).values_list(
         "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
     )
-    names = recipients(unit, undelivered)
+    names = owners_of({text.recipient for text in undelivered}, unit)
     texts_off = staff_of(unit).filter(phone__in=stopped_phones())
-    stopped = stopped_among(text.phone for text in undelivered)
+    stopped = stopped_among(text.recipient for text in undelivered)
     page = {
         "unit": unit,
         "blockage": blockage(now),
@@ -52,7 +52,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
         "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
         "flags": [
-            (text, names[text.phone], can_resend(text, now) and text.phone not in stopped)
+            (text, names[text.recipient], text.can_be_resent(now) and text.recipient not in stopped)
             for text in undelivered
         ],
         "texts_off": texts_off,
@@ -89,16 +89,20 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @require_POST
 def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
-    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    text = get_object_or_404(texts_of(unit.scope), pk=message_id)
     me = request.viewer.person
-    submit(request, lambda: resend_text(by=me, unit=unit, message=text), "It is on its way again.")
+    submit(
+        request,
+        lambda: resend_text(by=me, unit=unit, message_id=text.pk),
+        "It is on its way again.",
+    )
     return redirect("board", unit.pk)
 
 
 @for_unit(Access.CHARGE)
 @require_POST
 def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
-    text = get_object_or_404(Message, pk=message_id, scope=unit.scope)
+    text = get_object_or_404(texts_of(unit.scope), pk=message_id)
     me = request.viewer.person
-    submit(request, lambda: mark_followed_up(by=me, unit=unit, message=text), "Noted.")
+    submit(request, lambda: mark_followed_up(by=me, unit=unit, message_id=text.pk), "Noted.")
     return redirect("board", unit.pk)

@@ -18,8 +18,8 @@ from claims.staff.phones import read_phone
 from claims.staff.refusals import Refusal
 from claims.staff.texting import compose
 from notifications.clock import database_now
-from notifications.models import Importance
 from notifications.outbox import queue_texts
+from notifications.terms import Importance
 from shiftswap.web.fields import PhoneField
 from shiftswap.web.signin.sessions import start_session
 

@@ -9,7 +9,6 @@ from claims.staff.refusals import Refusal
 from claims.swaps import allowance
 from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
-from notifications.trace import tracing
 from tests.support.floor import MON, SAT, WED
 
 
@@ -19,8 +18,7 @@ def a_limit_of_eight(monkeypatch):
 
 
 def tap(floor, action, *arguments, **options):
-    with tracing("a tap"):
-        result = action(*arguments, **options)
+    result = action(*arguments, **options)
     floor.work()
     return result
 

@@ -69,6 +69,6 @@ def test_a_failed_text_can_be_resent_once_her_number_is_corrected(floor, twilio)
     floor.work()
 
     change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
-    resend_text(by=floor.grace, unit=floor.unit, message=Message.objects.get())
+    resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
 
     assert "Do not come in" in floor.text(NEW_PHONE)

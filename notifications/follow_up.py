@@ -1,0 +1,36 @@
+"""What a person can do about a text that did not get through."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from notifications.models import TROUBLED, Message
+from notifications.outbox import Text, queue_texts, supersede
+from notifications.terms import Importance
+
+
+def lock_text(message_id: int, *, scope: str) -> Message:
+    return Message.objects.select_for_update(no_key=True).get(pk=message_id, scope=scope)
+
+
+def was_resent(message: Message) -> bool:
+    return Message.objects.filter(key=_key_of_resending(message)).exists()
+
+
+def resend(message: Message, *, cause: str, now: datetime) -> None:
+    supersede(Message.objects.filter(pk=message.pk))
+    again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="")
+    queue_texts([again], cause=cause, now=now)
+
+
+def mark_handled(message: Message) -> None:
+    """With it go the lesser failures to the same address, which are the same problem."""
+    Message.objects.filter(pk=message.pk).update(handled=True)
+    lesser = Message.objects.filter(
+        recipient=message.recipient, scope=message.scope, status__in=TROUBLED
+    )
+    lesser.exclude(importance=Importance.ESSENTIAL).update(handled=True)
+
+
+def _key_of_resending(message: Message) -> str:
+    """One key for each original, so that no number of taps resends it twice."""
+    return f"resend:{message.pk}"

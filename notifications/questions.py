@@ -1,0 +1,90 @@
+"""What other packages may ask of the outbox and the queue, in place of reading their tables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from notifications.flow import STUCK_AFTER
+from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
+from notifications.queue.parking import parked_jobs
+from notifications.queue.presence import live_workers
+from notifications.queue.timers import Lane
+from notifications.terms import Importance
+
+# A failed text stays up this long after it stopped being useful, unless someone deals with it.
+FLAG_LINGERS = timedelta(hours=24)
+DUPLICATES_COUNTED = timedelta(days=7)
+
+
+def texts_of(scope: str) -> QuerySet[Message]:
+    """Newest first."""
+    return Message.objects.filter(scope=scope).order_by("-pk")
+
+
+def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
+    """Those that a person should follow up, oldest first."""
+    essential = Q(importance=Importance.ESSENTIAL)
+    stuck = essential & Q(status=Message.Status.QUEUED, created_at__lt=now - STUCK_AFTER)
+    troubled = Message.objects.filter(
+        Q(status__in=TROUBLED) | stuck,
+        scope__in=scopes,
+        superseded=False,
+        handled=False,
+        expires_at__gt=now - FLAG_LINGERS,
+    )
+    # Every essential text is flagged, but a dead number's offers are one problem, not ten.
+    outranked = troubled.filter(
+        essential | Q(pk__gt=OuterRef("pk")), recipient=OuterRef("recipient")
+    )
+    return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+
+
+def keys_used(keys: Iterable[str]) -> set[str]:
+    return set(Message.objects.filter(key__in=keys).values_list("key", flat=True))
+
+
+def tried_to_tell(topics: Iterable[str], *, kind: str) -> set[str]:
+    """The recipients whom such a text may have reached."""
+    tried = Message.objects.filter(topic__in=topics, kind=kind, tries__gt=0)
+    return set(tried.values_list("recipient", flat=True))
+
+
+def count_to(recipient: str, *, kind: str, since: datetime) -> int:
+    return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
+
+
+def count_set_off_by(someone: str, *, since: datetime) -> int:
+    hers = Message.objects.filter(set_off_by=someone, created_at__gt=since)
+    return hers.exclude(status=Message.Status.DROPPED).count()
+
+
+def was_dropped(message_id: OuterRef) -> Exists:
+    """For a query over rows that point to messages."""
+    return Exists(Message.objects.filter(pk=message_id, status=Message.Status.DROPPED))
+
+
+@dataclass(frozen=True)
+class Machinery:
+    """For the whole installation."""
+
+    workers: list[Worker]
+    timers_waiting: int
+    texts_waiting: int
+    oldest_due: QueuedJob | None
+    parked: list[tuple[str, int]]
+    duplicates: list[tuple[str, int]]  # what was stopped from repeating, and how often
+
+
+def machinery(now: datetime) -> Machinery:
+    waiting = QueuedJob.objects.filter(status="queued")
+    duplicates = Duplicate.objects.filter(at__gt=now - DUPLICATES_COUNTED).values_list("what")
+    return Machinery(
+        workers=list(live_workers(now)),
+        timers_waiting=waiting.filter(entrypoint=Lane.TIMERS).count(),
+        texts_waiting=Message.objects.filter(status=Message.Status.QUEUED).count(),
+        oldest_due=waiting.filter(execute_after__lte=now).order_by("execute_after").first(),
+        parked=sorted(parked_jobs().items()),
+        duplicates=list(duplicates.annotate(times=Count("pk")).order_by("-times")),
+    )

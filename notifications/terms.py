@@ -1,0 +1,22 @@
+"""The words that the outbox shares with those who use it."""
+
+from django.db import models
+
+SMS = "sms"  # the channel that a message takes unless it names another
+
+
+class Importance(models.TextChoices):
+    ESSENTIAL = "essential"  # "your shift changed": worth the risk of a duplicate
+    PROMPT = "prompt"  # someone is looking at a phone, waiting for it
+    ROUTINE = "routine"  # offers and reminders, which give way to the other two
+
+
+class Progress(models.IntegerChoices):
+    """An attempt only ever moves to a higher value, and no further than one of the last two."""
+
+    STARTED = 0, "Started"
+    UNKNOWN = 1, "No clear answer"
+    ACCEPTED = 2, "Accepted by Twilio"
+    SENT = 3, "Sent"
+    DELIVERED = 4, "Delivered"
+    FAILED = 5, "Not delivered"
