@@ -15,7 +15,7 @@ from claims.planning.roster_file import Entry, RosterFile
 from claims.roster.models import Listing, Shift
 from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
 from claims.staff.models import Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 FILE, FLOOR = "file", "floor"
 
@@ -180,7 +180,9 @@ class Merge:
             if elsewhere := [one for one in clashes if one.unit_id != self.unit.pk]:
                 with self.interview.in_row(entry.row):
                     hours = self.clock.dated_span(elsewhere[0].starts_at, elsewhere[0].ends_at)
-                    raise Refusal(f"{self.describe(entry)} overlaps {hours} on another unit.")
+                    raise Refusal(
+                        Code.OVERLAP, f"{self.describe(entry)} overlaps {hours} on another unit."
+                    )
             elif clashes:
                 self._settle_clash(entry, clashes)
 

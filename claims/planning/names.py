@@ -21,7 +21,7 @@ from claims.staff.names import (
     name_key,
     read_name,
 )
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 NEW, SKIP = "new", "skip"
 UNKNOWN_ROLE = "Staff"
@@ -88,7 +88,7 @@ class People:
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
-            raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+            raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
         near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
         hint = f" Is it {' or '.join(map(self._label, near))}?" if near else ""
         typed = _subject(line) if line.employee_id else line.name
@@ -140,7 +140,7 @@ class People:
             return answer
         member = self.directory.with_id(answer) or self.directory.find(name=answer)
         if member is None:
-            raise Refusal(f"“{answer[:80]}” is not on the staff list either.")
+            raise BadFile(f"“{answer[:80]}” is not on the staff list either.")
         question.answer = f"#{member.pk}"  # so that it still holds if she changes her name
         return member
 

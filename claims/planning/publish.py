@@ -17,7 +17,7 @@ from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Event, Unit
 from claims.staff.people import Details, enrol
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.moves import release
@@ -41,7 +41,7 @@ def publish_roster(
         change.lock_people(*unit.memberships.values_list("person", flat=True))
         plan = Plan(change.unit, sheets, interview_for(unit, answers or {}), change.now)
         if seen and seen != plan.fingerprint:
-            raise Refusal(OUTDATED)
+            raise Refusal(Code.CHANGED, OUTDATED)
         plan.interview.require_settled()
         _Publisher(change, plan).run()
         _remember(unit, plan.interview)

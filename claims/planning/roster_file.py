@@ -20,7 +20,7 @@ from claims.sheets.table import MOST_TITLE_ROWS, choose_sheet
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Membership, Unit
 from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile, Code, Refusal
 
 MOST_SHIFTS = 50_000
 DAY = timedelta(days=1)
@@ -53,7 +53,7 @@ def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Ro
     owned = sorted(people.of(found.lines, is_grid=found.is_grid), key=lambda one: one[0].number)
     cells = Counter(cell for line, _ in owned for cell in line.cells.values() if cell)
     if cells.total() > 2 * MOST_SHIFTS:
-        raise Refusal(f"The file has more than {MOST_SHIFTS:,} shifts.")
+        raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
     roles = {role_key(role.name): role.name for role in unit.roles.all()}
     reader = _Reader(unit, Codes(cells, set(roles.values()), sheets, interview), roles)
     tell_bands_apart([line for line, _ in owned], reader.codes)
@@ -62,12 +62,12 @@ def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Ro
         with interview.in_row(line.number):
             reader.read(line, person_id, roster)
     if len(roster.entries) > MOST_SHIFTS:
-        raise Refusal(f"The file has more than {MOST_SHIFTS:,} shifts.")
+        raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
     roster.speaks_of_leave = found.is_grid or bool(roster.leave)
     roster.entries = list(_without_repeats(roster, unit, interview))
     interview.require_settled()
     if not roster.listed:
-        raise Refusal(
+        raise BadFile(
             "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
         )
     return roster
@@ -82,7 +82,7 @@ def _lines(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Lines:
         for cells in (cells for one in sheets for cells in one.rows[:MOST_TITLE_ROWS]):
             if len(serials := list(filter(is_serial, cells))) > 1:
                 read_date(serials[0])  # which says what is wrong with it
-        raise Refusal(
+        raise BadFile(
             "No roster was found. It needs a row of days across the top, or a row of headings "
             f"with name, date, start and end. Not found: {SHIFT_LIST.nearest_miss(sheets)}."
         )
@@ -108,7 +108,7 @@ class _Reader:
                 if day not in line.merged or hours.end > hours.start:
                     worked.append((day, hours))
                 elif day - DAY in line.merged:
-                    raise Refusal(
+                    raise BadFile(
                         f"“{cell}” is merged over several nights. Give each its own cell."
                     )
         own_role = roster.people[person_id].role.name if person_id else ""
@@ -135,7 +135,7 @@ def _joined_at_midnight(
             joined.add((day + DAY, rest))
             yield day, replace(hours, end=rest.end)
         elif hours.is_half:
-            raise Refusal(f"The shift on {day} has only a start or only an end.")
+            raise BadFile(f"The shift on {day} has only a start or only an end.")
         else:
             yield day, hours
 
@@ -160,4 +160,6 @@ def _without_repeats(roster: RosterFile, unit: Unit, interview: Interview) -> It
                     unit.clock.dated_span(x.starts_at, x.ends_at) for x in (one, other)
                 )
                 with interview.in_row(other.row):
-                    raise Refusal(f"{name}'s {second} overlaps {first}, in row {one.row}.")
+                    raise Refusal(
+                        Code.OVERLAP, f"{name}'s {second} overlaps {first}, in row {one.row}."
+                    )

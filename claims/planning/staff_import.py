@@ -12,7 +12,7 @@ from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.names import name_key
 from claims.staff.people import Details, amend, enrol
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 MOST_NOTES = 10
 
@@ -71,7 +71,7 @@ def _details(row: ListedPerson, member: Membership | None) -> Details:
 
 def _require_same(row: ListedPerson, first: ListedPerson) -> None:
     if replace(row, row=first.row) != first:
-        raise Refusal(
+        raise BadFile(
             f"{row.name} is also in row {first.row}, with other details. "
             "If they are two people, give each an employee_id."
         )

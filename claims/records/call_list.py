@@ -13,7 +13,6 @@ from claims.swaps.audience import Colleague, colleagues
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Claim, Posting
 from claims.swaps.sick_calls import leaving_time
-from claims.swaps.winning import flagged_for
 from notifications.flow import blockage
 
 CALLS_SHOWN = 8
@@ -34,7 +33,7 @@ class Request:
 
     @property
     def shown(self) -> list[str]:
-        return flagged_for(self.verdict)
+        return self.verdict.flagged_for
 
 
 @dataclass(frozen=True)

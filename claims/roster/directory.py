@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from claims.staff.models import Membership, Unit
 from claims.staff.names import name_key
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 
 class Directory:
@@ -37,7 +37,7 @@ class Directory:
         namesakes = self._by_name[name_key(name)]
         if member := self.with_id(employee_id):
             if member not in namesakes and not (phone and member.person.phone == phone):
-                raise Refusal(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
+                raise BadFile(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
             return member
         if employee_id:  # so she is none of those who have another id
             namesakes = [one for one in namesakes if not one.employee_id]
@@ -48,7 +48,7 @@ class Directory:
             for person_id in reversed(holders.first() or ()):
                 namesakes = [one for one in namesakes if one.person_id == person_id] or namesakes
         if len(namesakes) > 1:
-            raise Refusal(f"More than one person is named {name}. Add an employee_id column.")
+            raise BadFile(f"More than one person is named {name}. Add an employee_id column.")
         return namesakes[0] if namesakes else None
 
 

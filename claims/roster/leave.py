@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from claims.roster.models import Leave
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Membership
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 LONGEST_LEAVE = 366
 
@@ -14,7 +14,10 @@ def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leav
     with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
         count = (last - first).days + 1
         if not 1 <= count <= LONGEST_LEAVE:
-            raise Refusal("The last day must be on or after the first, and within a year of it.")
+            raise Refusal(
+                Code.BAD_INPUT,
+                "The last day must be on or after the first, and within a year of it.",
+            )
         hers = {"unit": change.unit, "person": member.person}
         if on_leave:
             days = [Leave(day=first + timedelta(days=offset), **hers) for offset in range(count)]

@@ -9,7 +9,7 @@ from django.utils import timezone
 from claims.rules.facts import Slot
 from claims.staff.clockface import Clockface
 from claims.staff.models import Person, Role, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
 
@@ -17,7 +17,9 @@ LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the cloc
 def shift_hours(clock: Clockface, day: date, start: time, end: time) -> tuple[datetime, datetime]:
     starts_at, ends_at = clock.period(day, start, end)
     if ends_at <= starts_at:
-        raise Refusal("The clocks go forward then, which leaves this shift no time.")
+        raise Refusal(
+            Code.BAD_INPUT, "The clocks go forward then, which leaves this shift no time."
+        )
     return starts_at, ends_at
 
 

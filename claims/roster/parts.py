@@ -6,7 +6,7 @@ from datetime import timedelta
 from claims.roster.models import Shift
 from claims.staff.clockface import Hours, Span
 from claims.staff.clockface import hours as in_hours
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 SHORTEST_PART = timedelta(hours=1)
 
@@ -29,10 +29,12 @@ def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
         return
     inside = whole.starts_at <= part.starts_at < part.ends_at <= whole.ends_at
     if not inside or (part.starts_at != whole.starts_at and part.ends_at != whole.ends_at):
-        raise Refusal("A part must be the first or the last hours.")
+        raise Refusal(Code.BAD_INPUT, "A part must be the first or the last hours.")
     length, least = part.ends_at - part.starts_at, shortest_part(shift)
     if min(length, whole.ends_at - whole.starts_at - length) < least:
-        raise Refusal(f"The part, and what is left, must each be at least {in_hours(least)}.")
+        raise Refusal(
+            Code.BAD_INPUT, f"The part, and what is left, must each be at least {in_hours(least)}."
+        )
 
 
 def carve(shift: Shift, part: Hours) -> list[Shift]:

@@ -8,14 +8,17 @@ from claims.rules.needs import Need
 from claims.rules.policy import Policy
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Role, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 
 def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
     with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
         old, new = Policy.of(change.unit.rules), Policy.of({**change.unit.rules, **settings})
         if new.least_rest_hours > new.rest_hours or new.most_stretch_hours < new.stretch_hours:
-            raise Refusal("A firm limit cannot be stricter than the figure that only flags a swap.")
+            raise Refusal(
+                Code.BAD_INPUT,
+                "A firm limit cannot be stricter than the figure that only flags a swap.",
+            )
         changed = [name for name, value in vars(new).items() if value != getattr(old, name)]
         if changed:
             defaults = Policy().settings()

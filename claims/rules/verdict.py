@@ -9,6 +9,7 @@ from claims.rules.facts import Nurse, Post, Slot
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
 from claims.staff.clockface import Clockface, hours
+from claims.staff.refusals import Code
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,15 @@ class Verdict:
     @property
     def overlaps(self) -> bool:
         return any(finding.rule == fitness.OVERLAP for finding in self.findings)
+
+    @property
+    def refusal_code(self) -> Code:
+        return Code.OVERLAP if self.overlaps else Code.RULE
+
+    @property
+    def flagged_for(self) -> list[str]:
+        """The reasons that a charge nurse must weigh."""
+        return [one.reason for one in self.findings if one.level >= Level.REVIEW]
 
     @property
     def reasons(self) -> str:

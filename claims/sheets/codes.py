@@ -12,7 +12,7 @@ from claims.sheets.interview import Interview, Kind, Question
 from claims.sheets.times import TIME, read_range, write_range, written
 from claims.sheets.workbook import Sheet
 from claims.staff.names import role_key
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile, Refusal
 
 LONGEST_CELL = 400
 MIDNIGHT = time()
@@ -57,7 +57,7 @@ def read_meaning(answer: str) -> Meaning:
     ranges = [_RANGE.fullmatch(part.strip()) for part in _AND.split(answer)]
     hours = [found and read_range(*found.groups()) for found in ranges]
     if not all(hours):
-        raise Refusal(f"“{answer[:40]}” is not hours like 07:00-19:00 or 7a-7p, leave, or off.")
+        raise BadFile(f"“{answer[:40]}” is not hours like 07:00-19:00 or 7a-7p, leave, or off.")
     return Meaning(tuple(Hours(*one) for one in hours if one))
 
 
@@ -77,7 +77,7 @@ class Codes:
 
     def read(self, cell: str) -> Meaning:
         if len(cell) > LONGEST_CELL:
-            raise Refusal(f"A cell holds more than {LONGEST_CELL} characters.")
+            raise BadFile(f"A cell holds more than {LONGEST_CELL} characters.")
         if cell not in self._cells:
             self._cells[cell] = self._whole(cell)
         return self._cells[cell]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from dateutil import parser
 
 from claims.sheets.interview import Interview, Kind, Question, one_of
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 YEARS = range(2000, 2100)
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -25,7 +25,7 @@ def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
     doubtful = sorted(cell for cell, pair in pairs.items() if max(pair) <= 12 and len({*pair}) > 1)
     evidence = {first > 12 for first, second in pairs.values() if (first > 12) != (second > 12)}
     if len(evidence) > 1 and doubtful:
-        raise Refusal("Some dates have the day first and some the month. Write them all one way.")
+        raise BadFile("Some dates have the day first and some the month. Write them all one way.")
     if evidence or not doubtful:
         return any(evidence)
     for day_first in (True, False):  # a first date that she has given settles it
@@ -48,17 +48,17 @@ def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
 
 def read_date(cell: str, *, day_first: bool = False) -> date:
     if not cell:
-        raise Refusal("The date is missing.")
+        raise BadFile("The date is missing.")
     day = _parse(cell[:41], day_first)
     if is_serial(cell):
-        raise Refusal(
+        raise BadFile(
             f"“{cell}” is a spreadsheet's own number for a date. "
             "Format those cells as dates, and save the file again."
         )
     if day is None:
-        raise Refusal(f"“{cell[:40]}” is not a date. Write it like 2027-03-08.")
+        raise BadFile(f"“{cell[:40]}” is not a date. Write it like 2027-03-08.")
     if (named := _WEEKDAY.search(cell)) and named[1].title() != f"{day:%a}":
-        raise Refusal(f"“{cell[:40]}” is a {day:%A}. Check the date.")
+        raise BadFile(f"“{cell[:40]}” is a {day:%A}. Check the date.")
     return day
 
 

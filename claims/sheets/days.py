@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from claims.sheets.dates import YEARS, read_date
 from claims.sheets.interview import Interview, Kind, Question, fingerprint
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 DAY = timedelta(days=1)
 WIDEST_GAP = 7  # a clinic's grid may leave out the days on which it is shut
@@ -117,7 +117,7 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
         runs = {run for run in runs if _agrees_with(title, run)}
     elif not runs:
         first = next(_first_days(labels[0], title), None) or next(_days_that_fit(labels[0]), None)
-        raise Refusal(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
+        raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
     if len(runs) == 1 and not interview.given.get(Kind.START):
         return list(runs.pop())
 
@@ -125,7 +125,7 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
         first = read_date(answer)
         for run in _runs(labels, first):
             return run
-        raise Refusal(_mismatch(labels, first))
+        raise BadFile(_mismatch(labels, first))
 
     # Remembered for these very contents only: next week's may have the same title and headings.
     question = Question(
@@ -142,7 +142,7 @@ def dates_after(labels: Sequence[Label], earlier: date) -> list[date]:
     for offset in range(1, 62):
         for run in _runs(labels, earlier + offset * DAY):
             return run
-    raise Refusal(f"The days from “{labels[0].text}” do not follow those above them.")
+    raise BadFile(f"The days from “{labels[0].text}” do not follow those above them.")
 
 
 def names_a_month(heading: str) -> bool:
@@ -157,7 +157,7 @@ def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[da
         for run in _runs(labels, earlier + offset * DAY):
             if _agrees_with(heading, run):
                 return run
-    raise Refusal(f"The days from “{labels[0].text}” do not fit “{heading[:40]}”.")
+    raise BadFile(f"The days from “{labels[0].text}” do not fit “{heading[:40]}”.")
 
 
 def _runs(labels: Sequence[Label], first: date) -> Iterator[list[date]]:

@@ -19,7 +19,7 @@ from claims.sheets.interview import Interview, fingerprint
 from claims.sheets.lines import Line, Lines
 from claims.sheets.table import MOST_TITLE_ROWS, WHO, Row, columns_of, is_figure, sums_up
 from claims.sheets.workbook import Sheet
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 MOST_DAYS = 1000
 _A_PERIOD = re.compile(r"\b(week|wk|month|period)\b", re.I)
@@ -62,7 +62,7 @@ def read_grid(sheet: Sheet, interview: Interview) -> Lines:
         block = list(_lines(sheet, header, dict(zip(labels, dates, strict=True)), body, interview))
         if is_assumed and (_A_PERIOD.search(heading) or _repeats_someone(block, lines, days[0])):
             period = "month" if days[0].day else "week"
-            raise Refusal(
+            raise BadFile(
                 f"Row {header.top + 1} starts another {period}. Put dates in its headings."
             )
         dated[texts] = dates
@@ -120,7 +120,7 @@ def _header_at(sheet: Sheet, index: int) -> Header | None:
     if not labels or not run_on(list(labels.values())):
         return None
     if len(labels) > MOST_DAYS:
-        raise Refusal(f"The grid has more than {MOST_DAYS:,} days.")
+        raise BadFile(f"The grid has more than {MOST_DAYS:,} days.")
     if not any(label.day for label in labels.values()):
         below = _header_at(sheet, index + 1) if index + 1 < len(sheet.rows) else None
         return below or Header(index, index, labels)
@@ -228,7 +228,7 @@ def _check_other_columns(
         which = f"the column “{heading[:40]}”" if heading else "a column with no heading"
         if worded and (column < max(header.labels) or column >= len(sheet.rows[header.bottom])):
             with interview.in_row(worded[0] + 1):
-                raise Refusal(f"It has a cell in {which}, which is not a day.")
+                raise BadFile(f"It has a cell in {which}, which is not a day.")
         elif worded:
             interview.notes.append(f"Skipped {which}: it is not a day.")
 

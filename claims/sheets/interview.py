@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import TypeVar
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile, Code, Refusal
 
 Meaning = TypeVar("Meaning")
 MOST_NAMED = 200
@@ -49,6 +49,9 @@ def fingerprint(*things: object) -> str:
 
 class Unsettled(Refusal):
     """The file has bad rows, or questions that are still open."""
+
+    def __init__(self, sentence: str) -> None:
+        super().__init__(Code.UNSETTLED, sentence)
 
 
 @dataclass
@@ -129,6 +132,6 @@ def one_of(*allowed: str) -> Callable[[str], str]:
         for choice in allowed:
             if choice.casefold() == answer.strip().casefold():
                 return choice
-        raise Refusal(f"“{answer[:40]}” is not one of those.")
+        raise BadFile(f"“{answer[:40]}” is not one of those.")
 
     return read

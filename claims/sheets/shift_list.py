@@ -19,7 +19,7 @@ from claims.sheets.times import (
 )
 from claims.sheets.workbook import Sheet
 from claims.staff.clockface import Clockface
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
 VACANT = "(open)"
@@ -47,7 +47,7 @@ _DATE_AND_TIME = re.compile(rf"(.{{6,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})
 def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
     rows = list(SHIFT_LIST.rows(sheet, interview))
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
-        raise Refusal(
+        raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
         )
     ends = {row[column]: _split(row[column]) for row in rows for column in ("start", "end")}
@@ -94,7 +94,7 @@ class _Reader:
             read_date(row["date"], day_first=self.day_first) if row["date"] or not first else first
         )
         if first and first != stated:
-            raise Refusal(f"Its date is {stated}, but its start is on {first}.")
+            raise BadFile(f"Its date is {stated}, but its start is on {first}.")
         first = stated
         if row["end date"]:
             last = read_date(row["end date"], day_first=self.day_first)
@@ -110,7 +110,7 @@ class _Reader:
             return {first: cell}
         if any(map(is_leave_word, words)):
             return dict.fromkeys(_days(first, last), cell)
-        raise Refusal("A shift must end after it starts, and within 24 hours.")
+        raise BadFile("A shift must end after it starts, and within 24 hours.")
 
     def _moment(self, cell: str) -> tuple[date | None, str]:
         if _WITH_OFFSET.fullmatch(cell):
@@ -119,7 +119,7 @@ class _Reader:
             except ValueError:
                 moment = datetime.min  # noqa: DTZ901
             if moment.year not in YEARS:
-                raise Refusal(f"“{cell[:40]}” is not a date and time.")
+                raise BadFile(f"“{cell[:40]}” is not a date and time.")
             local = self.clock.local(moment)
             return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
         day, at = _split(cell)
@@ -134,5 +134,5 @@ def _split(cell: str) -> tuple[str, str]:
 def _days(first: date, last: date) -> list[date]:
     count = (last - first).days + 1
     if not 1 <= count <= LONGEST_RANGE:
-        raise Refusal(f"The dates run from {first} to {last}. Check them.")
+        raise BadFile(f"The dates run from {first} to {last}. Check them.")
     return [first + offset * DAY for offset in range(count)]

@@ -6,7 +6,7 @@ from claims.sheets.table import WHO, Layout, as_typed, choose_sheet
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 STAFF_LIST = Layout(
     {
@@ -36,7 +36,7 @@ def read_staff_list(
 ) -> list[ListedPerson]:
     sheet = choose_sheet(sheets, lambda one: STAFF_LIST.header_in(one) is not None, interview)
     if sheet is None:
-        raise Refusal(
+        raise BadFile(
             "The file needs a row of headings with name, phone and role. "
             f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
         )
@@ -45,7 +45,7 @@ def read_staff_list(
         with interview.in_row(row.number):
             name = first_name_first(row.name)
             if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
-                raise Refusal(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+                raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
             listed.append(
                 ListedPerson(
                     row=row.number,
@@ -57,12 +57,12 @@ def read_staff_list(
                 )
             )
     if not listed and not interview.bad_rows:
-        raise Refusal("The file has headings, but no people.")
+        raise BadFile("The file has headings, but no people.")
     return listed
 
 
 def _read_access(cell: str) -> str:
     access = cell.upper().removesuffix(" NURSE")
     if access not in {"", "NURSE", "CHARGE", "SCHEDULER"}:
-        raise Refusal(f"“{cell[:40]}” is not an access level: nurse, charge or scheduler.")
+        raise BadFile(f"“{cell[:40]}” is not an access level: nurse, charge or scheduler.")
     return access

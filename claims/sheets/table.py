@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
 from claims.sheets.workbook import Sheet
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 MOST_TITLE_ROWS = 30
 _SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
@@ -81,7 +81,7 @@ class Layout:
         header = self.header_in(sheet) or 0
         columns = columns_of(sheet.rows[header], self.headings)
         if twice := [column for column in self.headings if columns.count(column) > 1]:
-            raise Refusal(f"Row {header + 1} has two columns for the {twice[0]}. Keep one.")
+            raise BadFile(f"Row {header + 1} has two columns for the {twice[0]}. Keep one.")
         self._note_other_columns(sheet.rows[header], columns, interview)
         for number, cells in enumerate(sheet.rows[header + 1 :], header + 2):
             filled = list(filter(None, cells))
@@ -92,7 +92,7 @@ class Layout:
                 continue
             with interview.in_row(number):
                 if any(cells[len(columns) :]):
-                    raise Refusal("It has more cells than there are headings. Is a comma unquoted?")
+                    raise BadFile("It has more cells than there are headings. Is a comma unquoted?")
                 yield Row(number, dict(zip(columns, cells, strict=False)))
 
     def _note_other_columns(
@@ -102,7 +102,7 @@ class Layout:
         unnumbered = columns_of([re.sub(r"\d", "", cell) for cell in others], self.headings)
         if "start" in unnumbered:
             second = others[unnumbered.index("start")]
-            raise Refusal(f"The column “{second}” holds more shifts. Give each a row of its own.")
+            raise BadFile(f"The column “{second}” holds more shifts. Give each a row of its own.")
         if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
             interview.notes.append(f"Columns not read: {', '.join(named)}.")
 
@@ -118,7 +118,7 @@ def choose_sheet(
 ) -> Sheet | None:
     """The only one that fits, or else her choice. It is asked afresh if the sheets change."""
     if not any(any(cells) for sheet in sheets for cells in sheet.rows):
-        raise Refusal("The file is empty.")
+        raise BadFile("The file is empty.")
     fitting = [sheet for sheet in sheets if fits(sheet)]
     visible = [sheet for sheet in fitting if not sheet.hidden] or fitting
     if (

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import time
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 # When the clocks go back, an hour comes twice.
 SECOND = " (2nd)"
@@ -68,18 +68,18 @@ def read_times(start: str, end: str, *, bare_is_clear: bool) -> tuple[time, time
     for cell, one in [(start, first), (end, last)]:
         is_odd = first.has_am_or_pm or last.has_am_or_pm or (is_long and one.one_digit)
         if not one.is_clear and (is_odd or not bare_is_clear):
-            raise Refusal(f"“{cell}” could be morning or evening. Write it like 07:00 or 7a.")
+            raise BadFile(f"“{cell}” could be morning or evening. Write it like 07:00 or 7a.")
     if first.at == last.at == time() and not first.has_am_or_pm:
-        raise Refusal(f"“{start}” to “{end}” may mean a day off. Write off, or 12a to 12a.")
+        raise BadFile(f"“{start}” to “{end}” may mean a day off. Write off, or 12a to 12a.")
     return first.at, last.at
 
 
 def _read_time(cell: str, which: str) -> Written:
     if not cell:
-        raise Refusal(f"The {which} time is missing.")
+        raise BadFile(f"The {which} time is missing.")
     found = written(cell)
     if found is None:
-        raise Refusal(f"“{cell[:40]}” is not a time. Write it like 07:00 or 7a.")
+        raise BadFile(f"“{cell[:40]}” is not a time. Write it like 07:00 or 7a.")
     return found
 
 

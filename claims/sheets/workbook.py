@@ -15,7 +15,7 @@ from typing import IO
 
 from claims.sheets import unpack
 from claims.staff.names import tidy
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import BadFile
 
 LARGEST_FILE = 10_000_000
 LARGEST_UNPACKED = 100_000_000
@@ -47,19 +47,19 @@ def read_path(path: Path) -> list[Sheet]:
         with path.open("rb") as file:
             return read_file(file)
     except OSError as error:
-        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+        raise BadFile(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def read_file(file: IO[bytes]) -> list[Sheet]:
     data = file.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
-        raise Refusal(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
+        raise BadFile(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
     if data.startswith((ZIP, OLD_EXCEL)):
         return _read_workbook(data)
     try:
         return read_text(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise Refusal(
+        raise BadFile(
             "The file is not UTF-8 text. Save it as xlsx or as “CSV UTF-8”, and try again."
         ) from None
 
@@ -82,22 +82,22 @@ def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
             yield cells
             number += 1
     except csv.Error as error:
-        raise Refusal(f"Row {number} is not valid CSV ({error}). Check its quotes.") from None
+        raise BadFile(f"Row {number} is not valid CSV ({error}). Check its quotes.") from None
 
 
 def _read_workbook(data: bytes) -> list[Sheet]:
     if data.startswith(ZIP) and _unpacked_size(data) > LARGEST_UNPACKED:
-        raise Refusal(f"The workbook unpacks to more than {LARGEST_UNPACKED // 1_000_000} MB.")
+        raise BadFile(f"The workbook unpacks to more than {LARGEST_UNPACKED // 1_000_000} MB.")
     command = [sys.executable, "-P", unpack.__file__, str(MOST_CELLS)]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK)
     except subprocess.TimeoutExpired:
-        raise Refusal(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
+        raise BadFile(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
     gave_up = re.search(b"Cell limit exceeded|memory allocation|MemoryError", done.stderr)
     if done.returncode == unpack.TOO_LARGE or gave_up:
-        raise Refusal(TOO_MANY_CELLS)
+        raise BadFile(TOO_MANY_CELLS)
     if done.returncode:
-        raise Refusal(UNREADABLE)
+        raise BadFile(UNREADABLE)
     return [
         Sheet(tidy(sheet["name"]), _tidied(sheet["rows"]), sheet["hidden"], sheet["spans"])
         for sheet in map(json.loads, done.stdout.splitlines())
@@ -108,7 +108,7 @@ def _unpacked_size(data: bytes) -> int:
     try:
         return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise Refusal(UNREADABLE) from None
+        raise BadFile(UNREADABLE) from None
 
 
 def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
@@ -118,8 +118,8 @@ def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
     for cells in records:
         count += len(cells)
         if len(rows) >= MOST_ROWS:
-            raise Refusal(f"The file has more than {MOST_ROWS:,} rows.")
+            raise BadFile(f"The file has more than {MOST_ROWS:,} rows.")
         if count > MOST_CELLS:
-            raise Refusal(TOO_MANY_CELLS)
+            raise BadFile(TOO_MANY_CELLS)
         rows.append([one and "\n".join(filter(None, map(tidy, one.splitlines()))) for one in cells])
     return rows

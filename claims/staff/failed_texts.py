@@ -2,7 +2,7 @@
 
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Person, Unit
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.texting import owners_of
 from notifications import follow_up
 from notifications.channels.sms.optouts import stopped_among
@@ -16,14 +16,19 @@ def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
             raise AlreadyDone("That text has been resent.")
         if not message.can_be_resent(change.now):
             raise Refusal(
-                "That text has since got through or gone out of date, so it was not resent."
+                Code.CHANGED,
+                "That text has since got through or gone out of date, so it was not resent.",
             )
         if stopped_among([phone]):
             raise Refusal(
-                "That phone replied STOP. Call instead; texting START turns texts back on."
+                Code.UNREACHABLE,
+                "That phone replied STOP. Call instead; texting START turns texts back on.",
             )
         if phone != unit.desk_phone and not Person.objects.filter(phone=phone).exists():
-            raise Refusal("That number is no longer anyone's here, so the text was not resent.")
+            raise Refusal(
+                Code.UNREACHABLE,
+                "That number is no longer anyone's here, so the text was not resent.",
+            )
         name = owners_of([phone], unit)[phone]
         event = change.record("text_resent", f"{by.name} resent a text to {name} ({message.kind}).")
         follow_up.resend(message, cause=event.summary, now=change.now)

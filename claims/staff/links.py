@@ -12,7 +12,7 @@ from sesame.utils import get_token, get_user
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.people import outranks_everywhere
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.texting import compose
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
@@ -26,7 +26,7 @@ def issue_link(*, by: Actor, member: Membership) -> str:
     with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
         person = member.person
         if member.left_at:
-            raise Refusal(f"{person.name} has left the unit.")
+            raise Refusal(Code.NOT_ON_STAFF, f"{person.name} has left the unit.")
         if not outranks_everywhere(by, person):
             raise NotYours(f"{person.name} has access that you cannot hand out.")
         summary = f"{by.name} made a sign-in link for {person.name}."
@@ -57,16 +57,19 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
     with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
         members = uninvited(unit) if members is None else members
         if not members:
-            raise Refusal("Everyone with a phone has already been invited.")
+            raise Refusal(Code.ALREADY_DONE, "Everyone with a phone has already been invited.")
         for member in members:
             person = member.person
             if not person.phone or member.left_at:
-                raise Refusal(f"{person.name} has no phone on this unit's staff list.")
+                raise Refusal(
+                    Code.UNREACHABLE, f"{person.name} has no phone on this unit's staff list."
+                )
             lately = unit.events.filter(kind="invited", person=person, at__gt=change.now - DAY)
             if lately.count() >= MOST_INVITATIONS_A_DAY:
                 raise Refusal(
+                    Code.LIMIT,
                     f"{person.name} has had {MOST_INVITATIONS_A_DAY} invitations in a day. "
-                    "Show a QR code instead."
+                    "Show a QR code instead.",
                 )
             event = change.record("invited", f"{by.name} invited {person.name}.", person=person)
             text = compose(

@@ -1,7 +1,7 @@
 import re
 import unicodedata
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 UNIT_NAME_LENGTH = 40
 PERSON_NAME_LENGTH = 80
@@ -26,9 +26,9 @@ def tidy(typed: str) -> str:
 def read_name(typed: str, *, what: str, longest: int) -> str:
     name = tidy(typed)
     if not name:
-        raise Refusal(f"The {what} is missing.")
+        raise Refusal(Code.BAD_INPUT, f"The {what} is missing.")
     if len(name) > longest:
-        raise Refusal(f"The {what} is longer than {longest} characters.")
+        raise Refusal(Code.BAD_INPUT, f"The {what} is longer than {longest} characters.")
     return name
 
 

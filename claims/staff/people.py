@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from notifications.outbox import redirect
 
@@ -71,7 +71,7 @@ def enrol(change: Change, details: Details) -> Membership:
     elif name_key(person.name) != name_key(name):
         raise _phone_taken(change, person.phone)
     elif person.memberships.filter(unit=change.unit).exists():
-        raise Refusal(f"{person.name} is already on the staff list.")
+        raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
     member = Membership(person=person, unit=change.unit)
     _save_member(change, member, details)
     summary = f"{change.by.name} added {person.name} ({member.role.name})."
@@ -84,7 +84,9 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     before, person = Details.of(member), member.person
     name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
     if details.access < before.access and change.is_by(person.pk):
-        raise Refusal("That would lower your own access. Ask another scheduler to do it.")
+        raise Refusal(
+            Code.OWN_CHANGE, "That would lower your own access. Ask another scheduler to do it."
+        )
     if (name, details.phone) != (before.name, before.phone):
         _require_say_over(change, person)
         if details.phone != before.phone:
@@ -117,8 +119,9 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
 def _require_say_over(change: Change, person: Person) -> None:
     if not change.is_by(person.pk) and not outranks_everywhere(change.by, person):
         raise Refusal(
+            Code.NOT_YOURS,
             f"{person.name} has access that you do not, here or on another unit. "
-            "Someone who schedules all of those units must change that name or phone."
+            "Someone who schedules all of those units must change that name or phone.",
         )
 
 
@@ -133,7 +136,9 @@ def _save_person(change: Change, person: Person) -> None:
 def _save_member(change: Change, member: Membership, details: Details) -> None:
     others = change.unit.memberships.exclude(person=member.person)
     if details.employee_id and (other := others.filter(employee_id=details.employee_id).first()):
-        raise Refusal(f"Employee id {details.employee_id} is already {other.person.name}'s.")
+        raise Refusal(
+            Code.IN_USE, f"Employee id {details.employee_id} is already {other.person.name}'s."
+        )
     member.role = role_named(change.unit, details.role)
     member.access, member.employee_id = details.access, details.employee_id
     member.save()
@@ -141,5 +146,7 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
 
 def _phone_taken(change: Change, phone: str | None) -> Refusal:
     if here := change.unit.memberships.filter(person__phone=phone).first():
-        return Refusal(f"That phone number is already {here.person.name}'s.")
-    return Refusal("That phone number belongs to someone of another name on another unit.")
+        return Refusal(Code.IN_USE, f"That phone number is already {here.person.name}'s.")
+    return Refusal(
+        Code.IN_USE, "That phone number belongs to someone of another name on another unit."
+    )

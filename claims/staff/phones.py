@@ -3,18 +3,18 @@
 import phonenumbers
 from phonenumbers import ValidationResult
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 
 
 def read_phone(typed: str, region: str) -> str:
     try:
         number = phonenumbers.parse(typed, region)
     except phonenumbers.NumberParseException:
-        raise Refusal(f"“{typed[:40]}” is not a phone number.") from None
+        raise Refusal(Code.BAD_INPUT, f"“{typed[:40]}” is not a phone number.") from None
     if number.extension:
-        raise Refusal(f"“{typed}” has an extension, so it cannot get texts.")
+        raise Refusal(Code.BAD_INPUT, f"“{typed}” has an extension, so it cannot get texts.")
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
-        raise Refusal(f"“{typed}” is not a whole phone number with its area code.")
+        raise Refusal(Code.BAD_INPUT, f"“{typed}” is not a whole phone number with its area code.")
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Person, Unit
 from claims.staff.people import Details, add_member
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.units import add_unit
 
 LINK_LIFE = timedelta(days=7)
@@ -39,7 +39,7 @@ def set_up(*, unit_name: str, scheduler: Details, **choices: Any) -> Unit:
     with connection.cursor() as cursor:  # there is no row to lock yet
         cursor.execute("LOCK TABLE staff_person IN SHARE ROW EXCLUSIVE MODE")
     if not needs_setup():
-        raise Refusal("This link has been used. Sign in instead.")
+        raise Refusal(Code.TOO_LATE, "This link has been used. Sign in instead.")
     unit = Unit.objects.filter(name__iexact=unit_name).first() or add_unit(
         by=OPERATOR, name=unit_name, **choices
     )

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code, NotYours, Refusal
 
 
 @cache
@@ -56,7 +56,7 @@ def unit_named(name: str) -> Unit:
     if unit := Unit.objects.filter(name__iexact=name.strip()).first():
         return unit
     known = ", ".join(unit.name for unit in Unit.objects.all()) or "none yet; see add_unit"
-    raise Refusal(f"There is no unit named “{name}”. Units: {known}.")
+    raise Refusal(Code.NOT_FOUND, f"There is no unit named “{name}”. Units: {known}.")
 
 
 def role_named(unit: Unit, name: str) -> Role:
@@ -69,11 +69,17 @@ def role_named(unit: Unit, name: str) -> Role:
 def _save(unit: Unit) -> None:
     unit.name = read_name(unit.name, what="unit's name", longest=UNIT_NAME_LENGTH)
     if unit.timezone not in time_zones():
-        raise Refusal(f"“{unit.timezone}” is not a time zone. Use a name like America/New_York.")
+        raise Refusal(
+            Code.BAD_INPUT,
+            f"“{unit.timezone}” is not a time zone. Use a name like America/New_York.",
+        )
     if unit.phone_region not in phonenumbers.SUPPORTED_REGIONS:
-        raise Refusal(f"“{unit.phone_region}” is not a country code. Use two letters, like US.")
+        raise Refusal(
+            Code.BAD_INPUT,
+            f"“{unit.phone_region}” is not a country code. Use two letters, like US.",
+        )
     try:
         with transaction.atomic():
             unit.save()
     except IntegrityError:
-        raise Refusal(f"There is already a unit named “{unit.name}”.") from None
+        raise Refusal(Code.IN_USE, f"There is already a unit named “{unit.name}”.") from None

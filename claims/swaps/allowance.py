@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from claims.staff.changes import Change
 from claims.staff.models import Person
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from notifications.questions import count_set_off_by
 
 MOST_TEXTS_A_DAY = 200
@@ -23,8 +23,9 @@ def require_allowance(change: Change, person: Person) -> None:
     """Costs no query, so that a claim stays cheap. `person` must be freshly read."""
     if person.paused_until and change.now < person.paused_until:
         raise Refusal(
+            Code.LIMIT,
             f"Your swaps have set off {MOST_TEXTS_A_DAY} texts in a day, which is the limit. "
-            f"Until {change.unit.clock.moment(person.paused_until)}, ask the charge nurse."
+            f"Until {change.unit.clock.moment(person.paused_until)}, ask the charge nurse.",
         )
 
 

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from claims.staff.changes import Change, changing
 from claims.staff.models import Access, Event, Person
 from claims.staff.names import read_reason
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.judging import judge_again
 from claims.swaps.models import Claim, Posting
 from claims.swaps.moves import end_pending_claim
 from claims.swaps.texts import announce, describe
-from claims.swaps.winning import flagged_for, hand_over
+from claims.swaps.winning import hand_over
 
 _DECIDED = {
     Claim.Status.HELD: "That request has been approved.",
@@ -27,18 +27,22 @@ def approve_claim(
         change.lock_people(*claim.parties)
         verdict, reason = judge_again(change.unit, claim), read_reason(reason)
         if verdict.overlaps:
-            raise Refusal(f"It can no longer be approved. {verdict.reasons}")
+            raise Refusal(Code.OVERLAP, f"It can no longer be approved. {verdict.reasons}")
         if not verdict.allowed and not reason:
-            raise Refusal("It now breaks a firm rule. On the board, deny it or give a reason.")
-        if set(flagged_for(verdict)) - set(claim.flagged_for if seen is None else seen):
             raise Refusal(
-                "There is more to weigh than you were shown. See the board, and decide there."
+                Code.NEEDS_REASON,
+                "It now breaks a firm rule. On the board, deny it or give a reason.",
+            )
+        if set(verdict.flagged_for) - set(claim.flagged_for if seen is None else seen):
+            raise Refusal(
+                Code.CHANGED,
+                "There is more to weigh than you were shown. See the board, and decide there.",
             )
 
         Posting.objects.filter(pk=claim.posting_id).update(
             status=Posting.Status.CLAIMED, covered_at=change.now
         )
-        private = " ".join([*flagged_for(verdict), reason and f"Reason: {reason}"]).strip()
+        private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
         _record(change, claim, "approved", private)
         hand_over(change, claim, verdict)
 
@@ -56,12 +60,17 @@ def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Cla
         raise AlreadyDone(_DECIDED[decision])
     if claim.status != Claim.Status.PENDING:
         raise Refusal(
-            _DECIDED.get(Claim.Status(claim.status), "That request is no longer waiting.")
+            Code.CHANGED,
+            _DECIDED.get(Claim.Status(claim.status), "That request is no longer waiting."),
         )
     if any(change.is_by(party) for party in claim.parties):
-        raise Refusal("You are part of this swap, so another charge nurse must decide.")
+        raise Refusal(
+            Code.OWN_CHANGE, "You are part of this swap, so another charge nurse must decide."
+        )
     if claim.lapses_at and change.now >= claim.lapses_at:
-        raise Refusal("That request has lapsed. You can still assign the shift on the board.")
+        raise Refusal(
+            Code.TOO_LATE, "That request has lapsed. You can still assign the shift on the board."
+        )
     return claim
 
 

@@ -15,7 +15,7 @@ from claims.staff.clockface import Span
 from claims.staff.models import Access, Person
 from claims.staff.names import name_key
 from claims.staff.people import Details, enrol
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen, override_note, require_unchanged
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms, repost
@@ -79,7 +79,7 @@ def record_trade(
         unit = change.unit
         shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
         if not shift.holder or not other.holder or shift.holder == other.holder:
-            raise Refusal("A trade needs two shifts held by two different people.")
+            raise Refusal(Code.BAD_INPUT, "A trade needs two shifts held by two different people.")
         one, two = shift.holder, other.holder
         change.lock_people(one.pk, two.pk)
         news = [*release(change, shift, covered=True), *release(change, other, covered=True)]
@@ -123,7 +123,7 @@ def retime_shift(
         news = release(change, shift)
         shift.set_hours(*hours)
         if shift.ends_at <= change.now:
-            raise Refusal("Those hours are over.")
+            raise Refusal(Code.TOO_LATE, "Those hours are over.")
         verdict = Verdict(())
         if shift.holder_id:
             change.lock_people(shift.holder_id)
@@ -193,8 +193,9 @@ def _float_nurse(change: Change, name: str, shift: Shift) -> Person:
     namesakes = [one.person for one in members if name_key(one.person.name) == name_key(name)]
     if len(namesakes) > 1 or any(person.phone for person in namesakes):
         raise Refusal(
+            Code.IN_USE,
             f"{namesakes[0].name} is on the staff list. Choose that name there, "
-            "or add a word to this one if it is someone else."
+            "or add a word to this one if it is someone else.",
         )
     if namesakes:
         return namesakes[0]

@@ -7,7 +7,7 @@ from claims.roster.parts import require_part
 from claims.staff.changes import Change, changing, not_yours
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Posting
@@ -42,7 +42,7 @@ def claim_posting(
         judge = Judge(list(members.values()), [hours], claimed_at=change.now)
         verdict = judge.taking(member, posting.shift, hours)
         if not verdict.allowed:
-            raise Refusal(f"You cannot take this shift. {verdict.reasons}")
+            raise Refusal(verdict.refusal_code, f"You cannot take this shift. {verdict.reasons}")
         claim = Claim(
             posting=posting,
             taker=by,
@@ -69,38 +69,43 @@ def _where_it_is_now(posting: Posting, part: Span | None) -> Posting:
 
 def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
     if change.is_by(posting.giver_id):
-        raise Refusal("This is your own shift. To keep it, withdraw the posting.")
+        raise Refusal(Code.NOT_OFFERED, "This is your own shift. To keep it, withdraw the posting.")
     if posting.wants_trade:
-        raise Refusal(f"This one is for trade, not to give away. See {link_to(posting)}")
+        raise Refusal(
+            Code.NOT_OFFERED, f"This one is for trade, not to give away. See {link_to(posting)}"
+        )
     if not (change.actor and posting.is_offered_to(change.actor.pk)):
-        raise Refusal(NAMED_ONLY)
+        raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
     require_part(posting.shift, posting, hours)
     if hours.ends_at <= change.now:
-        raise Refusal("Those hours are over.")
+        raise Refusal(Code.TOO_LATE, "Those hours are over.")
 
 
 def _require_seen(posting: Posting, asked_at: datetime) -> None:
     # Twilio's times are whole seconds, which must not count against a prompt reply.
     if asked_at < (posting.reopened_at or posting.posted_at.replace(microsecond=0)):
         raise Refusal(
+            Code.CHANGED,
             "That shift has changed since you sent your text, so nothing was done. "
-            f"If you still want it, reply TAKE {posting.number}."
+            f"If you still want it, reply TAKE {posting.number}.",
         )
 
 
 def _too_late(person: Person, posting: Posting) -> Refusal:
     match posting.status:
         case Posting.Status.WITHDRAWN:
-            return Refusal("This shift is no longer on offer.")
+            return Refusal(Code.WITHDRAWN, "This shift is no longer on offer.")
         case Posting.Status.PENDING if posting.claims.pending().filter(taker=person).exists():
             return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")
         case Posting.Status.PENDING:
-            return Refusal(TAKEN)
+            return Refusal(Code.TAKEN, TAKEN)
         case Posting.Status.CLAIMED | Posting.Status.FILLED:
             if Shift.objects.standing().filter(pk=posting.shift_id, holder=person).exists():
                 return AlreadyDone(ITS_YOURS)
             if rest := posting.rest.filter(status=Posting.Status.OPEN).first():
                 hours = describe(posting.unit, rest)
-                return Refusal(f"Someone just took part of it. {hours} is open, as {rest.number}.")
-            return Refusal(TAKEN)
-    return Refusal("Too late: this posting has expired.")
+                return Refusal(
+                    Code.TAKEN, f"Someone just took part of it. {hours} is open, as {rest.number}."
+                )
+            return Refusal(Code.TAKEN, TAKEN)
+    return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")

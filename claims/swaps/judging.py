@@ -14,7 +14,7 @@ from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, first_clash, judge, oversight
 from claims.staff.clockface import Hours
 from claims.staff.models import Membership, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.models import Claim
 from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
@@ -123,7 +123,7 @@ def member_of(unit: Unit, person_id: int | None) -> Membership:
     members = unit.memberships.current().select_related("person", "role")
     if member := members.filter(person__in=filter(None, [person_id])).first():
         return member
-    raise Refusal(f"That person is not on {unit.name}'s staff.")
+    raise Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
 
 
 def judge_again(unit: Unit, claim: Claim) -> Verdict:

@@ -2,7 +2,7 @@
 
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Person, new_feed_token
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.models import Claim
 from claims.swaps.moves import end_pending_claim
 from claims.swaps.sick_calls import vacate
@@ -47,7 +47,7 @@ def reinstate(*, by: Actor, member: Membership) -> None:
 def _hers_to_change(change: Change, member: Membership) -> Membership:
     member = Membership.objects.select_related("person").get(pk=member.pk)
     if change.is_by(member.person_id):
-        raise Refusal("Someone else must do that for you.")
+        raise Refusal(Code.OWN_CHANGE, "Someone else must do that for you.")
     if member.access >= Access.CHARGE:
         change.require(Access.SCHEDULER)
     return member

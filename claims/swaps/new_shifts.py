@@ -8,7 +8,7 @@ from claims.rules.verdict import first_clash
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Role, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import override_note
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.schedules import Commitments
@@ -48,14 +48,14 @@ def enter_shift(
 ) -> Shift:
     """The role is the holder's own unless one is given."""
     if starts_at > change.now + FURTHEST_AHEAD:
-        raise Refusal("That is more than two years away. Check the year.")
+        raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
     if holder:
         member = change.unit.memberships.current().filter(person=holder).first()
         if member is None:
-            raise Refusal(f"{holder.name} is not on {change.unit.name}'s staff.")
+            raise Refusal(Code.NOT_ON_STAFF, f"{holder.name} is not on {change.unit.name}'s staff.")
         role = role or member.role
     if role is None or role.unit_id != change.unit.pk:
-        raise Refusal(f"Choose one of {change.unit.name}'s roles.")
+        raise Refusal(Code.BAD_INPUT, f"Choose one of {change.unit.name}'s roles.")
     shift = Shift(unit=change.unit, role=role, holder=holder, listed_for=holder, source=source)
     shift.needs = list(needs)
     shift.set_hours(starts_at, ends_at)
@@ -71,4 +71,4 @@ def _require_free(change: Change, person: Person, shift: Shift) -> None:
     hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
     if clash := first_clash(shift.slot, hers):
         whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
-        raise Refusal(f"That overlaps {whose} {describe(change.unit, clash)} shift.")
+        raise Refusal(Code.OVERLAP, f"That overlaps {whose} {describe(change.unit, clash)} shift.")

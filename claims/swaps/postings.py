@@ -12,7 +12,7 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Event, Person, Role, Unit
 from claims.staff.names import tidy
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import as_seen, require_ahead, require_unchanged
 from claims.swaps.closing import close_posting, close_trades
@@ -42,7 +42,9 @@ def post_shift(
         change.require(Access.NURSE if is_hers else Access.CHARGE)
         require_unchanged(shift, seen)
         if wants_trade and (part or not is_hers):
-            raise Refusal("Only a whole shift can be traded, and only by its holder.")
+            raise Refusal(
+                Code.BAD_INPUT, "Only a whole shift can be traded, and only by its holder."
+            )
         offered_to = [person.pk for person in only_to] or None
         terms = Terms(note=note, offered_to=offered_to, wants_trade=wants_trade)
         return put_on_offer(change, shift, terms, part)
@@ -88,9 +90,11 @@ def withdraw_posting(*, by: Actor, posting: Posting) -> None:
             case Posting.Status.WITHDRAWN:
                 raise AlreadyDone("This posting has been withdrawn.")
             case Posting.Status.CLAIMED | Posting.Status.FILLED:
-                raise Refusal("Too late to withdraw: someone has taken this shift.")
+                raise Refusal(Code.TAKEN, "Too late to withdraw: someone has taken this shift.")
             case Posting.Status.EXPIRED:
-                raise Refusal("This posting has expired, so there is nothing to withdraw.")
+                raise Refusal(
+                    Code.TOO_LATE, "This posting has expired, so there is nothing to withdraw."
+                )
         why = "is off, because the posting was withdrawn"
         news = [
             item
@@ -111,7 +115,7 @@ def remove_own_entry(*, by: Person, shift: Shift) -> None:
     with changing(shift.unit_id, by=by, needs=Access.NURSE) as change:
         shift = as_seen(change, shift, "")
         if not is_own_entry(shift, by, change.now):
-            raise Refusal("Only a charge nurse can take this shift off the roster.")
+            raise Refusal(Code.NOT_YOURS, "Only a charge nurse can take this shift off the roster.")
         release(change, shift)
         shift.cancelled_at = change.now
         shift.mark_official()
@@ -133,19 +137,21 @@ def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
 def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None = None) -> Posting:
     hours, note = part or Span.of(shift), tidy(terms.note)
     if len(note) > NOTE_LENGTH:
-        raise Refusal(f"The note is longer than {NOTE_LENGTH} characters.")
+        raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
     require_ahead(change, shift)
     require_part(shift, shift, hours)
     if change.now >= closing_time(shift, hours):
-        raise Refusal("This shift has begun. Talk to the charge nurse.")
+        raise Refusal(Code.TOO_LATE, "This shift has begun. Talk to the charge nurse.")
     if posted := shift.postings.live().exclude(closes_at__lte=change.now).first():
         if posted.only_carries_trades:
-            raise Refusal("This shift is offered to colleagues for trade. Withdraw that first.")
+            raise Refusal(
+                Code.TIED_UP, "This shift is offered to colleagues for trade. Withdraw that first."
+            )
         raise AlreadyDone("This shift is already posted.")
     if shift.postings.live().exists():
-        raise Refusal("Its last posting is just closing. Try again in a moment.")
+        raise Refusal(Code.TIED_UP, "Its last posting is just closing. Try again in a moment.")
     if Claim.objects.pending().filter(in_return=shift).exists():
-        raise Refusal("This shift is part of a trade that is waiting for approval.")
+        raise Refusal(Code.TIED_UP, "This shift is part of a trade that is waiting for approval.")
 
     if shift.holder and change.is_by(shift.holder_id):
         draw_on_allowance(change, shift.holder)

@@ -8,7 +8,7 @@ from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing
 from claims.staff.models import Access, Person
-from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import require_unchanged
 from claims.swaps.claims import NAMED_ONLY
@@ -36,12 +36,13 @@ def propose_trade(
         for shift, state in zip([mine, theirs], seen, strict=True):
             require_unchanged(shift, state)
         if asked == by:
-            raise Refusal("Both of those shifts are yours.")
+            raise Refusal(Code.BAD_INPUT, "Both of those shifts are yours.")
         if Trade.objects.proposed().filter(mine=mine, theirs=theirs).exists():
             raise AlreadyDone("You have offered that trade.")
         if Trade.objects.proposed().filter(mine=mine).count() >= MOST_PROPOSALS:
             raise Refusal(
-                f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first."
+                Code.LIMIT,
+                f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first.",
             )
         _verdict(change, mine, theirs)
         draw_on_allowance(change, by)
@@ -98,10 +99,12 @@ def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Po
         if wanted.is_offered_to(proposer.pk):
             return wanted
         if wanted.offered_to:
-            raise Refusal(NAMED_ONLY)
+            raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
     own = mine.postings.claimable(change.now).first()
     if own and own.is_part:
-        raise Refusal("Part of your shift is posted. Withdraw that to trade the whole of it.")
+        raise Refusal(
+            Code.TIED_UP, "Part of your shift is posted. Withdraw that to trade the whole of it."
+        )
     return own or put_on_offer(change, mine, Terms(wants_trade=True, offered_to=[]))
 
 
@@ -109,11 +112,15 @@ def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
     shifts = change.unit.shifts.standing().select_related("role", "holder")
     current = shifts.filter(pk=shift.pk, holder=holder).first()
     if current is None:
-        raise Refusal("One of those shifts has changed hands, so that trade is not possible.")
+        raise Refusal(
+            Code.CHANGED, "One of those shifts has changed hands, so that trade is not possible."
+        )
     if change.now >= current.starts_at:
-        raise Refusal("One of those shifts has begun, so it is too late to trade.")
+        raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
     if Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).exists():
-        raise Refusal("One of those shifts is in a swap that is waiting for approval.")
+        raise Refusal(
+            Code.TIED_UP, "One of those shifts is in a swap that is waiting for approval."
+        )
     return current
 
 
@@ -131,7 +138,7 @@ def _verdict(change: Change, one: Shift, other: Shift) -> Verdict:
     if own.allowed:
         unqualified = any(finding.rule == "qualification" for finding in verdict.findings)
         why = f"It does not fit {gets.holder}'s {'qualifications' if unqualified else 'schedule'}."
-    raise Refusal(f"That trade is not allowed. {why}")
+    raise Refusal(verdict.refusal_code, f"That trade is not allowed. {why}")
 
 
 def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
@@ -139,7 +146,7 @@ def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
     if trade.status == intended:
         raise AlreadyDone(f"That trade has been {intended}.")
     if trade.status != Trade.Status.PROPOSED:
-        raise Refusal("That trade is no longer on offer.")
+        raise Refusal(Code.WITHDRAWN, "That trade is no longer on offer.")
     return trade
 
 

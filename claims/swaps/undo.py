@@ -8,7 +8,7 @@ from claims.rules.policy import Level
 from claims.staff.changes import Change, changing
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Event, Person
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
 from claims.swaps.closing import close_posting
 from claims.swaps.judging import Judge
@@ -25,11 +25,13 @@ def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None
     with changing(posting.unit_id, by=by, needs=Access.NURSE) as change:
         claim = Claim.objects.with_details().filter(posting=posting, taker=by).order_by("pk").last()
         if claim is None:
-            raise Refusal("You have no claim on this shift to undo.")
+            raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         if claim.status not in {Claim.Status.HELD, Claim.Status.PENDING}:
             raise AlreadyDone("That claim no longer stands.")
         if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
-            raise Refusal("You claimed this shift after sending that, so the claim stands.")
+            raise Refusal(
+                Code.CHANGED, "You claimed this shift after sending that, so the claim stands."
+            )
         if claim.status == Claim.Status.PENDING:
             _retract(change, claim)
         else:
@@ -72,17 +74,23 @@ def _give_back(change: Change, claim: Claim) -> None:
 def _require_reversible(change: Change, claim: Claim) -> None:
     shift = claim.posting.shift
     if claim.undo_until is None:
-        raise Refusal("A trade cannot be undone. Offer to trade back instead.")
+        raise Refusal(Code.NOT_OFFERED, "A trade cannot be undone. Offer to trade back instead.")
     if shift.cancelled_at:
-        raise Refusal("This shift has been cancelled, so there is nothing to undo.")
+        raise Refusal(Code.CANCELLED, "This shift has been cancelled, so there is nothing to undo.")
     if claim.moved_on or shift.holder_id != claim.taker_id:
-        raise Refusal("This shift has moved on since you claimed it, so that cannot be undone.")
+        raise Refusal(
+            Code.CHANGED, "This shift has moved on since you claimed it, so that cannot be undone."
+        )
     if change.now >= shift.starts_at:
-        raise Refusal("This shift has begun, so it is still yours. Talk to the charge nurse.")
+        raise Refusal(
+            Code.TOO_LATE, "This shift has begun, so it is still yours. Talk to the charge nurse."
+        )
     if change.now >= claim.undo_until:
-        raise Refusal(f"The 10 minutes to undo have passed. {STILL_YOURS}")
+        raise Refusal(Code.TOO_LATE, f"The 10 minutes to undo have passed. {STILL_YOURS}")
     if shift.postings.live().exists():
-        raise Refusal("You have posted this shift again. Withdraw that posting first.")
+        raise Refusal(
+            Code.TIED_UP, "You have posted this shift again. Withdraw that posting first."
+        )
     if claim.posting.giver:
         _require_giver_free(change, claim, claim.posting.giver)
 
@@ -90,7 +98,7 @@ def _require_reversible(change: Change, claim: Claim) -> None:
 def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
     member = change.unit.memberships.current().filter(person=giver).first()
     if member is None:
-        raise Refusal(f"{giver.name} has left the unit. {STILL_YOURS}")
+        raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")
     shift = claim.posting.shift
     verdict = Judge([member], [shift], claimed_at=None).taking(member, shift)
     too_tiring = any(
@@ -99,7 +107,9 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
     )
     # Her own roster may have broken a limit all along. Only what she took on since can bar it.
     if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
-        raise Refusal(f"{giver.name} has since taken another shift around then. {STILL_YOURS}")
+        raise Refusal(
+            Code.OVERLAP, f"{giver.name} has since taken another shift around then. {STILL_YOURS}"
+        )
 
 
 def _has_taken_more(person: Person, *, since: Claim) -> bool:

@@ -8,12 +8,11 @@ from django.db.models import Case, Q, When
 
 from claims.roster.models import Shift
 from claims.roster.parts import carve
-from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
 from claims.staff.clockface import Span
 from claims.staff.models import Person
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.closing import close_trades, stand_down
 from claims.swaps.lifecycle import Terms, repost
 from claims.swaps.models import Claim, Posting
@@ -32,7 +31,7 @@ def win(change: Change, claim: Claim, verdict: Verdict) -> Claim:
     """Saves the claim, which either completes at once or waits for approval."""
     status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
     if not _take(claim.posting, status, change.now):
-        raise Refusal(TAKEN)
+        raise Refusal(Code.TAKEN, TAKEN)
     claim.posting.status = status
     if verdict.needs_review:
         _wait_for_approval(change, claim, verdict)
@@ -56,7 +55,7 @@ def _wait_for_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
         one.starts_at for one in [claim, claim.in_return] if one and one.starts_at > change.now
     ]
     claim.status, claim.request_number = Claim.Status.PENDING, _next_number()
-    claim.flagged_for = flagged_for(verdict)
+    claim.flagged_for = verdict.flagged_for
     claim.lapses_at = lapses_at = min([*starts, posting.closes_at, claim.ends_at])
     claim.save()
     stand_down(posting)
@@ -67,10 +66,6 @@ def _wait_for_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
         "pending", summary, person=claim.taker, shift_id=posting.shift_id, private=verdict.reasons
     )
     request_approval(change, claim, event, lapses_at)
-
-
-def flagged_for(verdict: Verdict) -> list[str]:
-    return [finding.reason for finding in verdict.findings if finding.level >= Level.REVIEW]
 
 
 def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:

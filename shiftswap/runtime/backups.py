@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from notifications.outbox import BEFORE_RESTORE
 from shiftswap.runtime.postgres import programs
 from shiftswap.runtime.schema import bring_up_to_date, close_connections
@@ -26,9 +26,11 @@ BOOKKEEPING = ("django_", "auth_", "pgqueuer", "cache", "notifications_worker")
 def back_up(file: Path) -> None:
     """Safe while the site runs. The file appears whole or not at all."""
     if "staff_unit" not in _tables_with_data():
-        raise Refusal("This database has no units. Check SHIFTSWAP_DATA_DIR and DATABASE_URL.")
+        raise Refusal(
+            Code.NOT_FOUND, "This database has no units. Check SHIFTSWAP_DATA_DIR and DATABASE_URL."
+        )
     if file.exists() and file.stat().st_size and not _is_archive(file):
-        raise Refusal(f"{file} exists and is not a backup, so it was left alone.")
+        raise Refusal(Code.IN_USE, f"{file} exists and is not a backup, so it was left alone.")
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
         draft = Path(folder) / "draft"
         draft.touch(mode=0o600)  # it holds everyone's phone number
@@ -39,13 +41,14 @@ def back_up(file: Path) -> None:
 def restore(file: Path, *, replace: bool) -> None:
     """All or nothing: whatever goes wrong, the database stays as it was."""
     if not _is_archive(file):
-        raise Refusal(f"{file} is not a file made by `shiftswap backup`.")
+        raise Refusal(Code.BAD_FILE, f"{file} is not a file made by `shiftswap backup`.")
     if "TABLE DATA public claims_posting " not in _run("pg_restore", "--list", file):
-        raise Refusal(f"{file} is a backup of something other than ShiftSwap.")
+        raise Refusal(Code.BAD_FILE, f"{file} is a backup of something other than ShiftSwap.")
     if not replace and _tables_with_data():
         raise Refusal(
+            Code.IN_USE,
             "This database already holds data, so nothing was restored. "
-            "To erase it and load the backup in its place, add --replace."
+            "To erase it and load the backup in its place, add --replace.",
         )
     with tempfile.NamedTemporaryFile(suffix=".sql") as script:
         _run("pg_restore", "--no-owner", "--no-privileges", "--file", script.name, file)
@@ -98,7 +101,9 @@ def _run(program: str, *arguments: str | Path) -> str:
         text=True,
     )
     if done.returncode:
-        raise Refusal(f"{program} failed, and nothing was changed.\n{done.stderr.strip()}")
+        raise Refusal(
+            Code.FAILED, f"{program} failed, and nothing was changed.\n{done.stderr.strip()}"
+        )
     return done.stdout
 
 
@@ -109,4 +114,4 @@ def _find(program: str) -> str | Path:
     except ImproperlyConfigured:
         if found := shutil.which(program):
             return found
-    raise Refusal(f"{program} was not found. Install PostgreSQL's client programs.")
+    raise Refusal(Code.FAILED, f"{program} was not found. Install PostgreSQL's client programs.")

@@ -1,5 +1,6 @@
 """What people can do by text. It is the web's own actions, with the refusal texted back."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from django.conf import settings
 from claims.records.cards import State, cards_for
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import compose, short
 from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim
@@ -24,6 +25,8 @@ from notifications.outbox import queue_texts
 from notifications.questions import count_to
 from notifications.terms import Importance
 from notifications.trace import current_trace, tracing
+
+log = logging.getLogger(__name__)
 
 _COMMAND = re.compile(r"[\W_]*([A-Z]+)[\W_]*(?:([0-9]{1,12})[\W_]*)?")
 
@@ -88,7 +91,8 @@ def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
 def _require_fresh(reply: Received, word: str) -> None:
     if reply.stale:
         raise Refusal(
-            f"Your {word} reached us late, so nothing was done. Send it again if need be."
+            Code.TOO_LATE,
+            f"Your {word} reached us late, so nothing was done. Send it again if need be.",
         )
 
 
@@ -100,6 +104,7 @@ def _answering_refusals(
     try:
         yield
     except Refusal as refusal:
+        log.info("refused", extra={"code": refusal.code})
         # If it is hers, name what she holds, which may be a part or may have been retimed.
         hers = viewer.person.shifts.standing().filter(pk=posting.shift_id).first()
         says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"

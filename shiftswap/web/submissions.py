@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ from django.http import HttpRequest
 from claims.staff.changes import all_or_nothing
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
 from notifications.duplicates import count_duplicate
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -36,6 +39,7 @@ def submit(
     except NotYours:
         raise
     except Refusal as refusal:
+        log.info("refused", extra={"code": refusal.code})
         _spend_key(request)  # what was refused now must not happen by replay later
         if isinstance(refusal, AlreadyDone):
             return _repeated(request, "a repeated tap", str(refusal))

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from claims.staff.changes import TIMER, Actor, Change, changing
 from claims.staff.models import Access, Unit
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import compose, short
 from claims.swaps.texts import when
 from notifications.clock import database_now
@@ -22,7 +22,9 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
     with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
         unit = change.unit
         if not unit.desk_phone:
-            raise Refusal(f"{unit.name} has no desk mobile. Add one in the unit's settings.")
+            raise Refusal(
+                Code.UNREACHABLE, f"{unit.name} has no desk mobile. Add one in the unit's settings."
+            )
         today = unit.clock.date_of(change.now)
         text = compose(
             unit=unit,

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.staff.models import Membership
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from shiftswap.management.base import ActionCommand
 from shiftswap.web.signin.codes import find_phone
 
@@ -19,5 +19,5 @@ class Command(ActionCommand):
     def handle(self, *, phone: str, **_: Any) -> None:
         member = Membership.objects.current().filter(person__phone=find_phone(phone)).first()
         if member is None:
-            raise Refusal(f"Nobody on any unit's staff has the number {phone}.")
+            raise Refusal(Code.NOT_ON_STAFF, f"Nobody on any unit's staff has the number {phone}.")
         self.stdout.write(issue_link(by=OPERATOR, member=member))

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.records.cards import Card, State, card_for, cards_for, trades_of, winners_card
 from claims.roster.parts import parts_of
 from claims.staff.clockface import Span
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Posting
@@ -126,7 +126,7 @@ def _part(request: SignedIn) -> Span | None:
         return None
     if found := re.fullmatch(r"([0-9]{10})-([0-9]{10})", typed):
         return Span(*(datetime.fromtimestamp(int(one), UTC) for one in found.groups()))
-    raise Refusal("Those hours could not be read. Choose them again.")
+    raise Refusal(Code.BAD_INPUT, "Those hours could not be read. Choose them again.")
 
 
 def _answer(request: SignedIn, posting: Posting) -> HttpResponse:

@@ -5,10 +5,11 @@ from claims.roster.models import Shift
 from claims.staff.models import Event
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
 from claims.swaps.models import Claim
+from claims.swaps.postings import withdraw_posting
 from claims.swaps.winning import _take
 from notifications.clock import database_now
 from notifications.models import Message, QueuedJob
-from tests.support.floor import MON, NIGHT, TUE, WED
+from tests.support.floor import FRI, MON, NIGHT, TUE, WED
 
 
 def test_the_winner_is_confirmed_and_the_poster_is_told(floor):
@@ -196,3 +197,25 @@ def test_a_lost_claim_is_not_won_later_by_a_replay(floor):
     browser.tap(claim, form)
 
     assert floor.holder(posting) == floor.maria
+
+
+def test_each_refusal_of_a_claim_has_its_own_code(floor):
+    def code(person, posting):
+        with pytest.raises(Refusal) as refused:
+            floor.claim(person, posting)
+        return refused.value.code
+
+    posting, withdrawn, late = (floor.post(floor.maria, day) for day in (WED, FRI, TUE))
+    withdraw_posting(by=floor.maria, posting=withdrawn)
+    floor.shift(floor.grace, WED, "11:00-23:00")
+
+    assert code(floor.outsider, posting) == "not_yours"
+    assert code(floor.maria, posting) == "not_offered"
+    assert code(floor.keisha, posting) == "rule"
+    assert code(floor.grace, posting) == "overlap"
+    assert code(floor.denise, withdrawn) == "withdrawn"
+    floor.claim(floor.denise, posting)
+    assert code(floor.denise, posting) == "already_done"
+    assert code(floor.linh, posting) == "taken"
+    floor.set_clock(late.starts_at)
+    assert code(floor.linh, late) == "too_late"
