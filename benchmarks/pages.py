@@ -23,7 +23,7 @@ def measure():
             yield Figure(f"{name}: CPU", cost.cpu, target, "ms")
         number, taker = unit["claims"][0]
         queries = floor.queries_of(lambda: win(floor.phone(taker), number))
-        yield Figure("A winning claim: queries", len(queries), 20)
+        yield Figure("A winning claim: queries", len(queries), 25)
 
 
 def queries_of_unchanged_poll(floor, phone):

@@ -1,9 +1,9 @@
 -- Gives every unit a past: its roster repeated backwards, with one shift in ten swapped.
 CREATE TEMPORARY TABLE current_roster AS SELECT * FROM roster_shift;
 
-INSERT INTO roster_shift (unit_id, role_id, holder_id, starts_at, ends_at, busy_until, needs,
+INSERT INTO roster_shift (unit_id, role_id, holder_id, starts_at, ends_at, busy_until, requires,
                           official_holder_id, official_starts_at, official_ends_at, source)
-SELECT unit_id, role_id, holder_id, starts_at - ago, ends_at - ago, busy_until - ago, needs,
+SELECT unit_id, role_id, holder_id, starts_at - ago, ends_at - ago, busy_until - ago, requires,
        holder_id, starts_at - ago, ends_at - ago, source
 FROM (SELECT n * interval '43 days' AS ago FROM generate_series(1, %(rosters)s) n) earlier,
      current_roster

@@ -9,7 +9,7 @@ import phonenumbers
 from django.db import connection, transaction
 from django.test import Client
 
-from claims.planning.publish import publish_roster
+from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.workbook import read_text
@@ -56,7 +56,7 @@ def open_unit(name, area_code):
     staff = staff.replace(floor.LANDLINE, f"+1{area_code}5550199")
     import_staff(by=OPERATOR, unit=unit, sheets=read_text(staff))
     roster = floor.roster_file(unit.clock.date_of(database_now()))
-    publish_roster(by=OPERATOR, unit=unit, sheets=read_text(roster))
+    publish_file(by=OPERATOR, unit=unit, sheets=read_text(roster))
     Person.objects.filter(memberships__unit=unit).update(welcomed=True)
     for member in unit.memberships.filter(access=Access.CHARGE):
         set_qualification(by=OPERATOR, member=member, name="Charge", last_day=None)

@@ -22,7 +22,7 @@ from shiftswap.runtime.tuning import collect_garbage_rarely
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
 # These look at the database as they find it, or wait for it in their own way.
-MIGRATE_NOTHING = {"doctor", "restore", "backup", "worker"}
+MIGRATE_NOTHING = {"doctor", "migrate", "restore", "backup", "worker"}
 LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 

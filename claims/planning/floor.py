@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from django.db.models import Q
 
-from claims.planning.roster_file import Entry, RosterFile
+from claims.planning.draft import Draft, Entry
 from claims.roster.models import Listing, Shift, busy_until
 from claims.staff.models import Unit
 
@@ -19,10 +19,10 @@ ByStart = dict[tuple[int | None, datetime], list[Shift]]
 
 
 class Floor:
-    def __init__(self, unit: Unit, roster: RosterFile) -> None:
+    def __init__(self, unit: Unit, draft: Draft) -> None:
         self.unit = unit
-        self.start = unit.clock.instant(min(roster.days))
-        self.end = unit.clock.instant(max(roster.days) + DAY)
+        self.start = unit.clock.instant(min(draft.days))
+        self.end = unit.clock.instant(max(draft.days) + DAY)
         self.roles = {role.pk: role.name for role in unit.roles.all()}
         listings = unit.listings.filter(starts_at__gte=self.start, starts_at__lt=self.end)
         self.listings = list(listings.order_by("pk"))
@@ -32,10 +32,11 @@ class Floor:
             .filter(around | Q(listing__in=listings))
             .order_by("starts_at", "pk")
         )
-        staff = [person_id for person_id in roster.people if person_id > 0]
-        self.elsewhere = list(
+        staff = [person_id for person_id in draft.listed if person_id]
+        self._elsewhere = (
             Shift.objects.standing().filter(around, holder__in=staff).exclude(unit=unit)
         )
+        self.elsewhere = list(self._elsewhere.all())
 
         self.pieces_of: dict[int | None, list[Shift]] = defaultdict(list)
         self.by_holder: ByStart = defaultdict(list)
@@ -47,6 +48,10 @@ class Floor:
             self.by_first_holder[shift.listed_for_id, shift.starts_at].append(shift)
         for shift in [*self.shifts, *self.elsewhere]:
             self._by_day[shift.holder_id, shift.starts_at.date()].append(shift)
+
+    def has_changed_elsewhere(self) -> bool:
+        """This unit's lock does not hold its people's other units still."""
+        return {one.state for one in self._elsewhere.all()} != {one.state for one in self.elsewhere}
 
     def key(self, one: Entry | Listing | Shift) -> Key:
         """Equal for the same person at the same hours. Vacancies differ by role as well."""

@@ -10,12 +10,14 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from claims.planning.draft import Draft, Entry
 from claims.planning.floor import Floor, Key
-from claims.planning.roster_file import Entry, RosterFile
 from claims.roster.models import Listing, Shift
-from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
-from claims.staff.models import Unit
+from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.staff.clockface import Span
+from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
+from claims.staff.sentences import Listed
 
 FILE, FLOOR = "file", "floor"
 
@@ -28,9 +30,17 @@ class Edit:
 
 
 class Merge:
-    def __init__(self, unit: Unit, roster: RosterFile, interview: Interview, now: datetime) -> None:
-        self.unit, self.roster, self.interview, self.now = unit, roster, interview, now
-        self.floor = Floor(unit, roster)
+    def __init__(
+        self,
+        unit: Unit,
+        draft: Draft,
+        people: dict[int, Membership],
+        interview: Interview,
+        now: datetime,
+    ) -> None:
+        self.unit, self.draft, self.people = unit, draft, people
+        self.interview, self.now = interview, now
+        self.floor = Floor(unit, draft)
         self.clock = unit.clock
 
         self.unchanged: dict[Entry, Listing] = {}  # since the last file
@@ -54,24 +64,25 @@ class Merge:
         self.edits = self._edits()
 
     def describe(self, one: Entry | Listing | Shift) -> str:
-        person_id, start, end, role = self.floor.key(one)
-        who = self.roster.people[person_id].person.name if person_id else f"a vacancy ({role})"
-        return f"{who} on {self.clock.dated_span(start, end)}"
+        return self.as_listed(one).say(self.clock)
+
+    def as_listed(self, one: Entry | Listing | Shift) -> Listed:
+        person_id, *_ = self.floor.key(one)
+        name = self.people[person_id].person.name if person_id else ""
+        return Listed(name, Span.of(one), self.floor.role(one))
 
     def _compare_the_files(self) -> None:
         unmatched: dict[Key, list[Entry]] = defaultdict(list)
-        for entry in self.roster.entries:
+        for entry in self.draft.entries:
             unmatched[self.floor.key(entry)].append(entry)
         for listing in self.floor.listings:
             day = self.clock.date_of(listing.starts_at)
             if same := unmatched.get(self.floor.key(listing)):
                 self._still_listed[listing.pk] = same[-1]
                 self.unchanged[same.pop()] = listing
-            elif listing.person_id in self.roster.listed and day in self.roster.days:
+            elif listing.person_id in self.draft.listed and day in self.draft.days:
                 self.dropped.append(listing)
-        self._adding = dict.fromkeys(
-            one for one in self.roster.entries if one not in self.unchanged
-        )
+        self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
 
     def _recognise_what_she_typed_in(self) -> None:
         def is_spare(shift: Shift) -> bool:
@@ -109,9 +120,9 @@ class Merge:
                     self.recognised += 1
 
     def _drop_what_the_file_dropped(self) -> None:
-        in_file = {self.floor.key(entry): entry for entry in self.roster.entries}
+        in_file = {self.floor.key(entry): entry for entry in self.draft.entries}
         surplus = Counter(map(self.floor.key, self.floor.shifts))
-        surplus.subtract(map(self.floor.key, self.roster.entries))
+        surplus.subtract(map(self.floor.key, self.draft.entries))
         contested = []
         for listing in self.dropped:
             pieces = []
@@ -146,7 +157,7 @@ class Merge:
     def _brings_her_back(self, listing: Listing) -> bool:
         """The floor took her off this shift, and the file only gives her new hours for it."""
         member, day = (
-            self.roster.people.get(listing.person_id or 0),
+            self.people.get(listing.person_id or 0),
             self.clock.date_of(listing.starts_at),
         )
         if (
@@ -171,7 +182,7 @@ class Merge:
     def _make_room(self) -> None:
         """Nobody is given a shift that she cannot hold."""
         for entry in list(self._adding):
-            member = self.roster.people[entry.person_id] if entry.person_id else None
+            member = self.people[entry.person_id] if entry.person_id else None
             if member and member.left_at and entry.starts_at > self.now:
                 self._as_vacancies.add(entry)
                 self.interview.notes.append(f"{self.describe(entry)} is a vacancy: they have left.")
@@ -218,7 +229,7 @@ class Merge:
         if overlapping:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."
         question = Question(
-            Kind.CONFLICT,
+            About.CONFLICT,
             fingerprint(prompt),
             prompt,
             f"--conflicts {FLOOR} or --conflicts {FILE}",
@@ -238,7 +249,7 @@ class Merge:
         self._adding |= dict.fromkeys(entries)
 
     def _adjust(self, shift: Shift, person_id: int | None, role: str) -> None:
-        self._adjusted[shift] = Entry(person_id, shift.starts_at, shift.ends_at, role, row=0)
+        self._adjusted[shift] = Entry(person_id, shift.starts_at, shift.ends_at, role)
 
     def _edits(self) -> list[Edit]:
         """Where a removal and an addition are one shift moved, it keeps its id and its history."""

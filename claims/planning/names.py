@@ -10,10 +10,10 @@ from shlex import quote
 from anyascii import anyascii
 
 from claims.roster.directory import Directory
-from claims.sheets.interview import Interview, Kind, Question
+from claims.sheets.interview import About, Interview, Question
 from claims.sheets.lines import Line
 from claims.sheets.table import is_figure, sums_up
-from claims.staff.models import Membership, Person, Role
+from claims.staff.models import Membership
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
@@ -21,6 +21,7 @@ from claims.staff.names import (
     name_key,
     read_name,
 )
+from claims.staff.people import Details
 from claims.staff.refusals import BadFile
 
 NEW, SKIP = "new", "skip"
@@ -31,11 +32,12 @@ MOST_SUGGESTED_FOR = 200
 
 
 class People:
-    """A newcomer is an unsaved membership, known by a negative id until it is published."""
+    """A newcomer is known by a negative id until the roster is published."""
 
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
-        self.by_id = {member.person_id: member for member in directory.members}
+        self.roles = {member.person_id: member.role.name for member in directory.members}
+        self.newcomers: dict[int, Details] = {}
         self._by_name: dict[str, list[Membership]] = defaultdict(list)
         for member in directory.members:
             self._by_name[_bare(member.person.name)].append(member)
@@ -69,16 +71,16 @@ class People:
 
     def _is_nobodys(self, line: Line) -> str:
         cells = set(filter(None, line.cells.values()))
-        if self.interview.knows(Kind.NAME, _subject(line)):
+        if self.interview.knows(About.NAME, _subject(line)):
             return ""
         if not cells:
             return "a heading, or a name with no shifts"
-        are_codes = all(self.interview.knows(Kind.CODE, cell) for cell in cells)
+        are_codes = all(self.interview.knows(About.CODE, cell) for cell in cells)
         only_figures = all(map(is_figure, cells)) and not (line.name and are_codes)
         if sums_up(line.name) or (only_figures and not self._is_like_a_name(line.name)):
             return "headcounts, totals or notes"
         if not line.name and not any(c.isdigit() for cell in cells for c in cell):
-            are_codes = any(self.interview.knows(Kind.CODE, cell.casefold()) for cell in cells)
+            are_codes = any(self.interview.knows(About.CODE, cell.casefold()) for cell in cells)
             return "" if are_codes else "no name"
         return ""
 
@@ -96,7 +98,7 @@ class People:
         same = quote(f"{typed}={likeliest}")
         others = sorted(self.directory.members, key=lambda one: one.person.name)
         question = Question(
-            Kind.NAME,
+            About.NAME,
             _subject(line),
             f"Row {line.number}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
@@ -148,11 +150,10 @@ class People:
         roles = [*(one.role.name for one in self.directory.members), *_USUAL_ROLES]
         words = {word.removesuffix("s") for word in re.findall(r"\w+", line.section.casefold())}
         in_heading = next((role for role in roles if role.casefold() in words), UNKNOWN_ROLE)
-        person_id = -len(self.by_id) - 1
-        self.by_id[person_id] = Membership(
-            person=Person(name=name),
-            role=Role(name=line.role or in_heading),
-            employee_id=line.employee_id,
+        person_id, role = -len(self.newcomers) - 1, line.role or in_heading
+        self.roles[person_id] = role
+        self.newcomers[person_id] = Details(
+            name=name, phone=None, role=role, employee_id=line.employee_id
         )
         return person_id
 

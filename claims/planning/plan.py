@@ -1,21 +1,22 @@
-"""What publishing a file would do, in a form that can be shown before it is done."""
+"""What publishing a draft would do, in a form that can be shown before it is done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
+from claims.planning.draft import Draft, Entry, checked
 from claims.planning.merge import Edit, Merge
-from claims.planning.roster_file import Entry, read_roster
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
-from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
-from claims.sheets.workbook import Sheet
-from claims.staff.models import Membership, Unit
+from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.names import role_key
+from claims.staff.people import Details
+from claims.staff.sentences import roster_edit, roster_totals
 
 # Removing more than both of these needs an explicit yes.
 MANY_REMOVALS, LARGE_SHARE = 5, 0.25
@@ -30,26 +31,33 @@ class Difference:
     lost: list[Shift]
 
 
-def interview_for(unit: Unit, answers: Mapping[str, str]) -> Interview:
-    return Interview(answers, remembered=dict(unit.answers.values_list("question", "text")))
-
-
 class Plan:
-    def __init__(
-        self, unit: Unit, sheets: Sequence[Sheet], interview: Interview, now: datetime
-    ) -> None:
+    def __init__(self, unit: Unit, draft: Draft, interview: Interview, now: datetime) -> None:
         self.unit, self.interview, self.now = unit, interview, now
-        self.roster = read_roster(sheets, unit, interview)
-        self.merge = Merge(unit, self.roster, interview, now)
-        self.people, self.edits = self.roster.people, self.merge.edits
-        self.first_day, self.last_day = min(self.roster.days), max(self.roster.days)
+        staff = unit.memberships.select_related("person", "role")
+        self.people = {member.person_id: member for member in staff} | {
+            stand_in: Membership(person=Person(name=one.name), role=Role(name=one.role))
+            for stand_in, one in draft.newcomers.items()
+        }
+        names = {person_id: member.person.name for person_id, member in self.people.items()}
+        self.draft = checked(draft, unit, names, interview)
+        self.merge = Merge(unit, self.draft, self.people, interview, now)
+        self.edits = self.merge.edits
+        self.first_day, self.last_day = min(self.draft.days), max(self.draft.days)
         self._compare_leave()
         self._ask_about_removals()
         self._note_what_is_left_out()
 
     @property
-    def newcomers(self) -> dict[int, Membership]:
-        return {pk: member for pk, member in self.people.items() if pk < 0}
+    def newcomers(self) -> dict[int, Details]:
+        return self.draft.newcomers
+
+    @property
+    def movers(self) -> set[int]:
+        """Those on the staff who would gain or lose hours."""
+        losing = {edit.before.holder_id for edit in self.edits if edit.before}
+        gaining = {edit.after.person_id for edit in self.edits if edit.after}
+        return {person_id for person_id in losing | gaining if person_id and person_id > 0}
 
     @property
     def changes_nothing(self) -> bool:
@@ -81,16 +89,16 @@ class Plan:
     @property
     def fingerprint(self) -> str:
         """Differs if a claim has changed what publishing would do."""
-        names = sorted(member.person.name for member in self.newcomers.values())
+        names = sorted(one.name for one in self.newcomers.values())
         return fingerprint(
             sorted(self.changes), names, len(self.leave_added), len(self.leave_removed)
         )
 
     def describe(self, edit: Edit) -> str:
-        say, before, after = self.merge.describe, edit.before, edit.after
-        if before and after and self.merge.floor.key(before)[:3] == self.merge.floor.key(after)[:3]:
-            return f"{say(before)} has its role changed to {after.role}"
-        return " becomes ".join(say(one) for one in (before, after) if one)
+        before, after = (
+            self.merge.as_listed(one) if one else None for one in (edit.before, edit.after)
+        )
+        return roster_edit(before, after, self.unit.clock)
 
     @cached_property
     def differences(self) -> dict[int, Difference]:
@@ -140,7 +148,7 @@ class Plan:
         for person_id, day in self.leave:
             leave[person_id].add(day)
         sentences = []
-        for person_id in filter(None, self.roster.listed):
+        for person_id in filter(None, self.draft.listed):
             hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
             nurse, name = (
@@ -150,18 +158,24 @@ class Plan:
             sentences += [f"{name}: {one.reason}" for one in breaches(nurse, policy, clock)]
         return sorted(sentences, key=lambda sentence: sentence.partition(": ")[0])
 
+    @property
+    def totals(self) -> dict[str, int | str]:
+        return {
+            "people": len(self.draft.listed - {None}),
+            "shifts": len(self.draft.entries),
+            "leave": len(self.draft.leave),
+            "first": str(self.first_day),
+            "last": str(self.last_day),
+            **{kind: self.counts[kind] for kind in ("added", "changed", "removed")},
+        }
+
     def __str__(self) -> str:
-        roster, counts = self.roster, self.counts
-        people = len(roster.listed - {None})
-        holds = [_some(people, "person", "people"), _some(len(roster.entries), "shift")]
-        holds += [_some(len(roster.leave), "leave day")] if roster.leave else []
-        does = ", ".join(f"{counts[kind]} {kind}" for kind in ("added", "changed", "removed"))
-        return f"{', '.join(holds)}, {self.first_day} to {self.last_day}: {does}."
+        return roster_totals(self.totals)
 
     def report(self) -> Iterator[str]:
         yield str(self)
         if self.newcomers:
-            yield f"New people: {', '.join(one.person.name for one in self.newcomers.values())}."
+            yield f"New people: {', '.join(one.name for one in self.newcomers.values())}."
         if self.merge.floor.listings:  # the first time, it would only repeat the file
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
         yield from (f"Kept: {sentence}" for sentence in self.kept)
@@ -169,19 +183,19 @@ class Plan:
         yield from (f"Flagged: {sentence}" for sentence in self.flags)
 
     def _compare_leave(self) -> None:
-        roster = self.roster
+        draft = self.draft
         known = {
             (one.person_id, one.day): one
             for one in self.unit.leave.filter(day__range=(self.first_day, self.last_day))
         }
-        self.leave_added: set[tuple[int, date]] = roster.leave - known.keys()
+        self.leave_added: set[tuple[int, date]] = draft.leave - known.keys()
         self.leave_removed: dict[tuple[int, date], Leave] = {
             key: one
             for key, one in known.items()
-            if roster.speaks_of_leave and one.from_file and key not in roster.leave
-            if one.person_id in roster.listed and one.day in roster.days
+            if draft.speaks_of_leave and one.from_file and key not in draft.leave
+            if one.person_id in draft.listed and one.day in draft.days
         }
-        self.leave = (known.keys() | roster.leave) - self.leave_removed.keys()
+        self.leave = (known.keys() | draft.leave) - self.leave_removed.keys()
 
     def _ask_about_removals(self) -> None:
         removed, covered = (
@@ -190,7 +204,7 @@ class Plan:
         )
         if removed > max(MANY_REMOVALS, LARGE_SHARE * covered):
             question = Question(
-                Kind.REMOVALS,
+                About.REMOVALS,
                 str(removed),
                 f"This removes {removed} of the {covered} shifts that the last file had for these "
                 "people and dates. Is that right?",
@@ -205,11 +219,11 @@ class Plan:
             one.holder_id for one in floor.shifts if floor.start <= one.starts_at < floor.end
         }
         if absent := sorted(
-            self.people[pk].person.name for pk in with_shifts - self.roster.listed if pk
+            self.people[pk].person.name for pk in with_shifts - self.draft.listed if pk
         ):
             notes.append(f"Not in the file, so their shifts stay: {', '.join(absent)}.")
         held = {role_key(member.role.name) for member in self.people.values()}
-        for role in sorted({entry.role for entry in self.roster.entries}):
+        for role in sorted({entry.role for entry in self.draft.entries}):
             if role_key(role) not in held:
                 notes.append(f"Nobody on the staff has the role {role}, which some shifts are for.")
 
@@ -224,7 +238,3 @@ def subject_of(edit: Edit) -> Entry | Shift:
 
 def has_joined(member: Membership) -> bool:
     return bool(member.invited_at or member.person.last_login)
-
-
-def _some(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"

@@ -1,14 +1,14 @@
-"""What a roster file says: who works when, who is on leave, and whom and which days it covers."""
+"""From a file's sheets to a draft."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
+from claims.planning.draft import MOST_SHIFTS, Draft, Entry
 from claims.planning.names import People
 from claims.roster.directory import Directory
-from claims.roster.models import busy_until, shift_hours
+from claims.roster.models import shift_hours
 from claims.sheets.bands import tell_bands_apart
 from claims.sheets.codes import MIDNIGHT, Codes, Hours
 from claims.sheets.dates import is_serial, read_date
@@ -18,59 +18,33 @@ from claims.sheets.lines import Line, Lines
 from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.table import MOST_TITLE_ROWS, choose_sheet
 from claims.sheets.workbook import Sheet
-from claims.staff.models import Membership, Unit
-from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
-from claims.staff.refusals import BadFile, Code, Refusal
+from claims.staff.models import Unit
+from claims.staff.refusals import BadFile
 
-MOST_SHIFTS = 50_000
 DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One shift in the file."""
-
-    person_id: int | None  # None for a vacancy
-    starts_at: datetime
-    ends_at: datetime
-    role: str
-    row: int
-
-
-@dataclass
-class RosterFile:
-    people: dict[int, Membership]  # the unit's, and the file's newcomers
-    days: set[date]
-    listed: set[int | None] = field(default_factory=set)
-    entries: list[Entry] = field(default_factory=list)
-    leave: set[tuple[int, date]] = field(default_factory=set)
-    speaks_of_leave: bool = False
-
-
-def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> RosterFile:
+def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Draft:
+    """Bad rows and open questions are left in the interview, and the planner stops at them."""
     found = _lines(sheets, unit, interview)
     people = People(Directory(unit), interview)
     owned = sorted(people.of(found.lines, is_grid=found.is_grid), key=lambda one: one[0].number)
     cells = Counter(cell for line, _ in owned for cell in line.cells.values() if cell)
     if cells.total() > 2 * MOST_SHIFTS:
         raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
-    roles = {role_key(role.name): role.name for role in unit.roles.all()}
-    reader = _Reader(unit, Codes(cells, set(roles.values()), sheets, interview), roles)
-    tell_bands_apart([line for line, _ in owned], reader.codes)
-    roster = RosterFile(people.by_id, found.days)
+    codes = Codes(cells, {role.name for role in unit.roles.all()}, sheets, interview)
+    tell_bands_apart([line for line, _ in owned], codes)
+    draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
+    reader = _Reader(unit, codes, people.roles, draft)
     for line, person_id in owned:
         with interview.in_row(line.number):
-            reader.read(line, person_id, roster)
-    if len(roster.entries) > MOST_SHIFTS:
-        raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
-    roster.speaks_of_leave = found.is_grid or bool(roster.leave)
-    roster.entries = list(_without_repeats(roster, unit, interview))
-    interview.require_settled()
-    if not roster.listed:
+            reader.read(line, person_id)
+    if not draft.listed:
+        interview.require_settled()
         raise BadFile(
             "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
         )
-    return roster
+    return replace(draft, speaks_of_leave=found.is_grid or bool(draft.leave))
 
 
 def _lines(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Lines:
@@ -95,15 +69,17 @@ def _lines(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Lines:
 class _Reader:
     unit: Unit
     codes: Codes
-    roles: dict[str, str]  # the first spelling of each
+    roles: dict[int, str]  # each person's own
+    draft: Draft
 
-    def read(self, line: Line, person_id: int | None, roster: RosterFile) -> None:
-        roster.listed.add(person_id)
+    def read(self, line: Line, person_id: int | None) -> None:
+        draft = self.draft
+        draft.listed.add(person_id)
         worked: list[tuple[date, Hours]] = []
         for day, cell in line.cells.items():
             meaning = self.codes.read(cell)
             if meaning.leave and person_id:
-                roster.leave.add((person_id, day))
+                draft.leave.add((person_id, day))
             for hours in meaning.shifts:
                 if day not in line.merged or hours.end > hours.start:
                     worked.append((day, hours))
@@ -111,14 +87,11 @@ class _Reader:
                     raise BadFile(
                         f"“{cell}” is merged over several nights. Give each its own cell."
                     )
-        own_role = roster.people[person_id].role.name if person_id else ""
-        for day, hours in _joined_at_midnight(worked, min(roster.days)):
-            role = read_name(
-                hours.role or line.role or own_role, what="role", longest=ROLE_NAME_LENGTH
-            )
+        own_role = self.roles[person_id] if person_id else ""
+        for day, hours in _joined_at_midnight(worked, min(draft.days)):
+            role = hours.role or line.role or own_role
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
-            role = self.roles.setdefault(role_key(role), role)
-            roster.entries.append(Entry(person_id, *period, role, line.number))
+            draft.entries.append(Entry(person_id, *period, role, line.number))
 
 
 def _joined_at_midnight(
@@ -138,28 +111,3 @@ def _joined_at_midnight(
             raise BadFile(f"The shift on {day} has only a start or only an end.")
         else:
             yield day, hours
-
-
-def _without_repeats(roster: RosterFile, unit: Unit, interview: Interview) -> Iterator[Entry]:
-    """The same shift twice is one. Two that overlap are a mistake."""
-    by_person: dict[int, dict[object, Entry]] = defaultdict(dict)
-    for entry in roster.entries:
-        if entry.person_id is None:
-            yield entry
-        else:
-            by_person[entry.person_id].setdefault(
-                (entry.starts_at, entry.ends_at, entry.role), entry
-            )
-    for person_id, entries in by_person.items():
-        hers = sorted(entries.values(), key=lambda entry: (entry.starts_at, entry.row))
-        yield from hers
-        for one, other in pairwise(hers):
-            if other.starts_at < busy_until(unit, one.starts_at, one.ends_at):
-                name = roster.people[person_id].person.name
-                first, second = (
-                    unit.clock.dated_span(x.starts_at, x.ends_at) for x in (one, other)
-                )
-                with interview.in_row(other.row):
-                    raise Refusal(
-                        Code.OVERLAP, f"{name}'s {second} overlaps {first}, in row {one.row}."
-                    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from claims.roster.directory import Directory
-from claims.sheets.interview import Interview, Kind
+from claims.sheets.interview import About, Interview
 from claims.sheets.staff_list import ListedPerson, read_staff_list
 from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, changing
@@ -34,9 +34,9 @@ class StaffImport:
 
 
 def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str = "") -> StaffImport:
-    interview = Interview({Kind.SHEET: sheet} if sheet else {})
+    interview = Interview({About.SHEET: sheet} if sheet else {})
     listed = read_staff_list(sheets, unit.phone_region, interview)
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         change.lock_people(*unit.memberships.values_list("person_id", flat=True))
         directory = Directory(change.unit)
         first_rows: dict[Membership, ListedPerson] = {}

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from claims.roster.models import Leave
 from claims.staff.changes import Actor, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Membership
 from claims.staff.refusals import Code, Refusal
 
@@ -11,7 +12,7 @@ LONGEST_LEAVE = 366
 
 
 def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
-    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         count = (last - first).days + 1
         if not 1 <= count <= LONGEST_LEAVE:
             raise Refusal(
@@ -24,6 +25,6 @@ def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leav
             Leave.objects.bulk_create(days, ignore_conflicts=True)
         else:
             Leave.objects.filter(day__range=(first, last), **hers).delete()
-        verb = "recorded" if on_leave else "removed"
-        summary = f"{by.name} {verb} leave for {member.person.name}, {first} to {last}."
-        change.record("leave", summary, person=member.person)
+        kind = Kind.LEAVE if on_leave else Kind.LEAVE_REMOVED
+        facts = {"first": str(first), "last": str(last)}
+        change.record(kind, person=member.person, facts=facts)

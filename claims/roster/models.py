@@ -71,7 +71,7 @@ class Shift(models.Model):
     holder = models.ForeignKey(  # null is the unit's vacancy
         Person, models.PROTECT, null=True, related_name="shifts", db_index=False
     )
-    needs = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
+    requires = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
     cancelled_at = models.DateTimeField(null=True)
 
     # What the hospital's official schedule says. Any difference is still to be entered there.

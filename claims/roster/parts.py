@@ -37,19 +37,15 @@ def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
         )
 
 
-def carve(shift: Shift, part: Hours) -> list[Shift]:
-    """Shrinks the shift to `part`. Returns the rest, as new shifts with the same holder."""
+def split_shift(shift: Shift, part: Hours) -> list[Shift]:
+    """Shrinks the shift to `part`. Returns the rest, as new shifts. Nothing is saved."""
     whole = shift.slot
     spans = [Span(shift.starts_at, part.starts_at), Span(part.ends_at, shift.ends_at)]
     rest = [(copy(shift), span) for span in spans if span.starts_at < span.ends_at]
-    if not rest:
-        return []
     for piece, _ in rest:
         piece.pk, piece._state.adding = None, True
         piece.official_holder = piece.official_starts_at = piece.official_ends_at = None
-    # The original goes first, so that the pieces never overlap it.
     for piece, span in [(shift, Span.of(part)), *rest]:
         piece.starts_at, piece.ends_at = span
         piece.busy_until = whole.part(*span).busy_until
-        piece.save()
     return [piece for piece, _ in rest]

@@ -7,12 +7,13 @@ from typing import Any
 from claims.rules.needs import Need
 from claims.rules.policy import Policy
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import Code, Refusal
 
 
 def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         old, new = Policy.of(change.unit.rules), Policy.of({**change.unit.rules, **settings})
         if new.least_rest_hours > new.rest_hours or new.most_stretch_hours < new.stretch_hours:
             raise Refusal(
@@ -26,21 +27,20 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
                 name: value for name, value in new.settings().items() if value != defaults[name]
             }
             Unit.objects.filter(pk=unit.pk).update(rules=stored)
-            names = ", ".join(changed).replace("_", " ")
-            change.record("rules_changed", f"{by.name} changed the rules: {names}.")
+            change.record(Kind.RULES_CHANGED, facts={"fields": changed})
 
 
 def set_role_rules(
     *, by: Actor, role: Role, requires: Sequence[str], covered_by: Sequence[str]
 ) -> None:
-    with changing(role.unit_id, by=by, needs=Access.SCHEDULER) as change:
+    with changing(role.unit_id, by=by, access=Access.SCHEDULER) as change:
         Role.objects.filter(pk=role.pk).update(requires=list(requires), covered_by=list(covered_by))
-        change.record("rules_changed", f"{by.name} changed the rules for the {role.name} role.")
+        change.record(Kind.ROLE_CHANGED, facts={"role": role.name})
 
 
 def add_need(*, by: Actor, unit: Unit, need: Need) -> None:
     """It takes over its days from any need for the same people and hours."""
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         needs = []
         for old in map(Need.of, change.unit.needs):
             if replace(old, count=need.count, weekdays=need.weekdays) == need:
@@ -48,15 +48,16 @@ def add_need(*, by: Actor, unit: Unit, need: Need) -> None:
                 old = replace(old, weekdays=days)
             if old.weekdays:
                 needs.append(old)
-        _save_needs(change, [*needs, need], f"{by.name} set how many {need.who} the unit needs.")
+        _save_needs(change, [*needs, need])
+        change.record(Kind.NEEDS_CHANGED, facts={"who": need.who})
 
 
 def remove_need(*, by: Actor, unit: Unit, need: Need) -> None:
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         needs = [old for old in map(Need.of, change.unit.needs) if old != need]
-        _save_needs(change, needs, f"{by.name} removed a need for {need.who}.")
+        _save_needs(change, needs)
+        change.record(Kind.NEED_REMOVED, facts={"who": need.who})
 
 
-def _save_needs(change: Change, needs: list[Need], summary: str) -> None:
+def _save_needs(change: Change, needs: list[Need]) -> None:
     Unit.objects.filter(pk=change.unit.pk).update(needs=[need.stored() for need in needs])
-    change.record("needs_changed", summary)

@@ -33,7 +33,7 @@ class Post:
 
     role: str
     covered_by: tuple[str, ...] = ()
-    needs: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

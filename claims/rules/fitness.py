@@ -22,7 +22,7 @@ def role(nurse: Nurse, post: Post, policy: Policy) -> Iterator[Finding]:
 
 
 def qualifications(nurse: Nurse, post: Post, slot: Slot, clock: Clockface) -> Iterator[Finding]:
-    for name in dict.fromkeys([*nurse.must_hold, *post.needs]):
+    for name in dict.fromkeys([*nurse.must_hold, *post.requires]):
         if not holds(nurse.qualifications, name, slot.ends_at, clock):
             last_day = nurse.qualifications.get(name)
             lapses = (

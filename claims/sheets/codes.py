@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import time
 from shlex import quote
 
-from claims.sheets.interview import Interview, Kind, Question
+from claims.sheets.interview import About, Interview, Question
 from claims.sheets.times import TIME, read_range, write_range, written
 from claims.sheets.workbook import Sheet
 from claims.staff.names import role_key
@@ -110,7 +110,7 @@ class Codes:
         return sum(map(self._part, parts), total)
 
     def _is_answered(self, code: str) -> bool:
-        return self.interview.knows(Kind.CODE, code.casefold())
+        return self.interview.knows(About.CODE, code.casefold())
 
     def _stands_alone(self, part: str) -> bool:
         key = part.casefold()
@@ -149,7 +149,7 @@ class Codes:
             count = self.uses[key]
             where = f", in {count} {'cell' if count == 1 else 'cells'}," if count else ""
             question = Question(
-                Kind.CODE,
+                About.CODE,
                 key,
                 f"What does “{word[:40]}”{where} mean?",
                 f"--code {quote(f'{word[:40]}=07:00-19:00')} (or =leave, or =off)",

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from claims.sheets.interview import Interview, Kind, Question, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.staff.refusals import BadFile
 
 YEARS = range(2000, 2100)
@@ -30,11 +30,11 @@ def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
         return any(evidence)
     for day_first in (True, False):  # a first date that she has given settles it
         earliest = min(filter(None, (_parse(cell, day_first) for cell in cells)), default=None)
-        if str(earliest) == interview.given.get(Kind.START):
+        if str(earliest) == interview.given.get(About.START):
             return day_first
     example = doubtful[0]
     question = Question(
-        Kind.DATES,
+        About.DATES,
         "order",
         f"In “{example[:40]}”, does the day or the month come first?",
         f"--dates {DAY_FIRST} or --dates {MONTH_FIRST}",

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from claims.sheets.dates import YEARS, read_date
-from claims.sheets.interview import Interview, Kind, Question, fingerprint
+from claims.sheets.interview import About, Interview, Question, fingerprint
 from claims.staff.refusals import BadFile
 
 DAY = timedelta(days=1)
@@ -118,7 +118,7 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
     elif not runs:
         first = next(_first_days(labels[0], title), None) or next(_days_that_fit(labels[0]), None)
         raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
-    if len(runs) == 1 and not interview.given.get(Kind.START):
+    if len(runs) == 1 and not interview.given.get(About.START):
         return list(runs.pop())
 
     def read(answer: str) -> list[date]:
@@ -129,7 +129,7 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
 
     # Remembered for these very contents only: next week's may have the same title and headings.
     question = Question(
-        Kind.START,
+        About.START,
         fingerprint(subject, [label.text for label in labels]),
         f"What is the date of the first day, “{labels[0].text}”?",
         "--start YYYY-MM-DD",

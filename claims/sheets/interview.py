@@ -13,7 +13,7 @@ Meaning = TypeVar("Meaning")
 MOST_NAMED = 200
 
 
-class Kind(StrEnum):
+class About(StrEnum):
     SHEET = auto()
     START = auto()
     DATES = auto()
@@ -25,7 +25,7 @@ class Kind(StrEnum):
 
 @dataclass
 class Question:
-    kind: Kind
+    kind: About
     subject: str
     prompt: str
     flag: str  # how to answer it on the command line
@@ -66,7 +66,7 @@ class Interview:
 
     def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
         answers = [self.given.get(question.kind), self.remembered.get(question.key)]
-        if question.kind == Kind.NAME:  # "add whoever is new" does not unsay who someone is
+        if question.kind == About.NAME:  # "add whoever is new" does not unsay who someone is
             answers.reverse()
         question.answer = next(filter(None, [self.given.get(question.key), *answers]), "")
         self.asked[question.key] = question
@@ -76,7 +76,7 @@ class Interview:
             question.problem = str(refusal)
             return None
 
-    def knows(self, kind: Kind, subject: str) -> bool:
+    def knows(self, kind: About, subject: str) -> bool:
         return f"{kind}:{subject}" in self.given or f"{kind}:{subject}" in self.remembered
 
     def insist(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:

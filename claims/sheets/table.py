@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from claims.sheets.interview import Interview, Kind, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
@@ -124,12 +124,12 @@ def choose_sheet(
     if (
         not fitting
         or not fitting[0].name
-        or (len(visible) == 1 and not interview.given.get(Kind.SHEET))
+        or (len(visible) == 1 and not interview.given.get(About.SHEET))
     ):
         return next(iter(visible), None)
     names = [sheet.name for sheet in fitting]
     question = Question(
-        Kind.SHEET,
+        About.SHEET,
         fingerprint(names),
         f"Which sheet is it: {' or '.join(f'“{name}”' for name in names)}?",
         "--sheet NAME",

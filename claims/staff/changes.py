@@ -1,19 +1,21 @@
 """The frame around every state change: one transaction, and one order for its locks.
 
-The unit is locked first, then the people involved in id order. Shifts and postings need no
-lock of their own, since only the holder of their unit's lock writes them.
+Units are locked first, and then the people whose hours move, each in id order. Shifts and
+postings need no lock of their own, since only the holder of their unit's lock writes them.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from django.db import transaction
 
+from claims.staff.clockface import Hours
+from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.refusals import NotYours
 from notifications.trace import current_trace
@@ -43,8 +45,13 @@ _WHO_MAY = {
 
 
 class Particulars(TypedDict, total=False):
+    """An event's columns."""
+
     person: Person | None
+    giver: Person | None
+    taker: Person | None
     shift_id: int | None
+    other_shift_ids: list[int]
     private: str
     overtime: timedelta
 
@@ -53,7 +60,8 @@ class Particulars(TypedDict, total=False):
 class Change:
     by: Actor
     unit: Unit
-    now: datetime  # on PostgreSQL's clock, read once the lock was ours
+    now: datetime  # on PostgreSQL's clock, read once every unit's lock was ours
+    locked: set[int] = field(default_factory=set)  # people's ids
 
     @property
     def actor(self) -> Person | None:
@@ -63,47 +71,73 @@ class Change:
         return self.actor is not None and self.actor.pk == person_id
 
     def require(self, access: Access) -> None:
-        if self.actor:
-            self.membership(access)
+        """As her access stands now that the unit is locked."""
+        members = self.unit.memberships.current()
+        if self.actor and not members.filter(person=self.actor, access__gte=access).exists():
+            raise not_yours(self.unit, access)
 
-    def membership(self, access: Access = Access.NURSE) -> Membership:
-        """The actor's, as it is now that the unit is locked."""
-        members = self.unit.memberships.current().select_related("role")
-        if hers := members.filter(person=self.actor, access__gte=access).first():
-            return hers
-        raise not_yours(self.unit, access)
-
-    def lock_people(self, *person_ids: int | None) -> dict[int, Person]:
+    def lock_people(self, *person_ids: int | None) -> None:
         """Her hours span her units, so one unit's lock is not enough to judge them."""
-        # no_key, or this would deadlock with the foreign keys of other changes' history rows.
-        people = Person.objects.select_for_update(no_key=True).filter(
-            pk__in=filter(None, person_ids)
-        )
-        return {person.pk: person for person in people.order_by("pk")}
+        if new := self._next_in_lock_order(person_ids):
+            # no_key, or this would deadlock with the foreign keys of other changes' history rows.
+            people = Person.objects.select_for_update(no_key=True).filter(pk__in=new)
+            list(people.order_by("pk").values_list("pk"))
 
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
-        """As `lock_people`, for those of them who are on the unit's staff. By person id."""
-        members = self.unit.memberships.current().filter(person__in=filter(None, person_ids))
+        """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
+        self._next_in_lock_order(person_ids)
+        members = self.unit.memberships.filter(person__in=filter(None, person_ids))
         locked = members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
-        return {one.person_id: one for one in locked.select_related("person", "role")}
+        return {
+            one.person_id: one for one in locked.select_related("person", "role") if not one.left_at
+        }
 
-    def event(self, kind: str, summary: str, **details: Unpack[Particulars]) -> Event:
+    def _next_in_lock_order(self, person_ids: Iterable[int | None]) -> set[int]:
+        new = set(filter(None, person_ids)) - self.locked
+        if new and min(new) < max(self.locked, default=0):
+            raise RuntimeError("People must be locked in id order, or two changes can deadlock.")
+        self.locked.update(new)
+        return new
+
+    def event(
+        self,
+        kind: Kind,
+        hours: Hours | None = None,
+        *,
+        facts: Mapping[str, Any] | None = None,
+        **particulars: Unpack[Particulars],
+    ) -> Event:
         """Not yet saved."""
-        return Event(
+        event = Event(
             unit=self.unit,
             at=self.now,
             kind=kind,
-            summary=summary,
             actor=self.actor,
+            starts_at=hours.starts_at if hours else None,
+            ends_at=hours.ends_at if hours else None,
+            facts={**(facts or {}), **({} if self.actor else {"by": self.by.name})},
             trace=current_trace().id,
-            **details,
+            **particulars,
         )
-
-    def record(self, kind: str, summary: str, **details: Unpack[Particulars]) -> Event:
-        event = self.event(kind, summary, **details)
-        event.save()
-        log.info(kind, extra={"history": event.pk, "unit": self.unit.pk, "shift": event.shift_id})
+        event.summary = event.sentence
         return event
+
+    def record(
+        self,
+        kind: Kind,
+        hours: Hours | None = None,
+        *,
+        facts: Mapping[str, Any] | None = None,
+        **particulars: Unpack[Particulars],
+    ) -> Event:
+        [event] = self.record_all([self.event(kind, hours, facts=facts, **particulars)])
+        return event
+
+    def record_all(self, events: list[Event]) -> list[Event]:
+        for event in Event.objects.bulk_create(events, batch_size=1000):
+            ids = {"history": event.pk, "unit": self.unit.pk, "shift": event.shift_id}
+            log.info(event.kind, extra=ids)
+        return events
 
 
 def not_yours(unit: Unit, access: Access) -> NotYours:
@@ -122,14 +156,30 @@ def all_or_nothing() -> Iterator[None]:
 
 
 @contextmanager
-def changing(unit_id: int, *, by: Actor, needs: Access | None = None) -> Iterator[Change]:
+def changing(unit_id: int, *, by: Actor, access: Access | None = None) -> Iterator[Change]:
+    with changing_units([unit_id], by=by, access=access) as changes:
+        yield changes[unit_id]
+
+
+@contextmanager
+def changing_units(
+    unit_ids: Iterable[int], *, by: Actor, access: Access | None = None
+) -> Iterator[dict[int, Change]]:
+    """One change for each unit, by its id. They share a moment, and the locks on people."""
     with transaction.atomic(savepoint=not _all_or_nothing.get()):
-        [unit] = Unit.objects.raw(
-            "UPDATE staff_unit SET version = version + 1 WHERE id = %s "
-            "RETURNING *, clock_timestamp() AS now",
-            [unit_id],
-        )
-        change = Change(by, unit, vars(unit).pop("now"))
-        if needs:
-            change.require(needs)
-        yield change
+        units = [_lock_unit(unit_id) for unit_id in sorted(set(unit_ids))]
+        now, locked = vars(units[-1])["locked_at"], set[int]()
+        changes = {unit.pk: Change(by, unit, now, locked) for unit in units}
+        if access:
+            for change in changes.values():
+                change.require(access)
+        yield changes
+
+
+def _lock_unit(unit_id: int) -> Unit:
+    [unit] = Unit.objects.raw(
+        "UPDATE staff_unit SET version = version + 1 WHERE id = %s "
+        "RETURNING *, clock_timestamp() AS locked_at",
+        [unit_id],
+    )
+    return unit

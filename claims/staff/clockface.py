@@ -89,3 +89,15 @@ class Span(NamedTuple):
     @classmethod
     def of(cls, hours: Hours) -> "Span":
         return cls(hours.starts_at, hours.ends_at)
+
+    @classmethod
+    def read(cls, stored: list[str]) -> "Span":
+        return cls(*map(datetime.fromisoformat, stored))
+
+    def stored(self) -> list[str]:
+        return [moment.isoformat() for moment in self]
+
+    def within(self, other: Hours) -> "Span | None":
+        """The hours that both have."""
+        start, end = max(self.starts_at, other.starts_at), min(self.ends_at, other.ends_at)
+        return Span(start, end) if start < end else None

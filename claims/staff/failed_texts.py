@@ -1,6 +1,7 @@
 """What a charge nurse does about a text that did not get through."""
 
 from claims.staff.changes import Actor, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.texting import owners_of
@@ -9,7 +10,7 @@ from notifications.channels.sms.optouts import stopped_among
 
 
 def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
-    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         message = follow_up.lock_text(message_id, scope=unit.scope)
         phone = message.recipient
         if follow_up.was_resent(message):
@@ -30,17 +31,15 @@ def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
                 "That number is no longer anyone's here, so the text was not resent.",
             )
         name = owners_of([phone], unit)[phone]
-        event = change.record("text_resent", f"{by.name} resent a text to {name} ({message.kind}).")
+        event = change.record(Kind.TEXT_RESENT, facts={"to": name, "text": message.kind})
         follow_up.resend(message, cause=event.summary, now=change.now)
 
 
 def mark_followed_up(*, by: Actor, unit: Unit, message_id: int) -> None:
-    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         message = follow_up.lock_text(message_id, scope=unit.scope)
         if message.handled:
             raise AlreadyDone("That has been dealt with.")
         follow_up.mark_handled(message)
         name = owners_of([message.recipient], unit)[message.recipient]
-        change.record(
-            "text_followed_up", f"{by.name} dealt with a text to {name} ({message.kind})."
-        )
+        change.record(Kind.TEXT_FOLLOWED_UP, facts={"to": name, "text": message.kind})

@@ -10,6 +10,7 @@ from django.urls import reverse
 from sesame.utils import get_token, get_user
 
 from claims.staff.changes import Actor, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.people import outranks_everywhere
 from claims.staff.refusals import Code, NotYours, Refusal
@@ -23,14 +24,13 @@ DAY = timedelta(hours=24)
 
 def issue_link(*, by: Actor, member: Membership) -> str:
     """Whoever holds a link can act as its owner, so each one goes in the history."""
-    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         person = member.person
         if member.left_at:
             raise Refusal(Code.NOT_ON_STAFF, f"{person.name} has left the unit.")
         if not outranks_everywhere(by, person):
             raise NotYours(f"{person.name} has access that you cannot hand out.")
-        summary = f"{by.name} made a sign-in link for {person.name}."
-        change.record("link_issued", summary, person=person)
+        change.record(Kind.LINK_ISSUED, person=person)
         return _link(person)
 
 
@@ -54,7 +54,7 @@ def uninvited(unit: Unit) -> list[Membership]:
 
 def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None) -> None:
     """Texts each a link; by default, all who have had no invitation and never signed in."""
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         members = uninvited(unit) if members is None else members
         if not members:
             raise Refusal(Code.ALREADY_DONE, "Everyone with a phone has already been invited.")
@@ -64,14 +64,14 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 raise Refusal(
                     Code.UNREACHABLE, f"{person.name} has no phone on this unit's staff list."
                 )
-            lately = unit.events.filter(kind="invited", person=person, at__gt=change.now - DAY)
+            lately = unit.events.filter(kind=Kind.INVITED, person=person, at__gt=change.now - DAY)
             if lately.count() >= MOST_INVITATIONS_A_DAY:
                 raise Refusal(
                     Code.LIMIT,
                     f"{person.name} has had {MOST_INVITATIONS_A_DAY} invitations in a day. "
                     "Show a QR code instead.",
                 )
-            event = change.record("invited", f"{by.name} invited {person.name}.", person=person)
+            event = change.record(Kind.INVITED, person=person)
             text = compose(
                 unit=unit,
                 phone=person.phone,

@@ -1,19 +1,23 @@
 import secrets
+from collections.abc import Collection
 from datetime import time, timedelta
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
-from claims.staff.clockface import Clockface, clockface_for
+from claims.staff.clockface import Clockface, Span, clockface_for
+from claims.staff.events import Kind, kind_choices
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     ROLE_NAME_LENGTH,
     UNIT_NAME_LENGTH,
 )
+from claims.staff.sentences import Story, sentence_for
 
 
 class Unit(models.Model):
@@ -86,6 +90,8 @@ class Person(AbstractBaseUser):
     quiet_until = models.TimeField(default=time(7))
     wake_for_urgent = models.BooleanField(default=False)
     paused_until = models.DateTimeField(null=True)  # she has set off too many texts
+    # This was a second record of that person. It stays, because the history names it.
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
 
     USERNAME_FIELD = "phone"
     # Set when she is loaded for a request, in the same query.
@@ -131,25 +137,62 @@ class Membership(models.Model):
         ]
 
 
+class EventQuerySet(models.QuerySet["Event"]):
+    def about_shifts(self, shift_ids: Collection[int]) -> "EventQuerySet":
+        return self.filter(Q(shift_id__in=shift_ids) | Q(other_shift_ids__overlap=list(shift_ids)))
+
+    def for_reading(self) -> "EventQuerySet":
+        return self.select_related("actor", "person", "giver", "taker")
+
+
+def _someone() -> "models.ForeignKey[Person | None, Person | None]":
+    return models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+
+
 class Event(models.Model):
     """Who did what, and when. A trigger refuses to change or delete a row."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="events", db_index=False)
     at = models.DateTimeField()
-    kind = models.TextField()
-    summary = models.TextField()  # written once, with the names as they were then
+    kind = models.TextField(choices=kind_choices)
+    actor = _someone()
+    person = _someone()  # whom it is about, unless it is about hours
+    giver = _someone()  # whose the hours were
+    taker = _someone()  # whom they went to, or would
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+    shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to a layer above
+    other_shift_ids = ArrayField(models.BigIntegerField(), db_default=[], default=list)
+    # What else its sentence needs. Null in an event of the first release, which kept only words.
+    facts = models.JSONField(null=True)
+    summary = models.TextField()  # its sentence when it happened, which is what History searches
     private = models.TextField(blank=True)  # a reason, for charge nurses and schedulers only
     overtime = models.DurationField(default=timedelta())  # what it added, or an undo took away
-    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
-    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
-    shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to the layer above
     trace = models.TextField(blank=True)
+
+    objects = EventQuerySet.as_manager()
 
     class Meta:
         indexes = [
             models.Index(name="event_by_unit", fields=["unit", "-id"]),
             models.Index(name="event_by_time", fields=["unit", "at"]),
+            GinIndex(name="event_by_other_shift", fields=["other_shift_ids"], fastupdate=False),
         ]
+
+    @property
+    def shift_ids(self) -> list[int]:
+        return [self.shift_id, *self.other_shift_ids] if self.shift_id else []
+
+    @property
+    def sentence(self) -> str:
+        if self.facts is None:
+            return self.summary
+        person, giver, taker = (str(one or "") for one in (self.person, self.giver, self.taker))
+        start, end = self.starts_at, self.ends_at
+        span = Span(start, end) if start and end else None
+        by = self.actor.name if self.actor else self.facts["by"]
+        story = Story(self.unit.clock, by, person, giver, taker, span, self.facts)
+        return sentence_for(Kind(self.kind), story)
 
 
 class Submission(models.Model):

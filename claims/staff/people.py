@@ -8,6 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.refusals import Code, Refusal
@@ -35,18 +36,18 @@ class Details:
 
 
 def add_member(*, by: Actor, unit: Unit, details: Details) -> Membership:
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         return enrol(change, details)
 
 
 def edit_member(*, by: Actor, member: Membership, details: Details) -> None:
-    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         change.lock_people(member.person_id)
         amend(change, Membership.objects.get(pk=member.pk), details)
 
 
 def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
-    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         change.lock_people(member.person_id)
         member = Membership.objects.get(pk=member.pk)
         amend(change, member, replace(Details.of(member), phone=phone))
@@ -59,6 +60,14 @@ def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
 
 def reset_feed(*, by: Person) -> None:
     Person.objects.filter(pk=by.pk).update(feed_token=new_feed_token())
+
+
+def lock_out(person: Person) -> None:
+    """Ends her sessions, sign-in links and calendar for good, even if she returns."""
+    person.is_active = False
+    person.set_unusable_password()
+    person.feed_token = new_feed_token()
+    person.save(update_fields=["is_active", "password", "feed_token"])
 
 
 def enrol(change: Change, details: Details) -> Membership:
@@ -74,8 +83,7 @@ def enrol(change: Change, details: Details) -> Membership:
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
     member = Membership(person=person, unit=change.unit)
     _save_member(change, member, details)
-    summary = f"{change.by.name} added {person.name} ({member.role.name})."
-    change.record("member_added", summary, person=person)
+    change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name})
     return member
 
 
@@ -100,8 +108,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     after = Details.of(member)
     changed = [field for field, value in vars(after).items() if value != getattr(before, field)]
     if changed:
-        what = ", ".join(changed).replace("_", " ")
-        change.record("member_changed", f"{change.by.name} changed {name}'s {what}.", person=person)
+        change.record(Kind.MEMBER_CHANGED, person=person, facts={"fields": changed})
     return bool(changed)
 
 

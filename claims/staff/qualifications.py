@@ -3,39 +3,36 @@
 from datetime import date
 
 from claims.staff.changes import Actor, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.names import QUALIFICATION_LENGTH, read_name
 
 
 def set_qualification(*, by: Actor, member: Membership, name: str, last_day: date | None) -> None:
-    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         name = read_name(name, what="qualification", longest=QUALIFICATION_LENGTH)
         spelling = {known.casefold(): known for known in qualifications_of(change.unit)}
         name = spelling.get(name.casefold(), name)
         member = Membership.objects.get(pk=member.pk)
         member.qualifications[name] = last_day and last_day.isoformat()
         member.save(update_fields=["qualifications"])
-        until = f", valid through {last_day}" if last_day else ""
-        summary = f"{by.name} recorded that {member.person.name} holds {name}{until}."
-        change.record("qualified", summary, person=member.person)
+        facts = {"name": name, "last_day": member.qualifications[name]}
+        change.record(Kind.QUALIFIED, person=member.person, facts=facts)
 
 
 def remove_qualification(*, by: Actor, member: Membership, name: str) -> None:
-    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         member = Membership.objects.get(pk=member.pk)
         if name in member.qualifications:
             del member.qualifications[name]
             member.save(update_fields=["qualifications"])
-            summary = f"{by.name} removed {name} from {member.person.name}."
-            change.record("qualified", summary, person=member.person)
+            change.record(Kind.UNQUALIFIED, person=member.person, facts={"name": name})
 
 
 def set_overtime_plan(*, by: Actor, member: Membership, on_8_80: bool) -> None:
-    with changing(member.unit_id, by=by, needs=Access.SCHEDULER) as change:
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         if Membership.objects.filter(pk=member.pk, on_8_80=not on_8_80).update(on_8_80=on_8_80):
-            plan = "8/80" if on_8_80 else "the workweek"
-            summary = f"{by.name} set {member.person.name}'s overtime to count by {plan}."
-            change.record("member_changed", summary, person=member.person)
+            change.record(Kind.OVERTIME_PLAN, person=member.person, facts={"on_8_80": on_8_80})
 
 
 def qualifications_of(unit: Unit) -> list[str]:

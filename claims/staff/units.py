@@ -9,6 +9,7 @@ import phonenumbers
 from django.db import IntegrityError, transaction
 
 from claims.staff.changes import Actor, changing
+from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
 from claims.staff.refusals import Code, NotYours, Refusal
@@ -35,12 +36,12 @@ def add_unit(
                 raise NotYours("Only a scheduler can add a unit.")
             role = role_named(unit, hers.role.name)
             Membership.objects.create(person=by, unit=unit, role=role, access=Access.SCHEDULER)
-        change.record("unit_added", f"{by.name} created {unit.name}.")
+        change.record(Kind.UNIT_ADDED, facts={"unit": unit.name})
     return unit
 
 
 def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
-    with changing(unit.pk, by=by, needs=Access.SCHEDULER) as change:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         unit = change.unit
         changed = {name: value for name, value in settings.items() if getattr(unit, name) != value}
         if not changed:
@@ -48,8 +49,7 @@ def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
         for name, value in changed.items():
             setattr(unit, name, value)
         _save(unit)
-        names = ", ".join(name.replace("_", " ") for name in changed)
-        change.record("unit_changed", f"{by.name} changed the unit's settings: {names}.")
+        change.record(Kind.UNIT_CHANGED, facts={"fields": list(changed)})
 
 
 def unit_named(name: str) -> Unit:

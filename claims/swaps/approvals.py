@@ -3,14 +3,16 @@
 from collections.abc import Collection
 
 from claims.staff.changes import Change, changing
-from claims.staff.models import Access, Event, Person
+from claims.staff.events import Kind
+from claims.staff.models import Access, Person
 from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.claims import hand_over
 from claims.swaps.judging import judge_again
+from claims.swaps.lifecycle import end_pending_claim
 from claims.swaps.models import Claim, Posting
-from claims.swaps.moves import end_pending_claim
-from claims.swaps.texts import announce, describe
-from claims.swaps.winning import hand_over
+from claims.swaps.texts import announce
+from claims.swaps.timers.approvals import record_about
 
 _DECIDED = {
     Claim.Status.HELD: "That request has been approved.",
@@ -22,7 +24,7 @@ def approve_claim(
     *, by: Person, claim: Claim, seen: Collection[str] | None = None, reason: str = ""
 ) -> None:
     """`seen` is the reasons that she was shown; by default, those that were texted."""
-    with changing(claim.posting.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
         claim = _hers_to_decide(change, claim, Claim.Status.HELD)
         change.lock_people(*claim.parties)
         verdict, reason = judge_again(change.unit, claim), read_reason(reason)
@@ -43,15 +45,15 @@ def approve_claim(
             status=Posting.Status.CLAIMED, covered_at=change.now
         )
         private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
-        _record(change, claim, "approved", private)
+        record_about(change, claim, Kind.APPROVED, private=private)
         hand_over(change, claim, verdict)
 
 
 def deny_claim(*, by: Person, claim: Claim) -> None:
-    with changing(claim.posting.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
         claim = _hers_to_decide(change, claim, Claim.Status.DENIED)
         news = end_pending_claim(change, claim, Claim.Status.DENIED, "was not approved")
-        announce(change, _record(change, claim, "denied"), *news)
+        announce(change, record_about(change, claim, Kind.DENIED), *news)
 
 
 def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Claim:
@@ -72,12 +74,3 @@ def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Cla
             Code.TOO_LATE, "That request has lapsed. You can still assign the shift on the board."
         )
     return claim
-
-
-def _record(change: Change, claim: Claim, verb: str, private: str = "") -> Event:
-    summary = (
-        f"{change.by.name} {verb} {claim.taker.name}'s claim on {describe(change.unit, claim)}."
-    )
-    return change.record(
-        verb, summary, person=claim.taker, shift_id=claim.posting.shift_id, private=private
-    )

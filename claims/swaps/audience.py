@@ -10,7 +10,7 @@ from claims.rules.verdict import Verdict
 from claims.staff.models import Membership, Person, Unit
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Offer, Posting
-from claims.swaps.schedules import next_awake, schedules
+from claims.swaps.schedules import Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
 
@@ -62,15 +62,13 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
         and member.person_id not in (posting.giver_id, posting.absent_id)
     ]
     ids = [member.person_id for member in others]
-    judge, around_now = Judge(others, [posting], claimed_at=now), schedules(ids, now, now)
+    judge, around_now = Judge(others, [posting], claimed_at=now), Commitments(ids, now, now)
     stopped = stopped_among(member.person.phone for member in others)
     gave_back = set(
         posting.claims.exclude(status=Claim.Status.HELD).values_list("taker", flat=True)
     )
     offered = {offer.person_id: offer for offer in _real_offers().filter(posting=posting)}
-    recent = defaultdict(list)
-    for offer in _real_offers().filter(person__in=ids, at__gt=now - CAP_PERIOD).order_by("-at"):
-        recent[offer.person_id].append(offer.at)
+    recent = recent_offers(ids, now)
     back_at = _off_sick(unit, now)
 
     found = []
@@ -84,7 +82,7 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
         if not why_not and person.pk in back_at:
             why_not, reachable_at = "Called in sick.", back_at[person.pk]
         elif not why_not:
-            awake_at = next_awake(person, unit, now, around_now[person.pk])
+            awake_at = next_awake(person, unit, now, around_now.shifts_of(person.pk))
             why_not, reachable_at = _not_yet(posting, person, awake_at, recent[person.pk], now)
         found.append(
             Colleague(
@@ -98,6 +96,15 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
             )
         )
     return sorted(found, key=lambda colleague: colleague.rank)
+
+
+def recent_offers(person_ids: list[int], now: datetime) -> dict[int, list[datetime]]:
+    """When each had the offers that count towards her daily cap, latest first."""
+    recent = defaultdict(list)
+    offers = _real_offers().filter(person__in=person_ids, at__gt=now - CAP_PERIOD)
+    for person_id, at in offers.order_by("-at").values_list("person", "at"):
+        recent[person_id].append(at)
+    return recent
 
 
 def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:

@@ -1,19 +1,26 @@
-"""Taking a posting, or part of one."""
+"""Taking a posting, or part of one: from her tap to the shift being hers."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from claims.roster.models import Shift
 from claims.roster.parts import require_part
+from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
 from claims.staff.clockface import Span
+from claims.staff.events import Kind
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Posting
-from claims.swaps.texts import describe, link_to
-from claims.swaps.winning import TAKEN, win
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.texts import announce, describe, link_to, swaps
+from claims.swaps.timers.all_clear import all_clear_for
+from claims.swaps.timers.approvals import request_approval
+from notifications.queue.timers import arm
 
+UNDO_WINDOW = timedelta(minutes=10)
+TAKEN = "Someone else just claimed this shift."
 ITS_YOURS = "It's yours."
 NAMED_ONLY = "It is offered to named colleagues only."
 
@@ -52,6 +59,58 @@ def claim_posting(
             made_at=change.now,
         )
         return win(change, claim, verdict)
+
+
+def win(change: Change, claim: Claim, verdict: Verdict) -> Claim:
+    """Saves the claim, which either completes at once or waits for approval."""
+    status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
+    if not _take(claim.posting, status, change.now):
+        raise Refusal(Code.TAKEN, TAKEN)
+    claim.posting.status = status
+    if verdict.needs_review:
+        request_approval(change, claim, verdict)
+    else:
+        hand_over(change, claim, verdict)
+    return claim
+
+
+def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
+    """The one statement that picks the winner. Only the claim that changes the row has won."""
+    still_open = Posting.objects.filter(
+        pk=posting.pk, status=Posting.Status.OPEN, closes_at__gt=now
+    )
+    covered_at = now if status == Posting.Status.CLAIMED else None
+    return still_open.update(status=status, covered_at=covered_at) == 1
+
+
+def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
+    """Moves the hours of a posting that has been won, and tells both nurses."""
+    posting, in_return = claim.posting, claim.in_return
+    claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
+    if claim.pk:  # while it is stored as pending, the move would close it
+        claim.save()
+    why = Kind.TRADED if in_return else Kind.CLAIMED
+    move = Move(
+        posting.shift,
+        claim.taker,
+        why,
+        part=Span.of(claim),
+        in_return=in_return,
+        won=posting,
+        overtime=claim.overtime,
+    )
+    moved = move_hours(change, move)
+    if in_return and posting.giver:
+        news = [
+            *swaps.traded(change.unit, posting.shift, giver=posting.giver, taker=claim.taker),
+            *swaps.traded(change.unit, in_return, giver=claim.taker, taker=posting.giver),
+        ]
+    else:
+        claim.undo_until = min(change.now + UNDO_WINDOW, claim.starts_at)
+        arm(*all_clear_for(claim, change))
+        news = swaps.claimed(change, claim, moved.rest)
+    claim.save()
+    announce(change, moved.event, *moved.news, *news)
 
 
 def _where_it_is_now(posting: Posting, part: Span | None) -> Posting:

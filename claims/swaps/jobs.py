@@ -1,6 +1,6 @@
+from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
-from claims.swaps.timers.expiry import expire_posting, expire_trade
 from claims.swaps.timers.offers import send_offers
 from claims.swaps.timers.reminders import remind_taker
 from claims.swaps.timers.summary import arm_summaries, summary_due

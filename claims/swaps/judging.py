@@ -30,7 +30,7 @@ class Judge:
         periods: Sequence[Hours],
         *,
         claimed_at: datetime | None,  # None when a charge nurse makes the change herself
-        ignoring_claim: int = 0,
+        moving: Sequence[Shift] = (),  # the change ends any request for these, so none counts
         asked_often: bool = False,  # so a verdict on the very same facts is worth keeping
     ) -> None:
         self._judge = _judge_or_recall if asked_often else judge
@@ -47,7 +47,7 @@ class Judge:
             {member.person_id for member in members},
             self.start,
             self.end,
-            ignoring_claim=ignoring_claim,
+            moving=[shift.pk for shift in moving],
         )
         self.nurses = {member.pk: commitments.nurse(member) for member in members}
         self._posts: dict[tuple[object, ...], Post] = {}
@@ -87,8 +87,8 @@ class Judge:
     def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
         key = shift.pk, start, end
         if key not in self._posts:
-            needs = (*shift.needs, *self._only_she_brings(shift, start, end))
-            self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), needs)
+            requires = (*shift.requires, *self._only_she_brings(shift, start, end))
+            self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), requires)
         return self._posts[key]
 
     def _only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
@@ -130,10 +130,8 @@ def judge_again(unit: Unit, claim: Claim) -> Verdict:
     """A pending claim, on the schedules as they are now."""
     shift, taker = claim.posting.shift, member_of(unit, claim.taker_id)
     if claim.in_return is None:
-        alone = Judge([taker], [claim], claimed_at=claim.made_at, ignoring_claim=claim.pk)
+        alone = Judge([taker], [claim], claimed_at=claim.made_at, moving=[shift])
         return alone.taking(taker, shift, claim)
     giver = member_of(unit, claim.posting.giver_id)
-    both = Judge(
-        [taker, giver], [shift, claim.in_return], claimed_at=claim.made_at, ignoring_claim=claim.pk
-    )
+    both = Judge([taker, giver], [shift, claim.in_return], claimed_at=claim.made_at, moving=[shift])
     return both.trading(taker, claim.in_return, giver, shift)

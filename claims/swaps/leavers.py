@@ -1,47 +1,51 @@
 """Someone leaves a unit, or comes back. Her history stays either way."""
 
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.models import Access, Membership, Person, new_feed_token
+from claims.staff.events import Kind
+from claims.staff.models import Access, Membership, Person
+from claims.staff.people import lock_out
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.lifecycle import Terms, end_pending_claim
 from claims.swaps.models import Claim
-from claims.swaps.moves import end_pending_claim
-from claims.swaps.sick_calls import vacate
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
 from notifications.outbox import drop_texts_to
 
 
 def deactivate(*, by: Actor, member: Membership) -> None:
     """Her future shifts become vacancies. One that she is working now stays hers."""
-    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         member = _hers_to_change(change, member)
         if member.left_at:
             raise AlreadyDone(f"{member.person.name} has left.")
-        person = change.lock_people(member.person_id)[member.person_id]
+        change.lock_people(member.person_id)
+        person = Person.objects.get(pk=member.person_id)
         Membership.objects.filter(pk=member.pk).update(left_at=change.now)
         if not person.memberships.current().exists():
-            _lock_out(person)
-        summary = f"{by.name} recorded that {person.name} has left {change.unit.name}."
-        event = change.record("member_left", summary, person=person)
+            lock_out(person)
+        event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
 
         for claim in person.claims.pending().filter(posting__unit=change.unit):
             _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
             announce(change, event, to_giver)
         future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
         for shift in future.order_by("starts_at"):
-            vacate(change, shift, tell_her=False)
+            moved = move_hours(change, Move(shift, None, Kind.VACATED))
+            announce(change, moved.event, *moved.news)
+            put_on_offer(change, shift, Terms())
         if person.phone:
             drop_texts_to(person.phone, scope=change.unit.scope, now=change.now)
 
 
 def reinstate(*, by: Actor, member: Membership) -> None:
-    with changing(member.unit_id, by=by, needs=Access.CHARGE) as change:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         member = _hers_to_change(change, member)
         if not member.left_at:
             raise AlreadyDone(f"{member.person.name} is on the staff.")
         Membership.objects.filter(pk=member.pk).update(left_at=None)
         Person.objects.filter(pk=member.person_id).update(is_active=True)
-        summary = f"{by.name} put {member.person.name} back on the staff."
-        change.record("member_returned", summary, person=member.person)
+        change.record(Kind.MEMBER_RETURNED, person=member.person)
 
 
 def _hers_to_change(change: Change, member: Membership) -> Membership:
@@ -51,11 +55,3 @@ def _hers_to_change(change: Change, member: Membership) -> Membership:
     if member.access >= Access.CHARGE:
         change.require(Access.SCHEDULER)
     return member
-
-
-def _lock_out(person: Person) -> None:
-    person.is_active = False
-    # So that her old sessions and calendar stay dead if she returns.
-    person.set_unusable_password()
-    person.feed_token = new_feed_token()
-    person.save(update_fields=["is_active", "password", "feed_token"])

@@ -1,18 +1,23 @@
-"""The steps that put hours on offer, shared by every action that does."""
+"""The steps in a posting's life that actions and timers share: opening, closing and expiry."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F
+from django.db.models import F, Q
 
-from claims.roster.models import Shift
+from claims.roster.models import Shift, shift_topic
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
-from claims.swaps.models import Posting
-from claims.swaps.timers.expiry import expire_posting
+from claims.staff.events import Kind
+from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.texts import News, announce, approvals, postings
+from claims.swaps.texts.swaps import TRADE_OFFER
 from claims.swaps.timers.offers import send_offers
+from claims.swaps.timers.trades import trade_news
+from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
-from notifications.queue.timers import arm
+from notifications.outbox import drop_routine_texts, drop_texts_keyed
+from notifications.queue.timers import arm, disarm, job
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,3 +82,70 @@ def _arm_timers(change: Change, posting: Posting) -> None:
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
     )
+
+
+def cancel_posting_timers(posting: Posting) -> None:
+    """With them go its waiting offers and warnings. All belong to the state that it has left."""
+    disarm(posting.topic)
+    drop_routine_texts(shift_topic(posting.shift_id))
+
+
+def close_posting(posting: Posting, status: Posting.Status) -> None:
+    Posting.objects.filter(pk=posting.pk).update(status=status)
+    cancel_posting_timers(posting)
+
+
+def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.CLOSED) -> None:
+    for trade in Trade.objects.proposed().filter(which).with_details():
+        is_hers = change.is_by(trade.proposer_id)
+        Trade.objects.filter(pk=trade.pk).update(
+            status=Trade.Status.WITHDRAWN if is_hers else status
+        )
+        drop_texts_keyed(f"trade:{trade.pk}/", topic=trade.mine.topic, kind=TRADE_OFFER)
+        if not is_hers:
+            arm(trade_news(trade, change.now))
+        _withdraw_if_pointless(trade.posting)
+
+
+def _withdraw_if_pointless(posting: Posting) -> None:
+    """A posting made only to carry trades to colleagues has no life without them."""
+    only_for_trades = Posting.objects.filter(
+        pk=posting.pk, status=Posting.Status.OPEN, offered_to=[]
+    )
+    if only_for_trades.exists() and not posting.trades.proposed().exists():
+        close_posting(posting, Posting.Status.WITHDRAWN)
+
+
+def end_pending_claim(
+    change: Change, claim: Claim, status: Claim.Status, why: str
+) -> tuple[News, News]:
+    """The posting is open again, if there is time. Returns the news for its taker and its giver."""
+    posting = claim.posting
+    Claim.objects.filter(pk=claim.pk).update(status=status)
+    if change.now >= posting.closes_at:
+        close_posting(posting, Posting.Status.EXPIRED)
+        close_trades(change, Q(posting=posting))
+    else:
+        cancel_posting_timers(posting)
+        reopen(change, posting)
+        _withdraw_if_pointless(posting)
+    return approvals.fell_through(change.unit, claim, why)
+
+
+@job("expire_posting")
+def expire_posting(*, number: int, opening: int) -> None:
+    with woken_for(number) as (change, posting):
+        is_overdue = posting.status == Posting.Status.OPEN and posting.closes_at <= change.now
+        if not is_overdue or posting.opening != opening:
+            return
+        close_posting(posting, Posting.Status.EXPIRED)
+        close_trades(change, Q(posting=posting))
+        event = change.record(Kind.EXPIRED, posting, giver=posting.giver, shift_id=posting.shift_id)
+        announce(change, event, postings.expired(change.unit, posting))
+
+
+@job("expire_trade")
+def expire_trade(*, number: int, trade_id: int) -> None:
+    """Nobody answered before the first of its two shifts began."""
+    with woken_for(number) as (change, _):
+        close_trades(change, Q(pk=trade_id))

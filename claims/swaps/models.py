@@ -1,7 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.contrib.postgres.fields import ArrayField
-from django.db import models
+from django.db import connection, models
 from django.db.models import Q
 
 from claims.roster.models import Shift, shift_topic
@@ -104,7 +104,11 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
 
     def with_details(self) -> "ClaimQuerySet":
         return self.select_related(
-            "taker", "posting__giver", "posting__shift__role", "in_return__role"
+            "taker",
+            "posting__giver",
+            "posting__shift__role",
+            "posting__shift__holder",
+            "in_return__role",
         )
 
 
@@ -128,8 +132,7 @@ class Claim(models.Model):
     asked_at = models.DateTimeField()  # before made_at if her reply was found late
     made_at = models.DateTimeField()
 
-    # As in APPROVE 517. It comes from the postings' sequence, so no number means two things.
-    request_number = models.BigIntegerField(null=True, unique=True)
+    request_number = models.BigIntegerField(null=True, unique=True)  # as in APPROVE 517
     flagged_for = ArrayField(models.TextField(), default=list)  # the reasons, as they were texted
     lapses_at = models.DateTimeField(null=True)
 
@@ -200,3 +203,10 @@ class Offer(models.Model):
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]
+
+
+def next_number() -> int:
+    """For a request. Postings draw on the same sequence, so no number means two things."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")
+        return int(cursor.fetchone()[0])

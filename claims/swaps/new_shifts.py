@@ -1,16 +1,18 @@
 """Putting one shift on the roster by hand."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 
 from claims.roster.models import Shift, shift_hours
 from claims.rules.verdict import first_clash
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
+from claims.staff.events import Kind
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import override_note
 from claims.swaps.judging import Judge, member_of
+from claims.swaps.moves import Move, move_hours
 from claims.swaps.schedules import Commitments
 from claims.swaps.texts import announce, assignments, describe
 
@@ -20,34 +22,30 @@ FURTHEST_AHEAD = timedelta(days=730)
 def add_shift(
     *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, reason: str = ""
 ) -> Shift:
-    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
-        hours = shift_hours(change.unit.clock, day, start, end)
-        change.lock_people(holder.pk)
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
+        hours = Span(*shift_hours(change.unit.clock, day, start, end))
+        shift = new_shift(change, hours, Shift.Source.CHARGE, holder=holder)
         member = member_of(change.unit, holder.pk)
-        without_it = Judge([member], [Span(*hours)], claimed_at=None)
-        shift = enter_shift(change, *hours, Shift.Source.CHARGE, holder=holder)
-        override = override_note(change, without_it.taking(member, shift), reason, [holder.pk])
-        summary = f"{by.name} gave {holder.name} {describe(change.unit, shift)}."
-        event = change.record(
-            "shift_added", summary, person=holder, shift_id=shift.pk, private=override
-        )
+        verdict = Judge([member], [hours], claimed_at=None).taking(member, shift)
+        override = override_note(change, verdict, reason, [holder.pk])
+        move = Move(shift, holder, Kind.SHIFT_ADDED, is_official=True, private=override)
+        moved = move_hours(change, move)
         if holder.last_login:  # typing in a first roster must not text a floor that has not joined
-            announce(change, event, assignments.put_on(change, shift, holder))
+            announce(change, moved.event, assignments.put_on(change, shift, holder))
         return shift
 
 
-def enter_shift(
+def new_shift(
     change: Change,
-    starts_at: datetime,
-    ends_at: datetime,
+    hours: Span,
     source: Shift.Source,
     *,
     holder: Person | None = None,
     role: Role | None = None,
-    needs: Sequence[str] = (),
+    requires: Sequence[str] = (),
 ) -> Shift:
-    """The role is the holder's own unless one is given."""
-    if starts_at > change.now + FURTHEST_AHEAD:
+    """Checked, and ready to be moved to its holder. The role is her own unless one is given."""
+    if hours.starts_at > change.now + FURTHEST_AHEAD:
         raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
     if holder:
         member = change.unit.memberships.current().filter(person=holder).first()
@@ -56,14 +54,12 @@ def enter_shift(
         role = role or member.role
     if role is None or role.unit_id != change.unit.pk:
         raise Refusal(Code.BAD_INPUT, f"Choose one of {change.unit.name}'s roles.")
-    shift = Shift(unit=change.unit, role=role, holder=holder, listed_for=holder, source=source)
-    shift.needs = list(needs)
-    shift.set_hours(starts_at, ends_at)
+    shift = Shift(unit=change.unit, role=role, listed_for=holder, source=source)
+    shift.requires = list(requires)
+    shift.set_hours(*hours)
     if holder:
         change.lock_people(holder.pk)
         _require_free(change, holder, shift)
-    shift.mark_official()
-    shift.save()
     return shift
 
 

@@ -10,19 +10,27 @@ from claims.roster.models import Shift, shift_hours
 from claims.roster.parts import require_part
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
+from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person, Role, Unit
 from claims.staff.names import tidy
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import as_seen, require_ahead, require_unchanged
-from claims.swaps.closing import close_posting, close_trades
-from claims.swaps.lifecycle import Terms, closing_time, open_posting
+from claims.swaps.lifecycle import (
+    Terms,
+    close_posting,
+    close_trades,
+    closing_time,
+    end_pending_claim,
+    open_posting,
+)
 from claims.swaps.models import NOTE_LENGTH, Claim, Posting
-from claims.swaps.moves import end_pending_claim, release
-from claims.swaps.new_shifts import enter_shift
-from claims.swaps.texts import announce, describe, postings
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.new_shifts import new_shift
+from claims.swaps.texts import announce, postings
 
-HERS_ALONE = ["posted", "withdrawn"]  # all that can have happened to a shift that she may remove
+# All that can have happened to a shift that she may remove.
+HERS_ALONE = [Kind.POSTED, Kind.WITHDRAWN]
 
 
 def post_shift(
@@ -60,7 +68,9 @@ def post_unlisted_shift(
         starts_at, ends_at = shift_hours(change.unit.clock, day, start, end)
         listed = unit.shifts.standing().filter(holder=holder, starts_at=starts_at, ends_at=ends_at)
         source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
-        shift = listed.first() or enter_shift(change, starts_at, ends_at, source, holder=holder)
+        if not (shift := listed.first()):
+            shift = new_shift(change, Span(starts_at, ends_at), source, holder=holder)
+            move_hours(change, Move(shift, holder, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
 
@@ -73,11 +83,12 @@ def post_vacancy(
     start: time,
     end: time,
     note: str = "",
-    needs: Sequence[str] = (),
+    requires: Sequence[str] = (),
 ) -> Posting:
-    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
-        shift = enter_shift(change, *hours, Shift.Source.CHARGE, role=role, needs=needs)
+        shift = new_shift(change, Span(*hours), Shift.Source.CHARGE, role=role, requires=requires)
+        move_hours(change, Move(shift, None, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
 
@@ -105,23 +116,19 @@ def withdraw_posting(*, by: Actor, posting: Posting) -> None:
         close_trades(change, Q(posting=posting))
         if not is_hers:
             news.append(postings.withdrawn_for_her(change, posting))
-        summary = f"{by.name} withdrew the posting of {describe(change.unit, posting)}."
-        event = change.record("withdrawn", summary, person=posting.giver, shift_id=posting.shift_id)
+        event = change.record(
+            Kind.WITHDRAWN, posting, giver=posting.giver, shift_id=posting.shift_id
+        )
         announce(change, event, *news)
 
 
 def remove_own_entry(*, by: Person, shift: Shift) -> None:
     """A shift that she typed in wrongly. No roster has it, and nobody else ever has had."""
-    with changing(shift.unit_id, by=by, needs=Access.NURSE) as change:
+    with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = as_seen(change, shift, "")
         if not is_own_entry(shift, by, change.now):
             raise Refusal(Code.NOT_YOURS, "Only a charge nurse can take this shift off the roster.")
-        release(change, shift)
-        shift.cancelled_at = change.now
-        shift.mark_official()
-        shift.save()
-        summary = f"{by.name} removed {describe(change.unit, shift)}, as entered by mistake."
-        change.record("cancelled", summary, person=by, shift_id=shift.pk)
+        move_hours(change, Move(shift, by, Kind.REMOVED, cancels=True, is_official=True))
 
 
 def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
@@ -129,7 +136,7 @@ def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
         (shift.source, shift.listing_id, shift.cancelled_at) == (Shift.Source.NURSE, None, None)
         and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
         and now < shift.starts_at
-        and not Event.objects.filter(shift_id=shift.pk).exclude(kind__in=HERS_ALONE).exists()
+        and not Event.objects.about_shifts([shift.pk]).exclude(kind__in=HERS_ALONE).exists()
         and not Claim.objects.filter(in_return=shift).exists()
     )
 
@@ -158,19 +165,9 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
 
     terms = replace(terms, note=note, posted_by_id=change.actor.pk if change.actor else None)
     posting = open_posting(change, shift, hours, terms)
-    event = change.record(
-        "posted", _posted(change, posting), person=shift.holder, shift_id=shift.pk
-    )
-    if not change.is_by(shift.holder_id):
+    on_behalf = not change.is_by(shift.holder_id)
+    facts = {"role": shift.role.name, "for_trade": posting.wants_trade, "on_behalf": on_behalf}
+    event = change.record(Kind.POSTED, posting, giver=shift.holder, shift_id=shift.pk, facts=facts)
+    if on_behalf:
         announce(change, event, postings.posted_for_her(change, posting))
     return posting
-
-
-def _posted(change: Change, posting: Posting) -> str:
-    what = f"{describe(change.unit, posting)} ({posting.shift.role.name})"
-    if posting.giver is None:
-        return f"{change.by.name} posted a vacancy: {what}."
-    if posting.wants_trade:
-        return f"{change.by.name} offered {what} for trade."
-    on_behalf = "" if change.is_by(posting.giver_id) else f" for {posting.giver.name}"
-    return f"{change.by.name} posted {what}{on_behalf}."

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from operator import attrgetter
 
 from django.db import connection
+from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.facts import Nurse, Slot
@@ -15,7 +16,6 @@ from claims.staff.models import Access, Membership, Person, Unit
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
 REACH = timedelta(days=15)
-SLEEP_REACH = timedelta(days=2)
 
 # One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
 _COMMITMENTS = """
@@ -27,23 +27,17 @@ SELECT taker_id, NULL, claim.starts_at, claim.ends_at,
        claim.ends_at - (shift.ends_at - shift.busy_until), NULL
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = shift_id
-WHERE claim.status = 'pending' AND claim.id <> %(ignoring)s AND taker_id = ANY(%(people)s)
+WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
+  AND NOT ARRAY[shift_id, in_return_id] && %(moving)s::bigint[]
 UNION ALL
 SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = in_return_id
-WHERE claim.status = 'pending' AND claim.id <> %(ignoring)s AND giver_id = ANY(%(people)s)
+WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
+  AND NOT ARRAY[shift_id, in_return_id] && %(moving)s::bigint[]
 UNION ALL
 SELECT person_id, day, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
-"""
-_QUALIFIED = """
-SELECT shift.unit_id, shift.id, starts_at, ends_at, held.key, held.value::date
-FROM staff_membership member
-CROSS JOIN jsonb_each_text(member.qualifications) held
-JOIN roster_shift shift ON shift.holder_id = member.person_id AND shift.unit_id = member.unit_id
-WHERE member.unit_id = ANY(%s) AND held.key = ANY(%s)
-  AND cancelled_at IS NULL AND starts_at BETWEEN %s AND %s
 """
 
 # By unit id and qualification, then by shift id: its start and end.
@@ -54,20 +48,22 @@ class Commitments:
     """Some people's shifts, pending claims and leave, on all their units, around a period."""
 
     def __init__(
-        self, people: Iterable[int], start: datetime, end: datetime, *, ignoring_claim: int = 0
+        self, people: Iterable[int], start: datetime, end: datetime, *, moving: Sequence[int] = ()
     ) -> None:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - REACH, "end": end + REACH}
         with connection.cursor() as cursor:
-            cursor.execute(
-                _COMMITMENTS, {"people": list(people), "ignoring": ignoring_claim, **period}
-            )
+            cursor.execute(_COMMITMENTS, {"people": list(people), "moving": list(moving), **period})
             for person_id, leave_day, *slot in cursor.fetchall():
                 if leave_day:
                     self.leave[person_id].add(leave_day)
                 else:
                     self.slots[person_id].append(Slot(*slot))
+
+    def shifts_of(self, person_id: int) -> list[Slot]:
+        """Without her pending claims."""
+        return [slot for slot in self.slots[person_id] if slot.shift_id]
 
     def nurse(self, member: Membership) -> Nurse:
         return Nurse(
@@ -85,12 +81,15 @@ def qualified_shifts(
 ) -> QualifiedShifts:
     """The shifts around a period whose holders have these qualifications to the shift's end."""
     found: QualifiedShifts = defaultdict(dict)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _QUALIFIED, [list(units), list(names), start - LONGEST_SHIFT, end + LONGEST_SHIFT]
-        )
-        for unit_id, shift_id, starts_at, ends_at, name, last_day in cursor.fetchall():
-            if holds({name: last_day}, name, ends_at, units[unit_id].clock):
+    shifts = Shift.objects.during(start, end + LONGEST_SHIFT).filter(
+        unit__in=list(units),
+        holder__memberships__unit=F("unit"),
+        holder__memberships__qualifications__has_any_keys=list(names),
+    )
+    columns = "unit", "pk", "starts_at", "ends_at", "holder__memberships__qualifications"
+    for unit_id, shift_id, starts_at, ends_at, held in shifts.values_list(*columns):
+        for name in held:
+            if holds(valid_through(held), name, ends_at, units[unit_id].clock):
                 found[unit_id, name][shift_id] = starts_at, ends_at
     return found
 
@@ -99,21 +98,11 @@ def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
     return {name: date.fromisoformat(day) if day else None for name, day in stored.items()}
 
 
-def schedules(person_ids: Iterable[int], start: datetime, end: datetime) -> dict[int, list[Slot]]:
-    """The shifts that each person holds, on all her units, in and just around the period."""
-    held = Shift.objects.during(start - SLEEP_REACH, end + SLEEP_REACH)
-    by_person = defaultdict(list)
-    columns = "holder", "starts_at", "ends_at", "busy_until", "pk"
-    for row in held.filter(holder__in=list(person_ids)).values_list(*columns):
-        by_person[row[0]].append(Slot(*row[1:]))
-    return by_person
-
-
 def next_awake(
     person: Person, unit: Unit, now: datetime, her_shifts: Sequence[Slot] | None = None
 ) -> datetime:
     if her_shifts is None:
-        her_shifts = schedules([person.pk], now, now)[person.pk]
+        her_shifts = Commitments([person.pk], now, now).shifts_of(person.pk)
     return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
 
 

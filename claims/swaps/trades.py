@@ -7,20 +7,18 @@ from django.db.models import Q
 from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing
+from claims.staff.clockface import Span
+from claims.staff.events import Kind
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import require_unchanged
-from claims.swaps.claims import NAMED_ONLY
-from claims.swaps.closing import close_trades
+from claims.swaps.claims import NAMED_ONLY, win
 from claims.swaps.judging import Judge, member_of
-from claims.swaps.lifecycle import Terms
+from claims.swaps.lifecycle import Terms, close_trades, expire_trade
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import describe
-from claims.swaps.timers.expiry import trade_expiry
 from claims.swaps.timers.trades import trade_news
-from claims.swaps.winning import win
 from notifications.queue.timers import arm
 
 # Each proposal buzzes a colleague's phone.
@@ -31,7 +29,7 @@ def propose_trade(
     *, by: Person, mine: Shift, theirs: Shift, asked: Person, seen: Sequence[str] = ("", "")
 ) -> Trade:
     """`asked` is whom she saw holding `theirs`, and `seen` the state in which she saw each."""
-    with changing(mine.unit_id, by=by, needs=Access.NURSE) as change:
+    with changing(mine.unit_id, by=by, access=Access.NURSE) as change:
         mine, theirs = _tradeable(change, mine, by), _tradeable(change, theirs, asked)
         for shift, state in zip([mine, theirs], seen, strict=True):
             require_unchanged(shift, state)
@@ -51,13 +49,17 @@ def propose_trade(
         trade = Trade.objects.create(
             posting=posting, proposer=by, mine=mine, asked=asked, theirs=theirs
         )
-        arm(trade_news(trade, change.now), trade_expiry(trade))
-        _record(change, trade, "trade_proposed", "offered")
+        first_begins = min(mine.starts_at, theirs.starts_at)
+        expiry = expire_trade.timer(
+            first_begins, posting.topic, number=posting.pk, trade_id=trade.pk
+        )
+        arm(trade_news(trade, change.now), expiry)
+        _record(change, trade, Kind.TRADE_PROPOSED, "offered")
         return trade
 
 
 def accept_trade(*, by: Person, trade: Trade) -> Claim:
-    with changing(trade.posting.unit_id, by=by, needs=Access.NURSE) as change:
+    with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         trade = _still_proposed(trade, Trade.Status.AGREED)
         if by != trade.asked:
             raise NotYours("Only the colleague who was asked can accept a trade.")
@@ -84,13 +86,13 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
 
 def decline_trade(*, by: Person, trade: Trade) -> None:
     """By either side."""
-    with changing(trade.posting.unit_id, by=by, needs=Access.NURSE) as change:
+    with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         if by not in (trade.proposer, trade.asked):
             raise NotYours("That trade is between two other people.")
         is_hers = by == trade.proposer
         trade = _still_proposed(trade, Trade.Status.WITHDRAWN if is_hers else Trade.Status.DECLINED)
         close_trades(change, Q(pk=trade.pk), Trade.Status.DECLINED)
-        _record(change, trade, "trade_off", "took back" if is_hers else "declined")
+        _record(change, trade, Kind.TRADE_OFF, "took back" if is_hers else "declined")
 
 
 def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Posting:
@@ -150,11 +152,12 @@ def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
     return trade
 
 
-def _record(change: Change, trade: Trade, kind: str, verb: str) -> None:
-    unit = change.unit
-    mine, theirs = (
-        describe(unit, shift) if person == change.by else f"{person}'s {describe(unit, shift)}"
-        for person, shift in [(trade.proposer, trade.mine), (trade.asked, trade.theirs)]
+def _record(change: Change, trade: Trade, kind: Kind, verb: str) -> None:
+    change.record(
+        kind,
+        trade.mine,
+        giver=trade.proposer,
+        taker=trade.asked,
+        shift_id=trade.posting.shift_id,
+        facts={"verb": verb, "in_return": Span.of(trade.theirs).stored()},
     )
-    summary = f"{change.by.name} {verb} a trade of {mine} for {theirs}."
-    change.record(kind, summary, person=trade.asked, shift_id=trade.posting.shift_id)

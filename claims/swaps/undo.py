@@ -3,26 +3,29 @@
 from dataclasses import replace
 from datetime import datetime
 
-from claims.roster.models import Shift
+from django.db.models import Q
+
 from claims.rules.policy import Level
 from claims.staff.changes import Change, changing
 from claims.staff.clockface import Span
+from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
-from claims.swaps.closing import close_posting
 from claims.swaps.judging import Judge
-from claims.swaps.lifecycle import Terms, reopen, repost
+from claims.swaps.lifecycle import Terms, close_posting, end_pending_claim, reopen, repost
 from claims.swaps.models import Claim, Posting
-from claims.swaps.moves import end_pending_claim, release
-from claims.swaps.texts import announce, describe, swaps
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.texts import announce, swaps
+from claims.swaps.timers.approvals import record_about
 
 STILL_YOURS = "It is still yours, but you can post it."
-GAINS = ["claimed", "traded", "traded_back", "assigned", "shift_added", "retimed", "republished"]
+TRADES = [Kind.TRADED, Kind.TRADE_RECORDED, Kind.TRADED_BACK]
+GAINS = [*TRADES, Kind.CLAIMED, Kind.ASSIGNED, Kind.SHIFT_ADDED, Kind.RETIMED, Kind.REPUBLISHED]
 
 
 def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None) -> None:
-    with changing(posting.unit_id, by=by, needs=Access.NURSE) as change:
+    with changing(posting.unit_id, by=by, access=Access.NURSE) as change:
         claim = Claim.objects.with_details().filter(posting=posting, taker=by).order_by("pk").last()
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
@@ -43,32 +46,19 @@ def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None
 
 def _retract(change: Change, claim: Claim) -> None:
     news = end_pending_claim(change, claim, Claim.Status.UNDONE, "was taken back")
-    summary = f"{claim.taker.name} took back the claim on {describe(change.unit, claim)}."
-    event = change.record("retracted", summary, person=claim.taker, shift_id=claim.posting.shift_id)
-    announce(change, event, *news)
+    announce(change, record_about(change, claim, Kind.RETRACTED), *news)
 
 
 def _give_back(change: Change, claim: Claim) -> None:
-    posting, shift, giver = claim.posting, claim.posting.shift, claim.posting.giver
-    news = release(change, shift)
+    posting, shift = claim.posting, claim.posting.shift
+    moved = move_hours(change, Move(shift, posting.giver, Kind.UNDONE, overtime=-claim.overtime))
     Claim.objects.filter(pk=claim.pk).update(status=Claim.Status.UNDONE)
-    Shift.objects.filter(pk=shift.pk).update(holder=giver)
-    shift.holder = giver
     if Span.of(claim) == Span.of(posting):
         reopen(change, posting)
     else:  # the posting's number named more hours than these
         close_posting(posting, Posting.Status.WITHDRAWN)
         repost(change, shift, shift, replace(Terms.of(posting), rest_of_id=posting.pk))
-
-    outcome = f"It is {giver.name}'s again" if giver else "It is vacant again"
-    event = change.record(
-        "undone",
-        f"{claim.taker.name} gave back {describe(change.unit, claim)}. {outcome}, and open.",
-        person=giver,
-        shift_id=shift.pk,
-        overtime=-claim.overtime,
-    )
-    announce(change, event, *news, *swaps.undone(change.unit, claim))
+    announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim))
 
 
 def _require_reversible(change: Change, claim: Claim) -> None:
@@ -113,7 +103,9 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
 
 
 def _has_taken_more(person: Person, *, since: Claim) -> bool:
-    moved = Event.objects.filter(shift_id=since.posting.shift_id, kind="claimed").latest("pk")
+    moved = Event.objects.filter(shift_id=since.posting.shift_id, kind=Kind.CLAIMED).latest("pk")
     hers = person.shifts.standing().values("pk")
-    gained = Event.objects.filter(shift_id__in=hers, kind__in=GAINS, pk__gt=moved.pk)
+    gained = Event.objects.filter(
+        Q(shift_id__in=hers, kind__in=GAINS) | Q(giver=person, kind__in=TRADES), pk__gt=moved.pk
+    )
     return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()

@@ -1,9 +1,10 @@
 """Her shifts as a calendar that her phone subscribes to. The secret address is the only key."""
 
+from collections import Counter
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -47,8 +48,10 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
             entries.append((shift, claim if claim.taker == me else shift, "TENTATIVE", remark))
 
     # Whatever changes a shift adds to its history, so the count serves as its revision.
-    history = Event.objects.filter(shift_id__in=[shift.pk for shift, *_ in entries])
-    revisions = dict(history.values_list("shift_id").annotate(Count("pk")))
+    history = Event.objects.about_shifts([shift.pk for shift, *_ in entries])
+    revisions = Counter(
+        pk for event in history.only("shift_id", "other_shift_ids") for pk in event.shift_ids
+    )
     calendar = Calendar(prodid="-//ShiftSwap//EN", version="2.0")
     calendar.add("x-wr-calname", "My shifts")
     calendar.add("refresh-interval", REFRESH, parameters={"VALUE": "DURATION"})
@@ -56,7 +59,7 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
         appointment = Appointment()
         for name, value in {
             "uid": f"shift-{shift.pk}@shiftswap",
-            "sequence": revisions.get(shift.pk, 0),
+            "sequence": revisions[shift.pk],
             "dtstamp": now,
             "dtstart": hours.starts_at,
             "dtend": hours.ends_at,

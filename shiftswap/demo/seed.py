@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db import connection, transaction
 
-from claims.planning.publish import publish_roster
+from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_role_rules, set_rules
 from claims.sheets.workbook import read_text
@@ -37,7 +37,7 @@ def _open_the_floor(now: datetime) -> Unit:
     import_staff(by=OPERATOR, unit=unit, sheets=read_text(floor.staff_file()))
     scheduler = Person.objects.get(name=floor.SCHEDULER)
     roster = read_text(floor.roster_file(unit.clock.date_of(now)))
-    publish_roster(by=scheduler, unit=unit, sheets=roster)
+    publish_file(by=scheduler, unit=unit, sheets=roster)
     Person.objects.update(welcomed=True, last_login=database_now())
 
     set_role_rules(by=scheduler, role=unit.roles.get(name="CNA"), requires=[], covered_by=["LPN"])

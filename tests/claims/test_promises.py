@@ -49,6 +49,7 @@ class AFloorAtWork(RuleBasedStateMachine):
 
     def teardown(self):
         self.happened.update(Event.objects.values_list("kind", flat=True))
+        self.happened.update("split" for _ in Event.objects.filter(facts__has_key="rest"))
         transaction.savepoint_rollback(self.savepoint)
 
     def attempt(self, action, *, moves_shifts=True, **arguments):
@@ -60,8 +61,8 @@ class AFloorAtWork(RuleBasedStateMachine):
             assert promises.everything() == before
             return
         changed = {pk for pk, now in promises.the_roster().items() if roster.get(pk) != now}
-        recorded = Event.objects.filter(pk__gt=last_event).values_list("shift_id", flat=True)
-        assert changed <= set(recorded)
+        recorded = Event.objects.filter(pk__gt=last_event)
+        assert changed <= {pk for event in recorded for pk in event.shift_ids}
         assert moves_shifts or not changed
 
         once = promises.everything()

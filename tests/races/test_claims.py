@@ -1,16 +1,19 @@
 """Races between real connections, with real commits."""
 
+from datetime import timedelta
 from functools import partial
 
 import pytest
 
 from claims.roster.models import Shift
-from claims.staff.models import Access
+from claims.staff.changes import OPERATOR, changing, changing_units
+from claims.staff.models import Access, Unit
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift
 from claims.swaps.models import Claim, Posting
 from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.trades import accept_trade, propose_trade
+from tests.support import promises
 from tests.support.floor import FRI, MON, SAT, SUN, THU, TUE, WED
 from tests.support.together import refusals, together
 
@@ -165,3 +168,49 @@ def test_two_who_accept_trades_for_one_shift_at_once_make_one_trade(floor):
     holders = {shift.holder for shift in Shift.objects.all()}
     assert holders == {floor.maria, floor.denise, floor.linh}
     assert floor.holder(mine) != floor.maria
+
+
+def test_an_approval_by_text_and_a_claim_on_another_unit_neither_deadlock_nor_overlap(floor):
+    """Each change needs the same three people, and meets them in another order."""
+    for person in (floor.maria, floor.denise, floor.grace):
+        floor.also_works_on(floor.other_unit, person)
+    floor.rules(review_all=True)
+    for week in range(5):
+        day, other_day = (one + timedelta(weeks=week) for one in (WED, SAT))
+        request = floor.claim(floor.denise, floor.post(floor.maria, day))
+        clashing = floor.post(floor.grace, day, "11:00-23:00", unit=floor.other_unit)
+        hers = floor.post(floor.denise, other_day, unit=floor.other_unit)
+        denise, maria = floor.browser(floor.denise), floor.browser(floor.maria)
+
+        together(
+            partial(floor.reply, floor.grace, f"APPROVE {request.request_number}"),
+            partial(floor.reply, floor.grace, f"TAKE {clashing.number}"),
+            partial(denise.post, f"/postings/{clashing.number}/claim/"),
+            partial(maria.post, f"/postings/{hers.number}/claim/"),
+        )
+
+        holders = [floor.holder(one) for one in (request.posting, clashing, hers)]
+        assert holders == [floor.denise, floor.grace, floor.maria]
+    promises.check_promises()
+
+
+def test_changes_that_name_two_units_in_either_order_do_not_deadlock(floor):
+    units, people = [floor.unit.pk, floor.other_unit.pk], [floor.maria.pk, floor.linh.pk]
+    versions = Unit.objects.values_list("version", flat=True)
+    before = list(versions.all())
+
+    def lock_both(order):
+        for _ in range(10):
+            with changing_units(units[::order], by=OPERATOR) as changes:
+                changes[units[::order][0]].lock_people(*people[::order])
+
+    together(partial(lock_both, 1), partial(lock_both, -1))
+
+    assert list(versions.all()) == [version + 20 for version in before]
+
+
+def test_a_change_cannot_lock_people_out_of_order(floor):
+    with changing(floor.unit.pk, by=OPERATOR) as change:
+        change.lock_people(floor.linh.pk)
+        with pytest.raises(RuntimeError, match="id order"):
+            change.lock_people(floor.maria.pk)

@@ -17,7 +17,7 @@ def someone_waits_for_a_lock():
 def test_a_text_that_is_requeued_while_its_job_waits_for_the_row_goes_once(committed_floor):
     floor, locked = committed_floor, threading.Event()
     floor.claim(floor.denise, floor.post(floor.maria))
-    text = Message.objects.filter(phone=floor.denise.phone)
+    text = Message.objects.filter(recipient=floor.denise.phone)
     text.update(status="unknown")
 
     @transaction.atomic

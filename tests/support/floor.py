@@ -10,7 +10,7 @@ from textwrap import dedent
 import time_machine
 from django.test import Client
 
-from claims.planning.publish import publish_roster
+from claims.planning.importing import publish_file
 from claims.roster.models import Shift
 from claims.roster.unit_rules import set_rules
 from claims.sheets.workbook import read_text
@@ -121,7 +121,7 @@ class Floor:
             for kind, answer in answers.items()
             for subject, text in (answer if isinstance(answer, dict) else {"": answer}).items()
         }
-        return publish_roster(by=self.pat, unit=self.unit, sheets=sheets, answers=given)
+        return publish_file(by=self.pat, unit=self.unit, sheets=sheets, answers=given)
 
     def undo(self, person, posting):
         undo_claim(by=person, posting=posting)

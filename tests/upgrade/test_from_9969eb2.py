@@ -2,13 +2,17 @@
 
 import inspect
 
+import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
+from django.db import connection
 from icalendar import Calendar
 
 from notifications.queue.registry import all_jobs
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises
 from tests.support.floor import SUN, open_floor
+from tests.support.sitemap import everything_stored
 from tests.upgrade.conftest import DUMP, THEN, ReleasedFloor
 
 NUMBERS = THEN["numbers"]
@@ -62,6 +66,20 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
         its_answers_are_remembered(floor)
         its_numbers_and_its_trade_can_be_acted_on(floor)
         assert floor.vacancy(SUN).number > NUMBERS["fresh"] + 100_000
+
+
+def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(released_database):
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO staff_event (id, unit_id, at, kind, summary, private, overtime, trace) "
+            "SELECT id, 1, now(), 'by hand', '', '', '0', '' FROM unnest(ARRAY[901, 905]) id"
+        )
+    before = everything_stored()
+
+    with pytest.raises(ImproperlyConfigured, match=r"changed nothing. In staff_event.*901, 905\."):
+        bring_up_to_date()
+
+    assert everything_stored() == before
 
 
 def it_shows_what_it_showed(floor):

@@ -10,6 +10,7 @@ from django.urls import reverse
 from claims.roster.models import Shift
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
+from claims.staff.events import Kind
 from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import compose
 from claims.swaps.models import Posting
@@ -17,7 +18,7 @@ from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
 
 # The texts about these count against the daily allowance of whoever acted.
-OWN_SWAPS = {"claimed", "pending", "undone", "retracted"}
+OWN_SWAPS = {Kind.CLAIMED, Kind.TRADED, Kind.PENDING, Kind.UNDONE, Kind.RETRACTED}
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class News:
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
-    set_off_by = event.actor_id if event.kind in OWN_SWAPS else None
+    is_hers = event.kind in OWN_SWAPS and event.actor_id in {event.giver_id, event.taker_id}
+    set_off_by = event.actor_id if is_hers else None
     texts = _texts(change, news, f"event:{event.pk}", set_off_by)
     queue_new_texts(texts, cause=event.summary, now=change.now)
 

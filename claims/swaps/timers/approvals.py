@@ -2,28 +2,53 @@
 
 from datetime import datetime, timedelta
 
+from django.db.models import Q
+
+from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
+from claims.staff.events import Kind
 from claims.staff.models import Event, Person
-from claims.swaps.models import Claim
-from claims.swaps.moves import end_pending_claim
+from claims.swaps.lifecycle import cancel_posting_timers, close_trades, end_pending_claim
+from claims.swaps.models import Claim, next_number
 from claims.swaps.schedules import charges, next_awake, on_duty
-from claims.swaps.texts import announce, approvals, describe, tell
+from claims.swaps.texts import announce, approvals, tell
 from claims.swaps.timers.waking import woken_for
 from notifications.queue.timers import Timer, arm, job
 
 ESCALATE_AFTER = timedelta(minutes=30)
 
 
-def request_approval(change: Change, claim: Claim, event: Event, lapses_at: datetime) -> None:
+def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Goes to the charge nurse on duty. Sleepers are woken only if there is nobody else."""
+    posting, shifts = claim.posting, [one for one in (claim.posting.shift, claim.in_return) if one]
+    begins = [claim.starts_at, *(one.starts_at for one in shifts[1:])]
+    starts = [moment for moment in begins if moment > change.now]
+    claim.status, claim.request_number = Claim.Status.PENDING, next_number()
+    claim.flagged_for = verdict.flagged_for
+    claim.lapses_at = lapses_at = min([*starts, posting.closes_at, claim.ends_at])
+    claim.save()
+    cancel_posting_timers(posting)
+    close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
+
+    event = record_about(change, claim, Kind.PENDING, private=verdict.reasons)
     deciders = _first_deciders(change, claim)
     requests = [approvals.request(change.unit, claim, one, again=False) for one in deciders]
     announce(change, event, *requests, *approvals.waiting(change.unit, claim))
     patience = min(ESCALATE_AFTER, (lapses_at - change.now) / 2)
-    lapse = lapse_request.timer(
-        lapses_at, claim.posting.topic, number=claim.posting_id, claim_id=claim.pk
-    )
+    lapse = lapse_request.timer(lapses_at, posting.topic, number=posting.pk, claim_id=claim.pk)
     arm(_escalation(claim, change.now + patience), lapse)
+
+
+def record_about(change: Change, claim: Claim, kind: Kind, *, private: str = "") -> Event:
+    posting = claim.posting
+    return change.record(
+        kind,
+        claim,
+        giver=posting.giver,
+        taker=claim.taker,
+        shift_id=posting.shift_id,
+        private=private,
+    )
 
 
 @job("escalate_request")
@@ -58,8 +83,7 @@ def lapse_request(*, number: int, claim_id: int) -> None:
         if claim is None:
             return
         news = end_pending_claim(change, claim, Claim.Status.LAPSED, "was not approved in time")
-        summary = f"Nobody decided on {claim.taker.name}'s claim on {describe(change.unit, claim)}."
-        event = change.record("lapsed", summary, person=claim.taker, shift_id=posting.shift_id)
+        event = record_about(change, claim, Kind.LAPSED)
         deciders = _first_deciders(change, claim)
         announce(
             change, event, *news, *(approvals.lapsed(change.unit, claim, one) for one in deciders)

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from claims.staff.changes import Change
-from claims.swaps.audience import URGENT_WITHIN, Colleague, colleagues, is_urgent
+from claims.swaps.audience import URGENT_WITHIN, Colleague, colleagues, is_urgent, recent_offers
 from claims.swaps.models import Offer, Posting
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers.waking import still_open
@@ -24,17 +24,25 @@ def send_offers(*, number: int, wave: int) -> None:
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")
             return
-        # Her daily cap spans her units.
-        change.lock_people(*change.unit.memberships.values_list("person", flat=True))
         waiting = [one for one in colleagues(posting, change.unit, change.now) if not one.offer]
         ready = [one for one in waiting if not one.why_not]
-        chosen = ready if is_urgent(posting, change.now) else ready[:WAVE_SIZE]
+        chosen = (
+            ready if is_urgent(posting, change.now) else _under_their_cap(change, ready[:WAVE_SIZE])
+        )
         _offer(change, posting, chosen)
 
         Posting.objects.filter(pk=number).update(wave=wave + 1)
         next_at = _next_wave_at(posting, [one for one in waiting if one not in chosen], change.now)
         if next_at < posting.closes_at:
             arm(send_offers.timer(next_at, posting.topic, number=number, wave=wave + 1))
+
+
+def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
+    """The cap spans her units, so it is counted again once no other unit can add to it."""
+    ids = [one.person.pk for one in chosen]
+    change.lock_people(*ids)
+    recent = recent_offers(ids, change.now)
+    return [one for one in chosen if len(recent[one.person.pk]) < one.person.daily_offer_cap]
 
 
 def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:

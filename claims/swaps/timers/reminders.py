@@ -13,13 +13,10 @@ AHEAD = timedelta(hours=12)
 FRESH_IN_MIND = timedelta(hours=1)
 
 
-def remind_later(change: Change, shift: Shift, person_id: int) -> None:
-    arm(*reminder_for(change, shift, person_id))
-
-
-def reminder_for(change: Change, shift: Shift, person_id: int) -> list[Timer]:
+def reminder_for(change: Change, shift: Shift) -> list[Timer]:
     at = shift.starts_at - AHEAD
-    return [_timer(shift, person_id, at)] if at > change.now + FRESH_IN_MIND else []
+    is_worth_it = at > change.now + FRESH_IN_MIND
+    return [_timer(shift, shift.holder_id, at)] if shift.holder_id and is_worth_it else []
 
 
 @job("remind_taker")

@@ -19,7 +19,7 @@ MOST_LISTED = 3
 
 def send_summary(*, by: Actor, unit: Unit) -> bool:
     """Returns False if today's has been sent already, by whoever or whatever."""
-    with changing(unit.pk, by=by, needs=Access.CHARGE) as change:
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         unit = change.unit
         if not unit.desk_phone:
             raise Refusal(

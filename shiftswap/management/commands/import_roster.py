@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.planning.importing import interview_for, plan_file, publish_file
 from claims.planning.merge import FILE, FLOOR
 from claims.planning.names import NEW
-from claims.planning.plan import SKIP_UNINVITED, Plan, interview_for
-from claims.planning.publish import publish_roster
+from claims.planning.plan import SKIP_UNINVITED
 from claims.sheets.codes import LONGEST_CELL, read_meaning
 from claims.sheets.dates import DAY_FIRST, MONTH_FIRST
-from claims.sheets.interview import Kind
+from claims.sheets.interview import About
 from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key, tidy
@@ -48,9 +48,9 @@ class Command(ActionCommand):
     def handle(self, *, file: Path, unit: str, dry_run: bool, **flags: Any) -> None:
         its_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)
         if dry_run:
-            plan = Plan(its_unit, sheets, interview_for(its_unit, answers), database_now())
+            plan = plan_file(its_unit, sheets, interview_for(its_unit, answers), database_now())
         else:
-            plan = publish_roster(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
+            plan = publish_file(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
         self.stdout.write("\n".join(plan.report()))
         if dry_run:
             plan.interview.require_settled()
@@ -61,14 +61,14 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
     for _, meaning in flags["code"]:
         read_meaning(meaning)  # even one that this file does not use, since it is remembered
     answers = {
-        Kind.SHEET: flags["sheet"],
-        Kind.START: flags["start"],
-        Kind.DATES: flags["dates"],
-        Kind.NAME: flags["add_people"] and NEW,
-        Kind.CONFLICT: flags["conflicts"],
-        Kind.REMOVALS: flags["yes"] and "yes",
+        About.SHEET: flags["sheet"],
+        About.START: flags["start"],
+        About.DATES: flags["dates"],
+        About.NAME: flags["add_people"] and NEW,
+        About.CONFLICT: flags["conflicts"],
+        About.REMOVALS: flags["yes"] and "yes",
         SKIP_UNINVITED: flags["skip_uninvited"] and "yes",
-        **{f"{Kind.CODE}:{code.casefold()}": meaning for code, meaning in flags["code"]},
-        **{f"{Kind.NAME}:{name_key(name)}": who for name, who in flags["name"]},
+        **{f"{About.CODE}:{code.casefold()}": meaning for code, meaning in flags["code"]},
+        **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
     }
     return {key: answer for key, answer in answers.items() if answer}

@@ -33,10 +33,12 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
     if qualifications_of(unit):
         form.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
     form.order_fields(["role"])
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request, lambda: post_vacancy(by=me, unit=unit, **form.cleaned_data), "Posted.", form=form
-    ):
+
+    def post() -> None:
+        typed = dict(form.cleaned_data)
+        post_vacancy(by=request.viewer.person, unit=unit, requires=typed.pop("needs", ()), **typed)
+
+    if form.is_valid() and submit(request, post, "Posted.", form=form):
         return redirect("board", unit.pk)
     page = {"form": form, "unit": unit, "title": "Post a vacancy", "button": "Post vacancy"}
     return render(request, "board/form.html", page)

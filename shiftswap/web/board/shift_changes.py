@@ -152,10 +152,14 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
 
 
 @for_shift
-def needs(request: SignedIn, shift: Shift) -> HttpResponse:
-    form = forms.Form(posted(request), initial={"needs": shift.needs})
+def requires(request: SignedIn, shift: Shift) -> HttpResponse:
+    form = forms.Form(posted(request), initial={"needs": shift.requires})
     form.fields["needs"] = qualifications_field(shift.unit, "Whoever takes it must hold")
-    return _form_page(request, shift, form, assignments.set_shift_needs, "Qualifications", "Save")
+
+    def action(*, needs: list[str], **rest: Any) -> None:
+        assignments.require_for_shift(requires=needs, **rest)
+
+    return _form_page(request, shift, form, action, "Qualifications", "Save")
 
 
 @for_shift

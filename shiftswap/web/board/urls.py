@@ -28,7 +28,7 @@ urlpatterns = [
     path("shifts/<int:shift_id>/assign/", shift_changes.assign, name="assign"),
     path("shifts/<int:shift_id>/retime/", shift_changes.retime, name="retime"),
     path("shifts/<int:shift_id>/exchange/", shift_changes.record_trade, name="record-trade"),
-    path("shifts/<int:shift_id>/needs/", shift_changes.needs, name="shift-needs"),
+    path("shifts/<int:shift_id>/needs/", shift_changes.requires, name="shift-needs"),
     path("shifts/<int:shift_id>/cancel/", shift_changes.cancel, name="cancel"),
     path("units/<int:unit_id>/", include(_of_a_unit)),
 ]

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from claims.planning.draft import Entry
 from claims.planning.plan import Plan
-from claims.planning.roster_file import Entry
 from claims.roster.models import Shift
 
 # A year of a large unit. Past that, the list of changes still says everything.
@@ -24,7 +24,7 @@ class Row:
 
 def days_drawn(plan: Plan) -> list[date]:
     count = (plan.last_day - plan.first_day).days + 1
-    most = max(MOST_CELLS_DRAWN // len(plan.roster.listed), 14)
+    most = max(MOST_CELLS_DRAWN // len(plan.draft.listed), 14)
     return [plan.first_day + timedelta(days=offset) for offset in range(min(count, most))]
 
 
@@ -62,8 +62,8 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
     shown = set(days)
     found = [
         Row(plan.people[pk].person.name if pk else "Vacant", bool(pk and pk < 0), cells(marks[pk]))
-        for pk in plan.roster.listed | marks.keys()
-        if pk in plan.roster.listed or shown & marks[pk].keys()
+        for pk in plan.draft.listed | marks.keys()
+        if pk in plan.draft.listed or shown & marks[pk].keys()
     ]
     return sorted(found, key=lambda row: (row.name == "Vacant", _natural(row.name)))
 

@@ -6,13 +6,13 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.planning.plan import SKIP_UNINVITED, Plan, has_joined, interview_for
-from claims.planning.publish import publish_roster
+from claims.planning.importing import interview_for, plan_file, publish_file
+from claims.planning.plan import SKIP_UNINVITED, Plan, has_joined
 from claims.planning.staff_import import import_staff
 from claims.records.export import roster_workbook, write_roster
 from claims.roster.models import Upload
 from claims.sheets.codes import LONGEST_CELL
-from claims.sheets.interview import MOST_NAMED, Kind, Unsettled
+from claims.sheets.interview import MOST_NAMED, About, Unsettled
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Access, Unit
 from claims.staff.names import tidy
@@ -72,7 +72,7 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
     upload = get_object_or_404(unit.uploads, pk=upload_id)
     interview, page = interview_for(unit, upload.answers), {}
     try:
-        page = _drawn(Plan(unit, _sheets(upload), interview, timezone.now()))
+        page = _drawn(plan_file(unit, _sheets(upload), interview, timezone.now()))
     except Unsettled:
         pass  # the page lists what is open
     except Refusal as refusal:
@@ -84,7 +84,7 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
         "problems": interview.problems,
         "notes": interview.notes,
         "questions": questions[:MOST_NAMED],
-        "strangers": sum(question.kind == Kind.NAME for question in questions),
+        "strangers": sum(question.kind == About.NAME for question in questions),
         "answered": [one for one in interview.asked.values() if not one.is_open][:MOST_NAMED],
     }
     return render(request, "manage/preview.html", page)
@@ -96,7 +96,7 @@ def answer(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(unit.uploads.only("answers"), pk=upload_id)
     for key in request.POST:
         text = tidy(request.POST.get(key, ""))[:LONGEST_CELL]
-        if text and key.partition(":")[0] in set(Kind):
+        if text and key.partition(":")[0] in set(About):
             upload.answers[tidy(key)[: LONGEST_CELL + 10]] = text
     upload.save(update_fields=["answers"])
     return redirect("preview", unit.pk, upload.pk)
@@ -110,9 +110,7 @@ def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     seen = request.POST.get("seen", "never previewed")
     if submit(
         request,
-        lambda: publish_roster(
-            by=me, unit=unit, sheets=_sheets(upload), answers=answers, seen=seen
-        ),
+        lambda: publish_file(by=me, unit=unit, sheets=_sheets(upload), answers=answers, seen=seen),
         lambda plan: f"Published. {plan}",
     ):
         return redirect("manage", unit.pk)
@@ -147,7 +145,7 @@ def _drawn(plan: Plan) -> dict[str, object]:
     days = preview.days_drawn(plan)
     return {
         "plan": plan,
-        "people": len(plan.roster.listed - {None}),
+        "people": len(plan.draft.listed - {None}),
         "days": days,
         "rows": preview.rows(plan, days),
         "uninvited": sum(not has_joined(plan.people[person_id]) for person_id in plan.to_text),

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.records.call_list import tools_for
 from claims.records.cards import card_for, trades_of
 from claims.roster.models import Shift
-from claims.staff.models import Access, Event
+from claims.staff.models import Access
 from claims.swaps.models import Claim, Posting
 from claims.swaps.postings import is_own_entry, post_shift, post_unlisted_shift, remove_own_entry
 from shiftswap.web.access import SignedIn, signed_in
@@ -47,7 +47,7 @@ def shift(request: SignedIn, shift_id: int) -> HttpResponse:
         "can_remove": is_own_entry(shift, viewer.person, now),
         "can_trade": is_free and shift.holder,
         "trades": [one for one in trades_of(viewer, now) if shift in (one.mine, one.theirs)],
-        "history": Event.objects.filter(shift_id=shift.pk).order_by("pk"),
+        "history": shift.unit.events.about_shifts([shift.pk]).for_reading().order_by("pk"),
     }
     tools = tools_for(shift, posting, waiting, now) if is_charge else {}
     return render(request, "nurse/shift.html", page | tools)

@@ -104,7 +104,7 @@ def test_a_slot_may_need_a_qualification_of_its_own(floor):
     floor.qualify(floor.linh, "ACLS")
     role, hours = floor.unit.roles.get(name="RN"), {"start": time(7), "end": time(19)}
     posting = post_vacancy(
-        by=floor.grace, unit=floor.unit, role=role, day=WED, needs=["ACLS"], **hours
+        by=floor.grace, unit=floor.unit, role=role, day=WED, requires=["ACLS"], **hours
     )
 
     assert judged(floor, floor.denise, posting) == (Level.NOT_ALLOWED, "It needs ACLS.")

@@ -1,0 +1,69 @@
+"""The kinds of event in the history. Each has its sentence in sentences.py."""
+
+from enum import StrEnum, auto
+
+
+class Kind(StrEnum):
+    """The values are stored, so none may change."""
+
+    # Hours moved.
+    ASSIGNED = auto()
+    CANCELLED = auto()
+    CLAIMED = auto()
+    REMOVED = auto()  # by the nurse who had typed it in
+    REPUBLISHED = auto()
+    RETIMED = auto()
+    SHIFT_ADDED = auto()
+    TRADED = auto()
+    TRADE_RECORDED = auto()
+    UNDONE = auto()
+    VACATED = auto()
+
+    # A posting, a request or a trade moved on.
+    APPROVED = auto()
+    DENIED = auto()
+    EXPIRED = auto()
+    LAPSED = auto()
+    PENDING = auto()
+    POSTED = auto()
+    RETRACTED = auto()
+    TRADE_OFF = auto()
+    TRADE_PROPOSED = auto()
+    WITHDRAWN = auto()
+
+    # The roster, and what is kept beside it.
+    ENTERED = auto()
+    LEAVE = auto()
+    LEAVE_REMOVED = auto()
+    ROSTER_IMPORTED = auto()
+    SHIFT_REQUIRES = "shift_needs"
+
+    # People.
+    INVITED = auto()
+    LINK_ISSUED = auto()
+    MEMBER_ADDED = auto()
+    MEMBER_CHANGED = auto()
+    MEMBER_LEFT = auto()
+    MEMBER_RETURNED = auto()
+    OVERTIME_PLAN = auto()
+    PEOPLE_MERGED = auto()
+    QUALIFIED = auto()
+    UNQUALIFIED = auto()
+    TEXT_FOLLOWED_UP = auto()
+    TEXT_RESENT = auto()
+
+    # The unit.
+    NEED_REMOVED = auto()
+    NEEDS_CHANGED = auto()
+    ROLE_CHANGED = auto()
+    RULES_CHANGED = auto()
+    UNIT_ADDED = auto()
+    UNIT_CHANGED = auto()
+
+    # Only the first release wrote these, as a second event for a move's other shift.
+    SPLIT = auto()
+    TRADED_BACK = auto()
+
+
+def kind_choices() -> list[tuple[str, str]]:
+    return [(kind, kind) for kind in Kind]

@@ -1,0 +1,63 @@
+"""The planner, fed entries with no file behind them."""
+
+from dataclasses import replace
+
+import pytest
+
+from claims.planning.draft import Draft, Entry
+from claims.planning.publish import publish_draft
+from claims.staff.people import Details
+from claims.staff.refusals import Refusal
+from claims.swaps.postings import post_shift
+from tests.support.floor import DAY, FRI, NIGHT, THU, WED
+
+
+def entry(floor, person_id, day=WED, hours=DAY):
+    return Entry(person_id, *floor.span(day, hours), "rn")
+
+
+def publish(floor, *entries, **rest):
+    listed = {one.person_id for one in entries}
+    draft = Draft(days={WED, THU}, listed=listed, entries=list(entries), **rest)
+    return publish_draft(by=floor.pat, unit=floor.unit, draft=draft)
+
+
+def test_entries_are_published_with_their_newcomers_and_vacancies(floor):
+    nora = Details(name="Nora New", phone=None, role="RN")
+    entries = entry(floor, floor.maria.pk), entry(floor, -1, THU), entry(floor, None, THU, NIGHT)
+
+    publish(floor, *entries, newcomers={-1: nora})
+
+    assert floor.roster() == [
+        "Maria Lopez: Wed Mar 3 7a – 7p",
+        "Nora New: Thu Mar 4 7a – 7p",
+        "Vacant: Thu Mar 4 7p – Fri 7a",
+    ]
+    assert {shift.role.name for shift in floor.unit.shifts.all()} == {"RN"}
+
+
+def test_entries_and_files_revise_each_other_and_keep_the_floors_swaps(floor):
+    floor.publish("name,date,start,end\nMaria Lopez,2027-03-03,7a,7p\nMaria Lopez,2027-03-04,7a,7p")
+    floor.claim(floor.denise, post_shift(by=floor.maria, shift=floor.maria.shifts.earliest("pk")))
+
+    publish(floor, entry(floor, floor.maria.pk), entry(floor, floor.maria.pk, THU, NIGHT))
+
+    assert floor.roster() == [
+        "Denise Carter: Wed Mar 3 7a – 7p",
+        "Maria Lopez: Thu Mar 4 7p – Fri 7a",
+    ]
+
+
+def test_entries_that_cannot_be_right_are_refused_whatever_made_them(floor):
+    good = entry(floor, floor.maria.pk)
+    for bad, cause in [
+        (entry(floor, floor.maria.pk, WED, "11:00-23:00"), "11a – 11p overlaps Wed Mar 3 7a"),
+        (entry(floor, floor.outsider.pk), "not on 4 West's staff"),
+        (entry(floor, floor.denise.pk, FRI), "outside the roster's people and days"),
+        (replace(good, ends_at=good.starts_at), "must end after it starts"),
+        (replace(good, role=" "), "The role is missing"),
+    ]:
+        with pytest.raises(Refusal, match=cause):
+            publish(floor, good, bad)
+
+    assert floor.roster() == []
