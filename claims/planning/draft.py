@@ -20,7 +20,7 @@ MOST_SHIFTS = 50_000
 class Entry:
     """One shift."""
 
-    person_id: int | None  # None for a vacancy; a newcomer's is negative
+    person_id: int | None  # None for a vacancy; negative for someone who has no record yet
     starts_at: datetime
     ends_at: datetime
     role: str
@@ -36,7 +36,7 @@ class Draft:
     entries: list[Entry]
     leave: set[tuple[int, date]] = field(default_factory=set)
     speaks_of_leave: bool = False
-    newcomers: dict[int, Details] = field(default_factory=dict)  # by their negative ids
+    newcomers: dict[int, Details] = field(default_factory=dict)  # to the unit, by those ids
 
 
 def checked(draft: Draft, unit: Unit, names: dict[int, str], interview: Interview) -> Draft:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from claims.planning.names import NEW
+from claims.planning.names import ELSEWHERE, NEW
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.planning.roster_file import read_roster
@@ -25,18 +25,19 @@ def publish_file(
     sheets: Sequence[Sheet],
     answers: Mapping[str, str] | None = None,
     seen: str = "",
+    on_a_page: bool = False,
 ) -> Plan:
     # Read under the lock, so that two imports at once do not both add a newcomer.
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        interview = interview_for(unit, answers or {})
+        interview = interview_for(unit, answers or {}, on_a_page=on_a_page)
         draft = read_roster(sheets, change.unit, interview)
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
         _remember(unit, interview)
     return plan
 
 
-def interview_for(unit: Unit, answers: Mapping[str, str]) -> Interview:
-    return Interview(answers, remembered=dict(unit.answers.values_list("question", "text")))
+def interview_for(unit: Unit, answers: Mapping[str, str], *, on_a_page: bool = False) -> Interview:
+    return Interview(answers, dict(unit.answers.values_list("question", "text")), on_a_page)
 
 
 def _remember(unit: Unit, interview: Interview) -> None:
@@ -46,7 +47,9 @@ def _remember(unit: Unit, interview: Interview) -> None:
         key: text for key, text in interview.given.items() if key.startswith(f"{About.CODE}:")
     }
     for key, question in interview.asked.items():
-        if question.kind in lasting and (question.kind, question.answer) != (About.NAME, NEW):
+        # Once she is on the staff, she is found by her name.
+        adds_her = question.answer == NEW or question.answer.startswith(ELSEWHERE)
+        if question.kind in lasting and not (question.kind == About.NAME and adds_her):
             answers[key] = question.answer
     Answer.objects.bulk_create(
         [Answer(unit=unit, question=key, text=text) for key, text in answers.items()],

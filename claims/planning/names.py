@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from shlex import quote
 
 from anyascii import anyascii
@@ -21,10 +21,12 @@ from claims.staff.names import (
     name_key,
     read_name,
 )
+from claims.staff.namesakes import Namesake, Namesakes
 from claims.staff.people import Details
 from claims.staff.refusals import BadFile
 
 NEW, SKIP = "new", "skip"
+ELSEWHERE = "elsewhere:"  # and then her id
 UNKNOWN_ROLE = "Staff"
 _USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
 _VACANCY = re.compile(r"(open|vacant|vacancy|unassigned|unfilled)( shifts?)?", re.I)
@@ -32,7 +34,7 @@ MOST_SUGGESTED_FOR = 200
 
 
 class People:
-    """A newcomer is known by a negative id until the roster is published."""
+    """A newcomer has a negative id until the roster is published, unless another unit has her."""
 
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
@@ -93,6 +95,11 @@ class People:
             raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
         near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
         hint = f" Is it {' or '.join(map(self._label, near))}?" if near else ""
+        elsewhere = {f"{ELSEWHERE}{one.person_id}": one for one in self._on_other_units(name)}
+        if elsewhere:
+            hint = (
+                f" Is it {' or '.join([*map(str, elsewhere.values()), *map(self._label, near)])}?"
+            )
         typed = _subject(line) if line.employee_id else line.name
         likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
         same = quote(f"{typed}={likeliest}")
@@ -103,22 +110,33 @@ class People:
             f"Row {line.number}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
             choices=[
+                *((answer, str(one)) for answer, one in elsewhere.items()),
                 *((f"#{one.pk}", self._label(one)) for one in near),
                 (NEW, "Someone new: add them"),
                 (SKIP, "Not a person here: skip the row"),
                 *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
             ],
         )
-        answer = self.interview.ask(question, partial(self._read_answer, question))
+        question.needs_own_answer = bool(elsewhere)
+        answer = self.interview.ask(question, partial(self._read_answer, question, elsewhere))
+        if isinstance(answer, str) and answer in elsewhere:
+            return self._newcomer(name, line, same_as=elsewhere[answer].person_id)
         if isinstance(answer, Membership):
             return answer.person_id
         if answer == SKIP:
             self.interview.skip(line.number, [line.name], "as you asked")
             return None
-        if answer and near:
+        if answer and hint:
             self.interview.notes.append(f"{name} is added as someone new.{hint}")
         # With no answer yet, her codes can still be asked about.
         return self._newcomer(name, line)
+
+    def _on_other_units(self, name: str) -> list[Namesake]:
+        return self._namesakes.of(name) if self.interview.on_a_page else []
+
+    @cached_property
+    def _namesakes(self) -> Namesakes:
+        return Namesakes(self.directory.unit)
 
     def _label(self, member: Membership) -> str:
         name, her_id = member.person.name, self.directory.id_of(member)
@@ -137,8 +155,10 @@ class People:
         # Someone whom the file lacks is likelier, but one of a person's rows may be mistyped.
         return sorted(near, key=lambda one: one.person_id in self._listed)[:3]
 
-    def _read_answer(self, question: Question, answer: str) -> Membership | str:
-        if answer in (NEW, SKIP):
+    def _read_answer(
+        self, question: Question, elsewhere: Collection[str], answer: str
+    ) -> Membership | str:
+        if answer in (NEW, SKIP, *elsewhere):
             return answer
         member = self.directory.with_id(answer) or self.directory.find(name=answer)
         if member is None:
@@ -146,14 +166,14 @@ class People:
         question.answer = f"#{member.pk}"  # so that it still holds if she changes her name
         return member
 
-    def _newcomer(self, name: str, line: Line) -> int:
+    def _newcomer(self, name: str, line: Line, same_as: int | None = None) -> int:
         roles = [*(one.role.name for one in self.directory.members), *_USUAL_ROLES]
         words = {word.removesuffix("s") for word in re.findall(r"\w+", line.section.casefold())}
         in_heading = next((role for role in roles if role.casefold() in words), UNKNOWN_ROLE)
-        person_id, role = -len(self.newcomers) - 1, line.role or in_heading
+        person_id, role = same_as or -len(self.newcomers) - 1, line.role or in_heading
         self.roles[person_id] = role
         self.newcomers[person_id] = Details(
-            name=name, phone=None, role=role, employee_id=line.employee_id
+            name=name, phone=None, role=role, employee_id=line.employee_id, same_as=same_as
         )
         return person_id
 

@@ -35,9 +35,10 @@ class Plan:
     def __init__(self, unit: Unit, draft: Draft, interview: Interview, now: datetime) -> None:
         self.unit, self.interview, self.now = unit, interview, now
         staff = unit.memberships.select_related("person", "role")
+        known = Person.objects.in_bulk([pk for pk in draft.newcomers if pk > 0])
         self.people = {member.person_id: member for member in staff} | {
-            stand_in: Membership(person=Person(name=one.name), role=Role(name=one.role))
-            for stand_in, one in draft.newcomers.items()
+            pk: Membership(person=known.get(pk) or Person(name=one.name), role=Role(name=one.role))
+            for pk, one in draft.newcomers.items()
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
         self.draft = checked(draft, unit, names, interview)

@@ -11,6 +11,7 @@ from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.names import name_key
+from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
 from claims.staff.refusals import BadFile
 
@@ -38,7 +39,7 @@ def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str =
     listed = read_staff_list(sheets, unit.phone_region, interview)
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         change.lock_people(*unit.memberships.values_list("person_id", flat=True))
-        directory = Directory(change.unit)
+        directory, namesakes = Directory(change.unit), Namesakes(change.unit)
         first_rows: dict[Membership, ListedPerson] = {}
         outcomes: Counter[str] = Counter()
         for row in listed:
@@ -48,14 +49,25 @@ def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str =
                     member = enrol(change, _details(row, None))
                     directory.add(member)
                     outcomes["added"] += 1
+                    interview.notes += _may_be_second_records(member, namesakes)
                 elif member in first_rows:
                     _require_same(row, first_rows[member])
                 else:
-                    changed = amend(change, member, _details(row, member))
+                    is_former = directory.is_former_name(row.name, member)
+                    named = replace(row, name=member.person.name) if is_former else row
+                    changed = amend(change, member, _details(named, member))
                     outcomes["changed" if changed else "unchanged"] += 1
                 first_rows.setdefault(member, row)
         interview.require_settled()
     return StaffImport(interview.notes, **outcomes)
+
+
+def _may_be_second_records(member: Membership, namesakes: Namesakes) -> list[str]:
+    return [
+        f"If {member.person.name} is {namesake}, merge the two records under Staff."
+        for namesake in namesakes.of(member.person.name)
+        if namesake.person_id != member.person_id
+    ]
 
 
 def _details(row: ListedPerson, member: Membership | None) -> Details:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from claims.staff.models import Membership, Unit
+from claims.staff.models import Membership, Person, Unit
 from claims.staff.names import name_key
 from claims.staff.refusals import BadFile
 
@@ -16,6 +16,13 @@ class Directory:
         self._by_id: dict[str, Membership] = {}
         for member in unit.memberships.select_related("person", "role").order_by("pk"):
             self.add(member)
+        # A file may go on using the name of a record that has been merged into hers.
+        self._by_former_name: dict[str, list[Membership]] = defaultdict(list)
+        by_person = {member.person_id: member for member in self.members}
+        absorbed = Person.objects.filter(merged_into__in=by_person)
+        for person_id, name in set(absorbed.values_list("merged_into", "name")):
+            if by_person[person_id] not in (alike := self._by_former_name[name_key(name)]):
+                alike.append(by_person[person_id])
 
     def add(self, member: Membership) -> None:
         self.members.append(member)
@@ -26,6 +33,9 @@ class Directory:
     def with_id(self, employee_id: str) -> Membership | None:
         return self._by_id.get(_without_zeros(employee_id))
 
+    def is_former_name(self, name: str, member: Membership) -> bool:
+        return member in self._by_former_name[name_key(name)]
+
     def id_of(self, member: Membership) -> str:
         """Enough to tell her from a namesake."""
         has_namesake = len(self._by_name[name_key(member.person.name)]) > 1
@@ -34,7 +44,7 @@ class Directory:
     def find(
         self, *, name: str, employee_id: str = "", phone: str | None = None, shift_id: str = ""
     ) -> Membership | None:
-        namesakes = self._by_name[name_key(name)]
+        namesakes = self._by_name[name_key(name)] or self._by_former_name[name_key(name)]
         if member := self.with_id(employee_id):
             if member not in namesakes and not (phone and member.person.phone == phone):
                 raise BadFile(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")

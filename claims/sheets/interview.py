@@ -33,6 +33,7 @@ class Question:
     suggestion: str = ""
     answer: str = ""
     problem: str = ""  # with that answer
+    needs_own_answer: bool = False  # one that was given for all of its kind does not count
 
     @property
     def key(self) -> str:
@@ -60,12 +61,14 @@ class Interview:
 
     given: Mapping[str, str] = field(default_factory=dict)  # by key, or by kind for all of a kind
     remembered: Mapping[str, str] = field(default_factory=dict)
+    on_a_page: bool = False  # so a question may offer what a command has no flag for
     asked: dict[str, Question] = field(default_factory=dict)
     bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
 
     def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
-        answers = [self.given.get(question.kind), self.remembered.get(question.key)]
+        for_all = None if question.needs_own_answer else self.given.get(question.kind)
+        answers = [for_all, self.remembered.get(question.key)]
         if question.kind == About.NAME:  # "add whoever is new" does not unsay who someone is
             answers.reverse()
         question.answer = next(filter(None, [self.given.get(question.key), *answers]), "")

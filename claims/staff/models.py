@@ -100,6 +100,12 @@ class Person(AbstractBaseUser):
     def __str__(self) -> str:
         return self.name
 
+    @classmethod
+    def id_now(cls, person_id: int | None) -> int | None:
+        """For an id that a timer has held, and whose record may since have been merged."""
+        records = cls.objects.filter(pk__in=filter(None, [person_id]))
+        return records.values_list("merged_into", flat=True).first() or person_id
+
 
 class Access(models.IntegerChoices):
     """Each level includes those below it."""

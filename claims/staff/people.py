@@ -23,6 +23,7 @@ class Details:
     role: str
     access: Access = Access.NURSE
     employee_id: str = ""
+    same_as: int | None = None  # the id of her record on another unit, under this same name
 
     @classmethod
     def of(cls, member: Membership) -> "Details":
@@ -74,13 +75,16 @@ def enrol(change: Change, details: Details) -> Membership:
     """Someone whose phone is known from another unit is the same person, and joins this one too."""
     name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
     person = Person.objects.filter(phone=details.phone).first() if details.phone else None
+    if details.same_as:
+        person = _namesake(details.same_as, details)
     if person is None:
         person = Person(name=name, phone=details.phone, password=make_password(None))
         _save_person(change, person)
     elif name_key(person.name) != name_key(name):
-        raise _phone_taken(change, person.phone)
+        raise _phone_taken(change, person.phone, name)
     elif person.memberships.filter(unit=change.unit).exists():
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
+    Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
     member = Membership(person=person, unit=change.unit)
     _save_member(change, member, details)
     change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name})
@@ -123,6 +127,18 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
     )
 
 
+def _namesake(person_id: int, details: Details) -> Person:
+    person = Person.objects.filter(pk=person_id, is_active=True).first()
+    if person is None or name_key(person.name) != name_key(details.name):
+        raise Refusal(Code.CHANGED, "That person's record has just changed. Choose again.")
+    if details.phone not in (None, person.phone):
+        raise Refusal(
+            Code.IN_USE,
+            f"{person.name} is on file with another number, or with none. Leave the number empty.",
+        )
+    return person
+
+
 def _require_say_over(change: Change, person: Person) -> None:
     if not change.is_by(person.pk) and not outranks_everywhere(change.by, person):
         raise Refusal(
@@ -137,7 +153,7 @@ def _save_person(change: Change, person: Person) -> None:
         with transaction.atomic():
             person.save(update_fields=["name", "phone", "password"] if person.pk else None)
     except IntegrityError:
-        raise _phone_taken(change, person.phone) from None
+        raise _phone_taken(change, person.phone, person.name) from None
 
 
 def _save_member(change: Change, member: Membership, details: Details) -> None:
@@ -151,7 +167,13 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
     member.save()
 
 
-def _phone_taken(change: Change, phone: str | None) -> Refusal:
+def _phone_taken(change: Change, phone: str | None, name: str) -> Refusal:
+    if name_key(Person.objects.get(phone=phone).name) == name_key(name):
+        return Refusal(
+            Code.IN_USE,
+            f"Another record of {name} has that number. If they are one person, a scheduler can "
+            "merge the two, from this one's page under Staff.",
+        )
     if here := change.unit.memberships.filter(person__phone=phone).first():
         return Refusal(Code.IN_USE, f"That phone number is already {here.person.name}'s.")
     return Refusal(

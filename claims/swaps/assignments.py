@@ -29,15 +29,20 @@ def assign_shift(
     by: Actor,
     shift: Shift,
     to: Person | str,
+    same_as: int | None = None,
     part: Span | None = None,
     seen: str = "",
     reason: str = "",
 ) -> None:
-    """Fills a vacancy, or moves a shift. A name stands for a float nurse who is not on file."""
+    """Fills a vacancy, or moves a shift.
+
+    A name stands for a float nurse who is not on the unit's staff. `same_as` is her id, if another
+    unit has her.
+    """
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen)
         if isinstance(to, str):
-            to = _float_nurse(change, to, shift)
+            to = _float_nurse(change, to, shift, same_as)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
         hours, giver, member = part or Span.of(shift), shift.holder, member_of(change.unit, to.pk)
@@ -148,6 +153,16 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
         announce(change, moved.event, *moved.news, assignments.cancelled(change, shift))
 
 
+def strike_off(*, by: Actor, shift: Shift, seen: str) -> None:
+    """Corrects the record: a shift that is over was never worked."""
+    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
+        shift = Shift.objects.get(pk=shift.pk)
+        require_unchanged(shift, seen or "never seen")
+        if change.now < shift.ends_at:
+            raise Refusal(Code.BAD_INPUT, "This shift is not over. Change it on its own page.")
+        move_hours(change, Move(shift, shift.holder, Kind.CANCELLED, cancels=True))
+
+
 def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
     """She has typed the shift, as it now stands, into the hospital's official schedule."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
@@ -158,8 +173,11 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
         change.record(Kind.ENTERED, shift, shift_id=shift.pk)
 
 
-def _float_nurse(change: Change, name: str, shift: Shift) -> Person:
+def _float_nurse(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
     """The same name is the same person, or her overlaps and hours would go unchecked."""
+    details = Details(name=name, phone=None, role=shift.role.name, same_as=same_as)
+    if same_as:
+        return enrol(change, details).person
     members = change.unit.memberships.current().select_related("person")
     namesakes = [one.person for one in members if name_key(one.person.name) == name_key(name)]
     if len(namesakes) > 1 or any(person.phone for person in namesakes):
@@ -170,7 +188,7 @@ def _float_nurse(change: Change, name: str, shift: Shift) -> Person:
         )
     if namesakes:
         return namesakes[0]
-    return enrol(change, Details(name=name, phone=None, role=shift.role.name)).person
+    return enrol(change, details).person
 
 
 def _if_her_own(change: Change, parties: list[int | None]) -> datetime | None:

@@ -1,4 +1,4 @@
-"""The one function that moves hours. Nothing else writes a shift's holder, hours or role."""
+"""The one function that moves hours. Every action and the importer call it."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace

@@ -34,7 +34,7 @@ RULES = {
         /manage/
         manage/ settings/ another/ rules/ roles/*/ needs/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
-        staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/
+        staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/
     """,
 }

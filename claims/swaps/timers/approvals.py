@@ -58,7 +58,7 @@ def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> 
         claim = posting.claims.pending().filter(pk=claim_id, lapses_at__gt=change.now).first()
         if claim is None:
             return
-        awake = []
+        awake, only = [], Person.id_now(only)
         for person in charges(change.unit, other_than=claim.parties):
             if only not in (None, person.pk):
                 continue

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Change, changing
+from claims.staff.models import Person
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import swaps, tell
 from notifications.queue.timers import Timer, arm, job
@@ -22,7 +23,9 @@ def reminder_for(change: Change, shift: Shift) -> list[Timer]:
 @job("remind_taker")
 def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
     with changing(Shift.objects.get(pk=shift_id).unit_id, by=TIMER) as change:
-        unchanged = Shift.objects.standing().filter(holder=person_id, starts_at=starts_at)
+        unchanged = Shift.objects.standing().filter(
+            holder=Person.id_now(person_id), starts_at=starts_at
+        )
         shift = unchanged.filter(pk=shift_id).first()
         if shift is None or shift.holder is None:
             return

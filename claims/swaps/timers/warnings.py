@@ -38,7 +38,7 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
     with still_open(number) as (change, posting):
         if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
             return
-        awake = []
+        awake, only = [], Person.id_now(only)
         for person in _concerned(posting, change):
             if only not in (None, person.pk):
                 continue

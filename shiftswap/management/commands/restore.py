@@ -21,8 +21,9 @@ class Command(ActionCommand):
             restore(file.absolute(), replace=replace)
         except OSError as error:
             raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+        people = Person.objects.filter(merged_into=None).count()
         self.stdout.write(
-            f"Restored {Person.objects.count():,} people and {Shift.objects.count():,} shifts.\n"
+            f"Restored {people:,} people and {Shift.objects.count():,} shifts.\n"
             f"The last change in the backup was at {Event.objects.latest('pk').at:%Y-%m-%d %H:%M} "
             "UTC.\nSwaps, leavers, phone changes and calendar resets since then must be done again."
         )

@@ -23,6 +23,7 @@ from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, for_unit, signed_in
 from shiftswap.web.fields import posted
+from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import (
     CHOOSE,
@@ -78,6 +79,8 @@ class AssignForm(ChangeForm):
         )
         self.fields["part"] = PartField(shift, shift, label="Which hours")
         self.order_fields(["to", "float_name", "part"])
+        if data and not data.get("to"):
+            ask_if_known(self, shift.unit, data.get("float_name", ""))
 
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data

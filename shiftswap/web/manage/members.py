@@ -26,6 +26,7 @@ from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import PhoneField, posted
+from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
@@ -52,6 +53,14 @@ class MemberForm(forms.Form):
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
+        elif data:
+            ask_if_known(self, unit, data.get("name", ""))
+
+    def clean(self) -> dict[str, Any]:
+        phone = self.cleaned_data.get("phone")
+        if phone and Person.objects.filter(phone=phone).exists():  # which says who she is
+            self.errors.pop("same_as", None)
+        return self.cleaned_data
 
     def details(self) -> Details:
         details = Details(**self.cleaned_data)
@@ -104,6 +113,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     now = timezone.now()
     today = unit.clock.date_of(now)
     hers = unit.leave.filter(person=member.person, day__gte=today)
+    units = member.person.memberships.current()
     coming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
     page = {
         "unit": unit,
@@ -113,6 +123,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "can_link": outranks_everywhere(me, member.person),
         "stopped": bool(stopped_among([member.person.phone])),
         "today": today,
+        "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": hers.order_by("day").values_list("day", flat=True),
     }

@@ -61,7 +61,7 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
 
     shown = set(days)
     found = [
-        Row(plan.people[pk].person.name if pk else "Vacant", bool(pk and pk < 0), cells(marks[pk]))
+        Row(plan.people[pk].person.name if pk else "Vacant", pk in plan.newcomers, cells(marks[pk]))
         for pk in plan.draft.listed | marks.keys()
         if pk in plan.draft.listed or shown & marks[pk].keys()
     ]

@@ -70,7 +70,7 @@ def upload_roster(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_safe
 def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(unit.uploads, pk=upload_id)
-    interview, page = interview_for(unit, upload.answers), {}
+    interview, page = interview_for(unit, upload.answers, on_a_page=True), {}
     try:
         page = _drawn(plan_file(unit, _sheets(upload), interview, timezone.now()))
     except Unsettled:
@@ -84,7 +84,7 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
         "problems": interview.problems,
         "notes": interview.notes,
         "questions": questions[:MOST_NAMED],
-        "strangers": sum(question.kind == About.NAME for question in questions),
+        "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
         "answered": [one for one in interview.asked.values() if not one.is_open][:MOST_NAMED],
     }
     return render(request, "manage/preview.html", page)
@@ -110,7 +110,9 @@ def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     seen = request.POST.get("seen", "never previewed")
     if submit(
         request,
-        lambda: publish_file(by=me, unit=unit, sheets=_sheets(upload), answers=answers, seen=seen),
+        lambda: publish_file(
+            by=me, unit=unit, sheets=_sheets(upload), answers=answers, seen=seen, on_a_page=True
+        ),
         lambda plan: f"Published. {plan}",
     ):
         return redirect("manage", unit.pk)

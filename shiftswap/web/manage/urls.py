@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from shiftswap.web.manage import member_actions, members, rosters, rules, settings, setup
+from shiftswap.web.manage import (
+    member_actions,
+    members,
+    rosters,
+    rules,
+    second_records,
+    settings,
+    setup,
+)
 
 _of_a_unit = [
     path("settings/", settings.unit_settings, name="unit-settings"),
@@ -11,6 +19,7 @@ _of_a_unit = [
     path("staff/qr/", members.qr_sheet, name="qr-sheet"),
     path("staff/<int:member_id>/", members.member, name="member"),
     path("staff/<int:member_id>/invite/", members.invite_member, name="invite-member"),
+    path("staff/<int:member_id>/merge/", second_records.merge, name="merge"),
     path("staff/<int:member_id>/phone/", members.new_phone, name="new-phone"),
     path("staff/<int:member_id>/qr/", members.member_qr, name="member-qr"),
     path("rules/", rules.rules, name="rules"),

@@ -1,0 +1,170 @@
+"""Two records of one person become one. No hours move: they were hers all along."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from django.db.models import ForeignObjectRel, Q
+
+from claims.roster.models import Answer, Leave, Shift
+from claims.sheets.interview import fingerprint
+from claims.staff.changes import Actor, changing_units
+from claims.staff.events import Kind
+from claims.staff.models import Access, Event, Membership, Person, Unit
+from claims.staff.people import lock_out
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.models import Claim, Posting, Trade
+from notifications.outbox import redirect
+
+TEXT_CHOICES = ["wants_offers", "daily_offer_cap", "quiet_from", "quiet_until", "wake_for_urgent"]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two records, and what must be settled before they can be one."""
+
+    one: Person
+    other: Person
+
+    @cached_property
+    def memberships(self) -> list[Membership]:
+        both = Membership.objects.filter(person__in=[self.one, self.other])
+        return list(both.select_related("unit", "role").order_by("unit", "pk"))
+
+    @property
+    def units(self) -> list[Unit]:
+        return list(dict.fromkeys(member.unit for member in self.memberships))
+
+    @cached_property
+    def overlaps(self) -> list[tuple[Shift, Shift]]:
+        by_day: dict[object, tuple[list[Shift], list[Shift]]] = {}
+        for side, person in enumerate([self.one, self.other]):
+            for shift in person.shifts.standing().select_related("unit").order_by("starts_at"):
+                for day in range(shift.starts_at.toordinal(), shift.ends_at.toordinal() + 1):
+                    by_day.setdefault(day, ([], []))[side].append(shift)
+        near = dict.fromkeys(pair for sides in by_day.values() for pair in product(*sides))
+        return [(one, other) for one, other in near if one.slot.clashes_with(other.slot)]
+
+    @cached_property
+    def swaps_between(self) -> list[Shift]:
+        """The shifts of requests and trades that would be with herself."""
+        both = [self.one, self.other]
+        requests = Claim.objects.pending().filter(taker__in=both, posting__giver__in=both)
+        trades = Trade.objects.proposed().filter(proposer__in=both, asked__in=both)
+        shifts = Q(pk__in=requests.values("posting__shift")) | Q(pk__in=trades.values("mine"))
+        return list(Shift.objects.filter(shifts).select_related("unit").order_by("starts_at"))
+
+    @property
+    def two_ids_on(self) -> list[Unit]:
+        """The units that know the records by different employee ids."""
+        with_ids = [member.unit for member in self.memberships if member.employee_id]
+        return [unit for unit in self.units if with_ids.count(unit) > 1]
+
+    @property
+    def plans_differ(self) -> bool:
+        return len({member.on_8_80 for member in self.memberships if not member.left_at}) > 1
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self.overlaps or self.swaps_between or self.two_ids_on)
+
+    @property
+    def fingerprint(self) -> str:
+        people = sorted((one.pk, one.name, one.phone) for one in (self.one, self.other))
+        return fingerprint(people, [(one.pk, one.access, one.left_at) for one in self.memberships])
+
+
+def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -> None:
+    """`seen` is the fingerprint of the pair as she was shown it."""
+    if kept == absorbed:
+        raise Refusal(Code.BAD_INPUT, "Choose two different records.")
+    unit_ids = {unit.pk for unit in Pair(kept, absorbed).units}
+    with changing_units(unit_ids, by=by, access=Access.SCHEDULER) as changes:
+        change = changes[min(changes)]
+        change.lock_people(kept.pk, absorbed.pk)
+        kept, absorbed = (Person.objects.get(pk=one.pk) for one in (kept, absorbed))
+        if absorbed.merged_into_id == kept.pk:
+            raise AlreadyDone("Those records have been merged.")
+        if change.is_by(absorbed.pk):
+            raise Refusal(Code.OWN_CHANGE, "You are signed in with that record, so keep that one.")
+        pair = Pair(kept, absorbed)
+        _require_as_seen(pair, unit_ids, seen)
+        _require_settled(pair)
+
+        for unit in pair.units:
+            changes[unit.pk].record(Kind.PEOPLE_MERGED, person=kept, facts={"name": absorbed.name})
+        _merge_memberships(pair)
+        _point_to(kept, instead_of=absorbed)
+        _retire(absorbed, into=kept)
+
+
+def _require_as_seen(pair: Pair, unit_ids: set[int], seen: str) -> None:
+    is_gone = pair.one.merged_into_id or pair.other.merged_into_id
+    has_joined_another = {unit.pk for unit in pair.units} != unit_ids
+    if is_gone or has_joined_another or (seen and seen != pair.fingerprint):
+        raise Refusal(
+            Code.CHANGED,
+            "One of those records has just changed, so nothing was merged. Look again.",
+        )
+
+
+def _require_settled(pair: Pair) -> None:
+    if pair.overlaps:
+        raise Refusal(Code.OVERLAP, "The two records have shifts that overlap. Settle those first.")
+    if pair.swaps_between:
+        raise Refusal(Code.TIED_UP, "A swap between the two records is waiting. End it first.")
+    if units := pair.two_ids_on:
+        raise Refusal(Code.IN_USE, f"{units[0]} has a different employee id for each record.")
+
+
+def _merge_memberships(pair: Pair) -> None:
+    kept = {one.unit_id: one for one in pair.memberships if one.person_id == pair.one.pk}
+    for second in [one for one in pair.memberships if one.person_id == pair.other.pk]:
+        if first := kept.get(second.unit_id):
+            answers = Answer.objects.filter(unit=first.unit, text=f"#{second.pk}")
+            answers.update(text=f"#{first.pk}")
+            _fold(second, into=first)
+            second.delete()
+            first.save()
+        else:
+            Membership.objects.filter(pk=second.pk).update(person=pair.one)
+
+
+def _fold(second: Membership, *, into: Membership) -> None:
+    """She ends with whatever either membership gave her."""
+    if into.left_at and not second.left_at:
+        into.left_at, into.role, into.access = None, second.role, second.access
+    elif not second.left_at:
+        into.access = max(into.access, second.access)
+    into.employee_id = into.employee_id or second.employee_id
+    into.invited_at = into.invited_at or second.invited_at
+    for name, last_day in second.qualifications.items():
+        other = into.qualifications.get(name, last_day)
+        into.qualifications[name] = last_day and other and max(last_day, other)
+
+
+def _point_to(kept: Person, *, instead_of: Person) -> None:
+    """Every row that names a person, but for the history, which is never rewritten."""
+    for leave in kept.leave.all():
+        Leave.objects.filter(person=instead_of, unit=leave.unit_id, day=leave.day).delete()
+    for relation in Person._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
+            rows, name = relation.field.model._default_manager, relation.field.name
+            rows.filter(**{name: instead_of}).update(**{name: kept})
+    for posting in Posting.objects.filter(offered_to__contains=[instead_of.pk]):
+        named = (kept.pk if pk == instead_of.pk else pk for pk in posting.offered_to or ())
+        Posting.objects.filter(pk=posting.pk).update(offered_to=sorted(set(named)))
+
+
+def _retire(absorbed: Person, *, into: Person) -> None:
+    phone, absorbed.phone, absorbed.merged_into = absorbed.phone, None, into
+    absorbed.save(update_fields=["phone", "merged_into"])
+    lock_out(absorbed)
+    if phone and into.phone:
+        redirect(phone, into.phone)
+    elif phone:
+        into.phone = phone
+        for choice in TEXT_CHOICES:
+            setattr(into, choice, getattr(absorbed, choice))
+    into.is_active = into.memberships.current().exists()
+    into.save()
