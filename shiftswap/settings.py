@@ -55,7 +55,7 @@ if _url and urlsplit(_url).scheme not in {"postgres", "postgresql"}:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres://")
 PRIVATE_DATABASE = not _url
 _database = env.db_url_config(_url) if _url else postgres.connection_settings(DATA_DIR)
-_database["ENGINE"] = "shiftswap.runtime.database"
+_database["ENGINE"] = "django.db.backends.postgresql"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,

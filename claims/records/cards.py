@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from claims.roster.parts import parts_of
+from claims.roster.parts import can_be_split
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Hours
-from claims.staff.models import Unit
+from claims.staff.clockface import Clockface, Span
+from claims.staff.models import Membership
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
 from claims.swaps.judging import Judge
@@ -31,63 +31,68 @@ class State(StrEnum):
     EXPIRED = auto()
 
 
-@dataclass(frozen=True)
+class Posted(NamedTuple):
+    """As much of a posting as a card shows."""
+
+    number: int
+    shift_id: int
+    starts_at: datetime
+    ends_at: datetime
+    status: str
+    role: str
+    giver: str
+    note: str
+    is_part: bool
+    is_by_name: bool
+    wants_trade: bool
+
+    @classmethod
+    def of(cls, posting: Posting) -> "Posted":
+        return cls(
+            number=posting.number,
+            shift_id=posting.shift_id,
+            starts_at=posting.starts_at,
+            ends_at=posting.ends_at,
+            status=posting.status,
+            role=posting.shift.role.name,
+            giver=str(posting.giver or ""),
+            note=posting.note,
+            is_part=posting.is_part,
+            is_by_name=bool(posting.offered_to),
+            wants_trade=posting.wants_trade,
+        )
+
+
+class Place(NamedTuple):
+    name: str
+    clock: Clockface
+
+
+@dataclass(frozen=True, kw_only=True)
 class Card:
-    posting: Posting
-    unit: Unit
+    """Plain values only, so two cards that are equal look the same."""
+
+    posting: Posted
+    unit: Place
     state: State
-    verdict: Verdict | None = None
-    claim: Claim | None = None  # hers, while she can take it back
-    gave_it: bool = False
-    was_denied: bool = False  # she asked for it before
+    hours: Span
+    verdict: Verdict | None
+    can_undo: bool
+    undo_until: datetime | None
+    offers_parts: bool
+    gave_it: bool
+    was_denied: bool  # she asked for it before
 
     @property
     def day(self) -> str:
         return self.unit.clock.day(self.posting.starts_at)
 
     @property
-    def hours(self) -> Hours:
-        """Once it is hers, what she holds: she may have taken part, or it may have been retimed."""
-        return self.claim or (self.posting.shift if self.state == State.WON else self.posting)
-
-    @property
-    def offers_parts(self) -> bool:
-        """Part of a shift may fit where the whole does not, but never mends who she is."""
-        unfit = self.verdict and {"role", "audience"} & {
-            one.rule for one in self.verdict.findings if one.level == Level.NOT_ALLOWED
-        }
-        is_on_offer = self.state in {State.TAKEABLE, State.BLOCKED} and not self.posting.wants_trade
-        return is_on_offer and not unfit and any(parts_of(self.posting.shift, self.posting))
-
-    @property
-    def look(self) -> tuple[object, ...]:
-        """Everything that its drawing depends on."""
-        posting, shift, claim = self.posting, self.posting.shift, self.claim
-        return (
-            (
-                self.state,
-                self.verdict,
-                self.gave_it,
-                self.was_denied,
-                self.unit.name,
-                self.unit.clock,
-            ),
-            (
-                posting.number,
-                posting.posted_at,
-                posting.status,
-                posting.giver and posting.giver.name,
-            ),
-            (shift.role.name, shift.starts_at, shift.ends_at, shift.busy_until),
-            claim and (claim.starts_at, claim.ends_at, claim.undo_until),
-        )
-
-    @property
     def fingerprint(self) -> str:
         """Changes when a page should replace the card."""
         verdict = self.verdict
         judged = f"{verdict.effect} {verdict.level} {len(verdict.findings)}" if verdict else ""
-        return f"{self.state} {self.posting.status} {bool(self.claim)} {judged}"
+        return f"{self.state} {self.posting.status} {self.can_undo} {judged}"
 
 
 class _HerClaims(NamedTuple):
@@ -114,11 +119,11 @@ def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
 
 def winners_card(viewer: Viewer, claim: Claim) -> Card:
     """From the claim that she has just made, with no query."""
-    unit = viewer.memberships[claim.posting.unit_id].unit
+    member = viewer.memberships[claim.posting.unit_id]
     if claim.status == Claim.Status.PENDING:
-        return Card(claim.posting, unit, State.WAITING, claim=claim)
+        return _card(claim.posting, member, State.WAITING, claim=claim)
     can_undo = claim.undo_until and claim.undo_until > claim.made_at
-    return Card(claim.posting, unit, State.WON, claim=claim if can_undo else None)
+    return _card(claim.posting, member, State.WON, claim=claim if can_undo else None)
 
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
@@ -155,19 +160,48 @@ def _cards(viewer: Viewer, now: datetime, which: Q, claims: _HerClaims) -> list[
     def card(posting: Posting) -> Card:
         member = viewer.memberships[posting.unit_id]
         if state := settled[posting]:
-            gave_it = posting.giver_id == member.person_id
-            return Card(
-                posting, member.unit, state, claim=claims.live.get(posting.pk), gave_it=gave_it
-            )
+            return _card(posting, member, state, claim=claims.live.get(posting.pk))
         verdict = judge.taking(member, posting.shift, posting)
         if not posting.is_offered_to(member.person_id):
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))
         elif posting.wants_trade and verdict.for_trade.allowed:
-            return Card(posting, member.unit, State.FOR_TRADE)
+            return _card(posting, member, State.FOR_TRADE)
         state = State.TAKEABLE if verdict.allowed else State.BLOCKED
-        return Card(posting, member.unit, state, verdict, was_denied=posting.pk in claims.denied)
+        return _card(posting, member, state, verdict, was_denied=posting.pk in claims.denied)
 
     return [card(posting) for posting in postings]
+
+
+def _card(
+    posting: Posting,
+    member: Membership,
+    state: State,
+    verdict: Verdict | None = None,
+    *,
+    claim: Claim | None = None,  # hers, while she can take it back
+    was_denied: bool = False,
+) -> Card:
+    # Once it is hers, it shows what she holds, which may be a part or may have been retimed.
+    hours = claim or (posting.shift if state == State.WON else posting)
+    return Card(
+        posting=Posted.of(posting),
+        unit=Place(member.unit.name, member.unit.clock),
+        state=state,
+        hours=Span.of(hours),
+        verdict=verdict,
+        can_undo=bool(claim),
+        undo_until=claim.undo_until if claim else None,
+        offers_parts=bool(verdict and _offers_parts(posting, verdict)),
+        gave_it=posting.giver_id == member.person_id,
+        was_denied=was_denied,
+    )
+
+
+def _offers_parts(posting: Posting, verdict: Verdict) -> bool:
+    """Part of a shift may fit where the whole does not, but never mends who she is."""
+    barred_by = {one.rule for one in verdict.findings if one.level == Level.NOT_ALLOWED}
+    is_unfit = barred_by & {"role", "audience"}
+    return not posting.wants_trade and not is_unfit and can_be_split(posting.shift, posting)
 
 
 def _settled(posting: Posting, me: int, claim: Claim | None, now: datetime) -> State | None:

@@ -1,7 +1,8 @@
 """Cutting a shift, so that part of it can change hands."""
 
+from collections.abc import Iterator
 from copy import copy
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from claims.roster.models import Shift
 from claims.staff.clockface import Hours, Span
@@ -18,10 +19,18 @@ def shortest_part(shift: Shift) -> timedelta:
 
 def parts_of(shift: Shift, whole: Hours) -> tuple[list[Span], list[Span]]:
     """The first hours and the last hours that could be asked for, cut on each hour."""
-    start, end, least = whole.starts_at, whole.ends_at, shortest_part(shift)
-    cuts = [start + timedelta(hours=count) for count in range(1, 27)]
-    cuts = [cut for cut in cuts if start + least <= cut <= end - least]
+    start, end, cuts = whole.starts_at, whole.ends_at, list(_cuts(shift, whole))
     return [Span(start, cut) for cut in cuts], [Span(cut, end) for cut in reversed(cuts)]
+
+
+def can_be_split(shift: Shift, whole: Hours) -> bool:
+    return any(_cuts(shift, whole))
+
+
+def _cuts(shift: Shift, whole: Hours) -> Iterator[datetime]:
+    start, end, least = whole.starts_at, whole.ends_at, shortest_part(shift)
+    cuts = (start + timedelta(hours=count) for count in range(1, 27))
+    return (cut for cut in cuts if start + least <= cut <= end - least)
 
 
 def require_part(shift: Shift, whole: Hours, part: Hours) -> None:

@@ -114,7 +114,7 @@ def _answering_refusals(
 def _shifts(reply: Received, viewer: Viewer) -> str:
     takeable = [card for card in cards_for(viewer, reply.now) if card.state == State.TAKEABLE]
     offers = [
-        f"{when(card.unit, card.posting)} TAKE {card.posting.number}"
+        f"{card.unit.clock.dated_span(*card.hours, dash='-')} TAKE {card.posting.number}"
         for card in takeable[:MOST_LISTED]
     ]
     coming = viewer.person.shifts.standing().filter(ends_at__gt=reply.now).select_related("unit")

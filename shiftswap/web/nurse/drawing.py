@@ -1,6 +1,5 @@
 """Draws each card once. Most look the same to many nurses, and from one poll to the next."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from django import template
@@ -13,22 +12,15 @@ from shiftswap.web.tags import KEYS_GO_HERE, form_keys
 register = template.Library()
 
 
-@dataclass(frozen=True)
-class _Drawing:
-    card: Card = field(compare=False)
-    look: tuple[object, ...]
-    dated: bool
-    names_unit: bool
-
-
 @register.simple_tag(takes_context=True)
 def show_card(context: template.Context, card: Card, dated: bool = False) -> SafeString:
     names_unit = len(context["viewer"].memberships) > 1
-    first, *rest = _draw(_Drawing(card, card.look, dated, names_unit))
+    first, *rest = _draw(card, dated, names_unit)
     return mark_safe(first + "".join(form_keys(context) + piece for piece in rest))
 
 
 @lru_cache(maxsize=2000)
-def _draw(drawing: _Drawing) -> list[str]:
+def _draw(card: Card, dated: bool, names_unit: bool) -> list[str]:
     """With no request, so nothing of one viewer's can reach another. Cut where her keys go."""
-    return render_to_string("nurse/card.html", vars(drawing)).split(KEYS_GO_HERE)
+    page = {"card": card, "dated": dated, "names_unit": names_unit}
+    return render_to_string("nurse/card.html", page).split(KEYS_GO_HERE)
