@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from claims.records.coverage import Coverage, working_day
+from claims.records.crews import Tally
 from claims.roster.models import Shift
 from claims.staff.models import Unit
 from claims.swaps.audience import URGENT_WITHIN
@@ -26,10 +28,15 @@ class Attention:
     now: datetime
 
     def count(self) -> int:
-        """In one query, since every page asks."""
+        """Every page asks, so all but the gaps are counted in one query."""
         kinds = [self._waiting(), self.uncovered(), self.undelivered()]
         first, *rest = (kind.order_by().values("pk") for kind in kinds)
-        return first.union(*rest, all=True).count()
+        coverages = (
+            Coverage(unit, self.now, working_day(unit.clock, self.now), VACANCIES_AHEAD.days + 1)
+            for unit in self.units
+            if unit.needs
+        )
+        return first.union(*rest, all=True).count() + sum(len(gaps_in(one)) for one in coverages)
 
     def approvals(self) -> list[Claim]:
         waiting = self._waiting()
@@ -61,3 +68,8 @@ class Attention:
 
     def _waiting(self) -> ClaimQuerySet:
         return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)
+
+
+def gaps_in(coverage: Coverage) -> list[Tally]:
+    """Needs that will go unmet, and for which no vacancy stands on the board."""
+    return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)

@@ -2,20 +2,18 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import IntEnum
-from functools import cache, cached_property
-from statistics import mode
-from typing import NamedTuple
+from functools import cache
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, Min, OuterRef, Q
 
+from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on
-from claims.staff.clockface import Clockface, Span
-from claims.staff.models import Unit
+from claims.staff.clockface import Clockface
+from claims.staff.models import Access, Unit
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
 
@@ -23,6 +21,8 @@ DAYS_SHOWN = 14
 DAY = timedelta(days=1)
 # A shift that starts before this hour belongs to the night before.
 FIRST_HOUR = 4
+NEXT_WITHIN = timedelta(hours=12)
+CHARGE = "Charge"
 
 
 class Part(IntEnum):
@@ -33,106 +33,25 @@ class Part(IntEnum):
     NIGHT = 18
 
 
-class Duty(NamedTuple):
-    """A shift, as much of it as the board shows. Two weeks of full models cost too much to load."""
-
-    pk: int
-    starts_at: datetime
-    ends_at: datetime
-    role_id: int
-    role: str
-    holder_id: int | None
-    holder: str | None
-    is_posted: bool
-
-    @property
-    def hours(self) -> Span:
-        return Span(self.starts_at, self.ends_at)
-
-
-@dataclass(frozen=True)
-class Tally:
-    """One need on one day, and the fewest who meet it at any moment."""
-
-    need: Need
-    day: date
-    starts_at: datetime
-    ends_at: datetime
-    have: int
-
-    @property
-    def short(self) -> int:
-        return max(self.need.count - self.have, 0)
-
-
-@dataclass
-class Crew:
-    """Where a unit has set no needs, it needs the slots on its roster."""
-
-    shifts: list[Duty] = field(default_factory=list)
-    tallies: list[Tally] = field(default_factory=list)
-
-    @cached_property
-    def needed(self) -> int:
-        return sum(one.need.count for one in self._of_roles) + len(self._other_slots)
-
-    @cached_property
-    def scheduled(self) -> int:
-        held = [shift for shift in self._other_slots if shift.holder_id]
-        return sum(one.have for one in self._of_roles) + len(held)
-
-    @cached_property
-    def short(self) -> int:
-        """One role's spare hands do not make up for another's."""
-        vacant = [shift for shift in self._other_slots if not shift.holder_id]
-        return sum(one.short for one in self._of_roles) + len(vacant)
-
-    @cached_property
-    def lacks(self) -> list[str]:
-        return [one.need.qualification for one in self.tallies if one.short and not one.need.role]
-
-    @cached_property
-    def posted(self) -> int:
-        return sum(shift.is_posted for shift in self.shifts)
-
-    @cached_property
-    def usual(self) -> Span | None:
-        """The hours that most of them work. Only those who differ need theirs shown."""
-        return mode(shift.hours for shift in self.shifts) if self.shifts else None
-
-    @property
-    def by_role(self) -> list[tuple[str, "Crew"]]:
-        crews: dict[str, Crew] = defaultdict(Crew)
-        for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
-            crews[shift.role].shifts.append(shift)
-        for tally in self._of_roles:
-            crews[tally.need.role].tallies.append(tally)
-        return list(crews.items())
-
-    @cached_property
-    def _of_roles(self) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.need.role]
-
-    @cached_property
-    def _other_slots(self) -> list[Duty]:
-        counted = {tally.need.role for tally in self._of_roles}
-        return [shift for shift in self.shifts if shift.role not in counted]
-
-
 class Coverage:
     def __init__(self, unit: Unit, now: datetime, first: date, days: int = DAYS_SHOWN) -> None:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         self.needs = [Need.of(stored) for stored in unit.needs]
-        self.shifts = _duties(
-            unit, now, self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
+        start, end = self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
+        notable = unit.memberships.filter(~Q(qualifications={}) | Q(access__gte=Access.CHARGE))
+        members = list(notable.values_list("person", "qualifications", "access"))
+        self.qualifications = {person_id: valid_through(held) for person_id, held, _ in members}
+        self._runs_the_board = {pk for pk, _, access in members if access >= Access.CHARGE}
+        self._has_charge_qualification = any(CHARGE in held for _, held, _ in members) or any(
+            need.qualification == CHARGE for need in self.needs
         )
+        self.shifts = [
+            duty._replace(in_charge=True) if self._is_in_charge(duty) else duty
+            for duty in _duties(unit, now, start, end)
+        ]
         self._starts = [shift.starts_at for shift in self.shifts]
-        qualified = unit.memberships.exclude(qualifications={})
-        self.qualifications = {
-            person_id: valid_through(held)
-            for person_id, held in qualified.values_list("person", "qualifications")
-        }
+        self._rostered = _rostered_days(unit, self.shifts, start, end) if self.needs else set()
         self._needs_on = cache(self._needs_starting)
         self.crews = self._crews()
 
@@ -152,6 +71,17 @@ class Coverage:
         tallies = (tally for crew in self.crews.values() for tally in crew.tallies)
         return [tally for tally in tallies if tally.short and tally.ends_at > self.now]
 
+    def unmet(self, *, roles_within: timedelta, qualifications_within: timedelta) -> list[Tally]:
+        """The gaps that filling every vacancy might not close."""
+        found = []
+        for day in [self.dates[0] - DAY, *self.dates]:
+            for need, start, end in self._needs_on(day):
+                within = roles_within if need.role else qualifications_within
+                is_near = self.now < end and start < self.now + within
+                if is_near and self._tally(need, start, end, count_vacancies=True).short:
+                    found.append(self._tally(need, start, end))
+        return sorted(found, key=lambda tally: tally.starts_at)
+
     @property
     def on_now(self) -> Crew:
         now, today = self.now, self.clock.date_of(self.now)
@@ -162,27 +92,30 @@ class Coverage:
             for need, start, end in self._needs_on(day)
             if start <= now < end
         ]
-        return Crew(present, tallies if present else [])
+        return Crew(present, tallies)
 
     @property
-    def up_next(self) -> Crew:
-        for crew in self.crews.values():
-            if coming := [shift for shift in crew.shifts if shift.starts_at > self.now]:
-                return Crew(coming, [one for one in crew.tallies if one.starts_at > self.now])
-        return Crew()
+    def up_next(self) -> list[Crew]:
+        """Every crew that starts within some hours, so that one early comer hides no others."""
+        coming = [
+            Crew(
+                [shift for shift in crew.shifts if shift.starts_at > self.now],
+                [tally for tally in crew.tallies if tally.starts_at > self.now],
+            )
+            for crew in self.crews.values()
+        ]
+        coming = sorted((one for one in coming if one.needed), key=lambda one: one.starts_at)
+        return [one for one in coming if one.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
 
     def _crews(self) -> dict[tuple[date, Part], Crew]:
         crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
         key_of = cache(lambda *slot: self._key(self._belongs_with(*slot)))  # most shifts are alike
         for shift in self.shifts:
             crews[key_of(shift.role, shift.starts_at, shift.ends_at)].shifts.append(shift)
-        # A day with no shifts at all has not been rostered yet, which is not a gap.
-        rostered = {day for day, _ in crews} & set(self.dates)
         for day in [*self.dates, self.dates[-1] + DAY]:
             for need, start, end in self._needs_on(day):
-                if (key := self._key(start))[0] in rostered:
-                    crews[key].tallies.append(self._tally(need, start, end))
-        return {key: crews[key] for key in sorted(crews) if key[0] in rostered}
+                crews[self._key(start)].tallies.append(self._tally(need, start, end))
+        return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
 
     def _belongs_with(self, role: str, starts_at: datetime, ends_at: datetime) -> datetime:
         """The start of the need that it serves, so a day's last hours stay with the day."""
@@ -205,23 +138,33 @@ class Coverage:
         return [
             (need, *self.clock.period(day, need.start, need.end))
             for need in self.needs
-            if need.applies_on(day)
+            if need.applies_on(day) and day in self._rostered
         ]
 
-    def _tally(self, need: Need, start: datetime, end: datetime) -> Tally:
+    def _tally(
+        self, need: Need, start: datetime, end: datetime, *, count_vacancies: bool = False
+    ) -> Tally:
         first, last = (bisect_left(self._starts, one) for one in (start - LONGEST_SHIFT, end))
         present = [
             (shift.starts_at, shift.ends_at)
             for shift in self.shifts[first:last]
-            if shift.ends_at > start and self._meets(shift, need)
+            if shift.ends_at > start and self._meets(shift, need, count_vacancies)
         ]
+        since = self.now if start < self.now < end else start
         return Tally(
-            need, working_day(self.clock, start), start, end, fewest_on(present, start, end)
+            need, working_day(self.clock, start), start, end, fewest_on(present, since, end)
         )
 
-    def _meets(self, shift: Duty, need: Need) -> bool:
+    def _is_in_charge(self, shift: Duty) -> bool:
+        """She holds Charge, on a unit that keeps that qualification; on others, the access."""
+        if not self._has_charge_qualification:
+            return shift.holder_id in self._runs_the_board
+        held = self.qualifications.get(shift.holder_id or 0)
+        return bool(held and holds(held, CHARGE, shift.ends_at, self.clock))
+
+    def _meets(self, shift: Duty, need: Need, count_vacancies: bool) -> bool:
         if shift.holder_id is None:
-            return False
+            return count_vacancies and shift.role == need.role
         if need.role:
             return shift.role == need.role
         held = self.qualifications.get(shift.holder_id, {})
@@ -234,6 +177,21 @@ def _duties(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[D
         "pk", "starts_at", "ends_at", "role", "role__name", "holder", "holder__name", is_posted
     )
     return [Duty(*row) for row in rows.order_by("starts_at", "holder__name")]
+
+
+def _rostered_days(unit: Unit, shifts: list[Duty], start: datetime, end: datetime) -> set[date]:
+    """A day that the roster has not reached yet is no gap. One that has been emptied is."""
+    clock, start = unit.clock, start - DAY
+    cancelled = unit.shifts.filter(starts_at__range=(start, end), cancelled_at__isnull=False)
+    starts = {*(one.starts_at for one in shifts), *cancelled.values_list("starts_at", flat=True)}
+    days = {working_day(clock, moment) for moment in starts}
+    listed = unit.listings.aggregate(first=Min("starts_at"), last=Max("starts_at"))
+    if listed["first"]:
+        first, last = (
+            clock.date_of(one) for one in (max(listed["first"], start), min(listed["last"], end))
+        )
+        days |= {first + offset * DAY for offset in range((last - first).days + 1)}
+    return days
 
 
 def working_day(clock: Clockface, moment: datetime) -> date:

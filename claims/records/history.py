@@ -1,10 +1,14 @@
 """Looking back over a unit's events."""
 
+import calendar
+import re
 from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast, TruncDate
+from django.db.models.lookups import EndsWith
 
 from claims.staff.events import Kind
 from claims.staff.models import Event, Unit
@@ -16,6 +20,8 @@ ROSTER_CHANGES = [
 
 
 MOST_SEARCH_WORDS = 10
+_MONTHS = "|".join(calendar.month_abbr[1:])
+_DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{1,2}})\b", re.I)
 # The summary has people's names as they were, and the rest as they are.
 SEARCHED = ["summary", "private", "actor__name", "person__name", "giver__name", "taker__name"]
 
@@ -27,6 +33,16 @@ def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
 
 def search_history(unit: Unit, query: str) -> QuerySet[Event]:
     events = unit.events.exclude(kind=Kind.TRADED_BACK).for_reading().order_by("-pk")
+    if day := _DAY.search(query):
+        query = query.replace(day[0], " ")
+        events = events.filter(_about_day(unit, day["month"].title(), int(day["day"])))
     for word in query.split()[:MOST_SEARCH_WORDS]:
         events = events.filter(reduce(or_, (Q((f"{one}__icontains", word)) for one in SEARCHED)))
     return events
+
+
+def _about_day(unit: Unit, month: str, day: int) -> Q:
+    """What happened on that day of any year, or to its shifts."""
+    at = Cast(TruncDate("at", tzinfo=unit.clock.zone), TextField())
+    happened = EndsWith(at, f"-{list(calendar.month_abbr).index(month):02}-{day:02}")
+    return Q(summary__regex=rf"\m{month} {day}\M") | Q(happened)

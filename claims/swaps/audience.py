@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import OuterRef, QuerySet
 
+from claims.rules.fitness import holds
 from claims.rules.verdict import Verdict
 from claims.staff.models import Membership, Person, Unit
 from claims.swaps.judging import Judge
@@ -29,6 +30,7 @@ class Colleague:
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
+    brings: tuple[str, ...]  # qualifications that she holds, and the floor lacks then
 
     @property
     def person(self) -> Person:
@@ -39,6 +41,8 @@ class Colleague:
         verdict = self.verdict
         return (
             self.is_off_sick,
+            not self.person.phone,  # such as a float nurse who was once typed in
+            -len(self.brings),
             verdict.needs_review,
             verdict.added_overtime,
             verdict.level,
@@ -70,10 +74,11 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     offered = {offer.person_id: offer for offer in _real_offers().filter(posting=posting)}
     recent = recent_offers(ids, now)
     back_at = _off_sick(unit, now)
+    lacking = sorted(judge.lacking(posting.shift, posting)) if others else []
 
     found = []
     for member in others:
-        person = member.person
+        person, held = member.person, judge.nurses[member.pk].qualifications
         verdict = judge.taking(member, posting.shift, posting)
         if posting.wants_trade:
             verdict = verdict.for_trade
@@ -93,6 +98,9 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
                 why_not=why_not,
                 reachable_at=reachable_at,
                 is_off_sick=person.pk in back_at,
+                brings=tuple(
+                    one for one in lacking if holds(held, one, posting.ends_at, unit.clock)
+                ),
             )
         )
     return sorted(found, key=lambda colleague: colleague.rank)

@@ -12,7 +12,7 @@ from claims.rules.facts import Post
 from claims.rules.needs import Need, fewest_on
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, first_clash, judge, oversight
-from claims.staff.clockface import Hours
+from claims.staff.clockface import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.models import Claim
@@ -91,23 +91,31 @@ class Judge:
             self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), requires)
         return self._posts[key]
 
+    def lacking(self, shift: Shift, hours: Hours) -> set[str]:
+        """The qualifications that the floor is short of in these hours, this shift aside."""
+        needs = self.needs[shift.unit_id]
+        return {one.qualification for one in needs if self._is_short_without(shift, one, hours)}
+
     def _only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
         """The qualifications that the floor would be short of without this shift's holder."""
-        unit, holder = self.units[shift.unit_id], self.members.get((shift.unit_id, shift.holder_id))
-        for need in self.needs[unit.pk]:
+        holder = self.members.get((shift.unit_id, shift.holder_id))
+        for need in self.needs[shift.unit_id]:
             if not shift.holder_id or (holder and need.qualification not in holder.qualifications):
                 continue  # known without a query
-            qualified = self._qualified[unit.pk, need.qualification]
-            if shift.pk not in qualified:
-                continue
-            others = [hours for pk, hours in qualified.items() if pk != shift.pk]
-            today = unit.clock.date_of(start)
-            for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
-                opens, closes = unit.clock.period(day, need.start, need.end)
-                first, last = max(opens, start), min(closes, end)
-                wanted = need.applies_on(day) and first < last
-                if wanted and fewest_on(others, first, last) < need.count:
-                    yield need.qualification
+            brings_it = shift.pk in self._qualified[shift.unit_id, need.qualification]
+            if brings_it and self._is_short_without(shift, need, Span(start, end)):
+                yield need.qualification
+
+    def _is_short_without(self, shift: Shift, need: Need, hours: Hours) -> bool:
+        clock = self.units[shift.unit_id].clock
+        qualified = self._qualified[shift.unit_id, need.qualification]
+        others = [span for pk, span in qualified.items() if pk != shift.pk]
+        today = clock.date_of(hours.starts_at)
+        for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
+            shared = Span(*clock.period(day, need.start, need.end)).within(hours)
+            if need.applies_on(day) and shared and fewest_on(others, *shared) < need.count:
+                return True
+        return False
 
     @cached_property
     def _qualified(self) -> QualifiedShifts:

@@ -165,7 +165,7 @@ def test_the_board_shows_a_hole_until_it_is_filled(floor):
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)
     assert "Vacant Fri Mar 5 7a – 7p" in browser.read("/board/")
-    assert "Fri Mar 5 1/2 1 short" in browser.read("/board/")
+    assert "Fri Mar 5 1/2 1 RN short" in browser.read("/board/")
 
     floor.claim(floor.denise, vacancy)
 

@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.attention import Attention
+from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.records.history import changes_since_yesterday
@@ -36,7 +36,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     current = Coverage(unit, now, today)
     attention = Attention([unit], now)
     approvals, uncovered = attention.approvals(), list(attention.uncovered())
-    undelivered = list(attention.undelivered())
+    undelivered, gaps = list(attention.undelivered()), gaps_in(current)
+    changes = list(changes_since_yesterday(unit, now)[: CHANGES_SHOWN + 1])
     on_offer = unit.postings.claimable(now).values_list(
         "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
     )
@@ -56,18 +57,20 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             for text in undelivered
         ],
         "texts_off": texts_off,
+        "gaps_now": gaps,
         "on_now": current.on_now,
         "up_next": current.up_next,
         "coverage": current if first_day == today else Coverage(unit, now, first_day),
         "postings": on_offer.order_by("starts_at"),
-        "changes": changes_since_yesterday(unit, now)[:CHANGES_SHOWN],
+        "changes": changes[:CHANGES_SHOWN],
+        "has_more_changes": len(changes) > CHANGES_SHOWN,
         "today": today,
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
     }
     if request.viewer.units(Access.CHARGE) == [unit]:
-        page["board_count"] = len(approvals) + len(uncovered) + len(undelivered)
+        page["board_count"] = len(approvals) + len(uncovered) + len(undelivered) + len(gaps)
     return TemplateResponse(request, "board/board.html", page)
 
 

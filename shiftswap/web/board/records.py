@@ -1,17 +1,16 @@
 """The history, the list for the official schedule, the report and the sheet for the wall."""
 
-from collections import defaultdict
-
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.coverage import Coverage, Duty, working_day
-from claims.records.history import search_history
+from claims.records.coverage import Coverage, working_day
+from claims.records.history import changes_since_yesterday, search_history
 from claims.records.report import charts
 from claims.records.to_enter import still_to_enter, write_differences
+from claims.records.wall import wall_rows
 from claims.staff.models import Access, Unit
 from claims.swaps.assignments import mark_entered
 from shiftswap.web.access import SignedIn, for_unit
@@ -25,8 +24,13 @@ PAGE_SIZE = 40
 @require_safe
 def history(request: SignedIn, unit: Unit) -> HttpResponse:
     query = request.GET.get("q", "")
-    page = Paginator(search_history(unit, query), PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "board/history.html", {"unit": unit, "query": query, "page": page})
+    is_recent = "recent" in request.GET
+    events = (
+        changes_since_yesterday(unit, timezone.now()) if is_recent else search_history(unit, query)
+    )
+    found = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = {"unit": unit, "query": query, "page": found, "is_recent": is_recent}
+    return render(request, "board/history.html", page)
 
 
 @for_unit(Access.CHARGE)
@@ -72,22 +76,5 @@ def wall(request: SignedIn, unit: Unit) -> HttpResponse:
     now = timezone.now()
     first = date_in(request.GET.get("from", "")) or working_day(unit.clock, now)
     coverage = Coverage(unit, now, first)
-    rows: dict[tuple[int, bool, str, int], dict[object, list[Duty]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    roles = {}
-    for (day, _), crew in coverage.crews.items():
-        for shift in crew.shifts:
-            roles[shift.role_id] = shift.role
-            name = shift.holder or "VACANT"
-            rows[shift.role_id, not shift.holder, name, shift.holder_id or 0][day].append(shift)
-    page = {
-        "unit": unit,
-        "now": now,
-        "coverage": coverage,
-        "rows": [
-            (roles[role_id], name, [by_day[day] for day in coverage.dates])
-            for (role_id, _, name, _), by_day in sorted(rows.items())
-        ],
-    }
+    page = {"unit": unit, "now": now, "coverage": coverage, "rows": wall_rows(coverage)}
     return render(request, "board/wall.html", page)

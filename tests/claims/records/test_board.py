@@ -50,7 +50,7 @@ def test_one_roles_spare_hands_do_not_hide_anothers_gap(floor):
     floor.shift(floor.maria, WED)
     floor.shift(floor.denise, WED)
 
-    assert "Wed Mar 3 2/2 1 short" in board(floor)
+    assert "Wed Mar 3 1/2 1 CNA short" in board(floor)
 
 
 def test_a_full_shift_with_nobody_in_charge_is_a_gap(floor):
@@ -78,7 +78,7 @@ def test_the_wall_sheet_marks_what_is_posted_and_vacant_in_words(floor):
     page = board(floor, "wall/")
 
     assert "Maria Lopez 7a–7p* VACANT 7p–7a" in page
-    assert "0/1 GAP" in page
+    assert "0/1 1 RN short" in page
 
 
 def test_a_swap_is_listed_until_it_is_entered_and_a_reversal_returns(floor):

@@ -1,0 +1,121 @@
+"""Some people on together, held against what the unit needs then."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from statistics import mode
+from typing import NamedTuple
+
+from claims.rules.needs import Need
+from claims.staff.clockface import Span
+
+
+class Duty(NamedTuple):
+    """A shift, as much of it as the board shows. Two weeks of full models cost too much to load."""
+
+    pk: int
+    starts_at: datetime
+    ends_at: datetime
+    role_id: int
+    role: str
+    holder_id: int | None
+    holder: str | None
+    is_posted: bool
+    in_charge: bool = False
+
+    @property
+    def hours(self) -> Span:
+        return Span.of(self)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One need on one day, and the fewest who meet it at any moment that is still to come."""
+
+    need: Need
+    day: date
+    starts_at: datetime
+    ends_at: datetime
+    have: int
+
+    @property
+    def short(self) -> int:
+        return max(self.need.count - self.have, 0)
+
+
+class Count(NamedTuple):
+    scheduled: int
+    needed: int
+
+    @property
+    def short(self) -> int:
+        return max(self.needed - self.scheduled, 0)
+
+
+@dataclass
+class Crew:
+    shifts: list[Duty] = field(default_factory=list)
+    tallies: list[Tally] = field(default_factory=list)
+
+    @cached_property
+    def needed(self) -> int:
+        return sum(count.needed for count in self._counts.values())
+
+    @cached_property
+    def scheduled(self) -> int:
+        """One role's spare hands do not make up for another's."""
+        if self.short:
+            return self.needed - self.short
+        return sum(count.scheduled for count in self._counts.values())
+
+    @cached_property
+    def short(self) -> int:
+        return sum(count.short for count in self._counts.values())
+
+    @cached_property
+    def shortage(self) -> str:
+        """Such as "1 RN, 2 CNA"."""
+        return ", ".join(f"{one.short} {role}" for role, one in self._counts.items() if one.short)
+
+    @cached_property
+    def lacks(self) -> list[str]:
+        lacking = (one.need.qualification for one in self.tallies if one.short)
+        return list(dict.fromkeys(filter(None, lacking)))
+
+    @cached_property
+    def posted(self) -> int:
+        return sum(shift.is_posted for shift in self.shifts)
+
+    @cached_property
+    def usual(self) -> Span | None:
+        """The hours that most of them work. Only those who differ need theirs shown."""
+        return mode(shift.hours for shift in self.shifts) if self.shifts else None
+
+    @property
+    def starts_at(self) -> datetime:
+        return min([*(one.starts_at for one in self.shifts), *(t.starts_at for t in self.tallies)])
+
+    @property
+    def by_role(self) -> list[tuple[str, "Crew"]]:
+        crews: dict[str, Crew] = defaultdict(Crew)
+        for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
+            crews[shift.role].shifts.append(shift)
+        for tally in self.tallies:
+            if tally.need.role:
+                crews[tally.need.role].tallies.append(tally)
+        return list(crews.items())
+
+    @cached_property
+    def _counts(self) -> dict[str, Count]:
+        """By role. Where the unit has set no need for one, it needs the slots on its roster."""
+        counts = {}
+        for role, crew in self.by_role:
+            if crew.tallies:
+                # The same nurses meet a role's needs that overlap, so the tightest one decides.
+                tally = max(crew.tallies, key=lambda one: (one.short, one.need.count))
+                counts[role] = Count(tally.have, tally.need.count)
+            else:
+                held = [shift for shift in crew.shifts if shift.holder_id]
+                counts[role] = Count(len(held), len(crew.shifts))
+        return counts

@@ -1,0 +1,163 @@
+"""The board's figures follow the schedule as it stands."""
+
+import re
+from datetime import timedelta
+
+from claims.roster.leave import set_leave
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.swaps.assignments import assign_shift, cancel_shift
+from claims.swaps.sick_calls import record_sick_call
+from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED, times
+
+
+def need(floor, count, hours=DAY, **who):
+    add_need(by=floor.pat, unit=floor.unit, need=Need(count, *times(hours), **who))
+
+
+def read(floor, path="board/"):
+    return floor.browser(floor.grace).read(floor.url(path))
+
+
+def roster(floor, count, day=WED):
+    return [floor.shift(floor.hire(f"Nurse {number}"), day) for number in range(count)]
+
+
+def test_needs_that_overlap_are_met_by_the_same_nurses(floor):
+    need(floor, 3, role="RN")
+    need(floor, 4, "11:00-15:00", role="RN")
+    roster(floor, 4)
+
+    assert "Wed Mar 3 4/4 Thu" in read(floor)
+    assert "RN Wed 7a – 7p 4 of 4" in read(floor, f"days/{WED}/")
+
+
+def test_the_role_that_is_short_is_named_and_spare_hands_do_not_count(floor):
+    need(floor, 3, role="RN")
+    need(floor, 1, role="CNA")
+    roster(floor, 5)
+
+    assert "Wed Mar 3 3/4 1 CNA short" in read(floor)
+
+
+def test_a_day_that_has_been_emptied_is_a_gap_and_one_not_yet_rostered_is_not(floor):
+    need(floor, 3, role="RN")
+
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
+
+    page = read(floor)
+    assert "Wed Mar 3 0/3 3 RN short Thu Mar 4 –" in page
+    assert "Wed Mar 3 7a – 7p RN: 0 of 3" in page
+
+
+def test_so_is_a_day_that_a_published_roster_leaves_empty(floor):
+    need(floor, 1, role="RN")
+
+    floor.publish("Name,2027-03-03,2027-03-04,2027-03-05\nMaria Lopez,7a-7p,,7a-7p")
+
+    assert "Wed Mar 3 1/1 Thu Mar 4 0/1 1 RN short Fri Mar 5 1/1 Sat Mar 6 –" in read(floor)
+
+
+def test_with_the_only_nurse_on_now_gone_it_needs_her_and_the_tab_counts_it(floor):
+    need(floor, 3, role="RN")
+    [shift] = roster(floor, 1, MON)
+    floor.set_clock(floor.at(MON, "06:00"))
+    cancel_shift(by=floor.grace, shift=shift)
+    floor.wait_until(floor.at(MON, "09:00"))
+
+    page = read(floor)
+
+    assert "Needs you 3 RN short Mon Mar 1 7a – 7p 0 of 3" in page
+    assert "On now RN 0 of 3, 3 short" in page
+    assert "Board1" in page
+    assert "Board1" in floor.browser(floor.grace).read("/mine/")
+
+
+def test_a_shortage_that_is_over_is_no_gap_and_a_vacancy_is_not_shown_twice(floor):
+    need(floor, 1, role="RN")
+    floor.shift(floor.maria, MON, "08:00-19:00")
+    floor.vacancy(TUE)
+
+    needs_you = read(floor).partition("On now")[0]
+
+    assert "Needs you Vacant Tue Mar 2" in needs_you
+    assert "short" not in needs_you
+
+
+def test_when_the_only_charge_calls_in_sick_those_who_hold_it_come_first(floor):
+    need(floor, 1, qualification="Charge")
+    ruth = floor.hire("Ruth Abebe")
+    for person in (floor.grace, ruth):
+        floor.qualify(person, "Charge")
+    floor.shift(ruth, FRI)  # so that on hours alone she would come last
+    posting = record_sick_call(by=floor.pat, shift=floor.shift(floor.grace, WED))
+
+    calls = floor.browser(floor.pat).read(f"/p/{posting.number}/").partition("best first")[2]
+    assert calls.index("Ruth Abebe Holds Charge.") < calls.index("Maria Lopez")
+
+    floor.claim(floor.maria, posting)
+    assert "Needs you Lacking Charge Wed Mar 3 7a – 7p 0 of 1" in read(floor)
+
+
+def test_a_float_nurse_who_was_typed_in_comes_last_on_later_call_lists(floor):
+    assign_shift(
+        by=floor.grace, shift=floor.vacancy(WED + timedelta(weeks=2)).shift, to="Flo Float"
+    )
+    for person in (floor.maria, floor.denise, floor.linh, floor.grace):
+        floor.shift(person, FRI)
+
+    page = floor.browser(floor.pat).read(f"/p/{floor.vacancy(WED).number}/")
+
+    assert re.findall(r"Assign (\w+ \w+)", page)[-2:] == ["Flo Float", "it Change"]
+
+
+def test_next_still_shows_the_night_crew_when_an_afternoon_is_given_away(floor):
+    floor.shift(floor.linh, MON, NIGHT)
+    afternoon = floor.span(MON, "15:00-19:00")
+
+    assign_shift(
+        by=floor.grace, shift=floor.shift(floor.maria, MON), to=floor.denise, part=afternoon
+    )
+
+    assert (
+        "Next, from Mon Mar 1 3p RN Mon 3p – 7p 1 of 1 Denise Carter "
+        "Then, from Mon Mar 1 7p RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn"
+    ) in read(floor)
+
+
+def test_the_board_leads_to_the_changes_that_it_has_no_room_for(floor):
+    for days in range(21):
+        cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED + timedelta(days=days)))
+
+    assert "All changes since yesterday" in read(floor)
+    assert read(floor, "history/?recent=1").count("cancelled") == 21
+
+
+def test_a_search_for_a_day_finds_that_day_alone(floor):
+    for day in (3, 13, 23, 30, 31):
+        cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED.replace(day=day)))
+    floor.set_clock(floor.at(WED, "22:00"))
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.denise, FRI))
+
+    for typed in ["Mar+3", "march+03", "cancelled+MAR+3"]:
+        page = read(floor, f"history/?q={typed}")
+        assert re.findall(r"'s (\w+ Mar \d+)", page) == ["Fri Mar 5", "Wed Mar 3"]
+
+
+def test_the_wall_says_what_is_lacking_who_is_in_charge_and_who_is_on_leave(floor):
+    need(floor, 1, NIGHT, qualification="Charge")
+    floor.qualify(floor.grace, "Charge")
+    floor.shift(floor.grace, WED, NIGHT), floor.shift(floor.maria, THU, NIGHT)
+    set_leave(by=floor.grace, member=floor.member(floor.keisha), first=FRI, last=FRI, on_leave=True)
+
+    page = read(floor, "wall/")
+
+    assert "Grace Kim 7p–7a C" in page
+    assert "CNA Keisha Grant Leave" in page
+    assert "1/1 lacks Charge" in page
+
+
+def test_the_wall_is_for_the_fortnight_that_she_is_viewing(floor):
+    page = floor.browser(floor.grace).get(floor.url("board/?from=2027-03-15")).text
+
+    assert floor.url("wall/?from=2027-03-15") in page
