@@ -50,12 +50,17 @@ def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str =
                     directory.add(member)
                     outcomes["added"] += 1
                     interview.notes += _may_be_second_records(member, namesakes)
+                elif directory.was_merged_away(member, name=row.name, phone=row.phone):
+                    outcomes["unchanged"] += 1
+                    interview.notes.append(
+                        f"Row {row.row} changed nothing: it is for a record that was merged "
+                        f"into {member.person.name}'s."
+                    )
+                    continue
                 elif member in first_rows:
                     _require_same(row, first_rows[member])
                 else:
-                    is_former = directory.is_former_name(row.name, member)
-                    named = replace(row, name=member.person.name) if is_former else row
-                    changed = amend(change, member, _details(named, member))
+                    changed = amend(change, member, _details(row, member))
                     outcomes["changed" if changed else "unchanged"] += 1
                 first_rows.setdefault(member, row)
         interview.require_settled()

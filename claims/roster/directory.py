@@ -20,6 +20,7 @@ class Directory:
         self._by_former_name: dict[str, list[Membership]] = defaultdict(list)
         by_person = {member.person_id: member for member in self.members}
         absorbed = Person.objects.filter(merged_into__in=by_person)
+        self._dropped_phones = set(absorbed.values_list("merged_into", "dropped_phone"))
         for person_id, name in set(absorbed.values_list("merged_into", "name")):
             if by_person[person_id] not in (alike := self._by_former_name[name_key(name)]):
                 alike.append(by_person[person_id])
@@ -33,8 +34,12 @@ class Directory:
     def with_id(self, employee_id: str) -> Membership | None:
         return self._by_id.get(_without_zeros(employee_id))
 
-    def is_former_name(self, name: str, member: Membership) -> bool:
-        return member in self._by_former_name[name_key(name)]
+    def was_merged_away(self, member: Membership, *, name: str, phone: str | None) -> bool:
+        """Whether these are the details of a record that has been merged into hers."""
+        is_another_name = name_key(name) != name_key(member.person.name)
+        has_its_name = is_another_name and member in self._by_former_name[name_key(name)]
+        has_its_phone = (member.person_id, phone) in self._dropped_phones
+        return has_its_name or (has_its_phone and phone != member.person.phone)
 
     def id_of(self, member: Membership) -> str:
         """Enough to tell her from a namesake."""

@@ -11,6 +11,8 @@ from claims.rules.policy import Finding, Level, Policy
 from claims.staff.clockface import Clockface, hours
 from claims.staff.refusals import Code
 
+TIRING = ("rest", "stretch", "week")  # the rules on too many hours, or too few between
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -70,7 +72,7 @@ class Verdict:
     @property
     def for_trade(self) -> "Verdict":
         """What would stand whichever of her shifts she gave in return."""
-        return self.without("overlap", "rest", "stretch", "week", "run", "overtime")
+        return self.without("overlap", *TIRING, "run", "overtime")
 
     def about(self, name: str) -> list[Finding]:
         """Its findings, for a reader who needs telling whose they are."""

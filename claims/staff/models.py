@@ -92,6 +92,7 @@ class Person(AbstractBaseUser):
     paused_until = models.DateTimeField(null=True)  # she has set off too many texts
     # This was a second record of that person. It stays, because the history names it.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
+    dropped_phone = models.CharField(max_length=16, default="")  # by that merge; files may have it
 
     USERNAME_FIELD = "phone"
     # Set when she is loaded for a request, in the same query.

@@ -3,8 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from claims.staff.models import Membership, Unit
+from claims.staff.models import Membership, Person, Unit
 from claims.staff.names import name_key
+
+
+def on_staff_as(unit: Unit, name: str) -> list[Person]:
+    members = unit.memberships.current().select_related("person")
+    return [one.person for one in members if name_key(one.person.name) == name_key(name)]
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,8 @@ def enrol(change: Change, details: Details) -> Membership:
         raise _phone_taken(change, person.phone, name)
     elif person.memberships.filter(unit=change.unit).exists():
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
+    else:
+        _hold_against_merging(person)
     Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
     member = Membership(person=person, unit=change.unit)
     _save_member(change, member, details)
@@ -137,6 +139,13 @@ def _namesake(person_id: int, details: Details) -> Person:
             f"{person.name} is on file with another number, or with none. Leave the number empty.",
         )
     return person
+
+
+def _hold_against_merging(person: Person) -> None:
+    """It never waits, since the caller may hold people whose ids are higher."""
+    unmerged = Person.objects.filter(pk=person.pk, merged_into=None)
+    if not unmerged.select_for_update(no_key=True, skip_locked=True).first():
+        raise Refusal(Code.CHANGED, f"{person.name}'s record is being changed just now. Try again.")
 
 
 def _require_say_over(change: Change, person: Person) -> None:

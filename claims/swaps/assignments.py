@@ -15,7 +15,7 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Person
-from claims.staff.names import name_key
+from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen, override_note, require_unchanged
@@ -42,6 +42,8 @@ def assign_shift(
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen)
         if isinstance(to, str):
+            if same_as:
+                change.lock_people(same_as, shift.holder_id)
             to = _float_nurse(change, to, shift, same_as)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
@@ -175,11 +177,7 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
 
 def _float_nurse(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
     """The same name is the same person, or her overlaps and hours would go unchecked."""
-    details = Details(name=name, phone=None, role=shift.role.name, same_as=same_as)
-    if same_as:
-        return enrol(change, details).person
-    members = change.unit.memberships.current().select_related("person")
-    namesakes = [one.person for one in members if name_key(one.person.name) == name_key(name)]
+    namesakes = on_staff_as(change.unit, name)
     if len(namesakes) > 1 or any(person.phone for person in namesakes):
         raise Refusal(
             Code.IN_USE,
@@ -188,6 +186,7 @@ def _float_nurse(change: Change, name: str, shift: Shift, same_as: int | None) -
         )
     if namesakes:
         return namesakes[0]
+    details = Details(name=name, phone=None, role=shift.role.name, same_as=same_as)
     return enrol(change, details).person
 
 

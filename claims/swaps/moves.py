@@ -46,6 +46,12 @@ class Move:
     private: str = ""
     overtime: timedelta = timedelta()
 
+    @property
+    def keeps_its_start(self) -> bool:
+        starts_at = (self.new_hours or self.shift).starts_at
+        is_hers = self.shift.holder_id == (self.to and self.to.pk)
+        return is_hers and not self.cancels and starts_at == self.shift.starts_at
+
 
 @dataclass
 class Moved:
@@ -136,7 +142,9 @@ def _close_postings_of(
             posting.status = Posting.Status.WITHDRAWN
         posting.save(update_fields=["status", "covered_at"])
     close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
-    topics = [shift.topic for shift in shifts]
+    # A roster that leaves her start alone leaves her reminder alone.
+    quiet = {move.shift for move in moves if move.why == Kind.REPUBLISHED and move.keeps_its_start}
+    topics = [one.topic for one in set(shifts) - (quiet - {one.shift for one in postings})]
     disarm(*topics)
     drop_routine_texts(*topics)
     return {posting.shift_id: posting for posting in postings}

@@ -151,6 +151,7 @@ def _point_to(kept: Person, *, instead_of: Person) -> None:
         if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
             rows, name = relation.field.model._default_manager, relation.field.name
             rows.filter(**{name: instead_of}).update(**{name: kept})
+    Claim.objects.filter(taker=kept, posting__giver=kept).update(moved_on=True)  # nothing to undo
     for posting in Posting.objects.filter(offered_to__contains=[instead_of.pk]):
         named = (kept.pk if pk == instead_of.pk else pk for pk in posting.offered_to or ())
         Posting.objects.filter(pk=posting.pk).update(offered_to=sorted(set(named)))
@@ -158,7 +159,8 @@ def _point_to(kept: Person, *, instead_of: Person) -> None:
 
 def _retire(absorbed: Person, *, into: Person) -> None:
     phone, absorbed.phone, absorbed.merged_into = absorbed.phone, None, into
-    absorbed.save(update_fields=["phone", "merged_into"])
+    absorbed.dropped_phone = phone if phone and into.phone else ""
+    absorbed.save(update_fields=["phone", "merged_into", "dropped_phone"])
     lock_out(absorbed)
     if phone and into.phone:
         redirect(phone, into.phone)
@@ -166,5 +168,6 @@ def _retire(absorbed: Person, *, into: Person) -> None:
         into.phone = phone
         for choice in TEXT_CHOICES:
             setattr(into, choice, getattr(absorbed, choice))
+    into.last_login = into.last_login or absorbed.last_login
     into.is_active = into.memberships.current().exists()
     into.save()

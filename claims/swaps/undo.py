@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from claims.rules.policy import Level
+from claims.rules.verdict import TIRING
 from claims.staff.changes import Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
@@ -91,10 +92,7 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
         raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")
     shift = claim.posting.shift
     verdict = Judge([member], [shift], claimed_at=None).taking(member, shift)
-    too_tiring = any(
-        one.rule in {"rest", "stretch", "week"} and one.level >= Level.REVIEW
-        for one in verdict.findings
-    )
+    too_tiring = any(one.rule in TIRING and one.level >= Level.REVIEW for one in verdict.findings)
     # Her own roster may have broken a limit all along. Only what she took on since can bar it.
     if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
         raise Refusal(

@@ -5,7 +5,7 @@ from django import forms
 from claims.staff.models import Unit
 from claims.staff.namesakes import Namesakes
 
-SOMEONE_ELSE = 0
+CHOOSE = "Nothing is saved until you choose."
 
 
 def ask_if_known(form: forms.Form, unit: Unit, name: str) -> None:
@@ -15,10 +15,11 @@ def ask_if_known(form: forms.Form, unit: Unit, name: str) -> None:
             label="Another unit has someone of this name. Is it the same person?",
             choices=[
                 *((one.person_id, f"Yes, {one}") for one in namesakes),
-                (SOMEONE_ELSE, "No, someone else"),
+                # Its value names her too, so that it does not answer for another name.
+                (-namesakes[0].person_id, "No, someone else"),
             ],
-            coerce=int,
+            coerce=lambda value: max(int(value), 0),
             widget=forms.RadioSelect,
-            error_messages={"required": "Nothing is saved until you choose."},
+            error_messages={"required": CHOOSE, "invalid_choice": CHOOSE},
         )
         form.order_fields(["same_as"])

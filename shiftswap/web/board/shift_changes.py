@@ -16,6 +16,7 @@ from claims.roster.models import Shift
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Unit
 from claims.staff.names import PERSON_NAME_LENGTH
+from claims.staff.namesakes import on_staff_as
 from claims.swaps import assignments
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.models import Claim
@@ -79,8 +80,9 @@ class AssignForm(ChangeForm):
         )
         self.fields["part"] = PartField(shift, shift, label="Which hours")
         self.order_fields(["to", "float_name", "part"])
-        if data and not data.get("to"):
-            ask_if_known(self, shift.unit, data.get("float_name", ""))
+        typed_name = data.get("float_name", "") if data and not data.get("to") else ""
+        if typed_name and not on_staff_as(shift.unit, typed_name):
+            ask_if_known(self, shift.unit, typed_name)
 
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data

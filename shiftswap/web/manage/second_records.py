@@ -1,7 +1,9 @@
 """Merging two records of one person."""
 
+import re
 from functools import partial
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -17,9 +19,12 @@ from shiftswap.web.submissions import submit
 
 @for_unit(Access.SCHEDULER)
 def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    chosen = request.GET.get("with", "")
+    if merged := _merged_already(unit, member_id, chosen):
+        messages.info(request, "Those records have been merged.")
+        return redirect("member", unit.pk, merged.pk)
     member = get_object_or_404(unit.memberships.select_related("person"), pk=member_id)
     choices = _choices(request, member)
-    chosen = request.GET.get("with", "")
     page: dict[str, object] = {"unit": unit, "member": member}
     if chosen not in choices:
         alike = {
@@ -39,6 +44,16 @@ def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     else:
         page |= {"pair": pair, "records": _records(request, pair), "now": timezone.now()}
     return render(request, "manage/merge.html", page)
+
+
+def _merged_already(unit: Unit, member_id: int, chosen: str) -> Membership | None:
+    """The one membership that is left, if this page's two records are now one."""
+    if not re.fullmatch("[0-9]{1,9}", chosen):
+        return None
+    merged = unit.memberships.filter(person__absorbed__isnull=False)
+    hers = merged.filter(person=Person.id_now(int(chosen))).first()
+    still_apart = unit.memberships.filter(pk=member_id).exclude(pk=hers.pk if hers else None)
+    return None if still_apart.exists() else hers
 
 
 def _act(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
@@ -73,14 +88,17 @@ def _choices(request: SignedIn, member: Membership) -> dict[str, tuple[str, str]
 def _records(request: SignedIn, pair: Pair) -> list[tuple[Person, list[Membership], int]]:
     """The one that she most likely wants to keep comes first."""
 
-    def is_in_use(person: Person) -> tuple[bool, ...]:
-        return person == request.viewer.person, bool(person.last_login), bool(person.phone)
+    shifts = {person: person.shifts.standing().count() for person in (pair.one, pair.other)}
+
+    def is_in_use(person: Person) -> tuple[int, ...]:
+        is_me = person == request.viewer.person
+        return is_me, bool(person.last_login), bool(person.phone), shifts[person]
 
     return [
         (
             person,
             [one for one in pair.memberships if one.person_id == person.pk],
-            person.shifts.standing().count(),
+            shifts[person],
         )
         for person in sorted([pair.one, pair.other], key=is_in_use, reverse=True)
     ]

@@ -8,6 +8,7 @@ from claims.roster.models import Shift
 from claims.staff.models import Event
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments
+from claims.swaps.assignments import assign_shift
 from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift, post_unlisted_shift
 from claims.swaps.sick_calls import record_sick_call
@@ -253,3 +254,15 @@ class TestBothChangedAndDiffer:
         floor.publish(grid(maria="7p-8a,,"), conflict=side)
 
         assert floor.roster() == [f"Maria Lopez: Wed Mar 3 {hours}"]
+
+
+def test_a_roster_that_moves_only_the_end_of_a_picked_up_shift_keeps_her_reminder(floor):
+    roster = "name,date,start,end,role\n{},2027-03-05,7a,{},RN"
+    floor.publish(roster.format("Maria Lopez", "7p"))
+    assign_shift(by=floor.grace, shift=floor.unit.shifts.get(), to=floor.denise)
+    floor.publish(roster.format("Denise Carter", "7p"))
+
+    floor.publish(roster.format("Denise Carter", "5p"))
+
+    floor.wait_until(floor.at(FRI, "06:00"))
+    assert any("you picked up Fri Mar 5 7a-5p" in text for text in floor.texts(floor.denise))

@@ -1,10 +1,14 @@
 """Maria of 4 West is added again from 5 East's roster, and the two records are made one."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import date
 
 import pytest
+from django.db import connection, transaction
 
 from claims.planning.importing import publish_file
+from claims.planning.staff_import import import_staff
 from claims.roster.models import Leave
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
@@ -82,7 +86,8 @@ def test_the_absorbed_records_sessions_links_and_calendar_end_and_hers_go_on(flo
 def test_an_overlap_is_shown_and_must_be_settled_first(floor, second):
     clashing, pat = floor.shift(floor.maria, FRI, "11:00-23:00"), floor.browser(floor.pat)
     page = pat.read(page_for(floor, second))
-    assert "Fri Mar 5 11a – 11p 4 West Fri Mar 5 7a – 7p 5 East" in page
+    assert "Fri Mar 5 11a – 11p 4 West · Maria Lopez, (202)" in page
+    assert "Fri Mar 5 7a – 7p 5 East · Maria Lopez, no phone" in page
     assert "Merge them" not in page
     before = promises.everything()
     with pytest.raises(Refusal, match="overlap"):
@@ -203,6 +208,71 @@ def test_overtime_plans_that_differ_stay_and_are_flagged(floor, second):
     assert "Another unit counts Maria Lopez's overtime the other way" in page
 
 
+def test_a_staff_list_that_still_has_the_absorbed_record_changes_nothing(floor):
+    second, misspelt = floor.hire("Maria Lopez"), floor.hire("Maria Lopes")
+    rows = [f"{one.name},{one.phone},RN" for one in (second, floor.maria, misspelt)]
+    merge(floor, second)
+    merge(floor, misspelt)
+    hers = floor.browser(floor.maria)
+
+    sheets = read_text("\n".join(["name,phone,role", *rows]))
+    outcome = import_staff(by=floor.pat, unit=floor.unit, sheets=sheets)
+
+    assert (outcome.added, outcome.changed) == (0, 0)
+    assert "Row 2 changed nothing: it is for a record that was merged" in str(outcome)
+    assert hers.get("/mine/").status_code == 200
+
+
+@pytest.mark.parametrize("keeps_the_pages_own", [True, False])
+def test_a_second_tap_on_merge_says_that_it_is_done(floor, keeps_the_pages_own):
+    second, pat = floor.hire("Maria Lopez"), floor.browser(floor.pat)
+    path = page_for(floor, second)
+    form = pat.form(path) | {"keep": floor.maria.pk if keeps_the_pages_own else second.pk}
+    pat.tap(path, form)
+
+    assert "Those records have been merged" in pat.tap(path, form)
+
+
+def test_the_busier_record_is_offered_first_and_has_signed_in_if_either_had(floor):
+    second = floor.hire("Maria Lopez")
+    floor.shift(second)
+    assert (
+        f'value="{second.pk}" checked' in floor.browser(floor.pat).get(page_for(floor, second)).text
+    )
+    floor.browser(second)
+
+    merge(floor, second)
+
+    assert Person.objects.get(pk=floor.maria.pk).last_login
+
+
+def test_a_claim_from_herself_cannot_be_undone(floor):
+    second = floor.hire("Maria Lopez")
+    floor.claim(floor.maria, floor.post(second))
+    assert "Undo" in floor.browser(floor.maria).read("/")
+
+    merge(floor, second)
+
+    assert "Undo" not in floor.browser(floor.maria).read("/")
+
+
+def test_a_record_cannot_join_a_unit_while_it_is_being_merged(committed_floor):
+    floor = committed_floor
+    second = floor.hire("Maria Lopez")
+    details = Details(name="Maria Lopez", phone=None, role="RN", same_as=second.pk)
+
+    def add_her():
+        with closing(connection):
+            add_member(by=OPERATOR, unit=floor.other_unit, details=details)
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        merge(floor, second)
+        refused = pool.submit(add_her).exception(timeout=30)
+
+    assert "being changed just now" in str(refused)
+    assert not second.memberships.exists()
+
+
 class TestAPageOffersThePersonWhomAnotherUnitHas:
     @pytest.fixture
     def olive(self, floor):
@@ -236,7 +306,7 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
         fields = {"name": "lopez, maria", "role": "RN", "access": "1"}
         assert "Yes, Maria Lopez of 4 West" in olive.tap(path, fields)
 
-        olive.post(path, fields | {"same_as": floor.maria.pk if is_she else 0})
+        olive.post(path, fields | {"same_as": floor.maria.pk if is_she else -floor.maria.pk})
 
         assert Person.objects.filter(name__icontains="maria").count() == (1 if is_she else 2)
         assert floor.maria.memberships.count() == (2 if is_she else 1)
@@ -248,3 +318,20 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
         olive.post(path, {"float_name": "Maria Lopez", "same_as": floor.maria.pk})
 
         assert floor.other_unit.shifts.get().holder == floor.maria
+
+    def test_an_answer_holds_only_for_the_name_that_it_was_given_for(self, floor, olive):
+        path = f"/units/{floor.other_unit.pk}/staff/new/"
+        fields = {"name": "Denise Carter", "role": "RN", "access": "1"}
+
+        for about_maria in [floor.maria.pk, -floor.maria.pk]:
+            page = olive.tap(path, fields | {"same_as": about_maria})
+            assert "Yes, Denise Carter of 4 West" in page
+            assert "Nothing is saved until you choose" in page
+
+    def test_but_not_when_this_unit_has_a_float_nurse_of_that_name(self, floor, olive):
+        for day, answer in [(MON, {"same_as": -floor.maria.pk}), (FRI, {})]:
+            path = f"/shifts/{floor.shift(None, day, unit=floor.other_unit).pk}/assign/"
+            olive.post(path, {"float_name": "Maria Lopez"} | answer)
+
+        [holder] = {shift.holder for shift in floor.other_unit.shifts.all()}
+        assert holder not in (None, floor.maria)
