@@ -9,8 +9,11 @@ from hypothesis import settings as hypothesis_settings
 
 from notifications.channels.sms import twilio as twilio_sender
 from shiftswap.demo import clock
+from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase
+from shiftswap.runtime.schema import close_connections
 from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
+from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
 from tests.support.installation import Installation
 from tests.support.twilio import StandIn
@@ -33,17 +36,41 @@ def pytest_collection_finish():
     take_short_turns()
 
 
+def copy_folder(source, target):
+    """With its owners, since as root the cluster belongs to the postgres account."""
+    subprocess.run(["cp", "-a", f"{source}/.", target], check=True)
+
+
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings():
+def migrated_folder(tmp_path_factory, worker_id):
+    """A data folder with its tables and no data. The first test process to need it makes it."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    folder = shared / "migrated"
+    with locked(shared / "migrated.lock"):
+        if not folder.exists():
+            with Installation() as installation:
+                installation.run("migrate")
+                copy_folder(installation.folder, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(migrated_folder, django_db_blocker):
     """Each test process has a private cluster, started as the product starts its own."""
+    copy_folder(migrated_folder, django_settings.DATA_DIR)
     with PrivateDatabase(django_settings.DATA_DIR).in_use():
+        with django_db_blocker.unblock():
+            clock.install()
         yield
+        with django_db_blocker.unblock():
+            close_connections()
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup, django_db_blocker):
+def cast(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
-        clock.install()
+        return RecordedCast()
 
 
 @pytest.fixture(autouse=True)
@@ -65,8 +92,8 @@ def twilio(settings):
 
 
 @pytest.fixture
-def floor(db, twilio):
-    with open_floor(twilio) as floor:
+def floor(cast, db, twilio):
+    with open_floor(twilio, cast.floor) as floor:
         yield floor
 
 
@@ -85,16 +112,9 @@ def empty(twilio):
         yield installation
 
 
-@pytest.fixture(scope="session")
-def migrated_folder():
-    with Installation() as installation:
-        installation.run("migrate")
-        yield installation.folder
-
-
 @pytest.fixture
 def installation(twilio, migrated_folder):
     """One with its tables and no data. Copying a database is far quicker than making one."""
     with Installation(**twilio.environment) as installation:
-        subprocess.run(["cp", "-a", f"{migrated_folder}/.", installation.folder], check=True)
+        copy_folder(migrated_folder, installation.folder)
         yield installation

@@ -8,6 +8,9 @@ import tempfile
 for name in list(os.environ):
     if name.startswith(("SHIFTSWAP_", "TWILIO_", "DATABASE_URL")):
         del os.environ[name]
+# Databases in memory start and commit sooner, even with fsync on. A container may have little.
+if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**31:
+    tempfile.tempdir = os.environ["TMPDIR"] = "/dev/shm"
 _folder = tempfile.mkdtemp(prefix="shiftswap-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ |= {

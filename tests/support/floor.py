@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from html import unescape
 from html.parser import HTMLParser
-from itertools import count
 from textwrap import dedent
 
 import time_machine
@@ -43,7 +42,7 @@ def open_floor(twilio, kind=None):
 class Floor:
     def __init__(self, twilio, traveller):
         self.twilio, self.traveller = twilio, traveller
-        self._numbers = (f"+1{area}5550{n}" for area in count(202) for n in range(101, 200))
+        self._hired = 0
         self._read = set()
         self.gather_the_cast()
 
@@ -63,7 +62,10 @@ class Floor:
 
     def hire(self, name, *, role="RN", access=Access.NURSE, unit=None, offers=False):
         """Offers are muted unless asked for, so that each test reads only the texts it is about."""
-        details = Details(name=name, phone=next(self._numbers), role=role, access=access)
+        area, line = divmod(self._hired, 99)
+        self._hired += 1
+        phone = f"+1{202 + area}5550{101 + line}"
+        details = Details(name=name, phone=phone, role=role, access=access)
         person = add_member(by=OPERATOR, unit=unit or self.unit, details=details).person
         return self.choose(person, wants_offers=offers, welcomed=True)
 
