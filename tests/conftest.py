@@ -15,7 +15,7 @@ from shiftswap.runtime.schema import close_connections
 from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
 from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
-from tests.support.installation import Installation
+from tests.support.installation import Installation, WarmInstallation
 from tests.support.twilio import StandIn
 
 hypothesis_settings.register_profile(
@@ -108,13 +108,13 @@ def committed_floor(transactional_db, floor):
 @pytest.fixture
 def empty(twilio):
     """An installation in which no command has run yet."""
-    with Installation(**twilio.environment) as installation:
+    with WarmInstallation(**twilio.environment) as installation:
         yield installation
 
 
 @pytest.fixture
 def installation(twilio, migrated_folder):
     """One with its tables and no data. Copying a database is far quicker than making one."""
-    with Installation(**twilio.environment) as installation:
+    with WarmInstallation(**twilio.environment) as installation:
         copy_folder(migrated_folder, installation.folder)
         yield installation

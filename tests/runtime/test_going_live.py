@@ -11,6 +11,7 @@ MARIA, DENISE = "+12025550101", "+12025550102"
 
 
 def test_from_an_empty_database_to_a_confirmed_swap(empty, twilio):
+    empty.new_process = Installation.new_process  # from cold, as an operator starts them
     empty.serve()
     [setup_link] = re.findall(r"http\S+/setup/\S+", empty.output)
     assert "Set up your unit" in requests.get(setup_link).text

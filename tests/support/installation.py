@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -18,6 +19,7 @@ import requests
 
 from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase, connection_settings
+from tests.support.warm_start import WarmProcess
 
 ROOT = Path(__file__).resolve().parents[2]
 # In one process, since starting one costs more than any of these commands.
@@ -70,6 +72,8 @@ def weeks_ahead(weeks):
 
 
 class Installation:
+    new_process = staticmethod(partial(subprocess.Popen, start_new_session=True))
+
     def __init__(self, command=(sys.executable, str(ROOT / "manage.py")), **environment):
         self.command = list(command)
         self.folder = Path(tempfile.mkdtemp(prefix="shiftswap-"))
@@ -98,27 +102,26 @@ class Installation:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def run(self, *arguments, succeeds=True, timeout=240, **environment):
-        done = subprocess.run(
-            [*self.command, *map(str, arguments)],
-            env=self.environment | environment,
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-        )
-        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
-        return done.stdout if succeeds else done.stdout + done.stderr
+        with tempfile.NamedTemporaryFile("w+") as out, tempfile.NamedTemporaryFile("w+") as log:
+            process = self._launch(arguments, environment, out, log)
+            status = process.wait(timeout)
+            stdout, stderr = Path(out.name).read_text(), Path(log.name).read_text()
+        self.processes.remove(process)
+        assert (status == 0) == succeeds, stdout + stderr
+        return stdout if succeeds else stdout + stderr
 
     def start(self, *arguments, **environment):
         with (self.folder / "out").open("a") as out, (self.folder / "log").open("a") as log:
-            process = subprocess.Popen(
-                [*self.command, *map(str, arguments)],
-                env=self.environment | environment,
-                cwd=self.folder,
-                stdout=out,
-                stderr=log,
-                start_new_session=True,
-            )
+            return self._launch(arguments, environment, out, log)
+
+    def _launch(self, arguments, environment, out, log):
+        process = self.new_process(
+            [*self.command, *map(str, arguments)],
+            env=self.environment | environment,
+            cwd=self.folder,
+            stdout=out,
+            stderr=log,
+        )
         self.processes.append(process)
         return process
 
@@ -136,6 +139,7 @@ class Installation:
         """kill -9, children and all."""
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+        process.kill()  # one that has only just begun may not lead a group yet
         process.wait()
 
     def stop(self, process):
@@ -222,6 +226,12 @@ class Installation:
             "    print(issue_link(by=OPERATOR, member=one), one.person.name)"
         ).splitlines()
         return {line.split(" ", 1)[1]: Phone(line.split()[0]) for line in lines}
+
+
+class WarmInstallation(Installation):
+    """Its commands start sooner than an operator's do, so it is not for measuring."""
+
+    new_process = WarmProcess
 
 
 class Phone:
