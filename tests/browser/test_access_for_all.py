@@ -48,13 +48,13 @@ def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
     site, person = addresses(floor), who and getattr(floor, who)
     if person:
         floor.choose(person, welcomed=False)
-    page, axe, faults = phone(person, "/terms/", viewport=NARROW, is_mobile=False), Axe(), []
+    page, faults = phone(person, "/terms/", viewport=NARROW, is_mobile=False), []
+    page.add_init_script(Axe().axe_script)  # sent and compiled once, for every page
     paths = pages_of(floor, person, site) - (pages_of(floor, None, site) if person else set())
 
     for path in [*sorted(paths), "/nowhere/"]:
         page.goto(path)
         page.evaluate(UNFOLD)
-        page.evaluate(axe.axe_script)
         for scheme, rules in RULES.items():
             page.emulate_media(color_scheme=scheme)
             faults += [(path, scheme, *fault) for fault in page.evaluate(VIOLATIONS, rules)]
