@@ -27,8 +27,9 @@ collect_garbage_rarely()
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Tests that start real processes go first, so that a run does not end on one busy core."""
-    items.sort(key=lambda item: not {"installation", "empty"} & set(item.fixturenames))
+    """The slow kinds of test go first, so that a run does not end on one busy core."""
+    slowest_first = ["installation", "empty", "chromium", "site", "transactional_db"]
+    items.sort(key=lambda item: [name not in item.fixturenames for name in slowest_first])
 
 
 def pytest_collection_finish():
@@ -98,11 +99,16 @@ def floor(cast, db, twilio):
 
 
 @pytest.fixture
-def committed_floor(transactional_db, floor):
-    """For tests in which other connections must see the floor."""
-    yield floor
+def transactional_db(transactional_db):
+    yield
     with connection.cursor() as cursor:  # Django flushes only its own models' tables
         cursor.execute("TRUNCATE pgqueuer, cache, clock.moment")
+
+
+@pytest.fixture
+def committed_floor(transactional_db, floor):
+    """For tests in which other connections must see the floor."""
+    return floor
 
 
 @pytest.fixture
