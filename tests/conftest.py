@@ -28,8 +28,13 @@ collect_garbage_rarely()
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The slow kinds of test go first, so that a run does not end on one busy core."""
-    slowest_first = ["installation", "empty", "chromium", "site", "transactional_db"]
-    items.sort(key=lambda item: [name not in item.fixturenames for name in slowest_first])
+    slowest_first = ["installation", "runtime", "chromium", "site", "transactional_db"]
+
+    def turn(item):
+        fixtures_and_folder = {*item.fixturenames, item.path.parent.name}
+        return [name not in fixtures_and_folder for name in slowest_first]
+
+    items.sort(key=turn)
 
 
 def pytest_collection_finish():
