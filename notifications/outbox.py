@@ -83,8 +83,11 @@ def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
     supersede(Message.objects.filter(recipient=recipient, scope=scope, expires_at__gt=now))
 
 
-def drop_texts_keyed(prefix: str, *, topic: str, kind: str) -> None:
-    supersede(Message.objects.filter(topic=topic, kind=kind, key__startswith=prefix))
+def keep_in_order(*topics: str) -> None:
+    """Later news may come under other topics, so none may pass these while they wait."""
+    Message.objects.filter(topic__in=topics, status__in=["queued", "sending", "unknown"]).update(
+        wide=True
+    )
 
 
 def redirect(old: str, new: str | None) -> None:

@@ -3,6 +3,7 @@
 // A poll fetches the whole page, and what changed is merged in by id:
 //   data-swap          replaced as a whole; it holds no buttons
 //   data-item="..."    replaced in place, at the same height, when that value changes
+//   data-whole         replaced as a whole, keeping what she has typed; deaf to taps for a moment
 //   data-list="hold"   new items wait behind the pill
 //   data-list="append" new items go to the end
 //   data-list="quiet"  new items wait for the pill without asking for it
@@ -10,12 +11,16 @@ const POLL_MS = 5000;
 // A wall display is never touched, and should not fill up with greyed-out cards.
 const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
 
+const DEAF_MS = 800;
+const JUST_CHANGED = "This changed while you were looking. Check it again.";
+
 const main = document.querySelector("main");
 const byId = (id) => document.getElementById(id);
 const itemsOf = (root) => [...root.querySelectorAll("[data-item]")];
 let lastTouched = Date.now();
 let lastTapped = 0;
 let pollStarted = 0;
+let wasOffline = false;
 
 function adopt(element) {
   const copy = document.importNode(element, true);
@@ -26,13 +31,52 @@ function adopt(element) {
 function replaceInPlace(old, fresh) {
   const copy = adopt(fresh);
   const hadFocus = old.contains(document.activeElement);
-  copy.style.height = `${old.getBoundingClientRect().height}px`;
+  // Her own shift's card may grow, because she must see all that is still hers.
+  copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
   old.replaceWith(copy);
   if (hadFocus) copy.focus({ preventScroll: true });
 }
 
+// What she has opened or typed carries over only to a form that acts on the very same thing.
+const subjectOf = (part) => part?.querySelector("[name=seen]")?.value;
+const foldOf = (details) => `${details.querySelector("summary").textContent} ${subjectOf(details)}`;
+
+function gistOf(element) {
+  const acts = [...element.querySelectorAll("[name=seen], [name=shown], a, form")];
+  const targets = acts.map((one) => one.getAttribute("href") ?? one.getAttribute("action") ?? one.value);
+  return [element.textContent, ...targets].join();
+}
+
+function replaceWhole(old, fresh) {
+  const copy = adopt(fresh);
+  const opened = [...old.querySelectorAll("details[open]")].map(foldOf);
+  const fields = [...old.querySelectorAll("input[id]")];
+  const focused = document.activeElement;
+  old.replaceWith(copy);
+  for (const one of copy.querySelectorAll("details")) one.open = opened.includes(foldOf(one));
+  for (const field of fields) {
+    const twin = byId(field.id);
+    if (!twin || subjectOf(twin.closest("form")) !== subjectOf(field.closest("form"))) continue;
+    Object.assign(twin, { value: field.value, checked: field.checked });
+    if (field === focused) twin.focus({ preventScroll: true });
+  }
+  // What her last tap was told may no longer be so.
+  for (const notice of main.querySelectorAll(":scope > .notice.success")) notice.remove();
+  if (copy.querySelectorAll("details[open]").length < opened.length) {
+    const notice = { className: "notice warning", role: "alert", textContent: JUST_CHANGED };
+    copy.prepend(Object.assign(document.createElement("p"), notice));
+    copy.dataset.gist = gistOf(fresh);
+  }
+  copy.style.pointerEvents = "none";
+  setTimeout(() => (copy.style.pointerEvents = ""), DEAF_MS);
+}
+
 function merge(page) {
+  for (const old of document.querySelectorAll("[data-whole]")) {
+    const fresh = page.getElementById(old.id);
+    if (gistOf(fresh) !== (old.dataset.gist ?? gistOf(old))) replaceWhole(old, fresh);
+  }
   for (const old of document.querySelectorAll("[data-swap]")) {
     const fresh = page.getElementById(old.id);
     if (!fresh || fresh.innerHTML === old.innerHTML) continue;
@@ -97,7 +141,11 @@ function afterPoll(xhr) {
   byId("offline").hidden = [200, 204, 401, 403].includes(xhr.status);
   byId("signed-out").hidden = ![401, 403].includes(xhr.status);
   const putOff = xhr.getResponseHeader("Retry-After"); // the server is busy with taps
-  if ([200, 204].includes(xhr.status) && !putOff) markFresh();
+  if ([200, 204].includes(xhr.status) && !putOff) {
+    markFresh();
+    if (pollStarted > lastTapped + POLL_MS || wasOffline) byId("tap-lost").hidden = true;
+  }
+  wasOffline = !xhr.status;
   // An answer from before her last tap could put back the card that the tap replaced.
   if (xhr.status !== 200 || pollStarted <= lastTapped) return;
   const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
@@ -136,6 +184,19 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
     announce(card.querySelector("[data-announce]")?.textContent ?? "");
   });
 });
+
+// With no signal, a form stays where it is, with all that she typed.
+function sayTapLost() {
+  lastTapped = Date.now();
+  byId("tap-lost").hidden = false;
+}
+document.addEventListener("submit", (event) => {
+  if (navigator.onLine || event.defaultPrevented) return;
+  event.preventDefault();
+  sayTapLost();
+});
+new BroadcastChannel("tap-lost").onmessage = () => document.hidden || sayTapLost();
+addEventListener("online", () => (byId("tap-lost").hidden = true));
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();

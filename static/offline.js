@@ -26,7 +26,11 @@ function sayAge(time) {
   time.textContent = `, ${minutes ? age : "just now"}`;
 }
 
-document.querySelectorAll("#age").forEach(sayAge);
+for (const time of document.querySelectorAll("#age")) {
+  sayAge(time);
+  setInterval(sayAge, 30 * 1000, time);
+  document.addEventListener("visibilitychange", () => sayAge(time));
+}
 if (forget) window.caches?.delete(STORE);
 if (save && "serviceWorker" in navigator) {
   const trySaving = () => saveCopy().catch(() => {}); // with no signal, the old copy stays

@@ -116,13 +116,17 @@ class Plan:
 
     @cached_property
     def to_text(self) -> list[int]:
+        return [pk for pk in self.to_tell if self.people[pk].person.phone]
+
+    @cached_property
+    def to_tell(self) -> list[int]:
         """A first roster is not news to someone who has never heard of ShiftSwap."""
         is_revision = bool(self.merge.unchanged or self.merge.dropped)
         tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
         return [
             person_id
             for person_id in self.differences
-            if (member := self.people[person_id]).person.phone and not member.left_at
+            if not (member := self.people[person_id]).left_at
             if tell_all or has_joined(member)
         ]
 

@@ -18,6 +18,7 @@ from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.people import enrol
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
+from claims.staff.untold import note_the_untold
 from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.texts import announce, rosters
 from notifications.outbox import drop_texts_about, queue_texts
@@ -155,5 +156,6 @@ class _Publisher:
                 )
             )
         queue_texts(texts, cause=event.summary, now=self.change.now)
+        note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_text)
         announce(self.change, event, *(item for item in news if item.to and item.to.pk not in told))

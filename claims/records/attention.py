@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Tally
@@ -50,11 +50,17 @@ class Attention:
             giver=OuterRef("holder"),
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
             starts_at__lt=self.now + UNTAKEN_AHEAD,
+            ends_at__gt=self.now,
         ).exclude(offered_to=[])
+        first_untaken = untaken.order_by("starts_at")[:1]
         return (
             Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)
             .filter(Q(holder=None) | Exists(untaken), unit__in=self.units)
-            .annotate(is_posted=Exists(its_postings.live().filter(closes_at__gt=self.now)))
+            .annotate(
+                is_posted=Exists(its_postings.live().filter(closes_at__gt=self.now)),
+                untaken_from=Subquery(first_untaken.values("starts_at")),
+                untaken_until=Subquery(first_untaken.values("ends_at")),
+            )
             .select_related("holder", "role")
             .order_by("starts_at", "pk")
         )

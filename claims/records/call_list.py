@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import Q
+
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Span
+from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import Colleague, colleagues
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Claim, Posting
-from claims.swaps.sick_calls import leaving_time
+from claims.swaps.sick_calls import last_sick_call
 from notifications.flow import blockage
 
 CALLS_SHOWN = 8
@@ -43,21 +45,30 @@ class StayOver:
     verdict: Verdict
 
 
-def tools_for(
-    shift: Shift, posting: Posting | None, waiting: Claim | None, now: datetime
-) -> dict[str, object]:
+def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
+    postings = shift.postings.with_details().exclude(offered_to=[])
+    posting = (
+        postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
+    )
+    waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift))
+    sick_call = last_sick_call(shift) if not shift.holder_id else None
     tools: dict[str, object] = {
         "seen": shift.state,
-        "leaves_at": leaving_time(shift, now),
+        "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
-        "approval": Request.of(shift.unit, waiting) if waiting else None,
+        "sick_call": sick_call,
+        "approvals": [
+            Request.of(shift.unit, claim)
+            for claim in waiting.filter(lapses_at__gt=now).with_details().order_by("starts_at")
+        ],
     }
     if posting and posting.status_at(now) == Posting.Status.OPEN:
         everyone = colleagues(posting, shift.unit, now)
         able = [one for one in everyone if one.verdict.allowed]
         unable = [one for one in everyone if not one.verdict.allowed]
         tools |= {
+            "calling_for": posting,
             "blockage": blockage(now),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
@@ -97,7 +108,7 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
     ).values_list("holder", flat=True)
     members = [one.member for one in unable if one.person.pk in holders]
     judge = Judge(members, [posting], claimed_at=None)
-    first_hours, _ = parts_of(posting.shift, posting)
+    first_hours, _ = parts_of(posting.shift, posting, now)
     found = []
     for member in members:
         for hours in reversed(first_hours):
@@ -105,3 +116,10 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
                 found.append(StayOver(member.person, hours, verdict))
                 break
     return sorted(found, key=lambda one: (one.verdict.added_overtime, one.verdict.week_before))
+
+
+def verdicts_on(shift: Shift, hours: Hours) -> dict[int, Verdict]:
+    """By person id: what the rules would say if a charge nurse gave her these hours."""
+    members = list(shift.unit.memberships.current().select_related("role"))
+    judge = Judge(members, [hours], claimed_at=None, moving=[shift])
+    return {member.person_id: judge.taking(member, shift, hours) for member in members}

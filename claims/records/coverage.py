@@ -127,7 +127,12 @@ class Coverage:
             for need, start, end in self._needs_on(day)
             if need.role == role and start <= middle < end
         ]
-        return min(served, key=lambda start: abs(start - starts_at), default=starts_at)
+        # The last hours of a night stay with the night.
+        is_dawn = (
+            FIRST_HOUR <= self.clock.local(starts_at).hour <= self.clock.local(middle).hour < 7
+        )
+        own = starts_at - timedelta(hours=FIRST_HOUR) if is_dawn else starts_at
+        return min(served, key=lambda start: abs(start - starts_at), default=own)
 
     def _key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour

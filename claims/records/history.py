@@ -16,6 +16,7 @@ from claims.staff.models import Event, Unit
 ROSTER_CHANGES = [
     *[Kind.CLAIMED, Kind.UNDONE, Kind.TRADED, Kind.TRADE_RECORDED, Kind.ASSIGNED, Kind.VACATED],
     *[Kind.RETIMED, Kind.CANCELLED, Kind.REMOVED, Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED],
+    Kind.RESTORED,
 ]
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from statistics import median
 
+from claims.records.added_overtime import added_overtime
+from claims.staff.clockface import Span
 from claims.staff.models import Unit
-from claims.swaps.models import Posting
+from claims.swaps.models import LIVE, Posting
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
@@ -38,23 +40,25 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
 
     weeks = [sunday(now) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
     since = unit.clock.instant(weeks[0])
-    outcomes: dict[date, list[bool]] = defaultdict(list)
+    outcomes: dict[date, list[float]] = defaultdict(list)
     waits: dict[date, list[timedelta]] = defaultdict(list)
-    overtime: dict[date, timedelta] = defaultdict(timedelta)
-    for posting in unit.postings.filter(posted_at__gte=since, ends_at__gte=since):
-        status, week = posting.status_at(now), sunday(posting.posted_at)
-        if status == Posting.Status.EXPIRED:
-            outcomes[week].append(False)
-        elif posting.covered_at and status != Posting.Status.WITHDRAWN:
-            outcomes[week].append(True)
-            waits[week].append(posting.covered_at - posting.posted_at)
-    for event in unit.events.filter(at__gte=since).exclude(overtime=timedelta()):
-        overtime[sunday(event.at)] += event.overtime
+    families = defaultdict(list)
+    for posting in unit.postings.filter(posted_at__gte=since, ends_at__gte=since).order_by("pk"):
+        families[posting.first_number].append(posting)
+    for family in families.values():
+        first = family[0]
+        if first.rest_of_id is None and (share := _share_covered(family, now)) is not None:
+            outcomes[sunday(first.posted_at)].append(share)
+            if share == 1:
+                covered_at = max(one.covered_at for one in family if one.covered_at)
+                waits[sunday(first.posted_at)].append(covered_at - first.posted_at)
+    overtime = added_overtime(unit, [unit.clock.instant(week) for week in weeks])
 
     return [
         _chart(
             "Fill rate",
-            "Postings that were covered, of those covered or expired, by the week of posting.",
+            "Postings that were covered, of those covered or expired, by the week of posting. "
+            "One that was partly covered counts by its share of hours.",
             weeks,
             [_rate(outcomes[week]) for week in weeks],
             _rate([one for week in weeks for one in outcomes[week]]),
@@ -70,16 +74,31 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
         ),
         _chart(
             "Overtime added",
-            "By swaps and assignments made that week, less what was undone.",
+            "On the schedule as it stands, beyond what was rostered, by the week worked. "
+            "The last bar includes the weeks ahead.",
             weeks,
-            [overtime[week] / HOUR for week in weeks],
-            sum(overtime.values(), timedelta()) / HOUR,
+            [added / HOUR for added in overtime],
+            sum(overtime, timedelta()) / HOUR,
             lambda hours: f"{round(hours, 1):g} h",
         ),
     ]
 
 
-def _rate(outcomes: Sequence[bool]) -> float | None:
+def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
+    """Of one offer, under all its numbers. None while it is open, or if it was all withdrawn."""
+    hours: dict[str, timedelta] = defaultdict(timedelta)
+    later: list[Posting] = []
+    for posting in reversed(family):
+        if posting.status != Posting.Status.JOINED:
+            for span in Span.of(posting).without(*later):
+                hours[posting.status_at(now)] += span.length
+            later.append(posting)
+    covered = hours[Posting.Status.CLAIMED] + hours[Posting.Status.FILLED]
+    decided = covered + hours[Posting.Status.EXPIRED]
+    return covered / decided if decided and not any(hours[one] for one in LIVE) else None
+
+
+def _rate(outcomes: Sequence[float]) -> float | None:
     return sum(outcomes) / len(outcomes) if outcomes else None
 
 

@@ -1,32 +1,90 @@
-"""What the hospital's official schedule has yet to be told."""
+"""What the hospital's official schedule has yet to be told, and ticking that off."""
 
 import csv
+from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import zip_longest
+from typing import NamedTuple
 
 from django.db.models import F, Q
 
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
-from claims.staff.models import Unit
+from claims.sheets.interview import fingerprint
+from claims.staff.changes import Actor, changing
+from claims.staff.clockface import Span, joined
+from claims.staff.events import Kind
+from claims.staff.models import Access, Event, Person, Unit
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.checks import CHANGED_MEANWHILE
+
+UNDO_WINDOW = timedelta(minutes=30)
+OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
+
+
+class Line(NamedTuple):
+    hours: Span
+    person: Person
 
 
 @dataclass(frozen=True)
 class Difference:
-    shift: Shift
+    """Of one shift, however many pieces it is in. Hours are compared, not rows."""
+
+    pieces: list[Shift]  # the first is the one that was whole
+    tick: Event | None = None  # it has just been ticked off, and this is how it was
 
     @property
-    def was(self) -> Span | None:
-        start, end = self.shift.official_starts_at, self.shift.official_ends_at
-        return Span(start, end) if self.shift.official_holder_id and start and end else None
+    def shift(self) -> Shift:
+        return self.pieces[0]
 
     @property
-    def is_worked(self) -> bool:
-        return bool(self.shift.holder_id and not self.shift.cancelled_at)
+    def removals(self) -> list[Line]:
+        return [line for line in self._official if line not in self._worked]
+
+    @property
+    def additions(self) -> list[Line]:
+        return [line for line in self._worked if line not in self._official]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [*self.removals, *self.additions]
+
+    @property
+    def hours(self) -> Span:
+        spans = [line.hours for line in self.lines]
+        return Span(min(one.starts_at for one in spans), max(one.ends_at for one in spans))
 
     @property
     def seen(self) -> str:
-        return self.shift.state
+        sides = self.removals, self.additions
+        return fingerprint(
+            [[(one.person.pk, one.hours.stored()) for one in side] for side in sides]
+        )
+
+    @property
+    def _official(self) -> list[Line]:
+        return _stretches(
+            Line(Span(one.official_starts_at, one.official_ends_at), one.official_holder)
+            for one in self.pieces
+            if one.official_holder and one.official_starts_at and one.official_ends_at
+        )
+
+    @property
+    def _worked(self) -> list[Line]:
+        standing = [one for one in self.pieces if not one.cancelled_at]
+        return _stretches(Line(Span.of(one), one.holder) for one in standing if one.holder)
+
+
+def _stretches(lines: Iterable[Line]) -> list[Line]:
+    by_person = defaultdict(list)
+    for hours, person in lines:
+        by_person[person].append(hours)
+    found = [Line(span, person) for person, hers in by_person.items() for span in joined(hers)]
+    return sorted(found, key=lambda line: (line.hours, line.person.pk))
 
 
 def still_to_enter(unit: Unit) -> list[Difference]:
@@ -38,26 +96,97 @@ def still_to_enter(unit: Unit) -> list[Difference]:
         official_ends_at=F("ends_at"),
     )
     differs = worked & (Q(official_holder=None) | ~agrees) | ~worked & ~Q(official_holder=None)
-    shifts = unit.shifts.filter(differs).select_related("holder", "official_holder", "role")
-    return [Difference(shift) for shift in shifts.order_by("starts_at", "pk")]
+    return _in_order(_differences(*unit.shifts.filter(differs)))
+
+
+def with_recent_ticks(unit: Unit, now: datetime) -> list[Difference]:
+    """A ticked card keeps its place for a while, so that no other slides under her thumb."""
+    recent = unit.events.filter(kind=Kind.ENTERED, at__gt=now - UNDO_WINDOW)
+    ticked = filter(None, map(_before_its_tick, set(recent.values_list("shift_id", flat=True))))
+    return _in_order([*still_to_enter(unit), *ticked])
+
+
+def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
+    """She has typed the shift, as it now stands, into the hospital's official schedule."""
+    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
+        [difference] = _differences(shift)
+        if not difference.lines:
+            raise AlreadyDone("There is nothing left to enter for that shift.")
+        if seen != difference.seen:
+            raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+        hours, was = difference.hours, _officially(difference.pieces)
+        for piece in difference.pieces:
+            piece.mark_official()
+        Shift.objects.bulk_update(difference.pieces, OFFICIAL)
+        facts = {"was": was, "became": _officially(difference.pieces)}
+        change.record(Kind.ENTERED, hours, shift_id=shift.whole_id, facts=facts)
+
+
+def undo_tick(*, by: Actor, shift: Shift) -> None:
+    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
+        if not (before := _before_its_tick(shift.whole_id)):
+            raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+        Shift.objects.bulk_update(before.pieces, OFFICIAL)
+        change.record(Kind.UNENTERED, before.hours, shift_id=shift.whole_id)
+
+
+def _differences(*shifts: Shift) -> list[Difference]:
+    pieces = Shift.objects.pieces_of(*shifts).select_related("holder", "official_holder", "role")
+    by_whole = defaultdict(list)
+    for piece in pieces.order_by("pk"):
+        by_whole[piece.whole_id].append(piece)
+    return [Difference(its_pieces) for its_pieces in by_whole.values()]
+
+
+def _in_order(differences: Iterable[Difference]) -> list[Difference]:
+    real = [one for one in differences if one.lines]
+    return sorted(real, key=lambda one: (one.hours.starts_at, one.shift.pk))
+
+
+def _officially(pieces: list[Shift]) -> dict[str, list[object]]:
+    """In the form that an event stores."""
+    return {
+        str(one.pk): [one.official_holder_id, *Span(start, end).stored()]
+        for one in pieces
+        if one.official_holder_id
+        and (start := one.official_starts_at)
+        and (end := one.official_ends_at)
+    }
+
+
+def _before_its_tick(whole_id: int | None) -> Difference | None:
+    """Unless the shift, or what the official schedule has of it, has changed since."""
+    tick = Event.objects.filter(shift_id=whole_id, kind=Kind.ENTERED).order_by("pk").last()
+    if not (tick and tick.facts):
+        return None
+    [now] = _differences(Shift.objects.get(pk=whole_id or 0))
+    if now.lines or _officially(now.pieces) != tick.facts["became"]:
+        return None
+    pieces = [copy(piece) for piece in now.pieces]
+    for piece in pieces:
+        piece.official_holder = None
+        if was := tick.facts["was"].get(str(piece.pk)):
+            piece.official_holder_id = Person.id_now(was[0])
+            piece.official_starts_at, piece.official_ends_at = Span.read(was[1:])
+    before = Difference(pieces, tick)
+    return before if before.lines else None
 
 
 def write_differences(unit: Unit, out: Writable) -> None:
-    def cells(name: object, hours: Span | None) -> list[str]:
-        if hours is None:
+    def cells(line: Line | None) -> list[str]:
+        if line is None:
             return ["", "", ""]
-        return [as_text(str(name)), *(unit.clock.local(one).isoformat() for one in hours)]
+        times = (unit.clock.local(one).isoformat() for one in line.hours)
+        return [as_text(line.person.name), *times]
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["id", "role", "was_name", "was_start", "was_end", "name", "start", "end"])
     for difference in still_to_enter(unit):
-        shift = difference.shift
-        now = cells(shift.holder, Span.of(shift) if difference.is_worked else None)
-        writer.writerow(
-            [
-                shift.pk,
-                as_text(shift.role.name),
-                *cells(shift.official_holder, difference.was),
-                *now,
-            ]
-        )
+        standing = {Span.of(one): one for one in difference.pieces if not one.cancelled_at}
+        shift_of = {now: standing.get(now.hours, difference.shift) for now in difference.additions}
+        # What the official schedule has goes beside the piece that kept the shift's id.
+        additions = sorted(shift_of, key=lambda now: shift_of[now].pk)
+        rows = list(zip_longest(difference.removals, additions))
+        for was, now in sorted(rows, key=lambda row: (row[1] or row[0]).hours):
+            shift = shift_of[now] if now else difference.shift
+            writer.writerow([shift.pk, as_text(shift.role.name), *cells(was), *cells(now)])

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+from django.db.models import Q
+
 from claims.staff.models import Membership, Person, Unit
 from claims.staff.names import name_key
 from claims.staff.refusals import BadFile
@@ -59,7 +61,9 @@ class Directory:
         if len(namesakes) > 1 and phone:
             namesakes = [one for one in namesakes if one.person.phone == phone] or namesakes
         if len(namesakes) > 1 and re.fullmatch("[0-9]{1,18}", shift_id):
-            holders = self.unit.shifts.filter(pk=shift_id).values_list("listed_for", "holder")
+            holders = self.unit.shifts.filter(
+                Q(absorbed=shift_id) | Q(pk=shift_id, joined_into=None)
+            ).values_list("listed_for", "holder")
             for person_id in reversed(holders.first() or ()):
                 namesakes = [one for one in namesakes if one.person_id == person_id] or namesakes
         if len(namesakes) > 1:

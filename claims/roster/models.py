@@ -27,6 +27,10 @@ def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
     return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
 
 
+def period(start: str, end: str) -> Func:
+    return Func(start, end, function="tstzrange", output_field=DateTimeRangeField())
+
+
 def shift_topic(shift_id: int) -> str:
     """What marks the texts and timers about a shift."""
     return f"shift:{shift_id}"
@@ -48,6 +52,11 @@ class Listing(models.Model):
 class ShiftQuerySet(models.QuerySet["Shift"]):
     def standing(self) -> "ShiftQuerySet":
         return self.filter(cancelled_at__isnull=True)
+
+    def pieces_of(self, *shifts: "Shift") -> "ShiftQuerySet":
+        """They themselves, and whatever has been cut from the same wholes."""
+        wholes = {shift.whole_id for shift in shifts}
+        return self.filter(Q(pk__in=wholes) | Q(piece_of__in=wholes))
 
     def during(self, start: datetime, end: datetime) -> "ShiftQuerySet":
         """Standing shifts with any time in the period, so a night is found on both its days."""
@@ -73,6 +82,10 @@ class Shift(models.Model):
     )
     requires = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
     cancelled_at = models.DateTimeField(null=True)
+    # Every piece of a shift that was ever cut has the id that the shift had when it was whole.
+    piece_of = models.BigIntegerField(null=True)
+    # A piece that has rejoined another counts as cancelled, and its id leads to that one.
+    joined_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
 
     # What the hospital's official schedule says. Any difference is still to be entered there.
     official_holder = models.ForeignKey(
@@ -93,6 +106,7 @@ class Shift(models.Model):
         indexes = [
             models.Index(name="shift_by_unit", fields=["unit", "starts_at"]),
             models.Index(name="shift_by_holder", fields=["holder", "starts_at"]),
+            models.Index(name="shift_pieces", fields=["piece_of"], condition=~Q(piece_of=None)),
         ]
         constraints = [
             models.CheckConstraint(
@@ -105,12 +119,7 @@ class Shift(models.Model):
                 expressions=[
                     ("holder", RangeOperators.EQUAL),
                     (
-                        Func(
-                            "starts_at",
-                            "busy_until",
-                            function="tstzrange",
-                            output_field=DateTimeRangeField(),
-                        ),
+                        period("starts_at", "busy_until"),
                         RangeOperators.OVERLAPS,
                     ),
                 ],
@@ -123,6 +132,10 @@ class Shift(models.Model):
     @property
     def topic(self) -> str:
         return shift_topic(self.pk)
+
+    @property
+    def whole_id(self) -> int:
+        return self.piece_of or self.pk
 
     @property
     def slot(self) -> Slot:

@@ -1,15 +1,21 @@
-"""Cutting a shift, so that part of it can change hands."""
+"""Parts of a shift: which may be asked for, cutting one out, and joining pieces again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
 from datetime import datetime, timedelta
 
-from claims.roster.models import Shift
+from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.staff.clockface import Hours, Span
 from claims.staff.clockface import hours as in_hours
 from claims.staff.refusals import Code, Refusal
 
-SHORTEST_PART = timedelta(hours=1)
+HOUR = timedelta(hours=1)
+SHORTEST_PART = HOUR
+
+
+def still_ahead(hours: Hours, now: datetime) -> Span:
+    """Less the minutes that have gone. The hours must not be over."""
+    return Span(max(hours.starts_at, now.replace(second=0, microsecond=0)), hours.ends_at)
 
 
 def shortest_part(shift: Shift) -> timedelta:
@@ -17,44 +23,86 @@ def shortest_part(shift: Shift) -> timedelta:
     return max(SHORTEST_PART, shift.ends_at - shift.busy_until + timedelta(minutes=1))
 
 
-def parts_of(shift: Shift, whole: Hours) -> tuple[list[Span], list[Span]]:
-    """The first hours and the last hours that could be asked for, cut on each hour."""
-    start, end, cuts = whole.starts_at, whole.ends_at, list(_cuts(shift, whole))
-    return [Span(start, cut) for cut in cuts], [Span(cut, end) for cut in reversed(cuts)]
+def parts_of(
+    shift: Shift, whole: Hours, now: datetime | None = None
+) -> tuple[list[Span], list[Span]]:
+    """The first and the last hours that could be asked for, with cuts that are still to come.
 
-
-def can_be_split(shift: Shift, whole: Hours) -> bool:
-    return any(_cuts(shift, whole))
-
-
-def _cuts(shift: Shift, whole: Hours) -> Iterator[datetime]:
+    Each is a whole number of hours, or leaves one.
+    """
     start, end, least = whole.starts_at, whole.ends_at, shortest_part(shift)
-    cuts = (start + timedelta(hours=count) for count in range(1, 27))
-    return (cut for cut in cuts if start + least <= cut <= end - least)
+    lengths = [count * HOUR for count in range(1, (end - start) // HOUR + 1)]
+    cuts = {start + length for length in lengths} | {end - length for length in lengths}
+    fitting = sorted(cut for cut in cuts if start + least <= cut <= end - least)
+    ahead = [cut for cut in fitting if not now or cut > now]
+    worth_coming_for = [cut for cut in ahead if not now or cut >= now + least or now < start]
+    return [Span(start, cut) for cut in worth_coming_for], [
+        Span(cut, end) for cut in reversed(ahead)
+    ]
+
+
+def can_be_split(shift: Shift, whole: Hours, now: datetime) -> bool:
+    least = shortest_part(shift)
+    return max(whole.starts_at + least, now + timedelta.resolution) <= whole.ends_at - least
 
 
 def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
-    if Span.of(part) == Span.of(whole):
-        return
-    inside = whole.starts_at <= part.starts_at < part.ends_at <= whole.ends_at
-    if not inside or (part.starts_at != whole.starts_at and part.ends_at != whole.ends_at):
+    at_an_end = part.starts_at == whole.starts_at or part.ends_at == whole.ends_at
+    if not (at_an_end and Span.of(whole).covers(part) and part.starts_at < part.ends_at):
         raise Refusal(Code.BAD_INPUT, "A part must be the first or the last hours.")
-    length, least = part.ends_at - part.starts_at, shortest_part(shift)
-    if min(length, whole.ends_at - whole.starts_at - length) < least:
+    require_no_sliver(shift, whole, part)
+
+
+def require_no_sliver(shift: Shift, whole: Hours, part: Hours) -> None:
+    rest, least = Span.of(whole).without(part), shortest_part(shift)
+    if rest and min(span.length for span in [Span.of(part), *rest]) < least:
         raise Refusal(
             Code.BAD_INPUT, f"The part, and what is left, must each be at least {in_hours(least)}."
         )
 
 
-def split_shift(shift: Shift, part: Hours) -> list[Shift]:
+def split_shift(shift: Shift, part: Span) -> list[Shift]:
     """Shrinks the shift to `part`. Returns the rest, as new shifts. Nothing is saved."""
-    whole = shift.slot
-    spans = [Span(shift.starts_at, part.starts_at), Span(part.ends_at, shift.ends_at)]
-    rest = [(copy(shift), span) for span in spans if span.starts_at < span.ends_at]
-    for piece, _ in rest:
+    whole, spans = shift.slot, Span.of(shift).without(part)
+    if not spans:
+        return []
+    shift.piece_of = shift.whole_id
+    rest = [copy(shift) for _ in spans]
+    for piece in rest:
         piece.pk, piece._state.adding = None, True
         piece.official_holder = piece.official_starts_at = piece.official_ends_at = None
-    for piece, span in [(shift, Span.of(part)), *rest]:
+    for piece, span in zip([shift, *rest], [part, *spans], strict=True):
         piece.starts_at, piece.ends_at = span
         piece.busy_until = whole.part(*span).busy_until
-    return [piece for piece, _ in rest]
+    return rest
+
+
+def joinable(pieces: Iterable[Shift]) -> list[list[Shift]]:
+    """The runs of two or more pieces of one shift that touch, and have one holder."""
+
+    def likeness(piece: Shift) -> tuple[int, int, int, list[str]]:
+        return piece.whole_id, piece.holder_id or 0, piece.role_id, piece.requires
+
+    runs: list[list[Shift]] = []
+    for piece in sorted(pieces, key=lambda piece: (likeness(piece), piece.starts_at)):
+        run = runs[-1] if runs else [piece]
+        goes_on = likeness(run[-1]) == likeness(piece) and run[-1].ends_at == piece.starts_at
+        if goes_on and piece.ends_at - run[0].starts_at <= LONGEST_SHIFT:
+            run.append(piece)
+        else:
+            runs.append([piece])
+    return [run for run in runs if len(run) > 1]
+
+
+def join_pieces(run: list[Shift], now: datetime) -> Shift:
+    """The piece with the lowest id grows to the whole run, and is returned. Nothing is saved."""
+    kept, allowance = (
+        min(run, key=lambda one: one.pk),
+        max(one.ends_at - one.busy_until for one in run),
+    )
+    kept.starts_at, kept.ends_at = run[0].starts_at, run[-1].ends_at
+    kept.busy_until = kept.ends_at - allowance
+    for piece in run:
+        if piece != kept:
+            piece.joined_into, piece.cancelled_at = kept, now
+    return kept

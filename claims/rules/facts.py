@@ -23,8 +23,10 @@ class Slot(NamedTuple):
         return self.starts_at < other.busy_until and other.starts_at < self.busy_until
 
     def part(self, starts_at: datetime, ends_at: datetime) -> "Slot":
-        """A part keeps the handover allowance of the whole."""
-        return Slot(starts_at, ends_at, ends_at - (self.ends_at - self.busy_until), self.shift_id)
+        """A part keeps the handover allowance of the whole, unless it is no longer than that."""
+        allowance, length = self.ends_at - self.busy_until, ends_at - starts_at
+        allowance = allowance if allowance < length else length / 2
+        return Slot(starts_at, ends_at, ends_at - allowance, self.shift_id)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from claims.rules.facts import Slot
 from claims.rules.overtime import NOTHING, unpaid_break
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.clockface import Clockface, day_name, hours
+from claims.staff.clockface import Clockface, Span, day_name, hours, joined
 
 Period = tuple[datetime, datetime]
 Schedule = Sequence[Slot]
@@ -22,7 +22,7 @@ _by_start = attrgetter("starts_at")
 
 def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -> Iterator[Finding]:
     old, new = _changed_spells(before, after)
-    stretches_before, stretches_after = _stretches(old), _stretches(new)
+    stretches_before, stretches_after = joined(old), joined(new)
     yield from _long_stretches(stretches_before, stretches_after, policy, clock)
     yield from _short_rests(stretches_before, stretches_after, policy, clock)
     yield from _heavy_weeks(before, after, policy, clock)
@@ -44,19 +44,8 @@ def _changed_spells(before: Schedule, after: Schedule) -> tuple[Schedule, Schedu
     return list(old & near), list(new & near)
 
 
-def _stretches(schedule: Schedule) -> list[Period]:
-    """Shifts that touch are one stretch."""
-    merged: list[Period] = []
-    for slot in sorted(schedule, key=_by_start):
-        if merged and slot.starts_at <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], slot.ends_at)
-        else:
-            merged.append((slot.starts_at, slot.ends_at))
-    return merged
-
-
 def _long_stretches(
-    before: list[Period], after: list[Period], policy: Policy, clock: Clockface
+    before: list[Span], after: list[Span], policy: Policy, clock: Clockface
 ) -> Iterator[Finding]:
     for stretch in sorted(set(after) - set(before)):
         length = _nominal(stretch, clock)
@@ -70,7 +59,7 @@ def _long_stretches(
 
 
 def _short_rests(
-    before: list[Period], after: list[Period], policy: Policy, clock: Clockface
+    before: list[Span], after: list[Span], policy: Policy, clock: Clockface
 ) -> Iterator[Finding]:
     old_rests = [(first[1], second[0]) for first, second in pairwise(before)]
     enough = timedelta(hours=max(policy.rest_hours, policy.least_rest_hours))
@@ -94,12 +83,12 @@ def _heavy_weeks(
 
     def by_day(schedule: Schedule) -> dict[int, timedelta]:
         worked: dict[int, timedelta] = defaultdict(timedelta)
-        for slot in schedule:
-            if earliest < slot.starts_at < latest:
-                length = _nominal((slot.starts_at, slot.ends_at), clock) - unpaid_break(
-                    slot, policy
-                )
-                worked[clock.date_of(slot.starts_at).toordinal()] += length
+        near = [slot for slot in schedule if earliest < slot.starts_at < latest]
+        for slot in near:
+            length = _nominal((slot.starts_at, slot.ends_at), clock)
+            worked[clock.date_of(slot.starts_at).toordinal()] += length
+        for stretch in joined(near):
+            worked[clock.date_of(stretch.starts_at).toordinal()] -= unpaid_break(stretch, policy)
         return worked
 
     def week_from(first: int, worked: dict[int, timedelta]) -> timedelta:

@@ -7,15 +7,16 @@ from operator import attrgetter
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
-from claims.staff.clockface import Clockface
+from claims.staff.clockface import Clockface, Hours, Span, joined
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
 DAILY_LIMIT, FORTNIGHT_LIMIT = timedelta(hours=8), timedelta(hours=80)
 
 
-def unpaid_break(slot: Slot, policy: Policy) -> timedelta:
-    takes_one = slot.length >= timedelta(hours=policy.break_after_hours)
+def unpaid_break(stretch: Span, policy: Policy) -> timedelta:
+    """One for each stretch worked, however many shifts or pieces make it up."""
+    takes_one = stretch.length >= timedelta(hours=policy.break_after_hours)
     return timedelta(minutes=policy.unpaid_break_minutes) if takes_one else NOTHING
 
 
@@ -34,7 +35,7 @@ def pay_periods_around(
 class Timesheet:
     """Paid hours by workday. Days are numbered from the policy's start of a workweek."""
 
-    def __init__(self, schedule: Sequence[Slot], policy: Policy, clock: Clockface) -> None:
+    def __init__(self, schedule: Sequence[Hours], policy: Policy, clock: Clockface) -> None:
         self.policy, self.clock = policy, clock
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
@@ -45,8 +46,9 @@ class Timesheet:
             first_day = self._workday(start)
             for workday, length in self._by_workday(first_day, start, slot.ends_at):
                 self.paid[workday] += length
-            self.paid[first_day] -= unpaid_break(slot, policy)
             previous_end = max(slot.ends_at, start)
+        for stretch in joined(schedule):
+            self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
 
     def week_of(self, moment: datetime) -> timedelta:
         return self._totals(days=7)[self._workday(moment) // 7]

@@ -1,5 +1,6 @@
 """How a unit says dates and times. Plain Python, so that the rules can use it too."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
@@ -49,6 +50,12 @@ class Clockface:
     def dated_span(self, start: datetime, end: datetime, dash: str = " – ") -> str:
         """Tue Mar 3 7p – Wed 7a."""
         return f"{self.moment(start)}{dash}{self._ending(start, end)}"
+
+    def is_night(self, hours: "Hours") -> bool:
+        """It runs past midnight, or is a piece of a night."""
+        middle = self.local(hours.starts_at + (hours.ends_at - hours.starts_at) / 2)
+        crosses = self.date_of(hours.starts_at) != self.date_of(hours.ends_at)
+        return crosses or not 7 <= middle.hour < 20
 
     def _ending(self, start: datetime, end: datetime) -> str:
         if self.date_of(start) == self.date_of(end):
@@ -101,3 +108,29 @@ class Span(NamedTuple):
         """The hours that both have."""
         start, end = max(self.starts_at, other.starts_at), min(self.ends_at, other.ends_at)
         return Span(start, end) if start < end else None
+
+    def without(self, *others: Hours) -> "list[Span]":
+        left, start = [], self.starts_at
+        for gone in joined(filter(None, map(self.within, others))):
+            left.append(Span(start, gone.starts_at))
+            start = gone.ends_at
+        left.append(Span(start, self.ends_at))
+        return [span for span in left if span.starts_at < span.ends_at]
+
+    def covers(self, other: Hours) -> bool:
+        return self.starts_at <= other.starts_at and other.ends_at <= self.ends_at
+
+    @property
+    def length(self) -> timedelta:
+        return self.ends_at - self.starts_at
+
+
+def joined(spans: Iterable[Hours]) -> list[Span]:
+    """In order, with those that touch or overlap made one."""
+    runs: list[Span] = []
+    for span in sorted(map(Span.of, spans)):
+        if runs and span.starts_at <= runs[-1].ends_at:
+            runs[-1] = Span(runs[-1].starts_at, max(runs[-1].ends_at, span.ends_at))
+        else:
+            runs.append(span)
+    return runs

@@ -10,9 +10,11 @@ class Kind(StrEnum):
     ASSIGNED = auto()
     CANCELLED = auto()
     CLAIMED = auto()
+    REJOINED = auto()
     REMOVED = auto()  # by the nurse who had typed it in
     REPUBLISHED = auto()
     RETIMED = auto()
+    RESTORED = auto()  # to someone who was taken off it by mistake
     SHIFT_ADDED = auto()
     TRADED = auto()
     TRADE_RECORDED = auto()
@@ -33,6 +35,7 @@ class Kind(StrEnum):
 
     # The roster, and what is kept beside it.
     ENTERED = auto()
+    UNENTERED = auto()
     LEAVE = auto()
     LEAVE_REMOVED = auto()
     ROSTER_IMPORTED = auto()

@@ -51,7 +51,8 @@ class Listed(NamedTuple):
 
 
 def sentence_for(kind: Kind, story: Story) -> str:
-    return " ".join([SENTENCES[kind](story), *_the_rest(story)])
+    corrects = ["This corrects the record."] if story.facts.get("corrects") else []
+    return " ".join([SENTENCES[kind](story), *_the_rest(story), *corrects])
 
 
 def roster_edit(before: Listed | None, after: Listed | None, clock: Clockface) -> str:
@@ -133,6 +134,9 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.CLAIMED: lambda e: (
         f"{e.taker} took {e.hours}{f' from {e.giver}' if e.giver else ', a vacancy'}."
     ),
+    Kind.REJOINED: lambda e: f"{e.hours} is one shift again.",
+    Kind.RESTORED: lambda e: f"{e.by} gave {e.hours} back to {e.taker}.",
+    Kind.UNENTERED: lambda e: f"{e.by} put {e.hours} back on the list to enter.",
     Kind.REMOVED: lambda e: f"{e.by} removed {e.hours}, as entered by mistake.",
     Kind.REPUBLISHED: _republished,
     Kind.RETIMED: lambda e: f"{e.by} moved {e.whose} {e.hours} to {e.hours_in(e['new_hours'])}.",

@@ -9,9 +9,9 @@ from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.claims import hand_over
 from claims.swaps.judging import judge_again
-from claims.swaps.lifecycle import end_pending_claim
+from claims.swaps.lifecycle import cancel_posting_timers, end_pending_claim
 from claims.swaps.models import Claim, Posting
-from claims.swaps.texts import announce
+from claims.swaps.texts import announce, approvals
 from claims.swaps.timers.approvals import record_about
 
 _DECIDED = {
@@ -44,16 +44,22 @@ def approve_claim(
         Posting.objects.filter(pk=claim.posting_id).update(
             status=Posting.Status.CLAIMED, covered_at=change.now
         )
+        cancel_posting_timers(claim.posting)
         private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
         record_about(change, claim, Kind.APPROVED, private=private)
         hand_over(change, claim, verdict)
 
 
-def deny_claim(*, by: Person, claim: Claim) -> None:
+def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:
+    """The reason is told to her who asked."""
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
         claim = _hers_to_decide(change, claim, Claim.Status.DENIED)
-        news = end_pending_claim(change, claim, Claim.Status.DENIED, "was not approved")
-        announce(change, record_about(change, claim, Kind.DENIED), *news)
+        reason = read_reason(reason)
+        to_taker, to_giver = end_pending_claim(
+            change, claim, Claim.Status.DENIED, "was not approved"
+        )
+        event = record_about(change, claim, Kind.DENIED, private=reason and f"Reason: {reason}")
+        announce(change, event, approvals.with_reason(to_taker, reason), to_giver)
 
 
 def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Claim:

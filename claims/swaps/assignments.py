@@ -9,7 +9,7 @@ from copy import copy
 from datetime import date, datetime, time
 
 from claims.roster.models import Shift, shift_hours
-from claims.roster.parts import require_part
+from claims.roster.parts import require_part, still_ahead
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
@@ -18,7 +18,7 @@ from claims.staff.models import Access, Person
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.checks import as_seen, override_note, require_unchanged
+from claims.swaps.checks import SAME_HOURS, as_seen, override_note
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, assignments
@@ -33,14 +33,15 @@ def assign_shift(
     part: Span | None = None,
     seen: str = "",
     reason: str = "",
-) -> None:
-    """Fills a vacancy, or moves a shift.
+    corrects: bool = False,
+) -> Span:
+    """Fills a vacancy, or moves a shift. Returns the hours that moved.
 
     A name stands for a float nurse who is not on the unit's staff. `same_as` is her id, if another
     unit has her.
     """
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        shift = as_seen(change, shift, seen)
+        shift = as_seen(change, shift, seen, even_if_over=corrects)
         if isinstance(to, str):
             if same_as:
                 change.lock_people(same_as, shift.holder_id)
@@ -49,6 +50,8 @@ def assign_shift(
             raise AlreadyDone(f"It is already {to.name}'s.")
         hours, giver, member = part or Span.of(shift), shift.holder, member_of(change.unit, to.pk)
         require_part(shift, shift, hours)
+        if not corrects and change.now < hours.ends_at:
+            hours = still_ahead(hours, change.now)
         change.lock_people(to.pk, shift.holder_id)
         parties = [to.pk, shift.holder_id]
         judge = Judge([member], [hours], claimed_at=_if_her_own(change, parties), moving=[shift])
@@ -56,10 +59,19 @@ def assign_shift(
         override = override_note(change, verdict, reason, parties=parties)
 
         overtime = verdict.added_overtime
-        move = Move(shift, to, Kind.ASSIGNED, part=hours, private=override, overtime=overtime)
+        move = Move(
+            shift,
+            to,
+            Kind.ASSIGNED,
+            part=hours,
+            corrects=corrects,
+            private=override,
+            overtime=overtime,
+        )
         moved = move_hours(change, move)
         off = assignments.taken_off(change, shift, giver, moved.rest)
         announce(change, moved.event, *moved.news, off, assignments.put_on(change, shift, to))
+        return hours
 
 
 def record_trade(
@@ -71,6 +83,8 @@ def record_trade(
         shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
         if not shift.holder or not other.holder or shift.holder == other.holder:
             raise Refusal(Code.BAD_INPUT, "A trade needs two shifts held by two different people.")
+        if Span.of(shift) == Span.of(other):
+            raise Refusal(Code.BAD_INPUT, SAME_HOURS)
         one, two = shift.holder, other.holder
         change.lock_people(one.pk, two.pk)
         parties: list[int | None] = [one.pk, two.pk]
@@ -103,15 +117,22 @@ def record_trade(
 
 
 def retime_shift(
-    *, by: Actor, shift: Shift, day: date, start: time, end: time, seen: str = "", reason: str = ""
+    *,
+    by: Actor,
+    shift: Shift,
+    day: date,
+    start: time,
+    end: time,
+    seen: str = "",
+    reason: str = "",
+    corrects: bool = False,
 ) -> None:
+    """A shift that is under way can be ended at any hour since it began."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        shift = as_seen(change, shift, seen)
+        shift = as_seen(change, shift, seen, even_if_over=corrects)
         was, hours = Span.of(shift), Span(*shift_hours(change.unit.clock, day, start, end))
         if hours == was:
             raise AlreadyDone("Those are its times already.")
-        if hours.ends_at <= change.now:
-            raise Refusal(Code.TOO_LATE, "Those hours are over.")
         verdict = Verdict(())
         if shift.holder_id:
             change.lock_people(shift.holder_id)
@@ -128,6 +149,7 @@ def retime_shift(
             shift.holder,
             Kind.RETIMED,
             new_hours=hours,
+            corrects=corrects,
             private=override,
             overtime=verdict.added_overtime,
         )
@@ -146,33 +168,15 @@ def require_for_shift(*, by: Actor, shift: Shift, requires: Sequence[str]) -> No
         )
 
 
-def cancel_shift(*, by: Actor, shift: Shift, seen: str = "") -> None:
+def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool = False) -> None:
+    """What has been worked of it stays, unless she says that none was."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        if Shift.objects.get(pk=shift.pk).cancelled_at:
+        if Shift.objects.filter(pk=shift.pk, cancelled_at__isnull=False, joined_into=None).exists():
             raise AlreadyDone("This shift has been cancelled.")
-        shift = as_seen(change, shift, seen)
-        moved = move_hours(change, Move(shift, shift.holder, Kind.CANCELLED, cancels=True))
+        shift = as_seen(change, shift, seen, even_if_over=never_worked)
+        move = Move(shift, shift.holder, Kind.CANCELLED, cancels=True, corrects=never_worked)
+        moved = move_hours(change, move)
         announce(change, moved.event, *moved.news, assignments.cancelled(change, shift))
-
-
-def strike_off(*, by: Actor, shift: Shift, seen: str) -> None:
-    """Corrects the record: a shift that is over was never worked."""
-    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        shift = Shift.objects.get(pk=shift.pk)
-        require_unchanged(shift, seen or "never seen")
-        if change.now < shift.ends_at:
-            raise Refusal(Code.BAD_INPUT, "This shift is not over. Change it on its own page.")
-        move_hours(change, Move(shift, shift.holder, Kind.CANCELLED, cancels=True))
-
-
-def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
-    """She has typed the shift, as it now stands, into the hospital's official schedule."""
-    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        shift = Shift.objects.get(pk=shift.pk)
-        require_unchanged(shift, seen or "never seen")
-        shift.mark_official()
-        shift.save(update_fields=["official_holder", "official_starts_at", "official_ends_at"])
-        change.record(Kind.ENTERED, shift, shift_id=shift.pk)
 
 
 def _float_nurse(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:

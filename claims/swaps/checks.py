@@ -1,22 +1,30 @@
 """Checks that several families of actions make before they change a shift."""
 
+from collections.abc import Collection, Sequence
+
 from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
+from claims.staff.clockface import Hours
 from claims.staff.names import read_reason
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.models import Claim, Posting
 
+SAME_HOURS = "Those two shifts have the same hours, so a trade would change nothing."
 CHANGED_MEANWHILE = (
     "This shift changed while you were looking, so nothing was done. Check it again."
 )
 
 
-def as_seen(change: Change, shift: Shift, seen: str) -> Shift:
+def as_seen(change: Change, shift: Shift, seen: str, *, even_if_over: bool = False) -> Shift:
     """The shift as it is under the lock, which must be as it was on her page."""
     current = change.unit.shifts.select_related("holder", "role").filter(pk=shift.pk).first()
     if current is None:
         raise Refusal(Code.NOT_FOUND, f"That shift is not on {change.unit.name}.")
-    require_ahead(change, current)
+    if current.joined_into_id:
+        raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+    if current.cancelled_at or not even_if_over:
+        require_ahead(change, current)
     require_unchanged(current, seen)
     return current
 
@@ -24,6 +32,11 @@ def as_seen(change: Change, shift: Shift, seen: str) -> Shift:
 def require_unchanged(shift: Shift, seen: str) -> None:
     if seen and seen != shift.state:
         raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+
+
+def require_all_as_seen(shifts: Sequence[Shift], seen: Collection[str]) -> None:
+    if not shifts or {shift.state for shift in shifts} != set(seen):
+        raise Refusal(Code.CHANGED, "Those shifts have changed, so nothing was done. Look again.")
 
 
 def require_ahead(change: Change, shift: Shift) -> None:
@@ -46,3 +59,10 @@ def override_note(change: Change, verdict: Verdict, reason: str, parties: list[i
     if flags and not reason:
         raise Refusal(Code.NEEDS_REASON, f"{flags} To go ahead anyway, give a reason.")
     return f"Overrode: {flags} Reason: {reason}" if flags else reason
+
+
+def is_tied_up(shift: Shift, hours: Hours) -> bool:
+    """Some of these hours are on offer, or have been asked for."""
+    on_offer = shift.postings.filter(status=Posting.Status.OPEN).overlapping(hours)
+    asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
+    return on_offer.exists() or asked_for.exists()

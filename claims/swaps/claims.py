@@ -2,8 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from claims.roster.models import Shift
-from claims.roster.parts import require_part
+from django.db.models import Q
+
+from claims.roster.parts import require_no_sliver, require_part, still_ahead
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
 from claims.staff.clockface import Span
@@ -12,15 +13,19 @@ from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
 from claims.swaps.judging import Judge
+from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
 from claims.swaps.models import Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
+from notifications.clock import database_now
 from notifications.queue.timers import arm
 
 UNDO_WINDOW = timedelta(minutes=10)
 TAKEN = "Someone else just claimed this shift."
+NO_LONGER_ON_OFFER = "This shift is no longer on offer."
+WAS_DENIED = "You asked for this, and it was not approved."
 ITS_YOURS = "It's yours."
 NAMED_ONLY = "It is offered to named colleagues only."
 
@@ -29,22 +34,23 @@ def claim_posting(
     *, by: Person, posting: Posting, part: Span | None = None, asked_at: datetime | None = None
 ) -> Claim:
     """`asked_at` is when she sent a reply, which may have been some time ago."""
-    if posting.status != Posting.Status.OPEN and not part:
+    if posting.status not in {Posting.Status.OPEN, Posting.Status.JOINED} and not part:
         # Those who are plainly too late need not queue for the lock.
-        raise _too_late(by, posting)
+        raise _too_late(by, posting, database_now())
 
     with changing(posting.unit_id, by=by) as change:
         members = change.lock_members(by.pk, posting.giver_id)
         if not (member := members.get(by.pk)):
             raise not_yours(change.unit, Access.NURSE)
-        posting = _where_it_is_now(posting, part)
-        if posting.status_at(change.now) != Posting.Status.OPEN:
-            raise _too_late(by, posting)
+        named, hours = posting, part or Span.of(posting)
+        posting = _where_they_are_on_offer(change, by, named, hours)
         require_allowance(change, member.person)
-        hours = part or Span.of(posting)
         _require_on_offer(change, posting, hours)
+        require_part(posting.shift, named, hours)
+        require_no_sliver(posting.shift, posting, hours)
+        hours = still_ahead(hours, change.now)
         if asked_at:
-            _require_seen(posting, asked_at)
+            _require_seen(posting, asked_at, named)
 
         judge = Judge(list(members.values()), [hours], claimed_at=change.now)
         verdict = judge.taking(member, posting.shift, hours)
@@ -64,9 +70,13 @@ def claim_posting(
 def win(change: Change, claim: Claim, verdict: Verdict) -> Claim:
     """Saves the claim, which either completes at once or waits for approval."""
     status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
+    if verdict.needs_review:
+        _require_not_denied(claim)
     if not _take(claim.posting, status, change.now):
         raise Refusal(Code.TAKEN, TAKEN)
     claim.posting.status = status
+    cancel_posting_timers(claim.posting)
+    repost_the_rest(change, claim.posting, without=claim)
     if verdict.needs_review:
         request_approval(change, claim, verdict)
     else:
@@ -87,8 +97,10 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Moves the hours of a posting that has been won, and tells both nurses."""
     posting, in_return = claim.posting, claim.in_return
     claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
-    if claim.pk:  # while it is stored as pending, the move would close it
-        claim.save()
+    claim.starts_at = still_ahead(claim, change.now).starts_at
+    if not in_return:
+        claim.undo_until = min(change.now + UNDO_WINDOW, claim.starts_at)
+    claim.save()
     why = Kind.TRADED if in_return else Kind.CLAIMED
     move = Move(
         posting.shift,
@@ -96,7 +108,7 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
         why,
         part=Span.of(claim),
         in_return=in_return,
-        won=posting,
+        for_claim=claim,
         overtime=claim.overtime,
     )
     moved = move_hours(change, move)
@@ -106,24 +118,9 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
             *swaps.traded(change.unit, in_return, giver=claim.taker, taker=posting.giver),
         ]
     else:
-        claim.undo_until = min(change.now + UNDO_WINDOW, claim.starts_at)
         arm(*all_clear_for(claim, change))
         news = swaps.claimed(change, claim, moved.rest)
-    claim.save()
     announce(change, moved.event, *moved.news, *news)
-
-
-def _where_it_is_now(posting: Posting, part: Span | None) -> Posting:
-    """If someone took other hours first, the ones that she wants have a new number."""
-    postings = Posting.objects.with_details()
-    posting = postings.get(pk=posting.pk)
-    while part and (
-        rest := postings.filter(
-            rest_of=posting, starts_at__lte=part.starts_at, ends_at__gte=part.ends_at
-        ).first()
-    ):
-        posting = rest
-    return posting
 
 
 def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
@@ -135,36 +132,71 @@ def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
         )
     if not (change.actor and posting.is_offered_to(change.actor.pk)):
         raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
-    require_part(posting.shift, posting, hours)
     if hours.ends_at <= change.now:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
 
 
-def _require_seen(posting: Posting, asked_at: datetime) -> None:
+def _require_seen(posting: Posting, asked_at: datetime, named: Posting) -> None:
     # Twilio's times are whole seconds, which must not count against a prompt reply.
     if asked_at < (posting.reopened_at or posting.posted_at.replace(microsecond=0)):
         raise Refusal(
             Code.CHANGED,
             "That shift has changed since you sent your text, so nothing was done. "
-            f"If you still want it, reply TAKE {posting.number}.",
+            f"If you still want it, reply TAKE {named.number}.",
         )
 
 
-def _too_late(person: Person, posting: Posting) -> Refusal:
-    match posting.status:
-        case Posting.Status.WITHDRAWN:
-            return Refusal(Code.WITHDRAWN, "This shift is no longer on offer.")
-        case Posting.Status.PENDING if posting.claims.pending().filter(taker=person).exists():
-            return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")
-        case Posting.Status.PENDING:
-            return Refusal(Code.TAKEN, TAKEN)
-        case Posting.Status.CLAIMED | Posting.Status.FILLED:
-            if Shift.objects.standing().filter(pk=posting.shift_id, holder=person).exists():
-                return AlreadyDone(ITS_YOURS)
-            if rest := posting.rest.filter(status=Posting.Status.OPEN).first():
-                hours = describe(posting.unit, rest)
-                return Refusal(
-                    Code.TAKEN, f"Someone just took part of it. {hours} is open, as {rest.number}."
-                )
-            return Refusal(Code.TAKEN, TAKEN)
-    return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")
+def _where_they_are_on_offer(
+    change: Change, person: Person, named: Posting, hours: Span
+) -> Posting:
+    """Hours keep being offered when those beside them go or come back, under another number."""
+    family = Posting.objects.with_details().with_its_rest(named)
+    found = list(family.filter(Q(pk=named.pk) | Q(status=Posting.Status.OPEN)))
+    named = next(one for one in found if one == named)
+    if named.status_at(change.now) == Posting.Status.OPEN:
+        return named
+    if named.status not in {Posting.Status.WITHDRAWN, Posting.Status.EXPIRED}:
+        for posting in found:
+            if posting.status_at(change.now) == Posting.Status.OPEN and Span.of(posting).covers(
+                hours
+            ):
+                return posting
+    raise _too_late(person, named, change.now)
+
+
+def _require_not_denied(claim: Claim) -> None:
+    denied = claim.taker.claims.filter(
+        status=Claim.Status.DENIED,
+        posting__shift=claim.posting.shift,
+        starts_at__lte=claim.starts_at,
+        ends_at=claim.ends_at,
+        in_return=claim.in_return,
+    )
+    if any(still_ahead(one, claim.made_at).starts_at == claim.starts_at for one in denied):
+        raise Refusal(Code.RULE, f"{WAS_DENIED} Talk to the charge nurse.")
+
+
+def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
+    """Why not, going by where its hours are now."""
+    family, shift = Posting.objects.with_its_rest(posting), posting.shift
+    hers = person.claims.filter(posting__in=family).overlapping(posting)
+    if hers.pending().exists():
+        return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")
+    if shift.cancelled_at:
+        return Refusal(Code.CANCELLED, "This shift has been cancelled.")
+    if posting.status == Posting.Status.WITHDRAWN:
+        return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)
+    if posting.status_at(now) == Posting.Status.EXPIRED:
+        return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")
+    if shift.holder_id == person.pk != posting.giver_id:
+        return AlreadyDone(ITS_YOURS)
+    is_taken = family.overlapping(posting).filter(status__in=["pending", "claimed", "filled"])
+    if rest := family.claimable(now).overlapping(posting).order_by("starts_at").first():
+        gone = "Someone just took part of it." if is_taken else "It has changed."
+        hours = describe(posting.unit, rest)
+        return Refusal(Code.TAKEN, f"{gone} {hours} is open, as {rest.number}.")
+    if is_taken and (
+        posting.status == Posting.Status.PENDING or shift.holder_id != posting.giver_id
+    ):
+        return Refusal(Code.TAKEN, TAKEN)
+    return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)

@@ -1,6 +1,7 @@
 from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
+from claims.swaps.timers.leftovers import rejoin_leftovers
 from claims.swaps.timers.offers import send_offers
 from claims.swaps.timers.reminders import remind_taker
 from claims.swaps.timers.summary import arm_summaries, summary_due
@@ -19,4 +20,5 @@ JOBS = [
     tell_of_trade,
     arm_summaries,
     summary_due,
+    rejoin_leftovers,
 ]

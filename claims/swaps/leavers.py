@@ -1,14 +1,22 @@
 """Someone leaves a unit, or comes back. Her history stays either way."""
 
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db.models import Q
+
+from claims.roster.models import Shift
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import lock_out
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.checks import require_all_as_seen
 from claims.swaps.lifecycle import Terms, end_pending_claim
 from claims.swaps.models import Claim
-from claims.swaps.moves import Move, move_hours
-from claims.swaps.postings import put_on_offer
+from claims.swaps.moves import Move
+from claims.swaps.sick_calls import give_back, still_vacant, vacate
 from claims.swaps.texts import announce
 from notifications.outbox import drop_texts_to
 
@@ -31,9 +39,7 @@ def deactivate(*, by: Actor, member: Membership) -> None:
             announce(change, event, to_giver)
         future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
         for shift in future.order_by("starts_at"):
-            moved = move_hours(change, Move(shift, None, Kind.VACATED))
-            announce(change, moved.event, *moved.news)
-            put_on_offer(change, shift, Terms())
+            vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
         if person.phone:
             drop_texts_to(person.phone, scope=change.unit.scope, now=change.now)
 
@@ -46,6 +52,30 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         Membership.objects.filter(pk=member.pk).update(left_at=None)
         Person.objects.filter(pk=member.person_id).update(is_active=True)
         change.record(Kind.MEMBER_RETURNED, person=member.person)
+
+
+def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
+    """Her former shifts that are still to come, and that nobody has taken."""
+    hers = member.unit.events.filter(Q(person=member.person) | Q(giver=member.person))
+    left = hers.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
+    if left is None or member.left_at:
+        return []
+    vacated = hers.filter(kind=Kind.VACATED, at=left.at).order_by("pk")
+    later = hers.filter(kind=Kind.VACATED, at__gt=left.at).values_list("shift_id", flat=True)
+    return [
+        (shift, hours)
+        for event in vacated
+        for shift, hours in still_vacant(event)
+        if hours.starts_at > now and shift.pk not in later
+    ]
+
+
+def give_her_shifts_back(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
+    """`seen` is the states of the shifts that were offered."""
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        vacant = vacant_since_she_left(Membership.objects.get(pk=member.pk), change.now)
+        require_all_as_seen([shift for shift, _ in vacant], seen)
+        give_back(change, member.person, vacant)
 
 
 def _hers_to_change(change: Change, member: Membership) -> Membership:

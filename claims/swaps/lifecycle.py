@@ -1,22 +1,21 @@
 """The steps in a posting's life that actions and timers share: opening, closing and expiry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import F, Q
 
-from claims.roster.models import Shift, shift_topic
+from claims.roster.models import Shift
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours
+from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.texts.swaps import TRADE_OFFER
 from claims.swaps.timers.offers import send_offers
 from claims.swaps.timers.trades import trade_news
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
-from notifications.outbox import drop_routine_texts, drop_texts_keyed
+from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import arm, disarm, job
 
 
@@ -56,22 +55,65 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
     return posting
 
 
-def repost(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Posting | None:
-    """New hours need a new number. Returns None if it is too late to offer them."""
-    if change.now >= closing_time(shift, hours):
+def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Posting | None:
+    """The same offer for other hours, which need a new number. None if it is too late."""
+    if posting.only_carries_trades or change.now >= closing_time(shift, hours):
         return None
+    terms = replace(Terms.of(posting), rest_of_id=posting.first_number)
     return open_posting(change, shift, hours, terms)
 
 
-def reopen(change: Change, posting: Posting) -> None:
+def repost_the_rest(change: Change, posting: Posting, *, without: Hours) -> None:
+    for hours in Span.of(posting).without(without):
+        repost(change, posting, posting.shift, hours)
+
+
+def offer_again(change: Change, claim: Claim) -> None:
+    """The hours of a claim that has ended go back on offer, as one with any beside them."""
+    family = list(Posting.objects.with_its_rest(claim.posting).order_by("pk"))
+    posting = next(one for one in family if one == claim.posting)
+    shift, hours = posting.shift, Span.of(claim)
+    if change.now >= closing_time(shift, hours):
+        close_posting(posting, Posting.Status.EXPIRED)
+        close_trades(change, Q(posting=posting))
+        return
+    join_postings(change, family, posting, hours)
+
+
+def join_postings(change: Change, family: list[Posting], posting: Posting, hours: Span) -> None:
+    """Offers these hours of `posting`, with the rest of its family that is open and touches them.
+
+    A number keeps its hours, so the first one that named just those comes back, if any did.
+    """
+    shift = posting.shift
+    others = [
+        one
+        for one in family
+        if one.status_at(change.now) == Posting.Status.OPEN and one.shift_id == shift.pk
+    ]
+    whole = next(run for run in joined([hours, *others]) if run.covers(hours))
+    ending = {posting, *(one for one in others if whole.covers(one))}
+    for one in ending:
+        close_posting(one, Posting.Status.JOINED)
+    free = [one for one in family if one in ending or one.status == Posting.Status.JOINED]
+    if same := next((one for one in free if Span.of(one) == whole), None):
+        _reopen(change, same, shift)
+        _withdraw_if_pointless(same)
+    else:
+        repost(change, posting, shift, whole)
+
+
+def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
     Posting.objects.filter(pk=posting.pk).update(
         status=Posting.Status.OPEN,
+        shift=shift,
+        closes_at=closing_time(shift, posting),
         reopened_at=change.now,
         covered_at=None,
         opening=F("opening") + 1,
         wave=F("wave") + 1,
     )
-    posting.refresh_from_db(fields=["opening", "wave"])
+    posting.refresh_from_db()
     _arm_timers(change, posting)
 
 
@@ -87,11 +129,13 @@ def _arm_timers(change: Change, posting: Posting) -> None:
 def cancel_posting_timers(posting: Posting) -> None:
     """With them go its waiting offers and warnings. All belong to the state that it has left."""
     disarm(posting.topic)
-    drop_routine_texts(shift_topic(posting.shift_id))
+    drop_routine_texts(posting.topic)
 
 
-def close_posting(posting: Posting, status: Posting.Status) -> None:
-    Posting.objects.filter(pk=posting.pk).update(status=status)
+def close_posting(
+    posting: Posting, status: Posting.Status, covered_at: datetime | None = None
+) -> None:
+    Posting.objects.filter(pk=posting.pk).update(status=status, covered_at=covered_at)
     cancel_posting_timers(posting)
 
 
@@ -101,9 +145,8 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
         Trade.objects.filter(pk=trade.pk).update(
             status=Trade.Status.WITHDRAWN if is_hers else status
         )
-        drop_texts_keyed(f"trade:{trade.pk}/", topic=trade.mine.topic, kind=TRADE_OFFER)
-        if not is_hers:
-            arm(trade_news(trade, change.now))
+        drop_routine_texts(trade.topic)
+        arm(trade_news(trade, change.now))
         _withdraw_if_pointless(trade.posting)
 
 
@@ -119,16 +162,9 @@ def _withdraw_if_pointless(posting: Posting) -> None:
 def end_pending_claim(
     change: Change, claim: Claim, status: Claim.Status, why: str
 ) -> tuple[News, News]:
-    """The posting is open again, if there is time. Returns the news for its taker and its giver."""
-    posting = claim.posting
+    """Its hours are open again, if there is time. Returns the news for its taker and its giver."""
     Claim.objects.filter(pk=claim.pk).update(status=status)
-    if change.now >= posting.closes_at:
-        close_posting(posting, Posting.Status.EXPIRED)
-        close_trades(change, Q(posting=posting))
-    else:
-        cancel_posting_timers(posting)
-        reopen(change, posting)
-        _withdraw_if_pointless(posting)
+    offer_again(change, claim)
     return approvals.fell_through(change.unit, claim, why)
 
 

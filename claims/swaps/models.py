@@ -1,10 +1,12 @@
 from datetime import datetime, timedelta
 
-from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.constraints import ExclusionConstraint
+from django.contrib.postgres.fields import ArrayField, RangeOperators
 from django.db import connection, models
 from django.db.models import Q
 
-from claims.roster.models import Shift, shift_topic
+from claims.roster.models import Shift, period
+from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
 
 NOTE_LENGTH = 200
@@ -19,6 +21,14 @@ class PostingQuerySet(models.QuerySet["Posting"]):
     def live(self) -> "PostingQuerySet":
         return self.filter(status__in=LIVE)
 
+    def overlapping(self, hours: Hours) -> "PostingQuerySet":
+        return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
+
+    def with_its_rest(self, *postings: "Posting") -> "PostingQuerySet":
+        """Every number that the same offers have gone under."""
+        first = {posting.first_number for posting in postings}
+        return self.filter(Q(pk__in=first) | Q(rest_of__in=first))
+
     def with_details(self) -> "PostingQuerySet":
         return self.select_related("shift__role", "shift__holder", "giver")
 
@@ -31,12 +41,13 @@ class Posting(models.Model):
         PENDING = "pending"  # won, and waiting for approval
         CLAIMED = "claimed"
         FILLED = "filled"  # a charge nurse gave the shift to someone
+        JOINED = "joined"  # its hours went back on offer with those beside them, as another number
         WITHDRAWN = "withdrawn"
         EXPIRED = "expired"
 
     number = models.BigAutoField(primary_key=True)  # as in TAKE 482; its terms never change
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="postings", db_index=False)
-    shift = models.ForeignKey(Shift, models.PROTECT, related_name="postings")
+    shift = models.ForeignKey(Shift, models.PROTECT, related_name="postings")  # follows its hours
     giver = models.ForeignKey(  # null for a vacancy
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
@@ -53,6 +64,7 @@ class Posting(models.Model):
     absent = models.ForeignKey(  # whose sick call made this vacancy, which is therefore urgent
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
+    # Hours that stay on offer get a new number, and point to the posting that first offered them.
     rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
 
     status = models.TextField(choices=Status, default=Status.OPEN)
@@ -67,14 +79,25 @@ class Posting(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("shift", condition=Q(status__in=LIVE), name="one_live_posting")
+            ExclusionConstraint(
+                name="hours_on_offer_once",
+                expressions=[
+                    ("shift", RangeOperators.EQUAL),
+                    (period("starts_at", "ends_at"), RangeOperators.OVERLAPS),
+                ],
+                condition=Q(status="open"),
+            )
         ]
         indexes = [models.Index(name="posting_by_unit", fields=["unit", "ends_at"])]
 
     @property
     def topic(self) -> str:
-        """Under its shift's, so that releasing the shift disarms its timers."""
-        return f"{shift_topic(self.shift_id)}/posting:{self.number}"
+        """What marks its timers, offers and warnings."""
+        return f"posting:{self.number}"
+
+    @property
+    def first_number(self) -> int:
+        return self.rest_of_id or self.number
 
     @property
     def is_part(self) -> bool:
@@ -101,6 +124,9 @@ class Posting(models.Model):
 class ClaimQuerySet(models.QuerySet["Claim"]):
     def pending(self) -> "ClaimQuerySet":
         return self.filter(status=Claim.Status.PENDING)
+
+    def overlapping(self, hours: Hours) -> "ClaimQuerySet":
+        return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def with_details(self) -> "ClaimQuerySet":
         return self.select_related(
@@ -137,7 +163,7 @@ class Claim(models.Model):
     lapses_at = models.DateTimeField(null=True)
 
     undo_until = models.DateTimeField(null=True)
-    moved_on = models.BooleanField(default=False)  # the shift has changed since, so no undo
+    moved_on = models.BooleanField(default=False)  # its hours have changed since, so no undo
     overtime = models.DurationField(default=timedelta())  # what it added, once it is held
 
     objects = ClaimQuerySet.as_manager()
@@ -191,6 +217,10 @@ class Trade(models.Model):
                 "mine", "theirs", condition=Q(status="proposed"), name="trade_proposed_once"
             )
         ]
+
+    @property
+    def topic(self) -> str:
+        return f"trade:{self.pk}"
 
 
 class Offer(models.Model):

@@ -1,6 +1,6 @@
 """The one function that moves hours. Every action and the importer call it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import timedelta
 from typing import Any
@@ -9,17 +9,25 @@ from django.db import connection
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.roster.parts import split_shift
+from claims.roster.parts import split_shift, still_ahead
 from claims.staff.changes import Change
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person, Role
-from claims.swaps.lifecycle import Terms, close_trades, end_pending_claim, repost
+from claims.staff.refusals import Code, Refusal
+from claims.swaps.lifecycle import (
+    close_posting,
+    close_trades,
+    end_pending_claim,
+    repost,
+    repost_the_rest,
+)
 from claims.swaps.models import Claim, Posting
+from claims.swaps.pieces import follow_the_cut, rejoin
 from claims.swaps.texts import News
 from claims.swaps.timers.reminders import reminder_for
-from notifications.outbox import drop_routine_texts
-from notifications.queue.timers import arm, disarm
+from notifications.outbox import drop_routine_texts, keep_in_order
+from notifications.queue.timers import arm
 
 BATCH = 1000
 SHIFT_CHANGED = "is off, because the shift changed"
@@ -41,16 +49,12 @@ class Move:
     new_role: Role | None = None
     cancels: bool = False
     in_return: Shift | None = None  # goes the other way, in a trade
-    won: Posting | None = None  # what it does not take of this stays on offer
+    for_claim: Claim | None = None  # the claim that it carries out, which it must not end
+    corrects: bool = False  # on purpose, it changes minutes that have gone
     is_official: bool = False  # the hospital's own schedule has it this way too
     private: str = ""
     overtime: timedelta = timedelta()
-
-    @property
-    def keeps_its_start(self) -> bool:
-        starts_at = (self.new_hours or self.shift).starts_at
-        is_hers = self.shift.holder_id == (self.to and self.to.pk)
-        return is_hers and not self.cancels and starts_at == self.shift.starts_at
+    facts: Mapping[str, Any] = field(default_factory=dict)  # more for its event to hold
 
 
 @dataclass
@@ -59,6 +63,11 @@ class Moved:
     rest: list[Shift] = field(default_factory=list)  # what splits left where it was
     unposted: set[int] = field(default_factory=set)  # shifts that it took off offer, by id
     news: list[News] = field(default_factory=list)  # for those whose requests fell through
+    now_part_of: dict[int, Shift] = field(default_factory=dict)  # pieces that rejoined, by id
+
+    def now(self, shift: Shift) -> Shift:
+        """The shift that has its hours, now that pieces have rejoined."""
+        return self.now_part_of.get(shift.pk, shift)
 
     @property
     def event(self) -> Event:
@@ -78,76 +87,135 @@ class _Step:
 
 
 def move_hours(change: Change, *moves: Move) -> Moved:
-    """Closes what the moves make untrue, cuts, moves, and records one event for each.
+    """Closes what the moves make untrue, cuts, moves, rejoins, and records one event for each.
 
-    The caller has judged them, and tells those who gain and lose.
+    The caller has judged them, and tells those who gain and lose. Afterwards each move's `shift`
+    is just the hours that moved.
     """
+    moves = tuple(_sparing_the_past(change, move) for move in moves)
     shifts = [one for move in moves for one in (move.shift, move.in_return) if one]
     change.lock_people(*(one.holder_id for one in shifts), *(one.to.pk for one in moves if one.to))
     standing = [shift for shift in shifts if shift.pk]
-    moved = Moved(news=_end_claims_on(change, standing))
-    closed = _close_postings_of(change, standing, moves)
-    moved.unposted = set(closed)
+    going = {shift.pk: Span.of(shift) for shift in standing}
+    going |= {move.shift.pk: move.part for move in moves if move.part}
+    moved = Moved(news=_end_claims_on(change, going, {move.for_claim for move in moves}))
+    closed = _close_postings_on(change, going, moves)
+    if standing:
+        close_trades(change, Q(mine__in=standing) | Q(theirs__in=standing))
+        drop_routine_texts(*(shift.topic for shift in standing))
 
     steps = [_make(change, move) for move in moves]
     moved.rest = [piece for step in steps for piece in step.rest]
     _save(standing, [*(shift for shift in shifts if not shift.pk), *moved.rest])
-
-    events = []
+    if official := [move.shift for move in moves if move.is_official and move.shift.piece_of]:
+        Shift.objects.filter(joined_into__in=official).update(official_holder=None)
     for step in steps:
-        move = step.move
-        reposted = _keep_on_offer(change, step, move.won or closed.get(move.shift.pk))
-        moved.unposted -= reposted.keys()
-        if move.why:
-            events.append(_event(change, move.why, step, reposted))
-    moved.events = change.record_all(events)
-    arm(
-        *(
-            timer
+        if step.rest:
+            follow_the_cut([step.move.shift, *step.rest])
+            keep_in_order(step.move.shift.topic)
+    moved.unposted = {one.shift_id for one in closed if not _follows_new_times(change, one, steps)}
+    still_on_offer = {piece.pk: _on_offer(piece) for piece in moved.rest}
+    moved.now_part_of = rejoin(change, standing)
+
+    moved.events = change.record_all(
+        [
+            _event(change, why, step, still_on_offer, moved)
             for step in steps
-            for one in _to_remind(step)
-            for timer in reminder_for(change, one)
-        )
+            if (why := step.move.why)
+        ]
     )
+    to_remind = {moved.now(shift) for step in steps for shift in _to_remind(step, moved)}
+    arm(*(timer for shift in to_remind for timer in reminder_for(change, shift)))
     return moved
 
 
-def _end_claims_on(change: Change, shifts: Sequence[Shift]) -> list[News]:
-    """A request on the old terms is off, and a fresh claim can no longer be undone."""
-    news, ids = [], {shift.pk for shift in shifts}
-    requests = Q(status=Claim.Status.PENDING) & (Q(posting__shift__in=ids) | Q(in_return__in=ids))
-    undoable = Q(posting__shift__in=ids, undo_until__gt=change.now, moved_on=False)
-    for claim in Claim.objects.filter(requests | undoable).order_by("pk") if ids else ():
+def _sparing_the_past(change: Change, move: Move) -> Move:
+    """Hours that have been worked stay with whoever worked them."""
+    shift, hours = move.shift, move.part or Span.of(move.shift)
+    if move.corrects or move.why == Kind.REPUBLISHED or not shift.pk:
+        return move
+    if change.now >= hours.ends_at:
+        raise Refusal(Code.TOO_LATE, "Those hours are over.")
+    if move.in_return and change.now >= min(hours.starts_at, move.in_return.starts_at):
+        raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
+    if not move.new_hours:
+        return replace(move, part=still_ahead(hours, change.now))
+    start = move.new_hours.starts_at
+    if start != shift.starts_at and change.now > min(start, shift.starts_at):
+        raise Refusal(
+            Code.TOO_LATE,
+            "That changes hours that have gone by. If the record is wrong, tick "
+            "“This corrects the record”.",
+        )
+    return move
+
+
+def _end_claims_on(change: Change, going: dict[int, Span], spared: set[Claim | None]) -> list[News]:
+    """A request for those hours is off, and a fresh claim on them can no longer be undone."""
+    news = []
+    requests = Q(status=Claim.Status.PENDING) & (
+        Q(posting__shift__in=going) | Q(in_return__in=going)
+    )
+    undoable = Q(posting__shift__in=going, undo_until__gt=change.now, moved_on=False)
+    claims = Claim.objects.filter(requests | undoable).select_related("posting").order_by("pk")
+    for claim in claims if going else ():
+        hours = going.get(claim.posting.shift_id)
+        is_touched = claim.in_return_id or (hours and hours.within(claim))
+        if claim in spared or not is_touched:
+            continue
         if claim.status != Claim.Status.PENDING:
             Claim.objects.filter(pk=claim.pk).update(moved_on=True)
             continue
         to_taker, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, SHIFT_CHANGED)
-        # The caller has its own news for the holder of a shift that moves.
-        news += [to_taker] if claim.posting.shift_id in ids else [to_taker, to_giver]
+        # The caller has its own news for the holder of hours that move.
+        news += [to_taker] if hours and hours.covers(claim) else [to_taker, to_giver]
     return news
 
 
-def _close_postings_of(
-    change: Change, shifts: Sequence[Shift], moves: Sequence[Move]
-) -> dict[int, Posting]:
-    """So that an old number claims nothing. Returns them by shift id."""
-    if not shifts:
-        return {}
-    filled = {one for m in moves if m.why in FILLS_A_POSTING for one in (m.shift, m.in_return)}
-    postings = list(Posting.objects.live().filter(shift__in=shifts))
-    for posting in postings:
+def _close_postings_on(
+    change: Change, going: dict[int, Span], moves: Sequence[Move]
+) -> list[Posting]:
+    """So that an old number claims nothing. What else they offered is posted anew."""
+    filled = {
+        one
+        for m in moves
+        if m.why in FILLS_A_POSTING
+        for one in (m.shift, m.in_return)
+        if one and one.pk
+    }
+    still_open = Posting.objects.filter(shift__in=going, status=Posting.Status.OPEN)
+    closed = [one for one in still_open if going[one.shift_id].within(one)]
+    for posting in closed:
         if posting.shift in filled:
-            posting.status, posting.covered_at = Posting.Status.FILLED, change.now
+            close_posting(posting, Posting.Status.FILLED, covered_at=change.now)
         else:
-            posting.status = Posting.Status.WITHDRAWN
-        posting.save(update_fields=["status", "covered_at"])
-    close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
-    # A roster that leaves her start alone leaves her reminder alone.
-    quiet = {move.shift for move in moves if move.why == Kind.REPUBLISHED and move.keeps_its_start}
-    topics = [one.topic for one in set(shifts) - (quiet - {one.shift for one in postings})]
-    disarm(*topics)
-    drop_routine_texts(*topics)
-    return {posting.shift_id: posting for posting in postings}
+            close_posting(posting, Posting.Status.WITHDRAWN)
+        if not posting.wants_trade:
+            repost_the_rest(change, posting, without=going[posting.shift_id])
+    return closed
+
+
+def _follows_new_times(change: Change, posting: Posting, steps: Sequence[_Step]) -> bool:
+    """A shift that was all on offer stays so when it is retimed."""
+    return any(
+        repost(change, posting, step.move.shift, step.move.shift)
+        for step in steps
+        if step.move.why == Kind.RETIMED
+        and (posting.shift_id, Span.of(posting)) == (step.move.shift.pk, step.hours)
+    )
+
+
+def _on_offer(piece: Shift) -> list[str] | None:
+    posting = piece.postings.filter(status=Posting.Status.OPEN).order_by("starts_at").first()
+    return Span.of(posting).stored() if posting else None
+
+
+def _to_remind(step: _Step, moved: Moved) -> list[Shift]:
+    move = step.move
+    gained = [move.shift, move.in_return] if move.why in NEEDS_A_REMINDER else []
+    reshaped = [*step.rest, *filter(None, [moved.now_part_of.get(move.shift.pk)])]
+    picked_up = [piece for piece in reshaped if piece.holder_id != piece.listed_for_id]
+    return [shift for shift in [*gained, *picked_up] if shift]
 
 
 def _make(change: Change, move: Move) -> _Step:
@@ -185,27 +253,9 @@ def _check_overlaps(when: str) -> None:
         cursor.execute(f"SET CONSTRAINTS nobody_in_two_places {when}")
 
 
-def _keep_on_offer(change: Change, step: _Step, posting: Posting | None) -> dict[int, Posting]:
-    """What was on offer and has not changed hands is posted anew. Returns that by shift id."""
-    if posting is None or posting.only_carries_trades:
-        return {}
-    shift, terms, reposted = step.move.shift, Terms.of(posting), []
-    if step.move.why == Kind.RETIMED and Span.of(posting) == step.hours:
-        reposted.append(repost(change, shift, shift, terms))
-    for piece in step.rest:
-        if offered := Span.of(piece).within(posting):
-            reposted.append(repost(change, piece, offered, replace(terms, rest_of_id=posting.pk)))
-    return {one.shift_id: one for one in reposted if one}
-
-
-def _to_remind(step: _Step) -> list[Shift]:
-    move = step.move
-    gained = [move.shift, move.in_return] if move.why in NEEDS_A_REMINDER else []
-    picked_up = [piece for piece in step.rest if piece.holder_id != piece.listed_for_id]
-    return [shift for shift in [*gained, *picked_up] if shift]
-
-
-def _event(change: Change, why: Kind, step: _Step, reposted: dict[int, Posting]) -> Event:
+def _event(
+    change: Change, why: Kind, step: _Step, on_offer: dict[int, list[str] | None], moved: Moved
+) -> Event:
     move = step.move
     facts: dict[str, Any] = {
         "role": step.role.name,
@@ -213,21 +263,23 @@ def _event(change: Change, why: Kind, step: _Step, reposted: dict[int, Posting])
         "new_hours": move.new_hours and move.new_hours.stored(),
         "in_return": move.in_return and Span.of(move.in_return).stored(),
         "cancelled": move.cancels,
+        "corrects": move.corrects and change.now > step.hours.starts_at,
+        **move.facts,
         "rest": [
-            {
-                "hours": Span.of(piece).stored(),
-                "on_offer": (posting := reposted.get(piece.pk)) and Span.of(posting).stored(),
-            }
+            {"hours": Span.of(piece).stored(), "on_offer": on_offer[piece.pk]}
             for piece in step.rest
         ],
     }
+    touched = [one for one in [move.shift, move.in_return, *step.rest] if one]
+    wholes = {moved.now(one) for one in touched}
+    rejoined = [pk for pk, whole in moved.now_part_of.items() if whole in wholes]
     return change.event(
         why,
         step.hours,
         giver=step.giver,
         taker=None if move.cancels else move.to,
         shift_id=move.shift.pk,
-        other_shift_ids=[one.pk for one in [move.in_return, *step.rest] if one],
+        other_shift_ids=sorted({*(one.pk for one in touched), *rejoined} - {move.shift.pk}),
         private=move.private,
         overtime=move.overtime,
         facts={name: value for name, value in facts.items() if value},

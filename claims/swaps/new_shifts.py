@@ -28,10 +28,9 @@ def add_shift(
         member = member_of(change.unit, holder.pk)
         verdict = Judge([member], [hours], claimed_at=None).taking(member, shift)
         override = override_note(change, verdict, reason, [holder.pk])
-        move = Move(shift, holder, Kind.SHIFT_ADDED, is_official=True, private=override)
+        move = Move(shift, holder, Kind.SHIFT_ADDED, private=override)
         moved = move_hours(change, move)
-        if holder.last_login:  # typing in a first roster must not text a floor that has not joined
-            announce(change, moved.event, assignments.put_on(change, shift, holder))
+        announce(change, moved.event, assignments.put_on(change, shift, holder))
         return shift
 
 
@@ -43,6 +42,7 @@ def new_shift(
     holder: Person | None = None,
     role: Role | None = None,
     requires: Sequence[str] = (),
+    instead_of: Shift | None = None,
 ) -> Shift:
     """Checked, and ready to be moved to its holder. The role is her own unless one is given."""
     if hours.starts_at > change.now + FURTHEST_AHEAD:
@@ -59,12 +59,14 @@ def new_shift(
     shift.set_hours(*hours)
     if holder:
         change.lock_people(holder.pk)
-        _require_free(change, holder, shift)
+        _require_free(change, holder, shift, instead_of)
     return shift
 
 
-def _require_free(change: Change, person: Person, shift: Shift) -> None:
+def _require_free(change: Change, person: Person, shift: Shift, instead_of: Shift | None) -> None:
     hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
-    if clash := first_clash(shift.slot, hers):
+    if clash := first_clash(
+        shift.slot, [one for one in hers if not instead_of or one.shift_id != instead_of.pk]
+    ):
         whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
         raise Refusal(Code.OVERLAP, f"That overlaps {whose} {describe(change.unit, clash)} shift.")

@@ -11,11 +11,11 @@ from claims.roster.parts import require_part
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Person, Role, Unit
+from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.names import tidy
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import draw_on_allowance
-from claims.swaps.checks import as_seen, require_ahead, require_unchanged
+from claims.swaps.checks import CHANGED_MEANWHILE, as_seen, require_ahead, require_unchanged
 from claims.swaps.lifecycle import (
     Terms,
     close_posting,
@@ -23,14 +23,12 @@ from claims.swaps.lifecycle import (
     closing_time,
     end_pending_claim,
     open_posting,
+    repost_the_rest,
 )
 from claims.swaps.models import NOTE_LENGTH, Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.new_shifts import new_shift
-from claims.swaps.texts import announce, postings
-
-# All that can have happened to a shift that she may remove.
-HERS_ALONE = [Kind.POSTED, Kind.WITHDRAWN]
+from claims.swaps.texts import announce, describe, postings
 
 
 def post_shift(
@@ -53,6 +51,7 @@ def post_shift(
             raise Refusal(
                 Code.BAD_INPUT, "Only a whole shift can be traded, and only by its holder."
             )
+        require_part(shift, shift, part or shift)
         offered_to = [person.pk for person in only_to] or None
         terms = Terms(note=note, offered_to=offered_to, wants_trade=wants_trade)
         return put_on_offer(change, shift, terms, part)
@@ -92,52 +91,85 @@ def post_vacancy(
         return put_on_offer(change, shift, Terms(note=note))
 
 
-def withdraw_posting(*, by: Actor, posting: Posting) -> None:
+def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -> None:
+    """The hours that its number named, or a part of them, come off offer wherever they now are."""
     with changing(posting.unit_id, by=by) as change:
         posting = Posting.objects.with_details().get(pk=posting.pk)
-        is_hers = change.is_by(posting.giver_id)
+        is_hers, hours = change.is_by(posting.giver_id), part or Span.of(posting)
         change.require(Access.NURSE if is_hers else Access.CHARGE)
-        match posting.status_at(change.now):
-            case Posting.Status.WITHDRAWN:
-                raise AlreadyDone("This posting has been withdrawn.")
-            case Posting.Status.CLAIMED | Posting.Status.FILLED:
-                raise Refusal(Code.TAKEN, "Too late to withdraw: someone has taken this shift.")
-            case Posting.Status.EXPIRED:
-                raise Refusal(
-                    Code.TOO_LATE, "This posting has expired, so there is nothing to withdraw."
-                )
+        family = Posting.objects.with_its_rest(posting)
+        _require_withdrawable(change, posting, hours)
         why = "is off, because the posting was withdrawn"
         news = [
             item
-            for claim in posting.claims.pending()
+            for claim in Claim.objects.pending().filter(posting__in=family).overlapping(hours)
             for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
         ]
-        close_posting(posting, Posting.Status.WITHDRAWN)
-        close_trades(change, Q(posting=posting))
+        for one in family.filter(status=Posting.Status.OPEN).overlapping(hours):
+            # A number that still names some hours on offer must go on leading to them.
+            is_gone = hours.covers(one)
+            close_posting(one, Posting.Status.WITHDRAWN if is_gone else Posting.Status.JOINED)
+            close_trades(change, Q(posting=one))
+            repost_the_rest(change, one, without=hours)
         if not is_hers:
-            news.append(postings.withdrawn_for_her(change, posting))
-        event = change.record(
-            Kind.WITHDRAWN, posting, giver=posting.giver, shift_id=posting.shift_id
-        )
+            news.append(postings.withdrawn_for_her(change, posting, hours))
+        event = change.record(Kind.WITHDRAWN, hours, giver=posting.giver, shift_id=posting.shift_id)
         announce(change, event, *news)
 
 
-def remove_own_entry(*, by: Person, shift: Shift) -> None:
-    """A shift that she typed in wrongly. No roster has it, and nobody else ever has had."""
+def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None:
+    family = Posting.objects.with_its_rest(posting)
+    still_open = list(family.claimable(change.now).overlapping(hours))
+    claims = Claim.objects.filter(posting__in=family).overlapping(hours)
+    if posting.status == Posting.Status.FILLED or claims.filter(status=Claim.Status.HELD).exists():
+        left = "".join(f" {describe(change.unit, one)} is still posted." for one in still_open)
+        what = "part of this shift" if still_open else "this shift"
+        raise Refusal(Code.TAKEN, f"Too late to withdraw: someone has taken {what}.{left}")
+    if posting.status == Posting.Status.WITHDRAWN and still_open:
+        raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+    if still_open or claims.pending().filter(lapses_at__gt=change.now).exists():
+        return
+    if posting.status_at(change.now) == Posting.Status.EXPIRED:
+        raise Refusal(Code.TOO_LATE, "This posting has expired, so there is nothing to withdraw.")
+    raise AlreadyDone("This posting has been withdrawn.")
+
+
+def correct_own_entry(
+    *, by: Person, shift: Shift, day: date, start: time, end: time, seen: str = ""
+) -> None:
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
-        shift = as_seen(change, shift, "")
-        if not is_own_entry(shift, by, change.now):
-            raise Refusal(Code.NOT_YOURS, "Only a charge nurse can take this shift off the roster.")
-        move_hours(change, Move(shift, by, Kind.REMOVED, cancels=True, is_official=True))
+        shift = _own_entry(change, shift, by, seen)
+        hours = Span(*shift_hours(change.unit.clock, day, start, end))
+        if hours == Span.of(shift):
+            raise AlreadyDone("Those are its times already.")
+        if change.now >= hours.starts_at:
+            raise Refusal(Code.TOO_LATE, "That has begun. Talk to the charge nurse.")
+        new_shift(change, hours, Shift.Source.NURSE, holder=by, instead_of=shift)
+        moved = move_hours(change, Move(shift, by, Kind.RETIMED, new_hours=hours, is_official=True))
+        announce(change, moved.event, *moved.news)
+
+
+def remove_own_entry(*, by: Person, shift: Shift, seen: str = "") -> None:
+    with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
+        shift = _own_entry(change, shift, by, seen)
+        moved = move_hours(change, Move(shift, by, Kind.REMOVED, cancels=True, is_official=True))
+        announce(change, moved.event, *moved.news)
+
+
+def _own_entry(change: Change, shift: Shift, person: Person, seen: str) -> Shift:
+    shift = as_seen(change, shift, seen)
+    if not is_own_entry(shift, person, change.now):
+        raise Refusal(Code.NOT_YOURS, "Only a charge nurse can change or remove this shift.")
+    return shift
 
 
 def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
+    """She typed it in, no roster has it, and all of it is hers."""
     return (
         (shift.source, shift.listing_id, shift.cancelled_at) == (Shift.Source.NURSE, None, None)
         and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
+        and Span.of(shift) == (shift.official_starts_at, shift.official_ends_at)
         and now < shift.starts_at
-        and not Event.objects.about_shifts([shift.pk]).exclude(kind__in=HERS_ALONE).exists()
-        and not Claim.objects.filter(in_return=shift).exists()
     )
 
 
@@ -146,17 +178,9 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     if len(note) > NOTE_LENGTH:
         raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
     require_ahead(change, shift)
-    require_part(shift, shift, hours)
     if change.now >= closing_time(shift, hours):
         raise Refusal(Code.TOO_LATE, "This shift has begun. Talk to the charge nurse.")
-    if posted := shift.postings.live().exclude(closes_at__lte=change.now).first():
-        if posted.only_carries_trades:
-            raise Refusal(
-                Code.TIED_UP, "This shift is offered to colleagues for trade. Withdraw that first."
-            )
-        raise AlreadyDone("This shift is already posted.")
-    if shift.postings.live().exists():
-        raise Refusal(Code.TIED_UP, "Its last posting is just closing. Try again in a moment.")
+    _require_not_posted(change, shift, hours)
     if Claim.objects.pending().filter(in_return=shift).exists():
         raise Refusal(Code.TIED_UP, "This shift is part of a trade that is waiting for approval.")
 
@@ -171,3 +195,19 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     if on_behalf:
         announce(change, event, postings.posted_for_her(change, posting))
     return posting
+
+
+def _require_not_posted(change: Change, shift: Shift, hours: Span) -> None:
+    open_ones = list(shift.postings.filter(status=Posting.Status.OPEN).overlapping(hours))
+    asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
+    if any(one.only_carries_trades for one in open_ones):
+        raise Refusal(
+            Code.TIED_UP, "This shift is offered to colleagues for trade. Withdraw that first."
+        )
+    if any(one.closes_at <= change.now for one in open_ones):
+        raise Refusal(Code.TIED_UP, "Its last posting is just closing. Try again in a moment.")
+    unposted = hours.without(*open_ones, *asked_for)
+    if not unposted:
+        raise AlreadyDone("This shift is already posted.")
+    if unposted != [hours]:
+        raise Refusal(Code.TIED_UP, "Some of those hours are posted already. Withdraw that first.")

@@ -1,46 +1,112 @@
-"""Taking someone off a shift, which makes it the unit's vacancy and no longer her problem."""
+"""Taking someone off a shift, which makes it the unit's vacancy, and putting her back."""
 
-from datetime import datetime, timedelta
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from claims.roster.models import Leave, Shift
-from claims.roster.parts import shortest_part
-from claims.staff.changes import Actor, changing
+from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.models import Access
+from claims.staff.models import Access, Event, Membership, Person
 from claims.staff.names import read_reason
-from claims.staff.refusals import AlreadyDone
-from claims.swaps.checks import as_seen
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.checks import as_seen, require_all_as_seen
+from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce, assignments
 
-QUARTER_HOUR = timedelta(minutes=15)
-
 
 def record_sick_call(
     *, by: Actor, shift: Shift, seen: str = "", reason: str = "", never_came: bool = False
 ) -> Posting:
-    """If she goes home partway through, the hours that she has worked stay hers."""
+    """If she goes home partway through, the minutes that she has worked stay hers."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen)
         absent = shift.holder
         if absent is None:
             raise AlreadyDone("This shift is already a vacancy.")
         day = change.unit.clock.date_of(shift.starts_at)
-        Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
-        left_at = None if never_came else leaving_time(shift, change.now)
-        missed = Span(left_at or shift.starts_at, shift.ends_at)
-        private = f"Sick call. {read_reason(reason)}".strip()
-        moved = move_hours(change, Move(shift, None, Kind.VACATED, part=missed, private=private))
-        announce(change, moved.event, *moved.news, assignments.taken_off(change, shift, absent, []))
-        return put_on_offer(change, shift, Terms(absent_id=absent.pk))
+        _, is_new = Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
+        move = Move(
+            shift,
+            None,
+            Kind.VACATED,
+            corrects=never_came,
+            private=f"Sick call. {read_reason(reason)}".strip(),
+            facts={"is_sick_call": True, "added_leave": is_new and str(day)},
+        )
+        return vacate(change, move, Terms(absent_id=absent.pk))
 
 
-def leaving_time(shift: Shift, now: datetime) -> datetime | None:
-    """Where to cut the shift, if enough of it has gone by to keep."""
-    least, length = shortest_part(shift), shift.ends_at - shift.starts_at
-    worked = min((now - shift.starts_at) // QUARTER_HOUR * QUARTER_HOUR, length - least)
-    return shift.starts_at + worked if worked >= least else None
+def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
+    unit = member.unit
+    days = set(unit.leave.filter(person=member.person_id).values_list("day", flat=True))
+    hers = unit.shifts.standing().filter(holder=member.person_id, ends_at__gt=now)
+    return [one for one in hers.order_by("starts_at") if unit.clock.date_of(one.starts_at) in days]
+
+
+def vacate_her_leave(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
+    """`seen` is the states of the shifts that she was shown."""
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        shifts = rostered_on_leave(member, change.now)
+        require_all_as_seen(shifts, seen)
+        for shift in shifts:
+            vacate(change, Move(shift, None, Kind.VACATED), Terms())
+
+
+def vacate(change: Change, move: Move, terms: Terms, *, tell_her: bool = True) -> Posting:
+    shift, holder = move.shift, move.shift.holder
+    moved = move_hours(change, move)
+    news = [assignments.taken_off(change, shift, holder, moved.rest)] if tell_her else []
+    announce(change, moved.event, *moved.news, *news)
+    return put_on_offer(change, moved.now(shift), terms, Span.of(shift))
+
+
+def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
+    """She has what is still vacant of it again, and the leave day that the call added is gone."""
+    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
+        call = last_sick_call(as_seen(change, shift, seen, even_if_over=True))
+        if not call or not call.giver or not (vacant := still_vacant(call)):
+            raise Refusal(Code.CHANGED, "No sick call has this vacant, so nothing was changed.")
+        give_back(change, call.giver, vacant)
+        if day := (call.facts or {}).get("added_leave"):
+            Leave.objects.filter(unit=change.unit, person=call.giver, day=day).delete()
+        pieces = Shift.objects.pieces_of(vacant[0][0])
+        Posting.objects.filter(shift__in=pieces, absent=call.giver).update(absent=None)
+
+
+def last_sick_call(shift: Shift) -> Event | None:
+    """The one that left some of this vacancy, unless it has been reversed."""
+    pieces = list(Shift.objects.pieces_of(shift).values_list("pk", flat=True))
+    events = shift.unit.events.about_shifts(pieces).filter(kind__in=[Kind.VACATED, Kind.RESTORED])
+    last = (
+        events.filter(starts_at__lt=shift.ends_at, ends_at__gt=shift.starts_at)
+        .order_by("pk")
+        .last()
+    )
+    is_sick_call = last and (last.facts or {}).get("is_sick_call")
+    return last if is_sick_call and not shift.holder_id and not shift.cancelled_at else None
+
+
+def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
+    """Of the hours that an event took someone off."""
+    shift = Shift.objects.get(pk=vacated.shift_id or 0)
+    hours = Span(vacated.starts_at or shift.starts_at, vacated.ends_at or shift.ends_at)
+    vacant = Shift.objects.standing().pieces_of(shift).filter(holder=None).order_by("starts_at")
+    return [(piece, part) for piece in vacant if (part := hours.within(piece))]
+
+
+def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span]]) -> None:
+    change.lock_people(person.pk)
+    member = member_of(change.unit, person.pk)
+    for shift, hours in vacant:
+        verdict = Judge([member], [hours], claimed_at=None, moving=[shift]).taking(
+            member, shift, hours
+        )
+        if verdict.overlaps:
+            raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")
+        moved = move_hours(change, Move(shift, person, Kind.RESTORED, part=hours, corrects=True))
+        announce(change, moved.event, *moved.news, assignments.put_on(change, shift, person))

@@ -12,7 +12,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance
-from claims.swaps.checks import require_unchanged
+from claims.swaps.checks import SAME_HOURS, require_unchanged
 from claims.swaps.claims import NAMED_ONLY, win
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms, close_trades, expire_trade
@@ -35,6 +35,8 @@ def propose_trade(
             require_unchanged(shift, state)
         if asked == by:
             raise Refusal(Code.BAD_INPUT, "Both of those shifts are yours.")
+        if Span.of(mine) == Span.of(theirs):
+            raise Refusal(Code.BAD_INPUT, SAME_HOURS)
         if Trade.objects.proposed().filter(mine=mine, theirs=theirs).exists():
             raise AlreadyDone("You have offered that trade.")
         if Trade.objects.proposed().filter(mine=mine).count() >= MOST_PROPOSALS:
@@ -102,7 +104,7 @@ def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Po
             return wanted
         if wanted.offered_to:
             raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
-    own = mine.postings.claimable(change.now).first()
+    own = mine.postings.claimable(change.now).order_by("pk").first()
     if own and own.is_part:
         raise Refusal(
             Code.TIED_UP, "Part of your shift is posted. Withdraw that to trade the whole of it."

@@ -1,6 +1,5 @@
 """Giving back a claim: one that is still pending, or one made in the last few minutes."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import Q
@@ -13,8 +12,12 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
+from claims.swaps.checks import is_tied_up
 from claims.swaps.judging import Judge
-from claims.swaps.lifecycle import Terms, close_posting, end_pending_claim, reopen, repost
+from claims.swaps.lifecycle import (
+    end_pending_claim,
+    offer_again,
+)
 from claims.swaps.models import Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, swaps
@@ -27,7 +30,15 @@ GAINS = [*TRADES, Kind.CLAIMED, Kind.ASSIGNED, Kind.SHIFT_ADDED, Kind.RETIMED, K
 
 def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None) -> None:
     with changing(posting.unit_id, by=by, access=Access.NURSE) as change:
-        claim = Claim.objects.with_details().filter(posting=posting, taker=by).order_by("pk").last()
+        # A number whose hours had rejoined others was claimed as part of the whole.
+        by_its_hours = Q(
+            posting__in=Posting.objects.with_its_rest(posting),
+            starts_at=posting.starts_at,
+            ends_at=posting.ends_at,
+        )
+        claim = (
+            by.claims.with_details().filter(Q(posting=posting) | by_its_hours).order_by("pk").last()
+        )
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         if claim.status not in {Claim.Status.HELD, Claim.Status.PENDING}:
@@ -51,15 +62,19 @@ def _retract(change: Change, claim: Claim) -> None:
 
 
 def _give_back(change: Change, claim: Claim) -> None:
-    posting, shift = claim.posting, claim.posting.shift
-    moved = move_hours(change, Move(shift, posting.giver, Kind.UNDONE, overtime=-claim.overtime))
+    posting = claim.posting
+    back = Move(
+        posting.shift,
+        posting.giver,
+        Kind.UNDONE,
+        part=Span.of(claim),
+        for_claim=claim,
+        overtime=-claim.overtime,
+    )
+    moved = move_hours(change, back)
     Claim.objects.filter(pk=claim.pk).update(status=Claim.Status.UNDONE)
-    if Span.of(claim) == Span.of(posting):
-        reopen(change, posting)
-    else:  # the posting's number named more hours than these
-        close_posting(posting, Posting.Status.WITHDRAWN)
-        repost(change, shift, shift, replace(Terms.of(posting), rest_of_id=posting.pk))
-    announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim))
+    offer_again(change, claim)
+    announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim, moved.rest))
 
 
 def _require_reversible(change: Change, claim: Claim) -> None:
@@ -72,13 +87,13 @@ def _require_reversible(change: Change, claim: Claim) -> None:
         raise Refusal(
             Code.CHANGED, "This shift has moved on since you claimed it, so that cannot be undone."
         )
-    if change.now >= shift.starts_at:
+    if change.now >= claim.starts_at:
         raise Refusal(
             Code.TOO_LATE, "This shift has begun, so it is still yours. Talk to the charge nurse."
         )
     if change.now >= claim.undo_until:
         raise Refusal(Code.TOO_LATE, f"The 10 minutes to undo have passed. {STILL_YOURS}")
-    if shift.postings.live().exists():
+    if is_tied_up(shift, claim):
         raise Refusal(
             Code.TIED_UP, "You have posted this shift again. Withdraw that posting first."
         )
@@ -91,7 +106,7 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
     if member is None:
         raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")
     shift = claim.posting.shift
-    verdict = Judge([member], [shift], claimed_at=None).taking(member, shift)
+    verdict = Judge([member], [claim], claimed_at=None).taking(member, shift, claim)
     too_tiring = any(one.rule in TIRING and one.level >= Level.REVIEW for one in verdict.findings)
     # Her own roster may have broken a limit all along. Only what she took on since can bar it.
     if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
@@ -101,9 +116,16 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
 
 
 def _has_taken_more(person: Person, *, since: Claim) -> bool:
-    moved = Event.objects.filter(shift_id=since.posting.shift_id, kind=Kind.CLAIMED).latest("pk")
+    moved = (
+        Event.objects.filter(unit=since.posting.unit_id, at__gte=since.made_at, kind=Kind.CLAIMED)
+        .filter(Q(taker=since.taker_id) | Q(facts=None))
+        .earliest("pk")
+    )
     hers = person.shifts.standing().values("pk")
     gained = Event.objects.filter(
-        Q(shift_id__in=hers, kind__in=GAINS) | Q(giver=person, kind__in=TRADES), pk__gt=moved.pk
+        Q(taker=person, kind__in=GAINS)
+        | Q(facts=None, shift_id__in=hers, kind__in=GAINS)
+        | Q(giver=person, kind__in=TRADES),
+        pk__gt=moved.pk,
     )
     return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()

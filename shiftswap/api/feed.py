@@ -13,11 +13,12 @@ from django.views.decorators.http import require_safe
 from icalendar import Calendar
 from icalendar import Event as Appointment
 
+from claims.records.whereabouts import Whereabouts
 from claims.roster.models import Shift
-from claims.staff.clockface import Hours
+from claims.staff.clockface import Hours, Span, joined
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim
 from shiftswap.web.access import public
 
 LOOKS_BACK = timedelta(days=92)
@@ -35,13 +36,13 @@ def feed(request: HttpRequest, token: str) -> HttpResponse:
 def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     me, units = viewer.person, list(viewer.memberships)
     held = me.shifts.standing().filter(unit__in=units, starts_at__gt=now - LOOKS_BACK)
-    posted = set(Posting.objects.live().filter(shift__in=held).values_list("shift", flat=True))
+    shifts = list(held.select_related("unit", "role").order_by("starts_at"))
+    whereabouts = Whereabouts([shift for shift in shifts if shift.ends_at > now], now)
     entries: list[tuple[Shift, Hours, str, str]] = [
-        (shift, shift, "CONFIRMED", " (posted, still yours)" if shift.pk in posted else "")
-        for shift in held.select_related("unit", "role").order_by("starts_at")
+        (shift, shift, "CONFIRMED", _if_posted(shift, whereabouts)) for shift in shifts
     ]
     waiting = Claim.objects.pending().filter(Q(taker=me) | Q(posting__giver=me), lapses_at__gt=now)
-    for claim in waiting.with_details():
+    for claim in waiting.with_details().order_by("pk"):
         shift = claim.posting.shift if claim.taker == me else claim.in_return
         if shift:
             remark = " (waiting for approval, not yours yet)"
@@ -55,10 +56,13 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     calendar = Calendar(prodid="-//ShiftSwap//EN", version="2.0")
     calendar.add("x-wr-calname", "My shifts")
     calendar.add("refresh-interval", REFRESH, parameters={"VALUE": "DURATION"})
+    times_listed: Counter[int] = Counter()  # she may have asked for two parts of one shift
     for shift, hours, status, remark in entries:
+        times_listed[shift.pk] += 1
+        again = f"-{times_listed[shift.pk]}" if times_listed[shift.pk] > 1 else ""
         appointment = Appointment()
         for name, value in {
-            "uid": f"shift-{shift.pk}@shiftswap",
+            "uid": f"shift-{shift.pk}{again}@shiftswap",
             "sequence": revisions[shift.pk],
             "dtstamp": now,
             "dtstart": hours.starts_at,
@@ -70,3 +74,11 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
             appointment.add(name, value)
         calendar.add_component(appointment)
     return calendar
+
+
+def _if_posted(shift: Shift, whereabouts: Whereabouts) -> str:
+    posted = joined(one.hours for one in whereabouts.afoot_with(shift) if one.is_afoot)
+    if posted == [Span.of(shift)]:
+        return " (posted, still yours)"
+    parts = ", ".join(shift.unit.clock.span(*hours) for hours in posted)
+    return f" ({parts} posted, still yours)" if parts else ""

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from claims.records.to_enter import still_to_enter
+from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps.approvals import approve_claim
-from claims.swaps.assignments import mark_entered
 from claims.swaps.audience import Colleague, colleagues
 from claims.swaps.claims import claim_posting
 from claims.swaps.matchmaking import trades_for
@@ -49,7 +48,7 @@ class Story:
             self.at(-ago + (50 - 7 * turn) * MINUTE)
             self.take(posting)
         for difference in still_to_enter(self.unit)[:-1]:
-            mark_entered(by=self.charge, shift=difference.shift, seen=difference.shift.state)
+            mark_entered(by=self.charge, shift=difference.shift, seen=difference.seen)
 
     def the_last_two_days(self) -> None:
         self.at(-2 * DAY)

@@ -106,7 +106,8 @@ def _answering_refusals(
     except Refusal as refusal:
         log.info("refused", extra={"code": refusal.code})
         # If it is hers, name what she holds, which may be a part or may have been retimed.
-        hers = viewer.person.shifts.standing().filter(pk=posting.shift_id).first()
+        hers = viewer.person.shifts.standing().filter(postings=posting).first()
+        hers = None if posting.giver_id == viewer.person.pk else hers
         says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
         _answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
 

@@ -1,21 +1,26 @@
 from contextlib import suppress
-from datetime import date
-from typing import Any
+from datetime import date, datetime, time, timedelta
+from typing import Any, cast
 
 from django import forms
 from django.db.models import QuerySet
+from django.http import QueryDict
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from claims.roster.models import Shift
-from claims.roster.parts import parts_of
+from claims.roster.parts import HOUR, parts_of, still_ahead
 from claims.sheets.dates import YEARS
 from claims.staff.clockface import Hours, Span, hours
 from claims.staff.models import Person, Unit
 from claims.staff.names import REASON_LENGTH
 from claims.staff.qualifications import qualifications_of
+from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import NOTE_LENGTH
 from shiftswap.web.fields import ClockField, DayField
 
 CHOOSE = "Choose…"
+DAY = timedelta(days=1)
 
 
 class NearDayField(DayField):
@@ -29,6 +34,43 @@ class HoursForm(forms.Form):
     day = NearDayField(label="Date it starts")
     start = ClockField(label="Starts")
     end = ClockField(label="Ends", help_text="An end before the start means the next day.")
+
+    def clean(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        if "start" in typed and "end" in typed:
+            self._query_an_odd_length(typed["start"], typed["end"])
+        return typed
+
+    def _query_an_odd_length(self, start: time, end: time) -> None:
+        length = (datetime.combine(date.min, end) - datetime.combine(date.min, start)) % DAY or DAY
+        if HOUR <= length < DAY:
+            return
+        # The tick names the times, so that it does not answer for others.
+        name, lasts = f"sure-{start:%H%M}-{end:%H%M}", _length_in_words(length)
+        self.fields[name] = forms.BooleanField(label=f"Yes, it lasts {lasts}", required=False)
+        if name not in self.data:
+            self.add_error(None, f"That shift lasts {lasts}. Check its times, or tick the box.")
+
+
+def _length_in_words(length: timedelta) -> str:
+    minutes = length // timedelta(minutes=1)
+    return "24 hours" if length == DAY else f"{minutes} minute{pluralize(minutes)}"
+
+
+def hours_of(shift: Shift) -> dict[str, object]:
+    """What a form that changes its times starts with."""
+    start, end = (shift.unit.clock.local(one) for one in (shift.starts_at, shift.ends_at))
+    return {"day": start.date(), "start": start.time(), "end": end.time(), "seen": shift.state}
+
+
+def show_as_it_is(form: forms.Form, shift: Shift) -> None:
+    """A form that is drawn again shows the shift as it is now, and must act on that."""
+    if form.data.get("seen", shift.state) not in {shift.state, ""}:
+        if not form.non_field_errors():
+            form.add_error(None, CHANGED_MEANWHILE)
+        data = cast(QueryDict, form.data).copy()
+        data["seen"] = shift.state
+        form.data = data
 
 
 def note_field() -> forms.CharField:
@@ -50,21 +92,29 @@ def span_value(span: Hours) -> str:
 
 
 class PartField(forms.ChoiceField):
-    """The first or last hours of something. Cleans to a Span, or to None for all of it."""
+    """The first or last hours of a shift. Cleans to a Span, or to None for all of it."""
 
-    def __init__(self, shift: Shift, whole: Hours, **options: Any) -> None:
-        first, last = parts_of(shift, whole)
+    def __init__(self, shift: Shift, *, from_now: bool = False, **options: Any) -> None:
+        now = timezone.now()
+        is_under_way = shift.starts_at < now < shift.ends_at
+        first, last = parts_of(shift, shift, now if is_under_way else None)
+        if is_under_way and shift.holder_id and not from_now:
+            first = []  # she cannot post what she has begun
         self.parts = {span_value(part): part for part in [*first, *last]}
-        clock = shift.unit.clock
 
         def choices(parts: list[Span]) -> list[tuple[str, str]]:
+            shown = {part: still_ahead(part, now) if is_under_way else part for part in parts}
             return [
-                (span_value(part), f"{clock.span(*part)} · {hours(part.ends_at - part.starts_at)}")
-                for part in parts
+                (span_value(part), f"{shift.unit.clock.span(*left)} · {hours(left.length)}")
+                for part, left in shown.items()
             ]
 
         groups = [("First hours", choices(first)), ("Last hours", choices(last))]
-        super().__init__(choices=[("", "All of it"), *groups], required=False, **options)
+        whole = "All that is left of it" if is_under_way else "All of it"
+        choosable = [("", whole), *(group for group in groups if group[1])]
+        if is_under_way and shift.holder_id and not from_now and last:
+            choosable.pop(0)
+        super().__init__(choices=choosable, required=False, **options)
 
     def clean(self, value: Any) -> Span | None:
         return self.parts.get(super().clean(value))

@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from claims.staff.changes import all_or_nothing
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.untold import gathering_the_untold
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ def submit(
 ) -> bool:
     """Tells the person `done` or the refusal, and returns False for a refusal."""
     try:
-        with all_or_nothing():
+        with all_or_nothing(), gathering_the_untold() as untold:
             if not _spend_key(request):
                 return _repeated(request, "a repeated form", REPEATED)
             result = action()
@@ -49,6 +50,13 @@ def submit(
             form.add_error(None, str(refusal))  # it is drawn again, with a new key
         return False
     messages.success(request, done(result) if callable(done) else done)
+    if untold:
+        has = (
+            "has no phone on file, and has"
+            if len(untold) == 1
+            else "have no phone on file, and have"
+        )
+        messages.warning(request, f"{', '.join(map(str, untold))} {has} not been told.")
     return True
 
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from claims.records.attention import Attention
-from claims.records.cards import Card, State, cards_for, trades_of
+from claims.records.cards import Card, State, cards_for
+from claims.records.trade_offers import trades_of
 from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.staff import clockface
-from claims.staff.clockface import Hours
+from claims.staff.clockface import Hours, Span
 from claims.staff.models import Unit
 from claims.staff.phones import show_phone
 from shiftswap.web.shift_fields import span_value
@@ -53,6 +53,11 @@ def span(period: Hours, unit: Unit) -> str:
 
 
 @register.filter
+def until(start: datetime, end: datetime) -> Span:
+    return Span(start, end)
+
+
+@register.filter
 def dated_span(period: Hours, unit: Unit) -> str:
     return unit.clock.dated_span(period.starts_at, period.ends_at)
 
@@ -68,7 +73,7 @@ register.filter(span_value)
 
 @register.filter
 def overnight(period: Hours, unit: Unit) -> bool:
-    return unit.clock.date_of(period.starts_at) != unit.clock.date_of(period.ends_at)
+    return unit.clock.is_night(period)
 
 
 @register.filter

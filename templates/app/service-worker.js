@@ -1,5 +1,6 @@
 // With no signal, or too little, Open and My shifts give way to the copy that offline.js saved.
 const PAGES = ["{% url 'open' %}", "{% url 'mine' %}"];
+const TAPS = /^\/(shifts|postings|trades)\//;
 const SITE_IS_DOWN = [502, 504]; // as its proxy says so
 const PATIENCE_MS = 8000;
 
@@ -12,6 +13,12 @@ async function liveOrSaved(request) {
   return Promise.race([reached, tooSlow]);
 }
 
+// An empty answer leaves her on the page that she tapped, which then says why.
+function stayPut() {
+  new BroadcastChannel("tap-lost").postMessage("");
+  return new Response(null, { status: 204 });
+}
+
 // A static file's name changes with its contents, so a kept one is never stale.
 async function keptOrLive(request) {
   return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
@@ -22,6 +29,8 @@ addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 addEventListener("fetch", (event) => {
   const { request } = event;
   const { pathname } = new URL(request.url);
+  const isTap = request.method === "POST" && request.mode === "navigate" && TAPS.test(pathname);
+  if (isTap) event.respondWith(fetch(request).catch(stayPut));
   if (request.method !== "GET") return;
   if (request.mode === "navigate" && PAGES.includes(pathname)) event.respondWith(liveOrSaved(request));
   if (pathname.startsWith("{% get_static_prefix %}")) event.respondWith(keptOrLive(request));

@@ -93,3 +93,31 @@ def test_the_browser_finds_it_installable(floor, phone):
     assert manifest["manifest"]["display"] == "kStandalone"
     for icon in json.loads(manifest["data"])["icons"]:
         assert page.request.get(icon["src"]).headers["content-type"] == "image/png"
+
+
+def test_with_no_signal_post_stays_on_its_page_with_her_note(floor, phone):
+    floor.shift(floor.denise, SAT)
+    denise = with_her_shifts_saved(phone, floor.denise)
+    denise.goto("/mine/")
+    denise.locator("summary").click()
+    denise.get_by_label("Note for the floor").fill("Dentist")
+
+    lose_signal(denise)
+    denise.get_by_role("button", name="Post shift").click(no_wait_after=True)
+
+    expect(denise.locator("#tap-lost")).to_be_visible()
+    expect(denise.get_by_label("Note for the floor")).to_have_value("Dentist")
+    denise.context.unroute("**")
+    denise.evaluate("dispatchEvent(new Event('online'))")
+    expect(denise.locator("#tap-lost")).to_be_hidden()
+
+
+def test_the_copy_goes_on_ageing_while_it_is_open(floor, phone):
+    denise = with_her_shifts_saved(phone, floor.denise)
+    lose_signal(denise)
+    denise.clock.install(time=database_now())
+    denise.goto("/mine/")
+
+    denise.clock.fast_forward("03:00:00")
+
+    expect(denise.locator("main")).to_contain_text("3 hours ago")

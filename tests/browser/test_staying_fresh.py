@@ -100,3 +100,33 @@ def test_a_double_tap_cannot_land_on_undo(floor, phone):
 
     undo = denise.get_by_role("button", name="Undo").bounding_box()
     assert undo["x"] + undo["width"] < claim["x"]
+
+
+def test_my_shifts_left_open_follows_a_claim_and_keeps_what_she_is_typing(floor, phone):
+    posting = floor.post(floor.maria)
+    floor.shift(floor.maria, SAT)
+    maria = phone(floor.maria, "/mine/")
+    maria.locator("summary").click()
+    maria.get_by_label("Note for the floor").fill("Dentist")
+
+    floor.claim(floor.denise, posting)
+    maria.evaluate("poll()")
+
+    expect(maria.locator("main")).to_contain_text("Now Denise Carter's")
+    expect(maria.locator("main")).not_to_contain_text("Still yours")
+    expect(maria.get_by_label("Note for the floor")).to_be_focused()
+    expect(maria.get_by_label("Note for the floor")).to_have_value("Dentist")
+
+
+def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
+    posting = floor.post(floor.maria)
+    grace = phone(floor.grace, f"/shifts/{posting.shift_id}/")
+    grace.get_by_text("Sick call", exact=True).click()
+    grace.get_by_label("Reason (optional)").fill("Flu")
+
+    floor.claim(floor.denise, posting)
+    grace.evaluate("poll()")
+
+    expect(grace.locator("main")).to_contain_text("This changed while you were looking")
+    expect(grace.get_by_label("Reason (optional)")).to_be_hidden()
+    expect(grace.get_by_label("Reason (optional)")).to_have_value("")

@@ -74,7 +74,7 @@ def test_part_of_a_shift_and_its_approval_in_one_tap(floor, phone):
     expect(grace.get_by_text("16 h straight")).to_be_visible()
     tap(grace, "^Approve$")
 
-    expect(grace.get_by_text("Approved. Denise Carter has the shift.")).to_be_visible()
+    expect(grace.get_by_text("Approved. Denise Carter has Wed Mar 3 3p – 7p.")).to_be_visible()
     assert floor.roster()[:2] == [
         "Maria Lopez: Wed Mar 3 7a – 3p",
         "Denise Carter: Wed Mar 3 3p – 7p",

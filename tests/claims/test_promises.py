@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import time
 
 from django.db import transaction
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -21,6 +21,7 @@ from tests.support import promises
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
 from tests.support.searching import EXAMPLES
 
+PHASES = [Phase.generate]  # shrinking a failure would take many minutes
 EVERY_KIND = {
     *["claimed", "undone", "split", "approved", "denied", "traded", "expired", "withdrawn"],
     *["assigned", "vacated", "retimed", "cancelled"],
@@ -199,7 +200,7 @@ def test_the_promises_hold_after_every_step(floor):
     for number in range(10):
         run_state_machine_as_test(
             seed(number)(lambda: AFloorAtWork(floor, happened)),
-            settings=settings(max_examples=EXAMPLES, stateful_step_count=30),
+            settings=settings(max_examples=EXAMPLES, stateful_step_count=30, phases=PHASES),
         )
         if happened.keys() >= EVERY_KIND:
             break

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from datetime import UTC, datetime
 from itertools import combinations
 
 from claims.roster.models import Shift
+from claims.staff.clockface import Span
 from claims.staff.models import Event, Person
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import when
@@ -36,11 +38,24 @@ def one_winner_and_only_she_is_confirmed():
     earned, phones = Counter(), dict(Person.objects.values_list("pk", "phone"))
     for claim in claims:
         if claim.status == "held" or claim.undo_until:  # the shift moved, even if it was undone
-            earned[phones[claim.taker_id], f"shift:{claim.posting.shift_id}"] += 1
+            earned[phones[claim.taker_id], claim.posting.shift.whole_id] += 1
             if claim.in_return_id:
-                earned[phones[claim.posting.giver_id], f"shift:{claim.in_return_id}"] += 1
+                earned[phones[claim.posting.giver_id], claim.in_return.whole_id] += 1
     confirmed = Message.objects.filter(body__contains="Confirmed")
-    assert Counter(confirmed.values_list("recipient", "topic")) == earned
+    assert Counter((one.recipient, _subject_of(one)[0].whole_id) for one in confirmed) == earned
+
+
+def _subject_of(text):
+    """The shift that a text's topic names, and the hours, if it is about a part."""
+    kind, pk, *hours = re.split("[:/-]", text.topic)
+    if kind == "shift":
+        part = [datetime.fromtimestamp(int(one), UTC) for one in hours]
+        shift = Shift.objects.get(pk=pk)
+        return shift, Span(*part) if part else Span.of(shift) if shift.piece_of else None
+    if kind == "posting":
+        posting = Posting.objects.get(pk=pk)
+        return posting.shift, Span.of(posting)
+    return None, None
 
 
 def nobody_is_in_two_places():
@@ -54,10 +69,13 @@ def nobody_is_in_two_places():
 
 
 def whatever_is_on_offer_is_still_its_holders():
-    for posting in Posting.objects.live().select_related("shift"):
-        shift = posting.shift
+    afoot = [(one.shift, one, one) for one in Posting.objects.filter(status="open")]
+    afoot += [(one.posting.shift, one.posting, one) for one in Claim.objects.pending()]
+    for shift, posting, hours in afoot:
         assert (shift.holder_id, shift.cancelled_at) == (posting.giver_id, None)
-        assert shift.starts_at <= posting.starts_at < posting.ends_at <= shift.ends_at
+        assert Span.of(shift).covers(hours)
+    for (shift, _, hours), (other, _, others) in combinations(afoot, 2):
+        assert shift != other or not Span.of(hours).within(others)
     for trade in Trade.objects.proposed().select_related("mine", "theirs", "posting"):
         assert (trade.mine.holder_id, trade.theirs.holder_id) == (trade.proposer_id, trade.asked_id)
         assert trade.posting.status == "open"
@@ -79,18 +97,30 @@ def every_wait_has_its_timer():
 
 def each_latest_text_is_true():
     """Of those that say whose a shift is, and have reached a phone or are about to."""
-    latest = {}
-    for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("pk"):
-        if SAYS_SHE_WORKS_IT.search(text.body) or SAYS_SHE_DOES_NOT.search(text.body):
-            latest[text.recipient, text.topic] = text
+    told, now = defaultdict(list), database_now()
     people = {one.phone: one for one in Person.objects.filter(is_active=True)}
-    shifts = {one.topic: one for one in Shift.objects.filter(ends_at__gt=database_now())}
-    for (phone, topic), text in latest.items():
-        if phone in people and (shift := shifts.get(topic)):
-            is_hers = shift.holder_id == people[phone].pk and not shift.cancelled_at
-            assert is_hers != bool(SAYS_SHE_DOES_NOT.search(text.body)), text.body
-            if text.kind in NAMES_ITS_HOURS:
-                assert when(shift.unit, shift) in text.body
+    for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("-pk"):
+        says_not = bool(SAYS_SHE_DOES_NOT.search(text.body))
+        if text.recipient not in people or not (says_not or SAYS_SHE_WORKS_IT.search(text.body)):
+            continue
+        shift, part = _subject_of(text)
+        if shift is None:
+            continue
+        person, pieces = people[text.recipient], list(Shift.objects.pieces_of(shift))
+        later = told[person, shift.whole_id]
+        whole = Span(min(one.starts_at for one in pieces), max(one.ends_at for one in pieces))
+        hers = [one for one in pieces if one.holder == person and not one.cancelled_at]
+        for hours in (part or whole).without(*later):
+            if ahead := hours.within(Span(now, hours.ends_at)):
+                assert ahead.without(*hers) == ([ahead] if says_not else []), text.body
+        if (
+            text.kind in NAMES_ITS_HOURS
+            and not later
+            and not shift.piece_of
+            and now < shift.ends_at
+        ):
+            assert when(shift.unit, shift) in text.body
+        later.append(part or whole)
 
 
 def the_roster():

@@ -15,6 +15,8 @@ from tests.support.floor import SUN, open_floor
 from tests.support.sitemap import everything_stored
 from tests.upgrade.conftest import DUMP, THEN, ReleasedFloor
 
+SATURDAY, WHOLE = "2027-03-06", "Maria Lopez: Sat Mar 6 7a – 7p"
+CUT = ["Maria Lopez: Sat Mar 6 7a – 11a", "Maria Lopez: Sat Mar 6 11a – 7p"]
 NUMBERS = THEN["numbers"]
 RELEASED_JOBS = {
     "send_text": "message_id",
@@ -47,6 +49,7 @@ def test_after_migrating_everything_is_there_and_goes_on_working(released_databa
         it_shows_what_it_showed(floor)
         its_session_and_its_link_sign_people_in(floor)
         its_queued_texts_go_once(floor)
+        what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor)
         its_answers_are_remembered(floor)
         its_numbers_and_its_trade_can_be_acted_on(floor)
         its_timers_fire(floor)
@@ -63,6 +66,7 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
         board = floor.browser(floor.grace).read("/board/")
         assert board.count("From before a restore") == 3
         assert "Confirmed. You work Tue Mar 9 7a-7p" in board
+        what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor)
         its_answers_are_remembered(floor)
         its_numbers_and_its_trade_can_be_acted_on(floor)
         assert floor.vacancy(SUN).number > NUMBERS["fresh"] + 100_000
@@ -84,17 +88,35 @@ def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(released_da
 
 def it_shows_what_it_showed(floor):
     charge = floor.browser(floor.grace)
-    assert floor.roster() == THEN["roster"]
-    assert charge.get(floor.url("roster.csv")).text == THEN["export"]
-    assert charge.get(floor.url("to-enter.csv")).text == THEN["to_enter"]
+    assert set(floor.roster()) ^ set(THEN["roster"]) == {*CUT, WHOLE}
+    for path, then in [("roster.csv", THEN["export"]), ("to-enter.csv", THEN["to_enter"])]:
+        now = charge.get(floor.url(path)).text
+        assert but_saturday(now.splitlines()) == but_saturday(then.splitlines())
+    assert SATURDAY not in now  # given away and back, so there is nothing to enter
     history = charge.read(floor.url("history/"))
     assert [sentence for sentence in THEN["history"] if sentence not in history] == []
     assert "Sick call. Fever." in history
     for address, entries in THEN["calendars"].items():
-        assert entries == [
+        now = [
             [one["uid"], one["sequence"], one.start.isoformat(), one.end.isoformat()]
             for one in Calendar.from_ical(floor.browser().get(address).content).events
         ]
+        assert but_saturday(now) == but_saturday(entries)
+        assert {uid for uid, *_ in now} <= {uid for uid, *_ in entries}
+
+
+def but_saturday(rows):
+    return [row for row in rows if SATURDAY not in str(row)]
+
+
+def what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor):
+    linh = floor.browser(floor.linh)
+    pieces = floor.unit.shifts.filter(starts_at__date=SATURDAY).order_by("pk")
+    postings = floor.unit.postings.filter(shift__in=pieces).order_by("pk")
+    assert [one.cancelled_at is None for one in pieces] == [True, False]
+    assert [one.status for one in postings] == ["open", "joined", "joined"]
+    for path in [*(f"/shifts/{one.pk}/" for one in pieces), *(f"/p/{one.pk}/" for one in postings)]:
+        assert "7a – 7p · 12 h · RN It is Maria Lopez's Posted." in linh.read(path)
 
 
 def its_session_and_its_link_sign_people_in(floor):
@@ -128,7 +150,7 @@ def its_numbers_and_its_trade_can_be_acted_on(floor):
     floor.reply(floor.grace, f"APPROVE {NUMBERS['request']}")
     floor.browser(floor.denise).post(f"/trades/{NUMBERS['trade']}/accept/")
 
-    assert set(floor.roster()) - set(THEN["roster"]) == {
+    assert set(floor.roster()) - {*THEN["roster"], WHOLE} == {
         "Maria Lopez: Tue Mar 9 7a – 7p",
         "Nora New: Wed Mar 3 7a – 3p",
         "Omar Farouk: Tue Mar 2 7a – 7p",

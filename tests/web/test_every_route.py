@@ -17,18 +17,19 @@ RULES = {
     Access.NURSE: """
         / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /p/*/
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
-        /shifts/*/remove/
+        /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,
     Access.CHARGE: """
         /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
-        /shifts/*/needs/ /shifts/*/cancel/
+        /shifts/*/needs/ /shifts/*/cancel/ /shifts/*/not-sick/
         board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
         status/ texts/*/ texts/*/resend/ texts/*/followed-up/
-        history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ roster.xlsx roster.csv
+        history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
+        roster.xlsx roster.csv
         staff/ staff/*/ staff/*/phone/ staff/*/qr/ staff/*/leave/
-        staff/*/deactivate/ staff/*/reinstate/
+        staff/*/deactivate/ staff/*/reinstate/ staff/*/give-back/ staff/*/vacate/
     """,
     Access.SCHEDULER: """
         /manage/

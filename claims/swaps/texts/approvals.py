@@ -1,5 +1,7 @@
 """Texts about a claim that waits for a charge nurse. None may read as if it had gone through."""
 
+from dataclasses import replace
+
 from claims.staff.models import Person, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Claim
@@ -10,22 +12,42 @@ LONGEST_REASONS = 90
 
 
 def waiting(unit: Unit, claim: Claim) -> list[News]:
-    posting, hours = claim.posting, when(unit, claim)
+    posting, hours, taker = claim.posting, when(unit, claim), short(claim.taker.name)
     if claim.in_return:
-        to_taker = (
-            f"your trade of {when(unit, claim.in_return)} for {hours} needs the charge nurse's "
-            "approval. Until then you keep your own shift."
-        )
+        other = when(unit, claim.in_return)
+        waits = "needs the charge nurse's approval. Until then you keep your own shift."
+        to_taker = f"your trade of {other} for {hours} {waits}"
+        to_giver = f"your trade of {hours} for {taker}'s {other} {waits}"
     else:
         to_taker = f"your claim on {hours} needs the charge nurse's approval. It is not yours yet."
-    to_giver = (
-        f"{short(claim.taker.name)} would take your {hours} shift. "
-        "It is still yours until the charge nurse approves."
-    )
+        to_giver = (
+            f"{taker} would take your {hours} shift. "
+            "It is still yours until the charge nurse approves."
+        )
     return [
-        News(claim.taker, posting.shift, "pending", to_taker),
-        News(posting.giver, posting.shift, "pending", to_giver),
+        News(claim.taker, posting.shift, "pending", to_taker, hours=claim),
+        News(posting.giver, posting.shift, "pending", to_giver, hours=claim),
     ]
+
+
+def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
+    """For the taker, and for the giver if the hours are indeed still hers."""
+    shift, hours, taker = claim.posting.shift, when(unit, claim), short(claim.taker.name)
+    to_taker = f"your claim on {hours} {why}. You are not working it."
+    to_giver = f"{taker}'s claim on {hours} {why}. It is still your shift."
+    if claim.in_return:
+        other = when(unit, claim.in_return)
+        to_taker = f"your trade of {other} for {hours} {why}. Neither shift was traded."
+        to_giver = f"your trade of {hours} for {taker}'s {other} {why}. Neither shift was traded."
+    return (
+        News(claim.taker, shift, "claim off", to_taker, hours=claim),
+        News(claim.posting.giver, shift, "claim off", to_giver, hours=claim),
+    )
+
+
+def with_reason(news: News, reason: str) -> News:
+    why = short(reason, longest=LONGEST_REASONS)
+    return replace(news, says=f"{news.says} Reason: {why}") if why else news
 
 
 def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
@@ -38,19 +60,6 @@ def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
     if again:
         says = f"still waiting: {says}"
     return routine(to, posting, "approval request", says)
-
-
-def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
-    """For the taker, and for the giver if the shift is indeed still hers."""
-    shift, hours = claim.posting.shift, when(unit, claim)
-    to_taker = f"your claim on {hours} {why}. You are not working it."
-    to_giver = f"{short(claim.taker.name)}'s claim on {hours} {why}. It is still your shift."
-    if claim.in_return:
-        to_taker += f" Your {when(unit, claim.in_return)} was not traded."
-    return (
-        News(claim.taker, shift, "claim off", to_taker),
-        News(claim.posting.giver, shift, "claim off", to_giver),
-    )
 
 
 def lapsed(unit: Unit, claim: Claim, to: Person) -> News:

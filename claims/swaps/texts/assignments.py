@@ -5,7 +5,7 @@ from claims.staff.changes import Change
 from claims.staff.clockface import Hours
 from claims.staff.models import Person
 from claims.staff.texting import short
-from claims.swaps.texts import News, when
+from claims.swaps.texts import News, still_works, when
 
 
 def put_on(change: Change, shift: Shift, person: Person) -> News:
@@ -19,8 +19,7 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
     says = (
         f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working it."
     )
-    if kept:
-        says += f" You still work {' and '.join(when(change.unit, part) for part in kept)}."
+    says += still_works(change.unit, [one for one in kept if one.ends_at > change.now])
     return News(person, shift, "taken off", says, wide=bool(kept))
 
 
@@ -29,11 +28,10 @@ def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -
     says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
     if posting_closed:
         says += " Your posting is closed."
-    return News(shift.holder, shift, "retimed", says)
+    return News(shift.holder, shift, "retimed", says, useful_until=max(was.ends_at, shift.ends_at))
 
 
 def cancelled(change: Change, shift: Shift) -> News:
-    says = (
-        f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. Do not come in."
-    )
+    so = "You are not working it." if change.now >= shift.starts_at else "Do not come in."
+    says = f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. {so}"
     return News(shift.holder, shift, "cancelled", says)

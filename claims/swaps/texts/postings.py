@@ -1,6 +1,8 @@
 """Texts about a posting that nobody has taken."""
 
+from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
+from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Claim, Posting
@@ -10,8 +12,9 @@ from notifications.terms import Importance
 OFFER, WARNING = "offer", "warning"
 
 
-def offer(unit: Unit, posting: Posting, to: Person, *, urgent: bool) -> News:
-    role, hours, link = short(posting.shift.role.name), when(unit, posting), link_to(posting)
+def offer(change: Change, posting: Posting, to: Person, *, urgent: bool) -> News:
+    role, link = short(posting.shift.role.name), link_to(posting)
+    hours = when(change.unit, still_ahead(posting, change.now))
     if posting.wants_trade and posting.giver:
         says = f"{short(posting.giver.name)} wants to trade {hours} ({role}). See {link}"
     else:
@@ -43,7 +46,7 @@ def expired(unit: Unit, posting: Posting) -> News:
     says = (
         f"nobody took {when(unit, posting)}. It is still your shift. The charge nurse can see it."
     )
-    return News(posting.giver, posting.shift, "expired", says)
+    return News(posting.giver, posting.shift, "expired", says, hours=posting)
 
 
 def posted_for_her(change: Change, posting: Posting) -> News:
@@ -54,9 +57,9 @@ def posted_for_her(change: Change, posting: Posting) -> News:
     return routine(posting.giver, posting, "posted for you", says)
 
 
-def withdrawn_for_her(change: Change, posting: Posting) -> News:
+def withdrawn_for_her(change: Change, posting: Posting, hours: Hours) -> News:
     says = (
-        f"{short(change.by.name)} withdrew the posting of {when(change.unit, posting)}. "
+        f"{short(change.by.name)} withdrew the posting of {when(change.unit, hours)}. "
         "It is still your shift."
     )
-    return News(posting.giver, posting.shift, "withdrawn", says)
+    return News(posting.giver, posting.shift, "withdrawn", says, hours=hours)

@@ -9,7 +9,7 @@ from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, short
 from claims.swaps.models import Claim, Posting, Trade
-from claims.swaps.texts import News, when
+from claims.swaps.texts import News, still_works, when
 from notifications.terms import Importance
 
 TRADE_OFFER = "trade offer"
@@ -21,8 +21,8 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     confirmation = _confirmation(unit, shift, posting.giver)
     whose = "your" if posting.giver else f"the open {short(shift.role.name)}"
     covered = f"{short(claim.taker.name)} took {whose} {when(unit, shift)} shift."
-    if kept and posting.giver:
-        covered += f" You still work {' and '.join(when(unit, part) for part in kept)}."
+    if posting.giver:
+        covered += still_works(unit, [one for one in kept if one.ends_at > change.now])
     if claim.undo_until and claim.undo_until > change.now:
         deadline = unit.clock.time(claim.undo_until)
         confirmation += f" Mistake? Reply UNDO {posting.number} by {deadline}."
@@ -42,13 +42,19 @@ def traded(unit: Unit, shift: Shift, *, giver: Person, taker: Person) -> list[Ne
     ]
 
 
-def undone(unit: Unit, claim: Claim) -> list[News]:
+def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
+    """`kept` is what she still has of the same shift, by other claims."""
     shift, hours, name = claim.posting.shift, when(unit, claim), short(claim.taker.name)
     outcome = "It is your shift again until someone takes it."
     if not claim.posting.giver:
         outcome = "It is open again."
     return [
-        News(claim.taker, shift, "undone", f"undone. You are not working {hours}."),
+        News(
+            claim.taker,
+            shift,
+            "undone",
+            f"undone. You are not working {hours}.{still_works(unit, kept)}",
+        ),
         News(
             poster(claim.posting, other_than=claim.taker),
             shift,
@@ -69,13 +75,23 @@ def trade_proposed(unit: Unit, trade: Trade) -> News:
         f"{when(unit, trade.theirs)}. Nothing changes unless you accept at {settings.PUBLIC_URL}"
     )
     until = min(trade.mine.starts_at, trade.theirs.starts_at)
-    return News(trade.asked, trade.mine, TRADE_OFFER, says, Importance.ROUTINE, until)
+    return News(
+        trade.asked, trade.mine, TRADE_OFFER, says, Importance.ROUTINE, until, about=trade.topic
+    )
 
 
 def trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.asked.name), when(unit, trade.mine)
     says = f"your trade with {name} is off. {hours} is still yours."
     return News(trade.proposer, trade.mine, "trade off", says, Importance.ROUTINE)
+
+
+def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
+    name, hours = short(trade.proposer.name), when(unit, trade.theirs)
+    says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
+    return News(
+        trade.asked, trade.theirs, "trade offer off", says, Importance.ROUTINE, about=trade.topic
+    )
 
 
 def poster(posting: Posting, *, other_than: Person | None = None) -> Person | None:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from claims.staff.changes import Change
+from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim, Posting
 from claims.swaps.schedules import at_work, charges
 from claims.swaps.texts import postings, swaps, tell
@@ -24,15 +25,15 @@ def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
 @job("sound_all_clear")
 def sound_all_clear(*, number: int) -> None:
     with woken_for(number) as (change, posting):
-        whole = posting
-        while whole.rest_of:
-            whole = whole.rest_of
-        parts = _with_its_rest(whole)
+        whole, *_ = parts = list(Posting.objects.with_its_rest(posting).order_by("pk"))
         claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
         if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):
             return
-        warned = tried_to_tell([part.shift.topic for part in parts], kind=postings.WARNING)
+        warned = tried_to_tell(
+            [topic for part in parts for topic in (part.topic, part.shift.topic)],
+            kind=postings.WARNING,
+        )
         told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
         tell(
             change,
@@ -46,14 +47,9 @@ def sound_all_clear(*, number: int) -> None:
         )
 
 
-def _with_its_rest(posting: Posting) -> list[Posting]:
-    """Taking part of a shift posts what is left anew."""
-    return [posting, *(one for rest in posting.rest.all() for one in _with_its_rest(rest))]
-
-
 def _stands(change: Change, claim: Claim) -> bool:
     """She can no longer undo it, still holds it, and has not posted it in her turn."""
     shift = claim.posting.shift
     is_final = not claim.undo_until or claim.undo_until <= change.now
     is_hers = shift.holder_id == claim.taker_id and not shift.cancelled_at
-    return is_final and is_hers and not shift.postings.live().exists()
+    return is_final and is_hers and not is_tied_up(shift, claim)

@@ -8,7 +8,11 @@ from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
-from claims.swaps.lifecycle import cancel_posting_timers, close_trades, end_pending_claim
+from claims.swaps.lifecycle import (
+    close_trades,
+    closing_time,
+    end_pending_claim,
+)
 from claims.swaps.models import Claim, next_number
 from claims.swaps.schedules import charges, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
@@ -25,9 +29,11 @@ def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     starts = [moment for moment in begins if moment > change.now]
     claim.status, claim.request_number = Claim.Status.PENDING, next_number()
     claim.flagged_for = verdict.flagged_for
-    claim.lapses_at = lapses_at = min([*starts, posting.closes_at, claim.ends_at])
+    claim.lapses_at = lapses_at = min([*starts, claim.ends_at])
     claim.save()
-    cancel_posting_timers(posting)
+    # It now holds only the hours that she asked for, and lasts as long as they can be had.
+    posting.closes_at = closing_time(posting.shift, claim)
+    posting.save(update_fields=["closes_at"])
     close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
 
     event = record_about(change, claim, Kind.PENDING, private=verdict.reasons)

@@ -49,7 +49,7 @@ def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
     urgent = is_urgent(posting, change.now)
     queued = tell(
         change,
-        *(postings.offer(change.unit, posting, one.person, urgent=urgent) for one in chosen),
+        *(postings.offer(change, posting, one.person, urgent=urgent) for one in chosen),
         occasion=f"{posting.topic}/wave:{posting.wave}",
         cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
         # Ordinary offers are capped for each phone already.

@@ -1,11 +1,14 @@
 """A trade is between colleagues and can wait, so news of one waits until she is awake."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
+from claims.staff.changes import Change
 from claims.swaps.models import Trade
 from claims.swaps.schedules import next_awake
-from claims.swaps.texts import swaps, tell
+from claims.swaps.texts import News, swaps, tell
 from claims.swaps.timers.waking import woken_for
+from notifications.questions import tried_to_tell
 from notifications.queue.timers import Timer, arm, job
 
 
@@ -18,20 +21,25 @@ def trade_news(trade: Trade, at: datetime) -> Timer:
 def tell_of_trade(*, number: int, trade_id: int) -> None:
     with woken_for(number) as (change, posting):
         trade = posting.trades.with_details().get(pk=trade_id)
-        mine = trade.mine
-        if trade.status == Trade.Status.PROPOSED:
-            news = swaps.trade_proposed(change.unit, trade)
-        elif trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED}:
-            news = swaps.trade_off(change.unit, trade)
-        else:
-            return
-        if not news.to or mine.holder_id != trade.proposer_id or mine.cancelled_at:
-            return
-        awake_at = next_awake(news.to, change.unit, change.now)
-        if awake_at >= (news.useful_until or mine.starts_at):
-            return
-        if awake_at > change.now:
-            arm(trade_news(trade, awake_at))
-            return
-        cause = f"{trade.proposer.name} proposed a trade to {trade.asked.name}."
-        tell(change, news, occasion=f"trade:{trade.pk}", cause=cause, set_off_by=trade.proposer_id)
+        for news in _news_of(change, trade):
+            awake_at = next_awake(news.to, change.unit, change.now) if news.to else change.now
+            if awake_at >= (news.useful_until or news.shift.starts_at):
+                continue
+            if awake_at > change.now:
+                arm(trade_news(trade, awake_at))
+                continue
+            cause = f"{trade.proposer.name} proposed a trade to {trade.asked.name}."
+            tell(change, news, occasion=trade.topic, cause=cause, set_off_by=trade.proposer_id)
+
+
+def _news_of(change: Change, trade: Trade) -> Iterator[News]:
+    unit, mine = change.unit, trade.mine
+    is_still_hers = mine.holder_id == trade.proposer_id and not mine.cancelled_at
+    if trade.status == Trade.Status.PROPOSED:
+        yield swaps.trade_proposed(unit, trade)
+    if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_hers:
+        yield swaps.trade_off(unit, trade)
+    if trade.status in {Trade.Status.WITHDRAWN, Trade.Status.CLOSED}:
+        was_offered = tried_to_tell([trade.topic, mine.topic], kind=swaps.TRADE_OFFER)
+        if trade.asked.phone in was_offered and trade.theirs.holder_id == trade.asked_id:
+            yield swaps.offer_of_trade_off(unit, trade)

@@ -1,18 +1,27 @@
 """The history, the list for the official schedule, the report and the sheet for the wall."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from claims.records.coverage import Coverage, working_day
 from claims.records.history import changes_since_yesterday, search_history
 from claims.records.report import charts
-from claims.records.to_enter import still_to_enter, write_differences
+from claims.records.to_enter import (
+    mark_entered,
+    undo_tick,
+    with_recent_ticks,
+    write_differences,
+)
 from claims.records.wall import wall_rows
+from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
-from claims.swaps.assignments import mark_entered
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
@@ -36,9 +45,8 @@ def history(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @require_safe
 def to_enter(request: SignedIn, unit: Unit) -> HttpResponse:
-    return render(
-        request, "board/to_enter.html", {"unit": unit, "differences": still_to_enter(unit)}
-    )
+    differences = with_recent_ticks(unit, timezone.now())
+    return render(request, "board/to_enter.html", {"unit": unit, "differences": differences})
 
 
 @for_unit(Access.CHARGE)
@@ -54,12 +62,24 @@ def to_enter_csv(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_POST
 def entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
     shift, seen = get_object_or_404(unit.shifts, pk=shift_id), request.POST.get("seen", "")
-    submit(
-        request,
-        lambda: mark_entered(by=request.viewer.person, shift=shift, seen=seen),
-        "Ticked off.",
-    )
-    return redirect("to-enter", unit.pk)
+    return _tick(request, shift, partial(mark_entered, seen=seen))
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def not_entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
+    return _tick(request, get_object_or_404(unit.shifts, pk=shift_id), undo_tick)
+
+
+def _tick(request: SignedIn, shift: Shift, action: Callable[..., None]) -> HttpResponse:
+    is_done = submit(request, lambda: action(by=request.viewer.person, shift=shift))
+    if not request.htmx:
+        return redirect("to-enter", shift.unit_id)
+    for difference in with_recent_ticks(shift.unit, timezone.now()) if is_done else ():
+        if difference.shift.pk == shift.whole_id:
+            page = {"unit": shift.unit, "difference": difference}
+            return render(request, "board/difference.html", page)
+    return HttpResponseClientRefresh()
 
 
 @for_unit(Access.CHARGE)

@@ -2,25 +2,32 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.html import escape
 from django.views.decorators.http import require_POST
 
+from claims.records.call_list import verdicts_on
 from claims.roster.models import Shift
+from claims.roster.parts import still_ahead
+from claims.rules.verdict import Verdict
 from claims.staff.changes import not_yours
-from claims.staff.models import Access, Unit
+from claims.staff.clockface import Span
+from claims.staff.models import Access, Person, Unit
 from claims.staff.names import PERSON_NAME_LENGTH
 from claims.staff.namesakes import on_staff_as
 from claims.swaps import assignments
 from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Claim
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, for_unit, signed_in
 from shiftswap.web.fields import posted
@@ -30,8 +37,10 @@ from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
     PartField,
+    hours_of,
     qualifications_field,
     reason_field,
+    show_as_it_is,
     staff_of,
 )
 from shiftswap.web.submissions import submit
@@ -46,23 +55,47 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
         shift = visible_shift(request, shift_id)
         if not request.viewer.has(Access.CHARGE, shift.unit_id):
             raise not_yours(shift.unit, Access.CHARGE)
-        response = view(request, shift)
-        holder = shift.holder
-        if holder and not holder.phone and request.method == "POST" and _has_changed(shift):
-            messages.warning(request, f"{holder.name} has no phone on file, and has not been told.")
-        return response
+        if request.method == "GET" and request.GET.get("seen", shift.state) != shift.state:
+            messages.error(request, CHANGED_MEANWHILE)  # she followed a link from an old page
+            return redirect("shift", shift.pk)
+        return view(request, shift)
 
     vars(guarded)["access_rule"] = Access.CHARGE
     return guarded
 
 
-def _has_changed(shift: Shift) -> bool:
-    return Shift.objects.get(pk=shift.pk).state != shift.state
-
-
 class ChangeForm(forms.Form):
     reason = reason_field()
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def offer_to_correct(self, shift: Shift, says: str) -> None:
+        if timezone.now() > shift.starts_at:
+            self.fields["corrects"] = forms.BooleanField(
+                label="This corrects the record",
+                help_text=says,
+                required=timezone.now() >= shift.ends_at,
+            )
+
+
+class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """Says before she chooses whom the rules would flag."""
+
+    def __init__(self, people: QuerySet[Person], verdicts: dict[int, Verdict], chosen: str) -> None:
+        self.verdicts = verdicts
+        flags = {str(pk): " ".join(one.flagged_for) for pk, one in verdicts.items()}.get(chosen)
+        super().__init__(
+            people,
+            label="Who works it",
+            required=False,
+            empty_label=CHOOSE,
+            help_text=escape(f"{flags} That needs a reason.") if flags else "",
+        )
+
+    def label_from_instance(self, obj: Person) -> str:
+        verdict = self.verdicts[obj.pk]
+        if verdict.overlaps:
+            return f"{obj.name} · working then"
+        return f"{obj.name} · needs a reason" if verdict.flagged_for else obj.name
 
 
 class AssignForm(ChangeForm):
@@ -75,10 +108,12 @@ class AssignForm(ChangeForm):
     def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
-        self.fields["to"] = forms.ModelChoiceField(
-            others, label="Who works it", required=False, empty_label=CHOOSE
-        )
-        self.fields["part"] = PartField(shift, shift, label="Which hours")
+        part = PartField(shift, from_now=True, label="Which hours")
+        hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
+        verdicts = verdicts_on(shift, still_ahead(hours, now) if now < hours.ends_at else hours)
+        self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
+        self.fields["part"] = part
+        self.offer_to_correct(shift, "The hours that have gone by move too.")
         self.order_fields(["to", "float_name", "part"])
         typed_name = data.get("float_name", "") if data and not data.get("to") else ""
         if typed_name and not on_staff_as(shift.unit, typed_name):
@@ -114,6 +149,15 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
 
 
 @for_shift
+@require_POST
+def not_sick(request: SignedIn, shift: Shift) -> HttpResponse:
+    me, seen = request.viewer.person, request.POST.get("seen", "")
+    done = "The sick call is reversed."
+    submit(request, lambda: reverse_sick_call(by=me, shift=shift, seen=seen), done)
+    return redirect("shift", shift.pk)
+
+
+@for_shift
 def assign(request: SignedIn, shift: Shift) -> HttpResponse:
     initial = {name: request.GET.get(name, "") for name in ("to", "part")}
     form = AssignForm(posted(request), shift, initial | {"seen": shift.state})
@@ -123,17 +167,16 @@ def assign(request: SignedIn, shift: Shift) -> HttpResponse:
 
 @for_shift
 def retime(request: SignedIn, shift: Shift) -> HttpResponse:
-    start, end = (shift.unit.clock.local(one) for one in (shift.starts_at, shift.ends_at))
-    initial = {"day": start.date(), "start": start.time(), "end": end.time()}
-    form = RetimeForm(posted(request), initial=initial | {"seen": shift.state})
+    form = RetimeForm(posted(request), initial=hours_of(shift))
+    form.offer_to_correct(shift, "Needed to move its start, or to change a shift that is over.")
     return _form_page(request, shift, form, assignments.retime_shift, "Change its times", "Save")
 
 
 @for_shift
 def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     near = shift.unit.shifts.during(
-        max(timezone.now(), shift.starts_at - TRADES_WITHIN), shift.starts_at + TRADES_WITHIN
-    )
+        shift.starts_at - TRADES_WITHIN, shift.starts_at + TRADES_WITHIN
+    ).filter(starts_at__gt=timezone.now())
     others = near.exclude(holder=None).exclude(holder=shift.holder).select_related("holder")
     # The choice carries the state that she saw, as `seen` does for the shift itself.
     by_value = {f"{one.pk}:{one.state}": one for one in others.order_by("starts_at")}
@@ -171,7 +214,8 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
 @require_POST
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     me, seen = request.viewer.person, request.POST.get("seen", "")
-    submit(request, lambda: assignments.cancel_shift(by=me, shift=shift, seen=seen), "Cancelled.")
+    cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
+    submit(request, lambda: cancel(by=me, shift=shift, seen=seen), "Cancelled.")
     return redirect("shift", shift.pk)
 
 
@@ -187,7 +231,9 @@ def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     submit(
         request,
         lambda: approve_claim(by=me, claim=claim, seen=seen or None, reason=reason or ""),
-        f"Approved. {claim.taker.name} has the shift.",
+        "Approved. Both shifts have moved."
+        if claim.in_return_id
+        else f"Approved. {claim.taker.name} has {describe(unit, claim)}.",
     )
     return redirect("board", unit.pk)
 
@@ -196,7 +242,8 @@ def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
 @require_POST
 def deny(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    submit(request, lambda: deny_claim(by=request.viewer.person, claim=claim), "Denied.")
+    me, reason = request.viewer.person, request.POST.get("reason", "")
+    submit(request, lambda: deny_claim(by=me, claim=claim, reason=reason), "Denied.")
     return redirect("board", unit.pk)
 
 
@@ -216,6 +263,7 @@ def _form_page(
         form=form,
     ):
         return redirect("shift", shift.pk)
+    show_as_it_is(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"
     page = {"form": form, "shift": shift, "title": title, "lead": lead, "button": button}
     return render(request, "board/shift_form.html", page)

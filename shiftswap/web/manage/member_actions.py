@@ -13,6 +13,7 @@ from claims.roster.leave import set_leave
 from claims.staff.models import Access, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.swaps import leavers
+from claims.swaps.sick_calls import vacate_her_leave
 from shiftswap.web.access import SignedIn, View, for_unit
 from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit
@@ -71,3 +72,17 @@ deactivate = _member_form(
 
 
 reinstate = _member_form(Access.CHARGE, leavers.reinstate, "They are back on the staff.")
+
+
+class _States(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+
+vacate_leave = _member_form(
+    Access.CHARGE, vacate_her_leave, "Those shifts are now posted as vacancies.", seen=_States()
+)
+
+
+give_back = _member_form(
+    Access.CHARGE, leavers.give_her_shifts_back, "They have those shifts again.", seen=_States()
+)

@@ -22,6 +22,8 @@ from claims.staff.people import (
     outranks_everywhere,
 )
 from claims.staff.phones import read_phone, show_phone
+from claims.swaps.leavers import vacant_since_she_left
+from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
@@ -124,6 +126,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "stopped": bool(stopped_among([member.person.phone])),
         "today": today,
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
+        "rostered_on_leave": rostered_on_leave(member, now),
+        "still_vacant": vacant_since_she_left(member, now),
         "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": hers.order_by("day").values_list("day", flat=True),
     }

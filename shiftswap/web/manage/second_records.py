@@ -11,7 +11,7 @@ from django.utils import timezone
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
-from claims.swaps.assignments import strike_off
+from claims.swaps.assignments import cancel_shift
 from claims.swaps.second_records import Pair, merge_people
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.submissions import submit
@@ -52,15 +52,21 @@ def _merged_already(unit: Unit, member_id: int, chosen: str) -> Membership | Non
         return None
     merged = unit.memberships.filter(person__absorbed__isnull=False)
     hers = merged.filter(person=Person.id_now(int(chosen))).first()
-    still_apart = unit.memberships.filter(pk=member_id).exclude(pk=hers.pk if hers else None)
+    still_apart = unit.memberships.filter(pk=member_id).exclude(pk=hers.pk if hers else 0)
     return None if still_apart.exists() else hers
 
 
 def _act(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
     me, seen = request.viewer.person, request.POST.get("seen", "never seen")
-    overlapping = {str(shift.pk): shift for both in pair.overlaps for shift in both}
+    overlapping = {
+        str(one.pk): one for both in pair.overlaps for one in both if one.ends_at <= timezone.now()
+    }
     if shift := overlapping.get(request.POST.get("strike", "")):
-        submit(request, partial(strike_off, by=me, shift=shift, seen=seen), "Struck off.")
+        submit(
+            request,
+            partial(cancel_shift, by=me, shift=shift, seen=seen, never_worked=True),
+            "Struck off.",
+        )
     for kept, absorbed in [(pair.one, pair.other), (pair.other, pair.one)]:
         if request.POST.get("keep") == str(kept.pk) and submit(
             request,

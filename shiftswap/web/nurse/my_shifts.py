@@ -3,35 +3,27 @@
 import calendar
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Prefetch
 from django.http import HttpResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from claims.roster.models import Shift, ShiftQuerySet
+from claims.records.own_shifts import given_away, own_shifts
+from claims.roster.models import ShiftQuerySet
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Posting
 from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.live import live
 
 MOST_LISTED = 120
 
 
-@dataclass(frozen=True)
-class MyShift:
-    shift: Shift
-    posting: Posting | None  # its latest
-    status: str  # the posting's
-    begun: bool
-
-
 @signed_in
-@require_safe
-def my_shifts(request: SignedIn) -> HttpResponse:
+@live
+def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
     clock = viewer.units()[0].clock
     today = clock.date_of(now)
@@ -42,16 +34,18 @@ def my_shifts(request: SignedIn) -> HttpResponse:
     in_view = _hers(viewer).during(
         clock.instant(weeks[0][0]), clock.instant(weeks[-1][-1] + timedelta(days=1))
     )
+    posted = set(Posting.objects.claimable(now).filter(shift__in=in_view).values_list("shift"))
     for shift in in_view:
-        by_day[shift.unit.clock.date_of(shift.starts_at)].append(_mine(shift, now))
+        by_day[shift.unit.clock.date_of(shift.starts_at)].append((shift, (shift.pk,) in posted))
     page = {
         "today": today,
+        "given_away": given_away(viewer, now),
         "month": month,
         "earlier": month - timedelta(days=1),
         "later": month + timedelta(days=31),
         "weeks": [[(day, by_day[day]) for day in week] for week in weeks],
     }
-    return render(request, "nurse/mine.html", page | _ahead(viewer, now))
+    return TemplateResponse(request, "nurse/mine.html", page | _ahead(viewer, now))
 
 
 @signed_in
@@ -67,22 +61,14 @@ def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
     coming = _hers(viewer).filter(ends_at__gt=now)[:MOST_LISTED]
     waiting = viewer.person.claims.pending().filter(lapses_at__gt=now)
     return {
-        "coming": [_mine(shift, now) for shift in coming],
-        "waiting": waiting.select_related("posting__unit"),
+        "coming": own_shifts(viewer.person, list(coming), now),
+        "waiting": waiting.select_related("posting__unit", "in_return"),
     }
 
 
 def _hers(viewer: Viewer) -> ShiftQuerySet:
-    postings = Prefetch("postings", Posting.objects.select_related("giver").order_by("pk"))
     hers = viewer.person.shifts.standing().filter(unit__in=list(viewer.memberships))
-    return hers.select_related("unit", "role").prefetch_related(postings).order_by("starts_at")
-
-
-def _mine(shift: Shift, now: datetime) -> MyShift:
-    posting = next(reversed(list(shift.postings.all())), None)
-    return MyShift(
-        shift, posting, posting.status_at(now) if posting else "", now >= shift.starts_at
-    )
+    return hers.select_related("unit", "role").order_by("starts_at")
 
 
 def _month(typed: str, *, default: date) -> date:

@@ -9,14 +9,16 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.cards import Card, State, card_for, cards_for, trades_of, winners_card
-from claims.roster.parts import parts_of
+from claims.records.cards import Card, State, card_for, cards_for, winners_card
+from claims.records.trade_offers import settled_trades, trades_of
+from claims.roster.parts import parts_of, still_ahead
 from claims.staff.clockface import Span
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Posting
 from claims.swaps.postings import withdraw_posting
+from claims.swaps.texts import describe
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in
@@ -34,14 +36,15 @@ NOT_YET = "Sent to the charge nurse. It is not yours yet."
 def open_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
     # A poll names the cards on her screen, so that those now taken can grey out in place.
-    shown = re.findall(r"posting-([0-9]{1,12})", request.GET.get("shown", ""))[:MOST_SHOWN]
-    cards = cards_for(viewer, now, also=[int(number) for number in shown])
+    cards = cards_for(viewer, now, also=_shown(request, "posting"))
     trades = trades_of(viewer, now)
+    ended = set(_shown(request, "trade")) - {trade.pk for trade in trades}
     page = {
         "asked": [trade for trade in trades if trade.asked == viewer.person],
         "proposed": [trade for trade in trades if trade.proposer == viewer.person],
-        "cards": [card for card in cards if card.state not in {State.BLOCKED, State.HER_OWN}],
-        "her_own": [card for card in cards if card.state == State.HER_OWN],
+        "settled_trades": settled_trades(viewer, ended),
+        "cards": [card for card in cards if card.state != State.BLOCKED and not card.gave_it],
+        "her_own": [card for card in cards if card.gave_it],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
         "stopped": bool(stopped_among([viewer.person.phone])),
@@ -49,10 +52,18 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
     return TemplateResponse(request, "nurse/open.html", page)
 
 
+def _shown(request: SignedIn, kind: str) -> list[int]:
+    found = re.findall(rf"{kind}-([0-9]{{1,12}})", request.GET.get("shown", ""))
+    return [int(number) for number in found[:MOST_SHOWN]]
+
+
 @signed_in
 def posting(request: SignedIn, number: int) -> HttpResponse:
-    """The short address that texts link to."""
-    return redirect("shift", visible_posting(request, number).shift_id)
+    """The short address that texts link to. It leads to her own hours, or to what is left."""
+    posting, me = visible_posting(request, number), request.viewer.person
+    family = Posting.objects.with_its_rest(posting).overlapping(posting).order_by("starts_at")
+    hers, left = family.filter(shift__holder=me), family.claimable(timezone.now())
+    return redirect("shift", (hers.first() or left.first() or posting).shift_id)
 
 
 @signed_in
@@ -61,16 +72,16 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
     posting = visible_posting(request, number)
     if not card_for(viewer, now, number).offers_parts:
-        return redirect("shift", posting.shift_id)
+        return redirect("posting", number)
     member = viewer.memberships[posting.unit_id]
     judge = Judge([member], [posting], claimed_at=now)
     groups = [
         [
-            (part, span_value(part), judge.taking(member, posting.shift, part))
+            (ahead, span_value(part), judge.taking(member, posting.shift, ahead))
             for part in group
-            if part.ends_at > now
+            for ahead in [still_ahead(part, now)]
         ]
-        for group in parts_of(posting.shift, posting)
+        for group in parts_of(posting.shift, posting, now)
     ]
     named = zip(["The first hours", "The last hours"], groups, strict=True)
     page = {"posting": posting, "unit": member.unit, "groups": named}
@@ -90,13 +101,19 @@ def claim(request: SignedIn, number: int) -> HttpResponse:
     submit(request, take, outcome_of)
     if won and request.htmx:
         return _show(request, winners_card(request.viewer, won[0]))
+    if not won and not request.htmx:
+        return redirect("posting", number)
     return _answer(request, won[0].posting if won else posting)
 
 
 def outcome_of(claim: Claim) -> str:
     if claim.status == Claim.Status.PENDING:
         return NOT_YET
-    return "Traded. Both shifts have moved." if claim.in_return else "Claimed. The shift is yours."
+    if claim.in_return:
+        return "Traded. Both shifts have moved."
+    if claim.posting.shift.piece_of:
+        return f"Claimed. {describe(claim.posting.shift.unit, claim)} is yours."
+    return "Claimed. The shift is yours."
 
 
 @signed_in
@@ -113,7 +130,7 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
 def withdraw(request: SignedIn, number: int) -> HttpResponse:
     posting, me = visible_posting(request, number), request.viewer.person
     done = "Withdrawn. It is no longer on offer."
-    submit(request, lambda: withdraw_posting(by=me, posting=posting), done)
+    submit(request, lambda: withdraw_posting(by=me, posting=posting, part=_part(request)), done)
     return _answer(request, posting)
 
 
@@ -131,6 +148,7 @@ def _part(request: SignedIn) -> Span | None:
 
 def _answer(request: SignedIn, posting: Posting) -> HttpResponse:
     if not request.htmx:
+        posting.refresh_from_db(fields=["shift"])
         return redirect("shift", posting.shift_id)
     return _show(request, card_for(request.viewer, timezone.now(), posting.number))
 

@@ -1,56 +1,89 @@
 """A shift: whose is it now, and how did it get there?"""
 
 from django import forms
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from claims.records.call_list import tools_for
-from claims.records.cards import card_for, trades_of
+from claims.records.cards import cards_on
+from claims.records.own_shifts import own_shifts
+from claims.records.trade_offers import trades_of
+from claims.records.whereabouts import Standing, Whereabouts
 from claims.roster.models import Shift
+from claims.roster.parts import can_be_split
+from claims.staff.clockface import Span
 from claims.staff.models import Access
-from claims.swaps.models import Claim, Posting
-from claims.swaps.postings import is_own_entry, post_shift, post_unlisted_shift, remove_own_entry
+from claims.swaps.postings import (
+    correct_own_entry,
+    is_own_entry,
+    post_shift,
+    post_unlisted_shift,
+    remove_own_entry,
+)
+from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
-from shiftswap.web.shift_fields import PartField, PostingForm, note_field, staff_of
+from shiftswap.web.live import live
+from shiftswap.web.shift_fields import (
+    HoursForm,
+    PartField,
+    PostingForm,
+    hours_of,
+    note_field,
+    show_as_it_is,
+    staff_of,
+)
 from shiftswap.web.submissions import submit
 
 POSTED = "Posted. Still yours until someone takes it."
 
 
 @signed_in
-@require_safe
-def shift(request: SignedIn, shift_id: int) -> HttpResponse:
+@live
+def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    shift = visible_shift(request, shift_id)
-    posting = shift.postings.with_details().order_by("pk").last()
-    if posting and posting.only_carries_trades and posting.giver != viewer.person:
-        posting = None  # it only carries her trades, which show by themselves
-    status = posting.status_at(now) if posting else ""
-    waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).first()
-    is_hers, is_charge = shift.holder == viewer.person, viewer.has(Access.CHARGE, shift.unit_id)
+    shift, me = visible_shift(request, shift_id), viewer.person
+    is_hers, is_charge = shift.holder == me, viewer.has(Access.CHARGE, shift.unit_id)
+    whereabouts = Whereabouts([shift], now)
+    afoot = [
+        one
+        for one in whereabouts.afoot_with(shift)
+        # A posting that only carries trades is between those who are in them.
+        if is_hers or one.request or not (one.posting and one.posting.only_carries_trades)
+    ]
     is_ahead = not shift.cancelled_at and now < shift.ends_at
-    is_free = is_ahead and not waiting and (now < shift.starts_at or not shift.holder)
+    is_free = is_ahead and (now < shift.starts_at or not shift.holder)
+    is_open = any(one.standing == Standing.POSTED for one in afoot)
+    is_asked_for = any(one.request for one in afoot)
+    unposted = Span.of(shift).without(*(one.hours for one in afoot if one.is_afoot))
+    ids = [shift.pk, *shift.absorbed.values_list("pk", flat=True)]
     page = {
         "shift": shift,
         "unit": shift.unit,
-        "card": card_for(viewer, now, posting.pk) if posting else None,
-        "is_open": status == Posting.Status.OPEN,
-        "waiting": waiting,
+        "afoot": [(one, one.says(me.pk, shift.unit.clock, out_of=shift)) for one in afoot],
+        "cards": cards_on(viewer, now, shift),
+        "origins": own_shifts(me, [shift], now)[0].origins if is_hers else [],
+        "other_pieces": [
+            (piece, any(one.standing == Standing.POSTED for one in whereabouts.afoot_with(piece)))
+            for piece in whereabouts.pieces_of(shift)
+            if piece != shift
+        ],
+        "is_open": is_open,
         "is_hers": is_hers,
         "is_charge": is_charge,
         "is_ahead": is_ahead,
-        "can_post": is_free and status != Posting.Status.OPEN and (is_hers or is_charge),
-        "can_remove": is_own_entry(shift, viewer.person, now),
-        "can_trade": is_free and shift.holder,
+        "can_post": is_free and not is_open and not is_asked_for and (is_hers or is_charge),
+        "can_post_part": is_hers and is_ahead and unposted and can_be_split(shift, shift, now),
+        "can_remove": is_own_entry(shift, me, now),
+        "can_trade": is_free and not is_asked_for and shift.holder,
         "trades": [one for one in trades_of(viewer, now) if shift in (one.mine, one.theirs)],
-        "history": shift.unit.events.about_shifts([shift.pk]).for_reading().order_by("pk"),
+        "history": shift.unit.events.about_shifts(ids).for_reading().order_by("pk"),
     }
-    tools = tools_for(shift, posting, waiting, now) if is_charge else {}
-    return render(request, "nurse/shift.html", page | tools)
+    tools = tools_for(shift, now) if is_charge else {}
+    return TemplateResponse(request, "nurse/shift.html", page | tools)
 
 
 @signed_in
@@ -74,7 +107,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
     peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
     form = forms.Form(posted(request), initial={"seen": shift.state})
     form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
-    form.fields["part"] = PartField(shift, shift, label="Which hours")
+    form.fields["part"] = PartField(shift, label="Which hours")
     form.fields["note"] = note_field()
     form.fields["only_to"] = forms.ModelMultipleChoiceField(
         staff_of(shift.unit).filter(pk__in=peers.values("person")),
@@ -87,6 +120,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
         request, lambda: post_shift(by=me, shift=shift, **form.cleaned_data), done, form=form
     ):
         return redirect("shift", shift.pk)
+    show_as_it_is(form, shift)
     page = {"form": form, "shift": shift, "unit": shift.unit}
     return render(request, "nurse/post_options.html", page)
 
@@ -116,10 +150,32 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
 @require_POST
 def remove(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, me = visible_shift(request, shift_id), request.viewer.person
-    submit(request, lambda: remove_own_entry(by=me, shift=shift), "Removed.")
+    seen = request.POST.get("seen", "")
+    submit(request, lambda: remove_own_entry(by=me, shift=shift, seen=seen), "Removed.")
     return redirect("mine")
 
 
+@signed_in
+def correct(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    form = HoursForm(posted(request), initial=hours_of(shift))
+    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    if form.is_valid() and submit(
+        request,
+        lambda: correct_own_entry(by=me, shift=shift, **form.cleaned_data),
+        "Corrected.",
+        form=form,
+    ):
+        return redirect("shift", shift.pk)
+    show_as_it_is(form, shift)
+    page = {"form": form, "title": "Correct it", "lead": describe(shift.unit, shift)}
+    return render(request, "nurse/form.html", page | {"button": "Save"})
+
+
 def visible_shift(request: SignedIn, shift_id: int) -> Shift:
+    """A piece that has rejoined leads to the whole, but not for a change that names only it."""
     shifts = Shift.objects.select_related("unit", "role", "holder")
-    return get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.memberships))
+    shift = get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.memberships))
+    if shift.joined_into_id and (request.method != "POST" or request.POST.get("seen")):
+        return shifts.get(pk=shift.joined_into_id)
+    return shift

@@ -4,9 +4,11 @@ from django import forms
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from claims.records.trade_offers import outcome_of_trade
 from claims.rules.policy import Level
 from claims.staff.models import Person
 from claims.swaps.judging import Judge, member_of
@@ -14,6 +16,7 @@ from claims.swaps.matchmaking import shifts_to_offer, trades_for
 from claims.swaps.models import Trade
 from claims.swaps.trades import accept_trade, decline_trade, propose_trade
 from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.live import live
 from shiftswap.web.nurse.open_shifts import outcome_of
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.submissions import submit
@@ -74,8 +77,8 @@ def propose(request: SignedIn) -> HttpResponse:
 
 
 @signed_in
-@require_safe
-def trade(request: SignedIn, trade_id: int) -> HttpResponse:
+@live
+def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
     trade, now = _her_trade(request, trade_id), timezone.now()
     me = request.viewer.memberships[trade.mine.unit_id]
     is_asked = trade.asked == me.person
@@ -83,7 +86,9 @@ def trade(request: SignedIn, trade_id: int) -> HttpResponse:
     other = trade.proposer if is_asked else trade.asked
     page = {"trade": trade, "unit": me.unit, "gives": gives, "gets": gets, "other": other}
     if trade.status != Trade.Status.PROPOSED or min(gives.starts_at, gets.starts_at) <= now:
-        return render(request, "nurse/trade.html", page)
+        return TemplateResponse(
+            request, "nurse/trade.html", page | {"outcome": outcome_of_trade(trade)}
+        )
     her = member_of(me.unit, other.pk)
     judge = Judge([me, her], [gives, gets], claimed_at=now)
     # Her colleague's reasons can be private, so she is told only how much they weigh.
@@ -94,7 +99,7 @@ def trade(request: SignedIn, trade_id: int) -> HttpResponse:
         "can_accept": is_asked and whole < Level.NOT_ALLOWED,
         "is_asked": is_asked,
     }
-    return render(request, "nurse/trade.html", page | verdicts)
+    return TemplateResponse(request, "nurse/trade.html", page | verdicts)
 
 
 @signed_in

@@ -12,6 +12,7 @@ urlpatterns = [
     path("shifts/<int:shift_id>/", shift.shift, name="shift"),
     path("shifts/<int:shift_id>/post/", shift.post, name="post"),
     path("shifts/<int:shift_id>/remove/", shift.remove, name="remove"),
+    path("shifts/<int:shift_id>/correct/", shift.correct, name="correct"),
     path("shifts/<int:shift_id>/options/", shift.post_with_options, name="post-options"),
     path("shifts/<int:shift_id>/trades/", trades.find, name="find-trade"),
     path("trades/", trades.propose, name="propose-trade"),

@@ -4,10 +4,10 @@ import csv
 from datetime import time
 
 from claims.records.report import charts
-from claims.records.to_enter import still_to_enter
+from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.swaps.assignments import cancel_shift, mark_entered
+from claims.swaps.assignments import cancel_shift
 from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
 from notifications.queue.presence import check_in

@@ -123,9 +123,9 @@ def test_a_vacancy_can_be_taken_after_it_starts_but_then_not_undone(floor):
 
     floor.claim(floor.denise, posting)
 
-    assert floor.text(floor.denise) == "4 West: Confirmed. You work Mon Mar 1 7a-7p (RN)."
+    assert floor.text(floor.denise) == "4 West: Confirmed. You work Mon Mar 1 9a-7p (RN)."
     assert (
-        floor.text(floor.grace) == "4 West: Denise Carter took the open RN Mon Mar 1 7a-7p shift."
+        floor.text(floor.grace) == "4 West: Denise Carter took the open RN Mon Mar 1 9a-7p shift."
     )
     with pytest.raises(Refusal, match="has begun"):
         floor.undo(floor.denise, posting)

@@ -70,13 +70,14 @@ def test_a_part_is_the_first_or_last_hours_and_leaves_no_sliver(floor, hours, ca
         floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, hours))
 
 
-def test_a_pending_part_holds_the_whole_posting_until_it_is_decided(floor):
+def test_a_pending_part_holds_only_its_own_hours(floor):
     floor.shift(floor.denise, WED, NIGHT)
     posting = floor.post(floor.maria)
     claim = floor.claim(floor.denise, posting, part=floor.span(WED, AFTERNOON))
 
-    with pytest.raises(Refusal, match="Someone else just claimed"):
-        floor.claim(floor.linh, posting, part=floor.span(WED, "07:00-11:00"))
+    assert on_offer(floor) == ["Wed 7a – 3p"]
+    with pytest.raises(Refusal, match="Someone just took part of it"):
+        floor.claim(floor.linh, posting)
     approve_claim(by=floor.grace, claim=claim)
 
     assert (floor.roster()[:2], on_offer(floor)) == (SPLIT, ["Wed 7a – 3p"])
@@ -88,8 +89,8 @@ def test_undoing_a_part_gives_back_those_hours(floor):
 
     floor.undo(floor.denise, posting)
 
-    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 3p", "Maria Lopez: Wed Mar 3 3p – 7p"]
-    assert on_offer(floor) == ["Wed 7a – 3p", "Wed 3p – 7p"]
+    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+    assert (on_offer(floor), floor.status(posting)) == (["Wed 7a – 7p"], "open")
 
 
 def test_whoever_took_a_part_is_never_told_that_the_whole_is_hers(floor):

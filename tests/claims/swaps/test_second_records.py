@@ -22,7 +22,7 @@ from claims.swaps.postings import post_shift
 from claims.swaps.second_records import merge_people
 from claims.swaps.trades import propose_trade
 from tests.support import promises
-from tests.support.floor import FRI, MON, SAT, THU, WED, words
+from tests.support.floor import FRI, SAT, THU, WED, words
 
 EAST = "name,date,start,end,role\n{},2027-03-05,7a,7p,RN"
 
@@ -312,7 +312,7 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
         assert floor.maria.memberships.count() == (2 if is_she else 1)
 
     def test_when_a_float_nurse_is_typed_in(self, floor, olive):
-        path = f"/shifts/{floor.shift(None, MON, unit=floor.other_unit).pk}/assign/"
+        path = f"/shifts/{floor.shift(None, THU, unit=floor.other_unit).pk}/assign/"
         assert "Yes, Maria Lopez of 4 West" in olive.tap(path, {"float_name": "Maria Lopez"})
 
         olive.post(path, {"float_name": "Maria Lopez", "same_as": floor.maria.pk})
@@ -329,7 +329,7 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
             assert "Nothing is saved until you choose" in page
 
     def test_but_not_when_this_unit_has_a_float_nurse_of_that_name(self, floor, olive):
-        for day, answer in [(MON, {"same_as": -floor.maria.pk}), (FRI, {})]:
+        for day, answer in [(THU, {"same_as": -floor.maria.pk}), (FRI, {})]:
             path = f"/shifts/{floor.shift(None, day, unit=floor.other_unit).pk}/assign/"
             olive.post(path, {"float_name": "Maria Lopez"} | answer)
 

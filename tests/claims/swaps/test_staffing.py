@@ -61,10 +61,10 @@ class TestASickCall:
     @pytest.mark.parametrize(
         ("at", "never_came", "roster"),
         [
-            ("07:40", False, ["Vacant: Mon Mar 1 7a – 7p"]),
+            ("07:40", False, ["Maria Lopez: Mon Mar 1 7a – 7:40a", "Vacant: Mon Mar 1 7:40a – 7p"]),
             ("15:10", True, ["Vacant: Mon Mar 1 7a – 7p"]),
-            ("15:10", False, ["Maria Lopez: Mon Mar 1 7a – 3p", "Vacant: Mon Mar 1 3p – 7p"]),
-            ("18:50", False, ["Maria Lopez: Mon Mar 1 7a – 6p", "Vacant: Mon Mar 1 6p – 7p"]),
+            ("15:10", False, ["Maria Lopez: Mon Mar 1 7a – 3:10p", "Vacant: Mon Mar 1 3:10p – 7p"]),
+            ("18:50", False, ["Maria Lopez: Mon Mar 1 7a – 6:50p", "Vacant: Mon Mar 1 6:50p – 7p"]),
         ],
     )
     def test_hours_that_she_has_worked_stay_hers(self, floor, at, never_came, roster):

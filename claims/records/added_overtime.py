@@ -1,0 +1,58 @@
+"""The overtime on the schedule as it stands, beyond what was rostered."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from claims.roster.models import Shift
+from claims.rules.overtime import NOTHING, Timesheet
+from claims.rules.policy import Policy
+from claims.staff.clockface import Span, joined
+from claims.staff.events import Kind
+from claims.staff.models import Membership, Unit
+from claims.swaps.schedules import REACH
+
+Schedules = dict[int | None, list[Span]]  # by person id
+
+
+def added_overtime(unit: Unit, weeks: Sequence[datetime]) -> list[timedelta]:
+    """For the weeks that start at these moments. The last runs on to the end of the schedule."""
+    since = weeks[0] - REACH
+    worked, rostered = _worked_and_rostered(unit, since)
+    changed = [pk for pk, hers in worked.items() if pk and joined(hers) != joined(rostered[pk])]
+    others = Shift.objects.standing().filter(holder__in=changed, starts_at__gte=since)
+    for shift in others.exclude(unit=unit):
+        for hours in (worked, rostered):
+            hours[shift.holder_id].append(Span.of(shift))
+
+    totals = [NOTHING for _ in weeks]
+    for member in unit.memberships.filter(person__in=changed).select_related("unit"):
+        now, then = (_by_week(member, one[member.person_id], weeks) for one in (worked, rostered))
+        for index in range(len(weeks)):
+            totals[index] += max(now[index] - then[index], NOTHING)
+    return totals
+
+
+def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedules]:
+    """A shift that was typed in to be posted counts as rostered. One that was added does not."""
+    worked: Schedules = defaultdict(list)
+    rostered: Schedules = defaultdict(list)
+    for listing in unit.listings.filter(starts_at__gte=since):
+        rostered[listing.person_id].append(Span.of(listing))
+    added = set(unit.events.filter(kind=Kind.SHIFT_ADDED).values_list("shift_id", flat=True))
+    for shift in unit.shifts.standing().filter(starts_at__gte=since):
+        worked[shift.holder_id].append(Span.of(shift))
+        if not shift.listing_id and shift.whole_id not in added:
+            rostered[shift.listed_for_id].append(Span.of(shift))
+    return worked, rostered
+
+
+def _by_week(member: Membership, hers: list[Span], weeks: Sequence[datetime]) -> list[timedelta]:
+    policy, clock = Policy.of(member.unit.rules), member.unit.clock
+    so_far = [[one for one in hers if one.starts_at < start] for start in weeks]
+    running = [
+        Timesheet(hours, policy, clock).overtime(on_8_80=member.on_8_80)
+        for hours in [*so_far, hers]
+    ]
+    return [later - earlier for earlier, later in pairwise(running)]

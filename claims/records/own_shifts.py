@@ -1,0 +1,103 @@
+"""One nurse's shifts, with how she came by them and what she has given away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+
+from claims.records.whereabouts import Standing, Stretch, Whereabouts
+from claims.roster.models import Shift
+from claims.staff.clockface import Span
+from claims.staff.events import Kind
+from claims.staff.models import Event, Person
+from claims.staff.viewer import Viewer
+from claims.swaps.models import Claim
+
+MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
+
+
+@dataclass(frozen=True)
+class Origin:
+    says: str
+    note: str
+
+
+@dataclass(frozen=True)
+class OwnShift:
+    shift: Shift
+    afoot: list[tuple[Stretch, str]]  # each with its sentence
+    origins: list[Origin]
+    has_begun: bool
+
+    @property
+    def is_posted(self) -> bool:
+        return any(one.standing == Standing.POSTED for one, _ in self.afoot)
+
+
+def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
+    whereabouts, origins = Whereabouts(shifts, now), _origins(person, shifts)
+    return [
+        OwnShift(
+            shift,
+            [
+                (one, one.says(person.pk, shift.unit.clock, out_of=shift))
+                for one in whereabouts.afoot_with(shift)
+            ],
+            origins[shift.pk],
+            now >= shift.starts_at,
+        )
+        for shift in shifts
+    ]
+
+
+def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
+    """Those that she posted and someone took, as they now are."""
+    taken = Claim.objects.filter(
+        status=Claim.Status.HELD,
+        posting__giver=viewer.person,
+        posting__unit__in=list(viewer.memberships),
+        posting__ends_at__gt=now,
+    )
+    shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
+    others = shifts.exclude(holder=viewer.person).select_related("holder", "unit")
+    return list(others.order_by("starts_at"))
+
+
+def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
+    """By shift id: the claims that last moved its hours, where they moved them to her."""
+    found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
+    held = Claim.objects.filter(status=Claim.Status.HELD).order_by("-made_at", "-pk")
+    claims = list(
+        held.filter(Q(posting__shift__in=found) | Q(in_return__in=found)).select_related(
+            "taker", "posting__giver"
+        )
+    )
+    moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)
+    moved_at = {
+        pk: event.at
+        for event in (moves.order_by("pk") if claims else ())
+        for pk in (event.shift_ids if event.kind == Kind.TRADE_RECORDED else [event.shift_id])
+    }
+    for shift in shifts:
+        accounted_for: list[Span] = []
+        for claim in claims:
+            is_in_return = claim.in_return_id == shift.pk
+            if not is_in_return and claim.posting.shift_id != shift.pk:
+                continue
+            hours = Span.of(shift).within(shift if claim.in_return_id else claim)
+            if not hours or hours.without(*accounted_for) != [hours]:
+                continue
+            accounted_for.append(hours)
+            giver, taker = claim.posting.giver, claim.taker
+            source, gainer = (taker, giver) if is_in_return else (giver, taker)
+            has_moved_since = shift.pk in moved_at and moved_at[shift.pk] > claim.made_at
+            if gainer == person != source and not has_moved_since:
+                note = "" if is_in_return else claim.posting.note
+                found[shift.pk].append(Origin(_picked_up(shift, hours, source), note))
+    return found
+
+
+def _picked_up(shift: Shift, hours: Span, source: Person | None) -> str:
+    part = "" if hours == Span.of(shift) else f" {shift.unit.clock.span(*hours)}"
+    return f"Picked up{part}{f' from {source}' if source else ''}"

@@ -1,0 +1,155 @@
+"""Whose some hours are now, and what is afoot with them. Every page's words for it are here."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum, auto
+
+from django.db.models import Q
+
+from claims.roster.models import Shift
+from claims.staff.clockface import Clockface, Hours, Span
+from claims.staff.models import Person
+from claims.swaps.models import Claim, Posting
+
+
+class Standing(Enum):
+    HELD = auto()  # or vacant, with nothing afoot
+    POSTED = auto()
+    ASKED_FOR = auto()
+    UNTAKEN = auto()  # it was posted until it was too late
+    CANCELLED = auto()
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Hours of one shift, of which the same is true throughout."""
+
+    hours: Span
+    standing: Standing
+    holder: Person | None = None
+    posting: Posting | None = None
+    request: Claim | None = None
+    in_return: Span | None = None  # what its holder would get, by a trade that is waiting
+    named: str = ""  # the only colleagues whom it is offered to
+
+    @property
+    def holder_id(self) -> int | None:
+        return self.holder.pk if self.holder else None
+
+    @property
+    def is_afoot(self) -> bool:
+        return self.standing in {Standing.POSTED, Standing.ASKED_FOR}
+
+    @property
+    def can_be_withdrawn(self) -> bool:
+        return bool(self.is_afoot and self.posting and self.posting.giver_id == self.holder_id)
+
+    def says(self, reader: int, clock: Clockface, *, out_of: Hours) -> str:
+        """It names its hours only if they are not all that she is looking at."""
+        span = "" if self.hours == Span.of(out_of) else clock.span(*self.hours)
+        is_hers = self.holder_id == reader
+        whose = "yours" if is_hers else f"{self.holder}'s" if self.holder else "vacant"
+        if self.request:
+            return (
+                f"{self._asked(reader, clock, span)} Still {whose} until the charge nurse approves."
+            )
+        if self.standing == Standing.POSTED and self.posting:
+            to = f" to {self.named}" if self.named and is_hers else ""
+            if self.posting.wants_trade:
+                return f"Offered{to} for trade. Still {whose} until one is agreed."
+            posted = f"{span} is posted" if span else "Posted"
+            return f"{posted}{to}. Still {whose} until someone takes it."
+        if self.standing == Standing.UNTAKEN:
+            still = "your shift" if is_hers else whose
+            return f"Nobody took {span or 'it'}. It is still {still}."
+        if self.standing == Standing.CANCELLED:
+            return f"{span or 'It'} is off the roster."
+        return f"{span or 'It'} is {whose}."
+
+    def _asked(self, reader: int, clock: Clockface, span: str) -> str:
+        assert self.request
+        taker, giver = self.request.taker, self.request.posting.giver
+        other = giver if taker == self.holder else taker
+        who = "You" if other and other.pk == reader else other
+        if self.in_return:
+            return f"{who} would take it in trade for {clock.dated_span(*self.in_return)}."
+        return f"{who} asked for {span or 'it'}."
+
+
+class Whereabouts:
+    """Loads these shifts' pieces, with their postings and requests, once."""
+
+    def __init__(self, shifts: Collection[Shift], now: datetime) -> None:
+        self._pieces: dict[int, list[Shift]] = defaultdict(list)
+        self._afoot: dict[int, list[Stretch]] = defaultdict(list)
+        if not shifts:
+            return
+        pieces = list(Shift.objects.standing().pieces_of(*shifts).select_related("holder"))
+        for piece in sorted(pieces, key=lambda piece: piece.starts_at):
+            self._pieces[piece.whole_id].append(piece)
+        self._load_requests(pieces, now)
+        self._load_postings(pieces, now)
+
+    def pieces_of(self, shift: Shift) -> list[Shift]:
+        return self._pieces[shift.whole_id]
+
+    def afoot_with(self, shift: Shift) -> list[Stretch]:
+        """Of this piece alone, whatever is worth saying beyond whose it is."""
+        pieces = [piece for piece in self.pieces_of(shift) if piece == shift]
+        return [
+            one
+            for piece in pieces
+            for one in self._in(piece, Span.of(piece))
+            if one.standing != Standing.HELD
+        ]
+
+    def of(self, shift: Shift, hours: Hours) -> list[Stretch]:
+        """Every minute of these hours, whichever piece of the shift has it now."""
+        hours, pieces = Span.of(hours), self.pieces_of(shift)
+        found = [Stretch(gone, Standing.CANCELLED) for gone in hours.without(*pieces)]
+        for piece in pieces:
+            if shared := hours.within(piece):
+                found += self._in(piece, shared)
+        return sorted(found, key=lambda one: one.hours)
+
+    def _in(self, piece: Shift, hours: Span) -> list[Stretch]:
+        found: list[Stretch] = []
+        for one in [*self._afoot[piece.pk], Stretch(hours, Standing.HELD)]:
+            is_stale = one.standing == Standing.UNTAKEN and one.holder_id != piece.holder_id
+            if (shared := hours.within(one.hours)) and not is_stale:
+                unsaid = shared.without(*(said.hours for said in found))
+                found += [replace(one, hours=span, holder=piece.holder) for span in unsaid]
+        return sorted(found, key=lambda one: one.hours)
+
+    def _load_requests(self, pieces: list[Shift], now: datetime) -> None:
+        waiting = Claim.objects.pending().filter(lapses_at__gt=now)
+        theirs = waiting.filter(Q(posting__shift__in=pieces) | Q(in_return__in=pieces))
+        for claim in theirs.select_related("taker", "posting__giver", "in_return"):
+            asked = Stretch(
+                Span.of(claim), Standing.ASKED_FOR, posting=claim.posting, request=claim
+            )
+            if other := claim.in_return:
+                half = replace(asked, hours=Span.of(other), in_return=asked.hours)
+                self._afoot[other.pk].append(half)
+                asked = replace(asked, in_return=half.hours)
+            self._afoot[claim.posting.shift_id].append(asked)
+
+    def _load_postings(self, pieces: list[Shift], now: datetime) -> None:
+        unclaimed = [Posting.Status.OPEN, Posting.Status.EXPIRED]
+        postings = Posting.objects.filter(shift__in=pieces, status__in=unclaimed)
+        found = list(postings.select_related("giver").order_by("-closes_at"))
+        people = Person.objects.in_bulk({pk for one in found for pk in one.offered_to or ()})
+        for posting in found:
+            is_open = posting.status_at(now) == Posting.Status.OPEN
+            if is_open or not posting.only_carries_trades:
+                self._afoot[posting.shift_id].append(
+                    Stretch(
+                        Span.of(posting),
+                        Standing.POSTED if is_open else Standing.UNTAKEN,
+                        posting.giver,
+                        posting,
+                        named=", ".join(sorted(people[pk].name for pk in posting.offered_to or ())),
+                    )
+                )

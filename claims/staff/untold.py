@@ -1,0 +1,28 @@
+"""Whoever makes a change is warned of anyone whom no text can tell of it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from claims.staff.changes import Change
+from claims.staff.models import Person
+
+_untold: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
+
+
+@contextmanager
+def gathering_the_untold() -> Iterator[list[Person]]:
+    untold: list[Person] = []
+    token = _untold.set(untold)
+    try:
+        yield untold
+    finally:
+        _untold.reset(token)
+
+
+def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
+    """A text that is sent and fails shows on the board. These people are sent none."""
+    if (untold := _untold.get()) is not None:
+        for person in filter(None, people):
+            if not person.phone and not change.is_by(person.pk) and person not in untold:
+                untold.append(person)

@@ -1,0 +1,68 @@
+"""The report and the list for the official schedule follow the schedule as it stands."""
+
+from datetime import time
+
+from claims.records.report import charts
+from claims.records.to_enter import still_to_enter
+from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
+from claims.swaps.new_shifts import add_shift
+from notifications.clock import database_now
+from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
+
+
+def headlines(floor):
+    return {chart.title: chart.headline for chart in charts(floor.unit, database_now())}
+
+
+def add(floor, person, day):
+    hours = {"day": day, "start": time(7), "end": time(19), "reason": "-"}
+    return add_shift(by=floor.grace, unit=floor.unit, holder=person, **hours)
+
+
+def test_an_added_shift_is_to_be_entered_until_it_is_cancelled(floor):
+    shift = add(floor, floor.maria, FRI)
+    [difference] = still_to_enter(floor.unit)
+    assert (difference.removals, difference.additions) == ([], [(floor.span(FRI), floor.maria)])
+
+    cancel_shift(by=floor.grace, shift=shift)
+
+    assert still_to_enter(floor.unit) == []
+
+
+def test_overtime_follows_a_shift_from_one_nurse_to_another_and_off_the_roster(floor):
+    for day in (TUE, WED, THU):
+        floor.shift(floor.maria, day), floor.shift(floor.denise, day)
+    shift, figures = floor.vacancy(SAT).shift, []
+
+    for change in [
+        lambda: assign_shift(by=floor.grace, shift=shift, to=floor.maria, reason="-"),
+        lambda: assign_shift(by=floor.grace, shift=shift, to=floor.denise, reason="-"),
+        lambda: cancel_shift(by=floor.grace, shift=shift),
+        lambda: add(floor, floor.maria, SAT),
+    ]:
+        change()
+        figures.append(headlines(floor)["Overtime added"])
+
+    assert figures == ["8 h", "8 h", "0 h", "8 h"]
+
+
+def test_a_posting_taken_in_halves_counts_once(floor):
+    floor.post(floor.linh, MON, NIGHT)
+    halved = floor.post(floor.maria, FRI)
+    floor.claim(floor.denise, halved, part=floor.span(FRI, "07:00-13:00"))
+    floor.claim(floor.linh, halved.rest.get())
+
+    floor.wait_until(floor.at(TUE, "09:00"))
+
+    assert headlines(floor)["Fill rate"] == "50%"
+
+
+def test_retiming_does_not_reset_the_time_to_cover(floor):
+    posting = floor.post(floor.maria, FRI)
+    floor.wait(hours=2)
+    retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(8), end=time(20))
+    floor.wait(hours=1)
+
+    floor.claim(floor.denise, posting.rest.get())
+
+    assert headlines(floor)["Time to cover"] == "3 h"

@@ -1,0 +1,192 @@
+"""Pages and texts agree with the schedule, after parts, trades and changes of mind."""
+
+from datetime import time
+
+import pytest
+
+from claims.staff.refusals import Refusal
+from claims.swaps.assignments import cancel_shift, record_trade
+from claims.swaps.models import Claim
+from claims.swaps.new_shifts import add_shift
+from claims.swaps.postings import post_shift
+from claims.swaps.trades import accept_trade, propose_trade
+from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
+
+SMALL_HOURS, FIRST_HALF = "03:00-07:00", "03:00-05:00"
+
+
+def left_open(floor, person, *cards):
+    """Open, as a poll draws it for a page that has these cards."""
+    return floor.browser(person).read(f"/?shown={'+'.join(cards)}")
+
+
+@pytest.fixture
+def small_hours(floor):
+    shift = floor.shift(floor.maria, WED, NIGHT)
+    return post_shift(by=floor.maria, shift=shift, part=floor.span(THU, SMALL_HOURS), note="Bed 4")
+
+
+@pytest.fixture
+def half_taken(floor, small_hours):
+    floor.claim(floor.denise, small_hours, part=floor.span(THU, FIRST_HALF))
+    return f"posting-{small_hours.pk}"
+
+
+class TestAPartOfAPart:
+    def test_its_poster_sees_who_took_what_and_what_is_still_hers(self, floor, half_taken):
+        page = left_open(floor, floor.maria, half_taken)
+        assert "3a – 5a is Denise Carter's. Thu 5a – 7a is posted. Still yours until" in page
+        assert "Given away Thu Mar 4 3a – 5a Now Denise Carter's" in mine(floor, floor.maria)
+
+    def test_her_page_of_the_shift_leads_with_what_she_still_works(
+        self, floor, small_hours, half_taken
+    ):
+        page = floor.browser(floor.maria).read(f"/shifts/{small_hours.shift_id}/")
+        assert "You work Wed 7p – Thu 3a You work Thu 5a – 7a Thu 3a – 5a is Denise" in page
+
+    def test_others_see_and_are_led_to_what_is_left(self, floor, small_hours, half_taken):
+        assert "5a – 7a is open. Part taken" in left_open(floor, floor.linh, half_taken)
+        assert "Claim Thu Mar 4 5a – 7a" in floor.browser(floor.linh).read(f"/p/{small_hours.pk}/")
+
+    def test_its_winner_keeps_the_note_and_sees_a_night(self, floor, half_taken):
+        assert "Picked up from Maria Lopez Bed 4" in mine(floor, floor.denise)
+        assert "sky night" in floor.browser(floor.denise).get("/mine/").text
+
+    def test_undone_it_is_one_shift_and_one_posting(self, floor, small_hours, half_taken):
+        floor.undo(floor.denise, small_hours)
+
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7p – Thu 7a"]
+        assert left_open(floor, floor.linh, half_taken).count("Claim Thu Mar 4 3a – 7a") == 1
+        assert "Withdrawn" not in left_open(floor, floor.maria, half_taken)
+        assert "All entered" in floor.browser(floor.grace).read(floor.url("to-enter/"))
+        for piece in floor.unit.shifts.all():
+            assert "7p – Thu 7a" in floor.browser(floor.linh).read(f"/shifts/{piece.pk}/")
+
+    def test_an_old_number_never_takes_more_than_it_named(self, floor, small_hours, half_taken):
+        rest = small_hours.rest.get()
+        floor.undo(floor.denise, small_hours)
+
+        floor.reply(floor.linh, f"TAKE {rest.number}")
+
+        assert floor.roster() == [
+            "Maria Lopez: Wed Mar 3 7p – Thu 5a",
+            "Linh Nguyễn: Thu Mar 4 5a – 7a",
+        ]
+
+
+def mine(floor, person):
+    return floor.browser(person).read("/mine/")
+
+
+def test_a_break_is_counted_once_for_a_stretch_in_pieces(floor):
+    floor.rules(unpaid_break_minutes=30, break_after_hours=5)
+    floor.shift(floor.denise, TUE, "07:00-13:00"), floor.shift(floor.denise, TUE, "13:00-19:00")
+    floor.post(floor.maria, FRI)
+
+    assert "11.5 h → 23 h" in left_open(floor, floor.denise)
+
+
+def test_while_two_hours_wait_ten_stay_open_and_approving_names_the_two(floor):
+    floor.shift(floor.denise, WED, NIGHT)
+    posting = floor.post(floor.maria)
+    claim = floor.claim(floor.denise, posting, part=floor.span(WED, "17:00-19:00"))
+
+    assert "Claim Wed Mar 3 7a – 5p" in left_open(floor, floor.linh)
+    assert "Denise Carter asked for" in mine(floor, floor.maria)
+    page = floor.browser(floor.grace).tap(floor.url(f"requests/{claim.request_number}/approve/"))
+    assert "Approved. Denise Carter has Wed Mar 3 5p – 7p." in page
+
+
+def test_the_last_four_hours_of_a_shift_with_a_half_hour_can_be_posted(floor):
+    shift = floor.shift(floor.maria, WED, "19:00-07:30")
+
+    assert "3:30a – 7:30a · 4 h" in floor.browser(floor.maria).read(f"/shifts/{shift.pk}/options/")
+
+
+def test_a_shift_under_way_offers_only_what_is_left(floor):
+    posting = floor.vacancy(MON)
+
+    assert "Claim Mon Mar 1 9a – 7p" in left_open(floor, floor.denise)
+    assert "7a – 8a" not in floor.browser(floor.denise).read(f"/postings/{posting.pk}/parts/")
+
+
+def test_its_poster_sees_whom_she_named(floor):
+    post_shift(by=floor.maria, shift=floor.shift(floor.maria), only_to=[floor.linh, floor.denise])
+
+    for page in [left_open(floor, floor.maria), mine(floor, floor.maria)]:
+        assert "Posted to Denise Carter, Linh Nguyễn." in page
+
+
+def test_a_shift_that_was_claimed_and_then_cancelled_says_so(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    cancel_shift(by=floor.grace, shift=posting.shift)
+
+    floor.reply(floor.linh, f"TAKE {posting.number}")
+
+    assert "has been cancelled" in floor.text(floor.linh)
+    assert "Cancelled" in left_open(floor, floor.linh, f"posting-{posting.pk}")
+
+
+class TestTrades:
+    def offer(self, floor, shift, to, day):
+        theirs = floor.shift(to, day)
+        return propose_trade(by=shift.holder, mine=shift, theirs=theirs, asked=to)
+
+    def test_of_two_offers_one_is_traded_and_the_other_is_off_and_told(self, floor):
+        shift = floor.shift(floor.maria, WED)
+        first, second = (self.offer(floor, shift, to, FRI) for to in (floor.denise, floor.linh))
+        floor.clear_texts()
+
+        accept_trade(by=floor.denise, trade=first)
+
+        assert "7a – 7p Traded" in left_open(floor, floor.maria, f"trade-{first.pk}")
+        assert "7a – 7p Off" in left_open(floor, floor.linh, f"trade-{second.pk}")
+        assert "is off" in floor.text(floor.linh)
+
+    def test_one_that_waits_for_approval_shows_both_halves(self, floor):
+        floor.rules(overtime="review", overtime_after_hours=12)
+        floor.shift(floor.denise, THU)
+        trade = self.offer(floor, floor.shift(floor.maria, TUE, "07:00-20:00"), floor.denise, SAT)
+        floor.clear_texts()
+
+        assert accept_trade(by=floor.denise, trade=trade).status == Claim.Status.PENDING
+
+        assert "Denise Carter would take it in trade for Sat Mar 6" in mine(floor, floor.maria)
+        assert "Maria Lopez would take it in trade for Tue Mar 2" in mine(floor, floor.denise)
+        told = " ".join(floor.texts(floor.maria))
+        assert ("Tue Mar 2" in told, "Sat Mar 6" in told) == (True, True)
+
+    def test_a_shift_that_was_picked_up_and_traded_names_whom_it_came_from(self, floor):
+        posting = floor.post(floor.linh, FRI)
+        floor.claim(floor.denise, posting)
+        posting.shift.refresh_from_db()
+        hers = floor.shift(floor.maria, WED)
+        trade = propose_trade(by=floor.maria, mine=hers, theirs=posting.shift, asked=floor.denise)
+
+        accept_trade(by=floor.denise, trade=trade)
+
+        assert "Picked up from Denise Carter" in mine(floor, floor.maria)
+        assert "Picked up from Maria Lopez" in mine(floor, floor.denise)
+
+    def test_two_shifts_with_the_same_hours_cannot_be_traded(self, floor):
+        with pytest.raises(Refusal, match="same hours"):
+            record_trade(
+                by=floor.grace, shift=floor.shift(floor.maria), other=floor.shift(floor.denise)
+            )
+
+
+class TestWhoIsTold:
+    def test_someone_who_has_never_signed_in_is_texted_of_an_added_shift(self, floor):
+        hours = {"day": FRI, "start": time(7), "end": time(19)}
+        add_shift(by=floor.grace, unit=floor.unit, holder=floor.linh, **hours)
+
+        assert "put you on Fri Mar 5" in floor.text(floor.linh)
+
+    def test_the_charge_nurse_is_warned_of_someone_with_no_phone(self, floor):
+        type(floor.linh).objects.filter(pk=floor.linh.pk).update(phone=None)
+        form = {"holder": floor.linh.pk, "day": FRI, "start": "07:00", "end": "19:00"}
+
+        page = floor.browser(floor.grace).tap(floor.url("shifts/new/"), form)
+
+        assert "Linh Nguyễn has no phone on file, and has not been told." in page
