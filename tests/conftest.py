@@ -4,6 +4,8 @@ import subprocess
 import pytest
 from django.conf import settings as django_settings
 from django.db import connection
+from django.template import Template
+from django.test.utils import _TestState
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -71,6 +73,12 @@ def django_db_setup(migrated_folder, django_db_blocker):
         yield
         with django_db_blocker.unblock():
             close_connections()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_templates(django_test_environment):
+    """Django's test client would copy the context for every include, and no test reads those."""
+    Template._render = _TestState.saved_data.template_render
 
 
 @pytest.fixture(scope="session")

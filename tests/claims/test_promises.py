@@ -2,11 +2,9 @@
 
 from collections import Counter
 from datetime import time
+from random import Random
 
 from django.db import transaction
-from hypothesis import Phase, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
@@ -18,15 +16,26 @@ from claims.swaps.sick_calls import record_sick_call
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
 from tests.support import promises
-from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.searching import EXAMPLES
 
-PHASES = [Phase.generate]  # shrinking a failure would take many minutes
+STEPS = 30
 EVERY_KIND = {
     *["claimed", "undone", "split", "approved", "denied", "traded", "expired", "withdrawn"],
     *["assigned", "vacated", "retimed", "cancelled"],
 }
-choice = st.integers(0, 11)
+choice = range(12)
+RULES = []
+
+
+def rule(times=1, **choices):
+    """A step that may be drawn, with what each of its arguments is drawn from."""
+
+    def register(step):
+        RULES.extend([(step, choices)] * times)
+        return step
+
+    return register
 
 
 def pick(rows, index):
@@ -40,9 +49,8 @@ def part_of(shift, whole, index):
     return parts[index] if index < len(parts) else None
 
 
-class AFloorAtWork(RuleBasedStateMachine):
+class AFloorAtWork:
     def __init__(self, floor, happened):
-        super().__init__()
         self.floor, self.happened = floor, happened
         self.nurses = [floor.maria, floor.denise, floor.linh, floor.grace]
         self.savepoint = transaction.savepoint()
@@ -80,7 +88,7 @@ class AFloorAtWork(RuleBasedStateMachine):
     def a_nurse(self, index):
         return self.nurses[index % len(self.nurses)]
 
-    @rule(shift=choice, part=choice, for_trade=st.sampled_from([False, False, False, True]))
+    @rule(shift=choice, part=choice, for_trade=[False, False, False, True])
     def post(self, shift, part, for_trade):
         shift = self.a_shift(shift)
         self.attempt(
@@ -99,7 +107,7 @@ class AFloorAtWork(RuleBasedStateMachine):
                 postings.withdraw_posting, by=self.floor.pat, posting=one, moves_shifts=False
             )
 
-    @rule(which=choice, nurse=choice, part=choice)
+    @rule(3, which=choice, nurse=choice, part=choice)
     def claim(self, which, nurse, part):
         if one := pick(Posting.objects.live(), which):
             hours = part_of(one.shift, one, part)
@@ -112,12 +120,12 @@ class AFloorAtWork(RuleBasedStateMachine):
         self.floor.twilio.forward(sms, "http://testserver")
         assert promises.everything() == once
 
-    @rule(which=st.integers(0, 1))
+    @rule(2, which=[0, 1])
     def undo(self, which):
         if claim := pick(Claim.objects, which):
             self.attempt(self.floor.undo, person=claim.taker, posting=claim.posting)
 
-    @rule(which=choice, decide=st.sampled_from([approvals.approve_claim, approvals.deny_claim]))
+    @rule(2, which=choice, decide=[approvals.approve_claim, approvals.deny_claim])
     def decide(self, which, decide):
         if claim := pick(Claim.objects.pending(), which):
             self.attempt(decide, by=self.floor.pat, claim=claim)
@@ -129,7 +137,7 @@ class AFloorAtWork(RuleBasedStateMachine):
             terms = {"by": mine.holder, "mine": mine, "theirs": theirs, "asked": theirs.holder}
             self.attempt(trades.propose_trade, **terms, moves_shifts=False)
 
-    @rule(which=choice, answer=st.sampled_from([trades.accept_trade, trades.decline_trade]))
+    @rule(2, which=choice, answer=[trades.accept_trade, trades.decline_trade])
     def answer(self, which, answer):
         if trade := pick(Trade.objects.proposed(), which):
             self.attempt(answer, by=trade.asked, trade=trade)
@@ -139,7 +147,7 @@ class AFloorAtWork(RuleBasedStateMachine):
         seen = shift.state
         self.attempt(action, by=self.floor.pat, shift=shift, seen=seen, **arguments)
 
-    @rule(shift=choice, action=st.sampled_from([record_sick_call, assignments.cancel_shift]))
+    @rule(shift=choice, action=[record_sick_call, assignments.cancel_shift])
     def empty_a_shift(self, shift, action):
         self.as_charge(action, shift)
 
@@ -150,7 +158,7 @@ class AFloorAtWork(RuleBasedStateMachine):
             assignments.assign_shift, shift, to=self.a_nurse(nurse), part=hours, reason="-"
         )
 
-    @rule(shift=choice, day=st.sampled_from([TUE, WED]), start=st.sampled_from([7, 11]))
+    @rule(shift=choice, day=[TUE, WED], start=[7, 11])
     def retime(self, shift, day, start):
         hours = {"day": day, "start": time(start), "end": time(19)}
         self.as_charge(assignments.retime_shift, shift, reason="-", **hours)
@@ -167,7 +175,7 @@ class AFloorAtWork(RuleBasedStateMachine):
             member = self.floor.member(self.floor.linh)
             self.attempt(leavers.deactivate, by=self.floor.pat, member=member)
 
-    @rule(minutes=st.sampled_from([0, 4, 11, 45, 60 * 9]))
+    @rule(minutes=[0, 4, 11, 45, 60 * 9])
     def time_passes_and_every_timer_fires_again(self, minutes):
         roster = promises.the_roster()
         armed = list(QueuedJob.objects.order_by("pk"))
@@ -180,9 +188,14 @@ class AFloorAtWork(RuleBasedStateMachine):
         assert promises.everything() == once
         assert promises.the_roster() == roster
 
-    @invariant()
-    def the_promises_hold(self):
+    def work(self, dice):
+        for _ in range(STEPS):
+            step, choices = dice.choice(RULES)
+            step(self, **{name: dice.choice(among) for name, among in choices.items()})
+            promises.check_promises()
+        self.time_passes_and_every_timer_fires_again(minutes=24 * 60)
         promises.check_promises()
+        self.teardown()
 
 
 def test_the_promises_hold_after_every_step(floor):
@@ -193,15 +206,11 @@ def test_the_promises_hold_after_every_step(floor):
     floor.claim(floor.denise, floor.post(floor.linh, WED, "15:00-19:00"))
     mine, theirs = floor.shift(floor.denise, FRI, NIGHT), floor.shift(floor.linh, THU, NIGHT)
     trades.propose_trade(by=floor.denise, mine=mine, theirs=theirs, asked=floor.linh)
+    assert floor.claim(floor.maria, floor.vacancy(SAT)).status == "pending"
     floor.work()
     happened = Counter()
 
-    # It goes on to another seed until everything has happened, or the run would prove little.
-    for number in range(10):
-        run_state_machine_as_test(
-            seed(number)(lambda: AFloorAtWork(floor, happened)),
-            settings=settings(max_examples=EXAMPLES, stateful_step_count=30, phases=PHASES),
-        )
-        if happened.keys() >= EVERY_KIND:
-            break
+    for seed in range(EXAMPLES // 3):
+        AFloorAtWork(floor, happened).work(Random(seed))
+
     assert happened.keys() >= EVERY_KIND

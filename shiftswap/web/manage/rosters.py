@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
@@ -87,7 +88,7 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
         "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
         "answered": [one for one in interview.asked.values() if not one.is_open][:MOST_NAMED],
     }
-    return render(request, "manage/preview.html", page)
+    return TemplateResponse(request, "manage/preview.html", page)
 
 
 @for_unit(Access.SCHEDULER)

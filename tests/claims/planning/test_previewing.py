@@ -31,7 +31,7 @@ class Scheduler:
         self.url = self.browser.post(floor.url("roster/upload/"), fields).url
 
     def answer(self, **answers):
-        questions = self.browser.get(self.url).context["questions"]
+        questions = self.browser.get(self.url).context_data["questions"]
         fields = {one.key: answers[one.kind].pop(0) for one in questions}
         return self.browser.post(f"{self.url}answer/", fields, follow=True)
 
