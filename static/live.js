@@ -31,7 +31,7 @@ function adopt(element) {
 function replaceInPlace(old, fresh) {
   const copy = adopt(fresh);
   const hadFocus = old.contains(document.activeElement);
-  // Her own shift's card may grow, because she must see all that is still hers.
+  // A card may grow if she must see all of it, such as what is still hers.
   copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
   old.replaceWith(copy);
@@ -170,6 +170,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
   const { xhr, elt } = detail;
+  if (elt.matches("[data-asks]")) return; // it changes nothing, so it is no tap
   xhr.addEventListener("loadend", () => (elt === main ? afterPoll(xhr) : afterTap(elt, xhr)));
 });
 

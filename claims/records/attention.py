@@ -46,12 +46,12 @@ class Attention:
     def uncovered(self) -> QuerySet[Shift]:
         """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
         its_postings = Posting.objects.filter(shift=OuterRef("pk"))
-        untaken = its_postings.filter(
+        untaken = its_postings.posted().filter(
             giver=OuterRef("holder"),
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
             starts_at__lt=self.now + UNTAKEN_AHEAD,
             ends_at__gt=self.now,
-        ).exclude(offered_to=[])
+        )
         first_untaken = untaken.order_by("starts_at")[:1]
         return (
             Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)

@@ -46,7 +46,7 @@ class StayOver:
 
 
 def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
-    postings = shift.postings.with_details().exclude(offered_to=[])
+    postings = shift.postings.posted().with_details()
     posting = (
         postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
     )

@@ -6,13 +6,14 @@ from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache
 
-from django.db.models import Exists, Max, Min, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, Max, Min, OuterRef, Q
+from django.db.models.functions import Coalesce
 
 from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on
-from claims.staff.clockface import Clockface
+from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Access, Unit
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
@@ -108,18 +109,21 @@ class Coverage:
         return [one for one in coming if one.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
 
     def _crews(self) -> dict[tuple[date, Part], Crew]:
-        crews: dict[tuple[date, Part], Crew] = defaultdict(Crew)
+        crews: dict[tuple[date, Part], Crew] = defaultdict(lambda: Crew(now=self.now))
         key_of = cache(lambda *slot: self._key(self._belongs_with(*slot)))  # most shifts are alike
+        starts = {shift.whole_id: shift.starts_at for shift in reversed(self.shifts)}
+        ends = {shift.whole_id: shift.ends_at for shift in self.shifts}
         for shift in self.shifts:
-            crews[key_of(shift.role, shift.starts_at, shift.ends_at)].shifts.append(shift)
+            whole = Span(starts[shift.whole_id], ends[shift.whole_id])
+            crews[key_of(shift.role, shift.hours, whole)].shifts.append(shift)
         for day in [*self.dates, self.dates[-1] + DAY]:
             for need, start, end in self._needs_on(day):
                 crews[self._key(start)].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
 
-    def _belongs_with(self, role: str, starts_at: datetime, ends_at: datetime) -> datetime:
-        """The start of the need that it serves, so a day's last hours stay with the day."""
-        middle = starts_at + (ends_at - starts_at) / 2
+    def _belongs_with(self, role: str, hours: Span, whole: Span) -> datetime:
+        """The start of the need that it serves, or else of the shift that it was cut from."""
+        middle = hours.middle
         today = self.clock.date_of(middle)
         served = [
             start
@@ -127,12 +131,11 @@ class Coverage:
             for need, start, end in self._needs_on(day)
             if need.role == role and start <= middle < end
         ]
+        own, local = whole.starts_at, self.clock.local
         # The last hours of a night stay with the night.
-        is_dawn = (
-            FIRST_HOUR <= self.clock.local(starts_at).hour <= self.clock.local(middle).hour < 7
-        )
-        own = starts_at - timedelta(hours=FIRST_HOUR) if is_dawn else starts_at
-        return min(served, key=lambda start: abs(start - starts_at), default=own)
+        if FIRST_HOUR <= local(own).hour <= local(whole.middle).hour < 7:
+            own -= timedelta(hours=FIRST_HOUR)
+        return min(served, key=lambda start: abs(start - hours.starts_at), default=own)
 
     def _key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour
@@ -177,9 +180,10 @@ class Coverage:
 
 
 def _duties(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
-    is_posted = Exists(Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now))
+    live = Posting.objects.posted().live().filter(shift=OuterRef("pk"), closes_at__gt=now)
     rows = unit.shifts.during(start, end).values_list(
-        "pk", "starts_at", "ends_at", "role", "role__name", "holder", "holder__name", is_posted
+        *("pk", Coalesce("piece_of", "pk", output_field=BigIntegerField()), "starts_at", "ends_at"),
+        *("role", "role__name", "holder", "holder__name", Exists(live)),
     )
     return [Duty(*row) for row in rows.order_by("starts_at", "holder__name")]
 

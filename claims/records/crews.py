@@ -15,6 +15,7 @@ class Duty(NamedTuple):
     """A shift, as much of it as the board shows. Two weeks of full models cost too much to load."""
 
     pk: int
+    whole_id: int
     starts_at: datetime
     ends_at: datetime
     role_id: int
@@ -57,6 +58,7 @@ class Count(NamedTuple):
 class Crew:
     shifts: list[Duty] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
+    now: datetime | None = None  # given if some of its shifts may be over
 
     @cached_property
     def needed(self) -> int:
@@ -85,7 +87,7 @@ class Crew:
 
     @cached_property
     def posted(self) -> int:
-        return sum(shift.is_posted for shift in self.shifts)
+        return len({shift.whole_id for shift in self.shifts if shift.is_posted})
 
     @cached_property
     def usual(self) -> Span | None:
@@ -98,7 +100,7 @@ class Crew:
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:
-        crews: dict[str, Crew] = defaultdict(Crew)
+        crews: dict[str, Crew] = defaultdict(lambda: Crew(now=self.now))
         for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
             crews[shift.role].shifts.append(shift)
         for tally in self.tallies:
@@ -116,6 +118,12 @@ class Crew:
                 tally = max(crew.tallies, key=lambda one: (one.short, one.need.count))
                 counts[role] = Count(tally.have, tally.need.count)
             else:
-                held = [shift for shift in crew.shifts if shift.holder_id]
-                counts[role] = Count(len(held), len(crew.shifts))
+                counts[role] = crew._slots
         return counts
+
+    @property
+    def _slots(self) -> Count:
+        """A shift is one slot however it is cut. It is short if any of what is left is vacant."""
+        left = [one for one in self.shifts if not self.now or one.ends_at > self.now] or self.shifts
+        slots = {one.whole_id for one in self.shifts}
+        return Count(len(slots - {one.whole_id for one in left if not one.holder_id}), len(slots))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift
@@ -62,6 +62,15 @@ def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
     shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
     others = shifts.exclude(holder=viewer.person).select_related("holder", "unit")
     return list(others.order_by("starts_at"))
+
+
+def not_approved(person: Person, now: datetime) -> list[Claim]:
+    """Her requests that were denied, while they are still to come and she has not got them."""
+    hers = person.shifts.standing().filter(
+        starts_at__lt=OuterRef("ends_at"), ends_at__gt=OuterRef("starts_at")
+    )
+    denied = person.claims.filter(~Exists(hers), status=Claim.Status.DENIED, ends_at__gt=now)
+    return list(denied.select_related("posting__unit").order_by("starts_at", "pk"))
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:

@@ -43,7 +43,8 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
     outcomes: dict[date, list[float]] = defaultdict(list)
     waits: dict[date, list[timedelta]] = defaultdict(list)
     families = defaultdict(list)
-    for posting in unit.postings.filter(posted_at__gte=since, ends_at__gte=since).order_by("pk"):
+    recent = unit.postings.posted().filter(posted_at__gte=since, ends_at__gte=since)
+    for posting in recent.order_by("pk"):
         families[posting.first_number].append(posting)
     for family in families.values():
         first = family[0]
@@ -58,7 +59,8 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
         _chart(
             "Fill rate",
             "Postings that were covered, of those covered or expired, by the week of posting. "
-            "One that was partly covered counts by its share of hours.",
+            "One that was partly covered counts by its share of hours, "
+            "and a vacancy that was filled late as covered.",
             weeks,
             [_rate(outcomes[week]) for week in weeks],
             _rate([one for week in weeks for one in outcomes[week]]),

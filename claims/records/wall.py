@@ -8,10 +8,15 @@ from claims.records.coverage import Coverage
 from claims.records.crews import Duty
 
 
+class Entry(NamedTuple):
+    shift: Duty
+    next_day: date | None  # the last hours of a night start on the day after their column's
+
+
 class Row(NamedTuple):
     role: str
     name: str
-    days: list[tuple[list[Duty], bool]]  # her shifts, and whether she is on leave
+    days: list[tuple[list[Entry], bool]]  # her shifts, and whether she is on leave
 
 
 class _Whose(NamedTuple):
@@ -26,13 +31,12 @@ class _Whose(NamedTuple):
 
 def wall_rows(coverage: Coverage) -> list[Row]:
     unit, dates = coverage.unit, coverage.dates
-    shifts: dict[_Whose, dict[date, list[Duty]]] = defaultdict(lambda: defaultdict(list))
+    shifts: dict[_Whose, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for (day, _), crew in coverage.crews.items():
         for one in crew.shifts:
-            name = one.holder or "VACANT"
-            shifts[_Whose(one.role_id, not one.holder, name, one.holder_id or 0, one.role)][
-                day
-            ].append(one)
+            name, starts_on = one.holder or "VACANT", unit.clock.date_of(one.starts_at)
+            whose = _Whose(one.role_id, not one.holder, name, one.holder_id or 0, one.role)
+            shifts[whose][day].append(Entry(one, starts_on if starts_on != day else None))
 
     leave = set(unit.leave.filter(day__in=dates).values_list("person", "day"))
     only_on_leave = {person_id for person_id, _ in leave} - {one.person_id for one in shifts}

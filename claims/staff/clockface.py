@@ -53,7 +53,7 @@ class Clockface:
 
     def is_night(self, hours: "Hours") -> bool:
         """It runs past midnight, or is a piece of a night."""
-        middle = self.local(hours.starts_at + (hours.ends_at - hours.starts_at) / 2)
+        middle = self.local(Span.of(hours).middle)
         crosses = self.date_of(hours.starts_at) != self.date_of(hours.ends_at)
         return crosses or not 7 <= middle.hour < 20
 
@@ -123,6 +123,10 @@ class Span(NamedTuple):
     @property
     def length(self) -> timedelta:
         return self.ends_at - self.starts_at
+
+    @property
+    def middle(self) -> datetime:
+        return self.starts_at + self.length / 2
 
 
 def joined(spans: Iterable[Hours]) -> list[Span]:

@@ -55,6 +55,7 @@ def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
         claim = _hers_to_decide(change, claim, Claim.Status.DENIED)
         reason = read_reason(reason)
+        Claim.objects.filter(pk=claim.pk).update(denied_for=reason)
         to_taker, to_giver = end_pending_claim(
             change, claim, Claim.Status.DENIED, "was not approved"
         )

@@ -1,19 +1,26 @@
 """Checks that several families of actions make before they change a shift."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextvars import ContextVar
 
 from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
-from claims.staff.changes import Change
+from claims.staff.changes import Change, all_or_nothing
 from claims.staff.clockface import Hours
 from claims.staff.names import read_reason
-from claims.staff.refusals import Code, Refusal
+from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.models import Claim, Posting
 
 SAME_HOURS = "Those two shifts have the same hours, so a trade would change nothing."
 CHANGED_MEANWHILE = (
     "This shift changed while you were looking, so nothing was done. Check it again."
 )
+
+_only_asking = ContextVar("only_asking", default=False)
+
+
+class _Unflagged(Exception):
+    pass
 
 
 def as_seen(change: Change, shift: Shift, seen: str, *, even_if_over: bool = False) -> Shift:
@@ -56,9 +63,26 @@ def override_note(change: Change, verdict: Verdict, reason: str, parties: list[i
             Code.OWN_CHANGE,
             f"{flags} You are part of this change, so another charge nurse must make it.",
         )
-    if flags and not reason:
+    if flags and (not reason or _only_asking.get()):
         raise Refusal(Code.NEEDS_REASON, f"{flags} To go ahead anyway, give a reason.")
+    if _only_asking.get():
+        raise _Unflagged
     return f"Overrode: {flags} Reason: {reason}" if flags else reason
+
+
+def what_would_stop(action: Callable[[], object]) -> str:
+    """Runs a charge nurse's action as far as `override_note`, and keeps nothing."""
+    token = _only_asking.set(True)
+    try:
+        with all_or_nothing():
+            action()
+            raise _Unflagged
+    except (_Unflagged, AlreadyDone):
+        return ""
+    except Refusal as refusal:
+        return str(refusal)
+    finally:
+        _only_asking.reset(token)
 
 
 def is_tied_up(shift: Shift, hours: Hours) -> bool:

@@ -21,6 +21,10 @@ class PostingQuerySet(models.QuerySet["Posting"]):
     def live(self) -> "PostingQuerySet":
         return self.filter(status__in=LIVE)
 
+    def posted(self) -> "PostingQuerySet":
+        """Not those that only carry trades, which are between the nurses in them."""
+        return self.exclude(offered_to=[])
+
     def overlapping(self, hours: Hours) -> "PostingQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
@@ -161,6 +165,7 @@ class Claim(models.Model):
     request_number = models.BigIntegerField(null=True, unique=True)  # as in APPROVE 517
     flagged_for = ArrayField(models.TextField(), default=list)  # the reasons, as they were texted
     lapses_at = models.DateTimeField(null=True)
+    denied_for = models.TextField(blank=True, db_default="")  # the reason that its taker was given
 
     undo_until = models.DateTimeField(null=True)
     moved_on = models.BooleanField(default=False)  # its hours have changed since, so no undo

@@ -16,7 +16,10 @@ from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import announce, assignments
+from claims.swaps.texts import announce, assignments, rosters
+
+# When more shifts than this go back to her, one text tells of them all.
+ONE_TEXT_EACH = 2
 
 
 def record_sick_call(
@@ -102,6 +105,7 @@ def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
 def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span]]) -> None:
     change.lock_people(person.pk)
     member = member_of(change.unit, person.pk)
+    is_many = len(vacant) > ONE_TEXT_EACH
     for shift, hours in vacant:
         verdict = Judge([member], [hours], claimed_at=None, moving=[shift]).taking(
             member, shift, hours
@@ -109,4 +113,7 @@ def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span
         if verdict.overlaps:
             raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")
         moved = move_hours(change, Move(shift, person, Kind.RESTORED, part=hours, corrects=True))
-        announce(change, moved.event, *moved.news, assignments.put_on(change, shift, person))
+        hers = [] if is_many else [assignments.put_on(change, shift, person)]
+        announce(change, moved.event, *moved.news, *hers)
+    if is_many:
+        rosters.announce_gains(change, moved.event, person, [hours for _, hours in vacant])

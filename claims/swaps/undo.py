@@ -28,7 +28,10 @@ TRADES = [Kind.TRADED, Kind.TRADE_RECORDED, Kind.TRADED_BACK]
 GAINS = [*TRADES, Kind.CLAIMED, Kind.ASSIGNED, Kind.SHIFT_ADDED, Kind.RETIMED, Kind.REPUBLISHED]
 
 
-def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None) -> None:
+def undo_claim(
+    *, by: Person, posting: Posting, seen: Span | None = None, asked_at: datetime | None = None
+) -> None:
+    """`seen` is the hours that her page said she had claimed."""
     with changing(posting.unit_id, by=by, access=Access.NURSE) as change:
         # A number whose hours had rejoined others was claimed as part of the whole.
         by_its_hours = Q(
@@ -43,6 +46,8 @@ def undo_claim(*, by: Person, posting: Posting, asked_at: datetime | None = None
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         if claim.status not in {Claim.Status.HELD, Claim.Status.PENDING}:
             raise AlreadyDone("That claim no longer stands.")
+        if seen and seen != Span.of(claim):
+            raise Refusal(Code.CHANGED, "Your claim has changed since, so nothing was undone.")
         if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
             raise Refusal(
                 Code.CHANGED, "You claimed this shift after sending that, so the claim stands."

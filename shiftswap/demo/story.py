@@ -15,7 +15,7 @@ from claims.swaps.claims import claim_posting
 from claims.swaps.matchmaking import trades_for
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.trades import accept_trade, propose_trade
 from claims.swaps.undo import undo_claim
 from notifications.clock import database_now
@@ -84,6 +84,10 @@ class Story:
         taker = self.take(mistaken)
         self.at(-6 * HOUR + 4 * MINUTE)
         undo_claim(by=taker, posting=mistaken)
+
+        wrong_day = self.shift_of(self.people["Erin Doyle"], 9 * DAY)
+        record_sick_call(by=self.charge, shift=wrong_day)
+        reverse_sick_call(by=self.charge, shift=wrong_day)
 
         self.at(-2 * HOUR)
         self.vacancy("CNA", 3 * DAY, time(7), time(19, 30), "Sitter for the day.")

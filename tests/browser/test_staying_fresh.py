@@ -130,3 +130,16 @@ def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
     expect(grace.locator("main")).to_contain_text("This changed while you were looking")
     expect(grace.get_by_label("Reason (optional)")).to_be_hidden()
     expect(grace.get_by_label("Reason (optional)")).to_have_value("")
+
+
+def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(floor, phone):
+    shift = floor.shift(floor.maria)
+    to_enter = phone(floor.pat, floor.url("to-enter/"))
+    grace = phone(floor.grace, f"/shifts/{shift.pk}/retime/")
+
+    grace.get_by_label("Ends").fill("23:00")
+    expect(grace.get_by_text("16 h straight")).to_be_visible()
+    grace.get_by_label("Reason").fill("Agreed.")
+    grace.get_by_role("button", name="Save").click()
+
+    expect(to_enter.get_by_text("Wed Mar 3 7a – 11p")).to_be_visible(timeout=30_000)

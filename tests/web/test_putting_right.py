@@ -6,6 +6,7 @@ from html import unescape
 import pytest
 
 from claims.swaps.postings import post_shift
+from tests.support import promises
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, forms_on
 
 CHANGED = "changed while you were looking"
@@ -60,7 +61,7 @@ class TestATapActsOnWhatWasShown:
         page = tap(grace, path, action)
 
         assert re.search("Wed Mar 3 7a – 7p Undo Ticked off .* Fri Mar 5 .* Entered", page)
-        assert tap(grace, path, f"{action}undo/") == before
+        assert tap(grace, path, f"{action}undo/").replace("Saved. ", "") == before
 
 
 class TestWorkedHours:
@@ -170,3 +171,55 @@ class TestMistakes:
         tap(grace, path, f"{path}vacate/")
 
         assert floor.roster() == ["Vacant: Wed Mar 3 7a – 7p", "Maria Lopez: Sat Mar 6 7a – 7p"]
+
+
+def test_an_old_undo_gives_back_no_other_hours_than_it_showed(floor):
+    posting, denise = floor.post(floor.maria), floor.browser(floor.denise)
+    undo = f"/postings/{posting.number}/undo/"
+    floor.claim(floor.denise, posting, part=floor.span(WED, "07:00-09:00"))
+    old_page = denise.form("/", undo)
+    floor.undo(floor.denise, posting)
+    floor.claim(floor.denise, posting)
+
+    assert "Your claim has changed since" in denise.tap(undo, old_page)
+    assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p"]
+
+
+def test_a_denial_and_its_reason_stay_on_her_page(floor):
+    floor.rules(review_all=True)
+    claim = floor.claim(floor.denise, floor.post(floor.maria))
+
+    deny = floor.url(f"requests/{claim.request_number}/deny/")
+    floor.browser(floor.grace).tap(deny, {"reason": "Too many this week."})
+
+    told = "not approved Wed Mar 3 7a – 7p Too many this week."
+    assert told in floor.browser(floor.denise).read("/mine/")
+    assert "Too many" not in floor.browser(floor.maria).read(f"/shifts/{claim.posting.shift_id}/")
+
+
+def test_many_shifts_that_are_given_back_make_one_text(floor):
+    for day in (TUE, WED, THU):
+        floor.shift(floor.maria, day)
+    grace, page = floor.browser(floor.grace), floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    grace.tap(f"{page}deactivate/"), grace.tap(f"{page}reinstate/")
+
+    grace.tap(f"{page}give-back/", grace.form(page, f"{page}give-back/"))
+
+    assert "You now work Tue Mar 2 7a-7p; Wed Mar 3 7a-7p; Thu Mar 4 7a-7p." in floor.text(
+        floor.maria
+    )
+
+
+@pytest.mark.parametrize(("end", "says"), [("23:00", "16 h straight"), ("18:00", "")])
+def test_a_form_says_what_the_rules_would_flag_and_changes_nothing(floor, end, says):
+    shift, grace = floor.shift(floor.maria), floor.browser(floor.grace)
+    hours, before = {"day": WED, "start": "07:00", "end": end}, promises.everything()
+
+    for path, holder in [
+        (f"/shifts/{shift.pk}/retime/", ""),
+        (floor.url("shifts/new/"), floor.linh.pk),
+    ]:
+        flags = grace.tap(path, hours | {"holder": holder}, headers={"HX-Request": "true"})
+        assert says in flags
+        assert ("give a reason" in flags) == bool(says)
+    assert promises.everything() == before

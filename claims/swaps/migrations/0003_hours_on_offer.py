@@ -36,6 +36,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="claim",
+            name="denied_for",
+            field=models.TextField(blank=True, db_default=""),
+        ),
         migrations.RemoveConstraint(
             model_name="posting",
             name="one_live_posting",

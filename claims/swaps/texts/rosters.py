@@ -1,15 +1,17 @@
-"""The one text that tells someone all that a new roster did to her shifts."""
+"""The one text that tells someone all that a new roster, or her return, did to her shifts."""
 
 from collections.abc import Sequence
 
 from django.conf import settings
 from django.urls import reverse
 
+from claims.staff.changes import Change
 from claims.staff.clockface import Hours
-from claims.staff.models import Event, Unit
+from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import compose
+from claims.staff.untold import note_the_untold
 from claims.swaps.texts import when
-from notifications.outbox import Text
+from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance
 
 MOST_LISTED = 4
@@ -21,9 +23,9 @@ def changed(
     phone: str,
     *,
     gained: Sequence[Hours],
-    lost: Sequence[Hours],
-    posting_closed: bool,
-    swap_off: bool,
+    lost: Sequence[Hours] = (),
+    posting_closed: bool = False,
+    swap_off: bool = False,
 ) -> Text:
     everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
     listed = everything[: MOST_LISTED - posting_closed - swap_off]
@@ -47,3 +49,10 @@ def changed(
         expires_at=max(hours.ends_at for hours in everything),
         wide=True,
     )
+
+
+def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:
+    note_the_untold(change, [person])
+    if person.phone:
+        text = changed(change.unit, event, person.phone, gained=gained)
+        queue_new_texts([text], cause=event.summary, now=change.now)

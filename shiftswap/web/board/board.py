@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
@@ -38,8 +38,12 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     approvals, uncovered = attention.approvals(), list(attention.uncovered())
     undelivered, gaps = list(attention.undelivered()), gaps_in(current)
     changes = list(changes_since_yesterday(unit, now)[: CHANGES_SHOWN + 1])
-    on_offer = unit.postings.claimable(now).values_list(
-        "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
+    on_offer = (
+        unit.postings.posted()
+        .claimable(now)
+        .values_list(
+            "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
+        )
     )
     names = owners_of({text.recipient for text in undelivered}, unit)
     texts_off = staff_of(unit).filter(phone__in=stopped_phones())
@@ -75,8 +79,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
 
 
 @for_unit(Access.CHARGE)
-@require_safe
-def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
+@live
+def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
     if not (shown := date_in(iso_date)):
         raise Http404
     page = {
@@ -86,7 +90,7 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> HttpResponse:
         "later": shown + timedelta(days=1),
         "crews": Coverage(unit, timezone.now(), shown, days=1).crews.items(),
     }
-    return render(request, "board/day.html", page)
+    return TemplateResponse(request, "board/day.html", page)
 
 
 @for_unit(Access.CHARGE)

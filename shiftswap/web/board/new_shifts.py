@@ -11,6 +11,7 @@ from claims.staff.qualifications import qualifications_of
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_unlisted_shift, post_vacancy
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.board.flags import flags_for
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import (
     CHOOSE,
@@ -64,10 +65,13 @@ def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"day": date_in(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
     form.fields["reason"] = reason_field()
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request, lambda: add_shift(by=me, unit=unit, **form.cleaned_data), "Added.", form=form
-    ):
+
+    def add() -> None:
+        add_shift(by=request.viewer.person, unit=unit, **form.cleaned_data)
+
+    if request.htmx:
+        return flags_for(request, form, add)
+    if form.is_valid() and submit(request, add, "Added.", form=form):
         return redirect("day", unit.pk, form.cleaned_data["day"])
     page = {"form": form, "unit": unit, "title": "Add a shift", "button": "Add shift"}
     return render(request, "board/form.html", page)

@@ -6,6 +6,7 @@ from functools import partial
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
@@ -23,6 +24,7 @@ from claims.records.wall import wall_rows
 from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.live import live
 from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
 
@@ -43,10 +45,12 @@ def history(request: SignedIn, unit: Unit) -> HttpResponse:
 
 
 @for_unit(Access.CHARGE)
-@require_safe
-def to_enter(request: SignedIn, unit: Unit) -> HttpResponse:
+@live
+def to_enter(request: SignedIn, unit: Unit) -> TemplateResponse:
     differences = with_recent_ticks(unit, timezone.now())
-    return render(request, "board/to_enter.html", {"unit": unit, "differences": differences})
+    return TemplateResponse(
+        request, "board/to_enter.html", {"unit": unit, "differences": differences}
+    )
 
 
 @for_unit(Access.CHARGE)
@@ -72,7 +76,8 @@ def not_entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
 
 
 def _tick(request: SignedIn, shift: Shift, action: Callable[..., None]) -> HttpResponse:
-    is_done = submit(request, lambda: action(by=request.viewer.person, shift=shift))
+    done = "" if request.htmx else "Saved."  # in place, the card itself says so
+    is_done = submit(request, lambda: action(by=request.viewer.person, shift=shift), done)
     if not request.htmx:
         return redirect("to-enter", shift.unit_id)
     for difference in with_recent_ticks(shift.unit, timezone.now()) if is_done else ():

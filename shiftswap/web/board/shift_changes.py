@@ -30,6 +30,7 @@ from claims.swaps.models import Claim
 from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, for_unit, signed_in
+from shiftswap.web.board.flags import flags_for
 from shiftswap.web.fields import posted
 from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.nurse.shift import visible_shift
@@ -255,13 +256,12 @@ def _form_page(
     title: str,
     button: str,
 ) -> HttpResponse:
-    me = request.viewer.person
-    if form.is_valid() and submit(
-        request,
-        lambda: action(by=me, shift=shift, **form.cleaned_data),
-        "Done.",
-        form=form,
-    ):
+    def act() -> object:
+        return action(by=request.viewer.person, shift=shift, **form.cleaned_data)
+
+    if request.htmx:
+        return flags_for(request, form, act)
+    if form.is_valid() and submit(request, act, "Done.", form=form):
         return redirect("shift", shift.pk)
     show_as_it_is(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"

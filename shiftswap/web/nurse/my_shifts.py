@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from claims.records.own_shifts import given_away, own_shifts
+from claims.records.own_shifts import given_away, not_approved, own_shifts
 from claims.roster.models import ShiftQuerySet
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Posting
@@ -40,6 +40,7 @@ def my_shifts(request: SignedIn) -> TemplateResponse:
     page = {
         "today": today,
         "given_away": given_away(viewer, now),
+        "not_approved": not_approved(viewer.person, now),
         "month": month,
         "earlier": month - timedelta(days=1),
         "later": month + timedelta(days=31),

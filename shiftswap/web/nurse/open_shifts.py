@@ -121,7 +121,7 @@ def outcome_of(claim: Claim) -> str:
 def undo(request: SignedIn, number: int) -> HttpResponse:
     posting, me = visible_posting(request, number), request.viewer.person
     done = "Undone. You are not working this shift."
-    submit(request, lambda: undo_claim(by=me, posting=posting), done)
+    submit(request, lambda: undo_claim(by=me, posting=posting, seen=_part(request)), done)
     return _answer(request, posting)
 
 

@@ -8,6 +8,7 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.trades import accept_trade, propose_trade
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED, times
 
 
@@ -67,7 +68,7 @@ def test_with_the_only_nurse_on_now_gone_it_needs_her_and_the_tab_counts_it(floo
 
     page = read(floor)
 
-    assert "Needs you 3 RN short Mon Mar 1 7a – 7p 0 of 3" in page
+    assert "Needs you 3 RN short Between now and 7p 0 of 3" in page
     assert "On now RN 0 of 3, 3 short" in page
     assert "Board1" in page
     assert "Board1" in floor.browser(floor.grace).read("/mine/")
@@ -161,3 +162,22 @@ def test_the_wall_is_for_the_fortnight_that_she_is_viewing(floor):
     page = floor.browser(floor.grace).get(floor.url("board/?from=2027-03-15")).text
 
     assert floor.url("wall/?from=2027-03-15") in page
+
+
+def test_a_night_in_three_pieces_is_one_slot_and_the_wall_dates_its_last_hours(floor):
+    shift, grace = floor.shift(floor.maria, WED, NIGHT), floor.browser(floor.grace)
+    assign_shift(by=floor.grace, shift=shift, to=floor.denise, part=floor.span(THU, "03:00-07:00"))
+    assign_shift(by=floor.grace, shift=shift, to=floor.linh, part=floor.span(THU, "05:00-07:00"))
+
+    assert "Wed Mar 3 1/1 Thu Mar 4 –" in grace.read("/board/")
+    assert "Linh Nguyễn Thu 5a–7a" in grace.read(floor.url("wall/"))
+
+
+def test_a_trade_that_is_only_proposed_is_not_on_offer_to_the_floor(floor):
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, THU)
+    trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+    grace = floor.browser(floor.grace)
+
+    assert not re.search("On offer|posted", grace.read("/board/"))
+    accept_trade(by=floor.denise, trade=trade)
+    assert "Fill rate None yet" in grace.read(floor.url("report/"))

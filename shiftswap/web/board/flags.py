@@ -1,0 +1,14 @@
+"""A form with a reason field asks, as she fills it in, what the rules would say."""
+
+from collections.abc import Callable
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from claims.swaps.checks import what_would_stop
+
+
+def flags_for(request: HttpRequest, form: forms.Form, action: Callable[[], object]) -> HttpResponse:
+    says = what_would_stop(action) if form.is_valid() else ""
+    return render(request, "board/flags.html", {"says": says})
