@@ -1,0 +1,250 @@
+"""What the charge nurse does, in the same form as the nurses' actions. Time passes here too."""
+
+import re
+from html import unescape
+
+from tests.ledger.ledger import VACANT, meet, runs
+from tests.ledger.nurses import pick
+from tests.ledger.reading import (
+    DAY,
+    articles,
+    as_fields,
+    forms_to,
+    hidden_in,
+    moment,
+    spans,
+)
+
+REASON = {"reason": "Agreed."}
+
+
+def a_shift(week, page="retime"):
+    """One that is not over, with the form of one of its pages."""
+    if not (shift := pick(week, (one for one in week.shifts if one[2].stop > week.ledger.now))):
+        return None, None, None, None
+    pk, name, minutes = shift
+    return pk, name, minutes, week.get(None, f"/shifts/{pk}/{page}/")
+
+
+def tapping(week, path, form, then):
+    def tap():
+        if done := week.send(None, path, form):
+            then()
+        return done
+
+    return tap
+
+
+def decide(week):
+    if not (request := pick(week, week.ledger.requests)):
+        return None
+    cards = articles(week.get(None, week.floor.url("board/")), "request")
+    [html] = [one for *_, one in cards if spans(one, "<strong>{}") == [request.minutes]]
+    verb = week.random.choice(["approve", "approve", "deny"])
+    if not (found := pick(week, forms_to(html, f"/{verb}/"))):
+        return None
+    then = week.ledger.approve if verb == "approve" else week.ledger.end_request
+    tap = tapping(week, found[0], found[1] | REASON, lambda: then(request))
+    tap.must_work = True
+    return tap
+
+
+def assign(week):
+    pk, _, minutes, html = a_shift(week)
+    if not pk:
+        return None
+    name, (part, value), ledger = pick(week, week.present), week.some_of(minutes), week.ledger
+    form = hidden_in(html) | REASON | {"to": week.nurses[name].pk, "part": value}
+    if corrects := minutes.start < ledger.now and week.random.random() < 0.3:
+        form["corrects"] = "on"
+
+    def then():
+        ledger.move(part if corrects else ledger.ahead(part), name, fills=True)
+
+    return tapping(week, f"/shifts/{pk}/assign/", form, then)
+
+
+def sick(week):
+    pk, name, minutes, html = a_shift(week)
+    if not name:
+        return None
+    never_came = {"never_came": "on"} if week.random.random() < 0.3 else {}
+
+    def then():
+        vacated = minutes if never_came else week.ledger.ahead(minutes)
+        week.ledger.vacate(vacated)
+        week.sick_calls.append((name, vacated))
+
+    return tapping(week, f"/shifts/{pk}/sick/", hidden_in(html) | never_came, then)
+
+
+def not_sick(week):
+    called = [
+        one
+        for one in week.shifts
+        if not one[1] and any(meet(one[2], m) for _, m in week.sick_calls)
+    ]
+    if not (shift := pick(week, called)):
+        return None
+    html = week.get(None, f"/shifts/{shift[0]}/")
+    if not (found := pick(week, forms_to(html, "/not-sick/"))):
+        return None
+    name, vacated = next(one for one in reversed(week.sick_calls) if meet(one[1], shift[2]))
+    assert f"Give it back to {name}" in html
+    return tapping(week, *found, lambda: give_back_what_is_vacant(week, name, vacated))
+
+
+def give_back_what_is_vacant(week, name, minutes):
+    works = week.ledger.works
+    for vacant, _ in runs({one: name for one in minutes if works.get(one) == VACANT}):
+        week.ledger.move(vacant, name)
+
+
+def cancel(week):
+    pk, _, minutes, html = a_shift(week)
+    ledger = week.ledger
+    path = f"/shifts/{pk}/cancel/"
+    return pk and tapping(
+        week, path, hidden_in(html), lambda: ledger.move(ledger.ahead(minutes), None)
+    )
+
+
+def retime(week):
+    pk, name, old, html = a_shift(week)
+    ledger, by = week.ledger, week.random.choice([-90, -60, 60, 120])
+    if not pk:
+        return None
+    choices = [range(old.start, old.stop + by), range(old.start + by, old.stop)]
+    new = week.random.choice([*choices, range(old.start, min(ledger.now - 5, old.stop))])
+    form = hidden_in(html) | REASON | as_fields(new)
+    send = tapping(week, f"/shifts/{pk}/retime/", form, lambda: ledger.retime(old, new))
+    window = week.window_of(old.start)
+    if len(new) < 60 or new.start not in window or new.stop not in window:
+        return None
+
+    def tap():
+        """The ledger holds one name for each minute, and no vacancy that ends in the past."""
+        is_free = not (set(new) - set(old)) & ledger.works.keys()
+        return is_free and (name or ledger.now < min(old.start, new.start)) and send()
+
+    return tap
+
+
+def record_trade(week):
+    pk, name, minutes, html = a_shift(week, "exchange")
+    if not (name and (other := pick(week, re.findall(r'<option value="([^"]+)">([^<]*)', html)))):
+        return None
+    form, [theirs] = hidden_in(html) | REASON | {"other": unescape(other[0])}, spans(other[1])
+    path = f"/shifts/{pk}/exchange/"
+    return tapping(week, path, form, lambda: week.ledger.exchange(minutes, theirs, fills=True))
+
+
+def add(week):
+    """Someone's shift, or a vacancy."""
+    if not (minutes := pick(week, week.spare)):
+        return None
+    name = week.random.choice([*week.present, VACANT])
+    holder = (
+        {"holder": week.nurses[name].pk}
+        if name
+        else {"role": week.floor.member(week.floor.maria).role_id}
+    )
+
+    def then():
+        week.spare.remove(minutes)
+        week.ledger.list_shift(name, minutes, official=False, rostered=False)
+        if not name:
+            week.ledger.post(minutes)
+
+    path = week.floor.url("shifts/new/" if name else "vacancies/new/")
+    send = tapping(week, path, as_fields(minutes) | REASON | holder, then)
+    return lambda: minutes in week.spare and send()
+
+
+def leave(week):
+    """A day's leave, and then the offer to vacate her shifts."""
+    name = pick(week, week.present)
+    day = f"{moment(week.random.randrange(week.ledger.now, 7 * DAY)):%F}"
+    page = week.floor.url(f"staff/{week.members[name]}/")
+    on_leave = {"on_leave": "1"} if week.random.random() < 0.6 else {}
+    assert week.send(None, f"{page}leave/", {"first": day, "last": day} | on_leave)
+    html = week.get(None, page)
+    if not (found := pick(week, forms_to(html, "/vacate/"))):
+        return None
+
+    def then():
+        for minutes in spans(html.partition("still on the roster")[2].partition("</form>")[0]):
+            week.ledger.vacate(week.ledger.ahead(minutes))
+
+    return tapping(week, *found, then)
+
+
+def leave_or_return(week):
+    name, ledger = pick(week, sorted(week.gone)) or pick(week, week.present), week.ledger
+    page = week.floor.url(f"staff/{week.members[name]}/")
+
+    def leaves():
+        week.gone.add(name)
+        for request in [one for one in ledger.requests if one.taker == name]:
+            ledger.end_request(request)
+        for _, holder, minutes in week.shifts:
+            if holder == name and minutes.start > ledger.now:
+                ledger.vacate(minutes)
+
+    if name not in week.gone:
+        return tapping(week, f"{page}deactivate/", {}, leaves)
+    assert week.send(None, f"{page}reinstate/", {})
+    week.gone.remove(name)
+    week.sign_in(name)
+    week.believes[name] = ledger.minutes_of(name)  # she got no texts while she was gone
+    html = week.get(None, page)
+    if not (found := pick(week, forms_to(html, "/give-back/"))):
+        return None
+
+    def takes_them_back():
+        for minutes in spans(html.partition("Still vacant since")[2].partition("</form>")[0]):
+            ledger.move(minutes, name)
+        week.hear()
+        if re.search(r"And \d+ more", week.heard[name][-1]):
+            week.believes[name] = ledger.minutes_of(name)  # she follows its link
+
+    return tapping(week, *found, takes_them_back)
+
+
+def tick(week):
+    html = week.get(None, week.floor.url("to-enter/"))
+    cards = [one for state, _, one in articles(html, "enter") if not state]
+    if not (card := pick(week, cards)):
+        return None
+    [found], window = forms_to(card, "/to-enter/"), week.window_of(spans(card)[0].start)
+
+    def then():
+        for minute in window:
+            week.ledger.official[minute] = week.ledger.works.get(minute)
+
+    return tapping(week, *found, then)
+
+
+def wait(week):
+    """A few minutes, or until about when some hours begin."""
+    now = week.ledger.now
+    starts = [minutes.start for *_, minutes in week.shifts if minutes.start > now + 30]
+    around = [start + by for start in starts[:1] for by in (-25, -5, 0, 75, 300)]
+    week.wait_until(week.random.choice([now + 4, now + 4, now + 11, now + 45, *around]))
+    week.happened["wait"] += 1
+
+
+ACTIONS = {
+    decide: 5,
+    assign: 2,
+    sick: 1,
+    not_sick: 1,
+    cancel: 0.2,
+    retime: 1,
+    record_trade: 0.7,
+    add: 0.4,
+    leave: 0.4,
+    leave_or_return: 0.4,
+    tick: 1,
+    wait: 2,
+}

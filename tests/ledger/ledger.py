@@ -1,0 +1,296 @@
+"""Who works each minute, and what is afoot with it, kept by hand. It imports nothing of ours.
+
+A minute is a whole number, and some hours are a range of them. No two shifts here share a minute,
+so a minute names its shift.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+
+VACANT = ""
+OPEN, ASKED_FOR, COVERED, EXPIRED = "open", "asked for", "covered", "expired"
+NOTHING = range(0)
+
+
+@dataclass(eq=False)
+class Offer:
+    """One posting, under however many numbers."""
+
+    fate: dict[int, str]  # by minute; those that were withdrawn are gone
+    for_trade: bool = False
+    is_private: bool = False  # it only carries trades
+    began_vacant: bool = False  # it was changed under way, so its share is a matter of taste
+
+
+@dataclass(eq=False)
+class Trade:
+    proposer: str
+    mine: range
+    asked: str
+    theirs: range
+    offer: Offer
+    outcome: str = "proposed"
+
+
+@dataclass(eq=False)
+class Claim:
+    taker: str
+    giver: str
+    minutes: range
+    offer: Offer
+    made_at: int
+    in_return: range = NOTHING
+    trade: Trade | None = None
+
+    @property
+    def lapses_at(self):
+        starts = [one.start for one in (self.minutes, self.in_return) if one.start > self.made_at]
+        return min([*starts, self.minutes.stop])
+
+
+def meet(one, other):
+    return max(one.start, other.start) < min(one.stop, other.stop)
+
+
+def runs(by_minute):
+    """Each stretch of touching minutes that have one value, with that value."""
+    found = []
+    for (_, value), run in groupby(
+        enumerate(sorted(by_minute)), lambda pair: (pair[1] - pair[0], by_minute[pair[1]])
+    ):
+        (_, first), *rest = run
+        found.append((range(first, first + 1 + len(rest)), value))
+    return found
+
+
+@dataclass
+class Ledger:
+    now: int
+    works: dict[int, str] = field(default_factory=dict)
+    official: dict[int, str] = field(default_factory=dict)
+    rostered: dict[int, str] = field(default_factory=dict)
+    offered: dict[int, Offer] = field(default_factory=dict)
+    offers: list[Offer] = field(default_factory=list)
+    requests: list[Claim] = field(default_factory=list)
+    undoable: list[Claim] = field(default_factory=list)
+    trades: list[Trade] = field(default_factory=list)
+
+    # Questions
+
+    def ahead(self, minutes):
+        return range(max(minutes.start, self.now), minutes.stop)
+
+    def minutes_of(self, name):
+        return {minute for minute, who in self.works.items() if who == name}
+
+    @property
+    def proposed(self):
+        return [one for one in self.trades if one.outcome == "proposed"]
+
+    @property
+    def posted(self):
+        """What the floor sees on offer."""
+        return {m for m, offer in self.offered.items() if m >= self.now and not offer.is_private}
+
+    @property
+    def asked_for(self):
+        return {minute for one in self.requests for minute in [*one.minutes, *one.in_return]}
+
+    @property
+    def in_trades(self):
+        sides = [side for one in self.proposed for side in (one.mine, one.theirs)]
+        sides += [
+            side for one in self.requests if one.trade for side in (one.minutes, one.in_return)
+        ]
+        wanted = {minute for minute, one in self.offered.items() if one.for_trade}
+        return wanted.union(*sides)
+
+    def asked_by(self, name):
+        takes = {m for one in self.requests if one.taker == name for m in one.minutes}
+        return takes | {m for one in self.requests if one.giver == name for m in one.in_return}
+
+    def to_enter(self):
+        """What to remove and what to add, as (minute, name)."""
+        official, works = (
+            {pair for pair in one.items() if pair[1]} for one in (self.official, self.works)
+        )
+        return official - works, works - official
+
+    def added_overtime(self, *, after):
+        """In minutes. Every shift is in one week."""
+        now, then = Counter(self.works.values()), Counter(self.rostered.values())
+        return sum(max(now[name] - max(then[name], after), 0) for name in now if name)
+
+    def shares_covered(self):
+        """Of the offers that are settled. None if that cannot be said."""
+        posted = [one for one in self.offers if not one.is_private]
+        if any(one.began_vacant for one in posted):
+            return None
+        fates = [Counter(one.fate.values()) for one in posted]
+        settled = [one for one in fates if one and not one[OPEN] + one[ASKED_FOR]]
+        return [one[COVERED] / one.total() for one in settled]
+
+    # What happens
+
+    def list_shift(self, name, minutes, *, official=True, rostered=True):
+        for record, has_it in [
+            (self.works, 1),
+            (self.official, official),
+            (self.rostered, rostered),
+        ]:
+            if has_it:
+                record.update(dict.fromkeys(minutes, name))
+
+    def post(self, minutes, **terms):
+        assert not set(minutes) & self.offered.keys()
+        self.offers.append(offer := Offer({}, **terms))
+        self._open(offer, minutes)
+        return offer
+
+    def withdraw(self, offer, minutes):
+        self._end_requests(lambda one: one.offer is offer and meet(one.minutes, minutes))
+        self._close([one for one in minutes if self.offered.get(one) is offer], None)
+
+    def claim(self, taker, minutes, *, waits, in_return=NOTHING, trade=None):
+        [offer] = {self.offered[minute] for minute in minutes}
+        claim = Claim(taker, self.works[minutes[0]], minutes, offer, self.now, in_return, trade)
+        if trade:
+            trade.outcome = "Waiting for approval"
+        self._close(minutes, ASKED_FOR)
+        if waits:
+            self.requests.append(claim)
+            self._end_trades_on(minutes, in_return)
+        else:
+            self._hand_over(claim)
+
+    def approve(self, claim):
+        self.requests.remove(claim)
+        self._hand_over(claim)
+
+    def end_request(self, claim):
+        self.requests.remove(claim)
+        if claim.trade:
+            claim.trade.outcome = "Off"
+        if self.now >= (claim.minutes.start if claim.giver else claim.minutes.stop):
+            claim.offer.fate.update(dict.fromkeys(claim.minutes, EXPIRED))
+        else:
+            self._open(claim.offer, claim.minutes)
+            self._drop_idle_carriers()
+
+    def undo(self, claim):
+        if claim in self.requests:
+            self.end_request(claim)
+            return
+        assert claim in self.undoable
+        assert self.now < min(claim.made_at + 10, claim.minutes.start)
+        self.move(claim.minutes, claim.giver)
+        self._open(claim.offer, claim.minutes)
+
+    def propose(self, mine, theirs):
+        wanted = self.offered.get(theirs[0])
+        if not (wanted and wanted.for_trade and not wanted.is_private):
+            wanted = self.offered.get(mine[0]) or self.post(mine, for_trade=True, is_private=True)
+        self.trades.append(Trade(self.works[mine[0]], mine, self.works[theirs[0]], theirs, wanted))
+
+    def accept(self, trade, *, waits):
+        assert trade.outcome == "proposed"
+        won, given = trade.mine, trade.theirs
+        if self.offered.get(won[0]) is not trade.offer:
+            won, given = given, won
+        self.claim(self.works[given[0]], won, waits=waits, in_return=given, trade=trade)
+
+    def decline(self, trade):
+        assert trade.outcome == "proposed"
+        trade.outcome = "Off"
+        self._drop_idle_carriers()
+
+    def move(self, minutes, to, *, fills=False):
+        """To a name, to VACANT, or with None off the roster."""
+        self._end_requests(lambda one: meet(one.minutes, minutes) or meet(one.in_return, minutes))
+        self.undoable = [one for one in self.undoable if not meet(one.minutes, minutes)]
+        self._close(minutes, COVERED if fills else None)
+        self._end_trades_on(minutes)
+        for minute in minutes:
+            del self.works[minute]
+        if to is not None:
+            self.works.update(dict.fromkeys(minutes, to))
+
+    def exchange(self, one, other, *, fills=False):
+        first, second = self.works[one[0]], self.works[other[0]]
+        self.move(one, second, fills=fills)
+        self.move(other, first, fills=fills)
+
+    def vacate(self, minutes):
+        self.move(minutes, VACANT)
+        self.post(minutes)
+
+    def retime(self, old, new):
+        self._end_requests(lambda one: meet(one.minutes, old) or meet(one.in_return, old))
+        holder, offers = self.works[old[0]], {self.offered.get(minute) for minute in old}
+        self.move(old, None)
+        self.works.update(dict.fromkeys(new, holder))
+        offer = offers.pop()
+        if offer and not offers and not offer.is_private and (self.now < new.start or not holder):
+            self._open(offer, new)
+
+    def wait_until(self, moment):
+        while due := [one for one in self.requests if one.lapses_at <= moment]:
+            first = min(due, key=lambda one: one.lapses_at)
+            self._expire(first.lapses_at)
+            self.end_request(first)
+        self._expire(moment)
+
+    def _expire(self, now):
+        self.now = now
+        for trade in self.proposed:
+            if min(trade.mine.start, trade.theirs.start) <= now:
+                self.decline(trade)
+        for minutes, (_, holder) in runs({m: (o, self.works[m]) for m, o in self.offered.items()}):
+            if now >= (minutes.start if holder else minutes.stop):
+                self._close(minutes, EXPIRED)
+
+    def _hand_over(self, claim):
+        claim.offer.fate.update(dict.fromkeys(claim.minutes, COVERED))
+        claim.offer.began_vacant |= claim.minutes.start < self.now
+        claim.minutes, claim.made_at = self.ahead(claim.minutes), self.now
+        if claim.trade:
+            claim.trade.outcome = "Traded"
+            self.exchange(claim.minutes, claim.in_return)
+        else:
+            self.move(claim.minutes, claim.taker)
+            self.undoable.append(claim)
+
+    def _open(self, offer, minutes):
+        offer.fate.update(dict.fromkeys(minutes, OPEN))
+        self.offered.update(dict.fromkeys(minutes, offer))
+
+    def _close(self, minutes, fate):
+        for offer in {self.offered[minute] for minute in minutes if minute in self.offered}:
+            its_own = {minute for minute, one in self.offered.items() if one is offer}
+            # An offer of a trade is all or nothing.
+            closing = its_own if offer.for_trade else its_own.intersection(minutes)
+            if fate != EXPIRED and min(its_own) < self.now:
+                offer.began_vacant = True
+                if self.now in closing:
+                    closing |= {minute for minute in its_own if minute < self.now}
+            for minute in closing:
+                del self.offered[minute], offer.fate[minute]
+            offer.fate.update(dict.fromkeys(closing if fate else (), fate))
+            for trade in self.proposed:
+                trade.outcome = "Off" if trade.offer is offer else trade.outcome
+
+    def _end_requests(self, which):
+        for request in [one for one in self.requests if which(one)]:
+            self.end_request(request)
+
+    def _end_trades_on(self, *spans):
+        for trade in self.proposed:
+            if any(meet(trade.mine, one) or meet(trade.theirs, one) for one in spans):
+                trade.outcome = "Off"
+        self._drop_idle_carriers()
+
+    def _drop_idle_carriers(self):
+        in_use = {trade.offer for trade in self.proposed}
+        idle = [m for m, one in self.offered.items() if one.is_private and one not in in_use]
+        self._close(idle, None)

@@ -1,0 +1,129 @@
+"""Three nurses, a charge nurse, and a week with a few shifts in it."""
+
+import re
+from collections import Counter
+from random import Random
+
+from django.contrib.messages import SUCCESS, get_messages
+
+from claims.staff.models import Person
+from tests.ledger.ledger import Ledger
+from tests.ledger.reading import SPAN, as_part, between, every_minute, moment, rows_of, span, spans
+
+ROSTER = """
+    Name,2027-03-02,2027-03-03,2027-03-05,2027-03-06
+    Maria Lopez,7a-7p,,,7a-7p
+    Denise Carter,,7p-7:30a,,
+    Linh Nguyễn,,,7a-7p,
+"""
+ROSTERED = {
+    "Tue 7a-7p": "Maria Lopez",
+    "Wed 7p-7:30a": "Denise Carter",
+    "Fri 7a-7p": "Linh Nguyễn",
+    "Sat 7a-7p": "Maria Lopez",
+}
+SPARE = ["Mon 1p-9p", "Wed 7a-1p", "Thu 1p-9p"]
+# However a shift is retimed, it stays this near to its first hours, and so meets no other.
+LEEWAY = 120
+OVERTIME_AFTER_HOURS = 24
+
+LOSES = (
+    "(?:took you off|cancelled your|took your|works your|moved your|You are not working) {}"
+    "|your claim on {} [^.]*\\. You are not working it"
+)
+GAINS = "(?:You work|put you on|You now work) {}|gave back {}\\. It is your shift again"
+
+
+class Week:
+    def __init__(self, floor, seed):
+        self.floor, self.random, self.happened = floor, Random(seed), Counter()
+        self.ledger = Ledger(now=9 * 60)
+        self.nurses = {one.name: one for one in (floor.maria, floor.denise, floor.linh)}
+        self.phones = {name: floor.browser(one) for name, one in self.nurses.items()}
+        self.charge, self.gone = floor.browser(floor.grace), set()
+        self.members = {name: floor.member(one).pk for name, one in self.nurses.items()}
+        self.spare = [span(one) for one in SPARE]
+        self.typed_in, self.sick_calls, self.on_screen = {}, [], {}
+        self.in_trades = set()
+        self.drawing = Random(seed)  # apart, so that a seed has one story however much is read
+        self.windows = [
+            range(one.start - LEEWAY, one.stop + LEEWAY) for one in map(span, [*ROSTERED, *SPARE])
+        ]
+        floor.rules(overtime="review", overtime_after_hours=OVERTIME_AFTER_HOURS)
+        floor.choose(floor.denise, wants_offers=True)
+        floor.publish(ROSTER)
+        floor.clear_texts()
+        for hours, name in ROSTERED.items():
+            self.ledger.list_shift(name, span(hours))
+        self.believes = {name: self.ledger.minutes_of(name) for name in self.nurses}
+        self.heard = {name: [] for name in self.nurses}
+        self._texts_read = len(floor.twilio.messages)
+        self.export()
+
+    @property
+    def present(self):
+        return [name for name in self.nurses if name not in self.gone]
+
+    def window_of(self, minute):
+        return next(one for one in self.windows if minute in one)
+
+    def sign_in(self, name):
+        self.nurses[name] = Person.objects.get(pk=self.nurses[name].pk)
+        self.phones[name] = self.floor.browser(self.nurses[name])
+
+    def get(self, who, path, **options):
+        """`who` is a nurse's name, or anything else for the charge nurse."""
+        response = self.phones.get(who, self.charge).get(path, follow=True, **options)
+        assert response.status_code == 200
+        return response.text
+
+    def send(self, who, path, form):
+        """What she is told, if it is that it was done."""
+        browser = self.phones.get(who, self.charge)
+        response = browser.post(path, form)
+        assert response.status_code in {200, 302}
+        browser.cookies.pop("messages", None)
+        told = get_messages(response.wsgi_request)
+        return "".join(one.message for one in told if one.level == SUCCESS)
+
+    def text(self, name, body):
+        """What she is told in answer."""
+        before = len(self.heard[name])
+        self.floor.reply(self.nurses[name], body)
+        self.hear()
+        return " ".join(self.heard[name][before:])
+
+    def export(self):
+        rows = rows_of(self.get(None, self.floor.url("roster.csv")))
+        self.shifts = [(pk, name, between(*times)) for pk, name, _, *times in rows]
+
+    def wait_until(self, minute):
+        self.floor.wait_until(moment(minute))
+        self.ledger.wait_until(minute)
+
+    def hear(self):
+        """She believes what her texts last said of each minute."""
+        self.floor.work()
+        names = {one.phone: name for name, one in self.nurses.items()}
+        texts = self.floor.twilio.messages[self._texts_read :]
+        self._texts_read += len(texts)
+        for name, says in [(names[one.to], one.body) for one in texts if one.to in names]:
+            self.heard[name].append(says)
+            self.believes[name] -= every_minute(_named(LOSES, says))
+            self.believes[name] |= every_minute(_named(GAINS, says))
+            for kept in re.findall(r"(?:You still work|the roster changed)[^$]*", says):
+                self.believes[name] |= every_minute(spans(kept))
+
+    def some_of(self, minutes):
+        """All of it, or its first or last hours. With the value by which a form names that."""
+        hours = len(minutes) // 60 - 1
+        if hours < 1 or self.random.random() < 0.35:
+            return minutes, ""
+        length = 60 * self.random.randint(1, hours)
+        part = self.random.choice([minutes[:length], minutes[-length:]])
+        return part, as_part(part)
+
+
+def _named(pattern, text):
+    found = re.findall(pattern.replace("{}", f"({SPAN})"), text)
+    return [span("".join(groups)) for groups in found]
