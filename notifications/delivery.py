@@ -16,7 +16,7 @@ from notifications.duplicates import count_duplicate
 from notifications.models import Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
 from notifications.queue.timers import job
-from notifications.terms import Progress
+from notifications.terms import OPT_OUT_RECEIPT, Progress
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -53,9 +53,10 @@ _START = f"""
 WITH this AS (
     SELECT *, statement_timestamp() AS now, CASE
         WHEN status = 'dropped' THEN '{Obstacle.DROPPED}'
-        WHEN status <> 'queued' OR statement_timestamp() < due_at THEN '{Obstacle.REPEAT}'
+        WHEN status <> 'queued' OR in_line OR statement_timestamp() < due_at
+            THEN '{Obstacle.REPEAT}'
         WHEN body = '' OR superseded OR expires_at <= statement_timestamp() THEN '{Obstacle.STALE}'
-        WHEN EXISTS (
+        WHEN kind <> '{OPT_OUT_RECEIPT}' AND EXISTS (
             SELECT FROM notifications_optout WHERE phone = this.recipient AND stopped
         ) THEN '{Obstacle.STOPPED}'
         WHEN topic <> '' AND EXISTS (
@@ -63,18 +64,21 @@ WITH this AS (
             WHERE recipient = this.recipient AND topic = this.topic AND status = 'sending'
         ) OR importance = 'essential' AND EXISTS (
             SELECT FROM notifications_message
-            WHERE recipient = this.recipient AND id < this.id AND wide
-                AND status IN ('queued', 'sending')
+            WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
+                AND importance = 'essential' AND (wide OR topic = this.topic)
         ) THEN '{Obstacle.BEHIND}'
         WHEN NOT %(as_probe)s AND EXISTS (
-            SELECT FROM notifications_hold WHERE channel = this.channel
+            SELECT FROM notifications_hold WHERE channel = this.channel AND in_force
         ) THEN '{Obstacle.HELD}'
     END AS obstacle
     FROM notifications_message this WHERE id = %(message_id)s FOR NO KEY UPDATE
 ), sending AS (
-    UPDATE notifications_message SET status = 'sending', tries = tries + 1
+    UPDATE notifications_message SET status = 'sending', tries = tries + 1,
+        body = CASE WHEN aside_until <= statement_timestamp()
+            THEN left(body, length(body) - aside_length) ELSE body END,
+        aside_length = CASE WHEN aside_until <= statement_timestamp() THEN 0 ELSE aside_length END
     WHERE id = (SELECT id FROM this WHERE obstacle IS NULL)
-    RETURNING id, tries
+    RETURNING id, tries, body
 ), attempt AS (
     INSERT INTO notifications_attempt
         (id, message_id, number, status, detail, started_by, started_at, updated_at, check_at)
@@ -83,8 +87,8 @@ WITH this AS (
     FROM sending JOIN this USING (id)
     RETURNING id, number
 )
-SELECT obstacle, attempt.id, number, channel, recipient, body, expires_at - now, now
-FROM this LEFT JOIN attempt ON true
+SELECT obstacle, attempt.id, number, channel, recipient, sending.body, expires_at - now, now
+FROM this LEFT JOIN sending ON true LEFT JOIN attempt ON true
 """
 
 

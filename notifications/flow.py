@@ -5,40 +5,45 @@ from datetime import datetime, timedelta
 
 import requests
 from django.conf import settings
+from django.db.models import Exists, Q
 
 from notifications.clock import database_now
-from notifications.models import Attempt, Hold, Message, QueuedJob
+from notifications.models import Hold, Message, Pace, QueuedJob
 from notifications.queue.parking import PARKED
 from notifications.queue.presence import live_workers
-from notifications.queue.timers import Lane, chore
-from notifications.terms import SMS, Progress
+from notifications.queue.timers import TIMER_LANES, chore
+from notifications.terms import SMS, Importance
 
 log = logging.getLogger(__name__)
 
 # An open board asks at least once a minute, so this keeps the alarm within two.
 STUCK_AFTER = timedelta(seconds=45)
-UNANSWERED_ALARM = timedelta(minutes=15)
 FAILURES_BEFORE_ALARM = 5
 
 
 def blockage(now: datetime, channel: str = SMS) -> str:
-    """Why a channel is not flowing, in a sentence; empty if they are."""
-    if not live_workers(now).exists():
+    """Why a channel is not flowing, in a sentence; empty if it is."""
+    disks_are_full = list(live_workers(now).values_list("disk_is_full", flat=True))
+    if not disks_are_full:
         return "No worker is running, so no texts or timers are going out."
-    if hold := Hold.objects.filter(channel=channel).first():
+    if any(disks_are_full):
+        return "The database's disk is full, so changes may not be saved."
+    hold, long_ago = Hold.objects.filter(channel=channel).first(), now - STUCK_AFTER
+    if hold and hold.in_force:
         return f"Texts are on hold. {hold.reason}."
 
-    long_ago = now - STUCK_AFTER
-    unfinished = Message.objects.filter(channel=channel, created_at__lt=long_ago).order_by(
-        "created_at"
-    )
-    if stuck := unfinished.filter(status__in=["queued", "sending"]).first():
-        return f"Texts are waiting to go out. {stuck.reason or 'The worker is behind'}."
-    unanswered = unfinished.filter(status="unknown", created_at__gt=now - UNANSWERED_ALARM).last()
-    if unanswered and not _any_sent_since(unanswered):
-        return f"Texts may not be going out. {unanswered.reason}."
+    unfinished = Message.objects.filter(channel=channel, status__in=["queued", "sending"])
+    is_late = ~Q(importance=Importance.ROUTINE) & Q(created_at__lt=long_ago)
+    # To wait in line is no trouble, so long as the line moves.
+    line_moves = Exists(Pace.objects.filter(channel=channel, free_at__gt=long_ago))
+    is_overdue = Q(due_at__lt=long_ago) & (Q(in_line=False) | ~line_moves)
+    if stuck := unfinished.filter(is_late | is_overdue).order_by("created_at").first():
+        reason = stuck.reason if stuck.tries else hold and hold.reason
+        return f"Texts are waiting to go out. {reason or 'The worker is behind'}."
+    if hold and hold.is_outage and hold.since < long_ago:
+        return f"Texts may not be going out. {hold.reason}."
 
-    timers = QueuedJob.objects.filter(entrypoint=Lane.TIMERS, status="queued")
+    timers = QueuedJob.objects.filter(entrypoint__in=TIMER_LANES, status="queued")
     if timers.filter(execute_after__lt=long_ago).exists():
         return "Timers are overdue. The worker is behind."
     if (
@@ -48,13 +53,6 @@ def blockage(now: datetime, channel: str = SMS) -> str:
     ):
         return "A job keeps failing. The worker's log says why."
     return ""
-
-
-def _any_sent_since(message: Message) -> bool:
-    taken = [Progress.ACCEPTED, Progress.SENT, Progress.DELIVERED]
-    return Attempt.objects.filter(
-        message__gt=message.pk, message__channel=message.channel, status__in=taken
-    ).exists()
 
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from notifications.last_look import Objection, objections_to
 from notifications.models import TROUBLED, Message
 from notifications.outbox import Text, queue_texts, supersede
 from notifications.terms import Importance
@@ -14,6 +15,10 @@ def lock_text(message_id: int, *, scope: str) -> Message:
 
 def was_resent(message: Message) -> bool:
     return Message.objects.filter(key=_key_of_resending(message)).exists()
+
+
+def objection_to(message: Message, now: datetime) -> Objection | None:
+    return objections_to([message], now).get(message.pk) if message.routine else None
 
 
 def resend(message: Message, *, cause: str, now: datetime) -> None:

@@ -1,34 +1,64 @@
-"""When a carrier refuses the whole account, its channel waits, but for a probe now and then."""
+"""When a carrier takes nobody's messages, its channel waits, but for a probe now and then."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
-from notifications.models import Attempt, Hold
+from notifications.channels.base import Report, Trouble
+from notifications.models import Attempt, Hold, Message
 from notifications.terms import Progress
 
 log = logging.getLogger(__name__)
 
 SHORTEST_PROBE_GAP = timedelta(seconds=10)
-LONGEST_PROBE_GAP = timedelta(minutes=2)
+LONGEST_PROBE_GAP = timedelta(minutes=1)
+PHONES_IN_A_RUN = 3
+MOST_REMEMBERED = 200
 
 
-def begin(channel: str, *, reason: str, refused_late: bool, now: datetime) -> None:
-    hold = Hold(
-        channel=channel,
-        reason=reason,
-        refused_late=refused_late,
-        since=now,
-        probe_at=now + SHORTEST_PROBE_GAP,
-    )
-    Hold.objects.bulk_create(
-        [hold],
-        update_conflicts=True,
-        unique_fields=["channel"],
-        update_fields=["reason", "refused_late"],
-    )
-    log.warning("texts are on hold", extra={"why": reason})
+def note_failure(
+    report: Report,
+    attempt: Attempt,
+    its_attempts: Sequence[Attempt],
+    message: Message,
+    now: datetime,
+) -> bool:
+    """Adds it to its channel's run, unless it concerns one recipient. True if that is now held."""
+    is_outage = report.status == Progress.UNKNOWN or report.trouble == Trouble.PASSING
+    if message.is_push or not (is_outage or report.trouble in {Trouble.ACCOUNT, Trouble.UNCLEAR}):
+        return False
+    holds = Hold.objects.select_for_update().filter(channel=message.channel)
+    is_repeat = sum(one.detail == report.detail for one in its_attempts) > 1
+    if report.trouble == Trouble.UNCLEAR and is_repeat and not holds.filter(in_force=True).exists():
+        return False  # others have got through since, so it is this phone after all
+    first = {"since": attempt.started_at, "probe_at": now + SHORTEST_PROBE_GAP}
+    hold, _ = holds.get_or_create(channel=message.channel, defaults=first | {"refused_late": False})
+    hold.reason, hold.is_outage = report.detail, is_outage
+    hold.refused_late = bool(report.sid)
+    if report.trouble != Trouble.PASSING and message.pk not in hold.message_ids:
+        hold.message_ids = [*hold.message_ids, message.pk][-MOST_REMEMBERED:]
+    if not hold.in_force and (report.trouble == Trouble.ACCOUNT or _is_a_run(hold)):
+        hold.in_force, hold.since, hold.probe_at = True, now, now + SHORTEST_PROBE_GAP
+        log.warning("texts are on hold", extra={"why": hold.reason})
+    hold.save()
+    if len(hold.message_ids) > 1:
+        _mark_as_in_an_outage(hold)
+    return hold.in_force
+
+
+def _is_a_run(hold: Hold) -> bool:
+    failed = Message.objects.filter(pk__in=hold.message_ids)
+    return failed.values("recipient").distinct().count() >= PHONES_IN_A_RUN
+
+
+def _mark_as_in_an_outage(hold: Hold) -> None:
+    # Whoever has one of these locked is about to wait for the hold, and marks it then.
+    unmarked = Message.objects.filter(pk__in=hold.message_ids, in_outage=False)
+    ids = list(unmarked.select_for_update(no_key=True, skip_locked=True).values_list("pk"))
+    Message.objects.filter(pk__in=[pk for (pk,) in ids]).update(in_outage=True)
 
 
 @transaction.atomic(savepoint=False)
@@ -44,8 +74,9 @@ def take_probe(channel: str, now: datetime) -> bool:
 
 
 def end_if_proven_by(attempt: Attempt, channel: str) -> None:
-    disproven = Hold.objects.filter(channel=channel, since__lt=attempt.started_at)
-    if attempt.status == Progress.ACCEPTED:
+    began_before = Q(since__lt=attempt.started_at) | Q(since=attempt.started_at, in_force=False)
+    disproven = Hold.objects.filter(began_before, channel=channel)
+    if attempt.status != Progress.DELIVERED:
         disproven = disproven.filter(refused_late=False)
     if disproven.delete()[0]:
-        log.info("texts are off hold")
+        log.info("texts are getting out again")

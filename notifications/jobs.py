@@ -1,12 +1,16 @@
 from notifications.delivery import send_text
 from notifications.flow import ping_heartbeat
+from notifications.pacing import release_texts
 from notifications.polling import poll_replies, poll_statuses, settle_unknown_texts
+from notifications.probing import ask_silent_carriers
 from notifications.pruning import prune_queue, prune_texts
 from notifications.sweep import sweep
 
 JOBS = [
     send_text,
+    release_texts,
     sweep,
+    ask_silent_carriers,
     settle_unknown_texts,
     poll_statuses,
     poll_replies,

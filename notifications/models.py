@@ -1,12 +1,13 @@
 import uuid
 from datetime import datetime
 
+from django.contrib.postgres.fields import ArrayField, DateTimeRangeField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from notifications.queue.models import QueuedJob, Worker
-from notifications.terms import SMS, Importance, Progress
+from notifications.terms import PUSH, SMS, Importance, Progress
 
 __all__ = [
     "Attempt",
@@ -14,9 +15,11 @@ __all__ = [
     "Hold",
     "Message",
     "OptOut",
+    "Pace",
     "QueuedJob",
     "Reply",
     "Restore",
+    "Subscription",
     "Worker",
 ]
 
@@ -45,12 +48,20 @@ class Message(models.Model):
     topic = models.TextField(blank=True)  # a newer text on a topic supersedes older ones
     # It speaks of more than its topic, so nothing can stand in for it, and nothing may pass it.
     wide = models.BooleanField(default=False)
+    hours = DateTimeRangeField(null=True)  # all that it speaks of, if that is known
+    # The body's last words, such as how long there is to undo, are cut if it goes after that.
+    aside_length = models.PositiveSmallIntegerField(default=0, db_default=0)
+    aside_until = models.DateTimeField(null=True)
+    urgent = models.BooleanField(default=False, db_default=False)  # it leads the routine texts
+    segments = models.PositiveSmallIntegerField(default=1, db_default=1)
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
     reason = models.TextField(blank=True)  # why it waits, failed or was dropped
     superseded = models.BooleanField(default=False)
     handled = models.BooleanField(default=False)  # a person followed up on its failure
     tries = models.PositiveIntegerField(default=0)
+    in_line = models.BooleanField(default=False, db_default=False)  # routine, and not yet released
+    in_outage = models.BooleanField(default=False, db_default=False)  # it failed among others
 
     created_at = models.DateTimeField()
     due_at = models.DateTimeField()
@@ -66,6 +77,11 @@ class Message(models.Model):
                 name="message_unfinished",
                 fields=["created_at"],
                 condition=Q(status__in=["queued", "sending", "unknown"]),
+            ),
+            models.Index(
+                name="message_in_line",
+                fields=["channel", "-urgent", "id"],
+                condition=Q(status="queued", in_line=True),
             ),
             models.Index(
                 name="message_flagged",
@@ -92,6 +108,19 @@ class Message(models.Model):
         return self.importance == Importance.ESSENTIAL
 
     @property
+    def routine(self) -> bool:
+        return self.importance == Importance.ROUTINE
+
+    @property
+    def deserves_a_second_go(self) -> bool:
+        """After no clear answer, though it may then arrive twice."""
+        return self.essential or self.in_outage
+
+    @property
+    def is_push(self) -> bool:
+        return self.channel == PUSH
+
+    @property
     def has_failed(self) -> bool:
         return self.status == self.Status.FAILED
 
@@ -101,8 +130,14 @@ class Message(models.Model):
 
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""
-        later = Message.objects.filter(recipient=self.recipient, pk__gt=self.pk, tries__gt=0)
-        return self.wide and later.filter(importance=Importance.ESSENTIAL).exists()
+        if not self.essential:
+            return False
+        later = Message.objects.filter(
+            recipient=self.recipient, pk__gt=self.pk, tries__gt=0, importance=Importance.ESSENTIAL
+        )
+        if self.hours:
+            later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
+        return (later if self.wide else later.filter(topic=self.topic)).exists()
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at
@@ -138,7 +173,7 @@ class Attempt(models.Model):
 
 
 class Hold(models.Model):
-    """While a channel has this row, its carrier refuses the whole account and its messages wait."""
+    """A channel's run of failures, since the last proof that its messages get out."""
 
     channel = models.TextField(primary_key=True)
     reason = models.TextField()
@@ -147,6 +182,32 @@ class Hold(models.Model):
     # Twilio accepts an unregistered sender's texts and refuses them later, so in that
     # case acceptance does not show that the trouble is over.
     refused_late = models.BooleanField()
+    in_force = models.BooleanField(default=False, db_default=True)  # its messages wait
+    message_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # that failed
+    # The carrier is not refusing messages: it is down, busy, or gives no clear answer.
+    is_outage = models.BooleanField(default=False, db_default=False)
+    was_silent = models.BooleanField(default=False, db_default=False)  # to a mere question, too
+
+
+class Pace(models.Model):
+    """Its row is the lock by which all workers share one rate."""
+
+    channel = models.TextField(primary_key=True)
+    free_at = models.DateTimeField()  # when the carrier will have sent all that it has been given
+    counted_through = models.BigIntegerField(default=0)  # the id of the last message in that
+
+
+class Subscription(models.Model):
+    """One browser that takes push. Its endpoint is a secret."""
+
+    owner = models.TextField(db_index=True)  # in the caller's own terms
+    endpoint = models.TextField(unique=True)
+    p256dh = models.TextField()
+    auth = models.TextField()
+
+    @property
+    def address(self) -> str:
+        return f"{PUSH}:{self.pk}"
 
 
 class OptOut(models.Model):

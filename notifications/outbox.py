@@ -10,8 +10,9 @@ from operator import or_
 from django.db import transaction
 from django.db.models import Case, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Now
+from psycopg.types.range import Range
 
-from notifications.channels.sms.gsm import to_gsm
+from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.duplicates import count_duplicate
 from notifications.models import TROUBLED, Message, Restore
 from notifications.queue.timers import Lane, Timer, arm
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 NO_LONGER_TRUE = "No longer true"
 BEFORE_RESTORE = "From before a restore, so it may be out of date or already sent"
+_UNFINISHED = ["queued", "sending", "unknown"]
+_LESSER = ~Q(importance=Importance.ESSENTIAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +41,19 @@ class Text:
     topic: str = ""
     wide: bool = False
     secret: bool = False
+    urgent: bool = False
+    handled: bool = False  # nobody need follow it up if it fails
+    hours: Range[datetime] | None = None
+    settles: Range[datetime] | None = None  # if it has the last word on less than all its hours
+    aside_length: int = 0
+    aside_until: datetime | None = None
 
     @classmethod
     def of(cls, message: Message) -> "Text":
-        return cls(**{field.name: getattr(message, field.name) for field in fields(cls)})
+        return cls(**{name: getattr(message, name) for name in _STORED})
+
+
+_STORED = [field.name for field in fields(Text) if field.name != "settles"]
 
 
 @transaction.atomic(savepoint=False)
@@ -64,7 +76,7 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
     if texts and (due := current_trace().due) and Restore.came_after(due):
         return Message.objects.bulk_create(map(_held_back, messages))
     Message.objects.bulk_create(messages)
-    arm(*map(next_try, messages))
+    arm(*map(next_step, messages))
     for message in messages:
         log.info("text queued", extra={"text": message.pk, "kind": message.kind})
     return messages
@@ -75,8 +87,13 @@ def drop_routine_texts(*topics: str) -> None:
     supersede(Message.objects.filter(topic__in=topics, importance=Importance.ROUTINE))
 
 
-def drop_texts_about(topics: Iterable[str], *, to: str) -> None:
-    supersede(Message.objects.filter(topic__in=topics, recipient=to))
+def drop_texts_about(
+    topics: Iterable[str], *, by: Text, settled: Iterable[Range[datetime]]
+) -> None:
+    """For a text that speaks of several topics. What it does not settle goes ahead of it."""
+    older = Message.objects.filter(topic__in=topics, recipient=by.recipient)
+    supersede(older.filter(reduce(or_, (Q(hours__contained_by=one) for one in settled), _LESSER)))
+    older.filter(status__in=_UNFINISHED).update(wide=True)
 
 
 def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
@@ -85,9 +102,7 @@ def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
 
 def keep_in_order(*topics: str) -> None:
     """Later news may come under other topics, so none may pass these while they wait."""
-    Message.objects.filter(topic__in=topics, status__in=["queued", "sending", "unknown"]).update(
-        wide=True
-    )
+    Message.objects.filter(topic__in=topics, status__in=_UNFINISHED).update(wide=True)
 
 
 def redirect(old: str, new: str | None) -> None:
@@ -95,7 +110,7 @@ def redirect(old: str, new: str | None) -> None:
     unconfirmed = Message.objects.filter(recipient=old, status__in=["queued", *TROUBLED])
     if new:
         unconfirmed.filter(secret=False, expires_at__gt=Now()).update(recipient=new)
-    supersede(Message.objects.filter(recipient=old, status__in=["queued", "sending", "unknown"]))
+    supersede(Message.objects.filter(recipient=old, status__in=_UNFINISHED))
 
 
 def supersede(messages: QuerySet[Message]) -> None:
@@ -113,24 +128,35 @@ def supersede(messages: QuerySet[Message]) -> None:
     )
 
 
-def next_try(message: Message) -> Timer:
+def next_step(message: Message) -> Timer:
+    """The timer that takes a waiting message further."""
+    if message.in_line:
+        return next_release(message.channel, message.due_at)
     return Timer(
         job="send_text",
         arguments={"message_id": message.pk},
         at=message.due_at,
         # The due time makes this a different timer from the one that may be running now.
         topic=f"text:{message.due_at.timestamp()}",
-        lane=Lane.BULK if message.importance == Importance.ROUTINE else Lane.EXPRESS,
+        lane=Lane.PUSH if message.is_push else Lane.BULK if message.routine else Lane.EXPRESS,
         trace=message.trace,
+        jumps_queue=message.urgent,
     )
 
 
+def next_release(channel: str, at: datetime) -> Timer:
+    return Timer("release_texts", {"channel": channel}, at, f"pace:{at.timestamp()}", Lane.EXPRESS)
+
+
 def _supersede_older(texts: Iterable[Text]) -> None:
+    """News gives way only to news of all the same hours, or she would never hear of the rest."""
+
     def older(text: Text) -> Q:
         thread = Q(topic=text.topic, recipient=text.recipient)
-        # An offer or a reminder must not push out news that has yet to get through.
-        is_news = text.importance == Importance.ESSENTIAL
-        return thread if is_news else thread & ~Q(importance=Importance.ESSENTIAL)
+        if text.importance != Importance.ESSENTIAL:
+            return thread & _LESSER
+        settles = text.settles or text.hours
+        return thread & (_LESSER | Q(hours__contained_by=settles)) if settles else thread
 
     if threads := [older(text) for text in texts if text.topic]:
         supersede(Message.objects.filter(reduce(or_, threads)))
@@ -143,9 +169,11 @@ def _held_back(message: Message) -> Message:
 
 
 def _message(text: Text, cause: str, now: datetime) -> Message:
-    trace = current_trace()
+    trace, body = current_trace(), to_gsm(text.body) if text.channel == SMS else text.body
     return Message(
-        **vars(text) | {"body": to_gsm(text.body) if text.channel == SMS else text.body},
+        **{name: getattr(text, name) for name in _STORED} | {"body": body},
+        segments=segments_in(body),
+        in_line=text.importance == Importance.ROUTINE,
         created_at=now,
         due_at=now,
         cause=cause,

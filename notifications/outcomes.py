@@ -12,7 +12,7 @@ from notifications.backoff import backoff
 from notifications.channels.base import Report, Trouble
 from notifications.channels.sms.optouts import set_stopped
 from notifications.models import Attempt, Message
-from notifications.outbox import NO_LONGER_TRUE, next_try
+from notifications.outbox import NO_LONGER_TRUE, next_step
 from notifications.queue.timers import arm
 from notifications.terms import Progress
 from notifications.trace import tracing
@@ -49,7 +49,9 @@ def record_report(attempt_id: UUID, report: Report) -> None:
         return
 
     _advance(attempt, report, message.now)
-    _learn_from(report, attempt, message, message.now)
+    if report.trouble == Trouble.OPTED_OUT:
+        set_stopped(message.recipient, True, as_of=attempt.started_at)
+    is_held = holds.note_failure(report, attempt, attempts, message, message.now)
     if report.status in _HANDED_OVER:
         holds.end_if_proven_by(attempt, message.channel)
     if any(one.status == Progress.DELIVERED for one in attempts):
@@ -59,7 +61,7 @@ def record_report(attempt_id: UUID, report: Report) -> None:
     elif any(one.status == Progress.STARTED for one in attempts):
         _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
-        _deal_with_trouble(message, report, message.now)
+        _deal_with_trouble(message, report, message.now, is_held=is_held)
 
 
 def finish(message: Message, status: Message.Status, reason: str = "") -> None:
@@ -71,8 +73,9 @@ def finish(message: Message, status: Message.Status, reason: str = "") -> None:
 
 def try_again(message: Message, *, at: datetime, reason: str) -> None:
     message.status, message.reason, message.due_at = Message.Status.QUEUED, reason, at
-    message.save(update_fields=["status", "reason", "due_at"])
-    arm(next_try(message))
+    message.in_line = message.routine
+    message.save(update_fields=["status", "reason", "due_at", "in_line"])
+    arm(next_step(message))
 
 
 def expire(message: Message) -> None:
@@ -95,26 +98,23 @@ def _advance(attempt: Attempt, report: Report, now: datetime) -> None:
     )
 
 
-def _learn_from(report: Report, attempt: Attempt, message: Message, now: datetime) -> None:
-    """Some news is about the phone or the account, beyond this one text."""
-    if report.trouble == Trouble.OPTED_OUT:
-        set_stopped(message.recipient, True, as_of=attempt.started_at)
-    elif report.trouble == Trouble.ACCOUNT:
-        holds.begin(message.channel, reason=report.detail, refused_late=bool(report.sid), now=now)
-
-
 def _await_call_in_flight(message: Message) -> None:
     """A retry now could double it."""
     message.status = Message.Status.SENDING
     message.save(update_fields=["status"])
 
 
-def _deal_with_trouble(message: Message, report: Report, now: datetime) -> None:
+def _deal_with_trouble(message: Message, report: Report, now: datetime, *, is_held: bool) -> None:
+    may_pass = is_held or report.trouble in {Trouble.PASSING, Trouble.ACCOUNT}
     if report.status == Progress.UNKNOWN:
         finish(message, Message.Status.UNKNOWN, report.detail)
-    elif report.trouble not in {Trouble.PASSING, Trouble.ACCOUNT} or not message.body:
+    elif report.trouble == Trouble.GONE and not message.essential:
+        finish(message, Message.Status.DROPPED, report.detail)
+    elif not may_pass or not message.body:
         finish(message, Message.Status.FAILED, report.detail)
     elif message.superseded:
         finish(message, Message.Status.DROPPED, NO_LONGER_TRUE)
+    elif message.is_overtaken():
+        finish(message, Message.Status.FAILED, report.detail)
     else:
         try_again(message, at=now + backoff(message.tries), reason=report.detail)

@@ -22,6 +22,9 @@ log = logging.getLogger(__name__)
 
 BATCH = 100
 UNKNOWN_PATIENCE = timedelta(minutes=5)
+# A second offer or answer does less harm than a second "your shift changed", and spoils sooner.
+LESSER_PATIENCE = timedelta(minutes=1)
+LOOK_AGAIN_IF_SILENT = timedelta(seconds=20)
 STOP_ASKING_AFTER = timedelta(hours=12)
 REPLY_LOOKBACK = timedelta(hours=24)
 CLOCK_SKEW = timedelta(seconds=30)
@@ -36,8 +39,14 @@ def settle_unknown_texts() -> None:
             # One timeout is enough to know; the rest must not each wait for their own.
             if attempt.message.channel not in silent and not _look_for(attempt):
                 silent.add(attempt.message.channel)
-            if now - attempt.updated_at >= UNKNOWN_PATIENCE:
-                _resend_if_essential(attempt, now)
+            # Its one second go is not to be spent on a carrier that is still down.
+            if attempt.message.channel in silent:
+                Attempt.objects.filter(pk=attempt.pk, status=attempt.status).update(
+                    check_at=now + LOOK_AGAIN_IF_SILENT
+                )
+                continue
+            if now - attempt.updated_at >= _patience_with(attempt):
+                _send_once_more(attempt, now)
             _check_later(attempt, now)
 
 
@@ -79,9 +88,13 @@ def _check_later(attempt: Attempt, now: datetime) -> None:
     """Each wait is as long as all before it, and one check falls as patience runs out."""
     age = now - attempt.updated_at
     check_at = now + age if age < STOP_ASKING_AFTER else None
-    if age < UNKNOWN_PATIENCE:
-        check_at = min(now + age, attempt.updated_at + UNKNOWN_PATIENCE)
+    if age < (patience := _patience_with(attempt)):
+        check_at = min(now + age, attempt.updated_at + patience)
     Attempt.objects.filter(pk=attempt.pk, status=attempt.status).update(check_at=check_at)
+
+
+def _patience_with(attempt: Attempt) -> timedelta:
+    return UNKNOWN_PATIENCE if attempt.message.essential else LESSER_PATIENCE
 
 
 def _look_for(attempt: Attempt) -> bool:
@@ -100,14 +113,14 @@ def _look_for(attempt: Attempt) -> bool:
 
 
 @transaction.atomic
-def _resend_if_essential(attempt: Attempt, now: datetime) -> None:
+def _send_once_more(attempt: Attempt, now: datetime) -> None:
     """The one place where a text can go twice: a silent loss would be worse."""
     message = Message.objects.select_for_update(no_key=True).get(pk=attempt.message_id)
     if (
         message.status == Message.Status.UNKNOWN
-        and message.essential
+        and message.deserves_a_second_go
         and message.still_useful(now)
-        and not message.handled
+        and (message.is_push or not message.handled)
         and not message.is_overtaken()
         and message.attempts.filter(status=Progress.UNKNOWN).count() == 1
     ):

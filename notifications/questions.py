@@ -10,7 +10,7 @@ from notifications.flow import STUCK_AFTER
 from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
-from notifications.queue.timers import Lane
+from notifications.queue.timers import TIMER_LANES
 from notifications.terms import Importance
 
 # A failed text stays up this long after it stopped being useful, unless someone deals with it.
@@ -82,7 +82,7 @@ def machinery(now: datetime) -> Machinery:
     duplicates = Duplicate.objects.filter(at__gt=now - DUPLICATES_COUNTED).values_list("what")
     return Machinery(
         workers=list(live_workers(now)),
-        timers_waiting=waiting.filter(entrypoint=Lane.TIMERS).count(),
+        timers_waiting=waiting.filter(entrypoint__in=TIMER_LANES).count(),
         texts_waiting=Message.objects.filter(status=Message.Status.QUEUED).count(),
         oldest_due=waiting.filter(execute_after__lte=now).order_by("execute_after").first(),
         parked=sorted(parked_jobs().items()),

@@ -1,22 +1,20 @@
 """The safety net under the queue: whatever a crash or a hold left behind is picked up here."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Case, When
+from django.db.models import BigIntegerField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
-from notifications import holds
-from notifications.channels import get_sender
-from notifications.channels.base import Report, SenderUnavailable
+from notifications.channels.base import Report
 from notifications.clock import database_now
 from notifications.models import Attempt, Hold, Message, QueuedJob
-from notifications.outbox import next_try
-from notifications.outcomes import expire, record_report
-from notifications.queue.timers import Lane, arm, chore
-from notifications.terms import Importance, Progress
+from notifications.outbox import next_release
+from notifications.outcomes import expire, record_report, try_again
+from notifications.probing import probe
+from notifications.queue.timers import TIMER_LANES, arm, chore
+from notifications.terms import Progress
 
 BATCH = 1000
 OVERDUE_AFTER = timedelta(seconds=2)
@@ -29,7 +27,7 @@ def sweep() -> None:
     _expire_waiting_texts(now)
     _blank_old_secrets(now)
     for hold in Hold.objects.all():
-        _probe(hold, now)
+        probe(hold, now)
     _rearm_overdue_texts(now)
 
 
@@ -53,27 +51,14 @@ def _blank_old_secrets(now: datetime) -> None:
         Message.objects.filter(pk=message_id).update(body="")
 
 
-def _probe(hold: Hold, now: datetime) -> None:
-    """Held texts have no timers. Wake the one that matters most, to see if Twilio takes it."""
-    if now < hold.probe_at:
-        return
-    waiting = Message.objects.filter(status=Message.Status.QUEUED, channel=hold.channel)
-    routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
-    if first := waiting.order_by(routine_last, "due_at").first():
-        arm(next_try(first))
-    elif not hold.refused_late and holds.take_probe(hold.channel, now):
-        # With nothing to send, working credentials are all the proof there can be.
-        with suppress(SenderUnavailable):
-            get_sender(hold.channel).check_account()
-            Hold.objects.filter(pk=hold.pk, since=hold.since, refused_late=False).delete()
-
-
 def _rearm_overdue_texts(now: datetime) -> None:
     overdue = Message.objects.filter(status=Message.Status.QUEUED, due_at__lt=now - OVERDUE_AFTER)
-    overdue = overdue.exclude(channel__in=Hold.objects.values("channel"))
-    armed = QueuedJob.objects.filter(
-        entrypoint__in=[Lane.EXPRESS, Lane.BULK], headers__job="send_text"
-    )
+    overdue = overdue.exclude(channel__in=Hold.objects.filter(in_force=True).values("channel"))
+    armed = QueuedJob.objects.exclude(entrypoint__in=TIMER_LANES).filter(headers__job="send_text")
     message_id = Cast(KT("headers__arguments__message_id"), BigIntegerField())
-    orphans = overdue.exclude(pk__in=armed.values(message_id=message_id))
-    arm(*map(next_try, orphans.order_by("due_at")[: 5 * BATCH]))
+    orphans = overdue.filter(in_line=False).exclude(pk__in=armed.values(message_id=message_id))
+    with transaction.atomic():
+        for message in orphans.select_for_update(no_key=True, skip_locked=True)[:BATCH]:
+            try_again(message, at=message.due_at, reason=message.reason)
+    channels = overdue.filter(in_line=True).values_list("channel", flat=True).distinct()
+    arm(*(next_release(channel, now) for channel in channels))

@@ -3,12 +3,15 @@
 from django.db import models
 
 SMS = "sms"  # the channel that a message takes unless it names another
+PUSH = "push"
+# The kind of the one text that may follow an opt-out: the one that confirms it.
+OPT_OUT_RECEIPT = "opt-out receipt"
 
 
 class Importance(models.TextChoices):
     ESSENTIAL = "essential"  # "your shift changed": worth the risk of a duplicate
     PROMPT = "prompt"  # someone is looking at a phone, waiting for it
-    ROUTINE = "routine"  # offers and reminders, which give way to the other two
+    ROUTINE = "routine"  # offers and reminders, which wait their turn
 
 
 class Progress(models.IntegerChoices):

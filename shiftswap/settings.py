@@ -59,6 +59,9 @@ _database["ENGINE"] = "django.db.backends.postgresql"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
+    # So that a connection whose other end has vanished is given up within a minute.
+    "keepalives_idle": 30,
+    "tcp_user_timeout": 30_000,
     # A short reconnect_timeout stops the pool backing off for minutes after an outage.
     "pool": {"min_size": 1, "max_size": 8, "timeout": 10, "reconnect_timeout": 2},
     **_database.get("OPTIONS", {}),
@@ -95,8 +98,20 @@ if any(_twilio.values()) and (_missing := [name for name, value in _twilio.items
 SENDERS = {
     "sms": "notifications.channels.sms.twilio.TwilioSender"
     if TWILIO_ACCOUNT_SID
-    else "notifications.channels.sms.console.ConsoleSender"
+    else "notifications.channels.sms.console.ConsoleSender",
+    "push": "notifications.channels.push.sender.PushSender",
 }
+SMS_PER_SECOND = float(env.str("SHIFTSWAP_SMS_PER_SECOND", "") or 1)
+if not SMS_PER_SECOND >= 0.01:
+    raise ImproperlyConfigured("SHIFTSWAP_SMS_PER_SECOND must be a number, of 0.01 or more.")
+PUSH_HOSTS = env.str("SHIFTSWAP_PUSH_HOSTS", "").replace(",", " ").split() or [
+    "fcm.googleapis.com",
+    "android.googleapis.com",
+    "jmt17.google.com",
+    "updates.push.services.mozilla.com",
+    "*.push.apple.com",
+    "*.notify.windows.com",
+]
 HEARTBEAT_URL = env.str("SHIFTSWAP_HEARTBEAT_URL", "")
 # Named in the SMS terms, as Twilio's registration requires.
 ORGANIZATION = env.str("SHIFTSWAP_ORGANIZATION", "")
@@ -104,6 +119,8 @@ SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 
 # A worker finds lost replies, and reaches the way in by this name.
 SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
+# The outbox asks this whether a routine text that has waited should still go.
+LAST_LOOK = "claims.swaps.last_look.objections_to"
 
 # Signing in
 
@@ -125,7 +142,7 @@ ACCOUNT_LOGIN_BY_CODE_ENABLED = True
 ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 600
 ACCOUNT_PHONE_VERIFICATION_CODE_FORMAT = {"numeric": True, "dashed": False, "length": 6}
 # A whole hospital can share one address, so the tight limits are per phone.
-ACCOUNT_RATE_LIMITS = {"request_login_code": "300/m/ip,3/m/key,10/d/key"}
+ACCOUNT_RATE_LIMITS = {"request_login_code": "300/m/ip,3/m/key", "login_codes_in_a_day": "10/d/key"}
 
 # The site
 
@@ -152,6 +169,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
+    "shiftswap.web.last_thread.keep_the_last_thread_free",
     "shiftswap.web.errors.refuse_nul_characters",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

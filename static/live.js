@@ -199,6 +199,12 @@ document.addEventListener("submit", (event) => {
 new BroadcastChannel("tap-lost").onmessage = () => document.hidden || sayTapLost();
 addEventListener("online", () => (byId("tap-lost").hidden = true));
 
+// Not for the reason, which she leaves by tapping the button that an answer would move.
+document.addEventListener("change", ({ target }) => {
+  const asks = target.form?.querySelector("[data-asks]");
+  if (asks && target.name !== "reason") htmx.trigger(asks, "ask");
+});
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();
   if (target.closest("#pill")) location.assign(location.pathname);

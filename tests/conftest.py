@@ -18,6 +18,7 @@ from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_sho
 from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
 from tests.support.installation import Installation, WarmInstallation
+from tests.support.push import PushService
 from tests.support.twilio import StandIn
 
 hypothesis_settings.register_profile(
@@ -103,6 +104,12 @@ def twilio(settings):
     stand_in.stop()
     if http := vars(twilio_sender._per_thread).pop("http", None):
         http.session.close()
+
+
+@pytest.fixture
+def push_service():
+    with PushService() as service:
+        yield service
 
 
 @pytest.fixture

@@ -20,6 +20,8 @@ os.environ |= {
     "TWILIO_AUTH_TOKEN": "test-token",
     "TWILIO_FROM_NUMBER": "+12025550100",
     "TWILIO_API_BASE_URL": "http://127.0.0.1:9",  # replaced by the stand-in's address
+    "SHIFTSWAP_SMS_PER_SECOND": "100000",
+    "SHIFTSWAP_PUSH_HOSTS": "127.0.0.1",
     "NO_PROXY": "127.0.0.1,localhost",
 }
 

@@ -12,7 +12,7 @@ from claims.planning.plan import Plan, subject_of
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
+from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.people import enrol
@@ -20,7 +20,7 @@ from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from claims.staff.untold import note_the_untold
 from claims.swaps.moves import Move, Moved, move_hours
-from claims.swaps.texts import announce, rosters
+from claims.swaps.texts import announce, range_over, rosters
 from notifications.outbox import drop_texts_about, queue_texts
 
 BATCH = 1000
@@ -139,23 +139,28 @@ class _Publisher:
                 for person_id in (edit.before.holder_id, edit.after and edit.after.person_id):
                     outdated[person_id].append(edit.before.topic)
         texts = []
-        for person_id in plan.to_text:
+        for person_id in plan.to_tell:
             person, difference = plan.people[person_id].person, plan.differences[person_id]
-            her_claims = [item.shift for item in news if item.to == person]
-            if topics := [*outdated[person_id], *(shift.topic for shift in her_claims)]:
-                drop_texts_about(topics, to=str(person.phone))
-            texts.append(
-                rosters.changed(
-                    self.unit,
-                    event,
-                    str(person.phone),
-                    gained=difference.gained,
-                    lost=difference.lost,
-                    posting_closed=any(shift.pk in moved.unposted for shift in difference.lost),
-                    swap_off=bool(her_claims),
-                )
+            her_claims = [item for item in news if item.to == person]
+            hers = rosters.changed(
+                self.change,
+                event,
+                person,
+                gained=difference.gained,
+                lost=difference.lost,
+                posting_closed=any(shift.pk in moved.unposted for shift in difference.lost),
+                swap_off=bool(her_claims),
             )
+            topics = [*outdated[person_id], *(item.shift.topic for item in her_claims)]
+            settled: list[Hours] = [
+                *difference.gained,
+                *difference.lost,
+                *(one.hours or one.shift for one in her_claims),
+            ]
+            for text in hers if topics else ():
+                drop_texts_about(topics, by=text, settled=[range_over([one]) for one in settled])
+            texts += hers
         queue_texts(texts, cause=event.summary, now=self.change.now)
         note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
-        told = set(plan.to_text)
+        told = set(plan.to_tell)
         announce(self.change, event, *(item for item in news if item.to and item.to.pk not in told))

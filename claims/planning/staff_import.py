@@ -13,6 +13,7 @@ from claims.staff.models import Access, Membership, Unit
 from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
+from claims.staff.phones import doubt_about
 from claims.staff.refusals import BadFile
 
 MOST_NOTES = 10
@@ -63,6 +64,8 @@ def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str =
                     changed = amend(change, member, _details(row, member))
                     outcomes["changed" if changed else "unchanged"] += 1
                 first_rows.setdefault(member, row)
+                if doubt := doubt_about(row.phone):
+                    interview.notes.append(f"Row {row.row}: {doubt}")
         interview.require_settled()
     return StaffImport(interview.notes, **outcomes)
 

@@ -72,7 +72,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "blockage": blockage(now),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
-            "offers_are_due": posting.wave == 1 and any(not one.why_not for one in able),
+            "offers_are_due": any(_is_about_to_be(one, posting) for one in able),
             "able": len(able),
             "first_calls": able[:CALLS_SHOWN],
             "later_calls": able[CALLS_SHOWN:],
@@ -85,7 +85,14 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
 
 
 def _was_texted(one: Colleague) -> bool:
-    return one.offer is not None and not one.offer.message.has_failed
+    return (
+        one.offer is not None and not one.offer.message.has_failed and bool(one.offer.message.tries)
+    )
+
+
+def _is_about_to_be(one: Colleague, posting: Posting) -> bool:
+    is_next = one.offer.message.status == "queued" if one.offer else posting.wave == 1
+    return is_next and not one.why_not
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:

@@ -68,6 +68,13 @@ class Coverage:
         ]
 
     @property
+    def by_part(self) -> list[tuple[Part, list[Crew]]]:
+        return [
+            (part, [self.crews.get((day, part), Crew()) for day in self.dates])
+            for part in self.parts
+        ]
+
+    @property
     def gaps(self) -> list[Tally]:
         tallies = (tally for crew in self.crews.values() for tally in crew.tallies)
         return [tally for tally in tallies if tally.short and tally.ends_at > self.now]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift
@@ -65,12 +65,11 @@ def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
 
 
 def not_approved(person: Person, now: datetime) -> list[Claim]:
-    """Her requests that were denied, while they are still to come and she has not got them."""
-    hers = person.shifts.standing().filter(
-        starts_at__lt=OuterRef("ends_at"), ends_at__gt=OuterRef("starts_at")
-    )
-    denied = person.claims.filter(~Exists(hers), status=Claim.Status.DENIED, ends_at__gt=now)
-    return list(denied.select_related("posting__unit").order_by("starts_at", "pk"))
+    """Her claims and trades that were denied, while they are to come and she has not got them."""
+    as_taker = Q(taker=person) & ~Q(posting__shift__holder=person)
+    as_giver = Q(posting__giver=person, in_return__isnull=False) & ~Q(in_return__holder=person)
+    denied = Claim.objects.filter(as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now)
+    return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:

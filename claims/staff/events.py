@@ -51,6 +51,7 @@ class Kind(StrEnum):
     OVERTIME_PLAN = auto()
     PEOPLE_MERGED = auto()
     QUALIFIED = auto()
+    RECOVERY_CODE = auto()
     UNQUALIFIED = auto()
     TEXT_FOLLOWED_UP = auto()
     TEXT_RESENT = auto()

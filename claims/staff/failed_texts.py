@@ -2,9 +2,9 @@
 
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
-from claims.staff.models import Access, Person, Unit
+from claims.staff.models import Access, Unit
+from claims.staff.reach import names_at, people_at
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.staff.texting import owners_of
 from notifications import follow_up
 from notifications.channels.sms.optouts import stopped_among
 
@@ -25,12 +25,14 @@ def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
                 Code.UNREACHABLE,
                 "That phone replied STOP. Call instead; texting START turns texts back on.",
             )
-        if phone != unit.desk_phone and not Person.objects.filter(phone=phone).exists():
+        if phone != unit.desk_phone and not people_at([phone]):
             raise Refusal(
                 Code.UNREACHABLE,
                 "That number is no longer anyone's here, so the text was not resent.",
             )
-        name = owners_of([phone], unit)[phone]
+        name = names_at([phone], unit)[phone]
+        if objection := follow_up.objection_to(message, change.now):
+            raise Refusal(Code.UNREACHABLE, f"It was not resent to {name}. {objection.reason}")
         event = change.record(Kind.TEXT_RESENT, facts={"to": name, "text": message.kind})
         follow_up.resend(message, cause=event.summary, now=change.now)
 
@@ -41,5 +43,5 @@ def mark_followed_up(*, by: Actor, unit: Unit, message_id: int) -> None:
         if message.handled:
             raise AlreadyDone("That has been dealt with.")
         follow_up.mark_handled(message)
-        name = owners_of([message.recipient], unit)[message.recipient]
+        name = names_at([message.recipient], unit)[message.recipient]
         change.record(Kind.TEXT_FOLLOWED_UP, facts={"to": name, "text": message.kind})

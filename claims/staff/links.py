@@ -1,24 +1,28 @@
 """One-time sign-in links: texted as invitations, or shown and printed as QR codes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from sesame.utils import get_token, get_user
 
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
-from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import outranks_everywhere
 from claims.staff.refusals import Code, NotYours, Refusal
-from claims.staff.texting import compose
+from claims.staff.texting import compose, short
+from notifications.channels import get_sender
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 
 MOST_INVITATIONS_A_DAY = 5
+LONGEST_ORGANIZATION = 50
 DAY = timedelta(hours=24)
 
 
@@ -77,21 +81,42 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 phone=person.phone,
                 occasion=f"event:{event.pk}",
                 kind="invitation",
-                says=f"we swap shifts on ShiftSwap. Sign in within 7 days: {_link(person)} "
-                "Msg & data rates may apply. Reply STOP to opt out.",
+                says=f"{_who_invites()} shifts on ShiftSwap. Sign in within 7 days: "
+                f"{_link(person)} Msg & data rates may apply. Reply STOP to opt out.",
                 importance=Importance.ROUTINE,
                 expires_at=change.now + settings.SESAME_MAX_AGE,
                 topic="invitation",
                 secret=True,
             )
             queue_texts([text], cause=event.summary, now=change.now)
-            Membership.objects.filter(pk=member.pk).update(invited_at=change.now)
+            if get_sender().reaches_phones:  # or she still needs inviting
+                Membership.objects.filter(pk=member.pk).update(invited_at=change.now)
 
 
 def link_owner(token: str) -> Person | None:
     """Looks without spending: previews and virus scanners open links before people do."""
+    signed, dot, person_id = token.partition(".")
+    if not dot:
+        return _owner_of_a_first_release_link(token)
+    if not re.fullmatch("[0-9]{1,12}", person_id):
+        return None
+    person: Person | None = get_user(signed, _access_of(int(person_id)), update_last_login=False)
+    return person if person and person.pk == int(person_id) else None
+
+
+def _access_of(person_id: int) -> str:
+    """A link is signed with this, so it opens no more than its maker was allowed to hand out."""
+    hers = Membership.objects.current().filter(person=person_id).order_by("unit")
+    return repr(list(hers.values_list("unit", "access")))
+
+
+def _owner_of_a_first_release_link(token: str) -> Person | None:
+    """It does not say what it was for, so it ends with her first change of access since."""
     person: Person | None = get_user(token, update_last_login=False)
-    return person
+    widening = Q(kind__in=[Kind.MEMBER_ADDED, Kind.MEMBER_RETURNED, Kind.PEOPLE_MERGED])
+    widening |= Q(kind=Kind.MEMBER_CHANGED, facts__fields__contains="access")
+    since = Event.objects.filter(widening, person=person, facts__isnull=False)
+    return person if person and not since.exists() else None
 
 
 @contextmanager
@@ -105,5 +130,10 @@ def spending(token: str) -> Iterator[Person | None]:
 
 def _link(person: Person) -> str:
     # Signing in changes the token, so it is made from her row as it is now.
-    token = get_token(Person.objects.get(pk=person.pk))
-    return settings.PUBLIC_URL + reverse("link", args=[token])
+    signed = get_token(Person.objects.get(pk=person.pk), _access_of(person.pk))
+    return settings.PUBLIC_URL + reverse("link", args=[f"{signed}.{person.pk}"])
+
+
+def _who_invites() -> str:
+    name = short(settings.ORGANIZATION, LONGEST_ORGANIZATION)
+    return f"{name} staff swap" if name else "we swap"

@@ -89,6 +89,11 @@ class Person(AbstractBaseUser):
     quiet_from = models.TimeField(default=time(22))
     quiet_until = models.TimeField(default=time(7))
     wake_for_urgent = models.BooleanField(default=False)
+    uses_push = models.BooleanField(default=False, db_default=False)  # she has ever turned it on
+    push_in_place = models.BooleanField(
+        default=False, db_default=False
+    )  # of texted offers and reminders
+    recovery_digest = models.TextField(default="", db_default="")
     paused_until = models.DateTimeField(null=True)  # she has set off too many texts
     # This was a second record of that person. It stays, because the history names it.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
@@ -100,6 +105,11 @@ class Person(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def push_owner(self) -> str:
+        """Marks her subscriptions, which know nothing of people."""
+        return f"person:{self.pk}"
 
     @classmethod
     def id_now(cls, person_id: int | None) -> int | None:

@@ -13,6 +13,7 @@ from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
+from notifications.channels.push.subscriptions import unsubscribe
 from notifications.outbox import redirect
 
 
@@ -64,11 +65,17 @@ def reset_feed(*, by: Person) -> None:
 
 
 def lock_out(person: Person) -> None:
-    """Ends her sessions, sign-in links and calendar for good, even if she returns."""
+    """For good, even if she returns."""
     person.is_active = False
+    _end_her_access(person)
+    person.save(update_fields=["is_active", "password", "feed_token"])
+
+
+def _end_her_access(person: Person) -> None:
+    """Her sessions, sign-in links, recovery code, calendar link and push. The caller saves her."""
     person.set_unusable_password()
     person.feed_token = new_feed_token()
-    person.save(update_fields=["is_active", "password", "feed_token"])
+    unsubscribe(person.push_owner)
 
 
 def enrol(change: Change, details: Details) -> Membership:
@@ -104,7 +111,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     if (name, details.phone) != (before.name, before.phone):
         _require_say_over(change, person)
         if details.phone != before.phone:
-            person.set_unusable_password()  # signs out whoever has the old phone
+            _end_her_access(person)  # for whoever has the old phone
         person.name, person.phone = name, details.phone
         _save_person(change, person)
         if before.phone and before.phone != details.phone:
@@ -160,7 +167,9 @@ def _require_say_over(change: Change, person: Person) -> None:
 def _save_person(change: Change, person: Person) -> None:
     try:
         with transaction.atomic():
-            person.save(update_fields=["name", "phone", "password"] if person.pk else None)
+            person.save(
+                update_fields=["name", "phone", "password", "feed_token"] if person.pk else None
+            )
     except IntegrityError:
         raise _phone_taken(change, person.phone, person.name) from None
 

@@ -18,6 +18,13 @@ def read_phone(typed: str, region: str) -> str:
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
+def doubt_about(phone: str | None) -> str:
+    """Only a warning, since new area codes come into use before any list has them."""
+    if not phone or phonenumbers.is_valid_number(phonenumbers.parse(phone)):
+        return ""
+    return f"{phone} is not a real phone number, so no text will reach it. Check its digits."
+
+
 def show_phone(phone: str | None, region: str) -> str:
     if not phone:
         return ""

@@ -171,6 +171,7 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     ),
     Kind.INVITED: lambda e: f"{e.by} invited {e.person}.",
     Kind.LINK_ISSUED: lambda e: f"{e.by} made a sign-in link for {e.person}.",
+    Kind.RECOVERY_CODE: lambda e: f"{e.by} made a new recovery code.",
     Kind.MEMBER_ADDED: lambda e: f"{e.by} added {e.person} ({e['role']}).",
     Kind.MEMBER_CHANGED: lambda e: f"{e.by} changed {e.person}'s {e.fields}.",
     Kind.MEMBER_LEFT: lambda e: f"{e.by} recorded that {e.person} has left {e['unit']}.",

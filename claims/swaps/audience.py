@@ -1,17 +1,20 @@
 """Who could take a posting, in the order that they should hear of it, and who should not yet."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import OuterRef, QuerySet
 
+from claims.rules.facts import Slot
 from claims.rules.fitness import holds
 from claims.rules.verdict import Verdict
 from claims.staff.models import Membership, Person, Unit
+from claims.staff.reach import devices_of
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Offer, Posting
-from claims.swaps.schedules import Commitments, next_awake
+from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
 
@@ -19,13 +22,16 @@ URGENT_WITHIN = timedelta(hours=4)
 CAP_PERIOD = timedelta(hours=24)
 # Around a shift for which she called in sick, nobody is asked to work.
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
+QUIET_HOURS, OFF_SICK = "Quiet hours.", "Called in sick."
+CAPPED = "Has had enough offers for one day."
 
 
 @dataclass(frozen=True)
 class Colleague:
     member: Membership
     verdict: Verdict
-    offer: Offer | None  # of this posting
+    offer: Offer | None  # of this posting, since it last opened
+    was_offered: bool  # ever
     recent_offers: int
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
@@ -41,7 +47,9 @@ class Colleague:
         verdict = self.verdict
         return (
             self.is_off_sick,
-            not self.person.phone,  # such as a float nurse who was once typed in
+            not (
+                self.person.phone or self.person.uses_push
+            ),  # such as a float nurse who was once typed in
             -len(self.brings),
             verdict.needs_review,
             verdict.added_overtime,
@@ -58,58 +66,99 @@ def is_urgent(posting: Posting, now: datetime) -> bool:
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     """Everyone on the unit whom it is offered to, best suited first."""
-    members = unit.memberships.current().select_related("person", "role")
-    others = [
-        member
-        for member in members
-        if posting.is_offered_to(member.person_id)
-        and member.person_id not in (posting.giver_id, posting.absent_id)
-    ]
-    ids = [member.person_id for member in others]
-    judge, around_now = Judge(others, [posting], claimed_at=now), Commitments(ids, now, now)
-    stopped = stopped_among(member.person.phone for member in others)
-    gave_back = set(
-        posting.claims.exclude(status=Claim.Status.HELD).values_list("taker", flat=True)
-    )
-    offered = {offer.person_id: offer for offer in _real_offers().filter(posting=posting)}
-    recent = recent_offers(ids, now)
-    back_at = _off_sick(unit, now)
-    lacking = sorted(judge.lacking(posting.shift, posting)) if others else []
+    audience = Audience(posting, unit, now)
+    return audience.weigh(audience.members)
 
-    found = []
-    for member in others:
-        person, held = member.person, judge.nurses[member.pk].qualifications
-        verdict = judge.taking(member, posting.shift, posting)
-        if posting.wants_trade:
-            verdict = verdict.for_trade
-        why_not = _never(person, verdict, person.phone in stopped, person.pk in gave_back)
-        reachable_at = None
-        if not why_not and person.pk in back_at:
-            why_not, reachable_at = "Called in sick.", back_at[person.pk]
-        elif not why_not:
-            awake_at = next_awake(person, unit, now, around_now.shifts_of(person.pk))
-            why_not, reachable_at = _not_yet(posting, person, awake_at, recent[person.pk], now)
-        found.append(
-            Colleague(
+
+class Audience:
+    """Of one posting. Weighing someone runs the rules, so a caller may choose whom to weigh."""
+
+    def __init__(self, posting: Posting, unit: Unit, now: datetime) -> None:
+        self.posting, self.unit, self.now = posting, unit, now
+        parties = filter(None, [posting.giver_id, posting.absent_id])
+        self.members = unit.memberships.current().exclude(person__in=parties)
+        if posting.offered_to is not None:
+            self.members = self.members.filter(person__in=posting.offered_to)
+        self.lacking: list[str] = []  # known once someone has been weighed
+        self.back_at = _off_sick(unit, now)
+        ended = posting.claims.exclude(status=Claim.Status.HELD)
+        self.gave_back = set(ended.values_list("taker", flat=True))
+        offers = real_offers().filter(posting=posting).select_related("message").order_by("pk")
+        self._offers = {offer.person_id: offer for offer in offers}
+
+    def offer_to(self, person_id: int) -> Offer | None:
+        offer = self._offers.get(person_id)
+        return offer if offer and offer.opening == self.posting.opening else None
+
+    def weigh(self, which: QuerySet[Membership]) -> list[Colleague]:
+        """Best suited first."""
+        posting, now = self.posting, self.now
+        if not (members := list(which.select_related("person", "role"))):
+            return []
+        people = [member.person for member in members]
+        judge = Judge(members, [posting], claimed_at=now)
+        stopped, devices = stopped_among(one.phone for one in people), devices_of(people)
+        recent = recent_offers([one.pk for one in people], now)
+        around_now = Commitments([one.pk for one in people], now, now, reach=SLEEP_REACH)
+        self.lacking = sorted(judge.lacking(posting.shift, posting))
+
+        def colleague(member: Membership) -> Colleague:
+            person, held = member.person, judge.nurses[member.pk].qualifications
+            verdict = judge.taking(member, posting.shift, posting)
+            if posting.wants_trade:
+                verdict = verdict.for_trade
+            no_way = "" if person.pk in devices else _why_no_text(person, stopped)
+            why_not, reachable_at = (
+                _never(person, verdict, no_way, person.pk in self.gave_back),
+                None,
+            )
+            if not why_not:
+                hers = around_now.shifts_of(person.pk)
+                why_not, reachable_at = self.not_yet(person, hers, recent[person.pk])
+            return Colleague(
                 member=member,
                 verdict=verdict,
-                offer=offered.get(person.pk),
+                offer=self.offer_to(person.pk),
+                was_offered=person.pk in self._offers,
                 recent_offers=len(recent[person.pk]),
                 why_not=why_not,
                 reachable_at=reachable_at,
-                is_off_sick=person.pk in back_at,
+                is_off_sick=person.pk in self.back_at,
                 brings=tuple(
-                    one for one in lacking if holds(held, one, posting.ends_at, unit.clock)
+                    one
+                    for one in self.lacking
+                    if holds(held, one, posting.ends_at, self.unit.clock)
                 ),
             )
-        )
-    return sorted(found, key=lambda colleague: colleague.rank)
+
+        return sorted(map(colleague, members), key=lambda one: one.rank)
+
+    def not_yet(
+        self, person: Person, her_shifts: Sequence[Slot], recent: Sequence[datetime]
+    ) -> tuple[str, datetime]:
+        """Why she cannot be asked now, and when she can."""
+        posting, now = self.posting, self.now
+        if person.pk in self.back_at:
+            return OFF_SICK, self.back_at[person.pk]
+        awake_at = next_awake(person, self.unit, now, her_shifts)
+        if person.wake_for_urgent:
+            awake_at = min(awake_at, max(posting.starts_at - URGENT_WITHIN, now))
+        if awake_at > now:
+            return QUIET_HOURS, awake_at
+        if until := self.capped_until(person.daily_offer_cap, recent):
+            return CAPPED, until
+        return "", now
+
+    def capped_until(self, cap: int, recent: Sequence[datetime]) -> datetime | None:
+        if len(recent) < cap or is_urgent(self.posting, self.now):
+            return None
+        return min(recent[cap - 1] + CAP_PERIOD, self.posting.starts_at - URGENT_WITHIN)
 
 
-def recent_offers(person_ids: list[int], now: datetime) -> dict[int, list[datetime]]:
+def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[datetime]]:
     """When each had the offers that count towards her daily cap, latest first."""
     recent = defaultdict(list)
-    offers = _real_offers().filter(person__in=person_ids, at__gt=now - CAP_PERIOD)
+    offers = real_offers().filter(person__in=person_ids, at__gt=now - CAP_PERIOD)
     for person_id, at in offers.order_by("-at").values_list("person", "at"):
         recent[person_id].append(at)
     return recent
@@ -129,32 +178,23 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     }
 
 
-def _real_offers() -> QuerySet[Offer]:
+def real_offers() -> QuerySet[Offer]:
     """One that was dropped before it went does not count."""
-    return Offer.objects.exclude(was_dropped(OuterRef("message"))).select_related("message")
+    return Offer.objects.exclude(was_dropped(OuterRef("message")))
 
 
-def _never(person: Person, verdict: Verdict, stopped: bool, gave_back: bool) -> str:
+def _why_no_text(person: Person, stopped: set[str]) -> str:
+    if not person.phone:
+        return "No phone on file."
+    return "Replied STOP, so texts are off." if person.phone in stopped else ""
+
+
+def _never(person: Person, verdict: Verdict, no_way: str, gave_back: bool) -> str:
     reasons = [
         (not verdict.allowed, verdict.reasons),
         (any(one.rule == "leave" for one in verdict.findings), "On leave that day."),
         (gave_back, "Has claimed it once already."),
-        (not person.phone, "No phone on file."),
-        (stopped, "Replied STOP, so texts are off."),
+        (bool(no_way), no_way),
         (not person.wants_offers, "Has muted offers."),
     ]
     return next((reason for applies, reason in reasons if applies), "")
-
-
-def _not_yet(
-    posting: Posting, person: Person, awake_at: datetime, recent: list[datetime], now: datetime
-) -> tuple[str, datetime]:
-    urgent_at = max(posting.starts_at - URGENT_WITHIN, now)
-    if person.wake_for_urgent:
-        awake_at = min(awake_at, urgent_at)
-    if awake_at > now:
-        return "Quiet hours.", awake_at
-    if len(recent) >= person.daily_offer_cap and not is_urgent(posting, now):
-        under_cap_at = recent[person.daily_offer_cap - 1] + CAP_PERIOD
-        return "Has had enough offers for one day.", min(under_cap_at, urgent_at)
-    return "", now

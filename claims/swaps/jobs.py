@@ -2,7 +2,7 @@ from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
 from claims.swaps.timers.leftovers import rejoin_leftovers
-from claims.swaps.timers.offers import send_offers
+from claims.swaps.timers.offers import look_again, send_offers
 from claims.swaps.timers.reminders import remind_taker
 from claims.swaps.timers.summary import arm_summaries, summary_due
 from claims.swaps.timers.trades import tell_of_trade
@@ -12,6 +12,7 @@ JOBS = [
     expire_posting,
     expire_trade,
     send_offers,
+    look_again,
     warn_untaken,
     sound_all_clear,
     remind_taker,

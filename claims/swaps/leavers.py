@@ -11,6 +11,7 @@ from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import lock_out
+from claims.staff.reach import devices_of
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import require_all_as_seen
 from claims.swaps.lifecycle import Terms, end_pending_claim
@@ -40,8 +41,8 @@ def deactivate(*, by: Actor, member: Membership) -> None:
         future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
         for shift in future.order_by("starts_at"):
             vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
-        if person.phone:
-            drop_texts_to(person.phone, scope=change.unit.scope, now=change.now)
+        for address in filter(None, [person.phone, *devices_of([person]).get(person.pk, [])]):
+            drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 
 def reinstate(*, by: Actor, member: Membership) -> None:

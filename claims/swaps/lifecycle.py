@@ -11,7 +11,7 @@ from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.timers.offers import send_offers
+from claims.swaps.timers.offers import wave_of
 from claims.swaps.timers.trades import trade_news
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
@@ -120,7 +120,7 @@ def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
 def _arm_timers(change: Change, posting: Posting) -> None:
     number, topic = posting.number, posting.topic
     arm(
-        send_offers.timer(change.now, topic, number=number, wave=posting.wave),
+        wave_of(posting, change.now),
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
     )

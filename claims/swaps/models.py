@@ -235,6 +235,7 @@ class Offer(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
+    opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]

@@ -16,6 +16,8 @@ from claims.staff.models import Access, Membership, Person, Unit
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
 REACH = timedelta(days=15)
+# And on when she sleeps.
+SLEEP_REACH = timedelta(days=2)
 
 # One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
 _COMMITMENTS = """
@@ -48,11 +50,17 @@ class Commitments:
     """Some people's shifts, pending claims and leave, on all their units, around a period."""
 
     def __init__(
-        self, people: Iterable[int], start: datetime, end: datetime, *, moving: Sequence[int] = ()
+        self,
+        people: Iterable[int],
+        start: datetime,
+        end: datetime,
+        *,
+        moving: Sequence[int] = (),
+        reach: timedelta = REACH,
     ) -> None:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
-        period = {"start": start - REACH, "end": end + REACH}
+        period = {"start": start - reach, "end": end + reach}
         with connection.cursor() as cursor:
             cursor.execute(_COMMITMENTS, {"people": list(people), "moving": list(moving), **period})
             for person_id, leave_day, *slot in cursor.fetchall():
@@ -102,7 +110,7 @@ def next_awake(
     person: Person, unit: Unit, now: datetime, her_shifts: Sequence[Slot] | None = None
 ) -> datetime:
     if her_shifts is None:
-        her_shifts = Commitments([person.pk], now, now).shifts_of(person.pk)
+        her_shifts = Commitments([person.pk], now, now, reach=SLEEP_REACH).shifts_of(person.pk)
     return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
 
 

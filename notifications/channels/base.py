@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from math import inf
 
 from notifications.terms import Progress
 
@@ -12,7 +13,9 @@ class Trouble(Enum):
     PASSING = auto()  # worth trying again
     ACCOUNT = auto()  # no text will go until an operator acts
     OPTED_OUT = auto()
-    PERMANENT = auto()
+    PERMANENT = auto()  # it is known to concern this one recipient
+    GONE = auto()  # so is this, and the address has been forgotten
+    UNCLEAR = auto()  # it may be the recipient or the account, and only a run of them can tell
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Sender(ABC):
     """The defaults suit a sender that answers at once and keeps no records."""
 
     reaches_phones = True
+    segments_per_second = inf
 
     @abstractmethod
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:

@@ -31,3 +31,4 @@ class Worker(models.Model):
     name = models.TextField(primary_key=True)
     started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
+    disk_is_full = models.BooleanField(default=False, db_default=False)  # the database's

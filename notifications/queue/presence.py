@@ -2,7 +2,9 @@
 
 from datetime import datetime, timedelta
 
+from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
+from psycopg.errors import DiskFull
 
 from notifications.clock import database_now
 from notifications.queue.models import Worker
@@ -11,19 +13,29 @@ from notifications.queue.registry import arm_chores
 from notifications.trace import this_process
 
 CHECK_IN_EVERY = timedelta(seconds=3)
+CHECK_DISK_EVERY = timedelta(seconds=20)
 PRESUMED_DEAD_AFTER = timedelta(seconds=30)
 
 
 def check_in() -> None:
     now = database_now()
-    Worker.objects.bulk_create(
-        [Worker(name=this_process(), started_at=now, seen_at=now)],
-        update_conflicts=True,
-        unique_fields=["name"],
-        update_fields=["seen_at"],
-    )
+    seen = Worker.objects.filter(name=this_process())
+    if not seen.update(seen_at=now):
+        Worker.objects.create(name=this_process(), started_at=now, seen_at=now)
     arm_chores(now)
     unpark_known_jobs()
+
+
+def check_the_disk() -> None:
+    """Small writes reuse old pages, and go on working. Only new ones show that it is full."""
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("CREATE TEMP TABLE room AS SELECT generate_series(1, 10000)")
+            cursor.execute("DROP TABLE room")
+        is_full = False
+    except DatabaseError as error:
+        is_full = isinstance(error.__cause__, DiskFull)
+    Worker.objects.filter(name=this_process()).update(disk_is_full=is_full)
 
 
 def check_out() -> None:

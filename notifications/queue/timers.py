@@ -26,8 +26,13 @@ class Lane(StrEnum):
     """Each lane has threads of its own, so a backlog in one never delays another."""
 
     TIMERS = "timers"
+    UNHURRIED = "unhurried"  # timers that may come in hundreds, and lose nothing by waiting
     EXPRESS = "express"
     BULK = "bulk"
+    PUSH = "push"
+
+
+TIMER_LANES = [Lane.TIMERS, Lane.UNHURRIED]
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,14 @@ def arm(*timers: Timer) -> None:
         ),
         ignore_conflicts=True,
     )
+
+
+def bring_forward(*timers: Timer) -> None:
+    """Arms each, in place of the same timer if that is waiting for a later time."""
+    for timer in timers:
+        later = QueuedJob.objects.filter(dedupe_key=timer.key, execute_after__gt=timer.at)
+        later.filter(status="queued").delete()
+    arm(*timers)
 
 
 def disarm(*topics: str) -> None:

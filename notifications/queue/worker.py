@@ -8,22 +8,22 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from urllib.parse import urlencode
 
-import asyncpg
 from django.db import DatabaseError, InterfaceError, connection
-from pgqueuer import AsyncpgDriver, Queries, QueueManager
+from pgqueuer import Queries, QueueManager
 from pgqueuer.domain.errors import RetryRequested
 from pgqueuer.domain.models import Job as PickedJob
 
 from notifications.backoff import backoff
 from notifications.queue import presence
+from notifications.queue.links import LaneDriver, Listener, connect
 from notifications.queue.registry import UnknownJob, run_job
 from notifications.queue.timers import Lane
 
 log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
+NOTIFY_CHANNEL = "ch_pgqueuer"  # as the queue's trigger names it
 # A job whose worker has been silent this long is given to another.
 ABANDONED_AFTER = timedelta(seconds=15)
 
@@ -36,9 +36,11 @@ class Capacity:
 
 CAPACITY = {
     Lane.TIMERS: Capacity(threads=1, jobs=20),  # one thread keeps them in order
+    Lane.UNHURRIED: Capacity(threads=1, jobs=20),
     Lane.EXPRESS: Capacity(threads=12, jobs=12),
     # A finished job counts until a batch is reported, so with fewer the threads would stand idle.
     Lane.BULK: Capacity(threads=20, jobs=60),
+    Lane.PUSH: Capacity(threads=8, jobs=16),
 }
 
 
@@ -54,22 +56,47 @@ class _Worker:
     def __init__(self) -> None:
         self.stopping = asyncio.Event()
         self.connected: dict[Lane, QueueManager] = {}
+        self.listener = Listener()
 
     async def run(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
         log.info("worker started")
-        await asyncio.gather(self.show_life(), *map(self.keep_lane_open, Lane))
+        listening = asyncio.create_task(self.keep_listening())
+        await asyncio.gather(
+            self.show_life(), self.watch_the_disk(), *map(self.keep_lane_open, Lane)
+        )
+        listening.cancel()
         log.info("worker stopped")
 
     def stop(self) -> None:
         self.stopping.set()
+        self.close_lanes()
+
+    def close_lanes(self) -> None:
         for manager in self.connected.values():
             manager.shutdown.set()
 
     async def pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self.stopping.wait(), seconds)
+
+    async def keep_listening(self) -> None:
+        while True:
+            try:
+                await self.listener.listen(NOTIFY_CHANNEL)
+            except Exception as error:
+                log.warning("worker will reconnect", extra={"why": repr(error)})
+            self.close_lanes()  # their connections have most likely gone too
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def watch_the_disk(self) -> None:
+        """Not as a chore, since with the disk full no job could be armed."""
+        while not self.stopping.is_set():
+            await self.pause(presence.CHECK_DISK_EVERY.total_seconds())
+            if self.listener.is_listening and not self.stopping.is_set():
+                with suppress(DatabaseError, InterfaceError):
+                    await _in_thread(None, presence.check_the_disk)
 
     async def show_life(self) -> None:
         while not self.stopping.is_set():
@@ -85,6 +112,9 @@ class _Worker:
     async def keep_lane_open(self, lane: Lane) -> None:
         with ThreadPoolExecutor(CAPACITY[lane].threads, thread_name_prefix=lane) as threads:
             while not self.stopping.is_set():
+                if not self.listener.is_listening:
+                    await self.pause(0.05)
+                    continue
                 try:
                     await self.run_lane(lane, threads)
                 except Exception as error:
@@ -92,10 +122,10 @@ class _Worker:
                 await self.pause(RECONNECT_SECONDS)
 
     async def run_lane(self, lane: Lane, threads: Executor) -> None:
-        link = await asyncpg.connect(_database_address(), timeout=10, command_timeout=30)
-        manager = QueueManager(Queries(AsyncpgDriver(link)))
+        link = await connect()
+        driver = LaneDriver(link, self.listener)
+        manager = QueueManager(Queries(driver))
         manager.min_dequeue_poll_interval = timedelta(milliseconds=50)
-        link.add_termination_listener(lambda _: manager.shutdown.set())
 
         @manager.entrypoint(lane.value, on_failure="hold")
         async def run_picked(job: PickedJob) -> None:
@@ -121,7 +151,8 @@ class _Worker:
                 )
         finally:
             del self.connected[lane]
-            link.terminate()
+            driver.stop_listening()
+            await link.close()
 
     def run_unless_stopping(self, job: PickedJob) -> None:
         """A stop waits for what is under way, but not for jobs that were waiting for a thread."""
@@ -138,13 +169,3 @@ async def _in_thread(threads: Executor | None, function: Callable[[], None]) -> 
             connection.close()
 
     await asyncio.get_running_loop().run_in_executor(threads, run_and_release)
-
-
-def _database_address() -> str:
-    """Django's own settings as a URL, in which asyncpg understands libpq's TLS options."""
-    parameters = {
-        name: value
-        for name, value in connection.get_connection_params().items()
-        if name in {"dbname", "host", "port", "user", "password"} or name.startswith("ssl")
-    }
-    return f"postgresql://?{urlencode(parameters)}"

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
-from icalendar import Calendar
+from icalendar import Calendar, Timezone
 from icalendar import Event as Appointment
 
 from claims.records.whereabouts import Whereabouts
@@ -73,6 +73,8 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
         }.items():
             appointment.add(name, value)
         calendar.add_component(appointment)
+    if not entries:  # RFC 5545 wants at least one component
+        calendar.add_component(Timezone.from_tzid("UTC"))
     return calendar
 
 

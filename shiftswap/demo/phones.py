@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 
 from notifications.channels.base import Incoming, Report, Sender, Trouble
 from notifications.channels.sms.inbox import receive
-from notifications.channels.sms.optouts import HELP_WORDS, STOP_WORDS, stopped_among
+from notifications.channels.sms.optouts import HELP_WORDS, START_WORDS, STOP_WORDS, stopped_among
 from notifications.clock import database_now
 from notifications.terms import Progress
 from shiftswap.demo.models import Bubble
@@ -16,6 +16,8 @@ LANDLINE = "+12025550199"
 
 
 class OnScreenSender(Sender):
+    segments_per_second = 3  # as a toll-free number
+
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
         if recipient == LANDLINE:
             detail = "The number is unknown or a landline"
@@ -32,5 +34,5 @@ def send_from(phone: str, body: str) -> None:
     if body.strip().upper() in STOP_WORDS | HELP_WORDS:
         says = "Reply STOP to turn texts off, and START to turn them back on."
         Bubble.objects.create(phone=phone, body=says, at=Now())
-    elif was_stopped and not stopped_among([phone]):
+    elif was_stopped and body.strip().upper() in START_WORDS:
         Bubble.objects.create(phone=phone, body="Texts are back on.", at=Now())

@@ -52,7 +52,7 @@ class Story:
 
     def the_last_two_days(self) -> None:
         self.at(-2 * DAY)
-        send_from(str(self.people["Noah Fischer"].phone), "STOP")
+        send_from(str(self.people["Noah Fischer"].phone), "No more texts please")
         under_way = self.unit.shifts.during(self.now, self.now + MINUTE)
         expires = under_way.filter(role__name="CNA", postings=None).order_by("pk").last()
         if expires and expires.holder:

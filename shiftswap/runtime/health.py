@@ -1,4 +1,7 @@
-from django.db import DatabaseError, InterfaceError
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -8,28 +11,42 @@ from notifications.flow import blockage
 from shiftswap.web.access import public
 
 DATABASE_DOWN = "The database is not answering."
+PATIENCE_SECONDS = 3
+
+# A query to a frozen database never returns, so another thread makes it. Each check has its own.
+_for_healthz, _for_readyz = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
 
 @public
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        database_now()
-    except (DatabaseError, InterfaceError):
-        return _plain(DATABASE_DOWN, 503)
-    return _plain("ok", 200)
+    reason = _trouble(_for_healthz, lambda: "" if database_now() else DATABASE_DOWN)
+    return _plain(reason or "ok", 503 if reason else 200)
 
 
 @public
 @require_safe
 def readyz(request: HttpRequest) -> HttpResponse:
-    try:
-        reason = blockage(database_now())
-    except (DatabaseError, InterfaceError):
-        reason = DATABASE_DOWN
-    if reason:
+    if reason := _trouble(_for_readyz, lambda: blockage(database_now())):
         return _plain(reason, 503)
     return _plain("ok" if get_sender().reaches_phones else "ok, but Twilio is not set up", 200)
+
+
+def _trouble(thread: ThreadPoolExecutor, check: Callable[[], str]) -> str:
+    def check_and_let_go() -> str:
+        try:
+            return check()
+        finally:
+            connection.close()
+
+    if connection.in_atomic_block:  # no other thread could see what this one does
+        return check()
+    asked = thread.submit(check_and_let_go)
+    try:
+        return asked.result(PATIENCE_SECONDS)
+    except (DatabaseError, InterfaceError, TimeoutError):
+        asked.cancel()
+        return DATABASE_DOWN
 
 
 def _plain(text: str, status: int) -> HttpResponse:

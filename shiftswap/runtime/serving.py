@@ -14,8 +14,8 @@ from granian.server import Server
 from shiftswap.runtime import data_folder
 from shiftswap.runtime.children import load_site, worker_alongside
 from shiftswap.runtime.schema import close_connections
+from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
-THREADS_PER_PROCESS = 8
 GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
 
 
@@ -46,7 +46,7 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
         interface=Interfaces.WSGI,
         websockets=False,
         workers=processes,
-        blocking_threads=THREADS_PER_PROCESS,
+        blocking_threads=THREADS_FOR_PAGES + 1,
         backpressure=1024,  # counts idle keep-alive connections too: one for each open phone
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS,

@@ -1,43 +1,49 @@
 """What people can do by text. It is the web's own actions, with the refusal texted back."""
 
 import logging
-import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.conf import settings
+from django.db.models import Q
 
-from claims.records.cards import State, cards_for
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import compose, short
 from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim
-from claims.swaps.claims import claim_posting
+from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import when
+from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
+from notifications.channels.sms.optouts import stopped_among
 from notifications.outbox import queue_texts
 from notifications.questions import count_to
-from notifications.terms import Importance
+from notifications.terms import OPT_OUT_RECEIPT, Importance
 from notifications.trace import current_trace, tracing
+from shiftswap.sms.her_shifts import her_shifts
+from shiftswap.sms.reading import read_reply
 
 log = logging.getLogger(__name__)
 
-_COMMAND = re.compile(r"[\W_]*([A-Z]+)[\W_]*(?:([0-9]{1,12})[\W_]*)?")
-
 HINT = (
-    "to claim a shift, reply TAKE and its number. SHIFTS lists them. No person reads this number."
+    "nothing was done. To claim a shift, reply TAKE and its number. SHIFTS lists them. "
+    "No person reads this number."
 )
+HOW_TO = {
+    "TAKE": "To claim a shift, reply TAKE and its number",
+    "UNDO": "To undo a claim, reply UNDO and its number",
+    "APPROVE": "To approve a request, reply APPROVE and its number",
+    "DENY": "To deny a request, reply DENY and its number",
+    "SHIFTS": "To list your shifts, reply SHIFTS",
+}
 # Capped, because a phone that answers every text by itself would never let us stop.
-MOST_A_DAY = {"hint": 3, "answer": 40}
+MOST_A_DAY = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
 ANSWER_LIFE = timedelta(minutes=30)
 TOO_OLD_TO_MENTION = timedelta(hours=12)
-MOST_LISTED = 3
 LONGEST_REFUSAL = 230
 ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
 
@@ -47,17 +53,53 @@ def answer_reply(reply: Received) -> None:
     viewer = Viewer.of(person) if person else None
     if viewer is None or not viewer.memberships or reply.now - reply.sent_at > TOO_OLD_TO_MENTION:
         return
-    found = _COMMAND.fullmatch(unicodedata.normalize("NFKC", reply.body[:200]).upper())
-    word, number = found.groups() if found else ("", None)
+    word, number, is_plain = read_reply(reply.body, signed=viewer.person.name)
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
-        if word in {"TAKE", "UNDO"} and number:
-            _claim_or_undo(reply, viewer, word, int(number))
-        elif word in {"APPROVE", "DENY"} and number:
-            _decide(reply, viewer, word, int(number))
-        elif word in {"SHIFTS", "SHIFT"} and not number:
-            _answer(reply, viewer, _shifts(reply, viewer))
+        if reply.is_about_texts:
+            _texts_off_or_on(reply, viewer)
+        elif is_plain and word in {"TAKE", "UNDO"} and number:
+            _claim_or_undo(reply, viewer, word, number)
+        elif is_plain and word == "UNDO" and number is None:
+            _undo_her_one_claim(reply, viewer)
+        elif is_plain and word in {"APPROVE", "DENY"} and number:
+            _decide(reply, viewer, word, number)
+        elif is_plain and word == "SHIFTS" and not number:
+            _answer(reply, viewer, her_shifts(viewer, reply.now))
+        elif word:  # she may believe that it worked, so this is not held back as a hint is
+            _answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif not reply.stale:
             _answer(reply, viewer, HINT, kind="hint")
+
+
+def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
+    if reply.turned_texts == "on":
+        look_again_for(viewer.person, reply.now)
+    if reply.twilio_answers:
+        return
+    if reply.turned_texts == "off":
+        says = (
+            "texts to this phone are off, even about your own shifts. No shift was changed. "
+            "To turn them back on, reply START."
+        )
+        _answer(reply, viewer, says, kind=OPT_OUT_RECEIPT)
+    elif not stopped_among([reply.phone]):
+        _answer(reply, viewer, "texts to this phone are on. Reply STOP to turn them off.")
+
+
+def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
+    undoable = Q(status=Claim.Status.HELD, undo_until__gt=reply.now, moved_on=False)
+    pending = Q(status=Claim.Status.PENDING, lapses_at__gt=reply.now)
+    claims = viewer.person.claims.filter(undoable | pending).select_related("posting__unit")
+    hers = list(claims.order_by("-pk"))
+    fresh = [one for one in hers if one.undo_until or reply.now - one.made_at < UNDO_WINDOW]
+    if len(fresh) == 1:
+        _claim_or_undo(reply, viewer, "UNDO", fresh[0].posting_id)
+    elif hers:
+        ways = [f"UNDO {one.posting_id} for {when(one.posting.unit, one)}" for one in hers[:4]]
+        _answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
+    else:
+        says = "nothing was done. You have no claim of the last 10 minutes to undo."
+        _answer(reply, viewer, says)
 
 
 def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> None:
@@ -110,19 +152,6 @@ def _answering_refusals(
         hers = None if posting.giver_id == viewer.person.pk else hers
         says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
         _answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
-
-
-def _shifts(reply: Received, viewer: Viewer) -> str:
-    takeable = [card for card in cards_for(viewer, reply.now) if card.state == State.TAKEABLE]
-    offers = [
-        f"{card.unit.clock.dated_span(*card.hours, dash='-')} TAKE {card.posting.number}"
-        for card in takeable[:MOST_LISTED]
-    ]
-    coming = viewer.person.shifts.standing().filter(ends_at__gt=reply.now).select_related("unit")
-    hers = [when(shift.unit, shift) for shift in coming.order_by("starts_at")[:2]]
-    says = f"you work {'; '.join(hers)}." if hers else "you have no shifts listed."
-    says += f" Open: {'; '.join(offers)}." if offers else " Nothing is open to you."
-    return f"{says} More: {settings.PUBLIC_URL}" if len(takeable) > MOST_LISTED else says
 
 
 def _answer(

@@ -51,19 +51,23 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), OperationalError | InterfaceError):
-        response = _page(
-            503,
-            "Try again in a moment",
-            "ShiftSwap cannot reach its database. If you just tapped something, "
-            "tapping it again is safe. If it is urgent, call the charge nurse.",
-        )
-        response["Retry-After"] = "5"
-        return response
+        return try_again_in_a_moment()
     return _page(
         500,
         "Something went wrong on our side",
         "Check My shifts to see whether your tap went through. Tapping again is safe.",
     )
+
+
+def try_again_in_a_moment() -> HttpResponse:
+    response = _page(
+        503,
+        "Try again in a moment",
+        "ShiftSwap cannot reach its database. If you just tapped something, "
+        "tapping it again is safe. If it is urgent, call the charge nurse.",
+    )
+    response["Retry-After"] = "5"
+    return response
 
 
 def _page(status: int, title: str, advice: str) -> HttpResponse:

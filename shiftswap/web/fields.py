@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from claims.staff.phones import read_phone
+from claims.staff.phones import doubt_about, read_phone
 from claims.staff.refusals import Refusal
 
 
@@ -48,3 +49,8 @@ class DayField(forms.DateField):
 
 class ClockField(forms.TimeField):
     widget = forms.TimeInput({"type": "time"}, format="%H:%M")
+
+
+def warn_if_unreal(request: HttpRequest, phone: str | None) -> None:
+    if doubt := doubt_about(phone):
+        messages.warning(request, doubt)

@@ -30,6 +30,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "demo": settings.DEMO,
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
+        "seconds_left": request.session.get_expiry_age,
         "boards": boards,
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),

@@ -1,11 +1,14 @@
 """Template tags and filters that every page may use."""
 
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
+from math import ceil
+from urllib.parse import urlsplit
 
 import segno
 from django import template
+from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -41,6 +44,13 @@ def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
 
+@register.simple_tag
+def local_address() -> str:
+    """The site's address, if only this machine can reach it."""
+    is_local = urlsplit(settings.PUBLIC_URL).hostname in {"127.0.0.1", "localhost", "::1"}
+    return settings.PUBLIC_URL if is_local else ""
+
+
 @register.filter
 def qr_code(link: str) -> SafeString:
     code = segno.make(link, error="m")
@@ -65,6 +75,12 @@ def dated_span(period: Hours, unit: Unit) -> str:
 @register.filter
 def duration(period: Hours) -> str:
     return clockface.hours(period.ends_at - period.starts_at)
+
+
+@register.filter
+def roughly(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    return f"{ceil(seconds / 5) * 5} s" if seconds < 90 else f"{round(seconds / 60)} min"
 
 
 register.filter(clockface.hours)

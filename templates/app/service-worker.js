@@ -24,6 +24,16 @@ async function keptOrLive(request) {
   return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
 }
 
+addEventListener("push", (event) => {
+  if (!event.data) return; // Safari has shown it by itself
+  const { title, body, navigate } = event.data.json().notification;
+  const icon = "{% static 'icon-192.png' %}";
+  event.waitUntil(registration.showNotification(title, { body, icon, data: navigate }));
+});
+addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(clients.openWindow(event.notification.data));
+});
 addEventListener("install", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 addEventListener("fetch", (event) => {

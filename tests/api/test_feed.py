@@ -83,3 +83,9 @@ def test_the_address_stops_working_when_she_resets_it_or_leaves(floor, she_leave
 
     assert floor.browser().get(old).status_code == 404
     assert floor.browser().get(address(floor.maria)).status_code == 200
+
+
+def test_a_calendar_with_no_shifts_still_has_a_component(floor):
+    feed = floor.browser().get(f"/feed/{floor.maria.feed_token}/shifts.ics")
+
+    assert [one.name for one in Calendar.from_ical(feed.content).subcomponents] == ["VTIMEZONE"]

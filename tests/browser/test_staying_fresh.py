@@ -1,8 +1,10 @@
+from django.conf import settings
 from playwright.sync_api import expect
 
+from claims.staff.links import issue_link
 from claims.staff.people import change_phone
 from tests.browser.hands import hold_polls, return_to_tab, tap
-from tests.support.floor import FRI, SAT, TUE, WED
+from tests.support.floor import FRI, MON, SAT, TUE, WED
 
 
 def test_a_refresh_moves_no_button_under_her_thumb(floor, phone):
@@ -143,3 +145,22 @@ def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(fl
     grace.get_by_role("button", name="Save").click()
 
     expect(to_enter.get_by_text("Wed Mar 3 7a – 11p")).to_be_visible(timeout=30_000)
+
+
+def test_on_a_shared_computer_her_page_clears_when_her_session_ends(floor, phone):
+    page = phone(
+        None,
+        issue_link(by=floor.pat, member=floor.member(floor.maria)).removeprefix(
+            settings.PUBLIC_URL
+        ),
+    )
+    page.clock.install()
+    page.get_by_label("shared computer").check()
+    page.get_by_role("button", name="Sign in").click()
+    page.goto("/me/")  # which does not poll
+
+    floor.set_clock(floor.at(MON, "09:21"))
+    page.clock.fast_forward("21:00")
+
+    expect(page.get_by_text("You were signed out")).to_be_visible()
+    expect(page.get_by_label("shared computer")).to_be_checked()

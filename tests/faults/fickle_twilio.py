@@ -34,6 +34,9 @@ class FickleTwilio:
             "rate-limited": RATE_LIMIT,
             "unavailable": UNAVAILABLE,
             "refused for good": replace(refuse(21614), meanwhile=self.refused_for_good.append),
+            "refused with a new code": replace(
+                refuse(31337), meanwhile=self.refused_for_good.append
+            ),
             "crashed": CRASH,
             "dropped": DROP,
             "hung": replace(DROP, pause=hang_seconds),

@@ -21,7 +21,8 @@ NO_SUCH_POSTING = 9000
 
 UNSETTLED = """
 SELECT id FROM notifications_message text
-WHERE status IN ('queued', 'sending') OR status = 'unknown' AND importance = 'essential'
+WHERE status IN ('queued', 'sending') OR status = 'unknown' AND NOT superseded
+  AND (importance = 'essential' OR in_outage)
   AND (SELECT count(*) FROM notifications_attempt WHERE message_id = text.id AND status = 1) < 2
 """
 # Brings forward what would otherwise take minutes. An attempt is left while its job still runs.
@@ -33,6 +34,14 @@ WHERE status < 3 AND NOT EXISTS (
 ) AND id IN (SELECT id FROM notifications_attempt FOR NO KEY UPDATE SKIP LOCKED);
 UPDATE pgqueuer SET execute_after = now() WHERE id IN (
   SELECT id FROM pgqueuer WHERE status = 'queued' AND dedupe_key LIKE 'chore/%'
+  FOR UPDATE SKIP LOCKED
+)
+"""
+SKIP_TO_THE_PROBE = """
+UPDATE notifications_hold SET probe_at = now()
+WHERE channel IN (SELECT channel FROM notifications_hold FOR UPDATE SKIP LOCKED);
+UPDATE pgqueuer SET execute_after = now() WHERE id IN (
+  SELECT id FROM pgqueuer WHERE status = 'queued' AND dedupe_key LIKE 'chore/sweep/%'
   FOR UPDATE SKIP LOCKED
 )
 """
@@ -59,7 +68,7 @@ class Storm:
         self.installation, self.twilio, self.length = installation, twilio, length
         self.dice = random.Random(seed)
         self.fickle = FickleTwilio(twilio, random.Random(seed), hang_seconds=length.hang_seconds)
-        self.replies = []
+        self.replies, self.undone = [], 0
         self.start_site()
         installation.open_floor(nurses=NURSES, shifts=length.swaps)
         self.phones = installation.everyone_signed_in()
@@ -75,7 +84,7 @@ class Storm:
                 calamities = calamities or self.shuffled_calamities()
                 calamities.pop()()
         # Whatever backlog there is meets every fate too.
-        eventually(lambda: self.fickle.dealt.keys() == self.fickle.fates.keys(), within=180)
+        self.until(lambda: self.fickle.dealt.keys() == self.fickle.fates.keys(), within=180)
 
     def die_down(self):
         self.fickle.calm_down()
@@ -86,7 +95,15 @@ class Storm:
             time.sleep(1)
             return self.all_replies_found() and self.all_failures_found() and not self.unsettled()
 
-        eventually(settled, within=900 if self.length.real_waits else 240)
+        self.until(settled, within=900 if self.length.real_waits else 240)
+
+    def until(self, check, *, within):
+        def probe_and_check():
+            if not self.length.real_waits:
+                self.installation.query(SKIP_TO_THE_PROBE)
+            return check()
+
+        return eventually(probe_and_check, within=within)
 
     # The floor
 
@@ -97,6 +114,9 @@ class Storm:
         posted = "SELECT number FROM claims_posting WHERE shift_id = %s"
         [(number,)] = eventually(lambda: self.installation.query(posted, shift_id))
         eventually(lambda: taker.post(f"/postings/{number}/claim/").status_code == 302)
+        if self.dice.random() < 0.4:
+            eventually(lambda: taker.post(f"/postings/{number}/undo/").status_code == 302)
+            self.undone += 1
 
     def reply(self, *, webhook_is_lost=False):
         """Its answer is a text that is not essential, with words of its own."""
@@ -133,7 +153,8 @@ class Storm:
 
         self.twilio.will(replace(behaviour, meanwhile=keep_it_waiting))
         self.reply()
-        calamity(calls.get(timeout=180))
+        self.until(calls.qsize, within=180)
+        calamity(calls.get())
         struck.set()
 
     def kill_worker(self, sms=None):

@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
+from datetime import date
+from itertools import product
 
-from tests.faults.storm import LENGTHS, Storm, attempt_id
-from tests.support.installation import eventually
+from tests.faults.storm import LENGTHS, NURSES, Storm, attempt_id
+from tests.support.installation import eventually, phone_number
 
 LENGTH = LENGTHS[os.environ.get("STORM", "short")]
 SEED = int(os.environ.get("STORM_SEED", "1"))
@@ -21,7 +24,9 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
         kind for (kind,) in installation.query("SELECT kind FROM notifications_message")
     )
     swaps, replies = LENGTH.swaps, len(storm.replies)
-    assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies}
+    undone = dict.fromkeys(["undone", "uncovered"], storm.undone)
+    assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies, **undone}
+    her_texts_leave_her_believing_the_schedule(storm)
     print(f"\n{kinds.total()} texts, {twilio.requests} calls: {dict(account_for_texts(storm))}")
 
     # Recovered: with no help, a new text gets through and the alarm is off.
@@ -35,6 +40,29 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     assert "+1202555" not in installation.log
 
 
+def her_texts_leave_her_believing_the_schedule(storm):
+    """Or else the board tells the charge nurse to phone her about that very shift."""
+    roster = {
+        date.fromisoformat(row["start"][:10]): row["name"] for row in storm.installation.roster()
+    }
+    flagged = storm.installation.query(
+        "SELECT recipient, body FROM notifications_message "
+        "WHERE status IN ('failed', 'unknown') AND NOT superseded AND NOT handled"
+    )
+    arrived = [(sms.to, sms.body) for sms in storm.twilio.sent if sms.status != "failed"]
+    told_by_text = 0
+    for (day, holder), number in product(roster.items(), range(NURSES)):
+        about = f"{day:%a %b} {day.day} "
+        hers, for_the_board = (
+            [body for to, body in texts if to == phone_number(number) and about in body]
+            for texts in (arrived, flagged)
+        )
+        believes = bool(re.search("You work|your shift again", hers[-1])) if hers else number == 0
+        assert believes == (holder == f"Nurse {number}") or for_the_board, hers
+        told_by_text += bool(hers and not for_the_board)
+    assert told_by_text > len(roster) / 2
+
+
 def account_for_texts(storm):
     """Holds our record of each text against what reached a phone. Returns a tally of outcomes."""
     query, fickle = storm.installation.query, storm.fickle
@@ -46,18 +74,25 @@ def account_for_texts(storm):
             arrived[text_of[attempt_id(sms)]].append(sms)
 
     outcomes = Counter()
-    texts = query("SELECT id, status, importance = 'essential' FROM notifications_message")
-    for text, status, essential in texts:
+    texts = query(
+        "SELECT id, status, importance = 'essential' OR in_outage, superseded "
+        "FROM notifications_message"
+    )
+    for text, status, may_go_twice, superseded in texts:
         copies = arrived[text]
         if status in {"sent", "delivered"}:
             assert copies, f"text {text} is lost: it is on record as {status}"
+        elif status == "dropped":
+            assert superseded, f"text {text} was dropped, though nothing replaced it"
         elif status == "failed":
             assert text in refused, f"text {text} was given up without cause"
         else:
             assert status == "unknown", f"text {text} ended as {status}"
         if len(copies) > 1:
             left_no_trace = not copies[0].listed and copies[0].sid not in fickle.heard_of
-            assert (len(copies), essential, left_no_trace) == (2, True, True), f"{text} is doubled"
+            assert (len(copies), may_go_twice, left_no_trace) == (2, True, True), (
+                f"{text} is doubled"
+            )
             outcomes["sent twice, as documented"] += 1
         outcomes[status] += 1
     return outcomes

@@ -54,7 +54,7 @@ def open_shifts(week, name):
         shown[f"posting-{number}"] = None
         minutes = ahead(week, spans(card)[0])
         giver = re.search(r'class="hint">RN · ([^<]*)', card)[1]
-        giver = {"Your shift": name, "Vacancy": VACANT}.get(giver, giver)
+        giver = {"Your shift": name, "You posted it": name, "Vacancy": VACANT}.get(giver, giver)
         still_givers = {one for one in minutes if ledger.works.get(one) == giver}
         if state in {"takeable", "blocked", "for_trade"}:
             same(still_givers, minutes)

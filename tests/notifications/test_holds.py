@@ -5,7 +5,7 @@ from tests.support.floor import FRI, THU, WED
 def keep_watch(floor, minutes):
     for _ in range(minutes * 12):
         floor.wait(seconds=5)
-        floor.work("sweep")
+        floor.work("sweep", "ask_silent_carriers")
 
 
 def test_bad_credentials_hold_every_text_until_they_are_mended(floor, twilio):
@@ -64,4 +64,4 @@ def test_a_hold_with_nothing_left_to_send_asks_twilio_only_now_and_then(
 
     keep_watch(floor, minutes=3)
 
-    assert twilio.lookups == 2
+    assert twilio.lookups == 3

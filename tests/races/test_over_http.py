@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from tests.support.installation import free_port, phone_number
+from tests.support.searching import EXAMPLES
 
-NURSES, ROUNDS = 50, 20
+NURSES, ROUNDS = 50, EXAMPLES // 3
 TAKEN = "Someone else just claimed this shift."
 
 
@@ -59,7 +60,7 @@ class Race:
         return holder
 
 
-def test_fifty_nurses_tap_at_once_twenty_times_over(installation, twilio):
+def test_fifty_nurses_tap_at_once_again_and_again(installation, twilio):
     race = Race(installation, twilio, nurses=NURSES, rounds=ROUNDS, processes=2)
     for shift_id in installation.shift_ids():
         number = race.post(shift_id)

@@ -46,20 +46,6 @@ def test_from_an_empty_database_to_a_confirmed_swap(empty, twilio):
         assert private not in empty.log
 
 
-def test_without_twilio_texts_go_to_the_console_and_doctor_objects():
-    with Installation() as installation:
-        installation.serve("--processes", 1)
-        installation.open_floor(nurses=2, shifts=1)
-        phones = installation.everyone_signed_in()
-        number = installation.post(phones["Nurse 0"], *installation.shift_ids())
-
-        phones["Nurse 1"].post(f"/postings/{number}/claim/")
-
-        eventually(lambda: f"Text to {DENISE}: 4 West: Confirmed" in installation.output)
-        assert "Twilio is not set up" in installation.output
-        assert "FAIL  Twilio: Twilio is not set up" in installation.run("doctor", succeeds=False)
-
-
 def test_site_and_worker_both_use_the_database_that_is_named(empty, twilio):
     with Installation() as elsewhere, elsewhere.database.in_use():
         url = f"postgres://shiftswap@/postgres?host={elsewhere.database.cluster}"

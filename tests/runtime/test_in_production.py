@@ -3,7 +3,9 @@
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
+import psutil
 import requests
 
 from shiftswap.runtime.data_folder import locked
@@ -15,6 +17,23 @@ FROM_THE_PROXY = {
     "X-Forwarded-Proto": "https",
     "X-Forwarded-For": "192.0.2.7",
 }
+
+
+@contextmanager
+def frozen(installation):
+    pid = (installation.database.cluster / "postmaster.pid").read_text().split()[0]
+    server = psutil.Process(int(pid))
+    server.suspend()
+    processes = [server, *server.children()]
+    try:
+        for one in processes:
+            with suppress(psutil.NoSuchProcess):
+                one.suspend()
+        yield
+    finally:
+        for one in processes:
+            with suppress(psutil.NoSuchProcess):
+                one.resume()
 
 
 def test_behind_a_tls_proxy(installation, twilio):
@@ -66,6 +85,12 @@ def test_while_the_database_is_away_people_are_told_to_try_again(installation, t
         assert health.result().status_code == 503
 
     eventually(lambda: denise.get("/").ok)
+    with ThreadPoolExecutor(12) as at_once, frozen(installation):
+        pages = [at_once.submit(denise.get, "/") for _ in range(12)]
+        eventually(lambda: any(page.done() for page in pages))
+        assert denise.get("/healthz").text == "The database is not answering.\n"
+
+    eventually(lambda: denise.get("/").ok and denise.get("/healthz").ok)
     assert "The shift is yours" in denise.post(claim, follow=True).text
     eventually(lambda: [sms for sms in twilio.sent if "Confirmed" in sms.body])
 

@@ -86,6 +86,7 @@ class Installation:
         } | {
             "SHIFTSWAP_DATA_DIR": str(self.folder),
             "SHIFTSWAP_PUBLIC_URL": self.url,
+            "SHIFTSWAP_SMS_PER_SECOND": "100000",
             "NO_PROXY": "127.0.0.1",
             **environment,
         }

@@ -41,7 +41,7 @@ def one_winner_and_only_she_is_confirmed():
             earned[phones[claim.taker_id], claim.posting.shift.whole_id] += 1
             if claim.in_return_id:
                 earned[phones[claim.posting.giver_id], claim.in_return.whole_id] += 1
-    confirmed = Message.objects.filter(body__contains="Confirmed")
+    confirmed = Message.objects.filter(body__contains="Confirmed", channel="sms")
     assert Counter((one.recipient, _subject_of(one)[0].whole_id) for one in confirmed) == earned
 
 
@@ -92,7 +92,11 @@ def every_wait_has_its_timer():
     for claim in Claim.objects.pending():
         assert {"number": claim.posting_id, "claim_id": claim.pk} in armed["lapse_request"]
     for text in Message.objects.filter(status="queued"):
-        assert {"message_id": text.pk} in armed["send_text"]
+        assert (
+            armed["release_texts"]
+            if text.in_line
+            else {"message_id": text.pk} in armed["send_text"]
+        )
 
 
 def each_latest_text_is_true():

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import ceil, inf
 from urllib.parse import parse_qsl, urlsplit
 
 import requests
@@ -32,6 +33,8 @@ class Sms:
     error_code: int | None = None
     fields: dict = field(default_factory=dict)  # as they were posted
     listed: bool = True  # Twilio's list lags
+    leaves_at: float = 0  # Twilio's queue, on time.monotonic's clock
+    fails_with: int | None = None  # as the carrier will report
     sid: str = field(default_factory=lambda: "SM" + secrets.token_hex(16))
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
@@ -58,6 +61,7 @@ class Behaviour:
     code: int | None = None
     pause: float = 0
     listed: bool = True
+    fails_later: int | None = None
     meanwhile: object = None  # called with the Sms before the answer goes
 
 
@@ -74,6 +78,10 @@ def refuse(code, status=400):
     return Behaviour(takes_it=False, status=status, code=code)
 
 
+def fail_later(code):
+    return Behaviour(fails_later=code)
+
+
 class StandIn:
     def __init__(self):
         self.messages = []
@@ -81,6 +89,8 @@ class StandIn:
         self.script = deque()  # behaviours for the next requests
         self.otherwise = lambda: ACCEPT
         self.auth_token = AUTH_TOKEN
+        self.questions_meet = ACCEPT  # in an outage, a lookup fails too
+        self.segments_per_second, self._free_at, self._queue = inf, 0, threading.Lock()
         self.post = lambda url, fields, headers: requests.post(
             url, fields, headers=headers, timeout=15
         )
@@ -128,6 +138,22 @@ class StandIn:
 
     def texts_to(self, phone):
         return [sms.body for sms in self.sent if sms.to == phone]
+
+    def take(self, sms):
+        """Its queue drains in order, at a set rate."""
+        segments = 1 if len(sms.body) <= 160 else ceil(len(sms.body) / 153)
+        with self._queue:
+            sms.leaves_at = max(self._free_at, time.monotonic())
+            self._free_at = sms.leaves_at + segments / self.segments_per_second
+            self.messages.append(sms)
+
+    def hear_from_the_carriers(self):
+        """Each text is first said to be sent, whatever becomes of it."""
+        for sms in [one for one in self.sent if one.status == "queued"]:
+            self.call_back(sms, "sent")
+            sms.status = "undelivered" if sms.fails_with else "delivered"
+            sms.error_code = sms.fails_with
+            self.call_back(sms, sms.status, sms.error_code)
 
     def call_back(self, sms, status, code=None):
         fields = {"MessageSid": sms.sid, "MessageStatus": status, "To": sms.to, "From": sms.sender}
@@ -180,9 +206,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         behaviour = twilio.script.popleft() if twilio.script else twilio.otherwise()
         sms = Sms(fields["To"], fields.get("From"), fields["Body"], fields=fields)
-        sms.listed = behaviour.listed
+        sms.listed, sms.fails_with = behaviour.listed, behaviour.fails_later
         if behaviour.takes_it:
-            twilio.messages.append(sms)
+            twilio.take(sms)
         if behaviour.meanwhile:
             behaviour.meanwhile(sms)
         time.sleep(behaviour.pause)
@@ -200,6 +226,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self.server.twilio.lookups += 1
         if not self.authorised():
+            return
+        if (outage := self.server.twilio.questions_meet) != ACCEPT:
+            time.sleep(outage.pause)
+            self.fail(outage.status or 500, outage.code, "Down")
             return
         address, messages = urlsplit(self.path), self.server.twilio.messages
         sid = address.path.rpartition("/")[2].removesuffix(".json")

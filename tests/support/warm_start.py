@@ -15,7 +15,6 @@ from pathlib import Path
 
 # None of these may read Django's settings, which differ from one command to the next.
 LIBRARIES = [
-    "asyncpg",
     "dateutil.parser",
     "django.contrib.postgres.fields",
     "django.contrib.postgres.operations",

@@ -11,11 +11,12 @@ from tests.support.sitemap import everything_stored, routes, short
 
 RULES = {
     PUBLIC: """
-        /signin/ /signin/code/ /signout/ /link/*/ /setup/*/ /terms/ /feed/*/shifts.ics
+        /signin/ /signin/code/ /signin/recover/ /signout/
+        /link/*/ /setup/*/ /terms/ /feed/*/shifts.ics
         /sms/inbound/ /sms/status/*/ /healthz /readyz /manifest.json /service-worker.js
     """,
     Access.NURSE: """
-        / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /p/*/
+        / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /me/push/ /me/push/off/ /p/*/
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
@@ -32,7 +33,7 @@ RULES = {
         staff/*/deactivate/ staff/*/reinstate/ staff/*/give-back/ staff/*/vacate/
     """,
     Access.SCHEDULER: """
-        /manage/
+        /manage/ /me/recovery-code/
         manage/ settings/ another/ rules/ roles/*/ needs/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
         staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/

@@ -5,7 +5,6 @@ from html.parser import HTMLParser
 
 import pytest
 from django.db import transaction
-from django.test.signals import template_rendered
 
 from claims.staff.models import Person, Role, Unit
 from tests.support.floor import SAT, words
@@ -14,12 +13,6 @@ MARKUP = "<i>\"'{{7*7}}%s\\"
 ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
 PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
 QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
-
-
-@pytest.fixture(autouse=True)
-def no_record_of_templates(monkeypatch):
-    """The test client copies the context of each template, and a form can render two thousand."""
-    monkeypatch.setattr(template_rendered, "send", lambda **_: [])
 
 
 class Forms(HTMLParser):

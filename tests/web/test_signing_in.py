@@ -1,13 +1,22 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
+from sesame.utils import get_token
 
-from claims.staff.people import change_phone
+from claims.planning.staff_import import import_staff
+from claims.sheets.workbook import read_text
+from claims.staff.links import invite, issue_link
+from claims.staff.models import Access, Membership, Person
+from claims.staff.people import Details, change_phone, edit_member
+from claims.staff.setup import setup_link
 from claims.swaps.leavers import deactivate
 from notifications.models import Message
-from tests.support.floor import words
+from tests.support.floor import Browser, words
+from tests.support.together import together
 
 INVALID_CODE = "That is not the code"
 
@@ -167,3 +176,148 @@ def test_her_first_visit_shows_her_choices_and_the_terms_without_blocking_anythi
     assert f"/postings/{posting.number}/claim/" in page.text
 
     assert "Reply STOP to opt out" not in browser.tap("/me/welcomed/")
+
+
+def test_try_again_leads_to_the_phone_form_and_an_unreal_number_is_pointed_out(floor):
+    browser = floor.browser()
+
+    assert "is not a real phone number" in words(ask_for_code(browser, "1-202-555-010"))
+    assert "Your mobile number" in browser.read("/signin/")
+
+    ask_for_code(browser, floor.maria.phone)
+    browser.post("/signin/code/", {"code": code_for(floor, floor.maria)})
+    assert is_signed_in(browser)
+
+
+def test_of_many_guesses_at_once_only_three_are_judged(committed_floor):
+    floor, browser = committed_floor, committed_floor.browser()
+    ask_for_code(browser, floor.maria.phone)
+    code = code_for(floor, floor.maria)
+
+    def guess(typed):
+        twin = floor.browser()
+        twin.cookies["sessionid"] = browser.cookies["sessionid"].value
+        return twin.post("/signin/code/", {"code": typed})
+
+    answers = together(*[partial(guess, f"{(int(code) + 1) % 1_000_000:06}")] * 24)
+
+    assert sum(INVALID_CODE in answer.text for answer in answers) <= 3
+    assert "After three wrong tries" in browser.tap("/signin/code/", {"code": code})
+    assert not is_signed_in(browser)
+
+
+def test_the_tick_for_a_shared_computer_outlasts_wrong_codes_and_the_session(floor):
+    browser = floor.browser()
+    ask_for_code(browser, floor.maria.phone, shared="on")
+
+    for _ in range(3):
+        page = browser.post("/signin/code/", {"code": "x"}, follow=True)
+
+    assert "After three wrong tries" in page.text
+    assert re.search('name="shared"[^>]* checked', page.text)
+    assert "checked" in browser.get(issue_link(by=floor.pat, member=floor.member(floor.linh))).text
+
+
+def test_each_dead_end_names_its_cause_and_a_stranger_reads_the_same(floor):
+    def pages(phone):
+        browser = floor.browser()
+        asked = words(ask_for_code(browser, phone)).replace(phone, "")
+        floor.wait(minutes=11)
+        late = browser.tap("/signin/code/", {"code": "123456"})
+        for _ in range(10):
+            floor.wait(minutes=1)
+            last = words(ask_for_code(browser, phone))
+        return asked, late, last
+
+    floor.reply(floor.maria, "STOP")
+    asked, late, last = pages(floor.maria.phone)
+
+    assert "If that phone ever replied STOP, it gets no code until it texts START" in asked
+    assert "That code has run out" in late
+    assert "10 codes in a day" in last
+    assert pages("+12025550199") == (asked, late, last)
+
+
+@pytest.mark.parametrize("made_by_the_first_release", [False, True])
+def test_a_link_dies_when_its_owner_gains_access(floor, made_by_the_first_release):
+    member = floor.member(floor.maria)
+    link = issue_link(by=floor.grace, member=member)
+    if made_by_the_first_release:
+        member = Membership.objects.create(
+            person=Person.objects.create(name="Old Hand"), unit=floor.unit, role=member.role
+        )
+        link = f"/link/{get_token(member.person)}/"
+    assert floor.browser().get(link).status_code == 200
+
+    promoted = replace(Details.of(member), access=Access.SCHEDULER)
+    edit_member(by=floor.pat, member=member, details=promoted)
+
+    assert floor.browser().post(link).status_code == 410
+
+
+def test_a_new_phone_ends_her_calendar_link(floor):
+    feed = f"/feed/{floor.maria.feed_token}/shifts.ics"
+
+    change_phone(by=floor.grace, member=floor.member(floor.maria), phone="+12025550190")
+
+    assert floor.browser().get(feed).status_code == 404
+
+
+def recovery_code_on(page):
+    return re.search(r"(?:\w{4}-){4}\w{4}", page)[0]
+
+
+def test_set_up_gives_a_recovery_code_that_works_once(db):
+    browser = Browser()
+    unit = {"name": "4 West", "timezone": "UTC", "phone_region": "US"}
+    she = {"your_name": "Pat", "your_phone": "000-000-0000", "your_role": "RN"}
+    page = browser.tap(setup_link(), unit | she)
+    code = recovery_code_on(page)
+    assert "is not a real phone number" in page
+    assert code not in browser.read("/manage/")
+    browser.post("/signout/")
+
+    assert "now spent" in browser.tap("/signin/recover/", {"code": code.lower().replace("-", " ")})
+    assert is_signed_in(browser)
+    assert "not a recovery code" in Browser().tap("/signin/recover/", {"code": code})
+
+
+def test_a_new_recovery_code_or_a_new_phone_ends_the_last(floor):
+    pat = floor.browser(floor.pat)
+    first, second = (recovery_code_on(pat.tap("/me/recovery-code/")) for _ in range(2))
+    assert "not a recovery code" in floor.browser().tap("/signin/recover/", {"code": first})
+
+    change_phone(by=floor.pat, member=floor.member(floor.pat), phone="+12025550190")
+
+    assert "not a recovery code" in floor.browser().tap("/signin/recover/", {"code": second})
+
+
+def test_she_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, settings):
+    settings.PUBLIC_URL = "http://127.0.0.1:8000"
+    settings.SENDERS = {"sms": "notifications.channels.sms.console.ConsoleSender"}
+    pat = floor.browser(floor.pat)
+
+    assert "127.0.0.1:8000, which no phone can open" in pat.tap(floor.url("staff/qr/"))
+    invited = pat.tap(floor.url("staff/invitations/"))
+    assert "Nobody was texted" in invited
+    assert "on their way" not in invited
+    assert "Invite 5 people" in invited
+
+
+def test_an_invitation_names_the_organization(floor, settings):
+    settings.ORGANIZATION = "Example General Hospital"
+
+    invite(by=floor.pat, unit=floor.unit)
+
+    assert floor.text(floor.maria).startswith("4 West: Example General Hospital staff swap shifts")
+
+
+@pytest.mark.parametrize("typed", ["1-202-555-010", "000-000-0000"])
+def test_a_number_that_cannot_be_real_is_kept_with_a_warning(floor, typed):
+    person = {"name": "Nina New", "phone": typed, "role": "RN", "access": 1}
+    rows = read_text(f"name,phone,role\nNina New,{typed},RN")
+
+    assert "not a real phone number" in floor.browser(floor.pat).tap(
+        floor.url("staff/new/"), person
+    )
+    assert "Row 2: +1" in str(import_staff(by=floor.pat, unit=floor.unit, sheets=rows))

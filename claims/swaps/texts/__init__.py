@@ -1,17 +1,19 @@
 """Who is told what about a shift. The unit's name comes first, then the fact, then what to do."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.conf import settings
 from django.urls import reverse
+from psycopg.types.range import Range
 
 from claims.roster.models import Shift, shift_topic
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person, Unit
+from claims.staff.reach import By, devices_of, to_each_address
 from claims.staff.texting import compose
 from claims.staff.untold import note_the_untold
 from claims.swaps.models import Posting
@@ -32,9 +34,13 @@ class News:
     says: str
     importance: Importance = Importance.ESSENTIAL
     useful_until: datetime | None = None  # the shift's end, unless given
-    wide: bool = False  # it speaks of other hours too
+    also: Sequence[Hours] = ()  # other hours that it speaks of
     hours: Hours | None = None  # the shift's, unless given
     about: str = ""  # a posting's or a trade's topic, if it is only true of that
+    by_text: str = ""  # what to reply or where to look, which a push does not need
+    aside: tuple[str, datetime] | None = None  # a text's last words, true only until then
+    urgent: bool = False
+    by: By = By.BOTH
 
     def matters_at(self, now: datetime) -> bool:
         return now < max(self.shift.ends_at, self.useful_until or now)
@@ -42,10 +48,15 @@ class News:
     @property
     def is_of_a_part(self) -> bool:
         """News of other hours of the same shift must then neither replace it nor pass it."""
-        is_whole = not self.shift.piece_of and Span.of(self.hours or self.shift) == Span.of(
-            self.shift
-        )
+        spans = [Span.of(one) for one in [self.hours or self.shift, *self.also]]
+        is_whole = not self.shift.piece_of and Span.of(self.shift) in spans
         return not is_whole and self.importance == Importance.ESSENTIAL
+
+    @property
+    def path(self) -> str:
+        """What a tap on its push opens. A posting's address follows its hours."""
+        kind, _, number = self.about.partition(":")
+        return reverse(kind, args=[number]) if kind else reverse("shift", args=[self.shift.pk])
 
     @property
     def topic(self) -> str:
@@ -60,44 +71,81 @@ def announce(change: Change, event: Event, *news: News) -> None:
     set_off_by = event.actor_id if is_hers else None
     note_the_untold(change, (item.to for item in news if item.matters_at(change.now)))
     texts = _texts(change, news, f"event:{event.pk}", set_off_by)
-    queue_new_texts(texts, cause=event.summary, now=change.now)
+    queue_new_texts(list(texts), cause=event.summary, now=change.now)
 
 
 def tell(
     change: Change, *news: News, occasion: str, cause: str, set_off_by: int | None = None
-) -> dict[str, int]:
-    """For a timer, which may have told them already. Returns the new texts' ids, by phone."""
-    queued = queue_texts(_texts(change, news, occasion, set_off_by), cause=cause, now=change.now)
-    return {message.recipient: message.pk for message in queued}
+) -> dict[Person, int]:
+    """For a timer, which may have told them already. Returns the id of each one's new text."""
+    texts = _texts(change, news, occasion, set_off_by)
+    reader = {text.key: person for text, person in texts.items()}
+    queued = queue_texts(texts, cause=cause, now=change.now)
+    return {reader[message.key]: message.pk for message in reversed(queued)}
 
 
 def _texts(
     change: Change, news: Iterable[News], occasion: str, set_off_by: int | None
-) -> list[Text]:
+) -> dict[Text, Person]:
     """Of several things to tell one person about the same hours, the last stands."""
-    latest = {(item.to, item.topic): item for item in news}
-    return [
-        compose(
+    latest = {
+        (item.to, item.topic): item
+        for item in news
+        if item.to and item.to.is_active and item.matters_at(change.now)
+    }
+    devices = devices_of(person for person, _ in latest)
+    return {
+        text: person
+        for (person, _), item in latest.items()
+        for text in to_each_address(
+            _for_her_phone(change, item, person, occasion, set_off_by),
+            person,
+            devices.get(person.pk, []),
             unit=change.unit,
-            phone=item.to.phone,
-            occasion=f"{occasion}/{item.shift.topic if item.about else item.topic}",
-            kind=item.kind,
-            says=item.says,
-            importance=item.importance,
-            expires_at=item.useful_until or item.shift.ends_at,
-            topic=item.topic,
-            wide=item.wide or item.is_of_a_part,
-            set_off_by=change.unit.account_of(set_off_by),
+            now=change.now,
+            pushed_as=item.says,
+            path=item.path,
+            by=item.by,
         )
-        for item in latest.values()
-        if item.to and item.to.phone and item.to.is_active and item.matters_at(change.now)
-    ]
+    }
 
 
-def routine(to: Person | None, posting: Posting, kind: str, says: str) -> News:
+def _for_her_phone(
+    change: Change, news: News, to: Person, occasion: str, set_off_by: int | None
+) -> Text:
+    aside, aside_until = news.aside or ("", None)
+    own = news.hours or news.shift
+    text = compose(
+        unit=change.unit,
+        phone=to.phone or "",
+        occasion=f"{occasion}/{news.shift.topic if news.about else news.topic}",
+        kind=news.kind,
+        says=f"{news.says}{news.by_text}{aside}",
+        importance=news.importance,
+        expires_at=news.useful_until or news.shift.ends_at,
+        topic=news.topic,
+        wide=bool(news.also) or news.is_of_a_part,
+        set_off_by=change.unit.account_of(set_off_by),
+    )
+    return replace(
+        text,
+        urgent=news.urgent,
+        hours=range_over([own, *news.also]),
+        settles=range_over([own]),
+        aside_length=len(aside),
+        aside_until=aside_until,
+    )
+
+
+def range_over(spans: Sequence[Hours]) -> Range[datetime]:
+    return Range(min(one.starts_at for one in spans), max(one.ends_at for one in spans))
+
+
+def routine(to: Person | None, posting: Posting, kind: str, says: str, by_text: str = "") -> News:
     """News that is true only while the posting stays as it is."""
+    until, topic = posting.closes_at, posting.topic
     return News(
-        to, posting.shift, kind, says, Importance.ROUTINE, posting.closes_at, about=posting.topic
+        to, posting.shift, kind, says, Importance.ROUTINE, until, about=topic, by_text=by_text
     )
 
 

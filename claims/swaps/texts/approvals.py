@@ -56,10 +56,10 @@ def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
     if claim.in_return:
         wish += f" in trade for {when(unit, claim.in_return)}"
     reasons = short(" ".join(claim.flagged_for), longest=LONGEST_REASONS)
-    says = f"{wish}. {reasons} Reply APPROVE {number} or DENY {number}"
+    says, how = f"{wish}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
     if again:
         says = f"still waiting: {says}"
-    return routine(to, posting, "approval request", says)
+    return replace(routine(to, posting, "approval request", says, how), urgent=True)
 
 
 def lapsed(unit: Unit, claim: Claim, to: Person) -> News:

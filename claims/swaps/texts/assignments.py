@@ -20,7 +20,7 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
         f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working it."
     )
     says += still_works(change.unit, [one for one in kept if one.ends_at > change.now])
-    return News(person, shift, "taken off", says, wide=bool(kept))
+    return News(person, shift, "taken off", says, also=kept)
 
 
 def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -> News:
@@ -28,7 +28,8 @@ def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -
     says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
     if posting_closed:
         says += " Your posting is closed."
-    return News(shift.holder, shift, "retimed", says, useful_until=max(was.ends_at, shift.ends_at))
+    until = max(was.ends_at, shift.ends_at)
+    return News(shift.holder, shift, "retimed", says, useful_until=until, hours=was, also=[shift])
 
 
 def cancelled(change: Change, shift: Shift) -> News:

@@ -1,27 +1,34 @@
 """Texts about a posting that nobody has taken."""
 
+from dataclasses import replace
+
 from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
+from claims.staff.reach import By
 from claims.staff.texting import short
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, link_to, routine, when
 from notifications.terms import Importance
 
-OFFER, WARNING = "offer", "warning"
+OFFER, URGENT_OFFER, WARNING = "offer", "urgent offer", "warning"
 
 
-def offer(change: Change, posting: Posting, to: Person, *, urgent: bool) -> News:
+def offer(change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool) -> News:
+    """`again` if she was offered it before someone took it."""
     role, link = short(posting.shift.role.name), link_to(posting)
     hours = when(change.unit, still_ahead(posting, change.now))
     if posting.wants_trade and posting.giver:
-        says = f"{short(posting.giver.name)} wants to trade {hours} ({role}). See {link}"
+        says, how = f"{short(posting.giver.name)} wants to trade {hours} ({role}).", f" See {link}"
     else:
-        says = f"open {role} shift {hours}. Reply TAKE {posting.number} or see {link}"
-    if urgent and not posting.wants_trade:
-        says = f"urgent {says}"
-    return routine(to, posting, f"urgent {OFFER}" if urgent else OFFER, says)
+        says = f"{role} shift {hours} is open again." if again else f"open {role} shift {hours}."
+        says, how = (
+            f"urgent {says}" if urgent else says,
+            f" Reply TAKE {posting.number} or see {link}",
+        )
+    news = routine(to, posting, URGENT_OFFER if urgent else OFFER, says, how)
+    return replace(news, urgent=urgent, by=By.EITHER)
 
 
 def warning(unit: Unit, posting: Posting, to: Person) -> News:
@@ -32,7 +39,7 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
         says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
     else:
         says = f"the open {role} shift {hours} is still unfilled."
-    return routine(to, posting, WARNING, f"{says} See {link_to(posting)}")
+    return routine(to, posting, WARNING, says, f" See {link_to(posting)}")
 
 
 def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:

@@ -7,7 +7,8 @@ from django.urls import reverse
 
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
-from claims.staff.models import Event, Person, Unit
+from claims.staff.models import Event, Person
+from claims.staff.reach import devices_of, to_each_address
 from claims.staff.texting import compose
 from claims.staff.untold import note_the_untold
 from claims.swaps.texts import when
@@ -18,15 +19,16 @@ MOST_LISTED = 4
 
 
 def changed(
-    unit: Unit,
+    change: Change,
     event: Event,
-    phone: str,
+    person: Person,
     *,
     gained: Sequence[Hours],
     lost: Sequence[Hours] = (),
     posting_closed: bool = False,
     swap_off: bool = False,
-) -> Text:
+) -> list[Text]:
+    unit = change.unit
     everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
     listed = everything[: MOST_LISTED - posting_closed - swap_off]
     says = ["the roster changed."]
@@ -39,20 +41,24 @@ def changed(
         says.append("Your posting is closed.")
     if swap_off:
         says.append("Your pending swap is off.")
-    return compose(
+    path = reverse("mine")
+    text = compose(
         unit=unit,
-        phone=phone,
+        phone=person.phone or "",
         occasion=f"event:{event.pk}",
         kind="roster",
-        says=" ".join([*says, f"See {settings.PUBLIC_URL}{reverse('mine')}"]),
+        says=" ".join([*says, f"See {settings.PUBLIC_URL}{path}"]),
         importance=Importance.ESSENTIAL,
         expires_at=max(hours.ends_at for hours in everything),
         wide=True,
+    )
+    devices = devices_of([person]).get(person.pk, [])
+    return to_each_address(
+        text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
     )
 
 
 def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:
     note_the_untold(change, [person])
-    if person.phone:
-        text = changed(change.unit, event, person.phone, gained=gained)
-        queue_new_texts([text], cause=event.summary, now=change.now)
+    texts = changed(change, event, person, gained=gained)
+    queue_new_texts(texts, cause=event.summary, now=change.now)

@@ -1,18 +1,21 @@
 """Texts about a shift that changed hands between nurses, or might."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
+from claims.staff.reach import By
 from claims.staff.texting import CONFIRMATION, short
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import News, still_works, when
 from notifications.terms import Importance
 
-TRADE_OFFER = "trade offer"
+TRADE_OFFER, REMINDER = "trade offer", "reminder"
+TRADE_OFF, TRADE_OFFER_OFF = "trade off", "trade offer off"
 
 
 def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
@@ -23,13 +26,16 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     covered = f"{short(claim.taker.name)} took {whose} {when(unit, shift)} shift."
     if posting.giver:
         covered += still_works(unit, [one for one in kept if one.ends_at > change.now])
-    if claim.undo_until and claim.undo_until > change.now:
-        deadline = unit.clock.time(claim.undo_until)
-        confirmation += f" Mistake? Reply UNDO {posting.number} by {deadline}."
-        covered += f" That can be undone until {deadline}; we will text you if it is."
+    to_taker = News(claim.taker, shift, CONFIRMATION, confirmation)
+    to_poster = News(poster(posting, other_than=claim.taker), shift, "covered", covered, also=kept)
+    if not claim.undo_until or claim.undo_until <= change.now:
+        return [to_taker, to_poster]
+    until, deadline = claim.undo_until, unit.clock.time(claim.undo_until)
+    how_to_undo = f" Mistake? Reply UNDO {posting.number} by {deadline}."
+    may_be_undone = f" That can be undone until {deadline}; we will text you if it is."
     return [
-        News(claim.taker, shift, CONFIRMATION, confirmation),
-        News(poster(posting, other_than=claim.taker), shift, "covered", covered, wide=bool(kept)),
+        replace(to_taker, aside=(how_to_undo, until)),
+        replace(to_poster, aside=(may_be_undone, until)),
     ]
 
 
@@ -54,6 +60,7 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
             shift,
             "undone",
             f"undone. You are not working {hours}.{still_works(unit, kept)}",
+            also=kept,
         ),
         News(
             poster(claim.posting, other_than=claim.taker),
@@ -66,31 +73,38 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 
 def reminder(unit: Unit, person: Person, shift: Shift) -> News:
     says = f"reminder, you picked up {when(unit, shift)} ({short(shift.role.name)})."
-    return News(person, shift, "reminder", says, Importance.ROUTINE, shift.starts_at)
+    return News(person, shift, REMINDER, says, Importance.ROUTINE, shift.starts_at, by=By.EITHER)
 
 
 def trade_proposed(unit: Unit, trade: Trade) -> News:
     says = (
         f"{short(trade.proposer.name)} offers you {when(unit, trade.mine)} for your "
-        f"{when(unit, trade.theirs)}. Nothing changes unless you accept at {settings.PUBLIC_URL}"
+        f"{when(unit, trade.theirs)}. Nothing changes unless you accept"
     )
     until = min(trade.mine.starts_at, trade.theirs.starts_at)
     return News(
-        trade.asked, trade.mine, TRADE_OFFER, says, Importance.ROUTINE, until, about=trade.topic
+        trade.asked,
+        trade.mine,
+        TRADE_OFFER,
+        says,
+        Importance.ROUTINE,
+        until,
+        about=trade.topic,
+        by_text=f" at {settings.PUBLIC_URL}",
     )
 
 
 def trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.asked.name), when(unit, trade.mine)
     says = f"your trade with {name} is off. {hours} is still yours."
-    return News(trade.proposer, trade.mine, "trade off", says, Importance.ROUTINE)
+    return News(trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE)
 
 
 def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.proposer.name), when(unit, trade.theirs)
     says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
     return News(
-        trade.asked, trade.theirs, "trade offer off", says, Importance.ROUTINE, about=trade.topic
+        trade.asked, trade.theirs, TRADE_OFFER_OFF, says, Importance.ROUTINE, about=trade.topic
     )
 
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from claims.staff.changes import Change
+from claims.staff.reach import people_at
 from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim, Posting
 from claims.swaps.schedules import at_work, charges
@@ -34,13 +35,14 @@ def sound_all_clear(*, number: int) -> None:
             [topic for part in parts for topic in (part.topic, part.shift.topic)],
             kind=postings.WARNING,
         )
+        were_warned = people_at(warned).values()
         told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
         tell(
             change,
             *(
                 postings.all_clear(change.unit, whole, claims, person)
                 for person in at_work(charges(change.unit), change.unit, change.now)
-                if person.phone in warned and person not in told_already
+                if person in were_warned and person not in told_already
             ),
             occasion=whole.topic,
             cause=f"Posting {whole.number} was taken after this person had been warned of it.",

@@ -1,14 +1,25 @@
 """Offers go out a few at a time, so that a floor is not buzzed for a shift that one can fill."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from claims.staff.changes import Change
-from claims.swaps.audience import URGENT_WITHIN, Colleague, colleagues, is_urgent, recent_offers
+from django.db.models import Max
+
+from claims.staff.changes import TIMER, Change, changing
+from claims.staff.models import Person
+from claims.swaps.audience import (
+    URGENT_WITHIN,
+    Audience,
+    Colleague,
+    is_urgent,
+    recent_offers,
+)
 from claims.swaps.models import Offer, Posting
+from claims.swaps.shortlist import shortlist
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers.waking import still_open
 from notifications.duplicates import count_duplicate
-from notifications.queue.timers import arm, job
+from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
 
 WAVE_SIZE = 5
 WAVE_GAP = timedelta(minutes=10)
@@ -24,17 +35,48 @@ def send_offers(*, number: int, wave: int) -> None:
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")
             return
-        waiting = [one for one in colleagues(posting, change.unit, change.now) if not one.offer]
-        ready = [one for one in waiting if not one.why_not]
-        chosen = (
-            ready if is_urgent(posting, change.now) else _under_their_cap(change, ready[:WAVE_SIZE])
-        )
+        audience = Audience(posting, change.unit, change.now)
+        if is_urgent(posting, change.now):
+            unasked = [one for one in audience.weigh(audience.members) if not one.offer]
+            chosen = [one for one in unasked if not one.why_not]
+            waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
+            others_at = min(waits, default=None)
+        else:
+            listed, others_at = shortlist(audience, WAVE_SIZE)
+            chosen = _under_their_cap(change, listed)
+            others_at = change.now if chosen != listed else others_at
         _offer(change, posting, chosen)
+        if any(one.person.push_in_place for one in chosen):
+            # If her device turns out to be gone, the next wave texts her.
+            others_at = min(others_at or change.now + WAVE_GAP, change.now + WAVE_GAP)
 
-        Posting.objects.filter(pk=number).update(wave=wave + 1)
-        next_at = _next_wave_at(posting, [one for one in waiting if one not in chosen], change.now)
-        if next_at < posting.closes_at:
-            arm(send_offers.timer(next_at, posting.topic, number=number, wave=wave + 1))
+        posting.wave += 1
+        posting.save(update_fields=["wave"])
+        if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
+            arm(wave_of(posting, next_at))
+
+
+def wave_of(posting: Posting, at: datetime) -> Timer:
+    """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
+    timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
+    return timer if is_urgent(posting, at) else replace(timer, lane=Lane.UNHURRIED)
+
+
+def look_again_for(person: Person, now: datetime) -> None:
+    """She can be asked again, or at other times, so no wave should wait hours to find that out."""
+    units = person.memberships.current().values_list("unit", flat=True)
+    arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
+
+
+@job("look_again")
+def look_again(*, unit_id: int) -> None:
+    with changing(unit_id, by=TIMER) as change:
+        now = change.now
+        still_open = change.unit.postings.posted().claimable(now)
+        last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
+        for posting in still_open:
+            at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
+            bring_forward(wave_of(posting, max(at, now)))
 
 
 def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
@@ -49,22 +91,27 @@ def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
     urgent = is_urgent(posting, change.now)
     queued = tell(
         change,
-        *(postings.offer(change, posting, one.person, urgent=urgent) for one in chosen),
+        *(
+            postings.offer(change, posting, one.person, urgent=urgent, again=one.was_offered)
+            for one in chosen
+        ),
         occasion=f"{posting.topic}/wave:{posting.wave}",
         cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
         # Ordinary offers are capped for each phone already.
         set_off_by=posting.own_poster_id if urgent else None,
     )
-    owner = {one.person.phone: one.person for one in chosen}
     Offer.objects.bulk_create(
-        Offer(posting=posting, person=owner[phone], message_id=message_id, at=change.now)
-        for phone, message_id in queued.items()
+        Offer(posting=posting, person=person, message_id=pk, at=change.now, opening=posting.opening)
+        for person, pk in queued.items()
     )
 
 
-def _next_wave_at(posting: Posting, unasked: list[Colleague], now: datetime) -> datetime:
-    reachable = [one.reachable_at for one in unasked if one.reachable_at]
-    next_at = min([*reachable, now + LOOK_AGAIN_AFTER])
-    if is_urgent(posting, now):
-        return next_at
-    return min(max(next_at, now + WAVE_GAP), posting.starts_at - URGENT_WITHIN)
+def _next_wave_at(posting: Posting, others_at: datetime | None, now: datetime) -> datetime:
+    next_at = min(filter(None, [others_at, now + LOOK_AGAIN_AFTER]))
+    return _not_too_soon(posting, next_at, last_wave=now)
+
+
+def _not_too_soon(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
+    if is_urgent(posting, last_wave):
+        return at
+    return min(max(at, last_wave + WAVE_GAP), posting.starts_at - URGENT_WITHIN)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from claims.staff.changes import Change
+from claims.staff.reach import people_at
 from claims.swaps.models import Trade
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import News, swaps, tell
@@ -41,5 +42,8 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
         yield swaps.trade_off(unit, trade)
     if trade.status in {Trade.Status.WITHDRAWN, Trade.Status.CLOSED}:
         was_offered = tried_to_tell([trade.topic, mine.topic], kind=swaps.TRADE_OFFER)
-        if trade.asked.phone in was_offered and trade.theirs.holder_id == trade.asked_id:
+        if (
+            trade.asked in people_at(was_offered).values()
+            and trade.theirs.holder_id == trade.asked_id
+        ):
             yield swaps.offer_of_trade_off(unit, trade)

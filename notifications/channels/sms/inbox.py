@@ -13,6 +13,8 @@ from notifications.channels.sms.optouts import (
     HELP_WORDS,
     START_WORDS,
     STOP_WORDS,
+    asks_to_start,
+    asks_to_stop,
     set_stopped,
     stopped_among,
 )
@@ -36,6 +38,9 @@ class Received:
     sent_at: datetime
     now: datetime
     stale: bool  # too old to act on, or overtaken by a later text from the same phone
+    is_about_texts: bool  # she asks for them to stop, or to start
+    turned_texts: str  # "off" or "on", if that changed anything
+    twilio_answers: bool
 
 
 @transaction.atomic
@@ -49,17 +54,24 @@ def receive(incoming: Incoming) -> None:
         return
     log.info("reply received", extra={"sid": incoming.sid})
 
-    word = incoming.body.strip().upper()
+    was_stopped, word = bool(stopped_among([incoming.phone])), incoming.body.strip().upper()
     # YES from a phone that never stopped is an attempt to take a shift, and needs an answer.
-    means_yes = word == "YES" and not stopped_among([incoming.phone])
-    if word in STOP_WORDS | START_WORDS:
-        set_stopped(incoming.phone, word in STOP_WORDS, as_of=incoming.sent_at)
-    if Restore.came_after(incoming.sent_at):
+    starts = asks_to_start(incoming.body) or (word == "YES" and was_stopped)
+    stops = asks_to_stop(incoming.body)
+    if stops or starts or word == "YES":
+        set_stopped(incoming.phone, stops, as_of=incoming.sent_at)
+    if Restore.came_after(incoming.sent_at) or word in HELP_WORDS:
         return
-    if means_yes or word not in STOP_WORDS | START_WORDS | HELP_WORDS:
-        now = database_now()
-        received = Received(**vars(incoming), now=now, stale=_is_stale(incoming, now))
-        import_string(settings.SMS_REPLY_HANDLER)(received)
+    now, is_stopped = database_now(), bool(stopped_among([incoming.phone]))
+    received = Received(
+        **vars(incoming),
+        now=now,
+        stale=_is_stale(incoming, now),
+        is_about_texts=stops or starts,
+        turned_texts={(False, True): "off", (True, False): "on"}.get((was_stopped, is_stopped), ""),
+        twilio_answers=word in STOP_WORDS | START_WORDS,
+    )
+    import_string(settings.SMS_REPLY_HANDLER)(received)
 
 
 def _wait_for_earlier_replies(phone: str) -> None:

@@ -3,6 +3,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,13 +31,17 @@ _per_thread = threading.local()
 
 class TwilioSender(Sender):
     def __init__(self) -> None:
+        self.segments_per_second = settings.SMS_PER_SECOND
+
+    @cached_property
+    def messages(self) -> Any:
         client = Client(
             settings.TWILIO_ACCOUNT_SID, settings.TWILIO_AUTH_TOKEN, http_client=_http_client()
         )
         if settings.TWILIO_API_BASE_URL:
             client.api.base_url = settings.TWILIO_API_BASE_URL
             client.edge = client.region = None  # either would rewrite that host
-        self.messages = client.messages
+        return client.messages
 
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
         validity = min(max(int(useful_for.total_seconds()), SHORTEST_VALIDITY), LONGEST_VALIDITY)

@@ -21,15 +21,19 @@ _ERRORS = {
         (Trouble.ACCOUNT, "The Twilio account is suspended or unfunded", [10001, 20005, 30002]),
         (Trouble.ACCOUNT, "The Twilio account may not send texts", [20403]),
         (Trouble.ACCOUNT, "The sending number is not registered for texting", [30032, 30034]),
-        (Trouble.ACCOUNT, "Twilio cannot send from this sender", [21212, 21606, 21701, 21703]),
+        (
+            Trouble.ACCOUNT,
+            "Twilio cannot send from this sender",
+            [21212, 21606, 21659, 21660, 21701, 21703],
+        ),
         (Trouble.ACCOUNT, "Twilio rejects the site's public URL", [21609]),
         (Trouble.ACCOUNT, "The Twilio account reached its daily limit", [30023, 63038]),
         (Trouble.OPTED_OUT, "This phone replied STOP", [21610]),
-        (Trouble.PERMANENT, "The Twilio account may not text this number", [21408, 21608]),
+        (Trouble.UNCLEAR, "The Twilio account may not text this number", [21408, 21608]),
         (Trouble.PERMANENT, "The number is not a working mobile", [21211, 21612, 21614]),
         (Trouble.PERMANENT, "The number is unknown or a landline", [30005, 30006]),
         (Trouble.PERMANENT, "The phone was off or had no signal", [30003]),
-        (Trouble.PERMANENT, "The carrier blocked the text", [30004, 30007]),
+        (Trouble.UNCLEAR, "The carrier blocked the text", [30004, 30007]),
     ]
     for code in codes
 }
@@ -48,14 +52,14 @@ def read_status(*, sid: str, status: str, code: int | None) -> Report:
     progress = _STATUSES.get(status, Progress.ACCEPTED)
     if progress != Progress.FAILED:
         return Report(progress, sid)
-    trouble, meaning = _ERRORS.get(code or 0, (Trouble.PERMANENT, "The text was not delivered"))
+    trouble, meaning = _ERRORS.get(code or 0, (Trouble.UNCLEAR, "The text was not delivered"))
     return Report(progress, sid, _with_code(meaning, code), trouble)
 
 
 def read_refusal(*, http_status: int, code: int | None) -> Report:
     if http_status >= 500 and http_status != 503:
         return Report(Progress.UNKNOWN, detail=f"Twilio failed with HTTP {http_status}")
-    fallback = _BY_HTTP_STATUS.get(http_status, (Trouble.PERMANENT, "Twilio refused the text"))
+    fallback = _BY_HTTP_STATUS.get(http_status, (Trouble.UNCLEAR, "Twilio refused the text"))
     trouble, meaning = _ERRORS.get(code or 0, fallback)
     return Report(Progress.FAILED, None, _with_code(meaning, code), trouble)
 

@@ -14,10 +14,11 @@ from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.records.history import changes_since_yesterday
 from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
-from claims.staff.texting import owners_of
+from claims.staff.reach import names_at
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among, stopped_phones
 from notifications.flow import blockage
+from notifications.pacing import line_at
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
@@ -45,12 +46,13 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
         )
     )
-    names = owners_of({text.recipient for text in undelivered}, unit)
+    names = names_at({text.recipient for text in undelivered}, unit)
     texts_off = staff_of(unit).filter(phone__in=stopped_phones())
     stopped = stopped_among(text.recipient for text in undelivered)
     page = {
         "unit": unit,
         "blockage": blockage(now),
+        "line": line_at(now),
         "texts_reach_phones": get_sender().reaches_phones,
         "approvals": [Request.of(unit, claim) for claim in approvals],
         "now": now,

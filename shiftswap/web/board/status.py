@@ -7,10 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from claims.staff.models import Access, Person, Unit
-from claims.staff.texting import owners_of
+from claims.staff.reach import names_at
 from notifications.channels import get_sender
 from notifications.clock import database_now
 from notifications.flow import blockage
+from notifications.pacing import line_at
 from notifications.questions import machinery, texts_of
 from shiftswap.web.access import SignedIn, for_unit
 
@@ -22,10 +23,11 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
     now = database_now()
     state = machinery(now)
     texts = Paginator(texts_of(unit.scope), PAGE_SIZE).get_page(request.GET.get("page"))
-    names, oldest = owners_of({text.recipient for text in texts}, unit), state.oldest_due
+    names, oldest = names_at({text.recipient for text in texts}, unit), state.oldest_due
     page = vars(state) | {
         "unit": unit,
         "blockage": blockage(now),
+        "line": line_at(now),
         "texts_reach_phones": get_sender().reaches_phones,
         "workers": [(one, (now - one.seen_at).seconds) for one in state.workers],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
@@ -46,7 +48,7 @@ def story(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     page = {
         "unit": unit,
         "text": message,
-        "recipient": owners_of([message.recipient], unit)[message.recipient],
+        "recipient": names_at([message.recipient], unit)[message.recipient],
         "attempts": message.attempts.order_by("number"),
         "duplicates": duplicates,
     }

@@ -67,7 +67,9 @@ leave = _member_form(
 
 
 deactivate = _member_form(
-    Access.CHARGE, leavers.deactivate, "Their future shifts are now vacancies."
+    Access.CHARGE,
+    leavers.deactivate,
+    "Their future shifts are now vacancies. They are not texted, so tell them yourself.",
 )
 
 

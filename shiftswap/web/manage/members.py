@@ -1,6 +1,7 @@
 """The staff list, and getting its people signed in."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -21,17 +22,20 @@ from claims.staff.people import (
     edit_member,
     outranks_everywhere,
 )
-from claims.staff.phones import read_phone, show_phone
+from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.swaps.leavers import vacant_since_she_left
 from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import PhoneField, posted
+from shiftswap.web.fields import PhoneField, posted, warn_if_unreal
 from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
+NOBODY_WAS_TEXTED = (
+    "Nobody was texted, because Twilio is not set up. Use QR codes, or invite again once it is."
+)
 
 
 class MemberForm(forms.Form):
@@ -92,6 +96,7 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
         f"{form.cleaned_data['name']} is on the staff list. No text was sent.",
         form=form,
     ):
+        warn_if_unreal(request, form.cleaned_data["phone"])
         return redirect("staff", unit.pk)
     page = {"form": form, "unit": unit, "title": "Add a person", "button": "Add"}
     return render(request, "manage/form.html", page)
@@ -111,6 +116,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         if member.person == me:  # a new phone ends her other sessions, not this one
             request.user = Person.objects.get(pk=me.pk)
             update_session_auth_hash(request, request.user)
+        warn_if_unreal(request, form.cleaned_data["phone"])
         return redirect("staff", unit.pk)
     now = timezone.now()
     today = unit.clock.date_of(now)
@@ -124,6 +130,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
         "can_link": outranks_everywhere(me, member.person),
         "stopped": bool(stopped_among([member.person.phone])),
+        "doubt": doubt_about(member.person.phone),
         "today": today,
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
@@ -143,16 +150,15 @@ def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         lambda: change_phone(
             by=request.viewer.person, member=member, phone=read_phone(typed, unit.phone_region)
         ),
-        "Changed. The old phone is signed out.",
+        "Changed. The old phone is signed out, and its calendar link has ended.",
     )
     return redirect("member", unit.pk, member.pk)
 
 
 @for_unit(Access.SCHEDULER)
 def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
-    me = request.viewer.person
     if request.method == "POST":
-        submit(request, lambda: links.invite(by=me, unit=unit), "Invitations are on their way.")
+        _invite(request, unit, None, "Invitations are on their way.")
         return redirect("invitations", unit.pk)
     page = {
         "unit": unit,
@@ -167,11 +173,7 @@ def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_POST
 def invite_member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     member = _member(unit, member_id)
-    submit(
-        request,
-        lambda: links.invite(by=request.viewer.person, unit=unit, members=[member]),
-        f"An invitation is on its way to {member.person.name}.",
-    )
+    _invite(request, unit, [member], f"An invitation is on its way to {member.person.name}.")
     return redirect("member", unit.pk, member.pk)
 
 
@@ -197,6 +199,13 @@ def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
         messages.info(request, "No new codes were made.")
         return redirect("invitations", unit.pk)
     return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
+
+
+def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, done: str) -> None:
+    reaches_phones = get_sender().reaches_phones
+    invite = partial(links.invite, by=request.viewer.person, unit=unit, members=members)
+    if submit(request, invite, done if reaches_phones else "") and not reaches_phones:
+        messages.warning(request, NOBODY_WAS_TEXTED)
 
 
 def _member(unit: Unit, member_id: int) -> Membership:

@@ -8,7 +8,7 @@ from claims.staff.models import Access, Unit
 from claims.staff.phones import show_phone
 from claims.staff.units import change_unit
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import ClockField, PhoneField, posted
+from shiftswap.web.fields import ClockField, PhoneField, posted, warn_if_unreal
 from shiftswap.web.manage.setup import NewUnitForm
 from shiftswap.web.submissions import submit
 
@@ -43,6 +43,7 @@ def unit_settings(request: SignedIn, unit: Unit) -> HttpResponse:
         "Saved.",
         form=form,
     ):
+        warn_if_unreal(request, form.cleaned_data["desk_phone"])
         return redirect("manage", unit.pk)
     page = {"form": form, "unit": unit, "title": "Unit settings", "button": "Save"}
     return render(request, "manage/form.html", page)

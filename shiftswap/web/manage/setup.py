@@ -14,7 +14,8 @@ from claims.staff.refusals import Refusal
 from claims.staff.setup import opens_setup, set_up
 from claims.staff.units import add_unit, time_zones
 from shiftswap.web.access import SignedIn, for_unit, public
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import posted, warn_if_unreal
+from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.signin.sessions import start_session
 from shiftswap.web.submissions import submit
 
@@ -76,6 +77,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "signin/link_spent.html", status=410)
     form = SetupForm(posted(request))
     if form.is_valid() and submit(request, lambda: _set_up(request, form.cleaned_data), form=form):
+        warn_if_unreal(request, form.cleaned_data["your_phone"])
         return redirect("manage")
     return render(request, "manage/setup.html", {"form": form})
 
@@ -94,7 +96,9 @@ def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
         review_overtime=typed["review_overtime"],
         scheduler=scheduler,
     )
-    start_session(request, unit.memberships.get().person, shared_computer=False)
+    person = unit.memberships.get().person
+    start_session(request, person, shared_computer=False)
+    show_new_code(request, person)
 
 
 @for_unit(Access.SCHEDULER)

@@ -1,19 +1,26 @@
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from claims.staff.people import choose_texts, reset_feed
+from claims.staff.reach import devices_of
+from claims.swaps.her_choices import choose_offers, turn_on_push
+from notifications.channels import get_sender
+from notifications.channels.push import vapid
+from notifications.channels.push.subscriptions import unsubscribe
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, public, signed_in
 from shiftswap.web.fields import ClockField, posted
+from shiftswap.web.signin.sessions import PUSH_ADDRESS, end_push_here, is_shared_computer
 from shiftswap.web.submissions import submit
 
 
 class TextChoicesForm(forms.Form):
-    wants_offers = forms.BooleanField(label="Text me shifts that I could take", required=False)
+    wants_offers = forms.BooleanField(label="Offer me shifts that I could take", required=False)
     daily_offer_cap = forms.IntegerField(
         label="At most this many offers a day", min_value=1, max_value=20
     )
@@ -25,18 +32,28 @@ class TextChoicesForm(forms.Form):
     wake_for_urgent = forms.BooleanField(
         label="Wake me for a shift that starts within 4 hours", required=False
     )
+    push_in_place = forms.BooleanField(
+        label="Send offers and reminders as notifications, in place of texts", required=False
+    )
 
 
 @signed_in
 def me(request: SignedIn) -> HttpResponse:
     person = request.viewer.person
     form = TextChoicesForm(posted(request), initial=vars(person))
+    devices = devices_of([person]).get(person.pk, [])
+    if not devices:
+        del form.fields["push_in_place"]
     if form.is_valid():
-        submit(request, lambda: choose_texts(by=person, choices=form.cleaned_data), "Saved.")
+        submit(request, lambda: choose_offers(by=person, choices=form.cleaned_data), "Saved.")
         return redirect("me")
     feed = settings.PUBLIC_URL + reverse("feed", args=[person.feed_token])
     page = {
         "form": form,
+        "devices": len(devices),
+        "push_is_on_here": request.session.get(PUSH_ADDRESS) in devices,
+        "push_key": vapid.public_key,
+        "can_text": get_sender().reaches_phones,
         "feed": feed,
         "subscription": f"webcal:{feed.partition(':')[2]}",
         "home_unit": request.viewer.units()[0],
@@ -57,6 +74,41 @@ def dismiss_welcome(request: SignedIn) -> HttpResponse:
 def new_feed(request: SignedIn) -> HttpResponse:
     done = "The old calendar link has stopped working. Subscribe again with the new one."
     submit(request, lambda: reset_feed(by=request.viewer.person), done)
+    return redirect("me")
+
+
+class SubscriptionForm(forms.Form):
+    endpoint = forms.CharField()
+    p256dh = forms.CharField()
+    auth = forms.CharField()
+
+
+@signed_in
+@require_POST
+def push_on(request: SignedIn) -> HttpResponse:
+    form = SubscriptionForm(request.POST)
+
+    def turn_on() -> None:
+        request.session[PUSH_ADDRESS] = turn_on_push(by=request.viewer.person, **form.cleaned_data)
+
+    if is_shared_computer(request):
+        messages.error(request, "Notifications are for your own phone, not a shared computer.")
+    elif not form.is_valid():
+        messages.error(request, "This browser did not allow notifications, so they are still off.")
+    else:
+        submit(request, turn_on, "Notifications are on for this device.")
+    return redirect("me")
+
+
+@signed_in
+@require_POST
+def push_off(request: SignedIn) -> HttpResponse:
+    if "everywhere" in request.POST:
+        unsubscribe(request.viewer.person.push_owner)
+        messages.success(request, "Notifications are off on all your devices.")
+    else:
+        end_push_here(request)
+        messages.success(request, "Notifications are off on this device.")
     return redirect("me")
 
 

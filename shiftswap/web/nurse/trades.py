@@ -42,10 +42,10 @@ def find(request: SignedIn, shift_id: int) -> HttpResponse:
     me = request.viewer.memberships[shift.unit_id]
     is_hers = shift.holder == me.person
     matches = (trades_for if is_hers else shifts_to_offer)(me, shift, now)
-    if colleague := request.GET.get("with", ""):
-        chosen = [one for one in matches if str(one.theirs.holder_id) == colleague]
-    else:
-        chosen = matches[:MOST_SHOWN]
+    colleague = request.GET.get("with", "")
+    # If none with her is left, the page shows the rest, and so does its filter.
+    with_her = [one for one in matches if str(one.theirs.holder_id) == colleague]
+    chosen = with_her or matches[:MOST_SHOWN]
     page = {
         "shift": shift,
         "unit": shift.unit,
@@ -54,7 +54,7 @@ def find(request: SignedIn, shift_id: int) -> HttpResponse:
         "matches": chosen,
         "total": len(matches),
         "colleagues": sorted({one.theirs.holder for one in matches if one.theirs.holder}, key=str),
-        "colleague": colleague,
+        "colleague": colleague if with_her else "",
     }
     return render(request, "nurse/find_trade.html", page)
 

@@ -26,6 +26,8 @@ urlpatterns = [
     path("postings/<int:number>/withdraw/", open_shifts.withdraw, name="withdraw"),
     path("me/", me.me, name="me"),
     path("me/welcomed/", me.dismiss_welcome, name="dismiss-welcome"),
+    path("me/push/", me.push_on, name="push-on"),
+    path("me/push/off/", me.push_off, name="push-off"),
     path("me/calendar/reset/", me.new_feed, name="new-feed"),
     path("terms/", me.terms, name="terms"),
 ]

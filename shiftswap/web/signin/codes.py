@@ -6,10 +6,9 @@ from uuid import uuid4
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import RequestLoginCodeForm
-from allauth.core import context
+from allauth.core import context, ratelimit
 from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -21,10 +20,15 @@ from notifications.clock import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 from shiftswap.web.fields import PhoneField
-from shiftswap.web.signin.sessions import start_session
+from shiftswap.web.signin.sessions import SharedComputerForm, start_session
 
 _SHARED = "shared_computer"
 _HER_PHONE = "code_sent_to"
+THIS_CODE = "code_id"
+TOO_MANY_TODAY = (
+    "This number has asked for 10 codes in a day, which is the limit. Ask your charge nurse for a "
+    "sign-in QR code, or try tomorrow."
+)
 
 
 def find_phone(typed: str) -> str:
@@ -41,24 +45,31 @@ def find_phone(typed: str) -> str:
     return known or min(readings)
 
 
-class RequestCodeForm(RequestLoginCodeForm):  # type: ignore[misc]
-    shared = forms.BooleanField(label="This is a shared computer", required=False)
-
+class RequestCodeForm(SharedComputerForm, RequestLoginCodeForm):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+        super().__init__(*arguments, request=context.request, **options)
         self.order_fields(["phone"])
 
+    def clean_phone(self) -> str:
+        phone: str = super().clean_phone()
+        # Strangers are counted too, so that the answer says nothing of who is on the staff.
+        if not ratelimit.consume(context.request, action="login_codes_in_a_day", key=phone):
+            raise forms.ValidationError(TOO_MANY_TODAY)
+        return phone
+
     def clean(self) -> dict[str, Any]:
-        context.request.session[_SHARED] = self.cleaned_data.get("shared", False)
-        context.request.session[_HER_PHONE] = self.cleaned_data.get("phone")
-        return dict(super().clean())
+        if not self.errors:
+            session = context.request.session
+            session[_SHARED] = self.cleaned_data["shared"]
+            session[_HER_PHONE], session[THIS_CODE] = self.cleaned_data["phone"], uuid4().hex
+        return dict(super().clean() or {})
 
 
 class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "incorrect_code": "That is not the code. Check the latest text and try again.",
         "too_many_login_attempts": (
-            "Too many tries. Wait a few minutes, or ask your charge nurse for a sign-in QR code."
+            "Too many tries. Wait a minute, or ask your charge nurse for a sign-in QR code."
         ),
     }
 
@@ -106,5 +117,4 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         start_session(request, user, shared_computer=request.session.pop(_SHARED, False))
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
-        if level >= messages.ERROR:  # "Successfully signed in" would only be in the way
-            super().add_message(request, level, *args, **kwargs)
+        """The views say why they turn someone back, and "signed in" would only be in the way."""

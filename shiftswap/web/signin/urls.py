@@ -1,14 +1,19 @@
-from allauth.account import views as allauth
 from django.urls import path
 
 from shiftswap.web.access import public
-from shiftswap.web.signin import views
+from shiftswap.web.signin import recovery, views
+from shiftswap.web.signin.code_views import AskForCode, EnterCode
+from shiftswap.web.signin.sessions import remembering_the_tick
+
+_ask_for_code = public(remembering_the_tick(AskForCode.as_view()))
 
 urlpatterns = [
     # Only allauth's two code views are mounted: its others would let a stranger sign up.
-    path("signin/", public(allauth.request_login_code), name="account_request_login_code"),
-    path("signin/code/", public(allauth.confirm_login_code), name="account_confirm_login_code"),
-    path("signin/", public(allauth.request_login_code), name="account_login"),
+    path("signin/", _ask_for_code, name="account_request_login_code"),
+    path("signin/code/", public(EnterCode.as_view()), name="account_confirm_login_code"),
+    path("signin/", _ask_for_code, name="account_login"),
+    path("signin/recover/", recovery.recover, name="recover"),
+    path("me/recovery-code/", recovery.new_code, name="new-recovery-code"),
     path("link/<str:token>/", views.link, name="link"),
     path("signout/", views.sign_out, name="sign-out"),
 ]

@@ -1,10 +1,12 @@
 """The last text on her phone is the true one, and it is on the phone that she has now."""
 
+from datetime import time
+
 import pytest
 
 from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
-from claims.swaps.assignments import cancel_shift
+from claims.swaps.assignments import cancel_shift, retime_shift
 from notifications.models import Message
 from tests.support.floor import SUN, WED
 from tests.support.twilio import CRASH, refuse
@@ -72,3 +74,34 @@ def test_a_failed_text_can_be_resent_once_her_number_is_corrected(floor, twilio)
     resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
 
     assert "Do not come in" in floor.text(NEW_PHONE)
+
+
+def test_news_of_a_part_does_not_displace_the_correction_of_the_whole(floor, twilio):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.clear_texts()
+    twilio.stop()
+    floor.undo(floor.denise, posting)
+    floor.claim(floor.denise, posting, part=floor.span(WED, "07:00-10:00"))
+    floor.undo(floor.denise, posting)
+    twilio.start()
+
+    assert floor.texts(floor.denise) == [
+        "4 West: undone. You are not working Wed Mar 3 7a-7p.",
+        "4 West: undone. You are not working Wed Mar 3 7a-10a.",
+    ]
+
+
+def test_nor_does_news_of_a_shift_displace_the_news_that_it_moved(floor, twilio):
+    floor.publish("name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00")
+    shift = floor.maria.shifts.get()
+    twilio.stop()
+    retime_shift(by=floor.grace, shift=shift, day=WED, start=time(7), end=time(15))
+    floor.wait(seconds=30)
+    cancel_shift(by=floor.grace, shift=shift)
+    twilio.start()
+    floor.wait(minutes=2)
+
+    moved, off = floor.texts(floor.maria)
+    assert "moved your Wed Mar 3 7a-7p" in moved
+    assert "Wed Mar 3 7a-3p" in off

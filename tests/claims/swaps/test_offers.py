@@ -1,7 +1,10 @@
-from datetime import time
+from datetime import time, timedelta
+from random import Random
 
+from claims.swaps.audience import colleagues
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.timers.offers import send_offers
+from notifications.clock import database_now
 from notifications.models import Duplicate
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
@@ -152,7 +155,7 @@ def test_an_offer_stuck_in_the_outbox_is_dropped_when_the_shift_is_taken(floor, 
     assert floor.texts(floor.linh) == []
 
 
-def test_after_an_undo_the_waves_go_on_but_skip_her_and_those_already_asked(floor):
+def test_after_an_undo_the_waves_begin_with_those_not_yet_asked_and_skip_her(floor):
     nurses = hire(floor, 7)
     posting = floor.post(floor.maria)
     floor.clear_texts()
@@ -160,7 +163,7 @@ def test_after_an_undo_the_waves_go_on_but_skip_her_and_those_already_asked(floo
     floor.undo(nurses[6], posting)
 
     assert "undone" in floor.text(nurses[6])
-    assert offered(floor, nurses) == [nurses[5]]
+    assert offered(floor, nurses) == [*nurses[:4], nurses[5]]
 
 
 def test_a_wave_that_runs_twice_texts_nobody_new(floor):
@@ -213,3 +216,18 @@ def test_a_sick_call_made_well_ahead_stops_no_offers_yet(floor):
     posting = floor.post(floor.maria)
 
     assert f"TAKE {posting.number}" in floor.text(nurse)
+
+
+def test_a_wave_that_weighs_only_a_few_chooses_those_who_head_the_whole_list(floor):
+    dice, nurses = Random(1), hire(floor, 30)
+    for nurse in nurses:
+        for day in dice.sample([TUE, WED, THU, FRI, SAT], dice.randrange(4)):
+            floor.shift(nurse, day)
+        floor.choose(nurse, quiet_until=time(dice.choice([7, 7, 11])))
+    posting = floor.post(floor.maria, THU)
+
+    for _ in range(4):
+        everyone = colleagues(posting, floor.unit, database_now())
+        best = [one.person for one in everyone if not one.why_not and not one.offer][:5]
+        assert set(offered(floor, nurses)) == set(best)
+        floor.set_clock(database_now() + timedelta(minutes=10))

@@ -25,7 +25,7 @@ def test_taking_four_hours_of_twelve_shows_as_eight_and_four_everywhere(floor):
     )
     day = floor.browser(floor.grace).read(floor.url(f"days/{WED}/"))
     assert "Wed 7a – 3p 1 of 1 Maria Lopez posted" in day
-    assert "Wed 3p – 7p 1 of 1 Denise Carter" in day
+    assert "1 of 1 Maria Lopez posted Denise Carter Wed 3p – 7p" in day
 
 
 def test_the_rest_stays_on_offer_under_a_new_number(floor):

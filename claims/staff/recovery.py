@@ -1,0 +1,48 @@
+"""A code on paper, by which a scheduler gets back in when no text can reach her."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from claims.staff.changes import changing
+from claims.staff.events import Kind
+from claims.staff.models import Access, Person
+from claims.staff.refusals import NotYours
+
+ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none is easily taken for another
+GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guessing needs no limit
+
+
+def new_recovery_code(*, by: Person) -> str:
+    """It replaces any that she had."""
+    if not (member := by.memberships.current().filter(access=Access.SCHEDULER).first()):
+        raise NotYours("Only a scheduler has a recovery code.")
+    groups = ["".join(secrets.choice(ALPHABET) for _ in range(GROUP_LENGTH)) for _ in range(GROUPS)]
+    code = "-".join(groups)
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
+        digest = _digest(code, Person.objects.get(pk=by.pk))
+        Person.objects.filter(pk=by.pk).update(recovery_digest=digest)
+        change.record(Kind.RECOVERY_CODE, person=by)
+    return code
+
+
+@contextmanager
+def spending_recovery_code(typed: str) -> Iterator[Person | None]:
+    with transaction.atomic():
+        holders = Person.objects.filter(is_active=True).exclude(recovery_digest="")
+        digests = {_digest(typed, one): one for one in holders}
+        person = next(
+            (one for digest, one in digests.items() if digest == one.recovery_digest), None
+        )
+        unspent = holders.filter(recovery_digest__in=digests)
+        yield person if person and unspent.update(recovery_digest="") else None
+
+
+def _digest(code: str, person: Person) -> str:
+    """With her password in it, whatever ends her sessions and links ends this too."""
+    plain = re.sub(r"\W", "", code.upper())
+    return hashlib.sha256(f"{plain} {person.password}".encode()).hexdigest()

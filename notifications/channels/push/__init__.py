@@ -1,0 +1,1 @@
+"""Web push, to the browsers that have subscribed."""

@@ -1,0 +1,55 @@
+import json
+from datetime import timedelta
+
+import requests
+
+from notifications.channels.base import Report, Sender, Trouble
+from notifications.channels.push import subscriptions, vapid
+from notifications.terms import Progress
+
+TIMEOUT_SECONDS = 10
+GONE = Report(Progress.FAILED, None, "Notifications were turned off on that device", Trouble.GONE)
+
+
+def push_body(*, title: str, says: str, link: str) -> str:
+    return f"{title}\n{says}\n{link}"
+
+
+class PushSender(Sender):
+    def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
+        from pywebpush import WebPusher  # only a worker that pushes needs it
+
+        found = subscriptions.at([recipient])
+        if not (device := found.first()) or not subscriptions.is_allowed(device.endpoint):
+            return GONE
+        title, *lines, link = body.split("\n")
+        # This form is shown by Safari itself, and by the service worker elsewhere.
+        notification = {"title": title, "body": " ".join(lines), "navigate": link}
+        keys = {"p256dh": device.p256dh, "auth": device.auth}
+        with requests.Session() as session:
+            session.max_redirects = 0
+            try:
+                answer = WebPusher({"endpoint": device.endpoint, "keys": keys}, session).send(
+                    json.dumps({"web_push": 8030, "notification": notification}),
+                    headers=vapid.authorization(device.endpoint) | {"Urgency": "high"},
+                    ttl=max(int(useful_for.total_seconds()), 1),
+                    timeout=TIMEOUT_SECONDS,
+                )
+            except requests.ReadTimeout:
+                return Report(Progress.UNKNOWN, detail="The push service's answer never came")
+            except requests.TooManyRedirects:
+                return _failed("The push service sent us elsewhere", Trouble.PERMANENT)
+            except requests.RequestException:  # its words hold the endpoint
+                return _failed("The push service could not be reached", Trouble.PASSING)
+        status = answer.status_code
+        if status in {404, 410}:
+            found.delete()
+            return GONE
+        if status < 300:
+            return Report(Progress.SENT, detail="Accepted by the push service")
+        trouble = Trouble.PASSING if status == 429 or status >= 500 else Trouble.PERMANENT
+        return _failed(f"The push service answered {status}", trouble)
+
+
+def _failed(detail: str, trouble: Trouble) -> Report:
+    return Report(Progress.FAILED, None, detail, trouble)

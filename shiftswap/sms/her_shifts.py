@@ -1,0 +1,50 @@
+"""The answer to SHIFTS. It says how many it leaves out."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Q
+
+from claims.records.cards import State, cards_for
+from claims.staff.texting import LONGEST_NAME
+from claims.staff.viewer import Viewer
+from claims.swaps.models import Claim
+from claims.swaps.texts import when
+
+# Two segments, less the unit's name.
+ROOM = 306 - LONGEST_NAME - len(": ")
+MOST_LISTED = 6
+
+
+def her_shifts(viewer: Viewer, now: datetime) -> str:
+    me = viewer.person
+    coming = me.shifts.standing().filter(ends_at__gt=now).select_related("unit")
+    works = [when(shift.unit, shift) for shift in coming.order_by("starts_at")]
+    hers = Q(taker=me) | Q(posting__giver=me, in_return__isnull=False)
+    requests = Claim.objects.pending().filter(hers, lapses_at__gt=now).order_by("starts_at")
+    waiting = [
+        when(one.posting.unit, one if one.taker_id == me.pk else one.in_return or one)
+        for one in requests.select_related("posting__unit", "in_return")
+    ]
+    offers = [
+        f"{card.unit.clock.dated_span(*card.hours, dash='-')} TAKE {card.posting.number}"
+        for card in cards_for(viewer, now)
+        if card.state == State.TAKEABLE
+    ]
+
+    def listing(most: int) -> str:
+        says = [
+            f"you work {_some(works, most)}." if works else "you have no shifts listed.",
+            f"Needs approval, not yours yet: {_some(waiting, most)}." if waiting else "",
+            f"Open: {_some(offers, most)}." if offers else "Nothing is open to you.",
+            f"All: {settings.PUBLIC_URL}" if max(map(len, [works, waiting, offers])) > most else "",
+        ]
+        return " ".join(filter(None, says))
+
+    fitting = (says for most in range(MOST_LISTED, 1, -1) if len(says := listing(most)) <= ROOM)
+    return next(fitting, listing(1))
+
+
+def _some(items: list[str], most: int) -> str:
+    more = len(items) - most
+    return "; ".join(items[:most]) + (f" and {more} more" if more > 0 else "")

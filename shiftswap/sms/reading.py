@@ -1,0 +1,76 @@
+"""What a reply asks for. A plain command may stand among harmless words, but among no others."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+COMMANDS = {"TAKE", "UNDO", "APPROVE", "DENY", "SHIFTS"}
+HARMLESS = frozenset(
+    {
+        *("PLEASE", "PLS", "PLZ", "THANKS", "THANK", "THANKYOU", "THX", "TY", "TIA", "YOU", "SO"),
+        *("MUCH", "SORRY", "OOPS", "WHOOPS", "MY", "BAD", "MISTAKE", "HI", "HEY", "HELLO", "OK"),
+        *("OKAY", "YES", "YEP", "YEAH", "SURE", "I", "ILL", "ID", "WILL", "CAN", "WOULD", "LIKE"),
+        *("LOVE", "WANT", "HAPPY", "TO", "THE", "THAT", "THIS", "IT", "SHIFT", "NUMBER", "CLAIM"),
+        *("REQUEST", "RN", "LPN", "CNA", "BSN"),
+    }
+)
+# What follows the command is no signature if it has one of these.
+DOUBTS = frozenset(
+    {
+        *("NO", "NOT", "NOPE", "NEVER", "NEVERMIND", "NVM", "CANT", "CANNOT", "DONT", "WONT"),
+        *("ISNT", "COULDNT", "UNABLE", "JK", "KIDDING", "IGNORE", "DISREGARD", "SCRATCH", "CANCEL"),
+        *("WAIT", "ACTUALLY", "MAYBE", "MIGHT", "IF", "UNLESS", "ONLY", "BUT", "EXCEPT", "INSTEAD"),
+        *("OR", "UNTIL", "TILL", "AFTER", "BEFORE", "HALF", "PART", "FIRST", "LAST"),
+    }
+)
+LONGEST = 400
+_SENT_FROM = re.compile(r"\bSENT (?:FROM|VIA|WITH|USING) .*")
+_ASKS = re.compile(r"[?¿]|\b(?:CAN|WILL|WOULD) (?:I|YOU)\b|\bYOU (?:CAN |WILL )?TAKE")
+_QUOTES = re.compile(r"[\"“”«»„]|^\s*>|(?<!\w)['‘]")
+_THUMBS_DOWN = re.compile("[👎❌🚫⛔🙅]")
+
+
+class Reading(NamedTuple):
+    word: str = ""  # the command that it is about, if any
+    number: int | None = None
+    is_plain: bool = False  # only then may it be acted on
+
+
+def read_reply(body: str, *, signed: str) -> Reading:
+    """`signed` is her name."""
+    text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST]).upper()).strip()
+    lines = text.splitlines()
+    # The command ends with the line that has its number. A signature may follow.
+    ends = next((count for count, line in enumerate(lines, 1) if _completes(line)), len(lines))
+    if lines and "UNDO" in _words(lines[0]) and not "".join(lines[1:2]).strip(" #.").isdecimal():
+        ends = 1  # it needs no number
+    said, signature = "\n".join(lines[:ends]), "\n".join(lines[ends:])
+    words = _words(said)
+    if words == ["SHIFT"]:
+        words = ["SHIFTS"]
+    commands = [word for word in words if word in COMMANDS]
+    numbers = [word for word in words if word.isascii() and word.isdecimal()]
+    if not commands:
+        return Reading()
+    others = [word for word in words if word not in {*commands, *numbers}]
+    is_plain = (
+        len(commands) == 1
+        and len(numbers) <= 1
+        and all(len(one) <= 12 for one in numbers)
+        and set(others) <= HARMLESS | set(_words(signed.upper())) - DOUBTS
+        and not set(_words(signature)) & (DOUBTS | COMMANDS)
+        and not _THUMBS_DOWN.search(text)
+        and not (_ASKS.search(text) and commands != ["SHIFTS"])
+        # Quotation marks around nothing else are her copying our own words.
+        and not (_QUOTES.search(said) and (others or said.startswith(">")))
+    )
+    return Reading(commands[0], int(numbers[0]) if numbers and is_plain else None, is_plain)
+
+
+def _completes(line: str) -> bool:
+    words = _words(line)
+    return "SHIFTS" in words or any(word.isdecimal() for word in words)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", re.sub("['’]", "", text))

@@ -1,0 +1,34 @@
+"""With the database frozen, pages would take every thread, and no health check be answered."""
+
+import threading
+
+from django.http import HttpRequest, HttpResponse
+
+from shiftswap.web.errors import Handler, try_again_in_a_moment
+
+THREADS_FOR_PAGES = 8  # the server has one more
+STALLED_AFTER_SECONDS = 3
+HEALTH_CHECKS = {"/healthz", "/readyz"}
+
+
+def keep_the_last_thread_free(get_response: Handler) -> Handler:
+    turns = threading.BoundedSemaphore(THREADS_FOR_PAGES)
+    is_stalled = threading.Event()
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path in HEALTH_CHECKS:
+            return get_response(request)
+        if not turns.acquire(timeout=0 if is_stalled.is_set() else STALLED_AFTER_SECONDS):
+            is_stalled.set()
+            return try_again_in_a_moment()
+        is_answered = False
+        try:
+            response = get_response(request)
+            is_answered = response.status_code < 500
+            return response
+        finally:
+            turns.release()
+            if is_answered:
+                is_stalled.clear()
+
+    return middleware

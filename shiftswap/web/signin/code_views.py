@@ -1,0 +1,64 @@
+"""allauth's two pages, told to say why they turn someone back."""
+
+from typing import Any
+
+from allauth.account.views import ConfirmLoginCodeView, RequestLoginCodeView
+from django.conf import settings
+from django.contrib import messages
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from claims.staff.phones import doubt_about
+from notifications.channels import get_sender
+from shiftswap.web.signin.codes import THIS_CODE
+
+ASK_AGAIN = "account_request_login_code"
+MOST_GUESSES = 3
+RAN_OUT = "That code has run out: each lasts 10 minutes. Ask for a new one."
+THREE_WRONG = "After three wrong tries, that code no longer works. Ask for a new one."
+
+
+class AskForCode(RequestLoginCodeView):  # type: ignore[misc]
+    def _redirect_to_pending_stage(self, *_: Any) -> None:
+        """She may have mistyped her number, so a code on its way does not bar this form."""
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return {**super().get_context_data(**context), "can_text": get_sender().reaches_phones}
+
+
+class EnterCode(ConfirmLoginCodeView):  # type: ignore[misc]
+    def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
+        this_code = request.session.get(THIS_CODE)
+        if request.method == "POST" and this_code and not _take_a_guess(this_code):
+            return _turned_back(request, THREE_WRONG)
+        response: HttpResponse = super().dispatch(request, *arguments, **options)
+        if response.get("Location") != reverse(ASK_AGAIN) or not this_code:
+            return response
+        is_spent = cache.has_key(_guess(this_code, MOST_GUESSES))
+        return _turned_back(request, THREE_WRONG if is_spent else RAN_OUT)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        page: dict[str, Any] = super().get_context_data(**context)
+        return page | {
+            "doubt": doubt_about(page["phone"]),
+            "can_text": get_sender().reaches_phones,
+            "our_number": settings.TWILIO_FROM_NUMBER,
+        }
+
+
+def _take_a_guess(code_id: str) -> bool:
+    """allauth counts in the session, which guesses sent at once would each read as empty."""
+    life = 2 * settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT
+    return any(cache.add(_guess(code_id, n), 1, life) for n in range(1, MOST_GUESSES + 1))
+
+
+def _guess(code_id: str, number: int) -> str:
+    return f"guess:{code_id}:{number}"
+
+
+def _turned_back(request: HttpRequest, why: str) -> HttpResponse:
+    messages.error(request, why)
+    onward = {"next": path} if (path := request.POST.get("next") or request.GET.get("next")) else {}
+    return redirect(reverse(ASK_AGAIN, query=onward))

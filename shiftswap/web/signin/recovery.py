@@ -1,0 +1,50 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from claims.staff.models import Access, Person, Unit
+from claims.staff.recovery import new_recovery_code, spending_recovery_code
+from shiftswap.web.access import SignedIn, for_unit, public
+from shiftswap.web.fields import posted
+from shiftswap.web.signin.sessions import SharedComputerForm, remembering_the_tick, start_session
+from shiftswap.web.submissions import submit
+
+WRONG = "That is not a recovery code. Each works once, and a new one or a new phone number ends it."
+
+
+class RecoveryForm(SharedComputerForm):
+    code = forms.CharField(
+        label="Recovery code", max_length=60, widget=forms.TextInput({"autocomplete": "off"})
+    )
+    field_order = ["code"]
+
+
+@public
+@remembering_the_tick
+def recover(request: HttpRequest) -> HttpResponse:
+    form = RecoveryForm(posted(request), request=request)
+    if form.is_valid():
+        with spending_recovery_code(form.cleaned_data["code"]) as person:
+            if person:
+                start_session(request, person, shared_computer=form.cleaned_data["shared"])
+                messages.warning(request, "That code is now spent. Make a new one, below.")
+                return redirect("me")
+        form.add_error("code", WRONG)
+    return render(request, "signin/recover.html", {"form": form})
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def new_code(request: SignedIn, unit: Unit) -> HttpResponse:
+    submit(request, lambda: show_new_code(request, request.viewer.person))
+    return redirect("me")
+
+
+def show_new_code(request: HttpRequest, person: Person) -> None:
+    messages.warning(
+        request,
+        "Write down your recovery code, and keep it safe. It signs you in once when no text can "
+        f"reach you, and is not shown again:\n{new_recovery_code(by=person)}",
+    )

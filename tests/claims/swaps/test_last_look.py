@@ -1,0 +1,96 @@
+"""A text is decided as it is sent, and an offer is made again when it can be taken again."""
+
+from datetime import time
+
+import pytest
+
+from notifications.models import Message
+from tests.support.floor import FRI, MON, TUE, WED
+from tests.support.twilio import refuse
+
+CHOICES = {"daily_offer_cap": 3, "quiet_from": "22:00", "quiet_until": "07:00"}
+
+
+@pytest.fixture
+def outage(floor, twilio):
+    """An offer to Denise is stuck in the outbox, late in the evening."""
+    floor.wait_until(floor.at(MON, "21:58"))
+    floor.choose(floor.denise, wants_offers=True)
+    twilio.stop()
+    floor.post(floor.maria)
+    floor.wait(seconds=20)
+    twilio.start()
+
+
+@pytest.mark.parametrize("since", ["muted", "took an overlapping shift"])
+def test_an_offer_that_she_could_not_have_now_is_dropped(floor, outage, since):
+    if since == "muted":
+        floor.choose(floor.denise, wants_offers=False)
+    else:
+        floor.shift(floor.denise, WED, "11:00-23:00")
+
+    floor.wait(hours=12)
+
+    assert floor.texts(floor.denise) == []
+
+
+def test_an_offer_waits_for_her_who_has_gone_to_sleep(floor, outage):
+    floor.set_clock(floor.at(MON, "22:05"))
+
+    floor.wait_until(floor.at(TUE, "06:59"))
+    assert floor.texts(floor.denise) == []
+    floor.wait(minutes=1)
+    assert "Reply TAKE" in floor.text(floor.denise)
+
+
+@pytest.mark.parametrize(
+    ("choice", "says"),
+    [({"wants_offers": False}, "Has muted offers."), ({"quiet_until": time(12)}, "Quiet hours.")],
+)
+def test_resend_respects_her_choices_as_they_are_now(floor, twilio, choice, says):
+    floor.choose(floor.denise, wants_offers=True)
+    twilio.will(refuse(30003))
+    floor.post(floor.maria)
+    floor.work()
+    floor.choose(floor.denise, **choice)
+
+    page = floor.browser(floor.grace).tap(floor.url(f"texts/{Message.objects.get().pk}/resend/"))
+
+    assert f"It was not resent to Denise Carter. {says}" in page
+    assert floor.texts(floor.denise) == []
+
+
+def test_a_late_confirmation_gives_no_time_to_undo_that_has_passed(floor):
+    floor.claim(floor.denise, floor.post(floor.maria))
+
+    floor.set_clock(floor.at(MON, "09:10"))
+
+    assert floor.text(floor.denise).endswith("You work Wed Mar 3 7a-7p (RN) for Maria Lopez.")
+    assert floor.text(floor.maria).endswith("took your Wed Mar 3 7a-7p shift.")
+
+
+def test_those_who_had_the_offer_hear_that_it_is_open_again(floor):
+    floor.choose(floor.linh, wants_offers=True)
+    posting = floor.post(floor.maria)
+    floor.clear_texts()
+
+    floor.claim(floor.denise, posting)
+    floor.undo(floor.denise, posting)
+
+    again = f"4 West: RN shift Wed Mar 3 7a-7p is open again. Reply TAKE {posting.number}"
+    assert floor.text(floor.linh).startswith(again)
+
+
+@pytest.mark.parametrize("how", ["unmutes", "START"])
+def test_she_is_offered_what_is_open_as_soon_as_she_can_be(floor, how):
+    floor.choose(floor.denise, wants_offers=how == "START")
+    floor.reply(floor.denise, "STOP" if how == "START" else "HELP")
+    floor.post(floor.maria, FRI)
+    floor.wait(minutes=30)
+
+    if how == "START":
+        floor.reply(floor.denise, "START")
+    else:
+        floor.browser(floor.denise).tap("/me/", CHOICES | {"wants_offers": "on"})
+
+    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)

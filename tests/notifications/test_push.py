@@ -1,0 +1,199 @@
+import re
+import threading
+from datetime import time
+
+import pytest
+
+from claims.staff.links import issue_link
+from claims.staff.people import change_phone
+from claims.swaps.assignments import cancel_shift
+from claims.swaps.leavers import deactivate
+from notifications.channels.push.subscriptions import is_allowed
+from notifications.models import Subscription
+from notifications.queue.timers import Lane
+from notifications.queue.worker import CAPACITY
+from tests.conftest import copy_folder
+from tests.support.floor import FRI, SAT, THU, TUE
+from tests.support.installation import WarmInstallation, eventually, phone_number
+
+
+@pytest.fixture
+def turn_on(floor, push_service):
+    def for_her(person, **choices):
+        device = push_service.new_device()
+        device.browser = floor.browser(floor.choose(person, **choices))
+        assert "Notifications are on" in device.browser.tap("/me/push/", device.subscription)
+        person.refresh_from_db()
+        return device
+
+    return for_her
+
+
+def test_news_goes_by_both_and_only_the_winners_says_confirmed(floor, turn_on):
+    maria, denise, tablet = turn_on(floor.maria), turn_on(floor.denise), turn_on(floor.denise)
+    posting = floor.post(floor.maria)
+
+    floor.claim(floor.denise, posting)
+
+    assert "Confirmed" in floor.text(floor.denise)
+    assert maria.shown == ["Denise Carter took your Wed Mar 3 7a-7p shift."]
+    [push] = denise.pushes
+    assert (
+        push["notification"]
+        == tablet.pushes[0]["notification"]
+        == {
+            "title": "4 West",
+            "body": "Confirmed. You work Wed Mar 3 7a-7p (RN) for Maria Lopez.",
+            "navigate": f"http://testserver/shifts/{posting.shift_id}/",
+        }
+    )
+    assert (push["web_push"], push["headers"]["Urgency"], push["headers"]["TTL"]) == (
+        8030,
+        "high",
+        "86400",
+    )
+    key = re.search('data-key="(.*?)"', floor.browser(floor.linh).get("/me/").text)[1]
+    assert push["headers"]["Authorization"].endswith(f"k={key}")
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_an_offer_goes_one_way_as_she_chooses(floor, turn_on, in_place):
+    denise = turn_on(floor.denise, wants_offers=True, push_in_place=in_place)
+
+    floor.post(floor.maria)
+
+    assert len(floor.texts(floor.denise)) == (not in_place)
+    assert denise.shown == ["Open RN shift Wed Mar 3 7a-7p."] * in_place
+
+
+def test_pushed_offers_keep_to_her_quiet_hours_and_her_cap(floor, turn_on):
+    choices = {"wants_offers": True, "daily_offer_cap": 2, "quiet_until": time(10)}
+    denise = turn_on(floor.denise, phone=None, **choices)
+    for day in (THU, FRI, SAT):
+        floor.post(floor.maria, day)
+
+    floor.wait(minutes=59)
+    assert denise.shown == []
+    floor.wait(hours=5)
+    assert len(denise.shown) == 2
+
+
+def test_a_roster_and_a_reminder_reach_her_with_no_phone_and_nobody_is_warned(floor, turn_on):
+    linh = turn_on(floor.linh, phone=None)
+    shift = floor.shift(floor.maria, TUE, "19:00-23:00")
+
+    page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/assign/", {"to": floor.linh.pk})
+    floor.publish("name,date,start,end\nLinh Nguyễn,2027-03-05,07:00,19:00")
+    floor.wait(days=1)
+
+    assert "has not been told" not in page
+    assert [one.split(" ", 1)[0] for one in linh.shown] == ["Grace", "The", "Reminder,"]
+
+
+def test_a_subscription_that_is_gone_ends_and_her_offer_is_texted(floor, turn_on):
+    denise = turn_on(floor.denise, wants_offers=True, push_in_place=True)
+    denise.status = 410
+
+    floor.post(floor.maria)
+    floor.wait(minutes=11)
+
+    assert not Subscription.objects.exists()
+    assert "Reply TAKE" in floor.text(floor.denise)
+
+
+def test_a_failed_push_is_flagged_only_if_no_text_went_with_it(floor, turn_on, push_service):
+    for person, choices in [(floor.denise, {}), (floor.linh, {"phone": None})]:
+        turn_on(person, **choices).status = 307
+        cancel_shift(by=floor.grace, shift=floor.shift(person))
+    floor.work()
+
+    board = floor.browser(floor.grace).read("/board/")
+
+    assert re.findall(r"(\w+) failed (\w+)", board) == [("Notification", "Linh")]
+    assert "/elsewhere" not in push_service.paths
+
+
+@pytest.mark.parametrize("ending", ["off", "sign out", "new phone", "leaves", "another signs in"])
+def test_what_ends_her_access_there_ends_her_push(floor, turn_on, ending):
+    denise, member = turn_on(floor.denise), floor.member(floor.denise)
+    link = issue_link(by=floor.pat, member=floor.member(floor.linh))
+    {
+        "off": lambda: denise.browser.post("/me/push/off/"),
+        "sign out": lambda: denise.browser.post("/signout/"),
+        "new phone": lambda: change_phone(by=floor.grace, member=member, phone="+12125550199"),
+        "leaves": lambda: deactivate(by=floor.grace, member=member),
+        "another signs in": lambda: denise.browser.post(link),
+    }[ending]()
+
+    assert not Subscription.objects.exists()
+
+
+def test_only_the_listed_services_may_be_called(settings):
+    settings.PUSH_HOSTS = ["fcm.googleapis.com", "*.push.apple.com"]
+    allowed = ["https://fcm.googleapis.com/fcm/send/a", "https://web.push.apple.com/a"]
+    others = [
+        *("http://fcm.googleapis.com/a", "https://fcm.googleapis.com:8443/a", "https://[", ""),
+        *("https://fcm.googleapis.com.example.org/", "https://fcm.googleapis.com@example.org/"),
+        *("https://example.org\\@web.push.apple.com/", "http://127.0.0.1:8000/"),
+    ]
+
+    assert [one for one in allowed + others if is_allowed(one)] == allowed
+
+
+@pytest.mark.parametrize(
+    ("wrong", "says"),
+    [
+        ({"endpoint": "https://example.org/"}, "not one that ShiftSwap may use"),
+        ({"p256dh": "B" + "A" * 86}, "keys could not be read"),
+        ({"auth": "é"}, "keys could not be read"),
+    ],
+)
+def test_a_bad_subscription_is_refused_with_its_cause(floor, push_service, wrong, says):
+    subscription = push_service.new_device().subscription | wrong
+
+    assert says in floor.browser(floor.denise).tap("/me/push/", subscription)
+    assert not Subscription.objects.exists()
+
+
+def test_with_no_twilio_she_is_offered_a_shift_and_confirmed_by_push(migrated_folder, push_service):
+    with WarmInstallation(SHIFTSWAP_PUSH_HOSTS="127.0.0.1") as installation:
+        copy_folder(migrated_folder, installation.folder)
+        installation.serve("--processes", 1)
+        installation.open_floor(nurses=2, shifts=1)
+        installation.query("UPDATE staff_person SET wants_offers = true, quiet_until = quiet_from")
+        phones, device = installation.everyone_signed_in(), push_service.new_device()
+        phones["Nurse 1"].post("/me/push/", device.subscription)
+
+        number = installation.post(phones["Nurse 0"], *installation.shift_ids())
+        [offer] = eventually(lambda: device.pushes)
+        tapped = phones["Nurse 1"].get(
+            offer["notification"]["navigate"].removeprefix(installation.url)
+        )
+        assert f"/postings/{number}/claim/" in tapped.text
+        phones["Nurse 1"].post(f"/postings/{number}/claim/")
+
+        eventually(lambda: device.shown[-1].startswith("Confirmed. You work"))
+        assert device.path not in installation.log
+        eventually(lambda: f"Text to {phone_number(1)}: 4 West: Confirmed" in installation.output)
+        assert "Twilio is not set up" in installation.output
+        assert "FAIL  Twilio: Twilio is not set up" in installation.run("doctor", succeeds=False)
+
+
+def test_a_push_service_that_hangs_delays_no_text(installation, twilio, push_service):
+    installation.environment["SHIFTSWAP_PUSH_HOSTS"] = "127.0.0.1"
+    installation.serve("--processes", 1)
+    installation.open_floor(nurses=2, shifts=3)
+    phones, may_answer = installation.everyone_signed_in(), threading.Event()
+    for phone in [*phones.values()] * 4:
+        device = push_service.new_device()
+        device.meanwhile = lambda: may_answer.wait(60)
+        phone.post("/me/push/", device.subscription)
+
+    for shift_id in installation.shift_ids():
+        phones["Nurse 1"].post(f"/postings/{installation.post(phones['Nurse 0'], shift_id)}/claim/")
+
+    eventually(lambda: len(twilio.texts_to(phone_number(1))) == 3)
+    eventually(lambda: len(push_service.paths) >= CAPACITY[Lane.PUSH].threads)
+    waiting = "SELECT 1 FROM notifications_message WHERE channel = 'push' AND tries = 0"
+    assert installation.query(waiting)
+    may_answer.set()

@@ -1,0 +1,133 @@
+"""Red within two minutes of texts not getting out, and green again once they can."""
+
+from dataclasses import replace
+
+import pytest
+from django.db import connection
+
+from claims.swaps.assignments import cancel_shift
+from notifications.models import Hold, Message
+from notifications.queue.presence import check_the_disk
+from tests.notifications.test_seeing_it import alive, board, readiness
+from tests.support.twilio import ACCEPT, CRASH, DROP, fail_later, refuse
+
+pytestmark = pytest.mark.logs_errors
+CHORES = ["sweep", "settle_unknown_texts", "ask_silent_carriers"]
+
+
+def keep_watch(floor, seconds, every=15):
+    """Returns whether it is then green."""
+    for _ in range(seconds // every):
+        floor.wait(seconds=every)
+        floor.work(*CHORES)
+        floor.twilio.hear_from_the_carriers()
+    alive()
+    return readiness()[0] == 200
+
+
+def tell(floor, count):
+    nurses = [floor.hire(f"Nurse {floor._hired}") for _ in range(count)]
+    for nurse in nurses:
+        cancel_shift(by=floor.grace, shift=floor.shift(nurse))
+    return nurses
+
+
+def arrived(twilio):
+    return sorted(sms.to for sms in twilio.sent if sms.status == "delivered")
+
+
+@pytest.mark.parametrize(
+    "trouble", [refuse(21660), refuse(21608), refuse(31337), fail_later(30007), fail_later(39999)]
+)
+def test_a_run_of_refusals_holds_texts_and_loses_none(floor, twilio, trouble):
+    twilio.otherwise = lambda: trouble
+    nurses = tell(floor, 5)
+
+    assert not keep_watch(floor, 30)
+    assert f"(error {trouble.code or trouble.fails_later})" in board(floor)
+    assert not keep_watch(floor, 60)
+
+    twilio.otherwise = lambda: ACCEPT
+    assert keep_watch(floor, 105)
+    assert arrived(twilio) == [one.phone for one in nurses]
+
+
+@pytest.mark.parametrize("trouble", [refuse(21610), refuse(21614), fail_later(30003)])
+def test_a_run_of_bad_phones_raises_no_alarm(floor, twilio, trouble):
+    twilio.otherwise = lambda: trouble
+    tell(floor, 4)
+
+    assert keep_watch(floor, 60, every=30)
+    assert board(floor).count("Text failed") == 4
+
+
+def test_three_phones_with_a_strange_fault_do_not_hold_the_others_for_ever(floor, twilio):
+    twilio.otherwise = lambda: refuse(31337)
+    tell(floor, 3)
+    assert not keep_watch(floor, 15)
+
+    twilio.will(ACCEPT)
+    [sound] = tell(floor, 1)
+
+    assert keep_watch(floor, 120)
+    assert arrived(twilio) == [sound.phone]
+    assert board(floor).count("Text failed") == 3
+
+
+@pytest.mark.parametrize("answers_questions", [False, True])
+def test_while_twilio_hangs_it_stays_red(floor, twilio, settings, answers_questions):
+    settings.TWILIO_TIMEOUT_SECONDS = 0.05
+    hang = replace(DROP, pause=1)
+    twilio.otherwise, twilio.questions_meet = lambda: hang, ACCEPT if answers_questions else hang
+    [nurse] = tell(floor, 1)
+
+    assert not [keep_watch(floor, 240, every=120) for _ in range(5)].count(True)
+
+    settings.TWILIO_TIMEOUT_SECONDS = 30
+    twilio.otherwise, twilio.questions_meet = lambda: ACCEPT, ACCEPT
+    if answers_questions:  # only a text can show that texts go again
+        [nurse] = tell(floor, 1)
+    assert keep_watch(floor, 30)
+    assert arrived(twilio) == [nurse.phone]
+
+
+@pytest.mark.parametrize("questions_meet", [CRASH, ACCEPT])
+def test_after_a_minute_of_500s_it_is_green_and_everything_arrives(floor, twilio, questions_meet):
+    twilio.otherwise, twilio.questions_meet = lambda: CRASH, questions_meet
+    for nurse in (floor.denise, floor.linh):
+        floor.choose(nurse, wants_offers=True)
+    floor.post(floor.maria)
+    floor.reply(floor.keisha, "SHIFTS")
+    floor.work()
+    assert not keep_watch(floor, 45)
+    floor.wait(seconds=14)
+
+    twilio.otherwise, twilio.questions_meet = lambda: ACCEPT, ACCEPT
+
+    assert keep_watch(floor, 60, every=10)
+    assert arrived(twilio) == [floor.denise.phone, floor.linh.phone, floor.keisha.phone]
+
+
+def test_one_lost_offer_on_a_quiet_floor_is_no_lasting_alarm(floor, twilio):
+    floor.choose(floor.denise, wants_offers=True)
+    twilio.will(DROP)
+    floor.post(floor.maria)
+
+    assert keep_watch(floor, 60)
+    assert (Message.objects.get().status, Hold.objects.count()) == ("unknown", 0)
+
+
+def test_a_full_disk_is_red_until_there_is_room(floor):
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "CREATE FUNCTION no_room() RETURNS event_trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN RAISE disk_full; END $$; "
+            "CREATE EVENT TRIGGER no_room ON ddl_command_start EXECUTE FUNCTION no_room()"
+        )
+        alive()
+        check_the_disk()
+        assert readiness() == (503, "The database's disk is full, so changes may not be saved.")
+
+        cursor.execute("DROP EVENT TRIGGER no_room")
+        check_the_disk()
+        assert readiness() == (200, "ok")

@@ -1,0 +1,131 @@
+import pytest
+
+from notifications.channels.sms.optouts import asks_to_stop, stopped_among
+from shiftswap.sms.reading import read_reply
+from tests.support.floor import FRI, NIGHT, SAT, SUN, TUE, WED
+
+
+def read(typed):
+    return read_reply(typed, signed="Denise Carter")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("Take 101 please", "I'll take 101, thanks!", "I can take shift 101", "yes take 101"),
+        *("Take 101 - Denise", "TAKE 101\n\nDenise Carter, RN\n4 West (202) 555-0102"),
+        *("take 101\n~Blessed~", "Take 101 Sent from my iPhone"),
+    ],
+)
+def test_a_plain_command_among_harmless_words_is_acted_on(typed):
+    assert read(typed) == ("TAKE", 101, True)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("don't take 101", "I can’t take 101", "Sorry cannot take 101", "take 101 no"),
+        *("take 101?", "Can I take 101", "can you take 101", "did Maria take 101"),
+        *('Loved "Reply TAKE 101"', "👍 to “TAKE 101”", "> TAKE 101", "👎 take 101"),
+        *("take 101 or 102", "take 101 if nobody does", "take 101 7-11", "Maria will take 101"),
+        *("take 101\nnever mind", "take 101\nbut only until 3", "take 101\nundo 101"),
+        *("take 1234567890123", "take 101\nis it a night?"),
+    ],
+)
+def test_a_negation_a_question_or_a_quotation_is_not(typed):
+    assert read(typed) == ("TAKE", None, False)
+
+
+def test_she_is_told_each_time_that_nothing_was_done(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.clear_texts()
+
+    for _ in range(4):
+        floor.reply(floor.denise, f"should I undo {posting.number}")
+        assert "nothing was done. To undo a claim, reply UNDO" in floor.text(floor.denise)
+    assert floor.holder(posting) == floor.denise
+
+
+@pytest.mark.parametrize(
+    "typed", ["UNDO", "undo, sorry!", "Undo\nDenise 555-0102", "UNDO {} sorry"]
+)
+def test_undo_needs_no_number_for_her_one_fresh_claim(floor, typed):
+    floor.claim(floor.denise, floor.post(floor.maria, FRI))
+    floor.wait(minutes=20)
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+
+    floor.reply(floor.denise, typed.format(posting.number))
+
+    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p", "Denise Carter: Fri Mar 5 7a – 7p"]
+
+
+def test_with_none_or_two_a_bare_undo_does_nothing_and_says_so(floor):
+    floor.reply(floor.denise, "undo")
+    assert "nothing was done. You have no claim" in floor.text(floor.denise)
+
+    first, second = (floor.claim(floor.denise, floor.post(floor.maria, day)) for day in (WED, FRI))
+    floor.reply(floor.denise, "undo")
+
+    assert floor.texts(floor.denise)[-1] == (
+        f"4 West: nothing was done. Say which: UNDO {second.posting_id} for Fri Mar 5 7a-7p; "
+        f"UNDO {first.posting_id} for Wed Mar 3 7a-7p."
+    )
+
+
+def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
+    floor.rules(review_all=True, week="fine")
+    for day in (TUE, WED, FRI, SAT):
+        floor.shift(floor.denise, day)
+    floor.claim(floor.denise, floor.post(floor.maria, SUN))
+    floor.clear_texts()
+
+    floor.reply(floor.denise, "SHIFTS")
+    assert floor.text(floor.denise) == (
+        "4 West: you work Tue Mar 2 7a-7p; Wed Mar 3 7a-7p; Fri Mar 5 7a-7p; Sat Mar 6 7a-7p. "
+        "Needs approval, not yours yet: Sun Mar 7 7a-7p. Nothing is open to you."
+    )
+
+    for day in range(10, 15):
+        floor.shift(floor.denise, SUN.replace(day=day), NIGHT)
+    floor.reply(floor.denise, "SHIFTS")
+    says = floor.text(floor.denise)
+    assert "Thu Mar 11 7p-Fri 7a and 3 more." in says
+    assert says.endswith("All: http://testserver")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("Opt out", "Stop.", "no more texts please", "STOP!!", "please stop", "opt-out"),
+        *("Stop texting me", "don't text me", "Do not send me any more messages", "Unsubscribe me"),
+        *("take me off this list", "remove me", "wrong number", "I want to opt out of these texts"),
+    ],
+)
+def test_any_reasonable_wording_opts_out(typed):
+    assert asks_to_stop(typed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("cancel 101", "take me off Wednesday", "don't stop texting me", "I'll stop by at 3"),
+        *("when does it end", "I want to opt out of Friday", "I didn't mean to opt out"),
+        *('Liked "Msg rates may apply. Reply STOP to opt out."', "I never get texts", "take 101"),
+    ],
+)
+def test_other_uses_of_those_words_do_not(typed):
+    assert not asks_to_stop(typed)
+
+
+def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_back(floor):
+    floor.reply(floor.denise, "no more texts please")
+    floor.reply(floor.denise, "Stop.")
+    floor.claim(floor.denise, floor.post(floor.maria))
+
+    assert floor.text(floor.denise).endswith("To turn them back on, reply START.")
+
+    floor.reply(floor.denise, "Start!")
+    assert not stopped_among([floor.denise.phone])
+    assert "texts to this phone are on" in floor.text(floor.denise)
