@@ -16,10 +16,19 @@ SET status = CASE importance WHEN 'essential' THEN 'failed' ELSE 'dropped' END,
     body = CASE WHEN secret THEN '' ELSE body END
 WHERE status IN ('queued', 'sending', 'unknown');
 UPDATE notifications_attempt SET check_at = NULL WHERE check_at IS NOT NULL;
-DELETE FROM pgqueuer WHERE entrypoint <> 'timers';
+DELETE FROM pgqueuer WHERE entrypoint NOT IN ('timers', 'unhurried');
 UPDATE pgqueuer SET status = 'queued', queue_manager_id = NULL WHERE status = 'picked';
 DELETE FROM notifications_hold;
 DELETE FROM notifications_worker;
+
+-- Someone may have been locked out since. A new password ends her links and her recovery code.
+DELETE FROM django_session;
+UPDATE staff_person SET password = '!' || gen_random_uuid();
+DO $$ BEGIN
+    IF to_regclass('notifications_subscription') IS NOT NULL THEN
+        DELETE FROM notifications_subscription;
+    END IF;
+END $$;
 
 -- Phones hold numbers that the lost database gave out. The jump grows by the second, so that
 -- restoring the same backup again does not reuse the numbers of the first restore either.

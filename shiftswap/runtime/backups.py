@@ -1,26 +1,29 @@
-"""A backup is PostgreSQL's own archive of the whole database."""
+"""A backup is PostgreSQL's own archive of everything that ShiftSwap stores."""
 
-import os
-import shutil
-import subprocess
+import re
 import tempfile
 from pathlib import Path
 
-from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from psycopg import sql
-from psycopg.conninfo import make_conninfo
 
 from claims.staff.refusals import Code, Refusal
 from notifications.outbox import BEFORE_RESTORE
-from shiftswap.runtime.postgres import programs
+from shiftswap.runtime import archives
 from shiftswap.runtime.schema import bring_up_to_date, close_connections
 
 ARCHIVE_MARK = b"PGDMP"
-CLEAR = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+BEFORE = Path(__file__).with_name("before_restore.sql")
 # These have rows even in an installation that nobody has used.
-BOOKKEEPING = ("django_", "auth_", "pgqueuer", "cache", "notifications_worker")
+BOOKKEEPING = (
+    "django_",
+    "auth_",
+    "pgqueuer",
+    "cache",
+    "notifications_worker",
+    "notifications_pace",
+)
 
 
 def back_up(file: Path) -> None:
@@ -34,16 +37,68 @@ def back_up(file: Path) -> None:
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
         draft = Path(folder) / "draft"
         draft.touch(mode=0o600)  # it holds everyone's phone number
-        _run("pg_dump", "--format=custom", "--file", draft, "--dbname", _address())
+        archives.dump(draft)
         draft.replace(file)
+    if trouble := why_unrestorable(file):
+        raise Refusal(Code.FAILED, f"{file} was written, but could not be restored here. {trouble}")
+
+
+def rehearse_backup() -> str:
+    """What would go wrong with one, or an empty string. It reads no rows."""
+    with tempfile.NamedTemporaryFile() as archive:
+        try:
+            archives.dump(Path(archive.name), "--schema-only")
+        except Refusal as refusal:
+            return _cause_of(refusal)
+        return why_unrestorable(Path(archive.name))
+
+
+def why_unrestorable(archive: Path) -> str:
+    """Reads all of it, and makes its tables as temporary ones. Empty if that works."""
+    if trouble := _missing_rights():
+        return trouble
+    with tempfile.NamedTemporaryFile(suffix=".sql") as file:
+        script = Path(file.name)
+        try:
+            archives.read_through(archive)
+            archives.write_script(archive, script, "--schema-only")
+            temporary = script.read_text().replace(f"{archives.schema()}.", "pg_temp.")
+            script.write_text(temporary.replace("CREATE UNLOGGED ", "CREATE "))
+            archives.run_sql("--command", "BEGIN", "--file", script, "--command", "ROLLBACK")
+        except Refusal as refusal:
+            return _cause_of(refusal)
+    return ""
+
+
+def _cause_of(refusal: Refusal) -> str:
+    return " ".join(str(refusal).replace(", and nothing was changed", "").split())
+
+
+def _missing_rights() -> str:
+    ours = connection.introspection.django_table_names(only_existing=True)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT current_user, has_schema_privilege(current_schema(), 'CREATE'), "
+            "(SELECT min(relname::text) FROM pg_class "
+            "WHERE oid = ANY(%s::regclass[]) AND NOT pg_has_role(relowner, 'USAGE'))",
+            [ours],
+        )
+        user, may_create, anothers = cursor.fetchone()
+    if not may_create:
+        return f"The database user {user} may not create tables. Grant it CREATE on its schema."
+    return f"The database user {user} does not own the table {anothers}." if anothers else ""
 
 
 def restore(file: Path, *, replace: bool) -> None:
     """All or nothing: whatever goes wrong, the database stays as it was."""
     if not _is_archive(file):
         raise Refusal(Code.BAD_FILE, f"{file} is not a file made by `shiftswap backup`.")
-    if "TABLE DATA public claims_posting " not in _run("pg_restore", "--list", file):
+    if not (found := re.search(r"TABLE DATA (.+) claims_posting ", archives.contents_of(file))):
         raise Refusal(Code.BAD_FILE, f"{file} is a backup of something other than ShiftSwap.")
+    if found[1] != archives.schema().strip('"'):
+        raise Refusal(Code.BAD_FILE, f"{file} can be restored only into a schema named {found[1]}.")
+    if trouble := _missing_rights():
+        raise Refusal(Code.FAILED, f"Nothing was restored. {trouble}")
     if not replace and _tables_with_data():
         raise Refusal(
             Code.IN_USE,
@@ -51,11 +106,9 @@ def restore(file: Path, *, replace: bool) -> None:
             "To erase it and load the backup in its place, add --replace.",
         )
     with tempfile.NamedTemporaryFile(suffix=".sql") as script:
-        _run("pg_restore", "--no-owner", "--no-privileges", "--file", script.name, file)
-        _run(
-            *["psql", "--no-psqlrc", "--quiet", "--single-transaction", "--dbname", _address()],
-            *["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"],
-            *["--command", f"SET client_min_messages = error; {CLEAR}", "--file", script.name],
+        archives.write_script(file, Path(script.name))
+        archives.run_sql(
+            *["--single-transaction", "--file", str(BEFORE), "--file", script.name],
             *["--command", "RESET search_path", "--command", _afterwards(), "--command", "ANALYZE"],
         )
     close_connections()
@@ -72,7 +125,7 @@ def _tables_with_data() -> list[str]:
         cursor.execute(f"SELECT FROM {connection.ops.quote_name(table)} LIMIT 1")
         return bool(cursor.rowcount)
 
-    tables = connection.introspection.table_names()
+    tables = connection.introspection.django_table_names(only_existing=True)
     with connection.cursor() as cursor:
         return [one for one in tables if not one.startswith(BOOKKEEPING) and has_rows(one)]
 
@@ -81,37 +134,3 @@ def _afterwards() -> str:
     known = [".".join(key) for key in MigrationLoader(None).disk_migrations]
     script = sql.SQL(Path(__file__).with_name("after_restore.sql").read_text())
     return script.format(known_migrations=known, before_restore=BEFORE_RESTORE).as_string()
-
-
-def _address() -> str:
-    """With no password, which would show in the list of processes."""
-    return make_conninfo(**{
-        name: value
-        for name, value in connection.get_connection_params().items()
-        if name in {"dbname", "host", "port", "user"} or name.startswith("ssl")
-    })  # fmt: skip
-
-
-def _run(program: str, *arguments: str | Path) -> str:
-    password = connection.settings_dict["PASSWORD"]
-    done = subprocess.run(
-        [_find(program), *arguments],
-        env=os.environ | ({"PGPASSWORD": password} if password else {}),
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise Refusal(
-            Code.FAILED, f"{program} failed, and nothing was changed.\n{done.stderr.strip()}"
-        )
-    return done.stdout
-
-
-def _find(program: str) -> str | Path:
-    """The server's own version if it is here, since a newer one writes SQL that it may refuse."""
-    try:
-        return programs(str(connection.pg_version // 10_000)) / program  # type: ignore[attr-defined]
-    except ImproperlyConfigured:
-        if found := shutil.which(program):
-            return found
-    raise Refusal(Code.FAILED, f"{program} was not found. Install PostgreSQL's client programs.")

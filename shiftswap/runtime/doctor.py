@@ -15,6 +15,7 @@ from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
+from shiftswap.runtime.backups import rehearse_backup
 from shiftswap.runtime.postgres import OLDEST_VERSION
 from shiftswap.runtime.rehearsal import rehearse_claim
 from shiftswap.runtime.schema import missing_migrations
@@ -55,6 +56,12 @@ def check_migrations() -> str:
     if missing := missing_migrations():
         raise Unwell(f"{len(missing)} not applied. Run `shiftswap serve` or `shiftswap migrate`.")
     return "All applied."
+
+
+def check_backups() -> str:
+    if trouble := rehearse_backup():
+        raise Unwell(f"One made here could not be restored. {trouble}")
+    return "One made here could be restored."
 
 
 def check_routes() -> str:
@@ -126,6 +133,7 @@ def check_twilio() -> str:
 CHECKS: dict[str, Callable[[], str]] = {
     "Database": check_database,
     "Migrations": check_migrations,
+    "Backups": check_backups,
     "Routes": check_routes,
     "Claim": check_claim,
     "Worker": check_worker,

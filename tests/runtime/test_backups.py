@@ -1,5 +1,9 @@
+import os
 import time
 
+import requests
+
+from shiftswap.runtime.postgres import programs
 from tests.support.installation import Phone, eventually, phone_number
 
 
@@ -30,7 +34,14 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
     restored = contents(empty)
     assert restored.keys() == backed_up.keys()
     changed = {table for table in restored if restored[table] != backed_up[table]}
-    assert changed == {"pgqueuer", "notifications_message", "notifications_restore"}
+    assert changed == {
+        "pgqueuer",
+        "notifications_message",
+        "notifications_restore",
+        "django_session",
+        "staff_person",
+    }
+    assert restored["django_session"] == []
     assert backup.stat().st_mode & 0o077 == 0
 
     empty.serve("--processes", 1)
@@ -82,3 +93,53 @@ def test_what_is_refused_loses_nothing(installation, tmp_path):
 
         assert contents(installation) == before
         assert other.read_text() == "name,date"
+
+
+AS_AN_ADMINISTRATOR_WOULD = [
+    "CREATE EXTENSION pg_stat_statements",
+    "CREATE EXTENSION btree_gist",
+    "CREATE TABLE kept_by_the_administrator AS SELECT 1 AS one",
+    "CREATE ROLE app LOGIN",
+    "GRANT CREATE ON SCHEMA public TO app",
+]
+# What the programs of PostgreSQL 17 write, and those of 15 do not.
+NEWER_PG_RESTORE = """#!/bin/sh
+[ "$1" != --version ] || exec echo "pg_restore (PostgreSQL) 99.0"
+{real} "$@" || exit
+for one; do case $one in *.sql)
+  sed -i 's/^SET lock_timeout/SET from_the_future = 0;\\n&/' "$one";; esac; done
+"""
+
+
+def test_a_guest_in_someone_elses_database_can_back_up_restore_and_work(empty, twilio, tmp_path):
+    newer, backup = tmp_path / "pg_restore", tmp_path / "floor.dump"
+    newer.write_text(NEWER_PG_RESTORE.format(real=programs() / "pg_restore"))
+    newer.chmod(0o755)
+    with empty.database.in_use():
+        empty.query(";".join(AS_AN_ADMINISTRATOR_WOULD))
+        options = "target_session_attrs=read-write&options=-c%20application_name%3Dguest"
+        empty.environment["DATABASE_URL"] = (
+            f"postgres://app@/postgres?host={empty.database.cluster}&{options}"
+        )
+        empty.environment["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
+        empty.run("migrate")
+        empty.open_floor(nurses=1, shifts=1)
+        link = empty.run("signin_link", phone_number(0)).strip()
+
+        empty.run("backup", backup)
+        assert "Restored 1 people" in empty.run("restore", backup, "--replace")
+
+        assert empty.query("SELECT * FROM kept_by_the_administrator") == [(1,)]
+        server = empty.serve("--processes", 1)
+        assert requests.get(link).status_code == 410
+        twilio.forward(twilio.receive(phone_number(0), "SHIFTS"), empty.url)
+        assert "you work" in eventually(lambda: twilio.sent)[0].body
+        connections = "SELECT DISTINCT application_name FROM pg_stat_activity WHERE usename = 'app'"
+        assert empty.query(connections) == [("guest",)]
+        empty.stop(server)
+
+        empty.query(
+            "CREATE EXTENSION pg_trgm; CREATE INDEX ON staff_person USING gin (name gin_trgm_ops)"
+        )
+        assert "written, but could not be restored" in empty.run("backup", backup, succeeds=False)
+        assert "FAIL  Backups: One made here could not" in empty.run("doctor", succeeds=False)

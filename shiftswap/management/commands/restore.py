@@ -1,4 +1,7 @@
+import shutil
+import sys
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -13,17 +16,24 @@ class Command(ActionCommand):
     help = "Load a backup into an empty installation. No text from before it is sent."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="- reads standard input")
         parser.add_argument("--replace", action="store_true", help="erase whatever is there")
 
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
         try:
-            restore(file.absolute(), replace=replace)
+            with NamedTemporaryFile(prefix="standard-input-") as piped:
+                if str(file) == "-":
+                    shutil.copyfileobj(sys.stdin.buffer, piped)
+                    piped.flush()
+                    file = Path(piped.name)
+                restore(file.absolute(), replace=replace)
         except OSError as error:
             raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
         people = Person.objects.filter(merged_into=None).count()
         self.stdout.write(
             f"Restored {people:,} people and {Shift.objects.count():,} shifts.\n"
             f"The last change in the backup was at {Event.objects.latest('pk').at:%Y-%m-%d %H:%M} "
-            "UTC.\nSwaps, leavers, phone changes and calendar resets since then must be done again."
+            "UTC.\nSwaps, leavers, phone changes and calendar resets since then "
+            "must be done again.\n"
+            "Everyone is signed out. `shiftswap signin_link PHONE` lets the first person back in."
         )
