@@ -13,7 +13,8 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import OperationalError
+from django.db import OperationalError, ProgrammingError
+from psycopg.errors import InsufficientPrivilege
 
 from notifications.trace import this_process, tracing
 from shiftswap.runtime.postgres import PrivateDatabase
@@ -48,6 +49,10 @@ def main() -> None:
         sys.exit(f"ShiftSwap cannot start. {error}")
     except OperationalError as error:
         sys.exit(f"ShiftSwap cannot reach its database. {error}")
+    except ProgrammingError as error:
+        if not isinstance(error.__cause__, InsufficientPrivilege):
+            raise
+        sys.exit(f"ShiftSwap's database user lacks a right that it needs: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:

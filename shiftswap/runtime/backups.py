@@ -89,14 +89,14 @@ def _missing_rights() -> str:
     return f"The database user {user} does not own the table {anothers}." if anothers else ""
 
 
-def restore(file: Path, *, replace: bool) -> None:
+def restore(file: Path, *, replace: bool, name: str) -> None:
     """All or nothing: whatever goes wrong, the database stays as it was."""
     if not _is_archive(file):
-        raise Refusal(Code.BAD_FILE, f"{file} is not a file made by `shiftswap backup`.")
+        raise Refusal(Code.BAD_FILE, f"{name} is not a file made by `shiftswap backup`.")
     if not (found := re.search(r"TABLE DATA (.+) claims_posting ", archives.contents_of(file))):
-        raise Refusal(Code.BAD_FILE, f"{file} is a backup of something other than ShiftSwap.")
+        raise Refusal(Code.BAD_FILE, f"{name} is a backup of something other than ShiftSwap.")
     if found[1] != archives.schema().strip('"'):
-        raise Refusal(Code.BAD_FILE, f"{file} can be restored only into a schema named {found[1]}.")
+        raise Refusal(Code.BAD_FILE, f"{name} can be restored only into a schema named {found[1]}.")
     if trouble := _missing_rights():
         raise Refusal(Code.FAILED, f"Nothing was restored. {trouble}")
     if not replace and _tables_with_data():

@@ -97,7 +97,6 @@ def test_what_is_refused_loses_nothing(installation, tmp_path):
 
 AS_AN_ADMINISTRATOR_WOULD = [
     "CREATE EXTENSION pg_stat_statements",
-    "CREATE EXTENSION btree_gist",
     "CREATE TABLE kept_by_the_administrator AS SELECT 1 AS one",
     "CREATE ROLE app LOGIN",
     "GRANT CREATE ON SCHEMA public TO app",
@@ -122,6 +121,9 @@ def test_a_guest_in_someone_elses_database_can_back_up_restore_and_work(empty, t
             f"postgres://app@/postgres?host={empty.database.cluster}&{options}"
         )
         empty.environment["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
+        refusal = empty.run("migrate", succeeds=False)
+        assert "lacks a right that it needs: permission denied to create extension" in refusal
+        empty.query("CREATE EXTENSION btree_gist")
         empty.run("migrate")
         empty.open_floor(nurses=1, shifts=1)
         link = empty.run("signin_link", phone_number(0)).strip()

@@ -20,15 +20,16 @@ class Command(ActionCommand):
         parser.add_argument("--replace", action="store_true", help="erase whatever is there")
 
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
+        name = "Standard input" if str(file) == "-" else str(file)
         try:
-            with NamedTemporaryFile(prefix="standard-input-") as piped:
+            with NamedTemporaryFile() as piped:
                 if str(file) == "-":
                     shutil.copyfileobj(sys.stdin.buffer, piped)
                     piped.flush()
                     file = Path(piped.name)
-                restore(file.absolute(), replace=replace)
+                restore(file.absolute(), replace=replace, name=name)
         except OSError as error:
-            raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+            raise CommandError(f"{name} cannot be read: {error.strerror}.") from None
         people = Person.objects.filter(merged_into=None).count()
         self.stdout.write(
             f"Restored {people:,} people and {Shift.objects.count():,} shifts.\n"
