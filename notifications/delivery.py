@@ -15,6 +15,7 @@ from notifications.channels import get_sender
 from notifications.duplicates import count_duplicate
 from notifications.models import Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
+from notifications.prepared import fetch_prepared
 from notifications.queue.timers import job
 from notifications.terms import OPT_OUT_RECEIPT, Progress
 from notifications.trace import current_trace
@@ -113,11 +114,9 @@ def send_text(*, message_id: int) -> None:
 
 def _start(message_id: int, *, as_probe: bool = False) -> Start | None:
     started_by = current_trace().started_by
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
-        )
-        row = cursor.fetchone()
+    row = fetch_prepared(
+        _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
+    )
     return Start(*row) if row else None
 
 

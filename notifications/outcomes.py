@@ -13,6 +13,7 @@ from notifications.channels.base import Report, Trouble
 from notifications.channels.sms.optouts import set_stopped
 from notifications.models import Attempt, Message
 from notifications.outbox import NO_LONGER_TRUE, next_step
+from notifications.prepared import fetch_prepared
 from notifications.queue.timers import arm
 from notifications.terms import Progress
 from notifications.trace import tracing
@@ -29,6 +30,31 @@ FIRST_CHECK_AFTER = {
 _FINAL = {Progress.DELIVERED, Progress.FAILED}
 _HANDED_OVER = {Progress.ACCEPTED, Progress.SENT, Progress.DELIVERED}
 
+# One statement, because every text brings good news up to three times. It locks the message
+# before the attempt, as bad news does.
+_GOOD_NEWS = f"""
+WITH this AS (
+    SELECT id FROM notifications_message
+    WHERE id = (SELECT message_id FROM notifications_attempt WHERE id = %(attempt_id)s)
+    FOR NO KEY UPDATE
+), attempt AS (
+    UPDATE notifications_attempt
+    SET status = %(progress)s, sid = coalesce(sid, %(sid)s), detail = %(detail)s,
+        updated_at = statement_timestamp(),
+        check_at = CASE WHEN coalesce(sid, %(sid)s) IS NOT NULL
+            THEN statement_timestamp() + %(wait)s::interval END
+    WHERE id = %(attempt_id)s AND message_id = (SELECT id FROM this) AND status < %(progress)s
+    RETURNING message_id, number, status
+)
+UPDATE notifications_message message
+SET reason = '', body = CASE WHEN secret THEN '' ELSE body END,
+    status = CASE WHEN message.status = 'delivered' OR attempt.status = {Progress.DELIVERED}
+        THEN 'delivered' ELSE 'sent' END
+FROM attempt WHERE message.id = attempt.message_id
+RETURNING id, number, channel,
+    EXISTS (SELECT FROM notifications_hold WHERE channel = message.channel)
+"""
+
 
 def record_callback(attempt_id: UUID, report: Report) -> None:
     """News that the carrier sent by itself, logged under the trace of the message."""
@@ -37,8 +63,25 @@ def record_callback(attempt_id: UUID, report: Report) -> None:
         record_report(attempt_id, report)
 
 
-@transaction.atomic
 def record_report(attempt_id: UUID, report: Report) -> None:
+    if report.status in _HANDED_OVER:
+        _record_good_news(attempt_id, report)
+    else:
+        _record_bad_news(attempt_id, report)
+
+
+def _record_good_news(attempt_id: UUID, report: Report) -> None:
+    news = {"attempt_id": attempt_id, "progress": int(report.status), "sid": report.sid}
+    wait = FIRST_CHECK_AFTER.get(report.status)
+    if row := fetch_prepared(_GOOD_NEWS, news | {"detail": report.detail, "wait": wait}):
+        message_id, number, channel, has_a_run_of_failures = row
+        _log(report, message_id, number)
+        if has_a_run_of_failures:
+            holds.end_if_proven_by(Attempt.objects.get(pk=attempt_id), channel)
+
+
+@transaction.atomic
+def _record_bad_news(attempt_id: UUID, report: Report) -> None:
     its_message = Message.objects.filter(attempts=attempt_id).annotate(now=Now())
     message = its_message.select_for_update(no_key=True, of=["self"]).first()
     if message is None:
@@ -52,13 +95,9 @@ def record_report(attempt_id: UUID, report: Report) -> None:
     if report.trouble == Trouble.OPTED_OUT:
         set_stopped(message.recipient, True, as_of=attempt.started_at)
     is_held = holds.note_failure(report, attempt, attempts, message, message.now)
-    if report.status in _HANDED_OVER:
-        holds.end_if_proven_by(attempt, message.channel)
-    if any(one.status == Progress.DELIVERED for one in attempts):
-        finish(message, Message.Status.DELIVERED)
-    elif any(one.status in _HANDED_OVER for one in attempts):
-        finish(message, Message.Status.SENT)
-    elif any(one.status == Progress.STARTED for one in attempts):
+    if any(one.status in _HANDED_OVER for one in attempts):
+        return  # another attempt got through
+    if any(one.status == Progress.STARTED for one in attempts):
         _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
         _deal_with_trouble(message, report, message.now, is_held=is_held)
@@ -92,10 +131,12 @@ def _advance(attempt: Attempt, report: Report, now: datetime) -> None:
     wait = FIRST_CHECK_AFTER.get(report.status)
     attempt.check_at = now + wait if wait and can_ask else None
     attempt.save(update_fields=["status", "detail", "updated_at", "sid", "check_at"])
-    news = {"attempt": attempt.number, "status": report.status.name.lower()}
-    log.info(
-        "attempt moved on", extra={"text": attempt.message_id, "detail": report.detail, **news}
-    )
+    _log(report, attempt.message_id, attempt.number)
+
+
+def _log(report: Report, message_id: int, number: int) -> None:
+    news = {"attempt": number, "status": report.status.name.lower(), "detail": report.detail}
+    log.info("attempt moved on", extra={"text": message_id, **news})
 
 
 def _await_call_in_flight(message: Message) -> None:

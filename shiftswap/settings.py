@@ -59,6 +59,7 @@ _database["ENGINE"] = "django.db.backends.postgresql"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
+    "prepare_threshold": 0,  # only notifications/prepared.py is affected
     # So that a connection whose other end has vanished is given up within a minute.
     "keepalives_idle": 30,
     "tcp_user_timeout": 30_000,
