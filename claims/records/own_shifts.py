@@ -12,7 +12,7 @@ from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Claim
+from claims.swaps.models import Claim, ClaimQuerySet
 
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
 
@@ -53,34 +53,37 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
 
 def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
     """Those that she posted and someone took, as they now are."""
-    taken = Claim.objects.filter(
-        status=Claim.Status.HELD,
-        posting__giver=viewer.person,
-        posting__unit__in=list(viewer.memberships),
-        posting__ends_at__gt=now,
+    taken = _claims_to_come(viewer, now).filter(
+        status=Claim.Status.HELD, posting__giver=viewer.person
     )
     shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
     others = shifts.exclude(holder=viewer.person).select_related("holder", "unit")
     return list(others.order_by("starts_at"))
 
 
-def not_approved(person: Person, now: datetime) -> list[Claim]:
+def not_approved(viewer: Viewer, now: datetime) -> list[Claim]:
     """Her claims and trades that were denied, while they are to come and she has not got them."""
+    person = viewer.person
     as_taker = Q(taker=person) & ~Q(posting__shift__holder=person)
     as_giver = Q(posting__giver=person, in_return__isnull=False) & ~Q(in_return__holder=person)
-    denied = Claim.objects.filter(as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now)
+    denied = _claims_to_come(viewer, now).filter(
+        as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now
+    )
     return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
+
+
+def _claims_to_come(viewer: Viewer, now: datetime) -> ClaimQuerySet:
+    units = list(viewer.memberships)
+    return Claim.objects.filter(posting__unit__in=units, posting__ends_at__gt=now)
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
     """By shift id: the claims that last moved its hours, where they moved them to her."""
     found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
-    held = Claim.objects.filter(status=Claim.Status.HELD).order_by("-made_at", "-pk")
-    claims = list(
-        held.filter(Q(posting__shift__in=found) | Q(in_return__in=found)).select_related(
-            "taker", "posting__giver"
-        )
-    )
+    held = Claim.objects.filter(status=Claim.Status.HELD).select_related("taker", "posting__giver")
+    # As one OR, these would read every claim that the hospital has ever had.
+    either_way = held.filter(posting__shift__in=found).union(held.filter(in_return__in=found))
+    claims = sorted(either_way, key=lambda claim: (claim.made_at, claim.pk), reverse=True)
     moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)
     moved_at = {
         pk: event.at

@@ -40,7 +40,7 @@ def my_shifts(request: SignedIn) -> TemplateResponse:
     page = {
         "today": today,
         "given_away": given_away(viewer, now),
-        "not_approved": not_approved(viewer.person, now),
+        "not_approved": not_approved(viewer, now),
         "month": month,
         "earlier": month - timedelta(days=1),
         "later": month + timedelta(days=31),
