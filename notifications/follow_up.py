@@ -13,6 +13,11 @@ def lock_text(message_id: int, *, scope: str) -> Message:
     return Message.objects.select_for_update(no_key=True).get(pk=message_id, scope=scope)
 
 
+def is_worth_resending(message: Message, now: datetime) -> bool:
+    """An answer to a reply was true when it was written, and she can ask again."""
+    return message.importance != Importance.PROMPT and message.can_be_resent(now)
+
+
 def was_resent(message: Message) -> bool:
     return Message.objects.filter(key=_key_of_resending(message)).exists()
 
@@ -25,6 +30,13 @@ def resend(message: Message, *, cause: str, now: datetime) -> None:
     supersede(Message.objects.filter(pk=message.pk))
     again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="")
     queue_texts([again], cause=cause, now=now)
+
+
+def stand_in(text: Text, *, cause: str, now: datetime) -> None:
+    """Sends it in place of all that did not reach its reader about its hours."""
+    lost = Message.objects.filter(recipient=text.recipient, scope=text.scope, status__in=TROUBLED)
+    supersede(lost.filter(hours__contained_by=text.hours))
+    queue_texts([text], cause=cause, now=now)
 
 
 def mark_handled(message: Message) -> None:

@@ -124,20 +124,26 @@ class Message(models.Model):
     def has_failed(self) -> bool:
         return self.status == self.Status.FAILED
 
+    @property
+    def is_flagged(self) -> bool:
+        return self.status in TROUBLED and not self.superseded and not self.handled
+
     def can_be_resent(self, now: datetime) -> bool:
         is_troubled = self.status in TROUBLED and not self.secret
         return is_troubled and self.still_useful(now) and not self.is_overtaken()
 
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""
-        if not self.essential:
-            return False
+        return self.essential and self.later_news().exists()
+
+    def later_news(self) -> "models.QuerySet[Message]":
+        """What has been tried since, and may speak of the same hours."""
         later = Message.objects.filter(
             recipient=self.recipient, pk__gt=self.pk, tries__gt=0, importance=Importance.ESSENTIAL
         )
         if self.hours:
             later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
-        return (later if self.wide else later.filter(topic=self.topic)).exists()
+        return later if self.wide else later.filter(topic=self.topic)
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at

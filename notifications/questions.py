@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from notifications.flow import STUCK_AFTER
-from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
+from notifications.models import TROUBLED, Duplicate, Hold, Message, QueuedJob, Worker
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import TIMER_LANES
-from notifications.terms import Importance
+from notifications.terms import SMS, Importance
 
 # A failed text stays up this long after it stopped being useful, unless someone deals with it.
 FLAG_LINGERS = timedelta(hours=24)
@@ -26,7 +26,9 @@ def texts_of(scope: str) -> QuerySet[Message]:
 def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
     """Those that a person should follow up, oldest first."""
     essential = Q(importance=Importance.ESSENTIAL)
-    stuck = essential & Q(status=Message.Status.QUEUED, created_at__lt=now - STUCK_AFTER)
+    on_hold = Exists(Hold.objects.filter(channel=OuterRef("channel"), in_force=True))
+    is_late = Q(created_at__lt=now - STUCK_AFTER) | on_hold
+    stuck = essential & Q(status=Message.Status.QUEUED) & is_late
     troubled = Message.objects.filter(
         Q(status__in=TROUBLED) | stuck,
         scope__in=scopes,
@@ -39,6 +41,30 @@ def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
         essential | Q(pk__gt=OuterRef("pk")), recipient=OuterRef("recipient")
     )
     return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+
+
+def left_behind(now: datetime, *, longest: timedelta) -> list[Message]:
+    """Essential texts about no more than `longest`, which were lost while later ones arrived."""
+    lost = Message.objects.filter(
+        status__in=TROUBLED,
+        superseded=False,
+        handled=False,
+        expires_at__gt=now,
+        channel=SMS,
+        importance=Importance.ESSENTIAL,
+        hours__isnull=False,
+    )
+    arrived = [Message.Status.SENT, Message.Status.DELIVERED]
+    return [
+        one
+        for one in lost.order_by("pk")
+        if one.hours.upper - one.hours.lower <= longest
+        and one.later_news().filter(status__in=arrived).exists()
+    ]
+
+
+def is_on_hold(channel: str = SMS) -> bool:
+    return Hold.objects.filter(channel=channel, in_force=True).exists()
 
 
 def keys_used(keys: Iterable[str]) -> set[str]:

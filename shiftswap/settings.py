@@ -199,6 +199,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
                 "shiftswap.web.tabs.tabs",
+                "shiftswap.web.texting.texting",
             ],
         },
     }

@@ -37,7 +37,7 @@ if (endsIn) {
   const clearIfEnded = () => {
     if (Date.now() < endsAt) return;
     clearInterval(watch);
-    document.body.replaceChildren();
+    document.body.style.display = "none";
     location.replace("/signin/?ended");
   };
   const watch = setInterval(clearIfEnded, 1000);

@@ -167,7 +167,7 @@ def _cards(viewer: Viewer, now: datetime, which: Q, claims: _HerClaims) -> list[
         if claim := claims.live.get(posting.pk):
             return _claimants_card(posting, member, claim, can_undo=True)
         if not (hours := to_judge.get(posting)):
-            return _settled(posting, member, whereabouts.of(posting.shift, posting), now)
+            return _settled(posting, member, _where_it_is(posting, whereabouts), now)
         verdict = judge.taking(member, posting.shift, hours)
         if not posting.is_offered_to(me):
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))
@@ -213,6 +213,20 @@ def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
     return not posting.wants_trade and not is_unfit and can_be_split(posting.shift, posting, now)
 
 
+def _where_it_is(posting: Posting, whereabouts: Whereabouts) -> list[Stretch]:
+    """Its own hours, unless its shift was moved clear of them and is still on offer."""
+    where = whereabouts.of(posting.shift, posting)
+    if any(one.standing != Standing.CANCELLED for one in where):
+        return where
+    return [
+        one
+        for one in whereabouts.afoot_with(posting.shift)
+        if one.standing == Standing.POSTED
+        and one.posting
+        and one.posting.first_number == posting.first_number
+    ] or where
+
+
 def _settled(posting: Posting, member: Membership, where: list[Stretch], now: datetime) -> Card:
     """One that she cannot claim. It goes by where its hours are, not by how the posting ended."""
     me, clock = member.person_id, member.unit.clock
@@ -237,8 +251,9 @@ def _settled(posting: Posting, member: Membership, where: list[Stretch], now: da
     if gave_it:
         lines = [one.says(me, clock, out_of=posting) for one in where]
     else:
+        span = clock.span if Span.of(posting).within(where[0].hours) else clock.dated_span
         lines = [
-            f"{clock.span(*Span.of(one.posting))} is open."
+            f"{span(*Span.of(one.posting))} is open."
             for one in where
             if one.standing == Standing.POSTED and one.posting and one.posting.is_offered_to(me)
         ]

@@ -15,7 +15,7 @@ def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
         phone = message.recipient
         if follow_up.was_resent(message):
             raise AlreadyDone("That text has been resent.")
-        if not message.can_be_resent(change.now):
+        if not follow_up.is_worth_resending(message, change.now):
             raise Refusal(
                 Code.CHANGED,
                 "That text has since got through or gone out of date, so it was not resent.",

@@ -50,6 +50,10 @@ class Unit(models.Model):
         """Marks this unit's texts in the outbox, which knows nothing of units."""
         return f"unit:{self.pk}"
 
+    @staticmethod
+    def id_of_scope(scope: str) -> int:
+        return int(scope.removeprefix("unit:"))
+
     def account_of(self, person_id: int | None) -> str:
         """Marks the texts that someone's own swaps on this unit have set off."""
         return f"{self.scope}/person:{person_id}" if person_id else ""

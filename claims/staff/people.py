@@ -75,6 +75,7 @@ def _end_her_access(person: Person) -> None:
     """Her sessions, sign-in links, recovery code, calendar link and push. The caller saves her."""
     person.set_unusable_password()
     person.feed_token = new_feed_token()
+    Person.objects.filter(pk=person.pk).update(recovery_digest="")
     unsubscribe(person.push_owner)
 
 

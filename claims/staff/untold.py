@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.staff.reach import devices_of
+from notifications.channels import get_sender
 
 _untold: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
 
@@ -25,6 +26,7 @@ def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
     """A text that is sent and fails shows on the board. These people are sent none."""
     if (untold := _untold.get()) is not None:
         for person in filter(None, people):
-            is_reached = person.phone or change.is_by(person.pk) or devices_of([person])
+            is_texted = person.phone and get_sender().reaches_phones
+            is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
             if not is_reached and person not in untold:
                 untold.append(person)

@@ -185,6 +185,10 @@ def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
     if shift.cancelled_at:
         return Refusal(Code.CANCELLED, "This shift has been cancelled.")
     if posting.status == Posting.Status.WITHDRAWN:
+        retimed = family.claimable(now).filter(shift=shift, pk__gt=posting.pk).first()
+        if retimed and not retimed.is_part:
+            hours = describe(posting.unit, retimed)
+            return Refusal(Code.CHANGED, f"It has changed. {hours} is open, as {retimed.number}.")
         return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)
     if posting.status_at(now) == Posting.Status.EXPIRED:
         return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")

@@ -4,6 +4,7 @@ from claims.swaps.timers.approvals import escalate_request, lapse_request
 from claims.swaps.timers.leftovers import rejoin_leftovers
 from claims.swaps.timers.offers import look_again, send_offers
 from claims.swaps.timers.reminders import remind_taker
+from claims.swaps.timers.restating import restate_lost_texts
 from claims.swaps.timers.summary import arm_summaries, summary_due
 from claims.swaps.timers.trades import tell_of_trade
 from claims.swaps.timers.warnings import warn_untaken
@@ -22,4 +23,5 @@ JOBS = [
     arm_summaries,
     summary_due,
     rejoin_leftovers,
+    restate_lost_texts,
 ]

@@ -88,10 +88,12 @@ def _require_reversible(change: Change, claim: Claim) -> None:
         raise Refusal(Code.NOT_OFFERED, "A trade cannot be undone. Offer to trade back instead.")
     if shift.cancelled_at:
         raise Refusal(Code.CANCELLED, "This shift has been cancelled, so there is nothing to undo.")
-    if claim.moved_on or shift.holder_id != claim.taker_id:
+    if shift.holder_id != claim.taker_id:
         raise Refusal(
             Code.CHANGED, "This shift has moved on since you claimed it, so that cannot be undone."
         )
+    if claim.moved_on:
+        raise Refusal(Code.CHANGED, f"This shift has changed since you claimed it. {STILL_YOURS}")
     if change.now >= claim.starts_at:
         raise Refusal(
             Code.TOO_LATE, "This shift has begun, so it is still yours. Talk to the charge nurse."
@@ -116,7 +118,7 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
     # Her own roster may have broken a limit all along. Only what she took on since can bar it.
     if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
         raise Refusal(
-            Code.OVERLAP, f"{giver.name} has since taken another shift around then. {STILL_YOURS}"
+            Code.OVERLAP, f"{giver.name} now works other hours around then. {STILL_YOURS}"
         )
 
 

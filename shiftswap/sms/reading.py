@@ -14,6 +14,7 @@ HARMLESS = frozenset(
         *("REQUEST", "RN", "LPN", "CNA", "BSN"),
     }
 )
+WHY_SHE_UNDOES = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT"})
 # What follows the command is no signature if it has one of these.
 DOUBTS = frozenset(
     {
@@ -27,6 +28,8 @@ LONGEST = 400
 _SENT_FROM = re.compile(r"\bSENT (?:FROM|VIA|WITH|USING) .*")
 _ASKS = re.compile(r"[?¿]|\b(?:CAN|WILL|WOULD) (?:I|YOU)\b|\bYOU (?:CAN |WILL )?TAKE")
 _QUOTES = re.compile(r"[\"“”«»„]|^\s*>|(?<!\w)['‘]")
+_FLOURISH = re.compile(r"\s*(?:--\s*$|~\D*$)")
+_PHONE = re.compile(r"(?:\d{3}\W{1,2})?\d{3}\W\d{4}")
 _THUMBS_DOWN = re.compile("[👎❌🚫⛔🙅]")
 
 
@@ -53,18 +56,33 @@ def read_reply(body: str, *, signed: str) -> Reading:
     if not commands:
         return Reading()
     others = [word for word in words if word not in {*commands, *numbers}]
+    name = set(_words(signed.upper())) - DOUBTS
+    harmless = HARMLESS | name | (WHY_SHE_UNDOES if commands == ["UNDO"] else set())
     is_plain = (
         len(commands) == 1
         and len(numbers) <= 1
         and all(len(one) <= 12 for one in numbers)
-        and set(others) <= HARMLESS | set(_words(signed.upper())) - DOUBTS
-        and not set(_words(signature)) & (DOUBTS | COMMANDS)
+        and set(others) <= harmless
+        and _only_signs_off(signature, name, harmless)
         and not _THUMBS_DOWN.search(text)
         and not (_ASKS.search(text) and commands != ["SHIFTS"])
         # Quotation marks around nothing else are her copying our own words.
         and not (_QUOTES.search(said) and (others or said.startswith(">")))
     )
     return Reading(commands[0], int(numbers[0]) if numbers and is_plain else None, is_plain)
+
+
+def _only_signs_off(rest: str, name: set[str], harmless: frozenset[str]) -> bool:
+    """A signature opens with her name or a flourish. Any other line may be a condition."""
+    if set(_words(rest)) & (DOUBTS | COMMANDS):
+        return False
+    for line in rest.splitlines():
+        words = set(_words(_PHONE.sub("", line)))
+        if _FLOURISH.match(line) or (words & name and words <= harmless):
+            return True
+        if not words <= harmless:
+            return False
+    return True
 
 
 def _completes(line: str) -> bool:

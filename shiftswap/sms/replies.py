@@ -1,6 +1,7 @@
 """What people can do by text. It is the web's own actions, with the refusal texted back."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -32,6 +33,13 @@ log = logging.getLogger(__name__)
 HINT = (
     "nothing was done. To claim a shift, reply TAKE and its number. SHIFTS lists them. "
     "No person reads this number."
+)
+CALLS_IN = re.compile(
+    r"\b(?:sick|call(?:ing)? (?:in|out|off)|(?:can['’]?t|cannot|won['’]?t) (?:come|make|be in))\b",
+    re.IGNORECASE,
+)
+PHONE_THE_UNIT = (
+    "nothing was done, and no person reads this number. If you cannot come in, phone the unit."
 )
 HOW_TO = {
     "TAKE": "To claim a shift, reply TAKE and its number",
@@ -67,6 +75,8 @@ def answer_reply(reply: Received) -> None:
             _answer(reply, viewer, her_shifts(viewer, reply.now))
         elif word:  # she may believe that it worked, so this is not held back as a hint is
             _answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
+        elif CALLS_IN.search(reply.body):  # nor is this
+            _answer(reply, viewer, PHONE_THE_UNIT)
         elif not reply.stale:
             _answer(reply, viewer, HINT, kind="hint")
 

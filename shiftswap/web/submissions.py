@@ -12,8 +12,10 @@ from django.db import connection
 from django.http import HttpRequest
 
 from claims.staff.changes import all_or_nothing
+from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
 from claims.staff.untold import gathering_the_untold
+from notifications.channels import get_sender
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)
@@ -51,13 +53,15 @@ def submit(
         return False
     messages.success(request, done(result) if callable(done) else done)
     if untold:
-        has = (
-            "has no phone on file, and has"
-            if len(untold) == 1
-            else "have no phone on file, and have"
-        )
-        messages.warning(request, f"{', '.join(map(str, untold))} {has} not been told.")
+        messages.warning(request, _not_told(untold))
     return True
+
+
+def _not_told(people: list[Person]) -> str:
+    names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
+    if get_sender().reaches_phones:
+        return f"{names} {has} no phone on file, and {has} not been told."
+    return f"Texts are not set up, so {names} {has} not been told."
 
 
 def _repeated(request: HttpRequest, what: str, says: str) -> bool:

@@ -65,3 +65,12 @@ def test_a_hold_with_nothing_left_to_send_asks_twilio_only_now_and_then(
     keep_watch(floor, minutes=3)
 
     assert twilio.lookups == 3
+
+
+def test_from_its_first_moment_a_hold_shows_whom_to_phone_and_that_no_code_will_come(floor, twilio):
+    twilio.auth_token = "rotated"
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.work()
+
+    assert floor.browser(floor.grace).read("/board/").count("Text not sent yet") == 2
+    assert "Texts are held up" in floor.browser().tap("/signin/", {"phone": floor.linh.phone})

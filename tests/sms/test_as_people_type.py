@@ -15,6 +15,7 @@ def read(typed):
         *("Take 101 please", "I'll take 101, thanks!", "I can take shift 101", "yes take 101"),
         *("Take 101 - Denise", "TAKE 101\n\nDenise Carter, RN\n4 West (202) 555-0102"),
         *("take 101\n~Blessed~", "Take 101 Sent from my iPhone"),
+        *("take 101\nThank you!\nDenise\nGod bless", "take 101\n--\nNight shift, 4 West"),
     ],
 )
 def test_a_plain_command_among_harmless_words_is_acted_on(typed):
@@ -30,6 +31,8 @@ def test_a_plain_command_among_harmless_words_is_acted_on(typed):
         *("take 101 or 102", "take 101 if nobody does", "take 101 7-11", "Maria will take 101"),
         *("take 101\nnever mind", "take 101\nbut only until 3", "take 101\nundo 101"),
         *("take 1234567890123", "take 101\nis it a night?"),
+        *("Take 101\n7a-1p", "take 101\nfrom 3pm", "take 101\nand 102", "take 101\n- the morning"),
+        *("Take 101\nlet me check with my husband\nDenise", "take 101\nsorry wrong person"),
     ],
 )
 def test_a_negation_a_question_or_a_quotation_is_not(typed):
@@ -101,6 +104,7 @@ def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
         *("Opt out", "Stop.", "no more texts please", "STOP!!", "please stop", "opt-out"),
         *("Stop texting me", "don't text me", "Do not send me any more messages", "Unsubscribe me"),
         *("take me off this list", "remove me", "wrong number", "I want to opt out of these texts"),
+        *("Sorry, you have the wrong number", "please stop asking me"),
     ],
 )
 def test_any_reasonable_wording_opts_out(typed):
@@ -113,6 +117,7 @@ def test_any_reasonable_wording_opts_out(typed):
         *("cancel 101", "take me off Wednesday", "don't stop texting me", "I'll stop by at 3"),
         *("when does it end", "I want to opt out of Friday", "I didn't mean to opt out"),
         *('Liked "Msg rates may apply. Reply STOP to opt out."', "I never get texts", "take 101"),
+        *("UNDO 101 sorry wrong number", "oops wrong number", "I typed the wrong number"),
     ],
 )
 def test_other_uses_of_those_words_do_not(typed):
@@ -129,3 +134,24 @@ def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_bac
     floor.reply(floor.denise, "Start!")
     assert not stopped_among([floor.denise.phone])
     assert "texts to this phone are on" in floor.text(floor.denise)
+
+
+def test_she_who_took_the_wrong_number_can_say_so(floor):
+    posting = floor.post(floor.maria)
+    floor.reply(floor.denise, f"TAKE {posting.number}")
+
+    floor.reply(floor.denise, f"UNDO {posting.number} sorry wrong number")
+
+    assert floor.holder(posting) == floor.maria
+    assert not stopped_among([floor.denise.phone])
+
+
+def test_an_undo_with_a_number_below_it_is_not_taken_for_a_bare_one():
+    assert read("Undo\nnumber 101") == ("UNDO", None, False)
+
+
+def test_a_sick_call_by_text_is_answered_when_her_hints_have_run_out(floor):
+    for typed in ["103", "Yes please", "thanks", "I am sick today, cannot come in"]:
+        floor.reply(floor.denise, typed)
+
+    assert "If you cannot come in, phone the unit." in floor.texts(floor.denise)[-1]

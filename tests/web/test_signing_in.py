@@ -290,6 +290,17 @@ def test_a_new_recovery_code_or_a_new_phone_ends_the_last(floor):
     change_phone(by=floor.pat, member=floor.member(floor.pat), phone="+12025550190")
 
     assert "not a recovery code" in floor.browser().tap("/signin/recover/", {"code": second})
+    assert "You have none." in floor.browser(Person.objects.get(pk=floor.pat.pk)).read("/me/")
+
+
+def test_correcting_her_own_number_gives_her_a_new_recovery_code(floor):
+    pat, member = floor.browser(floor.pat), floor.member(floor.pat)
+    pat.tap("/me/recovery-code/")
+    form = {"name": floor.pat.name, "phone": "202-555-0190", "role": "RN", "access": member.access}
+
+    code = recovery_code_on(pat.tap(floor.url(f"staff/{member.pk}/"), form))
+
+    assert "now spent" in floor.browser().tap("/signin/recover/", {"code": code})
 
 
 def test_she_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, settings):

@@ -5,7 +5,7 @@ from datetime import time
 import pytest
 
 from claims.staff.refusals import Refusal
-from claims.swaps.assignments import cancel_shift, record_trade
+from claims.swaps.assignments import cancel_shift, record_trade, retime_shift
 from claims.swaps.models import Claim
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
@@ -190,3 +190,39 @@ class TestWhoIsTold:
         page = floor.browser(floor.grace).tap(floor.url("shifts/new/"), form)
 
         assert "Linh Nguyễn has no phone on file, and has not been told." in page
+
+    def test_with_no_twilio_no_page_says_that_anyone_was_texted(self, floor, settings):
+        settings.SENDERS = {"sms": "notifications.channels.sms.console.ConsoleSender"}
+        form = {"holder": floor.linh.pk, "day": FRI, "start": "07:00", "end": "19:00"}
+        floor.choose(floor.linh, welcomed=False)
+        linh, grace = floor.browser(floor.linh), floor.browser(floor.grace)
+
+        page = grace.tap(floor.url("shifts/new/"), form)
+        floor.work()
+
+        assert "Texts are not set up, so Linh Nguyễn has not been told." in page
+        assert "Not texted" in grace.read(floor.url("status/"))
+        assert "turn on notifications" in linh.read("/")
+
+
+class TestNewTimes:
+    def test_a_posting_that_moves_to_another_day_leads_to_its_new_number(self, floor):
+        posting = floor.post(floor.maria)
+
+        retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(7), end=time(19))
+
+        card = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
+        assert f"Fri Mar 5 7a – 7p is open, as {posting.number + 1}." in card
+        page = left_open(floor, floor.denise, f"posting-{posting.number}")
+        assert "Fri Mar 5 7a – 7p is open." in page
+        assert "Cancelled" not in page
+        assert floor.text(floor.maria).endswith("It is still posted.")
+
+    def test_an_undo_that_comes_after_them_says_that_it_is_still_hers(self, floor):
+        posting = floor.post(floor.maria)
+        floor.claim(floor.denise, posting)
+        shift = floor.denise.shifts.get()
+        retime_shift(by=floor.grace, shift=shift, day=WED, start=time(7), end=time(15))
+
+        with pytest.raises(Refusal, match="It is still yours"):
+            floor.undo(floor.denise, posting)

@@ -20,8 +20,8 @@ _POLITE = r"(?:please|pls|plz|thanks|thank you|thx|now|ok|just)"
 _ASKS_TO_STOP = re.compile(
     rf"^(?:{_POLITE} )*(?:(?:{'|'.join(sorted(STOP_WORDS))}|stop (?:all|it|this|these|them)) )+"
     rf"(?:{_POLITE} )*$"
-    r"|\b(?:opt(?:ing)?(?: me)? out|unsubscribe|revoke (?:my )?consent|wrong number"
-    r"|leave me alone|stop (?:sending|bothering))\b(?! of (?!all|the|these|this|your|text))"
+    r"|\b(?:opt(?:ing)?(?: me)? out|unsubscribe|revoke (?:my )?consent"
+    r"|leave me alone|stop (?:sending|bothering|asking))\b(?! of (?!all|the|these|this|your|text))"
     rf"|\b(?:stop|quit|end|cancel|no more|no further|turn off"
     r"|(?:dont|do not|never)(?: want| send)?)"
     rf"(?: (?:me|all|any|the|these|those|your|my|more|to|get|with))* {_TEXTS}\b"
@@ -34,12 +34,18 @@ _WANTS_THEM = re.compile(
     r"(?:stop|opt|unsubscribe|remove|take me off|turn off|cancel)"
     rf"|\bwhy\b|reply stop|\bi (?:dont|do not|never) get(?: any| the| your)? {_TEXTS}"
 )
+# A stranger says this of her phone. A nurse says it of a shift's number, with more words.
+_NOT_HER_PHONE = re.compile(
+    r"(?:(?:sorry|hi|i think|you|youve|have|got|this is|its|the|a) )*wrong number "
+    rf"(?:(?:sorry|{_POLITE}|stop) )*"
+)
 _ASKS_TO_START = re.compile(rf"(?:{_POLITE} )*(?:start|unstop) (?:{_POLITE} )*")
 
 
 def asks_to_stop(body: str) -> bool:
     words = _plain_words(body)
-    return bool(_ASKS_TO_STOP.search(words)) and not _WANTS_THEM.search(words)
+    asks = _ASKS_TO_STOP.search(words) or _NOT_HER_PHONE.fullmatch(words)
+    return bool(asks) and not _WANTS_THEM.search(words)
 
 
 def asks_to_start(body: str) -> bool:

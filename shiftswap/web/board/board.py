@@ -15,9 +15,9 @@ from claims.records.history import changes_since_yesterday
 from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
-from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among, stopped_phones
 from notifications.flow import blockage
+from notifications.follow_up import is_worth_resending
 from notifications.pacing import line_at
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
@@ -53,13 +53,16 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "unit": unit,
         "blockage": blockage(now),
         "line": line_at(now),
-        "texts_reach_phones": get_sender().reaches_phones,
         "approvals": [Request.of(unit, claim) for claim in approvals],
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
         "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
         "flags": [
-            (text, names[text.recipient], text.can_be_resent(now) and text.recipient not in stopped)
+            (
+                text,
+                names[text.recipient],
+                is_worth_resending(text, now) and text.recipient not in stopped,
+            )
             for text in undelivered
         ],
         "texts_off": texts_off,

@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, render
 
 from claims.staff.models import Access, Person, Unit
 from claims.staff.reach import names_at
-from notifications.channels import get_sender
 from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.pacing import line_at
@@ -28,7 +27,6 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
         "unit": unit,
         "blockage": blockage(now),
         "line": line_at(now),
-        "texts_reach_phones": get_sender().reaches_phones,
         "workers": [(one, (now - one.seen_at).seconds) for one in state.workers],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
         "duplicates_avoided": sum(times for _, times in state.duplicates),

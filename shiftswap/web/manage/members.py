@@ -30,6 +30,7 @@ from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import PhoneField, posted, warn_if_unreal
 from shiftswap.web.namesakes import ask_if_known
+from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
@@ -116,6 +117,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         if member.person == me:  # a new phone ends her other sessions, not this one
             request.user = Person.objects.get(pk=me.pk)
             update_session_auth_hash(request, request.user)
+            if me.recovery_digest and not request.user.recovery_digest:
+                show_new_code(request, request.user)
         warn_if_unreal(request, form.cleaned_data["phone"])
         return redirect("staff", unit.pk)
     now = timezone.now()
@@ -164,7 +167,6 @@ def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
         "unit": unit,
         "uninvited": links.uninvited(unit),
         "newcomers": unit.memberships.current().filter(person__last_login=None).count(),
-        "texts_reach_phones": get_sender().reaches_phones,
     }
     return render(request, "manage/invitations.html", page)
 

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 from claims.staff.people import choose_texts, reset_feed
 from claims.staff.reach import devices_of
 from claims.swaps.her_choices import choose_offers, turn_on_push
-from notifications.channels import get_sender
 from notifications.channels.push import vapid
 from notifications.channels.push.subscriptions import unsubscribe
 from notifications.channels.sms.optouts import stopped_among
@@ -53,7 +52,6 @@ def me(request: SignedIn) -> HttpResponse:
         "devices": len(devices),
         "push_is_on_here": request.session.get(PUSH_ADDRESS) in devices,
         "push_key": vapid.public_key,
-        "can_text": get_sender().reaches_phones,
         "feed": feed,
         "subscription": f"webcal:{feed.partition(':')[2]}",
         "home_unit": request.viewer.units()[0],

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from claims.staff.phones import doubt_about
-from notifications.channels import get_sender
+from notifications.questions import is_on_hold
 from shiftswap.web.signin.codes import THIS_CODE
 
 ASK_AGAIN = "account_request_login_code"
@@ -23,9 +23,6 @@ THREE_WRONG = "After three wrong tries, that code no longer works. Ask for a new
 class AskForCode(RequestLoginCodeView):  # type: ignore[misc]
     def _redirect_to_pending_stage(self, *_: Any) -> None:
         """She may have mistyped her number, so a code on its way does not bar this form."""
-
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return {**super().get_context_data(**context), "can_text": get_sender().reaches_phones}
 
 
 class EnterCode(ConfirmLoginCodeView):  # type: ignore[misc]
@@ -43,7 +40,7 @@ class EnterCode(ConfirmLoginCodeView):  # type: ignore[misc]
         page: dict[str, Any] = super().get_context_data(**context)
         return page | {
             "doubt": doubt_about(page["phone"]),
-            "can_text": get_sender().reaches_phones,
+            "texts_are_held_up": is_on_hold(),
             "our_number": settings.TWILIO_FROM_NUMBER,
         }
 

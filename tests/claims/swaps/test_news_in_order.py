@@ -6,6 +6,7 @@ import pytest
 
 from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
+from claims.staff.refusals import Refusal
 from claims.swaps.assignments import cancel_shift, retime_shift
 from notifications.models import Message
 from tests.support.floor import SUN, WED
@@ -27,7 +28,7 @@ def have_part_of_her_shift_taken(floor):
 def wait_out_the_doubt(floor):
     for _ in range(8):
         floor.wait(minutes=1)
-        floor.work("settle_unknown_texts")
+        floor.work("settle_unknown_texts", "restate_lost_texts")
 
 
 @pytest.mark.parametrize("news", [publish_a_shift_for_maria, have_part_of_her_shift_taken])
@@ -105,3 +106,49 @@ def test_nor_does_news_of_a_shift_displace_the_news_that_it_moved(floor, twilio)
     moved, off = floor.texts(floor.maria)
     assert "moved your Wed Mar 3 7a-7p" in moved
     assert "Wed Mar 3 7a-3p" in off
+
+
+def test_a_lost_correction_that_newer_news_has_passed_is_told_afresh(floor, twilio):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.clear_texts()
+    twilio.will(CRASH, CRASH)
+    floor.undo(floor.denise, posting)
+    floor.work()
+    floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
+    floor.work()
+    board = floor.browser(floor.grace)
+    assert "There has been newer news since." in board.read("/board/")
+
+    wait_out_the_doubt(floor)
+
+    lost = "4 West: a text to you may have been lost. This is how things stand."
+    assert floor.texts(floor.denise)[1:] == [
+        f"{lost} You work Wed Mar 3 3p-7p. You are not working Wed Mar 3 7a-3p."
+    ]
+    assert floor.texts(floor.maria)[1:] == [
+        f"{lost} You work Wed Mar 3 7a-3p. You are not working Wed Mar 3 3p-7p."
+    ]
+    assert "may not have arrived" not in board.read("/board/")
+
+
+def test_a_phone_that_no_text_reaches_stays_on_the_board(floor, twilio):
+    twilio.otherwise = lambda: refuse(30006)
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting, part=floor.span(WED, "07:00-11:00"))
+    floor.work()
+    floor.undo(floor.denise, posting)
+
+    wait_out_the_doubt(floor)
+
+    assert not Message.objects.filter(kind="restatement").exists()
+    assert "You are not working" in floor.browser(floor.grace).read("/board/")
+
+
+def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio):
+    twilio.will(refuse(30003))
+    floor.reply(floor.denise, "SHIFTS")
+    floor.work()
+
+    with pytest.raises(Refusal, match="gone out of date"):
+        resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)

@@ -217,7 +217,7 @@ class TestRetiming:
 
         retime(floor, posting.shift, 11, 23)
 
-        assert "no longer on offer" in floor.browser(floor.denise).tap(
+        assert "It has changed. Wed Mar 3 11a – 11p is open" in floor.browser(floor.denise).tap(
             f"/postings/{posting.number}/claim/"
         )
         floor.reply(floor.linh, f"TAKE {posting.number}")

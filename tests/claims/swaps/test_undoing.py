@@ -78,7 +78,7 @@ def test_only_the_taker_can_undo_and_only_once(floor, posting):
 def test_it_is_refused_if_the_poster_has_since_taken_a_clashing_shift(floor, posting):
     floor.claim(floor.maria, floor.post(floor.linh, WED, "11:00-23:00"))
 
-    with pytest.raises(Refusal, match="Maria Lopez has since taken"):
+    with pytest.raises(Refusal, match="Maria Lopez now works other hours"):
         floor.undo(floor.denise, posting)
 
 
@@ -88,7 +88,7 @@ def test_it_is_refused_if_the_poster_was_since_given_hours_that_run_on_from_it(
 ):
     assign_shift(by=floor.grace, shift=floor.vacancy(WED, hours).shift, to=floor.maria)
 
-    with pytest.raises(Refusal, match="Maria Lopez has since taken"):
+    with pytest.raises(Refusal, match="Maria Lopez now works other hours"):
         floor.undo(floor.denise, posting)
 
 
@@ -107,7 +107,7 @@ def test_it_is_refused_once_the_shift_has_moved_even_if_it_came_back(floor, post
     floor.claim(floor.linh, post_shift(by=floor.denise, shift=posting.shift))
     floor.claim(floor.denise, post_shift(by=floor.linh, shift=posting.shift))
 
-    with pytest.raises(Refusal, match="moved on"):
+    with pytest.raises(Refusal, match="has changed since"):
         floor.undo(floor.denise, posting)
 
 
