@@ -42,11 +42,11 @@ def post_shift(
     seen: str = "",
 ) -> Posting:
     """By its holder, or by a charge nurse on her behalf."""
-    with changing(shift.unit_id, by=by) as change:
+    with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
-        is_hers = change.is_by(shift.holder_id)
-        change.require(Access.NURSE if is_hers else Access.CHARGE)
-        require_unchanged(shift, seen)
+        require_unchanged(shift, seen)  # first, since it may have been hers when her page was drawn
+        if not (is_hers := change.is_by(shift.holder_id)):
+            change.require(Access.CHARGE)
         if wants_trade and (part or not is_hers):
             raise Refusal(
                 Code.BAD_INPUT, "Only a whole shift can be traded, and only by its holder."

@@ -81,7 +81,7 @@ class Week:
         """What she is told, if it is that it was done."""
         browser = self.phones.get(who, self.charge)
         response = browser.post(path, form)
-        assert response.status_code in {200, 302}
+        assert response.status_code in {200, 302}, (path, response.status_code)
         browser.cookies.pop("messages", None)
         told = get_messages(response.wsgi_request)
         return "".join(one.message for one in told if one.level == SUCCESS)

@@ -226,3 +226,13 @@ class TestNewTimes:
 
         with pytest.raises(Refusal, match="It is still yours"):
             floor.undo(floor.denise, posting)
+
+
+def test_post_on_a_page_left_open_says_that_the_shift_has_changed_hands(floor):
+    posting, denise = floor.post(floor.maria), floor.browser(floor.denise)
+    floor.claim(floor.denise, posting)
+    path = f"/shifts/{posting.shift_id}/"
+    form = denise.form(path, f"{path}post/")
+    floor.undo(floor.denise, posting)
+
+    assert "This shift changed while you were looking" in denise.tap(f"{path}post/", form)
