@@ -9,7 +9,7 @@ from statistics import median
 from claims.records.added_overtime import added_overtime
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
-from claims.swaps.models import LIVE, Posting
+from claims.swaps.models import LIVE, Claim, Posting
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
@@ -44,7 +44,7 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
     waits: dict[date, list[timedelta]] = defaultdict(list)
     families = defaultdict(list)
     recent = unit.postings.posted().filter(posted_at__gte=since, ends_at__gte=since)
-    for posting in recent.order_by("pk"):
+    for posting in recent.prefetch_related("claims").order_by("pk"):
         families[posting.first_number].append(posting)
     for family in families.values():
         first = family[0]
@@ -89,15 +89,22 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
 def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
     """Of one offer, under all its numbers. None while it is open, or if it was all withdrawn."""
     hours: dict[str, timedelta] = defaultdict(timedelta)
-    later: list[Posting] = []
+    later: list[Span] = []
     for posting in reversed(family):
         if posting.status != Posting.Status.JOINED:
-            for span in Span.of(posting).without(*later):
+            its_own = _hours_settled_by(posting)
+            for span in its_own.without(*later):
                 hours[posting.status_at(now)] += span.length
-            later.append(posting)
+            later.append(its_own)
     covered = hours[Posting.Status.CLAIMED] + hours[Posting.Status.FILLED]
     decided = covered + hours[Posting.Status.EXPIRED]
     return covered / decided if decided and not any(hours[one] for one in LIVE) else None
+
+
+def _hours_settled_by(posting: Posting) -> Span:
+    """What a claim leaves may go back on offer under an earlier number, so only its own count."""
+    won = [Claim.Status.HELD, Claim.Status.PENDING]
+    return Span.of(next((one for one in posting.claims.all() if one.status in won), posting))
 
 
 def _rate(outcomes: Sequence[float]) -> float | None:

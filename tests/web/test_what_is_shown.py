@@ -6,7 +6,7 @@ import pytest
 
 from claims.staff.refusals import Refusal
 from claims.swaps.assignments import cancel_shift, record_trade, retime_shift
-from claims.swaps.models import Claim
+from claims.swaps.models import Claim, Posting
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.trades import accept_trade, propose_trade
@@ -236,3 +236,19 @@ def test_post_on_a_page_left_open_says_that_the_shift_has_changed_hands(floor):
     floor.undo(floor.denise, posting)
 
     assert "This shift changed while you were looking" in denise.tap(f"{path}post/", form)
+
+
+def test_hours_back_on_offer_under_an_earlier_number_are_not_reported_as_covered(floor):
+    def take(person, hours):
+        [posting] = Posting.objects.filter(status="open").overlapping(floor.span(WED, hours))
+        floor.claim(person, posting, part=floor.span(WED, hours))
+        return posting
+
+    floor.post(floor.maria)
+    first = take(floor.denise, "07:00-11:00")
+    take(floor.linh, "15:00-19:00")
+    floor.undo(floor.denise, first)
+    take(floor.denise, "07:00-11:00")
+    floor.undo(floor.grace, take(floor.grace, "11:00-15:00"))
+
+    assert "Fill rate None yet" in floor.browser(floor.grace).read(floor.url("report/"))
