@@ -278,7 +278,8 @@ class Ledger:
                 del self.offered[minute], offer.fate[minute]
             offer.fate.update(dict.fromkeys(closing if fate else (), fate))
             for trade in self.proposed:
-                trade.outcome = "Off" if trade.offer is offer else trade.outcome
+                if trade.offer is offer and closing & {*trade.mine, *trade.theirs}:
+                    trade.outcome = "Off"
 
     def _end_requests(self, which):
         for request in [one for one in self.requests if which(one)]:
