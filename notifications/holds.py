@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from notifications.channels.base import Report, Trouble
 from notifications.models import Attempt, Hold, Message
@@ -17,6 +17,10 @@ SHORTEST_PROBE_GAP = timedelta(seconds=10)
 LONGEST_PROBE_GAP = timedelta(minutes=1)
 PHONES_IN_A_RUN = 3
 MOST_REMEMBERED = 200
+
+
+def in_force() -> QuerySet[Hold]:
+    return Hold.objects.filter(in_force=True)
 
 
 def note_failure(

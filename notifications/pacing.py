@@ -10,9 +10,10 @@ from django.db.models import Count, QuerySet, Sum
 from notifications.channels import get_sender
 from notifications.clock import database_now
 from notifications.last_look import objections_to
-from notifications.models import Hold, Message, Pace
+from notifications.models import Message, Pace
 from notifications.outbox import next_release, next_step
 from notifications.outcomes import finish
+from notifications.questions import is_on_hold
 from notifications.queue.timers import arm, job
 from notifications.terms import SMS, Importance
 
@@ -31,7 +32,7 @@ def release_texts(*, channel: str) -> None:
     with transaction.atomic():
         pace = _lock_pace(channel)
         now, each = database_now(), _time_for_a_segment(channel)
-        if Hold.objects.filter(channel=channel, in_force=True).exists():
+        if is_on_hold(channel):
             return  # the sweep starts the line again
         _count_those_that_went_at_once(pace, each, now)
         due = in_line(channel).filter(due_at__lte=now).order_by("-urgent", "pk")

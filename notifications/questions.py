@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from notifications import holds
 from notifications.flow import STUCK_AFTER
-from notifications.models import TROUBLED, Duplicate, Hold, Message, QueuedJob, Worker
+from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import TIMER_LANES
@@ -26,7 +27,7 @@ def texts_of(scope: str) -> QuerySet[Message]:
 def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
     """Those that a person should follow up, oldest first."""
     essential = Q(importance=Importance.ESSENTIAL)
-    on_hold = Exists(Hold.objects.filter(channel=OuterRef("channel"), in_force=True))
+    on_hold = Exists(holds.in_force().filter(channel=OuterRef("channel")))
     is_late = Q(created_at__lt=now - STUCK_AFTER) | on_hold
     stuck = essential & Q(status=Message.Status.QUEUED) & is_late
     troubled = Message.objects.filter(
@@ -64,7 +65,7 @@ def left_behind(now: datetime, *, longest: timedelta) -> list[Message]:
 
 
 def is_on_hold(channel: str = SMS) -> bool:
-    return Hold.objects.filter(channel=channel, in_force=True).exists()
+    return holds.in_force().filter(channel=channel).exists()
 
 
 def keys_used(keys: Iterable[str]) -> set[str]:

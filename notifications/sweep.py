@@ -7,6 +7,7 @@ from django.db.models import BigIntegerField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
+from notifications import holds
 from notifications.channels.base import Report
 from notifications.clock import database_now
 from notifications.models import Attempt, Hold, Message, QueuedJob
@@ -53,7 +54,7 @@ def _blank_old_secrets(now: datetime) -> None:
 
 def _rearm_overdue_texts(now: datetime) -> None:
     overdue = Message.objects.filter(status=Message.Status.QUEUED, due_at__lt=now - OVERDUE_AFTER)
-    overdue = overdue.exclude(channel__in=Hold.objects.filter(in_force=True).values("channel"))
+    overdue = overdue.exclude(channel__in=holds.in_force().values("channel"))
     armed = QueuedJob.objects.exclude(entrypoint__in=TIMER_LANES).filter(headers__job="send_text")
     message_id = Cast(KT("headers__arguments__message_id"), BigIntegerField())
     orphans = overdue.filter(in_line=False).exclude(pk__in=armed.values(message_id=message_id))

@@ -9,7 +9,7 @@ from statistics import median
 from claims.records.added_overtime import added_overtime
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
-from claims.swaps.models import LIVE, Claim, Posting
+from claims.swaps.models import LIVE, STANDING, Posting
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
@@ -103,8 +103,7 @@ def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
 
 def _hours_settled_by(posting: Posting) -> Span:
     """What a claim leaves may go back on offer under an earlier number, so only its own count."""
-    won = [Claim.Status.HELD, Claim.Status.PENDING]
-    return Span.of(next((one for one in posting.claims.all() if one.status in won), posting))
+    return Span.of(next((one for one in posting.claims.all() if one.status in STANDING), posting))
 
 
 def _rate(outcomes: Sequence[float]) -> float | None:

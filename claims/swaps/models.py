@@ -11,6 +11,7 @@ from claims.staff.models import Person, Unit
 
 NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
+STANDING = ["pending", "held"]  # of a claim
 
 
 class PostingQuerySet(models.QuerySet["Posting"]):
@@ -175,9 +176,7 @@ class Claim(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                "posting", condition=Q(status__in=["pending", "held"]), name="one_winner"
-            )
+            models.UniqueConstraint("posting", condition=Q(status__in=STANDING), name="one_winner")
         ]
         indexes = [
             models.Index(name="claim_by_taker", fields=["taker", "undo_until"]),

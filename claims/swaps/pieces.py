@@ -10,15 +10,14 @@ from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.parts import join_pieces, joinable
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span
-from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.models import STANDING, Claim, Posting, Trade
 
 COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]
 
 
 def follow_the_cut(pieces: Sequence[Shift]) -> None:
     """Each posting of the first piece goes to the one that has most of its hours."""
-    standing = [Claim.Status.PENDING, Claim.Status.HELD]
-    claims = Claim.objects.filter(posting__shift=pieces[0], status__in=standing)
+    claims = Claim.objects.filter(posting__shift=pieces[0], status__in=STANDING)
     claimed = {claim.posting_id: claim for claim in claims}
     for posting in pieces[0].postings.all():
         hours = claimed.get(posting.pk, posting)

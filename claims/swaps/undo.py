@@ -18,7 +18,7 @@ from claims.swaps.lifecycle import (
     end_pending_claim,
     offer_again,
 )
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import STANDING, Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_about
@@ -44,7 +44,7 @@ def undo_claim(
         )
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
-        if claim.status not in {Claim.Status.HELD, Claim.Status.PENDING}:
+        if claim.status not in STANDING:
             raise AlreadyDone("That claim no longer stands.")
         if seen and seen != Span.of(claim):
             raise Refusal(Code.CHANGED, "Your claim has changed since, so nothing was undone.")
