@@ -149,7 +149,10 @@ def _require_seen(posting: Posting, asked_at: datetime, named: Posting) -> None:
 def _where_they_are_on_offer(
     change: Change, person: Person, named: Posting, hours: Span
 ) -> Posting:
-    """Hours keep being offered when those beside them go or come back, under another number."""
+    """Read afresh under the lock, so this is where the loser of a race is refused.
+
+    Hours keep being offered when those beside them go or come back, under another number.
+    """
     family = Posting.objects.with_details().with_its_rest(named)
     found = list(family.filter(Q(pk=named.pk) | Q(status=Posting.Status.OPEN)))
     named = next(one for one in found if one == named)
