@@ -1,11 +1,13 @@
 """A worker's own connections: one for each lane, and one that listens for them all."""
 
+import json
 from collections.abc import Callable
 
 from pgqueuer import PsycopgDriver
 from psycopg import AsyncConnection, sql
 
 from notifications.connections import libpq_parameters
+from notifications.queue.timers import Lane
 
 Callback = Callable[[str], None]
 
@@ -16,7 +18,7 @@ async def connect() -> AsyncConnection:
 
 class Listener:
     def __init__(self) -> None:
-        self.callbacks: set[Callback] = set()
+        self.callbacks: dict[Callback, Lane] = {}
         self.is_listening = False
 
     async def listen(self, channel: str) -> None:
@@ -26,25 +28,31 @@ class Listener:
             self.is_listening = True
             try:
                 async for notice in link.notifies():
-                    for callback in list(self.callbacks):
-                        callback(notice.payload)
+                    self._pass_on(notice.payload)
             finally:
                 self.is_listening = False
+
+    def _pass_on(self, payload: str) -> None:
+        """To the lane that it names, if any. An idle lane would ask three queries for nothing."""
+        named = json.loads(payload).get("lane")
+        for callback, lane in list(self.callbacks.items()):
+            if named in {lane, None}:
+                callback(payload)
 
 
 class LaneDriver(PsycopgDriver):
     """psycopg holds a connection while it listens, and each query would wait a second for it."""
 
-    def __init__(self, link: AsyncConnection, listener: Listener) -> None:
+    def __init__(self, link: AsyncConnection, listener: Listener, lane: Lane) -> None:
         super().__init__(link)
-        self.listener, self.callbacks = listener, set[Callback]()
+        self.listener, self.lane = listener, lane
 
     async def add_listener(self, channel: str, callback: Callback) -> None:
-        self.callbacks.add(callback)
-        self.listener.callbacks.add(callback)
+        self.listener.callbacks[callback] = self.lane
 
     async def remove_listener(self, channel: str, callback: Callback) -> None:
-        self.listener.callbacks.discard(callback)
+        self.listener.callbacks.pop(callback, None)
 
     def stop_listening(self) -> None:
-        self.listener.callbacks -= self.callbacks
+        callbacks = self.listener.callbacks.items()
+        self.listener.callbacks = {one: lane for one, lane in callbacks if lane != self.lane}

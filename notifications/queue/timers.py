@@ -97,7 +97,8 @@ def arm(*timers: Timer) -> None:
                 },
             )
             # A fixed order, or two transactions arming the same timers could deadlock.
-            for timer in sorted(timers, key=lambda timer: timer.key)
+            # By length first, so that text 999 goes before text 1000.
+            for timer in sorted(timers, key=lambda timer: (len(timer.key), timer.key))
         ),
         ignore_conflicts=True,
     )

@@ -123,7 +123,7 @@ class _Worker:
 
     async def run_lane(self, lane: Lane, threads: Executor) -> None:
         link = await connect()
-        driver = LaneDriver(link, self.listener)
+        driver = LaneDriver(link, self.listener, lane)
         manager = QueueManager(Queries(driver))
         manager.min_dequeue_poll_interval = timedelta(milliseconds=50)
 

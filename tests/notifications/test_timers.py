@@ -1,8 +1,15 @@
+import asyncio
+import json
+from dataclasses import replace
 from datetime import UTC, datetime
+
+from django.db import connection
 
 from notifications.models import QueuedJob
 from notifications.outbox import drop_routine_texts
-from notifications.queue.timers import Timer, arm, disarm
+from notifications.queue.links import LaneDriver, Listener, connect
+from notifications.queue.timers import Lane, Timer, arm, disarm
+from notifications.queue.worker import NOTIFY_CHANNEL
 
 
 def timer(year, topic="topic"):
@@ -25,3 +32,39 @@ def test_arming_twice_leaves_one_and_disarming_spares_a_topic_that_starts_alike(
     drop_routine_texts("shift:1")
 
     assert QueuedJob.objects.get().execute_after.year == 2028
+
+
+def test_jobs_armed_together_are_queued_in_the_order_of_their_ids(db):
+    arm(*(replace(timer(2027), arguments={"id": pk}) for pk in [1000, 998, 999]))
+
+    queued = QueuedJob.objects.order_by("pk")
+
+    assert [job.headers["arguments"]["id"] for job in queued] == [998, 999, 1000]
+
+
+def test_a_change_wakes_only_its_own_lane_and_any_other_notice_reaches_all(transactional_db):
+    heard = {Lane.TIMERS: [], Lane.PUSH: []}
+
+    def arm_and_disarm():
+        arm(timer(2027), timer(2028))
+        disarm("topic")
+        connection.cursor().execute(f"""NOTIFY {NOTIFY_CHANNEL}, '{{"operation": "check"}}'""")
+        connection.close()
+
+    async def listen():
+        listener = Listener()
+        listening = asyncio.create_task(listener.listen(NOTIFY_CHANNEL))
+        async with asyncio.timeout(30), await connect() as link:
+            for lane, notices in heard.items():
+                await LaneDriver(link, listener, lane).add_listener(NOTIFY_CHANNEL, notices.append)
+            while not listener.is_listening:
+                await asyncio.sleep(0.01)
+            await asyncio.to_thread(arm_and_disarm)
+            while not heard[Lane.PUSH]:
+                await asyncio.sleep(0.01)
+        listening.cancel()
+
+    asyncio.run(listen())
+
+    operations = [[json.loads(one)["operation"] for one in its] for its in heard.values()]
+    assert operations == [["insert", "delete", "check"], ["check"]]
