@@ -8,7 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from claims.rules.needs import Need
-from claims.staff.clockface import Span
+from claims.staff.clockface import Span, joined
 
 
 class Duty(NamedTuple):
@@ -91,8 +91,12 @@ class Crew:
 
     @cached_property
     def usual(self) -> Span | None:
-        """The hours that most of them work. Only those who differ need theirs shown."""
-        return mode(shift.hours for shift in self.shifts) if self.shifts else None
+        """The hours that most slots have, uncut. Only those who differ need theirs shown."""
+        pieces = defaultdict(list)
+        for shift in self.shifts:
+            pieces[shift.whole_id].append(shift)
+        slots = [hours for its_own in pieces.values() for hours in joined(its_own)]
+        return mode(slots) if slots else None
 
     @property
     def starts_at(self) -> datetime:

@@ -171,6 +171,8 @@ def test_a_night_in_three_pieces_is_one_slot_and_the_wall_dates_its_last_hours(f
 
     assert "Wed Mar 3 1/1 Thu Mar 4 –" in grace.read("/board/")
     assert "Linh Nguyễn Thu 5a–7a" in grace.read(floor.url("wall/"))
+    day = grace.read(floor.url("days/2027-03-03/"))
+    assert "RN Wed 7p – Thu 7a 1 of 1 Maria Lopez Wed 7p – Thu 3a" in day
 
 
 def test_a_trade_that_is_only_proposed_is_not_on_offer_to_the_floor(floor):
