@@ -41,7 +41,8 @@ SHIFT_LIST = Layout(
     enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
 )
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
-_DATE_AND_TIME = re.compile(rf"(.{{6,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
+_BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
 
 def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
@@ -50,7 +51,7 @@ def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lin
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
         )
-    ends = {row[column]: _split(row[column]) for row in rows for column in ("start", "end")}
+    ends = {cell: _split(cell) for row in rows for cell in _ends_of(row)}
     dates = {row[column] for row in rows for column in ("date", "end date")}
     reader = _Reader(
         clock,
@@ -89,7 +90,7 @@ class _Reader:
 
     def cells(self, row: Row) -> dict[date, str]:
         """The row as a grid would have it: the hours on one line, and any words below."""
-        (first, start), (last, end) = self._moment(row["start"]), self._moment(row["end"])
+        (first, start), (last, end) = map(self._moment, _ends_of(row))
         stated = (
             read_date(row["date"], day_first=self.day_first) if row["date"] or not first else first
         )
@@ -124,6 +125,13 @@ class _Reader:
             return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
         day, at = _split(cell)
         return read_date(day, day_first=self.day_first) if day else None, at
+
+
+def _ends_of(row: Row) -> list[str]:
+    """A workbook gives a date and time at midnight as a bare date."""
+    ends = [row["start"], row["end"]]
+    has_a_moment = any(_split(one)[0] for one in ends)
+    return [f"{one} 00:00" if has_a_moment and _BARE_DATE.fullmatch(one) else one for one in ends]
 
 
 def _split(cell: str) -> tuple[str, str]:

@@ -7,22 +7,33 @@ gigabytes, and abort if it cannot have them, which must not take a web server do
 import json
 import resource
 import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from io import BytesIO
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-MEMORY = 400_000_000
-TOO_LARGE = 3  # an exit status
+MEMORY = 280_000_000
+TOO_LARGE, TOO_LONG = 3, 4  # exit statuses
 HALF_A_MINUTE = timedelta(seconds=30)
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+
+Place = tuple[int, int]
+Merge = tuple[Place, Place]
 
 
-def main(most_cells: int) -> None:
+def main(most_cells: int, most_text: int) -> None:
     with suppress(ValueError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    workbook = CalamineWorkbook.from_filelike(BytesIO(sys.stdin.buffer.read()))
+    data = sys.stdin.buffer.read()
+    workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+    errors, merges = what_calamine_drops(data)
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -31,19 +42,33 @@ def main(most_cells: int) -> None:
         most_cells -= (last_row + 1) * (last_column + 1)
         if most_cells < 0:
             sys.exit(TOO_LARGE)
+        rows = rows_of(sheet, errors.get(about.name, {}))
+        spans = fill_merged(rows, sheet.merged_cell_ranges or merges.get(about.name, []))
+        most_text -= sum(len(cell) for cells in rows for cell in cells)
+        if most_text < 0:
+            sys.exit(TOO_LONG)
         hidden = about.visible != SheetVisibleEnum.Visible
-        print(json.dumps({"name": about.name, "hidden": hidden, **contents(sheet)}))
+        print(json.dumps({"name": about.name, "hidden": hidden, "rows": rows, **spans}))
 
 
-def contents(sheet: CalamineSheet) -> dict[str, object]:
+def rows_of(sheet: CalamineSheet, errors: Mapping[Place, str]) -> list[list[str]]:
     rows = [list(map(as_typed, row)) for row in sheet.to_python(skip_empty_area=False)]
-    spans = []
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (row, column), error in errors.items():
+        rows[row][column] = error
+    return rows
+
+
+def fill_merged(rows: list[list[str]], merges: Iterable[Merge]) -> dict[str, object]:
+    """A cell that is merged downwards is copied into each of its rows."""
+    spans, drops = [], []
+    for (top, left), (bottom, right) in merges:
         if top < len(rows) and left < len(rows[top]):
-            for index in range(top, min(bottom + 1, len(rows))):
+            last = min(bottom, len(rows) - 1)
+            drops += [(left, top, last)] if last > top else []
+            for index in range(top, last + 1):
                 rows[index][left] = rows[top][left]
                 spans += [(index, left, right)] if right > left else []
-    return {"rows": rows, "spans": spans}
+    return {"spans": spans, "drops": drops}
 
 
 def as_typed(value: object) -> str:
@@ -55,6 +80,8 @@ def as_typed(value: object) -> str:
             return as_typed(value.time())
         case datetime():
             return f"{value + HALF_A_MINUTE:%Y-%m-%d %H:%M}"
+        case date() if value.year <= 1904:  # one whole day, formatted as a time
+            return "24:00"
         case time():
             return f"{datetime.combine(date.min, value) + HALF_A_MINUTE:%H:%M}"
         case timedelta():
@@ -62,5 +89,66 @@ def as_typed(value: object) -> str:
     return str(value)
 
 
+def what_calamine_drops(data: bytes) -> tuple[dict[str, dict[Place, str]], dict[str, list[Merge]]]:
+    """By sheet: an xlsx's cells that show an error, and an ods's merged cells."""
+    if not data.startswith(b"PK") or not is_zipfile(BytesIO(data)):
+        return {}, {}
+    archive = ZipFile(BytesIO(data))
+    if "content.xml" in archive.namelist():
+        return {}, ods_merges(archive)
+    if "xl/workbook.xml" not in archive.namelist():
+        return {}, {}
+    paths = {
+        one.get("Id"): one.get("Target", "").removeprefix("/xl/")
+        for one in elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+    }
+    return {
+        one.attrib["name"]: dict(xlsx_errors(archive, f"xl/{paths[one.get(_RELATION)]}"))
+        for one in elements(archive, "xl/workbook.xml", "sheet")
+        if one.get(_RELATION)
+    }, {}
+
+
+def xlsx_errors(archive: ZipFile, path: str) -> Iterator[tuple[Place, str]]:
+    number = 0
+    has_any = path in archive.namelist() and b't="e"' in archive.read(path)
+    for row in elements(archive, path, "row") if has_any else ():
+        number, column = int(row.get("r", number + 1)), 0
+        for cell in row:
+            letters = cell.get("r", "").rstrip("0123456789")[::-1]
+            named = sum((ord(one) - ord("A") + 1) * 26**n for n, one in enumerate(letters))
+            column = named or column + 1
+            if cell.get("t") == "e" and (error := cell.findtext("{*}v")):
+                yield (number - 1, column - 1), error
+
+
+def ods_merges(archive: ZipFile) -> dict[str, list[Merge]]:
+    def count(element: Element, name: str) -> int:
+        return int(element.get(f"{_ODS}number-{name}", 1))
+
+    by_sheet: dict[str, list[Merge]] = defaultdict(list)
+    merges, top = [], 0
+    for row in elements(archive, "content.xml", "table-row", "table"):
+        if row.tag == f"{_ODS}table":  # it comes after its rows
+            by_sheet[row.attrib[f"{_ODS}name"]], merges, top = merges, [], 0
+            continue
+        left = 0
+        for cell in row:
+            down, across = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+            if down * across > 1:
+                merges.append(((top, left), (top + down - 1, left + across - 1)))
+            left += count(cell, "columns-repeated")
+        top += count(row, "rows-repeated")
+    return by_sheet
+
+
+def elements(archive: ZipFile, path: str, *names: str) -> Iterator[Element]:
+    with archive.open(path) as file:
+        for _, element in iterparse(file):
+            if element.tag.rpartition("}")[2] in names:
+                yield element
+                element.clear()
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))

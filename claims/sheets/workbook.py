@@ -8,8 +8,9 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO
 
@@ -21,12 +22,17 @@ LARGEST_FILE = 10_000_000
 LARGEST_UNPACKED = 100_000_000
 MOST_ROWS = 50_000
 MOST_CELLS = 1_000_000
+MOST_TEXT = 10_000_000  # characters, on all its sheets
 SECONDS_TO_UNPACK = 20
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 TOO_MANY_CELLS = (
     f"The file spans more than {MOST_CELLS:,} cells. Look for a stray one far to the right or "
     "far down, or copy the roster into a new file."
+)
+TOO_MUCH_TEXT = (
+    f"The workbook unpacks to more than {MOST_TEXT:,} characters. Look for a long text that is "
+    "merged or copied over many rows."
 )
 UNREADABLE = (
     "The workbook is damaged, has a password, or is not a spreadsheet. "
@@ -40,6 +46,29 @@ class Sheet:
     rows: list[list[str]]
     hidden: bool = False
     spans: Sequence[Sequence[int]] = ()  # merged cells: row, first column and last column
+    drops: Sequence[Sequence[int]] = ()  # and those merged downwards: column, first and last row
+
+    def cell(self, row: int, column: int) -> str:
+        return self.rows[row][column] if column < len(self.rows[row]) else ""
+
+    @cached_property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(any, self.rows))
+
+    @cached_property
+    def turned(self) -> "Sheet":
+        """With its columns as rows."""
+        if self.width * len(self.rows) > MOST_CELLS:
+            raise BadFile(TOO_MANY_CELLS)
+        rows = list(map(list, zip_longest(*self.rows, fillvalue="")))
+        return replace(self, rows=rows, spans=self.drops, drops=self.spans)
+
+    def stored(self) -> dict[str, object]:
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
 
 def read_path(path: Path) -> list[Sheet]:
@@ -88,18 +117,20 @@ def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
 def _read_workbook(data: bytes) -> list[Sheet]:
     if data.startswith(ZIP) and _unpacked_size(data) > LARGEST_UNPACKED:
         raise BadFile(f"The workbook unpacks to more than {LARGEST_UNPACKED // 1_000_000} MB.")
-    command = [sys.executable, "-P", unpack.__file__, str(MOST_CELLS)]
+    command = [sys.executable, "-P", unpack.__file__, str(MOST_CELLS), str(MOST_TEXT)]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK)
     except subprocess.TimeoutExpired:
         raise BadFile(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
     gave_up = re.search(b"Cell limit exceeded|memory allocation|MemoryError", done.stderr)
+    if done.returncode == unpack.TOO_LONG:
+        raise BadFile(TOO_MUCH_TEXT)
     if done.returncode == unpack.TOO_LARGE or gave_up:
         raise BadFile(TOO_MANY_CELLS)
     if done.returncode:
         raise BadFile(UNREADABLE)
     return [
-        Sheet(tidy(sheet["name"]), _tidied(sheet["rows"]), sheet["hidden"], sheet["spans"])
+        Sheet(**sheet | {"name": tidy(sheet["name"]), "rows": _tidied(sheet["rows"])})
         for sheet in map(json.loads, done.stdout.splitlines())
     ]
 

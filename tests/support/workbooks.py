@@ -1,6 +1,6 @@
 """Small workbooks, written by the libraries that other programs use."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from io import BytesIO
 
 import xlwt
@@ -9,7 +9,8 @@ from xlsxwriter import Workbook
 
 from claims.sheets.workbook import read_file
 
-FORMATS = {date: "m/d/yy", time: "h:mm", datetime: "m/d/yy h:mm"}
+FORMATS = {date: "m/d/yy", time: "h:mm", timedelta: "h:mm", datetime: "m/d/yy h:mm"}
+ERRORS = ["#N/A", "#REF!"]
 
 
 def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
@@ -23,7 +24,10 @@ def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
             for area in merged:
                 sheet.merge_range(area, "")
             for row, column, value in cells(its_rows):
-                sheet.write(row, column, value, formats.get(type(value)))
+                if value in ERRORS:
+                    sheet.write_formula(row, column, "=NA()", None, value)
+                else:
+                    sheet.write(row, column, value, formats.get(type(value)))
     return out.getvalue()
 
 
@@ -36,7 +40,8 @@ def xls(rows):
     return out.getvalue()
 
 
-def ods(rows):
+def ods(rows, *, spanning=()):
+    """`spanning` gives some values the number of columns that they are merged over."""
     out, document = BytesIO(), opendocument.OpenDocumentSpreadsheet()
     document.spreadsheet.addElement(sheet := table.Table(name="Sheet1"))
     for values in rows:
@@ -48,6 +53,8 @@ def ods(rows):
                 cell = table.TableCell(valuetype="time", timevalue=f"PT{value:%HH%MM}00S")
             else:
                 cell = table.TableCell(valuetype="string")
+            if value in spanning:
+                cell.setAttribute("numbercolumnsspanned", spanning[value])
             cell.addElement(text.P(text=str(value)))
             row.addElement(cell)
     document.save(out)

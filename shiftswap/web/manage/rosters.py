@@ -62,7 +62,7 @@ def upload_staff(request: SignedIn, unit: Unit) -> HttpResponse:
 def upload_roster(request: SignedIn, unit: Unit) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
-        upload = unit.uploads.create(name=form.name, sheets=[vars(one) for one in form.sheets])
+        upload = unit.uploads.create(name=form.name, sheets=[one.stored() for one in form.sheets])
         return redirect("preview", unit.pk, upload.pk)
     return render(request, "manage/upload_roster.html", {"unit": unit, "form": form})
 

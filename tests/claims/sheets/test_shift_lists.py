@@ -17,6 +17,7 @@ ONE_DAY = ["Maria Lopez: Wed Mar 3 7a – 7p"]
         '4 West,,,\n\nname,date,start,end\nDAYS\n"Lopez, Maria","March 3, 2027",7,19\nTotal,1,,',
         "Last Name,First Name,Date,Start,End\nLopez,Maria,Wed 3-Mar-27,0700,1900",
         "name,start,end\nMaria Lopez,3/3/2027 7:00 AM,3/3/2027 7:00 PM",
+        "name,start,end\nMaria Lopez,3/3/27 7:00,3/3/27 19:00",
         "name,start,end\nMaria Lopez,2027-03-03T12:00:00Z,2027-03-04T00:00:00+00:00",
         "name,date,shift\nMaria Lopez,2027-03-03,7a-7p\nMaria Lopez,2027-03-04,OFF",
         "name,date,shift,start,end\nMaria Lopez,2027-03-03,Day,7.00,19.00",

@@ -1,5 +1,5 @@
 import zipfile
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from io import BytesIO
 
 import pytest
@@ -39,6 +39,39 @@ def test_text_as_programs_save_it(read, saved):
     assert read(opened(saved.encode())) == ONE_NIGHT
 
 
+def test_midnight_is_a_time_though_the_workbook_shows_a_whole_day(read):
+    evening, midnight = datetime(2027, 3, 3, 16), datetime(2027, 3, 4)  # noqa: DTZ001
+    rows = [
+        HEADINGS,
+        ["Maria Lopez", "", evening, midnight],
+        ["Linh Nguyễn", date(2027, 3, 4), time(16), timedelta(days=1)],
+        ["Maria Lopez", "", midnight + timedelta(days=2), midnight + timedelta(days=2, hours=8)],
+    ]
+
+    assert read(opened(xlsx(rows))) == [
+        "Maria Lopez: Wed Mar 3 4p – Thu 12a",
+        "Linh Nguyễn: Thu Mar 4 4p – Fri 12a",
+        "Maria Lopez: Sat Mar 6 12a – 8a",
+    ]
+
+
+def test_a_formulas_error_is_not_an_empty_cell():
+    rows = [["a", "#N/A", ""], ["", "", ""], ["", "", "#REF!"]]
+
+    assert opened(xlsx(First=[["b"]], Second=rows))[1].rows == rows
+
+
+def test_cells_are_merged_in_ods_as_in_xlsx(read):
+    rows = [["Name", "2027-03-03", "2027-03-04"], ["Maria Lopez", "7a-7p", ""]]
+
+    assert len(read(opened(ods(rows, spanning={"7a-7p": 2})))) == 2
+
+
+def merged_far_down():
+    rows = [["x" * 30_000], *[[]] * 3000, ["", "end"]]
+    return xlsx(A=rows, B=rows, C=rows, D=rows, merged=["A1:A3000"])
+
+
 def zipped(content):
     out = BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -67,6 +100,7 @@ def with_a_stray_cell(where):
         (lambda: zipped(bytes(workbook.LARGEST_UNPACKED + 1)), "unpacks to more than 100 MB"),
         (lambda: b"a,b\n" * (workbook.MOST_ROWS + 1), "more than 50,000 rows"),
         (lambda: (b"," * 999 + b"\n") * 1001, "more than 1,000,000 cells"),
+        (merged_far_down, "more than 10,000,000 characters"),
         (lambda: with_a_stray_cell("AZ30000"), "more than 1,000,000 cells"),
         (lambda: with_a_stray_cell("XFD1048576"), "more than 1,000,000 cells"),
     ],
