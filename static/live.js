@@ -1,7 +1,7 @@
 // Keeps a page fresh without moving anything under a thumb. Every page works without it.
 //
 // A poll fetches the whole page, and what changed is merged in by id:
-//   data-swap          replaced as a whole; it holds no buttons
+//   data-swap          replaced as a whole; nothing in it changes anything
 //   data-item="..."    replaced in place, at the same height, when that value changes
 //   data-whole         replaced as a whole, keeping what she has typed; deaf to taps for a moment
 //   data-list="hold"   new items wait behind the pill
@@ -80,9 +80,11 @@ function merge(page) {
   for (const old of document.querySelectorAll("[data-swap]")) {
     const fresh = page.getElementById(old.id);
     if (!fresh || fresh.innerHTML === old.innerHTML) continue;
-    const focused = old.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    const { activeElement } = document;
+    const focused = old.contains(activeElement) && (activeElement.getAttribute("href") ?? activeElement.value);
     old.replaceChildren(...adopt(fresh).childNodes);
-    if (focused) old.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+    const same = `[href="${CSS.escape(focused)}"], [value="${CSS.escape(focused)}"]`;
+    if (focused) old.querySelector(same)?.focus({ preventScroll: true });
   }
   for (const old of itemsOf(main)) {
     const fresh = page.getElementById(old.id);

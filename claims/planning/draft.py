@@ -7,7 +7,7 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from claims.roster.models import LONGEST_SHIFT, busy_until
-from claims.sheets.interview import Interview
+from claims.sheets.interview import Interview, lower_first
 from claims.staff.models import Unit
 from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
 from claims.staff.people import Details
@@ -24,7 +24,15 @@ class Entry:
     starts_at: datetime
     ends_at: datetime
     role: str
-    row: int = 0  # its place in its source, by which a refusal names it
+    row: int = 0  # its place in its source, by which a refusal names it if it is above 0
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A shift of the floor's that is to become the entry of the same row, or else to go."""
+
+    shift_id: int
+    seen: Entry  # as it was when she changed it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +44,9 @@ class Draft:
     entries: list[Entry]
     leave: set[tuple[int, date]] = field(default_factory=set)
     speaks_of_leave: bool = False
+    is_export: bool = False  # it began as a copy of the floor, and is not her own file
+    # If given, it speaks only of these shifts and of its entries, and leaves the rest alone.
+    amends: list[Amendment] | None = None
     newcomers: dict[int, Details] = field(default_factory=dict)  # to the unit, by those ids
 
 
@@ -86,6 +97,7 @@ def _without_repeats(
                 first, second = (
                     unit.clock.dated_span(x.starts_at, x.ends_at) for x in (one, other)
                 )
+                place = lower_first(interview.place(one.row))
                 with interview.in_row(other.row):
-                    clash = f"{names[person_id]}'s {second} overlaps {first}, in row {one.row}."
+                    clash = f"{names[person_id]}'s {second} overlaps {first}, in {place}."
                     raise Refusal(Code.OVERLAP, clash)

@@ -6,8 +6,9 @@ from datetime import datetime
 from claims.planning.names import ELSEWHERE, NEW
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
-from claims.planning.roster_file import read_roster
+from claims.planning.roster_file import RosterFile
 from claims.roster.models import Answer
+from claims.sheets.codes import is_formula_error
 from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, changing
@@ -15,7 +16,7 @@ from claims.staff.models import Access, Unit
 
 
 def plan_file(unit: Unit, sheets: Sequence[Sheet], interview: Interview, now: datetime) -> Plan:
-    return Plan(unit, read_roster(sheets, unit, interview), interview, now)
+    return Plan(unit, RosterFile(sheets, unit, interview).draft(), interview, now)
 
 
 def publish_file(
@@ -30,7 +31,7 @@ def publish_file(
     # Read under the lock, so that two imports at once do not both add a newcomer.
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         interview = interview_for(unit, answers or {}, on_a_page=on_a_page)
-        draft = read_roster(sheets, change.unit, interview)
+        draft = RosterFile(sheets, change.unit, interview).draft()
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
         _remember(unit, interview)
     return plan
@@ -41,7 +42,7 @@ def interview_for(unit: Unit, answers: Mapping[str, str], *, on_a_page: bool = F
 
 
 def _remember(unit: Unit, interview: Interview) -> None:
-    lasting = {About.SHEET, About.START, About.DATES, About.CODE, About.NAME}
+    lasting = {About.SHEET, About.START, About.DATES, About.CODE, About.NAME, About.ROLE}
     # Codes are kept even if this file has no use for them, since the next one may.
     answers = {
         key: text for key, text in interview.given.items() if key.startswith(f"{About.CODE}:")
@@ -51,6 +52,11 @@ def _remember(unit: Unit, interview: Interview) -> None:
         adds_her = question.answer == NEW or question.answer.startswith(ELSEWHERE)
         if question.kind in lasting and not (question.kind == About.NAME and adds_her):
             answers[key] = question.answer
+    # Next time, the same error may hide other shifts.
+    answers = {
+        key: text for key, text in answers.items() if not is_formula_error(key.partition(":")[2])
+    }
+    answers |= interview.to_remember
     Answer.objects.bulk_create(
         [Answer(unit=unit, question=key, text=text) for key, text in answers.items()],
         update_conflicts=True,

@@ -1,17 +1,12 @@
-"""Three things compared: the last file, the new file, and the floor as it stands.
+"""A draft against the floor as it stands. Nothing here writes to the database."""
 
-What only the file changed is applied. What only the floor changed is kept. Where both changed a
-shift and now agree, nothing is left to do; where they differ, the scheduler decides.
-Nothing here writes to the database.
-"""
-
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from claims.planning.draft import Draft, Entry
-from claims.planning.floor import Floor, Key
+from claims.planning.floor import Floor
 from claims.roster.models import Listing, Shift
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.staff.clockface import Span
@@ -30,6 +25,11 @@ class Edit:
 
 
 class Merge:
+    """What any draft needs, whether it came from a file or from the grid."""
+
+    source = "The file"
+    choices = ((FLOOR, "Keep the floor's"), (FILE, "Use the file's"))
+
     def __init__(
         self,
         unit: Unit,
@@ -46,20 +46,17 @@ class Merge:
         self.unchanged: dict[Entry, Listing] = {}  # since the last file
         self.dropped: list[Listing] = []
         self.relisted: dict[Shift, Entry] = {}  # stay as they are, and now stand for this entry
+        self.to_list: list[Entry] = []  # to tell the next file's changes by
+        self.refused_leave: set[tuple[int, date]] = set()
         self.recognised = 0
 
-        self._still_listed: dict[int | None, Entry] = {}
         self._adding: dict[Entry, None] = {}
         self._removing: dict[Shift, None] = {}
         self._holes: list[Shift] = []  # vacancies, which the file may fill but does not remove
         self._as_vacancies: set[Entry] = set()
         self._adjusted: dict[Shift, Entry] = {}
 
-        self._compare_the_files()
-        self._recognise_what_she_typed_in()
-        self._recognise_what_has_changed_hands()
-        self._drop_what_the_file_dropped()
-        self._change_roles()
+        self._compare()
         self._make_room()
         self.edits = self._edits()
 
@@ -71,113 +68,9 @@ class Merge:
         name = self.people[person_id].person.name if person_id else ""
         return Listed(name, Span.of(one), self.floor.role(one))
 
-    def _compare_the_files(self) -> None:
-        unmatched: dict[Key, list[Entry]] = defaultdict(list)
-        for entry in self.draft.entries:
-            unmatched[self.floor.key(entry)].append(entry)
-        for listing in self.floor.listings:
-            day = self.clock.date_of(listing.starts_at)
-            if same := unmatched.get(self.floor.key(listing)):
-                self._still_listed[listing.pk] = same[-1]
-                self.unchanged[same.pop()] = listing
-            elif listing.person_id in self.draft.listed and day in self.draft.days:
-                self.dropped.append(listing)
-        self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
-
-    def _recognise_what_she_typed_in(self) -> None:
-        def is_spare(shift: Shift) -> bool:
-            its_entry = self._still_listed.get(shift.listing_id)
-            spoken_for = its_entry and not its_entry.person_id and not shift.holder_id
-            return shift not in self.relisted and not spoken_for
-
-        for entry in list(self._adding):
-            if pieces := self.floor.making_up(entry, self.floor.by_holder, is_spare):
-                self._relist(pieces, entry)
-                self.recognised += 1
-        # She may have typed in the taker and left the giver, or meant them both to work.
-        for listing_id in dict.fromkeys(shift.listing_id for shift in self.relisted):
-            giver = self._still_listed.get(listing_id)
-            if giver is None or self.floor.making_up(giver, self.floor.by_holder):
-                continue
-            pieces = self.floor.pieces_of[listing_id]
-            takers = [self.relisted[one] for one in pieces if one in self.relisted]
-            if self._file_wins([giver, *dict.fromkeys(takers)], pieces):
-                self._replace([one for one in pieces if one not in self.relisted], [giver])
-
-    def _recognise_what_has_changed_hands(self) -> None:
-        """A shift that is new to the file may be one that she has already given away."""
-
-        def is_spare(shift: Shift) -> bool:
-            return not self._is_settled(shift) and shift.listing_id not in self._still_listed
-
-        for entry in [one for one in self._adding if one not in self.unchanged]:
-            if pieces := self.floor.making_up(entry, self.floor.by_first_holder, is_spare):
-                # If a file has had the swap, this one may be an older copy, or may mean to undo it.
-                if any(one.listing_id for one in pieces) and self._file_wins([entry], pieces):
-                    self._replace(pieces, [])
-                else:
-                    self._relist(pieces, entry)
-                    self.recognised += 1
-
-    def _drop_what_the_file_dropped(self) -> None:
-        in_file = {self.floor.key(entry): entry for entry in self.draft.entries}
-        surplus = Counter(map(self.floor.key, self.floor.shifts))
-        surplus.subtract(map(self.floor.key, self.draft.entries))
-        contested = []
-        for listing in self.dropped:
-            pieces = []
-            for shift in self.floor.pieces_of[listing.pk]:
-                key = self.floor.key(shift)
-                if self._is_settled(shift):
-                    continue
-                if surplus[key] > 0:
-                    surplus[key] -= 1
-                    pieces.append(shift)
-                else:  # after a ring of swaps, the file has it under another listing
-                    self.relisted[shift] = in_file[key]
-            if self.floor.is_as_listed(listing, pieces):
-                self._replace(pieces, [])
-            elif any(shift.holder_id for shift in pieces) or self._brings_her_back(listing):
-                contested.append((listing, pieces))
-            else:
-                self._holes += pieces
-
-        spoken_for = set(self._pairs(list(self._removing), list(self._adding)).values())
-        successors = self._pairs(
-            [listing for listing, _ in contested],
-            [entry for entry in self._adding if entry not in spoken_for],
-        )
-        for listing, pieces in contested:
-            successor = successors.get(listing)
-            if self._file_wins([successor] if successor else [], pieces, instead_of=listing):
-                self._replace(pieces, [])
-            elif successor:
-                self._relist(pieces, successor)
-
-    def _brings_her_back(self, listing: Listing) -> bool:
-        """The floor took her off this shift, and the file only gives her new hours for it."""
-        member, day = (
-            self.people.get(listing.person_id or 0),
-            self.clock.date_of(listing.starts_at),
-        )
-        if (
-            not member
-            or member.left_at
-            or any(one.holder_id for one in self.floor.pieces_of[listing.pk])
-        ):
-            return False
-        return any(
-            entry.person_id == listing.person_id and self.clock.date_of(entry.starts_at) == day
-            for entry in self._adding
-        )
-
-    def _change_roles(self) -> None:
-        for entry, listing in self.unchanged.items():
-            if entry.role != self.floor.role(listing):
-                hers = self.floor.making_up(entry, self.floor.by_holder)
-                for shift in hers or self.floor.pieces_of[listing.pk]:
-                    if entry.role != self.floor.role(shift) and shift not in self._removing:
-                        self._adjust(shift, shift.holder_id, entry.role)
+    def _compare(self) -> None:
+        """Decides what is to be added and removed."""
+        raise NotImplementedError
 
     def _make_room(self) -> None:
         """Nobody is given a shift that she cannot hold."""
@@ -225,17 +118,24 @@ class Merge:
         says = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
         says += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
         stands = " and ".join(map(self.describe, shifts)) or "cancelled it"
-        prompt = f"The file {', and '.join(says)}. The floor has {stands}."
+        prompt = f"{self.source} {', and '.join(says)}. The floor has {stands}."
         if overlapping:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."
+        return self._draft_wins(prompt)
+
+    def _draft_wins(self, prompt: str, *, lasting: bool = False) -> bool:
+        """`lasting` is for a choice of the floor's that nothing else would record."""
         question = Question(
             About.CONFLICT,
             fingerprint(prompt),
             prompt,
             f"--conflicts {FLOOR} or --conflicts {FILE}",
-            choices=[(FLOOR, "Keep the floor's"), (FILE, "Use the file's")],
+            choices=self.choices,
         )
-        return self.interview.ask(question, one_of(FLOOR, FILE)) == FILE
+        answer = self.interview.ask(question, one_of(FLOOR, FILE))
+        if lasting and answer == FLOOR:
+            self.interview.to_remember[question.key] = FLOOR
+        return answer == FILE
 
     def _is_settled(self, shift: Shift) -> bool:
         return shift in self.relisted or shift in self._removing
@@ -257,10 +157,11 @@ class Merge:
         was = {entry: shift for shift, entry in pairs.items() if isinstance(shift, Shift)}
         edits = [Edit(shift, None) for shift in self._removing if shift not in pairs]
         edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
-        for entry in self._adding:
-            after = replace(entry, person_id=None) if entry in self._as_vacancies else entry
-            edits.append(Edit(was.get(entry), after, listed_as=entry))
-        return edits
+        return edits + [self._edit(was.get(entry), entry) for entry in self._adding]
+
+    def _edit(self, before: Shift | None, entry: Entry) -> Edit:
+        after = replace(entry, person_id=None) if entry in self._as_vacancies else entry
+        return Edit(before, after, listed_as=entry)
 
     def _pairs(
         self, olds: Sequence[Shift | Listing], entries: Sequence[Entry]

@@ -12,7 +12,7 @@ from anyascii import anyascii
 from claims.roster.directory import Directory
 from claims.sheets.interview import About, Interview, Question
 from claims.sheets.lines import Line
-from claims.sheets.table import is_figure, sums_up
+from claims.sheets.sections import USUAL_ROLES, role_in
 from claims.staff.models import Membership
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
@@ -28,7 +28,6 @@ from claims.staff.refusals import BadFile
 NEW, SKIP = "new", "skip"
 ELSEWHERE = "elsewhere:"  # and then her id
 UNKNOWN_ROLE = "Staff"
-_USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
 _VACANCY = re.compile(r"(open|vacant|vacancy|unassigned|unfilled)( shifts?)?", re.I)
 MOST_SUGGESTED_FOR = 200
 
@@ -45,8 +44,9 @@ class People:
             self._by_name[_bare(member.person.name)].append(member)
         self._strangers: dict[tuple[str, str], int | None] = {}
         self._listed: set[int] = set()
+        self.unsettled: set[str] = set()  # names, as the file has them
 
-    def of(self, lines: Sequence[Line], *, is_grid: bool) -> Iterator[tuple[Line, int | None]]:
+    def of(self, lines: Sequence[Line]) -> Iterator[tuple[Line, int | None]]:
         """Each line that holds someone's shifts, with her id; None for the unit's vacancies."""
         strangers = []
         for line in lines:
@@ -57,10 +57,8 @@ class People:
                 if member:
                     self._listed.add(member.person_id)
                     yield line, member.person_id
-                elif _VACANCY.fullmatch(line.name.strip("()")):
+                elif _is_vacancy(line.name):
                     yield line, None
-                elif is_grid and (why := self._is_nobodys(line)):
-                    self.interview.skip(line.number, [line.name, *line.cells.values()], why)
                 else:
                     strangers.append(line)
         for line in strangers:
@@ -71,23 +69,21 @@ class People:
                 if person_id := self._strangers[key]:
                     yield line, person_id
 
-    def _is_nobodys(self, line: Line) -> str:
-        cells = set(filter(None, line.cells.values()))
-        if self.interview.knows(About.NAME, _subject(line)):
-            return ""
-        if not cells:
-            return "a heading, or a name with no shifts"
-        are_codes = all(self.interview.knows(About.CODE, cell) for cell in cells)
-        only_figures = all(map(is_figure, cells)) and not (line.name and are_codes)
-        if sums_up(line.name) or (only_figures and not self._is_like_a_name(line.name)):
-            return "headcounts, totals or notes"
-        if not line.name and not any(c.isdigit() for cell in cells for c in cell):
-            are_codes = any(self.interview.knows(About.CODE, cell.casefold()) for cell in cells)
-            return "" if are_codes else "no name"
-        return ""
+    def is_someone(self, name: str, employee_id: str = "") -> bool:
+        is_answered = self.interview.knows(About.NAME, _subject(name, employee_id))
+        return is_answered or self.directory.has(name, employee_id) or _is_vacancy(name)
 
-    def _is_like_a_name(self, name: str) -> bool:
+    def is_like_a_name(self, name: str) -> bool:
         return bool(get_close_matches(_bare(name[:100]), self._by_name, n=1, cutoff=0.8))
+
+    def is_code(self, cell: str) -> bool:
+        return cell.casefold() in self._codes
+
+    @cached_property
+    def _codes(self) -> set[str]:
+        """Those that she has explained, if only for one section."""
+        keys = (key.partition(":") for key in [*self.interview.given, *self.interview.remembered])
+        return {code.partition(" under ")[0] for kind, _, code in keys if kind == About.CODE}
 
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
@@ -100,14 +96,14 @@ class People:
             hint = (
                 f" Is it {' or '.join([*map(str, elsewhere.values()), *map(self._label, near)])}?"
             )
-        typed = _subject(line) if line.employee_id else line.name
+        typed = _subject(line.name, line.employee_id) if line.employee_id else line.name
         likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
         same = quote(f"{typed}={likeliest}")
         others = sorted(self.directory.members, key=lambda one: one.person.name)
         question = Question(
             About.NAME,
-            _subject(line),
-            f"Row {line.number}: “{line.name}” is not on the staff list.{hint}",
+            _subject(line.name, line.employee_id),
+            f"{self.interview.place(line.number)}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
             choices=[
                 *((answer, str(one)) for answer, one in elsewhere.items()),
@@ -119,6 +115,8 @@ class People:
         )
         question.needs_own_answer = bool(elsewhere)
         answer = self.interview.ask(question, partial(self._read_answer, question, elsewhere))
+        if answer is None:
+            self.unsettled.add(line.name)
         if isinstance(answer, str) and answer in elsewhere:
             return self._newcomer(name, line, same_as=elsewhere[answer].person_id)
         if isinstance(answer, Membership):
@@ -167,9 +165,8 @@ class People:
         return member
 
     def _newcomer(self, name: str, line: Line, same_as: int | None = None) -> int:
-        roles = [*(one.role.name for one in self.directory.members), *_USUAL_ROLES]
-        words = {word.removesuffix("s") for word in re.findall(r"\w+", line.section.casefold())}
-        in_heading = next((role for role in roles if role.casefold() in words), UNKNOWN_ROLE)
+        roles = dict.fromkeys([*(one.role.name for one in self.directory.members), *USUAL_ROLES])
+        in_heading = role_in(line.section, roles) or UNKNOWN_ROLE
         person_id, role = same_as or -len(self.newcomers) - 1, line.role or in_heading
         self.roles[person_id] = role
         self.newcomers[person_id] = Details(
@@ -178,8 +175,14 @@ class People:
         return person_id
 
 
-def _subject(line: Line) -> str:
-    return f"{name_key(line.name)} {line.employee_id}".strip()
+def _is_vacancy(name: str) -> bool:
+    """OPEN, or “Open RN shifts”, but not Open Heart."""
+    role = role_in(name, USUAL_ROLES)
+    return bool(_VACANCY.fullmatch(" ".join(re.sub(rf"\b{role}\b|[()]", "", name).split())))
+
+
+def _subject(name: str, employee_id: str) -> str:
+    return f"{name_key(name)} {employee_id}".strip()
 
 
 def _bare(name: str) -> str:

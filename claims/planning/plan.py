@@ -7,12 +7,17 @@ from datetime import date, datetime
 from functools import cached_property
 
 from claims.planning.draft import Draft, Entry, checked
-from claims.planning.merge import Edit, Merge
+from claims.planning.file_merge import FileMerge
+from claims.planning.grid_merge import GridMerge
+from claims.planning.merge import Edit
+from claims.records.coverage import Coverage
+from claims.records.crews import Duty
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.staff.clockface import Span
 from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.names import role_key
 from claims.staff.people import Details
@@ -20,7 +25,7 @@ from claims.staff.sentences import roster_edit, roster_totals
 
 # Removing more than both of these needs an explicit yes.
 MANY_REMOVALS, LARGE_SHARE = 5, 0.25
-SKIP_UNINVITED = "skip-uninvited"
+SKIP_UNINVITED, OFFER_OPEN = "skip-uninvited", "offer-open"
 
 
 @dataclass(frozen=True)
@@ -42,12 +47,14 @@ class Plan:
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
         self.draft = checked(draft, unit, names, interview)
-        self.merge = Merge(unit, self.draft, self.people, interview, now)
+        merging = FileMerge if draft.amends is None else GridMerge
+        self.merge = merging(unit, self.draft, self.people, interview, now)
         self.edits = self.merge.edits
         self.first_day, self.last_day = min(self.draft.days), max(self.draft.days)
         self._compare_leave()
-        self._ask_about_removals()
-        self._note_what_is_left_out()
+        if draft.amends is None:  # in the grid, she removed each shift herself
+            self._ask_about_removals()
+            self._note_what_is_left_out()
 
     @property
     def newcomers(self) -> dict[int, Details]:
@@ -121,7 +128,7 @@ class Plan:
     @cached_property
     def to_tell(self) -> list[int]:
         """A first roster is not news to someone who has never heard of ShiftSwap."""
-        is_revision = bool(self.merge.unchanged or self.merge.dropped)
+        is_revision = bool(self.merge.unchanged or self.merge.dropped or self.draft.amends)
         tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
         return [
             person_id
@@ -142,6 +149,36 @@ class Plan:
             if edit.after:
                 by_person[edit.after.person_id].append(edit.after)
         return dict(by_person)
+
+    @cached_property
+    def unoffered(self) -> list[Entry | Shift]:
+        """The vacancies that the draft makes or lists, and that nobody could claim."""
+        vacant = [one for one in self.outcome.get(None, ()) if one.ends_at > self.now]
+        listings = {one.pk for one in self.merge.unchanged.values()}
+        listed = [one for one in vacant if isinstance(one, Shift) and one.listing_id in listings]
+        offered = set(self.unit.postings.live().filter(shift__in=listed).values_list("shift"))
+        new: list[Entry | Shift] = [one for one in vacant if isinstance(one, Entry)]
+        return new + [one for one in listed if (one.pk,) not in offered]
+
+    def coverage(self, days: int) -> Coverage:
+        """As the board would then show it, from the first day."""
+        floor = self.merge.floor
+        role_ids = {name: pk for pk, name in floor.roles.items()}
+        shifts = ((pk, one) for pk, hers in self.outcome.items() for one in hers)
+        planned = (
+            Duty(
+                -count,
+                one.whole_id if isinstance(one, Shift) else -count,
+                *Span.of(one),
+                role_ids.get(floor.role(one), 0),
+                floor.role(one),
+                person_id,
+                None,
+                is_posted=False,
+            )
+            for count, (person_id, one) in enumerate(shifts, 1)
+        )
+        return Coverage(self.unit, self.now, self.first_day, days, planned=planned)
 
     @cached_property
     def flags(self) -> list[str]:
@@ -184,6 +221,14 @@ class Plan:
         if self.merge.floor.listings:  # the first time, it would only repeat the file
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
         yield from (f"Kept: {sentence}" for sentence in self.kept)
+        if count := len(self.unoffered):
+            shifts = f"{count} open shift{'s' * (count > 1)}"
+            is_asked_for = self.interview.given.get(OFFER_OPEN)
+            yield (
+                f"Offered: {shifts}."
+                if is_asked_for
+                else f"Not on offer: {shifts}. See --offer-open."
+            )
         yield from self.interview.notes
         yield from (f"Flagged: {sentence}" for sentence in self.flags)
 
@@ -193,14 +238,16 @@ class Plan:
             (one.person_id, one.day): one
             for one in self.unit.leave.filter(day__range=(self.first_day, self.last_day))
         }
-        self.leave_added: set[tuple[int, date]] = draft.leave - known.keys()
+        self.leave_added: set[tuple[int, date]] = (
+            draft.leave - known.keys() - self.merge.refused_leave
+        )
         self.leave_removed: dict[tuple[int, date], Leave] = {
             key: one
             for key, one in known.items()
             if draft.speaks_of_leave and one.from_file and key not in draft.leave
             if one.person_id in draft.listed and one.day in draft.days
         }
-        self.leave = (known.keys() | draft.leave) - self.leave_removed.keys()
+        self.leave = (known.keys() | self.leave_added) - self.leave_removed.keys()
 
     def _ask_about_removals(self) -> None:
         removed, covered = (

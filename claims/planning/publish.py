@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.planning.merge import Edit
-from claims.planning.plan import Plan, subject_of
+from claims.planning.plan import OFFER_OPEN, Plan, subject_of
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
@@ -19,8 +19,11 @@ from claims.staff.people import enrol
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from claims.staff.untold import note_the_untold
+from claims.swaps.lifecycle import Terms
+from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
-from claims.swaps.texts import announce, range_over, rosters
+from claims.swaps.postings import put_on_offer
+from claims.swaps.texts import News, announce, range_over, rosters
 from notifications.outbox import drop_texts_about, queue_texts
 
 BATCH = 1000
@@ -63,11 +66,24 @@ class _Publisher:
             relisted[shift.pk].listing = listings[entry]
         Shift.objects.bulk_update(relisted.values(), ["listing"], BATCH)
         self._write_leave()
+        vacancies = [one for one in plan.unoffered if isinstance(one, Shift)]
         if not plan.changes_nothing:
             event = change.record(Kind.ROSTER_IMPORTED, facts=plan.totals)
             moves = [self._move(edit, relisted, listings) for edit in plan.edits]
-            self._tell(event, move_hours(change, *moves))
+            moved = move_hours(change, *moves)
+            self._tell(event, moved)
+            vacancies += [moved.now(one.shift) for one in moves if not (one.to or one.cancels)]
         self._forget_listings()
+        if plan.interview.given.get(OFFER_OPEN):
+            self._offer(vacancies)
+
+    def _offer(self, vacancies: list[Shift]) -> None:
+        ahead = self.unit.shifts.standing().filter(ends_at__gt=self.change.now)
+        unposted = ahead.filter(pk__in=[one.pk for one in vacancies]).exclude(
+            postings__status__in=LIVE
+        )
+        for shift in unposted.select_related("role").order_by("starts_at", "pk"):
+            put_on_offer(self.change, shift, Terms())
 
     def _write_listings(self) -> dict[Entry, Listing]:
         listings = dict(self.merge.unchanged)
@@ -82,8 +98,7 @@ class _Publisher:
                 starts_at=entry.starts_at,
                 ends_at=entry.ends_at,
             )
-            for entry in self.plan.draft.entries
-            if entry not in listings
+            for entry in self.merge.to_list
         }
         Listing.objects.bulk_create(new.values(), BATCH)
         return listings | new
@@ -102,7 +117,9 @@ class _Publisher:
             )
         shift.unit, shift.role = self.unit, self.roles[self.merge.floor.role(before or subject)]
         if entry:
-            shift.listing, shift.listed_for_id = listings[entry], listings[entry].person_id
+            shift.listed_for = self.people.get(entry.person_id)
+        if entry and entry in listings:
+            shift.listing = listings[entry]
         return Move(
             shift,
             self.people.get(after.person_id) if after else shift.holder,
@@ -149,7 +166,7 @@ class _Publisher:
                 gained=difference.gained,
                 lost=difference.lost,
                 posting_closed=any(shift.pk in moved.unposted for shift in difference.lost),
-                swap_off=bool(her_claims),
+                swap_off=any(map(self._is_still_off, her_claims)),
             )
             topics = [*outdated[person_id], *(item.shift.topic for item in her_claims)]
             settled: list[Hours] = [
@@ -163,4 +180,10 @@ class _Publisher:
         queue_texts(texts, cause=event.summary, now=self.change.now)
         note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_tell)
-        announce(self.change, event, *(item for item in news if item.to and item.to.pk not in told))
+        untold = (item for item in news if item.to and item.to.pk not in told)
+        announce(self.change, event, *filter(self._is_still_off, untold))
+
+    def _is_still_off(self, request: News) -> bool:
+        """Not if the roster gives her the very hours that she had asked for."""
+        hers = self.plan.differences.get(request.to.pk if request.to else 0)
+        return not hers or bool(Span.of(request.hours or request.shift).without(*hers.gained))

@@ -1,83 +1,82 @@
 """From a file's sheets to a draft."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, time, timedelta
 
 from claims.planning.draft import MOST_SHIFTS, Draft, Entry
 from claims.planning.names import People
 from claims.roster.directory import Directory
 from claims.roster.models import shift_hours
-from claims.sheets.bands import tell_bands_apart
-from claims.sheets.codes import MIDNIGHT, Codes, Hours
-from claims.sheets.dates import is_serial, read_date
-from claims.sheets.grid import is_grid, read_grid
-from claims.sheets.interview import Interview
-from claims.sheets.lines import Line, Lines
-from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
-from claims.sheets.table import MOST_TITLE_ROWS, choose_sheet
+from claims.sheets.cells import MIDNIGHT
+from claims.sheets.codes import Codes
+from claims.sheets.interview import About, Interview, Question, one_of
+from claims.sheets.lines import Line
+from claims.sheets.meanings import Hours
+from claims.sheets.reading import Reading
+from claims.sheets.sections import USUAL_ROLES, role_in
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Unit
 from claims.staff.refusals import BadFile
 
-DAY = timedelta(days=1)
+DAY, MINUTE = timedelta(days=1), timedelta(minutes=1)
+LAST_MINUTE = time(23, 59)
 
 
-def read_roster(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Draft:
-    """Bad rows and open questions are left in the interview, and the planner stops at them."""
-    found = _lines(sheets, unit, interview)
-    people = People(Directory(unit), interview)
-    owned = sorted(people.of(found.lines, is_grid=found.is_grid), key=lambda one: one[0].number)
-    cells = Counter(cell for line, _ in owned for cell in line.cells.values() if cell)
-    if cells.total() > 2 * MOST_SHIFTS:
-        raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
-    codes = Codes(cells, {role.name for role in unit.roles.all()}, sheets, interview)
-    tell_bands_apart([line for line, _ in owned], codes)
-    draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
-    reader = _Reader(unit, codes, people.roles, draft)
-    for line, person_id in owned:
-        with interview.in_row(line.number):
-            reader.read(line, person_id)
-    if not draft.listed:
-        interview.require_settled()
-        raise BadFile(
-            "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
+class RosterFile:
+    """Its layout is known at once, so that she can be shown a sheet that cannot be read yet."""
+
+    def __init__(self, sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> None:
+        self.unit, self.interview = unit, interview
+        self.people = People(Directory(unit), interview)
+        self.reading = Reading(sheets, self.people, interview)
+        self.lines: list[Line] = []
+        self.codes: Codes | None = None
+
+    def draft(self) -> Draft:
+        """Bad rows and open questions are left in the interview, and the planner stops at them."""
+        unit, interview, people = self.unit, self.interview, self.people
+        roles = [role.name for role in unit.roles.all()]
+        found = self.reading.lines(unit.clock, [*roles, *USUAL_ROLES])
+        owned = sorted(people.of(found.lines), key=lambda one: one[0].number)
+        self.lines = [line for line, _ in owned]
+        self.codes = Codes(found, self.lines, roles, self.reading.surroundings, interview)
+        if self.codes.uses.total() > 2 * MOST_SHIFTS:
+            raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
+        draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
+        reader = _Reader(unit, self.codes, people.roles, roles, draft)
+        for line, person_id in owned:
+            with interview.in_row(line.number):
+                reader.read(line, person_id)
+        if not draft.listed:
+            interview.require_settled()
+            raise BadFile(
+                "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
+            )
+        return replace(
+            draft,
+            entries=_joined_at_1159(draft.entries, unit),
+            speaks_of_leave=found.is_grid or bool(draft.leave),
+            is_export=self.reading.is_our_export,
         )
-    return replace(draft, speaks_of_leave=found.is_grid or bool(draft.leave))
-
-
-def _lines(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> Lines:
-    def is_list(sheet: Sheet) -> bool:
-        return SHIFT_LIST.header_in(sheet) is not None
-
-    sheet = choose_sheet(sheets, lambda sheet: is_list(sheet) or is_grid(sheet), interview)
-    if sheet is None:
-        for cells in (cells for one in sheets for cells in one.rows[:MOST_TITLE_ROWS]):
-            if len(serials := list(filter(is_serial, cells))) > 1:
-                read_date(serials[0])  # which says what is wrong with it
-        raise BadFile(
-            "No roster was found. It needs a row of days across the top, or a row of headings "
-            f"with name, date, start and end. Not found: {SHIFT_LIST.nearest_miss(sheets)}."
-        )
-    if is_list(sheet):
-        return read_shift_list(sheet, unit.clock, interview)
-    return read_grid(sheet, interview)
 
 
 @dataclass
 class _Reader:
     unit: Unit
     codes: Codes
-    roles: dict[int, str]  # each person's own
+    own_roles: dict[int, str]
+    roles: list[str]
     draft: Draft
+    _of_vacancies: dict[str, str] = field(default_factory=dict)  # by section
 
     def read(self, line: Line, person_id: int | None) -> None:
         draft = self.draft
         draft.listed.add(person_id)
         worked: list[tuple[date, Hours]] = []
         for day, cell in line.cells.items():
-            meaning = self.codes.read(cell)
+            meaning = self.codes.read(line, day)
             if meaning.leave and person_id:
                 draft.leave.add((person_id, day))
             for hours in meaning.shifts:
@@ -87,27 +86,65 @@ class _Reader:
                     raise BadFile(
                         f"“{cell}” is merged over several nights. Give each its own cell."
                     )
-        own_role = self.roles[person_id] if person_id else ""
         for day, hours in _joined_at_midnight(worked, min(draft.days)):
-            role = hours.role or line.role or own_role
+            role = hours.role or line.role or self.own_roles.get(person_id or 0) or self._open(line)
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
             draft.entries.append(Entry(person_id, *period, role, line.number))
+
+    def _open(self, line: Line) -> str:
+        """The role of a vacancy that gives none."""
+        if line.section not in self._of_vacancies:
+            role = role_in(f"{line.name} {line.section}", [*self.roles, *USUAL_ROLES])
+            self._of_vacancies[line.section] = role or self._ask_role(line.section)
+        return role if (role := self._of_vacancies[line.section]) else self.roles[0]
+
+    def _ask_role(self, section: str) -> str:
+        if not self.roles:
+            raise BadFile("The role is missing.")
+        where = f" under {section[:60]}" if section else ""
+        question = Question(
+            About.ROLE,
+            section.casefold() or "open",
+            f"Which role are the open shifts{where} for?",
+            "--open-role ROLE",
+            choices=[(role, role) for role in self.roles],
+        )
+        return self.codes.interview.ask(question, one_of(*self.roles)) or ""
 
 
 def _joined_at_midnight(
     worked: list[tuple[date, Hours]], first_day: date
 ) -> Iterator[tuple[date, Hours]]:
-    """A night may be spread over the cells of its two days."""
-    mornings = {day: hours for day, hours in worked if hours.start == MIDNIGHT != hours.end}
+    """A night may be spread over the cells of its two days. A code is always a whole shift."""
+    mornings = {
+        day: hours
+        for day, hours in worked
+        if hours.start == MIDNIGHT != hours.end and not hours.is_coded
+    }
     joined = set()
     for day, hours in worked:
-        rest = mornings.get(day + DAY)
-        if (day, hours) in joined or (hours.is_half and day == first_day and day in mornings):
+        rest = mornings.get(day + DAY) if hours.end == MIDNIGHT and not hours.is_coded else None
+        is_a_stub = hours.is_half and day == first_day and hours is mornings.get(day)
+        if (day, hours) in joined or is_a_stub:
             continue
-        if rest and hours.end == MIDNIGHT and rest.role == hours.role and rest.end <= hours.start:
+        if rest and rest.role == hours.role and rest.end <= hours.start:
             joined.add((day + DAY, rest))
             yield day, replace(hours, end=rest.end)
         elif hours.is_half:
             raise BadFile(f"The shift on {day} has only a start or only an end.")
         else:
             yield day, hours
+
+
+def _joined_at_1159(entries: list[Entry], unit: Unit) -> list[Entry]:
+    """Some programs cannot keep a shift that crosses midnight, and cut it a minute before."""
+    evenings = [one for one in entries if unit.clock.local(one.ends_at).time() == LAST_MINUTE]
+    mornings = defaultdict(list)
+    for entry in entries if evenings else ():
+        mornings[entry.person_id, entry.role, entry.starts_at].append(entry)
+    whole: dict[Entry, Entry | None] = {}
+    for entry in evenings:
+        rests = mornings[entry.person_id, entry.role, entry.ends_at + MINUTE]
+        if rests and rests[-1].ends_at - entry.starts_at < DAY:
+            whole |= {entry: replace(entry, ends_at=rests[-1].ends_at), rests.pop(): None}
+    return list(filter(None, (whole.get(one, one) for one in entries)))

@@ -1,73 +1,181 @@
 """Bringing the staff list into line with a file. Nobody is removed, and no text is sent."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from shlex import quote
 
+from django.db import transaction
+
+from claims.planning.names import NEW
 from claims.roster.directory import Directory
-from claims.sheets.interview import About, Interview
+from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.sheets.staff_list import ListedPerson, read_staff_list
 from claims.sheets.workbook import Sheet
-from claims.staff.changes import Actor, changing
+from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Unit
-from claims.staff.names import name_key
+from claims.staff.names import name_key, role_key
 from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
-from claims.staff.phones import doubt_about
-from claims.staff.refusals import BadFile
+from claims.staff.phones import doubt_about, show_phone
+from claims.staff.refusals import BadFile, Code, Refusal
+from claims.swaps.leavers import reinstate
 
 MOST_NOTES = 10
+SAME, BACK, STAYS_OUT = "same", "back", "out"
+CHANGED_MEANWHILE = "The staff list has changed since that preview, so nothing was loaded."
 
 
-@dataclass(frozen=True)
+@dataclass
 class StaffImport:
     notes: Sequence[str]
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
+    added: list[str] = field(default_factory=list)  # each a person, in words
+    changed: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.added, self.changed)
 
     def __str__(self) -> str:
-        people = self.added + self.changed + self.unchanged
+        added, changed, unchanged = map(len, [self.added, self.changed, self.unchanged])
+        people = added + changed + unchanged
         counts = (
-            f"{people} {'person' if people == 1 else 'people'}: {self.added} added, "
-            f"{self.changed} changed, {self.unchanged} already there."
+            f"{people} {'person' if people == 1 else 'people'}: {added} added, "
+            f"{changed} changed, {unchanged} already there."
         )
         return "\n".join([counts, *self.notes[:MOST_NOTES]])
 
 
-def import_staff(*, by: Actor, unit: Unit, sheets: Sequence[Sheet], sheet: str = "") -> StaffImport:
-    interview = Interview({About.SHEET: sheet} if sheet else {})
-    listed = read_staff_list(sheets, unit.phone_region, interview)
+def import_staff(
+    *,
+    by: Actor,
+    unit: Unit,
+    sheets: Sequence[Sheet],
+    interview: Interview | None = None,
+    seen: str = "",
+) -> StaffImport:
+    """`seen` is the fingerprint of her preview."""
+    interview = interview or Interview()
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        change.lock_people(*unit.memberships.values_list("person_id", flat=True))
-        directory, namesakes = Directory(change.unit), Namesakes(change.unit)
-        first_rows: dict[Membership, ListedPerson] = {}
-        outcomes: Counter[str] = Counter()
-        for row in listed:
-            with interview.in_row(row.row):
-                member = directory.find(name=row.name, employee_id=row.employee_id, phone=row.phone)
-                if member is None:
-                    member = enrol(change, _details(row, None))
-                    directory.add(member)
-                    outcomes["added"] += 1
-                    interview.notes += _may_be_second_records(member, namesakes)
-                elif directory.was_merged_away(member, name=row.name, phone=row.phone):
-                    outcomes["unchanged"] += 1
-                    interview.notes.append(
-                        f"Row {row.row} changed nothing: it is for a record that was merged "
-                        f"into {member.person.name}'s."
-                    )
-                    continue
-                elif member in first_rows:
-                    _require_same(row, first_rows[member])
-                else:
-                    changed = amend(change, member, _details(row, member))
-                    outcomes["changed" if changed else "unchanged"] += 1
-                first_rows.setdefault(member, row)
-                if doubt := doubt_about(row.phone):
-                    interview.notes.append(f"Row {row.row}: {doubt}")
+        result = _Loader(change, interview).load(sheets)
         interview.require_settled()
-    return StaffImport(interview.notes, **outcomes)
+        if seen and seen != result.fingerprint:
+            raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+    return result
+
+
+def preview_staff(
+    *, by: Actor, unit: Unit, sheets: Sequence[Sheet], interview: Interview
+) -> StaffImport:
+    """The import itself, undone, so that the two cannot differ. What is open is in `interview`."""
+    with transaction.atomic(), changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+        result = _Loader(change, interview).load(sheets)
+        transaction.set_rollback(True)
+    return result
+
+
+class _Loader:
+    def __init__(self, change: Change, interview: Interview) -> None:
+        self.change, self.unit, self.interview = change, change.unit, interview
+        change.lock_people(*self.unit.memberships.values_list("person_id", flat=True))
+        self.directory, self.namesakes = Directory(self.unit), Namesakes(self.unit)
+        self.first_rows: dict[Membership, ListedPerson] = {}
+        self.result = StaffImport(interview.notes)
+
+    def load(self, sheets: Sequence[Sheet]) -> StaffImport:
+        for row in read_staff_list(sheets, self.unit.phone_region, self.interview):
+            with self.interview.in_row(row.row):
+                self._load(row)
+        return self.result
+
+    def _load(self, row: ListedPerson) -> None:
+        notes, result = self.interview.notes, self.result
+        member = self.directory.find(name=row.name, employee_id=row.employee_id, phone=row.phone)
+        if member and self.directory.was_merged_away(member, name=row.name, phone=row.phone):
+            result.unchanged.append(row.name)
+            notes.append(
+                f"Row {row.row} changed nothing: it is for a record that was merged "
+                f"into {member.person.name}'s."
+            )
+            return
+        if (who := self._who(row, member) if member else NEW) is None:
+            return
+        if member is None or who == NEW:
+            member = enrol(self.change, _details(row, None))
+            self.directory.add(member)
+            result.added.append(f"{row.name}, {member.role.name}, {self._phone(row.phone)}")
+            notes += _may_be_second_records(member, self.namesakes)
+        elif member in self.first_rows:
+            _require_same(row, self.first_rows[member])
+        else:
+            self._update(row, member)
+        self.first_rows.setdefault(member, row)
+        if doubt := doubt_about(row.phone):
+            notes.append(f"Row {row.row}: {doubt}")
+
+    def _who(self, row: ListedPerson, member: Membership) -> str | None:
+        """A new phone takes her account with it, so a name alone is not enough to go by."""
+        phone, role = member.person.phone, member.role.name
+        is_by_id = self.directory.with_id(row.employee_id) == member
+        has_other_role = role_key(row.role or role) != role_key(role)
+        if is_by_id or not (phone and row.phone) or phone == row.phone:
+            return SAME
+        if not self.interview.on_a_page and not has_other_role:
+            return SAME
+        question = Question(
+            About.NAME,
+            f"{name_key(row.name)} {row.phone}" if self.interview.on_a_page else name_key(row.name),
+            f"Row {row.row}: {row.name} is {row.role or role}, {self._phone(row.phone)}. On the "
+            f"staff, {member.person.name} is {role}, {self._phone(phone)}. Is that one person?",
+            f"--name {quote(f'{row.name}={SAME}')} (or ={NEW})",
+            choices=[
+                (SAME, "Yes: move her account and shifts to the new phone"),
+                (NEW, "No: add someone else of that name"),
+            ],
+            hint="Rosters need an employee id to tell apart two people with one name.",
+        )
+        return self.interview.ask(question, one_of(SAME, NEW))
+
+    def _update(self, row: ListedPerson, member: Membership) -> None:
+        before = Details.of(member)
+        returns = bool(member.left_at) and self._comes_back(row)
+        amend(self.change, member, _details(row, member))
+        if returns:
+            reinstate(by=self.change.by, member=member)
+        after = Details.of(member)
+        differences = ["back on the staff"] * returns + [
+            f"{what} {old or 'none'} → {new}"
+            for what, old, new in [
+                ("name", before.name, after.name),
+                ("phone", self._phone(before.phone), self._phone(after.phone)),
+                ("role", before.role, after.role),
+                ("access", before.access.label, after.access.label),
+                ("employee id", before.employee_id, after.employee_id),
+            ]
+            if old != new
+        ]
+        if differences:
+            self.result.changed.append(f"{before.name}: {'; '.join(differences)}")
+        else:
+            self.result.unchanged.append(before.name)
+
+    def _comes_back(self, row: ListedPerson) -> bool:
+        question = Question(
+            About.LEAVER,
+            f"{name_key(row.name)} {row.employee_id}".strip(),
+            f"Row {row.row}: {row.name} has left {self.unit.name}. Bring her back?",
+            "--bring-back",
+            choices=[(BACK, "Yes, she is back"), (STAYS_OUT, "No, she stays out")],
+            default="" if self.interview.on_a_page else STAYS_OUT,
+        )
+        answer = self.interview.ask(question, one_of(BACK, STAYS_OUT))
+        if answer == STAYS_OUT:
+            how = "" if self.interview.on_a_page else " See --bring-back."
+            self.interview.notes.append(f"{row.name} has left, and stays out.{how}")
+        return answer == BACK
+
+    def _phone(self, phone: str | None) -> str:
+        return show_phone(phone, self.unit.phone_region) if phone else "no phone"
 
 
 def _may_be_second_records(member: Membership, namesakes: Namesakes) -> list[str]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache
@@ -35,7 +36,15 @@ class Part(IntEnum):
 
 
 class Coverage:
-    def __init__(self, unit: Unit, now: datetime, first: date, days: int = DAYS_SHOWN) -> None:
+    def __init__(
+        self,
+        unit: Unit,
+        now: datetime,
+        first: date,
+        days: int = DAYS_SHOWN,
+        *,
+        planned: Iterable[Duty] | None = None,  # in place of the floor's shifts
+    ) -> None:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         self.needs = [Need.of(stored) for stored in unit.needs]
@@ -47,12 +56,17 @@ class Coverage:
         self._has_charge_qualification = any(CHARGE in held for _, held, _ in members) or any(
             need.qualification == CHARGE for need in self.needs
         )
+        if planned is None:
+            duties = duties_of(unit, now, start, end)
+        else:
+            duties = sorted(planned, key=lambda one: one.starts_at)
         self.shifts = [
-            duty._replace(in_charge=True) if self._is_in_charge(duty) else duty
-            for duty in _duties(unit, now, start, end)
+            duty._replace(in_charge=True) if self._is_in_charge(duty) else duty for duty in duties
         ]
         self._starts = [shift.starts_at for shift in self.shifts]
         self._rostered = _rostered_days(unit, self.shifts, start, end) if self.needs else set()
+        if planned is not None:  # whoever plans a day needs to see what it lacks
+            self._rostered |= {day for day in self.dates if day > self.clock.date_of(now)}
         self._needs_on = cache(self._needs_starting)
         self.crews = self._crews()
 
@@ -186,7 +200,7 @@ class Coverage:
         return holds(held, need.qualification, shift.ends_at, self.clock)
 
 
-def _duties(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
+def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
     live = Posting.objects.posted().live().filter(shift=OuterRef("pk"), closes_at__gt=now)
     rows = unit.shifts.during(start, end).values_list(
         *("pk", Coalesce("piece_of", "pk", output_field=BigIntegerField()), "starts_at", "ends_at"),

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 
 from claims.roster.directory import Directory
 from claims.roster.models import Shift
-from claims.sheets.shift_list import EXPORT_COLUMNS, VACANT
+from claims.sheets.shift_list import EXPORT_COLUMNS, EXPORT_GRID_COLUMNS, EXPORT_SHEET, VACANT
 from claims.sheets.times import write_range
 from claims.staff.models import Unit
 
@@ -50,11 +50,11 @@ def as_text(cell: str) -> str:
 def roster_workbook(unit: Unit, now: datetime) -> bytes:
     days, out = _grid_days(unit, now), BytesIO()
     with Workbook(out, {"in_memory": True}) as workbook:
-        sheet = workbook.add_worksheet("Roster")
+        sheet = workbook.add_worksheet(EXPORT_SHEET)
         look = {"border": 1, "border_color": "#BBBBBB", "valign": "top", "text_wrap": True}
         plain = workbook.add_format(look | {"num_format": "@"})
         heading = workbook.add_format(look | {"bold": True, "num_format": "ddd mmm d"})
-        sheet.write_row(0, 0, ["Name", "Role", "Employee ID", *days], heading)
+        sheet.write_row(0, 0, [*EXPORT_GRID_COLUMNS, *days], heading)
         for row, cells in enumerate(_grid_rows(unit, days), 1):
             for column, cell in enumerate(cells):
                 if cell:

@@ -36,6 +36,10 @@ class Directory:
     def with_id(self, employee_id: str) -> Membership | None:
         return self._by_id.get(_without_zeros(employee_id))
 
+    def has(self, name: str, employee_id: str = "") -> bool:
+        key = name_key(name)
+        return bool(self._by_name[key] or self._by_former_name[key] or self.with_id(employee_id))
+
     def was_merged_away(self, member: Membership, *, name: str, phone: str | None) -> bool:
         """Whether these are the details of a record that has been merged into hers."""
         is_another_name = name_key(name) != name_key(member.person.name)

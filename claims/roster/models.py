@@ -187,3 +187,20 @@ class Upload(models.Model):
     sheets = models.JSONField()
     answers = models.JSONField(default=dict)
     at = models.DateTimeField(default=timezone.now)
+
+
+class Pencilled(models.Model):
+    """One shift as a scheduler's draft in the grid has it. Nobody else sees it."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="pencilled")
+    author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    holder = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    removes = models.BooleanField(default=False)
+
+    # The floor's shift that it changes, if any, and how that stood when she first changed it.
+    shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
+    was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    was = DateTimeRangeField(null=True)

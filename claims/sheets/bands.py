@@ -1,11 +1,15 @@
-"""One mark for "working" may stand for days in one part of a grid and nights in another."""
+"""One mark for "working" may stand for days in one part of a workbook, and nights in another."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
 
-from claims.sheets.codes import Codes, Hours, times_in
 from claims.sheets.lines import Line
+from claims.sheets.meanings import PLAIN_WORDS, Hours, Meaning, times_in
+from claims.sheets.table import is_figure
+
+Band = tuple[str, ...]  # a sheet's name and some headings, the outermost first
 
 # The hours at which a shift that goes by each word may start.
 _STARTS = {
@@ -15,33 +19,93 @@ _STARTS = {
     "noc": [*range(17, 24), 0],
 }
 _BAND_WORD = re.compile(r"\b(day|eve|night|noc)(?:s|nings?)?\b", re.I)
+NEARLY_ALL = 0.7
 
 
-def tell_bands_apart(lines: Sequence[Line], codes: Codes) -> None:
-    """Where a band's usual code contradicts it, that code is renamed there, and so asked about."""
-    by_band = defaultdict(list)
-    for line in lines:
-        by_band[line.band].append(line)
-    for band, its_lines in by_band.items() if len(by_band) > 1 else ():
-        cells = Counter(cell for line in its_lines for cell in line.cells.values())
-        worked = (cell for cell, _ in cells.most_common() if codes.hours_of(cell))
-        usual = next(worked, "")
-        is_shared = codes.uses[usual.casefold()] > cells[usual]
-        if (
-            usual
-            and is_shared
-            and not times_in(usual)
-            and _contradicts(band, codes.hours_of(usual)[0])
-        ):
-            renamed = codes.as_its_own(f"{usual} under {band}")
-            for line in its_lines:
-                line.cells.update(
-                    {day: renamed for day, cell in line.cells.items() if cell == usual}
-                )
+@dataclass(frozen=True)
+class Wariness:
+    """What calls for a question where no heading says when its people work."""
+
+    of_a_column: bool  # a Shift column is there to tell them apart
+    of_other_sheets: bool
+    of_sections: bool
 
 
-def _contradicts(band: str, hours: Hours) -> bool:
-    if stated := times_in(band):
+class Bands:
+    def __init__(
+        self,
+        lines: Iterable[tuple[Band, Line]],
+        on_other_sheets: Container[str],
+        meaning_of: Callable[[str, Band], Meaning | None],
+        wariness: Wariness,
+    ) -> None:
+        """`meaning_of` is what she has said of a code so far, for that band or more widely."""
+        self.on_other_sheets, self.meaning_of, self.wariness = on_other_sheets, meaning_of, wariness
+        counts: dict[Band, Counter[str]] = defaultdict(Counter)
+        for band, line in lines:
+            counts[band].update(cell.casefold() for cell in line.cells.values() if cell)
+        self.marks = {
+            band: Counter({one: n for one, n in its.items() if self._may_be_work(one, band)})
+            for band, its in counts.items()
+        }
+        self.usual = {band: its.most_common(1)[0][0] for band, its in self.marks.items() if its}
+        # If only one band has anything in it, nothing shows that the others use other marks.
+        self.idle = [band for band, its in counts.items() if not its]
+        if len(self.idle) + 1 < len(counts):
+            self.idle = []
+
+    def needs_own_answer(self, code: str, band: Band) -> bool:
+        if not band or code not in self.marks.get(band, ()):
+            return False
+        usual, others = self.usual[band], [one for one in self.usual if one != band]
+        is_shared = code in self.on_other_sheets or any(code in self.marks[one] for one in others)
+        idle = self.idle if self._has_one_mark(band) else []
+        if not is_shared and not idle:
+            return False
+        # Where two bands mostly use one mark, no code can be taken to carry its own hours.
+        alike = [one for one in others if self.usual[one] == usual] + idle
+        is_relative = bool(alike) or (usual in self.on_other_sheets and self._has_one_mark(band))
+        if code != usual and not is_relative:
+            return False
+        if alike and len(band) > 1 and says_when(band[-2]) and not says_when(band[-1]):
+            return True  # PER DIEM below NIGHTS may be part of it, or may have ended it
+        if words := _timed(band):
+            meaning = self.meaning_of(code, band)
+            return _contradicts(words, meaning.shifts[0]) if meaning else is_relative
+        return is_relative and self._may_differ(band, alike)
+
+    def _may_differ(self, band: Band, alike: list[Band]) -> bool:
+        usual, wariness = self.usual[band], self.wariness
+        if not alike:
+            return wariness.of_other_sheets
+        meanings = {self.meaning_of(usual, one) for one in [band, *alike]} - {None}
+        return (
+            len(meanings) > 1
+            or any(_timed(one) and self.needs_own_answer(usual, one) for one in alike)
+            or (wariness.of_a_column and not is_figure(band[-1]))
+            or (wariness.of_sections and self._has_one_mark(band))
+        )
+
+    def _has_one_mark(self, band: Band) -> bool:
+        return self.marks[band][self.usual[band]] >= NEARLY_ALL * self.marks[band].total()
+
+    def _may_be_work(self, cell: str, band: Band) -> bool:
+        if cell in PLAIN_WORDS or times_in(cell):
+            return False
+        meaning = self.meaning_of(cell, band)
+        return meaning is None or bool(meaning.shifts)
+
+
+def says_when(heading: str) -> bool:
+    return bool(times_in(heading) or _BAND_WORD.search(heading))
+
+
+def _timed(band: Band) -> str:
+    return next(filter(says_when, reversed(band)), "")
+
+
+def _contradicts(heading: str, hours: Hours) -> bool:
+    if stated := times_in(heading):
         return stated[0].start != hours.start
-    words = _BAND_WORD.findall(band)
-    return bool(words) and not any(hours.start.hour in _STARTS[word.lower()] for word in words)
+    words = _BAND_WORD.findall(heading)
+    return not any(hours.start.hour in _STARTS[word.lower()] for word in words)

@@ -1,196 +1,141 @@
-"""What a cell says about a day. No letter means anything until the scheduler says so."""
+"""Asking once about each code, or once for each part of a workbook in which it may differ."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import time
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, partial
 from shlex import quote
 
+from claims.sheets.bands import Band, Bands, Wariness
+from claims.sheets.cells import CellReader
 from claims.sheets.interview import About, Interview, Question
-from claims.sheets.times import TIME, read_range, write_range, written
-from claims.sheets.workbook import Sheet
+from claims.sheets.keys import meanings_in
+from claims.sheets.lines import Line, Lines
+from claims.sheets.meanings import ASKED, PLAIN_WORDS, Meaning, Week, read_meaning
+from claims.sheets.times import RANGE, shortest_range, write_range
 from claims.staff.names import role_key
-from claims.staff.refusals import BadFile, Refusal
+from claims.staff.refusals import Refusal
 
-LONGEST_CELL = 400
-MIDNIGHT = time()
-_DASH = r" ?(?:[-–—−→]|to) ?"
-_RANGE = re.compile(rf"(?<![\w:.-])({TIME}){_DASH}({TIME})(?![\w:-])", re.I)
-_HALF = re.compile(rf"({TIME})?{_DASH}({TIME})?", re.I)
-_WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
-_AND = re.compile(r"[/,;+&]| and ")
+_FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|SPILL!|##+)", re.I)
 
 
 @dataclass(frozen=True)
-class Hours:
-    start: time
-    end: time
-    role: str = ""
-    is_half: bool = False  # "7p-" or "-7a": the other half is in the next cell, or the last
+class Surroundings:
+    """What the rest of the workbook says about a sheet's codes."""
+
+    key_rows: Sequence[Sequence[str]] = ()
+    sheet_name: str = ""  # given if other sheets hold other people's rosters
+    on_other_sheets: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True)
-class Meaning:
-    shifts: tuple[Hours, ...] = ()
-    leave: bool = False
-    is_note: bool = False  # a word that changes nothing about the times beside it
-
-    def __add__(self, other: "Meaning") -> "Meaning":
-        return Meaning(tuple(dict.fromkeys(self.shifts + other.shifts)), self.leave or other.leave)
+def is_formula_error(cell: str) -> bool:
+    return bool(_FORMULA_ERROR.fullmatch(cell))
 
 
-OFF, LEAVE, NOTE = Meaning(), Meaning(leave=True), Meaning(is_note=True)
-ANSWERS = {"off": OFF, "leave": LEAVE, "note": NOTE}
-_PLAIN_WORDS = dict.fromkeys(["off", "day off", "-", "--", "–", "—"], OFF) | dict.fromkeys(
-    ["leave", "pto", "vacation", "sick", "annual leave", "sick leave"], LEAVE
-)
-_NAMES_A_SHIFT = re.compile(
-    r"(days?|nights?|evenings?|mornings?|afternoons?|early|late|regular|work|worked)( shift)?|shift"
-)
-
-
-def read_meaning(answer: str) -> Meaning:
-    if meaning := ANSWERS.get(answer.strip().lower()):
-        return meaning
-    ranges = [_RANGE.fullmatch(part.strip()) for part in _AND.split(answer)]
-    hours = [found and read_range(*found.groups()) for found in ranges]
-    if not all(hours):
-        raise BadFile(f"“{answer[:40]}” is not hours like 07:00-19:00 or 7a-7p, leave, or off.")
-    return Meaning(tuple(Hours(*one) for one in hours if one))
+def own_subject(code: str, band: Band) -> str:
+    """How a question, or a flag, names a code in just one band."""
+    return f"{code} under {' / '.join(band)}"
 
 
 class Codes:
-    """Reads cells, and asks once about each code that it meets."""
-
     def __init__(
-        self, cells: Counter[str], roles: set[str], sheets: Sequence[Sheet], interview: Interview
+        self,
+        found: Lines,
+        lines: Sequence[Line],
+        roles: Iterable[str],
+        around: Surroundings,
+        interview: Interview,
     ) -> None:
-        self.interview, self.sheets = interview, sheets
+        """`lines` are those of `found` that are someone's."""
+        self.interview, self.around = interview, around
         self.roles = {role_key(role): role for role in roles}
-        self.uses: Counter[str] = Counter()
-        for cell, count in cells.items():
-            self.uses[cell.casefold()] += count
-        self._cells: dict[str, Meaning] = {"": OFF}
-        self._codes: dict[str, Meaning] = {}
+        self.uses = Counter(cell.casefold() for one in lines for cell in one.cells.values() if cell)
+        self.read_as: dict[int, dict[str, Meaning]] = defaultdict(dict)  # by row number and cell
+        self._readers: dict[tuple[Band, int], CellReader] = {}
+        self._weeks: dict[str, Week | None] = {}
+        # A command cannot be asked, so its flags are taken to be meant for the sheet that it names.
+        is_flagged = not interview.on_a_page and any(
+            f"{About.CODE}:{cell}" in interview.given for cell in self.uses
+        )
+        wariness = Wariness(found.bands_are_in_a_column, not is_flagged, interview.on_a_page)
+        banded = ((self.band_of(line), line) for line in lines)
+        self.bands = Bands(banded, around.on_other_sheets, self._as_answered, wariness)
 
-    def read(self, cell: str) -> Meaning:
-        if len(cell) > LONGEST_CELL:
-            raise BadFile(f"A cell holds more than {LONGEST_CELL} characters.")
-        if cell not in self._cells:
-            self._cells[cell] = self._whole(cell)
-        return self._cells[cell]
+    def band_of(self, line: Line) -> Band:
+        return (self.around.sheet_name, *line.band) if self.around.sheet_name else line.band
 
-    def hours_of(self, cell: str) -> tuple[Hours, ...]:
-        """Nothing for a cell that cannot be read. Its own row will say why."""
-        with suppress(Refusal):
-            return self.read(cell).shifts
-        return ()
-
-    def as_its_own(self, words: str) -> str:
-        """Makes these words one code, whatever times or slashes are among them."""
-        self._cells[words] = self._code(words)
-        return words
-
-    def _whole(self, cell: str) -> Meaning:
-        if self._is_answered(cell):
-            return self._code(cell)
-        total, rest = OFF, []
-        for line in cell.split("\n"):
-            if (tagged := _WITH_ROLE.fullmatch(line)) and _RANGE.fullmatch(tagged[1]):
-                total += _as_role(self._part(tagged[1]), tagged[2])
-            else:
-                rest.append(line)
-        text = "\n".join(rest)
-        parts = [part.strip() for part in _AND.split(text) if part.strip()]
-        # M/E is two shifts where M and E are codes, but N/A is never a night.
-        if text.casefold() == "n/a" or not all(map(self._stands_alone, parts)):
-            parts = [text]
-        return sum(map(self._part, parts), total)
+    def read(self, line: Line, day: date) -> Meaning:
+        key = self.band_of(line), day.weekday()
+        if key not in self._readers:
+            code = partial(self._code, *key)
+            self._readers[key] = CellReader(code, self._is_answered, self.uses, self.roles)
+        cell = line.cells[day]
+        meaning = self.read_as[line.number][cell] = self._readers[key].read(cell)
+        return meaning
 
     def _is_answered(self, code: str) -> bool:
         return self.interview.knows(About.CODE, code.casefold())
 
-    def _stands_alone(self, part: str) -> bool:
-        key = part.casefold()
-        is_known = key in self.uses or key in _PLAIN_WORDS or self._is_answered(part)
-        return is_known or bool(_RANGE.search(part))
+    def _answered_as(self, word: str, band: Band) -> str:
+        """The narrowest subject that has an answer. The first release dropped a last bracket."""
+        wider = [(one,) for one in reversed(band)]
+        subjects = [*(own_subject(word, one) for one in [band, *wider] if one), word]
+        return next(filter(self._is_answered, [*subjects, word.rstrip(")")]), "")
 
-    def _part(self, part: str) -> Meaning:
-        """Times or codes, perhaps with a job or some other word beside them."""
-        if half := _half(part):
-            return Meaning((half,))
-        times: list[Hours] = []
+    def _as_answered(self, word: str, band: Band) -> Meaning | None:
+        """On the first weekday on which it is worked."""
+        subject = self._answered_as(word, band).casefold()
+        with suppress(Refusal):
+            week = read_meaning(self.interview.answer_to(About.CODE, subject))
+            return next((one for one in week if one.shifts), week[0])
+        return None
 
-        def take(found: re.Match[str]) -> str:
-            hours = read_range(*found.groups())
-            times.extend([Hours(*hours)] if hours else [])
-            return "\n" if hours else found[0]
-
-        words = [line.strip(" ():") for line in _RANGE.sub(take, part).split("\n")]
-        role, meanings = "", []
-        for word in filter(None, words):
-            if role_key(word) in self.roles and (times or len(words) > 1):
-                role = self.roles[role_key(word)]
-            elif not (times and (_NAMES_A_SHIFT.fullmatch(word.casefold()) or word in "-–—")):
-                meanings.append(self._code(word))
-        # A leave row may carry the hours that it is paid for.
-        if times and all(one.shifts or one.is_note for one in meanings):
-            meanings = [Meaning(tuple(times))]
-        return _as_role(sum(meanings, OFF), role)
-
-    def _code(self, word: str) -> Meaning:
+    def _code(self, band: Band, weekday: int, word: str, has_times: bool) -> Meaning:
         word = word.replace("\n", " ")
-        key = word.casefold()
-        if key in _PLAIN_WORDS and not self._is_answered(word):
-            return _PLAIN_WORDS[key]
-        if key not in self._codes:
-            count = self.uses[key]
-            where = f", in {count} {'cell' if count == 1 else 'cells'}," if count else ""
-            question = Question(
-                About.CODE,
-                key,
-                f"What does “{word[:40]}”{where} mean?",
-                f"--code {quote(f'{word[:40]}=07:00-19:00')} (or =leave, or =off)",
-            )
-            meaning = self.interview.ask(question, read_meaning)
-            if meaning is None and len(self._codes) < 50:
-                question.suggestion = next(_in_a_legend(word, self.sheets), "")
-            self._codes[key] = meaning or OFF
-        return self._codes[key]
+        subject = self._answered_as(word, band)
+        if word.casefold() in PLAIN_WORDS and not subject:
+            return PLAIN_WORDS[word.casefold()]
+        own = own_subject(word, band)
+        if subject != own and self.bands.needs_own_answer(word.casefold(), band):
+            subject = own
+        key = (subject := subject or word).casefold()
+        if key not in self._weeks:
+            question = self._question(subject, has_times)
+            self._weeks[key] = self.interview.ask(question, read_meaning)
+            if not question.answer:
+                question.suggestion = self._suggestion(word, band if subject == own else ())
+        return week[weekday] if (week := self._weeks[key]) else ASKED
 
+    def _question(self, subject: str, has_times: bool) -> Question:
+        count, shown = self.uses[subject.casefold()], subject[:60]
+        where = f", in {count} {'cell' if count == 1 else 'cells'}," if count else ""
+        others, hint = "=leave, or =off", ""
+        if has_times:
+            others += ", or =note"
+            hint = "It stands beside some times. If it changes nothing about them, it is a note."
+        elif is_formula_error(subject):
+            where = f"{where or ','} which is a formula's error,"
+            hint = "It may hide a shift. You can tap each such cell below, and retype it."
+        flag = f"--code {quote(f'{shown}=07:00-19:00')} (or {others})"
+        prompt = f"What does “{shown}”{where} mean?"
+        return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint)
 
-def times_in(words: str) -> list[Hours]:
-    ranges = (read_range(*found) for found in _RANGE.findall(words))
-    return [Hours(*one) for one in ranges if one]
+    def _suggestion(self, word: str, band: Band) -> str:
+        for heading in reversed(band):
+            if stated := RANGE.search(heading):
+                return stated[0]
+            if answer := self.interview.answer_to(About.CODE, heading.casefold()):
+                return answer
+            if heading.casefold() in self._key:
+                return self._key[heading.casefold()]
+        if (found := RANGE.fullmatch(word)) and (hours := shortest_range(*found.groups())):
+            return write_range(*hours)
+        return self._key.get(word.casefold(), "")
 
-
-def is_leave_word(word: str) -> bool:
-    return _PLAIN_WORDS.get(word.casefold()) == LEAVE
-
-
-def _as_role(meaning: Meaning, role: str) -> Meaning:
-    if not role:
-        return meaning
-    return replace(meaning, shifts=tuple(replace(one, role=role) for one in meaning.shifts))
-
-
-def _half(part: str) -> Hours | None:
-    found = _HALF.fullmatch(part)
-    if not found or bool(found[1]) == bool(found[2]):
-        return None
-    known = written(found[1] or found[2])
-    if known is None or not known.is_clear:
-        return None
-    start, end = (known.at, MIDNIGHT) if found[1] else (MIDNIGHT, known.at)
-    return Hours(start, end, is_half=True)
-
-
-def _in_a_legend(code: str, sheets: Sequence[Sheet]) -> Iterator[str]:
-    """The hours that stand beside a code somewhere in the workbook. Only ever a suggestion."""
-    for cells in (cells for sheet in sheets for cells in sheet.rows[:200] if code in cells):
-        beside = cells[cells.index(code) + 1 :][:2]
-        start, end = (f"{one:0>2}" for one in [*beside, "?", "?"][:2])
-        if (hours := read_range(start, end)) and hours != (MIDNIGHT, MIDNIGHT):
-            yield write_range(*hours)
+    @cached_property
+    def _key(self) -> dict[str, str]:
+        rows = reversed(self.around.key_rows)
+        return {code: meaning for cells in rows for code, meaning in meanings_in(cells).items()}

@@ -120,6 +120,13 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
         raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
     if len(runs) == 1 and not interview.given.get(About.START):
         return list(runs.pop())
+    return ask_first_day(labels, subject, interview)
+
+
+def ask_first_day(
+    labels: Sequence[Label], subject: str, interview: Interview, *, later: str = ""
+) -> list[date]:
+    """`later` introduces the question, for a block that is not the first."""
 
     def read(answer: str) -> list[date]:
         first = read_date(answer)
@@ -131,8 +138,9 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
     question = Question(
         About.START,
         fingerprint(subject, [label.text for label in labels]),
-        f"What is the date of the first day, “{labels[0].text}”?",
-        "--start YYYY-MM-DD",
+        f"{later}What is the date of the first day, “{labels[0].text}”?",
+        "dates in its headings" if later else "--start YYYY-MM-DD",
+        needs_own_answer=bool(later),
     )
     return interview.insist(question, read)
 
@@ -149,6 +157,16 @@ def names_a_month(heading: str) -> bool:
     """August, or Roster for August 2027, but not June Smith."""
     months, years = _named_in(heading)
     return bool(months and years) or heading.lower() in _MONTHS
+
+
+def names_a_period(heading: str) -> bool:
+    return names_a_month(heading) or bool(re.search(r"\b(week|wk|month|period)\b", heading, re.I))
+
+
+def without_dates(heading: str) -> str:
+    """What stays the same from one month's file to the next."""
+    words = re.findall(r"[^\W\d_]+", heading.casefold())
+    return " ".join(word for word in words if word not in _MONTHS)
 
 
 def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[date]:

@@ -1,237 +1,247 @@
-"""A roster with names down the side and days across the top."""
+"""Reading a roster that has days across the top, by any layout. Nothing is guessed here."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
 from claims.sheets.days import (
     Label,
+    ask_first_day,
     dates_after,
     dates_of,
     dates_under,
-    label_of,
     names_a_month,
-    run_on,
-    weekdays_named,
+    names_a_period,
 )
-from claims.sheets.interview import Interview, fingerprint
-from claims.sheets.lines import Line, Lines
-from claims.sheets.table import MOST_TITLE_ROWS, WHO, Row, columns_of, is_figure, sums_up
+from claims.sheets.headers import labels_over, runs_of
+from claims.sheets.interview import About, Interview, Question, fingerprint
+from claims.sheets.layout import OF_A_DAY, ColumnKind, Holds, Layout, RowKind
+from claims.sheets.lines import Line, Lines, names_in
+from claims.sheets.sections import Sections
+from claims.sheets.table import Row, is_figure
+from claims.sheets.times import written
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
-MOST_DAYS = 1000
-_A_PERIOD = re.compile(r"\b(week|wk|month|period)\b", re.I)
-_BESIDE_THE_NAME = {**WHO, "band": "shift, shifts, shift time, hours, usual shift"}
+BY_POINTING = "--layout FILE, saved from the preview page"
+_NOBODY = {"", "-", "--", "–", "—"}
 
 
-@dataclass(frozen=True)
-class Header:
-    top: int  # rows, counted from 0. There are two if weekdays have one of their own.
-    bottom: int
-    labels: dict[int, Label]  # by column
+@dataclass
+class _Entry:
+    """One person's or one post's cells, by the column of their day."""
+
+    who: Row
+    section: str
+    band: tuple[str, ...]
+    cells: dict[int, list[tuple[str, str]]] = field(default_factory=dict)  # with what is beside
+    merged: set[int] = field(default_factory=set)
 
 
-def is_grid(sheet: Sheet) -> bool:
-    return _first_header(sheet) is not None
+def read_grid(sheet: Sheet, layout: Layout, roles: Collection[str], interview: Interview) -> Lines:
+    """`sheet` has been turned, if its dates run down."""
+    return _Reader(sheet, layout, Sections(roles), interview).read()
 
 
-def read_grid(sheet: Sheet, interview: Interview) -> Lines:
-    """The days may come again further down: the same ones for a new section, or the next week's."""
-    headers = list(_headers(sheet))
-    title = "\n".join([sheet.name, *(cell for row in sheet.rows[: headers[0].top] for cell in row)])
-    lines: list[Line] = []
-    dated: dict[tuple[str, ...], list[date]] = {}
-    dates: list[date] = []
-    covered: set[date] = set()
-    for header, end in zip(headers, [*(one.top for one in headers[1:]), None], strict=True):
-        body = list(enumerate(sheet.rows))[header.bottom + 1 : end]
-        labels = _days_in_use(header, [cells for _, cells in body])
-        texts, days = tuple(one.text for one in labels.values()), list(labels.values())
-        heading, is_assumed = _heading_over(sheet, header), False
-        if dates and days[0].day and not days[0].month and names_a_month(heading):
-            dates = dates_under(days, heading, dates[0])
-        elif texts in dated:
-            dates, is_assumed = dated[texts], not days[0].month
-        elif dates and not days[0].year:
-            dates = dates_after(days, dates[0])
-        else:
-            hints = interview if not dates else Interview()
-            dates = dates_of(days, title, fingerprint(sheet.rows), hints)
-        block = list(_lines(sheet, header, dict(zip(labels, dates, strict=True)), body, interview))
-        if is_assumed and (_A_PERIOD.search(heading) or _repeats_someone(block, lines, days[0])):
-            period = "month" if days[0].day else "week"
-            raise BadFile(
-                f"Row {header.top + 1} starts another {period}. Put dates in its headings."
+class _Reader:
+    def __init__(
+        self, sheet: Sheet, layout: Layout, sections: Sections, interview: Interview
+    ) -> None:
+        self.sheet, self.layout, self.sections, self.interview = sheet, layout, sections, interview
+        self.headers = list(runs_of(layout.rows_that_are(RowKind.HEADINGS)))
+        self.beside: dict[int, list[int]] = {}
+        for at in layout.columns_that_are(*OF_A_DAY):
+            if layout.columns[at] == ColumnKind.DAY:
+                self.beside[at] = []
+            elif self.beside:
+                self.beside[max(self.beside)].append(at)
+        self.spans = defaultdict(list)
+        for row, first, last in sheet.spans:
+            self.spans[row].append((first, last))
+        self._headings: list[str] = []
+        self._dated: dict[tuple[str, ...], list[date]] = {}
+        self._dates: list[date] = []
+        self._marked: set[tuple[str, str]] = set()
+
+    def read(self) -> Lines:
+        if not self.headers or not self.beside:
+            raise BadFile("No dates were found. Point at where they are.")
+        self._account_for_columns()
+        lines: list[Line] = []
+        covered: set[date] = set()
+        tops = [rows[0] for rows in self.headers[1:]]
+        for rows, first, end in zip(
+            self.headers, [0, *tops], [*tops, len(self.sheet.rows)], strict=True
+        ):
+            entries = list(self._entries(range(first, end)))
+            if labels := self._days_in_use(rows, entries):
+                days = dict(zip(labels, self._dates_of(rows, labels, entries), strict=True))
+                covered.update(days.values())
+                lines += (line for entry in entries for line in self._lines(entry, days))
+        in_a_column = bool(self.layout.columns_that_are(ColumnKind.BAND))
+        return Lines(lines, covered, is_grid=True, bands_are_in_a_column=in_a_column)
+
+    def _entries(self, rows: range) -> Iterator[_Entry]:
+        """A later row may add to one that has been yielded."""
+        entry = None
+        for index in rows:
+            kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
+            if why := self.layout.why_row.get(index):
+                self.interview.skip(index + 1, [self._who(index).name, *cells], why)
+            if kind == RowKind.SECTION:
+                self._headings.append(next(filter(None, cells), "").replace("\n", " "))
+            elif kind == RowKind.ENTRY:
+                self.sections.enter(self._headings)
+                self._headings, who = [], self._who(index)
+                band = (who["band"],) if who["band"] else tuple(self.sections.bands)
+                yield (entry := _Entry(who, self.sections.heading, band))
+            elif kind == RowKind.UNSURE or (kind == RowKind.CONTINUES and not entry):
+                self._ask_whose(index, entry)
+            if entry and kind in {RowKind.ENTRY, RowKind.CONTINUES}:
+                self._fill(entry, index)
+
+    def _who(self, index: int) -> Row:
+        columns = self.layout.columns.items()
+        return Row(index + 1, {kind: self.sheet.cell(index, at) for at, kind in columns})
+
+    def _fill(self, entry: _Entry, index: int) -> None:
+        said = {at: self.sheet.cell(index, at) for at in self.beside}
+        for first, last in self.spans.get(index, []):
+            for at in said.keys() & range(first + 1, last + 1) if first in said else ():
+                said[at] = said[first]
+                entry.merged.add(at)
+        for at, cell in said.items():
+            beside = _together([self.sheet.cell(index, one) for one in self.beside[at]])
+            if cell or beside:
+                entry.cells.setdefault(at, []).append((cell, beside))
+
+    def _lines(self, entry: _Entry, days: dict[int, date]) -> Iterator[Line]:
+        who, merged = entry.who, {days[at] for at in entry.merged if at in days}
+
+        def line(name: str, cells: dict[date, str], employee_id: str = "") -> Line:
+            section = f"{entry.section} {who.name}" if name != who.name else entry.section
+            return Line(
+                who.number, name, cells, who["role"], employee_id, section, "", merged, entry.band
             )
-        dated[texts] = dates
-        covered.update(dates)
-        lines += block
-    return Lines(lines, covered, is_grid=True)
 
+        said = {day: entry.cells.get(at, []) for at, day in days.items()}
+        if self.layout.holds == Holds.SHIFTS:
+            cells = {day: "\n".join(map(_together, pairs)) for day, pairs in said.items()}
+            yield line(who.name, cells, who["employee id"])
+            return
+        by_name: dict[str, dict[date, str]] = defaultdict(dict)
+        for day, cell, beside in ((day, *pair) for day, pairs in said.items() for pair in pairs):
+            for name, hours in names_in(cell) if cell not in _NOBODY else ():
+                what = hours or beside or who.name or entry.section
+                if not what:
+                    with self.interview.in_row(who.number):
+                        raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
+                by_name[name][day] = "\n".join(filter(None, [by_name[name].get(day), what]))
+        yield from (line(name, cells) for name, cells in by_name.items())
 
-def _heading_over(sheet: Sheet, header: Header) -> str:
-    """The words that stand alone on the nearest row above."""
-    above = (list(filter(None, cells)) for cells in reversed(sheet.rows[: header.top]))
-    nearest = next(filter(None, above), [])
-    return nearest[0] if len(nearest) == 1 else ""
+    # Dates
 
-
-def _repeats_someone(block: Sequence[Line], earlier: Sequence[Line], first: Label) -> bool:
-    """With day numbers she may be in two sections, but not on one day."""
-
-    def marks(lines: Sequence[Line]) -> set[tuple[str, date | None]]:
-        filled = ((line.name, day) for line in lines for day, cell in line.cells.items() if cell)
-        return {(name, day if first.day else None) for name, day in filled if not sums_up(name)}
-
-    return bool(marks(block) & marks(earlier))
-
-
-def _headers(sheet: Sheet) -> Iterator[Header]:
-    header = first = _first_header(sheet)
-    while first and header:
-        yield header
-        later = (_header_at(sheet, index) for index in range(header.bottom + 1, len(sheet.rows)))
-        header = next((one for one in later if one and _is_like(first, one)), None)
-
-
-def _first_header(sheet: Sheet) -> Header | None:
-    top = range(min(len(sheet.rows), MOST_TITLE_ROWS))
-    found = [header for index in top if (header := _header_at(sheet, index))]
-    # A few headcounts may count upwards by chance.
-    most = max((len(header.labels) for header in found), default=0)
-    return next((header for header in found if len(header.labels) >= min(most, 5)), None)
-
-
-def _is_like(first: Header, other: Header) -> bool:
-    one, another = (next(iter(header.labels.values())) for header in (first, other))
-    if another.month:
-        return bool(one.month)
-    enough = len(other.labels) >= min(len(first.labels), 5)
-    return enough and not one.month and bool(one.day) == bool(another.day)
-
-
-def _header_at(sheet: Sheet, index: int) -> Header | None:
-    cells = sheet.rows[index]
-    labels = {
-        at: label for at, cell in enumerate(cells) if at and cell and (label := label_of(cell))
-    }
-    if not labels or not run_on(list(labels.values())):
-        return None
-    if len(labels) > MOST_DAYS:
-        raise BadFile(f"The grid has more than {MOST_DAYS:,} days.")
-    if not any(label.day for label in labels.values()):
-        below = _header_at(sheet, index + 1) if index + 1 < len(sheet.rows) else None
-        return below or Header(index, index, labels)
-    for beside in (index - 1, index + 1):
-        if weekdays := _weekdays_at(sheet, beside, list(labels)):
-            both = {
-                at: replace(one, weekdays=weekdays_named(name), text=f"{name} {one.text}")
-                for (at, one), name in zip(labels.items(), weekdays, strict=True)
-                if name
-            }
-            return Header(min(index, beside), max(index, beside), labels | both)
-    return Header(index, index, labels)
-
-
-def _weekdays_at(sheet: Sheet, index: int, columns: list[int]) -> list[str]:
-    """A nurse's codes may all be initials of weekdays, but never in their order."""
-    if not 0 <= index < len(sheet.rows):
-        return []
-    names = [_cell(sheet.rows[index], column) for column in columns]
-    days = [weekdays_named(name) for name in names[:5]]
-    in_order = any(all((first + n) % 7 in one for n, one in enumerate(days)) for first in range(7))
-    spelled_out = all(one and len(name) > 2 for name, one in zip(names, days, strict=False))
-    return names if in_order or spelled_out else []
-
-
-def _days_in_use(header: Header, body: list[list[str]]) -> dict[int, Label]:
-    """A month's template has 31 columns, whatever the month."""
-    labels = dict(header.labels)
-    last = next(reversed(labels.values()))
-    if last.day == 31 and not last.month:
-        for column, label in reversed(header.labels.items()):
-            if (label.day or 0) < 29 or any(
-                _cell(cells, column) not in ("", "0") for cells in body
-            ):
+    def _days_in_use(self, rows: list[int], entries: Sequence[_Entry]) -> dict[int, Label]:
+        labels = labels_over(self.sheet, rows, self.beside)
+        for entry in entries:
+            for at in entry.cells.keys() - labels.keys():
+                if not is_figure(entry.cells[at][0][0]):
+                    with self.interview.in_row(entry.who.number):
+                        raise BadFile(self._is_no_day(at, rows))
+        # A month's template has 31 columns, whatever the month.
+        last = next(reversed(labels.values()), None)
+        for at in reversed(list(labels)[1:]) if last and last.day == 31 and not last.month else ():
+            cells = {cell for entry in entries for cell, _ in entry.cells.get(at, [])}
+            if (labels[at].day or 0) < 29 or cells - {"0"}:
                 break
-            del labels[column]
-    return labels or header.labels
+            del labels[at]
+        return labels
 
+    def _dates_of(
+        self, rows: list[int], labels: dict[int, Label], entries: Sequence[_Entry]
+    ) -> list[date]:
+        days, earlier = list(labels.values()), self._dates
+        texts, heading = tuple(one.text for one in days), self._heading_over(rows[0])
+        # With day numbers she may be in two sections, but not on one day.
+        marked = {
+            (entry.who.name, labels[at].text if days[0].day else "")
+            for entry in entries
+            for at in entry.cells.keys() & labels.keys()
+        }
+        subject = fingerprint(self.sheet.rows)
+        if earlier and days[0].day and not days[0].month and names_a_month(heading):
+            dates = dates_under(days, heading, earlier[0])
+        elif texts not in self._dated and earlier and not days[0].year:
+            dates = dates_after(days, earlier[0])
+        elif texts not in self._dated:
+            dates = dates_of(days, self._title, subject, Interview() if earlier else self.interview)
+        elif not days[0].month and (names_a_period(heading) or marked & self._marked):
+            period = "month" if days[0].day else "week"
+            starts = f"{self.interview.place(rows[0] + 1)} starts another {period}. "
+            dates = ask_first_day(days, f"{subject}/{rows[0]}", self.interview, later=starts)
+        else:
+            dates = self._dated[texts]
+        self._dated[texts] = self._dates = dates
+        self._marked |= marked
+        return dates
 
-def _lines(
-    sheet: Sheet,
-    header: Header,
-    days: dict[int, date],
-    body: list[tuple[int, list[str]]],
-    interview: Interview,
-) -> Iterator[Line]:
-    columns = _who_columns(sheet, header, [cells for _, cells in body])
-    _check_other_columns(sheet, header, columns, body, interview)
-    spans: dict[int, list[Sequence[int]]] = {}
-    for span in sheet.spans:
-        spans.setdefault(span[0], []).append(span)
-    section = ""
-    for index, cells in body:
-        who = Row(index + 1, {name: _cell(cells, at) for at, name in columns.items()})
-        said = {day: _cell(cells, column) for column, day in days.items()}
-        merged = set()
-        for _, first, last in spans.get(index, []):
-            for column in days.keys() & range(first + 1, last + 1) if first in days else ():
-                said[days[column]] = said[days[first]]
-                merged.add(days[column])
-        if who.name or any(said.values()):
-            yield Line(
-                who.number,
-                who.name,
-                said,
-                who["role"],
-                who["employee id"],
-                section,
-                merged=merged,
-                band=who["band"] or section,
+    @property
+    def _title(self) -> str:
+        """Whatever stands above the first dates, such as a month."""
+        above = self.sheet.rows[: self.headers[0][0]]
+        beside = (cell for row in self.headers[0] for cell in self.sheet.rows[row])
+        months = filter(names_a_month, beside)
+        dateless = [cell for cell in months if not re.search(r"(?<!\d)\d\d?(?!\d)", cell)]
+        return "\n".join([self.sheet.name, *(cell for row in above for cell in row), *dateless])
+
+    def _heading_over(self, top: int) -> str:
+        """The words that stand alone on the nearest row above."""
+        above = (list(filter(None, self.sheet.rows[index])) for index in reversed(range(top)))
+        nearest = next(filter(None, above), [])
+        return nearest[0] if len(nearest) == 1 else ""
+
+    # Doubts
+
+    def _column(self, at: int, rows: Sequence[int]) -> str:
+        heading = next(filter(None, (self.sheet.cell(one, at) for one in reversed(rows))), "")
+        kind = "row" if self.interview.is_turned else "column"
+        return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading"
+
+    def _is_no_day(self, at: int, rows: Sequence[int]) -> str:
+        return f"It has a cell in {self._column(at, rows)}, which is not a day."
+
+    def _account_for_columns(self) -> None:
+        layout, rows = self.layout, self.headers[0]
+        for at, why in layout.why_column.items():
+            self.interview.notes.append(f"Skipped {self._column(at, rows)}: {why}.")
+        for at in layout.columns_that_are(ColumnKind.UNSURE):
+            entries = layout.rows_that_are(RowKind.ENTRY)
+            worded = next(one for one in entries if not is_figure(self.sheet.cell(one, at)))
+            self._ask(
+                layout.key_of_column(at),
+                f"{self.interview.place(worded + 1)}: {self._is_no_day(at, rows)} What is that?",
+                [(ColumnKind.BESIDE, "More of the day before"), (ColumnKind.IGNORED, "Ignore it")],
             )
-        if any(cells) and not any(said.values()):
-            section = next(filter(None, cells))
+
+    def _ask_whose(self, index: int, above: _Entry | None) -> None:
+        hers = [(RowKind.CONTINUES, f"More of {above.who.name}'s")] if above else []
+        self._ask(
+            self.layout.key_of_row(index),
+            f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
+            [*hers, (RowKind.IGNORED, "Nobody's: ignore them")],
+        )
+
+    def _ask(self, key: str, prompt: str, choices: Sequence[tuple[str, str]]) -> None:
+        """Her answer changes the layout, so one that is still asked is still open."""
+        kind, _, subject = key.partition(":")
+        self.interview.asked[key] = Question(About(kind), subject, prompt, BY_POINTING, choices)
 
 
-def _who_columns(sheet: Sheet, header: Header, body: list[list[str]]) -> dict[int, str]:
-    columns = {
-        at: name
-        for cells in sheet.rows[header.top : header.bottom + 1]
-        for at, name in enumerate(columns_of(cells, _BESIDE_THE_NAME))
-        if name and (name != "band" or at < min(header.labels))
-    }
-    if not {"name", "last name"} & set(columns.values()):
-        # With no heading that we know, it is the column that has the most different words in it.
-        def variety(at: int) -> int:
-            return len({_cell(cells, at) for cells in body if not is_figure(_cell(cells, at))})
-
-        columns[max(range(min(header.labels)), key=variety)] = "name"
-    return columns
-
-
-def _check_other_columns(
-    sheet: Sheet,
-    header: Header,
-    who: dict[int, str],
-    body: list[tuple[int, list[str]]],
-    interview: Interview,
-) -> None:
-    """Totals may stand anywhere. Words between the days would be shifts that we had missed."""
-    width = max((len(cells) for _, cells in body), default=0)
-    for column in sorted(set(range(min(header.labels), width)) - header.labels.keys() - who.keys()):
-        heading = _cell(sheet.rows[header.bottom], column) or _cell(sheet.rows[header.top], column)
-        cells = ((index, _cell(cells, column)) for index, cells in body)
-        worded = [index for index, cell in cells if not is_figure(cell) and cell != heading]
-        which = f"the column “{heading[:40]}”" if heading else "a column with no heading"
-        if worded and (column < max(header.labels) or column >= len(sheet.rows[header.bottom])):
-            with interview.in_row(worded[0] + 1):
-                raise BadFile(f"It has a cell in {which}, which is not a day.")
-        elif worded:
-            interview.notes.append(f"Skipped {which}: it is not a day.")
-
-
-def _cell(cells: Sequence[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
+def _together(cells: Sequence[str]) -> str:
+    """A start and an end that have a column each are one range."""
+    filled = list(filter(None, cells))
+    if len(filled) > 1 and all(map(written, filled[:2])):
+        filled[:2] = ["-".join(filled[:2])]
+    return "\n".join(filled)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from string import ascii_uppercase
 from typing import TypeVar
 
 from claims.staff.refusals import BadFile, Code, Refusal
@@ -15,10 +16,16 @@ MOST_NAMED = 200
 
 class About(StrEnum):
     SHEET = auto()
+    LAYOUT = auto()
+    ROW = auto()
+    COLUMN = auto()
+    CELL = auto()
     START = auto()
     DATES = auto()
     CODE = auto()
     NAME = auto()
+    ROLE = auto()
+    LEAVER = auto()
     CONFLICT = auto()
     REMOVALS = auto()
 
@@ -30,7 +37,9 @@ class Question:
     prompt: str
     flag: str  # how to answer it on the command line
     choices: Sequence[tuple[str, str]] = ()
+    hint: str = ""  # for a page
     suggestion: str = ""
+    default: str = ""  # stands unless she says otherwise
     answer: str = ""
     problem: str = ""  # with that answer
     needs_own_answer: bool = False  # one that was given for all of its kind does not count
@@ -46,6 +55,16 @@ class Question:
 
 def fingerprint(*things: object) -> str:
     return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
+
+
+def column_letters(number: int) -> str:
+    """As a spreadsheet heads it: 1 is A, and 27 is AA."""
+    before, last = divmod(number - 1, 26)
+    return f"{column_letters(before) if before else ''}{ascii_uppercase[last]}"
+
+
+def lower_first(words: str) -> str:
+    return f"{words[:1].lower()}{words[1:]}"
 
 
 class Unsettled(Refusal):
@@ -65,13 +84,18 @@ class Interview:
     asked: dict[str, Question] = field(default_factory=dict)
     bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
+    to_remember: dict[str, str] = field(default_factory=dict)  # besides her answers
+    skipped: set[int] = field(default_factory=set)  # rows, by number
+    is_turned: bool = False  # so what is read as a row is a column of her sheet
 
     def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
         for_all = None if question.needs_own_answer else self.given.get(question.kind)
         answers = [for_all, self.remembered.get(question.key)]
         if question.kind == About.NAME:  # "add whoever is new" does not unsay who someone is
             answers.reverse()
-        question.answer = next(filter(None, [self.given.get(question.key), *answers]), "")
+        question.answer = next(
+            filter(None, [self.given.get(question.key), *answers]), question.default
+        )
         self.asked[question.key] = question
         try:
             return read(question.answer) if question.answer else None
@@ -81,6 +105,13 @@ class Interview:
 
     def knows(self, kind: About, subject: str) -> bool:
         return f"{kind}:{subject}" in self.given or f"{kind}:{subject}" in self.remembered
+
+    def answer_to(self, kind: About, subject: str) -> str:
+        key = f"{kind}:{subject}"
+        return self.given.get(key) or self.remembered.get(key, "")
+
+    def place(self, number: int) -> str:
+        return f"Column {column_letters(number)}" if self.is_turned else f"Row {number}"
 
     def insist(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:
         """For an answer without which reading cannot go on."""
@@ -100,7 +131,8 @@ class Interview:
 
     def skip(self, number: int, cells: Sequence[str], why: str) -> None:
         first = next(filter(None, cells), "").replace("\n", " ")
-        self.notes.append(f"Skipped row {number}, “{first[:40]}”: {why}.")
+        self.skipped.add(number)
+        self.notes.append(f"Skipped {lower_first(self.place(number))}, “{first[:40]}”: {why}.")
 
     @property
     def open_questions(self) -> list[Question]:
@@ -108,8 +140,8 @@ class Interview:
 
     @property
     def problems(self) -> list[str]:
-        lines = [f"Row {number}: {cause}" for number, cause in sorted(self.bad_rows)]
-        return _the_first(lines)
+        bad = sorted(self.bad_rows)
+        return _the_first([f"{self.place(row)}: {why}" if row > 0 else why for row, why in bad])
 
     def require_settled(self) -> None:
         if self.bad_rows or self.open_questions:

@@ -1,7 +1,10 @@
-"""What both kinds of roster come down to, before names and codes are looked up."""
+"""What every kind of roster comes down to, before names and codes are looked up."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
+
+from claims.sheets.times import RANGE
 
 
 @dataclass(frozen=True)
@@ -11,10 +14,10 @@ class Line:
     cells: dict[date, str]
     role: str = ""
     employee_id: str = ""
-    section: str = ""  # the heading that it stands under
+    section: str = ""  # the headings that it stands under
     shift_id: str = ""  # only in our own export
     merged: set[date] = field(default_factory=set)  # days whose cell runs on from the day before
-    band: str = ""  # what its section or its Shift column says, such as NIGHTS
+    band: tuple[str, ...] = ()  # what its sections or its Shift column say, such as NIGHTS
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,22 @@ class Lines:
     lines: list[Line]
     days: set[date]  # that the file speaks for
     is_grid: bool
+    bands_are_in_a_column: bool = False
+
+
+def names_in(cell: str) -> list[tuple[str, str]]:
+    """Each with any hours that stand beside it. “Lopez, Maria” is one name."""
+    found: list[tuple[str, str]] = []
+    for part in re.split(r"[\n;/&]", cell):
+        hours = ", ".join(one[0] for one in RANGE.finditer(part))
+        words = RANGE.sub("", part).replace("()", "").strip(" ,:-–")
+        names = [one.strip() for one in words.split(",")]
+        if not all(" " in one for one in names):
+            names = [words]
+        if words:
+            found += [(name, hours) for name in names]
+        elif hours and found:
+            found[-1] = found[-1][0], hours
+        elif hours:
+            found.append(("", hours))
+    return found

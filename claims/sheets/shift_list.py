@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from claims.sheets.codes import is_leave_word
 from claims.sheets.dates import YEARS, day_comes_first, read_date
 from claims.sheets.interview import Interview
+from claims.sheets.layout import Layout
 from claims.sheets.lines import Line, Lines
-from claims.sheets.table import WHO, Layout, Row, as_typed
+from claims.sheets.meanings import is_leave_word
+from claims.sheets.table import WHO, ListKind, Row, as_typed
 from claims.sheets.times import (
     SECOND,
     TIME,
@@ -22,11 +23,12 @@ from claims.staff.clockface import Clockface
 from claims.staff.refusals import BadFile
 
 EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
+EXPORT_SHEET, EXPORT_GRID_COLUMNS = "Roster", ["Name", "Role", "Employee ID"]
 VACANT = "(open)"
 DAY = timedelta(days=1)
 LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
 
-SHIFT_LIST = Layout(
+SHIFT_LIST = ListKind(
     {
         **WHO,
         "date": "date, shift date, start date, work date",
@@ -45,8 +47,13 @@ _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
 
-def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lines:
-    rows = list(SHIFT_LIST.rows(sheet, interview))
+def is_our_export(sheet: Sheet) -> bool:
+    is_grid = (sheet.name, sheet.rows[0][:3]) == (EXPORT_SHEET, EXPORT_GRID_COLUMNS)
+    return is_grid or sheet.rows[0] == EXPORT_COLUMNS
+
+
+def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: Interview) -> Lines:
+    rows = list(SHIFT_LIST.rows(sheet, layout, interview))
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
@@ -58,17 +65,17 @@ def read_shift_list(sheet: Sheet, clock: Clockface, interview: Interview) -> Lin
         day_comes_first(dates | {day for day, _ in ends.values()}, interview),
         bare_times_are_clear({at for _, at in ends.values()}),
     )
-    is_our_export = sheet.rows[0] == EXPORT_COLUMNS
+    is_ours = is_our_export(sheet)
     lines = []
     for row in rows:
         with interview.in_row(row.number):
             line = Line(
                 row.number,
-                row.name or (VACANT if is_our_export else ""),
+                row.name or (VACANT if is_ours else ""),
                 reader.cells(row),
                 role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
                 employee_id=row["employee id"],
-                shift_id=sheet.rows[row.number - 1][0] if is_our_export else "",
+                shift_id=sheet.rows[row.number - 1][0] if is_ours else "",
             )
             lines.append(line)
     return Lines(

@@ -1,14 +1,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from claims.sheets.choice import choose_sheet
 from claims.sheets.interview import Interview
-from claims.sheets.table import WHO, Layout, as_typed, choose_sheet
+from claims.sheets.table import WHO, ListKind, as_typed
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
 from claims.staff.refusals import BadFile
 
-STAFF_LIST = Layout(
+STAFF_LIST = ListKind(
     {
         **WHO,
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
@@ -34,14 +35,15 @@ class ListedPerson:
 def read_staff_list(
     sheets: Sequence[Sheet], region: str, interview: Interview
 ) -> list[ListedPerson]:
-    sheet = choose_sheet(sheets, lambda one: STAFF_LIST.header_in(one) is not None, interview)
-    if sheet is None:
+    fitting = [one for one in sheets if STAFF_LIST.header_in(one) is not None]
+    sheet = choose_sheet(sheets, fitting, interview)
+    if sheet not in fitting:
         raise BadFile(
             "The file needs a row of headings with name, phone and role. "
             f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
         )
     listed = []
-    for row in STAFF_LIST.rows(sheet, interview):
+    for row in STAFF_LIST.rows(sheet, STAFF_LIST.layout(sheet), interview):
         with interview.in_row(row.number):
             name = first_name_first(row.name)
             if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:

@@ -1,10 +1,12 @@
 """A sheet as rows of named cells, whatever was put above, between or below them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import Interview
+from claims.sheets.layout import AS_ASKED, ColumnKind, Layout, Pointings, RowKind, Shape
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
@@ -62,7 +64,7 @@ def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ListKind:
     """One kind of list: its headings, and the sets of them that are enough to read it."""
 
     headings: Headings
@@ -70,69 +72,79 @@ class Layout:
 
     def header_in(self, sheet: Sheet) -> int | None:
         top = enumerate(sheet.rows[:MOST_TITLE_ROWS])
-        return next((index for index, cells in top if not self._missing(cells)), None)
+        found = (index for index, cells in top if not self.missing(self._columns(cells)))
+        return next(found, None)
 
     def nearest_miss(self, sheets: Sequence[Sheet]) -> str:
         rows = [cells for sheet in sheets for cells in sheet.rows[:MOST_TITLE_ROWS]]
-        fewest = min(map(self._missing, rows or [[]]), key=len)
+        fewest = min((self.missing(self._columns(one)) for one in rows or [[]]), key=len)
         return ", ".join(fewest)
 
-    def rows(self, sheet: Sheet, interview: Interview) -> Iterator[Row]:
-        header = self.header_in(sheet) or 0
-        columns = columns_of(sheet.rows[header], self.headings)
-        if twice := [column for column in self.headings if columns.count(column) > 1]:
-            raise BadFile(f"Row {header + 1} has two columns for the {twice[0]}. Keep one.")
-        self._note_other_columns(sheet.rows[header], columns, interview)
-        for number, cells in enumerate(sheet.rows[header + 1 :], header + 2):
-            filled = list(filter(None, cells))
-            if not filled or cells == sheet.rows[header]:
-                continue
-            if len(filled) == 1 or sums_up(filled[0]):
-                interview.skip(number, cells, "a heading, note or total")
-                continue
-            with interview.in_row(number):
-                if any(cells[len(columns) :]):
-                    raise BadFile("It has more cells than there are headings. Is a comma unquoted?")
-                yield Row(number, dict(zip(columns, cells, strict=False)))
-
-    def _note_other_columns(
-        self, cells: Sequence[str], columns: Sequence[str], interview: Interview
-    ) -> None:
-        others = [cell[:40] for cell, ours in zip(cells, columns, strict=True) if cell and not ours]
-        unnumbered = columns_of([re.sub(r"\d", "", cell) for cell in others], self.headings)
-        if "start" in unnumbered:
-            second = others[unnumbered.index("start")]
-            raise BadFile(f"The column “{second}” holds more shifts. Give each a row of its own.")
-        if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
-            interview.notes.append(f"Columns not read: {', '.join(named)}.")
-
-    def _missing(self, cells: Sequence[str]) -> list[str]:
-        found = set(columns_of(cells, self.headings))
+    def missing(self, columns: Iterable[str]) -> list[str]:
+        found = set(columns)
         if {"first name", "last name"} <= found:
             found.add("name")
         return min(([one for one in each if one not in found] for each in self.enough), key=len)
 
+    def layout(self, sheet: Sheet, pointed: Pointings | None = None) -> Layout:
+        """A proposal, by the headings that we know and what she has pointed at."""
+        pointed = pointed or Pointings(Shape.LIST)
+        header = self._header(sheet, pointed)
+        headings = sheet.rows[header] if header >= 0 else []
+        rows, why = {header: RowKind.HEADINGS} if headings else {}, {}
+        for index, cells in enumerate(sheet.rows[header + 1 :], header + 1):
+            filled = list(filter(None, cells))
+            if len(filled) == 1 or (filled and sums_up(filled[0])):
+                why[index] = "a heading, note or total"
+            elif filled and cells != headings:
+                rows[index] = RowKind.ENTRY
+        for index, kind in pointed.rows.items():
+            rows[index], why[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
+        named = {at: ColumnKind(one) for at, one in enumerate(self._columns(headings)) if one}
+        why = {index: words for index, words in why.items() if words}
+        return Layout(Shape.LIST, rows=rows, columns=pointed.correct(named), why_row=why)
 
-def choose_sheet(
-    sheets: Sequence[Sheet], fits: Callable[[Sheet], bool], interview: Interview
-) -> Sheet | None:
-    """The only one that fits, or else her choice. It is asked afresh if the sheets change."""
-    if not any(any(cells) for sheet in sheets for cells in sheet.rows):
-        raise BadFile("The file is empty.")
-    fitting = [sheet for sheet in sheets if fits(sheet)]
-    visible = [sheet for sheet in fitting if not sheet.hidden] or fitting
-    if (
-        not fitting
-        or not fitting[0].name
-        or (len(visible) == 1 and not interview.given.get(About.SHEET))
-    ):
-        return next(iter(visible), None)
-    names = [sheet.name for sheet in fitting]
-    question = Question(
-        About.SHEET,
-        fingerprint(names),
-        f"Which sheet is it: {' or '.join(f'“{name}”' for name in names)}?",
-        "--sheet NAME",
-        choices=[(name, name) for name in names],
-    )
-    return fitting[names.index(interview.insist(question, one_of(*names)))]
+    def rows(self, sheet: Sheet, layout: Layout, interview: Interview) -> Iterator[Row]:
+        header = next(iter(layout.rows_that_are(RowKind.HEADINGS)), None)
+        headings = [""] * sheet.width if header is None else sheet.rows[header]
+        columns = {at: one for at, one in layout.columns.items() if one != ColumnKind.IGNORED}
+        if missing := self.missing(columns.values()):
+            raise BadFile(f"No column was found for the {' or the '.join(missing)}. Point at it.")
+        if twice := [one for one, count in Counter(columns.values()).items() if count > 1]:
+            raise BadFile(f"Row {(header or 0) + 1} has two columns for the {twice[0]}. Keep one.")
+        others = [cell for at, cell in enumerate(headings) if cell and at not in layout.columns]
+        self._note_other_columns([cell[:40] for cell in others], interview)
+        width = max(len(headings), max(layout.columns) + 1)
+        for index, cells in enumerate(sheet.rows):
+            if why := layout.why_row.get(index):
+                interview.skip(index + 1, cells, why)
+            elif layout.rows.get(index) == RowKind.ENTRY:
+                with interview.in_row(index + 1):
+                    if any(cells[width:]):
+                        raise BadFile(
+                            "It has more cells than there are headings. Is a comma unquoted?"
+                        )
+                    yield Row(index + 1, {k: sheet.cell(index, at) for at, k in columns.items()})
+
+    def _columns(self, cells: Sequence[str]) -> list[str]:
+        return columns_of(cells, self.headings)
+
+    def _header(self, sheet: Sheet, pointed: Pointings) -> int:
+        """-1 if it has none."""
+        hers = (index for index, kind in sorted(pointed.rows.items()) if kind == RowKind.HEADINGS)
+        header = next(hers, self.header_in(sheet))
+        if header is not None:
+            return header
+        # In another language, it is the first full row, unless that has a date or a time in it.
+        for index, cells in enumerate(sheet.rows):
+            if sum(map(bool, cells)) > 2 and pointed.rows.get(index) != RowKind.IGNORED:
+                is_data = any(re.search(r"\d\d", cell) for cell in cells) or index in pointed.rows
+                return -1 if is_data else index
+        return -1
+
+    def _note_other_columns(self, others: Sequence[str], interview: Interview) -> None:
+        unnumbered = self._columns([re.sub(r"\d", "", cell) for cell in others])
+        if "start" in unnumbered and re.search(r"\d", second := others[unnumbered.index("start")]):
+            raise BadFile(f"The column “{second}” holds more shifts. Give each a row of its own.")
+        if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
+            interview.notes.append(f"Columns not read: {', '.join(named)}.")

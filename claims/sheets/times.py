@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 from datetime import time
+from itertools import product
 
 from claims.staff.refusals import BadFile
 
 # When the clocks go back, an hour comes twice.
 SECOND = " (2nd)"
 TIME = r"(?:\d{1,2}(?:[:.h]?\d\d(?::00)?)?h?(?: ?[ap]\.?(?:m\.?)?)?|noon|midnight)(?: \(2nd\))?"
+DASH = r" ?(?:[-–—−→]|to) ?"
+RANGE = re.compile(rf"(?<![\w:.-])({TIME}){DASH}({TIME})(?![\w:-])", re.I)
 _PARTS = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)?h? ?([ap])?[.m]*")
 LONGEST_BARE = 17 * 60  # minutes
 _WORDS = {"noon": "12p", "midnight": "12a"}
@@ -53,6 +56,22 @@ def read_range(start: str, end: str) -> tuple[time, time] | None:
     return (first.at, last.at) if clear else None
 
 
+def shortest_range(start: str, end: str) -> tuple[time, time] | None:
+    """As someone means 3-11p. Only for her own answers, and for suggestions."""
+    first, last = written(start), written(end)
+    if first is None or last is None or first.is_clear == last.is_clear:
+        return None
+    starts, ends = (
+        [one.at] if one.is_clear else [one.at.replace(hour=one.at.hour % 12 + n) for n in (0, 12)]
+        for one in (first, last)
+    )
+    return min(product(starts, ends), key=lambda pair: _minutes_between(*pair) or 1440)
+
+
+def _minutes_between(start: time, end: time) -> int:
+    return ((end.hour - start.hour) * 60 + end.minute - start.minute) % 1440
+
+
 def bare_times_are_clear(cells: set[str]) -> bool:
     """Whether a list's times show that it keeps the 24-hour clock."""
     times = [one for one in map(written, cells) if one]
@@ -63,8 +82,7 @@ def bare_times_are_clear(cells: set[str]) -> bool:
 def read_times(start: str, end: str, *, bare_is_clear: bool) -> tuple[time, time]:
     """From two columns. The rest of the list vouches for a bare time only if it looks right."""
     first, last = _read_time(start, "start"), _read_time(end, "end")
-    minutes = (last.at.hour - first.at.hour) * 60 + last.at.minute - first.at.minute
-    is_long = not 0 < minutes % 1440 <= LONGEST_BARE
+    is_long = not 0 < _minutes_between(first.at, last.at) <= LONGEST_BARE
     for cell, one in [(start, first), (end, last)]:
         is_odd = first.has_am_or_pm or last.has_am_or_pm or (is_long and one.one_digit)
         if not one.is_clear and (is_odd or not bare_is_clear):

@@ -127,7 +127,7 @@ def ods_merges(archive: ZipFile) -> dict[str, list[Merge]]:
         return int(element.get(f"{_ODS}number-{name}", 1))
 
     by_sheet: dict[str, list[Merge]] = defaultdict(list)
-    merges, top = [], 0
+    merges, top = list[Merge](), 0
     for row in elements(archive, "content.xml", "table-row", "table"):
         if row.tag == f"{_ODS}table":  # it comes after its rows
             by_sheet[row.attrib[f"{_ODS}name"]], merges, top = merges, [], 0

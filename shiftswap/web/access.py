@@ -12,7 +12,7 @@ from django.utils.cache import add_never_cache_headers
 from django_htmx.middleware import HtmxDetails
 
 from claims.staff.changes import not_yours
-from claims.staff.models import Access, Person
+from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import NotYours
 from claims.staff.viewer import Viewer
 from notifications.trace import current_trace, tracing
@@ -26,6 +26,7 @@ PUBLIC = "public"
 
 class SignedIn(HttpRequest):
     viewer: Viewer
+    unit: Unit  # on a page that belongs to one
     htmx: HtmxDetails
 
 
@@ -67,6 +68,7 @@ def for_unit(access: Access) -> Callable[[View], View]:
             unit = viewer.memberships[unit_id].unit
             if not viewer.has(access, unit_id):
                 raise not_yours(unit, access)
+            request.unit = unit
             return view(request, unit=unit, **rest)
 
         vars(guarded)["access_rule"] = access

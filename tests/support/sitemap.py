@@ -46,7 +46,7 @@ def addresses(floor):
     waiting = floor.claim(floor.linh, floor.post(floor.denise, THU, NIGHT))
     floor.rules(review_all=False)
     sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
-    upload = floor.unit.uploads.create(name="March.csv", sheets=[vars(one) for one in sheets])
+    upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
     values = {
         "unit_id": floor.unit.pk,
         "shift_id": posting.shift_id,

@@ -20,6 +20,7 @@ RULES = {
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
+        /schedule/ schedule/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,
     Access.CHARGE: """
@@ -37,7 +38,8 @@ RULES = {
         manage/ settings/ another/ rules/ roles/*/ needs/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
         staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/
-        roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/
+        roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
+        staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
     """,
 }
 RULE_OF = {

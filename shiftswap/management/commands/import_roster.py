@@ -1,4 +1,3 @@
-from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
@@ -7,23 +6,20 @@ from django.core.management import CommandParser
 from claims.planning.importing import interview_for, plan_file, publish_file
 from claims.planning.merge import FILE, FLOOR
 from claims.planning.names import NEW
-from claims.planning.plan import SKIP_UNINVITED
-from claims.sheets.codes import LONGEST_CELL, read_meaning
+from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
 from claims.sheets.dates import DAY_FIRST, MONTH_FIRST
 from claims.sheets.interview import About
+from claims.sheets.meanings import read_meaning
+from claims.sheets.reading import GIVEN
+from claims.sheets.saved_layout import NOT_A_LAYOUT
 from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
-from claims.staff.names import name_key, tidy
+from claims.staff.names import name_key
+from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
 from notifications.clock import database_now
 from shiftswap.management.base import ActionCommand
-
-
-def pair(typed: str) -> tuple[str, str]:
-    subject, _, answer = map(tidy, typed.rpartition("="))
-    if not subject or not answer or len(typed) > LONGEST_CELL:
-        raise ArgumentTypeError(f"“{typed[:80]}” must look like THIS=THAT")
-    return subject, answer
+from shiftswap.management.flags import pair
 
 
 class Command(ActionCommand):
@@ -35,12 +31,15 @@ class Command(ActionCommand):
         add("--unit", required=True)
         add("--dry-run", action="store_true", help="report, and change nothing")
         add("--sheet", help="which sheet, if several hold a roster")
+        add("--layout", type=Path, metavar="FILE", help="as saved from the preview page")
         add("--start", metavar="YYYY-MM-DD", help="the first day, if the file does not give it")
         add("--dates", choices=[DAY_FIRST, MONTH_FIRST], help="how to read 3/4/2027")
         repeatable: dict[str, Any] = {"type": pair, "action": "append", "default": []}
         add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
         add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
         add("--add-people", action="store_true", help="add every name that is new")
+        add("--open-role", metavar="ROLE", help="of open shifts for which the file gives none")
+        add("--offer-open", action="store_true", help="post the file's vacancies")
         add("--conflicts", choices=[FLOOR, FILE], help="which stands where both changed a shift")
         add("--yes", action="store_true", help="go ahead though it removes much of the roster")
         add("--skip-uninvited", action="store_true", help="do not text those yet to be invited")
@@ -62,6 +61,9 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
         read_meaning(meaning)  # even one that this file does not use, since it is remembered
     answers = {
         About.SHEET: flags["sheet"],
+        GIVEN: flags["layout"] and _read_layout(flags["layout"]),
+        About.ROLE: flags["open_role"],
+        OFFER_OPEN: flags["offer_open"] and "yes",
         About.START: flags["start"],
         About.DATES: flags["dates"],
         About.NAME: flags["add_people"] and NEW,
@@ -72,3 +74,12 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
         **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
     }
     return {key: answer for key, answer in answers.items() if answer}
+
+
+def _read_layout(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig") or "nothing"
+    except OSError as error:
+        raise BadFile(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadFile(NOT_A_LAYOUT) from None

@@ -3,11 +3,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from claims.planning.staff_import import import_staff
+from claims.planning.staff_import import BACK, import_staff
+from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
+from claims.staff.names import name_key
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
+from shiftswap.management.flags import pair
 
 
 class Command(ActionCommand):
@@ -17,9 +20,22 @@ class Command(ActionCommand):
         parser.add_argument("file", type=Path)
         parser.add_argument("--unit", required=True)
         parser.add_argument("--sheet", default="", help="which, if several hold a staff list")
+        parser.add_argument(
+            "--name",
+            type=pair,
+            action="append",
+            default=[],
+            help="'Maria Lopez=same' or =new, for a name with another phone and role",
+        )
+        parser.add_argument("--bring-back", action="store_true", help="any leavers that it names")
 
-    def handle(self, *, file: Path, unit: str, sheet: str, **_: Any) -> None:
+    def handle(self, *, file: Path, unit: str, **flags: Any) -> None:
+        answers = {
+            About.SHEET: flags["sheet"],
+            About.LEAVER: BACK if flags["bring_back"] else "",
+            **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
+        }
         result = import_staff(
-            by=OPERATOR, unit=unit_named(unit), sheets=read_path(file), sheet=sheet
+            by=OPERATOR, unit=unit_named(unit), sheets=read_path(file), interview=Interview(answers)
         )
         self.stdout.write(str(result))

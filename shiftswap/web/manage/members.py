@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from claims.staff import links
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH
+from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key
 from claims.staff.people import (
     Details,
     add_member,
@@ -55,6 +55,7 @@ class MemberForm(forms.Form):
 
     def __init__(self, data: Any, unit: Unit, member: Membership | None = None) -> None:
         super().__init__(data)
+        self.leaver: Membership | None = None
         self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Mobile number")
         self.order_fields(["name", "phone"])
         if member:
@@ -62,6 +63,12 @@ class MemberForm(forms.Form):
             self.initial = vars(Details.of(member)) | {"phone": phone}
         elif data:
             ask_if_known(self, unit, data.get("name", ""))
+            self.leaver = _leaver_named(unit, data.get("name", ""))
+            if self.leaver:
+                self.fields["is_another"] = forms.BooleanField(
+                    label=f"This is another {self.leaver.person.name}",
+                    error_messages={"required": "Bring her back above, or tick this."},
+                )
 
     def clean(self) -> dict[str, Any]:
         phone = self.cleaned_data.get("phone")
@@ -70,8 +77,13 @@ class MemberForm(forms.Form):
         return self.cleaned_data
 
     def details(self) -> Details:
-        details = Details(**self.cleaned_data)
+        details = Details(**{k: v for k, v in self.cleaned_data.items() if k != "is_another"})
         return replace(details, phone=details.phone or None)
+
+
+def _leaver_named(unit: Unit, name: str) -> Membership | None:
+    leavers = unit.memberships.exclude(left_at=None).select_related("person")
+    return next((one for one in leavers if name_key(one.person.name) == name_key(name)), None)
 
 
 @for_unit(Access.CHARGE)
@@ -100,7 +112,7 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
         warn_if_unreal(request, form.cleaned_data["phone"])
         return redirect("staff", unit.pk)
     page = {"form": form, "unit": unit, "title": "Add a person", "button": "Add"}
-    return render(request, "manage/form.html", page)
+    return render(request, "manage/new_member.html", page)
 
 
 @for_unit(Access.CHARGE)

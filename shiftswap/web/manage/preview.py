@@ -8,7 +8,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.draft import Entry
-from claims.planning.plan import Plan
+from claims.planning.plan import Plan, has_joined
 from claims.roster.models import Shift
 
 # A year of a large unit. Past that, the list of changes still says everything.
@@ -20,6 +20,19 @@ class Row:
     name: str
     is_new: bool
     cells: SafeString
+
+
+def drawn(plan: Plan) -> dict[str, object]:
+    days = days_drawn(plan)
+    coverage = plan.coverage(len(days))
+    return {
+        "plan": plan,
+        "people": len(plan.draft.listed - {None}),
+        "days": days,
+        "rows": rows(plan, days),
+        "coverage": coverage,
+        "uninvited": sum(not has_joined(plan.people[person_id]) for person_id in plan.to_text),
+    }
 
 
 def days_drawn(plan: Plan) -> list[date]:
@@ -53,11 +66,11 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
         )
 
     def cells(by_day: dict[date, list[tuple[str, str]]]) -> SafeString:
-        drawn = (
+        marked = (
             format_html_join("", "<{0}>{1}</{0}>", by_day[day]) if day in by_day else ""
             for day in days
         )
-        return mark_safe("".join(f"<td>{cell}</td>" for cell in drawn))
+        return mark_safe("".join(f"<td>{cell}</td>" for cell in marked))
 
     shown = set(days)
     found = [

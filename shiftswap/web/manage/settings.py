@@ -3,10 +3,13 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 
-from claims.staff.models import Access, Unit
+from claims.staff.clockface import Span, clockface_for
+from claims.staff.models import Access, Person, Unit
 from claims.staff.phones import show_phone
-from claims.staff.units import change_unit
+from claims.staff.units import change_unit, time_zones
+from claims.swaps.time_zones import correct_time_zone
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import ClockField, PhoneField, posted, warn_if_unreal
 from shiftswap.web.manage.setup import NewUnitForm
@@ -31,18 +34,37 @@ class UnitForm(NewUnitForm):
             label="Desk mobile",
             help_text="If you give one, it gets a daily text of who is on and what is uncovered.",
         )
+        zone = data.get("timezone") if data else None
+        if zone in time_zones() and zone != unit.timezone:
+            self._ask_about_the_shifts(unit, zone)
+
+    def _ask_about_the_shifts(self, unit: Unit, zone: str) -> None:
+        shifts = unit.shifts.standing().order_by("starts_at")
+        if shift := shifts.filter(starts_at__gt=timezone.now()).first() or shifts.last():
+            hours, there = Span.of(shift), clockface_for(zone, unit.clock_24h)
+            self.fields["keep"] = forms.ChoiceField(
+                label=f"The roster has a shift on {unit.clock.dated_span(*hours)}. In {zone}:",
+                choices=[
+                    ("clock", "Keep the clock times. The zone was wrong."),
+                    ("moment", f"Keep the moments, so that it reads {there.dated_span(*hours)}."),
+                ],
+                widget=forms.RadioSelect,
+                error_messages={"required": "Choose what becomes of the shifts."},
+            )
+            self.order_fields(["keep"])
+
+    def save(self, by: Person, unit: Unit) -> None:
+        settings = dict(self.cleaned_data)
+        if settings.pop("keep", "") == "clock":
+            correct_time_zone(by=by, unit=unit, zone=settings["timezone"])
+        change_unit(by=by, unit=unit, settings=settings)
 
 
 @for_unit(Access.SCHEDULER)
 def unit_settings(request: SignedIn, unit: Unit) -> HttpResponse:
     form = UnitForm(posted(request), unit)
     me = request.viewer.person
-    if form.is_valid() and submit(
-        request,
-        lambda: change_unit(by=me, unit=unit, settings=form.cleaned_data),
-        "Saved.",
-        form=form,
-    ):
+    if form.is_valid() and submit(request, lambda: form.save(me, unit), "Saved.", form=form):
         warn_if_unreal(request, form.cleaned_data["desk_phone"])
         return redirect("manage", unit.pk)
     page = {"form": form, "unit": unit, "title": "Unit settings", "button": "Save"}

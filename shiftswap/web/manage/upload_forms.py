@@ -34,9 +34,3 @@ class FileForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
         self.name = tidy(file.name) if file else "Pasted cells"
         return self.cleaned_data
-
-
-class StaffFileForm(FileForm):
-    sheet = forms.CharField(
-        label="Sheet name", required=False, help_text="Only if several sheets hold a staff list."
-    )

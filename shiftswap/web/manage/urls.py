@@ -3,11 +3,13 @@ from django.urls import include, path
 from shiftswap.web.manage import (
     member_actions,
     members,
+    roster_uploads,
     rosters,
     rules,
     second_records,
     settings,
     setup,
+    staff_uploads,
 )
 
 _of_a_unit = [
@@ -34,11 +36,13 @@ _of_a_unit = [
     path("staff/<int:member_id>/give-back/", member_actions.give_back, name="give-back"),
     path("staff/<int:member_id>/vacate/", member_actions.vacate_leave, name="vacate-leave"),
     path("manage/", rosters.manage, name="manage"),
-    path("staff/upload/", rosters.upload_staff, name="upload-staff"),
-    path("roster/upload/", rosters.upload_roster, name="upload-roster"),
-    path("roster/<int:upload_id>/", rosters.preview_roster, name="preview"),
-    path("roster/<int:upload_id>/answer/", rosters.answer, name="answer"),
-    path("roster/<int:upload_id>/publish/", rosters.publish, name="publish"),
+    path("staff/upload/", staff_uploads.upload_staff, name="upload-staff"),
+    path("staff/upload/<int:upload_id>/", staff_uploads.preview, name="preview-staff"),
+    path("roster/upload/", roster_uploads.upload_roster, name="upload-roster"),
+    path("roster/<int:upload_id>/", roster_uploads.preview_roster, name="preview"),
+    path("roster/<int:upload_id>/answer/", roster_uploads.answer, name="answer"),
+    path("roster/<int:upload_id>/publish/", roster_uploads.publish, name="publish"),
+    path("roster/<int:upload_id>/layout.json", roster_uploads.layout, name="layout"),
     path("roster.xlsx", rosters.download_grid, name="download-grid"),
     path("roster.csv", rosters.download_roster, name="download-roster"),
 ]

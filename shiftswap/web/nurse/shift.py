@@ -176,6 +176,7 @@ def visible_shift(request: SignedIn, shift_id: int) -> Shift:
     """A piece that has rejoined leads to the whole, but not for a change that names only it."""
     shifts = Shift.objects.select_related("unit", "role", "holder")
     shift = get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.memberships))
+    request.unit = shift.unit
     if shift.joined_into_id and (request.method != "POST" or request.POST.get("seen")):
         return shifts.get(pk=shift.joined_into_id)
     return shift

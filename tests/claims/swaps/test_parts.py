@@ -24,8 +24,8 @@ def test_taking_four_hours_of_twelve_shows_as_eight_and_four_everywhere(floor):
         floor.maria
     )
     day = floor.browser(floor.grace).read(floor.url(f"days/{WED}/"))
-    assert "Wed 7a – 3p 1 of 1 Maria Lopez posted" in day
-    assert "1 of 1 Maria Lopez posted Denise Carter Wed 3p – 7p" in day
+    assert "Wed 7a – 7p 1 of 1 Maria Lopez Wed 7a – 3p posted" in day
+    assert "Maria Lopez Wed 7a – 3p posted Denise Carter Wed 3p – 7p" in day
 
 
 def test_the_rest_stays_on_offer_under_a_new_number(floor):

@@ -218,7 +218,7 @@ def test_a_staff_list_that_still_has_the_absorbed_record_changes_nothing(floor):
     sheets = read_text("\n".join(["name,phone,role", *rows]))
     outcome = import_staff(by=floor.pat, unit=floor.unit, sheets=sheets)
 
-    assert (outcome.added, outcome.changed) == (0, 0)
+    assert (outcome.added, outcome.changed) == ([], [])
     assert "Row 2 changed nothing: it is for a record that was merged" in str(outcome)
     assert hers.get("/mine/").status_code == 200
 

@@ -1,0 +1,101 @@
+"""Her edits in the grid, against a floor that may have moved on since she made them."""
+
+from claims.planning.draft import Amendment, Entry
+from claims.planning.merge import FILE, FLOOR, Edit, Merge
+from claims.roster.models import Shift
+from claims.staff.clockface import Span
+from claims.staff.refusals import Code, Refusal
+
+
+class GridMerge(Merge):
+    source = "Your draft"
+    choices = ((FLOOR, "Keep the floor's"), (FILE, "Use mine"))
+
+    def _compare(self) -> None:
+        self._adding = dict.fromkeys(self.draft.entries)
+        self._was: dict[Entry, Shift] = {}
+        by_row = {entry.row: entry for entry in self.draft.entries}
+        amends = self.draft.amends or []
+        stored = Shift.objects.filter(unit=self.unit).in_bulk([one.shift_id for one in amends])
+        self._pieces = {one.pk: one for one in self.floor.shifts}
+        for amendment in amends:
+            whole_id = stored[amendment.shift_id].whole_id
+            self._amend(amendment, whole_id, by_row.get(amendment.seen.row))
+        for entry in list(self._adding):
+            self._add(entry)
+
+    def _amend(self, amendment: Amendment, whole_id: int, after: Entry | None) -> None:
+        floor, seen = self.floor, amendment.seen
+        same = self._pieces.get(amendment.shift_id)
+        # A part may have been given away since, or her piece may have rejoined another.
+        now = [
+            one
+            for one in floor.shifts
+            if one == same or (one.whole_id == whole_id and Span.of(seen).within(one))
+            if one not in self._removing
+        ]
+        stands = [floor.key(one) for one in now]
+        if stands == ([floor.key(after)] if after else []) != [floor.key(seen)]:
+            self._drop(after)  # someone has made the same change
+            return
+        if any(one.starts_at <= self.now for one in now):
+            self.interview.notes.append(f"{self.describe(seen)} has begun, so it stays as it is.")
+            self._drop(after)
+            return
+        if stands != [floor.key(seen)] and not self._mine_wins(seen, after, now):
+            self._drop(after)
+            return
+        self._replace(now, [])
+        if after and now:
+            self._was[after] = same if same and same in now else now[0]
+
+    def _mine_wins(self, seen: Entry, after: Entry | None, now: list[Shift]) -> bool:
+        did = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
+        stands = " and ".join(map(self.describe, now))
+        return self._draft_wins(
+            f"You {did or f'removed {self.describe(seen)}'}. "
+            f"Since then, it has {f'become {stands}' if now else 'been cancelled'}."
+        )
+
+    def _add(self, entry: Entry) -> None:
+        def is_spare(shift: Shift) -> bool:
+            return shift not in self._removing and self.floor.role(shift) == entry.role
+
+        if entry.person_id and self.floor.making_up(entry, self.floor.by_holder, is_spare):
+            self._drop(entry)  # another scheduler has added it too
+            self.recognised += 1
+        elif entry.starts_at <= self.now:
+            with self.interview.in_row(entry.row):
+                raise Refusal(Code.TOO_LATE, f"{self.describe(entry)} has begun. Remove it.")
+
+    def _drop(self, entry: Entry | None) -> None:
+        if entry:
+            del self._adding[entry]
+
+    def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
+        """If the floor's stands, her edit is dropped whole, and any shift that it moved stays."""
+        stands = " and ".join(map(self.describe, clashes))
+        prompt = (
+            f"Your draft has {self.describe(entry)}. Since then, the floor has come to have "
+            f"{stands}. They overlap, so yours would make that a vacancy."
+        )
+        if any(one.starts_at <= self.now for one in clashes) or not self._draft_wins(prompt):
+            self._drop(entry)
+            if (moved := self._was.pop(entry, None)) and not self._is_needed_gone(moved):
+                del self._removing[moved]
+            return
+        for shift in clashes:
+            self._adjust(shift, None, self.floor.role(shift))
+
+    def _is_needed_gone(self, shift: Shift) -> bool:
+        """Her draft may give its holder other hours at that time."""
+        return any(shift in self.floor.clashing_with(entry) for entry in self._adding)
+
+    def _edits(self) -> list[Edit]:
+        """She said herself which shift became which."""
+        was = {entry: shift for entry, shift in self._was.items() if entry in self._adding}
+        kept = set(was.values())
+        spare = [shift for shift in self._removing if shift not in kept]
+        edits = [Edit(shift, None) for shift in spare]
+        edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
+        return edits + [self._edit(was.get(entry), entry) for entry in self._adding]

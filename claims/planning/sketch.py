@@ -1,0 +1,108 @@
+"""The schedule as one person sees it: the floor, with her own draft drawn over it."""
+
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from claims.records.coverage import Coverage, duties_of
+from claims.records.crews import Duty
+from claims.roster.models import Pencilled
+from claims.rules.overtime import Timesheet
+from claims.rules.policy import Policy
+from claims.staff.models import Person, Unit
+
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+
+
+class Stroke(NamedTuple):
+    duty: Duty  # its id is minus that of the pencilled row, if it is only in her draft
+    pencil: Pencilled | None = None
+    is_struck: bool = False  # the floor has it, and her draft does not
+
+    @property
+    def state(self) -> str:
+        """A form sends this back, to show that it is still as she saw it."""
+        duty = self.duty
+        hours = f"{duty.starts_at.timestamp():.0f}/{duty.ends_at.timestamp():.0f}"
+        return f"{duty.pk}/{duty.holder_id}/{hours}/{self.is_struck:d}"
+
+
+class Sketch:
+    def __init__(
+        self, unit: Unit, author: Person | None, now: datetime, first: date, days: int
+    ) -> None:
+        """With no author, it is the floor alone."""
+        self.unit, self.author, self.clock, self.now = unit, author, unit.clock, now
+        self.dates = [first + offset * DAY for offset in range(days)]
+        start, end = self.clock.instant(first - DAY), self.clock.instant(first + (days + 1) * DAY)
+        rows = unit.pencilled.filter(author=author).select_related("role", "holder")
+        self.pencilled = list(rows.order_by("pk")) if author else []
+        by_shift = {one.shift_id: one for one in self.pencilled}
+        self.strokes = [
+            Stroke(duty, by_shift.get(duty.pk), duty.pk in by_shift)
+            for duty in duties_of(unit, now, start, end)
+        ]
+        self.strokes += (
+            Stroke(_duty_of(one), one)
+            for one in self.pencilled
+            if not one.removes and start < one.ends_at and one.starts_at < end
+        )
+
+    @cached_property
+    def standing(self) -> dict[int | None, list[Duty]]:
+        """As they would be once she had published, by holder."""
+        by_holder = defaultdict(list)
+        for stroke in self.strokes:
+            if not stroke.is_struck:
+                by_holder[stroke.duty.holder_id].append(stroke.duty)
+        return by_holder
+
+    @cached_property
+    def cells(self) -> dict[tuple[int | None, date], list[Stroke]]:
+        found = defaultdict(list)
+        for stroke in sorted(self.strokes, key=lambda one: (not one.is_struck, one.duty.starts_at)):
+            found[stroke.duty.holder_id, self.clock.date_of(stroke.duty.starts_at)].append(stroke)
+        return dict(found)
+
+    @cached_property
+    def leave(self) -> set[tuple[int, date]]:
+        days = self.unit.leave.filter(day__range=(self.dates[0], self.dates[-1]))
+        return set(days.values_list("person", "day"))
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        planned = (
+            [duty for hers in self.standing.values() for duty in hers] if self.author else None
+        )
+        return Coverage(self.unit, self.now, self.dates[0], len(self.dates), planned=planned)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy.of(self.unit.rules)
+
+    def weekly_hours(self, person_id: int) -> list[timedelta]:
+        """Paid, on this unit, in the workweek of each seventh day."""
+        timesheet = Timesheet(self.standing.get(person_id, []), self.policy, self.clock)
+        middles = (self.clock.instant(day + 3 * DAY) for day in self.dates[::7])
+        return list(map(timesheet.week_of, middles))
+
+
+def week_of(unit: Unit, day: date) -> date:
+    """The first day of its workweek."""
+    origin = datetime.fromisoformat(Policy.of(unit.rules).workweek_starts).date()
+    return day - (day - origin) % WEEK
+
+
+def _duty_of(pencil: Pencilled) -> Duty:
+    return Duty(
+        -pencil.pk,
+        -pencil.pk,
+        pencil.starts_at,
+        pencil.ends_at,
+        pencil.role_id,
+        pencil.role.name,
+        pencil.holder_id,
+        pencil.holder.name if pencil.holder else None,
+        is_posted=False,
+    )

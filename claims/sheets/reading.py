@@ -1,0 +1,168 @@
+"""One sheet of her file, with the layout that it is read by."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from claims.sheets.choice import choose_sheet
+from claims.sheets.codes import Surroundings
+from claims.sheets.dates import is_serial, read_date
+from claims.sheets.days import names_a_period
+from claims.sheets.grid import read_grid
+from claims.sheets.guess import fitted_to, guesses
+from claims.sheets.guess_grid import Acquaintance
+from claims.sheets.interview import About, Interview, Question, one_of
+from claims.sheets.layout import (
+    HOLDS,
+    SHAPE,
+    Layout,
+    Pointings,
+    RowKind,
+    Shape,
+    as_retyped,
+)
+from claims.sheets.lines import Lines
+from claims.sheets.saved_layout import SavedLayout
+from claims.sheets.shift_list import SHIFT_LIST, is_our_export, read_shift_list
+from claims.sheets.table import MOST_TITLE_ROWS
+from claims.sheets.workbook import Sheet
+from claims.staff.clockface import Clockface
+from claims.staff.refusals import BadFile
+
+# Among the answers: one layout from a file, those that the unit keeps, and a wish to use none.
+GIVEN, KEPT, AFRESH = (f"{About.LAYOUT}:{name}" for name in ("given", "kept", "afresh"))
+MOST_KEPT = 10
+KEY_ROWS = 200
+
+
+class Reading:
+    def __init__(self, sheets: Sequence[Sheet], known: Acquaintance, interview: Interview) -> None:
+        self.sheets, self.known, self.interview = sheets, known, interview
+        given = interview.given
+        self._kept = list(map(SavedLayout.read, json.loads(interview.remembered.get(KEPT, "[]"))))
+        self._saved = [SavedLayout.from_json(given[GIVEN])] if GIVEN in given else self._kept
+        self._fitting = self._those_that_fit() if len(sheets) > 1 else list(sheets)
+        self.as_saved = choose_sheet(sheets, self._fitting, interview)
+        self.sheet = as_retyped(self.as_saved, given)
+        self.recalled: SavedLayout | None = None
+        self.layout, self.pointed = self._lay_out()
+        interview.is_turned = self.layout.shape == Shape.DOWN
+
+    @property
+    def is_our_export(self) -> bool:
+        return is_our_export(self.sheet)
+
+    @property
+    def other_sheets(self) -> list[Sheet]:
+        return [one for one in self.sheets if one is not self.as_saved and not one.is_empty]
+
+    def lines(self, clock: Clockface, roles: Collection[str]) -> Lines:
+        layout, interview = self.layout, self.interview
+        if self.other_sheets and not interview.on_a_page:
+            others = ", ".join(f"“{one.name}”" for one in self.other_sheets[:10])
+            interview.notes.append(f"Read the sheet “{self.sheet.name}”, and not {others}.")
+        if layout.shape == Shape.LIST:
+            found = read_shift_list(self.sheet, layout, clock, interview)
+        elif layout.rows_that_are(RowKind.HEADINGS):
+            found = read_grid(layout.facing(self.sheet), layout, roles, interview)
+        else:
+            raise self._no_roster()
+        if GIVEN not in interview.given:
+            self._keep()
+        return found
+
+    @cached_property
+    def saved(self) -> SavedLayout:
+        return SavedLayout.of(self.sheet, self.layout, self.pointed, self.known)
+
+    @property
+    def surroundings(self) -> Surroundings:
+        rows, kinds = self.layout.facing(self.sheet).rows, self.layout.rows
+        shifts = {RowKind.ENTRY, RowKind.CONTINUES}
+        own = [cells for index, cells in enumerate(rows) if kinds.get(index) not in shifts]
+        if self.layout.shape == Shape.DOWN:  # a key is still written across
+            days = self.layout.columns
+            own += [cells for index, cells in enumerate(self.sheet.rows) if index not in days]
+        notes = [one for one in self.other_sheets if one not in self._fitting]
+        key_rows = [*own[:KEY_ROWS], *(cells for one in notes for cells in one.rows[:KEY_ROWS])]
+        siblings = [one for one in self._fitting if one is not self.as_saved and not one.hidden]
+        if not siblings or names_a_period(self.sheet.name):
+            return Surroundings(key_rows)
+        theirs = {cell.casefold() for one in siblings for cells in one.rows for cell in cells}
+        return Surroundings(key_rows, self.sheet.name, theirs)
+
+    def _those_that_fit(self) -> list[Sheet]:
+        """A key or a list of staff can pass for an unusual roster, so the usual ones come first."""
+
+        def fits(sheet: Sheet, only_usual: bool) -> bool:
+            is_guessed = next(guesses(sheet, {}, self.known, only_usual=only_usual), None)
+            return bool(is_guessed or self._recall(sheet))
+
+        filled = [sheet for sheet in self.sheets if not sheet.is_empty]
+        usual = [sheet for sheet in filled if fits(sheet, True)]
+        return usual or [sheet for sheet in filled if fits(sheet, False)]
+
+    def _recall(self, sheet: Sheet) -> tuple[SavedLayout, Pointings] | None:
+        given = self.interview.given
+        if AFRESH in given or (is_our_export(sheet) and GIVEN not in given):
+            return None
+        for saved in self._saved:
+            if given.get(SHAPE, saved.shape) == saved.shape and (
+                pointed := saved.pointings_for(sheet, self.known)
+            ):
+                return saved, pointed
+        return None
+
+    def _lay_out(self) -> tuple[Layout, Pointings]:
+        given = self.interview.given
+        if recalled := self._recall(self.sheet):
+            self.recalled, older = recalled
+            pointed = Pointings.among(given, older.shape, self.sheet).over(older)
+            return fitted_to(pointed, self.sheet, self.known), pointed
+        if GIVEN in given:
+            raise BadFile("The file does not fit that layout. Preview it, and save a new one.")
+        nothing = Pointings.among(given, Shape.ACROSS, self.sheet)
+        return next(guesses(self.sheet, given, self.known), (Layout(Shape.ACROSS), nothing))
+
+    def _keep(self) -> None:
+        """Only a unit that has had to point keeps layouts, and is then asked about any new one."""
+        interview, pointed = self.interview, self.pointed
+        is_hers = SHAPE in interview.given or HOLDS in interview.given
+        has_pointed = is_hers or pointed.rows or pointed.columns
+        if self.is_our_export or not (has_pointed or self._kept):
+            return
+        if not has_pointed and AFRESH not in interview.given:
+            if not interview.on_a_page:
+                interview.notes.append("It is not laid out like the last file, so it was guessed.")
+                return
+            interview.ask(replace(_IS_IT_RIGHT), one_of("yes"))
+        same = self.saved.shape, self.saved.outline
+        others = [
+            one for one in self._kept if one != self.recalled and (one.shape, one.outline) != same
+        ]
+        if AFRESH in interview.given:
+            others = [one for one in others if not one.pointings_for(self.sheet, self.known)]
+        kept = [one.stored() for one in [self.saved, *others][:MOST_KEPT]]
+        interview.to_remember[KEPT] = json.dumps(kept)
+
+    def _no_roster(self) -> BadFile:
+        for cells in (cells for one in self.sheets for cells in one.rows[:MOST_TITLE_ROWS]):
+            if len(serials := list(filter(is_serial, cells))) > 1:
+                read_date(serials[0])  # which says what is wrong with it
+        if self.interview.on_a_page:
+            return BadFile("No dates were found. Say how the sheet is laid out, and point at them.")
+        return BadFile(
+            "No roster was found. It needs a row of days across the top, or a row of headings "
+            f"with name, date, start and end. Not found: {SHIFT_LIST.nearest_miss(self.sheets)}. "
+            "For any other layout, point at it on the preview page, and use --layout."
+        )
+
+
+_IS_IT_RIGHT = Question(
+    About.LAYOUT,
+    "checked",
+    "This sheet is not laid out like your last one. Is it marked rightly below?",
+    "--layout FILE",
+    choices=[("yes", "Yes, I have checked it")],
+)

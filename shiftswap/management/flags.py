@@ -1,0 +1,11 @@
+from argparse import ArgumentTypeError
+
+from claims.sheets.cells import LONGEST_CELL
+from claims.staff.names import tidy
+
+
+def pair(typed: str) -> tuple[str, str]:
+    subject, _, answer = map(tidy, typed.rpartition("="))
+    if not subject or not answer or len(typed) > LONGEST_CELL:
+        raise ArgumentTypeError(f"“{typed[:80]}” must look like THIS=THAT")
+    return subject, answer

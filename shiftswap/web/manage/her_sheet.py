@@ -1,0 +1,216 @@
+"""Her own sheet, marked as it was read, and what she can say of the part that she taps."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from claims.planning.roster_file import RosterFile
+from claims.sheets.codes import own_subject
+from claims.sheets.interview import About, column_letters
+from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape, cell_key
+from claims.sheets.marks import Mark, Marks
+from claims.sheets.meanings import PLAIN_WORDS, times_in
+
+ROWS_SHOWN, COLUMNS_SHOWN, LONGEST_SHOWN = 60, 50, 28
+
+SHAPES = {
+    (Shape.ACROSS, Holds.SHIFTS): "Dates across, with shifts in the cells",
+    (Shape.ACROSS, Holds.NAMES): "Dates across, with names in the cells",
+    (Shape.DOWN, Holds.SHIFTS): "Dates down, with shifts in the cells",
+    (Shape.DOWN, Holds.NAMES): "Dates down, with names in the cells",
+    (Shape.LIST, Holds.SHIFTS): "One row for each shift",
+}
+MARKS = {
+    Mark.DATE: "Date",
+    Mark.NAME: "Name",
+    Mark.HEADING: "Heading",
+    Mark.SHIFT: "Shift",
+    Mark.OFF: "Not working",
+    Mark.ASKED: "Asked about",
+    Mark.IGNORED: "Ignored",
+}
+_WHO: dict[str, str] = {
+    ColumnKind.NAME: "Names",
+    ColumnKind.FIRST_NAME: "First names",
+    ColumnKind.LAST_NAME: "Last names",
+    ColumnKind.ROLE: "Roles",
+    ColumnKind.EMPLOYEE_ID: "Employee ids",
+}
+_GRID_ROWS: dict[str, str] = {
+    RowKind.HEADINGS: "The dates",
+    RowKind.ENTRY: "Someone's shifts",
+    RowKind.CONTINUES: "More of the one before",
+    RowKind.SECTION: "A heading, such as NIGHTS",
+    RowKind.IGNORED: "To be ignored",
+}
+_GRID_COLUMNS: dict[str, str] = {
+    ColumnKind.DAY: "A day",
+    ColumnKind.BESIDE: "More of the day before",
+    **_WHO,
+    ColumnKind.BAND: "Who is on days or nights",
+    ColumnKind.IGNORED: "To be ignored",
+}
+_LIST_ROWS: dict[str, str] = {
+    RowKind.HEADINGS: "The headings",
+    RowKind.ENTRY: "A shift",
+    RowKind.IGNORED: "To be ignored",
+}
+_LIST_COLUMNS: dict[str, str] = {
+    **_WHO,
+    ColumnKind.DATE: "Dates",
+    ColumnKind.START: "Starts",
+    ColumnKind.END: "Ends",
+    ColumnKind.SHIFT: "Hours or codes",
+    ColumnKind.END_DATE: "End dates",
+    ColumnKind.TYPE: "Kinds of leave",
+    ColumnKind.IGNORED: "To be ignored",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one row or column may be."""
+
+    title: str
+    key: str
+    kinds: Mapping[str, str]
+    current: str
+
+
+class HerSheet:
+    """`at` and `corner` are a row and a column, numbered from 1. With 0, she means all of one."""
+
+    def __init__(self, roster: RosterFile, *, at: str, corner: str) -> None:
+        self.roster, self.reading = roster, roster.reading
+        self.sheet, self.layout = self.reading.sheet, self.reading.layout
+        read_as = roster.codes.read_as if roster.codes else {}
+        self.marks = Marks(self.reading, read_as, roster.people.unsettled)
+        self.row, self.column = self._place(at)
+        top, left = (max(one, 1) for one in self._place(corner))
+        self.corner = f"{top}.{left}"
+        self.row_numbers = range(top, min(top + ROWS_SHOWN, len(self.sheet.rows) + 1))
+        self.column_numbers = range(left, min(left + COLUMNS_SHOWN, self.sheet.width + 1))
+
+    def _place(self, typed: str) -> tuple[int, int]:
+        found = re.fullmatch(r"([0-9]{1,7})\.([0-9]{1,7})", typed)
+        row, column = map(int, found.groups()) if found else (0, 0)
+        return min(row, len(self.sheet.rows)), min(column, self.sheet.width)
+
+    @property
+    def shape(self) -> str:
+        holds = Holds.SHIFTS if self.layout.shape == Shape.LIST else self.layout.holds
+        return SHAPES[self.layout.shape, holds]
+
+    @property
+    def elsewhere(self) -> list[tuple[str, str]]:
+        """The corners of the parts that are not shown."""
+        top, left = self.row_numbers.start, self.column_numbers.start
+        ways = [
+            ("Earlier rows", max(top - ROWS_SHOWN, 1), left, top > 1),
+            ("Later rows", top + ROWS_SHOWN, left, top + ROWS_SHOWN <= len(self.sheet.rows)),
+            ("Further left", top, max(left - COLUMNS_SHOWN, 1), left > 1),
+            ("Further right", top, left + COLUMNS_SHOWN, left + COLUMNS_SHOWN <= self.sheet.width),
+        ]
+        return [(words, f"{row}.{column}") for words, row, column, exists in ways if exists]
+
+    @property
+    def table(self) -> SafeString:
+        """Put together here: a template takes ten times as long over thousands of cells."""
+        letters = "".join(self._head(0, number) for number in self.column_numbers)
+        rows = "".join(map(self._row, self.row_numbers))
+        return mark_safe(f"<thead><tr><td></td>{letters}</tr></thead><tbody>{rows}</tbody>")
+
+    def _row(self, row: int) -> str:
+        cells = "".join(self._cell(row, column) for column in self.column_numbers)
+        return f"<tr>{self._head(row, 0)}{cells}</tr>"
+
+    def _link(self, row: int, column: int) -> str:
+        corner = "" if self.corner == "1.1" else f"&from={self.corner}"
+        return f"?at={row}.{column}{corner}#point"
+
+    def _head(self, row: int, column: int) -> str:
+        index, _ = self.marks.in_the_layout(row, column)
+        return format_html(
+            '<th scope="{}" class="{}"><a href="{}">{}</a></th>',
+            "row" if row else "col",
+            "bad" if index in self._bad_rows else "",
+            self._link(row, column),
+            row or column_letters(column),
+        )
+
+    @cached_property
+    def _bad_rows(self) -> set[int]:
+        return {number for number, _ in self.reading.interview.bad_rows if number}
+
+    def _cell(self, row: int, column: int) -> str:
+        text = self.sheet.cell(row - 1, column - 1) or self.reading.as_saved.cell(
+            row - 1, column - 1
+        )
+        if not text:
+            return "<td></td>"
+        mark = self.marks.of(row - 1, column - 1)
+        is_tapped = row == (self.row or row) and column == (self.column or column)
+        return format_html(
+            '<td class="{}{}"><a href="{}" title="{}">{}</a></td>',
+            mark,
+            " tapped" if is_tapped and (self.row or self.column) else "",
+            self._link(row, column),
+            MARKS[mark],
+            text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…",
+        )
+
+    @property
+    def choices(self) -> list[Choice]:
+        layout, is_list = self.layout, self.layout.shape == Shape.LIST
+        rows, columns = (_LIST_ROWS, _LIST_COLUMNS) if is_list else (_GRID_ROWS, _GRID_COLUMNS)
+        if layout.holds == Holds.NAMES and not is_list:
+            rows = rows | {RowKind.ENTRY: "Who works"}
+            columns = columns | {ColumnKind.NAME: "Posts, such as Night RN"}
+        axes: list[tuple[Mapping[str, str], Mapping[int, str]]] = [
+            (rows, layout.rows),
+            (columns, layout.columns),
+        ]
+        tapped = [
+            (f"Row {self.row} is", About.ROW, self.row),
+            (f"Column {column_letters(self.column or 1)} is", About.COLUMN, self.column),
+        ]
+        return [
+            Choice(title, f"{axis}:{number}", kinds, now.get(number - 1, RowKind.IGNORED))
+            for (title, axis, number), (kinds, now) in zip(
+                tapped, axes[::-1] if layout.shape == Shape.DOWN else axes, strict=True
+            )
+            if number
+        ]
+
+    @property
+    def tapped_cell(self) -> dict[str, object] | None:
+        if not (self.row and self.column):
+            return None
+        place = self.row - 1, self.column - 1
+        text, as_saved = self.sheet.cell(*place), self.reading.as_saved.cell(*place)
+        code = self._code_in_its_band(text)
+        return {
+            "name": f"{column_letters(self.column)}{self.row}",
+            "key": cell_key(*place),
+            "text": text.replace("\n", " "),
+            "as_saved": as_saved,
+            "is_retyped": text != as_saved,
+            "mark": MARKS[self.marks.of(*place)],
+            "code": code,
+            "code_key": code.casefold(),
+        }
+
+    def _code_in_its_band(self, text: str) -> str:
+        """So that she can give a code other hours in just this section."""
+        index, _ = self.marks.in_the_layout(self.row - 1, self.column - 1)
+        number, codes = self.marks.entry_number(index), self.roster.codes
+        hers = (one for one in self.roster.lines if one.number == number)
+        line = next((one for one in hers if text in one.cells.values()), None)
+        if not (text and line and codes) or times_in(text) or text.casefold() in PLAIN_WORDS:
+            return ""
+        band, text = codes.band_of(line), text.replace("\n", " ")
+        return own_subject(text, band) if band else text

@@ -1,0 +1,138 @@
+"""A roster file, from its upload through her corrections to publishing."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.planning.importing import interview_for, publish_file
+from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED, Plan
+from claims.planning.roster_file import RosterFile
+from claims.roster.models import Upload
+from claims.sheets.cells import LONGEST_CELL
+from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
+from claims.sheets.layout import SHAPE
+from claims.sheets.reading import AFRESH
+from claims.sheets.workbook import Sheet
+from claims.staff.models import Access, Unit
+from claims.staff.names import tidy
+from claims.staff.refusals import Refusal
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.fields import posted
+from shiftswap.web.manage import preview
+from shiftswap.web.manage.her_sheet import MARKS, SHAPES, HerSheet
+from shiftswap.web.manage.rosters import saved_as
+from shiftswap.web.manage.upload_forms import FileForm
+from shiftswap.web.submissions import submit
+
+POINTINGS = {About.ROW, About.COLUMN}
+OF_ONE_SHEET = {*POINTINGS, About.LAYOUT, About.CELL, About.START}
+
+
+@for_unit(Access.SCHEDULER)
+def upload_roster(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = FileForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        upload = unit.uploads.create(name=form.name, sheets=[one.stored() for one in form.sheets])
+        return redirect("preview", unit.pk, upload.pk)
+    return render(request, "manage/upload_roster.html", {"unit": unit, "form": form})
+
+
+@for_unit(Access.SCHEDULER)
+@require_safe
+def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(unit.uploads, pk=upload_id)
+    interview = interview_for(unit, upload.answers, on_a_page=True)
+    page: dict[str, Any] = {"unit": unit, "upload": upload, "shapes": SHAPES, "marks": MARKS}
+    try:
+        roster = RosterFile(sheets_of(upload), unit, interview)
+        at, corner = (request.GET.get(one, "") for one in ("at", "from"))
+        try:
+            page |= preview.drawn(Plan(unit, roster.draft(), interview, timezone.now()))
+        finally:
+            page["hers"] = HerSheet(roster, at=at, corner=corner)
+    except Unsettled:
+        pass  # the page lists what is open
+    except Refusal as refusal:
+        page["refusal"] = str(refusal)
+    return TemplateResponse(request, "manage/preview.html", page | questions_in(interview))
+
+
+def questions_in(interview: Interview) -> dict[str, Any]:
+    questions = interview.open_questions
+    answered = [one for one in interview.asked.values() if not one.is_open]
+    return {
+        "problems": interview.problems,
+        "notes": interview.notes,
+        "questions": questions[:MOST_NAMED],
+        "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
+        "answered": [one for one in answered if one.kind != About.SHEET][:MOST_NAMED],
+        "which_sheet": next((one for one in answered if one.kind == About.SHEET), None),
+    }
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def answer(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
+    take_answers(get_object_or_404(unit.uploads.only("answers"), pk=upload_id), request.POST)
+    path = reverse("preview", args=[unit.pk, upload_id])
+    if corner := request.POST.get("from"):
+        path += f"?{urlencode({'from': corner})}#sheet"
+    return redirect(path)
+
+
+def take_answers(upload: Upload, fields: QueryDict) -> None:
+    fresh = {}
+    for key in fields:
+        text, kind = tidy(fields.get(key, ""))[:LONGEST_CELL], key.partition(":")[0]
+        if kind == About.CELL or (text and kind in set(About)):
+            fresh[tidy(key)[: LONGEST_CELL + 10]] = f"={text}" if kind == About.CELL else text
+    before, outdated = upload.answers, set()
+    changed = [key for key, text in fresh.items() if before.get(key) != text]
+    if AFRESH in fresh or any(key.startswith(About.SHEET) for key in changed):
+        outdated = OF_ONE_SHEET
+    elif SHAPE in changed and SHAPE in before:
+        outdated = POINTINGS
+    kept = {key: text for key, text in before.items() if key.partition(":")[0] not in outdated}
+    upload.answers = kept | fresh
+    upload.save(update_fields=["answers"])
+
+
+@for_unit(Access.SCHEDULER)
+@require_safe
+def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
+    """For `import_roster --layout`."""
+    upload = get_object_or_404(unit.uploads, pk=upload_id)
+    interview = interview_for(unit, upload.answers, on_a_page=True)
+    try:
+        saved = RosterFile(sheets_of(upload), unit, interview).reading.saved
+    except Refusal:
+        raise Http404 from None
+    headers = saved_as(unit, "layout.json")
+    return JsonResponse(saved.stored(), headers=headers, json_dumps_params={"indent": 2})
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
+    upload, me = get_object_or_404(unit.uploads, pk=upload_id), request.viewer.person
+    ticks = {one: request.POST.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
+    answers, seen = upload.answers | ticks, request.POST.get("seen", "never previewed")
+    if submit(
+        request,
+        lambda: publish_file(
+            by=me, unit=unit, sheets=sheets_of(upload), answers=answers, seen=seen, on_a_page=True
+        ),
+        lambda plan: f"Published. {plan}",
+    ):
+        return redirect("manage", unit.pk)
+    return redirect("preview", unit.pk, upload.pk)
+
+
+def sheets_of(upload: Upload) -> list[Sheet]:
+    return [Sheet(**stored) for stored in upload.sheets]

@@ -1,0 +1,77 @@
+"""A staff list. One that only adds people loads at once; any other is shown by name first."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from claims.planning.staff_import import import_staff, preview_staff
+from claims.sheets.interview import Interview, Unsettled
+from claims.sheets.workbook import Sheet
+from claims.staff.models import Access, Unit
+from claims.staff.refusals import NotYours, Refusal
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.fields import posted
+from shiftswap.web.manage.roster_uploads import questions_in, sheets_of, take_answers
+from shiftswap.web.manage.upload_forms import FileForm
+from shiftswap.web.submissions import submit
+
+
+@for_unit(Access.SCHEDULER)
+def upload_staff(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = FileForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        page = _tried(request, unit, form.sheets, {})
+        result = page.get("result")
+        if page["questions"] or (result and result.changed and not page["problems"]):
+            stored = [one.stored() for one in form.sheets]
+            upload = unit.uploads.create(name=form.name, sheets=stored)
+            return redirect("preview-staff", unit.pk, upload.pk)
+        if _load(request, unit, form.sheets, {}, result.fingerprint if result else "", form):
+            return redirect("manage", unit.pk)
+    return render(request, "manage/upload_staff.html", {"unit": unit, "form": form})
+
+
+@for_unit(Access.SCHEDULER)
+def preview(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(unit.uploads, pk=upload_id)
+    if request.method != "POST":
+        page = _tried(request, unit, sheets_of(upload), upload.answers)
+        return render(request, "manage/preview_staff.html", page | {"unit": unit, "upload": upload})
+    if not (seen := request.POST.get("seen")):
+        take_answers(upload, request.POST)
+    elif _load(request, unit, sheets_of(upload), upload.answers, seen):
+        return redirect("manage", unit.pk)
+    return redirect("preview-staff", unit.pk, upload.pk)
+
+
+def _tried(
+    request: SignedIn, unit: Unit, sheets: list[Sheet], answers: dict[str, str]
+) -> dict[str, Any]:
+    interview, me, page = Interview(answers, on_a_page=True), request.viewer.person, {}
+    try:
+        page["result"] = preview_staff(by=me, unit=unit, sheets=sheets, interview=interview)
+    except Unsettled:
+        pass  # the page lists what is open
+    except NotYours:
+        raise
+    except Refusal as refusal:
+        return {"refusal": str(refusal), **questions_in(interview)}
+    return {**page, **questions_in(interview)}
+
+
+def _load(
+    request: SignedIn,
+    unit: Unit,
+    sheets: list[Sheet],
+    answers: dict[str, str],
+    seen: str,
+    form: FileForm | None = None,
+) -> bool:
+    interview, me = Interview(answers, on_a_page=True), request.viewer.person
+    return submit(
+        request,
+        lambda: import_staff(by=me, unit=unit, sheets=sheets, interview=interview, seen=seen),
+        str,
+        form=form,
+    )

@@ -1,0 +1,1 @@
+"""The unit's grid: everyone reads it, and a scheduler edits a draft in it."""

@@ -1,0 +1,104 @@
+"""Her draft as a whole: copying weeks into it, publishing it, and throwing it away."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from claims.planning.grid_draft import plan_her_draft, publish_her_draft
+from claims.planning.pencilling import copy_forward, discard_draft
+from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED, Plan, has_joined
+from claims.planning.sketch import DAY, WEEK
+from claims.sheets.interview import About, Interview, Unsettled
+from claims.staff.models import Access, Unit
+from claims.staff.refusals import Refusal
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.fields import posted
+from shiftswap.web.schedule.grid import WEEKS, first_day
+from shiftswap.web.shift_fields import NearDayField, staff_of
+from shiftswap.web.submissions import submit
+
+
+class CopyForm(forms.Form):
+    first = NearDayField(label="Copy from")
+    weeks = forms.TypedChoiceField(
+        label="A pattern of",
+        choices=[(n, f"{n} week{pluralize(n)}") for n in range(1, WEEKS + 1)],
+        coerce=int,
+    )
+    until = NearDayField(
+        label="Repeat it until",
+        help_text="A day on which she has a shift or leave already is left as it is.",
+    )
+
+    def __init__(self, data: Any, unit: Unit, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.fields["only"] = forms.ModelChoiceField(
+            staff_of(unit), label="For", required=False, empty_label="Everyone"
+        )
+
+
+@for_unit(Access.SCHEDULER)
+def copy(request: SignedIn, unit: Unit) -> HttpResponse:
+    first, me = first_day(request, unit), request.viewer.person
+    form = CopyForm(
+        posted(request), unit, initial={"first": first, "until": first + 2 * WEEK - DAY}
+    )
+    if form.is_valid() and submit(
+        request, lambda: copy_forward(by=me, unit=unit, **form.cleaned_data), _copied, form=form
+    ):
+        typed = form.cleaned_data
+        first_copied = typed["first"] + typed["weeks"] * WEEK
+        return redirect(f"{reverse('schedule', args=[unit.pk])}?from={first_copied}")
+    page = {"form": form, "unit": unit, "title": "Copy weeks forward", "button": "Copy to my draft"}
+    return render(request, "schedule/form.html", page)
+
+
+def _copied(counts: tuple[int, int]) -> str:
+    copied, passed_over = counts
+    rest = f" {passed_over} had no room." if passed_over else ""
+    return f"{copied} shift{pluralize(copied)} copied to your draft.{rest}"
+
+
+@for_unit(Access.SCHEDULER)
+def review(request: SignedIn, unit: Unit) -> HttpResponse:
+    """Her answers to any conflicts are in the address, since they hold only for this look."""
+    me = request.viewer.person
+    answers = {key: request.GET[key] for key in request.GET if key.startswith(f"{About.CONFLICT}:")}
+    if request.method == "POST":
+        ticks = {one: request.POST.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
+        seen = request.POST.get("seen", "never previewed")
+        if submit(
+            request,
+            lambda: publish_her_draft(by=me, unit=unit, answers={**answers, **ticks}, seen=seen),
+            _published,
+        ):
+            return redirect("schedule", unit.pk)
+        return redirect(request.get_full_path())
+    interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)
+    try:
+        page["plan"] = plan = plan_her_draft(me, unit, interview, timezone.now())
+        page["uninvited"] = sum(not has_joined(plan.people[pk]) for pk in plan.to_text)
+    except Unsettled:
+        pass  # the page lists what is wrong
+    except Refusal as refusal:
+        page["refusal"] = str(refusal)
+    page |= {"interview": interview, "questions": list(interview.asked.values())}
+    return render(request, "schedule/review.html", page)
+
+
+def _published(plan: Plan) -> str:
+    counts = ", ".join(f"{plan.counts[kind]} {kind}" for kind in ("added", "changed", "removed"))
+    return f"Published: {counts}."
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def discard(request: SignedIn, unit: Unit) -> HttpResponse:
+    submit(request, lambda: discard_draft(by=request.viewer.person, unit=unit), "Draft discarded.")
+    return redirect("schedule", unit.pk)

@@ -1,0 +1,139 @@
+"""Who works when: people down, and six weeks across."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cache
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+
+from claims.planning.sketch import WEEK, Sketch, Stroke, week_of
+from claims.staff.clockface import Span, hours
+from claims.staff.models import Access, Unit
+from claims.staff.viewer import Viewer
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.live import live
+from shiftswap.web.shift_fields import date_in
+
+WEEKS, PEOPLE_SHOWN = 6, 75
+OPEN = 0  # stands for the vacancies, where a person's id would be
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    role: str
+    is_hers: bool
+    cells: SafeString
+
+
+@for_unit(Access.NURSE)
+@live
+def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
+    viewer, now, first = request.viewer, timezone.now(), first_day(request, unit)
+    can_edit = viewer.has(Access.SCHEDULER, unit.pk)
+    sketch = Sketch(unit, viewer.person if can_edit else None, now, first, 7 * WEEKS)
+    members = unit.memberships.values_list("person", "person__name", "role__name", "left_at")
+    with_shifts = {person_id for person_id, _ in sketch.cells}
+    people = [
+        (person_id, name, role)
+        for person_id, name, role, left_at in members.order_by("role", "person__name")
+        if person_id in with_shifts or not left_at
+    ]
+    people.sort(key=lambda one: one[0] != viewer.person.pk or one[0] not in with_shifts)
+    shown = Paginator(people, PEOPLE_SHOWN).get_page(request.GET.get("page"))
+    vacancies = [(OPEN, "Open", "")] if can_edit or None in with_shifts else []
+    drawing = _Drawing(sketch, viewer, can_edit, request.GET.get("at", ""))
+    page = {
+        "unit": unit,
+        "units": viewer.units(),
+        "can_edit": can_edit,
+        "first": first,
+        "earlier": first - WEEK,
+        "later": first + WEEK,
+        "today": unit.clock.date_of(now),
+        "weeks": _in_weeks(sketch.dates),
+        "cover": [(part, _in_weeks(crews)) for part, crews in sketch.coverage.by_part],
+        "rows": [drawing.row(*one) for one in [*vacancies, *shown]],
+        "shown": shown,
+        "is_empty": not sketch.strokes,
+        "changes": len(sketch.pencilled),
+    }
+    return TemplateResponse(request, "schedule/grid.html", page)
+
+
+def first_day(request: HttpRequest, unit: Unit) -> date:
+    day = date_in(request.GET.get("from", "")) or unit.clock.date_of(timezone.now())
+    return week_of(unit, day)
+
+
+def _in_weeks(days: Sequence[object]) -> list[Sequence[object]]:
+    return [days[start : start + 7] for start in range(0, len(days), 7)]
+
+
+class _Drawing:
+    """The cells are put together here: a template takes ten times as long over thousands."""
+
+    def __init__(self, sketch: Sketch, viewer: Viewer, can_edit: bool, focused: str) -> None:
+        self.sketch, self.clock, self.can_edit, self.focused = (
+            sketch,
+            sketch.clock,
+            can_edit,
+            focused,
+        )
+        self.me, self.sees_all = viewer.person.pk, viewer.has(Access.CHARGE, sketch.unit.pk)
+        self.today = self.clock.date_of(sketch.now)
+        self._times = cache(self._times_of)  # most shifts are alike
+
+    def row(self, person_id: int, name: str, role: str) -> Row:
+        cells = mark_safe("".join(self._cells(person_id)))
+        return Row(name, role, person_id == self.me, cells)
+
+    def _cells(self, person_id: int) -> Iterator[str]:
+        sketch = self.sketch
+        # Why a colleague is off, and how much she works, are not for other nurses.
+        sees_her = person_id != OPEN and (self.sees_all or person_id == self.me)
+        worked = sketch.weekly_hours(person_id) if sees_her else [timedelta()] * WEEKS
+        for index, day in enumerate(sketch.dates):
+            is_editable = self.can_edit and day >= self.today
+            strokes = sketch.cells.get((person_id or None, day), ())
+            is_linked = not is_editable and (self.sees_all or person_id in {self.me, OPEN})
+            said = "".join(self._stroke(one, is_linked) for one in strokes)
+            if sees_her and (person_id, day) in sketch.leave:
+                said += "<i>leave</i>"
+            yield f"<td>{self._button(person_id, day, said) if is_editable else said}</td>"
+            if index % 7 == 6:
+                yield self._total(worked[index // 7])
+
+    def _button(self, person_id: int, day: date, said: str) -> str:
+        at = f"{person_id}.{day}"
+        extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not said)
+        return f'<button name="at" value="{at}"{extra}>{said}</button>'
+
+    def _stroke(self, stroke: Stroke, is_linked: bool) -> str:
+        duty = stroke.duty
+        tone, words = self._times(duty.starts_at, duty.ends_at)
+        if duty.holder_id is None:
+            tone, words = "bad", f"{escape(duty.role)} {words}"
+        elif duty.is_posted:
+            tone, words = f"{tone} posted", f'{words}<span class="sr-only"> posted</span>'
+        if is_linked and not stroke.pencil:
+            return f'<a class="{tone}" href="/shifts/{duty.pk}/">{words}</a>'
+        tag = "del" if stroke.is_struck else "ins" if stroke.pencil else "b"
+        return f'<{tag} class="{tone}">{words}</{tag}>'
+
+    def _times_of(self, start: datetime, end: datetime) -> tuple[str, str]:
+        tone = "night" if self.clock.is_night(Span(start, end)) else "good"
+        return tone, f"{self.clock.time(start)}–{self.clock.time(end)}"
+
+    def _total(self, worked: timedelta) -> str:
+        is_over = worked > timedelta(hours=self.sketch.policy.overtime_after_hours)
+        words = hours(worked).removesuffix(" h") if worked else ""
+        if is_over:
+            return f'<td class="sum caution">{words}<small>over</small></td>'
+        return f'<td class="sum">{words}</td>'

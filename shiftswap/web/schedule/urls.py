@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from shiftswap.web.schedule import drafts, editing, grid
+
+_of_a_unit = [
+    path("", grid.schedule, name="schedule"),
+    path("edit/", editing.edit_cell, name="edit-cell"),
+    path("copy/", drafts.copy, name="copy-weeks"),
+    path("publish/", drafts.review, name="review-draft"),
+    path("discard/", drafts.discard, name="discard-draft"),
+]
+
+urlpatterns = [
+    path("schedule/", grid.schedule, name="schedule"),
+    path("units/<int:unit_id>/schedule/", include(_of_a_unit)),
+]

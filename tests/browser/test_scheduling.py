@@ -1,0 +1,53 @@
+"""The scheduler's two tools, in a real browser."""
+
+from playwright.sync_api import expect
+
+from tests.support.floor import THU, WED
+
+DESKTOP = {"viewport": {"width": 1280, "height": 800}, "is_mobile": False, "has_touch": False}
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def test_she_edits_the_grid_by_keyboard_and_an_open_page_shows_it_once_published(floor, phone):
+    floor.shift(floor.denise, WED)
+    maria = phone(floor.maria, "/schedule/")
+    pat = phone(floor.pat, f"/schedule/?at={floor.denise.pk}.{WED}", **DESKTOP)
+    expect(pat.get_by_role("button", name="7a–7p")).to_be_focused()
+
+    press(pat, "ArrowRight", "Enter")
+    expect(pat.get_by_role("button", name="7a – 7p")).to_be_focused()
+    press(pat, "Tab", "Enter")
+    expect(pat.get_by_role("button", name="7p–7a")).to_be_focused()
+    press(pat, "ArrowLeft", "Enter")
+    expect(pat.get_by_text("Move or retime")).to_be_focused()
+    press(pat, "Shift+Tab", "Enter")
+    expect(pat.get_by_text("2 changes in your draft")).to_be_visible()
+    expect(pat.get_by_role("button", name="7a–7p")).to_be_focused()
+    press(pat, "Tab")
+    expect(pat.get_by_role("link", name="Copy weeks forward")).to_be_focused()
+    pat.get_by_role("link", name="Review").click()
+    pat.get_by_role("button", name="Publish").click()
+
+    expect(maria.get_by_text("7p–7a")).to_be_visible()
+    assert floor.roster() == [f"Denise Carter: Thu Mar {THU.day} 7p – Fri 7a"]
+
+
+def test_she_corrects_her_sheet_by_tapping_it(floor, phone):
+    pat = phone(floor.pat, floor.url("roster/upload/"))
+    pat.get_by_label("Or paste").fill("Wer,ma,di,wo\nMaria Lopez,,,7a-7p\nVerlof,x,,")
+    pat.get_by_role("button", name="Preview").click()
+
+    pat.get_by_role("link", name="di", exact=True).click()
+    pat.get_by_role("button", name="The dates", exact=True).click()
+    pat.get_by_role("link", name="Verlof").click()
+    pat.get_by_role("form", name="Row 3 is").get_by_text("To be ignored").click()
+    pat.get_by_label("date of the first day").fill("2027-03-01")
+    pat.get_by_role("button", name="Continue").click()
+    pat.get_by_role("button", name="Publish").click()
+
+    expect(pat.get_by_text("Published.")).to_be_visible()
+    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]

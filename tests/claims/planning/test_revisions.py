@@ -1,0 +1,218 @@
+"""Revised rosters, staff lists and settings that once left the floor wrong."""
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from claims.roster.models import Shift
+from claims.staff.models import Person
+from claims.staff.refusals import Refusal
+from claims.swaps.leavers import deactivate
+from claims.swaps.models import Posting
+from claims.swaps.postings import post_shift
+from tests.support.floor import THU, WED, words
+from tests.support.workbooks import opened
+
+TOP = "Name,2027-03-03,2027-03-04,2027-03-05\n"
+D, N = "7a-7p", "7p-7a"
+
+
+def test_emptying_one_row_under_nights_removes_only_hers(floor):
+    roster = f"{TOP}DAYS\nMaria Lopez,X,X\nNIGHTS\nDenise Carter,{{}}\nLinh Nguyễn,,X,X"
+    floor.publish(roster.format("X"), code={"X": D, "X under NIGHTS": N})
+
+    assert floor.publish(roster.format(",,")).counts == {"removed": 1}
+
+
+class TestVacancies:
+    def test_a_replacement_on_a_leavers_row_fills_his_shifts(self, floor):
+        floor.publish(f"{TOP}Maria Lopez,{N},{N}")
+        deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+        plan = floor.publish(f"{TOP}Denise Carter,{N},{N}")
+
+        assert plan.counts == {"changed": 2}
+        assert {one.holder for one in Shift.objects.standing()} == {floor.denise}
+        assert not Posting.objects.live().exists()
+
+    @pytest.mark.parametrize("open_row", ["", "\nOPEN RN,,"])
+    def test_an_open_rows_shifts_are_filled_by_giving_them_to_nurses(self, floor, open_row):
+        floor.publish(f"{TOP}OPEN RN,{D},{D}", **{"offer-open": "yes"})
+
+        floor.publish(f"{TOP}Maria Lopez,{D},\nDenise Carter,,{D}{open_row}")
+
+        assert floor.roster() == [
+            "Maria Lopez: Wed Mar 3 7a – 7p",
+            "Denise Carter: Thu Mar 4 7a – 7p",
+        ]
+        assert not Posting.objects.live().exists()
+
+    def test_one_that_a_nurse_has_claimed_meanwhile_is_a_conflict(self, floor):
+        floor.publish(f"{TOP}OPEN RN,{D}", **{"offer-open": "yes"})
+        floor.claim(floor.linh, Posting.objects.get())
+
+        with pytest.raises(Refusal, match="The floor has Linh Nguyễn"):
+            floor.publish(f"{TOP}Maria Lopez,{D}")
+
+    def test_the_role_is_the_sections_and_one_flag_offers_them(self, floor, tmp_path, capsys):
+        (path := tmp_path / "March.csv").write_text(
+            f"{TOP}CNAs\nNIGHTS\nOPEN,{N}\nRN DAYS\nOpen,{D}"
+        )
+        call_command("import_roster", path, "--unit", "4 West")
+        assert "Not on offer: 2 open shifts. See --offer-open." in capsys.readouterr().out
+
+        for _ in range(2):
+            call_command("import_roster", path, "--unit", "4 West", "--offer-open")
+
+        offered = Posting.objects.order_by("starts_at").values_list("shift__role__name", flat=True)
+        assert list(offered) == ["RN", "CNA"]
+
+    def test_with_no_role_anywhere_she_is_asked_once(self, floor):
+        with pytest.raises(Refusal, match="Which role are the open shifts for"):
+            floor.publish(f"{TOP}OPEN,{D}")
+
+        floor.publish(f"{TOP}OPEN,{D}", role="cna")
+        floor.publish(f"{TOP}OPEN,{D},{D}")
+
+        assert [one.role.name for one in Shift.objects.all()] == ["CNA", "CNA"]
+
+
+class TestAfterASwap:
+    FIRST = f"{TOP}Maria Lopez,{D},{D},\nDenise Carter,,,\nLinh Nguyễn,,,"
+
+    @pytest.fixture
+    def posting(self, floor):
+        floor.publish(self.FIRST)
+        return post_shift(by=floor.maria, shift=Shift.objects.earliest("starts_at"))
+
+    @pytest.mark.parametrize("export", ["roster.csv", "roster.xlsx"])
+    def test_publishing_the_export_does_not_make_her_own_file_undo_it(self, floor, posting, export):
+        floor.claim(floor.denise, posting)
+        thursday = post_shift(by=floor.maria, shift=Shift.objects.latest("starts_at"))
+        floor.claim(floor.linh, thursday, part=floor.span(THU, "15:00-19:00"))
+        floor.shift(floor.linh, WED)
+        before = floor.roster()
+        exported = opened(floor.browser(floor.pat).get(floor.url(export)).content)
+        assert floor.publish(exported).changes_nothing
+
+        plan = floor.publish(f"{self.FIRST}{N}")
+
+        assert plan.counts == {"added": 1}
+        assert floor.roster()[:-1] == before
+
+    @pytest.mark.parametrize(
+        ("side", "holder", "days_off"), [("floor", "Denise Carter", 0), ("file", "Vacant", 1)]
+    )
+    def test_leave_for_its_taker_is_a_conflict(self, floor, posting, side, holder, days_off):
+        floor.claim(floor.denise, posting)
+        revised = self.FIRST.replace("Carter,", "Carter,PTO")
+        with pytest.raises(Refusal, match="Denise Carter on leave on Wed Mar 3"):
+            floor.publish(revised)
+
+        floor.publish(revised, conflict=side)
+
+        assert floor.roster()[0] == f"{holder}: Wed Mar 3 7a – 7p"
+        assert floor.unit.leave.count() == days_off
+        assert floor.publish(revised).changes_nothing
+
+    def test_typing_in_one_that_awaits_approval_makes_one_clear_text(self, floor, posting):
+        floor.rules(review_all=True)
+        floor.claim(floor.denise, posting)
+        floor.clear_texts()
+
+        floor.publish(f"{TOP}Maria Lopez,,{D}\nDenise Carter,{D}")
+
+        assert floor.text(floor.denise) == (
+            "4 West: the roster changed. You now work Wed Mar 3 7a-7p. See http://testserver/mine/"
+        )
+
+
+class TestStaffLists:
+    SECOND_MARIA = "name,phone,role\nMaria Lopez,212-555-0177,CNA"
+
+    def upload(self, floor, content):
+        pat = floor.browser(floor.pat)
+        return pat, pat.post(floor.url("staff/upload/"), {"pasted": content}).url
+
+    @pytest.mark.parametrize(
+        ("answer", "shown", "phones"),
+        [
+            ("new", "Added (1) Maria Lopez, CNA", ["+12025550101", "+12125550177"]),
+            ("same", "Maria Lopez: phone (202) 555-0101 → (212) 555-0177; role", ["+12125550177"]),
+        ],
+    )
+    def test_a_name_with_another_phone_is_asked_about(self, floor, answer, shown, phones):
+        pat, url = self.upload(floor, self.SECOND_MARIA)
+        assert "Is that one person?" in pat.read(url)
+        assert shown in pat.tap(url, {"name:maria lopez +12125550177": answer})
+        assert not Person.objects.filter(phone="+12125550177").exists()
+
+        pat.tap(url, pat.form(url))
+
+        marias = Person.objects.filter(name="Maria Lopez").order_by("pk")
+        assert [one.phone for one in marias] == phones
+
+    def test_the_command_refuses_it_until_told(self, floor, tmp_path):
+        (path := tmp_path / "staff.csv").write_text(self.SECOND_MARIA)
+        command = ["import_staff", path, "--unit", "4 West"]
+        with pytest.raises(CommandError, match="--name 'Maria Lopez=same'"):
+            call_command(*command)
+
+        call_command(*command, "--name", "Maria Lopez=new")
+
+        assert Person.objects.filter(name="Maria Lopez").count() == 2
+
+    def test_a_list_that_only_adds_people_loads_at_once(self, floor):
+        _, url = self.upload(floor, "name,phone,role\nNora New,212-555-0177,RN")
+
+        assert url == floor.url("manage/")
+        assert Person.objects.filter(name="Nora New").exists()
+
+    def test_a_leaver_on_it_is_offered_her_place_back(self, floor):
+        deactivate(by=floor.pat, member=floor.member(floor.maria))
+        pat, url = self.upload(floor, "name,phone,role\nMaria Lopez,202-555-0101,RN")
+        assert "Maria Lopez has left 4 West. Bring her back?" in pat.read(url)
+        assert "back on the staff" in pat.tap(url, {"leaver:maria lopez": "back"})
+
+        pat.tap(url, pat.form(url))
+
+        assert floor.member(floor.maria).left_at is None
+
+    def test_so_is_one_who_is_added_by_hand(self, floor):
+        deactivate(by=floor.pat, member=floor.member(floor.maria))
+        pat, typed = floor.browser(floor.pat), {"name": "maria lopez", "role": "RN", "access": 1}
+
+        page = pat.post(floor.url("staff/new/"), typed)
+
+        assert "Bring Maria Lopez back" in words(page)
+        assert f"staff/{floor.member(floor.maria).pk}/reinstate/" in page.text
+        assert "is on the staff list" in pat.tap(floor.url("staff/new/"), typed | {"is_another": 1})
+
+
+class TestCorrectingTheTimeZone:
+    def save(self, floor, **more):
+        settings = {"name": "4 West", "timezone": "America/Los_Angeles", "phone_region": "US"}
+        settings |= {"handover_minutes": 30, "summary_time": "06:00"}
+        said = floor.browser(floor.pat).tap(floor.url("settings/"), settings | more)
+        floor.unit.refresh_from_db()
+        return said
+
+    @pytest.fixture(autouse=True)
+    def roster(self, floor):
+        floor.publish(f"{TOP}Maria Lopez,{D}")
+        post_shift(by=floor.maria, shift=Shift.objects.get())
+
+    def test_it_asks_first(self, floor):
+        assert "so that it reads Wed Mar 3 4a – 4p" in self.save(floor)
+        assert floor.unit.timezone == "America/New_York"
+
+        self.save(floor, keep="moment")
+
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 4a – 4p"]
+
+    def test_keeping_the_clock_times_keeps_postings_and_the_last_file_too(self, floor):
+        assert "Saved." in self.save(floor, keep="clock")
+
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+        assert "Wed 7a – 7p" in floor.browser(floor.denise).read("/")
+        assert "Maria" not in floor.browser(floor.pat).read(floor.url("to-enter/"))
+        assert floor.publish(f"{TOP}Maria Lopez,{N}").counts == {"changed": 1}

@@ -1,0 +1,197 @@
+"""A known roster, drawn in many layouts by code that shares nothing with the reader."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from random import Random
+
+import pytest
+
+from claims.planning.importing import interview_for, plan_file
+from claims.sheets.workbook import Sheet
+from claims.staff.refusals import Refusal
+from notifications.clock import database_now
+
+ROUNDS = 5 * int(os.environ.get("EXAMPLES", "30"))
+NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "Grace Kim"]
+HOURS = {"D": ("07:00", "19:00"), "N": ("19:00", "07:00")}
+GERMAN = ["Mo", "Di", "Mi", "Do", "Fr", "Sa", "So"]
+LABELS = [
+    str,
+    lambda day: f"{day:%a} {day.month}/{day.day}",
+    lambda day: f"{day.day} {day:%b %Y}",
+    lambda day: str(day.day),
+    lambda day: f"{GERMAN[day.weekday()]} {day:%d}",
+    lambda day: f"{day:%A}",
+    lambda day: GERMAN[day.weekday()],
+]
+
+
+@dataclass
+class Drawing:
+    """With the true kind of each row and column, as its dates run across."""
+
+    random: Random
+    rows: list = field(default_factory=list)
+    row_kinds: list = field(default_factory=list)
+    column_kinds: list = field(default_factory=list)
+    shape: str = "across"
+    holds: str = "shifts"
+    codes: dict = field(default_factory=dict)
+
+    def add(self, kind, cells):
+        self.rows.append([*cells, *[""] * (len(self.column_kinds) - len(cells))])
+        self.row_kinds.append(kind)
+
+    def maybe(self, chance=0.4):
+        return self.random.random() < chance
+
+    @property
+    def sheet(self):
+        return Sheet("", list(map(list, zip(*self.rows))) if self.shape == "down" else self.rows)  # noqa: B905
+
+    @property
+    def layout(self):
+        rows, columns = ("column", "row") if self.shape == "down" else ("row", "column")
+        return {
+            "layout:shape": self.shape,
+            "layout:holds": self.holds,
+            **{f"{rows}:{n}": kind for n, kind in enumerate(self.row_kinds, 1)},
+            **{f"{columns}:{n}": kind for n, kind in enumerate(self.column_kinds, 1)},
+        }
+
+
+def a_roster(random):
+    """Each nurse keeps to days or to nights."""
+    first = date(2027, 3, 2) + timedelta(days=random.randrange(40))
+    days = [first + timedelta(days=n) for n in range(random.choice([3, 7, 14]))]
+    bands = dict(
+        zip(random.sample(NAMES, 4), "DN" + "".join(random.choices("DN", k=2)), strict=True)
+    )
+    roster = {
+        (name, day): band
+        for name, band in bands.items()
+        for day in random.sample(days, random.randint(0 if name in NAMES[2:] else 1, len(days)))
+    }
+    return days, bands, roster
+
+
+def written(drawing, name):
+    first, last = name.split()
+    return f"{last.upper()}, {first}" if drawing.maybe(0.2) else name
+
+
+def as_a_list(drawing, days, bands, roster):
+    is_english = drawing.maybe()
+    headings = {"name": "Wer", "date": "Datum", "start": "Von", "end": "Bis", "ignored": "Kosten"}
+    drawing.shape, drawing.column_kinds = "list", drawing.random.sample(list(headings), 5)
+    drawing.add("headings", [one if is_english else headings[one] for one in drawing.column_kinds])
+    for (name, day), band in roster.items():
+        values = dict(zip(headings, [name, str(day), *HOURS[band], "12"], strict=True))
+        drawing.add("entry", [values[one] for one in drawing.column_kinds])
+
+
+def with_names_in_cells(drawing, days, bands, roster):
+    drawing.holds, drawing.column_kinds = "names", ["name", *["day"] * len(days)]
+    drawing.add("headings", ["Post", *map(drawing.random.choice(LABELS), days)])
+    for band, post in [("D", "Early RN"), ("N", "Late RN")]:
+        drawing.codes[post] = "-".join(HOURS[band])
+        crews = [[one for one in NAMES if roster.get((one, day)) == band] for day in days]
+        if drawing.maybe():
+            drawing.add("entry", [post, *("\n".join(crew) for crew in crews)])
+        for place in range(4) if drawing.rows[-1][0] != post else ():
+            cells = [written(drawing, crew[place]) if crew[place:] else "" for crew in crews]
+            drawing.add("entry", [post, *cells])
+
+
+def as_a_grid(drawing, days, bands, roster):
+    random = drawing.random
+    style = random.choice(["times", "codes", "sections", "column", "two cells"])
+    lead = [*["ignored"] * drawing.maybe(), "name", *["band"] * (style == "column")]
+    width = 2 if style == "two cells" else 1
+    has_totals, label = drawing.maybe(), random.choice(LABELS)
+    drawing.column_kinds = [
+        *lead,
+        *["day", "beside"][:width] * len(days),
+        *["ignored"] * has_totals,
+    ]
+    titles = {"ignored": "#", "name": random.choice(["Name", "Wer", ""]), "band": "Shift"}
+    headings = dict(zip("DN", random.choice([["DAYS", "NIGHTS"], ["Tag", "Nacht"]]), strict=True))
+
+    def add(kind, cells, **who):
+        drawing.add(kind, [*(who.get(one, "") for one in lead), *cells])
+
+    def cells_of(name, its_days):
+        for day in days:
+            band = roster.get((name, day)) if day in its_days else None
+            said = {"times": ["-".join(HOURS[bands[name]])], "two cells": HOURS[bands[name]]}
+            yield from (
+                said.get(style, [band if style == "codes" else "X"]) if band else [""] * width
+            )
+
+    if drawing.maybe():
+        drawing.add("ignored", ["Ward roster"])
+    labels = [cell for day in days for cell in [label(day), ""][:width]]
+    add("headings", [*labels, *["Hours"] * has_totals], **titles)
+    for band, heading in headings.items():
+        drawing.codes |= {band: "-".join(HOURS[band]), f"X under {heading}": "-".join(HOURS[band])}
+        if style == "sections":
+            add("section", [], name=heading)
+        for name in [one for one in bands if bands[one] == band]:
+            second = random.sample(days, 2) if drawing.maybe(0.15) else []
+            who = {"name": written(drawing, name), "band": heading, "ignored": "7"}
+            add("entry", [*cells_of(name, set(days) - set(second)), *["36"] * has_totals], **who)
+            if any(cells_of(name, second)):
+                add("continues", list(cells_of(name, second)))
+    if drawing.maybe():
+        counts = [str(random.randrange(3)) for _ in labels]
+        add("ignored", counts, name=random.choice(["Total", "Summe", ""]))
+
+
+def drawn(seed):
+    drawing = Drawing(Random(seed))
+    days, bands, roster = a_roster(drawing.random)
+    draw = drawing.random.choices([as_a_list, with_names_in_cells, as_a_grid], [1, 2, 5])[0]
+    draw(drawing, days, bands, roster)
+    if draw is not as_a_list and drawing.maybe():
+        drawing.shape = "down"
+    answers = {f"code:{code.casefold()}": hours for code, hours in drawing.codes.items()}
+    return drawing, answers | {"start": str(days[0])}, roster
+
+
+def read(floor, sheet, answers):
+    interview = interview_for(floor.unit, answers, on_a_page=True)
+    plan = plan_file(floor.unit, [sheet], interview, database_now())
+    interview.require_settled()
+    bands, local = {hours: band for band, hours in HOURS.items()}, floor.unit.clock.local
+    return {
+        (plan.people[one.person_id].person.name, local(one.starts_at).date()): bands.get(
+            (f"{local(one.starts_at):%R}", f"{local(one.ends_at):%R}")
+        )
+        for one in plan.draft.entries
+    }
+
+
+def test_given_its_layout_the_reader_returns_the_roster(floor):
+    for seed in range(ROUNDS):
+        drawing, answers, roster = drawn(seed)
+
+        assert read(floor, drawing.sheet, answers | drawing.layout) == roster, seed
+
+
+@pytest.mark.parametrize("knows_the_codes", [True, False])
+def test_left_to_guess_it_is_right_or_it_asks(floor, knows_the_codes):
+    right = 0
+    for seed in range(ROUNDS):
+        drawing, answers, roster = drawn(seed)
+        if not knows_the_codes:  # one answer for the mark, as if it were days everywhere
+            answers = {key: one for key, one in answers.items() if " under " not in key}
+            answers["code:x"] = "07:00-19:00"
+        try:
+            found = read(floor, drawing.sheet, answers)
+        except Refusal:
+            continue
+        assert found == roster, seed
+        right += 1
+
+    assert right > ROUNDS / 3

@@ -1,0 +1,174 @@
+"""Sheets that are not a plain grid or list, as the guess reads them and as she corrects it."""
+
+import pytest
+
+from claims.planning.importing import interview_for, plan_file
+from claims.sheets.workbook import read_text
+from claims.staff.refusals import Refusal
+from notifications.clock import database_now
+from tests.support.workbooks import opened, xlsx
+
+DAYS = "2027-03-03,2027-03-04"
+MARIA, DENISE = "Maria Lopez: Wed Mar 3 7a – 7p", "Denise Carter: Thu Mar 4 7p – Fri 7a"
+CODES = {"Day RN": "7a-7p", "Night RN": "7p-7a", "D": "7a-7p", "N": "7p-7a", "Ward": "note"}
+
+
+def questions(floor, content, **answers):
+    """What the preview page would ask, by subject."""
+    sheets = read_text(content) if isinstance(content, str) else content
+    interview = interview_for(floor.unit, answers, on_a_page=True)
+    with pytest.raises(Refusal):
+        plan_file(floor.unit, sheets, interview, database_now())
+    return {one.subject: one for one in interview.open_questions}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Maria Lopez,Denise Carter\n2027-03-03,D,off\n2027-03-04,,N",
+        "Date,Day RN,Night RN\n2027-03-03,Maria Lopez,\n2027-03-04,-,Denise Carter",
+        f'Post,{DAYS}\nDay RN,"Lopez, Maria",\nAny,,Denise Carter (7p-7a)',
+        "Wed,,Thu,,Fri,\n3 Mar 2027,,4 Mar 2027,,5 Mar 2027,\n"
+        '"LOPEZ, MARIA",Ward 7a-7p,Denise Carter,N',
+        "Name,2027-03-03,,2027-03-04,\n,In,Out,In,Out\n"
+        "Maria Lopez,7a,7p\nDenise Carter,,,19:00,07:00",
+        "März 2027\nWer,Mi 03,Do 04,Fr 05\nMaria Lopez,D\nDenise Carter,,N",
+        "Name,Wed,Thu,Fri\nMaria Lopez,D\n,1,0,0\n\nName,Wed,Thu,Fri\nDenise Carter,,N\n,0,1,0",
+        f"Name,{DAYS}\nMaria Lopez,D\nDenise Carter,,N\n\n,Day (D),0700-1900\nN,19:00-07:00",
+        "Name,3,4,5,Status,6,7\nMaria Lopez,D,,,full,12,1\nDenise Carter,,N,,part,12,1",
+    ],
+    ids=[
+        *["dates down", "posts across", "posts down", "calendar", "two columns a day"],
+        *["another language", "unnamed totals", "a key", "numbered totals"],
+    ],
+)
+def test_layouts_that_need_no_pointing(read, content):
+    assert read(content, code=CODES, start="2027-03-03") == [MARIA, DENISE]
+
+
+def test_a_second_line_is_asked_about_and_can_be_hers(read):
+    content = f"Name,{DAYS},2027-03-05\nMaria Lopez,19:00-24:00,0:00-7:00,0:00-7:00\n,,19:00-24:00"
+    with pytest.raises(Refusal, match="Row 3: The name is missing"):
+        read(content)
+
+    assert read(content, row={"3": "continues"}) == [
+        "Maria Lopez: Wed Mar 3 7p – Thu 7a",
+        "Maria Lopez: Thu Mar 4 7p – Fri 7a",
+    ]
+
+
+def test_a_bad_cell_in_a_sheet_whose_dates_run_down_is_named_by_its_column(read):
+    with pytest.raises(Refusal, match="Column C: The shift on 2027-03-04 has only a start"):
+        read("Date,Maria Lopez,Denise Carter\n2027-03-03,7a-7p,\n2027-03-04,,7p-")
+
+
+class TestCodes:
+    def test_an_empty_row_and_a_role_do_not_end_the_nights(self, read):
+        content = f"""
+            Name,{DAYS}
+            DAYS\nRN\nMaria Lopez,X
+            NIGHTS\nRN\nLinh Nguyễn,,\nNot Yet Hired,,\nDenise Carter,,X
+        """.replace("  ", "")
+        with pytest.raises(Refusal, match="“X under NIGHTS / Not Yet Hired”"):
+            read(content, code={"X": "7a-7p", "X under NIGHTS": "7p-7a"})
+
+        assert read(
+            content, row={"8": "ignored"}, code={"X": "7-19", "X under NIGHTS": "19-7"}
+        ) == [
+            MARIA,
+            DENISE,
+        ]
+
+    def test_where_sections_share_a_mark_each_shared_code_is_asked_for_each(self, floor):
+        rows = f"Name,{DAYS},2027-03-05\nDAY 7a-7p\nMaria Lopez,X,X,C\n"
+        rows += "NIGHT 7p-7a\nDenise Carter,X,X,C"
+
+        asked = questions(floor, rows, **{"code:x": "7a-7p", "code:c": "7a-7p"})
+
+        assert {subject: one.suggestion for subject, one in asked.items()} == {
+            "x under night 7p-7a": "7p-7a",
+            "c under night 7p-7a": "7p-7a",
+        }
+
+    @pytest.mark.parametrize(
+        "content",
+        [
+            f"Name,Shift,{DAYS}\nMaria Lopez,Tag,X,\nDenise Carter,Nacht,,X",
+            f"Name,{DAYS}\nTag\nMaria Lopez,X,\nNacht\nDenise Carter,,X",
+        ],
+    )
+    def test_bands_in_any_language_are_told_apart(self, floor, content):
+        assert set(questions(floor, content, **{"code:x": "7a-7p"})) == {
+            "x under tag",
+            "x under nacht",
+        }
+
+    @pytest.mark.parametrize("names", [("Days", "Nights"), ("Tag", "Nacht")])
+    def test_a_mark_that_was_answered_for_one_sheet_is_asked_for_the_other(self, read, names):
+        top = ["Name", *DAYS.split(",")]
+        both = [[top, ["Maria Lopez", 1]], [top, ["Denise Carter", "", 1]]]
+        sheets = opened(xlsx(**dict(zip(names, both, strict=True))))
+        read(sheets, sheet=names[0], code={"1": "7a-7p"})
+        with pytest.raises(Refusal, match=f"“1 under {names[1]}”"):
+            read(sheets, sheet=names[1])
+
+        assert read(sheets, sheet=names[1], code={f"1 under {names[1]}": "7p-7a"}) == [
+            MARIA,
+            DENISE,
+        ]
+
+    @pytest.mark.parametrize(
+        ("answer", "hours"),
+        [
+            ("3-11p", ["3p – 11p", "3p – 11p"]),
+            ("11-7a", ["11p – Sat 7a", "11p – Sun 7a"]),
+            ("vacation", []),
+            ("8a-8p; Sat-Sun 7a-8p", ["8a – 8p", "7a – 8p"]),
+            ("0800-2000 on weekdays and 0700-2000 at weekends", ["8a – 8p", "7a – 8p"]),
+            ("7a-3p, Saturday and Sunday off", ["7a – 3p"]),
+        ],
+    )
+    def test_an_answer_takes_what_a_cell_may_hold_and_may_differ_by_weekday(
+        self, read, answer, hours
+    ):
+        roster = read("Name,2027-03-05,2027-03-06\nMaria Lopez,L,L", code={"L": answer})
+
+        assert [line[len("Maria Lopez: Fri Mar 5 ") :] for line in roster] == hours
+
+    def test_an_answer_that_leaves_out_a_weekday_says_which(self, read):
+        with pytest.raises(Refusal, match="does not say what it means on a Saturday"):
+            read(f"Name,{DAYS}\nMaria Lopez,L,", code={"L": "weekdays 8a-8p"})
+
+    @pytest.mark.parametrize(
+        "key", ["\n,Long (L),8a-8p", "Key: D = 7a-7p; L = 8a-8p", "Note: L is 8a-8p."]
+    )
+    def test_a_key_under_the_grid_is_suggested(self, floor, key):
+        asked = questions(floor, f"Name,{DAYS}\nMaria Lopez,L,\n{key}")
+
+        assert {subject: one.suggestion for subject, one in asked.items()} == {"l": "8a-8p"}
+
+    def test_two_codes_that_meet_at_midnight_stay_two_shifts(self, read):
+        assert (
+            len(read(f"Name,{DAYS}\nMaria Lopez,E,N", code={"E": "16-24", "N": "0:00-8:00"})) == 2
+        )
+
+    def test_a_word_beside_times_is_quoted_whole_and_the_released_answer_still_holds(self, floor):
+        content = f'Name,{DAYS}\nMaria Lopez,"7a-7p\nFloat (ICU)",'
+        with pytest.raises(Refusal, match=r"“Float \(ICU\)”.*=note"):
+            floor.publish(content)
+        floor.unit.answers.create(question="code:float (icu", text="note")
+
+        assert len(floor.publish(content).edits) == 1
+
+    def test_a_formulas_error_is_asked_about_every_time(self, read):
+        sheets = opened(xlsx([["Name", *DAYS.split(",")], ["Maria Lopez", "7a-7p", "#N/A"]]))
+        assert read(sheets, code={"#N/A": "off"}) == [MARIA]
+
+        with pytest.raises(Refusal, match="“#N/A”, in 1 cell, which is a formula's error"):
+            read(sheets)
+
+
+def test_a_night_that_was_cut_at_1159_is_one_shift(read):
+    rows = "Denise Carter,2027-03-04,7:00 PM,11:59 PM\nDenise Carter,2027-03-05,12:00 AM,7:00 AM"
+
+    assert read(f"name,date,start,end\n{rows}") == [DENISE]

@@ -1,0 +1,155 @@
+"""She sees her own sheet as it was read, corrects it, and is not asked again next month."""
+
+import re
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from tests.claims.planning.test_previewing import Scheduler
+from tests.support.floor import DAY, times, words
+from tests.support.workbooks import xlsx
+
+GERMAN = "Kosten,Wer,Tag,Von,Bis\n9,Maria Lopez,2027-03-03,07:00,19:00"
+ITS_COLUMNS = {"column:2": "name", "column:3": "date", "column:4": "start", "column:5": "end"}
+MARCH = """\
+Plan,,,,
+Wer,Team,2027-03-03,2027-03-04,Rest
+Maria Lopez,T,X,,7a-7p
+,,,7p-7a,
+Urlaubssperre,,ja,,
+Denise Carter,N,,X,
+"""
+APRIL = """\
+Wer,Team,2027-04-01,2027-04-02,2027-04-03,Rest
+Linh Nguyễn,N,X,,,
+Urlaubssperre,,,ja,,
+Maria Lopez,T,,X,,
+,,,,7p-7a,
+"""
+POINTINGS = {"column:2": "band", "row:4": "continues", "row:5": "ignored"}
+
+
+def say(pat, answers):
+    return pat.browser.post(f"{pat.url}answer/", answers, follow=True)
+
+
+def marks(page):
+    cells = re.findall(r'<td class="(\w+)[^>]*><a [^>]*title=[^>]*>(.*?)</a>', page.text)
+    return {text: mark for mark, text in cells}
+
+
+def test_every_cell_is_read_asked_about_or_shown_as_ignored(floor):
+    pat = Scheduler(floor, f"{MARCH}Nora New,,off,,")
+
+    assert marks(pat.browser.get(pat.url)) == {
+        **dict.fromkeys(["Plan", "Team", "T", "N", "Rest", "7a-7p"], "ignored"),
+        **dict.fromkeys(["2027-03-03", "2027-03-04"], "date"),
+        **dict.fromkeys(["Maria Lopez", "Denise Carter"], "name"),
+        **dict.fromkeys(["X", "7p-7a", "Urlaubssperre", "ja", "Nora New"], "asked"),
+        "Wer": "heading",
+        "off": "off",
+    }
+
+
+def test_a_sheet_in_which_nothing_is_found_is_no_dead_end(floor):
+    pat = Scheduler(floor, GERMAN)
+    assert "No dates were found" in pat.browser.read(pat.url)
+
+    assert "No column was found for the name" in words(say(pat, {"layout:shape": "list"}))
+    assert "Column B is Names" in pat.browser.read(f"{pat.url}?at=0.2")
+    say(pat, ITS_COLUMNS)
+    pat.publish_form()()
+
+    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+
+def test_a_bad_cell_can_be_retyped_or_emptied(floor):
+    rows = "name,date,start,end\nMaria Lopez,soon,7a,7p\nDenise Carter,2027-03-04,7a,7p,spare"
+    pat = Scheduler(floor, rows)
+
+    page = say(pat, {"cell:2.2": "2027-03-03", "cell:3.5": ""})
+
+    assert "2 people, 2 shifts" in words(page)
+    assert marks(page)["spare"] == "ignored"
+    assert "The file has “soon”" in pat.browser.read(f"{pat.url}?at=2.2")
+
+
+class TestNextMonth:
+    @pytest.fixture
+    def march(self, floor):
+        pat = Scheduler(floor, MARCH)
+        say(pat, POINTINGS | {"code:x under t": "7a-7p", "code:x under n": "7p-7a"})
+        return pat
+
+    def test_it_needs_no_pointing_though_its_rows_and_days_differ(self, floor, march):
+        march.publish_form()()
+
+        april = Scheduler(floor, APRIL)
+
+        assert "as last time" in april.browser.read(april.url)
+        april.publish_form()()
+        assert floor.roster()[3:] == [
+            "Linh Nguyễn: Thu Apr 1 7p – Fri 7a",
+            "Maria Lopez: Fri Apr 2 7a – 7p",
+            "Maria Lopez: Sat Apr 3 7p – Sun 7a",
+        ]
+
+    def test_one_that_no_longer_fits_asks_again(self, floor, march):
+        march.publish_form()()
+
+        other = Scheduler(floor, "Name,2027-04-01,2027-04-02\nMaria Lopez,7a-7p,")
+
+        assert "not laid out like your last one" in other.browser.read(other.url)
+        assert "publish/" not in other.browser.get(other.url).text
+        assert "publish/" in say(other, {"layout:checked": "yes"}).text
+
+    def test_she_can_have_her_corrections_forgotten(self, floor, march):
+        march.publish_form()()
+        april = Scheduler(floor, APRIL)
+
+        assert "The name is missing" in words(say(april, {"layout:afresh": "yes"}))
+
+    def test_the_command_reads_by_a_saved_layout_or_says_that_it_does_not_fit(
+        self, floor, march, tmp_path
+    ):
+        layout, roster = tmp_path / "layout.json", tmp_path / "April.csv"
+        layout.write_bytes(march.browser.get(f"{march.url}layout.json").content)
+        roster.write_text(APRIL)
+        command = ["import_roster", roster, "--unit", "4 West", "--layout", layout]
+
+        call_command(*command, "--code", "X under T=7a-7p", "--code", "X under N=7p-7a")
+        assert len(floor.roster()) == 3
+
+        roster.write_text(GERMAN)
+        with pytest.raises(CommandError, match="does not fit that layout"):
+            call_command(*command)
+        for junk in ["", "[1]", '{"version": 1, "shape": "round"}']:
+            layout.write_text(junk)
+            with pytest.raises(CommandError, match="not a layout"):
+                call_command(*command)
+
+
+def test_the_sheet_in_use_is_named_and_a_tab_that_is_filled_in_later_is_not_passed_over(floor):
+    march = [["Name", "2027-03-03", "2027-03-04"], ["Maria Lopez", "7a-7p"]]
+    april = [["Name", "2027-04-01", "2027-04-02"], ["Maria Lopez"]]
+    pat = Scheduler(floor, xlsx(March=march, April=april))
+    assert "sheet “March”, into 4 West" in words(pat.answer(sheet=["March"]))
+    pat.publish_form()()
+
+    april[1].append("7a-7p")
+    pat = Scheduler(floor, xlsx(March=march, April=april))
+
+    assert "Which sheet is it: “March” or “April”?" in pat.browser.read(pat.url)
+
+
+def test_the_preview_counts_days_nights_and_gaps_for_each_date(floor):
+    add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    rows = "Maria Lopez,7a-7p,7a-7p\nDenise Carter,7a-7p,7p-7a"
+    pat = Scheduler(floor, f"Name,2027-03-03,2027-03-04\n{rows}")
+
+    page = pat.browser.read(pat.url)
+
+    assert "1 gap against needs" in page
+    assert "Days2/2 1/2short Nights0 1" in page

@@ -1,0 +1,275 @@
+"""The grid: everyone reads it, and each scheduler has a draft of her own in it."""
+
+import re
+from functools import partial
+
+import pytest
+
+from claims.roster.leave import set_leave
+from claims.roster.models import Pencilled, Shift
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.models import Access
+from claims.swaps.assignments import cancel_shift
+from claims.swaps.models import Posting
+from claims.swaps.postings import post_shift
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, WED, times
+from tests.support.sitemap import addresses
+from tests.support.together import together
+
+
+class Scheduler:
+    def __init__(self, floor, person):
+        self.floor, self.browser = floor, floor.browser(person)
+        self.review = floor.url("schedule/publish/")
+
+    def cell(self, person, day):
+        return self.floor.url(f"schedule/edit/?at={person.pk if person else 0}.{day}")
+
+    def add(self, person, day, hours=DAY):
+        holder = person.pk if person else f"open-{self.floor.member(self.floor.maria).role_id}"
+        fields = {"holder": holder, "day": day, "usual": hours}
+        return self.browser.tap(self.cell(person, day), fields)
+
+    def seen(self, person, day):
+        return re.search(
+            r'name="seen" value="(.+?)"', self.browser.get(self.cell(person, day)).text
+        )[1]
+
+    def move(self, person, day, *, to=None, on=None, hours=DAY):
+        start, end = hours.split("-")
+        fields = {"holder": (to or person).pk, "day": on or day, "start": start, "end": end}
+        return self.browser.tap(self.cell(person, day), fields | {"seen": self.seen(person, day)})
+
+    def do(self, verb, person, day):
+        return self.browser.tap(
+            self.cell(person, day), {"do": verb, "seen": self.seen(person, day)}
+        )
+
+    def ready_to_publish(self, side=None):
+        asked = re.findall(r'name="(conflict:\w+)"', self.browser.get(self.review).text)
+        assert bool(asked) == bool(side)
+        path = f"{self.review}?{'&'.join(f'{key}={side}' for key in asked)}".rstrip("?")
+        return partial(self.browser.tap, path, self.browser.form(path, path))
+
+    def publish(self, side=None):
+        said = self.ready_to_publish(side)()
+        assert "Published" in said
+        return said
+
+
+@pytest.fixture
+def pat(floor):
+    return Scheduler(floor, floor.pat)
+
+
+@pytest.fixture
+def sam(floor):
+    return Scheduler(floor, floor.hire("Sam Reyes", role="Manager", access=Access.SCHEDULER))
+
+
+def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor):
+    floor.shift(floor.maria, WED), floor.shift(floor.denise, THU, NIGHT), floor.vacancy(FRI)
+    for nurse in (floor.maria, floor.denise):
+        set_leave(by=floor.grace, member=floor.member(nurse), first=SAT, last=SAT, on_leave=True)
+
+    hers, the_charges = (
+        floor.browser(one).read("/schedule/") for one in (floor.maria, floor.grace)
+    )
+
+    assert "OpenRN 7a–7pMaria LopezRN7a–7pleave12" in hers
+    assert "Denise CarterRN7p–7aGrace" in hers
+    assert "Denise CarterRN7p–7aleave12" in the_charges
+
+
+def test_her_edits_are_hers_alone_until_she_publishes_with_one_text_each(floor, pat, sam):
+    add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    moved = floor.shift(floor.maria, WED)
+    floor.shift(floor.maria, THU), floor.shift(floor.maria, FRI)
+    before = floor.roster()
+
+    pat.move(floor.maria, WED, to=floor.denise)
+    pat.move(floor.maria, THU, hours="11:00-23:00")
+    pat.do("remove", floor.maria, FRI)
+    page = pat.add(floor.linh, WED)
+
+    assert "4 changes in your draft" in page
+    assert "2/2 0/2short 0/2short" in page
+    assert (floor.roster(), floor.texts(floor.maria)) == (before, [])
+    assert "11a" not in sam.browser.read("/schedule/") + floor.browser(floor.maria).read(
+        "/schedule/"
+    )
+
+    assert "Published: 1 added, 2 changed, 1 removed." in pat.publish()
+    assert floor.roster() == [
+        "Denise Carter: Wed Mar 3 7a – 7p",
+        "Linh Nguyễn: Wed Mar 3 7a – 7p",
+        "Maria Lopez: Thu Mar 4 11a – 11p",
+    ]
+    assert floor.holder(moved) == floor.denise
+    assert "You now work Thu Mar 4 11a-11p. You are not working Wed" in floor.text(floor.maria)
+    assert not Pencilled.objects.exists()
+
+
+def test_she_can_change_her_mind(floor, pat):
+    floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+
+    pat.add(floor.linh, WED), pat.do("remove", floor.linh, WED)
+    pat.do("remove", floor.maria, WED), pat.do("undo", floor.maria, WED)
+    pat.move(floor.maria, THU, to=floor.denise), pat.move(floor.denise, THU, to=floor.maria)
+    assert not Pencilled.objects.exists()
+
+    pat.add(floor.linh, WED)
+    pat.browser.post(floor.url("schedule/discard/"))
+    assert "Your draft has no changes" in pat.browser.read(pat.review)
+
+
+def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    floor.shift(floor.maria, THU, unit=floor.other_unit)
+    shift = floor.shift(floor.denise, FRI)
+    pat.add(floor.maria, WED)
+    stale = {"do": "remove", "seen": pat.seen(floor.denise, FRI)}
+    cancel_shift(by=floor.grace, shift=shift)
+
+    assert "That overlaps Maria Lopez's Wed Mar 3 7a – 7p." in pat.add(floor.maria, WED)
+    assert "Thu Mar 4 7a – 7p on another unit" in pat.add(floor.maria, THU)
+    assert "would have begun already" in pat.add(floor.maria, MON)
+    assert "changed while you were looking" in pat.browser.tap(pat.cell(floor.denise, FRI), stale)
+    assert Pencilled.objects.count() == 1
+
+
+def test_a_pattern_is_copied_around_leave_and_shifts_and_only_once(floor, pat):
+    floor.shift(floor.maria, FRI, NIGHT)
+    pat.add(floor.denise, SAT, NIGHT)  # the clocks go forward on its first copy
+    away = FRI.replace(day=12)
+    set_leave(
+        by=floor.grace, member=floor.member(floor.maria), first=away, last=away, on_leave=True
+    )
+    copy = partial(
+        pat.browser.tap,
+        floor.url("schedule/copy/"),
+        {"first": MON, "weeks": 1, "until": "2027-03-19"},
+    )
+
+    assert "2 shifts copied to your draft. 1 had no room." in copy()
+    assert "0 shifts copied" in copy()
+
+    pat.publish()
+    assert floor.roster()[2:] == [
+        "Denise Carter: Sat Mar 13 7p – Sun 7a",
+        "Maria Lopez: Fri Mar 19 7p – Sat 7a",
+    ]
+
+
+def test_an_open_shift_is_offered_with_one_tick(floor, pat):
+    pat.add(None, WED)
+
+    pat.browser.post(pat.review, pat.browser.form(pat.review, pat.review) | {"offer-open": "on"})
+
+    assert Posting.objects.get().shift.holder is None
+
+
+def test_a_later_file_keeps_what_she_changed_here(floor, pat):
+    roster = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,7a-7p"
+    floor.publish(roster)
+    pat.move(floor.maria, WED, to=floor.denise), pat.do("remove", floor.maria, THU)
+    pat.add(floor.maria, THU, NIGHT), pat.publish()
+
+    assert floor.publish(roster).changes_nothing
+
+
+class TestMeanwhile:
+    @pytest.mark.parametrize(
+        ("side", "roster"),
+        [
+            ("floor", ["Maria Lopez: Wed Mar 3 7a – 3p", "Denise Carter: Wed Mar 3 3p – 7p"]),
+            ("file", ["Linh Nguyễn: Wed Mar 3 7a – 7p"]),
+        ],
+    )
+    def test_a_swap_of_a_shift_that_she_changed_is_put_to_her(self, floor, pat, side, roster):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        publish = pat.ready_to_publish()
+        floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
+
+        assert "The floor has changed since that preview" in publish()
+        pat.publish(side)
+
+        assert floor.roster() == roster
+
+    @pytest.mark.parametrize(
+        ("side", "roster"),
+        [
+            ("floor", ["Denise Carter: Wed Mar 3 7a – 7p", "Linh Nguyễn: Thu Mar 4 7a – 7p"]),
+            ("file", ["Vacant: Wed Mar 3 7a – 7p", "Denise Carter: Wed Mar 3 11a – 11p"]),
+        ],
+    )
+    def test_so_is_a_claim_that_her_edit_would_overlap(self, floor, pat, side, roster):
+        floor.shift(floor.linh, THU)
+        pat.move(floor.linh, THU, to=floor.denise, on=WED, hours="11:00-23:00")
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+
+        pat.publish(side)
+
+        assert floor.roster() == roster
+
+    def test_two_schedulers_who_make_the_same_edits_make_them_once(self, floor, pat, sam):
+        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+        for one in (pat, sam):
+            one.add(floor.linh, FRI), one.do("remove", floor.maria, THU)
+            one.move(floor.maria, WED, to=floor.denise)
+
+        pat.publish()
+
+        assert "Published: 0 added, 0 changed, 0 removed." in sam.publish()
+
+    def test_two_schedulers_and_a_nurse_at_once_lose_nobodys_change(
+        self, committed_floor, pat, sam
+    ):
+        floor = committed_floor
+        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+        posting = post_shift(by=floor.maria, shift=floor.shift(floor.maria, FRI))
+        pat.move(floor.maria, WED, to=floor.linh)
+        sam.move(floor.maria, THU, hours=NIGHT), sam.add(floor.linh, SAT)
+
+        together(
+            pat.ready_to_publish(),
+            sam.ready_to_publish(),
+            partial(floor.claim, floor.denise, posting),
+        )
+
+        assert floor.roster() == [
+            "Linh Nguyễn: Wed Mar 3 7a – 7p",
+            "Maria Lopez: Thu Mar 4 7p – Fri 7a",
+            "Denise Carter: Fri Mar 5 7a – 7p",
+            "Linh Nguyễn: Sat Mar 6 7a – 7p",
+        ]
+
+    def test_a_shift_that_has_begun_since_stays_with_whoever_is_working_it(self, floor, pat):
+        floor.shift(floor.maria, WED)
+        pat.do("remove", floor.maria, WED)
+        floor.wait_until(floor.at(WED, "08:00"))
+
+        assert "has begun, so it stays" in pat.browser.read(pat.review)
+        pat.publish()
+
+        assert Shift.objects.standing().get().holder == floor.maria
+
+
+def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
+    floor.also_works_on(floor.unit, floor.outsider, access=Access.SCHEDULER)
+    site, browser = addresses(floor), floor.browser(floor.outsider)
+    pages = {route: browser.get(path) for route, path in site.items() if "/units/" in route}
+    pages = {route: page for route, page in pages.items() if b"<h1" in page.content}
+    shown = {route: page for route, page in pages.items() if page.status_code == 200}
+
+    assert len(shown) > 25
+    assert [route for route, page in shown.items() if "4 West" not in head_of(page)] == []
+    for page in shown.values():
+        assert f'href="{floor.url("board/")}"' in page.text.partition("<main")[0]
+
+
+def head_of(page):
+    before, _, after = page.text.partition("<main")[2].partition("</h1>")
+    return before + after.partition("</p>")[0]
