@@ -182,7 +182,8 @@ class _Guess:
         if not said and names_a_period(first):
             return RowKind.IGNORED, ""
         if not said:
-            return RowKind.SECTION, "a heading, or a name with no shifts" if name else ""
+            is_plain = not name or says_when(name)
+            return RowKind.SECTION, "" if is_plain else "a heading, or a name with no shifts"
         if len(said) == 1 and not name and self._is_a_banner(index, said[0]):
             return RowKind.SECTION, ""
         if self.holds == Holds.NAMES:

@@ -20,6 +20,7 @@ class Mark(StrEnum):
     SHIFT = auto()
     OFF = auto()  # or on leave
     ASKED = auto()
+    UNREAD = auto()  # until she has settled something else
     IGNORED = auto()
 
 
@@ -81,7 +82,8 @@ class Marks:
             return Mark.ASKED if cell.replace("\n", " ") in self.unsettled_names else Mark.NAME
         if down in _IN_A_LIST:
             return _IN_A_LIST[down]
-        read = self.read_as.get(number, {})
+        if not (read := self.read_as.get(number)):
+            return Mark.UNREAD
         is_whole = cell in read and down in OF_A_DAY
         meanings = [read[one] for one in read if one == cell or (cell in one and not is_whole)]
         if any(one.is_asked for one in meanings):

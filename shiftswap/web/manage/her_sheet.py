@@ -31,6 +31,7 @@ MARKS = {
     Mark.SHIFT: "Shift",
     Mark.OFF: "Not working",
     Mark.ASKED: "Asked about",
+    Mark.UNREAD: "Not read yet",
     Mark.IGNORED: "Ignored",
 }
 _WHO: dict[str, str] = {
