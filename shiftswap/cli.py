@@ -2,6 +2,7 @@
 
 import gc
 import getpass
+import io
 import os
 import signal
 import sys
@@ -29,6 +30,8 @@ LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 def main() -> None:
     collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # names are printed, whatever the locale
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")

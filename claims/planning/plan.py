@@ -10,14 +10,11 @@ from claims.planning.draft import Draft, Entry, checked
 from claims.planning.file_merge import FileMerge
 from claims.planning.grid_merge import GridMerge
 from claims.planning.merge import Edit
-from claims.records.coverage import Coverage
-from claims.records.crews import Duty
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
-from claims.staff.clockface import Span
 from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.names import role_key
 from claims.staff.people import Details
@@ -159,26 +156,6 @@ class Plan:
         offered = set(self.unit.postings.live().filter(shift__in=listed).values_list("shift"))
         new: list[Entry | Shift] = [one for one in vacant if isinstance(one, Entry)]
         return new + [one for one in listed if (one.pk,) not in offered]
-
-    def coverage(self, days: int) -> Coverage:
-        """As the board would then show it, from the first day."""
-        floor = self.merge.floor
-        role_ids = {name: pk for pk, name in floor.roles.items()}
-        shifts = ((pk, one) for pk, hers in self.outcome.items() for one in hers)
-        planned = (
-            Duty(
-                -count,
-                one.whole_id if isinstance(one, Shift) else -count,
-                *Span.of(one),
-                role_ids.get(floor.role(one), 0),
-                floor.role(one),
-                person_id,
-                None,
-                is_posted=False,
-            )
-            for count, (person_id, one) in enumerate(shifts, 1)
-        )
-        return Coverage(self.unit, self.now, self.first_day, days, planned=planned)
 
     @cached_property
     def flags(self) -> list[str]:

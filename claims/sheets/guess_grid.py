@@ -57,8 +57,12 @@ class _Guess:
     ) -> None:
         self.sheet, self.headers, self.pointed, self.known = sheet, headers, pointed, known
         self.heading_rows = {index for header in headers for index in header.rows}
-        below = range(headers[0].bottom + 1, len(sheet.rows))
-        self.body = [one for one in below if one not in self.heading_rows and any(sheet.rows[one])]
+        self.body = [
+            index
+            for index, cells in enumerate(sheet.rows)
+            if index not in self.heading_rows and any(cells)
+            if index > headers[0].bottom or self._is_no_title(cells)
+        ]
         self.why_column: dict[int, str] = {}
         days = {at for header in headers for at in header.labels if not self._is_a_sum(header, at)}
         self.holds = pointed.holds or self._what_cells_hold(days)
@@ -77,6 +81,11 @@ class _Guess:
         self._account_for_other_columns([one for one in rows if rows[one] == RowKind.ENTRY])
         why_row = {index: why for index, (_, why) in verdicts.items() if why}
         return Layout(self.pointed.shape, self.holds, rows, self.columns, why_row, self.why_column)
+
+    def _is_no_title(self, cells: list[str]) -> bool:
+        """The dates may come after some of the people, or after all of them."""
+        is_of_days = any(cells[at] for at in self.headers[0].labels if at < len(cells))
+        return is_of_days and sum(map(bool, cells)) > 1 and any(map(self.known.is_someone, cells))
 
     # Columns
 

@@ -147,9 +147,9 @@ class Reading:
         interview.to_remember[KEPT] = json.dumps(kept)
 
     def _no_roster(self) -> BadFile:
-        for cells in (cells for one in self.sheets for cells in one.rows[:MOST_TITLE_ROWS]):
-            if len(serials := list(filter(is_serial, cells))) > 1:
-                read_date(serials[0])  # which says what is wrong with it
+        top = (cell for cells in self.sheet.rows[:MOST_TITLE_ROWS] for cell in cells)
+        if len(serials := list(filter(is_serial, top))) > 1:
+            read_date(serials[0])  # which says what is wrong with it
         if self.interview.on_a_page:
             return BadFile("No dates were found. Say how the sheet is laid out, and point at them.")
         return BadFile(

@@ -122,10 +122,11 @@ def _read_workbook(data: bytes) -> list[Sheet]:
         done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK)
     except subprocess.TimeoutExpired:
         raise BadFile(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
-    gave_up = re.search(b"Cell limit exceeded|memory allocation|MemoryError", done.stderr)
+    if re.search(b"memory allocation|MemoryError", done.stderr):
+        raise BadFile(f"{TOO_MANY_CELLS} Or else it has a long text copied into many cells.")
     if done.returncode == unpack.TOO_LONG:
         raise BadFile(TOO_MUCH_TEXT)
-    if done.returncode == unpack.TOO_LARGE or gave_up:
+    if done.returncode == unpack.TOO_LARGE or b"Cell limit exceeded" in done.stderr:
         raise BadFile(TOO_MANY_CELLS)
     if done.returncode:
         raise BadFile(UNREADABLE)

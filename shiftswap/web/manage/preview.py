@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.draft import Entry
 from claims.planning.plan import Plan, has_joined
+from claims.planning.totals import coverage_after
 from claims.roster.models import Shift
 
 # A year of a large unit. Past that, the list of changes still says everything.
@@ -24,7 +25,7 @@ class Row:
 
 def drawn(plan: Plan) -> dict[str, object]:
     days = days_drawn(plan)
-    coverage = plan.coverage(len(days))
+    coverage = coverage_after(plan, len(days))
     return {
         "plan": plan,
         "people": len(plan.draft.listed - {None}),

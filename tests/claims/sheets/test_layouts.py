@@ -26,6 +26,7 @@ def questions(floor, content, **answers):
     "content",
     [
         "Date,Maria Lopez,Denise Carter\n2027-03-03,D,off\n2027-03-04,,N",
+        "Maria Lopez,Date,Denise Carter\nD,2027-03-03,off\n,2027-03-04,N",
         "Date,Day RN,Night RN\n2027-03-03,Maria Lopez,\n2027-03-04,-,Denise Carter",
         f'Post,{DAYS}\nDay RN,"Lopez, Maria",\nAny,,Denise Carter (7p-7a)',
         "Wed,,Thu,,Fri,\n3 Mar 2027,,4 Mar 2027,,5 Mar 2027,\n"
@@ -38,7 +39,14 @@ def questions(floor, content, **answers):
         "Name,3,4,5,Status,6,7\nMaria Lopez,D,,,full,12,1\nDenise Carter,,N,,part,12,1",
     ],
     ids=[
-        *["dates down", "posts across", "posts down", "calendar", "two columns a day"],
+        *[
+            "dates down",
+            "dates between",
+            "posts across",
+            "posts down",
+            "calendar",
+            "two columns a day",
+        ],
         *["another language", "unnamed totals", "a key", "numbered totals"],
     ],
 )
