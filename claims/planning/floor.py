@@ -8,7 +8,9 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Listing, Shift, busy_until
+from claims.staff.clockface import Hours
 from claims.staff.models import Unit
+from claims.swaps.models import Claim, Trade
 
 DAY = timedelta(days=1)
 # Far enough either side to find a run of days, or a heavy week, that the file's shifts join.
@@ -96,3 +98,21 @@ class Floor:
         starts, ends = [one.starts_at for one in whole], [one.ends_at for one in whole]
         same_hours = [*starts, listing.ends_at] == [listing.starts_at, *ends]
         return same_hours and all(one.holder_id == listing.person_id for one in pieces)
+
+    def swaps_on(self, shifts: Sequence[Shift]) -> list[str]:
+        """Those that are waiting for an answer, in words."""
+        requests = Claim.objects.pending().filter(
+            Q(posting__shift__in=shifts) | Q(in_return__in=shifts)
+        )
+        trades = Trade.objects.proposed().filter(Q(mine__in=shifts) | Q(theirs__in=shifts))
+
+        def when(hours: Hours) -> str:
+            return self.unit.clock.dated_span(hours.starts_at, hours.ends_at)
+
+        return [
+            *(f"{one.taker}'s request for {when(one)}." for one in requests.order_by("pk")),
+            *(
+                f"{one.proposer}'s offer of {when(one.mine)} to {one.asked}."
+                for one in trades.order_by("pk")
+            ),
+        ]

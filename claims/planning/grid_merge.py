@@ -21,6 +21,8 @@ class GridMerge(Merge):
         for amendment in amends:
             whole_id = stored[amendment.shift_id].whole_id
             self._amend(amendment, whole_id, by_row.get(amendment.seen.row))
+        moved = set(self._was.values())
+        self._struck = {self.floor.key(one): one for one in self._removing if one not in moved}
         for entry in list(self._adding):
             self._add(entry)
 
@@ -61,7 +63,10 @@ class GridMerge(Merge):
         def is_spare(shift: Shift) -> bool:
             return shift not in self._removing and self.floor.role(shift) == entry.role
 
-        if entry.person_id and self.floor.making_up(entry, self.floor.by_holder, is_spare):
+        if entry not in self._was and (same := self._struck.pop(self.floor.key(entry), None)):
+            del self._removing[same]  # she removed it, and then added it back
+            self._drop(entry)
+        elif entry.person_id and self.floor.making_up(entry, self.floor.by_holder, is_spare):
             self._drop(entry)  # another scheduler has added it too
             self.recognised += 1
         elif entry.starts_at <= self.now:

@@ -15,6 +15,7 @@ from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.staff.clockface import Span
 from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.names import role_key
 from claims.staff.people import Details
@@ -31,6 +32,14 @@ class Difference:
 
     gained: list[Entry]
     lost: list[Shift]
+
+    @property
+    def net(self) -> "Difference":
+        same = set(map(Span.of, self.gained)) & set(map(Span.of, self.lost))
+        return Difference(
+            [one for one in self.gained if Span.of(one) not in same],
+            [one for one in self.lost if Span.of(one) not in same],
+        )
 
 
 class Plan:
@@ -96,7 +105,11 @@ class Plan:
         """Differs if a claim has changed what publishing would do."""
         names = sorted(one.name for one in self.newcomers.values())
         return fingerprint(
-            sorted(self.changes), names, len(self.leave_added), len(self.leave_removed)
+            sorted(self.changes),
+            self.swaps_ended,
+            names,
+            len(self.leave_added),
+            len(self.leave_removed),
         )
 
     def describe(self, edit: Edit) -> str:
@@ -116,7 +129,13 @@ class Plan:
                 found[before.holder_id].lost.append(before)
             if after and after.person_id and after.ends_at > self.now:
                 found[after.person_id].gained.append(after)
-        return dict(found)
+        # She may lose one shift, and gain another at the very same hours.
+        return {pk: net for pk, hers in found.items() if (net := hers.net).gained or net.lost}
+
+    @cached_property
+    def swaps_ended(self) -> list[str]:
+        """The requests and the offers of a trade that it would call off."""
+        return self.merge.floor.swaps_on([edit.before for edit in self.edits if edit.before])
 
     @cached_property
     def to_text(self) -> list[int]:
@@ -197,6 +216,7 @@ class Plan:
             yield f"New people: {', '.join(one.name for one in self.newcomers.values())}."
         if self.merge.floor.listings:  # the first time, it would only repeat the file
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
+        yield from (f"Ends: {sentence}" for sentence in self.swaps_ended)
         yield from (f"Kept: {sentence}" for sentence in self.kept)
         if count := len(self.unoffered):
             shifts = f"{count} open shift{'s' * (count > 1)}"

@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import lru_cache
@@ -16,6 +17,7 @@ DAY = timedelta(days=1)
 WIDEST_GAP = 7  # a clinic's grid may leave out the days on which it is shut
 ANY_WEEKDAY = frozenset(range(7))
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_WHOLE_DATE = re.compile(r"20\d\d-\d\d-\d\d|(\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),? 20\d\d")
 _MONTHS = {
     spelling: number
     for number, name in enumerate(calendar.month_name)
@@ -120,11 +122,11 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
         raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
     if len(runs) == 1 and not interview.given.get(About.START):
         return list(runs.pop())
-    return ask_first_day(labels, subject, interview)
+    return ask_first_day(labels, subject, interview, title=title)
 
 
 def ask_first_day(
-    labels: Sequence[Label], subject: str, interview: Interview, *, later: str = ""
+    labels: Sequence[Label], subject: str, interview: Interview, *, title: str, later: str = ""
 ) -> list[date]:
     """`later` introduces the question, for a block that is not the first."""
 
@@ -140,9 +142,19 @@ def ask_first_day(
         fingerprint(subject, [label.text for label in labels]),
         f"{later}What is the date of the first day, “{labels[0].text}”?",
         "dates in its headings" if later else "--start YYYY-MM-DD",
+        suggestion=_week_of(title, labels),
         needs_own_answer=bool(later),
     )
     return interview.insist(question, read)
+
+
+def _week_of(title: str, labels: Sequence[Label]) -> str:
+    """A whole date in the title, if the first day could be that."""
+    for found in _WHOLE_DATE.finditer(title[:2000]):
+        with suppress(BadFile):
+            if labels[0].fits(day := read_date(found[0])):
+                return str(day)
+    return ""
 
 
 def dates_after(labels: Sequence[Label], earlier: date) -> list[date]:

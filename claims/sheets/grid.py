@@ -1,24 +1,17 @@
 """Reading a roster that has days across the top, by any layout. Nothing is guessed here."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
-from claims.sheets.days import (
-    Label,
-    ask_first_day,
-    dates_after,
-    dates_of,
-    dates_under,
-    names_a_month,
-    names_a_period,
-)
+from claims.sheets.grid_dates import GridDates
 from claims.sheets.headers import labels_over, runs_of
-from claims.sheets.interview import About, Interview, Question, fingerprint
-from claims.sheets.layout import OF_A_DAY, ColumnKind, Holds, Layout, RowKind
+from claims.sheets.interview import About, Interview, Question
+from claims.sheets.layout import ColumnKind, Holds, Layout, RowKind
 from claims.sheets.lines import Line, Lines, names_in
+from claims.sheets.panels import Panel, panels_of
 from claims.sheets.sections import Sections
 from claims.sheets.table import Row, is_figure
 from claims.sheets.times import written
@@ -29,14 +22,21 @@ BY_POINTING = "--layout FILE, saved from the preview page"
 _NOBODY = {"", "-", "--", "–", "—"}
 
 
+class _Cell(NamedTuple):
+    column: int
+    day: int  # the column that has its date
+    text: str
+    beside: str
+
+
 @dataclass
 class _Entry:
-    """One person's or one post's cells, by the column of their day."""
+    """One person's or one post's cells."""
 
     who: Row
     section: str
     band: tuple[str, ...]
-    cells: dict[int, list[tuple[str, str]]] = field(default_factory=dict)  # with what is beside
+    cells: list[_Cell] = field(default_factory=list)
     merged: set[int] = field(default_factory=set)
 
 
@@ -51,156 +51,137 @@ class _Reader:
     ) -> None:
         self.sheet, self.layout, self.sections, self.interview = sheet, layout, sections, interview
         self.headers = list(runs_of(layout.rows_that_are(RowKind.HEADINGS)))
-        self.beside: dict[int, list[int]] = {}
-        for at in layout.columns_that_are(*OF_A_DAY):
-            if layout.columns[at] == ColumnKind.DAY:
-                self.beside[at] = []
-            elif self.beside:
-                self.beside[max(self.beside)].append(at)
+        self.panels = panels_of(layout)
         self.spans = defaultdict(list)
         for row, first, last in sheet.spans:
             self.spans[row].append((first, last))
         self._headings: list[str] = []
-        self._dated: dict[tuple[str, ...], list[date]] = {}
-        self._dates: list[date] = []
-        self._marked: set[tuple[str, str]] = set()
 
     def read(self) -> Lines:
-        if not self.headers or not self.beside:
+        if not self.headers or not self.panels:
             raise BadFile("No dates were found. Point at where they are.")
         self._account_for_columns()
-        lines: list[Line] = []
-        covered: set[date] = set()
-        tops = [rows[0] for rows in self.headers[1:]]
-        for rows, first, end in zip(
-            self.headers, [0, *tops], [*tops, len(self.sheet.rows)], strict=True
-        ):
-            entries = list(self._entries(range(first, end)))
-            if labels := self._days_in_use(rows, entries):
-                days = dict(zip(labels, self._dates_of(rows, labels, entries), strict=True))
+        dates = GridDates(self.sheet, self.headers[0], self.interview)
+        lines, covered = list[Line](), set[date]()
+        edges = [0, *(rows[0] for rows in self.headers[1:]), len(self.sheet.rows)]
+        for rows, first, end in zip(self.headers, edges, edges[1:], strict=False):
+            groups = list(self._groups(range(first, end)))
+            for panel in self.panels:
+                entries = list(self._entries(panel, groups))
+                days = self._days(dates, rows, panel, entries)
                 covered.update(days.values())
-                lines += (line for entry in entries for line in self._lines(entry, days))
-        in_a_column = bool(self.layout.columns_that_are(ColumnKind.BAND))
-        return Lines(lines, covered, is_grid=True, bands_are_in_a_column=in_a_column)
+                parts = self._parts_of_a_day(rows, panel)
+                lines += [line for one in entries for line in self._lines(one, days, parts)]
+        in_a_column = self.layout.columns_that_are(ColumnKind.BAND, ColumnKind.SAME_DAY)
+        return Lines(lines, covered, is_grid=True, bands_are_in_a_column=bool(in_a_column))
 
-    def _entries(self, rows: range) -> Iterator[_Entry]:
-        """A later row may add to one that has been yielded."""
-        entry = None
+    def _groups(self, rows: range) -> Iterator[tuple[list[int], str, tuple[str, ...]]]:
+        """Each entry's rows, with its section and band. A later row may add to the last."""
+        group: list[int] = []
         for index in rows:
             kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
             if why := self.layout.why_row.get(index):
-                self.interview.skip(index + 1, [self._who(index).name, *cells], why)
+                self.interview.skip(index + 1, [self._who(self.panels[0], index).name, *cells], why)
             if kind == RowKind.SECTION:
                 self._headings.append(next(filter(None, cells), "").replace("\n", " "))
             elif kind == RowKind.ENTRY:
                 self.sections.enter(self._headings)
-                self._headings, who = [], self._who(index)
-                band = (who["band"],) if who["band"] else tuple(self.sections.bands)
-                yield (entry := _Entry(who, self.sections.heading, band))
-            elif kind == RowKind.UNSURE or (kind == RowKind.CONTINUES and not entry):
-                self._ask_whose(index, entry)
-            if entry and kind in {RowKind.ENTRY, RowKind.CONTINUES}:
-                self._fill(entry, index)
+                self._headings, group = [], [index]
+                yield group, self.sections.heading, tuple(self.sections.bands)
+            elif kind == RowKind.CONTINUES and group:
+                group.append(index)
+            elif kind in {RowKind.UNSURE, RowKind.CONTINUES}:
+                self._ask_whose(index, self._who(self.panels[0], group[0]).name if group else "")
 
-    def _who(self, index: int) -> Row:
-        columns = self.layout.columns.items()
-        return Row(index + 1, {kind: self.sheet.cell(index, at) for at, kind in columns})
+    def _entries(
+        self, panel: Panel, groups: Sequence[tuple[list[int], str, tuple[str, ...]]]
+    ) -> Iterator[_Entry]:
+        above = ""
+        for rows, section, band in groups:
+            who = self._who(panel, rows[0])
+            # A Shift column that is filled in only where it changes, or that has a hole in it.
+            own = (who["band"],) if who["band"] else (above, "blank") if above else band
+            entry, above = _Entry(who, section, own), who["band"] or above
+            for index in rows:
+                self._fill(entry, panel, index)
+            if who.name or entry.cells:
+                yield entry
 
-    def _fill(self, entry: _Entry, index: int) -> None:
-        said = {at: self.sheet.cell(index, at) for at in self.beside}
+    def _who(self, panel: Panel, index: int) -> Row:
+        cells = ((kind, self.sheet.cell(index, at)) for at, kind in reversed(panel.who.items()))
+        return Row(index + 1, {kind: cell for kind, cell in cells if cell})
+
+    def _fill(self, entry: _Entry, panel: Panel, index: int) -> None:
+        said = {slot.column: self.sheet.cell(index, slot.column) for slot in panel.slots}
         for first, last in self.spans.get(index, []):
             for at in said.keys() & range(first + 1, last + 1) if first in said else ():
                 said[at] = said[first]
                 entry.merged.add(at)
-        for at, cell in said.items():
-            beside = _together([self.sheet.cell(index, one) for one in self.beside[at]])
-            if cell or beside:
-                entry.cells.setdefault(at, []).append((cell, beside))
+        for slot in panel.slots:
+            beside = _together([self.sheet.cell(index, at) for at in slot.beside])
+            if said[slot.column] or beside:
+                entry.cells.append(_Cell(slot.column, slot.day, said[slot.column], beside))
 
-    def _lines(self, entry: _Entry, days: dict[int, date]) -> Iterator[Line]:
+    def _days(
+        self, dates: GridDates, rows: list[int], panel: Panel, entries: Sequence[_Entry]
+    ) -> dict[int, date]:
+        labels = labels_over(self.sheet, rows, panel.days)
+        cells = [(one.who, cell) for one in entries for cell in one.cells if cell.text != "0"]
+        for who, cell in cells:
+            if cell.day not in labels and not is_figure(cell.text):
+                with self.interview.in_row(who.number):
+                    raise BadFile(self._is_no_day(cell.day, rows))
+        filled = {(who.name, cell.day) for who, cell in cells}
+        return dates.of(rows[0], labels, filled) if labels else {}
+
+    def _parts_of_a_day(self, rows: list[int], panel: Panel) -> dict[int, str]:
+        """What each column is for, such as Day or Night, where a day has several."""
+        counts = Counter(slot.day for slot in panel.slots)
+        later = [slot.column for slot in panel.slots if slot.column != slot.day]
+        headed = [index for index in rows if any(self.sheet.cell(index, at) for at in later)]
+        if self.layout.holds == Holds.NAMES and not headed:
+            return {}
+        return {
+            slot.column: (headed and self.sheet.cell(headed[-1], slot.column).replace("\n", " "))
+            or f"part {slot.column - slot.day + 1} of a day"
+            for slot in panel.slots
+            if counts[slot.day] > 1
+        }
+
+    def _lines(self, entry: _Entry, days: dict[int, date], parts: dict[int, str]) -> Iterator[Line]:
         who, merged = entry.who, {days[at] for at in entry.merged if at in days}
-
-        def line(name: str, cells: dict[date, str], employee_id: str = "") -> Line:
-            section = f"{entry.section} {who.name}" if name != who.name else entry.section
-            return Line(
-                who.number, name, cells, who["role"], employee_id, section, "", merged, entry.band
+        found: dict[tuple[str, str], dict[date, str]] = defaultdict(dict)
+        holds_names = self.layout.holds == Holds.NAMES
+        if not holds_names:
+            found[who.name, ""] = {}  # so a row that has been emptied still speaks for her
+        for cell in (one for one in entry.cells if one.day in days):
+            day, part = days[cell.day], parts.get(cell.column, "")
+            hers = [((who.name, part), _together([cell.text, cell.beside]))]
+            for key, what in self._named(entry, cell, part, day) if holds_names else hers:
+                found[key][day] = "\n".join(filter(None, [found[key].get(day), what]))
+        for (name, part), cells in found.items():
+            yield Line(
+                who.number,
+                name,
+                cells,
+                role=who["role"],
+                employee_id="" if holds_names else who["employee id"],
+                section=f"{entry.section} {who.name}".strip() if holds_names else entry.section,
+                merged=merged,
+                band=(*entry.band, part) if part else entry.band,
             )
 
-        said = {day: entry.cells.get(at, []) for at, day in days.items()}
-        if self.layout.holds == Holds.SHIFTS:
-            cells = {day: "\n".join(map(_together, pairs)) for day, pairs in said.items()}
-            yield line(who.name, cells, who["employee id"])
-            return
-        by_name: dict[str, dict[date, str]] = defaultdict(dict)
-        for day, cell, beside in ((day, *pair) for day, pairs in said.items() for pair in pairs):
-            for name, hours in names_in(cell) if cell not in _NOBODY else ():
-                what = hours or beside or who.name or entry.section
-                if not what:
-                    with self.interview.in_row(who.number):
-                        raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
-                by_name[name][day] = "\n".join(filter(None, [by_name[name].get(day), what]))
-        yield from (line(name, cells) for name, cells in by_name.items())
-
-    # Dates
-
-    def _days_in_use(self, rows: list[int], entries: Sequence[_Entry]) -> dict[int, Label]:
-        labels = labels_over(self.sheet, rows, self.beside)
-        for entry in entries:
-            for at in entry.cells.keys() - labels.keys():
-                if not is_figure(entry.cells[at][0][0]):
-                    with self.interview.in_row(entry.who.number):
-                        raise BadFile(self._is_no_day(at, rows))
-        # A month's template has 31 columns, whatever the month.
-        last = next(reversed(labels.values()), None)
-        for at in reversed(list(labels)[1:]) if last and last.day == 31 and not last.month else ():
-            cells = {cell for entry in entries for cell, _ in entry.cells.get(at, [])}
-            if (labels[at].day or 0) < 29 or cells - {"0"}:
-                break
-            del labels[at]
-        return labels
-
-    def _dates_of(
-        self, rows: list[int], labels: dict[int, Label], entries: Sequence[_Entry]
-    ) -> list[date]:
-        days, earlier = list(labels.values()), self._dates
-        texts, heading = tuple(one.text for one in days), self._heading_over(rows[0])
-        # With day numbers she may be in two sections, but not on one day.
-        marked = {
-            (entry.who.name, labels[at].text if days[0].day else "")
-            for entry in entries
-            for at in entry.cells.keys() & labels.keys()
-        }
-        subject = fingerprint(self.sheet.rows)
-        if earlier and days[0].day and not days[0].month and names_a_month(heading):
-            dates = dates_under(days, heading, earlier[0])
-        elif texts not in self._dated and earlier and not days[0].year:
-            dates = dates_after(days, earlier[0])
-        elif texts not in self._dated:
-            dates = dates_of(days, self._title, subject, Interview() if earlier else self.interview)
-        elif not days[0].month and (names_a_period(heading) or marked & self._marked):
-            period = "month" if days[0].day else "week"
-            starts = f"{self.interview.place(rows[0] + 1)} starts another {period}. "
-            dates = ask_first_day(days, f"{subject}/{rows[0]}", self.interview, later=starts)
-        else:
-            dates = self._dated[texts]
-        self._dated[texts] = self._dates = dates
-        self._marked |= marked
-        return dates
-
-    @property
-    def _title(self) -> str:
-        """Whatever stands above the first dates, such as a month."""
-        above = self.sheet.rows[: self.headers[0][0]]
-        beside = (cell for row in self.headers[0] for cell in self.sheet.rows[row])
-        months = filter(names_a_month, beside)
-        dateless = [cell for cell in months if not re.search(r"(?<!\d)\d\d?(?!\d)", cell)]
-        return "\n".join([self.sheet.name, *(cell for row in above for cell in row), *dateless])
-
-    def _heading_over(self, top: int) -> str:
-        """The words that stand alone on the nearest row above."""
-        above = (list(filter(None, self.sheet.rows[index])) for index in reversed(range(top)))
-        nearest = next(filter(None, above), [])
-        return nearest[0] if len(nearest) == 1 else ""
+    def _named(
+        self, entry: _Entry, cell: _Cell, part: str, day: date
+    ) -> Iterator[tuple[tuple[str, str], str]]:
+        """Who is in the cell, each with whatever says which shift she works."""
+        post = " ".join(filter(None, [entry.who.name, part])) or entry.who["band"] or entry.section
+        for name, hours in names_in(cell.text) if cell.text not in _NOBODY else ():
+            if what := hours or cell.beside or post:
+                yield (name, ""), what
+            else:
+                with self.interview.in_row(entry.who.number):
+                    raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
 
     # Doubts
 
@@ -222,11 +203,16 @@ class _Reader:
             self._ask(
                 layout.key_of_column(at),
                 f"{self.interview.place(worded + 1)}: {self._is_no_day(at, rows)} What is that?",
-                [(ColumnKind.BESIDE, "More of the day before"), (ColumnKind.IGNORED, "Ignore it")],
+                [
+                    (ColumnKind.DAY, "A day. I will retype its heading."),
+                    (ColumnKind.SAME_DAY, "More shifts of the day before"),
+                    (ColumnKind.NAME, "Names, for the days after it"),
+                    (ColumnKind.IGNORED, "Nothing: ignore it"),
+                ],
             )
 
-    def _ask_whose(self, index: int, above: _Entry | None) -> None:
-        hers = [(RowKind.CONTINUES, f"More of {above.who.name}'s")] if above else []
+    def _ask_whose(self, index: int, above: str) -> None:
+        hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
         self._ask(
             self.layout.key_of_row(index),
             f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",

@@ -1,11 +1,17 @@
 """Proposing a sheet's layout. A proposal is only ever shown to her, or read with its doubts."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
-from claims.sheets.guess_grid import Acquaintance, guess_grid
+from claims.sheets.days import label_of
+from claims.sheets.guess_columns import Acquaintance
+from claims.sheets.guess_grid import guess_grid
 from claims.sheets.headers import MOST_DAYS
-from claims.sheets.layout import SHAPE, Layout, Pointings, Shape, kind_named
+from claims.sheets.layout import SHAPE, ColumnKind, Layout, Pointings, Shape, kind_named
 from claims.sheets.shift_list import SHIFT_LIST
+from claims.sheets.table import MOST_TITLE_ROWS
+from claims.sheets.times import written
 from claims.sheets.workbook import MOST_CELLS, Sheet
 
 
@@ -24,6 +30,9 @@ def guesses(
     shapes = [Shape.ACROSS, Shape.DOWN] if can_turn and not only_usual else [Shape.ACROSS]
     for in_any_language in [False] if only_usual else [False, True]:
         for shape in shapes:
+            if shape == Shape.DOWN and _columns_by_contents(sheet, known):
+                pointed = Pointings.among(answers, Shape.LIST, sheet)
+                yield fitted_to(pointed, sheet, known), pointed
             pointed = Pointings.among(answers, shape, sheet)
             facing = Layout(shape).facing(sheet)
             if layout := guess_grid(facing, pointed, known, in_any_language=in_any_language):
@@ -32,7 +41,12 @@ def guesses(
 
 def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
     if pointed.shape == Shape.LIST:
-        return SHIFT_LIST.layout(sheet, pointed)
+        layout = SHIFT_LIST.layout(sheet, pointed)
+        if SHIFT_LIST.header_in(sheet) is not None:
+            return layout
+        found = _columns_by_contents(sheet, known).items()
+        lacking = {at: kind for at, kind in found if kind not in layout.columns.values()}
+        return replace(layout, columns={**lacking, **layout.columns})
     bare = Layout(pointed.shape, rows=pointed.rows, columns=pointed.columns)
     facing = bare.facing(sheet)
     return (
@@ -40,3 +54,18 @@ def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
         or guess_grid(facing, pointed, known, in_any_language=True)
         or bare
     )
+
+
+def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnKind]:
+    """Of a list in another language. Which times are its starts and ends, only she can say."""
+    rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
+
+    def columns_of(fits: Callable[[str], object]) -> list[int]:
+        counts = Counter(at for cells in rows for at, one in enumerate(cells[:30]) if fits(one))
+        return [at for at, count in counts.items() if 2 * count > len(rows)]
+
+    names = columns_of(lambda cell: cell and known.is_someone(cell))
+    dates = columns_of(lambda cell: (label := label_of(cell)) and label.year)
+    if len(names) == len(dates) == 1 and columns_of(lambda cell: ":" in cell and written(cell)):
+        return {names[0]: ColumnKind.NAME, dates[0]: ColumnKind.DATE}
+    return {}

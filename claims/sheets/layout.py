@@ -48,7 +48,8 @@ class ColumnKind(StrEnum):
     # In a grid
     BAND = "band"  # such as D or N, which says what her marks mean
     DAY = "day"
-    BESIDE = "beside"  # more of the day before it
+    SAME_DAY = "same day"  # as the column before it, such as its night
+    BESIDE = "beside"  # more about the cell before it: its end, or what she does
     # In a list
     DATE = "date"
     END_DATE = "end date"
@@ -63,7 +64,7 @@ class ColumnKind(StrEnum):
 
 
 NAMING = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}
-OF_A_DAY = {ColumnKind.DAY, ColumnKind.BESIDE}
+OF_A_DAY = {ColumnKind.DAY, ColumnKind.SAME_DAY, ColumnKind.BESIDE}
 _REPEATABLE = {*OF_A_DAY, ColumnKind.IGNORED, ColumnKind.UNSURE}
 
 

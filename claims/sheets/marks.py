@@ -75,7 +75,7 @@ class Marks:
         holds_names = self.layout.holds == Holds.NAMES
         if number in self.reading.interview.skipped and not holds_names:
             return Mark.IGNORED
-        if down == ColumnKind.DAY and holds_names:
+        if down in {ColumnKind.DAY, ColumnKind.SAME_DAY} and holds_names:
             is_asked = any(name in self.unsettled_names for name, _ in names_in(cell))
             return Mark.ASKED if is_asked else Mark.NAME
         if down in NAMING and not holds_names:

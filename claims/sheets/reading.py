@@ -11,7 +11,7 @@ from claims.sheets.dates import is_serial, read_date
 from claims.sheets.days import names_a_period
 from claims.sheets.grid import read_grid
 from claims.sheets.guess import fitted_to, guesses
-from claims.sheets.guess_grid import Acquaintance
+from claims.sheets.guess_columns import Acquaintance
 from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout import (
     HOLDS,
@@ -79,7 +79,7 @@ class Reading:
     @property
     def surroundings(self) -> Surroundings:
         rows, kinds = self.layout.facing(self.sheet).rows, self.layout.rows
-        shifts = {RowKind.ENTRY, RowKind.CONTINUES}
+        shifts = {RowKind.ENTRY, RowKind.CONTINUES, RowKind.SECTION}
         own = [cells for index, cells in enumerate(rows) if kinds.get(index) not in shifts]
         if self.layout.shape == Shape.DOWN:  # a key is still written across
             days = self.layout.columns

@@ -9,7 +9,7 @@ from typing import Any
 
 from claims.sheets.days import without_dates
 from claims.sheets.guess import fitted_to
-from claims.sheets.guess_grid import Acquaintance
+from claims.sheets.guess_columns import Acquaintance
 from claims.sheets.headers import label_in_any_language, runs_of
 from claims.sheets.layout import (
     OF_A_DAY,
@@ -113,6 +113,7 @@ class SavedLayout:
             index: self.rows[label]
             for index, label in labels.items()
             if label in self.rows and index > max(headings, default=-1)
+            if self.rows[label] != RowKind.CONTINUES or any(facing.rows[index - 1])
         }
         columns = _column_labels(facing, headings, lead).items()
         pointed = Pointings(
@@ -148,13 +149,14 @@ def _row_label(cells: list[str], lead: int) -> str:
 
 def _column_labels(sheet: Sheet, headings: range | list[int], lead: int) -> Mapping[int, str]:
     """Those after the days move with the month's length, so they go by words or from the end."""
-    labels = {}
+    labels, below = {}, range(max(headings, default=-1) + 1, len(sheet.rows))
     for at in range(sheet.width):
         heading = " ".join(filter(None, (sheet.cell(index, at) for index in headings)))
         if at < lead:
             labels[at] = f"{at + 1}"
         elif heading and not label_in_any_language(heading):
             labels[at] = heading.casefold()[:60]
-        else:
+        elif not heading or all(is_figure(sheet.cell(one, at)) for one in below):
+            # Not a day with shifts in it, such as the 31st that last month lacked.
             labels[at] = f"{heading[:60]} at {at - sheet.width}"
     return labels

@@ -109,7 +109,7 @@ class ListKind:
         headings = [""] * sheet.width if header is None else sheet.rows[header]
         columns = {at: one for at, one in layout.columns.items() if one != ColumnKind.IGNORED}
         if missing := self.missing(columns.values()):
-            raise BadFile(f"No column was found for the {' or the '.join(missing)}. Point at it.")
+            raise BadFile(_no_column(missing, interview))
         if twice := [one for one, count in Counter(columns.values()).items() if count > 1]:
             raise BadFile(f"Row {(header or 0) + 1} has two columns for the {twice[0]}. Keep one.")
         others = [cell for at, cell in enumerate(headings) if cell and at not in layout.columns]
@@ -148,3 +148,9 @@ class ListKind:
             raise BadFile(f"The column “{second}” holds more shifts. Give each a row of its own.")
         if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
             interview.notes.append(f"Columns not read: {', '.join(named)}.")
+
+
+def _no_column(missing: Sequence[str], interview: Interview) -> str:
+    what = " or the ".join(missing).replace("shift", "hours, or for the start and the end")
+    where = "below" if interview.on_a_page else "on the preview page, and use --layout"
+    return f"No column was found for the {what}. Point at it {where}."

@@ -58,7 +58,10 @@ def sentence_for(kind: Kind, story: Story) -> str:
 def roster_edit(before: Listed | None, after: Listed | None, clock: Clockface) -> str:
     if before and after and before[:2] == after[:2]:
         return f"{before.say(clock)} has its role changed to {after.role}"
-    return " becomes ".join(one.say(clock) for one in (before, after) if one)
+    says = " becomes ".join(one.say(clock) for one in (before, after) if one)
+    if before and after and after.holder and before.role != after.role:
+        return f"{says}, as {after.role} in place of {before.role}"
+    return says
 
 
 def roster_totals(totals: Mapping[str, Any]) -> str:

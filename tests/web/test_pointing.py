@@ -54,7 +54,7 @@ def test_every_cell_is_read_asked_about_or_shown_as_ignored(floor):
 
 
 def test_a_sheet_in_which_nothing_is_found_is_no_dead_end(floor):
-    pat = Scheduler(floor, GERMAN)
+    pat = Scheduler(floor, GERMAN.replace(":", ""))
     assert "No dates were found" in pat.browser.read(pat.url)
 
     assert "No column was found for the name" in words(say(pat, {"layout:shape": "list"}))
@@ -63,6 +63,13 @@ def test_a_sheet_in_which_nothing_is_found_is_no_dead_end(floor):
     pat.publish_form()()
 
     assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+
+def test_a_list_in_another_language_needs_only_its_times_pointed_at(floor):
+    pat = Scheduler(floor, GERMAN)
+    assert "No column was found for the hours" in pat.browser.read(pat.url)
+
+    assert "1 person, 1 shift" in words(say(pat, {"column:4": "start", "column:5": "end"}))
 
 
 def test_a_bad_cell_can_be_retyped_or_emptied(floor):
@@ -95,6 +102,21 @@ class TestNextMonth:
             "Maria Lopez: Fri Apr 2 7a – 7p",
             "Maria Lopez: Sat Apr 3 7p – Sun 7a",
         ]
+
+    def test_a_nameless_row_that_stands_apart_is_asked_about_again(self, floor, march):
+        march.publish_form()()
+
+        april = Scheduler(floor, APRIL.replace("\n,,,,7p", "\n\n,,,,7p"))
+
+        assert "The name is missing" in april.browser.read(april.url)
+
+    def test_a_day_that_she_ignored_is_read_when_it_has_shifts(self, floor):
+        june = Scheduler(floor, "June 2027\nName,28,29,30,31\nMaria Lopez,7a-7p,,,")
+        say(june, {"column:5": "ignored"}), june.publish_form()()
+
+        Scheduler(floor, "July 2027\nName,28,29,30,31\nMaria Lopez,,,,7a-7p").publish_form()()
+
+        assert floor.roster()[-1] == "Maria Lopez: Sat Jul 31 7a – 7p"
 
     def test_one_that_no_longer_fits_asks_again(self, floor, march):
         march.publish_form()()

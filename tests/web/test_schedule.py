@@ -124,6 +124,26 @@ def test_she_can_change_her_mind(floor, pat):
     assert "Your draft has no changes" in pat.browser.read(pat.review)
 
 
+def test_hours_that_she_takes_away_and_gives_back_are_no_news(floor, pat):
+    floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+    pat.do("remove", floor.maria, WED), pat.add(floor.maria, WED)
+    pat.move(floor.maria, THU, to=floor.denise), pat.add(floor.maria, THU)
+
+    assert "1 added, 1 changed, 0 removed" in pat.publish()
+    assert floor.texts(floor.maria) == []
+
+
+def test_the_review_names_a_change_of_role_and_the_swaps_that_it_ends(floor, pat):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, WED))
+
+    pat.move(floor.maria, WED, to=floor.keisha)
+
+    review = pat.browser.read(pat.review)
+    assert "Denise Carter's request for Wed Mar 3 7a – 7p." in review
+    assert "Keisha Grant on Wed Mar 3 7a – 7p, as CNA in place of RN" in review
+
+
 def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
     floor.also_works_on(floor.other_unit, floor.maria)
     floor.shift(floor.maria, THU, unit=floor.other_unit)

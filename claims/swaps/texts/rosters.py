@@ -36,7 +36,7 @@ def changed(
         if hours := [when(unit, one) for one in listed if one in group]:
             says.append(f"{verb} {'; '.join(hours)}.")
     if more := len(everything) - len(listed):
-        says.append(f"And {more} more.")
+        says.append(f"And {more} more change{'s' * (more > 1)}.")
     if posting_closed:
         says.append("Your posting is closed.")
     if swap_off:

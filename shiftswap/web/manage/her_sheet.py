@@ -50,7 +50,8 @@ _GRID_ROWS: dict[str, str] = {
 }
 _GRID_COLUMNS: dict[str, str] = {
     ColumnKind.DAY: "A day",
-    ColumnKind.BESIDE: "More of the day before",
+    ColumnKind.SAME_DAY: "More shifts of the day before",
+    ColumnKind.BESIDE: "An end or a job, for the cell before",
     **_WHO,
     ColumnKind.BAND: "Who is on days or nights",
     ColumnKind.IGNORED: "To be ignored",

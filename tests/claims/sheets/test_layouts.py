@@ -36,6 +36,9 @@ def questions(floor, content, **answers):
         "März 2027\nWer,Mi 03,Do 04,Fr 05\nMaria Lopez,D\nDenise Carter,,N",
         "Name,Wed,Thu,Fri\nMaria Lopez,D\n,1,0,0\n\nName,Wed,Thu,Fri\nDenise Carter,,N\n,0,1,0",
         f"Name,{DAYS}\nMaria Lopez,D\nDenise Carter,,N\n\n,Day (D),0700-1900\nN,19:00-07:00",
+        "Name,2027-03-03,,Name,2027-03-04,2027-03-05\nMaria Lopez,D,,Denise Carter,N",
+        "Date,Day RN,Night RN\n2027-03-03,,\n,Maria Lopez,\n2027-03-04,,\n,,Denise Carter",
+        f"Shift,{DAYS}\n7a-7p,Maria Lopez,\n7p-7a,,-\n,,Denise Carter",
         "Name,3,4,5,Status,6,7\nMaria Lopez,D,,,full,12,1\nDenise Carter,,N,,part,12,1",
     ],
     ids=[
@@ -47,7 +50,8 @@ def questions(floor, content, **answers):
             "calendar",
             "two columns a day",
         ],
-        *["another language", "unnamed totals", "a key", "numbered totals"],
+        *["another language", "unnamed totals", "a key"],
+        *["side by side", "two rows a date", "hours as posts", "numbered totals"],
     ],
 )
 def test_layouts_that_need_no_pointing(read, content):
@@ -63,6 +67,18 @@ def test_a_second_line_is_asked_about_and_can_be_hers(read):
         "Maria Lopez: Wed Mar 3 7p – Thu 7a",
         "Maria Lopez: Thu Mar 4 7p – Fri 7a",
     ]
+
+
+def test_a_last_column_that_looks_like_a_day_is_asked_about(read):
+    with pytest.raises(Refusal, match=r"the column “3/5 \(Hol\)”, which is not a day"):
+        read(f"Name,{DAYS},3/5 (Hol)\nMaria Lopez,7a-7p,,7a-7p")
+
+
+def test_a_months_empty_last_days_are_covered_and_a_date_in_the_title_is_suggested(floor):
+    plan = floor.publish("June 2027\nName,27,28,29,30,31\nMaria Lopez,7a-7p")
+    [first] = questions(floor, "Week of March 8 2027\nName,Mon,Tue,Wed\nMaria Lopez,7a-7p").values()
+
+    assert (str(plan.last_day), first.suggestion) == ("2027-06-30", "2027-03-08")
 
 
 def test_a_bad_cell_in_a_sheet_whose_dates_run_down_is_named_by_its_column(read):
@@ -110,6 +126,32 @@ class TestCodes:
             "x under tag",
             "x under nacht",
         }
+
+    @pytest.mark.parametrize(
+        ("content", "subjects"),
+        [
+            (
+                "Name,2027-03-03,,2027-03-04,\n,Day,Night,Day,Night\n"
+                "Maria Lopez,X\nDenise Carter,,,,X",
+                {"x under night"},
+            ),
+            (
+                f"Name,{DAYS}\nDAYS,1,0\nMaria Lopez,X\nNIGHTS,0,1\nDenise Carter,,X",
+                {"x under nights"},
+            ),
+            (
+                f"Name,Shift,{DAYS}\nMaria Lopez,Days,X\nLinh Nguyễn,Nights,X\nDenise Carter,,,X",
+                {"x under nights", "x under nights / blank"},
+            ),
+        ],
+        ids=["a column for each", "headings with headcounts", "a column filled in once"],
+    )
+    def test_nights_are_not_taken_for_days(self, floor, content, subjects):
+        asked = questions(floor, content, **{"code:x": "7a-7p"})
+
+        assert {subject: one.suggestion for subject, one in asked.items()} == dict.fromkeys(
+            subjects, ""
+        )
 
     @pytest.mark.parametrize("names", [("Days", "Nights"), ("Tag", "Nacht")])
     def test_a_mark_that_was_answered_for_one_sheet_is_asked_for_the_other(self, read, names):

@@ -1,0 +1,171 @@
+"""The first half of a guess at a grid: what its columns are, and what its cells hold."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise, takewhile
+from typing import Protocol
+
+from claims.sheets.bands import says_when
+from claims.sheets.days import label_of, run_on
+from claims.sheets.headers import Header
+from claims.sheets.layout import (
+    NAMING,
+    OF_A_DAY,
+    ColumnKind,
+    Holds,
+    Pointings,
+)
+from claims.sheets.lines import names_in
+from claims.sheets.table import WHO, columns_of, is_figure
+from claims.sheets.times import written
+from claims.sheets.workbook import Sheet
+
+_BESIDE_THE_NAME = {**WHO, "band": "shift, shifts, shift time, hours, usual shift"}
+_SAMPLE = 200
+
+
+class Acquaintance(Protocol):
+    """What the unit knows already."""
+
+    def is_someone(self, name: str, employee_id: str = "") -> bool: ...
+    def is_like_a_name(self, name: str) -> bool: ...
+    def is_code(self, cell: str) -> bool: ...
+
+
+class ColumnGuess:
+    def __init__(
+        self, sheet: Sheet, headers: list[Header], pointed: Pointings, known: Acquaintance
+    ) -> None:
+        self.sheet, self.headers, self.pointed, self.known = sheet, headers, pointed, known
+        self.heading_rows = {index for header in headers for index in header.rows}
+        self.body = [
+            index
+            for index, cells in enumerate(sheet.rows)
+            if index not in self.heading_rows and any(cells)
+            if index > headers[0].bottom or self._is_no_title(cells)
+        ]
+        self.why_column: dict[int, str] = {}
+        self.subheadings = self._find_subheadings(sorted(headers[0].labels))
+        if self.subheadings is not None:
+            self.heading_rows |= {self.subheadings, *self._repeats_of(self.subheadings)}
+            self.body = [index for index in self.body if index not in self.heading_rows]
+        days = {at for header in headers for at in header.labels if not self._is_a_sum(header, at)}
+        dated = range(min(days, default=0), max(days, default=0) + 2)
+        unheaded = {at for at in dated if not self._heading(at)}
+        has_names = self._hold_names(days) or self._hold_names(days | unheaded)
+        self.holds = pointed.holds or (Holds.NAMES if has_names else Holds.SHIFTS)
+        if self.holds == Holds.NAMES and any(map(self._begins_with_a_day, headers)):
+            days.add(0)
+        self.columns = self._columns(sorted(days))
+        self.days = sorted(at for at, kind in self.columns.items() if kind in OF_A_DAY)
+
+    def _is_no_title(self, cells: list[str]) -> bool:
+        """The dates may come after some of the people, or after all of them."""
+        is_of_days = any(cells[at] for at in self.headers[0].labels if at < len(cells))
+        return is_of_days and sum(map(bool, cells)) > 1 and any(map(self.known.is_someone, cells))
+
+    def _repeats_of(self, index: int) -> list[int]:
+        under = (header.bottom + 1 for header in self.headers)
+        return [one for one in under if self.sheet.rows[one : one + 1] == [self.sheet.rows[index]]]
+
+    def _down(self, column: int) -> list[str]:
+        return [cell for index in self.body[:_SAMPLE] if (cell := self.sheet.cell(index, column))]
+
+    def _heading(self, column: int) -> str:
+        rows = [index for index in self.headers[0].rows if index != self.subheadings]
+        cells = (self.sheet.cell(index, column) for index in reversed(rows))
+        return next(filter(None, cells), "")
+
+    def _is_a_sum(self, header: Header, column: int) -> bool:
+        """As are totals headed 1 and 2, which stand apart after the 31st."""
+        gaps = [at for at in range(min(header.labels), column) if at not in header.labels]
+        if not gaps or header.labels[column].month or not self._heading(gaps[-1]):
+            return False
+        after = [cell for at in header.labels if at > gaps[-1] for cell in self._down(at)]
+        before = (cell for at in header.labels if at < gaps[-1] for cell in self._down(at))
+        are_sums = all(is_figure(cell) and not self.known.is_code(cell) for cell in after)
+        return bool(after) and are_sums and not all(map(is_figure, before))
+
+    def _hold_names(self, days: set[int]) -> bool:
+        cells = [cell for at in sorted(days)[:31] for cell in self._down(at)]
+        named = sum(
+            count
+            for cell, count in Counter(cells).items()
+            if any(self.known.is_someone(name) for name, _ in names_in(cell))
+        )
+        return 2 * named > len(cells)
+
+    def _begins_with_a_day(self, header: Header) -> bool:
+        """A calendar has no column of names before its first day."""
+        corner = [label for index in header.rows if (label := label_of(self.sheet.cell(index, 0)))]
+        return any(run_on([label, *header.labels.values()]) for label in corner)
+
+    def _columns(self, days: list[int]) -> dict[int, ColumnKind]:
+        first = days[0] if days else self.sheet.width
+        columns = dict.fromkeys(days, ColumnKind.DAY)
+        for index in self.headers[0].rows:
+            for at, name in enumerate(columns_of(self.sheet.rows[index], _BESIDE_THE_NAME)):
+                if name and (name != ColumnKind.BAND or at < first):
+                    columns[at] = ColumnKind(name)
+        columns = self._further_columns(days) | columns
+        columns = self.pointed.correct(columns)
+        spare = [at for at in range(first) if at not in columns]
+        named = [at for at, kind in columns.items() if kind in NAMING - {ColumnKind.FIRST_NAME}]
+        if spare and all(days and first < at < days[-1] for at in named):
+            columns[max(spare, key=self._likeness_to_names)] = ColumnKind.NAME
+        for at in spare if ColumnKind.BAND not in columns.values() else ():
+            if at not in columns and (cells := self._down(at)) and all(map(says_when, cells)):
+                is_on_entries = any(self.sheet.cell(one, at) for one in self._filled(days))
+                columns |= {at: ColumnKind.BAND} if is_on_entries else {}
+        return columns
+
+    def _further_columns(self, days: list[int]) -> dict[int, ColumnKind]:
+        """Those with no heading that follow a day, by how far they follow it."""
+        strides = {b - a for a, b in pairwise(days)}
+        if self.holds == Holds.SHIFTS and len(strides) != 1:
+            return {}
+        widest = self.sheet.width if self.holds == Holds.NAMES else max(strides)
+        by_offset = defaultdict(list)
+        for day, following in zip(days, [*days[1:], self.sheet.width], strict=True):
+            after = range(day + 1, min(following, day + widest))
+            for at in takewhile(lambda at: not self._heading(at), after):
+                by_offset[at - day].append(at)
+        if self.holds == Holds.SHIFTS and any(
+            len(one) + 1 < len(days) for one in by_offset.values()
+        ):
+            return {}
+        marks = {cell for at in days[:31] for cell in self._down(at)}
+        return {
+            at: ColumnKind.SAME_DAY if self._hold_shifts_too(columns, marks) else ColumnKind.BESIDE
+            for columns in by_offset.values()
+            for at in columns
+        }
+
+    def _hold_shifts_too(self, columns: list[int], marks: set[str]) -> bool:
+        """And not an end time, or words about the cell before."""
+        if self.holds == Holds.NAMES:
+            return self._hold_names(set(columns))
+        cells = {cell for at in columns[:31] for cell in self._down(at)}
+        if any(len(cell) > 1 and written(cell) for cell in cells):
+            return False
+        return self.subheadings is not None or bool(cells & marks)
+
+    def _find_subheadings(self, days: list[int]) -> int | None:
+        """A row under the dates that says the same under each, such as Day and Night."""
+        strides, header = {b - a for a, b in pairwise(days)}, self.headers[0]
+        if len(strides) != 1 or (stride := strides.pop()) == 1:
+            return None
+        for index in range(header.top + 1, min(header.bottom + 2, len(self.sheet.rows))):
+            parts = {tuple(self.sheet.cell(index, day + n) for n in range(stride)) for day in days}
+            is_anyones = any(map(self.known.is_someone, filter(None, self.sheet.rows[index])))
+            lead = [cell for cell in self.sheet.rows[index][: days[0]] if cell]
+            is_headed = all(columns_of(lead, _BESIDE_THE_NAME))
+            if len(parts) == 1 and all(parts.pop()) and is_headed and not is_anyones:
+                return index
+        return None
+
+    def _filled(self, days: list[int]) -> list[int]:
+        return [one for one in self.body[:_SAMPLE] if any(self.sheet.cell(one, at) for at in days)]
+
+    def _likeness_to_names(self, column: int) -> tuple[int, int]:
+        words = {cell for cell in self._down(column) if not is_figure(cell)}
+        return sum(map(self.known.is_someone, words)), len(words)
