@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from claims.planning.importing import interview_for, plan_file
+from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import Refusal
 from notifications.clock import database_now
@@ -195,3 +196,22 @@ def test_left_to_guess_it_is_right_or_it_asks(floor, knows_the_codes):
         right += 1
 
     assert right > ROUNDS / 3
+
+
+def test_however_she_points_she_is_shown_her_sheet_and_no_error_page(floor):
+    pat = floor.browser(floor.pat)
+    for seed in range(ROUNDS // 3):
+        drawing, answers, _ = drawn(seed)
+        random, sheet = drawing.random, drawing.sheet
+        kinds = [*RowKind, *ColumnKind]
+        answers |= {"layout:shape": random.choice(list(Shape))} if drawing.maybe(0.7) else {}
+        answers |= {"layout:holds": random.choice(list(Holds))} if drawing.maybe() else {}
+        for _ in range(random.randrange(12)):
+            answers[f"{random.choice(['row', 'column'])}:{random.randint(1, 6)}"] = random.choice(
+                kinds
+            )
+        upload = floor.unit.uploads.create(name="a", sheets=[sheet.stored()], answers=answers)
+        url = floor.url(f"roster/{upload.pk}/")
+
+        assert "Your sheet, as it was read" in pat.read(f"{url}?at={random.randrange(6)}.2"), seed
+        assert pat.get(f"{url}layout.json").status_code == 200
