@@ -10,7 +10,7 @@ from claims.planning.draft import Draft, Entry
 from claims.roster.models import Listing, Shift, busy_until
 from claims.staff.clockface import Hours
 from claims.staff.models import Unit
-from claims.swaps.models import Claim, Trade
+from claims.swaps.models import Claim, Posting, Trade
 
 DAY = timedelta(days=1)
 # Far enough either side to find a run of days, or a heavy week, that the file's shifts join.
@@ -105,11 +105,16 @@ class Floor:
             Q(posting__shift__in=shifts) | Q(in_return__in=shifts)
         )
         trades = Trade.objects.proposed().filter(Q(mine__in=shifts) | Q(theirs__in=shifts))
+        postings = self.unit.postings.posted().filter(shift__in=shifts, status=Posting.Status.OPEN)
 
         def when(hours: Hours) -> str:
             return self.unit.clock.dated_span(hours.starts_at, hours.ends_at)
 
         return [
+            *(
+                f"{one.giver}'s posting of {when(one)}."
+                for one in postings.exclude(giver=None).order_by("pk")
+            ),
             *(f"{one.taker}'s request for {when(one)}." for one in requests.order_by("pk")),
             *(
                 f"{one.proposer}'s offer of {when(one.mine)} to {one.asked}."

@@ -134,7 +134,7 @@ class Plan:
 
     @cached_property
     def swaps_ended(self) -> list[str]:
-        """The requests and the offers of a trade that it would call off."""
+        """The postings, requests and offers of a trade that it would call off."""
         return self.merge.floor.swaps_on([edit.before for edit in self.edits if edit.before])
 
     @cached_property

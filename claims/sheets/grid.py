@@ -1,14 +1,17 @@
 """Reading a roster that has days across the top, by any layout. Nothing is guessed here."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+from claims.sheets.bands import says_when
 from claims.sheets.grid_dates import GridDates
+from claims.sheets.grid_doubts import Doubts
 from claims.sheets.headers import labels_over, runs_of
-from claims.sheets.interview import About, Interview, Question
+from claims.sheets.interview import Interview
 from claims.sheets.layout import ColumnKind, Holds, Layout, RowKind
 from claims.sheets.lines import Line, Lines, names_in
 from claims.sheets.panels import Panel, panels_of
@@ -18,7 +21,8 @@ from claims.sheets.times import written
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
-BY_POINTING = "--layout FILE, saved from the preview page"
+NO_DATES = "No dates were found. Point at where they are."
+_IN_BRACKETS = re.compile(r"\((.*?)\)")
 _NOBODY = {"", "-", "--", "–", "—"}
 
 
@@ -42,70 +46,104 @@ class _Entry:
 
 def read_grid(sheet: Sheet, layout: Layout, roles: Collection[str], interview: Interview) -> Lines:
     """`sheet` has been turned, if its dates run down."""
-    return _Reader(sheet, layout, Sections(roles), interview).read()
+    return _Reader(sheet, layout, roles, interview).read()
 
 
 class _Reader:
     def __init__(
-        self, sheet: Sheet, layout: Layout, sections: Sections, interview: Interview
+        self, sheet: Sheet, layout: Layout, roles: Collection[str], interview: Interview
     ) -> None:
-        self.sheet, self.layout, self.sections, self.interview = sheet, layout, sections, interview
+        self.sheet, self.layout, self.interview = sheet, layout, interview
         self.headers = list(runs_of(layout.rows_that_are(RowKind.HEADINGS)))
+        self.doubts = Doubts(sheet, layout, interview)
         self.panels = panels_of(layout)
         self.spans = defaultdict(list)
         for row, first, last in sheet.spans:
             self.spans[row].append((first, last))
-        self._headings: list[str] = []
+        self.sections = [Sections(roles) for _ in self.panels]
 
     def read(self) -> Lines:
         if not self.headers or not self.panels:
-            raise BadFile("No dates were found. Point at where they are.")
-        self._account_for_columns()
+            raise BadFile(NO_DATES)
+        self.doubts.account_for_columns(self.headers[0])
         dates = GridDates(self.sheet, self.headers[0], self.interview)
         lines, covered = list[Line](), set[date]()
         edges = [0, *(rows[0] for rows in self.headers[1:]), len(self.sheet.rows)]
         for rows, first, end in zip(self.headers, edges, edges[1:], strict=False):
             groups = list(self._groups(range(first, end)))
-            for panel in self.panels:
-                entries = list(self._entries(panel, groups))
-                days = self._days(dates, rows, panel, entries)
-                covered.update(days.values())
+            tables = []
+            for panel, sections in zip(self.panels, self.sections, strict=True):
+                entries = list(self._entries(panel, sections, groups))
+                tables.append((panel, entries, self._days(dates, rows, panel, entries)))
+            its_dates = [day for *_, days in tables for day in days.values()]
+            covered.update(its_dates)
+            for panel, entries, days in tables:
                 parts = self._parts_of_a_day(rows, panel)
-                lines += [line for one in entries for line in self._lines(one, days, parts)]
+                over = self._over(rows, panel) if len(set(its_dates)) < len(its_dates) else ()
+                for entry in entries:
+                    lines += self._lines(replace(entry, band=(*over, *entry.band)), days, parts)
+        if not covered:
+            raise BadFile(NO_DATES)
         in_a_column = self.layout.columns_that_are(ColumnKind.BAND, ColumnKind.SAME_DAY)
-        return Lines(lines, covered, is_grid=True, bands_are_in_a_column=bool(in_a_column))
+        return Lines(lines, covered, True, bool(in_a_column) or len(self.panels) > 1)
 
-    def _groups(self, rows: range) -> Iterator[tuple[list[int], str, tuple[str, ...]]]:
-        """Each entry's rows, with its section and band. A later row may add to the last."""
+    def _groups(self, rows: range) -> Iterator[list[int]]:
+        """Each section's row, and each entry's rows. A later row may add to the last."""
         group: list[int] = []
         for index in rows:
             kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
             if why := self.layout.why_row.get(index):
                 self.interview.skip(index + 1, [self._who(self.panels[0], index).name, *cells], why)
             if kind == RowKind.SECTION:
-                self._headings.append(next(filter(None, cells), "").replace("\n", " "))
+                yield [index]
             elif kind == RowKind.ENTRY:
-                self.sections.enter(self._headings)
-                self._headings, group = [], [index]
-                yield group, self.sections.heading, tuple(self.sections.bands)
+                yield (group := [index])
             elif kind == RowKind.CONTINUES and group:
                 group.append(index)
             elif kind in {RowKind.UNSURE, RowKind.CONTINUES}:
-                self._ask_whose(index, self._who(self.panels[0], group[0]).name if group else "")
+                self.doubts.ask_whose(
+                    index, self._who(self.panels[0], group[0]).name if group else ""
+                )
 
     def _entries(
-        self, panel: Panel, groups: Sequence[tuple[list[int], str, tuple[str, ...]]]
+        self, panel: Panel, sections: Sections, groups: Sequence[list[int]]
     ) -> Iterator[_Entry]:
         above = ""
-        for rows, section, band in groups:
-            who = self._who(panel, rows[0])
+        for first, *more in groups:
+            if self.layout.rows[first] == RowKind.SECTION:
+                cells = self.sheet.rows[first]
+                own = filter(None, cells[panel.columns.start : panel.columns.stop])
+                sections.pass_heading(next(own, "") or next(filter(None, cells), ""))
+                continue
+            sections.settle()
+            who = self._who(panel, first)
+            if not self.doubts.is_worked(sections.last_heading):
+                self.interview.skip(who.number, [who.name], f"under {sections.last_heading[:40]}")
+                continue
+            said = who["band"] or next(filter(says_when, _IN_BRACKETS.findall(who.name)), "")
             # A Shift column that is filled in only where it changes, or that has a hole in it.
-            own = (who["band"],) if who["band"] else (above, "blank") if above else band
-            entry, above = _Entry(who, section, own), who["band"] or above
-            for index in rows:
-                self._fill(entry, panel, index)
-            if who.name or entry.cells:
-                yield entry
+            band = (said,) if said else (above, "blank") if above else tuple(sections.bands)
+            entries, above = [_Entry(who, sections.heading, band)], who["band"] or above
+            for index in [first, *more]:
+                if (own_band := self._who(panel, index)["band"]) not in {"", *entries[-1].band}:
+                    entries.append(_Entry(who, sections.heading, (own_band,)))
+                self._fill(entries[-1], panel, index)
+            yield from (one for one in entries if who.name or one.cells)
+
+    def _over(self, rows: list[int], panel: Panel) -> tuple[str]:
+        """What tells a table from others beside it that have the same dates."""
+        for index in [*reversed(range(rows[0])[-2:]), *rows]:
+            own, other = (
+                [
+                    self.sheet.cell(index, at)
+                    for at in one.columns
+                    if at in one.who or index < rows[0]
+                ]
+                for one in (panel, self.panels[panel is self.panels[0]])
+            )
+            if (words := next(filter(None, own), "")) and words not in other:
+                return (words.replace("\n", " "),)
+        return (f"table {self.panels.index(panel) + 1}",)
 
     def _who(self, panel: Panel, index: int) -> Row:
         cells = ((kind, self.sheet.cell(index, at)) for at, kind in reversed(panel.who.items()))
@@ -130,7 +168,7 @@ class _Reader:
         for who, cell in cells:
             if cell.day not in labels and not is_figure(cell.text):
                 with self.interview.in_row(who.number):
-                    raise BadFile(self._is_no_day(cell.day, rows))
+                    raise BadFile(self.doubts.is_no_day(cell.day, rows))
         filled = {(who.name, cell.day) for who, cell in cells}
         return dates.of(rows[0], labels, filled) if labels else {}
 
@@ -158,7 +196,7 @@ class _Reader:
             day, part = days[cell.day], parts.get(cell.column, "")
             hers = [((who.name, part), _together([cell.text, cell.beside]))]
             for key, what in self._named(entry, cell, part, day) if holds_names else hers:
-                found[key][day] = "\n".join(filter(None, [found[key].get(day), what]))
+                found[key][day] = _together([found[key].get(day, ""), what])
         for (name, part), cells in found.items():
             yield Line(
                 who.number,
@@ -183,50 +221,9 @@ class _Reader:
                 with self.interview.in_row(entry.who.number):
                     raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
 
-    # Doubts
-
-    def _column(self, at: int, rows: Sequence[int]) -> str:
-        heading = next(filter(None, (self.sheet.cell(one, at) for one in reversed(rows))), "")
-        kind = "row" if self.interview.is_turned else "column"
-        return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading"
-
-    def _is_no_day(self, at: int, rows: Sequence[int]) -> str:
-        return f"It has a cell in {self._column(at, rows)}, which is not a day."
-
-    def _account_for_columns(self) -> None:
-        layout, rows = self.layout, self.headers[0]
-        for at, why in layout.why_column.items():
-            self.interview.notes.append(f"Skipped {self._column(at, rows)}: {why}.")
-        for at in layout.columns_that_are(ColumnKind.UNSURE):
-            entries = layout.rows_that_are(RowKind.ENTRY)
-            worded = next(one for one in entries if not is_figure(self.sheet.cell(one, at)))
-            self._ask(
-                layout.key_of_column(at),
-                f"{self.interview.place(worded + 1)}: {self._is_no_day(at, rows)} What is that?",
-                [
-                    (ColumnKind.DAY, "A day. I will retype its heading."),
-                    (ColumnKind.SAME_DAY, "More shifts of the day before"),
-                    (ColumnKind.NAME, "Names, for the days after it"),
-                    (ColumnKind.IGNORED, "Nothing: ignore it"),
-                ],
-            )
-
-    def _ask_whose(self, index: int, above: str) -> None:
-        hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
-        self._ask(
-            self.layout.key_of_row(index),
-            f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
-            [*hers, (RowKind.IGNORED, "Nobody's: ignore them")],
-        )
-
-    def _ask(self, key: str, prompt: str, choices: Sequence[tuple[str, str]]) -> None:
-        """Her answer changes the layout, so one that is still asked is still open."""
-        kind, _, subject = key.partition(":")
-        self.interview.asked[key] = Question(About(kind), subject, prompt, BY_POINTING, choices)
-
 
 def _together(cells: Sequence[str]) -> str:
-    """A start and an end that have a column each are one range."""
+    """A start and an end that have a cell each are one range."""
     filled = list(filter(None, cells))
     if len(filled) > 1 and all(map(written, filled[:2])):
         filled[:2] = ["-".join(filled[:2])]

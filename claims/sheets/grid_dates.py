@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
+from claims.sheets.bands import says_when
 from claims.sheets.days import (
     Label,
     ask_first_day,
@@ -14,6 +15,7 @@ from claims.sheets.days import (
     names_a_period,
 )
 from claims.sheets.interview import Interview, fingerprint
+from claims.sheets.sections import USUAL_ROLES, role_in
 from claims.sheets.workbook import Sheet
 
 DAY = timedelta(days=1)
@@ -58,15 +60,22 @@ class GridDates:
         elif texts not in self._dated:
             interview = Interview() if earlier else self.interview
             dates = dates_of(days, self.title, self.subject, interview)
-        elif not days[0].month and (names_a_period(heading) or repeats_someone):
+        elif not days[0].month and (repeats_someone or self._may_be_a_period(heading)):
             period = "month" if days[0].day else "week"
-            starts = f"{self.interview.place(top + 1)} starts another {period}. "
+            starts = f"{self.interview.place(top + 1)} starts another {period}, or section. "
             subject = f"{self.subject}/{top}/{earlier[0]}"
             dates = ask_first_day(days, subject, self.interview, later=starts, title=heading)
         else:
             dates = self._dated[texts]
         self._dated[texts] = self._latest = dates
         return dates
+
+    def _may_be_a_period(self, heading: str) -> bool:
+        """A month in another language looks like any other heading."""
+        if names_a_period(heading) or re.search(r"\b20\d\d\b", heading):
+            return True
+        is_a_section = says_when(heading) or role_in(heading, USUAL_ROLES)
+        return bool(self.interview.on_a_page and heading and not is_a_section)
 
     def _over(self, top: int) -> str:
         """The words that stand alone on the nearest row above."""

@@ -25,7 +25,7 @@ def guesses(
         return
     if SHIFT_LIST.header_in(sheet) is not None:
         pointed = Pointings.among(answers, Shape.LIST, sheet)
-        yield SHIFT_LIST.layout(sheet, pointed), pointed
+        yield SHIFT_LIST.layout(sheet, pointed, known.is_someone), pointed
     can_turn = len(sheet.rows) < 2 * MOST_DAYS and len(sheet.rows) * sheet.width <= MOST_CELLS
     shapes = [Shape.ACROSS, Shape.DOWN] if can_turn and not only_usual else [Shape.ACROSS]
     for in_any_language in [False] if only_usual else [False, True]:
@@ -41,7 +41,7 @@ def guesses(
 
 def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
     if pointed.shape == Shape.LIST:
-        layout = SHIFT_LIST.layout(sheet, pointed)
+        layout = SHIFT_LIST.layout(sheet, pointed, known.is_someone)
         if SHIFT_LIST.header_in(sheet) is not None:
             return layout
         found = _columns_by_contents(sheet, known).items()

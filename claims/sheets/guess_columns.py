@@ -61,7 +61,7 @@ class ColumnGuess:
     def _is_no_title(self, cells: list[str]) -> bool:
         """The dates may come after some of the people, or after all of them."""
         is_of_days = any(cells[at] for at in self.headers[0].labels if at < len(cells))
-        return is_of_days and sum(map(bool, cells)) > 1 and any(map(self.known.is_someone, cells))
+        return is_of_days and sum(map(bool, cells)) > 1 and any(map(self._names_someone, cells))
 
     def _repeats_of(self, index: int) -> list[int]:
         under = (header.bottom + 1 for header in self.headers)
@@ -85,13 +85,12 @@ class ColumnGuess:
         are_sums = all(is_figure(cell) and not self.known.is_code(cell) for cell in after)
         return bool(after) and are_sums and not all(map(is_figure, before))
 
+    def _names_someone(self, cell: str) -> bool:
+        return any(self.known.is_someone(name) for name, _ in names_in(cell))
+
     def _hold_names(self, days: set[int]) -> bool:
-        cells = [cell for at in sorted(days)[:31] for cell in self._down(at)]
-        named = sum(
-            count
-            for cell, count in Counter(cells).items()
-            if any(self.known.is_someone(name) for name, _ in names_in(cell))
-        )
+        cells = [one for at in sorted(days)[:31] for one in self._down(at) if not is_figure(one)]
+        named = sum(count for cell, count in Counter(cells).items() if self._names_someone(cell))
         return 2 * named > len(cells)
 
     def _begins_with_a_day(self, header: Header) -> bool:
@@ -104,9 +103,13 @@ class ColumnGuess:
         columns = dict.fromkeys(days, ColumnKind.DAY)
         for index in self.headers[0].rows:
             for at, name in enumerate(columns_of(self.sheet.rows[index], _BESIDE_THE_NAME)):
-                if name and (name != ColumnKind.BAND or at < first):
+                is_a_sum = at > first and all(map(is_figure, self._down(at)))
+                if name and not (name == ColumnKind.BAND and is_a_sum):
                     columns[at] = ColumnKind(name)
         columns = self._further_columns(days) | columns
+        for at in range(first, days[-1]) if days and self.holds == Holds.SHIFTS else ():
+            if at not in columns and self._hold_names({at}):  # of a table beside the first
+                columns[at] = ColumnKind.NAME
         columns = self.pointed.correct(columns)
         spare = [at for at in range(first) if at not in columns]
         named = [at for at, kind in columns.items() if kind in NAMING - {ColumnKind.FIRST_NAME}]

@@ -33,7 +33,11 @@ class HeaderSearch:
     def all(self) -> list[Header]:
         """The days may come again further down: for a new section, or for the next week."""
         hers = [index for index, kind in sorted(self.pointed.items()) if kind == RowKind.HEADINGS]
-        first = self._as_pointed(hers[0]) if hers else self._first()
+        first = self._first()
+        if hers:
+            pointed = self._as_pointed(hers[0])
+            is_earlier = first and first.bottom + 1 < pointed.top and _is_like(pointed, first)
+            first = first if is_earlier else pointed
         found = [first] if first else []
         for index in range(found[0].bottom + 1, len(self.sheet.rows)) if found else ():
             if index <= found[-1].bottom:
@@ -47,9 +51,9 @@ class HeaderSearch:
     def _first(self) -> Header | None:
         top = range(min(len(self.sheet.rows), MOST_TITLE_ROWS))
         found = [header for index in top if (header := self._at(index))]
-        # A few headcounts may count upwards by chance.
-        most = max((len(header.labels) for header in found), default=0)
-        return next((header for header in found if len(header.labels) >= min(most, 5)), None)
+        # A few headcounts may count upwards by chance, but not beside a row of weekdays.
+        enough = min(max((len(header.labels) for header in found), default=0), 5)
+        return next((one for one in found if len(one.labels) >= enough or len(one.rows) > 1), None)
 
     def _at(self, index: int) -> Header | None:
         if self.pointed.get(index, RowKind.HEADINGS) != RowKind.HEADINGS:
@@ -57,7 +61,7 @@ class HeaderSearch:
         read = label_in_any_language if self.in_any_language else label_of
         cells = enumerate(self.sheet.rows[index])
         labels = {at: label for at, cell in cells if at and cell and (label := read(cell))}
-        if not labels or not run_on(list(labels.values())):
+        if not labels or not _are_days(labels):
             return None
         if not any(label.day for label in labels.values()):
             below = self._at(index + 1) if index + 1 < len(self.sheet.rows) else None
@@ -112,6 +116,12 @@ def _labels_in(sheet: Sheet, index: int, columns: Collection[int]) -> dict[int, 
         # Weekdays in another language: one day after another, from the date that she gives.
         return {at: Label(cell.replace("\n", " ")) for at, cell in cells.items()}
     return best
+
+
+def _are_days(labels: Mapping[int, Label]) -> bool:
+    """All of them, or those of each table, where several stand side by side."""
+    tables = [[labels[at] for at in run] for run in runs_of(list(labels))]
+    return run_on(list(labels.values())) or all(map(run_on, tables))
 
 
 def _worth(labels: Mapping[int, Label]) -> tuple[int, int]:

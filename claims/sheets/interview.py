@@ -103,6 +103,13 @@ class Interview:
             question.problem = str(refusal)
             return None
 
+    def ask_for_good(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
+        """Her own answer is remembered, and a default is not."""
+        meaning = self.ask(question, read)
+        if meaning is not None and question.key in self.given:
+            self.to_remember[question.key] = question.answer
+        return meaning
+
     def knows(self, kind: About, subject: str) -> bool:
         return f"{kind}:{subject}" in self.given or f"{kind}:{subject}" in self.remembered
 

@@ -22,6 +22,11 @@ class Panel:
         return [slot.column for slot in self.slots if slot.column == slot.day]
 
     @property
+    def columns(self) -> range:
+        used = [*self.who, *(slot.column for slot in self.slots)]
+        return range(min(used), max(used) + 1)
+
+    @property
     def has_names(self) -> bool:
         return bool(NAMING & {*self.who.values()})
 

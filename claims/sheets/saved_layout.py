@@ -21,11 +21,13 @@ from claims.sheets.layout import (
     Shape,
     kind_named,
 )
+from claims.sheets.meanings import times_in
 from claims.sheets.table import is_figure
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
 VERSION = 1
+NO_NAME = "(no name)"
 DEEPEST_HEADINGS = 200
 NOT_A_LAYOUT = "That is not a layout that was saved from the preview page."
 
@@ -52,6 +54,12 @@ class SavedLayout:
         kinds = defaultdict(set)
         for index, kind in layout.rows.items():
             kinds[_row_label(sheet.rows[index], lead)].add(kind)
+        # Another row with no name may be someone's, so one is ignored only for the same words.
+        unnamed = {
+            _in_full(sheet.rows[index])
+            for index, kind in pointed.rows.items()
+            if kind == RowKind.IGNORED and _row_label(sheet.rows[index], lead) == NO_NAME
+        }
         rows: dict[str, RowKind] = {
             label: kind
             for index, kind in pointed.rows.items()
@@ -59,13 +67,14 @@ class SavedLayout:
             # Not if it would catch other rows too, or drop a nurse from next month's roster.
             if kinds[label := _row_label(sheet.rows[index], lead)] == {kind}
             if kind == RowKind.ENTRY or not known.is_someone(label)
+            if label != NO_NAME or kind == RowKind.CONTINUES
         }
         return cls(
             layout.shape,
             layout.holds,
             top,
             [_outline(sheet.rows[index], lead) for index in headings],
-            rows,
+            rows | {label: RowKind.IGNORED for label in unnamed if not times_in(label)},
             {
                 columns[at]: kind
                 for at, kind in pointed.columns.items()
@@ -108,7 +117,10 @@ class SavedLayout:
         if (headings := self._headings_in(facing, lead)) is None:
             return None
         lead = lead if headings else facing.width
-        labels = {index: _row_label(cells, lead) for index, cells in enumerate(facing.rows)}
+        labels = {
+            index: full if (full := _in_full(cells)) in self.rows else _row_label(cells, lead)
+            for index, cells in enumerate(facing.rows)
+        }
         rows = {
             index: self.rows[label]
             for index, label in labels.items()
@@ -140,11 +152,15 @@ def _outline(cells: list[str], lead: int) -> list[str]:
     return [without_dates(cell)[:60] for cell in [*cells, *[""] * lead][:lead]]
 
 
+def _in_full(cells: list[str]) -> str:
+    return " ".join([NO_NAME, *sorted(set(cells) - {""})]).casefold()[:200]
+
+
 def _row_label(cells: list[str], lead: int) -> str:
     words = " ".join(cell[:60] for cell in cells[:lead] if not is_figure(cell)).casefold()
     if words or not any(cells):
         return words
-    return "(figures)" if all(map(is_figure, cells)) else "(no name)"
+    return "(figures)" if all(map(is_figure, cells)) else NO_NAME
 
 
 def _column_labels(sheet: Sheet, headings: range | list[int], lead: int) -> Mapping[int, str]:

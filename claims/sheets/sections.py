@@ -25,14 +25,21 @@ class Sections:
     roles: Collection[str]
     bands: list[str] = field(default_factory=list)  # the outermost first
     role: str = ""
+    last_heading: str = ""
     _role_is_inner: bool = False
+    _passed: list[str] = field(default_factory=list)
 
     @property
     def heading(self) -> str:
         return " ".join([*self.bands, self.role]).strip()
 
-    def enter(self, headings: list[str]) -> None:
-        """For headings that stand together, one under another."""
+    def pass_heading(self, heading: str) -> None:
+        self.last_heading = heading.replace("\n", " ")
+        self._passed.append(self.last_heading)
+
+    def settle(self) -> None:
+        """At the first entry under some headings, which are taken together."""
+        headings, self._passed = self._passed, []
         roles = [one for one in headings if self._is_a_role(one)]
         if others := [one for one in headings if one not in roles]:
             outer, ended = self.bands[: -len(others)], self.bands[-len(others) :]

@@ -1,12 +1,13 @@
 """A roster with one row per shift."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from claims.sheets.dates import YEARS, day_comes_first, read_date
-from claims.sheets.interview import Interview
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout import Layout
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import is_leave_word
@@ -43,6 +44,7 @@ SHIFT_LIST = ListKind(
     enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
 )
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
+_WHEN = ["date", "end date", "start", "end", "shift", "type"]
 _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
@@ -53,7 +55,7 @@ def is_our_export(sheet: Sheet) -> bool:
 
 
 def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: Interview) -> Lines:
-    rows = list(SHIFT_LIST.rows(sheet, layout, interview))
+    rows = list(_filled_down(SHIFT_LIST.rows(sheet, layout, interview), interview))
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
@@ -81,6 +83,34 @@ def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: I
     return Lines(
         lines, _covered(sorted({day for line in lines for day in line.cells})), is_grid=False
     )
+
+
+def _filled_down(rows: Iterable[Row], interview: Interview) -> Iterator[Row]:
+    """A list may give the date, and the hours, only on the first row of those that share them."""
+    above = None
+    for row in rows:
+        is_bare = not any(row[column] for column in _WHEN)
+        is_undated = row.name and not row["date"] and (is_bare or (above and above["date"]))
+        if above and is_undated and not _split(row["start"])[0] and _is_ditto(row, interview):
+            missing = _WHEN if is_bare else ["date"]
+            row = Row(row.number, {**row.cells, **{one: above[one] for one in missing}})
+        elif is_bare and sum(map(bool, row.cells.values())) == 1:
+            interview.skip(row.number, [row.name], "a name with no shift")
+            continue
+        yield (above := row)
+
+
+def _is_ditto(row: Row, interview: Interview) -> bool:
+    key = f"{About.LAYOUT}:ditto"
+    question = interview.asked.get(key) or Question(
+        About.LAYOUT,
+        "ditto",
+        f"Row {row.number} has no date. Does such a row go with the one above it?",
+        "",
+        choices=[("yes", "Yes: the same date, and the same hours if it has none"), ("no", "No")],
+        default="" if interview.on_a_page else "no",
+    )
+    return interview.ask_for_good(question, one_of("yes", "no")) != "no"
 
 
 def _covered(listed: list[date]) -> set[date]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from claims.sheets.interview import Interview
@@ -86,7 +86,12 @@ class ListKind:
             found.add("name")
         return min(([one for one in each if one not in found] for each in self.enough), key=len)
 
-    def layout(self, sheet: Sheet, pointed: Pointings | None = None) -> Layout:
+    def layout(
+        self,
+        sheet: Sheet,
+        pointed: Pointings | None = None,
+        is_someone: Callable[[str], bool] | None = None,
+    ) -> Layout:
         """A proposal, by the headings that we know and what she has pointed at."""
         pointed = pointed or Pointings(Shape.LIST)
         header = self._header(sheet, pointed)
@@ -94,7 +99,8 @@ class ListKind:
         rows, why = {header: RowKind.HEADINGS} if headings else {}, {}
         for index, cells in enumerate(sheet.rows[header + 1 :], header + 1):
             filled = list(filter(None, cells))
-            if len(filled) == 1 or (filled and sums_up(filled[0])):
+            is_a_heading = len(filled) == 1 and not (is_someone and is_someone(filled[0]))
+            if is_a_heading or (filled and sums_up(filled[0])):
                 why[index] = "a heading, note or total"
             elif filled and cells != headings:
                 rows[index] = RowKind.ENTRY

@@ -110,6 +110,16 @@ class TestNextMonth:
 
         assert "The name is missing" in april.browser.read(april.url)
 
+    def test_ignoring_one_nameless_row_does_not_ignore_others(self, floor):
+        rows = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\n,,{}"
+        first = Scheduler(floor, rows.format("Huddle 2"))
+        say(first, {"row:3": "ignored"}), first.publish_form()()
+
+        same, other = (Scheduler(floor, rows.format(one)) for one in ("Huddle 2", "7p-7a"))
+
+        assert "Nothing would change" in same.browser.read(same.url)
+        assert "The name is missing" in other.browser.read(other.url)
+
     def test_a_day_that_she_ignored_is_read_when_it_has_shifts(self, floor):
         june = Scheduler(floor, "June 2027\nName,28,29,30,31\nMaria Lopez,7a-7p,,,")
         say(june, {"column:5": "ignored"}), june.publish_form()()

@@ -138,8 +138,10 @@ def test_the_review_names_a_change_of_role_and_the_swaps_that_it_ends(floor, pat
     floor.claim(floor.denise, floor.post(floor.maria, WED))
 
     pat.move(floor.maria, WED, to=floor.keisha)
+    floor.post(floor.linh, FRI), pat.do("remove", floor.linh, FRI)
 
     review = pat.browser.read(pat.review)
+    assert "Linh Nguyễn's posting of Fri Mar 5 7a – 7p." in review
     assert "Denise Carter's request for Wed Mar 3 7a – 7p." in review
     assert "Keisha Grant on Wed Mar 3 7a – 7p, as CNA in place of RN" in review
 

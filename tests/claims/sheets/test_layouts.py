@@ -81,6 +81,73 @@ def test_a_months_empty_last_days_are_covered_and_a_date_in_the_title_is_suggest
     assert (str(plan.last_day), first.suggestion) == ("2027-06-30", "2027-03-08")
 
 
+def test_a_second_line_may_hold_the_ends(read):
+    assert read(f"Name,,{DAYS}\nMaria Lopez,In,07:00,\n,Out,19:00,", row={"3": "continues"}) == [
+        MARIA
+    ]
+
+
+def test_a_second_line_may_be_her_nights(read):
+    content = f"Name,,{DAYS}\nMaria Lopez,Day,X,\n,Night,,X"
+
+    roster = read(content, row={"3": "continues"}, code={"X": "7a-7p", "X under Night": "7p-7a"})
+
+    assert roster == [MARIA, "Maria Lopez: Thu Mar 4 7p – Fri 7a"]
+
+
+@pytest.mark.parametrize("first_week", [",,,,1,2,3", ",,,,1,2,"])
+def test_a_calendar_may_begin_in_mid_week(read, first_week):
+    top = "April 2027\nSun,Mon,Tue,Wed,Thu,Fri,Sat"
+    weeks = f"{first_week}\n,,,,Maria Lopez 7a-7p\n4,5,6,7,8,9,10\nDenise Carter 7a-7p"
+
+    assert read(f"{top}\n{weeks}") == [
+        "Maria Lopez: Thu Apr 1 7a – 7p",
+        "Denise Carter: Sun Apr 4 7a – 7p",
+    ]
+
+
+@pytest.mark.parametrize("pointed", [{}, {"5": "headings"}])
+def test_a_second_month_in_another_language_is_not_taken_for_the_first(read, pointed):
+    months = "Juni 2027\nName,1,2,3\nMaria Lopez,7a-7p\nJuli 2027\nName,1,2,3\nDenise Carter,7a-7p"
+
+    with pytest.raises(Refusal, match="Row 5 starts another month"):
+        read(months, start="2027-06-01", row=pointed)
+
+
+@pytest.mark.parametrize(
+    ("content", "subject", "answer", "roster"),
+    [
+        (
+            "Date,Shift,Name\n2027-03-03,7a-7p,Maria Lopez\n,,Denise Carter",
+            "ditto",
+            "yes",
+            ["Denise Carter: Wed Mar 3 7a – 7p", MARIA],
+        ),
+        (
+            f"Name,{DAYS}\nMaria Lopez,7a-7p\nON CALL\nDenise Carter,7a-7p",
+            "under on call",
+            "no",
+            [MARIA],
+        ),
+    ],
+)
+def test_what_only_she_can_know_is_asked_on_the_page_and_kept(
+    floor, read, content, subject, answer, roster
+):
+    assert list(questions(floor, content)) == [subject]
+
+    assert read(content, layout={subject: answer}) == read(content) == roster
+
+
+def test_pointing_that_leaves_no_date_is_refused_in_words(read):
+    with pytest.raises(Refusal, match="No dates were found"):
+        read(
+            f"Name,{DAYS}\nRN\nMaria Lopez,,",
+            column={"3": "day"},
+            row={"2": "headings", "1": "ignored"},
+        )
+
+
 def test_a_bad_cell_in_a_sheet_whose_dates_run_down_is_named_by_its_column(read):
     with pytest.raises(Refusal, match="Column C: The shift on 2027-03-04 has only a start"):
         read("Date,Maria Lopez,Denise Carter\n2027-03-03,7a-7p,\n2027-03-04,,7p-")
@@ -143,8 +210,16 @@ class TestCodes:
                 f"Name,Shift,{DAYS}\nMaria Lopez,Days,X\nLinh Nguyễn,Nights,X\nDenise Carter,,,X",
                 {"x under nights", "x under nights / blank"},
             ),
+            (
+                f"DAYS,,,,NIGHTS\nName,{DAYS},,Name,{DAYS}\nMaria Lopez,X,,,Denise Carter,,X",
+                {"x under nights"},
+            ),
+            (f"DAYS,{DAYS},NIGHTS,{DAYS}\nMaria Lopez,X,,Denise Carter,,X", {"x under nights"}),
+            (
+                f"Name,{DAYS},Shift\nMaria Lopez,X,,Days\nDenise Carter,,X,Nights",
+                {"x under nights"},
+            ),
         ],
-        ids=["a column for each", "headings with headcounts", "a column filled in once"],
     )
     def test_nights_are_not_taken_for_days(self, floor, content, subjects):
         asked = questions(floor, content, **{"code:x": "7a-7p"})
