@@ -78,6 +78,11 @@ def tried_to_tell(topics: Iterable[str], *, kind: str) -> set[str]:
     return set(tried.values_list("recipient", flat=True))
 
 
+def has_been_queued(topic: str, occasion: str, *, kind: str) -> bool:
+    """For anyone."""
+    return Message.objects.filter(topic=topic, kind=kind, key__startswith=f"{occasion}/").exists()
+
+
 def count_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 

@@ -51,13 +51,13 @@ function gistOf(element) {
 function replaceWhole(old, fresh) {
   const copy = adopt(fresh);
   const opened = [...old.querySelectorAll("details[open]")].map(foldOf);
-  const fields = [...old.querySelectorAll("input[id]")];
+  const fields = [...old.querySelectorAll("input[id], select[id]")];
   const focused = document.activeElement;
   old.replaceWith(copy);
   for (const one of copy.querySelectorAll("details")) one.open = opened.includes(foldOf(one));
   for (const field of fields) {
     const twin = byId(field.id);
-    if (!twin || subjectOf(twin.closest("form")) !== subjectOf(field.closest("form"))) continue;
+    if (!twin || subjectOf(twin.form) !== subjectOf(field.form)) continue;
     Object.assign(twin, { value: field.value, checked: field.checked });
     if (field === focused) twin.focus({ preventScroll: true });
   }

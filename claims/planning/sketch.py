@@ -8,8 +8,10 @@ from typing import NamedTuple
 from claims.records.coverage import Coverage, duties_of
 from claims.records.crews import Duty
 from claims.roster.models import Pencilled
-from claims.rules.overtime import Timesheet
+from claims.roster.wishes import wishlists_on
+from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
+from claims.rules.wishes import Wishlists
 from claims.staff.models import Person, Unit
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
@@ -71,6 +73,19 @@ class Sketch:
         return set(days.values_list("person", "day"))
 
     @cached_property
+    def wishlists(self) -> Wishlists:
+        return wishlists_on(self.unit, self.dates[0], self.dates[-1])
+
+    @cached_property
+    def asked_off(self) -> set[tuple[int, date]]:
+        """Days in requests that are waiting for an answer."""
+        if not self.unit.takes_days_off:
+            return set()
+        waiting = self.unit.days_off.waiting(self.clock.date_of(self.now))
+        in_view = waiting.touching(self.dates[0], self.dates[-1])
+        return {(one.person_id, day) for one in in_view for day in one.dates}
+
+    @cached_property
     def coverage(self) -> Coverage:
         planned = (
             [duty for hers in self.standing.values() for duty in hers] if self.author else None
@@ -90,8 +105,7 @@ class Sketch:
 
 def week_of(unit: Unit, day: date) -> date:
     """The first day of its workweek."""
-    origin = datetime.fromisoformat(Policy.of(unit.rules).workweek_starts).date()
-    return day - (day - origin) % WEEK
+    return first_of_workweek(day, Policy.of(unit.rules))
 
 
 def _duty_of(pencil: Pencilled) -> Duty:

@@ -11,7 +11,7 @@ from claims.rules.verdict import Verdict
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import Colleague, colleagues
+from claims.swaps.audience import Colleague, Silence, colleagues
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Claim, Posting
 from claims.swaps.sick_calls import last_sick_call
@@ -70,6 +70,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         tools |= {
             "calling_for": posting,
             "blockage": blockage(now),
+            "silence": Silence.among(everyone, posting),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
             "offers_are_due": any(_is_about_to_be(one, posting) for one in able),

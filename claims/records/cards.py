@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 from zlib import crc32
@@ -84,6 +84,10 @@ class Card:
     undo_until: datetime | None = None
     offers_parts: bool = False
     was_denied: bool = False  # she asked for these hours before
+
+    @property
+    def date(self) -> date:
+        return self.unit.clock.date_of(self.hours.starts_at)
 
     @property
     def day(self) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
-from claims.roster.models import Shift
+from claims.roster.models import Shift, ShiftQuerySet
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
@@ -33,6 +33,11 @@ class OwnShift:
     @property
     def is_posted(self) -> bool:
         return any(one.standing == Standing.POSTED for one, _ in self.afoot)
+
+
+def her_shifts(viewer: Viewer) -> ShiftQuerySet:
+    hers = viewer.person.shifts.standing().filter(unit__in=list(viewer.memberships))
+    return hers.select_related("unit", "role").order_by("starts_at")
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:

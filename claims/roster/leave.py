@@ -1,11 +1,12 @@
 """Days on which someone is not to work."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from claims.roster.models import Leave
 from claims.staff.changes import Actor, changing
+from claims.staff.clockface import dates_from
 from claims.staff.events import Kind
-from claims.staff.models import Access, Membership
+from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import Code, Refusal
 
 LONGEST_LEAVE = 366
@@ -13,18 +14,25 @@ LONGEST_LEAVE = 366
 
 def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
-        count = (last - first).days + 1
-        if not 1 <= count <= LONGEST_LEAVE:
-            raise Refusal(
-                Code.BAD_INPUT,
-                "The last day must be on or after the first, and within a year of it.",
-            )
-        hers = {"unit": change.unit, "person": member.person}
+        require_dates(first, last)
         if on_leave:
-            days = [Leave(day=first + timedelta(days=offset), **hers) for offset in range(count)]
-            Leave.objects.bulk_create(days, ignore_conflicts=True)
+            add_leave(change.unit, member.person, first, last)
         else:
-            Leave.objects.filter(day__range=(first, last), **hers).delete()
+            change.unit.leave.filter(person=member.person, day__range=(first, last)).delete()
         kind = Kind.LEAVE if on_leave else Kind.LEAVE_REMOVED
         facts = {"first": str(first), "last": str(last)}
         change.record(kind, person=member.person, facts=facts)
+
+
+def require_dates(first: date, last: date) -> None:
+    if not 0 <= (last - first).days < LONGEST_LEAVE:
+        raise Refusal(
+            Code.BAD_INPUT, "The last day must be on or after the first, and within a year of it."
+        )
+
+
+def add_leave(unit: Unit, person: Person, first: date, last: date) -> None:
+    """A day that a file had given her is now hers by hand, so the next file cannot take it away."""
+    unit.leave.filter(person=person, day__range=(first, last)).update(from_file=False)
+    days = [Leave(unit=unit, person=person, day=day) for day in dates_from(first, last)]
+    Leave.objects.bulk_create(days, ignore_conflicts=True)

@@ -7,8 +7,9 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
-from claims.staff.clockface import Clockface
+from claims.staff.clockface import Clockface, dates_from, name_dates
 from claims.staff.models import Person, Role, Unit
+from claims.staff.names import REASON_LENGTH
 from claims.staff.refusals import Code, Refusal
 
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
@@ -166,6 +167,86 @@ class Leave(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("person", "day", "unit", name="leave_once")]
+
+
+class Wished(models.Model):
+    """What someone would like on one date, or on one day of every week."""
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="wishes", db_index=False)
+    day = models.DateField(null=True)
+    weekday = models.PositiveSmallIntegerField(null=True)
+    days = models.TextField()  # each a `Wish`
+    nights = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("person", "day", name="wish_once_a_date"),
+            models.UniqueConstraint("person", "weekday", name="wish_once_a_weekday"),
+            models.CheckConstraint(
+                name="wish_for_date_or_weekday", condition=Q(day=None) ^ Q(weekday=None)
+            ),
+        ]
+
+
+class DaysOffQuerySet(models.QuerySet["DaysOff"]):
+    def waiting(self, today: date) -> "DaysOffQuerySet":
+        """In the order made. One lapses when its last day has gone by, or its nurse has left."""
+        return self.filter(
+            status=DaysOff.Status.WAITING,
+            last__gte=today,
+            person__memberships__unit=F("unit"),
+            person__memberships__left_at=None,
+        ).order_by("pk")
+
+    def touching(self, first: date, last: date) -> "DaysOffQuerySet":
+        return self.filter(first__lte=last, last__gte=first)
+
+
+class DaysOff(models.Model):
+    """Dates that a nurse has asked not to work. Once approved, they are leave."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        APPROVED = "approved"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="days_off", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="days_off")
+    first = models.DateField()
+    last = models.DateField()
+    asked_at = models.DateTimeField()
+    status = models.TextField(choices=Status, default=Status.WAITING)
+    # Both are between her and the unit's schedulers, so neither goes in a text or the history.
+    note = models.CharField(max_length=REASON_LENGTH, blank=True)
+    declined_for = models.CharField(max_length=REASON_LENGTH, blank=True)
+    leave_from = models.DateField(null=True)  # after `first`, if it was approved late
+
+    objects = DaysOffQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(name="days_off_by_unit", fields=["unit", "last"])]
+        constraints = [
+            models.CheckConstraint(name="days_off_in_order", condition=Q(first__lte=F("last")))
+        ]
+
+    def __str__(self) -> str:
+        return name_dates(self.first, self.last)
+
+    @property
+    def dates(self) -> list[date]:
+        return dates_from(self.first, self.last)
+
+    @property
+    def topic(self) -> str:
+        return f"days off:{self.pk}"
+
+    def her_shifts(self, now: datetime) -> ShiftQuerySet:
+        """On any unit: those that start on its dates, and are not over."""
+        clock = self.unit.clock
+        start, end = clock.instant(self.first), clock.instant(self.last + timedelta(days=1))
+        hers = Shift.objects.standing().filter(holder=self.person_id, ends_at__gt=now)
+        return hers.filter(starts_at__gte=start, starts_at__lt=end).order_by("starts_at")
 
 
 class Answer(models.Model):

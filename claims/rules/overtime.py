@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from operator import attrgetter
 
 from claims.rules.facts import Slot
@@ -18,6 +18,11 @@ def unpaid_break(stretch: Span, policy: Policy) -> timedelta:
     """One for each stretch worked, however many shifts or pieces make it up."""
     takes_one = stretch.length >= timedelta(hours=policy.break_after_hours)
     return timedelta(minutes=policy.unpaid_break_minutes) if takes_one else NOTHING
+
+
+def first_of_workweek(day: date, policy: Policy) -> date:
+    origin = datetime.fromisoformat(policy.workweek_starts).date()
+    return day - (day - origin) % (7 * DAY)
 
 
 def pay_periods_around(
@@ -51,24 +56,31 @@ class Timesheet:
             self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
 
     def week_of(self, moment: datetime) -> timedelta:
-        return self._totals(days=7)[self._workday(moment) // 7]
+        return _totals(self.paid, days=7)[self._workday(moment) // 7]
 
     def overtime(self, *, on_8_80: bool) -> timedelta:
+        return self._overtime_in(self.paid, on_8_80)
+
+    def overtime_in_week_of(self, moment: datetime, *, on_8_80: bool) -> timedelta:
+        """What that week adds to those before it."""
+        week = self._workday(moment) // 7
+        before, through = (
+            self._overtime_in({day: paid for day, paid in self.paid.items() if day < end}, on_8_80)
+            for end in (7 * week, 7 * week + 7)
+        )
+        return through - before
+
+    def _overtime_in(self, by_workday: dict[int, timedelta], on_8_80: bool) -> timedelta:
         if not on_8_80:
             limit = timedelta(hours=self.policy.overtime_after_hours)
-            return sum((max(week - limit, NOTHING) for week in self._totals(7).values()), NOTHING)
+            weeks = _totals(by_workday, days=7).values()
+            return sum((max(week - limit, NOTHING) for week in weeks), NOTHING)
         daily: dict[int, timedelta] = defaultdict(timedelta)
-        for workday, paid in self.paid.items():
+        for workday, paid in by_workday.items():
             daily[workday // 14] += max(paid - DAILY_LIMIT, NOTHING)
         # An hour that is overtime for its day is not counted again for its fortnight.
-        fortnights = self._totals(days=14).items()
+        fortnights = _totals(by_workday, days=14).items()
         return sum((max(daily[one], paid - FORTNIGHT_LIMIT) for one, paid in fortnights), NOTHING)
-
-    def _totals(self, days: int) -> dict[int, timedelta]:
-        totals: dict[int, timedelta] = defaultdict(timedelta)
-        for workday, paid in self.paid.items():
-            totals[workday // days] += paid
-        return totals
 
     def _workday(self, moment: datetime) -> int:
         return (self.clock.local(moment).replace(tzinfo=None) - self.origin).days
@@ -84,3 +96,10 @@ class Timesheet:
             yield workday, boundary - start
             workday, start = workday + 1, boundary
         yield workday, max(end - start, NOTHING)
+
+
+def _totals(by_workday: dict[int, timedelta], *, days: int) -> dict[int, timedelta]:
+    totals: dict[int, timedelta] = defaultdict(timedelta)
+    for workday, paid in by_workday.items():
+        totals[workday // days] += paid
+    return totals

@@ -12,6 +12,7 @@ from claims.staff.clockface import Clockface, hours
 from claims.staff.refusals import Code
 
 TIRING = ("rest", "stretch", "week")  # the rules on too many hours, or too few between
+FOR_EVERYONE = ("short notice", "approval")  # rules that flag a claim whoever makes it
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,15 @@ def day_name(day: date) -> str:
     return f"{day:%a %b} {day.day}"
 
 
+def name_dates(first: date, last: date) -> str:
+    """Tue Mar 3, or Tue Mar 3 to Fri Mar 6."""
+    return day_name(first) if first == last else f"{day_name(first)} to {day_name(last)}"
+
+
+def dates_from(first: date, last: date) -> list[date]:
+    return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
+
+
 @cache
 def clockface_for(zone: str, hours_24: bool) -> Clockface:
     return Clockface(ZoneInfo(zone), hours_24)

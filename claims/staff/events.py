@@ -34,6 +34,10 @@ class Kind(StrEnum):
     WITHDRAWN = auto()
 
     # The roster, and what is kept beside it.
+    DAYS_OFF_APPROVED = auto()
+    DAYS_OFF_ASKED = auto()
+    DAYS_OFF_DECLINED = auto()
+    DAYS_OFF_WITHDRAWN = auto()
     ENTERED = auto()
     UNENTERED = auto()
     LEAVE = auto()

@@ -28,6 +28,8 @@ class Unit(models.Model):
     handover_minutes = models.PositiveSmallIntegerField(default=30)
     desk_phone = models.CharField(max_length=16, blank=True)
     summary_time = models.TimeField(default=time(6))
+    takes_days_off = models.BooleanField(default=False, db_default=False)  # as requests
+    days_off_close = models.DateField(null=True)  # the last day on which one can be made
     # Kept on the row, so that judging a page of postings costs no query. `claims` reads them.
     rules = models.JSONField(default=dict)  # what differs from the defaults
     needs = models.JSONField(default=list)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
-from claims.staff.clockface import Clockface, Span
+from claims.staff.clockface import Clockface, Span, name_dates
 from claims.staff.events import Kind
 
 
@@ -29,6 +30,10 @@ class Story:
 
     def hours_in(self, stored: list[str]) -> str:
         return self.clock.dated_span(*Span.read(stored))
+
+    @property
+    def dates(self) -> str:
+        return name_dates(date.fromisoformat(self["first"]), date.fromisoformat(self["last"]))
 
     @property
     def whose(self) -> str:
@@ -163,6 +168,10 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.TRADE_OFF: _trade_offer,
     Kind.TRADE_PROPOSED: _trade_offer,
     Kind.WITHDRAWN: lambda e: f"{e.by} withdrew the posting of {e.hours}.",
+    Kind.DAYS_OFF_ASKED: lambda e: f"{e.by} asked for {e.dates} off.",
+    Kind.DAYS_OFF_WITHDRAWN: lambda e: f"{e.by} took back the request for {e.dates} off.",
+    Kind.DAYS_OFF_APPROVED: lambda e: f"{e.by} approved {e.dates} off for {e.person}.",
+    Kind.DAYS_OFF_DECLINED: lambda e: f"{e.by} declined {e.dates} off for {e.person}.",
     Kind.ENTERED: lambda e: f"{e.by} entered {e.hours} in the official schedule.",
     Kind.LEAVE: lambda e: f"{e.by} recorded leave for {e.person}, {e['first']} to {e['last']}.",
     Kind.LEAVE_REMOVED: lambda e: (

@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import OuterRef, QuerySet
 
+from claims.roster.parts import still_ahead
+from claims.roster.wishes import wishlists_on
 from claims.rules.facts import Slot
 from claims.rules.fitness import holds
 from claims.rules.verdict import Verdict
+from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.models import Membership, Person, Unit
 from claims.staff.reach import devices_of
 from claims.swaps.judging import Judge
@@ -36,6 +40,7 @@ class Colleague:
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
+    wish: Wish
     brings: tuple[str, ...]  # qualifications that she holds, and the floor lacks then
 
     @property
@@ -43,13 +48,17 @@ class Colleague:
         return self.member.person
 
     @property
+    def may_be_free(self) -> bool:
+        return not (self.is_off_sick or self.wish == Wish.CANNOT or _is_on_leave(self.verdict))
+
+    @property
     def rank(self) -> tuple[object, ...]:
         verdict = self.verdict
         return (
             self.is_off_sick,
-            not (
-                self.person.phone or self.person.uses_push
-            ),  # such as a float nurse who was once typed in
+            self.wish == Wish.CANNOT,
+            not (self.person.phone or self.person.uses_push),  # such as a float nurse typed in once
+            self.wish != Wish.EXTRA,
             -len(self.brings),
             verdict.needs_review,
             verdict.added_overtime,
@@ -58,6 +67,26 @@ class Colleague:
             verdict.week_before,
             self.member.pk,
         )
+
+
+class Silence(NamedTuple):
+    """Nobody has been offered a posting, and nobody can be just now."""
+
+    phone_first: Person | None
+    texts_go_at: datetime | None
+
+    @classmethod
+    def among(cls, everyone: Sequence[Colleague], posting: Posting) -> "Silence | None":
+        """`everyone` is best suited first."""
+        if any(one.offer or not one.why_not for one in everyone):
+            return None
+        to_phone = (
+            one.person
+            for one in everyone
+            if one.verdict.allowed and one.person.phone and one.may_be_free
+        )
+        waits = [at for one in everyone if (at := one.reachable_at) and at < posting.closes_at]
+        return cls(next(to_phone, None), min(waits, default=None))
 
 
 def is_urgent(posting: Posting, now: datetime) -> bool:
@@ -85,6 +114,11 @@ class Audience:
         self.gave_back = set(ended.values_list("taker", flat=True))
         offers = real_offers().filter(posting=posting).select_related("message").order_by("pk")
         self._offers = {offer.person_id: offer for offer in offers}
+        # What is left of it, as its offer and its card have it.
+        hours = still_ahead(posting, now) if now < posting.ends_at else posting
+        day = date_wished_for(hours, unit.clock)
+        wishlists = wishlists_on(unit, day, day)
+        self.wishes = {pk: hers.about(hours, unit.clock) for pk, hers in wishlists.items()}
 
     def offer_to(self, person_id: int) -> Offer | None:
         offer = self._offers.get(person_id)
@@ -108,10 +142,8 @@ class Audience:
             if posting.wants_trade:
                 verdict = verdict.for_trade
             no_way = "" if person.pk in devices else _why_no_text(person, stopped)
-            why_not, reachable_at = (
-                _never(person, verdict, no_way, person.pk in self.gave_back),
-                None,
-            )
+            wish, reachable_at = self.wishes.get(person.pk, Wish.NONE), None
+            why_not = _never(person, verdict, wish, no_way, person.pk in self.gave_back)
             if not why_not:
                 hers = around_now.shifts_of(person.pk)
                 why_not, reachable_at = self.not_yet(person, hers, recent[person.pk])
@@ -124,6 +156,7 @@ class Audience:
                 why_not=why_not,
                 reachable_at=reachable_at,
                 is_off_sick=person.pk in self.back_at,
+                wish=wish,
                 brings=tuple(
                     one
                     for one in self.lacking
@@ -189,10 +222,15 @@ def _why_no_text(person: Person, stopped: set[str]) -> str:
     return "Replied STOP, so texts are off." if person.phone in stopped else ""
 
 
-def _never(person: Person, verdict: Verdict, no_way: str, gave_back: bool) -> str:
+def _is_on_leave(verdict: Verdict) -> bool:
+    return any(one.rule == "leave" for one in verdict.findings)
+
+
+def _never(person: Person, verdict: Verdict, wish: Wish, no_way: str, gave_back: bool) -> str:
     reasons = [
         (not verdict.allowed, verdict.reasons),
-        (any(one.rule == "leave" for one in verdict.findings), "On leave that day."),
+        (_is_on_leave(verdict), "On leave that day."),
+        (wish == Wish.CANNOT, "Has said that they cannot work then."),
         (gave_back, "Has claimed it once already."),
         (bool(no_way), no_way),
         (not person.wants_offers, "Has muted offers."),

@@ -1,6 +1,7 @@
 from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
+from claims.swaps.timers.days_off import tell_of_days_off
 from claims.swaps.timers.leftovers import rejoin_leftovers
 from claims.swaps.timers.offers import look_again, send_offers
 from claims.swaps.timers.reminders import remind_taker
@@ -20,6 +21,7 @@ JOBS = [
     escalate_request,
     lapse_request,
     tell_of_trade,
+    tell_of_days_off,
     arm_summaries,
     summary_due,
     rejoin_leftovers,

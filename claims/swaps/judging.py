@@ -75,14 +75,13 @@ class Judge:
         return first_clash(shift.slot, kept) is not None
 
     def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
-        """The whole trade. The hours of the week are `me`'s; the overtime is both nurses'."""
-        for_me, for_her = (
-            self.taking(me, hers, gives_up=mine),
-            self.taking(her, mine, gives_up=hers),
-        )
-        overtime = for_me.added_overtime + for_her.added_overtime
-        both = replace(for_me, findings=(), added_overtime=overtime)
-        return both.plus([*for_me.about(me.person.name), *for_her.about(her.person.name)])
+        for_me, for_her = self.each_side(me, mine, her, hers)
+        return as_one_trade(me, for_me, her, for_her)
+
+    def each_side(
+        self, me: Membership, mine: Shift, her: Membership, hers: Shift
+    ) -> tuple[Verdict, Verdict]:
+        return self.taking(me, hers, gives_up=mine), self.taking(her, mine, gives_up=hers)
 
     def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
         key = shift.pk, start, end
@@ -121,6 +120,13 @@ class Judge:
     def _qualified(self) -> QualifiedShifts:
         names = {need.qualification for needs in self.needs.values() for need in needs}
         return qualified_shifts(self.units, names, self.start, self.end)
+
+
+def as_one_trade(me: Membership, for_me: Verdict, her: Membership, for_her: Verdict) -> Verdict:
+    """The hours of the week are `me`'s; the overtime is both nurses'."""
+    overtime = for_me.added_overtime + for_her.added_overtime
+    both = replace(for_me, findings=(), added_overtime=overtime)
+    return both.plus([*for_me.about(me.person.name), *for_her.about(her.person.name)])
 
 
 def _qualified_needs(unit: Unit) -> list[Need]:

@@ -10,7 +10,7 @@ from claims.staff.reach import people_at
 from claims.swaps.audience import CAPPED, QUIET_HOURS, Audience
 from claims.swaps.models import Posting
 from claims.swaps.schedules import next_awake
-from claims.swaps.texts import postings, swaps
+from claims.swaps.texts import days_off, postings, swaps
 from notifications.last_look import Objection
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 OFFERS = {postings.OFFER, postings.URGENT_OFFER}
 WAIT_UNTIL_AWAKE = {
+    days_off.ANSWER,
     postings.WARNING,
     swaps.REMINDER,
     swaps.TRADE_OFFER,

@@ -1,50 +1,204 @@
-"""Which trades would pass the rules for both nurses, best first."""
+"""Which trades would pass the rules for both nurses, best first, and why."""
 
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.rules.verdict import Verdict
+from claims.roster.wishes import wishlists_of
+from claims.rules.overtime import first_of_workweek
+from claims.rules.policy import Level, Policy
+from claims.rules.verdict import FOR_EVERYONE, Verdict
+from claims.rules.wishes import Wish
 from claims.staff.models import Membership
-from claims.swaps.judging import Judge
+from claims.swaps.judging import Judge, as_one_trade
 from claims.swaps.models import Claim, Posting, Trade
 
 WITHIN = timedelta(days=14)
+# So that the best few are a choice of days, and not one day's whole crew.
+FROM_ONE_DAY = 2
+# A colleague's figures and leave are not for her to see, so she is told only the kind of thing.
+_OF_A_COLLEAGUE = {
+    "role": "{} would be covering another role.",
+    "rest": "It leaves {} a short rest.",
+    "stretch": "It gives {} a long stretch.",
+    "week": "It gives {} a heavy week.",
+    "run": "It gives {} many days in a row.",
+    "overtime": "It adds overtime for {}.",
+}
+_UNSAID = "It does not fit {}'s schedule."
+
+
+class Pairing(NamedTuple):
+    """Two shifts that could be exchanged, with what is known before the rules have run."""
+
+    mine: Shift
+    theirs: Shift
+    her: Membership
+    my_wish: Wish  # for the shift that I would get
+    is_welcome: bool  # to her. It may be for any of three reasons, and which is never shown.
+    is_unwelcome: bool
+    is_same_week: bool
+
+    @property
+    def suits_both(self) -> bool:
+        return self.is_welcome and not self.is_unwelcome and self.my_wish != Wish.CANNOT
+
+    @property
+    def appeal(self) -> tuple[bool, ...]:
+        apart = abs(self.theirs.starts_at - self.mine.starts_at)
+        other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
+        return (
+            self.my_wish == Wish.CANNOT,
+            self.is_unwelcome,
+            not self.suits_both,
+            self.my_wish != Wish.EXTRA,
+            other_time_of_day,
+            not self.is_same_week,
+        )
 
 
 @dataclass(frozen=True)
 class Match:
-    mine: Shift
-    theirs: Shift
-    verdict: Verdict
+    pairing: Pairing
+    for_me: Verdict
+    for_her: Verdict
+    verdict: Verdict  # on the whole trade
 
     @property
-    def is_on_offer(self) -> bool:
-        return bool(vars(self.theirs).get("is_posted"))
+    def mine(self) -> Shift:
+        return self.pairing.mine
 
     @property
-    def rank(self) -> tuple[object, ...]:
-        """Clean before flagged; then one that is on offer anyway; then like for like, and near."""
-        apart = abs(self.theirs.starts_at - self.mine.starts_at)
-        other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
-        verdict = self.verdict
-        return verdict.level, verdict.added_overtime, not self.is_on_offer, other_time_of_day, apart
+    def theirs(self) -> Shift:
+        return self.pairing.theirs
+
+    @property
+    def merits(self) -> list[str]:
+        merits = {
+            "Suits you both": self.pairing.suits_both,
+            "No approval needed": not self.verdict.needs_review,
+            "No overtime": not self.verdict.added_overtime,
+            "The same week": self.pairing.is_same_week,
+        }
+        return [words for words, holds in merits.items() if holds]
+
+    @property
+    def why_approval(self) -> list[str]:
+        return why_approval(self.for_me, self.for_her, self.pairing.her.person.name)
+
+    @property
+    def cost(self) -> tuple[bool, Level, timedelta]:
+        """What everyone must be asked for, such as a unit's approval, costs nothing extra."""
+        own = self.verdict.without(*FOR_EVERYONE)
+        is_ruled_out = self.pairing.my_wish == Wish.CANNOT
+        return is_ruled_out, own.level, own.added_overtime
 
 
-def trades_for(me: Membership, mine: Shift, now: datetime) -> list[Match]:
-    """Colleagues' shifts that she could have for hers."""
-    asked = Trade.objects.proposed().filter(mine=mine).values("theirs")
-    theirs = _free_to_trade(me, mine, now).exclude(holder=me.person).exclude(pk__in=asked)
-    return _matches(me, [(mine, shift) for shift in theirs], now)
+class Trades:
+    """Those that one nurse could make. The rules run only for as many as are asked for."""
+
+    def __init__(self, me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
+        self.me, self.clock, self.pairings = me, me.unit.clock, list[Pairing]()
+        staff = me.unit.memberships.current().select_related("person", "role")
+        members = {member.person_id: member for member in staff}
+        possible = [
+            (mine, theirs, her)
+            for mine, theirs in pairs
+            if (her := members.get(theirs.holder_id or 0))
+            and _suits(me, theirs)
+            and _suits(her, mine)
+        ]
+        if not possible:
+            return
+        shifts = [shift for pair in pairs for shift in pair]
+        involved = list({me, *(her for _, _, her in possible)})
+        self.judge = judge = Judge(involved, shifts, claimed_at=now)
+        days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
+        ids = [member.person_id for member in involved]
+        self.wishlists = wishlists_of(ids, days[0] - timedelta(days=1), days[1])
+        self.policy = Policy.of(me.unit.rules)
+        self.pairings = [
+            self._pairing(mine, theirs, her)
+            for mine, theirs, her in possible
+            if not judge.clashes(me, theirs, gives_up=mine)
+            and not judge.clashes(her, mine, gives_up=theirs)
+        ]
+
+    @classmethod
+    def for_her_shift(cls, me: Membership, mine: Shift, now: datetime) -> "Trades":
+        """Colleagues' shifts that she could have for hers."""
+        asked = Trade.objects.proposed().filter(mine=mine).values("theirs")
+        theirs = _free_to_trade(me, mine, now).exclude(holder=me.person).exclude(pk__in=asked)
+        return cls(me, [(mine, shift) for shift in theirs], now)
+
+    @classmethod
+    def for_a_colleagues(cls, me: Membership, theirs: Shift, now: datetime) -> "Trades":
+        """Her own shifts that a colleague could take in return for this one."""
+        mine = _free_to_trade(me, theirs, now, within=3 * WITHIN).filter(holder=me.person)
+        vars(theirs)["is_posted"] = theirs.postings.claimable(now).filter(offered_to=None).exists()
+        return cls(me, [(shift, theirs) for shift in mine], now)
+
+    def day_of(self, pairing: Pairing) -> date:
+        """On which she would work."""
+        return self.clock.date_of(pairing.theirs.starts_at)
+
+    def best(self, count: int, among: list[Pairing] | None = None) -> list[Match]:
+        """It stops once `count` cost nothing, since none that comes later can beat those."""
+        matches: list[Match] = []
+        free = 0
+        for pairing in self._in_order(self.pairings if among is None else among):
+            if (match := self._match(pairing)).verdict.allowed:
+                matches.append(match)
+                if (free := free + (not any(match.cost))) == count:
+                    break
+        return sorted(matches, key=lambda one: one.cost)[:count]
+
+    def _in_order(self, pairings: list[Pairing]) -> list[Pairing]:
+        def nearness(one: Pairing) -> tuple[object, ...]:
+            return abs(one.theirs.starts_at - one.mine.starts_at), one.theirs.pk, one.mine.pk
+
+        seen: Counter[tuple[object, ...]] = Counter()
+        ranked = []
+        for one in sorted(pairings, key=nearness):
+            alike = one.appeal, one.mine.pk, self.day_of(one)
+            ranked.append((one.appeal, seen[alike] // FROM_ONE_DAY, nearness(one), one))
+            seen[alike] += 1
+        return [one for *_, one in sorted(ranked)]
+
+    def _match(self, pairing: Pairing) -> Match:
+        me, her = self.me, pairing.her
+        for_me, for_her = self.judge.each_side(me, pairing.mine, her, pairing.theirs)
+        return Match(pairing, for_me, for_her, as_one_trade(me, for_me, her, for_her))
+
+    def _pairing(self, mine: Shift, theirs: Shift, her: Membership) -> Pairing:
+        clock, hers = self.clock, self.wishlists[her.person_id]
+        gets, gives = hers.about(mine, clock), hers.about(theirs, clock)
+        weeks = {
+            first_of_workweek(clock.date_of(one.starts_at), self.policy) for one in (mine, theirs)
+        }
+        return Pairing(
+            mine,
+            theirs,
+            her,
+            my_wish=self.wishlists[self.me.person_id].about(theirs, clock),
+            is_welcome=gets == Wish.EXTRA or gives == Wish.CANNOT or vars(theirs)["is_posted"],
+            is_unwelcome=gets == Wish.CANNOT,
+            is_same_week=len(weeks) == 1,
+        )
 
 
-def shifts_to_offer(me: Membership, theirs: Shift, now: datetime) -> list[Match]:
-    """Her own shifts that a colleague could take in return for this one."""
-    mine = _free_to_trade(me, theirs, now, within=3 * WITHIN).filter(holder=me.person)
-    return _matches(me, [(shift, theirs) for shift in mine], now)
+def why_approval(for_me: Verdict, for_her: Verdict, her_name: str) -> list[str]:
+    """As the first of the two nurses may be told it."""
+    hers = [
+        one.reason if one.rule in FOR_EVERYONE else _OF_A_COLLEAGUE.get(one.rule, _UNSAID)
+        for one in for_her.findings
+        if one.level >= Level.REVIEW
+    ]
+    return list(dict.fromkeys([*for_me.flagged_for, *(one.format(her_name) for one in hers)]))
 
 
 def _free_to_trade(
@@ -61,27 +215,6 @@ def _free_to_trade(
         .annotate(is_posted=Exists(posted))
         .select_related("role", "holder")
     )
-
-
-def _matches(me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> list[Match]:
-    staff = me.unit.memberships.current().select_related("person", "role")
-    members = {member.person_id: member for member in staff}
-    possible = [
-        (mine, her, theirs)
-        for mine, theirs in pairs
-        if (her := members.get(theirs.holder_id or 0)) and _suits(me, theirs) and _suits(her, mine)
-    ]
-    if not possible:
-        return []
-    involved = list({me, *(her for _, her, _ in possible)})
-    judge = Judge(involved, [shift for pair in pairs for shift in pair], claimed_at=now)
-    matches: Iterable[Match] = (
-        Match(mine, theirs, judge.trading(me, mine, her, theirs))
-        for mine, her, theirs in possible
-        if not judge.clashes(me, theirs, gives_up=mine)
-        and not judge.clashes(her, mine, gives_up=theirs)
-    )
-    return sorted((one for one in matches if one.verdict.allowed), key=lambda one: one.rank)
 
 
 def _suits(member: Membership, shift: Shift) -> bool:

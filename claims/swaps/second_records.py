@@ -147,6 +147,8 @@ def _point_to(kept: Person, *, instead_of: Person) -> None:
     """Every row that names a person, but for the history, which is never rewritten."""
     for leave in kept.leave.all():
         Leave.objects.filter(person=instead_of, unit=leave.unit_id, day=leave.day).delete()
+    for wished in kept.wishes.all():
+        instead_of.wishes.filter(day=wished.day, weekday=wished.weekday).delete()
     for relation in Person._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
             rows, name = relation.field.model._default_manager, relation.field.name

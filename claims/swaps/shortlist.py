@@ -9,13 +9,14 @@ from django.db.models import Count, F, Q, Sum
 
 from claims.rules.overtime import NOTHING, pay_periods_around
 from claims.rules.policy import Policy
+from claims.rules.verdict import FOR_EVERYONE
+from claims.rules.wishes import Wish
 from claims.staff.clockface import Span
 from claims.staff.models import Person
 from claims.swaps.audience import CAP_PERIOD, Audience, Colleague, real_offers
 from claims.swaps.schedules import SLEEP_REACH, Commitments
 
 FIRST_BATCH = 12
-FOR_EVERYONE = {"short notice", "approval"}  # rules that flag a claim whoever makes it
 
 
 class Shortlist(NamedTuple):
@@ -27,6 +28,7 @@ class _Candidate(NamedTuple):
     """In the order in which they are weighed, which foretells that of `Colleague.rank`."""
 
     is_busy: bool
+    has_no_wish: bool
     overtime: timedelta  # that it would add, at a guess
     recent_offers: int
     that_week: timedelta
@@ -75,14 +77,16 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     limit = timedelta(hours=Policy.of(audience.unit.rules).overtime_after_hours)
     for member_id, person_id, cap in rows:
         hers = recent.get(person_id, ())
-        if audience.offer_to(person_id) or person_id in audience.gave_back:
+        wish = audience.wishes.get(person_id)
+        if audience.offer_to(person_id) or person_id in audience.gave_back or wish == Wish.CANNOT:
             continue
         if until := audience.capped_until(cap, hers):
             waits.append(until)
             continue
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
         overtime = min(max(worked + length - limit, NOTHING), length)
-        found.append(_Candidate(is_busy, overtime, len(hers), worked, member_id, person_id))
+        order = is_busy, wish != Wish.EXTRA, overtime, len(hers), worked
+        found.append(_Candidate(*order, member_id, person_id))
     return sorted(found)
 
 

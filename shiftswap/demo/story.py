@@ -12,14 +12,14 @@ from claims.staff.refusals import Refusal
 from claims.swaps.approvals import approve_claim
 from claims.swaps.audience import Colleague, colleagues
 from claims.swaps.claims import claim_posting
-from claims.swaps.matchmaking import trades_for
+from claims.swaps.matchmaking import Trades
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
 from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.trades import accept_trade, propose_trade
 from claims.swaps.undo import undo_claim
 from notifications.clock import database_now
-from shiftswap.demo import clock, floor
+from shiftswap.demo import clock, floor, wishes
 from shiftswap.demo.phones import LANDLINE, send_from
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -34,6 +34,7 @@ class Story:
         self.charge = self.people["Grace Kim"]
 
     def play(self) -> None:
+        wishes.settle_in(self.people)
         self.earlier_weeks()
         self.the_last_two_days()
         self.today()
@@ -47,8 +48,20 @@ class Story:
             posting = self.post(name, DAY - ago)
             self.at(-ago + (50 - 7 * turn) * MINUTE)
             self.take(posting)
+            if ago == 6 * DAY:
+                self.a_call_before_dawn()
         for difference in still_to_enter(self.unit)[:-1]:
             mark_entered(by=self.charge, shift=difference.shift, seen=difference.seen)
+
+    def a_call_before_dawn(self) -> None:
+        """It wakes only those who have allowed that, and one of them takes it by reply."""
+        day = self.unit.clock.date_of(self.now - 4 * DAY)
+        clock.run_until(dawn := self.unit.clock.instant(day, time(4, 30)))
+        nurses = self.unit.shifts.filter(role__name="RN", holder__memberships__access=Access.NURSE)
+        shift = nurses.filter(starts_at__gt=dawn).earliest("starts_at", "pk")
+        posting = record_sick_call(by=self.people["Ruth Abebe"], shift=shift)
+        clock.run_until(dawn + 6 * MINUTE)
+        self.take(posting)
 
     def the_last_two_days(self) -> None:
         self.at(-2 * DAY)
@@ -77,6 +90,9 @@ class Story:
 
     def today(self) -> None:
         self.at(-6 * HOUR)
+        today = self.unit.clock.date_of(self.now)
+        wishes.mark_days(self.unit, self.people, today)
+        wishes.ask_for_time_off(self.unit, self.people, today)
         self.take(self.post(floor.HAS_A_LANDLINE, 2 * DAY))
         mistaken = self.post(
             "Priya Nair", 2 * DAY, "School play. I will happily cover one of yours."
@@ -144,10 +160,13 @@ class Story:
     def propose(self, name: str, to: str = "") -> Trade | None:
         me = self.unit.memberships.get(person=self.people[name])
         mine = self.shift_of(me.person, 3 * DAY)
-        for match in trades_for(me, mine, self.now):
-            asked = match.theirs.holder
-            wanted = str(asked) == to if to else str(asked) not in LEADS
-            if asked and wanted and not match.theirs.postings.exists():
+        trades = Trades.for_her_shift(me, mine, self.now)
+        wanted = {to} if to else self.people.keys() - LEADS
+        for match in trades.best(
+            5, [one for one in trades.pairings if one.her.person.name in wanted]
+        ):
+            if not match.theirs.postings.exists():
+                asked = match.pairing.her.person
                 return propose_trade(by=me.person, mine=mine, theirs=match.theirs, asked=asked)
         return None
 

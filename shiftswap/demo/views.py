@@ -13,10 +13,10 @@ from shiftswap.web.access import public
 from shiftswap.web.signin.sessions import start_session
 
 CAST = {
-    "Denise Carter": "Day nurse. Claim a shift, or answer a trade.",
+    "Denise Carter": "Day nurse. Claim a shift, answer a trade, mark a day.",
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
     "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
-    SCHEDULER: "Scheduler. Staff, rosters and settings.",
+    SCHEDULER: "Scheduler. Staff, rosters, days off and settings.",
 }
 BUBBLES_SHOWN = 12
 

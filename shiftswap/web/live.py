@@ -1,5 +1,6 @@
 """Pages that refresh themselves. static/live.js is the other half."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import wraps
@@ -16,6 +17,7 @@ from shiftswap.web.access import SignedIn, View
 # One claim has every phone on the floor ask for a new page. They can wait; the next claim cannot.
 _one_poll_at_a_time = threading.Lock()
 POLL_PATIENCE_SECONDS = 0.1
+MOST_SHOWN = 500
 
 
 def freshness_for(viewer: Viewer) -> str:
@@ -50,3 +52,20 @@ def live(view: Callable[..., TemplateResponse]) -> View:
             _one_poll_at_a_time.release()
 
     return unless_unchanged
+
+
+def live_form(view: Callable[..., Any]) -> View:
+    """As `live`, for a page that is also where its form is sent. One drawn again does not poll."""
+    refreshing = live(view)
+
+    @wraps(view)
+    def by_method(request: SignedIn, **arguments: Any) -> Any:
+        return (view if request.method == "POST" else refreshing)(request, **arguments)
+
+    return by_method
+
+
+def shown_ids(request: SignedIn, kind: str) -> list[int]:
+    """A poll names the cards on her screen, so that those now taken can grey out in place."""
+    found = re.findall(rf"{kind}-([0-9]{{1,12}})", request.GET.get("shown", ""))
+    return [int(number) for number in found[:MOST_SHOWN]]

@@ -1,6 +1,7 @@
-// With no signal, or too little, Open and My shifts give way to the copy that offline.js saved.
+// With no signal, or too little, Open, My shifts and its days give way to the copy that offline.js saved.
 const PAGES = ["{% url 'open' %}", "{% url 'mine' %}"];
-const TAPS = /^\/(shifts|postings|trades)\//;
+const TAPS = /^\/(shifts|postings|trades|days|days-off|mine)\/|^\/me\/offers\//;
+const A_DAY = /^\/days\//;
 const SITE_IS_DOWN = [502, 504]; // as its proxy says so
 const PATIENCE_MS = 8000;
 
@@ -42,6 +43,7 @@ addEventListener("fetch", (event) => {
   const isTap = request.method === "POST" && request.mode === "navigate" && TAPS.test(pathname);
   if (isTap) event.respondWith(fetch(request).catch(stayPut));
   if (request.method !== "GET") return;
-  if (request.mode === "navigate" && PAGES.includes(pathname)) event.respondWith(liveOrSaved(request));
+  const hasCopy = PAGES.includes(pathname) || A_DAY.test(pathname);
+  if (request.mode === "navigate" && hasCopy) event.respondWith(liveOrSaved(request));
   if (pathname.startsWith("{% get_static_prefix %}")) event.respondWith(keptOrLive(request));
 });

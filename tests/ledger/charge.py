@@ -74,6 +74,7 @@ def sick(week):
         vacated = minutes if never_came else week.ledger.ahead(minutes)
         week.ledger.vacate(vacated)
         week.sick_calls.append((name, vacated))
+        week.unsure_of_leave.add((name, minutes.start // DAY))
 
     return tapping(week, f"/shifts/{pk}/sick/", hidden_in(html) | never_came, then)
 
@@ -164,10 +165,12 @@ def add(week):
 def leave(week):
     """A day's leave, and then the offer to vacate her shifts."""
     name = pick(week, week.present)
-    day = f"{moment(week.random.randrange(week.ledger.now, 7 * DAY)):%F}"
+    minute = week.random.randrange(week.ledger.now, 7 * DAY)
+    day = f"{moment(minute):%F}"
     page = week.floor.url(f"staff/{week.members[name]}/")
     on_leave = {"on_leave": "1"} if week.random.random() < 0.6 else {}
     assert week.send(None, f"{page}leave/", {"first": day, "last": day} | on_leave)
+    (week.ledger.leave.add if on_leave else week.ledger.leave.discard)((name, minute // DAY))
     html = week.get(None, page)
     if not (found := pick(week, forms_to(html, "/vacate/"))):
         return None

@@ -75,6 +75,9 @@ class Ledger:
     requests: list[Claim] = field(default_factory=list)
     undoable: list[Claim] = field(default_factory=list)
     trades: list[Trade] = field(default_factory=list)
+    wishes: dict[tuple[str, int, str], str] = field(default_factory=dict)  # by name, day and half
+    leave: set[tuple[str, int]] = field(default_factory=set)  # a name and a day; Monday is 0
+    asked_off: list[tuple[str, range]] = field(default_factory=list)  # in the order made
 
     # Questions
 
@@ -141,6 +144,13 @@ class Ledger:
         ]:
             if has_it:
                 record.update(dict.fromkeys(minutes, name))
+
+    def wish(self, name, day, wish, halves):
+        for half in ("days", "nights"):
+            if half in halves:
+                self.wishes[name, day, half] = wish
+            elif self.wishes.get((name, day, half)) == wish:
+                del self.wishes[name, day, half]
 
     def post(self, minutes, **terms):
         assert not set(minutes) & self.offered.keys()

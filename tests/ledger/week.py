@@ -7,8 +7,19 @@ from random import Random
 from django.contrib.messages import SUCCESS, get_messages
 
 from claims.staff.models import Person
+from claims.swaps.days_off import take_days_off
 from tests.ledger.ledger import Ledger
-from tests.ledger.reading import SPAN, as_part, between, every_minute, moment, rows_of, span, spans
+from tests.ledger.reading import (
+    DAY,
+    SPAN,
+    as_part,
+    between,
+    every_minute,
+    moment,
+    rows_of,
+    span,
+    spans,
+)
 
 ROSTER = """
     Name,2027-03-02,2027-03-03,2027-03-05,2027-03-06
@@ -22,6 +33,7 @@ ROSTERED = {
     "Fri 7a-7p": "Linh Nguyễn",
     "Sat 7a-7p": "Maria Lopez",
 }
+SCHEDULER = "Pat Okafor"
 SPARE = ["Mon 1p-9p", "Wed 7a-1p", "Thu 1p-9p"]
 # However a shift is retimed, it stays this near to its first hours, and so meets no other.
 LEEWAY = 120
@@ -45,6 +57,7 @@ class Week:
         self.spare = [span(one) for one in SPARE]
         self.typed_in, self.sick_calls, self.on_screen = {}, [], {}
         self.in_trades = set()
+        self.unsure_of_leave = set()  # a sick call adds a day, and its reversal may remove it
         self.drawing = Random(seed)  # apart, so that a seed has one story however much is read
         self.windows = [
             range(one.start - LEEWAY, one.stop + LEEWAY) for one in map(span, [*ROSTERED, *SPARE])
@@ -52,6 +65,8 @@ class Week:
         floor.rules(overtime="review", overtime_after_hours=OVERTIME_AFTER_HOURS)
         floor.choose(floor.denise, wants_offers=True)
         floor.publish(ROSTER)
+        take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+        self.scheduler = floor.browser(floor.pat)
         floor.clear_texts()
         for hours, name in ROSTERED.items():
             self.ledger.list_shift(name, span(hours))
@@ -71,15 +86,18 @@ class Week:
         self.nurses[name] = Person.objects.get(pk=self.nurses[name].pk)
         self.phones[name] = self.floor.browser(self.nurses[name])
 
+    def browser_of(self, who):
+        """`who` is a nurse's name, SCHEDULER, or None for the charge nurse."""
+        return self.scheduler if who == SCHEDULER else self.phones.get(who, self.charge)
+
     def get(self, who, path, **options):
-        """`who` is a nurse's name, or anything else for the charge nurse."""
-        response = self.phones.get(who, self.charge).get(path, follow=True, **options)
+        response = self.browser_of(who).get(path, follow=True, **options)
         assert response.status_code == 200
         return response.text
 
     def send(self, who, path, form):
         """What she is told, if it is that it was done."""
-        browser = self.phones.get(who, self.charge)
+        browser = self.browser_of(who)
         response = browser.post(path, form)
         assert response.status_code in {200, 302}, (path, response.status_code)
         browser.cookies.pop("messages", None)
@@ -111,8 +129,21 @@ class Week:
             self.heard[name].append(says)
             self.believes[name] -= every_minute(_named(LOSES, says))
             self.believes[name] |= every_minute(_named(GAINS, says))
+            for lost in re.findall(r"is approved\. You are not working [^.]*", says):
+                self.believes[name] -= every_minute(spans(lost))
+            if re.search(r"You are off all \d+|still work \d+ others", says):
+                self.believes[name] = self.ledger.minutes_of(name)  # she follows its link
+            for offer in spans(says, "(?:open RN shift|RN shift) {}"):
+                assert self.wish_about(name, offer) != "cannot", says
             for kept in re.findall(r"(?:You still work|the roster changed)[^$]*", says):
                 self.believes[name] |= every_minute(spans(kept))
+
+    def wish_about(self, name, minutes):
+        middle = (minutes.start + minutes.stop) / 2
+        crosses = minutes.start // DAY != minutes.stop // DAY
+        if crosses or not 7 * 60 <= middle % DAY < 20 * 60:
+            return self.ledger.wishes.get((name, (middle - DAY / 2) // DAY, "nights"))
+        return self.ledger.wishes.get((name, middle // DAY, "days"))
 
     def some_of(self, minutes):
         """All of it, or its first or last hours. With the value by which a form names that."""

@@ -12,6 +12,7 @@ from django.test import Client
 from claims.planning.importing import publish_file
 from claims.roster.models import Shift
 from claims.roster.unit_rules import set_rules
+from claims.rules.wishes import Half, Wish
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
@@ -23,6 +24,7 @@ from claims.swaps.claims import claim_posting
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
+from claims.swaps.wishing import set_wish
 from notifications.clock import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing
@@ -124,6 +126,9 @@ class Floor:
             for subject, text in (answer if isinstance(answer, dict) else {"": answer}).items()
         }
         return publish_file(by=self.pat, unit=self.unit, sheets=sheets, answers=given)
+
+    def wish(self, person, day, wish, half="both"):
+        return set_wish(by=person, day=day, wish=Wish(wish), half=Half(half))
 
     def undo(self, person, posting):
         undo_claim(by=person, posting=posting)

@@ -10,6 +10,7 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.sheets.workbook import read_text
 from claims.staff.links import issue_link
+from claims.swaps.days_off import ask_for_days_off, take_days_off
 from claims.swaps.trades import propose_trade
 from notifications.models import Message
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
@@ -45,6 +46,10 @@ def addresses(floor):
     floor.rules(review_all=True)
     waiting = floor.claim(floor.linh, floor.post(floor.denise, THU, NIGHT))
     floor.rules(review_all=False)
+    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+    days_off = ask_for_days_off(by=floor.maria, unit=floor.unit, first=SAT, last=SUN, note="Away.")
+    floor.wish(floor.maria, WED, "extra", "nights")
+    floor.wish(floor.maria, THU, "cannot")
     sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
     upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
     values = {
@@ -56,6 +61,7 @@ def addresses(floor):
         "member_id": floor.member(floor.maria).pk,
         "role_id": floor.member(floor.maria).role_id,
         "upload_id": upload.pk,
+        "days_off_id": days_off.pk,
         "iso_date": WED,
         "attempt_id": uuid4(),
         "token": issue_link(by=floor.pat, member=floor.member(floor.keisha)).split("/")[-2],

@@ -21,6 +21,7 @@ RULES = {
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
         /schedule/ schedule/
+        /days/*/ /days/*/wish/ /mine/pattern/ /me/offers/ /days-off/ /days-off/*/withdraw/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,
     Access.CHARGE: """
@@ -39,6 +40,7 @@ RULES = {
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
         staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
+        days-off/ days-off/settings/ days-off/*/approve/ days-off/*/decline/
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
     """,
 }
@@ -111,7 +113,8 @@ def test_another_units_charge_nurse_finds_nothing_here(floor, site, has_left_thi
         member = floor.also_works_on(floor.unit, other, access=Access.CHARGE)
         deactivate(by=floor.pat, member=member)
         other.refresh_from_db()
-    browser, ours = floor.browser(other), [route for route in GUARDED if "*" in route]
+    browser = floor.browser(other)
+    ours = [route for route in GUARDED if "*" in route and not route.startswith("/days/")]
 
     assert others_than({404, 405}, answers(browser, site, ours)) == {}
     for route in set(GUARDED) - set(ours):

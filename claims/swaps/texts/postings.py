@@ -1,18 +1,20 @@
 """Texts about a posting that nobody has taken."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
+from claims.staff.phones import show_phone
 from claims.staff.reach import By
 from claims.staff.texting import short
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, link_to, routine, when
 from notifications.terms import Importance
 
-OFFER, URGENT_OFFER, WARNING = "offer", "urgent offer", "warning"
+OFFER, URGENT_OFFER, WARNING, SILENCE = "offer", "urgent offer", "warning", "nobody to text"
 
 
 def offer(change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool) -> News:
@@ -40,6 +42,18 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
     else:
         says = f"the open {role} shift {hours} is still unfilled."
     return routine(to, posting, WARNING, says, f" See {link_to(posting)}")
+
+
+def silence(
+    change: Change, posting: Posting, to: Person, first: Person | None, texts_go_at: datetime | None
+) -> News:
+    unit, role = change.unit, short(posting.shift.role.name)
+    says = f"nobody can be texted about {when(unit, still_ahead(posting, change.now))} ({role})."
+    if first:
+        says += f" Phone {short(first.name)} first: {show_phone(first.phone, unit.phone_region)}."
+    if texts_go_at:
+        says += f" Texts go {unit.clock.moment(texts_go_at)}."
+    return replace(routine(to, posting, SILENCE, says, f" See {link_to(posting)}"), urgent=True)
 
 
 def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:

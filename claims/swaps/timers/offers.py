@@ -11,6 +11,7 @@ from claims.swaps.audience import (
     URGENT_WITHIN,
     Audience,
     Colleague,
+    Silence,
     is_urgent,
     recent_offers,
 )
@@ -18,6 +19,7 @@ from claims.swaps.models import Offer, Posting
 from claims.swaps.shortlist import shortlist
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers.waking import still_open
+from claims.swaps.timers.warnings import warn_of_silence
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
 
@@ -37,7 +39,10 @@ def send_offers(*, number: int, wave: int) -> None:
             return
         audience = Audience(posting, change.unit, change.now)
         if is_urgent(posting, change.now):
-            unasked = [one for one in audience.weigh(audience.members) if not one.offer]
+            everyone = audience.weigh(audience.members)
+            if silence := Silence.among(everyone, posting):
+                warn_of_silence(change, posting, silence)
+            unasked = [one for one in everyone if not one.offer]
             chosen = [one for one in unasked if not one.why_not]
             waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
             others_at = min(waits, default=None)

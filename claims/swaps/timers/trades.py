@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from claims.roster.wishes import wishlist_of
+from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.changes import Change
 from claims.staff.reach import people_at
 from claims.swaps.models import Trade
@@ -36,7 +38,7 @@ def tell_of_trade(*, number: int, trade_id: int) -> None:
 def _news_of(change: Change, trade: Trade) -> Iterator[News]:
     unit, mine = change.unit, trade.mine
     is_still_hers = mine.holder_id == trade.proposer_id and not mine.cancelled_at
-    if trade.status == Trade.Status.PROPOSED:
+    if trade.status == Trade.Status.PROPOSED and not _cannot_work_it(change, trade):
         yield swaps.trade_proposed(unit, trade)
     if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_hers:
         yield swaps.trade_off(unit, trade)
@@ -47,3 +49,10 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
             and trade.theirs.holder_id == trade.asked_id
         ):
             yield swaps.offer_of_trade_off(unit, trade)
+
+
+def _cannot_work_it(change: Change, trade: Trade) -> bool:
+    """Then she is not texted about it. It still shows on her Open page."""
+    clock = change.unit.clock
+    day = date_wished_for(trade.mine, clock)
+    return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT

@@ -6,15 +6,19 @@ from functools import partial
 from claims.rules.quiet import Sleeper
 from claims.staff.changes import Change
 from claims.staff.models import Person
+from claims.swaps.audience import Silence
 from claims.swaps.models import Posting
 from claims.swaps.schedules import charges, next_awake, on_duty
 from claims.swaps.texts import postings, swaps, tell
 from claims.swaps.timers.waking import still_open
+from notifications.questions import has_been_queued
 from notifications.queue.timers import Timer, arm, job
 
 HOUR = timedelta(hours=1)
 HOURS_BEFORE = (24, 4)
 FIRST_WARNING, LAST_WARNING = (hours * HOUR for hours in HOURS_BEFORE)
+# Whoever took a sick call is awake for this long, whatever her quiet hours say.
+STILL_UP = timedelta(minutes=10)
 
 
 def warnings_for(posting: Posting, change: Change) -> list[Timer]:
@@ -55,6 +59,25 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
             cause=f"Posting {number} was still open {hours} hours before its start.",
             set_off_by=posting.own_poster_id,
         )
+
+
+def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
+    """A hole is near and no offer can go, so the charge nurse must pick up the phone."""
+    unit, now = change.unit, change.now
+    occasion = f"{posting.topic}/opening:{posting.opening}"
+    is_near = not posting.giver_id and posting.starts_at - now <= FIRST_WARNING
+    if not is_near or has_been_queued(posting.topic, occasion, kind=postings.SILENCE):
+        return
+    everyone = charges(unit, other_than=[posting.absent_id])
+    readers = {one for one in on_duty(everyone, unit, now) if next_awake(one, unit, now) == now}
+    if now - posting.posted_at < STILL_UP:
+        readers |= {one for one in everyone if one.pk == posting.posted_by_id}
+    tell(
+        change,
+        *(postings.silence(change, posting, person, *silence) for person in readers),
+        occasion=occasion,
+        cause=f"Posting {posting.number} was urgent, and nobody could be offered it.",
+    )
 
 
 def _before_bed(posting: Posting, change: Change) -> datetime | None:

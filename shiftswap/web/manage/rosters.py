@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from claims.records.days_off import count_waiting
 from claims.records.export import roster_workbook, write_roster
 from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
@@ -23,6 +24,7 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
         "units": request.viewer.units(Access.SCHEDULER),
         "people": members.count(),
         "signed_in": members.filter(person__last_login__isnull=False).count(),
+        "asking_off": count_waiting(unit),
         "shifts": coming.count(),
         "last_shift": coming.order_by("starts_at").last(),
     }

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from shiftswap.web.manage import (
+    days_off,
     member_actions,
     members,
     roster_uploads,
@@ -24,6 +25,10 @@ _of_a_unit = [
     path("staff/<int:member_id>/merge/", second_records.merge, name="merge"),
     path("staff/<int:member_id>/phone/", members.new_phone, name="new-phone"),
     path("staff/<int:member_id>/qr/", members.member_qr, name="member-qr"),
+    path("days-off/", days_off.queue, name="days-off-queue"),
+    path("days-off/settings/", days_off.taking, name="days-off-settings"),
+    path("days-off/<int:days_off_id>/approve/", days_off.approve, name="approve-days-off"),
+    path("days-off/<int:days_off_id>/decline/", days_off.decline, name="decline-days-off"),
     path("rules/", rules.rules, name="rules"),
     path("roles/<int:role_id>/", rules.role_rules, name="role-rules"),
     path("needs/", rules.needs, name="needs"),

@@ -1,5 +1,6 @@
-"""Draws each card once. Most look the same to many nurses, and from one poll to the next."""
+"""Draws each card and day once. Most look the same to many nurses, and from poll to poll."""
 
+from datetime import date
 from functools import lru_cache
 
 from django import template
@@ -7,6 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.records.cards import Card
+from claims.records.month import Day
 from shiftswap.web.tags import KEYS_GO_HERE, form_keys
 
 register = template.Library()
@@ -24,3 +26,16 @@ def _draw(card: Card, dated: bool, names_unit: bool) -> list[str]:
     """With no request, so nothing of one viewer's can reach another. Cut where her keys go."""
     page = {"card": card, "dated": dated, "names_unit": names_unit}
     return render_to_string("nurse/card.html", page).split(KEYS_GO_HERE)
+
+
+@register.simple_tag
+@lru_cache(maxsize=4000)
+def show_day(day: Day, month: date, today: date, is_live: bool) -> SafeString:
+    if day.marks:
+        first = day.marks[0]
+        tone = "afoot caution" if first.standing else "night" if first.is_night else "good"
+    else:
+        tone = "leave" if day.is_leave else "afoot" if day.is_asked_off else ""
+    is_outside, is_today = day.date.month != month.month, day.date == today
+    page = {"day": day, "tone": tone, "is_outside": is_outside, "is_today": is_today}
+    return render_to_string("nurse/month_day.html", page | {"is_live": is_live})

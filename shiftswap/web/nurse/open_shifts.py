@@ -22,12 +22,11 @@ from claims.swaps.texts import describe
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in
-from shiftswap.web.live import live
+from shiftswap.web.live import live, shown_ids
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import submit
 from shiftswap.web.tabs import count_open
 
-MOST_SHOWN = 500
 NOT_YET = "Sent to the charge nurse. It is not yours yet."
 
 
@@ -35,10 +34,9 @@ NOT_YET = "Sent to the charge nurse. It is not yours yet."
 @live
 def open_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    # A poll names the cards on her screen, so that those now taken can grey out in place.
-    cards = cards_for(viewer, now, also=_shown(request, "posting"))
+    cards = cards_for(viewer, now, also=shown_ids(request, "posting"))
     trades = trades_of(viewer, now)
-    ended = set(_shown(request, "trade")) - {trade.pk for trade in trades}
+    ended = set(shown_ids(request, "trade")) - {trade.pk for trade in trades}
     page = {
         "asked": [trade for trade in trades if trade.asked == viewer.person],
         "proposed": [trade for trade in trades if trade.proposer == viewer.person],
@@ -50,11 +48,6 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "stopped": bool(stopped_among([viewer.person.phone])),
     }
     return TemplateResponse(request, "nurse/open.html", page)
-
-
-def _shown(request: SignedIn, kind: str) -> list[int]:
-    found = re.findall(rf"{kind}-([0-9]{{1,12}})", request.GET.get("shown", ""))
-    return [int(number) for number in found[:MOST_SHOWN]]
 
 
 @signed_in

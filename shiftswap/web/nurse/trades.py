@@ -12,16 +12,17 @@ from claims.records.trade_offers import outcome_of_trade
 from claims.rules.policy import Level
 from claims.staff.models import Person
 from claims.swaps.judging import Judge, member_of
-from claims.swaps.matchmaking import shifts_to_offer, trades_for
+from claims.swaps.matchmaking import Trades, why_approval
 from claims.swaps.models import Trade
 from claims.swaps.trades import accept_trade, decline_trade, propose_trade
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 from shiftswap.web.nurse.open_shifts import outcome_of
 from shiftswap.web.nurse.shift import visible_shift
+from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
 
-MOST_SHOWN = 25
+FIRST_SHOWN, MOST_SHOWN, MOST_DAYS = 5, 25, 31
 
 
 class ProposalForm(forms.Form):
@@ -41,20 +42,29 @@ def find(request: SignedIn, shift_id: int) -> HttpResponse:
         return redirect("shift", shift.pk)
     me = request.viewer.memberships[shift.unit_id]
     is_hers = shift.holder == me.person
-    matches = (trades_for if is_hers else shifts_to_offer)(me, shift, now)
-    colleague = request.GET.get("with", "")
-    # If none with her is left, the page shows the rest, and so does its filter.
-    with_her = [one for one in matches if str(one.theirs.holder_id) == colleague]
-    chosen = with_her or matches[:MOST_SHOWN]
+    trades = (Trades.for_her_shift if is_hers else Trades.for_a_colleagues)(me, shift, now)
+    colleagues = {str(one.her.person_id): one.her.person for one in trades.pairings}
+    colleague = colleagues.get(request.GET.get("with", ""))
+    days = sorted({*filter(None, map(date_in, request.GET.getlist("day")[:MOST_DAYS]))})
+    among = [
+        one
+        for one in trades.pairings
+        if colleague in (None, one.her.person) and (not days or trades.day_of(one) in days)
+    ]
+    count = MOST_SHOWN if "more" in request.GET else FIRST_SHOWN
+    matches = trades.best(count + 1, among)
     page = {
         "shift": shift,
         "unit": shift.unit,
         "is_hers": is_hers,
         "is_posted": shift.postings.live().exists(),
-        "matches": chosen,
-        "total": len(matches),
-        "colleagues": sorted({one.theirs.holder for one in matches if one.theirs.holder}, key=str),
-        "colleague": colleague if with_her else "",
+        "matches": matches[:count],
+        "has_more": len(matches) > count == FIRST_SHOWN,
+        "days": sorted({*map(trades.day_of, trades.pairings), *days}),
+        "chosen_days": days,
+        "colleagues": sorted(colleagues.values(), key=str),
+        "colleague": colleague,
+        "is_narrowed": bool(days or colleague),
     }
     return render(request, "nurse/find_trade.html", page)
 
@@ -91,10 +101,15 @@ def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
         )
     her = member_of(me.unit, other.pk)
     judge = Judge([me, her], [gives, gets], claimed_at=now)
-    # Her colleague's reasons can be private, so she is told only how much they weigh.
-    whole = judge.trading(me, gives, her, gets).level
+    for_me, for_her = judge.each_side(me, gives, her, gets)
+    whole = max(for_me.level, for_her.level)
     verdicts = {
-        "verdict": judge.taking(me, gets, gives_up=gives),
+        "verdict": for_me,
+        "her_reasons": [
+            one
+            for one in why_approval(for_me, for_her, other.name)
+            if one not in for_me.flagged_for
+        ],
         "needs_review": whole == Level.REVIEW,
         "can_accept": is_asked and whole < Level.NOT_ALLOWED,
         "is_asked": is_asked,

@@ -1,11 +1,26 @@
 from django.urls import path
 
-from shiftswap.web.nurse import installing, me, my_shifts, open_shifts, shift, trades
+from shiftswap.web.nurse import (
+    day,
+    days_off,
+    installing,
+    me,
+    my_shifts,
+    open_shifts,
+    shift,
+    trades,
+    wishes,
+)
 
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),
     path("mine/", my_shifts.my_shifts, name="mine"),
     path("mine/saved/", my_shifts.saved_copy, name="mine-saved"),
+    path("mine/pattern/", wishes.pattern, name="pattern"),
+    path("days/<str:iso_date>/", day.day, name="my-day"),
+    path("days/<str:iso_date>/wish/", wishes.wish, name="wish"),
+    path("days-off/", days_off.days_off, name="days-off"),
+    path("days-off/<int:days_off_id>/withdraw/", days_off.withdraw, name="withdraw-days-off"),
     path("manifest.json", installing.manifest, name="manifest"),
     path("service-worker.js", installing.service_worker),
     path("shifts/new/", shift.post_unlisted, name="post-unlisted"),
@@ -26,6 +41,7 @@ urlpatterns = [
     path("postings/<int:number>/withdraw/", open_shifts.withdraw, name="withdraw"),
     path("me/", me.me, name="me"),
     path("me/welcomed/", me.dismiss_welcome, name="dismiss-welcome"),
+    path("me/offers/", wishes.offers, name="offer-choice"),
     path("me/push/", me.push_on, name="push-on"),
     path("me/push/off/", me.push_off, name="push-off"),
     path("me/calendar/reset/", me.new_feed, name="new-feed"),

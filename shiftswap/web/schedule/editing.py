@@ -81,6 +81,8 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "now": now,
         "back": _grid(request, unit),
         "is_on_leave": (person_id, day) in sketch.leave,
+        "is_asked_off": (person_id, day) in sketch.asked_off,
+        "wishes": sketch.wishlists[person_id].on(day).stated,
         "strokes": [shown(number, one) for number, one in enumerate(strokes, 1)],
         "is_taken": any(not one.is_struck for one in strokes),
         "usual": [_usual(unit, day, *one) for one in pencilling.usual_hours(unit, me, now)],

@@ -13,6 +13,8 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.sketch import WEEK, Sketch, Stroke, week_of
+from claims.records.days_off import count_waiting
+from claims.rules.wishes import Half, Wish
 from claims.staff.clockface import Span, hours
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
@@ -21,6 +23,7 @@ from shiftswap.web.live import live
 from shiftswap.web.shift_fields import date_in
 
 WEEKS, PEOPLE_SHOWN = 6, 75
+WISHES = {Wish.EXTRA: "extra", Wish.CANNOT: "can’t"}
 OPEN = 0  # stands for the vacancies, where a person's id would be
 
 
@@ -62,6 +65,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "rows": [drawing.row(*one) for one in [*vacancies, *shown]],
         "shown": shown,
         "is_empty": not sketch.strokes,
+        "asking_off": count_waiting(unit) if can_edit else 0,
         "changes": len(sketch.pencilled),
     }
     return TemplateResponse(request, "schedule/grid.html", page)
@@ -106,9 +110,21 @@ class _Drawing:
             said = "".join(self._stroke(one, is_linked) for one in strokes)
             if sees_her and (person_id, day) in sketch.leave:
                 said += "<i>leave</i>"
+            elif sees_her and day >= self.today:
+                said += self._hopes(person_id, day, is_rostered=bool(strokes))
             yield f"<td>{self._button(person_id, day, said) if is_editable else said}</td>"
             if index % 7 == 6:
                 yield self._total(worked[index // 7])
+
+    def _hopes(self, person_id: int, day: date, *, is_rostered: bool) -> str:
+        """Never printed, since a printed schedule hangs where colleagues see it."""
+        if (person_id, day) in self.sketch.asked_off:
+            return '<i class="unprinted">off?</i>'
+        return "".join(
+            f'<i class="unprinted {wish}">{WISHES[wish]}{f" {half}" * (half != Half.BOTH)}</i>'
+            for wish, half in self.sketch.wishlists[person_id].on(day).stated
+            if wish == Wish.CANNOT or not is_rostered
+        )
 
     def _button(self, person_id: int, day: date, said: str) -> str:
         at = f"{person_id}.{day}"

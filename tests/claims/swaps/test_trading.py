@@ -6,7 +6,7 @@ from claims.rules.policy import Level
 from claims.staff.refusals import NotYours, Refusal
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
-from claims.swaps.matchmaking import trades_for
+from claims.swaps.matchmaking import Trades
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift
 from claims.swaps.trades import accept_trade, decline_trade, propose_trade
@@ -126,7 +126,7 @@ def test_find_me_a_trade_lists_only_what_passes_for_both_best_first(floor):
     floor.shift(floor.denise, MON)  # has begun
     floor.shift(floor.grace, WED + timedelta(weeks=3))
 
-    matches = trades_for(floor.member(floor.maria), mine, database_now())
+    matches = Trades.for_her_shift(floor.member(floor.maria), mine, database_now()).best(9)
 
     found = [(one.theirs.holder, one.theirs.starts_at.day, one.verdict.level) for one in matches]
     assert found == [

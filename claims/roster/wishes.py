@@ -1,0 +1,49 @@
+"""Reading and keeping wishes. They are a person's, and hold on all her units."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from django.db.models import Q
+
+from claims.roster.models import Wished
+from claims.rules.wishes import NO_WISHES, DayWishes, Wish, Wishlist, Wishlists
+from claims.staff.models import Person, Unit
+
+
+def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
+    rows = Wished.objects.filter(Q(day__range=(first, last)) | Q(day=None), person__in=people)
+    found: dict[int, Wishlist] = defaultdict(Wishlist)
+    for person_id, day, weekday, days, nights in rows.values_list(
+        "person", "day", "weekday", "days", "nights"
+    ):
+        wishes = DayWishes(Wish(days), Wish(nights))
+        if day:
+            found[person_id].dates[day] = wishes
+        elif weekday is not None:
+            found[person_id].pattern[weekday] = wishes
+    return found
+
+
+def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
+    return wishlists_of(unit.memberships.values_list("person", flat=True), first, last)
+
+
+def wishlist_of(person: Person, first: date, last: date) -> Wishlist:
+    return wishlists_of([person.pk], first, last)[person.pk]
+
+
+def keep_for_date(person: Person, day: date, wishes: DayWishes, *, usual: DayWishes) -> None:
+    """Having no wish is kept only where it must override her pattern."""
+    person.wishes.filter(day=day).delete()
+    if {wishes, usual} != {NO_WISHES}:
+        person.wishes.create(day=day, **wishes._asdict())
+
+
+def keep_pattern(person: Person, pattern: Mapping[int, DayWishes]) -> None:
+    person.wishes.filter(day=None).delete()
+    Wished.objects.bulk_create(
+        Wished(person=person, weekday=weekday, **wishes._asdict())
+        for weekday, wishes in pattern.items()
+        if wishes != NO_WISHES
+    )

@@ -1,0 +1,87 @@
+"""What a nurse would like to work. A wish orders and spares offers, and forbids nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from claims.staff.clockface import Clockface, Hours, Span
+
+HALF_A_DAY = timedelta(hours=12)
+# A duty that is longer than this takes both her day and her night.
+LONGEST_HALF = timedelta(hours=17)
+
+
+class Wish(StrEnum):
+    """The values are stored, so none may change."""
+
+    NONE = auto()
+    EXTRA = auto()
+    CANNOT = auto()
+
+
+class Half(StrEnum):
+    DAYS = auto()
+    NIGHTS = auto()
+    BOTH = auto()
+
+
+class DayWishes(NamedTuple):
+    """For one date. Its night is the one that begins that evening."""
+
+    days: Wish = Wish.NONE
+    nights: Wish = Wish.NONE
+
+    def half_with(self, wish: Wish) -> Half | None:
+        if self.days == wish:
+            return Half.BOTH if self.nights == wish else Half.DAYS
+        return Half.NIGHTS if self.nights == wish else None
+
+    @property
+    def stated(self) -> list[tuple[Wish, Half]]:
+        return [(one, half) for one in (Wish.EXTRA, Wish.CANNOT) if (half := self.half_with(one))]
+
+    def marked(self, wish: Wish, half: Half) -> "DayWishes":
+        """The wish then holds for just that half. The opposite wish for the other half stays."""
+        days, nights = (Wish.NONE if one == wish else one for one in self)
+        return DayWishes(
+            days if half == Half.NIGHTS else wish, nights if half == Half.DAYS else wish
+        )
+
+
+NO_WISHES = DayWishes()
+
+
+@dataclass(frozen=True)
+class Wishlist:
+    """One person's. A date that she has marked overrides her weekly pattern."""
+
+    dates: dict[date, DayWishes] = field(default_factory=dict)
+    pattern: dict[int, DayWishes] = field(default_factory=dict)  # by weekday; Monday is 0
+
+    def on(self, day: date) -> DayWishes:
+        return self.dates.get(day) or self.usually_on(day)
+
+    def usually_on(self, day: date) -> DayWishes:
+        return self.pattern.get(day.weekday(), NO_WISHES)
+
+    def about(self, hours: Hours, clock: Clockface) -> Wish:
+        """They are a day or a night as their card's sun or moon shows."""
+        days, nights = self.on(date_wished_for(hours, clock))
+        if Span.of(hours).length <= LONGEST_HALF:
+            return nights if clock.is_night(hours) else days
+        if Wish.CANNOT in (days, nights):
+            return Wish.CANNOT
+        return days if days == nights else Wish.NONE
+
+
+Wishlists = Mapping[int, Wishlist]  # by person id, for anyone
+
+
+def date_wished_for(hours: Hours, clock: Clockface) -> date:
+    """The last hours of a night belong to the date on which it began."""
+    span = Span.of(hours)
+    if span.length > LONGEST_HALF:
+        return clock.date_of(span.starts_at)
+    return clock.date_of(span.middle - HALF_A_DAY if clock.is_night(span) else span.middle)

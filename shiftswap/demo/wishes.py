@@ -1,0 +1,67 @@
+"""What the demo's nurses would like to work, and the days off that they have asked for."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+from claims.rules.wishes import DayWishes, Half, Wish
+from claims.staff.clockface import dates_from
+from claims.staff.models import Person, Unit
+from claims.swaps.days_off import (
+    approve_days_off,
+    ask_for_days_off,
+    decline_days_off,
+    shifts_to_settle,
+    take_days_off,
+)
+from claims.swaps.her_choices import choose_offers
+from claims.swaps.wishing import set_pattern, set_wish
+from notifications.clock import database_now
+from shiftswap.demo.floor import SCHEDULER
+
+DAY = timedelta(days=1)
+EARLY_RISERS = ["Marcus Bell", "Paige Sutton", "Aisha Rahman", "Imani Brooks"]
+
+
+def settle_in(people: Mapping[str, Person]) -> None:
+    days = DayWishes(days=Wish.EXTRA)
+    for turn, name in enumerate(EARLY_RISERS):
+        set_pattern(by=people[name], pattern=dict.fromkeys(range(turn % 2, 7, 2), days))
+        choose_offers(by=people[name], choices={"wake_for_urgent": True})
+    set_pattern(by=people["Denise Carter"], pattern={6: DayWishes(Wish.CANNOT, Wish.CANNOT)})
+    set_pattern(by=people["Ben Adler"], pattern={4: DayWishes(Wish.CANNOT, Wish.CANNOT)})
+
+
+def mark_days(unit: Unit, people: Mapping[str, Person], today: date) -> None:
+    for name in ["Denise Carter", "Maria Lopez", "Hannah Olsen", "Laura Novak"]:
+        person = people[name]
+        works = {unit.clock.date_of(shift.starts_at) for shift in person.shifts.all()}
+        free = [day for day in dates_from(today + DAY, today + 21 * DAY) if day not in works]
+        set_wish(by=person, day=free[0], wish=Wish.EXTRA, half=Half.DAYS)
+        set_wish(by=person, day=free[2], wish=Wish.EXTRA)
+        set_wish(by=person, day=free[4], wish=Wish.CANNOT)
+
+
+def ask_for_time_off(unit: Unit, people: Mapping[str, Person], today: date) -> None:
+    scheduler = people[SCHEDULER]
+    take_days_off(by=scheduler, unit=unit, is_on=True, closes=today + 12 * DAY)
+    approved, declined, *_ = (
+        ask_for_days_off(
+            by=people[name],
+            unit=unit,
+            first=today + first * DAY,
+            last=today + last * DAY,
+            note=note,
+        )
+        for name, first, last, note in [
+            ("Denise Carter", 29, 31, "Moving house."),
+            ("Tiana Moore", 13, 19, ""),
+            ("Jasmine Ford", 15, 19, "My brother's graduation."),
+            ("Maria Lopez", 17, 18, ""),
+            ("Zoe Hart", 40, 46, "Booked last spring."),
+        ]
+    )
+    seen = [shift.state for shift in shifts_to_settle(approved, database_now())]
+    approve_days_off(by=scheduler, asked=approved, seen=seen)
+    decline_days_off(
+        by=scheduler, asked=declined, reason="Nights are thin that week. Try the next?"
+    )

@@ -1,0 +1,91 @@
+"""A day: who is on with me, what is open, and what would I like?"""
+
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from django.http import Http404
+from django.template.response import TemplateResponse
+from django.utils import timezone
+
+from claims.records.cards import State, cards_for
+from claims.records.coverage import Coverage, Part
+from claims.records.crews import Crew
+from claims.records.days_off import taking_requests
+from claims.records.own_shifts import her_shifts, own_shifts
+from claims.roster.wishes import wishlist_of
+from claims.rules.wishes import Half, Wish
+from claims.staff.models import Unit
+from claims.staff.viewer import Viewer
+from claims.swaps.days_off import why_closed
+from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.live import live, shown_ids
+from shiftswap.web.shift_fields import date_in
+
+DAY = timedelta(days=1)
+WISHES = {Wish.EXTRA: "I want extra", Wish.CANNOT: "I cannot"}
+
+
+class OnTogether(NamedTuple):
+    unit: Unit
+    part: Part
+    crew: Crew
+    is_hers: bool
+
+    @property
+    def in_charge(self) -> list[str]:
+        return list(dict.fromkeys(str(one.holder) for one in self.crew.shifts if one.in_charge))
+
+
+@signed_in
+@live
+def day(request: SignedIn, iso_date: str) -> TemplateResponse:
+    viewer, now, shown = request.viewer, timezone.now(), date_or_404(iso_date)
+    person, today, on_screen = viewer.person, viewer.today(now), shown_ids(request, "posting")
+    clock = viewer.units()[0].clock
+    around = her_shifts(viewer).during(clock.instant(shown - DAY), clock.instant(shown + 2 * DAY))
+    shifts = [one for one in around if one.unit.clock.date_of(one.starts_at) == shown]
+    cards = [
+        card
+        for card in cards_for(viewer, now, also=on_screen)
+        if not card.gave_it and (card.date == shown or card.posting.number in on_screen)
+    ]
+    wishlist, taking = wishlist_of(person, shown, shown), taking_requests(viewer)
+    wishes = wishlist.on(shown)
+    asked_off = person.days_off.waiting(today).touching(shown, shown).filter(unit__in=taking)
+    page = {
+        "shown": shown,
+        "earlier": shown - DAY,
+        "later": shown + DAY,
+        "is_past": shown < today,
+        "now": now,
+        "shifts": own_shifts(person, shifts, now),
+        "is_leave": person.leave.filter(day=shown).exists(),
+        "asked_off": asked_off.first(),
+        "can_ask_off": any(not why_closed(unit, today) for unit in taking),
+        "wishes": wishes,
+        "wish_rows": [(wish, words, wishes.half_with(wish)) for wish, words in WISHES.items()],
+        "halves": list(Half),
+        "wants_extra": Wish.EXTRA in wishes,
+        "is_from_pattern": shown not in wishlist.dates,
+        "cards": [card for card in cards if card.state != State.BLOCKED],
+        "blocked": [card for card in cards if card.state == State.BLOCKED],
+        "crews": _crews(viewer, shown, now),
+    }
+    return TemplateResponse(request, "nurse/day.html", page)
+
+
+def date_or_404(iso_date: str) -> date:
+    if not (found := date_in(iso_date)):
+        raise Http404
+    return found
+
+
+def _crews(viewer: Viewer, day: date, now: datetime) -> list[OnTogether]:
+    """Her own come first."""
+    me = viewer.person.pk
+    crews = [
+        OnTogether(unit, part, crew, any(one.holder_id == me for one in crew.shifts))
+        for unit in viewer.units()
+        for (_, part), crew in Coverage(unit, now, day, days=1).crews.items()
+    ]
+    return sorted(crews, key=lambda one: not one.is_hers)

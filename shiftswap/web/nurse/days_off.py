@@ -1,0 +1,80 @@
+"""Days off: asking for dates, and what became of each request."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from claims.records.days_off import her_requests, taking_requests
+from claims.staff.models import Unit
+from claims.staff.names import REASON_LENGTH
+from claims.swaps.days_off import ask_for_days_off, why_closed, withdraw_days_off
+from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.fields import posted
+from shiftswap.web.live import live_form
+from shiftswap.web.shift_fields import NearDayField, date_in
+from shiftswap.web.submissions import submit
+
+ASKED = "Sent to your scheduler. Until it is approved, your shifts stand."
+
+
+class AskForm(forms.Form):
+    unit = forms.TypedChoiceField(coerce=int, widget=forms.RadioSelect)
+    first = NearDayField(label="First day")
+    last = NearDayField(label="Last day", required=False, help_text="Leave it empty for one day.")
+    note = forms.CharField(
+        label="Note (optional)",
+        max_length=REASON_LENGTH,
+        required=False,
+        help_text="Only your schedulers see it.",
+    )
+
+    def __init__(self, data: Any, units: list[Unit], **options: Any) -> None:
+        super().__init__(data, **options)
+        self.units = {unit.pk: unit for unit in units}
+        if len(units) == 1:
+            del self.fields["unit"]
+        else:
+            self.fields["unit"].choices = [(unit.pk, unit.name) for unit in units]  # type: ignore[attr-defined]
+
+    @property
+    def request(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        unit = self.units[typed.get("unit") or min(self.units)]
+        return typed | {"unit": unit, "last": typed["last"] or typed["first"]}
+
+
+@signed_in
+@live_form
+def days_off(request: SignedIn) -> HttpResponse:
+    viewer, me = request.viewer, request.viewer.person
+    today = viewer.today(timezone.now())
+    if not (units := taking_requests(viewer)):
+        raise Http404
+    first = date_in(request.GET.get("first", ""))
+    form = AskForm(posted(request), units, initial={"first": first})
+    if form.is_valid() and submit(
+        request, lambda: ask_for_days_off(by=me, **form.request), ASKED, form=form
+    ):
+        return redirect("days-off")
+    closed = [why for unit in units if (why := why_closed(unit, today))]
+    page = {
+        "form": form if form.is_bound or len(closed) < len(units) else None,
+        "closed": closed,
+        "closing": [one for one in units if one.days_off_close and one.days_off_close >= today],
+        "requests": her_requests(viewer, today),
+    }
+    return TemplateResponse(request, "nurse/days_off.html", page)
+
+
+@signed_in
+@require_POST
+def withdraw(request: SignedIn, days_off_id: int) -> HttpResponse:
+    me = request.viewer.person
+    asked = get_object_or_404(me.days_off, pk=days_off_id, unit__in=taking_requests(request.viewer))
+    submit(request, lambda: withdraw_days_off(by=me, asked=asked), "Taken back.")
+    return redirect("days-off")

@@ -1,0 +1,237 @@
+from datetime import timedelta
+
+import pytest
+
+from claims.roster.leave import set_leave
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.days_off import (
+    approve_days_off,
+    ask_for_days_off,
+    decline_days_off,
+    take_days_off,
+    withdraw_days_off,
+)
+from claims.swaps.leavers import deactivate
+from notifications.channels.sms.gsm import segments_in
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
+
+ONE_DAY = timedelta(days=1)
+
+
+@pytest.fixture(autouse=True)
+def turned_on(floor):
+    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+
+
+def ask(floor, person, first=WED, last=FRI, note=""):
+    return ask_for_days_off(by=person, unit=floor.unit, first=first, last=last, note=note)
+
+
+def leave_of(person):
+    return list(person.leave.order_by("day").values_list("day", flat=True))
+
+
+def approve_as_shown(floor, asked, **choices):
+    pat, path = floor.browser(floor.pat), floor.url(f"days-off/{asked.pk}/approve/")
+    form = pat.form(floor.url("days-off/"), path)
+    return lambda: pat.tap(path, form | choices)
+
+
+def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
+    floor.shift(floor.maria, TUE, NIGHT), floor.shift(floor.maria, SAT)
+    floor.shift(floor.maria, THU)
+    cancelled = floor.shift(floor.maria, FRI, NIGHT)
+    floor.choose(floor.denise, wants_offers=True)
+    asked = ask(floor, floor.maria)
+    assert leave_of(floor.maria) == []
+
+    page = approve_as_shown(floor, asked, **{f"settle-{cancelled.state}": "cancel"})()
+
+    assert "Maria Lopez has Wed Mar 3 to Fri Mar 5 off. Posted as vacant: 1. Cancelled: 1." in page
+    assert leave_of(floor.maria) == [WED, THU, FRI]
+    assert floor.roster() == [
+        "Maria Lopez: Tue Mar 2 7p – Wed 7a",
+        "Vacant: Thu Mar 4 7a – 7p",
+        "Maria Lopez: Sat Mar 6 7a – 7p",
+    ]
+    assert floor.text(floor.maria) == (
+        "4 West: your request for Wed Mar 3 to Fri Mar 5 off is approved. You are not working "
+        "Thu Mar 4 7a-7p; Fri Mar 5 7p-Sat 7a. See http://testserver/days-off/"
+    )
+    assert "open RN shift Thu Mar 4" in floor.text(floor.denise)
+
+
+def test_the_scheduler_sees_them_in_the_order_made_with_what_each_would_leave(floor):
+    add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    add_need(by=floor.pat, unit=floor.unit, need=Need(1, *times(DAY), qualification="ACLS"))
+    floor.qualify(floor.maria, "ACLS")
+    floor.shift(floor.maria, FRI), floor.shift(floor.denise, FRI)
+    floor.unit.leave.create(person=floor.linh, day=SAT)
+    ask(floor, floor.maria, FRI, SAT, note="Wedding.")
+    ask(floor, floor.grace, SAT, SAT)
+
+    page = floor.browser(floor.pat).read(floor.url("days-off/"))
+
+    marias, graces = page.split("Grace Kim · RN")
+    assert "Wedding." in marias
+    assert "Fri Mar 5 7a – 7p Leaves 1 of 2 RN, too few with ACLS" in marias
+    assert "on Sat Mar 6, it leaves 2 of 4 RN staff not on leave, for 2 shifts." in marias
+    assert "1 of them asked for that day earlier. No shift of theirs" in graces
+
+
+def test_an_approval_from_an_old_page_takes_no_shift_that_it_did_not_show(floor):
+    asked = ask(floor, floor.maria)
+    approve = approve_as_shown(floor, asked)
+    floor.claim(floor.maria, floor.post(floor.denise, THU))
+
+    assert "shifts on those days have changed, so nothing was done" in approve()
+    assert leave_of(floor.maria) == []
+    assert "Approved." in approve_as_shown(floor, asked)()
+
+
+def test_an_answer_crosses_with_her_taking_it_back(floor):
+    asked = ask(floor, floor.maria)
+    approve = approve_as_shown(floor, asked)
+    withdraw_days_off(by=floor.maria, asked=asked)
+
+    assert "has been taken back. Nothing was changed." in approve()
+    with pytest.raises(AlreadyDone):
+        withdraw_days_off(by=floor.maria, asked=asked)
+
+    again = ask(floor, floor.maria)
+    approve_days_off(by=floor.pat, asked=again)
+    with pytest.raises(Refusal, match="has been approved"):
+        withdraw_days_off(by=floor.maria, asked=again)
+
+
+def test_a_refusal_waits_until_she_is_awake_and_its_reason_stays_off_her_phone(floor):
+    asked = ask(floor, floor.maria, note="Surgery.")
+    floor.wait_until(floor.at(MON, "23:00"))
+
+    decline_days_off(by=floor.pat, asked=asked, reason="Three are off already.")
+
+    assert floor.texts(floor.maria) == []
+    floor.wait_until(floor.at(TUE, "07:00"))
+    assert "off is declined. Your shifts stay as they are. See" in floor.text(floor.maria)
+    hers = floor.browser(floor.maria).read("/days-off/")
+    assert "Declined Surgery. Your scheduler says: Three are off already." in hers
+    history = floor.browser(floor.grace).read(floor.url("history/"))
+    assert "Pat Okafor declined Wed Mar 3 to Fri Mar 5 off for Maria Lopez." in history
+    assert "Surgery" not in history
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "says"),
+    [
+        (SUN, SAT, "The last day must be on or after the first"),
+        (SUN, SUN + 366 * ONE_DAY, "within a year"),
+        (MON - ONE_DAY, MON, "Sun Feb 28 has gone by"),
+        (SUN + 800 * ONE_DAY, SUN + 800 * ONE_DAY, "Check the year"),
+        (TUE, WED, "That overlaps your request for Wed Mar 3 to Fri Mar 5"),
+        (SAT, SUN, "You have Sun Mar 7 off already"),
+        (WED, FRI, "You have asked for Wed Mar 3 to Fri Mar 5 already"),
+    ],
+)
+def test_bad_dates_get_a_plain_message(floor, first, last, says):
+    ask(floor, floor.maria)
+    floor.unit.leave.create(person=floor.maria, day=SUN)
+
+    page = floor.browser(floor.maria).tap("/days-off/", {"first": first, "last": last})
+
+    assert says in page
+    assert floor.maria.days_off.count() == 1
+
+
+def test_requests_close_after_the_closing_date_and_those_made_can_still_be_answered(floor):
+    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=MON)
+    asked = ask(floor, floor.maria)
+    floor.wait_until(floor.at(TUE, "00:00"))
+
+    with pytest.raises(Refusal, match="closed on Mon Mar 1"):
+        ask(floor, floor.denise)
+    with pytest.raises(Refusal, match="Answer the requests that are waiting first"):
+        take_days_off(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
+    approve_days_off(by=floor.pat, asked=asked)
+    assert leave_of(floor.maria) == [WED, THU, FRI]
+
+
+def test_where_it_is_not_turned_on_it_shows_nowhere(floor):
+    take_days_off(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
+    pat = floor.browser(floor.pat)
+
+    for path in ["/mine/", f"/days/{WED}/", "/schedule/", "/board/", "/me/"]:
+        assert "days-off" not in pat.get(path).text
+    assert pat.get("/days-off/").status_code == 404
+    with pytest.raises(Refusal, match="does not take requests"):
+        ask(floor, floor.maria)
+
+
+def test_one_approved_late_leaves_what_she_has_worked_alone(floor):
+    floor.shift(floor.maria, TUE), floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+    asked = ask(floor, floor.maria, TUE, THU)
+    floor.wait_until(floor.at(WED, "09:00"))
+
+    approve_as_shown(floor, asked)()
+
+    assert leave_of(floor.maria) == [WED, THU]
+    assert [one.partition(":")[0] for one in floor.roster()] == ["Maria Lopez"] * 2 + ["Vacant"]
+    assert "You still work Wed Mar 3 7a-7p." in floor.text(floor.maria)
+
+
+def test_her_page_goes_by_the_leave_that_stands(floor):
+    approve_days_off(by=floor.pat, asked=ask(floor, floor.maria))
+    maria, member = floor.browser(floor.maria), floor.member(floor.maria)
+    assert "Wed Mar 3 to Fri Mar 5 Approved" in maria.read("/days-off/")
+
+    set_leave(by=floor.grace, member=member, first=FRI, last=FRI, on_leave=False)
+
+    assert "Wed Mar 3 to Fri Mar 5 Changed since" in maria.read("/days-off/")
+
+
+def test_another_units_shift_stands_and_both_are_told_so(floor):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    elsewhere = floor.shift(floor.maria, THU, unit=floor.other_unit)
+    asked = ask(floor, floor.maria)
+    assert "also work on another unit" in floor.browser(floor.pat).read(floor.url("days-off/"))
+
+    approve_as_shown(floor, asked)()
+
+    assert floor.holder(elsewhere) == floor.maria
+    assert "You still work Thu Mar 4 7a-7p on 5 East." in floor.text(floor.maria)
+
+
+def test_a_request_for_one_of_her_shifts_falls_through_and_its_taker_is_told(floor):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, THU))
+    floor.clear_texts()
+
+    approve_as_shown(floor, ask(floor, floor.maria))()
+
+    assert "is off" in floor.text(floor.denise)
+    assert "You are not working Thu Mar 4" in floor.text(floor.maria)
+
+
+def test_a_long_holiday_is_told_in_two_segments_and_survives_the_same_file_again(floor):
+    days = [WED + offset * ONE_DAY for offset in (0, 2, 4, 6, 8)]
+    roster = "name,date,start,end\n" + "\n".join(f"Maria Lopez,{one},19:00,07:30" for one in days)
+    floor.publish(roster)
+    floor.clear_texts()
+    approve_as_shown(floor, ask(floor, floor.maria, days[0], days[-1]))()
+    text = floor.text(floor.maria)
+
+    floor.publish(roster)
+
+    assert "You are off all 5 of your shifts" in text
+    assert segments_in(text) <= 2
+    assert {one.partition(":")[0] for one in floor.roster()} == {"Vacant"}
+    assert len(leave_of(floor.maria)) == 9
+
+
+def test_a_leavers_request_waits_for_nobody(floor):
+    ask(floor, floor.maria)
+
+    deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+    assert "No request is waiting" in floor.browser(floor.pat).read(floor.url("days-off/"))

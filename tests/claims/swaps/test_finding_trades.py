@@ -1,0 +1,97 @@
+import re
+from datetime import timedelta
+from random import Random
+
+import pytest
+
+from claims.swaps.matchmaking import Trades
+from notifications.clock import database_now
+from tests.support.floor import DAY, FRI, NIGHT, SAT, SUN, THU, TUE, WED
+
+WEEK = timedelta(weeks=1)
+
+
+@pytest.fixture
+def mine(floor):
+    return floor.shift(floor.maria, WED)
+
+
+def rows(floor, mine, query=""):
+    page = floor.browser(floor.maria).read(f"/shifts/{mine.pk}/trades/{query}")
+    return re.findall(r"12 h · (.*?) Offer a trade for", page)
+
+
+def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine):
+    for day in (THU, FRI, SAT, WED + WEEK):
+        for number in range(4):
+            floor.shift(floor.hire(f"Nurse {day.day}-{number}"), day)
+
+    five = rows(floor, mine)
+
+    assert [one.split()[1][0] for one in five] == ["4", "4", "5", "5", "6"]
+    assert all("No approval needed No overtime The same week" in one for one in five)
+    assert len(rows(floor, mine, "?more=1")) == 16
+    next_week = rows(floor, mine, f"?day={WED + WEEK}&day=nonsense")
+    assert len(next_week) == 4
+    assert not [one for one in next_week if "The same week" in one]
+
+
+def test_suits_you_both_reads_the_same_whatever_her_reason(floor, mine):
+    wants, cannot, plain = (floor.hire(name) for name in ["Ann A", "Bea B", "Dee D"])
+    floor.shift(plain, THU)
+    floor.shift(wants, SAT), floor.shift(cannot, SAT), floor.post(floor.hire("Cat C"), FRI)
+    floor.wish(wants, WED, "extra"), floor.wish(cannot, SAT, "cannot")
+
+    *suiting, last = [re.split(r"[A-Z]\w\w [A-D] ", one)[-1] for one in rows(floor, mine)]
+
+    assert set(suiting) == {f"Suits you both {last}"}
+    assert len(suiting) == 3
+
+
+def test_a_day_that_either_cannot_work_comes_late_and_only_her_own_wish_is_said(floor, mine):
+    floor.shift(floor.denise, THU), floor.shift(floor.linh, FRI), floor.shift(floor.grace, SAT)
+    floor.wish(floor.maria, THU, "cannot"), floor.wish(floor.linh, WED, "cannot")
+
+    graces, linhs, denises = rows(floor, mine)
+
+    assert linhs.partition("Linh Nguyễn")[2] == graces.partition("Grace Kim")[2] != ""
+    assert "You marked that you cannot work then." in denises
+
+
+def test_a_row_that_needs_approval_says_why_without_a_colleagues_private_facts(floor, mine):
+    floor.shift(floor.denise, SAT)
+    floor.shift(floor.denise, TUE, "14:00-22:00", unit=floor.other_unit)
+    floor.shift(floor.linh, FRI)
+    floor.unit.leave.create(person=floor.linh, day=WED)
+    floor.unit.leave.create(person=floor.maria, day=FRI)
+
+    linhs, denises = rows(floor, mine)
+
+    assert "Needs approval. It leaves Denise Carter a short rest." in denises
+    assert "Fri Mar 5 is a leave day. It does not fit Linh Nguyễn's schedule." in linhs
+    assert "Wed Mar 3 is a leave day" not in linhs
+
+
+def test_where_every_swap_is_approved_each_row_says_that_once(floor, mine):
+    floor.rules(review_all=True)
+    floor.shift(floor.denise, SAT)
+
+    [row] = rows(floor, mine)
+
+    assert row.count("This unit approves every swap.") == 1
+    assert "No approval needed" not in row
+
+
+def test_stopping_early_finds_the_same_five_as_judging_them_all(floor, mine):
+    dice = Random(3)
+    for number in range(14):
+        nurse, hours = floor.hire(f"Nurse {number}"), dice.choice([DAY, NIGHT])
+        for day in dice.sample([TUE, THU, FRI, SAT, SUN, TUE + WEEK, WED + WEEK], 4):
+            floor.shift(nurse, day, hours)
+        floor.wish(nurse, WED, dice.choice(["extra", "cannot"]), dice.choice(["days", "nights"]))
+    trades = Trades.for_her_shift(floor.member(floor.maria), mine, database_now())
+
+    everything = trades.best(100)
+
+    assert len({one.cost for one in everything}) > 1
+    assert trades.best(5) == everything[:5]

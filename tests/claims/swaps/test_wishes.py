@@ -1,0 +1,186 @@
+from datetime import time, timedelta
+
+import pytest
+
+from claims.roster.wishes import wishlist_of
+from claims.rules.wishes import DayWishes, Wish, Wishlist
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.second_records import merge_people
+from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.trades import propose_trade
+from claims.swaps.wishing import set_pattern
+from tests.claims.swaps.test_offers import hire, offered
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
+
+EXTRA, CANNOT, NONE = Wish.EXTRA, Wish.CANNOT, Wish.NONE
+
+
+def wishes_on(person, day):
+    return wishlist_of(person, day, day).on(day)
+
+
+def test_of_thirteen_she_who_wants_it_is_asked_first_and_she_who_cannot_never(floor):
+    cannot, *rest, last = nurses = hire(floor, 13)
+    for day in (TUE, THU, FRI):
+        floor.shift(last, day)  # it would be overtime, and her fourth day in a row
+    floor.wish(last, WED, "extra")
+    floor.wish(cannot, WED, "cannot")
+
+    posting = floor.post(floor.maria)
+
+    assert offered(floor, nurses) == [*rest[:4], last]
+    floor.wait_until(floor.at(WED, "06:00"))
+    assert offered(floor, nurses) == rest[4:]
+    assert floor.claim(cannot, posting).status == "held"
+
+
+@pytest.mark.parametrize(
+    ("hours", "day", "wish"),
+    [
+        (DAY, WED, EXTRA),
+        ("15:00-23:00", WED, EXTRA),
+        (NIGHT, WED, CANNOT),
+        ("23:00-07:00", WED, CANNOT),
+        ("03:00-07:00", THU, CANNOT),
+        ("03:00-07:00", WED, NONE),
+        (NIGHT, TUE, NONE),
+        ("07:00-07:00", WED, CANNOT),
+    ],
+)
+def test_a_wish_is_for_the_day_or_for_the_night_that_begins_that_evening(floor, hours, day, wish):
+    hers = Wishlist(dates={WED: DayWishes(EXTRA, CANNOT)})
+
+    assert hers.about(floor.span(day, hours), floor.unit.clock) == wish
+
+
+def test_she_changes_her_mind_one_half_at_a_time(floor):
+    for wish, half, leaves in [
+        ("extra", "both", (EXTRA, EXTRA)),
+        ("extra", "days", (EXTRA, NONE)),
+        ("cannot", "nights", (EXTRA, CANNOT)),
+        ("extra", "nights", (NONE, EXTRA)),
+        ("none", "both", (NONE, NONE)),
+    ]:
+        floor.wish(floor.denise, WED, wish, half)
+        assert wishes_on(floor.denise, WED) == leaves
+        with pytest.raises(AlreadyDone):
+            floor.wish(floor.denise, WED, wish, half)
+    assert not floor.denise.wishes.exists()
+
+
+def test_a_date_overrides_her_pattern_even_to_say_nothing(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    set_pattern(by=floor.denise, pattern={WED.weekday(): DayWishes(CANNOT, CANNOT)})
+    floor.post(floor.maria, WED)
+    floor.post(floor.maria, WED + timedelta(weeks=1))
+    floor.wait(hours=1)
+    assert floor.texts(floor.denise) == []
+
+    floor.wish(floor.denise, WED, "none")
+
+    floor.wait(minutes=10)
+    assert "Wed Mar 3" in floor.text(floor.denise)
+
+
+def test_a_wish_for_a_day_that_has_gone_is_refused(floor):
+    with pytest.raises(Refusal, match="Sun Feb 28 has gone by"):
+        floor.wish(floor.denise, MON - timedelta(days=1), "extra")
+    assert floor.wish(floor.denise, MON, "extra") == (EXTRA, EXTRA)
+
+
+def test_an_offer_that_is_waiting_is_dropped_once_she_cannot(floor, twilio):
+    floor.choose(floor.linh, wants_offers=True)
+    twilio.stop()
+    floor.post(floor.maria)
+    floor.wait(minutes=1)
+
+    floor.wish(floor.linh, WED, "cannot")
+
+    twilio.start()
+    floor.wait(minutes=10)
+    assert floor.texts(floor.linh) == []
+
+
+def test_a_wish_holds_on_all_her_units_and_through_a_merge(floor):
+    second = floor.hire("Denise C", unit=floor.other_unit)
+    floor.also_works_on(floor.other_unit, floor.pat, access=3)
+    floor.choose(floor.denise, wants_offers=True)
+    floor.wish(second, WED, "cannot"), floor.wish(second, THU, "cannot")
+    floor.wish(floor.denise, THU, "extra")
+
+    merge_people(by=floor.pat, kept=floor.denise, absorbed=second)
+
+    floor.post(floor.maria, WED), floor.post(floor.maria, THU)
+    assert "Thu Mar 4" in floor.text(floor.denise)
+
+
+def test_a_trade_for_a_day_that_she_cannot_work_is_not_texted_but_is_on_her_page(floor):
+    floor.wish(floor.denise, WED, "cannot")
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, SAT)
+
+    propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+
+    assert floor.texts(floor.denise) == []
+    assert "Maria Lopez offers you" in floor.browser(floor.denise).read("/")
+
+
+class TestASickCallAtHalfPastFour:
+    @pytest.fixture
+    def shift(self, floor):
+        shift = floor.shift(floor.maria, TUE)
+        floor.choose(floor.denise, wants_offers=True)
+        floor.choose(floor.linh, wants_offers=True)
+        floor.wish(floor.linh, TUE, "extra")
+        floor.wait_until(floor.at(TUE, "04:30"))
+        return shift
+
+    def test_it_wakes_her_who_allowed_that_and_not_her_who_only_wants_the_day(self, floor, shift):
+        floor.browser(floor.denise).tap("/me/offers/", {"choice": "wake"})
+
+        posting = record_sick_call(by=floor.grace, shift=shift)
+
+        assert f"TAKE {posting.number}" in floor.text(floor.denise)
+        floor.reply(floor.denise, f"TAKE {posting.number}")
+        assert "Confirmed" in floor.text(floor.denise)
+        floor.wait(hours=3)
+        assert floor.texts(floor.linh) == []
+        assert "Denise Carter took" in floor.text(floor.grace)
+
+    def test_it_does_not_wake_her_for_a_day_that_she_has_ruled_out(self, floor, shift):
+        floor.choose(floor.denise, wake_for_urgent=True)
+        floor.wish(floor.denise, TUE, "cannot", "days")
+
+        record_sick_call(by=floor.grace, shift=shift)
+
+        assert floor.texts(floor.denise) == []
+
+    def test_with_nobody_to_text_the_charge_nurse_is_told_at_once(self, floor, shift):
+        page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/sick/")
+
+        assert (
+            "Nobody can be texted now. Phone Linh Nguyễn first. The first texts go Tue Mar 2 7a."
+        ) in page
+        assert floor.text(floor.grace).startswith(
+            "4 West: nobody can be texted about Tue Mar 2 7a-7p (RN). "
+            "Phone Linh Nguyen first: (202) 555-0103. Texts go Tue Mar 2 7a. See http"
+        )
+        assert floor.texts(floor.pat) == []  # asleep, and it was not she who took the call
+
+    def test_she_is_told_once_and_the_texts_then_go_when_she_was_told(self, floor, shift):
+        record_sick_call(by=floor.grace, shift=shift)
+        floor.clear_texts()
+        floor.wish(floor.denise, SAT, "extra")  # which has every wave look again
+
+        floor.wait_until(floor.at(TUE, "06:59"))
+        assert floor.texts(floor.grace) == floor.texts(floor.linh) == []
+        floor.wait(minutes=1)
+        assert "urgent" in floor.text(floor.linh)
+
+    def test_she_is_not_sent_to_phone_someone_who_cannot_or_is_on_leave(self, floor, shift):
+        floor.wish(floor.linh, TUE, "cannot")
+        floor.unit.leave.create(person=floor.denise, day=TUE)
+        floor.choose(floor.pat, quiet_until=time(4))
+
+        record_sick_call(by=floor.pat, shift=shift)
+
+        assert "(RN). Phone Grace Kim first: (202) 555-0105. See http" in floor.text(floor.pat)

@@ -1,0 +1,129 @@
+"""Wishes and days off: the taps that make them, and the pages that show them."""
+
+import re
+
+from tests.ledger.nurses import pick
+from tests.ledger.reading import DAY, articles, forms_to, moment, spans
+from tests.ledger.week import OVERTIME_AFTER_HOURS, SCHEDULER
+
+HALVES = {"days": ["days"], "nights": ["nights"], "both": ["days", "nights"]}
+
+
+def iso(day):
+    return f"{moment(day * DAY):%F}"
+
+
+def some_day(week):
+    """Now and then it is one that has gone."""
+    return week.random.randrange(max(week.ledger.now // DAY - 1, 0), 7)
+
+
+def wish(week):
+    name, day = pick(week, week.present), some_day(week)
+    wish, part = pick(week, ["extra", "cannot", "cannot", "none"]), pick(week, HALVES)
+
+    def tap():
+        if done := week.send(name, f"/days/{iso(day)}/wish/", {"wish": wish, "part": part}):
+            assert day >= week.ledger.now // DAY
+            week.ledger.wish(name, day, wish, HALVES[part])
+        return done
+
+    return tap
+
+
+def waiting(week):
+    today = week.ledger.now // DAY
+    asked = week.ledger.asked_off
+    return [(name, days) for name, days in asked if days[-1] >= today and name in week.present]
+
+
+def ask_off(week):
+    name, first = pick(week, week.present), some_day(week)
+    days = range(first, min(first + week.random.randint(1, 3), 7))
+
+    def tap():
+        if done := week.send(name, "/days-off/", {"first": iso(days[0]), "last": iso(days[-1])}):
+            taken = {day for who, its in waiting(week) if who == name for day in its}
+            assert not taken.intersection(days)
+            assert days[0] >= week.ledger.now // DAY
+            week.ledger.asked_off.append((name, days))
+        return done
+
+    return tap
+
+
+def answer_off(week):
+    """The scheduler approves or declines, or the nurse takes it back."""
+    cards = articles(week.get(SCHEDULER, week.floor.url("days-off/")), "days-off")
+    if not (found := pick(week, zip(waiting(week), cards, strict=True))):
+        return None
+    (name, days), (_, number, html) = found
+    verb, ledger = pick(week, ["approve", "approve", "decline", "withdraw"]), week.ledger
+    if verb == "withdraw":
+        who, path, form = name, f"/days-off/{number}/withdraw/", {}
+    else:
+        who, [(path, form)] = SCHEDULER, forms_to(html, f"/{verb}/")
+    shown = zip(form.get("seen", []), spans(html, '">{} <span'), strict=False)
+    settled = [(state, minutes, week.random.random() < 0.2) for state, minutes in shown]
+    form |= {f"settle-{state}": "cancel" for state, _, cancels in settled if cancels}
+
+    def tap():
+        if done := week.send(who, path, form):
+            ledger.asked_off.remove((name, days))
+        if done and verb == "approve":
+            ledger.leave |= {(name, day) for day in days if day >= ledger.now // DAY}
+            for _, minutes, cancels in settled:
+                ledger.move(minutes, None) if cancels else ledger.vacate(minutes)
+        return done
+
+    tap.must_work = True
+    return tap
+
+
+ACTIONS = {wish: 2.5, ask_off: 1.2, answer_off: 1.5}
+
+
+def month(week, name):
+    ledger, html = week.ledger, week.get(name, "/mine/?month=2027-03")
+    cells = dict(re.findall(r'<a href="/days/([\d-]+)/"(.*?)</a>', html, re.S))
+    asked_off = {day for who, days in waiting(week) if who == name for day in days}
+    for day in range(7):
+        cell = cells[iso(day)]
+        starts = [one for _, who, one in week.shifts if (who, one.start // DAY) == (name, day)]
+        assert cell.count(" shift.") - cell.count("waiting for approval") == len(starts)
+        is_leave = "<b>leave" in cell
+        assert is_leave == ((name, day) in ledger.leave) or (name, day) in week.unsure_of_leave
+        if day >= ledger.now // DAY and not is_leave:
+            assert ("off?" in cell) == (day in asked_off)
+            if "<b>" not in cell:
+                assert _wishes_in(cell) == _wishes_of(ledger, name, day)
+    _hours_in(html, ledger.minutes_of(name))
+
+
+def _wishes_in(cell):
+    shown = re.findall(r'<i class="(\w+)">.*?(?: (days|nights)</span>)?</i>', cell)
+    return {half: wish for wish, part in shown for half in HALVES[part or "both"]}
+
+
+def _wishes_of(ledger, name, day):
+    hers = {half: ledger.wishes.get((name, day, half), "none") for half in HALVES["both"]}
+    return {half: wish for half, wish in hers.items() if wish != "none"}
+
+
+def _hours_in(html, minutes):
+    said = re.findall(r"That week: </span>([\d.]+) h(?:, ([\d.]+) h overtime)?", html)
+    worked, overtime = (sum(float(one[at] or 0) for one in said) for at in (0, 1))
+    assert abs(worked - len(minutes) / 60) < 0.02
+    assert abs(overtime - max(worked - OVERTIME_AFTER_HOURS, 0)) < 0.02
+
+
+def queue(week):
+    cards = articles(week.get(SCHEDULER, week.floor.url("days-off/")), "days-off")
+    for (name, days), (*_, html) in zip(waiting(week), cards, strict=True):
+        hers = [one for _, who, one in week.shifts if who == name and one.start > week.ledger.now]
+        assert f"<h3>{name}" in html
+        assert spans(html, '">{} <span') == [one for one in hers if one.start // DAY in days]
+
+
+def all_views(week):
+    return [*((month, name) for name in week.present), (queue,)]

@@ -1,0 +1,117 @@
+import re
+from datetime import timedelta
+
+from claims.staff.qualifications import set_overtime_plan
+from claims.swaps.sick_calls import record_sick_call
+from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+
+WEEK = timedelta(weeks=1)
+
+
+def test_her_month_has_her_shifts_on_every_unit_her_hours_her_leave_and_her_wishes(floor):
+    denise = floor.denise
+    floor.also_works_on(floor.other_unit, denise)
+    floor.shift(denise, MON), floor.shift(denise, TUE), floor.post(denise, THU)
+    floor.shift(denise, FRI, NIGHT, unit=floor.other_unit)
+    floor.other_unit.leave.create(person=denise, day=SUN)
+    floor.wish(denise, MON + WEEK, "extra", "nights"), floor.wish(denise, TUE + WEEK, "cannot")
+    floor.post(floor.maria, WED + WEEK)
+    floor.post(floor.keisha, THU + WEEK, role="CNA")
+
+    page = floor.browser(denise).read("/mine/")
+
+    for said in [
+        "Tuesday March 2 7a, day shift. Wednesday",
+        "Thursday March 4 posted, day shift.",
+        "Friday March 5 7p, night shift.",
+        "That week: 48 h, 8 h overtime",
+        "Sunday March 7 leave",
+        "Monday March 8 extra nights Tuesday March 9 can’t Wednesday",
+        "March 10 1 that you could take. Thursday March 11 Friday",
+    ]:
+        assert said in page
+
+
+def test_its_rows_are_the_units_workweeks_and_overtime_follows_her_plan(floor):
+    floor.rules(workweek_starts="2027-03-01T00:00")
+    floor.shift(floor.denise, SAT), floor.shift(floor.denise, SUN)
+    floor.shift(floor.denise, MON + WEEK)
+    set_overtime_plan(by=floor.pat, member=floor.member(floor.denise), on_8_80=True)
+
+    page = floor.browser(floor.denise).read("/mine/")
+
+    assert "MonTueWedThuFriSatSun" in page
+    assert re.findall(r"That week: (.*?) Monday", page) == [
+        "24 h, 8 h overtime",
+        "12 h, 4 h overtime",
+    ]
+
+
+def test_a_claim_that_waits_is_on_her_month_but_not_in_her_hours(floor):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria))
+
+    page = floor.browser(floor.denise).read("/mine/")
+
+    assert "March 3 claim waiting for approval" in page
+    assert "That week" not in page
+
+
+def test_a_day_says_who_is_on_with_her_who_is_in_charge_and_what_is_open(floor):
+    floor.shift(floor.denise, WED, NIGHT), floor.shift(floor.grace, WED, NIGHT)
+    record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, WED), reason="Migraine.")
+    floor.post(floor.linh, THU)
+
+    denise, linh = (floor.browser(one).read(f"/days/{WED}/") for one in (floor.denise, floor.linh))
+
+    assert "Night, on with you · Grace Kim in charge" in denise
+    assert denise.index("Night, on with you") < denise.index("Vacant")
+    assert "1 open that you cannot take" in denise
+    assert "Claim Wed Mar 3 7a – 7p" in linh
+    for secret in ["Migraine", "Sick", "leave", "Maria", "555-01", "Thu Mar 4"]:
+        assert secret not in linh
+
+
+def test_a_wish_takes_only_its_word_and_brings_the_offer_to_be_woken(floor):
+    denise, path = floor.browser(floor.denise), f"/days/{WED}/wish/"
+    floor.choose(floor.denise, wants_offers=True)
+
+    assert "Wake me" not in denise.tap(path, {"wish": "cannot"})
+    assert "Wake me" in denise.tap(path, {"wish": "extra"})
+    floor.denise.refresh_from_db()
+    assert not floor.denise.wake_for_urgent
+    assert "Let me sleep" in denise.tap("/me/offers/", {"choice": "wake", "day": WED})
+    assert "marked already" in denise.tap(path, {"wish": "extra"})
+    assert "A wish is extra, cannot or none" in denise.tap(path, {"wish": "maybe"})
+    assert "Sun Feb 28 has gone by" in denise.tap("/days/2027-02-28/wish/", {"wish": "extra"})
+    assert "Wake me" not in denise.tap(path, {"wish": "none"})
+
+
+def test_one_who_has_muted_offers_is_told_that_her_wish_brings_none(floor):
+    page = floor.browser(floor.denise).tap(f"/days/{WED}/wish/", {"wish": "extra"})
+
+    assert "You have turned offers off" in page
+
+
+def test_her_pattern_fills_every_week_from_today(floor):
+    chosen = {f"{half}-{day}": "none" for half in ("days", "nights") for day in range(7)}
+    denise = floor.browser(floor.denise)
+
+    denise.tap("/mine/pattern/", chosen | {"days-6": "cannot", "nights-6": "extra"})
+
+    sundays = re.findall(r"Sunday \w+ (\d+) extra nightscan’t days", denise.read("/mine/"))
+    assert sundays == ["7", "14", "21", "28"]
+
+
+def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):
+    floor.wish(floor.linh, WED, "extra"), floor.wish(floor.denise, WED, "cannot", "days")
+    shift_page = f"/shifts/{floor.post(floor.maria).shift_id}/"
+    grace, maria = floor.browser(floor.grace), floor.browser(floor.maria)
+
+    calls = grace.read(shift_page)
+
+    names = re.findall(r"(Linh|Grace|Denise) \w+ (Wants extra|Cannot|0 h)", calls)
+    assert names == [("Linh", "Wants extra"), ("Grace", "0 h"), ("Denise", "Cannot")]
+    assert re.search(r"Denise CarterRN\s*can’t days.*NguyễnRN\s*extra", grace.read("/schedule/"))
+    for path in [shift_page, "/schedule/", "/mine/", "/"]:
+        assert not re.search("extra(?!, or)|can’t|Cannot", maria.read(path))
