@@ -29,7 +29,7 @@ def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine
     five = rows(floor, mine)
 
     assert [one.split()[1][0] for one in five] == ["4", "4", "5", "5", "6"]
-    assert all("No approval needed No overtime The same week" in one for one in five)
+    assert all("No approval needed. No overtime. The same week." in one for one in five)
     assert len(rows(floor, mine, "?more=1")) == 16
     next_week = rows(floor, mine, f"?day={WED + WEEK}&day=nonsense")
     assert len(next_week) == 4
