@@ -12,6 +12,8 @@ const POLL_MS = 5000;
 const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
 
 const DEAF_MS = 800;
+const DOUBLE_TAP_MS = 700;
+const THUMB_PX = 24;
 const JUST_CHANGED = "This changed while you were looking. Check it again.";
 
 const main = document.querySelector("main");
@@ -200,6 +202,17 @@ document.addEventListener("submit", (event) => {
 });
 new BroadcastChannel("tap-lost").onmessage = () => document.hidden || sayTapLost();
 addEventListener("online", () => (byId("tap-lost").hidden = true));
+
+// The second half of a double tap must not press whatever the next page has under her thumb.
+const lastPagesTap = JSON.parse(sessionStorage.getItem("tap"));
+document.addEventListener("click", (event) => {
+  const { detail: byPointer, clientX: x, clientY: y, target } = event;
+  if (!byPointer) return;
+  const isEcho = lastPagesTap && Date.now() - lastPagesTap.at < DOUBLE_TAP_MS &&
+    Math.hypot(x - lastPagesTap.x, y - lastPagesTap.y) < THUMB_PX;
+  if (isEcho && target.closest("button")) event.preventDefault();
+  sessionStorage.setItem("tap", JSON.stringify({ at: Date.now(), x, y }));
+}, true);
 
 // Not for the reason, which she leaves by tapping the button that an answer would move.
 document.addEventListener("change", ({ target }) => {

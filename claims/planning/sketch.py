@@ -77,15 +77,6 @@ class Sketch:
         return wishlists_on(self.unit, self.dates[0], self.dates[-1])
 
     @cached_property
-    def asked_off(self) -> set[tuple[int, date]]:
-        """Days in requests that are waiting for an answer."""
-        if not self.unit.takes_days_off:
-            return set()
-        waiting = self.unit.days_off.waiting(self.clock.date_of(self.now))
-        in_view = waiting.touching(self.dates[0], self.dates[-1])
-        return {(one.person_id, day) for one in in_view for day in one.dates}
-
-    @cached_property
     def coverage(self) -> Coverage:
         planned = (
             [duty for hers in self.standing.values() for duty in hers] if self.author else None

@@ -8,6 +8,7 @@ from django.db.models import Q
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.rules.verdict import Verdict
+from claims.rules.wishes import Wish
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
@@ -43,6 +44,7 @@ class StayOver:
     person: Person
     hours: Span
     verdict: Verdict
+    wish: Wish
 
 
 def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
@@ -117,13 +119,20 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
     members = [one.member for one in unable if one.person.pk in holders]
     judge = Judge(members, [posting], claimed_at=None)
     first_hours, _ = parts_of(posting.shift, posting, now)
-    found = []
+    found, wishes = [], {one.person.pk: one.wish for one in unable}
     for member in members:
         for hours in reversed(first_hours):
             if (verdict := judge.taking(member, posting.shift, hours)).allowed:
-                found.append(StayOver(member.person, hours, verdict))
+                found.append(StayOver(member.person, hours, verdict, wishes[member.person_id]))
                 break
-    return sorted(found, key=lambda one: (one.verdict.added_overtime, one.verdict.week_before))
+    return sorted(
+        found,
+        key=lambda one: (
+            one.wish == Wish.CANNOT,
+            one.verdict.added_overtime,
+            one.verdict.week_before,
+        ),
+    )
 
 
 def verdicts_on(shift: Shift, hours: Hours) -> dict[int, Verdict]:

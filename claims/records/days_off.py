@@ -14,6 +14,7 @@ from claims.staff.clockface import dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.days_off import shifts_to_settle
+from claims.swaps.models import Claim
 from notifications.clock import database_now
 
 DAY = timedelta(days=1)
@@ -45,6 +46,8 @@ class Weighed:
     holes: list[Hole]
     tightest: TightestDay
     works_elsewhere: bool
+    stays_hers: list[Shift]  # here: the night before, or one that has begun
+    claims: list[Claim]  # hers for those days, here, that wait for approval
 
 
 class Queue:
@@ -67,9 +70,14 @@ class Queue:
         weighed = []
         for asked in some:
             holes = self._holes(list(shifts_to_settle(asked, self.now).select_related("role")))
-            elsewhere = asked.her_shifts(self.now).exclude(unit=self.unit).exists()
+            others = asked.her_shifts(self.now).exclude(pk__in=[one.shift.pk for one in holes])
+            stays = [one for one in others if one.unit_id == self.unit.pk]
+            claims = asked.person.claims.pending().filter(posting__unit=self.unit)
+            waiting = list(claims.overlapping(asked.hours))
             tightest = self._tightest(asked, on_leave)
-            weighed.append(Weighed(asked, holes, tightest, elsewhere))
+            weighed.append(
+                Weighed(asked, holes, tightest, len(others) > len(stays), stays, waiting)
+            )
         return weighed
 
     def _holes(self, shifts: list[Shift]) -> list[Hole]:
@@ -137,7 +145,9 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
             return "Declined" if asked.status == DaysOff.Status.DECLINED else "Taken back"
         days = dates_from(asked.leave_from, asked.last)
         kept = [(asked.unit_id, asked.person_id, day) in stands for day in days]
-        return "Approved" if all(kept) else "Changed since" if any(kept) else "Taken away since"
+        return (
+            "Approved" if all(kept) else "Partly removed" if any(kept) else "Approved, then removed"
+        )
 
     return [(one, outcome(one)) for one in requests]
 

@@ -118,7 +118,7 @@ class Calendar:
                 is_leave=day in leave,
                 is_asked_off=day in asked_off,
                 wishes=wishlist.on(day) if day >= self.today else NO_WISHES,
-                could_take=could_take[day],
+                could_take=0 if day in leave else could_take[day],
             )
             for day in dates_from(first, last)
         }

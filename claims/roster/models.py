@@ -7,7 +7,7 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
-from claims.staff.clockface import Clockface, dates_from, name_dates
+from claims.staff.clockface import Clockface, Span, dates_from, name_dates
 from claims.staff.models import Person, Role, Unit
 from claims.staff.names import REASON_LENGTH
 from claims.staff.refusals import Code, Refusal
@@ -242,11 +242,14 @@ class DaysOff(models.Model):
         return f"days off:{self.pk}"
 
     def her_shifts(self, now: datetime) -> ShiftQuerySet:
-        """On any unit: those that start on its dates, and are not over."""
+        """On any unit: those with time on its dates that are not over, the night before too."""
+        hers = Shift.objects.during(*self.hours).filter(holder=self.person_id, ends_at__gt=now)
+        return hers.order_by("starts_at")
+
+    @property
+    def hours(self) -> Span:
         clock = self.unit.clock
-        start, end = clock.instant(self.first), clock.instant(self.last + timedelta(days=1))
-        hers = Shift.objects.standing().filter(holder=self.person_id, ends_at__gt=now)
-        return hers.filter(starts_at__gte=start, starts_at__lt=end).order_by("starts_at")
+        return Span(clock.instant(self.first), clock.instant(self.last + timedelta(days=1)))
 
 
 class Answer(models.Model):

@@ -26,7 +26,11 @@ def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
 
 
 def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
-    return wishlists_of(unit.memberships.values_list("person", flat=True), first, last)
+    """Those of its staff, with the days that they have asked it for."""
+    found = wishlists_of(unit.memberships.values_list("person", flat=True), first, last)
+    for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
+        found[asked.person_id].asked_off.update(asked.dates)
+    return found
 
 
 def wishlist_of(person: Person, first: date, last: date) -> Wishlist:

@@ -43,10 +43,8 @@ class DayWishes(NamedTuple):
         return [(one, half) for one in (Wish.EXTRA, Wish.CANNOT) if (half := self.half_with(one))]
 
     def marked(self, wish: Wish, half: Half) -> "DayWishes":
-        """The wish then holds for just that half. The opposite wish for the other half stays."""
-        days, nights = (Wish.NONE if one == wish else one for one in self)
         return DayWishes(
-            days if half == Half.NIGHTS else wish, nights if half == Half.DAYS else wish
+            self.days if half == Half.NIGHTS else wish, self.nights if half == Half.DAYS else wish
         )
 
 
@@ -59,6 +57,7 @@ class Wishlist:
 
     dates: dict[date, DayWishes] = field(default_factory=dict)
     pattern: dict[int, DayWishes] = field(default_factory=dict)  # by weekday; Monday is 0
+    asked_off: set[date] = field(default_factory=set)  # and not answered yet
 
     def on(self, day: date) -> DayWishes:
         return self.dates.get(day) or self.usually_on(day)
@@ -68,7 +67,9 @@ class Wishlist:
 
     def about(self, hours: Hours, clock: Clockface) -> Wish:
         """They are a day or a night as their card's sun or moon shows."""
-        days, nights = self.on(date_wished_for(hours, clock))
+        if (day := date_wished_for(hours, clock)) in self.asked_off:
+            return Wish.CANNOT
+        days, nights = self.on(day)
         if Span.of(hours).length <= LONGEST_HALF:
             return nights if clock.is_night(hours) else days
         if Wish.CANNOT in (days, nights):

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
-from claims.roster.leave import add_leave, require_dates
+from claims.roster.leave import add_leave, require_dates, set_leave
 from claims.roster.models import DaysOff, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span, day_name
 from claims.staff.events import Kind
-from claims.staff.models import Access, Person, Unit
+from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import REASON_LENGTH, read_name, read_reason, tidy
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import change_unit
@@ -18,7 +18,7 @@ from claims.swaps.lifecycle import Terms
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
-from claims.swaps.texts.days_off import tell_the_answer
+from claims.swaps.texts.days_off import tell_of_removal, tell_the_answer
 from claims.swaps.timers.days_off import answer_when_awake
 from notifications.queue.timers import arm
 
@@ -73,6 +73,9 @@ def approve_days_off(
         first = max(asked.first, _today(change))
         asked = _end(change, asked, DaysOff.Status.APPROVED, leave_from=first)
         person = member_of(change.unit, asked.person_id).person
+        schedulers = change.unit.memberships.current().filter(access=Access.SCHEDULER)
+        if change.is_by(person.pk) and schedulers.exclude(person=person).exists():
+            raise Refusal(Code.OWN_CHANGE, "It is your own request, so another scheduler decides.")
         change.lock_people(person.pk)
         shifts = list(shifts_to_settle(asked, change.now))
         if {shift.state for shift in shifts} != set(seen):
@@ -86,6 +89,20 @@ def approve_days_off(
         for shift in shifts:
             _settle(change, shift, cancels=shift.state in cancel)
         _tell_her(change, asked, lost=shifts)
+
+
+def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
+    """She is told if it takes away days that she was told she had."""
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        approved = change.unit.days_off.filter(person=member.person_id).exclude(leave_from=None)
+        promised = {day for one in approved.touching(first, last) for day in one.dates}
+        hers = change.unit.leave.filter(person=member.person_id, day__gte=_today(change))
+        lost = hers.filter(day__in=promised, day__range=(first, last))
+        days = [] if on_leave else sorted(lost.values_list("day", flat=True))
+        set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
+        if days:
+            note_the_untold(change, [member.person])
+            tell_of_removal(change, member.person, days[0], days[-1])
 
 
 def take_days_off(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:
@@ -109,8 +126,9 @@ def why_closed(unit: Unit, today: date) -> str:
 
 
 def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
-    """One that has begun stays hers."""
-    return asked.her_shifts(now).filter(unit=asked.unit_id, starts_at__gt=now)
+    """The night before stays hers, and so does one that has begun."""
+    here = asked.her_shifts(now).filter(unit=asked.unit_id)
+    return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
 
 
 def _settle(change: Change, shift: Shift, *, cancels: bool) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.roster.wishes import wishlists_of
+from claims.roster.wishes import wishlists_on
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import FOR_EVERYONE, Verdict
@@ -40,12 +40,11 @@ class Pairing(NamedTuple):
     her: Membership
     my_wish: Wish  # for the shift that I would get
     is_welcome: bool  # to her. It may be for any of three reasons, and which is never shown.
-    is_unwelcome: bool
     is_same_week: bool
 
     @property
     def suits_both(self) -> bool:
-        return self.is_welcome and not self.is_unwelcome and self.my_wish != Wish.CANNOT
+        return self.is_welcome and self.my_wish != Wish.CANNOT
 
     @property
     def appeal(self) -> tuple[bool, ...]:
@@ -53,7 +52,6 @@ class Pairing(NamedTuple):
         other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
         return (
             self.my_wish == Wish.CANNOT,
-            self.is_unwelcome,
             not self.suits_both,
             self.my_wish != Wish.EXTRA,
             other_time_of_day,
@@ -118,8 +116,7 @@ class Trades:
         involved = list({me, *(her for _, _, her in possible)})
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
-        ids = [member.person_id for member in involved]
-        self.wishlists = wishlists_of(ids, days[0] - timedelta(days=1), days[1])
+        self.wishlists = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1])
         self.policy = Policy.of(me.unit.rules)
         self.pairings = [
             self._pairing(mine, theirs, her)
@@ -177,6 +174,9 @@ class Trades:
     def _pairing(self, mine: Shift, theirs: Shift, her: Membership) -> Pairing:
         clock, hers = self.clock, self.wishlists[her.person_id]
         gets, gives = hers.about(mine, clock), hers.about(theirs, clock)
+        # A posted shift is no secret, so it reads as welcome whatever she has wished.
+        is_wished = gets == Wish.EXTRA or (gives == Wish.CANNOT and gets != Wish.CANNOT)
+        is_welcome = is_wished or vars(theirs)["is_posted"]
         weeks = {
             first_of_workweek(clock.date_of(one.starts_at), self.policy) for one in (mine, theirs)
         }
@@ -185,8 +185,7 @@ class Trades:
             theirs,
             her,
             my_wish=self.wishlists[self.me.person_id].about(theirs, clock),
-            is_welcome=gets == Wish.EXTRA or gives == Wish.CANNOT or vars(theirs)["is_posted"],
-            is_unwelcome=gets == Wish.CANNOT,
+            is_welcome=is_welcome,
             is_same_week=len(weeks) == 1,
         )
 

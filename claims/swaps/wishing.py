@@ -11,6 +11,7 @@ from claims.staff.clockface import day_name
 from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.timers.offers import look_again_for
+from claims.swaps.timers.trades import tell_of_trades_held_back
 
 
 def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> DayWishes:
@@ -20,9 +21,16 @@ def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> Da
         hers = wishlist_of(by, day, day)
         wishes = hers.on(day).marked(wish, half)
         if wishes == hers.on(day):
-            raise AlreadyDone("That is how the day is marked already.")
+            raise AlreadyDone("That is how the day is marked already. To change it, tap Clear.")
         keep_for_date(by, day, wishes, usual=hers.usually_on(day))
         return wishes
+
+
+def follow_pattern(*, by: Person, day: date) -> None:
+    """The date is no longer marked apart."""
+    with _changing_her_wishes(by):
+        if not by.wishes.filter(day=day).delete()[0]:
+            raise AlreadyDone("This day follows your pattern already.")
 
 
 def set_pattern(*, by: Person, pattern: Mapping[int, DayWishes]) -> None:
@@ -45,3 +53,4 @@ def _changing_her_wishes(person: Person) -> Iterator[date]:
         yield today
         person.wishes.filter(day__lt=today - timedelta(days=1)).delete()  # last night may be on
         look_again_for(person, change.now)
+        tell_of_trades_held_back(person, change.now)

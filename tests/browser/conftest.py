@@ -20,7 +20,7 @@ def phone(committed_floor, live_server, chromium):
     """Opens a page on someone's phone. Any script error or policy violation fails the test."""
     contexts, complaints = [], []
 
-    def open_on_a_phone(person, path="/", **options):
+    def open_on_a_phone(person, path="/", *, taps_fast=True, **options):
         context = chromium.new_context(
             base_url=live_server.url, **PHONE | NO_SERVICE_WORKER | options
         )
@@ -28,6 +28,8 @@ def phone(committed_floor, live_server, chromium):
         if person:
             session = committed_floor.browser(person).cookies["sessionid"].value
             context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        if taps_fast:  # faster than a thumb, so two taps on one spot would pass for a double tap
+            context.add_init_script("try { sessionStorage.removeItem('tap') } catch {}")
         page = context.new_page()
         page.on("pageerror", complaints.append)
         page.on("console", lambda line: "Policy" in line.text and complaints.append(line.text))

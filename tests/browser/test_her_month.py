@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 from playwright.sync_api import expect
 
+from notifications.clock import database_now
 from tests.browser.hands import return_to_tab, tap
 from tests.browser.test_access_for_all import NARROW, press
 from tests.browser.test_offline import SAVED, lose_signal, with_her_shifts_saved
@@ -59,3 +62,20 @@ def test_with_no_signal_her_month_opens_and_a_wish_says_that_it_may_be_lost(floo
         for said in ["March 4 leave", "March 6 7a", "12 h", "March 9 can’t"]:
             expect(denise.locator(".calendar").first).to_contain_text(said)
         expect(denise.locator("summary")).to_have_text("April 2027")
+
+
+def test_the_second_half_of_a_double_tap_presses_nothing_on_the_next_page(floor, phone):
+    denise = phone(floor.denise, "/days/2027-03-09/", taps_fast=False)
+    denise.clock.set_fixed_time(database_now())  # so that no pause comes between the two
+    spot = denise.get_by_role("button", name="I cannot: Both").bounding_box()
+    x, y = spot["x"] + 20, spot["y"] + 20
+
+    with denise.expect_navigation():
+        denise.touchscreen.tap(x, y)
+    under_her_thumb = f"document.elementFromPoint({x}, {y}).textContent"
+    assert denise.evaluate(under_her_thumb) == "I want extra: Both"
+    denise.touchscreen.tap(x, y)
+
+    denise.clock.set_fixed_time(database_now() + timedelta(seconds=1))
+    tap(denise, "I cannot: Both")
+    expect(denise.locator("main")).to_contain_text("marked already")

@@ -95,7 +95,7 @@ def month(week, name):
         assert is_leave == ((name, day) in ledger.leave) or (name, day) in week.unsure_of_leave
         if day >= ledger.now // DAY and not is_leave:
             assert ("off?" in cell) == (day in asked_off)
-            if "<b>" not in cell:
+            if not re.search("off\\?|data-afoot", cell) and cell.count("<b>") < 2:
                 assert _wishes_in(cell) == _wishes_of(ledger, name, day)
     _hours_in(html, ledger.minutes_of(name))
 

@@ -146,11 +146,7 @@ class Ledger:
                 record.update(dict.fromkeys(minutes, name))
 
     def wish(self, name, day, wish, halves):
-        for half in ("days", "nights"):
-            if half in halves:
-                self.wishes[name, day, half] = wish
-            elif self.wishes.get((name, day, half)) == wish:
-                del self.wishes[name, day, half]
+        self.wishes |= {(name, day, half): wish for half in halves}
 
     def post(self, minutes, **terms):
         assert not set(minutes) & self.offered.keys()

@@ -22,7 +22,7 @@ def test_her_month_has_her_shifts_on_every_unit_her_hours_her_leave_and_her_wish
 
     for said in [
         "Tuesday March 2 7a, day shift. Wednesday",
-        "Thursday March 4 posted, day shift.",
+        "Thursday March 4 7a, day shift. posted",
         "Friday March 5 7p, night shift.",
         "That week: 48 h, 8 h overtime",
         "Sunday March 7 leave",
@@ -53,7 +53,7 @@ def test_a_claim_that_waits_is_on_her_month_but_not_in_her_hours(floor):
 
     page = floor.browser(floor.denise).read("/mine/")
 
-    assert "March 3 claim waiting for approval" in page
+    assert "March 3 7a, day shift. claim waiting for approval" in page
     assert "That week" not in page
 
 
@@ -101,6 +101,9 @@ def test_her_pattern_fills_every_week_from_today(floor):
 
     sundays = re.findall(r"Sunday \w+ (\d+) extra nightscan’t days", denise.read("/mine/"))
     assert sundays == ["7", "14", "21", "28"]
+    path = f"/days/{SUN}/wish/"
+    assert "This overrides your weekly pattern" in denise.tap(path, {"wish": "none"})
+    assert "From your weekly pattern" in denise.tap(path, {"as_usual": "1"})
 
 
 def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):

@@ -6,18 +6,26 @@ from datetime import datetime
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.changes import Change
+from claims.staff.models import Person
 from claims.staff.reach import people_at
 from claims.swaps.models import Trade
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import News, swaps, tell
 from claims.swaps.timers.waking import woken_for
-from notifications.questions import tried_to_tell
+from notifications.questions import has_been_queued, tried_to_tell
 from notifications.queue.timers import Timer, arm, job
 
 
 def trade_news(trade: Trade, at: datetime) -> Timer:
     topic = f"trade:{trade.pk}/{at}"  # the time sets it apart from a run that is under way
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
+
+
+def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
+    """She was not texted about those for days that she had ruled out."""
+    for trade in Trade.objects.proposed().filter(asked=asked):
+        if not has_been_queued(trade.topic, trade.topic, kind=swaps.TRADE_OFFER):
+            arm(trade_news(trade, now))
 
 
 @job("tell_of_trade")

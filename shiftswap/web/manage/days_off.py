@@ -77,7 +77,8 @@ def _settled(shifts: int, cancelled: int) -> str:
 def decline(request: SignedIn, unit: Unit, days_off_id: int) -> HttpResponse:
     asked, me = get_object_or_404(unit.days_off, pk=days_off_id), request.viewer.person
     reason = request.POST.get("reason", "")
-    submit(request, lambda: decline_days_off(by=me, asked=asked, reason=reason), "Declined.")
+    done = f"Declined {asked.person.name}'s request for {asked}."
+    submit(request, lambda: decline_days_off(by=me, asked=asked, reason=reason), done)
     return redirect("days-off-queue", unit.pk)
 
 

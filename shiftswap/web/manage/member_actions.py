@@ -9,10 +9,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from claims.roster.leave import set_leave
 from claims.staff.models import Access, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.swaps import leavers
+from claims.swaps.days_off import change_leave
 from claims.swaps.sick_calls import vacate_her_leave
 from shiftswap.web.access import SignedIn, View, for_unit
 from shiftswap.web.shift_fields import NearDayField
@@ -58,7 +58,7 @@ overtime_plan = _member_form(
 
 leave = _member_form(
     Access.CHARGE,
-    set_leave,
+    change_leave,
     "Saved.",
     first=NearDayField(label="First day"),
     last=NearDayField(label="Last day"),

@@ -13,7 +13,7 @@ from claims.records.crews import Crew
 from claims.records.days_off import taking_requests
 from claims.records.own_shifts import her_shifts, own_shifts
 from claims.roster.wishes import wishlist_of
-from claims.rules.wishes import Half, Wish
+from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.days_off import why_closed
@@ -66,7 +66,8 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "wish_rows": [(wish, words, wishes.half_with(wish)) for wish, words in WISHES.items()],
         "halves": list(Half),
         "wants_extra": Wish.EXTRA in wishes,
-        "is_from_pattern": shown not in wishlist.dates,
+        "has_pattern": wishlist.usually_on(shown) != NO_WISHES,
+        "is_marked": shown in wishlist.dates,
         "cards": [card for card in cards if card.state != State.BLOCKED],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "crews": _crews(viewer, shown, now),

@@ -33,9 +33,10 @@ def _draw(card: Card, dated: bool, names_unit: bool) -> list[str]:
 def show_day(day: Day, month: date, today: date, is_live: bool) -> SafeString:
     if day.marks:
         first = day.marks[0]
-        tone = "afoot caution" if first.standing else "night" if first.is_night else "good"
+        tone = "" if first.standing == "waiting" else "night" if first.is_night else "good"
+        tone += " afoot" * bool(first.standing)
     else:
-        tone = "leave" if day.is_leave else "afoot" if day.is_asked_off else ""
+        tone = "leave" if day.is_leave else ""
     is_outside, is_today = day.date.month != month.month, day.date == today
     page = {"day": day, "tone": tone, "is_outside": is_outside, "is_today": is_today}
     return render_to_string("nurse/month_day.html", page | {"is_live": is_live})

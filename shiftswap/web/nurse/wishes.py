@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import NO_WISHES, DayWishes, Half, Wish
 from claims.swaps.her_choices import choose_offers
-from claims.swaps.wishing import set_pattern, set_wish
+from claims.swaps.wishing import follow_pattern, set_pattern, set_wish
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
 from shiftswap.web.nurse.day import date_or_404
@@ -67,7 +67,9 @@ class PatternForm(forms.Form):
 @require_POST
 def wish(request: SignedIn, iso_date: str) -> HttpResponse:
     day, form, me = date_or_404(iso_date), WishForm(request.POST), request.viewer.person
-    if form.is_valid():
+    if "as_usual" in request.POST:
+        submit(request, lambda: follow_pattern(by=me, day=day), "It follows your pattern again.")
+    elif form.is_valid():
         wish, half = form.cleaned_data["wish"], form.cleaned_data["part"]
         submit(request, lambda: set_wish(by=me, day=day, wish=wish, half=half), _marked)
     else:
@@ -79,7 +81,7 @@ def _marked(wishes: DayWishes) -> str:
     said = {Wish.EXTRA: "want extra", Wish.CANNOT: "cannot work"}
     when = {Half.DAYS: "the day shift", Half.NIGHTS: "the night", Half.BOTH: "day or night"}
     parts = [f"{said[wish]} ({when[half]})" for wish, half in wishes.stated]
-    return f"Marked: you {', and '.join(parts)}." if parts else "Cleared."
+    return f"Marked: you {', and '.join(parts)}." if parts else "You have no wish for this day."
 
 
 @signed_in

@@ -81,7 +81,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "now": now,
         "back": _grid(request, unit),
         "is_on_leave": (person_id, day) in sketch.leave,
-        "is_asked_off": (person_id, day) in sketch.asked_off,
+        "is_asked_off": day in sketch.wishlists[person_id].asked_off,
         "wishes": sketch.wishlists[person_id].on(day).stated,
         "strokes": [shown(number, one) for number, one in enumerate(strokes, 1)],
         "is_taken": any(not one.is_struck for one in strokes),

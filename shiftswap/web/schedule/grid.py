@@ -118,7 +118,7 @@ class _Drawing:
 
     def _hopes(self, person_id: int, day: date, *, is_rostered: bool) -> str:
         """Never printed, since a printed schedule hangs where colleagues see it."""
-        if (person_id, day) in self.sketch.asked_off:
+        if day in self.sketch.wishlists[person_id].asked_off:
             return '<i class="unprinted">off?</i>'
         return "".join(
             f'<i class="unprinted {wish}">{WISHES[wish]}{f" {half}" * (half != Half.BOTH)}</i>'

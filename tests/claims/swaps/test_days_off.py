@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from claims.roster.leave import set_leave
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import AlreadyDone, Refusal
@@ -40,7 +39,7 @@ def approve_as_shown(floor, asked, **choices):
 
 
 def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
-    floor.shift(floor.maria, TUE, NIGHT), floor.shift(floor.maria, SAT)
+    floor.shift(floor.maria, TUE), floor.shift(floor.maria, SAT)
     floor.shift(floor.maria, THU)
     cancelled = floor.shift(floor.maria, FRI, NIGHT)
     floor.choose(floor.denise, wants_offers=True)
@@ -52,7 +51,7 @@ def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
     assert "Maria Lopez has Wed Mar 3 to Fri Mar 5 off. Posted as vacant: 1. Cancelled: 1." in page
     assert leave_of(floor.maria) == [WED, THU, FRI]
     assert floor.roster() == [
-        "Maria Lopez: Tue Mar 2 7p – Wed 7a",
+        "Maria Lopez: Tue Mar 2 7a – 7p",
         "Vacant: Thu Mar 4 7a – 7p",
         "Maria Lopez: Sat Mar 6 7a – 7p",
     ]
@@ -185,9 +184,45 @@ def test_her_page_goes_by_the_leave_that_stands(floor):
     maria, member = floor.browser(floor.maria), floor.member(floor.maria)
     assert "Wed Mar 3 to Fri Mar 5 Approved" in maria.read("/days-off/")
 
-    set_leave(by=floor.grace, member=member, first=FRI, last=FRI, on_leave=False)
+    floor.clear_texts()
 
-    assert "Wed Mar 3 to Fri Mar 5 Changed since" in maria.read("/days-off/")
+    floor.browser(floor.grace).tap(
+        floor.url(f"staff/{member.pk}/leave/"), {"first": FRI, "last": SUN}
+    )
+
+    assert "Wed Mar 3 to Fri Mar 5 Partly removed" in maria.read("/days-off/")
+    assert "Grace Kim took back your days off for Fri Mar 5." in floor.text(floor.maria)
+
+
+def test_the_night_before_and_a_waiting_claim_are_pointed_out(floor):
+    floor.rules(review_all=True)
+    floor.shift(floor.maria, TUE, NIGHT)
+    floor.claim(floor.maria, floor.post(floor.denise, FRI))
+    ask(floor, floor.maria)
+
+    page = floor.browser(floor.pat).read(floor.url("days-off/"))
+
+    assert "Tue Mar 2 7p – Wed 7a runs into them, and stays theirs." in page
+    assert "Their claim on Fri Mar 5 7a – 7p is waiting on the board." in page
+
+
+def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leave(floor):
+    floor.choose(floor.maria, wants_offers=True)
+    asked = ask(floor, floor.maria)
+    floor.post(floor.denise, THU)
+    assert floor.texts(floor.maria) == []
+
+    approve_days_off(by=floor.pat, asked=asked)
+
+    assert "that you could take. Friday" not in floor.browser(floor.maria).read("/mine/")
+
+
+def test_a_scheduler_decides_her_own_request_only_if_nobody_else_can(floor):
+    approve_days_off(by=floor.pat, asked=ask(floor, floor.pat, WED, WED))
+    floor.hire("Sam Second", access=3)
+
+    with pytest.raises(Refusal, match="another scheduler decides"):
+        approve_days_off(by=floor.pat, asked=ask(floor, floor.pat, FRI, FRI))
 
 
 def test_another_units_shift_stands_and_both_are_told_so(floor):

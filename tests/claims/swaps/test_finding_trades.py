@@ -48,14 +48,14 @@ def test_suits_you_both_reads_the_same_whatever_her_reason(floor, mine):
     assert len(suiting) == 3
 
 
-def test_a_day_that_either_cannot_work_comes_late_and_only_her_own_wish_is_said(floor, mine):
+def test_a_day_that_she_cannot_work_comes_last_and_a_colleagues_moves_nothing(floor, mine):
     floor.shift(floor.denise, THU), floor.shift(floor.linh, FRI), floor.shift(floor.grace, SAT)
     floor.wish(floor.maria, THU, "cannot"), floor.wish(floor.linh, WED, "cannot")
 
-    graces, linhs, denises = rows(floor, mine)
+    linhs, graces, denises = rows(floor, mine)
 
     assert linhs.partition("Linh Nguyễn")[2] == graces.partition("Grace Kim")[2] != ""
-    assert "You marked that you cannot work then." in denises
+    assert "You have ruled that day out" in denises
 
 
 def test_a_row_that_needs_approval_says_why_without_a_colleagues_private_facts(floor, mine):

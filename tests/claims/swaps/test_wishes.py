@@ -55,10 +55,10 @@ def test_a_wish_is_for_the_day_or_for_the_night_that_begins_that_evening(floor, 
 
 def test_she_changes_her_mind_one_half_at_a_time(floor):
     for wish, half, leaves in [
-        ("extra", "both", (EXTRA, EXTRA)),
         ("extra", "days", (EXTRA, NONE)),
         ("cannot", "nights", (EXTRA, CANNOT)),
-        ("extra", "nights", (NONE, EXTRA)),
+        ("cannot", "days", (CANNOT, CANNOT)),
+        ("none", "nights", (CANNOT, NONE)),
         ("none", "both", (NONE, NONE)),
     ]:
         floor.wish(floor.denise, WED, wish, half)
@@ -122,6 +122,19 @@ def test_a_trade_for_a_day_that_she_cannot_work_is_not_texted_but_is_on_her_page
 
     assert floor.texts(floor.denise) == []
     assert "Maria Lopez offers you" in floor.browser(floor.denise).read("/")
+    for wish in ("none", "extra"):
+        floor.wish(floor.denise, WED, wish)
+    assert "Maria Lopez offers you" in floor.text(floor.denise)
+
+
+def test_the_list_of_who_could_stay_over_says_who_cannot(floor):
+    floor.shift(floor.denise, MON, NIGHT)
+    floor.wish(floor.denise, TUE, "cannot")
+
+    posting = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
+
+    page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
+    assert "could stay over Denise Carter Cannot Until" in page
 
 
 class TestASickCallAtHalfPastFour:
