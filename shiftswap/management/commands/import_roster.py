@@ -19,7 +19,7 @@ from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
 from notifications.clock import database_now
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import pair
+from shiftswap.management.flags import pair, words
 
 
 class Command(ActionCommand):
@@ -28,9 +28,9 @@ class Command(ActionCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("file", type=Path)
-        add("--unit", required=True)
+        add("--unit", type=words, required=True)
         add("--dry-run", action="store_true", help="report, and change nothing")
-        add("--sheet", help="which sheet, if several hold a roster")
+        add("--sheet", type=words, help="which sheet, if several hold a roster")
         add("--layout", type=Path, metavar="FILE", help="as saved from the preview page")
         add("--start", metavar="YYYY-MM-DD", help="the first day, if the file does not give it")
         add("--dates", choices=[DAY_FIRST, MONTH_FIRST], help="how to read 3/4/2027")
@@ -38,7 +38,7 @@ class Command(ActionCommand):
         add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
         add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
         add("--add-people", action="store_true", help="add every name that is new")
-        add("--open-role", metavar="ROLE", help="of open shifts for which the file gives none")
+        add("--open-role", type=words, metavar="ROLE", help="of open shifts that name none")
         add("--offer-open", action="store_true", help="post the file's vacancies")
         add("--conflicts", choices=[FLOOR, FILE], help="which stands where both changed a shift")
         add("--yes", action="store_true", help="go ahead though it removes much of the roster")

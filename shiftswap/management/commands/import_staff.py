@@ -10,7 +10,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import pair
+from shiftswap.management.flags import pair, words
 
 
 class Command(ActionCommand):
@@ -18,8 +18,10 @@ class Command(ActionCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--unit", required=True)
-        parser.add_argument("--sheet", default="", help="which, if several hold a staff list")
+        parser.add_argument("--unit", type=words, required=True)
+        parser.add_argument(
+            "--sheet", type=words, default="", help="which, if several hold a staff list"
+        )
         parser.add_argument(
             "--name",
             type=pair,
