@@ -8,8 +8,8 @@ from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.planning.roster_file import RosterFile
 from claims.roster.models import Answer
-from claims.sheets.codes import is_formula_error
 from claims.sheets.interview import About, Interview
+from claims.sheets.table import has_formula_error
 from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, changing
 from claims.staff.models import Access, Unit
@@ -53,9 +53,7 @@ def _remember(unit: Unit, interview: Interview) -> None:
         if question.kind in lasting and not (question.kind == About.NAME and adds_her):
             answers[key] = question.answer
     # Next time, the same error may hide other shifts.
-    answers = {
-        key: text for key, text in answers.items() if not is_formula_error(key.partition(":")[2])
-    }
+    answers = {key: text for key, text in answers.items() if not has_formula_error(key)}
     answers |= interview.to_remember
     Answer.objects.bulk_create(
         [Answer(unit=unit, question=key, text=text) for key, text in answers.items()],

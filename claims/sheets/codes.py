@@ -1,6 +1,5 @@
 """Asking once about each code, or once for each part of a workbook in which it may differ."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,11 +14,10 @@ from claims.sheets.interview import About, Interview, Question
 from claims.sheets.keys import meanings_in
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import ASKED, PLAIN_WORDS, Meaning, Week, read_meaning
+from claims.sheets.table import has_formula_error
 from claims.sheets.times import RANGE, shortest_range, write_range
 from claims.staff.names import role_key
 from claims.staff.refusals import Refusal
-
-_FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|SPILL!|##+)", re.I)
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,6 @@ class Surroundings:
     key_rows: Sequence[Sequence[str]] = ()
     sheet_name: str = ""  # given if other sheets hold other people's rosters
     on_other_sheets: set[str] = field(default_factory=set)
-
-
-def is_formula_error(cell: str) -> bool:
-    return bool(_FORMULA_ERROR.fullmatch(cell))
 
 
 def own_subject(code: str, band: Band) -> str:
@@ -116,7 +110,7 @@ class Codes:
         if has_times:
             others += ", or =note"
             hint = "It stands beside some times. If it changes nothing about them, it is a note."
-        elif is_formula_error(subject):
+        elif has_formula_error(subject.partition(" under ")[0]):
             where = f"{where or ','} which is a formula's error,"
             hint = "It may hide a shift. You can tap each such cell below, and retype it."
         flag = f"--code {quote(f'{shown}=07:00-19:00')} (or {others})"

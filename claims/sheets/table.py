@@ -12,6 +12,10 @@ from claims.staff.refusals import BadFile
 
 MOST_TITLE_ROWS = 30
 _SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
+# Spreadsheets translate them: #REF! is #BEZUG! in German, and #N/A is #NV.
+_FORMULA_ERROR = re.compile(
+    r"(?<!\w)(#[¡¿]?[^\W\d][\w/]{1,20}[!?]|#(N/[ABD]|NV)\b|###|Err:5\d\d\b)", re.I
+)
 
 # Each of our columns, with the headings that people give it.
 Headings = Mapping[str, str]
@@ -42,6 +46,10 @@ class Row:
 def as_typed(cell: str) -> str:
     """Without the apostrophe that an export puts before what looks like a formula."""
     return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
+
+
+def has_formula_error(words: str) -> bool:
+    return bool(_FORMULA_ERROR.search(words))
 
 
 def sums_up(label: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from claims.planning.importing import interview_for, plan_file
 from claims.sheets.workbook import read_text
+from claims.staff.names import name_key
 from claims.staff.refusals import Refusal
 from notifications.clock import database_now
 from tests.support.workbooks import opened, xlsx
@@ -291,6 +292,22 @@ class TestCodes:
 
         with pytest.raises(Refusal, match="“#N/A”, in 1 cell, which is a formula's error"):
             read(sheets)
+
+    @pytest.mark.parametrize(
+        ("rows", "answers"),
+        [
+            ("NIGHTS\nMaria Lopez,,7a-7p,#N/A", {"code": {"#N/A under NIGHTS": "off"}}),
+            ("Maria Lopez,,7a-7p,#BEZUG!", {"code": {"#BEZUG!": "off"}}),
+            ("Maria Lopez,#REF!,X,", {"code": {"X under #REF!": "7a-7p"}}),
+            ("#N/A,,7a-7p,", {"name": {name_key("#N/A"): "Maria Lopez"}}),
+        ],
+    )
+    def test_nor_is_anything_else_that_she_says_of_one_remembered(self, read, rows, answers):
+        content = f"Name,Shift,{DAYS}\n{rows}"
+        assert read(content, **answers) == [MARIA]
+
+        with pytest.raises(Refusal, match="Answer with"):
+            read(content)
 
 
 def test_a_night_that_was_cut_at_1159_is_one_shift(read):
