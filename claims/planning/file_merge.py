@@ -147,8 +147,7 @@ class FileMerge(Merge):
     def _take_off_those_on_leave(self) -> None:
         """The file gives her leave on a day for which the floor has given her a shift."""
         draft = self.draft
-        known = self.unit.leave.filter(day__range=(min(draft.days), max(draft.days)))
-        new = draft.leave - set(known.values_list("person", "day"))
+        new = draft.leave - self.floor.leave.keys()
         in_file = {(one.person_id, self.clock.date_of(one.starts_at)) for one in draft.entries}
         for shift in self.floor.shifts if new else ():
             person_id, day = key = shift.holder_id or 0, self.clock.date_of(shift.starts_at)

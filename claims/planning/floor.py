@@ -7,10 +7,10 @@ from datetime import date, datetime, timedelta
 from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
-from claims.roster.models import Listing, Shift, busy_until
-from claims.staff.clockface import Hours
+from claims.roster.models import Leave, Listing, Shift, busy_until
 from claims.staff.models import Unit
 from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.texts import describe
 
 DAY = timedelta(days=1)
 # Far enough either side to find a run of days, or a heavy week, that the file's shifts join.
@@ -39,6 +39,8 @@ class Floor:
             Shift.objects.standing().filter(around, holder__in=staff).exclude(unit=unit)
         )
         self.elsewhere = list(self._elsewhere.all())
+        leave = unit.leave.filter(day__range=(min(draft.days), max(draft.days)))
+        self.leave: dict[tuple[int, date], Leave] = {(one.person_id, one.day): one for one in leave}
 
         self.pieces_of: dict[int | None, list[Shift]] = defaultdict(list)
         self.by_holder: ByStart = defaultdict(list)
@@ -106,18 +108,17 @@ class Floor:
         )
         trades = Trade.objects.proposed().filter(Q(mine__in=shifts) | Q(theirs__in=shifts))
         postings = self.unit.postings.posted().filter(shift__in=shifts, status=Posting.Status.OPEN)
-
-        def when(hours: Hours) -> str:
-            return self.unit.clock.dated_span(hours.starts_at, hours.ends_at)
-
         return [
             *(
-                f"{one.giver}'s posting of {when(one)}."
+                f"{one.giver}'s posting of {describe(self.unit, one)}."
                 for one in postings.exclude(giver=None).order_by("pk")
             ),
-            *(f"{one.taker}'s request for {when(one)}." for one in requests.order_by("pk")),
             *(
-                f"{one.proposer}'s offer of {when(one.mine)} to {one.asked}."
+                f"{one.taker}'s request for {describe(self.unit, one)}."
+                for one in requests.order_by("pk")
+            ),
+            *(
+                f"{one.proposer}'s offer of {describe(self.unit, one.mine)} to {one.asked}."
                 for one in trades.order_by("pk")
             ),
         ]

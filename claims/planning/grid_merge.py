@@ -1,39 +1,41 @@
 """Her edits in the grid, against a floor that may have moved on since she made them."""
 
+from collections import defaultdict
+
 from claims.planning.draft import Amendment, Entry
-from claims.planning.merge import FILE, FLOOR, Edit, Merge
+from claims.planning.merge import FILE, FLOOR, Merge
 from claims.roster.models import Shift
 from claims.staff.clockface import Span
 from claims.staff.refusals import Code, Refusal
 
 
 class GridMerge(Merge):
-    source = "Your draft"
     choices = ((FLOOR, "Keep the floor's"), (FILE, "Use mine"))
 
     def _compare(self) -> None:
         self._adding = dict.fromkeys(self.draft.entries)
-        self._was: dict[Entry, Shift] = {}
+        self._was: dict[Entry, list[Shift]] = {}  # the one that keeps its id comes first
         by_row = {entry.row: entry for entry in self.draft.entries}
         amends = self.draft.amends or []
         stored = Shift.objects.filter(unit=self.unit).in_bulk([one.shift_id for one in amends])
-        self._pieces = {one.pk: one for one in self.floor.shifts}
+        pieces = defaultdict(list)
+        for shift in self.floor.shifts:
+            pieces[shift.whole_id].append(shift)
         for amendment in amends:
             whole_id = stored[amendment.shift_id].whole_id
-            self._amend(amendment, whole_id, by_row.get(amendment.seen.row))
-        moved = set(self._was.values())
+            self._amend(amendment, pieces[whole_id], by_row.get(amendment.seen.row))
+        moved = set(self._moved().values())
         self._struck = {self.floor.key(one): one for one in self._removing if one not in moved}
         for entry in list(self._adding):
             self._add(entry)
 
-    def _amend(self, amendment: Amendment, whole_id: int, after: Entry | None) -> None:
+    def _amend(self, amendment: Amendment, pieces: list[Shift], after: Entry | None) -> None:
         floor, seen = self.floor, amendment.seen
-        same = self._pieces.get(amendment.shift_id)
         # A part may have been given away since, or her piece may have rejoined another.
         now = [
             one
-            for one in floor.shifts
-            if one == same or (one.whole_id == whole_id and Span.of(seen).within(one))
+            for one in pieces
+            if one.pk == amendment.shift_id or Span.of(seen).within(one)
             if one not in self._removing
         ]
         stands = [floor.key(one) for one in now]
@@ -49,7 +51,7 @@ class GridMerge(Merge):
             return
         self._replace(now, [])
         if after and now:
-            self._was[after] = same if same and same in now else now[0]
+            self._was[after] = sorted(now, key=lambda one: one.pk != amendment.shift_id)
 
     def _mine_wins(self, seen: Entry, after: Entry | None, now: list[Shift]) -> bool:
         did = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
@@ -79,28 +81,27 @@ class GridMerge(Merge):
 
     def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
         """If the floor's stands, her edit is dropped whole, and any shift that it moved stays."""
-        stands = " and ".join(map(self.describe, clashes))
-        prompt = (
-            f"Your draft has {self.describe(entry)}. Since then, the floor has come to have "
+        mine, stands = self.describe(entry), " and ".join(map(self.describe, clashes))
+        if begun := [one for one in clashes if one.starts_at <= self.now]:
+            self.interview.notes.append(
+                f"{mine} is left out: it overlaps {self.describe(begun[0])}, which has begun."
+            )
+        elif self._draft_wins(
+            f"Your draft has {mine}. Since then, the floor has come to have "
             f"{stands}. They overlap, so yours would make that a vacancy."
-        )
-        if any(one.starts_at <= self.now for one in clashes) or not self._draft_wins(prompt):
-            self._drop(entry)
-            if (moved := self._was.pop(entry, None)) and not self._is_needed_gone(moved):
-                del self._removing[moved]
+        ):
+            for shift in clashes:
+                self._adjust(shift, None, self.floor.role(shift))
             return
-        for shift in clashes:
-            self._adjust(shift, None, self.floor.role(shift))
+        self._drop(entry)
+        for shift in self._was.pop(entry, []):
+            if not self._is_needed_gone(shift):
+                self._removing.pop(shift, None)
 
     def _is_needed_gone(self, shift: Shift) -> bool:
         """Her draft may give its holder other hours at that time."""
         return any(shift in self.floor.clashing_with(entry) for entry in self._adding)
 
-    def _edits(self) -> list[Edit]:
+    def _moved(self) -> dict[Entry, Shift]:
         """She said herself which shift became which."""
-        was = {entry: shift for entry, shift in self._was.items() if entry in self._adding}
-        kept = set(was.values())
-        spare = [shift for shift in self._removing if shift not in kept]
-        edits = [Edit(shift, None) for shift in spare]
-        edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
-        return edits + [self._edit(was.get(entry), entry) for entry in self._adding]
+        return {entry: was[0] for entry, was in self._was.items() if entry in self._adding}

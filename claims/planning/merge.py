@@ -27,7 +27,6 @@ class Edit:
 class Merge:
     """What any draft needs, whether it came from a file or from the grid."""
 
-    source = "The file"
     choices = ((FLOOR, "Keep the floor's"), (FILE, "Use the file's"))
 
     def __init__(
@@ -118,7 +117,7 @@ class Merge:
         says = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
         says += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
         stands = " and ".join(map(self.describe, shifts)) or "cancelled it"
-        prompt = f"{self.source} {', and '.join(says)}. The floor has {stands}."
+        prompt = f"The file {', and '.join(says)}. The floor has {stands}."
         if overlapping:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."
         return self._draft_wins(prompt)
@@ -152,12 +151,16 @@ class Merge:
         self._adjusted[shift] = Entry(person_id, shift.starts_at, shift.ends_at, role)
 
     def _edits(self) -> list[Edit]:
-        """Where a removal and an addition are one shift moved, it keeps its id and its history."""
-        pairs = self._pairs([*self._removing, *self._holes], list(self._adding))
-        was = {entry: shift for shift, entry in pairs.items() if isinstance(shift, Shift)}
-        edits = [Edit(shift, None) for shift in self._removing if shift not in pairs]
+        was = self._moved()
+        kept = set(was.values())
+        edits = [Edit(shift, None) for shift in self._removing if shift not in kept]
         edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
         return edits + [self._edit(was.get(entry), entry) for entry in self._adding]
+
+    def _moved(self) -> dict[Entry, Shift]:
+        """Where a removal and an addition are one shift moved, it keeps its id and its history."""
+        pairs = self._pairs([*self._removing, *self._holes], list(self._adding))
+        return {entry: shift for shift, entry in pairs.items() if isinstance(shift, Shift)}
 
     def _edit(self, before: Shift | None, entry: Entry) -> Edit:
         after = replace(entry, person_id=None) if entry in self._as_vacancies else entry

@@ -11,13 +11,14 @@ from psycopg.types.range import Range
 from claims.planning.sketch import DAY, WEEK, Sketch, Stroke
 from claims.records.crews import Duty
 from claims.roster.models import Pencilled, Shift, busy_until, shift_hours
+from claims.rules.facts import Slot
 from claims.staff.changes import not_yours
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.judging import member_of
-from claims.swaps.new_shifts import FURTHEST_AHEAD
+from claims.swaps.new_shifts import require_near
 from notifications.clock import database_now
 
 MOST_PENCILLED = 10_000
@@ -61,10 +62,10 @@ def rub_out(*, by: Person, unit: Unit, day: date, seen: str) -> None:
     with _drafting(by, unit) as now:
         if not (pencil := _as_seen(by, unit, now, day, seen).pencil):
             raise AlreadyDone("Your draft does not change that shift.")
-        own = -pencil.pk
-        shift, _ = pencil.shift, pencil.delete()
+        shift = pencil.shift
+        pencil.delete()
         if shift and shift.holder and not shift.cancelled_at:
-            _require_free(by, unit, shift.holder, shift, now, apart_from={own, shift.pk})
+            _require_free(by, unit, shift.holder, shift, now, apart_from=shift.pk)
 
 
 def discard_draft(*, by: Person, unit: Unit) -> None:
@@ -83,16 +84,17 @@ def copy_forward(
         raise Refusal(Code.LIMIT, "Copy at most a year at a time.")
     with _drafting(by, unit) as now:
         sketch, clock = Sketch(unit, by, now, first, (until - first).days + 1), unit.clock
-        _require_near(clock.instant(until), now)
+        require_near(clock.instant(until), now)
         staff = unit.memberships.current().filter(**{"person": only} if only else {})
         copies, passed_over = [], 0
         for person_id in staff.values_list("person", flat=True):
             hers = sketch.standing.get(person_id, [])
             taken = {clock.date_of(one.starts_at) for one in hers}
+            slots = [_slot(unit, one) for one in hers]
             for duty, day in _repeats(hers, sketch, period):
                 times = (clock.local(one).time() for one in duty.hours)
                 hours = Span(*clock.period(day, *times))
-                is_taken = day in taken or any(_clash(unit, hours, one) for one in hers)
+                is_taken = day in taken or any(map(_slot(unit, hours).clashes_with, slots))
                 if hours.starts_at <= now or hours.length <= timedelta():
                     continue
                 if is_taken or (person_id, day) in sketch.leave:
@@ -174,12 +176,12 @@ def _draw(
     unit, by = pencil.unit, pencil.author
     if hours.starts_at <= now:
         raise Refusal(Code.TOO_LATE, "That would have begun already. Add it from the board.")
-    _require_near(hours.starts_at, now)
+    require_near(hours.starts_at, now)
     if isinstance(holder, Role):
         pencil.holder, pencil.role = None, holder
     else:
         member = member_of(unit, holder.pk)
-        _require_free(by, unit, holder, hours, now, apart_from={instead_of.pk if instead_of else 0})
+        _require_free(by, unit, holder, hours, now, apart_from=instead_of.pk if instead_of else 0)
         # A shift keeps its role for as long as it stays with one person.
         if not instead_of or instead_of.holder_id != holder.pk:
             pencil.role = member.role
@@ -191,28 +193,20 @@ def _draw(
 
 
 def _require_free(
-    by: Person, unit: Unit, holder: Person, hours: Hours, now: datetime, apart_from: set[int]
+    by: Person, unit: Unit, holder: Person, hours: Hours, now: datetime, apart_from: int
 ) -> None:
     sketch = Sketch(unit, by, now, unit.clock.date_of(hours.starts_at), 1)
-    here: list[Hours] = [one for one in sketch.standing[holder.pk] if one.pk not in apart_from]
+    here: list[Hours] = [one for one in sketch.standing[holder.pk] if one.pk != apart_from]
     elsewhere = Shift.objects.during(hours.starts_at, hours.ends_at).filter(holder=holder)
     for other in [*here, *elsewhere.exclude(unit=unit)]:
-        if _clash(unit, hours, other):
+        if _slot(unit, hours).clashes_with(_slot(unit, other)):
             where = "" if other in here else " on another unit"
             when = unit.clock.dated_span(other.starts_at, other.ends_at)
             raise Refusal(Code.OVERLAP, f"That overlaps {holder.name}'s {when}{where}.")
 
 
-def _clash(unit: Unit, one: Hours, other: Hours) -> bool:
-    if not Span.of(one).within(other):
-        return False
-    first, second = (busy_until(unit, each.starts_at, each.ends_at) for each in (one, other))
-    return other.starts_at < first and one.starts_at < second
-
-
-def _require_near(moment: datetime, now: datetime) -> None:
-    if moment > now + FURTHEST_AHEAD:
-        raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
+def _slot(unit: Unit, hours: Hours) -> Slot:
+    return Slot(hours.starts_at, hours.ends_at, busy_until(unit, hours.starts_at, hours.ends_at))
 
 
 def _require_room(by: Person, unit: Unit, more: int) -> None:

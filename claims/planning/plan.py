@@ -1,7 +1,7 @@
 """What publishing a draft would do, in a form that can be shown before it is done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -33,11 +33,12 @@ class Difference:
     gained: list[Entry]
     lost: list[Shift]
 
-    @property
-    def net(self) -> "Difference":
+    def net(self, posted: Container[int]) -> "Difference":
+        """Hours that she loses and regains are no news, unless that closes a posting of hers."""
         same = set(map(Span.of, self.gained)) & set(map(Span.of, self.lost))
+        unsaid = same - {Span.of(one) for one in self.lost if one.pk in posted}
         return Difference(
-            [one for one in self.gained if Span.of(one) not in same],
+            [one for one in self.gained if Span.of(one) not in unsaid],
             [one for one in self.lost if Span.of(one) not in same],
         )
 
@@ -56,6 +57,9 @@ class Plan:
         merging = FileMerge if draft.amends is None else GridMerge
         self.merge = merging(unit, self.draft, self.people, interview, now)
         self.edits = self.merge.edits
+        # These are read now, because publishing closes them before it words its texts.
+        ending = unit.postings.live().filter(shift__in=[e.before for e in self.edits if e.before])
+        self._posted = set(ending.values_list("shift", flat=True))
         self.first_day, self.last_day = min(self.draft.days), max(self.draft.days)
         self._compare_leave()
         if draft.amends is None:  # in the grid, she removed each shift herself
@@ -123,14 +127,12 @@ class Plan:
         found: dict[int, Difference] = defaultdict(lambda: Difference([], []))
         for edit in self.edits:
             before, after = edit.before, edit.after
-            if before and after and self.merge.floor.key(before) == self.merge.floor.key(after):
-                continue
             if before and before.holder_id and before.ends_at > self.now:
                 found[before.holder_id].lost.append(before)
             if after and after.person_id and after.ends_at > self.now:
                 found[after.person_id].gained.append(after)
-        # She may lose one shift, and gain another at the very same hours.
-        return {pk: net for pk, hers in found.items() if (net := hers.net).gained or net.lost}
+        nets = {person_id: hers.net(self._posted) for person_id, hers in found.items()}
+        return {person_id: net for person_id, net in nets.items() if net.gained or net.lost}
 
     @cached_property
     def swaps_ended(self) -> list[str]:
@@ -141,6 +143,11 @@ class Plan:
     def to_text(self) -> list[int]:
         return [pk for pk in self.to_tell if self.people[pk].person.phone]
 
+    @property
+    def uninvited(self) -> int:
+        """How many of those whom it would text have yet to hear of ShiftSwap."""
+        return sum(not _has_joined(self.people[person_id]) for person_id in self.to_text)
+
     @cached_property
     def to_tell(self) -> list[int]:
         """A first roster is not news to someone who has never heard of ShiftSwap."""
@@ -150,7 +157,7 @@ class Plan:
             person_id
             for person_id in self.differences
             if not (member := self.people[person_id]).left_at
-            if tell_all or has_joined(member)
+            if tell_all or _has_joined(member)
         ]
 
     @cached_property
@@ -230,11 +237,7 @@ class Plan:
         yield from (f"Flagged: {sentence}" for sentence in self.flags)
 
     def _compare_leave(self) -> None:
-        draft = self.draft
-        known = {
-            (one.person_id, one.day): one
-            for one in self.unit.leave.filter(day__range=(self.first_day, self.last_day))
-        }
+        draft, known = self.draft, self.merge.floor.leave
         self.leave_added: set[tuple[int, date]] = (
             draft.leave - known.keys() - self.merge.refused_leave
         )
@@ -285,5 +288,5 @@ def subject_of(edit: Edit) -> Entry | Shift:
     return next(one for one in (edit.after, edit.before) if one)
 
 
-def has_joined(member: Membership) -> bool:
+def _has_joined(member: Membership) -> bool:
     return bool(member.invited_at or member.person.last_login)

@@ -151,8 +151,11 @@ class _Publisher:
 
     def _tell(self, event: Event, moved: Moved) -> None:
         plan, news, outdated = self.plan, moved.news, defaultdict(list)
+        unposted = set()
         for edit in plan.edits:
             if edit.before:
+                if edit.before.pk in moved.unposted and edit.before.ends_at > plan.now:
+                    unposted.add(edit.before.holder_id)
                 for person_id in (edit.before.holder_id, edit.after and edit.after.person_id):
                     outdated[person_id].append(edit.before.topic)
         texts = []
@@ -165,7 +168,7 @@ class _Publisher:
                 person,
                 gained=difference.gained,
                 lost=difference.lost,
-                posting_closed=any(shift.pk in moved.unposted for shift in difference.lost),
+                posting_closed=person_id in unposted,
                 swap_off=any(map(self._is_still_off, her_claims)),
             )
             topics = [*outdated[person_id], *(item.shift.topic for item in her_claims)]

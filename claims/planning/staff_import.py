@@ -56,8 +56,9 @@ def import_staff(
 ) -> StaffImport:
     """`seen` is the fingerprint of her preview."""
     interview = interview or Interview()
+    listed = read_staff_list(sheets, unit.phone_region, interview)
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        result = _Loader(change, interview).load(sheets)
+        result = _Loader(change, interview).load(listed)
         interview.require_settled()
         if seen and seen != result.fingerprint:
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
@@ -68,8 +69,9 @@ def preview_staff(
     *, by: Actor, unit: Unit, sheets: Sequence[Sheet], interview: Interview
 ) -> StaffImport:
     """The import itself, undone, so that the two cannot differ. What is open is in `interview`."""
+    listed = read_staff_list(sheets, unit.phone_region, interview)
     with transaction.atomic(), changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        result = _Loader(change, interview).load(sheets)
+        result = _Loader(change, interview).load(listed)
         transaction.set_rollback(True)
     return result
 
@@ -82,8 +84,8 @@ class _Loader:
         self.first_rows: dict[Membership, ListedPerson] = {}
         self.result = StaffImport(interview.notes)
 
-    def load(self, sheets: Sequence[Sheet]) -> StaffImport:
-        for row in read_staff_list(sheets, self.unit.phone_region, self.interview):
+    def load(self, listed: Sequence[ListedPerson]) -> StaffImport:
+        for row in listed:
             with self.interview.in_row(row.row):
                 self._load(row)
         return self.result

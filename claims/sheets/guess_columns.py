@@ -137,11 +137,13 @@ class ColumnGuess:
         ):
             return {}
         marks = {cell for at in days[:31] for cell in self._down(at)}
-        return {
-            at: ColumnKind.SAME_DAY if self._hold_shifts_too(columns, marks) else ColumnKind.BESIDE
-            for columns in by_offset.values()
-            for at in columns
-        }
+        kinds: dict[int, ColumnKind] = {}
+        for columns in by_offset.values():
+            are_shifts = self._hold_shifts_too(columns, marks)
+            kinds |= dict.fromkeys(
+                columns, ColumnKind.SAME_DAY if are_shifts else ColumnKind.BESIDE
+            )
+        return kinds
 
     def _hold_shifts_too(self, columns: list[int], marks: set[str]) -> bool:
         """And not an end time, or words about the cell before."""

@@ -1,7 +1,7 @@
 """Putting one shift on the roster by hand."""
 
 from collections.abc import Sequence
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from claims.roster.models import Shift, shift_hours
 from claims.rules.verdict import first_clash
@@ -45,8 +45,7 @@ def new_shift(
     instead_of: Shift | None = None,
 ) -> Shift:
     """Checked, and ready to be moved to its holder. The role is her own unless one is given."""
-    if hours.starts_at > change.now + FURTHEST_AHEAD:
-        raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
+    require_near(hours.starts_at, change.now)
     if holder:
         member = change.unit.memberships.current().filter(person=holder).first()
         if member is None:
@@ -61,6 +60,11 @@ def new_shift(
         change.lock_people(holder.pk)
         _require_free(change, holder, shift, instead_of)
     return shift
+
+
+def require_near(moment: datetime, now: datetime) -> None:
+    if moment > now + FURTHEST_AHEAD:
+        raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
 
 
 def _require_free(change: Change, person: Person, shift: Shift, instead_of: Shift | None) -> None:

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from django.db import IntegrityError, transaction
+from django.db import DataError, IntegrityError, transaction
+from psycopg.types.range import Range
 
-from claims.roster.models import Listing, Shift
+from claims.roster.models import Listing, Pencilled, Shift
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Clockface, Hours, Span
 from claims.staff.models import Access, Unit
@@ -33,7 +34,8 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
             return Span(*(_as_meant(moment, old, new) for moment in Span.of(hours)))
 
         _rezone_records(change, old, new)
-        shifts = {one.pk: one for one in change.unit.shifts.standing().select_related("holder")}
+        standing = change.unit.shifts.standing().select_related("holder", "role")
+        shifts = {one.pk: one for one in standing}
         moves = [
             Move(one, one.holder, None, new_hours=meant(one), corrects=True)
             for one in shifts.values()
@@ -42,7 +44,8 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
         try:
             with transaction.atomic():
                 move_hours(change, *moves)
-        except IntegrityError:
+                _rezone_drafts(change, old, new)
+        except (DataError, IntegrityError):
             raise Refusal(
                 Code.OVERLAP,
                 "At those times, someone's shift would overlap another of hers, or fall in the "
@@ -64,6 +67,16 @@ def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
             setattr(row, name, _as_meant(getattr(row, name), old, new))
     Listing.objects.bulk_update(listings, ["starts_at", "ends_at"], BATCH)
     Shift.objects.bulk_update(shifts, OFFICIAL, BATCH)
+
+
+def _rezone_drafts(change: Change, old: Clockface, new: Clockface) -> None:
+    """The rows are locked, since an edit in the grid does not wait for the unit's lock."""
+    drafts = list(change.unit.pencilled.select_for_update().order_by("pk"))
+    for one in drafts:
+        one.starts_at, one.ends_at = (_as_meant(moment, old, new) for moment in Span.of(one))
+        if one.was:
+            one.was = Range(_as_meant(one.was.lower, old, new), _as_meant(one.was.upper, old, new))
+    Pencilled.objects.bulk_update(drafts, ["starts_at", "ends_at", "was"], BATCH)
 
 
 def _as_meant(moment: datetime, old: Clockface, new: Clockface) -> datetime:

@@ -13,6 +13,7 @@ from claims.staff.models import Access
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift
+from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, WED, times
 from tests.support.sitemap import addresses
 from tests.support.together import together
@@ -131,6 +132,33 @@ def test_hours_that_she_takes_away_and_gives_back_are_no_news(floor, pat):
 
     assert "1 added, 1 changed, 0 removed" in pat.publish()
     assert floor.texts(floor.maria) == []
+
+
+@pytest.mark.parametrize("has_other_news", [False, True])
+def test_she_is_told_if_that_closes_her_posting(floor, pat, has_other_news):
+    floor.post(floor.maria, THU), floor.clear_texts()
+    pat.move(floor.maria, THU, to=floor.denise), pat.add(floor.maria, THU)
+    if has_other_news:
+        pat.add(floor.maria, SAT)
+
+    pat.publish()
+
+    text = floor.text(floor.maria)
+    assert "You now work Thu Mar 4 7a-7p" in text
+    assert "Your posting is closed." in text
+    assert "not working" not in text
+
+
+def test_a_draft_keeps_its_clock_times_when_the_zone_is_corrected(floor, pat):
+    floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+    pat.move(floor.maria, WED, to=floor.denise), pat.do("remove", floor.maria, THU)
+    pat.add(floor.linh, FRI)
+
+    correct_time_zone(by=floor.pat, unit=floor.unit, zone="America/Los_Angeles")
+    floor.unit.refresh_from_db()
+    pat.publish()
+
+    assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p", "Linh Nguyễn: Fri Mar 5 7a – 7p"]
 
 
 def test_the_review_names_a_change_of_role_and_the_swaps_that_it_ends(floor, pat):
@@ -277,6 +305,26 @@ class TestMeanwhile:
         pat.publish()
 
         assert Shift.objects.standing().get().holder == floor.maria
+
+    def test_she_is_told_of_an_edit_that_such_a_shift_leaves_no_room_for(self, floor, pat):
+        pat.add(floor.denise, WED, "11:00-23:00")
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+        floor.wait_until(floor.at(WED, "08:00"))
+
+        assert "11a – 11p is left out: it overlaps Denise" in pat.browser.read(pat.review)
+        assert "0 added" in pat.publish()
+
+    def test_a_move_that_is_left_out_leaves_every_piece_of_its_shift(self, floor, pat):
+        posting = floor.post(floor.linh, THU)
+        pat.move(floor.linh, THU, to=floor.denise, on=WED, hours="11:00-23:00")
+        floor.claim(floor.grace, posting, part=floor.span(THU, "15:00-19:00"))
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+        floor.wait_until(floor.at(WED, "08:00"))
+        before = floor.roster()
+
+        pat.publish("file")
+
+        assert floor.roster() == before
 
 
 def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):

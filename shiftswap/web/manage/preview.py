@@ -8,7 +8,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.draft import Entry
-from claims.planning.plan import Plan, has_joined
+from claims.planning.plan import Plan
 from claims.planning.totals import coverage_after
 from claims.roster.models import Shift
 
@@ -32,7 +32,6 @@ def drawn(plan: Plan) -> dict[str, object]:
         "days": days,
         "rows": rows(plan, days),
         "coverage": coverage,
-        "uninvited": sum(not has_joined(plan.people[person_id]) for person_id in plan.to_text),
     }
 
 

@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.planning.importing import interview_for, publish_file
-from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED, Plan
+from claims.planning.plan import Plan
 from claims.planning.roster_file import RosterFile
 from claims.roster.models import Upload
 from claims.sheets.cells import LONGEST_CELL
@@ -26,6 +26,7 @@ from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage import preview
 from shiftswap.web.manage.her_sheet import MARKS, SHAPES, HerSheet
+from shiftswap.web.manage.publishing import as_sent
 from shiftswap.web.manage.rosters import saved_as
 from shiftswap.web.manage.upload_forms import FileForm
 from shiftswap.web.submissions import submit
@@ -121,13 +122,10 @@ def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
 @require_POST
 def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     upload, me = get_object_or_404(unit.uploads, pk=upload_id), request.viewer.person
-    ticks = {one: request.POST.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
-    answers, seen = upload.answers | ticks, request.POST.get("seen", "never previewed")
+    sent = as_sent(request.POST, upload.answers)
     if submit(
         request,
-        lambda: publish_file(
-            by=me, unit=unit, sheets=sheets_of(upload), answers=answers, seen=seen, on_a_page=True
-        ),
+        lambda: publish_file(by=me, unit=unit, sheets=sheets_of(upload), on_a_page=True, **sent),
         lambda plan: f"Published. {plan}",
     ):
         return redirect("manage", unit.pk)

@@ -12,13 +12,14 @@ from django.views.decorators.http import require_POST
 
 from claims.planning.grid_draft import plan_her_draft, publish_her_draft
 from claims.planning.pencilling import copy_forward, discard_draft
-from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED, Plan, has_joined
+from claims.planning.plan import Plan
 from claims.planning.sketch import DAY, WEEK
 from claims.sheets.interview import About, Interview, Unsettled
 from claims.staff.models import Access, Unit
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
+from shiftswap.web.manage.publishing import as_sent
 from shiftswap.web.schedule.grid import WEEKS, first_day
 from shiftswap.web.shift_fields import NearDayField, staff_of
 from shiftswap.web.submissions import submit
@@ -71,19 +72,13 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     me = request.viewer.person
     answers = {key: request.GET[key] for key in request.GET if key.startswith(f"{About.CONFLICT}:")}
     if request.method == "POST":
-        ticks = {one: request.POST.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
-        seen = request.POST.get("seen", "never previewed")
-        if submit(
-            request,
-            lambda: publish_her_draft(by=me, unit=unit, answers={**answers, **ticks}, seen=seen),
-            _published,
-        ):
+        sent = as_sent(request.POST, answers)
+        if submit(request, lambda: publish_her_draft(by=me, unit=unit, **sent), _published):
             return redirect("schedule", unit.pk)
         return redirect(request.get_full_path())
     interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)
     try:
-        page["plan"] = plan = plan_her_draft(me, unit, interview, timezone.now())
-        page["uninvited"] = sum(not has_joined(plan.people[pk]) for pk in plan.to_text)
+        page["plan"] = plan_her_draft(me, unit, interview, timezone.now())
     except Unsettled:
         pass  # the page lists what is wrong
     except Refusal as refusal:

@@ -2,6 +2,8 @@
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from claims.roster.models import Shift
 from claims.staff.models import Person
@@ -9,6 +11,7 @@ from claims.staff.refusals import Refusal
 from claims.swaps.leavers import deactivate
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift
+from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import THU, WED, words
 from tests.support.workbooks import opened
 
@@ -21,6 +24,16 @@ def test_emptying_one_row_under_nights_removes_only_hers(floor):
     floor.publish(roster.format("X"), code={"X": D, "X under NIGHTS": N})
 
     assert floor.publish(roster.format(",,")).counts == {"removed": 1}
+
+
+def test_she_is_told_if_a_change_of_role_closes_her_posting(floor):
+    roster = "name,date,start,end,role\nMaria Lopez,2027-03-03,7a,7p,{}"
+    floor.publish(roster.format("RN"))
+    post_shift(by=floor.maria, shift=Shift.objects.get()), floor.clear_texts()
+
+    floor.publish(roster.format("CNA"))
+
+    assert "Your posting is closed." in floor.text(floor.maria)
 
 
 class TestVacancies:
@@ -161,6 +174,28 @@ class TestStaffLists:
 
         assert Person.objects.filter(name="Maria Lopez").count() == 2
 
+    def test_the_command_moves_her_account_if_told_that_it_is_hers(self, floor, tmp_path):
+        (path := tmp_path / "staff.csv").write_text(self.SECOND_MARIA)
+
+        call_command("import_staff", path, "--unit", "4 West", "--name", "maria LOPEZ=same")
+
+        maria = Person.objects.get(name="Maria Lopez")
+        assert (maria, maria.phone) == (floor.maria, "+12125550177")
+        assert floor.member(maria).role.name == "CNA"
+
+    def test_the_command_brings_back_a_leaver_only_if_told(self, floor, tmp_path, capsys):
+        deactivate(by=floor.pat, member=floor.member(floor.maria))
+        (path := tmp_path / "staff.csv").write_text("name,phone,role\nMaria Lopez,202-555-0101,RN")
+        command = ["import_staff", path, "--unit", "4 West"]
+        call_command(*command)
+        assert "Maria Lopez has left, and stays out. See --bring-back." in capsys.readouterr().out
+        assert floor.member(floor.maria).left_at
+
+        call_command(*command, "--bring-back")
+
+        assert "1 changed" in capsys.readouterr().out
+        assert floor.member(floor.maria).left_at is None
+
     def test_a_list_that_only_adds_people_loads_at_once(self, floor):
         _, url = self.upload(floor, "name,phone,role\nNora New,212-555-0177,RN")
 
@@ -216,3 +251,14 @@ class TestCorrectingTheTimeZone:
         assert "Wed 7a – 7p" in floor.browser(floor.denise).read("/")
         assert "Maria" not in floor.browser(floor.pat).read(floor.url("to-enter/"))
         assert floor.publish(f"{TOP}Maria Lopez,{N}").counts == {"changed": 1}
+
+    def test_more_shifts_take_no_more_queries(self, floor):
+        def queries(zone):
+            with CaptureQueriesContext(connection) as made:
+                correct_time_zone(by=floor.pat, unit=floor.unit, zone=zone)
+            return len(made)
+
+        few = queries("America/Chicago")
+        floor.shift(floor.denise, WED), floor.shift(floor.denise, THU), floor.shift(floor.linh, THU)
+
+        assert queries("America/Denver") == few
