@@ -79,11 +79,18 @@ class People:
     def is_code(self, cell: str) -> bool:
         return cell.casefold() in self._codes
 
+    def has_own_codes(self, band: str) -> bool:
+        return any(band.casefold() in its.split(" / ") for _, _, its in self._code_subjects)
+
     @cached_property
     def _codes(self) -> set[str]:
         """Those that she has explained, if only for one section."""
+        return {code for code, _, _ in self._code_subjects}
+
+    @cached_property
+    def _code_subjects(self) -> list[tuple[str, str, str]]:
         keys = (key.partition(":") for key in [*self.interview.given, *self.interview.remembered])
-        return {code.partition(" under ")[0] for kind, _, code in keys if kind == About.CODE}
+        return [code.partition(" under ") for kind, _, code in keys if kind == About.CODE]
 
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)

@@ -16,6 +16,7 @@ from claims.sheets.lines import Line
 from claims.sheets.meanings import Hours
 from claims.sheets.reading import Reading
 from claims.sheets.sections import USUAL_ROLES, role_in
+from claims.sheets.unread_columns import ask_about
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Unit
 from claims.staff.refusals import BadFile
@@ -44,6 +45,8 @@ class RosterFile:
         self.codes = Codes(found, self.lines, roles, self.reading.surroundings, interview)
         if self.codes.uses.total() > 2 * MOST_SHIFTS:
             raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
+        for column in self.reading.unread:
+            ask_about(column, self.reading.layout, self.lines, self.codes)
         draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
         reader = _Reader(unit, self.codes, people.roles, roles, draft)
         for line, person_id in owned:

@@ -29,6 +29,7 @@ class Wariness:
     of_a_column: bool  # a Shift column is there to tell them apart
     of_other_sheets: bool
     of_sections: bool
+    of_every_band: bool  # she has said herself that they differ
 
 
 class Bands:
@@ -65,6 +66,7 @@ class Bands:
         # Where two bands mostly use one mark, no code can be taken to carry its own hours.
         alike = [one for one in others if self.usual[one] == usual] + idle
         is_relative = bool(alike) or (usual in self.on_other_sheets and self._has_one_mark(band))
+        is_relative |= self.wariness.of_every_band
         if code != usual and not is_relative:
             return False
         if alike and len(band) > 1 and says_when(band[-2]) and not says_when(band[-1]):
@@ -76,6 +78,8 @@ class Bands:
 
     def _may_differ(self, band: Band, alike: list[Band]) -> bool:
         usual, wariness = self.usual[band], self.wariness
+        if wariness.of_every_band:
+            return True
         if not alike:
             return wariness.of_other_sheets
         meanings = {self.meaning_of(usual, one) for one in [band, *alike]} - {None}

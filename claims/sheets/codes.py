@@ -54,7 +54,9 @@ class Codes:
         is_flagged = not interview.on_a_page and any(
             f"{About.CODE}:{cell}" in interview.given for cell in self.uses
         )
-        wariness = Wariness(found.bands_are_in_a_column, not is_flagged, interview.on_a_page)
+        wariness = Wariness(
+            found.bands_are_in_a_column, not is_flagged, interview.on_a_page, found.bands_are_hers
+        )
         banded = ((self.band_of(line), line) for line in lines)
         self.bands = Bands(banded, around.on_other_sheets, self._as_answered, wariness)
 

@@ -24,6 +24,10 @@ _MONTHS = {
     for spelling in (name.lower(), name[:3].lower())
     if name
 } | {"sept": 9}
+_MONTH = rf"\b(?:{'|'.join(_MONTHS)})\b\.?"
+_SOME_DATE = re.compile(
+    rf"\d{{4}}-\d\d-\d\d|\d+(?:[./]\d+)+|(?:\d+ {_MONTH}|{_MONTH} \d+)(?:,? \d{{4}})?", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -179,6 +183,11 @@ def without_dates(heading: str) -> str:
     """What stays the same from one month's file to the next."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())
     return " ".join(word for word in words if word not in _MONTHS)
+
+
+def blanking_dates(words: str) -> str:
+    """Other numbers stay, so that Student 1 is not taken for Student 2."""
+    return _SOME_DATE.sub("(date)", words)
 
 
 def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[date]:

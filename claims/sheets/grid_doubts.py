@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.layout import ColumnKind, Layout, RowKind
+from claims.sheets.layout import ColumnKind, Layout, RowKind, Shape
 from claims.sheets.table import is_figure
 from claims.sheets.workbook import Sheet
 
@@ -22,9 +22,7 @@ class Doubts:
     interview: Interview
 
     def _column(self, at: int, rows: Sequence[int]) -> str:
-        heading = next(filter(None, (self.sheet.cell(one, at) for one in reversed(rows))), "")
-        kind = "row" if self.interview.is_turned else "column"
-        return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading"
+        return column_in_words(self.sheet, self.layout, at, rows)
 
     def is_no_day(self, at: int, rows: Sequence[int]) -> str:
         return f"It has a cell in {self._column(at, rows)}, which is not a day."
@@ -36,7 +34,8 @@ class Doubts:
         for at in layout.columns_that_are(ColumnKind.UNSURE):
             entries = layout.rows_that_are(RowKind.ENTRY)
             worded = next(one for one in entries if not is_figure(self.sheet.cell(one, at)))
-            self._ask(
+            ask_to_point(
+                self.interview,
                 layout.key_of_column(at),
                 f"{self.interview.place(worded + 1)}: {self.is_no_day(at, rows)} What is that?",
                 [
@@ -62,13 +61,27 @@ class Doubts:
 
     def ask_whose(self, index: int, above: str) -> None:
         hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
-        self._ask(
+        ask_to_point(
+            self.interview,
             self.layout.key_of_row(index),
             f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
             [*hers, (RowKind.IGNORED, "Nobody's: ignore them")],
         )
 
-    def _ask(self, key: str, prompt: str, choices: Sequence[tuple[str, str]]) -> None:
-        """Her answer changes the layout, so one that is still asked is still open."""
-        kind, _, subject = key.partition(":")
-        self.interview.asked[key] = Question(About(kind), subject, prompt, BY_POINTING, choices)
+
+def column_in_words(sheet: Sheet, layout: Layout, at: int, headings: Sequence[int]) -> str:
+    heading = next(filter(None, (sheet.cell(one, at) for one in reversed(headings))), "")
+    kind = "row" if layout.shape == Shape.DOWN else "column"
+    return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading"
+
+
+def ask_to_point(
+    interview: Interview,
+    key: str,
+    prompt: str,
+    choices: Sequence[tuple[str, str]],
+    flag: str = BY_POINTING,
+) -> None:
+    """Her answer changes the layout, so one that is still asked is still open."""
+    kind, _, subject = key.partition(":")
+    interview.asked[key] = Question(About(kind), subject, prompt, flag, choices)

@@ -45,8 +45,8 @@ class ColumnKind(StrEnum):
     EMPLOYEE_ID = "employee id"
     IGNORED = "ignored"
     UNSURE = "unsure"
-    # In a grid
     BAND = "band"  # such as D or N, which says what her marks mean
+    # In a grid
     DAY = "day"
     SAME_DAY = "same day"  # as the column before it, such as its night
     BESIDE = "beside"  # more about the cell before it: its end, or what she does

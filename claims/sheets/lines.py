@@ -26,6 +26,7 @@ class Lines:
     days: set[date]  # that the file speaks for
     is_grid: bool
     bands_are_in_a_column: bool = False
+    bands_are_hers: bool = False  # she has said that a column changes what marks mean
 
 
 def names_in(cell: str) -> list[tuple[str, str]]:

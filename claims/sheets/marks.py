@@ -63,6 +63,8 @@ class Marks:
             return Mark.IGNORED if any(self.sheet.rows[index][:at]) else Mark.HEADING
         if across == RowKind.UNSURE:
             return Mark.ASKED
+        if across in {RowKind.ENTRY, RowKind.CONTINUES} and self._is_asked_about(at):
+            return Mark.ASKED
         if across in {None, RowKind.IGNORED} or down == ColumnKind.IGNORED:
             return Mark.IGNORED
         if down == ColumnKind.DAY and not self._is_dated(index, at):
@@ -89,6 +91,9 @@ class Marks:
         if any(one.is_asked for one in meanings):
             return Mark.ASKED
         return Mark.OFF if meanings and not any(one.shifts for one in meanings) else Mark.SHIFT
+
+    def _is_asked_about(self, at: int) -> bool:
+        return self.layout.key_of_column(at) in self.reading.interview.asked
 
     def _is_dated(self, index: int, at: int) -> bool:
         """Of months that stand one below another, some have fewer days."""

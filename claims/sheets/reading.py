@@ -16,6 +16,7 @@ from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout import (
     HOLDS,
     SHAPE,
+    ColumnKind,
     Layout,
     Pointings,
     RowKind,
@@ -23,9 +24,10 @@ from claims.sheets.layout import (
     as_retyped,
 )
 from claims.sheets.lines import Lines
-from claims.sheets.saved_layout import SavedLayout
+from claims.sheets.saved_layout import Fit, SavedLayout
 from claims.sheets.shift_list import SHIFT_LIST, is_our_export, read_shift_list
 from claims.sheets.table import MOST_TITLE_ROWS
+from claims.sheets.unread_columns import unread_columns
 from claims.sheets.workbook import Sheet
 from claims.staff.clockface import Clockface
 from claims.staff.refusals import BadFile
@@ -47,6 +49,11 @@ class Reading:
         self.sheet = as_retyped(self.as_saved, given)
         self.recalled: SavedLayout | None = None
         self.layout, self.pointed = self._lay_out()
+        self.unread = list(
+            unread_columns(self.layout.facing(self.sheet), self.layout, self.pointed)
+        )
+        self._bands_are_hers = ColumnKind.BAND in self.pointed.columns.values()
+        self._read_the_column_that_her_codes_name()
         interview.is_turned = self.layout.shape == Shape.DOWN
 
     @property
@@ -70,11 +77,11 @@ class Reading:
             raise self._no_roster()
         if GIVEN not in interview.given:
             self._keep()
-        return found
+        return replace(found, bands_are_hers=self._bands_are_hers)
 
     @cached_property
     def saved(self) -> SavedLayout:
-        return SavedLayout.of(self.sheet, self.layout, self.pointed, self.known)
+        return SavedLayout.of(self.sheet, self.layout, self.pointed, self.known, self.recalled)
 
     @property
     def surroundings(self) -> Surroundings:
@@ -103,27 +110,39 @@ class Reading:
         usual = [sheet for sheet in filled if fits(sheet, True)]
         return usual or [sheet for sheet in filled if fits(sheet, False)]
 
-    def _recall(self, sheet: Sheet) -> tuple[SavedLayout, Pointings] | None:
+    def _recall(self, sheet: Sheet) -> Fit | None:
         given = self.interview.given
         if AFRESH in given or (is_our_export(sheet) and GIVEN not in given):
             return None
         for saved in self._saved:
             if given.get(SHAPE, saved.shape) == saved.shape and (
-                pointed := saved.pointings_for(sheet, self.known)
+                fit := saved.fit(sheet, self.known)
             ):
-                return saved, pointed
+                return fit
         return None
 
     def _lay_out(self) -> tuple[Layout, Pointings]:
         given = self.interview.given
-        if recalled := self._recall(self.sheet):
-            self.recalled, older = recalled
-            pointed = Pointings.among(given, older.shape, self.sheet).over(older)
+        if fit := self._recall(self.sheet):
+            self.recalled = fit.saved
+            pointed = Pointings.among(given, fit.saved.shape, self.sheet).over(fit.pointed)
+            if pointed == fit.pointed:
+                return fit.layout, pointed
             return fitted_to(pointed, self.sheet, self.known), pointed
         if GIVEN in given:
             raise BadFile("The file does not fit that layout. Preview it, and save a new one.")
         nothing = Pointings.among(given, Shape.ACROSS, self.sheet)
         return next(guesses(self.sheet, given, self.known), (Layout(Shape.ACROSS), nothing))
+
+    def _read_the_column_that_her_codes_name(self) -> None:
+        """With “X under Nacht”, she has said what the column that holds Nacht is for."""
+        named = (one.at for one in self.unread if any(map(self.known.has_own_codes, one.words)))
+        if (at := next(named, None)) is not None:
+            hers = Pointings(self.layout.shape, columns={at: ColumnKind.BAND})
+            why = {one: words for one, words in self.layout.why_column.items() if one != at}
+            columns = hers.correct(self.layout.columns)
+            self.layout = replace(self.layout, columns=columns, why_column=why)
+            self.unread, self._bands_are_hers = [], True
 
     def _keep(self) -> None:
         """Only a unit that has had to point keeps layouts, and is then asked about any new one."""
@@ -142,7 +161,7 @@ class Reading:
             one for one in self._kept if one != self.recalled and (one.shape, one.outline) != same
         ]
         if AFRESH in interview.given:
-            others = [one for one in others if not one.pointings_for(self.sheet, self.known)]
+            others = [one for one in others if not one.fit(self.sheet, self.known)]
         kept = [one.stored() for one in [self.saved, *others][:MOST_KEPT]]
         interview.to_remember[KEPT] = json.dumps(kept)
 

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
 
+from claims.sheets.column_labels import ColumnLabels
 from claims.sheets.days import without_dates
 from claims.sheets.guess import fitted_to
 from claims.sheets.guess_columns import Acquaintance
-from claims.sheets.headers import label_in_any_language, runs_of
+from claims.sheets.headers import runs_of
 from claims.sheets.layout import (
     OF_A_DAY,
     ColumnKind,
@@ -21,15 +22,19 @@ from claims.sheets.layout import (
     Shape,
     kind_named,
 )
-from claims.sheets.meanings import times_in
-from claims.sheets.table import is_figure
+from claims.sheets.row_labels import RowLabels
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
 VERSION = 1
-NO_NAME = "(no name)"
 DEEPEST_HEADINGS = 200
 NOT_A_LAYOUT = "That is not a layout that was saved from the preview page."
+
+
+class Fit(NamedTuple):
+    saved: "SavedLayout"
+    pointed: Pointings
+    layout: Layout
 
 
 @dataclass(frozen=True)
@@ -43,43 +48,27 @@ class SavedLayout:
 
     @classmethod
     def of(
-        cls, sheet: Sheet, layout: Layout, pointed: Pointings, known: Acquaintance
+        cls,
+        sheet: Sheet,
+        layout: Layout,
+        pointed: Pointings,
+        known: Acquaintance,
+        earlier: "SavedLayout | None",
     ) -> "SavedLayout":
+        """`earlier` is the one that the sheet fitted."""
         sheet = layout.facing(sheet)
         headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
         days = layout.columns_that_are(*OF_A_DAY)
         lead = sheet.width if layout.shape == Shape.LIST or not days else days[0]
-        top = headings[0] if headings else 0
-        columns = _column_labels(sheet, headings, lead)
-        kinds = defaultdict(set)
-        for index, kind in layout.rows.items():
-            kinds[_row_label(sheet.rows[index], lead)].add(kind)
-        # Another row with no name may be someone's, so one is ignored only for the same words.
-        unnamed = {
-            _in_full(sheet.rows[index])
-            for index, kind in pointed.rows.items()
-            if kind == RowKind.IGNORED and _row_label(sheet.rows[index], lead) == NO_NAME
-        }
-        rows: dict[str, RowKind] = {
-            label: kind
-            for index, kind in pointed.rows.items()
-            if kind != RowKind.HEADINGS
-            # Not if it would catch other rows too, or drop a nurse from next month's roster.
-            if kinds[label := _row_label(sheet.rows[index], lead)] == {kind}
-            if kind == RowKind.ENTRY or not known.is_someone(label)
-            if label != NO_NAME or kind == RowKind.CONTINUES
-        }
+        rows = RowLabels(sheet, headings, lead, known)
+        columns = ColumnLabels(sheet, headings, lead, known)
         return cls(
             layout.shape,
             layout.holds,
-            top,
+            headings[0] if headings else 0,
             [_outline(sheet.rows[index], lead) for index in headings],
-            rows | {label: RowKind.IGNORED for label in unnamed if not times_in(label)},
-            {
-                columns[at]: kind
-                for at, kind in pointed.columns.items()
-                if kind not in OF_A_DAY and at in columns
-            },
+            rows.to_keep(pointed.rows, layout.rows, earlier.rows if earlier else {}),
+            columns.to_keep(pointed.columns, layout.columns, earlier.columns if earlier else {}),
         )
 
     @classmethod
@@ -111,31 +100,44 @@ class SavedLayout:
     def stored(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
 
-    def pointings_for(self, sheet: Sheet, known: Acquaintance) -> Pointings | None:
-        """None if the sheet does not fit."""
+    def fit(self, sheet: Sheet, known: Acquaintance) -> Fit | None:
         facing, lead = Layout(self.shape).facing(sheet), max(map(len, self.outline), default=0)
+        now_at = {at: at for at in range(facing.width)}
         if (headings := self._headings_in(facing, lead)) is None:
-            return None
+            if self.shape != Shape.LIST or not (moved := self._moved_in(sheet)):
+                return None
+            headings, now_at = moved
+            facing = _put_back(sheet, now_at, lead)
         lead = lead if headings else facing.width
-        labels = {
-            index: full if (full := _in_full(cells)) in self.rows else _row_label(cells, lead)
-            for index, cells in enumerate(facing.rows)
-        }
-        rows = {
-            index: self.rows[label]
-            for index, label in labels.items()
-            if label in self.rows and index > max(headings, default=-1)
-            if self.rows[label] != RowKind.CONTINUES or any(facing.rows[index - 1])
-        }
-        columns = _column_labels(facing, headings, lead).items()
+        columns = ColumnLabels(facing, headings, lead, known).pointings(self.columns)
         pointed = Pointings(
             self.shape,
             self.holds,
-            rows | dict.fromkeys(headings, RowKind.HEADINGS),
-            {at: self.columns[label] for at, label in columns if label in self.columns},
+            RowLabels(facing, headings, lead, known).pointings(self.rows)
+            | dict.fromkeys(headings, RowKind.HEADINGS),
+            {now_at[at]: kind for at, kind in columns.items() if at in now_at},
         )
-        days = fitted_to(pointed, sheet, known).columns_that_are(ColumnKind.DAY)
-        return pointed if self.shape == Shape.LIST or days[:1] == [lead] else None
+        layout = fitted_to(pointed, sheet, known)
+        if self.shape == Shape.LIST or layout.columns_that_are(ColumnKind.DAY)[:1] == [lead]:
+            return Fit(self, pointed, layout)
+        return None
+
+    def _moved_in(self, sheet: Sheet) -> tuple[range, dict[int, int]] | None:
+        """A list's headings in another order, and where each of its old columns is now."""
+        if not any(map(any, self.outline)):
+            return None
+        before = _by_heading(self.outline)
+        unheaded = before.pop(("",) * len(self.outline), [])
+        for top in range(min(DEEPEST_HEADINGS, len(sheet.rows) + 1 - len(self.outline))):
+            rows = range(top, top + len(self.outline))
+            now = _by_heading([_outline(sheet.rows[index], sheet.width) for index in rows])
+            if all(len(now[heading]) == len(columns) for heading, columns in before.items()):
+                # Nothing would show where a column with no heading has gone.
+                kinds = {self.columns.get(f"{at + 1}", ColumnKind.IGNORED) for at in unheaded}
+                pairs = (zip(before[one], now[one], strict=True) for one in before)
+                now_at = {old: new for each in pairs for old, new in each}
+                return (rows, now_at) if kinds <= {ColumnKind.IGNORED} else None
+        return None
 
     def _headings_in(self, sheet: Sheet, lead: int) -> range | None:
         has_words = any(map(any, self.outline))
@@ -152,27 +154,17 @@ def _outline(cells: list[str], lead: int) -> list[str]:
     return [without_dates(cell)[:60] for cell in [*cells, *[""] * lead][:lead]]
 
 
-def _in_full(cells: list[str]) -> str:
-    return " ".join([NO_NAME, *sorted(set(cells) - {""})]).casefold()[:200]
+def _by_heading(outline: Sequence[list[str]]) -> dict[tuple[str, ...], list[int]]:
+    columns = defaultdict(list)
+    for at, heading in enumerate(zip(*outline, strict=False)):
+        columns[heading].append(at)
+    return columns
 
 
-def _row_label(cells: list[str], lead: int) -> str:
-    words = " ".join(cell[:60] for cell in cells[:lead] if not is_figure(cell)).casefold()
-    if words or not any(cells):
-        return words
-    return "(figures)" if all(map(is_figure, cells)) else NO_NAME
-
-
-def _column_labels(sheet: Sheet, headings: range | list[int], lead: int) -> Mapping[int, str]:
-    """Those after the days move with the month's length, so they go by words or from the end."""
-    labels, below = {}, range(max(headings, default=-1) + 1, len(sheet.rows))
-    for at in range(sheet.width):
-        heading = " ".join(filter(None, (sheet.cell(index, at) for index in headings)))
-        if at < lead:
-            labels[at] = f"{at + 1}"
-        elif heading and not label_in_any_language(heading):
-            labels[at] = heading.casefold()[:60]
-        elif not heading or all(is_figure(sheet.cell(one, at)) for one in below):
-            # Not a day with shifts in it, such as the 31st that last month lacked.
-            labels[at] = f"{heading[:60]} at {at - sheet.width}"
-    return labels
+def _put_back(sheet: Sheet, now_at: dict[int, int], width: int) -> Sheet:
+    """With its columns in the order in which its rows were labelled."""
+    rows = [
+        [sheet.cell(index, now_at[at]) if at in now_at else "" for at in range(width)]
+        for index in range(len(sheet.rows))
+    ]
+    return replace(sheet, rows=rows)

@@ -78,6 +78,7 @@ def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: I
                 role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
                 employee_id=row["employee id"],
                 shift_id=sheet.rows[row.number - 1][0] if is_ours else "",
+                band=(row["band"],) if row["band"] else (),
             )
             lines.append(line)
     return Lines(

@@ -44,10 +44,10 @@ def test_every_cell_is_read_asked_about_or_shown_as_ignored(floor):
     pat = Scheduler(floor, f"{MARCH}Nora New,,off,,")
 
     assert marks(pat.browser.get(pat.url)) == {
-        **dict.fromkeys(["Plan", "Team", "T", "N", "Rest", "7a-7p"], "ignored"),
+        **dict.fromkeys(["Plan", "Team", "Rest", "7a-7p"], "ignored"),
         **dict.fromkeys(["2027-03-03", "2027-03-04"], "date"),
         **dict.fromkeys(["Maria Lopez", "Denise Carter"], "name"),
-        **dict.fromkeys(["X", "7p-7a", "Urlaubssperre", "ja", "Nora New"], "asked"),
+        **dict.fromkeys(["T", "N", "X", "7p-7a", "Urlaubssperre", "ja", "Nora New"], "asked"),
         "Wer": "heading",
         "off": "off",
     }

@@ -69,6 +69,7 @@ _LIST_COLUMNS: dict[str, str] = {
     ColumnKind.SHIFT: "Hours or codes",
     ColumnKind.END_DATE: "End dates",
     ColumnKind.TYPE: "Kinds of leave",
+    ColumnKind.BAND: "Who is on days or nights",
     ColumnKind.IGNORED: "To be ignored",
 }
 

@@ -1,0 +1,118 @@
+"""A column that is not read may say who works days and who nights, in words that we do not know.
+
+What gives it away is its shape: a few values, across which the same mark is used.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from shlex import quote
+
+from claims.sheets.codes import Codes, own_subject
+from claims.sheets.days import label_of
+from claims.sheets.grid_doubts import BY_POINTING, ask_to_point, column_in_words
+from claims.sheets.headers import runs_of
+from claims.sheets.layout import OF_A_DAY, ColumnKind, Layout, Pointings, RowKind
+from claims.sheets.lines import Line
+from claims.sheets.sections import USUAL_ROLES
+from claims.sheets.table import is_figure
+from claims.sheets.workbook import Sheet
+from claims.staff.names import role_key
+
+MOST_VALUES = 5
+TOO_FEW_TO_REPEAT = 3  # rows
+ALL_BUT_A_FEW = 0.9
+_CHOICES = [
+    (ColumnKind.BAND, "Yes: ask me what it means for each"),
+    (ColumnKind.IGNORED, "No: it means the same for everyone"),
+]
+
+
+@dataclass(frozen=True)
+class UnreadColumn:
+    at: int
+    name: str  # in words
+    values: dict[int, set[str]]  # by the number of each entry, which may have several rows
+
+    @property
+    def words(self) -> set[str]:
+        return set[str]().union(*self.values.values()) - {""}
+
+
+def unread_columns(sheet: Sheet, layout: Layout, pointed: Pointings) -> Iterator[UnreadColumn]:
+    """Those with a few repeated values, of which she has said nothing. `sheet` is facing."""
+    rows = layout.rows_that_are(RowKind.ENTRY, RowKind.CONTINUES)
+    for at in layout.columns_that_are(ColumnKind.BAND):
+        if at in pointed.columns or not all(is_figure(sheet.cell(one, at)) for one in rows):
+            return
+    headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
+    lead = min(layout.columns_that_are(*OF_A_DAY), default=0)
+    for at in sorted(set(range(sheet.width)) - layout.columns.keys()):
+        if _has_few_values([sheet.cell(index, at) for index in rows], is_leading=at < lead):
+            values: dict[int, set[str]] = defaultdict(set)
+            number = 0
+            for index in rows:
+                cell = sheet.cell(index, at).replace("\n", " ")
+                number = index + 1 if layout.rows[index] == RowKind.ENTRY else number
+                # Before the days, only those who work nights may be marked.
+                if cell or (at < lead and number == index + 1):
+                    values[number].add(cell)
+            yield UnreadColumn(at, column_in_words(sheet, layout, at, headings), values)
+
+
+def _has_few_values(cells: Sequence[str], *, is_leading: bool) -> bool:
+    values = {cell.casefold() for cell in cells} - {""}
+    if not 0 < len(values) <= MOST_VALUES:
+        return False
+    has_repeats = len(values) < len(cells)
+    if all(map(is_figure, values)):  # shifts may be numbered, but other figures are sums
+        return is_leading and has_repeats and all(len(one) == 1 for one in values)
+    return (has_repeats or len(cells) <= TOO_FEW_TO_REPEAT) and not all(map(label_of, values))
+
+
+def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes: Codes) -> None:
+    roles = {*codes.roles, *map(role_key, USUAL_ROLES)}
+    if set(map(role_key, column.words)) <= roles:
+        return
+    mark, values, share = _shared_mark(column, lines, codes)
+    if not mark:
+        return
+    interview, mark = codes.interview, mark.replace("\n", " ")[:40]
+    both = " and ".join(f"“{one[:40]}”" if one else "a blank" for one in values[:2])
+    # A command cannot be asked, so it stops only where marks alone cannot tell days from nights.
+    if interview.on_a_page or (share >= ALL_BUT_A_FEW and all(values[:2])):
+        flags = (quote(f"{own_subject(mark, (one[:60],))}=07:00-19:00") for one in values if one)
+        ask_to_point(
+            interview,
+            layout.key_of_column(column.at),
+            f"Does {column.name} change what a mark means? “{mark}” is used for both {both}.",
+            _CHOICES,
+            flag=f"--code {' --code '.join(flags)}, each with its own hours; or {BY_POINTING}",
+        )
+    else:
+        interview.notes.append(f"Skipped {column.name}, so “{mark}” means the same for {both}.")
+
+
+def _shared_mark(
+    column: UnreadColumn, lines: Sequence[Line], codes: Codes
+) -> tuple[str, list[str], float]:
+    """The commonest that has one meaning across values, with them, and its share of all marks."""
+    counts = Counter[str]()
+    beside: dict[tuple[tuple[str, ...], str], dict[str, str]] = defaultdict(dict)
+    spelled = {}
+    for line in lines:
+        band, values = codes.band_of(line), sorted(column.values.get(line.number, ()))
+        for cell in line.cells.values():
+            if (mark := cell.casefold()) in codes.bands.marks[band]:
+                counts[mark] += 1
+                spelled[mark] = cell
+                beside[band, mark].update((one.casefold(), one) for one in values)
+    shared = {mark: list(its.values()) for (_, mark), its in beside.items() if len(its) > 1}
+    if not shared:
+        return "", [], 0
+    mark = max(shared, key=counts.__getitem__)
+    return (
+        spelled[mark],
+        sorted(shared[mark], key=bool, reverse=True),
+        counts[mark] / counts.total(),
+    )
