@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from claims.sheets.column_labels import ColumnLabels
-from claims.sheets.days import without_dates
+from claims.sheets.days import label_of, without_dates
 from claims.sheets.guess import fitted_to
 from claims.sheets.guess_columns import Acquaintance
-from claims.sheets.headers import runs_of
+from claims.sheets.headers import label_in_any_language, runs_of
 from claims.sheets.layout import (
     OF_A_DAY,
     ColumnKind,
@@ -45,6 +45,7 @@ class SavedLayout:
     outline: list[list[str]]  # the rows of headings, up to the first day
     rows: dict[str, RowKind]  # by label
     columns: dict[str, ColumnKind]
+    has_dates: bool = False  # and not only weekdays in a language that we do not know
 
     @classmethod
     def of(
@@ -69,6 +70,7 @@ class SavedLayout:
             [_outline(sheet.rows[index], lead) for index in headings],
             rows.to_keep(pointed.rows, layout.rows, earlier.rows if earlier else {}),
             columns.to_keep(pointed.columns, layout.columns, earlier.columns if earlier else {}),
+            _has_dates(sheet, headings, lead),
         )
 
     @classmethod
@@ -86,6 +88,7 @@ class SavedLayout:
                     label: kind_named(ColumnKind, kind) or ColumnKind.IGNORED
                     for label, kind in stored["columns"].items()
                 },
+                bool(stored.get("has_dates")),
             )
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             raise BadFile(NOT_A_LAYOUT) from None
@@ -108,6 +111,8 @@ class SavedLayout:
                 return None
             headings, now_at = moved
             facing = _put_back(sheet, now_at, lead)
+        if self.shape != Shape.LIST and not self._heads_days(facing, headings, lead, known):
+            return None
         lead = lead if headings else facing.width
         columns = ColumnLabels(facing, headings, lead, known).pointings(self.columns)
         pointed = Pointings(
@@ -121,6 +126,13 @@ class SavedLayout:
         if self.shape == Shape.LIST or layout.columns_that_are(ColumnKind.DAY)[:1] == [lead]:
             return Fit(self, pointed, layout)
         return None
+
+    def _heads_days(self, sheet: Sheet, headings: range, lead: int, known: Acquaintance) -> bool:
+        """The same corner may begin a sheet whose dates run the other way."""
+        if self.has_dates:
+            return _has_dates(sheet, headings, lead)
+        cells = (cell for index in headings for cell in sheet.rows[index][lead : lead + 9])
+        return not any(map(known.is_someone, filter(None, cells)))
 
     def _moved_in(self, sheet: Sheet) -> tuple[range, dict[int, int]] | None:
         """A list's headings in another order, and where each of its old columns is now."""
@@ -152,6 +164,12 @@ class SavedLayout:
 
 def _outline(cells: list[str], lead: int) -> list[str]:
     return [without_dates(cell)[:60] for cell in [*cells, *[""] * lead][:lead]]
+
+
+def _has_dates(sheet: Sheet, headings: Sequence[int], lead: int) -> bool:
+    cells = (cell for index in headings for cell in sheet.rows[index][lead : lead + 2])
+    # Mo and Sa pass for English, but next month may begin on Di.
+    return any(label_in_any_language(one) or (len(one) > 2 and label_of(one)) for one in cells)
 
 
 def _by_heading(outline: Sequence[list[str]]) -> dict[tuple[str, ...], list[int]]:

@@ -1,5 +1,6 @@
 """A known roster, drawn in many layouts by code that shares nothing with the reader."""
 
+import json
 import os
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -8,7 +9,9 @@ from random import Random
 import pytest
 
 from claims.planning.importing import interview_for, plan_file
+from claims.planning.roster_file import RosterFile
 from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape
+from claims.sheets.reading import GIVEN
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import Refusal
 from notifications.clock import database_now
@@ -117,6 +120,7 @@ def as_a_grid(drawing, days, bands, roster):
         *["ignored"] * has_totals,
     ]
     titles = {"ignored": "#", "name": random.choice(["Name", "Wer", ""]), "band": "Shift"}
+    titles["band"] = "Schicht" if drawing.maybe() else "Shift"
     headings = dict(zip("DN", random.choice([["DAYS", "NIGHTS"], ["Tag", "Nacht"]]), strict=True))
 
     def add(kind, cells, **who):
@@ -149,9 +153,11 @@ def as_a_grid(drawing, days, bands, roster):
         add("ignored", counts, name=random.choice(["Total", "Summe", ""]))
 
 
-def drawn(seed):
+def drawn(seed, roster_seed=None):
     drawing = Drawing(Random(seed))
     days, bands, roster = a_roster(drawing.random)
+    if roster_seed is not None:
+        days, bands, roster = a_roster(Random(roster_seed))
     draw = drawing.random.choices([as_a_list, with_names_in_cells, as_a_grid], [1, 2, 5])[0]
     draw(drawing, days, bands, roster)
     if draw is not as_a_list and drawing.maybe():
@@ -178,6 +184,24 @@ def test_given_its_layout_the_reader_returns_the_roster(floor):
         drawing, answers, roster = drawn(seed)
 
         assert read(floor, drawing.sheet, answers | drawing.layout) == roster, seed
+
+
+def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
+    """A second line for one nurse is asked about, if the first drawing had none."""
+    for seed in range(ROUNDS):
+        drawing, answers, _ = drawn(seed)
+        interview = interview_for(floor.unit, answers | drawing.layout)
+        saved = RosterFile([drawing.sheet], floor.unit, interview).reading.saved
+        later, answers, roster = drawn(seed, roster_seed=-seed - 1)
+        later.shape = drawing.shape
+        try:
+            found = read(floor, later.sheet, answers | {GIVEN: json.dumps(saved.stored())})
+        except Refusal as refusal:
+            asked = str(refusal).splitlines()[1:]
+            assert asked, (seed, refusal)
+            assert all("The name is missing" in one for one in asked), (seed, refusal)
+            continue
+        assert found == roster, seed
 
 
 @pytest.mark.parametrize("knows_the_codes", [True, False])

@@ -166,6 +166,20 @@ def test_rows(first, pointings, second, expected):
     assert " ".join(kind for _, kind in sorted(kinds.items())) == expected
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Post,1 Mar,2 Mar\nDay RN,Ann Ash", "Post,Day RN,Night RN\n1 Apr,Ann Ash\n2 Apr"),
+        ("Wer,Mo,Di\nAnn Ash,D", "Wer,Ann Ash,Bo Birch\nMo,D\nDi,,N"),
+    ],
+)
+def test_a_sheet_that_has_been_turned_does_not_fit_though_its_corner_is_the_same(first, second):
+    pointings = {"layout:shape": "across", "row:1": "headings"}
+
+    assert next_month(first, pointings, first).recalled
+    assert next_month(first, pointings, second).recalled is None
+
+
 class TestLists:
     MARCH = "Wer,Tag,Von,Bis\nAnn Ash,2027-03-01,07:00,19:00\nSitzung,2027-03-02,09:00,10:00"
     POINTINGS = {"layout:shape": "list", "row:3": "ignored"} | {
