@@ -7,11 +7,11 @@ gigabytes, and abort if it cannot have them, which must not take a web server do
 import json
 import resource
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from io import BytesIO
+from itertools import product
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile, is_zipfile
 
@@ -21,10 +21,12 @@ MEMORY = 280_000_000
 TOO_LARGE, TOO_LONG = 3, 4  # exit statuses
 HALF_A_MINUTE = timedelta(seconds=30)
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
 Place = tuple[int, int]
 Merge = tuple[Place, Place]
+Dropped = tuple[dict[str, dict[Place, str]], dict[str, list[Merge]]]
 
 
 def main(most_cells: int, most_text: int) -> None:
@@ -38,11 +40,12 @@ def main(most_cells: int, most_text: int) -> None:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = workbook.get_sheet_by_name(about.name)
-        last_row, last_column = sheet.end or (0, 0)
+        its_errors = errors.get(about.name, {})
+        last_row, last_column = map(max, zip((0, 0), sheet.end or (0, 0), *its_errors, strict=True))
         most_cells -= (last_row + 1) * (last_column + 1)
         if most_cells < 0:
             sys.exit(TOO_LARGE)
-        rows = rows_of(sheet, errors.get(about.name, {}))
+        rows = rows_of(sheet, its_errors)
         spans = fill_merged(rows, sheet.merged_cell_ranges or merges.get(about.name, []))
         most_text -= sum(len(cell) for cells in rows for cell in cells)
         if most_text < 0:
@@ -54,6 +57,8 @@ def main(most_cells: int, most_text: int) -> None:
 def rows_of(sheet: CalamineSheet, errors: Mapping[Place, str]) -> list[list[str]]:
     rows = [list(map(as_typed, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (row, column), error in errors.items():
+        rows += ([] for _ in range(row + 1 - len(rows)))  # it may lie beyond every other cell
+        rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = error
     return rows
 
@@ -89,13 +94,13 @@ def as_typed(value: object) -> str:
     return str(value)
 
 
-def what_calamine_drops(data: bytes) -> tuple[dict[str, dict[Place, str]], dict[str, list[Merge]]]:
-    """By sheet: an xlsx's cells that show an error, and an ods's merged cells."""
+def what_calamine_drops(data: bytes) -> Dropped:
+    """By sheet: the cells that show an error, and an ods's merged cells."""
     if not data.startswith(b"PK") or not is_zipfile(BytesIO(data)):
         return {}, {}
     archive = ZipFile(BytesIO(data))
     if "content.xml" in archive.namelist():
-        return {}, ods_merges(archive)
+        return ods_errors_and_merges(archive)
     if "xl/workbook.xml" not in archive.namelist():
         return {}, {}
     paths = {
@@ -122,24 +127,29 @@ def xlsx_errors(archive: ZipFile, path: str) -> Iterator[tuple[Place, str]]:
                 yield (number - 1, column - 1), error
 
 
-def ods_merges(archive: ZipFile) -> dict[str, list[Merge]]:
+def ods_errors_and_merges(archive: ZipFile) -> Dropped:
     def count(element: Element, name: str) -> int:
         return int(element.get(f"{_ODS}number-{name}", 1))
 
-    by_sheet: dict[str, list[Merge]] = defaultdict(list)
-    merges, top = list[Merge](), 0
+    all_errors, all_merges = dict[str, dict[Place, str]](), dict[str, list[Merge]]()
+    errors, merges, top = dict[Place, str](), list[Merge](), 0
     for row in elements(archive, "content.xml", "table-row", "table"):
         if row.tag == f"{_ODS}table":  # it comes after its rows
-            by_sheet[row.attrib[f"{_ODS}name"]], merges, top = merges, [], 0
+            name = row.attrib[f"{_ODS}name"]
+            all_errors[name], all_merges[name], errors, merges, top = errors, merges, {}, [], 0
             continue
-        left = 0
+        left, bottom = 0, top + count(row, "rows-repeated")
         for cell in row:
+            right = left + count(cell, "columns-repeated")
             down, across = count(cell, "rows-spanned"), count(cell, "columns-spanned")
             if down * across > 1:
                 merges.append(((top, left), (top + down - 1, left + across - 1)))
-            left += count(cell, "columns-repeated")
-        top += count(row, "rows-repeated")
-    return by_sheet
+            if cell.get(f"{_CALC}value-type") == "error":
+                places = product(range(top, bottom), range(left, right))
+                errors |= dict.fromkeys(places, cell.findtext("{*}p") or "#N/A")
+            left = right
+        top = bottom
+    return all_errors, all_merges
 
 
 def elements(archive: ZipFile, path: str, *names: str) -> Iterator[Element]:

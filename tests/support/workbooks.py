@@ -11,6 +11,7 @@ from claims.sheets.workbook import read_file
 
 FORMATS = {date: "m/d/yy", time: "h:mm", timedelta: "h:mm", datetime: "m/d/yy h:mm"}
 ERRORS = ["#N/A", "#REF!"]
+CALC = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
 
 
 def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
@@ -51,6 +52,10 @@ def ods(rows, *, spanning=()):
                 cell = table.TableCell(valuetype="date", datevalue=value.isoformat())
             elif isinstance(value, time):
                 cell = table.TableCell(valuetype="time", timevalue=f"PT{value:%HH%MM}00S")
+            elif value in ERRORS:  # as LibreOffice saves one
+                cell = table.TableCell(valuetype="string", stringvalue="", formula="of:=NA()")
+                cell.attributes[CALC, "value-type"] = "error"
+                cell.get_nsprefix(CALC)
             else:
                 cell = table.TableCell(valuetype="string")
             if value in spanning:

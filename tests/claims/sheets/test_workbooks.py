@@ -61,6 +61,13 @@ def test_a_formulas_error_is_not_an_empty_cell():
     assert opened(xlsx(First=[["b"]], Second=rows))[1].rows == rows
 
 
+@pytest.mark.parametrize("saved_as", [ods])
+def test_nor_is_it_in_the_other_formats(saved_as):
+    rows = [["a", "#N/A", ""], ["", "", ""], ["", "", "#REF!"]]
+
+    assert opened(saved_as(rows))[0].rows == rows
+
+
 def test_cells_are_merged_in_ods_as_in_xlsx(read):
     rows = [["Name", "2027-03-03", "2027-03-04"], ["Maria Lopez", "7a-7p", ""]]
 
