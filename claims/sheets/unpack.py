@@ -96,7 +96,9 @@ def as_typed(value: object) -> str:
 
 def what_calamine_drops(data: bytes) -> Dropped:
     """By sheet: the cells that show an error, and an ods's merged cells."""
-    if not data.startswith(b"PK") or not is_zipfile(BytesIO(data)):
+    if not data.startswith(b"PK"):
+        return xls_errors(data), {}
+    if not is_zipfile(BytesIO(data)):
         return {}, {}
     archive = ZipFile(BytesIO(data))
     if "content.xml" in archive.namelist():
@@ -112,6 +114,22 @@ def what_calamine_drops(data: bytes) -> Dropped:
         for one in elements(archive, "xl/workbook.xml", "sheet")
         if one.get(_RELATION)
     }, {}
+
+
+def xls_errors(data: bytes) -> dict[str, dict[Place, str]]:
+    import xlrd  # only here, so that the other formats do not wait for it
+
+    options = {"on_demand": True, "ragged_rows": True, "ignore_workbook_corruption": True}
+    book, errors = xlrd.open_workbook(file_contents=data, logfile=sys.stderr, **options), {}
+    for sheet in book:
+        errors[sheet.name] = {
+            (row, column): xlrd.error_text_from_code.get(sheet.cell_value(row, column), "#N/A")
+            for row in range(sheet.nrows)
+            for column, kind in enumerate(sheet.row_types(row))
+            if kind == xlrd.XL_CELL_ERROR
+        }
+        book.unload_sheet(sheet.name)
+    return errors
 
 
 def xlsx_errors(archive: ZipFile, path: str) -> Iterator[tuple[Place, str]]:

@@ -36,7 +36,10 @@ def xls(rows):
     out, workbook = BytesIO(), xlwt.Workbook()
     sheet = workbook.add_sheet("Sheet1")
     for row, column, value in cells(rows):
-        sheet.write(row, column, value, xlwt.easyxf(num_format_str=FORMATS.get(type(value))))
+        if value in ERRORS:
+            sheet.row(row).set_cell_error(column, value.replace("#N/A", "#N/A!"))  # xlwt's spelling
+        else:
+            sheet.write(row, column, value, xlwt.easyxf(num_format_str=FORMATS.get(type(value))))
     workbook.save(out)
     return out.getvalue()
 

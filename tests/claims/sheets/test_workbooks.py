@@ -61,7 +61,7 @@ def test_a_formulas_error_is_not_an_empty_cell():
     assert opened(xlsx(First=[["b"]], Second=rows))[1].rows == rows
 
 
-@pytest.mark.parametrize("saved_as", [ods])
+@pytest.mark.parametrize("saved_as", [xls, ods])
 def test_nor_is_it_in_the_other_formats(saved_as):
     rows = [["a", "#N/A", ""], ["", "", ""], ["", "", "#REF!"]]
 
