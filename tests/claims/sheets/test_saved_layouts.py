@@ -180,6 +180,14 @@ def test_a_sheet_that_has_been_turned_does_not_fit_though_its_corner_is_the_same
     assert next_month(first, pointings, second).recalled is None
 
 
+def test_a_pointing_outlasts_a_month_that_has_no_use_for_it():
+    march = "Name,1 Mar,2 Mar\nAnn Ash,X\nAudit,,ja"
+
+    april = next_month(march, {"row:3": "ignored"}, "Name,1 Apr,2 Apr\nAnn Ash,X")
+
+    assert april.saved.fit(read_text(march)[0], Staff()).layout.rows[2] == "ignored"
+
+
 class TestLists:
     MARCH = "Wer,Tag,Von,Bis\nAnn Ash,2027-03-01,07:00,19:00\nSitzung,2027-03-02,09:00,10:00"
     POINTINGS = {"layout:shape": "list", "row:3": "ignored"} | {
