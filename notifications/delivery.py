@@ -15,6 +15,7 @@ from notifications.channels import get_sender
 from notifications.duplicates import count_duplicate
 from notifications.models import Message
 from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
+from notifications.pacing import take_along
 from notifications.prepared import fetch_prepared
 from notifications.queue.timers import job
 from notifications.terms import OPT_OUT_RECEIPT, Progress
@@ -135,9 +136,18 @@ def _deal_with_obstacle(message_id: int) -> Start | None:
         case Obstacle.STOPPED:
             finish(message, Message.Status.FAILED, OPTED_OUT)
         case Obstacle.BEHIND:
-            # Or this one could overtake it, and leave the outdated text last on the phone.
-            reason = "Behind an earlier text to this phone"
-            try_again(message, at=start.now + TURN_WAIT, reason=reason)
+            _wait_its_turn(message, start.now)
         case Obstacle.HELD if holds.take_probe(start.channel, start.now):
             return _start(message_id, as_probe=True)
     return start
+
+
+def _wait_its_turn(message: Message, now: datetime) -> None:
+    """Or it could overtake an earlier text, and leave the outdated one last on the phone."""
+    if message.essential and not message.bulk:
+        take_along(message, now)
+    at = now + TURN_WAIT
+    if message.is_push:  # a dead service is tried for a day, which is too long to keep looking
+        at = max([at, *message.earlier_news().values_list("due_at", flat=True)])
+    reason = "Behind an earlier text to this phone"
+    try_again(message, at=at, reason=reason, keeps_turn=message.essential)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import requests
 from django.conf import settings
-from django.db.models import Exists, Q
+from django.db.models import Exists, OuterRef, Q
 
 from notifications.clock import database_now
 from notifications.models import Hold, Message, Pace, QueuedJob
@@ -33,11 +33,8 @@ def blockage(now: datetime, channel: str = SMS) -> str:
         return f"Texts are on hold. {hold.reason}."
 
     unfinished = Message.objects.filter(channel=channel, status__in=["queued", "sending"])
-    is_late = ~Q(importance=Importance.ROUTINE) & Q(created_at__lt=long_ago)
-    # To wait in line is no trouble, so long as the line moves.
-    line_moves = Exists(Pace.objects.filter(channel=channel, free_at__gt=long_ago))
-    is_overdue = Q(due_at__lt=long_ago) & (Q(in_line=False) | ~line_moves)
-    if stuck := unfinished.filter(is_late | is_overdue).order_by("created_at").first():
+    is_late = ~Q(importance=Importance.ROUTINE) & Q(bulk=False, created_at__lt=long_ago)
+    if stuck := unfinished.filter(is_late | is_overdue(now)).order_by("created_at").first():
         reason = stuck.reason if stuck.tries else hold and hold.reason
         return f"Texts are waiting to go out. {reason or 'The worker is behind'}."
     if hold and hold.is_outage and hold.since < long_ago:
@@ -53,6 +50,13 @@ def blockage(now: datetime, channel: str = SMS) -> str:
     ):
         return "A job keeps failing. The worker's log says why."
     return ""
+
+
+def is_overdue(now: datetime) -> Q:
+    """Of a waiting text. To wait in line is no trouble, so long as the line moves."""
+    long_ago = now - STUCK_AFTER
+    line_moves = Exists(Pace.objects.filter(channel=OuterRef("channel"), free_at__gt=long_ago))
+    return Q(due_at__lt=long_ago) & (Q(in_line=False) | ~line_moves)
 
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))

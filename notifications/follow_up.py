@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
+from django.db.models import Q
+
 from notifications.last_look import Objection, objections_to
 from notifications.models import TROUBLED, Message
 from notifications.outbox import Text, queue_texts, supersede
@@ -28,14 +30,15 @@ def objection_to(message: Message, now: datetime) -> Objection | None:
 
 def resend(message: Message, *, cause: str, now: datetime) -> None:
     supersede(Message.objects.filter(pk=message.pk))
-    again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="")
+    again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="", bulk=False)
     queue_texts([again], cause=cause, now=now)
 
 
-def stand_in(text: Text, *, cause: str, now: datetime) -> None:
-    """Sends it in place of all that did not reach its reader about its hours."""
+def stand_in(text: Text, *, of: Message, cause: str, now: datetime) -> None:
+    """Sends it in place of that one, and of all else that was lost about the hours it settles."""
     lost = Message.objects.filter(recipient=text.recipient, scope=text.scope, status__in=TROUBLED)
-    supersede(lost.filter(hours__contained_by=text.hours))
+    settled = Q(hours__contained_by=text.settles) if text.settles else Q()
+    supersede(lost.filter(Q(pk=of.pk) | settled))
     queue_texts([text], cause=cause, now=now)
 
 

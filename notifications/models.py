@@ -53,6 +53,8 @@ class Message(models.Model):
     aside_length = models.PositiveSmallIntegerField(default=0, db_default=0)
     aside_until = models.DateTimeField(null=True)
     urgent = models.BooleanField(default=False, db_default=False)  # it leads the routine texts
+    # Essential, but one of so many that it waits in line, ahead of the ordinary routine texts.
+    bulk = models.BooleanField(default=False, db_default=False)
     segments = models.PositiveSmallIntegerField(default=1, db_default=1)
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
@@ -60,7 +62,7 @@ class Message(models.Model):
     superseded = models.BooleanField(default=False)
     handled = models.BooleanField(default=False)  # a person followed up on its failure
     tries = models.PositiveIntegerField(default=0)
-    in_line = models.BooleanField(default=False, db_default=False)  # routine, and not yet released
+    in_line = models.BooleanField(default=False, db_default=False)  # paced, and not yet released
     in_outage = models.BooleanField(default=False, db_default=False)  # it failed among others
 
     created_at = models.DateTimeField()
@@ -80,7 +82,7 @@ class Message(models.Model):
             ),
             models.Index(
                 name="message_in_line",
-                fields=["channel", "-urgent", "id"],
+                fields=["channel", "-urgent", "-bulk", "id"],
                 condition=Q(status="queued", in_line=True),
             ),
             models.Index(
@@ -110,6 +112,10 @@ class Message(models.Model):
     @property
     def routine(self) -> bool:
         return self.importance == Importance.ROUTINE
+
+    @property
+    def is_paced(self) -> bool:
+        return self.routine or self.bulk
 
     @property
     def deserves_a_second_go(self) -> bool:
@@ -144,6 +150,11 @@ class Message(models.Model):
         if self.hours:
             later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
         return later if self.wide else later.filter(topic=self.topic)
+
+    def earlier_news(self) -> "models.QuerySet[Message]":
+        """The essential texts to the same address that are still waiting, oldest first."""
+        earlier = Message.objects.filter(recipient=self.recipient, pk__lt=self.pk)
+        return earlier.filter(status="queued", importance=Importance.ESSENTIAL).order_by("pk")
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at

@@ -42,6 +42,7 @@ class Text:
     wide: bool = False
     secret: bool = False
     urgent: bool = False
+    bulk: bool = False  # essential, but paced, since a whole floor may get one at once
     handled: bool = False  # nobody need follow it up if it fails
     hours: Range[datetime] | None = None
     settles: Range[datetime] | None = None  # if it has the last word on less than all its hours
@@ -138,7 +139,7 @@ def next_step(message: Message) -> Timer:
         at=message.due_at,
         # The due time makes this a different timer from the one that may be running now.
         topic=f"text:{message.due_at.timestamp()}",
-        lane=Lane.PUSH if message.is_push else Lane.BULK if message.routine else Lane.EXPRESS,
+        lane=Lane.PUSH if message.is_push else Lane.BULK if message.is_paced else Lane.EXPRESS,
         trace=message.trace,
         jumps_queue=message.urgent,
     )
@@ -173,7 +174,7 @@ def _message(text: Text, cause: str, now: datetime) -> Message:
     return Message(
         **{name: getattr(text, name) for name in _STORED} | {"body": body},
         segments=segments_in(body),
-        in_line=text.importance == Importance.ROUTINE,
+        in_line=text.bulk or text.importance == Importance.ROUTINE,
         created_at=now,
         due_at=now,
         cause=cause,

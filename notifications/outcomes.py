@@ -110,9 +110,9 @@ def finish(message: Message, status: Message.Status, reason: str = "") -> None:
     message.save(update_fields=["status", "reason", "body"])
 
 
-def try_again(message: Message, *, at: datetime, reason: str) -> None:
+def try_again(message: Message, *, at: datetime, reason: str, keeps_turn: bool = False) -> None:
     message.status, message.reason, message.due_at = Message.Status.QUEUED, reason, at
-    message.in_line = message.routine
+    message.in_line = message.is_paced and not keeps_turn
     message.save(update_fields=["status", "reason", "due_at", "in_line"])
     arm(next_step(message))
 

@@ -1,4 +1,4 @@
-"""Routine texts wait here, and not in the carrier's queue, where nothing could pass them."""
+"""Routine and bulk texts wait here, and not in the carrier's queue, where nothing could pass them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def release_texts(*, channel: str) -> None:
         if is_on_hold(channel):
             return  # the sweep starts the line again
         _count_those_that_went_at_once(pace, each, now)
-        due = in_line(channel).filter(due_at__lte=now).order_by("-urgent", "pk")
+        due = in_line(channel).filter(due_at__lte=now).order_by("-urgent", "-bulk", "pk")
         room = min(URGENT_LEAD // each + 1, MOST_AT_ONCE) if each else MOST_AT_ONCE
         front, free_at, chosen = list(_locked(due)[: room + 1]), pace.free_at, []
         for message in front[:room]:
@@ -65,6 +65,20 @@ def release(messages: Sequence[Message], now: datetime) -> list[Message]:
     Message.objects.filter(pk__in=[one.pk for one in going]).update(in_line=False, due_at=now)
     arm(*map(next_step, going))
     return going
+
+
+def take_along(message: Message, now: datetime) -> None:
+    """It may not pass its reader's earlier news, so that leaves the line and goes first."""
+    if not (earlier := list(_locked(message.earlier_news().filter(in_line=True)))):
+        return
+    pace = _lock_pace(message.channel)
+    takes = sum(one.segments for one in earlier) * _time_for_a_segment(message.channel)
+    pace.free_at = max(pace.free_at, now) + takes
+    pace.save(update_fields=["free_at"])
+    for one in earlier:
+        one.in_line, one.urgent, one.due_at = False, True, max(one.due_at, now)
+        one.save(update_fields=["in_line", "urgent", "due_at"])
+        arm(next_step(one))
 
 
 def in_line(channel: str) -> QuerySet[Message]:
@@ -110,9 +124,9 @@ def _lead(message: Message) -> timedelta:
 def _count_those_that_went_at_once(pace: Pace, each: timedelta, now: datetime) -> None:
     """Confirmations and codes take the carrier's time too."""
     latest = Message.objects.filter(pk__gt=pace.counted_through).order_by("-pk")[:MOST_AT_ONCE]
-    rows = list(latest.values_list("pk", "channel", "importance", "created_at", "segments"))
-    for pk, channel, importance, created_at, segments in reversed(rows):
-        if channel == pace.channel and importance != Importance.ROUTINE:
+    rows = list(latest.values_list("pk", "channel", "importance", "bulk", "created_at", "segments"))
+    for pk, channel, importance, bulk, created_at, segments in reversed(rows):
+        if channel == pace.channel and importance != Importance.ROUTINE and not bulk:
             pace.free_at = max(pace.free_at, created_at) + segments * each
         pace.counted_through = pk
     pace.free_at = max(pace.free_at, now)

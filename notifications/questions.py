@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from notifications import holds
-from notifications.flow import STUCK_AFTER
+from notifications.flow import STUCK_AFTER, is_overdue
 from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
@@ -28,7 +28,8 @@ def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
     """Those that a person should follow up, oldest first."""
     essential = Q(importance=Importance.ESSENTIAL)
     on_hold = Exists(holds.in_force().filter(channel=OuterRef("channel")))
-    is_late = Q(created_at__lt=now - STUCK_AFTER) | on_hold
+    has_had_its_turn = Q(bulk=False) | Q(tries__gt=0)
+    is_late = (Q(created_at__lt=now - STUCK_AFTER) & has_had_its_turn) | is_overdue(now) | on_hold
     stuck = essential & Q(status=Message.Status.QUEUED) & is_late
     troubled = Message.objects.filter(
         Q(status__in=TROUBLED) | stuck,
@@ -44,23 +45,20 @@ def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
     return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
 
 
-def left_behind(now: datetime, *, longest: timedelta) -> list[Message]:
-    """Essential texts about no more than `longest`, which were lost while later ones arrived."""
+def left_behind(now: datetime) -> list[Message]:
+    """Essential texts that were lost, while later ones that may speak of their hours arrived."""
     lost = Message.objects.filter(
+        Q(hours__isnull=False) | Q(wide=True),
         status__in=TROUBLED,
         superseded=False,
         handled=False,
         expires_at__gt=now,
         channel=SMS,
         importance=Importance.ESSENTIAL,
-        hours__isnull=False,
     )
     arrived = [Message.Status.SENT, Message.Status.DELIVERED]
     return [
-        one
-        for one in lost.order_by("pk")
-        if one.hours.upper - one.hours.lower <= longest
-        and one.later_news().filter(status__in=arrived).exists()
+        one for one in lost.order_by("pk") if one.later_news().filter(status__in=arrived).exists()
     ]
 
 

@@ -1,6 +1,7 @@
 import re
 import threading
 from datetime import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,12 +9,14 @@ from claims.staff.links import issue_link
 from claims.staff.people import change_phone
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.leavers import deactivate
+from notifications import delivery
 from notifications.channels.push.subscriptions import is_allowed
 from notifications.models import Subscription
 from notifications.queue.timers import Lane
 from notifications.queue.worker import CAPACITY
 from tests.conftest import copy_folder
-from tests.support.floor import FRI, SAT, THU, TUE
+from tests.notifications.test_seeing_it import alive, readiness
+from tests.support.floor import FRI, SAT, THU, TUE, WED
 from tests.support.installation import WarmInstallation, eventually, phone_number
 
 
@@ -99,6 +102,26 @@ def test_a_subscription_that_is_gone_ends_and_her_offer_is_texted(floor, turn_on
 
     assert not Subscription.objects.exists()
     assert "Reply TAKE" in floor.text(floor.denise)
+
+
+def test_a_push_service_that_is_down_delays_no_text_and_keeps_no_worker_busy(
+    floor, turn_on, monkeypatch
+):
+    denise = turn_on(floor.denise)
+    denise.status = 503
+    floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, "07:00-11:00"))
+    floor.claim(floor.denise, floor.vacancy(FRI))
+    assert ["Confirmed" in text for text in floor.texts(floor.denise)] == [True, True]
+    monkeypatch.setattr(delivery, "_start", starts := Mock(wraps=delivery._start))
+
+    floor.wait(minutes=3)
+    alive()
+    assert (readiness(), denise.shown) == ((200, "ok"), [])
+    assert starts.call_count < 60
+
+    denise.status = 201
+    floor.wait(minutes=2)
+    assert ["Wed Mar 3" in push for push in denise.shown] == [True, False]
 
 
 def test_a_failed_push_is_flagged_only_if_no_text_went_with_it(floor, turn_on, push_service):

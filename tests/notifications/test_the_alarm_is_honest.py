@@ -9,7 +9,8 @@ from claims.swaps.assignments import cancel_shift
 from notifications.models import Hold, Message
 from notifications.queue.presence import check_the_disk
 from tests.notifications.test_seeing_it import alive, board, readiness
-from tests.support.twilio import ACCEPT, CRASH, DROP, fail_later, refuse
+from tests.support.floor import FRI, WED
+from tests.support.twilio import ACCEPT, ACCEPT_THEN_CRASH, CRASH, DROP, fail_later, refuse
 
 pytestmark = pytest.mark.logs_errors
 CHORES = ["sweep", "settle_unknown_texts", "ask_silent_carriers"]
@@ -106,6 +107,54 @@ def test_after_a_minute_of_500s_it_is_green_and_everything_arrives(floor, twilio
 
     assert keep_watch(floor, 60, every=10)
     assert arrived(twilio) == [floor.denise.phone, floor.linh.phone, floor.keisha.phone]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_once_twilio_is_back_the_banner_owns_up_to_the_texts_in_doubt(floor, twilio, count):
+    twilio.otherwise, twilio.questions_meet = lambda: CRASH, CRASH
+    nurses = tell(floor, count)
+    assert not keep_watch(floor, 60)
+
+    twilio.otherwise, twilio.questions_meet = lambda: ACCEPT, ACCEPT
+    assert keep_watch(floor, 30)
+    says = f"Texts are going out, but {count} may not have arrived. Phone, or wait about 4 min"
+    assert says in board(floor)
+    assert says in floor.browser(floor.grace).read(floor.url("status/"))
+    elsewhere = floor.browser(floor.outsider).read("/board/")
+    assert "may not have arrived" not in elsewhere
+
+    assert keep_watch(floor, 240, every=30)
+    assert "may not have arrived" not in board(floor)
+    assert arrived(twilio) == [one.phone for one in nurses]
+
+
+def test_a_text_that_twilio_took_before_its_500_is_not_doubled_by_a_slow_list(floor, twilio):
+    twilio.will(replace(ACCEPT_THEN_CRASH, listed=False))
+    tell(floor, 2)
+    for _ in range(4):
+        floor.wait(minutes=1)
+        floor.work(*CHORES)
+    alive()
+    assert "but 1 may not have arrived" in board(floor)
+
+    twilio.sent[0].listed = True
+
+    assert keep_watch(floor, 180, every=60)
+    assert ("may not have arrived" in board(floor), len(twilio.sent)) == (False, 2)
+
+
+def test_a_hold_ends_though_the_only_untried_text_waits_behind_another(floor, twilio):
+    floor.choose(floor.maria, phone=None)
+    twilio.auth_token = "rotated"
+    floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, "07:00-11:00"))
+    assert not keep_watch(floor, 15)
+    floor.claim(floor.denise, floor.vacancy(FRI))
+    floor.wait(seconds=10)
+
+    twilio.auth_token = "test-token"
+
+    assert keep_watch(floor, 45)
+    assert ["Wed Mar 3" in text for text in floor.texts(floor.denise)] == [True, False]
 
 
 def test_one_lost_offer_on_a_quiet_floor_is_no_lasting_alarm(floor, twilio):

@@ -1,6 +1,7 @@
 """The one text that tells someone all that a new roster, or her return, did to her shifts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 from django.urls import reverse
@@ -11,7 +12,7 @@ from claims.staff.models import Event, Person
 from claims.staff.reach import devices_of, to_each_address
 from claims.staff.texting import compose
 from claims.staff.untold import note_the_untold
-from claims.swaps.texts import when
+from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance
 
@@ -52,6 +53,8 @@ def changed(
         expires_at=max(hours.ends_at for hours in everything),
         wide=True,
     )
+    # The swap that is off may have been for any hours.
+    text = replace(text, bulk=True, hours=None if swap_off else range_over(everything))
     devices = devices_of([person]).get(person.pk, [])
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
@@ -60,5 +63,5 @@ def changed(
 
 def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:
     note_the_untold(change, [person])
-    texts = changed(change, event, person, gained=gained)
+    texts = [replace(one, bulk=False) for one in changed(change, event, person, gained=gained)]
     queue_new_texts(texts, cause=event.summary, now=change.now)

@@ -4,6 +4,9 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from django.conf import settings
+from django.urls import reverse
+
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.clockface import Span, joined
 from claims.staff.models import Person, Unit
@@ -18,45 +21,66 @@ from notifications.terms import Importance
 if TYPE_CHECKING:
     from notifications.models import Message
 
-# More than this would not read as one plain text, so it stays on the board to be phoned through.
+# More than this would not read as one plain text, so her shifts are listed instead.
 LONGEST, MOST_SPANS = timedelta(hours=24), 5
+MOST_LISTED = 3
 
 
 @chore("restate_lost_texts", every=timedelta(seconds=10))
 def restate_lost_texts() -> None:
-    for message in left_behind(database_now(), longest=LONGEST):
+    for message in left_behind(database_now()):
         with changing(Unit.id_of_scope(message.scope), by=TIMER) as change:
             lost = follow_up.lock_text(message.pk, scope=message.scope)
-            if lost.is_flagged:
+            if lost.is_flagged and lost.expires_at > change.now:
                 _restate(change, lost)
 
 
 def _restate(change: Change, lost: "Message") -> None:
-    unit, hours = change.unit, Span(lost.hours.lower, lost.hours.upper)
+    unit, hours = change.unit, Span(change.now, lost.expires_at)
+    if lost.hours:
+        hours = Span(lost.hours.lower, lost.hours.upper)
     on_the_unit = {"memberships__unit": unit, "memberships__left_at": None}
     if not (person := Person.objects.filter(phone=lost.recipient, **on_the_unit).first()):
         return
     works = joined(unit.shifts.during(*hours).filter(holder=person))
-    is_off = hours.without(*works)
-    if len(works) + len(is_off) > MOST_SPANS:
-        return
-    says = "a text to you may have been lost. This is how things stand."
-    if works:
-        says += f" You work {' and '.join(when(unit, one) for one in works)}."
-    if is_off:
-        says += f" You are not working {' or '.join(when(unit, one) for one in is_off)}."
+    spans = len(works) + len(hours.without(*works))
+    is_brief = bool(lost.hours) and hours.length <= LONGEST and spans <= MOST_SPANS
+    if is_brief:
+        says = _hour_by_hour(unit, hours, works)
+    else:
+        hours = Span(max(hours.starts_at, min(change.now, hours.ends_at)), hours.ends_at)
+        says = _her_shifts(unit, hours, [one for one in works if one.ends_at > change.now])
     text = compose(
         unit=unit,
         phone=lost.recipient,
         occasion=f"lost:{lost.pk}",
         kind="restatement",
-        says=says,
+        says=f"a text to you may have been lost. {says}",
         importance=Importance.ESSENTIAL,
         expires_at=lost.expires_at,
         topic=f"lost:{lost.pk}",
         wide=True,
     )
+    covered = range_over([hours, *works])
+    text = replace(text, hours=covered, settles=covered if is_brief else None)
     cause = f"A text to {person.name} was lost, and newer ones have got through."
-    follow_up.stand_in(
-        replace(text, hours=range_over([hours, *works])), cause=cause, now=change.now
-    )
+    follow_up.stand_in(text, of=lost, cause=cause, now=change.now)
+
+
+def _hour_by_hour(unit: Unit, hours: Span, works: list[Span]) -> str:
+    says = "This is how things stand."
+    if works:
+        says += f" You work {' and '.join(when(unit, one) for one in works)}."
+    if is_off := hours.without(*works):
+        says += f" You are not working {' or '.join(when(unit, one) for one in is_off)}."
+    return says
+
+
+def _her_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
+    # With its hours, or a night shift at either end would leave the day in doubt.
+    period = f"From {unit.clock.moment(hours.starts_at)} to {unit.clock.moment(hours.ends_at)}"
+    listed = [when(unit, one) for one in works[:MOST_LISTED]]
+    if more := len(works) - len(listed):
+        listed.append(f"and {more} more")
+    shifts = f"you work here only {'; '.join(listed)}" if works else "you do not work here"
+    return f"{period} {shifts}. See {settings.PUBLIC_URL}{reverse('mine')}"

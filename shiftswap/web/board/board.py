@@ -16,6 +16,7 @@ from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
 from notifications.channels.sms.optouts import stopped_among, stopped_phones
+from notifications.doubt import doubt_at
 from notifications.flow import blockage
 from notifications.follow_up import is_worth_resending
 from notifications.pacing import line_at
@@ -52,6 +53,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     page = {
         "unit": unit,
         "blockage": blockage(now),
+        "doubt": doubt_at(now, scope=unit.scope),
         "line": line_at(now),
         "approvals": [Request.of(unit, claim) for claim in approvals],
         "now": now,

@@ -52,7 +52,9 @@ def test_nor_is_such_a_text_sent_again_after_it(floor, twilio):
     cancel_shift(by=floor.grace, shift=floor.maria.shifts.get())
     wait_out_the_doubt(floor)
 
-    assert "Do not come in" in floor.text(floor.maria)
+    cancelled, afresh = floor.texts(floor.maria)
+    assert "Do not come in" in cancelled
+    assert afresh.endswith("This is how things stand. You are not working Wed Mar 3 7a-7p.")
 
 
 def test_a_text_in_doubt_goes_again_to_her_new_phone_not_her_old(floor, twilio):
