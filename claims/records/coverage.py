@@ -16,6 +16,7 @@ from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on
 from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Access, Unit
+from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
 
@@ -24,7 +25,6 @@ DAY = timedelta(days=1)
 # A shift that starts before this hour belongs to the night before.
 FIRST_HOUR = 4
 NEXT_WITHIN = timedelta(hours=12)
-CHARGE = "Charge"
 
 
 class Part(IntEnum):

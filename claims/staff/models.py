@@ -86,6 +86,8 @@ class Person(AbstractBaseUser):
     phone = models.CharField(max_length=16, null=True, unique=True)
     is_active = models.BooleanField(default=True)
     feed_token = models.TextField(unique=True, default=new_feed_token)  # her calendar's address
+    # In the form of a membership's qualifications. Each of her memberships has a copy among those.
+    licences = models.JSONField(default=dict, db_default={})
 
     welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
     wants_offers = models.BooleanField(default=True)

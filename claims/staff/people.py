@@ -11,6 +11,7 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
+from claims.staff.qualifications import bring_along
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from notifications.channels.push.subscriptions import unsubscribe
@@ -85,6 +86,7 @@ def enrol(change: Change, details: Details) -> Membership:
     person = Person.objects.filter(phone=details.phone).first() if details.phone else None
     if details.same_as:
         person = _namesake(details.same_as, details)
+    is_known = person is not None
     if person is None:
         person = Person(name=name, phone=details.phone, password=make_password(None))
         _save_person(change, person)
@@ -97,6 +99,8 @@ def enrol(change: Change, details: Details) -> Membership:
     Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
     member = Membership(person=person, unit=change.unit)
     _save_member(change, member, details)
+    if is_known:
+        bring_along(member)
     change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name})
     return member
 

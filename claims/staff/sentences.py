@@ -124,7 +124,8 @@ def _republished(e: Story) -> str:
 
 def _qualified(e: Story) -> str:
     until = f", valid through {e['last_day']}" if e["last_day"] else ""
-    return f"{e.by} recorded that {e.person} holds {e['name']}{until}."
+    how = " as a licence" if e.facts.get("is_licence") else ""
+    return f"{e.by} recorded that {e.person} holds {e['name']}{how}{until}."
 
 
 def _text(e: Story) -> str:

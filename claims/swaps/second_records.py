@@ -12,6 +12,7 @@ from claims.staff.changes import Actor, changing_units
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import lock_out
+from claims.staff.qualifications import hold_the_longer, pool_licences
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.models import Claim, Posting, Trade
 from notifications.outbox import redirect
@@ -94,6 +95,7 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
         for unit in pair.units:
             changes[unit.pk].record(Kind.PEOPLE_MERGED, person=kept, facts={"name": absorbed.name})
         _merge_memberships(pair)
+        pool_licences(kept, absorbed)
         _point_to(kept, instead_of=absorbed)
         _retire(absorbed, into=kept)
 
@@ -134,13 +136,13 @@ def _fold(second: Membership, *, into: Membership) -> None:
     """She ends with whatever either membership gave her."""
     if into.left_at and not second.left_at:
         into.left_at, into.role, into.access = None, second.role, second.access
+        into.on_8_80 = second.on_8_80
     elif not second.left_at:
         into.access = max(into.access, second.access)
     into.employee_id = into.employee_id or second.employee_id
     into.invited_at = into.invited_at or second.invited_at
     for name, last_day in second.qualifications.items():
-        other = into.qualifications.get(name, last_day)
-        into.qualifications[name] = last_day and other and max(last_day, other)
+        hold_the_longer(into.qualifications, name, last_day)
 
 
 def _point_to(kept: Person, *, instead_of: Person) -> None:

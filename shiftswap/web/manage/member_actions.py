@@ -42,6 +42,7 @@ qualify = _member_form(
     "Saved.",
     name=forms.CharField(),
     last_day=NearDayField(required=False),
+    is_licence=forms.BooleanField(required=False),
 )
 
 

@@ -23,6 +23,7 @@ from claims.staff.people import (
     outranks_everywhere,
 )
 from claims.staff.phones import doubt_about, read_phone, show_phone
+from claims.staff.qualifications import licences_on
 from claims.swaps.leavers import vacant_since_she_left
 from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels import get_sender
@@ -147,6 +148,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "stopped": bool(stopped_among([member.person.phone])),
         "doubt": doubt_about(member.person.phone),
         "today": today,
+        "licences": licences_on(member),
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
         "still_vacant": vacant_since_she_left(member, now),
