@@ -42,6 +42,12 @@ class Reading(NamedTuple):
 def read_reply(body: str, *, signed: str) -> Reading:
     """`signed` is her name."""
     text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST]).upper()).strip()
+    # "Approved 517" is a decision. Among other words, that tense is only talk.
+    decided = _read(text.replace("APPROVED", "APPROVE").replace("DENIED", "DENY"), signed)
+    return decided if decided.number else _read(text, signed)
+
+
+def _read(text: str, signed: str) -> Reading:
     lines = text.splitlines()
     # The command ends with the line that has its number. A signature may follow.
     ends = next((count for count, line in enumerate(lines, 1) if _completes(line)), len(lines))

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 
@@ -77,6 +77,8 @@ def answer_reply(reply: Received) -> None:
             _answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif CALLS_IN.search(reply.body):  # nor is this
             _answer(reply, viewer, PHONE_THE_UNIT)
+        elif requests := _hers_to_decide(viewer, reply.now):  # nor this: she may think it settled
+            _answer(reply, viewer, _how_to_decide(requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
             _answer(reply, viewer, HINT, kind="hint")
 
@@ -138,6 +140,23 @@ def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
         unit = viewer.memberships[claim.posting.unit_id].unit
         says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
         _answer(reply, viewer, says, unit=unit)
+
+
+def _hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
+    """Newest first."""
+    waiting = Claim.objects.pending().filter(
+        posting__unit__in=viewer.units(Access.CHARGE), lapses_at__gt=now
+    )
+    requests = waiting.select_related("taker", "posting__unit").order_by("-pk")
+    return [one for one in requests if viewer.person.pk not in one.parties]
+
+
+def _how_to_decide(claim: Claim) -> str:
+    number, hours = claim.request_number, when(claim.posting.unit, claim)
+    return (
+        f"nothing was done. To decide {short(claim.taker.name)}'s claim on {hours}, "
+        f"reply APPROVE {number} or DENY {number}. No person reads this number."
+    )
 
 
 def _require_fresh(reply: Received, word: str) -> None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from claims.staff.models import Access, Event
@@ -51,7 +53,10 @@ def test_the_board_shows_reasons_and_hours_and_one_tap_approves(floor, claim):
     assert "Denise Carter took your" in floor.text(floor.maria)
 
 
-@pytest.mark.parametrize(("word", "holder"), [("approve", "denise"), ("Deny", "maria")])
+@pytest.mark.parametrize(
+    ("word", "holder"),
+    [("approve", "denise"), ("Deny", "maria"), ("Approved", "denise"), ("Sorry, denied", "maria")],
+)
 def test_she_can_decide_by_text(floor, claim, word, holder):
     floor.clear_texts()
 
@@ -59,6 +64,19 @@ def test_she_can_decide_by_text(floor, claim, word, holder):
 
     assert floor.holder(claim.posting) == getattr(floor, holder)
     assert "Denise Carter's claim on Wed Mar 3 3p-7p." in floor.text(floor.grace)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["Approved", "not approved {}", "approved {}?", "yes {}", "No {}", "ok", "deny {} sick"],
+)
+def test_any_other_answer_decides_nothing_and_she_is_told_how_each_time(floor, claim, typed):
+    floor.clear_texts()
+
+    for _ in range(4):
+        floor.reply(floor.grace, typed.format(claim.request_number))
+        assert re.search("nothing was done.* reply (APPROVE|DENY)", floor.text(floor.grace))
+    assert floor.status(claim.posting) == "pending"
 
 
 def test_denial_reopens_the_posting(floor, claim):
