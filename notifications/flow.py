@@ -56,7 +56,7 @@ def is_overdue(now: datetime) -> Q:
     """Of a waiting text. To wait in line is no trouble, so long as the line moves."""
     long_ago = now - STUCK_AFTER
     line_moves = Exists(Pace.objects.filter(channel=OuterRef("channel"), free_at__gt=long_ago))
-    return Q(due_at__lt=long_ago) & (Q(in_line=False) | ~line_moves)
+    return Q(due_at__lt=long_ago) & (Q(in_line=False) | ~Q(line_moves))
 
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))

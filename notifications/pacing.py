@@ -1,4 +1,4 @@
-"""Routine and bulk texts wait here, and not in the carrier's queue, where nothing could pass them."""
+"""Paced texts wait here, and not in the carrier's queue, where nothing could pass them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

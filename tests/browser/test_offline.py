@@ -7,7 +7,7 @@ from playwright.sync_api import Error, expect
 
 from claims.staff.links import issue_link
 from notifications.clock import database_now
-from tests.browser.hands import tap
+from tests.browser.hands import hold_polls, tap
 from tests.support.floor import SAT
 from tests.support.installation import eventually
 
@@ -81,6 +81,27 @@ def test_a_shared_computer_keeps_no_copy_not_even_the_last_persons(floor, phone)
     expect(computer.locator("h1")).to_have_text("Open shifts")
     computer.wait_for_load_state("networkidle")
     assert computer.evaluate(SAVED) is None
+
+
+def test_on_a_shared_computer_my_shifts_clears_itself_with_no_word_from_the_site(floor, phone):
+    floor.shift(floor.maria, SAT)
+    link = issue_link(by=floor.pat, member=floor.member(floor.maria))
+    computer = phone(None, link.removeprefix("http://testserver"))
+    computer.clock.install()
+    computer.get_by_label("This is a shared computer").check()
+    computer.get_by_role("button").first.tap()
+    expect(computer.locator("h1")).to_have_text("Open shifts")
+    hold_polls(computer)
+    computer.goto("/mine/")
+
+    computer.clock.fast_forward("19:00")
+    expect(computer.locator("article")).to_contain_text("Sat Mar 6")
+
+    floor.wait(minutes=21)
+    computer.clock.fast_forward("02:00")
+    expect(computer.get_by_text("You were signed out")).to_be_visible()
+    computer.go_back()
+    expect(computer.get_by_text("Sat Mar 6")).to_have_count(0)
 
 
 def test_the_browser_finds_it_installable(floor, phone):

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 
 from claims.swaps.assignments import cancel_shift
+from notifications.delivery import _start
 from notifications.models import Hold, Message
 from notifications.queue.presence import check_the_disk
 from tests.notifications.test_seeing_it import alive, board, readiness
@@ -90,6 +91,13 @@ def test_while_twilio_hangs_it_stays_red(floor, twilio, settings, answers_questi
         [nurse] = tell(floor, 1)
     assert keep_watch(floor, 30)
     assert arrived(twilio) == [nurse.phone]
+
+
+def test_it_is_red_while_the_very_call_still_hangs(floor, confirmation):
+    _start(confirmation.pk)
+
+    assert keep_watch(floor, 30)
+    assert not keep_watch(floor, 20, every=20)
 
 
 @pytest.mark.parametrize("questions_meet", [CRASH, ACCEPT])

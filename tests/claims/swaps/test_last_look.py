@@ -43,6 +43,18 @@ def test_an_offer_waits_for_her_who_has_gone_to_sleep(floor, outage):
     assert "Reply TAKE" in floor.text(floor.denise)
 
 
+def test_the_quiet_hours_that_she_sets_hold_an_offer_but_not_news_of_her_shift(floor):
+    choices = CHOICES | {"wants_offers": "on", "quiet_from": "08:00", "quiet_until": "14:00"}
+    assert "Saved." in floor.browser(floor.denise).tap("/me/", choices)
+    floor.post(floor.maria, FRI)
+    floor.claim(floor.linh, floor.post(floor.denise))
+
+    floor.wait_until(floor.at(MON, "13:59"))
+    assert "took your Wed Mar 3" in floor.text(floor.denise)
+    floor.wait(minutes=1)
+    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
+
+
 @pytest.mark.parametrize(
     ("choice", "says"),
     [({"wants_offers": False}, "Has muted offers."), ({"quiet_until": time(12)}, "Quiet hours.")],
