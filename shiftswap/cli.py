@@ -30,8 +30,9 @@ LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 def main() -> None:
     collect_garbage_rarely()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # names are printed, whatever the locale
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # names are printed, whatever the locale
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")

@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("roster", "0005_pencilled"),
-        ("staff", "0006_days_off"),
+        ("staff", "0007_days_off"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -40,7 +40,8 @@ class UnitForm(NewUnitForm):
 
     def _ask_about_the_shifts(self, unit: Unit, zone: str) -> None:
         shifts = unit.shifts.standing().order_by("starts_at")
-        if shift := shifts.filter(starts_at__gt=timezone.now()).first() or shifts.last():
+        ahead = shifts.filter(starts_at__gt=timezone.now())
+        if shift := ahead.first() or shifts.last() or unit.pencilled.first():
             hours, there = Span.of(shift), clockface_for(zone, unit.clock_24h)
             self.fields["keep"] = forms.ChoiceField(
                 label=f"The roster has a shift on {unit.clock.dated_span(*hours)}. In {zone}:",

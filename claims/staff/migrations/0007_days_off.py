@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("staff", "0005_push_and_recovery"),
+        ("staff", "0006_licences"),
     ]
 
     operations = [
