@@ -48,13 +48,14 @@ class Text:
     settles: Range[datetime] | None = None  # if it has the last word on less than all its hours
     aside_length: int = 0
     aside_until: datetime | None = None
+    waits_until: datetime | None = None  # for a routine text, such as until its reader is awake
 
     @classmethod
     def of(cls, message: Message) -> "Text":
         return cls(**{name: getattr(message, name) for name in _STORED})
 
 
-_STORED = [field.name for field in fields(Text) if field.name != "settles"]
+_STORED = [field.name for field in fields(Text) if field.name not in {"settles", "waits_until"}]
 
 
 @transaction.atomic(savepoint=False)
@@ -86,6 +87,12 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
 def drop_routine_texts(*topics: str) -> None:
     """Offers, warnings and reminders, to whomever."""
     supersede(Message.objects.filter(topic__in=topics, importance=Importance.ROUTINE))
+
+
+def drop_routine_texts_to(
+    recipients: Iterable[str], *, topics: Iterable[str], kinds: Iterable[str]
+) -> None:
+    supersede(Message.objects.filter(recipient__in=recipients, topic__in=topics, kind__in=kinds))
 
 
 def drop_texts_about(
@@ -176,7 +183,7 @@ def _message(text: Text, cause: str, now: datetime) -> Message:
         segments=segments_in(body),
         in_line=text.bulk or text.importance == Importance.ROUTINE,
         created_at=now,
-        due_at=now,
+        due_at=text.waits_until or now,
         cause=cause,
         started_by=trace.started_by,
         trace=trace.id,

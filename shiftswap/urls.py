@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("shiftswap.web.schedule.urls")),
     path("", include("shiftswap.web.board.urls")),
     path("", include("shiftswap.web.manage.urls")),
+    path("", include("shiftswap.web.house.urls")),
     path("", include("shiftswap.web.signin.urls")),
     path("feed/<str:token>/shifts.ics", feed, name="feed"),
     path("sms/inbound/", public(webhooks.inbound), name="sms-inbound"),

@@ -75,7 +75,7 @@ class Merge:
         """Nobody is given a shift that she cannot hold."""
         for entry in list(self._adding):
             member = self.people[entry.person_id] if entry.person_id else None
-            if member and member.left_at and entry.starts_at > self.now:
+            if member and member.has_left and entry.starts_at > self.now:
                 self._as_vacancies.add(entry)
                 self.interview.notes.append(f"{self.describe(entry)} is a vacancy: they have left.")
                 continue

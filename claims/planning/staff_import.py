@@ -140,7 +140,7 @@ class _Loader:
 
     def _update(self, row: ListedPerson, member: Membership) -> None:
         before = Details.of(member)
-        returns = bool(member.left_at) and self._comes_back(row)
+        returns = bool(member.left_at) and (member.is_guest or self._comes_back(row))
         amend(self.change, member, _details(row, member))
         if returns:
             reinstate(by=self.change.by, member=member)
@@ -153,6 +153,8 @@ class _Loader:
                 ("role", before.role, after.role),
                 ("access", before.access.label, after.access.label),
                 ("employee id", before.employee_id, after.employee_id),
+                ("hire date", str(before.hired_on or ""), str(after.hired_on or "")),
+                ("employment", before.employment, after.employment),
             ]
             if old != new
         ]
@@ -196,6 +198,8 @@ def _details(row: ListedPerson, member: Membership | None) -> Details:
         role=row.role or known.role,
         access=Access[row.access] if row.access else known.access,
         employee_id=row.employee_id or known.employee_id,
+        hired_on=row.hired_on or known.hired_on,
+        employment=row.employment or known.employment,
     )
 
 

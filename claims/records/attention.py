@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Tally
 from claims.roster.models import Shift
+from claims.rules.filling import URGENT_WITHIN
 from claims.staff.models import Unit
-from claims.swaps.audience import URGENT_WITHIN
 from claims.swaps.models import Claim, ClaimQuerySet, Posting
 from notifications.questions import undelivered
 
@@ -29,7 +29,7 @@ class Attention:
 
     def count(self) -> int:
         """Every page asks, so all but the gaps are counted in one query."""
-        kinds = [self._waiting(), self.uncovered(), self.undelivered()]
+        kinds = [self.waiting(), self.uncovered(), self.undelivered()]
         first, *rest = (kind.order_by().values("pk") for kind in kinds)
         coverages = (
             Coverage(unit, self.now, working_day(unit.clock, self.now), VACANCIES_AHEAD.days + 1)
@@ -39,7 +39,7 @@ class Attention:
         return first.union(*rest, all=True).count() + sum(len(gaps_in(one)) for one in coverages)
 
     def approvals(self) -> list[Claim]:
-        waiting = self._waiting()
+        waiting = self.waiting()
         # Mostly none waits, and the query with their details is costly even to build.
         return list(waiting.with_details().order_by("lapses_at")) if waiting.exists() else []
 
@@ -72,7 +72,7 @@ class Attention:
     def undelivered(self) -> "QuerySet[Message]":
         return undelivered([unit.scope for unit in self.units], self.now)
 
-    def _waiting(self) -> ClaimQuerySet:
+    def waiting(self) -> ClaimQuerySet:
         return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)
 
 

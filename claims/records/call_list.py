@@ -7,14 +7,16 @@ from django.db.models import Q
 
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
+from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
+from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import Colleague, Silence, colleagues
+from claims.swaps.audience import HAND_UP, Colleague, Silence, colleagues, in_order
 from claims.swaps.judging import Judge, judge_again
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
 from notifications.flow import blockage
 
@@ -54,12 +56,17 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     )
     waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift))
     sick_call = last_sick_call(shift) if not shift.holder_id else None
+    filling, vacancy = (
+        Filling.of(shift.unit.filling),
+        postings.filter(giver=None).order_by("pk").last(),
+    )
     tools: dict[str, object] = {
         "seen": shift.state,
         "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
         "sick_call": sick_call,
+        "record_number": vacancy.number if vacancy else None,
         "approvals": [
             Request.of(shift.unit, claim)
             for claim in waiting.filter(lapses_at__gt=now).with_details().order_by("starts_at")
@@ -72,6 +79,15 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         tools |= {
             "calling_for": posting,
             "blockage": blockage(now),
+            "open_twins": posting.group().claimable(now).count(),
+            "hands": in_order(one for one in everyone if one.answer == HAND_UP),
+            "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
+            "incentive": show_incentive(
+                posting.incentive_label, posting.incentive_amount, shift.unit.phone_region
+            ),
+            "may_add_incentive": filling.incentives and posting.is_for_all_comers,
+            "may_widen": shift.unit.widens and posting.is_for_all_comers,
+            "is_widened": posting.is_widened(now),
             "silence": Silence.among(everyone, posting),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
@@ -79,6 +95,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "able": len(able),
             "first_calls": able[:CALLS_SHOWN],
             "later_calls": able[CALLS_SHOWN:],
+            "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
             "unable": unable,
             "stay_overs": _stay_overs(posting, unable, now),
         }
@@ -116,7 +133,7 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
     holders = going_home.filter(
         busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING
     ).values_list("holder", flat=True)
-    members = [one.member for one in unable if one.person.pk in holders]
+    members = [one.member for one in unable if one.person.pk in holders and not one.member.is_guest]
     judge = Judge(members, [posting], claimed_at=None)
     first_hours, _ = parts_of(posting.shift, posting, now)
     found, wishes = [], {one.person.pk: one.wish for one in unable}

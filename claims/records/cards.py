@@ -1,105 +1,30 @@
-"""A posting as one nurse sees it."""
+"""Working out the cards that one nurse sees."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from datetime import date, datetime
-from enum import StrEnum, auto
+from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
-from zlib import crc32
 
 from django.db.models import Q
 
+from claims.records.card import OPEN_TO_HER, Card, Place, Posted, State
+from claims.records.twins import as_one
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split, still_ahead
+from claims.rules.filling import Filling
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Clockface, Hours, Span, joined
+from claims.staff.clockface import Hours, Span, joined
 from claims.staff.models import Membership
+from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
+from claims.swaps.guests import Guestbook
+from claims.swaps.hands import is_bidding, why_not_yet
 from claims.swaps.judging import Judge
-from claims.swaps.models import LIVE, Claim, Posting
+from claims.swaps.models import LIVE, Claim, Posting, PostingQuerySet, RecordLine
 from claims.swaps.texts import describe
-
-
-class State(StrEnum):
-    TAKEABLE = auto()
-    FOR_TRADE = auto()
-    BLOCKED = auto()
-    HER_OWN = auto()
-    WAITING = auto()  # she won it, and it needs approval
-    WON = auto()
-    TAKEN = auto()
-    PARTLY_TAKEN = auto()
-    CHANGED = auto()  # its hours are on offer under another number
-    CANCELLED = auto()
-    WITHDRAWN = auto()
-    EXPIRED = auto()
-
-
-class Posted(NamedTuple):
-    """As much of a posting as a card shows."""
-
-    number: int
-    shift_id: int
-    starts_at: datetime
-    ends_at: datetime
-    role: str
-    giver: str
-    note: str
-    is_by_name: bool
-
-    @classmethod
-    def of(cls, posting: Posting) -> "Posted":
-        return cls(
-            number=posting.number,
-            shift_id=posting.shift_id,
-            starts_at=posting.starts_at,
-            ends_at=posting.ends_at,
-            role=posting.shift.role.name,
-            giver=str(posting.giver or ""),
-            note=posting.note,
-            is_by_name=bool(posting.offered_to),
-        )
-
-
-class Place(NamedTuple):
-    name: str
-    clock: Clockface
-
-
-@dataclass(frozen=True, kw_only=True)
-class Card:
-    """Plain values only, so two cards that are equal look the same."""
-
-    posting: Posted
-    unit: Place
-    state: State
-    hours: Span
-    gave_it: bool
-    lines: tuple[str, ...]  # where its hours are now
-    verdict: Verdict | None = None
-    can_undo: bool = False
-    undo_until: datetime | None = None
-    offers_parts: bool = False
-    was_denied: bool = False  # she asked for these hours before
-
-    @property
-    def date(self) -> date:
-        return self.unit.clock.date_of(self.hours.starts_at)
-
-    @property
-    def day(self) -> str:
-        return self.unit.clock.day(self.hours.starts_at)
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes when a page should replace the card."""
-        verdict = self.verdict
-        judged = verdict and (verdict.effect, verdict.level, verdict.reasons)
-        shown = self.hours.stored(), self.can_undo, self.offers_parts, self.lines, judged
-        return f"{self.state} {crc32(repr(shown).encode())}"
 
 
 class _HerClaims(NamedTuple):
@@ -114,7 +39,13 @@ def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> l
         Q(status=Posting.Status.OPEN) & (Q(offered_to=None) | Q(offered_to__contains=[me]))
         | Q(status__in=LIVE, giver=me) & ~Q(status=Posting.Status.OPEN, offered_to=[])
     )
-    return _cards(viewer, now, live | Q(pk__in=[*also, *claims.live]), claims)
+    # A card on her screen may stand for a twin that she has won.
+    won = (
+        Q(giver=None, shift__holder=me, ends_at__gt=now, covered_at__isnull=False) if also else Q()
+    )
+    found = _cards(viewer, now, live | won | Q(pk__in=[*also, *claims.live]), claims, also)
+    asked_for = {*also, *claims.live}
+    return [one for one in found if one.state != State.WON or one.posting.number in asked_for]
 
 
 def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
@@ -125,16 +56,38 @@ def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
     return _cards(viewer, now, Q(shift=shift) & which, claims)
 
 
-def card_for(viewer: Viewer, now: datetime, number: int) -> Card:
-    [card] = _cards(viewer, now, Q(pk=number), _her_claims(viewer, now))
-    return card
+def card_for(viewer: Viewer, now: datetime, posting: Posting) -> Card:
+    """It must be one of `offered_to(viewer)`."""
+    group = Q(pk__in=posting.group()) if posting.is_for_all_comers else Q(pk=posting.pk)
+    found = _cards(viewer, now, group, _her_claims(viewer, now), [posting.pk], known=[posting.pk])
+    return next(one for one in found if one.posting.number == posting.pk)
 
 
-def winners_card(viewer: Viewer, claim: Claim) -> Card:
-    """From the claim that she has just made, with no query."""
-    member = viewer.memberships[claim.posting.unit_id]
+def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
+    """From the claim that she has just made. On her own unit it costs no query."""
+    posting = claim.posting
     can_undo = not claim.undo_until or claim.undo_until > claim.made_at
-    return _claimants_card(claim.posting, member, claim, can_undo=can_undo)
+    card = _claimants_card(posting, member_for(viewer, posting), claim, can_undo=can_undo)
+    is_a_twin = posting != tapped and posting.likeness == tapped.likeness
+    return replace(card, posting=card.posting._replace(number=tapped.pk)) if is_a_twin else card
+
+
+def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
+    """Those that she may act on: her units', any widened to her, and any that she has claimed."""
+    claimed = Q(pk__in=viewer.person.claims.values("posting"))
+    return Posting.objects.filter(_in_reach(viewer, now) | claimed)
+
+
+def member_for(viewer: Viewer, posting: Posting) -> Membership:
+    if member := viewer.memberships.get(posting.unit_id):
+        return member
+    unit = viewer.inviting.get(posting.unit_id) or posting.unit
+    return Guestbook(unit).as_guest(next(iter(viewer.memberships.values())))
+
+
+def _in_reach(viewer: Viewer, now: datetime) -> Q:
+    own = Q(unit__in=list(viewer.memberships))
+    return own | Q(unit__in=list(viewer.inviting), widens_at__lte=now) if viewer.inviting else own
 
 
 def _her_claims(viewer: Viewer, now: datetime) -> _HerClaims:
@@ -152,41 +105,105 @@ def _her_claims(viewer: Viewer, now: datetime) -> _HerClaims:
     )
 
 
-def _cards(viewer: Viewer, now: datetime, which: Q, claims: _HerClaims) -> list[Card]:
-    hers = Posting.objects.filter(which, unit__in=list(viewer.memberships))
+def _cards(
+    viewer: Viewer,
+    now: datetime,
+    which: Q,
+    claims: _HerClaims,
+    on_screen: Collection[int] = (),
+    known: Collection[int] = (),  # to be hers to see
+) -> list[Card]:
+    hers = Posting.objects.filter(which, _in_reach(viewer, now) | Q(pk__in=[*claims.live, *known]))
     postings = list(hers.select_related("shift__role", "giver").order_by("starts_at", "pk"))
-    me = viewer.person.pk
+    me, one_of_each_unit = viewer.person.pk, {one.unit_id: one for one in postings}
+    members = {pk: member_for(viewer, one) for pk, one in one_of_each_unit.items()}
     to_judge = {
         one: still_ahead(one, now)
         for one in postings
         if one.status_at(now) == Posting.Status.OPEN and one.giver_id != me
     }
     if to_judge:
-        members = list(viewer.memberships.values())
-        judge = Judge(members, list(to_judge.values()), claimed_at=now, asked_often=True)
+        periods = list(to_judge.values())
+        judge = Judge(list(members.values()), periods, claimed_at=now, asked_often=True)
     whereabouts = Whereabouts([one.shift for one in postings if one not in to_judge], now)
+    answers = _HerAnswers(viewer, members, to_judge, now)
 
     def card(posting: Posting) -> Card:
-        member = viewer.memberships[posting.unit_id]
+        member = members[posting.unit_id]
         if claim := claims.live.get(posting.pk):
             return _claimants_card(posting, member, claim, can_undo=True)
         if not (hours := to_judge.get(posting)):
             return _settled(posting, member, _where_it_is(posting, whereabouts), now)
         verdict = judge.taking(member, posting.shift, hours)
-        if not posting.is_offered_to(me):
-            verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, NAMED_ONLY),))
+        if barred := why_not_yet(posting, me, now) if posting.is_offered_to(me) else NAMED_ONLY:
+            verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, barred),))
         elif posting.wants_trade and verdict.for_trade.allowed:
             return _card(posting, member, State.FOR_TRADE, hours)
         was_denied = (posting.shift_id, hours) in claims.denied
         is_takeable = verdict.allowed and not (was_denied and verdict.needs_review)
         return replace(
-            _card(posting, member, State.TAKEABLE if is_takeable else State.BLOCKED, hours),
+            _card(
+                posting, member, answers.state(posting, is_takeable), hours, _held(posting, member)
+            ),
             verdict=verdict,
             was_denied=was_denied,
             offers_parts=_offers_parts(posting, verdict, now),
+            bids_close_at=posting.bids_close_at if is_bidding(posting, now) else None,
+            may_decline=not posting.giver_id and posting.unit_id in answers.units,
         )
 
-    return [card(posting) for posting in postings]
+    cards = {posting: card(posting) for posting in postings}
+    shown = {*on_screen, *known}
+    return as_one(
+        {one: its for one, its in cards.items() if one.pk in shown or not _is_noise(its)}, on_screen
+    )
+
+
+class _HerAnswers:
+    """Her hands and her noes. On a unit that has neither, it costs no query."""
+
+    def __init__(
+        self,
+        viewer: Viewer,
+        members: dict[int, Membership],
+        postings: Collection[Posting],
+        now: datetime,
+    ) -> None:
+        self.units = {pk for pk, one in members.items() if Filling.of(one.unit.filling).keeps_order}
+        self.hands: set[object] = set()
+        self.said: dict[object, str] = {}
+        if any(one.bids_close_at for one in postings):
+            raised = viewer.person.hands.filter(status="raised").select_related("posting__shift")
+            self.hands = {one.posting.likeness for one in raised}
+        if any(one.unit_id in self.units for one in postings):
+            lines = RecordLine.objects.filter(
+                person=viewer.person,
+                what__in=RecordLine.ANSWERS,
+                posting__unit__in=self.units,
+                posting__ends_at__gt=now,
+            )
+            in_order = lines.select_related("posting__shift").order_by("pk")
+            self.said = {one.posting.likeness: one.what for one in in_order}
+
+    def state(self, posting: Posting, is_takeable: bool) -> State:
+        if self.hands and posting.bids_close_at and posting.likeness in self.hands:
+            return State.HAND_UP
+        if not is_takeable:
+            return State.BLOCKED
+        has_said_no = self.said and self.said.get(posting.likeness) == RecordLine.What.DECLINED
+        return State.DECLINED if has_said_no else State.TAKEABLE
+
+
+def _held(posting: Posting, member: Membership) -> list[str]:
+    if posting.held_for_id != member.person_id or not posting.bids_close_at:
+        return []
+    return [f"Held for you until {member.unit.clock.moment(posting.bids_close_at)}."]
+
+
+def _is_noise(card: Card) -> bool:
+    """Another unit's vacancy, for a role that is not hers."""
+    barred = card.verdict.findings if card.verdict and card.state == State.BLOCKED else ()
+    return card.is_elsewhere and any(one.rule == "role" for one in barred)
 
 
 def _card(
@@ -199,6 +216,8 @@ def _card(
         hours=Span.of(hours),
         gave_it=posting.giver_id == member.person_id,
         lines=tuple(lines),
+        incentive=_incentive(posting, member) if state in OPEN_TO_HER else "",
+        is_elsewhere=member.is_guest,
     )
 
 
@@ -207,14 +226,26 @@ def _claimants_card(posting: Posting, member: Membership, claim: Claim, *, can_u
     hers = claim.in_return
     lines = [f"In trade for your {describe(member.unit, hers)}."] if hers else []
     card = _card(posting, member, state, claim, lines)
-    return replace(card, can_undo=can_undo, undo_until=claim.undo_until if can_undo else None)
+    until = claim.undo_until if can_undo else None
+    return replace(
+        card,
+        can_undo=can_undo,
+        undo_until=until,
+        undo_is_far=claim.by_bid,
+        incentive=_incentive(claim, member),
+    )
+
+
+def _incentive(terms: Posting | Claim, member: Membership) -> str:
+    return show_incentive(terms.incentive_label, terms.incentive_amount, member.unit.phone_region)
 
 
 def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
     """Part of a shift may fit where the whole does not, but never mends who she is."""
     barred_by = {one.rule for one in verdict.findings if one.level == Level.NOT_ALLOWED}
     is_unfit = barred_by & {"role", "audience"}
-    return not posting.wants_trade and not is_unfit and can_be_split(posting.shift, posting, now)
+    goes_whole = posting.wants_trade or posting.bids_close_at or posting.incentive_amount
+    return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 
 
 def _where_it_is(posting: Posting, whereabouts: Whereabouts) -> list[Stretch]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache
@@ -109,7 +110,7 @@ class Coverage:
         now, today = self.now, self.clock.date_of(self.now)
         present = [shift for shift in self.shifts if shift.starts_at <= now < shift.ends_at]
         tallies = [
-            self._tally(need, now, now + timedelta.resolution)
+            replace(self._tally(need, now, now + timedelta.resolution), period=Span(start, end))
             for day in (today - DAY, today)
             for need, start, end in self._needs_on(day)
             if start <= now < end
@@ -180,9 +181,8 @@ class Coverage:
             if shift.ends_at > start and self._meets(shift, need, count_vacancies)
         ]
         since = self.now if start < self.now < end else start
-        return Tally(
-            need, working_day(self.clock, start), start, end, fewest_on(present, since, end)
-        )
+        have = fewest_on(present, since, end)
+        return Tally(need, working_day(self.clock, start), start, end, have, Span(start, end))
 
     def _is_in_charge(self, shift: Duty) -> bool:
         """She holds Charge, on a unit that keeps that qualification; on others, the access."""

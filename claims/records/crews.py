@@ -39,6 +39,7 @@ class Tally:
     starts_at: datetime
     ends_at: datetime
     have: int
+    period: Span  # the need's own hours, where this counts only a moment of them
 
     @property
     def short(self) -> int:

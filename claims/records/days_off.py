@@ -159,4 +159,4 @@ def her_requests(viewer: Viewer, today: date) -> list[tuple[DaysOff, str]]:
 
 
 def taking_requests(viewer: Viewer) -> list[Unit]:
-    return [unit for unit in viewer.units() if unit.takes_days_off]
+    return [unit for unit in viewer.own_units if unit.takes_days_off]

@@ -16,7 +16,8 @@ from claims.staff.models import Event, Unit
 ROSTER_CHANGES = [
     *[Kind.CLAIMED, Kind.UNDONE, Kind.TRADED, Kind.TRADE_RECORDED, Kind.ASSIGNED, Kind.VACATED],
     *[Kind.RETIMED, Kind.CANCELLED, Kind.REMOVED, Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED],
-    Kind.RESTORED,
+    *[Kind.RESTORED, Kind.SENT_HOME, Kind.CALLED_BACK],
+    *[Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.FLOATED_BACK],
 ]
 
 

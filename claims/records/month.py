@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from claims.records.cards import Card, State
+from claims.records.card import Card, State
 from claims.records.days_off import taking_requests
 from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
@@ -14,6 +14,7 @@ from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import NO_WISHES, DayWishes
 from claims.staff.clockface import Hours, dates_from
+from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Posting
 
@@ -88,20 +89,24 @@ class Calendar:
         )
 
     def _marks(self, shifts: list[Shift]) -> dict[date, list[Mark]]:
-        person, members = self.viewer.person, self.viewer.memberships
+        person, members = self.viewer.person, list(self.viewer.memberships)
         on_offer = Posting.objects.claimable(self.now).filter(unit__in=members, giver=person)
         posted = set(on_offer.posted().values_list("shift", flat=True))
         waiting = person.claims.pending().filter(lapses_at__gt=self.now).select_related("posting")
-        hers: list[tuple[Hours, int, str]] = [
-            *((one, one.unit_id, "posted" if one.pk in posted else "") for one in shifts),
-            *((one, one.posting.unit_id, "waiting") for one in waiting),
+        hers: list[tuple[Hours, Unit, str]] = [
+            *((one, self._unit_of(one), "posted" if one.pk in posted else "") for one in shifts),
+            *((one, self._unit_of(one.posting), "waiting") for one in waiting),
         ]
         marks = defaultdict(list)
-        for hours, unit_id, standing in hers:
-            clock = members.get(unit_id, self.home).unit.clock
+        for hours, unit, standing in hers:
+            clock = unit.clock
             mark = Mark(clock.time(hours.starts_at), clock.is_night(hours), standing)
             marks[clock.date_of(hours.starts_at)].append(mark)
         return marks
+
+    def _unit_of(self, one: Shift | Posting) -> Unit:
+        member = self.viewer.memberships.get(one.unit_id)
+        return member.unit if member else one.unit
 
     def _days(self, marks: dict[date, list[Mark]], cards: Iterable[Card]) -> dict[date, Day]:
         person, first, last = self.viewer.person, self.first, self.last

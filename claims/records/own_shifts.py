@@ -8,11 +8,14 @@ from django.db.models import Q
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift, ShiftQuerySet
+from claims.rules.filling import Filling
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
+from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Claim, ClaimQuerySet
+from claims.swaps.earnings import incentives_on
+from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand
 
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
 
@@ -29,6 +32,7 @@ class OwnShift:
     afoot: list[tuple[Stretch, str]]  # each with its sentence
     origins: list[Origin]
     has_begun: bool
+    incentives: list[str]
 
     @property
     def is_posted(self) -> bool:
@@ -36,12 +40,13 @@ class OwnShift:
 
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
-    hers = viewer.person.shifts.standing().filter(unit__in=list(viewer.memberships))
-    return hers.select_related("unit", "role").order_by("starts_at")
+    """On any unit, even one of which she sees nothing else."""
+    return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
     whereabouts, origins = Whereabouts(shifts, now), _origins(person, shifts)
+    incentives = incentives_on(shifts)
     return [
         OwnShift(
             shift,
@@ -51,6 +56,12 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
             ],
             origins[shift.pk],
             now >= shift.starts_at,
+            [
+                show_incentive(one.label, one.amount, shift.unit.phone_region)
+                for one in incentives
+                if (one.whole_id, one.person_id) == (shift.whole_id, person.pk)
+                and Span.of(one).within(shift)
+            ],
         )
         for shift in shifts
     ]
@@ -77,8 +88,22 @@ def not_approved(viewer: Viewer, now: datetime) -> list[Claim]:
     return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
 
 
+def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
+    if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting.values()]):
+        return []
+    hers = Hand.objects.up().filter(person=viewer.person, posting__ends_at__gt=now)
+    return list(hers.select_related("posting__unit").order_by("posting__starts_at"))
+
+
+def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
+    if not any(Filling.of(unit.filling).low_census for unit in viewer.own_units):
+        return []
+    hers = Away.objects.in_force(now).filter(person=viewer.person, standby=True)
+    return list(hers.select_related("unit").order_by("starts_at"))
+
+
 def _claims_to_come(viewer: Viewer, now: datetime) -> ClaimQuerySet:
-    units = list(viewer.memberships)
+    units = [*viewer.memberships, *viewer.inviting]
     return Claim.objects.filter(posting__unit__in=units, posting__ends_at__gt=now)
 
 

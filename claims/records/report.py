@@ -1,18 +1,23 @@
 """How well swaps are working, week by week."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 from statistics import median
 
 from claims.records.added_overtime import added_overtime
+from claims.rules.filling import Filling
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
+from claims.staff.money import show_amount
+from claims.swaps.earnings import standing_incentives
 from claims.swaps.models import LIVE, STANDING, Posting
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
+Say = Callable[[float], str]
 BAR_HEIGHT, BAR_PITCH, BASELINE = 70, 40, 88
 
 
@@ -54,6 +59,25 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
                 covered_at = max(one.covered_at for one in family if one.covered_at)
                 waits[sunday(first.posted_at)].append(covered_at - first.posted_at)
     overtime = added_overtime(unit, [unit.clock.instant(week) for week in weeks])
+    filling, turned_on = Filling.of(unit.filling), []
+
+    def totalled(title: str, how: str, each: Iterable[tuple[datetime, float]], say: Say) -> Chart:
+        totals: dict[date, float] = defaultdict(float)
+        for moment, value in each:
+            totals[min(sunday(moment), weeks[-1])] += value
+        values = [totals[week] for week in weeks]
+        method = f"{how}, by the week of the shift. The last bar includes the weeks ahead."
+        return _chart(title, method, weeks, values, sum(values), say)
+
+    if (won := list(standing_incentives(since).filter(unit=unit))) or filling.incentives:
+        amounts = [(one.starts_at, float(one.amount)) for one in won]
+        money = partial(show_amount, region=unit.phone_region)
+        turned_on.append(
+            totalled("Incentives", "On shifts that their winners hold", amounts, money)
+        )
+    if (off := list(unit.away.filter(to_unit=None, ends_at__gt=since))) or filling.low_census:
+        lost = [(one.starts_at, one.lost / HOUR) for one in off]
+        turned_on.append(totalled("Low census", "The hours that people lost", lost, _in_hours))
 
     return [
         _chart(
@@ -81,9 +105,14 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
             weeks,
             [added / HOUR for added in overtime],
             sum(overtime, timedelta()) / HOUR,
-            lambda hours: f"{round(hours, 1):g} h",
+            _in_hours,
         ),
+        *turned_on,
     ]
+
+
+def _in_hours(hours: float) -> str:
+    return f"{round(hours, 1):g} h"
 
 
 def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
@@ -120,7 +149,7 @@ def _chart(
     weeks: Sequence[date],
     values: Sequence[float | None],
     overall: float | None,
-    say: Callable[[float], str],
+    say: Say,
 ) -> Chart:
     tallest = max((value or 0 for value in values), default=0) or 1
     bars = []

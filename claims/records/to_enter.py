@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,6 +20,8 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
+from claims.swaps.earnings import incentives_on
+from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
@@ -36,6 +38,7 @@ class Difference:
 
     pieces: list[Shift]  # the first is the one that was whole
     tick: Event | None = None  # it has just been ticked off, and this is how it was
+    incentives: Sequence[Incentive] = ()
 
     @property
     def shift(self) -> Shift:
@@ -48,6 +51,14 @@ class Difference:
     @property
     def additions(self) -> list[Line]:
         return [line for line in self._worked if line not in self._official]
+
+    def incentive_on(self, line: Line | None) -> Incentive | None:
+        hers = (one for one in self.incentives if line and one.person_id == line.person.pk)
+        return next((one for one in hers if line and line.hours.within(one)), None)
+
+    @property
+    def added(self) -> list[tuple[Line, Incentive | None]]:
+        return [(line, self.incentive_on(line)) for line in self.additions]
 
     @property
     def lines(self) -> list[Line]:
@@ -131,11 +142,17 @@ def undo_tick(*, by: Actor, shift: Shift) -> None:
 
 
 def _differences(*shifts: Shift) -> list[Difference]:
-    pieces = Shift.objects.pieces_of(*shifts).select_related("holder", "official_holder", "role")
+    pieces = Shift.objects.pieces_of(*shifts).select_related(
+        "holder", "official_holder", "role", "unit"
+    )
     by_whole = defaultdict(list)
     for piece in pieces.order_by("pk"):
         by_whole[piece.whole_id].append(piece)
-    return [Difference(its_pieces) for its_pieces in by_whole.values()]
+    incentives = incentives_on(piece for its_pieces in by_whole.values() for piece in its_pieces)
+    return [
+        Difference(its_pieces, incentives=[one for one in incentives if one.whole_id == whole_id])
+        for whole_id, its_pieces in by_whole.items()
+    ]
 
 
 def _in_order(differences: Iterable[Difference]) -> list[Difference]:
@@ -168,7 +185,7 @@ def _before_its_tick(whole_id: int | None) -> Difference | None:
         if was := tick.facts["was"].get(str(piece.pk)):
             piece.official_holder_id = Person.id_now(was[0])
             piece.official_starts_at, piece.official_ends_at = Span.read(was[1:])
-    before = Difference(pieces, tick)
+    before = Difference(pieces, tick, now.incentives)
     return before if before.lines else None
 
 
@@ -180,7 +197,10 @@ def write_differences(unit: Unit, out: Writable) -> None:
         return [as_text(line.person.name), *times]
 
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["id", "role", "was_name", "was_start", "was_end", "name", "start", "end"])
+    # A unit that has never had an incentive keeps the columns that its other programs expect.
+    more = ["incentive", "amount"] if unit.incentives.exists() else []
+    was_and_is = ["was_name", "was_start", "was_end", "name", "start", "end"]
+    writer.writerow(["id", "role", *was_and_is, *more])
     for difference in still_to_enter(unit):
         standing = {Span.of(one): one for one in difference.pieces if not one.cancelled_at}
         shift_of = {now: standing.get(now.hours, difference.shift) for now in difference.additions}
@@ -189,4 +209,6 @@ def write_differences(unit: Unit, out: Writable) -> None:
         rows = list(zip_longest(difference.removals, additions))
         for was, now in sorted(rows, key=lambda row: (row[1] or row[0]).hours):
             shift = shift_of[now] if now else difference.shift
-            writer.writerow([shift.pk, as_text(shift.role.name), *cells(was), *cells(now)])
+            won = difference.incentive_on(now)
+            extra = [as_text(won.label), str(won.amount)] if won else [""] * len(more)
+            writer.writerow([shift.pk, as_text(shift.role.name), *cells(was), *cells(now), *extra])

@@ -62,6 +62,7 @@ class Directory:
             return member
         if employee_id:  # so she is none of those who have another id
             namesakes = [one for one in namesakes if not one.employee_id]
+        namesakes = [one for one in namesakes if not one.is_guest] or namesakes
         if len(namesakes) > 1 and phone:
             namesakes = [one for one in namesakes if one.person.phone == phone] or namesakes
         if len(namesakes) > 1 and re.fullmatch("[0-9]{1,18}", shift_id):

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from claims.rules.filling import LONGEST_WAIT_MINUTES, Filling, Group
 from claims.rules.needs import Need
 from claims.rules.policy import Policy
-from claims.staff.changes import Actor, Change, changing
+from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.events import Kind
 from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import Code, Refusal
+from claims.staff.units import change_unit
 
 
 def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
@@ -28,6 +30,29 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
             }
             Unit.objects.filter(pk=unit.pk).update(rules=stored)
             change.record(Kind.RULES_CHANGED, facts={"fields": changed})
+
+
+def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
+    """Vacancies that are open keep the times that they were given."""
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+        old, new = Filling.of(change.unit.filling), Filling.of({**change.unit.filling, **settings})
+        waits = [new.bid_minutes, new.widen_minutes, new.hold_minutes]
+        if not all(0 <= one <= LONGEST_WAIT_MINUTES for one in waits):
+            says = f"A time must be from 0 to {LONGEST_WAIT_MINUTES:,} minutes, which is a week."
+            raise Refusal(Code.BAD_INPUT, says)
+        if sorted(new.send_home_order) != sorted(Group):
+            raise Refusal(Code.BAD_INPUT, "Give each group one place in the order to go home.")
+        if changed := [name for name, value in vars(new).items() if value != getattr(old, name)]:
+            Unit.objects.filter(pk=unit.pk).update(filling=new.stored())
+            change.record(Kind.RULES_CHANGED, facts={"fields": changed})
+
+
+def set_pool(*, by: Actor, unit: Unit, invites_pool: bool, sisters: Sequence[Unit]) -> None:
+    """To add a sister is to text its nurses, so it takes a scheduler of that unit too."""
+    added = [one.pk for one in sisters if one.pk not in unit.sisters]
+    with changing_units([unit.pk, *added], by=by, access=Access.SCHEDULER):
+        ids = sorted(one.pk for one in sisters if one != unit)
+        change_unit(by=by, unit=unit, settings={"invites_pool": invites_pool, "sisters": ids})
 
 
 def set_role_rules(

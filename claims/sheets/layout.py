@@ -61,6 +61,8 @@ class ColumnKind(StrEnum):
     UNIT = "unit"
     PHONE = "phone"
     ACCESS = "access"
+    HIRE_DATE = "hire date"
+    EMPLOYMENT = "employment"
 
 
 NAMING = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}

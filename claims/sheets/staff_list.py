@@ -1,9 +1,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from claims.sheets.choice import choose_sheet
 from claims.sheets.interview import Interview
 from claims.sheets.table import WHO, ListKind, as_typed
+from claims.sheets.terms import TermsReader
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
@@ -15,6 +17,8 @@ STAFF_LIST = ListKind(
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
         "mobile phone, cell, cell number, cell phone",
         "access": "access, access level",
+        "hire date": "hire date, hired, date hired, date of hire, doh, seniority date",
+        "employment": "employment, employment type, employment status, employee type",
     },
     enough=[["name", "phone", "role"]],
 )
@@ -30,6 +34,8 @@ class ListedPerson:
     role: str
     access: str
     employee_id: str
+    hired_on: date | None = None
+    employment: str = ""
 
 
 def read_staff_list(
@@ -43,7 +49,9 @@ def read_staff_list(
             f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
         )
     listed = []
-    for row in STAFF_LIST.rows(sheet, STAFF_LIST.layout(sheet), interview):
+    rows = list(STAFF_LIST.rows(sheet, STAFF_LIST.layout(sheet), interview))
+    terms = TermsReader(rows, region, interview)
+    for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
             if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
@@ -56,6 +64,8 @@ def read_staff_list(
                     role=as_typed(row["role"]),
                     access=_read_access(row["access"]),
                     employee_id=row["employee id"],
+                    hired_on=terms.hired_on(row),
+                    employment=terms.employment(row),
                 )
             )
     if not listed and not interview.bad_rows:

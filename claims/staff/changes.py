@@ -13,6 +13,7 @@ from datetime import datetime, timedelta
 from typing import Any, TypedDict, Unpack
 
 from django.db import transaction
+from django.db.models import Q
 
 from claims.staff.clockface import Hours
 from claims.staff.events import Kind
@@ -72,8 +73,10 @@ class Change:
 
     def require(self, access: Access) -> None:
         """As her access stands now that the unit is locked."""
-        members = self.unit.memberships.current()
-        if self.actor and not members.filter(person=self.actor, access__gte=access).exists():
+        if not self.actor:
+            return
+        here = Q(unit=self.unit, access__gte=access) | Q(person__house_access__gte=access)
+        if not Membership.objects.current().filter(here, person=self.actor).exists():
             raise not_yours(self.unit, access)
 
     def lock_people(self, *person_ids: int | None) -> None:
@@ -85,12 +88,12 @@ class Change:
 
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
         """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
-        self._next_in_lock_order(person_ids)
+        new = self._next_in_lock_order(person_ids)
         members = self.unit.memberships.filter(person__in=filter(None, person_ids))
         locked = members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
-        return {
-            one.person_id: one for one in locked.select_related("person", "role") if not one.left_at
-        }
+        found = {one.person_id: one for one in locked.with_details()}
+        self.locked.difference_update(new - found.keys())  # the query had no row of theirs to lock
+        return {person_id: one for person_id, one in found.items() if not one.left_at}
 
     def _next_in_lock_order(self, person_ids: Iterable[int | None]) -> set[int]:
         new = set(filter(None, person_ids)) - self.locked

@@ -43,6 +43,11 @@ class Clockface:
     def moment(self, moment: datetime) -> str:
         return f"{self.day(moment)} {self.time(moment)}"
 
+    def soon(self, moment: datetime, now: datetime) -> str:
+        """7:25a, with its day if that is not plain."""
+        is_plain = moment - now < timedelta(hours=1) or self.date_of(moment) == self.date_of(now)
+        return self.time(moment) if is_plain else self.moment(moment)
+
     def span(self, start: datetime, end: datetime) -> str:
         """Tue 7p – Wed 7a, for a page that shows the date nearby."""
         return f"{self._weekday(start)} {self.time(start)} – {self._ending(start, end)}"

@@ -8,13 +8,19 @@ class Kind(StrEnum):
 
     # Hours moved.
     ASSIGNED = auto()
+    CALLED_BACK = auto()
     CANCELLED = auto()
     CLAIMED = auto()
+    FLOATED_IN = auto()
+    FLOATED_OUT = auto()
+    FLOAT_OFF = auto()  # on the unit that had her
+    FLOATED_BACK = auto()
     REJOINED = auto()
     REMOVED = auto()  # by the nurse who had typed it in
     REPUBLISHED = auto()
     RETIMED = auto()
     RESTORED = auto()  # to someone who was taken off it by mistake
+    SENT_HOME = auto()
     SHIFT_ADDED = auto()
     TRADED = auto()
     TRADE_RECORDED = auto()
@@ -25,12 +31,14 @@ class Kind(StrEnum):
     APPROVED = auto()
     DENIED = auto()
     EXPIRED = auto()
+    INCENTIVE = auto()
     LAPSED = auto()
     PENDING = auto()
     POSTED = auto()
     RETRACTED = auto()
     TRADE_OFF = auto()
     TRADE_PROPOSED = auto()
+    WIDENED = auto()
     WITHDRAWN = auto()
 
     # The roster, and what is kept beside it.
@@ -42,10 +50,12 @@ class Kind(StrEnum):
     UNENTERED = auto()
     LEAVE = auto()
     LEAVE_REMOVED = auto()
+    STANDBY_ENDED = auto()
     ROSTER_IMPORTED = auto()
     SHIFT_REQUIRES = "shift_needs"
 
     # People.
+    GRANTED = auto()
     INVITED = auto()
     LINK_ISSUED = auto()
     MEMBER_ADDED = auto()
@@ -61,6 +71,7 @@ class Kind(StrEnum):
     TEXT_RESENT = auto()
 
     # The unit.
+    COPIED = auto()
     NEED_REMOVED = auto()
     NEEDS_CHANGED = auto()
     ROLE_CHANGED = auto()

@@ -107,13 +107,16 @@ def link_owner(token: str) -> Person | None:
 def _access_of(person_id: int) -> str:
     """A link is signed with this, so it opens no more than its maker was allowed to hand out."""
     hers = Membership.objects.current().filter(person=person_id).order_by("unit")
-    return repr(list(hers.values_list("unit", "access")))
+    house = Person.objects.filter(pk=person_id).values_list("house_access", flat=True).first()
+    return repr(list(hers.values_list("unit", "access"))) + (f" house:{house}" if house else "")
 
 
 def _owner_of_a_first_release_link(token: str) -> Person | None:
     """It does not say what it was for, so it ends with her first change of access since."""
     person: Person | None = get_user(token, update_last_login=False)
-    widening = Q(kind__in=[Kind.MEMBER_ADDED, Kind.MEMBER_RETURNED, Kind.PEOPLE_MERGED])
+    widening = Q(
+        kind__in=[Kind.MEMBER_ADDED, Kind.MEMBER_RETURNED, Kind.PEOPLE_MERGED, Kind.GRANTED]
+    )
     widening |= Q(kind=Kind.MEMBER_CHANGED, facts__fields__contains="access")
     since = Event.objects.filter(widening, person=person, facts__isnull=False)
     return person if person and not since.exists() else None

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
 from claims.staff.clockface import Clockface, Span, clockface_for
+from claims.staff.employment import Employment
 from claims.staff.events import Kind, kind_choices
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
@@ -33,6 +34,10 @@ class Unit(models.Model):
     # Kept on the row, so that judging a page of postings costs no query. `claims` reads them.
     rules = models.JSONField(default=dict)  # what differs from the defaults
     needs = models.JSONField(default=list)
+    filling = models.JSONField(default=dict, db_default={})  # what differs from the defaults
+    # Whom its vacancies reach once they are widened.
+    invites_pool = models.BooleanField(default=False, db_default=False)
+    sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
     # Every change bumps this first. That is the unit's lock, and how pages know to refresh.
     version = models.BigIntegerField(default=0)
 
@@ -46,6 +51,10 @@ class Unit(models.Model):
     @property
     def clock(self) -> Clockface:
         return clockface_for(self.timezone, self.clock_24h)
+
+    @property
+    def widens(self) -> bool:
+        return self.invites_pool or bool(self.sisters)
 
     @property
     def scope(self) -> str:
@@ -90,6 +99,10 @@ class Person(AbstractBaseUser):
     feed_token = models.TextField(unique=True, default=new_feed_token)  # her calendar's address
     # In the form of a membership's qualifications. Each of her memberships has a copy among those.
     licences = models.JSONField(default=dict, db_default={})
+    hired_on = models.DateField(null=True)
+    employment = models.TextField(default=Employment.STAFF.value, db_default=Employment.STAFF.value)
+    # An `Access` that she has on every unit, or 0.
+    house_access = models.SmallIntegerField(default=0, db_default=0)
 
     welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
     wants_offers = models.BooleanField(default=True)
@@ -134,9 +147,20 @@ class Access(models.IntegerChoices):
     SCHEDULER = 3, "Scheduler"
 
 
+# Of a membership.
+SCHEDULES = Q(access=Access.SCHEDULER) | Q(person__house_access=Access.SCHEDULER)
+
+
 class MembershipQuerySet(models.QuerySet["Membership"]):
     def current(self) -> "MembershipQuerySet":
         return self.filter(left_at__isnull=True)
+
+    def on_the_books(self) -> "MembershipQuerySet":
+        """Those who are on the staff, or were."""
+        return self.filter(is_guest=False)
+
+    def with_details(self) -> "MembershipQuerySet":
+        return self.select_related("person", "role")
 
 
 class Membership(models.Model):
@@ -150,6 +174,8 @@ class Membership(models.Model):
     on_8_80 = models.BooleanField(default=False)  # overtime by 8/80, not by the 40-hour week
     invited_at = models.DateTimeField(null=True)
     left_at = models.DateTimeField(null=True)
+    # She has worked some hours here, and was never on its staff. It counts as left.
+    is_guest = models.BooleanField(default=False, db_default=False)
 
     objects = MembershipQuerySet.as_manager()
 
@@ -160,6 +186,11 @@ class Membership(models.Model):
                 "unit", "employee_id", condition=~Q(employee_id=""), name="employee_id_once"
             ),
         ]
+
+    @property
+    def has_left(self) -> bool:
+        """A guest never came, so she has left only if she has left the hospital."""
+        return bool(self.left_at) and not (self.is_guest and self.person.is_active)
 
 
 class EventQuerySet(models.QuerySet["Event"]):

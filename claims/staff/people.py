@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.employment import EARLIEST_HIRE
 from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
 from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
@@ -25,6 +27,8 @@ class Details:
     role: str
     access: Access = Access.NURSE
     employee_id: str = ""
+    hired_on: date | None = None
+    employment: str = ""  # as it is, if empty
     same_as: int | None = None  # the id of her record on another unit, under this same name
 
     @classmethod
@@ -35,6 +39,8 @@ class Details:
             role=member.role.name,
             access=Access(member.access),
             employee_id=member.employee_id,
+            hired_on=member.person.hired_on,
+            employment=member.person.employment,
         )
 
 
@@ -67,9 +73,9 @@ def reset_feed(*, by: Person) -> None:
 
 def lock_out(person: Person) -> None:
     """For good, even if she returns."""
-    person.is_active = False
+    person.is_active, person.house_access = False, 0
     _end_her_access(person)
-    person.save(update_fields=["is_active", "password", "feed_token"])
+    person.save(update_fields=["is_active", "house_access", "password", "feed_token"])
 
 
 def _end_her_access(person: Person) -> None:
@@ -92,13 +98,15 @@ def enrol(change: Change, details: Details) -> Membership:
         _save_person(change, person)
     elif name_key(person.name) != name_key(name):
         raise _phone_taken(change, person.phone, name)
-    elif person.memberships.filter(unit=change.unit).exists():
+    elif person.memberships.filter(unit=change.unit, is_guest=False).exists():
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
     else:
         _hold_against_merging(person)
     Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
-    member = Membership(person=person, unit=change.unit)
+    as_a_guest = person.memberships.filter(unit=change.unit).first() if is_known else None
+    member = Membership(pk=as_a_guest.pk if as_a_guest else None, person=person, unit=change.unit)
     _save_member(change, member, details)
+    _save_employment(change, person, replace(details, hired_on=details.hired_on or person.hired_on))
     if is_known:
         bring_along(member)
     change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name})
@@ -122,6 +130,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
         if before.phone and before.phone != details.phone:
             redirect(before.phone, details.phone)
     _save_member(change, member, details)
+    _save_employment(change, person, details)
 
     after = Details.of(member)
     changed = [field for field, value in vars(after).items() if value != getattr(before, field)]
@@ -135,10 +144,16 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
     if not isinstance(by, Person):
         return True
     own = dict(by.memberships.current().values_list("unit_id", "access"))
-    return all(
-        own.get(unit_id, 0) == Access.SCHEDULER or own.get(unit_id, 0) > access
-        for unit_id, access in person.memberships.current().values_list("unit_id", "access")
-    )
+    house = dict(Person.objects.filter(pk__in=[by.pk, person.pk]).values_list("pk", "house_access"))
+
+    def outranks(unit_id: int, access: int) -> bool:
+        hers = max(own.get(unit_id, 0), house[by.pk])
+        return hers == Access.SCHEDULER or hers > access
+
+    theirs = person.memberships.current().values_list("unit_id", "access")
+    if house[person.pk] and house[by.pk] != Access.SCHEDULER:
+        return False
+    return all(outranks(unit_id, access) for unit_id, access in theirs)
 
 
 def _namesake(person_id: int, details: Details) -> Person:
@@ -188,6 +203,17 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
     member.role = role_named(change.unit, details.role)
     member.access, member.employee_id = details.access, details.employee_id
     member.save()
+
+
+def _save_employment(change: Change, person: Person, details: Details) -> None:
+    """These are hers, and hold on all her units."""
+    hired_on, employment = details.hired_on, details.employment or person.employment
+    if (hired_on, employment) == (person.hired_on, person.employment):
+        return
+    if hired_on and not EARLIEST_HIRE <= hired_on <= change.now.date() + timedelta(days=366):
+        raise Refusal(Code.BAD_INPUT, f"{hired_on} is no hire date. Check the year.")
+    person.hired_on, person.employment = hired_on, employment
+    person.save(update_fields=["hired_on", "employment"])
 
 
 def _phone_taken(change: Change, phone: str | None, name: str) -> Refusal:

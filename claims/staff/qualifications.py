@@ -24,7 +24,7 @@ def set_qualification(
     """One that is a licence already stays one."""
     with _changing_her(member, by) as her:
         name = read_name(name, what="qualification", longest=QUALIFICATION_LENGTH)
-        name = _spelt_as(name, qualifications_of(her.here.unit))
+        name = spelt_as(name, qualifications_of(her.here.unit))
         if is_licence and name.casefold() == CHARGE.casefold():
             raise Refusal(
                 Code.BAD_INPUT, "Each unit decides who holds Charge, so it is no licence."
@@ -33,7 +33,7 @@ def set_qualification(
         is_licence = is_licence or name in licences_on(her.here)
         reached = her.everywhere() if is_licence else [her.here]
         if is_licence:
-            person.licences[_spelt_as(name, person.licences)] = through
+            person.licences[spelt_as(name, person.licences)] = through
             person.save(update_fields=["licences"])
         her.here.qualifications[name] = through
         for one in reached:
@@ -49,10 +49,10 @@ def remove_qualification(*, by: Actor, member: Membership, name: str) -> None:
         reached, person = [her.here], her.person
         if name in licences_on(her.here):
             reached = her.everywhere()
-            del person.licences[_spelt_as(name, person.licences)]
+            del person.licences[spelt_as(name, person.licences)]
             person.save(update_fields=["licences"])
         for one in reached:
-            one.qualifications.pop(_spelt_as(name, one.qualifications), None)
+            one.qualifications.pop(spelt_as(name, one.qualifications), None)
             one.save(update_fields=["qualifications"])
             her.record(one, Kind.UNQUALIFIED, {"name": name})
 
@@ -85,14 +85,14 @@ def pool_licences(kept: Person, absorbed: Person) -> None:
 
 
 def hold_the_longer(held: dict[str, str | None], name: str, last_day: str | None) -> None:
-    name = _spelt_as(name, held)
+    name = spelt_as(name, held)
     other = held.get(name, last_day)
     held[name] = last_day and other and max(last_day, other)
 
 
 def licences_on(member: Membership) -> set[str]:
     """Which of its qualifications are licences, in the unit's own spelling."""
-    return {_spelt_as(name, member.qualifications) for name in member.person.licences}
+    return {spelt_as(name, member.qualifications) for name in member.person.licences}
 
 
 def qualifications_of(unit: Unit) -> list[str]:
@@ -108,11 +108,11 @@ def qualifications_of(unit: Unit) -> list[str]:
 def _write_licences(person: Person, member: Membership) -> None:
     known = [*member.qualifications, *qualifications_of(member.unit)] if person.licences else []
     for name, last_day in person.licences.items():
-        member.qualifications[_spelt_as(name, known)] = last_day
+        member.qualifications[spelt_as(name, known)] = last_day
     member.save(update_fields=["qualifications"])
 
 
-def _spelt_as(name: str, known: Iterable[str]) -> str:
+def spelt_as(name: str, known: Iterable[str]) -> str:
     return next((one for one in known if one.casefold() == name.casefold()), name)
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from claims.staff.changes import changing
 from claims.staff.events import Kind
-from claims.staff.models import Access, Person
+from claims.staff.models import SCHEDULES, Access, Person
 from claims.staff.refusals import NotYours
 
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none is easily taken for another
@@ -19,7 +19,7 @@ GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guessing needs no limit
 
 def new_recovery_code(*, by: Person) -> str:
     """It replaces any that she had."""
-    if not (member := by.memberships.current().filter(access=Access.SCHEDULER).first()):
+    if not (member := by.memberships.current().filter(SCHEDULES).first()):
         raise NotYours("Only a scheduler has a recovery code.")
     groups = ["".join(secrets.choice(ALPHABET) for _ in range(GROUP_LENGTH)) for _ in range(GROUPS)]
     code = "-".join(groups)

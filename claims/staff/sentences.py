@@ -143,6 +143,20 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.CLAIMED: lambda e: (
         f"{e.taker} took {e.hours}{f' from {e.giver}' if e.giver else ', a vacancy'}."
     ),
+    Kind.FLOATED_OUT: lambda e: f"{e.by} floated {e.giver} to {e['unit']} for {e.hours}.",
+    Kind.FLOATED_IN: lambda e: f"{e.by} floated {e.taker} from {e['unit']} for {e.hours}.",
+    Kind.FLOAT_OFF: lambda e: f"{e.by} sent {e.giver} back to {e['unit']} for {e.hours}.",
+    Kind.FLOATED_BACK: lambda e: f"{e.by} brought {e.taker} back from {e['unit']} for {e.hours}.",
+    Kind.SENT_HOME: lambda e: (
+        f"{e.by} took {e.giver} off {e.hours} for low census"
+        f"{', on standby' if e.facts.get('standby') else ''}."
+    ),
+    Kind.CALLED_BACK: lambda e: f"{e.by} called {e.taker} back for {e.hours}.",
+    Kind.STANDBY_ENDED: lambda e: f"{e.by} let {e.person} off standby for {e.hours}.",
+    Kind.INCENTIVE: lambda e: f"{e.by} put an incentive on {e.hours}: {e['incentive']}.",
+    Kind.WIDENED: lambda e: f"{e.by} offered {e.hours} beyond the unit.",
+    Kind.GRANTED: lambda e: f"{e.by} set {e.person}'s hospital-wide access to {e['level']}.",
+    Kind.COPIED: lambda e: f"{e.by} copied the rules, needs and codes of {e['unit']}.",
     Kind.REJOINED: lambda e: f"{e.hours} is one shift again.",
     Kind.RESTORED: lambda e: f"{e.by} gave {e.hours} back to {e.taker}.",
     Kind.UNENTERED: lambda e: f"{e.by} put {e.hours} back on the list to enter.",

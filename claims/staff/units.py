@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
-from claims.staff.models import Access, Membership, Person, Role, Unit
+from claims.staff.models import SCHEDULES, Access, Membership, Person, Role, Unit
 from claims.staff.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
 from claims.staff.refusals import Code, NotYours, Refusal
 
@@ -31,7 +31,7 @@ def add_unit(
     _save(unit)
     with changing(unit.pk, by=by) as change:
         if isinstance(by, Person):
-            hers = by.memberships.current().filter(access=Access.SCHEDULER).first()
+            hers = by.memberships.current().filter(SCHEDULES).first()
             if hers is None:
                 raise NotYours("Only a scheduler can add a unit.")
             role = role_named(unit, hers.role.name)

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
+from django.db.models import Q
+
+from claims.staff.employment import IN_THE_POOL
 from claims.staff.models import Access, Membership, Person, Unit
 
 
@@ -18,12 +22,33 @@ class Viewer:
         )
         return cls(person, {membership.unit_id: membership for membership in hers})
 
+    @cached_property
+    def in_sight(self) -> dict[int, Unit]:
+        """By id. Her own come first, and then any that her hospital-wide access opens."""
+        own = {unit_id: one.unit for unit_id, one in self.memberships.items()}
+        others = Unit.objects.exclude(pk__in=own) if own and self.person.house_access else ()
+        return own | {unit.pk: unit for unit in others}
+
+    @cached_property
+    def inviting(self) -> dict[int, Unit]:
+        """By id: other units whose widened vacancies reach her. She sees nothing else of them."""
+        reach = Q(sisters__overlap=list(self.memberships))
+        if self.person.employment in IN_THE_POOL:
+            reach |= Q(invites_pool=True)
+        hers = self.person.memberships.on_the_books().values("unit")
+        return Unit.objects.filter(reach).exclude(pk__in=hers).in_bulk()
+
+    @property
+    def own_units(self) -> list[Unit]:
+        return [one.unit for one in self.memberships.values()]
+
     def units(self, access: Access = Access.NURSE) -> list[Unit]:
-        return [one.unit for one in self.memberships.values() if one.access >= access]
+        return [unit for unit in self.in_sight.values() if self.has(access, unit.pk)]
 
     def today(self, now: datetime) -> date:
         """On her first unit's clock."""
-        return self.units()[0].clock.date_of(now)
+        return self.own_units[0].clock.date_of(now)
 
     def has(self, access: Access, unit_id: int) -> bool:
-        return unit_id in self.memberships and self.memberships[unit_id].access >= access
+        member = self.memberships.get(unit_id)
+        return max(self.person.house_access, member.access if member else 0) >= access

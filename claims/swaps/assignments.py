@@ -15,13 +15,17 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Person
+from claims.staff.names import read_reason
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.call_log import Turn
 from claims.swaps.checks import SAME_HOURS, as_seen, override_note
+from claims.swaps.earnings import earn
+from claims.swaps.guests import member_or_guest, sign_in_guest
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.texts import announce, assignments
+from claims.swaps.texts import announce, assignments, incentive_of
 
 
 def assign_shift(
@@ -48,15 +52,20 @@ def assign_shift(
             to = _float_nurse(change, to, shift, same_as)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
-        hours, giver, member = part or Span.of(shift), shift.holder, member_of(change.unit, to.pk)
+        hours, giver = part or Span.of(shift), shift.holder
         require_part(shift, shift, hours)
         if not corrects and change.now < hours.ends_at:
             hours = still_ahead(hours, change.now)
         change.lock_people(to.pk, shift.holder_id)
+        turn = Turn(change, shift, hours, to)
+        member = turn.guest or member_of(change.unit, to.pk)
         parties = [to.pk, shift.holder_id]
         judge = Judge([member], [hours], claimed_at=_if_her_own(change, parties), moving=[shift])
         verdict = judge.taking(member, shift, hours)
-        override = override_note(change, verdict, reason, parties=parties)
+        override = override_note(change, verdict.plus(turn.findings), reason, parties=parties)
+        turn.write_down(read_reason(reason))
+        if member.is_guest:
+            sign_in_guest(change, to, shift.role)
 
         overtime = verdict.added_overtime
         move = Move(
@@ -70,7 +79,12 @@ def assign_shift(
         )
         moved = move_hours(change, move)
         off = assignments.taken_off(change, shift, giver, moved.rest)
-        announce(change, moved.event, *moved.news, off, assignments.put_on(change, shift, to))
+        incentive = ""
+        if turn.posting:
+            earn(change, to, shift, hours, turn.posting)
+            incentive = incentive_of(change.unit, turn.posting)
+        on = assignments.put_on(change, shift, to, incentive=incentive)
+        announce(change, moved.event, *moved.news, off, on)
         return hours
 
 
@@ -88,7 +102,7 @@ def record_trade(
         one, two = shift.holder, other.holder
         change.lock_people(one.pk, two.pk)
         parties: list[int | None] = [one.pk, two.pk]
-        first, second = member_of(unit, one.pk), member_of(unit, two.pk)
+        first, second = member_or_guest(unit, one.pk), member_or_guest(unit, two.pk)
         judge = Judge(
             [first, second],
             [shift, other],
@@ -136,7 +150,7 @@ def retime_shift(
         verdict = Verdict(())
         if shift.holder_id:
             change.lock_people(shift.holder_id)
-            member = member_of(change.unit, shift.holder_id)
+            member = member_or_guest(change.unit, shift.holder_id)
             judge = Judge([member], [was, hours], claimed_at=None, moving=[shift])
             retimed = copy(shift)
             retimed.set_hours(*hours)

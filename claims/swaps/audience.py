@@ -1,42 +1,49 @@
 """Who could take a posting, in the order that they should hear of it, and who should not yet."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, QuerySet
 
 from claims.roster.parts import still_ahead
-from claims.roster.wishes import wishlists_on
+from claims.roster.wishes import wishlists_of, wishlists_on
 from claims.rules.facts import Slot
+from claims.rules.filling import URGENT_WITHIN, Filling, Merit, Order
 from claims.rules.fitness import holds
 from claims.rules.verdict import Verdict
-from claims.rules.wishes import Wish, date_wished_for
-from claims.staff.models import Membership, Person, Unit
+from claims.rules.wishes import Wish, Wishlists, date_wished_for
+from claims.staff.clockface import Span
+from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.reach import devices_of
+from claims.swaps.guests import Guestbook, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Offer, Posting
+from claims.swaps.models import Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
+from claims.swaps.turns import last_extra_shifts
 from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
 
-URGENT_WITHIN = timedelta(hours=4)
 CAP_PERIOD = timedelta(hours=24)
 # Around a shift for which she called in sick, nobody is asked to work.
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
-QUIET_HOURS, OFF_SICK = "Quiet hours.", "Called in sick."
+QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
 CAPPED = "Has had enough offers for one day."
+DECLINED, HAND_UP = RecordLine.What.DECLINED, RecordLine.What.RAISED_A_HAND
 
 
 @dataclass(frozen=True)
 class Colleague:
     member: Membership
     verdict: Verdict
-    offer: Offer | None  # of this posting, since it last opened
-    was_offered: bool  # ever
-    recent_offers: int
+    merit: Merit
+    place: tuple[Any, ...]  # in the unit's order; lowest first
+    basis: str  # for that place
+    offer: Offer | None  # of this posting or a twin, since it last opened
+    was_offered: bool  # before it last opened
+    answer: str  # the last that she gave, or that a call to her got
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
@@ -48,25 +55,25 @@ class Colleague:
         return self.member.person
 
     @property
+    def phone(self) -> str | None:
+        """Another unit's nurse is texted, and her number stays with her own unit."""
+        return None if self.member.is_guest else self.person.phone
+
+    @property
     def may_be_free(self) -> bool:
-        return not (self.is_off_sick or self.wish == Wish.CANNOT or _is_on_leave(self.verdict))
+        has_said_no = self.wish == Wish.CANNOT or self.answer == DECLINED
+        return not (self.is_off_sick or has_said_no or _is_on_leave(self.verdict))
+
+    @property
+    def was_asked(self) -> bool:
+        sent = self.offer.message if self.offer else None
+        return bool(self.answer or (sent and sent.tries and not sent.has_failed))
 
     @property
     def rank(self) -> tuple[object, ...]:
-        verdict = self.verdict
-        return (
-            self.is_off_sick,
-            self.wish == Wish.CANNOT,
-            not (self.person.phone or self.person.uses_push),  # such as a float nurse typed in once
-            self.wish != Wish.EXTRA,
-            -len(self.brings),
-            verdict.needs_review,
-            verdict.added_overtime,
-            verdict.level,
-            self.recent_offers,
-            verdict.week_before,
-            self.member.pk,
-        )
+        """Her place, but last if there is no use in calling. A no moves no row under a thumb."""
+        is_a_stranger = not (self.person.phone or self.person.uses_push)  # a float typed in once
+        return self.is_off_sick, self.wish == Wish.CANNOT, is_a_stranger, self.place
 
 
 class Silence(NamedTuple):
@@ -81,9 +88,7 @@ class Silence(NamedTuple):
         if any(one.offer or not one.why_not for one in everyone):
             return None
         to_phone = (
-            one.person
-            for one in everyone
-            if one.verdict.allowed and one.person.phone and one.may_be_free
+            one.person for one in everyone if one.verdict.allowed and one.phone and one.may_be_free
         )
         waits = [at for one in everyone if (at := one.reachable_at) and at < posting.closes_at]
         return cls(next(to_phone, None), min(waits, default=None))
@@ -94,9 +99,13 @@ def is_urgent(posting: Posting, now: datetime) -> bool:
 
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
-    """Everyone on the unit whom it is offered to, best suited first."""
-    audience = Audience(posting, unit, now)
-    return audience.weigh(audience.members)
+    """Everyone whom it is offered to, best suited first."""
+    return Audience(posting, unit, now).everyone()
+
+
+def in_order(everyone: Iterable[Colleague]) -> list[Colleague]:
+    """Those whom the rules allow, in the unit's order."""
+    return sorted((one for one in everyone if one.verdict.allowed), key=lambda one: one.place)
 
 
 class Audience:
@@ -104,30 +113,51 @@ class Audience:
 
     def __init__(self, posting: Posting, unit: Unit, now: datetime) -> None:
         self.posting, self.unit, self.now = posting, unit, now
-        parties = filter(None, [posting.giver_id, posting.absent_id])
-        self.members = unit.memberships.current().exclude(person__in=parties)
+        self.filling = Filling.of(unit.filling)
+        self._parties = list(filter(None, [posting.giver_id, posting.absent_id]))
+        self.members = unit.memberships.current().exclude(person__in=self._parties)
         if posting.offered_to is not None:
             self.members = self.members.filter(person__in=posting.offered_to)
         self.lacking: list[str] = []  # known once someone has been weighed
         self.back_at = _off_sick(unit, now)
-        ended = posting.claims.exclude(status=Claim.Status.HELD)
-        self.gave_back = set(ended.values_list("taker", flat=True))
-        offers = real_offers().filter(posting=posting).select_related("message").order_by("pk")
-        self._offers = {offer.person_id: offer for offer in offers}
+        self.twins = list(posting.group()) if posting.is_for_all_comers else [posting]
+        # A part that comes back may have a new number, so its past is under the others.
+        family = Posting.objects.with_its_rest(*self.twins).overlapping(posting)
+        claims = Claim.objects.filter(posting__in=family).overlapping(posting)
+        ended = list(claims.exclude(status=Claim.Status.HELD))
+        self.gave_back = {claim.taker_id for claim in ended}
+        self.answers = posting.answers()
+        self._load_offers()
+        if ended:
+            earlier = real_offers().filter(posting__in={claim.posting_id for claim in ended})
+            self._offered_before.update(earlier.values_list("person", flat=True))
         # What is left of it, as its offer and its card have it.
-        hours = still_ahead(posting, now) if now < posting.ends_at else posting
-        day = date_wished_for(hours, unit.clock)
-        wishlists = wishlists_on(unit, day, day)
-        self.wishes = {pk: hers.about(hours, unit.clock) for pk, hers in wishlists.items()}
+        self._hours = still_ahead(posting, now) if now < posting.ends_at else Span.of(posting)
+        self._day = date_wished_for(self._hours, unit.clock)
+        self.wishes = self._wishes_in(wishlists_on(unit, self._day, self._day))
+
+    @property
+    def open_twins(self) -> list[Posting]:
+        return [one for one in self.twins if one.status_at(self.now) == Posting.Status.OPEN]
 
     def offer_to(self, person_id: int) -> Offer | None:
-        offer = self._offers.get(person_id)
-        return offer if offer and offer.opening == self.posting.opening else None
+        return self._standing.get(person_id)
 
-    def weigh(self, which: QuerySet[Membership]) -> list[Colleague]:
+    def everyone(self) -> list[Colleague]:
+        return self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
+
+    def among(self, person_ids: Collection[int]) -> list[Colleague]:
+        own = list(self.members.filter(person__in=person_ids).with_details())
+        if len(own) == len(person_ids):
+            return self.weigh(own)
+        return self.weigh(
+            [*own, *self._guests(invited_to(self.unit).filter(person__in=person_ids))]
+        )
+
+    def weigh(self, members: Sequence[Membership]) -> list[Colleague]:
         """Best suited first."""
-        posting, now = self.posting, self.now
-        if not (members := list(which.select_related("person", "role"))):
+        posting, now, clock = self.posting, self.now, self.unit.clock
+        if not members:
             return []
         people = [member.person for member in members]
         judge = Judge(members, [posting], claimed_at=now)
@@ -135,36 +165,103 @@ class Audience:
         recent = recent_offers([one.pk for one in people], now)
         around_now = Commitments([one.pk for one in people], now, now, reach=SLEEP_REACH)
         self.lacking = sorted(judge.lacking(posting.shift, posting))
+        last_extra = {} if self.filling.order == Order.COST else last_extra_shifts(self.unit, now)
 
         def colleague(member: Membership) -> Colleague:
-            person, held = member.person, judge.nurses[member.pk].qualifications
+            person, held = member.person, judge.nurse(member).qualifications
             verdict = judge.taking(member, posting.shift, posting)
             if posting.wants_trade:
                 verdict = verdict.for_trade
             no_way = "" if person.pk in devices else _why_no_text(person, stopped)
-            wish, reachable_at = self.wishes.get(person.pk, Wish.NONE), None
-            why_not = _never(person, verdict, wish, no_way, person.pk in self.gave_back)
+            why_not, reachable_at = self._never(person, verdict, no_way), None
             if not why_not:
                 hers = around_now.shifts_of(person.pk)
                 why_not, reachable_at = self.not_yet(person, hers, recent[person.pk])
+            if member.is_guest and why_not in {OFF_SICK, ON_LEAVE}:
+                why_not = "Not available then."  # why is for her own unit
+            wish = self.wishes.get(person.pk, Wish.NONE)
+            brings = tuple(one for one in self.lacking if holds(held, one, posting.ends_at, clock))
+            merit = Merit(
+                person_id=person.pk,
+                wants_it=wish == Wish.EXTRA,
+                overtime=verdict.added_overtime,
+                employment=person.employment,
+                # Or being asked for this very shift would cost her her place for it.
+                recent_offers=max(len(recent[person.pk]) - self._lately[person.pk], 0),
+                that_week=verdict.week_before,
+                level=verdict.level,
+                brings=len(brings),
+                is_guest=member.is_guest,
+                hired_on=person.hired_on,
+                last_extra=last_extra.get(person.pk),
+            )
             return Colleague(
                 member=member,
                 verdict=verdict,
+                merit=merit,
+                place=self.filling.rank(merit),
+                basis=self.filling.basis(merit, clock),
                 offer=self.offer_to(person.pk),
-                was_offered=person.pk in self._offers,
-                recent_offers=len(recent[person.pk]),
+                was_offered=person.pk in self._offered_before,
+                answer=self.answers.get(person.pk, ""),
                 why_not=why_not,
                 reachable_at=reachable_at,
                 is_off_sick=person.pk in self.back_at,
                 wish=wish,
-                brings=tuple(
-                    one
-                    for one in self.lacking
-                    if holds(held, one, posting.ends_at, self.unit.clock)
-                ),
+                brings=brings,
             )
 
         return sorted(map(colleague, members), key=lambda one: one.rank)
+
+    def _load_offers(self) -> None:
+        """A twin's offer stands for this one, unless that twin had gone before this one opened."""
+        posting, twins = self.posting, {one.pk: one for one in self.twins}
+        opened_at = posting.reopened_at or posting.posted_at
+        self._standing: dict[int, Offer] = {}
+        self._offered_before: set[int] = set()
+        self._lately: Counter[int] = Counter()
+        for offer in (
+            real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
+        ):
+            its = twins[offer.posting_id]
+            was_on = its == posting or its.status == Posting.Status.OPEN
+            was_on = was_on or bool(its.covered_at and its.covered_at >= opened_at)
+            if not was_on or offer.opening != its.opening:
+                self._offered_before.add(offer.person_id)
+            elif offer.incentive_amount >= posting.incentive_amount:
+                self._standing[offer.person_id] = offer
+                self._lately[offer.person_id] += offer.at > self.now - CAP_PERIOD
+
+    def _guests(self, invited: MembershipQuerySet) -> list[Membership]:
+        """Only those of a role that could take it, since they may be hundreds."""
+        if not (self.posting.is_widened(self.now) and self.unit.widens):
+            return []
+        role = self.posting.shift.role
+        found = Guestbook(self.unit).of(invited.exclude(person__in=self._parties))
+        guests = [one for one in found if one.role.name in [role.name, *role.covered_by]]
+        ids = [one.person_id for one in guests]
+        self.wishes |= self._wishes_in(wishlists_of(ids, self._day, self._day))
+        homes = Unit.objects.filter(memberships__person__in=ids, memberships__left_at=None)
+        for home in homes.distinct():
+            self.back_at |= {pk: at for pk, at in _off_sick(home, self.now).items() if pk in ids}
+        return guests
+
+    def _wishes_in(self, wishlists: Wishlists) -> dict[int, Wish]:
+        return {pk: hers.about(self._hours, self.unit.clock) for pk, hers in wishlists.items()}
+
+    def _never(self, person: Person, verdict: Verdict, no_way: str) -> str:
+        answer = self.answers.get(person.pk)
+        reasons = [
+            (not verdict.allowed, verdict.reasons),
+            (_is_on_leave(verdict), ON_LEAVE),
+            (self.wishes.get(person.pk) == Wish.CANNOT, "Has said that they cannot work then."),
+            (person.pk in self.gave_back, "Has claimed it once already."),
+            (answer == DECLINED, "Has declined it."),
+            (bool(self.posting.bids_close_at) and answer == HAND_UP, "Has raised a hand."),
+            (bool(no_way), no_way),
+            (not person.wants_offers, "Has muted offers."),
+        ]
+        return next((reason for applies, reason in reasons if applies), "")
 
     def not_yet(
         self, person: Person, her_shifts: Sequence[Slot], recent: Sequence[datetime]
@@ -224,15 +321,3 @@ def _why_no_text(person: Person, stopped: set[str]) -> str:
 
 def _is_on_leave(verdict: Verdict) -> bool:
     return any(one.rule == "leave" for one in verdict.findings)
-
-
-def _never(person: Person, verdict: Verdict, wish: Wish, no_way: str, gave_back: bool) -> str:
-    reasons = [
-        (not verdict.allowed, verdict.reasons),
-        (_is_on_leave(verdict), "On leave that day."),
-        (wish == Wish.CANNOT, "Has said that they cannot work then."),
-        (gave_back, "Has claimed it once already."),
-        (bool(no_way), no_way),
-        (not person.wants_offers, "Has muted offers."),
-    ]
-    return next((reason for applies, reason in reasons if applies), "")

@@ -5,17 +5,31 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 
 from claims.roster.parts import require_no_sliver, require_part, still_ahead
+from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.models import Access, Person
+from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
+from claims.swaps.earnings import earn
+from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
+from claims.swaps.hands import (
+    BY_TEXT,
+    CLOSED_WITH_NO_WINNER,
+    ON_THE_WEB,
+    is_bidding,
+    raise_hand,
+    require_whole,
+    settle_her_hands,
+    why_not_yet,
+)
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import STANDING, Claim, Hand, Posting
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
@@ -24,6 +38,7 @@ from notifications.queue.timers import arm
 
 UNDO_WINDOW = timedelta(minutes=10)
 TAKEN = "Someone else just claimed this shift."
+AWARDED = "Bidding has closed, and it went to a colleague."
 NO_LONGER_ON_OFFER = "This shift is no longer on offer."
 WAS_DENIED = "You asked for this, and it was not approved."
 ITS_YOURS = "It's yours."
@@ -31,31 +46,42 @@ NAMED_ONLY = "It is offered to named colleagues only."
 
 
 def claim_posting(
-    *, by: Person, posting: Posting, part: Span | None = None, asked_at: datetime | None = None
-) -> Claim:
-    """`asked_at` is when she sent a reply, which may have been some time ago."""
+    *,
+    by: Person,
+    posting: Posting,
+    part: Span | None = None,
+    asked_at: datetime | None = None,
+    means_to_bid: bool = False,
+) -> Claim | Hand:
+    """While it is open for bids, it raises her hand. `asked_at` is when she sent a reply."""
     if posting.status not in {Posting.Status.OPEN, Posting.Status.JOINED} and not part:
         # Those who are plainly too late need not queue for the lock.
-        raise _too_late(by, posting, database_now())
+        now = database_now()
+        if posting.giver_id or not posting.group().claimable(now).exists():
+            raise _too_late(by, posting, now)
 
     with changing(posting.unit_id, by=by) as change:
         members = change.lock_members(by.pk, posting.giver_id)
-        if not (member := members.get(by.pk)):
-            raise not_yours(change.unit, Access.NURSE)
         named, hours = posting, part or Span.of(posting)
         posting = _where_they_are_on_offer(change, by, named, hours)
+        member = members.get(by.pk) or _as_a_guest(change, by, posting)
         require_allowance(change, member.person)
         _require_on_offer(change, posting, hours)
+        _require_her_turn(change, by, posting, means_to_bid=means_to_bid)
+        if part and part != Span.of(posting):
+            require_whole(posting)
         require_part(posting.shift, named, hours)
         require_no_sliver(posting.shift, posting, hours)
         hours = still_ahead(hours, change.now)
         if asked_at:
             _require_seen(posting, asked_at, named)
 
-        judge = Judge(list(members.values()), [hours], claimed_at=change.now)
+        judge = Judge(list((members | {by.pk: member}).values()), [hours], claimed_at=change.now)
         verdict = judge.taking(member, posting.shift, hours)
         if not verdict.allowed:
             raise Refusal(verdict.refusal_code, f"You cannot take this shift. {verdict.reasons}")
+        if is_bidding(posting, change.now):
+            return raise_hand(change, posting, by, how=BY_TEXT if asked_at else ON_THE_WEB)
         claim = Claim(
             posting=posting,
             taker=by,
@@ -64,19 +90,28 @@ def claim_posting(
             asked_at=asked_at or change.now,
             made_at=change.now,
         )
-        return win(change, claim, verdict)
+        return win(change, claim, verdict, is_guest=member.is_guest)
 
 
-def win(change: Change, claim: Claim, verdict: Verdict) -> Claim:
+def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = False) -> Claim:
     """Saves the claim, which either completes at once or waits for approval."""
+    posting = claim.posting
     status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
     if verdict.needs_review:
         _require_not_denied(claim)
-    if not _take(claim.posting, status, change.now):
+    if not _take(posting, status, change.now):
         raise Refusal(Code.TAKEN, TAKEN)
-    claim.posting.status = status
-    cancel_posting_timers(claim.posting)
-    repost_the_rest(change, claim.posting, without=claim)
+    posting.status = status
+    claim.incentive_label, claim.incentive_amount = (
+        posting.incentive_label,
+        posting.incentive_amount,
+    )
+    if is_guest:
+        sign_in_guest(change, claim.taker, posting.shift.role)
+    if claim.by_bid or posting.bids_close_at or Filling.of(change.unit.filling).bid_minutes:
+        settle_her_hands(change, claim)
+    cancel_posting_timers(posting)
+    repost_the_rest(change, posting, without=claim)
     if verdict.needs_review:
         request_approval(change, claim, verdict)
     else:
@@ -99,7 +134,9 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
     claim.starts_at = still_ahead(claim, change.now).starts_at
     if not in_return:
-        claim.undo_until = min(change.now + UNDO_WINDOW, claim.starts_at)
+        # An award comes when it comes, and she may be asleep.
+        knows_at = next_awake(claim.taker, change.unit, change.now) if claim.by_bid else change.now
+        claim.undo_until = min(knows_at + UNDO_WINDOW, claim.starts_at)
     claim.save()
     why = Kind.TRADED if in_return else Kind.CLAIMED
     move = Move(
@@ -112,6 +149,7 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
         overtime=claim.overtime,
     )
     moved = move_hours(change, move)
+    earn(change, claim.taker, posting.shift, claim, claim)
     if in_return and posting.giver:
         news = [
             *swaps.traded(change.unit, posting.shift, giver=posting.giver, taker=claim.taker),
@@ -121,6 +159,23 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
         arm(*all_clear_for(claim, change))
         news = swaps.claimed(change, claim, moved.rest)
     announce(change, moved.event, *moved.news, *news)
+
+
+def _as_a_guest(change: Change, person: Person, posting: Posting) -> Membership:
+    if posting.is_widened(change.now):
+        change.lock_people(person.pk)
+        for guest in Guestbook(change.unit).of(invited_to(change.unit).filter(person=person)):
+            return guest
+    raise not_yours(change.unit, Access.NURSE)
+
+
+def _require_her_turn(change: Change, by: Person, posting: Posting, *, means_to_bid: bool) -> None:
+    if why := why_not_yet(posting, by.pk, change.now):
+        if posting.group_hands().filter(person=by, status=Hand.Status.RAISED).exists():
+            raise AlreadyDone("Your hand is up, and bidding has closed. You will hear shortly.")
+        raise Refusal(Code.TOO_LATE, why)
+    if means_to_bid and not is_bidding(posting, change.now):
+        raise Refusal(Code.CHANGED, CLOSED_WITH_NO_WINNER)
 
 
 def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
@@ -156,6 +211,8 @@ def _where_they_are_on_offer(
     family = Posting.objects.with_details().with_its_rest(named)
     found = list(family.filter(Q(pk=named.pk) | Q(status=Posting.Status.OPEN)))
     named = next(one for one in found if one == named)
+    if twin := None if named.giver_id else _best_twin(change, person, named):
+        return twin
     if named.status_at(change.now) == Posting.Status.OPEN:
         return named
     if named.status not in {Posting.Status.WITHDRAWN, Posting.Status.EXPIRED}:
@@ -165,6 +222,25 @@ def _where_they_are_on_offer(
             ):
                 return posting
     raise _too_late(person, named, change.now)
+
+
+def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:
+    """Of those that are open: one held for her, else the one named, else any that she can have."""
+    twins, now = list(named.group().with_details()), change.now
+    if len(twins) == 1:
+        return None
+    has_one = any(one.shift.holder_id == person.pk and not one.shift.cancelled_at for one in twins)
+    if has_one or person.claims.pending().filter(posting__in=twins).exists():
+        return None  # a repeat never takes a second, and the rules would refuse the overlap
+
+    def preference(one: Posting) -> tuple[bool, ...]:
+        is_shut = bool(one.bids_close_at) and not is_bidding(one, now)
+        is_hers = one.held_for_id == person.pk
+        return not is_hers, is_shut, one != named, not one.is_widened(now), is_bidding(one, now)
+
+    still_open = [one for one in twins if one.status_at(now) == Posting.Status.OPEN]
+    # The last goes first, since the first is the one whose offers are on their way.
+    return min(sorted(still_open, key=lambda one: -one.pk), key=preference, default=None)
 
 
 def _require_not_denied(claim: Claim) -> None:
@@ -181,6 +257,9 @@ def _require_not_denied(claim: Claim) -> None:
 
 def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
     """Why not, going by where its hours are now."""
+    if posting.is_for_all_comers:  # she may have a twin, whose number she never saw
+        won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
+        posting = won.posting if won else posting
     family, shift = Posting.objects.with_its_rest(posting), posting.shift
     hers = person.claims.filter(posting__in=family).overlapping(posting)
     if hers.pending().exists():
@@ -205,5 +284,6 @@ def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
     if is_taken and (
         posting.status == Posting.Status.PENDING or shift.holder_id != posting.giver_id
     ):
-        return Refusal(Code.TAKEN, TAKEN)
+        was_bid_for = not posting.giver_id and posting.claims.filter(by_bid=True).exists()
+        return Refusal(Code.TAKEN, AWARDED if was_bid_for else TAKEN)
     return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)

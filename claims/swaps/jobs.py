@@ -1,6 +1,7 @@
 from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
+from claims.swaps.timers.bids import after_a_vacancy, decide_bids
 from claims.swaps.timers.days_off import tell_of_days_off
 from claims.swaps.timers.leftovers import rejoin_leftovers
 from claims.swaps.timers.offers import look_again, send_offers
@@ -15,6 +16,8 @@ JOBS = [
     expire_trade,
     send_offers,
     look_again,
+    decide_bids,
+    after_a_vacancy,
     warn_untaken,
     sound_all_clear,
     remind_taker,

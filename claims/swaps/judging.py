@@ -8,13 +8,14 @@ from functools import lru_cache
 from django.utils.functional import cached_property
 
 from claims.roster.models import Shift
-from claims.rules.facts import Post
+from claims.rules.facts import Nurse, Post
 from claims.rules.needs import Need, fewest_on
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, first_clash, judge, oversight
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.guests import member_or_guest
 from claims.swaps.models import Claim
 from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
@@ -49,8 +50,11 @@ class Judge:
             self.end,
             moving=[shift.pk for shift in moving],
         )
-        self.nurses = {member.pk: commitments.nurse(member) for member in members}
+        self._nurses = {key: commitments.nurse(member) for key, member in self.members.items()}
         self._posts: dict[tuple[object, ...], Post] = {}
+
+    def nurse(self, member: Membership) -> Nurse:
+        return self._nurses[member.unit_id, member.person_id]
 
     def taking(
         self,
@@ -65,13 +69,13 @@ class Judge:
         policy, clock = self.policies[member.unit_id], member.unit.clock
         post = self._post(shift, slot.starts_at, slot.busy_until)
         lost = gives_up.pk if gives_up else None
-        verdict = self._judge(self.nurses[member.pk], slot, post, policy, clock, gives_up=lost)
+        verdict = self._judge(self.nurse(member), slot, post, policy, clock, gives_up=lost)
         return (
             verdict.plus(oversight(slot, policy, self.claimed_at)) if self.claimed_at else verdict
         )
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
-        kept = [slot for slot in self.nurses[member.pk].shifts if slot.shift_id != gives_up.pk]
+        kept = [slot for slot in self.nurse(member).shifts if slot.shift_id != gives_up.pk]
         return first_clash(shift.slot, kept) is not None
 
     def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
@@ -86,7 +90,7 @@ class Judge:
     def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
         key = shift.pk, start, end
         if key not in self._posts:
-            requires = (*shift.requires, *self._only_she_brings(shift, start, end))
+            requires = (*shift.requires, *self.only_she_brings(shift, start, end))
             self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), requires)
         return self._posts[key]
 
@@ -95,7 +99,7 @@ class Judge:
         needs = self.needs[shift.unit_id]
         return {one.qualification for one in needs if self._is_short_without(shift, one, hours)}
 
-    def _only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
+    def only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
         """The qualifications that the floor would be short of without this shift's holder."""
         holder = self.members.get((shift.unit_id, shift.holder_id))
         for need in self.needs[shift.unit_id]:
@@ -142,7 +146,7 @@ def member_of(unit: Unit, person_id: int | None) -> Membership:
 
 def judge_again(unit: Unit, claim: Claim) -> Verdict:
     """A pending claim, on the schedules as they are now."""
-    shift, taker = claim.posting.shift, member_of(unit, claim.taker_id)
+    shift, taker = claim.posting.shift, member_or_guest(unit, claim.taker_id)
     if claim.in_return is None:
         alone = Judge([taker], [claim], claimed_at=claim.made_at, moving=[shift])
         return alone.taking(taker, shift, claim)

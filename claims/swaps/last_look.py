@@ -10,14 +10,15 @@ from claims.staff.reach import people_at
 from claims.swaps.audience import CAPPED, QUIET_HOURS, Audience
 from claims.swaps.models import Posting
 from claims.swaps.schedules import next_awake
-from claims.swaps.texts import days_off, postings, swaps
+from claims.swaps.texts import bids, days_off, postings, swaps
+from claims.swaps.texts.postings import OFFERS
 from notifications.last_look import Objection
 
 if TYPE_CHECKING:
     from notifications.models import Message
 
-OFFERS = {postings.OFFER, postings.URGENT_OFFER}
 WAIT_UNTIL_AWAKE = {
+    bids.NOT_CHOSEN,
     days_off.ANSWER,
     postings.WARNING,
     swaps.REMINDER,
@@ -51,8 +52,7 @@ def _to_offers_of(
     posting: Posting, offers: list[tuple[int, Person]], now: datetime
 ) -> Iterator[tuple[int, Objection]]:
     audience = Audience(posting, posting.unit, now)
-    readers = audience.members.filter(person__in=[person for _, person in offers])
-    colleagues = {one.person: one for one in audience.weigh(readers)}
+    colleagues = {one.person: one for one in audience.among([person.pk for _, person in offers])}
     for message_id, person in offers:
         if not (her := colleagues.get(person)):
             yield message_id, Objection("No longer on the staff.")

@@ -6,14 +6,15 @@ from datetime import datetime
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.staff.changes import Actor, Change, changing
+from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
-from claims.staff.people import lock_out
+from claims.staff.people import lock_out, outranks_everywhere
 from claims.staff.reach import devices_of
-from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.checks import require_all_as_seen
+from claims.swaps.hands import lower_hand
 from claims.swaps.lifecycle import Terms, end_pending_claim
 from claims.swaps.models import Claim
 from claims.swaps.moves import Move
@@ -24,25 +25,37 @@ from notifications.outbox import drop_texts_to
 
 def deactivate(*, by: Actor, member: Membership) -> None:
     """Her future shifts become vacancies. One that she is working now stays hers."""
-    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+    as_a_guest = Membership.objects.filter(person=member.person_id, is_guest=True)
+    with changing_units(
+        [member.unit_id, *as_a_guest.values_list("unit", flat=True)], by=by
+    ) as changes:
+        change = changes.pop(member.unit_id)
+        change.require(Access.CHARGE)
         member = _hers_to_change(change, member)
         if member.left_at:
             raise AlreadyDone(f"{member.person.name} has left.")
         change.lock_people(member.person_id)
         person = Person.objects.get(pk=member.person_id)
-        Membership.objects.filter(pk=member.pk).update(left_at=change.now)
+        take_off_the_unit(change, person)
         if not person.memberships.current().exists():
+            for elsewhere in changes.values():
+                take_off_the_unit(elsewhere, person)
             lock_out(person)
-        event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
 
-        for claim in person.claims.pending().filter(posting__unit=change.unit):
-            _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
-            announce(change, event, to_giver)
-        future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
-        for shift in future.order_by("starts_at"):
-            vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
-        for address in filter(None, [person.phone, *devices_of([person]).get(person.pk, [])]):
-            drop_texts_to(address, scope=change.unit.scope, now=change.now)
+
+def take_off_the_unit(change: Change, person: Person) -> None:
+    change.unit.memberships.current().filter(person=person).update(left_at=change.now)
+    event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
+    for claim in person.claims.pending().filter(posting__unit=change.unit):
+        _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
+        announce(change, event, to_giver)
+    for hand in person.hands.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
+        lower_hand(change, hand.posting, person.pk)
+    future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
+    for shift in future.order_by("starts_at"):
+        vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
+    for address in filter(None, [person.phone, *devices_of([person]).get(person.pk, [])]):
+        drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 
 def reinstate(*, by: Actor, member: Membership) -> None:
@@ -50,7 +63,7 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         member = _hers_to_change(change, member)
         if not member.left_at:
             raise AlreadyDone(f"{member.person.name} is on the staff.")
-        Membership.objects.filter(pk=member.pk).update(left_at=None)
+        Membership.objects.filter(pk=member.pk).update(left_at=None, is_guest=False)
         Person.objects.filter(pk=member.person_id).update(is_active=True)
         change.record(Kind.MEMBER_RETURNED, person=member.person)
 
@@ -85,4 +98,6 @@ def _hers_to_change(change: Change, member: Membership) -> Membership:
         raise Refusal(Code.OWN_CHANGE, "Someone else must do that for you.")
     if member.access >= Access.CHARGE:
         change.require(Access.SCHEDULER)
+    if member.person.house_access and not outranks_everywhere(change.by, member.person):
+        raise NotYours(f"{member.person.name} has hospital-wide access, so an administrator must.")
     return member

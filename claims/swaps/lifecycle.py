@@ -1,27 +1,31 @@
 """The steps in a posting's life that actions and timers share: opening, closing and expiry."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.db.models import F, Q
 
 from claims.roster.models import Shift
+from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
-from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.audience import is_urgent
+from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
 from claims.swaps.timers.offers import wave_of
 from claims.swaps.timers.trades import trade_news
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
+from notifications.clock import database_now
 from notifications.outbox import drop_routine_texts
-from notifications.queue.timers import arm, disarm, job
+from notifications.queue.timers import Timer, arm, disarm, job
 
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """The fields of a posting that its poster chooses."""
+    """The fields of a posting that its poster and its unit choose."""
 
     note: str = ""
     offered_to: list[int] | None = None
@@ -29,6 +33,10 @@ class Terms:
     absent_id: int | None = None
     posted_by_id: int | None = None
     rest_of_id: int | None = None
+    incentive_label: str = ""
+    incentive_amount: Decimal = Decimal()
+    widens_at: datetime | None = None
+    bids_close_at: datetime | None = None
 
     @classmethod
     def of(cls, posting: Posting) -> "Terms":
@@ -51,8 +59,31 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
         posted_at=change.now,
         **vars(terms),
     )
+    if posting.is_for_all_comers and not posting.rest_of_id:
+        _set_times_to_fill(change, posting)
     _arm_timers(change, posting)
     return posting
+
+
+def _set_times_to_fill(change: Change, posting: Posting) -> None:
+    """When its bidding closes and when it widens. One that joins its twins keeps step with them."""
+    unit, now, filling = change.unit, change.now, Filling.of(change.unit.filling)
+    if not (filling.bid_minutes or unit.widens):
+        return
+    twins = list(posting.group().claimable(now).exclude(pk=posting.pk))
+    if unit.widens:
+        own = now + timedelta(minutes=filling.widen_minutes)
+        posting.widens_at = min([own, *(one.widens_at for one in twins if one.widens_at)])
+    if filling.bid_minutes and not is_urgent(posting, now):
+        bidding = [at for one in twins if (at := one.bids_close_at) and not one.held_for_id]
+        own_close = filling.bids_close_at(now, posting.starts_at, unit.clock)
+        posting.bids_close_at = max(bidding, default=own_close)
+    posting.save(update_fields=["widens_at", "bids_close_at"])
+
+
+def decision_on(posting: Posting, at: datetime) -> Timer:
+    """By name, since the job stands above this module."""
+    return Timer("decide_bids", {"number": posting.number}, at, f"{posting.topic}/{at}")
 
 
 def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Posting | None:
@@ -60,6 +91,8 @@ def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Post
     if posting.only_carries_trades or change.now >= closing_time(shift, hours):
         return None
     terms = replace(Terms.of(posting), rest_of_id=posting.first_number)
+    if posting.held_for_id or hours.starts_at - (terms.bids_close_at or change.now) < URGENT_WITHIN:
+        terms = replace(terms, bids_close_at=None)
     return open_posting(change, shift, hours, terms)
 
 
@@ -104,8 +137,11 @@ def join_postings(change: Change, family: list[Posting], posting: Posting, hours
 
 
 def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
+    has_next_hand = posting.is_for_all_comers and posting.group_hands().in_line().exists()
     Posting.objects.filter(pk=posting.pk).update(
         status=Posting.Status.OPEN,
+        bids_close_at=change.now if has_next_hand else None,
+        held_for=None,
         shift=shift,
         closes_at=closing_time(shift, posting),
         reopened_at=change.now,
@@ -123,6 +159,7 @@ def _arm_timers(change: Change, posting: Posting) -> None:
         wave_of(posting, change.now),
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
+        *(decision_on(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
     )
 
 
@@ -130,6 +167,14 @@ def cancel_posting_timers(posting: Posting) -> None:
     """With them go its waiting offers and warnings. All belong to the state that it has left."""
     disarm(posting.topic)
     drop_routine_texts(posting.topic)
+    if posting.is_for_all_comers and _leaves_something_to_do(posting):
+        now = database_now()
+        arm(Timer("after_a_vacancy", {"number": posting.number}, now, f"closed:{now}"))
+
+
+def _leaves_something_to_do(vacancy: Posting) -> bool:
+    has_a_hand = Q(hands__status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
+    return vacancy.group().filter(Q(status=Posting.Status.OPEN) | has_a_hand).exists()
 
 
 def close_posting(

@@ -1,7 +1,8 @@
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.contrib.postgres.constraints import ExclusionConstraint
-from django.contrib.postgres.fields import ArrayField, RangeOperators
+from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
 from django.db import connection, models
 from django.db.models import Q
 
@@ -9,9 +10,13 @@ from claims.roster.models import Shift, period
 from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
 
-NOTE_LENGTH = 200
+NOTE_LENGTH, LABEL_LENGTH = 200, 30
 LIVE = ["open", "pending"]
 STANDING = ["pending", "held"]  # of a claim
+
+
+def _amount() -> "models.DecimalField[Decimal, Decimal]":
+    return models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(), db_default=0)
 
 
 class PostingQuerySet(models.QuerySet["Posting"]):
@@ -72,6 +77,16 @@ class Posting(models.Model):
     # Hours that stay on offer get a new number, and point to the posting that first offered them.
     rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
 
+    # A vacancy's. The amount only goes up.
+    incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
+    incentive_amount = _amount()
+    widens_at = models.DateTimeField(null=True)  # to the pool and sister units
+    # While it is set, it is not first come: hands are being raised, or it is held for the next.
+    bids_close_at = models.DateTimeField(null=True)
+    held_for = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
     status = models.TextField(choices=Status, default=Status.OPEN)
     posted_at = models.DateTimeField()
     reopened_at = models.DateTimeField(null=True)
@@ -117,6 +132,49 @@ class Posting(models.Model):
     def own_poster_id(self) -> int | None:
         """Its giver, if she posted it herself."""
         return self.giver_id if self.giver_id == self.posted_by_id else None
+
+    @property
+    def is_for_all_comers(self) -> bool:
+        """A vacancy that is not offered by name. Only such a one has twins, or can be bid for."""
+        return self.giver_id is None and self.offered_to is None
+
+    @property
+    def likeness(self) -> tuple[object, ...]:
+        """Equal for twins. `group` is the same rule, as a query."""
+        if not self.is_for_all_comers:
+            return (self.number,)
+        slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
+        return *slot, self.incentive_label, self.incentive_amount
+
+    def group(self) -> PostingQuerySet:
+        """It and its twins, open or not. Any of their numbers stands for them all."""
+        if not self.is_for_all_comers:
+            return Posting.objects.filter(pk=self.pk)
+        return Posting.objects.filter(
+            unit=self.unit_id,
+            giver=None,
+            offered_to=None,
+            starts_at=self.starts_at,
+            ends_at=self.ends_at,
+            shift__role=self.shift.role_id,
+            shift__requires=self.shift.requires,
+            incentive_label=self.incentive_label,
+            incentive_amount=self.incentive_amount,
+        )
+
+    def group_hands(self) -> "HandQuerySet":
+        return Hand.objects.filter(posting__in=self.group())
+
+    def group_record(self) -> "models.QuerySet[RecordLine]":
+        return RecordLine.objects.filter(posting__in=self.group())
+
+    def answers(self) -> dict[int | None, str]:
+        """By person id: the last thing that each said of it, or of a twin."""
+        said = self.group_record().filter(what__in=RecordLine.ANSWERS).order_by("pk")
+        return dict(said.values_list("person", "what"))
+
+    def is_widened(self, now: datetime) -> bool:
+        return bool(self.widens_at and self.widens_at <= now)
 
     def status_at(self, now: datetime) -> str:
         overdue = self.status in LIVE and now >= self.closes_at
@@ -171,6 +229,10 @@ class Claim(models.Model):
     undo_until = models.DateTimeField(null=True)
     moved_on = models.BooleanField(default=False)  # its hours have changed since, so no undo
     overtime = models.DurationField(default=timedelta())  # what it added, once it is held
+    by_bid = models.BooleanField(default=False, db_default=False)
+    # As it stood when she won.
+    incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
+    incentive_amount = _amount()
 
     objects = ClaimQuerySet.as_manager()
 
@@ -235,6 +297,7 @@ class Offer(models.Model):
     message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
+    incentive_amount = _amount()  # that it named
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]
@@ -245,3 +308,114 @@ def next_number() -> int:
     with connection.cursor() as cursor:
         cursor.execute("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")
         return int(cursor.fetchone()[0])
+
+
+class HandQuerySet(models.QuerySet["Hand"]):
+    def up(self) -> "HandQuerySet":
+        """Those whose owners are waiting to hear, or have been offered it."""
+        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
+
+    def in_line(self) -> "HandQuerySet":
+        """Those that a decision would go to."""
+        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.LOST])
+
+
+class Hand(models.Model):
+    """A bid for a vacancy, and so for its twins. She has one at most among them."""
+
+    class Status(models.TextChoices):
+        RAISED = "raised"
+        WON = "won"
+        LOST = "lost"  # and next in line, should a winner drop out
+        OFFERED = "offered"  # it is held for her
+        DOWN = "down"
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="hands")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="hands")
+    raised_at = models.DateTimeField()
+    status = models.TextField(choices=Status, default=Status.RAISED)
+
+    objects = HandQuerySet.as_manager()
+
+    @property
+    def topic(self) -> str:
+        return f"hand:{self.pk}"
+
+
+class RecordLine(models.Model):
+    """Part of who was asked for a posting. It is written as it happens, and never changed."""
+
+    class What(models.TextChoices):
+        ORDER = "order"
+        PASSED_OVER = "passed over"
+        NO_ANSWER = "no answer"
+        LEFT_A_MESSAGE = "left a message"
+        DECLINED = "declined"
+        ACCEPTED = "accepted"
+        RAISED_A_HAND = "raised a hand"
+        LOWERED_A_HAND = "lowered a hand"
+        AWARDED = "awarded"
+        NOT_CHOSEN = "not chosen"
+        HELD_FOR = "held for"
+
+    CALLS = (What.NO_ANSWER, What.LEFT_A_MESSAGE, What.DECLINED, What.ACCEPTED)
+    ANSWERS = (*CALLS, What.RAISED_A_HAND, What.LOWERED_A_HAND)
+
+    posting = models.ForeignKey(Posting, models.PROTECT, related_name="record")
+    at = models.DateTimeField()
+    what = models.TextField(choices=What)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    how = models.TextField(blank=True)
+    says = models.TextField(blank=True)
+    by = models.TextField(blank=True)  # the name of whoever logged or decided it
+    # For an order: everyone's id, name, place (null if she was not eligible) and why.
+    standings = models.JSONField(null=True)
+
+
+class Incentive(models.Model):
+    """What someone won with some hours. It counts for as long as she holds any of them."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="incentives")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    whole_id = models.BigIntegerField()  # of the shift
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    label = models.CharField(max_length=LABEL_LENGTH)
+    amount = _amount()
+
+
+class AwayQuerySet(models.QuerySet["Away"]):
+    def in_force(self, now: datetime) -> "AwayQuerySet":
+        return self.filter(back_at=None, ends_at__gt=now)
+
+
+class Away(models.Model):
+    """Hours that were hers on a unit, and came off its roster: for a float, or for low census."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="away", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="away")
+    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # cancelled meanwhile
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    back_at = models.DateTimeField(null=True)  # from when they are hers again
+    standby = models.BooleanField(default=False)
+
+    to_unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="floats_in")
+    to_shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
+    filled = DateTimeRangeField(null=True)  # those of its hours that were a vacancy there
+
+    objects = AwayQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(name="away_by_unit", fields=["unit", "ends_at"])]
+
+    @property
+    def lost(self) -> timedelta:
+        return (self.back_at or self.ends_at) - self.starts_at
+
+
+class Volunteer(models.Model):
+    """She would go home from this shift, if the unit had too many."""
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    whole_id = models.BigIntegerField(db_index=True)  # of the shift

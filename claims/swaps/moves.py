@@ -31,9 +31,11 @@ from notifications.queue.timers import arm
 
 BATCH = 1000
 SHIFT_CHANGED = "is off, because the shift changed"
-FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED}
+FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN}
 # After these, the shift is not as the printed roster has it, and so gets forgotten.
 NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RETIMED}
+# An import says what was worked. A float comes in for the very hours that it went out for.
+KEEPS_ITS_OWN_TIME = {Kind.REPUBLISHED, Kind.FLOATED_IN}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,7 @@ class Move:
     new_hours: Span | None = None
     new_role: Role | None = None
     cancels: bool = False
+    restores: bool = False  # hours that were cancelled
     in_return: Shift | None = None  # goes the other way, in a trade
     for_claim: Claim | None = None  # the claim that it carries out, which it must not end
     corrects: bool = False  # on purpose, it changes minutes that have gone
@@ -132,7 +135,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
 def _sparing_the_past(change: Change, move: Move) -> Move:
     """Hours that have been worked stay with whoever worked them."""
     shift, hours = move.shift, move.part or Span.of(move.shift)
-    if move.corrects or move.why == Kind.REPUBLISHED or not shift.pk:
+    if move.corrects or move.why in KEEPS_ITS_OWN_TIME or not shift.pk:
         return move
     if change.now >= hours.ends_at:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
@@ -229,6 +232,8 @@ def _make(change: Change, move: Move) -> _Step:
         shift.set_hours(*move.new_hours)
     if move.cancels:
         shift.cancelled_at = change.now
+    if move.restores:
+        shift.cancelled_at = None
     if move.is_official:
         shift.mark_official()
     return step
@@ -268,6 +273,7 @@ def _event(
         "rest": [
             {"hours": Span.of(piece).stored(), "on_offer": on_offer[piece.pk]}
             for piece in step.rest
+            if not piece.cancelled_at
         ],
     }
     touched = [one for one in [move.shift, move.in_return, *step.rest] if one]

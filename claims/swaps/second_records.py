@@ -9,11 +9,12 @@ from django.db.models import ForeignObjectRel, Q
 from claims.roster.models import Answer, Leave, Shift
 from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, changing_units
+from claims.staff.employment import Employment
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import lock_out
+from claims.staff.people import lock_out, outranks_everywhere
 from claims.staff.qualifications import hold_the_longer, pool_licences
-from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.models import Claim, Posting, Trade
 from notifications.outbox import redirect
 
@@ -88,6 +89,8 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
             raise AlreadyDone("Those records have been merged.")
         if change.is_by(absorbed.pk):
             raise Refusal(Code.OWN_CHANGE, "You are signed in with that record, so keep that one.")
+        if any(one.house_access and not outranks_everywhere(by, one) for one in (kept, absorbed)):
+            raise NotYours("One of them has hospital-wide access, so an administrator must merge.")
         pair = Pair(kept, absorbed)
         _require_as_seen(pair, unit_ids, seen)
         _require_settled(pair)
@@ -139,6 +142,7 @@ def _fold(second: Membership, *, into: Membership) -> None:
         into.on_8_80 = second.on_8_80
     elif not second.left_at:
         into.access = max(into.access, second.access)
+    into.is_guest = into.is_guest and second.is_guest
     into.employee_id = into.employee_id or second.employee_id
     into.invited_at = into.invited_at or second.invited_at
     for name, last_day in second.qualifications.items():
@@ -165,6 +169,7 @@ def _retire(absorbed: Person, *, into: Person) -> None:
     phone, absorbed.phone, absorbed.merged_into = absorbed.phone, None, into
     absorbed.dropped_phone = phone if phone and into.phone else ""
     absorbed.save(update_fields=["phone", "merged_into", "dropped_phone"])
+    into.house_access = max(into.house_access, absorbed.house_access)
     lock_out(absorbed)
     if phone and into.phone:
         redirect(phone, into.phone)
@@ -172,6 +177,9 @@ def _retire(absorbed: Person, *, into: Person) -> None:
         into.phone = phone
         for choice in TEXT_CHOICES:
             setattr(into, choice, getattr(absorbed, choice))
+    into.hired_on = min(filter(None, [into.hired_on, absorbed.hired_on]), default=None)
+    if into.employment == Employment.STAFF:
+        into.employment = absorbed.employment
     into.last_login = into.last_login or absorbed.last_login
     into.is_active = into.memberships.current().exists()
     into.save()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, F, Q, Sum
 
+from claims.rules.filling import Merit
 from claims.rules.overtime import NOTHING, pay_periods_around
 from claims.rules.policy import Policy
 from claims.rules.verdict import FOR_EVERYONE
@@ -28,10 +29,8 @@ class _Candidate(NamedTuple):
     """In the order in which they are weighed, which foretells that of `Colleague.rank`."""
 
     is_busy: bool
-    has_no_wish: bool
-    overtime: timedelta  # that it would add, at a guess
-    recent_offers: int
-    that_week: timedelta
+    place: tuple[object, ...]  # at a guess
+    overtime: timedelta  # that it would add, likewise
     member_id: int
     person_id: int
 
@@ -66,7 +65,9 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     willing = audience.members.filter(
         role__name__in=[role.name, *role.covered_by], person__wants_offers=True
     )
-    rows = list(willing.values_list("pk", "person", "person__daily_offer_cap"))
+    rows = list(
+        willing.values_list("pk", "person", "person__daily_offer_cap", "person__employment")
+    )
     if not rows:
         return []
     offers = real_offers().filter(
@@ -75,7 +76,7 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     recent = dict(offers.values_list("person").annotate(times=ArrayAgg("at", order_by="-at")))
     weeks, found, length = _weeks(audience), [], Span.of(audience.posting).length
     limit = timedelta(hours=Policy.of(audience.unit.rules).overtime_after_hours)
-    for member_id, person_id, cap in rows:
+    for member_id, person_id, cap, employment in rows:
         hers = recent.get(person_id, ())
         wish = audience.wishes.get(person_id)
         if audience.offer_to(person_id) or person_id in audience.gave_back or wish == Wish.CANNOT:
@@ -85,8 +86,10 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
             continue
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
         overtime = min(max(worked + length - limit, NOTHING), length)
-        order = is_busy, wish != Wish.EXTRA, overtime, len(hers), worked
-        found.append(_Candidate(*order, member_id, person_id))
+        merit = Merit(person_id, wish == Wish.EXTRA, overtime, employment, len(hers), worked)
+        found.append(
+            _Candidate(is_busy, audience.filling.rank(merit), overtime, member_id, person_id)
+        )
     return sorted(found)
 
 
@@ -113,7 +116,7 @@ def _ready_among(
     ids = [one.person_id for one in candidates]
     if len(ids) > FIRST_BATCH:  # by night most are asleep, which is cheaper to tell
         ids = list(_awake(audience, ids, waits))
-    weighed = audience.weigh(audience.members.filter(person__in=ids))
+    weighed = audience.among(ids)
     waits += [one.reachable_at for one in weighed if one.why_not and one.reachable_at]
     return [one for one in weighed if not one.why_not]
 

@@ -11,7 +11,8 @@ from claims.staff.models import Access, Event, Membership, Person
 from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen, require_all_as_seen
-from claims.swaps.judging import Judge, member_of
+from claims.swaps.guests import member_or_guest
+from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
@@ -104,7 +105,7 @@ def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
 
 def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span]]) -> None:
     change.lock_people(person.pk)
-    member = member_of(change.unit, person.pk)
+    member = member_or_guest(change.unit, person.pk)
     is_many = len(vacant) > ONE_TEXT_EACH
     for shift, hours in vacant:
         verdict = Judge([member], [hours], claimed_at=None, moving=[shift]).taking(

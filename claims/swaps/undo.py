@@ -9,17 +9,19 @@ from claims.rules.verdict import TIRING
 from claims.staff.changes import Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Person
+from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
 from claims.swaps.checks import is_tied_up
+from claims.swaps.hands import BY_TEXT, ON_THE_WEB, lower_hand
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import (
     end_pending_claim,
     offer_again,
 )
-from claims.swaps.models import STANDING, Claim, Posting
+from claims.swaps.models import STANDING, Claim, Hand, Posting
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.record import What, note
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_about
 
@@ -29,19 +31,33 @@ GAINS = [*TRADES, Kind.CLAIMED, Kind.ASSIGNED, Kind.SHIFT_ADDED, Kind.RETIMED, K
 
 
 def undo_claim(
-    *, by: Person, posting: Posting, seen: Span | None = None, asked_at: datetime | None = None
-) -> None:
-    """`seen` is the hours that her page said she had claimed."""
-    with changing(posting.unit_id, by=by, access=Access.NURSE) as change:
+    *,
+    by: Person,
+    posting: Posting,
+    seen: Span | None = None,
+    hand: bool = False,  # her page showed a hand, so it must not give back a shift
+    asked_at: datetime | None = None,
+) -> Hand | None:
+    """`seen` is the hours that her page said she had claimed. Returns her hand, if it was that."""
+    with changing(posting.unit_id, by=by) as change:
+        posting = Posting.objects.with_details().get(pk=posting.pk)
         # A number whose hours had rejoined others was claimed as part of the whole.
         by_its_hours = Q(
             posting__in=Posting.objects.with_its_rest(posting),
             starts_at=posting.starts_at,
             ends_at=posting.ends_at,
         )
-        claim = (
-            by.claims.with_details().filter(Q(posting=posting) | by_its_hours).order_by("pk").last()
-        )
+        hers = by.claims.with_details().filter(Q(posting__in=posting.group()) | by_its_hours)
+        claim = hers.order_by("pk").last()
+        has_claim = claim and claim.status in STANDING
+        if not has_claim and (lowered := lower_hand(change, posting, by.pk)):
+            how = BY_TEXT if asked_at else ON_THE_WEB
+            note(change, lowered.posting, What.LOWERED_A_HAND, by.pk, how=how)
+            return lowered
+        if hand and has_claim:
+            raise Refusal(Code.CHANGED, "Bidding has closed, and you won. Nothing was undone.")
+        if claim is None and posting.group_hands().filter(person=by).exists():
+            raise AlreadyDone("Your hand is down.")
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         if claim.status not in STANDING:
@@ -59,6 +75,7 @@ def undo_claim(
             _require_reversible(change, claim)
             _give_back(change, claim)
         count_her_texts(change, by)
+    return None
 
 
 def _retract(change: Change, claim: Claim) -> None:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from icalendar import Calendar, Timezone
 from icalendar import Event as Appointment
 
+from claims.records.own_shifts import her_shifts
 from claims.records.whereabouts import Whereabouts
 from claims.roster.models import Shift
 from claims.staff.clockface import Hours, Span, joined
@@ -34,9 +35,7 @@ def feed(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
-    me, units = viewer.person, list(viewer.memberships)
-    held = me.shifts.standing().filter(unit__in=units, starts_at__gt=now - LOOKS_BACK)
-    shifts = list(held.select_related("unit", "role").order_by("starts_at"))
+    me, shifts = viewer.person, list(her_shifts(viewer).filter(starts_at__gt=now - LOOKS_BACK))
     whereabouts = Whereabouts([shift for shift in shifts if shift.ends_at > now], now)
     entries: list[tuple[Shift, Hours, str, str]] = [
         (shift, shift, "CONFIRMED", _if_posted(shift, whereabouts)) for shift in shifts

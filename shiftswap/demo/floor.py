@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 
@@ -76,12 +77,12 @@ def staff_file() -> str:
     return "\n".join(["name,phone,role,access", *rows])
 
 
-def roster_file(today: date) -> str:
+def roster_file(today: date, teams: Sequence[Team] = TEAMS) -> str:
     """Whole weeks from two Sundays back. People work in runs, three twelves a week at most."""
     chance = random.Random(34)
     first_sunday = today - timedelta(days=today.isoweekday() % 7 + 14)
     rows = ["name,date,start,end"]
-    for team in TEAMS:
+    for team in teams:
         yesterday: list[str] = []
         for week in range(6):
             worked: Counter[str] = Counter()

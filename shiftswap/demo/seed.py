@@ -14,7 +14,7 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
 from notifications.clock import database_now
 from notifications.trace import tracing
-from shiftswap.demo import clock, floor
+from shiftswap.demo import clock, floor, hospital
 from shiftswap.demo.story import Story
 
 
@@ -26,7 +26,10 @@ def seed() -> None:
         cursor.execute(f"SET LOCAL search_path = {clock.SEARCH_PATH}")
         clock.set_to(now - timedelta(days=21))
         with tracing("the demo's seed"):
-            Story(_open_the_floor(now), now).play()
+            story = Story(_open_the_floor(now), now)
+            hospital.open_the_other_units(now)
+            story.play()
+            hospital.play(now)
         cursor.execute("DROP SCHEMA clock CASCADE")
 
 

@@ -30,7 +30,9 @@ LEADS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
 class Story:
     def __init__(self, unit: Unit, now: datetime) -> None:
         self.unit, self.now = unit, now
-        self.people = {person.name: person for person in Person.objects.all()}
+        self.people = {
+            person.name: person for person in Person.objects.filter(memberships__unit=unit)
+        }
         self.charge = self.people["Grace Kim"]
 
     def play(self) -> None:
@@ -38,7 +40,6 @@ class Story:
         self.earlier_weeks()
         self.the_last_two_days()
         self.today()
-        self.at(timedelta())
 
     def earlier_weeks(self) -> None:
         givers = ["Ben Adler", "Abby Tran", "Keisha Grant", "Mei Chen", "Dev Patel", "Erin Doyle"]

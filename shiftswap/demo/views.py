@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import tidy
 from shiftswap.demo.floor import SCHEDULER
+from shiftswap.demo.hospital import ICU_CHARGE, ICU_NURSE, SUPERVISOR
 from shiftswap.demo.models import Bubble
 from shiftswap.demo.phones import send_from
 from shiftswap.web.access import public
@@ -17,6 +18,9 @@ CAST = {
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
     "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
     SCHEDULER: "Scheduler. Staff, rosters, days off and settings.",
+    SUPERVISOR: "House supervisor. See every unit, and float a nurse.",
+    ICU_NURSE: "ICU nurse, on a unit with bidding. Raise a hand.",
+    ICU_CHARGE: "ICU charge nurse. Log calls, add an incentive, read the record.",
 }
 BUBBLES_SHOWN = 12
 
@@ -26,7 +30,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     members = Membership.objects.current().select_related("person", "role").order_by("person__name")
     by_name = {member.person.name: member for member in members}
     cast = [(by_name[name], about) for name, about in CAST.items() if name in by_name]
-    return render(request, "demo/choose.html", {"cast": cast, "members": members})
+    return render(request, "demo/choose.html", {"cast": cast, "members": by_name.values()})
 
 
 @public
@@ -34,6 +38,8 @@ def choose(request: HttpRequest) -> HttpResponse:
 def become(request: HttpRequest, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id, is_active=True)
     start_session(request, person, shared_computer=False)
+    if person.house_access:
+        return redirect("house")
     return redirect("open" if person.memberships.filter(access=Access.NURSE).exists() else "board")
 
 

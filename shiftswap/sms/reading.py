@@ -15,6 +15,9 @@ HARMLESS = frozenset(
     }
 )
 WHY_SHE_UNDOES = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT"})
+WITH_A_NO = frozenset(
+    {"THANKS", "THANK", "THANKYOU", "THX", "TY", "YOU", "SORRY", "TO", "FOR", "SHIFT", "I", "CANT"}
+)
 # What follows the command is no signature if it has one of these.
 DOUBTS = frozenset(
     {
@@ -42,9 +45,22 @@ class Reading(NamedTuple):
 def read_reply(body: str, *, signed: str) -> Reading:
     """`signed` is her name."""
     text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST]).upper()).strip()
+    if declined := _a_plain_no(text, signed):
+        return declined
     # "Approved 517" is a decision. Among other words, that tense is only talk.
     decided = _read(text.replace("APPROVED", "APPROVE").replace("DENIED", "DENY"), signed)
     return decided if decided.number else _read(text, signed)
+
+
+def _a_plain_no(text: str, signed: str) -> Reading | None:
+    """NO is a command only as the first word, with one number. Anywhere else it is a doubt."""
+    first, *rest = _words(text) or [""]
+    numbers = [word for word in rest if word.isascii() and word.isdecimal() and len(word) <= 12]
+    others = set(rest) - {*numbers, *_words(signed.upper())}
+    if first != "NO" or len(numbers) != 1 or others & COMMANDS:
+        return None
+    is_plain = others <= WITH_A_NO and not _ASKS.search(text)
+    return Reading("NO", int(numbers[0]) if is_plain else None, is_plain)
 
 
 def _read(text: str, signed: str) -> Reading:

@@ -8,14 +8,17 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
+from claims.records.cards import offered_to
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import compose, short
 from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
-from claims.swaps.models import Claim, Posting
+from claims.swaps.hands import BY_TEXT
+from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.texts import when
 from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
@@ -44,6 +47,7 @@ PHONE_THE_UNIT = (
 HOW_TO = {
     "TAKE": "To claim a shift, reply TAKE and its number",
     "UNDO": "To undo a claim, reply UNDO and its number",
+    "NO": "To pass on a shift, reply NO and its number",
     "APPROVE": "To approve a request, reply APPROVE and its number",
     "DENY": "To deny a request, reply DENY and its number",
     "SHIFTS": "To list your shifts, reply SHIFTS",
@@ -65,7 +69,7 @@ def answer_reply(reply: Received) -> None:
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
             _texts_off_or_on(reply, viewer)
-        elif is_plain and word in {"TAKE", "UNDO"} and number:
+        elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
             _claim_or_undo(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:
             _undo_her_one_claim(reply, viewer)
@@ -104,10 +108,15 @@ def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
     claims = viewer.person.claims.filter(undoable | pending).select_related("posting__unit")
     hers = list(claims.order_by("-pk"))
     fresh = [one for one in hers if one.undo_until or reply.now - one.made_at < UNDO_WINDOW]
-    if len(fresh) == 1:
-        _claim_or_undo(reply, viewer, "UNDO", fresh[0].posting_id)
-    elif hers:
-        ways = [f"UNDO {one.posting_id} for {when(one.posting.unit, one)}" for one in hers[:4]]
+    hands = list(viewer.person.hands.filter(status=Hand.Status.RAISED).order_by("-pk"))
+    numbers = [one.posting_id for one in fresh]
+    numbers += [one.posting_id for one in hands if reply.now - one.raised_at < UNDO_WINDOW]
+    if len(numbers) == 1:
+        _claim_or_undo(reply, viewer, "UNDO", numbers[0])
+    elif hers or hands:
+        each: list[tuple[Posting, Hours]] = [(one.posting, one) for one in hers]
+        each += [(one.posting, one.posting) for one in hands]
+        ways = [f"UNDO {one.pk} for {when(one.unit, hours)}" for one, hours in each[:4]]
         _answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
     else:
         says = "nothing was done. You have no claim of the last 10 minutes to undo."
@@ -115,16 +124,30 @@ def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
 
 
 def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> None:
-    posting = Posting.objects.filter(pk=number, unit__in=list(viewer.memberships)).first()
-    if posting is None:
-        _answer(
-            reply, viewer, f"no shift has the number {number}. Reply SHIFTS to see what is open."
-        )
+    """Or declines. A claim and its undo send their own texts, and the rest are answered here."""
+    if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
+        says = f"no shift has the number {number}. Reply SHIFTS to see what is open."
+        _answer(reply, viewer, says)
         return
-    action = claim_posting if word == "TAKE" else undo_claim
+    me, hours, says = viewer.person, when(posting.unit, posting), ""
     with _answering_refusals(reply, viewer, posting, posting):
         _require_fresh(reply, word)
-        action(by=viewer.person, posting=posting, asked_at=reply.sent_at)
+        if word == "NO":
+            decline_posting(by=me, posting=posting, how=BY_TEXT)
+            says = f"noted. You will not be asked again about {hours}."
+        elif word == "UNDO":
+            if undo_claim(by=me, posting=posting, asked_at=reply.sent_at):
+                says = f"your hand is down for {hours}."
+        elif isinstance(
+            hand := claim_posting(by=me, posting=posting, asked_at=reply.sent_at), Hand
+        ):
+            closes = posting.unit.clock.moment(hand.posting.bids_close_at or reply.now)
+            says = (
+                f"your hand is up for {hours}. It is not yours yet. Bids close {closes}, and we "
+                f"will tell you then. Reply UNDO {number} to lower it."
+            )
+        if says:
+            _answer(reply, viewer, says, unit=posting.unit, topic=posting.shift.topic)
 
 
 def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
@@ -137,7 +160,7 @@ def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
     with _answering_refusals(reply, viewer, claim.posting, claim):
         _require_fresh(reply, word)
         action(by=viewer.person, claim=claim)
-        unit = viewer.memberships[claim.posting.unit_id].unit
+        unit = claim.posting.unit
         says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
         _answer(reply, viewer, says, unit=unit)
 
@@ -171,7 +194,7 @@ def _require_fresh(reply: Received, word: str) -> None:
 def _answering_refusals(
     reply: Received, viewer: Viewer, posting: Posting, hours: Hours
 ) -> Iterator[None]:
-    unit = viewer.memberships[posting.unit_id].unit
+    unit = posting.unit
     try:
         yield
     except Refusal as refusal:
@@ -195,7 +218,7 @@ def _answer(
     if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
         return
     text = compose(
-        unit=unit or viewer.units()[0],
+        unit=unit or viewer.own_units[0],
         phone=reply.phone,
         occasion=f"reply:{reply.sid}",
         kind=kind,

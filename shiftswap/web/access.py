@@ -21,7 +21,11 @@ from shiftswap.web.errors import forbidden
 View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
 
-PUBLIC = "public"
+PUBLIC, HOUSE, ADMIN = "public", "house", "admin"
+_HOUSE_RULES = {
+    Access.CHARGE: (HOUSE, "someone with hospital-wide access"),
+    Access.SCHEDULER: (ADMIN, "an administrator"),
+}
 
 
 class SignedIn(HttpRequest):
@@ -63,15 +67,31 @@ def for_unit(access: Access) -> Callable[[View], View]:
             viewer = request.viewer
             if unit_id is None:
                 unit_id = (viewer.units(access) or viewer.units())[0].pk
-            if unit_id not in viewer.memberships:
+            if not (unit := viewer.in_sight.get(unit_id)):
                 raise Http404
-            unit = viewer.memberships[unit_id].unit
             if not viewer.has(access, unit_id):
                 raise not_yours(unit, access)
             request.unit = unit
             return view(request, unit=unit, **rest)
 
         vars(guarded)["access_rule"] = access
+        return guarded
+
+    return decorate
+
+
+def for_the_house(access: Access) -> Callable[[View], View]:
+    """For those who have that access on every unit."""
+
+    def decorate(view: View) -> View:
+        @signed_in
+        @wraps(view)
+        def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
+            if request.viewer.person.house_access < access:
+                raise NotYours(f"Only {_HOUSE_RULES[access][1]} can open that.")
+            return view(request, **arguments)
+
+        vars(guarded)["access_rule"] = _HOUSE_RULES[access][0]
         return guarded
 
     return decorate

@@ -1,5 +1,6 @@
+import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, cast
 
 from django import forms
@@ -91,16 +92,26 @@ def span_value(span: Hours) -> str:
     return f"{span.starts_at.timestamp():.0f}-{span.ends_at.timestamp():.0f}"
 
 
+def span_in(typed: str) -> Span | None:
+    found = re.fullmatch(r"([0-9]{10})-([0-9]{10})", typed)
+    span = found and Span(*(datetime.fromtimestamp(int(one), UTC) for one in found.groups()))
+    return span or None
+
+
 class PartField(forms.ChoiceField):
     """The first or last hours of a shift. Cleans to a Span, or to None for all of it."""
 
-    def __init__(self, shift: Shift, *, from_now: bool = False, **options: Any) -> None:
+    def __init__(
+        self, shift: Shift, *, from_now: bool = False, also: Span | None = None, **options: Any
+    ) -> None:
         now = timezone.now()
         is_under_way = shift.starts_at < now < shift.ends_at
         first, last = parts_of(shift, shift, now if is_under_way else None)
         if is_under_way and shift.holder_id and not from_now:
             first = []  # she cannot post what she has begun
-        self.parts = {span_value(part): part for part in [*first, *last]}
+        is_other = also and also not in [*first, *last] and also.starts_at < also.ends_at > now
+        others = [also] if also and is_other and Span.of(shift).covers(also) else []
+        self.parts = {span_value(part): part for part in [*others, *first, *last]}
 
         def choices(parts: list[Span]) -> list[tuple[str, str]]:
             shown = {part: still_ahead(part, now) if is_under_way else part for part in parts}
@@ -109,7 +120,11 @@ class PartField(forms.ChoiceField):
                 for part, left in shown.items()
             ]
 
-        groups = [("First hours", choices(first)), ("Last hours", choices(last))]
+        groups = [
+            ("As needed", choices(others)),
+            ("First hours", choices(first)),
+            ("Last hours", choices(last)),
+        ]
         whole = "All that is left of it" if is_under_way else "All of it"
         choosable = [("", whole), *(group for group in groups if group[1])]
         if is_under_way and shift.holder_id and not from_now and last:

@@ -12,7 +12,8 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from claims.records.attention import Attention
-from claims.records.cards import Card, State, cards_for
+from claims.records.card import Card, State
+from claims.records.cards import cards_for
 from claims.records.trade_offers import trades_of
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
@@ -27,6 +28,8 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         return {"demo": settings.DEMO}
     now = timezone.now()
     boards = viewer.units(Access.CHARGE)
+    # The House page has the other units' counts.
+    own_boards = [one.unit for one in viewer.memberships.values() if one.access >= Access.CHARGE]
     return {
         "demo": settings.DEMO,
         "viewer": viewer,
@@ -36,7 +39,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "tab_urls": _tab_urls(viewer, getattr(request, "unit", None)),
         "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
-        "board_count": _kept("board", viewer, Attention(boards, now).count),
+        "board_count": _kept("board", viewer, Attention(own_boards, now).count),
     }
 
 

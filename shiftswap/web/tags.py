@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import cache
 from math import ceil
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 from claims.staff import clockface
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Unit
+from claims.staff.money import show_amount
 from claims.staff.phones import show_phone
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import KEY_FIELD
@@ -110,3 +112,8 @@ def moment(moment: datetime, unit: Unit) -> str:
 @register.filter
 def phone(number: str | None, unit: Unit) -> str:
     return show_phone(number, unit.phone_region)
+
+
+@register.filter
+def amount(figure: Decimal, unit: Unit) -> str:
+    return show_amount(figure, unit.phone_region)

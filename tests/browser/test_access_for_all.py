@@ -36,7 +36,7 @@ BROKEN_WORDS = r"""() => {
 def pages_of(floor, person, site):
     answers = map(floor.browser(person).get, site.values())
     return {
-        one.request["PATH_INFO"]
+        one.wsgi_request.get_full_path()
         for one in answers
         if one.status_code in {200, 410} and "html" in one["Content-Type"]
     }
@@ -47,7 +47,7 @@ def pages_of(floor, person, site):
 def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
     site, person = addresses(floor), who and getattr(floor, who)
     if person:
-        floor.choose(person, welcomed=False)
+        floor.choose(person, welcomed=False, house_access=3 if who == "pat" else 0)
     page, faults = phone(person, "/terms/", viewport=NARROW, is_mobile=False), []
     page.add_init_script(Axe().axe_script)  # sent and compiled once, for every page
     paths = pages_of(floor, person, site) - (pages_of(floor, None, site) if person else set())

@@ -11,11 +11,12 @@ from django.test import Client
 
 from claims.planning.importing import publish_file
 from claims.roster.models import Shift
-from claims.roster.unit_rules import set_rules
+from claims.roster.unit_rules import set_filling, set_rules
 from claims.rules.wishes import Half, Wish
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
+from claims.staff.house import grant
 from claims.staff.models import Access
 from claims.staff.people import Details, add_member
 from claims.staff.qualifications import set_qualification
@@ -80,6 +81,16 @@ class Floor:
         details = Details(name=person.name, phone=person.phone, role=role, access=access)
         return add_member(by=OPERATOR, unit=unit, details=details)
 
+    def employ(self, person, hired="", employment="staff"):
+        hired_on = date.fromisoformat(hired) if hired else None
+        return self.choose(person, hired_on=hired_on, employment=employment)
+
+    def supervisor(self, name="Sam Super", level="house"):
+        person = self.hire(name, role="Supervisor", unit=self.other_unit)
+        grant(by=OPERATOR, person=person, level=level)
+        person.refresh_from_db()
+        return person
+
     def member(self, person):
         return self.unit.memberships.get(person=person)
 
@@ -91,6 +102,10 @@ class Floor:
 
     def rules(self, **settings):
         set_rules(by=OPERATOR, unit=self.unit, settings=settings)
+
+    def fill(self, **settings):
+        set_filling(by=OPERATOR, unit=self.unit, settings=settings)
+        self.unit.refresh_from_db()
 
     def qualify(self, person, name, last_day=None):
         set_qualification(by=OPERATOR, member=self.member(person), name=name, last_day=last_day)

@@ -11,8 +11,10 @@ from claims.rules.needs import Need
 from claims.sheets.workbook import read_text
 from claims.staff.links import issue_link
 from claims.swaps.days_off import ask_for_days_off, take_days_off
+from claims.swaps.low_census import send_home
 from claims.swaps.trades import propose_trade
 from notifications.models import Message
+from shiftswap.web.shift_fields import span_value
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
 from tests.support.twilio import refuse
 
@@ -35,7 +37,10 @@ def addresses(floor):
     floor.qualify(floor.maria, "ACLS")
     add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
     floor.shift(floor.grace, MON)
-    floor.vacancy(TUE, NIGHT)
+    floor.fill(call_log=True, incentives=True, low_census=True)
+    vacancy = floor.vacancy(TUE, NIGHT)
+    floor.shift(floor.linh, MON)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.keisha, MON, role="CNA"), standby=True)
     posting = floor.post(floor.maria, WED, note="School play.")
     hers, theirs = floor.shift(floor.maria, SUN), floor.shift(floor.denise, SAT)
     trade = propose_trade(by=floor.denise, mine=theirs, theirs=hers, asked=floor.maria)
@@ -62,6 +67,7 @@ def addresses(floor):
         "role_id": floor.member(floor.maria).role_id,
         "upload_id": upload.pk,
         "days_off_id": days_off.pk,
+        "away_id": away.pk,
         "iso_date": WED,
         "attempt_id": uuid4(),
         "token": issue_link(by=floor.pat, member=floor.member(floor.keisha)).split("/")[-2],
@@ -70,7 +76,9 @@ def addresses(floor):
     def address(pattern):
         own = {"number": waiting.request_number} if "/requests/" in pattern else {}
         own |= {"token": floor.maria.feed_token} if "/feed/" in pattern else {}
-        return re.sub(r"<\w+:(\w+)>", lambda name: str((values | own)[name[1]]), pattern)
+        own |= {"number": vacancy.number} if re.search("/(record|incentive)", pattern) else {}
+        query = f"?role=RN&part={span_value(vacancy)}" if pattern.endswith("/floats/") else ""
+        return re.sub(r"<\w+:(\w+)>", lambda name: str((values | own)[name[1]]), pattern) + query
 
     return {short(pattern): address(pattern) for pattern, _ in routes()}
 

@@ -4,9 +4,13 @@ import pytest
 from django.http import HttpResponse
 from django.urls import path
 
+from claims.roster.unit_rules import set_pool
+from claims.staff.changes import OPERATOR
 from claims.staff.models import Access
+from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
-from shiftswap.web.access import PUBLIC
+from shiftswap.web.access import ADMIN, HOUSE, PUBLIC
+from tests.support.floor import FRI, SUN
 from tests.support.sitemap import everything_stored, routes, short
 
 RULES = {
@@ -20,6 +24,7 @@ RULES = {
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
+        /postings/*/decline/ /shifts/*/volunteer/
         /schedule/ schedule/
         /days/*/ /days/*/wish/ /mine/pattern/ /me/offers/ /days-off/ /days-off/*/withdraw/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
@@ -31,19 +36,26 @@ RULES = {
         status/ texts/*/ texts/*/resend/ texts/*/followed-up/
         history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
         roster.xlsx roster.csv
+        /postings/*/calls/ /postings/*/incentive/ /postings/*/widen/
+        /postings/*/record/ /postings/*/record.csv
+        /shifts/*/float/ floats/ floats/*/end/
+        /shifts/*/home/ one-over/ away/*/call-back/ away/*/let-off/
         staff/ staff/*/ staff/*/phone/ staff/*/qr/ staff/*/leave/
         staff/*/deactivate/ staff/*/reinstate/ staff/*/give-back/ staff/*/vacate/
     """,
     Access.SCHEDULER: """
         /manage/ /me/recovery-code/
-        manage/ settings/ another/ rules/ roles/*/ needs/
+        manage/ settings/ another/ rules/ roles/*/ needs/ filling/ copy/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
         staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
         days-off/ days-off/settings/ days-off/*/approve/ days-off/*/decline/
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
     """,
+    HOUSE: "/house/",
+    ADMIN: "/house/access/",
 }
+RANKS = [Access.NURSE, Access.CHARGE, Access.SCHEDULER, HOUSE, ADMIN]
 RULE_OF = {
     route if route.startswith("/") else f"/units/*/{route}": rule
     for rule, listed in RULES.items()
@@ -97,13 +109,47 @@ def test_so_is_a_leaver_whatever_she_was_and_however_she_was_signed_in(floor, si
     assert browser.get(feed).status_code == 404
 
 
-@pytest.mark.parametrize("access", [Access.NURSE, Access.CHARGE])
+@pytest.mark.parametrize("access", [Access.NURSE, Access.CHARGE, Access.SCHEDULER])
 def test_what_is_above_her_access_is_refused(floor, site, access):
-    above = [route for route in GUARDED if RULE_OF[route] > access]
+    above = [route for route in GUARDED if RANKS.index(RULE_OF[route]) > RANKS.index(access)]
 
     found = answers(floor.browser(floor.hire("Nina New", access=access)), site, above)
 
     assert others_than({403}, found) == {}
+
+
+@pytest.mark.parametrize(
+    ("level", "refused"), [("house", [Access.SCHEDULER, ADMIN]), ("admin", [])]
+)
+def test_hospital_wide_access_opens_another_units_pages_up_to_its_level(
+    floor, site, level, refused
+):
+    browser = floor.browser(floor.supervisor(level=level))
+    above = [route for route in GUARDED if RULE_OF[route] in refused]
+    raised = [route for route in GUARDED if RULE_OF[route] != Access.NURSE and route not in above]
+
+    assert others_than({403}, answers(browser, site, above)) == {}
+    pages = {route: browser.get(site[route]) for route in raised}
+    assert others_than({200, 302, 405}, pages) == {}
+    nurses = {route: browser.get(site[route]) for route in GUARDED if route not in raised}
+    assert others_than({200, 302, 403, 404, 405}, nurses) == {}
+    assert "Maria Lopez" not in browser.read("/")
+
+
+def test_a_float_or_a_pool_nurse_sees_nothing_else_of_the_unit(floor, site):
+    guest = floor.hire("Gus Guest", unit=floor.other_unit)
+    floor.choose(guest, employment="pool")
+    set_pool(by=OPERATOR, unit=floor.unit, invites_pool=True, sisters=[])
+    floor.vacancy(SUN)
+    float_nurse(by=OPERATOR, shift=floor.shift(guest, FRI, unit=floor.other_unit), to=floor.unit)
+    browser = floor.browser(guest)
+
+    ours = [route for route in GUARDED if "*" in route and not route.startswith("/days/")]
+
+    assert others_than({404, 405}, answers(browser, site, ours)) == {}
+    pages = "".join(browser.get(site[route], follow=True).text for route in {*GUARDED} - {*ours})
+    assert "4 West" in pages
+    assert not [name for name in ["Maria", "Denise", "Grace"] if name in pages]
 
 
 @pytest.mark.parametrize("has_left_this_one", [False, True])

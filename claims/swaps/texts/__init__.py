@@ -13,10 +13,12 @@ from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person, Unit
+from claims.staff.money import show_incentive
 from claims.staff.reach import By, devices_of, to_each_address
-from claims.staff.texting import compose
+from claims.staff.texting import compose, short
 from claims.staff.untold import note_the_untold
-from claims.swaps.models import Posting
+from claims.swaps.models import Claim, Posting
+from claims.swaps.schedules import next_awake
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
 
@@ -41,6 +43,7 @@ class News:
     aside: tuple[str, datetime] | None = None  # a text's last words, true only until then
     urgent: bool = False
     by: By = By.BOTH
+    when_awake: bool = False
 
     def matters_at(self, now: datetime) -> bool:
         return now < max(self.shift.ends_at, self.useful_until or now)
@@ -56,7 +59,9 @@ class News:
     def path(self) -> str:
         """What a tap on its push opens. A posting's address follows its hours."""
         kind, _, number = self.about.partition(":")
-        return reverse(kind, args=[number]) if kind else reverse("shift", args=[self.shift.pk])
+        if kind in {"posting", "trade"}:
+            return reverse(kind, args=[number])
+        return reverse("shift", args=[self.shift.pk])
 
     @property
     def topic(self) -> str:
@@ -134,6 +139,7 @@ def _for_her_phone(
         settles=range_over([own]),
         aside_length=len(aside),
         aside_until=aside_until,
+        waits_until=next_awake(to, change.unit, change.now) if news.when_awake else None,
     )
 
 
@@ -156,6 +162,12 @@ def when(unit: Unit, hours: Hours) -> str:
 def describe(unit: Unit, hours: Hours) -> str:
     """For pages and the history, which are not held to SMS's alphabet."""
     return unit.clock.dated_span(hours.starts_at, hours.ends_at)
+
+
+def incentive_of(unit: Unit, terms: Posting | Claim) -> str:
+    """A sentence, with a space before it."""
+    says = show_incentive(short(terms.incentive_label), terms.incentive_amount, unit.phone_region)
+    return says and f" {says}."
 
 
 def link_to(posting: Posting) -> str:

@@ -8,11 +8,10 @@ from claims.staff.texting import short
 from claims.swaps.texts import News, still_works, when
 
 
-def put_on(change: Change, shift: Shift, person: Person) -> News:
+def put_on(change: Change, shift: Shift, person: Person, *, incentive: str = "") -> News:
     what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
-    return News(
-        person, shift, "assigned", f"{short(change.by.name)} put you on {what}. It is your shift."
-    )
+    says = f"{short(change.by.name)} put you on {what}. It is your shift.{incentive}"
+    return News(person, shift, "assigned", says)
 
 
 def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Shift]) -> News:

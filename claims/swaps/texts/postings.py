@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from claims.roster.parts import still_ahead
+from claims.rules.filling import Filling
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
@@ -11,24 +12,32 @@ from claims.staff.phones import show_phone
 from claims.staff.reach import By
 from claims.staff.texting import short
 from claims.swaps.models import Claim, Posting
-from claims.swaps.texts import News, link_to, routine, when
+from claims.swaps.texts import News, incentive_of, link_to, routine, when
 from notifications.terms import Importance
 
 OFFER, URGENT_OFFER, WARNING, SILENCE = "offer", "urgent offer", "warning", "nobody to text"
+OFFERS = {OFFER, URGENT_OFFER}
 
 
-def offer(change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool) -> News:
-    """`again` if she was offered it before someone took it."""
-    role, link = short(posting.shift.role.name), link_to(posting)
-    hours = when(change.unit, still_ahead(posting, change.now))
+def offer(
+    change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool, count: int
+) -> News:
+    """`again` if she was offered it before someone took it. `count` is of it and its twins."""
+    unit, number, link = change.unit, posting.number, link_to(posting)
+    role, hours = short(posting.shift.role.name), when(unit, still_ahead(posting, change.now))
     if posting.wants_trade and posting.giver:
         says, how = f"{short(posting.giver.name)} wants to trade {hours} ({role}).", f" See {link}"
     else:
+        hours += f" ({count} open)" if count > 1 else ""
         says = f"{role} shift {hours} is open again." if again else f"open {role} shift {hours}."
-        says, how = (
-            f"urgent {says}" if urgent else says,
-            f" Reply TAKE {posting.number} or see {link}",
-        )
+        says = f"{'urgent ' * urgent}{says}{incentive_of(unit, posting)}"
+        how = f" Reply TAKE {number}"
+        if posting.bids_close_at:
+            says += f" Bids close {unit.clock.moment(posting.bids_close_at)}."
+            how += " to raise your hand"
+        if not posting.giver_id and Filling.of(unit.filling).keeps_order:
+            how += f", NO {number} to pass,"
+        how += f" or see {link}"
     news = routine(to, posting, URGENT_OFFER if urgent else OFFER, says, how)
     return replace(news, urgent=urgent, by=By.EITHER)
 

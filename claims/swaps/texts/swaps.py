@@ -11,7 +11,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.reach import By
 from claims.staff.texting import CONFIRMATION, short
 from claims.swaps.models import Claim, Posting, Trade
-from claims.swaps.texts import News, still_works, when
+from claims.swaps.texts import News, incentive_of, still_works, when
 from notifications.terms import Importance
 
 TRADE_OFFER, REMINDER = "trade offer", "reminder"
@@ -21,7 +21,7 @@ TRADE_OFF, TRADE_OFFER_OFF = "trade off", "trade offer off"
 def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     """`kept` is what stays with the giver when only part of her shift was taken."""
     unit, posting, shift = change.unit, claim.posting, claim.posting.shift
-    confirmation = _confirmation(unit, shift, posting.giver)
+    confirmation = _confirmation(unit, shift, posting.giver) + incentive_of(unit, claim)
     whose = "your" if posting.giver else f"the open {short(shift.role.name)}"
     covered = f"{short(claim.taker.name)} took {whose} {when(unit, shift)} shift."
     if posting.giver:
@@ -30,7 +30,7 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     to_poster = News(poster(posting, other_than=claim.taker), shift, "covered", covered, also=kept)
     if not claim.undo_until or claim.undo_until <= change.now:
         return [to_taker, to_poster]
-    until, deadline = claim.undo_until, unit.clock.time(claim.undo_until)
+    until, deadline = claim.undo_until, unit.clock.soon(claim.undo_until, change.now)
     how_to_undo = f" Mistake? Reply UNDO {posting.number} by {deadline}."
     may_be_undone = f" That can be undone until {deadline}; we will text you if it is."
     return [

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Max
 
+from claims.rules.filling import URGENT_WITHIN
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
 from claims.swaps.audience import (
-    URGENT_WITHIN,
     Audience,
     Colleague,
     Silence,
@@ -16,7 +16,8 @@ from claims.swaps.audience import (
     recent_offers,
 )
 from claims.swaps.models import Offer, Posting
-from claims.swaps.shortlist import shortlist
+from claims.swaps.record import note_a_wave
+from claims.swaps.shortlist import Shortlist, shortlist
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers.waking import still_open
 from claims.swaps.timers.warnings import warn_of_silence
@@ -38,19 +39,10 @@ def send_offers(*, number: int, wave: int) -> None:
             count_duplicate("a repeated wave of offers")
             return
         audience = Audience(posting, change.unit, change.now)
-        if is_urgent(posting, change.now):
-            everyone = audience.weigh(audience.members)
-            if silence := Silence.among(everyone, posting):
-                warn_of_silence(change, posting, silence)
-            unasked = [one for one in everyone if not one.offer]
-            chosen = [one for one in unasked if not one.why_not]
-            waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
-            others_at = min(waits, default=None)
-        else:
-            listed, others_at = shortlist(audience, WAVE_SIZE)
-            chosen = _under_their_cap(change, listed)
-            others_at = change.now if chosen != listed else others_at
-        _offer(change, posting, chosen)
+        chosen, others_at = _choose(change, audience)
+        _offer(change, audience, chosen)
+        if posting.widens_at and posting.widens_at > change.now:
+            others_at = min(others_at or posting.widens_at, posting.widens_at)
         if any(one.person.push_in_place for one in chosen):
             # If her device turns out to be gone, the next wave texts her.
             others_at = min(others_at or change.now + WAVE_GAP, change.now + WAVE_GAP)
@@ -59,6 +51,47 @@ def send_offers(*, number: int, wave: int) -> None:
         posting.save(update_fields=["wave"])
         if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
             arm(wave_of(posting, next_at))
+
+
+def _choose(change: Change, audience: Audience) -> Shortlist:
+    """Whom this wave asks, and when someone else may first be."""
+    posting, now = audience.posting, change.now
+    if posting.bids_close_at and (posting.held_for_id or posting.bids_close_at <= now):
+        return Shortlist([], None)  # the decision on its hands calls the next wave
+    if any(_offers_for(one, posting, now) for one in audience.open_twins):
+        return Shortlist([], None)  # and so does that twin's closing
+    urgent = is_urgent(posting, now)
+    # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
+    everyone: list[Colleague] = []
+    if posting.giver_id and not urgent and not audience.filling.keeps_order:
+        listed, others_at = shortlist(audience, WAVE_SIZE)
+    else:
+        everyone = audience.everyone()
+        is_for_all = urgent or posting.bids_close_at
+        listed, others_at = _first_of(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
+    chosen = listed if urgent else _under_their_cap(change, listed)
+    if not posting.giver_id:
+        note_a_wave(change, posting, everyone, chosen)
+    if urgent and (silence := Silence.among(everyone, posting)):
+        warn_of_silence(change, posting, silence)
+    return Shortlist(chosen, now if chosen != listed else others_at)
+
+
+def _first_of(everyone: list[Colleague], count: int, now: datetime) -> Shortlist:
+    unasked = [one for one in everyone if not one.offer]
+    ready = [one for one in unasked if not one.why_not]
+    waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
+    return Shortlist(ready[:count], now if ready[count:] else min(waits, default=None))
+
+
+def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
+    """One of a group sends the offers for all: the most pressing, and then the first."""
+
+    def turn(one: Posting) -> tuple[bool, bool, bool, int]:
+        is_held = one.held_for_id is not None
+        return is_held, not is_urgent(one, now), one.bids_close_at is not None, one.number
+
+    return turn(twin) < turn(posting)
 
 
 def wave_of(posting: Posting, at: datetime) -> Timer:
@@ -92,12 +125,15 @@ def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]
     return [one for one in chosen if len(recent[one.person.pk]) < one.person.daily_offer_cap]
 
 
-def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
+def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
+    posting, count = audience.posting, len(audience.open_twins)
     urgent = is_urgent(posting, change.now)
     queued = tell(
         change,
         *(
-            postings.offer(change, posting, one.person, urgent=urgent, again=one.was_offered)
+            postings.offer(
+                change, posting, one.person, urgent=urgent, again=one.was_offered, count=count
+            )
             for one in chosen
         ),
         occasion=f"{posting.topic}/wave:{posting.wave}",
@@ -106,7 +142,14 @@ def _offer(change: Change, posting: Posting, chosen: list[Colleague]) -> None:
         set_off_by=posting.own_poster_id if urgent else None,
     )
     Offer.objects.bulk_create(
-        Offer(posting=posting, person=person, message_id=pk, at=change.now, opening=posting.opening)
+        Offer(
+            posting=posting,
+            person=person,
+            message_id=pk,
+            at=change.now,
+            opening=posting.opening,
+            incentive_amount=posting.incentive_amount,
+        )
         for person, pk in queued.items()
     )
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db.models import Q
 from django.urls import reverse
 
 from claims.staff.changes import TIMER, Change, changing
@@ -39,8 +40,8 @@ def _restate(change: Change, lost: "Message") -> None:
     unit, hours = change.unit, Span(change.now, lost.expires_at)
     if lost.hours:
         hours = Span(lost.hours.lower, lost.hours.upper)
-    on_the_unit = {"memberships__unit": unit, "memberships__left_at": None}
-    if not (person := Person.objects.filter(phone=lost.recipient, **on_the_unit).first()):
+    here = unit.memberships.filter(Q(left_at=None) | Q(is_guest=True)).values("person")
+    if not (person := Person.objects.filter(phone=lost.recipient, pk__in=here).first()):
         return
     works = joined(unit.shifts.during(*hours).filter(holder=person))
     spans = len(works) + len(hours.without(*works))

@@ -4,10 +4,8 @@ from django.core.management import CommandParser
 
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
-from claims.staff.models import Membership
-from claims.staff.refusals import Code, Refusal
 from shiftswap.management.base import ActionCommand
-from shiftswap.web.signin.codes import find_phone
+from shiftswap.management.people import member_with
 
 
 class Command(ActionCommand):
@@ -17,7 +15,4 @@ class Command(ActionCommand):
         parser.add_argument("phone")
 
     def handle(self, *, phone: str, **_: Any) -> None:
-        member = Membership.objects.current().filter(person__phone=find_phone(phone)).first()
-        if member is None:
-            raise Refusal(Code.NOT_ON_STAFF, f"Nobody on any unit's staff has the number {phone}.")
-        self.stdout.write(issue_link(by=OPERATOR, member=member))
+        self.stdout.write(issue_link(by=OPERATOR, member=member_with(phone)))

@@ -11,7 +11,9 @@ from django.views.decorators.http import require_POST
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.records.floats import away_from_or_to
 from claims.records.history import changes_since_yesterday
+from claims.rules.filling import Filling
 from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
@@ -67,6 +69,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             )
             for text in undelivered
         ],
+        "away": away_from_or_to(unit, now),
+        "has_low_census": Filling.of(unit.filling).low_census,
         "texts_off": texts_off,
         "gaps_now": gaps,
         "on_now": current.on_now,

@@ -28,7 +28,7 @@ from shiftswap.web.submissions import submit
 @for_unit(Access.CHARGE)
 def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
     roles = unit.memberships.current().values_list("role", flat=True)
-    initial = {"day": date_in(request.GET.get("day", "")), "role": mode(roles)}
+    initial = {"day": date_in(request.GET.get("day", "")), "role": mode(roles) if roles else None}
     form = PostingForm(posted(request), initial=initial)
     form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
     if qualifications_of(unit):

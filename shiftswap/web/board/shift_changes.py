@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -25,6 +25,7 @@ from claims.staff.names import PERSON_NAME_LENGTH
 from claims.staff.namesakes import on_staff_as
 from claims.swaps import assignments
 from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.audience import colleagues
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Claim
 from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
@@ -112,6 +113,9 @@ class AssignForm(ChangeForm):
         part = PartField(shift, from_now=True, label="Which hours")
         hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
         verdicts = verdicts_on(shift, still_ahead(hours, now) if now < hours.ends_at else hours)
+        guests = _guests_offered(shift)
+        others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
+        verdicts |= guests
         self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
         self.fields["part"] = part
         self.offer_to_correct(shift, "The hours that have gone by move too.")
@@ -128,6 +132,13 @@ class AssignForm(ChangeForm):
                 "Choose someone from the list or type a name: one of the two."
             )
         return typed | {"to": person or name}
+
+
+def _guests_offered(shift: Shift) -> dict[int, Verdict]:
+    now = timezone.now()
+    widened = shift.postings.claimable(now).filter(widens_at__lte=now).first()
+    everyone = colleagues(widened, shift.unit, now) if widened else []
+    return {one.person.pk: one.verdict for one in everyone if one.member.is_guest}
 
 
 class RetimeForm(ChangeForm, HoursForm):

@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from shiftswap.web.board import board, new_shifts, records, shift_changes, status
+from shiftswap.web.board import (
+    board,
+    low_census,
+    new_shifts,
+    records,
+    shift_changes,
+    status,
+    vacancies,
+)
 
 _of_a_unit = [
     path("board/", board.board, name="board"),
@@ -12,6 +20,9 @@ _of_a_unit = [
     path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
     path("requests/<int:number>/approve/", shift_changes.approve, name="approve"),
     path("requests/<int:number>/deny/", shift_changes.deny, name="deny"),
+    path("one-over/", low_census.one_over, name="one-over"),
+    path("away/<int:away_id>/call-back/", low_census.call_back, name="call-back"),
+    path("away/<int:away_id>/let-off/", low_census.end_standby, name="end-standby"),
     path("history/", records.history, name="history"),
     path("to-enter/", records.to_enter, name="to-enter"),
     path("to-enter.csv", records.to_enter_csv, name="to-enter-csv"),
@@ -32,5 +43,12 @@ urlpatterns = [
     path("shifts/<int:shift_id>/exchange/", shift_changes.record_trade, name="record-trade"),
     path("shifts/<int:shift_id>/needs/", shift_changes.requires, name="shift-needs"),
     path("shifts/<int:shift_id>/cancel/", shift_changes.cancel, name="cancel"),
+    path("shifts/<int:shift_id>/home/", low_census.send_home, name="send-home"),
+    path("shifts/<int:shift_id>/volunteer/", low_census.volunteer, name="volunteer"),
+    path("postings/<int:number>/calls/", vacancies.call, name="log-call"),
+    path("postings/<int:number>/incentive/", vacancies.incentive, name="incentive"),
+    path("postings/<int:number>/widen/", vacancies.widen_now, name="widen"),
+    path("postings/<int:number>/record/", vacancies.record, name="record"),
+    path("postings/<int:number>/record.csv", vacancies.record_csv, name="record-csv"),
     path("units/<int:unit_id>/", include(_of_a_unit)),
 ]

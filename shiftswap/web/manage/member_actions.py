@@ -25,7 +25,10 @@ def _member_form(access: Access, action: Callable[..., object], done: str, **fie
     @for_unit(access)
     @require_POST
     def view(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-        member, form = get_object_or_404(unit.memberships, pk=member_id), form_class(request.POST)
+        member, form = (
+            get_object_or_404(unit.memberships.on_the_books(), pk=member_id),
+            form_class(request.POST),
+        )
         if form.is_valid():
             me = request.viewer.person
             submit(request, lambda: action(by=me, member=member, **form.cleaned_data), done)

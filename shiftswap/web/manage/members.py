@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.staff import links
+from claims.staff.employment import Employment
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key
 from claims.staff.people import (
@@ -29,12 +30,13 @@ from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import PhoneField, posted, warn_if_unreal
+from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_unreal
 from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
+EMPLOYMENT = [(one.value, one.capitalize()) for one in Employment]
 NOBODY_WAS_TEXTED = (
     "Nobody was texted, because Twilio is not set up. Use QR codes, or invite again once it is."
 )
@@ -53,12 +55,16 @@ class MemberForm(forms.Form):
         required=False,
         help_text="Needed only to tell apart two people with one name.",
     )
+    hired_on = DayField(label="Hire date", required=False, help_text="It decides seniority.")
+    employment = forms.ChoiceField(choices=EMPLOYMENT, required=False)
 
     def __init__(self, data: Any, unit: Unit, member: Membership | None = None) -> None:
         super().__init__(data)
         self.leaver: Membership | None = None
         self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Mobile number")
         self.order_fields(["name", "phone"])
+        if not member:  # she may be on file already, as per diem, and must not become staff unasked
+            self.fields["employment"].choices = [("", "Staff, or as on file"), *EMPLOYMENT[1:]]  # type: ignore[attr-defined]
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
@@ -83,13 +89,13 @@ class MemberForm(forms.Form):
 
 
 def _leaver_named(unit: Unit, name: str) -> Membership | None:
-    leavers = unit.memberships.exclude(left_at=None).select_related("person")
+    leavers = unit.memberships.on_the_books().exclude(left_at=None).select_related("person")
     return next((one for one in leavers if name_key(one.person.name) == name_key(name)), None)
 
 
 @for_unit(Access.CHARGE)
 def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
-    members = unit.memberships.select_related("person", "role").order_by("person__name")
+    members = unit.memberships.on_the_books().with_details().order_by("person__name")
     page = {
         "unit": unit,
         "members": [member for member in members if not member.left_at],
@@ -225,4 +231,4 @@ def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, don
 
 
 def _member(unit: Unit, member_id: int) -> Membership:
-    return get_object_or_404(unit.memberships.select_related("person", "role"), pk=member_id)
+    return get_object_or_404(unit.memberships.on_the_books().with_details(), pk=member_id)

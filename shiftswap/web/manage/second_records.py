@@ -23,7 +23,7 @@ def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     if merged := _merged_already(unit, member_id, chosen):
         messages.info(request, "Those records have been merged.")
         return redirect("member", unit.pk, merged.pk)
-    member = get_object_or_404(unit.memberships.select_related("person"), pk=member_id)
+    member = get_object_or_404(unit.memberships.on_the_books().with_details(), pk=member_id)
     choices = _choices(request, member)
     page: dict[str, object] = {"unit": unit, "member": member}
     if chosen not in choices:

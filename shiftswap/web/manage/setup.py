@@ -6,6 +6,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from claims.planning.copying import copy_unit
+from claims.roster.unit_rules import set_rules
 from claims.staff.models import Access, Unit
 from claims.staff.names import PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, UNIT_NAME_LENGTH
 from claims.staff.people import Details
@@ -15,6 +17,7 @@ from claims.staff.setup import opens_setup, set_up
 from claims.staff.units import add_unit, time_zones
 from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.fields import posted, warn_if_unreal
+from shiftswap.web.manage.filling import like_field
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.signin.sessions import start_session
 from shiftswap.web.submissions import submit
@@ -105,10 +108,24 @@ def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
 def new_unit(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"timezone": unit.timezone, "phone_region": unit.phone_region}
     form = FirstSettingsForm(posted(request), initial=initial)
+    form.fields["like"] = like_field(
+        request.viewer.units(Access.SCHEDULER),
+        label="Copy the rules, needs and roster codes of",
+        required=False,
+        empty_label="No other unit",
+    )
     me = request.viewer.person
-    if form.is_valid() and submit(
-        request, lambda: add_unit(by=me, **form.cleaned_data), "The unit is ready.", form=form
-    ):
+
+    def create() -> None:
+        typed = dict(form.cleaned_data)
+        like = typed.pop("like")
+        new = add_unit(by=me, **typed)
+        if like:
+            copy_unit(by=me, unit=new, like=like)
+        if like and typed["review_overtime"]:
+            set_rules(by=me, unit=new, settings={"overtime": "review"})
+
+    if form.is_valid() and submit(request, create, "The unit is ready.", form=form):
         return redirect("manage", me.memberships.latest("unit_id").unit_id)
     page = {"form": form, "unit": unit, "title": "Add another unit", "button": "Create unit"}
     return render(request, "manage/form.html", page)

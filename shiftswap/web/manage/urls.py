@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from shiftswap.web.manage import (
     days_off,
+    filling,
     member_actions,
     members,
     roster_uploads,
@@ -29,6 +30,8 @@ _of_a_unit = [
     path("days-off/settings/", days_off.taking, name="days-off-settings"),
     path("days-off/<int:days_off_id>/approve/", days_off.approve, name="approve-days-off"),
     path("days-off/<int:days_off_id>/decline/", days_off.decline, name="decline-days-off"),
+    path("filling/", filling.filling, name="filling"),
+    path("copy/", filling.copy_another, name="copy-unit"),
     path("rules/", rules.rules, name="rules"),
     path("roles/<int:role_id>/", rules.role_rules, name="role-rules"),
     path("needs/", rules.needs, name="needs"),

@@ -7,7 +7,8 @@ from django.http import Http404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from claims.records.cards import State, cards_for
+from claims.records.card import State
+from claims.records.cards import cards_for
 from claims.records.coverage import Coverage, Part
 from claims.records.crews import Crew
 from claims.records.days_off import taking_requests
@@ -41,7 +42,7 @@ class OnTogether(NamedTuple):
 def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     viewer, now, shown = request.viewer, timezone.now(), date_or_404(iso_date)
     person, today, on_screen = viewer.person, viewer.today(now), shown_ids(request, "posting")
-    clock = viewer.units()[0].clock
+    clock = viewer.own_units[0].clock
     around = her_shifts(viewer).during(clock.instant(shown - DAY), clock.instant(shown + 2 * DAY))
     shifts = [one for one in around if one.unit.clock.date_of(one.starts_at) == shown]
     cards = [
@@ -86,7 +87,7 @@ def _crews(viewer: Viewer, day: date, now: datetime) -> list[OnTogether]:
     me = viewer.person.pk
     crews = [
         OnTogether(unit, part, crew, any(one.holder_id == me for one in crew.shifts))
-        for unit in viewer.units()
+        for unit in viewer.own_units
         for (_, part), crew in Coverage(unit, now, day, days=1).crews.items()
     ]
     return sorted(crews, key=lambda one: not one.is_hers)

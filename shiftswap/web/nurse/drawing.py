@@ -7,7 +7,7 @@ from django import template
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.records.cards import Card
+from claims.records.card import Card
 from claims.records.month import Day
 from shiftswap.web.tags import KEYS_GO_HERE, form_keys
 

@@ -54,7 +54,7 @@ def me(request: SignedIn) -> HttpResponse:
         "push_key": vapid.public_key,
         "feed": feed,
         "subscription": f"webcal:{feed.partition(':')[2]}",
-        "home_unit": request.viewer.units()[0],
+        "home_unit": request.viewer.own_units[0],
         "stopped": bool(stopped_among([person.phone])),
     }
     return render(request, "nurse/me.html", page)

@@ -12,7 +12,14 @@ from django.views.decorators.http import require_safe
 from claims.records.cards import cards_for
 from claims.records.days_off import taking_requests
 from claims.records.month import Calendar
-from claims.records.own_shifts import given_away, her_shifts, not_approved, own_shifts
+from claims.records.own_shifts import (
+    given_away,
+    hands_up,
+    her_shifts,
+    not_approved,
+    on_standby,
+    own_shifts,
+)
 from claims.records.trade_offers import trades_of
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, signed_in
@@ -48,7 +55,7 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     month = viewer.today(now).replace(day=1)
     page = {
         "person": viewer.person,
-        "units": viewer.units(),
+        "units": viewer.own_units,
         "now": now,
         "calendar": Calendar(viewer, now, [month, _after(month)]),
     }
@@ -60,6 +67,8 @@ def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
     waiting = viewer.person.claims.pending().filter(lapses_at__gt=now)
     return {
         "coming": own_shifts(viewer.person, list(coming), now),
+        "hands": hands_up(viewer, now),
+        "standby": on_standby(viewer, now),
         "waiting": waiting.select_related("posting__unit", "in_return"),
     }
 

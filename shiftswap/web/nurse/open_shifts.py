@@ -1,29 +1,29 @@
 """Open: what can I take?"""
 
-import re
-from datetime import UTC, datetime
-
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.cards import Card, State, card_for, cards_for, winners_card
+from claims.records.card import Card, State
+from claims.records.cards import card_for, cards_for, member_for, offered_to, winners_card
 from claims.records.trade_offers import settled_trades, trades_of
 from claims.roster.parts import parts_of, still_ahead
 from claims.staff.clockface import Span
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import claim_posting
+from claims.swaps.hands import ON_THE_WEB
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.texts import describe
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
-from shiftswap.web.shift_fields import span_value
+from shiftswap.web.shift_fields import span_in, span_value
 from shiftswap.web.submissions import submit
 from shiftswap.web.tabs import count_open
 
@@ -54,7 +54,9 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
 def posting(request: SignedIn, number: int) -> HttpResponse:
     """The short address that texts link to. It leads to her own hours, or to what is left."""
     posting, me = visible_posting(request, number), request.viewer.person
-    family = Posting.objects.with_its_rest(posting).overlapping(posting).order_by("starts_at")
+    family = (
+        Posting.objects.with_its_rest(*posting.group()).overlapping(posting).order_by("starts_at")
+    )
     hers, left = family.filter(shift__holder=me), family.claimable(timezone.now())
     return redirect("shift", (hers.first() or left.first() or posting).shift_id)
 
@@ -63,10 +65,10 @@ def posting(request: SignedIn, number: int) -> HttpResponse:
 @require_safe
 def parts(request: SignedIn, number: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
-    posting = visible_posting(request, number)
-    if not card_for(viewer, now, number).offers_parts:
+    posting = _hers_to_answer(request, number)
+    if not card_for(viewer, now, posting).offers_parts:
         return redirect("posting", number)
-    member = viewer.memberships[posting.unit_id]
+    member = member_for(viewer, posting)
     judge = Judge([member], [posting], claimed_at=now)
     groups = [
         [
@@ -84,22 +86,26 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
 @signed_in
 @require_POST
 def claim(request: SignedIn, number: int) -> HttpResponse:
-    posting = visible_posting(request, number)
+    posting, me = _hers_to_answer(request, number), request.viewer.person
     won: list[Claim] = []
 
-    def take() -> Claim:
-        won.append(claim_posting(by=request.viewer.person, posting=posting, part=_part(request)))
-        return won[0]
+    def take() -> Claim | Hand:
+        part, means_to_bid = _part(request), "bid" in request.POST
+        outcome = claim_posting(by=me, posting=posting, part=part, means_to_bid=means_to_bid)
+        won.extend([outcome] if isinstance(outcome, Claim) else [])
+        return outcome
 
     submit(request, take, outcome_of)
     if won and request.htmx:
-        return _show(request, winners_card(request.viewer, won[0]))
+        return _show(request, winners_card(request.viewer, won[0], tapped=posting))
     if not won and not request.htmx:
         return redirect("posting", number)
     return _answer(request, won[0].posting if won else posting)
 
 
-def outcome_of(claim: Claim) -> str:
+def outcome_of(claim: Claim | Hand) -> str:
+    if isinstance(claim, Hand):
+        return "Your hand is up. It is not yours yet."
     if claim.status == Claim.Status.PENDING:
         return NOT_YET
     if claim.in_return:
@@ -112,9 +118,23 @@ def outcome_of(claim: Claim) -> str:
 @signed_in
 @require_POST
 def undo(request: SignedIn, number: int) -> HttpResponse:
-    posting, me = visible_posting(request, number), request.viewer.person
-    done = "Undone. You are not working this shift."
-    submit(request, lambda: undo_claim(by=me, posting=posting, seen=_part(request)), done)
+    posting, me = _hers_to_answer(request, number), request.viewer.person
+    submit(
+        request,
+        lambda: undo_claim(
+            by=me, posting=posting, seen=_part(request), hand="hand" in request.POST
+        ),
+        lambda hand: "Your hand is down." if hand else "Undone. You are not working this shift.",
+    )
+    return _answer(request, posting)
+
+
+@signed_in
+@require_POST
+def decline(request: SignedIn, number: int) -> HttpResponse:
+    posting, me = _hers_to_answer(request, number), request.viewer.person
+    done = "Noted. You will not be asked again."
+    submit(request, lambda: decline_posting(by=me, posting=posting, how=ON_THE_WEB), done)
     return _answer(request, posting)
 
 
@@ -128,22 +148,31 @@ def withdraw(request: SignedIn, number: int) -> HttpResponse:
 
 
 def visible_posting(request: SignedIn, number: int) -> Posting:
-    return get_object_or_404(Posting, pk=number, unit__in=list(request.viewer.memberships))
+    """One on any unit that she can see, or one that is offered to her."""
+    in_sight = Posting.objects.filter(pk=number, unit__in=list(request.viewer.in_sight))
+    return in_sight.first() or _hers_to_answer(request, number)
+
+
+def _hers_to_answer(request: SignedIn, number: int) -> Posting:
+    viewer = request.viewer
+    own = Posting.objects.filter(pk=number, unit__in=list(viewer.memberships))
+    return own.first() or get_object_or_404(offered_to(viewer, timezone.now()), pk=number)
 
 
 def _part(request: SignedIn) -> Span | None:
-    if not (typed := request.POST.get("part")):
-        return None
-    if found := re.fullmatch(r"([0-9]{10})-([0-9]{10})", typed):
-        return Span(*(datetime.fromtimestamp(int(one), UTC) for one in found.groups()))
-    raise Refusal(Code.BAD_INPUT, "Those hours could not be read. Choose them again.")
+    typed = request.POST.get("part", "")
+    if typed and not span_in(typed):
+        raise Refusal(Code.BAD_INPUT, "Those hours could not be read. Choose them again.")
+    return span_in(typed)
 
 
 def _answer(request: SignedIn, posting: Posting) -> HttpResponse:
     if not request.htmx:
         posting.refresh_from_db(fields=["shift"])
         return redirect("shift", posting.shift_id)
-    return _show(request, card_for(request.viewer, timezone.now(), posting.number))
+    return _show(
+        request, card_for(request.viewer, timezone.now(), Posting.objects.get(pk=posting.pk))
+    )
 
 
 def _show(request: SignedIn, card: Card) -> HttpResponse:

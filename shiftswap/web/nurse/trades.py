@@ -38,9 +38,9 @@ class ProposalForm(forms.Form):
 def find(request: SignedIn, shift_id: int) -> HttpResponse:
     """For her own shift, colleagues' shifts; for a colleague's, her own."""
     shift, now = visible_shift(request, shift_id), timezone.now()
-    if not shift.holder or shift.cancelled_at or shift.starts_at <= now:
+    me = request.viewer.memberships.get(shift.unit_id)
+    if not me or not shift.holder or shift.cancelled_at or shift.starts_at <= now:
         return redirect("shift", shift.pk)
-    me = request.viewer.memberships[shift.unit_id]
     is_hers = shift.holder == me.person
     trades = (Trades.for_her_shift if is_hers else Trades.for_a_colleagues)(me, shift, now)
     colleagues = {str(one.her.person_id): one.her.person for one in trades.pairings}

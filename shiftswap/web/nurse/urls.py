@@ -38,6 +38,7 @@ urlpatterns = [
     path("p/<int:number>/", open_shifts.posting, name="posting"),
     path("postings/<int:number>/claim/", open_shifts.claim, name="claim"),
     path("postings/<int:number>/undo/", open_shifts.undo, name="undo"),
+    path("postings/<int:number>/decline/", open_shifts.decline, name="decline"),
     path("postings/<int:number>/withdraw/", open_shifts.withdraw, name="withdraw"),
     path("me/", me.me, name="me"),
     path("me/welcomed/", me.dismiss_welcome, name="dismiss-welcome"),

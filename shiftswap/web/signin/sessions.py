@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from claims.staff.models import Access, Person
+from claims.staff.viewer import Viewer
 from notifications.channels.push.subscriptions import unsubscribe
 
 SHARED_SESSION = timedelta(minutes=20)
@@ -49,7 +50,7 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
     auth.login(request, person)
     ends_at = None
     if shared_computer:
-        runs_a_board = person.memberships.current().filter(access__gte=Access.CHARGE).exists()
+        runs_a_board = bool(Viewer.of(person).units(Access.CHARGE))
         ends_at = timezone.now() + (SHARED_CHARGE_SESSION if runs_a_board else SHARED_SESSION)
     request.session.set_expiry(ends_at)
     request.session[_SHARED] = shared_computer

@@ -93,6 +93,23 @@ def test_those_who_had_the_offer_hear_that_it_is_open_again(floor):
     assert floor.text(floor.linh).startswith(again)
 
 
+def test_so_they_do_of_a_part_that_comes_back_under_a_new_number(floor):
+    other = floor.hire("Tess Young")
+    for nurse in (floor.linh, floor.denise):
+        floor.choose(nurse, wants_offers=True)
+    posting = floor.post(floor.maria)
+    floor.clear_texts()
+    floor.claim(floor.denise, posting, part=floor.span(WED, "07:00-11:00"))
+    assert "open RN shift Wed Mar 3 11a-7p." in floor.text(floor.linh)
+    floor.claim(other, floor.unit.postings.get(status="open"))
+    floor.clear_texts()
+
+    floor.undo(floor.denise, posting)
+
+    assert "undone" in floor.text(floor.denise)  # and she is not offered what she gave back
+    assert "RN shift Wed Mar 3 7a-11a is open again." in floor.text(floor.linh)
+
+
 @pytest.mark.parametrize("how", ["unmutes", "START"])
 def test_she_is_offered_what_is_open_as_soon_as_she_can_be(floor, how):
     floor.choose(floor.denise, wants_offers=how == "START")

@@ -1,0 +1,33 @@
+"""Setting a unit up like another."""
+
+from claims.sheets.interview import About
+from claims.staff.changes import Actor, changing_units
+from claims.staff.events import Kind
+from claims.staff.models import Access, Unit
+from claims.staff.refusals import Code, Refusal
+from claims.staff.units import role_named
+
+SETTINGS = ["rules", "filling", "invites_pool", "handover_minutes", "clock_24h"]
+
+
+def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:
+    """Its rules, needs and ways of filling are replaced. Its people and shifts stay as they are."""
+    if unit == like:
+        raise Refusal(Code.BAD_INPUT, "Choose another unit to copy from.")
+    with changing_units([unit.pk, like.pk], by=by, access=Access.SCHEDULER) as changes:
+        change, like = changes[unit.pk], changes[like.pk].unit
+        unit = change.unit
+        # The unit may spell a role its own way.
+        roles = {one.name: role_named(unit, one.name) for one in like.roles.all()}
+        spelt = {name: role.name for name, role in roles.items()}
+        for theirs in like.roles.all():
+            role = roles[theirs.name]
+            role.requires = theirs.requires
+            role.covered_by = [spelt.get(name, name) for name in theirs.covered_by]
+            role.save()
+        unit.needs = [need | {"role": spelt.get(need["role"], need["role"])} for need in like.needs]
+        vars(unit).update({name: getattr(like, name) for name in SETTINGS})
+        unit.save(update_fields=["needs", *SETTINGS])
+        for answer in like.answers.filter(question__startswith=f"{About.CODE}:"):
+            unit.answers.update_or_create(question=answer.question, defaults={"text": answer.text})
+        change.record(Kind.COPIED, facts={"unit": like.name})

@@ -1,0 +1,133 @@
+"""For one vacancy and its twins: who was asked, in what order, and who was passed over (P14)."""
+
+import csv
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from claims.records.export import Writable, as_text
+from claims.roster.models import Shift
+from claims.staff.events import Kind
+from claims.staff.models import Event, Unit
+from claims.staff.money import show_amount
+from claims.swaps.models import Offer, Posting, RecordLine
+
+# What each event about its shift is called.
+_EVENTS = {
+    Kind.POSTED: "posted",
+    Kind.INCENTIVE: "incentive",
+    Kind.WIDENED: "widened",
+    Kind.PENDING: "claimed, for approval",
+    Kind.APPROVED: "approved",
+    Kind.DENIED: "denied",
+    Kind.LAPSED: "lapsed",
+    Kind.RETRACTED: "took back",
+    Kind.CLAIMED: "won",
+    Kind.UNDONE: "gave back",
+    Kind.ASSIGNED: "assigned",
+    Kind.FLOATED_IN: "floated in",
+    Kind.RESTORED: "given back",
+    Kind.RETIMED: "retimed",
+    Kind.WITHDRAWN: "withdrawn",
+    Kind.CANCELLED: "cancelled",
+    Kind.EXPIRED: "expired",
+}
+_OPENERS = {"posted", "incentive", "widened"}
+ELIGIBLE, NOT_ELIGIBLE = "eligible", "not eligible"
+
+
+class Row(NamedTuple):
+    at: datetime
+    number: int
+    what: str
+    name: str = ""
+    place: int | None = None  # in the order as it stood then
+    how: str = ""
+    detail: str = ""
+    by: str = ""
+    person_id: int | None = None
+
+
+class Entry(NamedTuple):
+    row: Row
+    standings: list[Row]  # if it is an order
+
+
+def record_of(posting: Posting) -> list[Entry]:
+    """Oldest first."""
+    postings = list(Posting.objects.with_its_rest(*posting.group()).order_by("pk"))
+    lines = RecordLine.objects.filter(posting__in=postings).select_related("person")
+    offers = Offer.objects.filter(posting__in=postings).select_related("person", "message")
+    # Within one moment: what opened it, what was written down, the offers, and then the outcome.
+    found = [
+        *((0 if one.what in _OPENERS else 3, Entry(one, [])) for one in _events(postings)),
+        *((1, _entry(one)) for one in lines.order_by("pk")),
+        *((2, Entry(_asked(one, posting.unit), [])) for one in offers.order_by("message")),
+    ]
+    found.sort(key=lambda one: (one[1].row.at, one[0]))
+    entries, places = [], dict[int | None, int | None]()
+    for _, (row, standings) in found:
+        places = {one.person_id: one.place for one in standings} or places
+        entries.append(Entry(row._replace(place=places.get(row.person_id)), standings))
+    return entries
+
+
+def write_record(posting: Posting, out: Writable) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(["at", "number", "what", "name", "place", "how", "detail", "by"])
+    for entry in record_of(posting):
+        for row in [entry.row, *entry.standings]:
+            at = posting.unit.clock.local(row.at).isoformat(timespec="seconds")
+            words = [as_text(one) for one in (row.name, row.how, row.detail, row.by)]
+            writer.writerow([at, row.number, row.what, words[0], row.place, *words[1:]])
+
+
+def _entry(line: RecordLine) -> Entry:
+    at, number, name = line.at, line.posting_id, str(line.person or "")
+    standings = [
+        Row(at, number, ELIGIBLE if place else NOT_ELIGIBLE, its, place, detail=why, person_id=pk)
+        for pk, its, place, why in line.standings or ()
+    ]
+    row = Row(at, number, line.what, name, None, line.how, line.says, line.by, line.person_id)
+    return Entry(row, standings)
+
+
+def _asked(offer: Offer, unit: Unit) -> Row:
+    """One that never left the outbox is no asking, and says so."""
+    text = offer.message
+    has_gone = bool(text.tries) and not text.has_failed
+    detail = f"{text.get_status_display()}."
+    if offer.incentive_amount:
+        detail += f" With {show_amount(offer.incentive_amount, unit.phone_region)}."
+    return Row(
+        offer.at,
+        offer.posting_id,
+        "asked" if has_gone else "not reached",
+        offer.person.name,
+        how="by notification" if text.is_push else "by text",
+        detail=detail,
+        person_id=offer.person_id,
+    )
+
+
+def _events(postings: list[Posting]) -> Iterator[Row]:
+    """Those about hours that were vacant. What a winner then does with her shift is not asking."""
+    numbers = {one.shift.whole_id: one.number for one in reversed(postings)}
+    pieces = Shift.objects.pieces_of(*(one.shift for one in postings))
+    number_of = {one.pk: numbers[one.whole_id] for one in pieces}
+    events = Event.objects.filter(
+        shift_id__in=number_of, kind__in=_EVENTS, at__gte=postings[0].posted_at
+    )
+    for event in events.for_reading().order_by("pk"):
+        is_undo = event.kind == Kind.UNDONE
+        person, other = (event.giver, event.taker) if is_undo else (event.taker, event.giver)
+        if other is None or other.pk == postings[0].giver_id:
+            yield Row(
+                event.at,
+                number_of[event.shift_id or 0],
+                _EVENTS[Kind(event.kind)],
+                str(person or ""),
+                detail=f"{event.summary} {event.private}".strip(),
+                by=event.actor.name if event.actor and event.actor != person else "",
+                person_id=person.pk if person else None,
+            )

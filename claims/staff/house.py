@@ -1,0 +1,35 @@
+"""Access to every unit at once."""
+
+from claims.staff.changes import Actor, changing_units
+from claims.staff.events import Kind
+from claims.staff.models import Access, Person
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
+
+LEVELS = {"none": 0, "house": Access.CHARGE, "admin": Access.SCHEDULER}
+
+
+def level_of(person: Person) -> str:
+    return next(name for name, access in LEVELS.items() if access == person.house_access)
+
+
+def require_admin(by: Actor) -> None:
+    admins = Person.objects.filter(house_access=Access.SCHEDULER, is_active=True)
+    if isinstance(by, Person) and not admins.filter(pk=by.pk).exists():
+        raise NotYours("Only an administrator can do that.")
+
+
+def grant(*, by: Actor, person: Person, level: str) -> None:
+    """It ends any sign-in link that she has not used, since that was made for less."""
+    if not (units := list(person.memberships.current().values_list("unit", flat=True))):
+        raise Refusal(Code.NOT_ON_STAFF, f"{person.name} is not on any unit's staff.")
+    with changing_units(units, by=by) as changes:
+        change = changes[min(changes)]
+        # Both, so that two administrators cannot each take away the other's access.
+        change.lock_people(person.pk, change.actor.pk if change.actor else None)
+        require_admin(by)
+        if change.is_by(person.pk):
+            raise Refusal(Code.OWN_CHANGE, "Another administrator must change your own access.")
+        hers = Person.objects.filter(pk=person.pk).exclude(house_access=LEVELS[level])
+        if not hers.update(house_access=LEVELS[level]):
+            raise AlreadyDone(f"{person.name}'s hospital-wide access is {level} already.")
+        change.record(Kind.GRANTED, person=person, facts={"level": level})

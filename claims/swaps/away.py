@@ -1,0 +1,58 @@
+"""What a float and low census share: hours come off a unit's roster, and may go back on it."""
+
+from typing import Any
+
+from claims.roster.models import Shift
+from claims.roster.parts import still_ahead
+from claims.staff.changes import Change
+from claims.staff.clockface import Span
+from claims.staff.events import Kind
+from claims.staff.models import Membership
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.guests import member_or_guest
+from claims.swaps.judging import Judge
+from claims.swaps.models import Away
+from claims.swaps.moves import Move, Moved, move_hours
+from claims.swaps.texts import describe
+
+
+def only_she_brings(member: Membership, shift: Shift, hours: Span) -> list[str]:
+    """The qualifications that her unit would be short of without her."""
+    return list(Judge([member], [hours], claimed_at=None).only_she_brings(shift, *hours))
+
+
+def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
+    """Two people may act on one nurse at once, and the second should hear what the first did."""
+    gone = change.unit.away.in_force(change.now).filter(
+        shift__in=Shift.objects.pieces_of(shift),
+        starts_at__lt=hours.ends_at,
+        ends_at__gt=hours.starts_at,
+    )
+    if away := gone.first():
+        where = f"floated to {away.to_unit}" if away.to_unit else "sent home"
+        raise Refusal(
+            Code.CHANGED,
+            f"{away.person.name} has been {where} for {describe(change.unit, away)}, "
+            "so nothing was done.",
+        )
+
+
+def as_it_stands(change: Change, away: Away) -> Away:
+    away = change.unit.away.select_related("person", "shift__role", "to_unit").get(pk=away.pk)
+    if away.back_at:
+        raise AlreadyDone(f"{away.person.name} is back on {change.unit.name} already.")
+    if change.now >= away.ends_at:
+        raise Refusal(Code.TOO_LATE, "Those hours are over.")
+    return away
+
+
+def bring_back(change: Change, away: Away, why: Kind, **facts: Any) -> Moved:
+    """What is still to come of her hours is hers again. The caller has her locked."""
+    shift, hours = away.shift, still_ahead(away, change.now)
+    member = member_or_guest(change.unit, away.person_id)
+    verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)
+    if verdict.overlaps:
+        raise Refusal(Code.OVERLAP, f"{away.person.name} has other work now. {verdict.reasons}")
+    away.back_at, away.standby = hours.starts_at, False
+    away.save(update_fields=["back_at", "standby"])
+    return move_hours(change, Move(shift, away.person, why, part=hours, restores=True, facts=facts))

@@ -1,0 +1,48 @@
+"""Texts about a float, and about low census."""
+
+from collections.abc import Sequence
+
+from claims.roster.models import Shift
+from claims.staff.changes import Change
+from claims.staff.clockface import Span
+from claims.staff.models import Role, Unit
+from claims.staff.texting import short
+from claims.swaps.models import Away
+from claims.swaps.texts import News, when
+
+
+def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[Shift]) -> News:
+    says = (
+        f"{short(home.by.name)} floated you to {short(to.name)} for {when(home.unit, shift)} "
+        f"({short(role.name)}). Report there."
+    )
+    if ahead := [one for one in kept if one.ends_at > home.now]:
+        says += f" You are here {' and '.join(when(home.unit, one) for one in ahead)}."
+    # Naming its own hours again keeps it in order with any news from the other unit.
+    return News(shift.holder, shift, "floated", says, also=[shift, *kept])
+
+
+def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
+    says = (
+        f"your float to {short(str(away.to_unit))} is off. "
+        f"You work {when(home.unit, hours)} here on {short(home.unit.name)}."
+    )
+    return News(away.person, shift, "float off", says, hours=hours, also=[hours])
+
+
+def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
+    says = f"low census. {short(change.by.name)} took you off {when(change.unit, shift)}."
+    says += (
+        " You are on standby, so keep your phone by you." if standby else " You are not working it."
+    )
+    return News(shift.holder, shift, "sent home", says, also=[shift])
+
+
+def called_back(change: Change, shift: Shift, hours: Span) -> News:
+    says = f"{short(change.by.name)} has called you back. You work {when(change.unit, hours)}."
+    return News(shift.holder, shift, "called back", says, hours=hours, also=[hours])
+
+
+def standby_ended(change: Change, away: Away) -> News:
+    says = f"you are off standby. You are not working {when(change.unit, away)}."
+    return News(away.person, away.shift, "standby ended", says, hours=away, also=[away])

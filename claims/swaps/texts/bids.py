@@ -1,0 +1,40 @@
+"""Texts to those who raised a hand and have not won. None may read as if they had."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from claims.staff.models import Unit
+from claims.staff.texting import short
+from claims.swaps.models import Hand, Posting
+from claims.swaps.texts import News, incentive_of, link_to, when
+from notifications.terms import Importance
+
+NOT_CHOSEN, HELD = "not chosen", "held for you"
+
+
+def not_chosen(unit: Unit, hand: Hand, why: str) -> News:
+    says = f"you did not get {when(unit, hand.posting)}. {short(why, 120)}"
+    return _news(hand, hand.posting, NOT_CHOSEN, says, hand.posting.ends_at)
+
+
+def held(unit: Unit, hand: Hand, posting: Posting, until: datetime) -> News:
+    says = (
+        f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and held for you "
+        f"until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours yet."
+    )
+    how = f" Reply TAKE {posting.number} or NO {posting.number}, or see {link_to(posting)}"
+    return replace(_news(hand, posting, HELD, says, until), by_text=how, urgent=True)
+
+
+def _news(hand: Hand, posting: Posting, kind: str, says: str, until: datetime) -> News:
+    return News(
+        hand.person,
+        posting.shift,
+        kind,
+        says,
+        Importance.ROUTINE,
+        until,
+        hours=posting,
+        about=hand.topic,
+        when_awake=True,
+    )

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from claims.staff.changes import OPERATOR
+from claims.staff.house import LEVELS, grant
+from claims.staff.refusals import AlreadyDone
+from shiftswap.management.base import ActionCommand
+from shiftswap.management.people import member_with
+
+
+class Command(ActionCommand):
+    help = "Give the person with this phone access to every unit, or take it away."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("phone")
+        parser.add_argument("level", choices=LEVELS)
+
+    def handle(self, *, phone: str, level: str, **_: Any) -> None:
+        person = member_with(phone).person
+        try:
+            grant(by=OPERATOR, person=person, level=level)
+            self.stdout.write(f"{person.name}'s hospital-wide access is now {level}.")
+        except AlreadyDone as already:
+            self.stdout.write(str(already))

@@ -1,0 +1,9 @@
+from claims.staff.models import Membership
+from claims.staff.refusals import Code, Refusal
+from shiftswap.web.signin.codes import find_phone
+
+
+def member_with(phone: str) -> Membership:
+    if member := Membership.objects.current().filter(person__phone=find_phone(phone)).first():
+        return member
+    raise Refusal(Code.NOT_ON_STAFF, f"Nobody on any unit's staff has the number {phone}.")

@@ -1,0 +1,107 @@
+"""“We are one over”: whom to send home, and calling her back."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from claims.records.coverage import Coverage, working_day
+from claims.records.crews import Crew
+from claims.records.low_census import whom_to_send_home
+from claims.roster.models import Shift
+from claims.rules.filling import Filling
+from claims.staff.models import Access, Unit
+from claims.swaps import low_census
+from claims.swaps.texts import describe
+from shiftswap.web.access import SignedIn, View, for_unit, signed_in
+from shiftswap.web.board.shift_changes import for_shift
+from shiftswap.web.live import live
+from shiftswap.web.nurse.shift import visible_shift
+from shiftswap.web.submissions import submit
+
+
+class Choice(NamedTuple):
+    words: str
+    crew: Crew
+
+
+@for_unit(Access.CHARGE)
+@live
+def one_over(request: SignedIn, unit: Unit) -> TemplateResponse:
+    if not Filling.of(unit.filling).low_census:
+        raise Http404
+    now = timezone.now()
+    choices = _crews(unit, now)
+    chosen = next((one for one in choices if one.words == request.GET.get("crew")), None)
+    chosen = chosen or next(iter(choices), None)
+    page = {
+        "unit": unit,
+        "choices": choices,
+        "chosen": chosen,
+        "candidates": whom_to_send_home(unit, chosen.crew.shifts, now) if chosen else [],
+    }
+    return TemplateResponse(request, "board/low_census.html", page)
+
+
+def _crews(unit: Unit, now: datetime) -> list[Choice]:
+    coverage = Coverage(unit, now, working_day(unit.clock, now), 2)
+    timed = [("now", coverage.on_now)]
+    timed += [(f"from {unit.clock.time(one.starts_at)}", one) for one in coverage.up_next]
+    return [
+        Choice(f"{role} {when}", its)
+        for when, crew in timed
+        for role, its in crew.by_role
+        if any(one.holder_id for one in its.shifts)
+    ]
+
+
+@for_shift
+@require_POST
+def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
+    me, standby, seen = (
+        request.viewer.person,
+        "standby" in request.POST,
+        request.POST.get("seen", ""),
+    )
+    submit(
+        request,
+        lambda: low_census.send_home(by=me, shift=shift, standby=standby, seen=seen),
+        lambda away: (
+            f"{away.person.name} is {'on standby for' if standby else 'off'} "
+            f"{describe(shift.unit, away)}."
+        ),
+    )
+    return redirect("board", shift.unit_id)
+
+
+@signed_in
+@require_POST
+def volunteer(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    would_go, seen = "would_go" in request.POST, request.POST.get("seen", "")
+    submit(
+        request,
+        lambda: low_census.volunteer(by=me, shift=shift, would_go=would_go, seen=seen),
+        "Noted. Nothing changes unless the charge nurse says so." if would_go else "Noted.",
+    )
+    return redirect("shift", shift.pk)
+
+
+def _for_one_sent_home(action: Callable[..., None], done: str) -> View:
+    @for_unit(Access.CHARGE)
+    @require_POST
+    def view(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
+        away, me = get_object_or_404(unit.away, pk=away_id), request.viewer.person
+        submit(request, lambda: action(by=me, away=away), f"{away.person.name} {done}.")
+        return redirect("board", unit.pk)
+
+    return view
+
+
+call_back = _for_one_sent_home(low_census.call_back, "is called back")
+end_standby = _for_one_sent_home(low_census.end_standby, "is off standby")

@@ -1,0 +1,133 @@
+"""Filling a vacancy: the call log, an incentive, a wider audience, and the record of it all."""
+
+from collections.abc import Callable
+from functools import wraps
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.records.vacancy_record import record_of, write_record
+from claims.staff.changes import not_yours
+from claims.staff.clockface import Span
+from claims.staff.models import Access, Person
+from claims.swaps.assignments import assign_shift
+from claims.swaps.call_log import log_call
+from claims.swaps.checks import what_would_stop
+from claims.swaps.models import LABEL_LENGTH, Posting, RecordLine
+from claims.swaps.vacancies import set_incentive, widen
+from shiftswap.web.access import SignedIn, View, signed_in
+from shiftswap.web.fields import posted
+from shiftswap.web.shift_fields import span_value
+from shiftswap.web.submissions import submit
+
+
+class CallForm(forms.Form):
+    person = forms.ModelChoiceField(Person.objects.all())
+    outcome = forms.TypedChoiceField(
+        choices=[(one, one) for one in RecordLine.CALLS], coerce=RecordLine.What
+    )
+    seen = forms.CharField(required=False)
+
+
+class IncentiveForm(forms.Form):
+    label = forms.CharField(max_length=LABEL_LENGTH, help_text="Such as Critical shift.")
+    amount = forms.DecimalField(
+        max_digits=7,
+        decimal_places=2,
+        help_text="For the whole shift. It can be raised, but not lowered.",
+    )
+
+
+def for_posting(view: Callable[[SignedIn, Posting], HttpResponse]) -> View:
+    @signed_in
+    @wraps(view)
+    def guarded(request: SignedIn, number: int) -> HttpResponse:
+        postings = Posting.objects.with_details().filter(unit__in=list(request.viewer.in_sight))
+        posting = get_object_or_404(postings, pk=number)
+        if not request.viewer.has(Access.CHARGE, posting.unit_id):
+            raise not_yours(posting.unit, Access.CHARGE)
+        request.unit = posting.unit
+        return view(request, posting)
+
+    vars(guarded)["access_rule"] = Access.CHARGE
+    return guarded
+
+
+@for_posting
+@require_POST
+def call(request: SignedIn, posting: Posting) -> HttpResponse:
+    if not (form := CallForm(request.POST)).is_valid():
+        raise Http404
+    me, typed = request.viewer.person, form.cleaned_data
+    person, outcome, seen = typed["person"], typed["outcome"], typed["seen"]
+
+    def log() -> None:
+        log_call(by=me, posting=posting, person=person, outcome=outcome)
+
+    def assign() -> None:
+        assign_shift(by=me, shift=posting.shift, to=person, part=Span.of(posting), seen=seen)
+
+    def accept() -> None:
+        log()
+        assign()
+
+    if outcome != RecordLine.What.ACCEPTED:
+        submit(request, log, f"{person.name}: {outcome}.")
+        return redirect(f"{reverse('shift', args=[posting.shift_id])}#call-{person.pk}")
+    if not (stops := what_would_stop(assign)):
+        submit(request, accept, f"{person.name} accepted, and has the shift.")
+    elif submit(request, log):
+        messages.warning(request, f"{person.name} accepted, but does not have it yet. {stops}")
+        asked = {"to": person.pk, "part": span_value(posting) if posting.is_part else ""}
+        return redirect(f"{reverse('assign', args=[posting.shift_id])}?{urlencode(asked)}")
+    return redirect("shift", posting.shift_id)
+
+
+@for_posting
+def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
+    initial = {"label": posting.incentive_label, "amount": posting.incentive_amount or None}
+    form, me = IncentiveForm(posted(request), initial=initial), request.viewer.person
+    if form.is_valid() and submit(
+        request,
+        lambda: set_incentive(by=me, posting=posting, **form.cleaned_data),
+        "Saved. It is being offered again.",
+        form=form,
+    ):
+        return redirect("shift", posting.shift_id)
+    page = {
+        "form": form,
+        "shift": posting.shift,
+        "title": "Raise the incentive" if posting.incentive_amount else "Add an incentive",
+        "lead": "Whoever wins it, or a twin of it, gets the one that stands then.",
+        "button": "Save and offer it again",
+    }
+    return render(request, "board/shift_form.html", page)
+
+
+@for_posting
+@require_POST
+def widen_now(request: SignedIn, posting: Posting) -> HttpResponse:
+    done = "It is offered beyond the unit now."
+    submit(request, lambda: widen(by=request.viewer.person, posting=posting), done)
+    return redirect("shift", posting.shift_id)
+
+
+@for_posting
+@require_safe
+def record(request: SignedIn, posting: Posting) -> HttpResponse:
+    page = {"posting": posting, "shift": posting.shift, "unit": posting.unit}
+    return render(request, "board/record.html", page | {"entries": record_of(posting)})
+
+
+@for_posting
+@require_safe
+def record_csv(request: SignedIn, posting: Posting) -> HttpResponse:
+    disposition = {"Content-Disposition": f'attachment; filename="record-{posting.number}.csv"'}
+    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=disposition)
+    write_record(posting, response)
+    return response

@@ -1,0 +1,1 @@
+"""The whole hospital at once, for those with access to every unit."""

@@ -1,0 +1,55 @@
+"""Who has more than a nurse's access, and granting it for the whole hospital."""
+
+from collections import defaultdict
+
+from django import forms
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from claims.staff.house import grant, level_of
+from claims.staff.models import Access, Membership, Person
+from shiftswap.web.access import SignedIn, for_the_house
+from shiftswap.web.fields import posted
+from shiftswap.web.shift_fields import CHOOSE
+from shiftswap.web.submissions import submit
+
+LEVELS = {
+    "house": "House: a charge nurse's work, on every unit",
+    "admin": "Administrator: a scheduler's work on every unit, and this page",
+    "none": "None",
+}
+
+
+class GrantForm(forms.Form):
+    level = forms.ChoiceField(
+        label="Hospital-wide access", choices=list(LEVELS.items()), widget=forms.RadioSelect
+    )
+
+    def __init__(self, request: SignedIn) -> None:
+        super().__init__(posted(request))
+        everyone = Membership.objects.current().exclude(person=request.viewer.person)
+        rows = everyone.order_by("person__name", "-unit").values_list(
+            "person", "person__name", "unit__name"
+        )
+        people = {pk: f"{name}, {unit}" for pk, name, unit in rows}
+        self.fields["person"] = forms.TypedChoiceField(
+            choices=[("", CHOOSE), *people.items()], coerce=lambda pk: Person.objects.get(pk=pk)
+        )
+        self.order_fields(["person"])
+
+
+@for_the_house(Access.SCHEDULER)
+def raised_access(request: SignedIn) -> HttpResponse:
+    form, me = GrantForm(request), request.viewer.person
+    if form.is_valid() and submit(
+        request, lambda: grant(by=me, **form.cleaned_data), "Saved.", form=form
+    ):
+        return redirect("raised-access")
+    raised = Q(access__gt=Access.NURSE) | Q(person__house_access__gt=0)
+    members = Membership.objects.current().filter(raised).select_related("person", "unit")
+    by_person = defaultdict(list)
+    for member in members.order_by("-person__house_access", "person__name", "unit"):
+        by_person[member.person].append(member)
+    people = [(person, level_of(person), hers) for person, hers in by_person.items()]
+    return render(request, "house/access.html", {"form": form, "people": people})

@@ -1,0 +1,99 @@
+"""Floating: choosing whom, confirming it, and bringing her back."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.records.floats import floaters
+from claims.roster.models import Shift
+from claims.staff.clockface import Span
+from claims.staff.models import Access, Role, Unit
+from claims.staff.viewer import Viewer
+from claims.swaps.floats import end_float, float_nurse
+from claims.swaps.models import Away
+from claims.swaps.texts import describe
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.board.flags import flags_for
+from shiftswap.web.board.shift_changes import ChangeForm, for_shift
+from shiftswap.web.fields import posted
+from shiftswap.web.shift_fields import PartField, show_as_it_is, span_in
+from shiftswap.web.submissions import submit
+
+MOST_SUGGESTED = 30
+
+
+class FloatForm(ChangeForm):
+    role = forms.ModelChoiceField(Role.objects.all(), required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, shift: Shift, viewer: Viewer, asked: Any) -> None:
+        initial = {name: asked.get(name, "") for name in ("to", "part", "role")}
+        super().__init__(data, initial=initial | {"seen": shift.state})
+        units = {str(one.pk): one for one in viewer.units(Access.CHARGE) if one != shift.unit}
+        self.fields["to"] = forms.TypedChoiceField(
+            choices=[(pk, unit.name) for pk, unit in units.items()], coerce=units.__getitem__
+        )
+        # The hours that the other unit lacks need not be the first or last of hers.
+        suggested = span_in((data or asked).get("part", ""))
+        self.fields["part"] = PartField(shift, from_now=True, also=suggested, label="Which hours")
+        if suggested and suggested.covers(shift):
+            self.initial["part"] = ""
+        self.order_fields(["to", "part"])
+
+    def clean(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        if (role := typed.get("role")) and role.unit != typed.get("to"):
+            typed["role"] = None  # she has chosen another unit than was suggested
+        return typed
+
+
+@for_unit(Access.CHARGE)
+@require_safe
+def whom_to_float(request: SignedIn, unit: Unit) -> HttpResponse:
+    role = unit.roles.filter(name=request.GET.get("role", "")).first()
+    if not (role and (window := span_in(request.GET.get("part", "")))):
+        raise Http404
+    found = floaters(unit, role, window, request.viewer.units(Access.CHARGE), timezone.now())
+    page = {"unit": unit, "role": role, "window": window, "floaters": found[:MOST_SUGGESTED]}
+    return render(request, "house/whom_to_float.html", page)
+
+
+@for_shift
+def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
+    viewer = request.viewer
+    form = FloatForm(posted(request), shift, viewer, request.GET)
+
+    def act() -> Away:
+        return float_nurse(by=viewer.person, shift=shift, **form.cleaned_data)
+
+    def done(away: Away) -> str:
+        return f"{away.person.name} is on {away.to_unit} for {describe(shift.unit, Span.of(away))}."
+
+    if request.htmx:
+        return flags_for(request, form, act)
+    if form.is_valid() and submit(request, act, done, form=form):
+        return _back(viewer, shift.unit)
+    show_as_it_is(form, shift)
+    page = {
+        "form": form,
+        "shift": shift,
+        "title": f"Float {shift.holder or 'nobody'}",
+        "lead": f"From {shift.unit.name}, {describe(shift.unit, shift)} · {shift.role.name}",
+        "button": "Float",
+    }
+    return render(request, "board/shift_form.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def end(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
+    away, me = get_object_or_404(unit.away, pk=away_id), request.viewer.person
+    submit(request, lambda: end_float(by=me, away=away), f"{away.person.name} is back on {unit}.")
+    return _back(request.viewer, unit)
+
+
+def _back(viewer: Viewer, unit: Unit) -> HttpResponse:
+    return redirect("house") if viewer.person.house_access else redirect("board", unit.pk)

@@ -1,0 +1,237 @@
+import pytest
+
+from claims.rules.filling import Filling
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.swaps.approvals import deny_claim
+from claims.swaps.assignments import assign_shift
+from claims.swaps.models import Claim
+from claims.swaps.postings import withdraw_posting
+from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.timers.bids import decide_bids
+from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+
+LAST_SUNDAY = SUN.replace(month=2, day=28)
+
+
+@pytest.fixture
+def posting(floor, by_seniority):
+    """Its bids close at 11 on Monday."""
+    floor.fill(bid_minutes=120)
+    return floor.vacancy(FRI)
+
+
+def all_bid(floor, posting, nurses):
+    for nurse in nurses:
+        floor.claim(nurse, posting)
+    floor.wait_until(floor.at(MON, "11:00"))
+
+
+def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, posting, record):
+    maria, denise, linh = by_seniority
+    floor.choose(linh, wants_offers=True)
+    assert "Bids close Mon Mar 1 11a. Reply TAKE" in floor.text(linh)
+    page = floor.browser(linh).tap(f"/postings/{posting.number}/claim/")
+    floor.reply(denise, f"TAKE {posting.number}")
+    floor.reply(floor.grace, f"NO {posting.number}")
+    floor.reply(maria, f"take {posting.number}")
+
+    assert "Your hand is up. It is not yours yet." in page
+    assert "your hand is up for Fri Mar 5 7a-7p. It is not yours yet." in floor.text(denise)
+    assert floor.holder(posting) is None
+    floor.wait_until(floor.at(MON, "11:00"))
+    decide_bids.run(number=posting.number)
+
+    assert floor.holder(posting) == maria
+    assert [one.to for one in floor.twilio.sent if "Confirmed" in one.body] == [maria.phone]
+    for loser in (denise, linh):
+        assert "you did not get Fri Mar 5 7a-7p. It went to a colleague" in floor.text(loser)
+    rows = record(posting, "raised a hand", "declined", "awarded", "not chosen")
+    assert [(row["what"], row["name"].split()[0], row["how"]) for row in rows] == [
+        ("raised a hand", "Linh", "on the web"),
+        ("raised a hand", "Denise", "by text"),
+        ("declined", "Grace", "by text"),
+        ("raised a hand", "Maria", "by text"),
+        ("awarded", "Maria", ""),
+        ("not chosen", "Linh", ""),
+        ("not chosen", "Denise", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("now", "minutes", "starts", "closes"),
+    [
+        ("09:00", 120, (FRI, "07:00"), (MON, "11:00")),
+        ("19:00", 120, (FRI, "07:00"), (TUE, "08:00")),
+        ("23:00", 30, (FRI, "07:00"), (MON, "23:30")),
+        ("09:00", 2880, (TUE, "19:00"), (TUE, "15:00")),
+        ("09:00", 2880, (TUE, "07:00"), (MON, "20:00")),
+        ("21:00", 120, (TUE, "07:00"), None),
+        ("09:00", 30, (MON, "12:00"), None),
+    ],
+)
+def test_bidding_closes_by_day_and_before_the_shift_is_urgent(floor, now, minutes, starts, closes):
+    at = Filling(bid_minutes=minutes).bids_close_at(
+        floor.at(MON, now), floor.at(*starts), floor.unit.clock
+    )
+
+    assert at == (closes and floor.at(*closes))
+
+
+def test_a_sick_call_and_a_nurses_posting_stay_first_come(floor, posting):
+    sick = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, SAT))
+
+    for one in (sick, floor.post(floor.maria, WED)):
+        assert floor.claim(floor.linh, one).status == "held"
+
+
+def test_with_no_hands_it_becomes_first_come_and_an_old_bid_button_says_so(floor, posting):
+    linh, path = floor.browser(floor.linh), f"/postings/{posting.number}/claim/"
+    form = linh.form("/", path)
+    floor.wait(hours=2)
+
+    assert "Bidding has closed. It is first come now" in linh.tap(path, form)
+    assert floor.claim(floor.linh, posting).status == "held"
+
+
+def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posting):
+    floor.claim(floor.linh, posting)
+    floor.set_clock(floor.at(MON, "11:05"))
+
+    with pytest.raises(Refusal, match="Bidding has closed, and it is going to those"):
+        floor.claim(floor.maria, posting)
+    floor.work()
+    with pytest.raises(Refusal, match="Bidding has closed, and it went to a colleague"):
+        floor.claim(floor.maria, posting)
+    assert floor.holder(posting) == floor.linh
+
+
+def test_a_hand_is_for_the_whole_shift_once_and_can_be_lowered(floor, posting):
+    with pytest.raises(Refusal, match="for the whole shift"):
+        floor.claim(floor.maria, posting, part=floor.span(FRI, "07:00-11:00"))
+    floor.claim(floor.maria, posting)
+    with pytest.raises(AlreadyDone):
+        floor.claim(floor.maria, posting)
+    assert "Your hand is up, not yours yet" in floor.browser(floor.maria).read("/mine/")
+
+    floor.reply(floor.maria, "UNDO")
+
+    assert "your hand is down" in floor.text(floor.maria)
+    all_bid(floor, posting, [floor.linh])
+    assert floor.holder(posting) == floor.linh
+    assert floor.texts(floor.maria) == []
+
+
+def test_a_hand_that_no_longer_passes_the_rules_is_told_why(floor, by_seniority, posting):
+    floor.claim(floor.maria, posting)
+    floor.shift(floor.maria, THU, NIGHT)
+
+    all_bid(floor, posting, [floor.linh])
+
+    assert floor.holder(posting) == floor.linh
+    assert "you did not get Fri Mar 5 7a-7p. 24 h straight" in floor.text(floor.maria)
+
+
+def test_winning_drops_her_hands_on_shifts_that_clash(floor, posting, record):
+    floor.wait(minutes=30)
+    later = floor.vacancy(FRI, "11:00-23:00")
+    floor.claim(floor.maria, later), floor.claim(floor.linh, later)
+
+    all_bid(floor, posting, [floor.maria])
+
+    assert [row["detail"] for row in record(later, "lowered a hand")] == [
+        "Won another shift at that time."
+    ]
+    floor.wait(hours=1)
+    assert floor.holder(later) == floor.linh
+    assert len(floor.texts(floor.maria)) == 1
+
+
+def test_a_sleeper_can_undo_until_ten_minutes_after_she_wakes(floor, by_seniority, posting):
+    for nurse in (floor.maria, floor.denise):
+        floor.shift(nurse, LAST_SUNDAY, NIGHT)
+
+    all_bid(floor, posting, by_seniority)
+
+    assert f"UNDO {posting.number} by 3:10p" in floor.text(floor.maria)
+    assert floor.texts(floor.denise) == []
+    floor.wait_until(floor.at(MON, "15:05"))
+    assert "you did not get" in floor.text(floor.denise)
+    floor.undo(floor.maria, posting)
+    assert floor.holder(posting) is None
+
+
+def test_after_an_undo_it_is_held_for_each_next_hand_in_turn(floor, by_seniority, posting):
+    maria, denise, linh = by_seniority
+    floor.choose(floor.grace, wants_offers=True)
+    all_bid(floor, posting, by_seniority)
+    floor.clear_texts()
+
+    floor.undo(maria, posting)
+
+    with pytest.raises(Refusal, match="going to those who raised a hand"):
+        floor.claim(floor.grace, posting)
+    assert "held for you until Mon Mar 1 11:30a. It is not yours yet." in floor.text(denise)
+    with pytest.raises(Refusal, match="held for the next nurse"):
+        floor.claim(linh, posting)
+    assert "Held for you until" in floor.browser(denise).read("/")
+    floor.wait(minutes=30)
+    assert "held for you until Mon Mar 1 12p" in floor.text(linh)
+    assert not [one for one in floor.texts(floor.grace) if "TAKE" in one]
+    floor.reply(linh, f"NO {posting.number}")
+    assert "is open again. Reply TAKE" in floor.text(floor.grace)
+    assert floor.claim(floor.grace, posting).status == "held"
+
+
+def test_a_winner_who_needs_review_waits_and_if_denied_the_next_can_take_it(floor, posting):
+    floor.rules(overtime="review", overtime_after_hours=12)
+    floor.fill(straight_time_first=False)
+    floor.shift(floor.maria, TUE)
+    all_bid(floor, posting, [floor.maria, floor.linh])
+    assert "needs the charge nurse's approval" in floor.text(floor.maria)
+
+    deny_claim(by=floor.grace, claim=Claim.objects.get())
+
+    assert "held for you" in floor.texts(floor.linh)[-1]
+    floor.reply(floor.linh, f"TAKE {posting.number}")
+    assert "Confirmed" in floor.text(floor.linh)
+    floor.wait(hours=2)
+    assert floor.texts(floor.linh) == []
+
+
+def test_twins_share_their_hands_and_close_together(floor, by_seniority, posting):
+    maria, denise, linh = by_seniority
+    floor.claim(linh, posting)
+    floor.wait(minutes=30)
+    twin = floor.vacancy(FRI)
+
+    all_bid(floor, twin, [denise, maria])
+
+    assert {floor.holder(posting), floor.holder(twin)} == {maria, denise}
+    assert "you did not get" in floor.text(linh)
+
+
+def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
+    other = floor.vacancy(SAT)
+    floor.claim(floor.maria, posting), floor.claim(floor.maria, other)
+    floor.claim(floor.linh, other)
+
+    withdraw_posting(by=floor.grace, posting=posting)
+    with pytest.raises(Refusal, match="passes over Maria Lopez, Denise Carter"):
+        assign_shift(by=floor.grace, shift=other.shift, to=floor.linh)
+    assign_shift(by=floor.grace, shift=other.shift, to=floor.linh, reason="Preceptor.")
+
+    assert floor.texts(floor.maria) == [
+        "4 West: you did not get Fri Mar 5 7a-7p. It is no longer on offer.",
+        "4 West: you did not get Sat Mar 6 7a-7p. It went to a colleague.",
+    ]
+    assert "put you on" in floor.text(floor.linh)
+
+
+def test_lowering_a_hand_from_an_old_page_does_not_give_back_a_win(floor, posting):
+    maria, path = floor.browser(floor.maria), f"/postings/{posting.number}/undo/"
+    floor.claim(floor.maria, posting)
+    form = maria.form("/", path)
+    floor.wait(hours=2)
+
+    assert "you won. Nothing was undone." in maria.tap(path, form)
+    assert floor.holder(posting) == floor.maria

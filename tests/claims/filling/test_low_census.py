@@ -1,0 +1,91 @@
+import re
+
+import pytest
+
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.refusals import Refusal
+from claims.swaps.low_census import call_back, send_home
+from tests.support.floor import DAY, FRI, MON, SAT, THU, TUE, times
+
+CREW = ["Agnes", "Otto", "Vera", "Xena", "Pia", "Nell", "Olga", "Lost", "Charlie"]
+
+
+@pytest.fixture(autouse=True)
+def turned_on(floor):
+    floor.fill(low_census=True)
+
+
+@pytest.fixture
+def crew(floor):
+    """In the order in which they go home."""
+    people = {name: floor.hire(f"{name} N") for name in reversed(CREW)}
+    shifts = {name: floor.shift(one, MON) for name, one in people.items() if name != "Xena"}
+    floor.claim(people["Xena"], floor.vacancy(MON))
+    floor.employ(people["Agnes"], employment="agency")
+    floor.employ(people["Pia"], employment="per diem")
+    floor.employ(people["Nell"], "2024-01-01"), floor.employ(people["Olga"], "2004-01-01")
+    for day in (TUE, THU, FRI):
+        floor.shift(people["Otto"], day)
+    floor.browser(people["Vera"]).tap(f"/shifts/{shifts['Vera'].pk}/volunteer/", {"would_go": "1"})
+    send_home(by=floor.grace, shift=floor.shift(people["Lost"], SAT), standby=False)
+    floor.employ(people["Charlie"], employment="agency")
+    floor.qualify(people["Charlie"], "Charge")
+    add_need(by=floor.pat, unit=floor.unit, need=Need(1, *times(DAY), qualification="Charge"))
+    return shifts
+
+
+def listed(floor):
+    page = floor.browser(floor.grace).read(floor.url("one-over/"))
+    return re.findall(r"(\w+) N Mon 7a – 7p|(\w+) N Mon 9a", page), page
+
+
+def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
+    names, page = listed(floor)
+
+    assert ["".join(one) for one in names] == CREW
+    for reason in ["Agency.", "On overtime.", "Volunteered.", "On an extra shift.", "Per diem."]:
+        assert reason in page
+    assert "12 h lost in six months. No hire date, so the newest." in page
+    assert "Must stay: Charge" in page
+    with pytest.raises(Refusal, match="too few would hold Charge"):
+        send_home(by=floor.grace, shift=crew["Charlie"], standby=False)
+
+
+def test_a_unit_can_put_volunteers_first(floor, crew):
+    floor.fill(send_home_order=["volunteers", "agency", "overtime", "extra", "per_diem"])
+
+    assert [one for one, _ in listed(floor)[0][:3]] == ["Vera", "Agnes", "Otto"]
+
+
+def test_on_standby_she_is_called_back_and_loses_only_the_hours_between(floor):
+    shift, grace = floor.shift(floor.maria, MON), floor.browser(floor.grace)
+
+    page = grace.tap(f"/shifts/{shift.pk}/home/", {"standby": "1", "seen": shift.state})
+
+    assert "Maria Lopez On standby, Mon Mar 1 9a – 7p" in page
+    assert "off Mon Mar 1 9a-7p. You are on standby" in floor.text(floor.maria)
+    assert "You are on standby" in floor.browser(floor.maria).read("/mine/")
+    assert not floor.unit.postings.exists()
+    floor.wait(hours=4)
+    grace.tap(floor.url(f"away/{floor.unit.away.get().pk}/call-back/"))
+    assert "has called you back. You work Mon Mar 1 1p-7p." in floor.text(floor.maria)
+    assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 9a", "Maria Lopez: Mon Mar 1 1p – 7p"]
+    assert "Low census 4 h" in grace.read(floor.url("report/"))
+
+
+def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=False)
+
+    call_back(by=floor.grace, away=away)
+
+    assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 7p"]
+    assert "0 h lost" in floor.browser(floor.grace).read(floor.url("one-over/"))
+
+
+def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=True)
+    floor.claim(floor.maria, floor.post(floor.denise, TUE))
+
+    with pytest.raises(Refusal, match="has other work now"):
+        call_back(by=floor.grace, away=away)

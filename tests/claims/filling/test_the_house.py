@@ -1,0 +1,287 @@
+import re
+from html import unescape
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from claims.roster.models import Shift
+from claims.roster.unit_rules import add_need, set_pool, set_role_rules
+from claims.rules.needs import Need
+from claims.staff.changes import OPERATOR
+from claims.staff.house import grant
+from claims.staff.links import issue_link, link_owner
+from claims.staff.qualifications import set_qualification
+from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.units import add_unit
+from claims.swaps.floats import end_float, float_nurse
+from claims.swaps.leavers import deactivate
+from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.vacancies import widen
+from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
+
+ROSTER = "name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00\nLinh Nguyễn,2027-03-04,{}"
+
+
+@pytest.fixture
+def sam(floor):
+    return floor.supervisor()
+
+
+@pytest.fixture
+def east(floor):
+    return floor.other_unit
+
+
+def works(person):
+    hers = person.shifts.standing().order_by("starts_at")
+    return [f"{one.unit}: {one.unit.clock.span(one.starts_at, one.ends_at)}" for one in hers]
+
+
+def follow(browser, page, link):
+    href = re.search(rf'href="([^"]*)">(?:(?!href).)*?{link}', page.text, re.S)[1]
+    return browser.get(unescape(href))
+
+
+def test_the_house_is_worst_first_and_a_float_takes_three_taps(floor, sam, east):
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(1, *times(DAY), role="RN"))
+    floor.also_works_on(east, floor.denise)
+    for nurse in (floor.maria, floor.denise):
+        floor.shift(nurse, MON)
+    hole = record_sick_call(by=sam, shift=floor.shift(floor.outsider, MON, unit=east))
+    browser = floor.browser(sam)
+    house = browser.get("/house/")
+    assert re.search(
+        r"5 East Now RN 0/1.*1 open this week.*4 West Now RN 2/1, 1 spare", words(house)
+    )
+
+    choices = follow(browser, house, "float one")
+    assert re.search("Denise Carter Cleared 4 West has 1 to spare.*Maria Lopez", words(choices))
+    confirm = follow(browser, choices, "Denise Carter")
+    page = browser.tap(confirm.wsgi_request.path, confirm.wsgi_request.GET.dict() | {"part": ""})
+
+    assert "Denise Carter is on 5 East for Mon Mar 1 9a – 7p." in page
+    assert works(floor.denise) == ["4 West: Mon 7a – 9a", "5 East: Mon 9a – 7p"]
+    assert floor.status(hole) == "filled"
+    assert not Shift.objects.standing().filter(holder=None).exists()
+    assert "floated you to 5 East for Mon Mar 1 9a-7p (RN). Report there." in floor.text(
+        floor.denise
+    )
+    assert "Denise Carter Floated to 5 East" in browser.read(floor.url("board/"))
+    assert "Denise Carter Floated in from 4 West" in browser.read(f"/units/{east.pk}/board/")
+
+
+def test_those_who_floated_longest_ago_and_then_the_newest_are_next(floor, sam, east):
+    for nurse, hired in [(floor.maria, "2001"), (floor.denise, "2010"), (floor.linh, "2020")]:
+        floor.shift(floor.employ(nurse, f"{hired}-01-01"), THU)
+    float_nurse(by=sam, shift=floor.shift(floor.linh, TUE), to=east)
+    part = "-".join(f"{one.timestamp():.0f}" for one in floor.span(THU))
+
+    page = floor.browser(sam).read(f"/units/{east.pk}/floats/?role=RN&part={part}")
+
+    assert re.findall("Maria|Denise|Linh", page) == ["Denise", "Maria", "Linh"]
+
+
+def test_a_float_with_no_membership_sees_that_shift_wherever_hers_show(floor, sam, east):
+    floor.shift(floor.outsider, unit=east)
+    away = float_nurse(
+        by=sam, shift=floor.shift(floor.maria), to=east, part=floor.span(WED, "15:00-19:00")
+    )
+    maria = floor.browser(floor.maria)
+    floor.clear_texts()
+    floor.reply(floor.maria, "SHIFTS")
+
+    assert "Wed 3p – 7p · 4 h · 5 East" in maria.read("/mine/")
+    assert "It's yours, on 5 East" in maria.read(f"/shifts/{away.to_shift_id}/")
+    assert "5 East: RN" in maria.get(f"/feed/{floor.maria.feed_token}/shifts.ics").text
+    assert "7a-3p; Wed Mar 3 3p-7p on 5 East" in floor.text(floor.maria)
+    assert "Olive" not in maria.read(f"/days/{WED}/")
+    assert maria.get(f"/units/{east.pk}/schedule/").status_code == 404
+    olive = floor.browser(floor.outsider)
+    assert "Maria Lopez" in olive.read("/schedule/")
+    assert "Maria Lopez" not in olive.read(f"/units/{east.pk}/staff/")
+
+
+@pytest.mark.parametrize("there", ["", DAY, "07:00-19:30", "11:00-19:00"])
+def test_reversing_a_float_puts_both_units_back_as_they_were(floor, sam, east, there):
+    shift = floor.shift(floor.maria)
+    if there:
+        floor.shift(None, WED, there, unit=east)
+    before = sorted(Shift.objects.standing().values_list("unit", "starts_at", "ends_at"))
+    away = float_nurse(by=sam, shift=shift, to=east)
+    assert works(floor.maria) == ["5 East: Wed 7a – 7p"]
+
+    end_float(by=sam, away=away)
+
+    assert sorted(Shift.objects.standing().values_list("unit", "starts_at", "ends_at")) == before
+    assert floor.maria.shifts.standing().get() == shift
+    assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 7a-7p here on 4 West.")
+    with pytest.raises(AlreadyDone):
+        end_float(by=sam, away=away)
+
+
+def test_hours_worked_on_the_other_unit_stay_there(floor, sam, east):
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
+    floor.wait_until(floor.at(WED, "12:00"))
+
+    end_float(by=sam, away=away)
+
+    assert works(floor.maria) == ["5 East: Wed 7a – 12p", "4 West: Wed 12p – 7p"]
+
+
+def test_a_float_survives_both_units_files(floor, sam, east):
+    floor.publish(ROSTER.format("07:00,19:00"))
+    float_nurse(by=sam, shift=floor.maria.shifts.get(), to=east)
+
+    floor.publish(ROSTER.format("19:00,07:00"))
+    floor.unit, floor.pat = east, floor.outsider
+    floor.publish("name,date,start,end\nOlive Other,2027-03-03,07:00,19:00")
+    floor.publish(floor.browser(sam).get(floor.url("roster.csv")).text)
+
+    assert works(floor.maria) == ["5 East: Wed 7a – 7p"]
+    assert works(floor.linh) == ["4 West: Thu 7p – Fri 7a"]
+
+
+def test_the_receiving_units_qualifications_apply_and_only_a_licence_travels(floor, sam, east):
+    set_role_rules(by=OPERATOR, role=east.roles.get(name="RN"), requires=["ACLS"], covered_by=[])
+    floor.qualify(floor.maria, "ACLS")
+    shift = floor.shift(floor.maria)
+    with pytest.raises(Refusal, match=r"It needs ACLS\. To go ahead anyway, give a reason"):
+        float_nurse(by=sam, shift=shift, to=east)
+
+    member = floor.member(floor.maria)
+    set_qualification(by=OPERATOR, member=member, name="ACLS", last_day=None, is_licence=True)
+
+    assert float_nurse(by=sam, shift=shift, to=east).to_unit == east
+
+
+def test_a_float_into_an_overlap_or_beyond_her_shift_is_refused(floor, sam, east):
+    east.handover_minutes = 0
+    east.save()
+    shift = floor.shift(floor.maria, WED, "07:00-19:30")
+    floor.shift(floor.maria, WED, "19:00-23:00")
+
+    with pytest.raises(Refusal, match="Nobody can be in two places"):
+        float_nurse(by=sam, shift=shift, to=east)
+    with pytest.raises(Refusal, match="only for hours of her own shift"):
+        float_nurse(by=sam, shift=shift, to=east, part=floor.span(WED, NIGHT))
+    with pytest.raises(NotYours):
+        float_nurse(by=floor.grace, shift=shift, to=east)
+    assert len(works(floor.maria)) == 2
+
+
+class TestThePool:
+    @pytest.fixture
+    def faye(self, floor, east):
+        floor.fill(widen_minutes=60)
+        set_pool(by=floor.pat, unit=floor.unit, invites_pool=True, sisters=[])
+        return floor.employ(floor.hire("Faye Pool", unit=east, offers=True), employment="pool")
+
+    def test_after_the_set_time_she_is_offered_it_wins_it_and_can_undo(self, floor, faye, east):
+        staff = floor.hire("Stan Staff", unit=east, offers=True)
+        posting, browser = floor.vacancy(), floor.browser(faye)
+        floor.wait(minutes=59)
+        assert floor.texts(faye) == []
+        assert browser.post(f"/postings/{posting.number}/claim/").status_code == 404
+
+        floor.wait(minutes=1)
+
+        assert floor.text(faye).startswith("4 West: open RN shift Wed Mar 3")
+        assert "RN · Vacancy · 4 West" in browser.read("/")
+        assert floor.texts(staff) == []
+        floor.reply(faye, f"TAKE {posting.number}")
+        assert "Confirmed" in floor.text(faye)
+        assert "It's yours, on 4 West" in browser.read(f"/p/{posting.number}/")
+        assert "Undone" in browser.tap(f"/postings/{posting.number}/undo/")
+
+    def test_the_rules_judge_her_across_her_units(self, floor, faye, east):
+        floor.shift(faye, TUE, NIGHT, unit=east)
+        widen(by=floor.grace, posting=(posting := floor.vacancy()))
+
+        with pytest.raises(Refusal, match="24 h straight"):
+            floor.claim(faye, posting)
+        assert floor.texts(faye) == []
+
+    def test_a_sister_units_nurse_can_wait_for_approval_and_her_number_stays_hers(
+        self, floor, east
+    ):
+        with pytest.raises(NotYours):
+            set_pool(by=floor.pat, unit=floor.unit, invites_pool=False, sisters=[east])
+        set_pool(by=OPERATOR, unit=floor.unit, invites_pool=False, sisters=[east])
+        floor.rules(review_all=True)
+        posting = floor.vacancy()
+        calls = floor.browser(floor.grace).get(f"/p/{posting.number}/", follow=True).text
+        assert "Olive Other" in calls
+        assert floor.outsider.phone not in calls
+
+        claim = floor.claim(floor.outsider, posting)
+        floor.reply(floor.grace, f"APPROVE {claim.request_number}")
+
+        assert floor.holder(posting) == floor.outsider
+
+    def test_a_nurses_own_posting_never_widens(self, floor, faye):
+        posting = floor.post(floor.maria)
+        floor.wait(hours=2)
+
+        assert floor.texts(faye) == []
+        with pytest.raises(NotYours):
+            floor.claim(faye, posting)
+
+    def test_when_she_leaves_the_hospital_her_shifts_here_are_vacant(self, floor, faye, east):
+        widen(by=floor.grace, posting=(posting := floor.vacancy()))
+        floor.claim(faye, posting)
+
+        deactivate(by=floor.outsider, member=east.memberships.get(person=faye))
+
+        assert floor.holder(posting) is None
+
+
+class TestHospitalWideAccess:
+    def test_only_an_administrator_or_the_command_grants_it(self, floor, sam, capsys):
+        for by in (floor.pat, sam):
+            with pytest.raises(NotYours):
+                grant(by=by, person=floor.maria, level="house")
+        call_command("grant", sam.phone, "admin")
+
+        fields = {"person": floor.maria.pk, "level": "house"}
+        page = floor.browser(sam).tap("/house/access/", fields)
+
+        assert "is now admin" in capsys.readouterr().out
+        assert re.search("Maria Lopez Nurse on 4 West.*?House", page)
+        with pytest.raises(Refusal, match="Another administrator"):
+            grant(by=sam, person=sam, level="none")
+
+    def test_a_scheduler_cannot_become_a_supervisor_by_her_link_or_her_phone(self, floor):
+        member = floor.member(floor.maria)
+        token = issue_link(by=floor.pat, member=member).split("/")[-2]
+
+        grant(by=OPERATOR, person=floor.maria, level="house")
+
+        assert link_owner(token) is None
+        with pytest.raises(NotYours):
+            issue_link(by=floor.pat, member=member)
+        path = floor.url(f"staff/{member.pk}/phone/")
+        assert "has access that you do not" in floor.browser(floor.pat).tap(
+            path, {"phone": "202-555-0199"}
+        )
+        with pytest.raises(NotYours):
+            deactivate(by=floor.pat, member=member)
+
+
+def test_a_twelfth_unit_is_set_up_like_another_by_command_or_on_the_page(floor, capsys):
+    floor.rules(rest_hours=11), floor.fill(incentives=True)
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(4, *times(DAY), role="CNA"))
+    floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,LD,", code={"LD": "7a-7:30p"})
+    by_command = add_unit(by=OPERATOR, name="6 North", timezone="UTC")
+
+    call_command("configure_unit", "6 north", like="4 West", order="rotation", bid_minutes=45)
+    fields = {"name": "7 South", "timezone": "UTC", "phone_region": "US", "like": floor.unit.pk}
+    floor.browser(floor.pat).tap(floor.url("another/"), fields)
+
+    assert "asks by rotation: bids for 45 minutes" in capsys.readouterr().out
+    floor.unit.refresh_from_db(), by_command.refresh_from_db()
+    for unit in (by_command, floor.pat.memberships.latest("pk").unit):
+        assert (unit.rules, unit.needs) == (floor.unit.rules, floor.unit.needs)
+        assert unit.filling["incentives"]
+        assert list(unit.answers.values_list("text", flat=True)) == ["7a-7:30p"]
+    with pytest.raises(CommandError, match="from 0 to"):
+        call_command("configure_unit", "6 North", bid_minutes=-1)
