@@ -125,7 +125,8 @@ def retime(week):
 
     def tap():
         """The ledger holds one name for each minute, and no vacancy that ends in the past."""
-        is_free = not (set(new) - set(old)) & ledger.works.keys()
+        away = {minute for _, hours, _ in ledger.away for minute in hours}
+        is_free = not (set(new) - set(old)) & {*ledger.works, *away}
         return is_free and (name or ledger.now < min(old.start, new.start)) and send()
 
     return tap
@@ -188,6 +189,8 @@ def leave_or_return(week):
 
     def leaves():
         week.gone.add(name)
+        for hands in ledger.hands.values():
+            hands.discard(name)
         for request in [one for one in ledger.requests if one.taker == name]:
             ledger.end_request(request)
         for _, holder, minutes in week.shifts:
@@ -195,11 +198,13 @@ def leave_or_return(week):
                 ledger.vacate(minutes)
 
     if name not in week.gone:
-        return tapping(week, f"{page}deactivate/", {}, leaves)
+        tap = tapping(week, f"{page}deactivate/", {}, leaves)
+        # The ledger follows one unit, and a leaver's float is a vacancy on the other.
+        return lambda: not any(who == name and floats for who, _, floats in ledger.away) and tap()
     assert week.send(None, f"{page}reinstate/", {})
     week.gone.remove(name)
     week.sign_in(name)
-    week.believes[name] = ledger.minutes_of(name)  # she got no texts while she was gone
+    week.believes[name] = ledger.all_minutes_of(name)  # she got no texts while she was gone
     html = week.get(None, page)
     if not (found := pick(week, forms_to(html, "/give-back/"))):
         return None
@@ -209,7 +214,7 @@ def leave_or_return(week):
             ledger.move(minutes, name)
         week.hear()
         if re.search(r"And \d+ more", week.heard[name][-1]):
-            week.believes[name] = ledger.minutes_of(name)  # she follows its link
+            week.believes[name] = ledger.all_minutes_of(name)  # she follows its link
 
     return tapping(week, *found, takes_them_back)
 

@@ -90,14 +90,16 @@ def month(week, name):
     for day in range(7):
         cell = cells[iso(day)]
         starts = [one for _, who, one in week.shifts if (who, one.start // DAY) == (name, day)]
-        assert cell.count(" shift.") - cell.count("waiting for approval") == len(starts)
+        here = cell.count(" shift.") - cell.count("waiting for approval")
+        has_floated = ledger.all_minutes_of(name) != ledger.minutes_of(name)
+        assert here >= len(starts) if has_floated else here == len(starts)
         is_leave = "<b>leave" in cell
         assert is_leave == ((name, day) in ledger.leave) or (name, day) in week.unsure_of_leave
         if day >= ledger.now // DAY and not is_leave:
             assert ("off?" in cell) == (day in asked_off)
             if not re.search("off\\?|data-afoot", cell) and cell.count("<b>") < 2:
                 assert _wishes_in(cell) == _wishes_of(ledger, name, day)
-    _hours_in(html, ledger.minutes_of(name))
+    _hours_in(html, ledger.all_minutes_of(name))
 
 
 def _wishes_in(cell):

@@ -42,6 +42,7 @@ class Claim:
     made_at: int
     in_return: range = NOTHING
     trade: Trade | None = None
+    by_bid: bool = False  # then her time to undo runs from when she wakes
 
     @property
     def lapses_at(self):
@@ -77,6 +78,9 @@ class Ledger:
     trades: list[Trade] = field(default_factory=list)
     wishes: dict[tuple[str, int, str], str] = field(default_factory=dict)  # by name, day and half
     leave: set[tuple[str, int]] = field(default_factory=set)  # a name and a day; Monday is 0
+    hands: dict[range, set[str]] = field(default_factory=dict)
+    away: list[tuple[str, range, bool]] = field(default_factory=list)  # and whether as a float
+    worked_elsewhere: set[tuple[int, str]] = field(default_factory=set)  # on floats that ended
     asked_off: list[tuple[str, range]] = field(default_factory=list)  # in the order made
 
     # Questions
@@ -86,6 +90,12 @@ class Ledger:
 
     def minutes_of(self, name):
         return {minute for minute, who in self.works.items() if who == name}
+
+    def all_minutes_of(self, name):
+        """On this unit, and floated from it."""
+        floated = {m for who, hours, floats in self.away if floats and who == name for m in hours}
+        before = {minute for minute, who in self.worked_elsewhere if who == name}
+        return self.minutes_of(name) | floated | before
 
     @property
     def proposed(self):
@@ -123,7 +133,10 @@ class Ledger:
     def added_overtime(self, *, after):
         """In minutes. Every shift is in one week."""
         now, then = Counter(self.works.values()), Counter(self.rostered.values())
-        return sum(max(now[name] - max(then[name], after), 0) for name in now if name)
+        elsewhere = {name: len(self.all_minutes_of(name)) - now[name] for name in now}
+        return sum(
+            max(now[name] - max(then[name], after - elsewhere[name]), 0) for name in now if name
+        )
 
     def shares_covered(self):
         """Of the offers that are settled. None if that cannot be said."""
@@ -158,9 +171,10 @@ class Ledger:
         self._end_requests(lambda one: one.offer is offer and meet(one.minutes, minutes))
         self._close([one for one in minutes if self.offered.get(one) is offer], None)
 
-    def claim(self, taker, minutes, *, waits, in_return=NOTHING, trade=None):
+    def claim(self, taker, minutes, *, waits, in_return=NOTHING, trade=None, by_bid=False):
         [offer] = {self.offered[minute] for minute in minutes}
         claim = Claim(taker, self.works[minutes[0]], minutes, offer, self.now, in_return, trade)
+        claim.by_bid = by_bid
         if trade:
             trade.outcome = "Waiting for approval"
         self._close(minutes, ASKED_FOR)
@@ -189,7 +203,8 @@ class Ledger:
             self.end_request(claim)
             return
         assert claim in self.undoable
-        assert self.now < min(claim.made_at + 10, claim.minutes.start)
+        assert self.now < claim.minutes.start
+        assert self.now < claim.made_at + 10 or claim.by_bid
         self.move(claim.minutes, claim.giver)
         self._open(claim.offer, claim.minutes)
 

@@ -63,6 +63,10 @@ def claim(week):
     number, minutes, html = card
     part, value = week.some_of(minutes) if minutes.start > week.ledger.now else (minutes, "")
     [(path, form)] = forms_to(html, "/claim/")
+    if "bid" in form:
+        return None
+    if "Bonus" in html or "Held for you" in html:
+        part, value = minutes, ""
     by_text = not value and week.random.random() < 0.5
 
     def tap():
@@ -70,6 +74,8 @@ def claim(week):
             says = week.text(name, f"TAKE {number}")
         else:
             says = week.send(name, path, form | {"part": value})
+        if "our hand is up" in says:  # from an old page, once it was open for bids
+            return week.ledger.hands.setdefault(minutes, set()).add(name)
         waits = "It is not yours yet" in says and "is waiting for" not in says
         if done := waits or bool(re.search("Claimed|Confirmed", says)):
             week.ledger.claim(name, week.ledger.ahead(part), waits=waits)

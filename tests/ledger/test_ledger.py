@@ -4,14 +4,14 @@ import os
 
 import pytest
 
-from tests.ledger import charge, her_days, nurses, views
+from tests.ledger import charge, filling, her_days, nurses, views
 from tests.ledger.week import Week
 
 STEPS = 50
 SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-2").split("-")))
 # A long search gets further if each step reads only some of the pages, drawn by lot.
-PAGES = int(os.environ.get("LEDGER_PAGES", "16"))
-ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS
+PAGES = int(os.environ.get("LEDGER_PAGES", "18"))
+ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS | filling.ACTIONS
 
 
 def step(week, held):
@@ -38,7 +38,7 @@ def check(week):
     week.hear()
     views.export(week)
     views.texts(week)
-    every = views.all_views(week) + her_days.all_views(week)
+    every = views.all_views(week) + her_days.all_views(week) + filling.VIEWS
     for view, *arguments in week.drawing.sample(every, min(PAGES, len(every))):
         view(week, *arguments)
 

@@ -41,7 +41,7 @@ def export(week):
 
 def texts(week):
     for name in week.present:
-        same(ahead(week, week.believes[name]), ahead(week, week.ledger.minutes_of(name)))
+        same(ahead(week, week.believes[name]), ahead(week, week.ledger.all_minutes_of(name)))
 
 
 def open_shifts(week, name):
@@ -56,7 +56,7 @@ def open_shifts(week, name):
         giver = re.search(r'class="hint">RN · ([^<]*)', card)[1]
         giver = {"Your shift": name, "You posted it": name, "Vacancy": VACANT}.get(giver, giver)
         still_givers = {one for one in minutes if ledger.works.get(one) == giver}
-        if state in {"takeable", "blocked", "for_trade"}:
+        if state in {"takeable", "blocked", "for_trade", "declined", "hand_up"}:
             same(still_givers, minutes)
             on_offer |= minutes
         elif state == "her_own":
@@ -90,7 +90,8 @@ def _trades_on(week, name, html, shown):
 def my_shifts(week, name):
     ledger, html = week.ledger, week.get(name, "/mine/")
     hers = ahead(week, ledger.minutes_of(name))
-    same(ahead(week, every_minute(spans(html, '<span class="hint">{} · '))), hers)
+    listed = every_minute(spans(html, '<span class="hint">{} · '))
+    same(ahead(week, listed), ahead(week, ledger.all_minutes_of(name)))
     withdrawable = every_minute(
         from_part(form["part"][0]) for _, form in forms_to(html, "/withdraw/")
     )
@@ -108,7 +109,7 @@ def feed(week, name):
         every_minute(between(*times) for *times, status in events if status == wanted)
         for wanted in ("CONFIRMED", "TENTATIVE")
     )
-    same(confirmed, week.ledger.minutes_of(name))
+    same(confirmed, week.ledger.all_minutes_of(name))
     same(tentative, week.ledger.asked_by(name))
 
 

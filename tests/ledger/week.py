@@ -33,11 +33,12 @@ ROSTERED = {
     "Fri 7a-7p": "Linh Nguyễn",
     "Sat 7a-7p": "Maria Lopez",
 }
-SCHEDULER = "Pat Okafor"
+SCHEDULER, SUPERVISOR = "Pat Okafor", "Sam Super"
 SPARE = ["Mon 1p-9p", "Wed 7a-1p", "Thu 1p-9p"]
 # However a shift is retimed, it stays this near to its first hours, and so meets no other.
 LEEWAY = 120
 OVERTIME_AFTER_HOURS = 24
+BID_MINUTES = 3
 
 LOSES = (
     "(?:took you off|cancelled your|took your|works your|moved your|You are not working) {}"
@@ -66,7 +67,15 @@ class Week:
         floor.choose(floor.denise, wants_offers=True)
         floor.publish(ROSTER)
         take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
-        self.scheduler = floor.browser(floor.pat)
+        self.managers = {
+            SCHEDULER: floor.browser(floor.pat),
+            SUPERVISOR: floor.browser(floor.supervisor()),
+        }
+        self.answers, self.amount = [], 0
+        floor.fill(order="seniority")
+        floor.fill(bid_minutes=BID_MINUTES * (seed % 2), incentives=True, low_census=True)
+        for year, nurse in enumerate(self.nurses.values(), 2001):
+            floor.employ(nurse, f"{year}-01-01")
         floor.clear_texts()
         for hours, name in ROSTERED.items():
             self.ledger.list_shift(name, span(hours))
@@ -87,8 +96,8 @@ class Week:
         self.phones[name] = self.floor.browser(self.nurses[name])
 
     def browser_of(self, who):
-        """`who` is a nurse's name, SCHEDULER, or None for the charge nurse."""
-        return self.scheduler if who == SCHEDULER else self.phones.get(who, self.charge)
+        """`who` is a nurse's name, a manager's, or None for the charge nurse."""
+        return (self.phones | self.managers).get(who, self.charge)
 
     def get(self, who, path, **options):
         response = self.browser_of(who).get(path, follow=True, **options)
@@ -116,8 +125,24 @@ class Week:
         self.shifts = [(pk, name, between(*times)) for pk, name, _, *times in rows]
 
     def wait_until(self, minute):
-        self.floor.wait_until(moment(minute))
-        self.ledger.wait_until(minute)
+        """A minute at a time while any bidding may close."""
+        first = self.ledger.now + 1
+        closes = range(first, first + BID_MINUTES) if any(self.ledger.hands.values()) else ()
+        for at in [*(one for one in closes if one < minute), minute]:
+            self.floor.wait_until(moment(at))
+            self.ledger.wait_until(at)
+            self._note_awards()
+
+    def _note_awards(self):
+        before = {name: len(heard) for name, heard in self.heard.items()}
+        self.hear()
+        for name in self.nurses:
+            for says in self.heard[name][before[name] :]:
+                for minutes in spans(
+                    says, "(?:Confirmed. You work|your claim on) {} (?:\\(|needs)"
+                ):
+                    assert name in self.ledger.hands.pop(minutes)
+                    self.ledger.claim(name, minutes, waits="needs the" in says, by_bid=True)
 
     def hear(self):
         """She believes what her texts last said of each minute."""
@@ -132,7 +157,7 @@ class Week:
             for lost in re.findall(r"is approved\. You are not working [^.]*", says):
                 self.believes[name] -= every_minute(spans(lost))
             if re.search(r"You are off all \d+|still work \d+ others", says):
-                self.believes[name] = self.ledger.minutes_of(name)  # she follows its link
+                self.believes[name] = self.ledger.all_minutes_of(name)  # she follows its link
             for offer in spans(says, "(?:open RN shift|RN shift) {}"):
                 assert self.wish_about(name, offer) != "cannot", says
             for kept in re.findall(r"(?:You still work|the roster changed)[^$]*", says):

@@ -84,7 +84,7 @@ def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
         "lead": f"From {shift.unit.name}, {describe(shift.unit, shift)} · {shift.role.name}",
         "button": "Float",
     }
-    return render(request, "board/shift_form.html", page)
+    return render(request, "house/float.html", page)
 
 
 @for_unit(Access.CHARGE)

@@ -1,0 +1,146 @@
+"""Bids, answers, incentives, floats and low census, as taps against the ledger."""
+
+import re
+from html import unescape
+
+from tests.ledger.charge import a_shift, tapping
+from tests.ledger.ledger import VACANT
+from tests.ledger.nurses import cards, pick
+from tests.ledger.reading import forms_to, hidden_in, rows_of, spans
+from tests.ledger.week import SUPERVISOR
+
+
+def bid_or_decline(week):
+    name = pick(week, week.present)
+    offered = [one for one in cards(week, name, "takeable", "hand_up") if "Vacancy" in one[2]]
+    if not (card := pick(week, offered)):
+        return None
+    number, minutes, html = card
+    is_bidding = 'name="bid"' in html
+    verb = "undo" if 'name="hand"' in html else pick(week, ["decline", *["claim"] * 3 * is_bidding])
+    [(path, form)] = forms_to(html, f"/{verb}/")
+
+    def tap():
+        if says := week.send(name, path, form):
+            hands = week.ledger.hands.setdefault(minutes, set())
+            hands.add(name) if "Your hand is up" in says else hands.discard(name)
+            assert verb != "claim" or "Your hand is up" in says
+            week.answers.append((number, name, verb))
+        return says
+
+    return tap
+
+
+def a_vacancy(week):
+    pk = pick(
+        week, (pk for pk, name, its in week.shifts if not name and its[-1] in week.ledger.posted)
+    )
+    return (pk, week.get(None, f"/shifts/{pk}/")) if pk else (None, "")
+
+
+def log_a_call(week):
+    pk, html = a_vacancy(week)
+    if not (found := pick(week, forms_to(html, "/calls/"))):
+        return None
+    (path, form), names = found, {str(one.pk): name for name, one in week.nurses.items()}
+    outcome, minutes = pick(week, ["no answer", "declined", "accepted"]), spans(html)[0]
+    if not (name := names.get(form["person"][0])):
+        return None
+    on_offer = [one for one in minutes if one in week.ledger.offered]
+
+    def tap():
+        says = week.send(None, path, form | {"outcome": outcome})
+        if "has the shift" in says:
+            week.ledger.move(
+                week.ledger.ahead(range(on_offer[0], on_offer[-1] + 1)), name, fills=True
+            )
+        elif says and outcome == "declined":
+            for hours, hands in week.ledger.hands.items():
+                hands -= {name} if hours[-1] in minutes else set()
+        return says
+
+    return tap if len(on_offer) == len(minutes) else None
+
+
+def raise_the_incentive(week):
+    if not (found := re.search(r'href="(/postings/\d+/incentive/)"', a_vacancy(week)[1])):
+        return None
+    week.amount += 10
+    return tapping(week, found[1], {"label": "Bonus", "amount": week.amount}, lambda: None)
+
+
+def float_or_send_home(week):
+    pk, name, minutes, html = a_shift(week)
+    if name not in week.present:
+        return None
+    ledger, floats = week.ledger, week.random.random() < 0.6
+    part, value = week.some_of(minutes) if floats and minutes.start > ledger.now else (minutes, "")
+    form = hidden_in(html) | {"to": week.floor.other_unit.pk, "part": value, "reason": "Agreed."}
+
+    def tap():
+        if done := week.send(SUPERVISOR, f"/shifts/{pk}/{'float' if floats else 'home'}/", form):
+            hours = ledger.ahead(part)
+            ledger.move(hours, None)
+            ledger.away.append((name, hours, floats))
+        return done
+
+    return tap
+
+
+def bring_back(week):
+    ledger, html = week.ledger, week.get(SUPERVISOR, week.floor.url("board/"))
+    rows = re.findall(
+        r"<li>\s*<span><strong>((?:(?!</li>).)*?/(?:end|call-back)/.*?)</li>", html, re.S
+    )
+    away = sorted(
+        (one for one in ledger.away if one[1].stop > ledger.now), key=lambda one: one[1].start
+    )
+    assert [(unescape(row.partition("<")[0]), spans(row)[0]) for row in rows] == [
+        one[:2] for one in away
+    ]
+    if not (found := pick(week, zip(away, rows, strict=True))):
+        return None
+    (name, hours, _), row = found
+    [(path, form)] = forms_to(row, "/(end|call-back)/")
+
+    def tap():
+        # The ledger holds one name for each minute.
+        is_free = not ledger.works.keys() & set(ledger.ahead(hours))
+        if done := is_free and week.send(SUPERVISOR, path, form):
+            ledger.away.remove(found[0])
+            ledger.works.update(dict.fromkeys(ledger.ahead(hours), name))
+            ledger.worked_elsewhere |= {
+                (one, name) for one in hours if one < ledger.now and found[0][2]
+            }
+        return done
+
+    return tap
+
+
+ACTIONS = {
+    bid_or_decline: 4,
+    log_a_call: 1,
+    raise_the_incentive: 0.5,
+    float_or_send_home: 1,
+    bring_back: 1.5,
+}
+
+
+def the_record(week):
+    """Whatever she answered is in it, and so is whoever has it."""
+    words = {"claim": "raised a hand", "undo": "lowered a hand", "decline": "declined"}
+    for number in {number for number, *_ in week.answers[-3:]}:
+        rows = rows_of(week.get(None, f"/postings/{number}/record.csv"))
+        said = {(name, what) for _, _, what, name, *_ in rows}
+        assert {(name, words[verb]) for one, name, verb in week.answers if one == number} <= said
+
+
+def the_house(week):
+    ledger, html = week.ledger, week.get(SUPERVISOR, "/house/")
+    ours = html.partition(">4 West</a>")[2].partition("</section>")[0]
+    holes = [one for _, name, one in week.shifts if name == VACANT and one.stop > ledger.now]
+    for count, says in [(len(holes), "open this week"), (len(ledger.requests), "to approve")]:
+        assert re.findall(rf"(\d+) {says}", ours) == [str(count)] * bool(count)
+
+
+VIEWS = [(the_record,), (the_house,)]
