@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime
+from urllib.parse import urlsplit
 
 from django.contrib.postgres.fields import ArrayField, DateTimeRangeField
 from django.db import models
@@ -7,11 +8,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from notifications.queue.models import QueuedJob, Worker
-from notifications.terms import PUSH, SMS, Importance, Progress
+from notifications.terms import PUSH, SMS, WEBHOOK, Importance, Progress
 
 __all__ = [
     "Attempt",
     "Duplicate",
+    "Endpoint",
     "Hold",
     "Message",
     "OptOut",
@@ -225,6 +227,25 @@ class Subscription(models.Model):
     @property
     def address(self) -> str:
         return f"{PUSH}:{self.pk}"
+
+
+class Endpoint(models.Model):
+    """A program that takes webhooks."""
+
+    url = models.TextField()
+    secret = models.TextField()
+    delivered_at = models.DateTimeField(null=True)
+    trouble = models.TextField(blank=True)  # with the last try
+    stopped_for = models.TextField(blank=True)
+
+    @property
+    def address(self) -> str:
+        return f"{WEBHOOK}:{self.pk}"
+
+    @property
+    def host(self) -> str:
+        """All of its URL that is shown, since the rest may hold a key."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
 
 
 class OptOut(models.Model):

@@ -146,10 +146,16 @@ def next_step(message: Message) -> Timer:
         at=message.due_at,
         # The due time makes this a different timer from the one that may be running now.
         topic=f"text:{message.due_at.timestamp()}",
-        lane=Lane.PUSH if message.is_push else Lane.BULK if message.is_paced else Lane.EXPRESS,
+        lane=_lane_for(message),
         trace=message.trace,
         jumps_queue=message.urgent,
     )
+
+
+def _lane_for(message: Message) -> Lane:
+    if message.channel != SMS:
+        return Lane(message.channel)
+    return Lane.BULK if message.is_paced else Lane.EXPRESS
 
 
 def next_release(channel: str, at: datetime) -> Timer:

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from notifications import holds
 from notifications.flow import STUCK_AFTER, is_overdue
-from notifications.models import TROUBLED, Duplicate, Message, QueuedJob, Worker
+from notifications.models import TROUBLED, Attempt, Duplicate, Message, QueuedJob, Restore, Worker
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import TIMER_LANES
-from notifications.terms import SMS, Importance
+from notifications.terms import SMS, WEBHOOK, Importance, Progress
 
 # A failed text stays up this long after it stopped being useful, unless someone deals with it.
 FLAG_LINGERS = timedelta(hours=24)
@@ -66,6 +66,37 @@ def is_on_hold(channel: str = SMS) -> bool:
     return holds.in_force().filter(channel=channel).exists()
 
 
+def has_got_through(message_id: int) -> bool | None:
+    """None while it is still being tried."""
+    status = Message.objects.values_list("status", flat=True).get(pk=message_id)
+    return None if status in {"queued", "sending"} else status in {"sent", "delivered"}
+
+
+def last_restore() -> datetime | None:
+    return Restore.objects.order_by("at").values_list("at", flat=True).last()
+
+
+def waiting_longest(now: datetime) -> dict[str, timedelta]:
+    """By channel. One that waits for its reader to wake is not waiting yet."""
+    waiting = Message.objects.filter(status__in=["queued", "sending"])
+    tried = waiting.filter(tries__gt=0).values_list("channel").annotate(since=Min("created_at"))
+    due = waiting.filter(due_at__lte=now).values_list("channel").annotate(since=Min("due_at"))
+    return {channel: now - since for channel, since in sorted([*tried, *due], reverse=True)}
+
+
+def failures_since(moment: datetime) -> dict[str, int]:
+    """Tries that failed or had no clear answer, by channel."""
+    failed = Attempt.objects.filter(
+        status__in=[Progress.FAILED, Progress.UNKNOWN], updated_at__gt=moment
+    )
+    return dict(failed.values_list("message__channel").annotate(Count("pk")))
+
+
+def timer_lateness(now: datetime) -> timedelta:
+    due = QueuedJob.objects.filter(entrypoint__in=TIMER_LANES, status__in=["queued", "picked"])
+    return now - min(due.aggregate(at=Min("execute_after", default=now))["at"], now)
+
+
 def keys_used(keys: Iterable[str]) -> set[str]:
     return set(Message.objects.filter(key__in=keys).values_list("key", flat=True))
 
@@ -113,7 +144,7 @@ def machinery(now: datetime) -> Machinery:
     return Machinery(
         workers=list(live_workers(now)),
         timers_waiting=waiting.filter(entrypoint__in=TIMER_LANES).count(),
-        texts_waiting=Message.objects.filter(status=Message.Status.QUEUED).count(),
+        texts_waiting=Message.objects.filter(status="queued").exclude(channel=WEBHOOK).count(),
         oldest_due=waiting.filter(execute_after__lte=now).order_by("execute_after").first(),
         parked=sorted(parked_jobs().items()),
         duplicates=list(duplicates.annotate(times=Count("pk")).order_by("-times")),

@@ -4,6 +4,7 @@ from django.db import models
 
 SMS = "sms"  # the channel that a message takes unless it names another
 PUSH = "push"
+WEBHOOK = "webhook"
 # The kind of the one text that may follow an opt-out: the one that confirms it.
 OPT_OUT_RECEIPT = "opt-out receipt"
 

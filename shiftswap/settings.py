@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from notifications.secure_urls import is_secure
 from shiftswap.runtime import data_folder, postgres
 
 env = environ.Env()
@@ -101,6 +102,7 @@ SENDERS = {
     if TWILIO_ACCOUNT_SID
     else "notifications.channels.sms.console.ConsoleSender",
     "push": "notifications.channels.push.sender.PushSender",
+    "webhook": "notifications.channels.webhook.sender.WebhookSender",
 }
 SMS_PER_SECOND = float(env.str("SHIFTSWAP_SMS_PER_SECOND", "") or 1)
 if not SMS_PER_SECOND >= 0.01:
@@ -145,17 +147,37 @@ ACCOUNT_PHONE_VERIFICATION_CODE_FORMAT = {"numeric": True, "dashed": False, "len
 # A whole hospital can share one address, so the tight limits are per phone.
 ACCOUNT_RATE_LIMITS = {"request_login_code": "300/m/ip,3/m/key", "login_codes_in_a_day": "10/d/key"}
 
+OIDC_ISSUER = env.str("SHIFTSWAP_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = env.str("SHIFTSWAP_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("SHIFTSWAP_OIDC_CLIENT_SECRET", "")
+OIDC_ID_CLAIM = env.str("SHIFTSWAP_OIDC_ID_CLAIM", "") or "hospital_id"
+_oidc = {
+    "SHIFTSWAP_OIDC_ISSUER": OIDC_ISSUER,
+    "SHIFTSWAP_OIDC_CLIENT_ID": OIDC_CLIENT_ID,
+    "SHIFTSWAP_OIDC_CLIENT_SECRET": OIDC_CLIENT_SECRET,
+}
+if any(_oidc.values()) and (_missing := [name for name, value in _oidc.items() if not value]):
+    raise ImproperlyConfigured(
+        f"Single sign-on is half set up. Also set {' and '.join(_missing)}.",
+    )
+if OIDC_ISSUER and not is_secure(OIDC_ISSUER):
+    raise ImproperlyConfigured("SHIFTSWAP_OIDC_ISSUER must start with https://")
+
+API_REQUESTS_PER_MINUTE = 1200  # for each token
+
 # The site
 
 INSTALLED_APPS = [
     "shiftswap",
     "shiftswap.runtime",
+    "claims.hospital",
     "claims.swaps",
     "claims.roster",
     "claims.staff",
     "notifications",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",

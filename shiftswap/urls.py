@@ -1,6 +1,5 @@
 from django.urls import include, path
 
-from shiftswap.api.feed import feed
 from shiftswap.runtime import health
 from shiftswap.sms import webhooks
 from shiftswap.web import errors
@@ -13,7 +12,7 @@ urlpatterns = [
     path("", include("shiftswap.web.manage.urls")),
     path("", include("shiftswap.web.house.urls")),
     path("", include("shiftswap.web.signin.urls")),
-    path("feed/<str:token>/shifts.ics", feed, name="feed"),
+    path("", include("shiftswap.api.urls")),
     path("sms/inbound/", public(webhooks.inbound), name="sms-inbound"),
     path("sms/status/<uuid:attempt_id>/", public(webhooks.status), name="sms-status"),
     path("healthz", health.healthz),

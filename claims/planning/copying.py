@@ -1,6 +1,10 @@
 """Setting a unit up like another."""
 
+from claims.rules.filling import Filling
+from claims.rules.needs import Need
+from claims.rules.policy import Policy
 from claims.sheets.interview import About
+from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, changing_units
 from claims.staff.events import Kind
 from claims.staff.models import Access, Unit
@@ -17,6 +21,7 @@ def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:
     with changing_units([unit.pk, like.pk], by=by, access=Access.SCHEDULER) as changes:
         change, like = changes[unit.pk], changes[like.pk].unit
         unit = change.unit
+        old = _settings_of(unit)
         # The unit may spell a role its own way.
         roles = {one.name: role_named(unit, one.name) for one in like.roles.all()}
         spelt = {name: role.name for name, role in roles.items()}
@@ -30,4 +35,15 @@ def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:
         unit.save(update_fields=["needs", *SETTINGS])
         for answer in like.answers.filter(question__startswith=f"{About.CODE}:"):
             unit.answers.update_or_create(question=answer.question, defaults={"text": answer.text})
-        change.record(Kind.COPIED, facts={"unit": like.name})
+        change.record(
+            Kind.COPIED, facts={"unit": like.name}, values=old_and_new(old, _settings_of(unit))
+        )
+
+
+def _settings_of(unit: Unit) -> dict[str, object]:
+    return {
+        **{name: getattr(unit, name) for name in SETTINGS if name not in {"rules", "filling"}},
+        **vars(Policy.of(unit.rules)),
+        **vars(Filling.of(unit.filling)),
+        "needs": [Need.of(one) for one in unit.needs],
+    }

@@ -11,7 +11,7 @@ from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Tally
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN
-from claims.staff.models import Unit
+from claims.staff.models import Membership, Unit
 from claims.swaps.models import Claim, ClaimQuerySet, Posting
 from notifications.questions import undelivered
 
@@ -29,7 +29,7 @@ class Attention:
 
     def count(self) -> int:
         """Every page asks, so all but the gaps are counted in one query."""
-        kinds = [self.waiting(), self.uncovered(), self.undelivered()]
+        kinds = [self.waiting(), self.uncovered(), self.undelivered(), self.locked_out()]
         first, *rest = (kind.order_by().values("pk") for kind in kinds)
         coverages = (
             Coverage(unit, self.now, working_day(unit.clock, self.now), VACANCIES_AHEAD.days + 1)
@@ -71,6 +71,11 @@ class Attention:
 
     def undelivered(self) -> "QuerySet[Message]":
         return undelivered([unit.scope for unit in self.units], self.now)
+
+    def locked_out(self) -> QuerySet[Membership]:
+        """They stay on the schedule until a scheduler confirms that they have left."""
+        staff = Membership.objects.current().filter(unit__in=self.units)
+        return staff.exclude(person__locked_out_at=None).select_related("person").order_by("pk")
 
     def waiting(self) -> ClaimQuerySet:
         return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)

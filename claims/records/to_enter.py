@@ -2,19 +2,19 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, Q
 
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
 from claims.sheets.interview import fingerprint
-from claims.staff.changes import Actor, changing
+from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span, joined
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person, Unit
@@ -133,6 +133,24 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
         change.record(Kind.ENTERED, hours, shift_id=shift.whole_id, facts=facts)
 
 
+def record_as_entered(
+    change: Change, whole_id: int, described: Mapping[int, tuple[int, Span]]
+) -> None:
+    """The official schedule has these holders and hours, by piece, whatever has happened since."""
+    [difference] = _differences(Shift.objects.get(pk=whole_id))
+    pieces, was = difference.pieces, _officially(difference.pieces)
+    for piece in pieces:
+        piece.official_holder_id = None
+        if piece.pk in described:
+            piece.official_holder_id, hours = described[piece.pk]
+            piece.official_starts_at, piece.official_ends_at = hours
+    if (became := _officially(pieces)) != was:
+        Shift.objects.bulk_update(pieces, OFFICIAL)
+        spans = [Span.read(one[1:]) for one in [*was.values(), *became.values()]]
+        extent = Span(min(one.starts_at for one in spans), max(one.ends_at for one in spans))
+        change.record(Kind.ENTERED, extent, shift_id=whole_id, facts={"was": was, "became": became})
+
+
 def undo_tick(*, by: Actor, shift: Shift) -> None:
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         if not (before := _before_its_tick(shift.whole_id)):
@@ -160,7 +178,7 @@ def _in_order(differences: Iterable[Difference]) -> list[Difference]:
     return sorted(real, key=lambda one: (one.hours.starts_at, one.shift.pk))
 
 
-def _officially(pieces: list[Shift]) -> dict[str, list[object]]:
+def _officially(pieces: list[Shift]) -> dict[str, list[Any]]:
     """In the form that an event stores."""
     return {
         str(one.pk): [one.official_holder_id, *Span(start, end).stored()]

@@ -7,6 +7,7 @@ from typing import Any
 from claims.rules.filling import LONGEST_WAIT_MINUTES, Filling, Group
 from claims.rules.needs import Need
 from claims.rules.policy import Policy
+from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.events import Kind
 from claims.staff.models import Access, Role, Unit
@@ -22,14 +23,13 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
                 Code.BAD_INPUT,
                 "A firm limit cannot be stricter than the figure that only flags a swap.",
             )
-        changed = [name for name, value in vars(new).items() if value != getattr(old, name)]
-        if changed:
+        if values := old_and_new(vars(old), vars(new)):
             defaults = Policy().settings()
             stored = {
                 name: value for name, value in new.settings().items() if value != defaults[name]
             }
             Unit.objects.filter(pk=unit.pk).update(rules=stored)
-            change.record(Kind.RULES_CHANGED, facts={"fields": changed})
+            change.record(Kind.RULES_CHANGED, facts={"fields": [*values]}, values=values)
 
 
 def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
@@ -42,9 +42,9 @@ def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
             raise Refusal(Code.BAD_INPUT, says)
         if sorted(new.send_home_order) != sorted(Group):
             raise Refusal(Code.BAD_INPUT, "Give each group one place in the order to go home.")
-        if changed := [name for name, value in vars(new).items() if value != getattr(old, name)]:
+        if values := old_and_new(vars(old), vars(new)):
             Unit.objects.filter(pk=unit.pk).update(filling=new.stored())
-            change.record(Kind.RULES_CHANGED, facts={"fields": changed})
+            change.record(Kind.RULES_CHANGED, facts={"fields": [*values]}, values=values)
 
 
 def set_pool(*, by: Actor, unit: Unit, invites_pool: bool, sisters: Sequence[Unit]) -> None:
@@ -59,8 +59,10 @@ def set_role_rules(
     *, by: Actor, role: Role, requires: Sequence[str], covered_by: Sequence[str]
 ) -> None:
     with changing(role.unit_id, by=by, access=Access.SCHEDULER) as change:
-        Role.objects.filter(pk=role.pk).update(requires=list(requires), covered_by=list(covered_by))
-        change.record(Kind.ROLE_CHANGED, facts={"role": role.name})
+        new = {"requires": list(requires), "covered_by": list(covered_by)}
+        values = old_and_new(vars(Role.objects.get(pk=role.pk)), new)
+        Role.objects.filter(pk=role.pk).update(**new)
+        change.record(Kind.ROLE_CHANGED, facts={"role": role.name}, values=values)
 
 
 def add_need(*, by: Actor, unit: Unit, need: Need) -> None:
@@ -73,16 +75,19 @@ def add_need(*, by: Actor, unit: Unit, need: Need) -> None:
                 old = replace(old, weekdays=days)
             if old.weekdays:
                 needs.append(old)
-        _save_needs(change, [*needs, need])
-        change.record(Kind.NEEDS_CHANGED, facts={"who": need.who})
+        _save_needs(change, [*needs, need], Kind.NEEDS_CHANGED, need.who)
 
 
 def remove_need(*, by: Actor, unit: Unit, need: Need) -> None:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         needs = [old for old in map(Need.of, change.unit.needs) if old != need]
-        _save_needs(change, needs)
-        change.record(Kind.NEED_REMOVED, facts={"who": need.who})
+        _save_needs(change, needs, Kind.NEED_REMOVED, need.who)
 
 
-def _save_needs(change: Change, needs: list[Need]) -> None:
+def _save_needs(change: Change, needs: list[Need], kind: Kind, who: str) -> None:
     Unit.objects.filter(pk=change.unit.pk).update(needs=[need.stored() for need in needs])
+    old, new = (
+        {"needs": [one for one in each if one.who == who]}
+        for each in (map(Need.of, change.unit.needs), needs)
+    )
+    change.record(kind, facts={"who": who}, values=old_and_new(old, new))

@@ -1,5 +1,6 @@
 """How many people a unit needs, and how many it has."""
 
+from calendar import day_abbr
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -18,6 +19,12 @@ class Need:
     role: str = ""
     qualification: str = ""
     weekdays: tuple[int, ...] = EVERY_DAY  # on which it starts; Monday is 0
+
+    def __str__(self) -> str:
+        days = (
+            "daily" if self.weekdays == EVERY_DAY else " ".join(day_abbr[n] for n in self.weekdays)
+        )
+        return f"{self.count} {self.who}, {self.start:%H:%M}–{self.end:%H:%M} {days}"
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Need":

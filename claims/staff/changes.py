@@ -15,6 +15,7 @@ from typing import Any, TypedDict, Unpack
 from django.db import transaction
 from django.db.models import Q
 
+from claims.staff.audit import TOPIC_OF, audit
 from claims.staff.clockface import Hours
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
@@ -131,9 +132,13 @@ class Change:
         hours: Hours | None = None,
         *,
         facts: Mapping[str, Any] | None = None,
+        values: Mapping[str, list[str]] | None = None,
         **particulars: Unpack[Particulars],
     ) -> Event:
+        """`values` are the old and the new, which only the audit trail keeps."""
         [event] = self.record_all([self.event(kind, hours, facts=facts, **particulars)])
+        if topic := TOPIC_OF.get(kind):
+            audit(topic, event.summary, by=self.by, unit=self.unit.name, values=values or {})
         return event
 
     def record_all(self, events: list[Event]) -> list[Event]:

@@ -57,7 +57,9 @@ class Kind(StrEnum):
     # People.
     GRANTED = auto()
     INVITED = auto()
+    LET_BACK_IN = auto()
     LINK_ISSUED = auto()
+    LOCKED_OUT = auto()
     MEMBER_ADDED = auto()
     MEMBER_CHANGED = auto()
     MEMBER_LEFT = auto()

@@ -1,14 +1,17 @@
 """Access to every unit at once."""
 
+from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, changing_units
 from claims.staff.events import Kind
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 
-LEVELS = {"none": 0, "house": Access.CHARGE, "admin": Access.SCHEDULER}
+LEVELS = {"none": 0, "view": 0, "house": Access.CHARGE, "admin": Access.SCHEDULER}
 
 
 def level_of(person: Person) -> str:
+    if person.views_all and not person.house_access:
+        return "view"
     return next(name for name, access in LEVELS.items() if access == person.house_access)
 
 
@@ -29,7 +32,8 @@ def grant(*, by: Actor, person: Person, level: str) -> None:
         require_admin(by)
         if change.is_by(person.pk):
             raise Refusal(Code.OWN_CHANGE, "Another administrator must change your own access.")
-        hers = Person.objects.filter(pk=person.pk).exclude(house_access=LEVELS[level])
-        if not hers.update(house_access=LEVELS[level]):
+        hers = Person.objects.filter(pk=person.pk)
+        if not (values := old_and_new({"access": level_of(hers.get())}, {"access": level})):
             raise AlreadyDone(f"{person.name}'s hospital-wide access is {level} already.")
-        change.record(Kind.GRANTED, person=person, facts={"level": level})
+        hers.update(house_access=LEVELS[level], views_all=level == "view")
+        change.record(Kind.GRANTED, person=person, facts={"level": level}, values=values)

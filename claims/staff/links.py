@@ -13,9 +13,14 @@ from sesame.utils import get_token, get_user
 
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import outranks_everywhere
+from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
+from claims.staff.people import outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import Code, NotYours, Refusal
+from claims.staff.sign_in_rule import (
+    IS_REQUIRED,
+    refuse_if_she_must_use_sign_on,
+    with_raised_access,
+)
 from claims.staff.texting import compose, short
 from notifications.channels import get_sender
 from notifications.outbox import queue_texts
@@ -40,20 +45,26 @@ def issue_link(*, by: Actor, member: Membership) -> str:
 
 @transaction.atomic
 def issue_links_for_newcomers(*, by: Person, unit: Unit) -> list[tuple[Membership, str]]:
-    newcomers = unit.memberships.current().filter(person__last_login__isnull=True)
     return [
         (member, issue_link(by=by, member=member))
-        for member in newcomers.select_related("person", "role").order_by("person__name")
+        for member in _newcomers(unit).select_related("person", "role").order_by("person__name")
         if outranks_everywhere(by, member.person)
     ]
 
 
 def uninvited(unit: Unit) -> list[Membership]:
     return list(
-        unit.memberships.current()
-        .filter(invited_at=None, person__last_login=None, person__phone__isnull=False)
+        _newcomers(unit)
+        .filter(invited_at=None, person__phone__isnull=False)
         .select_related("person")
     )
+
+
+def _newcomers(unit: Unit) -> MembershipQuerySet:
+    """Those who have never signed in, and could by a link."""
+    by_sign_on = with_raised_access().filter(IS_REQUIRED).values("person")
+    new = unit.memberships.current().filter(person__last_login=None, person__is_active=True)
+    return new.exclude(person__in=by_sign_on)
 
 
 def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None) -> None:
@@ -107,7 +118,8 @@ def link_owner(token: str) -> Person | None:
 def _access_of(person_id: int) -> str:
     """A link is signed with this, so it opens no more than its maker was allowed to hand out."""
     hers = Membership.objects.current().filter(person=person_id).order_by("unit")
-    house = Person.objects.filter(pk=person_id).values_list("house_access", flat=True).first()
+    person = Person.objects.filter(pk=person_id).first()
+    house = person and (person.house_access or "view" * person.views_all)
     return repr(list(hers.values_list("unit", "access"))) + (f" house:{house}" if house else "")
 
 
@@ -132,6 +144,8 @@ def spending(token: str) -> Iterator[Person | None]:
 
 
 def _link(person: Person) -> str:
+    require_not_locked_out(person)
+    refuse_if_she_must_use_sign_on(person)
     # Signing in changes the token, so it is made from her row as it is now.
     signed = get_token(Person.objects.get(pk=person.pk), _access_of(person.pk))
     return settings.PUBLIC_URL + reverse("link", args=[f"{signed}.{person.pk}"])

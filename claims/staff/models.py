@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
+from claims.staff.audit import AuditEntry as AuditEntry
 from claims.staff.clockface import Clockface, Span, clockface_for
 from claims.staff.employment import Employment
 from claims.staff.events import Kind, kind_choices
@@ -103,6 +104,12 @@ class Person(AbstractBaseUser):
     employment = models.TextField(default=Employment.STAFF.value, db_default=Employment.STAFF.value)
     # An `Access` that she has on every unit, or 0.
     house_access = models.SmallIntegerField(default=0, db_default=0)
+    views_all = models.BooleanField(default=False, db_default=False)  # and changes nothing
+    # Only an administrator sets this, unlike an employee id. It is in lower case.
+    hospital_id = models.TextField(default="", db_default="")
+    sign_on_issuer = models.TextField(default="", db_default="")
+    sign_on_subject = models.TextField(default="", db_default="")
+    locked_out_at = models.DateTimeField(null=True)  # by the directory, which no scheduler undoes
 
     welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
     wants_offers = models.BooleanField(default=True)
@@ -123,9 +130,22 @@ class Person(AbstractBaseUser):
     USERNAME_FIELD = "phone"
     # Set when she is loaded for a request, in the same query.
     loaded_memberships: "list[Membership] | None" = None
+    sign_on_is_required = False  # of those with raised access
+    some_unit_widens = True
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "hospital_id", condition=~Q(hospital_id=""), name="hospital_id_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def sees_the_house(self) -> bool:
+        return bool(self.house_access or self.views_all)
 
     @property
     def push_owner(self) -> str:
@@ -249,6 +269,10 @@ class Event(models.Model):
         by = self.actor.name if self.actor else self.facts["by"]
         story = Story(self.unit.clock, by, person, giver, taker, span, self.facts)
         return sentence_for(Kind(self.kind), story)
+
+
+class SignOnRequired(models.Model):
+    """While its one row exists, those with raised access get in by single sign-on alone."""
 
 
 class Submission(models.Model):

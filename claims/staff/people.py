@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
+from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.employment import EARLIEST_HIRE
 from claims.staff.events import Kind
@@ -73,16 +74,29 @@ def reset_feed(*, by: Person) -> None:
 
 def lock_out(person: Person) -> None:
     """For good, even if she returns."""
-    person.is_active, person.house_access = False, 0
-    _end_her_access(person)
-    person.save(update_fields=["is_active", "house_access", "password", "feed_token"])
+    person.is_active, person.house_access, person.views_all = False, 0, False
+    end_her_access(person)
+    person.save(update_fields=["is_active", "house_access", "views_all", "password", "feed_token"])
 
 
-def _end_her_access(person: Person) -> None:
-    """Her sessions, sign-in links, recovery code, calendar link and push. The caller saves her."""
+def end_sessions(person: Person) -> None:
+    """And her sign-in links and recovery code."""
     person.set_unusable_password()
+    Person.objects.filter(pk=person.pk).update(password=person.password, recovery_digest="")
+
+
+def require_not_locked_out(person: Person) -> None:
+    if person.locked_out_at:
+        raise Refusal(
+            Code.NOT_ON_STAFF,
+            f"The hospital's directory has locked {person.name} out. Ask an administrator.",
+        )
+
+
+def end_her_access(person: Person) -> None:
+    """Her sessions, sign-in links, recovery code, calendar link and push. The caller saves her."""
+    end_sessions(person)
     person.feed_token = new_feed_token()
-    Person.objects.filter(pk=person.pk).update(recovery_digest="")
     unsubscribe(person.push_owner)
 
 
@@ -102,6 +116,7 @@ def enrol(change: Change, details: Details) -> Membership:
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
     else:
         _hold_against_merging(person)
+        require_not_locked_out(Person.objects.get(pk=person.pk))
     Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
     as_a_guest = person.memberships.filter(unit=change.unit).first() if is_known else None
     member = Membership(pk=as_a_guest.pk if as_a_guest else None, person=person, unit=change.unit)
@@ -109,7 +124,8 @@ def enrol(change: Change, details: Details) -> Membership:
     _save_employment(change, person, replace(details, hired_on=details.hired_on or person.hired_on))
     if is_known:
         bring_along(member)
-    change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name})
+    values = old_and_new({"access": None}, {"access": Access(details.access)})
+    change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name}, values=values)
     return member
 
 
@@ -124,7 +140,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     if (name, details.phone) != (before.name, before.phone):
         _require_say_over(change, person)
         if details.phone != before.phone:
-            _end_her_access(person)  # for whoever has the old phone
+            end_her_access(person)  # for whoever has the old phone
         person.name, person.phone = name, details.phone
         _save_person(change, person)
         if before.phone and before.phone != details.phone:
@@ -132,11 +148,13 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     _save_member(change, member, details)
     _save_employment(change, person, details)
 
-    after = Details.of(member)
-    changed = [field for field, value in vars(after).items() if value != getattr(before, field)]
-    if changed:
-        change.record(Kind.MEMBER_CHANGED, person=person, facts={"fields": changed})
-    return bool(changed)
+    if values := old_and_new(vars(before), vars(Details.of(member))):
+        if phones := values.get("phone"):
+            values["phone"] = [one and f"…{one[-4:]}" for one in phones]
+        change.record(
+            Kind.MEMBER_CHANGED, person=person, facts={"fields": [*values]}, values=values
+        )
+    return bool(values)
 
 
 def outranks_everywhere(by: Actor, person: Person) -> bool:
@@ -144,14 +162,14 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
     if not isinstance(by, Person):
         return True
     own = dict(by.memberships.current().values_list("unit_id", "access"))
-    house = dict(Person.objects.filter(pk__in=[by.pk, person.pk]).values_list("pk", "house_access"))
+    both = Person.objects.in_bulk([by.pk, person.pk])
 
     def outranks(unit_id: int, access: int) -> bool:
-        hers = max(own.get(unit_id, 0), house[by.pk])
+        hers = max(own.get(unit_id, 0), both[by.pk].house_access)
         return hers == Access.SCHEDULER or hers > access
 
     theirs = person.memberships.current().values_list("unit_id", "access")
-    if house[person.pk] and house[by.pk] != Access.SCHEDULER:
+    if both[person.pk].sees_the_house and both[by.pk].house_access != Access.SCHEDULER:
         return False
     return all(outranks(unit_id, access) for unit_id, access in theirs)
 

@@ -12,6 +12,7 @@ from claims.staff.changes import changing
 from claims.staff.events import Kind
 from claims.staff.models import SCHEDULES, Access, Person
 from claims.staff.refusals import NotYours
+from claims.staff.sign_in_rule import refuse_if_she_must_use_sign_on
 
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none is easily taken for another
 GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guessing needs no limit
@@ -21,6 +22,7 @@ def new_recovery_code(*, by: Person) -> str:
     """It replaces any that she had."""
     if not (member := by.memberships.current().filter(SCHEDULES).first()):
         raise NotYours("Only a scheduler has a recovery code.")
+    refuse_if_she_must_use_sign_on(by)
     groups = ["".join(secrets.choice(ALPHABET) for _ in range(GROUP_LENGTH)) for _ in range(GROUPS)]
     code = "-".join(groups)
     with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:

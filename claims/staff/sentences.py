@@ -197,6 +197,8 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
         f"{e.by} set {e.hours} to need {', '.join(e['names']) or 'no qualification'}."
     ),
     Kind.INVITED: lambda e: f"{e.by} invited {e.person}.",
+    Kind.LET_BACK_IN: lambda e: f"{e.by} ended {e.person}'s lock-out.",
+    Kind.LOCKED_OUT: lambda e: f"{e.by} locked {e.person} out.",
     Kind.LINK_ISSUED: lambda e: f"{e.by} made a sign-in link for {e.person}.",
     Kind.RECOVERY_CODE: lambda e: f"{e.by} made a new recovery code.",
     Kind.MEMBER_ADDED: lambda e: f"{e.by} added {e.person} ({e['role']}).",

@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 import phonenumbers
 from django.db import IntegrityError, transaction
 
+from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
 from claims.staff.models import SCHEDULES, Access, Membership, Person, Role, Unit
@@ -43,13 +44,11 @@ def add_unit(
 def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         unit = change.unit
-        changed = {name: value for name, value in settings.items() if getattr(unit, name) != value}
-        if not changed:
+        if not (values := old_and_new(vars(unit), settings)):
             return
-        for name, value in changed.items():
-            setattr(unit, name, value)
+        vars(unit).update(settings)
         _save(unit)
-        change.record(Kind.UNIT_CHANGED, facts={"fields": list(changed)})
+        change.record(Kind.UNIT_CHANGED, facts={"fields": [*values]}, values=values)
 
 
 def unit_named(name: str) -> Unit:

@@ -30,8 +30,21 @@ class Viewer:
         return own | {unit.pk: unit for unit in others}
 
     @cached_property
+    def in_view(self) -> dict[int, Unit]:
+        """By id: those, and any that view-only access lets her look at."""
+        others = Unit.objects.exclude(pk__in=self.in_sight) if self.person.views_all else ()
+        return self.in_sight | {unit.pk: unit for unit in others}
+
+    @property
+    def has_raised_access(self) -> bool:
+        runs_a_board = any(one.access > Access.NURSE for one in self.memberships.values())
+        return runs_a_board or self.person.sees_the_house
+
+    @cached_property
     def inviting(self) -> dict[int, Unit]:
         """By id: other units whose widened vacancies reach her. She sees nothing else of them."""
+        if not self.person.some_unit_widens:
+            return {}
         reach = Q(sisters__overlap=list(self.memberships))
         if self.person.employment in IN_THE_POOL:
             reach |= Q(invites_pool=True)

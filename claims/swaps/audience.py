@@ -314,6 +314,8 @@ def real_offers() -> QuerySet[Offer]:
 
 
 def _why_no_text(person: Person, stopped: set[str]) -> str:
+    if person.locked_out_at:
+        return "Locked out by the hospital's directory."
     if not person.phone:
         return "No phone on file."
     return "Replied STOP, so texts are off." if person.phone in stopped else ""

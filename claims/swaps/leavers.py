@@ -9,8 +9,9 @@ from claims.roster.models import Shift
 from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.house import require_admin
 from claims.staff.models import Access, Membership, Person
-from claims.staff.people import lock_out, outranks_everywhere
+from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
 from claims.staff.reach import devices_of
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.checks import require_all_as_seen
@@ -43,6 +44,26 @@ def deactivate(*, by: Actor, member: Membership) -> None:
             lock_out(person)
 
 
+def offboard(*, by: Actor, person: Person) -> None:
+    """As `deactivate`, on all her units at once."""
+    units = set(person.memberships.values_list("unit", flat=True))
+    with changing_units(units, by=by) as changes:
+        first = changes[min(changes)]
+        first.lock_people(person.pk, first.actor.pk if first.actor else None)
+        require_admin(by)
+        if first.is_by(person.pk):
+            raise Refusal(Code.OWN_CHANGE, "Another administrator must do that for you.")
+        person = Person.objects.get(pk=person.pk)
+        hers = list(person.memberships.filter(Q(left_at=None) | Q(is_guest=True)))
+        if not units.issuperset(one.unit_id for one in hers):
+            raise Refusal(Code.CHANGED, f"{person.name} has just joined another unit. Try again.")
+        if all(one.left_at for one in hers):
+            raise AlreadyDone(f"{person.name} has left already.")
+        for member in hers:
+            take_off_the_unit(changes[member.unit_id], person)
+        lock_out(person)
+
+
 def take_off_the_unit(change: Change, person: Person) -> None:
     change.unit.memberships.current().filter(person=person).update(left_at=change.now)
     event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
@@ -63,6 +84,8 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         member = _hers_to_change(change, member)
         if not member.left_at:
             raise AlreadyDone(f"{member.person.name} is on the staff.")
+        change.lock_people(member.person_id)
+        require_not_locked_out(Person.objects.get(pk=member.person_id))
         Membership.objects.filter(pk=member.pk).update(left_at=None, is_guest=False)
         Person.objects.filter(pk=member.person_id).update(is_active=True)
         change.record(Kind.MEMBER_RETURNED, person=member.person)
@@ -96,8 +119,9 @@ def _hers_to_change(change: Change, member: Membership) -> Membership:
     member = Membership.objects.select_related("person").get(pk=member.pk)
     if change.is_by(member.person_id):
         raise Refusal(Code.OWN_CHANGE, "Someone else must do that for you.")
-    if member.access >= Access.CHARGE:
+    if member.access >= Access.CHARGE or member.person.locked_out_at:
         change.require(Access.SCHEDULER)
-    if member.person.house_access and not outranks_everywhere(change.by, member.person):
-        raise NotYours(f"{member.person.name} has hospital-wide access, so an administrator must.")
+    person = member.person
+    if person.sees_the_house and person.is_active and not outranks_everywhere(change.by, person):
+        raise NotYours(f"{person.name} has hospital-wide access, so an administrator must.")
     return member

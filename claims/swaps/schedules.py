@@ -115,7 +115,11 @@ def next_awake(
 
 
 def charges(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
-    members = unit.memberships.current().filter(access__gte=Access.CHARGE).select_related("person")
+    members = (
+        unit.memberships.current()
+        .filter(access__gte=Access.CHARGE, person__is_active=True)
+        .select_related("person")
+    )
     excluded = set(other_than)
     return [one.person for one in members.order_by("pk") if one.person_id not in excluded]
 

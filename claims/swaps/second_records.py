@@ -12,12 +12,13 @@ from claims.staff.changes import Actor, changing_units
 from claims.staff.employment import Employment
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import lock_out, outranks_everywhere
+from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
 from claims.staff.qualifications import hold_the_longer, pool_licences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.models import Claim, Posting, Trade
 from notifications.outbox import redirect
 
+IDENTITY = ["hospital_id", "sign_on_issuer", "sign_on_subject"]
 TEXT_CHOICES = ["wants_offers", "daily_offer_cap", "quiet_from", "quiet_until", "wake_for_urgent"]
 
 
@@ -89,11 +90,12 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
             raise AlreadyDone("Those records have been merged.")
         if change.is_by(absorbed.pk):
             raise Refusal(Code.OWN_CHANGE, "You are signed in with that record, so keep that one.")
-        if any(one.house_access and not outranks_everywhere(by, one) for one in (kept, absorbed)):
+        if any(one.sees_the_house and not outranks_everywhere(by, one) for one in (kept, absorbed)):
             raise NotYours("One of them has hospital-wide access, so an administrator must merge.")
         pair = Pair(kept, absorbed)
         _require_as_seen(pair, unit_ids, seen)
         _require_settled(pair)
+        _require_one_identity(kept, absorbed)
 
         for unit in pair.units:
             changes[unit.pk].record(Kind.PEOPLE_MERGED, person=kept, facts={"name": absorbed.name})
@@ -120,6 +122,16 @@ def _require_settled(pair: Pair) -> None:
         raise Refusal(Code.TIED_UP, "A swap between the two records is waiting. End it first.")
     if units := pair.two_ids_on:
         raise Refusal(Code.IN_USE, f"{units[0]} has a different employee id for each record.")
+
+
+def _require_one_identity(kept: Person, absorbed: Person) -> None:
+    for person in (kept, absorbed):
+        require_not_locked_out(person)
+    if all(one.hospital_id or one.sign_on_subject for one in (kept, absorbed)):
+        raise Refusal(
+            Code.IN_USE,
+            "Each record has a hospital id or account. An administrator must clear one's first.",
+        )
 
 
 def _merge_memberships(pair: Pair) -> None:
@@ -168,7 +180,11 @@ def _point_to(kept: Person, *, instead_of: Person) -> None:
 def _retire(absorbed: Person, *, into: Person) -> None:
     phone, absorbed.phone, absorbed.merged_into = absorbed.phone, None, into
     absorbed.dropped_phone = phone if phone and into.phone else ""
-    absorbed.save(update_fields=["phone", "merged_into", "dropped_phone"])
+    for name in IDENTITY:
+        setattr(into, name, getattr(into, name) or getattr(absorbed, name))
+        setattr(absorbed, name, "")
+    absorbed.save(update_fields=["phone", "merged_into", "dropped_phone", *IDENTITY])
+    into.views_all = into.views_all or absorbed.views_all
     into.house_access = max(into.house_access, absorbed.house_access)
     lock_out(absorbed)
     if phone and into.phone:

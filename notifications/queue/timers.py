@@ -30,6 +30,7 @@ class Lane(StrEnum):
     EXPRESS = "express"
     BULK = "bulk"
     PUSH = "push"
+    WEBHOOK = "webhook"
 
 
 TIMER_LANES = [Lane.TIMERS, Lane.UNHURRIED]

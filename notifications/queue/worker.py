@@ -41,6 +41,7 @@ CAPACITY = {
     # A finished job counts until a batch is reported, so with fewer the threads would stand idle.
     Lane.BULK: Capacity(threads=20, jobs=60),
     Lane.PUSH: Capacity(threads=8, jobs=16),
+    Lane.WEBHOOK: Capacity(threads=4, jobs=8),
 }
 
 

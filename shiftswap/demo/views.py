@@ -37,8 +37,8 @@ def choose(request: HttpRequest) -> HttpResponse:
 @require_POST
 def become(request: HttpRequest, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id, is_active=True)
-    start_session(request, person, shared_computer=False)
-    if person.house_access:
+    start_session(request, person, shared_computer=False, how="the demo's chooser")
+    if person.sees_the_house:
         return redirect("house")
     return redirect("open" if person.memberships.filter(access=Access.NURSE).exists() else "board")
 

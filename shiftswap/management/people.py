@@ -1,4 +1,4 @@
-from claims.staff.models import Membership
+from claims.staff.models import Membership, Person
 from claims.staff.refusals import Code, Refusal
 from shiftswap.web.signin.codes import find_phone
 
@@ -7,3 +7,10 @@ def member_with(phone: str) -> Membership:
     if member := Membership.objects.current().filter(person__phone=find_phone(phone)).first():
         return member
     raise Refusal(Code.NOT_ON_STAFF, f"Nobody on any unit's staff has the number {phone}.")
+
+
+def person_with(phone: str) -> Person:
+    """Even one who has left."""
+    if person := Person.objects.filter(phone=find_phone(phone)).first():
+        return person
+    raise Refusal(Code.NOT_ON_STAFF, f"Nobody has the number {phone}.")

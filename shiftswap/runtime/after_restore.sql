@@ -28,6 +28,11 @@ DO $$ BEGIN
     IF to_regclass('notifications_subscription') IS NOT NULL THEN
         DELETE FROM notifications_subscription;
     END IF;
+    -- A token may have been revoked since, or a webhook removed.
+    IF to_regclass('hospital_token') IS NOT NULL THEN
+        UPDATE hospital_token SET revoked_at = now() WHERE revoked_at IS NULL;
+        UPDATE notifications_endpoint SET stopped_for = 'A backup was restored.';
+    END IF;
 END $$;
 
 -- Phones hold numbers that the lost database gave out. The jump grows by the second, so that

@@ -9,6 +9,7 @@ from django.db import connection
 from django.urls import Resolver404, resolve
 from twilio.request_validator import RequestValidator
 
+from claims.hospital.requiring import is_required
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.clock import database_now
@@ -19,6 +20,7 @@ from shiftswap.runtime.backups import rehearse_backup
 from shiftswap.runtime.postgres import OLDEST_VERSION
 from shiftswap.runtime.rehearsal import rehearse_claim
 from shiftswap.runtime.schema import missing_migrations
+from shiftswap.web.signin.provider import ProviderDown, callback_url, check_provider
 
 STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
 PUBLIC_ROUTES = [
@@ -130,6 +132,20 @@ def check_twilio() -> str:
     return "The credentials are accepted."
 
 
+def check_sign_on() -> str:
+    if not settings.OIDC_ISSUER:
+        if is_required():
+            raise Unwell(
+                "It is required, but not set up. Set it up, or run `shiftswap sso_optional`."
+            )
+        return "Not set up, and it need not be."
+    try:
+        check_provider()
+    except ProviderDown as why:
+        raise Unwell(f"{settings.OIDC_ISSUER} cannot be used. {why}.") from None
+    return f"The provider answers. It must allow the redirect URI {callback_url()}"
+
+
 CHECKS: dict[str, Callable[[], str]] = {
     "Database": check_database,
     "Migrations": check_migrations,
@@ -139,4 +155,5 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Worker": check_worker,
     "Public URL": check_public_url,
     "Twilio": check_twilio,
+    "Single sign-on": check_sign_on,
 }

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import Q
+from django.urls import reverse
 
 from claims.records.cards import offered_to
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
+from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.texting import compose, short
 from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim
@@ -73,6 +76,8 @@ def answer_reply(reply: Received) -> None:
             _claim_or_undo(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:
             _undo_her_one_claim(reply, viewer)
+        elif word in {"APPROVE", "DENY"} and must_use_sign_on(viewer.person):
+            _answer(reply, viewer, _decide_on_the_board())
         elif is_plain and word in {"APPROVE", "DENY"} and number:
             _decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
@@ -82,7 +87,9 @@ def answer_reply(reply: Received) -> None:
         elif CALLS_IN.search(reply.body):  # nor is this
             _answer(reply, viewer, PHONE_THE_UNIT)
         elif requests := _hers_to_decide(viewer, reply.now):  # nor this: she may think it settled
-            _answer(reply, viewer, _how_to_decide(requests[0]), unit=requests[0].posting.unit)
+            _answer(
+                reply, viewer, _how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit
+            )
         elif not reply.stale:
             _answer(reply, viewer, HINT, kind="hint")
 
@@ -127,6 +134,9 @@ def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> N
     """Or declines. A claim and its undo send their own texts, and the rest are answered here."""
     if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
         says = f"no shift has the number {number}. Reply SHIFTS to see what is open."
+        for request in _hers_to_decide(viewer, reply.now):
+            if request.request_number == number:  # she may think that NO has denied it
+                says = _how_to_decide(viewer, request)
         _answer(reply, viewer, says)
         return
     me, hours, says = viewer.person, when(posting.unit, posting), ""
@@ -174,7 +184,16 @@ def _hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
     return [one for one in requests if viewer.person.pk not in one.parties]
 
 
-def _how_to_decide(claim: Claim) -> str:
+def _decide_on_the_board() -> str:
+    board = settings.PUBLIC_URL + reverse("board")
+    return (
+        f"nothing was done. Your hospital has requests decided on the board, not by text: {board}"
+    )
+
+
+def _how_to_decide(viewer: Viewer, claim: Claim) -> str:
+    if must_use_sign_on(viewer.person):
+        return _decide_on_the_board()
     number, hours = claim.request_number, when(claim.posting.unit, claim)
     return (
         f"nothing was done. To decide {short(claim.taker.name)}'s claim on {hours}, "

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from django.contrib.auth import get_user
+from allauth.account.adapter import get_adapter
+from django.contrib.auth import get_user, logout
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
+from django.utils.http import parse_header_parameters
 from django_htmx.middleware import HtmxDetails
 
+from claims.staff.audit import Topic, audit
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import NotYours
@@ -21,7 +24,8 @@ from shiftswap.web.errors import forbidden
 View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
 
-PUBLIC, HOUSE, ADMIN = "public", "house", "admin"
+PUBLIC, VIEW, HOUSE, ADMIN = "public", "view", "house", "admin"
+CAME_IN_BY, BY_SIGN_ON = "came_in_by", "single sign-on"  # in her session
 _HOUSE_RULES = {
     Access.CHARGE: (HOUSE, "someone with hospital-wide access"),
     Access.SCHEDULER: (ADMIN, "an administrator"),
@@ -47,7 +51,16 @@ def signed_in(view: View) -> View:
         request.user = person = get_user(request)
         if not isinstance(person, Person):
             return _ask_to_sign_in(request)
-        request.viewer = Viewer.of(person)
+        viewer = Viewer.of(person)
+        # Here, so that it also holds for someone who was promoted after she signed in.
+        if (
+            person.sign_on_is_required
+            and viewer.has_raised_access
+            and not came_in_by_sign_on(request)
+        ):
+            logout(request)
+            return _ask_to_sign_in(request)
+        request.viewer = viewer
         if not request.viewer.memberships:
             raise PermissionDenied("You are not on any unit's staff.")
         with tracing(f"person {person.pk} on the web", continuing=current_trace().id):
@@ -57,8 +70,11 @@ def signed_in(view: View) -> View:
     return guarded
 
 
-def for_unit(access: Access) -> Callable[[View], View]:
-    """Turns `unit_id` into `unit`. With none in the path, it is her first unit with that access."""
+def for_unit(access: Access, *, or_viewing: bool = False) -> Callable[[View], View]:
+    """Turns `unit_id` into `unit`. With none in the path, it is her first unit with that access.
+
+    `or_viewing` opens it to view-only access, so it must show no phone or reason for absence.
+    """
 
     def decorate(view: View) -> View:
         @signed_in
@@ -67,34 +83,47 @@ def for_unit(access: Access) -> Callable[[View], View]:
             viewer = request.viewer
             if unit_id is None:
                 unit_id = (viewer.units(access) or viewer.units())[0].pk
-            if not (unit := viewer.in_sight.get(unit_id)):
+            if not (unit := viewer.in_view.get(unit_id)):
                 raise Http404
-            if not viewer.has(access, unit_id):
+            if not (viewer.has(access, unit_id) or (or_viewing and viewer.person.views_all)):
                 raise not_yours(unit, access)
             request.unit = unit
             return view(request, unit=unit, **rest)
 
-        vars(guarded)["access_rule"] = access
+        vars(guarded)["access_rule"] = (access, VIEW) if or_viewing else access
         return guarded
 
     return decorate
 
 
-def for_the_house(access: Access) -> Callable[[View], View]:
+def for_the_house(access: Access, *, or_viewing: bool = False) -> Callable[[View], View]:
     """For those who have that access on every unit."""
 
     def decorate(view: View) -> View:
         @signed_in
         @wraps(view)
         def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
-            if request.viewer.person.house_access < access:
+            me = request.viewer.person
+            if me.house_access < access and not (or_viewing and me.views_all):
                 raise NotYours(f"Only {_HOUSE_RULES[access][1]} can open that.")
             return view(request, **arguments)
 
-        vars(guarded)["access_rule"] = _HOUSE_RULES[access][0]
+        rule = _HOUSE_RULES[access][0]
+        vars(guarded)["access_rule"] = (rule, VIEW) if or_viewing else rule
         return guarded
 
     return decorate
+
+
+def came_in_by_sign_on(request: HttpRequest) -> bool:
+    return request.session.get(CAME_IN_BY) == BY_SIGN_ON
+
+
+def address_of(request: HttpRequest) -> str:
+    try:
+        return str(get_adapter().get_client_ip(request))
+    except PermissionDenied:  # it came round the proxy
+        return str(request.META["REMOTE_ADDR"])
 
 
 def _ask_to_sign_in(request: SignedIn) -> HttpResponse:
@@ -111,6 +140,8 @@ class AccessMiddleware:
         with tracing("a visitor on the web") as trace:
             response = self.get_response(request)
         response["X-Request-ID"] = trace.id
+        if response.has_header("Content-Disposition") and request.method == "GET":
+            _audit_download(request, response)
         if not response.has_header("Cache-Control"):
             # On a shared computer, Back must not show the last nurse's pages.
             add_never_cache_headers(response)
@@ -122,3 +153,10 @@ class AccessMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return forbidden(request, error) if isinstance(error, NotYours) else None
+
+
+def _audit_download(request: HttpRequest, response: HttpResponse) -> None:
+    """Here, so that no export can be added that leaves no trace."""
+    _, details = parse_header_parameters(response["Content-Disposition"])
+    says, unit = f"{request.user} downloaded {details['filename']}.", getattr(request, "unit", "")
+    audit(Topic.EXPORT, says, by=request.user, unit=str(unit), address=address_of(request))

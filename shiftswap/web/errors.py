@@ -1,14 +1,27 @@
-"""The pages shown when something goes wrong. None of them needs the database."""
+"""What is answered when something goes wrong: a page, or JSON. None of it needs the database."""
 
 import sys
 from collections.abc import Callable
+from http import HTTPStatus
 
-from django.core.exceptions import BadRequest
+from django.conf import settings
+from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from claims.staff.refusals import Code
+
 Handler = Callable[[HttpRequest], HttpResponse]
+
+FOR_PROGRAMS = ("/api/", "/scim/", "/metrics")
+CODES = {
+    **dict.fromkeys([400, 405], Code.BAD_INPUT),
+    **dict.fromkeys([401, 403], Code.NOT_YOURS),
+    **dict.fromkeys([413, 429], Code.LIMIT),
+    404: Code.NOT_FOUND,
+}
+SCIM_JSON = "application/scim+json"
 
 
 def refuse_nul_characters(get_response: Handler) -> Handler:
@@ -23,7 +36,11 @@ def refuse_nul_characters(get_response: Handler) -> Handler:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig) and request.path.startswith(FOR_PROGRAMS):
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        return problem(request, 413, f"A body may be {most:,} bytes at most.")
     return _page(
+        request,
         400,
         "That did not go through",
         "What was sent was too large or could not be read. Nothing was changed.",
@@ -32,11 +49,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     advice = "If you need it, ask your scheduler for access."
-    return _page(403, "That is not open to you", f"{exception} {advice}".strip())
+    return _page(request, 403, "That is not open to you", f"{exception} {advice}".strip())
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _page(
+        request,
         403,
         "This page had gone stale",
         "Nothing was changed. Go back, reload the page and try again. ShiftSwap needs cookies.",
@@ -45,22 +63,27 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _page(
-        404, "Nothing here", "The link may be cut short, or it may be for a unit that is not yours."
+        request,
+        404,
+        "Nothing here",
+        "The link may be cut short, or it may be for a unit that is not yours.",
     )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), OperationalError | InterfaceError):
-        return try_again_in_a_moment()
+        return try_again_in_a_moment(request)
     return _page(
+        request,
         500,
         "Something went wrong on our side",
         "Check My shifts to see whether your tap went through. Tapping again is safe.",
     )
 
 
-def try_again_in_a_moment() -> HttpResponse:
+def try_again_in_a_moment(request: HttpRequest) -> HttpResponse:
     response = _page(
+        request,
         503,
         "Try again in a moment",
         "ShiftSwap cannot reach its database. If you just tapped something, "
@@ -70,6 +93,24 @@ def try_again_in_a_moment() -> HttpResponse:
     return response
 
 
-def _page(status: int, title: str, advice: str) -> HttpResponse:
+def problem(request: HttpRequest, status: int, says: str) -> HttpResponse:
+    """For a program, in the form that its protocol has for errors."""
+    if request.path.startswith("/scim/"):
+        schemas = ["urn:ietf:params:scim:api:messages:2.0:Error"]
+        error = {"schemas": schemas, "status": str(int(status)), "detail": says}
+        return JsonResponse(error, status=status, content_type=SCIM_JSON)
+    fault = {"field": None, "code": CODES.get(status, Code.FAILED), "message": says}
+    return JsonResponse({"errors": [fault]}, status=status)
+
+
+def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
+    response = problem(request, HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.")
+    response["Allow"] = allowed
+    return response
+
+
+def _page(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
+    if request.path.startswith(FOR_PROGRAMS):
+        return problem(request, status, f"{title}." if status != 400 else advice)
     page = render_to_string("error.html", {"title": title, "advice": advice})
     return HttpResponse(page, status=status)

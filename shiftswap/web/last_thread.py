@@ -20,7 +20,7 @@ def keep_the_last_thread_free(get_response: Handler) -> Handler:
             return get_response(request)
         if not turns.acquire(timeout=0 if is_stalled.is_set() else STALLED_AFTER_SECONDS):
             is_stalled.set()
-            return try_again_in_a_moment()
+            return try_again_in_a_moment(request)
         is_answered = False
         try:
             response = get_response(request)

@@ -23,7 +23,8 @@ MOST_SHOWN = 500
 def freshness_for(viewer: Viewer) -> str:
     """While this stays the same, so does everything that she can see."""
     versions = [
-        f"{unit.pk}.{unit.version}" for unit in [*viewer.units(), *viewer.inviting.values()]
+        f"{unit.pk}.{unit.version}"
+        for unit in [*viewer.in_view.values(), *viewer.inviting.values()]
     ]
     return "-".join([*versions, f"{timezone.now():%d%H%M}"])
 

@@ -24,14 +24,14 @@ from shiftswap.web.signin.sessions import is_shared_computer
 
 def tabs(request: HttpRequest) -> dict[str, Any]:
     viewer: Viewer | None = getattr(request, "viewer", None)
+    installation = {"demo": settings.DEMO, "has_sign_on": bool(settings.OIDC_ISSUER)}
     if viewer is None:
-        return {"demo": settings.DEMO}
+        return installation
     now = timezone.now()
     boards = viewer.units(Access.CHARGE)
     # The House page has the other units' counts.
     own_boards = [one.unit for one in viewer.memberships.values() if one.access >= Access.CHARGE]
-    return {
-        "demo": settings.DEMO,
+    return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
         "seconds_left": request.session.get_expiry_age,

@@ -90,5 +90,5 @@ def test_a_sick_call_in_three_taps(floor, phone):
     tap(grace, "Make it a vacancy")
 
     expect(grace.get_by_role("heading", name="It is a vacancy")).to_be_visible()
-    expect(grace.locator(f'[href="tel:{floor.denise.phone}"]')).to_be_visible()
+    expect(grace.get_by_label("Call Denise")).to_have_attribute("href", f"tel:{floor.denise.phone}")
     assert Posting.objects.get(status="open").absent == floor.maria

@@ -39,7 +39,7 @@ def a_vacancy(week):
 
 
 def log_a_call(week):
-    pk, html = a_vacancy(week)
+    _, html = a_vacancy(week)
     if not (found := pick(week, forms_to(html, "/calls/"))):
         return None
     (path, form), names = found, {str(one.pk): name for name, one in week.nurses.items()}

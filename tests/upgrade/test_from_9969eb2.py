@@ -42,6 +42,9 @@ def test_every_released_job_keeps_its_name_and_its_arguments():
         assert list(bound.arguments) == arguments.split()
 
 
+NEWS_SINCE = "nobody can be texted about Mon Mar 1 7p"  # from a timer that was not yet due
+
+
 def test_after_migrating_everything_is_there_and_goes_on_working(released_database, twilio):
     bring_up_to_date()
 
@@ -62,7 +65,8 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
     with open_floor(twilio, ReleasedFloor) as floor:
         it_shows_what_it_showed(floor)
         floor.work("sweep")
-        assert twilio.sent == []
+        assert [sms.to for sms in twilio.sent] == [floor.grace.phone]
+        assert NEWS_SINCE in floor.text(floor.grace)
         board = floor.browser(floor.grace).read("/board/")
         assert board.count("From before a restore") == 3
         assert "Confirmed. You work Tue Mar 9 7a-7p" in board
@@ -136,7 +140,8 @@ def its_queued_texts_go_once(floor):
     assert "Confirmed. You work Tue Mar 9" in floor.text(floor.nora)
     assert "Nora New took your Tue Mar 9" in floor.text(floor.maria)
     assert "took you off Mon Mar 1 7p" in floor.text(floor.keisha)
-    assert len(floor.twilio.sent) == 3
+    assert NEWS_SINCE in floor.text(floor.grace)
+    assert len(floor.twilio.sent) == 4
 
 
 def its_answers_are_remembered(floor):

@@ -2,7 +2,11 @@
 
 from dataclasses import replace
 
+from django.conf import settings
+from django.urls import reverse
+
 from claims.staff.models import Person, Unit
+from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.texting import short
 from claims.swaps.models import Claim
 from claims.swaps.texts import News, routine, when
@@ -57,6 +61,8 @@ def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
         wish += f" in trade for {when(unit, claim.in_return)}"
     reasons = short(" ".join(claim.flagged_for), longest=LONGEST_REASONS)
     says, how = f"{wish}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
+    if must_use_sign_on(to):
+        how = f" Decide it here: {settings.PUBLIC_URL}{reverse('board', args=[unit.pk])}"
     if again:
         says = f"still waiting: {says}"
     return replace(routine(to, posting, "approval request", says, how), urgent=True)

@@ -5,6 +5,8 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from claims.records.export import roster_workbook, write_roster
+from claims.staff.audit import Topic, audit
+from claims.staff.changes import OPERATOR
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
 
@@ -17,10 +19,12 @@ class Command(ActionCommand):
         parser.add_argument("--xlsx", type=Path, metavar="FILE", help="write a grid here instead")
 
     def handle(self, *, unit: str, xlsx: Path | None, **_: Any) -> None:
+        found = unit_named(unit)
+        audit(Topic.EXPORT, f"{OPERATOR.name} exported the roster.", unit=found.name)
         if xlsx is None:
-            write_roster(unit_named(unit), self.stdout)
+            write_roster(found, self.stdout)
             return
         try:
-            xlsx.write_bytes(roster_workbook(unit_named(unit), timezone.now()))
+            xlsx.write_bytes(roster_workbook(found, timezone.now()))
         except OSError as error:
             raise CommandError(f"{xlsx} cannot be written: {error.strerror}.") from None

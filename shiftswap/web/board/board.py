@@ -41,6 +41,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     attention = Attention([unit], now)
     approvals, uncovered = attention.approvals(), list(attention.uncovered())
     undelivered, gaps = list(attention.undelivered()), gaps_in(current)
+    locked_out = list(attention.locked_out())
     changes = list(changes_since_yesterday(unit, now)[: CHANGES_SHOWN + 1])
     on_offer = (
         unit.postings.posted()
@@ -69,6 +70,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             )
             for text in undelivered
         ],
+        "locked_out": locked_out,
         "away": away_from_or_to(unit, now),
         "has_low_census": Filling.of(unit.filling).low_census,
         "texts_off": texts_off,
@@ -85,7 +87,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
     }
     if request.viewer.units(Access.CHARGE) == [unit]:
-        page["board_count"] = len(approvals) + len(uncovered) + len(undelivered) + len(gaps)
+        page["board_count"] = len([*approvals, *uncovered, *undelivered, *gaps, *locked_out])
     return TemplateResponse(request, "board/board.html", page)
 
 

@@ -53,7 +53,7 @@ def to_enter(request: SignedIn, unit: Unit) -> TemplateResponse:
     )
 
 
-@for_unit(Access.CHARGE)
+@for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def to_enter_csv(request: SignedIn, unit: Unit) -> HttpResponse:
     disposition = {"Content-Disposition": 'attachment; filename="changes-to-enter.csv"'}
@@ -87,7 +87,7 @@ def _tick(request: SignedIn, shift: Shift, action: Callable[..., None]) -> HttpR
     return HttpResponseClientRefresh()
 
 
-@for_unit(Access.CHARGE)
+@for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def report(request: SignedIn, unit: Unit) -> HttpResponse:
     return render(

@@ -3,20 +3,21 @@
 from collections import defaultdict
 
 from django import forms
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from claims.staff.house import grant, level_of
 from claims.staff.models import Access, Membership, Person
+from claims.staff.sign_in_rule import with_raised_access
 from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import CHOOSE
 from shiftswap.web.submissions import submit
 
 LEVELS = {
+    "view": "View only: every unit's schedule and report, with no phones or reasons",
     "house": "House: a charge nurse's work, on every unit",
-    "admin": "Administrator: a scheduler's work on every unit, and this page",
+    "admin": "Administrator: a scheduler's work on every unit, and these pages",
     "none": "None",
 }
 
@@ -46,8 +47,8 @@ def raised_access(request: SignedIn) -> HttpResponse:
         request, lambda: grant(by=me, **form.cleaned_data), "Saved.", form=form
     ):
         return redirect("raised-access")
-    raised = Q(access__gt=Access.NURSE) | Q(person__house_access__gt=0)
-    members = Membership.objects.current().filter(raised).select_related("person", "unit")
+    raised = Membership.objects.current().filter(person__in=with_raised_access().values("person"))
+    members = raised.select_related("person", "unit")
     by_person = defaultdict(list)
     for member in members.order_by("-person__house_access", "person__name", "unit"):
         by_person[member.person].append(member)

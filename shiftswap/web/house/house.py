@@ -11,13 +11,13 @@ from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.live import live
 
 
-@for_the_house(Access.CHARGE)
+@for_the_house(Access.CHARGE, or_viewing=True)
 @live
 def house(request: SignedIn) -> TemplateResponse:
     now = timezone.now()
     floats = Away.objects.in_force(now).exclude(to_unit=None).order_by("starts_at", "pk")
     page = {
-        "standings": worst_first(request.viewer.units(), now),
+        "standings": worst_first(request.viewer.in_view.values(), now),
         "floats": floats.select_related("person", "unit", "to_unit"),
         "blockage": blockage(now),
         "is_admin": request.viewer.person.house_access >= Access.SCHEDULER,

@@ -31,7 +31,7 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
     return render(request, "manage/home.html", page)
 
 
-@for_unit(Access.CHARGE)
+@for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
     response = HttpResponse(

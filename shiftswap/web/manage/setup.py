@@ -100,7 +100,7 @@ def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
         scheduler=scheduler,
     )
     person = unit.memberships.get().person
-    start_session(request, person, shared_computer=False)
+    start_session(request, person, shared_computer=False, how="the set-up link")
     show_new_code(request, person)
 
 

@@ -35,7 +35,7 @@ class Row:
     cells: SafeString
 
 
-@for_unit(Access.NURSE)
+@for_unit(Access.NURSE, or_viewing=True)
 @live
 def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     viewer, now, first = request.viewer, timezone.now(), first_day(request, unit)
@@ -54,7 +54,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     drawing = _Drawing(sketch, viewer, can_edit, request.GET.get("at", ""))
     page = {
         "unit": unit,
-        "units": viewer.units(),
+        "units": viewer.in_view.values(),
         "can_edit": can_edit,
         "first": first,
         "earlier": first - WEEK,
@@ -91,6 +91,7 @@ class _Drawing:
             focused,
         )
         self.me, self.sees_all = viewer.person.pk, viewer.has(Access.CHARGE, sketch.unit.pk)
+        self.can_open = viewer.has(Access.NURSE, sketch.unit.pk)
         self.today = self.clock.date_of(sketch.now)
         self._times = cache(self._times_of)  # most shifts are alike
 
@@ -103,10 +104,11 @@ class _Drawing:
         # Why a colleague is off, and how much she works, are not for other nurses.
         sees_her = person_id != OPEN and (self.sees_all or person_id == self.me)
         worked = sketch.weekly_hours(person_id) if sees_her else [timedelta()] * WEEKS
+        is_hers_to_open = self.can_open and person_id in {self.me, OPEN}
         for index, day in enumerate(sketch.dates):
             is_editable = self.can_edit and day >= self.today
             strokes = sketch.cells.get((person_id or None, day), ())
-            is_linked = not is_editable and (self.sees_all or person_id in {self.me, OPEN})
+            is_linked = not is_editable and (self.sees_all or is_hers_to_open)
             said = "".join(self._stroke(one, is_linked) for one in strokes)
             if sees_her and (person_id, day) in sketch.leave:
                 said += "<i>leave</i>"

@@ -1,17 +1,32 @@
 from typing import Any
 
+from django.db.models import Exists, Q
 from sesame.backends import ModelBackend
 
-from claims.staff.models import Membership
+from claims.staff.models import Membership, Unit
+from claims.staff.sign_in_rule import IS_REQUIRED
+
+# Every request needs these too, and most installations have neither.
+ABOUT_THE_HOSPITAL = {
+    "sign_on_is_required": IS_REQUIRED,
+    "some_unit_widens": Exists(Unit.objects.filter(Q(invites_pool=True) | ~Q(sisters=[]))),
+}
+_ON_THE_STAFF = (
+    Membership.objects.current()
+    .filter(person__is_active=True)
+    .select_related("person", "unit", "role")
+    .annotate(**ABOUT_THE_HOSPITAL)
+    .order_by("unit_id")
+)
 
 
 class Backend(ModelBackend):  # type: ignore[misc]
     def get_user(self, user_id: int) -> Any:
         """With her units and roles, which every request needs, in one query."""
-        hers = Membership.objects.current().filter(person=user_id, person__is_active=True)
-        memberships = list(hers.select_related("person", "unit", "role").order_by("unit_id"))
+        memberships: list[Membership] = list(_ON_THE_STAFF.filter(person=user_id))
         if not memberships:
             return super().get_user(user_id)
         person = memberships[0].person
         person.loaded_memberships = memberships
+        vars(person).update({name: getattr(memberships[0], name) for name in ABOUT_THE_HOSPITAL})
         return person

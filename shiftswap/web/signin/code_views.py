@@ -5,14 +5,18 @@ from typing import Any
 from allauth.account.views import ConfirmLoginCodeView, RequestLoginCodeView
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.messages import get_messages
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from claims.staff.audit import audit_failure
+from claims.staff.models import Person
 from claims.staff.phones import doubt_about
 from notifications.questions import is_on_hold
-from shiftswap.web.signin.codes import THIS_CODE
+from shiftswap.web.access import address_of
+from shiftswap.web.signin.codes import HER_PHONE, THIS_CODE
 
 ASK_AGAIN = "account_request_login_code"
 MOST_GUESSES = 3
@@ -31,10 +35,16 @@ class EnterCode(ConfirmLoginCodeView):  # type: ignore[misc]
         if request.method == "POST" and this_code and not _take_a_guess(this_code):
             return _turned_back(request, THREE_WRONG)
         response: HttpResponse = super().dispatch(request, *arguments, **options)
-        if response.get("Location") != reverse(ASK_AGAIN) or not this_code:
+        if response.get("Location") != reverse(ASK_AGAIN) or not this_code or get_messages(request):
             return response
         is_spent = cache.has_key(_guess(this_code, MOST_GUESSES))
         return _turned_back(request, THREE_WRONG if is_spent else RAN_OUT)
+
+    def form_invalid(self, form: Any) -> Any:
+        phone = self.request.session.get(HER_PHONE, "")
+        whose = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
+        audit_failure(f"Someone tried a wrong code for {whose}.", address=address_of(self.request))
+        return super().form_invalid(form)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         page: dict[str, Any] = super().get_context_data(**context)

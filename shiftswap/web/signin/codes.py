@@ -7,6 +7,7 @@ from uuid import uuid4
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import RequestLoginCodeForm
 from allauth.core import context, ratelimit
+from allauth.core.exceptions import ImmediateHttpResponse
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -20,10 +21,11 @@ from notifications.clock import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 from shiftswap.web.fields import PhoneField
-from shiftswap.web.signin.sessions import SharedComputerForm, start_session
+from shiftswap.web.signin.sessions import SharedComputerForm, sent_to_sign_on, start_session
 
 _SHARED = "shared_computer"
-_HER_PHONE = "code_sent_to"
+HER_PHONE = "code_sent_to"
+HOW = "a texted code"
 THIS_CODE = "code_id"
 TOO_MANY_TODAY = (
     "This number has asked for 10 codes in a day, which is the limit. Ask your charge nurse for a "
@@ -61,7 +63,7 @@ class RequestCodeForm(SharedComputerForm, RequestLoginCodeForm):  # type: ignore
         if not self.errors:
             session = context.request.session
             session[_SHARED] = self.cleaned_data["shared"]
-            session[_HER_PHONE], session[THIS_CODE] = self.cleaned_data["phone"], uuid4().hex
+            session[HER_PHONE], session[THIS_CODE] = self.cleaned_data["phone"], uuid4().hex
         return dict(super().clean() or {})
 
 
@@ -109,12 +111,15 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def pre_login(self, request: HttpRequest, user: Person, **_: Any) -> HttpResponse | None:
         # A code sent to a phone that has since been replaced, or to a leaver, opens nothing.
-        if not user.is_active or user.phone != request.session.get(_HER_PHONE):
+        if not user.is_active or user.phone != request.session.get(HER_PHONE):
             return redirect(settings.LOGIN_URL)
         return None
 
     def login(self, request: HttpRequest, user: Person) -> None:
-        start_session(request, user, shared_computer=request.session.pop(_SHARED, False))
+        # Only now, since before she has shown the code it would tell a stranger who she is.
+        if turned_back := sent_to_sign_on(request, user, HOW):
+            raise ImmediateHttpResponse(turned_back)
+        start_session(request, user, shared_computer=request.session.pop(_SHARED, False), how=HOW)
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
         """The views say why they turn someone back, and "signed in" would only be in the way."""

@@ -4,13 +4,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from claims.staff.audit import audit_failure
 from claims.staff.models import Access, Person, Unit
 from claims.staff.recovery import new_recovery_code, spending_recovery_code
-from shiftswap.web.access import SignedIn, for_unit, public
+from shiftswap.web.access import SignedIn, address_of, for_unit, public
 from shiftswap.web.fields import posted
-from shiftswap.web.signin.sessions import SharedComputerForm, remembering_the_tick, start_session
+from shiftswap.web.signin.sessions import (
+    SharedComputerForm,
+    remembering_the_tick,
+    sent_to_sign_on,
+    start_session,
+)
 from shiftswap.web.submissions import submit
 
+HOW = "a recovery code"
 WRONG = "That is not a recovery code. Each works once, and a new one or a new phone number ends it."
 
 
@@ -28,9 +35,12 @@ def recover(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with spending_recovery_code(form.cleaned_data["code"]) as person:
             if person:
-                start_session(request, person, shared_computer=form.cleaned_data["shared"])
+                if turned_back := sent_to_sign_on(request, person, HOW):
+                    return turned_back
+                start_session(request, person, shared_computer=form.cleaned_data["shared"], how=HOW)
                 messages.warning(request, "That code is now spent. Make a new one, below.")
                 return redirect("me")
+        audit_failure("Someone tried a wrong recovery code.", address=address_of(request))
         form.add_error("code", WRONG)
     return render(request, "signin/recover.html", {"form": form})
 

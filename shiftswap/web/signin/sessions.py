@@ -4,13 +4,19 @@ from functools import wraps
 from typing import Any
 
 from django import forms
-from django.contrib import auth
+from django.conf import settings
+from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 
+from claims.staff.audit import Topic, audit, audit_failure
 from claims.staff.models import Access, Person
+from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
 from notifications.channels.push.subscriptions import unsubscribe
+from shiftswap.web.access import CAME_IN_BY, address_of
 
 SHARED_SESSION = timedelta(minutes=20)
 SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
@@ -33,18 +39,39 @@ def remembering_the_tick(view: Callable[..., HttpResponse]) -> Callable[..., Htt
     @wraps(view)
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponse:
         response = view(request, **arguments)
-        if "shared" in request.POST:
-            response.set_cookie(
-                _TICKED, "1", _TICK_LASTS, httponly=True, samesite="Lax", secure=request.is_secure()
-            )
-        elif request.method == "POST" and _TICKED in request.COOKIES:
-            response.delete_cookie(_TICKED)
+        if request.method == "POST":
+            remember_the_tick(request, response, is_ticked="shared" in request.POST)
         return response
 
     return remembering
 
 
-def start_session(request: HttpRequest, person: Person, *, shared_computer: bool) -> None:
+def remember_the_tick(request: HttpRequest, response: HttpResponse, *, is_ticked: bool) -> None:
+    if is_ticked:
+        response.set_cookie(
+            _TICKED, "1", _TICK_LASTS, httponly=True, samesite="Lax", secure=request.is_secure()
+        )
+    elif _TICKED in request.COOKIES:
+        response.delete_cookie(_TICKED)
+
+
+def onward_of(request: HttpRequest, otherwise: str = "/") -> str:
+    onward = request.GET.get("next", "")
+    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+    return onward if is_ours else otherwise
+
+
+def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpResponse | None:
+    """Every other way in asks this first."""
+    if not must_use_sign_on(person):
+        return None
+    says = f"{person.name} tried {how}, but must use single sign-on."
+    audit_failure(says, address=address_of(request))
+    messages.error(request, "With your access, you must sign in with your hospital account.")
+    return redirect(settings.LOGIN_URL)
+
+
+def start_session(request: HttpRequest, person: Person, *, shared_computer: bool, how: str) -> None:
     if request.user != person or shared_computer:
         end_push_here(request)
     auth.login(request, person)
@@ -53,7 +80,9 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
         runs_a_board = bool(Viewer.of(person).units(Access.CHARGE))
         ends_at = timezone.now() + (SHARED_CHARGE_SESSION if runs_a_board else SHARED_SESSION)
     request.session.set_expiry(ends_at)
-    request.session[_SHARED] = shared_computer
+    request.session[_SHARED], request.session[CAME_IN_BY] = shared_computer, how
+    says = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
+    audit(Topic.SIGN_IN, says, by=person, address=address_of(request))
 
 
 def is_shared_computer(request: HttpRequest) -> bool:

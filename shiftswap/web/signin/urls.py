@@ -1,7 +1,7 @@
 from django.urls import path
 
 from shiftswap.web.access import public
-from shiftswap.web.signin import recovery, views
+from shiftswap.web.signin import recovery, sign_on, views
 from shiftswap.web.signin.code_views import AskForCode, EnterCode
 from shiftswap.web.signin.sessions import remembering_the_tick
 
@@ -12,6 +12,9 @@ urlpatterns = [
     path("signin/", _ask_for_code, name="account_request_login_code"),
     path("signin/code/", public(EnterCode.as_view()), name="account_confirm_login_code"),
     path("signin/", _ask_for_code, name="account_login"),
+    path("signin/hospital/", sign_on.start, name="sign-on"),
+    path("signin/hospital/back/", sign_on.come_back, name="sign-on-return"),
+    path("me/hospital-account/", sign_on.link, name="sign-on-link"),
     path("signin/recover/", recovery.recover, name="recover"),
     path("me/recovery-code/", recovery.new_code, name="new-recovery-code"),
     path("link/<str:token>/", views.link, name="link"),

@@ -1,15 +1,17 @@
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from claims.staff.audit import audit_failure
 from claims.staff.links import link_owner, spending
-from shiftswap.web.access import public
+from shiftswap.web.access import address_of, public
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
     end_push_here,
+    onward_of,
     remembering_the_tick,
+    sent_to_sign_on,
     start_session,
 )
 
@@ -20,10 +22,13 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         with spending(token) as person:
             if person:
-                start_session(request, person, shared_computer="shared" in request.POST)
-                onward = request.GET.get("next", "")
-                is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
-                return redirect(onward if is_ours else "/")
+                if turned_back := sent_to_sign_on(request, person, "a link"):
+                    return turned_back
+                start_session(
+                    request, person, shared_computer="shared" in request.POST, how="a link"
+                )
+                return redirect(onward_of(request))
+        audit_failure("Someone tried a link that opens nothing.", address=address_of(request))
     if person := link_owner(token):
         return render(
             request,

@@ -207,7 +207,7 @@ def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
 
     page = floor.browser(floor.grace).tap(f"/shifts/{floor.shift(floor.maria).pk}/sick/")
 
-    assert "Nobody has been texted, so phone them." in page
+    assert "Nobody can be texted now. Phone Denise Carter first." in page
 
 
 def test_a_persons_page_leads_to_her_next_shifts(floor):

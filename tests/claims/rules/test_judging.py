@@ -21,7 +21,7 @@ WEEK = timedelta(weeks=1)
 
 
 def verdict(floor, person, posting):
-    return card_for(Viewer.of(person), database_now(), posting.number).verdict
+    return card_for(Viewer.of(person), database_now(), posting).verdict
 
 
 def judged(floor, person, posting):

@@ -59,8 +59,8 @@ def test_ordinary_offers_and_a_charge_nurses_work_do_not_count(floor):
         floor.hire(f"Nurse {number}", offers=True)
     for day in range(3):
         tap(floor, floor.post, floor.grace, WED + timedelta(days=day))
-    for nurse in [floor.maria, floor.denise]:
-        tap(floor, record_sick_call, by=floor.grace, shift=floor.shift(nurse, MON, "11:00-19:00"))
+    for nurse, hours in [(floor.maria, "11:00-19:00"), (floor.denise, "12:00-19:00")]:
+        tap(floor, record_sick_call, by=floor.grace, shift=floor.shift(nurse, MON, hours))
     assert len(floor.twilio.sent) > 25
 
     for day in range(2):

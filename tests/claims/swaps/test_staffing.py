@@ -56,7 +56,7 @@ class TestASickCall:
         calls, _, stay_overs = page.partition("could stay over")
         assert calls.index('Assign<span class="sr-only"> Grace') < calls.index("Denise Carter")
         assert f'href="tel:{floor.denise.phone}"' in calls
-        assert 'Linh Nguyễn</strong> <span class="hint">Until 11p' in stay_overs
+        assert stay_overs.index("Linh Nguyễn") < stay_overs.index("Until 11p")
 
     @pytest.mark.parametrize(
         ("at", "never_came", "roster"),

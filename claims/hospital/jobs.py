@@ -1,0 +1,3 @@
+from claims.hospital.webhooks import feed_webhooks
+
+JOBS = [feed_webhooks]

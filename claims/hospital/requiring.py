@@ -1,0 +1,50 @@
+"""Requiring single sign-on of everyone with raised access."""
+
+from django.db import transaction
+
+from claims.staff.audit import Topic, audit, old_and_new
+from claims.staff.changes import Actor
+from claims.staff.house import require_admin
+from claims.staff.models import Person, SignOnRequired
+from claims.staff.people import end_sessions
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.sign_in_rule import with_raised_access
+
+
+def is_required() -> bool:
+    return SignOnRequired.objects.exists()
+
+
+@transaction.atomic
+def require_sign_on(*, by: Person, came_in_that_way: bool) -> None:
+    require_admin(by)
+    if not came_in_that_way:
+        raise Refusal(Code.RULE, "Sign in with your hospital account first, to show that it works.")
+    if not SignOnRequired.objects.get_or_create(pk=1)[1]:
+        raise AlreadyDone("It is required already.")
+    for person in _those_affected():
+        end_sessions(person)
+    _record(by, is_on=True)
+
+
+@transaction.atomic
+def stop_requiring_sign_on(*, by: Actor) -> None:
+    require_admin(by)
+    if not SignOnRequired.objects.all().delete()[0]:
+        raise AlreadyDone("Single sign-on was not required.")
+    _record(by, is_on=False)
+
+
+def those_it_would_shut_out() -> list[Person]:
+    """Nothing here could match them to an account."""
+    unknown = [one for one in _those_affected() if not (one.hospital_id or one.sign_on_subject)]
+    return sorted(unknown, key=str)
+
+
+def _those_affected() -> list[Person]:
+    return list(Person.objects.filter(pk__in=with_raised_access().values("person")).order_by("pk"))
+
+
+def _record(by: Actor, *, is_on: bool) -> None:
+    values = old_and_new({"required": not is_on}, {"required": is_on})
+    audit(Topic.SETTINGS, f"{by.name} changed single sign-on.", by=by, values=values)

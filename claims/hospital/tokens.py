@@ -1,0 +1,69 @@
+"""Bearer tokens for the API, SCIM and metrics."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.functions import Now
+
+from claims.hospital.models import Token
+from claims.staff.audit import Topic, audit
+from claims.staff.changes import Actor
+from claims.staff.house import require_admin
+from claims.staff.models import Unit
+from claims.staff.names import read_name
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from notifications.clock import database_now
+
+NAME_LENGTH = 60
+PREFIX = "sst_"  # so that a scanner for leaked secrets can know one
+
+
+@transaction.atomic
+def make_token(*, by: Actor, name: str, units: Sequence[Unit] = (), can_write: bool = False) -> str:
+    """With no units it covers them all. This is the only time that it can be read."""
+    require_admin(by)
+    secret = PREFIX + secrets.token_urlsafe(32)
+    token = Token.objects.create(
+        name=read_name(name, what="token's name", longest=NAME_LENGTH),
+        digest=_digest(secret),
+        unit_ids=[unit.pk for unit in units] or None,
+        can_write=can_write,
+        made_by=by.name,
+    )
+    may = "read and write" if can_write else "read"
+    audit(Topic.TOKEN, f"{by.name} made the token “{token.name}”, to {may} {token.reach}.", by=by)
+    return secret
+
+
+@transaction.atomic
+def revoke_token(*, by: Actor, token: Token) -> None:
+    require_admin(by)
+    if not Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=Now()):
+        raise AlreadyDone("That token has been revoked.")
+    audit(Topic.TOKEN, f"{by.name} revoked the token “{token.name}”.", by=by)
+
+
+@transaction.atomic
+def use_token(secret: str, *, address: str) -> Token | None:
+    """Counts one request against it, in every process alike. None if it opens nothing."""
+    live = Token.objects.filter(digest=_digest(secret), revoked_at=None)
+    if not (token := live.select_for_update().first()):
+        return None
+    minute = database_now().replace(second=0, microsecond=0)
+    if not token.used_in or token.used_in.date() != minute.date():
+        audit(
+            Topic.TOKEN, f"{token.actor.name} was used for the first time today.", address=address
+        )
+    token.uses = token.uses + 1 if token.used_in == minute else 1
+    token.used_in = minute
+    if token.uses > (most := settings.API_REQUESTS_PER_MINUTE):
+        raise Refusal(Code.LIMIT, f"A token may make {most:,} requests in a minute.")
+    token.save(update_fields=["used_in", "uses"])
+    return token
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

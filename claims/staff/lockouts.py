@@ -1,0 +1,45 @@
+"""Shutting someone out at once. Her shifts wait for a scheduler, as directories make mistakes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from claims.staff.changes import Actor, Change, changing_units
+from claims.staff.events import Kind
+from claims.staff.house import require_admin
+from claims.staff.models import Person
+from claims.staff.people import end_her_access
+from claims.staff.reach import devices_of
+from notifications.outbox import drop_texts_to
+
+
+def lock_out_for_now(*, by: Actor, person: Person) -> None:
+    if Person.objects.filter(pk=person.pk, locked_out_at=None).exists():
+        with _on_her_units(person, by) as (person, changes):
+            addresses = [person.phone, *devices_of([person]).get(person.pk, [])]
+            person.is_active, person.locked_out_at = False, changes[0].now
+            end_her_access(person)
+            person.save(update_fields=["is_active", "locked_out_at", "password", "feed_token"])
+            for change in changes:
+                change.record(Kind.LOCKED_OUT, person=person)
+                for address in filter(None, addresses):
+                    drop_texts_to(address, scope=change.unit.scope, now=change.now)
+
+
+def let_back_in(*, by: Actor, person: Person) -> None:
+    """It puts her back on no unit that she has been taken off meanwhile."""
+    require_admin(by)
+    if Person.objects.filter(pk=person.pk).exclude(locked_out_at=None).exists():
+        with _on_her_units(person, by) as (person, changes):
+            person.is_active, person.locked_out_at = person.memberships.current().exists(), None
+            person.save(update_fields=["is_active", "locked_out_at"])
+            for change in changes:
+                change.record(Kind.LET_BACK_IN, person=person)
+
+
+@contextmanager
+def _on_her_units(person: Person, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
+    """Or, if she is on none now, on those that she has left."""
+    hers = person.memberships.current() or person.memberships.all()
+    with changing_units([one.unit_id for one in hers], by=by) as changes:
+        changes[min(changes)].lock_people(person.pk)
+        yield Person.objects.get(pk=person.pk), list(changes.values())

@@ -1,0 +1,1 @@
+"""Messages to another program, as the Standard Webhooks specification has them."""

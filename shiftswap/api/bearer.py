@@ -1,0 +1,64 @@
+"""Which program may call which route."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.views.decorators.csrf import csrf_exempt
+
+from claims.hospital.models import Token
+from claims.hospital.tokens import use_token
+from claims.staff.audit import audit_failure
+from claims.staff.refusals import Refusal
+from notifications.trace import current_trace, tracing
+from shiftswap.web.access import View, address_of
+from shiftswap.web.errors import problem
+
+TOKEN = "token"
+
+
+class WithToken(HttpRequest):
+    token: Token
+
+
+def for_a_token(*, hospital_wide: bool = False, writing: bool = False) -> Callable[[View], View]:
+    """A session opens none of these, so they need no CSRF token."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: WithToken, **arguments: Any) -> HttpResponseBase:
+            try:
+                token = _token_of(request)
+            except Refusal as refusal:
+                return _with(problem(request, 429, str(refusal)), "Retry-After", "60")
+            if token is None:
+                says = "Send a token that is in force, as “Authorization: Bearer …”."
+                return _with(problem(request, 401, says), "WWW-Authenticate", "Bearer")
+            if hospital_wide and token.unit_ids is not None:
+                return problem(request, HTTPStatus.FORBIDDEN, "This needs a token for every unit.")
+            if writing and not token.can_write:
+                return problem(request, HTTPStatus.FORBIDDEN, "This needs a token that can write.")
+            request.token = token
+            with tracing(f"token {token.pk}", continuing=current_trace().id):
+                return view(request, **arguments)
+
+        vars(guarded)["access_rule"] = TOKEN
+        return csrf_exempt(guarded)
+
+    return decorate
+
+
+def _token_of(request: HttpRequest) -> Token | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        return None
+    if not (token := use_token(secret.strip(), address=address_of(request))):
+        audit_failure("A program sent a token that opens nothing.", address=address_of(request))
+    return token
+
+
+def _with(response: HttpResponse, header: str, value: str) -> HttpResponse:
+    response[header] = value
+    return response

@@ -1,0 +1,74 @@
+"""Read from the database at each scrape, so that any process gives the whole answer."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from claims.records.attention import Attention
+from claims.staff.models import Unit
+from notifications import questions
+from notifications.clock import database_now
+from notifications.flow import blockage
+from notifications.queue.presence import live_workers
+from shiftswap.web.errors import wrong_method
+
+
+def serve(request: HttpRequest) -> HttpResponse:
+    if request.method not in {"GET", "HEAD"}:
+        return wrong_method(request, "GET, HEAD")
+    return HttpResponse(generate_latest(_FromTheDatabase()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _FromTheDatabase(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        now, units = database_now(), list(Unit.objects.all())
+        attention, waits = Attention(units, now), questions.waiting_longest(now)
+        failures = questions.failures_since(now - timedelta(hours=1))
+        vacant = attention.uncovered().filter(holder=None).order_by().values_list("unit")
+        holes = dict(vacant.annotate(Count("pk")))
+        flagged = [text.scope for text in attention.undelivered()]
+        yield _by(
+            "channel",
+            "oldest_waiting_seconds",
+            "How long the oldest message that is due has waited.",
+            {one: waits.get(one, timedelta()).total_seconds() for one in settings.SENDERS},
+        )
+        yield _by(
+            "channel",
+            "failed_tries_last_hour",
+            "Tries that failed or had no clear answer.",
+            {one: failures.get(one, 0) for one in settings.SENDERS},
+        )
+        yield _by(
+            "unit",
+            "failed_texts",
+            "Texts on the board that nobody has followed up.",
+            {unit.name: flagged.count(unit.scope) for unit in units},
+        )
+        yield _by(
+            "unit",
+            "open_holes",
+            "Vacancies in the next 7 days.",
+            {unit.name: holes.get(unit.pk, 0) for unit in units},
+        )
+        late = questions.timer_lateness(now).total_seconds()
+        yield _gauge("timer_lateness_seconds", "How overdue the most overdue timer is.", late)
+        yield _gauge("live_workers", "Workers that have checked in.", live_workers(now).count())
+        yield _gauge("texts_stuck", "1 while the board is red.", bool(blockage(now)))
+
+
+def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"shiftswap_{name}", meaning, value)
+
+
+def _by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"shiftswap_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge

@@ -1,0 +1,104 @@
+import re
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+from django.utils import timezone
+from ninja import Query, Router
+
+from claims.hospital.change_feed import changes_after
+from claims.hospital.listing import Lister, Piece
+from claims.staff.refusals import Code, Refusal
+from shiftswap.api.bearer import WithToken
+from shiftswap.api.rest import shapes
+from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, Paging, Period, bad, unit_of
+
+Row = TypeVar("Row", bound=Model)
+
+router = Router()
+
+
+@router.get("/units", response={200: shapes.Units, REFUSALS: Faults})
+def list_units(request: WithToken, paging: Query[Paging]) -> shapes.Units:
+    """Those that the token covers."""
+    units, onward = _page(request.token.units, paging)
+    items = [shapes.UnitItem(id=one.pk, name=one.name, timezone=one.timezone) for one in units]
+    return {"items": items, "next": onward}
+
+
+@router.get("/units/{unit_id}/staff", response={200: shapes.Staff, REFUSALS: Faults})
+def list_staff(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Staff:
+    """Leavers too, since past shifts name them."""
+    members = unit_of(request, unit_id).memberships.on_the_books().with_details()
+    shown, onward = _page(members, paging)
+    items = [
+        shapes.StaffItem(
+            person_id=one.person_id,
+            name=one.person.name,
+            role=one.role.name,
+            employee_id=one.employee_id,
+            employment=one.person.employment,
+            has_left=one.has_left,
+        )
+        for one in shown
+    ]
+    return {"items": items, "next": onward}
+
+
+@router.get("/units/{unit_id}/shifts", response={200: shapes.Shifts, REFUSALS: Faults})
+def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shapes.Shifts:
+    """As they stand. A vacancy has an empty name."""
+    unit = unit_of(request, unit_id)
+    shifts = unit.shifts.standing()
+    if period.first and period.last and period.last < period.first:
+        raise bad("to", "It is before `from`.")
+    if period.first:
+        shifts = shifts.filter(starts_at__gte=unit.clock.instant(period.first))
+    if period.last:
+        shifts = shifts.filter(starts_at__lt=unit.clock.instant(period.last + timedelta(days=1)))
+    shown, onward = _page(shifts, period)
+    pieces = [
+        Piece(one.pk, one.holder_id, one.role_id, one.starts_at, one.ends_at) for one in shown
+    ]
+    return {"items": Lister(unit).listed(pieces), "next": onward}
+
+
+@router.get("/units/{unit_id}/postings", response={200: shapes.Postings, REFUSALS: Faults})
+def list_postings(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Postings:
+    """The hours that are on offer now. A vacancy has no giver."""
+    unit = unit_of(request, unit_id)
+    postings = unit.postings.posted().claimable(timezone.now()).select_related("shift__role")
+    shown, onward = _page(postings, paging)
+    items = [
+        shapes.PostingItem(
+            number=one.number,
+            shift_id=one.shift_id,
+            role=one.shift.role.name,
+            start=unit.clock.local(one.starts_at).isoformat(),
+            end=unit.clock.local(one.ends_at).isoformat(),
+            closes_at=unit.clock.local(one.closes_at).isoformat(timespec="seconds"),
+            giver_id=one.giver_id,
+        )
+        for one in shown
+    ]
+    return {"items": items, "next": onward}
+
+
+@router.get("/units/{unit_id}/changes", response={200: shapes.Changes, REFUSALS: Faults})
+def list_changes(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Changes:
+    """Oldest first. A change's `now` replaces whatever you had for its `shift_id`."""
+    unit = unit_of(request, unit_id)
+    try:
+        items, cursor = changes_after(unit, paging.after, most=paging.limit)
+    except Refusal as refusal:
+        fault = Fault(field="after", code=refusal.code, message=str(refusal))
+        raise Faulty(410 if refusal.code == Code.TOO_LATE else 422, fault) from None
+    return {"items": items, "next": cursor}
+
+
+def _page(rows: QuerySet[Row], paging: Paging) -> tuple[list[Row], str | None]:
+    if not re.fullmatch("[0-9]{0,18}", paging.after):
+        raise bad("after", "That is not the `next` of a page of this list.")
+    found = list(rows.filter(pk__gt=paging.after or 0).order_by("pk")[: paging.limit + 1])
+    shown = found[: paging.limit]
+    return shown, str(shown[-1].pk) if len(found) > len(shown) else None

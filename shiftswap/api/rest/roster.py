@@ -1,0 +1,102 @@
+"""A roster as a program sends it, and the draft that it makes for the planner."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from ninja import Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, StrictBool, StrictInt
+
+from claims.planning.draft import Draft, Entry
+from claims.planning.plan import OFFER_OPEN
+from claims.roster.directory import Directory
+from claims.sheets.interview import About, Interview
+from claims.staff.clockface import dates_from
+from claims.staff.models import Membership, Unit
+from claims.staff.refusals import Code, Refusal
+from shiftswap.api.rest.shapes import Day, bad, in_our_years
+
+MOST_SHIFTS, MOST_DAYS = 10_000, 366
+
+
+def _on_the_minute(moment: datetime) -> datetime:
+    in_utc = moment.astimezone(UTC)
+    if in_utc.second or in_utc.microsecond:
+        raise ValueError("it must be a whole minute")
+    return in_utc
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(in_our_years), AfterValidator(_on_the_minute)]
+Words = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Side = Literal["floor", "file"]
+
+
+class NewShift(BaseModel):
+    """Name its holder in one of three ways, or in none for a vacancy."""
+
+    person_id: StrictInt | None = None
+    employee_id: Words = ""
+    name: Words = ""
+    role: Words = Field("", description="The holder's own, if empty.")
+    start: Moment
+    end: Moment
+    id: StrictInt | None = Field(None, description="Ignored, so a listed shift can be sent back.")
+
+    # A misspelt `person_id` would otherwise make a vacancy.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Roster(BaseModel):
+    first: Day = Field(alias="from")
+    last: Day = Field(alias="to")
+    shifts: list[NewShift] = Field(max_length=MOST_SHIFTS)
+    everyone: StrictBool = Field(False, description="It speaks for those with no shift in it, too.")
+    dry_run: StrictBool = False
+    conflicts: Side | dict[Words, Side] | None = Field(None, description="For all, or by id.")
+    confirm_removals: StrictBool = False
+    offer_open: StrictBool = False
+    seen: Words = Field("", description="A dry run's fingerprint. It must still hold.")
+
+    # A misspelt `dry_run` would otherwise publish.
+    model_config = ConfigDict(extra="forbid")
+
+    def interview(self) -> Interview:
+        given: dict[str, str] = {
+            About.REMOVALS: "yes" * self.confirm_removals,
+            OFFER_OPEN: "yes" * self.offer_open,
+        }
+        if isinstance(self.conflicts, dict):
+            given |= {f"{About.CONFLICT}:{key}": side for key, side in self.conflicts.items()}
+        elif self.conflicts:
+            given[About.CONFLICT] = self.conflicts
+        return Interview(given)
+
+    def draft(self, unit: Unit, interview: Interview) -> Draft:
+        if not 0 <= (self.last - self.first).days < MOST_DAYS:
+            raise bad("to", f"It must be on or after `from`, and within {MOST_DAYS} days of it.")
+        directory, entries = Directory(unit), []
+        by_id = {member.person_id: member for member in directory.members}
+        for row, shift in enumerate(self.shifts, 1):
+            with interview.in_row(row):
+                member = _holder_of(shift, directory, by_id)
+                role = shift.role or (member.role.name if member else "")
+                person_id = member.person_id if member else None
+                entries.append(Entry(person_id, shift.start, shift.end, role, row))
+        listed = {one.person_id for one in entries} | ({*by_id, None} if self.everyone else set())
+        return Draft(days=set(dates_from(self.first, self.last)), listed=listed, entries=entries)
+
+
+def _holder_of(
+    shift: NewShift, directory: Directory, by_id: dict[int, Membership]
+) -> Membership | None:
+    if shift.person_id is not None:
+        member = by_id.get(shift.person_id)
+    elif shift.name:
+        member = directory.find(name=shift.name, employee_id=shift.employee_id)
+    elif shift.employee_id:
+        member = directory.with_id(shift.employee_id)
+    else:
+        return None
+    if member is None:
+        who = shift.name or shift.employee_id if shift.person_id is None else shift.person_id
+        raise Refusal(Code.NOT_ON_STAFF, f"“{who}” is nobody on {directory.unit.name}'s staff.")
+    return member

@@ -1,0 +1,82 @@
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from ninja import Router, Status
+from typing_extensions import TypedDict
+
+from claims.hospital.change_feed import acknowledge
+from claims.planning.plan import Plan
+from claims.planning.publish import publish_draft
+from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
+from shiftswap.api.bearer import WithToken
+from shiftswap.api.rest.roster import Roster
+from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, unit_of
+
+router = Router()
+
+
+class Outcome(TypedDict):
+    published: bool
+    added: int
+    changed: int
+    removed: int
+    changes: list[str]
+    notes: list[str]
+    unsettled: list[Fault]
+    fingerprint: str
+
+
+@router.post("/units/{unit_id}/roster", response={200: Outcome, REFUSALS: Faults})
+def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
+    """As if it were the unit's next file: swaps made since the last one are kept."""
+    unit, interview = unit_of(request, unit_id, to_write=True), roster.interview()
+    try:
+        draft = roster.draft(unit, interview)
+        if roster.dry_run:
+            plan = Plan(unit, draft, interview, timezone.now())
+        else:
+            by = request.token.actor
+            plan = publish_draft(
+                by=by, unit=unit, draft=draft, interview=interview, seen=roster.seen
+            )
+    except Unsettled:
+        if not interview.bad_rows:
+            raise Faulty(409, *_questions(interview)) from None
+    if interview.bad_rows:
+        raise Faulty(422, *_bad_rows(interview))
+    return Outcome(
+        published=not roster.dry_run,
+        added=plan.counts["added"],
+        changed=plan.counts["changed"],
+        removed=plan.counts["removed"],
+        changes=[f"{kind.capitalize()}: {sentence}." for kind, sentence in plan.changes],
+        notes=[*plan.swaps_ended, *plan.kept, *interview.notes],
+        unsettled=_questions(interview),
+        fingerprint=plan.fingerprint,
+    )
+
+
+@router.post("/units/{unit_id}/changes/{change_id}/entered", response={204: None, REFUSALS: Faults})
+def acknowledge_change(request: WithToken, unit_id: int, change_id: int) -> Status[None]:
+    """The official schedule now has the shift as that change described it."""
+    revisions = unit_of(request, unit_id, to_write=True).revisions
+    acknowledge(by=request.token.actor, revision=get_object_or_404(revisions, pk=change_id))
+    return Status(204, None)
+
+
+def _bad_rows(interview: Interview) -> list[Fault]:
+    return [
+        Fault(field=f"shifts.{row - 1}", code="bad_input", message=why)
+        for row, why in sorted(interview.bad_rows)[:MOST_NAMED]
+    ]
+
+
+def _questions(interview: Interview) -> list[Fault]:
+    """The field is where the answer goes."""
+    return [
+        Fault(
+            field=f"conflicts.{one.subject}" if one.kind == About.CONFLICT else "confirm_removals",
+            code=one.kind,
+            message=one.prompt,
+        )
+        for one in interview.open_questions
+    ]

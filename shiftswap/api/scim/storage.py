@@ -1,0 +1,115 @@
+"""Where scim2-server reads and writes users."""
+
+import json
+from contextlib import AbstractContextManager
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from scim2_models import (
+    InvalidValueException,
+    Meta,
+    NotFoundException,
+    Resource,
+    ResourceType,
+    ScimFilter,
+    SearchRequest,
+    UniquenessException,
+)
+from scim2_models.path import CompareOperator, Comparison
+from scim2_server.storage import ScimStorage, SearchPage
+
+from claims.hospital.accounts import delete_account, save_account
+from claims.hospital.identity import ID_LENGTH, matching
+from claims.hospital.models import Account
+from claims.staff.refusals import Code, Refusal
+from shiftswap.api.scim.users import EnterpriseUser, HospitalUser
+
+LONGEST_USER = 10_000  # characters of JSON
+INDEXED = {"username": "user_name", "externalid": "external_id"}
+
+
+class Accounts(ScimStorage):
+    def operation(self) -> AbstractContextManager[None]:
+        """A PATCH reads and then writes, and must not undo another that came between."""
+        return matching()
+
+    def get(self, resource_type: ResourceType, resource_id: str, **_: Any) -> Resource[Any]:
+        return _as_user(_account(resource_id))
+
+    def search(
+        self, resource_types: list[ResourceType], search_request: SearchRequest[Any], **_: Any
+    ) -> SearchPage:
+        accounts, start = (
+            Account.objects.order_by("made_at", "pk"),
+            search_request.start_index_0 or 0,
+        )
+        page = slice(start, None if search_request.count is None else start + search_request.count)
+        if search_request.filter is None:
+            total = accounts.count()
+            return SearchPage(total, [*map(_as_user, accounts[page])] if start < total else [])
+        wanted = ScimFilter[HospitalUser](str(search_request.filter))
+        users = map(_as_user, accounts.filter(**_narrowing(wanted)))
+        found: list[Resource[Any]] = [user for user in users if wanted.match(user)]
+        return SearchPage(len(found), found[page])
+
+    def create(self, resource_type: ResourceType, resource: Resource[Any]) -> Resource[Any]:
+        return _saved(Account(), resource)
+
+    def update(
+        self, resource_type: ResourceType, resource: Resource[Any], **_: Any
+    ) -> Resource[Any]:
+        return _saved(_account(resource.id or ""), resource)
+
+    def delete(self, resource_type: ResourceType, resource_id: str, **_: Any) -> None:
+        delete_account(_account(resource_id))
+
+
+def _account(resource_id: str) -> Account:
+    try:
+        return Account.objects.get(pk=resource_id)
+    except (Account.DoesNotExist, ValidationError):
+        raise NotFoundException(detail="There is no such user.") from None
+
+
+def _narrowing(wanted: ScimFilter[Any]) -> dict[str, str]:
+    """A directory asks for each user by name before it sends her."""
+    test = wanted.ast
+    if not (isinstance(test, Comparison) and test.op == CompareOperator.eq):
+        return {}
+    column, value = INDEXED.get(str(test.attr_path).lower()), test.value
+    return (
+        {column: value.lower()} if column and isinstance(value, str) and value.isprintable() else {}
+    )
+
+
+def _as_user(account: Account) -> HospitalUser:
+    user = HospitalUser.model_validate(account.details)
+    user.id = str(account.pk)
+    user.meta = Meta(
+        resource_type="User", created=account.made_at, last_modified=account.changed_at
+    )
+    return user
+
+
+def _saved(account: Account, user: Any) -> Resource[Any]:
+    details = user.model_dump(scim_ctx=None, mode="json", exclude={"id", "meta"}, exclude_none=True)
+    stored = json.dumps(details)
+    if len(stored) > LONGEST_USER or "\\u0000" in stored:
+        says = f"A user may have {LONGEST_USER:,} characters at most, and no NUL."
+        raise InvalidValueException(detail=says)
+    number = user[EnterpriseUser].employee_number if user[EnterpriseUser] else ""
+    ids = [(one or "").strip().lower() for one in (user.user_name, user.external_id, number)]
+    if not ids[0] or max(map(len, ids)) > ID_LENGTH:
+        says = f"userName is required, and no id may be over {ID_LENGTH} characters."
+        raise InvalidValueException(detail=says)
+    account.user_name, account.external_id, account.employee_number = ids
+    # One that does not say leaves her as she was.
+    account.is_active = account.is_active is not False if user.active is None else user.active
+    account.details = details
+    try:
+        save_account(account)
+    except Refusal as refusal:
+        if refusal.code != Code.IN_USE:
+            raise
+        raise UniquenessException(detail=str(refusal)) from None
+    return _as_user(account)

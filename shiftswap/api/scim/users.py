@@ -1,0 +1,41 @@
+"""The part of a SCIM user that is kept. The rest, such as a password or a phone, is dropped."""
+
+from typing import Annotated
+
+from scim2_models import (
+    URN,
+    ComplexAttribute,
+    Extension,
+    Name,
+    Required,
+    Resource,
+    Uniqueness,
+)
+from scim2_models.resources.resource import AnyExtension
+
+
+class Email(ComplexAttribute):
+    """Any text will do, since a hospital's addresses may end in .local."""
+
+    value: str | None = None
+    type: str | None = None
+    primary: bool | None = None
+
+
+class EnterpriseUser(Extension):
+    __schema__ = URN("urn:ietf:params:scim:schemas:extension:enterprise:2.0:User")
+
+    employee_number: str | None = None
+
+
+class User(Resource[AnyExtension]):
+    __schema__ = URN("urn:ietf:params:scim:schemas:core:2.0:User")
+
+    user_name: Annotated[str | None, Uniqueness.server, Required.true] = None
+    name: Name | None = None
+    display_name: str | None = None
+    active: bool | None = None
+    emails: list[Email] | None = None
+
+
+HospitalUser = User[EnterpriseUser]

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from claims.staff.changes import OPERATOR
+from claims.staff.refusals import AlreadyDone
+from claims.swaps.leavers import offboard
+from shiftswap.management.base import ActionCommand
+from shiftswap.management.people import person_with
+
+
+class Command(ActionCommand):
+    help = "End this person's access everywhere, and make her future shifts vacancies."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("phone")
+
+    def handle(self, *, phone: str, **_: Any) -> None:
+        person = person_with(phone)
+        try:
+            offboard(by=OPERATOR, person=person)
+            self.stdout.write(f"{person.name}'s access has ended. Any future shifts are vacancies.")
+        except AlreadyDone as already:
+            self.stdout.write(str(already))

@@ -1,0 +1,97 @@
+"""Tokens and webhooks. A secret is shown in the answer to its form, and never again."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.hospital.models import Token, Webhook
+from claims.hospital.tokens import NAME_LENGTH, make_token, revoke_token
+from claims.hospital.webhooks import add_webhook, remove_webhook, resume_webhook
+from claims.staff.models import Access, Unit
+from notifications.channels.webhook import endpoints
+from shiftswap.web.access import SignedIn, for_the_house
+from shiftswap.web.fields import posted
+from shiftswap.web.submissions import submit
+
+
+def _units_field() -> forms.Field:
+    return forms.ModelMultipleChoiceField(
+        Unit.objects.all(),
+        label="Only these units",
+        help_text="Tick none for the whole hospital.",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=NAME_LENGTH)
+    units = _units_field()
+    can_write = forms.BooleanField(
+        label="It can write",
+        help_text="It can publish rosters. For the whole hospital, it can lock people out too.",
+        required=False,
+    )
+
+
+class WebhookForm(forms.Form):
+    url = forms.CharField(
+        label="Address", max_length=2000, help_text="It is sent names and hours, from now on."
+    )
+    units = _units_field()
+
+
+@for_the_house(Access.SCHEDULER)
+@require_safe
+def connections(request: SignedIn) -> HttpResponse:
+    webhooks = Webhook.objects.order_by("pk")
+    page = {
+        "tokens": Token.objects.filter(revoked_at=None).order_by("pk"),
+        "webhooks": [(one, endpoints.at(one.address).get()) for one in webhooks],
+        "home_unit": request.viewer.own_units[0],
+    }
+    return render(request, "house/connections.html", page)
+
+
+@for_the_house(Access.SCHEDULER)
+def new_token(request: SignedIn) -> HttpResponse:
+    return _making(request, TokenForm(posted(request)), make_token, "token")
+
+
+@for_the_house(Access.SCHEDULER)
+def new_webhook(request: SignedIn) -> HttpResponse:
+    return _making(request, WebhookForm(posted(request)), add_webhook, "webhook")
+
+
+def _making(
+    request: SignedIn, form: forms.Form, make: Callable[..., str], what: str
+) -> HttpResponse:
+    page: dict[str, Any] = {"form": form, "what": what, "secret": ""}
+
+    def keep_the_secret() -> None:
+        page["secret"] = make(by=request.viewer.person, **form.cleaned_data)
+
+    if form.is_valid() and submit(request, keep_the_secret, form=form) and not page["secret"]:
+        return redirect("connections")  # the form was sent a second time
+    return render(request, "house/new_connection.html", page)
+
+
+@for_the_house(Access.SCHEDULER)
+@require_POST
+def revoke(request: SignedIn, token_id: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=token_id)
+    submit(request, lambda: revoke_token(by=request.viewer.person, token=token), "Revoked.")
+    return redirect("connections")
+
+
+@for_the_house(Access.SCHEDULER)
+@require_POST
+def change_webhook(request: SignedIn, webhook_id: int) -> HttpResponse:
+    action = resume_webhook if "resume" in request.POST else remove_webhook
+    if webhook := Webhook.objects.filter(pk=webhook_id).first():
+        submit(request, lambda: action(by=request.viewer.person, webhook=webhook), "Done.")
+    return redirect("connections")

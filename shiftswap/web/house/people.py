@@ -1,0 +1,79 @@
+"""Everyone in the hospital, as an administrator sees them: ids, accounts and leaving."""
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
+from claims.hospital.models import Account
+from claims.staff.house import level_of
+from claims.staff.lockouts import let_back_in
+from claims.staff.models import Access, Membership, Person
+from claims.swaps.leavers import offboard
+from shiftswap.web.access import SignedIn, for_the_house
+from shiftswap.web.fields import posted
+from shiftswap.web.submissions import submit
+
+PAGE_SIZE = 50
+ACTIONS = {
+    "offboard": (offboard, "Their access has ended, and their future shifts are vacancies."),
+    "unlink": (unlink_account, "The link is gone, and they have been signed out."),
+    "let-in": (let_back_in, "They are no longer locked out."),
+}
+
+
+class IdForm(forms.Form):
+    hospital_id = forms.CharField(
+        max_length=ID_LENGTH,
+        required=False,
+        help_text="As the hospital's directory has it. Whoever has this id there can sign in as "
+        "this person.",
+    )
+
+
+@for_the_house(Access.SCHEDULER)
+@require_safe
+def people(request: SignedIn) -> HttpResponse:
+    query = request.GET.get("q", "").strip()
+    hers = Membership.objects.current().select_related("unit").order_by("unit")
+    found = Person.objects.filter(
+        Q(name__icontains=query) | Q(hospital_id=query.lower()), merged_into=None
+    ).prefetch_related(Prefetch("memberships", hers, to_attr="on_staff"))
+    listed = Paginator(found.order_by("name", "pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "house/people.html", {"query": query, "page": listed})
+
+
+@for_the_house(Access.SCHEDULER)
+def person(request: SignedIn, person_id: int) -> HttpResponse:
+    her, me = get_object_or_404(Person, pk=person_id, merged_into=None), request.viewer.person
+    form = IdForm(posted(request), initial=vars(her))
+    if form.is_valid() and submit(
+        request,
+        lambda: set_hospital_id(by=me, person=her, **form.cleaned_data),
+        "Saved.",
+        form=form,
+    ):
+        return redirect("person", her.pk)
+    page = {
+        "person": her,
+        "form": form,
+        "level": level_of(her),
+        "members": her.memberships.current().select_related("unit", "role").order_by("unit"),
+        "account": Account.objects.filter(person=her).first(),
+        "shifts_ahead": her.shifts.standing().filter(starts_at__gt=timezone.now()).count(),
+    }
+    return render(request, "house/person.html", page)
+
+
+@for_the_house(Access.SCHEDULER)
+@require_POST
+def act_on(request: SignedIn, person_id: int) -> HttpResponse:
+    her = get_object_or_404(Person, pk=person_id, merged_into=None)
+    if chosen := ACTIONS.get(request.POST.get("action", "")):
+        action, done = chosen
+        submit(request, lambda: action(by=request.viewer.person, person=her), done)
+    return redirect("person", her.pk)

@@ -1,0 +1,41 @@
+"""How single sign-on and the directory stand, and requiring the one."""
+
+from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from claims.hospital import requiring
+from claims.hospital.models import Account
+from claims.staff.models import Access, Person
+from shiftswap.web.access import SignedIn, came_in_by_sign_on, for_the_house
+from shiftswap.web.submissions import submit
+
+MOST_LISTED = 50
+
+
+@for_the_house(Access.SCHEDULER)
+def signing_in(request: SignedIn) -> HttpResponse:
+    me, came_in_that_way = request.viewer.person, came_in_by_sign_on(request)
+
+    def require() -> None:
+        requiring.require_sign_on(by=me, came_in_that_way=came_in_that_way)
+        update_session_auth_hash(request, Person.objects.get(pk=me.pk))
+
+    if "require" in request.POST:
+        submit(request, require, "It is now required.")
+    elif "stop" in request.POST:
+        submit(request, lambda: requiring.stop_requiring_sign_on(by=me), "It is now optional.")
+    if request.method == "POST":
+        return redirect("signing-in")
+    unmatched = Account.objects.filter(person=None).order_by("user_name")
+    page = {
+        "issuer": settings.OIDC_ISSUER,
+        "is_required": requiring.is_required(),
+        "came_in_that_way": came_in_that_way,
+        "shut_out": requiring.those_it_would_shut_out(),
+        "accounts": Account.objects.count(),
+        "unmatched": unmatched.count(),
+        "some_unmatched": unmatched[:MOST_LISTED],
+    }
+    return render(request, "house/signing_in.html", page)

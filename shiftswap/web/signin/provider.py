@@ -1,0 +1,139 @@
+"""The hospital's OpenID provider, through allauth. It is loaded only where there is one."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import requests
+from allauth.socialaccount.models import SocialApp
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from claims.hospital.identity import Identity
+from claims.staff.refusals import Code, Refusal
+from notifications.secure_urls import is_secure
+
+NAME = "hospital"
+# Always, and not only on a shared computer: whoever forgets to say that it is one would
+# otherwise be handed the account of the last nurse to use it.
+ASK_WHO_SHE_IS = {"prompt": "login", "max_age": "0"}
+LEEWAY_SECONDS = 5
+NOT_ACCEPTED = "The hospital's answer could not be accepted. Try again, and tell IT if it goes on."
+
+
+class ProviderDown(Exception):
+    pass
+
+
+class _Adapter(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
+    def get_provider(self) -> "_Provider":
+        return _Provider(self.request)
+
+    def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
+        return callback_url()
+
+    @cached_property
+    def openid_config(self) -> dict[str, Any]:
+        config: dict[str, Any] = super().openid_config
+        if config["issuer"].rstrip("/") != settings.OIDC_ISSUER.rstrip("/"):
+            raise ProviderDown(f"It calls itself {config['issuer']}")
+        # allauth trusts this connection, in place of the token's signature.
+        if not is_secure(config["token_endpoint"]):
+            raise ProviderDown("Its token endpoint is not HTTPS")
+        return config
+
+
+class _Provider(OpenIDConnectProvider):  # type: ignore[misc]
+    oauth2_adapter_class = _Adapter
+
+    def __init__(self, request: HttpRequest | None) -> None:
+        app = SocialApp(
+            provider=self.id,
+            provider_id=NAME,
+            client_id=settings.OIDC_CLIENT_ID,
+            secret=settings.OIDC_CLIENT_SECRET,
+            settings={
+                "server_url": settings.OIDC_ISSUER.rstrip("/"),
+                "oauth_pkce_enabled": True,
+                "fetch_userinfo": False,
+            },
+        )
+        super().__init__(request, app=app)
+
+
+def callback_url() -> str:
+    return settings.PUBLIC_URL + reverse("sign-on-return")
+
+
+def check_provider() -> None:
+    with _unless_down():
+        _Adapter(None, NAME).openid_config["authorization_endpoint"]
+
+
+def send_to_provider(request: HttpRequest, errand: dict[str, Any]) -> HttpResponse:
+    """`errand` is given back on her return."""
+    nonce = secrets.token_urlsafe(16)
+    with _unless_down():
+        response: HttpResponse = _Provider(request).redirect(
+            request,
+            "login",
+            data={"errand": errand, "nonce": nonce, "left_at": time.time()},
+            auth_params=ASK_WHO_SHE_IS | {"nonce": nonce},
+            scope=["openid", "profile"],
+        )
+    return response
+
+
+def back_from_provider(request: HttpRequest) -> tuple[Identity, dict[str, Any]]:
+    provider = _Provider(request)
+    try:
+        state = provider.unstash_redirect_state(request, request.GET.get("state", ""))
+    except PermissionDenied:
+        says = "That sign-in was not begun here in the last 10 minutes. Start again."
+        raise Refusal(Code.TOO_LATE, says) from None
+    if "code" not in request.GET:
+        raise Refusal(Code.CANCELLED, "The hospital's sign-in was cancelled, or turned you down.")
+    claims, sent = _claims(request, provider, state["pkce_code_verifier"]), state["data"]
+    if claims.get("nonce") != sent["nonce"]:
+        raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
+    # Both times are on the provider's clock, so ours may differ from it.
+    if claims["iat"] - claims.get("auth_time", 0) > time.time() - sent["left_at"] + LEEWAY_SECONDS:
+        says = (
+            "The hospital's sign-in did not ask who you are, so it may be someone else's. Tell IT."
+        )
+        raise Refusal(Code.TOO_LATE, says)
+    subject = claims.get("oid") or claims["sub"]  # Entra's `sub` is not what its directory sends
+    hospital_id = str(claims.get(settings.OIDC_ID_CLAIM) or "").strip()
+    return Identity(claims["iss"], subject, hospital_id), sent["errand"]
+
+
+def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[str, Any]:
+    adapter, app = provider.get_oauth2_adapter(request), provider.app
+    try:
+        with _unless_down():
+            client = adapter.get_client(request, app)
+            answer = adapter.get_access_token_data(request, app, client, verifier)
+            claims: dict[str, Any] = adapter._decode_id_token(app, answer["id_token"])
+    except OAuth2Error:
+        raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED) from None
+    if not {"sub", "iat"} <= claims.keys():
+        raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
+    return claims
+
+
+@contextmanager
+def _unless_down() -> Iterator[None]:
+    try:
+        yield
+    except requests.RequestException as error:
+        raise ProviderDown(f"It does not answer as it should ({type(error).__name__})") from None
+    except KeyError as lacking:
+        raise ProviderDown(f"Its answer has no {lacking}") from None

@@ -1,0 +1,97 @@
+"""Single sign-on. It starts from a link, since the content policy lets no form leave the site."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from claims.hospital.identity import Identity, link_account, owner_of
+from claims.staff.audit import audit_failure
+from claims.staff.models import Person
+from claims.staff.refusals import Code, Refusal
+from shiftswap.web.access import BY_SIGN_ON, SignedIn, address_of, public, signed_in
+from shiftswap.web.signin.sessions import (
+    is_shared_computer,
+    onward_of,
+    remember_the_tick,
+    start_session,
+)
+
+log = logging.getLogger(__name__)
+
+Page = Callable[[Any], HttpResponse]
+
+
+def _needing_the_provider(view: Page) -> Page:
+    @require_safe
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponse:
+        if not settings.OIDC_ISSUER:
+            raise Http404
+        from shiftswap.web.signin.provider import ProviderDown
+
+        try:
+            return view(request)
+        except ProviderDown as why:
+            log.warning("the sign-on provider is down", extra={"why": str(why)})
+            return render(request, "signin/provider_down.html", status=503)
+
+    return guarded
+
+
+@public
+@_needing_the_provider
+def start(request: HttpRequest) -> HttpResponse:
+    from shiftswap.web.signin.provider import send_to_provider
+
+    is_shared = "shared" in request.GET or is_shared_computer(request)
+    response = send_to_provider(request, {"shared": is_shared, "next": onward_of(request)})
+    remember_the_tick(request, response, is_ticked=is_shared)
+    return response
+
+
+@signed_in
+@_needing_the_provider
+def link(request: SignedIn) -> HttpResponse:
+    from shiftswap.web.signin.provider import send_to_provider
+
+    errand = {
+        "shared": is_shared_computer(request),
+        "next": onward_of(request, "/me/"),
+        "link": request.user.pk,
+    }
+    return send_to_provider(request, errand)
+
+
+@public
+@_needing_the_provider
+def come_back(request: HttpRequest) -> HttpResponse:
+    from shiftswap.web.signin.provider import back_from_provider
+
+    identity = None
+    try:
+        identity, errand = back_from_provider(request)
+        person = _linked(request, identity, errand) if "link" in errand else owner_of(identity)
+    except Refusal as refusal:
+        whose = f" for the account {identity.subject}" if identity else ""
+        audit_failure(f"Single sign-on was refused{whose}: {refusal}", address=address_of(request))
+        page = {"why": refusal, "is_unknown": refusal.code == Code.NOT_FOUND}
+        return render(request, "signin/refused.html", page, status=403)
+    start_session(request, person, shared_computer=errand["shared"], how=BY_SIGN_ON)
+    if "link" in errand:
+        messages.success(request, "Your hospital account is linked. You can now sign in with it.")
+    return redirect(errand["next"])
+
+
+def _linked(request: HttpRequest, identity: Identity, errand: dict[str, Any]) -> Person:
+    me = auth.get_user(request)
+    if not isinstance(me, Person) or me.pk != errand["link"]:
+        raise Refusal(Code.CHANGED, "You were signed out meanwhile, so nothing was linked.")
+    link_account(by=me, identity=identity)
+    return owner_of(identity)
