@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from shlex import quote
 
 from django.db import transaction
+from django.utils import timezone
 
 from claims.planning.names import NEW
 from claims.roster.directory import Directory
@@ -43,7 +44,10 @@ class StaffImport:
             f"{people} {'person' if people == 1 else 'people'}: {added} added, "
             f"{changed} changed, {unchanged} already there."
         )
-        return "\n".join([counts, *self.notes[:MOST_NOTES]])
+        notes = list(self.notes)
+        if len(rest := notes[MOST_NOTES:]) > 1:
+            notes[MOST_NOTES:] = [f"And {len(rest)} more notes."]
+        return "\n".join([counts, *notes])
 
 
 def import_staff(
@@ -56,7 +60,7 @@ def import_staff(
 ) -> StaffImport:
     """`seen` is the fingerprint of her preview."""
     interview = interview or Interview()
-    listed = read_staff_list(sheets, unit.phone_region, interview)
+    listed = _read(sheets, unit, interview)
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         result = _Loader(change, interview).load(listed)
         interview.require_settled()
@@ -69,11 +73,15 @@ def preview_staff(
     *, by: Actor, unit: Unit, sheets: Sequence[Sheet], interview: Interview
 ) -> StaffImport:
     """The import itself, undone, so that the two cannot differ. What is open is in `interview`."""
-    listed = read_staff_list(sheets, unit.phone_region, interview)
+    listed = _read(sheets, unit, interview)
     with transaction.atomic(), changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         result = _Loader(change, interview).load(listed)
         transaction.set_rollback(True)
     return result
+
+
+def _read(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> list[ListedPerson]:
+    return read_staff_list(sheets, unit.phone_region, unit.clock.date_of(timezone.now()), interview)
 
 
 class _Loader:

@@ -13,7 +13,7 @@ from claims.staff.refusals import BadFile
 
 YEARS = range(2000, 2100)
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
-_YEAR_LAST = re.compile(
+YEAR_LAST = re.compile(
     r"(?<![\d/.-])(\d{1,2})(?: ?[/.-] ?| )(\d{1,2})(?: ?[/.-] ?| )(\d{4}|\d\d)(?![\d/:-]|\.\d)"
 )
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.I)
@@ -21,7 +21,7 @@ _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.I)
 
 def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
     """What the file's own dates show about 3/4/2027. If they show nothing, she is asked."""
-    pairs = {cell: (int(at[1]), int(at[2])) for cell in cells if (at := _YEAR_LAST.search(cell))}
+    pairs = {cell: (int(at[1]), int(at[2])) for cell in cells if (at := YEAR_LAST.search(cell))}
     doubtful = sorted(cell for cell, pair in pairs.items() if max(pair) <= 12 and len({*pair}) > 1)
     evidence = {first > 12 for first, second in pairs.values() if (first > 12) != (second > 12)}
     if len(evidence) > 1 and doubtful:
@@ -69,7 +69,7 @@ def is_serial(cell: str) -> bool:
 @lru_cache(maxsize=2000)
 def _parse(cell: str, day_first: bool) -> date | None:
     """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
-    if found := _YEAR_LAST.search(cell):
+    if found := YEAR_LAST.search(cell):
         if int(found[3]) < 20:  # 27-03-08 has its year first, and is not from 2008
             return None
         cell = f"{cell[: found.start()]}{'/'.join(found.groups())}{cell[found.end() :].lstrip('.')}"

@@ -1,24 +1,29 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from claims.sheets.choice import choose_sheet
 from claims.sheets.interview import Interview
-from claims.sheets.table import WHO, ListKind, as_typed
+from claims.sheets.layout import ColumnKind, Layout, RowKind
+from claims.sheets.table import WHO, ListKind, as_typed, columns_of
 from claims.sheets.terms import TermsReader
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
 from claims.staff.refusals import BadFile
 
+# A list from personnel may have several of these. The most telling comes first.
+_TERMS = {
+    ColumnKind.HIRE_DATE.value: "seniority date, hire date, hired, date hired, date of hire, doh",
+    ColumnKind.EMPLOYMENT.value: "employment type, employment, employee type, employment status",
+}
 STAFF_LIST = ListKind(
     {
         **WHO,
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
         "mobile phone, cell, cell number, cell phone",
         "access": "access, access level",
-        "hire date": "hire date, hired, date hired, date of hire, doh, seniority date",
-        "employment": "employment, employment type, employment status, employee type",
+        **_TERMS,
     },
     enough=[["name", "phone", "role"]],
 )
@@ -39,7 +44,7 @@ class ListedPerson:
 
 
 def read_staff_list(
-    sheets: Sequence[Sheet], region: str, interview: Interview
+    sheets: Sequence[Sheet], region: str, today: date, interview: Interview
 ) -> list[ListedPerson]:
     fitting = [one for one in sheets if STAFF_LIST.header_in(one) is not None]
     sheet = choose_sheet(sheets, fitting, interview)
@@ -49,8 +54,8 @@ def read_staff_list(
             f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
         )
     listed = []
-    rows = list(STAFF_LIST.rows(sheet, STAFF_LIST.layout(sheet), interview))
-    terms = TermsReader(rows, region, interview)
+    rows = list(STAFF_LIST.rows(sheet, _layout_of(sheet), interview))
+    terms = TermsReader(rows, region, today)
     for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
@@ -70,7 +75,20 @@ def read_staff_list(
             )
     if not listed and not interview.bad_rows:
         raise BadFile("The file has headings, but no people.")
+    interview.notes += terms.notes
     return listed
+
+
+def _layout_of(sheet: Sheet) -> Layout:
+    layout = STAFF_LIST.layout(sheet)
+    headings = sheet.rows[layout.rows_that_are(RowKind.HEADINGS)[0]]
+    spare: list[int] = []
+    for term, usual in _TERMS.items():
+        order = usual.split(", ")
+        named = columns_of(headings, {one: one for one in order})
+        columns = layout.columns_that_are(ColumnKind(term))
+        spare += [at for _, at in sorted((order.index(named[at]), at) for at in columns)[1:]]
+    return replace(layout, columns={at: k for at, k in layout.columns.items() if at not in spare})
 
 
 def _read_access(cell: str) -> str:

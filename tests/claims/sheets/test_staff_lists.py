@@ -93,3 +93,82 @@ def test_someone_on_another_unit_is_the_same_person(floor):
 @pytest.mark.parametrize("name", ["Cy Wu, RN BSN", "Bo Li, PCT", "Al Ray, R.N./CCRN"])
 def test_letters_after_a_name_are_not_a_first_name(name):
     assert first_name_first(name) == name
+
+
+def terms_of(floor, *cells, headings="hire date"):
+    """What loading one row for each cell says, and the people whom it adds."""
+    rows = (f"Nora {chr(65 + n)}ew,,RN,{cell}" for n, cell in enumerate(cells))
+    said = load(floor, "\n".join([f"name,phone,role,{headings}", *rows]))
+    return said, Person.objects.filter(name__startswith="Nora").order_by("pk")
+
+
+@pytest.mark.parametrize(
+    ("cells", "last", "note"),
+    [
+        (["3/8/74"], "1974-03-08", ""),
+        (["8-Mar-74"], "1974-03-08", ""),
+        (["20150308"], "2015-03-08", ""),
+        (["25/03/2015 00:00", "04/03/2015 00:00"], "2015-03-04", "read day first"),
+        (["25 03 2015", "04 03 2015"], "2015-03-04", "read day first"),
+        (["13/8/2015", "3/8/2015"], "2015-08-03", "read day first"),
+        (["25/03/2015", "2015-03-04"], "2015-03-04", ""),
+        (["3/8/2105"], "None", "Row 2: “3/8/2105” is no hire date"),
+        (["030815"], "None", "is no hire date"),
+        (["42071"], "None", "Format those cells as dates"),
+    ],
+)
+def test_hire_dates_as_people_save_them(floor, cells, last, note):
+    said, people = terms_of(floor, *cells)
+
+    assert str(people.last().hired_on) == last
+    assert note in said
+
+
+def test_employment_as_people_type_it(floor):
+    typed = {
+        "Travel RN": "agency",
+        "Agency Staff": "agency",
+        "Contractor": "agency",
+        "PRN/Per-Diem": "per diem",
+        "Float Pool (F/T nights)": "pool",
+        "Part time (0.6 FTE)": "staff",
+        "N/A": "staff",
+    }
+
+    said, people = terms_of(floor, *typed, headings="employment")
+
+    assert [one.employment for one in people] == list(typed.values())
+    assert "Row" not in said
+
+
+def test_employment_that_could_be_two_things_is_noted(floor):
+    cells = ["Non-agency", "Permanent contract", "Per diem pool"]
+
+    said, people = terms_of(floor, *cells, headings="employment")
+
+    assert {one.employment for one in people} == {"staff"}
+    assert all(f"“{cell}” is none of" in said for cell in cells)
+
+
+def test_of_two_columns_for_one_term_the_more_telling_is_read(floor):
+    headings = "Hire Date,Seniority Date,Employment Status,Employee Type"
+
+    said, [nora] = terms_of(floor, "2015-03-08,2012-01-09,Active,PRN", headings=headings)
+
+    assert (str(nora.hired_on), nora.employment) == ("2012-01-09", "per diem")
+    assert "Columns not read: “Hire Date”, “Employment Status”." in said
+
+
+def test_notes_that_do_not_fit_are_counted(floor):
+    said, _ = terms_of(floor, *(f"Spring {year}" for year in range(2001, 2014)))
+
+    assert said.endswith("And 3 more notes.")
+
+
+def test_one_unknown_word_down_a_column_is_one_note(floor):
+    said, _ = terms_of(floor, "Active", "Active", "Temp", "Active", headings="employment")
+
+    assert [line.partition(" is")[0] for line in said.splitlines()[1:]] == [
+        "Row 2 and 2 more: “Active”",
+        "Row 4: “Temp”",
+    ]
