@@ -122,7 +122,9 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
     if labels[0].year is None:
         runs = {run for run in runs if _agrees_with(title, run)}
     elif not runs:
-        first = next(_first_days(labels[0], title), None) or next(_days_that_fit(labels[0]), None)
+        # 01.03 may be either of two days. She meant the one that more of the headings follow.
+        firsts = list(_first_days(labels[0], title)) or _days_that_fit(labels[0])
+        first = max(firsts, key=lambda one: len(_longest_run(labels, one)), default=None)
         raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
     if len(runs) == 1 and not interview.given.get(About.START):
         return list(runs.pop())
@@ -224,8 +226,12 @@ def _follow(labels: Sequence[Label], first: date) -> list[date]:
     return run
 
 
+def _longest_run(labels: Sequence[Label], first: date) -> list[date]:
+    return max((_follow(reading, first) for reading in _readings(labels)), key=len)
+
+
 def _mismatch(labels: Sequence[Label], first: date) -> str:
-    run = max((_follow(reading, first) for reading in _readings(labels)), key=len)
+    run = _longest_run(labels, first)
     day = run[-1] + DAY if run else first
     return (
         f"The column “{labels[len(run)].text}” would be {day:%A}, {day:%B} {day.day}, {day.year}."

@@ -186,6 +186,10 @@ def test_weeks_may_stand_one_below_another(read):
         ("Name,3/1/27,3/2/27,3/33/27,3/4/27\nMaria Lopez,,,7a-7p,", "“3/33/27”, which is not a"),
         ("Name,Mon 3/1/27,Tue 3/2/27,Tue 3/3/27\nMaria Lopez,,,7a-7p", "would be Wednesday"),
         (
+            "Name,01.03.2027,02.03.2027,03.03.2027,04.03.2027,15.03.2027\nMaria Lopez,,,7a-7p,,",
+            "“15.03.2027” would be Friday, March 5",
+        ),
+        (
             "Name,Mon,Tue,Wed\nMaria Lopez,7a-7p\nName,Mon,Tue,Wed\nMaria Lopez,,7a-7p",
             "another week",
         ),
