@@ -24,6 +24,7 @@ from notifications.clock import database_now
 MOST_PENCILLED = 10_000
 LONGEST_COPY = timedelta(days=366)
 USUAL_SHOWN = 4
+RARE = 5  # times fewer than the commonest hours
 _TWELVES = [(time(7), time(19)), (time(19), time(7))]
 
 
@@ -124,7 +125,10 @@ def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, t
     local = unit.clock.local
     counts = Counter((local(start).time(), local(end).time()) for start, end in spans)
     common = [hours for hours, _ in counts.most_common(USUAL_SHOWN)]
-    return sorted(common if len(common) > 1 else {*common, *_TWELVES})
+    # The first has the focus, so a shift that was cut short once must not take its place.
+    odd = {hours for hours in common if counts[hours] * RARE < counts[common[0]]}
+    shown = common if len(common) > 1 else {*common, *_TWELVES}
+    return sorted(shown, key=lambda hours: (hours in odd, hours))
 
 
 def hours_on(unit: Unit, day: date, start: time, end: time) -> Span:

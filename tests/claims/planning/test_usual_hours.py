@@ -1,0 +1,21 @@
+from datetime import time, timedelta
+
+from django.utils import timezone
+
+from claims.planning.pencilling import hours_on, pencil_in, usual_hours
+from tests.support.floor import DAY, NIGHT, WED
+
+
+def test_one_odd_shift_does_not_take_the_first_button(floor):
+    for offset in range(6):
+        floor.shift(floor.maria, WED + timedelta(days=offset), DAY)
+    floor.shift(floor.denise, WED, NIGHT)
+    floor.shift(floor.denise, WED + timedelta(days=2), NIGHT)
+    short = hours_on(floor.unit, WED, time(7), time(15))
+    pencil_in(by=floor.pat, unit=floor.unit, holder=floor.linh, hours=short)
+
+    assert usual_hours(floor.unit, floor.pat, timezone.now()) == [
+        (time(7), time(19)),
+        (time(19), time(7)),
+        (time(7), time(15)),
+    ]
