@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from claims.sheets.interview import About, Interview, Question, one_of
+from claims.sheets.interview import About, Interview, Question, column_letters, one_of
 from claims.sheets.layout import ColumnKind, Layout, RowKind, Shape
 from claims.sheets.table import is_figure
 from claims.sheets.workbook import Sheet
@@ -71,8 +71,9 @@ class Doubts:
 
 def column_in_words(sheet: Sheet, layout: Layout, at: int, headings: Sequence[int]) -> str:
     heading = next(filter(None, (sheet.cell(one, at) for one in reversed(headings))), "")
-    kind = "row" if layout.shape == Shape.DOWN else "column"
-    return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading"
+    is_turned = layout.shape == Shape.DOWN
+    kind, place = ("row", str(at + 1)) if is_turned else ("column", column_letters(at + 1))
+    return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading ({place})"
 
 
 def ask_to_point(

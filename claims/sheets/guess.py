@@ -8,7 +8,7 @@ from claims.sheets.days import label_of
 from claims.sheets.guess_columns import Acquaintance
 from claims.sheets.guess_grid import guess_grid
 from claims.sheets.headers import MOST_DAYS
-from claims.sheets.layout import SHAPE, ColumnKind, Layout, Pointings, Shape, kind_named
+from claims.sheets.layout import SHAPE, ColumnKind, Holds, Layout, Pointings, Shape, kind_named
 from claims.sheets.shift_list import SHIFT_LIST
 from claims.sheets.table import MOST_TITLE_ROWS
 from claims.sheets.times import written
@@ -47,7 +47,7 @@ def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
         found = _columns_by_contents(sheet, known).items()
         lacking = {at: kind for at, kind in found if kind not in layout.columns.values()}
         return replace(layout, columns={**lacking, **layout.columns})
-    bare = Layout(pointed.shape, rows=pointed.rows, columns=pointed.columns)
+    bare = Layout(pointed.shape, pointed.holds or Holds.SHIFTS, pointed.rows, pointed.columns)
     facing = bare.facing(sheet)
     return (
         guess_grid(facing, pointed, known, in_any_language=False)

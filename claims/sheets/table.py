@@ -126,8 +126,7 @@ class ListKind:
             raise BadFile(_no_column(missing, interview))
         if twice := [one for one, count in Counter(columns.values()).items() if count > 1]:
             raise BadFile(f"Row {(header or 0) + 1} has two columns for the {twice[0]}. Keep one.")
-        others = [cell for at, cell in enumerate(headings) if cell and at not in layout.columns]
-        self._note_other_columns([cell[:40] for cell in others], interview)
+        self._note_other_columns(sheet, layout, headings, interview)
         width = max(len(headings), max(layout.columns) + 1)
         for index, cells in enumerate(sheet.rows):
             if why := layout.why_row.get(index):
@@ -156,12 +155,27 @@ class ListKind:
                 return -1 if is_data else index
         return -1
 
-    def _note_other_columns(self, others: Sequence[str], interview: Interview) -> None:
-        unnumbered = self._columns([re.sub(r"\d", "", cell) for cell in others])
-        if "start" in unnumbered and re.search(r"\d", second := others[unnumbered.index("start")]):
-            raise BadFile(f"The column “{second}” holds more shifts. Give each a row of its own.")
-        if named := [f"“{cell}”" for cell in others[:10] if cell != "id"]:
+    def _note_other_columns(
+        self, sheet: Sheet, layout: Layout, headings: Sequence[str], interview: Interview
+    ) -> None:
+        others = {
+            at: one[:40] for at, one in enumerate(headings) if one and at not in layout.columns
+        }
+        # Her own heading for the hours, with another number, is a second shift in any language.
+        hours = layout.columns_that_are(ColumnKind.START, ColumnKind.SHIFT)
+        hers = {_unnumbered(one) for at, one in enumerate(headings) if at in hours} - {""}
+        entries = layout.rows_that_are(RowKind.ENTRY)
+        for at, cell in others.items():
+            words = _unnumbered(cell)
+            is_ours = re.search(r"\d", cell) and self._columns([words]) == ["start"]
+            if (is_ours or words in hers) and any(sheet.cell(index, at) for index in entries):
+                raise BadFile(f"The column “{cell}” holds more shifts. Give each a row of its own.")
+        if named := [f"“{cell}”" for cell in list(others.values())[:10] if cell != "id"]:
             interview.notes.append(f"Columns not read: {', '.join(named)}.")
+
+
+def _unnumbered(heading: str) -> str:
+    return re.sub(r"\d", "", heading[:40]).strip().casefold()
 
 
 def _no_column(missing: Sequence[str], interview: Interview) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from claims.planning.importing import interview_for, plan_file
+from claims.planning.roster_file import RosterFile
 from claims.sheets.workbook import read_text
 from claims.staff.names import name_key
 from claims.staff.refusals import Refusal
@@ -314,3 +315,32 @@ def test_a_night_that_was_cut_at_1159_is_one_shift(read):
     rows = "Denise Carter,2027-03-04,7:00 PM,11:59 PM\nDenise Carter,2027-03-05,12:00 AM,7:00 AM"
 
     assert read(f"name,date,start,end\n{rows}") == [DENISE]
+
+
+def test_questions_about_columns_with_no_heading_say_which(floor):
+    content = "Name,2027-03-03,,2027-03-04,,,2027-03-05\nMaria Lopez,D,N,,N,N,"
+
+    prompts = [one.prompt for key, one in questions(floor, content).items() if key.isdecimal()]
+
+    assert len(set(prompts)) == len(prompts) > 1
+    assert "a column with no heading (C)" in prompts[0]
+
+
+def test_a_second_start_in_another_language_is_not_passed_over(floor):
+    top = "Fecha,Enfermera,Entrada,Salida,Entrada 2,Salida 2\n2027-03-03,Maria Lopez"
+    pointed = {"layout": {"shape": "list"}, "column": {"3": "start", "4": "end"}}
+
+    with pytest.raises(Refusal, match="“Entrada 2” holds more shifts"):
+        floor.publish(f"{top},07:00,11:00,15:00,19:00", **pointed)
+
+    floor.publish(f"{top},07:00,19:00,,", **pointed)
+    assert floor.roster() == [MARIA]
+
+
+def test_what_she_says_the_cells_hold_stands_while_no_dates_are_found(floor):
+    said = {"layout:shape": "down", "layout:holds": "names"}
+    interview = interview_for(floor.unit, said, on_a_page=True)
+
+    roster = RosterFile(read_text("When,Early\nFirst,Maria Lopez"), floor.unit, interview)
+
+    assert roster.reading.layout.holds == "names"
