@@ -18,6 +18,7 @@ from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_sho
 from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
 from tests.support.installation import Installation, WarmInstallation
+from tests.support.provider import Provider
 from tests.support.push import PushService
 from tests.support.twilio import StandIn
 
@@ -110,6 +111,14 @@ def twilio(settings):
 def push_service():
     with PushService() as service:
         yield service
+
+
+@pytest.fixture
+def provider(settings):
+    with Provider() as stand_in:
+        settings.OIDC_ISSUER = stand_in.url
+        settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = "shiftswap", "test-secret"
+        yield stand_in
 
 
 @pytest.fixture

@@ -62,7 +62,8 @@ class AuditEntry(models.Model):
 
 
 def audit(topic: Topic, says: str, *, by: object = None, **columns: Any) -> None:
-    AuditEntry.objects.create(topic=topic, says=says, by_id=getattr(by, "pk", None), **columns)
+    by_id = getattr(by, "pk", None)
+    AuditEntry.objects.create(at=Now(), topic=topic, says=says, by_id=by_id, **columns)
 
 
 def audit_failure(says: str, *, address: str) -> None:

@@ -26,7 +26,7 @@ def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
     """A text that is sent and fails shows on the board. These people are sent none."""
     if (untold := _untold.get()) is not None:
         for person in filter(None, people):
-            is_texted = person.phone and get_sender().reaches_phones
+            is_texted = person.phone and get_sender().reaches_phones and not person.locked_out_at
             is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
             if not is_reached and person not in untold:
                 untold.append(person)

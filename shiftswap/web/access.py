@@ -123,7 +123,7 @@ def address_of(request: HttpRequest) -> str:
     try:
         return str(get_adapter().get_client_ip(request))
     except PermissionDenied:  # it came round the proxy
-        return str(request.META["REMOTE_ADDR"])
+        return str(request.META.get("REMOTE_ADDR", ""))
 
 
 def _ask_to_sign_in(request: SignedIn) -> HttpResponse:

@@ -1,5 +1,6 @@
 """A fixed cast on a floor whose clock the test moves. It starts on Monday 1 March 2027 at 09:00."""
 
+import json
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from html import unescape
@@ -9,6 +10,7 @@ from textwrap import dedent
 import time_machine
 from django.test import Client
 
+from claims.hospital.tokens import make_token
 from claims.planning.importing import publish_file
 from claims.roster.models import Shift
 from claims.roster.unit_rules import set_filling, set_rules
@@ -154,6 +156,11 @@ class Floor:
             browser.force_login(person)
         return browser
 
+    def program(self, name="Payroll", **reach):
+        """A client that sends a new token."""
+        token = make_token(by=OPERATOR, name=name, **reach)
+        return Program(headers={"Authorization": f"Bearer {token}"})
+
     def reply(self, person, body):
         sms = self.twilio.receive(getattr(person, "phone", person), body)
         assert self.twilio.forward(sms, "http://testserver").status_code == 200
@@ -231,6 +238,16 @@ class Browser(Client):
     def form(self, path, action=None):
         """The hidden fields of the page's form with this action, as a browser would send them."""
         return forms_on(self.get(path, follow=True).text)[action or ""]
+
+
+class Program(Client):
+    def read(self, path, **query):
+        response = self.get(path, query)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def send(self, path, body=None, method="POST", content_type="application/json"):
+        return self.generic(method, path, json.dumps(body) if body else "", content_type)
 
 
 def words(response):

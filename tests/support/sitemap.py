@@ -6,9 +6,13 @@ from uuid import uuid4
 from django.db import connection
 from django.urls import URLResolver, get_resolver
 
+from claims.hospital.models import Token, Webhook
+from claims.hospital.tokens import make_token
+from claims.hospital.webhooks import add_webhook
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.sheets.workbook import read_text
+from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.swaps.days_off import ask_for_days_off, take_days_off
 from claims.swaps.low_census import send_home
@@ -29,7 +33,7 @@ def routes(resolver=None, prefix="/"):
 
 
 def short(pattern):
-    return re.sub(r"<.*?>", "*", pattern)
+    return re.sub(r"<.*?>", "*", pattern).replace("^", "")
 
 
 def addresses(floor):
@@ -57,7 +61,12 @@ def addresses(floor):
     floor.wish(floor.maria, THU, "cannot")
     sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
     upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
+    make_token(by=OPERATOR, name="Payroll")
+    add_webhook(by=OPERATOR, url="http://127.0.0.1:1/never-called")
     values = {
+        "token_id": Token.objects.get().pk,
+        "webhook_id": Webhook.objects.get().pk,
+        "person_id": floor.maria.pk,
         "unit_id": floor.unit.pk,
         "shift_id": posting.shift_id,
         "number": posting.number,
@@ -80,13 +89,15 @@ def addresses(floor):
         query = f"?role=RN&part={span_value(vacancy)}" if pattern.endswith("/floats/") else ""
         return re.sub(r"<\w+:(\w+)>", lambda name: str((values | own)[name[1]]), pattern) + query
 
-    return {short(pattern): address(pattern) for pattern, _ in routes()}
+    found = {short(pattern): address(pattern) for pattern, _ in routes()}
+    return found | {"/api/": "/api/v1/units", "/scim/": "/scim/v2/Users"}
 
 
 def everything_stored():
-    """Every row, but for sessions and the counts behind the sign-in limits."""
-    tables = set(connection.introspection.table_names()) - {"django_session", "cache"}
+    """Every row, but for sessions, the audit trail and the counts behind the limits."""
+    traces = {"django_session", "cache", "staff_auditentry"}
+    tables = set(connection.introspection.table_names()) - traces - {"hospital_token"}
     each = (f"SELECT '{table}', stored::text FROM {table} stored" for table in tables)
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(each))
-        return set(cursor.fetchall())
+        return {*cursor.fetchall(), *Token.objects.values_list("digest", "revoked_at")}

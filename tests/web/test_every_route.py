@@ -1,5 +1,8 @@
 """Who may use each route is stated here a second time, so that a slip in a view shows."""
 
+import json
+import re
+
 import pytest
 from django.http import HttpResponse
 from django.urls import path
@@ -9,7 +12,9 @@ from claims.staff.changes import OPERATOR
 from claims.staff.models import Access
 from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
-from shiftswap.web.access import ADMIN, HOUSE, PUBLIC
+from claims.swaps.sick_calls import record_sick_call
+from shiftswap.api.bearer import TOKEN
+from shiftswap.web.access import ADMIN, HOUSE, PUBLIC, VIEW
 from tests.support.floor import FRI, SUN
 from tests.support.sitemap import everything_stored, routes, short
 
@@ -18,9 +23,12 @@ RULES = {
         /signin/ /signin/code/ /signin/recover/ /signout/
         /link/*/ /setup/*/ /terms/ /feed/*/shifts.ics
         /sms/inbound/ /sms/status/*/ /healthz /readyz /manifest.json /service-worker.js
+        /signin/hospital/ /signin/hospital/back/ /api/v1/openapi.json
     """,
+    TOKEN: "/api/ /scim/ /metrics",
     Access.NURSE: """
         / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /me/push/ /me/push/off/ /p/*/
+        /me/hospital-account/
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
@@ -53,15 +61,28 @@ RULES = {
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
     """,
     HOUSE: "/house/",
-    ADMIN: "/house/access/",
+    ADMIN: """
+        /house/access/ /house/audit/ /house/audit.csv /house/signing-in/
+        /house/people/ /house/people/*/ /house/people/*/act/
+        /house/connections/ /house/tokens/new/ /house/tokens/*/revoke/
+        /house/webhooks/new/ /house/webhooks/*/
+    """,
 }
+VIEWABLE = [
+    "/house/",
+    "/schedule/",
+    *(f"/units/*/{one}" for one in ["schedule/", "report/", "roster.csv", "to-enter.csv"]),
+]
 RANKS = [Access.NURSE, Access.CHARGE, Access.SCHEDULER, HOUSE, ADMIN]
 RULE_OF = {
     route if route.startswith("/") else f"/units/*/{route}": rule
     for rule, listed in RULES.items()
     for route in listed.split()
 }
-GUARDED = [route for route, rule in RULE_OF.items() if rule != PUBLIC]
+GUARDED = [route for route, rule in RULE_OF.items() if rule not in {PUBLIC, TOKEN}]
+# These name something of one unit's.
+OURS = [one for one in GUARDED if "*" in one and not one.startswith(("/days/", "/house/"))]
+FOR_TOKENS = RULES[TOKEN].split()
 
 urlpatterns = [path("forgotten/", lambda request: HttpResponse("Anyone can read this."))]
 
@@ -85,7 +106,7 @@ def others_than(expected, found):
 def test_every_route_states_its_rule_and_it_is_the_one_intended():
     stated = {short(pattern): getattr(view, "access_rule", None) for pattern, view in routes()}
 
-    assert stated == RULE_OF
+    assert stated == RULE_OF | {route: (RULE_OF[route], VIEW) for route in VIEWABLE}
 
 
 @pytest.mark.urls(__name__)
@@ -136,6 +157,66 @@ def test_hospital_wide_access_opens_another_units_pages_up_to_its_level(
     assert "Maria Lopez" not in browser.read("/")
 
 
+def test_view_only_access_opens_a_few_pages_with_no_phone_or_reason_for_absence(floor, site):
+    record_sick_call(by=floor.grace, shift=floor.shift(floor.keisha, FRI, role="CNA"))
+    browser = floor.browser(floor.supervisor(level="view"))
+    closed = [one for one in GUARDED if RULE_OF[one] != Access.NURSE or one in OURS]
+
+    found = answers(browser, site, {*closed, *VIEWABLE})
+
+    opened = others_than({403, 404, 405}, found)
+    assert opened == {(route, "GET"): 200 for route in VIEWABLE}
+    pages = "".join(found[key].text for key in opened)
+    assert "Keisha Grant" in pages
+    assert not re.findall(r"(?i).{30}(?:555-?01|sick|school play|away\.).{30}", pages)
+
+
+def test_a_token_opens_no_page_and_a_session_opens_no_route_for_programs(floor, site):
+    program = floor.program(can_write=True)
+    administrator = floor.browser(floor.supervisor(level="admin"))
+
+    pages = answers(program, site, GUARDED)
+
+    assert {one["Location"].partition("?")[0] for one in pages.values()} == {"/signin/"}
+    assert others_than({401}, answers(administrator, site, FOR_TOKENS)) == {}
+    assert others_than({401}, answers(floor.browser(), site, FOR_TOKENS)) == {}
+
+
+@pytest.mark.parametrize(
+    ("for_one_unit", "can_write", "opened"),
+    [
+        (True, False, ["/api/"]),
+        (True, True, ["/api/"]),
+        (False, False, ["/api/", "/metrics"]),
+        (False, True, ["/api/", "/scim/", "/metrics"]),
+    ],
+)
+def test_a_token_opens_what_its_reach_allows(floor, site, for_one_unit, can_write, opened):
+    program = floor.program(units=[floor.unit] * for_one_unit, can_write=can_write)
+
+    found = {route: program.get(site[route]).status_code for route in FOR_TOKENS}
+
+    assert found == {route: 200 if route in opened else 403 for route in FOR_TOKENS}
+
+
+def test_a_token_finds_nothing_of_another_unit_by_any_operation_in_the_schema(floor, site):
+    program, before = floor.program(units=[floor.other_unit], can_write=True), everything_stored()
+    values = {"unit_id": floor.unit.pk, "change_id": floor.unit.revisions.last().pk}
+    empty = {"from": "2027-03-01", "to": "2027-03-31", "shifts": [], "everyone": True}
+
+    found = {
+        (path, method): program.generic(
+            method.upper(), path.format(**values), json.dumps(empty), "application/json"
+        )
+        for path, methods in program.get("/api/v1/openapi.json").json()["paths"].items()
+        for method in methods
+    }
+
+    assert others_than({404}, found) == {("/api/v1/units", "get"): 200}
+    assert "4 West" not in found["/api/v1/units", "get"].text
+    assert everything_stored() == before
+
+
 def test_a_float_or_a_pool_nurse_sees_nothing_else_of_the_unit(floor, site):
     guest = floor.hire("Gus Guest", unit=floor.other_unit)
     floor.choose(guest, employment="pool")
@@ -144,10 +225,8 @@ def test_a_float_or_a_pool_nurse_sees_nothing_else_of_the_unit(floor, site):
     float_nurse(by=OPERATOR, shift=floor.shift(guest, FRI, unit=floor.other_unit), to=floor.unit)
     browser = floor.browser(guest)
 
-    ours = [route for route in GUARDED if "*" in route and not route.startswith("/days/")]
-
-    assert others_than({404, 405}, answers(browser, site, ours)) == {}
-    pages = "".join(browser.get(site[route], follow=True).text for route in {*GUARDED} - {*ours})
+    assert others_than({404, 405}, answers(browser, site, OURS)) == {}
+    pages = "".join(browser.get(site[route], follow=True).text for route in {*GUARDED} - {*OURS})
     assert "4 West" in pages
     assert not [name for name in ["Maria", "Denise", "Grace"] if name in pages]
 
@@ -160,10 +239,9 @@ def test_another_units_charge_nurse_finds_nothing_here(floor, site, has_left_thi
         deactivate(by=floor.pat, member=member)
         other.refresh_from_db()
     browser = floor.browser(other)
-    ours = [route for route in GUARDED if "*" in route and not route.startswith("/days/")]
 
-    assert others_than({404, 405}, answers(browser, site, ours)) == {}
-    for route in set(GUARDED) - set(ours):
+    assert others_than({404, 405}, answers(browser, site, OURS)) == {}
+    for route in set(GUARDED) - set(OURS):
         page = browser.get(site[route], follow=True).text
         assert not [word for word in ["4 West", "Maria", "Denise"] if word in page]
 
@@ -196,4 +274,5 @@ def test_no_form_is_taken_without_its_csrf_token(floor, site):
     browser = floor.browser(floor.pat)
     browser.handler.enforce_csrf_checks = True
 
-    assert {browser.post(address).status_code for address in site.values()} == {403}
+    forms = [address for route, address in site.items() if route not in FOR_TOKENS]
+    assert {browser.post(address).status_code for address in forms} == {403}

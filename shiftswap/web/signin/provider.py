@@ -1,5 +1,6 @@
 """The hospital's OpenID provider, through allauth. It is loaded only where there is one."""
 
+import logging
 import secrets
 import time
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from django.urls import reverse
 from claims.hospital.identity import Identity
 from claims.staff.refusals import Code, Refusal
 from notifications.secure_urls import is_secure
+
+log = logging.getLogger(__name__)
 
 NAME = "hospital"
 # Always, and not only on a shared computer: whoever forgets to say that it is one would
@@ -93,14 +96,14 @@ def send_to_provider(request: HttpRequest, errand: dict[str, Any]) -> HttpRespon
 
 
 def back_from_provider(request: HttpRequest) -> tuple[Identity, dict[str, Any]]:
+    if "code" not in request.GET:
+        raise Refusal(Code.CANCELLED, "The hospital's sign-in was cancelled, or turned you down.")
     provider = _Provider(request)
     try:
         state = provider.unstash_redirect_state(request, request.GET.get("state", ""))
     except PermissionDenied:
         says = "That sign-in was not begun here in the last 10 minutes. Start again."
         raise Refusal(Code.TOO_LATE, says) from None
-    if "code" not in request.GET:
-        raise Refusal(Code.CANCELLED, "The hospital's sign-in was cancelled, or turned you down.")
     claims, sent = _claims(request, provider, state["pkce_code_verifier"]), state["data"]
     if claims.get("nonce") != sent["nonce"]:
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
@@ -122,7 +125,8 @@ def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[st
             client = adapter.get_client(request, app)
             answer = adapter.get_access_token_data(request, app, client, verifier)
             claims: dict[str, Any] = adapter._decode_id_token(app, answer["id_token"])
-    except OAuth2Error:
+    except OAuth2Error as error:
+        log.warning("a sign-on was not accepted", extra={"why": str(error.__cause__ or error)})
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED) from None
     if not {"sub", "iat"} <= claims.keys():
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)

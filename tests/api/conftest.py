@@ -1,0 +1,14 @@
+import pytest
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections
+
+
+@pytest.fixture
+def wsgi_app(floor):
+    """For outside testers that call the site in this thread, inside the test's transaction."""
+    for signal in [request_started, request_finished]:
+        signal.disconnect(close_old_connections)
+    yield WSGIHandler()
+    for signal in [request_started, request_finished]:
+        signal.connect(close_old_connections)

@@ -1,0 +1,197 @@
+import pytest
+
+from claims.hospital.models import Account
+from claims.hospital.tokens import make_token
+from claims.staff.changes import OPERATOR
+from claims.staff.models import Person
+from claims.staff.untold import gathering_the_untold
+from tests.hospital.helpers import give_id, who_is_in
+from tests.support.floor import THU
+
+USERS = "/scim/v2/Users"
+CORE = "urn:ietf:params:scim:schemas:core:2.0:User"
+ENTERPRISE = "urn:ietf:params:scim:schemas:extension:enterprise:2.0:User"
+
+
+class Directory:
+    def __init__(self, floor):
+        self.program = floor.program("Directory", can_write=True)
+
+    def send(self, path, body=None, method="POST"):
+        return self.program.send(path, body, method, "application/scim+json")
+
+    def add(self, user_name, **more):
+        user = {"schemas": [CORE, ENTERPRISE], "userName": user_name, "active": True} | more
+        response = self.send(USERS, user)
+        assert response.status_code == 201, response.text
+        return f"{USERS}/{response.json()['id']}"
+
+    def patch(self, user, *operations):
+        schemas = ["urn:ietf:params:scim:api:messages:2.0:PatchOp"]
+        response = self.send(user, {"schemas": schemas, "Operations": operations}, "PATCH")
+        assert response.status_code in {200, 204}, response.text
+
+    def set_active(self, user, is_active):
+        self.patch(user, {"op": "replace", "path": "active", "value": is_active})
+
+
+@pytest.fixture
+def directory(floor):
+    return Directory(floor)
+
+
+def is_active(person):
+    return Person.objects.get(pk=person.pk).is_active
+
+
+def test_scim2_tester_finds_no_fault(floor, wsgi_app):
+    from scim2_client.engines.wsgi import WSGISCIMClient
+    from scim2_tester import check_server
+
+    headers = {"Authorization": f"Bearer {make_token(by=OPERATOR, name='All', can_write=True)}"}
+    client = WSGISCIMClient(wsgi_app, base_url="http://testserver/scim/v2", headers=headers)
+
+    results = check_server(client, seed=1)
+
+    faults = [one for one in results if one.status.name not in {"SUCCESS", "SKIPPED"}]
+    assert [(one.title, one.reason) for one in faults] == []
+    assert sum(one.status.name == "SUCCESS" for one in results) > 50
+
+
+LEAVING = {
+    "as Entra says it": lambda directory, user: directory.patch(
+        user,
+        {"op": "Replace", "path": "active", "value": "False"},
+        {"op": "Replace", "path": "userName", "value": "0a1bmaria@mercy.local"},
+        {"op": "Add", "path": 'emails[type eq "work"].value', "value": "maria@mercy.local"},
+        {"op": "Add", "path": "title", "value": "RN"},
+    ),
+    "as Okta says it": lambda directory, user: directory.patch(
+        user, {"op": "replace", "value": {"active": False}}
+    ),
+    "by PUT": lambda directory, user: directory.send(
+        user, {"schemas": [CORE], "userName": "maria@mercy.local", "active": False}, "PUT"
+    ),
+    "by DELETE": lambda directory, user: directory.send(user, method="DELETE"),
+}
+
+
+@pytest.mark.parametrize("how", LEAVING)
+def test_a_deactivation_locks_her_out_at_once_and_her_shifts_wait(floor, directory, how):
+    give_id(floor.maria, "E100")
+    user = directory.add("maria@mercy.local", **{ENTERPRISE: {"employeeNumber": "e100"}})
+    shift, browser = floor.shift(floor.maria), floor.browser(floor.maria)
+    posting = floor.post(floor.denise, THU)
+
+    LEAVING[how](directory, user)
+
+    floor.reply(floor.maria, f"TAKE {posting.number}")
+    assert (who_is_in(browser), floor.status(posting)) == (None, "open")
+    assert browser.get(f"/feed/{floor.maria.feed_token}/shifts.ics").status_code == 404
+    assert floor.holder(shift) == floor.maria
+    assert "May have left Maria Lopez" in floor.browser(floor.grace).read("/board/")
+
+
+def test_a_scheduler_confirms_and_only_then_are_her_shifts_vacancies(floor, directory):
+    give_id(floor.maria, "maria")
+    shift = floor.shift(floor.maria)
+    directory.set_active(directory.add("Maria"), False)
+    confirm = floor.url(f"staff/{floor.member(floor.maria).pk}/deactivate/")
+
+    floor.browser(floor.grace).post(confirm)
+    assert floor.holder(shift) == floor.maria
+    floor.browser(floor.pat).post(confirm)
+
+    assert floor.holder(shift) is None
+    assert "May have left" not in floor.browser(floor.grace).read("/board/")
+
+
+def test_a_directorys_mistake_is_mended_with_nothing_lost(floor, directory):
+    give_id(floor.maria, "maria")
+    shift, user = floor.shift(floor.maria), directory.add("maria")
+    directory.set_active(user, False)
+
+    directory.set_active(user, True)
+
+    assert (is_active(floor.maria), floor.holder(shift)) == (True, floor.maria)
+    assert "May have left" not in floor.browser(floor.grace).read("/board/")
+
+
+def test_someone_locked_out_is_offered_nothing_and_its_scheduler_is_told_so(floor, directory):
+    nina = floor.hire("Nina New", offers=True)
+    give_id(nina, "nina")
+    floor.shift(nina, THU)
+    directory.add("nina", active=False)
+
+    floor.vacancy()
+
+    assert floor.texts(nina) == []
+    with gathering_the_untold() as untold:
+        floor.publish("name,date,start,end\nNina New,2027-03-04,09:00,21:00", conflict="file")
+    assert untold == [nina]
+
+
+def test_it_makes_nobody_and_matches_by_no_name_phone_or_employee_id(floor, directory):
+    floor.unit.memberships.filter(person=floor.maria).update(employee_id="e100")
+    people = Person.objects.count()
+
+    directory.add(
+        "e100",
+        active=False,
+        displayName="Maria Lopez",
+        password="hunter2",
+        phoneNumbers=[{"value": floor.maria.phone}],
+    )
+
+    assert (is_active(floor.maria), Person.objects.count()) == (True, people)
+    kept = str(Account.objects.values().get())
+    assert not [one for one in ["hunter2", floor.maria.phone] if one in kept]
+    give_id(floor.maria, "e100")
+    assert not is_active(floor.maria)
+
+
+def test_an_ambiguous_match_locks_nobody_out_and_is_listed(floor, directory):
+    give_id(floor.maria, "maria")
+    give_id(floor.denise, "e200")
+
+    directory.add("maria", externalId="e200", active=False)
+
+    assert (is_active(floor.maria), is_active(floor.denise)) == (True, True)
+    page = floor.browser(floor.supervisor(level="admin")).read("/house/signing-in/")
+    assert "1 matches nobody here, or more than one person" in page
+
+
+def test_a_user_is_found_by_name_in_any_case_and_cannot_be_added_twice(floor, directory):
+    directory.add("Maria@mercy.local")
+    directory.add("denise@mercy.local")
+
+    found = directory.program.read(USERS, filter='userName eq "maria@MERCY.local"')
+    again = directory.send(USERS, {"schemas": [CORE], "userName": "maria@mercy.local"})
+
+    assert [one["userName"] for one in found["Resources"]] == ["Maria@mercy.local"]
+    assert (again.status_code, again.json()["scimType"]) == (409, "uniqueness")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status"),
+    [
+        ("POST", USERS, b"{", 400),
+        ("POST", USERS, b"\xff", 400),
+        ("POST", USERS, b"[]", 400),
+        ("POST", USERS, b"[" * 100_000, 400),
+        ("POST", USERS, f'{{"schemas": ["{CORE}"], "userName": "a\\u0000"}}', 400),
+        ("POST", USERS, f'{{"schemas": ["{CORE}"], "userName": "a\\ud800"}}', 400),
+        ("POST", USERS, b" " * 3_000_000, 413),
+        ("GET", f"{USERS}?filter=((", b"", 400),
+        ("GET", f"{USERS}?startIndex={10**30}&count={10**30}", b"", 200),
+        ("GET", f"{USERS}/nobody", b"", 404),
+        ("GET", "/scim/v2/Groups", b"", 404),
+        ("GET", "/scim/", b"", 404),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+@pytest.mark.logs_errors
+def test_bad_input_is_answered_in_scims_own_form(directory, method, path, body, status):
+    response = directory.program.generic(method, path, body, "application/scim+json")
+
+    assert (response.status_code, response["Content-Type"]) == (status, "application/scim+json")

@@ -1,0 +1,279 @@
+import re
+import time
+from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from django.core.management import call_command
+
+from claims.staff.links import issue_link
+from claims.staff.models import Access, Person
+from claims.staff.people import Details, edit_member
+from claims.staff.recovery import new_recovery_code
+from claims.staff.refusals import Refusal
+from claims.swaps.leavers import deactivate
+from shiftswap.runtime.doctor import Unwell, check_sign_on
+from tests.hospital.helpers import give_id, trail, who_is_in
+from tests.support.floor import FRI, THU, words
+
+LINK = "/me/hospital-account/"
+
+
+@pytest.mark.parametrize(
+    ("subject", "claims"),
+    [("E100", {}), ("opaque", {"hospital_id": " e100 "}), ("pairwise", {"oid": "e100"})],
+)
+def test_her_hospital_id_signs_her_in_and_leads_on_to_her_page(floor, provider, subject, claims):
+    give_id(floor.maria, "E100")
+    provider.knows(subject, **claims)
+    browser = floor.browser()
+
+    back = browser.get(provider.way_back(browser, subject, "/signin/hospital/?next=/mine/"))
+
+    assert (back["Location"], who_is_in(browser)) == ("/mine/", floor.maria)
+    assert trail("sign-in") == ["Maria Lopez signed in by single sign-on."]
+
+
+@pytest.mark.parametrize("onward", ["https://elsewhere.example/", "//elsewhere.example/"])
+def test_it_never_leads_on_to_another_site(floor, provider, onward):
+    give_id(floor.maria, "e100")
+    browser = floor.browser()
+
+    back = browser.get(provider.way_back(browser, "e100", f"/signin/hospital/?next={onward}"))
+
+    assert back["Location"] == "/"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"iss": "https://elsewhere.example"},
+        {"aud": "another-app"},
+        {"nonce": "another"},
+        {"exp": 1},
+        {"auth_time": 1},
+    ],
+    ids=lambda wrong: next(iter(wrong)),
+)
+def test_a_token_with_a_wrong_claim_is_refused(floor, provider, wrong):
+    give_id(floor.maria, "e100")
+    provider.overrides, browser = wrong, floor.browser()
+
+    assert "That did not sign you in" in provider.sign_in(browser, "e100")
+
+    assert who_is_in(browser) is None
+    assert len(trail("failure")) == 1
+
+
+def test_a_way_back_works_once_and_only_with_its_state_in_its_browser(floor, provider):
+    give_id(floor.maria, "e100")
+    hers, another = floor.browser(), floor.browser()
+    back = provider.way_back(hers, "e100")
+
+    assert another.get(back).status_code == 403
+    assert hers.get(re.sub("state=[^&]+", "state=wrong", back)).status_code == 403
+    assert (who_is_in(hers), who_is_in(another)) == (None, None)
+    assert hers.get(back).status_code == 302
+    assert "was not begun here" in words(hers.get(back))
+
+
+def test_turning_back_at_the_provider_says_so(floor, provider):
+    assert "was cancelled" in provider.sign_in(floor.browser(), "e100", action="deny")
+
+
+def test_a_name_phone_or_employee_id_matches_nobody_and_no_account_is_made(floor, provider):
+    floor.unit.memberships.filter(person=floor.maria).update(employee_id="e100")
+    provider.knows("e100", name="Maria Lopez", phone_number=floor.maria.phone, hospital_id="e100")
+    browser, people = floor.browser(), Person.objects.count()
+
+    assert "not linked to anyone here" in provider.sign_in(browser, "e100")
+
+    assert (who_is_in(browser), Person.objects.count()) == (None, people)
+
+
+def test_an_ambiguous_match_is_no_match(floor, provider):
+    give_id(floor.maria, "subject")
+    give_id(floor.denise, "e200")
+    provider.knows("subject", hospital_id="e200")
+    browser = floor.browser()
+
+    assert "more than one person" in provider.sign_in(browser, "subject")
+    assert who_is_in(browser) is None
+
+
+def test_a_leaver_is_refused(floor, provider):
+    give_id(floor.maria, "e100")
+    deactivate(by=floor.pat, member=floor.member(floor.maria))
+    browser = floor.browser()
+
+    assert "access to ShiftSwap has ended" in provider.sign_in(browser, "e100")
+    assert who_is_in(browser) is None
+
+
+def test_an_id_given_out_again_does_not_open_the_first_owners_record(floor, provider):
+    give_id(floor.maria, "e100")
+    for subject in ["first", "second"]:
+        provider.knows(subject, hospital_id="e100")
+    provider.sign_in(floor.browser(), "first")
+    browser = floor.browser()
+
+    assert "Another hospital account is linked" in provider.sign_in(browser, "second")
+    assert who_is_in(browser) is None
+
+
+def test_she_links_her_account_from_me_and_nobody_else_can_take_it(floor, provider):
+    hers, denises, later = floor.browser(floor.maria), floor.browser(floor.denise), floor.browser()
+    assert "Link my hospital account" in hers.read("/me/")
+
+    assert "Your hospital account is linked" in provider.sign_in(hers, "abc", LINK)
+    assert "belongs to someone else" in provider.sign_in(denises, "abc", LINK)
+
+    provider.sign_in(later, "abc")
+    assert (who_is_in(later), who_is_in(denises)) == (floor.maria, floor.denise)
+
+
+def test_an_administrator_removes_a_wrong_link_and_its_sessions_end(floor, provider):
+    hers, admin = floor.browser(floor.maria), floor.browser(floor.supervisor(level="admin"))
+    provider.sign_in(hers, "abc", LINK)
+
+    admin.tap(f"/house/people/{floor.maria.pk}/act/", {"action": "unlink"})
+
+    assert who_is_in(hers) is None
+    assert "not linked to anyone" in provider.sign_in(floor.browser(), "abc")
+
+
+def test_the_provider_is_always_told_to_ask_who_she_is(floor, provider):
+    asked = parse_qs(urlsplit(floor.browser().get("/signin/hospital/")["Location"]).query)
+
+    assert (asked["prompt"], asked["max_age"]) == (["login"], ["0"])
+    assert asked["code_challenge_method"] == ["S256"]
+
+
+def test_a_provider_that_reuses_the_last_nurses_session_signs_nobody_in(floor, provider):
+    give_id(floor.maria, "e100")
+    provider.overrides, browser = {"auth_time": int(time.time()) - 60}, floor.browser()
+
+    assert "did not ask who you are" in provider.sign_in(browser, "e100")
+    assert who_is_in(browser) is None
+
+
+def test_on_a_shared_computer_the_session_is_short(floor, provider):
+    give_id(floor.maria, "e100")
+    browser = floor.browser()
+    provider.sign_in(browser, "e100", "/signin/hospital/?shared=1")
+    assert who_is_in(browser) == floor.maria
+
+    floor.wait(minutes=21)
+
+    assert who_is_in(browser) is None
+
+
+@pytest.mark.logs_errors
+def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(floor, provider):
+    give_id(floor.maria, "e100")
+    hers, halfway = floor.browser(), floor.browser()
+    provider.sign_in(hers, "e100")
+    back = provider.way_back(halfway, "e100")
+    assert "The provider answers" in check_sign_on()
+
+    provider.stop()
+
+    for response in [floor.browser().get("/signin/hospital/"), halfway.get(back)]:
+        assert response.status_code == 503
+        assert "The hospital's sign-in is not answering" in words(response)
+    assert who_is_in(hers) == floor.maria
+    with pytest.raises(Unwell, match="does not answer"):
+        check_sign_on()
+
+
+def test_with_no_provider_it_shows_nowhere(floor):
+    pages = floor.browser().read("/signin/") + floor.browser(floor.maria).read("/me/")
+
+    assert "hospital account" not in pages.lower()
+    assert floor.browser().get("/signin/hospital/").status_code == 404
+
+
+def require_it(floor, provider):
+    give_id(floor.supervisor(level="admin"), "sam")
+    browser = floor.browser()
+    provider.sign_in(browser, "sam")
+    assert "It is now required" in browser.tap("/house/signing-in/", {"require": ""})
+    return browser
+
+
+def test_it_cannot_be_required_until_the_administrator_has_come_in_that_way(floor, provider):
+    browser = floor.browser(floor.supervisor(level="admin"))
+
+    page = browser.tap("/house/signing-in/", {"require": ""})
+
+    assert "Sign in with your hospital account first" in page
+    assert "4 of them have no hospital id or linked account" in page
+    assert who_is_in(floor.browser(floor.grace)) == floor.grace
+
+
+def test_requiring_it_ends_every_other_way_in_for_raised_access_only(floor, provider):
+    give_id(floor.grace, "grace")
+    graces, marias = floor.browser(floor.grace), floor.browser(floor.maria)
+    link = issue_link(by=floor.pat, member=floor.member(floor.grace))
+    recovery = {"code": new_recovery_code(by=floor.pat)}
+
+    admins = require_it(floor, provider)
+
+    assert (who_is_in(graces), who_is_in(marias)) == (None, floor.maria)
+    assert who_is_in(admins)
+    browser = floor.browser()
+    browser.post(link)
+    browser.post("/signin/recover/", recovery)
+    browser.post("/signin/", {"phone": floor.grace.phone})
+    for code in re.findall(r"code is (\d{6})", " ".join(floor.texts(floor.grace))):
+        browser.post("/signin/code/", {"code": code})
+    assert who_is_in(browser) is None
+    with pytest.raises(Refusal, match="must sign in with a hospital account"):
+        issue_link(by=floor.pat, member=floor.member(floor.grace))
+    provider.sign_in(browser, "grace")
+    assert who_is_in(browser) == floor.grace
+
+
+def test_a_nurse_promoted_later_must_use_it_too(floor, provider):
+    require_it(floor, provider)
+    browser, member = floor.browser(floor.maria), floor.member(floor.maria)
+    promoted = replace(Details.of(member), access=Access.CHARGE)
+
+    edit_member(by=floor.pat, member=member, details=promoted)
+
+    assert who_is_in(browser) is None
+
+
+def test_while_it_is_required_she_takes_by_text_but_decides_on_the_board(floor, provider):
+    require_it(floor, provider)
+    hers, declined = floor.post(floor.maria), floor.post(floor.maria, FRI)
+    floor.reply(floor.grace, f"TAKE {hers.number}")
+    assert "Confirmed" in floor.text(floor.grace)
+    floor.reply(floor.grace, f"UNDO {hers.number}")
+    floor.reply(floor.grace, f"NO {declined.number}")
+    floor.clear_texts()
+    assert floor.holder(hers) == floor.maria
+    floor.reply(floor.grace, "SHIFTS")
+    assert str(hers.number) in floor.text(floor.grace)
+    floor.rules(review_all=True)
+    claim = floor.claim(floor.denise, floor.post(floor.linh, THU))
+    assert "Decide it here" in floor.text(floor.grace)
+
+    for word in ["APPROVE", "DENY"]:
+        floor.reply(floor.grace, f"{word} {claim.request_number}")
+        assert "decided on the board, not by text" in floor.text(floor.grace)
+
+    assert floor.status(claim.posting) == "pending"
+
+
+def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, settings):
+    require_it(floor, provider)
+    settings.OIDC_ISSUER = ""
+    with pytest.raises(Unwell, match="sso_optional"):
+        check_sign_on()
+
+    call_command("sso_optional")
+
+    browser = floor.browser()
+    browser.post(issue_link(by=floor.pat, member=floor.member(floor.grace)))
+    assert who_is_in(browser) == floor.grace
