@@ -39,7 +39,7 @@ class GridMerge(Merge):
             if one not in self._removing
         ]
         stands = [floor.key(one) for one in now]
-        if stands == ([floor.key(after)] if after else []) != [floor.key(seen)]:
+        if stands == ([floor.key(after)] if after else []):
             self._drop(after)  # someone has made the same change
             return
         if any(one.starts_at <= self.now for one in now):
@@ -55,6 +55,8 @@ class GridMerge(Merge):
 
     def _mine_wins(self, seen: Entry, after: Entry | None, now: list[Shift]) -> bool:
         did = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
+        if after and self.floor.key(after) == self.floor.key(seen):
+            did = f"kept {self.describe(seen)}"
         stands = " and ".join(map(self.describe, now))
         return self._draft_wins(
             f"You {did or f'removed {self.describe(seen)}'}. "

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from django.db import transaction
 from psycopg.types.range import Range
 
-from claims.planning.sketch import DAY, WEEK, Sketch, Stroke
+from claims.planning.sketch import DAY, WEEK, Sketch, Stroke, is_outdated
 from claims.records.crews import Duty
 from claims.roster.models import Pencilled, Shift, busy_until, shift_hours
 from claims.rules.facts import Slot
@@ -43,8 +43,16 @@ def redraw(
         stroke = _as_seen(by, unit, now, day, seen)
         pencil = _pencil_for(by, unit, stroke, now)
         _draw(pencil, holder, hours, now, instead_of=stroke.duty)
-        if pencil.was and (pencil.holder_id, Range(*hours)) == (pencil.was_for_id, pencil.was):
-            pencil.delete()  # it is back as it was
+        if _is_back_as_it_was(pencil):
+            pencil.delete()
+
+
+def _is_back_as_it_was(pencil: Pencilled) -> bool:
+    """Not if the floor has changed it since: then she is asking for something."""
+    if not (shift := pencil.shift) or is_outdated(pencil):
+        return False
+    is_same_role = bool(pencil.holder_id) or pencil.role_id == shift.role_id
+    return is_same_role and (pencil.holder_id, Span.of(pencil)) == (shift.holder_id, Span.of(shift))
 
 
 def strike_out(*, by: Person, unit: Unit, day: date, seen: str) -> None:

@@ -99,6 +99,14 @@ def week_of(unit: Unit, day: date) -> date:
     return first_of_workweek(day, Policy.of(unit.rules))
 
 
+def is_outdated(pencil: Pencilled) -> bool:
+    """Whether the shift that it edits is no longer as she saw it."""
+    if not (shift := pencil.shift) or not pencil.was:
+        return False
+    seen = pencil.was_for_id, pencil.was.lower, pencil.was.upper
+    return bool(shift.cancelled_at) or seen != (shift.holder_id, shift.starts_at, shift.ends_at)
+
+
 def _duty_of(pencil: Pencilled) -> Duty:
     return Duty(
         -pencil.pk,

@@ -229,6 +229,16 @@ def test_a_later_file_keeps_what_she_changed_here(floor, pat):
     assert floor.publish(roster).changes_nothing
 
 
+def test_an_open_shift_can_be_given_another_role(floor, pat):
+    shift, cna = floor.vacancy(WED).shift, floor.member(floor.keisha).role
+    fields = {"holder": f"open-{cna.pk}", "day": WED, "start": "07:00", "end": "19:00"}
+
+    pat.browser.tap(pat.cell(None, WED), fields | {"seen": pat.seen(None, WED)})
+    pat.publish()
+
+    assert Shift.objects.standing().get(pk=shift.pk).role == cna
+
+
 class TestMeanwhile:
     @pytest.mark.parametrize(
         ("side", "roster"),
@@ -325,6 +335,27 @@ class TestMeanwhile:
         pat.publish("file")
 
         assert floor.roster() == before
+
+    def test_giving_a_swapped_shift_back_to_its_first_holder_is_still_an_edit(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        assert "You kept Maria Lopez on Wed Mar 3 7a – 7p. Since" in pat.browser.read(pat.review)
+        pat.publish("file")
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+    def test_but_is_none_once_that_swap_is_undone(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        floor.undo(floor.denise, posting)
+
+        assert "Nothing would change" in pat.browser.read(pat.review)
 
 
 def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
