@@ -6,7 +6,6 @@ from claims.planning.draft import Amendment, Entry
 from claims.planning.merge import FILE, FLOOR, Merge
 from claims.roster.models import Shift
 from claims.staff.clockface import Span
-from claims.staff.refusals import Code, Refusal
 
 
 class GridMerge(Merge):
@@ -15,6 +14,7 @@ class GridMerge(Merge):
     def _compare(self) -> None:
         self._adding = dict.fromkeys(self.draft.entries)
         self._was: dict[Entry, list[Shift]] = {}  # the one that keeps its id comes first
+        self._staying: list[Shift] = []  # whose moves are left out
         by_row = {entry.row: entry for entry in self.draft.entries}
         amends = self.draft.amends or []
         stored = Shift.objects.filter(unit=self.unit).in_bulk([one.shift_id for one in amends])
@@ -74,8 +74,10 @@ class GridMerge(Merge):
             self._drop(entry)  # another scheduler has added it too
             self.recognised += 1
         elif entry.starts_at <= self.now:
-            with self.interview.in_row(entry.row):
-                raise Refusal(Code.TOO_LATE, f"{self.describe(entry)} has begun. Remove it.")
+            self.interview.notes.append(
+                f"{self.describe(entry)} is left out: it would have begun. Add it from the board."
+            )
+            self._leave_out(entry)
 
     def _drop(self, entry: Entry | None) -> None:
         if entry:
@@ -95,8 +97,16 @@ class GridMerge(Merge):
             for shift in clashes:
                 self._adjust(shift, None, self.floor.role(shift))
             return
+        self._leave_out(entry)
+
+    def _leave_out(self, entry: Entry) -> None:
         self._drop(entry)
-        for shift in self._was.pop(entry, []):
+        self._staying += self._was.pop(entry, [])
+
+    def _make_room(self) -> None:
+        super()._make_room()
+        # Only now is it known which of her other edits stand.
+        for shift in self._staying:
             if not self._is_needed_gone(shift):
                 self._removing.pop(shift, None)
 

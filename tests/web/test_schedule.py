@@ -357,6 +357,30 @@ class TestMeanwhile:
 
         assert "Nothing would change" in pat.browser.read(pat.review)
 
+    def test_an_edit_whose_day_has_passed_does_not_hold_up_the_rest(self, floor, pat):
+        floor.shift(floor.maria, SAT)
+        pat.add(floor.linh, WED), pat.move(floor.maria, SAT, on=WED), pat.add(floor.linh, FRI)
+        floor.wait_until(floor.at(THU, "08:00"))
+
+        assert "Linh Nguyễn on Wed Mar 3 7a – 7p is left out" in pat.browser.read(pat.review)
+        pat.publish()
+
+        assert floor.roster() == [
+            "Linh Nguyễn: Fri Mar 5 7a – 7p",
+            "Maria Lopez: Sat Mar 6 7a – 7p",
+        ]
+
+    def test_no_shift_is_removed_to_make_room_for_an_edit_that_she_gives_up(self, floor, pat):
+        floor.shift(floor.maria, WED, "07:00-15:00"), floor.shift(floor.linh, FRI)
+        pat.move(floor.maria, WED, on=THU), pat.move(floor.linh, FRI, to=floor.maria, on=WED)
+        floor.claim(floor.maria, floor.post(floor.denise, THU, "11:00-19:00"))
+        floor.claim(floor.maria, floor.post(floor.denise, WED, "15:00-19:00"))
+        before = floor.roster()
+
+        pat.publish("floor")
+
+        assert floor.roster() == before
+
 
 def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
     floor.also_works_on(floor.unit, floor.outsider, access=Access.SCHEDULER)
