@@ -8,10 +8,9 @@ from datetime import date, datetime, time, timedelta
 from django.db import transaction
 from psycopg.types.range import Range
 
-from claims.planning.sketch import DAY, WEEK, Sketch, Stroke, is_outdated
+from claims.planning.sketch import DAY, WEEK, Sketch, Stroke, is_outdated, slot_of
 from claims.records.crews import Duty
-from claims.roster.models import Pencilled, Shift, busy_until, shift_hours
-from claims.rules.facts import Slot
+from claims.roster.models import Pencilled, Shift, shift_hours
 from claims.staff.changes import not_yours
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Access, Membership, Person, Role, Unit
@@ -99,11 +98,11 @@ def copy_forward(
         for person_id in staff.values_list("person", flat=True):
             hers = sketch.standing.get(person_id, [])
             taken = {clock.date_of(one.starts_at) for one in hers}
-            slots = [_slot(unit, one) for one in hers]
+            slots = [slot_of(unit, one) for one in hers]
             for duty, day in _repeats(hers, sketch, period):
                 times = (clock.local(one).time() for one in duty.hours)
                 hours = Span(*clock.period(day, *times))
-                is_taken = day in taken or any(map(_slot(unit, hours).clashes_with, slots))
+                is_taken = day in taken or any(map(slot_of(unit, hours).clashes_with, slots))
                 if hours.starts_at <= now or hours.length <= timedelta():
                     continue
                 if is_taken or (person_id, day) in sketch.leave:
@@ -211,14 +210,10 @@ def _require_free(
     here: list[Hours] = [one for one in sketch.standing[holder.pk] if one.pk != apart_from]
     elsewhere = Shift.objects.during(hours.starts_at, hours.ends_at).filter(holder=holder)
     for other in [*here, *elsewhere.exclude(unit=unit)]:
-        if _slot(unit, hours).clashes_with(_slot(unit, other)):
+        if slot_of(unit, hours).clashes_with(slot_of(unit, other)):
             where = "" if other in here else " on another unit"
             when = unit.clock.dated_span(other.starts_at, other.ends_at)
             raise Refusal(Code.OVERLAP, f"That overlaps {holder.name}'s {when}{where}.")
-
-
-def _slot(unit: Unit, hours: Hours) -> Slot:
-    return Slot(hours.starts_at, hours.ends_at, busy_until(unit, hours.starts_at, hours.ends_at))
 
 
 def _require_room(by: Person, unit: Unit, more: int) -> None:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from claims.records.coverage import Coverage, duties_of
 from claims.records.crews import Duty
-from claims.roster.models import Pencilled
+from claims.roster.models import Pencilled, busy_until
 from claims.roster.wishes import wishlists_on
+from claims.rules.facts import Slot
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import Wishlists
+from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
@@ -38,7 +40,7 @@ class Sketch:
         self.unit, self.author, self.clock, self.now = unit, author, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         start, end = self.clock.instant(first - DAY), self.clock.instant(first + (days + 1) * DAY)
-        rows = unit.pencilled.filter(author=author).select_related("role", "holder")
+        rows = unit.pencilled.filter(author=author).select_related("role", "holder", "shift")
         self.pencilled = list(rows.order_by("pk")) if author else []
         by_shift = {one.shift_id: one for one in self.pencilled}
         self.strokes = [
@@ -61,6 +63,25 @@ class Sketch:
         return by_holder
 
     @cached_property
+    def _crowded_out(self) -> set[int]:
+        """The ids of her drafted shifts whose holders the floor has since given those hours."""
+        found: set[int] = set()
+        for person_id, hers in self.standing.items():
+            if person_id and (drafted := [one for one in hers if one.pk < 0]):
+                taken = [slot_of(self.unit, one) for one in hers if one.pk > 0]
+                found.update(
+                    one.pk
+                    for one in drafted
+                    if any(map(slot_of(self.unit, one).clashes_with, taken))
+                )
+        return found
+
+    @cached_property
+    def overtaken(self) -> list[Pencilled]:
+        """Her edits under which the floor has changed."""
+        return [one for one in self.pencilled if is_outdated(one) or -one.pk in self._crowded_out]
+
+    @cached_property
     def cells(self) -> dict[tuple[int | None, date], list[Stroke]]:
         found = defaultdict(list)
         for stroke in sorted(self.strokes, key=lambda one: (not one.is_struck, one.duty.starts_at)):
@@ -78,8 +99,10 @@ class Sketch:
 
     @cached_property
     def coverage(self) -> Coverage:
+        """A nurse counts once, even while the floor and the draft both have her."""
+        duties = (duty for hers in self.standing.values() for duty in hers)
         planned = (
-            [duty for hers in self.standing.values() for duty in hers] if self.author else None
+            [one for one in duties if one.pk not in self._crowded_out] if self.author else None
         )
         return Coverage(self.unit, self.now, self.dates[0], len(self.dates), planned=planned)
 
@@ -97,6 +120,10 @@ class Sketch:
 def week_of(unit: Unit, day: date) -> date:
     """The first day of its workweek."""
     return first_of_workweek(day, Policy.of(unit.rules))
+
+
+def slot_of(unit: Unit, hours: Hours) -> Slot:
+    return Slot(hours.starts_at, hours.ends_at, busy_until(unit, hours.starts_at, hours.ends_at))
 
 
 def is_outdated(pencil: Pencilled) -> bool:

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.hands import return_to_tab
 from tests.support.floor import THU, WED
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}, "is_mobile": False, "has_touch": False}
@@ -34,6 +35,16 @@ def test_she_edits_the_grid_by_keyboard_and_an_open_page_shows_it_once_published
 
     expect(maria.get_by_text("7p–7a")).to_be_visible()
     assert floor.roster() == [f"Denise Carter: Thu Mar {THU.day} 7p – Fri 7a"]
+
+
+def test_an_open_page_stops_saying_that_there_are_no_shifts(floor, phone):
+    maria = phone(floor.maria, "/schedule/")
+    expect(maria.get_by_text("No shifts in these weeks")).to_be_visible()
+
+    floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,")
+    return_to_tab(maria)
+
+    expect(maria.get_by_text("No shifts in these weeks")).to_be_hidden()
 
 
 def test_she_corrects_her_sheet_by_tapping_it(floor, phone):

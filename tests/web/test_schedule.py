@@ -381,6 +381,25 @@ class TestMeanwhile:
 
         assert floor.roster() == before
 
+    @pytest.mark.parametrize("hours", [DAY, "09:00-21:00"])
+    def test_a_nurse_whom_both_have_added_counts_once(self, floor, pat, sam, hours):
+        add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times("09:00-19:00"), role="RN"))
+        pat.add(floor.linh, WED), sam.add(floor.linh, WED, hours), sam.publish()
+
+        page = pat.browser.read("/schedule/")
+
+        assert "1/2short" in page
+        assert "The floor has changed meanwhile" in page
+
+    def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        assert "floor has changed" not in pat.do("remove", floor.maria, WED)
+
+        floor.claim(floor.denise, posting)
+
+        assert "The floor has changed meanwhile" in pat.browser.read("/schedule/")
+        assert "has changed since your edit" in pat.browser.read(pat.cell(floor.denise, WED))
+
 
 def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
     floor.also_works_on(floor.unit, floor.outsider, access=Access.SCHEDULER)

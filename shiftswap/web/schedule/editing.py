@@ -84,6 +84,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "is_asked_off": day in sketch.wishlists[person_id].asked_off,
         "wishes": sketch.wishlists[person_id].on(day).stated,
         "strokes": [shown(number, one) for number, one in enumerate(strokes, 1)],
+        "overtaken": sketch.overtaken,
         "is_taken": any(not one.is_struck for one in strokes),
         "usual": [_usual(unit, day, *one) for one in pencilling.usual_hours(unit, me, now)],
         "roles": {key: one for key, one in holders.items() if isinstance(one, Role)},

@@ -67,6 +67,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "is_empty": not sketch.strokes,
         "asking_off": count_waiting(unit) if can_edit else 0,
         "changes": len(sketch.pencilled),
+        "is_overtaken": bool(sketch.overtaken),
     }
     return TemplateResponse(request, "schedule/grid.html", page)
 
