@@ -239,6 +239,14 @@ def test_an_open_shift_can_be_given_another_role(floor, pat):
     assert Shift.objects.standing().get(pk=shift.pk).role == cna
 
 
+def test_publishing_brings_her_back_to_the_weeks_that_she_was_in(floor, pat):
+    pat.add(floor.linh, WED.replace(month=5, day=5))
+    grid = pat.browser.get(floor.url("schedule/?from=2027-05-02")).text
+    review = re.search(r'href="([^"]+)">Review', grid)[1]
+
+    assert "From Sun May 2, 2027" in pat.browser.tap(review, pat.browser.form(review, review))
+
+
 class TestMeanwhile:
     @pytest.mark.parametrize(
         ("side", "roster"),

@@ -20,7 +20,7 @@ from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.publishing import as_sent
-from shiftswap.web.schedule.grid import WEEKS, first_day
+from shiftswap.web.schedule.grid import WEEKS, first_day, way_back
 from shiftswap.web.shift_fields import NearDayField, staff_of
 from shiftswap.web.submissions import submit
 
@@ -34,7 +34,8 @@ class CopyForm(forms.Form):
     )
     until = NearDayField(
         label="Repeat it until",
-        help_text="A day on which she has a shift or leave already is left as it is.",
+        help_text="A day on which she has a shift or leave already is left as it is. "
+        "Open shifts are not copied.",
     )
 
     def __init__(self, data: Any, unit: Unit, **options: Any) -> None:
@@ -57,7 +58,7 @@ def copy(request: SignedIn, unit: Unit) -> HttpResponse:
         first_copied = typed["first"] + typed["weeks"] * WEEK
         return redirect(f"{reverse('schedule', args=[unit.pk])}?from={first_copied}")
     page = {"form": form, "unit": unit, "title": "Copy weeks forward", "button": "Copy to my draft"}
-    return render(request, "schedule/form.html", page)
+    return render(request, "schedule/form.html", page | {"back": way_back(request, unit)})
 
 
 def _copied(counts: tuple[int, int]) -> str:
@@ -74,7 +75,7 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     if request.method == "POST":
         sent = as_sent(request.POST, answers)
         if submit(request, lambda: publish_her_draft(by=me, unit=unit, **sent), _published):
-            return redirect("schedule", unit.pk)
+            return redirect(way_back(request, unit))
         return redirect(request.get_full_path())
     interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)
     try:
@@ -84,6 +85,7 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     except Refusal as refusal:
         page["refusal"] = str(refusal)
     page |= {"interview": interview, "questions": list(interview.asked.values())}
+    page |= {"first": first_day(request, unit), "back": way_back(request, unit)}
     return render(request, "schedule/review.html", page)
 
 
@@ -96,4 +98,4 @@ def _published(plan: Plan) -> str:
 @require_POST
 def discard(request: SignedIn, unit: Unit) -> HttpResponse:
     submit(request, lambda: discard_draft(by=request.viewer.person, unit=unit), "Draft discarded.")
-    return redirect("schedule", unit.pk)
+    return redirect(way_back(request, unit))

@@ -8,16 +8,14 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlencode
 
 from claims.planning import pencilling
 from claims.planning.sketch import Sketch, Stroke
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Role, Unit
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.schedule.grid import OPEN, first_day
+from shiftswap.web.schedule.grid import OPEN, way_back
 from shiftswap.web.shift_fields import HoursForm, date_in, staff_of
 from shiftswap.web.submissions import submit
 
@@ -56,7 +54,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     if request.method == "POST":
         sent = ShiftForm(_with_usual_hours(request), unit, holders, auto_id="sent-%s")
         if _carried_out(request, unit, day, sent):
-            return redirect(_grid(request, unit))
+            return redirect(way_back(request, unit))
 
     def form_for(state: str, number: int, **initial: object) -> ShiftForm:
         if sent and "holder" in sent.data and sent.data.get("seen", "") == state:
@@ -79,7 +77,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "member": member,
         "day": day,
         "now": now,
-        "back": _grid(request, unit),
+        "back": way_back(request, unit),
         "is_on_leave": (person_id, day) in sketch.leave,
         "is_asked_off": day in sketch.wishlists[person_id].asked_off,
         "wishes": sketch.wishlists[person_id].on(day).stated,
@@ -134,10 +132,3 @@ def _usual(unit: Unit, day: date, start: time, end: time) -> tuple[str, str]:
 
 def _name_of(holder: Person | Role) -> str:
     return f"Open {holder.name}" if isinstance(holder, Role) else holder.name
-
-
-def _grid(request: HttpRequest, unit: Unit) -> str:
-    """Where she came from, with that cell in focus."""
-    place = {name: request.GET.get(name, "") for name in ("at", "page") if name in request.GET}
-    query = urlencode({"from": str(first_day(request, unit)), **place})
-    return f"{reverse('schedule', args=[unit.pk])}?{query}"

@@ -8,8 +8,10 @@ from functools import cache
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape
+from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.sketch import WEEK, Sketch, Stroke, week_of
@@ -75,6 +77,13 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
 def first_day(request: HttpRequest, unit: Unit) -> date:
     day = date_in(request.GET.get("from", "")) or unit.clock.date_of(timezone.now())
     return week_of(unit, day)
+
+
+def way_back(request: HttpRequest, unit: Unit) -> str:
+    """Where she came from, with any cell that she opened in focus."""
+    place = {name: request.GET.get(name, "") for name in ("at", "page") if name in request.GET}
+    query = urlencode({"from": str(first_day(request, unit)), **place})
+    return f"{reverse('schedule', args=[unit.pk])}?{query}"
 
 
 def _in_weeks(days: Sequence[object]) -> list[Sequence[object]]:
