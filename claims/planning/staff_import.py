@@ -32,6 +32,7 @@ class StaffImport:
     added: list[str] = field(default_factory=list)  # each a person, in words
     changed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    left_out: int = 0  # leavers who stay out
 
     @property
     def fingerprint(self) -> str:
@@ -39,7 +40,7 @@ class StaffImport:
 
     def __str__(self) -> str:
         added, changed, unchanged = map(len, [self.added, self.changed, self.unchanged])
-        people = added + changed + unchanged
+        people = added + changed + unchanged + self.left_out
         counts = (
             f"{people} {'person' if people == 1 else 'people'}: {added} added, "
             f"{changed} changed, {unchanged} already there."
@@ -168,6 +169,8 @@ class _Loader:
         ]
         if differences:
             self.result.changed.append(f"{before.name}: {'; '.join(differences)}")
+        elif member.left_at:
+            self.result.left_out += 1
         else:
             self.result.unchanged.append(before.name)
 

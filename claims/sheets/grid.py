@@ -93,7 +93,9 @@ class _Reader:
         for index in rows:
             kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
             if why := self.layout.why_row.get(index):
-                self.interview.skip(index + 1, [self._who(self.panels[0], index).name, *cells], why)
+                name = self._who(self.panels[0], index).name
+                if not (kind == RowKind.SECTION and self.sections[0].is_a_role(name)):
+                    self.interview.skip(index + 1, [name, *cells], why)
             if kind == RowKind.SECTION:
                 yield [index]
             elif kind == RowKind.ENTRY:

@@ -40,7 +40,7 @@ class Sections:
     def settle(self) -> None:
         """At the first entry under some headings, which are taken together."""
         headings, self._passed = self._passed, []
-        roles = [one for one in headings if self._is_a_role(one)]
+        roles = [one for one in headings if self.is_a_role(one)]
         if others := [one for one in headings if one not in roles]:
             outer, ended = self.bands[: -len(others)], self.bands[-len(others) :]
             bands = [*outer, *filter(says_when, ended), *others]  # only DAYS can end NIGHTS
@@ -52,6 +52,6 @@ class Sections:
             self.role = roles[-1]
             self._role_is_inner = headings[0] not in roles if others else self._role_is_inner
 
-    def _is_a_role(self, heading: str) -> bool:
+    def is_a_role(self, heading: str) -> bool:
         key = role_key(heading.rstrip(":"))
         return any(key in {role_key(role), f"{role_key(role)}s"} for role in self.roles)

@@ -50,7 +50,8 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
 
     def mark(person_id: int | None, shift: Entry | Shift, tag: str) -> None:
         hours = f"{clock.time(shift.starts_at)}–{clock.time(shift.ends_at)}"
-        marks[person_id][clock.date_of(shift.starts_at)].append((tag, hours))
+        role = "" if person_id else f"{plan.merge.floor.role(shift)} "
+        marks[person_id][clock.date_of(shift.starts_at)].append((tag, role + hours))
 
     for edit in plan.edits:
         if edit.before:

@@ -149,3 +149,20 @@ def test_odd_names_stay_text_in_an_export_and_come_back_as_they_were(floor, path
     names = {cell for row in sheets[0].rows for cell in row}
     assert ('\'=HYPERLINK("x")' if path.endswith("csv") else '=HYPERLINK("x")') in names
     assert floor.publish(sheets).changes_nothing
+
+
+def test_it_does_not_say_that_nothing_would_change_while_a_conflict_is_open(floor):
+    floor.shift(floor.maria, WED)
+    pat = Scheduler(floor, f"{DAYS}Maria Lopez,PTO,")
+
+    assert "What changes depends on your answers" in pat.browser.read(pat.url)
+    assert "Nothing would change" in words(pat.answer(conflict=["floor"]))
+
+
+def test_each_vacancy_is_drawn_with_the_role_that_its_section_gave_it(floor):
+    pat = Scheduler(floor, f"{DAYS}RN\nMaria Lopez,7a-7p\nOPEN,,7a-7p\nCNA\nOPEN,7a-7p")
+
+    page = pat.browser.read(pat.url)
+
+    assert "VacantCNA 7a–7pRN 7a–7p" in page
+    assert "Skipped row" not in page

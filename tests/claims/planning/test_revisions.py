@@ -206,6 +206,7 @@ class TestStaffLists:
         deactivate(by=floor.pat, member=floor.member(floor.maria))
         pat, url = self.upload(floor, "name,phone,role\nMaria Lopez,202-555-0101,RN")
         assert "Maria Lopez has left 4 West. Bring her back?" in pat.read(url)
+        assert "Already there" not in pat.read(url) + pat.tap(url, {"leaver:maria lopez": "out"})
         assert "back on the staff" in pat.tap(url, {"leaver:maria lopez": "back"})
 
         pat.tap(url, pat.form(url))
