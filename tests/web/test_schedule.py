@@ -229,6 +229,24 @@ def test_a_later_file_keeps_what_she_changed_here(floor, pat):
     assert floor.publish(roster).changes_nothing
 
 
+def test_an_open_shift_can_be_given_another_role(floor, pat):
+    shift, cna = floor.vacancy(WED).shift, floor.member(floor.keisha).role
+    fields = {"holder": f"open-{cna.pk}", "day": WED, "start": "07:00", "end": "19:00"}
+
+    pat.browser.tap(pat.cell(None, WED), fields | {"seen": pat.seen(None, WED)})
+    pat.publish()
+
+    assert Shift.objects.standing().get(pk=shift.pk).role == cna
+
+
+def test_publishing_brings_her_back_to_the_weeks_that_she_was_in(floor, pat):
+    pat.add(floor.linh, WED.replace(month=5, day=5))
+    grid = pat.browser.get(floor.url("schedule/?from=2027-05-02")).text
+    review = re.search(r'href="([^"]+)">Review', grid)[1]
+
+    assert "From Sun May 2, 2027" in pat.browser.tap(review, pat.browser.form(review, review))
+
+
 class TestMeanwhile:
     @pytest.mark.parametrize(
         ("side", "roster"),
@@ -325,6 +343,70 @@ class TestMeanwhile:
         pat.publish("file")
 
         assert floor.roster() == before
+
+    def test_giving_a_swapped_shift_back_to_its_first_holder_is_still_an_edit(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        assert "You kept Maria Lopez on Wed Mar 3 7a – 7p. Since" in pat.browser.read(pat.review)
+        pat.publish("file")
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+    def test_but_is_none_once_that_swap_is_undone(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        floor.undo(floor.denise, posting)
+
+        assert "Nothing would change" in pat.browser.read(pat.review)
+
+    def test_an_edit_whose_day_has_passed_does_not_hold_up_the_rest(self, floor, pat):
+        floor.shift(floor.maria, SAT)
+        pat.add(floor.linh, WED), pat.move(floor.maria, SAT, on=WED), pat.add(floor.linh, FRI)
+        floor.wait_until(floor.at(THU, "08:00"))
+
+        assert "Linh Nguyễn on Wed Mar 3 7a – 7p is left out" in pat.browser.read(pat.review)
+        pat.publish()
+
+        assert floor.roster() == [
+            "Linh Nguyễn: Fri Mar 5 7a – 7p",
+            "Maria Lopez: Sat Mar 6 7a – 7p",
+        ]
+
+    def test_no_shift_is_removed_to_make_room_for_an_edit_that_she_gives_up(self, floor, pat):
+        floor.shift(floor.maria, WED, "07:00-15:00"), floor.shift(floor.linh, FRI)
+        pat.move(floor.maria, WED, on=THU), pat.move(floor.linh, FRI, to=floor.maria, on=WED)
+        floor.claim(floor.maria, floor.post(floor.denise, THU, "11:00-19:00"))
+        floor.claim(floor.maria, floor.post(floor.denise, WED, "15:00-19:00"))
+        before = floor.roster()
+
+        pat.publish("floor")
+
+        assert floor.roster() == before
+
+    @pytest.mark.parametrize("hours", [DAY, "09:00-21:00"])
+    def test_a_nurse_whom_both_have_added_counts_once(self, floor, pat, sam, hours):
+        add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times("09:00-19:00"), role="RN"))
+        pat.add(floor.linh, WED), sam.add(floor.linh, WED, hours), sam.publish()
+
+        page = pat.browser.read("/schedule/")
+
+        assert "1/2short" in page
+        assert "The floor has changed meanwhile" in page
+
+    def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        assert "floor has changed" not in pat.do("remove", floor.maria, WED)
+
+        floor.claim(floor.denise, posting)
+
+        assert "The floor has changed meanwhile" in pat.browser.read("/schedule/")
+        assert "has changed since your edit" in pat.browser.read(pat.cell(floor.denise, WED))
 
 
 def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
