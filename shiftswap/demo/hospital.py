@@ -3,6 +3,7 @@
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from claims.hospital.tokens import make_token
 from claims.planning.copying import copy_unit
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
@@ -28,6 +29,7 @@ from shiftswap.demo.floor import DAY, NIGHT, Team
 from shiftswap.demo.phones import send_from
 
 SUPERVISOR, ICU_CHARGE, ICU_NURSE = "Sam Osei", "Helen Ward", "Ivy Castillo"
+VIEWER = "Vera Stone"
 HOUR = timedelta(hours=1)
 ICU = [
     Team("RN", "charge", DAY, 1, f"{ICU_CHARGE}, Raj Menon, Bea Lund"),
@@ -52,7 +54,11 @@ FIVE_EAST = [
     ),
 ]  # fmt: skip
 ALSO_ON_ICU = ["Ana Silva", "Gus Hale", "Joy Akin", "Mia Cruz"]
-OFF_THE_ROSTER = [(SUPERVISOR, "Supervisor", "staff"), ("Faye Lowe", "RN", "pool")]
+OFF_THE_ROSTER = [
+    (SUPERVISOR, "Supervisor", "staff"),
+    ("Faye Lowe", "RN", "pool"),
+    (VIEWER, "Staffing office", "staff"),
+]
 
 
 def open_the_other_units(now: datetime) -> None:
@@ -63,6 +69,8 @@ def open_the_other_units(now: datetime) -> None:
     import_staff(by=OPERATOR, unit=icu, sheets=read_text("\n".join(rows)))
     Person.objects.update(welcomed=True, last_login=database_now())
     grant(by=OPERATOR, person=Person.objects.get(name=SUPERVISOR), level="admin")
+    grant(by=OPERATOR, person=Person.objects.get(name=VIEWER), level="view")
+    make_token(by=OPERATOR, name="Payroll")
 
     turned_on = {"order": "seniority", "bid_minutes": 24 * 60, "incentives": True}
     set_filling(by=OPERATOR, unit=icu, settings=turned_on | {"widen_minutes": 60})

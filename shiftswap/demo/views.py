@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import tidy
 from shiftswap.demo.floor import SCHEDULER
-from shiftswap.demo.hospital import ICU_CHARGE, ICU_NURSE, SUPERVISOR
+from shiftswap.demo.hospital import ICU_CHARGE, ICU_NURSE, SUPERVISOR, VIEWER
 from shiftswap.demo.models import Bubble
 from shiftswap.demo.phones import send_from
 from shiftswap.web.access import public
@@ -18,7 +18,8 @@ CAST = {
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
     "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
     SCHEDULER: "Scheduler. Staff, rosters, days off and settings.",
-    SUPERVISOR: "House supervisor. See every unit, and float a nurse.",
+    SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
+    VIEWER: "Staffing office. Sees every schedule, and can change none.",
     ICU_NURSE: "ICU nurse, on a unit with bidding. Raise a hand.",
     ICU_CHARGE: "ICU charge nurse. Log calls, add an incentive, read the record.",
 }

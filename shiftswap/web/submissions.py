@@ -59,6 +59,8 @@ def submit(
 
 def _not_told(people: list[Person]) -> str:
     names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
+    if any(one.locked_out_at for one in people):
+        return f"{names} {has} not been told. Nobody is texted who is locked out, or has no phone."
     if get_sender().reaches_phones:
         return f"{names} {has} no phone on file, and {has} not been told."
     return f"Texts are not set up, so {names} {has} not been told."

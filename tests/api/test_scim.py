@@ -6,7 +6,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.models import Person
 from claims.staff.untold import gathering_the_untold
 from tests.hospital.helpers import give_id, who_is_in
-from tests.support.floor import THU
+from tests.support.floor import MON, THU
 
 USERS = "/scim/v2/Users"
 CORE = "urn:ietf:params:scim:schemas:core:2.0:User"
@@ -120,14 +120,14 @@ def test_a_directorys_mistake_is_mended_with_nothing_lost(floor, directory):
 def test_someone_locked_out_is_offered_nothing_and_its_scheduler_is_told_so(floor, directory):
     nina = floor.hire("Nina New", offers=True)
     give_id(nina, "nina")
-    floor.shift(nina, THU)
+    floor.choose(nina, last_login=floor.at(MON, "08:00"))
     directory.add("nina", active=False)
 
     floor.vacancy()
 
     assert floor.texts(nina) == []
     with gathering_the_untold() as untold:
-        floor.publish("name,date,start,end\nNina New,2027-03-04,09:00,21:00", conflict="file")
+        floor.publish("name,date,start,end\nNina New,2027-03-04,09:00,21:00")
     assert untold == [nina]
 
 

@@ -12,7 +12,8 @@ def test_schemathesis_finds_no_fault(floor, wsgi_app):
 
     floor.claim(floor.denise, floor.post(floor.maria))
     floor.vacancy(THU)
-    headers = {"Authorization": f"Bearer {make_token(by=OPERATOR, name='Fuzz', can_write=True)}"}
+    token = make_token(by=OPERATOR, name="Fuzz", can_write=True)
+    headers = {"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"}
     real = {"unit_id": floor.unit.pk, "change_id": floor.unit.revisions.last().pk}
     schema, answered = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", wsgi_app), set()
     schema.config.generation.update(with_security_parameters=False)  # every call has our token
