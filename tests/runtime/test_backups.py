@@ -23,6 +23,8 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
     phones, (first, second, third) = installation.everyone_signed_in(), installation.shift_ids()
     phones["Nurse 1"].post(f"/postings/{installation.post(phones['Nurse 0'], first)}/claim/")
     still_open = installation.post(phones["Nurse 0"], second)  # its first offers are due
+    token = {"Authorization": f"Bearer {installation.run('api_token', 'Payroll').strip()}"}
+    installation.run("add_webhook", "http://127.0.0.1:1/never-called")
     installation.run("backup", backup)
     backed_up = contents(installation)
     lost_number = installation.post(phones["Nurse 0"], third)
@@ -40,11 +42,14 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
         "notifications_restore",
         "django_session",
         "staff_person",
+        "hospital_token",
+        "notifications_endpoint",
     }
     assert restored["django_session"] == []
     assert backup.stat().st_mode & 0o077 == 0
 
     empty.serve("--processes", 1)
+    assert requests.get(f"{empty.url}/metrics", headers=token, timeout=60).status_code == 401
     empty.python("from notifications.polling import poll_replies; poll_replies.run()")
     assert empty.query("SELECT count(*) FROM notifications_reply") == [(1,)]
     eventually(lambda: empty.query("SELECT 1 FROM claims_posting WHERE wave = 2"))

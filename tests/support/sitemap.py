@@ -96,8 +96,9 @@ def addresses(floor):
 def everything_stored():
     """Every row, but for sessions, the audit trail and the counts behind the limits."""
     traces = {"django_session", "cache", "staff_auditentry"}
-    tables = set(connection.introspection.table_names()) - traces - {"hospital_token"}
-    each = (f"SELECT '{table}', stored::text FROM {table} stored" for table in tables)
+    tables = set(connection.introspection.table_names()) - traces
+    rows = dict.fromkeys(tables, "stored") | {"hospital_token": "(digest, revoked_at)"}
+    each = (f"SELECT '{table}', {rows[table]}::text FROM {table} stored" for table in tables)
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(each))
-        return {*cursor.fetchall(), *Token.objects.values_list("digest", "revoked_at")}
+        return set(cursor.fetchall())

@@ -1,6 +1,7 @@
 """A floor that the first release left in mid-morning goes on under this one."""
 
 import inspect
+from operator import itemgetter
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -50,6 +51,7 @@ def test_after_migrating_everything_is_there_and_goes_on_working(released_databa
 
     with open_floor(twilio, ReleasedFloor) as floor:
         it_shows_what_it_showed(floor)
+        its_change_feed_begins_with_the_whole_schedule(floor)
         its_session_and_its_link_sign_people_in(floor)
         its_queued_texts_go_once(floor)
         what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor)
@@ -88,6 +90,13 @@ def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(released_da
         bring_up_to_date()
 
     assert everything_stored() == before
+
+
+def its_change_feed_begins_with_the_whole_schedule(floor):
+    program, api = floor.program(), f"/api/v1/units/{floor.unit.pk}"
+    latest = {one["shift_id"]: one["now"] for one in program.read(f"{api}/changes")["items"]}
+    fed = [shift for pieces in latest.values() for shift in pieces]
+    assert sorted(fed, key=itemgetter("id")) == program.read(f"{api}/shifts")["items"] != []
 
 
 def it_shows_what_it_showed(floor):
