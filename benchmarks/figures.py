@@ -19,7 +19,7 @@ class Figure:
         return f"| {self.what} | {target} | {value} |"
 
     def _show(self, number):
-        return f"{number:,.{1 if self.unit == '×' else 0}f} {self.unit}".strip()
+        return f"{number:,.{2 if self.unit == '×' else 0}f} {self.unit}".strip()
 
 
 def p95(values):

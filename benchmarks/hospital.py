@@ -1,5 +1,6 @@
 """A running site with seeded units, and the lightest possible phones to call it from."""
 
+import ctypes
 import gzip
 import json
 import re
@@ -17,6 +18,7 @@ from benchmarks.floor import slow_twilio
 from tests.support.installation import Installation
 
 CSRF_SECRET = "b" * 32
+LIBC = ctypes.CDLL(None)
 
 
 class Phone:
@@ -77,7 +79,10 @@ class Hospital:
     def phone(self, session):
         return Phone(self.installation.port, session)
 
-    @property
+    def phone_of(self, who):
+        return self.phone(self.units[0][who])
+
+    @cached_property
     def processes(self):
         """The site's own. PostgreSQL detaches itself, so it is not among them."""
         return [self.site, *self.site.children(recursive=True)]
@@ -88,12 +93,16 @@ class Hospital:
         connection.autocommit = True
         return connection
 
-    def touch_unit(self):
+    def touch_units(self):
         """As any change does, so that no page is measured on what it kept from the last."""
-        self.database.execute("UPDATE staff_unit SET version = version + 1 WHERE id = 1")
+        self.database.execute("UPDATE staff_unit SET version = version + 1")
+
+    def empty_caches(self):
+        """Of one process, so the site must have only one."""
+        self.phone_of("reader").get("/forget/")
 
     def cpu_seconds(self):
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
+        return sum(time.clock_gettime(cpu_clock_of(process)) for process in self.processes)
 
     def queries_of(self, request):
         """As PostgreSQL's own log has them, BEGIN and COMMIT included."""
@@ -113,15 +122,22 @@ class Hospital:
         time.sleep(0.3)
 
 
+def cpu_clock_of(process):
+    """It counts nanoseconds, where psutil's times move in steps of 10 ms."""
+    clock = ctypes.c_int()
+    assert LIBC.clock_getcpuclockid(process.pid, ctypes.byref(clock)) == 0
+    return clock.value
+
+
 @contextmanager
-def hospital(*, units, in_use=None, earlier_rosters=0):
+def hospital(*, units, in_use=None, earlier_rosters=0, times=1):
     yardstick = {"DJANGO_SETTINGS_MODULE": "benchmarks.bare.settings"}
     with slow_twilio() as twilio, Installation(**twilio.environment, **yardstick) as installation:
         report = installation.folder / "units.json"
         installation.run("migrate")
         installation.python(
             "from benchmarks.seeding import seed\n"
-            f"seed(units={units}, in_use={in_use or units}, "
+            f"seed(units={units}, in_use={in_use or units}, times={times}, "
             f"earlier_rosters={earlier_rosters}, report='{report}')",
             timeout=3600,
         )

@@ -1,29 +1,47 @@
 """Queries and CPU for the pages and the claim, on one floor with 30 postings."""
 
-from benchmarks.costs import BATCHES, REQUESTS, least, page_batch, win
+from functools import partial
+
+from benchmarks.costs import REQUESTS, bare_batch, page_batch, turn_about, win
 from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
 
-CPU_TARGETS = {"Open": 20, "Board": 40, "A winning claim": 20}
+IN_BARE_VIEWS = {
+    "Open": 3,
+    "My shifts": 4,
+    "Board": 5,
+    "Find me a trade": 12,
+    "Schedule": 12,
+    "A winning claim": 3.5,
+    "House": 12,
+}
 
 
 def measure():
     with hospital(units=1) as floor:
-        floor.serve("--no-worker")
-        [unit] = floor.units
-        reader = floor.phone(unit["reader"])
+        floor.serve("--no-worker", "--processes", 1)
+        reader = floor.phone_of("reader")
         assert reader.get("/").count('id="posting-') == 30
 
         yield Figure("Open: queries", len(floor.queries_of(lambda: reader.get("/"))), 10)
         yield Figure("An unchanged poll: queries", queries_of_unchanged_poll(floor, reader), 3)
-        trades = page_batch(floor, f"/shifts/{unit['readers_shift']}/trades/")
-        yield Figure("Find me a trade: time", trades.elapsed, 300, "ms")
-        for name, target in CPU_TARGETS.items():
-            cost = least(REQUESTS[name](floor) for _ in range(BATCHES))
-            yield Figure(f"{name}: CPU", cost.cpu, target, "ms")
-        number, taker = unit["claims"][0]
+        for name, batch in REQUESTS.items():
+            yield from against_the_bare_view(floor, name, batch)
+        number, taker = floor.units[0]["claims"][0]
         queries = floor.queries_of(lambda: win(floor.phone(taker), number))
         yield Figure("A winning claim: queries", len(queries), 25)
+    with hospital(units=12, in_use=1) as house:
+        house.serve("--no-worker", "--processes", 1)
+        batch = partial(page_batch, path="/house/", as_the="supervisor")
+        yield from against_the_bare_view(house, "House", batch)
+
+
+def against_the_bare_view(site, name, batch):
+    bare, warm = turn_about(partial(bare_batch, site), partial(batch, site))
+    what = f"{name}: CPU ({warm.cpu:.1f} ms to {bare.cpu:.1f})"
+    yield Figure(what, warm.cpu / bare.cpu, IN_BARE_VIEWS[name], "×")
+    bare, cold = turn_about(partial(bare_batch, site), partial(batch, site, cold=True), rounds=4)
+    yield Figure(f"{name}: with cold caches", cold.cpu / bare.cpu, unit="×")
 
 
 def queries_of_unchanged_poll(floor, phone):

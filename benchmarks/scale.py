@@ -1,6 +1,8 @@
 """A hospital group beside a single new unit. Both run at once, and are measured turn about."""
 
-from benchmarks.costs import BATCHES, REQUESTS, least
+from functools import partial
+
+from benchmarks.costs import REQUESTS, turn_about
 from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
 
@@ -17,6 +19,5 @@ def measure():
         for table, least_rows in [("staff_person", 6_000), ("roster_shift", 500_000)]:
             assert group.installation.query(f"SELECT count(*) FROM {table}")[0][0] >= least_rows
         for name, batch in REQUESTS.items():
-            pairs = [(batch(group), batch(alone)) for _ in range(BATCHES)]
-            large, small = map(least, zip(*pairs, strict=True))
-            yield Figure(f"{name}: time, 100 units to 1", large.elapsed / small.elapsed, 1.5, "×")
+            large, small = turn_about(partial(batch, group), partial(batch, alone))
+            yield Figure(f"{name}: time, 100 units to 1", large.elapsed / small.elapsed, 1.2, "×")

@@ -1,8 +1,8 @@
 """Fills an installation with units like the demo's floor. Runs inside `shiftswap shell`."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
-from itertools import islice
 from pathlib import Path
 
 import phonenumbers
@@ -14,6 +14,7 @@ from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
+from claims.staff.house import grant
 from claims.staff.models import Access, Person
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
@@ -23,16 +24,16 @@ from notifications.clock import database_now
 from shiftswap.demo import floor
 
 POSTINGS, RACERS, RACES = 30, 5, 2
-READER, CHARGE = "Denise Carter", "Grace Kim"
+READER, CHARGE, SUPERVISOR = "Denise Carter", "Grace Kim", "Sam Osei"
 
 
-def seed(*, units, in_use, earlier_rosters, report):
+def seed(*, units, in_use, times, earlier_rosters, report):
     """Writes to `report` the sessions and postings of the first `in_use` units."""
-    facts = []
-    for index, area_code in enumerate(islice(area_codes(), units)):
+    facts, phones = [], (f"+1{code}55501{line:02}" for code in area_codes() for line in range(100))
+    for index in range(units):
         with transaction.atomic():
-            unit = open_unit(f"Unit {index + 1}", area_code)
-            postings = post_shifts(unit)
+            unit = open_unit(f"Unit {index + 1}", phones, times)
+            postings = post_shifts(unit, POSTINGS * times)
             if index < in_use:
                 facts.append(facts_about(unit, postings))
     with connection.cursor() as cursor:
@@ -49,24 +50,34 @@ def area_codes():
     return (code for code, number in numbers if phonenumbers.is_valid_number(number))
 
 
-def open_unit(name, area_code):
+def multiplied(team, times):
+    """The first of each keeps her name."""
+    names = [f"{name} {copy}".strip() for copy in ["", *"BCDEFGHIJ"][:times] for name in team.names]
+    return replace(team, members=", ".join(names), each_day=team.each_day * times)
+
+
+def open_unit(name, phones, times):
+    teams = [multiplied(team, times) for team in floor.TEAMS]
     unit = add_unit(by=OPERATOR, name=name, timezone="America/New_York")
     set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})
-    staff = floor.staff_file().replace("202-555", f"{area_code}-555")
-    staff = staff.replace(floor.LANDLINE, f"+1{area_code}5550199")
+    people = [(floor.SCHEDULER, "Manager", "scheduler"), (SUPERVISOR, "Supervisor", "nurse")]
+    people += [(one, team.role, team.access) for team in teams for one in team.names]
+    staff = "\n".join(
+        ["name,role,access,phone", *(",".join([*one, next(phones)]) for one in people)]
+    )
     import_staff(by=OPERATOR, unit=unit, sheets=read_text(staff))
-    roster = floor.roster_file(unit.clock.date_of(database_now()))
+    roster = floor.roster_file(unit.clock.date_of(database_now()), teams)
     publish_file(by=OPERATOR, unit=unit, sheets=read_text(roster))
     Person.objects.filter(memberships__unit=unit).update(welcomed=True)
     for member in unit.memberships.filter(access=Access.CHARGE):
         set_qualification(by=OPERATOR, member=member, name="Charge", last_day=None)
     for need in floor.NEEDS:
-        add_need(by=OPERATOR, unit=unit, need=need)
+        add_need(by=OPERATOR, unit=unit, need=replace(need, count=need.count * times))
     unit.refresh_from_db()
     return unit
 
 
-def post_shifts(unit):
+def post_shifts(unit, count):
     """Spread over three weeks, and all in the reader's role, so that every rule is run."""
     soon = database_now() + timedelta(days=1)
     shifts = unit.shifts.filter(
@@ -75,12 +86,14 @@ def post_shifts(unit):
         holder__memberships__access=Access.NURSE,
     ).exclude(holder__name=READER)
     shifts = list(shifts.order_by("starts_at", "pk"))
-    chosen = shifts[:: len(shifts) // POSTINGS][:POSTINGS]
+    chosen = shifts[:: len(shifts) // count][:count]
     return [post_shift(by=shift.holder, shift=shift, note="Thank you!") for shift in chosen]
 
 
 def facts_about(unit, postings):
     people = Person.objects.filter(memberships__unit=unit)
+    grant(by=OPERATOR, person=people.get(name=SUPERVISOR), level="house")
+    today = unit.clock.date_of(database_now())
     sessions = {person.name: session_of(person) for person in people}
     able = {
         posting.number: [
@@ -88,13 +101,19 @@ def facts_about(unit, postings):
             for one in colleagues(posting, unit, database_now())
             if one.verdict.allowed and not one.verdict.needs_review
         ]
-        for posting in postings
+        for posting in postings[:POSTINGS]
     }
     shift = people.get(name=READER).shifts.filter(starts_at__gt=postings[9].starts_at)
     return {
         "sessions": list(sessions.values()),
         "reader": sessions[READER],
         "charge": sessions[CHARGE],
+        "scheduler": sessions[floor.SCHEDULER],
+        "supervisor": sessions[SUPERVISOR],
+        "first_day": str(today - timedelta(weeks=2)),
+        "tomorrow": str(today + timedelta(days=1)),
+        "number": postings[0].number,
+        "posted_shift": postings[0].shift_id,
         "readers_shift": shift.earliest("starts_at").pk,
         "claims": [(number, taker) for number, [taker] in share_out(able, each=1)],
         "races": share_out(able, each=RACERS)[:RACES],

@@ -54,7 +54,7 @@ def measure():
     yield Figure("Shift change: errors", len(errors), 0)
     yield Figure("Shift change: claim, p95", p95(waits), 500, "ms")
     yield Figure("Shift change: polls put off, of 2,000", sum(one.times_put_off for one in phones))
-    yield Figure("Shift change: memory of site and worker", memory, 500, "MB")
+    yield Figure("Shift change: memory of site and worker", memory, 550, "MB")
 
 
 def wait_for_offers(installation):

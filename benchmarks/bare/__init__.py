@@ -1,1 +1,4 @@
-"""The real site plus one view that does the least that a signed-in write can: the yardstick."""
+"""The real site plus one view that does the least that a signed-in write can: the yardstick.
+
+Another empties the caches.
+"""

@@ -1,10 +1,13 @@
 from django.contrib.auth.decorators import login_required
+from django.core.cache import caches
 from django.http import HttpResponse
 from django.urls import path
 
 from claims.staff.models import Person
+from claims.swaps import judging
 from shiftswap.urls import urlpatterns as real
 from shiftswap.web.access import public
+from shiftswap.web.nurse import drawing
 
 
 @public
@@ -14,4 +17,13 @@ def bare(request):
     return HttpResponse()
 
 
-urlpatterns = [path("bare/", bare), *real]
+@public
+def forget(request):
+    """As a process that has not yet seen these cards, days and verdicts."""
+    caches["local"].clear()
+    for kept in [drawing._draw, drawing.show_day, judging._judge_or_recall]:
+        kept.cache_clear()
+    return HttpResponse()
+
+
+urlpatterns = [path("bare/", bare), path("forget/", forget), *real]
