@@ -37,7 +37,7 @@ def stop_requiring_sign_on(*, by: Actor) -> None:
 
 def those_it_would_shut_out() -> list[Person]:
     """Nothing here could match them to an account."""
-    unknown = [one for one in _those_affected() if not (one.hospital_id or one.sign_on_subject)]
+    unknown = [one for one in _those_affected() if not (one.hospital_id or one.has_linked_account)]
     return sorted(unknown, key=str)
 
 

@@ -55,7 +55,9 @@ def use_token(secret: str, *, address: str) -> Token | None:
     minute = database_now().replace(second=0, microsecond=0)
     if not token.used_in or token.used_in.date() != minute.date():
         audit(
-            Topic.TOKEN, f"{token.actor.name} was used for the first time today.", address=address
+            Topic.TOKEN,
+            f"{token.actor.name} was used for the first time today (UTC).",
+            address=address,
         )
     token.uses = token.uses + 1 if token.used_in == minute else 1
     token.used_in = minute

@@ -2,6 +2,7 @@ import secrets
 from collections.abc import Collection
 from datetime import time, timedelta
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -142,6 +143,12 @@ class Person(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_linked_account(self) -> bool:
+        """A link to a provider that the hospital no longer uses opens nothing."""
+        is_ours = self.sign_on_issuer.rstrip("/") == settings.OIDC_ISSUER.rstrip("/")
+        return bool(self.sign_on_subject) and is_ours
 
     @property
     def sees_the_house(self) -> bool:

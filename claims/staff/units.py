@@ -46,6 +46,8 @@ def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
         unit = change.unit
         if not (values := old_and_new(vars(unit), settings)):
             return
+        if "sisters" in values:  # ids would mean nothing to a reader of the audit trail
+            values["sisters"] = [_names(unit.sisters), _names(settings["sisters"])]
         vars(unit).update(settings)
         _save(unit)
         change.record(Kind.UNIT_CHANGED, facts={"fields": [*values]}, values=values)
@@ -63,6 +65,10 @@ def role_named(unit: Unit, name: str) -> Role:
     name = read_name(name, what="role", longest=ROLE_NAME_LENGTH)
     known = (role for role in unit.roles.all() if role_key(role.name) == role_key(name))
     return next(known, None) or unit.roles.create(name=name)
+
+
+def _names(unit_ids: list[int]) -> str:
+    return "; ".join(unit.name for unit in Unit.objects.filter(pk__in=unit_ids))
 
 
 def _save(unit: Unit) -> None:

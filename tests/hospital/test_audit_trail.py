@@ -4,9 +4,12 @@ import re
 import pytest
 from django.db import DatabaseError, transaction
 
+from claims.roster.unit_rules import set_pool
 from claims.staff.audit import MOST_FAILURES_A_MINUTE, AuditEntry
+from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.staff.models import Access
+from claims.swaps.second_records import merge_people
 from tests.hospital.helpers import output_of, trail
 from tests.support.floor import Program, words
 
@@ -59,7 +62,7 @@ def test_grants_tokens_and_exports_are_kept(floor, admin):
     assert as_csv(admin, topic="access")[0]["old_and_new"] == "access: none → view"
     assert trail("token") == [
         "Sam Super made the token “Payroll”, to read every unit.",
-        "The token “Payroll” was used for the first time today.",
+        "The token “Payroll” was used for the first time today (UTC).",
     ]
     assert [one.partition(" downloaded ")[0] for one in trail("export")[:2]] == [
         "Grace Kim",
@@ -73,7 +76,7 @@ def test_everyone_with_raised_access_is_on_one_page(floor, admin):
 
     page = admin.read("/house/access/")
 
-    listed = page.partition("Give")[0]
+    listed = page.partition("Grant, or")[0]
     assert all(name in listed for name in ["Grace Kim", "Pat Okafor", "Olive Other", "Vera Viewer"])
 
 
@@ -99,3 +102,31 @@ def test_one_address_cannot_fill_the_trail(floor):
 def test_the_database_refuses_to_change_an_entry(floor, admin, edit):
     with pytest.raises(DatabaseError), transaction.atomic():
         edit(AuditEntry.objects.all())
+
+
+def test_a_merge_is_kept_with_its_year(floor, admin):
+    merge_people(by=floor.pat, kept=floor.maria, absorbed=floor.hire("Maria Lopes"))
+
+    page = admin.read("/house/audit/?topic=merge")
+
+    assert "“Maria Lopes”, into Maria Lopez. Mon Mar 1, 2027 " in page
+
+
+def test_sister_units_are_named(floor, admin):
+    set_pool(by=OPERATOR, unit=floor.unit, invites_pool=False, sisters=[floor.other_unit])
+
+    [row] = as_csv(admin, q="sisters")
+
+    assert row["old_and_new"] == f"sisters: nothing → {floor.other_unit.name}"
+
+
+@pytest.mark.parametrize(
+    ("search", "says"),
+    [("first=0027-03-01", "Check the year"), ("first=2027-03-02&last=2027-03-01", "before From")],
+)
+def test_a_mistaken_search_is_no_empty_file(admin, search, says):
+    page = words(admin.get(f"/house/audit.csv?{search}", follow=True))
+
+    assert says in page
+    assert "Nothing matches" not in page
+    assert trail("export") == []

@@ -277,3 +277,13 @@ def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, setti
     browser = floor.browser()
     browser.post(issue_link(by=floor.pat, member=floor.member(floor.grace)))
     assert who_is_in(browser) == floor.grace
+
+
+def test_while_it_is_required_no_page_sends_her_a_way_that_is_closed(floor, provider):
+    assert "Recovery code" in floor.browser().read("/signin/recover/")
+    assert "here. Sign in with a texted code" in provider.sign_in(floor.browser(), "pat")
+
+    require_it(floor, provider)
+
+    assert "no recovery code works" in floor.browser().read("/signin/recover/")
+    assert "here. Ask an administrator" in provider.sign_in(floor.browser(), "pat")

@@ -1,8 +1,9 @@
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from claims.hospital.audit_search import as_csv, search_audit
@@ -15,10 +16,15 @@ PAGE_SIZE = 50
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(label="A name, unit or word", max_length=200, required=False)
+    q = forms.CharField(label="Name or word", max_length=200, required=False)
     topic = forms.ChoiceField(choices=[("", "Everything"), *Topic.choices], required=False)
     first = NearDayField(label="From", required=False)
     last = NearDayField(label="To", required=False)
+
+    def clean(self) -> None:
+        first, last = map(self.cleaned_data.get, ["first", "last"])
+        if first and last and last < first:
+            self.add_error("last", "That is before From.")
 
     def found(self, request: SignedIn) -> QuerySet[AuditEntry]:
         if not self.is_valid():
@@ -41,7 +47,10 @@ def audit_trail(request: SignedIn) -> HttpResponse:
 
 @for_the_house(Access.SCHEDULER)
 @require_safe
-def audit_csv(request: SignedIn) -> StreamingHttpResponse:
-    lines = as_csv(SearchForm(request.GET).found(request), request.viewer.own_units[0].clock)
+def audit_csv(request: SignedIn) -> HttpResponseBase:
+    form = SearchForm(request.GET)
+    if not form.is_valid():  # an empty file would say that nothing had happened
+        return redirect(reverse("audit", query=request.GET))
+    lines = as_csv(form.found(request), request.viewer.own_units[0].clock)
     disposition = {"Content-Disposition": 'attachment; filename="audit.csv"'}
     return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=disposition)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -76,7 +77,13 @@ def _making(
         page["secret"] = make(by=request.viewer.person, **form.cleaned_data)
 
     if form.is_valid() and submit(request, keep_the_secret, form=form) and not page["secret"]:
-        return redirect("connections")  # the form was sent a second time
+        # The form was sent a second time, and she may never have seen the first answer.
+        end = "revoke" if what == "token" else "remove"
+        says = (
+            f"A secret is shown once. If you did not copy it, {end} that {what} and make another."
+        )
+        messages.warning(request, says)
+        return redirect("connections")
     return render(request, "house/new_connection.html", page)
 
 

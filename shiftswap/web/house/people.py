@@ -1,6 +1,7 @@
 """Everyone in the hospital, as an administrator sees them: ids, accounts and leaving."""
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Prefetch, Q
 from django.http import HttpResponse
@@ -8,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from claims.hospital.audit_search import MOST_WORDS
 from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
 from claims.hospital.models import Account
 from claims.staff.house import level_of
@@ -19,6 +21,10 @@ from shiftswap.web.fields import posted
 from shiftswap.web.submissions import submit
 
 PAGE_SIZE = 50
+STILL_LINKED = (
+    "The account {her.sign_on_subject} is still linked, and is the only one that signs in as "
+    "{her.name}. If it is not theirs, remove the link."
+)
 ACTIONS = {
     "offboard": (offboard, "Their access has ended, and their future shifts are vacancies."),
     "unlink": (unlink_account, "The link is gone, and they have been signed out."),
@@ -30,8 +36,8 @@ class IdForm(forms.Form):
     hospital_id = forms.CharField(
         max_length=ID_LENGTH,
         required=False,
-        help_text="As the hospital's directory has it. Whoever has this id there can sign in as "
-        "this person.",
+        help_text="As the hospital's directory has it. Until an account is linked, whoever has this "
+        "id there can sign in as this person.",
     )
 
 
@@ -40,9 +46,12 @@ class IdForm(forms.Form):
 def people(request: SignedIn) -> HttpResponse:
     query = request.GET.get("q", "").strip()
     hers = Membership.objects.current().select_related("unit").order_by("unit")
-    found = Person.objects.filter(
-        Q(name__icontains=query) | Q(hospital_id=query.lower()), merged_into=None
-    ).prefetch_related(Prefetch("memberships", hers, to_attr="on_staff"))
+    words = (
+        Q(name__icontains=one) | Q(hospital_id__icontains=one) for one in query.split()[:MOST_WORDS]
+    )
+    found = Person.objects.filter(*words, merged_into=None).prefetch_related(
+        Prefetch("memberships", hers, to_attr="on_staff")
+    )
     listed = Paginator(found.order_by("name", "pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "house/people.html", {"query": query, "page": listed})
 
@@ -57,6 +66,12 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
         "Saved.",
         form=form,
     ):
+        if her.has_linked_account and her.hospital_id not in {
+            "",
+            form.cleaned_data["hospital_id"].lower(),
+        }:
+            # The old id may have let the wrong person in.
+            messages.warning(request, STILL_LINKED.format(her=her))
         return redirect("person", her.pk)
     page = {
         "person": her,

@@ -28,7 +28,8 @@ def signing_in(request: SignedIn) -> HttpResponse:
         submit(request, lambda: requiring.stop_requiring_sign_on(by=me), "It is now optional.")
     if request.method == "POST":
         return redirect("signing-in")
-    unmatched = Account.objects.filter(person=None).order_by("user_name")
+    # The inactive first, since one of those may be a leaver who can still get in.
+    unmatched = Account.objects.filter(person=None).order_by("is_active", "user_name")
     page = {
         "issuer": settings.OIDC_ISSUER,
         "is_required": requiring.is_required(),

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from claims.hospital.requiring import is_required
 from claims.staff.audit import audit_failure
 from claims.staff.models import Access, Person, Unit
 from claims.staff.recovery import new_recovery_code, spending_recovery_code
@@ -42,7 +43,7 @@ def recover(request: HttpRequest) -> HttpResponse:
                 return redirect("me")
         audit_failure("Someone tried a wrong recovery code.", address=address_of(request))
         form.add_error("code", WRONG)
-    return render(request, "signin/recover.html", {"form": form})
+    return render(request, "signin/recover.html", {"form": form, "is_required": is_required()})
 
 
 @for_unit(Access.SCHEDULER)

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from claims.hospital.identity import Identity, link_account, owner_of
+from claims.hospital.requiring import is_required
 from claims.staff.audit import audit_failure
 from claims.staff.models import Person
 from claims.staff.refusals import Code, Refusal
@@ -81,7 +82,11 @@ def come_back(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         whose = f" for the account {identity.subject}" if identity else ""
         audit_failure(f"Single sign-on was refused{whose}: {refusal}", address=address_of(request))
-        page = {"why": refusal, "is_unknown": refusal.code == Code.NOT_FOUND}
+        page = {
+            "why": refusal,
+            "is_unknown": refusal.code == Code.NOT_FOUND,
+            "is_required": is_required(),
+        }
         return render(request, "signin/refused.html", page, status=403)
     start_session(request, person, shared_computer=errand["shared"], how=BY_SIGN_ON)
     if "link" in errand:

@@ -1,0 +1,85 @@
+import pytest
+
+from claims.hospital.accounts import save_account
+from claims.hospital.models import Account
+from claims.hospital.requiring import those_it_would_shut_out
+from shiftswap.web.house.signing_in import MOST_LISTED
+from tests.hospital.helpers import give_id, output_of
+from tests.hospital.test_single_sign_on import LINK, require_it
+
+
+@pytest.fixture
+def admin(floor):
+    return floor.browser(floor.supervisor(level="admin"))
+
+
+@pytest.mark.parametrize("query", ["lopez maria", "E10"])
+def test_a_person_is_found_by_words_in_any_order_or_part_of_an_id(floor, admin, query):
+    give_id(floor.maria, "e100")
+
+    page = admin.read(f"/house/people/?q={query}")
+
+    assert ("Maria Lopez" in page, "Denise Carter" in page) == (True, False)
+
+
+def test_correcting_an_id_says_that_the_account_it_let_in_is_still_linked(floor, provider, admin):
+    hers = f"/house/people/{floor.maria.pk}/"
+    assert "still linked" not in admin.tap(hers, {"hospital_id": "e200"})
+    provider.sign_in(floor.browser(), "e200")
+
+    assert "The account e200 is still linked" in admin.tap(hers, {"hospital_id": "e100"})
+    assert "No account is linked" in admin.tap(hers + "act/", {"action": "unlink"})
+
+
+def test_a_link_to_a_former_provider_counts_for_nothing(floor, provider, admin, settings):
+    provider.sign_in(floor.browser(floor.grace), "abc", LINK)
+    assert floor.grace not in those_it_would_shut_out()
+
+    settings.OIDC_ISSUER = "https://another.example"
+
+    assert floor.grace in those_it_would_shut_out()
+    assert "no longer used" in admin.read(f"/house/people/{floor.grace.pk}/")
+
+
+def test_a_grant_that_shuts_her_out_says_so(floor, provider):
+    admin = require_it(floor, provider)
+    give_id(floor.denise, "e200")
+
+    marias, denises = (
+        admin.tap("/house/access/", {"person": one.pk, "level": "view"})
+        for one in (floor.maria, floor.denise)
+    )
+
+    assert "Maria Lopez must use single sign-on, and cannot sign in" in marias
+    assert "cannot sign in" not in denises
+
+
+def test_ending_a_leavers_lock_out_does_not_promise_to_let_her_in(floor, admin):
+    give_id(floor.maria, "maria")
+    save_account(Account(user_name="maria", is_active=False, details={}))
+    assert "You can let them in" in admin.read(f"/house/people/{floor.maria.pk}/")
+
+    output_of("offboard", floor.maria.phone)
+
+    assert "does not let them in" in admin.read(f"/house/people/{floor.maria.pk}/")
+
+
+def test_an_unmatched_leaver_is_not_lost_in_a_long_list(admin):
+    active = [Account(user_name=f"a{n}", is_active=True, details={}) for n in range(MOST_LISTED)]
+    Account.objects.bulk_create([*active, Account(user_name="zoe", is_active=False, details={})])
+
+    page = admin.read("/house/signing-in/")
+
+    assert "zoe Inactive" in page
+    assert f"Those are the first {MOST_LISTED}" in page
+
+
+def test_a_secret_that_was_missed_says_what_to_do(admin):
+    form = {"name": "Payroll", "form_key": "once"}
+    admin.post("/house/tokens/new/", form)
+
+    page = admin.tap("/house/tokens/new/", form)
+
+    assert "sst_" not in page
+    assert page.count("Revoke Payroll") == 1
+    assert "If you did not copy it, revoke that token" in page
