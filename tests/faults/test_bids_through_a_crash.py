@@ -7,6 +7,7 @@ UPDATE claims_posting SET bids_close_at = now();
 UPDATE pgqueuer SET execute_after = now() WHERE headers ->> 'job' = 'decide_bids'
 """
 BLOCKED = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'claims_claim'::regclass"
+NO_OFFERS = "UPDATE staff_person SET wants_offers = false"  # they go or wait by the time of day
 LONG_DEAD = "UPDATE pgqueuer SET heartbeat = now() - interval '1 hour' WHERE status = 'picked'"
 
 
@@ -17,6 +18,7 @@ def test_the_senior_hand_wins_once_though_the_worker_is_killed_at_the_close(inst
     charge = f"Nurse 0,{phone_number(0)},RN,charge,"
     installation.load("import_staff", ["name,phone,role,access,hire_date", charge, *staff])
     installation.run("configure_unit", "4 West", "--order", "seniority", "--bid-minutes", "30")
+    installation.query(NO_OFFERS)
     phones = installation.everyone_signed_in()
     hours = {"day": weeks_ahead(3), "start": "07:00", "end": "19:00", "role": 1}
     phones["Nurse 0"].post("/units/1/vacancies/new/", hours)
@@ -24,11 +26,13 @@ def test_the_senior_hand_wins_once_though_the_worker_is_killed_at_the_close(inst
     phones["Nurse 1"].post(f"/postings/{number}/claim/")
     for nurse, word in [(2, "TAKE"), (4, "NO"), (3, "TAKE")]:
         twilio.forward(twilio.receive(phone_number(nurse), f"{word} {number}"), installation.url)
+    # A text cut off by the kill would hold back her next for a minute, to keep them in order.
+    worker = installation.start("worker")
+    installation.wait_for_texts()
 
     with installation.connect() as in_its_way:
         in_its_way.execute("LOCK claims_claim IN SHARE MODE")  # so it dies having won the UPDATE
         installation.query(CLOSE_NOW)
-        worker = installation.start("worker")
         eventually(lambda: installation.query(BLOCKED))
         installation.kill(worker)
     installation.query(LONG_DEAD)
