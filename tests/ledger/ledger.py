@@ -91,11 +91,15 @@ class Ledger:
     def minutes_of(self, name):
         return {minute for minute, who in self.works.items() if who == name}
 
+    @property
+    def floated(self):
+        """As (minute, name)."""
+        still = {(m, who) for who, hours, floats in self.away if floats for m in hours}
+        return still | self.worked_elsewhere
+
     def all_minutes_of(self, name):
         """On this unit, and floated from it."""
-        floated = {m for who, hours, floats in self.away if floats and who == name for m in hours}
-        before = {minute for minute, who in self.worked_elsewhere if who == name}
-        return self.minutes_of(name) | floated | before
+        return self.minutes_of(name) | {minute for minute, who in self.floated if who == name}
 
     @property
     def proposed(self):
@@ -131,12 +135,10 @@ class Ledger:
         return official - works, works - official
 
     def added_overtime(self, *, after):
-        """In minutes. Every shift is in one week."""
-        now, then = Counter(self.works.values()), Counter(self.rostered.values())
-        elsewhere = {name: len(self.all_minutes_of(name)) - now[name] for name in now}
-        return sum(
-            max(now[name] - max(then[name], after - elsewhere[name]), 0) for name in now if name
-        )
+        """In minutes. Every shift is in one week, and a float changes nobody's hours."""
+        names = {*self.works.values(), *(name for _, name in self.floated)} - {VACANT}
+        then = Counter(self.rostered.values())
+        return sum(max(len(self.all_minutes_of(one)) - max(then[one], after), 0) for one in names)
 
     def shares_covered(self):
         """Of the offers that are settled. None if that cannot be said."""

@@ -148,8 +148,9 @@ def to_enter(week):
 def report(week):
     ledger, html = week.ledger, week.get(None, week.floor.url("report/"))
     figures = dict(re.findall(r"<h2>([^<]*) <b>([^<]*)</b>", html))
+    stands = ledger.works.keys() | {minute for minute, _ in ledger.floated}
     for window, name in week.typed_in.items():  # it counts as rostered, as it stands
-        ledger.rostered |= {minute: name if minute in ledger.works else VACANT for minute in window}
+        ledger.rostered |= {minute: name if minute in stands else VACANT for minute in window}
     added = ledger.added_overtime(after=OVERTIME_AFTER_HOURS * 60) / 60
     assert abs(float(figures["Overtime added"].removesuffix(" h")) - added) < 0.051
     if shares := ledger.shares_covered():

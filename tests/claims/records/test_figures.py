@@ -2,16 +2,20 @@
 
 from datetime import time
 
+import pytest
+
 from claims.records.report import charts
 from claims.records.to_enter import still_to_enter
 from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
+from claims.swaps.floats import float_nurse
 from claims.swaps.new_shifts import add_shift
+from claims.swaps.postings import post_vacancy
 from notifications.clock import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 
 
-def headlines(floor):
-    return {chart.title: chart.headline for chart in charts(floor.unit, database_now())}
+def headlines(floor, unit=None):
+    return {chart.title: chart.headline for chart in charts(unit or floor.unit, database_now())}
 
 
 def add(floor, person, day):
@@ -44,6 +48,23 @@ def test_overtime_follows_a_shift_from_one_nurse_to_another_and_off_the_roster(f
         figures.append(headlines(floor)["Overtime added"])
 
     assert figures == ["8 h", "8 h", "0 h", "8 h"]
+
+
+@pytest.mark.parametrize("fills_a_vacancy", [False, True])
+@pytest.mark.parametrize(("is_extra", "at_home"), [(False, "0 h"), (True, "8 h")])
+def test_a_float_neither_adds_overtime_nor_hides_it(floor, fills_a_vacancy, is_extra, at_home):
+    sam, east = floor.supervisor(), floor.other_unit
+    for day in (TUE, WED, THU):
+        floor.shift(floor.maria, day)
+    shift = add(floor, floor.maria, SAT) if is_extra else floor.shift(floor.maria, SAT)
+    if fills_a_vacancy:
+        role = east.roles.get(name="RN")
+        post_vacancy(by=sam, unit=east, role=role, day=SAT, start=time(7), end=time(19))
+
+    float_nurse(by=sam, shift=shift, to=east, reason="-")
+
+    assert headlines(floor)["Overtime added"] == at_home
+    assert headlines(floor, east)["Overtime added"] == "0 h"
 
 
 def test_a_posting_taken_in_halves_counts_once(floor):
