@@ -14,7 +14,7 @@ from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import HAND_UP, Colleague, Silence, colleagues, in_order
+from claims.swaps.audience import Colleague, Silence, colleagues, in_order
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
@@ -80,7 +80,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "calling_for": posting,
             "blockage": blockage(now),
             "open_twins": posting.group().claimable(now).count(),
-            "hands": in_order(one for one in everyone if one.answer == HAND_UP),
+            "hands": in_order(one for one in everyone if one.has_hand_up),
             "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
             "incentive": show_incentive(
                 posting.incentive_label, posting.incentive_amount, shift.unit.phone_region
@@ -89,6 +89,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "may_widen": shift.unit.widens and posting.is_for_all_comers,
             "is_widened": posting.is_widened(now),
             "silence": Silence.among(everyone, posting),
+            "texted_before": any(one.was_texted_before for one in able),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
             "offers_are_due": any(_is_about_to_be(one, posting) for one in able),

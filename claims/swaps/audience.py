@@ -20,7 +20,7 @@ from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.reach import devices_of
 from claims.swaps.guests import Guestbook, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Offer, Posting, RecordLine
+from claims.swaps.models import Claim, Hand, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from claims.swaps.turns import last_extra_shifts
 from notifications.channels.sms.optouts import stopped_among
@@ -31,7 +31,8 @@ CAP_PERIOD = timedelta(hours=24)
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
 CAPPED = "Has had enough offers for one day."
-DECLINED, HAND_UP = RecordLine.What.DECLINED, RecordLine.What.RAISED_A_HAND
+HAS_DECLINED, HAS_A_HAND_UP = "Has declined it.", "Has raised a hand."
+DECLINED = RecordLine.What.DECLINED
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Colleague:
     basis: str  # for that place
     offer: Offer | None  # of this posting or a twin, since it last opened
     was_offered: bool  # before it last opened
+    was_texted_before: bool  # of an earlier opening, or a lower incentive
     answer: str  # the last that she gave, or that a call to her got
+    hand: str  # the status of her bid while it could still win, whatever a call to her got
     why_not: str  # why she cannot be texted now, if so
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
@@ -63,6 +66,15 @@ class Colleague:
     def may_be_free(self) -> bool:
         has_said_no = self.wish == Wish.CANNOT or self.answer == DECLINED
         return not (self.is_off_sick or has_said_no or _is_on_leave(self.verdict))
+
+    @property
+    def has_hand_up(self) -> bool:
+        return self.hand == Hand.Status.RAISED
+
+    @property
+    def has_answered(self) -> bool:
+        """That is why she is not texted, so she is not being passed over."""
+        return self.why_not in {HAS_DECLINED, HAS_A_HAND_UP}
 
     @property
     def was_asked(self) -> bool:
@@ -127,6 +139,8 @@ class Audience:
         ended = list(claims.exclude(status=Claim.Status.HELD))
         self.gave_back = {claim.taker_id for claim in ended}
         self.answers = posting.answers()
+        hands = posting.group_hands().exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
+        self.hands = dict(hands.values_list("person", "status")) if self.answers else {}
         self._load_offers()
         if ended:
             earlier = real_offers().filter(posting__in={claim.posting_id for claim in ended})
@@ -203,7 +217,9 @@ class Audience:
                 basis=self.filling.basis(merit, clock),
                 offer=self.offer_to(person.pk),
                 was_offered=person.pk in self._offered_before,
+                was_texted_before=person.pk in self._texted,
                 answer=self.answers.get(person.pk, ""),
+                hand=self.hands.get(person.pk, ""),
                 why_not=why_not,
                 reachable_at=reachable_at,
                 is_off_sick=person.pk in self.back_at,
@@ -219,11 +235,14 @@ class Audience:
         opened_at = posting.reopened_at or posting.posted_at
         self._standing: dict[int, Offer] = {}
         self._offered_before: set[int] = set()
+        self._texted: set[int] = set()
         self._lately: Counter[int] = Counter()
         for offer in (
             real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
         ):
             its = twins[offer.posting_id]
+            if offer.message.tries and not offer.message.has_failed:
+                self._texted.add(offer.person_id)
             was_on = its == posting or its.status == Posting.Status.OPEN
             was_on = was_on or bool(its.covered_at and its.covered_at >= opened_at)
             if not was_on or offer.opening != its.opening:
@@ -250,14 +269,13 @@ class Audience:
         return {pk: hers.about(self._hours, self.unit.clock) for pk, hers in wishlists.items()}
 
     def _never(self, person: Person, verdict: Verdict, no_way: str) -> str:
-        answer = self.answers.get(person.pk)
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (_is_on_leave(verdict), ON_LEAVE),
             (self.wishes.get(person.pk) == Wish.CANNOT, "Has said that they cannot work then."),
             (person.pk in self.gave_back, "Has claimed it once already."),
-            (answer == DECLINED, "Has declined it."),
-            (bool(self.posting.bids_close_at) and answer == HAND_UP, "Has raised a hand."),
+            (self.answers.get(person.pk) == DECLINED, HAS_DECLINED),
+            (self.hands.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),
             (bool(no_way), no_way),
             (not person.wants_offers, "Has muted offers."),
         ]

@@ -12,8 +12,9 @@ from claims.staff.reach import devices_of
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.audience import Audience, Colleague, in_order
 from claims.swaps.hands import lower_hand
-from claims.swaps.models import STANDING, Posting
+from claims.swaps.models import STANDING, Hand, Posting
 from claims.swaps.record import What, note, note_passed_over, note_the_order
+from claims.swaps.texts import bids, tell
 from claims.swaps.texts.postings import OFFERS
 from notifications.outbox import drop_routine_texts_to
 
@@ -51,7 +52,15 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
     if outcome == What.DECLINED:
         if posting.answers().get(person.pk) == What.DECLINED:
             raise AlreadyDone("That no has been noted already.")
-        lower_hand(change, posting, person.pk)
+        hand = lower_hand(change, posting, person.pk)
+        if hand and hand.status != Hand.Status.LOST and not change.is_by(person.pk):
+            # She is waiting to hear, and it may have been a wrong tap.
+            tell(
+                change,
+                bids.lowered_for_her(change, hand),
+                occasion=f"{hand.topic}/lowered",
+                cause=f"{change.by.name} logged that {person.name} declined.",
+            )
         addresses = [person.phone or "", *devices_of([person]).get(person.pk, [])]
         drop_routine_texts_to(addresses, topics=[one.topic for one in group], kinds=OFFERS)
     note(change, posting, outcome, person.pk, how=how)
@@ -95,5 +104,5 @@ class Turn:
 
 
 def _is_owed_it(one: Colleague) -> bool:
-    is_willing = one.answer in {What.ACCEPTED, What.RAISED_A_HAND}
+    is_willing = one.answer == What.ACCEPTED or bool(one.hand)
     return is_willing or (one.may_be_free and not one.was_asked)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from claims.staff.models import Person, Unit
 from claims.staff.reach import people_at
 from claims.swaps.audience import CAPPED, QUIET_HOURS, Audience
-from claims.swaps.models import Posting
+from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import bids, days_off, postings, swaps
 from claims.swaps.texts.postings import OFFERS
@@ -26,10 +26,11 @@ WAIT_UNTIL_AWAKE = {
     swaps.TRADE_OFF,
     swaps.TRADE_OFFER_OFF,
 }
+LOOKED_AT = OFFERS | WAIT_UNTIL_AWAKE | {bids.HELD}
 
 
 def objections_to(messages: Sequence["Message"], now: datetime) -> dict[int, Objection]:
-    ours = [one for one in messages if one.topic and one.kind in OFFERS | WAIT_UNTIL_AWAKE]
+    ours = [one for one in messages if one.topic and one.kind in LOOKED_AT]
     if not ours:
         return {}
     people, units = people_at({one.recipient for one in ours}), Unit.objects.all()
@@ -40,12 +41,24 @@ def objections_to(messages: Sequence["Message"], now: datetime) -> dict[int, Obj
         if message.kind in OFFERS and message.topic.startswith("posting:"):
             offers[int(message.topic.partition(":")[2])].append((message.pk, person))
             continue
+        if message.topic.startswith("hand:") and _has_it_after_all(message.topic):
+            found[message.pk] = Objection("Has taken it since.")
+            continue
         unit = next(one for one in units if one.scope == message.scope)
-        if (awake_at := next_awake(person, unit, now)) > now:
+        if message.kind in WAIT_UNTIL_AWAKE and (awake_at := next_awake(person, unit, now)) > now:
             found[message.pk] = Objection(QUIET_HOURS, awake_at)
     for posting in Posting.objects.with_details().select_related("unit").filter(pk__in=offers):
         found |= _to_offers_of(posting, offers[posting.pk], now)
     return found
+
+
+def _has_it_after_all(topic: str) -> bool:
+    """She can claim it, or be given it, while news of her bid waits for her to wake."""
+    hand = Hand.objects.select_related("posting__shift").get(pk=topic.partition(":")[2])
+    group = hand.posting.group()
+    holds_one = group.filter(shift__holder=hand.person_id, shift__cancelled_at=None)
+    asked_for = Claim.objects.pending().filter(posting__in=group, taker=hand.person_id)
+    return holds_one.exists() or asked_for.exists()
 
 
 def _to_offers_of(

@@ -49,7 +49,8 @@ def note_a_wave(
         note_the_order(change, posting, everyone)
     last = max((one.place for one in chosen), default=None)
     skipped = [one for one in in_order(everyone) if last and one.place < last and not one.offer]
-    note_passed_over(change, posting, ((one, one.why_not) for one in skipped if one.why_not))
+    reasons = ((one, one.why_not) for one in skipped if one.why_not and not one.has_answered)
+    note_passed_over(change, posting, reasons)
 
 
 def note_passed_over(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from claims.staff.changes import Change
 from claims.staff.models import Unit
 from claims.staff.texting import short
 from claims.swaps.models import Hand, Posting
@@ -15,6 +16,16 @@ NOT_CHOSEN, HELD = "not chosen", "held for you"
 def not_chosen(unit: Unit, hand: Hand, why: str) -> News:
     says = f"you did not get {when(unit, hand.posting)}. {short(why, 120)}"
     return _news(hand, hand.posting, NOT_CHOSEN, says, hand.posting.ends_at)
+
+
+def lowered_for_her(change: Change, hand: Hand) -> News:
+    posting = hand.posting
+    says = (
+        f"{short(change.by.name)} noted that you declined {when(change.unit, posting)}, "
+        "so your hand is down."
+    )
+    how = f" If that is wrong, see {link_to(posting)}"
+    return replace(_news(hand, posting, NOT_CHOSEN, says, posting.ends_at), by_text=how)
 
 
 def held(unit: Unit, hand: Hand, posting: Posting, until: datetime) -> News:

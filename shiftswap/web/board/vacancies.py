@@ -37,8 +37,8 @@ class CallForm(forms.Form):
 class IncentiveForm(forms.Form):
     label = forms.CharField(max_length=LABEL_LENGTH, help_text="Such as Critical shift.")
     amount = forms.DecimalField(
-        max_digits=7,
         decimal_places=2,
+        error_messages={"max_decimal_places": "Use at most two digits after the point."},
         help_text="For the whole shift. It can be raised, but not lowered.",
     )
 

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from claims.rules.filling import Filling
@@ -8,6 +10,8 @@ from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.timers.bids import decide_bids
+from claims.swaps.vacancies import set_incentive
+from tests.claims.filling.test_order import call
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 LAST_SUNDAY = SUN.replace(month=2, day=28)
@@ -235,3 +239,76 @@ def test_lowering_a_hand_from_an_old_page_does_not_give_back_a_win(floor, postin
 
     assert "you won. Nothing was undone." in maria.tap(path, form)
     assert floor.holder(posting) == floor.maria
+
+
+def test_a_hand_stays_up_whatever_a_call_to_her_gets(floor, posting):
+    floor.claim(floor.maria, posting)
+
+    page = call(floor, posting, floor.maria, "no answer")
+
+    assert "Hands up, in order: Maria Lopez." in page
+    assert "Hand up. No answer." in page
+    with pytest.raises(Refusal, match="passes over Maria Lopez"):
+        assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
+
+
+def test_she_is_told_when_a_logged_call_lowers_her_hand(floor, posting):
+    floor.claim(floor.maria, posting)
+
+    call(floor, posting, floor.maria, "declined")
+
+    assert "noted that you declined Fri Mar 5 7a-7p, so your hand is down" in floor.text(
+        floor.maria
+    )
+
+
+def test_a_wave_does_not_pass_over_those_who_have_answered(floor, posting, record):
+    floor.fill(incentives=True)
+    floor.claim(floor.maria, posting), floor.reply(floor.denise, f"NO {posting.number}")
+    floor.choose(floor.linh, wants_offers=True)
+
+    set_incentive(by=floor.grace, posting=posting, label="Bonus", amount=Decimal(50))
+    floor.work()
+
+    assert "Linh Nguyễn" in [row["name"] for row in record(posting, "asked")]
+    assert record(posting, "passed over") == []
+
+
+def test_the_call_list_is_true_while_it_is_held(floor, by_seniority, posting):
+    floor.choose(floor.grace, wants_offers=True)
+    floor.work()
+    all_bid(floor, posting, by_seniority)
+    floor.undo(floor.maria, posting)
+    floor.work()
+
+    page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+
+    assert "Assign Denise Carter Held until Mon Mar 1 11:30a." in page
+    assert "Assign Linh Nguyễn Raised a hand, and is in line for it." in page
+    assert "Assign Grace Kim Not texted again." in page
+    assert "Nobody has been texted" not in page
+    assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)  # Maria gave it back
+
+
+@pytest.mark.parametrize("is_held_first", [True, False])
+def test_a_sleeper_who_has_it_after_all_does_not_wake_to_older_news(floor, posting, is_held_first):
+    floor.shift(floor.denise, LAST_SUNDAY, NIGHT)
+    all_bid(floor, posting, [floor.maria, floor.denise])
+    floor.undo(floor.maria, posting)
+    if is_held_first:
+        floor.work()
+        floor.claim(floor.denise, posting)
+    else:
+        assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise, reason="-")
+
+    floor.wait_until(floor.at(MON, "16:00"))
+
+    assert ("Confirmed" if is_held_first else "put you on") in floor.text(floor.denise)
+
+
+@pytest.mark.parametrize(("amount", "says"), [("1e9", "at most $10,000"), ("1.555", "two digits")])
+def test_an_odd_amount_gets_a_plain_message(floor, posting, amount, says):
+    floor.fill(incentives=True)
+    fields = {"label": "Bonus", "amount": amount}
+
+    assert says in floor.browser(floor.grace).tap(f"/postings/{posting.number}/incentive/", fields)
