@@ -62,9 +62,8 @@ def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedu
 
 
 def _floats(away: QuerySet[Away], since: datetime) -> list[tuple[Away, Span]]:
-    """Each with its hours, up to when she came back."""
     floats = away.filter(starts_at__gte=since).exclude(to_unit=None).select_related("shift")
-    return [(one, Span(one.starts_at, one.starts_at + one.lost)) for one in floats if one.lost]
+    return [(one, one.hours_off) for one in floats if one.hours_off.length]
 
 
 def _by_week(member: Membership, hers: list[Span], weeks: Sequence[datetime]) -> list[timedelta]:

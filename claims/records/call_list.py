@@ -16,7 +16,7 @@ from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import Colleague, Silence, colleagues, in_order
 from claims.swaps.judging import Judge, judge_again
-from claims.swaps.models import Claim, Posting, RecordLine
+from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
 from notifications.flow import blockage
 
@@ -98,6 +98,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "later_calls": able[CALLS_SHOWN:],
             "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
             "unable": unable,
+            "sent_home": _sent_home(posting, now) if filling.low_census else (),
             "stay_overs": _stay_overs(posting, unable, now),
         }
     elif posting:
@@ -124,6 +125,13 @@ def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | N
         max(now, posting.ends_at), posting.ends_at + MAY_STILL_BE_SICK
     )
     return soon.filter(holder=posting.absent_id).order_by("starts_at").first()
+
+
+def _sent_home(posting: Posting, now: datetime) -> list[Away]:
+    """Standby is for just such a hole, though the rule about rest keeps her off the call list."""
+    off = posting.unit.away.in_force(now).idle(now).filter(shift__role=posting.shift.role_id)
+    then = off.filter(starts_at__lt=posting.ends_at, ends_at__gt=posting.starts_at)
+    return list(then.select_related("person").order_by("-standby", "pk"))
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:

@@ -74,8 +74,17 @@ def floaters(
 
 
 def away_from_or_to(unit: Unit, now: datetime) -> AwayQuerySet:
-    either = Away.objects.in_force(now).filter(Q(unit=unit) | Q(to_unit=unit))
+    either = Away.objects.in_force(now).with_her_work(now).filter(Q(unit=unit) | Q(to_unit=unit))
     return either.select_related("person", "unit", "to_unit").order_by("starts_at", "pk")
+
+
+def why_it_is_off(shift: Shift) -> Away | None:
+    """The float or the low census that took these hours off the roster, if one did."""
+    if not (shift.cancelled_at and shift.holder_id):
+        return None
+    hers = shift.unit.away.filter(person=shift.holder_id, shift__in=Shift.objects.pieces_of(shift))
+    latest_first = hers.select_related("to_unit").order_by("-pk")
+    return next((one for one in latest_first if one.hours_off.covers(shift)), None)
 
 
 def _hours_to_lend(shift: Shift, window: Span, now: datetime) -> Span | None:

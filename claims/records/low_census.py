@@ -11,7 +11,7 @@ from claims.roster.parts import still_ahead
 from claims.rules.filling import Filling, Group
 from claims.rules.overtime import Timesheet
 from claims.rules.policy import Policy
-from claims.staff.clockface import hours
+from claims.staff.clockface import Span, hours, joined
 from claims.staff.employment import Employment
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
@@ -94,9 +94,28 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
 def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
     """By person id, over the last six months and whatever is arranged ahead."""
     lost: dict[int, timedelta] = defaultdict(timedelta)
-    for away in unit.away.filter(to_unit=None, ends_at__gt=now - COUNTED_FOR):
-        lost[away.person_id] += away.lost
+    for person_id, span in lost_since(unit, now - COUNTED_FOR):
+        lost[person_id] += span.length
     return lost
+
+
+def lost_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
+    """With whose they were. Hours for which she was given other work are not lost."""
+    off: dict[int, list[Span]] = defaultdict(list)
+    for away in unit.away.filter(to_unit=None, ends_at__gt=since):
+        off[away.person_id].append(away.hours_off)
+    worked: dict[int | None, list[Span]] = defaultdict(list)
+    if off:
+        first = min(span.starts_at for hers in off.values() for span in hers)
+        theirs = Shift.objects.standing().filter(holder__in=off, ends_at__gt=first)
+        for holder, *span in theirs.values_list("holder", "starts_at", "ends_at"):
+            worked[holder].append(Span(*span))
+    return [
+        (pk, span)
+        for pk, hers in off.items()
+        for run in joined(hers)
+        for span in run.without(*worked[pk])
+    ]
 
 
 def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:

@@ -98,7 +98,7 @@ def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
     if not any(Filling.of(unit.filling).low_census for unit in viewer.own_units):
         return []
-    hers = Away.objects.in_force(now).filter(person=viewer.person, standby=True)
+    hers = Away.objects.in_force(now).idle(now).filter(person=viewer.person, standby=True)
     return list(hers.select_related("unit").order_by("starts_at"))
 
 

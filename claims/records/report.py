@@ -8,6 +8,7 @@ from functools import partial
 from statistics import median
 
 from claims.records.added_overtime import added_overtime
+from claims.records.low_census import lost_since
 from claims.rules.filling import Filling
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
@@ -75,8 +76,8 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
         turned_on.append(
             totalled("Incentives", "On shifts that their winners hold", amounts, money)
         )
-    if (off := list(unit.away.filter(to_unit=None, ends_at__gt=since))) or filling.low_census:
-        lost = [(one.starts_at, one.lost / HOUR) for one in off]
+    if (off := lost_since(unit, since)) or filling.low_census:
+        lost = [(one.starts_at, one.length / HOUR) for _, one in off]
         turned_on.append(totalled("Low census", "The hours that people lost", lost, _in_hours))
 
     return [

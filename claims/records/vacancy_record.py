@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
+from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Unit
 from claims.staff.money import show_amount
@@ -26,6 +27,7 @@ _EVENTS = {
     Kind.UNDONE: "gave back",
     Kind.ASSIGNED: "assigned",
     Kind.FLOATED_IN: "floated in",
+    Kind.FLOAT_OFF: "float reversed",
     Kind.RESTORED: "given back",
     Kind.RETIMED: "retimed",
     Kind.WITHDRAWN: "withdrawn",
@@ -33,6 +35,7 @@ _EVENTS = {
     Kind.EXPIRED: "expired",
 }
 _OPENERS = {"posted", "incentive", "widened"}
+_FIRST = _OPENERS | {_EVENTS[Kind.FLOAT_OFF]}
 ELIGIBLE, NOT_ELIGIBLE = "eligible", "not eligible"
 
 
@@ -60,7 +63,7 @@ def record_of(posting: Posting) -> list[Entry]:
     offers = Offer.objects.filter(posting__in=postings).select_related("person", "message")
     # Within one moment: what opened it, what was written down, the offers, and then the outcome.
     found = [
-        *((0 if one.what in _OPENERS else 3, Entry(one, [])) for one in _events(postings)),
+        *((0 if one.what in _FIRST else 3, Entry(one, [])) for one in _events(postings)),
         *((1, _entry(one)) for one in lines.order_by("pk")),
         *((2, Entry(_asked(one, posting.unit), [])) for one in offers.order_by("message")),
     ]
@@ -112,22 +115,32 @@ def _asked(offer: Offer, unit: Unit) -> Row:
 
 def _events(postings: list[Posting]) -> Iterator[Row]:
     """Those about hours that were vacant. What a winner then does with her shift is not asking."""
-    numbers = {one.shift.whole_id: one.number for one in reversed(postings)}
     pieces = Shift.objects.pieces_of(*(one.shift for one in postings))
-    number_of = {one.pk: numbers[one.whole_id] for one in pieces}
+    whole_of = {one.pk: one.whole_id for one in pieces}
     events = Event.objects.filter(
-        shift_id__in=number_of, kind__in=_EVENTS, at__gte=postings[0].posted_at
+        shift_id__in=whole_of, kind__in=_EVENTS, at__gte=postings[0].posted_at
     )
     for event in events.for_reading().order_by("pk"):
-        is_undo = event.kind == Kind.UNDONE
+        is_undo = event.kind in {Kind.UNDONE, Kind.FLOAT_OFF}
         person, other = (event.giver, event.taker) if is_undo else (event.taker, event.giver)
         if other is None or other.pk == postings[0].giver_id:
+            its = [one for one in postings if one.shift.whole_id == whole_of[event.shift_id or 0]]
             yield Row(
                 event.at,
-                number_of[event.shift_id or 0],
+                _number_then(its, event),
                 _EVENTS[Kind(event.kind)],
                 str(person or ""),
                 detail=f"{event.summary} {event.private}".strip(),
                 by=event.actor.name if event.actor and event.actor != person else "",
                 person_id=person.pk if person else None,
             )
+
+
+def _number_then(postings: list[Posting], event: Event) -> int:
+    """A shift that is posted again has a new number. An event that ends one can open the next."""
+    opens = _EVENTS[Kind(event.kind)] in _OPENERS
+    earlier = [
+        one for one in postings if one.posted_at < event.at or (opens and one.posted_at == event.at)
+    ]
+    hours = Span(event.starts_at or event.at, event.ends_at or event.at)
+    return ([one for one in earlier if hours.within(one)] or earlier or postings[:1])[-1].number

@@ -1,6 +1,7 @@
 """Moving a nurse to another unit for some of her shift, and bringing her back."""
 
 from copy import copy
+from dataclasses import replace
 
 from psycopg.types.range import Range
 
@@ -19,7 +20,7 @@ from claims.swaps.checks import as_seen, override_note
 from claims.swaps.guests import member_or_guest, sign_in_guest
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import Terms
-from claims.swaps.models import Away
+from claims.swaps.models import Away, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
@@ -164,4 +165,13 @@ def _take_off(there: Change, away: Away, span: Span, *, vacates: bool) -> None:
         moved = move_hours(there, move)
         announce(there, moved.event, *moved.news)
         if vacates:
-            put_on_offer(there, moved.now(piece), Terms(), Span.of(piece))
+            put_on_offer(there, moved.now(piece), _terms_before(piece), Span.of(piece))
+
+
+def _terms_before(vacancy: Shift) -> Terms:
+    """As it was offered until she filled it, so a sick call stays urgent, with any incentive."""
+    filled = Posting.objects.filter(
+        shift__in=Shift.objects.pieces_of(vacancy), giver=None, status=Posting.Status.FILLED
+    )
+    last = filled.overlapping(vacancy).order_by("pk").last()
+    return replace(Terms.of(last), rest_of_id=None, bids_close_at=None) if last else Terms()

@@ -73,7 +73,9 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
     twins = list(posting.group().claimable(now).exclude(pk=posting.pk))
     if unit.widens:
         own = now + timedelta(minutes=filling.widen_minutes)
-        posting.widens_at = min([own, *(one.widens_at for one in twins if one.widens_at)])
+        posting.widens_at = min(
+            [own, *(one.widens_at for one in [posting, *twins] if one.widens_at)]
+        )
     if filling.bid_minutes and not is_urgent(posting, now):
         bidding = [at for one in twins if (at := one.bids_close_at) and not one.held_for_id]
         own_close = filling.bids_close_at(now, posting.starts_at, unit.clock)

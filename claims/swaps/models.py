@@ -7,7 +7,7 @@ from django.db import connection, models
 from django.db.models import Q
 
 from claims.roster.models import Shift, period
-from claims.staff.clockface import Hours
+from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 
 NOTE_LENGTH, LABEL_LENGTH = 200, 30
@@ -388,6 +388,27 @@ class AwayQuerySet(models.QuerySet["Away"]):
     def in_force(self, now: datetime) -> "AwayQuerySet":
         return self.filter(back_at=None, ends_at__gt=now)
 
+    def with_her_work(self, now: datetime) -> "AwayQuerySet":
+        """Marks whether she works any of what is left of its hours, and whether where it took her.
+
+        A float can fall sick there, and someone sent home can be given another shift.
+        """
+        hers = Shift.objects.standing().filter(
+            holder=models.OuterRef("person"),
+            starts_at__lt=models.OuterRef("ends_at"),
+            ends_at__gt=models.OuterRef("starts_at"),
+        )
+        ahead = hers.filter(ends_at__gt=now)
+        marked: AwayQuerySet = self.annotate(
+            is_working=models.Exists(ahead),
+            is_there=models.Exists(ahead.filter(unit=models.OuterRef("to_unit"))),
+        )
+        return marked
+
+    def idle(self, now: datetime) -> "AwayQuerySet":
+        """Sent home, and with no other work then."""
+        return self.with_her_work(now).filter(Q(to_unit=None, is_working=False))
+
 
 class Away(models.Model):
     """Hours that were hers on a unit, and came off its roster: for a float, or for low census."""
@@ -410,8 +431,9 @@ class Away(models.Model):
         indexes = [models.Index(name="away_by_unit", fields=["unit", "ends_at"])]
 
     @property
-    def lost(self) -> timedelta:
-        return (self.back_at or self.ends_at) - self.starts_at
+    def hours_off(self) -> Span:
+        """Up to when she came back."""
+        return Span(self.starts_at, self.back_at or self.ends_at)
 
 
 class Volunteer(models.Model):

@@ -38,9 +38,9 @@ class FloatForm(ChangeForm):
         )
         # The hours that the other unit lacks need not be the first or last of hers.
         suggested = span_in((data or asked).get("part", ""))
+        if not data and suggested and suggested.covers(shift):
+            self.initial["part"], suggested = "", None
         self.fields["part"] = PartField(shift, from_now=True, also=suggested, label="Which hours")
-        if suggested and suggested.covers(shift):
-            self.initial["part"] = ""
         self.order_fields(["to", "part"])
 
     def clean(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def house(request: SignedIn) -> TemplateResponse:
     floats = Away.objects.in_force(now).exclude(to_unit=None).order_by("starts_at", "pk")
     page = {
         "standings": worst_first(request.viewer.in_view.values(), now),
-        "floats": floats.select_related("person", "unit", "to_unit"),
+        "floats": floats.with_her_work(now).select_related("person", "unit", "to_unit"),
         "blockage": blockage(now),
         "is_admin": request.viewer.person.house_access >= Access.SCHEDULER,
     }

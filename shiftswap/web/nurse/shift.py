@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from claims.records.call_list import tools_for
 from claims.records.cards import cards_on, offered_to
+from claims.records.floats import why_it_is_off
 from claims.records.own_shifts import own_shifts
 from claims.records.trade_offers import trades_of
 from claims.records.whereabouts import Standing, Whereabouts
@@ -80,6 +81,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
             for piece in whereabouts.pieces_of(shift)
             if piece != shift
         ],
+        "away": why_it_is_off(shift),
         "is_open": is_open,
         "is_hers": is_hers,
         "is_charge": is_charge,

@@ -5,7 +5,9 @@ import pytest
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Refusal
+from claims.swaps.assignments import assign_shift
 from claims.swaps.low_census import call_back, send_home
+from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import DAY, FRI, MON, SAT, THU, TUE, times
 
 CREW = ["Agnes", "Otto", "Vera", "Xena", "Pia", "Nell", "Olga", "Lost", "Charlie"]
@@ -89,3 +91,27 @@ def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
 
     with pytest.raises(Refusal, match="has other work now"):
         call_back(by=floor.grace, away=away)
+
+
+def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
+    grace, maria = floor.browser(floor.grace), floor.browser(floor.maria)
+    denises = floor.shift(floor.denise, MON)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
+    floor.wait(hours=2)
+    hole = record_sick_call(by=floor.grace, shift=denises).shift
+    assert "Off for low census Maria Lopez On standby" in grace.read(f"/shifts/{hole.pk}/")
+
+    assign_shift(by=floor.grace, shift=hole, to=floor.maria, reason="On standby.")
+
+    assert "You are on standby" not in maria.read("/mine/")
+    board = grace.read(floor.url("board/"))
+    assert "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Has other work then now." in board
+    assert "Low census 2 h" in grace.read(floor.url("report/"))
+    assert "2 h lost in six months" in grace.read(floor.url("one-over/"))
+
+
+@pytest.mark.parametrize(("standby", "says"), [(True, "put on standby"), (False, "sent home")])
+def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=standby)
+
+    assert f"You were {says}" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")

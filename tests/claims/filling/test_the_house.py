@@ -1,4 +1,5 @@
 import re
+from decimal import Decimal
 from html import unescape
 
 import pytest
@@ -16,7 +17,7 @@ from claims.staff.units import add_unit
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.leavers import deactivate
 from claims.swaps.sick_calls import record_sick_call
-from claims.swaps.vacancies import widen
+from claims.swaps.vacancies import set_incentive, widen
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
 
 ROSTER = "name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00\nLinh Nguyễn,2027-03-04,{}"
@@ -167,6 +168,51 @@ def test_a_float_into_an_overlap_or_beyond_her_shift_is_refused(floor, sam, east
     with pytest.raises(NotYours):
         float_nurse(by=floor.grace, shift=shift, to=east)
     assert len(works(floor.maria)) == 2
+
+
+def test_a_reversed_float_leaves_a_sick_call_on_the_terms_that_it_had(floor, sam, east, record):
+    floor.fill(bid_minutes=120, incentives=True, widen_minutes=600)
+    set_pool(by=floor.pat, unit=floor.unit, invites_pool=True, sisters=[])
+    hole = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria))
+    set_incentive(by=floor.grace, posting=hole, label="Bonus", amount=Decimal(50))
+    widen(by=floor.grace, posting=hole)
+    floor.wait(minutes=1)
+    away = float_nurse(by=sam, shift=floor.shift(floor.outsider, unit=east), to=floor.unit)
+    floor.wait(minutes=1)
+
+    end_float(by=sam, away=away)
+
+    again = floor.unit.postings.get(status="open")
+    assert again.is_widened(floor.at(MON, "09:02"))
+    floor.wait(minutes=1)
+    floor.claim(floor.denise, again)
+    assert "Confirmed. You work Wed Mar 3 7a-7p (RN). Bonus $50." in floor.text(floor.denise)
+    rows = record(again, "posted", "floated in", "float reversed", "won")
+    assert [(row["what"], int(row["number"])) for row in rows] == [
+        ("posted", hole.number),
+        ("floated in", hole.number),
+        ("float reversed", hole.number),
+        ("posted", again.number),
+        ("won", again.number),
+    ]
+
+
+def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
+    away, browser = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east), floor.browser(sam)
+    pages = ["/house/", floor.url("board/"), f"/units/{east.pk}/board/"]
+    assert "Maria Lopez was floated to 5 East" in browser.read(f"/shifts/{away.shift_id}/")
+    assert not any("No longer works it there" in browser.read(one) for one in pages)
+
+    record_sick_call(by=sam, shift=away.to_shift)
+
+    assert all("No longer works it there" in browser.read(one) for one in pages)
+
+
+def test_the_float_form_lists_her_whole_shift_once(floor, sam, east):
+    part = "-".join(f"{one.timestamp():.0f}" for one in floor.span(WED))
+    path = f"/shifts/{floor.shift(floor.maria).pk}/float/?to={east.pk}&part={part}"
+
+    assert f'value="{part}"' not in floor.browser(sam).get(path).text
 
 
 class TestThePool:
