@@ -8,7 +8,6 @@ from django.db.models import Q
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.rules.filling import Filling
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
@@ -58,9 +57,8 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
             now >= shift.starts_at,
             [
                 show_incentive(one.label, one.amount, shift.unit.phone_region)
-                for one in incentives
-                if (one.whole_id, one.person_id) == (shift.whole_id, person.pk)
-                and Span.of(one).within(shift)
+                for one in incentives[shift.whole_id]
+                if one.person_id == person.pk and Span.of(one).within(shift)
             ],
         )
         for shift in shifts
@@ -96,8 +94,7 @@ def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
-    if not any(Filling.of(unit.filling).low_census for unit in viewer.own_units):
-        return []
+    """For any unit, since she may have been floated to it."""
     hers = Away.objects.in_force(now).idle(now).filter(person=viewer.person, standby=True)
     return list(hers.select_related("unit").order_by("starts_at"))
 

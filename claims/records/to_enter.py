@@ -168,7 +168,7 @@ def _differences(*shifts: Shift) -> list[Difference]:
         by_whole[piece.whole_id].append(piece)
     incentives = incentives_on(piece for its_pieces in by_whole.values() for piece in its_pieces)
     return [
-        Difference(its_pieces, incentives=[one for one in incentives if one.whole_id == whole_id])
+        Difference(its_pieces, incentives=incentives[whole_id])
         for whole_id, its_pieces in by_whole.items()
     ]
 
@@ -216,10 +216,12 @@ def write_differences(unit: Unit, out: Writable) -> None:
 
     writer = csv.writer(out, lineterminator="\n")
     # A unit that has never had an incentive keeps the columns that its other programs expect.
-    more = ["incentive", "amount"] if unit.incentives.exists() else []
+    differences = still_to_enter(unit)
+    has_had_one = any(one.incentives for one in differences) or unit.incentives.exists()
+    more = ["incentive", "amount"] if has_had_one else []
     was_and_is = ["was_name", "was_start", "was_end", "name", "start", "end"]
     writer.writerow(["id", "role", *was_and_is, *more])
-    for difference in still_to_enter(unit):
+    for difference in differences:
         standing = {Span.of(one): one for one in difference.pieces if not one.cancelled_at}
         shift_of = {now: standing.get(now.hours, difference.shift) for now in difference.additions}
         # What the official schedule has goes beside the piece that kept the shift's id.

@@ -54,6 +54,14 @@ def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
     return hand
 
 
+def keep_one_hand_each(posting: Posting) -> None:
+    """An incentive can make twins of vacancies on each of which she had a hand."""
+    raised = posting.group_hands().filter(status=Hand.Status.RAISED)
+    first = raised.order_by("person", "pk").distinct("person").values("pk")
+    spare = posting.group_hands().in_line().filter(person__in=raised.values("person"))
+    spare.exclude(pk__in=first).update(status=Hand.Status.DOWN)
+
+
 def settle_her_hands(change: Change, claim: Claim) -> None:
     """She has won these hours, so she is bidding for nothing else that they clash with."""
     won = claim.posting.group_hands().filter(person=claim.taker)

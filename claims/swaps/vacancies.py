@@ -9,6 +9,7 @@ from claims.staff.models import Access
 from claims.staff.money import show_amount, show_incentive
 from claims.staff.names import read_name
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.hands import keep_one_hand_each
 from claims.swaps.models import LABEL_LENGTH, Posting
 from claims.swaps.timers.offers import wave_of
 from notifications.outbox import drop_routine_texts
@@ -40,6 +41,8 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
             incentive_amount__lt=amount
         )
         numbers.update(incentive_label=label, incentive_amount=amount)
+        posting.refresh_from_db()
+        keep_one_hand_each(posting)
         drop_routine_texts(*(one.topic for one in still_open))
         says = show_incentive(label, amount, unit.phone_region)
         _offer_afresh(change, still_open, Kind.INCENTIVE, incentive=says)

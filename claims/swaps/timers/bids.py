@@ -21,6 +21,7 @@ from notifications.queue.timers import arm, bring_forward, job
 WENT_TO_ANOTHER = "It went to a colleague."
 AHEAD_OF_HER = "It went to a colleague who was ahead in order."
 GONE = "It is no longer on offer."
+NEW_HOURS = "Its hours have changed. It is on offer again, and your hand is down."
 COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED]
 
 
@@ -44,7 +45,8 @@ def after_a_vacancy(*, number: int) -> None:
         hands = posting.group_hands().up()
         hands.filter(person__in=holders - {None}).update(status=Hand.Status.WON)
         is_covered = posting.status in COVERED
-        why = WENT_TO_ANOTHER if is_covered else GONE
+        goes_on = Posting.objects.with_its_rest(posting).claimable(change.now).exists()
+        why = WENT_TO_ANOTHER if is_covered else NEW_HOURS if goes_on else GONE
         let_down(change, hands.order_by("pk"), why, stays_in_line=is_covered)
 
 

@@ -1,3 +1,4 @@
+from datetime import time
 from decimal import Decimal
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from claims.rules.filling import Filling
 from claims.staff.refusals import AlreadyDone, Refusal
 from claims.swaps.approvals import deny_claim
-from claims.swaps.assignments import assign_shift
+from claims.swaps.assignments import assign_shift, retime_shift
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
@@ -312,3 +313,25 @@ def test_an_odd_amount_gets_a_plain_message(floor, posting, amount, says):
     fields = {"label": "Bonus", "amount": amount}
 
     assert says in floor.browser(floor.grace).tap(f"/postings/{posting.number}/incentive/", fields)
+
+
+def test_a_hand_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
+    floor.claim(floor.maria, posting)
+
+    retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(7), end=time(19, 30))
+
+    assert "Its hours have changed. It is on offer again" in floor.text(floor.maria)
+
+
+def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
+    floor.fill(incentives=True)
+    bonus = {"by": floor.grace, "label": "Bonus", "amount": Decimal(50)}
+    set_incentive(posting=posting, **bonus)
+    other = floor.vacancy(FRI)
+    floor.claim(floor.maria, posting), floor.claim(floor.maria, other)
+    set_incentive(posting=other, **bonus)
+
+    floor.undo(floor.maria, other)
+    floor.wait(hours=3)
+
+    assert not floor.maria.shifts.exists()

@@ -16,6 +16,7 @@ from claims.staff.refusals import AlreadyDone, NotYours, Refusal
 from claims.staff.units import add_unit
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.leavers import deactivate
+from claims.swaps.low_census import send_home
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.vacancies import set_incentive, widen
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
@@ -213,6 +214,33 @@ def test_the_float_form_lists_her_whole_shift_once(floor, sam, east):
     path = f"/shifts/{floor.shift(floor.maria).pk}/float/?to={east.pk}&part={part}"
 
     assert f'value="{part}"' not in floor.browser(sam).get(path).text
+
+
+@pytest.mark.parametrize(("hours", "shown_there"), [(DAY, True), ("15:00-19:00", False)])
+def test_an_incentive_that_she_won_survives_a_float_once(floor, sam, east, hours, shown_there):
+    floor.fill(incentives=True)
+    set_incentive(by=sam, posting=(posting := floor.vacancy()), label="Bonus", amount=Decimal(50))
+    floor.claim(floor.maria, posting)
+    browser, shift = floor.browser(sam), Shift.objects.get()
+
+    away = float_nurse(by=sam, shift=shift, to=east, part=floor.span(WED, hours))
+
+    assert "Incentives $50" in browser.read(floor.url("report/"))
+    assert floor.browser(floor.maria).read("/mine/").count("Bonus $50") == 1
+    here, there = (browser.get(f"/units/{one.pk}/to-enter.csv").text for one in (floor.unit, east))
+    assert ("Bonus,50" in here, "Bonus,50" in there) == (not shown_there, shown_there)
+    assert ("incentive,amount" in there) == shown_there
+    record_sick_call(by=sam, shift=away.to_shift)
+    assert ("Incentives $0" in browser.read(floor.url("report/"))) == shown_there
+
+
+def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
+    floor.fill(low_census=True)
+    away = float_nurse(by=sam, shift=floor.shift(floor.outsider, unit=east), to=floor.unit)
+
+    send_home(by=floor.grace, shift=away.to_shift, standby=True)
+
+    assert "You are on standby for 4 West" in floor.browser(floor.outsider).read("/mine/")
 
 
 class TestThePool:
