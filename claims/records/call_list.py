@@ -14,9 +14,9 @@ from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import HAND_UP, Colleague, Silence, colleagues, in_order
+from claims.swaps.audience import Colleague, Silence, colleagues, in_order
 from claims.swaps.judging import Judge, judge_again
-from claims.swaps.models import Claim, Posting, RecordLine
+from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
 from notifications.flow import blockage
 
@@ -80,7 +80,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "calling_for": posting,
             "blockage": blockage(now),
             "open_twins": posting.group().claimable(now).count(),
-            "hands": in_order(one for one in everyone if one.answer == HAND_UP),
+            "hands": in_order(one for one in everyone if one.has_hand_up),
             "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
             "incentive": show_incentive(
                 posting.incentive_label, posting.incentive_amount, shift.unit.phone_region
@@ -89,6 +89,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "may_widen": shift.unit.widens and posting.is_for_all_comers,
             "is_widened": posting.is_widened(now),
             "silence": Silence.among(everyone, posting),
+            "texted_before": any(one.was_texted_before for one in able),
             "texted": sum(map(_was_texted, able)),
             # The page that follows a sick call can beat the worker to the first wave.
             "offers_are_due": any(_is_about_to_be(one, posting) for one in able),
@@ -97,6 +98,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "later_calls": able[CALLS_SHOWN:],
             "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
             "unable": unable,
+            "sent_home": _sent_home(posting, now) if filling.low_census else (),
             "stay_overs": _stay_overs(posting, unable, now),
         }
     elif posting:
@@ -123,6 +125,13 @@ def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | N
         max(now, posting.ends_at), posting.ends_at + MAY_STILL_BE_SICK
     )
     return soon.filter(holder=posting.absent_id).order_by("starts_at").first()
+
+
+def _sent_home(posting: Posting, now: datetime) -> list[Away]:
+    """Standby is for just such a hole, though the rule about rest keeps her off the call list."""
+    off = posting.unit.away.in_force(now).idle(now).filter(shift__role=posting.shift.role_id)
+    then = off.filter(starts_at__lt=posting.ends_at, ends_at__gt=posting.starts_at)
+    return list(then.select_related("person").order_by("-standby", "pk"))
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:
