@@ -9,8 +9,8 @@ from claims.staff.changes import OPERATOR
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.sick_calls import record_sick_call
 from notifications.models import Restore
-from tests.hospital.helpers import output_of
 from tests.support.floor import WED
+from tests.support.hospital import output_of
 from tests.support.installation import ROOT
 from tests.support.together import together
 

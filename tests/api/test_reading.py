@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from claims.hospital.models import Token
 from claims.swaps.sick_calls import record_sick_call
-from tests.hospital.helpers import output_of, trail
 from tests.support.floor import FRI, MON, NIGHT, THU, WED, Program
+from tests.support.hospital import output_of, trail
 from tests.support.sitemap import everything_stored
 
 

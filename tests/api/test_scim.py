@@ -5,8 +5,8 @@ from claims.hospital.tokens import make_token
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Person
 from claims.staff.untold import gathering_the_untold
-from tests.hospital.helpers import give_id, who_is_in
 from tests.support.floor import MON, THU
+from tests.support.hospital import give_id, who_is_in
 
 USERS = "/scim/v2/Users"
 CORE = "urn:ietf:params:scim:schemas:core:2.0:User"

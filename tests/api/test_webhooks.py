@@ -7,8 +7,8 @@ from standardwebhooks import WebhookVerificationError
 
 from claims.hospital.models import Webhook
 from claims.swaps.sick_calls import record_sick_call
-from tests.hospital.helpers import output_of, trail
 from tests.support.floor import FRI, THU
+from tests.support.hospital import output_of, trail
 from tests.support.installation import eventually, weeks_ahead
 from tests.support.receiver import Receiver
 

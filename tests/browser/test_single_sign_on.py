@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.hospital.helpers import give_id
+from tests.support.hospital import give_id
 
 
 def test_two_nurses_in_turn_sign_in_at_one_computer(

@@ -4,8 +4,8 @@ from claims.hospital.accounts import save_account
 from claims.hospital.models import Account
 from claims.hospital.requiring import those_it_would_shut_out
 from shiftswap.web.house.signing_in import MOST_LISTED
-from tests.hospital.helpers import give_id, output_of
 from tests.hospital.test_single_sign_on import LINK, require_it
+from tests.support.hospital import give_id, output_of
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.staff.models import Access
 from claims.swaps.second_records import merge_people
-from tests.hospital.helpers import output_of, trail
 from tests.support.floor import Program, words
+from tests.support.hospital import output_of, trail
 
 
 @pytest.fixture

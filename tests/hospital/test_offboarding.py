@@ -3,8 +3,8 @@ import pytest
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from notifications.models import Subscription
-from tests.hospital.helpers import output_of, trail, who_is_in
 from tests.support.floor import FRI, MON, THU
+from tests.support.hospital import output_of, trail, who_is_in
 
 
 def by_page(floor):

@@ -13,8 +13,8 @@ from claims.staff.recovery import new_recovery_code
 from claims.staff.refusals import Refusal
 from claims.swaps.leavers import deactivate
 from shiftswap.runtime.doctor import Unwell, check_sign_on
-from tests.hospital.helpers import give_id, trail, who_is_in
 from tests.support.floor import FRI, THU, words
+from tests.support.hospital import give_id, trail, who_is_in
 
 LINK = "/me/hospital-account/"
 
