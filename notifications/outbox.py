@@ -153,7 +153,7 @@ def next_step(message: Message) -> Timer:
 
 
 def _lane_for(message: Message) -> Lane:
-    if message.channel != SMS:
+    if message.channel in {Lane.PUSH, Lane.WEBHOOK}:
         return Lane(message.channel)
     return Lane.BULK if message.is_paced else Lane.EXPRESS
 

@@ -158,7 +158,7 @@ def test_an_ambiguous_match_locks_nobody_out_and_is_listed(floor, directory):
 
     assert (is_active(floor.maria), is_active(floor.denise)) == (True, True)
     page = floor.browser(floor.supervisor(level="admin")).read("/house/signing-in/")
-    assert "1 matches nobody here, or more than one person" in page
+    assert "1 is matched to nobody here" in page
 
 
 def test_a_user_is_found_by_name_in_any_case_and_cannot_be_added_twice(floor, directory):

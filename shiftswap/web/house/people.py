@@ -36,8 +36,8 @@ class IdForm(forms.Form):
     hospital_id = forms.CharField(
         max_length=ID_LENGTH,
         required=False,
-        help_text="As the hospital's directory has it. Until an account is linked, whoever has this "
-        "id there can sign in as this person.",
+        help_text="As the hospital's directory has it. Until an account is linked, whoever has "
+        "this id there can sign in as this person.",
     )
 
 

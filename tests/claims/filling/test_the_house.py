@@ -320,7 +320,7 @@ class TestHospitalWideAccess:
         page = floor.browser(sam).tap("/house/access/", fields)
 
         assert "is now admin" in capsys.readouterr().out
-        assert re.search("Maria Lopez Nurse on 4 West.*?House", page)
+        assert re.search("Maria Lopez Nurse access on 4 West.*?House", page)
         with pytest.raises(Refusal, match="Another administrator"):
             grant(by=sam, person=sam, level="none")
 
