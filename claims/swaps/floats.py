@@ -96,6 +96,7 @@ def end_float(*, by: Actor, away: Away) -> None:
         away = as_it_stands(home, away)
         home.lock_people(away.person_id)
         hours = still_ahead(away, home.now)
+        _require_free_to_return(there, away, hours)
         was_vacant = [Span(away.filled.lower, away.filled.upper)] if away.filled else []
         for span in hours.without(*was_vacant):
             _take_off(there, away, span, vacates=False)
@@ -147,6 +148,25 @@ def _leaves_short(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     lacks = only_she_brings(member_or_guest(home.unit, shift.holder_id), shift, hours)
     says = f"It leaves {home.unit.name} with too few who hold {' or '.join(lacks)}."
     return [Finding("need", Level.REVIEW, says)] if lacks else []
+
+
+def _require_free_to_return(there: Change, away: Away, hours: Span) -> None:
+    """Reversing it tells her to come to work, which is wrong if she is sick or has moved on."""
+    name, unit = away.person.name, there.unit
+    pieces = Shift.objects.pieces_of(Shift.objects.get(pk=away.to_shift_id or 0))
+    calls = unit.postings.filter(shift__in=pieces, absent=away.person).overlapping(hours)
+    if calls.exists() and not pieces.during(*hours).filter(holder=away.person).exists():
+        raise Refusal(
+            Code.CHANGED,
+            f"{name} called in sick for those hours on {unit.name}, so nothing was done. "
+            "If that was a mistake, put it right on that shift first.",
+        )
+    onward = unit.away.in_force(there.now).filter(shift__in=pieces, person=away.person)
+    if later := onward.exclude(to_unit=None).first():
+        raise Refusal(
+            Code.CHANGED,
+            f"{name} was floated on from {unit.name} to {later.to_unit}. Reverse that float first.",
+        )
 
 
 def _take_off(there: Change, away: Away, span: Span, *, vacates: bool) -> None:

@@ -17,7 +17,7 @@ from claims.staff.units import add_unit
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.leavers import deactivate
 from claims.swaps.low_census import send_home
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.vacancies import set_incentive, widen
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
 
@@ -207,6 +207,23 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
     record_sick_call(by=sam, shift=away.to_shift)
 
     assert all("No longer works it there" in browser.read(one) for one in pages)
+
+
+def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
+    record_sick_call(by=sam, shift=away.to_shift)
+    with pytest.raises(Refusal, match="called in sick for those hours on 5 East"):
+        end_float(by=sam, away=away)
+    assert works(floor.maria) == []
+
+    reverse_sick_call(by=sam, shift=away.to_shift)
+    onward = float_nurse(by=sam, shift=away.to_shift, to=floor.unit)
+    with pytest.raises(Refusal, match="Reverse that float first"):
+        end_float(by=sam, away=away)
+
+    end_float(by=sam, away=onward)
+    end_float(by=sam, away=away)
+    assert works(floor.maria) == ["4 West: Wed 7a – 7p"]
 
 
 def test_the_float_form_lists_her_whole_shift_once(floor, sam, east):
