@@ -168,6 +168,32 @@ def test_on_a_shared_computer_the_session_is_short(floor, provider):
     assert who_is_in(browser) is None
 
 
+def test_a_board_left_open_cannot_be_linked_to_the_next_nurses_account(floor, provider):
+    def sign_in():
+        browser.post(issue_link(by=floor.pat, member=floor.member(floor.grace)), {"shared": "on"})
+
+    browser = floor.browser()
+    sign_in()
+    floor.wait(minutes=6)
+
+    assert "sign in as yourself" in words(browser.get(LINK, follow=True))
+
+    sign_in()
+    assert "Your hospital account is linked" in provider.sign_in(browser, "grace", LINK)
+    floor.wait(minutes=6)
+    assert "Another hospital account is linked" in provider.sign_in(browser, "maria", LINK)
+
+
+def test_someone_who_is_refused_is_not_offered_the_last_nurses_session(floor, provider):
+    browser = floor.browser(floor.maria)
+
+    page = browser.get(provider.way_back(browser, "stranger", "/signin/hospital/?next=/mine/"))
+
+    assert "Maria" not in page.text
+    assert 'href="/signin/?next=%2Fmine%2F"' in page.text
+    assert who_is_in(browser) is None
+
+
 @pytest.mark.logs_errors
 def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(floor, provider):
     give_id(floor.maria, "e100")
@@ -226,7 +252,8 @@ def test_requiring_it_ends_every_other_way_in_for_raised_access_only(floor, prov
     browser.post("/signin/recover/", recovery)
     browser.post("/signin/", {"phone": floor.grace.phone})
     for code in re.findall(r"code is (\d{6})", " ".join(floor.texts(floor.grace))):
-        browser.post("/signin/code/", {"code": code})
+        turned_back = browser.post("/signin/code/", {"code": code, "next": "/board/"})
+    assert turned_back["Location"] == "/signin/?next=%2Fboard%2F"
     assert who_is_in(browser) is None
     with pytest.raises(Refusal, match="must sign in with a hospital account"):
         issue_link(by=floor.pat, member=floor.member(floor.grace))

@@ -17,6 +17,7 @@ from claims.staff.phones import doubt_about
 from notifications.questions import is_on_hold
 from shiftswap.web.access import address_of
 from shiftswap.web.signin.codes import HER_PHONE, THIS_CODE
+from shiftswap.web.signin.sessions import onward_of, sign_in_page
 
 ASK_AGAIN = "account_request_login_code"
 MOST_GUESSES = 3
@@ -67,5 +68,4 @@ def _guess(code_id: str, number: int) -> str:
 
 def _turned_back(request: HttpRequest, why: str) -> HttpResponse:
     messages.error(request, why)
-    onward = {"next": path} if (path := request.POST.get("next") or request.GET.get("next")) else {}
-    return redirect(reverse(ASK_AGAIN, query=onward))
+    return redirect(sign_in_page(onward_of(request)))

@@ -4,10 +4,10 @@ from functools import wraps
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -21,7 +21,8 @@ from shiftswap.web.access import CAME_IN_BY, address_of
 SHARED_SESSION = timedelta(minutes=20)
 SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
 PUSH_ADDRESS = "push_address"  # of this browser, in its session
-_SHARED = "on_shared_computer"
+_SHARED, _BEGAN = "on_shared_computer", "began_at"
+_STILL_AT_THE_DESK = timedelta(minutes=5)
 # It outlives every session, so that the next nurse at a ward's computer finds the box ticked.
 _TICKED = "shared_computer"
 _TICK_LASTS = timedelta(days=365)
@@ -56,9 +57,14 @@ def remember_the_tick(request: HttpRequest, response: HttpResponse, *, is_ticked
 
 
 def onward_of(request: HttpRequest, otherwise: str = "/") -> str:
-    onward = request.GET.get("next", "")
+    onward = request.POST.get("next") or request.GET.get("next", "")
     is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
     return onward if is_ours else otherwise
+
+
+def sign_in_page(onward: str) -> str:
+    """For someone who was turned back, so that her next try still leads where she was going."""
+    return reverse("account_request_login_code", query={} if onward == "/" else {"next": onward})
 
 
 def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpResponse | None:
@@ -68,7 +74,7 @@ def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpRespo
     says = f"{person.name} tried {how}, but must use single sign-on."
     audit_failure(says, address=address_of(request))
     messages.error(request, "With your access, you must sign in with your hospital account.")
-    return redirect(settings.LOGIN_URL)
+    return redirect(sign_in_page(onward_of(request)))
 
 
 def start_session(request: HttpRequest, person: Person, *, shared_computer: bool, how: str) -> None:
@@ -81,12 +87,23 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
         ends_at = timezone.now() + (SHARED_CHARGE_SESSION if runs_a_board else SHARED_SESSION)
     request.session.set_expiry(ends_at)
     request.session[_SHARED], request.session[CAME_IN_BY] = shared_computer, how
+    request.session[_BEGAN] = timezone.now().timestamp()
     says = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
     audit(Topic.SIGN_IN, says, by=person, address=address_of(request))
 
 
 def is_shared_computer(request: HttpRequest) -> bool:
     return bool(request.session.get(_SHARED))
+
+
+def may_have_walked_away(request: HttpRequest) -> bool:
+    age = timezone.now().timestamp() - float(request.session.get(_BEGAN, 0))
+    return is_shared_computer(request) and age > _STILL_AT_THE_DESK.total_seconds()
+
+
+def end_session(request: HttpRequest) -> None:
+    end_push_here(request)
+    auth.logout(request)
 
 
 def end_push_here(request: HttpRequest) -> None:

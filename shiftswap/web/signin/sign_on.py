@@ -18,15 +18,23 @@ from claims.staff.models import Person
 from claims.staff.refusals import Code, Refusal
 from shiftswap.web.access import BY_SIGN_ON, SignedIn, address_of, public, signed_in
 from shiftswap.web.signin.sessions import (
+    end_session,
     is_shared_computer,
+    may_have_walked_away,
     onward_of,
     remember_the_tick,
+    sign_in_page,
     start_session,
 )
 
 log = logging.getLogger(__name__)
 
 Page = Callable[[Any], HttpResponse]
+
+LINK_AFRESH = (
+    "This is a shared computer, and {name} signed in a while ago. To link a hospital account, "
+    "sign out, sign in as yourself, and link it straight away."
+)
 
 
 def _needing_the_provider(view: Page) -> Page:
@@ -62,10 +70,15 @@ def start(request: HttpRequest) -> HttpResponse:
 def link(request: SignedIn) -> HttpResponse:
     from shiftswap.web.signin.provider import send_to_provider
 
+    me = request.viewer.person
+    # The next nurse's account would open this record from then on, wherever she signed in.
+    if may_have_walked_away(request) and not me.has_linked_account:
+        messages.error(request, LINK_AFRESH.format(name=me.name))
+        return redirect("me")
     errand = {
         "shared": is_shared_computer(request),
         "next": onward_of(request, "/me/"),
-        "link": request.user.pk,
+        "link": me.pk,
     }
     return send_to_provider(request, errand)
 
@@ -76,13 +89,17 @@ def come_back(request: HttpRequest) -> HttpResponse:
     from shiftswap.web.signin.provider import back_from_provider
 
     identity = None
+    errand: dict[str, Any] = {"next": "/"}
     try:
         identity, errand = back_from_provider(request)
         person = _linked(request, identity, errand) if "link" in errand else owner_of(identity)
     except Refusal as refusal:
         whose = f" for the account {identity.subject}" if identity else ""
         audit_failure(f"Single sign-on was refused{whose}: {refusal}", address=address_of(request))
+        if identity and "link" not in errand:
+            end_session(request)  # someone else is at this browser now
         page = {
+            "try_again": sign_in_page(errand["next"]),
             "why": refusal,
             "is_unknown": refusal.code == Code.NOT_FOUND,
             "is_required": is_required(),

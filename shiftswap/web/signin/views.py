@@ -1,4 +1,3 @@
-from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -8,7 +7,7 @@ from claims.staff.links import link_owner, spending
 from shiftswap.web.access import address_of, public
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
-    end_push_here,
+    end_session,
     onward_of,
     remembering_the_tick,
     sent_to_sign_on,
@@ -41,8 +40,7 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
 @public
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
-    end_push_here(request)
-    auth.logout(request)
+    end_session(request)
     response = redirect("account_request_login_code")
     response["Clear-Site-Data"] = '"storage"'  # the saved copy of her shifts
     return response
