@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from notifications.channels.base import Report, Trouble
 from notifications.models import Attempt, Hold, Message
-from notifications.terms import SMS, Progress
+from notifications.terms import WITHOUT_A_CARRIER, Progress
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def note_failure(
     """Adds it to its channel's run, unless it concerns one recipient. True if that is now held."""
     is_outage = report.status == Progress.UNKNOWN or report.trouble == Trouble.PASSING
     may_be_everyones = is_outage or report.trouble in {Trouble.ACCOUNT, Trouble.UNCLEAR}
-    if message.channel != SMS or not may_be_everyones:  # only texts share one carrier
+    if message.channel in WITHOUT_A_CARRIER or not may_be_everyones:
         return False
     holds = Hold.objects.select_for_update().filter(channel=message.channel)
     is_repeat = sum(one.detail == report.detail for one in its_attempts) > 1

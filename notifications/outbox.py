@@ -16,7 +16,7 @@ from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.duplicates import count_duplicate
 from notifications.models import TROUBLED, Message, Restore
 from notifications.queue.timers import Lane, Timer, arm
-from notifications.terms import SMS, Importance
+from notifications.terms import SMS, WITHOUT_A_CARRIER, Importance
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -153,7 +153,7 @@ def next_step(message: Message) -> Timer:
 
 
 def _lane_for(message: Message) -> Lane:
-    if message.channel in {Lane.PUSH, Lane.WEBHOOK}:
+    if message.channel in WITHOUT_A_CARRIER:
         return Lane(message.channel)
     return Lane.BULK if message.is_paced else Lane.EXPRESS
 

@@ -5,6 +5,8 @@ from django.db import models
 SMS = "sms"  # the channel that a message takes unless it names another
 PUSH = "push"
 WEBHOOK = "webhook"
+# Each address on these has a server of its own, so one that fails says nothing of the rest.
+WITHOUT_A_CARRIER = {PUSH, WEBHOOK}
 # The kind of the one text that may follow an opt-out: the one that confirms it.
 OPT_OUT_RECEIPT = "opt-out receipt"
 
