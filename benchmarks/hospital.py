@@ -13,6 +13,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 import psutil
+from urllib3.util import wait_for_read
 
 from benchmarks.floor import slow_twilio
 from tests.support.installation import Installation
@@ -56,6 +57,8 @@ class Phone:
             "Accept-Encoding": "gzip",
             "Content-Type": "application/x-www-form-urlencoded",
         }
+        if self.connection.sock and wait_for_read(self.connection.sock, timeout=0):
+            self.connection.close()  # the server hung up on it while it idled
         self.connection.request(
             method, path, body, headers | ({"HX-Request": "true"} if htmx else {})
         )

@@ -112,7 +112,6 @@ def facts_about(unit, postings):
         "supervisor": sessions[SUPERVISOR],
         "first_day": str(today - timedelta(weeks=2)),
         "tomorrow": str(today + timedelta(days=1)),
-        "number": postings[0].number,
         "posted_shift": postings[0].shift_id,
         "readers_shift": shift.earliest("starts_at").pk,
         "claims": [(number, taker) for number, [taker] in share_out(able, each=1)],

@@ -9,15 +9,16 @@ from benchmarks.hospital import hospital
 
 PAGES = {
     "reader": """
-        / /mine/ /me/ /schedule/ /days/{tomorrow}/ /trades/
+        / /mine/ /me/ /schedule/ /days/{tomorrow}/
         /shifts/{readers_shift}/ /shifts/{readers_shift}/trades/
     """,
     "charge": """
-        /board/ /p/{number}/ /shifts/{posted_shift}/assign/ /shifts/{posted_shift}/exchange/
+        /board/ /shifts/{posted_shift}/
+        /shifts/{posted_shift}/assign/ /shifts/{posted_shift}/exchange/
         /units/1/days/{tomorrow}/ /units/1/wall/ /units/1/staff/ /units/1/history/
         /units/1/report/ /units/1/to-enter/ /units/1/status/ /units/1/shifts/new/
     """,
-    "scheduler": "/schedule/?from={first_day} /manage/ /units/1/staff/invitations/",
+    "scheduler": "/schedule/?from={first_day} /units/1/manage/ /units/1/staff/invitations/",
     "supervisor": "/house/",
 }
 
