@@ -1,22 +1,20 @@
+"""Hours on offer, who was told of them, and who won them."""
+
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from django.contrib.postgres.constraints import ExclusionConstraint
-from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
+from django.contrib.postgres.fields import ArrayField, RangeOperators
 from django.db import connection, models
 from django.db.models import Q
 
 from claims.roster.models import Shift, period
-from claims.staff.clockface import Hours, Span
+from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
+from claims.swaps.models.filling import LABEL_LENGTH, Hand, HandQuerySet, RecordLine, amount_field
 
-NOTE_LENGTH, LABEL_LENGTH = 200, 30
+NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
 STANDING = ["pending", "held"]  # of a claim
-
-
-def _amount() -> "models.DecimalField[Decimal, Decimal]":
-    return models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(), db_default=0)
 
 
 class PostingQuerySet(models.QuerySet["Posting"]):
@@ -79,7 +77,7 @@ class Posting(models.Model):
 
     # A vacancy's. The amount only goes up.
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
-    incentive_amount = _amount()
+    incentive_amount = amount_field()
     widens_at = models.DateTimeField(null=True)  # to the pool and sister units
     # While it is set, it is not first come: hands are being raised, or it is held for the next.
     bids_close_at = models.DateTimeField(null=True)
@@ -162,7 +160,7 @@ class Posting(models.Model):
             incentive_amount=self.incentive_amount,
         )
 
-    def group_hands(self) -> "HandQuerySet":
+    def group_hands(self) -> HandQuerySet:
         return Hand.objects.filter(posting__in=self.group())
 
     def group_record(self) -> "models.QuerySet[RecordLine]":
@@ -232,7 +230,7 @@ class Claim(models.Model):
     by_bid = models.BooleanField(default=False, db_default=False)
     # As it stood when she won.
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
-    incentive_amount = _amount()
+    incentive_amount = amount_field()
 
     objects = ClaimQuerySet.as_manager()
 
@@ -297,7 +295,7 @@ class Offer(models.Model):
     message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
-    incentive_amount = _amount()  # that it named
+    incentive_amount = amount_field()  # that it named
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]
@@ -308,136 +306,3 @@ def next_number() -> int:
     with connection.cursor() as cursor:
         cursor.execute("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")
         return int(cursor.fetchone()[0])
-
-
-class HandQuerySet(models.QuerySet["Hand"]):
-    def up(self) -> "HandQuerySet":
-        """Those whose owners are waiting to hear, or have been offered it."""
-        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
-
-    def in_line(self) -> "HandQuerySet":
-        """Those that a decision would go to."""
-        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.LOST])
-
-
-class Hand(models.Model):
-    """A bid for a vacancy, and so for its twins. She has one at most among them."""
-
-    class Status(models.TextChoices):
-        RAISED = "raised"
-        WON = "won"
-        LOST = "lost"  # and next in line, should a winner drop out
-        OFFERED = "offered"  # it is held for her
-        DOWN = "down"
-
-    posting = models.ForeignKey(Posting, models.PROTECT, related_name="hands")
-    person = models.ForeignKey(Person, models.PROTECT, related_name="hands")
-    raised_at = models.DateTimeField()
-    status = models.TextField(choices=Status, default=Status.RAISED)
-
-    objects = HandQuerySet.as_manager()
-
-    @property
-    def topic(self) -> str:
-        return f"hand:{self.pk}"
-
-
-class RecordLine(models.Model):
-    """Part of who was asked for a posting. It is written as it happens, and never changed."""
-
-    class What(models.TextChoices):
-        ORDER = "order"
-        PASSED_OVER = "passed over"
-        NO_ANSWER = "no answer"
-        LEFT_A_MESSAGE = "left a message"
-        DECLINED = "declined"
-        ACCEPTED = "accepted"
-        RAISED_A_HAND = "raised a hand"
-        LOWERED_A_HAND = "lowered a hand"
-        AWARDED = "awarded"
-        NOT_CHOSEN = "not chosen"
-        HELD_FOR = "held for"
-
-    CALLS = (What.NO_ANSWER, What.LEFT_A_MESSAGE, What.DECLINED, What.ACCEPTED)
-    ANSWERS = (*CALLS, What.RAISED_A_HAND, What.LOWERED_A_HAND)
-
-    posting = models.ForeignKey(Posting, models.PROTECT, related_name="record")
-    at = models.DateTimeField()
-    what = models.TextField(choices=What)
-    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
-    how = models.TextField(blank=True)
-    says = models.TextField(blank=True)
-    by = models.TextField(blank=True)  # the name of whoever logged or decided it
-    # For an order: everyone's id, name, place (null if she was not eligible) and why.
-    standings = models.JSONField(null=True)
-
-
-class Incentive(models.Model):
-    """What someone won with some hours. It counts for as long as she holds any of them."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="incentives")
-    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
-    whole_id = models.BigIntegerField()  # of the shift
-    starts_at = models.DateTimeField()
-    ends_at = models.DateTimeField()
-    label = models.CharField(max_length=LABEL_LENGTH)
-    amount = _amount()
-
-
-class AwayQuerySet(models.QuerySet["Away"]):
-    def in_force(self, now: datetime) -> "AwayQuerySet":
-        return self.filter(back_at=None, ends_at__gt=now)
-
-    def with_her_work(self, now: datetime) -> "AwayQuerySet":
-        """Marks whether she works any of what is left of its hours, and whether where it took her.
-
-        A float can fall sick there, and someone sent home can be given another shift.
-        """
-        hers = Shift.objects.standing().filter(
-            holder=models.OuterRef("person"),
-            starts_at__lt=models.OuterRef("ends_at"),
-            ends_at__gt=models.OuterRef("starts_at"),
-        )
-        ahead = hers.filter(ends_at__gt=now)
-        marked: AwayQuerySet = self.annotate(
-            is_working=models.Exists(ahead),
-            is_there=models.Exists(ahead.filter(unit=models.OuterRef("to_unit"))),
-        )
-        return marked
-
-    def idle(self, now: datetime) -> "AwayQuerySet":
-        """Sent home, and with no other work then."""
-        return self.with_her_work(now).filter(Q(to_unit=None, is_working=False))
-
-
-class Away(models.Model):
-    """Hours that were hers on a unit, and came off its roster: for a float, or for low census."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="away", db_index=False)
-    person = models.ForeignKey(Person, models.PROTECT, related_name="away")
-    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # cancelled meanwhile
-    starts_at = models.DateTimeField()
-    ends_at = models.DateTimeField()
-    back_at = models.DateTimeField(null=True)  # from when they are hers again
-    standby = models.BooleanField(default=False)
-
-    to_unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="floats_in")
-    to_shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
-    filled = DateTimeRangeField(null=True)  # those of its hours that were a vacancy there
-
-    objects = AwayQuerySet.as_manager()
-
-    class Meta:
-        indexes = [models.Index(name="away_by_unit", fields=["unit", "ends_at"])]
-
-    @property
-    def hours_off(self) -> Span:
-        """Up to when she came back."""
-        return Span(self.starts_at, self.back_at or self.ends_at)
-
-
-class Volunteer(models.Model):
-    """She would go home from this shift, if the unit had too many."""
-
-    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
-    whole_id = models.BigIntegerField(db_index=True)  # of the shift

@@ -1,0 +1,36 @@
+from claims.swaps.models.away import Away, AwayQuerySet, Volunteer
+from claims.swaps.models.filling import LABEL_LENGTH, Hand, Incentive, RecordLine
+from claims.swaps.models.postings import (
+    LIVE,
+    NOTE_LENGTH,
+    STANDING,
+    Claim,
+    ClaimQuerySet,
+    Offer,
+    Posting,
+    PostingQuerySet,
+    Trade,
+    TradeQuerySet,
+    next_number,
+)
+
+__all__ = [
+    "LABEL_LENGTH",
+    "LIVE",
+    "NOTE_LENGTH",
+    "STANDING",
+    "Away",
+    "AwayQuerySet",
+    "Claim",
+    "ClaimQuerySet",
+    "Hand",
+    "Incentive",
+    "Offer",
+    "Posting",
+    "PostingQuerySet",
+    "RecordLine",
+    "Trade",
+    "TradeQuerySet",
+    "Volunteer",
+    "next_number",
+]
