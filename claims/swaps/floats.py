@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from psycopg.types.range import Range
 
-from claims.roster.models import Shift
+from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.parts import require_no_sliver, still_ahead
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
@@ -96,12 +96,13 @@ def end_float(*, by: Actor, away: Away) -> None:
         away = as_it_stands(home, away)
         home.lock_people(away.person_id)
         hours = still_ahead(away, home.now)
-        _require_free_to_return(there, away, hours)
+        pieces = Shift.objects.pieces_of(Shift.objects.get(pk=away.to_shift_id or 0))
+        _require_free_to_return(there, away, pieces, hours)
         was_vacant = [Span(away.filled.lower, away.filled.upper)] if away.filled else []
         for span in hours.without(*was_vacant):
-            _take_off(there, away, span, vacates=False)
+            _take_off(there, away, pieces, span, vacates=False)
         for span in filter(None, map(hours.within, was_vacant)):
-            _take_off(there, away, span, vacates=True)
+            _take_off(there, away, pieces, span, vacates=True)
         moved = bring_back(home, away, Kind.FLOATED_BACK, unit=there.unit.name)
         announce(home, moved.event, texts.float_ended(home, away, moved.now(away.shift), hours))
 
@@ -150,10 +151,9 @@ def _leaves_short(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     return [Finding("need", Level.REVIEW, says)] if lacks else []
 
 
-def _require_free_to_return(there: Change, away: Away, hours: Span) -> None:
+def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, hours: Span) -> None:
     """Reversing it tells her to come to work, which is wrong if she is sick or has moved on."""
     name, unit = away.person.name, there.unit
-    pieces = Shift.objects.pieces_of(Shift.objects.get(pk=away.to_shift_id or 0))
     calls = unit.postings.filter(shift__in=pieces, absent=away.person).overlapping(hours)
     if calls.exists() and not pieces.during(*hours).filter(holder=away.person).exists():
         raise Refusal(
@@ -169,10 +169,11 @@ def _require_free_to_return(there: Change, away: Away, hours: Span) -> None:
         )
 
 
-def _take_off(there: Change, away: Away, span: Span, *, vacates: bool) -> None:
+def _take_off(
+    there: Change, away: Away, pieces: ShiftQuerySet, span: Span, *, vacates: bool
+) -> None:
     """Whatever she still has of these hours on the unit that she went to."""
-    to_shift = Shift.objects.get(pk=away.to_shift_id or 0)
-    hers = there.unit.shifts.during(*span).pieces_of(to_shift).filter(holder=away.person)
+    hers = pieces.during(*span).filter(unit=there.unit, holder=away.person)
     for piece in hers.order_by("starts_at"):
         move = Move(
             piece,
