@@ -66,10 +66,8 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
         "Saved.",
         form=form,
     ):
-        if her.has_linked_account and her.hospital_id not in {
-            "",
-            form.cleaned_data["hospital_id"].lower(),
-        }:
+        old_id, new_id = her.hospital_id, form.cleaned_data["hospital_id"].lower()
+        if her.has_linked_account and old_id and old_id != new_id:
             # The old id may have let the wrong person in.
             messages.warning(request, STILL_LINKED.format(her=her))
         return redirect("person", her.pk)
