@@ -10,7 +10,7 @@ from tests.ledger.week import Week
 STEPS = 50
 SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-2").split("-")))
 # A long search gets further if each step reads only some of the pages, drawn by lot.
-PAGES = int(os.environ.get("LEDGER_PAGES", "6"))
+PAGES = int(os.environ.get("LEDGER_PAGES", "18"))
 ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS | filling.ACTIONS
 
 
