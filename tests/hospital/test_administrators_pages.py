@@ -8,11 +8,6 @@ from tests.hospital.test_single_sign_on import LINK, require_it
 from tests.support.hospital import give_id, output_of
 
 
-@pytest.fixture
-def admin(floor):
-    return floor.browser(floor.supervisor(level="admin"))
-
-
 @pytest.mark.parametrize("query", ["lopez maria", "E10"])
 def test_a_person_is_found_by_words_in_any_order_or_part_of_an_id(floor, admin, query):
     give_id(floor.maria, "e100")

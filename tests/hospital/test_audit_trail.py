@@ -14,11 +14,6 @@ from tests.support.floor import Program, words
 from tests.support.hospital import output_of, trail
 
 
-@pytest.fixture
-def admin(floor):
-    return floor.browser(floor.supervisor(level="admin"))
-
-
 def as_csv(browser, **search):
     lines = b"".join(browser.get("/house/audit.csv", search).streaming_content).decode()
     return list(csv.DictReader(lines.splitlines(keepends=True)))

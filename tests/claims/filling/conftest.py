@@ -21,3 +21,13 @@ def record(floor):
         return [row for row in rows if not kinds or row["what"] in kinds]
 
     return rows_of
+
+
+@pytest.fixture
+def sam(floor):
+    return floor.supervisor()
+
+
+@pytest.fixture
+def east(floor):
+    return floor.other_unit

@@ -1,0 +1,186 @@
+"""A draft under which the floor, or another scheduler, changes things."""
+
+from functools import partial
+
+import pytest
+
+from claims.roster.models import Shift
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.models import Access
+from claims.swaps.postings import post_shift
+from tests.support.floor import DAY, FRI, NIGHT, SAT, THU, WED, times
+from tests.support.scheduler import Scheduler
+from tests.support.together import together
+
+
+@pytest.fixture
+def pat(floor):
+    return Scheduler(floor, floor.pat)
+
+
+@pytest.fixture
+def sam(floor):
+    return Scheduler(floor, floor.hire("Sam Reyes", role="Manager", access=Access.SCHEDULER))
+
+
+class TestMeanwhile:
+    @pytest.mark.parametrize(
+        ("side", "roster"),
+        [
+            ("floor", ["Maria Lopez: Wed Mar 3 7a – 3p", "Denise Carter: Wed Mar 3 3p – 7p"]),
+            ("file", ["Linh Nguyễn: Wed Mar 3 7a – 7p"]),
+        ],
+    )
+    def test_a_swap_of_a_shift_that_she_changed_is_put_to_her(self, floor, pat, side, roster):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        publish = pat.ready_to_publish()
+        floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
+
+        assert "The floor has changed since that preview" in publish()
+        pat.publish(side)
+
+        assert floor.roster() == roster
+
+    @pytest.mark.parametrize(
+        ("side", "roster"),
+        [
+            ("floor", ["Denise Carter: Wed Mar 3 7a – 7p", "Linh Nguyễn: Thu Mar 4 7a – 7p"]),
+            ("file", ["Vacant: Wed Mar 3 7a – 7p", "Denise Carter: Wed Mar 3 11a – 11p"]),
+        ],
+    )
+    def test_so_is_a_claim_that_her_edit_would_overlap(self, floor, pat, side, roster):
+        floor.shift(floor.linh, THU)
+        pat.move(floor.linh, THU, to=floor.denise, on=WED, hours="11:00-23:00")
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+
+        pat.publish(side)
+
+        assert floor.roster() == roster
+
+    def test_two_schedulers_who_make_the_same_edits_make_them_once(self, floor, pat, sam):
+        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+        for one in (pat, sam):
+            one.add(floor.linh, FRI), one.do("remove", floor.maria, THU)
+            one.move(floor.maria, WED, to=floor.denise)
+
+        pat.publish()
+
+        assert "Published: 0 added, 0 changed, 0 removed." in sam.publish()
+
+    def test_two_schedulers_and_a_nurse_at_once_lose_nobodys_change(
+        self, committed_floor, pat, sam
+    ):
+        floor = committed_floor
+        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
+        posting = post_shift(by=floor.maria, shift=floor.shift(floor.maria, FRI))
+        pat.move(floor.maria, WED, to=floor.linh)
+        sam.move(floor.maria, THU, hours=NIGHT), sam.add(floor.linh, SAT)
+
+        together(
+            pat.ready_to_publish(),
+            sam.ready_to_publish(),
+            partial(floor.claim, floor.denise, posting),
+        )
+
+        assert floor.roster() == [
+            "Linh Nguyễn: Wed Mar 3 7a – 7p",
+            "Maria Lopez: Thu Mar 4 7p – Fri 7a",
+            "Denise Carter: Fri Mar 5 7a – 7p",
+            "Linh Nguyễn: Sat Mar 6 7a – 7p",
+        ]
+
+    def test_a_shift_that_has_begun_since_stays_with_whoever_is_working_it(self, floor, pat):
+        floor.shift(floor.maria, WED)
+        pat.do("remove", floor.maria, WED)
+        floor.wait_until(floor.at(WED, "08:00"))
+
+        assert "has begun, so it stays" in pat.browser.read(pat.review)
+        pat.publish()
+
+        assert Shift.objects.standing().get().holder == floor.maria
+
+    def test_she_is_told_of_an_edit_that_such_a_shift_leaves_no_room_for(self, floor, pat):
+        pat.add(floor.denise, WED, "11:00-23:00")
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+        floor.wait_until(floor.at(WED, "08:00"))
+
+        assert "11a – 11p is left out: it overlaps Denise" in pat.browser.read(pat.review)
+        assert "0 added" in pat.publish()
+
+    def test_a_move_that_is_left_out_leaves_every_piece_of_its_shift(self, floor, pat):
+        posting = floor.post(floor.linh, THU)
+        pat.move(floor.linh, THU, to=floor.denise, on=WED, hours="11:00-23:00")
+        floor.claim(floor.grace, posting, part=floor.span(THU, "15:00-19:00"))
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+        floor.wait_until(floor.at(WED, "08:00"))
+        before = floor.roster()
+
+        pat.publish("file")
+
+        assert floor.roster() == before
+
+    def test_giving_a_swapped_shift_back_to_its_first_holder_is_still_an_edit(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        assert "You kept Maria Lopez on Wed Mar 3 7a – 7p. Since" in pat.browser.read(pat.review)
+        pat.publish("file")
+        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+    def test_but_is_none_once_that_swap_is_undone(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        pat.move(floor.maria, WED, to=floor.linh)
+        floor.claim(floor.denise, posting)
+        pat.move(floor.linh, WED, to=floor.maria)
+
+        floor.undo(floor.denise, posting)
+
+        assert "Nothing would change" in pat.browser.read(pat.review)
+
+    def test_an_edit_whose_day_has_passed_does_not_hold_up_the_rest(self, floor, pat):
+        floor.shift(floor.maria, SAT)
+        pat.add(floor.linh, WED), pat.move(floor.maria, SAT, on=WED), pat.add(floor.linh, FRI)
+        floor.wait_until(floor.at(THU, "08:00"))
+
+        assert "Linh Nguyễn on Wed Mar 3 7a – 7p is left out" in pat.browser.read(pat.review)
+        pat.publish()
+
+        assert floor.roster() == [
+            "Linh Nguyễn: Fri Mar 5 7a – 7p",
+            "Maria Lopez: Sat Mar 6 7a – 7p",
+        ]
+
+    def test_no_shift_is_removed_to_make_room_for_an_edit_that_she_gives_up(self, floor, pat):
+        floor.shift(floor.maria, WED, "07:00-15:00"), floor.shift(floor.linh, FRI)
+        pat.move(floor.maria, WED, on=THU), pat.move(floor.linh, FRI, to=floor.maria, on=WED)
+        floor.claim(floor.maria, floor.post(floor.denise, THU, "11:00-19:00"))
+        floor.claim(floor.maria, floor.post(floor.denise, WED, "15:00-19:00"))
+        before = floor.roster()
+
+        pat.publish("floor")
+
+        assert floor.roster() == before
+
+    @pytest.mark.parametrize("hours", [DAY, "09:00-21:00"])
+    def test_a_nurse_whom_both_have_added_counts_once(self, floor, pat, sam, hours):
+        add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times("09:00-19:00"), role="RN"))
+        pat.add(floor.linh, WED), sam.add(floor.linh, WED, hours), sam.publish()
+
+        page = pat.browser.read("/schedule/")
+
+        assert "1/2short" in page
+        assert "The floor has changed meanwhile" in page
+
+    def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
+        posting = floor.post(floor.maria, WED)
+        assert "floor has changed" not in pat.do("remove", floor.maria, WED)
+
+        floor.claim(floor.denise, posting)
+
+        assert "The floor has changed meanwhile" in pat.browser.read("/schedule/")
+        assert "has changed since your edit" in pat.browser.read(pat.cell(floor.denise, WED))
