@@ -1,11 +1,12 @@
 """What needs the charge nurse: holes, decisions, and people who may not have been told."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, Expression, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Tally
@@ -13,6 +14,7 @@ from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.models import Membership, Unit
 from claims.swaps.models import Claim, ClaimQuerySet, Posting
+from notifications.built_once import built_once
 from notifications.questions import undelivered
 
 if TYPE_CHECKING:
@@ -29,58 +31,110 @@ class Attention:
 
     def count(self) -> int:
         """Every page asks, so all but the gaps are counted in one query."""
-        kinds = [self.waiting(), self.uncovered(), self.undelivered(), self.locked_out()]
-        first, *rest = (kind.order_by().values("pk") for kind in kinds)
         coverages = (
             Coverage(unit, self.now, working_day(unit.clock, self.now), VACANCIES_AHEAD.days + 1)
             for unit in self.units
             if unit.needs
         )
-        return first.union(*rest, all=True).count() + sum(len(gaps_in(one)) for one in coverages)
+        return self.counts().total() + sum(len(gaps_in(one)) for one in coverages)
+
+    def counts(self) -> Counter[str]:
+        """Of each kind: request, vacant, untaken, text, and locked out."""
+        return Counter(_kinds(self._ids, self._scopes, self.now))
 
     def approvals(self) -> list[Claim]:
-        waiting = self.waiting()
-        # Mostly none waits, and the query with their details is costly even to build.
-        return list(waiting.with_details().order_by("lapses_at")) if waiting.exists() else []
+        return _approvals(self._ids, self.now)
 
-    def uncovered(self) -> QuerySet[Shift]:
+    def uncovered(self) -> list[Shift]:
         """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
-        its_postings = Posting.objects.filter(shift=OuterRef("pk"))
-        untaken = its_postings.posted().filter(
-            giver=OuterRef("holder"),
-            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
-            starts_at__lt=self.now + UNTAKEN_AHEAD,
-            ends_at__gt=self.now,
-        )
-        first_untaken = untaken.order_by("starts_at")[:1]
-        return (
-            Shift.objects.during(self.now, self.now + VACANCIES_AHEAD)
-            .filter(Q(holder=None) | Exists(untaken), unit__in=self.units)
-            .annotate(
-                is_posted=Exists(its_postings.live().filter(closes_at__gt=self.now)),
-                untaken_from=Subquery(first_untaken.values("starts_at")),
-                untaken_until=Subquery(first_untaken.values("ends_at")),
-            )
-            .select_related("holder", "role")
-            .order_by("starts_at", "pk")
-        )
+        return _uncovered_in_full(self._ids, self.now)
 
     def is_pressing(self, shift: Shift) -> bool:
         """A hole that is about to open, or has, comes before everything else."""
         return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
-    def undelivered(self) -> "QuerySet[Message]":
-        return undelivered([unit.scope for unit in self.units], self.now)
+    def undelivered(self) -> "list[Message]":
+        return _undelivered(self._scopes, self.now)
 
-    def locked_out(self) -> QuerySet[Membership]:
+    def locked_out(self) -> list[Membership]:
         """They stay on the schedule until a scheduler confirms that they have left."""
-        staff = Membership.objects.current().filter(unit__in=self.units)
-        return staff.exclude(person__locked_out_at=None).select_related("person").order_by("pk")
+        return _locked_out_in_full(self._ids)
 
-    def waiting(self) -> ClaimQuerySet:
-        return Claim.objects.pending().filter(posting__unit__in=self.units, lapses_at__gt=self.now)
+    @property
+    def _ids(self) -> set[int]:
+        return {unit.pk for unit in self.units}
+
+    @property
+    def _scopes(self) -> set[str]:
+        return {unit.scope for unit in self.units}
 
 
 def gaps_in(coverage: Coverage) -> list[Tally]:
     """Needs that will go unmet, and for which no vacancy stands on the board."""
     return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)
+
+
+_undelivered = built_once(undelivered)
+
+
+@built_once
+def _kinds(units: set[int], scopes: set[str], now: datetime) -> "QuerySet[Any, str]":
+    hole = Case(When(holder=None, then=Value("vacant")), default=Value("untaken"))
+    kinds: list[tuple[QuerySet[Any], Expression]] = [
+        (_waiting(units, now), Value("request")),
+        (_uncovered(units, now), hole),
+        (undelivered(scopes, now), Value("text")),
+        (_locked_out(units), Value("locked out")),
+    ]
+    first, *rest = (rows.order_by().values_list(kind, flat=True) for rows, kind in kinds)
+    return first.union(*rest, all=True)
+
+
+@built_once
+def _approvals(units: set[int], now: datetime) -> ClaimQuerySet:
+    return _waiting(units, now).with_details().order_by("lapses_at")
+
+
+@built_once
+def _uncovered_in_full(units: set[int], now: datetime) -> QuerySet[Shift]:
+    live = Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now)
+    first_untaken = _untaken(now).order_by("starts_at")[:1]
+    return (
+        _uncovered(units, now)
+        .annotate(
+            is_posted=Exists(live),
+            untaken_from=Subquery(first_untaken.values("starts_at")),
+            untaken_until=Subquery(first_untaken.values("ends_at")),
+        )
+        .select_related("holder", "role")
+        .order_by("starts_at", "pk")
+    )
+
+
+@built_once
+def _locked_out_in_full(units: set[int]) -> QuerySet[Membership]:
+    return _locked_out(units).select_related("person").order_by("pk")
+
+
+def _waiting(units: set[int], now: datetime) -> ClaimQuerySet:
+    return Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
+
+
+def _uncovered(units: set[int], now: datetime) -> QuerySet[Shift]:
+    coming = Shift.objects.during(now, now + VACANCIES_AHEAD)
+    return coming.filter(Q(holder=None) | Exists(_untaken(now)), unit__in=units)
+
+
+def _untaken(now: datetime) -> QuerySet[Posting]:
+    """For a query over shifts."""
+    return Posting.objects.posted().filter(
+        shift=OuterRef("pk"),
+        giver=OuterRef("holder"),
+        status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
+        starts_at__lt=now + UNTAKEN_AHEAD,
+        ends_at__gt=now,
+    )
+
+
+def _locked_out(units: set[int]) -> QuerySet[Membership]:
+    return Membership.objects.current().filter(unit__in=units).exclude(person__locked_out_at=None)

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
-
-from django.db.models import Q
 
 from claims.records.card import OPEN_TO_HER, Card, Place, Posted, State
+from claims.records.her_postings import HerClaims, her_claims, listed_for, listed_of, with_its_twins
 from claims.records.twins import as_one
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift
@@ -23,43 +21,28 @@ from claims.swaps.claims import NAMED_ONLY
 from claims.swaps.guests import Guestbook
 from claims.swaps.hands import is_bidding, why_not_yet
 from claims.swaps.judging import Judge
-from claims.swaps.models import LIVE, Claim, Posting, PostingQuerySet, RecordLine
+from claims.swaps.models import LIVE, Claim, Posting, RecordLine
 from claims.swaps.texts import describe
-
-
-class _HerClaims(NamedTuple):
-    live: dict[int, Claim]  # by posting number
-    denied: set[tuple[int, Span]]  # a shift's id, and the hours still ahead
 
 
 def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> list[Card]:
     """What is open to her, what she can still take back, and `also` these, in any state."""
-    me, claims = viewer.person.pk, _her_claims(viewer, now)
-    live = Q(closes_at__gt=now, ends_at__gt=now) & (
-        Q(status=Posting.Status.OPEN) & (Q(offered_to=None) | Q(offered_to__contains=[me]))
-        | Q(status__in=LIVE, giver=me) & ~Q(status=Posting.Status.OPEN, offered_to=[])
-    )
-    # A card on her screen may stand for a twin that she has won.
-    won = (
-        Q(giver=None, shift__holder=me, ends_at__gt=now, covered_at__isnull=False) if also else Q()
-    )
-    found = _cards(viewer, now, live | won | Q(pk__in=[*also, *claims.live]), claims, also)
+    claims = her_claims(viewer, now)
+    found = _cards(viewer, now, listed_for(viewer, now, claims, also), claims, also)
     asked_for = {*also, *claims.live}
     return [one for one in found if one.state != State.WON or one.posting.number in asked_for]
 
 
 def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
     """What she could claim of one shift, or take back."""
-    claims = _her_claims(viewer, now)
-    is_open = Q(status=Posting.Status.OPEN, closes_at__gt=now) & ~Q(offered_to=[])
-    which = is_open & ~Q(giver=viewer.person) | Q(pk__in=claims.live)
-    return _cards(viewer, now, Q(shift=shift) & which, claims)
+    claims = her_claims(viewer, now)
+    return _cards(viewer, now, listed_of(viewer, now, claims, shift), claims)
 
 
 def card_for(viewer: Viewer, now: datetime, posting: Posting) -> Card:
     """It must be one of `offered_to(viewer)`."""
-    group = Q(pk__in=posting.group()) if posting.is_for_all_comers else Q(pk=posting.pk)
-    found = _cards(viewer, now, group, _her_claims(viewer, now), [posting.pk], known=[posting.pk])
+    claims = her_claims(viewer, now)
+    found = _cards(viewer, now, with_its_twins(viewer, now, claims, posting), claims, [posting.pk])
     return next(one for one in found if one.posting.number == posting.pk)
 
 
@@ -72,12 +55,6 @@ def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
     return replace(card, posting=card.posting._replace(number=tapped.pk)) if is_a_twin else card
 
 
-def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
-    """Those that she may act on: her units', any widened to her, and any that she has claimed."""
-    claimed = Q(pk__in=viewer.person.claims.values("posting"))
-    return Posting.objects.filter(_in_reach(viewer, now) | claimed)
-
-
 def member_for(viewer: Viewer, posting: Posting) -> Membership:
     if member := viewer.memberships.get(posting.unit_id):
         return member
@@ -85,36 +62,13 @@ def member_for(viewer: Viewer, posting: Posting) -> Membership:
     return Guestbook(unit).as_guest(next(iter(viewer.memberships.values())))
 
 
-def _in_reach(viewer: Viewer, now: datetime) -> Q:
-    own = Q(unit__in=list(viewer.memberships))
-    return own | Q(unit__in=list(viewer.inviting), widens_at__lte=now) if viewer.inviting else own
-
-
-def _her_claims(viewer: Viewer, now: datetime) -> _HerClaims:
-    undoable = Q(status=Claim.Status.HELD, undo_until__gt=now, moved_on=False)
-    pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
-    denied = Q(status=Claim.Status.DENIED, ends_at__gt=now)
-    found = viewer.person.claims.filter(undoable | pending | denied).select_related("posting")
-    return _HerClaims(
-        live={one.posting_id: one for one in found if one.status != Claim.Status.DENIED},
-        denied={
-            (one.posting.shift_id, still_ahead(one, now))
-            for one in found
-            if one.status == Claim.Status.DENIED and not one.in_return_id
-        },
-    )
-
-
 def _cards(
     viewer: Viewer,
     now: datetime,
-    which: Q,
-    claims: _HerClaims,
+    postings: list[Posting],
+    claims: HerClaims,
     on_screen: Collection[int] = (),
-    known: Collection[int] = (),  # to be hers to see
 ) -> list[Card]:
-    hers = Posting.objects.filter(which, _in_reach(viewer, now) | Q(pk__in=[*claims.live, *known]))
-    postings = list(hers.select_related("shift__role", "giver").order_by("starts_at", "pk"))
     me, one_of_each_unit = viewer.person.pk, {one.unit_id: one for one in postings}
     members = {pk: member_for(viewer, one) for pk, one in one_of_each_unit.items()}
     to_judge = {
@@ -153,10 +107,8 @@ def _cards(
         )
 
     cards = {posting: card(posting) for posting in postings}
-    shown = {*on_screen, *known}
-    return as_one(
-        {one: its for one, its in cards.items() if one.pk in shown or not _is_noise(its)}, on_screen
-    )
+    shown = {one: its for one, its in cards.items() if one.pk in on_screen or not _is_noise(its)}
+    return as_one(shown, on_screen)
 
 
 class _HerAnswers:

@@ -7,19 +7,22 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache
+from itertools import starmap
+from typing import Any
 
-from django.db.models import BigIntegerField, Exists, Max, Min, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from claims.records.crews import Crew, Duty, Tally
-from claims.roster.models import LONGEST_SHIFT
+from claims.roster.models import LONGEST_SHIFT, Listing, Shift
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on
 from claims.staff.clockface import Clockface, Span
-from claims.staff.models import Access, Unit
+from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
+from notifications.built_once import built_once
 
 DAYS_SHOWN = 14
 DAY = timedelta(days=1)
@@ -50,8 +53,7 @@ class Coverage:
         self.dates = [first + offset * DAY for offset in range(days)]
         self.needs = [Need.of(stored) for stored in unit.needs]
         start, end = self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
-        notable = unit.memberships.filter(~Q(qualifications={}) | Q(access__gte=Access.CHARGE))
-        members = list(notable.values_list("person", "qualifications", "access"))
+        members = _notable_members(unit.pk)
         self.qualifications = {person_id: valid_through(held) for person_id, held, _ in members}
         self._runs_the_board = {pk for pk, _, access in members if access >= Access.CHARGE}
         self._has_charge_qualification = any(CHARGE in held for _, held, _ in members) or any(
@@ -201,28 +203,51 @@ class Coverage:
 
 
 def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
-    live = Posting.objects.posted().live().filter(shift=OuterRef("pk"), closes_at__gt=now)
-    rows = unit.shifts.during(start, end).values_list(
-        *("pk", Coalesce("piece_of", "pk", output_field=BigIntegerField()), "starts_at", "ends_at"),
-        *("role", "role__name", "holder", "holder__name", Exists(live)),
-    )
-    return [Duty(*row) for row in rows.order_by("starts_at", "holder__name")]
+    return list(starmap(Duty, _duties(unit.pk, now, start, end)))
 
 
 def _rostered_days(unit: Unit, shifts: list[Duty], start: datetime, end: datetime) -> set[date]:
     """A day that the roster has not reached yet is no gap. One that has been emptied is."""
     clock, start = unit.clock, start - DAY
-    cancelled = unit.shifts.filter(starts_at__range=(start, end), cancelled_at__isnull=False)
-    starts = {*(one.starts_at for one in shifts), *cancelled.values_list("starts_at", flat=True)}
+    starts = {*(one.starts_at for one in shifts), *_cancelled_starts(unit.pk, start, end)}
     days = {working_day(clock, moment) for moment in starts}
-    listed = unit.listings.aggregate(first=Min("starts_at"), last=Max("starts_at"))
-    if listed["first"]:
-        first, last = (
-            clock.date_of(one) for one in (max(listed["first"], start), min(listed["last"], end))
-        )
+    [(earliest, latest)] = _listed_between(unit.pk)
+    if earliest:
+        first, last = clock.date_of(max(earliest, start)), clock.date_of(min(latest, end))
         days |= {first + offset * DAY for offset in range((last - first).days + 1)}
     return days
 
 
 def working_day(clock: Clockface, moment: datetime) -> date:
     return (clock.local(moment) - timedelta(hours=FIRST_HOUR)).date()
+
+
+@built_once
+def _duties(unit_id: int, now: datetime, start: datetime, end: datetime) -> "QuerySet[Shift, Any]":
+    live = Posting.objects.posted().live().filter(shift=OuterRef("pk"), closes_at__gt=now)
+    shifts = Shift.objects.during(start, end).filter(unit=unit_id)
+    return shifts.order_by("starts_at", "holder__name").values_list(
+        *("pk", Coalesce("piece_of", "pk", output_field=BigIntegerField()), "starts_at", "ends_at"),
+        *("role", "role__name", "holder", "holder__name", Exists(live)),
+    )
+
+
+@built_once
+def _notable_members(unit_id: int) -> "QuerySet[Membership, Any]":
+    notable = ~Q(qualifications={}) | Q(access__gte=Access.CHARGE)
+    members = Membership.objects.filter(notable, unit=unit_id)
+    return members.values_list("person", "qualifications", "access")
+
+
+@built_once
+def _cancelled_starts(unit_id: int, start: datetime, end: datetime) -> "QuerySet[Shift, datetime]":
+    cancelled = Shift.objects.filter(unit=unit_id, cancelled_at__isnull=False)
+    return cancelled.filter(starts_at__range=(start, end)).values_list("starts_at", flat=True)
+
+
+@built_once
+def _listed_between(unit_id: int) -> "QuerySet[Unit, Any]":
+    """The first and last starts that any roster has had."""
+    starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
+    first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
+    return Unit.objects.filter(pk=unit_id).values_list(Subquery(first), Subquery(last))

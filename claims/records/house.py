@@ -77,10 +77,8 @@ def staffing_in(crew: Crew) -> list[Staffing]:
 
 
 def _standing(unit: Unit, now: datetime) -> Standing:
-    coverage, attention = (
-        Coverage(unit, now, working_day(unit.clock, now), 2),
-        Attention([unit], now),
-    )
+    coverage = Coverage(unit, now, working_day(unit.clock, now), 2)
+    counts = Attention([unit], now).counts()
     on_now, coming = coverage.on_now, coverage.up_next
     # Of several crews that start soon, the one that is shortest.
     up_next = max(coming, key=lambda one: one.short + len(one.lacks), default=None)
@@ -88,9 +86,9 @@ def _standing(unit: Unit, now: datetime) -> Standing:
         unit,
         Turnout(None, staffing_in(on_now), on_now.lacks),
         Turnout(up_next.starts_at, staffing_in(up_next), up_next.lacks) if up_next else None,
-        holes=attention.uncovered().filter(holder=None).count(),
-        requests=attention.waiting().count(),
-        failed_texts=attention.undelivered().count(),
+        holes=counts["vacant"],
+        requests=counts["request"],
+        failed_texts=counts["text"],
     )
 
 

@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from claims.records.card import Card, State
 from claims.records.days_off import taking_requests
-from claims.roster.models import Shift
+from claims.records.own_shifts import waiting_claims
+from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
@@ -17,6 +20,7 @@ from claims.staff.clockface import Hours, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Posting
+from notifications.built_once import built_once
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
@@ -68,7 +72,7 @@ class Calendar:
         )
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
         # With the week before, which an 8/80 fortnight counts.
-        shifts = list(viewer.person.shifts.during(start, end).order_by("starts_at"))
+        shifts = _her_shifts(viewer.person.pk, start, end)
         self.timesheet = Timesheet(shifts, self.policy, self.clock)
         self.days = self._days(self._marks(shifts), cards)
 
@@ -89,13 +93,11 @@ class Calendar:
         )
 
     def _marks(self, shifts: list[Shift]) -> dict[date, list[Mark]]:
-        person, members = self.viewer.person, list(self.viewer.memberships)
-        on_offer = Posting.objects.claimable(self.now).filter(unit__in=members, giver=person)
-        posted = set(on_offer.posted().values_list("shift", flat=True))
-        waiting = person.claims.pending().filter(lapses_at__gt=self.now).select_related("posting")
+        me = self.viewer.person.pk
+        posted = set(_posted_shift_ids(me, set(self.viewer.memberships), self.now))
         hers: list[tuple[Hours, Unit, str]] = [
             *((one, self._unit_of(one), "posted" if one.pk in posted else "") for one in shifts),
-            *((one, self._unit_of(one.posting), "waiting") for one in waiting),
+            *((one, one.posting.unit, "waiting") for one in waiting_claims(me, self.now)),
         ]
         marks = defaultdict(list)
         for hours, unit, standing in hers:
@@ -104,15 +106,15 @@ class Calendar:
             marks[clock.date_of(hours.starts_at)].append(mark)
         return marks
 
-    def _unit_of(self, one: Shift | Posting) -> Unit:
-        member = self.viewer.memberships.get(one.unit_id)
-        return member.unit if member else one.unit
+    def _unit_of(self, shift: Shift) -> Unit:
+        member = self.viewer.memberships.get(shift.unit_id)
+        return member.unit if member else shift.unit
 
     def _days(self, marks: dict[date, list[Mark]], cards: Iterable[Card]) -> dict[date, Day]:
         person, first, last = self.viewer.person, self.first, self.last
-        leave = set(person.leave.filter(day__range=(first, last)).values_list("day", flat=True))
-        waiting = person.days_off.waiting(self.today).touching(first, last)
-        asked = waiting.filter(unit__in=taking_requests(self.viewer))
+        leave = set(_days_of_leave(person.pk, first, last))
+        units = {unit.pk for unit in taking_requests(self.viewer)}
+        asked = _days_asked_off(person.pk, units, self.today, first, last)
         asked_off = {day for one in asked for day in one.dates if day >= self.today}
         wishlist = wishlist_of(person, first, last)
         could_take = Counter(card.date for card in cards if card.state == State.TAKEABLE)
@@ -127,3 +129,26 @@ class Calendar:
             )
             for day in dates_from(first, last)
         }
+
+
+@built_once
+def _her_shifts(me: int, start: datetime, end: datetime) -> QuerySet[Shift]:
+    return Shift.objects.during(start, end).filter(holder=me).order_by("starts_at")
+
+
+@built_once
+def _posted_shift_ids(me: int, units: set[int], now: datetime) -> "QuerySet[Posting, int]":
+    on_offer = Posting.objects.claimable(now).posted().filter(unit__in=units, giver=me)
+    return on_offer.values_list("shift", flat=True)
+
+
+@built_once
+def _days_of_leave(me: int, first: date, last: date) -> "QuerySet[Leave, date]":
+    return Leave.objects.filter(person=me, day__range=(first, last)).values_list("day", flat=True)
+
+
+@built_once
+def _days_asked_off(
+    me: int, units: set[int], today: date, first: date, last: date
+) -> QuerySet[DaysOff]:
+    return DaysOff.objects.waiting(today).touching(first, last).filter(person=me, unit__in=units)

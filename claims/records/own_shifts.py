@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift, ShiftQuerySet
@@ -15,7 +16,9 @@ from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.earnings import incentives_on
 from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand
+from notifications.built_once import built_once
 
+MOST_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
 
 
@@ -40,7 +43,11 @@ class OwnShift:
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
     """On any unit, even one of which she sees nothing else."""
-    return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
+    return _in_order(viewer.person.shifts.all())
+
+
+def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
+    return own_shifts(viewer.person, _coming(viewer.person.pk, now), now)
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
@@ -67,54 +74,90 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
 
 def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
     """Those that she posted and someone took, as they now are."""
-    taken = _claims_to_come(viewer, now).filter(
-        status=Claim.Status.HELD, posting__giver=viewer.person
-    )
-    shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
-    others = shifts.exclude(holder=viewer.person).select_related("holder", "unit")
-    return list(others.order_by("starts_at"))
+    return _given_away(viewer.person.pk, {*viewer.memberships, *viewer.inviting}, now)
 
 
 def not_approved(viewer: Viewer, now: datetime) -> list[Claim]:
     """Her claims and trades that were denied, while they are to come and she has not got them."""
-    person = viewer.person
-    as_taker = Q(taker=person) & ~Q(posting__shift__holder=person)
-    as_giver = Q(posting__giver=person, in_return__isnull=False) & ~Q(in_return__holder=person)
-    denied = _claims_to_come(viewer, now).filter(
-        as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now
-    )
-    return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
+    return _not_approved(viewer.person.pk, {*viewer.memberships, *viewer.inviting}, now)
+
+
+@built_once
+def waiting_claims(person_id: int, now: datetime) -> ClaimQuerySet:
+    hers = Claim.objects.pending().filter(taker=person_id, lapses_at__gt=now)
+    return hers.select_related("posting__unit", "in_return")
 
 
 def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
     if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting.values()]):
         return []
-    hers = Hand.objects.up().filter(person=viewer.person, posting__ends_at__gt=now)
-    return list(hers.select_related("posting__unit").order_by("posting__starts_at"))
+    return _hands_up(viewer.person.pk, now)
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
     """For any unit, since she may have been floated to it."""
-    hers = Away.objects.in_force(now).idle(now).filter(person=viewer.person, standby=True)
-    return list(hers.select_related("unit").order_by("starts_at"))
+    return _on_standby(viewer.person.pk, now)
 
 
-def _claims_to_come(viewer: Viewer, now: datetime) -> ClaimQuerySet:
-    units = [*viewer.memberships, *viewer.inviting]
+def _in_order(shifts: ShiftQuerySet) -> ShiftQuerySet:
+    return shifts.standing().select_related("unit", "role").order_by("starts_at")
+
+
+@built_once
+def _coming(me: int, now: datetime) -> ShiftQuerySet:
+    return _in_order(Shift.objects.filter(holder=me, ends_at__gt=now))[:MOST_LISTED]
+
+
+@built_once
+def _given_away(me: int, units: set[int], now: datetime) -> ShiftQuerySet:
+    taken = _claims_to_come(units, now).filter(status=Claim.Status.HELD, posting__giver=me)
+    shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
+    return shifts.exclude(holder=me).select_related("holder", "unit").order_by("starts_at")
+
+
+@built_once
+def _not_approved(me: int, units: set[int], now: datetime) -> ClaimQuerySet:
+    as_taker = Q(taker=me) & ~Q(posting__shift__holder=me)
+    as_giver = Q(posting__giver=me, in_return__isnull=False) & ~Q(in_return__holder=me)
+    denied = _claims_to_come(units, now).filter(
+        as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now
+    )
+    return denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk")
+
+
+@built_once
+def _hands_up(me: int, now: datetime) -> QuerySet[Hand]:
+    hers = Hand.objects.up().filter(person=me, posting__ends_at__gt=now)
+    return hers.select_related("posting__unit").order_by("posting__starts_at")
+
+
+@built_once
+def _on_standby(me: int, now: datetime) -> QuerySet[Away]:
+    hers = Away.objects.in_force(now).idle(now).filter(person=me, standby=True)
+    return hers.select_related("unit").order_by("starts_at")
+
+
+@built_once
+def _held_claims_on(shift_ids: set[int]) -> ClaimQuerySet:
+    held = Claim.objects.filter(status=Claim.Status.HELD).select_related("taker", "posting__giver")
+    # As one OR, these would read every claim that the hospital has ever had.
+    return held.filter(posting__shift__in=shift_ids).union(held.filter(in_return__in=shift_ids))
+
+
+def _claims_to_come(units: set[int], now: datetime) -> ClaimQuerySet:
     return Claim.objects.filter(posting__unit__in=units, posting__ends_at__gt=now)
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
     """By shift id: the claims that last moved its hours, where they moved them to her."""
     found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
-    held = Claim.objects.filter(status=Claim.Status.HELD).select_related("taker", "posting__giver")
-    # As one OR, these would read every claim that the hospital has ever had.
-    either_way = held.filter(posting__shift__in=found).union(held.filter(in_return__in=found))
-    claims = sorted(either_way, key=lambda claim: (claim.made_at, claim.pk), reverse=True)
+    claims = sorted(_held_claims_on(set(found)), key=attrgetter("made_at", "pk"), reverse=True)
+    if not claims:
+        return found
     moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)
     moved_at = {
         pk: event.at
-        for event in (moves.order_by("pk") if claims else ())
+        for event in moves.order_by("pk")
         for pk in (event.shift_ids if event.kind == Kind.TRADE_RECORDED else [event.shift_id])
     }
     for shift in shifts:

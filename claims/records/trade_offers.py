@@ -7,19 +7,17 @@ from django.db.models import Q
 
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade, TradeQuerySet
+from notifications.built_once import built_once
 
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     """Those that can still happen."""
-    hers = _hers(viewer).proposed()
-    if not hers.exists():  # she seldom has any, and the query below is costly even to build
-        return []
-    return _in_full(viewer, hers.filter(mine__starts_at__gt=now, theirs__starts_at__gt=now))
+    return _proposed(viewer.person.pk, set(viewer.memberships), now)
 
 
 def settled_trades(viewer: Viewer, ids: Collection[int]) -> list[tuple[Trade, str]]:
     """Each with a word for how it ended."""
-    found = _in_full(viewer, _hers(viewer).filter(pk__in=ids)) if ids else []
+    found = _hers(viewer.person.pk, set(viewer.memberships)).filter(pk__in=ids) if ids else ()
     return [(trade, outcome_of_trade(trade)) for trade in found]
 
 
@@ -31,10 +29,11 @@ def outcome_of_trade(trade: Trade) -> str:
     return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Off")
 
 
-def _hers(viewer: Viewer) -> TradeQuerySet:
-    return Trade.objects.filter(Q(proposer=viewer.person) | Q(asked=viewer.person))
+@built_once
+def _proposed(me: int, units: set[int], now: datetime) -> TradeQuerySet:
+    return _hers(me, units).proposed().filter(mine__starts_at__gt=now, theirs__starts_at__gt=now)
 
 
-def _in_full(viewer: Viewer, trades: TradeQuerySet) -> list[Trade]:
-    on_her_units = trades.filter(mine__unit__in=list(viewer.memberships))
-    return list(on_her_units.with_details().select_related("mine__unit").order_by("pk"))
+def _hers(me: int, units: set[int]) -> TradeQuerySet:
+    hers = Trade.objects.filter(Q(proposer=me) | Q(asked=me), mine__unit__in=units)
+    return hers.with_details().select_related("mine__unit").order_by("pk")

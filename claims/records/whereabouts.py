@@ -8,10 +8,11 @@ from enum import Enum, auto
 
 from django.db.models import Q
 
-from claims.roster.models import Shift
+from claims.roster.models import Shift, ShiftQuerySet
 from claims.staff.clockface import Clockface, Hours, Span
 from claims.staff.models import Person
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, ClaimQuerySet, Posting, PostingQuerySet
+from notifications.built_once import built_once
 
 
 class Standing(Enum):
@@ -86,7 +87,7 @@ class Whereabouts:
         self._afoot: dict[int, list[Stretch]] = defaultdict(list)
         if not shifts:
             return
-        pieces = list(Shift.objects.standing().pieces_of(*shifts).select_related("holder"))
+        pieces = _pieces_cut_from({shift.whole_id for shift in shifts})
         for piece in sorted(pieces, key=lambda piece: piece.starts_at):
             self._pieces[piece.whole_id].append(piece)
         self._load_requests(pieces, now)
@@ -124,9 +125,7 @@ class Whereabouts:
         return sorted(found, key=lambda one: one.hours)
 
     def _load_requests(self, pieces: list[Shift], now: datetime) -> None:
-        waiting = Claim.objects.pending().filter(lapses_at__gt=now)
-        theirs = waiting.filter(Q(posting__shift__in=pieces) | Q(in_return__in=pieces))
-        for claim in theirs.select_related("taker", "posting__giver", "in_return"):
+        for claim in _requests_for({piece.pk for piece in pieces}, now):
             asked = Stretch(
                 Span.of(claim), Standing.ASKED_FOR, posting=claim.posting, request=claim
             )
@@ -137,9 +136,7 @@ class Whereabouts:
             self._afoot[claim.posting.shift_id].append(asked)
 
     def _load_postings(self, pieces: list[Shift], now: datetime) -> None:
-        unclaimed = [Posting.Status.OPEN, Posting.Status.EXPIRED]
-        postings = Posting.objects.filter(shift__in=pieces, status__in=unclaimed)
-        found = list(postings.select_related("giver").order_by("-closes_at"))
+        found = _unclaimed_postings_of({piece.pk for piece in pieces})
         people = Person.objects.in_bulk({pk for one in found for pk in one.offered_to or ()})
         for posting in found:
             is_open = posting.status_at(now) == Posting.Status.OPEN
@@ -153,3 +150,22 @@ class Whereabouts:
                         named=", ".join(sorted(people[pk].name for pk in posting.offered_to or ())),
                     )
                 )
+
+
+@built_once
+def _pieces_cut_from(whole_ids: set[int]) -> ShiftQuerySet:
+    return Shift.objects.standing().cut_from(whole_ids).select_related("holder")
+
+
+@built_once
+def _requests_for(shift_ids: set[int], now: datetime) -> ClaimQuerySet:
+    waiting = Claim.objects.pending().filter(lapses_at__gt=now)
+    theirs = waiting.filter(Q(posting__shift__in=shift_ids) | Q(in_return__in=shift_ids))
+    return theirs.select_related("taker", "posting__giver", "in_return")
+
+
+@built_once
+def _unclaimed_postings_of(shift_ids: set[int]) -> PostingQuerySet:
+    unclaimed = [Posting.Status.OPEN, Posting.Status.EXPIRED]
+    postings = Posting.objects.filter(shift__in=shift_ids, status__in=unclaimed)
+    return postings.select_related("giver").order_by("-closes_at")

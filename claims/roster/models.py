@@ -56,8 +56,10 @@ class ShiftQuerySet(models.QuerySet["Shift"]):
 
     def pieces_of(self, *shifts: "Shift") -> "ShiftQuerySet":
         """They themselves, and whatever has been cut from the same wholes."""
-        wholes = {shift.whole_id for shift in shifts}
-        return self.filter(Q(pk__in=wholes) | Q(piece_of__in=wholes))
+        return self.cut_from({shift.whole_id for shift in shifts})
+
+    def cut_from(self, whole_ids: set[int]) -> "ShiftQuerySet":
+        return self.filter(Q(pk__in=whole_ids) | Q(piece_of__in=whole_ids))
 
     def during(self, start: datetime, end: datetime) -> "ShiftQuerySet":
         """Standing shifts with any time in the period, so a night is found on both its days."""

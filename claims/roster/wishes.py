@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from claims.roster.models import Wished
 from claims.rules.wishes import NO_WISHES, DayWishes, Wish, Wishlist, Wishlists
-from claims.staff.models import Person, Unit
+from claims.staff.models import Membership, Person, Unit
+from notifications.built_once import built_once
 
 
 def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
-    rows = Wished.objects.filter(Q(day__range=(first, last)) | Q(day=None), person__in=people)
     found: dict[int, Wishlist] = defaultdict(Wishlist)
-    for person_id, day, weekday, days, nights in rows.values_list(
-        "person", "day", "weekday", "days", "nights"
-    ):
+    for person_id, day, weekday, days, nights in _wished(set(people), first, last):
         wishes = DayWishes(Wish(days), Wish(nights))
         if day:
             found[person_id].dates[day] = wishes
@@ -25,9 +24,20 @@ def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
     return found
 
 
+@built_once
+def _wished(people: set[int], first: date, last: date) -> "QuerySet[Wished, Any]":
+    rows = Wished.objects.filter(Q(day__range=(first, last)) | Q(day=None), person__in=people)
+    return rows.values_list("person", "day", "weekday", "days", "nights")
+
+
+@built_once
+def _people_on(unit_id: int) -> "QuerySet[Membership, int]":
+    return Membership.objects.filter(unit=unit_id).values_list("person", flat=True)
+
+
 def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
     """Those of its staff, with the days that they have asked it for."""
-    found = wishlists_of(unit.memberships.values_list("person", flat=True), first, last)
+    found = wishlists_of(_people_on(unit.pk), first, last)
     for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
         found[asked.person_id].asked_off.update(asked.dates)
     return found

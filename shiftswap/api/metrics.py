@@ -1,10 +1,10 @@
 """Read from the database at each scrape, so that any process gives the whole answer."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -30,8 +30,7 @@ class _FromTheDatabase(Collector):
         now, units = database_now(), list(Unit.objects.all())
         attention, waits = Attention(units, now), questions.waiting_longest(now)
         failures = questions.failures_since(now - timedelta(hours=1))
-        vacant = attention.uncovered().filter(holder=None).order_by().values_list("unit")
-        holes = dict(vacant.annotate(Count("pk")))
+        holes = Counter(shift.unit_id for shift in attention.uncovered() if not shift.holder_id)
         flagged = [text.scope for text in attention.undelivered()]
         yield _by(
             "channel",

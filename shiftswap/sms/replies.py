@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.urls import reverse
 
-from claims.records.cards import offered_to
+from claims.records.her_postings import offered_to
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal

@@ -13,20 +13,18 @@ from claims.records.cards import cards_for
 from claims.records.days_off import taking_requests
 from claims.records.month import Calendar
 from claims.records.own_shifts import (
+    coming_shifts,
     given_away,
     hands_up,
-    her_shifts,
     not_approved,
     on_standby,
-    own_shifts,
+    waiting_claims,
 )
 from claims.records.trade_offers import trades_of
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 from shiftswap.web.tabs import count_open
-
-MOST_LISTED = 120
 
 
 @signed_in
@@ -63,13 +61,11 @@ def saved_copy(request: SignedIn) -> HttpResponse:
 
 
 def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
-    coming = her_shifts(viewer).filter(ends_at__gt=now)[:MOST_LISTED]
-    waiting = viewer.person.claims.pending().filter(lapses_at__gt=now)
     return {
-        "coming": own_shifts(viewer.person, list(coming), now),
+        "coming": coming_shifts(viewer, now),
         "hands": hands_up(viewer, now),
         "standby": on_standby(viewer, now),
-        "waiting": waiting.select_related("posting__unit", "in_return"),
+        "waiting": waiting_claims(viewer.person.pk, now),
     }
 
 

@@ -7,7 +7,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.card import Card, State
-from claims.records.cards import card_for, cards_for, member_for, offered_to, winners_card
+from claims.records.cards import card_for, cards_for, member_for, winners_card
+from claims.records.her_postings import offered_to
 from claims.records.trade_offers import settled_trades, trades_of
 from claims.roster.parts import parts_of, still_ahead
 from claims.staff.clockface import Span

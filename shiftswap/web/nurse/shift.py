@@ -10,8 +10,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.records.call_list import tools_for
-from claims.records.cards import cards_on, offered_to
+from claims.records.cards import cards_on
 from claims.records.floats import why_it_is_off
+from claims.records.her_postings import offered_to
 from claims.records.own_shifts import own_shifts
 from claims.records.trade_offers import trades_of
 from claims.records.whereabouts import Standing, Whereabouts
