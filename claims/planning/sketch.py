@@ -113,8 +113,11 @@ class Sketch:
     def weekly_hours(self, person_id: int) -> list[timedelta]:
         """Paid, on this unit, in the workweek of each seventh day."""
         timesheet = Timesheet(self.standing.get(person_id, []), self.policy, self.clock)
-        middles = (self.clock.instant(day + 3 * DAY) for day in self.dates[::7])
-        return list(map(timesheet.week_of, middles))
+        return list(map(timesheet.week_of, self._midweeks))
+
+    @cached_property
+    def _midweeks(self) -> list[datetime]:
+        return [self.clock.instant(day + 3 * DAY) for day in self.dates[::7]]
 
 
 def week_of(unit: Unit, day: date) -> date:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from itertools import starmap
 from typing import Any
 
@@ -29,6 +29,8 @@ DAY = timedelta(days=1)
 # A shift that starts before this hour belongs to the night before.
 FIRST_HOUR = 4
 NEXT_WITHIN = timedelta(hours=12)
+
+Stay = tuple[datetime, datetime]  # a plain pair is cheaper than a Span, and there are thousands
 
 
 class Part(IntEnum):
@@ -66,12 +68,11 @@ class Coverage:
         self.shifts = [
             duty._replace(in_charge=True) if self._is_in_charge(duty) else duty for duty in duties
         ]
-        self._starts = [shift.starts_at for shift in self.shifts]
         self._rostered = _rostered_days(unit, self.shifts, start, end) if self.needs else set()
         if planned is not None:  # whoever plans a day needs to see what it lacks
             self._rostered |= {day for day in self.dates if day > self.clock.date_of(now)}
         self._needs_on = cache(self._needs_starting)
-        self.crews = self._crews()
+        self._meeting = cache(self._stays_that_meet)
 
     @property
     def parts(self) -> list[Part]:
@@ -132,21 +133,24 @@ class Coverage:
         coming = sorted((one for one in coming if one.needed), key=lambda one: one.starts_at)
         return [one for one in coming if one.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
 
-    def _crews(self) -> dict[tuple[date, Part], Crew]:
+    @cached_property
+    def crews(self) -> dict[tuple[date, Part], Crew]:
         crews: dict[tuple[date, Part], Crew] = defaultdict(lambda: Crew(now=self.now))
-        key_of = cache(lambda *slot: self._key(self._belongs_with(*slot)))  # most shifts are alike
+        # Most shifts are alike.
+        crew_for = cache(lambda *slot: crews[self._key(self._belongs_with(*slot))])
         starts = {shift.whole_id: shift.starts_at for shift in reversed(self.shifts)}
         ends = {shift.whole_id: shift.ends_at for shift in self.shifts}
         for shift in self.shifts:
-            whole = Span(starts[shift.whole_id], ends[shift.whole_id])
-            crews[key_of(shift.role, shift.hours, whole)].shifts.append(shift)
+            whole = starts[shift.whole_id], ends[shift.whole_id]
+            crew_for(shift.role, (shift.starts_at, shift.ends_at), whole).shifts.append(shift)
         for day in [*self.dates, self.dates[-1] + DAY]:
             for need, start, end in self._needs_on(day):
                 crews[self._key(start)].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
 
-    def _belongs_with(self, role: str, hours: Span, whole: Span) -> datetime:
+    def _belongs_with(self, role: str, its_own: Stay, uncut: Stay) -> datetime:
         """The start of the need that it serves, or else of the shift that it was cut from."""
+        hours, whole = Span(*its_own), Span(*uncut)
         middle = hours.middle
         today = self.clock.date_of(middle)
         served = [
@@ -176,30 +180,29 @@ class Coverage:
     def _tally(
         self, need: Need, start: datetime, end: datetime, *, count_vacancies: bool = False
     ) -> Tally:
-        first, last = (bisect_left(self._starts, one) for one in (start - LONGEST_SHIFT, end))
-        present = [
-            (shift.starts_at, shift.ends_at)
-            for shift in self.shifts[first:last]
-            if shift.ends_at > start and self._meets(shift, need, count_vacancies)
-        ]
+        stays = self._meeting(need.role, need.qualification, count_vacancies)
+        first, last = (bisect_left(stays, (one,)) for one in (start - LONGEST_SHIFT, end))
         since = self.now if start < self.now < end else start
-        have = fewest_on(present, since, end)
+        have = fewest_on(stays[first:last], since, end)
         return Tally(need, working_day(self.clock, start), start, end, have, Span(start, end))
+
+    def _stays_that_meet(self, role: str, qualification: str, count_vacancies: bool) -> list[Stay]:
+        if role:
+            its_own = (one for one in self.shifts if one.role == role)
+            meet = [one for one in its_own if one.holder_id or count_vacancies]
+        else:
+            meet = [one for one in self.shifts if self._holds(one, qualification)]
+        return sorted((one.starts_at, one.ends_at) for one in meet)
 
     def _is_in_charge(self, shift: Duty) -> bool:
         """She holds Charge, on a unit that keeps that qualification; on others, the access."""
         if not self._has_charge_qualification:
             return shift.holder_id in self._runs_the_board
-        held = self.qualifications.get(shift.holder_id or 0)
-        return bool(held and holds(held, CHARGE, shift.ends_at, self.clock))
+        return self._holds(shift, CHARGE)
 
-    def _meets(self, shift: Duty, need: Need, count_vacancies: bool) -> bool:
-        if shift.holder_id is None:
-            return count_vacancies and shift.role == need.role
-        if need.role:
-            return shift.role == need.role
-        held = self.qualifications.get(shift.holder_id, {})
-        return holds(held, need.qualification, shift.ends_at, self.clock)
+    def _holds(self, shift: Duty, qualification: str) -> bool:
+        held = self.qualifications.get(shift.holder_id or 0)
+        return bool(held and holds(held, qualification, shift.ends_at, self.clock))
 
 
 def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from operator import attrgetter
+from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
@@ -54,9 +56,10 @@ class Timesheet:
             previous_end = max(slot.ends_at, start)
         for stretch in joined(schedule):
             self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
+        self._weeks = _totals(self.paid, days=7)
 
     def week_of(self, moment: datetime) -> timedelta:
-        return _totals(self.paid, days=7)[self._workday(moment) // 7]
+        return self._weeks[self._workday(moment) // 7]
 
     def overtime(self, *, on_8_80: bool) -> timedelta:
         return self._overtime_in(self.paid, on_8_80)
@@ -83,7 +86,7 @@ class Timesheet:
         return sum((max(daily[one], paid - FORTNIGHT_LIMIT) for one, paid in fortnights), NOTHING)
 
     def _workday(self, moment: datetime) -> int:
-        return (self.clock.local(moment).replace(tzinfo=None) - self.origin).days
+        return _days_from(self.origin, moment, self.clock.zone)
 
     def _by_workday(
         self, workday: int, start: datetime, end: datetime
@@ -96,6 +99,11 @@ class Timesheet:
             yield workday, boundary - start
             workday, start = workday + 1, boundary
         yield workday, max(end - start, NOTHING)
+
+
+@lru_cache(maxsize=4000)  # a floor's shifts start at a few moments of each day
+def _days_from(origin: datetime, moment: datetime, zone: ZoneInfo) -> int:
+    return (moment.astimezone(zone).replace(tzinfo=None) - origin).days
 
 
 def _totals(by_workday: dict[int, timedelta], *, days: int) -> dict[int, timedelta]:

@@ -59,6 +59,11 @@ class Wishlist:
     pattern: dict[int, DayWishes] = field(default_factory=dict)  # by weekday; Monday is 0
     asked_off: set[date] = field(default_factory=set)  # and not answered yet
 
+    @property
+    def is_blank(self) -> bool:
+        """As most are."""
+        return not (self.dates or self.pattern or self.asked_off)
+
     def on(self, day: date) -> DayWishes:
         return self.dates.get(day) or self.usually_on(day)
 
@@ -67,6 +72,8 @@ class Wishlist:
 
     def about(self, hours: Hours, clock: Clockface) -> Wish:
         """They are a day or a night as their card's sun or moon shows."""
+        if self.is_blank:
+            return Wish.NONE
         if (day := date_wished_for(hours, clock)) in self.asked_off:
             return Wish.CANNOT
         days, nights = self.on(day)

@@ -11,7 +11,7 @@ from claims.roster.models import Shift
 from claims.rules.facts import Nurse, Post
 from claims.rules.needs import Need, fewest_on
 from claims.rules.policy import Policy
-from claims.rules.verdict import Verdict, first_clash, judge, oversight
+from claims.rules.verdict import Verdict, judge, oversight
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
@@ -52,6 +52,7 @@ class Judge:
         )
         self._nurses = {key: commitments.nurse(member) for key, member in self.members.items()}
         self._posts: dict[tuple[object, ...], Post] = {}
+        self._in_the_way: dict[tuple[object, ...], set[int | None]] = {}
 
     def nurse(self, member: Membership) -> Nurse:
         return self._nurses[member.unit_id, member.person_id]
@@ -75,8 +76,11 @@ class Judge:
         )
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
-        kept = [slot for slot in self.nurse(member).shifts if slot.shift_id != gives_up.pk]
-        return first_clash(shift.slot, kept) is not None
+        key = member.person_id, shift.starts_at, shift.busy_until  # most shifts are alike
+        if key not in self._in_the_way:
+            hers = filter(shift.slot.clashes_with, self.nurse(member).shifts)
+            self._in_the_way[key] = {slot.shift_id for slot in hers}
+        return not self._in_the_way[key] <= {gives_up.pk}
 
     def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
         for_me, for_her = self.each_side(me, mine, her, hers)

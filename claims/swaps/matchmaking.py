@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
@@ -13,9 +14,10 @@ from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import FOR_EVERYONE, Verdict
 from claims.rules.wishes import Wish
-from claims.staff.models import Membership
+from claims.staff.models import Membership, MembershipQuerySet, Role
 from claims.swaps.judging import Judge, as_one_trade
 from claims.swaps.models import Claim, Posting, Trade
+from notifications.built_once import built_once
 
 WITHIN = timedelta(days=14)
 # So that the best few are a choice of days, and not one day's whole crew.
@@ -101,14 +103,15 @@ class Trades:
 
     def __init__(self, me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
         self.me, self.clock, self.pairings = me, me.unit.clock, list[Pairing]()
-        staff = me.unit.memberships.current().select_related("person", "role")
-        members = {member.person_id: member for member in staff}
+        members = {member.person_id: member for member in _staff_of(me.unit_id)}
+        for member in members.values():
+            member.unit = me.unit
         possible = [
             (mine, theirs, her)
             for mine, theirs in pairs
             if (her := members.get(theirs.holder_id or 0))
-            and _suits(me, theirs)
-            and _suits(her, mine)
+            and _suits(me, theirs.role)
+            and _suits(her, mine.role)
         ]
         if not possible:
             return
@@ -117,7 +120,8 @@ class Trades:
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
         self.wishlists = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1])
-        self.policy = Policy.of(me.unit.rules)
+        policy = Policy.of(me.unit.rules)
+        self._week_of = cache(lambda start: first_of_workweek(self.clock.date_of(start), policy))
         self.pairings = [
             self._pairing(mine, theirs, her)
             for mine, theirs, her in possible
@@ -129,13 +133,19 @@ class Trades:
     def for_her_shift(cls, me: Membership, mine: Shift, now: datetime) -> "Trades":
         """Colleagues' shifts that she could have for hers."""
         asked = Trade.objects.proposed().filter(mine=mine).values("theirs")
+        roles = {role.pk: role for role in me.unit.roles.all() if _suits(me, role)}
         theirs = _free_to_trade(me, mine, now).exclude(holder=me.person).exclude(pk__in=asked)
-        return cls(me, [(mine, shift) for shift in theirs], now)
+        # There are hundreds, so they share their roles, and only a match is given its holder.
+        shifts = list(theirs.filter(role__in=roles))
+        for shift in shifts:
+            shift.role = roles[shift.role_id]
+        return cls(me, [(mine, shift) for shift in shifts], now)
 
     @classmethod
     def for_a_colleagues(cls, me: Membership, theirs: Shift, now: datetime) -> "Trades":
         """Her own shifts that a colleague could take in return for this one."""
         mine = _free_to_trade(me, theirs, now, within=3 * WITHIN).filter(holder=me.person)
+        mine = mine.select_related("role", "holder")
         vars(theirs)["is_posted"] = theirs.postings.claimable(now).filter(offered_to=None).exists()
         return cls(me, [(shift, theirs) for shift in mine], now)
 
@@ -168,6 +178,7 @@ class Trades:
 
     def _match(self, pairing: Pairing) -> Match:
         me, her = self.me, pairing.her
+        pairing.theirs.holder = her.person
         for_me, for_her = self.judge.each_side(me, pairing.mine, her, pairing.theirs)
         return Match(pairing, for_me, for_her, as_one_trade(me, for_me, her, for_her))
 
@@ -177,16 +188,13 @@ class Trades:
         # A posted shift is no secret, so it reads as welcome whatever she has wished.
         is_wished = gets == Wish.EXTRA or (gives == Wish.CANNOT and gets != Wish.CANNOT)
         is_welcome = is_wished or vars(theirs)["is_posted"]
-        weeks = {
-            first_of_workweek(clock.date_of(one.starts_at), self.policy) for one in (mine, theirs)
-        }
         return Pairing(
             mine,
             theirs,
             her,
             my_wish=self.wishlists[self.me.person_id].about(theirs, clock),
             is_welcome=is_welcome,
-            is_same_week=len(weeks) == 1,
+            is_same_week=self._week_of(mine.starts_at) == self._week_of(theirs.starts_at),
         )
 
 
@@ -212,10 +220,14 @@ def _free_to_trade(
         .filter(~Exists(tied_up), starts_at__gt=now, holder__isnull=False)
         .exclude(starts_at=near.starts_at, ends_at=near.ends_at)
         .annotate(is_posted=Exists(posted))
-        .select_related("role", "holder")
     )
 
 
-def _suits(member: Membership, shift: Shift) -> bool:
+def _suits(member: Membership, role: Role) -> bool:
     """A cheap first cut. The rules still have the last word."""
-    return member.role_id == shift.role_id or member.role.name in shift.role.covered_by
+    return member.role_id == role.pk or member.role.name in role.covered_by
+
+
+@built_once
+def _staff_of(unit_id: int) -> MembershipQuerySet:
+    return Membership.objects.current().filter(unit=unit_id).with_details()

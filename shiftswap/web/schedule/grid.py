@@ -114,15 +114,16 @@ class _Drawing:
         # Why a colleague is off, and how much she works, are not for other nurses.
         sees_her = person_id != OPEN and (self.sees_all or person_id == self.me)
         worked = sketch.weekly_hours(person_id) if sees_her else [timedelta()] * WEEKS
+        has_hopes = sees_her and not sketch.wishlists[person_id].is_blank
         is_hers_to_open = self.can_open and person_id in {self.me, OPEN}
         for index, day in enumerate(sketch.dates):
             is_editable = self.can_edit and day >= self.today
             strokes = sketch.cells.get((person_id or None, day), ())
             is_linked = not is_editable and (self.sees_all or is_hers_to_open)
-            said = "".join(self._stroke(one, is_linked) for one in strokes)
+            said = "".join([self._stroke(one, is_linked) for one in strokes]) if strokes else ""
             if sees_her and (person_id, day) in sketch.leave:
                 said += "<i>leave</i>"
-            elif sees_her and day >= self.today:
+            elif has_hopes and day >= self.today:
                 said += self._hopes(person_id, day, is_rostered=bool(strokes))
             yield f"<td>{self._button(person_id, day, said) if is_editable else said}</td>"
             if index % 7 == 6:
