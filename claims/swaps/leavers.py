@@ -24,8 +24,11 @@ from claims.swaps.texts import announce
 from notifications.outbox import drop_texts_to
 
 
-def deactivate(*, by: Actor, member: Membership) -> None:
-    """Her future shifts become vacancies. One that she is working now stays hers."""
+def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) -> None:
+    """Her future shifts become vacancies. One that she is working now stays hers.
+
+    `seen_locked_out` is for confirming the directory's word, which it may have taken back since.
+    """
     as_a_guest = Membership.objects.filter(person=member.person_id, is_guest=True)
     with changing_units(
         [member.unit_id, *as_a_guest.values_list("unit", flat=True)], by=by
@@ -37,6 +40,9 @@ def deactivate(*, by: Actor, member: Membership) -> None:
             raise AlreadyDone(f"{member.person.name} has left.")
         change.lock_people(member.person_id)
         person = Person.objects.get(pk=member.person_id)
+        if seen_locked_out and not person.locked_out_at:
+            says = f"{person.name} has been let back in since, so nothing was changed."
+            raise Refusal(Code.CHANGED, says)
         take_off_the_unit(change, person)
         if not person.memberships.current().exists():
             for elsewhere in changes.values():

@@ -117,6 +117,21 @@ def test_a_directorys_mistake_is_mended_with_nothing_lost(floor, directory):
     assert "May have left" not in floor.browser(floor.grace).read("/board/")
 
 
+def test_a_confirmation_on_a_page_left_open_is_refused_once_she_is_let_back_in(floor, directory):
+    give_id(floor.maria, "maria")
+    shift, user = floor.shift(floor.maria), directory.add("maria", active=False)
+    pat, hers = floor.browser(floor.pat), floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    left_open = pat.form(hers, f"{hers}deactivate/")
+    directory.set_active(user, True)
+
+    assert "has been let back in since" in pat.tap(f"{hers}deactivate/", left_open)
+    assert (is_active(floor.maria), floor.holder(shift)) == (True, floor.maria)
+
+    directory.set_active(user, False)
+    pat.tap(f"{hers}deactivate/", pat.form(hers, f"{hers}deactivate/"))
+    assert floor.holder(shift) is None
+
+
 def test_someone_locked_out_is_offered_nothing_and_its_scheduler_is_told_so(floor, directory):
     nina = floor.hire("Nina New", offers=True)
     give_id(nina, "nina")

@@ -74,6 +74,7 @@ deactivate = _member_form(
     Access.CHARGE,
     leavers.deactivate,
     "Their future shifts are now vacancies. They are not texted, so tell them yourself.",
+    seen_locked_out=forms.BooleanField(required=False),
 )
 
 
