@@ -47,20 +47,20 @@ def issue_link(*, by: Actor, member: Membership) -> str:
 def issue_links_for_newcomers(*, by: Person, unit: Unit) -> list[tuple[Membership, str]]:
     return [
         (member, issue_link(by=by, member=member))
-        for member in _newcomers(unit).select_related("person", "role").order_by("person__name")
+        for member in newcomers(unit).select_related("person", "role").order_by("person__name")
         if outranks_everywhere(by, member.person)
     ]
 
 
 def uninvited(unit: Unit) -> list[Membership]:
     return list(
-        _newcomers(unit)
+        newcomers(unit)
         .filter(invited_at=None, person__phone__isnull=False)
         .select_related("person")
     )
 
 
-def _newcomers(unit: Unit) -> MembershipQuerySet:
+def newcomers(unit: Unit) -> MembershipQuerySet:
     """Those who have never signed in, and could by a link."""
     by_sign_on = with_raised_access().filter(IS_REQUIRED).values("person")
     new = unit.memberships.current().filter(person__last_login=None, person__is_active=True)

@@ -3,8 +3,10 @@ import pytest
 from claims.hospital.accounts import save_account
 from claims.hospital.models import Account
 from claims.hospital.requiring import those_it_would_shut_out
+from claims.staff.models import Person
 from shiftswap.web.house.signing_in import MOST_LISTED
 from tests.hospital.test_single_sign_on import LINK, require_it
+from tests.support.floor import MON
 from tests.support.hospital import give_id, output_of
 
 
@@ -34,6 +36,12 @@ def test_a_link_to_a_former_provider_counts_for_nothing(floor, provider, admin, 
 
     assert floor.grace in those_it_would_shut_out()
     assert "no longer used" in admin.read(f"/house/people/{floor.grace.pk}/")
+    assert "Link my hospital account" in floor.browser(floor.grace).read("/me/")
+
+
+@pytest.mark.parametrize("page", ["", "people/", "audit/", "tokens/new/"])
+def test_the_house_tab_is_the_current_one_on_each_of_its_pages(admin, page):
+    assert '<a href="/house/" aria-current="page">' in admin.get(f"/house/{page}").text
 
 
 def test_a_grant_that_shuts_her_out_says_so(floor, provider):
@@ -47,6 +55,22 @@ def test_a_grant_that_shuts_her_out_says_so(floor, provider):
 
     assert "Maria Lopez must use single sign-on, and cannot sign in" in marias
     assert "cannot sign in" not in denises
+
+
+def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):
+    admin = require_it(floor, provider)
+    give_id(floor.maria, "maria")
+    save_account(Account(user_name="maria", is_active=False, details={}))
+    Person.objects.update(last_login=floor.at(MON, "08:00"))
+    people = [floor.grace, floor.maria, floor.denise]
+    Person.objects.filter(pk__in=[one.pk for one in people]).update(last_login=None)
+
+    pages = [admin.read(floor.url(f"staff/{floor.member(one).pk}/")) for one in people]
+
+    for button in ["Show a QR code", "Text an invitation"]:
+        assert [button in page for page in pages] == [False, False, True]
+    assert "must sign in with a hospital account" in pages[0]
+    assert "each of the 1 who" in admin.read(floor.url("staff/invitations/"))
 
 
 def test_ending_a_leavers_lock_out_does_not_promise_to_let_her_in(floor, admin):

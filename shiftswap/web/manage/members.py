@@ -25,6 +25,7 @@ from claims.staff.people import (
 )
 from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.staff.qualifications import licences_on
+from claims.staff.sign_in_rule import must_use_sign_on
 from claims.swaps.leavers import vacant_since_she_left
 from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels import get_sender
@@ -151,6 +152,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "form": form,
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
         "can_link": outranks_everywhere(me, member.person),
+        "must_use_sign_on": must_use_sign_on(member.person),
         "stopped": bool(stopped_among([member.person.phone])),
         "doubt": doubt_about(member.person.phone),
         "today": today,
@@ -186,7 +188,7 @@ def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
     page = {
         "unit": unit,
         "uninvited": links.uninvited(unit),
-        "newcomers": unit.memberships.current().filter(person__last_login=None).count(),
+        "newcomers": links.newcomers(unit).count(),
     }
     return render(request, "manage/invitations.html", page)
 
