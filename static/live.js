@@ -142,8 +142,9 @@ function poll() {
 }
 
 function afterPoll(xhr) {
-  byId("offline").hidden = [200, 204, 401, 403].includes(xhr.status);
-  byId("signed-out").hidden = ![401, 403].includes(xhr.status);
+  byId("offline").hidden = [200, 204, 401, 403, 404].includes(xhr.status);
+  byId("signed-out").hidden = xhr.status !== 401;
+  byId("closed").hidden = ![403, 404].includes(xhr.status);
   const putOff = xhr.getResponseHeader("Retry-After"); // the server is busy with taps
   if ([200, 204].includes(xhr.status) && !putOff) {
     markFresh();

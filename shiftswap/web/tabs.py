@@ -7,7 +7,6 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import caches
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
@@ -15,10 +14,11 @@ from claims.records.attention import Attention
 from claims.records.card import Card, State
 from claims.records.cards import cards_for
 from claims.records.trade_offers import trades_of
-from claims.staff.models import Access, Unit
+from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade
 from shiftswap.web.live import freshness_for
+from shiftswap.web.side_bar import sections_for
 from shiftswap.web.signin.sessions import is_shared_computer
 
 
@@ -36,19 +36,9 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "on_her_own_phone": not is_shared_computer(request),
         "seconds_left": request.session.get_expiry_age,
         "boards": boards,
-        "tab_urls": _tab_urls(viewer, getattr(request, "unit", None)),
-        "schedules_a_unit": bool(viewer.units(Access.SCHEDULER)),
+        "sections": sections_for(viewer, getattr(request, "unit", None)),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
         "board_count": _kept("board", viewer, Attention(own_boards, now).count),
-    }
-
-
-def _tab_urls(viewer: Viewer, unit: Unit | None) -> dict[str, str]:
-    """From one unit's page, the tabs stay with that unit."""
-    tabs = {"schedule": Access.NURSE, "board": Access.CHARGE, "manage": Access.SCHEDULER}
-    return {
-        name: reverse(name, args=[unit.pk] if unit and viewer.has(access, unit.pk) else [])
-        for name, access in tabs.items()
     }
 
 

@@ -92,6 +92,17 @@ def test_a_board_whose_session_has_ended_says_so(floor, phone):
     expect(grace.get_by_text("Your session has ended")).to_be_visible()
 
 
+def test_a_page_that_is_no_longer_hers_says_that_and_not_that_she_is_signed_out(floor, phone):
+    sam = floor.supervisor()
+    house = phone(sam, "/house/")
+
+    floor.choose(sam, house_access=0)
+    return_to_tab(house)
+
+    expect(house.get_by_text("You can no longer open this page")).to_be_visible()
+    expect(house.get_by_text("Your session has ended")).to_be_hidden()
+
+
 def test_a_double_tap_cannot_land_on_undo(floor, phone):
     floor.post(floor.maria)
     denise = phone(floor.denise)

@@ -25,7 +25,8 @@ def show_card(context: template.Context, card: Card, dated: bool = False) -> Saf
 def _draw(card: Card, dated: bool, names_unit: bool) -> list[str]:
     """With no request, so nothing of one viewer's can reach another. Cut where her keys go."""
     page = {"card": card, "dated": dated, "names_unit": names_unit}
-    return render_to_string("nurse/card.html", page).split(KEYS_GO_HERE)
+    lines = render_to_string("nurse/card.html", page).splitlines()
+    return " ".join(filter(None, map(str.strip, lines))).split(KEYS_GO_HERE)  # a tenth smaller
 
 
 @register.simple_tag
