@@ -15,6 +15,7 @@ from notifications.prepared import preparing
 Arguments, Row = ParamSpec("Arguments"), TypeVar("Row")
 
 SHAPES_KEPT = 64
+MOST_VALUES = 1000  # a statement with more is rare, and not worth keeping
 _FIELDS: "dict[type, models.Field[Any, Any]]" = {
     int: models.BigIntegerField(),
     str: models.TextField(),
@@ -42,11 +43,11 @@ def built_once(
     @wraps(build)
     def run(*arguments: Arguments.args, **named: Arguments.kwargs) -> list[Row]:
         values: list[object] = []
-        statement = statement_for(
-            *(_shape_of(one, values) for one in arguments),
-            **{name: _shape_of(one, values) for name, one in named.items()},
-        )
-        return statement.fetch(values)
+        shapes = [_shape_of(one, values) for one in arguments]
+        named_shapes = {name: _shape_of(one, values) for name, one in named.items()}
+        if len(values) > MOST_VALUES:
+            return list(build(*arguments, **named))
+        return statement_for(*shapes, **named_shapes).fetch(values)
 
     return run
 

@@ -123,17 +123,18 @@ def redirect(old: str, new: str | None) -> None:
 
 def supersede(messages: QuerySet[Message]) -> None:
     """Those still waiting are dropped. The rest are never retried or resent."""
+    messages.filter(superseded=False).update(**_SUPERSEDED)
 
-    def if_waiting(then: str, field: str) -> Case:
-        return Case(
-            When(status="queued", then=Value(then)), default=field, output_field=TextField()
-        )
 
-    messages.filter(superseded=False).update(
-        superseded=True,
-        reason=if_waiting(NO_LONGER_TRUE, "reason"),
-        status=if_waiting(Message.Status.DROPPED, "status"),
-    )
+def _if_waiting(then: str, field: str) -> Case:
+    return Case(When(status="queued", then=Value(then)), default=field, output_field=TextField())
+
+
+_SUPERSEDED = {
+    "superseded": True,
+    "reason": _if_waiting(NO_LONGER_TRUE, "reason"),
+    "status": _if_waiting(Message.Status.DROPPED, "status"),
+}
 
 
 def next_step(message: Message) -> Timer:

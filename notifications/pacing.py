@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.db.models import Count, QuerySet, Sum
 
+from notifications.built_once import built_once
 from notifications.channels import get_sender
 from notifications.clock import database_now
 from notifications.last_look import objections_to
@@ -97,10 +98,16 @@ class Line:
 
 def line_at(now: datetime, channel: str = SMS) -> Line:
     """The texts that wait only for their turn, on every unit."""
-    due = in_line(channel).filter(due_at__lte=now)
-    found = due.aggregate(count=Count("pk"), segments=Sum("segments"))
-    takes = found["segments"] * _time_for_a_segment(channel) if found["count"] else timedelta()
-    return Line(found["count"], takes)
+    for count, segments in _size_of_line(channel, now):
+        return Line(count, segments * _time_for_a_segment(channel))
+    return Line(0, timedelta())
+
+
+@built_once
+def _size_of_line(channel: str, now: datetime) -> "QuerySet[Message, tuple[int, int]]":
+    due = in_line(channel).filter(due_at__lte=now).values("channel")
+    sizes = due.annotate(texts=Count("pk"), length=Sum("segments"))
+    return sizes.values_list("texts", "length")
 
 
 def _lock_pace(channel: str) -> Pace:

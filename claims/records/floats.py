@@ -18,6 +18,7 @@ from claims.staff.names import role_key
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
 from claims.swaps.models import Away, AwayQuerySet
+from notifications.built_once import built_once
 
 WORTH_GOING_FOR = timedelta(hours=1)
 
@@ -73,8 +74,10 @@ def floaters(
     return sorted(found, key=lambda one: one.rank)
 
 
-def away_from_or_to(unit: Unit, now: datetime) -> AwayQuerySet:
-    either = Away.objects.in_force(now).with_her_work(now).filter(Q(unit=unit) | Q(to_unit=unit))
+@built_once
+def away_from_or_to(unit_id: int, now: datetime) -> AwayQuerySet:
+    either = Away.objects.in_force(now).filter(Q(unit=unit_id) | Q(to_unit=unit_id))
+    either = either.with_her_work(now)
     return either.select_related("person", "unit", "to_unit").order_by("starts_at", "pk")
 
 

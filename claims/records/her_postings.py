@@ -13,6 +13,8 @@ from claims.staff.viewer import Viewer
 from claims.swaps.models import LIVE, Claim, ClaimQuerySet, Posting, PostingQuerySet
 from notifications.built_once import built_once
 
+ON_A_CARD = "shift__role", "giver"
+
 
 class HerClaims(NamedTuple):
     live: dict[int, Claim]  # by posting number
@@ -37,6 +39,11 @@ def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
     return Posting.objects.filter(_in_reach(*_units_of(viewer), now) | claimed)
 
 
+def on_her_units(viewer: Viewer, number: int) -> Posting | None:
+    """If it is on one of her own units."""
+    return next(iter(_numbered(number, set(viewer.memberships))), None)
+
+
 def listed_for(
     viewer: Viewer, now: datetime, claims: HerClaims, also: Collection[int]
 ) -> list[Posting]:
@@ -53,7 +60,19 @@ def with_its_twins(
     viewer: Viewer, now: datetime, claims: HerClaims, posting: Posting
 ) -> list[Posting]:
     """It must be one of `offered_to(viewer)`."""
+    if not posting.is_for_all_comers:
+        return _alone(posting.pk)
     return list(_for_cards(posting.group(), *_units_of(viewer), now, {*claims.live, posting.pk}))
+
+
+@built_once
+def _numbered(number: int, units: set[int]) -> PostingQuerySet:
+    return Posting.objects.filter(pk=number, unit__in=units)
+
+
+@built_once
+def _alone(number: int) -> PostingQuerySet:
+    return Posting.objects.filter(pk=number).select_related(*ON_A_CARD)
 
 
 @built_once
@@ -92,7 +111,7 @@ def _for_cards(
 ) -> PostingQuerySet:
     """`hers` are hers to see, whatever their unit."""
     in_sight = postings.filter(_in_reach(own, inviting, now) | Q(pk__in=hers))
-    return in_sight.select_related("shift__role", "giver").order_by("starts_at", "pk")
+    return in_sight.select_related(*ON_A_CARD).order_by("starts_at", "pk")
 
 
 def _units_of(viewer: Viewer) -> tuple[set[int], set[int]]:

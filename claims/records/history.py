@@ -11,7 +11,8 @@ from django.db.models.functions import Cast, TruncDate
 from django.db.models.lookups import EndsWith
 
 from claims.staff.events import Kind
-from claims.staff.models import Event, Unit
+from claims.staff.models import Event, EventQuerySet, Unit
+from notifications.built_once import built_once
 
 ROSTER_CHANGES = [
     *[Kind.CLAIMED, Kind.UNDONE, Kind.TRADED, Kind.TRADE_RECORDED, Kind.ASSIGNED, Kind.VACATED],
@@ -21,6 +22,7 @@ ROSTER_CHANGES = [
 ]
 
 
+CHANGES_SHOWN = 12
 MOST_SEARCH_WORDS = 10
 _MONTHS = "|".join(calendar.month_abbr[1:])
 _DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{1,2}})\b", re.I)
@@ -29,7 +31,24 @@ SEARCHED = ["summary", "private", "actor__name", "person__name", "giver__name", 
 
 
 def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
-    recent = unit.events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
+    return _since_yesterday(unit.events.all(), now)
+
+
+def latest_changes(unit: Unit, now: datetime) -> list[Event]:
+    """Of those since yesterday: one more than the board shows, if there are more."""
+    events = _latest_changes(unit.pk, now)
+    for event in events:
+        event.unit = unit
+    return events
+
+
+@built_once
+def _latest_changes(unit_id: int, now: datetime) -> EventQuerySet:
+    return _since_yesterday(Event.objects.filter(unit=unit_id), now)[: CHANGES_SHOWN + 1]
+
+
+def _since_yesterday(events: EventQuerySet, now: datetime) -> EventQuerySet:
+    recent = events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
     return recent.for_reading().order_by("-pk")
 
 

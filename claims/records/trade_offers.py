@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade, TradeQuerySet
@@ -12,13 +12,12 @@ from notifications.built_once import built_once
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     """Those that can still happen."""
-    return _proposed(viewer.person.pk, set(viewer.memberships), now)
+    return _in_full(viewer, _still_possible(viewer.person.pk, now))
 
 
 def settled_trades(viewer: Viewer, ids: Collection[int]) -> list[tuple[Trade, str]]:
     """Each with a word for how it ended."""
-    found = _hers(viewer.person.pk, set(viewer.memberships)).filter(pk__in=ids) if ids else ()
-    return [(trade, outcome_of_trade(trade)) for trade in found]
+    return [(trade, outcome_of_trade(trade)) for trade in _in_full(viewer, ids)]
 
 
 def outcome_of_trade(trade: Trade) -> str:
@@ -30,10 +29,17 @@ def outcome_of_trade(trade: Trade) -> str:
 
 
 @built_once
-def _proposed(me: int, units: set[int], now: datetime) -> TradeQuerySet:
-    return _hers(me, units).proposed().filter(mine__starts_at__gt=now, theirs__starts_at__gt=now)
+def _still_possible(me: int, now: datetime) -> "QuerySet[Trade, int]":
+    ahead = _hers(me).proposed().filter(mine__starts_at__gt=now, theirs__starts_at__gt=now)
+    return ahead.values_list("pk", flat=True)
 
 
-def _hers(me: int, units: set[int]) -> TradeQuerySet:
-    hers = Trade.objects.filter(Q(proposer=me) | Q(asked=me), mine__unit__in=units)
-    return hers.with_details().select_related("mine__unit").order_by("pk")
+def _hers(me: int) -> TradeQuerySet:
+    return Trade.objects.filter(Q(proposer=me) | Q(asked=me))
+
+
+def _in_full(viewer: Viewer, ids: Collection[int]) -> list[Trade]:
+    if not ids:  # she seldom has any, and this query is a wide one
+        return []
+    hers = _hers(viewer.person.pk).filter(pk__in=ids, mine__unit__in=list(viewer.memberships))
+    return list(hers.with_details().select_related("mine__unit").order_by("pk"))

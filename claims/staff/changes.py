@@ -18,8 +18,9 @@ from django.db.models import Q
 from claims.staff.audit import TOPIC_OF, audit
 from claims.staff.clockface import Hours
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Membership, Person, Unit
+from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
 from claims.staff.refusals import NotYours
+from notifications.built_once import built_once
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -90,9 +91,10 @@ class Change:
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
         """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
         new = self._next_in_lock_order(person_ids)
-        members = self.unit.memberships.filter(person__in=filter(None, person_ids))
-        locked = members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
-        found = {one.person_id: one for one in locked.with_details()}
+        locked = _locked_members(self.unit.pk, set(filter(None, person_ids)))
+        found = {one.person_id: one for one in locked}
+        for member in locked:
+            member.unit = self.unit
         self.locked.difference_update(new - found.keys())  # the query had no row of theirs to lock
         return {person_id: one for person_id, one in found.items() if not one.left_at}
 
@@ -182,6 +184,12 @@ def changing_units(
             for change in changes.values():
                 change.require(access)
         yield changes
+
+
+@built_once
+def _locked_members(unit_id: int, people: set[int]) -> MembershipQuerySet:
+    members = Membership.objects.filter(unit=unit_id, person__in=people).with_details()
+    return members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
 
 
 def _lock_unit(unit_id: int) -> Unit:

@@ -27,12 +27,13 @@ from claims.swaps.hands import (
 )
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import STANDING, Claim, Hand, Posting
+from claims.swaps.models import STANDING, Claim, Hand, Posting, PostingQuerySet
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
+from notifications.built_once import built_once
 from notifications.clock import database_now
 from notifications.queue.timers import arm
 
@@ -208,8 +209,7 @@ def _where_they_are_on_offer(
 
     Hours keep being offered when those beside them go or come back, under another number.
     """
-    family = Posting.objects.with_details().with_its_rest(named)
-    found = list(family.filter(Q(pk=named.pk) | Q(status=Posting.Status.OPEN)))
+    found = _with_its_open_rest(named.pk, {named.first_number})
     named = next(one for one in found if one == named)
     if twin := None if named.giver_id else _best_twin(change, person, named):
         return twin
@@ -222,6 +222,12 @@ def _where_they_are_on_offer(
             ):
                 return posting
     raise _too_late(person, named, change.now)
+
+
+@built_once
+def _with_its_open_rest(number: int, first_numbers: set[int]) -> PostingQuerySet:
+    family = Posting.objects.with_details().first_offered_as(first_numbers)
+    return family.filter(Q(pk=number) | Q(status=Posting.Status.OPEN))
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:

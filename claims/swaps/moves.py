@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import connection
@@ -17,15 +17,16 @@ from claims.staff.models import Event, Person, Role
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.lifecycle import (
     close_posting,
-    close_trades,
+    close_trades_on,
     end_pending_claim,
     repost,
     repost_the_rest,
 )
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, ClaimQuerySet, Posting, PostingQuerySet
 from claims.swaps.pieces import follow_the_cut, rejoin
 from claims.swaps.texts import News
 from claims.swaps.timers.reminders import reminder_for
+from notifications.built_once import built_once
 from notifications.outbox import drop_routine_texts, keep_in_order
 from notifications.queue.timers import arm
 
@@ -104,7 +105,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     moved = Moved(news=_end_claims_on(change, going, {move.for_claim for move in moves}))
     closed = _close_postings_on(change, going, moves)
     if standing:
-        close_trades(change, Q(mine__in=standing) | Q(theirs__in=standing))
+        close_trades_on(change, set(going))
         drop_routine_texts(*(shift.topic for shift in standing))
 
     steps = [_make(change, move) for move in moves]
@@ -156,12 +157,7 @@ def _sparing_the_past(change: Change, move: Move) -> Move:
 def _end_claims_on(change: Change, going: dict[int, Span], spared: set[Claim | None]) -> list[News]:
     """A request for those hours is off, and a fresh claim on them can no longer be undone."""
     news = []
-    requests = Q(status=Claim.Status.PENDING) & (
-        Q(posting__shift__in=going) | Q(in_return__in=going)
-    )
-    undoable = Q(posting__shift__in=going, undo_until__gt=change.now, moved_on=False)
-    claims = Claim.objects.filter(requests | undoable).select_related("posting").order_by("pk")
-    for claim in claims if going else ():
+    for claim in _claims_on(set(going), change.now):
         hours = going.get(claim.posting.shift_id)
         is_touched = claim.in_return_id or (hours and hours.within(claim))
         if claim in spared or not is_touched:
@@ -175,6 +171,20 @@ def _end_claims_on(change: Change, going: dict[int, Span], spared: set[Claim | N
     return news
 
 
+@built_once
+def _claims_on(shift_ids: set[int], now: datetime) -> ClaimQuerySet:
+    requests = Q(status=Claim.Status.PENDING) & (
+        Q(posting__shift__in=shift_ids) | Q(in_return__in=shift_ids)
+    )
+    undoable = Q(posting__shift__in=shift_ids, undo_until__gt=now, moved_on=False)
+    return Claim.objects.filter(requests | undoable).select_related("posting").order_by("pk")
+
+
+@built_once
+def _open_postings_on(shift_ids: set[int]) -> PostingQuerySet:
+    return Posting.objects.filter(shift__in=shift_ids, status=Posting.Status.OPEN)
+
+
 def _close_postings_on(
     change: Change, going: dict[int, Span], moves: Sequence[Move]
 ) -> list[Posting]:
@@ -186,8 +196,7 @@ def _close_postings_on(
         for one in (m.shift, m.in_return)
         if one and one.pk
     }
-    still_open = Posting.objects.filter(shift__in=going, status=Posting.Status.OPEN)
-    closed = [one for one in still_open if going[one.shift_id].within(one)]
+    closed = [one for one in _open_postings_on(set(going)) if going[one.shift_id].within(one)]
     for posting in closed:
         if posting.shift in filled:
             close_posting(posting, Posting.Status.FILLED, covered_at=change.now)

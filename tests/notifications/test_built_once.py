@@ -57,3 +57,9 @@ def test_it_is_built_and_planned_once_and_reads_new_rows(floor, django_assert_nu
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1 FROM pg_prepared_statements WHERE strpos(statement, '%s $1') > 0")
         assert cursor.rowcount == 1
+
+
+def test_it_takes_more_values_than_a_prepared_statement_can(floor):
+    shift, everyone = floor.shift(floor.maria, TUE), {floor.maria.pk, *range(10**6, 10**6 + 70_000)}
+
+    assert built_once(shifts_of)(everyone, floor.at(MON, "12:00"), with_vacancies=False) == [shift]

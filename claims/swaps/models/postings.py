@@ -34,8 +34,10 @@ class PostingQuerySet(models.QuerySet["Posting"]):
 
     def with_its_rest(self, *postings: "Posting") -> "PostingQuerySet":
         """Every number that the same offers have gone under."""
-        first = {posting.first_number for posting in postings}
-        return self.filter(Q(pk__in=first) | Q(rest_of__in=first))
+        return self.first_offered_as({posting.first_number for posting in postings})
+
+    def first_offered_as(self, numbers: set[int]) -> "PostingQuerySet":
+        return self.filter(Q(pk__in=numbers) | Q(rest_of__in=numbers))
 
     def with_details(self) -> "PostingQuerySet":
         return self.select_related("shift__role", "shift__holder", "giver")

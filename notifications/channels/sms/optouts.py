@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from notifications.built_once import built_once
 from notifications.models import OptOut
 
 # Twilio acts on these itself, as whole messages in any case, and sends its own answer.
@@ -69,4 +70,9 @@ def stopped_phones() -> QuerySet[OptOut, str]:
 
 
 def stopped_among(phones: Iterable[str | None]) -> set[str]:
-    return set(stopped_phones().filter(phone__in=[phone for phone in phones if phone]))
+    return set(_stopped_among({phone for phone in phones if phone}))
+
+
+@built_once
+def _stopped_among(phones: set[str]) -> QuerySet[OptOut, str]:
+    return stopped_phones().filter(phone__in=phones)

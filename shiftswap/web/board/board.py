@@ -12,12 +12,13 @@ from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
 from claims.records.floats import away_from_or_to
-from claims.records.history import changes_since_yesterday
+from claims.records.history import CHANGES_SHOWN, latest_changes
+from claims.records.noticeboard import on_offer, texts_off
 from claims.rules.filling import Filling
 from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
-from notifications.channels.sms.optouts import stopped_among, stopped_phones
+from notifications.channels.sms.optouts import stopped_among
 from notifications.doubt import doubt_at
 from notifications.flow import blockage
 from notifications.follow_up import is_worth_resending
@@ -25,10 +26,8 @@ from notifications.pacing import line_at
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
-from shiftswap.web.shift_fields import date_in, staff_of
+from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
-
-CHANGES_SHOWN = 12
 
 
 @for_unit(Access.CHARGE)
@@ -39,19 +38,11 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     first_day = date_in(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
     attention = Attention([unit], now)
-    approvals, uncovered = attention.approvals(), list(attention.uncovered())
-    undelivered, gaps = list(attention.undelivered()), gaps_in(current)
-    locked_out = list(attention.locked_out())
-    changes = list(changes_since_yesterday(unit, now)[: CHANGES_SHOWN + 1])
-    on_offer = (
-        unit.postings.posted()
-        .claimable(now)
-        .values_list(
-            "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
-        )
-    )
-    names = names_at({text.recipient for text in undelivered}, unit)
-    texts_off = staff_of(unit).filter(phone__in=stopped_phones())
+    approvals, uncovered = attention.approvals(), attention.uncovered()
+    undelivered, gaps = attention.undelivered(), gaps_in(current)
+    locked_out = attention.locked_out()
+    changes = latest_changes(unit, now)
+    names = names_at({text.recipient for text in undelivered}, unit) if undelivered else {}
     stopped = stopped_among(text.recipient for text in undelivered)
     page = {
         "unit": unit,
@@ -71,14 +62,14 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             for text in undelivered
         ],
         "locked_out": locked_out,
-        "away": away_from_or_to(unit, now),
+        "away": away_from_or_to(unit.pk, now),
         "has_low_census": Filling.of(unit.filling).low_census,
-        "texts_off": texts_off,
+        "texts_off": texts_off(unit.pk),
         "gaps_now": gaps,
         "on_now": current.on_now,
         "up_next": current.up_next,
         "coverage": current if first_day == today else Coverage(unit, now, first_day),
-        "postings": on_offer.order_by("starts_at"),
+        "postings": on_offer(unit.pk, now),
         "changes": changes[:CHANGES_SHOWN],
         "has_more_changes": len(changes) > CHANGES_SHOWN,
         "today": today,

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.card import Card, State
 from claims.records.cards import card_for, cards_for, member_for, winners_card
-from claims.records.her_postings import offered_to
+from claims.records.her_postings import offered_to, on_her_units
 from claims.records.trade_offers import settled_trades, trades_of
 from claims.roster.parts import parts_of, still_ahead
 from claims.staff.clockface import Span
@@ -156,8 +156,8 @@ def visible_posting(request: SignedIn, number: int) -> Posting:
 
 def _hers_to_answer(request: SignedIn, number: int) -> Posting:
     viewer = request.viewer
-    own = Posting.objects.filter(pk=number, unit__in=list(viewer.memberships))
-    return own.first() or get_object_or_404(offered_to(viewer, timezone.now()), pk=number)
+    own = on_her_units(viewer, number)
+    return own or get_object_or_404(offered_to(viewer, timezone.now()), pk=number)
 
 
 def _part(request: SignedIn) -> Span | None:
