@@ -41,6 +41,16 @@ def those_it_would_shut_out() -> list[Person]:
     return sorted(unknown, key=str)
 
 
+def why_shut_out(person: Person) -> str:
+    """For whoever has just changed her access or her id. It is empty if she can sign in."""
+    if not (is_required() and person in those_it_would_shut_out()):
+        return ""
+    return (
+        f"{person.name} must use single sign-on, and cannot sign in until an administrator sets "
+        "their hospital id under People."
+    )
+
+
 def _those_affected() -> list[Person]:
     return list(Person.objects.filter(pk__in=with_raised_access().values("person")).order_by("pk"))
 

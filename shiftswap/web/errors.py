@@ -48,7 +48,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    advice = "If you need it, ask your scheduler for access."
+    granter = "an administrator" if request.path.startswith("/house/") else "your scheduler"
+    advice = f"If you need it, ask {granter} for access."
     return _page(request, 403, "That is not open to you", f"{exception} {advice}".strip())
 
 

@@ -3,7 +3,7 @@ import pytest
 from claims.hospital.accounts import save_account
 from claims.hospital.models import Account
 from claims.hospital.requiring import those_it_would_shut_out
-from claims.staff.models import Person
+from claims.staff.models import Access, Person
 from shiftswap.web.house.signing_in import MOST_LISTED
 from tests.hospital.test_single_sign_on import LINK, require_it
 from tests.support.floor import MON
@@ -55,6 +55,36 @@ def test_a_grant_that_shuts_her_out_says_so(floor, provider):
 
     assert "Maria Lopez must use single sign-on, and cannot sign in" in marias
     assert "cannot sign in" not in denises
+
+
+def test_a_promotion_on_the_staff_page_that_shuts_her_out_says_so(floor, provider):
+    admin = require_it(floor, provider)
+    hers = floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    maria = {"name": "Maria Lopez", "phone": floor.maria.phone, "role": "RN"}
+    nina = maria | {"name": "Nina New", "phone": "202-555-0177", "access": Access.CHARGE}
+
+    assert "cannot sign in" not in admin.tap(hers, maria | {"access": Access.NURSE})
+    assert "Maria Lopez must use single" in admin.tap(hers, maria | {"access": Access.CHARGE})
+    assert "Nina New must use single" in admin.tap(floor.url("staff/new/"), nina)
+
+
+def test_the_command_and_her_page_say_that_she_is_shut_out_until_she_has_an_id(floor, provider):
+    admin, hers = require_it(floor, provider), f"/house/people/{floor.maria.pk}/"
+
+    assert "cannot sign in" in output_of("grant", floor.maria.phone, "view")
+    assert "cannot sign in" not in admin.tap(hers, {"hospital_id": "e100"})
+    assert "cannot sign in" in admin.tap(hers, {"hospital_id": ""})
+
+
+def test_she_is_told_to_ask_someone_who_can_grant_the_access(floor):
+    maria = floor.browser(floor.maria)
+
+    assert "ask an administrator" in maria.get("/house/audit/").text
+    assert "ask your scheduler" in maria.get(floor.url("board/")).text
+
+
+def test_the_audit_trail_names_its_time_zone(floor, admin):
+    assert f"times are in {floor.unit.timezone}" in admin.read("/house/audit/")
 
 
 def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):

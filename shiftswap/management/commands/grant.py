@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.hospital.requiring import why_shut_out
 from claims.staff.changes import OPERATOR
 from claims.staff.house import LEVELS, grant
 from claims.staff.refusals import AlreadyDone
@@ -21,5 +22,7 @@ class Command(ActionCommand):
         try:
             grant(by=OPERATOR, person=person, level=level)
             self.stdout.write(f"{person.name}'s hospital-wide access is now {level}.")
+            if why := why_shut_out(person):
+                self.stdout.write(why)
         except AlreadyDone as already:
             self.stdout.write(str(already))

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.hospital.requiring import is_required, those_it_would_shut_out
+from claims.hospital.requiring import why_shut_out
 from claims.staff.house import grant, level_of
 from claims.staff.models import Access, Membership, Person
 from claims.staff.sign_in_rule import with_raised_access
@@ -22,10 +22,6 @@ LEVELS = {
     "admin": "Administrator: a scheduler's work on every unit, and these pages",
     "none": "None",
 }
-SHUT_OUT = (
-    "{name} must use single sign-on, and cannot sign in until you set their hospital id "
-    "under People."
-)
 
 
 class GrantForm(forms.Form):
@@ -55,9 +51,8 @@ def raised_access(request: SignedIn) -> HttpResponse:
     if form.is_valid() and submit(
         request, lambda: grant(by=me, **form.cleaned_data), "Saved.", form=form
     ):
-        her = form.cleaned_data["person"]
-        if is_required() and her in those_it_would_shut_out():
-            messages.warning(request, SHUT_OUT.format(name=her.name))
+        if why := why_shut_out(form.cleaned_data["person"]):
+            messages.warning(request, why)
         return redirect("raised-access")
     raised = Membership.objects.current().filter(person__in=with_raised_access().values("person"))
     members = raised.select_related("person", "unit")

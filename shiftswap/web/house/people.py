@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.hospital.audit_search import MOST_WORDS
 from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
 from claims.hospital.models import Account
+from claims.hospital.requiring import why_shut_out
 from claims.staff.house import level_of
 from claims.staff.lockouts import let_back_in
 from claims.staff.models import Access, Membership, Person
@@ -75,6 +76,7 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
         "person": her,
         "form": form,
         "level": level_of(her),
+        "shut_out": why_shut_out(her),
         "members": her.memberships.current().select_related("unit", "role").order_by("unit"),
         "account": Account.objects.filter(person=her).first(),
         "shifts_ahead": her.shifts.standing().filter(starts_at__gt=timezone.now()).count(),

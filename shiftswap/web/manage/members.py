@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.hospital.requiring import why_shut_out
 from claims.staff import links
 from claims.staff.employment import Employment
 from claims.staff.models import Access, Membership, Person, Unit
@@ -111,13 +112,16 @@ def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
 def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
     form = MemberForm(posted(request), unit)
     me = request.viewer.person
+    added: list[Membership] = []
     if form.is_valid() and submit(
         request,
-        lambda: add_member(by=me, unit=unit, details=form.details()),
+        lambda: added.append(add_member(by=me, unit=unit, details=form.details())),
         f"{form.cleaned_data['name']} is on the staff list. No text was sent.",
         form=form,
     ):
         warn_if_unreal(request, form.cleaned_data["phone"])
+        if added and (why := why_shut_out(added[0].person)):
+            messages.warning(request, why)
         return redirect("staff", unit.pk)
     page = {"form": form, "unit": unit, "title": "Add a person", "button": "Add"}
     return render(request, "manage/new_member.html", page)
@@ -140,6 +144,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
             if me.recovery_digest and not request.user.recovery_digest:
                 show_new_code(request, request.user)
         warn_if_unreal(request, form.cleaned_data["phone"])
+        if why := why_shut_out(member.person):
+            messages.warning(request, why)
         return redirect("staff", unit.pk)
     now = timezone.now()
     today = unit.clock.date_of(now)
