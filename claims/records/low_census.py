@@ -16,7 +16,7 @@ from claims.staff.employment import Employment
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Volunteer
+from claims.swaps.models import Away, Claim, Volunteer
 
 COUNTED_FOR = timedelta(days=183)
 GROUPS = {
@@ -89,6 +89,12 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
         candidate(one, members[pk]) for one in shifts if (pk := one.holder_id) in members and pk
     ]
     return sorted(found, key=rank)
+
+
+def already_off(unit: Unit, now: datetime) -> list[Away]:
+    """Those sent home or on standby, now or later, who have no other work then."""
+    off = unit.away.in_force(now).idle(now)
+    return list(off.select_related("person", "shift__role").order_by("starts_at", "pk"))
 
 
 def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Crew
-from claims.records.low_census import whom_to_send_home
+from claims.records.low_census import already_off, whom_to_send_home
 from claims.roster.models import Shift
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
@@ -43,6 +43,7 @@ def one_over(request: SignedIn, unit: Unit) -> TemplateResponse:
         "unit": unit,
         "choices": choices,
         "chosen": chosen,
+        "already_off": already_off(unit, now),
         "candidates": whom_to_send_home(unit, chosen.crew.shifts, now) if chosen else [],
     }
     return TemplateResponse(request, "board/low_census.html", page)

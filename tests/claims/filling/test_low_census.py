@@ -115,3 +115,13 @@ def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=standby)
 
     assert f"You were {says}" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")
+
+
+@pytest.mark.parametrize(("standby", "says"), [(True, "on standby"), (False, "off")])
+def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, says):
+    floor.shift(floor.denise, MON)
+    away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), standby=standby)
+
+    assert f"Maria Lopez (RN) is {says} already, Mon 9a – 7p. Whom to send home" in listed(floor)[1]
+    call_back(by=floor.pat, away=away)
+    assert "already" not in listed(floor)[1]
