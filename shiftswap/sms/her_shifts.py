@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from claims.records.card import State
 from claims.records.cards import cards_for
-from claims.records.own_shifts import hands_up
+from claims.records.own_shifts import hands_up, on_standby
 from claims.staff.models import Unit
 from claims.staff.texting import LONGEST_NAME, short
 from claims.staff.viewer import Viewer
@@ -26,6 +26,7 @@ def her_shifts(viewer: Viewer, now: datetime) -> str:
         when(shift.unit, shift) + _where(viewer, shift.unit)
         for shift in coming.order_by("starts_at")
     ]
+    standby = [when(one.unit, one) + _where(viewer, one.unit) for one in on_standby(viewer, now)]
     hands = [when(one.posting.unit, one.posting) for one in hands_up(viewer, now)]
     hers = Q(taker=me) | Q(posting__giver=me, in_return__isnull=False)
     requests = Claim.objects.pending().filter(hers, lapses_at__gt=now).order_by("starts_at")
@@ -43,11 +44,12 @@ def her_shifts(viewer: Viewer, now: datetime) -> str:
     def listing(most: int) -> str:
         says = [
             f"you work {_some(works, most)}." if works else "you have no shifts listed.",
+            f"On standby: {_some(standby, most)}." if standby else "",
             f"Needs approval, not yours yet: {_some(waiting, most)}." if waiting else "",
             f"Hand up, not yours yet: {_some(hands, most)}." if hands else "",
             f"Open: {_some(offers, most)}." if offers else "Nothing is open to you.",
             f"All: {settings.PUBLIC_URL}"
-            if max(map(len, [works, waiting, hands, offers])) > most
+            if max(map(len, [works, standby, waiting, hands, offers])) > most
             else "",
         ]
         return " ".join(filter(None, says))

@@ -125,3 +125,12 @@ def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, 
     assert f"Maria Lopez (RN) is {says} already, Mon 9a – 7p. Whom to send home" in listed(floor)[1]
     call_back(by=floor.pat, away=away)
     assert "already" not in listed(floor)[1]
+
+
+def test_asking_for_her_shifts_tells_her_that_she_is_on_standby(floor):
+    floor.shift(floor.maria, THU)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=True)
+
+    floor.reply(floor.maria, "SHIFTS")
+
+    assert "you work Thu Mar 4 7a-7p. On standby: Tue Mar 2 7a-7p." in floor.texts(floor.maria)[-1]
