@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from claims.roster.models import Shift
+from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
 from claims.staff.clockface import Span
 from claims.staff.models import Role, Unit
@@ -23,9 +24,10 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
 
 
 def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
+    """It names all that is left of her shift, or she might come for only the floated part."""
     says = (
         f"your float to {short(str(away.to_unit))} is off. "
-        f"You work {when(home.unit, hours)} here on {short(home.unit.name)}."
+        f"You work {when(home.unit, still_ahead(shift, home.now))} here on {short(home.unit.name)}."
     )
     return News(away.person, shift, "float off", says, hours=hours, also=[hours])
 

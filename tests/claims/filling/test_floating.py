@@ -243,3 +243,12 @@ def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
     send_home(by=floor.grace, shift=away.to_shift, standby=True)
 
     assert "You are on standby for 4 West" in floor.browser(floor.outsider).read("/mine/")
+
+
+@pytest.mark.parametrize("part", ["07:00-11:00", "15:00-19:00"])
+def test_reversing_a_float_of_some_hours_tells_her_the_whole_shift(floor, sam, east, part):
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east, part=floor.span(WED, part))
+
+    end_float(by=sam, away=away)
+
+    assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 7a-7p here on 4 West.")
