@@ -15,6 +15,7 @@ from claims.staff.refusals import Code
 Handler = Callable[[HttpRequest], HttpResponse]
 
 FOR_PROGRAMS = ("/api/", "/scim/", "/metrics")
+OF_THE_HOUSE = "/house/"
 CODES = {
     **dict.fromkeys([400, 405], Code.BAD_INPUT),
     **dict.fromkeys([401, 403], Code.NOT_YOURS),
@@ -48,7 +49,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    advice = "If you need it, ask your scheduler for access."
+    grants_it = "an administrator" if request.path.startswith(OF_THE_HOUSE) else "your scheduler"
+    advice = f"If you need it, ask {grants_it} for access."
     return _page(request, 403, "That is not open to you", f"{exception} {advice}".strip())
 
 

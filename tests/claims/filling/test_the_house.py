@@ -64,3 +64,10 @@ def test_a_twelfth_unit_is_set_up_like_another_by_command_or_on_the_page(floor, 
         assert list(unit.answers.values_list("text", flat=True)) == ["7a-7:30p"]
     with pytest.raises(CommandError, match="from 0 to"):
         call_command("configure_unit", "6 North", bid_minutes=-1)
+
+
+def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
+    refused = floor.browser(floor.pat).get("/house/")
+
+    assert refused.status_code == 403
+    assert "ask an administrator for access" in refused.text
