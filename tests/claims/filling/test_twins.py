@@ -154,3 +154,14 @@ def test_an_incentive_is_for_the_whole_shift(floor):
 
     with pytest.raises(Refusal, match="for the whole shift"):
         floor.claim(floor.linh, posting, part=floor.span(THU, "07:00-09:00"))
+
+
+def test_the_winners_page_shows_her_incentive_once(floor):
+    floor.fill(incentives=True)
+    posting = floor.vacancy()
+    set_incentive(by=floor.grace, posting=posting, label="Bonus", amount=Decimal(50))
+
+    floor.claim(floor.maria, posting)
+
+    page = floor.browser(floor.maria).read(f"/shifts/{posting.shift_id}/")
+    assert page.partition("History")[0].count("Bonus $50") == 1
