@@ -15,10 +15,13 @@ from claims.staff.models import Person, Unit
 from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import Colleague, Silence, colleagues, in_order
+from claims.swaps.hands import is_bidding
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
+from claims.swaps.timers.offers import wave_of
 from notifications.flow import blockage
+from notifications.queue.timers import is_due
 
 CALLS_SHOWN = 8
 MAY_STILL_BE_SICK = timedelta(days=2)
@@ -81,6 +84,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "blockage": blockage(now),
             "open_twins": posting.group().claimable(now).count(),
             "hands": in_order(one for one in everyone if one.has_hand_up),
+            "is_bidding": is_bidding(posting, now),
             "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
             "incentive": show_incentive(
                 posting.incentive_label, posting.incentive_amount, shift.unit.phone_region
@@ -91,8 +95,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
             "silence": Silence.among(everyone, posting),
             "texted_before": any(one.was_texted_before for one in able),
             "texted": sum(map(_was_texted, able)),
-            # The page that follows a sick call can beat the worker to the first wave.
-            "offers_are_due": any(_is_about_to_be(one, posting) for one in able),
+            "offers_are_due": _offers_are_due(posting, able, now),
             "able": len(able),
             "first_calls": able[:CALLS_SHOWN],
             "later_calls": able[CALLS_SHOWN:],
@@ -112,9 +115,16 @@ def _was_texted(one: Colleague) -> bool:
     )
 
 
-def _is_about_to_be(one: Colleague, posting: Posting) -> bool:
-    is_next = one.offer.message.status == "queued" if one.offer else posting.wave == 1
-    return is_next and not one.why_not
+def _offers_are_due(posting: Posting, able: list[Colleague], now: datetime) -> bool:
+    """The page that follows a sick call, or a raised incentive, can beat the worker to the wave."""
+    starts_afresh = posting.wave == 1 or (
+        not any(one.offer for one in able) and is_due(wave_of(posting, now))
+    )
+    return any(
+        one.offer.message.status == "queued" if one.offer else starts_afresh
+        for one in able
+        if not one.why_not
+    )
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:

@@ -113,6 +113,11 @@ def bring_forward(*timers: Timer) -> None:
     arm(*timers)
 
 
+def is_due(timer: Timer) -> bool:
+    """It is armed, for its own time or earlier."""
+    return QueuedJob.objects.filter(dedupe_key=timer.key, execute_after__lte=timer.at).exists()
+
+
 def disarm(*topics: str) -> None:
     """The timers under these topics that have yet to run."""
     for first in range(0, len(topics), _TOPICS_AT_ONCE):

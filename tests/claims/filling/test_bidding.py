@@ -12,6 +12,7 @@ from claims.swaps.postings import withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.timers.bids import decide_bids
 from claims.swaps.vacancies import set_incentive
+from notifications.queue.presence import check_in
 from tests.claims.filling.test_order import call
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
@@ -335,3 +336,30 @@ def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
     floor.wait(hours=3)
 
     assert not floor.maria.shifts.exists()
+
+
+def test_the_page_that_follows_a_raised_incentive_says_that_offers_are_coming(floor, posting):
+    floor.fill(incentives=True)
+    floor.choose(floor.linh, wants_offers=True)
+    floor.work()
+    check_in()
+
+    set_incentive(by=floor.grace, posting=posting, label="Bonus", amount=Decimal(50))
+
+    page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+    assert "New offers are about to go." in page
+    assert "Assign Linh Nguyễn Not texted yet." in page
+
+
+def test_between_an_undo_and_the_next_hand_it_does_not_read_as_open_for_bids(
+    floor, by_seniority, posting
+):
+    all_bid(floor, posting, by_seniority)
+    check_in()
+
+    floor.undo(floor.maria, posting)
+
+    page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+    assert "Bidding has closed, and is being decided." in page
+    assert "No hand is up" not in page
+    assert "phone them" not in page
