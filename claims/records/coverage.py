@@ -16,7 +16,7 @@ from django.db.models.functions import Coalesce
 from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT, Listing, Shift
 from claims.rules.fitness import holds
-from claims.rules.needs import Need, fewest_on
+from claims.rules.needs import Need, fewest_on, short_between
 from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
@@ -113,7 +113,11 @@ class Coverage:
         now, today = self.now, self.clock.date_of(self.now)
         present = [shift for shift in self.shifts if shift.starts_at <= now < shift.ends_at]
         tallies = [
-            replace(self._tally(need, now, now + timedelta.resolution), period=Span(start, end))
+            replace(
+                self._tally(need, now, now + timedelta.resolution),
+                period=Span(start, end),
+                short_for=self._tally(need, start, end).short_for,
+            )
             for day in (today - DAY, today)
             for need, start, end in self._needs_on(day)
             if start <= now < end
@@ -183,8 +187,12 @@ class Coverage:
         stays = self._meeting(need.role, need.qualification, count_vacancies)
         first, last = (bisect_left(stays, (one,)) for one in (start - LONGEST_SHIFT, end))
         since = self.now if start < self.now < end else start
-        have = fewest_on(stays[first:last], since, end)
-        return Tally(need, working_day(self.clock, start), start, end, have, Span(start, end))
+        present, period = stays[first:last], Span(start, end)
+        have, short_for = fewest_on(present, since, end), period
+        if have < need.count:
+            begins, ends = short_between(need.count, present, since, end)
+            short_for = Span(start if begins == since else begins, ends)
+        return Tally(need, working_day(self.clock, start), start, end, have, period, short_for)
 
     def _stays_that_meet(self, role: str, qualification: str, count_vacancies: bool) -> list[Stay]:
         if role:

@@ -40,6 +40,7 @@ class Tally:
     ends_at: datetime
     have: int
     period: Span  # the need's own hours, where this counts only a moment of them
+    short_for: Span  # those of them in which it lacks someone, if it does
 
     @property
     def short(self) -> int:

@@ -94,4 +94,5 @@ def _standing(unit: Unit, now: datetime) -> Standing:
 
 def _hours_wanted(crew: Crew) -> Span:
     vacant = next((one.hours for one in crew.shifts if not one.holder_id), None)
-    return vacant or crew.usual or crew.tallies[0].period
+    some = (one.short_for for one in crew.tallies if one.short and one.short_for != one.period)
+    return vacant or next(some, None) or crew.usual or crew.tallies[0].period

@@ -1,9 +1,10 @@
 """How many people a unit needs, and how many it has."""
 
 from calendar import day_abbr
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import pairwise
 from typing import Any
 
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
@@ -48,3 +49,12 @@ def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end
     stays = [(came, left) for came, left in present if came < end and left > start]
     moments = {start, *(left for _, left in stays if left < end)}
     return min(sum(came <= moment < left for came, left in stays) for moment in moments)
+
+
+def short_between(
+    count: int, present: Sequence[tuple[datetime, datetime]], start: datetime, end: datetime
+) -> tuple[datetime, datetime]:
+    """From when fewer than `count` are first on, until they last are. There must be such a time."""
+    turns = {start, end, *(moment for stay in present for moment in stay if start < moment < end)}
+    short = [hours for hours in pairwise(sorted(turns)) if fewest_on(present, *hours) < count]
+    return short[0][0], short[-1][1]

@@ -92,6 +92,18 @@ def test_a_deactivation_locks_her_out_at_once_and_her_shifts_wait(floor, directo
     assert "May have left Maria Lopez" in floor.browser(floor.grace).read("/board/")
 
 
+def test_a_request_of_hers_says_that_she_is_locked_out(floor, directory):
+    give_id(floor.denise, "denise")
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria))
+    board, warning = floor.browser(floor.grace), "has locked Denise Carter out"
+    assert warning not in board.read("/board/")
+
+    directory.set_active(directory.add("denise"), False)
+
+    assert warning in board.read("/board/")
+
+
 def test_a_scheduler_confirms_and_only_then_are_her_shifts_vacancies(floor, directory):
     give_id(floor.maria, "maria")
     shift = floor.shift(floor.maria)

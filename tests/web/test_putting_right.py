@@ -223,3 +223,17 @@ def test_a_form_says_what_the_rules_would_flag_and_changes_nothing(floor, end, s
         assert says in flags
         assert ("give a reason" in flags) == bool(says)
     assert promises.everything() == before
+
+
+def test_on_a_large_unit_a_recorded_trade_first_asks_with_whom(floor, monkeypatch):
+    monkeypatch.setattr("shiftswap.web.board.shift_changes.MOST_TO_CHOOSE_FROM", 1)
+    marias, denises = floor.shift(floor.maria, WED), floor.shift(floor.denise, THU)
+    floor.shift(floor.linh, THU)
+    grace, path = floor.browser(floor.grace), f"/shifts/{marias.pk}/exchange/"
+
+    assert "With whom Choose… Denise Carter Linh Nguyễn Show" in grace.read(path)
+    path += f"?with={floor.denise.pk}"
+    assert "Linh" not in grace.read(path)
+    grace.tap(path, {"seen": marias.state, "other": f"{denises.pk}:{denises.state}"})
+
+    assert (floor.holder(marias), floor.holder(denises)) == (floor.denise, floor.maria)

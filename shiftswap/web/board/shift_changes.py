@@ -1,5 +1,6 @@
 """The charge nurse's forms for one shift, and her decisions on requests."""
 
+import re
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial, wraps
@@ -47,6 +48,7 @@ from shiftswap.web.shift_fields import (
 )
 from shiftswap.web.submissions import submit
 
+MOST_TO_CHOOSE_FROM = 1500  # with more shifts, she first says whose
 TRADES_WITHIN = timedelta(days=28)
 
 
@@ -189,9 +191,16 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     near = shift.unit.shifts.during(
         shift.starts_at - TRADES_WITHIN, shift.starts_at + TRADES_WITHIN
     ).filter(starts_at__gt=timezone.now())
-    others = near.exclude(holder=None).exclude(holder=shift.holder).select_related("holder")
+    others = near.exclude(holder=None).exclude(holder=shift.holder)
+    if her := re.fullmatch("[0-9]{1,12}", request.GET.get("with", "")):
+        others = others.filter(holder=int(her[0]))
+    elif request.method == "GET" and others.count() > MOST_TO_CHOOSE_FROM:
+        people = Person.objects.filter(pk__in=others.values("holder")).order_by("name")
+        page = {"shift": shift, "unit": shift.unit, "people": people}
+        return render(request, "board/trade_with.html", page)
     # The choice carries the state that she saw, as `seen` does for the shift itself.
-    by_value = {f"{one.pk}:{one.state}": one for one in others.order_by("starts_at")}
+    in_order = others.select_related("holder").order_by("starts_at")
+    by_value = {f"{one.pk}:{one.state}": one for one in in_order}
     groups: dict[str, list[tuple[str, str]]] = {}
     for value, other in by_value.items():
         name = str(other.holder)

@@ -11,7 +11,8 @@ from claims.staff.links import issue_link, link_owner
 from claims.staff.refusals import NotYours, Refusal
 from claims.staff.units import add_unit
 from claims.swaps.leavers import deactivate
-from tests.support.floor import DAY, times
+from shiftswap.web.shift_fields import span_value
+from tests.support.floor import DAY, MON, times
 
 
 class TestHospitalWideAccess:
@@ -71,3 +72,19 @@ def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
 
     assert refused.status_code == 403
     assert "ask an administrator for access" in refused.text
+
+
+@pytest.mark.parametrize(
+    ("covered", "lacking", "says"),
+    [
+        ("07:00-15:00", "15:00-19:00", "1 RN short Mon Mar 1 3p – 7p"),
+        ("15:00-19:00", "07:00-15:00", "1 RN short Between now and 3p"),
+    ],
+)
+def test_a_shortage_for_some_hours_names_only_those(floor, sam, covered, lacking, says):
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    floor.shift(floor.maria, MON), floor.shift(floor.denise, MON, covered)
+
+    assert says in floor.browser(floor.grace).read("/board/")
+    floor.set_clock(floor.span(MON, lacking).middle)
+    assert span_value(floor.span(MON, lacking)) in floor.browser(sam).get("/house/").text
