@@ -1,23 +1,15 @@
 """What people can do by text. It is the web's own actions, with the refusal texted back."""
 
-import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q
-from django.urls import reverse
 
 from claims.records.her_postings import offered_to
 from claims.staff.clockface import Hours
-from claims.staff.models import Access, Person, Unit
-from claims.staff.refusals import Code, Refusal
+from claims.staff.models import Person
 from claims.staff.sign_in_rule import must_use_sign_on
-from claims.staff.texting import compose, short
 from claims.staff.viewer import Viewer
-from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.hands import BY_TEXT
@@ -27,14 +19,12 @@ from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.optouts import stopped_among
-from notifications.outbox import queue_texts
-from notifications.questions import count_to
-from notifications.terms import OPT_OUT_RECEIPT, Importance
+from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
+from shiftswap.sms.answers import answer, answering_refusals, require_fresh
+from shiftswap.sms.approvals import decide, decide_on_the_board, hers_to_decide, how_to_decide
 from shiftswap.sms.her_shifts import her_shifts
 from shiftswap.sms.reading import read_reply
-
-log = logging.getLogger(__name__)
 
 HINT = (
     "nothing was done. To claim a shift, reply TAKE and its number. SHIFTS lists them. "
@@ -55,12 +45,7 @@ HOW_TO = {
     "DENY": "To deny a request, reply DENY and its number",
     "SHIFTS": "To list your shifts, reply SHIFTS",
 }
-# Capped, because a phone that answers every text by itself would never let us stop.
-MOST_A_DAY = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
-ANSWER_LIFE = timedelta(minutes=30)
 TOO_OLD_TO_MENTION = timedelta(hours=12)
-LONGEST_REFUSAL = 230
-ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
 
 
 def answer_reply(reply: Received) -> None:
@@ -77,21 +62,19 @@ def answer_reply(reply: Received) -> None:
         elif is_plain and word == "UNDO" and number is None:
             _undo_her_one_claim(reply, viewer)
         elif word in {"APPROVE", "DENY"} and must_use_sign_on(viewer.person):
-            _answer(reply, viewer, _decide_on_the_board())
+            answer(reply, viewer, decide_on_the_board())
         elif is_plain and word in {"APPROVE", "DENY"} and number:
-            _decide(reply, viewer, word, number)
+            decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
-            _answer(reply, viewer, her_shifts(viewer, reply.now))
+            answer(reply, viewer, her_shifts(viewer, reply.now))
         elif word:  # she may believe that it worked, so this is not held back as a hint is
-            _answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
+            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif CALLS_IN.search(reply.body):  # nor is this
-            _answer(reply, viewer, PHONE_THE_UNIT)
-        elif requests := _hers_to_decide(viewer, reply.now):  # nor this: she may think it settled
-            _answer(
-                reply, viewer, _how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit
-            )
+            answer(reply, viewer, PHONE_THE_UNIT)
+        elif requests := hers_to_decide(viewer, reply.now):  # nor this: she may think it settled
+            answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
-            _answer(reply, viewer, HINT, kind="hint")
+            answer(reply, viewer, HINT, kind="hint")
 
 
 def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
@@ -104,9 +87,9 @@ def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
             "texts to this phone are off, even about your own shifts. No shift was changed. "
             "To turn them back on, reply START."
         )
-        _answer(reply, viewer, says, kind=OPT_OUT_RECEIPT)
+        answer(reply, viewer, says, kind=OPT_OUT_RECEIPT)
     elif not stopped_among([reply.phone]):
-        _answer(reply, viewer, "texts to this phone are on. Reply STOP to turn them off.")
+        answer(reply, viewer, "texts to this phone are on. Reply STOP to turn them off.")
 
 
 def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
@@ -124,24 +107,24 @@ def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
         each: list[tuple[Posting, Hours]] = [(one.posting, one) for one in hers]
         each += [(one.posting, one.posting) for one in hands]
         ways = [f"UNDO {one.pk} for {when(one.unit, hours)}" for one, hours in each[:4]]
-        _answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
+        answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
     else:
         says = "nothing was done. You have no claim of the last 10 minutes to undo."
-        _answer(reply, viewer, says)
+        answer(reply, viewer, says)
 
 
 def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> None:
     """Or declines. A claim and its undo send their own texts, and the rest are answered here."""
     if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
         says = f"no shift has the number {number}. Reply SHIFTS to see what is open."
-        for request in _hers_to_decide(viewer, reply.now):
+        for request in hers_to_decide(viewer, reply.now):
             if request.request_number == number:  # she may think that NO has denied it
-                says = _how_to_decide(viewer, request)
-        _answer(reply, viewer, says)
+                says = how_to_decide(viewer, request)
+        answer(reply, viewer, says)
         return
     me, hours, says = viewer.person, when(posting.unit, posting), ""
-    with _answering_refusals(reply, viewer, posting, posting):
-        _require_fresh(reply, word)
+    with answering_refusals(reply, viewer, posting, posting):
+        require_fresh(reply, word)
         if word == "NO":
             decline_posting(by=me, posting=posting, how=BY_TEXT)
             says = f"noted. You will not be asked again about {hours}."
@@ -157,93 +140,4 @@ def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> N
                 f"will tell you then. Reply UNDO {number} to lower it."
             )
         if says:
-            _answer(reply, viewer, says, unit=posting.unit, topic=posting.shift.topic)
-
-
-def _decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
-    hers = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
-    claim = hers.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
-    if claim is None:
-        _answer(reply, viewer, f"you have no request with the number {number} to decide.")
-        return
-    action, verb = (approve_claim, "approved") if word == "APPROVE" else (deny_claim, "denied")
-    with _answering_refusals(reply, viewer, claim.posting, claim):
-        _require_fresh(reply, word)
-        action(by=viewer.person, claim=claim)
-        unit = claim.posting.unit
-        says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
-        _answer(reply, viewer, says, unit=unit)
-
-
-def _hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
-    """Newest first."""
-    waiting = Claim.objects.pending().filter(
-        posting__unit__in=viewer.units(Access.CHARGE), lapses_at__gt=now
-    )
-    requests = waiting.select_related("taker", "posting__unit").order_by("-pk")
-    return [one for one in requests if viewer.person.pk not in one.parties]
-
-
-def _decide_on_the_board() -> str:
-    board = settings.PUBLIC_URL + reverse("board")
-    return (
-        f"nothing was done. Your hospital has requests decided on the board, not by text: {board}"
-    )
-
-
-def _how_to_decide(viewer: Viewer, claim: Claim) -> str:
-    if must_use_sign_on(viewer.person):
-        return _decide_on_the_board()
-    number, hours = claim.request_number, when(claim.posting.unit, claim)
-    return (
-        f"nothing was done. To decide {short(claim.taker.name)}'s claim on {hours}, "
-        f"reply APPROVE {number} or DENY {number}. No person reads this number."
-    )
-
-
-def _require_fresh(reply: Received, word: str) -> None:
-    if reply.stale:
-        raise Refusal(
-            Code.TOO_LATE,
-            f"Your {word} reached us late, so nothing was done. Send it again if need be.",
-        )
-
-
-@contextmanager
-def _answering_refusals(
-    reply: Received, viewer: Viewer, posting: Posting, hours: Hours
-) -> Iterator[None]:
-    unit = posting.unit
-    try:
-        yield
-    except Refusal as refusal:
-        log.info("refused", extra={"code": refusal.code})
-        # If it is hers, name what she holds, which may be a part or may have been retimed.
-        hers = viewer.person.shifts.standing().filter(postings=posting).first()
-        hers = None if posting.giver_id == viewer.person.pk else hers
-        says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
-        _answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
-
-
-def _answer(
-    reply: Received,
-    viewer: Viewer,
-    says: str,
-    *,
-    kind: str = "answer",
-    unit: Unit | None = None,
-    topic: str = "",
-) -> None:
-    if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
-        return
-    text = compose(
-        unit=unit or viewer.own_units[0],
-        phone=reply.phone,
-        occasion=f"reply:{reply.sid}",
-        kind=kind,
-        says=says,
-        importance=Importance.PROMPT,
-        expires_at=reply.now + ANSWER_LIFE,
-        topic=topic,
-    )
-    queue_texts([text], cause=f"{viewer.person.name} sent a text.", now=reply.now)
+            answer(reply, viewer, says, unit=posting.unit, topic=posting.shift.topic)

@@ -1,4 +1,4 @@
-"""The charge nurse's forms for one shift, and her decisions on requests."""
+"""The charge nurse's changes to one shift."""
 
 import re
 from collections.abc import Callable
@@ -8,43 +8,27 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.html import escape
 from django.views.decorators.http import require_POST
 
-from claims.records.call_list import verdicts_on
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
-from claims.rules.verdict import Verdict
 from claims.staff.changes import not_yours
-from claims.staff.clockface import Span
-from claims.staff.models import Access, Person, Unit
-from claims.staff.names import PERSON_NAME_LENGTH
-from claims.staff.namesakes import on_staff_as
+from claims.staff.models import Access, Person
 from claims.swaps import assignments
-from claims.swaps.approvals import approve_claim, deny_claim
-from claims.swaps.audience import colleagues
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.models import Claim
 from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.texts import describe
-from shiftswap.web.access import SignedIn, View, for_unit, signed_in
+from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
+from shiftswap.web.board.shift_forms import AssignForm, RetimeForm, TradeForm
 from shiftswap.web.fields import posted
-from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import (
-    CHOOSE,
-    HoursForm,
-    PartField,
     hours_of,
     qualifications_field,
-    reason_field,
     show_as_it_is,
-    staff_of,
 )
 from shiftswap.web.submissions import submit
 
@@ -66,85 +50,6 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 
     vars(guarded)["access_rule"] = Access.CHARGE
     return guarded
-
-
-class ChangeForm(forms.Form):
-    reason = reason_field()
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
-
-    def offer_to_correct(self, shift: Shift, says: str) -> None:
-        if timezone.now() > shift.starts_at:
-            self.fields["corrects"] = forms.BooleanField(
-                label="This corrects the record",
-                help_text=says,
-                required=timezone.now() >= shift.ends_at,
-            )
-
-
-class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
-    """Says before she chooses whom the rules would flag."""
-
-    def __init__(self, people: QuerySet[Person], verdicts: dict[int, Verdict], chosen: str) -> None:
-        self.verdicts = verdicts
-        flags = {str(pk): " ".join(one.flagged_for) for pk, one in verdicts.items()}.get(chosen)
-        super().__init__(
-            people,
-            label="Who works it",
-            required=False,
-            empty_label=CHOOSE,
-            help_text=escape(f"{flags} That needs a reason.") if flags else "",
-        )
-
-    def label_from_instance(self, obj: Person) -> str:
-        verdict = self.verdicts[obj.pk]
-        if verdict.overlaps:
-            return f"{obj.name} · working then"
-        return f"{obj.name} · needs a reason" if verdict.flagged_for else obj.name
-
-
-class AssignForm(ChangeForm):
-    float_name = forms.CharField(
-        label="Or a float nurse who is not on the list",
-        max_length=PERSON_NAME_LENGTH,
-        required=False,
-    )
-
-    def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
-        super().__init__(data, initial=initial)
-        others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
-        part = PartField(shift, from_now=True, label="Which hours")
-        hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
-        verdicts = verdicts_on(shift, still_ahead(hours, now) if now < hours.ends_at else hours)
-        guests = _guests_offered(shift)
-        others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
-        verdicts |= guests
-        self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
-        self.fields["part"] = part
-        self.offer_to_correct(shift, "The hours that have gone by move too.")
-        self.order_fields(["to", "float_name", "part"])
-        typed_name = data.get("float_name", "") if data and not data.get("to") else ""
-        if typed_name and not on_staff_as(shift.unit, typed_name):
-            ask_if_known(self, shift.unit, typed_name)
-
-    def clean(self) -> dict[str, Any]:
-        typed = self.cleaned_data
-        person, name = typed.get("to"), typed.pop("float_name", "")
-        if bool(person) == bool(name):
-            raise forms.ValidationError(
-                "Choose someone from the list or type a name: one of the two."
-            )
-        return typed | {"to": person or name}
-
-
-def _guests_offered(shift: Shift) -> dict[int, Verdict]:
-    now = timezone.now()
-    widened = shift.postings.claimable(now).filter(widens_at__lte=now).first()
-    everyone = colleagues(widened, shift.unit, now) if widened else []
-    return {one.person.pk: one.verdict for one in everyone if one.member.is_guest}
-
-
-class RetimeForm(ChangeForm, HoursForm):
-    pass
 
 
 @for_shift
@@ -198,21 +103,7 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
         people = Person.objects.filter(pk__in=others.values("holder")).order_by("name")
         page = {"shift": shift, "unit": shift.unit, "people": people}
         return render(request, "board/trade_with.html", page)
-    # The choice carries the state that she saw, as `seen` does for the shift itself.
-    in_order = others.select_related("holder").order_by("starts_at")
-    by_value = {f"{one.pk}:{one.state}": one for one in in_order}
-    groups: dict[str, list[tuple[str, str]]] = {}
-    for value, other in by_value.items():
-        name = str(other.holder)
-        groups.setdefault(name, []).append((value, f"{name}: {describe(shift.unit, other)}"))
-    form = ChangeForm(posted(request), initial={"seen": shift.state})
-    form.fields["other"] = forms.TypedChoiceField(
-        label="In exchange for",
-        choices=[("", CHOOSE), *sorted(groups.items())],
-        coerce=by_value.__getitem__,
-        error_messages={"invalid_choice": "That shift has just changed. Choose again."},
-    )
-    form.order_fields(["other"])
+    form = TradeForm(posted(request), shift, others)
 
     def action(*, other: Shift, seen: str, **rest: Any) -> None:
         assignments.record_trade(other=other, seen=(seen, other.state), **rest)
@@ -238,34 +129,6 @@ def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
     submit(request, lambda: cancel(by=me, shift=shift, seen=seen), "Cancelled.")
     return redirect("shift", shift.pk)
-
-
-@for_unit(Access.CHARGE)
-@require_POST
-def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
-    claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    me, seen, reason = (
-        request.viewer.person,
-        request.POST.getlist("shown"),
-        request.POST.get("reason"),
-    )
-    submit(
-        request,
-        lambda: approve_claim(by=me, claim=claim, seen=seen or None, reason=reason or ""),
-        "Approved. Both shifts have moved."
-        if claim.in_return_id
-        else f"Approved. {claim.taker.name} has {describe(unit, claim)}.",
-    )
-    return redirect("board", unit.pk)
-
-
-@for_unit(Access.CHARGE)
-@require_POST
-def deny(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
-    claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    me, reason = request.viewer.person, request.POST.get("reason", "")
-    submit(request, lambda: deny_claim(by=me, claim=claim, reason=reason), "Denied.")
-    return redirect("board", unit.pk)
 
 
 def _form_page(

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from shiftswap.web.board import (
+    approvals,
     board,
     low_census,
     new_shifts,
@@ -18,8 +19,8 @@ _of_a_unit = [
     path("shifts/new/", new_shifts.new_shift, name="new-shift"),
     path("texts/<int:message_id>/resend/", board.resend, name="resend"),
     path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
-    path("requests/<int:number>/approve/", shift_changes.approve, name="approve"),
-    path("requests/<int:number>/deny/", shift_changes.deny, name="deny"),
+    path("requests/<int:number>/approve/", approvals.approve, name="approve"),
+    path("requests/<int:number>/deny/", approvals.deny, name="deny"),
     path("one-over/", low_census.one_over, name="one-over"),
     path("away/<int:away_id>/call-back/", low_census.call_back, name="call-back"),
     path("away/<int:away_id>/let-off/", low_census.end_standby, name="end-standby"),

@@ -18,7 +18,8 @@ from claims.swaps.models import Away
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.flags import flags_for
-from shiftswap.web.board.shift_changes import ChangeForm, for_shift
+from shiftswap.web.board.shift_changes import for_shift
+from shiftswap.web.board.shift_forms import ChangeForm
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import PartField, show_as_it_is, span_in
 from shiftswap.web.submissions import submit

@@ -1,7 +1,6 @@
-"""The staff list, and getting its people signed in."""
+"""The staff list, and each person's details."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -13,7 +12,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.hospital.requiring import why_shut_out
-from claims.staff import links
 from claims.staff.employment import Employment
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key
@@ -29,7 +27,6 @@ from claims.staff.qualifications import licences_on
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.swaps.leavers import vacant_since_she_left
 from claims.swaps.sick_calls import rostered_on_leave
-from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_unreal
@@ -39,9 +36,6 @@ from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
 EMPLOYMENT = [(one.value, one.capitalize()) for one in Employment]
-NOBODY_WAS_TEXTED = (
-    "Nobody was texted, because Twilio is not set up. Use QR codes, or invite again once it is."
-)
 
 
 class MemberForm(forms.Form):
@@ -129,7 +123,7 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
 
 @for_unit(Access.CHARGE)
 def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-    member = _member(unit, member_id)
+    member = member_or_404(unit, member_id)
     form = MemberForm(posted(request), unit, member)
     me = request.viewer.person
     if form.is_valid() and submit(
@@ -175,7 +169,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @require_POST
 def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-    member, typed = _member(unit, member_id), request.POST.get("phone", "")
+    member, typed = member_or_404(unit, member_id), request.POST.get("phone", "")
     submit(
         request,
         lambda: change_phone(
@@ -186,57 +180,5 @@ def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     return redirect("member", unit.pk, member.pk)
 
 
-@for_unit(Access.SCHEDULER)
-def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
-    if request.method == "POST":
-        _invite(request, unit, None, "Invitations are on their way.")
-        return redirect("invitations", unit.pk)
-    page = {
-        "unit": unit,
-        "uninvited": links.uninvited(unit),
-        "newcomers": links.newcomers(unit).count(),
-    }
-    return render(request, "manage/invitations.html", page)
-
-
-@for_unit(Access.SCHEDULER)
-@require_POST
-def invite_member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-    member = _member(unit, member_id)
-    _invite(request, unit, [member], f"An invitation is on its way to {member.person.name}.")
-    return redirect("member", unit.pk, member.pk)
-
-
-@for_unit(Access.CHARGE)
-@require_POST
-def member_qr(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-    member = _member(unit, member_id)
-    cards: list[tuple[Membership, str]] = []
-    me = request.viewer.person
-    submit(request, lambda: cards.append((member, links.issue_link(by=me, member=member))))
-    if not cards:
-        return redirect("member", unit.pk, member.pk)
-    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
-
-
-@for_unit(Access.SCHEDULER)
-@require_POST
-def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
-    cards: list[tuple[Membership, str]] = []
-    me = request.viewer.person
-    submit(request, lambda: cards.extend(links.issue_links_for_newcomers(by=me, unit=unit)))
-    if not cards:
-        messages.info(request, "No new codes were made.")
-        return redirect("invitations", unit.pk)
-    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
-
-
-def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, done: str) -> None:
-    reaches_phones = get_sender().reaches_phones
-    invite = partial(links.invite, by=request.viewer.person, unit=unit, members=members)
-    if submit(request, invite, done if reaches_phones else "") and not reaches_phones:
-        messages.warning(request, NOBODY_WAS_TEXTED)
-
-
-def _member(unit: Unit, member_id: int) -> Membership:
+def member_or_404(unit: Unit, member_id: int) -> Membership:
     return get_object_or_404(unit.memberships.on_the_books().with_details(), pk=member_id)

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from claims.staff.models import Access, Membership, Person, Unit
@@ -14,6 +14,7 @@ from claims.staff.namesakes import Namesakes
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.second_records import Pair, merge_people
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.manage.members import member_or_404
 from shiftswap.web.submissions import submit
 
 
@@ -23,7 +24,7 @@ def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     if merged := _merged_already(unit, member_id, chosen):
         messages.info(request, "Those records have been merged.")
         return redirect("member", unit.pk, merged.pk)
-    member = get_object_or_404(unit.memberships.on_the_books().with_details(), pk=member_id)
+    member = member_or_404(unit, member_id)
     choices = _choices(request, member)
     page: dict[str, object] = {"unit": unit, "member": member}
     if chosen not in choices:

@@ -1,0 +1,59 @@
+"""APPROVE and DENY."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.urls import reverse
+
+from claims.staff.models import Access
+from claims.staff.sign_in_rule import must_use_sign_on
+from claims.staff.texting import short
+from claims.staff.viewer import Viewer
+from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.models import Claim
+from claims.swaps.texts import when
+from notifications.channels.sms.inbox import Received
+from shiftswap.sms.answers import answer, answering_refusals, require_fresh
+
+ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
+
+
+def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
+    hers = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
+    claim = hers.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
+    if claim is None:
+        answer(reply, viewer, f"you have no request with the number {number} to decide.")
+        return
+    action, verb = (approve_claim, "approved") if word == "APPROVE" else (deny_claim, "denied")
+    with answering_refusals(reply, viewer, claim.posting, claim):
+        require_fresh(reply, word)
+        action(by=viewer.person, claim=claim)
+        unit = claim.posting.unit
+        says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
+        answer(reply, viewer, says, unit=unit)
+
+
+def hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
+    """Newest first."""
+    waiting = Claim.objects.pending().filter(
+        posting__unit__in=viewer.units(Access.CHARGE), lapses_at__gt=now
+    )
+    requests = waiting.select_related("taker", "posting__unit").order_by("-pk")
+    return [one for one in requests if viewer.person.pk not in one.parties]
+
+
+def decide_on_the_board() -> str:
+    board = settings.PUBLIC_URL + reverse("board")
+    return (
+        f"nothing was done. Your hospital has requests decided on the board, not by text: {board}"
+    )
+
+
+def how_to_decide(viewer: Viewer, claim: Claim) -> str:
+    if must_use_sign_on(viewer.person):
+        return decide_on_the_board()
+    number, hours = claim.request_number, when(claim.posting.unit, claim)
+    return (
+        f"nothing was done. To decide {short(claim.taker.name)}'s claim on {hours}, "
+        f"reply APPROVE {number} or DENY {number}. No person reads this number."
+    )

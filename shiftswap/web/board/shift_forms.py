@@ -1,0 +1,125 @@
+"""What the charge nurse is asked when she changes a shift."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.html import escape
+
+from claims.records.call_list import verdicts_on
+from claims.roster.models import Shift
+from claims.roster.parts import still_ahead
+from claims.rules.verdict import Verdict
+from claims.staff.clockface import Span
+from claims.staff.models import Person
+from claims.staff.names import PERSON_NAME_LENGTH
+from claims.staff.namesakes import on_staff_as
+from claims.swaps.audience import colleagues
+from claims.swaps.texts import describe
+from shiftswap.web.namesakes import ask_if_known
+from shiftswap.web.shift_fields import (
+    CHOOSE,
+    HoursForm,
+    PartField,
+    reason_field,
+    staff_of,
+)
+
+
+class ChangeForm(forms.Form):
+    reason = reason_field()
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def offer_to_correct(self, shift: Shift, says: str) -> None:
+        if timezone.now() > shift.starts_at:
+            self.fields["corrects"] = forms.BooleanField(
+                label="This corrects the record",
+                help_text=says,
+                required=timezone.now() >= shift.ends_at,
+            )
+
+
+class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """Says before she chooses whom the rules would flag."""
+
+    def __init__(self, people: QuerySet[Person], verdicts: dict[int, Verdict], chosen: str) -> None:
+        self.verdicts = verdicts
+        flags = {str(pk): " ".join(one.flagged_for) for pk, one in verdicts.items()}.get(chosen)
+        super().__init__(
+            people,
+            label="Who works it",
+            required=False,
+            empty_label=CHOOSE,
+            help_text=escape(f"{flags} That needs a reason.") if flags else "",
+        )
+
+    def label_from_instance(self, obj: Person) -> str:
+        verdict = self.verdicts[obj.pk]
+        if verdict.overlaps:
+            return f"{obj.name} · working then"
+        return f"{obj.name} · needs a reason" if verdict.flagged_for else obj.name
+
+
+class AssignForm(ChangeForm):
+    float_name = forms.CharField(
+        label="Or a float nurse who is not on the list",
+        max_length=PERSON_NAME_LENGTH,
+        required=False,
+    )
+
+    def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
+        super().__init__(data, initial=initial)
+        others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
+        part = PartField(shift, from_now=True, label="Which hours")
+        hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
+        verdicts = verdicts_on(shift, still_ahead(hours, now) if now < hours.ends_at else hours)
+        guests = _guests_offered(shift)
+        others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
+        verdicts |= guests
+        self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
+        self.fields["part"] = part
+        self.offer_to_correct(shift, "The hours that have gone by move too.")
+        self.order_fields(["to", "float_name", "part"])
+        typed_name = data.get("float_name", "") if data and not data.get("to") else ""
+        if typed_name and not on_staff_as(shift.unit, typed_name):
+            ask_if_known(self, shift.unit, typed_name)
+
+    def clean(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        person, name = typed.get("to"), typed.pop("float_name", "")
+        if bool(person) == bool(name):
+            raise forms.ValidationError(
+                "Choose someone from the list or type a name: one of the two."
+            )
+        return typed | {"to": person or name}
+
+
+def _guests_offered(shift: Shift) -> dict[int, Verdict]:
+    now = timezone.now()
+    widened = shift.postings.claimable(now).filter(widens_at__lte=now).first()
+    everyone = colleagues(widened, shift.unit, now) if widened else []
+    return {one.person.pk: one.verdict for one in everyone if one.member.is_guest}
+
+
+class RetimeForm(ChangeForm, HoursForm):
+    pass
+
+
+class TradeForm(ChangeForm):
+    def __init__(self, data: Any, shift: Shift, others: QuerySet[Shift]) -> None:
+        super().__init__(data, initial={"seen": shift.state})
+        # The choice carries the state that she saw, as `seen` does for the shift itself.
+        in_order = others.select_related("holder").order_by("starts_at")
+        by_value = {f"{one.pk}:{one.state}": one for one in in_order}
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for value, other in by_value.items():
+            name = str(other.holder)
+            groups.setdefault(name, []).append((value, f"{name}: {describe(shift.unit, other)}"))
+        self.fields["other"] = forms.TypedChoiceField(
+            label="In exchange for",
+            choices=[("", CHOOSE), *sorted(groups.items())],
+            coerce=by_value.__getitem__,
+            error_messages={"invalid_choice": "That shift has just changed. Choose again."},
+        )
+        self.order_fields(["other"])

@@ -1,0 +1,71 @@
+"""Getting the staff signed in, by text or by QR code."""
+
+from functools import partial
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from claims.staff import links
+from claims.staff.models import Access, Membership, Unit
+from notifications.channels import get_sender
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.manage.members import member_or_404
+from shiftswap.web.submissions import submit
+
+NOBODY_WAS_TEXTED = (
+    "Nobody was texted, because Twilio is not set up. Use QR codes, or invite again once it is."
+)
+
+
+@for_unit(Access.SCHEDULER)
+def invitations(request: SignedIn, unit: Unit) -> HttpResponse:
+    if request.method == "POST":
+        _invite(request, unit, None, "Invitations are on their way.")
+        return redirect("invitations", unit.pk)
+    page = {
+        "unit": unit,
+        "uninvited": links.uninvited(unit),
+        "newcomers": links.newcomers(unit).count(),
+    }
+    return render(request, "manage/invitations.html", page)
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def invite_member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member = member_or_404(unit, member_id)
+    _invite(request, unit, [member], f"An invitation is on its way to {member.person.name}.")
+    return redirect("member", unit.pk, member.pk)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def member_qr(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
+    member = member_or_404(unit, member_id)
+    cards: list[tuple[Membership, str]] = []
+    me = request.viewer.person
+    submit(request, lambda: cards.append((member, links.issue_link(by=me, member=member))))
+    if not cards:
+        return redirect("member", unit.pk, member.pk)
+    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
+    cards: list[tuple[Membership, str]] = []
+    me = request.viewer.person
+    submit(request, lambda: cards.extend(links.issue_links_for_newcomers(by=me, unit=unit)))
+    if not cards:
+        messages.info(request, "No new codes were made.")
+        return redirect("invitations", unit.pk)
+    return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
+
+
+def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, done: str) -> None:
+    reaches_phones = get_sender().reaches_phones
+    invite = partial(links.invite, by=request.viewer.person, unit=unit, members=members)
+    if submit(request, invite, done if reaches_phones else "") and not reaches_phones:
+        messages.warning(request, NOBODY_WAS_TEXTED)

@@ -1,0 +1,115 @@
+"""Posting a shift, and putting right one that she entered herself."""
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from claims.swaps.postings import (
+    correct_own_entry,
+    post_shift,
+    post_unlisted_shift,
+    remove_own_entry,
+)
+from claims.swaps.texts import describe
+from shiftswap.web.access import SignedIn, signed_in
+from shiftswap.web.fields import posted
+from shiftswap.web.nurse.shift import visible_shift
+from shiftswap.web.shift_fields import (
+    HoursForm,
+    PartField,
+    PostingForm,
+    hours_of,
+    note_field,
+    show_as_it_is,
+    staff_of,
+)
+from shiftswap.web.submissions import submit
+
+POSTED = "Posted. Still yours until someone takes it."
+
+
+@signed_in
+@require_POST
+def post(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    note, wants_trade = request.POST.get("note", ""), "wants_trade" in request.POST
+    seen = request.POST.get("seen", "")
+    submit(
+        request,
+        lambda: post_shift(by=me, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
+        POSTED if shift.holder == me else "Posted.",
+    )
+    return redirect("shift", shift.pk)
+
+
+@signed_in
+def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    roles = [shift.role.name, *shift.role.covered_by]
+    peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
+    form = forms.Form(posted(request), initial={"seen": shift.state})
+    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    form.fields["part"] = PartField(shift, label="Which hours")
+    form.fields["note"] = note_field()
+    form.fields["only_to"] = forms.ModelMultipleChoiceField(
+        staff_of(shift.unit).filter(pk__in=peers.values("person")),
+        label="Tick nobody to offer it to everyone",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    done = POSTED if shift.holder == me else "Posted."
+    if form.is_valid() and submit(
+        request, lambda: post_shift(by=me, shift=shift, **form.cleaned_data), done, form=form
+    ):
+        return redirect("shift", shift.pk)
+    show_as_it_is(form, shift)
+    page = {"form": form, "shift": shift, "unit": shift.unit}
+    return render(request, "nurse/post_options.html", page)
+
+
+@signed_in
+def post_unlisted(request: SignedIn) -> HttpResponse:
+    me, units = request.viewer.person, {unit.pk: unit for unit in request.viewer.own_units}
+    form = PostingForm(posted(request))
+    if len(units) > 1:
+        choices = [(unit.pk, unit.name) for unit in units.values()]
+        form.fields["unit"] = forms.TypedChoiceField(choices=choices, coerce=int)
+    if form.is_valid():
+        typed = dict(form.cleaned_data)
+        unit = units[typed.pop("unit", min(units))]
+        if submit(
+            request,
+            lambda: post_unlisted_shift(by=me, unit=unit, holder=me, **typed),
+            POSTED,
+            form=form,
+        ):
+            return redirect("mine")
+    page = {"form": form, "title": "Post a shift that is not listed", "button": "Post shift"}
+    return render(request, "nurse/form.html", page)
+
+
+@signed_in
+@require_POST
+def remove(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    seen = request.POST.get("seen", "")
+    submit(request, lambda: remove_own_entry(by=me, shift=shift, seen=seen), "Removed.")
+    return redirect("mine")
+
+
+@signed_in
+def correct(request: SignedIn, shift_id: int) -> HttpResponse:
+    shift, me = visible_shift(request, shift_id), request.viewer.person
+    form = HoursForm(posted(request), initial=hours_of(shift))
+    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    if form.is_valid() and submit(
+        request,
+        lambda: correct_own_entry(by=me, shift=shift, **form.cleaned_data),
+        "Corrected.",
+        form=form,
+    ):
+        return redirect("shift", shift.pk)
+    show_as_it_is(form, shift)
+    page = {"form": form, "title": "Correct it", "lead": describe(shift.unit, shift)}
+    return render(request, "nurse/form.html", page | {"button": "Save"})
