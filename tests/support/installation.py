@@ -96,11 +96,16 @@ class Installation:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self, *, keep=False):
+        """`keep` leaves the data folder, with its logs."""
         for process in self.processes:
             self.kill(process)
         if self.database.cluster.exists():
             self.database.stop("immediate")
-        shutil.rmtree(self.folder, ignore_errors=True)
+        if not keep:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def run(self, *arguments, succeeds=True, timeout=240, **environment):
         with tempfile.NamedTemporaryFile("w+") as out, tempfile.NamedTemporaryFile("w+") as log:

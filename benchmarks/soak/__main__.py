@@ -1,0 +1,97 @@
+import argparse
+import random
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from benchmarks.soak import evidence as gathering
+from benchmarks.soak import logs, mix, report
+from benchmarks.soak.calamities import Calamities
+from benchmarks.soak.deployment import Deployment
+from benchmarks.soak.memory import Memory
+from benchmarks.soak.settling import settle
+from benchmarks.soak.turn import Turn
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks.soak", description="See docs/soak.md.")
+    parser.add_argument("--actions", type=int, default=100_000, help="default: %(default)s")
+    parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
+    parser.add_argument("--clients", type=int, default=4, help="default: %(default)s")
+    parser.add_argument(
+        "--skip-waits", action="store_true", help="afterwards, do not wait out texts in doubt"
+    )
+    options = parser.parse_args()
+    if min(options.actions, options.clients) < 1:
+        parser.error("it takes at least one action and one client")
+    sys.stdout.reconfigure(line_buffering=True)
+    deployment, has_passed = Deployment(), False
+    print(f"Seed {options.seed}. The data folder is {deployment.installation.folder}.")
+    try:
+        has_passed = soak(deployment, options)
+    finally:
+        deployment.close(keep=not has_passed)
+        kept = f"Failed. The data and the logs are kept in {deployment.installation.folder}."
+        print(f"\n{'Passed.' if has_passed else kept}")
+    sys.exit(0 if has_passed else 1)
+
+
+def soak(deployment, options):
+    deployment.open()
+    installation, journal = deployment.installation, deployment.journal
+    memory, calamities = Memory(deployment), Calamities(deployment, options.seed)
+    inspector = Turn(deployment, memory, random.Random(options.seed), "inspection")
+    evidence = gathering.begin(inspector)
+
+    seconds = work_through_calamities(deployment, memory, calamities, options)
+    print("Waiting for the workers to finish.")
+    calamities.moody.calm_down()
+    settle(deployment, skip_waits=options.skip_waits)
+    for server in deployment.servers.values():
+        deployment.require_alive(server)
+    gathering.complete(evidence, inspector, heard_of=calamities.moody.heard_of)
+
+    gaps = report.of_the_actions(evidence, seconds) + report.of_the_calamities(calamities)
+    breaches = report.of_the_promises(evidence)
+    faults = [*journal.faults, *logs.faults_in(installation.log, journal)]
+    faults += logs.deadlocks_in((installation.database.cluster / "server.log").read_text())
+    report.of_the_failures(breaches=breaches, faults=faults, gaps=gaps)
+    (installation.folder / "failures.txt").write_text("\n".join([*breaches, *faults, *gaps]))
+    (installation.folder / "arrived.txt").write_text(
+        "\n".join(f"{one.at} {one.to} {one.text_id} {one.body}" for one in evidence.arrived)
+    )
+    return not (breaches or faults or gaps)
+
+
+def work_through_calamities(deployment, memory, calamities, options):
+    """Returns how many seconds the actions took."""
+    numbers, is_over, began = iter(range(options.actions)), threading.Event(), time.monotonic()
+    with ThreadPoolExecutor(options.clients + 1) as pool:
+        striking = pool.submit(calamities.strike_during, options.actions, is_over)
+        striking.add_done_callback(lambda done: done.exception() and is_over.set())
+        clients = [
+            pool.submit(mix.work, deployment, memory, numbers, options.seed, is_over)
+            for _ in range(options.clients)
+        ]
+        try:
+            while wait(clients, timeout=60).not_done:
+                print_progress(deployment, time.monotonic() - began)
+            seconds = time.monotonic() - began
+        finally:
+            is_over.set()
+    for one in [striking, *clients]:
+        one.result()
+    return seconds
+
+
+def print_progress(deployment, seconds):
+    journal, count = deployment.journal, deployment.journal.count
+    print(
+        f"{seconds / 60:3.0f} min: {count:,} actions, {count / seconds:.1f} a second,"
+        f" {len(deployment.twilio.sent):,} texts, {journal.calamities.total()} calamities,"
+        f" {len(journal.faults)} faults"
+    )
+
+
+main()

@@ -1,0 +1,87 @@
+"""Whether each person's texts, read in order, leave her believing what the schedule says."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import timedelta
+
+from benchmarks.soak.findings import Limit, Tally, grouped
+from benchmarks.soak.reading import Says, Statement, Unreadable, read
+from claims.staff.clockface import Span, joined
+
+# Two shifts of hers may share this much, so news of one says nothing of the other.
+HANDOVER = timedelta(minutes=30)
+FIRST_ROSTER = "(the roster that she began with)"
+
+
+class Belief:
+    """What she was last told about each of her hours on each unit, and by which text."""
+
+    def __init__(self):
+        self.told = defaultdict(list)
+
+    def hear(self, statement, text):
+        self.told[statement.unit] = [
+            (hours, says, source)
+            for earlier, says, source in self.told[statement.unit]
+            for hours in (
+                earlier.without(statement.hours) if earlier.within(statement.hours) else [earlier]
+            )
+        ] + [(statement.hours, statement.says, text)]
+
+    def mistakes(self, unit, works, ahead):
+        """The hours ahead in which she is wrong, whether she works them, and the text to blame."""
+        told = [(part, *rest) for hours, *rest in self.told[unit] if (part := hours.within(ahead))]
+        for hours, says, text in told:
+            if says == Says.ON:
+                yield from ((one, False, text) for one in hours.without(*works))
+        not_off = [hours for hours, says, _ in told if says != Says.OFF]
+        for shift in filter(None, (one.within(ahead) for one in works)):
+            for missed in shift.without(*not_off):
+                blame = [text for hours, _, text in told if hours.within(missed)]
+                if missed.length > HANDOVER or not blame:
+                    yield missed, True, blame[-1] if blame else "(none)"
+
+
+def texts_leave_her_believing_the_schedule(evidence):
+    ahead = Span(evidence.now, evidence.now + timedelta(days=365))
+    before, after = (grouped(one, "holder") for one in (evidence.before, evidence.schedule))
+    arrived = grouped(evidence.arrived[evidence.arrived_before :], "to")
+    flagged = grouped((one for one in evidence.texts if one.id in evidence.on_boards), "recipient")
+    for person in evidence.people.values():
+        belief = Belief()
+        for shift in before[person.id]:
+            belief.hear(Statement(Says.ON, evidence.units[shift.unit], shift.hours), FIRST_ROSTER)
+        for sms in arrived[person.phone]:
+            try:
+                statements = read(sms.body, sms.at)
+            except Unreadable:
+                yield f"The soak cannot read this text: {sms.body}"
+                continue
+            yield Tally("texts read")
+            for statement in statements:
+                belief.hear(statement, sms.body)
+        to_phone_about = list(_spoken_of(flagged[person.phone], evidence.now))
+        for unit, name in evidence.units.items():
+            works = joined(one.hours for one in after[person.id] if one.unit == unit)
+            yield from _count(belief.told[name], ahead)
+            for hours, does_work, text in belief.mistakes(name, works, ahead):
+                if not hours.without(*to_phone_about):
+                    yield Limit("misled by a lost text, which the board says to phone her about")
+                    continue
+                truth = "works" if does_work else "does not work"
+                yield f"{person.name} {truth} {hours.stored()} on {name}, but last read: {text}"
+
+
+def _spoken_of(texts, now):
+    for text in texts:
+        with suppress(Unreadable):
+            yield from (one.hours for one in read(text.body, now))
+
+
+def _count(told, ahead):
+    for hours, says, text in told:
+        if hours.within(ahead) and text != FIRST_ROSTER:
+            is_vague = says == Says.SEE_THE_SITE
+            yield Tally(
+                "stretches that a text left to the site" if is_vague else "beliefs compared"
+            )

@@ -1,0 +1,50 @@
+"""After the last action, the workers are left to finish, and are then stopped."""
+
+import time
+
+from tests.faults.storm import SKIP_THE_WAITS, SKIP_TO_THE_PROBE, attempt_id
+
+# A text in doubt goes again after five minutes, and one that was left behind is then told afresh.
+LONGEST_SECONDS, LONGEST_IF_SKIPPING = 900, 240
+QUIET_SECONDS = 15
+
+# A text that waits for its reader to wake is not going yet.
+GOING = """
+SELECT FROM notifications_message
+WHERE status = 'sending' OR status = 'queued' AND due_at < now() + interval '2 minutes'
+"""
+UNSETTLED = f"""
+{GOING}
+UNION ALL SELECT FROM notifications_message text
+WHERE status = 'unknown' AND NOT superseded AND (importance = 'essential' OR in_outage) AND (
+  SELECT count(*) = 1 AND max(updated_at) > now() - interval '6 minutes'
+  FROM notifications_attempt WHERE message_id = text.id AND status = 1
+)
+UNION ALL SELECT FROM claims_posting WHERE status = 'open' AND bids_close_at IS NOT NULL
+  AND held_for_id IS NULL
+UNION ALL SELECT FROM notifications_attempt WHERE id::text = ANY(%(failed)s) AND status <> 5
+UNION ALL SELECT WHERE (SELECT count(*) FROM notifications_reply) < %(replies)s
+"""
+
+
+def settle(deployment, *, skip_waits):
+    """Whatever is still unsettled when the time is up is left for the checks to judge."""
+    deadline = time.monotonic() + (LONGEST_IF_SKIPPING if skip_waits else LONGEST_SECONDS)
+    while True:
+        _wait_for_quiet(deployment, deadline, skip_waits)
+        deployment.stop_workers()
+        if time.monotonic() > deadline or not deployment.rows(GOING):
+            return
+        deployment.start_workers()  # a timer fired as they were stopping
+
+
+def _wait_for_quiet(deployment, deadline, skip_waits):
+    twilio, quiet_since = deployment.twilio, time.monotonic()
+    replies = len(twilio.messages) - len(twilio.sent)
+    while time.monotonic() < min(deadline, quiet_since + QUIET_SECONDS):
+        if skip_waits:
+            deployment.installation.query(f"{SKIP_TO_THE_PROBE};{SKIP_THE_WAITS}")
+        time.sleep(1)
+        failed = [attempt_id(sms) for sms in twilio.sent if sms.status == "failed"]
+        if deployment.rows(UNSETTLED, failed=failed, replies=replies):
+            quiet_since = time.monotonic()
