@@ -28,8 +28,9 @@ SELECT id FROM claims_away
 WHERE unit_id = %(unit)s AND back_at IS NULL AND ends_at > now() + interval '1 hour'
 ORDER BY id DESC LIMIT 5
 """
-FAILED_TEXTS = """
-SELECT id FROM notifications_message WHERE scope = 'unit:' || %(unit)s AND status = 'failed'
+TROUBLED_TEXTS = """
+SELECT id FROM notifications_message
+WHERE scope = 'unit:' || %(unit)s AND status = %(status)s
   AND NOT superseded AND NOT handled AND importance = 'essential' AND expires_at > now()
 """
 
@@ -89,6 +90,8 @@ def tap_an_old_page(turn):
 
 
 def post_vacancy(turn):
+    if turn.chance(0.4):
+        turn.unit = turn.staff.bidding_unit
     floor.require_room_on_offer(turn)
     if floor.surplus(turn) > LEEWAY:
         raise NothingToDo
@@ -131,5 +134,7 @@ def reverse_float(turn):
 
 
 def resend(turn):
-    path = f"/units/{turn.unit}/texts/{turn.one(FAILED_TEXTS).id}/resend/"
+    """Most of those in doubt are left to the workers."""
+    text = turn.one(TROUBLED_TEXTS, status="unknown" if turn.chance(0.2) else "failed")
+    path = f"/units/{turn.unit}/texts/{text.id}/resend/"
     return turn.tap(turn.charge(), path, done="It is on its way again")

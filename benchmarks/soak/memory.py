@@ -33,5 +33,5 @@ class Memory:
         self.usual_hours = {one: deployment.rows(HOURS_AHEAD, unit=one)[0].hours for one in units}
         self.followers = {unit: Follower() for unit in units}
         self.publishing = {unit: threading.Lock() for unit in units}  # each has one scheduler
-        self.on_screen = defaultdict(dict)  # what a poll sends back, by person and path
+        self.on_screen = defaultdict(dict)  # what a poll sends back, by person
         self.old_pages = deque(maxlen=50)  # shifts as they stood before a tap

@@ -9,13 +9,13 @@ from benchmarks.soak.turn import NothingToDo, Turn
 
 # What uses something up is drawn more often than what makes it, so that no list keeps growing.
 CHANGES = {
-    "post": (nurses.post, 60),
+    "post": (nurses.post, 50),
     "withdraw": (nurses.withdraw, 8),
     "claim": (nurses.claim, 36),
     "claim a part": (nurses.claim_part, 3),
     "race": (nurses.race, 10),
     "undo": (nurses.undo, 10),
-    "bid": (nurses.bid, 30),
+    "bid": (nurses.bid, 20),
     "decline": (nurses.decline, 6),
     "propose a trade": (nurses.propose_trade, 12),
     "accept a trade": (nurses.accept_trade, 20),
@@ -42,12 +42,12 @@ CHANGES = {
     "API: acknowledge": (programs.acknowledge, 8),
 }
 READS = {
-    "API: read a list": (programs.read_a_list, 60),
+    "API: read a list": (programs.read_a_list, 80),
     "API: follow the feed": (programs.follow_the_feed, 40),
-    "a nurse's page": (readers.read_as_a_nurse, 90),
+    "a nurse's page": (readers.read_as_a_nurse, 70),
     "a charge nurse's page": (readers.read_as_a_charge_nurse, 12),
     "another unit's page": (readers.follow_anothers_link, 8),
-    "poll": (readers.poll, 450),
+    "poll": (readers.poll, 900),
 }
 KINDS = CHANGES | READS
 NAMES, WEIGHTS = list(KINDS), [weight for _, weight in KINDS.values()]

@@ -83,6 +83,7 @@ def undo(turn):
 
 
 def bid(turn):
+    turn.unit = turn.staff.bidding_unit
     posting = turn.one(BIDDING)
     [bidder], path = free_for(turn, posting), f"/postings/{posting.id}/claim/"
     return turn.tap(bidder, path, {"bid": 1}, done="Your hand is up\\.", makes_history=False)

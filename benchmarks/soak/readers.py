@@ -6,9 +6,14 @@ from urllib.parse import urlencode
 
 from benchmarks.soak import floor
 from benchmarks.soak.journal import DONE
-from benchmarks.soak.staff import CHARGE, NURSE, ZONE
+from benchmarks.soak.staff import ZONE
 from benchmarks.soak.turn import HTMX
 
+UP_TO_DATE = 0.93
+FRESHNESS = """
+SELECT id || '.' || version || to_char(now(), '-DDHH24MI') AS seen FROM staff_unit
+WHERE id = %(unit)s
+"""
 VACANCY = floor.POSTINGS + " AND giver_id IS NULL LIMIT 1"
 # She may see the shifts of a unit that she has been floated to.
 NEVER_HERS = """ AND NOT EXISTS (
@@ -17,12 +22,14 @@ NEVER_HERS = """ AND NOT EXISTS (
 
 
 def poll(turn):
-    """On each unit, one nurse has Open on her screen, and a charge nurse now and then the board."""
-    if turn.chance(0.03):
-        reader, path = turn.staff.of(turn.unit, CHARGE)[0], f"/units/{turn.unit}/board/"
+    """A real floor changes a few times an hour, so most phones that poll are up to date."""
+    if turn.chance(0.05):
+        reader, path = turn.charge(), f"/units/{turn.unit}/board/"
     else:
-        reader, path = turn.staff.of(turn.unit, NURSE)[-1], "/"
-    on_screen = turn.memory.on_screen[reader.id, path]
+        reader, path = turn.nurse(), "/"
+    on_screen = turn.memory.on_screen[reader.id]
+    if turn.chance(UP_TO_DATE):
+        on_screen["seen"] = turn.rows(FRESHNESS)[0].seen
     answer = turn.get(reader, f"{path}?{urlencode(on_screen)}", expect={200, 204}, headers=HTMX)
     if answer.status_code == 204:
         return "put off" if answer.headers["Retry-After"] else "unchanged"

@@ -42,7 +42,7 @@ Not checked:
 
 - P5 for commands, and P8 for sign-in links. The soak uses neither.
 - P7's "oldest first". Two workers take timers side by side, so no one order shows from outside.
-- P10 for counts, the board and the grid. They are read for errors, and are not compared.
+- P10 for counts, the board and the grid. Comparing them would take a second copy of their sums.
 - P13. It is about odd layouts, and the soak's rosters are plain lists.
 - P14's reasons for passing someone over. Judging them would take a second copy of the rules."""
 MOST_SHOWN = 20

@@ -34,7 +34,13 @@ def only_winners_are_confirmed(evidence):
             won[phones[event.taker_id], Span.of(event)] += 1
         if event.kind == "traded":
             won[phones[event.giver_id], span_of(*event.in_return)] += 1
-    confirmations = {one.text_id: one for one in evidence.arrived if "Confirmed" in one.body}
+    original = {}  # a charge nurse may resend one that had arrived after all
+    for text in evidence.texts:
+        is_resent = text.key.startswith("resend:")
+        original[text.id] = original[int(text.key.partition(":")[2])] if is_resent else text.id
+    confirmations = {
+        original.get(one.text_id): one for one in evidence.arrived if "Confirmed" in one.body
+    }
     for sms in confirmations.values():
         [hours] = [one.hours for one in read(sms.body, sms.at) if one.says == Says.ON]
         won[sms.to, hours] -= 1

@@ -29,6 +29,7 @@ def seed(report):
     facts = {
         "units": {unit.pk: unit.name for unit in units},
         "people": [facts_about(member) for member in members],
+        "bidding_unit": units[0].pk,
         "supervisor": supervisor.pk,
         "token": make_token(by=OPERATOR, name="Soak", can_write=True),
     }

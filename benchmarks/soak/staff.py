@@ -23,7 +23,7 @@ class Staff:
         self.units = {int(pk): name for pk, name in facts["units"].items()}
         self.people = {one["id"]: Person(**one) for one in facts["people"]}
         self.supervisor = self.people[facts["supervisor"]]
-        self.token = facts["token"]
+        self.bidding_unit, self.token = facts["bidding_unit"], facts["token"]
 
     def of(self, unit, access):
         """All but the supervisor, who can see every unit."""
