@@ -1,6 +1,5 @@
 """Whether each person's texts, read in order, leave her believing what the schedule says."""
 
-from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
 
@@ -16,17 +15,18 @@ FIRST_ROSTER = "(the roster that she began with)"
 class Belief:
     """What she was last told about each of her hours on each unit, and by which text."""
 
-    def __init__(self):
-        self.told = defaultdict(list)
+    def __init__(self, units):
+        self.told = {unit: [] for unit in units}
 
     def hear(self, statement, text):
-        self.told[statement.unit] = [
-            (hours, says, source)
-            for earlier, says, source in self.told[statement.unit]
-            for hours in (
-                earlier.without(statement.hours) if earlier.within(statement.hours) else [earlier]
-            )
-        ] + [(statement.hours, statement.says, text)]
+        for unit, told in self.told.items():
+            if says := statement.about(unit):
+                kept = [
+                    (hours, *rest)
+                    for earlier, *rest in told
+                    for hours in earlier.without(statement.hours)
+                ]
+                self.told[unit] = [*kept, (statement.hours, says, text)]
 
     def mistakes(self, unit, works, ahead):
         """The hours ahead in which she is wrong, whether she works them, and the text to blame."""
@@ -48,7 +48,7 @@ def texts_leave_her_believing_the_schedule(evidence):
     arrived = grouped(evidence.arrived[evidence.arrived_before :], "to")
     flagged = grouped((one for one in evidence.texts if one.id in evidence.on_boards), "recipient")
     for person in evidence.people.values():
-        belief = Belief()
+        belief = Belief(evidence.units.values())
         for shift in before[person.id]:
             belief.hear(Statement(Says.ON, evidence.units[shift.unit], shift.hours), FIRST_ROSTER)
         for sms in arrived[person.phone]:
@@ -60,10 +60,14 @@ def texts_leave_her_believing_the_schedule(evidence):
             yield Tally("texts read")
             for statement in statements:
                 belief.hear(statement, sms.body)
-        to_phone_about = list(_spoken_of(flagged[person.phone], evidence.now))
+        to_phone_about = [
+            one.hours
+            for text in flagged[person.phone]
+            for one in _statements_in(text.body, evidence.now)
+        ]
         for unit, name in evidence.units.items():
             works = joined(one.hours for one in after[person.id] if one.unit == unit)
-            yield from _count(belief.told[name], ahead)
+            yield from _count(belief.told[name], ahead) if unit == person.unit else ()
             for hours, does_work, text in belief.mistakes(name, works, ahead):
                 if not hours.without(*to_phone_about):
                     yield Limit("misled by a lost text, which the board says to phone her about")
@@ -72,10 +76,38 @@ def texts_leave_her_believing_the_schedule(evidence):
                 yield f"{person.name} {truth} {hours.stored()} on {name}, but last read: {text}"
 
 
-def _spoken_of(texts, now):
-    for text in texts:
-        with suppress(Unreadable):
-            yield from (one.hours for one in read(text.body, now))
+def no_text_comes_after_newer_news(evidence):
+    """Or she was misled for a time, even if a still later text happened to put it right."""
+    for hers in grouped(evidence.arrived[evidence.arrived_before :], "to").values():
+        earlier = []
+        for sms in hers:
+            statements = _statements_in(sms.body, sms.at)
+            for newer, its_statements in earlier:
+                if newer.text_id > sms.text_id and _contradict(statements, its_statements):
+                    yield f"Text {sms.text_id}, “{sms.body}”, came after “{newer.body}”"
+            earlier.append((sms, statements))
+
+
+def _contradict(statements, others):
+    units = {one.unit for one in [*statements, *others]}
+    beliefs = Belief(units), Belief(units)
+    for belief, said in zip(beliefs, [statements, others], strict=True):
+        for statement in said:
+            belief.hear(statement, "")
+    return any(
+        {says, other_says} == {Says.ON, Says.OFF}
+        and (shared := hours.within(other))
+        and shared.length > HANDOVER
+        for unit in units
+        for hours, says, _ in beliefs[0].told[unit]
+        for other, other_says, _ in beliefs[1].told[unit]
+    )
+
+
+def _statements_in(body, sent_at):
+    with suppress(Unreadable):  # which is reported once, as her texts are read
+        return read(body, sent_at)
+    return []
 
 
 def _count(told, ahead):

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from benchmarks.soak.memory import HOURS_AHEAD
+from benchmarks.soak.staff import NURSE
 from benchmarks.soak.turn import NothingToDo
 
 MOST_ON_OFFER = 12
@@ -20,7 +21,7 @@ HELD_BY_STAFF = """ AND holder_id IN (
 UNPOSTED = " AND id NOT IN (SELECT shift_id FROM claims_posting WHERE status = 'open')"
 
 POSTINGS = """
-SELECT number AS id, shift_id, giver_id, role_id, posting.starts_at, posting.ends_at, held_for_id
+SELECT number AS id, giver_id, holder_id, role_id, posting.starts_at, posting.ends_at, held_for_id
 FROM claims_posting posting JOIN roster_shift shift ON shift.id = shift_id
 WHERE posting.unit_id = %(unit)s AND status = 'open' AND closes_at > now() AND offered_to IS NULL
 """
@@ -29,7 +30,8 @@ OF_A_NURSE = " AND giver_id IS NOT NULL"
 
 FREE = """
 SELECT person_id AS id FROM staff_membership member
-WHERE unit_id = %(unit)s AND role_id = %(role)s AND left_at IS NULL AND NOT EXISTS (
+WHERE unit_id = %(unit)s AND role_id = %(role)s AND access >= %(access)s AND left_at IS NULL
+AND NOT EXISTS (
   SELECT FROM roster_shift WHERE holder_id = member.person_id AND cancelled_at IS NULL
     AND starts_at > %(start)s - interval '2 days' AND starts_at < %(end)s AND ends_at > %(start)s
 )
@@ -40,7 +42,11 @@ REST = timedelta(hours=8)
 def free_for(turn, hours, most=1):
     """People in that role with no work near those hours. The rules may still refuse them."""
     near = {"start": hours.starts_at - REST, "end": hours.ends_at + REST}
-    return [turn.people[one.id] for one in turn.some(FREE, most, role=hours.role_id, **near)]
+    # Most shifts of a charge nurse's need another.
+    is_like_her = hours.holder_id and turn.chance(0.9)
+    access = turn.people[hours.holder_id].access if is_like_her else NURSE
+    found = turn.some(FREE, most, role=hours.role_id, access=access, **near)
+    return [turn.people[one.id] for one in found]
 
 
 def require_room_on_offer(turn):

@@ -8,6 +8,9 @@ from benchmarks.soak.journal import DATABASE
 
 # A job that had begun when the database went may not find that out at once.
 AFTERMATH_SECONDS = 10
+# A worker's lane keeps its dead connection until its calls to Twilio end, and one may be hanging.
+LANES_AFTERMATH_SECONDS = 45
+LANES_ERROR = "OperationalError: the connection is lost"
 
 
 def faults_in(log, journal):
@@ -20,9 +23,10 @@ def faults_in(log, journal):
         if re.search(r"\d{3}55501\d\d\b", f"{entry['event']} {entry.get('error')}"):
             yield f"The log has a phone number: {line}"
         at = datetime.fromisoformat(entry["at"]).timestamp()
-        if entry["level"] in {"error", "critical"} and not journal.was_out(
-            DATABASE, since=at - AFTERMATH_SECONDS, until=at
-        ):
+        is_a_lanes = (entry.get("logger"), entry.get("error")) == ("pgqueuer", LANES_ERROR)
+        since = at - (LANES_AFTERMATH_SECONDS if is_a_lanes else AFTERMATH_SECONDS)
+        is_explained = journal.was_out(DATABASE, since=since, until=at)
+        if entry["level"] in {"error", "critical"} and not is_explained:
             yield f"Logged at {entry['at']}: {entry['event']} {entry.get('error', '')}"
 
 

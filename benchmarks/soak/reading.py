@@ -29,6 +29,12 @@ class Statement(NamedTuple):
     unit: str
     hours: Span
 
+    def about(self, unit):
+        """To be told to work on one unit is to be told not to on any other."""
+        if self.unit in {unit, EVERY_UNIT}:
+            return self.says
+        return Says.OFF if self.says == Says.ON else None
+
 
 class Unreadable(Exception):
     pass
@@ -84,13 +90,17 @@ SAYS_NEITHER = _patterns(
 FLOAT_OFF = re.compile(rf"your float to (\w+) is off\. You work ({HOURS})")
 PERIOD = re.compile(rf"From ({MOMENT}) to ({MOMENT}) you (?:work here only|do not work here)")
 LEAVES_SOME_OUT = re.compile(r"; and \d+ more\. See|And \d+ more changes?\.")
+HOW_THINGS_STAND = "This is how things stand."
+EVERY_UNIT = "every unit"
 FOR_EVER = timedelta(days=365)
 
 
 def read(body, sent_at):
     """Its statements. Where two are about the same hours, the later one stands."""
     unit, _, words = body.partition(": ")
-    off = [*_found(SAYS_OFF, Says.OFF, unit, words, sent_at)]
+    # Other texts are about one shift. This one answers for all of her work in some hours.
+    off_at = EVERY_UNIT if HOW_THINGS_STAND in words else unit
+    off = [*_found(SAYS_OFF, Says.OFF, off_at, words, sent_at)]
     on = [*_found(SAYS_ON, Says.ON, unit, words, sent_at)]
     if found := FLOAT_OFF.search(words):
         off.append(Statement(Says.OFF, found[1], hours_in(found[2], sent_at)))

@@ -32,7 +32,10 @@ PROMISES = {
     "P8 Reading changes nothing": [requests.reading_changes_nothing],
     "P9 Privacy": [requests.nothing_private_is_shown],
     "P10 Pages and feeds agree": [schedule.everything_shown_agrees],
-    "P10 Her texts agree": [beliefs.texts_leave_her_believing_the_schedule],
+    "P10 Her texts agree": [
+        beliefs.texts_leave_her_believing_the_schedule,
+        beliefs.no_text_comes_after_newer_news,
+    ],
     "P11 A tap acts on what it saw": [requests.taps_act_on_what_was_shown],
     "P12 Worked hours stay": [schedule.worked_hours_stay],
     "P14 The record": [schedule.vacancies_have_their_record],

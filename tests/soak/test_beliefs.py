@@ -50,6 +50,16 @@ def test_the_right_hours_on_the_wrong_unit_are_a_breach():
     assert not findings(evidence)
 
 
+def test_how_things_stand_speaks_for_every_unit():
+    evidence = a_claim()
+    evidence.schedule = [Shift(7, 2, BEA.id, HOURS)]
+    text(evidence, BEA, f"Sam floated you to South for {DAY} (RN). Report there.")
+    text(evidence, BEA, f"This is how things stand. You are not working {DAY}.")
+
+    [breach] = findings(evidence)
+    assert breach.startswith("Bea works")
+
+
 def test_news_of_the_next_shift_does_not_take_the_handover_from_this_one():
     evidence = a_claim()
     text(evidence, BEA, "undone. You are not working Wed Mar 3 7p-Thu 7:30a.")

@@ -26,7 +26,13 @@ def offer_a_vacancy(evidence):
     change(evidence.texts[0], kind="offer", topic="posting:4")
 
 
+def overtake_the_confirmation(evidence):
+    text(evidence, BEA, f"undone. You are not working {DAY}.")
+    evidence.arrived.reverse()
+
+
 SPOILT = [
+    ("no_text_comes_after_newer_news", overtake_the_confirmation),
     ("one_winner", lambda it: it.claims.append(it.claims[0])),
     ("only_winners_are_confirmed", lambda it: text(it, ANN, f"Confirmed. You work {DAY} (RN).")),
     ("only_winners_are_confirmed", lambda it: text(it, BEA, f"Confirmed. You work {DAY} (RN).")),
