@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db.models import Q
 from django.urls import reverse
 
+from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.clockface import Span, joined
 from claims.staff.models import Person, Unit
-from claims.staff.texting import compose
+from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
 from notifications import follow_up
 from notifications.clock import database_now
@@ -43,11 +44,15 @@ def _restate(change: Change, lost: "Message") -> None:
     here = unit.memberships.filter(Q(left_at=None) | Q(is_guest=True)).values("person")
     if not (person := Person.objects.filter(phone=lost.recipient, pk__in=here).first()):
         return
-    works = joined(unit.shifts.during(*hours).filter(holder=person))
-    spans = len(works) + len(hours.without(*works))
+    change.lock_people(person.pk)  # so that no other unit moves her hours meanwhile
+    hers = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
+    works = joined(one for one in hers if one.unit == unit)
+    elsewhere = [one for one in hers if one.unit != unit]
+    # One on another unit counts twice, because it needs room for that unit's name.
+    spans = len(works) + 2 * len(elsewhere) + len(hours.without(*hers))
     is_brief = bool(lost.hours) and hours.length <= LONGEST and spans <= MOST_SPANS
     if is_brief:
-        says = _hour_by_hour(unit, hours, works)
+        says = _hour_by_hour(unit, hours, works, elsewhere)
     else:
         hours = Span(max(hours.starts_at, min(change.now, hours.ends_at)), hours.ends_at)
         says = _her_shifts(unit, hours, [one for one in works if one.ends_at > change.now])
@@ -62,17 +67,19 @@ def _restate(change: Change, lost: "Message") -> None:
         topic=f"lost:{lost.pk}",
         wide=True,
     )
-    covered = range_over([hours, *works])
+    covered = range_over([hours, *works, *(elsewhere if is_brief else [])])
     text = replace(text, hours=covered, settles=covered if is_brief else None)
     cause = f"A text to {person.name} was lost, and newer ones have got through."
     follow_up.stand_in(text, of=lost, cause=cause, now=change.now)
 
 
-def _hour_by_hour(unit: Unit, hours: Span, works: list[Span]) -> str:
+def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:
     says = "This is how things stand."
     if works:
         says += f" You work {' and '.join(when(unit, one) for one in works)}."
-    if is_off := hours.without(*works):
+    for shift in elsewhere:
+        says += f" You work {when(shift.unit, shift)} on {short(shift.unit.name)}."
+    if is_off := hours.without(*works, *elsewhere):
         says += f" You are not working {' or '.join(when(unit, one) for one in is_off)}."
     return says
 
