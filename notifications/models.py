@@ -142,7 +142,8 @@ class Message(models.Model):
 
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""
-        return self.essential and self.later_news().exists()
+        is_news = self.essential or (self.wide and not self.routine)
+        return is_news and self.later_news().exists()
 
     def later_news(self) -> "models.QuerySet[Message]":
         """What has been tried since, and may speak of the same hours."""
@@ -154,9 +155,10 @@ class Message(models.Model):
         return later if self.wide else later.filter(topic=self.topic)
 
     def earlier_news(self) -> "models.QuerySet[Message]":
-        """The essential texts to the same address that are still waiting, oldest first."""
+        """The news to the same address that is still waiting, oldest first."""
+        is_news = Q(importance=Importance.ESSENTIAL) | Q(importance=Importance.PROMPT, wide=True)
         earlier = Message.objects.filter(recipient=self.recipient, pk__lt=self.pk)
-        return earlier.filter(status="queued", importance=Importance.ESSENTIAL).order_by("pk")
+        return earlier.filter(is_news, status="queued").order_by("pk")
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at

@@ -8,9 +8,10 @@ from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
 from claims.staff.refusals import Refusal
 from claims.swaps.assignments import cancel_shift, retime_shift
+from claims.swaps.floats import float_nurse
 from notifications.models import Message
 from tests.support.floor import SUN, WED
-from tests.support.twilio import CRASH, refuse
+from tests.support.twilio import CRASH, RATE_LIMIT, refuse
 
 NEW_PHONE = "+12125550199"
 
@@ -134,6 +135,20 @@ def test_a_lost_correction_that_newer_news_has_passed_is_told_afresh(floor, twil
     assert "may not have arrived" not in board.read("/board/")
 
 
+def test_a_float_whose_text_was_lost_is_not_told_that_she_is_off(floor, twilio):
+    sam = floor.supervisor()
+    twilio.will(refuse(30003))
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
+    floor.work()
+    retime_shift(by=sam, shift=away.to_shift, day=WED, start=time(7), end=time(15))
+
+    wait_out_the_doubt(floor)
+
+    assert floor.texts(floor.maria)[-1].endswith(
+        "You work Wed Mar 3 7a-3p on 5 East. You are not working Wed Mar 3 3p-7p."
+    )
+
+
 def test_a_phone_that_no_text_reaches_stays_on_the_board(floor, twilio):
     twilio.otherwise = lambda: refuse(30006)
     posting = floor.post(floor.maria)
@@ -145,6 +160,21 @@ def test_a_phone_that_no_text_reaches_stays_on_the_board(floor, twilio):
 
     assert not Message.objects.filter(kind="restatement").exists()
     assert "You are not working" in floor.browser(floor.grace).read("/board/")
+
+
+@pytest.mark.parametrize("trouble", [[RATE_LIMIT], [CRASH, CRASH]])
+def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor, twilio, trouble):
+    shift = floor.shift(floor.maria)
+    twilio.will(*trouble)
+    floor.reply(floor.maria, "SHIFTS")
+    floor.reply(floor.denise, "SHIFTS")
+    Message.objects.update(wide=True)  # the outbox goes by this mark alone
+    floor.work()
+
+    cancel_shift(by=floor.grace, shift=shift)
+    wait_out_the_doubt(floor)
+
+    assert "Do not come in" in floor.texts(floor.maria)[-1]
 
 
 def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio):
