@@ -1,5 +1,6 @@
 import argparse
 import random
+import signal
 import sys
 import threading
 import time
@@ -26,6 +27,7 @@ def main():
     if min(options.actions, options.clients) < 1:
         parser.error("it takes at least one action and one client")
     sys.stdout.reconfigure(line_buffering=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it leaves nothing running
     deployment, has_passed = Deployment(), False
     print(f"Seed {options.seed}. The data folder is {deployment.installation.folder}.")
     try:

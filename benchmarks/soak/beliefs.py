@@ -24,7 +24,7 @@ class Belief:
                 kept = [
                     (hours, *rest)
                     for earlier, *rest in told
-                    for hours in earlier.without(statement.hours)
+                    for hours in _less(earlier, statement.hours)
                 ]
                 self.told[unit] = [*kept, (statement.hours, says, text)]
 
@@ -40,6 +40,12 @@ class Belief:
                 blame = [text for hours, _, text in told if hours.within(missed)]
                 if missed.length > HANDOVER or not blame:
                     yield missed, True, blame[-1] if blame else "(none)"
+
+
+def _less(hours, other):
+    """Most are apart, and `without` is too slow to ask of them all."""
+    is_apart = hours.ends_at <= other.starts_at or other.ends_at <= hours.starts_at
+    return [hours] if is_apart else hours.without(other)
 
 
 def texts_leave_her_believing_the_schedule(evidence):

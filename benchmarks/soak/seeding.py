@@ -52,7 +52,7 @@ def facts_about(member):
         "name": person.name,
         "phone": person.phone,
         "unit": member.unit_id,
-        "access": member.access,
+        "access": max(member.access, person.house_access),
         "session": session_of(person),
         "calendar": f"/feed/{person.feed_token}/shifts.ics",
     }

@@ -78,9 +78,10 @@ class Turn:
         self.journal.reads[answer.trace] = path
         if answer.status_code not in expect:
             raise Unexpected(f"{method} {path} got {answer.status_code}")
-        is_trusted = person and (person.access > NURSE or person == self.staff.supervisor)
+        is_trusted = person and person.access > NURSE
         if not is_trusted and (found := PRIVATE.search(answer.text)):
-            self.journal.leaks.append(f"{path} showed {found[0]} to {person or 'a program'}")
+            reader = person.name if person else "a program"
+            self.journal.leaks.append(f"{path} showed {found[0]} to {reader}")
         return answer
 
     def post(self, person, path, fields, headers=None):
