@@ -12,7 +12,8 @@ from django.db import connection, models
 
 from notifications.prepared import preparing
 
-Arguments, Row = ParamSpec("Arguments"), TypeVar("Row")
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
 
 SHAPES_KEPT = 64
 MOST_VALUES = 1000  # a statement with more is rare, and not worth keeping
@@ -61,7 +62,7 @@ class _Statement:
         except EmptyResultSet:
             self.sql = ""
 
-    def fetch(self, values: list[object]) -> list[Any]:
+    def fetch(self, values: list[Any]) -> list[Any]:
         if not self.sql:
             return []
         with preparing(psycopg.RawCursor) as cursor:
@@ -101,5 +102,5 @@ class _Blank(models.Expression):
         super().__init__(output_field=_FIELDS[kind])
         self.places = places
 
-    def as_sql(self, *_: Any, **__: Any) -> tuple[str, list[Any]]:
-        return f"({', '.join(f'${place + 1}' for place in self.places)})", []
+    def as_sql(self, *_: Any, **__: Any) -> tuple[str, tuple[()]]:
+        return f"({', '.join(f'${place + 1}' for place in self.places)})", ()

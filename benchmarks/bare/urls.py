@@ -1,13 +1,14 @@
+import gc
+from functools import cache
+
 from django.contrib.auth.decorators import login_required
 from django.core.cache import caches
 from django.http import HttpResponse
 from django.urls import path
 
 from claims.staff.models import Person
-from claims.swaps import judging
 from shiftswap.urls import urlpatterns as real
 from shiftswap.web.access import public
-from shiftswap.web.nurse import drawing
 
 
 @public
@@ -17,11 +18,23 @@ def bare(request):
     return HttpResponse()
 
 
+@cache
+def bounded_caches():
+    """Found, not listed, so that a new one cannot flatter the cold figures."""
+    return [
+        one
+        for one in gc.get_objects()
+        if type(one) is type(bounded_caches)
+        and one.__module__.startswith(("claims.", "notifications.", "shiftswap."))
+        and one.cache_info().maxsize
+    ]
+
+
 @public
 def forget(request):
-    """As a process that has not yet seen these cards, days and verdicts."""
+    """As a process that has not yet seen these cards, days, verdicts and queries."""
     caches["local"].clear()
-    for kept in [drawing._draw, drawing.show_day, judging._judge_or_recall]:
+    for kept in bounded_caches():
         kept.cache_clear()
     return HttpResponse()
 

@@ -231,7 +231,7 @@ def test_on_a_large_unit_a_recorded_trade_first_asks_with_whom(floor, monkeypatc
     floor.shift(floor.linh, THU)
     grace, path = floor.browser(floor.grace), f"/shifts/{marias.pk}/exchange/"
 
-    assert "With whom Choose… Denise Carter Linh Nguyễn Show" in grace.read(path)
+    assert "With whom Choose…Denise CarterLinh Nguyễn Show" in grace.read(path)
     path += f"?with={floor.denise.pk}"
     assert "Linh" not in grace.read(path)
     grace.tap(path, {"seen": marias.state, "other": f"{denises.pk}:{denises.state}"})

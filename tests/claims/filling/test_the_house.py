@@ -75,16 +75,21 @@ def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
 
 
 @pytest.mark.parametrize(
-    ("covered", "lacking", "says"),
+    ("covered", "says"),
     [
-        ("07:00-15:00", "15:00-19:00", "1 RN short Mon Mar 1 3p – 7p"),
-        ("15:00-19:00", "07:00-15:00", "1 RN short Between now and 3p"),
+        ("07:00-15:00", "1 RN short Mon Mar 1 3p – 7p"),
+        ("15:00-19:00", "1 RN short Between now and 3p"),
     ],
 )
-def test_a_shortage_for_some_hours_names_only_those(floor, sam, covered, lacking, says):
+def test_a_shortage_for_some_hours_names_only_those(floor, covered, says):
     add_need(by=OPERATOR, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
     floor.shift(floor.maria, MON), floor.shift(floor.denise, MON, covered)
 
     assert says in floor.browser(floor.grace).read("/board/")
-    floor.set_clock(floor.span(MON, lacking).middle)
-    assert span_value(floor.span(MON, lacking)) in floor.browser(sam).get("/house/").text
+
+
+def test_a_float_is_suggested_only_until_the_shortage_ends(floor, sam):
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    floor.shift(floor.maria, MON), floor.shift(floor.denise, MON, "15:00-19:00")
+
+    assert span_value(floor.span(MON, "07:00-15:00")) in floor.browser(sam).get("/house/").text

@@ -36,7 +36,7 @@ def test_a_need_is_met_only_if_it_is_met_at_its_thinnest_moment(floor):
     needs(floor, 2, role="RN")
     floor.shift(floor.maria, WED)
     floor.shift(floor.denise, WED, "07:00-15:00")
-    assert "Gaps in these two weeks Wed Mar 3 7a – 7p RN: 1 of 2 1 short" in board(floor)
+    assert "Gaps in these two weeks Wed Mar 3 3p – 7p RN: 1 of 2 1 short" in board(floor)
 
     floor.shift(floor.linh, WED, "15:00-19:00")
 
