@@ -66,7 +66,7 @@ def answer_reply(reply: Received) -> None:
         elif is_plain and word in {"APPROVE", "DENY"} and number:
             decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
-            answer(reply, viewer, her_shifts(viewer, reply.now))
+            answer(reply, viewer, her_shifts(viewer, reply.now), wide=True)
         elif word:  # she may believe that it worked, so this is not held back as a hint is
             answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif CALLS_IN.search(reply.body):  # nor is this

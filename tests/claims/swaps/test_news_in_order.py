@@ -167,8 +167,6 @@ def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor,
     shift = floor.shift(floor.maria)
     twilio.will(*trouble)
     floor.reply(floor.maria, "SHIFTS")
-    floor.reply(floor.denise, "SHIFTS")
-    Message.objects.update(wide=True)  # the outbox goes by this mark alone
     floor.work()
 
     cancel_shift(by=floor.grace, shift=shift)
