@@ -29,13 +29,15 @@ class Clockface:
         last_day = day if end > start or comes_round_again else day + timedelta(days=1)
         return self.instant(day, start), self.instant(last_day, end)
 
-    def time(self, moment: datetime) -> str:
+    def time_of_day(self, local: time | datetime) -> str:
         """7a, 7:30p or 19:30."""
-        local = self.local(moment)
         if self.hours_24:
             return f"{local.hour:02}:{local.minute:02}"
         minutes = f":{local.minute:02}" if local.minute else ""
         return f"{local.hour % 12 or 12}{minutes}{'a' if local.hour < 12 else 'p'}"
+
+    def time(self, moment: datetime) -> str:
+        return self.time_of_day(self.local(moment))
 
     def day(self, moment: datetime) -> str:
         return day_name(self.date_of(moment))

@@ -1,7 +1,7 @@
 """Template tags and filters that every page may use."""
 
 import secrets
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from math import ceil
@@ -97,6 +97,11 @@ def overnight(period: Hours, unit: Unit) -> bool:
 @register.filter
 def clock_time(moment: datetime, unit: Unit) -> str:
     return unit.clock.time(moment)
+
+
+@register.filter
+def time_of_day(at: time, unit: Unit) -> str:
+    return unit.clock.time_of_day(at)
 
 
 @register.filter

@@ -45,6 +45,7 @@ def test_a_need_for_the_weekend_takes_those_days_from_the_everyday_one(floor):
         Need(8, time(7), time(19), role="RN", weekdays=(0, 1, 2, 3, 4)),
         Need(6, time(7), time(19), role="RN", weekdays=(5, 6)),
     ]
+    assert "6 RN 7a – 7p," in browser.read(floor.url("needs/"))
 
 
 def test_a_qualification_keeps_one_spelling_and_can_be_removed(floor):
