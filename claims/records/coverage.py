@@ -191,7 +191,12 @@ class Coverage:
         have, short_for = fewest_on(present, since, end), period
         if have < need.count:
             begins, ends = short_between(need.count, present, since, end)
-            short_for = Span(start if begins == since else begins, ends)
+            # A crew that overlaps this one only to hand over does not shorten the gap.
+            handover = timedelta(minutes=self.unit.handover_minutes)
+            short_for = Span(
+                start if begins <= max(since, start + handover) else begins,
+                end if ends >= end - handover else ends,
+            )
         return Tally(need, working_day(self.clock, start), start, end, have, period, short_for)
 
     def _stays_that_meet(self, role: str, qualification: str, count_vacancies: bool) -> list[Stay]:

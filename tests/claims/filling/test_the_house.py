@@ -79,6 +79,7 @@ def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
     [
         ("07:00-15:00", "1 RN short Mon Mar 1 3p – 7p"),
         ("15:00-19:00", "1 RN short Between now and 3p"),
+        ("18:30-23:00", "1 RN short Between now and 7p"),
     ],
 )
 def test_a_shortage_for_some_hours_names_only_those(floor, covered, says):

@@ -44,6 +44,13 @@ def test_a_need_is_met_only_if_it_is_met_at_its_thinnest_moment(floor):
     assert "Wed Mar 3 2/2" in board(floor)
 
 
+def test_the_nights_handover_does_not_shorten_the_days_gap(floor):
+    needs(floor, 2, role="RN")
+    floor.shift(floor.maria, WED), floor.shift(floor.denise, TUE, "19:00-07:30")
+
+    assert "Wed Mar 3 7a – 7p RN: 1 of 2 1 short" in board(floor)
+
+
 def test_one_roles_spare_hands_do_not_hide_anothers_gap(floor):
     needs(floor, 1, role="RN")
     needs(floor, 1, role="CNA")
