@@ -72,7 +72,7 @@ class _Reader:
     own_roles: dict[int, str]
     roles: list[str]
     draft: Draft
-    _of_vacancies: dict[str, str] = field(default_factory=dict)  # by section
+    _of_vacancies: dict[tuple[str, str], str] = field(default_factory=dict)  # by name and section
 
     def read(self, line: Line, person_id: int | None) -> None:
         draft = self.draft
@@ -90,16 +90,19 @@ class _Reader:
                         f"“{cell}” is merged over several nights. Give each its own cell."
                     )
         for day, hours in _joined_at_midnight(worked, min(draft.days)):
-            role = hours.role or line.role or self.own_roles.get(person_id or 0) or self._open(line)
+            own_role = self.own_roles.get(person_id or 0)
+            role = hours.role or line.role or own_role or self._role_of_vacancy(line)
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
             draft.entries.append(Entry(person_id, *period, role, line.number))
 
-    def _open(self, line: Line) -> str:
-        """The role of a vacancy that gives none."""
-        if line.section not in self._of_vacancies:
-            role = role_in(f"{line.name} {line.section}", [*self.roles, *USUAL_ROLES])
-            self._of_vacancies[line.section] = role or self._ask_role(line.section)
-        return role if (role := self._of_vacancies[line.section]) else self.roles[0]
+    def _role_of_vacancy(self, line: Line) -> str:
+        """The role of a vacancy: that in its row's name, else in its heading, else her answer."""
+        key = line.name, line.section
+        if key not in self._of_vacancies:
+            known = [*self.roles, *USUAL_ROLES]
+            named = role_in(line.name, known) or role_in(line.section, known)
+            self._of_vacancies[key] = named or self._ask_role(line.section)
+        return self._of_vacancies[key] or self.roles[0]
 
     def _ask_role(self, section: str) -> str:
         if not self.roles:

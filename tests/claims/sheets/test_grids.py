@@ -259,3 +259,17 @@ def test_codes_may_be_numbers(read):
     assert len(read(f"{top}Maria Lopez,1,2,3,1,2,3", code=codes)) == 4
     with pytest.raises(Refusal, match="Is it Denise Carter"):
         read(f"{top}Maria Lopez,1,,,,,\nDenise Cartr,8,8,,,,")
+
+
+def test_each_row_of_open_shifts_has_the_role_that_it_names(floor):
+    floor.publish(f"{ISO_DAYS}Open RN,7a-7p,,\nOpen CNA,,7a-7p,\nOpen,,,7a-7p", role="RN")
+
+    vacancies = floor.unit.shifts.filter(holder=None).order_by("starts_at")
+    assert [one.role.name for one in vacancies] == ["RN", "CNA", "RN"]
+
+
+def test_the_role_in_an_open_rows_name_beats_that_of_the_section_above(floor):
+    floor.publish(f"{ISO_DAYS}CNA,,,\nOpen,7a-7p,,\nOpen RN,,7a-7p,")
+
+    vacancies = floor.unit.shifts.filter(holder=None).order_by("starts_at")
+    assert [one.role.name for one in vacancies] == ["CNA", "RN"]
