@@ -97,30 +97,10 @@ class People:
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
             raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
         near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
-        hint = f" Is it {' or '.join(map(self._label, near))}?" if near else ""
         elsewhere = {f"{ELSEWHERE}{one.person_id}": one for one in self._on_other_units(name)}
-        if elsewhere:
-            hint = (
-                f" Is it {' or '.join([*map(str, elsewhere.values()), *map(self._label, near)])}?"
-            )
-        typed = _subject(line.name, line.employee_id) if line.employee_id else line.name
-        likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
-        same = quote(f"{typed}={likeliest}")
-        others = sorted(self.directory.members, key=lambda one: one.person.name)
-        question = Question(
-            About.NAME,
-            _subject(line.name, line.employee_id),
-            f"{self.interview.place(line.number)}: “{line.name}” is not on the staff list.{hint}",
-            f"--name {same} (or ={SKIP}), or --add-people",
-            choices=[
-                *((answer, str(one)) for answer, one in elsewhere.items()),
-                *((f"#{one.pk}", self._label(one)) for one in near),
-                (NEW, "Someone new: add them"),
-                (SKIP, "Not a person here: skip the row"),
-                *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
-            ],
-        )
-        question.needs_own_answer = bool(elsewhere)
+        likely = [*map(str, elsewhere.values()), *map(self._label, near)]
+        hint = f" Is it {' or '.join(likely)}?" if likely else ""
+        question = self._who_is_it(line, near, elsewhere, hint)
         answer = self.interview.ask(question, partial(self._read_answer, question, elsewhere))
         if answer is None:
             self.unsettled.add(line.name)
@@ -135,6 +115,28 @@ class People:
             self.interview.notes.append(f"{name} is added as someone new.{hint}")
         # With no answer yet, her codes can still be asked about.
         return self._newcomer(name, line)
+
+    def _who_is_it(
+        self, line: Line, near: list[Membership], elsewhere: dict[str, Namesake], hint: str
+    ) -> Question:
+        typed = _subject(line.name, line.employee_id) if line.employee_id else line.name
+        likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
+        same = quote(f"{typed}={likeliest}")
+        others = sorted(self.directory.members, key=lambda one: one.person.name)
+        return Question(
+            About.NAME,
+            _subject(line.name, line.employee_id),
+            f"{self.interview.place(line.number)}: “{line.name}” is not on the staff list.{hint}",
+            f"--name {same} (or ={SKIP}), or --add-people",
+            choices=[
+                *((answer, str(one)) for answer, one in elsewhere.items()),
+                *((f"#{one.pk}", self._label(one)) for one in near),
+                (NEW, "Someone new: add them"),
+                (SKIP, "Not a person here: skip the row"),
+                *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
+            ],
+            needs_own_answer=bool(elsewhere),
+        )
 
     def _on_other_units(self, name: str) -> list[Namesake]:
         return self._namesakes.of(name) if self.interview.on_a_page else []

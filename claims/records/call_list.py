@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Q
-
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.rules.filling import Filling
@@ -14,7 +12,8 @@ from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import Colleague, Silence, colleagues, in_order
+from claims.swaps.audience import colleagues
+from claims.swaps.colleague import Colleague, Silence, in_order
 from claims.swaps.hands import is_bidding
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
@@ -53,66 +52,68 @@ class StayOver:
 
 
 def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
+    """The context for the charge nurse's part of a shift's page."""
     postings = shift.postings.posted().with_details()
     posting = (
         postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
     )
-    waiting = Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift))
-    sick_call = last_sick_call(shift) if not shift.holder_id else None
-    filling, vacancy = (
-        Filling.of(shift.unit.filling),
-        postings.filter(giver=None).order_by("pk").last(),
-    )
+    waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
+    vacancy = postings.filter(giver=None).order_by("pk").last()
     tools: dict[str, object] = {
         "seen": shift.state,
         "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
-        "sick_call": sick_call,
+        "sick_call": last_sick_call(shift) if not shift.holder_id else None,
         "record_number": vacancy.number if vacancy else None,
         "approvals": [
-            Request.of(shift.unit, claim)
-            for claim in waiting.filter(lapses_at__gt=now).with_details().order_by("starts_at")
+            Request.of(shift.unit, claim) for claim in waiting.with_details().order_by("starts_at")
         ],
     }
     if posting and posting.status_at(now) == Posting.Status.OPEN:
-        everyone = colleagues(posting, shift.unit, now)
-        able = [one for one in everyone if one.verdict.allowed]
-        unable = [one for one in everyone if not one.verdict.allowed]
-        tools |= {
-            "calling_for": posting,
-            "blockage": blockage(now),
-            "open_twins": posting.group().claimable(now).count(),
-            "hands": in_order(one for one in everyone if one.has_hand_up),
-            "is_bidding": is_bidding(posting, now),
-            "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
-            "incentive": show_incentive(
-                posting.incentive_label, posting.incentive_amount, shift.unit.phone_region
-            ),
-            "may_add_incentive": filling.incentives and posting.is_for_all_comers,
-            "may_widen": shift.unit.widens and posting.is_for_all_comers,
-            "is_widened": posting.is_widened(now),
-            "silence": Silence.among(everyone, posting),
-            "texted_before": any(one.was_texted_before for one in able),
-            "texted": sum(map(_was_texted, able)),
-            "offers_are_due": _offers_are_due(posting, able, now),
-            "able": len(able),
-            "first_calls": able[:CALLS_SHOWN],
-            "later_calls": able[CALLS_SHOWN:],
-            "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
-            "unable": unable,
-            "sent_home": _sent_home(posting, now) if filling.low_census else (),
-            "stay_overs": _stay_overs(posting, unable, now),
-        }
+        tools |= _call_list(posting, shift.unit, now) | _ways_to_fill(posting, shift.unit, now)
     elif posting:
         tools["offers"] = posting.offers.select_related("person", "message").order_by("pk")
     return tools
 
 
-def _was_texted(one: Colleague) -> bool:
-    return (
-        one.offer is not None and not one.offer.message.has_failed and bool(one.offer.message.tries)
-    )
+def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]:
+    """Whom to phone about an open posting, and how far its texts have got."""
+    everyone = colleagues(posting, unit, now)
+    able = [one for one in everyone if one.verdict.allowed]
+    unable = [one for one in everyone if not one.verdict.allowed]
+    return {
+        "calling_for": posting,
+        "blockage": blockage(now),
+        "hands": in_order(one for one in everyone if one.has_hand_up),
+        "silence": Silence.among(everyone, posting),
+        "texted_before": any(one.was_texted_before for one in able),
+        "texted": sum(one.was_texted for one in able),
+        "offers_are_due": _offers_are_due(posting, able, now),
+        "able": len(able),
+        "first_calls": able[:CALLS_SHOWN],
+        "later_calls": able[CALLS_SHOWN:],
+        "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
+        "unable": unable,
+        "stay_overs": _stay_overs(posting, unable, now),
+    }
+
+
+def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]:
+    """Twins, bids, the call log, incentives, the pool and standby, as the unit has them."""
+    filling = Filling.of(unit.filling)
+    return {
+        "open_twins": posting.group().claimable(now).count(),
+        "is_bidding": is_bidding(posting, now),
+        "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
+        "incentive": show_incentive(
+            posting.incentive_label, posting.incentive_amount, unit.phone_region
+        ),
+        "may_add_incentive": filling.incentives and posting.is_for_all_comers,
+        "may_widen": unit.widens and posting.is_for_all_comers,
+        "is_widened": posting.is_widened(now),
+        "sent_home": _sent_home(posting, now) if filling.low_census else (),
+    }
 
 
 def _offers_are_due(posting: Posting, able: list[Colleague], now: datetime) -> bool:
@@ -138,10 +139,9 @@ def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | N
 
 
 def _sent_home(posting: Posting, now: datetime) -> list[Away]:
-    """Standby is for just such a hole, though the rule about rest keeps her off the call list."""
+    """Those sent home or on standby then. The rest rule keeps them off the call list itself."""
     off = posting.unit.away.in_force(now).idle(now).filter(shift__role=posting.shift.role_id)
-    then = off.filter(starts_at__lt=posting.ends_at, ends_at__gt=posting.starts_at)
-    return list(then.select_related("person").order_by("-standby", "pk"))
+    return list(off.overlapping(posting).select_related("person").order_by("-standby", "pk"))
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:

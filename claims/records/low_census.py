@@ -58,11 +58,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
         Volunteer.objects.filter(whole_id__in=wholes).values_list("person", "whole_id")
     )
     posted = {one.pk for one in duties if one.is_posted}
-    trades = Claim.objects.filter(
-        posting__unit=unit, status=Claim.Status.HELD, in_return__isnull=False
-    )
-    recent = trades.filter(posting__ends_at__gt=now - COUNTED_FOR)
-    traded = {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}
+    traded = _traded_shift_ids(unit, now)
 
     def candidate(shift: Shift, member: Membership) -> Candidate:
         person = member.person
@@ -106,7 +102,7 @@ def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
 
 
 def lost_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
-    """With whose they were. Hours for which she was given other work are not lost."""
+    """Hours lost to low census, each with its person id. Those that she worked are not lost."""
     off: dict[int, list[Span]] = defaultdict(list)
     for away in unit.away.filter(to_unit=None, ends_at__gt=since):
         off[away.person_id].append(away.hours_off)
@@ -124,8 +120,17 @@ def lost_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
     ]
 
 
+def _traded_shift_ids(unit: Unit, now: datetime) -> set[int | None]:
+    """A shift that she got by trade is not an extra one, though no roster has it as hers."""
+    trades = Claim.objects.filter(
+        posting__unit=unit, status=Claim.Status.HELD, in_return__isnull=False
+    )
+    recent = trades.filter(posting__ends_at__gt=now - COUNTED_FOR)
+    return {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}
+
+
 def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:
-    """She would have less of it without this shift."""
+    """Whether she would have less overtime without this shift."""
     hers = [slot for slot in judge.nurse(member).shifts if slot.shift_id]
     policy, clock = Policy.of(member.unit.rules), member.unit.clock
     with_it, without = (

@@ -10,7 +10,7 @@ from statistics import median
 from claims.records.added_overtime import added_overtime
 from claims.records.low_census import lost_since
 from claims.rules.filling import Filling
-from claims.staff.clockface import Span
+from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Unit
 from claims.staff.money import show_amount
 from claims.swaps.earnings import standing_incentives
@@ -39,77 +39,103 @@ class Chart:
     bars: list[Bar]
 
 
-def charts(unit: Unit, now: datetime) -> list[Chart]:
-    def sunday(moment: datetime) -> date:
-        day = unit.clock.date_of(moment)
+class _Weeks:
+    """The weeks that the report covers, each known by its Sunday. The last is this week."""
+
+    def __init__(self, clock: Clockface, now: datetime) -> None:
+        self.clock = clock
+        self.sundays = [self.sunday(now) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
+        self.since = clock.instant(self.sundays[0])
+
+    def sunday(self, moment: datetime) -> date:
+        day = self.clock.date_of(moment)
         return day - timedelta(days=day.isoweekday() % 7)
 
-    weeks = [sunday(now) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
-    since = unit.clock.instant(weeks[0])
-    outcomes: dict[date, list[float]] = defaultdict(list)
-    waits: dict[date, list[timedelta]] = defaultdict(list)
+
+def charts(unit: Unit, now: datetime) -> list[Chart]:
+    """Incentives and low census are charted if the unit has them on, or had some lately."""
+    weeks, filling = _Weeks(unit.clock, now), Filling.of(unit.filling)
+    shares, waits = _outcomes_by_week(unit, weeks, now)
+    found = [_fill_rate(weeks, shares), _time_to_cover(weeks, waits), _overtime(unit, weeks)]
+    if (won := list(standing_incentives(weeks.since).filter(unit=unit))) or filling.incentives:
+        amounts = [(one.starts_at, float(one.amount)) for one in won]
+        money = partial(show_amount, region=unit.phone_region)
+        found.append(
+            _totalled("Incentives", "On shifts that their winners hold", weeks, amounts, money)
+        )
+    if (off := lost_since(unit, weeks.since)) or filling.low_census:
+        lost = [(one.starts_at, one.length / HOUR) for _, one in off]
+        found.append(_totalled("Low census", "The hours that people lost", weeks, lost, _in_hours))
+    return found
+
+
+def _outcomes_by_week(
+    unit: Unit, weeks: _Weeks, now: datetime
+) -> tuple[dict[date, list[float]], dict[date, list[timedelta]]]:
+    """The share of each posting that was covered, and how long those covered in full waited."""
     families = defaultdict(list)
-    recent = unit.postings.posted().filter(posted_at__gte=since, ends_at__gte=since)
+    recent = unit.postings.posted().filter(posted_at__gte=weeks.since, ends_at__gte=weeks.since)
     for posting in recent.prefetch_related("claims").order_by("pk"):
         families[posting.first_number].append(posting)
+    shares: dict[date, list[float]] = defaultdict(list)
+    waits: dict[date, list[timedelta]] = defaultdict(list)
     for family in families.values():
         first = family[0]
         if first.rest_of_id is None and (share := _share_covered(family, now)) is not None:
-            outcomes[sunday(first.posted_at)].append(share)
+            week = weeks.sunday(first.posted_at)
+            shares[week].append(share)
             if share == 1:
                 covered_at = max(one.covered_at for one in family if one.covered_at)
-                waits[sunday(first.posted_at)].append(covered_at - first.posted_at)
-    overtime = added_overtime(unit, [unit.clock.instant(week) for week in weeks])
-    filling, turned_on = Filling.of(unit.filling), []
+                waits[week].append(covered_at - first.posted_at)
+    return shares, waits
 
-    def totalled(title: str, how: str, each: Iterable[tuple[datetime, float]], say: Say) -> Chart:
-        totals: dict[date, float] = defaultdict(float)
-        for moment, value in each:
-            totals[min(sunday(moment), weeks[-1])] += value
-        values = [totals[week] for week in weeks]
-        method = f"{how}, by the week of the shift. The last bar includes the weeks ahead."
-        return _chart(title, method, weeks, values, sum(values), say)
 
-    if (won := list(standing_incentives(since).filter(unit=unit))) or filling.incentives:
-        amounts = [(one.starts_at, float(one.amount)) for one in won]
-        money = partial(show_amount, region=unit.phone_region)
-        turned_on.append(
-            totalled("Incentives", "On shifts that their winners hold", amounts, money)
-        )
-    if (off := lost_since(unit, since)) or filling.low_census:
-        lost = [(one.starts_at, one.length / HOUR) for _, one in off]
-        turned_on.append(totalled("Low census", "The hours that people lost", lost, _in_hours))
+def _fill_rate(weeks: _Weeks, shares: dict[date, list[float]]) -> Chart:
+    return _chart(
+        "Fill rate",
+        "Postings that were covered, of those covered or expired, by the week of posting. "
+        "One that was partly covered counts by its share of hours, "
+        "and a vacancy that was filled late as covered.",
+        weeks.sundays,
+        [_rate(shares[week]) for week in weeks.sundays],
+        _rate([one for week in weeks.sundays for one in shares[week]]),
+        lambda rate: f"{rate:.0%}",
+    )
 
-    return [
-        _chart(
-            "Fill rate",
-            "Postings that were covered, of those covered or expired, by the week of posting. "
-            "One that was partly covered counts by its share of hours, "
-            "and a vacancy that was filled late as covered.",
-            weeks,
-            [_rate(outcomes[week]) for week in weeks],
-            _rate([one for week in weeks for one in outcomes[week]]),
-            lambda rate: f"{rate:.0%}",
-        ),
-        _chart(
-            "Time to cover",
-            "The median time from posting to covered.",
-            weeks,
-            [_median_hours(waits[week]) for week in weeks],
-            _median_hours([one for week in weeks for one in waits[week]]),
-            lambda hours: f"{hours * 60:.0f} min" if hours < 1 else f"{round(hours, 1):g} h",
-        ),
-        _chart(
-            "Overtime added",
-            "On the schedule as it stands, beyond what was rostered, by the week worked. "
-            "The last bar includes the weeks ahead.",
-            weeks,
-            [added / HOUR for added in overtime],
-            sum(overtime, timedelta()) / HOUR,
-            _in_hours,
-        ),
-        *turned_on,
-    ]
+
+def _time_to_cover(weeks: _Weeks, waits: dict[date, list[timedelta]]) -> Chart:
+    return _chart(
+        "Time to cover",
+        "The median time from posting to covered.",
+        weeks.sundays,
+        [_median_hours(waits[week]) for week in weeks.sundays],
+        _median_hours([one for week in weeks.sundays for one in waits[week]]),
+        lambda hours: f"{hours * 60:.0f} min" if hours < 1 else _in_hours(hours),
+    )
+
+
+def _overtime(unit: Unit, weeks: _Weeks) -> Chart:
+    overtime = added_overtime(unit, [unit.clock.instant(week) for week in weeks.sundays])
+    return _chart(
+        "Overtime added",
+        "On the schedule as it stands, beyond what was rostered, by the week worked. "
+        "The last bar includes the weeks ahead.",
+        weeks.sundays,
+        [added / HOUR for added in overtime],
+        sum(overtime, timedelta()) / HOUR,
+        _in_hours,
+    )
+
+
+def _totalled(
+    title: str, how: str, weeks: _Weeks, each: Iterable[tuple[datetime, float]], say: Say
+) -> Chart:
+    totals: dict[date, float] = defaultdict(float)
+    for moment, value in each:
+        totals[min(weeks.sunday(moment), weeks.sundays[-1])] += value
+    values = [totals[week] for week in weeks.sundays]
+    method = f"{how}, by the week of the shift. The last bar includes the weeks ahead."
+    return _chart(title, method, weeks.sundays, values, sum(values), say)
 
 
 def _in_hours(hours: float) -> str:

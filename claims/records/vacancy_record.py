@@ -96,16 +96,15 @@ def _entry(line: RecordLine) -> Entry:
 
 
 def _asked(offer: Offer, unit: Unit) -> Row:
-    """One that never left the outbox is no asking, and says so."""
+    """An offer that never left the outbox, or that failed, is shown as not reached."""
     text = offer.message
-    has_gone = bool(text.tries) and not text.has_failed
     detail = f"{text.get_status_display()}."
     if offer.incentive_amount:
         detail += f" With {show_amount(offer.incentive_amount, unit.phone_region)}."
     return Row(
         offer.at,
         offer.posting_id,
-        "asked" if has_gone else "not reached",
+        "asked" if offer.was_sent else "not reached",
         offer.person.name,
         how="by notification" if text.is_push else "by text",
         detail=detail,

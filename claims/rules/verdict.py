@@ -39,6 +39,10 @@ class Verdict:
         return any(finding.rule == fitness.OVERLAP for finding in self.findings)
 
     @property
+    def is_on_leave(self) -> bool:
+        return any(finding.rule == "leave" for finding in self.findings)
+
+    @property
     def refusal_code(self) -> Code:
         return Code.OVERLAP if self.overlaps else Code.RULE
 

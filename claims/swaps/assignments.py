@@ -19,11 +19,12 @@ from claims.staff.names import read_reason
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.call_log import Turn
+from claims.swaps.call_log import OrderCheck
 from claims.swaps.checks import SAME_HOURS, as_seen, override_note
 from claims.swaps.earnings import earn
 from claims.swaps.guests import member_or_guest, sign_in_guest
 from claims.swaps.judging import Judge, member_of
+from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, assignments, incentive_of
 
@@ -47,27 +48,25 @@ def assign_shift(
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen, even_if_over=corrects)
         if isinstance(to, str):
-            if same_as:
-                change.lock_people(same_as, shift.holder_id)
-            to = _float_nurse(change, to, shift, same_as)
+            to = _person_named(change, to, shift, same_as)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
-        hours, giver = part or Span.of(shift), shift.holder
+        hours = part or Span.of(shift)
         require_part(shift, shift, hours)
         if not corrects and change.now < hours.ends_at:
             hours = still_ahead(hours, change.now)
+
         change.lock_people(to.pk, shift.holder_id)
-        turn = Turn(change, shift, hours, to)
-        member = turn.guest or member_of(change.unit, to.pk)
+        order = OrderCheck(change, shift, hours, to)
+        member = order.guest or member_of(change.unit, to.pk)
         parties = [to.pk, shift.holder_id]
         judge = Judge([member], [hours], claimed_at=_if_her_own(change, parties), moving=[shift])
         verdict = judge.taking(member, shift, hours)
-        override = override_note(change, verdict.plus(turn.findings), reason, parties=parties)
-        turn.write_down(read_reason(reason))
+        override = override_note(change, verdict.plus(order.findings), reason, parties=parties)
+
+        order.write_down(read_reason(reason))
         if member.is_guest:
             sign_in_guest(change, to, shift.role)
-
-        overtime = verdict.added_overtime
         move = Move(
             shift,
             to,
@@ -75,17 +74,25 @@ def assign_shift(
             part=hours,
             corrects=corrects,
             private=override,
-            overtime=overtime,
+            overtime=verdict.added_overtime,
         )
-        moved = move_hours(change, move)
-        off = assignments.taken_off(change, shift, giver, moved.rest)
-        incentive = ""
-        if turn.posting:
-            earn(change, to, shift, hours, turn.posting)
-            incentive = incentive_of(change.unit, turn.posting)
-        on = assignments.put_on(change, shift, to, incentive=incentive)
-        announce(change, moved.event, *moved.news, off, on)
+        _carry_out_assignment(change, move, to, hours, fills=order.posting)
         return hours
+
+
+def _carry_out_assignment(
+    change: Change, move: Move, to: Person, hours: Span, *, fills: Posting | None
+) -> None:
+    """Moves the hours, gives her any incentive on the vacancy that she fills, and tells both."""
+    shift, giver = move.shift, move.shift.holder
+    moved = move_hours(change, move)
+    off = assignments.taken_off(change, shift, giver, moved.rest)
+    incentive = ""
+    if fills:
+        earn(change, to, shift, hours, fills)
+        incentive = incentive_of(change.unit, fills)
+    on = assignments.put_on(change, shift, to, incentive=incentive)
+    announce(change, moved.event, *moved.news, off, on)
 
 
 def record_trade(
@@ -193,8 +200,10 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool 
         announce(change, moved.event, *moved.news, assignments.cancelled(change, shift))
 
 
-def _float_nurse(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
-    """The same name is the same person, or her overlaps and hours would go unchecked."""
+def _person_named(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
+    """Finds or adds a float. A name used before is the same person, so her hours are checked."""
+    if same_as:
+        change.lock_people(same_as, shift.holder_id)
     namesakes = on_staff_as(change.unit, name)
     if len(namesakes) > 1 or any(person.phone for person in namesakes):
         raise Refusal(

@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import OuterRef, QuerySet
 
@@ -18,6 +17,15 @@ from claims.rules.wishes import Wish, Wishlists, date_wished_for
 from claims.staff.clockface import Span
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.reach import devices_of
+from claims.swaps.colleague import (
+    CAPPED,
+    HAS_A_HAND_UP,
+    HAS_DECLINED,
+    OFF_SICK,
+    ON_LEAVE,
+    QUIET_HOURS,
+    Colleague,
+)
 from claims.swaps.guests import Guestbook, invited_to
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Hand, Offer, Posting, RecordLine
@@ -29,81 +37,6 @@ from notifications.questions import was_dropped
 CAP_PERIOD = timedelta(hours=24)
 # Around a shift for which she called in sick, nobody is asked to work.
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
-QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
-CAPPED = "Has had enough offers for one day."
-HAS_DECLINED, HAS_A_HAND_UP = "Has declined it.", "Has raised a hand."
-DECLINED = RecordLine.What.DECLINED
-
-
-@dataclass(frozen=True)
-class Colleague:
-    member: Membership
-    verdict: Verdict
-    merit: Merit
-    place: tuple[Any, ...]  # in the unit's order; lowest first
-    basis: str  # for that place
-    offer: Offer | None  # of this posting or a twin, since it last opened
-    was_offered: bool  # before it last opened
-    was_texted_before: bool  # of an earlier opening, or a lower incentive
-    answer: str  # the last that she gave, or that a call to her got
-    hand: str  # the status of her bid while it could still win, whatever a call to her got
-    why_not: str  # why she cannot be texted now, if so
-    reachable_at: datetime | None  # None if no wait would help
-    is_off_sick: bool
-    wish: Wish
-    brings: tuple[str, ...]  # qualifications that she holds, and the floor lacks then
-
-    @property
-    def person(self) -> Person:
-        return self.member.person
-
-    @property
-    def phone(self) -> str | None:
-        """Another unit's nurse is texted, and her number stays with her own unit."""
-        return None if self.member.is_guest else self.person.phone
-
-    @property
-    def may_be_free(self) -> bool:
-        has_said_no = self.wish == Wish.CANNOT or self.answer == DECLINED
-        return not (self.is_off_sick or has_said_no or _is_on_leave(self.verdict))
-
-    @property
-    def has_hand_up(self) -> bool:
-        return self.hand == Hand.Status.RAISED
-
-    @property
-    def has_answered(self) -> bool:
-        """That is why she is not texted, so she is not being passed over."""
-        return self.why_not in {HAS_DECLINED, HAS_A_HAND_UP}
-
-    @property
-    def was_asked(self) -> bool:
-        sent = self.offer.message if self.offer else None
-        return bool(self.answer or (sent and sent.tries and not sent.has_failed))
-
-    @property
-    def rank(self) -> tuple[object, ...]:
-        """Her place, but last if there is no use in calling. A no moves no row under a thumb."""
-        is_a_stranger = not (self.person.phone or self.person.uses_push)  # a float typed in once
-        return self.is_off_sick, self.wish == Wish.CANNOT, is_a_stranger, self.place
-
-
-class Silence(NamedTuple):
-    """Nobody has been offered a posting, and nobody can be just now."""
-
-    phone_first: Person | None
-    texts_go_at: datetime | None
-
-    @classmethod
-    def among(cls, everyone: Sequence[Colleague], posting: Posting) -> "Silence | None":
-        """`everyone` is best suited first."""
-        if any(one.offer or not one.why_not for one in everyone):
-            return None
-        to_phone = (
-            one.person for one in everyone if one.verdict.allowed and one.phone and one.may_be_free
-        )
-        waits = [at for one in everyone if (at := one.reachable_at) and at < posting.closes_at]
-        return cls(next(to_phone, None), min(waits, default=None))
 
 
 def is_urgent(posting: Posting, now: datetime) -> bool:
@@ -115,13 +48,19 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     return Audience(posting, unit, now).everyone()
 
 
-def in_order(everyone: Iterable[Colleague]) -> list[Colleague]:
-    """Those whom the rules allow, in the unit's order."""
-    return sorted((one for one in everyone if one.verdict.allowed), key=lambda one: one.place)
+class _Facts(NamedTuple):
+    """What weighing needs to know of some people, loaded for all of them at once."""
+
+    judge: Judge
+    stopped: set[str]  # phones that have replied STOP
+    devices: dict[int, list[str]]
+    recent_offers: dict[int, list[datetime]]
+    around_now: Commitments
+    last_extra: dict[int, datetime]
 
 
 class Audience:
-    """Of one posting. Weighing someone runs the rules, so a caller may choose whom to weigh."""
+    """Those whom one posting is offered to. Weighing is slow, so a caller may weigh a few."""
 
     def __init__(self, posting: Posting, unit: Unit, now: datetime) -> None:
         self.posting, self.unit, self.now = posting, unit, now
@@ -139,13 +78,13 @@ class Audience:
         ended = list(claims.exclude(status=Claim.Status.HELD))
         self.gave_back = {claim.taker_id for claim in ended}
         self.answers = posting.answers()
-        hands = posting.group_hands().exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
+        hands = posting.group_hands().could_win()
         self.hands = dict(hands.values_list("person", "status")) if self.answers else {}
         self._load_offers()
         if ended:
             earlier = real_offers().filter(posting__in={claim.posting_id for claim in ended})
             self._offered_before.update(earlier.values_list("person", flat=True))
-        # What is left of it, as its offer and its card have it.
+        # Wishes are matched to the hours still ahead, which are those that its offer names.
         self._hours = still_ahead(posting, now) if now < posting.ends_at else Span.of(posting)
         self._day = date_wished_for(self._hours, unit.clock)
         self.wishes = self._wishes_in(wishlists_on(unit, self._day, self._day))
@@ -169,65 +108,85 @@ class Audience:
         )
 
     def weigh(self, members: Sequence[Membership]) -> list[Colleague]:
-        """Best suited first."""
-        posting, now, clock = self.posting, self.now, self.unit.clock
+        """Runs the rules for each of them, and returns them best suited first."""
         if not members:
             return []
-        people = [member.person for member in members]
-        judge = Judge(members, [posting], claimed_at=now)
-        stopped, devices = stopped_among(one.phone for one in people), devices_of(people)
-        recent = recent_offers([one.pk for one in people], now)
-        around_now = Commitments([one.pk for one in people], now, now, reach=SLEEP_REACH)
-        self.lacking = sorted(judge.lacking(posting.shift, posting))
-        last_extra = {} if self.filling.order == Order.COST else last_extra_shifts(self.unit, now)
+        facts = self._load_facts(members)
+        self.lacking = sorted(facts.judge.lacking(self.posting.shift, self.posting))
+        return sorted((self._colleague(one, facts) for one in members), key=lambda one: one.rank)
 
-        def colleague(member: Membership) -> Colleague:
-            person, held = member.person, judge.nurse(member).qualifications
-            verdict = judge.taking(member, posting.shift, posting)
-            if posting.wants_trade:
-                verdict = verdict.for_trade
-            no_way = "" if person.pk in devices else _why_no_text(person, stopped)
-            why_not, reachable_at = self._never(person, verdict, no_way), None
-            if not why_not:
-                hers = around_now.shifts_of(person.pk)
-                why_not, reachable_at = self.not_yet(person, hers, recent[person.pk])
-            if member.is_guest and why_not in {OFF_SICK, ON_LEAVE}:
-                why_not = "Not available then."  # why is for her own unit
-            wish = self.wishes.get(person.pk, Wish.NONE)
-            brings = tuple(one for one in self.lacking if holds(held, one, posting.ends_at, clock))
-            merit = Merit(
-                person_id=person.pk,
-                wants_it=wish == Wish.EXTRA,
-                overtime=verdict.added_overtime,
-                employment=person.employment,
-                # Or being asked for this very shift would cost her her place for it.
-                recent_offers=max(len(recent[person.pk]) - self._lately[person.pk], 0),
-                that_week=verdict.week_before,
-                level=verdict.level,
-                brings=len(brings),
-                is_guest=member.is_guest,
-                hired_on=person.hired_on,
-                last_extra=last_extra.get(person.pk),
-            )
-            return Colleague(
-                member=member,
-                verdict=verdict,
-                merit=merit,
-                place=self.filling.rank(merit),
-                basis=self.filling.basis(merit, clock),
-                offer=self.offer_to(person.pk),
-                was_offered=person.pk in self._offered_before,
-                was_texted_before=person.pk in self._texted,
-                answer=self.answers.get(person.pk, ""),
-                hand=self.hands.get(person.pk, ""),
-                why_not=why_not,
-                reachable_at=reachable_at,
-                is_off_sick=person.pk in self.back_at,
-                wish=wish,
-                brings=brings,
-            )
+    def _load_facts(self, members: Sequence[Membership]) -> _Facts:
+        people, now = [member.person for member in members], self.now
+        ids = [person.pk for person in people]
+        return _Facts(
+            judge=Judge(members, [self.posting], claimed_at=now),
+            stopped=stopped_among(person.phone for person in people),
+            devices=devices_of(people),
+            recent_offers=recent_offers(ids, now),
+            around_now=Commitments(ids, now, now, reach=SLEEP_REACH),
+            last_extra={}
+            if self.filling.order == Order.COST
+            else last_extra_shifts(self.unit, now),
+        )
 
-        return sorted(map(colleague, members), key=lambda one: one.rank)
+    def _colleague(self, member: Membership, facts: _Facts) -> Colleague:
+        posting, clock, person_id = self.posting, self.unit.clock, member.person.pk
+        verdict = facts.judge.taking(member, posting.shift, posting)
+        if posting.wants_trade:
+            verdict = verdict.for_trade
+        why_not, reachable_at = self._why_not(member, verdict, facts)
+        held = facts.judge.nurse(member).qualifications
+        brings = tuple(one for one in self.lacking if holds(held, one, posting.ends_at, clock))
+        merit = self._merit(member, verdict, facts, brings=len(brings))
+        return Colleague(
+            member=member,
+            verdict=verdict,
+            merit=merit,
+            place=self.filling.rank(merit),
+            basis=self.filling.basis(merit, clock),
+            offer=self.offer_to(person_id),
+            was_offered=person_id in self._offered_before,
+            was_texted_before=person_id in self._texted,
+            answer=self.answers.get(person_id, ""),
+            hand=self.hands.get(person_id, ""),
+            why_not=why_not,
+            reachable_at=reachable_at,
+            is_off_sick=person_id in self.back_at,
+            wish=self.wishes.get(person_id, Wish.NONE),
+            brings=brings,
+        )
+
+    def _merit(self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int) -> Merit:
+        person = member.person
+        # Offers of this very shift are left out, or being asked would cost her her place for it.
+        other_offers = len(facts.recent_offers[person.pk]) - self._lately[person.pk]
+        return Merit(
+            person_id=person.pk,
+            wants_it=self.wishes.get(person.pk) == Wish.EXTRA,
+            overtime=verdict.added_overtime,
+            employment=person.employment,
+            recent_offers=max(other_offers, 0),
+            that_week=verdict.week_before,
+            level=verdict.level,
+            brings=brings,
+            is_guest=member.is_guest,
+            hired_on=person.hired_on,
+            last_extra=facts.last_extra.get(person.pk),
+        )
+
+    def _why_not(
+        self, member: Membership, verdict: Verdict, facts: _Facts
+    ) -> tuple[str, datetime | None]:
+        """Why she cannot be texted now, and when she can, if waiting would help."""
+        person = member.person
+        no_way = "" if person.pk in facts.devices else _why_no_text(person, facts.stopped)
+        why_not, reachable_at = self._why_never(person, verdict, no_way), None
+        if not why_not:
+            hers = facts.around_now.shifts_of(person.pk)
+            why_not, reachable_at = self.not_yet(person, hers, facts.recent_offers[person.pk])
+        if member.is_guest and why_not in {OFF_SICK, ON_LEAVE}:
+            why_not = "Not available then."  # Only her own unit may know the reason.
+        return why_not, reachable_at
 
     def _load_offers(self) -> None:
         """A twin's offer stands for this one, unless that twin had gone before this one opened."""
@@ -241,7 +200,7 @@ class Audience:
             real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
         ):
             its = twins[offer.posting_id]
-            if offer.message.tries and not offer.message.has_failed:
+            if offer.was_sent:
                 self._texted.add(offer.person_id)
             was_on = its == posting or its.status == Posting.Status.OPEN
             was_on = was_on or bool(its.covered_at and its.covered_at >= opened_at)
@@ -268,13 +227,13 @@ class Audience:
     def _wishes_in(self, wishlists: Wishlists) -> dict[int, Wish]:
         return {pk: hers.about(self._hours, self.unit.clock) for pk, hers in wishlists.items()}
 
-    def _never(self, person: Person, verdict: Verdict, no_way: str) -> str:
+    def _why_never(self, person: Person, verdict: Verdict, no_way: str) -> str:
         reasons = [
             (not verdict.allowed, verdict.reasons),
-            (_is_on_leave(verdict), ON_LEAVE),
+            (verdict.is_on_leave, ON_LEAVE),
             (self.wishes.get(person.pk) == Wish.CANNOT, "Has said that they cannot work then."),
             (person.pk in self.gave_back, "Has claimed it once already."),
-            (self.answers.get(person.pk) == DECLINED, HAS_DECLINED),
+            (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.hands.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),
             (bool(no_way), no_way),
             (not person.wants_offers, "Has muted offers."),
@@ -313,7 +272,7 @@ def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[da
 
 
 def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
-    """By person id, until when. A sick call was a mistake if she has the shift again."""
+    """When each sick nurse may be asked again. One who has her shift back was never sick."""
     calls = unit.postings.exclude(absent=None).filter(
         starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER
     )
@@ -327,7 +286,7 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
 
 
 def real_offers() -> QuerySet[Offer]:
-    """One that was dropped before it went does not count."""
+    """Offers, less those whose texts were dropped before they went."""
     return Offer.objects.exclude(was_dropped(OuterRef("message")))
 
 
@@ -337,7 +296,3 @@ def _why_no_text(person: Person, stopped: set[str]) -> str:
     if not person.phone:
         return "No phone on file."
     return "Replied STOP, so texts are off." if person.phone in stopped else ""
-
-
-def _is_on_leave(verdict: Verdict) -> bool:
-    return any(one.rule == "leave" for one in verdict.findings)

@@ -23,12 +23,8 @@ def only_she_brings(member: Membership, shift: Shift, hours: Span) -> list[str]:
 
 def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
     """Two people may act on one nurse at once, and the second should hear what the first did."""
-    gone = change.unit.away.in_force(change.now).filter(
-        shift__in=Shift.objects.pieces_of(shift),
-        starts_at__lt=hours.ends_at,
-        ends_at__gt=hours.starts_at,
-    )
-    if away := gone.first():
+    gone = change.unit.away.in_force(change.now).overlapping(hours)
+    if away := gone.filter(shift__in=Shift.objects.pieces_of(shift)).first():
         where = f"floated to {away.to_unit}" if away.to_unit else "sent home"
         raise Refusal(
             Code.CHANGED,

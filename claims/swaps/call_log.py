@@ -10,7 +10,8 @@ from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person
 from claims.staff.reach import devices_of
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.audience import Audience, Colleague, in_order
+from claims.swaps.audience import Audience
+from claims.swaps.colleague import Colleague, in_order
 from claims.swaps.hands import lower_hand
 from claims.swaps.models import STANDING, Hand, Posting
 from claims.swaps.record import What, note, note_passed_over, note_the_order
@@ -66,7 +67,7 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
     note(change, posting, outcome, person.pk, how=how)
 
 
-class Turn:
+class OrderCheck:
     """A charge nurse is giving a posted vacancy to someone. Whom does that pass over?"""
 
     def __init__(self, change: Change, shift: Shift, hours: Hours, to: Person) -> None:

@@ -12,7 +12,7 @@ from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.models import Access, Membership, Role, Unit
+from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.names import role_key
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.away import as_it_stands, bring_back, only_she_brings, require_still_here
@@ -37,7 +37,7 @@ def float_nurse(
     seen: str = "",
     reason: str = "",
 ) -> Away:
-    """It fills a vacancy there if one fits, and leaves none behind. Her role is her shift's."""
+    """She fills a vacancy there if one fits, and leaves none behind on her own unit."""
     if to.pk == shift.unit_id:
         raise Refusal(Code.BAD_INPUT, f"That shift is on {to.name} already.")
     with changing_units([shift.unit_id, to.pk], by=by, access=Access.CHARGE) as changes:
@@ -60,20 +60,7 @@ def float_nurse(
         out = Move(shift, person, Kind.FLOATED_OUT, part=hours, cancels=True, facts=facts)
         left = move_hours(home, out)
         sign_in_guest(there, person, role)
-        if not vacancy:
-            target.set_hours(*hours)
-            target.listed_for = person
-        arrives = Move(
-            target,
-            person,
-            Kind.FLOATED_IN,
-            part=filled,
-            new_hours=hours if filled and filled != hours else None,
-            private=note,
-            facts={"unit": home.unit.name},
-        )
-        came = move_hours(there, arrives)
-        announce(there, came.event, *came.news)
+        to_shift = _put_on(there, person, target, hours, filled=filled, home=home.unit, note=note)
         news = texts.floated(home, shift, there.unit, role, kept=left.rest)
         announce(home, left.event, *left.news, news)
         return home.unit.away.create(
@@ -82,13 +69,13 @@ def float_nurse(
             starts_at=hours.starts_at,
             ends_at=hours.ends_at,
             to_unit=there.unit,
-            to_shift=came.now(target),
+            to_shift=to_shift,
             filled=Range(*filled) if filled else None,
         )
 
 
 def end_float(*, by: Actor, away: Away) -> None:
-    """From now on. What she had filled there is a vacancy again, and on offer."""
+    """Sends her back from now on. Any vacancy that she had filled there is on offer again."""
     if not (away.to_unit_id and away.to_shift):
         raise Refusal(Code.NOT_FOUND, "That is not a float.")
     with changing_units([away.unit_id, away.to_unit_id], by=by, access=Access.CHARGE) as changes:
@@ -125,7 +112,7 @@ def _hours_to_float(change: Change, shift: Shift, part: Span | None) -> Span:
 
 
 def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
-    """One with about those hours. It stretches to hers, unless it is part of another's shift."""
+    """The vacancy that shares most of her hours. Only an uncut one can stretch to fit them."""
 
     def shared(vacancy: Shift) -> float:
         both = hours.within(vacancy)
@@ -151,6 +138,34 @@ def _leaves_short(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     return [Finding("need", Level.REVIEW, says)] if lacks else []
 
 
+def _put_on(
+    there: Change,
+    person: Person,
+    target: Shift,
+    hours: Span,
+    *,
+    filled: Span | None,
+    home: Unit,
+    note: str,
+) -> Shift:
+    """`target` is a vacancy of which she fills `filled`, or else a new shift. Returns hers."""
+    if not filled:
+        target.set_hours(*hours)
+        target.listed_for = person
+    move = Move(
+        target,
+        person,
+        Kind.FLOATED_IN,
+        part=filled,
+        new_hours=hours if filled and filled != hours else None,
+        private=note,
+        facts={"unit": home.name},
+    )
+    moved = move_hours(there, move)
+    announce(there, moved.event, *moved.news)
+    return moved.now(target)
+
+
 def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, hours: Span) -> None:
     """Reversing it tells her to come to work, which is wrong if she is sick or has moved on."""
     name, unit = away.person.name, there.unit
@@ -172,7 +187,7 @@ def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, ho
 def _take_off(
     there: Change, away: Away, pieces: ShiftQuerySet, span: Span, *, vacates: bool
 ) -> None:
-    """Whatever she still has of these hours on the unit that she went to."""
+    """Takes her off whatever she still has of these hours on the unit that she went to."""
     hers = pieces.during(*span).filter(unit=there.unit, holder=away.person)
     for piece in hers.order_by("starts_at"):
         move = Move(
@@ -190,7 +205,7 @@ def _take_off(
 
 
 def _terms_before(vacancy: Shift) -> Terms:
-    """As it was offered until she filled it, so a sick call stays urgent, with any incentive."""
+    """The terms that it had until she filled it, so it keeps its urgency and its incentive."""
     filled = Posting.objects.filter(
         shift__in=Shift.objects.pieces_of(vacancy), giver=None, status=Posting.Status.FILLED
     )

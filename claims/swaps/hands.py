@@ -48,7 +48,7 @@ def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) ->
 def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
     """None if she has none up or in line. What was held for her goes on to the next."""
     hers = posting.group_hands().filter(person=person_id)
-    hand = hers.exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN]).first()
+    hand = hers.could_win().first()
     if hand:
         _end(change, hand)
     return hand

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from claims.staff.models import Person, Unit
 from claims.staff.reach import people_at
-from claims.swaps.audience import CAPPED, QUIET_HOURS, Audience
+from claims.swaps.audience import Audience
+from claims.swaps.colleague import CAPPED, QUIET_HOURS
 from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import bids, days_off, postings, swaps

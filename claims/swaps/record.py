@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from claims.rules.filling import Filling
 from claims.staff.changes import Change
-from claims.swaps.audience import Colleague, in_order
+from claims.swaps.colleague import Colleague, in_order
 from claims.swaps.models import Posting, RecordLine
 
 What = RecordLine.What

@@ -14,7 +14,8 @@ from claims.rules.verdict import FOR_EVERYONE
 from claims.rules.wishes import Wish
 from claims.staff.clockface import Span
 from claims.staff.models import Person
-from claims.swaps.audience import CAP_PERIOD, Audience, Colleague, real_offers
+from claims.swaps.audience import CAP_PERIOD, Audience, real_offers
+from claims.swaps.colleague import Colleague
 from claims.swaps.schedules import SLEEP_REACH, Commitments
 
 FIRST_BATCH = 12

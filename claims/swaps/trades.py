@@ -121,7 +121,7 @@ def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
         )
     if change.now >= current.starts_at:
         raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
-    if Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).exists():
+    if Claim.objects.pending().involving(shift).exists():
         raise Refusal(
             Code.TIED_UP, "One of those shifts is in a swap that is waiting for approval."
         )

@@ -41,14 +41,7 @@ def undo_claim(
     """`seen` is the hours that her page said she had claimed. Returns her hand, if it was that."""
     with changing(posting.unit_id, by=by) as change:
         posting = Posting.objects.with_details().get(pk=posting.pk)
-        # A number whose hours had rejoined others was claimed as part of the whole.
-        by_its_hours = Q(
-            posting__in=Posting.objects.with_its_rest(posting),
-            starts_at=posting.starts_at,
-            ends_at=posting.ends_at,
-        )
-        hers = by.claims.with_details().filter(Q(posting__in=posting.group()) | by_its_hours)
-        claim = hers.order_by("pk").last()
+        claim = _her_last_claim(by, posting)
         has_claim = claim and claim.status in STANDING
         if not has_claim and (lowered := lower_hand(change, posting, by.pk)):
             how = BY_TEXT if asked_at else ON_THE_WEB
@@ -60,14 +53,7 @@ def undo_claim(
             raise AlreadyDone("Your hand is down.")
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
-        if claim.status not in STANDING:
-            raise AlreadyDone("That claim no longer stands.")
-        if seen and seen != Span.of(claim):
-            raise Refusal(Code.CHANGED, "Your claim has changed since, so nothing was undone.")
-        if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
-            raise Refusal(
-                Code.CHANGED, "You claimed this shift after sending that, so the claim stands."
-            )
+        _require_as_she_saw_it(claim, seen, asked_at)
         if claim.status == Claim.Status.PENDING:
             _retract(change, claim)
         else:
@@ -76,6 +62,28 @@ def undo_claim(
             _give_back(change, claim)
         count_her_texts(change, by)
     return None
+
+
+def _her_last_claim(person: Person, posting: Posting) -> Claim | None:
+    # A number whose hours had rejoined others was claimed as part of the whole.
+    by_its_hours = Q(
+        posting__in=Posting.objects.with_its_rest(posting),
+        starts_at=posting.starts_at,
+        ends_at=posting.ends_at,
+    )
+    hers = person.claims.with_details().filter(Q(posting__in=posting.group()) | by_its_hours)
+    return hers.order_by("pk").last()
+
+
+def _require_as_she_saw_it(claim: Claim, seen: Span | None, asked_at: datetime | None) -> None:
+    if claim.status not in STANDING:
+        raise AlreadyDone("That claim no longer stands.")
+    if seen and seen != Span.of(claim):
+        raise Refusal(Code.CHANGED, "Your claim has changed since, so nothing was undone.")
+    if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
+        raise Refusal(
+            Code.CHANGED, "You claimed this shift after sending that, so the claim stands."
+        )
 
 
 def _retract(change: Change, claim: Claim) -> None:

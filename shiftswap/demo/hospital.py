@@ -16,8 +16,9 @@ from claims.staff.clockface import Span
 from claims.staff.house import grant
 from claims.staff.models import Person, Unit
 from claims.staff.units import add_unit
-from claims.swaps.audience import colleagues, in_order
+from claims.swaps.audience import colleagues
 from claims.swaps.call_log import log_call
+from claims.swaps.colleague import in_order
 from claims.swaps.floats import float_nurse
 from claims.swaps.models import Posting, RecordLine
 from claims.swaps.postings import post_vacancy

@@ -10,8 +10,9 @@ from claims.roster.parts import parts_of
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps.approvals import approve_claim
-from claims.swaps.audience import Colleague, colleagues
+from claims.swaps.audience import colleagues
 from claims.swaps.claims import claim_posting
+from claims.swaps.colleague import Colleague
 from claims.swaps.matchmaking import Trades
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting

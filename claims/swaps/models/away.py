@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
+from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 
 
@@ -15,8 +15,11 @@ class AwayQuerySet(models.QuerySet["Away"]):
     def in_force(self, now: datetime) -> "AwayQuerySet":
         return self.filter(back_at=None, ends_at__gt=now)
 
+    def overlapping(self, hours: Hours) -> "AwayQuerySet":
+        return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
+
     def with_her_work(self, now: datetime) -> "AwayQuerySet":
-        """Marks whether she works any of what is left of its hours, and whether where it took her.
+        """Adds `is_working`, if she has a shift in the hours left, and `is_there`, if on `to_unit`.
 
         A float can fall sick there, and someone sent home can be given another shift.
         """

@@ -18,6 +18,10 @@ class HandQuerySet(models.QuerySet["Hand"]):
         """Those whose owners are waiting to hear, or have been offered it."""
         return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
 
+    def could_win(self) -> "HandQuerySet":
+        """Those that have neither won nor been lowered."""
+        return self.exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
+
     def in_line(self) -> "HandQuerySet":
         """Those that a decision would go to."""
         return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.LOST])

@@ -188,6 +188,10 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
     def pending(self) -> "ClaimQuerySet":
         return self.filter(status=Claim.Status.PENDING)
 
+    def involving(self, shift: Shift) -> "ClaimQuerySet":
+        """Those for the shift, and trades that give it in return."""
+        return self.filter(Q(posting__shift=shift) | Q(in_return=shift))
+
     def overlapping(self, hours: Hours) -> "ClaimQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
@@ -301,6 +305,11 @@ class Offer(models.Model):
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]
+
+    @property
+    def was_sent(self) -> bool:
+        """Its text has left the outbox, and is not known to have failed."""
+        return bool(self.message.tries) and not self.message.has_failed
 
 
 def next_number() -> int:

@@ -6,8 +6,9 @@ from datetime import timedelta
 from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.refusals import Refusal
-from claims.swaps.audience import Audience, Colleague
+from claims.swaps.audience import Audience
 from claims.swaps.claims import win
+from claims.swaps.colleague import Colleague
 from claims.swaps.hands import let_down
 from claims.swaps.lifecycle import decision_on
 from claims.swaps.models import Claim, Hand, Posting
@@ -55,7 +56,7 @@ class _Decision:
         self.change, self.now = change, change.now
         due = posting.group().claimable(self.now).filter(bids_close_at__lte=self.now)
         self.due = list(due.with_details().order_by("pk"))
-        waiting = posting.group_hands().exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
+        waiting = posting.group_hands().could_win()
         self.hands = {one.person_id: one for one in waiting.select_related("person", "posting")}
         change.lock_people(*self.hands)
         everyone = Audience(posting, change.unit, self.now).everyone() if self.hands else []

@@ -8,13 +8,8 @@ from django.db.models import Max
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
-from claims.swaps.audience import (
-    Audience,
-    Colleague,
-    Silence,
-    is_urgent,
-    recent_offers,
-)
+from claims.swaps.audience import Audience, is_urgent, recent_offers
+from claims.swaps.colleague import Colleague, Silence
 from claims.swaps.models import Offer, Posting
 from claims.swaps.record import note_a_wave
 from claims.swaps.shortlist import Shortlist, shortlist

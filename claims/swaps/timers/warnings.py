@@ -6,7 +6,7 @@ from functools import partial
 from claims.rules.quiet import Sleeper
 from claims.staff.changes import Change
 from claims.staff.models import Person
-from claims.swaps.audience import Silence
+from claims.swaps.colleague import Silence
 from claims.swaps.models import Posting
 from claims.swaps.schedules import charges, next_awake, on_duty
 from claims.swaps.texts import postings, swaps, tell
