@@ -139,7 +139,7 @@ def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, t
 
 
 def hours_on(unit: Unit, day: date, start: time, end: time) -> Span:
-    return Span(*shift_hours(unit.clock, day, start, end))
+    return shift_hours(unit.clock, day, start, end)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT, Listing, Shift
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on, short_between
-from claims.staff.clockface import Clockface, Span
+from claims.staff.clockface import Clockface, Span, dates_from
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting
@@ -225,7 +225,7 @@ def _rostered_days(unit: Unit, shifts: list[Duty], start: datetime, end: datetim
     [(earliest, latest)] = _listed_between(unit.pk)
     if earliest:
         first, last = clock.date_of(max(earliest, start)), clock.date_of(min(latest, end))
-        days |= {first + offset * DAY for offset in range((last - first).days + 1)}
+        days.update(dates_from(first, last))
     return days
 
 

@@ -15,13 +15,13 @@ from claims.staff.refusals import Code, Refusal
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
 
 
-def shift_hours(clock: Clockface, day: date, start: time, end: time) -> tuple[datetime, datetime]:
+def shift_hours(clock: Clockface, day: date, start: time, end: time) -> Span:
     starts_at, ends_at = clock.period(day, start, end)
     if ends_at <= starts_at:
         raise Refusal(
             Code.BAD_INPUT, "The clocks go forward then, which leaves this shift no time."
         )
-    return starts_at, ends_at
+    return Span(starts_at, ends_at)
 
 
 def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:

@@ -66,18 +66,22 @@ def is_serial(cell: str) -> bool:
     return bool(re.fullmatch(r"[45]\d{4}(\.\d{1,12})?", cell))
 
 
+def whole_date(cell: str, *, day_first: bool) -> date | None:
+    """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
+    with suppress(ValueError, OverflowError):
+        one, other = (
+            parser.parse(cell, default=default, dayfirst=day_first, ignoretz=True).date()
+            for default in (datetime.min, datetime.max)  # noqa: DTZ901
+        )
+        return one if one == other else None
+    return None
+
+
 @lru_cache(maxsize=2000)
 def _parse(cell: str, day_first: bool) -> date | None:
-    """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
     if found := YEAR_LAST.search(cell):
         if int(found[3]) < 20:  # 27-03-08 has its year first, and is not from 2008
             return None
         cell = f"{cell[: found.start()]}{'/'.join(found.groups())}{cell[found.end() :].lstrip('.')}"
-    day_first = day_first and bool(found)
-    with suppress(ValueError, OverflowError):
-        one, other = (
-            parser.parse(cell[:40], default=default, dayfirst=day_first, ignoretz=True).date()
-            for default in (datetime.min, datetime.max)  # noqa: DTZ901
-        )
-        return one if one == other and one.year in YEARS else None
-    return None
+    day = whole_date(cell[:40], day_first=day_first and bool(found))
+    return day if day and day.year in YEARS else None

@@ -20,13 +20,12 @@ from claims.sheets.times import (
     write_range,
 )
 from claims.sheets.workbook import Sheet
-from claims.staff.clockface import Clockface
+from claims.staff.clockface import Clockface, dates_from
 from claims.staff.refusals import BadFile
 
 EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
 EXPORT_SHEET, EXPORT_GRID_COLUMNS = "Roster", ["Name", "Role", "Employee ID"]
 VACANT = "(open)"
-DAY = timedelta(days=1)
 LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
 
 SHIFT_LIST = ListKind(
@@ -181,4 +180,4 @@ def _days(first: date, last: date) -> list[date]:
     count = (last - first).days + 1
     if not 1 <= count <= LONGEST_RANGE:
         raise BadFile(f"The dates run from {first} to {last}. Check them.")
-    return [first + offset * DAY for offset in range(count)]
+    return dates_from(first, last)

@@ -3,12 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
-from dateutil import parser
-
-from claims.sheets.dates import YEAR_LAST
+from claims.sheets.dates import YEAR_LAST, whole_date
 from claims.sheets.table import Row
 from claims.staff.employment import EARLIEST_HIRE, Employment
 
@@ -70,17 +67,10 @@ class TermsReader:
         if cell.isdecimal() and not re.fullmatch(r"(19|20)\d{6}", cell):
             return None  # 030815 may be in any order
         day_first = self._day_first and bool(YEAR_LAST.search(cell))
-        with suppress(ValueError, OverflowError):
-            # dateutil fills in what is left out, so a whole date is one that two defaults agree on.
-            day, other = (
-                parser.parse(cell, default=default, dayfirst=day_first, ignoretz=True).date()
-                for default in (datetime.min, datetime.max)  # noqa: DTZ901
-            )
-            if day == other:
-                # dateutil takes 74 for 2074.
-                is_last_century = day > self._latest and str(day.year) not in cell
-                return day.replace(year=day.year - 100) if is_last_century else day
-        return None
+        day = whole_date(cell, day_first=day_first)
+        if day and day > self._latest and str(day.year) not in cell:
+            return day.replace(year=day.year - 100)  # dateutil takes 74 for 2074.
+        return day
 
 
 def _cell(row: Row, column: str) -> str:

@@ -8,20 +8,20 @@ from claims.staff.events import Kind
 from claims.staff.house import require_admin
 from claims.staff.models import Person
 from claims.staff.people import end_her_access
-from claims.staff.reach import devices_of
+from claims.staff.reach import her_addresses
 from notifications.outbox import drop_texts_to
 
 
 def lock_out_for_now(*, by: Actor, person: Person) -> None:
     if Person.objects.filter(pk=person.pk, locked_out_at=None).exists():
         with _on_her_units(person, by) as (person, changes):
-            addresses = [person.phone, *devices_of([person]).get(person.pk, [])]
+            addresses = her_addresses(person)
             person.is_active, person.locked_out_at = False, changes[0].now
             end_her_access(person)
             person.save(update_fields=["is_active", "locked_out_at", "password", "feed_token"])
             for change in changes:
                 change.record(Kind.LOCKED_OUT, person=person)
-                for address in filter(None, addresses):
+                for address in addresses:
                     drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 

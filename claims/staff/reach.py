@@ -32,6 +32,15 @@ def devices_of(people: Iterable[Person]) -> dict[int, list[str]]:
     return {one.pk: found[one.push_owner] for one in users if one.push_owner in found}
 
 
+def her_devices(person: Person) -> list[str]:
+    return devices_of([person]).get(person.pk, [])
+
+
+def her_addresses(person: Person) -> list[str]:
+    """Her phone, if she has one, and her push addresses."""
+    return [*filter(None, [person.phone]), *her_devices(person)]
+
+
 def people_at(addresses: Collection[str]) -> dict[str, Person]:
     found = {str(one.phone): one for one in Person.objects.filter(phone__in=addresses)}
     owners = {at: int(owner.partition(":")[2]) for at, owner in owners_at(addresses).items()}

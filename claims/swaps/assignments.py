@@ -151,7 +151,7 @@ def retime_shift(
     """A shift that is under way can be ended at any hour since it began."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen, even_if_over=corrects)
-        was, hours = Span.of(shift), Span(*shift_hours(change.unit.clock, day, start, end))
+        was, hours = Span.of(shift), shift_hours(change.unit.clock, day, start, end)
         if hours == was:
             raise AlreadyDone("Those are its times already.")
         verdict = Verdict(())

@@ -8,7 +8,7 @@ from claims.rules.policy import Finding, Level
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person
-from claims.staff.reach import devices_of
+from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.audience import Audience
 from claims.swaps.colleague import Colleague, in_order
@@ -62,8 +62,8 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
                 occasion=f"{hand.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
-        addresses = [person.phone or "", *devices_of([person]).get(person.pk, [])]
-        drop_routine_texts_to(addresses, topics=[one.topic for one in group], kinds=OFFERS)
+        topics = [one.topic for one in group]
+        drop_routine_texts_to(her_addresses(person), topics=topics, kinds=OFFERS)
     note(change, posting, outcome, person.pk, how=how)
 
 

@@ -12,7 +12,7 @@ from claims.staff.events import Kind
 from claims.staff.house import require_admin
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
-from claims.staff.reach import devices_of
+from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.checks import require_all_as_seen
 from claims.swaps.hands import lower_hand
@@ -81,7 +81,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
     for shift in future.order_by("starts_at"):
         vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
-    for address in filter(None, [person.phone, *devices_of([person]).get(person.pk, [])]):
+    for address in her_addresses(person):
         drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 

@@ -23,7 +23,7 @@ def add_shift(
     *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, reason: str = ""
 ) -> Shift:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
-        hours = Span(*shift_hours(change.unit.clock, day, start, end))
+        hours = shift_hours(change.unit.clock, day, start, end)
         shift = new_shift(change, hours, Shift.Source.CHARGE, holder=holder)
         member = member_of(change.unit, holder.pk)
         verdict = Judge([member], [hours], claimed_at=None).taking(member, shift)

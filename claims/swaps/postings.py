@@ -64,11 +64,13 @@ def post_unlisted_shift(
     with changing(unit.pk, by=by) as change:
         is_hers = change.is_by(holder.pk)
         change.require(Access.NURSE if is_hers else Access.CHARGE)
-        starts_at, ends_at = shift_hours(change.unit.clock, day, start, end)
-        listed = unit.shifts.standing().filter(holder=holder, starts_at=starts_at, ends_at=ends_at)
+        hours = shift_hours(change.unit.clock, day, start, end)
+        listed = unit.shifts.standing().filter(
+            holder=holder, starts_at=hours.starts_at, ends_at=hours.ends_at
+        )
         source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
         if not (shift := listed.first()):
-            shift = new_shift(change, Span(starts_at, ends_at), source, holder=holder)
+            shift = new_shift(change, hours, source, holder=holder)
             move_hours(change, Move(shift, holder, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
@@ -86,7 +88,7 @@ def post_vacancy(
 ) -> Posting:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
-        shift = new_shift(change, Span(*hours), Shift.Source.CHARGE, role=role, requires=requires)
+        shift = new_shift(change, hours, Shift.Source.CHARGE, role=role, requires=requires)
         move_hours(change, Move(shift, None, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
@@ -139,7 +141,7 @@ def correct_own_entry(
 ) -> None:
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = _own_entry(change, shift, by, seen)
-        hours = Span(*shift_hours(change.unit.clock, day, start, end))
+        hours = shift_hours(change.unit.clock, day, start, end)
         if hours == Span.of(shift):
             raise AlreadyDone("Those are its times already.")
         if change.now >= hours.starts_at:

@@ -11,7 +11,7 @@ from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
 from claims.staff.clockface import name_dates
 from claims.staff.models import Person
-from claims.staff.reach import devices_of, to_each_address
+from claims.staff.reach import her_devices, to_each_address
 from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, drop_texts_about, queue_texts
@@ -63,7 +63,7 @@ def _texts(
         topic=topic,
         wide=kind != ANSWER,
     )
-    devices = devices_of([person]).get(person.pk, [])
+    devices = her_devices(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=says, path=path
     )

@@ -9,7 +9,7 @@ from django.urls import reverse
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours
 from claims.staff.models import Event, Person
-from claims.staff.reach import devices_of, to_each_address
+from claims.staff.reach import her_devices, to_each_address
 from claims.staff.texting import compose
 from claims.staff.untold import note_the_untold
 from claims.swaps.texts import range_over, when
@@ -55,7 +55,7 @@ def changed(
     )
     # The swap that is off may have been for any hours.
     text = replace(text, bulk=True, hours=None if swap_off else range_over(everything))
-    devices = devices_of([person]).get(person.pk, [])
+    devices = her_devices(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
     )
