@@ -18,7 +18,7 @@ from claims.swaps.hands import is_bidding
 from claims.swaps.judging import Judge, judge_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
-from claims.swaps.timers.offers import wave_of
+from claims.swaps.timers.offers import wave_timer
 from notifications.flow import blockage
 from notifications.queue.timers import is_due
 
@@ -119,7 +119,7 @@ def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, obje
 def _offers_are_due(posting: Posting, able: list[Colleague], now: datetime) -> bool:
     """The page that follows a sick call, or a raised incentive, can beat the worker to the wave."""
     starts_afresh = posting.wave == 1 or (
-        not any(one.offer for one in able) and is_due(wave_of(posting, now))
+        not any(one.offer for one in able) and is_due(wave_timer(posting, now))
     )
     return any(
         one.offer.message.status == "queued" if one.offer else starts_afresh

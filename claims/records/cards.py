@@ -6,7 +6,7 @@ from datetime import datetime
 
 from claims.records.card import OPEN_TO_HER, Card, Place, Posted, State
 from claims.records.her_postings import HerClaims, her_claims, listed_for, listed_of, with_its_twins
-from claims.records.twins import as_one
+from claims.records.twins import fold_twins
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split, still_ahead
@@ -108,7 +108,7 @@ def _cards(
 
     cards = {posting: card(posting) for posting in postings}
     shown = {one: its for one, its in cards.items() if one.pk in on_screen or not _is_noise(its)}
-    return as_one(shown, on_screen)
+    return fold_twins(shown, on_screen)
 
 
 class _HerAnswers:

@@ -41,7 +41,7 @@ class Turnout(NamedTuple):
         return sum(one.short for one in self.roles) + len(self.lacks)
 
 
-class Standing(NamedTuple):
+class UnitSummary(NamedTuple):
     unit: Unit
     now: Turnout
     next: Turnout | None
@@ -59,15 +59,15 @@ class Standing(NamedTuple):
         return self.now.short, coming, self.failed_texts, self.requests, self.holes
 
 
-def worst_first(units: Iterable[Unit], now: datetime) -> list[Standing]:
+def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
     """A change on one unit redraws the page, so the others are kept by their version and minute."""
 
-    def standing(unit: Unit) -> Standing:
+    def summary(unit: Unit) -> UnitSummary:
         key = f"house:{unit.pk}.{unit.version}:{now:%F.%R}"
-        return cast(Standing, caches["local"].get_or_set(key, partial(_standing, unit, now)))
+        return cast(UnitSummary, caches["local"].get_or_set(key, partial(_summarise, unit, now)))
 
-    standings = map(standing, units)
-    return sorted(standings, key=lambda one: ([-count for count in one.trouble], one.unit.name))
+    summaries = map(summary, units)
+    return sorted(summaries, key=lambda one: ([-count for count in one.trouble], one.unit.name))
 
 
 def staffing_in(crew: Crew) -> list[Staffing]:
@@ -76,13 +76,13 @@ def staffing_in(crew: Crew) -> list[Staffing]:
     ]
 
 
-def _standing(unit: Unit, now: datetime) -> Standing:
+def _summarise(unit: Unit, now: datetime) -> UnitSummary:
     coverage = Coverage(unit, now, working_day(unit.clock, now), 2)
     counts = Attention([unit], now).counts()
     on_now, coming = coverage.on_now, coverage.up_next
     # Of several crews that start soon, the one that is shortest.
     up_next = max(coming, key=lambda one: one.short + len(one.lacks), default=None)
-    return Standing(
+    return UnitSummary(
         unit,
         Turnout(None, staffing_in(on_now), on_now.lacks),
         Turnout(up_next.starts_at, staffing_in(up_next), up_next.lacks) if up_next else None,

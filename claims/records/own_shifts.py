@@ -14,7 +14,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Event, Person
 from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
-from claims.swaps.earnings import incentives_on
+from claims.swaps.incentives import incentives_on
 from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand
 from notifications.built_once import built_once
 

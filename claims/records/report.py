@@ -13,7 +13,7 @@ from claims.rules.filling import Filling
 from claims.staff.clockface import Clockface, Span
 from claims.staff.models import Unit
 from claims.staff.money import show_amount
-from claims.swaps.earnings import standing_incentives
+from claims.swaps.incentives import standing_incentives
 from claims.swaps.models import LIVE, STANDING, Posting
 
 WEEKS = 8

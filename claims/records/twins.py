@@ -8,7 +8,7 @@ from claims.records.card import HERS, OPEN_TO_HER, Card
 from claims.swaps.models import Posting
 
 
-def as_one(cards: Mapping[Posting, Card], on_screen: Collection[int]) -> list[Card]:
+def fold_twins(cards: Mapping[Posting, Card], on_screen: Collection[int]) -> list[Card]:
     """A group's card keeps the number that her screen has, since any of them acts on them all."""
     groups: dict[object, list[Card]] = defaultdict(list)
     for posting, card in cards.items():

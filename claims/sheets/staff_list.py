@@ -3,17 +3,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from claims.sheets.choice import choose_sheet
+from claims.sheets.hire_details import HireDetailsReader
 from claims.sheets.interview import Interview
 from claims.sheets.layout import ColumnKind, Layout, RowKind
 from claims.sheets.table import WHO, ListKind, as_typed, columns_of
-from claims.sheets.terms import TermsReader
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
 from claims.staff.refusals import BadFile
 
 # A list from personnel may have several of these. The most telling comes first.
-_TERMS = {
+_HIRE_DETAILS = {
     ColumnKind.HIRE_DATE.value: "seniority date, hire date, hired, date hired, date of hire, doh",
     ColumnKind.EMPLOYMENT.value: "employment type, employment, employee type, employment status",
 }
@@ -23,7 +23,7 @@ STAFF_LIST = ListKind(
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
         "mobile phone, cell, cell number, cell phone",
         "access": "access, access level",
-        **_TERMS,
+        **_HIRE_DETAILS,
     },
     enough=[["name", "phone", "role"]],
 )
@@ -55,7 +55,7 @@ def read_staff_list(
         )
     listed = []
     rows = list(STAFF_LIST.rows(sheet, _layout_of(sheet), interview))
-    terms = TermsReader(rows, region, today)
+    hiring = HireDetailsReader(rows, region, today)
     for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
@@ -69,13 +69,13 @@ def read_staff_list(
                     role=as_typed(row["role"]),
                     access=_read_access(row["access"]),
                     employee_id=row["employee id"],
-                    hired_on=terms.hired_on(row),
-                    employment=terms.employment(row),
+                    hired_on=hiring.hired_on(row),
+                    employment=hiring.employment(row),
                 )
             )
     if not listed and not interview.bad_rows:
         raise BadFile("The file has headings, but no people.")
-    interview.notes += terms.notes
+    interview.notes += hiring.notes
     return listed
 
 
@@ -83,10 +83,10 @@ def _layout_of(sheet: Sheet) -> Layout:
     layout = STAFF_LIST.layout(sheet)
     headings = sheet.rows[layout.rows_that_are(RowKind.HEADINGS)[0]]
     spare: list[int] = []
-    for term, usual in _TERMS.items():
+    for detail, usual in _HIRE_DETAILS.items():
         order = usual.split(", ")
         named = columns_of(headings, {one: one for one in order})
-        columns = layout.columns_that_are(ColumnKind(term))
+        columns = layout.columns_that_are(ColumnKind(detail))
         spare += [at for _, at in sorted((order.index(named[at]), at) for at in columns)[1:]]
     return replace(layout, columns={at: k for at, k in layout.columns.items() if at not in spare})
 

@@ -72,7 +72,7 @@ def reset_feed(*, by: Person) -> None:
     Person.objects.filter(pk=by.pk).update(feed_token=new_feed_token())
 
 
-def lock_out(person: Person) -> None:
+def end_access_for_good(person: Person) -> None:
     """For good, even if she returns."""
     person.is_active, person.house_access, person.views_all = False, 0, False
     end_her_access(person)

@@ -12,7 +12,7 @@ from claims.swaps.judging import judge_again
 from claims.swaps.lifecycle import cancel_posting_timers, end_pending_claim
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import announce, approvals
-from claims.swaps.timers.approvals import record_about
+from claims.swaps.timers.approvals import record_claim_event
 
 _DECIDED = {
     Claim.Status.HELD: "That request has been approved.",
@@ -46,7 +46,7 @@ def approve_claim(
         )
         cancel_posting_timers(claim.posting)
         private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
-        record_about(change, claim, Kind.APPROVED, private=private)
+        record_claim_event(change, claim, Kind.APPROVED, private=private)
         hand_over(change, claim, verdict)
 
 
@@ -59,7 +59,9 @@ def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:
         to_taker, to_giver = end_pending_claim(
             change, claim, Claim.Status.DENIED, "was not approved"
         )
-        event = record_about(change, claim, Kind.DENIED, private=reason and f"Reason: {reason}")
+        event = record_claim_event(
+            change, claim, Kind.DENIED, private=reason and f"Reason: {reason}"
+        )
         announce(change, event, approvals.with_reason(to_taker, reason), to_giver)
 
 

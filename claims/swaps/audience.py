@@ -29,8 +29,8 @@ from claims.swaps.colleague import (
 from claims.swaps.guests import Guestbook, invited_to
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Hand, Offer, Posting, RecordLine
+from claims.swaps.rotation import last_extra_shifts
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
-from claims.swaps.turns import last_extra_shifts
 from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
 

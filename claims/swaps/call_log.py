@@ -14,7 +14,7 @@ from claims.swaps.audience import Audience
 from claims.swaps.colleague import Colleague, in_order
 from claims.swaps.hands import lower_hand
 from claims.swaps.models import STANDING, Hand, Posting
-from claims.swaps.record import What, note, note_passed_over, note_the_order
+from claims.swaps.record_lines import What, note, note_passed_over, note_the_order
 from claims.swaps.texts import bids, tell
 from claims.swaps.texts.postings import OFFERS
 from notifications.outbox import drop_routine_texts_to

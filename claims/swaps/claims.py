@@ -13,7 +13,6 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
-from claims.swaps.earnings import earn
 from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
 from claims.swaps.hands import (
     BY_TEXT,
@@ -25,6 +24,7 @@ from claims.swaps.hands import (
     settle_her_hands,
     why_not_yet,
 )
+from claims.swaps.incentives import earn
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
 from claims.swaps.models import STANDING, Claim, Hand, Posting, PostingQuerySet

@@ -105,7 +105,7 @@ def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_l
             tell_of_removal(change, member.person, days[0], days[-1])
 
 
-def take_days_off(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:
+def set_days_off_requests(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:
     """Whether the unit takes requests, and the last day on which it does."""
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         if not is_on and change.unit.days_off.waiting(_today(change)).exists():

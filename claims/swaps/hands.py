@@ -6,9 +6,9 @@ from datetime import datetime
 from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.lifecycle import decision_on
+from claims.swaps.lifecycle import decision_timer
 from claims.swaps.models import Claim, Hand, Posting
-from claims.swaps.record import What, note
+from claims.swaps.record_lines import What, note
 from claims.swaps.texts import bids, tell
 from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import arm
@@ -104,4 +104,4 @@ def _end(change: Change, hand: Hand) -> None:
     drop_routine_texts(hand.topic)
     for held in hand.posting.group().claimable(change.now).filter(held_for=hand.person_id):
         Posting.objects.filter(pk=held.pk).update(held_for=None, bids_close_at=change.now)
-        arm(decision_on(held, change.now))
+        arm(decision_timer(held, change.now))

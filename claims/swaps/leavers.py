@@ -11,7 +11,7 @@ from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.house import require_admin
 from claims.staff.models import Access, Membership, Person
-from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
+from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
 from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.checks import require_all_as_seen
@@ -47,7 +47,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
         if not person.memberships.current().exists():
             for elsewhere in changes.values():
                 take_off_the_unit(elsewhere, person)
-            lock_out(person)
+            end_access_for_good(person)
 
 
 def offboard(*, by: Actor, person: Person) -> None:
@@ -67,7 +67,7 @@ def offboard(*, by: Actor, person: Person) -> None:
             raise AlreadyDone(f"{person.name} has left already.")
         for member in hers:
             take_off_the_unit(changes[member.unit_id], person)
-        lock_out(person)
+        end_access_for_good(person)
 
 
 def take_off_the_unit(change: Change, person: Person) -> None:

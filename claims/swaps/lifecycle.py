@@ -14,8 +14,8 @@ from claims.staff.events import Kind
 from claims.swaps.audience import is_urgent
 from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.timers.offers import wave_of
-from claims.swaps.timers.trades import trade_news
+from claims.swaps.timers.offers import wave_timer
+from claims.swaps.timers.trades import trade_news_timer
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
 from notifications.built_once import built_once
@@ -84,7 +84,7 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
     posting.save(update_fields=["widens_at", "bids_close_at"])
 
 
-def decision_on(posting: Posting, at: datetime) -> Timer:
+def decision_timer(posting: Posting, at: datetime) -> Timer:
     """By name, since the job stands above this module."""
     return Timer("decide_bids", {"number": posting.number}, at, f"{posting.topic}/{at}")
 
@@ -159,10 +159,10 @@ def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
 def _arm_timers(change: Change, posting: Posting) -> None:
     number, topic = posting.number, posting.topic
     arm(
-        wave_of(posting, change.now),
+        wave_timer(posting, change.now),
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
-        *(decision_on(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
+        *(decision_timer(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
     )
 
 
@@ -194,7 +194,7 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
             status=Trade.Status.WITHDRAWN if is_hers else status
         )
         drop_routine_texts(trade.topic)
-        arm(trade_news(trade, change.now))
+        arm(trade_news_timer(trade, change.now))
         _withdraw_if_pointless(trade.posting)
 
 

@@ -124,7 +124,7 @@ def next_awake(
     return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
 
 
-def charges(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
+def charge_nurses(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
     members = (
         unit.memberships.current()
         .filter(access__gte=Access.CHARGE, person__is_active=True)

@@ -12,7 +12,7 @@ from claims.staff.changes import Actor, changing_units
 from claims.staff.employment import Employment
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
+from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
 from claims.staff.qualifications import hold_the_longer, pool_licences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.models import Claim, Posting, Trade
@@ -186,7 +186,7 @@ def _retire(absorbed: Person, *, into: Person) -> None:
     absorbed.save(update_fields=["phone", "merged_into", "dropped_phone", *IDENTITY])
     into.views_all = into.views_all or absorbed.views_all
     into.house_access = max(into.house_access, absorbed.house_access)
-    lock_out(absorbed)
+    end_access_for_good(absorbed)
     if phone and into.phone:
         redirect(phone, into.phone)
     elif phone:

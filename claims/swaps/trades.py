@@ -18,7 +18,7 @@ from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms, close_trades, expire_trade
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.postings import put_on_offer
-from claims.swaps.timers.trades import trade_news
+from claims.swaps.timers.trades import trade_news_timer
 from notifications.queue.timers import arm
 
 # Each proposal buzzes a colleague's phone.
@@ -55,7 +55,7 @@ def propose_trade(
         expiry = expire_trade.timer(
             first_begins, posting.topic, number=posting.pk, trade_id=trade.pk
         )
-        arm(trade_news(trade, change.now), expiry)
+        arm(trade_news_timer(trade, change.now), expiry)
         _record(change, trade, Kind.TRADE_PROPOSED, "offered")
         return trade
 

@@ -21,9 +21,9 @@ from claims.swaps.lifecycle import (
 )
 from claims.swaps.models import STANDING, Claim, Hand, Posting
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.record import What, note
+from claims.swaps.record_lines import What, note
 from claims.swaps.texts import announce, swaps
-from claims.swaps.timers.approvals import record_about
+from claims.swaps.timers.approvals import record_claim_event
 
 STILL_YOURS = "It is still yours, but you can post it."
 TRADES = [Kind.TRADED, Kind.TRADE_RECORDED, Kind.TRADED_BACK]
@@ -88,7 +88,7 @@ def _require_as_she_saw_it(claim: Claim, seen: Span | None, asked_at: datetime |
 
 def _retract(change: Change, claim: Claim) -> None:
     news = end_pending_claim(change, claim, Claim.Status.UNDONE, "was taken back")
-    announce(change, record_about(change, claim, Kind.RETRACTED), *news)
+    announce(change, record_claim_event(change, claim, Kind.RETRACTED), *news)
 
 
 def _give_back(change: Change, claim: Claim) -> None:

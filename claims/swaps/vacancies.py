@@ -11,7 +11,7 @@ from claims.staff.names import read_name
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.hands import keep_one_hand_each
 from claims.swaps.models import LABEL_LENGTH, Posting
-from claims.swaps.timers.offers import wave_of
+from claims.swaps.timers.offers import wave_timer
 from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import bring_forward
 
@@ -72,4 +72,4 @@ def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posti
 def _offer_afresh(change: Change, postings: list[Posting], kind: Kind, **facts: str) -> None:
     for one in postings:
         change.record(kind, one, shift_id=one.shift_id, facts=facts)
-    bring_forward(*(wave_of(one, change.now) for one in postings))
+    bring_forward(*(wave_timer(one, change.now) for one in postings))

@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from claims.hospital.tokens import make_token
-from claims.planning.copying import copy_unit
+from claims.planning.copy_unit import copy_unit
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.records.floats import floaters

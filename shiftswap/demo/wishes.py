@@ -10,11 +10,11 @@ from claims.swaps.days_off import (
     approve_days_off,
     ask_for_days_off,
     decline_days_off,
+    set_days_off_requests,
     shifts_to_settle,
-    take_days_off,
 )
 from claims.swaps.her_choices import choose_offers
-from claims.swaps.wishing import set_pattern, set_wish
+from claims.swaps.wishes import set_pattern, set_wish
 from notifications.clock import database_now
 from shiftswap.demo.floor import SCHEDULER
 
@@ -43,7 +43,7 @@ def mark_days(unit: Unit, people: Mapping[str, Person], today: date) -> None:
 
 def ask_for_time_off(unit: Unit, people: Mapping[str, Person], today: date) -> None:
     scheduler = people[SCHEDULER]
-    take_days_off(by=scheduler, unit=unit, is_on=True, closes=today + 12 * DAY)
+    set_days_off_requests(by=scheduler, unit=unit, is_on=True, closes=today + 12 * DAY)
     approved, declined, *_ = (
         ask_for_days_off(
             by=people[name],

@@ -9,7 +9,7 @@ from django.db import connection
 from django.urls import Resolver404, resolve
 from twilio.request_validator import RequestValidator
 
-from claims.hospital.requiring import is_required
+from claims.hospital.required_sign_on import is_required
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.clock import database_now

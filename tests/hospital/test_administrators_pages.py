@@ -2,7 +2,7 @@ import pytest
 
 from claims.hospital.accounts import save_account
 from claims.hospital.models import Account
-from claims.hospital.requiring import those_it_would_shut_out
+from claims.hospital.required_sign_on import those_it_would_shut_out
 from claims.staff.models import Access, Person
 from shiftswap.web.house.signing_in import MOST_LISTED
 from tests.hospital.test_single_sign_on import LINK, require_it

@@ -7,7 +7,7 @@ from random import Random
 from django.contrib.messages import SUCCESS, get_messages
 
 from claims.staff.models import Person
-from claims.swaps.days_off import take_days_off
+from claims.swaps.days_off import set_days_off_requests
 from tests.ledger.ledger import Ledger
 from tests.ledger.reading import (
     DAY,
@@ -66,7 +66,7 @@ class Week:
         floor.rules(overtime="review", overtime_after_hours=OVERTIME_AFTER_HOURS)
         floor.choose(floor.denise, wants_offers=True)
         floor.publish(ROSTER)
-        take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+        set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
         self.managers = {
             SCHEDULER: floor.browser(floor.pat),
             SUPERVISOR: floor.browser(floor.supervisor()),

@@ -27,7 +27,7 @@ from claims.swaps.claims import claim_posting
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
-from claims.swaps.wishing import set_wish
+from claims.swaps.wishes import set_wish
 from notifications.clock import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing

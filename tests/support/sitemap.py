@@ -14,7 +14,7 @@ from claims.rules.needs import Need
 from claims.sheets.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
-from claims.swaps.days_off import ask_for_days_off, take_days_off
+from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
 from claims.swaps.low_census import send_home
 from claims.swaps.trades import propose_trade
 from notifications.models import Message
@@ -55,7 +55,7 @@ def addresses(floor):
     floor.rules(review_all=True)
     waiting = floor.claim(floor.linh, floor.post(floor.denise, THU, NIGHT))
     floor.rules(review_all=False)
-    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
     days_off = ask_for_days_off(by=floor.maria, unit=floor.unit, first=SAT, last=SUN, note="Away.")
     floor.wish(floor.maria, WED, "extra", "nights")
     floor.wish(floor.maria, THU, "cannot")

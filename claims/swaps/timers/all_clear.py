@@ -6,7 +6,7 @@ from claims.staff.changes import Change
 from claims.staff.reach import people_at
 from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim, Posting
-from claims.swaps.schedules import at_work, charges
+from claims.swaps.schedules import at_work, charge_nurses
 from claims.swaps.texts import postings, swaps, tell
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import FIRST_WARNING
@@ -41,7 +41,7 @@ def sound_all_clear(*, number: int) -> None:
             change,
             *(
                 postings.all_clear(change.unit, whole, claims, person)
-                for person in at_work(charges(change.unit), change.unit, change.now)
+                for person in at_work(charge_nurses(change.unit), change.unit, change.now)
                 if person in were_warned and person not in told_already
             ),
             occasion=whole.topic,

@@ -14,7 +14,7 @@ from claims.swaps.lifecycle import (
     end_pending_claim,
 )
 from claims.swaps.models import Claim, next_number
-from claims.swaps.schedules import charges, next_awake, on_duty
+from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
 from claims.swaps.timers.waking import woken_for
 from notifications.queue.timers import Timer, arm, job
@@ -36,7 +36,7 @@ def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     posting.save(update_fields=["closes_at"])
     close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
 
-    event = record_about(change, claim, Kind.PENDING, private=verdict.reasons)
+    event = record_claim_event(change, claim, Kind.PENDING, private=verdict.reasons)
     deciders = _first_deciders(change, claim)
     requests = [approvals.request(change.unit, claim, one, again=False) for one in deciders]
     announce(change, event, *requests, *approvals.waiting(change.unit, claim))
@@ -45,7 +45,7 @@ def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     arm(_escalation(claim, change.now + patience), lapse)
 
 
-def record_about(change: Change, claim: Claim, kind: Kind, *, private: str = "") -> Event:
+def record_claim_event(change: Change, claim: Claim, kind: Kind, *, private: str = "") -> Event:
     posting = claim.posting
     return change.record(
         kind,
@@ -65,7 +65,7 @@ def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> 
         if claim is None:
             return
         awake, only = [], Person.id_now(only)
-        for person in charges(change.unit, other_than=claim.parties):
+        for person in charge_nurses(change.unit, other_than=claim.parties):
             if only not in (None, person.pk):
                 continue
             awake_at = next_awake(person, change.unit, change.now)
@@ -89,7 +89,7 @@ def lapse_request(*, number: int, claim_id: int) -> None:
         if claim is None:
             return
         news = end_pending_claim(change, claim, Claim.Status.LAPSED, "was not approved in time")
-        event = record_about(change, claim, Kind.LAPSED)
+        event = record_claim_event(change, claim, Kind.LAPSED)
         deciders = _first_deciders(change, claim)
         announce(
             change, event, *news, *(approvals.lapsed(change.unit, claim, one) for one in deciders)
@@ -98,7 +98,7 @@ def lapse_request(*, number: int, claim_id: int) -> None:
 
 def _first_deciders(change: Change, claim: Claim) -> list[Person]:
     unit, now = change.unit, change.now
-    deciders = on_duty(charges(unit, other_than=claim.parties), unit, now)
+    deciders = on_duty(charge_nurses(unit, other_than=claim.parties), unit, now)
     return [person for person in deciders if next_awake(person, unit, now) == now] or deciders
 
 

@@ -10,13 +10,13 @@ from claims.swaps.audience import Audience
 from claims.swaps.claims import win
 from claims.swaps.colleague import Colleague
 from claims.swaps.hands import let_down
-from claims.swaps.lifecycle import decision_on
+from claims.swaps.lifecycle import decision_timer
 from claims.swaps.models import Claim, Hand, Posting
-from claims.swaps.record import What, note, note_the_order
+from claims.swaps.record_lines import What, note, note_the_order
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import bids, tell
-from claims.swaps.timers.offers import wave_of
-from claims.swaps.timers.waking import still_open, woken_for
+from claims.swaps.timers.offers import wave_timer
+from claims.swaps.timers.waking import woken_for, woken_if_open
 from notifications.queue.timers import arm, bring_forward, job
 
 WENT_TO_ANOTHER = "It went to a colleague."
@@ -29,7 +29,7 @@ COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED
 @job("decide_bids")
 def decide_bids(*, number: int) -> None:
     """For its twins too, so that each nurse hears once."""
-    with still_open(number) as (change, posting):
+    with woken_if_open(number) as (change, posting):
         if posting and posting.bids_close_at and posting.bids_close_at <= change.now:
             _Decision(change, posting).make()
 
@@ -39,7 +39,7 @@ def after_a_vacancy(*, number: int) -> None:
     """It has closed. Its twins take over its offers, and any hands with nothing left are told."""
     with woken_for(number) as (change, posting):
         still_open = list(posting.group().claimable(change.now))
-        bring_forward(*(wave_of(one, change.now) for one in still_open))
+        bring_forward(*(wave_timer(one, change.now) for one in still_open))
         if any(one.bids_close_at for one in still_open):
             return
         holders = set(posting.group().values_list("shift__holder", flat=True))
@@ -68,7 +68,7 @@ class _Decision:
         for posting in self.due:
             self._end_any_hold(posting)
             if not (self._award(posting) or self._hold(posting)):
-                bring_forward(wave_of(posting, self.now))
+                bring_forward(wave_timer(posting, self.now))
         for hand in self.hands.values():
             if hand.status == Hand.Status.RAISED:
                 her = self.by_id.get(hand.person_id)
@@ -133,6 +133,6 @@ class _Decision:
                 occasion=f"{hand.topic}/{posting.topic}/{until}",
                 cause=f"Posting {posting.number} was open again, and this hand was next.",
             )
-            arm(decision_on(posting, until))
+            arm(decision_timer(posting, until))
             return True
         return False

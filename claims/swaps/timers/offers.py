@@ -11,10 +11,10 @@ from claims.staff.models import Person
 from claims.swaps.audience import Audience, is_urgent, recent_offers
 from claims.swaps.colleague import Colleague, Silence
 from claims.swaps.models import Offer, Posting
-from claims.swaps.record import note_a_wave
+from claims.swaps.record_lines import note_a_wave
 from claims.swaps.shortlist import Shortlist, shortlist
 from claims.swaps.texts import postings, tell
-from claims.swaps.timers.waking import still_open
+from claims.swaps.timers.waking import woken_if_open
 from claims.swaps.timers.warnings import warn_of_silence
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
@@ -27,7 +27,7 @@ LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 @job("send_offers")
 def send_offers(*, number: int, wave: int) -> None:
-    with still_open(number) as (change, posting):
+    with woken_if_open(number) as (change, posting):
         if posting is None or posting.only_carries_trades:
             return
         if posting.wave != wave:
@@ -45,7 +45,7 @@ def send_offers(*, number: int, wave: int) -> None:
         posting.wave += 1
         posting.save(update_fields=["wave"])
         if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
-            arm(wave_of(posting, next_at))
+            arm(wave_timer(posting, next_at))
 
 
 def _choose(change: Change, audience: Audience) -> Shortlist:
@@ -89,7 +89,7 @@ def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
     return turn(twin) < turn(posting)
 
 
-def wave_of(posting: Posting, at: datetime) -> Timer:
+def wave_timer(posting: Posting, at: datetime) -> Timer:
     """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
     timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
     return timer if is_urgent(posting, at) else replace(timer, lane=Lane.UNHURRIED)
@@ -109,7 +109,7 @@ def look_again(*, unit_id: int) -> None:
         last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
         for posting in still_open:
             at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
-            bring_forward(wave_of(posting, max(at, now)))
+            bring_forward(wave_timer(posting, max(at, now)))
 
 
 def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:

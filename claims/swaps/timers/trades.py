@@ -16,7 +16,7 @@ from notifications.questions import has_been_queued, tried_to_tell
 from notifications.queue.timers import Timer, arm, job
 
 
-def trade_news(trade: Trade, at: datetime) -> Timer:
+def trade_news_timer(trade: Trade, at: datetime) -> Timer:
     topic = f"trade:{trade.pk}/{at}"  # the time sets it apart from a run that is under way
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
@@ -25,7 +25,7 @@ def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
     """She was not texted about those for days that she had ruled out."""
     for trade in Trade.objects.proposed().filter(asked=asked):
         if not has_been_queued(trade.topic, trade.topic, kind=swaps.TRADE_OFFER):
-            arm(trade_news(trade, now))
+            arm(trade_news_timer(trade, now))
 
 
 @job("tell_of_trade")
@@ -37,7 +37,7 @@ def tell_of_trade(*, number: int, trade_id: int) -> None:
             if awake_at >= (news.useful_until or news.shift.starts_at):
                 continue
             if awake_at > change.now:
-                arm(trade_news(trade, awake_at))
+                arm(trade_news_timer(trade, awake_at))
                 continue
             cause = f"{trade.proposer.name} proposed a trade to {trade.asked.name}."
             tell(change, news, occasion=trade.topic, cause=cause, set_off_by=trade.proposer_id)

@@ -13,6 +13,6 @@ def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
 
 
 @contextmanager
-def still_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
     with woken_for(number) as (change, posting):
         yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None

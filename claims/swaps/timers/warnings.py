@@ -8,9 +8,9 @@ from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.swaps.colleague import Silence
 from claims.swaps.models import Posting
-from claims.swaps.schedules import charges, next_awake, on_duty
+from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import postings, swaps, tell
-from claims.swaps.timers.waking import still_open
+from claims.swaps.timers.waking import woken_if_open
 from notifications.questions import has_been_queued
 from notifications.queue.timers import Timer, arm, job
 
@@ -39,7 +39,7 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
 @job("warn_untaken")
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
     """`only` is someone who sleeps through the hour at which the others are warned."""
-    with still_open(number) as (change, posting):
+    with woken_if_open(number) as (change, posting):
         if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
             return
         awake, only = [], Person.id_now(only)
@@ -68,7 +68,7 @@ def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
     is_near = not posting.giver_id and posting.starts_at - now <= FIRST_WARNING
     if not is_near or has_been_queued(posting.topic, occasion, kind=postings.SILENCE):
         return
-    everyone = charges(unit, other_than=[posting.absent_id])
+    everyone = charge_nurses(unit, other_than=[posting.absent_id])
     readers = {one for one in on_duty(everyone, unit, now) if next_awake(one, unit, now) == now}
     if now - posting.posted_at < STILL_UP:
         readers |= {one for one in everyone if one.pk == posting.posted_by_id}
@@ -103,4 +103,7 @@ def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
 
 def _concerned(posting: Posting, change: Change) -> set[Person]:
     poster = swaps.poster(posting)
-    return {*on_duty(charges(change.unit), change.unit, change.now), *([poster] if poster else [])}
+    return {
+        *on_duty(charge_nurses(change.unit), change.unit, change.now),
+        *([poster] if poster else []),
+    }

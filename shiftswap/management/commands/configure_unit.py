@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from claims.planning.copying import copy_unit
+from claims.planning.copy_unit import copy_unit
 from claims.roster.unit_rules import set_filling
 from claims.rules.filling import Filling, Order
 from claims.staff.changes import OPERATOR

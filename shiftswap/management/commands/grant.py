@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from claims.hospital.requiring import why_shut_out
+from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.changes import OPERATOR
 from claims.staff.house import LEVELS, grant
 from claims.staff.refusals import AlreadyDone

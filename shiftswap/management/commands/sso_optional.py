@@ -1,6 +1,6 @@
 from typing import Any
 
-from claims.hospital.requiring import stop_requiring_sign_on
+from claims.hospital.required_sign_on import stop_requiring_sign_on
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from shiftswap.management.base import ActionCommand

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.hospital.requiring import why_shut_out
+from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.house import grant, level_of
 from claims.staff.models import Access, Membership, Person
 from claims.staff.sign_in_rule import with_raised_access

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.hospital.audit_search import MOST_WORDS
 from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
 from claims.hospital.models import Account
-from claims.hospital.requiring import why_shut_out
+from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.house import level_of
 from claims.staff.lockouts import let_back_in
 from claims.staff.models import Access, Membership, Person

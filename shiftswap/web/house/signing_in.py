@@ -5,7 +5,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.hospital import requiring
+from claims.hospital import required_sign_on
 from claims.hospital.models import Account
 from claims.staff.models import Access, Person
 from shiftswap.web.access import SignedIn, came_in_by_sign_on, for_the_house
@@ -19,22 +19,24 @@ def signing_in(request: SignedIn) -> HttpResponse:
     me, came_in_that_way = request.viewer.person, came_in_by_sign_on(request)
 
     def require() -> None:
-        requiring.require_sign_on(by=me, came_in_that_way=came_in_that_way)
+        required_sign_on.require_sign_on(by=me, came_in_that_way=came_in_that_way)
         update_session_auth_hash(request, Person.objects.get(pk=me.pk))
 
     if "require" in request.POST:
         submit(request, require, "It is now required.")
     elif "stop" in request.POST:
-        submit(request, lambda: requiring.stop_requiring_sign_on(by=me), "It is now optional.")
+        submit(
+            request, lambda: required_sign_on.stop_requiring_sign_on(by=me), "It is now optional."
+        )
     if request.method == "POST":
         return redirect("signing-in")
     # The inactive first, since one of those may be a leaver who can still get in.
     unmatched = Account.objects.filter(person=None).order_by("is_active", "user_name")
     page = {
         "issuer": settings.OIDC_ISSUER,
-        "is_required": requiring.is_required(),
+        "is_required": required_sign_on.is_required(),
         "came_in_that_way": came_in_that_way,
-        "shut_out": requiring.those_it_would_shut_out(),
+        "shut_out": required_sign_on.those_it_would_shut_out(),
         "accounts": Account.objects.count(),
         "unmatched": unmatched.count(),
         "some_unmatched": unmatched[:MOST_LISTED],

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from claims.records.days_off import Queue, with_outcomes
 from claims.roster.models import DaysOff
 from claims.staff.models import Access, Unit
-from claims.swaps.days_off import approve_days_off, decline_days_off, take_days_off
+from claims.swaps.days_off import approve_days_off, decline_days_off, set_days_off_requests
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.live import live
@@ -87,7 +87,10 @@ def taking(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"is_on": unit.takes_days_off, "closes": unit.days_off_close}
     form, me = TakingForm(posted(request), initial=initial), request.viewer.person
     if form.is_valid() and submit(
-        request, lambda: take_days_off(by=me, unit=unit, **form.cleaned_data), "Saved.", form=form
+        request,
+        lambda: set_days_off_requests(by=me, unit=unit, **form.cleaned_data),
+        "Saved.",
+        form=form,
     ):
         return redirect("days-off-queue" if form.cleaned_data["is_on"] else "manage", unit.pk)
     page = {

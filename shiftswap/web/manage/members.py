@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.hospital.requiring import why_shut_out
+from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.employment import Employment
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key

@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from claims.planning.copying import copy_unit
+from claims.planning.copy_unit import copy_unit
 from claims.roster.unit_rules import set_rules
 from claims.staff.models import Access, Unit
 from claims.staff.names import PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, UNIT_NAME_LENGTH

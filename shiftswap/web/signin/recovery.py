@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from claims.hospital.requiring import is_required
+from claims.hospital.required_sign_on import is_required
 from claims.staff.audit import audit_failure
 from claims.staff.models import Access, Person, Unit
 from claims.staff.recovery import new_recovery_code, spending_recovery_code

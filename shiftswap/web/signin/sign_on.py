@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from claims.hospital.identity import Identity, link_account, owner_of
-from claims.hospital.requiring import is_required
+from claims.hospital.required_sign_on import is_required
 from claims.staff.audit import audit_failure
 from claims.staff.models import Person
 from claims.staff.refusals import Code, Refusal

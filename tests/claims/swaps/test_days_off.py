@@ -9,7 +9,7 @@ from claims.swaps.days_off import (
     approve_days_off,
     ask_for_days_off,
     decline_days_off,
-    take_days_off,
+    set_days_off_requests,
     withdraw_days_off,
 )
 from claims.swaps.leavers import deactivate
@@ -21,7 +21,7 @@ ONE_DAY = timedelta(days=1)
 
 @pytest.fixture(autouse=True)
 def turned_on(floor):
-    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
 
 
 def ask(floor, person, first=WED, last=FRI, note=""):
@@ -144,20 +144,20 @@ def test_bad_dates_get_a_plain_message(floor, first, last, says):
 
 
 def test_requests_close_after_the_closing_date_and_those_made_can_still_be_answered(floor):
-    take_days_off(by=floor.pat, unit=floor.unit, is_on=True, closes=MON)
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=MON)
     asked = ask(floor, floor.maria)
     floor.wait_until(floor.at(TUE, "00:00"))
 
     with pytest.raises(Refusal, match="closed on Mon Mar 1"):
         ask(floor, floor.denise)
     with pytest.raises(Refusal, match="Answer the requests that are waiting first"):
-        take_days_off(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
+        set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
     approve_days_off(by=floor.pat, asked=asked)
     assert leave_of(floor.maria) == [WED, THU, FRI]
 
 
 def test_where_it_is_not_turned_on_it_shows_nowhere(floor):
-    take_days_off(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
     pat = floor.browser(floor.pat)
 
     for path in ["/mine/", f"/days/{WED}/", "/schedule/", "/board/", "/me/"]:

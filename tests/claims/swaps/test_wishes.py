@@ -8,7 +8,7 @@ from claims.staff.refusals import AlreadyDone, Refusal
 from claims.swaps.second_records import merge_people
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.trades import propose_trade
-from claims.swaps.wishing import set_pattern
+from claims.swaps.wishes import set_pattern
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
 

@@ -22,7 +22,7 @@ _NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 _A_YEAR = timedelta(days=365)
 
 
-class TermsReader:
+class HireDetailsReader:
     def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
         self._latest = today + _A_YEAR  # she may be listed before she starts
         self._unread: dict[str, list[int]] = defaultdict(list)
