@@ -25,7 +25,7 @@ class ListedChange(TypedDict):
 
 
 def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedChange], str]:
-    """With the cursor to go on from. An empty one is the beginning."""
+    """The next changes, and the cursor to go on from. An empty cursor is the beginning."""
     # A restore gives out ids a second time, so a cursor says which restore it came after.
     restore = last_restore()
     era, last = f"{restore.timestamp():.0f}" if restore else "0", 0

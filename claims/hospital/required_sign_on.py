@@ -36,13 +36,13 @@ def stop_requiring_sign_on(*, by: Actor) -> None:
 
 
 def those_it_would_shut_out() -> list[Person]:
-    """Nothing here could match them to an account."""
+    """Those with raised access who have neither a hospital id nor a linked account."""
     unknown = [one for one in _those_affected() if not (one.hospital_id or one.has_linked_account)]
     return sorted(unknown, key=str)
 
 
 def why_shut_out(person: Person) -> str:
-    """For whoever has just changed her access or her id. It is empty if she can sign in."""
+    """A warning for whoever changed her access or her id, if she now cannot sign in."""
     if not (is_required() and person in those_it_would_shut_out()):
         return ""
     return (

@@ -38,7 +38,7 @@ def _hers(author: Person, unit: Unit) -> list[Pencilled]:
 
 
 def _draft(unit: Unit, pencilled: Sequence[Pencilled]) -> Draft:
-    """Its rows are below 0, since she has no sheet to look them up in."""
+    """Its entries have negative row numbers, so that no refusal names a row of a sheet."""
     entries = [
         Entry(one.holder_id, one.starts_at, one.ends_at, one.role.name, -one.pk)
         for one in pencilled

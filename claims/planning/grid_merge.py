@@ -111,7 +111,7 @@ class GridMerge(Merge):
                 self._removing.pop(shift, None)
 
     def _is_needed_gone(self, shift: Shift) -> bool:
-        """Her draft may give its holder other hours at that time."""
+        """Whether her draft gives this shift's holder other hours that overlap it."""
         return any(shift in self.floor.clashing_with(entry) for entry in self._adding)
 
     def _moved(self) -> dict[Entry, Shift]:

@@ -123,7 +123,7 @@ class Merge:
         return self._draft_wins(prompt)
 
     def _draft_wins(self, prompt: str, *, lasting: bool = False) -> bool:
-        """`lasting` is for a choice of the floor's that nothing else would record."""
+        """Asks her which stands. With `lasting`, a choice of the floor's is kept for next time."""
         question = Question(
             About.CONFLICT,
             fingerprint(prompt),

@@ -47,7 +47,7 @@ def redraw(
 
 
 def _is_back_as_it_was(pencil: Pencilled) -> bool:
-    """Not if the floor has changed it since: then she is asking for something."""
+    """Whether her edit now changes nothing, which is never so if the floor has changed since."""
     if not (shift := pencil.shift) or is_outdated(pencil):
         return False
     is_same_role = bool(pencil.holder_id) or pencil.role_id == shift.role_id
@@ -123,7 +123,7 @@ def _repeats(hers: list[Duty], sketch: Sketch, period: timedelta) -> Iterator[tu
 
 
 def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, time]]:
-    """The unit's commonest, so that adding one takes a single tap."""
+    """The unit's commonest shift times, so that adding one takes a single tap."""
     near = unit.shifts.standing().filter(piece_of=None, starts_at__gt=now - 60 * DAY)
     spans = [
         *near.order_by("starts_at").values_list("starts_at", "ends_at")[:500],

@@ -93,7 +93,7 @@ class Plan:
 
     @cached_property
     def kept(self) -> list[str]:
-        """Where the file is as it was, and the floor has since changed."""
+        """Sentences about the floor's changes that stay, because the file is the same as before."""
         merge, sentences = self.merge, []
         for entry, listing in merge.unchanged.items():
             pieces = merge.floor.pieces_of[listing.pk]
@@ -185,7 +185,7 @@ class Plan:
 
     @cached_property
     def flags(self) -> list[str]:
-        """A roster may break the rules for swaps. It is loaded all the same."""
+        """The rules that the roster breaks. They are shown, and do not stop it being published."""
         policy, clock = Policy.of(self.unit.rules), self.unit.clock
         elsewhere, leave = defaultdict(list), defaultdict(set)
         for shift in self.merge.floor.elsewhere:

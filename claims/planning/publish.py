@@ -187,6 +187,6 @@ class _Publisher:
         announce(self.change, event, *filter(self._is_still_off, untold))
 
     def _is_still_off(self, request: News) -> bool:
-        """Not if the roster gives her the very hours that she had asked for."""
+        """A request that fell through is no news if the roster gives her those very hours."""
         hers = self.plan.differences.get(request.to.pk if request.to else 0)
         return not hers or bool(Span.of(request.hours or request.shift).without(*hers.gained))

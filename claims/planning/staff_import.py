@@ -125,7 +125,7 @@ class _Loader:
             notes.append(f"Row {row.row}: {doubt}")
 
     def _who(self, row: ListedPerson, member: Membership) -> str | None:
-        """A new phone takes her account with it, so a name alone is not enough to go by."""
+        """Whether the row is this member. With a new phone, the name alone is not enough."""
         phone, role = member.person.phone, member.role.name
         is_by_id = self.directory.with_id(row.employee_id) == member
         has_other_role = role_key(row.role or role) != role_key(role)

@@ -1,1 +1,1 @@
-"""What is worked out from the schedule. Nothing here writes."""
+"""What is worked out from the schedule. Only to_enter.py writes, to tick a shift off."""

@@ -20,7 +20,7 @@ Schedules = dict[int | None, list[Span]]  # by person id
 
 
 def added_overtime(unit: Unit, weeks: Sequence[datetime]) -> list[timedelta]:
-    """For the weeks that start at these moments. The last runs on to the end of the schedule."""
+    """One total for each week, given its start. The last includes all the weeks ahead."""
     since = weeks[0] - REACH
     worked, rostered = _worked_and_rostered(unit, since)
     lent: Schedules = defaultdict(list)

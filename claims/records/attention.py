@@ -126,7 +126,7 @@ def _uncovered(units: set[int], now: datetime) -> QuerySet[Shift]:
 
 
 def _untaken(now: datetime) -> QuerySet[Posting]:
-    """For a query over shifts."""
+    """A subquery over shifts: their holders' postings that start soon and are not taken."""
     return Posting.objects.posted().filter(
         shift=OuterRef("pk"),
         giver=OuterRef("holder"),

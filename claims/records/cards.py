@@ -40,14 +40,14 @@ def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
 
 
 def card_for(viewer: Viewer, now: datetime, posting: Posting) -> Card:
-    """It must be one of `offered_to(viewer)`."""
+    """The posting must be one of `offered_to(viewer)`."""
     claims = her_claims(viewer, now)
     found = _cards(viewer, now, with_its_twins(viewer, now, claims, posting), claims, [posting.pk])
     return next(one for one in found if one.posting.number == posting.pk)
 
 
 def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
-    """From the claim that she has just made. On her own unit it costs no query."""
+    """The card for a claim that she has just made. On her own unit it costs no query."""
     posting = claim.posting
     can_undo = not claim.undo_until or claim.undo_until > claim.made_at
     card = _claimants_card(posting, member_for(viewer, posting), claim, can_undo=can_undo)
@@ -112,7 +112,7 @@ def _cards(
 
 
 class _HerAnswers:
-    """Her hands and her noes. On a unit that has neither, it costs no query."""
+    """The vacancies that she has bid for or declined. A unit without either costs no query."""
 
     def __init__(
         self,
@@ -153,7 +153,7 @@ def _held(posting: Posting, member: Membership) -> list[str]:
 
 
 def _is_noise(card: Card) -> bool:
-    """Another unit's vacancy, for a role that is not hers."""
+    """Whether it is another unit's vacancy for a role that is not hers."""
     barred = card.verdict.findings if card.verdict and card.state == State.BLOCKED else ()
     return card.is_elsewhere and any(one.rule == "role" for one in barred)
 
@@ -193,7 +193,7 @@ def _incentive(terms: Posting | Claim, member: Membership) -> str:
 
 
 def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
-    """Part of a shift may fit where the whole does not, but never mends who she is."""
+    """A part may fit her hours where the whole does not, but cannot mend a wrong role."""
     barred_by = {one.rule for one in verdict.findings if one.level == Level.NOT_ALLOWED}
     is_unfit = barred_by & {"role", "audience"}
     goes_whole = posting.wants_trade or posting.bids_close_at or posting.incentive_amount
@@ -215,7 +215,7 @@ def _where_it_is(posting: Posting, whereabouts: Whereabouts) -> list[Stretch]:
 
 
 def _settled(posting: Posting, member: Membership, where: list[Stretch], now: datetime) -> Card:
-    """One that she cannot claim. It goes by where its hours are, not by how the posting ended."""
+    """The card for a posting that she cannot claim, worded by where its hours are now."""
     me, clock = member.person_id, member.unit.clock
     gave_it = posting.giver_id == me
     if not gave_it and (hers := joined(one.hours for one in where if one.holder_id == me)):

@@ -203,7 +203,7 @@ class Coverage:
         return sorted((one.starts_at, one.ends_at) for one in meet)
 
     def _is_in_charge(self, shift: Duty) -> bool:
-        """She holds Charge, on a unit that keeps that qualification; on others, the access."""
+        """This goes by the Charge qualification if the unit uses it, and otherwise by access."""
         if not self._has_charge_qualification:
             return shift.holder_id in self._runs_the_board
         return self._holds(shift, CHARGE)
@@ -218,7 +218,7 @@ def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list
 
 
 def _rostered_days(unit: Unit, shifts: list[Duty], start: datetime, end: datetime) -> set[date]:
-    """A day that the roster has not reached yet is no gap. One that has been emptied is."""
+    """The days on which needs count. One beyond the roster does not, but an emptied one does."""
     clock, start = unit.clock, start - DAY
     starts = {*(one.starts_at for one in shifts), *_cancelled_starts(unit.pk, start, end)}
     days = {working_day(clock, moment) for moment in starts}

@@ -30,7 +30,7 @@ class Hole(NamedTuple):
 
 
 class TightestDay(NamedTuple):
-    """Among those of her role. It is what counts for dates that the roster has not reached."""
+    """The day with the fewest of her role to spare. It serves for dates not yet rostered."""
 
     day: date
     role: str

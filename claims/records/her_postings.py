@@ -40,7 +40,7 @@ def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
 
 
 def on_her_units(viewer: Viewer, number: int) -> Posting | None:
-    """If it is on one of her own units."""
+    """The posting with this number, if it is on one of her own units."""
     return next(iter(_numbered(number, set(viewer.memberships))), None)
 
 
@@ -59,7 +59,7 @@ def listed_of(viewer: Viewer, now: datetime, claims: HerClaims, shift: Shift) ->
 def with_its_twins(
     viewer: Viewer, now: datetime, claims: HerClaims, posting: Posting
 ) -> list[Posting]:
-    """It must be one of `offered_to(viewer)`."""
+    """The posting must be one of `offered_to(viewer)`."""
     if not posting.is_for_all_comers:
         return _alone(posting.pk)
     return list(_for_cards(posting.group(), *_units_of(viewer), now, {*claims.live, posting.pk}))
@@ -109,7 +109,7 @@ def _of_one_shift(
 def _for_cards(
     postings: PostingQuerySet, own: set[int], inviting: set[int], now: datetime, hers: set[int]
 ) -> PostingQuerySet:
-    """`hers` are hers to see, whatever their unit."""
+    """Keeps those within her reach, and those whose numbers are in `hers`, on any unit."""
     in_sight = postings.filter(_in_reach(own, inviting, now) | Q(pk__in=hers))
     return in_sight.select_related(*ON_A_CARD).order_by("starts_at", "pk")
 

@@ -35,7 +35,7 @@ def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
 
 
 def latest_changes(unit: Unit, now: datetime) -> list[Event]:
-    """Of those since yesterday: one more than the board shows, if there are more."""
+    """The newest changes since yesterday, with one extra so the board can tell there are more."""
     events = _latest_changes(unit.pk, now)
     for event in events:
         event.unit = unit

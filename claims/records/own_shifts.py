@@ -42,7 +42,7 @@ class OwnShift:
 
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
-    """On any unit, even one of which she sees nothing else."""
+    """Her shifts on every unit, even one of which she sees nothing else."""
     return _in_order(viewer.person.shifts.all())
 
 
@@ -95,7 +95,7 @@ def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
-    """For any unit, since she may have been floated to it."""
+    """Her standby hours on every unit, since she may have been sent home while floated."""
     return _on_standby(viewer.person.pk, now)
 
 

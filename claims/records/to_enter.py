@@ -34,7 +34,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Difference:
-    """Of one shift, however many pieces it is in. Hours are compared, not rows."""
+    """How one shift, in all its pieces, differs from the official schedule."""
 
     pieces: list[Shift]  # the first is the one that was whole
     tick: Event | None = None  # it has just been ticked off, and this is how it was
@@ -179,7 +179,7 @@ def _in_order(differences: Iterable[Difference]) -> list[Difference]:
 
 
 def _officially(pieces: list[Shift]) -> dict[str, list[Any]]:
-    """In the form that an event stores."""
+    """What the official schedule has of these pieces, in the form that an event stores."""
     return {
         str(one.pk): [one.official_holder_id, *Span(start, end).stored()]
         for one in pieces
@@ -190,7 +190,7 @@ def _officially(pieces: list[Shift]) -> dict[str, list[Any]]:
 
 
 def _before_its_tick(whole_id: int | None) -> Difference | None:
-    """Unless the shift, or what the official schedule has of it, has changed since."""
+    """The difference as it was before it was ticked off, or None if either side has changed."""
     tick = Event.objects.filter(shift_id=whole_id, kind=Kind.ENTERED).order_by("pk").last()
     if not (tick and tick.facts):
         return None

@@ -1,4 +1,4 @@
-"""For one vacancy and its twins: who was asked, in what order, and who was passed over (P14)."""
+"""For one vacancy and its twins: who was asked, in what order, and who was passed over."""
 
 import csv
 from collections.abc import Iterator
@@ -113,7 +113,7 @@ def _asked(offer: Offer, unit: Unit) -> Row:
 
 
 def _events(postings: list[Posting]) -> Iterator[Row]:
-    """Those about hours that were vacant. What a winner then does with her shift is not asking."""
+    """The events about these hours while vacant. What a winner does later is left out."""
     pieces = Shift.objects.pieces_of(*(one.shift for one in postings))
     whole_of = {one.pk: one.whole_id for one in pieces}
     events = Event.objects.filter(

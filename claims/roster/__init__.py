@@ -1,1 +1,1 @@
-"""Shifts, their parts, and leave."""
+"""Shifts and their parts, leave, wishes, and a unit's rules and needs."""

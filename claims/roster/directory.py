@@ -48,7 +48,7 @@ class Directory:
         return has_its_name or (has_its_phone and phone != member.person.phone)
 
     def id_of(self, member: Membership) -> str:
-        """Enough to tell her from a namesake."""
+        """Her employee id, or a stand-in for one if she has a namesake."""
         has_namesake = len(self._by_name[name_key(member.person.name)]) > 1
         return member.employee_id or (f"#{member.pk}" if has_namesake else "")
 

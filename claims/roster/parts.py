@@ -14,7 +14,7 @@ SHORTEST_PART = HOUR
 
 
 def still_ahead(hours: Hours, now: datetime) -> Span:
-    """Less the minutes that have gone. The hours must not be over."""
+    """These hours, less the minutes that have gone. They must not be over."""
     return Span(max(hours.starts_at, now.replace(second=0, microsecond=0)), hours.ends_at)
 
 

@@ -36,7 +36,7 @@ def _people_on(unit_id: int) -> "QuerySet[Membership, int]":
 
 
 def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
-    """Those of its staff, with the days that they have asked it for."""
+    """The wishes of a unit's staff, with the days off that they are waiting to hear about."""
     found = wishlists_of(_people_on(unit.pk), first, last)
     for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
         found[asked.person_id].asked_off.update(asked.dates)

@@ -30,7 +30,7 @@ def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -
 
 
 def _changed_spells(before: Schedule, after: Schedule) -> tuple[Schedule, Schedule]:
-    """Both, less the work beyond a clear break, which no stretch, rest or run can cross."""
+    """Both schedules, less any work that a clear break keeps apart from the change."""
     old, new = set(before), set(after)
     spells: list[set[Slot]] = []
     rested_at = None
@@ -138,7 +138,7 @@ def _runs(days: Iterable[date]) -> list[list[date]]:
 
 
 def _nominal(period: Period, clock: Clockface, *, longer: bool = False) -> timedelta:
-    """The hour that the clocks add to a night is nobody's choice, so it trips no limit."""
+    """A period's length, such that the hour gained or lost by the clocks decides no limit."""
     start, end = period
     on_the_wall = clock.local(end) - clock.local(start)  # one zone, so Python ignores the change
     return max(end - start, on_the_wall) if longer else min(end - start, on_the_wall)

@@ -76,7 +76,7 @@ class Filling:
 
     @property
     def keeps_order(self) -> bool:
-        """Then calls are logged, a card can be declined, and going out of order needs a reason."""
+        """If so, calls are logged, cards can be declined, and skipping someone needs a reason."""
         return self.call_log or self.order != Order.COST or bool(self.bid_minutes)
 
     def rank(self, one: Merit) -> tuple[object, ...]:

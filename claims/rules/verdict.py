@@ -53,12 +53,12 @@ class Verdict:
 
     @property
     def reasons(self) -> str:
-        """Those that decide it."""
+        """The reasons of its gravest findings, which are those that decide it."""
         return " ".join(one.reason for one in self.findings if one.level == self.level)
 
     @property
     def flags(self) -> list[Finding]:
-        """What `effect` does not say already."""
+        """Its findings apart from overtime, which `effect` states already."""
         return [finding for finding in self.findings if finding.rule != "overtime"]
 
     @property

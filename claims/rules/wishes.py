@@ -61,7 +61,7 @@ class Wishlist:
 
     @property
     def is_blank(self) -> bool:
-        """As most are."""
+        """Most nurses have stated no wish, so this is checked first."""
         return not (self.dates or self.pattern or self.asked_off)
 
     def on(self, day: date) -> DayWishes:
@@ -71,7 +71,7 @@ class Wishlist:
         return self.pattern.get(day.weekday(), NO_WISHES)
 
     def about(self, hours: Hours, clock: Clockface) -> Wish:
-        """They are a day or a night as their card's sun or moon shows."""
+        """Her wish for these hours. They count as a day or a night just as their card shows."""
         if self.is_blank:
             return Wish.NONE
         if (day := date_wished_for(hours, clock)) in self.asked_off:

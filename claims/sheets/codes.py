@@ -82,7 +82,7 @@ class Codes:
         return next(filter(self._is_answered, [*subjects, word.rstrip(")")]), "")
 
     def _as_answered(self, word: str, band: Band) -> Meaning | None:
-        """On the first weekday on which it is worked."""
+        """What she has said that a code means, on the first weekday on which it is worked."""
         subject = self._answered_as(word, band).casefold()
         with suppress(Refusal):
             week = read_meaning(self.interview.answer_to(About.CODE, subject))

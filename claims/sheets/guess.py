@@ -57,7 +57,7 @@ def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
 
 
 def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnKind]:
-    """Of a list in another language. Which times are its starts and ends, only she can say."""
+    """Finds a list's names and dates by its cells, for headings in another language."""
     rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
 
     def columns_of(fits: Callable[[str], object]) -> list[int]:

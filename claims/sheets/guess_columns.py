@@ -77,7 +77,7 @@ class ColumnGuess:
         return next(filter(None, cells), "")
 
     def _is_a_sum(self, header: Header, column: int) -> bool:
-        """As are totals headed 1 and 2, which stand apart after the 31st."""
+        """Totals after the 31st may be headed 1 and 2, and so look like days."""
         gaps = [at for at in range(min(header.labels), column) if at not in header.labels]
         if not gaps or header.labels[column].month or not self._heading(gaps[-1]):
             return False
@@ -123,7 +123,7 @@ class ColumnGuess:
         return columns
 
     def _further_columns(self, days: list[int]) -> dict[int, ColumnKind]:
-        """Those with no heading that follow a day, by how far they follow it."""
+        """What the unheaded columns after each day are, judged by how far they follow it."""
         strides = {b - a for a, b in pairwise(days)}
         if self.holds == Holds.SHIFTS and len(strides) != 1:
             return {}
@@ -147,7 +147,7 @@ class ColumnGuess:
         return kinds
 
     def _hold_shifts_too(self, columns: list[int], marks: set[str]) -> bool:
-        """And not an end time, or words about the cell before."""
+        """Whether these columns hold more shifts, and not end times or notes on the cell before."""
         if self.holds == Holds.NAMES:
             return self._hold_names(set(columns))
         cells = {cell for at in columns[:31] for cell in self._down(at)}

@@ -116,7 +116,7 @@ class _Guess(ColumnGuess):
         )
 
     def _heads_people(self, index: int) -> bool:
-        """Such as NIGHTS, with its headcounts beside it."""
+        """Whether a person's row comes next, as it does under a heading such as NIGHTS."""
         below = index + 1 < len(self.sheet.rows) and self._who(index + 1).name
         return bool(below) and not says_when(str(below)) and not sums_up(str(below))
 

@@ -119,7 +119,7 @@ def _labels_in(sheet: Sheet, index: int, columns: Collection[int]) -> dict[int, 
 
 
 def _are_days(labels: Mapping[int, Label]) -> bool:
-    """All of them, or those of each table, where several stand side by side."""
+    """Whether the labels run on as days, right across or within each table side by side."""
     tables = [[labels[at] for at in run] for run in runs_of(list(labels))]
     return run_on(list(labels.values())) or all(map(run_on, tables))
 

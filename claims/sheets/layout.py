@@ -92,7 +92,7 @@ class Layout:
         return sorted(index for index, kind in self.columns.items() if kind in kinds)
 
     def key_of_row(self, index: int) -> str:
-        """That of the answer by which she says what it is."""
+        """The key of the answer by which she says what this row is."""
         return f"{About.COLUMN if self.shape == Shape.DOWN else About.ROW}:{index + 1}"
 
     def key_of_column(self, index: int) -> str:
@@ -152,7 +152,7 @@ def cell_key(row: int, column: int) -> str:
 
 
 def retyped_cells(sheet: Sheet, answers: Mapping[str, str]) -> dict[tuple[int, int], str]:
-    """What she says that they should read. An equals sign leads, so that it can be nothing."""
+    """Her corrections, by row and column. Each answer starts with "=", so that it can be empty."""
     retyped = {}
     for key, answer in answers.items():
         if found := re.fullmatch(rf"{About.CELL}:([0-9]{{1,7}})\.([0-9]{{1,7}})", key):

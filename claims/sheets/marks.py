@@ -49,7 +49,7 @@ class Marks:
         return (column, row) if self.layout.shape == Shape.DOWN else (row, column)
 
     def entry_number(self, index: int) -> int:
-        """That of the row that this row of the layout is, or goes on from."""
+        """The number of the entry that this row begins or continues, or 0 if there is none."""
         place = bisect_right(self._entries, index)
         return self._entries[place - 1] + 1 if place else 0
 

@@ -38,7 +38,7 @@ class Sections:
         self._passed.append(self.last_heading)
 
     def settle(self) -> None:
-        """At the first entry under some headings, which are taken together."""
+        """Applies the headings passed since the last entry, taking them together."""
         headings, self._passed = self._passed, []
         roles = [one for one in headings if self.is_a_role(one)]
         if others := [one for one in headings if one not in roles]:

@@ -114,7 +114,7 @@ def _is_ditto(row: Row, interview: Interview) -> bool:
 
 
 def _covered(listed: list[date]) -> set[date]:
-    """And the days between, short of a gap so long that a date may have been mistyped."""
+    """The listed days and those between, except across a gap that may be a mistyped date."""
     near = (_days(one, other) for one, other in pairwise(listed) if other - one <= LONGEST_GAP)
     return set(listed).union(*near)
 

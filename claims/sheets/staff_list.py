@@ -1,3 +1,5 @@
+"""Reading a staff list, which has one row for each person."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date

@@ -143,7 +143,7 @@ class ListKind:
         return columns_of(cells, self.headings)
 
     def _header(self, sheet: Sheet, pointed: Pointings) -> int:
-        """-1 if it has none."""
+        """The index of the row of headings, or -1 if there is none."""
         hers = (index for index, kind in sorted(pointed.rows.items()) if kind == RowKind.HEADINGS)
         header = next(hers, self.header_in(sheet))
         if header is not None:

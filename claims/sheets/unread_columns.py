@@ -40,7 +40,7 @@ class UnreadColumn:
 
 
 def unread_columns(sheet: Sheet, layout: Layout, pointed: Pointings) -> Iterator[UnreadColumn]:
-    """Those with a few repeated values, of which she has said nothing. `sheet` is facing."""
+    """The unread columns with a few repeated values. `sheet` is turned if its dates run down."""
     rows = layout.rows_that_are(RowKind.ENTRY, RowKind.CONTINUES)
     for at in layout.columns_that_are(ColumnKind.BAND):
         if at in pointed.columns or not all(is_figure(sheet.cell(one, at)) for one in rows):
@@ -96,7 +96,7 @@ def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes
 def _shared_mark(
     column: UnreadColumn, lines: Sequence[Line], codes: Codes
 ) -> tuple[str, list[str], float]:
-    """The commonest that has one meaning across values, with them, and its share of all marks."""
+    """The commonest mark used beside several values, those values, and its share of all marks."""
     counts = Counter[str]()
     beside: dict[tuple[tuple[str, ...], str], dict[str, str]] = defaultdict(dict)
     spelled = {}

@@ -74,7 +74,7 @@ class Change:
         return self.actor is not None and self.actor.pk == person_id
 
     def require(self, access: Access) -> None:
-        """As her access stands now that the unit is locked."""
+        """Refuses unless the actor has this access, as it stands now that the unit is locked."""
         if not self.actor:
             return
         here = Q(unit=self.unit, access__gte=access) | Q(person__house_access__gte=access)
@@ -113,7 +113,7 @@ class Change:
         facts: Mapping[str, Any] | None = None,
         **particulars: Unpack[Particulars],
     ) -> Event:
-        """Not yet saved."""
+        """Makes an event without saving it."""
         event = Event(
             unit=self.unit,
             at=self.now,

@@ -124,7 +124,7 @@ def _access_of(person_id: int) -> str:
 
 
 def _owner_of_a_first_release_link(token: str) -> Person | None:
-    """It does not say what it was for, so it ends with her first change of access since."""
+    """Such a link is not signed with her access, so any change of access since ends it."""
     person: Person | None = get_user(token, update_last_login=False)
     widening = Q(
         kind__in=[Kind.MEMBER_ADDED, Kind.MEMBER_RETURNED, Kind.PEOPLE_MERGED, Kind.GRANTED]

@@ -38,7 +38,7 @@ def let_back_in(*, by: Actor, person: Person) -> None:
 
 @contextmanager
 def _on_her_units(person: Person, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
-    """Or, if she is on none now, on those that she has left."""
+    """Locks her and her units, or those that she has left if she is on none now."""
     hers = person.memberships.current() or person.memberships.all()
     with changing_units([one.unit_id for one in hers], by=by) as changes:
         changes[min(changes)].lock_people(person.pk)

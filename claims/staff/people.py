@@ -73,14 +73,14 @@ def reset_feed(*, by: Person) -> None:
 
 
 def end_access_for_good(person: Person) -> None:
-    """For good, even if she returns."""
+    """Deactivates her. Her sessions, links and hospital-wide access stay gone if she returns."""
     person.is_active, person.house_access, person.views_all = False, 0, False
     end_her_access(person)
     person.save(update_fields=["is_active", "house_access", "views_all", "password", "feed_token"])
 
 
 def end_sessions(person: Person) -> None:
-    """And her sign-in links and recovery code."""
+    """Ends her sessions, and with them her sign-in links and recovery code."""
     person.set_unusable_password()
     Person.objects.filter(pk=person.pk).update(password=person.password, recovery_digest="")
 
@@ -94,7 +94,7 @@ def require_not_locked_out(person: Person) -> None:
 
 
 def end_her_access(person: Person) -> None:
-    """Her sessions, sign-in links, recovery code, calendar link and push. The caller saves her."""
+    """Ends her sessions, links, recovery code, calendar link and push. The caller saves her."""
     end_sessions(person)
     person.feed_token = new_feed_token()
     unsubscribe(person.push_owner)
@@ -187,7 +187,7 @@ def _namesake(person_id: int, details: Details) -> Person:
 
 
 def _hold_against_merging(person: Person) -> None:
-    """It never waits, since the caller may hold people whose ids are higher."""
+    """Locks her without waiting, since the caller may hold people whose ids are higher."""
     unmerged = Person.objects.filter(pk=person.pk, merged_into=None)
     if not unmerged.select_for_update(no_key=True, skip_locked=True).first():
         raise Refusal(Code.CHANGED, f"{person.name}'s record is being changed just now. Try again.")
@@ -224,7 +224,7 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
 
 
 def _save_employment(change: Change, person: Person, details: Details) -> None:
-    """These are hers, and hold on all her units."""
+    """Her hire date and employment belong to her, and hold on all her units."""
     hired_on, employment = details.hired_on, details.employment or person.employment
     if (hired_on, employment) == (person.hired_on, person.employment):
         return

@@ -66,7 +66,7 @@ def set_overtime_plan(*, by: Actor, member: Membership, on_8_80: bool) -> None:
 
 
 def bring_along(member: Membership) -> None:
-    """For a unit that she has just joined. The caller has her locked."""
+    """Copies her licences and overtime plan to a new membership. The caller has her locked."""
     person = Person.objects.get(pk=member.person_id)
     # Descending order puts nulls first, so a unit that she is on leads those that she has left.
     if other := person.memberships.exclude(pk=member.pk).order_by("-left_at", "pk").first():
@@ -76,7 +76,7 @@ def bring_along(member: Membership) -> None:
 
 
 def pool_licences(kept: Person, absorbed: Person) -> None:
-    """For a merge, once every membership is the kept record's."""
+    """Gives the kept record both records' licences, once it has all their memberships."""
     for name, last_day in absorbed.licences.items():
         hold_the_longer(kept.licences, name, last_day)
     kept.save(update_fields=["licences"])

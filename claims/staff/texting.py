@@ -43,7 +43,7 @@ def compose(
 
 
 def sparing_confirmed(body: str, kind: str) -> str:
-    """That word means "this shift is yours", so no name may bring it into another text."""
+    """Only a confirmation may say "Confirmed", since nurses read that as "this is yours"."""
     return body if kind == CONFIRMATION else body.replace("Confirmed", "confirmed")
 
 

@@ -23,7 +23,7 @@ def gathering_the_untold() -> Iterator[list[Person]]:
 
 
 def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
-    """A text that is sent and fails shows on the board. These people are sent none."""
+    """Notes those who are sent no text, since no failed text on the board would show them."""
     if (untold := _untold.get()) is not None:
         for person in filter(None, people):
             is_texted = person.phone and get_sender().reaches_phones and not person.locked_out_at

@@ -31,7 +31,7 @@ class Viewer:
 
     @cached_property
     def in_view(self) -> dict[int, Unit]:
-        """By id: those, and any that view-only access lets her look at."""
+        """The units in `in_sight`, and any that view-only access lets her look at, by id."""
         others = Unit.objects.exclude(pk__in=self.in_sight) if self.person.views_all else ()
         return self.in_sight | {unit.pk: unit for unit in others}
 
@@ -59,7 +59,7 @@ class Viewer:
         return [unit for unit in self.in_sight.values() if self.has(access, unit.pk)]
 
     def today(self, now: datetime) -> date:
-        """On her first unit's clock."""
+        """The date on her first unit's clock."""
         return self.own_units[0].clock.date_of(now)
 
     def has(self, access: Access, unit_id: int) -> bool:

@@ -30,7 +30,7 @@ def require_allowance(change: Change, person: Person) -> None:
 
 
 def count_her_texts(change: Change, person: Person) -> None:
-    """Pauses her if they are too many."""
+    """Pauses her swaps for a day if they have set off too many texts."""
     if (
         count_set_off_by(change.unit.account_of(person.pk), since=change.now - DAY)
         >= MOST_TEXTS_A_DAY

@@ -84,7 +84,7 @@ class OrderCheck:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those ahead who are willing, or who have not been asked, call for a reason."""
+        """Passing over someone who is willing, or who has not been asked, needs a reason."""
         names = [one.person.name for one in self.ahead if _is_owed_it(one)]
         if not names or not Filling.of(self.change.unit.filling).keeps_order:
             return []

@@ -54,7 +54,7 @@ def require_ahead(change: Change, shift: Shift) -> None:
 
 
 def override_note(change: Change, verdict: Verdict, reason: str, parties: list[int | None]) -> str:
-    """A charge nurse may record anything but an overlap, with a reason. This is for the history."""
+    """Returns a note for the history. A charge nurse may override all but an overlap."""
     flags, reason = " ".join(verdict.flagged_for), read_reason(reason)
     if verdict.overlaps:
         raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")

@@ -231,7 +231,7 @@ def _with_its_open_rest(number: int, first_numbers: set[int]) -> PostingQuerySet
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:
-    """Of those that are open: one held for her, else the one named, else any that she can have."""
+    """The open twin to claim: one held for her, else the one named, else any she can have."""
     twins, now = list(named.group().with_details()), change.now
     if len(twins) == 1:
         return None
@@ -262,7 +262,7 @@ def _require_not_denied(claim: Claim) -> None:
 
 
 def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
-    """Why not, going by where its hours are now."""
+    """The refusal for a posting that has gone, worded by where its hours are now."""
     if posting.is_for_all_comers:  # she may have a twin, whose number she never saw
         won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
         posting = won.posting if won else posting

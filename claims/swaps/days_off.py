@@ -68,7 +68,10 @@ def decline_days_off(*, by: Actor, asked: DaysOff, reason: str = "") -> None:
 def approve_days_off(
     *, by: Actor, asked: DaysOff, seen: Collection[str] = (), cancel: Collection[str] = ()
 ) -> None:
-    """Her shifts on those dates become vacancies, or are cancelled. Both are given as states."""
+    """Her shifts on those dates become vacancies, except that those in `cancel` are cancelled.
+
+    `seen` and `cancel` hold the `state` of each shift, as the scheduler's page had it.
+    """
     with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
         first = max(asked.first, _today(change))
         asked = _end(change, asked, DaysOff.Status.APPROVED, leave_from=first)
@@ -126,13 +129,13 @@ def why_closed(unit: Unit, today: date) -> str:
 
 
 def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
-    """The night before stays hers, and so does one that has begun."""
+    """The shifts that approval takes off her. The night before stays, as does one under way."""
     here = asked.her_shifts(now).filter(unit=asked.unit_id)
     return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
 
 
 def _settle(change: Change, shift: Shift, *, cancels: bool) -> None:
-    """One text tells her of them all. Anyone whose request falls through is told here."""
+    """Takes her off one shift. She is not told here, because one text covers them all."""
     her = shift.holder
     if cancels:
         moved = move_hours(change, Move(shift, her, Kind.CANCELLED, cancels=True))

@@ -37,7 +37,7 @@ class Guestbook:
         )
 
     def of(self, homes: MembershipQuerySet) -> list[Membership]:
-        """One for each person, going by her first unit."""
+        """One guest membership for each person, made from that on her first unit."""
         hers = homes.select_related("person", "role").order_by("-unit")
         return list(map(self.as_guest, {one.person_id: one for one in hers}.values()))
 
@@ -63,14 +63,14 @@ def members_or_guests(unit: Unit, person_ids: Iterable[int]) -> dict[int, Member
 
 
 def member_or_guest(unit: Unit, person_id: int | None) -> Membership:
-    """For someone who has, or has asked for, some of its hours."""
+    """The membership by which to judge someone who has, or has asked for, hours on the unit."""
     if person_id and (found := members_or_guests(unit, [person_id])):
         return found[person_id]
     raise Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
 
 
 def sign_in_guest(change: Change, person: Person, role: Role) -> None:
-    """The unit's schedule and files can then name her. It gives her no access."""
+    """Saves a guest membership, so that the unit's schedule can name her. It gives no access."""
     member, is_new = change.unit.memberships.get_or_create(
         person=person, defaults={"role": role, "is_guest": True, "left_at": change.now}
     )

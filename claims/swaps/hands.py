@@ -37,7 +37,7 @@ def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
 
 
 def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) -> Hand:
-    """The caller has judged her."""
+    """The caller must have checked that the rules allow her the shift."""
     if posting.group_hands().up().filter(person=person).exists():
         raise AlreadyDone("Your hand is up already. It is not yours yet.")
     posting.group_hands().filter(person=person).update(status=Hand.Status.DOWN)
@@ -46,7 +46,7 @@ def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) ->
 
 
 def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
-    """None if she has none up or in line. What was held for her goes on to the next."""
+    """Returns her hand, if she had one. Any vacancy held for her goes to the next in line."""
     hers = posting.group_hands().filter(person=person_id)
     hand = hers.could_win().first()
     if hand:
@@ -55,7 +55,7 @@ def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
 
 
 def keep_one_hand_each(posting: Posting) -> None:
-    """An incentive can make twins of vacancies on each of which she had a hand."""
+    """Lowers spare hands, since an incentive can make twins of vacancies that she had bid for."""
     raised = posting.group_hands().filter(status=Hand.Status.RAISED)
     first = raised.order_by("person", "pk").distinct("person").values("pk")
     spare = posting.group_hands().in_line().filter(person__in=raised.values("person"))
@@ -79,7 +79,7 @@ def settle_her_hands(change: Change, claim: Claim) -> None:
 
 
 def let_down(change: Change, hands: Iterable[Hand], why: str, *, stays_in_line: bool) -> None:
-    """Tells each plainly that she does not have it."""
+    """Tells each bidder that she did not get the shift."""
     for hand in hands:
         hand.status = Hand.Status.LOST if stays_in_line else Hand.Status.DOWN
         hand.save(update_fields=["status"])

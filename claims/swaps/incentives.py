@@ -17,7 +17,7 @@ from claims.swaps.models import Away, Claim, Incentive, Posting
 def earn(
     change: Change, person: Person, shift: Shift, hours: Hours, terms: Claim | Posting
 ) -> None:
-    """It takes the place of any that she had won with these hours, and then gave back."""
+    """Records her incentive, in place of any that she won for these hours and gave back."""
     if not terms.incentive_amount:
         return
     hers = {"person": person, "whole_id": shift.whole_id}
@@ -33,7 +33,11 @@ def earn(
 
 
 def standing_incentives(since: datetime) -> QuerySet[Incentive]:
-    """Each `goes_with` one whole shift: its own, or where she was floated for all that she had."""
+    """The incentives whose winners still work some of their hours.
+
+    Each is marked with `goes_with`: the id of its whole shift, or of the one that she was
+    floated to if she has nothing left of her own.
+    """
     its_hours = Q(starts_at__lt=OuterRef("ends_at"), ends_at__gt=OuterRef("starts_at"))
     at_work = Shift.objects.standing().filter(its_hours, holder=OuterRef("person"))
     still_hers = at_work.filter(Q(pk=OuterRef("whole_id")) | Q(piece_of=OuterRef("whole_id")))
@@ -56,7 +60,7 @@ def standing_incentives(since: datetime) -> QuerySet[Incentive]:
 
 
 def incentives_on(shifts: Iterable[Shift]) -> dict[int, list[Incentive]]:
-    """By whole shift. Rostered shifts cost no query on a unit that has turned nothing on."""
+    """The incentives by whole shift id. It costs no query where none could have been won."""
     held = [
         one
         for one in shifts

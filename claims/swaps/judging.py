@@ -131,7 +131,7 @@ class Judge:
 
 
 def as_one_trade(me: Membership, for_me: Verdict, her: Membership, for_her: Verdict) -> Verdict:
-    """The hours of the week are `me`'s; the overtime is both nurses'."""
+    """Both sides as one verdict, with `me`'s hours for the week and both nurses' overtime."""
     overtime = for_me.added_overtime + for_her.added_overtime
     both = replace(for_me, findings=(), added_overtime=overtime)
     return both.plus([*for_me.about(me.person.name), *for_her.about(her.person.name)])
@@ -149,7 +149,7 @@ def member_of(unit: Unit, person_id: int | None) -> Membership:
 
 
 def judge_again(unit: Unit, claim: Claim) -> Verdict:
-    """A pending claim, on the schedules as they are now."""
+    """Judges a pending claim on the schedules as they are now."""
     shift, taker = claim.posting.shift, member_or_guest(unit, claim.taker_id)
     if claim.in_return is None:
         alone = Judge([taker], [claim], claimed_at=claim.made_at, moving=[shift])

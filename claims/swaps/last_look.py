@@ -54,7 +54,7 @@ def objections_to(messages: Sequence["Message"], now: datetime) -> dict[int, Obj
 
 
 def _has_it_after_all(topic: str) -> bool:
-    """She can claim it, or be given it, while news of her bid waits for her to wake."""
+    """Whether she has got the shift while the news that her bid lost was waiting to go."""
     hand = Hand.objects.select_related("posting__shift").get(pk=topic.partition(":")[2])
     group = hand.posting.group()
     holds_one = group.filter(shift__holder=hand.person_id, shift__cancelled_at=None)

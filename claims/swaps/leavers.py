@@ -51,7 +51,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
 
 
 def offboard(*, by: Actor, person: Person) -> None:
-    """As `deactivate`, on all her units at once."""
+    """Deactivates her on all her units at once."""
     units = set(person.memberships.values_list("unit", flat=True))
     with changing_units(units, by=by) as changes:
         first = changes[min(changes)]

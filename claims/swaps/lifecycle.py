@@ -67,7 +67,7 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
 
 
 def _set_times_to_fill(change: Change, posting: Posting) -> None:
-    """When its bidding closes and when it widens. One that joins its twins keeps step with them."""
+    """Sets when a vacancy's bidding closes and when it widens, in step with any twins."""
     unit, now, filling = change.unit, change.now, Filling.of(change.unit.filling)
     if not (filling.bid_minutes or unit.widens):
         return
@@ -85,7 +85,7 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
 
 
 def decision_timer(posting: Posting, at: datetime) -> Timer:
-    """By name, since the job stands above this module."""
+    """The job is given by name, because timers/bids.py imports this module."""
     return Timer("decide_bids", {"number": posting.number}, at, f"{posting.topic}/{at}")
 
 
@@ -167,7 +167,7 @@ def _arm_timers(change: Change, posting: Posting) -> None:
 
 
 def cancel_posting_timers(posting: Posting) -> None:
-    """With them go its waiting offers and warnings. All belong to the state that it has left."""
+    """Cancels its timers and its unsent offers and warnings, which are no longer true."""
     disarm(posting.topic)
     drop_routine_texts(posting.topic)
     if posting.is_for_all_comers and _leaves_something_to_do(posting):
@@ -221,7 +221,7 @@ def _withdraw_if_pointless(posting: Posting) -> None:
 def end_pending_claim(
     change: Change, claim: Claim, status: Claim.Status, why: str
 ) -> tuple[News, News]:
-    """Its hours are open again, if there is time. Returns the news for its taker and its giver."""
+    """Reopens its hours if there is time, and returns the news for its taker and its giver."""
     Claim.objects.filter(pk=claim.pk).update(status=status)
     offer_again(change, claim)
     return approvals.fell_through(change.unit, claim, why)

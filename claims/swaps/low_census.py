@@ -18,7 +18,7 @@ from claims.swaps.texts import away as texts
 
 
 def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away:
-    """For what is left of her shift. It makes no vacancy."""
+    """Takes her off what is left of her shift, without making a vacancy."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         _require_turned_on(change)
         require_still_here(change, shift, Span(max(change.now, shift.starts_at), shift.ends_at))
@@ -61,7 +61,7 @@ def end_standby(*, by: Actor, away: Away) -> None:
 
 
 def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> None:
-    """By its holder, or by a charge nurse whom she has told."""
+    """Notes whether the holder would go home. She may say so, or a charge nurse may for her."""
     with changing(shift.unit_id, by=by) as change:
         shift = as_seen(change, shift, seen)
         change.require(Access.NURSE if change.is_by(shift.holder_id) else Access.CHARGE)

@@ -92,14 +92,14 @@ class Match:
 
     @property
     def cost(self) -> tuple[bool, Level, timedelta]:
-        """What everyone must be asked for, such as a unit's approval, costs nothing extra."""
+        """Lower is better. A flag that every trade would get is not held against this one."""
         own = self.verdict.without(*FOR_EVERYONE)
         is_ruled_out = self.pairing.my_wish == Wish.CANNOT
         return is_ruled_out, own.level, own.added_overtime
 
 
 class Trades:
-    """Those that one nurse could make. The rules run only for as many as are asked for."""
+    """The trades that one nurse could make. The rules run only for as many as are asked for."""
 
     def __init__(self, me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
         self.me, self.clock, self.pairings = me, me.unit.clock, list[Pairing]()
@@ -150,7 +150,7 @@ class Trades:
         return cls(me, [(shift, theirs) for shift in mine], now)
 
     def day_of(self, pairing: Pairing) -> date:
-        """On which she would work."""
+        """The date on which she would work the colleague's shift."""
         return self.clock.date_of(pairing.theirs.starts_at)
 
     def best(self, count: int, among: list[Pairing] | None = None) -> list[Match]:
@@ -199,7 +199,7 @@ class Trades:
 
 
 def why_approval(for_me: Verdict, for_her: Verdict, her_name: str) -> list[str]:
-    """As the first of the two nurses may be told it."""
+    """Why a trade needs approval, in words that keep the colleague's figures private."""
     hers = [
         one.reason if one.rule in FOR_EVERYONE else _OF_A_COLLEAGUE.get(one.rule, _UNSAID)
         for one in for_her.findings

@@ -35,8 +35,9 @@ SHIFT_CHANGED = "is off, because the shift changed"
 FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN}
 # After these, the shift is not as the printed roster has it, and so gets forgotten.
 NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RETIMED}
-# An import says what was worked. A float comes in for the very hours that it went out for.
-KEEPS_ITS_OWN_TIME = {Kind.REPUBLISHED, Kind.FLOATED_IN}
+# These may change minutes that have gone: an import says what was worked, and a float must arrive
+# for the very hours that she left for.
+MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN}
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +137,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
 def _sparing_the_past(change: Change, move: Move) -> Move:
     """Hours that have been worked stay with whoever worked them."""
     shift, hours = move.shift, move.part or Span.of(move.shift)
-    if move.corrects or move.why in KEEPS_ITS_OWN_TIME or not shift.pk:
+    if move.corrects or move.why in MAY_CHANGE_THE_PAST or not shift.pk:
         return move
     if change.now >= hours.ends_at:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
@@ -188,7 +189,7 @@ def _open_postings_on(shift_ids: set[int]) -> PostingQuerySet:
 def _close_postings_on(
     change: Change, going: dict[int, Span], moves: Sequence[Move]
 ) -> list[Posting]:
-    """So that an old number claims nothing. What else they offered is posted anew."""
+    """Closes the postings of hours that move, and posts their other hours under new numbers."""
     filled = {
         one
         for m in moves

@@ -31,7 +31,7 @@ def _shared(one: Hours, other: Hours) -> timedelta:
 
 
 def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
-    """Among the pieces of these. Returns the shift that each joined piece is now, by its id."""
+    """Joins these shifts' pieces where it can. Returns what each is now part of, by its id."""
     cut = [shift for shift in shifts if shift.piece_of]
     now_part_of: dict[int, Shift] = {}
     for run in joinable(free_to_join().pieces_of(*cut)) if cut else ():

@@ -41,7 +41,7 @@ def post_shift(
     wants_trade: bool = False,
     seen: str = "",
 ) -> Posting:
-    """By its holder, or by a charge nurse on her behalf."""
+    """Its holder may post it, and so may a charge nurse on her behalf."""
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
         require_unchanged(shift, seen)  # first, since it may have been hers when her page was drawn
@@ -60,7 +60,7 @@ def post_shift(
 def post_unlisted_shift(
     *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, note: str = ""
 ) -> Posting:
-    """For a floor whose roster is not loaded, or not up to date."""
+    """Posts a shift that the roster may lack, adding it first if it does."""
     with changing(unit.pk, by=by) as change:
         is_hers = change.is_by(holder.pk)
         change.require(Access.NURSE if is_hers else Access.CHARGE)

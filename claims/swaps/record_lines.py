@@ -1,4 +1,4 @@
-"""Writing down who was asked for a vacancy, in what order, and who was passed over (P14)."""
+"""Writing down who was asked for a vacancy, in what order, and who was passed over."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -19,7 +19,7 @@ def note(
 
 
 def note_the_order(change: Change, posting: Posting, everyone: Sequence[Colleague]) -> None:
-    """Unless it stands as it was last written, for all who have yet to be asked."""
+    """Writes the order down, unless it is as last written for all who have yet to be asked."""
     eligible = in_order(everyone)
     last = posting.group_record().filter(what=What.ORDER).order_by("pk").last()
     if last and last.standings:
@@ -44,7 +44,7 @@ def note_the_order(change: Change, posting: Posting, everyone: Sequence[Colleagu
 def note_a_wave(
     change: Change, posting: Posting, everyone: Sequence[Colleague], chosen: Collection[Colleague]
 ) -> None:
-    """The offers themselves are rows already. This adds whom they skipped."""
+    """Writes down whom a wave skipped. Those whom it asked have their `Offer` rows."""
     if chosen or not posting.group_record().exists():
         note_the_order(change, posting, everyone)
     last = max((one.place for one in chosen), default=None)
@@ -56,7 +56,7 @@ def note_a_wave(
 def note_passed_over(
     change: Change, posting: Posting, reasons: Iterable[tuple[Colleague, str]]
 ) -> None:
-    """Each once, until her reason changes."""
+    """A person is noted once, and again only if the reason changes."""
     earlier = posting.group_record().filter(what=What.PASSED_OVER).order_by("pk")
     known = dict(earlier.values_list("person", "says"))
     RecordLine.objects.bulk_create(

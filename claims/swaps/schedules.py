@@ -18,7 +18,7 @@ from notifications.prepared import preparing
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
 REACH = timedelta(days=15)
-# And on when she sleeps.
+# How far a shift's effect on when she sleeps can reach.
 SLEEP_REACH = timedelta(days=2)
 
 # One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.

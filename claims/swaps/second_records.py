@@ -148,7 +148,7 @@ def _merge_memberships(pair: Pair) -> None:
 
 
 def _fold(second: Membership, *, into: Membership) -> None:
-    """She ends with whatever either membership gave her."""
+    """The membership that is kept gains whatever the second one gave her."""
     if into.left_at and not second.left_at:
         into.left_at, into.role, into.access = None, second.role, second.access
         into.on_8_80 = second.on_8_80
@@ -162,7 +162,7 @@ def _fold(second: Membership, *, into: Membership) -> None:
 
 
 def _point_to(kept: Person, *, instead_of: Person) -> None:
-    """Every row that names a person, but for the history, which is never rewritten."""
+    """Repoints every row that names the absorbed record, except the history's."""
     for leave in kept.leave.all():
         Leave.objects.filter(person=instead_of, unit=leave.unit_id, day=leave.day).delete()
     for wished in kept.wishes.all():

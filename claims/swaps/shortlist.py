@@ -27,7 +27,7 @@ class Shortlist(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    """In the order in which they are weighed, which foretells that of `Colleague.rank`."""
+    """These sort into a cheap guess at `Colleague.rank`, and are weighed in that order."""
 
     is_busy: bool
     place: tuple[object, ...]  # at a guess

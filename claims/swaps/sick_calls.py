@@ -83,7 +83,7 @@ def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
 
 
 def last_sick_call(shift: Shift) -> Event | None:
-    """The one that left some of this vacancy, unless it has been reversed."""
+    """The sick call that made some of this vacancy, unless it has been reversed."""
     pieces = list(Shift.objects.pieces_of(shift).values_list("pk", flat=True))
     events = shift.unit.events.about_shifts(pieces).filter(kind__in=[Kind.VACATED, Kind.RESTORED])
     last = (
@@ -96,7 +96,7 @@ def last_sick_call(shift: Shift) -> Event | None:
 
 
 def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
-    """Of the hours that an event took someone off."""
+    """Which of the hours that an event took someone off are vacant now."""
     shift = Shift.objects.get(pk=vacated.shift_id or 0)
     hours = Span(vacated.starts_at or shift.starts_at, vacated.ends_at or shift.ends_at)
     vacant = Shift.objects.standing().pieces_of(shift).filter(holder=None).order_by("starts_at")

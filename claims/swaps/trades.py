@@ -87,7 +87,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
 
 
 def decline_trade(*, by: Person, trade: Trade) -> None:
-    """By either side."""
+    """Either nurse may call it off."""
     with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         if by not in (trade.proposer, trade.asked):
             raise NotYours("That trade is between two other people.")

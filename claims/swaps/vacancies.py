@@ -19,7 +19,7 @@ LARGEST_AMOUNT = Decimal(10_000)
 
 
 def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -> None:
-    """On its twins too. It can only go up, so nobody wins less than she was shown."""
+    """Sets it on the twins too. It can only go up, so nobody wins less than she was shown."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         unit, (posting, still_open) = change.unit, _open_vacancy(change, posting)
         if not Filling.of(unit.filling).incentives:
@@ -36,7 +36,7 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
                 f"It is at {show_amount(posting.incentive_amount, unit.phone_region)}, and can "
                 "only be raised. If that was a mistake, withdraw the posting and post it again.",
             )
-        # Its closed numbers too, since each still leads to these hours.
+        # Closed numbers get it too, since each still leads to these hours.
         numbers = Posting.objects.with_its_rest(*posting.group()).filter(
             incentive_amount__lt=amount
         )
@@ -49,7 +49,7 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
 
 
 def widen(*, by: Actor, posting: Posting) -> None:
-    """Without waiting for the unit's set time."""
+    """Offers a vacancy to the pool and sister units now, ahead of the unit's set time."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         posting, still_open = _open_vacancy(change, posting)
         if not change.unit.widens:
@@ -61,7 +61,7 @@ def widen(*, by: Actor, posting: Posting) -> None:
 
 
 def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posting]]:
-    """With those of its group that are open."""
+    """The vacancy as it is under the lock, and those of its group that are open."""
     posting = Posting.objects.with_details().get(pk=posting.pk)
     still_open = list(posting.group().claimable(change.now).order_by("pk"))
     if not posting.is_for_all_comers or posting not in still_open:

@@ -27,7 +27,7 @@ def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> Da
 
 
 def follow_pattern(*, by: Person, day: date) -> None:
-    """The date is no longer marked apart."""
+    """Removes her wish for a date, so that her weekly pattern applies to it again."""
     with _changing_her_wishes(by):
         if not by.wishes.filter(day=day).delete()[0]:
             raise AlreadyDone("This day follows your pattern already.")

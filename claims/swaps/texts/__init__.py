@@ -50,7 +50,7 @@ class News:
 
     @property
     def is_of_a_part(self) -> bool:
-        """News of other hours of the same shift must then neither replace it nor pass it."""
+        """News of a part has its own topic, so news of the other hours cannot replace it."""
         spans = [Span.of(one) for one in [self.hours or self.shift, *self.also]]
         is_whole = not self.shift.piece_of and Span.of(self.shift) in spans
         return not is_whole and self.importance == Importance.ESSENTIAL
@@ -82,7 +82,7 @@ def announce(change: Change, event: Event, *news: News) -> None:
 def tell(
     change: Change, *news: News, occasion: str, cause: str, set_off_by: int | None = None
 ) -> dict[Person, int]:
-    """For a timer, which may have told them already. Returns the id of each one's new text."""
+    """As `announce`, but safe to repeat, for timers. Returns each reader's new text's id."""
     texts = _texts(change, news, occasion, set_off_by)
     reader = {text.key: person for text, person in texts.items()}
     queued = queue_texts(texts, cause=cause, now=change.now)
@@ -160,12 +160,12 @@ def when(unit: Unit, hours: Hours) -> str:
 
 
 def describe(unit: Unit, hours: Hours) -> str:
-    """For pages and the history, which are not held to SMS's alphabet."""
+    """As `when`, but for pages and the history, which are not held to SMS's alphabet."""
     return unit.clock.dated_span(hours.starts_at, hours.ends_at)
 
 
 def incentive_of(unit: Unit, terms: Posting | Claim) -> str:
-    """A sentence, with a space before it."""
+    """The incentive as a sentence with a space before it, or nothing if there is none."""
     says = show_incentive(short(terms.incentive_label), terms.incentive_amount, unit.phone_region)
     return says and f" {says}."
 

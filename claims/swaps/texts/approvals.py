@@ -35,7 +35,7 @@ def waiting(unit: Unit, claim: Claim) -> list[News]:
 
 
 def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
-    """For the taker, and for the giver if the hours are indeed still hers."""
+    """The news that a request has ended: first for its taker, and then for its giver."""
     shift, hours, taker = claim.posting.shift, when(unit, claim), short(claim.taker.name)
     to_taker = f"your claim on {hours} {why}. You are not working it."
     to_giver = f"{taker}'s claim on {hours} {why}. It is still your shift."

@@ -15,7 +15,7 @@ from notifications.queue.timers import Timer, job
 
 
 def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
-    """Not before the undo window shuts, or it might have to be taken back."""
+    """The all clear waits until the claim can no longer be undone."""
     posting = claim.posting
     if posting.starts_at - change.now > FIRST_WARNING and not posting.rest_of_id:
         return []

@@ -28,7 +28,7 @@ COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED
 
 @job("decide_bids")
 def decide_bids(*, number: int) -> None:
-    """For its twins too, so that each nurse hears once."""
+    """Decides a vacancy and its twins together, so that each nurse hears once."""
     with woken_if_open(number) as (change, posting):
         if posting and posting.bids_close_at and posting.bids_close_at <= change.now:
             _Decision(change, posting).make()
@@ -36,7 +36,7 @@ def decide_bids(*, number: int) -> None:
 
 @job("after_a_vacancy")
 def after_a_vacancy(*, number: int) -> None:
-    """It has closed. Its twins take over its offers, and any hands with nothing left are told."""
+    """Once a vacancy closes, its twins take over its offers, or else its bidders are told."""
     with woken_for(number) as (change, posting):
         still_open = list(posting.group().claimable(change.now))
         bring_forward(*(wave_timer(one, change.now) for one in still_open))

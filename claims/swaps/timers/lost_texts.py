@@ -85,7 +85,7 @@ def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Sh
 
 
 def _her_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
-    # With its hours, or a night shift at either end would leave the day in doubt.
+    # Times are given as well as dates, or a night shift at either end would be in doubt.
     period = f"From {unit.clock.moment(hours.starts_at)} to {unit.clock.moment(hours.ends_at)}"
     listed = [when(unit, one) for one in works[:MOST_LISTED]]
     if more := len(works) - len(listed):

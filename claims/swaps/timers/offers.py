@@ -52,9 +52,9 @@ def _choose(change: Change, audience: Audience) -> Shortlist:
     """Whom this wave asks, and when someone else may first be."""
     posting, now = audience.posting, change.now
     if posting.bids_close_at and (posting.held_for_id or posting.bids_close_at <= now):
-        return Shortlist([], None)  # the decision on its hands calls the next wave
+        return Shortlist([], None)  # Deciding its bids calls the next wave.
     if any(_offers_for(one, posting, now) for one in audience.open_twins):
-        return Shortlist([], None)  # and so does that twin's closing
+        return Shortlist([], None)  # That twin's closing calls the next wave.
     urgent = is_urgent(posting, now)
     # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
     everyone: list[Colleague] = []
@@ -80,7 +80,7 @@ def _first_of(everyone: list[Colleague], count: int, now: datetime) -> Shortlist
 
 
 def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
-    """One of a group sends the offers for all: the most pressing, and then the first."""
+    """Whether `twin` sends the offers in place of `posting`. The most pressing of a group does."""
 
     def turn(one: Posting) -> tuple[bool, bool, bool, int]:
         is_held = one.held_for_id is not None
@@ -96,7 +96,7 @@ def wave_timer(posting: Posting, at: datetime) -> Timer:
 
 
 def look_again_for(person: Person, now: datetime) -> None:
-    """She can be asked again, or at other times, so no wave should wait hours to find that out."""
+    """Brings her units' next waves forward, because her choices or wishes have changed."""
     units = person.memberships.current().values_list("unit", flat=True)
     arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
 

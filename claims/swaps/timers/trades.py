@@ -22,7 +22,7 @@ def trade_news_timer(trade: Trade, at: datetime) -> Timer:
 
 
 def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
-    """She was not texted about those for days that she had ruled out."""
+    """Texts her about trades that were held back because she had ruled their days out."""
     for trade in Trade.objects.proposed().filter(asked=asked):
         if not has_been_queued(trade.topic, trade.topic, kind=swaps.TRADE_OFFER):
             arm(trade_news_timer(trade, now))
@@ -60,7 +60,7 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
 
 
 def _cannot_work_it(change: Change, trade: Trade) -> bool:
-    """Then she is not texted about it. It still shows on her Open page."""
+    """A trade for a day that she has ruled out is not texted. It still shows on her Open page."""
     clock = change.unit.clock
     day = date_wished_for(trade.mine, clock)
     return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT

@@ -1,3 +1,5 @@
+"""How a timer about a posting begins: it locks the unit, and reads the posting afresh."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,5 +16,6 @@ def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
 
 @contextmanager
 def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+    """As `woken_for`, but the posting is None if it is no longer open."""
     with woken_for(number) as (change, posting):
         yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None
