@@ -14,7 +14,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Event, Person
 from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
-from claims.swaps.earnings import incentives_on
+from claims.swaps.incentives import incentives_on
 from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand
 from notifications.built_once import built_once
 
@@ -42,7 +42,7 @@ class OwnShift:
 
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
-    """On any unit, even one of which she sees nothing else."""
+    """Her shifts on every unit, even one of which she sees nothing else."""
     return _in_order(viewer.person.shifts.all())
 
 
@@ -95,7 +95,7 @@ def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
-    """For any unit, since she may have been floated to it."""
+    """Her standby hours on every unit, since she may have been sent home while floated."""
     return _on_standby(viewer.person.pk, now)
 
 

@@ -39,6 +39,10 @@ class Verdict:
         return any(finding.rule == fitness.OVERLAP for finding in self.findings)
 
     @property
+    def is_on_leave(self) -> bool:
+        return any(finding.rule == "leave" for finding in self.findings)
+
+    @property
     def refusal_code(self) -> Code:
         return Code.OVERLAP if self.overlaps else Code.RULE
 
@@ -49,12 +53,12 @@ class Verdict:
 
     @property
     def reasons(self) -> str:
-        """Those that decide it."""
+        """The reasons of its gravest findings, which are those that decide it."""
         return " ".join(one.reason for one in self.findings if one.level == self.level)
 
     @property
     def flags(self) -> list[Finding]:
-        """What `effect` does not say already."""
+        """Its findings apart from overtime, which `effect` states already."""
         return [finding for finding in self.findings if finding.rule != "overtime"]
 
     @property

@@ -8,12 +8,13 @@ from claims.rules.policy import Finding, Level
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person
-from claims.staff.reach import devices_of
+from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.audience import Audience, Colleague, in_order
+from claims.swaps.audience import Audience
+from claims.swaps.colleague import Colleague, in_order
 from claims.swaps.hands import lower_hand
 from claims.swaps.models import STANDING, Hand, Posting
-from claims.swaps.record import What, note, note_passed_over, note_the_order
+from claims.swaps.record_lines import What, note, note_passed_over, note_the_order
 from claims.swaps.texts import bids, tell
 from claims.swaps.texts.postings import OFFERS
 from notifications.outbox import drop_routine_texts_to
@@ -61,12 +62,12 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
                 occasion=f"{hand.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
-        addresses = [person.phone or "", *devices_of([person]).get(person.pk, [])]
-        drop_routine_texts_to(addresses, topics=[one.topic for one in group], kinds=OFFERS)
+        topics = [one.topic for one in group]
+        drop_routine_texts_to(her_addresses(person), topics=topics, kinds=OFFERS)
     note(change, posting, outcome, person.pk, how=how)
 
 
-class Turn:
+class OrderCheck:
     """A charge nurse is giving a posted vacancy to someone. Whom does that pass over?"""
 
     def __init__(self, change: Change, shift: Shift, hours: Hours, to: Person) -> None:
@@ -83,7 +84,7 @@ class Turn:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those ahead who are willing, or who have not been asked, call for a reason."""
+        """Passing over someone who is willing, or who has not been asked, needs a reason."""
         names = [one.person.name for one in self.ahead if _is_owed_it(one)]
         if not names or not Filling.of(self.change.unit.filling).keeps_order:
             return []

@@ -13,7 +13,6 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
-from claims.swaps.earnings import earn
 from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
 from claims.swaps.hands import (
     BY_TEXT,
@@ -25,6 +24,7 @@ from claims.swaps.hands import (
     settle_her_hands,
     why_not_yet,
 )
+from claims.swaps.incentives import earn
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
 from claims.swaps.models import STANDING, Claim, Hand, Posting, PostingQuerySet
@@ -231,7 +231,7 @@ def _with_its_open_rest(number: int, first_numbers: set[int]) -> PostingQuerySet
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:
-    """Of those that are open: one held for her, else the one named, else any that she can have."""
+    """The open twin to claim: one held for her, else the one named, else any she can have."""
     twins, now = list(named.group().with_details()), change.now
     if len(twins) == 1:
         return None
@@ -262,7 +262,7 @@ def _require_not_denied(claim: Claim) -> None:
 
 
 def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
-    """Why not, going by where its hours are now."""
+    """The refusal for a posting that has gone, worded by where its hours are now."""
     if posting.is_for_all_comers:  # she may have a twin, whose number she never saw
         won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
         posting = won.posting if won else posting

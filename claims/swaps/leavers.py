@@ -11,8 +11,8 @@ from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.house import require_admin
 from claims.staff.models import Access, Membership, Person
-from claims.staff.people import lock_out, outranks_everywhere, require_not_locked_out
-from claims.staff.reach import devices_of
+from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
+from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.checks import require_all_as_seen
 from claims.swaps.hands import lower_hand
@@ -47,11 +47,11 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
         if not person.memberships.current().exists():
             for elsewhere in changes.values():
                 take_off_the_unit(elsewhere, person)
-            lock_out(person)
+            end_access_for_good(person)
 
 
 def offboard(*, by: Actor, person: Person) -> None:
-    """As `deactivate`, on all her units at once."""
+    """Deactivates her on all her units at once."""
     units = set(person.memberships.values_list("unit", flat=True))
     with changing_units(units, by=by) as changes:
         first = changes[min(changes)]
@@ -67,7 +67,7 @@ def offboard(*, by: Actor, person: Person) -> None:
             raise AlreadyDone(f"{person.name} has left already.")
         for member in hers:
             take_off_the_unit(changes[member.unit_id], person)
-        lock_out(person)
+        end_access_for_good(person)
 
 
 def take_off_the_unit(change: Change, person: Person) -> None:
@@ -81,7 +81,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
     for shift in future.order_by("starts_at"):
         vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
-    for address in filter(None, [person.phone, *devices_of([person]).get(person.pk, [])]):
+    for address in her_addresses(person):
         drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 

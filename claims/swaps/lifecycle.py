@@ -14,8 +14,8 @@ from claims.staff.events import Kind
 from claims.swaps.audience import is_urgent
 from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.timers.offers import wave_of
-from claims.swaps.timers.trades import trade_news
+from claims.swaps.timers.offers import wave_timer
+from claims.swaps.timers.trades import trade_news_timer
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
 from notifications.built_once import built_once
@@ -67,7 +67,7 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
 
 
 def _set_times_to_fill(change: Change, posting: Posting) -> None:
-    """When its bidding closes and when it widens. One that joins its twins keeps step with them."""
+    """Sets when a vacancy's bidding closes and when it widens, in step with any twins."""
     unit, now, filling = change.unit, change.now, Filling.of(change.unit.filling)
     if not (filling.bid_minutes or unit.widens):
         return
@@ -84,8 +84,8 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
     posting.save(update_fields=["widens_at", "bids_close_at"])
 
 
-def decision_on(posting: Posting, at: datetime) -> Timer:
-    """By name, since the job stands above this module."""
+def decision_timer(posting: Posting, at: datetime) -> Timer:
+    """The job is given by name, because timers/bids.py imports this module."""
     return Timer("decide_bids", {"number": posting.number}, at, f"{posting.topic}/{at}")
 
 
@@ -159,15 +159,15 @@ def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
 def _arm_timers(change: Change, posting: Posting) -> None:
     number, topic = posting.number, posting.topic
     arm(
-        wave_of(posting, change.now),
+        wave_timer(posting, change.now),
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
-        *(decision_on(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
+        *(decision_timer(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
     )
 
 
 def cancel_posting_timers(posting: Posting) -> None:
-    """With them go its waiting offers and warnings. All belong to the state that it has left."""
+    """Cancels its timers and its unsent offers and warnings, which are no longer true."""
     disarm(posting.topic)
     drop_routine_texts(posting.topic)
     if posting.is_for_all_comers and _leaves_something_to_do(posting):
@@ -194,7 +194,7 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
             status=Trade.Status.WITHDRAWN if is_hers else status
         )
         drop_routine_texts(trade.topic)
-        arm(trade_news(trade, change.now))
+        arm(trade_news_timer(trade, change.now))
         _withdraw_if_pointless(trade.posting)
 
 
@@ -221,7 +221,7 @@ def _withdraw_if_pointless(posting: Posting) -> None:
 def end_pending_claim(
     change: Change, claim: Claim, status: Claim.Status, why: str
 ) -> tuple[News, News]:
-    """Its hours are open again, if there is time. Returns the news for its taker and its giver."""
+    """Reopens its hours if there is time, and returns the news for its taker and its giver."""
     Claim.objects.filter(pk=claim.pk).update(status=status)
     offer_again(change, claim)
     return approvals.fell_through(change.unit, claim, why)

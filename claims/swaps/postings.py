@@ -41,7 +41,7 @@ def post_shift(
     wants_trade: bool = False,
     seen: str = "",
 ) -> Posting:
-    """By its holder, or by a charge nurse on her behalf."""
+    """Its holder may post it, and so may a charge nurse on her behalf."""
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
         require_unchanged(shift, seen)  # first, since it may have been hers when her page was drawn
@@ -60,15 +60,17 @@ def post_shift(
 def post_unlisted_shift(
     *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, note: str = ""
 ) -> Posting:
-    """For a floor whose roster is not loaded, or not up to date."""
+    """Posts a shift that the roster may lack, adding it first if it does."""
     with changing(unit.pk, by=by) as change:
         is_hers = change.is_by(holder.pk)
         change.require(Access.NURSE if is_hers else Access.CHARGE)
-        starts_at, ends_at = shift_hours(change.unit.clock, day, start, end)
-        listed = unit.shifts.standing().filter(holder=holder, starts_at=starts_at, ends_at=ends_at)
+        hours = shift_hours(change.unit.clock, day, start, end)
+        listed = unit.shifts.standing().filter(
+            holder=holder, starts_at=hours.starts_at, ends_at=hours.ends_at
+        )
         source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
         if not (shift := listed.first()):
-            shift = new_shift(change, Span(starts_at, ends_at), source, holder=holder)
+            shift = new_shift(change, hours, source, holder=holder)
             move_hours(change, Move(shift, holder, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
@@ -86,7 +88,7 @@ def post_vacancy(
 ) -> Posting:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
-        shift = new_shift(change, Span(*hours), Shift.Source.CHARGE, role=role, requires=requires)
+        shift = new_shift(change, hours, Shift.Source.CHARGE, role=role, requires=requires)
         move_hours(change, Move(shift, None, why=None, is_official=True))
         return put_on_offer(change, shift, Terms(note=note))
 
@@ -139,7 +141,7 @@ def correct_own_entry(
 ) -> None:
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = _own_entry(change, shift, by, seen)
-        hours = Span(*shift_hours(change.unit.clock, day, start, end))
+        hours = shift_hours(change.unit.clock, day, start, end)
         if hours == Span.of(shift):
             raise AlreadyDone("Those are its times already.")
         if change.now >= hours.starts_at:

@@ -18,7 +18,7 @@ from notifications.prepared import preparing
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
 REACH = timedelta(days=15)
-# And on when she sleeps.
+# How far a shift's effect on when she sleeps can reach.
 SLEEP_REACH = timedelta(days=2)
 
 # One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
@@ -124,7 +124,7 @@ def next_awake(
     return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
 
 
-def charges(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
+def charge_nurses(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:
     members = (
         unit.memberships.current()
         .filter(access__gte=Access.CHARGE, person__is_active=True)

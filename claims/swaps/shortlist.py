@@ -14,7 +14,8 @@ from claims.rules.verdict import FOR_EVERYONE
 from claims.rules.wishes import Wish
 from claims.staff.clockface import Span
 from claims.staff.models import Person
-from claims.swaps.audience import CAP_PERIOD, Audience, Colleague, real_offers
+from claims.swaps.audience import CAP_PERIOD, Audience, real_offers
+from claims.swaps.colleague import Colleague
 from claims.swaps.schedules import SLEEP_REACH, Commitments
 
 FIRST_BATCH = 12
@@ -26,7 +27,7 @@ class Shortlist(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    """In the order in which they are weighed, which foretells that of `Colleague.rank`."""
+    """These sort into a cheap guess at `Colleague.rank`, and are weighed in that order."""
 
     is_busy: bool
     place: tuple[object, ...]  # at a guess

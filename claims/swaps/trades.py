@@ -18,7 +18,7 @@ from claims.swaps.judging import Judge, member_of
 from claims.swaps.lifecycle import Terms, close_trades, expire_trade
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.postings import put_on_offer
-from claims.swaps.timers.trades import trade_news
+from claims.swaps.timers.trades import trade_news_timer
 from notifications.queue.timers import arm
 
 # Each proposal buzzes a colleague's phone.
@@ -55,7 +55,7 @@ def propose_trade(
         expiry = expire_trade.timer(
             first_begins, posting.topic, number=posting.pk, trade_id=trade.pk
         )
-        arm(trade_news(trade, change.now), expiry)
+        arm(trade_news_timer(trade, change.now), expiry)
         _record(change, trade, Kind.TRADE_PROPOSED, "offered")
         return trade
 
@@ -87,7 +87,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
 
 
 def decline_trade(*, by: Person, trade: Trade) -> None:
-    """By either side."""
+    """Either nurse may call it off."""
     with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         if by not in (trade.proposer, trade.asked):
             raise NotYours("That trade is between two other people.")
@@ -121,7 +121,7 @@ def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
         )
     if change.now >= current.starts_at:
         raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
-    if Claim.objects.pending().filter(Q(posting__shift=shift) | Q(in_return=shift)).exists():
+    if Claim.objects.pending().involving(shift).exists():
         raise Refusal(
             Code.TIED_UP, "One of those shifts is in a swap that is waiting for approval."
         )

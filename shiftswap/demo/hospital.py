@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from claims.hospital.tokens import make_token
-from claims.planning.copying import copy_unit
+from claims.planning.copy_unit import copy_unit
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.records.floats import floaters
@@ -16,8 +16,9 @@ from claims.staff.clockface import Span
 from claims.staff.house import grant
 from claims.staff.models import Person, Unit
 from claims.staff.units import add_unit
-from claims.swaps.audience import colleagues, in_order
+from claims.swaps.audience import colleagues
 from claims.swaps.call_log import log_call
+from claims.swaps.colleague import in_order
 from claims.swaps.floats import float_nurse
 from claims.swaps.models import Posting, RecordLine
 from claims.swaps.postings import post_vacancy

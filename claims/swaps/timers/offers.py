@@ -8,18 +8,13 @@ from django.db.models import Max
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
-from claims.swaps.audience import (
-    Audience,
-    Colleague,
-    Silence,
-    is_urgent,
-    recent_offers,
-)
+from claims.swaps.audience import Audience, is_urgent, recent_offers
+from claims.swaps.colleague import Colleague, Silence
 from claims.swaps.models import Offer, Posting
-from claims.swaps.record import note_a_wave
+from claims.swaps.record_lines import note_a_wave
 from claims.swaps.shortlist import Shortlist, shortlist
 from claims.swaps.texts import postings, tell
-from claims.swaps.timers.waking import still_open
+from claims.swaps.timers.waking import woken_if_open
 from claims.swaps.timers.warnings import warn_of_silence
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
@@ -32,7 +27,7 @@ LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 @job("send_offers")
 def send_offers(*, number: int, wave: int) -> None:
-    with still_open(number) as (change, posting):
+    with woken_if_open(number) as (change, posting):
         if posting is None or posting.only_carries_trades:
             return
         if posting.wave != wave:
@@ -50,16 +45,16 @@ def send_offers(*, number: int, wave: int) -> None:
         posting.wave += 1
         posting.save(update_fields=["wave"])
         if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
-            arm(wave_of(posting, next_at))
+            arm(wave_timer(posting, next_at))
 
 
 def _choose(change: Change, audience: Audience) -> Shortlist:
     """Whom this wave asks, and when someone else may first be."""
     posting, now = audience.posting, change.now
     if posting.bids_close_at and (posting.held_for_id or posting.bids_close_at <= now):
-        return Shortlist([], None)  # the decision on its hands calls the next wave
+        return Shortlist([], None)  # Deciding its bids calls the next wave.
     if any(_offers_for(one, posting, now) for one in audience.open_twins):
-        return Shortlist([], None)  # and so does that twin's closing
+        return Shortlist([], None)  # That twin's closing calls the next wave.
     urgent = is_urgent(posting, now)
     # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
     everyone: list[Colleague] = []
@@ -85,7 +80,7 @@ def _first_of(everyone: list[Colleague], count: int, now: datetime) -> Shortlist
 
 
 def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
-    """One of a group sends the offers for all: the most pressing, and then the first."""
+    """Whether `twin` sends the offers in place of `posting`. The most pressing of a group does."""
 
     def turn(one: Posting) -> tuple[bool, bool, bool, int]:
         is_held = one.held_for_id is not None
@@ -94,14 +89,14 @@ def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
     return turn(twin) < turn(posting)
 
 
-def wave_of(posting: Posting, at: datetime) -> Timer:
+def wave_timer(posting: Posting, at: datetime) -> Timer:
     """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
     timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
     return timer if is_urgent(posting, at) else replace(timer, lane=Lane.UNHURRIED)
 
 
 def look_again_for(person: Person, now: datetime) -> None:
-    """She can be asked again, or at other times, so no wave should wait hours to find that out."""
+    """Brings her units' next waves forward, because her choices or wishes have changed."""
     units = person.memberships.current().values_list("unit", flat=True)
     arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
 
@@ -114,7 +109,7 @@ def look_again(*, unit_id: int) -> None:
         last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
         for posting in still_open:
             at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
-            bring_forward(wave_of(posting, max(at, now)))
+            bring_forward(wave_timer(posting, max(at, now)))
 
 
 def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:

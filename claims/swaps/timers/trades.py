@@ -16,16 +16,16 @@ from notifications.questions import has_been_queued, tried_to_tell
 from notifications.queue.timers import Timer, arm, job
 
 
-def trade_news(trade: Trade, at: datetime) -> Timer:
+def trade_news_timer(trade: Trade, at: datetime) -> Timer:
     topic = f"trade:{trade.pk}/{at}"  # the time sets it apart from a run that is under way
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
 
 def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
-    """She was not texted about those for days that she had ruled out."""
+    """Texts her about trades that were held back because she had ruled their days out."""
     for trade in Trade.objects.proposed().filter(asked=asked):
         if not has_been_queued(trade.topic, trade.topic, kind=swaps.TRADE_OFFER):
-            arm(trade_news(trade, now))
+            arm(trade_news_timer(trade, now))
 
 
 @job("tell_of_trade")
@@ -37,7 +37,7 @@ def tell_of_trade(*, number: int, trade_id: int) -> None:
             if awake_at >= (news.useful_until or news.shift.starts_at):
                 continue
             if awake_at > change.now:
-                arm(trade_news(trade, awake_at))
+                arm(trade_news_timer(trade, awake_at))
                 continue
             cause = f"{trade.proposer.name} proposed a trade to {trade.asked.name}."
             tell(change, news, occasion=trade.topic, cause=cause, set_off_by=trade.proposer_id)
@@ -60,7 +60,7 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
 
 
 def _cannot_work_it(change: Change, trade: Trade) -> bool:
-    """Then she is not texted about it. It still shows on her Open page."""
+    """A trade for a day that she has ruled out is not texted. It still shows on her Open page."""
     clock = change.unit.clock
     day = date_wished_for(trade.mine, clock)
     return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT

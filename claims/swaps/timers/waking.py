@@ -1,3 +1,5 @@
+"""How a timer about a posting begins: it locks the unit, and reads the posting afresh."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +15,7 @@ def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
 
 
 @contextmanager
-def still_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+    """As `woken_for`, but the posting is None if it is no longer open."""
     with woken_for(number) as (change, posting):
         yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None
