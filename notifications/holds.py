@@ -39,8 +39,7 @@ def note_failure(
     is_repeat = sum(one.detail == report.detail for one in its_attempts) > 1
     if report.trouble == Trouble.UNCLEAR and is_repeat and not holds.filter(in_force=True).exists():
         return False  # others have got through since, so it is this phone after all
-    first = {"since": attempt.started_at, "probe_at": now + SHORTEST_PROBE_GAP}
-    hold, _ = holds.get_or_create(channel=message.channel, defaults=first | {"refused_late": False})
+    hold = _lock_or_start(message.channel, since=attempt.started_at, now=now)
     hold.reason, hold.is_outage = report.detail, is_outage
     hold.refused_late = bool(report.sid)
     if report.trouble != Trouble.PASSING and message.pk not in hold.message_ids:
@@ -52,6 +51,15 @@ def note_failure(
     if len(hold.message_ids) > 1:
         _mark_as_in_an_outage(hold)
     return hold.in_force
+
+
+def _lock_or_start(channel: str, *, since: datetime, now: datetime) -> Hold:
+    """An upsert, since a text that gets through may delete the row between two statements."""
+    first = Hold(channel, since=since, probe_at=now + SHORTEST_PROBE_GAP, refused_late=False)
+    Hold.objects.bulk_create(
+        [first], update_conflicts=True, unique_fields=["channel"], update_fields=["reason"]
+    )
+    return Hold.objects.get(channel=channel)
 
 
 def _is_a_run(hold: Hold) -> bool:
