@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from django.conf import settings
@@ -28,23 +29,27 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     if viewer is None:
         return installation
     now = timezone.now()
-    boards = viewer.units(Access.CHARGE)
+    boards, here = viewer.units(Access.CHARGE), getattr(request, "unit", None)
     # The House page has the other units' counts.
     own_boards = [one.unit for one in viewer.memberships.values() if one.access >= Access.CHARGE]
+    # On a unit's page the tab leads to that unit's board, and stands under its name.
+    counted = [here] if here and here in boards else own_boards
+    board_tab = f"board {[unit.pk for unit in counted]}"
     return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
         "seconds_left": request.session.get_expiry_age,
         "boards": boards,
-        "sections": sections_for(viewer, getattr(request, "unit", None)),
+        "sections": sections_for(viewer, here),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
-        "board_count": _kept("board", viewer, Attention(own_boards, now).count),
+        "board_count": _kept(board_tab, viewer, Attention(counted, now).count),
     }
 
 
 def _kept(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
     """A count can cost more than the page that shows it, so it is kept as she moves about."""
-    key = f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}"
+    # Hashed, since it names each of her units, and a cache key must be short.
+    key = sha256(f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}".encode()).hexdigest()
     return SimpleLazyObject(lambda: caches["local"].get_or_set(key, count))
 
 

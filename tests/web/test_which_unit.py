@@ -1,4 +1,7 @@
-from claims.staff.models import Access
+import re
+
+from claims.staff.models import Access, Unit
+from tests.support.floor import FRI, WED
 from tests.support.sitemap import addresses
 
 
@@ -18,3 +21,36 @@ def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
 def head_of(page):
     before, _, after = page.text.partition("<main")[2].partition("</h1>")
     return before + after.partition("</p>")[0]
+
+
+def board_count(browser, path):
+    return "".join(re.findall(r'class="count urgent">(\d+)<', browser.get(path).text))
+
+
+def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_all_of_hers(floor):
+    floor.also_works_on(floor.other_unit, floor.grace, access=Access.CHARGE)
+    floor.vacancy(WED), floor.vacancy(FRI)
+    floor.shift(None, unit=floor.other_unit)
+    grace, east = floor.browser(floor.grace), f"/units/{floor.other_unit.pk}/"
+
+    assert board_count(grace, "/me/") == "3"
+    assert [board_count(grace, floor.url(page)) for page in ["board/", "history/"]] == ["2", "2"]
+    assert [board_count(grace, east + page) for page in ["board/", "history/"]] == ["1", "1"]
+
+
+def test_a_supervisor_does_not_see_her_own_boards_count_under_another_units_name(floor):
+    floor.choose(floor.grace, house_access=Access.CHARGE)
+    floor.vacancy()
+    grace = floor.browser(floor.grace)
+
+    assert board_count(grace, "/house/") == "1"
+    assert board_count(grace, f"/units/{floor.other_unit.pk}/history/") == ""
+
+
+def test_the_counts_are_kept_for_someone_who_sees_many_units(floor):
+    """Django warns of each cache key that is over 250 characters."""
+    Unit.objects.bulk_create(
+        Unit(name=f"Ward {number}", timezone="UTC", version=100_000) for number in range(40)
+    )
+
+    assert floor.browser(floor.supervisor()).get("/me/").status_code == 200

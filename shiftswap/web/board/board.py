@@ -76,9 +76,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
+        "board_count": len([*approvals, *uncovered, *undelivered, *gaps, *locked_out]),
     }
-    if request.viewer.units(Access.CHARGE) == [unit]:
-        page["board_count"] = len([*approvals, *uncovered, *undelivered, *gaps, *locked_out])
     return TemplateResponse(request, "board/board.html", page)
 
 
