@@ -2,7 +2,7 @@
 //
 // A poll fetches the whole page, and what changed is merged in by id:
 //   data-swap          replaced as a whole; nothing in it changes anything
-//   data-item="..."    replaced in place, at the same height, when that value changes
+//   data-item="..."    replaced in place, at the same height, when that value or a card's words change
 //   data-whole         replaced as a whole, keeping what she has typed; deaf to taps for a moment
 //   data-list="hold"   new items wait behind the pill
 //   data-list="append" new items go to the end
@@ -16,9 +16,14 @@ const DOUBLE_TAP_MS = 700;
 const THUMB_PX = 24;
 const JUST_CHANGED = "This changed while you were looking. Check it again.";
 
+// Swapped too, on every page, so that they follow her access and the unit's name.
+const FRAME = ["title", ".tabs", "h1", "#fresh", "nav[aria-label=Units]"];
+
 const main = document.querySelector("main");
 const byId = (id) => document.getElementById(id);
 const itemsOf = (root) => [...root.querySelectorAll("[data-item]")];
+// As a page last had them. The answer to a tap has its own, which stay until the card changes.
+const wordsOf = new WeakMap(itemsOf(main).map((item) => [item, item.textContent]));
 let lastTouched = Date.now();
 let lastTapped = 0;
 let pollStarted = 0;
@@ -27,17 +32,24 @@ let wasOffline = false;
 function adopt(element) {
   const copy = document.importNode(element, true);
   queueMicrotask(() => htmx.process(copy));
+  wordsOf.set(copy, element.textContent);
   return copy;
 }
 
 function replaceInPlace(old, fresh) {
   const copy = adopt(fresh);
-  const hadFocus = old.contains(document.activeElement);
+  const focused = old.contains(document.activeElement) && document.activeElement;
   // A card may grow if she must see all of it, such as what is still hers.
   copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
-  old.replaceWith(copy);
-  if (hadFocus) copy.focus({ preventScroll: true });
+  replaceKeepingHerWork(old, copy);
+  // Not on a button, which she should not press before she has read the card again.
+  if (focused && !copy.contains(document.activeElement)) focusOn(copy);
+}
+
+function focusOn(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }
 
 // What she has opened or typed carries over only to a form that acts on the very same thing.
@@ -50,8 +62,8 @@ function gistOf(element) {
   return [element.textContent, ...targets].join();
 }
 
-function replaceWhole(old, fresh) {
-  const copy = adopt(fresh);
+// False if something that she had opened is gone.
+function replaceKeepingHerWork(old, copy) {
   const opened = [...old.querySelectorAll("details[open]")].map(foldOf);
   const fields = [...old.querySelectorAll("input[id], select[id]")];
   const focused = document.activeElement;
@@ -61,11 +73,26 @@ function replaceWhole(old, fresh) {
     const twin = byId(field.id);
     if (!twin || subjectOf(twin.form) !== subjectOf(field.form)) continue;
     Object.assign(twin, { value: field.value, checked: field.checked });
-    if (field === focused) twin.focus({ preventScroll: true });
+    if (field === focused) focusOn(twin);
+  }
+  return copy.querySelectorAll("details[open]").length >= opened.length;
+}
+
+function actOf(control) {
+  const { textContent, href, form } = control;
+  return [textContent, href, form?.getAttribute("action"), subjectOf(control.closest("form, details"))].join();
+}
+
+function replaceWhole(old, fresh) {
+  const copy = adopt(fresh);
+  const focused = old.contains(document.activeElement) && actOf(document.activeElement);
+  const keptAll = replaceKeepingHerWork(old, copy);
+  if (focused && !copy.contains(document.activeElement)) {
+    focusOn([...copy.querySelectorAll("a, button, summary")].find((one) => actOf(one) === focused) ?? copy);
   }
   // What her last tap was told may no longer be so.
   for (const notice of main.querySelectorAll(":scope > .notice.success")) notice.remove();
-  if (copy.querySelectorAll("details[open]").length < opened.length) {
+  if (!keptAll) {
     const notice = { className: "notice warning", role: "alert", textContent: JUST_CHANGED };
     copy.prepend(Object.assign(document.createElement("p"), notice));
     copy.dataset.gist = gistOf(fresh);
@@ -74,26 +101,35 @@ function replaceWhole(old, fresh) {
   setTimeout(() => (copy.style.pointerEvents = ""), DEAF_MS);
 }
 
+function swap(old, fresh) {
+  if (!old || !fresh || fresh.innerHTML === old.innerHTML) return;
+  const { activeElement } = document;
+  const focused = old.contains(activeElement) && (activeElement.getAttribute("href") ?? activeElement.value);
+  old.replaceChildren(...adopt(fresh).childNodes);
+  const same = `[href="${CSS.escape(focused)}"], [value="${CSS.escape(focused)}"]`;
+  if (focused) old.querySelector(same)?.focus({ preventScroll: true });
+}
+
+function hasChanged(old, fresh) {
+  if (!wordsOf.has(old)) wordsOf.set(old, fresh.textContent);
+  const isReworded = old.matches(".card") && wordsOf.get(old) !== fresh.textContent;
+  return isReworded || fresh.dataset.item !== old.dataset.item;
+}
+
 function merge(page) {
   for (const old of document.querySelectorAll("[data-whole]")) {
     const fresh = page.getElementById(old.id);
     if (gistOf(fresh) !== (old.dataset.gist ?? gistOf(old))) replaceWhole(old, fresh);
   }
-  for (const old of document.querySelectorAll("[data-swap]")) {
-    const fresh = page.getElementById(old.id);
-    if (!fresh || fresh.innerHTML === old.innerHTML) continue;
-    const { activeElement } = document;
-    const focused = old.contains(activeElement) && (activeElement.getAttribute("href") ?? activeElement.value);
-    old.replaceChildren(...adopt(fresh).childNodes);
-    const same = `[href="${CSS.escape(focused)}"], [value="${CSS.escape(focused)}"]`;
-    if (focused) old.querySelector(same)?.focus({ preventScroll: true });
-  }
+  for (const old of document.querySelectorAll("[data-swap]")) swap(old, page.getElementById(old.id));
+  for (const part of FRAME) swap(document.querySelector(part), page.querySelector(part));
+  markFresh();
   for (const old of itemsOf(main)) {
     const fresh = page.getElementById(old.id);
     if (!fresh) {
       old.inert = true;
       old.dataset.item = "gone";
-    } else if (fresh.dataset.item !== old.dataset.item && !old.querySelector(".htmx-request")) {
+    } else if (hasChanged(old, fresh) && !old.querySelector(".htmx-request")) {
       replaceInPlace(old, fresh);
     }
   }
@@ -208,12 +244,20 @@ addEventListener("online", () => (byId("tap-lost").hidden = true));
 const lastPagesTap = JSON.parse(sessionStorage.getItem("tap"));
 document.addEventListener("click", (event) => {
   const { detail: byPointer, clientX: x, clientY: y, target } = event;
-  if (!byPointer) return;
+  if (!byPointer) return sessionStorage.removeItem("tap");
   const isEcho = lastPagesTap && Date.now() - lastPagesTap.at < DOUBLE_TAP_MS &&
     Math.hypot(x - lastPagesTap.x, y - lastPagesTap.y) < THUMB_PX;
   if (isEcho && target.closest("button")) event.preventDefault();
   sessionStorage.setItem("tap", JSON.stringify({ at: Date.now(), x, y }));
 }, true);
+
+// A form's result is read out, and the next Tab goes on from it and not from the top of the side bar.
+addEventListener("load", () => {
+  const result = main.querySelector(".notice[role]");
+  if (!result || document.activeElement !== document.body || main.querySelector("[autofocus]")) return;
+  if (lastPagesTap) result.style.outline = "none";
+  focusOn(result);
+});
 
 // Not for the reason, which she leaves by tapping the button that an answer would move.
 document.addEventListener("change", ({ target }) => {

@@ -3,7 +3,11 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from claims.staff.changes import OPERATOR
+from claims.staff.house import grant
 from claims.staff.models import Access
+from claims.staff.units import change_unit
+from tests.browser.hands import tap
 from tests.browser.test_access_for_all import VIOLATIONS
 
 DESKTOP = {"viewport": {"width": 1366, "height": 800}, "is_mobile": False}
@@ -48,3 +52,44 @@ def test_the_first_tab_press_offers_a_way_past_it(floor, phone):
         page.keyboard.press(key)
 
     expect(page.locator(":focus")).to_have_text("Vacancy")
+
+
+def test_left_open_it_follows_her_access_and_the_units_name(floor, phone):
+    sam = floor.supervisor(level="view")
+    page = phone(sam, **DESKTOP)
+    page.get_by_role("link", name="My shifts").first.focus()
+    assert "House" in listed(page)
+
+    grant(by=OPERATOR, person=sam, level="none")
+    change_unit(by=OPERATOR, unit=floor.other_unit, settings={"name": "Five East"})
+
+    expect(page.locator("#fresh")).to_contain_text("Five East · updated")
+    assert listed(page) == ["Open", "My shifts", "Five East", "Schedule", "Me"]
+    expect(page.locator(":focus")).to_have_text("My shifts")
+
+
+def test_after_a_form_the_focus_is_on_its_result_and_so_past_the_side_bar(floor, phone):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria))
+    page = phone(floor.grace, "/board/", **DESKTOP)
+
+    page.get_by_role("button", name="Approve").press("Enter")
+
+    expect(page.locator(".notice:focus")).to_contain_text("Approved.")
+    expect(page.locator(":focus")).to_have_css("outline-style", "solid")
+
+
+def test_so_it_is_after_the_skip_link_and_a_form_that_is_sent_to_its_own_page(floor, phone):
+    page = phone(floor.maria, "/mine/pattern/#main", **DESKTOP)
+
+    page.get_by_role("button", name="Save").press("Enter")
+
+    expect(page.locator(".notice:focus")).to_have_text("Saved.")
+
+
+def test_a_thumb_gets_no_ring_around_the_result(floor, phone):
+    page = phone(floor.maria, "/mine/pattern/", taps_fast=False)
+
+    tap(page, "Save")
+
+    expect(page.locator(".notice:focus")).to_have_css("outline-style", "none")

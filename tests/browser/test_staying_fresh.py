@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from claims.staff.links import issue_link
 from claims.staff.people import change_phone
+from claims.staff.units import change_unit
 from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 
@@ -175,3 +176,58 @@ def test_on_a_shared_computer_her_page_clears_when_her_session_ends(floor, phone
 
     expect(page.get_by_text("You were signed out")).to_be_visible()
     expect(page.get_by_label("shared computer")).to_be_checked()
+
+
+def test_cards_left_open_follow_the_units_clock_and_the_board_its_name(floor, phone):
+    floor.vacancy()
+    denise, grace = phone(floor.denise), phone(floor.grace, "/board/")
+
+    change_unit(by=floor.pat, unit=floor.unit, settings={"name": "Four West", "clock_24h": True})
+
+    expect(denise.locator("article")).to_contain_text("07:00 – 19:00")
+    expect(grace.locator("article")).to_contain_text("07:00 – 19:00")
+    expect(grace.locator("h1")).to_have_text("Four West")
+    expect(grace).to_have_title("Four West board · ShiftSwap")
+
+
+def test_a_request_left_open_follows_her_week_and_keeps_a_half_typed_reason(floor, phone):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, WED))
+    grace = phone(floor.grace, "/board/")
+    tap(grace, "If you deny it")
+    grace.get_by_label("is told this").fill("Too many")
+    before = grace.get_by_text("That week").inner_text()
+
+    floor.post(floor.denise, SAT)
+
+    expect(grace.get_by_text("That week")).not_to_have_text(before)
+    expect(grace.get_by_label("is told this")).to_have_value("Too many")
+    expect(grace.get_by_label("is told this")).to_be_focused()
+
+
+def test_the_loser_of_a_race_keeps_her_answer_through_later_refreshes(floor, phone):
+    posting = floor.post(floor.maria, WED)
+    denise = phone(floor.denise)
+    hold_polls(denise)
+    floor.claim(floor.linh, posting)
+    tap(denise, "Claim")
+    expect(denise.locator("article")).to_contain_text("Someone else just claimed")
+    denise.unroute_all()
+
+    for count, day in enumerate([FRI, SAT], 1):
+        floor.post(floor.maria, day)
+        expect(denise.locator("#pill")).to_have_text(f"{count} new")
+
+    expect(denise.locator("article")).to_contain_text("Someone else just claimed")
+
+
+def test_a_refresh_of_my_shifts_leaves_the_keyboard_where_it_was(floor, phone):
+    posting = floor.post(floor.maria, WED)
+    floor.shift(floor.maria, FRI), floor.shift(floor.maria, SAT)
+    maria = phone(floor.maria, "/mine/")
+    maria.locator("summary").last.focus()
+
+    floor.claim(floor.denise, posting)
+
+    expect(maria.locator("main")).to_contain_text("Now Denise Carter's")
+    expect(maria.locator("summary:focus")).to_contain_text("Post Sat")
