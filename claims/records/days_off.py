@@ -142,7 +142,7 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
         if asked.status == DaysOff.Status.WAITING:
             return "Waiting" if asked.last >= today else "Never answered"
         if not asked.leave_from:
-            return "Declined" if asked.status == DaysOff.Status.DECLINED else "Taken back"
+            return "Declined" if asked.status == DaysOff.Status.DECLINED else "Withdrawn"
         days = dates_from(asked.leave_from, asked.last)
         kept = [(asked.unit_id, asked.person_id, day) in stands for day in days]
         return (

@@ -184,7 +184,7 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.TRADE_PROPOSED: _trade_offer,
     Kind.WITHDRAWN: lambda e: f"{e.by} withdrew the posting of {e.hours}.",
     Kind.DAYS_OFF_ASKED: lambda e: f"{e.by} asked for {e.dates} off.",
-    Kind.DAYS_OFF_WITHDRAWN: lambda e: f"{e.by} took back the request for {e.dates} off.",
+    Kind.DAYS_OFF_WITHDRAWN: lambda e: f"{e.by} withdrew the request for {e.dates} off.",
     Kind.DAYS_OFF_APPROVED: lambda e: f"{e.by} approved {e.dates} off for {e.person}.",
     Kind.DAYS_OFF_DECLINED: lambda e: f"{e.by} declined {e.dates} off for {e.person}.",
     Kind.ENTERED: lambda e: f"{e.by} entered {e.hours} in the official schedule.",

@@ -27,7 +27,7 @@ MOST_WAITING = 20  # of one nurse's, so that she cannot bury the others'
 _ENDED = {
     DaysOff.Status.APPROVED: "That request has been approved.",
     DaysOff.Status.DECLINED: "That request has been declined.",
-    DaysOff.Status.WITHDRAWN: "That request has been taken back.",
+    DaysOff.Status.WITHDRAWN: "That request has been withdrawn.",
 }
 
 

@@ -94,7 +94,7 @@ def decline_trade(*, by: Person, trade: Trade) -> None:
         is_hers = by == trade.proposer
         trade = _still_proposed(trade, Trade.Status.WITHDRAWN if is_hers else Trade.Status.DECLINED)
         close_trades(change, Q(pk=trade.pk), Trade.Status.DECLINED)
-        _record(change, trade, Kind.TRADE_OFF, "took back" if is_hers else "declined")
+        _record(change, trade, Kind.TRADE_OFF, "withdrew" if is_hers else "declined")
 
 
 def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Posting:

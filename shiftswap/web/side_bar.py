@@ -12,7 +12,7 @@ Links = list[tuple[str, str]]  # each page's title and address
 
 # By route name.
 _UNDER = {
-    "schedule": {},
+    "schedule": {"report": "Report"},  # for view-only access, which has no board
     "board": {
         "to-enter": "To enter",
         "staff": "Staff",
@@ -47,10 +47,12 @@ class Section(NamedTuple):
 def sections_for(viewer: Viewer, here: Unit | None) -> dict[str, Section | None]:
     """None if it is closed to her. From one unit's page, each stays with that unit if it can."""
     found: dict[str, Section | None] = dict.fromkeys(_UNDER)
-    found["schedule"] = _section("schedule", here, viewer.units()[0])
+    schedule = _section("schedule", here, viewer.units()[0])
     for name, access in [("board", Access.CHARGE), ("manage", Access.SCHEDULER)]:
         if units := viewer.units(access):
             found[name] = _section(name, here if here in units else None, units[0])
+    views_only = viewer.person.sees_the_house and not found["board"]
+    found["schedule"] = schedule if views_only else schedule._replace(pages=[])
     if viewer.person.sees_the_house:
         is_admin = viewer.person.house_access >= Access.SCHEDULER
         found["house"] = Section(_url("house"), None, _links("house") if is_admin else [])

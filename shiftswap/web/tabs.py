@@ -15,7 +15,7 @@ from claims.records.attention import Attention
 from claims.records.card import Card, State
 from claims.records.cards import cards_for
 from claims.records.trade_offers import trades_of
-from claims.staff.models import Access
+from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade
 from shiftswap.web.live import freshness_for
@@ -34,7 +34,10 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     own_boards = [one.unit for one in viewer.memberships.values() if one.access >= Access.CHARGE]
     # On a unit's page the tab leads to that unit's board, and stands under its name.
     counted = [here] if here and here in boards else own_boards
-    board_tab = f"board {[unit.pk for unit in counted]}"
+
+    def count_on(units: list[Unit]) -> object:
+        return _kept(f"board {[unit.pk for unit in units]}", viewer, Attention(units, now).count)
+
     return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
@@ -42,7 +45,8 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "boards": boards,
         "sections": sections_for(viewer, here),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
-        "board_count": _kept(board_tab, viewer, Attention(counted, now).count),
+        "board_count": count_on(counted),
+        "counts_by_board": lambda: [(unit, count_on([unit])) for unit in boards],
     }
 
 

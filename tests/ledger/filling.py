@@ -139,7 +139,7 @@ def the_house(week):
     ledger, html = week.ledger, week.get(SUPERVISOR, "/house/")
     ours = html.partition(">4 West</a>")[2].partition("</section>")[0]
     holes = [one for _, name, one in week.shifts if name == VACANT and one.stop > ledger.now]
-    for count, says in [(len(holes), "open this week"), (len(ledger.requests), "to approve")]:
+    for count, says in [(len(holes), "vacant this week"), (len(ledger.requests), "to approve")]:
         assert re.findall(rf"(\d+) {says}", ours) == [str(count)] * bool(count)
 
 

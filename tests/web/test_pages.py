@@ -201,3 +201,14 @@ def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, set
 
     assert f"Text to {floor.denise.phone}: 4 West: Confirmed." in capsys.readouterr().out
     assert "Twilio is not set up" in floor.browser(floor.grace).read("/board/")
+
+
+def test_a_card_that_she_has_undone_still_warns_of_its_overtime(floor):
+    for day in [MON, TUE, THU]:
+        floor.shift(floor.denise, day)
+    posting = floor.post(floor.maria, FRI)
+    floor.claim(floor.denise, posting)
+
+    card = floor.browser(floor.denise).tap(f"/postings/{posting.number}/undo/", headers=HTMX)
+
+    assert "You are not working this shift. It would add 8 h overtime." in card

@@ -36,7 +36,7 @@ def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor
         floor.browser(one).read("/schedule/") for one in (floor.maria, floor.grace)
     )
 
-    assert "OpenRN 7a–7pMaria LopezRN7a–7pleave12" in hers
+    assert "VacantRN 7a–7pMaria LopezRN7a–7pleave12" in hers
     assert "Denise CarterRN7p–7aGrace" in hers
     assert "Denise CarterRN7p–7aleave12" in the_charges
 

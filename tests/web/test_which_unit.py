@@ -24,7 +24,8 @@ def head_of(page):
 
 
 def board_count(browser, path):
-    return "".join(re.findall(r'class="count urgent">(\d+)<', browser.get(path).text))
+    tabs = browser.get(path).text.partition("<main")[0]
+    return "".join(re.findall(r'class="count urgent">(\d+)<', tabs))
 
 
 def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_all_of_hers(floor):
@@ -36,6 +37,7 @@ def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_all_of_her
     assert board_count(grace, "/me/") == "3"
     assert [board_count(grace, floor.url(page)) for page in ["board/", "history/"]] == ["2", "2"]
     assert [board_count(grace, east + page) for page in ["board/", "history/"]] == ["1", "1"]
+    assert "4 West 25 East" in grace.read(east + "board/")  # the switch counts her other board
 
 
 def test_a_supervisor_does_not_see_her_own_boards_count_under_another_units_name(floor):

@@ -76,5 +76,5 @@ def days_off(request: SignedIn) -> HttpResponse:
 def withdraw(request: SignedIn, days_off_id: int) -> HttpResponse:
     me = request.viewer.person
     asked = get_object_or_404(me.days_off, pk=days_off_id, unit__in=taking_requests(request.viewer))
-    submit(request, lambda: withdraw_days_off(by=me, asked=asked), "Taken back.")
+    submit(request, lambda: withdraw_days_off(by=me, asked=asked), "Withdrawn.")
     return redirect("days-off")

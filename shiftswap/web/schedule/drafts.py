@@ -35,7 +35,7 @@ class CopyForm(forms.Form):
     until = NearDayField(
         label="Repeat it until",
         help_text="A day on which she has a shift or leave already is left as it is. "
-        "Open shifts are not copied.",
+        "Vacancies are not copied.",
     )
 
     def __init__(self, data: Any, unit: Unit, **options: Any) -> None:

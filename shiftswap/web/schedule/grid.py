@@ -52,7 +52,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     ]
     people.sort(key=lambda one: one[0] != viewer.person.pk or one[0] not in with_shifts)
     shown = Paginator(people, PEOPLE_SHOWN).get_page(request.GET.get("page"))
-    vacancies = [(OPEN, "Open", "")] if can_edit or None in with_shifts else []
+    vacancies = [(OPEN, "Vacant", "")] if can_edit or None in with_shifts else []
     drawing = _Drawing(sketch, viewer, can_edit, request.GET.get("at", ""))
     page = {
         "unit": unit,

@@ -38,7 +38,7 @@ def test_the_house_is_worst_first_and_a_float_takes_three_taps(floor, sam, east)
     browser = floor.browser(sam)
     house = browser.get("/house/")
     assert re.search(
-        r"5 East Now RN 0/1.*1 open this week.*4 West Now RN 2/1, 1 spare", words(house)
+        r"5 East Now RN 0/1.*1 vacant this week.*4 West Now RN 2/1, 1 spare", words(house)
     )
 
     choices = follow(browser, house, "float one")

@@ -95,7 +95,7 @@ def test_an_answer_crosses_with_her_taking_it_back(floor):
     approve = approve_as_shown(floor, asked)
     withdraw_days_off(by=floor.maria, asked=asked)
 
-    assert "has been taken back. Nothing was changed." in approve()
+    assert "has been withdrawn. Nothing was changed." in approve()
     with pytest.raises(AlreadyDone):
         withdraw_days_off(by=floor.maria, asked=asked)
 
