@@ -20,6 +20,7 @@ from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.names import role_key
 from claims.staff.people import Details
 from claims.staff.sentences import roster_edit, roster_totals
+from claims.staff.snapshot import as_of_one_moment
 
 # Removing more than both of these needs an explicit yes.
 MANY_REMOVALS, LARGE_SHARE = 5, 0.25
@@ -44,6 +45,7 @@ class Difference:
 
 
 class Plan:
+    @as_of_one_moment()
     def __init__(self, unit: Unit, draft: Draft, interview: Interview, now: datetime) -> None:
         self.unit, self.interview, self.now = unit, interview, now
         staff = unit.memberships.select_related("person", "role")

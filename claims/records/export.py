@@ -15,6 +15,7 @@ from claims.roster.models import Shift
 from claims.sheets.shift_list import EXPORT_COLUMNS, EXPORT_GRID_COLUMNS, EXPORT_SHEET, VACANT
 from claims.sheets.times import write_range
 from claims.staff.models import Unit
+from claims.staff.snapshot import as_of_one_moment
 
 DAY = timedelta(days=1)
 GRID_LOOKS_BACK = 92 * DAY
@@ -74,6 +75,7 @@ def _grid_days(unit: Unit, now: datetime) -> list[date]:
     return [first + offset * DAY for offset in range(max(count, SHORTEST_GRID))]
 
 
+@as_of_one_moment()
 def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
     clock, directory = unit.clock, Directory(unit)
     roles = {member.person_id: member.role_id for member in directory.members}

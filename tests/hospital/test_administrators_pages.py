@@ -41,7 +41,9 @@ def test_a_link_to_a_former_provider_counts_for_nothing(floor, provider, admin, 
 
 @pytest.mark.parametrize("page", ["", "people/", "audit/", "tokens/new/"])
 def test_the_house_tab_is_the_current_one_on_each_of_its_pages(admin, page):
-    assert '<a href="/house/" aria-current="page">' in admin.get(f"/house/{page}").text
+    how = "true" if page else "page"  # a desktop's side bar marks the page itself
+
+    assert f'<a href="/house/" aria-current="{how}">' in admin.get(f"/house/{page}").text
 
 
 def test_a_grant_that_shuts_her_out_says_so(floor, provider):

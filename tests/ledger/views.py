@@ -120,7 +120,7 @@ def board(week):
     same(ahead(week, every_minute(holes)), ahead(week, vacant))
     requests = {spans(card, "<strong>{}")[0] for *_, card in articles(html, "request")}
     assert requests == {one.minutes for one in ledger.requests}
-    same(ahead(week, every_minute(spans(under(html, "On offer")))), ledger.posted)
+    same(ahead(week, every_minute(spans(under(html, "Posted")))), ledger.posted)
     on_now = [one.strip() for one in re.findall(r'/shifts/\d+/">([^<]*)', under(html, "On now"))]
     assert on_now == [ledger.works[one] or "Vacant" for one in {ledger.now} & ledger.works.keys()]
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from claims.records.days_off import Queue, with_outcomes
 from claims.roster.models import DaysOff
 from claims.staff.models import Access, Unit
+from claims.staff.snapshot import as_of_one_moment
 from claims.swaps.days_off import approve_days_off, decline_days_off, set_days_off_requests
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
@@ -32,6 +33,7 @@ class TakingForm(forms.Form):
 
 @for_unit(Access.SCHEDULER)
 @live
+@as_of_one_moment()
 def queue(request: SignedIn, unit: Unit) -> TemplateResponse:
     queue = Queue(unit, timezone.now())
     shown = Paginator(queue.waiting, WAITING_SHOWN).get_page(request.GET.get("page"))

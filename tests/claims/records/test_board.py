@@ -164,7 +164,7 @@ def test_a_shift_on_offer_says_whose_it_still_is(floor):
     floor.vacancy(FRI)
     floor.post(floor.maria, SAT)
 
-    on_offer = board(floor).split("On offer")[1]
+    on_offer = board(floor).split("Posted")[1]
 
     assert "Fri Mar 5 7a – 7p RN · vacancy Sat Mar 6 7a – 7p RN · still Maria Lopez's" in on_offer
 

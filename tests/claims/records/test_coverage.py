@@ -180,6 +180,6 @@ def test_a_trade_that_is_only_proposed_is_not_on_offer_to_the_floor(floor):
     trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
     grace = floor.browser(floor.grace)
 
-    assert not re.search("On offer|posted", grace.read("/board/"))
+    assert not re.search("[Pp]osted", grace.read("/board/"))
     accept_trade(by=floor.denise, trade=trade)
     assert "Fill rate None yet" in grace.read(floor.url("report/"))

@@ -1,0 +1,54 @@
+"""A page that takes no lock is read while the floor changes under it."""
+
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+
+from claims.planning.importing import interview_for, plan_file
+from claims.sheets.workbook import read_text
+from claims.swaps.assignments import cancel_shift
+from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
+from claims.swaps.floats import float_nurse
+from notifications.clock import database_now
+from tests.support.floor import WED
+from tests.support.together import together
+
+pytestmark = pytest.mark.usefixtures("committed_floor")
+
+
+@contextmanager
+def just_after(words, change):
+    """Another connection commits `change` as soon as a query with these words has been answered."""
+    results = []
+
+    def interrupt(execute, sql, *rest):
+        answer = execute(sql, *rest)
+        if words in sql and not results:
+            results.extend(together(change))
+        return answer
+
+    with connection.execute_wrapper(interrupt):
+        yield
+    assert len(results) == 1
+    assert not isinstance(results[0], Exception)
+
+
+def test_a_roster_is_planned_while_a_stranger_is_floated_in(floor):
+    sam, hers = floor.supervisor(), floor.shift(floor.maria, WED)
+    east, interview = floor.other_unit, interview_for(floor.other_unit, {}, on_a_page=True)
+    sheets = read_text(f"name,date,start,end\nOlive Other,{WED},07:00,19:00")
+
+    with just_after('FROM "roster_listing"', lambda: float_nurse(by=sam, shift=hers, to=east)):
+        plan = plan_file(east, sheets, interview, database_now())
+
+    assert plan.counts == {"added": 1}
+
+
+def test_a_request_for_days_off_is_weighed_while_its_shift_is_cancelled(floor):
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+    hers, scheduler = floor.shift(floor.maria, WED), floor.browser(floor.pat)
+    ask_for_days_off(by=floor.maria, unit=floor.unit, first=WED, last=WED, note="")
+
+    with just_after('FROM "roster_shift"', lambda: cancel_shift(by=floor.grace, shift=hers)):
+        assert "Maria Lopez" in scheduler.read(floor.url("days-off/"))
