@@ -67,8 +67,8 @@ WITH this AS (
         ) OR importance = 'essential' AND EXISTS (
             SELECT FROM notifications_message
             WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
-                AND (wide AND importance <> 'routine'
-                    OR importance = 'essential' AND topic = this.topic)
+                AND (wide AND importance <> 'routine' OR importance = 'essential'
+                    AND (topic = this.topic OR this.overrules AND hours && this.hours))
         ) THEN '{Obstacle.BEHIND}'
         WHEN NOT %(as_probe)s AND EXISTS (
             SELECT FROM notifications_hold WHERE channel = this.channel AND in_force

@@ -51,6 +51,8 @@ class Message(models.Model):
     # It speaks of more than its topic, so nothing can stand in for it, and nothing may pass it.
     wide = models.BooleanField(default=False)
     hours = DateTimeRangeField(null=True)  # all that it speaks of, if that is known
+    # It may contradict what was said of its hours on other topics, so none of that may follow it.
+    overrules = models.BooleanField(default=False, db_default=False)
     # The body's last words, such as how long there is to undo, are cut if it goes after that.
     aside_length = models.PositiveSmallIntegerField(default=0, db_default=0)
     aside_until = models.DateTimeField(null=True)
@@ -152,7 +154,10 @@ class Message(models.Model):
         )
         if self.hours:
             later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
-        return later if self.wide else later.filter(topic=self.topic)
+        if self.wide:
+            return later
+        on_its_topic = Q(topic=self.topic)
+        return later.filter(on_its_topic | Q(overrules=True) if self.hours else on_its_topic)
 
     def earlier_news(self) -> "models.QuerySet[Message]":
         """The news to the same address that is still waiting, oldest first."""

@@ -40,6 +40,7 @@ class Text:
     set_off_by: str = ""
     topic: str = ""
     wide: bool = False
+    overrules: bool = False
     secret: bool = False
     urgent: bool = False
     bulk: bool = False  # essential, but paced, since a whole floor may get one at once

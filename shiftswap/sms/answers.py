@@ -57,7 +57,6 @@ def answer(
     kind: str = "answer",
     unit: Unit | None = None,
     topic: str = "",
-    wide: bool = False,
 ) -> None:
     if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
         return
@@ -70,6 +69,6 @@ def answer(
         importance=Importance.PROMPT,
         expires_at=reply.now + ANSWER_LIFE,
         topic=topic,
-        wide=wide,
+        wide=kind == "answer",  # it is true only until her next news
     )
     queue_texts([text], cause=f"{viewer.person.name} sent a text.", now=reply.now)

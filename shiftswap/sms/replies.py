@@ -66,7 +66,7 @@ def answer_reply(reply: Received) -> None:
         elif is_plain and word in {"APPROVE", "DENY"} and number:
             decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
-            answer(reply, viewer, her_shifts(viewer, reply.now), wide=True)
+            _list_her_shifts(reply, viewer)
         elif word:  # she may believe that it worked, so this is not held back as a hint is
             answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif CALLS_IN.search(reply.body):  # nor is this
@@ -75,6 +75,12 @@ def answer_reply(reply: Received) -> None:
             answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
             answer(reply, viewer, HINT, kind="hint")
+
+
+def _list_her_shifts(reply: Received, viewer: Viewer) -> None:
+    # Locked, so that a change to her hours is either in this answer or is texted after it.
+    Person.objects.select_for_update(no_key=True).get(pk=viewer.person.pk)
+    answer(reply, viewer, her_shifts(viewer, reply.now))
 
 
 def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:

@@ -1,9 +1,10 @@
-"""A page that takes no lock is read while the floor changes under it."""
+"""Someone reads while the floor changes under her."""
 
+import threading
 from contextlib import contextmanager
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from claims.planning.importing import interview_for, plan_file
 from claims.sheets.workbook import read_text
@@ -12,7 +13,8 @@ from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
 from claims.swaps.floats import float_nurse
 from notifications.clock import database_now
 from tests.support.floor import WED
-from tests.support.together import together
+from tests.support.installation import eventually
+from tests.support.together import someone_waits_for_a_lock, together
 
 pytestmark = pytest.mark.usefixtures("committed_floor")
 
@@ -52,3 +54,23 @@ def test_a_request_for_days_off_is_weighed_while_its_shift_is_cancelled(floor):
 
     with just_after('FROM "roster_shift"', lambda: cancel_shift(by=floor.grace, shift=hers)):
         assert "Maria Lopez" in scheduler.read(floor.url("days-off/"))
+
+
+def test_her_list_of_shifts_waits_for_a_change_that_is_being_made(floor):
+    hers, is_made = floor.shift(floor.maria, WED), threading.Event()
+
+    @transaction.atomic
+    def cancel():
+        cancel_shift(by=floor.grace, shift=hers)
+        is_made.set()
+        eventually(someone_waits_for_a_lock)
+
+    def ask():
+        is_made.wait(30)
+        floor.reply(floor.maria, "SHIFTS")
+
+    together(cancel, ask)
+
+    cancelled, listed = floor.texts(floor.maria)
+    assert "Wed Mar 3" in cancelled
+    assert "Wed Mar 3" not in listed

@@ -6,14 +6,8 @@ from notifications.delivery import send_text
 from notifications.models import Hold, Message
 from notifications.terms import SMS
 from tests.support.installation import eventually
-from tests.support.together import together
+from tests.support.together import someone_waits_for_a_lock, together
 from tests.support.twilio import refuse
-
-
-def someone_waits_for_a_lock():
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
-        return cursor.fetchone()[0]
 
 
 def test_a_text_that_is_requeued_while_its_job_waits_for_the_row_goes_once(committed_floor):

@@ -26,3 +26,9 @@ def together(*actions):
 
 def refusals(results):
     return [str(result) for result in results if isinstance(result, Refusal)]
+
+
+def someone_waits_for_a_lock():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
+        return cursor.fetchone()[0]

@@ -137,6 +137,7 @@ def _for_her_phone(
         urgent=news.urgent,
         hours=range_over([own, *news.also]),
         settles=range_over([own]),
+        overrules=news.shift.holder_id == to.pk,  # she may have been let off those hours before
         aside_length=len(aside),
         aside_until=aside_until,
         waits_until=next_awake(to, change.unit, change.now) if news.when_awake else None,

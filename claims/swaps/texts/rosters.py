@@ -54,7 +54,8 @@ def changed(
         wide=True,
     )
     # The swap that is off may have been for any hours.
-    text = replace(text, bulk=True, hours=None if swap_off else range_over(everything))
+    spoken_of = None if swap_off else range_over(everything)
+    text = replace(text, bulk=True, hours=spoken_of, overrules=bool(gained))
     devices = her_devices(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path

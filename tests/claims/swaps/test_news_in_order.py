@@ -1,5 +1,6 @@
 """The last text on her phone is the true one, and it is on the phone that she has now."""
 
+import re
 from datetime import time
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
 from claims.staff.refusals import Refusal
-from claims.swaps.assignments import cancel_shift, retime_shift
+from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
 from claims.swaps.floats import float_nurse
 from notifications.models import Message
 from tests.support.floor import SUN, WED
@@ -173,6 +174,47 @@ def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor,
     wait_out_the_doubt(floor)
 
     assert "Do not come in" in floor.texts(floor.maria)[-1]
+
+
+def test_the_answer_to_a_bid_never_follows_a_win_of_the_same_hours(floor, twilio):
+    floor.fill(bid_minutes=120)
+    twilio.will(RATE_LIMIT)
+    floor.reply(floor.denise, f"TAKE {floor.vacancy().number}")
+    floor.work()
+
+    floor.claim(floor.denise, floor.post(floor.maria))
+    wait_out_the_doubt(floor)
+
+    texts = floor.texts(floor.denise)
+    assert "your hand is up" in texts[0]
+    assert "Confirmed" in texts[-1]
+
+
+def assign_her_a_vacancy(floor):
+    assign_shift(by=floor.grace, shift=floor.shift(None), to=floor.maria)
+
+
+def have_her_claim_linhs(floor):
+    floor.claim(floor.maria, floor.post(floor.linh))
+
+
+@pytest.mark.parametrize("trouble", [[RATE_LIMIT], [CRASH, CRASH], [refuse(30003)]])
+@pytest.mark.parametrize(
+    "gain", [assign_her_a_vacancy, have_her_claim_linhs, publish_a_shift_for_maria]
+)
+def test_that_she_is_off_never_follows_another_shift_at_those_hours(floor, twilio, gain, trouble):
+    twilio.will(*trouble)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    off = Message.objects.get()
+
+    gain(floor)
+    floor.work()
+    with pytest.raises(Refusal):
+        resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
+    wait_out_the_doubt(floor)
+
+    assert re.search("(You work|You now work|put you on) Wed Mar 3", floor.texts(floor.maria)[-1])
 
 
 def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio):
