@@ -12,6 +12,7 @@ from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.channels.sms.inbox import receive
 from notifications.clock import database_now
+from notifications.follow_up import was_resent
 from notifications.models import Attempt, Message, Reply
 from notifications.outcomes import record_report, try_again
 from notifications.queue.timers import chore
@@ -100,6 +101,8 @@ def _patience_with(attempt: Attempt) -> timedelta:
 def _look_for(attempt: Attempt) -> bool:
     """A match proves that it was sent. No match proves nothing: Twilio's list lags."""
     message = attempt.message
+    if message.superseded and was_resent(message):
+        return True  # its copy has the same words, and a match must count for that one
     with _unless_unavailable():
         matches = get_sender(message.channel).find(
             recipient=message.recipient, body=message.body, since=attempt.started_at - CLOCK_SKEW

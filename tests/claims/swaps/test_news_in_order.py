@@ -12,7 +12,7 @@ from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
 from claims.swaps.floats import float_nurse
 from notifications.models import Message
 from tests.support.floor import SUN, WED
-from tests.support.twilio import CRASH, RATE_LIMIT, refuse
+from tests.support.twilio import ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
 
 NEW_PHONE = "+12125550199"
 
@@ -215,6 +215,19 @@ def test_that_she_is_off_never_follows_another_shift_at_those_hours(floor, twili
     wait_out_the_doubt(floor)
 
     assert re.search("(You work|You now work|put you on) Wed Mar 3", floor.texts(floor.maria)[-1])
+
+
+def test_a_resent_text_that_arrived_is_not_taken_for_the_lost_one(floor, twilio):
+    twilio.will(CRASH, ACCEPT_THEN_DROP)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
+    floor.work()
+
+    wait_out_the_doubt(floor)
+
+    assert len(floor.texts(floor.maria)) == 1
+    assert Message.objects.earliest("pk").status == "unknown"
 
 
 def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio):
