@@ -102,7 +102,9 @@ def _look_for(attempt: Attempt) -> bool:
     """A match proves that it was sent. No match proves nothing: Twilio's list lags."""
     message = attempt.message
     if message.superseded and was_resent(message):
-        return True  # its copy has the same words, and a match must count for that one
+        # Its copy has the same words and no news lies between them, so a match counts for the copy.
+        # Other twins keep the older one's claim, since a second go is safer than a silent loss.
+        return True
     with _unless_unavailable():
         matches = get_sender(message.channel).find(
             recipient=message.recipient, body=message.body, since=attempt.started_at - CLOCK_SKEW

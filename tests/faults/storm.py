@@ -19,10 +19,14 @@ from tests.support.twilio import ACCEPT, DROP, refuse
 NURSES = 12
 NO_SUCH_POSTING = 9000
 
+# Each text in doubt is owed a second go, but for an answer that her later news has overtaken.
 UNSETTLED = """
 SELECT id FROM notifications_message text
 WHERE status IN ('queued', 'sending') OR status = 'unknown' AND NOT superseded
-  AND (importance = 'essential' OR in_outage)
+  AND (importance = 'essential' OR in_outage AND NOT EXISTS (
+    SELECT FROM notifications_message
+    WHERE recipient = text.recipient AND id > text.id AND importance = 'essential' AND tries > 0
+  ))
   AND (SELECT count(*) FROM notifications_attempt WHERE message_id = text.id AND status = 1) < 2
 """
 # Brings forward what would otherwise take minutes. An attempt is left while its job still runs.
