@@ -84,9 +84,7 @@ class Change:
     def lock_people(self, *person_ids: int | None) -> None:
         """Her hours span her units, so one unit's lock is not enough to judge them."""
         if new := self._next_in_lock_order(person_ids):
-            # no_key, or this would deadlock with the foreign keys of other changes' history rows.
-            people = Person.objects.select_for_update(no_key=True).filter(pk__in=new)
-            list(people.order_by("pk").values_list("pk"))
+            lock_people(*new)
 
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
         """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
@@ -199,3 +197,10 @@ def _lock_unit(unit_id: int) -> Unit:
         [unit_id],
     )
     return unit
+
+
+def lock_people(*person_ids: int) -> None:
+    """Within a change, use its own method, which keeps the order of locks."""
+    # no_key, or this would deadlock with the foreign keys of other changes' history rows.
+    people = Person.objects.select_for_update(no_key=True).filter(pk__in=person_ids)
+    list(people.order_by("pk").values_list("pk"))

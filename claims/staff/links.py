@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 from sesame.utils import get_token, get_user
 
-from claims.staff.changes import Actor, changing
+from claims.staff.changes import Actor, changing, lock_people
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
 from claims.staff.people import outranks_everywhere, require_not_locked_out
@@ -139,7 +139,7 @@ def spending(token: str) -> Iterator[Person | None]:
     """Signing in is what spends a link. Under this lock, only one of two at once can."""
     with transaction.atomic():
         if person := link_owner(token):
-            Person.objects.select_for_update(no_key=True).get(pk=person.pk)
+            lock_people(person.pk)
         yield link_owner(token)
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Q
 
 from claims.records.her_postings import offered_to
+from claims.staff.changes import lock_people
 from claims.staff.clockface import Hours
 from claims.staff.models import Person
 from claims.staff.sign_in_rule import must_use_sign_on
@@ -79,7 +80,7 @@ def answer_reply(reply: Received) -> None:
 
 def _list_her_shifts(reply: Received, viewer: Viewer) -> None:
     # Locked, so that a change to her hours is either in this answer or is texted after it.
-    Person.objects.select_for_update(no_key=True).get(pk=viewer.person.pk)
+    lock_people(viewer.person.pk)
     answer(reply, viewer, her_shifts(viewer, reply.now))
 
 
