@@ -31,3 +31,8 @@ def sam(floor):
 @pytest.fixture
 def east(floor):
     return floor.other_unit
+
+
+@pytest.fixture
+def twins(floor):
+    return [floor.vacancy() for _ in range(2)]

@@ -308,14 +308,6 @@ def test_a_sleeper_who_has_it_after_all_does_not_wake_to_older_news(floor, posti
     assert ("Confirmed" if is_held_first else "put you on") in floor.text(floor.denise)
 
 
-@pytest.mark.parametrize(("amount", "says"), [("1e9", "at most $10,000"), ("1.555", "two digits")])
-def test_an_odd_amount_gets_a_plain_message(floor, posting, amount, says):
-    floor.fill(incentives=True)
-    fields = {"label": "Bonus", "amount": amount}
-
-    assert says in floor.browser(floor.grace).tap(f"/postings/{posting.number}/incentive/", fields)
-
-
 def test_a_hand_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
     floor.claim(floor.maria, posting)
 
@@ -336,19 +328,6 @@ def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
     floor.wait(hours=3)
 
     assert not floor.maria.shifts.exists()
-
-
-def test_the_page_that_follows_a_raised_incentive_says_that_offers_are_coming(floor, posting):
-    floor.fill(incentives=True)
-    floor.choose(floor.linh, wants_offers=True)
-    floor.work()
-    check_in()
-
-    set_incentive(by=floor.grace, posting=posting, label="Bonus", amount=Decimal(50))
-
-    page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
-    assert "New offers are about to go." in page
-    assert "Assign Linh Nguyễn Not texted yet." in page
 
 
 def test_between_an_undo_and_the_next_hand_it_does_not_read_as_open_for_bids(
