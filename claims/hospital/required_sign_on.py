@@ -5,7 +5,7 @@ from django.db import transaction
 from claims.staff.audit import Topic, audit, old_and_new
 from claims.staff.changes import Actor
 from claims.staff.house import require_admin
-from claims.staff.models import Person, SignOnRequired
+from claims.staff.models import Person, SignOnRequired, Unit
 from claims.staff.people import end_sessions
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.sign_in_rule import with_raised_access
@@ -45,6 +45,17 @@ def why_shut_out(person: Person) -> str:
     """A warning for whoever changed her access or her id, if she now cannot sign in."""
     if not (is_required() and person in those_it_would_shut_out()):
         return ""
+    return _cannot_sign_in(person)
+
+
+def shut_out_of(unit: Unit) -> list[str]:
+    """That warning for each of a unit's staff who needs it."""
+    staff = set(unit.memberships.current().values_list("person", flat=True))
+    shut_out = those_it_would_shut_out() if is_required() else []
+    return [_cannot_sign_in(one) for one in shut_out if one.pk in staff]
+
+
+def _cannot_sign_in(person: Person) -> str:
     return (
         f"{person.name} must use single sign-on, and cannot sign in until an administrator sets "
         "their hospital id under People."

@@ -70,6 +70,16 @@ def test_a_promotion_on_the_staff_page_that_shuts_her_out_says_so(floor, provide
     assert "Nina New must use single" in admin.tap(floor.url("staff/new/"), nina)
 
 
+def test_a_staff_list_that_shuts_someone_out_says_so(floor, provider, tmp_path):
+    nina = "name,phone,role,access\nNina New,202-555-0177,RN,charge"
+    (omar := tmp_path / "staff.csv").write_text(nina.replace("Nina", "Omar").replace("77", "78"))
+    assert "cannot sign in" not in output_of("import_staff", omar, "--unit", floor.unit.name)
+    admin = require_it(floor, provider)
+
+    assert "Nina New must use single" in admin.tap(floor.url("staff/upload/"), {"pasted": nina})
+    assert "Omar New must use single" in output_of("import_staff", omar, "--unit", floor.unit.name)
+
+
 def test_the_command_and_her_page_say_that_she_is_shut_out_until_she_has_an_id(floor, provider):
     admin, hers = require_it(floor, provider), f"/house/people/{floor.maria.pk}/"
 

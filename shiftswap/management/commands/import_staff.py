@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.hospital.required_sign_on import shut_out_of
 from claims.planning.staff_import import BACK, import_staff
 from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import read_path
@@ -37,7 +38,8 @@ class Command(ActionCommand):
             About.LEAVER: BACK if flags["bring_back"] else "",
             **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
         }
+        its_unit = unit_named(unit)
         result = import_staff(
-            by=OPERATOR, unit=unit_named(unit), sheets=read_path(file), interview=Interview(answers)
+            by=OPERATOR, unit=its_unit, sheets=read_path(file), interview=Interview(answers)
         )
-        self.stdout.write(str(result))
+        self.stdout.write("\n".join([str(result), *shut_out_of(its_unit)]))

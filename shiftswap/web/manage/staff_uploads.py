@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from claims.hospital.required_sign_on import shut_out_of
 from claims.planning.staff_import import import_staff, preview_staff
 from claims.sheets.interview import Interview, Unsettled
 from claims.sheets.workbook import Sheet
@@ -69,9 +71,12 @@ def _load(
     form: FileForm | None = None,
 ) -> bool:
     interview, me = Interview(answers, on_a_page=True), request.viewer.person
-    return submit(
+    is_loaded = submit(
         request,
         lambda: import_staff(by=me, unit=unit, sheets=sheets, interview=interview, seen=seen),
         str,
         form=form,
     )
+    for warning in shut_out_of(unit) if is_loaded else []:
+        messages.warning(request, warning)
+    return is_loaded
