@@ -14,6 +14,7 @@ from claims.roster.directory import Directory
 from claims.roster.models import Shift
 from claims.sheets.shift_list import EXPORT_COLUMNS, EXPORT_GRID_COLUMNS, EXPORT_SHEET, VACANT
 from claims.sheets.times import write_range
+from claims.staff.clockface import dates_from
 from claims.staff.models import Unit
 from claims.staff.snapshot import as_of_one_moment
 
@@ -71,8 +72,8 @@ def _grid_days(unit: Unit, now: datetime) -> list[date]:
         first=Min("starts_at", default=now), last=Max("starts_at", default=now)
     )
     first = unit.clock.date_of(max(extent["first"], min(now, extent["last"]) - GRID_LOOKS_BACK))
-    count = (unit.clock.date_of(extent["last"]) - first).days + 1
-    return [first + offset * DAY for offset in range(max(count, SHORTEST_GRID))]
+    last = max(unit.clock.date_of(extent["last"]), first + (SHORTEST_GRID - 1) * DAY)
+    return dates_from(first, last)
 
 
 @as_of_one_moment()

@@ -2,15 +2,21 @@
 
 import threading
 from contextlib import contextmanager
+from datetime import time
+from io import BytesIO
 
 import pytest
 from django.db import connection, transaction
 
 from claims.planning.importing import interview_for, plan_file
-from claims.sheets.workbook import read_text
+from claims.records.export import roster_workbook
+from claims.sheets.shift_list import VACANT
+from claims.sheets.workbook import read_file, read_text
+from claims.staff.units import role_named
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
 from claims.swaps.floats import float_nurse
+from claims.swaps.postings import post_vacancy
 from notifications.clock import database_now
 from tests.support.floor import WED
 from tests.support.installation import eventually
@@ -45,6 +51,17 @@ def test_a_roster_is_planned_while_a_stranger_is_floated_in(floor):
         plan = plan_file(east, sheets, interview, database_now())
 
     assert plan.counts == {"added": 1}
+
+
+def test_the_grid_is_exported_as_it_was_before_a_stranger_was_floated_in(floor):
+    sam, hers, east = floor.supervisor(), floor.shift(floor.maria, WED), floor.other_unit
+    role = role_named(east, "RN")
+    post_vacancy(by=sam, unit=east, role=role, day=WED, start=time(7), end=time(19))
+
+    with just_after('FROM "staff_membership"', lambda: float_nurse(by=sam, shift=hers, to=east)):
+        [sheet] = read_file(BytesIO(roster_workbook(east, database_now())))
+
+    assert VACANT in str(sheet.rows)
 
 
 def test_a_request_for_days_off_is_weighed_while_its_shift_is_cancelled(floor):
