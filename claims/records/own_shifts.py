@@ -175,10 +175,13 @@ def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]
             has_moved_since = shift.pk in moved_at and moved_at[shift.pk] > claim.made_at
             if gainer == person != source and not has_moved_since:
                 note = "" if is_in_return else claim.posting.note
-                found[shift.pk].append(Origin(_picked_up(shift, hours, source), note))
+                says = _got_from(source, shift, hours, by_trade=bool(claim.in_return_id))
+                found[shift.pk].append(Origin(says, note))
     return found
 
 
-def _picked_up(shift: Shift, hours: Span, source: Person | None) -> str:
+def _got_from(source: Person | None, shift: Shift, hours: Span, *, by_trade: bool) -> str:
     part = "" if hours == Span.of(shift) else f" {shift.unit.clock.span(*hours)}"
+    if by_trade:
+        return f"Traded{part} with {source}"
     return f"Picked up{part}{f' from {source}' if source else ''}"

@@ -166,8 +166,8 @@ class TestTrades:
 
         accept_trade(by=floor.denise, trade=trade)
 
-        assert "Picked up from Denise Carter" in mine(floor, floor.maria)
-        assert "Picked up from Maria Lopez" in mine(floor, floor.denise)
+        assert "Traded with Denise Carter" in mine(floor, floor.maria)
+        assert "Traded with Maria Lopez" in mine(floor, floor.denise)
 
     def test_two_shifts_with_the_same_hours_cannot_be_traded(self, floor):
         with pytest.raises(Refusal, match="same hours"):

@@ -81,7 +81,7 @@ def assign(request: SignedIn, shift: Shift) -> HttpResponse:
     initial = {name: request.GET.get(name, "") for name in ("to", "part")}
     form = AssignForm(posted(request), shift, initial | {"seen": shift.state})
     title = "Give it to someone else" if shift.holder else "Assign it"
-    return _form_page(request, shift, form, assignments.assign_shift, title, "Assign")
+    return _form_page(request, shift, form, assignments.assign_shift, title, "Assign", "Assigned.")
 
 
 @for_shift
@@ -108,7 +108,9 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     def action(*, other: Shift, seen: str, **rest: Any) -> None:
         assignments.record_trade(other=other, seen=(seen, other.state), **rest)
 
-    return _form_page(request, shift, form, action, "Record a trade", "Record it")
+    return _form_page(
+        request, shift, form, action, "Record a trade", "Record it", "The trade is recorded."
+    )
 
 
 @for_shift
@@ -138,13 +140,14 @@ def _form_page(
     action: Callable[..., object],
     title: str,
     button: str,
+    done: str = "Saved.",
 ) -> HttpResponse:
     def act() -> object:
         return action(by=request.viewer.person, shift=shift, **form.cleaned_data)
 
     if request.htmx:
         return flags_for(request, form, act)
-    if form.is_valid() and submit(request, act, "Done.", form=form):
+    if form.is_valid() and submit(request, act, done, form=form):
         return redirect("shift", shift.pk)
     show_as_it_is(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"

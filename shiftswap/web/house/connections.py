@@ -98,7 +98,8 @@ def revoke(request: SignedIn, token_id: int) -> HttpResponse:
 @for_the_house(Access.SCHEDULER)
 @require_POST
 def change_webhook(request: SignedIn, webhook_id: int) -> HttpResponse:
-    action = resume_webhook if "resume" in request.POST else remove_webhook
+    resumes = "resume" in request.POST
+    action, done = (resume_webhook, "Resumed.") if resumes else (remove_webhook, "Removed.")
     if webhook := Webhook.objects.filter(pk=webhook_id).first():
-        submit(request, lambda: action(by=request.viewer.person, webhook=webhook), "Done.")
+        submit(request, lambda: action(by=request.viewer.person, webhook=webhook), done)
     return redirect("connections")

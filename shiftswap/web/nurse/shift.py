@@ -20,9 +20,7 @@ from claims.staff.clockface import Span
 from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Volunteer
-from claims.swaps.postings import (
-    is_own_entry,
-)
+from claims.swaps.postings import is_own_entry
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 
