@@ -1,11 +1,12 @@
 """Requiring single sign-on of everyone with raised access."""
 
 from django.db import transaction
+from django.utils.text import get_text_list
 
 from claims.staff.audit import Topic, audit, old_and_new
 from claims.staff.changes import Actor
 from claims.staff.house import require_admin
-from claims.staff.models import Person, SignOnRequired, Unit
+from claims.staff.models import Person, SignOnRequired
 from claims.staff.people import end_sessions
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.sign_in_rule import with_raised_access
@@ -41,24 +42,14 @@ def those_it_would_shut_out() -> list[Person]:
     return sorted(unknown, key=str)
 
 
-def why_shut_out(person: Person) -> str:
-    """A warning for whoever changed her access or her id, if she now cannot sign in."""
-    if not (is_required() and person in those_it_would_shut_out()):
-        return ""
-    return _cannot_sign_in(person)
-
-
-def shut_out_of(unit: Unit) -> list[str]:
-    """That warning for each of a unit's staff who needs it."""
-    staff = set(unit.memberships.current().values_list("person", flat=True))
+def why_shut_out(*people: Person) -> str:
+    """A warning for whoever changed their access or ids, if any of them now cannot sign in."""
     shut_out = those_it_would_shut_out() if is_required() else []
-    return [_cannot_sign_in(one) for one in shut_out if one.pk in staff]
-
-
-def _cannot_sign_in(person: Person) -> str:
+    if not (names := [one.name for one in shut_out if one in people]):
+        return ""
     return (
-        f"{person.name} must use single sign-on, and cannot sign in until an administrator sets "
-        "their hospital id under People."
+        f"{get_text_list([*names], 'and')} must use single sign-on, and cannot sign in until an "
+        f"administrator sets their hospital id{'s' * (len(names) > 1)} under People."
     )
 
 

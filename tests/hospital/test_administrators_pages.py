@@ -75,9 +75,10 @@ def test_a_staff_list_that_shuts_someone_out_says_so(floor, provider, tmp_path):
     (omar := tmp_path / "staff.csv").write_text(nina.replace("Nina", "Omar").replace("77", "78"))
     assert "cannot sign in" not in output_of("import_staff", omar, "--unit", floor.unit.name)
     admin = require_it(floor, provider)
+    says = "Grace Kim, Nina New, Omar New and Pat Okafor must use single sign-on"
 
-    assert "Nina New must use single" in admin.tap(floor.url("staff/upload/"), {"pasted": nina})
-    assert "Omar New must use single" in output_of("import_staff", omar, "--unit", floor.unit.name)
+    assert says in admin.tap(floor.url("staff/upload/"), {"pasted": nina})
+    assert says in output_of("import_staff", omar, "--unit", floor.unit.name)
 
 
 def test_the_command_and_her_page_say_that_she_is_shut_out_until_she_has_an_id(floor, provider):

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from claims.hospital.required_sign_on import shut_out_of
+from claims.hospital.required_sign_on import why_shut_out
 from claims.planning.staff_import import BACK, import_staff
 from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import read_path
@@ -42,4 +42,7 @@ class Command(ActionCommand):
         result = import_staff(
             by=OPERATOR, unit=its_unit, sheets=read_path(file), interview=Interview(answers)
         )
-        self.stdout.write("\n".join([str(result), *shut_out_of(its_unit)]))
+        self.stdout.write(str(result))
+        staff = its_unit.memberships.current().select_related("person")
+        if why := why_shut_out(*(one.person for one in staff)):
+            self.stdout.write(why)

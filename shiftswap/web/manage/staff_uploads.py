@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from claims.hospital.required_sign_on import shut_out_of
+from claims.hospital.required_sign_on import why_shut_out
 from claims.planning.staff_import import import_staff, preview_staff
 from claims.sheets.interview import Interview, Unsettled
 from claims.sheets.workbook import Sheet
@@ -16,6 +16,7 @@ from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.roster_uploads import questions_in, sheets_of, take_answers
 from shiftswap.web.manage.upload_forms import FileForm
+from shiftswap.web.shift_fields import staff_of
 from shiftswap.web.submissions import submit
 
 
@@ -77,6 +78,6 @@ def _load(
         str,
         form=form,
     )
-    for warning in shut_out_of(unit) if is_loaded else []:
-        messages.warning(request, warning)
+    if is_loaded and (why := why_shut_out(*staff_of(unit))):
+        messages.warning(request, why)
     return is_loaded
