@@ -77,7 +77,7 @@ def assign(turn):
 def _assign(turn, shift):
     [nurse] = free_for(turn, shift)
     charge = turn.charge(nurse.id, shift.holder_id)
-    return turn.tap_on(shift, charge, "assign", {"to": nurse.id, **OVERRIDE}, done="Done")
+    return turn.tap_on(shift, charge, "assign", {"to": nurse.id, **OVERRIDE}, done="Assigned")
 
 
 def tap_an_old_page(turn):
@@ -112,7 +112,7 @@ def retime(turn):
     was, becomes = turn.dice.sample([FULL, SHORT], 2)
     shift = turn.one(SHIFTS + NOT_BEGUN + HELD + " AND ends_at - starts_at = %(was)s", was=was)
     fields = _hours(shift.starts_at, shift.starts_at + becomes) | OVERRIDE
-    return turn.tap_on(shift, turn.charge(shift.holder_id), "retime", fields, done="Done")
+    return turn.tap_on(shift, turn.charge(shift.holder_id), "retime", fields, done="Saved")
 
 
 def _hours(starts_at, ends_at):
