@@ -17,7 +17,8 @@ def lock_text(message_id: int, *, scope: str) -> Message:
 
 def is_worth_resending(message: Message, now: datetime) -> bool:
     """An answer to a reply was true when it was written, and she can ask again."""
-    return message.importance != Importance.PROMPT and message.can_be_resent(now)
+    is_an_answer = message.importance == Importance.PROMPT
+    return not is_an_answer and message.can_be_resent(now) and not message.has_later_news()
 
 
 def was_resent(message: Message) -> bool:

@@ -118,6 +118,11 @@ class Message(models.Model):
         return self.importance == Importance.ROUTINE
 
     @property
+    def is_news(self) -> bool:
+        """It keeps its order on her phone. `NEWS` says the same in a query."""
+        return self.essential or (self.wide and not self.routine)
+
+    @property
     def is_paced(self) -> bool:
         return self.routine or self.bulk
 
@@ -144,14 +149,17 @@ class Message(models.Model):
 
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""
-        is_news = self.essential or (self.wide and not self.routine)
-        return is_news and self.later_news().exists()
+        return self.is_news and self.later_news().filter(tries__gt=0).exists()
+
+    def has_later_news(self) -> bool:
+        """Tried or not. A retry would still go before what waits, but a copy would go after it."""
+        return self.is_news and self.later_news().exists()
 
     def later_news(self) -> "models.QuerySet[Message]":
-        """What has been tried since, and may speak of the same hours."""
+        """What has been written since, and may speak of the same hours."""
         later = Message.objects.filter(
-            recipient=self.recipient, pk__gt=self.pk, tries__gt=0, importance=Importance.ESSENTIAL
-        )
+            recipient=self.recipient, pk__gt=self.pk, importance=Importance.ESSENTIAL
+        ).exclude(status=self.Status.DROPPED, tries=0)
         if self.hours:
             later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
         if self.wide:
@@ -161,15 +169,15 @@ class Message(models.Model):
 
     def earlier_news(self) -> "models.QuerySet[Message]":
         """The news to the same address that is still waiting, oldest first."""
-        is_news = Q(importance=Importance.ESSENTIAL) | Q(importance=Importance.PROMPT, wide=True)
         earlier = Message.objects.filter(recipient=self.recipient, pk__lt=self.pk)
-        return earlier.filter(is_news, status="queued").order_by("pk")
+        return earlier.filter(NEWS, status="queued").order_by("pk")
 
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at
 
 
 TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
+NEWS = Q(importance=Importance.ESSENTIAL) | Q(importance=Importance.PROMPT, wide=True)
 
 
 class Attempt(models.Model):

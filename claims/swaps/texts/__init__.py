@@ -38,7 +38,7 @@ class News:
     useful_until: datetime | None = None  # the shift's end, unless given
     also: Sequence[Hours] = ()  # other hours that it speaks of
     hours: Hours | None = None  # the shift's, unless given
-    about: str = ""  # a posting's or a trade's topic, if it is only true of that
+    about: str = ""  # its topic, if it is of a posting, a trade, a bid or a float
     by_text: str = ""  # what to reply or where to look, which a push does not need
     aside: tuple[str, datetime] | None = None  # a text's last words, true only until then
     urgent: bool = False
@@ -65,7 +65,7 @@ class News:
 
     @property
     def topic(self) -> str:
-        if not self.is_of_a_part:
+        if self.about or not self.is_of_a_part:
             return self.about or self.shift.topic
         start, end = Span.of(self.hours or self.shift)
         return f"{shift_topic(self.shift.whole_id)}/{start.timestamp():.0f}-{end.timestamp():.0f}"

@@ -29,14 +29,14 @@ def waiting(unit: Unit, claim: Claim) -> list[News]:
             "It is still yours until the charge nurse approves."
         )
     return [
-        News(claim.taker, posting.shift, "pending", to_taker, hours=claim),
-        News(posting.giver, posting.shift, "pending", to_giver, hours=claim),
+        _news(claim, claim.taker, "pending", to_taker),
+        _news(claim, posting.giver, "pending", to_giver),
     ]
 
 
 def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
     """The news that a request has ended: first for its taker, and then for its giver."""
-    shift, hours, taker = claim.posting.shift, when(unit, claim), short(claim.taker.name)
+    hours, taker = when(unit, claim), short(claim.taker.name)
     to_taker = f"your claim on {hours} {why}. You are not working it."
     to_giver = f"{taker}'s claim on {hours} {why}. It is still your shift."
     if claim.in_return:
@@ -44,8 +44,8 @@ def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
         to_taker = f"your trade of {other} for {hours} {why}. Neither shift was traded."
         to_giver = f"your trade of {hours} for {taker}'s {other} {why}. Neither shift was traded."
     return (
-        News(claim.taker, shift, "claim off", to_taker, hours=claim),
-        News(claim.posting.giver, shift, "claim off", to_giver, hours=claim),
+        _news(claim, claim.taker, "claim off", to_taker),
+        _news(claim, claim.posting.giver, "claim off", to_giver),
     )
 
 
@@ -73,3 +73,9 @@ def lapsed(unit: Unit, claim: Claim, to: Person) -> News:
     outcome = f"It is still {short(giver.name)}'s." if giver else "It is still vacant."
     says = f"nobody decided on {short(claim.taker.name)}'s claim on {when(unit, claim)}. {outcome}"
     return News(to, claim.posting.shift, "lapsed", says, Importance.ROUTINE)
+
+
+def _news(claim: Claim, to: Person | None, kind: str, says: str) -> News:
+    """That of a trade speaks of both shifts, so later news of either one outdates it."""
+    in_return = [claim.in_return] if claim.in_return else []
+    return News(to, claim.posting.shift, kind, says, hours=claim, also=in_return)

@@ -20,7 +20,7 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
     if ahead := [one for one in kept if one.ends_at > home.now]:
         says += f" You are here {' and '.join(when(home.unit, one) for one in ahead)}."
     # Naming its own hours again keeps it in order with any news from the other unit.
-    return News(shift.holder, shift, "floated", says, also=[shift, *kept])
+    return News(shift.holder, shift, "floated", says, also=[shift, *kept], about=_floats_of(shift))
 
 
 def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
@@ -29,7 +29,13 @@ def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
         f"your float to {short(str(away.to_unit))} is off. "
         f"You work {when(home.unit, still_ahead(shift, home.now))} here on {short(home.unit.name)}."
     )
-    return News(away.person, shift, "float off", says, hours=hours, also=[hours])
+    about = _floats_of(shift)
+    return News(away.person, shift, "float off", says, hours=hours, also=[shift], about=about)
+
+
+def _floats_of(shift: Shift) -> str:
+    """A topic apart, since other news of the shift says nothing of the unit that she went to."""
+    return f"float:{shift.whole_id}"
 
 
 def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:

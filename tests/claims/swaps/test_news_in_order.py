@@ -1,6 +1,7 @@
 """The last text on her phone is the true one, and it is on the phone that she has now."""
 
 import re
+from contextlib import suppress
 from datetime import time
 
 import pytest
@@ -8,11 +9,13 @@ import pytest
 from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
 from claims.staff.refusals import Refusal
+from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
-from claims.swaps.floats import float_nurse
+from claims.swaps.floats import end_float, float_nurse
+from claims.swaps.trades import accept_trade, propose_trade
 from notifications.models import Message
-from tests.support.floor import SUN, WED
-from tests.support.twilio import ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
+from tests.support.floor import FRI, SUN, WED
+from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
 
 NEW_PHONE = "+12125550199"
 
@@ -30,7 +33,7 @@ def have_part_of_her_shift_taken(floor):
 def wait_out_the_doubt(floor):
     for _ in range(8):
         floor.wait(minutes=1)
-        floor.work("settle_unknown_texts", "restate_lost_texts")
+        floor.work("sweep", "settle_unknown_texts", "restate_lost_texts")
 
 
 @pytest.mark.parametrize("news", [publish_a_shift_for_maria, have_part_of_her_shift_taken])
@@ -215,6 +218,66 @@ def test_that_she_is_off_never_follows_another_shift_at_those_hours(floor, twili
     wait_out_the_doubt(floor)
 
     assert re.search("(You work|You now work|put you on) Wed Mar 3", floor.texts(floor.maria)[-1])
+
+
+@pytest.mark.parametrize("trouble", [RATE_LIMIT, CRASH, refuse(30003)])
+@pytest.mark.parametrize("is_denied", [False, True])
+def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
+    floor, twilio, trouble, is_denied
+):
+    floor.rules(review_all=True)
+    marias, denises = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
+    trade = propose_trade(by=floor.maria, mine=marias, theirs=denises, asked=floor.denise)
+    floor.work()
+    twilio.otherwise = lambda: trouble
+    claim = accept_trade(by=floor.denise, trade=trade)
+    if is_denied:
+        deny_claim(by=floor.grace, claim=claim)
+    floor.work()
+    twilio.otherwise = lambda: ACCEPT
+    hers = Message.objects.filter(recipient=floor.denise.phone, body__contains="your trade")
+
+    cancel_shift(by=floor.grace, shift=denises)
+    floor.work()
+    for lost in hers:
+        with suppress(Refusal):
+            resend_text(by=floor.grace, unit=floor.unit, message_id=lost.pk)
+    wait_out_the_doubt(floor)
+
+    texts = floor.texts(floor.denise)
+    [cancelled] = [at for at, text in enumerate(texts) if "Do not come in" in text]
+    assert not any("your trade" in text for text in texts[cancelled:])
+
+
+def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor, twilio):
+    twilio.will(refuse(30003))
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    off = Message.objects.get()
+
+    assign_her_a_vacancy(floor)
+
+    with pytest.raises(Refusal, match="gone out of date"):
+        resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
+    board = floor.browser(floor.grace).read("/board/")
+    assert "There has been newer news since." in board
+    assert "Resend" not in board
+
+
+def test_news_from_her_own_unit_does_not_displace_the_end_of_a_float(floor, twilio):
+    sam = floor.supervisor()
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
+    floor.clear_texts()
+    twilio.stop()
+    end_float(by=sam, away=away)
+    assign_shift(by=floor.grace, shift=floor.maria.shifts.standing().get(), to=floor.linh)
+    twilio.start()
+
+    floor.wait(minutes=2)
+
+    float_off, taken_off = floor.texts(floor.maria)
+    assert "your float to 5 East is off" in float_off
+    assert "You are not working it" in taken_off
 
 
 def test_a_resent_text_that_arrived_is_not_taken_for_the_lost_one(floor, twilio):
