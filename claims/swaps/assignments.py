@@ -128,13 +128,16 @@ def record_trade(
             overtime=verdict.added_overtime,
         )
         moved = move_hours(change, move)
-        news = moved.news
-        for half, giver, taker in [(shift, one, two), (other, two, one)]:
-            news += [
-                assignments.taken_off(change, half, giver, []),
-                assignments.put_on(change, half, taker),
-            ]
-        announce(change, moved.event, *news)
+        # What each works comes last, since the two shifts may overlap.
+        announce(
+            change,
+            moved.event,
+            *moved.news,
+            assignments.taken_off(change, shift, one, []),
+            assignments.taken_off(change, other, two, []),
+            assignments.put_on(change, shift, two),
+            assignments.put_on(change, other, one),
+        )
 
 
 def retime_shift(

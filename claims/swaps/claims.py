@@ -152,10 +152,9 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     moved = move_hours(change, move)
     earn(change, claim.taker, posting.shift, claim, claim)
     if in_return and posting.giver:
-        news = [
-            *swaps.traded(change.unit, posting.shift, giver=posting.giver, taker=claim.taker),
-            *swaps.traded(change.unit, in_return, giver=claim.taker, taker=posting.giver),
-        ]
+        news = swaps.traded(
+            change.unit, posting.shift, in_return, giver=posting.giver, taker=claim.taker
+        )
     else:
         arm(*all_clear_for(claim, change))
         news = swaps.claimed(change, claim, moved.rest)

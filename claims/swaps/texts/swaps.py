@@ -39,13 +39,17 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     ]
 
 
-def traded(unit: Unit, shift: Shift, *, giver: Person, taker: Person) -> list[News]:
-    """One half of a trade. Each shift has its own texts, so later news replaces the right one."""
-    covered = f"trade done. {short(taker.name)} works your {when(unit, shift)} shift."
-    return [
-        News(giver, shift, "covered", covered),
-        News(taker, shift, CONFIRMATION, _confirmation(unit, shift, giver)),
-    ]
+def traded(unit: Unit, shift: Shift, other: Shift, *, giver: Person, taker: Person) -> list[News]:
+    """Each shift has its own texts, so later news replaces the right one.
+
+    What she works comes last, since the two shifts may overlap.
+    """
+    given, gained = [], []
+    for half, was, now in [(shift, giver, taker), (other, taker, giver)]:
+        covered = f"trade done. {short(now.name)} works your {when(unit, half)} shift."
+        given.append(News(was, half, "covered", covered))
+        gained.append(News(now, half, CONFIRMATION, _confirmation(unit, half, was)))
+    return given + gained
 
 
 def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:

@@ -10,7 +10,7 @@ from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
 from claims.staff.refusals import Refusal
 from claims.swaps.approvals import deny_claim
-from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
+from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.trades import accept_trade, propose_trade
 from notifications.models import Message
@@ -247,6 +247,24 @@ def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
     texts = floor.texts(floor.denise)
     [cancelled] = [at for at, text in enumerate(texts) if "Do not come in" in text]
     assert not any("your trade" in text for text in texts[cancelled:])
+
+
+@pytest.mark.parametrize("by_the_charge_nurse", [False, True])
+def test_in_a_trade_of_overlapping_shifts_each_reads_last_what_she_works(
+    floor, twilio, by_the_charge_nurse
+):
+    marias, denises = floor.shift(floor.maria), floor.shift(floor.denise, WED, "11:00-23:00")
+    twilio.will(RATE_LIMIT)
+
+    if by_the_charge_nurse:
+        record_trade(by=floor.grace, shift=marias, other=denises)
+    else:
+        trade = propose_trade(by=floor.maria, mine=marias, theirs=denises, asked=floor.denise)
+        accept_trade(by=floor.denise, trade=trade)
+    floor.wait(minutes=2)
+
+    assert re.search("(You work|put you on) Wed Mar 3 11a-11p", floor.texts(floor.maria)[-1])
+    assert re.search("(You work|put you on) Wed Mar 3 7a-7p", floor.texts(floor.denise)[-1])
 
 
 def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor, twilio):
