@@ -69,6 +69,10 @@ WITH this AS (
             WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
                 AND (wide AND importance <> 'routine' OR importance = 'essential'
                     AND (topic = this.topic OR this.overrules AND hours && this.hours))
+        ) OR importance = 'prompt' AND wide AND EXISTS (
+            SELECT FROM notifications_message
+            WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
+                AND importance = 'essential'
         ) THEN '{Obstacle.BEHIND}'
         WHEN NOT %(as_probe)s AND EXISTS (
             SELECT FROM notifications_hold WHERE channel = this.channel AND in_force
@@ -145,7 +149,7 @@ def _deal_with_obstacle(message_id: int) -> Start | None:
 
 def _wait_its_turn(message: Message, now: datetime) -> None:
     """Or it could overtake an earlier text, and leave the outdated one last on the phone."""
-    if message.essential and not message.bulk:
+    if message.is_news and not message.bulk:
         take_along(message, now)
     at = now + TURN_WAIT
     if message.is_push:  # a dead service is tried for a day, which is too long to keep looking

@@ -62,7 +62,7 @@ def _wake_one(hold: Hold, now: datetime) -> None:
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     due = _waiting(hold).filter(status="queued").order_by("tries", routine_last, "pk")
     first = due.select_for_update(no_key=True, skip_locked=True).first()
-    if first and first.essential:  # it could not pass her earlier news, and so would test nothing
+    if first and first.is_news:  # it could not pass her earlier news, and so would test nothing
         earlier = first.earlier_news().select_for_update(no_key=True, skip_locked=True)
         first = earlier.first() or first
     if first:

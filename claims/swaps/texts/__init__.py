@@ -137,7 +137,8 @@ def _for_her_phone(
         urgent=news.urgent,
         hours=range_over([own, *news.also]),
         settles=range_over([own]),
-        overrules=news.shift.holder_id == to.pk,  # she may have been let off those hours before
+        # Another shift's text may have let her off these hours, or the whole's given them to her.
+        overrules=news.shift.holder_id == to.pk or news.is_of_a_part,
         aside_length=len(aside),
         aside_until=aside_until,
         waits_until=next_awake(to, change.unit, change.now) if news.when_awake else None,

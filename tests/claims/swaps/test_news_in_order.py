@@ -179,6 +179,33 @@ def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor,
     assert "Do not come in" in floor.texts(floor.maria)[-1]
 
 
+def test_nor_does_such_an_answer_pass_older_news(floor, twilio):
+    twilio.will(RATE_LIMIT)
+    assign_her_a_vacancy(floor)
+    floor.work()
+
+    floor.reply(floor.maria, "SHIFTS")
+    floor.wait(minutes=2)
+
+    assert ["put you on" in text for text in floor.texts(floor.maria)] == [True, False]
+
+
+def test_the_loss_of_a_part_does_not_pass_the_news_that_the_whole_is_still_hers(floor, twilio):
+    floor.rules(review_all=True)
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.clear_texts()
+    twilio.will(RATE_LIMIT, RATE_LIMIT)
+
+    part = floor.span(WED, "07:00-13:00")
+    assign_shift(by=floor.grace, shift=posting.shift, to=floor.linh, part=part)
+    floor.wait(minutes=2)
+
+    still_hers, taken_off = floor.texts(floor.maria)
+    assert "It is still your shift" in still_hers
+    assert "took you off Wed Mar 3 7a-1p" in taken_off
+
+
 def test_the_answer_to_a_bid_never_follows_a_win_of_the_same_hours(floor, twilio):
     floor.fill(bid_minutes=120)
     twilio.will(RATE_LIMIT)
