@@ -64,15 +64,13 @@ WITH this AS (
         WHEN topic <> '' AND EXISTS (
             SELECT FROM notifications_message
             WHERE recipient = this.recipient AND topic = this.topic AND status = 'sending'
-        ) OR importance = 'essential' AND EXISTS (
+        ) OR (importance = 'essential' OR importance = 'prompt' AND wide) AND EXISTS (
             SELECT FROM notifications_message
             WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
-                AND (wide AND importance <> 'routine' OR importance = 'essential'
-                    AND (topic = this.topic OR this.overrules AND hours && this.hours))
-        ) OR importance = 'prompt' AND wide AND EXISTS (
-            SELECT FROM notifications_message
-            WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
-                AND importance = 'essential'
+                AND CASE WHEN this.importance = 'prompt' THEN importance = 'essential'
+                    ELSE wide AND importance <> 'routine' OR importance = 'essential'
+                        AND (topic = this.topic OR this.overrules AND hours && this.hours)
+                END
         ) THEN '{Obstacle.BEHIND}'
         WHEN NOT %(as_probe)s AND EXISTS (
             SELECT FROM notifications_hold WHERE channel = this.channel AND in_force

@@ -18,7 +18,7 @@ def lock_text(message_id: int, *, scope: str) -> Message:
 def is_worth_resending(message: Message, now: datetime) -> bool:
     """An answer to a reply was true when it was written, and she can ask again."""
     is_an_answer = message.importance == Importance.PROMPT
-    return not is_an_answer and message.can_be_resent(now) and not message.has_later_news()
+    return not is_an_answer and message.is_missed(now) and not message.has_later_news()
 
 
 def was_resent(message: Message) -> bool:

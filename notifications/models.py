@@ -143,9 +143,9 @@ class Message(models.Model):
     def is_flagged(self) -> bool:
         return self.status in TROUBLED and not self.superseded and not self.handled
 
-    def can_be_resent(self, now: datetime) -> bool:
-        is_troubled = self.status in TROUBLED and not self.secret
-        return is_troubled and self.still_useful(now) and not self.is_overtaken()
+    def is_missed(self, now: datetime) -> bool:
+        """It may not have arrived, and could still be sent. Later news may yet rule that out."""
+        return self.status in TROUBLED and not self.secret and self.still_useful(now)
 
     def is_overtaken(self) -> bool:
         """Sent again now, it would arrive after news that may contradict it."""

@@ -81,7 +81,8 @@ def _take_back_those_given_up(hold: Hold, now: datetime) -> None:
         pk__in=hold.message_ids, status=Message.Status.FAILED, handled=False, tries=1
     )
     for message in failed.select_for_update(no_key=True, skip_locked=True):
-        if message.can_be_resent(now) and not stopped_among([message.recipient]):
+        can_go_again = message.is_missed(now) and not message.is_overtaken()
+        if can_go_again and not stopped_among([message.recipient]):
             try_again(message, at=now, reason=message.reason)
 
 

@@ -65,8 +65,10 @@ class News:
 
     @property
     def topic(self) -> str:
-        if self.about or not self.is_of_a_part:
-            return self.about or self.shift.topic
+        if self.about:
+            return self.about
+        if not self.is_of_a_part:
+            return self.shift.topic
         start, end = Span.of(self.hours or self.shift)
         return f"{shift_topic(self.shift.whole_id)}/{start.timestamp():.0f}-{end.timestamp():.0f}"
 
