@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, Change, changing
@@ -66,6 +67,10 @@ def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
 def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
     """Her own choices about texts. Making them, or none, also ends her welcome."""
     Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
+
+
+def staff_of(unit: Unit) -> QuerySet[Person]:
+    return Person.objects.filter(memberships__unit=unit, memberships__left_at=None).order_by("name")
 
 
 def reset_feed(*, by: Person) -> None:

@@ -4,7 +4,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, cast
 
 from django import forms
-from django.db.models import QuerySet
 from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
@@ -13,7 +12,7 @@ from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, still_ahead
 from claims.sheets.dates import YEARS
 from claims.staff.clockface import Hours, Span, hours
-from claims.staff.models import Person, Unit
+from claims.staff.models import Unit
 from claims.staff.names import REASON_LENGTH
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.checks import CHANGED_MEANWHILE
@@ -142,10 +141,6 @@ def qualifications_field(unit: Unit, label: str) -> forms.MultipleChoiceField:
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-
-
-def staff_of(unit: Unit) -> QuerySet[Person]:
-    return Person.objects.filter(memberships__unit=unit, memberships__left_at=None).order_by("name")
 
 
 def date_in(typed: str) -> date | None:

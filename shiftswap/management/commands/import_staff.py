@@ -9,6 +9,7 @@ from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key
+from claims.staff.people import staff_of
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import pair, words
@@ -43,6 +44,5 @@ class Command(ActionCommand):
             by=OPERATOR, unit=its_unit, sheets=read_path(file), interview=Interview(answers)
         )
         self.stdout.write(str(result))
-        staff = its_unit.memberships.current().select_related("person")
-        if why := why_shut_out(*(one.person for one in staff)):
+        if why := why_shut_out(*staff_of(its_unit)):
             self.stdout.write(why)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from claims.staff.models import Access, Unit
+from claims.staff.people import staff_of
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_unlisted_shift, post_vacancy
@@ -20,7 +21,6 @@ from shiftswap.web.shift_fields import (
     date_in,
     qualifications_field,
     reason_field,
-    staff_of,
 )
 from shiftswap.web.submissions import submit
 

@@ -15,6 +15,7 @@ from claims.staff.clockface import Span
 from claims.staff.models import Person
 from claims.staff.names import PERSON_NAME_LENGTH
 from claims.staff.namesakes import on_staff_as
+from claims.staff.people import staff_of
 from claims.swaps.audience import colleagues
 from claims.swaps.texts import describe
 from shiftswap.web.namesakes import ask_if_known
@@ -23,7 +24,6 @@ from shiftswap.web.shift_fields import (
     HoursForm,
     PartField,
     reason_field,
-    staff_of,
 )
 
 

@@ -11,12 +11,12 @@ from claims.planning.staff_import import import_staff, preview_staff
 from claims.sheets.interview import Interview, Unsettled
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Access, Unit
+from claims.staff.people import staff_of
 from claims.staff.refusals import NotYours, Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.roster_uploads import questions_in, sheets_of, take_answers
 from shiftswap.web.manage.upload_forms import FileForm
-from shiftswap.web.shift_fields import staff_of
 from shiftswap.web.submissions import submit
 
 

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from claims.staff.people import staff_of
 from claims.swaps.postings import (
     correct_own_entry,
     post_shift,
@@ -22,7 +23,6 @@ from shiftswap.web.shift_fields import (
     hours_of,
     note_field,
     show_as_it_is,
-    staff_of,
 )
 from shiftswap.web.submissions import submit
 

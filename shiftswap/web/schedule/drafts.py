@@ -16,12 +16,13 @@ from claims.planning.plan import Plan
 from claims.planning.sketch import DAY, WEEK
 from claims.sheets.interview import About, Interview, Unsettled
 from claims.staff.models import Access, Unit
+from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.publishing import as_sent
 from shiftswap.web.schedule.grid import WEEKS, first_day, way_back
-from shiftswap.web.shift_fields import NearDayField, staff_of
+from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit
 
 

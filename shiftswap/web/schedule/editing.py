@@ -14,9 +14,10 @@ from claims.planning import pencilling
 from claims.planning.sketch import Sketch, Stroke
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Role, Unit
+from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.schedule.grid import OPEN, way_back
-from shiftswap.web.shift_fields import HoursForm, date_in, staff_of
+from shiftswap.web.shift_fields import HoursForm, date_in
 from shiftswap.web.submissions import submit
 
 Holders = dict[str, Person | Role]
