@@ -45,7 +45,7 @@ class Posted(NamedTuple):
     is_by_name: bool
 
     @classmethod
-    def of(cls, posting: Posting) -> "Posted":
+    def of(cls, posting: Posting, *, for_a_guest: bool) -> "Posted":
         return cls(
             number=posting.number,
             shift_id=posting.shift_id,
@@ -53,7 +53,7 @@ class Posted(NamedTuple):
             ends_at=posting.ends_at,
             role=posting.shift.role.name,
             giver=str(posting.giver or ""),
-            note=posting.note,
+            note="" if for_a_guest else posting.note,
             is_by_name=bool(posting.offered_to),
         )
 

@@ -162,7 +162,7 @@ def _card(
     posting: Posting, member: Membership, state: State, hours: Hours, lines: Iterable[str] = ()
 ) -> Card:
     return Card(
-        posting=Posted.of(posting),
+        posting=Posted.of(posting, for_a_guest=member.is_guest),
         unit=Place(member.unit.name, member.unit.clock),
         state=state,
         hours=Span.of(hours),

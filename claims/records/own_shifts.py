@@ -15,7 +15,7 @@ from claims.staff.models import Event, Person
 from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.incentives import incentives_on
-from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand
+from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand, Posting
 from notifications.built_once import built_once
 
 MOST_LISTED = 120
@@ -174,10 +174,16 @@ def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]
             source, gainer = (taker, giver) if is_in_return else (giver, taker)
             has_moved_since = shift.pk in moved_at and moved_at[shift.pk] > claim.made_at
             if gainer == person != source and not has_moved_since:
-                note = "" if is_in_return else claim.posting.note
+                note = "" if is_in_return else _note_for(person, claim.posting)
                 says = _got_from(source, shift, hours, by_trade=bool(claim.in_return_id))
                 found[shift.pk].append(Origin(says, note))
     return found
+
+
+def _note_for(person: Person, posting: Posting) -> str:
+    """A note is for the unit's own staff, and not for a guest who picked the shift up."""
+    is_readable = posting.note and posting.unit_id in Viewer.of(person).memberships
+    return posting.note if is_readable else ""
 
 
 def _got_from(source: Person | None, shift: Shift, hours: Span, *, by_trade: bool) -> str:

@@ -32,11 +32,14 @@ def _wished(people: set[int], first: date, last: date) -> "QuerySet[Wished, Any]
 
 @built_once
 def _people_on(unit_id: int) -> "QuerySet[Membership, int]":
-    return Membership.objects.filter(unit=unit_id).values_list("person", flat=True)
+    return Membership.objects.current().filter(unit=unit_id).values_list("person", flat=True)
 
 
 def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
-    """The wishes of a unit's staff, with the days off that they are waiting to hear about."""
+    """Return the availability of a unit's current staff, with their waiting time-off requests.
+
+    Someone who floated in, or has left, is not included: only a person's own units may see it.
+    """
     found = wishlists_of(_people_on(unit.pk), first, last)
     for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
         found[asked.person_id].asked_off.update(asked.dates)

@@ -24,6 +24,7 @@ from claims.swaps.colleague import (
     OFF_SICK,
     ON_LEAVE,
     QUIET_HOURS,
+    UNAVAILABLE,
     Colleague,
 )
 from claims.swaps.guests import Guestbook, invited_to
@@ -184,7 +185,7 @@ class Audience:
         if not why_not:
             hers = facts.around_now.shifts_of(person.pk)
             why_not, reachable_at = self.not_yet(person, hers, facts.recent_offers[person.pk])
-        if member.is_guest and why_not in {OFF_SICK, ON_LEAVE}:
+        if member.is_guest and why_not in {OFF_SICK, ON_LEAVE, UNAVAILABLE}:
             why_not = "Not available then."  # Only her own unit may know the reason.
         return why_not, reachable_at
 
@@ -231,7 +232,7 @@ class Audience:
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
-            (self.wishes.get(person.pk) == Wish.CANNOT, "Has said that they cannot work then."),
+            (self.wishes.get(person.pk) == Wish.CANNOT, UNAVAILABLE),
             (person.pk in self.gave_back, "Has claimed it once already."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.hands.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),

@@ -14,6 +14,7 @@ from claims.swaps.models import Hand, Offer, Posting, RecordLine
 # Some of the reasons in `Colleague.why_not`, which other modules tell apart.
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
 CAPPED = "Has had enough offers for one day."
+UNAVAILABLE = "Has said that they cannot work then."
 HAS_DECLINED, HAS_A_HAND_UP = "Has declined it.", "Has raised a hand."
 
 
@@ -43,6 +44,11 @@ class Colleague:
     def phone(self) -> str | None:
         """Another unit's nurse is texted, and her number stays with her own unit."""
         return None if self.member.is_guest else self.person.phone
+
+    @property
+    def shown_wish(self) -> Wish:
+        """Availability steers a guest's offers, but only the guest's own units may read it."""
+        return Wish.NONE if self.member.is_guest else self.wish
 
     @property
     def may_be_free(self) -> bool:

@@ -41,12 +41,8 @@ class Pairing(NamedTuple):
     theirs: Shift
     her: Membership
     my_wish: Wish  # for the shift that I would get
-    is_welcome: bool  # to her. It may be for any of three reasons, and which is never shown.
+    is_posted: bool  # the colleague's shift, for everyone to see
     is_same_week: bool
-
-    @property
-    def suits_both(self) -> bool:
-        return self.is_welcome and self.my_wish != Wish.CANNOT
 
     @property
     def appeal(self) -> tuple[bool, ...]:
@@ -54,7 +50,7 @@ class Pairing(NamedTuple):
         other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
         return (
             self.my_wish == Wish.CANNOT,
-            not self.suits_both,
+            not self.is_posted,
             self.my_wish != Wish.EXTRA,
             other_time_of_day,
             not self.is_same_week,
@@ -79,7 +75,7 @@ class Match:
     @property
     def merits(self) -> list[str]:
         merits = {
-            "Suits you both": self.pairing.suits_both,
+            "They posted this shift": self.pairing.is_posted,
             "No approval needed": not self.verdict.needs_review,
             "No overtime": not self.verdict.added_overtime,
             "The same week": self.pairing.is_same_week,
@@ -119,7 +115,8 @@ class Trades:
         involved = list({me, *(her for _, _, her in possible)})
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
-        self.wishlists = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1])
+        # A colleague's availability is private, so neither a label nor the order may use it.
+        self.my_wishes = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1])[me.person_id]
         policy = Policy.of(me.unit.rules)
         self._week_of = cache(lambda start: first_of_workweek(self.clock.date_of(start), policy))
         self.pairings = [
@@ -183,17 +180,12 @@ class Trades:
         return Match(pairing, for_me, for_her, as_one_trade(me, for_me, her, for_her))
 
     def _pairing(self, mine: Shift, theirs: Shift, her: Membership) -> Pairing:
-        clock, hers = self.clock, self.wishlists[her.person_id]
-        gets, gives = hers.about(mine, clock), hers.about(theirs, clock)
-        # A posted shift is no secret, so it reads as welcome whatever she has wished.
-        is_wished = gets == Wish.EXTRA or (gives == Wish.CANNOT and gets != Wish.CANNOT)
-        is_welcome = is_wished or vars(theirs)["is_posted"]
         return Pairing(
             mine,
             theirs,
             her,
-            my_wish=self.wishlists[self.me.person_id].about(theirs, clock),
-            is_welcome=is_welcome,
+            my_wish=self.my_wishes.about(theirs, self.clock),
+            is_posted=vars(theirs)["is_posted"],
             is_same_week=self._week_of(mine.starts_at) == self._week_of(theirs.starts_at),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from claims.rules.filling import Filling
+from claims.rules.wishes import Wish
 from claims.staff.changes import Change
 from claims.swaps.colleague import Colleague, in_order
 from claims.swaps.models import Posting, RecordLine
@@ -67,7 +68,7 @@ def note_passed_over(
 
 
 def _why_there(one: Colleague) -> str:
-    wants = "Wants the day." if one.merit.wants_it else ""
+    wants = "Wants the day." if one.shown_wish == Wish.EXTRA else ""
     review = "Needs approval." if one.verdict.needs_review else ""
     return " ".join(filter(None, [wants, one.basis, f"{one.verdict.effect}.", review]))
 

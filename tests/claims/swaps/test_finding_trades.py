@@ -36,16 +36,14 @@ def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine
     assert not [one for one in next_week if "The same week" in one]
 
 
-def test_suits_you_both_reads_the_same_whatever_her_reason(floor, mine):
-    wants, cannot, plain = (floor.hire(name) for name in ["Ann A", "Bea B", "Dee D"])
-    floor.shift(plain, THU)
-    floor.shift(wants, SAT), floor.shift(cannot, SAT), floor.post(floor.hire("Cat C"), FRI)
-    floor.wish(wants, WED, "extra"), floor.wish(cannot, SAT, "cannot")
+def test_a_shift_that_a_colleague_has_posted_comes_first_and_says_so(floor, mine):
+    floor.shift(floor.denise, THU)
+    floor.post(floor.linh, SAT)
 
-    *suiting, last = [re.split(r"[A-Z]\w\w [A-D] ", one)[-1] for one in rows(floor, mine)]
+    posted, plain = rows(floor, mine)
 
-    assert set(suiting) == {f"Suits you both {last}"}
-    assert len(suiting) == 3
+    assert posted.startswith("Linh Nguyễn They posted this shift")
+    assert "posted" not in plain
 
 
 def test_a_day_that_she_cannot_work_comes_last_and_a_colleagues_moves_nothing(floor, mine):
