@@ -14,7 +14,7 @@ HARMLESS = frozenset(
         *("REQUEST", "RN", "LPN", "CNA", "BSN"),
     }
 )
-WHY_SHE_UNDOES = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT"})
+WHY_SHE_UNDOES = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT", "OFF"})
 WITH_A_NO = frozenset(
     {"THANKS", "THANK", "THANKYOU", "THX", "TY", "YOU", "SORRY", "TO", "FOR", "SHIFT", "I", "CANT"}
 )
@@ -29,6 +29,7 @@ DOUBTS = frozenset(
 )
 LONGEST = 400
 _SENT_FROM = re.compile(r"\bSENT (?:FROM|VIA|WITH|USING) .*")
+_TAKE_ME_OFF = re.compile(r"\bTAKE (?:ME|MY NAME) OFF(?: OF)?\b")  # this TAKE is no command
 _ASKS = re.compile(r"[?¿]|\b(?:CAN|WILL|WOULD) (?:I|YOU)\b|\bYOU (?:CAN |WILL )?TAKE")
 _QUOTES = re.compile(r"[\"“”«»„]|^\s*>|(?<!\w)['‘]")
 _FLOURISH = re.compile(r"\s*(?:--\s*$|~\D*$)")
@@ -45,6 +46,7 @@ class Reading(NamedTuple):
 def read_reply(body: str, *, signed: str) -> Reading:
     """`signed` is her name."""
     text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST]).upper()).strip()
+    text = _TAKE_ME_OFF.sub("OFF", text)
     if declined := _a_plain_no(text, signed):
         return declined
     # "Approved 517" is a decision. Among other words, that tense is only talk.

@@ -3,12 +3,15 @@
 import re
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import Q
+from django.urls import reverse
 
 from claims.records.her_postings import offered_to
 from claims.staff.changes import lock_people
 from claims.staff.clockface import Hours
 from claims.staff.models import Person
+from claims.staff.people import choose_texts
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
 from claims.swaps.call_log import decline_posting
@@ -20,6 +23,7 @@ from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.optouts import stopped_among
+from notifications.channels.sms.stop_requests import Stop
 from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
@@ -32,11 +36,16 @@ HINT = (
     "No person reads this number."
 )
 CALLS_IN = re.compile(
-    r"\b(?:sick|call(?:ing)? (?:in|out|off)|(?:can['’]?t|cannot|won['’]?t) (?:come|make|be in))\b",
+    r"\b(?:sick|call(?:ing)? (?:in|out|off)|take me off"
+    r"|(?:can['’]?t|cannot|won['’]?t) (?:come|make|be in))\b",
     re.IGNORECASE,
 )
 PHONE_THE_UNIT = (
     "nothing was done, and no person reads this number. If you cannot come in, phone the unit."
+)
+STILL_TEXTED = (
+    "nothing was changed, and your texts are still on. To pass on one shift, reply NO and its "
+    "number. To turn off all texts, reply STOP."
 )
 HOW_TO = {
     "TAKE": "To claim a shift, reply TAKE and its number",
@@ -58,6 +67,8 @@ def answer_reply(reply: Received) -> None:
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
             _texts_off_or_on(reply, viewer)
+        elif reply.stop == Stop.OFFERS:
+            _mute_offers(reply, viewer)
         elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
             _claim_or_undo(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:
@@ -68,11 +79,14 @@ def answer_reply(reply: Received) -> None:
             decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
             _list_her_shifts(reply, viewer)
-        elif word:  # she may believe that it worked, so this is not held back as a hint is
-            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
-        elif CALLS_IN.search(reply.body):  # nor is this
+        # The sender may believe that any of these worked, so they are not capped as hints are.
+        elif word != "UNDO" and CALLS_IN.search(reply.body):
             answer(reply, viewer, PHONE_THE_UNIT)
-        elif requests := hers_to_decide(viewer, reply.now):  # nor this: she may think it settled
+        elif word:
+            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
+        elif reply.stop:
+            answer(reply, viewer, STILL_TEXTED)
+        elif requests := hers_to_decide(viewer, reply.now):
             answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
             answer(reply, viewer, HINT, kind="hint")
@@ -82,6 +96,15 @@ def _list_her_shifts(reply: Received, viewer: Viewer) -> None:
     # Locked, so that a change to her hours is either in this answer or is texted after it.
     lock_people(viewer.person.pk)
     answer(reply, viewer, her_shifts(viewer, reply.now))
+
+
+def _mute_offers(reply: Received, viewer: Viewer) -> None:
+    choose_texts(by=viewer.person, choices={"wants_offers": False})
+    says = (
+        "offers of open shifts are off. We still text you about your own shifts. Turn offers back "
+        f"on at {settings.PUBLIC_URL}{reverse('me')} To turn off all texts, reply STOP."
+    )
+    answer(reply, viewer, says)
 
 
 def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:

@@ -1,6 +1,7 @@
 import pytest
 
-from notifications.channels.sms.optouts import asks_to_stop, stopped_among
+from notifications.channels.sms.optouts import stopped_among
+from notifications.channels.sms.stop_requests import Stop, stop_requested
 from shiftswap.sms.reading import read_reply
 from tests.support.floor import FRI, NIGHT, SAT, SUN, TUE, WED
 
@@ -104,11 +105,13 @@ def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
         *("Opt out", "Stop.", "no more texts please", "STOP!!", "please stop", "opt-out"),
         *("Stop texting me", "don't text me", "Do not send me any more messages", "Unsubscribe me"),
         *("take me off this list", "remove me", "wrong number", "I want to opt out of these texts"),
-        *("Sorry, you have the wrong number", "please stop asking me"),
+        *("Sorry, you have the wrong number", "please take me off", "stop texting this number"),
+        *("I'm sick of these texts, stop texting me", "Stop texting 202-555-0102"),
+        *("stop texting me, I don't work there anymore", "stop the offers and all other texts"),
     ],
 )
 def test_any_reasonable_wording_opts_out(typed):
-    assert asks_to_stop(typed)
+    assert stop_requested(typed) == Stop.ALL_TEXTS
 
 
 @pytest.mark.parametrize(
@@ -118,10 +121,69 @@ def test_any_reasonable_wording_opts_out(typed):
         *("when does it end", "I want to opt out of Friday", "I didn't mean to opt out"),
         *('Liked "Msg rates may apply. Reply STOP to opt out."', "I never get texts", "take 101"),
         *("UNDO 101 sorry wrong number", "oops wrong number", "I typed the wrong number"),
+        *("I'm sick, please take me off", "Undo 102. Please take me off", "tomorrow, remove me"),
+        *("my kid has a fever take me off", "can't come in, take me off the list"),
+        *("stop texting me about Friday", "stop texting me about 102", "unsubscribe me from Sat"),
+        *("I'm sick today so don't text me", "Cancel my shift and stop texting me"),
+        *("I need to be off so please take me off", "no more texts tonight"),
     ],
 )
 def test_other_uses_of_those_words_do_not(typed):
-    assert not asks_to_stop(typed)
+    assert stop_requested(typed) in {None, Stop.UNCLEAR}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("stop offers", "Stop sending me offers", "please stop asking me", "no more offers"),
+        *(
+            "stop texting me about open shifts",
+            "I don't want extra shifts",
+            "turn off shift offers",
+        ),
+        *("Unsubscribe me from open shift texts", "stop asking me to pick up", "opt out of offers"),
+    ],
+)
+def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
+    floor.choose(floor.denise, wants_offers=True)
+
+    floor.reply(floor.denise, typed)
+    assert "offers of open shifts are off" in floor.text(floor.denise)
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.post(floor.maria, SAT)
+
+    assert "Confirmed" in floor.text(floor.denise)
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("I'm sick, please take me off", "phone the unit"),
+        ("take me off Wednesday", "phone the unit"),
+        ("stop the offers for Friday", "To turn off all texts, reply STOP"),
+        ("stop texting me about 101", "To turn off all texts, reply STOP"),
+        ("don't stop the offers", "reply TAKE"),
+    ],
+)
+def test_a_message_about_a_shift_leaves_texts_on_and_says_what_to_do(floor, typed, answer):
+    floor.choose(floor.denise, wants_offers=True)
+
+    floor.reply(floor.denise, typed)
+
+    assert answer in floor.text(floor.denise)
+    floor.post(floor.maria)
+    assert "Reply TAKE" in floor.text(floor.denise)
+
+
+def test_undo_with_take_me_off_is_an_undo(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+
+    floor.reply(floor.denise, f"Undo {posting.number}. Please take me off")
+
+    assert floor.holder(posting) == floor.maria
+    assert not stopped_among([floor.denise.phone])
+    assert read("take 101, take me off") == ("TAKE", None, False)
 
 
 def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_back(floor):

@@ -9,14 +9,14 @@ from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
 from notifications.channels.base import Incoming
-from notifications.channels.sms.optouts import (
+from notifications.channels.sms.optouts import set_stopped, stopped_among
+from notifications.channels.sms.stop_requests import (
     HELP_WORDS,
     START_WORDS,
     STOP_WORDS,
+    Stop,
     asks_to_start,
-    asks_to_stop,
-    set_stopped,
-    stopped_among,
+    stop_requested,
 )
 from notifications.clock import database_now
 from notifications.duplicates import count_duplicate
@@ -38,7 +38,8 @@ class Received:
     sent_at: datetime
     now: datetime
     stale: bool  # too old to act on, or overtaken by a later text from the same phone
-    is_about_texts: bool  # she asks for them to stop, or to start
+    stop: Stop | None  # what it asks to stop, if anything
+    is_about_texts: bool  # it asks for all of them to stop, or to start
     turned_texts: str  # "off" or "on", if that changed anything
     twilio_answers: bool
 
@@ -57,7 +58,8 @@ def receive(incoming: Incoming) -> None:
     was_stopped, word = bool(stopped_among([incoming.phone])), incoming.body.strip().upper()
     # YES from a phone that never stopped is an attempt to take a shift, and needs an answer.
     starts = asks_to_start(incoming.body) or (word == "YES" and was_stopped)
-    stops = asks_to_stop(incoming.body)
+    stop = stop_requested(incoming.body)
+    stops = stop == Stop.ALL_TEXTS
     if stops or starts or word == "YES":
         set_stopped(incoming.phone, stops, as_of=incoming.sent_at)
     if Restore.came_after(incoming.sent_at) or word in HELP_WORDS:
@@ -67,6 +69,7 @@ def receive(incoming: Incoming) -> None:
         **vars(incoming),
         now=now,
         stale=_is_stale(incoming, now),
+        stop=stop,
         is_about_texts=stops or starts,
         turned_texts={(False, True): "off", (True, False): "on"}.get((was_stopped, is_stopped), ""),
         twilio_answers=word in STOP_WORDS | START_WORDS,
