@@ -1,3 +1,6 @@
+import pytest
+
+from claims.swaps.assignments import cancel_shift
 from notifications.models import Hold, Message
 from tests.support.floor import FRI, THU, WED
 
@@ -74,3 +77,17 @@ def test_from_its_first_moment_a_hold_shows_whom_to_phone_and_that_no_code_will_
 
     assert floor.browser(floor.grace).read("/board/").count("Text not sent yet") == 2
     assert "Texts are held up" in floor.browser().tap("/signin/", {"phone": floor.linh.phone})
+
+
+@pytest.mark.parametrize("code", [30023, 30027])
+def test_t_mobiles_daily_cap_fails_its_own_texts_and_holds_no_others(floor, twilio, code):
+    capped = [floor.maria, floor.denise, floor.keisha]
+    twilio.over_t_mobiles_cap = {person.phone: code for person in capped}
+    for person in [*capped, floor.linh]:
+        cancel_shift(by=floor.grace, shift=floor.shift(person))
+        floor.work()
+        twilio.hear_from_the_carriers()
+
+    assert not Hold.objects.exists()
+    assert Message.objects.get(recipient=floor.linh.phone).status == "delivered"
+    assert floor.browser(floor.grace).read("/board/").count("T-Mobile's daily limit") == 3

@@ -89,6 +89,7 @@ class StandIn:
         self.script = deque()  # behaviours for the next requests
         self.otherwise = lambda: ACCEPT
         self.auth_token = AUTH_TOKEN
+        self.over_t_mobiles_cap = {}  # the code with which texts fail later, by phone
         self.questions_meet = ACCEPT  # in an outage, a lookup fails too
         self.segments_per_second, self._free_at, self._queue = inf, 0, threading.Lock()
         self.post = lambda url, fields, headers: requests.post(
@@ -206,7 +207,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         behaviour = twilio.script.popleft() if twilio.script else twilio.otherwise()
         sms = Sms(fields["To"], fields.get("From"), fields["Body"], fields=fields)
-        sms.listed, sms.fails_with = behaviour.listed, behaviour.fails_later
+        sms.listed = behaviour.listed
+        sms.fails_with = behaviour.fails_later or twilio.over_t_mobiles_cap.get(sms.to)
         if behaviour.takes_it:
             twilio.take(sms)
         if behaviour.meanwhile:

@@ -27,7 +27,9 @@ _ERRORS = {
             [21212, 21606, 21659, 21660, 21701, 21703],
         ),
         (Trouble.ACCOUNT, "Twilio rejects the site's public URL", [21609]),
-        (Trouble.ACCOUNT, "The Twilio account reached its daily limit", [30023, 63038]),
+        (Trouble.ACCOUNT, "The Twilio account reached its daily limit", [63038]),
+        # Other carriers still deliver, so this must not put every text on hold.
+        (Trouble.PERMANENT, "T-Mobile's daily limit for this sender was reached", [30023, 30027]),
         (Trouble.OPTED_OUT, "This phone replied STOP", [21610]),
         (Trouble.UNCLEAR, "The Twilio account may not text this number", [21408, 21608]),
         (Trouble.PERMANENT, "The number is not a working mobile", [21211, 21612, 21614]),
