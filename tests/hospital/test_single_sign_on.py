@@ -52,6 +52,7 @@ def test_it_never_leads_on_to_another_site(floor, provider, onward):
         {"nonce": "another"},
         {"exp": 1},
         {"auth_time": 1},
+        {"auth_time": None},
     ],
     ids=lambda wrong: next(iter(wrong)),
 )
@@ -77,8 +78,41 @@ def test_a_way_back_works_once_and_only_with_its_state_in_its_browser(floor, pro
     assert "was not begun here" in words(hers.get(back))
 
 
-def test_turning_back_at_the_provider_says_so(floor, provider):
-    assert "was cancelled" in provider.sign_in(floor.browser(), "e100", action="deny")
+def test_turning_back_at_the_provider_says_so_and_logs_its_reason(floor, provider, caplog):
+    assert "was canceled" in provider.sign_in(floor.browser(), "e100", action="deny")
+
+    [line] = [record for record in caplog.records if hasattr(record, "error_description")]
+    assert line.error_code == "access_denied"
+    assert "denied" in line.error_description
+
+
+@pytest.mark.parametrize("start", ["/signin/hospital/", "/signin/hospital/?shared=1", LINK])
+def test_a_denial_on_a_shared_computer_ends_the_previous_session(floor, provider, start):
+    browser = floor.browser()
+    browser.post(issue_link(by=floor.pat, member=floor.member(floor.maria)), {"shared": "on"})
+
+    page = provider.sign_in(browser, "e200", start, action="deny")
+
+    assert "Maria" not in page
+    assert who_is_in(browser) is None
+
+
+def test_leaving_a_shared_computer_for_the_provider_ends_the_previous_session(floor, provider):
+    """The provider may deny the next person on a page of its own, and never send them back."""
+    browser = floor.browser(floor.maria)
+
+    browser.get("/signin/hospital/?shared=1")
+
+    assert who_is_in(browser) is None
+
+
+def test_on_a_nurses_own_phone_a_denied_link_or_a_stray_address_ends_nothing(floor, provider):
+    browser = floor.browser(floor.maria)
+
+    provider.sign_in(browser, "e100", LINK, action="deny")
+    browser.get("/signin/hospital/back/?error=access_denied")
+
+    assert who_is_in(browser) == floor.maria
 
 
 def test_a_name_phone_or_employee_id_matches_nobody_and_no_account_is_made(floor, provider):
@@ -145,13 +179,14 @@ def test_an_administrator_removes_a_wrong_link_and_its_sessions_end(floor, provi
 def test_the_provider_is_always_told_to_ask_who_she_is(floor, provider):
     asked = parse_qs(urlsplit(floor.browser().get("/signin/hospital/")["Location"]).query)
 
-    assert (asked["prompt"], asked["max_age"]) == (["login"], ["0"])
+    assert (asked["prompt"], asked.get("max_age")) == (["login"], None)
     assert asked["code_challenge_method"] == ["S256"]
 
 
-def test_a_provider_that_reuses_the_last_nurses_session_signs_nobody_in(floor, provider):
+@pytest.mark.parametrize("age", [30, 240])
+def test_a_provider_that_reuses_the_last_nurses_session_signs_nobody_in(floor, provider, age):
     give_id(floor.maria, "e100")
-    provider.overrides, browser = {"auth_time": int(time.time()) - 60}, floor.browser()
+    provider.overrides, browser = {"auth_time": int(time.time()) - age}, floor.browser()
 
     assert "did not ask who you are" in provider.sign_in(browser, "e100")
     assert who_is_in(browser) is None

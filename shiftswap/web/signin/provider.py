@@ -27,8 +27,10 @@ log = logging.getLogger(__name__)
 NAME = "hospital"
 # Always, and not only on a shared computer: whoever forgets to say that it is one would
 # otherwise be handed the account of the last nurse to use it.
-ASK_WHO_SHE_IS = {"prompt": "login", "max_age": "0"}
-LEEWAY_SECONDS = 5
+# Not `max_age`, which Entra also applies to the token, so that it expires as it is issued.
+ASK_FOR_CREDENTIALS = {"prompt": "login"}
+CLOCK_SKEW_SECONDS = 10
+DENIED = "The hospital's sign-in was canceled, or turned you down."
 NOT_ACCEPTED = "The hospital's answer could not be accepted. Try again, and tell IT if it goes on."
 
 
@@ -89,33 +91,47 @@ def send_to_provider(request: HttpRequest, errand: dict[str, Any]) -> HttpRespon
             request,
             "login",
             data={"errand": errand, "nonce": nonce, "left_at": time.time()},
-            auth_params=ASK_WHO_SHE_IS | {"nonce": nonce},
+            auth_params=ASK_FOR_CREDENTIALS | {"nonce": nonce},
             scope=["openid", "profile"],
         )
     return response
 
 
-def back_from_provider(request: HttpRequest) -> tuple[Identity, dict[str, Any]]:
-    if "code" not in request.GET:
-        raise Refusal(Code.CANCELLED, "The hospital's sign-in was cancelled, or turned you down.")
-    provider = _Provider(request)
+def sign_in_begun_here(request: HttpRequest) -> dict[str, Any]:
+    """Return what `send_to_provider` stored. Its errand is under "data"."""
     try:
-        state = provider.unstash_redirect_state(request, request.GET.get("state", ""))
+        state = request.GET.get("state", "")
+        return dict(_Provider(request).unstash_redirect_state(request, state))
     except PermissionDenied:
         says = "That sign-in was not begun here in the last 10 minutes. Start again."
-        raise Refusal(Code.TOO_LATE, says) from None
-    claims, sent = _claims(request, provider, state["pkce_code_verifier"]), state["data"]
+        raise Refusal(Code.TOO_LATE, says if "code" in request.GET else DENIED) from None
+
+
+def identity_from_provider(request: HttpRequest, begun: dict[str, Any]) -> Identity:
+    if "code" not in request.GET:
+        raise Refusal(Code.CANCELLED, DENIED)
+    claims, sent = _claims(request, _Provider(request), begun["pkce_code_verifier"]), begun["data"]
     if claims.get("nonce") != sent["nonce"]:
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
-    # Both times are on the provider's clock, so ours may differ from it.
-    if claims["iat"] - claims.get("auth_time", 0) > time.time() - sent["left_at"] + LEEWAY_SECONDS:
+    # Not compared with `iat`, which Entra backdates by five minutes.
+    if claims.get("auth_time", 0) < sent["left_at"] - CLOCK_SKEW_SECONDS:
+        times = {"auth_time": claims.get("auth_time"), "sent_away_at": int(sent["left_at"])}
+        log.warning("the token's auth_time is missing or too early", extra=times)
         says = (
             "The hospital's sign-in did not ask who you are, so it may be someone else's. Tell IT."
         )
         raise Refusal(Code.TOO_LATE, says)
     subject = claims.get("oid") or claims["sub"]  # Entra's `sub` is not what its directory sends
     hospital_id = str(claims.get(settings.OIDC_ID_CLAIM) or "").strip()
-    return Identity(claims["iss"], subject, hospital_id), sent["errand"]
+    return Identity(claims["iss"], subject, hospital_id)
+
+
+def log_any_error(request: HttpRequest) -> None:
+    """Only the provider's own words, such as an AADSTS code, tell IT what to correct."""
+    if error := request.GET.get("error"):
+        description = request.GET.get("error_description", "")
+        reported = {"error_code": error[:100], "error_description": description[:1000]}
+        log.warning("the sign-on provider reported an error", extra=reported)
 
 
 def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[str, Any]:
@@ -128,7 +144,7 @@ def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[st
     except OAuth2Error as error:
         log.warning("a sign-on was not accepted", extra={"why": str(error.__cause__ or error)})
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED) from None
-    if not {"sub", "iat"} <= claims.keys():
+    if "sub" not in claims:
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
     return claims
 

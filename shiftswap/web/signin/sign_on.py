@@ -60,6 +60,8 @@ def start(request: HttpRequest) -> HttpResponse:
     from shiftswap.web.signin.provider import send_to_provider
 
     is_shared = "shared" in request.GET or is_shared_computer(request)
+    if is_shared:  # the provider may turn the next person away, and never send them back
+        end_session(request)
     response = send_to_provider(request, {"shared": is_shared, "next": onward_of(request)})
     remember_the_tick(request, response, is_ticked=is_shared)
     return response
@@ -86,20 +88,23 @@ def link(request: SignedIn) -> HttpResponse:
 @public
 @_needing_the_provider
 def come_back(request: HttpRequest) -> HttpResponse:
-    from shiftswap.web.signin.provider import back_from_provider
+    from shiftswap.web.signin import provider
 
+    provider.log_any_error(request)
     identity = None
-    errand: dict[str, Any] = {"next": "/"}
+    errand: dict[str, Any] = {}
     try:
-        identity, errand = back_from_provider(request)
+        begun = provider.sign_in_begun_here(request)
+        errand = begun["data"]["errand"]
+        identity = provider.identity_from_provider(request, begun)
         person = _linked(request, identity, errand) if "link" in errand else owner_of(identity)
     except Refusal as refusal:
         whose = f" for the account {identity.subject}" if identity else ""
         audit_failure(f"Single sign-on was refused{whose}: {refusal}", address=address_of(request))
-        if identity and "link" not in errand:
-            end_session(request)  # someone else is at this browser now
+        if is_shared_computer(request) or (errand and "link" not in errand):
+            end_session(request)  # someone else may be at this browser now
         page = {
-            "try_again": sign_in_page(errand["next"]),
+            "try_again": sign_in_page(errand.get("next", "/")),
             "why": refusal,
             "is_unknown": refusal.code == Code.NOT_FOUND,
             "is_required": is_required(),
