@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 # Well above the longest that a call can take, so only a dead worker's attempt gets this old.
 ABANDONED_AFTER = timedelta(seconds=60)
 TURN_WAIT = timedelta(milliseconds=500)
+WITHHELD = "(This text signs someone in, so it is not shown.)"
 
 
 class Obstacle(StrEnum):
@@ -46,6 +47,7 @@ class Start(NamedTuple):
     channel: str
     recipient: str
     body: str
+    secret: bool
     useful_for: timedelta
     now: datetime
 
@@ -92,7 +94,7 @@ WITH this AS (
     FROM sending JOIN this USING (id)
     RETURNING id, number
 )
-SELECT obstacle, attempt.id, number, channel, recipient, sending.body, expires_at - now, now
+SELECT obstacle, attempt.id, number, channel, recipient, sending.body, secret, expires_at - now, now
 FROM this LEFT JOIN sending ON true LEFT JOIN attempt ON true
 """
 
@@ -107,9 +109,10 @@ def send_text(*, message_id: int) -> None:
     log.info("text sending", extra={"text": message_id, "attempt": start.number})
     if not connection.in_atomic_block:
         connection.close()  # back to the pool, for as long as Twilio takes
-    report = get_sender(start.channel).send(
+    sender = get_sender(start.channel)
+    report = sender.send(
         recipient=start.recipient,
-        body=start.body,
+        body=WITHHELD if start.secret and not sender.reaches_phones else start.body,
         useful_for=start.useful_for,
         callback=settings.PUBLIC_URL + reverse("sms-status", args=[start.attempt_id]),
     )

@@ -232,10 +232,17 @@ function sayTapLost() {
   lastTapped = Date.now();
   byId("tap-lost").hidden = false;
 }
-document.addEventListener("submit", (event) => {
-  if (navigator.onLine || event.defaultPrevented) return;
+// A browser can say that it is offline while the site answers, so the site is tried first.
+let siteJustAnswered = false;
+document.addEventListener("submit", async (event) => {
+  if (navigator.onLine || siteJustAnswered || event.defaultPrevented) return;
   event.preventDefault();
-  sayTapLost();
+  const { target: form, submitter } = event;
+  const answer = await fetch("/manifest.json", { cache: "no-store" }).catch(() => null);
+  if (!answer) return sayTapLost();
+  siteJustAnswered = true;
+  form.requestSubmit(submitter);
+  siteJustAnswered = false;
 });
 new BroadcastChannel("tap-lost").onmessage = () => document.hidden || sayTapLost();
 addEventListener("online", () => (byId("tap-lost").hidden = true));

@@ -1,7 +1,7 @@
 // Keeps a read-only copy of My shifts on her own phone. The service worker shows it with no signal.
 const STORE = "my-shifts";
 const RESAVE_MS = 15 * 60 * 1000;
-const { save, forget, endsIn } = document.currentScript.dataset;
+const { save, forget } = document.currentScript.dataset;
 let savedAt = 0;
 
 async function saveCopy() {
@@ -30,17 +30,6 @@ for (const time of document.querySelectorAll("#age")) {
   sayAge(time);
   setInterval(sayAge, 30 * 1000, time);
   document.addEventListener("visibilitychange", () => sayAge(time));
-}
-if (endsIn) {
-  // On a shared computer, her page must not outlast her session. Timers stop while it sleeps.
-  const endsAt = Date.now() + (Number(endsIn) + 1) * 1000;
-  const clearIfEnded = () => {
-    if (Date.now() < endsAt) return;
-    clearInterval(watch);
-    document.body.style.display = "none";
-    location.replace("/signin/?ended");
-  };
-  const watch = setInterval(clearIfEnded, 1000);
 }
 if (forget) window.caches?.delete(STORE);
 if (save && "serviceWorker" in navigator) {

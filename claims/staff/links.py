@@ -23,6 +23,7 @@ from claims.staff.sign_in_rule import (
 )
 from claims.staff.texting import compose, short
 from notifications.channels import get_sender
+from notifications.clock import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 
@@ -39,7 +40,7 @@ def issue_link(*, by: Actor, member: Membership) -> str:
             raise Refusal(Code.NOT_ON_STAFF, f"{person.name} has left the unit.")
         if not outranks_everywhere(by, person):
             raise NotYours(f"{person.name} has access that you cannot hand out.")
-        change.record(Kind.LINK_ISSUED, person=person)
+        change.record(Kind.LINK_ISSUED, person=person, facts={"opens": _raised_access(person.pk)})
         return _link(person)
 
 
@@ -70,6 +71,9 @@ def newcomers(unit: Unit) -> MembershipQuerySet:
 def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None) -> None:
     """Texts each a link; by default, all who have had no invitation and never signed in."""
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+        if not get_sender().reaches_phones:
+            says = "Nobody was texted, because Twilio is not set up. Use QR codes until it is."
+            raise Refusal(Code.UNREACHABLE, says)
         members = uninvited(unit) if members is None else members
         if not members:
             raise Refusal(Code.ALREADY_DONE, "Everyone with a phone has already been invited.")
@@ -86,7 +90,9 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                     f"{person.name} has had {MOST_INVITATIONS_A_DAY} invitations in a day. "
                     "Show a QR code instead.",
                 )
-            event = change.record(Kind.INVITED, person=person)
+            event = change.record(
+                Kind.INVITED, person=person, facts={"opens": _raised_access(person.pk)}
+            )
             text = compose(
                 unit=unit,
                 phone=person.phone,
@@ -100,8 +106,7 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 secret=True,
             )
             queue_texts([text], cause=event.summary, now=change.now)
-            if get_sender().reaches_phones:  # or she still needs inviting
-                Membership.objects.filter(pk=member.pk).update(invited_at=change.now)
+            Membership.objects.filter(pk=member.pk).update(invited_at=change.now)
 
 
 def link_owner(token: str) -> Person | None:
@@ -111,16 +116,44 @@ def link_owner(token: str) -> Person | None:
         return _owner_of_a_first_release_link(token)
     if not re.fullmatch("[0-9]{1,12}", person_id):
         return None
-    person: Person | None = get_user(signed, _access_of(int(person_id)), update_last_login=False)
-    return person if person and person.pk == int(person_id) else None
+    owner_id = int(person_id)
+    # A link of the second release was signed with all of its owner's units.
+    for access in [_raised_access(owner_id), _access_above(0, owner_id)]:
+        person: Person | None = get_user(signed, access, update_last_login=False)
+        if person and person.pk == owner_id:
+            return person
+    return None
 
 
-def _access_of(person_id: int) -> str:
-    """A link is signed with this, so it opens no more than its maker was allowed to hand out."""
-    hers = Membership.objects.current().filter(person=person_id).order_by("unit")
+def why_link_ended(person: Person) -> str:
+    """Return a warning if a change of access has ended a link that this person had yet to use."""
+    since = database_now() - settings.SESAME_MAX_AGE
+    links = Event.objects.filter(
+        unit__in=person.memberships.values("unit"),
+        at__gt=max(since, person.last_login or since),
+        kind__in=[Kind.LINK_ISSUED, Kind.INVITED],
+        person=person,
+    )
+    signed_with = links.order_by("pk").values_list("facts__opens", flat=True).last()
+    if signed_with in {None, _raised_access(person.pk)}:
+        return ""
+    return (
+        f"{person.name}'s unused QR code or sign-in link no longer works, because their access "
+        "changed. Give them a new one."
+    )
+
+
+def _raised_access(person_id: int) -> str:
+    """A link is signed with this, so that it never gives its maker a manager's access."""
+    return f"raised:{_access_above(Access.NURSE, person_id)}"
+
+
+def _access_above(level: int, person_id: int) -> str:
+    memberships = Membership.objects.current().filter(person=person_id, access__gt=level)
+    units = list(memberships.order_by("unit").values_list("unit", "access"))
     person = Person.objects.filter(pk=person_id).first()
     house = person and (person.house_access or "view" * person.views_all)
-    return repr(list(hers.values_list("unit", "access"))) + (f" house:{house}" if house else "")
+    return repr(units) + (f" house:{house}" if house else "")
 
 
 def _owner_of_a_first_release_link(token: str) -> Person | None:
@@ -147,7 +180,7 @@ def _link(person: Person) -> str:
     require_not_locked_out(person)
     refuse_if_she_must_use_sign_on(person)
     # Signing in changes the token, so it is made from her row as it is now.
-    signed = get_token(Person.objects.get(pk=person.pk), _access_of(person.pk))
+    signed = get_token(Person.objects.get(pk=person.pk), _raised_access(person.pk))
     return settings.PUBLIC_URL + reverse("link", args=[f"{signed}.{person.pk}"])
 
 

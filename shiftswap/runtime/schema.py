@@ -3,6 +3,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from shiftswap.runtime.locks import advisory_lock
+
 _MIGRATION_LOCK = 0x5348_4946
 
 
@@ -20,13 +22,9 @@ def missing_migrations() -> list[str]:
 
 def bring_up_to_date() -> None:
     """Safe when several processes start at once: one migrates while the others wait."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        try:
-            if missing_migrations():
-                call_command("migrate", verbosity=0, skip_checks=True)
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+    with advisory_lock(_MIGRATION_LOCK):
+        if missing_migrations():
+            call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def close_connections() -> None:

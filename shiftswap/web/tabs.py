@@ -25,7 +25,13 @@ from shiftswap.web.signin.sessions import is_shared_computer
 
 def tabs(request: HttpRequest) -> dict[str, Any]:
     viewer: Viewer | None = getattr(request, "viewer", None)
-    installation = {"demo": settings.DEMO, "has_sign_on": bool(settings.OIDC_ISSUER)}
+    installation: dict[str, Any] = {
+        "demo": settings.DEMO,
+        "has_sign_on": bool(settings.OIDC_ISSUER),
+    }
+    if is_shared_computer(request) and request.user.is_authenticated:
+        seconds_left = request.session.get_expiry_age()
+        installation["shared_session"] = {"name": str(request.user), "seconds_left": seconds_left}
     if viewer is None:
         return installation
     now = timezone.now()
@@ -41,7 +47,6 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
-        "seconds_left": request.session.get_expiry_age,
         "boards": boards,
         "sections": sections_for(viewer, here),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),

@@ -142,3 +142,26 @@ def test_the_copy_goes_on_ageing_while_it_is_open(floor, phone):
     denise.clock.fast_forward("03:00:00")
 
     expect(denise.locator("main")).to_contain_text("3 hours ago")
+
+
+def test_a_form_is_sent_when_the_browser_wrongly_says_that_it_is_offline(floor, phone):
+    shift = floor.shift(floor.denise, SAT)
+    denise = phone(floor.denise, "/terms/")
+    denise.add_init_script("Object.defineProperty(navigator, 'onLine', { value: false })")
+    denise.goto("/mine/")
+    denise.locator("summary").click()
+
+    denise.get_by_role("button", name="Post shift").click()
+
+    expect(denise.get_by_role("button", name="Withdraw")).to_be_visible()
+    assert shift.postings.get().status == "open"
+
+
+def test_signing_out_clears_the_other_tabs(floor, phone):
+    computer = phone(floor.maria, "/me/")
+    other_tab = computer.context.new_page()
+    other_tab.goto("/mine/pattern/")  # it does not refresh by itself
+
+    tap(computer, "Sign out")
+
+    expect(other_tab.locator("h1")).to_contain_text("Sign in")

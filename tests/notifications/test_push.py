@@ -197,7 +197,7 @@ def test_with_no_twilio_she_is_offered_a_shift_and_confirmed_by_push(migrated_fo
 
         eventually(lambda: device.shown[-1].startswith("Confirmed. You work"))
         assert device.path not in installation.log
-        eventually(lambda: f"Text to {phone_number(1)}: 4 West: Confirmed" in installation.output)
+        eventually(lambda: "Text to ...0102: 4 West: Confirmed" in installation.output)
         assert "Twilio is not set up" in installation.output
         assert "FAIL  Twilio: Twilio is not set up" in installation.run("doctor", succeeds=False)
 

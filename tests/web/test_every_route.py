@@ -20,7 +20,7 @@ from tests.support.sitemap import everything_stored, routes, short
 
 RULES = {
     PUBLIC: """
-        /signin/ /signin/code/ /signin/recover/ /signout/
+        /signin/ /signin/code/ /signin/recover/ /signin/link/ /signout/
         /link/*/ /setup/*/ /terms/ /feed/*/shifts.ics
         /sms/inbound/ /sms/status/*/ /healthz /readyz /manifest.json /service-worker.js
         /signin/hospital/ /signin/hospital/back/ /api/v1/openapi.json

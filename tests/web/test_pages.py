@@ -199,7 +199,7 @@ def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, set
     floor.work()
     check_in()
 
-    assert f"Text to {floor.denise.phone}: 4 West: Confirmed." in capsys.readouterr().out
+    assert "Text to ...0102: 4 West: Confirmed." in capsys.readouterr().out
     assert "Twilio is not set up" in floor.browser(floor.grace).read("/board/")
 
 

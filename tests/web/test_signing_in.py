@@ -312,7 +312,7 @@ def test_she_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, set
     invited = pat.tap(floor.url("staff/invitations/"))
     assert "Nobody was texted" in invited
     assert "on their way" not in invited
-    assert "Invite 5 people" in invited
+    assert not Membership.objects.exclude(invited_at=None).exists()
 
 
 def test_an_invitation_names_the_organization(floor, settings):
@@ -332,3 +332,9 @@ def test_a_number_that_cannot_be_real_is_kept_with_a_warning(floor, typed):
         floor.url("staff/new/"), person
     )
     assert "Row 2: +1" in str(import_staff(by=floor.pat, unit=floor.unit, sheets=rows))
+
+
+@pytest.mark.parametrize("path", ["/", "/mine/", "/schedule/", "/terms/"])
+def test_every_page_on_a_shared_computer_says_whose_account_is_open(floor, path):
+    assert "Signed in as Maria Lopez" in sign_in(floor, floor.maria, shared="on").read(path)
+    assert "Signed in as" not in sign_in(floor, floor.maria).read(path)

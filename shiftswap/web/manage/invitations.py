@@ -1,7 +1,5 @@
 """Getting the staff signed in, by text or by QR code."""
 
-from functools import partial
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -9,14 +7,9 @@ from django.views.decorators.http import require_POST
 
 from claims.staff import links
 from claims.staff.models import Access, Membership, Unit
-from notifications.channels import get_sender
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.manage.members import member_or_404
 from shiftswap.web.submissions import submit
-
-NOBODY_WAS_TEXTED = (
-    "Nobody was texted, because Twilio is not set up. Use QR codes, or invite again once it is."
-)
 
 
 @for_unit(Access.SCHEDULER)
@@ -65,7 +58,6 @@ def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
 
 
 def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, done: str) -> None:
-    reaches_phones = get_sender().reaches_phones
-    invite = partial(links.invite, by=request.viewer.person, unit=unit, members=members)
-    if submit(request, invite, done if reaches_phones else "") and not reaches_phones:
-        messages.warning(request, NOBODY_WAS_TEXTED)
+    submit(
+        request, lambda: links.invite(by=request.viewer.person, unit=unit, members=members), done
+    )

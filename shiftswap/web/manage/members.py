@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.employment import Employment
+from claims.staff.links import why_link_ended
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key
 from claims.staff.people import (
@@ -114,8 +115,8 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
         form=form,
     ):
         warn_if_unreal(request, form.cleaned_data["phone"])
-        if added and (why := why_shut_out(added[0].person)):
-            messages.warning(request, why)
+        if added:
+            _warn_of_lost_sign_in(request, added[0].person)
         return redirect("staff", unit.pk)
     page = {"form": form, "unit": unit, "title": "Add a person", "button": "Add"}
     return render(request, "manage/new_member.html", page)
@@ -138,8 +139,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
             if me.recovery_digest and not request.user.recovery_digest:
                 show_new_code(request, request.user)
         warn_if_unreal(request, form.cleaned_data["phone"])
-        if why := why_shut_out(member.person):
-            messages.warning(request, why)
+        _warn_of_lost_sign_in(request, member.person)
         return redirect("staff", unit.pk)
     now = timezone.now()
     today = unit.clock.date_of(now)
@@ -152,6 +152,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "form": form,
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
         "can_link": outranks_everywhere(me, member.person),
+        "link_ended": why_link_ended(member.person),
         "must_use_sign_on": must_use_sign_on(member.person),
         "stopped": bool(stopped_among([member.person.phone])),
         "doubt": doubt_about(member.person.phone),
@@ -178,6 +179,11 @@ def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "Changed. The old phone is signed out, and its calendar link has ended.",
     )
     return redirect("member", unit.pk, member.pk)
+
+
+def _warn_of_lost_sign_in(request: SignedIn, person: Person) -> None:
+    if why := why_shut_out(person) or why_link_ended(person):
+        messages.warning(request, why)
 
 
 def member_or_404(unit: Unit, member_id: int) -> Membership:

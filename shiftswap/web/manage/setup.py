@@ -18,6 +18,7 @@ from claims.staff.units import add_unit, time_zones
 from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.fields import posted, warn_if_unreal
 from shiftswap.web.manage.filling import like_field
+from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.signin.sessions import start_session
 from shiftswap.web.submissions import submit
@@ -75,6 +76,7 @@ class SetupForm(FirstSettingsForm):
 
 
 @public
+@forgiving_double_taps
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not opens_setup(token):
         return render(request, "signin/link_spent.html", status=410)

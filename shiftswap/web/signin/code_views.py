@@ -10,10 +10,12 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.views import View
 
 from claims.staff.audit import audit_failure
 from claims.staff.models import Person
 from claims.staff.phones import doubt_about
+from notifications.channels import get_sender
 from notifications.questions import is_on_hold
 from shiftswap.web.access import address_of
 from shiftswap.web.signin.codes import HER_PHONE, THIS_CODE
@@ -25,12 +27,21 @@ RAN_OUT = "That code has run out: each lasts 10 minutes. Ask for a new one."
 THREE_WRONG = "After three wrong tries, that code no longer works. Ask for a new one."
 
 
-class AskForCode(RequestLoginCodeView):  # type: ignore[misc]
+class _OnlyWithTexts(View):
+    """Until Twilio is set up, no code is issued or accepted. The sign-in page says why."""
+
+    def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
+        if request.method == "POST" and not get_sender().reaches_phones:
+            return redirect(sign_in_page(onward_of(request)))
+        return super().dispatch(request, *arguments, **options)
+
+
+class AskForCode(_OnlyWithTexts, RequestLoginCodeView):  # type: ignore[misc]
     def _redirect_to_pending_stage(self, *_: Any) -> None:
         """She may have mistyped her number, so a code on its way does not bar this form."""
 
 
-class EnterCode(ConfirmLoginCodeView):  # type: ignore[misc]
+class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         this_code = request.session.get(THIS_CODE)
         if request.method == "POST" and this_code and not _take_a_guess(this_code):

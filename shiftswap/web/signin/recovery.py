@@ -10,6 +10,7 @@ from claims.staff.models import Access, Person, Unit
 from claims.staff.recovery import new_recovery_code, spending_recovery_code
 from shiftswap.web.access import SignedIn, address_of, for_unit, public
 from shiftswap.web.fields import posted
+from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
     remembering_the_tick,
@@ -31,6 +32,7 @@ class RecoveryForm(SharedComputerForm):
 
 @public
 @remembering_the_tick
+@forgiving_double_taps
 def recover(request: HttpRequest) -> HttpResponse:
     form = RecoveryForm(posted(request), request=request)
     if form.is_valid():

@@ -1,3 +1,6 @@
+import re
+
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -5,6 +8,8 @@ from django.views.decorators.http import require_POST
 from claims.staff.audit import audit_failure
 from claims.staff.links import link_owner, spending
 from shiftswap.web.access import address_of, public
+from shiftswap.web.fields import posted
+from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
     end_session,
@@ -15,8 +20,32 @@ from shiftswap.web.signin.sessions import (
 )
 
 
+class PastedLinkForm(forms.Form):
+    link = forms.CharField(
+        label="Sign-in link",
+        max_length=1000,
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
+    )
+
+    def clean_link(self) -> str:
+        """Return the link's token. The whole invitation may have been pasted around it."""
+        if not (found := re.search(r"/link/([\w.-]+)", self.cleaned_data["link"])):
+            raise forms.ValidationError("That is not a sign-in link. Copy the whole address.")
+        return found[1]
+
+
+@public
+def paste_link(request: HttpRequest) -> HttpResponse:
+    """An iPhone's Home Screen app has its own cookies, and no link opens in it."""
+    form = PastedLinkForm(posted(request))
+    if form.is_valid():
+        return redirect("link", form.cleaned_data["link"])
+    return render(request, "signin/paste_link.html", {"form": form})
+
+
 @public
 @remembering_the_tick
+@forgiving_double_taps
 def link(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         with spending(token) as person:

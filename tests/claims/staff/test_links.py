@@ -94,3 +94,31 @@ def test_an_invitation_form_sent_again_hours_later_sends_nothing(floor, to_one):
     assert "already been sent" in browser.tap(action or page, fields)
 
     assert floor.texts(floor.maria) == floor.texts(hired_since) == []
+
+
+def test_a_printed_code_outlasts_joining_a_second_unit_as_a_nurse(floor):
+    link = link_for(floor, floor.maria, by=floor.grace)
+
+    floor.also_works_on(floor.other_unit, floor.maria)
+
+    assert floor.browser().post(link).status_code == 302
+
+
+def test_a_scheduler_is_told_when_more_access_ends_an_unused_code(floor):
+    link = link_for(floor, floor.maria, by=floor.grace)
+    maria = {"name": floor.maria.name, "phone": floor.maria.phone, "role": "RN"}
+
+    page = floor.browser(floor.outsider).tap(
+        f"/units/{floor.other_unit.pk}/staff/new/", maria | {"access": Access.CHARGE}
+    )
+
+    assert floor.browser().post(link).status_code == 410
+    assert "Maria Lopez's unused QR code or sign-in link no longer works" in page
+
+
+@pytest.mark.parametrize("pasted_as", ["{}", " Sign in within 7 days: {} Msg & data rates "])
+def test_a_link_can_be_pasted_into_an_app_that_links_do_not_open(floor, pasted_as):
+    link, browser = link_for(floor, floor.maria), floor.browser()
+
+    assert "Hello, Maria Lopez" in browser.tap("/signin/link/", {"link": pasted_as.format(link)})
+    assert "not a sign-in link" in browser.tap("/signin/link/", {"link": "https://example.org/"})

@@ -1,0 +1,78 @@
+"""A second tap on a sign-in form gets the session that the first tap made.
+
+On a slow connection the browser abandons the first answer, cookie and all, though the server has
+already spent the link or sent the code.
+"""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.middleware.csrf import rotate_token
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+
+from shiftswap.runtime.locks import advisory_lock
+
+REMEMBERED_SECONDS = 120
+
+
+class _FirstTap(NamedTuple):
+    csrf_cookie: str  # as the browser sent it
+    session_key: str  # of the session that the tap left
+    led_to: str
+
+
+def forgiving_double_taps(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    # Signing in replaces the CSRF cookie, so a repeat must be recognized before that check.
+    protected = csrf_protect(view)
+
+    @csrf_exempt
+    @wraps(view)
+    def forgiving(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        # The token is different each time a form is drawn, so only a true repeat matches.
+        if "csrfmiddlewaretoken" not in request.POST:
+            return protected(request, **arguments)
+        form = json.dumps([request.path, sorted(request.POST.lists())])
+        digest = salted_hmac("double tap", form, algorithm="sha256").hexdigest()
+        with advisory_lock(int(digest[:15], 16)):
+            if (stored := cache.get(digest)) and _is_repeat(request, first := _FirstTap(*stored)):
+                return _answer_again(request, first)
+            response = protected(request, **arguments)
+            if _leads_onward(response):
+                request.session.save()
+                session_key = request.session.session_key
+                tap = _csrf_cookie(request), session_key, response["Location"]
+                cache.set(digest, tap, REMEMBERED_SECONDS)
+            return response
+
+    return forgiving
+
+
+def _is_repeat(request: HttpRequest, first: _FirstTap) -> bool:
+    """The same browser sent it, and has not signed out since."""
+    lost_the_answer = constant_time_compare(_csrf_cookie(request), first.csrf_cookie)
+    got_the_answer = request.COOKIES.get(settings.SESSION_COOKIE_NAME) == first.session_key
+    return (lost_the_answer or got_the_answer) and SessionStore().exists(first.session_key)
+
+
+def _answer_again(request: HttpRequest, first: _FirstTap) -> HttpResponse:
+    request.session = SessionStore(first.session_key)
+    request.session.modified = True  # so that its cookie is sent
+    rotate_token(request)
+    return HttpResponseRedirect(first.led_to)
+
+
+def _leads_onward(response: HttpResponse) -> bool:
+    path = response.get("Location", "").partition("?")[0]
+    return path not in {"", reverse("account_request_login_code")}
+
+
+def _csrf_cookie(request: HttpRequest) -> str:
+    return request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
