@@ -1,21 +1,19 @@
 """A floor that the first release left in mid-morning goes on under this one."""
 
-import inspect
 from operator import itemgetter
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command
 from django.db import connection
-from icalendar import Calendar
 
-from notifications.queue.registry import all_jobs
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises
-from tests.support.floor import SUN, open_floor
+from tests.support.floor import SUN
 from tests.support.sitemap import everything_stored
-from tests.upgrade.conftest import DUMP, THEN, ReleasedFloor
+from tests.upgrade.conftest import Release, calendar_entries, check_job_signatures
 
+RELEASE = Release("9969eb2")
+THEN = RELEASE.facts
 SATURDAY, WHOLE = "2027-03-06", "Maria Lopez: Sat Mar 6 7a – 7p"
 CUT = ["Maria Lopez: Sat Mar 6 7a – 11a", "Maria Lopez: Sat Mar 6 11a – 7p"]
 NUMBERS = THEN["numbers"]
@@ -38,18 +36,17 @@ RELEASED_JOBS = {
 
 
 def test_every_released_job_keeps_its_name_and_its_arguments():
-    for name, arguments in RELEASED_JOBS.items():
-        bound = inspect.signature(all_jobs()[name].run).bind(**dict.fromkeys(arguments.split()))
-        assert list(bound.arguments) == arguments.split()
+    check_job_signatures(RELEASED_JOBS)
 
 
 NEWS_SINCE = "nobody can be texted about Mon Mar 1 7p"  # from a timer that was not yet due
 
 
-def test_after_migrating_everything_is_there_and_goes_on_working(released_database, twilio):
+def test_after_migrating_everything_is_there_and_goes_on_working(blank_database, twilio):
+    RELEASE.load()
     bring_up_to_date()
 
-    with open_floor(twilio, ReleasedFloor) as floor:
+    with RELEASE.open_floor(twilio) as floor:
         it_shows_what_it_showed(floor)
         its_change_feed_begins_with_the_whole_schedule(floor)
         its_session_and_its_link_sign_people_in(floor)
@@ -61,10 +58,10 @@ def test_after_migrating_everything_is_there_and_goes_on_working(released_databa
 
 
 def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, capsys):
-    call_command("restore", DUMP)
+    RELEASE.restore()
 
     assert "Restored 9 people and 13 shifts" in capsys.readouterr().out
-    with open_floor(twilio, ReleasedFloor) as floor:
+    with RELEASE.open_floor(twilio) as floor:
         it_shows_what_it_showed(floor)
         floor.work("sweep")
         assert [sms.to for sms in twilio.sent] == [floor.grace.phone]
@@ -78,7 +75,8 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
         assert floor.vacancy(SUN).number > NUMBERS["fresh"] + 100_000
 
 
-def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(released_database):
+def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(blank_database):
+    RELEASE.load()
     with connection.cursor() as cursor:
         cursor.execute(
             "INSERT INTO staff_event (id, unit_id, at, kind, summary, private, overtime, trace) "
@@ -110,10 +108,7 @@ def it_shows_what_it_showed(floor):
     assert [sentence for sentence in THEN["history"] if sentence not in history] == []
     assert "Sick call. Fever." in history
     for address, entries in THEN["calendars"].items():
-        now = [
-            [one["uid"], one["sequence"], one.start.isoformat(), one.end.isoformat()]
-            for one in Calendar.from_ical(floor.browser().get(address).content).events
-        ]
+        now = calendar_entries(floor, address)
         assert but_saturday(now) == but_saturday(entries)
         assert {uid for uid, *_ in now} <= {uid for uid, *_ in entries}
 
