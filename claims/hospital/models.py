@@ -10,7 +10,8 @@ from claims.staff.models import Person, Unit
 
 class ForUnits(models.Model):
     unit_ids = ArrayField(models.BigIntegerField(), null=True)  # null is all, even those to come
-    made_by = models.TextField()
+    made_by = models.TextField()  # a name, as it was then
+    maker = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")  # or a command
     made_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -20,6 +21,11 @@ class ForUnits(models.Model):
     def units(self) -> models.QuerySet[Unit]:
         everyone = Unit.objects.all()
         return everyone if self.unit_ids is None else everyone.filter(pk__in=self.unit_ids)
+
+    @property
+    def has_outlasted_its_maker(self) -> bool:
+        """Whoever made it is no longer an administrator, and may still have its secret."""
+        return bool(self.maker and not self.maker.is_administrator)
 
     @property
     def reach(self) -> str:

@@ -12,7 +12,7 @@ from claims.hospital.models import Token
 from claims.staff.audit import Topic, audit
 from claims.staff.changes import Actor
 from claims.staff.house import require_admin
-from claims.staff.models import Unit
+from claims.staff.models import Person, Unit
 from claims.staff.names import read_name
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.clock import database_now
@@ -32,6 +32,7 @@ def make_token(*, by: Actor, name: str, units: Sequence[Unit] = (), can_write: b
         unit_ids=[unit.pk for unit in units] or None,
         can_write=can_write,
         made_by=by.name,
+        maker=by if isinstance(by, Person) else None,
     )
     may = "read and write" if can_write else "read"
     audit(Topic.TOKEN, f"{by.name} made the token “{token.name}”, to {may} {token.reach}.", by=by)

@@ -14,7 +14,7 @@ from claims.hospital.models import Revision, Webhook
 from claims.staff.audit import Topic, audit
 from claims.staff.changes import Actor
 from claims.staff.house import require_admin
-from claims.staff.models import Unit
+from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.channels.webhook import endpoints
 from notifications.clock import database_now
@@ -40,6 +40,7 @@ def add_webhook(*, by: Actor, url: str, units: Sequence[Unit] = ()) -> str:
         unit_ids=[unit.pk for unit in units] or None,
         delivered={str(unit_id): last for unit_id, last in latest},
         made_by=by.name,
+        maker=by if isinstance(by, Person) else None,
     )
     audit(Topic.TOKEN, f"{by.name} added a webhook to {endpoint.host}, for {webhook.reach}.", by=by)
     return endpoint.secret

@@ -155,6 +155,10 @@ class Person(AbstractBaseUser):
         return bool(self.house_access or self.views_all)
 
     @property
+    def is_administrator(self) -> bool:
+        return self.is_active and self.house_access == Access.SCHEDULER
+
+    @property
     def push_owner(self) -> str:
         """Marks her subscriptions, which know nothing of people."""
         return f"person:{self.pk}"

@@ -1,5 +1,8 @@
 import pytest
 
+from claims.hospital.models import Token, Webhook
+from claims.hospital.tokens import make_token
+from claims.hospital.webhooks import add_webhook
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from notifications.models import Subscription
@@ -48,3 +51,49 @@ def test_an_administrator_cannot_offboard_herself(floor):
 
     assert "Another administrator must" in page
     assert who_is_in(browser) == sam
+
+
+@pytest.fixture
+def departing(floor):
+    """An administrator who made a token and a webhook. The operator made another token."""
+    person = floor.supervisor("Ada Admin", level="admin")
+    make_token(by=person, name="Payroll")
+    make_token(by=OPERATOR, name="Monitor")
+    add_webhook(by=person, url="https://payroll.example.org/hook")
+    return person
+
+
+def what_is_connected():
+    tokens = Token.objects.filter(revoked_at=None).values_list("name", flat=True)
+    return [*sorted(tokens), *["webhook"] * Webhook.objects.count()]
+
+
+@pytest.mark.parametrize("ends_them", ["with the offboarding", "afterward"])
+def test_an_administrators_page_lists_what_they_connected_and_ends_it(
+    floor, admin, departing, ends_them
+):
+    path = f"/house/people/{departing.pk}/"
+    page = admin.read(path)
+    assert [name in page for name in ("Payroll", "payroll.example.org", "Monitor")] == [1, 1, 0]
+
+    if ends_them == "afterward":
+        page = admin.tap(f"{path}act/", {"action": "offboard"})
+        assert "These still work" in page
+        assert "No longer an administrator" in admin.read("/house/connections/")
+        assert what_is_connected() == ["Monitor", "Payroll", "webhook"]
+        admin.post(f"{path}act/", {"action": "disconnect"})
+    else:
+        admin.post(f"{path}act/", {"action": "offboard", "disconnect": "on"})
+
+    assert what_is_connected() == ["Monitor"]
+    departing.refresh_from_db()
+    assert not departing.is_active
+
+
+def test_the_command_and_the_staff_page_name_what_still_works(floor, admin, departing):
+    member = departing.memberships.get()
+
+    page = admin.tap(f"/units/{member.unit_id}/staff/{member.pk}/deactivate/")
+
+    for said in [page, output_of("offboard", departing.phone)]:
+        assert "the token “Payroll” and the webhook to payroll.example.org" in said

@@ -9,11 +9,13 @@ import json
 from collections import Counter
 from datetime import date, time, timedelta
 from decimal import Decimal
+from unittest.mock import ANY
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from standardwebhooks import Webhook as WebhookVerifier
 
+from claims.hospital.connections import connections_made_by
 from claims.hospital.models import Account, Token, Webhook
 from claims.roster.models import DaysOff
 from claims.roster.wishes import wishlist_of
@@ -226,6 +228,7 @@ def check_shared_session_expires(floor):
 def check_tokens_and_cursor(floor):
     payroll, directory = api_client("administrator"), api_client("operator")
     assert [unit["id"] for unit in payroll.read("/api/v1/units")["items"]] == [floor.unit.pk]
+    assert connections_made_by(floor.sam) == ["the token “Payroll”", ANY]
     assert api_client("revoked").get("/api/v1/units").status_code == 401
     for name, is_active in [("Hana Sato", True), ("Victor Hale", False)]:
         assert directory.read(f"/scim/v2/Users/{FACTS['accounts'][name]}")["active"] is is_active

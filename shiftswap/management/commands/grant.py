@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.changes import OPERATOR
 from claims.staff.house import LEVELS, grant
@@ -22,7 +23,8 @@ class Command(ActionCommand):
         try:
             grant(by=OPERATOR, person=person, level=level)
             self.stdout.write(f"{person.name}'s hospital-wide access is now {level}.")
-            if why := why_shut_out(person):
-                self.stdout.write(why)
+            person.refresh_from_db()
+            for warning in filter(None, [why_shut_out(person), connections_left_by(person)]):
+                self.stdout.write(warning)
         except AlreadyDone as already:
             self.stdout.write(str(already))

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.hospital.connections import connections_left_by
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from claims.swaps.leavers import offboard
@@ -22,3 +23,6 @@ class Command(ActionCommand):
             self.stdout.write(f"{person.name}'s access has ended. Any future shifts are vacancies.")
         except AlreadyDone as already:
             self.stdout.write(str(already))
+        person.refresh_from_db()
+        if warning := connections_left_by(person):
+            self.stdout.write(warning)

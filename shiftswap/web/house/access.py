@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.house import grant, level_of
 from claims.staff.models import Access, Membership, Person
@@ -51,8 +52,9 @@ def raised_access(request: SignedIn) -> HttpResponse:
     if form.is_valid() and submit(
         request, lambda: grant(by=me, **form.cleaned_data), "Saved.", form=form
     ):
-        if why := why_shut_out(form.cleaned_data["person"]):
-            messages.warning(request, why)
+        person = Person.objects.get(pk=form.cleaned_data["person"].pk)
+        for warning in filter(None, [why_shut_out(person), connections_left_by(person)]):
+            messages.warning(request, warning)
         return redirect("raised-access")
     raised = Membership.objects.current().filter(person__in=with_raised_access().values("person"))
     members = raised.select_related("person", "unit")

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.hospital.audit_search import MOST_WORDS
+from claims.hospital.connections import connections_made_by, end_connections
 from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
 from claims.hospital.models import Account
 from claims.hospital.required_sign_on import why_shut_out
@@ -29,6 +30,7 @@ STILL_LINKED = (
 ACTIONS = {
     "offboard": (offboard, "Their access has ended, and their future shifts are vacancies."),
     "unlink": (unlink_account, "The link is gone, and they have been signed out."),
+    "disconnect": (end_connections, "Their tokens are revoked, and their webhooks are removed."),
     "let-in": (let_back_in, "They are no longer locked out."),
 }
 
@@ -76,6 +78,7 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
         "person": her,
         "form": form,
         "level": level_of(her),
+        "connections": connections_made_by(her),
         "shut_out": why_shut_out(her),
         "members": her.memberships.current().select_related("unit", "role").order_by("unit"),
         "account": Account.objects.filter(person=her).first(),
@@ -90,5 +93,11 @@ def act_on(request: SignedIn, person_id: int) -> HttpResponse:
     her = get_object_or_404(Person, pk=person_id, merged_into=None)
     if chosen := ACTIONS.get(request.POST.get("action", "")):
         action, done = chosen
-        submit(request, lambda: action(by=request.viewer.person, person=her), done)
+
+        def act() -> None:
+            action(by=request.viewer.person, person=her)
+            if "disconnect" in request.POST:
+                end_connections(by=request.viewer.person, person=her)
+
+        submit(request, act, done)
     return redirect("person", her.pk)

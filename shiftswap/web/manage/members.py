@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.employment import Employment
 from claims.staff.links import why_link_ended
@@ -152,6 +153,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "form": form,
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
         "can_link": outranks_everywhere(me, member.person),
+        "connections_left": request.viewer.person.is_administrator
+        and connections_left_by(member.person),
         "link_ended": why_link_ended(member.person),
         "must_use_sign_on": must_use_sign_on(member.person),
         "stopped": bool(stopped_among([member.person.phone])),
