@@ -59,6 +59,9 @@ class Message(models.Model):
     urgent = models.BooleanField(default=False, db_default=False)  # it leads the routine texts
     # Essential, but one of so many that it waits in line, ahead of the ordinary routine texts.
     bulk = models.BooleanField(default=False, db_default=False)
+    # The text that a push stands in for, which is sent after all if the push is lost.
+    fallback_phone = models.TextField(default="", db_default="")
+    fallback_body = models.TextField(default="", db_default="")
     segments = models.PositiveSmallIntegerField(default=1, db_default=1)
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
@@ -238,6 +241,7 @@ class Subscription(models.Model):
     endpoint = models.TextField(unique=True)
     p256dh = models.TextField()
     auth = models.TextField()
+    server_key = models.TextField(default="", db_default="")  # ours when it was made, if known
 
     @property
     def address(self) -> str:

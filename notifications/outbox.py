@@ -45,6 +45,8 @@ class Text:
     urgent: bool = False
     bulk: bool = False  # essential, but paced, since a whole floor may get one at once
     handled: bool = False  # nobody need follow it up if it fails
+    fallback_phone: str = ""
+    fallback_body: str = ""
     hours: Range[datetime] | None = None
     settles: Range[datetime] | None = None  # if it has the last word on less than all its hours
     aside_length: int = 0

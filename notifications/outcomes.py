@@ -10,6 +10,7 @@ from django.db.models.functions import Now
 from notifications import holds
 from notifications.backoff import backoff
 from notifications.channels.base import Report, Trouble
+from notifications.channels.push.fallback import TRIES_BEFORE_TEXTING, fall_back
 from notifications.channels.sms.optouts import set_stopped
 from notifications.models import Attempt, Message
 from notifications.outbox import NO_LONGER_TRUE, next_step
@@ -101,6 +102,8 @@ def _record_bad_news(attempt_id: UUID, report: Report) -> None:
         _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
         _deal_with_trouble(message, report, message.now, is_held=is_held)
+        if message.is_push:
+            fall_back(message, message.now)
 
 
 def finish(message: Message, status: Message.Status, reason: str = "") -> None:
@@ -147,6 +150,8 @@ def _await_call_in_flight(message: Message) -> None:
 
 def _deal_with_trouble(message: Message, report: Report, now: datetime, *, is_held: bool) -> None:
     may_pass = is_held or report.trouble in {Trouble.PASSING, Trouble.ACCOUNT}
+    if message.fallback_phone and message.tries >= TRIES_BEFORE_TEXTING:
+        may_pass = False
     if report.status == Progress.UNKNOWN:
         finish(message, Message.Status.UNKNOWN, report.detail)
     elif report.trouble == Trouble.GONE and not message.essential:

@@ -23,5 +23,5 @@ def prune_queue() -> None:
 @chore("prune_texts", every=timedelta(hours=1))
 def prune_texts() -> None:
     cutoff = database_now() - KEEP_WORDS
-    Message.objects.filter(expires_at__lt=cutoff).exclude(body="").update(body="")
+    Message.objects.filter(expires_at__lt=cutoff).exclude(body="").update(body="", fallback_body="")
     Duplicate.objects.filter(at__lt=cutoff).delete()

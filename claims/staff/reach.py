@@ -72,12 +72,12 @@ def to_each_address(
     """`text` is the one for her phone. A push has its own words, and a tap on it opens `path`."""
     if not devices:
         return [text] if person.phone else []
-    is_texted = bool(person.phone)
+    is_texted, fallback = bool(person.phone), None
     if is_texted and by == By.EITHER:
         can_be_texted = get_sender().reaches_phones and not stopped_among([person.phone])
         if can_be_texted and not person.push_in_place:
             return [text]
-        is_texted = False
+        is_texted, fallback = False, text if can_be_texted else None
     says = f"{pushed_as[:1].upper()}{pushed_as[1:]}"
     body = push_body(title=short(unit.name), says=says, link=settings.PUBLIC_URL + path)
     pushes = [
@@ -89,6 +89,8 @@ def to_each_address(
             body=sparing_confirmed(body, text.kind),
             expires_at=min(text.expires_at, now + LONGEST_PUSH),
             aside_length=0,
+            fallback_phone=fallback.recipient if fallback else "",
+            fallback_body=fallback.body if fallback else "",
             set_off_by="" if is_texted or index else text.set_off_by,
             # The board follows up one message for each piece of news.
             handled=is_texted or bool(index),

@@ -20,7 +20,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade
 from shiftswap.web.live import freshness_for
 from shiftswap.web.side_bar import sections_for
-from shiftswap.web.signin.sessions import is_shared_computer
+from shiftswap.web.signin.sessions import is_shared_computer, push_record_here
 
 
 def tabs(request: HttpRequest) -> dict[str, Any]:
@@ -47,6 +47,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
+        "push_here": SimpleLazyObject(lambda: push_record_here(request)),
         "boards": boards,
         "sections": sections_for(viewer, here),
         "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),

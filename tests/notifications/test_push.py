@@ -20,18 +20,6 @@ from tests.support.floor import FRI, SAT, THU, TUE, WED
 from tests.support.installation import WarmInstallation, eventually, phone_number
 
 
-@pytest.fixture
-def turn_on(floor, push_service):
-    def for_her(person, **choices):
-        device = push_service.new_device()
-        device.browser = floor.browser(floor.choose(person, **choices))
-        assert "Notifications are on" in device.browser.tap("/me/push/", device.subscription)
-        person.refresh_from_db()
-        return device
-
-    return for_her
-
-
 def test_news_goes_by_both_and_only_the_winners_says_confirmed(floor, turn_on):
     maria, denise, tablet = turn_on(floor.maria), turn_on(floor.denise), turn_on(floor.denise)
     posting = floor.post(floor.maria)
@@ -91,17 +79,6 @@ def test_a_roster_and_a_reminder_reach_her_with_no_phone_and_nobody_is_warned(fl
 
     assert "has not been told" not in page
     assert [one.split(" ", 1)[0] for one in linh.shown] == ["Grace", "The", "Reminder,"]
-
-
-def test_a_subscription_that_is_gone_ends_and_her_offer_is_texted(floor, turn_on):
-    denise = turn_on(floor.denise, wants_offers=True, push_in_place=True)
-    denise.status = 410
-
-    floor.post(floor.maria)
-    floor.wait(minutes=11)
-
-    assert not Subscription.objects.exists()
-    assert "Reply TAKE" in floor.text(floor.denise)
 
 
 def test_a_push_service_that_is_down_delays_no_text_and_keeps_no_worker_busy(

@@ -11,6 +11,13 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from py_vapid import Vapid
 
+# How each service answers a push that is signed with another key than the subscription's.
+WRONG_KEY_ANSWERS = {
+    "FCM": (403, b"The VAPID credentials do not correspond to those of the subscription."),
+    "Mozilla": (401, b'{"code": 401, "errno": 109}'),
+    "Apple": (400, b'{"reason": "VapidPkHashMismatch"}'),
+}
+
 
 class Device:
     def __init__(self, service):
@@ -23,6 +30,8 @@ class Device:
             "auth": urlsafe_b64encode(self.auth).decode().rstrip("="),
         }
         self.status, self.meanwhile, self.pushes = 201, lambda: None, []
+        self.server_key = None  # the one that it subscribed with, if a test says
+        self.wrong_key_answer = WRONG_KEY_ANSWERS["FCM"]
 
     @property
     def shown(self):
@@ -52,14 +61,17 @@ class _Handler(BaseHTTPRequestHandler):
         device.meanwhile()
         claims = json.loads(urlsafe_b64decode(self.headers["Authorization"].split(".")[1] + "=="))
         is_ours = Vapid.verify(self.headers["Authorization"]) and claims["aud"] == self.server.url
-        status = device.status if is_ours else 403
+        status, body = device.status if is_ours else 403, b""
+        if device.server_key and not self.headers["Authorization"].endswith(device.server_key):
+            status, body = device.wrong_key_answer
         if status == 201:
             opened = http_ece.decrypt(sealed, private_key=device.key, auth_secret=device.auth)
             device.pushes.append(json.loads(opened) | {"headers": self.headers})
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
-        self.send_header("Content-Length", "0")
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *arguments):
         pass

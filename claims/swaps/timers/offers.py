@@ -38,9 +38,6 @@ def send_offers(*, number: int, wave: int) -> None:
         _offer(change, audience, chosen)
         if posting.widens_at and posting.widens_at > change.now:
             others_at = min(others_at or posting.widens_at, posting.widens_at)
-        if any(one.person.push_in_place for one in chosen):
-            # If her device turns out to be gone, the next wave texts her.
-            others_at = min(others_at or change.now + WAVE_GAP, change.now + WAVE_GAP)
 
         posting.wave += 1
         posting.save(update_fields=["wave"])

@@ -8,7 +8,7 @@ from notifications.channels.push import subscriptions, vapid
 from notifications.terms import Progress
 
 TIMEOUT_SECONDS = 10
-GONE = Report(Progress.FAILED, None, "Notifications were turned off on that device", Trouble.GONE)
+GONE = Report(Progress.FAILED, None, "That device no longer takes notifications", Trouble.GONE)
 
 
 def push_body(*, title: str, says: str, link: str) -> str:
@@ -21,6 +21,9 @@ class PushSender(Sender):
 
         found = subscriptions.at([recipient])
         if not (device := found.first()) or not subscriptions.is_allowed(device.endpoint):
+            return GONE
+        if not subscriptions.has_current_key(device):
+            found.delete()
             return GONE
         title, *lines, link = body.split("\n")
         # This form is shown by Safari itself, and by the service worker elsewhere.
@@ -42,7 +45,8 @@ class PushSender(Sender):
             except requests.RequestException:  # its words hold the endpoint
                 return _failed("The push service could not be reached", Trouble.PASSING)
         status = answer.status_code
-        if status in {404, 410}:
+        # For a subscription made under another key, Mozilla answers 401, FCM 403 and Apple 400.
+        if status in {401, 403, 404, 410} or "VapidPkHashMismatch" in answer.text:
             found.delete()
             return GONE
         if status < 300:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from urllib3.util import parse_url
 
+from notifications.channels.push import vapid
 from notifications.models import Message, Subscription
 from notifications.outbox import supersede
 from notifications.terms import PUSH
@@ -28,7 +29,8 @@ def subscribe(owner: str, *, endpoint: str, p256dh: str, auth: str) -> str:
     _require_usable_keys(p256dh, auth)
     _end(Subscription.objects.filter(endpoint=endpoint).exclude(owner=owner))
     subscription, _ = Subscription.objects.update_or_create(
-        endpoint=endpoint, defaults={"owner": owner, "p256dh": p256dh, "auth": auth}
+        endpoint=endpoint,
+        defaults={"owner": owner, "p256dh": p256dh, "auth": auth, "server_key": vapid.public_key()},
     )
     newest = Subscription.objects.filter(owner=owner).order_by("-pk")[:MOST_FOR_ONE_OWNER]
     _end(Subscription.objects.filter(owner=owner).exclude(pk__in=newest))
@@ -54,6 +56,11 @@ def owners_at(addresses: Iterable[str]) -> dict[str, str]:
 
 def at(addresses: Iterable[str]) -> QuerySet[Subscription]:
     return Subscription.objects.filter(pk__in=_ids_in(addresses))
+
+
+def has_current_key(subscription: Subscription) -> bool:
+    """If the key was not recorded, only the browser or its push service can tell."""
+    return subscription.server_key in {"", vapid.public_key()}
 
 
 def is_allowed(endpoint: str) -> bool:

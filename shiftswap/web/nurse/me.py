@@ -101,11 +101,13 @@ def push_on(request: SignedIn) -> HttpResponse:
 @signed_in
 @require_POST
 def push_off(request: SignedIn) -> HttpResponse:
+    end_push_here(request)
+    if "stopped" in request.POST:  # the page found that out, and says so itself
+        return HttpResponse(status=204)
     if "everywhere" in request.POST:
         unsubscribe(request.viewer.person.push_owner)
         messages.success(request, "Notifications are off on all your devices.")
     else:
-        end_push_here(request)
         messages.success(request, "Notifications are off on this device.")
     return redirect("me")
 

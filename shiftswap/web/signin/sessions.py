@@ -15,7 +15,7 @@ from claims.staff.audit import Topic, audit, audit_failure
 from claims.staff.models import Access, Person
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
-from notifications.channels.push.subscriptions import unsubscribe
+from notifications.channels.push import subscriptions, vapid
 from shiftswap.web.access import CAME_IN_BY, address_of
 
 SHARED_SESSION = timedelta(minutes=20)
@@ -106,7 +106,15 @@ def end_session(request: HttpRequest) -> None:
     auth.logout(request)
 
 
+def push_record_here(request: HttpRequest) -> dict[str, str]:
+    """Return what this browser's subscription should be, for static/push-check.js to compare."""
+    if not (address := request.session.get(PUSH_ADDRESS)):
+        return {}
+    endpoint = subscriptions.at([address]).values_list("endpoint", flat=True).first()
+    return {"endpoint": endpoint or "", "key": vapid.public_key()}
+
+
 def end_push_here(request: HttpRequest) -> None:
     """Her news must not go on arriving at a browser that she has left."""
     if isinstance(request.user, Person) and (address := request.session.pop(PUSH_ADDRESS, None)):
-        unsubscribe(request.user.push_owner, address)
+        subscriptions.unsubscribe(request.user.push_owner, address)
