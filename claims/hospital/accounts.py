@@ -2,13 +2,9 @@
 
 from django.db.models.functions import Now
 
-from claims.hospital.identity import (
-    DIRECTORY,
-    follow_the_directory,
-    match_waiting_accounts,
-    matching,
-)
+from claims.hospital.identity import DIRECTORY, follow_the_directory, match_waiting_accounts
 from claims.hospital.models import Account
+from claims.staff.changes import matching
 from claims.staff.lockouts import lock_out_for_now
 from claims.staff.refusals import Code, Refusal
 

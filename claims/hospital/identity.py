@@ -2,18 +2,18 @@
 
 Only two things say so: an id that an administrator or the directory has set, and a link that she
 made while signed in. Any scheduler can type a name, a phone or an employee id, so those never do.
+
+A new match can lock someone out, which needs their units. So a person's ids are written only inside
+`changing_person`, which locks the units before the person.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
-from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from claims.hospital.models import Account
 from claims.staff.audit import Topic, audit, old_and_new
-from claims.staff.changes import Actor, System
+from claims.staff.changes import Actor, System, changing_person, matching
 from claims.staff.house import require_admin
 from claims.staff.lockouts import let_back_in, lock_out_for_now
 from claims.staff.models import Person
@@ -36,15 +36,6 @@ class Identity:
     @property
     def ids(self) -> set[str]:
         return {self.subject.lower(), self.hospital_id.lower()} - {""}
-
-
-@contextmanager
-def matching() -> Iterator[None]:
-    """One match at a time, so that each sees all the others. It comes before any unit's lock."""
-    with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("LOCK TABLE hospital_account IN SHARE ROW EXCLUSIVE MODE")
-        yield
 
 
 def owner_of(identity: Identity) -> Person:
@@ -80,21 +71,22 @@ def unlink_account(*, by: Actor, person: Person) -> None:
         require_admin(by)
         if person == by:
             raise Refusal(Code.OWN_CHANGE, "Another administrator must remove your own link.")
-        hers = Person.objects.filter(pk=person.pk).exclude(sign_on_subject="")
-        if not hers.update(sign_on_issuer="", sign_on_subject=""):
-            raise AlreadyDone(f"{person.name} has no link.")
-        end_sessions(person)
-        audit(Topic.ACCESS, f"{by.name} removed {person.name}'s link to an account.", by=by)
-        _match_afresh(person)
+        with changing_person(person, by=by) as (person, _):
+            if not person.sign_on_subject:
+                raise AlreadyDone(f"{person.name} has no link.")
+            Person.objects.filter(pk=person.pk).update(sign_on_issuer="", sign_on_subject="")
+            end_sessions(person)
+            audit(Topic.ACCESS, f"{by.name} removed {person.name}'s link to an account.", by=by)
+            _match_afresh(person)
 
 
 def set_hospital_id(*, by: Actor, person: Person, hospital_id: str) -> None:
     """An empty one takes hers away."""
     if hospital_id := hospital_id.strip():
         hospital_id = read_name(hospital_id, what="hospital id", longest=ID_LENGTH).lower()
-    with matching():
+    with matching(), changing_person(person, by=by) as (person, _):
         require_admin(by)
-        old = Person.objects.get(pk=person.pk).hospital_id
+        old = person.hospital_id
         if old == hospital_id:
             raise AlreadyDone("Nothing was different.")
         if hospital_id and (other := Person.objects.filter(hospital_id=hospital_id).first()):
@@ -130,10 +122,12 @@ def _link(person: Person, identity: Identity) -> None:
             says = "Another hospital account is linked already. An administrator can remove it."
             raise Refusal(Code.IN_USE, says)
         return
-    person.sign_on_issuer, person.sign_on_subject = identity.issuer, identity.subject
-    person.save(update_fields=["sign_on_issuer", "sign_on_subject"])
-    audit(Topic.ACCESS, f"{person.name} was linked to the account {identity.subject}.", by=person)
-    match_waiting_accounts(person)
+    with changing_person(person, by=person):
+        person.sign_on_issuer, person.sign_on_subject = identity.issuer, identity.subject
+        person.save(update_fields=["sign_on_issuer", "sign_on_subject"])
+        says = f"{person.name} was linked to the account {identity.subject}."
+        audit(Topic.ACCESS, says, by=person)
+        match_waiting_accounts(person)
 
 
 def _claimed_by(identity: Identity) -> QuerySet[Person]:

@@ -1,6 +1,7 @@
 """The frame around every state change: one transaction, and one order for its locks.
 
-Units are locked first, and then the people whose hours move, each in id order. Shifts and
+A change that affects who owns a hospital account takes the lock of `matching` first. Units are
+locked next, and then people, each in id order. Writing a person's row locks it too. Shifts and
 postings need no lock of their own, since only the holder of their unit's lock writes them.
 """
 
@@ -12,14 +13,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, TypedDict, Unpack
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 
 from claims.staff.audit import TOPIC_OF, audit
 from claims.staff.clockface import Hours
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
-from claims.staff.refusals import NotYours
+from claims.staff.refusals import Code, NotYours, Refusal
 from notifications.built_once import built_once
 from notifications.trace import current_trace
 
@@ -164,6 +165,15 @@ def all_or_nothing() -> Iterator[None]:
 
 
 @contextmanager
+def matching() -> Iterator[None]:
+    """Changes to hospital accounts and their owners take turns. Enter this before any unit."""
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('matching', 0))")
+        yield
+
+
+@contextmanager
 def changing(unit_id: int, *, by: Actor, access: Access | None = None) -> Iterator[Change]:
     with changing_units([unit_id], by=by, access=access) as changes:
         yield changes[unit_id]
@@ -182,6 +192,20 @@ def changing_units(
             for change in changes.values():
                 change.require(access)
         yield changes
+
+
+@contextmanager
+def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
+    """Locks the person's current units, or else the former ones, and then the person.
+
+    It yields the person as read under that lock, and one change for each unit.
+    """
+    memberships = person.memberships.current() or person.memberships.all()
+    if not memberships:
+        raise Refusal(Code.CHANGED, f"{person.name}'s record has just been merged into another.")
+    with changing_units([member.unit_id for member in memberships], by=by) as changes:
+        changes[min(changes)].lock_people(person.pk)
+        yield Person.objects.get(pk=person.pk), list(changes.values())
 
 
 @built_once

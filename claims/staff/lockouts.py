@@ -1,9 +1,6 @@
 """Shutting someone out at once. Her shifts wait for a scheduler, as directories make mistakes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from claims.staff.changes import Actor, Change, changing_units
+from claims.staff.changes import Actor, changing_person
 from claims.staff.events import Kind
 from claims.staff.house import require_admin
 from claims.staff.models import Person
@@ -14,7 +11,7 @@ from notifications.outbox import drop_texts_to
 
 def lock_out_for_now(*, by: Actor, person: Person) -> None:
     if Person.objects.filter(pk=person.pk, locked_out_at=None).exists():
-        with _on_her_units(person, by) as (person, changes):
+        with changing_person(person, by=by) as (person, changes):
             addresses = her_addresses(person)
             person.is_active, person.locked_out_at = False, changes[0].now
             end_her_access(person)
@@ -29,17 +26,8 @@ def let_back_in(*, by: Actor, person: Person) -> None:
     """It puts her back on no unit that she has been taken off meanwhile."""
     require_admin(by)
     if Person.objects.filter(pk=person.pk).exclude(locked_out_at=None).exists():
-        with _on_her_units(person, by) as (person, changes):
+        with changing_person(person, by=by) as (person, changes):
             person.is_active, person.locked_out_at = person.memberships.current().exists(), None
             person.save(update_fields=["is_active", "locked_out_at"])
             for change in changes:
                 change.record(Kind.LET_BACK_IN, person=person)
-
-
-@contextmanager
-def _on_her_units(person: Person, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
-    """Locks her and her units, or those that she has left if she is on none now."""
-    hers = person.memberships.current() or person.memberships.all()
-    with changing_units([one.unit_id for one in hers], by=by) as changes:
-        changes[min(changes)].lock_people(person.pk)
-        yield Person.objects.get(pk=person.pk), list(changes.values())

@@ -8,7 +8,7 @@ from django.db.models import ForeignObjectRel, Q
 
 from claims.roster.models import Answer, Leave, Shift
 from claims.sheets.interview import fingerprint
-from claims.staff.changes import Actor, changing_units
+from claims.staff.changes import Actor, changing_units, matching
 from claims.staff.employment import Employment
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
@@ -82,7 +82,7 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
     if kept == absorbed:
         raise Refusal(Code.BAD_INPUT, "Choose two different records.")
     unit_ids = {unit.pk for unit in Pair(kept, absorbed).units}
-    with changing_units(unit_ids, by=by, access=Access.SCHEDULER) as changes:
+    with matching(), changing_units(unit_ids, by=by, access=Access.SCHEDULER) as changes:
         change = changes[min(changes)]
         change.lock_people(kept.pk, absorbed.pk)
         kept, absorbed = (Person.objects.get(pk=one.pk) for one in (kept, absorbed))

@@ -19,8 +19,9 @@ from scim2_models.path import CompareOperator, Comparison
 from scim2_server.storage import ScimStorage, SearchPage
 
 from claims.hospital.accounts import delete_account, save_account
-from claims.hospital.identity import ID_LENGTH, matching
+from claims.hospital.identity import ID_LENGTH
 from claims.hospital.models import Account
+from claims.staff.changes import matching
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser
 
