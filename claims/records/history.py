@@ -11,7 +11,7 @@ from django.db.models.functions import Cast, TruncDate
 from django.db.models.lookups import EndsWith
 
 from claims.staff.events import Kind
-from claims.staff.models import Event, EventQuerySet, Unit
+from claims.staff.models import Event, EventQuerySet, Person, Unit
 from notifications.built_once import built_once
 
 ROSTER_CHANGES = [
@@ -26,8 +26,7 @@ CHANGES_SHOWN = 12
 MOST_SEARCH_WORDS = 10
 _MONTHS = "|".join(calendar.month_abbr[1:])
 _DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{1,2}})\b", re.I)
-# The summary has people's names as they were, and the rest as they are.
-SEARCHED = ["summary", "private", "actor__name", "person__name", "giver__name", "taker__name"]
+PEOPLE_IN_AN_EVENT = ["actor", "person", "giver", "taker"]
 
 
 def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
@@ -58,8 +57,15 @@ def search_history(unit: Unit, query: str) -> QuerySet[Event]:
         query = query.replace(day[0], " ")
         events = events.filter(_about_day(unit, day["month"].title(), int(day["day"])))
     for word in query.split()[:MOST_SEARCH_WORDS]:
-        events = events.filter(reduce(or_, (Q((f"{one}__icontains", word)) for one in SEARCHED)))
+        events = events.filter(_mentioning(word))
     return events
+
+
+def _mentioning(word: str) -> Q:
+    """The summary has people's names as they were, so their present names are searched too."""
+    named = Person.objects.filter(Q(name__icontains=word) | Q(merged_into__name__icontains=word))
+    in_words = Q(summary__icontains=word) | Q(private__icontains=word)
+    return reduce(or_, (Q((f"{column}__in", named)) for column in PEOPLE_IN_AN_EVENT), in_words)
 
 
 def _about_day(unit: Unit, month: str, day: int) -> Q:

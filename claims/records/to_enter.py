@@ -189,19 +189,25 @@ def _officially(pieces: list[Shift]) -> dict[str, list[Any]]:
     }
 
 
+def _with_current_holders(stored: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """A holder whom an event stored may since have been merged into another record."""
+    return {pk: [Person.id_now(holder_id), *hours] for pk, (holder_id, *hours) in stored.items()}
+
+
 def _before_its_tick(whole_id: int | None) -> Difference | None:
     """The difference as it was before it was ticked off, or None if either side has changed."""
     tick = Event.objects.filter(shift_id=whole_id, kind=Kind.ENTERED).order_by("pk").last()
     if not (tick and tick.facts):
         return None
     [now] = _differences(Shift.objects.get(pk=whole_id or 0))
-    if now.lines or _officially(now.pieces) != tick.facts["became"]:
+    if now.lines or _officially(now.pieces) != _with_current_holders(tick.facts["became"]):
         return None
     pieces = [copy(piece) for piece in now.pieces]
+    before_tick = _with_current_holders(tick.facts["was"])
     for piece in pieces:
         piece.official_holder = None
-        if was := tick.facts["was"].get(str(piece.pk)):
-            piece.official_holder_id = Person.id_now(was[0])
+        if was := before_tick.get(str(piece.pk)):
+            piece.official_holder_id = was[0]
             piece.official_starts_at, piece.official_ends_at = Span.read(was[1:])
     before = Difference(pieces, tick, now.incentives)
     return before if before.lines else None

@@ -9,6 +9,7 @@ from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.merged import current_record, kept_ids
 from claims.staff.models import Event, Unit
 from claims.staff.money import show_amount
 from claims.swaps.models import Offer, Posting, RecordLine
@@ -68,9 +69,12 @@ def record_of(posting: Posting) -> list[Entry]:
         *((2, Entry(_asked(one, posting.unit), [])) for one in offers.order_by("message")),
     ]
     found.sort(key=lambda one: (one[1].row.at, one[0]))
-    entries, places = [], dict[int | None, int | None]()
+    entries, places, kept = [], dict[int | None, int | None](), kept_ids()
     for _, (row, standings) in found:
-        places = {one.person_id: one.place for one in standings} or places
+        places = {
+            kept.get(standing.person_id, standing.person_id): standing.place
+            for standing in standings
+        } or places
         entries.append(Entry(row._replace(place=places.get(row.person_id)), standings))
     return entries
 
@@ -121,7 +125,8 @@ def _events(postings: list[Posting]) -> Iterator[Row]:
     )
     for event in events.for_reading().order_by("pk"):
         is_undo = event.kind in {Kind.UNDONE, Kind.FLOAT_OFF}
-        person, other = (event.giver, event.taker) if is_undo else (event.taker, event.giver)
+        actor, giver, taker = map(current_record, (event.actor, event.giver, event.taker))
+        person, other = (giver, taker) if is_undo else (taker, giver)
         if other is None or other.pk == postings[0].giver_id:
             its = [one for one in postings if one.shift.whole_id == whole_of[event.shift_id or 0]]
             yield Row(
@@ -130,7 +135,7 @@ def _events(postings: list[Posting]) -> Iterator[Row]:
                 _EVENTS[Kind(event.kind)],
                 str(person or ""),
                 detail=f"{event.summary} {event.private}".strip(),
-                by=event.actor.name if event.actor and event.actor != person else "",
+                by=actor.name if actor and actor != person else "",
                 person_id=person.pk if person else None,
             )
 

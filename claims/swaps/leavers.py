@@ -10,6 +10,7 @@ from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.house import require_admin
+from claims.staff.merged import records_of
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
 from claims.staff.reach import her_addresses
@@ -99,7 +100,8 @@ def reinstate(*, by: Actor, member: Membership) -> None:
 
 def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
     """Her former shifts that are still to come, and that nobody has taken."""
-    hers = member.unit.events.filter(Q(person=member.person) | Q(giver=member.person))
+    records = records_of(member.person)
+    hers = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
     left = hers.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
     if left is None or member.left_at:
         return []

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from django.db.models import Max
 
 from claims.staff.events import Kind
-from claims.staff.models import Person, Unit
+from claims.staff.merged import kept_ids
+from claims.staff.models import Unit
 from claims.swaps.models import Claim
 
 LOOKS_BACK = timedelta(days=366)
@@ -20,7 +21,7 @@ def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:
         in_return=None,
     )
     given = unit.events.filter(kind=Kind.ASSIGNED, giver=None, at__gt=now - LOOKS_BACK)
-    merged = dict(Person.objects.exclude(merged_into=None).values_list("pk", "merged_into"))
+    merged = kept_ids()
     times = [
         *won.values_list("taker").annotate(last=Max("made_at")),
         *given.values_list("taker").annotate(last=Max("at")),

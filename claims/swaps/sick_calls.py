@@ -7,6 +7,7 @@ from claims.roster.models import Leave, Shift
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.merged import current_record
 from claims.staff.models import Access, Event, Membership, Person
 from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
@@ -73,13 +74,14 @@ def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
     """She has what is still vacant of it again, and the leave day that the call added is gone."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         call = last_sick_call(as_seen(change, shift, seen, even_if_over=True))
-        if not call or not call.giver or not (vacant := still_vacant(call)):
+        absent = current_record(call.giver) if call else None
+        if not call or not absent or not (vacant := still_vacant(call)):
             raise Refusal(Code.CHANGED, "No sick call has this vacant, so nothing was changed.")
-        give_back(change, call.giver, vacant)
+        give_back(change, absent, vacant)
         if day := (call.facts or {}).get("added_leave"):
-            Leave.objects.filter(unit=change.unit, person=call.giver, day=day).delete()
+            Leave.objects.filter(unit=change.unit, person=absent, day=day).delete()
         pieces = Shift.objects.pieces_of(vacant[0][0])
-        Posting.objects.filter(shift__in=pieces, absent=call.giver).update(absent=None)
+        Posting.objects.filter(shift__in=pieces, absent=absent).update(absent=None)
 
 
 def last_sick_call(shift: Shift) -> Event | None:

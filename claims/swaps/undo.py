@@ -4,11 +4,13 @@ from datetime import datetime
 
 from django.db.models import Q
 
+from claims.roster.models import Shift
 from claims.rules.policy import Level
 from claims.rules.verdict import TIRING
 from claims.staff.changes import Change, changing
 from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.merged import records_of
 from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
@@ -148,16 +150,19 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
 
 
 def _has_taken_more(person: Person, *, since: Claim) -> bool:
-    moved = (
-        Event.objects.filter(unit=since.posting.unit_id, at__gte=since.made_at, kind=Kind.CLAIMED)
-        .filter(Q(taker=since.taker_id) | Q(facts=None))
-        .earliest("pk")
-    )
-    hers = person.shifts.standing().values("pk")
+    records, shifts = records_of(person), person.shifts.standing().values("pk")
     gained = Event.objects.filter(
-        Q(taker=person, kind__in=GAINS)
-        | Q(facts=None, shift_id__in=hers, kind__in=GAINS)
-        | Q(giver=person, kind__in=TRADES),
-        pk__gt=moved.pk,
+        Q(taker__in=records, kind__in=GAINS)
+        | Q(facts__isnull=True, shift_id__in=shifts, kind__in=GAINS)  # of the first release
+        | Q(giver__in=records, kind__in=TRADES),
+        pk__gt=_handover_event(since).pk,
     )
     return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()
+
+
+def _handover_event(claim: Claim) -> Event:
+    """The event is found by its shift and time, since it may name a merged record, or no taker."""
+    pieces = Shift.objects.pieces_of(claim.posting.shift).values("pk")
+    handed_over_at = claim.posting.covered_at or claim.made_at
+    events = Event.objects.filter(kind=Kind.CLAIMED, shift_id__in=pieces, at=handed_over_at)
+    return events.latest("pk")

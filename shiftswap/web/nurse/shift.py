@@ -17,6 +17,7 @@ from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
 from claims.staff.clockface import Span
+from claims.staff.merged import records_of
 from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Volunteer
@@ -89,7 +90,7 @@ def _on_another_unit(viewer: Viewer, shift_id: int, now: datetime) -> dict[str, 
         others.get(pk=shift.joined_into_id) if shift.joined_into_id else shift,
         viewer.person,
     )
-    was_hers = shift.unit.events.about_shifts([shift.pk]).filter(taker=me)
+    was_hers = shift.unit.events.about_shifts([shift.pk]).filter(taker__in=records_of(me))
     if not (shift.holder == me or was_hers or offered_to(viewer, now).filter(shift=shift)):
         return None
     is_hers = shift.holder == me and not shift.cancelled_at
