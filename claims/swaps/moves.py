@@ -1,6 +1,7 @@
 """The one function that moves hours. Every action and the importer call it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -252,20 +253,20 @@ def _make(change: Change, move: Move) -> _Step:
 def _save(changed: Sequence[Shift], new: Sequence[Shift]) -> None:
     """Overlaps are checked after each statement, so a trade's two halves go in one."""
     columns = [one.name for one in Shift._meta.fields if not one.primary_key]
-    takes_several = len(changed) > BATCH
-    if takes_several:
-        _check_overlaps("DEFERRED")
-    Shift.objects.bulk_create(
-        changed, BATCH, update_conflicts=True, unique_fields=["id"], update_fields=columns
-    )
-    Shift.objects.bulk_create(new, BATCH)
-    if takes_several:
-        _check_overlaps("IMMEDIATE")
+    with checking_overlaps_afterward() if len(changed) > BATCH else nullcontext():
+        Shift.objects.bulk_create(
+            changed, BATCH, update_conflicts=True, unique_fields=["id"], update_fields=columns
+        )
+        Shift.objects.bulk_create(new, BATCH)
 
 
-def _check_overlaps(when: str) -> None:
+@contextmanager
+def checking_overlaps_afterward() -> Iterator[None]:
+    """Shifts may overlap between the statements inside. An error must end the transaction."""
     with connection.cursor() as cursor:
-        cursor.execute(f"SET CONSTRAINTS nobody_in_two_places {when}")
+        cursor.execute("SET CONSTRAINTS nobody_in_two_places DEFERRED")
+        yield
+        cursor.execute("SET CONSTRAINTS nobody_in_two_places IMMEDIATE")
 
 
 def _event(

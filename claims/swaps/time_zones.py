@@ -1,13 +1,14 @@
 """A unit was set up in the wrong time zone, and its shifts were meant by the clock on the wall."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import DataError, IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.models import Model, Q, QuerySet
 from psycopg.types.range import Range
 
-from claims.roster.models import Pencilled
+from claims.roster.models import Pencilled, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Clockface, Hours, Span
 from claims.staff.models import Access, Unit
@@ -15,12 +16,14 @@ from claims.staff.refusals import Code, Refusal
 from claims.staff.units import change_unit
 from claims.swaps.lifecycle import repost
 from claims.swaps.models import Away, Claim, Posting
-from claims.swaps.moves import BATCH, Move, move_hours
+from claims.swaps.moves import Move, checking_overlaps_afterward, move_hours
 from claims.swaps.timers.reminders import reminder_for
 from notifications.queue.timers import arm
 
 HOURS = ["starts_at", "ends_at"]
 OFFICIAL = ["official_starts_at", "official_ends_at"]
+# A shift that ended this long ago is over in every zone, so no posting, claim or timer follows it.
+OVER_EVERYWHERE = timedelta(days=2)
 
 
 def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
@@ -32,20 +35,17 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
         old = change.unit.clock
         new = Unit(timezone=zone).clock
 
-        def meant(hours: Hours) -> Span:
-            return Span(*(_as_meant(moment, old, new) for moment in Span.of(hours)))
-
-        _rezone_records(change, old, new)
-        standing = change.unit.shifts.standing().select_related("holder", "role")
-        shifts = {one.pk: one for one in standing}
-        moves = [
-            Move(one, one.holder, None, new_hours=meant(one), corrects=True)
-            for one in shifts.values()
-        ]
-        live = list(change.unit.postings.filter(status=Posting.Status.OPEN).order_by("pk"))
+        standing = change.unit.shifts.standing()
+        change.lock_people(*standing.values_list("holder", flat=True).distinct())
+        current = standing.filter(ends_at__gt=change.now - OVER_EVERYWHERE)
+        shifts = current.select_related("holder", "role").in_bulk()
+        on_offer = change.unit.postings.filter(status=Posting.Status.OPEN, shift__in=current)
+        live = list(on_offer.order_by("pk"))
         try:
-            with transaction.atomic():
-                move_hours(change, *moves)
+            with transaction.atomic(), checking_overlaps_afterward():
+                _rezone_records(change, old, new)
+                _rezone_past_shifts(standing.exclude(pk__in=current), old, new)
+                move_hours(change, *(_correction(shift, old, new) for shift in shifts.values()))
                 _rezone_drafts(change, old, new)
                 _rezone_hours_sent_home(change, old, new)
         except (DataError, IntegrityError):
@@ -55,7 +55,7 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
                 "hour that the clocks skip. Nothing was changed.",
             ) from None
         for posting in live:
-            repost(change, posting, shifts[posting.shift_id], meant(posting))
+            repost(change, posting, shifts[posting.shift_id], _hours_as_meant(posting, old, new))
         picked_up = [one for one in shifts.values() if one.holder_id != one.listed_for_id]
         arm(*(timer for shift in picked_up for timer in reminder_for(change, shift)))
         change_unit(by=by, unit=unit, settings={"timezone": zone})
@@ -71,11 +71,27 @@ def _require_nothing_under_way(change: Change) -> None:
         raise Refusal(Code.TIED_UP, f"Reverse the floats to and from {unit.name} first.")
 
 
+def _correction(shift: Shift, old: Clockface, new: Clockface) -> Move:
+    _set_as_meant(shift, OFFICIAL, old, new)
+    hours = _hours_as_meant(shift, old, new)
+    return Move(shift, shift.holder, None, new_hours=hours, corrects=True)
+
+
+def _rezone_past_shifts(past: ShiftQuerySet, old: Clockface, new: Clockface) -> None:
+    """Each is written once, since a second write makes PostgreSQL check its foreign keys again."""
+    shifts = list(past)
+    for shift in shifts:
+        _set_as_meant(shift, OFFICIAL, old, new)
+        shift.set_hours(*_hours_as_meant(shift, old, new))
+    _update_all(Shift, shifts, [*HOURS, "busy_until", *OFFICIAL])
+
+
 def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
-    """The hours in the last file, the official schedule and incentives go by the clock too."""
+    """The last file, incentives and canceled shifts' official hours go by the clock too."""
     _rezone(change.unit.listings.all(), HOURS, old, new)
     _rezone(change.unit.incentives.all(), HOURS, old, new)
-    _rezone(change.unit.shifts.exclude(official_starts_at=None), OFFICIAL, old, new)
+    cancelled = change.unit.shifts.exclude(cancelled_at=None)
+    _rezone(cancelled.exclude(official_starts_at=None), OFFICIAL, old, new)
 
 
 def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> None:
@@ -88,20 +104,42 @@ def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> N
 
 def _rezone(rows: QuerySet[Any], fields: list[str], old: Clockface, new: Clockface) -> None:
     for row in rows:
-        for name in fields:
-            if moment := getattr(row, name):
-                setattr(row, name, _as_meant(moment, old, new))
-    rows.model.objects.bulk_update(rows, fields, BATCH)
+        _set_as_meant(row, fields, old, new)
+    _update_all(rows.model, list(rows), fields)
 
 
 def _rezone_drafts(change: Change, old: Clockface, new: Clockface) -> None:
     """The rows are locked, since an edit in the grid does not wait for the unit's lock."""
     drafts = list(change.unit.pencilled.select_for_update().order_by("pk"))
-    for one in drafts:
-        one.starts_at, one.ends_at = (_as_meant(moment, old, new) for moment in Span.of(one))
-        if one.was:
-            one.was = Range(_as_meant(one.was.lower, old, new), _as_meant(one.was.upper, old, new))
-    Pencilled.objects.bulk_update(drafts, ["starts_at", "ends_at", "was"], BATCH)
+    for draft in drafts:
+        _set_as_meant(draft, HOURS, old, new)
+        if was := draft.was:
+            draft.was = Range(*_hours_as_meant(Span(was.lower, was.upper), old, new))
+    _update_all(Pencilled, drafts, [*HOURS, "was"])
+
+
+def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> None:
+    """Saves any number of rows in one statement. `bulk_update` would need a CASE for each row."""
+    fields = [field for field in model._meta.fields if field.primary_key or field.name in names]
+    columns = ", ".join(field.attname for field in fields)
+    arrays = ", ".join(f"%s::{field.cast_db_type(connection)}[]" for field in fields)
+    assignments = ", ".join(f"{name} = new.{name}" for name in names)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {model._meta.db_table} AS old SET {assignments} "
+            f"FROM unnest({arrays}) AS new({columns}) WHERE old.id = new.id",
+            [[getattr(row, field.attname) for row in rows] for field in fields],
+        )
+
+
+def _set_as_meant(row: Model, fields: list[str], old: Clockface, new: Clockface) -> None:
+    for name in fields:
+        if moment := getattr(row, name):
+            setattr(row, name, _as_meant(moment, old, new))
+
+
+def _hours_as_meant(hours: Hours, old: Clockface, new: Clockface) -> Span:
+    return Span(*(_as_meant(moment, old, new) for moment in Span.of(hours)))
 
 
 def _as_meant(moment: datetime, old: Clockface, new: Clockface) -> datetime:

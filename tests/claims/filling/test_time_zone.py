@@ -1,15 +1,22 @@
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from claims.hospital.change_feed import changes_after
+from claims.records.to_enter import still_to_enter
+from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
+from claims.swaps import moves
 from claims.swaps.floats import float_nurse
 from claims.swaps.low_census import call_back, send_home
 from claims.swaps.time_zones import correct_time_zone
 from claims.swaps.vacancies import set_incentive
-from tests.support.floor import FRI, TUE
+from tests.support.floor import DAY, FRI, MON, NIGHT, TUE
 
 
 def test_she_is_called_back_for_the_same_clock_times_once_the_time_zone_is_corrected(floor):
@@ -40,3 +47,79 @@ def test_an_incentive_stays_with_its_shift_once_the_time_zone_is_corrected(floor
     correct_time_zone(by=floor.pat, unit=floor.unit, zone="Asia/Tokyo")
 
     assert Span.of(floor.unit.incentives.get()) == Span.of(floor.denise.shifts.get())
+
+
+def add_history(floor, weeks):
+    """Each week has a listed shift, an incentive, a canceled shift and two unjoined pieces."""
+    for week in weeks:
+        day = MON - timedelta(weeks=week)
+        shift = floor.shift(floor.maria, day)
+        hours = Span.of(shift)._asdict()
+        floor.unit.listings.create(person=floor.maria, role=shift.role, **hours)
+        floor.unit.incentives.create(person=floor.maria, whole_id=shift.pk, **hours)
+        Shift.objects.filter(pk=floor.shift(None, day).pk).update(cancelled_at=shift.starts_at)
+        pieces = [floor.shift(floor.linh, day, part).pk for part in ["07:00-11:00", "11:00-19:00"]]
+        Shift.objects.filter(pk__in=pieces).update(piece_of=pieces[0])
+
+
+def correct(floor, zone):
+    correct_time_zone(by=floor.pat, unit=floor.unit, zone=zone)
+    floor.unit.refresh_from_db()
+
+
+def test_a_longer_history_takes_no_more_statements(floor, monkeypatch):
+    monkeypatch.setattr(moves, "BATCH", 2)
+    floor.post(floor.denise, FRI)
+    counts = []
+    for weeks, zone in [([1], "America/Chicago"), ([2, 3, 4], "America/Denver")]:
+        add_history(floor, weeks)
+        with CaptureQueriesContext(connection) as statements:
+            correct(floor, zone)
+        counts.append(len(statements))
+
+    assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Europe/London", "Asia/Tokyo"])
+def test_past_shifts_keep_their_clock_times_and_reach_the_change_feed(floor, zone):
+    clocks_go_back = date(2026, 10, 31)
+    floor.shift(floor.maria, clocks_go_back, NIGHT)
+    for days_ago, hours in [(3, NIGHT), (2, DAY), (0, DAY)]:  # the first two are back to back
+        floor.shift(floor.denise, MON - timedelta(days=days_ago), hours)
+    schedule, cursor = floor.roster(), changes_after(floor.unit, "", most=100)[1]
+
+    correct(floor, zone)
+
+    assert floor.roster() == schedule
+    assert still_to_enter(floor.unit) == []
+    shifts = floor.unit.shifts.all()
+    assert {shift.ends_at - shift.busy_until for shift in shifts} == {timedelta(minutes=30)}
+    changes, _ = changes_after(floor.unit, cursor, most=100)
+    assert sorted(change["shift_id"] for change in changes) == sorted(shift.pk for shift in shifts)
+
+
+def test_a_past_hour_that_came_twice_keeps_its_length(floor):
+    shift = floor.shift(floor.maria, date(2026, 11, 1), "00:00-01:30")
+    shift.set_hours(shift.starts_at, shift.ends_at + timedelta(hours=1))  # the second 1:30
+    shift.save()
+
+    correct(floor, "America/Chicago")
+
+    assert Span.of(floor.maria.shifts.get()).length == timedelta(hours=2.5)
+
+
+@pytest.mark.parametrize("fault", ["overlap", "skipped hour"])
+def test_a_past_shift_that_cannot_keep_its_clock_times_changes_nothing(floor, fault):
+    london_skips_an_hour = date(2026, 3, 29)
+    if fault == "overlap":
+        floor.shift(floor.maria, london_skips_an_hour, "12:00-16:00")
+        floor.shift(floor.maria, london_skips_an_hour, "07:00-11:00", unit=floor.other_unit)
+    else:
+        floor.shift(floor.maria, london_skips_an_hour, "01:30-02:15")
+    shifts = list(Shift.objects.order_by("pk").values())
+
+    with pytest.raises(Refusal) as refused:
+        correct(floor, "Europe/London")
+
+    assert refused.value.code == Code.OVERLAP
+    assert list(Shift.objects.order_by("pk").values()) == shifts
