@@ -1,23 +1,35 @@
 """Hands a request to scim2-server."""
 
+import json
+from typing import Any
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from scim2_models import (
+    InvalidFilterException,
+    PatchOp,
+    PayloadTooLargeException,
     ResourceType,
     SCIMException,
     ScimPolicy,
     ScimProvider,
+    SearchRequest,
     ServiceProviderConfig,
 )
 from scim2_server.handler import ScimHandler
 from scim2_server.requests import ScimRequest
 from scim2_server.service import ScimService
 
+from shiftswap.api.scim.entra import standard_filter, standard_operation, with_lowercase_keys
 from shiftswap.api.scim.storage import Accounts
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser, User
 from shiftswap.web.errors import SCIM_JSON
 
 ROOT = "/scim/v2"
+MOST_OPERATIONS = 100  # in one PATCH
+LONGEST_FILTER = 1_000  # characters
+LARGEST_BODY = 50_000  # bytes
+LARGEST_PATCH = 20_000  # bytes, since its paths and values cost far more to read
 ABILITIES = {
     "patch": {"supported": True},
     "filter": {"supported": True, "maxResults": 200},
@@ -28,7 +40,48 @@ ABILITIES = {
     ],
 }
 
-_service = ScimService(
+
+class Service(ScimService):
+    """Refuses an oversized request before it is validated, and before any lock is taken."""
+
+    def read_patch(
+        self, resource_type: ResourceType, body: bytes, content_type: str | None
+    ) -> "PatchOp[Any]":
+        patch = with_lowercase_keys(self.decode_body(body, content_type))
+        if isinstance(patch, dict) and isinstance(operations := patch.get("operations"), list):
+            patch["operations"] = [standard_operation(operation) for operation in operations]
+            if sum(map(_count_of, patch["operations"])) > MOST_OPERATIONS:
+                says = f"A PATCH may have {MOST_OPERATIONS} operations at most."
+                raise PayloadTooLargeException(detail=says)
+        _require_at_most(LARGEST_PATCH, body)
+        return super().read_patch(resource_type, json.dumps(patch).encode(), content_type)
+
+    def read_search(
+        self, resource_types: list[ResourceType], payload: Any
+    ) -> tuple[SearchRequest[Any], Any]:
+        search = with_lowercase_keys(payload)
+        if isinstance(search, dict) and isinstance(text := search.get("filter"), str):
+            if len(text) > LONGEST_FILTER:
+                says = f"A filter may have {LONGEST_FILTER:,} characters at most."
+                raise InvalidFilterException(detail=says)
+            search["filter"] = standard_filter(text)
+        return super().read_search(resource_types, search)
+
+
+def _count_of(operation: Any) -> int:
+    """Each value in a removal counts as an operation, since it becomes a term of a filter."""
+    if isinstance(operation, dict) and str(operation.get("op")).lower() == "remove":
+        values = operation.get("value")
+        return len(values) if values and isinstance(values, list) else 1
+    return 1
+
+
+def _require_at_most(limit: int, body: bytes) -> None:
+    if len(body) > limit:
+        raise PayloadTooLargeException(detail=f"This request may have {limit:,} bytes at most.")
+
+
+_service = Service(
     ScimProvider(
         [User, EnterpriseUser],
         [ResourceType.from_resource(HospitalUser)],
@@ -36,6 +89,7 @@ _service = ScimService(
         # Entra sends attributes that we do not keep, and patches values that are not there yet.
         ScimPolicy(
             unknown=ScimPolicy.Unknown.ignore,
+            remove_value_as_filter=ScimPolicy.RemoveValue.apply,
             unmatched_path_filter=ScimPolicy.UnmatchedPathFilter.create,
         ),
     )
@@ -53,6 +107,8 @@ def serve(request: HttpRequest) -> HttpResponse:
         body=request.body,
     )
     try:
+        if request.method != "PATCH":  # Service.read_patch has the limits for those.
+            _require_at_most(LARGEST_BODY, asked.body)
         answer = _handler.handle(asked)
     except SCIMException as error:
         answer = _service.error_response(error)

@@ -3,8 +3,10 @@
 import json
 from contextlib import AbstractContextManager
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from scim2_models import (
     InvalidValueException,
     Meta,
@@ -15,7 +17,7 @@ from scim2_models import (
     SearchRequest,
     UniquenessException,
 )
-from scim2_models.path import CompareOperator, Comparison
+from scim2_models.path import CompareOperator, Comparison, FilterNode, LogicalExpr, LogicalOperator
 from scim2_server.storage import ScimStorage, SearchPage
 
 from claims.hospital.accounts import delete_account, save_account
@@ -26,7 +28,7 @@ from claims.staff.refusals import Code, Refusal
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser
 
 LONGEST_USER = 10_000  # characters of JSON
-INDEXED = {"username": "user_name", "externalid": "external_id"}
+INDEXED = {"id": "id", "username": "user_name", "externalid": "external_id"}
 
 
 class Accounts(ScimStorage):
@@ -49,7 +51,7 @@ class Accounts(ScimStorage):
             total = accounts.count()
             return SearchPage(total, [*map(_as_user, accounts[page])] if start < total else [])
         wanted = ScimFilter[HospitalUser](str(search_request.filter))
-        users = map(_as_user, accounts.filter(**_narrowing(wanted)))
+        users = map(_as_user, accounts.filter(_narrowing(wanted.ast)))
         found: list[Resource[Any]] = [user for user in users if wanted.match(user)]
         return SearchPage(len(found), found[page])
 
@@ -72,15 +74,19 @@ def _account(resource_id: str) -> Account:
         raise NotFoundException(detail="There is no such user.") from None
 
 
-def _narrowing(wanted: ScimFilter[Any]) -> dict[str, str]:
-    """A directory asks for each user by name before it sends her."""
-    test = wanted.ast
+def _narrowing(test: FilterNode) -> Q:
+    """Uses the indexes to rule out accounts that cannot match, as directories ask for one user."""
+    if isinstance(test, LogicalExpr) and test.op == LogicalOperator.and_:
+        return Q(*map(_narrowing, test.terms))
     if not (isinstance(test, Comparison) and test.op == CompareOperator.eq):
-        return {}
+        return Q()
     column, value = INDEXED.get(str(test.attr_path).lower()), test.value
-    return (
-        {column: value.lower()} if column and isinstance(value, str) and value.isprintable() else {}
-    )
+    if not (column and isinstance(value, str) and value.isprintable()):
+        return Q()
+    try:
+        return Q((column, UUID(value) if column == "id" else value.lower()))
+    except ValueError:
+        return Q(pk__in=[])
 
 
 def _as_user(account: Account) -> HospitalUser:

@@ -1,7 +1,8 @@
 """The part of a SCIM user that is kept. The rest, such as a password or a phone, is dropped."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+from pydantic import field_validator
 from scim2_models import (
     URN,
     ComplexAttribute,
@@ -22,10 +23,27 @@ class Email(ComplexAttribute):
     primary: bool | None = None
 
 
+class Manager(ComplexAttribute):
+    """It is kept only because Entra asks whether it is up to date."""
+
+    value: str | None = None
+
+
 class EnterpriseUser(Extension):
     __schema__ = URN("urn:ietf:params:scim:schemas:extension:enterprise:2.0:User")
 
     employee_number: str | None = None
+    manager: Manager | None = None
+
+    @field_validator("manager", mode="before")
+    @classmethod
+    def read_manager(cls, manager: Any) -> Any:
+        """Entra sends a bare id, or a list of one, where the standard has an object."""
+        if isinstance(manager, list):
+            manager = manager[0] if manager else None
+        if isinstance(manager, str):
+            return {"value": manager} if manager else None
+        return manager
 
 
 class User(Resource[AnyExtension]):
