@@ -63,7 +63,10 @@ class Revision(models.Model):
     Only the holder of a unit's lock changes its shifts, so one unit's ids commit in order.
     """
 
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="revisions", db_index=False)
+    # Copied from a shift, so a constraint would only repeat its check, once for every row.
+    unit = models.ForeignKey(
+        Unit, models.PROTECT, related_name="revisions", db_index=False, db_constraint=False
+    )
     whole_id = models.BigIntegerField()
     version = models.BigIntegerField()  # the unit's, so that a change's steps leave one row
     at = models.DateTimeField()

@@ -13,6 +13,7 @@ from sesame.utils import get_token, get_user
 
 from claims.staff.changes import Actor, changing, lock_people
 from claims.staff.events import Kind
+from claims.staff.merged import records_of
 from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
 from claims.staff.people import outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import Code, NotYours, Refusal
@@ -83,7 +84,7 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 raise Refusal(
                     Code.UNREACHABLE, f"{person.name} has no phone on this unit's staff list."
                 )
-            lately = unit.events.filter(kind=Kind.INVITED, person=person, at__gt=change.now - DAY)
+            lately = unit.events.filter(kind=Kind.INVITED, person__in=records_of(person), at__gt=change.now - DAY)
             if lately.count() >= MOST_INVITATIONS_A_DAY:
                 raise Refusal(
                     Code.LIMIT,

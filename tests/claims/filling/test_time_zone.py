@@ -67,15 +67,28 @@ def correct(floor, zone):
     floor.unit.refresh_from_db()
 
 
+def unit_lookups():
+    """These include the statements by which PostgreSQL itself checks each row's foreign key."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
+        cursor.execute("SET LOCAL enable_nestloop = off")  # so that a join looks only once
+        cursor.execute("SET CONSTRAINTS nobody_in_two_places IMMEDIATE")
+        cursor.execute(
+            "SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables WHERE relname = 'staff_unit'"
+        )
+        return cursor.fetchone()[0]
+
+
 def test_a_longer_history_takes_no_more_statements(floor, monkeypatch):
     monkeypatch.setattr(moves, "BATCH", 2)
     floor.post(floor.denise, FRI)
     counts = []
     for weeks, zone in [([1], "America/Chicago"), ([2, 3, 4], "America/Denver")]:
         add_history(floor, weeks)
+        lookups_before = unit_lookups()
         with CaptureQueriesContext(connection) as statements:
             correct(floor, zone)
-        counts.append(len(statements))
+        counts.append((len(statements), unit_lookups() - lookups_before))
 
     assert counts[0] == counts[1]
 
