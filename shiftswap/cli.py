@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import django
+import truststore
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import OperationalError, ProgrammingError
+from django.db import NotSupportedError, OperationalError, ProgrammingError
 from psycopg.errors import InsufficientPrivilege
 
 from notifications.trace import this_process, tracing
@@ -30,6 +31,7 @@ LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
 
 def main() -> None:
     collect_garbage_rarely()
+    truststore.inject_into_ssl()  # a hospital's own servers often have a private certificate
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # names are printed, whatever the locale
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
@@ -57,6 +59,13 @@ def main() -> None:
         if not isinstance(error.__cause__, InsufficientPrivilege):
             raise
         sys.exit(f"ShiftSwap's database user lacks a right that it needs: {error}")
+    except NotSupportedError as error:
+        if "btree_gist" not in str(error):
+            raise
+        sys.exit(
+            "ShiftSwap needs PostgreSQL's btree_gist extension, and this server refuses it. "
+            f"On Azure, add it to the server parameter azure.extensions.\n{error}"
+        )
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:

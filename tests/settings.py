@@ -22,6 +22,7 @@ os.environ |= {
     "TWILIO_API_BASE_URL": "http://127.0.0.1:9",  # replaced by the stand-in's address
     "SHIFTSWAP_SMS_PER_SECOND": "100000",
     "SHIFTSWAP_PUSH_HOSTS": "127.0.0.1",
+    "SHIFTSWAP_BACKUP_DIR": "off",
     "NO_PROXY": "127.0.0.1,localhost",
 }
 

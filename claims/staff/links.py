@@ -84,7 +84,9 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 raise Refusal(
                     Code.UNREACHABLE, f"{person.name} has no phone on this unit's staff list."
                 )
-            lately = unit.events.filter(kind=Kind.INVITED, person__in=records_of(person), at__gt=change.now - DAY)
+            lately = unit.events.filter(
+                kind=Kind.INVITED, person__in=records_of(person), at__gt=change.now - DAY
+            )
             if lately.count() >= MOST_INVITATIONS_A_DAY:
                 raise Refusal(
                     Code.LIMIT,

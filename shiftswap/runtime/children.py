@@ -10,12 +10,16 @@ from contextlib import contextmanager
 from typing import Any
 
 import django
+import truststore
+from a2wsgi import WSGIMiddleware
 from django.core.management import call_command
 from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
+from shiftswap.runtime.request_bodies import Application, with_whole_bodies
 from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
+from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
 log = logging.getLogger(__name__)
 
@@ -23,16 +27,16 @@ RESTART_SECONDS = 1
 DATABASE_PATIENCE_SECONDS = 4
 
 
-def load_site(target: str) -> Any:
-    collect_garbage_rarely()
-    _stop_with_parent()
+def load_site(target: str) -> Application:
+    _begin()
     site = import_string(target)
     # Each thread can have a connection, so a wait for one means that the database is away.
     connection.settings_dict["OPTIONS"]["pool"]["timeout"] = DATABASE_PATIENCE_SECONDS
     get_resolver().check()  # imports every view, so that the first visitor need not wait for it
     settle_in()
     take_short_turns()
-    return site
+    on_threads: Any = WSGIMiddleware(site, workers=THREADS_FOR_PAGES + 1)
+    return with_whole_bodies(on_threads)
 
 
 @contextmanager
@@ -61,10 +65,15 @@ def worker_alongside() -> Iterator[None]:
 
 def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an early Ctrl-C needs no traceback
-    collect_garbage_rarely()
-    _stop_with_parent()
+    _begin()
     django.setup()
     call_command("worker")
+
+
+def _begin() -> None:
+    collect_garbage_rarely()
+    truststore.inject_into_ssl()
+    _stop_with_parent()
 
 
 def _stop_with_parent() -> None:

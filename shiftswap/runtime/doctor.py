@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import requests
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.urls import Resolver404, resolve
 from twilio.request_validator import RequestValidator
@@ -17,9 +18,11 @@ from notifications.flow import blockage
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from shiftswap.runtime.backups import rehearse_backup
+from shiftswap.runtime.poolers import require_own_sessions, require_room_in_any_pooler
 from shiftswap.runtime.postgres import OLDEST_VERSION
 from shiftswap.runtime.rehearsal import rehearse_claim
 from shiftswap.runtime.schema import missing_migrations
+from shiftswap.runtime.serving import DEFAULT_PROCESSES, connections_needed
 from shiftswap.web.signin.provider import ProviderDown, callback_url, check_provider
 
 STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
@@ -52,6 +55,16 @@ def check_database() -> str:
     if fsync != "on":
         raise Unwell("fsync is off, so a power cut could lose a confirmed claim.")
     return f"PostgreSQL {major} answers."
+
+
+def check_pooler() -> str:
+    needed = connections_needed(processes=DEFAULT_PROCESSES, workers=1)
+    try:
+        require_own_sessions()
+        require_room_in_any_pooler(needed)
+    except ImproperlyConfigured as error:
+        raise Unwell(str(error)) from None
+    return f"No pooler stands in the way of {needed} connections."
 
 
 def check_migrations() -> str:
@@ -148,6 +161,7 @@ def check_sign_on() -> str:
 
 CHECKS: dict[str, Callable[[], str]] = {
     "Database": check_database,
+    "Pooler": check_pooler,
     "Migrations": check_migrations,
     "Backups": check_backups,
     "Routes": check_routes,

@@ -20,7 +20,7 @@ _for_healthz, _for_readyz = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 @public
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    reason = _trouble(_for_healthz, lambda: "" if database_now() else DATABASE_DOWN)
+    reason = _trouble(_for_healthz, _why_not_writable)
     return _plain(reason or "ok", 503 if reason else 200)
 
 
@@ -30,6 +30,12 @@ def readyz(request: HttpRequest) -> HttpResponse:
     if reason := _trouble(_for_readyz, lambda: blockage(database_now())):
         return _plain(reason, 503)
     return _plain("ok" if get_sender().reaches_phones else "ok, but Twilio is not set up", 200)
+
+
+def _why_not_writable() -> str:
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW transaction_read_only")
+        return "The database is read-only." if cursor.fetchone()[0] == "on" else ""
 
 
 def _trouble(thread: ThreadPoolExecutor, check: Callable[[], str]) -> str:
@@ -50,4 +56,5 @@ def _trouble(thread: ThreadPoolExecutor, check: Callable[[], str]) -> str:
 
 
 def _plain(text: str, status: int) -> HttpResponse:
-    return HttpResponse(f"{text}\n", content_type="text/plain; charset=utf-8", status=status)
+    headers = {"Content-Type": "text/plain; charset=utf-8", "Cache-Control": "no-store"}
+    return HttpResponse(f"{text}\n", status=status, headers=headers)

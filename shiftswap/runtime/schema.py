@@ -4,6 +4,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from shiftswap.runtime.locks import advisory_lock
+from shiftswap.runtime.poolers import require_own_sessions
 
 _MIGRATION_LOCK = 0x5348_4946
 
@@ -22,6 +23,7 @@ def missing_migrations() -> list[str]:
 
 def bring_up_to_date() -> None:
     """Safe when several processes start at once: one migrates while the others wait."""
+    require_own_sessions()  # the lock belongs to one
     with advisory_lock(_MIGRATION_LOCK):
         if missing_migrations():
             call_command("migrate", verbosity=0, skip_checks=True)

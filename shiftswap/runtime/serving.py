@@ -7,16 +7,24 @@ from contextlib import nullcontext
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
+from django.db import connection
 from granian.constants import Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
+from notifications.queue.timers import Lane
 from shiftswap.runtime import data_folder
 from shiftswap.runtime.children import load_site, worker_alongside
 from shiftswap.runtime.schema import close_connections
-from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
+DEFAULT_PROCESSES = 2
 GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
+
+
+def connections_needed(*, processes: int, workers: int) -> int:
+    """A worker has a pool as a site does, and one more for each lane, to listen and to back up."""
+    pool: int = connection.settings_dict["OPTIONS"]["pool"]["max_size"]
+    return processes * pool + workers * (pool + len(Lane) + 2)
 
 
 def claim_address(*, host: str, port: int) -> None:
@@ -43,10 +51,9 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
         "shiftswap.wsgi.application",
         address=host if ":" in host else socket.gethostbyname(host),
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         websockets=False,
         workers=processes,
-        blocking_threads=THREADS_FOR_PAGES + 1,
         backpressure=1024,  # counts idle keep-alive connections too: one for each open phone
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE_SECONDS,

@@ -9,6 +9,7 @@ from django.core.exceptions import BadRequest, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from psycopg.errors import ReadOnlySqlTransaction
 
 from claims.staff.refusals import Code
 
@@ -73,7 +74,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if isinstance(sys.exception(), OperationalError | InterfaceError):
+    error = sys.exception()
+    is_read_only = error and isinstance(error.__cause__, ReadOnlySqlTransaction)
+    if is_read_only or isinstance(error, OperationalError | InterfaceError):
         return try_again_in_a_moment(request)
     return _page(
         request,

@@ -3,6 +3,7 @@
 import threading
 
 from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
 
 from shiftswap.web.errors import Handler, try_again_in_a_moment
 
@@ -17,7 +18,9 @@ def keep_the_last_thread_free(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path in HEALTH_CHECKS:
-            return get_response(request)
+            # Past the other middleware, which would refuse a probe whose Host is an IP address.
+            answer: HttpResponse = resolve(request.path).func(request)
+            return answer
         if not turns.acquire(timeout=0 if is_stalled.is_set() else STALLED_AFTER_SECONDS):
             is_stalled.set()
             return try_again_in_a_moment(request)

@@ -7,6 +7,7 @@ from standardwebhooks import WebhookVerificationError
 
 from claims.hospital.models import Webhook
 from claims.swaps.sick_calls import record_sick_call
+from tests.support.certificates import private_tls
 from tests.support.floor import FRI, THU
 from tests.support.hospital import output_of, trail
 from tests.support.installation import eventually, weeks_ahead
@@ -143,3 +144,17 @@ def test_receivers_that_hang_delay_no_text(installation, twilio, receiver):
     eventually(lambda: [one for one in twilio.sent if "Confirmed" in one.body])
     assert len(receiver.requests) < 12  # the rest are still waiting for a thread
     assert installation.readiness().ok
+
+
+def test_a_private_certificate_is_trusted_once_the_system_trusts_it(installation, tmp_path):
+    trouble = "SELECT trouble FROM notifications_endpoint WHERE trouble <> ''"
+    with Receiver(private_tls(tmp_path)) as receiver, installation.database.in_use():
+        installation.run("add_webhook", receiver.url)
+        installation.open_floor(nurses=1, shifts=1)
+        worker = installation.start("worker")
+        assert "certificate is not trusted" in eventually(lambda: installation.query(trouble))[0][0]
+        installation.stop(worker)
+
+        installation.start("worker", SSL_CERT_FILE=str(tmp_path / "cert"))
+
+        assert holders(eventually(lambda: receiver.requests)[0]) == [["Nurse 0"]]

@@ -49,6 +49,11 @@ def test_behind_a_tls_proxy(installation, twilio):
     assert proxied("GET", "/", **{"X-Forwarded-Proto": "http"}).headers["Location"] == f"{PUBLIC}/"
     assert proxied("GET", "/", Host="elsewhere.example.org").status_code == 400
 
+    for probe in ["/healthz", "/readyz"]:  # a load balancer names the target by its address
+        assert (
+            requests.get(installation.url + probe, headers={"Host": "192.0.2.8"}).status_code != 400
+        )
+
     page = proxied("GET", "/signin/")
     assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]

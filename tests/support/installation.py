@@ -87,6 +87,7 @@ class Installation:
             "SHIFTSWAP_DATA_DIR": str(self.folder),
             "SHIFTSWAP_PUBLIC_URL": self.url,
             "SHIFTSWAP_SMS_PER_SECOND": "100000",
+            "SHIFTSWAP_BACKUP_DIR": "off",  # a test of automatic backups empties this
             "NO_PROXY": "127.0.0.1",
             **environment,
         }

@@ -6,10 +6,12 @@ from datetime import timedelta
 from http import HTTPStatus
 
 import requests
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from notifications.channels.base import Report, Sender, Trouble
 from notifications.channels.webhook import endpoints
+from notifications.models import Endpoint
 from notifications.terms import Progress
 
 TIMEOUT_SECONDS = 15
@@ -33,17 +35,22 @@ class WebhookSender(Sender):
                 stream=True,
             ) as answer:
                 status = answer.status_code
+        except requests.exceptions.SSLError:
+            return _failed(found, "Its certificate is not trusted, or TLS failed.")
         except (requests.RequestException, ValueError):  # its words may hold a key in the address
-            status = None
+            return _failed(found, "It could not be reached.")
         if status == HTTPStatus.GONE:
             found.update(stopped_for=GONE, trouble="")
             return Report(Progress.FAILED, None, GONE, Trouble.GONE)
-        if status and 200 <= status < 300:
+        if 200 <= status < 300:
             found.update(trouble="", delivered_at=Now())
             return Report(Progress.DELIVERED)
-        trouble = f"It answered {status}." if status else "It could not be reached."
-        found.update(trouble=trouble)
-        return Report(Progress.FAILED, None, trouble, Trouble.PASSING)
+        return _failed(found, f"It answered {status}.")
+
+
+def _failed(endpoint: QuerySet[Endpoint], trouble: str) -> Report:
+    endpoint.update(trouble=trouble)
+    return Report(Progress.FAILED, None, trouble, Trouble.PASSING)
 
 
 def _signed(body: str, secret: str) -> dict[str, str]:

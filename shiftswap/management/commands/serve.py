@@ -6,7 +6,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from claims.staff.setup import needs_setup, setup_link
 from notifications.channels import get_sender
 from shiftswap.runtime.data_folder import DEFAULT_PORT
-from shiftswap.runtime.serving import claim_address, serve
+from shiftswap.runtime.poolers import require_room_in_any_pooler
+from shiftswap.runtime.serving import DEFAULT_PROCESSES, claim_address, connections_needed, serve
 
 
 class Command(BaseCommand):
@@ -16,12 +17,15 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
-        parser.add_argument("--processes", type=int, default=2, help="default: %(default)s")
+        parser.add_argument(
+            "--processes", type=int, default=DEFAULT_PROCESSES, help="default: %(default)s"
+        )
         parser.add_argument("--no-worker", action="store_true", help="run the site alone")
 
     def handle(self, *, host: str, port: int, processes: int, no_worker: bool, **_: Any) -> None:
         if settings.DEMO:
             raise CommandError("The demo's settings let anyone sign in. They cannot be served.")
+        require_room_in_any_pooler(connections_needed(processes=processes, workers=not no_worker))
         claim_address(host=host, port=port)
         self.stdout.write(f"ShiftSwap is at {settings.PUBLIC_URL}")
         if not get_sender().reaches_phones:

@@ -1,0 +1,71 @@
+"""Finding a connection pooler that ShiftSwap cannot work behind, before a nurse does."""
+
+import select
+from contextlib import ExitStack, closing, suppress
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+
+from notifications.connections import libpq_parameters
+
+PATIENCE_SECONDS = 3
+_IN_USE = (
+    "SELECT count(*) FROM pg_stat_activity WHERE usename = user AND datname = current_database()"
+)
+
+
+def require_own_sessions() -> None:
+    """Refuse a pooler that passes one server connection among its clients."""
+    if settings.PRIVATE_DATABASE:
+        return
+    with connection.wrap_database_errors, _connect() as first, _connect() as second:
+        # This order shows sharing whether a pooler reuses its newest connection or its oldest.
+        turns = [(client, _server_pid(client)) for client in (first, second, second, first)]
+    if len(set(turns)) != 2 or len({pid for _, pid in turns}) != 2:
+        raise ImproperlyConfigured(
+            "DATABASE_URL leads to a connection pooler in transaction mode, which breaks prepared "
+            "statements, locks and LISTEN. Use session mode, or connect straight to PostgreSQL."
+        )
+
+
+def require_room_in_any_pooler(needed: int) -> None:
+    """Refuse a pooler that would leave some of this many connections waiting."""
+    if settings.PRIVATE_DATABASE:
+        return
+    with connection.wrap_database_errors, _connect() as watcher, ExitStack() as others:
+        if watcher.info.backend_pid == _server_pid(watcher):  # a pooler makes its own up
+            return
+        for _ in range(needed):
+            if _value(watcher, _IN_USE) >= needed or not _takes_another(others):
+                break
+        allowed = _value(watcher, _IN_USE)
+    if allowed < needed:
+        raise ImproperlyConfigured(
+            f"DATABASE_URL leads to a connection pooler that allows {allowed} connections, and "
+            f"ShiftSwap may need {needed}. Raise its pool size, or connect straight to PostgreSQL."
+        )
+
+
+def _takes_another(kept_open: ExitStack) -> bool:
+    """A full pooler accepts a client, and then leaves its first query waiting."""
+    with suppress(psycopg.OperationalError):
+        client = kept_open.enter_context(_connect()).pgconn
+        client.send_query(b"SELECT 1")
+        return bool(select.select([client.socket], [], [], PATIENCE_SECONDS)[0])
+    return False
+
+
+def _connect() -> closing[psycopg.Connection[Any]]:
+    return closing(psycopg.connect(**libpq_parameters(), autocommit=True, prepare_threshold=None))
+
+
+def _server_pid(client: psycopg.Connection[Any]) -> int:
+    return _value(client, "SELECT pg_backend_pid()")
+
+
+def _value(client: psycopg.Connection[Any], query: str) -> int:
+    [(value,)] = client.execute(query).fetchall()
+    return int(value)
