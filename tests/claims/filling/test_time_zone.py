@@ -2,7 +2,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from claims.hospital.change_feed import changes_after
@@ -79,16 +79,18 @@ def unit_lookups():
         return cursor.fetchone()[0]
 
 
-def test_a_longer_history_takes_no_more_statements(floor, monkeypatch):
+def test_a_longer_history_takes_no_more_statements(committed_floor, monkeypatch):
+    floor = committed_floor  # or PostgreSQL would check every row that it had just inserted
     monkeypatch.setattr(moves, "BATCH", 2)
     floor.post(floor.denise, FRI)
     counts = []
     for weeks, zone in [([1], "America/Chicago"), ([2, 3, 4], "America/Denver")]:
         add_history(floor, weeks)
-        lookups_before = unit_lookups()
-        with CaptureQueriesContext(connection) as statements:
-            correct(floor, zone)
-        counts.append((len(statements), unit_lookups() - lookups_before))
+        with transaction.atomic():
+            lookups_before = unit_lookups()
+            with CaptureQueriesContext(connection) as statements:
+                correct(floor, zone)
+            counts.append((len(statements), unit_lookups() - lookups_before))
 
     assert counts[0] == counts[1]
 
