@@ -7,7 +7,7 @@ x-app: &app
   environment:
     DATABASE_URL: postgres://shiftswap:${POSTGRES_PASSWORD:?set it in .env}@database/shiftswap
     SHIFTSWAP_PUBLIC_URL: https://${DOMAIN:?set it in .env}
-  volumes: ["data:/data"]
+  volumes: ["data:/data", "backups:/data/backups"]
   depends_on:
     database: { condition: service_healthy }
   init: true
@@ -48,6 +48,7 @@ services:
     restart: unless-stopped
 
 volumes:
+  backups:
   certificates:
   data:
   database:

@@ -14,6 +14,7 @@ __all__ = [
     "Attempt",
     "Duplicate",
     "Endpoint",
+    "Failover",
     "Hold",
     "Message",
     "OptOut",
@@ -294,6 +295,14 @@ class Restore(models.Model):
     @classmethod
     def came_after(cls, moment: datetime | str) -> bool:
         return cls.objects.filter(at__gt=moment).exists()
+
+
+class Failover(models.Model):
+    """A standby was promoted. It may have missed changes that people had already been told of."""
+
+    at = models.DateTimeField(primary_key=True)  # when it was noticed
+    known_until = models.DateTimeField()  # the standby had every change up to here
+    compare_at = models.DateTimeField(null=True)  # when to look through the carrier's texts next
 
 
 class Duplicate(models.Model):

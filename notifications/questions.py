@@ -8,7 +8,16 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from notifications import holds
 from notifications.flow import STUCK_AFTER, is_overdue
-from notifications.models import TROUBLED, Attempt, Duplicate, Message, QueuedJob, Restore, Worker
+from notifications.models import (
+    TROUBLED,
+    Attempt,
+    Duplicate,
+    Failover,
+    Message,
+    QueuedJob,
+    Restore,
+    Worker,
+)
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from notifications.queue.timers import TIMER_LANES
@@ -74,6 +83,12 @@ def has_got_through(message_id: int) -> bool | None:
 
 def last_restore() -> datetime | None:
     return Restore.objects.order_by("at").values_list("at", flat=True).last()
+
+
+def last_setback() -> datetime | None:
+    """Return when the database last went back in time, or may have: a restore or a failover."""
+    failover = Failover.objects.order_by("at").values_list("at", flat=True).last()
+    return max(filter(None, [failover, last_restore()]), default=None)
 
 
 def waiting_longest(now: datetime) -> dict[str, timedelta]:

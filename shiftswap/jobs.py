@@ -6,6 +6,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from claims.staff.models import Submission
 from notifications.clock import database_now
 from notifications.queue.timers import chore
+from shiftswap.runtime.automatic_backups import back_up_if_due
 
 
 @chore("prune_sessions", every=timedelta(hours=1))
@@ -16,4 +17,4 @@ def prune_sessions() -> None:
     Submission.objects.filter(at__lt=database_now() - longest_session).delete()
 
 
-JOBS = [prune_sessions]
+JOBS = [prune_sessions, back_up_if_due]

@@ -8,7 +8,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from notifications.secure_urls import is_secure
-from shiftswap.runtime import data_folder, postgres
+from shiftswap.runtime import data_folder, postgres, timelines
 
 env = environ.Env()
 
@@ -19,6 +19,8 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 DATA_DIR = data_folder.prepare(env.str("SHIFTSWAP_DATA_DIR", ""))
 SECRET_KEY = env.str("SHIFTSWAP_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
 DEMO = False
+_backups = env.str("SHIFTSWAP_BACKUP_DIR", "") or str(DATA_DIR / "backups")
+BACKUP_DIR = None if _backups.lower() == "off" else Path(_backups).expanduser().resolve()
 
 # The address
 
@@ -66,7 +68,13 @@ _database["OPTIONS"] = {
     "keepalives_idle": 30,
     "tcp_user_timeout": 30_000,
     # A short reconnect_timeout stops the pool backing off for minutes after an outage.
-    "pool": {"min_size": 1, "max_size": 8, "timeout": 10, "reconnect_timeout": 2},
+    "pool": {
+        "min_size": 1,
+        "max_size": 8,
+        "timeout": 10,
+        "reconnect_timeout": 2,
+        "connection_class": timelines.FailoverAwareConnection,
+    },
     **_database.get("OPTIONS", {}),
 }
 DATABASES = {"default": _database}

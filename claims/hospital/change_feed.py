@@ -13,7 +13,7 @@ from claims.staff.changes import Actor, changing
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
-from notifications.questions import last_restore
+from notifications.questions import last_setback
 
 
 class ListedChange(TypedDict):
@@ -26,15 +26,16 @@ class ListedChange(TypedDict):
 
 def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedChange], str]:
     """The next changes, and the cursor to go on from. An empty cursor is the beginning."""
-    # A restore gives out ids a second time, so a cursor says which restore it came after.
-    restore = last_restore()
-    era, last = f"{restore.timestamp():.0f}" if restore else "0", 0
+    # A restore or a failover can take back changes that were read, so a cursor names the last one.
+    setback = last_setback()
+    era, last = f"{setback.timestamp():.0f}" if setback else "0", 0
     if cursor:
         if not (found := re.fullmatch(rf"{unit.pk}-([0-9]{{1,12}})-([0-9]{{1,18}})", cursor)):
             raise Refusal(Code.BAD_INPUT, "That is not a cursor from this unit's feed.")
         if found[1] != era:
             says = (
-                "A backup has been restored since. Forget what you have, and start with no cursor."
+                "The database has been restored or has failed over since. "
+                "Forget what you have, and start with no cursor."
             )
             raise Refusal(Code.TOO_LATE, says)
         last = int(found[2])

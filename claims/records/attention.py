@@ -13,7 +13,7 @@ from claims.records.crews import Tally
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.models import Membership, Unit
-from claims.swaps.models import Claim, ClaimQuerySet, Posting
+from claims.swaps.models import Claim, ClaimQuerySet, ForgottenText, Posting
 from notifications.built_once import built_once
 from notifications.questions import undelivered
 
@@ -39,7 +39,7 @@ class Attention:
         return self.counts().total() + sum(len(gaps_in(one)) for one in coverages)
 
     def counts(self) -> Counter[str]:
-        """Of each kind: request, vacant, untaken, text, and locked out."""
+        """Of each kind: request, vacant, untaken, text, locked out and forgotten."""
         return Counter(_kinds(self._ids, self._scopes, self.now))
 
     def approvals(self) -> list[Claim]:
@@ -59,6 +59,10 @@ class Attention:
     def locked_out(self) -> list[Membership]:
         """They stay on the schedule until a scheduler confirms that they have left."""
         return _locked_out_in_full(self._ids)
+
+    def forgotten(self) -> list[ForgottenText]:
+        """Texts whose changes were lost in a failover. One card shows them all."""
+        return _forgotten_in_full(self._ids)
 
     @property
     def _ids(self) -> set[int]:
@@ -85,6 +89,7 @@ def _kinds(units: set[int], scopes: set[str], now: datetime) -> "QuerySet[Any, s
         (_uncovered(units, now), hole),
         (undelivered(scopes, now), Value("text")),
         (_locked_out(units), Value("locked out")),
+        (Unit.objects.filter(pk__in=_forgotten(units).values("unit")), Value("forgotten")),
     ]
     first, *rest = (rows.order_by().values_list(kind, flat=True) for rows, kind in kinds)
     return first.union(*rest, all=True)
@@ -114,6 +119,15 @@ def _uncovered_in_full(units: set[int], now: datetime) -> QuerySet[Shift]:
 @built_once
 def _locked_out_in_full(units: set[int]) -> QuerySet[Membership]:
     return _locked_out(units).select_related("person").order_by("pk")
+
+
+@built_once
+def _forgotten_in_full(units: set[int]) -> QuerySet[ForgottenText]:
+    return _forgotten(units).select_related("person").order_by("person__name", "person", "pk")
+
+
+def _forgotten(units: set[int]) -> QuerySet[ForgottenText]:
+    return ForgottenText.objects.filter(unit__in=units, followed_up=False)
 
 
 def _waiting(units: set[int], now: datetime) -> ClaimQuerySet:

@@ -10,6 +10,7 @@ from notifications.terms import Importance
 
 CONFIRMATION = "confirmation"
 LONGEST_NAME = 28
+ROOM_IN_TWO_SEGMENTS = 306 - LONGEST_NAME - len(": ")  # after the unit's name
 
 
 def compose(

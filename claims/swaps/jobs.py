@@ -1,3 +1,4 @@
+from claims.swaps.failovers import correct_forgotten_texts
 from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
@@ -29,4 +30,5 @@ JOBS = [
     summary_due,
     rejoin_leftovers,
     restate_lost_texts,
+    correct_forgotten_texts,
 ]

@@ -36,6 +36,16 @@ class Incoming:
     sent_at: datetime
 
 
+@dataclass(frozen=True)
+class Outgoing:
+    """A text of ours, as the carrier has it on record."""
+
+    sid: str
+    phone: str
+    body: str
+    sent_at: datetime
+
+
 class SenderUnavailable(Exception):
     """A question to the carrier got no usable answer."""
 
@@ -58,6 +68,9 @@ class Sender(ABC):
         return []
 
     def replies(self, *, since: datetime) -> list[Incoming]:
+        return []
+
+    def sent(self, *, since: datetime) -> list[Outgoing]:
         return []
 
     def check_account(self) -> None:

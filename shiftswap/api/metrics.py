@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from math import inf
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +17,7 @@ from notifications import questions
 from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.queue.presence import live_workers
+from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.errors import wrong_method
 
 
@@ -60,6 +62,11 @@ class _FromTheDatabase(Collector):
         yield _gauge("timer_lateness_seconds", "How overdue the most overdue timer is.", late)
         yield _gauge("live_workers", "Workers that have checked in.", live_workers(now).count())
         yield _gauge("texts_stuck", "1 while the board is red.", bool(blockage(now)))
+        if (backups := backup_status(now)).is_on:
+            age = backups.age.total_seconds() if backups.age is not None else inf
+            yield _gauge("backup_age_seconds", "The age of the last automatic backup.", age)
+            meaning = "1 if the latest try failed, or a backup is overdue."
+            yield _gauge("backup_failing", meaning, backups.is_failing)
 
 
 def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:

@@ -21,9 +21,10 @@ UPDATE pgqueuer SET status = 'queued', queue_manager_id = NULL WHERE status = 'p
 DELETE FROM notifications_hold;
 DELETE FROM notifications_worker;
 
--- Someone may have been locked out since. A new password ends her links and her recovery code.
+-- Someone may have been locked out since, or have reset a calendar link that got out.
+-- A new password ends a person's sign-in links and recovery code.
 DELETE FROM django_session;
-UPDATE staff_person SET password = '!' || gen_random_uuid();
+UPDATE staff_person SET password = '!' || gen_random_uuid(), feed_token = gen_random_uuid();
 DO $$ BEGIN
     IF to_regclass('notifications_subscription') IS NOT NULL THEN
         DELETE FROM notifications_subscription;
@@ -32,6 +33,12 @@ DO $$ BEGIN
     IF to_regclass('hospital_token') IS NOT NULL THEN
         UPDATE hospital_token SET revoked_at = now() WHERE revoked_at IS NULL;
         UPDATE notifications_endpoint SET stopped_for = 'A backup was restored.';
+    END IF;
+    -- These speak of the server and the folder that the backup came from.
+    IF to_regclass('runtime_backup') IS NOT NULL THEN
+        DELETE FROM runtime_backup;
+        UPDATE runtime_timeline SET number = NULL;
+        UPDATE notifications_failover SET compare_at = NULL;
     END IF;
 END $$;
 

@@ -23,6 +23,8 @@ BOOKKEEPING = (
     "cache",
     "notifications_worker",
     "notifications_pace",
+    "notifications_failover",
+    "runtime_",
 )
 
 
@@ -35,12 +37,16 @@ def back_up(file: Path) -> None:
     if file.exists() and file.stat().st_size and not _is_archive(file):
         raise Refusal(Code.IN_USE, f"{file} exists and is not a backup, so it was left alone.")
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
-        draft = Path(folder) / "draft"
-        draft.touch(mode=0o600)  # it holds everyone's phone number
-        archives.dump(draft)
-        draft.replace(file)
+        dump_into(Path(folder)).replace(file)
     if trouble := why_unrestorable(file):
         raise Refusal(Code.FAILED, f"{file} was written, but could not be restored here. {trouble}")
+
+
+def dump_into(folder: Path) -> Path:
+    draft = folder / "draft"
+    draft.touch(mode=0o600)  # it holds everyone's phone number
+    archives.dump(draft)
+    return draft
 
 
 def rehearse_backup() -> str:
@@ -49,7 +55,7 @@ def rehearse_backup() -> str:
         try:
             archives.dump(Path(archive.name), "--schema-only")
         except Refusal as refusal:
-            return _cause_of(refusal)
+            return cause_of(refusal)
         return why_unrestorable(Path(archive.name))
 
 
@@ -66,11 +72,11 @@ def why_unrestorable(archive: Path) -> str:
             script.write_text(temporary.replace("CREATE UNLOGGED ", "CREATE "))
             archives.run_sql("--command", "BEGIN", "--file", script, "--command", "ROLLBACK")
         except Refusal as refusal:
-            return _cause_of(refusal)
+            return cause_of(refusal)
     return ""
 
 
-def _cause_of(refusal: Refusal) -> str:
+def cause_of(refusal: Refusal) -> str:
     return " ".join(str(refusal).replace(", and nothing was changed", "").split())
 
 

@@ -1,5 +1,6 @@
-"""The go-live checks. Each returns what it found, or raises Unwell with what to do."""
+"""The go-live checks. Each returns what it found, or raises Unwell or Risky with what to do."""
 
+import time
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from notifications.clock import database_now
 from notifications.flow import blockage
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
+from shiftswap.runtime.automatic_backups import BackupStatus, backup_status
 from shiftswap.runtime.backups import rehearse_backup
 from shiftswap.runtime.poolers import require_own_sessions, require_room_in_any_pooler
 from shiftswap.runtime.postgres import OLDEST_VERSION
@@ -25,6 +27,7 @@ from shiftswap.runtime.schema import missing_migrations
 from shiftswap.runtime.serving import DEFAULT_PROCESSES, connections_needed
 from shiftswap.web.signin.provider import ProviderDown, callback_url, check_provider
 
+FIRST_BACKUP_SECONDS = 20
 STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
 PUBLIC_ROUTES = [
     "/",
@@ -39,10 +42,23 @@ PUBLIC_ROUTES = [
     "/healthz",
     "/readyz",
 ]
+# The settings are read, because an ordinary database user cannot see a standby's state.
+_STANDBYS = """
+SELECT
+    EXISTS (SELECT FROM pg_stat_replication)
+        OR EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical'),
+    current_setting('synchronous_standby_names') <> ''
+        AND current_setting('synchronous_commit') NOT IN ('off', 'local'),
+    EXISTS (SELECT FROM runtime_timeline WHERE number IS NOT NULL)
+"""
 
 
 class Unwell(Exception):
     pass
+
+
+class Risky(Exception):
+    """The installation can go live, but its operator should know of this."""
 
 
 def check_database() -> str:
@@ -74,9 +90,40 @@ def check_migrations() -> str:
 
 
 def check_backups() -> str:
+    status = _after_any_first_backup()
+    if status.is_failing:
+        raise Unwell(status.summary)
     if trouble := rehearse_backup():
         raise Unwell(f"One made here could not be restored. {trouble}")
-    return "One made here could be restored."
+    if not status.is_on:
+        raise Risky(f"{status.summary} One made by `shiftswap backup` could be restored.")
+    if not status.last_good:
+        raise Unwell(f"{status.summary} A worker makes the first one soon after it starts.")
+    return f"{status.summary} It is {status.last_good.file}"
+
+
+def _after_any_first_backup() -> BackupStatus:
+    """A worker that has only just started is about to make it, so that is worth a short wait."""
+    for _ in range(FIRST_BACKUP_SECONDS):
+        status = backup_status(now := database_now())
+        if not status.is_on or status.last_good or status.failure or not live_workers(now):
+            break
+        time.sleep(1)
+    return status
+
+
+def check_standby() -> str:
+    with connection.cursor() as cursor:
+        cursor.execute(_STANDBYS)
+        has_standby, is_synchronous, knows_timeline = cursor.fetchone()
+    if has_standby and not is_synchronous:
+        raise Risky(
+            "The standby is not synchronous, so a failover can lose confirmed claims. "
+            "Set synchronous_standby_names, and leave synchronous_commit on."
+        )
+    if not knows_timeline:
+        raise Risky("This server does not give its timeline, so a failover would go unnoticed.")
+    return "Each change waits for a standby." if has_standby else "None is connected."
 
 
 def check_routes() -> str:
@@ -162,6 +209,7 @@ def check_sign_on() -> str:
 CHECKS: dict[str, Callable[[], str]] = {
     "Database": check_database,
     "Pooler": check_pooler,
+    "Standby": check_standby,
     "Migrations": check_migrations,
     "Backups": check_backups,
     "Routes": check_routes,

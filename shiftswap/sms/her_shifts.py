@@ -9,13 +9,11 @@ from claims.records.card import State
 from claims.records.cards import cards_for
 from claims.records.own_shifts import hands_up, on_standby
 from claims.staff.models import Unit
-from claims.staff.texting import LONGEST_NAME, short
+from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, short
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim
 from claims.swaps.texts import when
 
-# Two segments, less the unit's name.
-ROOM = 306 - LONGEST_NAME - len(": ")
 MOST_LISTED = 6
 
 
@@ -54,8 +52,8 @@ def her_shifts(viewer: Viewer, now: datetime) -> str:
         ]
         return " ".join(filter(None, says))
 
-    fitting = (says for most in range(MOST_LISTED, 1, -1) if len(says := listing(most)) <= ROOM)
-    return next(fitting, listing(1))
+    listings = (listing(most) for most in range(MOST_LISTED, 1, -1))
+    return next((says for says in listings if len(says) <= ROOM_IN_TWO_SEGMENTS), listing(1))
 
 
 def _where(viewer: Viewer, unit: Unit) -> str:

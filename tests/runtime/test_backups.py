@@ -1,4 +1,5 @@
 import os
+import re
 import time
 
 import requests
@@ -25,6 +26,7 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
     still_open = installation.post(phones["Nurse 0"], second)  # its first offers are due
     token = {"Authorization": f"Bearer {installation.run('api_token', 'Payroll').strip()}"}
     installation.run("add_webhook", "http://127.0.0.1:1/never-called")
+    feed = re.search(r"/feed/\S+ics", phones["Nurse 0"].get("/me/").text)[0]
     installation.run("backup", backup)
     backed_up = contents(installation)
     lost_number = installation.post(phones["Nurse 0"], third)
@@ -60,6 +62,8 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
     assert (twilio.sent, empty.roster()[1]["name"]) == ([], "Nurse 0")
 
     poster = Phone(empty.run("signin_link", phone_number(0)).strip())
+    assert poster.get(feed).status_code == 404  # it may have been reset since the backup
+    assert "subscribe again" in poster.get("/me/").text
     new_number = empty.post(poster, third)
     assert new_number > lost_number + 100_000
     eventually(lambda: any(f"TAKE {new_number}" in sms.body for sms in twilio.sent))

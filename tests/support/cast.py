@@ -9,7 +9,12 @@ from django.db import connection, transaction
 from notifications.clock import database_now
 from tests.support.floor import Floor, open_floor
 
-FILLED_BY_MIGRATIONS = {"auth_permission", "django_content_type", "django_migrations"}
+FILLED_BY_MIGRATIONS = {
+    "auth_permission",
+    "django_content_type",
+    "django_migrations",
+    "runtime_timeline",
+}
 
 
 class RecordedCast:

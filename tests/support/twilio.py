@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import ceil, inf
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import requests
 from twilio.request_validator import RequestValidator
@@ -89,6 +89,7 @@ class StandIn:
         self.script = deque()  # behaviours for the next requests
         self.otherwise = lambda: ACCEPT
         self.auth_token = AUTH_TOKEN
+        self.largest_page = 1000
         self.over_t_mobiles_cap = {}  # the code with which texts fail later, by phone
         self.questions_meet = ACCEPT  # in an outage, a lookup fails too
         self.segments_per_second, self._free_at, self._queue = inf, 0, threading.Lock()
@@ -238,8 +239,14 @@ class _Handler(BaseHTTPRequestHandler):
         if address.path.endswith("/Messages.json"):
             query = dict(parse_qsl(address.query))
             found = [one for one in messages if one.listed and query.get("To", one.to) == one.to]
-            page = [one.as_json() for one in found[::-1][: int(query.get("PageSize", 50))]]
-            self.answer(200, {"messages": page, "next_page_uri": None})
+            found = [sms for sms in found if query.get("From", sms.sender) == sms.sender]
+            first = int(query.get("PageToken", 0))
+            end = first + min(int(query.get("PageSize", 50)), self.server.twilio.largest_page)
+            following = f"{address.path}?{urlencode(query | {'PageToken': end})}"
+            page = [sms.as_json() for sms in found[::-1][first:end]]
+            self.answer(
+                200, {"messages": page, "next_page_uri": following if found[end:] else None}
+            )
         elif found := [one for one in messages if one.sid == sid]:
             self.answer(200, found[0].as_json())
         else:

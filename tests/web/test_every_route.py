@@ -41,7 +41,7 @@ RULES = {
         /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
         /shifts/*/needs/ /shifts/*/cancel/ /shifts/*/not-sick/
         board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
-        status/ texts/*/ texts/*/resend/ texts/*/followed-up/
+        status/ texts/*/ texts/*/resend/ texts/*/followed-up/ forgotten-texts/
         history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
         roster.xlsx roster.csv
         /postings/*/calls/ /postings/*/incentive/ /postings/*/widen/

@@ -1,5 +1,6 @@
 from claims.swaps.models.away import Away, AwayQuerySet, Volunteer
 from claims.swaps.models.filling import LABEL_LENGTH, Hand, Incentive, RecordLine
+from claims.swaps.models.forgotten import ForgottenText
 from claims.swaps.models.postings import (
     LIVE,
     NOTE_LENGTH,
@@ -23,6 +24,7 @@ __all__ = [
     "AwayQuerySet",
     "Claim",
     "ClaimQuerySet",
+    "ForgottenText",
     "Hand",
     "Incentive",
     "Offer",

@@ -15,13 +15,20 @@ from twilio.http.http_client import TwilioHttpClient
 from twilio.rest import Client
 from urllib3.exceptions import ConnectTimeoutError, NewConnectionError, ProxyError, SSLError
 
-from notifications.channels.base import Incoming, Report, Sender, SenderUnavailable, Trouble
+from notifications.channels.base import (
+    Incoming,
+    Outgoing,
+    Report,
+    Sender,
+    SenderUnavailable,
+    Trouble,
+)
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
 from notifications.terms import Progress
 
 CONNECT_SECONDS = 5
 SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
-MOST_REPLIES = 1000
+MOST_REPLIES = PAGE_SIZE = 1000
 # Firewalls forget an idle connection without a word, and a text sent down it ends as unknown.
 LONGEST_IDLE = timedelta(seconds=10)
 
@@ -84,17 +91,34 @@ class TwilioSender(Sender):
         return [_report(one) for one in sorted(matches, key=lambda one: one.date_created)]
 
     def replies(self, *, since: datetime) -> list[Incoming]:
+        recent = self._on_our_number("to", since=since, limit=MOST_REPLIES)
+        return [
+            Incoming(message.sid, message.from_, message.body or "", message.date_created)
+            for message in recent
+            if message.direction == "inbound"
+        ]
+
+    def sent(self, *, since: datetime) -> list[Outgoing]:
+        return [
+            Outgoing(message.sid, message.to, message.body or "", message.date_created)
+            for message in self._on_our_number("from_", since=since, limit=None)
+            if message.direction == "outbound-api"  # and not Twilio's own answer to STOP or HELP
+        ]
+
+    def _on_our_number(self, end: str, *, since: datetime, limit: int | None) -> list[Any]:
+        """Return the messages that have our sender at this end, oldest first."""
         # Twilio documents the filter by whole days, and the SDK sends any zone as if it were UTC.
         day = datetime.combine(since.astimezone(UTC), time(), UTC)
-        ours = {"to": settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
+        ours = {end: settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
         with _asking():
-            recent = self.messages.list(date_sent_after=day, limit=MOST_REPLIES, **ours)
+            recent = self.messages.list(
+                date_sent_after=day, limit=limit, page_size=PAGE_SIZE, **ours
+            )
         return [
-            Incoming(one.sid, one.from_, one.body or "", one.date_created)
-            for one in reversed(recent)
-            if one.direction == "inbound"
-            and one.date_created >= since
-            and (ours or one.messaging_service_sid == settings.TWILIO_MESSAGING_SERVICE_SID)
+            message
+            for message in reversed(recent)
+            if message.date_created >= since
+            and (ours or message.messaging_service_sid == settings.TWILIO_MESSAGING_SERVICE_SID)
         ]
 
     def check_account(self) -> None:

@@ -31,10 +31,11 @@ class Command(ActionCommand):
         except OSError as error:
             raise CommandError(f"{name} cannot be read: {error.strerror}.") from None
         people = Person.objects.filter(merged_into=None).count()
-        self.stdout.write(
-            f"Restored {people:,} people and {Shift.objects.count():,} shifts.\n"
-            f"The last change in the backup was at {Event.objects.latest('pk').at:%Y-%m-%d %H:%M} "
-            "UTC.\nSwaps, leavers, phone changes and calendar resets since then "
-            "must be done again.\n"
-            "Everyone is signed out. `shiftswap signin_link PHONE` lets the first person back in."
-        )
+        self.stdout.write(f"Restored {people:,} people and {Shift.objects.count():,} shifts.")
+        if last := Event.objects.order_by("pk").last():
+            self.stdout.write(
+                f"The last change in the backup was at {last.at:%Y-%m-%d %H:%M} UTC.\n"
+                "Swaps, leavers and phone changes since then must be entered again.\n"
+                "Everyone is signed out, and every calendar link has ended.\n"
+                "`shiftswap signin_link PHONE` lets the first person back in."
+            )

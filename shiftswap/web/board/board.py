@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -18,6 +19,7 @@ from claims.rules.filling import Filling
 from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
+from claims.swaps.failovers import follow_up_forgotten_texts
 from notifications.channels.sms.optouts import stopped_among
 from notifications.doubt import doubt_at
 from notifications.flow import blockage
@@ -40,7 +42,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     attention = Attention([unit], now)
     approvals, uncovered = attention.approvals(), attention.uncovered()
     undelivered, gaps = attention.undelivered(), gaps_in(current)
-    locked_out = attention.locked_out()
+    locked_out, forgotten = attention.locked_out(), attention.forgotten()
     changes = latest_changes(unit, now)
     names = names_at({text.recipient for text in undelivered}, unit) if undelivered else {}
     stopped = stopped_among(text.recipient for text in undelivered)
@@ -62,6 +64,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
             for text in undelivered
         ],
         "locked_out": locked_out,
+        "forgotten": forgotten,
+        "last_forgotten": max((text.pk for text in forgotten), default=0),
         "away": away_from_or_to(unit.pk, now),
         "has_low_census": Filling.of(unit.filling).low_census,
         "texts_off": texts_off(unit.pk),
@@ -76,7 +80,9 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "earlier": first_day - timedelta(days=DAYS_SHOWN),
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
-        "board_count": len([*approvals, *uncovered, *undelivered, *gaps, *locked_out]),
+        "board_count": len(
+            [*approvals, *uncovered, *undelivered, *gaps, *locked_out, *forgotten[:1]]
+        ),
     }
     return TemplateResponse(request, "board/board.html", page)
 
@@ -115,4 +121,21 @@ def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     text = get_object_or_404(texts_of(unit.scope), pk=message_id)
     me = request.viewer.person
     submit(request, lambda: mark_followed_up(by=me, unit=unit, message_id=text.pk), "Noted.")
+    return redirect("board", unit.pk)
+
+
+class ForgottenTextsForm(forms.Form):
+    through = forms.IntegerField(min_value=1, max_value=2**62)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def forgotten_texts_done(request: SignedIn, unit: Unit) -> HttpResponse:
+    form, me = ForgottenTextsForm(request.POST), request.viewer.person
+    if form.is_valid():
+        submit(
+            request,
+            lambda: follow_up_forgotten_texts(by=me, unit=unit, **form.cleaned_data),
+            "Noted.",
+        )
     return redirect("board", unit.pk)

@@ -19,6 +19,7 @@ _of_a_unit = [
     path("shifts/new/", new_shifts.new_shift, name="new-shift"),
     path("texts/<int:message_id>/resend/", board.resend, name="resend"),
     path("texts/<int:message_id>/followed-up/", board.followed_up, name="followed-up"),
+    path("forgotten-texts/", board.forgotten_texts_done, name="forgotten-texts"),
     path("requests/<int:number>/approve/", approvals.approve, name="approve"),
     path("requests/<int:number>/deny/", approvals.deny, name="deny"),
     path("one-over/", low_census.one_over, name="one-over"),

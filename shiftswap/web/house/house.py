@@ -7,6 +7,7 @@ from claims.records.house import worst_first
 from claims.staff.models import Access
 from claims.swaps.models import Away
 from notifications.flow import blockage
+from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.live import live
 
@@ -14,12 +15,13 @@ from shiftswap.web.live import live
 @for_the_house(Access.CHARGE, or_viewing=True)
 @live
 def house(request: SignedIn) -> TemplateResponse:
-    now = timezone.now()
+    now, is_admin = timezone.now(), request.viewer.person.is_administrator
     floats = Away.objects.in_force(now).exclude(to_unit=None).order_by("starts_at", "pk")
     page = {
         "standings": worst_first(request.viewer.in_view.values(), now),
         "floats": floats.with_her_work(now).select_related("person", "unit", "to_unit"),
         "blockage": blockage(now),
-        "is_admin": request.viewer.person.house_access >= Access.SCHEDULER,
+        "is_admin": is_admin,
+        "backups": backup_status(now) if is_admin else None,
     }
     return TemplateResponse(request, "house/house.html", page)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from claims.records.days_off import count_waiting
 from claims.records.export import roster_workbook, write_roster
 from claims.staff.models import Access, Unit
+from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_unit
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -25,6 +26,7 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
         "people": members.count(),
         "signed_in": members.filter(person__last_login__isnull=False).count(),
         "asking_off": count_waiting(unit),
+        "backups": backup_status(timezone.now()),
         "shifts": coming.count(),
         "last_shift": coming.order_by("starts_at").last(),
     }

@@ -1,9 +1,12 @@
+from datetime import datetime, timedelta
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.staff.people import choose_texts, reset_feed
@@ -12,10 +15,13 @@ from claims.swaps.her_choices import choose_offers, turn_on_push
 from notifications.channels.push import vapid
 from notifications.channels.push.subscriptions import unsubscribe
 from notifications.channels.sms.optouts import stopped_among
+from notifications.questions import last_restore
 from shiftswap.web.access import SignedIn, public, signed_in
 from shiftswap.web.fields import ClockField, posted
 from shiftswap.web.signin.sessions import PUSH_ADDRESS, end_push_here, is_shared_computer
 from shiftswap.web.submissions import submit
+
+RESTORE_SHOWN_FOR = timedelta(days=60)
 
 
 class TextChoicesForm(forms.Form):
@@ -53,11 +59,17 @@ def me(request: SignedIn) -> HttpResponse:
         "push_is_on_here": request.session.get(PUSH_ADDRESS) in devices,
         "push_key": vapid.public_key,
         "feed": feed,
+        "restored_at": _recent_restore(),
         "subscription": f"webcal:{feed.partition(':')[2]}",
         "home_unit": request.viewer.own_units[0],
         "stopped": bool(stopped_among([person.phone])),
     }
     return render(request, "nurse/me.html", page)
+
+
+def _recent_restore() -> datetime | None:
+    restored_at = last_restore()
+    return restored_at if restored_at and timezone.now() - restored_at < RESTORE_SHOWN_FOR else None
 
 
 @signed_in

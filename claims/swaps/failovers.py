@@ -1,0 +1,143 @@
+"""A failover can lose changes that people were texted about. Each is told how things now stand."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.urls import reverse
+
+from claims.roster.models import Shift
+from claims.staff.changes import TIMER, Actor, Change, changing
+from claims.staff.clockface import dates_from, day_name
+from claims.staff.events import Kind
+from claims.staff.models import Access, Person, Unit
+from claims.staff.reach import her_devices, people_at, to_each_address
+from claims.staff.refusals import AlreadyDone
+from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, compose, short
+from claims.swaps.models import ForgottenText
+from claims.swaps.texts import when
+from notifications.channels.base import Outgoing
+from notifications.clock import database_now
+from notifications.failovers import forgotten_texts
+from notifications.outbox import queue_texts
+from notifications.queue.timers import chore
+from notifications.terms import Importance
+
+OPENING = "A system failure lost some recent changes, so an earlier text may be wrong."
+USEFUL_FOR = timedelta(days=1)
+DAY, YEAR = timedelta(days=1), timedelta(days=366)
+MOST_LISTED = 3
+
+
+@chore("correct_forgotten_texts", every=timedelta(seconds=5))
+def correct_forgotten_texts() -> None:
+    for texts in forgotten_texts(database_now()):
+        dealt_with = ForgottenText.objects.in_bulk([text.sid for text in texts], field_name="sid")
+        people, units = people_at({text.phone for text in texts}), list(Unit.objects.all())
+        by_reader = defaultdict(list)
+        for text in texts:
+            person = people.get(text.phone)
+            if person and person.is_active and text.sid not in dealt_with:
+                by_reader[person, _unit_of(text, person, units)].append(text)
+        for (person, unit), own_texts in by_reader.items():
+            with changing(unit.pk, by=TIMER) as change:
+                _correct(change, person, own_texts)
+
+
+def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
+    """Take them off the board. `through` is the id of the last one that the page showed."""
+    with changing(unit.pk, by=by, access=Access.CHARGE) as change:
+        shown = unit.forgotten_texts.filter(pk__lte=through, followed_up=False)
+        if not (names := sorted(set(shown.values_list("person__name", flat=True)))):
+            raise AlreadyDone("That has been dealt with.")
+        shown.update(followed_up=True)
+        facts = {"to": ", ".join(names), "text": "lost change"}
+        change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)
+
+
+def _unit_of(text: Outgoing, person: Person, units: Sequence[Unit]) -> Unit:
+    """Every text begins with its unit's name, but the unit's new name may have been lost too."""
+    named = (unit for unit in units if text.body.startswith(f"{short(unit.name)}: "))
+    return next(named, None) or person.memberships.current().earliest("unit_id").unit
+
+
+def _correct(change: Change, person: Person, texts: Sequence[Outgoing]) -> None:
+    unit, today = change.unit, change.unit.clock.date_of(change.now)
+    change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
+    rows = [
+        ForgottenText(
+            sid=text.sid,
+            unit=unit,
+            person=person,
+            sent_at=text.sent_at,
+            days=_days_named_in(text.body, today),
+        )
+        for text in texts
+    ]
+    ForgottenText.objects.bulk_create(rows, ignore_conflicts=True)
+    link = f" Check all your shifts: {settings.PUBLIC_URL}{reverse('mine')}"
+    room = ROOM_IN_TWO_SEGMENTS - len(f"{OPENING} {link}")
+    days = {day for row in rows for day in row.days}
+    says = f"{OPENING} {_how_shifts_stand(change, person, days, room)}"
+    correction = compose(
+        unit=unit,
+        phone=person.phone or "",
+        occasion=f"forgotten:{texts[-1].sid}",
+        kind="correction",
+        says=says + link,
+        importance=Importance.ESSENTIAL,
+        expires_at=change.now + USEFUL_FOR,
+        wide=True,
+    )
+    messages = to_each_address(
+        correction,
+        person,
+        her_devices(person),
+        unit=unit,
+        now=change.now,
+        pushed_as=says,
+        path=reverse("mine"),
+    )
+    cause = f"The database failed over, and lost a change that {person.name} was texted about."
+    queue_texts(messages, cause=cause, now=change.now)
+
+
+def _days_named_in(body: str, today: date) -> list[date]:
+    return [
+        day
+        for day in dates_from(today - DAY, today + YEAR)
+        if re.search(rf"{day_name(day)}\b", body)
+    ]
+
+
+def _how_shifts_stand(change: Change, person: Person, days: Collection[date], room: int) -> str:
+    """Speak of as many of these days as fit. With none, give the person's next shifts."""
+    shifts = person.shifts.standing().select_related("unit").order_by("starts_at")
+
+    def named(some: Sequence[Shift]) -> list[str]:
+        is_here = all(shift.unit == change.unit for shift in some)
+        return [
+            when(shift.unit, shift) + ("" if is_here else f" on {short(shift.unit.name)}")
+            for shift in some
+        ]
+
+    def about(day: date) -> str:
+        clock = change.unit.clock
+        if that_day := list(shifts.during(clock.instant(day), clock.instant(day + DAY))):
+            return f"You work {' and '.join(named(that_day))}, and nothing else that day."
+        return f"You are not working {day_name(day)}."
+
+    def next_shifts(count: int) -> str:
+        more = f" and {len(coming) - count} more" if coming[count:] else ""
+        return f"Your next shifts: {'; '.join(named(coming[:count]))}{more}."
+
+    if days:
+        sentences = [about(day) for day in sorted(days)]
+        choices = [" ".join(sentences[:count]) for count in range(len(sentences), 0, -1)]
+    elif coming := list(shifts.filter(ends_at__gt=change.now)):
+        choices = [next_shifts(count) for count in range(MOST_LISTED, 0, -1)]
+    else:
+        choices = ["You have no shifts scheduled."]
+    return next((choice for choice in choices if len(choice) <= room), choices[-1])

@@ -1,0 +1,53 @@
+"""After a failover, the carrier's record shows which texts the database has forgotten."""
+
+import logging
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from notifications.channels import get_sender
+from notifications.channels.base import Outgoing, SenderUnavailable
+from notifications.models import Attempt, Failover
+from notifications.polling import CLOCK_SKEW, STOP_ASKING_AFTER
+from notifications.terms import Progress
+
+log = logging.getLogger(__name__)
+
+# A call that a worker began under the old database can still be under way.
+CALLS_END_WITHIN = timedelta(minutes=1)
+SHORTEST_WAIT = timedelta(seconds=15)
+
+
+def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
+    """Yield the forgotten texts of each failover that is due a look.
+
+    Twilio's list can lag by hours, so each is looked at again, and a text may be yielded again.
+    """
+    for failover in Failover.objects.filter(compare_at__lte=now):
+        try:
+            sent = get_sender().sent(since=failover.known_until - CLOCK_SKEW)
+        except SenderUnavailable as error:
+            log.warning("could not ask Twilio", extra={"why": str(error)})
+            failover.compare_at = now + SHORTEST_WAIT
+        else:
+            yield _unknown_among(
+                [text for text in sent if text.sent_at <= failover.at + CALLS_END_WITHIN]
+            )
+            age = now - failover.at
+            wait = max(age / 4, SHORTEST_WAIT)
+            failover.compare_at = now + wait if age < STOP_ASKING_AFTER else None
+        failover.save()
+
+
+def _unknown_among(texts: list[Outgoing]) -> list[Outgoing]:
+    attempts = Attempt.objects.filter(sid__in=[text.sid for text in texts])
+    known = set(attempts.values_list("sid", flat=True))
+    # An attempt whose answer never came has no id from Twilio, so it is known by its words.
+    unanswered = Attempt.objects.filter(
+        sid=None,
+        status__in=[Progress.STARTED, Progress.UNKNOWN],
+        message__recipient__in={text.phone for text in texts},
+    )
+    in_doubt = set(unanswered.values_list("message__recipient", "message__body"))
+    return [
+        text for text in texts if text.sid not in known and (text.phone, text.body) not in in_doubt
+    ]

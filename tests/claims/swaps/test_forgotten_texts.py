@@ -1,0 +1,135 @@
+"""After a failover, Twilio remembers texts that the database does not."""
+
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import transaction
+
+from claims.staff.changes import OPERATOR
+from claims.swaps.assignments import cancel_shift
+from claims.swaps.floats import float_nurse
+from notifications.clock import database_now
+from notifications.models import Failover
+from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, TUE, WED
+from tests.support.twilio import ACCEPT_THEN_DROP, OUR_NUMBER, Sms
+
+COMPARE = "correct_forgotten_texts"
+
+
+@contextmanager
+def lost_in_a_failover(floor):
+    """Whatever happens inside is texted, and is then lost from the database."""
+    floor.clear_texts()
+    known_until = database_now()
+    with transaction.atomic():
+        yield
+        floor.clear_texts()
+        transaction.set_rollback(True)
+    floor.set_clock(now := known_until + timedelta(seconds=30))
+    Failover.objects.create(at=now, known_until=known_until, compare_at=now)
+
+
+def names_on_the_board(floor, charge=None):
+    page = floor.browser(charge or floor.grace).read("/board/")
+    card = page.partition("Changes were lost")[2].partition("Done")[0]
+    return [name for name in ["Maria", "Denise", "Linh"] if name in card]
+
+
+def test_both_sides_of_a_lost_swap_are_told_about_its_day_once(floor):
+    far_off = WED + timedelta(weeks=5)
+    for day in (TUE, THU, FRI, SAT):
+        floor.shift(floor.denise, day)
+    posting, floor.twilio.largest_page = floor.post(floor.maria, far_off, NIGHT), 1
+    floor.claim(floor.linh, floor.vacancy(SUN))
+    with lost_in_a_failover(floor):
+        floor.claim(floor.denise, posting)
+
+    floor.work(COMPARE)
+    floor.wait(hours=1)
+    floor.work(COMPARE)
+
+    denises, marias = floor.text(floor.denise), floor.text(floor.maria)
+    assert "You are not working Wed Apr 7." in denises
+    assert "You work Wed Apr 7 7p-Thu 7a, and nothing else that day." in marias
+    assert "Confirmed" not in denises + marias
+    assert floor.texts(floor.linh) == []
+    assert names_on_the_board(floor) == ["Maria", "Denise"]
+    assert names_on_the_board(floor, floor.outsider) == []
+
+
+def test_a_text_that_twilio_lists_late_is_found_and_done_clears_only_those_shown(floor, twilio):
+    shifts = [floor.shift(floor.maria), floor.shift(floor.denise)]
+    with lost_in_a_failover(floor):
+        for shift in shifts:
+            cancel_shift(by=floor.grace, shift=shift)
+    [late] = [sms for sms in twilio.sent if sms.to == floor.denise.phone]
+    late.listed = False
+    floor.work(COMPARE)
+    charge, done = floor.browser(floor.grace), floor.url("forgotten-texts/")
+    page_left_open = charge.form("/board/", done)
+
+    floor.wait(minutes=15)
+    late.listed = True
+    floor.work(COMPARE)
+    charge.post(done, page_left_open)
+
+    assert "You work Wed Mar 3 7a-7p," in floor.text(floor.denise)
+    assert names_on_the_board(floor) == ["Denise"]
+
+
+def test_a_lost_float_says_on_which_unit_the_shift_is(floor):
+    shift = floor.shift(floor.maria)
+    floor.shift(floor.maria, WED, "19:00-23:00", unit=floor.other_unit)
+    with lost_in_a_failover(floor):
+        float_nurse(by=OPERATOR, shift=shift, to=floor.other_unit, reason="Short.")
+
+    floor.work(COMPARE)
+
+    assert "You work Wed Mar 3 7a-7p on 4 West and Wed Mar 3 7p-11p on 5 East," in floor.text(
+        floor.maria
+    )
+
+
+def test_a_text_that_names_no_day_gets_the_next_shifts_and_is_not_shown(floor, twilio):
+    for week in range(6):
+        floor.shift(floor.maria, WED + timedelta(weeks=week), NIGHT)
+    with lost_in_a_failover(floor):
+        floor.browser().post("/signin/", {"phone": floor.maria.phone})
+
+    floor.work(COMPARE)
+
+    correction = floor.text(floor.maria)
+    assert "Your next shifts: Wed Mar 3 7p-Thu 7a; " in correction
+    assert "more" in correction
+    assert len(correction) <= 306
+    assert "code is" not in floor.browser(floor.grace).read("/board/")
+
+
+def test_nothing_is_said_of_known_texts_other_senders_or_twilios_own_replies(floor, twilio):
+    twilio.will(ACCEPT_THEN_DROP)  # so its attempt has no id from Twilio
+    floor.claim(floor.denise, floor.post(floor.maria))
+    with lost_in_a_failover(floor):
+        twilio.take(Sms(floor.linh.phone, "+12025550199", "Your prescription is ready."))
+        twilio.take(Sms(floor.linh.phone, OUR_NUMBER, "Reply STOP.", direction="outbound-reply"))
+        twilio.take(Sms("+12025550198", OUR_NUMBER, "4 West: the desk's summary."))
+    count = len(twilio.sent)
+
+    floor.work(COMPARE)
+
+    assert (len(twilio.sent), names_on_the_board(floor)) == (count, [])
+
+
+def test_it_waits_for_twilio_to_come_back_and_stops_asking_after_half_a_day(floor, twilio):
+    shift = floor.shift(floor.maria)
+    with lost_in_a_failover(floor):
+        cancel_shift(by=floor.grace, shift=shift)
+    twilio.stop()
+    floor.wait(hours=13)
+    floor.work(COMPARE)
+
+    twilio.start()
+    floor.wait(minutes=1)
+    floor.work(COMPARE)
+
+    assert "You work Wed Mar 3" in floor.text(floor.maria)
+    assert Failover.objects.get().compare_at is None
