@@ -43,7 +43,7 @@ def correct_forgotten_texts() -> None:
                 by_reader[person, _unit_of(text, person, units)].append(text)
         for (person, unit), own_texts in by_reader.items():
             with changing(unit.pk, by=TIMER) as change:
-                _correct(change, person, own_texts)
+                correct_texts(change, person, own_texts)
 
 
 def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
@@ -63,7 +63,8 @@ def _unit_of(text: Outgoing, person: Person, units: Sequence[Unit]) -> Unit:
     return next(named, None) or person.memberships.current().earliest("unit_id").unit
 
 
-def _correct(change: Change, person: Person, texts: Sequence[Outgoing]) -> None:
+def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> None:
+    """Record that these were forgotten, and tell their reader how their shifts now stand."""
     unit, today = change.unit, change.unit.clock.date_of(change.now)
     change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
     rows = [

@@ -3,30 +3,38 @@
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from django.db.models.functions import Now
+
 from claims.hospital.tokens import make_token
 from claims.planning.copy_unit import copy_unit
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.records.floats import floaters
+from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, remove_need, set_filling, set_pool
 from claims.rules.needs import Need
 from claims.sheets.workbook import read_text
-from claims.staff.changes import OPERATOR
+from claims.staff.changes import OPERATOR, TIMER, changing
 from claims.staff.clockface import Span
 from claims.staff.house import grant
 from claims.staff.models import Person, Unit
+from claims.staff.people import staff_of
 from claims.staff.units import add_unit
 from claims.swaps.audience import colleagues
 from claims.swaps.call_log import log_call
 from claims.swaps.colleague import in_order
+from claims.swaps.failovers import correct_texts
 from claims.swaps.floats import float_nurse
 from claims.swaps.models import Posting, RecordLine
 from claims.swaps.postings import post_vacancy
 from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.texts import when
 from claims.swaps.vacancies import set_incentive
+from notifications.channels.base import Outgoing
 from notifications.clock import database_now
 from shiftswap.demo import clock, floor
 from shiftswap.demo.floor import DAY, NIGHT, Team
+from shiftswap.demo.models import Bubble
 from shiftswap.demo.phones import send_from
 
 SUPERVISOR, ICU_CHARGE, ICU_NURSE = "Sam Osei", "Helen Ward", "Ivy Castillo"
@@ -70,8 +78,11 @@ def open_the_other_units(now: datetime) -> None:
     import_staff(by=OPERATOR, unit=icu, sheets=read_text("\n".join(rows)))
     Person.objects.update(welcomed=True, last_login=database_now())
     grant(by=OPERATOR, person=Person.objects.get(name=SUPERVISOR), level="admin")
-    grant(by=OPERATOR, person=Person.objects.get(name=VIEWER), level="view")
-    make_token(by=OPERATOR, name="Payroll")
+    # The staffing office made this while it had an administrator's access.
+    viewer = Person.objects.get(name=VIEWER)
+    grant(by=OPERATOR, person=viewer, level="admin")
+    make_token(by=viewer, name="Payroll")
+    grant(by=OPERATOR, person=viewer, level="view")
 
     turned_on = {"order": "seniority", "bid_minutes": 24 * 60, "incentives": True}
     set_filling(by=OPERATOR, unit=icu, settings=turned_on | {"widen_minutes": 60})
@@ -80,7 +91,7 @@ def open_the_other_units(now: datetime) -> None:
 
 
 def play(now: datetime) -> None:
-    """ICU has bids open and a hole, and 5 East has one to spare."""
+    """ICU has bids open and an open shift. 5 East has one to spare, and has lost a claim."""
     icu, people = Unit.objects.get(name="ICU"), {one.name: one for one in Person.objects.all()}
     charge, supervisor = people[ICU_CHARGE], people[SUPERVISOR]
     day = icu.clock.date_of(now) + timedelta(days=6)
@@ -103,7 +114,23 @@ def play(now: datetime) -> None:
     )
     for first in in_order(colleagues(hole, icu, database_now()))[:1]:
         log_call(by=charge, posting=hole, person=first.person, outcome=RecordLine.What.NO_ANSWER)
+    _lose_a_claim(east[0], day)
     clock.run_until(now)
+
+
+def _lose_a_claim(unit: Unit, day: date) -> None:
+    """As if a failover had lost a claim that was already confirmed."""
+    hours = Span(*unit.clock.period(day, time(7), time(19, 30)))
+    free = (
+        staff_of(unit)
+        .filter(memberships__role__name="RN")
+        .exclude(shifts__in=Shift.objects.during(*hours))
+    )
+    nurse = free.earliest("pk")
+    body = f"{unit.name}: Confirmed. You work {when(unit, hours)} (RN)."
+    Bubble.objects.create(phone=str(nurse.phone), body=body, at=Now())
+    with changing(unit.pk, by=TIMER) as change:
+        correct_texts(change, nurse, [Outgoing("demo", str(nurse.phone), body, change.now)])
 
 
 def _open(

@@ -1,82 +1,113 @@
-"""A request gets one of the site's few threads only once its whole body has arrived."""
+"""No thread ever waits for a client, so slow ones cannot use up the site's few threads.
+
+The event loop reads a request's whole body, a thread runs the site, and the loop sends the answer.
+Adapters from WSGI to ASGI read and write from the thread, which is the wait that this avoids.
+"""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 Event = dict[str, Any]
-Receive, Send = Callable[[], Awaitable[Event]], Callable[[Event], Awaitable[None]]
-Application = Callable[[Event, Receive, Send], Awaitable[None]]
+Receive = Callable[[], Awaitable[Event]]
+Send = Callable[[Event], Awaitable[None]]
+Headers = list[tuple[bytes, bytes]]
 
 PATIENCE_SECONDS = 25
 LARGEST_BODY = 50_000_000  # above every form's own limit, so that the form can explain its own
-IN_MEMORY = 65_536  # the rest of a body goes to a temporary file
-
-TOO_SLOW = (
-    HTTPStatus.REQUEST_TIMEOUT,
-    f"That took over {PATIENCE_SECONDS} seconds to send, so nothing was changed. Try again.",
-)
-TOO_LARGE = (
-    HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-    f"That is larger than {LARGEST_BODY // 1_000_000} MB, so nothing was changed.",
-)
+IN_MEMORY = 262_144  # a longer body or answer goes to a temporary file
 
 
-class _TooLarge(Exception):
-    pass
+class _Refused(Exception):
+    def __init__(self, status: HTTPStatus, reason: str) -> None:
+        self.status, self.reason = status, f"{reason}, so nothing was changed.\n"
 
 
-def with_whole_bodies(site: Application) -> Application:
-    """Wrap an ASGI application. It is always told a body's length, even if that came in chunks."""
+class BufferedSite:
+    """An ASGI application that runs a WSGI one."""
 
-    async def application(scope: Event, receive: Receive, send: Send) -> None:
-        # In WSGI, a header with an underscore could pass for one that only the proxy may set.
-        headers = [(name, value) for name, value in scope["headers"] if b"_" not in name]
-        with SpooledTemporaryFile(IN_MEMORY) as body:
+    def __init__(self, site: Callable[..., Any], *, threads: int) -> None:
+        self.site, self.threads = site, ThreadPoolExecutor(threads)
+
+    async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+        with SpooledTemporaryFile(IN_MEMORY) as body, SpooledTemporaryFile(IN_MEMORY) as answer:
             try:
-                async with asyncio.timeout(PATIENCE_SECONDS):
-                    await _read_into(body, receive, int(dict(headers).get(b"content-length", 0)))
-            except TimeoutError:
-                return await _refuse(send, *TOO_SLOW)
-            except _TooLarge:
-                return await _refuse(send, *TOO_LARGE)
-            except ConnectionAbortedError:
-                return None
-            headers = [header for header in headers if header[0] != b"content-length"]
-            headers.append((b"content-length", b"%d" % body.tell()))
-            return await site(scope | {"headers": headers}, _replaying(body), send)
+                await _read_into(body, scope, receive)
+            except _Refused as refusal:
+                status = int(refusal.status)
+                headers = [(b"content-type", b"text/plain"), (b"connection", b"close")]
+                answer.write(refusal.reason.encode())
+            else:
+                status, headers = await asyncio.get_running_loop().run_in_executor(
+                    self.threads, self._run, _environ(scope, body), answer
+                )
+            await send({"type": "http.response.start", "status": status, "headers": headers})
+            await _send_all(answer, send)
 
-    return application
-
-
-async def _read_into(body: IO[bytes], receive: Receive, declared_length: int) -> None:
-    has_more = True
-    while has_more:
-        if max(declared_length, body.tell()) > LARGEST_BODY:
-            raise _TooLarge
-        event = await receive()
-        if event["type"] == "http.disconnect":
-            raise ConnectionAbortedError
-        body.write(event.get("body", b""))
-        has_more = event.get("more_body", False)
-    if body.tell() < declared_length:
-        raise ConnectionAbortedError
+    def _run(self, environ: dict[str, Any], answer: IO[bytes]) -> tuple[int, Headers]:
+        started: list[Any] = []
+        with closing(self.site(environ, lambda *arguments: started.extend(arguments))) as chunks:
+            for chunk in chunks:
+                answer.write(chunk)
+        status, headers = started
+        encoded = [(name.encode(), value.strip().encode("latin-1")) for name, value in headers]
+        return int(status[:3]), encoded
 
 
-def _replaying(body: IO[bytes]) -> Receive:
-    length = body.tell()
+async def _read_into(body: IO[bytes], scope: Event, receive: Receive) -> None:
+    declared_length, has_more = int(dict(scope["headers"]).get(b"content-length", 0)), True
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while has_more:
+                if max(declared_length, body.tell()) > LARGEST_BODY:
+                    reason = f"That is larger than {LARGEST_BODY // 1_000_000} MB"
+                    raise _Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
+                event = await receive()
+                body.write(event.get("body", b""))
+                has_more = event.get("more_body", False)
+    except TimeoutError:
+        reason = f"That took over {PATIENCE_SECONDS} seconds to send"
+        raise _Refused(HTTPStatus.REQUEST_TIMEOUT, reason) from None
+    if event["type"] == "http.disconnect" or body.tell() < declared_length:
+        raise _Refused(HTTPStatus.BAD_REQUEST, "Only part of that arrived")
+
+
+def _environ(scope: Event, body: IO[bytes]) -> dict[str, Any]:
+    environ: dict[str, Any] = {}
+    for name, value in scope["headers"]:
+        if b"_" not in name:  # or it could pass for a header that only the proxy may set
+            key = f"HTTP_{name.decode().upper().replace('-', '_')}"
+            earlier = (
+                f"{environ[key]}{'; ' if name == b'cookie' else ','}" if key in environ else ""
+            )
+            environ[key] = earlier + value.decode("latin-1")
+    length = body.tell()  # known by now, even of a body that came in chunks
     body.seek(0)
+    return environ | {
+        "REQUEST_METHOD": scope["method"],
+        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "CONTENT_TYPE": environ.get("HTTP_CONTENT_TYPE", ""),
+        "CONTENT_LENGTH": str(length),
+        "REMOTE_ADDR": scope["client"][0],
+        "SERVER_NAME": scope["server"][0],
+        "SERVER_PORT": str(scope["server"][1]),
+        "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "wsgi.errors": sys.stderr,
+        "wsgi.input": body,
+        "wsgi.url_scheme": scope["scheme"],
+    }
 
-    async def receive() -> Event:
-        chunk = body.read(IN_MEMORY)
-        return {"type": "http.request", "body": chunk, "more_body": body.tell() < length}
 
-    return receive
-
-
-async def _refuse(send: Send, status: int, reason: str) -> None:
-    headers = [(b"content-type", b"text/plain; charset=utf-8"), (b"connection", b"close")]
-    await send({"type": "http.response.start", "status": int(status), "headers": headers})
-    await send({"type": "http.response.body", "body": f"{reason}\n".encode()})
+async def _send_all(answer: IO[bytes], send: Send) -> None:
+    length, has_more = answer.tell(), True
+    answer.seek(0)
+    while has_more:
+        chunk = answer.read(IN_MEMORY)
+        has_more = answer.tell() < length
+        await send({"type": "http.response.body", "body": chunk, "more_body": has_more})

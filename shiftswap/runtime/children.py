@@ -7,17 +7,15 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import django
 import truststore
-from a2wsgi import WSGIMiddleware
 from django.core.management import call_command
 from django.db import connection
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
-from shiftswap.runtime.request_bodies import Application, with_whole_bodies
+from shiftswap.runtime.buffering import BufferedSite
 from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
 from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
@@ -27,7 +25,7 @@ RESTART_SECONDS = 1
 DATABASE_PATIENCE_SECONDS = 4
 
 
-def load_site(target: str) -> Application:
+def load_site(target: str) -> BufferedSite:
     _begin()
     site = import_string(target)
     # Each thread can have a connection, so a wait for one means that the database is away.
@@ -35,8 +33,7 @@ def load_site(target: str) -> Application:
     get_resolver().check()  # imports every view, so that the first visitor need not wait for it
     settle_in()
     take_short_turns()
-    on_threads: Any = WSGIMiddleware(site, workers=THREADS_FOR_PAGES + 1)
-    return with_whole_bodies(on_threads)
+    return BufferedSite(site, threads=THREADS_FOR_PAGES + 1)
 
 
 @contextmanager

@@ -80,7 +80,7 @@ def answer_reply(reply: Received) -> None:
         elif is_plain and word == "SHIFTS" and not number:
             _list_her_shifts(reply, viewer)
         # The sender may believe that any of these worked, so they are not capped as hints are.
-        elif word != "UNDO" and CALLS_IN.search(reply.body):
+        elif word in {"", "TAKE"} and CALLS_IN.search(reply.body):
             answer(reply, viewer, PHONE_THE_UNIT)
         elif word:
             answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")

@@ -17,7 +17,7 @@ def keep_the_last_thread_free(get_response: Handler) -> Handler:
     is_stalled = threading.Event()
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path in HEALTH_CHECKS:
+        if request.path in HEALTH_CHECKS and request.method in {"GET", "HEAD"}:
             # Past the other middleware, which would refuse a probe whose Host is an IP address.
             answer: HttpResponse = resolve(request.path).func(request)
             return answer

@@ -113,5 +113,5 @@ def test_sigterm_lets_a_claim_in_flight_finish(installation):
         server.terminate()
         time.sleep(1)
 
-    assert (tap.result().status_code, server.wait(timeout=90)) == (302, 0)
+    assert (tap.result().status_code, server.wait(timeout=40)) == (302, 0)
     assert installation.roster()[0]["name"] == "Nurse 1"

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import requests
 
-from shiftswap.runtime import request_bodies
+from shiftswap.runtime import buffering
 
 STALLED = (
     b"POST /signin/ HTTP/1.1\r\nHost: 127.0.0.1\r\nCookie: csrftoken=" + b"a" * 32 + b"\r\n"
@@ -46,11 +46,11 @@ def test_the_site_goes_on_serving_among_stalled_bodies_and_reads_chunked_ones(in
 
 
 def test_a_body_that_trickles_is_given_up_at_its_deadline(monkeypatch):
-    assert request_bodies.PATIENCE_SECONDS < 30
-    monkeypatch.setattr(request_bodies, "PATIENCE_SECONDS", 0.1)
+    assert buffering.PATIENCE_SECONDS < 30
+    monkeypatch.setattr(buffering, "PATIENCE_SECONDS", 0.1)
     answered = []
 
-    async def site(scope, receive, send):
+    def site(environ, start_response):
         raise AssertionError("The site must not see half a request.")
 
     async def trickle():
@@ -63,7 +63,7 @@ def test_a_body_that_trickles_is_given_up_at_its_deadline(monkeypatch):
     scope = {"type": "http", "path": "/signin/", "headers": []}
     with ThreadPoolExecutor() as thread:  # a browser test may have left this thread a loop
         thread.submit(
-            asyncio.run, request_bodies.with_whole_bodies(site)(scope, trickle, send)
+            asyncio.run, buffering.BufferedSite(site, threads=1)(scope, trickle, send)
         ).result()
 
     assert answered[0]["status"] == 408

@@ -47,7 +47,7 @@ def test_after_migrating_everything_is_there_and_goes_on_working(blank_database,
     bring_up_to_date()
 
     with RELEASE.open_floor(twilio) as floor:
-        it_shows_what_it_showed(floor)
+        it_shows_what_it_showed(floor, THEN["calendars"])
         its_change_feed_begins_with_the_whole_schedule(floor)
         its_session_and_its_link_sign_people_in(floor)
         its_queued_texts_go_once(floor)
@@ -62,7 +62,18 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
 
     assert "Restored 9 people and 13 shifts" in capsys.readouterr().out
     with RELEASE.open_floor(twilio) as floor:
-        it_shows_what_it_showed(floor)
+        assert {floor.browser().get(address).status_code for address in THEN["calendars"]} == {404}
+        people = [
+            floor.maria,
+            floor.denise,
+            floor.linh,
+            floor.keisha,
+            floor.grace,
+            floor.nora,
+            floor.omar,
+        ]
+        new_addresses = [f"/feed/{person.feed_token}/shifts.ics" for person in people]
+        it_shows_what_it_showed(floor, new_addresses)
         floor.work("sweep")
         assert [sms.to for sms in twilio.sent] == [floor.grace.phone]
         assert NEWS_SINCE in floor.text(floor.grace)
@@ -97,7 +108,7 @@ def its_change_feed_begins_with_the_whole_schedule(floor):
     assert sorted(fed, key=itemgetter("id")) == program.read(f"{api}/shifts")["items"] != []
 
 
-def it_shows_what_it_showed(floor):
+def it_shows_what_it_showed(floor, calendar_addresses):
     charge = floor.browser(floor.grace)
     assert set(floor.roster()) ^ set(THEN["roster"]) == {*CUT, WHOLE}
     for path, then in [("roster.csv", THEN["export"]), ("to-enter.csv", THEN["to_enter"])]:
@@ -107,7 +118,7 @@ def it_shows_what_it_showed(floor):
     history = charge.read(floor.url("history/"))
     assert [sentence for sentence in THEN["history"] if sentence not in history] == []
     assert "Sick call. Fever." in history
-    for address, entries in THEN["calendars"].items():
+    for address, entries in zip(calendar_addresses, THEN["calendars"].values(), strict=True):
         now = calendar_entries(floor, address)
         assert but_saturday(now) == but_saturday(entries)
         assert {uid for uid, *_ in now} <= {uid for uid, *_ in entries}

@@ -12,18 +12,23 @@ UPDATE {table} made SET maker_id = (
 """
 
 
-def maker():
-    return models.ForeignKey(
-        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="staff.person"
-    )
-
-
 class Migration(migrations.Migration):
     dependencies = [("hospital", "0002_change_feed"), ("staff", "0010_audit_is_append_only")]
 
     operations = [
-        migrations.AddField("token", "maker", maker()),
-        migrations.AddField("webhook", "maker", maker()),
+        *(
+            migrations.AddField(
+                model,
+                "maker",
+                models.ForeignKey(
+                    null=True,
+                    on_delete=django.db.models.deletion.PROTECT,
+                    related_name="+",
+                    to="staff.person",
+                ),
+            )
+            for model in ["token", "webhook"]
+        ),
         migrations.RunSQL(
             [
                 FIND_MAKERS.format(

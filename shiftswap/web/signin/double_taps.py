@@ -29,9 +29,9 @@ class _FirstTap(NamedTuple):
     led_to: str
 
 
-def forgiving_double_taps(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
     # Signing in replaces the CSRF cookie, so a repeat must be recognized before that check.
-    protected = csrf_protect(view)
+    protected: Callable[..., HttpResponse] = csrf_protect(view)
 
     @csrf_exempt
     @wraps(view)
