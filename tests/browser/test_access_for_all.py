@@ -8,7 +8,7 @@ from tests.support.sitemap import addresses
 
 NARROW = {"width": 320, "height": 640}
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
-LARGE_TEXT = "document.documentElement.style.fontSize = '200%'"
+TEXT_SIZE = "(size) => (document.documentElement.style.fontSize = size)"
 # Only colours differ in the dark.
 RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 VIOLATIONS = """async (rules) => (await axe.run({...rules, resultTypes: ["violations"]}))
@@ -58,10 +58,10 @@ def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
         for scheme, rules in RULES.items():
             page.emulate_media(color_scheme=scheme)
             faults += [(path, scheme, *fault) for fault in page.evaluate(VIOLATIONS, rules)]
-        faults += [(path, one) for one in page.evaluate(STICKING_OUT)[:1]]
-        page.evaluate(LARGE_TEXT)
-        faults += [(path, "200%", one) for one in page.evaluate(STICKING_OUT)[:1]]
-        faults += [(path, "200%", word) for word in page.evaluate(BROKEN_WORDS)[:1]]
+        for size in ("100%", "200%"):
+            page.evaluate(TEXT_SIZE, size)
+            faults += [(path, size, one) for one in page.evaluate(STICKING_OUT)[:1]]
+            faults += [(path, size, word) for word in page.evaluate(BROKEN_WORDS)[:1]]
 
     assert len(paths) >= 4
     assert faults == []

@@ -79,7 +79,7 @@ def test_an_administrators_page_lists_what_they_connected_and_ends_it(
     if ends_them == "afterward":
         page = admin.tap(f"{path}act/", {"action": "offboard"})
         assert "These still work" in page
-        assert "No longer an administrator" in admin.read("/house/connections/")
+        assert "is no longer an administrator" in admin.read("/house/connections/")
         assert what_is_connected() == ["Monitor", "Payroll", "webhook"]
         admin.post(f"{path}act/", {"action": "disconnect"})
     else:

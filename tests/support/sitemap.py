@@ -4,6 +4,7 @@ import re
 from uuid import uuid4
 
 from django.db import connection
+from django.db.models.functions import Now
 from django.urls import URLResolver, get_resolver
 
 from claims.hospital.models import Token, Webhook
@@ -61,6 +62,7 @@ def addresses(floor):
     floor.wish(floor.maria, THU, "cannot")
     sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
     upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
+    floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), days=[SAT])
     make_token(by=OPERATOR, name="Payroll")
     add_webhook(by=OPERATOR, url="http://127.0.0.1:1/never-called")
     values = {

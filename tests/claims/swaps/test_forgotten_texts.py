@@ -31,7 +31,7 @@ def lost_in_a_failover(floor):
 
 def names_on_the_board(floor, charge=None):
     page = floor.browser(charge or floor.grace).read("/board/")
-    card = page.partition("Changes were lost")[2].partition("Done")[0]
+    card = page.partition("Changes were lost")[2].partition("I have checked")[0]
     return [name for name in ["Maria", "Denise", "Linh"] if name in card]
 
 
