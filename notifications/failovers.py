@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from notifications.channels import get_sender
 from notifications.channels.base import Outgoing, SenderUnavailable
 from notifications.models import Attempt, Failover
-from notifications.polling import CLOCK_SKEW, STOP_ASKING_AFTER
+from notifications.polling import CLOCK_SKEW, STOP_ASKING_AFTER, poll_replies
 from notifications.terms import Progress
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
     Twilio's list can lag by hours, so each is looked at again, and a text may be yielded again.
     """
     for failover in Failover.objects.filter(compare_at__lte=now):
+        poll_replies.run()  # a lost reply may make its change again, and corrections must follow it
         try:
             sent = get_sender().sent(since=failover.known_until - CLOCK_SKEW)
         except SenderUnavailable as error:

@@ -48,6 +48,7 @@ class UnitSummary(NamedTuple):
     holes: int  # vacancies in the next week
     requests: int
     failed_texts: int
+    has_lost_changes: bool  # in a failover
 
     @property
     def turnouts(self) -> list[Turnout | None]:
@@ -56,7 +57,8 @@ class UnitSummary(NamedTuple):
     @property
     def trouble(self) -> tuple[int, ...]:
         coming = self.next.short if self.next else 0
-        return self.now.short, coming, self.failed_texts, self.requests, self.holes
+        urgent = self.has_lost_changes, self.now.short, coming
+        return *urgent, self.failed_texts, self.requests, self.holes
 
 
 def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
@@ -89,6 +91,7 @@ def _summarise(unit: Unit, now: datetime) -> UnitSummary:
         holes=counts["vacant"],
         requests=counts["request"],
         failed_texts=counts["text"],
+        has_lost_changes=bool(counts["forgotten"]),
     )
 
 

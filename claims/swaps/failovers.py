@@ -29,6 +29,8 @@ OPENING = "A system failure lost some recent changes, so an earlier text may be 
 USEFUL_FOR = timedelta(days=1)
 DAY, YEAR = timedelta(days=1), timedelta(days=366)
 MOST_LISTED = 3
+# A day that is left out could be a missed shift, so a correction may near Twilio's limit of 1,600.
+ROOM_FOR_DAYS = 1500
 
 
 @chore("correct_forgotten_texts", every=timedelta(seconds=5))
@@ -52,7 +54,7 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
         shown = unit.forgotten_texts.filter(pk__lte=through, followed_up=False)
         if not (names := sorted(set(shown.values_list("person__name", flat=True)))):
             raise AlreadyDone("That has been dealt with.")
-        shown.update(followed_up=True)
+        shown.update(followed_up=True, body="")
         facts = {"to": ", ".join(names), "text": "lost change"}
         change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)
 
@@ -67,20 +69,21 @@ def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> 
     """Record that these were forgotten, and tell their reader how their shifts now stand."""
     unit, today = change.unit, change.unit.clock.date_of(change.now)
     change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
+    days_in = {text: _days_named_in(text.body, today) for text in texts}
     rows = [
         ForgottenText(
             sid=text.sid,
             unit=unit,
             person=person,
             sent_at=text.sent_at,
-            days=_days_named_in(text.body, today),
+            body=text.body if days_in[text] else "",
         )
         for text in texts
     ]
     ForgottenText.objects.bulk_create(rows, ignore_conflicts=True)
     link = f" Check all your shifts: {settings.PUBLIC_URL}{reverse('mine')}"
-    room = ROOM_IN_TWO_SEGMENTS - len(f"{OPENING} {link}")
-    days = {day for row in rows for day in row.days}
+    days = {day for named in days_in.values() for day in named}
+    room = (ROOM_FOR_DAYS if days else ROOM_IN_TWO_SEGMENTS) - len(f"{OPENING} {link}")
     says = f"{OPENING} {_how_shifts_stand(change, person, days, room)}"
     correction = compose(
         unit=unit,
@@ -134,9 +137,12 @@ def _how_shifts_stand(change: Change, person: Person, days: Collection[date], ro
         more = f" and {len(coming) - count} more" if coming[count:] else ""
         return f"Your next shifts: {'; '.join(named(coming[:count]))}{more}."
 
-    if days:
-        sentences = [about(day) for day in sorted(days)]
-        choices = [" ".join(sentences[:count]) for count in range(len(sentences), 0, -1)]
+    def first_days(count: int) -> str:
+        more = f" {len(days) - count} more days may differ." if count < len(days) else ""
+        return " ".join(sentences[:count]) + more
+
+    if sentences := [about(day) for day in sorted(days)]:
+        choices = [first_days(count) for count in range(len(days), 0, -1)]
     elif coming := list(shifts.filter(ends_at__gt=change.now)):
         choices = [next_shifts(count) for count in range(MOST_LISTED, 0, -1)]
     else:

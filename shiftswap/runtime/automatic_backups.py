@@ -75,18 +75,25 @@ def backup_status(now: datetime) -> BackupStatus:
 
 @chore("back_up_if_due", every=timedelta(seconds=5))
 def back_up_if_due() -> None:
-    if settings.BACKUP_DIR and _is_due(database_now()):
+    if (folder := settings.BACKUP_DIR) and _is_due(folder, database_now()):
         with advisory_lock(_LOCK):
-            if _is_due(now := database_now()):  # or another worker has just made it
-                _back_up_and_record(settings.BACKUP_DIR, now)
+            if _is_due(folder, now := database_now()):  # or another worker has just made it
+                _back_up_and_record(folder, now)
 
 
-def _is_due(now: datetime) -> bool:
+def _is_due(folder: Path, now: datetime) -> bool:
     if not (last := Backup.objects.order_by("pk").last()):
         return True
     if last.failure:
         return now >= last.at + RETRY_AFTER
-    return last.at < _last_night(now) or (not last.has_shifts and Shift.objects.exists())
+    if not last.has_shifts and Shift.objects.exists():
+        return True
+    # The files are checked too, since they may have been deleted, or the folder changed.
+    night = _last_night(now)
+    try:
+        return last.at < night or all(made_at < night for made_at in _kept_in(folder).values())
+    except OSError:
+        return True
 
 
 def _last_night(now: datetime) -> datetime:

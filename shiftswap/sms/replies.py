@@ -1,29 +1,26 @@
 """What people can do by text. It is the web's own actions, with the refusal texted back."""
 
-import re
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q
-from django.urls import reverse
 
 from claims.records.her_postings import offered_to
 from claims.staff.changes import lock_people
 from claims.staff.clockface import Hours
 from claims.staff.models import Person
-from claims.staff.people import choose_texts
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
 from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.hands import BY_TEXT
+from claims.swaps.her_choices import choose_offers
 from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.texts import when
 from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.optouts import stopped_among
-from notifications.channels.sms.stop_requests import Stop
+from notifications.channels.sms.stop_requests import Stop, asks_for_offers, calls_off
 from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
@@ -35,17 +32,18 @@ HINT = (
     "nothing was done. To claim a shift, reply TAKE and its number. SHIFTS lists them. "
     "No person reads this number."
 )
-CALLS_IN = re.compile(
-    r"\b(?:sick|call(?:ing)? (?:in|out|off)|take me off"
-    r"|(?:can['’]?t|cannot|won['’]?t) (?:come|make|be in))\b",
-    re.IGNORECASE,
-)
 PHONE_THE_UNIT = (
     "nothing was done, and no person reads this number. If you cannot come in, phone the unit."
 )
 STILL_TEXTED = (
-    "nothing was changed, and your texts are still on. To pass on one shift, reply NO and its "
-    "number. To turn off all texts, reply STOP."
+    "nothing was changed, and your texts are still on. If you cannot come in, phone the unit. "
+    "Reply UNDO to give back a shift that you just claimed, NO and its number to pass on one, "
+    "STOP OFFERS to turn off offers, or STOP to turn off all texts."
+)
+OFFERS_ARE_ON = "offers of open shifts are on. To turn them off, reply STOP OFFERS."
+OFFERS_ARE_OFF = (
+    "offers of open shifts are off. We still text you about your own shifts. To turn offers back "
+    "on, reply START OFFERS. To turn off all texts, reply STOP."
 )
 HOW_TO = {
     "TAKE": "To claim a shift, reply TAKE and its number",
@@ -67,8 +65,8 @@ def answer_reply(reply: Received) -> None:
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
             _texts_off_or_on(reply, viewer)
-        elif reply.stop == Stop.OFFERS:
-            _mute_offers(reply, viewer)
+        elif reply.stop == Stop.OFFERS or asks_for_offers(reply.body):
+            _turn_offers(reply, viewer, on=reply.stop is None)
         elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
             _claim_or_undo(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:
@@ -80,12 +78,13 @@ def answer_reply(reply: Received) -> None:
         elif is_plain and word == "SHIFTS" and not number:
             _list_her_shifts(reply, viewer)
         # The sender may believe that any of these worked, so they are not capped as hints are.
-        elif word in {"", "TAKE"} and CALLS_IN.search(reply.body):
-            answer(reply, viewer, PHONE_THE_UNIT)
-        elif word:
-            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
+        elif calls_off(reply.body):
+            how_to = f" {HOW_TO[word]}, with no other words." if word else ""
+            answer(reply, viewer, PHONE_THE_UNIT + how_to)
         elif reply.stop:
             answer(reply, viewer, STILL_TEXTED)
+        elif word:
+            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif requests := hers_to_decide(viewer, reply.now):
             answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
@@ -98,13 +97,9 @@ def _list_her_shifts(reply: Received, viewer: Viewer) -> None:
     answer(reply, viewer, her_shifts(viewer, reply.now))
 
 
-def _mute_offers(reply: Received, viewer: Viewer) -> None:
-    choose_texts(by=viewer.person, choices={"wants_offers": False})
-    says = (
-        "offers of open shifts are off. We still text you about your own shifts. Turn offers back "
-        f"on at {settings.PUBLIC_URL}{reverse('me')} To turn off all texts, reply STOP."
-    )
-    answer(reply, viewer, says)
+def _turn_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
+    answer(reply, viewer, OFFERS_ARE_ON if on else OFFERS_ARE_OFF)
+    choose_offers(by=viewer.person, choices={"wants_offers": on})
 
 
 def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
@@ -115,7 +110,7 @@ def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
     if reply.turned_texts == "off":
         says = (
             "texts to this phone are off, even about your own shifts. No shift was changed. "
-            "To turn them back on, reply START."
+            "If you cannot come in, phone the unit. To turn texts back on, reply START."
         )
         answer(reply, viewer, says, kind=OPT_OUT_RECEIPT)
     elif not stopped_among([reply.phone]):
@@ -139,7 +134,10 @@ def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
         ways = [f"UNDO {one.pk} for {when(one.unit, hours)}" for one, hours in each[:4]]
         answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
     else:
-        says = "nothing was done. You have no claim of the last 10 minutes to undo."
+        says = (
+            "nothing was done. You have no claim that can still be undone. UNDO works for 10 "
+            "minutes, unless the shift changes."
+        )
         answer(reply, viewer, says)
 
 

@@ -31,7 +31,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     }
     if is_shared_computer(request) and request.user.is_authenticated:
         seconds_left = request.session.get_expiry_age()
-        installation["shared_session"] = {"name": str(request.user), "seconds_left": seconds_left}
+        installation["shared_session"] = {"person": request.user, "seconds_left": seconds_left}
     if viewer is None:
         return installation
     now = timezone.now()

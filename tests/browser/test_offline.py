@@ -157,6 +157,40 @@ def test_a_form_is_sent_when_the_browser_wrongly_says_that_it_is_offline(floor, 
     assert shift.postings.get().status == "open"
 
 
+def on_a_shared_computer(floor, phone, person):
+    link = issue_link(by=floor.pat, member=floor.member(person))
+    computer = phone(None, link.removeprefix("http://testserver"))
+    computer.get_by_label("This is a shared computer").check()
+    tap(computer, "Sign in")
+    expect(computer.locator("h1")).to_have_text("Open shifts")
+    return computer
+
+
+@pytest.mark.parametrize("path", ["/terms/", "/mine/saved/"])
+def test_no_tab_of_a_shared_computer_keeps_the_last_persons_name(floor, phone, path):
+    computer = on_a_shared_computer(floor, phone, floor.maria)
+    other_tab = computer.context.new_page()
+    other_tab.goto(path)
+    expect(other_tab.locator("body")).to_contain_text("Maria Lopez")
+
+    tap(computer, "Sign out")
+
+    expect(other_tab.locator("h1")).to_contain_text("Sign in")
+
+
+def test_the_account_bar_does_not_cover_the_schedules_dates(floor, phone):
+    for number in range(20):
+        floor.shift(floor.hire(f"Nurse {number}"))
+    computer = on_a_shared_computer(floor, phone, floor.maria)
+    computer.goto(floor.url("schedule/"))
+
+    computer.evaluate("scrollTo(0, 600)")
+
+    bar = computer.locator(".account-bar").bounding_box()
+    dates = computer.locator("#grid thead th").first.bounding_box()
+    assert dates["y"] == pytest.approx(bar["height"], abs=1)
+
+
 def test_signing_out_clears_the_other_tabs(floor, phone):
     computer = phone(floor.maria, "/me/")
     other_tab = computer.context.new_page()

@@ -138,6 +138,16 @@ def test_a_failure_keeps_the_older_ones_shows_everywhere_and_is_retried(
     assert scrape(floor.program())["backup_failing"] == 0
 
 
+def test_another_is_made_at_once_if_the_last_is_not_in_the_folder(floor, folder, dumps, settings):
+    floor.work(RUN)
+    shutil.rmtree(folder)
+    floor.work(RUN, RUN)
+    settings.BACKUP_DIR = moved = folder.with_name("elsewhere")
+    floor.work(RUN, RUN)
+
+    assert (dumps.count, len(names_in(folder)), len(names_in(moved))) == (3, 1, 1)
+
+
 def test_a_backup_that_is_overdue_counts_as_failing(floor, dumps):
     floor.work(RUN)
     floor.set_clock(floor.at(WED, "09:00"))

@@ -105,7 +105,11 @@ def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
         *("Opt out", "Stop.", "no more texts please", "STOP!!", "please stop", "opt-out"),
         *("Stop texting me", "don't text me", "Do not send me any more messages", "Unsubscribe me"),
         *("take me off this list", "remove me", "wrong number", "I want to opt out of these texts"),
-        *("Sorry, you have the wrong number", "please take me off", "stop texting this number"),
+        *("Sorry, you have the wrong number", "stop sending these", "stop texting this number"),
+        *("Stop texting me, I'll check the app for shifts", "stop texting me ill use the app"),
+        *("Stop texting me. This is the 3rd time I've asked", "don't text me at this number"),
+        *("I retired, take me off your list", "take me off the list please", "stop bothering me"),
+        *("stop texting me for good", "Don't text me at all", "stop sending me this stuff"),
         *("I'm sick of these texts, stop texting me", "Stop texting 202-555-0102"),
         *("stop texting me, I don't work there anymore", "stop the offers and all other texts"),
     ],
@@ -126,6 +130,13 @@ def test_any_reasonable_wording_opts_out(typed):
         *("stop texting me about Friday", "stop texting me about 102", "unsubscribe me from Sat"),
         *("I'm sick today so don't text me", "Cancel my shift and stop texting me"),
         *("I need to be off so please take me off", "no more texts tonight"),
+        *("My kid is throwing up, take me off the list", "Im sik please take me off the list"),
+        *("migraine, cant do it. stop texting me", "stop texting me about this one"),
+        *("Please take me off", "stop sending reminders", "don't text me at night"),
+        *("cancel my pickup", "cancel my overtime", "cancel the extra shift", "cancel pickup"),
+        *("don't text me on my day off", "I'm ill, stop texting me", "no texts until January"),
+        *("stop texting me while I'm on vacation", "Stop, I took the wrong one"),
+        *("stop texting me about the 3rd", "Dec 25 is out, stop texting me"),
     ],
 )
 def test_other_uses_of_those_words_do_not(typed):
@@ -142,6 +153,7 @@ def test_other_uses_of_those_words_do_not(typed):
             "turn off shift offers",
         ),
         *("Unsubscribe me from open shift texts", "stop asking me to pick up", "opt out of offers"),
+        *("no offers", "offers off", "pause offers", "stop texting me about shifts"),
     ],
 )
 def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
@@ -160,8 +172,13 @@ def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
     [
         ("I'm sick, please take me off", "phone the unit"),
         ("take me off Wednesday", "phone the unit"),
-        ("stop the offers for Friday", "To turn off all texts, reply STOP"),
-        ("stop texting me about 101", "To turn off all texts, reply STOP"),
+        ("I'm sick, can't do my shifts this week", "phone the unit"),
+        ("I'm sick, undo 101 I think", "phone the unit. To undo a claim, reply UNDO"),
+        ("cancel my pickup", "UNDO to give back"),
+        ("stop the offers for Friday", "STOP OFFERS to turn off offers"),
+        ("no more offers for 2 weeks", "STOP OFFERS to turn off offers"),
+        ("stop texting me about 101", "STOP to turn off all texts"),
+        ("STOP. I quit on Friday", "STOP to turn off all texts"),
         ("don't stop the offers", "reply TAKE"),
     ],
 )
@@ -173,6 +190,19 @@ def test_a_message_about_a_shift_leaves_texts_on_and_says_what_to_do(floor, type
     assert answer in floor.text(floor.denise)
     floor.post(floor.maria)
     assert "Reply TAKE" in floor.text(floor.denise)
+
+
+@pytest.mark.parametrize("typed", ["START OFFERS", "offers on", "please turn offers back on"])
+def test_offers_can_be_turned_on_again_by_text(floor, typed):
+    floor.post(floor.maria)
+    floor.reply(floor.denise, "stop offers")
+    assert "reply START OFFERS" in floor.text(floor.denise)
+
+    floor.reply(floor.denise, typed)
+
+    answer, offer = floor.texts(floor.denise)
+    assert "offers of open shifts are on" in answer
+    assert "Reply TAKE" in offer
 
 
 def test_undo_with_take_me_off_is_an_undo(floor):
@@ -191,7 +221,7 @@ def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_bac
     floor.reply(floor.denise, "Stop.")
     floor.claim(floor.denise, floor.post(floor.maria))
 
-    assert floor.text(floor.denise).endswith("To turn them back on, reply START.")
+    assert floor.text(floor.denise).endswith("phone the unit. To turn texts back on, reply START.")
 
     floor.reply(floor.denise, "Start!")
     assert not stopped_among([floor.denise.phone])

@@ -62,7 +62,8 @@ def addresses(floor):
     floor.wish(floor.maria, THU, "cannot")
     sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
     upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
-    floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), days=[SAT])
+    lost = "4 West: Confirmed. You work Sat Mar 6 7a-7p (RN)."
+    floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), body=lost)
     make_token(by=OPERATOR, name="Payroll")
     add_webhook(by=OPERATOR, url="http://127.0.0.1:1/never-called")
     values = {

@@ -91,6 +91,37 @@ def test_a_double_tap_sends_one_code_that_works_and_asking_again_sends_another(f
     assert len(floor.texts(floor.maria)) == 1
 
 
+@pytest.mark.parametrize("way_in", ["link", "texted code"])
+def test_shared_computer_can_be_checked_between_the_taps(floor, way_in):
+    browser, link = strict_browser(), issue_link(by=floor.pat, member=floor.member(floor.maria))
+    path = link if way_in == "link" else "/signin/"
+    fields = browser.form(path) | {"phone": floor.maria.phone}
+
+    tap_and_lose_the_answer(browser, path, fields)
+    floor.work()
+    browser.post(path, fields | {"shared": "on"})
+    if way_in == "texted code":
+        code = code_for(floor, floor.maria)
+        browser.post("/signin/code/", browser.form("/signin/code/") | {"code": code})
+
+    assert "Signed in as Maria Lopez" in browser.read("/me/")
+    floor.wait(minutes=21)
+    assert who_is_in(browser) is None
+
+
+def test_repeated_taps_on_one_mistyped_code_are_one_try(floor):
+    browser = strict_browser()
+    browser.post("/signin/", browser.form("/signin/") | {"phone": floor.maria.phone})
+    code, fields = code_for(floor, floor.maria), browser.form("/signin/code/")
+
+    for _ in range(4):
+        page = browser.tap("/signin/code/", fields | {"code": f"{code}0"})
+        assert "That is not the code" in page
+    browser.post("/signin/code/", fields | {"code": code})
+
+    assert who_is_in(browser) == floor.maria
+
+
 def test_a_double_tap_on_set_up_leaves_the_scheduler_signed_in(db):
     browser, link = strict_browser(), setup_link()
     unit = {"name": "4 West", "timezone": "UTC", "phone_region": "US"}

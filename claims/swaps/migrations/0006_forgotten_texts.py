@@ -1,4 +1,3 @@
-import django.contrib.postgres.fields
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -23,12 +22,7 @@ class Migration(migrations.Migration):
                 ),
                 ("sid", models.TextField(unique=True)),
                 ("sent_at", models.DateTimeField()),
-                (
-                    "days",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.DateField(), size=None
-                    ),
-                ),
+                ("body", models.TextField(blank=True)),
                 ("followed_up", models.BooleanField(default=False)),
                 (
                     "person",

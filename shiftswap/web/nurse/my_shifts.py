@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -24,6 +25,7 @@ from claims.records.trade_offers import trades_of
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
+from shiftswap.web.signin.sessions import is_shared_computer
 from shiftswap.web.tabs import count_open
 
 
@@ -49,6 +51,8 @@ def my_shifts(request: SignedIn) -> TemplateResponse:
 @require_safe
 def saved_copy(request: SignedIn) -> HttpResponse:
     """Drawn without the request, so that no form or token is left on the phone."""
+    if is_shared_computer(request):
+        return redirect("mine")
     viewer, now = request.viewer, timezone.now()
     month = viewer.today(now).replace(day=1)
     page = {

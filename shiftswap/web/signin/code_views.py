@@ -10,6 +10,7 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.views import View
 
 from claims.staff.audit import audit_failure
@@ -42,17 +43,24 @@ class AskForCode(_OnlyWithTexts, RequestLoginCodeView):  # type: ignore[misc]
 
 
 class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
+    is_repeat = False  # of an earlier guess, as after a double tap, so it does not count again
+
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         this_code = request.session.get(THIS_CODE)
-        if request.method == "POST" and this_code and not _take_a_guess(this_code):
-            return _turned_back(request, THREE_WRONG)
+        if request.method == "POST" and this_code:
+            typed = salted_hmac("guess", request.POST.get("code", "")).hexdigest()
+            self.is_repeat = typed in cache.get_many(_guess_keys(this_code)).values()
+            if not self.is_repeat and not _take_a_guess(this_code, typed):
+                return _turned_back(request, THREE_WRONG)
         response: HttpResponse = super().dispatch(request, *arguments, **options)
         if response.get("Location") != reverse(ASK_AGAIN) or not this_code or get_messages(request):
             return response
-        is_spent = cache.has_key(_guess(this_code, MOST_GUESSES))
+        is_spent = cache.has_key(_guess_keys(this_code)[-1])
         return _turned_back(request, THREE_WRONG if is_spent else RAN_OUT)
 
     def form_invalid(self, form: Any) -> Any:
+        if self.is_repeat:
+            return self.render_to_response(self.get_context_data(form=form))
         phone = self.request.session.get(HER_PHONE, "")
         whose = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
         audit_failure(f"Someone tried a wrong code for {whose}.", address=address_of(self.request))
@@ -67,14 +75,14 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
         }
 
 
-def _take_a_guess(code_id: str) -> bool:
+def _take_a_guess(code_id: str, typed: str) -> bool:
     """allauth counts in the session, which guesses sent at once would each read as empty."""
     life = 2 * settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT
-    return any(cache.add(_guess(code_id, n), 1, life) for n in range(1, MOST_GUESSES + 1))
+    return any(cache.add(key, typed, life) for key in _guess_keys(code_id))
 
 
-def _guess(code_id: str, number: int) -> str:
-    return f"guess:{code_id}:{number}"
+def _guess_keys(code_id: str) -> list[str]:
+    return [f"guess:{code_id}:{number}" for number in range(1, MOST_GUESSES + 1)]
 
 
 def _turned_back(request: HttpRequest, why: str) -> HttpResponse:

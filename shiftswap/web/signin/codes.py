@@ -21,9 +21,13 @@ from notifications.clock import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 from shiftswap.web.fields import PhoneField
-from shiftswap.web.signin.sessions import SharedComputerForm, sent_to_sign_on, start_session
+from shiftswap.web.signin.sessions import (
+    SHARED_AFTER_CODE,
+    SharedComputerForm,
+    sent_to_sign_on,
+    start_session,
+)
 
-_SHARED = "shared_computer"
 HER_PHONE = "code_sent_to"
 HOW = "a texted code"
 THIS_CODE = "code_id"
@@ -62,7 +66,7 @@ class RequestCodeForm(SharedComputerForm, RequestLoginCodeForm):  # type: ignore
     def clean(self) -> dict[str, Any]:
         if not self.errors:
             session = context.request.session
-            session[_SHARED] = self.cleaned_data["shared"]
+            session[SHARED_AFTER_CODE] = self.cleaned_data["shared"]
             session[HER_PHONE], session[THIS_CODE] = self.cleaned_data["phone"], uuid4().hex
         return dict(super().clean() or {})
 
@@ -119,7 +123,8 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         # Only now, since before she has shown the code it would tell a stranger who she is.
         if turned_back := sent_to_sign_on(request, user, HOW):
             raise ImmediateHttpResponse(turned_back)
-        start_session(request, user, shared_computer=request.session.pop(_SHARED, False), how=HOW)
+        is_shared = request.session.pop(SHARED_AFTER_CODE, False)
+        start_session(request, user, shared_computer=is_shared, how=HOW)
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
         """The views say why they turn someone back, and "signed in" would only be in the way."""

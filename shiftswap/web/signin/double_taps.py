@@ -19,6 +19,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from shiftswap.runtime.locks import advisory_lock
+from shiftswap.web.signin.sessions import make_session_shared
 
 REMEMBERED_SECONDS = 120
 
@@ -39,7 +40,9 @@ def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpRespons
         # The token is different each time a form is drawn, so only a true repeat matches.
         if "csrfmiddlewaretoken" not in request.POST:
             return protected(request, **arguments)
-        form = json.dumps([request.path, sorted(request.POST.lists())])
+        # "This is a shared computer" may have been checked between the taps.
+        fields = sorted(field for field in request.POST.lists() if field[0] != "shared")
+        form = json.dumps([request.path, fields])
         digest = salted_hmac("double tap", form, algorithm="sha256").hexdigest()
         with advisory_lock(int(digest[:15], 16)):
             if (stored := cache.get(digest)) and _is_repeat(request, first := _FirstTap(*stored)):
@@ -65,6 +68,8 @@ def _is_repeat(request: HttpRequest, first: _FirstTap) -> bool:
 def _answer_again(request: HttpRequest, first: _FirstTap) -> HttpResponse:
     request.session = SessionStore(first.session_key)
     request.session.modified = True  # so that its cookie is sent
+    if "shared" in request.POST:
+        make_session_shared(request)
     rotate_token(request)
     return HttpResponseRedirect(first.led_to)
 

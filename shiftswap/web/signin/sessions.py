@@ -21,6 +21,7 @@ from shiftswap.web.access import CAME_IN_BY, address_of
 SHARED_SESSION = timedelta(minutes=20)
 SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
 PUSH_ADDRESS = "push_address"  # of this browser, in its session
+SHARED_AFTER_CODE = "shared_computer"  # in a session that is waiting for a texted code
 _SHARED, _BEGAN = "on_shared_computer", "began_at"
 _STILL_AT_THE_DESK = timedelta(minutes=5)
 # It outlives every session, so that the next nurse at a ward's computer finds the box ticked.
@@ -90,6 +91,14 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
     request.session[_BEGAN] = timezone.now().timestamp()
     says = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
     audit(Topic.SIGN_IN, says, by=person, address=address_of(request))
+
+
+def make_session_shared(request: HttpRequest) -> None:
+    person = auth.get_user(request)
+    if not isinstance(person, Person):
+        request.session[SHARED_AFTER_CODE] = True
+    elif not is_shared_computer(request):
+        start_session(request, person, shared_computer=True, how=request.session[CAME_IN_BY])
 
 
 def is_shared_computer(request: HttpRequest) -> bool:

@@ -31,7 +31,12 @@ class PastedLinkForm(forms.Form):
         """Return the link's token. The whole invitation may have been pasted around it."""
         if not (found := re.search(r"/link/([\w.-]+)", self.cleaned_data["link"])):
             raise forms.ValidationError("That is not a sign-in link. Copy the whole address.")
-        return found[1]
+        if not link_owner(token := found[1].rstrip(".")):
+            raise forms.ValidationError(
+                "That link is incomplete, or no longer works. Copy the whole address, or ask "
+                "your charge nurse for a new one."
+            )
+        return token
 
 
 @public

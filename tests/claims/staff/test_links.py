@@ -122,3 +122,5 @@ def test_a_link_can_be_pasted_into_an_app_that_links_do_not_open(floor, pasted_a
 
     assert "Hello, Maria Lopez" in browser.tap("/signin/link/", {"link": pasted_as.format(link)})
     assert "not a sign-in link" in browser.tap("/signin/link/", {"link": "https://example.org/"})
+    assert "Hello, Maria Lopez" in browser.tap("/signin/link/", {"link": f"{link[:-1]}."})
+    assert "incomplete" in browser.tap("/signin/link/", {"link": link[:-8]})

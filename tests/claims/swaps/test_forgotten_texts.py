@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from claims.staff.changes import OPERATOR
+from claims.staff.clockface import day_name
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.floats import float_nurse
 from notifications.clock import database_now
@@ -75,6 +76,48 @@ def test_a_text_that_twilio_lists_late_is_found_and_done_clears_only_those_shown
 
     assert "You work Wed Mar 3 7a-7p," in floor.text(floor.denise)
     assert names_on_the_board(floor) == ["Denise"]
+
+
+def test_every_day_with_a_lost_change_is_stated_and_the_board_has_the_words(floor):
+    days = [WED + timedelta(weeks=week) for week in range(8)]
+    shifts = [floor.shift(floor.maria, day) for day in days]
+    with lost_in_a_failover(floor):
+        for shift in shifts:
+            cancel_shift(by=floor.grace, shift=shift)
+    lost_text = floor.twilio.texts_to(floor.maria.phone)[-1]
+
+    floor.work(COMPARE)
+
+    correction = floor.text(floor.maria)
+    assert all(f"You work {day_name(day)} 7a-7p" in correction for day in days)
+    assert lost_text in floor.browser(floor.grace).read("/board/")
+    assert "Changes were lost" in floor.browser(floor.supervisor()).read("/house/")
+
+
+def test_a_correction_that_twilio_could_not_carry_says_how_many_days_it_leaves_out(floor):
+    shifts = [floor.shift(floor.maria, WED + timedelta(days=2 * n)) for n in range(30)]
+    with lost_in_a_failover(floor):
+        for shift in shifts:
+            cancel_shift(by=floor.grace, shift=shift)
+
+    floor.work(COMPARE)
+
+    correction = floor.text(floor.maria)
+    assert len(correction) <= 1600
+    assert f"{30 - correction.count('You work')} more days may differ" in correction
+
+
+def test_lost_replies_are_handled_again_before_anyone_is_corrected(floor):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    floor.wait(seconds=5)
+    with lost_in_a_failover(floor):
+        floor.reply(floor.denise, f"UNDO {posting.number}")
+
+    floor.work(COMPARE)
+
+    assert floor.holder(posting) == floor.maria
+    assert "You are not working Wed Mar 3." in floor.texts(floor.denise)[-1]
 
 
 def test_a_lost_float_says_on_which_unit_the_shift_is(floor):
