@@ -69,14 +69,18 @@ def test_a_stranger_sees_what_a_nurse_sees_and_is_sent_nothing(floor):
     assert floor.texts("+12025550199") == []
 
 
+def codes_other_than(code, count):
+    return [f"{(int(code) + step) % 1_000_000:06}" for step in range(1, count + 1)]
+
+
 def test_three_wrong_codes_end_the_attempt(floor):
     browser = floor.browser()
     ask_for_code(browser, floor.maria.phone)
     code = code_for(floor, floor.maria)
-    wrong = f"{(int(code) + 1) % 1_000_000:06}"
+    first, *others = codes_other_than(code, 3)
 
-    assert INVALID_CODE in browser.tap("/signin/code/", {"code": wrong})
-    for guess in [wrong, wrong, code]:
+    assert INVALID_CODE in browser.tap("/signin/code/", {"code": first})
+    for guess in [*others, code]:
         browser.post("/signin/code/", {"code": guess})
 
     assert not is_signed_in(browser)
@@ -199,7 +203,7 @@ def test_of_many_guesses_at_once_only_three_are_judged(committed_floor):
         twin.cookies["sessionid"] = browser.cookies["sessionid"].value
         return twin.post("/signin/code/", {"code": typed})
 
-    answers = together(*[partial(guess, f"{(int(code) + 1) % 1_000_000:06}")] * 24)
+    answers = together(*[partial(guess, wrong) for wrong in codes_other_than(code, 24)])
 
     assert sum(INVALID_CODE in answer.text for answer in answers) <= 3
     assert "After three wrong tries" in browser.tap("/signin/code/", {"code": code})
@@ -210,8 +214,8 @@ def test_the_tick_for_a_shared_computer_outlasts_wrong_codes_and_the_session(flo
     browser = floor.browser()
     ask_for_code(browser, floor.maria.phone, shared="on")
 
-    for _ in range(3):
-        page = browser.post("/signin/code/", {"code": "x"}, follow=True)
+    for guess in "xyz":
+        page = browser.post("/signin/code/", {"code": guess}, follow=True)
 
     assert "After three wrong tries" in page.text
     assert re.search('name="shared"[^>]* checked', page.text)
