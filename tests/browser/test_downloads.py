@@ -3,13 +3,16 @@
 from playwright.sync_api import expect
 
 from tests.browser.hands import tap
+from tests.support.installation import eventually
 
 AS_THE_HOME_SCREEN_APP = """
 navigator.standalone = true;
-window.shared = new Promise((resolve) => {
-    navigator.share = async ({ files: [file] }) => resolve([file.name, await file.text()]);
-});
+navigator.share = async ({ files: [file] }) => (window.shared = [file.name, await file.text()]);
 """
+
+
+def shared_file(page):
+    return eventually(lambda: page.evaluate("window.shared"))
 
 
 def test_there_a_download_goes_to_the_share_sheet(floor, phone):
@@ -19,7 +22,7 @@ def test_there_a_download_goes_to_the_share_sheet(floor, phone):
 
     page.goto(floor.url("manage/"))
     tap(page, "Download it as a list")
-    name, content = page.evaluate("shared")
+    name, content = shared_file(page)
     assert name.endswith(".csv")
     assert "Maria Lopez" in content
     expect(page.locator("h1")).to_have_text("Manage 4 West")
@@ -27,5 +30,5 @@ def test_there_a_download_goes_to_the_share_sheet(floor, phone):
     page.goto("/house/audit/")
     page.locator("[name=q]").fill("Denise")
     tap(page, "Download as CSV")
-    name, content = page.evaluate("shared")
+    name, content = shared_file(page)
     assert (name, "Denise" in content, "Maria" in content) == ("audit.csv", True, False)

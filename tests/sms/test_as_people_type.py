@@ -110,6 +110,8 @@ def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
         *("Stop texting me. This is the 3rd time I've asked", "don't text me at this number"),
         *("I retired, take me off your list", "take me off the list please", "stop bothering me"),
         *("stop texting me for good", "Don't text me at all", "stop sending me this stuff"),
+        *("opt out of this", "unsubscribe me from ShiftSwap", "no more texts from this number"),
+        *("stop spamming me", "stop everything"),
         *("I'm sick of these texts, stop texting me", "Stop texting 202-555-0102"),
         *("stop texting me, I don't work there anymore", "stop the offers and all other texts"),
     ],
@@ -137,6 +139,7 @@ def test_any_reasonable_wording_opts_out(typed):
         *("don't text me on my day off", "I'm ill, stop texting me", "no texts until January"),
         *("stop texting me while I'm on vacation", "Stop, I took the wrong one"),
         *("stop texting me about the 3rd", "Dec 25 is out, stop texting me"),
+        *("opt out of standby", "opt out of the Christmas shift", "take me off everything"),
     ],
 )
 def test_other_uses_of_those_words_do_not(typed):

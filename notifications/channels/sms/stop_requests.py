@@ -34,8 +34,10 @@ _NO_MORE = (
 )
 # What follows a request to stop, and limits it: "at night", but not "at this number".
 _LIMIT = (
-    r"(?:me )?(?:about|at|on|for|until|till|during|when|while|after|before|unless|except|but) "
-    r"(?!all |good |anything |(?:this|my) (?:number|phone|cell) )\w"
+    r"(?:me )?(?:about|at|on|of|from|for|until|till|during|when|while|after|before|unless|except) "
+    r"(?!(?:(?:the|this|these|my|your) )?"
+    rf"(?:all|good|anything|everything|number|phone|cell|list|you|shiftswap|{_TEXTS})\b"
+    r"|(?:this|these) $)\w"
 )
 
 # These could mean something else inside a longer message, so they must be all of it.
@@ -47,13 +49,14 @@ _IS_ONLY_A_STOP = re.compile(
 )
 _STOPS_TEXTS = re.compile(
     r"\b(?:opt(?:ing)?(?: me)? out|unsubscribe|revoke (?:my )?consent|leave me alone"
-    rf"|stop bothering|stop sending(?: me)? (?:these|this|them|those|anything|stuff|{_POLITE}|$)"
+    r"|stop bothering|stop spamming"
+    rf"|stop sending(?: me)? (?:these|this|them|those|anything|stuff|{_POLITE}|$)"
     rf"|(?:take|remove) my number|{_NO_MORE} {_TEXTS}"
     rf"|{_REMOVE_ME}(?: this| the| your| these)? {_TEXTS}|{_REMOVE_ME} (?:this|your) list)(?!\w)"
 )
 _STOPS_SOMETHING = re.compile(
     rf"^(?:{_POLITE} )*(?:stop|no offers|(?:turn )?offers off) "
-    rf"|\b(?:stop sending|{_REMOVE_ME}|{_NO_MORE} {_OFFERS})\b"
+    rf"|\b(?:stop(?= $)|stop sending|{_REMOVE_ME}|{_NO_MORE} {_OFFERS})\b"
 )
 _WANTS_TEXTS = re.compile(
     r"\b(?:dont|do not|didnt|did not|never|not)(?: mean to| want to| want you to)? "
@@ -69,11 +72,13 @@ _CALLS_OFF = re.compile(
 _NAMES_AN_OCCASION = re.compile(
     r"\d|\b(?:(?:mon|tue|tues|wed|wednes|thu|thur|thurs|fri|sat|satur|sun)(?:days?)?"
     r"|today|tonight|tonite|tomorrow|tmrw|weekends?|(?:this|next) week|holidays?|undo"
-    r"|(?:my|this|that|the) (?:shift|claim|swap|trade|schedule)"
+    rf"|(?:my|this|that|the)(?: \w+)? (?:shift(?! {_TEXTS}| offers)|claim|swap|trade|schedule)"
     rf"|cancel(?: \w+)? {_EXTRA_WORK})\b"
 )
 _NAMES_OFFERS = re.compile(rf"\b(?:{_OFFERS}|{_TEXTS}(?: me)? (?:about|for) shifts)\b")
-_NAMES_ALL_TEXTS = re.compile(rf"\b(?:everything|all (?:other )?{_TEXTS}) (?!{_LIMIT})")
+_NAMES_ALL_TEXTS = re.compile(
+    rf"\b(?:(?:stop|and) everything|all (?:other )?{_TEXTS}) (?!{_LIMIT})"
+)
 _HARMLESS_NUMBERS = re.compile(r"\b(?:(?:1 ?)?\d{3} ?\d{3} ?\d{4}|\d+(?:st|nd|rd|th)? times?) ")
 _ASKS_TO_START = re.compile(rf"(?:{_POLITE} )*(?:start|unstop) (?:{_POLITE} )*")
 _ASKS_FOR_OFFERS = re.compile(
