@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, TypedDict, Unpack
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from claims.staff.audit import TOPIC_OF, audit
@@ -22,6 +22,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
 from claims.staff.refusals import Code, NotYours, Refusal
 from notifications.built_once import built_once
+from notifications.locks import lock_until_commit
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
@@ -168,8 +169,7 @@ def all_or_nothing() -> Iterator[None]:
 def matching() -> Iterator[None]:
     """Changes to hospital accounts and their owners take turns. Enter this before any unit."""
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('matching', 0))")
+        lock_until_commit("matching")
         yield
 
 

@@ -15,9 +15,9 @@ from claims.roster.models import Shift
 from claims.staff.models import Unit
 from claims.staff.refusals import Code, Refusal
 from notifications.clock import database_now
+from notifications.locks import advisory_lock
 from notifications.queue.timers import chore
 from shiftswap.runtime import backups
-from shiftswap.runtime.locks import advisory_lock
 from shiftswap.runtime.models import Backup
 
 log = logging.getLogger(__name__)

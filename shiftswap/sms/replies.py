@@ -65,8 +65,10 @@ def answer_reply(reply: Received) -> None:
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
             _texts_off_or_on(reply, viewer)
-        elif reply.stop == Stop.OFFERS or asks_for_offers(reply.body):
-            _turn_offers(reply, viewer, on=reply.stop is None)
+        elif reply.stop == Stop.OFFERS:
+            _turn_offers(reply, viewer, on=False)
+        elif asks_for_offers(reply.body):
+            _turn_offers(reply, viewer, on=True)
         elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
             _claim_or_undo(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:

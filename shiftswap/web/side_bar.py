@@ -54,7 +54,7 @@ def sections_for(viewer: Viewer, here: Unit | None) -> dict[str, Section | None]
     views_only = viewer.person.sees_the_house and not found["board"]
     found["schedule"] = schedule if views_only else schedule._replace(pages=[])
     if viewer.person.sees_the_house:
-        is_admin = viewer.person.house_access >= Access.SCHEDULER
+        is_admin = viewer.person.is_administrator
         found["house"] = Section(_url("house"), None, _links("house") if is_admin else [])
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.module_loading import import_string
 
 from notifications.channels.base import Incoming
@@ -20,6 +20,7 @@ from notifications.channels.sms.stop_requests import (
 )
 from notifications.clock import database_now
 from notifications.duplicates import count_duplicate
+from notifications.locks import lock_until_commit
 from notifications.models import Reply, Restore
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ class Received:
 
 @transaction.atomic
 def receive(incoming: Incoming) -> None:
-    _wait_for_earlier_replies(incoming.phone)
+    # One phone's replies are taken in turn. This lock comes before any that they lead to.
+    lock_until_commit(incoming.phone)
     _, is_new = Reply.objects.get_or_create(
         sid=incoming.sid, defaults={"phone": incoming.phone, "sent_at": incoming.sent_at}
     )
@@ -75,12 +77,6 @@ def receive(incoming: Incoming) -> None:
         twilio_answers=word in STOP_WORDS | START_WORDS,
     )
     import_string(settings.SMS_REPLY_HANDLER)(received)
-
-
-def _wait_for_earlier_replies(phone: str) -> None:
-    """One phone's replies are taken in turn. This lock comes before any that they lead to."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [phone])
 
 
 def _is_stale(incoming: Incoming, now: datetime) -> bool:

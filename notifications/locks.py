@@ -1,3 +1,5 @@
+"""PostgreSQL's advisory locks, for work that has no row to lock."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,3 +15,9 @@ def advisory_lock(number: int) -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [number])
+
+
+def lock_until_commit(name: str) -> None:
+    """Wait until no other transaction has this name, and keep it until this one ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
