@@ -8,7 +8,7 @@ from claims.sheets.choice import choose_sheet
 from claims.sheets.hire_details import HireDetailsReader
 from claims.sheets.interview import Interview
 from claims.sheets.layout import ColumnKind, Layout, RowKind
-from claims.sheets.table import WHO, ListKind, as_typed, columns_of
+from claims.sheets.table import WHO, ListKind, Row, as_typed, columns_of
 from claims.sheets.workbook import Sheet
 from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
 from claims.staff.phones import read_phone
@@ -67,7 +67,7 @@ def read_staff_list(
                 ListedPerson(
                     row=row.number,
                     name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
-                    phone=read_phone(row["phone"], region) if row["phone"] else None,
+                    phone=_phone_in(row, region, interview),
                     role=as_typed(row["role"]),
                     access=_read_access(row["access"]),
                     employee_id=row["employee id"],
@@ -91,6 +91,16 @@ def _layout_of(sheet: Sheet) -> Layout:
         columns = layout.columns_that_are(ColumnKind(detail))
         spare += [at for _, at in sorted((order.index(named[at]), at) for at in columns)[1:]]
     return replace(layout, columns={at: k for at, k in layout.columns.items() if at not in spare})
+
+
+def _phone_in(row: Row, region: str, interview: Interview) -> str | None:
+    """A cell with no digit, such as “n/a”, gives no number. A mistyped number is an error."""
+    cell = row["phone"]
+    if any(map(str.isdigit, cell)):
+        return read_phone(cell, region)
+    if cell:
+        interview.notes.append(f"Row {row.number}: “{cell[:40]}” was read as no phone number.")
+    return None
 
 
 def _read_access(cell: str) -> str:

@@ -11,8 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import islice, zip_longest
+from math import inf
 from pathlib import Path
 from typing import IO
+
+from charset_normalizer import from_bytes
 
 from claims.sheets import unpack
 from claims.staff.names import tidy
@@ -25,6 +28,7 @@ MOST_CELLS = 1_000_000
 MOST_TEXT = 10_000_000  # characters, on all its sheets
 SECONDS_TO_UNPACK = 20
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as Excel saves them, the strictest first
 
 TOO_MANY_CELLS = (
     f"The file spans more than {MOST_CELLS:,} cells. Look for a stray one far to the right or "
@@ -85,18 +89,23 @@ def read_file(file: IO[bytes]) -> list[Sheet]:
         raise BadFile(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
     if data.startswith((ZIP, OLD_EXCEL)):
         return _read_workbook(data)
-    try:
-        return read_text(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise BadFile(
-            "The file is not UTF-8 text. Save it as xlsx or as “CSV UTF-8”, and try again."
-        ) from None
+    # Left to rank them itself, the library takes UTF-8 with a “✓” in it for Windows-1252.
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf)
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    if text is None:
+        raise BadFile("The file is not a spreadsheet or text. Save it as xlsx, and try again.")
+    return read_text(str(text))
 
 
 def read_text(text: str) -> list[Sheet]:
     def cells_at_the_top(delimiter: str) -> int:
         return sum(map(len, islice(_records(text, delimiter, strict=False), 50)))
 
+    if text.lstrip()[:15].upper() == "BEGIN:VCALENDAR":
+        raise BadFile(
+            "This is a calendar file (.ics), which ShiftSwap cannot read. "
+            "Export the schedule as xlsx or CSV instead."
+        )
     delimiter = max("\t;,|", key=cells_at_the_top)
     return [Sheet("", _tidied(_records(text, delimiter, strict=True)))]
 

@@ -24,6 +24,7 @@ from claims.records.wall import wall_rows
 from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.downloads import csv_download
 from shiftswap.web.live import live
 from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
@@ -56,8 +57,7 @@ def to_enter(request: SignedIn, unit: Unit) -> TemplateResponse:
 @for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def to_enter_csv(request: SignedIn, unit: Unit) -> HttpResponse:
-    disposition = {"Content-Disposition": 'attachment; filename="changes-to-enter.csv"'}
-    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=disposition)
+    response = csv_download("changes-to-enter.csv")
     write_differences(unit, response)
     return response
 

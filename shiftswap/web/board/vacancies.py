@@ -21,6 +21,7 @@ from claims.swaps.checks import what_would_stop
 from claims.swaps.models import LABEL_LENGTH, Posting, RecordLine
 from claims.swaps.vacancies import set_incentive, widen
 from shiftswap.web.access import SignedIn, View, signed_in
+from shiftswap.web.downloads import csv_download
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import submit
@@ -127,7 +128,6 @@ def record(request: SignedIn, posting: Posting) -> HttpResponse:
 @for_posting
 @require_safe
 def record_csv(request: SignedIn, posting: Posting) -> HttpResponse:
-    disposition = {"Content-Disposition": f'attachment; filename="record-{posting.number}.csv"'}
-    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=disposition)
+    response = csv_download(f"record-{posting.number}.csv")
     write_record(posting, response)
     return response

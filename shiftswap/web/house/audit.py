@@ -1,3 +1,5 @@
+from itertools import chain
+
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -10,6 +12,7 @@ from claims.hospital.audit_search import as_csv, search_audit
 from claims.staff.audit import AuditEntry, Topic
 from claims.staff.models import Access
 from shiftswap.web.access import SignedIn, for_the_house
+from shiftswap.web.downloads import BYTE_ORDER_MARK, CSV, saved_as
 from shiftswap.web.shift_fields import NearDayField
 
 PAGE_SIZE = 50
@@ -52,5 +55,6 @@ def audit_csv(request: SignedIn) -> HttpResponseBase:
     if not form.is_valid():  # an empty file would say that nothing had happened
         return redirect(reverse("audit", query=request.GET))
     lines = as_csv(form.found(request), request.viewer.own_units[0].clock)
-    disposition = {"Content-Disposition": 'attachment; filename="audit.csv"'}
-    return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=disposition)
+    return StreamingHttpResponse(
+        chain([BYTE_ORDER_MARK], lines), content_type=CSV, headers=saved_as("audit.csv")
+    )

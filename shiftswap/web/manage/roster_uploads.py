@@ -23,11 +23,11 @@ from claims.staff.models import Access, Unit
 from claims.staff.names import tidy
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.downloads import saved_as
 from shiftswap.web.fields import posted
 from shiftswap.web.manage import preview
 from shiftswap.web.manage.her_sheet import MARKS, SHAPES, HerSheet
 from shiftswap.web.manage.publishing import as_sent
-from shiftswap.web.manage.rosters import saved_as
 from shiftswap.web.manage.upload_forms import FileForm
 from shiftswap.web.submissions import submit
 
@@ -114,7 +114,7 @@ def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
         saved = RosterFile(sheets_of(upload), unit, interview).reading.saved
     except Refusal:
         raise Http404 from None
-    headers = saved_as(unit, "layout.json")
+    headers = saved_as(f"{unit.name} layout.json")
     return JsonResponse(saved.stored(), headers=headers, json_dumps_params={"indent": 2})
 
 

@@ -3,7 +3,6 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from claims.records.days_off import count_waiting
@@ -11,6 +10,7 @@ from claims.records.export import roster_workbook, write_roster
 from claims.staff.models import Access, Unit
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.downloads import csv_download, saved_as
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -36,9 +36,7 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
-    response = HttpResponse(
-        content_type="text/csv; charset=utf-8", headers=saved_as(unit, "roster.csv")
-    )
+    response = csv_download(f"{unit.name} roster.csv")
     write_roster(unit, response)
     return response
 
@@ -47,9 +45,4 @@ def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_safe
 def download_grid(request: SignedIn, unit: Unit) -> HttpResponse:
     workbook = roster_workbook(unit, timezone.now())
-    return HttpResponse(workbook, content_type=XLSX, headers=saved_as(unit, "roster.xlsx"))
-
-
-def saved_as(unit: Unit, what: str) -> dict[str, str]:
-    name = f"{unit.name} {what}"
-    return {"Content-Disposition": str(content_disposition_header(True, name))}
+    return HttpResponse(workbook, content_type=XLSX, headers=saved_as(f"{unit.name} roster.xlsx"))
