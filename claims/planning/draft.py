@@ -7,6 +7,7 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from claims.roster.models import LONGEST_SHIFT, busy_until
+from claims.sheets.exports import ExportStamp
 from claims.sheets.interview import Interview, lower_first
 from claims.staff.models import Unit
 from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
@@ -25,6 +26,7 @@ class Entry:
     ends_at: datetime
     role: str
     row: int = 0  # its place in its source, by which a refusal names it if it is above 0
+    shift_id: int = 0  # of the shift that it was exported from, if its file says
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,15 @@ class Draft:
     entries: list[Entry]
     leave: set[tuple[int, date]] = field(default_factory=set)
     speaks_of_leave: bool = False
-    is_export: bool = False  # it began as a copy of the floor, and is not her own file
+    idle_days: set[date] = field(default_factory=set)  # It removes nothing on these.
+    is_a_file: bool = False  # so someone whom it lacks may have been typed over
+    export: ExportStamp | None = None  # if it began as a copy of the floor
     # If given, it speaks only of these shifts and of its entries, and leaves the rest alone.
     amends: list[Amendment] | None = None
     newcomers: dict[int, Details] = field(default_factory=dict)  # to the unit, by those ids
+
+    def removes_on(self, day: date) -> bool:
+        return day in self.days and day not in self.idle_days
 
 
 def checked(draft: Draft, unit: Unit, names: dict[int, str], interview: Interview) -> Draft:

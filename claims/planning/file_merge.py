@@ -5,12 +5,16 @@ shift and now agree, nothing is left to do; where they differ, the scheduler dec
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from claims.planning.draft import Entry
 from claims.planning.floor import Key
 from claims.planning.merge import Merge
+from claims.planning.missing import KEEP, LEFT, REMOVE, ask_about_missing
 from claims.roster.models import Listing, Shift
-from claims.staff.clockface import Span, day_name
+from claims.staff.clockface import day_name
+from claims.staff.models import Membership
+from claims.staff.names import name_key
 
 
 class FileMerge(Merge):
@@ -23,31 +27,91 @@ class FileMerge(Merge):
         self._change_roles()
         self._take_off_those_on_leave()
         self.to_list = [one for one in self.draft.entries if one not in self.unchanged]
-        if self.draft.is_export:
-            self._leave_the_last_file_standing()
+        self._note_what_stays()
 
     def _compare_the_files(self) -> None:
         unmatched: dict[Key, list[Entry]] = defaultdict(list)
         for entry in self.draft.entries:
             unmatched[self.floor.key(entry)].append(entry)
-        ownerless = []
+        unlisted: list[Listing] = []
         for listing in self.floor.listings:
-            day = self.clock.date_of(listing.starts_at)
             if same := unmatched.get(self.floor.key(listing)):
                 self._still_listed[listing.pk] = same[-1]
                 self.unchanged[same.pop()] = listing
-            elif listing.person_id in self.draft.listed and day in self.draft.days:
-                self.dropped.append(listing)
-            elif day in self.draft.days and self._is_nobodys(listing):
-                ownerless.append(listing)
+            elif self.draft.removes_on(self.clock.date_of(listing.starts_at)):
+                (self.dropped if listing.person_id in self.draft.listed else unlisted).append(
+                    listing
+                )
         self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
-        # A leaver's row, or the OPEN row, has gone. Whoever now has its hours has its shifts.
-        successors = self._pairs([*self.dropped, *ownerless], list(self._adding))
-        self.dropped += [listing for listing in ownerless if listing in successors]
+        self._hand_over(unlisted)
 
-    def _is_nobodys(self, listing: Listing) -> bool:
-        member = self.people.get(listing.person_id or 0)
-        return not member or bool(member.left_at and listing.starts_at > member.left_at)
+    def _hand_over(self, unlisted: list[Listing]) -> None:
+        """A leaver's row, or the OPEN row, has gone. Whoever now has its hours has its shifts."""
+        by_person = defaultdict(list)
+        for listing in unlisted:
+            by_person[listing.person_id].append(listing)
+        for person_id, listings in by_person.items():
+            member = self.people[person_id] if person_id else None
+            until = member.left_at or self.now if member else None
+            upcoming = [listing for listing in listings if not until or listing.starts_at > until]
+            if not upcoming:
+                continue
+            successors = self._pairs([*self.dropped, *upcoming], list(self._adding))
+            taken = {listing: successors[listing] for listing in upcoming if listing in successors}
+            fate = self._fate_of(member, upcoming, taken) if member and not member.left_at else LEFT
+            if fate != KEEP:
+                self.dropped += upcoming if fate == REMOVE else taken
+                worked = [listing for listing in listings if listing not in upcoming]
+                for past, entry in self._typed_over(worked, taken.values()).items():
+                    self._relist(self.floor.pieces_of[past.pk], entry)
+
+    def _fate_of(
+        self, member: Membership, upcoming: list[Listing], taken: dict[Listing, Entry]
+    ) -> str:
+        """Ask only if they look replaced, since a unit may keep its people in several files."""
+        floor = self.floor
+        held = [
+            listing
+            for listing in upcoming
+            if any(piece.holder_id == member.person_id for piece in floor.pieces_of[listing.pk])
+        ]
+        new = [
+            entry
+            for listing in held
+            if (entry := taken.get(listing)) and not floor.making_up(entry, floor.by_holder)
+        ]
+        takers = Counter(entry.person_id for entry in new)
+        is_a_revision = self.unchanged or self.dropped
+        replaced = takers.total() if is_a_revision else max(takers.values(), default=0)
+        if self.draft.is_a_file and 2 * replaced > len(held):
+            return self._ask_about_missing(member, len(held), new)
+        return KEEP
+
+    def _ask_about_missing(self, member: Membership, shifts: int, taken: Iterable[Entry]) -> str:
+        takers = Counter(self.as_listed(entry).holder or "an open shift" for entry in taken)
+        names = [name_key(other.person.name) for other in self.people.values()]
+        has_namesake = names.count(name_key(member.person.name)) > 1
+        commonest = [str(name) for name, _ in takers.most_common()]
+        fate = ask_about_missing(
+            member, shifts, commonest, self.interview, has_namesake=has_namesake
+        )
+        self.leavers += [member.person_id] * (fate == LEFT)
+        return fate
+
+    def _typed_over(
+        self, worked: Sequence[Listing | Shift], taken: Iterable[Entry]
+    ) -> dict[Listing | Shift, Entry]:
+        """A name that is typed over a leaver's also lands on the days that the leaver worked."""
+        successors = {entry.person_id for entry in taken}
+        return self._pairs(
+            worked,
+            [
+                entry
+                for entry in self._adding
+                if entry.person_id in successors
+                if not self.floor.making_up(entry, self.floor.by_holder)
+            ],
+        )
 
     def _recognise_what_she_typed_in(self) -> None:
         def is_spare(shift: Shift) -> bool:
@@ -164,15 +228,23 @@ class FileMerge(Merge):
             else:
                 self.refused_leave.add(key)
 
-    def _leave_the_last_file_standing(self) -> None:
-        """Our export has the floor's swaps in it. Her own next file lacks them, and keeps them."""
-        copied = {
-            shift: entry
-            for shift, entry in self.relisted.items()
-            if shift.holder_id == entry.person_id and Span.of(entry).covers(shift)
-        }
-        self.relisted = {shift: one for shift, one in self.relisted.items() if shift not in copied}
-        unlisted = set(copied.values()) - set(self.relisted.values())
-        self.to_list = [entry for entry in self.to_list if entry not in unlisted]
-        edited = {one.listing_id for one in [*self._removing, *self.relisted]}
-        self.dropped = [listing for listing in self.dropped if listing.pk in edited]
+    def _note_what_stays(self) -> None:
+        floor = self.floor
+        for entry, listing in self.unchanged.items():
+            pieces = floor.pieces_of[listing.pk]
+            if not floor.is_as_listed(listing, pieces) and not floor.making_up(
+                entry, floor.by_holder
+            ):
+                self._keep(entry, pieces)
+        for shift in floor.pieces_of[None]:
+            day = self.clock.date_of(shift.starts_at)
+            is_changed = self._is_settled(shift) or shift in self._adjusted
+            if shift.holder_id in self.draft.listed and day in self.draft.days and not is_changed:
+                self._keep_unlisted(shift)
+
+    def _keep(self, entry: Entry, pieces: Sequence[Shift]) -> None:
+        now = " and ".join(map(self.describe, pieces)) or "cancelled"
+        self.kept.append(f"The file has {self.describe(entry)}. It stays {now}.")
+
+    def _keep_unlisted(self, shift: Shift) -> None:
+        self.kept.append(f"{self.describe(shift)} was added in ShiftSwap, so it stays.")

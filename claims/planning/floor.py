@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
+from functools import cached_property
 
 from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Leave, Listing, Shift, busy_until
+from claims.staff.events import CHANGES_A_SHIFT
 from claims.staff.models import Unit
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import describe
@@ -41,6 +43,10 @@ class Floor:
         self.elsewhere = list(self._elsewhere.all())
         leave = unit.leave.filter(day__range=(min(draft.days), max(draft.days)))
         self.leave: dict[tuple[int, date], Leave] = {(one.person_id, one.day): one for one in leave}
+        elsewhere = Leave.objects.filter(person__in=staff).exclude(unit=unit)
+        self.leave_elsewhere = set(
+            elsewhere.filter(day__in=draft.days).values_list("person", "day")
+        )
 
         self.pieces_of: dict[int | None, list[Shift]] = defaultdict(list)
         self.by_holder: ByStart = defaultdict(list)
@@ -56,6 +62,27 @@ class Floor:
     def has_changed_elsewhere(self) -> bool:
         """This unit's lock does not hold its people's other units still."""
         return {one.state for one in self._elsewhere.all()} != {one.state for one in self.elsewhere}
+
+    def has_changed(self, shift: Shift, *, since: int = 0) -> bool:
+        """Return whether any piece of it has changed since the event with that id."""
+        return self._last_changes.get(shift.whole_id, 0) > since
+
+    @cached_property
+    def canceled(self) -> list[Shift]:
+        during = self.unit.shifts.filter(starts_at__gte=self.start, starts_at__lt=self.end)
+        return list(during.exclude(cancelled_at=None))
+
+    @cached_property
+    def _last_changes(self) -> dict[int, int]:
+        wholes = {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
+        events = self.unit.events.about_shifts(wholes).filter(kind__in=CHANGES_A_SHIFT)
+        rows = events.order_by("pk").values_list("pk", "shift_id", "other_shift_ids")
+        return {
+            wholes[shift_id]: event_id
+            for event_id, first, others in rows
+            for shift_id in [first, *(others or ())]
+            if shift_id in wholes
+        }
 
     def key(self, one: Entry | Listing | Shift) -> Key:
         """Equal for the same person at the same hours. Vacancies differ by role as well."""

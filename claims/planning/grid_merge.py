@@ -65,7 +65,9 @@ class GridMerge(Merge):
 
     def _add(self, entry: Entry) -> None:
         def is_spare(shift: Shift) -> bool:
-            return shift not in self._removing and self.floor.role(shift) == entry.role
+            """A shift that came to them from someone else is that person's slot, not this one."""
+            is_alike = self.floor.role(shift) == entry.role and not self.floor.has_changed(shift)
+            return is_alike and shift not in self._removing and entry not in self._was
 
         if entry not in self._was and (same := self._struck.pop(self.floor.key(entry), None)):
             del self._removing[same]  # she removed it, and then added it back
@@ -84,17 +86,26 @@ class GridMerge(Merge):
             del self._adding[entry]
 
     def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
-        """If the floor's stands, her edit is dropped whole, and any shift that it moved stays."""
+        """If the floor's stands, the edit is dropped whole, and any shift that it moved stays."""
         mine, stands = self.describe(entry), " and ".join(map(self.describe, clashes))
+        is_same = list(map(self.floor.key, clashes)) == [self.floor.key(entry)]
         if begun := [one for one in clashes if one.starts_at <= self.now]:
             self.interview.notes.append(
                 f"{mine} is left out: it overlaps {self.describe(begun[0])}, which has begun."
             )
         elif self._draft_wins(
-            f"Your draft has {mine}. Since then, the floor has come to have "
-            f"{stands}. They overlap, so yours would make that a vacancy."
+            f"Your draft has {mine}. Since then, they have been given "
+            f"{'another shift at those hours' if is_same else f'{stands}, which overlaps it'}.",
+            choices=[
+                (FLOOR, "Undo my move" if entry in self._was else "Drop my shift"),
+                (
+                    FILE,
+                    "Make mine an open shift" if is_same else "Use mine, and make the other open",
+                ),
+            ],
         ):
-            for shift in clashes:
+            self._as_vacancies |= {entry} if is_same else set()
+            for shift in [] if is_same else clashes:
                 self._adjust(shift, None, self.floor.role(shift))
             return
         self._leave_out(entry)
@@ -112,7 +123,10 @@ class GridMerge(Merge):
 
     def _is_needed_gone(self, shift: Shift) -> bool:
         """Whether her draft gives this shift's holder other hours that overlap it."""
-        return any(shift in self.floor.clashing_with(entry) for entry in self._adding)
+        return any(
+            shift in self.floor.clashing_with(entry)
+            for entry in self._adding.keys() - self._as_vacancies
+        )
 
     def _moved(self) -> dict[Entry, Shift]:
         """She said herself which shift became which."""

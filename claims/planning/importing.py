@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from claims.planning.names import ELSEWHERE, NEW
+from claims.planning.missing import LEFT
+from claims.planning.names import ELSEWHERE, NEW, ROLE_OF_NEW_PEOPLE
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.planning.roster_file import RosterFile
@@ -11,8 +12,8 @@ from claims.roster.models import Answer
 from claims.sheets.interview import About, Interview
 from claims.sheets.table import has_formula_error
 from claims.sheets.workbook import Sheet
-from claims.staff.changes import Actor, changing
-from claims.staff.models import Access, Unit
+from claims.staff.changes import Actor, changing_units
+from claims.staff.models import Access, Membership, Unit
 
 
 def plan_file(unit: Unit, sheets: Sequence[Sheet], interview: Interview, now: datetime) -> Plan:
@@ -29,12 +30,20 @@ def publish_file(
     on_a_page: bool = False,
 ) -> Plan:
     # Read under the lock, so that two imports at once do not both add a newcomer.
-    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+    with changing_units([unit.pk, *_units_of_leavers(unit, answers or {})], by=by) as changes:
+        change = changes[unit.pk]
+        change.require(Access.SCHEDULER)
         interview = interview_for(unit, answers or {}, on_a_page=on_a_page)
         draft = RosterFile(sheets, change.unit, interview).draft()
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
         _remember(unit, interview)
     return plan
+
+
+def _units_of_leavers(unit: Unit, answers: Mapping[str, str]) -> list[int]:
+    """Deactivating someone also locks the units that they floated to, and units lock in order."""
+    guests = Membership.objects.filter(is_guest=True, person__memberships__unit=unit)
+    return list(guests.values_list("unit", flat=True)) if LEFT in answers.values() else []
 
 
 def interview_for(unit: Unit, answers: Mapping[str, str], *, on_a_page: bool = False) -> Interview:
@@ -52,9 +61,10 @@ def _remember(unit: Unit, interview: Interview) -> None:
         adds_her = question.answer == NEW or question.answer.startswith(ELSEWHERE)
         if question.kind in lasting and not (question.kind == About.NAME and adds_her):
             answers[key] = question.answer
+    answers.pop(ROLE_OF_NEW_PEOPLE, None)  # The next newcomer may have another.
+    answers |= interview.to_remember
     # Next time, the same error may hide other shifts.
     answers = {key: text for key, text in answers.items() if not has_formula_error(key)}
-    answers |= interview.to_remember
     Answer.objects.bulk_create(
         [Answer(unit=unit, question=key, text=text) for key, text in answers.items()],
         update_conflicts=True,

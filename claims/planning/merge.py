@@ -13,6 +13,7 @@ from claims.staff.clockface import Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.sentences import Listed
+from claims.swaps.roles import NO_ROLE_YET
 
 FILE, FLOOR = "file", "floor"
 
@@ -48,6 +49,8 @@ class Merge:
         self.to_list: list[Entry] = []  # to tell the next file's changes by
         self.refused_leave: set[tuple[int, date]] = set()
         self.recognised = 0
+        self.leavers: list[int] = []  # who are to be taken off the staff list
+        self.kept: list[str] = []  # sentences about what stays though the file differs
 
         self._adding: dict[Entry, None] = {}
         self._removing: dict[Shift, None] = {}
@@ -122,14 +125,16 @@ class Merge:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."
         return self._draft_wins(prompt)
 
-    def _draft_wins(self, prompt: str, *, lasting: bool = False) -> bool:
+    def _draft_wins(
+        self, prompt: str, *, lasting: bool = False, choices: Sequence[tuple[str, str]] = ()
+    ) -> bool:
         """Asks her which stands. With `lasting`, a choice of the floor's is kept for next time."""
         question = Question(
             About.CONFLICT,
             fingerprint(prompt),
             prompt,
             f"--conflicts {FLOOR} or --conflicts {FILE}",
-            choices=self.choices,
+            choices=choices or self.choices,
         )
         answer = self.interview.ask(question, one_of(FLOOR, FILE))
         if lasting and answer == FLOOR:
@@ -176,9 +181,12 @@ class Merge:
         def same_hours(one: Entry | Listing | Shift) -> Hashable:
             return one.starts_at, one.ends_at, self.floor.role(one)
 
+        def same_hours_in_no_role(one: Entry | Listing | Shift) -> Hashable:
+            return one.starts_at, one.ends_at, not isinstance(one, Entry) or one.role == NO_ROLE_YET
+
         pairs: dict[Shift | Listing, Entry] = {}
         likenesses: list[Callable[[Entry | Listing | Shift], Hashable]]
-        likenesses = [same_person_and_day, same_hours]
+        likenesses = [same_person_and_day, same_hours, same_hours_in_no_role]
         for likeness in likenesses if olds else []:
             taken, alike = set(pairs.values()), defaultdict(list)
             for entry in reversed([one for one in entries if one not in taken]):

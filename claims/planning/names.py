@@ -17,6 +17,7 @@ from claims.staff.models import Membership
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
+    ROLE_NAME_LENGTH,
     first_name_first,
     name_key,
     read_name,
@@ -24,10 +25,11 @@ from claims.staff.names import (
 from claims.staff.namesakes import Namesake, Namesakes
 from claims.staff.people import Details
 from claims.staff.refusals import BadFile
+from claims.swaps.roles import NO_ROLE_YET
 
 NEW, SKIP = "new", "skip"
 ELSEWHERE = "elsewhere:"  # and then her id
-UNKNOWN_ROLE = "Staff"
+ROLE_OF_NEW_PEOPLE, LATER = f"{About.ROLE}:new people", "later"
 _VACANCY = re.compile(r"(open|vacant|vacancy|unassigned|unfilled)( shifts?)?", re.I)
 MOST_SUGGESTED_FOR = 200
 
@@ -44,6 +46,7 @@ class People:
             self._by_name[_bare(member.person.name)].append(member)
         self._strangers: dict[tuple[str, str], int | None] = {}
         self._listed: set[int] = set()
+        self._without_a_role: list[str] = []
         self.unsettled: set[str] = set()  # names, as the file has them
 
     def of(self, lines: Sequence[Line]) -> Iterator[tuple[Line, int | None]]:
@@ -97,7 +100,7 @@ class People:
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
             raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
         near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
-        elsewhere = {f"{ELSEWHERE}{one.person_id}": one for one in self._on_other_units(name)}
+        elsewhere = {f"{ELSEWHERE}{one.person_id}": one for one in self._namesakes.of(name)}
         likely = [*map(str, elsewhere.values()), *map(self._label, near)]
         hint = f" Is it {' or '.join(likely)}?" if likely else ""
         question = self._who_is_it(line, near, elsewhere, hint)
@@ -135,11 +138,9 @@ class People:
                 (SKIP, "Not a person here: skip the row"),
                 *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
             ],
-            needs_own_answer=bool(elsewhere),
+            needs_own_answer=bool(elsewhere)
+            and self.interview.on_a_page,  # --add-people answers it
         )
-
-    def _on_other_units(self, name: str) -> list[Namesake]:
-        return self._namesakes.of(name) if self.interview.on_a_page else []
 
     @cached_property
     def _namesakes(self) -> Namesakes:
@@ -175,13 +176,34 @@ class People:
 
     def _newcomer(self, name: str, line: Line, same_as: int | None = None) -> int:
         roles = dict.fromkeys([*(one.role.name for one in self.directory.members), *USUAL_ROLES])
-        in_heading = role_in(line.section, roles) or UNKNOWN_ROLE
-        person_id, role = same_as or -len(self.newcomers) - 1, line.role or in_heading
+        role = line.role or role_in(line.section, roles)
+        if not role and line.name not in self.unsettled:
+            role = self._ask_role(name, [role for role in roles if role != NO_ROLE_YET])
+        person_id, role = same_as or -len(self.newcomers) - 1, role or NO_ROLE_YET
         self.roles[person_id] = role
         self.newcomers[person_id] = Details(
             name=name, phone=None, role=role, employee_id=line.employee_id, same_as=same_as
         )
         return person_id
+
+    def _ask_role(self, name: str, roles: list[str]) -> str:
+        """Ask one question for them all. Each call adds a name to it."""
+        names = self._without_a_role
+        names.append(name)
+        who = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+        question = Question(
+            About.ROLE,
+            ROLE_OF_NEW_PEOPLE.partition(":")[2],
+            f"The file gives no role for {who}. What is their role?",
+            f"--role ROLE (or {LATER})",
+            choices=[*zip(roles, roles, strict=True), (LATER, "I will load a staff list next")],
+            hint="Only staff with the same role can claim their shifts.",
+            needs_own_answer=True,
+        )
+        role = self.interview.ask(
+            question, partial(read_name, what="role", longest=ROLE_NAME_LENGTH)
+        )
+        return "" if role == LATER else role or ""
 
 
 def _is_vacancy(name: str) -> bool:

@@ -99,6 +99,10 @@ def copy_forward(
             hers = sketch.standing.get(person_id, [])
             taken = {clock.date_of(one.starts_at) for one in hers}
             slots = [slot_of(unit, one) for one in hers]
+            for (holder_id, day), on_other_units in sketch.elsewhere.items():
+                if holder_id == person_id:
+                    taken.add(day)
+                    slots += on_other_units
             for duty, day in _repeats(hers, sketch, period):
                 times = (clock.local(one).time() for one in duty.hours)
                 hours = Span(*clock.period(day, *times))

@@ -7,9 +7,11 @@ from datetime import date, datetime
 from functools import cached_property
 
 from claims.planning.draft import Draft, Entry, checked
+from claims.planning.export_merge import ExportMerge
 from claims.planning.file_merge import FileMerge
 from claims.planning.grid_merge import GridMerge
 from claims.planning.merge import Edit
+from claims.planning.remarks import notes_on, warnings_about
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
@@ -17,7 +19,6 @@ from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.staff.clockface import Span
 from claims.staff.models import Membership, Person, Role, Unit
-from claims.staff.names import role_key
 from claims.staff.people import Details
 from claims.staff.sentences import roster_edit, roster_totals
 from claims.staff.snapshot import as_of_one_moment
@@ -56,7 +57,9 @@ class Plan:
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
         self.draft = checked(draft, unit, names, interview)
-        merging = FileMerge if draft.amends is None else GridMerge
+        merging = (
+            GridMerge if draft.amends is not None else ExportMerge if draft.export else FileMerge
+        )
         self.merge = merging(unit, self.draft, self.people, interview, now)
         self.edits = self.merge.edits
         # These are read now, because publishing closes them before it words its texts.
@@ -66,7 +69,8 @@ class Plan:
         self._compare_leave()
         if draft.amends is None:  # in the grid, she removed each shift herself
             self._ask_about_removals()
-            self._note_what_is_left_out()
+            interview.notes += notes_on(self.merge, self.outcome)
+            interview.warnings += warnings_about(self.merge)
 
     @property
     def newcomers(self) -> dict[int, Details]:
@@ -77,11 +81,17 @@ class Plan:
         """Those on the staff who would gain or lose hours."""
         losing = {edit.before.holder_id for edit in self.edits if edit.before}
         gaining = {edit.after.person_id for edit in self.edits if edit.after}
+        losing.update(self.merge.leavers)
         return {person_id for person_id in losing | gaining if person_id and person_id > 0}
 
     @property
     def changes_nothing(self) -> bool:
-        return not (self.edits or self.leave_added or self.leave_removed or self.newcomers)
+        changes_people = self.newcomers or self.merge.leavers
+        return not (self.edits or self.leave_added or self.leave_removed or changes_people)
+
+    @property
+    def is_a_revision(self) -> bool:
+        return bool(self.merge.floor.listings or self.draft.export)
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -93,18 +103,13 @@ class Plan:
         edits = sorted(self.edits, key=lambda edit: subject_of(edit).starts_at)
         return [(kind_of(edit), self.describe(edit)) for edit in edits]
 
-    @cached_property
+    @property
     def kept(self) -> list[str]:
-        """Sentences about the floor's changes that stay, because the file is the same as before."""
-        merge, sentences = self.merge, []
-        for entry, listing in merge.unchanged.items():
-            pieces = merge.floor.pieces_of[listing.pk]
-            if not merge.floor.is_as_listed(listing, pieces) and not merge.floor.making_up(
-                entry, merge.floor.by_holder
-            ):
-                now = " and ".join(map(merge.describe, pieces)) or "cancelled"
-                sentences.append(f"The file has {merge.describe(entry)}. It stays {now}.")
-        return sentences
+        return self.merge.kept
+
+    @property
+    def leavers(self) -> list[Membership]:
+        return [self.people[person_id] for person_id in self.merge.leavers]
 
     @property
     def fingerprint(self) -> str:
@@ -114,6 +119,7 @@ class Plan:
             sorted(self.changes),
             self.swaps_ended,
             names,
+            self.merge.leavers,
             len(self.leave_added),
             len(self.leave_removed),
         )
@@ -153,14 +159,22 @@ class Plan:
     @cached_property
     def to_tell(self) -> list[int]:
         """A first roster is not news to someone who has never heard of ShiftSwap."""
-        is_revision = bool(self.merge.unchanged or self.merge.dropped or self.draft.amends)
+        merge, draft = self.merge, self.draft
+        is_revision = merge.unchanged or merge.dropped or draft.amends or draft.export
         tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
-        return [
-            person_id
-            for person_id in self.differences
-            if not (member := self.people[person_id]).left_at
-            if tell_all or _has_joined(member)
-        ]
+        return [pk for pk in self._affected if tell_all or _has_joined(self.people[pk])]
+
+    @cached_property
+    def not_told(self) -> str:
+        """A sentence that names everyone whose shifts change, and whom it does not try to tell."""
+        skipped = set(self._affected).difference(self.to_tell)
+        names = ", ".join(sorted(self.people[person_id].person.name for person_id in skipped))
+        return names and f"No text goes to those who have not been invited or signed in: {names}."
+
+    @property
+    def _affected(self) -> list[int]:
+        staying = (pk for pk in self.differences if pk not in self.merge.leavers)
+        return [pk for pk in staying if not self.people[pk].left_at]
 
     @cached_property
     def outcome(self) -> dict[int | None, list[Entry | Shift]]:
@@ -169,7 +183,8 @@ class Plan:
         by_person: dict[int | None, list[Entry | Shift]] = defaultdict(list)
         for shift in self.merge.floor.shifts:
             if shift not in replaced:
-                by_person[shift.holder_id].append(shift)
+                is_vacated = shift.holder_id in self.merge.leavers and shift.starts_at > self.now
+                by_person[None if is_vacated else shift.holder_id].append(shift)
         for edit in self.edits:
             if edit.after:
                 by_person[edit.after.person_id].append(edit.after)
@@ -192,7 +207,7 @@ class Plan:
         elsewhere, leave = defaultdict(list), defaultdict(set)
         for shift in self.merge.floor.elsewhere:
             elsewhere[shift.holder_id].append(shift)
-        for person_id, day in self.leave:
+        for person_id, day in self.leave | self.merge.floor.leave_elsewhere:
             leave[person_id].add(day)
         sentences = []
         for person_id in filter(None, self.draft.listed):
@@ -219,11 +234,23 @@ class Plan:
     def __str__(self) -> str:
         return roster_totals(self.totals)
 
+    @property
+    def from_the_key(self) -> str:
+        """A sentence about the codes that nobody was asked about."""
+        taken = [
+            f"{question.subject.upper()} is {question.answer}"
+            for question in self.interview.asked.values()
+            if question.kind == About.CODE
+            and question.answer
+            and question.answer == question.default
+        ]
+        return f"From the file's key: {'. '.join(taken)}." if taken else ""
+
     def report(self) -> Iterator[str]:
         yield str(self)
         if self.newcomers:
             yield f"New people: {', '.join(one.name for one in self.newcomers.values())}."
-        if self.merge.floor.listings:  # the first time, it would only repeat the file
+        if self.is_a_revision:  # the first time, it would only repeat the file
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
         yield from (f"Ends: {sentence}" for sentence in self.swaps_ended)
         yield from (f"Kept: {sentence}" for sentence in self.kept)
@@ -235,6 +262,8 @@ class Plan:
                 if is_asked_for
                 else f"Not on offer: {shifts}. See --offer-open."
             )
+        yield from self.interview.warnings
+        yield from filter(None, [self.not_told, self.from_the_key])
         yield from self.interview.notes
         yield from (f"Flagged: {sentence}" for sentence in self.flags)
 
@@ -247,39 +276,23 @@ class Plan:
             key: one
             for key, one in known.items()
             if draft.speaks_of_leave and one.from_file and key not in draft.leave
-            if one.person_id in draft.listed and one.day in draft.days
+            if one.person_id in draft.listed and draft.removes_on(one.day)
         }
         self.leave = (known.keys() | self.leave_added) - self.leave_removed.keys()
 
     def _ask_about_removals(self) -> None:
-        removed, covered = (
-            self.counts["removed"],
-            len(self.merge.unchanged) + len(self.merge.dropped),
-        )
+        removed = self.counts["removed"]
+        covered = len(self.draft.entries) - self.counts["added"] + removed
         if removed > max(MANY_REMOVALS, LARGE_SHARE * covered):
             question = Question(
                 About.REMOVALS,
                 str(removed),
-                f"This removes {removed} of the {covered} shifts that the last file had for these "
-                "people and dates. Is that right?",
+                f"This removes {removed} of the {covered} shifts that these "
+                "people have on these dates. Is that right?",
                 "--yes",
                 choices=[("yes", "Yes, remove them")],
             )
             self.interview.ask(question, one_of("yes"))
-
-    def _note_what_is_left_out(self) -> None:
-        floor, notes = self.merge.floor, self.interview.notes
-        with_shifts = {
-            one.holder_id for one in floor.shifts if floor.start <= one.starts_at < floor.end
-        }
-        if absent := sorted(
-            self.people[pk].person.name for pk in with_shifts - self.draft.listed if pk
-        ):
-            notes.append(f"Not in the file, so their shifts stay: {', '.join(absent)}.")
-        held = {role_key(member.role.name) for member in self.people.values()}
-        for role in sorted({entry.role for entry in self.draft.entries}):
-            if role_key(role) not in held:
-                notes.append(f"Nobody on the staff has the role {role}, which some shifts are for.")
 
 
 def kind_of(edit: Edit) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from copy import copy
+from functools import cached_property
 
 from django.db.models import Q
 
@@ -14,11 +15,12 @@ from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Person, Unit
+from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import enrol
-from claims.staff.refusals import Code, Refusal
+from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.units import role_named
 from claims.staff.untold import note_the_untold
+from claims.swaps.leavers import deactivate
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
@@ -76,6 +78,14 @@ class _Publisher:
         self._forget_listings()
         if plan.interview.given.get(OFFER_OPEN):
             self._offer(vacancies)
+        for member in plan.leavers:
+            self._deactivate(member)
+
+    def _deactivate(self, member: Membership) -> None:
+        try:
+            deactivate(by=self.change.by, member=member)
+        except NotYours as refusal:  # The page can offer the other answers.
+            raise Refusal(Code.BAD_INPUT, str(refusal)) from None
 
     def _offer(self, vacancies: list[Shift]) -> None:
         ahead = self.unit.shifts.standing().filter(ends_at__gt=self.change.now)
@@ -127,8 +137,16 @@ class _Publisher:
             new_hours=Span.of(entry) if entry else None,
             new_role=self.roles[after.role] if after else None,
             cancels=not after,
-            is_official=bool(entry or not after),
+            is_official=bool(entry or not after)
+            and not (before and before.whole_id in self._unentered),
         )
+
+    @cached_property
+    def _unentered(self) -> set[int]:
+        """An edit of ShiftSwap's own copy of a swap does not put it in the official schedule."""
+        draft = self.plan.draft
+        shifts = self.merge.floor.shifts if draft.amends or draft.export else ()
+        return {shift.whole_id for shift in shifts if not shift.is_as_official}
 
     def _forget_listings(self) -> None:
         """Those that the file dropped, and those whose shifts it now has under other names."""

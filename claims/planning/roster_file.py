@@ -1,9 +1,12 @@
 """From a file's sheets to a draft."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
+
+from django.db.models import Max
 
 from claims.planning.draft import MOST_SHIFTS, Draft, Entry
 from claims.planning.names import People
@@ -11,6 +14,8 @@ from claims.roster.directory import Directory
 from claims.roster.models import shift_hours
 from claims.sheets.cells import MIDNIGHT
 from claims.sheets.codes import Codes
+from claims.sheets.exports import ExportStamp
+from claims.sheets.formatting import EMPTY
 from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.lines import Line
 from claims.sheets.meanings import Hours
@@ -41,6 +46,7 @@ class RosterFile:
         roles = [role.name for role in unit.roles.all()]
         found = self.reading.lines(unit.clock, [*roles, *USUAL_ROLES])
         owned = sorted(people.of(found.lines), key=lambda one: one[0].number)
+        owned = _without_false_empties(owned)
         self.lines = [line for line, _ in owned]
         self.codes = Codes(found, self.lines, roles, self.reading.surroundings, interview)
         if self.codes.uses.total() > 2 * MOST_SHIFTS:
@@ -57,12 +63,50 @@ class RosterFile:
             raise BadFile(
                 "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
             )
+        entries, export = _joined_at_1159(draft.entries, unit), self._export_stamp()
         return replace(
             draft,
-            entries=_joined_at_1159(draft.entries, unit),
+            entries=entries,
             speaks_of_leave=found.is_grid or bool(draft.leave),
-            is_export=self.reading.is_our_export,
+            is_a_file=True,
+            export=export,
+            idle_days=set() if export and export.unit_id else self._idle_days(entries, draft),
         )
+
+    def _export_stamp(self) -> ExportStamp | None:
+        stamp = self.reading.stamp
+        if not self.reading.is_our_export:
+            return None
+        if stamp and stamp.unit_id == self.unit.pk:
+            return stamp
+        ids = {_shift_id(line) for line in self.lines}
+        newest = self.unit.shifts.filter(pk__in=ids).aggregate(id=Max("pk", default=0))
+        return ExportStamp(last_shift_id=newest["id"])
+
+    def _idle_days(self, entries: list[Entry], draft: Draft) -> set[date]:
+        """Return the dates at either end of the file that hold no shift or time off for anyone."""
+        busy = {self.unit.clock.date_of(entry.starts_at) for entry in entries}
+        busy |= {day for _, day in draft.leave}
+        first, last = min(busy, default=date.max), max(busy, default=date.min)
+        return {day for day in draft.days if not first <= day <= last}
+
+
+def _shift_id(line: Line) -> int:
+    return int(line.shift_id) if re.fullmatch("[0-9]{1,18}", line.shift_id) else 0
+
+
+def _without_false_empties(owned: list[tuple[Line, int | None]]) -> list[tuple[Line, int | None]]:
+    """An empty cell says nothing in a row of open shifts, or of a day that another row fills."""
+    filled = {(pk, day) for line, pk in owned for day, cell in line.cells.items() if cell != EMPTY}
+
+    def cells_of(line: Line, person_id: int | None) -> dict[date, str]:
+        return {
+            day: cell
+            for day, cell in line.cells.items()
+            if cell != EMPTY or (person_id and (person_id, day) not in filled)
+        }
+
+    return [(replace(line, cells=cells_of(line, pk)), pk) for line, pk in owned]
 
 
 @dataclass
@@ -93,7 +137,7 @@ class _Reader:
             own_role = self.own_roles.get(person_id or 0)
             role = hours.role or line.role or own_role or self._role_of_vacancy(line)
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
-            draft.entries.append(Entry(person_id, *period, role, line.number))
+            draft.entries.append(Entry(person_id, *period, role, line.number, _shift_id(line)))
 
     def _role_of_vacancy(self, line: Line) -> str:
         """The role of a vacancy: that in its row's name, else in its heading, else her answer."""

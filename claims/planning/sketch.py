@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from claims.records.coverage import Coverage, duties_of
 from claims.records.crews import Duty
-from claims.roster.models import Pencilled, busy_until
+from claims.roster.leave import time_off_of_staff
+from claims.roster.models import Pencilled, Shift, busy_until
 from claims.roster.wishes import wishlists_on
 from claims.rules.facts import Slot
 from claims.rules.overtime import Timesheet, first_of_workweek
@@ -89,9 +90,23 @@ class Sketch:
         return dict(found)
 
     @cached_property
-    def leave(self) -> set[tuple[int, date]]:
-        days = self.unit.leave.filter(day__range=(self.dates[0], self.dates[-1]))
-        return set(days.values_list("person", "day"))
+    def leave(self) -> dict[tuple[int, date], bool]:
+        """Each person's days off, with whether this is the unit that recorded the day."""
+        days = time_off_of_staff(self.unit).filter(day__range=(self.dates[0], self.dates[-1]))
+        found: dict[tuple[int, date], bool] = {}
+        for person_id, day, unit_id in days.values_list("person", "day", "unit"):
+            found[person_id, day] = found.get((person_id, day)) or unit_id == self.unit.pk
+        return found
+
+    @cached_property
+    def elsewhere(self) -> dict[tuple[int, date], list[Slot]]:
+        """The shifts that this unit's people have on other units, by person and day."""
+        start, end = self.clock.instant(self.dates[0]), self.clock.instant(self.dates[-1] + 2 * DAY)
+        shifts = Shift.objects.during(start, end).filter(holder__memberships__unit=self.unit)
+        found = defaultdict(list)
+        for shift in shifts.exclude(unit=self.unit):
+            found[shift.holder_id or 0, self.clock.date_of(shift.starts_at)].append(shift.slot)
+        return dict(found)
 
     @cached_property
     def wishlists(self) -> Wishlists:

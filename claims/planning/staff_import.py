@@ -14,15 +14,17 @@ from claims.sheets.staff_list import ListedPerson, read_staff_list
 from claims.sheets.workbook import Sheet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Unit
-from claims.staff.names import name_key, role_key
+from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
 from claims.staff.phones import doubt_about, show_phone
 from claims.staff.refusals import BadFile, Code, Refusal
 from claims.swaps.leavers import reinstate
+from claims.swaps.roles import NO_ROLE_YET, give_shifts_their_role, shifts_in_former_role
 
 MOST_NOTES = 10
 SAME, BACK, STAYS_OUT = "same", "back", "out"
+CHANGE, KEEP = "change", "keep"
 CHANGED_MEANWHILE = "The staff list has changed since that preview, so nothing was loaded."
 
 
@@ -33,6 +35,7 @@ class StaffImport:
     changed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     left_out: int = 0  # leavers who stay out
+    corrected_shifts: int = 0
 
     @property
     def fingerprint(self) -> str:
@@ -45,6 +48,8 @@ class StaffImport:
             f"{people} {'person' if people == 1 else 'people'}: {added} added, "
             f"{changed} changed, {unchanged} already there."
         )
+        if self.corrected_shifts:
+            counts += f" Upcoming shifts that took a corrected role: {self.corrected_shifts}."
         notes = list(self.notes)
         if len(rest := notes[MOST_NOTES:]) > 1:
             notes[MOST_NOTES:] = [f"And {len(rest)} more notes."]
@@ -128,19 +133,16 @@ class _Loader:
         """Whether the row is this member. With a new phone, the name alone is not enough."""
         phone, role = member.person.phone, member.role.name
         is_by_id = self.directory.with_id(row.employee_id) == member
-        has_other_role = role_key(row.role or role) != role_key(role)
         if is_by_id or not (phone and row.phone) or phone == row.phone:
-            return SAME
-        if not self.interview.on_a_page and not has_other_role:
             return SAME
         question = Question(
             About.NAME,
             f"{name_key(row.name)} {row.phone}" if self.interview.on_a_page else name_key(row.name),
             f"Row {row.row}: {row.name} is {row.role or role}, {self._phone(row.phone)}. On the "
             f"staff, {member.person.name} is {role}, {self._phone(phone)}. Is that one person?",
-            f"--name {quote(f'{row.name}={SAME}')} (or ={NEW})",
+            f"--name {quote(f'{row.name}={SAME}')} (or ={NEW}), or --same-people",
             choices=[
-                (SAME, "Yes: move her account and shifts to the new phone"),
+                (SAME, "Yes: move their account and shifts to the new phone"),
                 (NEW, "No: add someone else of that name"),
             ],
             hint="Rosters need an employee id to tell apart two people with one name.",
@@ -167,6 +169,8 @@ class _Loader:
             ]
             if old != new
         ]
+        if before.role != after.role:
+            differences += self._correct_shifts(member, before)
         if differences:
             self.result.changed.append(f"{before.name}: {'; '.join(differences)}")
         elif member.left_at:
@@ -174,19 +178,37 @@ class _Loader:
         else:
             self.result.unchanged.append(before.name)
 
+    def _correct_shifts(self, member: Membership, before: Details) -> list[str]:
+        """Someone whom a schedule added has neither role nor phone, and there is nothing to ask."""
+        if not (shifts := shifts_in_former_role(member, before.role, self.change.now)):
+            return []
+        count, role = f"{len(shifts)} upcoming shift{'s' * (len(shifts) > 1)}", member.role.name
+        question = Question(
+            About.ROLE,
+            f"shifts of #{member.pk}",
+            f"{member.person.name} has {count} as {before.role}. Change {before.role} to {role} "
+            "on those too?",
+            f"--shift-roles {CHANGE} or --shift-roles {KEEP}",
+            choices=[(CHANGE, f"Yes, make them {role}"), (KEEP, f"No, keep them {before.role}")],
+            default=CHANGE if before.role == NO_ROLE_YET and not before.phone else "",
+        )
+        if self.interview.ask(question, one_of(CHANGE, KEEP)) != CHANGE:
+            return []
+        give_shifts_their_role(self.change, member, shifts)
+        self.result.corrected_shifts += len(shifts)
+        return [f"{count} changed to {role}"]
+
     def _comes_back(self, row: ListedPerson) -> bool:
         question = Question(
             About.LEAVER,
             f"{name_key(row.name)} {row.employee_id}".strip(),
-            f"Row {row.row}: {row.name} has left {self.unit.name}. Bring her back?",
-            "--bring-back",
-            choices=[(BACK, "Yes, she is back"), (STAYS_OUT, "No, she stays out")],
-            default="" if self.interview.on_a_page else STAYS_OUT,
+            f"Row {row.row}: {row.name} has left {self.unit.name}. Bring them back?",
+            "--bring-back or --keep-out",
+            choices=[(BACK, "Yes, they are back"), (STAYS_OUT, "No, they stay out")],
         )
         answer = self.interview.ask(question, one_of(BACK, STAYS_OUT))
         if answer == STAYS_OUT:
-            how = "" if self.interview.on_a_page else " See --bring-back."
-            self.interview.notes.append(f"{row.name} has left, and stays out.{how}")
+            self.interview.notes.append(f"{row.name} has left, and stays out.")
         return answer == BACK
 
     def _phone(self, phone: str | None) -> str:

@@ -12,7 +12,14 @@ from xlsxwriter import Workbook
 
 from claims.roster.directory import Directory
 from claims.roster.models import Shift
-from claims.sheets.shift_list import EXPORT_COLUMNS, EXPORT_GRID_COLUMNS, EXPORT_SHEET, VACANT
+from claims.sheets.exports import (
+    EXPORT_COLUMNS,
+    EXPORT_GRID_COLUMNS,
+    EXPORT_SHEET,
+    STAMP_SHEET,
+    VACANT,
+    ExportStamp,
+)
 from claims.sheets.times import write_range
 from claims.staff.clockface import dates_from
 from claims.staff.models import Unit
@@ -49,6 +56,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@")) else cell
 
 
+@as_of_one_moment()
 def roster_workbook(unit: Unit, now: datetime) -> bytes:
     days, out = _grid_days(unit, now), BytesIO()
     with Workbook(out, {"in_memory": True}) as workbook:
@@ -64,7 +72,15 @@ def roster_workbook(unit: Unit, now: datetime) -> bytes:
         sheet.set_column(0, 0, 24)
         sheet.set_column(1, len(days) + 2, 12, workbook.add_format({"num_format": "@"}))
         sheet.freeze_panes(1, 1)
+        stamp = workbook.add_worksheet(STAMP_SHEET)
+        stamp.write_string(0, 0, str(_stamp(unit)))
+        stamp.hide()
     return out.getvalue()
+
+
+def _stamp(unit: Unit) -> ExportStamp:
+    newest = (rows.aggregate(id=Max("pk", default=0))["id"] for rows in (unit.shifts, unit.events))
+    return ExportStamp(unit.pk, *newest)
 
 
 def _grid_days(unit: Unit, now: datetime) -> list[date]:
@@ -76,7 +92,6 @@ def _grid_days(unit: Unit, now: datetime) -> list[date]:
     return dates_from(first, last)
 
 
-@as_of_one_moment()
 def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
     clock, directory = unit.clock, Directory(unit)
     roles = {member.person_id: member.role_id for member in directory.members}

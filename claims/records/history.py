@@ -16,6 +16,7 @@ from notifications.built_once import built_once
 
 ROSTER_CHANGES = [
     *[Kind.CLAIMED, Kind.UNDONE, Kind.TRADED, Kind.TRADE_RECORDED, Kind.ASSIGNED, Kind.VACATED],
+    Kind.ROLE_CORRECTED,
     *[Kind.RETIMED, Kind.CANCELLED, Kind.REMOVED, Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED],
     *[Kind.RESTORED, Kind.SENT_HOME, Kind.CALLED_BACK],
     *[Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.FLOATED_BACK],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from claims.records.coverage import Coverage
 from claims.records.crews import Duty
+from claims.roster.leave import time_off_of_staff
 
 
 class Entry(NamedTuple):
@@ -38,7 +39,7 @@ def wall_rows(coverage: Coverage) -> list[Row]:
             whose = _Whose(one.role_id, not one.holder, name, one.holder_id or 0, one.role)
             shifts[whose][day].append(Entry(one, starts_on if starts_on != day else None))
 
-    leave = set(unit.leave.filter(day__in=dates).values_list("person", "day"))
+    leave = set(time_off_of_staff(unit).filter(day__in=dates).values_list("person", "day"))
     only_on_leave = {person_id for person_id, _ in leave} - {one.person_id for one in shifts}
     members = unit.memberships.current().filter(person__in=only_on_leave)
     away = [

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from django.db.models import QuerySet
+
 from claims.roster.models import Leave
 from claims.staff.changes import Actor, changing
 from claims.staff.clockface import dates_from
@@ -22,6 +24,11 @@ def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leav
         kind = Kind.LEAVE if on_leave else Kind.LEAVE_REMOVED
         facts = {"first": str(first), "last": str(last)}
         change.record(kind, person=member.person, facts=facts)
+
+
+def time_off_of_staff(unit: Unit) -> QuerySet[Leave]:
+    """Someone who is off on one unit is not available to another, so this has all their days."""
+    return Leave.objects.filter(person__memberships__unit=unit)
 
 
 def require_dates(first: date, last: date) -> None:

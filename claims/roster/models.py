@@ -154,6 +154,12 @@ class Shift(models.Model):
         self.starts_at, self.ends_at = starts_at, ends_at
         self.busy_until = busy_until(self.unit, starts_at, ends_at)
 
+    @property
+    def is_as_official(self) -> bool:
+        hours = self.official_starts_at, self.official_ends_at
+        is_same_holder = self.official_holder_id == self.holder_id
+        return is_same_holder and (not self.holder_id or hours == (self.starts_at, self.ends_at))
+
     def mark_official(self) -> None:
         self.official_holder_id = None if self.cancelled_at else self.holder_id
         self.official_starts_at, self.official_ends_at = self.starts_at, self.ends_at

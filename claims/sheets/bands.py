@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
+from datetime import time
 
 from claims.sheets.lines import Line
 from claims.sheets.meanings import PLAIN_WORDS, Hours, Meaning, times_in
 from claims.sheets.table import is_figure
+from claims.sheets.times import written
 
 Band = tuple[str, ...]  # a sheet's name and some headings, the outermost first
 
@@ -19,6 +21,7 @@ _STARTS = {
     "noc": [*range(17, 24), 0],
 }
 _BAND_WORD = re.compile(r"\b(day|eve|night|noc)(?:s|nings?)?\b", re.I)
+_A_START = re.compile(r"(?<![\w:])(?:\d\d?(?::\d\d)? ?[ap]m?|\d\d:\d\d|[01]\d[03]0)\b", re.I)
 NEARLY_ALL = 0.7
 
 
@@ -26,9 +29,8 @@ NEARLY_ALL = 0.7
 class Wariness:
     """What calls for a question where no heading says when its people work."""
 
-    of_a_column: bool  # a Shift column is there to tell them apart
     of_other_sheets: bool
-    of_sections: bool
+    of_a_column: bool  # a Shift column is there to tell them apart
     of_every_band: bool  # she has said herself that they differ
 
 
@@ -87,7 +89,7 @@ class Bands:
             len(meanings) > 1
             or any(_timed(one) and self.needs_own_answer(usual, one) for one in alike)
             or (wariness.of_a_column and not is_figure(band[-1]))
-            or (wariness.of_sections and self._has_one_mark(band))
+            or self._has_one_mark(band)
         )
 
     def _has_one_mark(self, band: Band) -> bool:
@@ -101,7 +103,13 @@ class Bands:
 
 
 def says_when(heading: str) -> bool:
-    return bool(times_in(heading) or _BAND_WORD.search(heading))
+    return bool(times_in(heading) or _BAND_WORD.search(heading) or _start_in(heading))
+
+
+def _start_in(heading: str) -> time | None:
+    """A heading may be just the hour at which its people start, such as 7P."""
+    found = _A_START.search(heading)
+    return start.at if found and (start := written(found[0])) else None
 
 
 def _timed(band: Band) -> str:
@@ -111,5 +119,6 @@ def _timed(band: Band) -> str:
 def _contradicts(heading: str, hours: Hours) -> bool:
     if stated := times_in(heading):
         return stated[0].start != hours.start
-    words = _BAND_WORD.findall(heading)
-    return not any(hours.start.hour in _STARTS[word.lower()] for word in words)
+    if words := _BAND_WORD.findall(heading):
+        return not any(hours.start.hour in _STARTS[word.lower()] for word in words)
+    return _start_in(heading) != hours.start

@@ -17,11 +17,9 @@ def choose_sheet(sheets: Sequence[Sheet], fitting: Sequence[Sheet], interview: I
         return filled[0]
     names = [sheet.name for sheet in fitting or filled]
     likely = [sheet for sheet in fitting or filled if not sheet.hidden] or fitting or filled
-    if (
-        interview.on_a_page
-    ):  # a new month's tab is worth a question, even if it looks like no roster
-        months = [one for one in filled if names_a_period(one.name) and not one.hidden]
-        likely = [one for one in filled if one in likely or one in months]
+    # A new month's tab is worth a question, even if it looks like no schedule.
+    months = [one for one in filled if names_a_period(one.name) and not one.hidden]
+    likely = [one for one in filled if one in likely or one in months]
     question = Question(
         About.SHEET,
         fingerprint(names),
@@ -31,8 +29,8 @@ def choose_sheet(sheets: Sequence[Sheet], fitting: Sequence[Sheet], interview: I
     )
     by_name = {sheet.name: sheet for sheet in filled}
     if not _still_holds(question, filled, interview):
-        interview.remembered = {**interview.remembered, question.key: ""}
-    if len(likely) == 1 or (not fitting and not interview.on_a_page):
+        interview.forget(question.key)
+    if len(likely) == 1:
         question.default = likely[0].name
     chosen = by_name[interview.insist(question, one_of(*by_name))]
     question.answer = chosen.name
@@ -41,10 +39,10 @@ def choose_sheet(sheets: Sequence[Sheet], fitting: Sequence[Sheet], interview: I
 
 
 def _still_holds(question: Question, sheets: Sequence[Sheet], interview: Interview) -> bool:
-    """On a page, her last choice stands only while the other sheets are as they were."""
+    """The last choice stands only while the other sheets are as they were."""
     name, others = (interview.remembered.get(f"{question.key}{one}") for one in ("", "/others"))
     is_there = any(sheet.name == name for sheet in sheets)
-    return is_there and (not interview.on_a_page or others == _others(sheets, name))
+    return is_there and others == _others(sheets, name)
 
 
 def _others(sheets: Sequence[Sheet], name: str | None) -> str:

@@ -17,7 +17,11 @@ DAY = timedelta(days=1)
 WIDEST_GAP = 7  # a clinic's grid may leave out the days on which it is shut
 ANY_WEEKDAY = frozenset(range(7))
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_WHOLE_DATE = re.compile(r"20\d\d-\d\d-\d\d|(\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),? 20\d\d")
+_STATED_START = re.compile(
+    r"(?:week of|beginning|starting|commencing|from):?\s"
+    r"(20\d\d-\d\d-\d\d|(?:\d\d? [a-z]{3,9}|[a-z]{3,9} \d\d?),? 20\d\d)",
+    re.I,
+)
 _MONTHS = {
     spelling: number
     for number, name in enumerate(calendar.month_name)
@@ -48,6 +52,10 @@ class Label:
             and self.year in (None, day.year)
             and day.weekday() in self.weekdays
         )
+
+    @property
+    def is_a_bare_number(self) -> bool:
+        return self.text.isdecimal()
 
     def reversed(self) -> "Label":
         return replace(self, day=self.month, month=self.day) if self.either_order else self
@@ -105,8 +113,10 @@ def run_on(labels: Sequence[Label]) -> bool:
     def follows(one: Label, other: Label) -> bool:
         if one.day is None or other.day is None:
             return one.day == other.day and (min(other.weekdays) - min(one.weekdays)) % 7 in (1, 3)
-        turns = one.day >= 26 and other.day <= 3
-        return other.day - one.day == 1 or turns or bool(one.month and 0 < other.day - one.day < 8)
+        if one.month and other.month:  # as if every month had 31 days
+            apart = (31 * (other.month - one.month) + other.day - one.day) % (12 * 31)
+            return 0 < apart <= WIDEST_GAP + 3 * (one.month != other.month)
+        return other.day - one.day == 1 or (one.day >= 26 and other.day <= 3)
 
     pairs = list(pairwise(labels))
     steps = sum(follows(a, b) or follows(a.reversed(), b.reversed()) for a, b in pairs)
@@ -143,11 +153,12 @@ def ask_first_day(
         raise BadFile(_mismatch(labels, first))
 
     # Remembered for these very contents only: next week's may have the same title and headings.
+    subject = fingerprint(subject, [label.text for label in labels])
     question = Question(
         About.START,
-        fingerprint(subject, [label.text for label in labels]),
+        subject,
         f"{later}What is the date of the first day, “{labels[0].text}”?",
-        "dates in its headings" if later else "--start YYYY-MM-DD",
+        f"--answer {About.START}:{subject}=YYYY-MM-DD" if later else "--start YYYY-MM-DD",
         suggestion=_week_of(title, labels),
         needs_own_answer=bool(later),
     )
@@ -155,10 +166,10 @@ def ask_first_day(
 
 
 def _week_of(title: str, labels: Sequence[Label]) -> str:
-    """A whole date in the title, if the first day could be that."""
-    for found in _WHOLE_DATE.finditer(title[:2000]):
+    """Return the date that the title calls the first, if the first day could be that."""
+    for found in _STATED_START.finditer(title[:2000]):
         with suppress(BadFile):
-            if labels[0].fits(day := read_date(found[0])):
+            if labels[0].fits(day := read_date(found[1])):
                 return str(day)
     return ""
 
@@ -169,6 +180,12 @@ def dates_after(labels: Sequence[Label], earlier: date) -> list[date]:
         for run in _runs(labels, earlier + offset * DAY):
             return run
     raise BadFile(f"The days from “{labels[0].text}” do not follow those above them.")
+
+
+def dates_among(labels: Sequence[Label], earlier: Sequence[date]) -> list[date]:
+    """Return the dates of an earlier block that these headings could be repeating, if any."""
+    runs = (run for first in earlier for run in _runs(labels, first) if run[-1] <= earlier[-1])
+    return next(runs, [])
 
 
 def names_a_month(heading: str) -> bool:

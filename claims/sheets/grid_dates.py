@@ -9,6 +9,7 @@ from claims.sheets.days import (
     Label,
     ask_first_day,
     dates_after,
+    dates_among,
     dates_of,
     dates_under,
     names_a_month,
@@ -26,8 +27,7 @@ class GridDates:
         self.sheet, self.interview = sheet, interview
         self.title = _title(sheet, first_headings)
         self.subject = fingerprint(sheet.rows)
-        self._dated: dict[tuple[str, ...], list[date]] = {}
-        self._latest: list[date] = []
+        self._blocks: list[list[date]] = []
         self._marked: set[tuple[str, str]] = set()
 
     def of(
@@ -49,39 +49,40 @@ class GridDates:
         self._marked |= marked
         found = dict(zip(columns, dates, strict=True))
         later = ((at, dates[-1] + offset * DAY) for offset, at in enumerate(spare, 1))
-        return found | {at: day for at, day in later if labels[at].fits(day)}
+        found |= {at: day for at, day in later if labels[at].fits(day)}
+        self._blocks.append(list(found.values()))
+        return found
 
     def _dates(self, top: int, days: list[Label], repeats_someone: bool) -> list[date]:
-        texts, heading, earlier = tuple(one.text for one in days), self._over(top), self._latest
-        if earlier and days[0].day and not days[0].month and names_a_month(heading):
-            dates = dates_under(days, heading, earlier[0])
-        elif texts not in self._dated and earlier and not days[0].year:
-            dates = dates_after(days, earlier[0])
-        elif texts not in self._dated:
-            interview = Interview() if earlier else self.interview
-            dates = dates_of(days, self.title, self.subject, interview)
-        elif not days[0].month and (repeats_someone or self._may_be_a_period(heading)):
-            period = "month" if days[0].day else "week"
-            starts = f"{self.interview.place(top + 1)} starts another {period}, or section. "
-            subject = f"{self.subject}/{top}/{earlier[0]}"
-            dates = ask_first_day(days, subject, self.interview, later=starts, title=heading)
-        else:
-            dates = self._dated[texts]
-        self._dated[texts] = self._latest = dates
-        return dates
-
-    def _may_be_a_period(self, heading: str) -> bool:
-        """A month in another language looks like any other heading."""
-        if names_a_period(heading) or re.search(r"\b20\d\d\b", heading):
-            return True
-        is_a_section = says_when(heading) or role_in(heading, USUAL_ROLES)
-        return bool(self.interview.on_a_page and heading and not is_a_section)
+        first, heading = days[0], self._over(top)
+        if not self._blocks or first.year:
+            interview = Interview() if self._blocks else self.interview
+            return dates_of(days, self.title, self.subject, interview)
+        earlier = self._blocks[-1]
+        if first.day and not first.month and names_a_month(heading):
+            return dates_under(days, heading, earlier[0])
+        repeated = next(filter(None, (dates_among(days, run) for run in self._blocks[::-1])), [])
+        if repeated and (first.month or not (repeats_someone or _may_be_a_period(heading))):
+            return repeated
+        if not repeated and not (first.is_a_bare_number and first.fits(earlier[0])):
+            return dates_after(days, earlier[0])
+        period = "month" if first.day else "week"
+        starts = f"{self.interview.place(top + 1)} starts another {period}, or section. "
+        subject = f"{self.subject}/{top}/{earlier[0]}"
+        return ask_first_day(days, subject, self.interview, later=starts, title=heading)
 
     def _over(self, top: int) -> str:
         """The words that stand alone on the nearest row above."""
         above = (list(filter(None, self.sheet.rows[index])) for index in reversed(range(top)))
         nearest = next(filter(None, above), [])
         return nearest[0] if len(nearest) == 1 else ""
+
+
+def _may_be_a_period(heading: str) -> bool:
+    """A month in another language looks like any other heading."""
+    if names_a_period(heading) or re.search(r"\b20\d\d\b", heading):
+        return True
+    return bool(heading) and not says_when(heading) and not role_in(heading, USUAL_ROLES)
 
 
 def _title(sheet: Sheet, headings: Sequence[int]) -> str:

@@ -1,18 +1,16 @@
 """What a grid's layout leaves open, put to her as questions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
+from claims.sheets.days import Label
+from claims.sheets.headers import labels_over
 from claims.sheets.interview import About, Interview, Question, column_letters, one_of
 from claims.sheets.layout import ColumnKind, Layout, RowKind, Shape
+from claims.sheets.meanings import NOT_WORK
 from claims.sheets.table import is_figure
 from claims.sheets.workbook import Sheet
-
-BY_POINTING = "--layout FILE, saved from the preview page"
-_NOT_WORK = re.compile(
-    r"\b(on[- ]?call|standby|off|leave|vacation|pto|requests?|requested)\b", re.I
-)
 
 
 @dataclass
@@ -21,43 +19,49 @@ class Doubts:
     layout: Layout
     interview: Interview
 
-    def _column(self, at: int, rows: Sequence[int]) -> str:
+    def column(self, at: int, rows: Sequence[int]) -> str:
         return column_in_words(self.sheet, self.layout, at, rows)
 
     def is_no_day(self, at: int, rows: Sequence[int]) -> str:
-        return f"It has a cell in {self._column(at, rows)}, which is not a day."
+        return f"It has a cell in {self.column(at, rows)}, which is not a day."
 
     def account_for_columns(self, rows: Sequence[int]) -> None:
         layout = self.layout
         for at, why in layout.why_column.items():
-            self.interview.notes.append(f"Skipped {self._column(at, rows)}: {why}.")
+            self.interview.notes.append(f"Skipped {self.column(at, rows)}: {why}.")
         for at in layout.columns_that_are(ColumnKind.UNSURE):
             entries = layout.rows_that_are(RowKind.ENTRY)
-            worded = next(one for one in entries if not is_figure(self.sheet.cell(one, at)))
+            cells = {index: cell for index in entries if (cell := self.sheet.cell(index, at))}
+            worded = min(cells, key=lambda index: is_figure(cells[index]))
+            prompt = f"{self.interview.place(worded + 1)}: {self.is_no_day(at, rows)} What is that?"
+            label = labels_over(self.sheet, rows, [at]).get(at, Label(""))
+            a_day = "A day" if label.day else "A day. I will retype its heading."
+            if label.day and label.is_a_bare_number:
+                prompt = f"Is {self.column(at, rows)} a day, or something else, such as a total?"
             ask_to_point(
                 self.interview,
                 layout.key_of_column(at),
-                f"{self.interview.place(worded + 1)}: {self.is_no_day(at, rows)} What is that?",
+                prompt,
                 [
-                    (ColumnKind.DAY, "A day. I will retype its heading."),
+                    (ColumnKind.DAY, a_day),
                     (ColumnKind.SAME_DAY, "More shifts of the day before"),
                     (ColumnKind.NAME, "Names, for the days after it"),
                     (ColumnKind.IGNORED, "Nothing: ignore it"),
                 ],
             )
 
-    def is_worked(self, heading: str) -> bool:
-        if not _NOT_WORK.search(heading):
-            return True
+    def heading_not_worked(self, headings: Sequence[str]) -> str:
+        """Ask about a heading such as ON CALL, and about each heading nested under one."""
+        headings = list(dropwhile(lambda heading: not NOT_WORK.search(heading), headings))
+        if not (heading := " / ".join(dict.fromkeys(filter(None, headings)))[:60]):
+            return ""
         question = Question(
             About.LAYOUT,
-            f"under {heading.casefold()[:60]}",
-            f"Are the hours under “{heading[:60]}” shifts to be worked?",
-            "",
-            choices=[("yes", "Yes"), ("no", "No: ignore them")],
-            default="" if self.interview.on_a_page else "yes",
+            f"under {heading.casefold()}",
+            f"Are the hours under “{heading}” shifts to be worked?",
+            choices=[("yes", "Yes"), ("no", "No, ignore them")],
         )
-        return self.interview.ask_for_good(question, one_of("yes", "no")) != "no"
+        return heading if self.interview.ask_for_good(question, one_of("yes", "no")) == "no" else ""
 
     def ask_whose(self, index: int, above: str) -> None:
         hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
@@ -81,7 +85,7 @@ def ask_to_point(
     key: str,
     prompt: str,
     choices: Sequence[tuple[str, str]],
-    flag: str = BY_POINTING,
+    flag: str = "",
 ) -> None:
     """Her answer changes the layout, so one that is still asked is still open."""
     kind, _, subject = key.partition(":")

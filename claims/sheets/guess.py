@@ -7,9 +7,9 @@ from dataclasses import replace
 from claims.sheets.days import label_of
 from claims.sheets.guess_columns import Acquaintance
 from claims.sheets.guess_grid import guess_grid
-from claims.sheets.headers import MOST_DAYS
+from claims.sheets.headers import MOST_DAYS, HeaderSearch
 from claims.sheets.layout import SHAPE, ColumnKind, Holds, Layout, Pointings, Shape, kind_named
-from claims.sheets.shift_list import SHIFT_LIST
+from claims.sheets.shift_list import NAMELESS_LIST, SHIFT_LIST
 from claims.sheets.table import MOST_TITLE_ROWS
 from claims.sheets.times import written
 from claims.sheets.workbook import MOST_CELLS, Sheet
@@ -23,11 +23,14 @@ def guesses(
         pointed = Pointings.among(answers, said, sheet)
         yield fitted_to(pointed, sheet, known), pointed
         return
-    if SHIFT_LIST.header_in(sheet) is not None:
+    has_names = SHIFT_LIST.header_in(sheet) is not None
+    if has_names or (NAMELESS_LIST.header_in(sheet) is not None and not only_usual):
         pointed = Pointings.among(answers, Shape.LIST, sheet)
-        yield SHIFT_LIST.layout(sheet, pointed, known.is_someone), pointed
+        yield fitted_to(pointed, sheet, known), pointed
     can_turn = len(sheet.rows) < 2 * MOST_DAYS and len(sheet.rows) * sheet.width <= MOST_CELLS
     shapes = [Shape.ACROSS, Shape.DOWN] if can_turn and not only_usual else [Shape.ACROSS]
+    if Shape.DOWN in shapes and _has_real_dates_only_down(sheet):
+        shapes.reverse()
     for in_any_language in [False] if only_usual else [False, True]:
         for shape in shapes:
             if shape == Shape.DOWN and _columns_by_contents(sheet, known):
@@ -39,11 +42,20 @@ def guesses(
                 yield layout, pointed
 
 
+def _has_real_dates_only_down(sheet: Sheet) -> bool:
+    """Numbers across the top may then be weeks, or lines of a rotation."""
+    across = HeaderSearch(sheet, {}, in_any_language=False).all()
+    if not across or not across[0].is_only_numbered:
+        return False
+    down = HeaderSearch(sheet.turned, {}, in_any_language=False).all()
+    return bool(down) and down[0].has_months and len(down[0].labels) > 2
+
+
 def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
     if pointed.shape == Shape.LIST:
-        layout = SHIFT_LIST.layout(sheet, pointed, known.is_someone)
         if SHIFT_LIST.header_in(sheet) is not None:
-            return layout
+            return SHIFT_LIST.layout(sheet, pointed, known.is_someone)
+        layout = NAMELESS_LIST.layout(sheet, pointed, known.is_someone)
         found = _columns_by_contents(sheet, known).items()
         lacking = {at: kind for at, kind in found if kind not in layout.columns.values()}
         return replace(layout, columns={**lacking, **layout.columns})

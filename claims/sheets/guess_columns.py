@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from typing import Protocol
 
 from claims.sheets.bands import says_when
-from claims.sheets.days import label_of, run_on
+from claims.sheets.days import label_of, run_on, weekdays_named
 from claims.sheets.headers import Header
 from claims.sheets.layout import (
     NAMING,
@@ -15,7 +15,7 @@ from claims.sheets.layout import (
     Pointings,
 )
 from claims.sheets.lines import names_in
-from claims.sheets.table import WHO, columns_of, is_figure
+from claims.sheets.table import WHO, columns_of, is_a_count, is_figure
 from claims.sheets.times import written
 from claims.sheets.workbook import Sheet
 
@@ -38,23 +38,25 @@ class ColumnGuess:
     ) -> None:
         self.sheet, self.headers, self.pointed, self.known = sheet, headers, pointed, known
         self.heading_rows = {index for header in headers for index in header.rows}
+        above = (index for index in range(headers[0].top) if self._is_no_title(sheet.rows[index]))
         self.body = [
             index
-            for index, cells in enumerate(sheet.rows)
-            if index not in self.heading_rows and any(cells)
-            if index > headers[0].bottom or self._is_no_title(cells)
+            for index in range(next(above, headers[0].top), len(sheet.rows))
+            if index not in self.heading_rows and any(sheet.rows[index])
         ]
         self.why_column: dict[int, str] = {}
+        self.doubtful: set[int] = set()  # columns that may be days or totals
         self.subheadings = self._find_subheadings(sorted(headers[0].labels))
         if self.subheadings is not None:
             self.heading_rows |= {self.subheadings, *self._repeats_of(self.subheadings)}
             self.body = [index for index in self.body if index not in self.heading_rows]
-        days = {at for header in headers for at in header.labels if not self._is_a_sum(header, at)}
+        days = {at for header in headers for at in self._days_under(header)}
         dated = range(min(days, default=0), max(days, default=0) + 2)
         unheaded = {at for at in dated if not self._heading(at)}
         has_names = self._hold_names(days) or self._hold_names(days | unheaded)
         self.holds = pointed.holds or (Holds.NAMES if has_names else Holds.SHIFTS)
-        if self.holds == Holds.NAMES and any(map(self._begins_with_a_day, headers)):
+        needs_no_names = self.holds == Holds.NAMES or pointed.whose
+        if needs_no_names and any(map(self._begins_with_a_day, headers)):
             days.add(0)
         self.columns = self._columns(sorted(days))
         self.days = sorted(at for at, kind in self.columns.items() if kind in OF_A_DAY)
@@ -76,15 +78,42 @@ class ColumnGuess:
         cells = (self.sheet.cell(index, column) for index in reversed(rows))
         return next(filter(None, cells), "")
 
-    def _is_a_sum(self, header: Header, column: int) -> bool:
-        """Totals after the 31st may be headed 1 and 2, and so look like days."""
-        gaps = [at for at in range(min(header.labels), column) if at not in header.labels]
-        if not gaps or header.labels[column].month or not self._heading(gaps[-1]):
+    def _days_under(self, header: Header) -> list[int]:
+        """Totals after the last day may be headed 1, 2, 3, and so look like days."""
+        columns = sorted(header.labels)
+        for count, (last, first) in enumerate(pairwise(columns), 1):
+            before, label = header.labels[last], header.labels[first]
+            restarts = bool(before.month) or not 0 < (before.day or 0) < (label.day or 0)
+            is_apart = any(map(self._heading, range(last + 1, first)))
+            days, rest = columns[:count], columns[count:]
+            if before.text != "0" and (restarts or is_apart) and self._only_figures(header, rest):
+                if self._look_like_totals(days, rest):
+                    self.why_column |= dict.fromkeys(rest, "it holds totals")
+                    return days
+                if restarts and (is_apart or self._cells_in(rest) - self._cells_in(days)):
+                    self.doubtful |= {at for at in rest if self._down(at)}
+                    return [at for at in columns if at not in self.doubtful]
+        return columns
+
+    def _only_figures(self, header: Header, columns: list[int]) -> bool:
+        """Return whether these columns, and all their headings, hold nothing but numbers."""
+        headings = (self.sheet.cell(index, at) for index in header.rows for at in columns)
+        if any(map(weekdays_named, headings)):
             return False
-        after = [cell for at in header.labels if at > gaps[-1] for cell in self._down(at)]
-        before = (cell for at in header.labels if at < gaps[-1] for cell in self._down(at))
-        are_sums = all(is_figure(cell) and not self.known.is_code(cell) for cell in after)
-        return bool(after) and are_sums and not all(map(is_figure, before))
+        are_numbered = all(header.labels[at].is_a_bare_number for at in columns)
+        return are_numbered and all(map(is_a_count, self._cells_in(columns) or ["none"]))
+
+    def _look_like_totals(self, days: list[int], columns: list[int]) -> bool:
+        """Most people have a total, and where shifts are not numbers, a number is not a shift."""
+        marks = {index: self._cells_in(days, [index]) for index in self.body[:_SAMPLE]}
+        people = [index for index, cells in marks.items() if not all(map(is_a_count, cells))]
+        with_totals = [index for index in people if self._cells_in(columns, [index])]
+        are_codes = all(map(self.known.is_code, self._cells_in(columns)))
+        return 2 * len(with_totals) > len(people) and not are_codes
+
+    def _cells_in(self, columns: list[int], rows: list[int] | None = None) -> set[str]:
+        rows = rows or self.body[:_SAMPLE]
+        return {self.sheet.cell(index, at) for index in rows for at in columns} - {""}
 
     def _names_someone(self, cell: str) -> bool:
         return any(self.known.is_someone(name) for name, _ in names_in(cell))
@@ -104,7 +133,8 @@ class ColumnGuess:
         columns = dict.fromkeys(days, ColumnKind.DAY)
         for index in self.headers[0].rows:
             for at, name in enumerate(columns_of(self.sheet.rows[index], _BESIDE_THE_NAME)):
-                is_a_sum = at > first and all(map(is_figure, self._down(at)))
+                is_of_hours = at > first or "hours" in self._heading(at).casefold()
+                is_a_sum = is_of_hours and all(map(is_figure, self._down(at)))
                 if name and not (name == ColumnKind.BAND and is_a_sum):
                     columns[at] = ColumnKind(name)
         columns = self._further_columns(days) | columns
@@ -119,7 +149,9 @@ class ColumnGuess:
         for at in spare if ColumnKind.BAND not in columns.values() else ():
             if at not in columns and (cells := self._down(at)) and all(map(says_when, cells)):
                 is_on_entries = any(self.sheet.cell(one, at) for one in self._filled(days))
-                columns |= {at: ColumnKind.BAND} if is_on_entries else {}
+                if is_on_entries and not any(map(str.isdigit, self._heading(at))):
+                    columns[at] = ColumnKind.BAND
+                    self.why_column[at] = "it was read only to tell days from nights"
         return columns
 
     def _further_columns(self, days: list[int]) -> dict[int, ColumnKind]:

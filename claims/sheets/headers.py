@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from claims.sheets.days import Label, label_of, run_on, weekdays_named
 from claims.sheets.layout import RowKind
-from claims.sheets.table import MOST_TITLE_ROWS
+from claims.sheets.table import MOST_TITLE_ROWS, is_figure
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
-MOST_DAYS = 1000
+MOST_DAYS, MOST_TOTALS = 1000, 6
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,14 @@ class Header:
     @property
     def rows(self) -> range:
         return range(self.top, self.bottom + 1)
+
+    @property
+    def is_only_numbered(self) -> bool:
+        return len(self.rows) == 1 and all(label.is_a_bare_number for label in self.labels.values())
+
+    @property
+    def has_months(self) -> bool:
+        return any(label.month for label in self.labels.values())
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,10 @@ class HeaderSearch:
         found = [header for index in top if (header := self._at(index))]
         # A few headcounts may count upwards by chance, but not beside a row of weekdays.
         enough = min(max((len(header.labels) for header in found), default=0), 5)
-        return next((one for one in found if len(one.labels) >= enough or len(one.rows) > 1), None)
+        found = [header for header in found if len(header.labels) >= enough or len(header.rows) > 1]
+        if found and found[0].is_only_numbered:  # The numbers may count weeks, or days from 1.
+            return next((header for header in found if header.has_months), found[0])
+        return next(iter(found), None)
 
     def _at(self, index: int) -> Header | None:
         if self.pointed.get(index, RowKind.HEADINGS) != RowKind.HEADINGS:
@@ -61,8 +72,13 @@ class HeaderSearch:
         read = label_in_any_language if self.in_any_language else label_of
         cells = enumerate(self.sheet.rows[index])
         labels = {at: label for at, cell in cells if at and cell and (label := read(cell))}
+        if _are_only_totals(self.sheet, index, labels):
+            labels = {at: label for at, label in labels.items() if not label.day}
         if not labels or not _are_days(labels):
             return None
+        first = min(labels)
+        if first > 1 and _counts_from_zero(self.sheet.rows[index][first - 1 :]):
+            labels = {first - 1: Label("0"), **labels}
         if not any(label.day for label in labels.values()):
             below = self._at(index + 1) if index + 1 < len(self.sheet.rows) else None
             return below or Header(index, index, labels)
@@ -107,21 +123,58 @@ def label_in_any_language(cell: str) -> Label | None:
 
 def _labels_in(sheet: Sheet, index: int, columns: Collection[int]) -> dict[int, Label]:
     cells = {at: cell for at in columns if (cell := sheet.cell(index, at))}
+    if _counts_from_zero(list(cells.values())):
+        return {at: Label(cell) for at, cell in cells.items() if cell.isdecimal()}
     readings = [
         {at: label for at, cell in cells.items() if (label := read(cell))}
         for read in (label_of, label_in_any_language)
     ]
     best = max(readings, key=len)
+    if _are_only_totals(sheet, index, best) and len(best) < len(cells):
+        cells, best = {at: cell for at, cell in cells.items() if not cell.isdecimal()}, {}
     if not any(label.day for label in best.values()) and len(best) < len(cells):
         # Weekdays in another language: one day after another, from the date that she gives.
-        return {at: Label(cell.replace("\n", " ")) for at, cell in cells.items()}
+        short = {at: cell for at, cell in cells.items() if len(cell.split()) < 3}
+        week = {cell.casefold() for cell in list(short.values())[:7]}
+        return {
+            at: Label(cell.replace("\n", " "))
+            for at, cell in short.items()
+            if cell.casefold() in week
+        }
     return best
 
 
 def _are_days(labels: Mapping[int, Label]) -> bool:
     """Whether the labels run on as days, right across or within each table side by side."""
     tables = [[labels[at] for at in run] for run in runs_of(list(labels))]
-    return run_on(list(labels.values())) or all(map(run_on, tables))
+    days = _without_numbered_totals(list(labels.values()))
+    return run_on(list(labels.values())) or run_on(days) or all(map(run_on, tables))
+
+
+def _without_numbered_totals(labels: list[Label]) -> list[Label]:
+    last = labels[-1]
+    count = last.day or 0
+    days, totals = labels[:-count], [label.text for label in labels[-count:]]
+    are_totals = totals == [str(number + 1) for number in range(count)]
+    return days if are_totals and days and (len(days) > 4 or days[0].month) else labels
+
+
+def _are_only_totals(sheet: Sheet, index: int, labels: Mapping[int, Label]) -> bool:
+    """After weekdays, totals headed 1, 2, 3 may be all that looks like a date."""
+    numbered = [at for at, label in labels.items() if label.day]
+    texts = [labels[at].text for at in numbered]
+    if not texts or texts != [str(number) for number in range(1, MOST_TOTALS + 1)][: len(texts)]:
+        return False
+    words = [cell for cell in sheet.rows[index][1 : numbered[0]] if cell.isalpha()]
+    below = range(index + 1, min(index + MOST_TITLE_ROWS, len(sheet.rows)))
+    return len(words) > 2 and all(
+        is_figure(sheet.cell(row, at)) for row in below for at in numbered
+    )
+
+
+def _counts_from_zero(cells: Sequence[str]) -> bool:
+    """Such headings give only the order of the days."""
+    return list(cells[:3]) == ["0", "1", "2"]
 
 
 def _worth(labels: Mapping[int, Label]) -> tuple[int, int]:

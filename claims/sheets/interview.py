@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from shlex import quote
 from string import ascii_uppercase
 from typing import TypeVar
 
@@ -23,9 +24,11 @@ class About(StrEnum):
     START = auto()
     DATES = auto()
     CODE = auto()
+    FORMAT = auto()
     NAME = auto()
     ROLE = auto()
     LEAVER = auto()
+    MISSING = auto()
     CONFLICT = auto()
     REMOVALS = auto()
 
@@ -35,7 +38,7 @@ class Question:
     kind: About
     subject: str
     prompt: str
-    flag: str  # how to answer it on the command line
+    flag: str = ""  # how a command answers it, if not with --answer
     choices: Sequence[tuple[str, str]] = ()
     hint: str = ""  # for a page
     suggestion: str = ""
@@ -51,6 +54,12 @@ class Question:
     @property
     def is_open(self) -> bool:
         return not self.answer or bool(self.problem)
+
+    @property
+    def how_to_answer(self) -> str:
+        """On the command line."""
+        ways = (f"--answer {quote(f'{self.key}={key}')} ({words})" for key, words in self.choices)
+        return self.flag or " or ".join(ways)
 
 
 def fingerprint(*things: object) -> str:
@@ -80,10 +89,11 @@ class Interview:
 
     given: Mapping[str, str] = field(default_factory=dict)  # by key, or by kind for all of a kind
     remembered: Mapping[str, str] = field(default_factory=dict)
-    on_a_page: bool = False  # so a question may offer what a command has no flag for
+    on_a_page: bool = False  # for wording: a command is asked whatever a page is
     asked: dict[str, Question] = field(default_factory=dict)
     bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
+    warnings: list[str] = field(default_factory=list)  # notes that must not be missed
     to_remember: dict[str, str] = field(default_factory=dict)  # besides her answers
     skipped: set[int] = field(default_factory=set)  # rows, by number
     is_turned: bool = False  # so what is read as a row is a column of her sheet
@@ -109,6 +119,10 @@ class Interview:
         if meaning is not None and question.key in self.given:
             self.to_remember[question.key] = question.answer
         return meaning
+
+    def forget(self, key: str) -> None:
+        """Set a remembered answer aside, so that its question is asked again."""
+        self.remembered = {**self.remembered, key: ""}
 
     def knows(self, kind: About, subject: str) -> bool:
         return f"{kind}:{subject}" in self.given or f"{kind}:{subject}" in self.remembered
@@ -156,7 +170,7 @@ class Interview:
 
     def _unsettled(self) -> Unsettled:
         questions = [
-            " ".join(filter(None, [one.prompt, one.problem, f"Answer with {one.flag}"]))
+            " ".join(filter(None, [one.prompt, one.problem, f"Answer with {one.how_to_answer}"]))
             for one in self.open_questions
         ]
         return Unsettled(

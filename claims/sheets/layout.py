@@ -14,6 +14,8 @@ from claims.sheets.workbook import Sheet
 
 Kind = TypeVar("Kind", bound=StrEnum)
 SHAPE, HOLDS = f"{About.LAYOUT}:shape", f"{About.LAYOUT}:holds"
+END = f"{About.LAYOUT}:end"  # the number of the first row that is not part of the schedule
+WHOSE = f"{About.LAYOUT}:whose"  # the name of the one person whose shifts they all are
 AS_ASKED = "as you asked"
 
 
@@ -32,6 +34,7 @@ class RowKind(StrEnum):
     HEADINGS = auto()  # in a grid, the dates
     ENTRY = auto()
     CONTINUES = auto()  # more of the entry above
+    PEOPLE = auto()  # only as a pointing: this row and those below it are entries
     SECTION = auto()
     IGNORED = auto()
     UNSURE = auto()
@@ -107,6 +110,7 @@ class Pointings:
     holds: Holds | None = None
     rows: Mapping[int, RowKind] = field(default_factory=dict)
     columns: Mapping[int, ColumnKind] = field(default_factory=dict)
+    whose: str = ""
 
     @classmethod
     def among(cls, answers: Mapping[str, str], shape: Shape, sheet: Sheet) -> "Pointings":
@@ -118,11 +122,12 @@ class Pointings:
             kind_named(Holds, answers.get(HOLDS)),
             dict(_pointed(answers, *rows, RowKind)),
             dict(_pointed(answers, *columns, ColumnKind)),
+            answers.get(WHOSE, ""),
         )
 
     def over(self, older: "Pointings") -> "Pointings":
         rows, columns = {**older.rows, **self.rows}, self.correct(older.columns)
-        return Pointings(self.shape, self.holds or older.holds, rows, columns)
+        return Pointings(self.shape, self.holds or older.holds, rows, columns, self.whose)
 
     def correct(self, guessed: Mapping[int, ColumnKind]) -> dict[int, ColumnKind]:
         """A column that she calls the names takes over from any that was thought to be."""
@@ -163,8 +168,12 @@ def retyped_cells(sheet: Sheet, answers: Mapping[str, str]) -> dict[tuple[int, i
 
 
 def as_retyped(sheet: Sheet, answers: Mapping[str, str]) -> Sheet:
-    rows = list(sheet.rows)
-    for (row, column), text in retyped_cells(sheet, answers).items():
+    rows, retyped = list(sheet.rows), retyped_cells(sheet, answers)
+    for (row, column), text in retyped.items():
         rows[row] = [*rows[row], *[""] * (column + 1 - len(rows[row]))]
         rows[row][column] = text
-    return replace(sheet, rows=rows)
+    struck, fills = (
+        [cell for cell in cells if tuple(cell[:2]) not in retyped]
+        for cells in (sheet.struck, sheet.fills)
+    )
+    return replace(sheet, rows=rows, struck=struck, fills=fills)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
 
+from claims.sheets.formatting import EMPTY, describe_empty
 from claims.sheets.headers import labels_over, runs_of
 from claims.sheets.layout import NAMING, OF_A_DAY, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.lines import names_in
@@ -53,12 +54,25 @@ class Marks:
         place = bisect_right(self._entries, index)
         return self._entries[place - 1] + 1 if place else 0
 
+    def text(self, row: int, column: int) -> str:
+        """Return the cell's text, or the code that stands for it if it is someone's empty day."""
+        index, at = self.in_the_layout(row, column)
+        if cell := self.sheet.cell(index, at):
+            return cell
+        is_a_day = self.layout.columns.get(at) in {ColumnKind.DAY, ColumnKind.SAME_DAY}
+        is_someones = self.layout.rows.get(index) in {RowKind.ENTRY, RowKind.CONTINUES}
+        if is_a_day and is_someones and self.layout.holds == Holds.SHIFTS:
+            return self.reading.formatting.color_code(index, at) or EMPTY
+        return ""
+
     def of(self, row: int, column: int) -> Mark:
         index, at = self.in_the_layout(row, column)
-        cell, across = self.sheet.cell(index, at), self.layout.rows.get(index)
+        cell, across = self.text(row, column), self.layout.rows.get(index)
         down = self.layout.columns.get(at, ColumnKind.IGNORED)
         if not cell:
             return Mark.IGNORED
+        if question := self.reading.formatting.question_about(index, at):
+            return Mark.ASKED if question.is_open else Mark.IGNORED
         if across == RowKind.SECTION:
             return Mark.IGNORED if any(self.sheet.rows[index][:at]) else Mark.HEADING
         if across == RowKind.UNSURE:
@@ -71,6 +85,7 @@ class Marks:
             return Mark.IGNORED
         if across == RowKind.HEADINGS:
             return Mark.DATE if down == ColumnKind.DAY else Mark.HEADING
+        cell = self.sheet.left_standing.get((index, at)) or cell
         return self._of_an_entry(cell, self.entry_number(index), down)
 
     def _of_an_entry(self, cell: str, number: int, down: ColumnKind) -> Mark:
@@ -84,7 +99,10 @@ class Marks:
             return Mark.ASKED if cell.replace("\n", " ") in self.unsettled_names else Mark.NAME
         if down in _IN_A_LIST:
             return _IN_A_LIST[down]
-        if not (read := self.read_as.get(number)):
+        read = self.read_as.get(number, {})
+        if describe_empty(cell) and cell not in read:
+            return Mark.IGNORED
+        if not read:
             return Mark.UNREAD
         is_whole = cell in read and down in OF_A_DAY
         meanings = [read[one] for one in read if one == cell or (cell in one and not is_whole)]

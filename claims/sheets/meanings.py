@@ -10,8 +10,11 @@ from claims.staff.refusals import BadFile
 AND = re.compile(r"[/,;+&]| and ")
 WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
 _DAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?s?\b\.?"
-_WHEN = re.compile(
+WHEN = re.compile(
     rf"\b(?:(?:on|at) )?(?:(weekday|weekend)s?\b|{_DAY}(?: ?(?:[-–]|to) ?{_DAY})?):?", re.I
+)
+NOT_WORK = re.compile(
+    r"\b(on[- ]?call|standby|off|leave|vacation|pto|sick|requests?|requested|unavailable)\b", re.I
 )
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
@@ -33,11 +36,12 @@ class Meaning:
     is_asked: bool = False  # and she has yet to answer
 
     def __add__(self, other: "Meaning") -> "Meaning":
-        shifts, is_asked = (
-            dict.fromkeys(self.shifts + other.shifts),
+        return Meaning(
+            tuple(dict.fromkeys(self.shifts + other.shifts)),
+            self.leave or other.leave,
+            self.is_note or other.is_note,
             self.is_asked or other.is_asked,
         )
-        return Meaning(tuple(shifts), self.leave or other.leave, is_asked=is_asked)
 
     def as_role(self, role: str) -> "Meaning":
         shifts = tuple(replace(one, role=role) for one in self.shifts)
@@ -60,8 +64,8 @@ def read_meaning(answer: str) -> Week:
     waiting: set[int | None] = set()
     last = OFF
     for part in map(str.strip, AND.split(answer)):
-        waiting |= {day for found in _WHEN.finditer(part) for day in _weekdays(found)}
-        if (rest := _WHEN.sub("", part).strip()) or not waiting:
+        waiting |= {day for found in WHEN.finditer(part) for day in _weekdays(found)}
+        if (rest := WHEN.sub("", part).strip()) or not waiting:
             last = _one_meaning(rest, answer)
             for day in waiting or {None}:
                 by_weekday[day] = by_weekday[day] + last if day in by_weekday else last

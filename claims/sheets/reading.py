@@ -1,6 +1,7 @@
 """One sheet of her file, with the layout that it is read by."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,11 +10,16 @@ from claims.sheets.choice import choose_sheet
 from claims.sheets.codes import Surroundings
 from claims.sheets.dates import is_serial, read_date
 from claims.sheets.days import names_a_period
+from claims.sheets.exports import is_our_export, stamp_in
+from claims.sheets.formatting import EMPTY, NOT_READ, Formatting
 from claims.sheets.grid import read_grid
 from claims.sheets.guess import fitted_to, guesses
 from claims.sheets.guess_columns import Acquaintance
-from claims.sheets.interview import About, Interview, Question, one_of
+from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.key_rows import key_rows
+from claims.sheets.keys import Key
 from claims.sheets.layout import (
+    END,
     HOLDS,
     SHAPE,
     ColumnKind,
@@ -24,8 +30,9 @@ from claims.sheets.layout import (
     as_retyped,
 )
 from claims.sheets.lines import Lines
-from claims.sheets.saved_layout import Fit, SavedLayout
-from claims.sheets.shift_list import SHIFT_LIST, is_our_export, read_shift_list
+from claims.sheets.meanings import OFF, PLAIN_WORDS
+from claims.sheets.saved_layout import Fit, SavedLayout, end_label
+from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.table import MOST_TITLE_ROWS
 from claims.sheets.unread_columns import unread_columns
 from claims.sheets.workbook import Sheet
@@ -35,11 +42,12 @@ from claims.staff.refusals import BadFile
 # Among the answers: one layout from a file, those that the unit keeps, and a wish to use none.
 GIVEN, KEPT, AFRESH = (f"{About.LAYOUT}:{name}" for name in ("given", "kept", "afresh"))
 MOST_KEPT = 10
-KEY_ROWS = 200
 
 
 class Reading:
     def __init__(self, sheets: Sequence[Sheet], known: Acquaintance, interview: Interview) -> None:
+        self.stamp = stamp_in(sheets)
+        sheets = [sheet for sheet in sheets if not stamp_in([sheet])]
         self.sheets, self.known, self.interview = sheets, known, interview
         given = interview.given
         self._kept = list(map(SavedLayout.read, json.loads(interview.remembered.get(KEPT, "[]"))))
@@ -48,17 +56,21 @@ class Reading:
         self.as_saved = choose_sheet(sheets, self._fitting, interview)
         self.sheet = as_retyped(self.as_saved, given)
         self.recalled: SavedLayout | None = None
+        self.end: int | None = None  # the first row that is ignored, with all below it
         self.layout, self.pointed = self._lay_out()
-        self.unread = list(
-            unread_columns(self.layout.facing(self.sheet), self.layout, self.pointed)
-        )
+        interview.is_turned = self.layout.shape == Shape.DOWN
+        facing = self.layout.facing(self.sheet.above(self.end))
+        self.formatting = Formatting(facing, interview, is_turned=interview.is_turned)
+        self.unread = list(unread_columns(facing, self.layout, self.pointed))
         self._bands_are_hers = ColumnKind.BAND in self.pointed.columns.values()
         self._read_the_column_that_her_codes_name()
-        interview.is_turned = self.layout.shape == Shape.DOWN
 
     @property
     def is_our_export(self) -> bool:
-        return is_our_export(self.sheet)
+        return self._is_our_export(self.sheet)
+
+    def _is_our_export(self, sheet: Sheet) -> bool:
+        return is_our_export(sheet, is_stamped=bool(self.stamp))
 
     @property
     def other_sheets(self) -> list[Sheet]:
@@ -69,10 +81,14 @@ class Reading:
         if self.other_sheets and not interview.on_a_page:
             others = ", ".join(f"“{one.name}”" for one in self.other_sheets[:10])
             interview.notes.append(f"Read the sheet “{self.sheet.name}”, and not {others}.")
+        if self.sheet.name and not self.sheet.formatting_is_read and not interview.on_a_page:
+            interview.notes.append(NOT_READ)
+        if self.end is not None:
+            interview.notes.append(f"Skipped everything from row {self.end + 1} down.")
         if layout.shape == Shape.LIST:
-            found = read_shift_list(self.sheet, layout, clock, interview)
+            found = read_shift_list(self.formatting, layout, clock)
         elif layout.rows_that_are(RowKind.HEADINGS):
-            found = read_grid(layout.facing(self.sheet), layout, roles, interview)
+            found = read_grid(self.formatting, layout, roles, reads_empty_cells=self._reads_empty)
         else:
             raise self._no_roster()
         if GIVEN not in interview.given:
@@ -81,23 +97,39 @@ class Reading:
 
     @cached_property
     def saved(self) -> SavedLayout:
-        return SavedLayout.of(self.sheet, self.layout, self.pointed, self.known, self.recalled)
+        sheet, known = self.sheet, self.known
+        saved = SavedLayout.of(
+            sheet.above(self.end), self.layout, self.pointed, known, self.recalled
+        )
+        if self.end is not None:
+            return replace(saved, ends_at=end_label(sheet, self.end, known))
+        is_still_wanted = END not in self.interview.given  # This file may just have no notes.
+        return (
+            replace(saved, ends_at=self.recalled.ends_at * is_still_wanted)
+            if self.recalled
+            else saved
+        )
 
-    @property
+    @cached_property
     def surroundings(self) -> Surroundings:
-        rows, kinds = self.layout.facing(self.sheet).rows, self.layout.rows
-        shifts = {RowKind.ENTRY, RowKind.CONTINUES, RowKind.SECTION}
-        own = [cells for index, cells in enumerate(rows) if kinds.get(index) not in shifts]
-        if self.layout.shape == Shape.DOWN:  # a key is still written across
-            days = self.layout.columns
-            own += [cells for index, cells in enumerate(self.sheet.rows) if index not in days]
-        notes = [one for one in self.other_sheets if one not in self._fitting]
-        key_rows = [*own[:KEY_ROWS], *(cells for one in notes for cells in one.rows[:KEY_ROWS])]
+        key, outline = self._key, fingerprint(self.layout.shape, self.saved.outline)
         siblings = [one for one in self._fitting if one is not self.as_saved and not one.hidden]
         if not siblings or names_a_period(self.sheet.name):
-            return Surroundings(key_rows)
+            return Surroundings(key, outline)
         theirs = {cell.casefold() for one in siblings for cells in one.rows for cell in cells}
-        return Surroundings(key_rows, self.sheet.name, theirs)
+        return Surroundings(key, outline, self.sheet.name, theirs)
+
+    @cached_property
+    def _key(self) -> Key:
+        notes = [one for one in self.other_sheets if one not in self._fitting and not one.hidden]
+        return Key(key_rows(self.sheet, self.layout, notes))
+
+    @property
+    def _reads_empty(self) -> bool:
+        """Whether the scheduler, or the key, has said that an empty cell means something."""
+        stated, answer = self._key.of(EMPTY), self.interview.answer_to(About.CODE, EMPTY)
+        said = [answer or "off", stated.meaning if stated else "off"]
+        return not self.is_our_export and any(PLAIN_WORDS.get(words) != OFF for words in said)
 
     def _those_that_fit(self) -> list[Sheet]:
         """A key or a list of staff can pass for an unusual roster, so the usual ones come first."""
@@ -112,27 +144,36 @@ class Reading:
 
     def _recall(self, sheet: Sheet) -> Fit | None:
         given = self.interview.given
-        if AFRESH in given or (is_our_export(sheet) and GIVEN not in given):
+        if AFRESH in given or (self._is_our_export(sheet) and GIVEN not in given):
             return None
         for saved in self._saved:
             if given.get(SHAPE, saved.shape) == saved.shape and (
-                fit := saved.fit(sheet, self.known)
+                fit := saved.fit(sheet.above(self._end_in(sheet, saved)), self.known)
             ):
                 return fit
         return None
 
+    def _end_in(self, sheet: Sheet, saved: SavedLayout | None) -> int | None:
+        if (said := self.interview.given.get(END)) is None:
+            return saved.end_in(sheet, self.known) if saved else None
+        first = int(said) - 1 if re.fullmatch("[0-9]{1,7}", said) else 0
+        filled = (row for row in range(first, len(sheet.rows)) if any(sheet.rows[row]))
+        return next(filled, None) if first > 0 else None
+
     def _lay_out(self) -> tuple[Layout, Pointings]:
-        given = self.interview.given
-        if fit := self._recall(self.sheet):
-            self.recalled = fit.saved
-            pointed = Pointings.among(given, fit.saved.shape, self.sheet).over(fit.pointed)
+        given, fit = self.interview.given, self._recall(self.sheet)
+        self.recalled = fit.saved if fit else None
+        self.end = self._end_in(self.sheet, self.recalled)
+        sheet = self.sheet.above(self.end)
+        if fit:
+            pointed = Pointings.among(given, fit.saved.shape, sheet).over(fit.pointed)
             if pointed == fit.pointed:
                 return fit.layout, pointed
-            return fitted_to(pointed, self.sheet, self.known), pointed
+            return fitted_to(pointed, sheet, self.known), pointed
         if GIVEN in given:
             raise BadFile("The file does not fit that layout. Preview it, and save a new one.")
-        nothing = Pointings.among(given, Shape.ACROSS, self.sheet)
-        return next(guesses(self.sheet, given, self.known), (Layout(Shape.ACROSS), nothing))
+        nothing = Pointings.among(given, Shape.ACROSS, sheet)
+        return next(guesses(sheet, given, self.known), (Layout(Shape.ACROSS), nothing))
 
     def _read_the_column_that_her_codes_name(self) -> None:
         """With “X under Nacht”, she has said what the column that holds Nacht is for."""
@@ -147,14 +188,11 @@ class Reading:
     def _keep(self) -> None:
         """Only a unit that has had to point keeps layouts, and is then asked about any new one."""
         interview, pointed = self.interview, self.pointed
-        is_hers = SHAPE in interview.given or HOLDS in interview.given
+        is_hers = {SHAPE, HOLDS, END} & interview.given.keys()
         has_pointed = is_hers or pointed.rows or pointed.columns
         if self.is_our_export or not (has_pointed or self._kept):
             return
         if not has_pointed and AFRESH not in interview.given:
-            if not interview.on_a_page:
-                interview.notes.append("It is not laid out like the last file, so it was guessed.")
-                return
             interview.ask(replace(_IS_IT_RIGHT), one_of("yes"))
         same = self.saved.shape, self.saved.outline
         others = [
@@ -181,7 +219,7 @@ class Reading:
 _IS_IT_RIGHT = Question(
     About.LAYOUT,
     "checked",
-    "This sheet is not laid out like your last one. Is it marked rightly below?",
-    "--layout FILE",
+    "This sheet is not laid out like your last one. Has it been read correctly?",
+    "--layout FILE, or check it with --dry-run and add --answer layout:checked=yes",
     choices=[("yes", "Yes, I have checked it")],
 )

@@ -10,7 +10,7 @@ from claims.sheets.headers import label_in_any_language
 from claims.sheets.labels import Labels
 from claims.sheets.layout import RowKind
 from claims.sheets.meanings import times_in
-from claims.sheets.table import has_formula_error, is_figure
+from claims.sheets.table import has_formula_error, is_a_count, is_figure
 from claims.sheets.workbook import Sheet
 
 NO_NAME = "(no name)"
@@ -41,6 +41,8 @@ class RowLabels(Labels[RowKind]):
         if kind == RowKind.CONTINUES and not any(self.rows[place - 1]):
             return False
         cells = self.rows[place]
+        if kind == RowKind.CONTINUES and self._repeats_the_headings(cells):
+            return False
         lead = [cell for cell in cells[: self.lead] if not is_figure(cell)]
         names = [*lead, *map(" ".join, pairwise(lead))]
         return not (
@@ -48,11 +50,15 @@ class RowLabels(Labels[RowKind]):
             or any(map(has_formula_error, lead or cells if kind == RowKind.IGNORED else lead))
         )
 
+    def _repeats_the_headings(self, cells: list[str]) -> bool:
+        days = slice(self.lead, self.lead + 3)
+        return any(cells[days] == self.rows[index][days] for index in self.headings)
+
     def _by_words(self, cells: list[str], kind: RowKind) -> list[str]:
         words = " ".join(cell[:60] for cell in cells[: self.lead] if not is_figure(cell)).casefold()
         if words:
             return [blanking_dates(words), words]
-        if all(map(is_figure, cells)):
+        if all(map(is_a_count, cells)):
             return ["(figures)"]
         if kind in {RowKind.ENTRY, RowKind.CONTINUES}:
             return [NO_NAME]

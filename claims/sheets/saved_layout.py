@@ -22,6 +22,7 @@ from claims.sheets.layout import (
     Shape,
     kind_named,
 )
+from claims.sheets.meanings import PLAIN_WORDS
 from claims.sheets.row_labels import RowLabels
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
@@ -46,6 +47,7 @@ class SavedLayout:
     rows: dict[str, RowKind]  # by label
     columns: dict[str, ColumnKind]
     has_dates: bool = False  # and not only weekdays in a language that we do not know
+    ends_at: str = ""  # the first words of the row from which the rest is ignored
 
     @classmethod
     def of(
@@ -89,6 +91,7 @@ class SavedLayout:
                     for label, kind in stored["columns"].items()
                 },
                 bool(stored.get("has_dates")),
+                str(stored.get("ends_at", "")),
             )
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             raise BadFile(NOT_A_LAYOUT) from None
@@ -102,6 +105,11 @@ class SavedLayout:
 
     def stored(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
+
+    def end_in(self, sheet: Sheet, known: Acquaintance) -> int | None:
+        """Return the index of the row from which this sheet is to be ignored, if it has one."""
+        rows = range(self.top + 1, len(sheet.rows)) if self.ends_at else ()
+        return next((row for row in rows if end_label(sheet, row, known) == self.ends_at), None)
 
     def fit(self, sheet: Sheet, known: Acquaintance) -> Fit | None:
         facing, lead = Layout(self.shape).facing(sheet), max(map(len, self.outline), default=0)
@@ -160,6 +168,17 @@ class SavedLayout:
                 if is_dated or self.shape == Shape.LIST:
                     return rows
         return None
+
+
+def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
+    """Only a word will do. A name, a date or a shift may begin any row of the next file."""
+    first = next(filter(None, sheet.rows[row]), "")
+    words = without_dates(first)[:60]
+    if not re.search(r"\w{4}", words) or label_of(first):
+        return ""
+    if known.is_someone(first) or known.is_code(first) or first.casefold() in PLAIN_WORDS:
+        return ""
+    return f"{words} (column {sheet.rows[row].index(first) + 1})"
 
 
 def _outline(cells: list[str], lead: int) -> list[str]:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from claims.sheets.dates import YEARS, day_comes_first, read_date
+from claims.sheets.exports import VACANT, is_our_export
+from claims.sheets.formatting import Formatting
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.layout import Layout
+from claims.sheets.layout import NAMING, WHOSE, ColumnKind, Layout
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import is_leave_word
 from claims.sheets.table import WHO, ListKind, Row, as_typed
@@ -19,13 +21,9 @@ from claims.sheets.times import (
     read_times,
     write_range,
 )
-from claims.sheets.workbook import Sheet
 from claims.staff.clockface import Clockface, dates_from
 from claims.staff.refusals import BadFile
 
-EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
-EXPORT_SHEET, EXPORT_GRID_COLUMNS = "Roster", ["Name", "Role", "Employee ID"]
-VACANT = "(open)"
 LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
 
 SHIFT_LIST = ListKind(
@@ -42,19 +40,25 @@ SHIFT_LIST = ListKind(
     },
     enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
 )
+NAMELESS_LIST = ListKind(SHIFT_LIST.headings, enough=[["date", "start", "end"]])
+_ONE_PERSONS_LIST = ListKind(SHIFT_LIST.headings, [needed[1:] for needed in SHIFT_LIST.enough])
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
 _WHEN = ["date", "end date", "start", "end", "shift", "type"]
 _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
+WHOSE_ARE_THEY = Question(
+    About.LAYOUT,
+    WHOSE.partition(":")[2],
+    "No column was found for the name. Whose shifts are these?",
+    "--person NAME, or else point at the names on the preview page and use --layout",
+    hint="If the sheet does have names, tap their column below instead.",
+)
 
 
-def is_our_export(sheet: Sheet) -> bool:
-    is_grid = (sheet.name, sheet.rows[0][:3]) == (EXPORT_SHEET, EXPORT_GRID_COLUMNS)
-    return is_grid or sheet.rows[0] == EXPORT_COLUMNS
-
-
-def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: Interview) -> Lines:
-    rows = list(_filled_down(SHIFT_LIST.rows(sheet, layout, interview), interview))
+def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) -> Lines:
+    sheet, interview = formatting.sheet, formatting.interview
+    rows = list(_filled_down(_rows(formatting, layout), interview))
+    rows = [row for row in rows if not _is_left_out(row, formatting, layout)]
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
@@ -85,13 +89,37 @@ def read_shift_list(sheet: Sheet, layout: Layout, clock: Clockface, interview: I
     )
 
 
+def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
+    """Yield each row, without any part of a cell that is struck through and to be ignored."""
+    sheet, interview, columns = formatting.sheet, formatting.interview, layout.columns.values()
+    whose = interview.given.get(WHOSE)
+    if whose or (SHIFT_LIST.missing(columns) and not _ONE_PERSONS_LIST.missing(columns)):
+        whose = interview.insist(replace(WHOSE_ARE_THEY), str)
+    for row in (_ONE_PERSONS_LIST if whose else SHIFT_LIST).rows(sheet, layout, interview):
+        standing = {
+            kind.value: cell
+            for at, kind in layout.columns.items()
+            if kind in row.cells and (cell := formatting.cell(row.number - 1, at))
+        }
+        yield Row(row.number, {**row.cells, **standing, **({"name": whose} if whose else {})})
+
+
+def _is_left_out(row: Row, formatting: Formatting, layout: Layout) -> bool:
+    index, essential = row.number - 1, layout.columns_that_are(*NAMING, *map(ColumnKind, _WHEN))
+    if formatting.hides_row(index):
+        formatting.interview.skip(row.number, [row.name], "it is hidden")
+    elif formatting.strikes_out(index, essential):
+        formatting.interview.skip(row.number, [row.name], "it is struck through")
+    return row.number in formatting.interview.skipped
+
+
 def _filled_down(rows: Iterable[Row], interview: Interview) -> Iterator[Row]:
     """A list may give the date, and the hours, only on the first row of those that share them."""
     above = None
     for row in rows:
         is_bare = not any(row[column] for column in _WHEN)
         is_undated = row.name and not row["date"] and (is_bare or (above and above["date"]))
-        if above and is_undated and not _split(row["start"])[0] and _is_ditto(row, interview):
+        if above and is_undated and not _split(_ends_of(row)[0])[0] and _is_ditto(row, interview):
             missing = _WHEN if is_bare else ["date"]
             row = Row(row.number, {**row.cells, **{one: above[one] for one in missing}})
         elif is_bare and sum(map(bool, row.cells.values())) == 1:
@@ -106,9 +134,7 @@ def _is_ditto(row: Row, interview: Interview) -> bool:
         About.LAYOUT,
         "ditto",
         f"Row {row.number} has no date. Does such a row go with the one above it?",
-        "",
         choices=[("yes", "Yes: the same date, and the same hours if it has none"), ("no", "No")],
-        default="" if interview.on_a_page else "no",
     )
     return interview.ask_for_good(question, one_of("yes", "no")) != "no"
 

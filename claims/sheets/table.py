@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from claims.sheets.interview import Interview
+from claims.sheets.interview import Interview, column_letters
 from claims.sheets.layout import AS_ASKED, ColumnKind, Layout, Pointings, RowKind, Shape
+from claims.sheets.times import written
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
@@ -61,6 +62,11 @@ def is_figure(cell: str) -> bool:
     return not cell.strip("0123456789.,:%+-/ ") and "-" not in cell[1:]
 
 
+def is_a_count(cell: str) -> bool:
+    """07:00 is a figure too, but may be a start that has a column of its own."""
+    return is_figure(cell) and not (len(cell) > 3 and "." not in cell and written(cell))
+
+
 def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
     """Which of our columns each cell names, or an empty string."""
     known = {
@@ -113,6 +119,7 @@ class ListKind:
             elif filled and cells != headings:
                 rows[index] = RowKind.ENTRY
         for index, kind in pointed.rows.items():
+            kind = RowKind.ENTRY if kind == RowKind.PEOPLE else kind
             rows[index], why[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
         named = {at: ColumnKind(one) for at, one in enumerate(self._columns(headings)) if one}
         why = {index: words for index, words in why.items() if words}
@@ -170,8 +177,15 @@ class ListKind:
             is_ours = re.search(r"\d", cell) and self._columns([words]) == ["start"]
             if (is_ours or words in hers) and any(sheet.cell(index, at) for index in entries):
                 raise BadFile(f"The column “{cell}” holds more shifts. Give each a row of its own.")
-        if named := [f"“{cell}”" for cell in list(others.values())[:10] if cell != "id"]:
-            interview.notes.append(f"Columns not read: {', '.join(named)}.")
+        unread = [f"“{cell}”" for cell in others.values() if cell != "id"] + [
+            column_letters(at + 1)
+            for at, heading in enumerate(headings)
+            if not heading and at not in layout.columns
+            if any(sheet.cell(index, at) for index in entries)
+        ]
+        if unread:
+            more = f", and {len(unread) - 30} more" if unread[30:] else ""
+            interview.notes.append(f"Columns not read: {', '.join(unread[:30])}{more}.")
 
 
 def _unnumbered(heading: str) -> str:

@@ -1,4 +1,4 @@
-"""A workbook in on standard input, its sheets out as lines of JSON.
+"""A workbook in on standard input, its sheets and then their formatting out as lines of JSON.
 
 This runs as a process of its own. One stray cell in a far corner makes the parser ask for
 gigabytes, and abort if it cannot have them, which must not take a web server down with it.
@@ -18,6 +18,7 @@ from zipfile import ZipFile, is_zipfile
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 MEMORY = 280_000_000
+LARGEST_WITH_FORMATTING = 10_000_000  # bytes, unpacked
 TOO_LARGE, TOO_LONG = 3, 4  # exit statuses
 HALF_A_MINUTE = timedelta(seconds=30)
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -36,6 +37,7 @@ def main(most_cells: int, most_text: int) -> None:
     data = sys.stdin.buffer.read()
     workbook = CalamineWorkbook.from_filelike(BytesIO(data))
     errors, merges = what_calamine_drops(data)
+    sizes = {}
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -52,6 +54,20 @@ def main(most_cells: int, most_text: int) -> None:
             sys.exit(TOO_LONG)
         hidden = about.visible != SheetVisibleEnum.Visible
         print(json.dumps({"name": about.name, "hidden": hidden, "rows": rows, **spans}))
+        sizes[about.name] = last_row + 1, last_column + 1
+    print(json.dumps(formatting_by_sheet(data, sizes)))
+
+
+def formatting_by_sheet(data: bytes, sizes: dict[str, tuple[int, int]]) -> Mapping[str, object]:
+    """openpyxl refuses careless files that calamine reads. The preview then says what is unread."""
+    with suppress(Exception):
+        archive = ZipFile(BytesIO(data))
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if "xl/workbook.xml" in archive.namelist() and unpacked <= LARGEST_WITH_FORMATTING:
+            from claims.sheets.xlsx_formatting import read_formatting  # slow to import
+
+            return read_formatting(data, sizes)
+    return {}
 
 
 def rows_of(sheet: CalamineSheet, errors: Mapping[Place, str]) -> list[list[str]]:

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from shlex import quote
 
+from claims.sheets.bands import NEARLY_ALL
 from claims.sheets.codes import Codes, own_subject
 from claims.sheets.days import label_of
-from claims.sheets.grid_doubts import BY_POINTING, ask_to_point, column_in_words
+from claims.sheets.grid_doubts import ask_to_point, column_in_words
 from claims.sheets.headers import runs_of
 from claims.sheets.layout import OF_A_DAY, ColumnKind, Layout, Pointings, RowKind
 from claims.sheets.lines import Line
@@ -21,7 +22,7 @@ from claims.staff.names import role_key
 
 MOST_VALUES = 5
 TOO_FEW_TO_REPEAT = 3  # rows
-ALL_BUT_A_FEW = 0.9
+HOURS_APART = 7  # between the starts of two crews
 _CHOICES = [
     (ColumnKind.BAND, "Yes: ask me what it means for each"),
     (ColumnKind.IGNORED, "No: it means the same for everyone"),
@@ -79,18 +80,25 @@ def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes
         return
     interview, mark = codes.interview, mark.replace("\n", " ")[:40]
     both = " and ".join(f"“{one[:40]}”" if one else "a blank" for one in values[:2])
-    # A command cannot be asked, so it stops only where marks alone cannot tell days from nights.
-    if interview.on_a_page or (share >= ALL_BUT_A_FEW and all(values[:2])):
-        flags = (quote(f"{own_subject(mark, (one[:60],))}=07:00-19:00") for one in values if one)
-        ask_to_point(
-            interview,
-            layout.key_of_column(column.at),
-            f"Does {column.name} change what a mark means? “{mark}” is used for both {both}.",
-            _CHOICES,
-            flag=f"--code {' --code '.join(flags)}, each with its own hours; or {BY_POINTING}",
-        )
-    else:
+    meanings = [
+        codes.meaning_of(code, band) for band, marks in codes.bands.marks.items() for code in marks
+    ]
+    if share < NEARLY_ALL and None in meanings:
+        return  # Once they are explained, the codes may turn out to tell days from nights.
+    starts = [hours.start.hour for meaning in meanings if meaning for hours in meaning.shifts]
+    if share < NEARLY_ALL and max(starts) - min(starts) >= HOURS_APART:
         interview.notes.append(f"Skipped {column.name}, so “{mark}” means the same for {both}.")
+        return
+    key = layout.key_of_column(column.at)
+    flags = (quote(f"{own_subject(mark, (one[:60],))}=07:00-19:00") for one in values if one)
+    ask_to_point(
+        interview,
+        key,
+        f"Does {column.name} change what a mark means? “{mark}” is used for both {both}.",
+        _CHOICES,
+        flag=f"--code {' --code '.join(flags)}, each with its own hours; "
+        f"or, if it does not, --answer {key}={ColumnKind.IGNORED}",
+    )
 
 
 def _shared_mark(
@@ -107,7 +115,11 @@ def _shared_mark(
                 counts[mark] += 1
                 spelled[mark] = cell
                 beside[band, mark].update((one.casefold(), one) for one in values)
-    shared = {mark: list(its.values()) for (_, mark), its in beside.items() if len(its) > 1}
+    shared = {
+        mark: list(its.values())
+        for (_, mark), its in beside.items()
+        if len(its) > 1 and not codes.is_in_the_key(spelled[mark])
+    }
     if not shared:
         return "", [], 0
     mark = max(shared, key=counts.__getitem__)

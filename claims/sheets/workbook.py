@@ -51,6 +51,11 @@ class Sheet:
     hidden: bool = False
     spans: Sequence[Sequence[int]] = ()  # merged cells: row, first column and last column
     drops: Sequence[Sequence[int]] = ()  # and those merged downwards: column, first and last row
+    formatting_is_read: bool = False  # If not, the rest are empty.
+    struck: Sequence[tuple[int, int, str]] = ()  # row, column, and the text that is not struck
+    fills: Sequence[tuple[int, int, str]] = ()  # row, column, and a hex color
+    hidden_rows: Sequence[int] = ()
+    hidden_columns: Sequence[int] = ()
 
     def cell(self, row: int, column: int) -> str:
         return self.rows[row][column] if column < len(self.rows[row]) else ""
@@ -69,7 +74,38 @@ class Sheet:
         if self.width * len(self.rows) > MOST_CELLS:
             raise BadFile(TOO_MANY_CELLS)
         rows = list(map(list, zip_longest(*self.rows, fillvalue="")))
-        return replace(self, rows=rows, spans=self.drops, drops=self.spans)
+        return replace(
+            self,
+            rows=rows,
+            spans=self.drops,
+            drops=self.spans,
+            struck=[(column, row, rest) for row, column, rest in self.struck],
+            fills=[(column, row, color) for row, column, color in self.fills],
+            hidden_rows=self.hidden_columns,
+            hidden_columns=self.hidden_rows,
+        )
+
+    @cached_property
+    def colors(self) -> dict[tuple[int, int], str]:
+        return {(row, column): color for row, column, color in self.fills}
+
+    @cached_property
+    def left_standing(self) -> dict[tuple[int, int], str]:
+        """The text that is not struck through, for each cell that has some that is."""
+        return {(row, column): _tidy_lines(rest) for row, column, rest in self.struck}
+
+    def is_shaded(self, column: int, rows: Iterable[int]) -> bool:
+        """Return whether one color runs down a column, as on a weekend, whatever the cells hold."""
+        empty = [self.colors.get((row, column)) for row in rows if not self.cell(row, column)]
+        under_text = (
+            self.colors.get((row, column))
+            for row in range(len(self.rows))
+            if self.cell(row, column)
+        )
+        return len(set(empty)) == 1 and None not in empty and empty[0] in under_text
+
+    def above(self, row: int | None) -> "Sheet":
+        return self if row is None else replace(self, rows=self.rows[:row])
 
     def stored(self) -> dict[str, object]:
         return {one.name: getattr(self, one.name) for one in fields(self)}
@@ -139,9 +175,13 @@ def _read_workbook(data: bytes) -> list[Sheet]:
         raise BadFile(TOO_MANY_CELLS)
     if done.returncode:
         raise BadFile(UNREADABLE)
+    *sheets, formatting = map(json.loads, done.stdout.splitlines())
     return [
-        Sheet(**sheet | {"name": tidy(sheet["name"]), "rows": _tidied(sheet["rows"])})
-        for sheet in map(json.loads, done.stdout.splitlines())
+        Sheet(
+            **sheet | {"name": tidy(sheet["name"]), "rows": _tidied(sheet["rows"])},
+            **formatting.get(sheet["name"], {}),
+        )
+        for sheet in sheets
     ]
 
 
@@ -153,7 +193,6 @@ def _unpacked_size(data: bytes) -> int:
 
 
 def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
-    """Line breaks stay, since a cell may hold a time on one line and a job on the next."""
     rows: list[list[str]] = []
     count = 0
     for cells in records:
@@ -162,5 +201,10 @@ def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
             raise BadFile(f"The file has more than {MOST_ROWS:,} rows.")
         if count > MOST_CELLS:
             raise BadFile(TOO_MANY_CELLS)
-        rows.append([one and "\n".join(filter(None, map(tidy, one.splitlines()))) for one in cells])
+        rows.append([cell and _tidy_lines(cell) for cell in cells])
     return rows
+
+
+def _tidy_lines(cell: str) -> str:
+    """Line breaks stay, since a cell may hold a time on one line and a job on the next."""
+    return "\n".join(filter(None, map(tidy, cell.splitlines())))

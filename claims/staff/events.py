@@ -19,6 +19,7 @@ class Kind(StrEnum):
     REMOVED = auto()  # by the nurse who had typed it in
     REPUBLISHED = auto()
     RETIMED = auto()
+    ROLE_CORRECTED = auto()
     RESTORED = auto()  # to someone who was taken off it by mistake
     SENT_HOME = auto()
     SHIFT_ADDED = auto()
@@ -88,3 +89,12 @@ class Kind(StrEnum):
 
 def kind_choices() -> list[tuple[str, str]]:
     return [(kind, kind) for kind in Kind]
+
+
+# After one of these, a shift no longer has the holder, hours or role that it had before.
+CHANGES_A_SHIFT = {
+    *(Kind.ASSIGNED, Kind.CALLED_BACK, Kind.CANCELLED, Kind.CLAIMED, Kind.FLOATED_BACK),
+    *(Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.REJOINED, Kind.REMOVED),
+    *(Kind.REPUBLISHED, Kind.RESTORED, Kind.RETIMED, Kind.ROLE_CORRECTED, Kind.SENT_HOME),
+    *(Kind.TRADED, Kind.TRADE_RECORDED, Kind.UNDONE, Kind.VACATED),
+}

@@ -162,6 +162,9 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.UNENTERED: lambda e: f"{e.by} put {e.hours} back on the list to enter.",
     Kind.REMOVED: lambda e: f"{e.by} removed {e.hours}, as entered by mistake.",
     Kind.REPUBLISHED: _republished,
+    Kind.ROLE_CORRECTED: lambda e: (
+        f"{e.by} corrected the role of {e.hours} from {e['role']} to {e['new_role']}."
+    ),
     Kind.RETIMED: lambda e: f"{e.by} moved {e.whose} {e.hours} to {e.hours_in(e['new_hours'])}.",
     Kind.SHIFT_ADDED: lambda e: f"{e.by} gave {e.taker} {e.hours}.",
     Kind.TRADED: lambda e: (

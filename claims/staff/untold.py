@@ -30,3 +30,12 @@ def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
             is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
             if not is_reached and person not in untold:
                 untold.append(person)
+
+
+def name_the_untold(people: list[Person]) -> str:
+    names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
+    if any(person.locked_out_at for person in people):
+        return f"{names} {has} not been told. Nobody is texted who is locked out, or has no phone."
+    if get_sender().reaches_phones:
+        return f"{names} {has} no phone on file, and {has} not been told."
+    return f"Texts are not set up, so {names} {has} not been told."

@@ -119,7 +119,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
         if step.rest:
             follow_the_cut([step.move.shift, *step.rest])
             keep_in_order(step.move.shift.topic)
-    moved.unposted = {one.shift_id for one in closed if not _follows_new_times(change, one, steps)}
+    moved.unposted = {one.shift_id for one in closed if not _stays_on_offer(change, one, steps)}
     still_on_offer = {piece.pk: _on_offer(piece) for piece in moved.rest}
     moved.now_part_of = rejoin(change, standing)
 
@@ -209,14 +209,15 @@ def _close_postings_on(
     return closed
 
 
-def _follows_new_times(change: Change, posting: Posting, steps: Sequence[_Step]) -> bool:
-    """A shift that was all on offer stays so when it is retimed."""
-    return any(
-        repost(change, posting, step.move.shift, step.move.shift)
-        for step in steps
-        if step.move.why == Kind.RETIMED
-        and (posting.shift_id, Span.of(posting)) == (step.move.shift.pk, step.hours)
-    )
+def _stays_on_offer(change: Change, posting: Posting, steps: Sequence[_Step]) -> bool:
+    """A posting follows a correction of its shift's role, or of its times if it offers them all."""
+    for step in (step for step in steps if step.move.shift.pk == posting.shift_id):
+        shift, why = step.move.shift, step.move.why
+        if why == Kind.ROLE_CORRECTED:
+            return bool(repost(change, posting, shift, posting))
+        if why == Kind.RETIMED and Span.of(posting) == step.hours:
+            return bool(repost(change, posting, shift, shift))
+    return False
 
 
 def _on_offer(piece: Shift) -> list[str] | None:

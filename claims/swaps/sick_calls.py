@@ -48,7 +48,7 @@ def record_sick_call(
 
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
     unit = member.unit
-    days = set(unit.leave.filter(person=member.person_id).values_list("day", flat=True))
+    days = set(Leave.objects.filter(person=member.person_id).values_list("day", flat=True))
     hers = unit.shifts.standing().filter(holder=member.person_id, ends_at__gt=now)
     return [one for one in hers.order_by("starts_at") if unit.clock.date_of(one.starts_at) in days]
 

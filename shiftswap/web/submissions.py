@@ -12,10 +12,8 @@ from django.db import connection
 from django.http import HttpRequest
 
 from claims.staff.changes import all_or_nothing
-from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
-from claims.staff.untold import gathering_the_untold
-from notifications.channels import get_sender
+from claims.staff.untold import gathering_the_untold, name_the_untold
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)
@@ -32,6 +30,7 @@ def submit(
     done: str | Callable[[Result], str] = "",
     *,
     form: forms.BaseForm | None = None,
+    warning: Callable[[Result], str] | None = None,
 ) -> bool:
     """Tells the person `done` or the refusal, and returns False for a refusal."""
     try:
@@ -53,17 +52,10 @@ def submit(
         return False
     messages.success(request, done(result) if callable(done) else done)
     if untold:
-        messages.warning(request, _not_told(untold))
+        messages.warning(request, name_the_untold(untold))
+    if warning and (words := warning(result)):
+        messages.warning(request, words)
     return True
-
-
-def _not_told(people: list[Person]) -> str:
-    names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
-    if any(one.locked_out_at for one in people):
-        return f"{names} {has} not been told. Nobody is texted who is locked out, or has no phone."
-    if get_sender().reaches_phones:
-        return f"{names} {has} no phone on file, and {has} not been told."
-    return f"Texts are not set up, so {names} {has} not been told."
 
 
 def _repeated(request: HttpRequest, what: str, says: str) -> bool:

@@ -59,7 +59,7 @@ def test_the_grid_is_exported_as_it_was_before_a_stranger_was_floated_in(floor):
     post_vacancy(by=sam, unit=east, role=role, day=WED, start=time(7), end=time(19))
 
     with just_after('FROM "staff_membership"', lambda: float_nurse(by=sam, shift=hers, to=east)):
-        [sheet] = read_file(BytesIO(roster_workbook(east, database_now())))
+        sheet, _ = read_file(BytesIO(roster_workbook(east, database_now())))
 
     assert VACANT in str(sheet.rows)
 

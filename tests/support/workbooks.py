@@ -3,8 +3,10 @@
 from datetime import date, datetime, time, timedelta
 from io import BytesIO
 
+import openpyxl
 import xlwt
 from odf import opendocument, table, text
+from openpyxl.styles import Font, PatternFill
 from xlsxwriter import Workbook
 
 from claims.sheets.workbook import read_file
@@ -29,6 +31,23 @@ def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
                     sheet.write_formula(row, column, "=NA()", None, value)
                 else:
                     sheet.write(row, column, value, formats.get(type(value)))
+    return out.getvalue()
+
+
+def formatted(rows, *, struck=(), colors=None, hidden=()):
+    """Cells go by their addresses. `hidden` has row numbers and column letters."""
+    out, workbook = BytesIO(), openpyxl.Workbook()
+    sheet = workbook.active
+    for cells in rows:
+        sheet.append([None if cell == "" else cell for cell in cells])
+    for address in struck:
+        sheet[address].font = Font(strike=True)
+    for address, color in (colors or {}).items():
+        sheet[address].fill = PatternFill("solid", fgColor=color)
+    for place in hidden:
+        sizes = sheet.row_dimensions if isinstance(place, int) else sheet.column_dimensions
+        sizes[place].hidden = True
+    workbook.save(out)
     return out.getvalue()
 
 

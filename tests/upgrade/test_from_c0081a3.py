@@ -559,4 +559,5 @@ def ids_of(items):
 
 
 def read_csv(text, columns):
-    return [[row[column] for column in columns] for row in csv.DictReader(text.splitlines())]
+    rows = csv.DictReader(text.removeprefix("\ufeff").splitlines())
+    return [[row[column] for column in columns] for row in rows]

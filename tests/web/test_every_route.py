@@ -55,7 +55,7 @@ RULES = {
         /manage/ /me/recovery-code/
         manage/ settings/ another/ rules/ roles/*/ needs/ filling/ copy/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
-        staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/
+        staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/ staff/*/shift-roles/
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
         days-off/ days-off/settings/ days-off/*/approve/ days-off/*/decline/
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/

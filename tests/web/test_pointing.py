@@ -36,7 +36,7 @@ def say(pat, answers):
 
 
 def marks(page):
-    cells = re.findall(r'<td class="(\w+)[^>]*><a [^>]*title=[^>]*>(.*?)</a>', page.text)
+    cells = re.findall(r'<td class="(\w+)[^>]*><a [^>]*title=[^>]*>([^<]+)</a>', page.text)
     return {text: mark for mark, text in cells}
 
 
@@ -44,10 +44,10 @@ def test_every_cell_is_read_asked_about_or_shown_as_ignored(floor):
     pat = Scheduler(floor, f"{MARCH}Nora New,,off,,")
 
     assert marks(pat.browser.get(pat.url)) == {
-        **dict.fromkeys(["Plan", "Team", "Rest", "7a-7p"], "ignored"),
+        **dict.fromkeys(["Plan", "Team", "T", "N", "Rest", "7a-7p"], "ignored"),
         **dict.fromkeys(["2027-03-03", "2027-03-04"], "date"),
         **dict.fromkeys(["Maria Lopez", "Denise Carter"], "name"),
-        **dict.fromkeys(["T", "N", "X", "7p-7a", "Urlaubssperre", "ja", "Nora New"], "asked"),
+        **dict.fromkeys(["X", "7p-7a", "Urlaubssperre", "ja", "Nora New"], "asked"),
         "Wer": "heading",
         "off": "off",
     }
@@ -185,3 +185,50 @@ def test_the_preview_counts_days_nights_and_gaps_for_each_date(floor):
 
     assert "1 gap against needs" in page
     assert "Days2/2 1/2short Nights0 1" in page
+
+
+def test_everything_from_a_row_down_can_be_ignored_and_is_next_month_too(floor):
+    def calendar(month, *more):
+        days = ",".join(f"2027-{month}-0{day}" for day in (3, 4))
+        rows = [f"Name,{days}", "Maria Lopez,7a-7p", *more, "Requests:", "Grace Kim,7p-7a"]
+        return "\n".join(rows)
+
+    pat = Scheduler(floor, calendar("03"))
+    assert "Ignore from row 3 down" in pat.browser.read(f"{pat.url}?at=3.1")
+    assert "Row 3 and all below it are ignored." in words(say(pat, {"layout:end": "3"}))
+    assert "Are the hours under “Requests:”" in words(say(pat, {"layout:end": "none"}))
+    say(pat, {"layout:end": "3"}), pat.publish_form()()
+
+    floor.publish(calendar("04", "Denise Carter,,7a-7p"))
+
+    names = [line.partition(":")[0] for line in floor.roster()]
+    assert names == ["Maria Lopez", "Maria Lopez", "Denise Carter"]
+
+
+def test_rows_that_look_like_headcounts_can_be_called_people(floor):
+    rows = "Maria Lopez,7a-7p,\nNora New,12,12\nOmar New,,12\nTotal,2,2"
+    pat = Scheduler(floor, f"Name,2027-03-03,2027-03-04\n{rows}")
+    assert "People, from here on" in pat.browser.read(f"{pat.url}?at=3.0")
+
+    answers = {"row:3": "people", "name": "new", "role:new people": "RN", "code:12": "7a-7p"}
+
+    assert "3 people (2 new), 4 shifts." in words(say(pat, answers))
+
+
+def test_with_no_staff_list_a_grid_of_ones_has_people_and_not_headcounts(floor):
+    rows = "Nora New,36,1,1\nOmar New,24,,1\nTotals,,1,2"
+    pat = Scheduler(floor, f"Name,Hours,2027-03-03,2027-03-04\n{rows}")
+
+    pat.answer(name=["new", "new"], code=["7a-7p"])
+
+    assert "2 people (2 new), 3 shifts." in words(pat.answer(role=["RN"]))
+
+
+def test_a_list_with_no_names_asks_whose_it_is_every_time(floor):
+    content = "Date,Start,Finish\n2027-03-03,07:00,19:00"
+    pat = Scheduler(floor, content)
+
+    pat.answer(layout=["Maria Lopez"]), pat.publish_form()()
+
+    assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+    assert "Whose shifts are these?" in pat.browser.read(Scheduler(floor, content).url)

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
@@ -58,6 +59,43 @@ class TestMeanwhile:
         pat.publish(side)
 
         assert floor.roster() == roster
+
+    @pytest.mark.parametrize(
+        ("is_a_move", "side", "others"),
+        [
+            (False, "floor", []),
+            (False, "file", ["Vacant: Wed Mar 3 7a – 7p"]),
+            (True, "floor", ["Linh Nguyễn: Thu Mar 4 7a – 7p"]),
+            (True, "file", ["Vacant: Wed Mar 3 7a – 7p"]),
+        ],
+    )
+    def test_so_is_a_claim_of_the_very_hours_that_were_drafted(
+        self, floor, pat, is_a_move, side, others
+    ):
+        if is_a_move:
+            floor.shift(floor.linh, THU)
+            pat.move(floor.linh, THU, to=floor.denise, on=WED)
+        else:
+            pat.add(floor.denise, WED)
+        floor.claim(floor.denise, floor.post(floor.maria, WED))
+
+        pat.publish(side)
+
+        assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p", *others]
+
+    def test_a_swap_that_is_retimed_or_removed_is_still_to_be_entered(self, floor, pat):
+        for day in (WED, THU):
+            floor.claim(floor.denise, floor.post(floor.maria, day))
+        floor.shift(floor.linh, FRI)
+        pat.move(floor.denise, WED, hours="09:00-17:00"), pat.do("remove", floor.denise, THU)
+        pat.move(floor.linh, FRI, hours=NIGHT)
+
+        pat.publish()
+
+        assert [difference.lines for difference in still_to_enter(floor.unit)] == [
+            [(floor.span(WED), floor.maria), (floor.span(WED, "09:00-17:00"), floor.denise)],
+            [(floor.span(THU), floor.maria)],
+        ]
 
     def test_two_schedulers_who_make_the_same_edits_make_them_once(self, floor, pat, sam):
         floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)

@@ -7,6 +7,8 @@ from claims.hospital.change_feed import acknowledge
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
+from claims.staff.models import Person
+from claims.staff.untold import gathering_the_untold, name_the_untold
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest.roster import Roster
 from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, unit_of
@@ -29,27 +31,33 @@ class Outcome(TypedDict):
 def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
     """As if it were the unit's next file: swaps made since the last one are kept."""
     unit, interview = unit_of(request, unit_id, to_write=True), roster.interview()
+    untold: list[Person] = []
     try:
         draft = roster.draft(unit, interview)
         if roster.dry_run:
             plan = Plan(unit, draft, interview, timezone.now())
         else:
-            by = request.token.actor
-            plan = publish_draft(
-                by=by, unit=unit, draft=draft, interview=interview, seen=roster.seen
-            )
+            with gathering_the_untold() as untold:
+                plan = publish_draft(
+                    by=request.token.actor,
+                    unit=unit,
+                    draft=draft,
+                    interview=interview,
+                    seen=roster.seen,
+                )
     except Unsettled:
         if not interview.bad_rows:
             raise Faulty(409, *_questions(interview)) from None
     if interview.bad_rows:
         raise Faulty(422, *_bad_rows(interview))
+    not_told = filter(None, [plan.not_told, name_the_untold(untold) if untold else ""])
     return Outcome(
         published=not roster.dry_run,
         added=plan.counts["added"],
         changed=plan.counts["changed"],
         removed=plan.counts["removed"],
         changes=[f"{kind.capitalize()}: {sentence}." for kind, sentence in plan.changes],
-        notes=[*plan.swaps_ended, *plan.kept, *interview.notes],
+        notes=[*plan.swaps_ended, *plan.kept, *interview.notes, *not_told],
         unsettled=_questions(interview),
         fingerprint=plan.fingerprint,
     )

@@ -5,10 +5,12 @@ from django.core.management import CommandParser
 
 from claims.planning.importing import interview_for, plan_file, publish_file
 from claims.planning.merge import FILE, FLOOR
-from claims.planning.names import NEW
+from claims.planning.missing import KEEP
+from claims.planning.names import LATER, NEW, ROLE_OF_NEW_PEOPLE
 from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
 from claims.sheets.dates import DAY_FIRST, MONTH_FIRST
 from claims.sheets.interview import About
+from claims.sheets.layout import WHOSE
 from claims.sheets.meanings import read_meaning
 from claims.sheets.reading import GIVEN
 from claims.sheets.saved_layout import NOT_A_LAYOUT
@@ -17,6 +19,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key
 from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
+from claims.staff.untold import gathering_the_untold, name_the_untold
 from notifications.clock import database_now
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import pair, words
@@ -38,6 +41,11 @@ class Command(ActionCommand):
         add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
         add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
         add("--add-people", action="store_true", help="add every name that is new")
+        add("--role", type=words, help="of new people, if the file gives none")
+        add("--person", type=words, metavar="NAME", help="whose shifts they all are")
+        add("--missing", **repeatable, help="'Maria Lopez=left', or =remove, or =keep")
+        add("--keep-missing", action="store_true", help="people not in the file keep their shifts")
+        add("--answer", **repeatable, help="any other question, as its refusal spells it")
         add("--open-role", type=words, metavar="ROLE", help="of open shifts that name none")
         add("--offer-open", action="store_true", help="post the file's vacancies")
         add("--conflicts", choices=[FLOOR, FILE], help="which stands where both changed a shift")
@@ -48,18 +56,28 @@ class Command(ActionCommand):
         its_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)
         if dry_run:
             plan = plan_file(its_unit, sheets, interview_for(its_unit, answers), database_now())
-        else:
-            plan = publish_file(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
-        self.stdout.write("\n".join(plan.report()))
-        if dry_run:
+            self.stdout.write("\n".join(plan.report()))
             plan.interview.require_settled()
             self.stdout.write("Dry run: nothing was changed.")
+            return
+        with gathering_the_untold() as untold:
+            plan = publish_file(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
+        self.stdout.write("\n".join(plan.report()))
+        if untold:
+            self.stdout.write(name_the_untold(untold))
 
 
 def _answers(flags: dict[str, Any]) -> dict[str, str]:
     for _, meaning in flags["code"]:
         read_meaning(meaning)  # even one that this file does not use, since it is remembered
+    for key, _ in flags["answer"]:
+        if key.partition(":")[0] not in set(About) or ":" not in key:
+            raise BadFile(f"“{key[:80]}” is no question. Copy --answer from the refusal.")
     answers = {
+        WHOSE: flags["person"],
+        ROLE_OF_NEW_PEOPLE: flags["role"] or (flags["add_people"] and LATER),
+        About.MISSING: flags["keep_missing"] and KEEP,
+        **{f"{About.MISSING}:{name_key(name)}": fate.lower() for name, fate in flags["missing"]},
         About.SHEET: flags["sheet"],
         GIVEN: flags["layout"] and _read_layout(flags["layout"]),
         About.ROLE: flags["open_role"],
@@ -73,7 +91,7 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
         **{f"{About.CODE}:{code.casefold()}": meaning for code, meaning in flags["code"]},
         **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
     }
-    return {key: answer for key, answer in answers.items() if answer}
+    return {key: answer for key, answer in answers.items() if answer} | dict(flags["answer"])
 
 
 def _read_layout(path: Path) -> str:

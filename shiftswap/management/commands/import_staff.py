@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from claims.hospital.required_sign_on import why_shut_out
-from claims.planning.staff_import import BACK, import_staff
+from claims.planning.staff_import import BACK, CHANGE, KEEP, SAME, STAYS_OUT, import_staff
 from claims.sheets.interview import About, Interview
 from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
@@ -29,14 +29,24 @@ class Command(ActionCommand):
             type=pair,
             action="append",
             default=[],
-            help="'Maria Lopez=same' or =new, for a name with another phone and role",
+            help="'Maria Lopez=same' or =new, for a known name with another phone",
         )
-        parser.add_argument("--bring-back", action="store_true", help="any leavers that it names")
+        parser.add_argument("--same-people", action="store_true", help="=same for every such name")
+        leavers = parser.add_mutually_exclusive_group()
+        leavers.add_argument("--bring-back", action="store_true", help="any leavers that it names")
+        leavers.add_argument("--keep-out", action="store_true", help="any leavers that it names")
+        parser.add_argument(
+            "--shift-roles",
+            choices=[CHANGE, KEEP],
+            help="for the shifts of anyone whose role changes",
+        )
 
     def handle(self, *, file: Path, unit: str, **flags: Any) -> None:
         answers = {
             About.SHEET: flags["sheet"],
-            About.LEAVER: BACK if flags["bring_back"] else "",
+            About.LEAVER: BACK * flags["bring_back"] or STAYS_OUT * flags["keep_out"],
+            About.NAME: SAME * flags["same_people"],
+            About.ROLE: flags["shift_roles"],
             **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
         }
         its_unit = unit_named(unit)

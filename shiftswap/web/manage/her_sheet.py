@@ -10,12 +10,16 @@ from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.roster_file import RosterFile
 from claims.sheets.codes import own_subject
+from claims.sheets.formatting import describe_empty
 from claims.sheets.interview import About, column_letters
 from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape, cell_key
 from claims.sheets.marks import Mark, Marks
 from claims.sheets.meanings import PLAIN_WORDS, times_in
 
 ROWS_SHOWN, COLUMNS_SHOWN, LONGEST_SHOWN = 60, 50, 28
+_SWATCH = (
+    '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{}"/></svg>'
+)
 
 SHAPES = {
     (Shape.ACROSS, Holds.SHIFTS): "Dates across, with shifts in the cells",
@@ -44,6 +48,7 @@ _WHO: dict[str, str] = {
 _GRID_ROWS: dict[str, str] = {
     RowKind.HEADINGS: "The dates",
     RowKind.ENTRY: "Someone's shifts",
+    RowKind.PEOPLE: "People, from here on",
     RowKind.CONTINUES: "More of the one before",
     RowKind.SECTION: "A heading, such as NIGHTS",
     RowKind.IGNORED: "To be ignored",
@@ -150,21 +155,31 @@ class HerSheet:
         return {number for number, _ in self.reading.interview.bad_rows if number}
 
     def _cell(self, row: int, column: int) -> str:
-        text = self.sheet.cell(row - 1, column - 1) or self.reading.as_saved.cell(
-            row - 1, column - 1
-        )
-        if not text:
+        place = row - 1, column - 1
+        text = self.sheet.cell(*place) or self.reading.as_saved.cell(*place)
+        if not (shown := self._shown(text, *place)):
             return "<td></td>"
-        mark = self.marks.of(row - 1, column - 1)
+        mark = self.marks.of(*place)
         is_tapped = row == (self.row or row) and column == (self.column or column)
         return format_html(
             '<td class="{}{}"><a href="{}" title="{}">{}</a></td>',
             mark,
             " tapped" if is_tapped and (self.row or self.column) else "",
             self._link(row, column),
-            MARKS[mark],
-            text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…",
+            MARKS[mark] if text or mark != Mark.IGNORED else "Empty",
+            shown,
         )
+
+    def _shown(self, text: str, row: int, column: int) -> str:
+        if text:
+            text = text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…"
+            is_struck = self.sheet.left_standing.get((row, column)) == ""
+            return format_html("<s>{}</s>", text) if is_struck else text
+        if not (empty := describe_empty(self.marks.text(row, column))):
+            return ""
+        color = self.sheet.colors.get((row, column))
+        swatch = format_html(_SWATCH, color) if color else ""
+        return format_html('{}<span class="sr-only">{}</span>', swatch, empty)
 
     @property
     def choices(self) -> list[Choice]:
@@ -172,6 +187,7 @@ class HerSheet:
         rows, columns = (_LIST_ROWS, _LIST_COLUMNS) if is_list else (_GRID_ROWS, _GRID_COLUMNS)
         if layout.holds == Holds.NAMES and not is_list:
             rows = rows | {RowKind.ENTRY: "Who works"}
+            del rows[RowKind.PEOPLE]
             columns = columns | {ColumnKind.NAME: "Posts, such as Night RN"}
         axes: list[tuple[Mapping[str, str], Mapping[int, str]]] = [
             (rows, layout.rows),
@@ -195,7 +211,7 @@ class HerSheet:
             return None
         place = self.row - 1, self.column - 1
         text, as_saved = self.sheet.cell(*place), self.reading.as_saved.cell(*place)
-        code = self._code_in_its_band(text)
+        code = self._code_in_its_band(text) if text else self.marks.text(*place)
         return {
             "name": f"{column_letters(self.column)}{self.row}",
             "key": cell_key(*place),
@@ -203,7 +219,7 @@ class HerSheet:
             "as_saved": as_saved,
             "is_retyped": text != as_saved,
             "mark": MARKS[self.marks.of(*place)],
-            "code": code,
+            "code": describe_empty(code).replace("an", "Each", 1) or (code and f"“{code}”"),
             "code_key": code.casefold(),
         }
 

@@ -13,6 +13,7 @@ from claims.staff.models import Access, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.swaps import leavers
 from claims.swaps.days_off import change_leave
+from claims.swaps.roles import correct_shift_roles
 from claims.swaps.sick_calls import vacate_her_leave
 from shiftswap.web.access import SignedIn, View, for_unit
 from shiftswap.web.shift_fields import NearDayField
@@ -92,4 +93,13 @@ vacate_leave = _member_form(
 
 give_back = _member_form(
     Access.CHARGE, leavers.give_her_shifts_back, "They have those shifts again.", seen=_States()
+)
+
+
+shift_roles = _member_form(
+    Access.SCHEDULER,
+    correct_shift_roles,
+    "Their upcoming shifts have the new role.",
+    role=forms.CharField(),
+    seen=_States(),
 )

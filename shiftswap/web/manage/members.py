@@ -9,6 +9,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from claims.hospital.connections import connections_left_by
@@ -16,7 +17,13 @@ from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.employment import Employment
 from claims.staff.links import why_link_ended
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, name_key
+from claims.staff.names import (
+    EMPLOYEE_ID_LENGTH,
+    PERSON_NAME_LENGTH,
+    ROLE_NAME_LENGTH,
+    name_key,
+    tidy,
+)
 from claims.staff.people import (
     Details,
     add_member,
@@ -28,6 +35,7 @@ from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.staff.qualifications import licences_on
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.swaps.leavers import vacant_since_she_left
+from claims.swaps.roles import NO_ROLE_YET, shifts_in_former_role
 from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
@@ -141,10 +149,13 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
                 show_new_code(request, request.user)
         warn_if_unreal(request, form.cleaned_data["phone"])
         _warn_of_lost_sign_in(request, member.person)
+        if shifts_in_former_role(member_or_404(unit, member_id), member.role.name, timezone.now()):
+            return redirect(f"{request.path}?{urlencode({'was': member.role.name})}")
         return redirect("staff", unit.pk)
-    now = timezone.now()
+    now, former_role = timezone.now(), tidy(request.GET.get("was", NO_ROLE_YET))
     today = unit.clock.date_of(now)
-    hers = unit.leave.filter(person=member.person, day__gte=today)
+    days_off = member.person.leave.filter(day__gte=today).order_by("day").values_list("day", "unit")
+    leave_days = [day for day, unit_id in days_off if unit_id == unit.pk]
     units = member.person.memberships.current()
     coming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
     page = {
@@ -165,7 +176,10 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "rostered_on_leave": rostered_on_leave(member, now),
         "still_vacant": vacant_since_she_left(member, now),
         "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
-        "leave_days": hers.order_by("day").values_list("day", flat=True),
+        "leave_days": leave_days,
+        "off_elsewhere": sorted({day for day, _ in days_off}.difference(leave_days)),
+        "former_role": former_role,
+        "in_former_role": shifts_in_former_role(member, former_role, now),
     }
     return render(request, "manage/member.html", page)
 

@@ -1,5 +1,6 @@
 """A roster file, from its upload through her corrections to publishing."""
 
+from operator import attrgetter
 from typing import Any
 
 from django.http import Http404, HttpResponse, JsonResponse, QueryDict
@@ -15,12 +16,14 @@ from claims.planning.plan import Plan
 from claims.planning.roster_file import RosterFile
 from claims.roster.models import Upload
 from claims.sheets.cells import LONGEST_CELL
+from claims.sheets.formatting import NOT_READ
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.sheets.layout import SHAPE
 from claims.sheets.reading import AFRESH
 from claims.sheets.workbook import Sheet
 from claims.staff.models import Access, Unit
 from claims.staff.names import tidy
+from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.downloads import saved_as
@@ -50,6 +53,7 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
     upload = get_object_or_404(unit.uploads, pk=upload_id)
     interview = interview_for(unit, upload.answers, on_a_page=True)
     page: dict[str, Any] = {"unit": unit, "upload": upload, "shapes": SHAPES, "marks": MARKS}
+    page |= {"staff": staff_of(unit), "formatting_not_read": NOT_READ}
     try:
         roster = RosterFile(sheets_of(upload), unit, interview)
         at, corner = (request.GET.get(one, "") for one in ("at", "from"))
@@ -70,6 +74,7 @@ def questions_in(interview: Interview) -> dict[str, Any]:
     return {
         "problems": interview.problems,
         "notes": interview.notes,
+        "warnings": interview.warnings,
         "questions": questions[:MOST_NAMED],
         "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
         "answered": [one for one in answered if one.kind != About.SHEET][:MOST_NAMED],
@@ -126,10 +131,16 @@ def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     if submit(
         request,
         lambda: publish_file(by=me, unit=unit, sheets=sheets_of(upload), on_a_page=True, **sent),
-        lambda plan: f"Published. {plan}",
+        _published,
+        warning=attrgetter("not_told"),
     ):
         return redirect("manage", unit.pk)
     return redirect("preview", unit.pk, upload.pk)
+
+
+def _published(plan: Plan) -> str:
+    leavers = (f"{member.person.name} is off the staff list." for member in plan.leavers)
+    return " ".join(["Published.", str(plan), *leavers])
 
 
 def sheets_of(upload: Upload) -> list[Sheet]:

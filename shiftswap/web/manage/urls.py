@@ -43,6 +43,9 @@ _of_a_unit = [
     path("staff/<int:member_id>/deactivate/", member_actions.deactivate, name="deactivate"),
     path("staff/<int:member_id>/reinstate/", member_actions.reinstate, name="reinstate"),
     path("staff/<int:member_id>/give-back/", member_actions.give_back, name="give-back"),
+    path(
+        "staff/<int:member_id>/shift-roles/", member_actions.shift_roles, name="correct-shift-roles"
+    ),
     path("staff/<int:member_id>/vacate/", member_actions.vacate_leave, name="vacate-leave"),
     path("manage/", rosters.manage, name="manage"),
     path("staff/upload/", staff_uploads.upload_staff, name="upload-staff"),

@@ -1,5 +1,6 @@
 """Her draft as a whole: copying weeks into it, publishing it, and throwing it away."""
 
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -35,8 +36,8 @@ class CopyForm(forms.Form):
     )
     until = NearDayField(
         label="Repeat it until",
-        help_text="A day on which she has a shift or leave already is left as it is. "
-        "Vacancies are not copied.",
+        help_text="A day on which someone has a shift or time off, on any unit, is left as it is. "
+        "Open shifts are not copied.",
     )
 
     def __init__(self, data: Any, unit: Unit, **options: Any) -> None:
@@ -75,7 +76,12 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     answers = {key: request.GET[key] for key in request.GET if key.startswith(f"{About.CONFLICT}:")}
     if request.method == "POST":
         sent = as_sent(request.POST, answers)
-        if submit(request, lambda: publish_her_draft(by=me, unit=unit, **sent), _published):
+        if submit(
+            request,
+            lambda: publish_her_draft(by=me, unit=unit, **sent),
+            _published,
+            warning=attrgetter("not_told"),
+        ):
             return redirect(way_back(request, unit))
         return redirect(request.get_full_path())
     interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)

@@ -122,7 +122,9 @@ class _Drawing:
             is_linked = not is_editable and (self.sees_all or is_hers_to_open)
             said = "".join([self._stroke(one, is_linked) for one in strokes]) if strokes else ""
             if sees_her and (person_id, day) in sketch.leave:
-                said += "<i>leave</i>"
+                said += "<i>leave</i>" if sketch.leave[person_id, day] else "<i>unavailable</i>"
+            elif self.can_edit and (person_id, day) in sketch.elsewhere:
+                said += "<i>other unit</i>"
             elif has_hopes and day >= self.today:
                 said += self._hopes(person_id, day, is_rostered=bool(strokes))
             yield f"<td>{self._button(person_id, day, said) if is_editable else said}</td>"

@@ -20,7 +20,8 @@ D, N = "7a-7p", "7p-7a"
 def grid(maria=",,", denise=",,", linh=",,"):
     rows = {"Maria Lopez": maria, "Denise Carter": denise, "Linh Nguyễn": linh}
     lines = [f"{name},{cells}" for name, cells in rows.items() if cells is not None]
-    return "\n".join(["Name,2027-03-03,2027-03-04,2027-03-05", *lines])
+    # With nothing on its first and last dates, a file would remove nothing there.
+    return "\n".join(["Name,2027-03-03,2027-03-04,2027-03-05", *lines, "Pat Okafor,PTO,,PTO"])
 
 
 def on_wednesday(*names):
@@ -132,7 +133,7 @@ class TestOnlyTheFileChanged:
 
         floor.publish(grid(maria=",PTO,"))
 
-        assert sorted(floor.unit.leave.values_list("day", flat=True)) == [THU, FRI]
+        assert sorted(floor.maria.leave.values_list("day", flat=True)) == [THU, FRI]
 
     def test_a_change_of_role_is_applied(self, floor, shift):
         floor.publish(grid(maria=f"{D} CNA,,"))
@@ -187,7 +188,7 @@ class TestBothChangedAndAgree:
         if taken:
             floor.claim(floor.denise, posting)
 
-        assert floor.publish(FIRST).changes_nothing
+        assert floor.publish(FIRST).edits == []
         assert floor.status(posting) == ("claimed" if taken else "open")
 
     def test_a_sick_call_that_she_typed_in_is_still_a_hole_until_the_file_fills_it(self, floor):

@@ -18,7 +18,7 @@ from tests.support.workbooks import opened, xlsx
 DAYS = "Name,2027-03-03,2027-03-04\n"
 MONTH = xlsx(
     Rota=[["Who", 3, 4, 5], ["Maria Lopes", "D", "U"], ["Nora New", "", "D"], ["On", 1, 1, 0]],
-    Key=[["Day", "D", 7, 19]],
+    Key=[["Tag", "D", 7, 19], ["Nacht", "N", 19, 7]],
 )
 
 
@@ -48,7 +48,8 @@ def test_she_answers_sees_the_roster_and_only_then_is_anything_written(floor):
     assert "“Maria Lopes” is not on the staff list. Is it Maria Lopez?" in words(page)
     assert 'name="code:d" value="07:00-19:00"' in page.text
 
-    page = pat.answer(name=[f"#{floor.member(floor.maria).pk}", "new"], code=["7a-7p", "leave"])
+    pat.answer(name=[f"#{floor.member(floor.maria).pk}", "new"], code=["7a-7p", "leave"])
+    page = pat.answer(role=["RN"])
     assert "2 people (1 new), 2 shifts, 1 leave day." in words(page)
     assert "Maria Lopez</th><td><ins>7a–7p</ins></td><td><ins>leave</ins></td>" in page.text
     assert "Skipped row 4, “On”" in words(page)
@@ -80,7 +81,7 @@ def test_bad_rows_are_listed_and_there_is_nothing_to_publish(floor):
 def test_a_claim_since_the_preview_stops_publishing_only_if_it_bears_on_it(floor):
     floor.publish(f"{DAYS}Maria Lopez,7a-7p,7a-7p")
     wednesday, thursday = Shift.objects.order_by("starts_at")
-    pat = Scheduler(floor, f"{DAYS}Maria Lopez,7a-7p,")
+    pat = Scheduler(floor, f"{DAYS}Maria Lopez,7a-7p,\nGrace Kim,,PTO")
     publish = pat.publish_form()
     floor.claim(floor.denise, post_shift(by=floor.maria, shift=thursday))
 
@@ -98,7 +99,7 @@ def test_a_claim_since_the_preview_stops_publishing_only_if_it_bears_on_it(floor
 def test_publishing_again_hours_later_does_not_undo_a_newer_file(floor):
     publish = Scheduler(floor, f"{DAYS}Maria Lopez,7a-7p,").publish_form()
     publish()
-    floor.publish(f"{DAYS}Maria Lopez,,7a-7p")
+    floor.publish(f"{DAYS}Maria Lopez,PTO,7a-7p")
     floor.wait(hours=3)
 
     publish()

@@ -22,6 +22,7 @@ from tests.support.workbooks import opened
 # The clocks go back during the second night.
 DAYS = [date(2027, 11, 5) + timedelta(days=offset) for offset in range(3)]
 NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "OPEN", "OPEN"]
+KEEPS_EVERY_DATE = "Pat Okafor,Manager,PTO,,PTO"  # Empty dates at either end remove nothing.
 cells = st.sampled_from(["", "7a-7p", "7a-7p", "7p-7a", "7p-7a", "7a-3p CNA", "PTO"])
 files = st.lists(st.lists(cells, min_size=3, max_size=3), min_size=5, max_size=5)
 deeds = st.lists(st.tuples(*[st.integers(0, 11)] * 4), min_size=1, max_size=6)
@@ -31,7 +32,7 @@ quickly = settings(max_examples=EXAMPLES)
 
 def as_text(rows):
     lines = [",".join([name, "RN", *row]) for name, row in zip(NAMES, rows, strict=True)]
-    return "\n".join([",".join(["Name", "Role", *map(str, DAYS)]), *lines])
+    return "\n".join([",".join(["Name", "Role", *map(str, DAYS)]), *lines, KEEPS_EVERY_DATE])
 
 
 @contextmanager

@@ -187,8 +187,10 @@ class TestStaffLists:
         deactivate(by=floor.pat, member=floor.member(floor.maria))
         (path := tmp_path / "staff.csv").write_text("name,phone,role\nMaria Lopez,202-555-0101,RN")
         command = ["import_staff", path, "--unit", "4 West"]
-        call_command(*command)
-        assert "Maria Lopez has left, and stays out. See --bring-back." in capsys.readouterr().out
+        with pytest.raises(CommandError, match="--bring-back or --keep-out"):
+            call_command(*command)
+        call_command(*command, "--keep-out")
+        assert "Maria Lopez has left, and stays out." in capsys.readouterr().out
         assert floor.member(floor.maria).left_at
 
         call_command(*command, "--bring-back")
@@ -205,7 +207,7 @@ class TestStaffLists:
     def test_a_leaver_on_it_is_offered_her_place_back(self, floor):
         deactivate(by=floor.pat, member=floor.member(floor.maria))
         pat, url = self.upload(floor, "name,phone,role\nMaria Lopez,202-555-0101,RN")
-        assert "Maria Lopez has left 4 West. Bring her back?" in pat.read(url)
+        assert "Maria Lopez has left 4 West. Bring them back?" in pat.read(url)
         assert "Already there" not in pat.read(url) + pat.tap(url, {"leaver:maria lopez": "out"})
         assert "back on the staff" in pat.tap(url, {"leaver:maria lopez": "back"})
 

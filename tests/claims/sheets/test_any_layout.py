@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from random import Random
@@ -11,6 +12,7 @@ import pytest
 from claims.planning.importing import interview_for, plan_file
 from claims.planning.roster_file import RosterFile
 from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape
+from claims.sheets.meanings import read_meaning
 from claims.sheets.reading import GIVEN
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import Refusal
@@ -29,6 +31,17 @@ LABELS = [
     lambda day: f"{day:%A}",
     lambda day: GERMAN[day.weekday()],
 ]
+KEYS = [
+    [["Key: D = 7a-7p  N = 7p-7a"]],
+    [["Day shift (D)", "0700-1900"], ["Night shift (N)", "1900-0700"]],
+    [["Legend"], ["D", "Tag", "07:00-19:00"], ["N", "Nacht", "19:00-07:00"]],
+    [["D", "7", "19"], ["N", "19", "7"]],
+    # Each of these leaves some of the hours unsaid, or has wrong ones in it.
+    [["D on weekdays = 7a-7p"], ["N = 7p-7a"]],
+    [["D = 8a-8p until Feb 1, then 7a-7p"], ["N = 7p-7a or 8p-8a"]],
+    [["D", "14", "16"], ["N", "9", "12"]],
+]
+NOTES = [["Remarks:"], ["Huddle is 0645-0700 daily"], ["Printed 2/9/2027 10:32"], ["Page 1 of 1"]]
 
 
 @dataclass
@@ -42,6 +55,7 @@ class Drawing:
     shape: str = "across"
     holds: str = "shifts"
     codes: dict = field(default_factory=dict)
+    notes: list = field(default_factory=list)  # written across, under the rest
 
     def add(self, kind, cells):
         self.rows.append([*cells, *[""] * (len(self.column_kinds) - len(cells))])
@@ -52,12 +66,15 @@ class Drawing:
 
     @property
     def sheet(self):
-        return Sheet("", list(map(list, zip(*self.rows))) if self.shape == "down" else self.rows)  # noqa: B905
+        rows = list(map(list, zip(*self.rows))) if self.shape == "down" else self.rows  # noqa: B905
+        return Sheet("", [*rows, *([[], *self.notes] if self.notes else [])])
 
     @property
     def layout(self):
         rows, columns = ("column", "row") if self.shape == "down" else ("row", "column")
+        drawn_rows = self.column_kinds if self.shape == "down" else self.row_kinds
         return {
+            **({"layout:end": str(len(drawn_rows) + 1)} if self.notes else {}),
             "layout:shape": self.shape,
             "layout:holds": self.holds,
             **{f"{rows}:{n}": kind for n, kind in enumerate(self.row_kinds, 1)},
@@ -113,11 +130,12 @@ def as_a_grid(drawing, days, bands, roster):
     style = random.choice(["times", "codes", "sections", "column", "two cells"])
     lead = [*["ignored"] * drawing.maybe(), "name", *["band"] * (style == "column")]
     width = 2 if style == "two cells" else 1
-    has_totals, label = drawing.maybe(), random.choice(LABELS)
+    totals = random.choice([[], [], ["Hours"], ["1", "2"], ["Total", "1", "2", "3"]])
+    label = random.choice(LABELS)
     drawing.column_kinds = [
         *lead,
         *["day", "beside"][:width] * len(days),
-        *["ignored"] * has_totals,
+        *["ignored"] * len(totals),
     ]
     titles = {"ignored": "#", "name": random.choice(["Name", "Wer", ""]), "band": "Shift"}
     titles["band"] = "Schicht" if drawing.maybe() else "Shift"
@@ -137,7 +155,7 @@ def as_a_grid(drawing, days, bands, roster):
     if drawing.maybe():
         drawing.add("ignored", ["Ward roster"])
     labels = [cell for day in days for cell in [label(day), ""][:width]]
-    add("headings", [*labels, *["Hours"] * has_totals], **titles)
+    add("headings", [*labels, *totals], **titles)
     for band, heading in headings.items():
         drawing.codes |= {band: "-".join(HOURS[band]), f"X under {heading}": "-".join(HOURS[band])}
         if style == "sections":
@@ -145,12 +163,18 @@ def as_a_grid(drawing, days, bands, roster):
         for name in [one for one in bands if bands[one] == band]:
             second = random.sample(days, 2) if drawing.maybe(0.15) else []
             who = {"name": written(drawing, name), "band": heading, "ignored": "7"}
-            add("entry", [*cells_of(name, set(days) - set(second)), *["36"] * has_totals], **who)
+            add("entry", [*cells_of(name, set(days) - set(second)), *["36"] * len(totals)], **who)
             if any(cells_of(name, second)):
                 add("continues", list(cells_of(name, second)))
     if drawing.maybe():
         counts = [str(random.randrange(3)) for _ in labels]
         add("ignored", counts, name=random.choice(["Total", "Summe", ""]))
+    if drawing.maybe(0.3):
+        add("ignored", labels)
+    for code in "DN" if style == "codes" and drawing.maybe() else ():
+        add("ignored", [str(random.randrange(5, 20)) for _ in labels], name=code)
+    drawing.notes += random.choice(KEYS) if style == "codes" and drawing.maybe(0.8) else []
+    drawing.notes += random.sample(NOTES, random.randrange(3))
 
 
 def drawn(seed, roster_seed=None):
@@ -187,7 +211,8 @@ def test_given_its_layout_the_reader_returns_the_roster(floor):
 
 
 def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
-    """A second line for one nurse is asked about, if the first drawing had none."""
+    """What the first drawing lacked, such as a second line for one nurse, may be asked about."""
+    right = 0
     for seed in range(ROUNDS):
         drawing, answers, _ = drawn(seed)
         interview = interview_for(floor.unit, answers | drawing.layout)
@@ -196,10 +221,12 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
         later.shape = drawing.shape
         try:
             found = read(floor, later.sheet, answers | {GIVEN: json.dumps(saved.stored())})
-        except Refusal as refusal:
-            lines = str(refusal).removeprefix("Nothing was changed.\n").splitlines()
-            found = [one for one in lines if "The name is missing" not in one]
-        assert found in (roster, []), seed
+        except Refusal:
+            continue
+        assert found == roster, seed
+        right += 1
+
+    assert right > ROUNDS * 0.8
 
 
 @pytest.mark.parametrize("knows_the_codes", [True, False])
@@ -210,6 +237,8 @@ def test_left_to_guess_it_is_right_or_it_asks(floor, knows_the_codes):
         if not knows_the_codes:  # one answer for the mark, as if it were days everywhere
             answers = {key: one for key, one in answers.items() if " under " not in key}
             answers["code:x"] = "07:00-19:00"
+            if "D" not in roster.values():
+                continue  # Nobody would give that answer for this sheet.
         try:
             found = read(floor, drawing.sheet, answers)
         except Refusal:
@@ -218,6 +247,43 @@ def test_left_to_guess_it_is_right_or_it_asks(floor, knows_the_codes):
         right += 1
 
     assert right > ROUNDS / 3
+
+
+def test_whatever_is_filled_in_from_the_file_is_right(floor):
+    filled = 0
+    for seed in range(ROUNDS):
+        drawing, answers, _ = drawn(seed)
+        for pointed in ({}, drawing.layout):
+            interview = interview_for(floor.unit, {"start": answers["start"], **pointed})
+            with suppress(Refusal):
+                plan_file(floor.unit, [drawing.sheet], interview, database_now())
+            for question in interview.asked.values():
+                if question.kind == "code" and (shown := question.default or question.suggestion):
+                    assert read_meaning(shown) == read_meaning(answers[question.key]), seed
+                    filled += 1
+
+    assert filled > ROUNDS / 20
+
+
+def test_a_shift_outside_the_drawn_dates_is_never_removed(floor):
+    days = [date(2027, 3, 2) + timedelta(days=n) for n in range(100)]
+    floor.publish("\n".join(["name,date,shift", *(f"{NAMES[0]},{day},1p-3p" for day in days)]))
+    removals = 0
+    for seed in range(ROUNDS):
+        drawing, answers, roster = drawn(seed)
+        interview = interview_for(floor.unit, answers | {"conflict": "file"})
+        try:
+            plan = plan_file(floor.unit, [drawing.sheet], interview, database_now())
+        except Refusal:
+            continue
+        touched = {
+            floor.unit.clock.date_of(edit.before.starts_at) for edit in plan.edits if edit.before
+        }
+        drawn_days = [day for _, day in roster]
+        assert all(min(drawn_days) <= day <= max(drawn_days) for day in touched), seed
+        removals += bool(touched)
+
+    assert removals > ROUNDS / 5
 
 
 def test_however_she_points_she_is_shown_her_sheet_and_no_error_page(floor):

@@ -150,7 +150,7 @@ class TestNames:
         ]
 
     def test_adding_people_merges_nobody_but_points_out_the_likeness(self, floor):
-        plan = floor.publish(self.MISSPELT, name="new")
+        plan = floor.publish(self.MISSPELT, name="new", role={"new people": "RN"})
 
         assert floor.roster() == ["Linh Nguyen: Wed Mar 3 7a – 7p"]
         assert "Linh Nguyen is added as someone new. Is it Linh Nguyễn?" in plan.report()

@@ -76,7 +76,7 @@ def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
 
 def test_two_people_with_one_name_need_ids(floor):
     rows = ["Ada Bell,202-555-0190,RN", "Ada Bell,202-555-0191,RN"]
-    with pytest.raises(Refusal, match="give each an employee_id"):
+    with pytest.raises(Refusal, match="Is that one person"):
         load(floor, "\n".join(["name,phone,role", *rows]))
 
     load(floor, f"name,phone,role,employee_id\n{rows[0]},1\n{rows[1]},2")

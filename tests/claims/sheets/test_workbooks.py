@@ -98,7 +98,8 @@ def with_a_stray_cell(where):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: "José".encode("cp1252"), "not UTF-8 text"),
+        (lambda: b"\x89PNG\x81\x8d\x00", "not a spreadsheet or text"),
+        (lambda: b"BEGIN:VCALENDAR\r\nVERSION:2.0", "a calendar file"),
         (lambda: b'name\n"Maria', "Row 2 is not valid CSV"),
         (lambda: xlsx([HEADINGS])[:900], "damaged"),
         (lambda: zipped("A letter"), "not a spreadsheet"),

@@ -1,0 +1,53 @@
+"""What a scheduler should know about a file before publishing it, though nothing is asked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from claims.planning.draft import Entry
+from claims.planning.merge import Merge
+from claims.roster.models import Shift
+from claims.staff.clockface import name_dates
+from claims.staff.names import role_key
+from claims.swaps.roles import NO_ROLE_YET
+
+
+def notes_on(merge: Merge, outcome: Mapping[int | None, Sequence[Entry | Shift]]) -> Iterator[str]:
+    floor, draft = merge.floor, merge.draft
+    absent = [
+        merge.people[person_id].person.name
+        for person_id, shifts in outcome.items()
+        if person_id and person_id not in draft.listed and person_id not in merge.leavers
+        if any(floor.start <= shift.starts_at < floor.end for shift in shifts)
+    ]
+    if absent:
+        yield f"Not in the file, so their shifts stay: {', '.join(sorted(absent))}."
+    held = {role_key(member.role.name) for member in merge.people.values()}
+    for role in sorted({entry.role for entry in draft.entries}):
+        if role_key(role) not in held:
+            yield f"Nobody on the staff has the role {role}, which some shifts are for."
+
+
+def warnings_about(merge: Merge) -> Iterator[str]:
+    draft = merge.draft
+    if count := sum(person.role == NO_ROLE_YET for person in draft.newcomers.values()):
+        yield (
+            f"{count} new {'person has' if count == 1 else 'people have'} no role yet. Load your "
+            "staff list next, and their upcoming shifts will take the roles that it gives."
+        )
+    for person_id in merge.leavers:
+        yield (
+            f"{merge.people[person_id].person.name} is taken off the staff list, and is not "
+            "texted. Any upcoming shift of theirs that the file gives to nobody is posted as open."
+        )
+    edited = {edit.before for edit in merge.edits}
+    spared = [
+        day
+        for shift in merge.floor.shifts
+        if (day := merge.clock.date_of(shift.starts_at)) in draft.idle_days and shift not in edited
+        if shift.listed_for_id in draft.listed and (shift.listing_id or draft.export)
+    ]
+    if spared:
+        yield (
+            "Empty dates at the start or end of a file remove nothing, so this keeps "
+            f"{len(spared)} shift{'s' * (len(spared) > 1)} ({name_dates(spared[0], spared[-1])}). "
+            "To remove shifts there, use Schedule."
+        )

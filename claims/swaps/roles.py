@@ -1,0 +1,44 @@
+"""When a person's role is corrected, the role of their upcoming shifts may be too."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db.models import Q
+
+from claims.roster.models import Shift
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.events import Kind
+from claims.staff.models import Access, Membership
+from claims.swaps.checks import require_all_as_seen
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.texts import announce
+
+NO_ROLE_YET = "Staff"  # for someone whom a schedule added without giving a role
+
+
+def shifts_in_former_role(member: Membership, role: str, now: datetime) -> list[Shift]:
+    """A shift that they picked up keeps the role that the unit needed for it."""
+    person = member.person_id
+    theirs = Q(listed_for=person) & (Q(holder=person) | Q(holder=None))
+    upcoming = member.unit.shifts.standing().filter(role__name=role, starts_at__gt=now)
+    shifts = upcoming.filter(theirs | Q(holder=person, role__name=NO_ROLE_YET))
+    return list(
+        shifts.exclude(role=member.role).select_related("role", "holder").order_by("starts_at")
+    )
+
+
+def correct_shift_roles(*, by: Actor, member: Membership, role: str, seen: Collection[str]) -> None:
+    """`role` is the former one, and `seen` is the states of the shifts that were shown."""
+    with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
+        member = Membership.objects.get(pk=member.pk)
+        shifts = shifts_in_former_role(member, role, change.now)
+        require_all_as_seen(shifts, seen)
+        give_shifts_their_role(change, member, shifts)
+
+
+def give_shifts_their_role(change: Change, member: Membership, shifts: list[Shift]) -> None:
+    moves = [
+        Move(shift, shift.holder, Kind.ROLE_CORRECTED, new_role=member.role) for shift in shifts
+    ]
+    moved = move_hours(change, *moves)
+    announce(change, moved.events[0], *moved.news)
