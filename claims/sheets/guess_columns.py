@@ -145,7 +145,10 @@ class ColumnGuess:
         spare = [at for at in range(first) if at not in columns]
         named = [at for at, kind in columns.items() if kind in NAMING - {ColumnKind.FIRST_NAME}]
         if spare and all(days and first < at < days[-1] for at in named):
-            columns[max(spare, key=self._likeness_to_names)] = ColumnKind.NAME
+            first_names = [at for at, kind in columns.items() if kind == ColumnKind.FIRST_NAME]
+            columns.setdefault(
+                max([*spare, *first_names], key=self._likeness_to_names), ColumnKind.NAME
+            )
         for at in spare if ColumnKind.BAND not in columns.values() else ():
             if at not in columns and (cells := self._down(at)) and all(map(says_when, cells)):
                 is_on_entries = any(self.sheet.cell(one, at) for one in self._filled(days))

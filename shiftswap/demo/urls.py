@@ -11,5 +11,6 @@ urlpatterns = [
     path("demo/become/<int:person_id>/", views.become, name="demo-become"),
     path("demo/phones/", views.phones, name="demo-phones"),
     path("demo/phones/reply/", views.reply, name="demo-reply"),
+    path("demo/units/<int:unit_id>/workbook/", views.try_workbook, name="demo-workbook"),
     *real_patterns,
 ]

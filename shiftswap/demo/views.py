@@ -1,16 +1,20 @@
 from collections import defaultdict
+from datetime import timedelta
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.sheets.workbook import read_file
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import tidy
 from shiftswap.demo.floor import SCHEDULER
 from shiftswap.demo.hospital import ICU_CHARGE, ICU_NURSE, SUPERVISOR, VIEWER
 from shiftswap.demo.models import Bubble
 from shiftswap.demo.phones import send_from
-from shiftswap.web.access import public
+from shiftswap.demo.workbook import formatted_workbook
+from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.signin.sessions import start_session
 
 CAST = {
@@ -70,3 +74,12 @@ def reply(request: HttpRequest) -> HttpResponse:
     if body := tidy(request.POST.get("body", ""))[:320]:
         send_from(tidy(request.POST.get("phone", "")), body)
     return redirect("demo-phones")
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def try_workbook(request: SignedIn, unit: Unit) -> HttpResponse:
+    first = unit.clock.date_of(timezone.now()) + timedelta(weeks=10)  # after the demo's schedule
+    sheets = [sheet.stored() for sheet in read_file(formatted_workbook(first))]
+    upload = unit.uploads.create(name="Extra cover.xlsx", sheets=sheets)
+    return redirect("preview", unit.pk, upload.pk)

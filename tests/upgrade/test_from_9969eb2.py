@@ -112,7 +112,7 @@ def it_shows_what_it_showed(floor, calendar_addresses):
     charge = floor.browser(floor.grace)
     assert set(floor.roster()) ^ set(THEN["roster"]) == {*CUT, WHOLE}
     for path, then in [("roster.csv", THEN["export"]), ("to-enter.csv", THEN["to_enter"])]:
-        now = charge.get(floor.url(path)).text
+        now = charge.get(floor.url(path)).content.decode("utf-8-sig")
         assert but_saturday(now.splitlines()) == but_saturday(then.splitlines())
     assert SATURDAY not in now  # given away and back, so there is nothing to enter
     history = charge.read(floor.url("history/"))

@@ -253,6 +253,14 @@ def test_one_mark_for_both_days_and_nights_is_asked_about_for_each(read, content
     ]
 
 
+def test_with_only_first_names_no_other_column_is_taken_for_the_names(floor):
+    rows = "First,Team,2027-03-03,2027-03-04\nNora,Blue,7a-7p,\nOmar,Blue,,7a-7p"
+
+    plan = floor.publish(rows, name="new", role={"new people": "RN"})
+
+    assert [person.name for person in plan.newcomers.values()] == ["Nora", "Omar"]
+
+
 def test_codes_may_be_numbers(read):
     top, codes = "March 2027\nName,1,2,3,4,5,6\n", {"1": "7a-3p", "2": "3p-11p", "3": "off"}
 
