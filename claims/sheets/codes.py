@@ -138,7 +138,7 @@ class Codes:
         what, others, hint = f"“{shown}”{where}", "=leave, or =off", ""
         if empty := describe_empty(word):
             what = f"{empty}{subject.removeprefix(word)[:60]}"
-            hint = f"The sheet has {self.uses[word.casefold()]}. If it means nothing, answer off."
+            hint = "Each is marked in your sheet below. If it means nothing, answer off."
         elif has_times:
             others += ", or =note"
             hint = "It stands beside some times. If it changes nothing about them, it is a note."

@@ -60,7 +60,7 @@ def addresses(floor):
     days_off = ask_for_days_off(by=floor.maria, unit=floor.unit, first=SAT, last=SUN, note="Away.")
     floor.wish(floor.maria, WED, "extra", "nights")
     floor.wish(floor.maria, THU, "cannot")
-    sheets = read_text("name,date,start,end\nMaria Lopez,2027-03-10,07:00,19:00")
+    sheets = read_text(f"Name,{','.join(f'2027-03-1{n}' for n in range(5))}\nMaria Lopez,7a-7p")
     upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
     lost = "4 West: Confirmed. You work Sat Mar 6 7a-7p (RN)."
     floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), body=lost)

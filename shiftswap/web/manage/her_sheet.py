@@ -157,7 +157,8 @@ class HerSheet:
     def _cell(self, row: int, column: int) -> str:
         place = row - 1, column - 1
         text = self.sheet.cell(*place) or self.reading.as_saved.cell(*place)
-        if not (shown := self._shown(text, *place)):
+        empty = "" if text else describe_empty(self.marks.text(*place))
+        if not text and not empty:
             return "<td></td>"
         mark = self.marks.of(*place)
         is_tapped = row == (self.row or row) and column == (self.column or column)
@@ -166,20 +167,17 @@ class HerSheet:
             mark,
             " tapped" if is_tapped and (self.row or self.column) else "",
             self._link(row, column),
-            MARKS[mark] if text or mark != Mark.IGNORED else "Empty",
-            shown,
+            empty or MARKS[mark],
+            self._shown(text, place),
         )
 
-    def _shown(self, text: str, row: int, column: int) -> str:
-        if text:
-            text = text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…"
-            is_struck = self.sheet.left_standing.get((row, column)) == ""
-            return format_html("<s>{}</s>", text) if is_struck else text
-        if not (empty := describe_empty(self.marks.text(row, column))):
-            return ""
-        color = self.sheet.colors.get((row, column))
-        swatch = format_html(_SWATCH, color) if color else ""
-        return format_html('{}<span class="sr-only">{}</span>', swatch, empty)
+    def _shown(self, text: str, place: tuple[int, int]) -> str:
+        if not text:
+            color = self.sheet.colors.get(place)
+            return format_html(_SWATCH, color) if color else ""
+        text = text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…"
+        is_struck = self.sheet.left_standing.get(place) == ""
+        return format_html("<s>{}</s>", text) if is_struck else text
 
     @property
     def choices(self) -> list[Choice]:
@@ -218,7 +216,7 @@ class HerSheet:
             "text": text.replace("\n", " "),
             "as_saved": as_saved,
             "is_retyped": text != as_saved,
-            "mark": MARKS[self.marks.of(*place)],
+            "mark": MARKS[self.marks.of(*place)] if text or as_saved else "Empty",
             "code": describe_empty(code).replace("an", "Each", 1) or (code and f"“{code}”"),
             "code_key": code.casefold(),
         }
