@@ -11,6 +11,7 @@ from claims.planning.draft import Entry
 from claims.planning.floor import Key
 from claims.planning.merge import Merge
 from claims.planning.missing import KEEP, LEFT, REMOVE, ask_about_missing
+from claims.planning.successors import Successors
 from claims.roster.models import Listing, Shift
 from claims.staff.clockface import day_name
 from claims.staff.models import Membership
@@ -20,6 +21,7 @@ from claims.staff.names import name_key
 class FileMerge(Merge):
     def _compare(self) -> None:
         self._still_listed: dict[int | None, Entry] = {}
+        self._handed_over: dict[Listing, Entry] = {}
         self._compare_the_files()
         self._recognise_what_she_typed_in()
         self._recognise_what_has_changed_hands()
@@ -50,41 +52,49 @@ class FileMerge(Merge):
         by_person = defaultdict(list)
         for listing in unlisted:
             by_person[listing.person_id].append(listing)
+        successors = self._successors_among_the_new(self.dropped if unlisted else [])
         for person_id, listings in by_person.items():
             member = self.people[person_id] if person_id else None
             until = member.left_at or self.now if member else None
             upcoming = [listing for listing in listings if not until or listing.starts_at > until]
-            if not upcoming:
-                continue
-            successors = self._pairs([*self.dropped, *upcoming], list(self._adding))
-            taken = {listing: successors[listing] for listing in upcoming if listing in successors}
-            fate = self._fate_of(member, upcoming, taken) if member and not member.left_at else LEFT
+            taken = successors.of(upcoming, were_one_persons=bool(member))
+            is_staff = member and not member.left_at
+            fate = self._fate_of(member, upcoming, successors) if member and is_staff else LEFT
             if fate != KEEP:
                 self.dropped += upcoming if fate == REMOVE else taken
-                worked = [listing for listing in listings if listing not in upcoming]
-                for past, entry in self._typed_over(worked, taken.values()).items():
-                    self._relist(self.floor.pieces_of[past.pk], entry)
+                self._handed_over |= taken
+                successors.take(taken.values())
+                worked = [listing for listing in listings if until and listing.starts_at <= until]
+                for listing, entry in successors.copied(worked).items():
+                    self._relist(self.floor.pieces_of[listing.pk], entry)
+                    self._keep(entry, self.floor.pieces_of[listing.pk])
+                    successors.take([entry])
 
-    def _fate_of(
-        self, member: Membership, upcoming: list[Listing], taken: dict[Listing, Entry]
-    ) -> str:
-        """Ask only if they look replaced, since a unit may keep its people in several files."""
+    def _successors_among_the_new(self, spoken_for: Sequence[Listing | Shift]) -> Successors:
         floor = self.floor
+        new = [entry for entry in self._adding if not floor.making_up(entry, floor.by_holder)]
+        regulars = {
+            shift.holder_id for shift in floor.shifts if floor.start <= shift.starts_at < floor.end
+        }
+        successors = Successors(new, regulars, floor.role)
+        successors.take(self._pairs(spoken_for, new).values())
+        return successors
+
+    def _fate_of(self, member: Membership, upcoming: list[Listing], successors: Successors) -> str:
+        """Ask only if they look replaced, since a unit may keep its people in several files."""
         held = [
             listing
             for listing in upcoming
-            if any(piece.holder_id == member.person_id for piece in floor.pieces_of[listing.pk])
+            if any(
+                piece.holder_id == member.person_id for piece in self.floor.pieces_of[listing.pk]
+            )
         ]
-        new = [
-            entry
-            for listing in held
-            if (entry := taken.get(listing)) and not floor.making_up(entry, floor.by_holder)
-        ]
-        takers = Counter(entry.person_id for entry in new)
-        is_a_revision = self.unchanged or self.dropped
-        replaced = takers.total() if is_a_revision else max(takers.values(), default=0)
-        if self.draft.is_a_file and 2 * replaced > len(held):
-            return self._ask_about_missing(member, len(held), new)
+        is_a_revision = bool(self.unchanged or self.dropped)
+        taken = successors.typed_over(held, in_any_role=is_a_revision)
+        if is_a_revision and not taken:
+            taken = successors.of(held)
+        if self.draft.is_a_file and 2 * len(taken) > len(held):
+            return self._ask_about_missing(member, len(held), taken.values())
         return KEEP
 
     def _ask_about_missing(self, member: Membership, shifts: int, taken: Iterable[Entry]) -> str:
@@ -98,20 +108,18 @@ class FileMerge(Merge):
         self.leavers += [member.person_id] * (fate == LEFT)
         return fate
 
-    def _typed_over(
-        self, worked: Sequence[Listing | Shift], taken: Iterable[Entry]
-    ) -> dict[Listing | Shift, Entry]:
-        """A name that is typed over a leaver's also lands on the days that the leaver worked."""
-        successors = {entry.person_id for entry in taken}
-        return self._pairs(
-            worked,
-            [
-                entry
-                for entry in self._adding
-                if entry.person_id in successors
-                if not self.floor.making_up(entry, self.floor.by_holder)
-            ],
-        )
+    def _moved(self) -> dict[Entry, Shift]:
+        going = {*self._removing, *self._holes}
+        handed_over = {
+            entry: piece
+            for listing, entry in self._handed_over.items()
+            for piece in self.floor.pieces_of[listing.pk][:1]
+            if piece in going and entry in self._adding
+        }
+        kept = set(handed_over.values())
+        olds = [shift for shift in [*self._removing, *self._holes] if shift not in kept]
+        pairs = self._pairs(olds, [entry for entry in self._adding if entry not in handed_over])
+        return handed_over | {pairs[shift]: shift for shift in olds if shift in pairs}
 
     def _recognise_what_she_typed_in(self) -> None:
         def is_spare(shift: Shift) -> bool:
@@ -177,7 +185,8 @@ class FileMerge(Merge):
             [entry for entry in self._adding if entry not in spoken_for],
         )
         for listing, pieces in contested:
-            successor = successors.get(listing)
+            successor = self._handed_over.get(listing) or successors.get(listing)
+            successor = successor if successor in self._adding else None
             if self._file_wins([successor] if successor else [], pieces, instead_of=listing):
                 self._replace(pieces, [])
             elif successor:
@@ -247,4 +256,5 @@ class FileMerge(Merge):
         self.kept.append(f"The file has {self.describe(entry)}. It stays {now}.")
 
     def _keep_unlisted(self, shift: Shift) -> None:
+        self.kept_unlisted.append(shift)
         self.kept.append(f"{self.describe(shift)} was added in ShiftSwap, so it stays.")

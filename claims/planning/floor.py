@@ -9,7 +9,8 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Leave, Listing, Shift, busy_until
-from claims.staff.events import CHANGES_A_SHIFT
+from claims.staff.clockface import Span
+from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.models import Unit
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import describe
@@ -31,9 +32,10 @@ class Floor:
         listings = unit.listings.filter(starts_at__gte=self.start, starts_at__lt=self.end)
         self.listings = list(listings.order_by("pk"))
         around = Q(starts_at__range=(self.start - MARGIN, self.end + MARGIN))
+        exported = {entry.shift_id for entry in draft.entries} - {0}
         self.shifts = list(
             unit.shifts.standing()
-            .filter(around | Q(listing__in=listings))
+            .filter(around | Q(listing__in=listings) | Q(pk__in=exported))
             .order_by("starts_at", "pk")
         )
         staff = [person_id for person_id in draft.listed if person_id]
@@ -65,7 +67,30 @@ class Floor:
 
     def has_changed(self, shift: Shift, *, since: int = 0) -> bool:
         """Return whether any piece of it has changed since the event with that id."""
-        return self._last_changes.get(shift.whole_id, 0) > since
+        return self._last_changes.get(shift.whole_id, (0, ""))[0] > since
+
+    def was_republished(self, shift: Shift) -> bool:
+        """Return whether its last change was a scheduler's, by file or in the grid."""
+        return self._last_changes.get(shift.whole_id, (0, ""))[1] == Kind.REPUBLISHED
+
+    def hours_lost(self, *, since: int) -> dict[int | None, list[Span]]:
+        """Return the hours of each person's, and of open shifts, that changed after that event."""
+        events = self.unit.events.filter(
+            pk__gt=since,
+            kind__in=CHANGES_A_SHIFT,
+            starts_at__lt=self.end + DAY,
+            ends_at__gt=self.start,
+        )
+        lost = defaultdict(list)
+        for giver_id, start, end in events.values_list("giver", "starts_at", "ends_at"):
+            lost[giver_id] += [Span(start, end)] if start and end else []
+        for piece in self.canceled:  # A piece that rejoins another has no event of its own.
+            if piece.joined_into_id and self.has_changed(piece, since=since):
+                lost[piece.holder_id].append(Span.of(piece))
+        for shift in self.shifts:
+            if shift.piece_of and self.has_changed(shift, since=since):
+                lost[shift.holder_id].append(Span.of(shift))
+        return lost
 
     @cached_property
     def canceled(self) -> list[Shift]:
@@ -73,13 +98,13 @@ class Floor:
         return list(during.exclude(cancelled_at=None))
 
     @cached_property
-    def _last_changes(self) -> dict[int, int]:
+    def _last_changes(self) -> dict[int, tuple[int, str]]:
         wholes = {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
         events = self.unit.events.about_shifts(wholes).filter(kind__in=CHANGES_A_SHIFT)
-        rows = events.order_by("pk").values_list("pk", "shift_id", "other_shift_ids")
+        rows = events.order_by("pk").values_list("pk", "kind", "shift_id", "other_shift_ids")
         return {
-            wholes[shift_id]: event_id
-            for event_id, first, others in rows
+            wholes[shift_id]: (event_id, kind)
+            for event_id, kind, first, others in rows
             for shift_id in [first, *(others or ())]
             if shift_id in wholes
         }

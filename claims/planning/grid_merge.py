@@ -58,9 +58,9 @@ class GridMerge(Merge):
         if after and self.floor.key(after) == self.floor.key(seen):
             did = f"kept {self.describe(seen)}"
         stands = " and ".join(map(self.describe, now))
+        since = f"become {stands}" if now else "been canceled or floated to another unit"
         return self._draft_wins(
-            f"You {did or f'removed {self.describe(seen)}'}. "
-            f"Since then, it has {f'become {stands}' if now else 'been cancelled'}."
+            f"You {did or f'removed {self.describe(seen)}'}. Since then, it has {since}."
         )
 
     def _add(self, entry: Entry) -> None:
@@ -87,7 +87,8 @@ class GridMerge(Merge):
 
     def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
         """If the floor's stands, the edit is dropped whole, and any shift that it moved stays."""
-        mine, stands = self.describe(entry), " and ".join(map(self.describe, clashes))
+        mine = self.describe(entry)
+        stands = " and ".join(self.clock.dated_span(*Span.of(shift)) for shift in clashes)
         is_same = list(map(self.floor.key, clashes)) == [self.floor.key(entry)]
         if begun := [one for one in clashes if one.starts_at <= self.now]:
             self.interview.notes.append(

@@ -13,7 +13,6 @@ from claims.staff.clockface import Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.sentences import Listed
-from claims.swaps.roles import NO_ROLE_YET
 
 FILE, FLOOR = "file", "floor"
 
@@ -50,6 +49,7 @@ class Merge:
         self.refused_leave: set[tuple[int, date]] = set()
         self.recognised = 0
         self.leavers: list[int] = []  # who are to be taken off the staff list
+        self.kept_unlisted: list[Shift] = []  # The file lacks them, but no file added them.
         self.kept: list[str] = []  # sentences about what stays though the file differs
 
         self._adding: dict[Entry, None] = {}
@@ -164,8 +164,7 @@ class Merge:
 
     def _moved(self) -> dict[Entry, Shift]:
         """Where a removal and an addition are one shift moved, it keeps its id and its history."""
-        pairs = self._pairs([*self._removing, *self._holes], list(self._adding))
-        return {entry: shift for shift, entry in pairs.items() if isinstance(shift, Shift)}
+        raise NotImplementedError
 
     def _edit(self, before: Shift | None, entry: Entry) -> Edit:
         after = replace(entry, person_id=None) if entry in self._as_vacancies else entry
@@ -181,12 +180,9 @@ class Merge:
         def same_hours(one: Entry | Listing | Shift) -> Hashable:
             return one.starts_at, one.ends_at, self.floor.role(one)
 
-        def same_hours_in_no_role(one: Entry | Listing | Shift) -> Hashable:
-            return one.starts_at, one.ends_at, not isinstance(one, Entry) or one.role == NO_ROLE_YET
-
         pairs: dict[Shift | Listing, Entry] = {}
         likenesses: list[Callable[[Entry | Listing | Shift], Hashable]]
-        likenesses = [same_person_and_day, same_hours, same_hours_in_no_role]
+        likenesses = [same_person_and_day, same_hours]
         for likeness in likenesses if olds else []:
             taken, alike = set(pairs.values()), defaultdict(list)
             for entry in reversed([one for one in entries if one not in taken]):

@@ -10,8 +10,10 @@ from shlex import quote
 from anyascii import anyascii
 
 from claims.roster.directory import Directory
+from claims.sheets.formatting import EMPTY
 from claims.sheets.interview import About, Interview, Question
 from claims.sheets.lines import Line
+from claims.sheets.meanings import times_in
 from claims.sheets.sections import USUAL_ROLES, role_in
 from claims.staff.models import Membership
 from claims.staff.names import (
@@ -81,6 +83,9 @@ class People:
 
     def is_code(self, cell: str) -> bool:
         return cell.casefold() in self._codes
+
+    def works_when_empty(self) -> bool:
+        return bool(times_in(self.interview.answer_to(About.CODE, EMPTY)))
 
     def has_own_codes(self, band: str) -> bool:
         return any(band.casefold() in its.split(" / ") for _, _, its in self._code_subjects)

@@ -16,7 +16,7 @@ def notes_on(merge: Merge, outcome: Mapping[int | None, Sequence[Entry | Shift]]
         merge.people[person_id].person.name
         for person_id, shifts in outcome.items()
         if person_id and person_id not in draft.listed and person_id not in merge.leavers
-        if any(floor.start <= shift.starts_at < floor.end for shift in shifts)
+        if any(max(floor.start, merge.now) <= shift.starts_at < floor.end for shift in shifts)
     ]
     if absent:
         yield f"Not in the file, so their shifts stay: {', '.join(sorted(absent))}."
@@ -38,6 +38,20 @@ def warnings_about(merge: Merge) -> Iterator[str]:
             f"{merge.people[person_id].person.name} is taken off the staff list, and is not "
             "texted. Any upcoming shift of theirs that the file gives to nobody is posted as open."
         )
+    gaining = {edit.after.person_id for edit in merge.edits if edit.after}
+    if not draft.export and (
+        extra := [shift for shift in merge.kept_unlisted if shift.holder_id in gaining]
+    ):
+        more = f" So do {len(extra) - 1} more like it." if extra[1:] else ""
+        yield (
+            f"{merge.describe(extra[0])} is not in the file, but stays, because it was added in "
+            f"ShiftSwap.{more} If you meant to move such a shift, remove it under Schedule."
+        )
+    floor = merge.floor
+    has_more = any(not floor.start <= shift.starts_at < floor.end for shift in floor.shifts)
+    if draft.export and not draft.export.unit_id and has_more:
+        dates = name_dates(min(draft.days), max(draft.days))
+        yield f"The file's rows cover {dates}. Deleting a row outside those dates removes nothing."
     edited = {edit.before for edit in merge.edits}
     spared = [
         day

@@ -16,6 +16,7 @@ from claims.sheets.keys import Key, Stated
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import (
     ASKED,
+    NOT_WORK,
     NOTE,
     OFF,
     PLAIN_WORDS,
@@ -145,8 +146,13 @@ class Codes:
         elif has_formula_error(word):
             what = f"“{shown}”{where or ','} which is a formula's error,"
             hint = "It may hide a shift. You can tap each such cell below, and retype it."
-        flag = f"--code {quote(f'{subject[:120]}=07:00-19:00')} (or {others})"
-        return Question(About.CODE, subject.casefold(), f"What does {what} mean?", flag, hint=hint)
+        prompt, example = f"What does {what} mean?", "07:00-19:00"
+        if stated := self.stated(word):
+            prompt += f" The file's key says “{stated.quote}”."
+            example = stated.meaning or "START-END"
+        gap = "=" if subject.startswith("-") else " "  # or it would be taken for another flag
+        flag = f"--code{gap}{quote(f'{subject[:120]}={example}')} (or {others})"
+        return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint)
 
     def _consult_the_key(self, question: Question, word: str, *, applies: bool) -> None:
         """Take the key's answer if it is plain, and ask again if it has come to disagree."""
@@ -156,10 +162,8 @@ class Codes:
         basis, basis_key = stated.meaning or stated.quote, f"{question.key}/key"
         if word == EMPTY:
             basis += self.around.outline
-        is_new = bool(basis) and interview.remembered.get(basis_key) != basis
+        last_basis = interview.remembered.get(basis_key)
         interview.to_remember |= {basis_key: basis} if basis else {}
-        if stated.quote:
-            question.hint = f"The file's key says “{stated.quote}”. {question.hint}".strip()
         if applies:
             question.suggestion = stated.meaning
             question.default = stated.meaning if stated.is_plain and word != EMPTY else ""
@@ -168,11 +172,12 @@ class Codes:
                 interview.warnings.append(
                     f"Your answer for {word}, {given}, is used. The key says “{stated.quote}”."
                 )
-        elif earlier and is_new and (word == EMPTY or _disagrees(stated, earlier)):
-            interview.forget(question.key)
-            says = f", but this file's key says “{stated.quote}”" if stated.quote else ""
-            question.prompt += f" Last time it was {earlier}{says}."
-            question.default = question.hint = ""
+        elif earlier and basis and basis != last_basis:
+            is_reworded = last_basis and not stated.meaning  # in a way that only a person can read
+            if word == EMPTY or is_reworded or _disagrees(stated, earlier):
+                interview.forget(question.key)
+                question.prompt += f" Last time it was {earlier}."
+                question.default = ""
 
 
 def _week_in(answer: str) -> Week | None:
@@ -187,4 +192,6 @@ def _disagrees(stated: Stated, answer: str) -> bool:
         return week != _week_in(stated.meaning)
     answered = {(hours.start, hours.end) for day in week for hours in day.shifts}
     in_the_key = {(hours.start, hours.end) for hours in times_in(stated.quote)}
-    return bool(answered and in_the_key - answered)
+    if NOT_WORK.search(stated.quote):
+        return bool(answered)
+    return bool(in_the_key - answered)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from claims.sheets.table import MOST_TITLE_ROWS
 from claims.sheets.workbook import Sheet
 
 EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
@@ -33,7 +34,8 @@ def stamp_in(sheets: Sequence[Sheet]) -> ExportStamp | None:
 
 
 def is_our_export(sheet: Sheet, *, is_stamped: bool = False) -> bool:
-    is_grid = sheet.rows[0][:3] == EXPORT_GRID_COLUMNS and (
-        is_stamped or sheet.name == EXPORT_SHEET
-    )
+    """In a stamped workbook, either the sheet's name or its headings may have been changed."""
+    is_named = sheet.name == EXPORT_SHEET
+    is_headed = any(cells[:3] == EXPORT_GRID_COLUMNS for cells in sheet.rows[:MOST_TITLE_ROWS])
+    is_grid = is_named or is_headed if is_stamped else is_named and is_headed
     return is_grid or list(filter(None, sheet.rows[0])) == EXPORT_COLUMNS

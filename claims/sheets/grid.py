@@ -12,7 +12,7 @@ from claims.sheets.bands import says_when
 from claims.sheets.formatting import EMPTY, Formatting, describe_empty
 from claims.sheets.grid_dates import GridDates
 from claims.sheets.grid_doubts import Doubts
-from claims.sheets.headers import labels_over, runs_of
+from claims.sheets.headers import labels_over, runs_of, without_stray_words
 from claims.sheets.layout import NAMING, OF_A_DAY, WHOSE, ColumnKind, Holds, Layout, RowKind
 from claims.sheets.lines import Line, Lines, names_in
 from claims.sheets.panels import Panel, panels_of
@@ -207,7 +207,7 @@ class _Reader:
     def _days(
         self, dates: GridDates, rows: list[int], panel: Panel, entries: Sequence[_Entry]
     ) -> dict[int, date]:
-        labels = labels_over(self.sheet, rows, panel.days)
+        labels = without_stray_words(labels_over(self.sheet, rows, panel.days))
         cells = [(one.who, cell) for one in entries for cell in one.cells if cell.text != "0"]
         cells = [(who, cell) for who, cell in cells if not describe_empty(cell.text)]
         for who, cell in cells:

@@ -61,7 +61,9 @@ class Doubts:
             f"Are the hours under “{heading}” shifts to be worked?",
             choices=[("yes", "Yes"), ("no", "No, ignore them")],
         )
-        return heading if self.interview.ask_for_good(question, one_of("yes", "no")) == "no" else ""
+        return (
+            "" if self.interview.ask_for_good(question, one_of("yes", "no")) == "yes" else heading
+        )
 
     def ask_whose(self, index: int, above: str) -> None:
         hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []

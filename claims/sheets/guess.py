@@ -10,7 +10,7 @@ from claims.sheets.guess_grid import guess_grid
 from claims.sheets.headers import MOST_DAYS, HeaderSearch
 from claims.sheets.layout import SHAPE, ColumnKind, Holds, Layout, Pointings, Shape, kind_named
 from claims.sheets.shift_list import NAMELESS_LIST, SHIFT_LIST
-from claims.sheets.table import MOST_TITLE_ROWS
+from claims.sheets.table import MOST_TITLE_ROWS, columns_of
 from claims.sheets.times import written
 from claims.sheets.workbook import MOST_CELLS, Sheet
 
@@ -24,7 +24,7 @@ def guesses(
         yield fitted_to(pointed, sheet, known), pointed
         return
     has_names = SHIFT_LIST.header_in(sheet) is not None
-    if has_names or (NAMELESS_LIST.header_in(sheet) is not None and not only_usual):
+    if has_names or (not only_usual and _is_a_list_without_names(sheet)):
         pointed = Pointings.among(answers, Shape.LIST, sheet)
         yield fitted_to(pointed, sheet, known), pointed
     can_turn = len(sheet.rows) < 2 * MOST_DAYS and len(sheet.rows) * sheet.width <= MOST_CELLS
@@ -40,6 +40,14 @@ def guesses(
             facing = Layout(shape).facing(sheet)
             if layout := guess_grid(facing, pointed, known, in_any_language=in_any_language):
                 yield layout, pointed
+
+
+def _is_a_list_without_names(sheet: Sheet) -> bool:
+    """After a Date and a Shift, further headings may be people, in a grid whose dates run down."""
+    if (header := NAMELESS_LIST.header_in(sheet)) is None:
+        return False
+    columns = columns_of(list(filter(None, sheet.rows[header])), NAMELESS_LIST.headings)
+    return "start" in columns or all(columns)
 
 
 def _has_real_dates_only_down(sheet: Sheet) -> bool:
@@ -72,12 +80,12 @@ def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnK
     """Finds a list's names and dates by its cells, for headings in another language."""
     rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
 
-    def columns_of(fits: Callable[[str], object]) -> list[int]:
+    def mostly(fits: Callable[[str], object]) -> list[int]:
         counts = Counter(at for cells in rows for at, one in enumerate(cells[:30]) if fits(one))
         return [at for at, count in counts.items() if 2 * count > len(rows)]
 
-    names = columns_of(lambda cell: cell and known.is_someone(cell))
-    dates = columns_of(lambda cell: (label := label_of(cell)) and label.year)
-    if len(names) == len(dates) == 1 and columns_of(lambda cell: ":" in cell and written(cell)):
+    names = mostly(lambda cell: cell and known.is_someone(cell))
+    dates = mostly(lambda cell: (label := label_of(cell)) and label.year)
+    if len(names) == len(dates) == 1 and mostly(lambda cell: ":" in cell and written(cell)):
         return {names[0]: ColumnKind.NAME, dates[0]: ColumnKind.DATE}
     return {}

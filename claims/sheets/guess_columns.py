@@ -15,6 +15,7 @@ from claims.sheets.layout import (
     Pointings,
 )
 from claims.sheets.lines import names_in
+from claims.sheets.meanings import times_in
 from claims.sheets.table import WHO, columns_of, is_a_count, is_figure
 from claims.sheets.times import written
 from claims.sheets.workbook import Sheet
@@ -30,6 +31,7 @@ class Acquaintance(Protocol):
     def is_like_a_name(self, name: str) -> bool: ...
     def is_code(self, cell: str) -> bool: ...
     def has_own_codes(self, band: str) -> bool: ...
+    def works_when_empty(self) -> bool: ...
 
 
 class ColumnGuess:
@@ -55,7 +57,9 @@ class ColumnGuess:
         unheaded = {at for at in dated if not self._heading(at)}
         has_names = self._hold_names(days) or self._hold_names(days | unheaded)
         self.holds = pointed.holds or (Holds.NAMES if has_names else Holds.SHIFTS)
-        needs_no_names = self.holds == Holds.NAMES or pointed.whose
+        needs_no_names = (
+            self.holds == Holds.NAMES or pointed.whose or self._starts_with_shifts(days)
+        )
         if needs_no_names and any(map(self._begins_with_a_day, headers)):
             days.add(0)
         self.columns = self._columns(sorted(days))
@@ -122,6 +126,10 @@ class ColumnGuess:
         cells = [one for at in sorted(days)[:31] for one in self._down(at) if not is_figure(one)]
         named = sum(count for cell, count in Counter(cells).items() if self._names_someone(cell))
         return 2 * named > len(cells)
+
+    def _starts_with_shifts(self, days: set[int]) -> bool:
+        marks = self._cells_in(sorted(days)[:31])
+        return all(cell in marks or times_in(cell) for cell in self._down(0))
 
     def _begins_with_a_day(self, header: Header) -> bool:
         """A calendar has no column of names before its first day."""

@@ -83,7 +83,10 @@ class _Guess(ColumnGuess):
             if at in self.columns or at in self.why_column or not cells:
                 continue
             codes = {cell for cell in cells if times_in(cell) or cell.casefold() in marks}
-            has_words, is_between = not all(map(is_figure, cells)), at in range(*self._extent)
+            has_words, is_between = (
+                not all(map(is_figure, cells)),
+                self.days[0] < at < self.days[-1],
+            )
             is_dated = bool(re.search(r"\d", heading) or label_of(heading))
             if is_in_a_key:
                 self.why_column[at] = "a key"
@@ -96,10 +99,6 @@ class _Guess(ColumnGuess):
             else:
                 self.why_column[at] = "it is not a day"
 
-    @property
-    def _extent(self) -> tuple[int, int]:
-        return self.days[0], self.days[-1]
-
     def _who(self, index: int) -> Row:
         naming = {*NAMING, ColumnKind.EMPLOYEE_ID}
         cells = ((kind, self.sheet.cell(index, at)) for at, kind in reversed(self.columns.items()))
@@ -108,8 +107,10 @@ class _Guess(ColumnGuess):
     def _said(self, index: int) -> list[str]:
         return [cell for at in self.days if (cell := self.sheet.cell(index, at))]
 
-    def _has_colors_of_its_own(self, index: int) -> bool:
-        """A banner is colored all the way across, and a weekend all the way down."""
+    def _may_work_unwritten(self, index: int) -> bool:
+        """Colors may be shifts, but a banner's run all the way across, and a weekend's down."""
+        if self.known.works_when_empty():
+            return True
         colors = {at: self.sheet.colors.get((index, at)) for at in self.days}
         return len(set(colors.values())) > 1 and any(
             color and at not in self._shaded_columns for at, color in colors.items()
@@ -160,7 +161,7 @@ class _Guess(ColumnGuess):
             return RowKind.IGNORED, "headcounts, totals or notes"
         if not said and names_a_period(first):
             return RowKind.IGNORED, ""
-        if not said and _may_be_a_person(name) and self._has_colors_of_its_own(index):
+        if not said and _may_be_a_person(name) and self._may_work_unwritten(index):
             return RowKind.ENTRY, ""
         if not said:
             is_plain = not name or says_when(name)
@@ -212,9 +213,17 @@ class _Guess(ColumnGuess):
         cells = self.sheet.rows[index]
         if sum(map(bool, cells)) > 8:
             return False
-        explained = {code for code, _ in statements_in(list(filter(None, cells)))}
-        explained &= {*self._in_use, EMPTY}
-        bare = {cell.casefold() for cell in cells}
-        name = self._who(index).name.casefold()
-        is_named_for_it = name in {"", *explained} and not self.pointed.whose
-        return bool(explained - bare or (is_apart and explained and is_named_for_it))
+        explained = self._explained_by(cells)
+        name = self._who(index).name
+        is_named_for_it = name.casefold() in {"", *explained} or says_when(name)
+        if is_apart and explained and is_named_for_it and not self.pointed.whose:
+            return True
+        if not is_named_for_it and "(" not in name and not self._explained_by([name]):
+            cells = [cell for cell in cells if "=" in cell]  # “D 7a-3p” may be that person's shift
+        return bool(
+            self._explained_by(cells) - {cell.casefold() for cell in self.sheet.rows[index]}
+        )
+
+    def _explained_by(self, cells: list[str]) -> set[str]:
+        codes = {code for code, _ in statements_in(list(filter(None, cells)))}
+        return codes & {*self._in_use, EMPTY}

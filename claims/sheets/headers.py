@@ -111,6 +111,19 @@ def labels_over(sheet: Sheet, rows: Sequence[int], columns: Collection[int]) -> 
     return labels
 
 
+def without_stray_words(labels: dict[int, Label]) -> dict[int, Label]:
+    """Weekdays in another language repeat after seven, and a note after them does not."""
+    words = {
+        at: label.text.casefold() for at, label in labels.items() if label == Label(label.text)
+    }
+    week = list(words.values())[:7]
+    return {
+        at: label
+        for at, label in labels.items()
+        if at not in words or words[at] in week or label.is_a_bare_number
+    }
+
+
 def label_in_any_language(cell: str) -> Label | None:
     """Words are passed over, since “mar” is Tuesday in one language and March in another."""
     if re.search(r"\d ?[ap]m?\b|\d:", cell.lower().removesuffix(" 00:00")):
@@ -134,12 +147,10 @@ def _labels_in(sheet: Sheet, index: int, columns: Collection[int]) -> dict[int, 
         cells, best = {at: cell for at, cell in cells.items() if not cell.isdecimal()}, {}
     if not any(label.day for label in best.values()) and len(best) < len(cells):
         # Weekdays in another language: one day after another, from the date that she gives.
-        short = {at: cell for at, cell in cells.items() if len(cell.split()) < 3}
-        week = {cell.casefold() for cell in list(short.values())[:7]}
         return {
             at: Label(cell.replace("\n", " "))
-            for at, cell in short.items()
-            if cell.casefold() in week
+            for at, cell in cells.items()
+            if len(cell.split()) < 3
         }
     return best
 

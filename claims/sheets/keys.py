@@ -9,13 +9,19 @@ from typing import NamedTuple
 
 from claims.sheets.formatting import EMPTY
 from claims.sheets.meanings import NOT_WORK, PLAIN_WORDS, WHEN, read_meaning
-from claims.sheets.times import RANGE, TIME, read_range, write_range, written
+from claims.sheets.times import DASH, RANGE, TIME, read_range, shortest_range, write_range, written
 from claims.staff.refusals import Refusal
 
 _EXPLAINED = re.compile(
     r"(?<![^\s(,;])((?:empty|blank) cells?|[^\s=:(,;]{1,10}) ?(?:=|:(?!\d)| is | means ) ?", re.I
 )
-_BEFORE_ITS_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] )?(?=\(?\d)")
+_BEFORE_ITS_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] |(?=\(?\d))")
+_AFTER_ITS_HOURS = re.compile(
+    rf"(?:^|(?<=[;,:] )|(?<=[A-Z] ))({TIME}{DASH}{TIME}) ?= ?(\w{{1,4}})\b"
+)
+_SHIFTED = re.compile(r"\b(earlier|later|lower.?case)\b", re.I)
+_BEGINS_OR_ENDS = re.compile(r"\b(start|begin|end|finish)(s|es)?\b", re.I)
+_PRINTED = re.compile(r"\b(printed|updated|revised|posted|as of)\b", re.I)
 _IN_BRACKETS = re.compile(r"\(([^\s()]{1,8})\)")
 _NAMES_A_KEY = re.compile(r"(shift )?(key|legend|codes)\W*", re.I)
 _NAMES_EMPTY = re.compile(r"\(?(empty|blank)( cells?)?\)?")
@@ -30,6 +36,7 @@ _ORDINARY = re.compile(
 )
 _OTHER_WORDS_FOR = dict.fromkeys(["rest day", "off day", "off duty", "not working"], "off")
 _OTHER_WORDS_FOR |= dict.fromkeys(["paid time off", "sick day", "vacation day"], "leave")
+SHORTEST_GUESS = 4  # hours
 
 
 class Statement(NamedTuple):
@@ -51,30 +58,35 @@ class Key:
         if _has_columns_of_hours(rows):
             rows = list(map(_with_hours_joined, rows))
         self._statements: dict[str, list[str]] = defaultdict(list)
-        self._remarks: list[str] = []  # They mention a time, but explain no code.
+        self._remarks: list[str] = []  # They explain no code, but may bear on any.
+        heading = ""  # such as “On call”, which holds until an empty row
         for cells in rows:
-            for code, words in statements_in(cells):
-                self._statements[code].append(words)
-            unread = (cell for cell in cells if not any(statements_in([cell])))
-            explains_no_code = all(_names_days(code) for code, _ in _as_a_table(cells))
-            if _has_a_time(remark := " ".join(unread)) and explains_no_code:
-                self._remarks.append(remark)
+            statements = list(statements_in(cells))
+            for code, words in statements:
+                self._statements[code].append(f"{heading} {words}".strip())
+            if all(_names_days(code) or not _says_something(words) for code, words in statements):
+                self._remarks.append(row := " ".join(cells))
+                if len(cells) < 2 and not statements:
+                    heading = row if _names_days(row) or NOT_WORK.search(row) else ""
 
     def of(self, code: str) -> Stated | None:
-        if not (statements := list(dict.fromkeys(self._statements.get(code.casefold(), ())))):
-            return None
-        mention = re.compile(rf"(?<!\w){re.escape(code)}(?!\w)", re.I if len(code) > 1 else 0)
-        has_hours = any(map(RANGE.search, statements))
+        statements = list(dict.fromkeys(self._statements.get(code.casefold(), ())))
+        # “D = Day” adds nothing to a line that gives the hours.
+        telling = [words for words in statements if _says_something(words) or not _is_plain(words)]
+        mention = re.compile(rf"(?<![\w/]){re.escape(code)}(?![\w/])", re.I if len(code) > 1 else 0)
+        has_hours = any(map(RANGE.search, telling))
         exceptions = [
             remark
             for remark in self._remarks
-            if has_hours and (mention.search(remark) or _SPECIAL_DAYS.search(remark))
+            if (mention.search(remark) and _has_a_time(remark))
+            or (has_hours and _changes_hours(remark))
         ]
-        quote = "; ".join([*statements, *exceptions])[:300]
-        meanings = list(dict.fromkeys(map(_meaning_in, statements)))
+        if not (quote := "; ".join([*statements, *exceptions])[:300]):
+            return None
+        meanings = list(dict.fromkeys(map(_meaning_in, telling)))
         if exceptions or not all(meanings) or not _covers_each_day_once("; ".join(meanings)):
             return Stated(quote)
-        return Stated(quote, "; ".join(meanings), all(map(_is_plain, statements)))
+        return Stated(quote, "; ".join(meanings), all(map(_is_plain, telling)))
 
 
 def names_a_key(cell: str) -> bool:
@@ -85,6 +97,8 @@ def statements_in(cells: Sequence[str]) -> Iterator[Statement]:
     """Find what one row's filled cells say, such as “D = 7a-7p”, or “Day (D)” beside “7a-7p”."""
     loose = [cell for cell in cells if not any(_in_a_cell(cell))]
     conditions = [cell for cell in loose if _names_days(cell) or NOT_WORK.search(cell)]
+    # Nothing says which of the row's codes such hours are for.
+    conditions = [f"or {cell}" if RANGE.search(cell) else cell for cell in conditions]
     found = [
         Statement(code, " ".join([words, *conditions]))
         for cell in cells
@@ -101,18 +115,20 @@ def _in_a_cell(cell: str) -> Iterator[Statement]:
 
 def _in_a_line(line: str) -> Iterator[Statement]:
     """Words that lead up to a code, such as “Weekends:”, are part of what is said of it."""
+    line = _AFTER_ITS_HOURS.sub(r"\2 = \1", line)
     lead, *parts = _EXPLAINED.split(line)
     if not any(map(_says_something, parts[1::2])) or names_a_key("".join(parts[:-1])):
-        if codes := _codes_in_brackets(line):
+        if (codes := _codes_in_brackets(line)) and _says_something(line):
             for part in re.split("[;,]", line) if len(codes) > 1 else [line]:
                 if len(codes := _codes_in_brackets(part)) == 1 and _says_something(part):
                     yield Statement(codes[0], part.replace(f"({codes[0]})", ""))
             return
-        lead, *parts = _BEFORE_ITS_HOURS.split(line)
+        if "=" not in line:
+            lead, *parts = _BEFORE_ITS_HOURS.split(line)
     for count, (code, words) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
         if not words.strip():
             lead = code if count else f"{lead}{code}"
-        elif _says_something(words) or _NAMES_EMPTY.fullmatch(code.casefold()):
+        else:
             yield Statement(code, words if names_a_key(lead.strip()) else f"{lead} {words}")
 
 
@@ -120,10 +136,11 @@ def _as_a_table(cells: Sequence[str]) -> Iterator[Statement]:
     """A code has a cell of its own, beside the cells that explain it."""
     cells = [cell for cell in cells if not names_a_key(cell) and not any(_in_a_cell(cell))]
     telling = [at for at, cell in enumerate(cells) if _says_something(cell)]
-    alternates = telling == list(range(1, len(cells), 2)) and not any(map(_names_days, cells[::2]))
-    if len(telling) > 1 and alternates:
-        yield from _as_a_table(cells[:2])
-        yield from _as_a_table(cells[2:])
+    size = telling[0] + 1 if telling else 1  # of each group, if several codes share the row
+    repeats = size > 1 and telling == list(range(size - 1, len(cells), size))
+    if len(telling) > 1 and repeats and not any(map(_names_days, cells[::size])):
+        yield from _as_a_table(cells[:size])
+        yield from _as_a_table(cells[size:])
         return
     for at, cell in enumerate(cells) if telling else ():
         if at not in telling or len(telling) > 1:
@@ -139,6 +156,16 @@ def _codes_in_brackets(words: str) -> list[str]:
 
 def _names_days(words: str) -> bool:
     return bool(WHEN.search(words) or _SPECIAL_DAYS.search(words))
+
+
+def _changes_hours(remark: str) -> bool:
+    """Return whether a remark that names no code may still change some shift's hours."""
+    if _PRINTED.search(remark):
+        return False
+    is_timed = _has_a_time(remark) and (_BEGINS_OR_ENDS.search(remark) or _names_days(remark))
+    return bool(
+        is_timed or _SHIFTED.search(remark) or (_names_days(remark) and _LENGTH.search(remark))
+    )
 
 
 def _says_something(words: str) -> bool:
@@ -188,6 +215,8 @@ def _meaning_in(words: str) -> str:
     if NOT_WORK.search(words) or _HEDGED.search(_description(words)):
         return ""
     hours, days = ([found[0] for found in each.finditer(words)] for each in (RANGE, WHEN))
+    if any(map(_is_too_short, RANGE.finditer(words))):
+        return ""
     if len(hours) == 1:
         return f"{', '.join(days)} {hours[0]}".strip()
     # The days come after each of the hours, or else before each.
@@ -200,6 +229,12 @@ def _meaning_in(words: str) -> str:
     parts = [words[start:end] for start, end in pairwise(cuts)]
     is_whole = sum(len(WHEN.findall(part)) for part in parts) == len(days)
     return "; ".join(map(_meaning_in, parts)) if is_whole else ""
+
+
+def _is_too_short(found: re.Match[str]) -> bool:
+    """In “7:00-7:30 pm”, the half hour is the likelier misreading."""
+    hours = shortest_range(*found.groups())
+    return bool(hours and 0 <= hours[1].hour - hours[0].hour < SHORTEST_GUESS)
 
 
 def _covers_each_day_once(answer: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import TypeVar
 
-from claims.sheets.interview import About
+from claims.sheets.interview import About, Interview, Question
 from claims.sheets.workbook import Sheet
 
 Kind = TypeVar("Kind", bound=StrEnum)
@@ -137,6 +137,17 @@ class Pointings:
         elif taken & NAMING:
             taken.add(ColumnKind.NAME)
         return {at: kind for at, kind in guessed.items() if kind not in taken} | {**self.columns}
+
+
+def ask_whose(interview: Interview) -> str:
+    question = Question(
+        About.LAYOUT,
+        WHOSE.partition(":")[2],
+        "No column was found for the name. Whose shifts are these?",
+        "--person NAME, or else point at the names on the preview page and use --layout",
+        hint="If the sheet does have names, tap their column below instead.",
+    )
+    return interview.insist(question, str)
 
 
 def kind_named(kinds: type[Kind], answer: object) -> Kind | None:

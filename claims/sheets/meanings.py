@@ -14,7 +14,9 @@ WHEN = re.compile(
     rf"\b(?:(?:on|at) )?(?:(weekday|weekend)s?\b|{_DAY}(?: ?(?:[-–]|to) ?{_DAY})?):?", re.I
 )
 NOT_WORK = re.compile(
-    r"\b(on[- ]?call|standby|off|leave|vacation|pto|sick|requests?|requested|unavailable)\b", re.I
+    r"\b(on[- ]?call|standby|off|leave|vacation|pto|sick|requests?|requested|"
+    r"(un)?availab(le|ility)|float(ed|ing)? (to|out))\b",
+    re.I,
 )
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 

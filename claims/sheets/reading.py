@@ -21,13 +21,16 @@ from claims.sheets.keys import Key
 from claims.sheets.layout import (
     END,
     HOLDS,
+    NAMING,
     SHAPE,
     ColumnKind,
+    Holds,
     Layout,
     Pointings,
     RowKind,
     Shape,
     as_retyped,
+    ask_whose,
 )
 from claims.sheets.lines import Lines
 from claims.sheets.meanings import OFF, PLAIN_WORDS
@@ -88,6 +91,8 @@ class Reading:
         if layout.shape == Shape.LIST:
             found = read_shift_list(self.formatting, layout, clock)
         elif layout.rows_that_are(RowKind.HEADINGS):
+            if layout.holds == Holds.SHIFTS and not layout.columns_that_are(*NAMING):
+                ask_whose(interview)
             found = read_grid(self.formatting, layout, roles, reads_empty_cells=self._reads_empty)
         else:
             raise self._no_roster()
@@ -122,7 +127,12 @@ class Reading:
     @cached_property
     def _key(self) -> Key:
         notes = [one for one in self.other_sheets if one not in self._fitting and not one.hidden]
-        return Key(key_rows(self.sheet, self.layout, notes))
+        rows = key_rows(self.sheet, self.layout, notes)
+        return Key([cells for cells in rows if not any(map(self._is_on_staff, cells[:3]))])
+
+    def _is_on_staff(self, cell: str) -> bool:
+        """A row about one person, such as a request, does not say what a code means for all."""
+        return " " in cell and self.known.is_someone(cell)
 
     @property
     def _reads_empty(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from claims.sheets.dates import YEARS, day_comes_first, read_date
 from claims.sheets.exports import VACANT, is_our_export
 from claims.sheets.formatting import Formatting
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.layout import NAMING, WHOSE, ColumnKind, Layout
+from claims.sheets.layout import NAMING, WHOSE, ColumnKind, Layout, ask_whose
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import is_leave_word
 from claims.sheets.table import WHO, ListKind, Row, as_typed
@@ -40,19 +40,12 @@ SHIFT_LIST = ListKind(
     },
     enough=[["name", "date", "start", "end"], ["name", "date", "shift"], ["name", "start", "end"]],
 )
-NAMELESS_LIST = ListKind(SHIFT_LIST.headings, enough=[["date", "start", "end"]])
+NAMELESS_LIST = ListKind(SHIFT_LIST.headings, enough=[["date", "start", "end"], ["date", "shift"]])
 _ONE_PERSONS_LIST = ListKind(SHIFT_LIST.headings, [needed[1:] for needed in SHIFT_LIST.enough])
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
 _WHEN = ["date", "end date", "start", "end", "shift", "type"]
 _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
-WHOSE_ARE_THEY = Question(
-    About.LAYOUT,
-    WHOSE.partition(":")[2],
-    "No column was found for the name. Whose shifts are these?",
-    "--person NAME, or else point at the names on the preview page and use --layout",
-    hint="If the sheet does have names, tap their column below instead.",
-)
 
 
 def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) -> Lines:
@@ -94,7 +87,7 @@ def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
     sheet, interview, columns = formatting.sheet, formatting.interview, layout.columns.values()
     whose = interview.given.get(WHOSE)
     if whose or (SHIFT_LIST.missing(columns) and not _ONE_PERSONS_LIST.missing(columns)):
-        whose = interview.insist(replace(WHOSE_ARE_THEY), str)
+        whose = ask_whose(interview)
     for row in (_ONE_PERSONS_LIST if whose else SHIFT_LIST).rows(sheet, layout, interview):
         standing = {
             kind.value: cell

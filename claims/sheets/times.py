@@ -106,4 +106,6 @@ def write_time(at: time) -> str:
 
 
 def write_range(start: time, end: time) -> str:
-    return f"{write_time(start)}-{write_time(end)}"
+    """10:00-12:00 might be read back as an evening, and 1000-1200 cannot be."""
+    ends = write_time(start), write_time(end)
+    return "-".join(ends).replace(":", ":" if read_range(*ends) else "")

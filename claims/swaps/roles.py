@@ -27,6 +27,13 @@ def shifts_in_former_role(member: Membership, role: str, now: datetime) -> list[
     )
 
 
+def former_role(member: Membership, now: datetime) -> str:
+    """Return the role of their own next shift that is not in their present role, if any."""
+    own = member.unit.shifts.standing().filter(holder=member.person_id, listed_for=member.person_id)
+    upcoming = own.filter(starts_at__gt=now).exclude(role=member.role).order_by("starts_at")
+    return upcoming.values_list("role__name", flat=True).first() or ""
+
+
 def correct_shift_roles(*, by: Actor, member: Membership, role: str, seen: Collection[str]) -> None:
     """`role` is the former one, and `seen` is the states of the shifts that were shown."""
     with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:

@@ -35,7 +35,7 @@ from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.staff.qualifications import licences_on
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.swaps.leavers import vacant_since_she_left
-from claims.swaps.roles import NO_ROLE_YET, shifts_in_former_role
+from claims.swaps.roles import NO_ROLE_YET, former_role, shifts_in_former_role
 from claims.swaps.sick_calls import rostered_on_leave
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
@@ -152,7 +152,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         if shifts_in_former_role(member_or_404(unit, member_id), member.role.name, timezone.now()):
             return redirect(f"{request.path}?{urlencode({'was': member.role.name})}")
         return redirect("staff", unit.pk)
-    now, former_role = timezone.now(), tidy(request.GET.get("was", NO_ROLE_YET))
+    now, corrected_from = timezone.now(), tidy(request.GET.get("was", ""))
+    other_role = corrected_from or former_role(member, now)
     today = unit.clock.date_of(now)
     days_off = member.person.leave.filter(day__gte=today).order_by("day").values_list("day", "unit")
     leave_days = [day for day, unit_id in days_off if unit_id == unit.pk]
@@ -178,8 +179,9 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": leave_days,
         "off_elsewhere": sorted({day for day, _ in days_off}.difference(leave_days)),
-        "former_role": former_role,
-        "in_former_role": shifts_in_former_role(member, former_role, now),
+        "former_role": other_role,
+        "in_former_role": shifts_in_former_role(member, other_role, now) if other_role else [],
+        "is_role_corrected": corrected_from or other_role == NO_ROLE_YET,
     }
     return render(request, "manage/member.html", page)
 

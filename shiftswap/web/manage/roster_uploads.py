@@ -77,6 +77,7 @@ def questions_in(interview: Interview) -> dict[str, Any]:
         "warnings": interview.warnings,
         "questions": questions[:MOST_NAMED],
         "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
+        "missing": sum(question.kind == About.MISSING for question in questions),
         "answered": [one for one in answered if one.kind != About.SHEET][:MOST_NAMED],
         "which_sheet": next((one for one in answered if one.kind == About.SHEET), None),
     }

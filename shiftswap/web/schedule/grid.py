@@ -27,6 +27,7 @@ from shiftswap.web.shift_fields import date_in
 WEEKS, PEOPLE_SHOWN = 6, 75
 WISHES = {Wish.EXTRA: "extra", Wish.CANNOT: "can’t"}
 OPEN = 0  # stands for the vacancies, where a person's id would be
+OFF_ELSEWHERE = '<i title="Unavailable: time off on another unit">off, other unit</i>'
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ class _Drawing:
             is_linked = not is_editable and (self.sees_all or is_hers_to_open)
             said = "".join([self._stroke(one, is_linked) for one in strokes]) if strokes else ""
             if sees_her and (person_id, day) in sketch.leave:
-                said += "<i>leave</i>" if sketch.leave[person_id, day] else "<i>unavailable</i>"
+                said += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
             elif self.can_edit and (person_id, day) in sketch.elsewhere:
                 said += "<i>other unit</i>"
             elif has_hopes and day >= self.today:

@@ -1,12 +1,17 @@
 """A schedule that is exported, edited in a spreadsheet, and uploaded again."""
 
+from datetime import time
+
 import pytest
 
 from claims.records.to_enter import still_to_enter
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments
+from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift
-from tests.support.floor import FRI, SAT, THU, WED
+from claims.swaps.sick_calls import record_sick_call
+from tests.claims.planning.test_previewing import Scheduler as Uploader
+from tests.support.floor import FRI, SAT, SUN, THU, WED
 from tests.support.scheduler import Scheduler
 from tests.support.workbooks import opened
 
@@ -113,3 +118,84 @@ def test_a_workbook_knows_which_swaps_it_had_and_they_stay_to_be_entered(floor):
     assert file.upload() == ["Maria Wed"]
     [difference] = still_to_enter(floor.unit)
     assert [line.person for line in difference.lines] == [floor.maria]
+
+
+def test_a_shift_moved_to_another_day_since_does_not_come_back_unasked(floor, export):
+    file, thursday = export(), floor.maria.shifts.latest("starts_at")
+    assignments.retime_shift(by=floor.grace, shift=thursday, day=SAT, start=time(10), end=time(12))
+    before = floor.roster()
+
+    file.upload(conflict="floor"), export().upload()
+
+    assert floor.roster() == before
+
+
+def test_a_second_sick_call_at_the_same_hours_is_not_undone(floor, export):
+    first, second = floor.shift(floor.linh, FRI), floor.shift(floor.grace, FRI)
+    record_sick_call(by=floor.pat, shift=second)
+    file = export()
+    record_sick_call(by=floor.pat, shift=first)
+    before = floor.roster()
+
+    file.upload()
+
+    assert floor.roster() == before
+
+
+def test_an_edit_can_be_taken_back_in_the_same_file(floor, export):
+    file, original, before = export(), export(), floor.roster()
+    file.move(MARIA, THU, on=SAT), file.remove(DENISE, FRI), file.upload()
+    with pytest.raises(Refusal, match="--conflicts"):
+        original.upload()
+
+    original.upload(conflict="file")
+
+    assert floor.roster() == before
+
+
+def test_a_canceled_shift_does_not_come_back_unasked_on_another_day(floor, export):
+    file = export()
+    assignments.cancel_shift(by=floor.grace, shift=floor.maria.shifts.latest("starts_at"))
+    file.move(MARIA, THU, on=SAT)
+
+    with pytest.raises(Refusal, match="has been canceled or floated"):
+        file.upload()
+
+
+@pytest.mark.parametrize("is_deactivated_first", [True, False])
+def test_a_name_typed_over_a_leavers_gets_none_of_the_past(floor, export, is_deactivated_first):
+    floor.wait_until(floor.at(WED, "20:00"))
+    file = export()
+    file.rows[:] = [row for row in file.rows if LINH not in row]
+    file.rows[:] = [[LINH if cell == MARIA else cell for cell in row] for row in file.rows]
+    if not file.is_a_grid:  # With its id, a row of the past is a correction of the record.
+        file.rows[:] = [["", *row[1:]] if LINH in row else row for row in file.rows]
+    if is_deactivated_first:
+        deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+    once = file.upload(missing="left")
+
+    assert once == file.upload() == ["Maria Wed", "Linh Thu", "Denise Fri", "Denise Sat"]
+
+
+def test_a_workbook_is_still_an_export_with_a_title_and_a_paste_is_warned_of(floor):
+    floor.shift(floor.maria, WED)
+    file = Export(floor, "xlsx")
+    file.move(MARIA, WED, on=THU)
+    pasted = Uploader(floor, "\n".join(map(",".join, file.rows)))
+    assert "is not in the file, but stays" in pasted.browser.read(pasted.url)
+
+    file.rows.insert(0, ["4 West"])
+
+    assert file.upload() == ["Maria Thu"]
+
+
+@pytest.mark.parametrize(("answer", "days"), [("move", ["Sun"]), ("copy", ["Wed", "Sun"])])
+def test_a_row_moved_off_a_csvs_dates_is_asked_about(floor, answer, days):
+    floor.shift(floor.maria, WED)
+    file = Export(floor, "csv")
+    file.move(MARIA, WED, on=SUN)
+    with pytest.raises(Refusal, match="Is that a move"):
+        file.upload()
+
+    assert file.upload(layout={"redated": answer}) == [f"Maria {day}" for day in days]

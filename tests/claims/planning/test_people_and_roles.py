@@ -64,7 +64,7 @@ class TestRoles:
 
         offer = pat.post(url, typed).url
         assert "has 1 upcoming shift as RN" in pat.read(offer)
-        pat.tap(f"{url}shift-roles/", pat.form(offer, f"{url}shift-roles/"))
+        pat.tap(f"{url}shift-roles/", pat.form(url, f"{url}shift-roles/"))
 
         assert roles(floor) == ["RN", "LPN", "RN"]
         assert "corrected the role of Wed Mar 3" in pat.read(floor.url("history/"))
@@ -73,6 +73,26 @@ class TestRoles:
 class TestAReplacement:
     FIRST = f"{TOP}Maria Lopez,{N},{N},{N},{N}\nGrace Kim,,{D},,{D}"
     REVISED = f"{TOP}Denise Carter,{N},{N},{N},\nGrace Kim,,{D},,{D}"
+
+    @pytest.mark.parametrize("is_deactivated_first", [True, False])
+    def test_other_hours_do_not_hide_it(self, floor, is_deactivated_first):
+        floor.publish(self.FIRST)
+        if is_deactivated_first:
+            deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+        revised = self.FIRST.replace("Maria Lopez", "Denise Carter").replace(N, "7p-7:30a")
+        floor.publish(revised, missing="left")
+
+        assert [line.split()[0] for line in floor.roster() if "7p –" in line] == [
+            "Maria",
+            *["Denise"] * 3,
+        ]
+
+    def test_nor_does_another_role(self, floor):
+        floor.publish(self.FIRST)
+
+        with pytest.raises(Refusal, match="Has Maria Lopez left"):
+            floor.publish(self.FIRST.replace("Maria Lopez", "Keisha Grant"))
 
     @pytest.mark.parametrize("is_deactivated_first", [True, False])
     def test_either_order_gives_the_same_schedule(self, floor, is_deactivated_first):
@@ -117,7 +137,7 @@ class TestOnTwoUnits:
 
     def test_the_other_units_pages_grid_and_review_see_time_off(self, floor):
         pat = Scheduler(floor, floor.pat)
-        assert "unavailable" in pat.browser.read("/schedule/")
+        assert "off, other unit" in pat.browser.read("/schedule/")
         assert "another unit recorded time off" in pat.browser.read(pat.cell(floor.maria, WED))
 
         pat.add(floor.maria, WED)
@@ -127,7 +147,7 @@ class TestOnTwoUnits:
         page = pat.browser.read(floor.url(f"staff/{floor.member(floor.maria).pk}/"))
         assert "another unit recorded time off: Wed Mar 3" in page
         assert "On leave, but still on the roster" in page
-        assert "unavailable" not in floor.browser(floor.denise).read("/schedule/")
+        assert "other unit" not in floor.browser(floor.denise).read("/schedule/")
 
     def test_copying_weeks_goes_around_its_time_off_and_its_shifts(self, floor):
         floor.publish(f"Name,2027-02-24,2027-02-25,2027-02-26\nMaria Lopez,{D},{D},{D}")

@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 from io import StringIO
 
 from django.db import transaction
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from claims.records.export import roster_workbook, write_roster
@@ -122,3 +122,20 @@ def test_export_then_import_changes_nothing(floor, first, deeds, as_a_grid):
 
         assert plan.changes_nothing
         assert promises.everything() == before
+
+
+@quickly
+@given(first=files, before=deeds, since=deeds, as_a_grid=st.booleans())
+def test_an_old_export_undoes_nothing_unasked(floor, first, before, since, as_a_grid):
+    with undone_afterwards():
+        floor.publish(as_text(first))
+        live_through(floor, before)
+        listed = StringIO()
+        write_roster(floor.unit, listed)
+        export = (
+            opened(roster_workbook(floor.unit, database_now())) if as_a_grid else listed.getvalue()
+        )
+        live_through(floor, since)
+
+        assume(len(listed.getvalue().splitlines()) > 1)
+        assert floor.publish(export, conflict="floor", missing="keep").changes == []

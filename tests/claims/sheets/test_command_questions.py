@@ -18,6 +18,8 @@ D, N = "7a-7p", "7p-7a"
         (f"Name,{DAYS}\nMaria Lopez,{D}\nON CALL\nDenise Carter,,{N}", "no", [MARIA]),
         (f"Name,{DAYS}\nMaria Lopez,{D}\nON CALL\nRN\nDenise Carter,,{N}", "no", [MARIA]),
         (f"Name,Role,{DAYS}\nMaria Lopez,RN,{D}\nDenise Carter,On call,,{N}", "no", [MARIA]),
+        (f"Name,{DAYS}\nMaria Lopez,{D}\nPRN AVAILABILITY\nDenise Carter,,X", "no", [MARIA]),
+        (f"Name,{DAYS}\nMaria Lopez,{D}\nFloat to ICU\nDenise Carter,,{N}", "no", [MARIA]),
         (f"Name,{DAYS}\nMaria Lopez,{D}\nStandby\nDenise Carter,,{N}", "yes", [MARIA, DENISE]),
         (f"Name,{DAYS}\nMaria Lopez,{D}\n,,{N}", "ignored", [MARIA]),
         (
@@ -45,16 +47,29 @@ def test_sections_do_not_share_one_meaning_unasked(run, first, second):
     assert run(content, *flags) == [MARIA, DENISE]
 
 
+def test_the_flag_for_a_code_that_starts_with_a_dash_can_be_pasted(run):
+    content = f"Name,{DAYS}\nMaria Lopez,-x"
+    with pytest.raises(CommandError, match="--code=-x=07:00-19:00"):
+        run(content)
+
+    assert run(content, "--code=-x=07:00-19:00") == [MARIA]
+
+
 def test_a_mistyped_answer_flag_is_refused(run):
     with pytest.raises(CommandError, match="“on call” is no question"):
         run(f"Name,{DAYS}\nMaria Lopez,{D}", "--answer", "on call=no")
 
 
 @pytest.mark.parametrize(
-    "content", ["Date,Start,Finish\n2027-03-03,07:00,19:00", f"{DAYS},2027-03-05\n{D},"]
+    "content",
+    [
+        "Date,Start,Finish\n2027-03-03,07:00,19:00",
+        f"Date,Shift\n2027-03-03,{D}",
+        f"{DAYS},2027-03-05\n{D},",
+    ],
 )
 def test_a_file_with_no_names_can_be_one_persons(run, content):
-    with pytest.raises(CommandError):
+    with pytest.raises(CommandError, match="--person NAME"):
         run(content)
 
     assert run(content, "--person", "Maria Lopez") == [MARIA]

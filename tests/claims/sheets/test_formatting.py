@@ -123,6 +123,11 @@ class TestAnEmptyCell:
 
         assert {subject: one.suggestion for subject, one in asked.items()} == {"empty cell": D}
 
+    def test_makes_a_row_with_only_a_name_a_person(self, floor):
+        asked = questions(floor, f"{self.CONTENT}\nNora New,,", **{"code:empty cell": D})
+
+        assert list(asked) == ["nora new"]
+
     def test_is_asked_about_again_in_another_layout_and_never_in_an_export(self, floor, read):
         read(self.CONTENT, code={"empty cell": D})
         export = floor.browser(floor.pat).get(floor.url("roster.xlsx")).content

@@ -33,6 +33,12 @@ def stated(key, code="D"):
         ("Key: N 7p-7a D 7a-7p", "7a-7p"),
         ("D = 12 hour day shift (7a-7p)", "7a-7p"),
         ("Note: D is 7a-7p.", "7a-7p"),
+        ("D - Day shift 0700-1900", "7a-7p"),
+        ("Key: 7a-7p = D; 7p-7a = N", "7a-7p"),
+        ("D|Day|7a-7p|N|Night|7p-7a", "7a-7p"),
+        ("12 hour schedule\nD = 7a-7p\nPrinted Mon 3/1 10:32\nRequests are due Friday", "7a-7p"),
+        ("On call\nC = 7p-7a\n\nD = 7a-7p", "7a-7p"),
+        ("Weekdays\nD = 9a-9p\nWeekends\nD = 8a-9p", WEEKENDS),
         ("Code|Start|End\nD|07:00|15:00", "7a-3p"),
         ("D|Rest day", "off"),
         ("D = Vacation, N = 7p-7a", "leave"),
@@ -66,6 +72,12 @@ def test_one_with_other_words_or_bare_numbers_is_only_suggested(key):
         "D = 7a-7p, 8a-8p",
         "D = 7a-7p except holidays",
         "D = 7-3",
+        "D = 7:00-7:30 pm",
+        "ON CALL CODES\nC = 7a-7p\nD = 7p-7a",
+        "Weekdays\nD = 7a-3p\nWeekends: 12 hour shifts",
+        "D = 7a-7p\nFridays days end at 3pm",
+        "D = 7a-7p\nFrom March 7 all shifts start 30 minutes earlier",
+        "D = 7a-7p\nlower case = 8 hour shift",
         "On call|D|7p-7a",
         "On call: D = 7p-7a",
         "D = vacation 7a-7p",
@@ -124,13 +136,39 @@ def test_a_key_that_disagrees_with_a_remembered_answer_is_asked_about_once(
 ):
     read(GRID + KEY)
     changed = GRID + KEY.replace("7a-7p", "0600-1800")
-    with pytest.raises(Refusal, match=r"Last time it was 7a-7p, but .* “0600-1800”.* --code"):
+    with pytest.raises(Refusal, match=r"“0600-1800”. Last time it was 7a-7p.* --code D=0600-1800"):
         read(changed)
     assert questions(floor, changed)["d"].suggestion == "0600-1800"
 
     read(changed, code={"D": answer})
 
     assert read(changed)[0] == read(GRID)[0] == f"Maria Lopez: Wed Mar 3 {hours}"
+
+
+@pytest.mark.parametrize(
+    ("before", "answer", "after"),
+    [
+        ("D = education", "off", "D = 3-11"),
+        ("", "off", "D = 3p-11p except holidays"),
+        ("D = 7a-7p", "7a-7p", "D = Education day"),
+        ("", "7a-7p", "D = on call 7a-7p"),
+        ("D runs from 0700 until 1900", "7a-7p", "D runs from 0600 until 1800"),
+    ],
+)
+def test_so_is_a_change_to_a_key_that_only_a_person_can_read(read, before, answer, after):
+    read(GRID + before, code={"D": answer, "N": "7p-7a"})
+    read(GRID + before)
+
+    with pytest.raises(Refusal, match=f"Last time it was {answer}"):
+        read(GRID + after)
+
+
+def test_a_newcomers_cell_and_a_request_are_no_key(floor):
+    rows = f"Name,{DAYS}\nMaria Lopez,D,\nNora New,D 7a-3p,\n\nGrace Kim,D,8a-4p"
+
+    asked = questions(floor, rows, **{"layout:end": "5"})
+
+    assert (asked["d"].suggestion, "nora new" in asked) == ("", True)
 
 
 def test_a_flag_beats_the_key_and_the_report_says_so(floor):

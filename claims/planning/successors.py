@@ -1,0 +1,75 @@
+"""Which of a file's new shifts take the place of those of someone whom it no longer lists."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from typing import TypeVar
+
+from claims.planning.draft import Entry
+from claims.roster.models import Listing, Shift
+from claims.staff.clockface import Span
+from claims.swaps.roles import NO_ROLE_YET
+
+Old = TypeVar("Old", Listing, Shift)
+NEARLY_ALL = 0.8
+
+
+class Successors:
+    def __init__(
+        self,
+        entries: Iterable[Entry],
+        regulars: Collection[int | None],
+        role_of: Callable[[Listing | Shift], str],
+    ) -> None:
+        """`regulars` already had shifts on these dates, so their names were typed over nobody's."""
+        self._regulars, self._role_of = regulars, role_of
+        self._taken: set[Entry] = set()
+        self._by_day: dict[date, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._by_day[entry.starts_at.date()].append(entry)
+
+    def typed_over(self, olds: Sequence[Old], *, in_any_role: bool = False) -> dict[Old, Entry]:
+        """Return the shifts of one new row that has nearly all of these, at much the same hours."""
+        return self._of_one_person(olds, self._regulars, in_any_role)
+
+    def copied(self, worked: Sequence[Old]) -> dict[Old, Entry]:
+        """A name that is typed over a leaver's also lands on the days that the leaver worked."""
+        return self._of_one_person(worked, (), in_any_role=True)
+
+    def of(self, olds: Sequence[Old], *, were_one_persons: bool = True) -> dict[Old, Entry]:
+        """Any that no new row has go to whoever has their very hours."""
+        found = self.typed_over(olds) if were_one_persons else {}
+        used = set(found.values())
+        for old in (old for old in olds if old not in found):
+            same = (entry for entry in self._like(old) if Span.of(entry) == Span.of(old))
+            if entry := next((entry for entry in same if entry not in used), None):
+                found[old] = entry
+                used.add(entry)
+        return found
+
+    def take(self, entries: Iterable[Entry]) -> None:
+        self._taken.update(entries)
+
+    def _of_one_person(
+        self, olds: Sequence[Old], but: Collection[int | None], in_any_role: bool
+    ) -> dict[Old, Entry]:
+        by_person: dict[int, dict[Entry, Old]] = defaultdict(dict)
+        for old in olds:
+            for entry in self._like(old, in_any_role):
+                if entry.person_id and entry.person_id not in but:
+                    by_person[entry.person_id][entry] = old
+        best = max(by_person.values(), key=len, default={})
+        return (
+            {old: entry for entry, old in best.items()}
+            if len(best) >= NEARLY_ALL * len(olds)
+            else {}
+        )
+
+    def _like(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
+        hours, roles = Span.of(old), {self._role_of(old), NO_ROLE_YET}
+        for offset in (0, -1, 1):
+            for entry in self._by_day.get(old.starts_at.date() + timedelta(days=offset), ()):
+                if entry not in self._taken and (in_any_role or entry.role in roles):
+                    shared = hours.within(entry)
+                    if shared and shared.length > hours.length / 2:
+                        yield entry
