@@ -41,9 +41,8 @@ class FileMerge(Merge):
                 self._still_listed[listing.pk] = same[-1]
                 self.unchanged[same.pop()] = listing
             elif self.draft.removes_on(self.clock.date_of(listing.starts_at)):
-                (self.dropped if listing.person_id in self.draft.listed else unlisted).append(
-                    listing
-                )
+                is_listed = listing.person_id in self.draft.listed
+                (self.dropped if is_listed else unlisted).append(listing)
         self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
         self._hand_over(unlisted)
 

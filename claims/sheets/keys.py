@@ -19,6 +19,7 @@ _BEFORE_ITS_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] |(?=\(?\d)
 _AFTER_ITS_HOURS = re.compile(
     rf"(?:^|(?<=[;,:] )|(?<=[A-Z] ))({TIME}{DASH}{TIME}) ?= ?(\w{{1,4}})\b"
 )
+_ABOUT_ONE_DATE = re.compile(r"\d+[/-]\d+[/-]\d+ ")
 _SHIFTED = re.compile(r"\b(earlier|later|lower.?case)\b", re.I)
 _BEGINS_OR_ENDS = re.compile(r"\b(start|begin|end|finish)(s|es)?\b", re.I)
 _PRINTED = re.compile(r"\b(printed|updated|revised|posted|as of)\b", re.I)
@@ -65,7 +66,8 @@ class Key:
             for code, words in statements:
                 self._statements[code].append(f"{heading} {words}".strip())
             if all(_names_days(code) or not _says_something(words) for code, words in statements):
-                self._remarks.append(row := " ".join(cells))
+                row = " ".join(cells)
+                self._remarks += [] if _ABOUT_ONE_DATE.match(row) else [row]
                 if len(cells) < 2 and not statements:
                     heading = row if _names_days(row) or NOT_WORK.search(row) else ""
 

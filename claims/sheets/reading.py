@@ -102,18 +102,13 @@ class Reading:
 
     @cached_property
     def saved(self) -> SavedLayout:
-        sheet, known = self.sheet, self.known
-        saved = SavedLayout.of(
-            sheet.above(self.end), self.layout, self.pointed, known, self.recalled
-        )
+        sheet, recalled = self.sheet.above(self.end), self.recalled
+        saved = SavedLayout.of(sheet, self.layout, self.pointed, self.known, recalled)
         if self.end is not None:
-            return replace(saved, ends_at=end_label(sheet, self.end, known))
-        is_still_wanted = END not in self.interview.given  # This file may just have no notes.
-        return (
-            replace(saved, ends_at=self.recalled.ends_at * is_still_wanted)
-            if self.recalled
-            else saved
-        )
+            return replace(saved, ends_at=end_label(self.sheet, self.end, self.known))
+        if recalled and END not in self.interview.given:  # This file may just have no notes.
+            return replace(saved, ends_at=recalled.ends_at)
+        return saved
 
     @cached_property
     def surroundings(self) -> Surroundings:

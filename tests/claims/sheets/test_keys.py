@@ -33,6 +33,7 @@ def stated(key, code="D"):
         ("Key: N 7p-7a D 7a-7p", "7a-7p"),
         ("D = 12 hour day shift (7a-7p)", "7a-7p"),
         ("Note: D is 7a-7p.", "7a-7p"),
+        ("D = 7a-7p\n3/8/2027 Mon Nora's D ends at 3p", "7a-7p"),
         ("D - Day shift 0700-1900", "7a-7p"),
         ("Key: 7a-7p = D; 7p-7a = N", "7a-7p"),
         ("D|Day|7a-7p|N|Night|7p-7a", "7a-7p"),
