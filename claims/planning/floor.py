@@ -81,7 +81,7 @@ class Floor:
             starts_at__lt=self.end + DAY,
             ends_at__gt=self.start,
         )
-        lost = defaultdict(list)
+        lost: dict[int | None, list[Span]] = defaultdict(list)
         for giver_id, start, end in events.values_list("giver", "starts_at", "ends_at"):
             lost[giver_id] += [Span(start, end)] if start and end else []
         for piece in self.canceled:  # A piece that rejoins another has no event of its own.

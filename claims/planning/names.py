@@ -143,8 +143,8 @@ class People:
                 (SKIP, "Not a person here: skip the row"),
                 *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
             ],
-            needs_own_answer=bool(elsewhere)
-            and self.interview.on_a_page,  # --add-people answers it
+            # On the command line, --add-people is the answer for a namesake too.
+            needs_own_answer=bool(elsewhere) and self.interview.on_a_page,
         )
 
     @cached_property

@@ -37,7 +37,7 @@ class Successors:
         return self._of_one_person(worked, (), in_any_role=True)
 
     def of(self, olds: Sequence[Old], *, were_one_persons: bool = True) -> dict[Old, Entry]:
-        """Any that no new row has go to whoever has their very hours."""
+        """Pair each shift with a new row's, or else with anyone's at exactly its hours."""
         found = self.typed_over(olds) if were_one_persons else {}
         used = set(found.values())
         for old in (old for old in olds if old not in found):
@@ -59,11 +59,8 @@ class Successors:
                 if entry.person_id and entry.person_id not in but:
                     by_person[entry.person_id][entry] = old
         best = max(by_person.values(), key=len, default={})
-        return (
-            {old: entry for entry, old in best.items()}
-            if len(best) >= NEARLY_ALL * len(olds)
-            else {}
-        )
+        found = {old: entry for entry, old in best.items()}
+        return found if len(found) >= NEARLY_ALL * len(olds) else {}
 
     def _like(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
         hours, roles = Span.of(old), {self._role_of(old), NO_ROLE_YET}

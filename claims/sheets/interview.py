@@ -89,7 +89,7 @@ class Interview:
 
     given: Mapping[str, str] = field(default_factory=dict)  # by key, or by kind for all of a kind
     remembered: Mapping[str, str] = field(default_factory=dict)
-    on_a_page: bool = False  # for wording: a command is asked whatever a page is
+    on_a_page: bool = False  # and so is worded for one, and has no flags
     asked: dict[str, Question] = field(default_factory=dict)
     bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
