@@ -43,7 +43,7 @@ class ExportMerge(FileMerge):
         return self.clock.date_of(shift.starts_at) in self.draft.days
 
     def _was_canceled_since(self, shift: Shift) -> bool:
-        was_exported = self._existed(shift) if self._stamp.unit_id else shift.pk in self._ids
+        was_exported = self._existed(shift) if self._stamp.is_exact else shift.pk in self._ids
         return was_exported and not shift.joined_into_id and self._has_changed(shift)
 
     def _existed(self, shift: Shift) -> bool:
@@ -79,7 +79,7 @@ class ExportMerge(FileMerge):
         """The row may instead have a role that has been corrected since."""
         if not self._has_changed(piece):
             return True
-        return not self._stamp.unit_id and self._draft_wins(
+        return not self._stamp.is_exact and self._draft_wins(
             f"The file has {self.describe(entry)} as {entry.role}. "
             f"The floor has it as {self.floor.role(piece)}, which may be newer than the export."
         )
@@ -142,7 +142,7 @@ class ExportMerge(FileMerge):
         lost = self.floor.hours_lost(since=self._stamp.last_event_id)
         paired = set(self._successors.values())
         for entry in [entry for entry in self._adding if entry not in paired]:
-            if self._stamp.unit_id or entry.shift_id:
+            if self._stamp.is_exact or entry.shift_id:
                 self._add_or_ask(entry, lost[entry.person_id])
 
     def _leaver_of(self, shift: Shift) -> int | None:
@@ -153,7 +153,7 @@ class ExportMerge(FileMerge):
 
     def _may_have_been_exported(self, shift: Shift) -> bool:
         """A newer shift that came from a file may be from an earlier upload of this one."""
-        if self._stamp.unit_id and not self._existed(shift) and not shift.listing_id:
+        if self._stamp.is_exact and not self._existed(shift) and not shift.listing_id:
             self._keep_unlisted(shift)
             return False
         return shift.pk in self._ids or self.draft.removes_on(self.clock.date_of(shift.starts_at))

@@ -44,22 +44,22 @@ class FileMerge(Merge):
                 is_listed = listing.person_id in self.draft.listed
                 (self.dropped if is_listed else unlisted).append(listing)
         self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
-        self._hand_over(unlisted)
+        if unlisted:
+            self._hand_over(unlisted)
 
     def _hand_over(self, unlisted: list[Listing]) -> None:
         """A leaver's row, or the OPEN row, has gone. Whoever now has its hours has its shifts."""
         by_person = defaultdict(list)
         for listing in unlisted:
             by_person[listing.person_id].append(listing)
-        successors = self._successors_among_the_new(self.dropped if unlisted else [])
+        successors = self._successors_among_the_new(self.dropped)
         for person_id, listings in by_person.items():
             member = self.people[person_id] if person_id else None
             until = member.left_at or self.now if member else None
             upcoming = [listing for listing in listings if not until or listing.starts_at > until]
-            taken = successors.of(upcoming, were_one_persons=bool(member))
-            is_staff = member and not member.left_at
-            fate = self._fate_of(member, upcoming, successors) if member and is_staff else LEFT
+            fate = self._fate_of(member, upcoming, successors)
             if fate != KEEP:
+                taken = successors.of(upcoming, were_one_persons=bool(member))
                 self.dropped += upcoming if fate == REMOVE else taken
                 self._handed_over |= taken
                 successors.take(taken.values())
@@ -79,8 +79,14 @@ class FileMerge(Merge):
         successors.take(self._pairs(spoken_for, new).values())
         return successors
 
-    def _fate_of(self, member: Membership, upcoming: list[Listing], successors: Successors) -> str:
+    def _fate_of(
+        self, member: Membership | None, upcoming: list[Listing], successors: Successors
+    ) -> str:
         """Ask only if they look replaced, since a unit may keep its people in several files."""
+        if member is None or member.left_at:
+            return LEFT
+        if not self.draft.is_a_file:
+            return KEEP
         held = [
             listing
             for listing in upcoming
@@ -92,7 +98,7 @@ class FileMerge(Merge):
         taken = successors.typed_over(held, in_any_role=is_a_revision)
         if is_a_revision and not taken:
             taken = successors.of(held)
-        if self.draft.is_a_file and 2 * len(taken) > len(held):
+        if 2 * len(taken) > len(held):
             return self._ask_about_missing(member, len(held), taken.values())
         return KEEP
 

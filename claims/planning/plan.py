@@ -90,7 +90,7 @@ class Plan:
         return not (self.edits or self.leave_added or self.leave_removed or changes_people)
 
     @property
-    def is_a_revision(self) -> bool:
+    def lists_its_changes(self) -> bool:
         return bool(self.merge.floor.listings or self.draft.export)
 
     @cached_property
@@ -250,7 +250,7 @@ class Plan:
         yield str(self)
         if self.newcomers:
             yield f"New people: {', '.join(one.name for one in self.newcomers.values())}."
-        if self.is_a_revision:  # the first time, it would only repeat the file
+        if self.lists_its_changes:  # the first time, it would only repeat the file
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
         yield from (f"Ends: {sentence}" for sentence in self.swaps_ended)
         yield from (f"Kept: {sentence}" for sentence in self.kept)

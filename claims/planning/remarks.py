@@ -49,7 +49,7 @@ def warnings_about(merge: Merge) -> Iterator[str]:
         )
     floor = merge.floor
     has_more = any(not floor.start <= shift.starts_at < floor.end for shift in floor.shifts)
-    if draft.export and not draft.export.unit_id and has_more:
+    if draft.export and not draft.export.is_exact and has_more:
         dates = name_dates(min(draft.days), max(draft.days))
         yield f"The file's rows cover {dates}. Deleting a row outside those dates removes nothing."
     edited = {edit.before for edit in merge.edits}

@@ -46,7 +46,8 @@ class RosterFile:
         roles = [role.name for role in unit.roles.all()]
         found = self.reading.lines(unit.clock, [*roles, *USUAL_ROLES])
         owned = sorted(people.of(found.lines), key=lambda one: one[0].number)
-        owned = _without_false_empties(owned)
+        if any(EMPTY in line.cells.values() for line in found.lines):
+            owned = _without_false_empties(owned)
         self.lines = [line for line, _ in owned]
         self.codes = Codes(found, self.lines, roles, self.reading.surroundings, interview)
         if self.codes.uses.total() > 2 * MOST_SHIFTS:
@@ -70,7 +71,7 @@ class RosterFile:
             speaks_of_leave=found.is_grid or bool(draft.leave),
             is_a_file=True,
             export=export,
-            idle_days=set() if export and export.unit_id else self._idle_days(entries, draft),
+            idle_days=set() if export and export.is_exact else self._idle_days(entries, draft),
         )
 
     def _export_stamp(self) -> ExportStamp | None:

@@ -11,7 +11,7 @@ from claims.staff.clockface import Span
 from claims.swaps.roles import NO_ROLE_YET
 
 Old = TypeVar("Old", Listing, Shift)
-NEARLY_ALL = 0.8
+SHARE_TYPED_OVER = 0.8
 
 
 class Successors:
@@ -60,7 +60,7 @@ class Successors:
                     by_person[entry.person_id][entry] = old
         best = max(by_person.values(), key=len, default={})
         found = {old: entry for entry, old in best.items()}
-        return found if len(found) >= NEARLY_ALL * len(olds) else {}
+        return found if len(found) >= SHARE_TYPED_OVER * len(olds) else {}
 
     def _like(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
         hours, roles = Span.of(old), {self._role_of(old), NO_ROLE_YET}

@@ -10,19 +10,14 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast, TruncDate
 from django.db.models.lookups import EndsWith
 
-from claims.staff.events import Kind
+from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.models import Event, EventQuerySet, Person, Unit
 from notifications.built_once import built_once
 
-ROSTER_CHANGES = [
-    *[Kind.CLAIMED, Kind.UNDONE, Kind.TRADED, Kind.TRADE_RECORDED, Kind.ASSIGNED, Kind.VACATED],
-    Kind.ROLE_CORRECTED,
-    *[Kind.RETIMED, Kind.CANCELLED, Kind.REMOVED, Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED],
-    *[Kind.RESTORED, Kind.SENT_HOME, Kind.CALLED_BACK],
-    *[Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.FLOATED_BACK],
-]
-
-
+# Publishing is shown once, and not for each shift that it changed.
+ROSTER_CHANGES = sorted(
+    CHANGES_A_SHIFT - {Kind.REJOINED, Kind.REPUBLISHED} | {Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED}
+)
 CHANGES_SHOWN = 12
 MOST_SEARCH_WORDS = 10
 _MONTHS = "|".join(calendar.month_abbr[1:])

@@ -21,6 +21,10 @@ class ExportStamp(NamedTuple):
     last_shift_id: int = 0
     last_event_id: int = 0
 
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.unit_id)
+
     def __str__(self) -> str:
         return (
             f"Unit {self.unit_id}, as of shift {self.last_shift_id} and change {self.last_event_id}"

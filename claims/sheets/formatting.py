@@ -43,7 +43,7 @@ class Formatting:
 
     def __init__(self, sheet: Sheet, interview: Interview, *, is_turned: bool) -> None:
         self.sheet, self.interview, self.is_turned = sheet, interview, is_turned
-        self._hidden_rows, self._hidden_columns = set(sheet.hidden_rows), set(sheet.hidden_columns)
+        self._hidden_columns = set(sheet.hidden_columns)
         self._is_read: dict[Format, bool] = {}
 
     def cell(self, row: int, column: int) -> str:
@@ -72,7 +72,7 @@ class Formatting:
         return any(self.sheet.cell(row, at) and not self.cell(row, at) for at in columns)
 
     def hides_row(self, row: int) -> bool:
-        return row in self._hidden_rows and not self._reads(self._hiding[0], row, 0)
+        return self.sheet.is_row_hidden(row) and not self._reads(self._hiding[0], row, 0)
 
     def hides_column(self, column: int) -> bool:
         return column in self._hidden_columns and not self._reads(self._hiding[1], 0, column)
@@ -80,7 +80,7 @@ class Formatting:
     def question_about(self, row: int, column: int) -> Question | None:
         """Return the question, open or answered, because of which this cell was not read."""
         has = {
-            self._hiding[0]: row in self._hidden_rows,
+            self._hiding[0]: self.sheet.is_row_hidden(row),
             self._hiding[1]: column in self._hidden_columns,
             Format.STRUCK: self.sheet.left_standing.get((row, column)) == "",
         }

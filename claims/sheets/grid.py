@@ -219,10 +219,8 @@ class _Reader:
             column = self.doubts.column(min(undated), rows)
             self.interview.notes.append(f"Skipped the numbers in {column}: it is not a day.")
         days = dates.of(rows[0], labels, filled) if labels else {}
-        is_hidden = set(rows) <= set(self.sheet.hidden_rows) and not any(
-            entry.who.number - 1 not in self.sheet.hidden_rows for entry in entries
-        )
-        if is_hidden and self.formatting.hides_row(rows[0]):
+        block = [*rows, *(entry.who.number - 1 for entry in entries)]
+        if all(map(self.sheet.is_row_hidden, block)) and self.formatting.hides_row(rows[0]):
             return {}
         return {at: day for at, day in days.items() if not self.formatting.hides_column(at)}
 
@@ -243,17 +241,16 @@ class _Reader:
     def _lines(self, entry: _Entry, days: dict[int, date], parts: dict[int, str]) -> Iterator[Line]:
         who, merged = entry.who, {days[at] for at in entry.merged if at in days}
         found: dict[tuple[str, str], dict[date, str]] = defaultdict(dict)
-        holds_names = self.holds_names
-        if not holds_names:
+        if not self.holds_names:
             found[who.name, ""] = {}  # so a row that has been emptied still speaks for her
         for cell in entry.cells:
             if cell.day not in days or self.formatting.hides_column(cell.column):
                 continue
             day, part = days[cell.day], parts.get(cell.column, "")
             hers = [((who.name, part), _together([cell.text, cell.beside]))]
-            for key, what in self._named(entry, cell, part, day) if holds_names else hers:
+            for key, what in self._named(entry, cell, part, day) if self.holds_names else hers:
                 found[key][day] = _together([found[key].get(day, ""), what])
-        if self.reads_empty and not holds_names:
+        if self.reads_empty and not self.holds_names:
             empty = set(days.values()).difference(*found.values())
             found[who.name, ""] |= dict.fromkeys(sorted(empty), EMPTY)
         for (name, part), cells in found.items():
@@ -262,8 +259,10 @@ class _Reader:
                 name,
                 cells,
                 role=who["role"],
-                employee_id="" if holds_names else who["employee id"],
-                section=f"{entry.section} {who.name}".strip() if holds_names else entry.section,
+                employee_id="" if self.holds_names else who["employee id"],
+                section=f"{entry.section} {who.name}".strip()
+                if self.holds_names
+                else entry.section,
                 merged=merged,
                 band=(*entry.band, part) if part else entry.band,
             )

@@ -47,5 +47,5 @@ def _around_the_schedule(sheet: Sheet, layout: Layout) -> Iterator[list[str]]:
 
 def _visible(sheet: Sheet, row: int) -> list[str]:
     """A key's old hours may have been struck through or hidden."""
-    cells = () if row in sheet.hidden_rows else enumerate(sheet.rows[row])
+    cells = () if sheet.is_row_hidden(row) else enumerate(sheet.rows[row])
     return [sheet.left_standing.get((row, at), cell) for at, cell in cells]

@@ -139,7 +139,7 @@ class Pointings:
         return {at: kind for at, kind in guessed.items() if kind not in taken} | {**self.columns}
 
 
-def ask_whose(interview: Interview) -> str:
+def ask_whose_schedule(interview: Interview) -> str:
     question = Question(
         About.LAYOUT,
         WHOSE.partition(":")[2],

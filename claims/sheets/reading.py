@@ -30,7 +30,7 @@ from claims.sheets.layout import (
     RowKind,
     Shape,
     as_retyped,
-    ask_whose,
+    ask_whose_schedule,
 )
 from claims.sheets.lines import Lines
 from claims.sheets.meanings import OFF, PLAIN_WORDS
@@ -92,7 +92,7 @@ class Reading:
             found = read_shift_list(self.formatting, layout, clock)
         elif layout.rows_that_are(RowKind.HEADINGS):
             if layout.holds == Holds.SHIFTS and not layout.columns_that_are(*NAMING):
-                ask_whose(interview)
+                ask_whose_schedule(interview)
             found = read_grid(self.formatting, layout, roles, reads_empty_cells=self._reads_empty)
         else:
             raise self._no_roster()

@@ -10,7 +10,7 @@ from claims.sheets.dates import YEARS, day_comes_first, read_date
 from claims.sheets.exports import VACANT, is_our_export
 from claims.sheets.formatting import Formatting
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.layout import NAMING, WHOSE, ColumnKind, Layout, ask_whose
+from claims.sheets.layout import NAMING, WHOSE, ColumnKind, Layout, ask_whose_schedule
 from claims.sheets.lines import Line, Lines
 from claims.sheets.meanings import is_leave_word
 from claims.sheets.table import WHO, ListKind, Row, as_typed
@@ -51,7 +51,8 @@ _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})
 def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) -> Lines:
     sheet, interview = formatting.sheet, formatting.interview
     rows = list(_filled_down(_rows(formatting, layout), interview))
-    rows = [row for row in rows if not _is_left_out(row, formatting, layout)]
+    essential = layout.columns_that_are(*NAMING, *map(ColumnKind, _WHEN))
+    rows = [row for row in rows if not _is_left_out(row, formatting, essential)]
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
@@ -87,7 +88,7 @@ def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
     sheet, interview, columns = formatting.sheet, formatting.interview, layout.columns.values()
     whose = interview.given.get(WHOSE)
     if whose or (SHIFT_LIST.missing(columns) and not _ONE_PERSONS_LIST.missing(columns)):
-        whose = ask_whose(interview)
+        whose = ask_whose_schedule(interview)
     for row in (_ONE_PERSONS_LIST if whose else SHIFT_LIST).rows(sheet, layout, interview):
         standing = {
             kind.value: cell
@@ -97,8 +98,8 @@ def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
         yield Row(row.number, {**row.cells, **standing, **({"name": whose} if whose else {})})
 
 
-def _is_left_out(row: Row, formatting: Formatting, layout: Layout) -> bool:
-    index, essential = row.number - 1, layout.columns_that_are(*NAMING, *map(ColumnKind, _WHEN))
+def _is_left_out(row: Row, formatting: Formatting, essential: list[int]) -> bool:
+    index = row.number - 1
     if formatting.hides_row(index):
         formatting.interview.skip(row.number, [row.name], "it is hidden")
     elif formatting.strikes_out(index, essential):

@@ -94,6 +94,13 @@ class Sheet:
         """The text that is not struck through, for each cell that has some that is."""
         return {(row, column): _tidy_lines(rest) for row, column, rest in self.struck}
 
+    def is_row_hidden(self, row: int) -> bool:
+        return row in self._hidden_rows
+
+    @cached_property
+    def _hidden_rows(self) -> set[int]:
+        return set(self.hidden_rows)
+
     def is_shaded(self, column: int, rows: Iterable[int]) -> bool:
         """Return whether one color runs down a column, as on a weekend, whatever the cells hold."""
         empty = [self.colors.get((row, column)) for row in rows if not self.cell(row, column)]

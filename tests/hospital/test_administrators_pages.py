@@ -5,7 +5,8 @@ from claims.hospital.models import Account
 from claims.hospital.required_sign_on import those_it_would_shut_out
 from claims.staff.models import Access, Person
 from shiftswap.web.house.signing_in import MOST_LISTED
-from tests.hospital.test_single_sign_on import LINK, require_it
+from tests.hospital.test_required_sign_on import require_it
+from tests.hospital.test_single_sign_on import LINK
 from tests.support.floor import MON
 from tests.support.hospital import give_id, output_of
 

@@ -1,19 +1,14 @@
 import re
 import time
-from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from django.core.management import call_command
 
 from claims.staff.links import issue_link
-from claims.staff.models import Access, Person
-from claims.staff.people import Details, edit_member
-from claims.staff.recovery import new_recovery_code
-from claims.staff.refusals import Refusal
+from claims.staff.models import Person
 from claims.swaps.leavers import deactivate
 from shiftswap.runtime.doctor import Unwell, check_sign_on
-from tests.support.floor import FRI, THU, words
+from tests.support.floor import words
 from tests.support.hospital import give_id, trail, who_is_in
 
 LINK = "/me/hospital-account/"
@@ -252,100 +247,3 @@ def test_with_no_provider_it_shows_nowhere(floor):
 
     assert "hospital account" not in pages.lower()
     assert floor.browser().get("/signin/hospital/").status_code == 404
-
-
-def require_it(floor, provider):
-    give_id(floor.supervisor(level="admin"), "sam")
-    browser = floor.browser()
-    provider.sign_in(browser, "sam")
-    assert "It is now required" in browser.tap("/house/signing-in/", {"require": ""})
-    return browser
-
-
-def test_it_cannot_be_required_until_the_administrator_has_come_in_that_way(floor, provider):
-    browser = floor.browser(floor.supervisor(level="admin"))
-
-    page = browser.tap("/house/signing-in/", {"require": ""})
-
-    assert "Sign in with your hospital account first" in page
-    assert "4 of them have no hospital id or linked account" in page
-    assert who_is_in(floor.browser(floor.grace)) == floor.grace
-
-
-def test_requiring_it_ends_every_other_way_in_for_raised_access_only(floor, provider):
-    give_id(floor.grace, "grace")
-    graces, marias = floor.browser(floor.grace), floor.browser(floor.maria)
-    link = issue_link(by=floor.pat, member=floor.member(floor.grace))
-    recovery = {"code": new_recovery_code(by=floor.pat)}
-
-    admins = require_it(floor, provider)
-
-    assert (who_is_in(graces), who_is_in(marias)) == (None, floor.maria)
-    assert who_is_in(admins)
-    browser = floor.browser()
-    browser.post(link)
-    browser.post("/signin/recover/", recovery)
-    browser.post("/signin/", {"phone": floor.grace.phone})
-    for code in re.findall(r"code is (\d{6})", " ".join(floor.texts(floor.grace))):
-        turned_back = browser.post("/signin/code/", {"code": code, "next": "/board/"})
-    assert turned_back["Location"] == "/signin/?next=%2Fboard%2F"
-    assert who_is_in(browser) is None
-    with pytest.raises(Refusal, match="must sign in with a hospital account"):
-        issue_link(by=floor.pat, member=floor.member(floor.grace))
-    provider.sign_in(browser, "grace")
-    assert who_is_in(browser) == floor.grace
-
-
-def test_a_nurse_promoted_later_must_use_it_too(floor, provider):
-    require_it(floor, provider)
-    browser, member = floor.browser(floor.maria), floor.member(floor.maria)
-    promoted = replace(Details.of(member), access=Access.CHARGE)
-
-    edit_member(by=floor.pat, member=member, details=promoted)
-
-    assert who_is_in(browser) is None
-
-
-def test_while_it_is_required_she_takes_by_text_but_decides_on_the_board(floor, provider):
-    require_it(floor, provider)
-    hers, declined = floor.post(floor.maria), floor.post(floor.maria, FRI)
-    floor.reply(floor.grace, f"TAKE {hers.number}")
-    assert "Confirmed" in floor.text(floor.grace)
-    floor.reply(floor.grace, f"UNDO {hers.number}")
-    floor.reply(floor.grace, f"NO {declined.number}")
-    floor.clear_texts()
-    assert floor.holder(hers) == floor.maria
-    floor.reply(floor.grace, "SHIFTS")
-    assert str(hers.number) in floor.text(floor.grace)
-    floor.rules(review_all=True)
-    claim = floor.claim(floor.denise, floor.post(floor.linh, THU))
-    assert "Decide it here" in floor.text(floor.grace)
-
-    for word in ["APPROVE", "DENY"]:
-        floor.reply(floor.grace, f"{word} {claim.request_number}")
-        assert "decided on the board, not by text" in floor.text(floor.grace)
-
-    assert floor.status(claim.posting) == "pending"
-
-
-def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, settings):
-    require_it(floor, provider)
-    settings.OIDC_ISSUER = ""
-    with pytest.raises(Unwell, match="sso_optional"):
-        check_sign_on()
-
-    call_command("sso_optional")
-
-    browser = floor.browser()
-    browser.post(issue_link(by=floor.pat, member=floor.member(floor.grace)))
-    assert who_is_in(browser) == floor.grace
-
-
-def test_while_it_is_required_no_page_sends_her_a_way_that_is_closed(floor, provider):
-    assert "Recovery code" in floor.browser().read("/signin/recover/")
-    assert "here. Sign in with a texted code" in provider.sign_in(floor.browser(), "pat")
-
-    require_it(floor, provider)
-
-    assert "no recovery code works" in floor.browser().read("/signin/recover/")
-    assert "here. Ask an administrator" in provider.sign_in(floor.browser(), "pat")

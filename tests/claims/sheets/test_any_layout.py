@@ -211,8 +211,8 @@ def test_given_its_layout_the_reader_returns_the_roster(floor):
 
 
 def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
-    """What the first drawing lacked, such as a second line for one nurse, may be asked about."""
-    right = 0
+    """A second line for one nurse is asked about, and rarely anything else that is new to it."""
+    other_questions = 0
     for seed in range(ROUNDS):
         drawing, answers, _ = drawn(seed)
         interview = interview_for(floor.unit, answers | drawing.layout)
@@ -221,12 +221,13 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
         later.shape = drawing.shape
         try:
             found = read(floor, later.sheet, answers | {GIVEN: json.dumps(saved.stored())})
-        except Refusal:
+        except Refusal as refusal:
+            lines = str(refusal).removeprefix("Nothing was changed.\n").splitlines()
+            other_questions += any("The name is missing" not in line for line in lines)
             continue
         assert found == roster, seed
-        right += 1
 
-    assert right > ROUNDS * 0.8
+    assert other_questions < ROUNDS * 0.03
 
 
 @pytest.mark.parametrize("knows_the_codes", [True, False])

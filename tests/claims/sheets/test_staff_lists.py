@@ -3,6 +3,7 @@ from textwrap import dedent
 import pytest
 
 from claims.planning.staff_import import import_staff
+from claims.sheets.interview import Interview
 from claims.sheets.workbook import read_text
 from claims.staff.models import Access, Event, Person
 from claims.staff.names import first_name_first
@@ -12,9 +13,9 @@ from tests.support.workbooks import opened, xlsx
 HEADINGS = "name,phone,role,access\n"
 
 
-def load(floor, content):
+def load(floor, content, interview=None):
     sheets = read_text(dedent(content).strip()) if isinstance(content, str) else opened(content)
-    return str(import_staff(by=floor.pat, unit=floor.unit, sheets=sheets))
+    return str(import_staff(by=floor.pat, unit=floor.unit, sheets=sheets, interview=interview))
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,8 @@ def test_two_people_with_one_name_need_ids(floor):
     rows = ["Ada Bell,202-555-0190,RN", "Ada Bell,202-555-0191,RN"]
     with pytest.raises(Refusal, match="Is that one person"):
         load(floor, "\n".join(["name,phone,role", *rows]))
+    with pytest.raises(Refusal, match="give each an employee_id"):
+        load(floor, "\n".join(["name,phone,role", *rows]), Interview({"name": "same"}))
 
     load(floor, f"name,phone,role,employee_id\n{rows[0]},1\n{rows[1]},2")
 
