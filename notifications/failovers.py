@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from django.db.models import Q
+
 from notifications.channels import get_sender
 from notifications.channels.base import Outgoing, SenderUnavailable
 from notifications.models import Attempt, Failover
@@ -40,15 +42,17 @@ def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
 
 
 def _unknown_among(texts: list[Outgoing]) -> list[Outgoing]:
-    attempts = Attempt.objects.filter(sid__in=[text.sid for text in texts])
-    known = set(attempts.values_list("sid", flat=True))
-    # An attempt whose answer never came has no id from Twilio, so it is known by its words.
-    unanswered = Attempt.objects.filter(
+    """Return the texts that match no attempt, by Twilio's id or, until that comes, by their words.
+
+    This must stay one query. An answer that arrived between two would hide its attempt from both.
+    """
+    answered = Q(sid__in=[text.sid for text in texts])
+    unanswered = Q(
         sid=None,
         status__in=[Progress.STARTED, Progress.UNKNOWN],
         message__recipient__in={text.phone for text in texts},
     )
-    in_doubt = set(unanswered.values_list("message__recipient", "message__body"))
-    return [
-        text for text in texts if text.sid not in known and (text.phone, text.body) not in in_doubt
-    ]
+    attempts = Attempt.objects.filter(answered | unanswered)
+    rows = attempts.values_list("sid", "message__recipient", "message__body")
+    known = {sid or (phone, body) for sid, phone, body in rows}
+    return [text for text in texts if known.isdisjoint([text.sid, (text.phone, text.body)])]

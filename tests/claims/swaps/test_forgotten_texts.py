@@ -3,14 +3,17 @@
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import day_name
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.floats import float_nurse
+from notifications.channels.base import Report
 from notifications.clock import database_now
-from notifications.models import Failover
+from notifications.models import Attempt, Failover
+from notifications.outcomes import record_report
+from notifications.terms import Progress
 from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, TUE, WED
 from tests.support.twilio import ACCEPT_THEN_DROP, OUR_NUMBER, Sms
 
@@ -159,6 +162,26 @@ def test_nothing_is_said_of_known_texts_other_senders_or_twilios_own_replies(flo
 
     floor.work(COMPARE)
 
+    assert (len(twilio.sent), names_on_the_board(floor)) == (count, [])
+
+
+def test_a_text_whose_answer_arrives_during_the_comparison_is_not_forgotten(floor, twilio):
+    twilio.will(ACCEPT_THEN_DROP)
+    floor.claim(floor.denise, floor.post(floor.maria))
+    with lost_in_a_failover(floor):
+        pass
+    unanswered, count = [Attempt.objects.get(sid=None)], len(twilio.sent)
+
+    def answer_after_the_first_read(execute, sql, *arguments):
+        result = execute(sql, *arguments)
+        if 'FROM "notifications_attempt"' in sql and unanswered:
+            record_report(unanswered.pop().pk, Report(Progress.ACCEPTED, sid=twilio.sent[0].sid))
+        return result
+
+    with connection.execute_wrapper(answer_after_the_first_read):
+        floor.work(COMPARE)
+
+    assert not unanswered
     assert (len(twilio.sent), names_on_the_board(floor)) == (count, [])
 
 
