@@ -171,16 +171,16 @@ class ExportMerge(FileMerge):
                 for shift in theirs
                 if shift.starts_at > self.now and (member.left_at or not self._has_changed(shift))
             ]
-            taken, fate = successors.of(upcoming), LEFT if member.left_at else KEEP
+            fate = LEFT if member.left_at else KEEP
             if upcoming and not member.left_at:
-                fate = self._ask_about_missing(member, len(upcoming), taken.values())
+                fate = self._ask_about_missing(
+                    member, len(upcoming), successors.of(upcoming).values()
+                )
             if fate != KEEP:
+                worked = [shift for shift in theirs if shift.starts_at <= self.now]
+                taken, copies = successors.hand_over(upcoming, worked)
                 removable += upcoming if fate == REMOVE else []
                 self._successors |= taken
-                copies = successors.copied(
-                    [shift for shift in theirs if shift.starts_at <= self.now]
-                )
-                successors.take([*taken.values(), *copies.values()])
                 for shift, entry in copies.items():
                     self._keep(entry, [shift])
                     del self._adding[entry]

@@ -59,15 +59,15 @@ class FileMerge(Merge):
             upcoming = [listing for listing in listings if not until or listing.starts_at > until]
             fate = self._fate_of(member, upcoming, successors)
             if fate != KEEP:
-                taken = successors.of(upcoming, were_one_persons=bool(member))
+                worked = [listing for listing in listings if until and listing.starts_at <= until]
+                taken, copies = successors.hand_over(
+                    upcoming, worked, were_one_persons=bool(member)
+                )
                 self.dropped += upcoming if fate == REMOVE else taken
                 self._handed_over |= taken
-                successors.take(taken.values())
-                worked = [listing for listing in listings if until and listing.starts_at <= until]
-                for listing, entry in successors.copied(worked).items():
+                for listing, entry in copies.items():
                     self._relist(self.floor.pieces_of[listing.pk], entry)
                     self._keep(entry, self.floor.pieces_of[listing.pk])
-                    successors.take([entry])
 
     def _successors_among_the_new(self, spoken_for: Sequence[Listing | Shift]) -> Successors:
         floor = self.floor

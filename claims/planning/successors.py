@@ -32,10 +32,6 @@ class Successors:
         """Return the shifts of one new row that has nearly all of these, at much the same hours."""
         return self._of_one_person(olds, self._regulars, in_any_role)
 
-    def copied(self, worked: Sequence[Old]) -> dict[Old, Entry]:
-        """A name that is typed over a leaver's also lands on the days that the leaver worked."""
-        return self._of_one_person(worked, (), in_any_role=True)
-
     def of(self, olds: Sequence[Old], *, were_one_persons: bool = True) -> dict[Old, Entry]:
         """Pair each shift with a new row's, or else with anyone's at exactly its hours."""
         found = self.typed_over(olds) if were_one_persons else {}
@@ -46,6 +42,19 @@ class Successors:
                 found[old] = entry
                 used.add(entry)
         return found
+
+    def hand_over(
+        self, upcoming: Sequence[Old], worked: Sequence[Old], *, were_one_persons: bool = True
+    ) -> tuple[dict[Old, Entry], dict[Old, Entry]]:
+        """Take and return the new shifts that replace the upcoming ones, and that copy the rest.
+
+        A name that is typed over a leaver's also lands on the days that the leaver worked.
+        """
+        replacements = self.of(upcoming, were_one_persons=were_one_persons)
+        self.take(replacements.values())
+        copies = self._of_one_person(worked, (), in_any_role=True)
+        self.take(copies.values())
+        return replacements, copies
 
     def take(self, entries: Iterable[Entry]) -> None:
         self._taken.update(entries)

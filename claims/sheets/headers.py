@@ -163,24 +163,30 @@ def _are_days(labels: Mapping[int, Label]) -> bool:
 
 
 def _without_numbered_totals(labels: list[Label]) -> list[Label]:
-    last = labels[-1]
-    count = last.day or 0
-    days, totals = labels[:-count], [label.text for label in labels[-count:]]
-    are_totals = totals == [str(number + 1) for number in range(count)]
-    return days if are_totals and days and (len(days) > 4 or days[0].month) else labels
+    count = _numbered_at_the_end(labels)
+    days = labels[: len(labels) - count]
+    return days if days and (len(days) > 4 or days[0].month) else labels
 
 
 def _are_only_totals(sheet: Sheet, index: int, labels: Mapping[int, Label]) -> bool:
     """After weekdays, totals headed 1, 2, 3 may be all that looks like a date."""
     numbered = [at for at, label in labels.items() if label.day]
-    texts = [labels[at].text for at in numbered]
-    if not texts or texts != [str(number) for number in range(1, MOST_TOTALS + 1)][: len(texts)]:
+    if not 0 < len(numbered) <= MOST_TOTALS:
+        return False
+    if _numbered_at_the_end([labels[at] for at in numbered]) < len(numbered):
         return False
     words = [cell for cell in sheet.rows[index][1 : numbered[0]] if cell.isalpha()]
     below = range(index + 1, min(index + MOST_TITLE_ROWS, len(sheet.rows)))
     return len(words) > 2 and all(
         is_figure(sheet.cell(row, at)) for row in below for at in numbered
     )
+
+
+def _numbered_at_the_end(labels: Sequence[Label]) -> int:
+    """Return how many of the last labels read 1, 2, 3, as totals are often headed."""
+    count = labels[-1].day or 0
+    texts = [label.text for label in labels[-count:]]
+    return count if texts == [str(number) for number in range(1, count + 1)] else 0
 
 
 def _counts_from_zero(cells: Sequence[str]) -> bool:

@@ -56,6 +56,7 @@ class Drawing:
     holds: str = "shifts"
     codes: dict = field(default_factory=dict)
     notes: list = field(default_factory=list)  # written across, under the rest
+    has_clutter: bool = False  # numbered totals, a footer, counts of each code, a key or notes
 
     def add(self, kind, cells):
         self.rows.append([*cells, *[""] * (len(self.column_kinds) - len(cells))])
@@ -169,12 +170,14 @@ def as_a_grid(drawing, days, bands, roster):
     if drawing.maybe():
         counts = [str(random.randrange(3)) for _ in labels]
         add("ignored", counts, name=random.choice(["Total", "Summe", ""]))
+    plain_rows = len(drawing.rows)
     if drawing.maybe(0.3):
         add("ignored", labels)
     for code in "DN" if style == "codes" and drawing.maybe() else ():
         add("ignored", [str(random.randrange(5, 20)) for _ in labels], name=code)
     drawing.notes += random.choice(KEYS) if style == "codes" and drawing.maybe(0.8) else []
     drawing.notes += random.sample(NOTES, random.randrange(3))
+    drawing.has_clutter = bool("1" in totals or drawing.rows[plain_rows:] or drawing.notes)
 
 
 def drawn(seed, roster_seed=None):
@@ -211,7 +214,7 @@ def test_given_its_layout_the_reader_returns_the_roster(floor):
 
 
 def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
-    """A second line for one nurse is asked about, and rarely anything else that is new to it."""
+    """A second line for one nurse is asked about. So, rarely, is clutter, and nothing else is."""
     other_questions = 0
     for seed in range(ROUNDS):
         drawing, answers, _ = drawn(seed)
@@ -223,7 +226,9 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
             found = read(floor, later.sheet, answers | {GIVEN: json.dumps(saved.stored())})
         except Refusal as refusal:
             lines = str(refusal).removeprefix("Nothing was changed.\n").splitlines()
-            other_questions += any("The name is missing" not in line for line in lines)
+            if any("The name is missing" not in line for line in lines):
+                assert drawing.has_clutter or later.has_clutter, (seed, lines)
+                other_questions += 1
             continue
         assert found == roster, seed
 
