@@ -34,7 +34,8 @@ from claims.sheets.layout import (
 )
 from claims.sheets.lines import Lines
 from claims.sheets.meanings import OFF, PLAIN_WORDS
-from claims.sheets.saved_layout import Fit, SavedLayout, end_label
+from claims.sheets.saved_layout import Fit, SavedLayout
+from claims.sheets.sheet_end import UNMARKED, end_label, question_about_the_end
 from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.table import MOST_TITLE_ROWS
 from claims.sheets.unread_columns import unread_columns
@@ -86,6 +87,7 @@ class Reading:
             interview.notes.append(f"Read the sheet “{self.sheet.name}”, and not {others}.")
         if self.sheet.name and not self.sheet.formatting_is_read and not interview.on_a_page:
             interview.notes.append(NOT_READ)
+        self._check_the_remembered_end()
         if self.end is not None:
             interview.notes.append(f"Skipped everything from row {self.end + 1} down.")
         if layout.shape == Shape.LIST:
@@ -105,9 +107,9 @@ class Reading:
         sheet, recalled = self.sheet.above(self.end), self.recalled
         saved = SavedLayout.of(sheet, self.layout, self.pointed, self.known, recalled)
         if self.end is not None:
-            return replace(saved, ends_at=end_label(self.sheet, self.end, self.known))
-        if recalled and END not in self.interview.given:  # This file may just have no notes.
-            return replace(saved, ends_at=recalled.ends_at)
+            return replace(saved, ends_at=end_label(self.sheet, self.end, self.known) or UNMARKED)
+        if recalled and recalled.ends_at != UNMARKED and not recalled.ends_in(sheet, self.known):
+            return replace(saved, ends_at=recalled.ends_at)  # This file may just have no notes.
         return saved
 
     @cached_property
@@ -160,10 +162,21 @@ class Reading:
 
     def _end_in(self, sheet: Sheet, saved: SavedLayout | None) -> int | None:
         if (said := self.interview.given.get(END)) is None:
-            return saved.end_in(sheet, self.known) if saved else None
-        first = int(said) - 1 if re.fullmatch("[0-9]{1,7}", said) else 0
+            return min(saved.ends_in(sheet, self.known), default=None) if saved else None
+        if not re.fullmatch("[0-9]{1,7}|none", said):
+            raise BadFile(f"“{said[:40]}” is not the number of a row to ignore from, or “none”.")
+        first = 0 if said == "none" else int(said) - 1
         filled = (row for row in range(first, len(sheet.rows)) if any(sheet.rows[row]))
         return next(filled, None) if first > 0 else None
+
+    def _check_the_remembered_end(self) -> None:
+        if (saved := self.recalled) and saved.ends_at and END not in self.interview.given:
+            sheet, known = self.sheet, self.known
+            matches = saved.ends_in(sheet, known)
+            if question := question_about_the_end(
+                sheet, self.layout, saved.ends_at, matches, known
+            ):
+                self.interview.ask(question, str)
 
     def _lay_out(self) -> tuple[Layout, Pointings]:
         given, fit = self.interview.given, self._recall(self.sheet)

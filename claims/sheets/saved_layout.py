@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from claims.sheets.column_labels import ColumnLabels
@@ -22,8 +23,8 @@ from claims.sheets.layout import (
     Shape,
     kind_named,
 )
-from claims.sheets.meanings import PLAIN_WORDS
 from claims.sheets.row_labels import RowLabels
+from claims.sheets.sheet_end import end_label
 from claims.sheets.workbook import Sheet
 from claims.staff.refusals import BadFile
 
@@ -70,7 +71,9 @@ class SavedLayout:
             layout.holds,
             headings[0] if headings else 0,
             [_outline(sheet.rows[index], lead) for index in headings],
-            rows.to_keep(pointed.rows, layout.rows, earlier.rows if earlier else {}),
+            rows.to_keep(
+                _row_by_row(pointed, layout), layout.rows, earlier.rows if earlier else {}
+            ),
             columns.to_keep(pointed.columns, layout.columns, earlier.columns if earlier else {}),
             _has_dates(sheet, headings, lead),
         )
@@ -106,10 +109,10 @@ class SavedLayout:
     def stored(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
 
-    def end_in(self, sheet: Sheet, known: Acquaintance) -> int | None:
-        """Return the index of the row from which this sheet is to be ignored, if it has one."""
+    def ends_in(self, sheet: Sheet, known: Acquaintance) -> list[int]:
+        """Return the rows that begin as the one did from which the rest was ignored."""
         rows = range(self.top + 1, len(sheet.rows)) if self.ends_at else ()
-        return next((row for row in rows if end_label(sheet, row, known) == self.ends_at), None)
+        return [row for row in rows if end_label(sheet, row, known) == self.ends_at]
 
     def fit(self, sheet: Sheet, known: Acquaintance) -> Fit | None:
         facing, lead = Layout(self.shape).facing(sheet), max(map(len, self.outline), default=0)
@@ -170,15 +173,14 @@ class SavedLayout:
         return None
 
 
-def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
-    """Only a word will do. A name, a date or a shift may begin any row of the next file."""
-    first = next(filter(None, sheet.rows[row]), "")
-    words = without_dates(first)[:60]
-    if not re.search(r"\w{4}", words) or label_of(first):
-        return ""
-    if known.is_someone(first) or known.is_code(first) or first.casefold() in PLAIN_WORDS:
-        return ""
-    return f"{words} (column {sheet.rows[row].index(first) + 1})"
+def _row_by_row(pointed: Pointings, layout: Layout) -> dict[int, RowKind]:
+    """Return the pointed rows, with "people, from here on" said of each person's row instead."""
+    rows = dict(pointed.rows)
+    for run in runs_of(sorted(layout.rows)):
+        for index in dropwhile(lambda index: pointed.rows.get(index) != RowKind.PEOPLE, run):
+            if layout.rows[index] == RowKind.ENTRY:
+                rows[index] = RowKind.ENTRY
+    return rows
 
 
 def _outline(cells: list[str], lead: int) -> list[str]:

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
+from claims.staff.refusals import Refusal
 from tests.claims.planning.test_previewing import Scheduler
 from tests.support.floor import DAY, times, words
 from tests.support.workbooks import xlsx
@@ -203,6 +204,71 @@ def test_everything_from_a_row_down_can_be_ignored_and_is_next_month_too(floor):
 
     names = [line.partition(":")[0] for line in floor.roster()]
     assert names == ["Maria Lopez", "Maria Lopez", "Denise Carter"]
+
+
+class TestARememberedEnd:
+    APRIL = "Name,2027-04-05,2027-04-06\nMaria Lopez,7a-7p,\n"
+    BELOW = "Grace Kim,9a-11a,\n"
+
+    def remember(self, floor, *rows):
+        top = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\n"
+        floor.publish(top + "".join(rows), layout={"end": "3"})
+
+    @pytest.mark.parametrize(
+        ("rest", "row", "shifts"),
+        [
+            pytest.param(f"Notes for nights\n{BELOW}", "3", 2, id="in other words"),
+            pytest.param(f"Notes\nDenise Carter,7a-7p,\nNotes\n{BELOW}", "5", 3, id="twice"),
+            pytest.param(
+                "Notes\nName,2027-04-12,2027-04-13\nDenise Carter,7a-7p,",
+                "none",
+                3,
+                id="more dates",
+            ),
+        ],
+    )
+    def test_it_is_asked_about_when_it_is_in_doubt(self, floor, rest, row, shifts):
+        self.remember(floor, "Notes\n", self.BELOW)
+        pat = Scheduler(floor, self.APRIL + rest)
+        assert f'name="layout:end" value="{row}"' in pat.browser.get(pat.url).text
+        with pytest.raises(Refusal, match="--answer layout:end=ROW"):
+            floor.publish(self.APRIL + rest)
+
+        say(pat, {"layout:end": row}), pat.publish_form()()
+
+        assert len(floor.roster()) == shifts
+
+    def test_a_month_with_no_notes_asks_nothing_and_forgets_nothing(self, floor):
+        self.remember(floor, "Notes\n", self.BELOW)
+        floor.publish(self.APRIL)
+
+        assert floor.publish(f"{self.APRIL}Notes\n{self.BELOW}").changes_nothing
+
+    def test_one_with_no_heading_is_asked_for_until_there_is_none(self, floor):
+        self.remember(floor, self.BELOW)
+        with pytest.raises(Refusal, match="--answer layout:end=ROW"):
+            floor.publish(self.APRIL + self.BELOW)
+        with pytest.raises(Refusal, match="not the number of a row"):
+            floor.publish(self.APRIL + self.BELOW, layout={"end": "ROW"})
+
+        floor.publish(self.APRIL, layout={"end": "none"})
+
+        assert floor.publish(self.APRIL + self.BELOW).counts == {"added": 1}
+
+
+def test_a_saved_layout_knows_which_rows_were_called_people(floor):
+    rows = "Maria Lopez,7a-7p,\nNora New,12,12\nOmar New,,12\nTotal,2,2"
+    content = f"Name,2027-03-03,2027-03-04\n{rows}"
+    pat = Scheduler(floor, content)
+    say(pat, {"row:3": "people"})
+    answers = {
+        "layout": {"given": pat.browser.get(f"{pat.url}layout.json").text},
+        "name": "new",
+        "role": "RN",
+    }
+
+    with pytest.raises(Refusal, match="--code 12="):
+        floor.publish(content, **answers)
 
 
 def test_rows_that_look_like_headcounts_can_be_called_people(floor):

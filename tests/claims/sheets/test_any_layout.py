@@ -11,7 +11,7 @@ import pytest
 
 from claims.planning.importing import interview_for, plan_file
 from claims.planning.roster_file import RosterFile
-from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape
+from claims.sheets.layout import END, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.meanings import read_meaning
 from claims.sheets.reading import GIVEN
 from claims.sheets.workbook import Sheet
@@ -206,6 +206,13 @@ def read(floor, sheet, answers):
     }
 
 
+def asks_where_it_ends(floor, sheet, answers):
+    interview = interview_for(floor.unit, answers, on_a_page=True)
+    with suppress(Refusal):
+        RosterFile([sheet], floor.unit, interview).draft()
+    return END in interview.asked
+
+
 def test_given_its_layout_the_reader_returns_the_roster(floor):
     for seed in range(ROUNDS):
         drawing, answers, roster = drawn(seed)
@@ -222,8 +229,12 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
         saved = RosterFile([drawing.sheet], floor.unit, interview).reading.saved
         later, answers, roster = drawn(seed, roster_seed=-seed - 1)
         later.shape = drawing.shape
+        answers[GIVEN] = json.dumps(saved.stored())
+        if asks_where_it_ends(floor, later.sheet, answers):
+            assert drawing.notes, seed
+            answers[END] = later.layout.get(END, "none")
         try:
-            found = read(floor, later.sheet, answers | {GIVEN: json.dumps(saved.stored())})
+            found = read(floor, later.sheet, answers)
         except Refusal as refusal:
             lines = str(refusal).removeprefix("Nothing was changed.\n").splitlines()
             if any("The name is missing" not in line for line in lines):
