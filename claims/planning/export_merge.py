@@ -6,34 +6,43 @@ the floor has changed it since, an unedited row gives way. The scheduler decides
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from claims.planning.draft import Entry
 from claims.planning.file_merge import FileMerge
 from claims.planning.missing import KEEP, LEFT, REMOVE
+from claims.planning.successors import Successors
 from claims.roster.models import Shift
 from claims.sheets.exports import ExportStamp
 from claims.sheets.interview import About, Question, one_of
 from claims.staff.clockface import Span
+from claims.staff.models import Membership
 
 
 class ExportMerge(FileMerge):
     def _compare(self) -> None:
         self._stamp = self.draft.export or ExportStamp()
         self._ids = {entry.shift_id for entry in self.draft.entries}
+        self._ids_of_open_rows = {
+            entry.shift_id for entry in self.draft.entries if not entry.person_id
+        }
         self._listings = {listing.pk: listing for listing in self.floor.listings}
         self._adding = dict.fromkeys(self.draft.entries)
         self._unmatched = dict.fromkeys(filter(self._is_covered, self.floor.shifts))
         self._canceled = list(filter(self._was_canceled_since, self.floor.canceled))
         self._successors: dict[Shift, Entry] = {}
+        self._given_up: set[Shift] = set()  # by someone who has left, or is taken off them
         # Open shifts look alike, so a row must not claim one that a sick call has made since.
         self._match_what_is_the_same(
             lambda shift: bool(shift.holder_id) or self._is_as_exported(shift)
         )
         self._keep_what_the_floor_has_changed()
-        self._match_what_is_the_same(lambda shift: True)
+        self._match_what_is_the_same(lambda shift: not self._awaits_a_replacement(shift))
         self._include_shifts_moved_from_other_dates()
         self._apply_the_edits()
+        self._fit_around_the_pieces_that_stay()
+        self._keep_the_rest_open()
         self._take_off_those_on_leave()
         moved = self._moved()
         # The edits count as the floor's, so the unit's own next file does not undo them.
@@ -112,9 +121,12 @@ class ExportMerge(FileMerge):
 
     def _include_shifts_moved_from_other_dates(self) -> None:
         """Last month's rows may also have been given new dates, to start the next month from."""
-        ids = {entry.shift_id for entry in self._adding}
+        rows = {entry.shift_id: Span.of(entry) for entry in self._adding}
         outside = [
-            shift for shift in self.floor.shifts if shift.pk in ids and not self._is_covered(shift)
+            shift
+            for shift in self.floor.shifts
+            if shift.pk in rows and not self._is_covered(shift)
+            if not rows[shift.pk].covers(shift)  # as when the end of a night has been split off
         ]
         if not outside:
             return
@@ -129,27 +141,75 @@ class ExportMerge(FileMerge):
             self._unmatched |= dict.fromkeys(outside)
 
     def _apply_the_edits(self) -> None:
-        spoken_for, others = list[Shift](), list[Shift]()
-        for shift in self._unmatched:
-            is_named = shift.holder_id in self.draft.listed or shift.pk in self._ids
-            (spoken_for if is_named and not self._leaver_of(shift) else others).append(shift)
+        missing = self._shifts_of_missing_people()
+        of_the_missing = {shift for shifts in missing.values() for shift in shifts}
+        spoken_for = [
+            shift
+            for shift in self._unmatched
+            if shift.holder_id in self.draft.listed or shift.pk in self._ids
+            if shift not in of_the_missing
+        ]
         removable = list(filter(self._may_have_been_exported, spoken_for))
-        removable += self._hand_over_shifts(list(filter(self._existed, others)), removable)
-        fillable = [shift for shift in others if not shift.holder_id and self._existed(shift)]
+        outdated, successors = self._outdated_rows(), self._successors_among_the_new(removable)
+        successors.take(outdated)
+        for person_id, shifts in missing.items():
+            removable += self._hand_over_shifts(self.people[person_id], shifts, successors)
+        is_settled = {*spoken_for, *removable}
+        fillable = [
+            shift
+            for shift in self._unmatched
+            if not shift.holder_id and self._existed(shift) and shift not in is_settled
+        ]
         self._pair_with_rows([*removable, *fillable])
         for shift in dict.fromkeys([*removable, *self._successors]):
-            self._edit_or_ask(shift, self._successors.get(shift))
-        lost = self.floor.hours_lost(since=self._stamp.last_event_id)
+            entry = self._successors.get(shift)
+            if shift in self._given_up and entry not in outdated:
+                self._replace([shift], [])
+            else:
+                self._edit_or_ask(shift, entry)
         paired = set(self._successors.values())
         for entry in [entry for entry in self._adding if entry not in paired]:
             if self._stamp.is_exact or entry.shift_id:
-                self._add_or_ask(entry, lost[entry.person_id])
+                self._add_or_ask(entry, is_outdated=entry in outdated)
 
-    def _leaver_of(self, shift: Shift) -> int | None:
-        """Return the id of whoever has left this shift open by leaving since the export."""
-        member = self.people.get(shift.listed_for_id or 0)
-        is_vacated = not shift.holder_id and self._has_changed(shift)
-        return member.person_id if member and member.has_left and is_vacated else None
+    def _outdated_rows(self) -> set[Entry]:
+        """Return the rows for hours that their person has lost since. Those replace nobody."""
+        lost = self.floor.hours_lost(since=self._stamp.last_event_id)
+        return {
+            entry
+            for entry in self._adding
+            if any(map(Span.of(entry).within, lost[entry.person_id]))
+        }
+
+    def _shifts_of_missing_people(self) -> dict[int, list[Shift]]:
+        missing = defaultdict(list)
+        for shift in filter(self._existed, self._unmatched):
+            if member := self._missing_holder_of(shift):
+                missing[member.person_id].append(shift)
+        return {
+            person_id: shifts
+            for person_id, shifts in missing.items()
+            if self.people[person_id].has_left or self._may_be_leaving(shifts)
+        }
+
+    def _missing_holder_of(self, shift: Shift) -> Membership | None:
+        """Return whoever holds it or has since left it open, if they have left or have no row."""
+        is_theirs = shift.holder_id or self._has_changed(shift)
+        member = self.people.get(self.floor.last_holder(shift) or 0) if is_theirs else None
+        is_missing = member and (member.has_left or member.person_id not in self.draft.listed)
+        return member if is_missing else None
+
+    def _awaits_a_replacement(self, shift: Shift) -> bool:
+        """Return whether a missing person has left this shift open since the export."""
+        is_newly_open = not shift.holder_id and shift.pk not in self._ids_of_open_rows
+        return is_newly_open and bool(self._missing_holder_of(shift))
+
+    def _may_be_leaving(self, shifts: list[Shift]) -> bool:
+        """A new name in someone's only row is an ordinary edit, and so is one in the past."""
+        is_one_edit = len(shifts) == 1 and shifts[0].pk in self._ids
+        return not is_one_edit and any(
+            shift.holder_id and shift.starts_at > self.now for shift in shifts
+        )
 
     def _may_have_been_exported(self, shift: Shift) -> bool:
         """A newer shift that came from a file may be from an earlier upload of this one."""
@@ -158,33 +218,34 @@ class ExportMerge(FileMerge):
             return False
         return shift.pk in self._ids or self.draft.removes_on(self.clock.date_of(shift.starts_at))
 
-    def _hand_over_shifts(self, shifts: list[Shift], spoken_for: list[Shift]) -> list[Shift]:
-        """Pair the shifts of people whose rows have gone. Return any that are to be removed."""
-        by_person, removable = defaultdict(list), []
-        for shift in shifts:
-            by_person[shift.holder_id or self._leaver_of(shift)].append(shift)
-        successors = self._successors_among_the_new(spoken_for)
-        for member in (self.people[person_id] for person_id in by_person if person_id):
-            theirs = by_person[member.person_id]
-            upcoming = [
-                shift
-                for shift in theirs
-                if shift.starts_at > self.now and (member.left_at or not self._has_changed(shift))
-            ]
-            fate = LEFT if member.left_at else KEEP
-            if upcoming and not member.left_at:
-                fate = self._ask_about_missing(
-                    member, len(upcoming), successors.of(upcoming).values()
-                )
-            if fate != KEEP:
-                worked = [shift for shift in theirs if shift.starts_at <= self.now]
-                taken, copies = successors.hand_over(upcoming, worked)
-                removable += upcoming if fate == REMOVE else []
-                self._successors |= taken
-                for shift, entry in copies.items():
-                    self._keep(entry, [shift])
-                    del self._adding[entry]
-        return removable
+    def _hand_over_shifts(
+        self, member: Membership, shifts: list[Shift], successors: Successors
+    ) -> list[Shift]:
+        """Pair a missing person's shifts with a replacement's rows. Return any that are to go."""
+        upcoming = [shift for shift in shifts if shift.starts_at > self.now]
+        worked = [shift for shift in shifts if shift.starts_at <= self.now]
+        held = [shift for shift in upcoming if shift.holder_id]
+        fate = LEFT
+        if not member.left_at:
+            fate = self._ask_about_missing(member, len(held), successors.of(held).values())
+        if fate == KEEP:
+            return []
+        taken, copies = successors.hand_over(upcoming, worked)
+        self._successors |= taken
+        self._given_up |= set(upcoming)
+        for shift, entry in copies.items():
+            self._keep(entry, [shift])
+            del self._adding[entry]
+        rows = {shift.whole_id: Span.of(entry) for shift, entry in taken.items()}
+        paired = set(self._successors.values())
+        unpaired_ids = {entry.shift_id for entry in self._adding if entry not in paired}
+        return [
+            shift
+            for shift in shifts
+            if (shift.pk in unpaired_ids and shift not in copies)
+            or (shift in held and fate == REMOVE)
+            or (shift in upcoming and shift.whole_id in rows and rows[shift.whole_id].covers(shift))
+        ]
 
     def _pair_with_rows(self, shifts: list[Shift]) -> None:
         """Pair each shift with the row that has its id, or else with the likeliest row."""
@@ -209,19 +270,15 @@ class ExportMerge(FileMerge):
 
     def _edit_or_ask(self, shift: Shift, entry: Entry | None) -> None:
         says = f"has {self.describe(entry)}" if entry else "does not have this shift"
-        if (
-            self._is_as_exported(shift)
-            or self._leaver_of(shift)
-            or self._draft_wins(
-                f"The floor has {self.describe(shift)}, which may be newer than the export. "
-                f"The file {says}."
-            )
+        if self._is_as_exported(shift) or self._draft_wins(
+            f"The floor has {self.describe(shift)}, which may be newer than the export. "
+            f"The file {says}."
         ):
             self._replace([shift], [])
         elif entry:
             del self._adding[entry]
 
-    def _add_or_ask(self, entry: Entry, lost: list[Span]) -> None:
+    def _add_or_ask(self, entry: Entry, *, is_outdated: bool) -> None:
         """The row may be, or be an edit of, a shift that has since been canceled or moved."""
         gone = [
             shift
@@ -232,12 +289,41 @@ class ExportMerge(FileMerge):
         ]
         if gone:
             what = f"{self.describe(gone[0])} has been canceled or floated to another unit"
-        elif any(map(Span.of(entry).within, lost)):
+        elif is_outdated:
             what = "a shift at those hours may have been moved or given away"
         else:
             return
         if not self._draft_wins(f"The file adds {self.describe(entry)}. Since the export, {what}."):
             del self._adding[entry]
+
+    def _fit_around_the_pieces_that_stay(self) -> None:
+        """A row from before a split must not repeat the hours of a piece that the floor keeps."""
+        staying = defaultdict(list)
+        for piece in self.floor.shifts:
+            if piece.piece_of and piece not in self._removing:
+                staying[piece.piece_of].append(piece)
+        for entry, shift in self._moved().items():
+            kept = [
+                piece
+                for piece in staying[shift.whole_id]
+                if piece in self._unmatched or shift in self._given_up
+            ]
+            spans = Span.of(entry).without(*kept)
+            if spans and spans != [Span.of(entry)]:
+                rest = [replace(entry, starts_at=start, ends_at=end) for start, end in spans]
+                del self._adding[entry]
+                self._replace([], rest)
+                self._successors[shift] = rest[0]
+
+    def _keep_the_rest_open(self) -> None:
+        """Pieces rejoin, so a row from before that may fill only a part of an open shift."""
+        moved = self._moved()
+        added = [entry for entry in self._adding if entry not in moved]
+        for entry, shift in moved.items():
+            hours, is_open = Span.of(shift), not shift.holder_id or shift in self._given_up
+            if is_open and shift.piece_of and self._has_changed(shift) and hours.covers(entry):
+                rest = hours.without(entry, *filter(hours.covers, added))
+                self._replace([], [Entry(None, *span, self.floor.role(shift)) for span in rest])
 
     def _moved(self) -> dict[Entry, Shift]:
         return {entry: shift for shift, entry in self._successors.items() if entry in self._adding}

@@ -6,6 +6,7 @@ shift and now agree, nothing is left to do; where they differ, the scheduler dec
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from claims.planning.draft import Entry
 from claims.planning.floor import Key
@@ -13,7 +14,7 @@ from claims.planning.merge import Merge
 from claims.planning.missing import KEEP, LEFT, REMOVE, ask_about_missing
 from claims.planning.successors import Successors
 from claims.roster.models import Listing, Shift
-from claims.staff.clockface import day_name
+from claims.staff.clockface import Span, day_name
 from claims.staff.models import Membership
 from claims.staff.names import name_key
 
@@ -87,11 +88,12 @@ class FileMerge(Merge):
             return LEFT
         if not self.draft.is_a_file:
             return KEEP
-        held = [
+        held = [  # or left open, as by a sick call
             listing
             for listing in upcoming
             if any(
-                piece.holder_id == member.person_id for piece in self.floor.pieces_of[listing.pk]
+                piece.holder_id in {member.person_id, None}
+                for piece in self.floor.pieces_of[listing.pk]
             )
         ]
         is_a_revision = bool(self.unchanged or self.dropped)
@@ -164,7 +166,9 @@ class FileMerge(Merge):
     def _drop_what_the_file_dropped(self) -> None:
         in_file = {self.floor.key(entry): entry for entry in self.draft.entries}
         surplus = Counter(map(self.floor.key, self.floor.shifts))
-        surplus.subtract(map(self.floor.key, self.draft.entries))
+        surplus.subtract(
+            self.floor.key(entry) for entry in self.draft.entries if not self._was_filled(entry)
+        )
         contested = []
         for listing in self.dropped:
             pieces = []
@@ -179,8 +183,10 @@ class FileMerge(Merge):
                     self.relisted[shift] = in_file[key]
             if self.floor.is_as_listed(listing, pieces):
                 self._replace(pieces, [])
-            elif any(shift.holder_id for shift in pieces) or self._brings_her_back(listing):
+            elif not all(map(self._will_be_open, pieces)) or self._brings_her_back(listing):
                 contested.append((listing, pieces))
+            elif listing in self._handed_over:
+                self._replace(pieces, [])
             else:
                 self._holes += pieces
 
@@ -196,6 +202,30 @@ class FileMerge(Merge):
                 self._replace(pieces, [])
             elif successor:
                 self._relist(pieces, successor)
+                if listing in self._handed_over:
+                    self._fill_open_pieces(pieces, successor)
+
+    def _was_filled(self, entry: Entry) -> bool:
+        """An OPEN row that the floor has filled or canceled stands for no other open shift."""
+        if entry.person_id or not (listing := self.unchanged.get(entry)):
+            return False
+        pieces = self.floor.pieces_of[listing.pk]
+        is_typed_in = any(piece in self.relisted for piece in pieces)
+        return not is_typed_in and list(map(self.floor.key, pieces)) != [self.floor.key(entry)]
+
+    def _will_be_open(self, shift: Shift) -> bool:
+        """A leaver's shift counts as open, whether or not they have been deactivated yet."""
+        return not shift.holder_id or (
+            shift.holder_id in self.leavers and shift.starts_at > self.now
+        )
+
+    def _fill_open_pieces(self, pieces: Sequence[Shift], successor: Entry) -> None:
+        """Give a leaver's replacement the hours of a shift that nobody else has taken."""
+        member = self.people.get(successor.person_id or 0)
+        for piece in filter(self._will_be_open, pieces) if member and not member.has_left else ():
+            hours = replace(successor, starts_at=piece.starts_at, ends_at=piece.ends_at)
+            if Span.of(successor).covers(piece) and not any(self.floor.clashing_with(hours)):
+                self._adjust(piece, successor.person_id, successor.role)
 
     def _brings_her_back(self, listing: Listing) -> bool:
         """The floor took her off this shift, and the file only gives her new hours for it."""

@@ -76,14 +76,15 @@ class Floor:
     def hours_lost(self, *, since: int) -> dict[int | None, list[Span]]:
         """Return the hours of each person's, and of open shifts, that changed after that event."""
         events = self.unit.events.filter(
+            Q(starts_at__lt=self.end + DAY, ends_at__gt=self.start) | Q(facts__has_key="in_return"),
             pk__gt=since,
             kind__in=CHANGES_A_SHIFT,
-            starts_at__lt=self.end + DAY,
-            ends_at__gt=self.start,
         )
         lost: dict[int | None, list[Span]] = defaultdict(list)
-        for giver_id, start, end in events.values_list("giver", "starts_at", "ends_at"):
+        rows = events.values_list("giver", "starts_at", "ends_at", "taker", "facts__in_return")
+        for giver_id, start, end, taker_id, in_return in rows:
             lost[giver_id] += [Span(start, end)] if start and end else []
+            lost[taker_id] += [Span.read(in_return)] if in_return else []
         for piece in self.canceled:  # A piece that rejoins another has no event of its own.
             if piece.joined_into_id and self.has_changed(piece, since=since):
                 lost[piece.holder_id].append(Span.of(piece))
@@ -91,6 +92,17 @@ class Floor:
             if shift.piece_of and self.has_changed(shift, since=since):
                 lost[shift.holder_id].append(Span.of(shift))
         return lost
+
+    def last_holder(self, shift: Shift) -> int | None:
+        """Return the id of whoever holds this shift, or else of whoever last left it open."""
+        return shift.holder_id or self._vacated_by.get(shift.whole_id)
+
+    @cached_property
+    def _vacated_by(self) -> dict[int, int | None]:
+        wholes = {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
+        events = self.unit.events.filter(kind=Kind.VACATED, shift_id__in=wholes).order_by("pk")
+        rows = events.values_list("shift_id", "giver")
+        return {wholes[shift_id]: giver_id for shift_id, giver_id in rows if shift_id}
 
     @cached_property
     def canceled(self) -> list[Shift]:

@@ -1,7 +1,7 @@
 """What publishing a draft would do, in a form that can be shown before it is done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -113,7 +113,7 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Differs if a claim has changed what publishing would do."""
+        """Differs if the floor has changed what publishing would do, or what it would flag."""
         names = sorted(one.name for one in self.newcomers.values())
         return fingerprint(
             sorted(self.changes),
@@ -122,6 +122,7 @@ class Plan:
             self.merge.leavers,
             len(self.leave_added),
             len(self.leave_removed),
+            self._flags_about({edit.after.person_id for edit in self.edits if edit.after}),
         )
 
     def describe(self, edit: Edit) -> str:
@@ -203,6 +204,9 @@ class Plan:
     @cached_property
     def flags(self) -> list[str]:
         """The rules that the roster breaks. They are shown, and do not stop it being published."""
+        return self._flags_about(self.draft.listed)
+
+    def _flags_about(self, person_ids: Iterable[int | None]) -> list[str]:
         policy, clock = Policy.of(self.unit.rules), self.unit.clock
         elsewhere, leave = defaultdict(list), defaultdict(set)
         for shift in self.merge.floor.elsewhere:
@@ -210,7 +214,7 @@ class Plan:
         for person_id, day in self.leave | self.merge.floor.leave_elsewhere:
             leave[person_id].add(day)
         sentences = []
-        for person_id in filter(None, self.draft.listed):
+        for person_id in sorted(filter(None, person_ids)):
             hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
             nurse, name = (

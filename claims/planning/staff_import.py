@@ -212,7 +212,7 @@ class _Loader:
         return answer == BACK
 
     def _phone(self, phone: str | None) -> str:
-        return show_phone(phone, self.unit.phone_region) if phone else "no phone"
+        return show_phone(phone, self.unit.phone_region) if phone else ""
 
 
 def _may_be_second_records(member: Membership, namesakes: Namesakes) -> list[str]:

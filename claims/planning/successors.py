@@ -37,7 +37,7 @@ class Successors:
         found = self.typed_over(olds) if were_one_persons else {}
         used = set(found.values())
         for old in (old for old in olds if old not in found):
-            same = (entry for entry in self._like(old) if Span.of(entry) == Span.of(old))
+            same = (entry for entry in self._near(old) if _has_the_hours_of(entry, old))
             if entry := next((entry for entry in same if entry not in used), None):
                 found[old] = entry
                 used.add(entry)
@@ -64,18 +64,28 @@ class Successors:
     ) -> dict[Old, Entry]:
         by_person: dict[int, dict[Entry, Old]] = defaultdict(dict)
         for old in olds:
-            for entry in self._like(old, in_any_role):
-                if entry.person_id and entry.person_id not in but:
+            for entry in self._near(old, in_any_role):
+                if entry.person_id and entry.person_id not in but and _has_most_of(entry, old):
                     by_person[entry.person_id][entry] = old
         best = max(by_person.values(), key=len, default={})
         found = {old: entry for entry, old in best.items()}
         return found if len(found) >= SHARE_TYPED_OVER * len(olds) else {}
 
-    def _like(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
-        hours, roles = Span.of(old), {self._role_of(old), NO_ROLE_YET}
+    def _near(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
+        roles = {self._role_of(old), NO_ROLE_YET}
         for offset in (0, -1, 1):
             for entry in self._by_day.get(old.starts_at.date() + timedelta(days=offset), ()):
                 if entry not in self._taken and (in_any_role or entry.role in roles):
-                    shared = hours.within(entry)
-                    if shared and shared.length > hours.length / 2:
-                        yield entry
+                    yield entry
+
+
+def _has_most_of(entry: Entry, old: Listing | Shift) -> bool:
+    shared = Span.of(old).within(entry)
+    return shared is not None and shared.length > Span.of(old).length / 2
+
+
+def _has_the_hours_of(entry: Entry, old: Listing | Shift) -> bool:
+    """Since an export, a piece may have been cut from a row's hours, or joined to them."""
+    if isinstance(old, Shift) and old.piece_of:
+        return Span.of(entry).covers(old) or Span.of(old).covers(entry)
+    return Span.of(entry) == Span.of(old)

@@ -40,6 +40,10 @@ class Export:
         else:
             self.rows.remove(self._row(name, day))
 
+    def type_over(self, name, replacement):
+        rows = [row for row in self.rows if replacement not in row]
+        self.rows[:] = [[replacement if cell == name else cell for cell in row] for row in rows]
+
     def _row(self, name, day=""):
         return next(row for row in self.rows if name in row and str(day) in "".join(row))
 
@@ -166,16 +170,62 @@ def test_a_canceled_shift_does_not_come_back_unasked_on_another_day(floor, expor
 def test_a_name_typed_over_a_leavers_gets_none_of_the_past(floor, export, is_deactivated_first):
     floor.wait_until(floor.at(WED, "20:00"))
     file = export()
-    file.rows[:] = [row for row in file.rows if LINH not in row]
-    file.rows[:] = [[LINH if cell == MARIA else cell for cell in row] for row in file.rows]
-    if not file.is_a_grid:  # With its id, a row of the past is a correction of the record.
-        file.rows[:] = [["", *row[1:]] if LINH in row else row for row in file.rows]
+    file.type_over(MARIA, LINH)
     if is_deactivated_first:
         deactivate(by=floor.pat, member=floor.member(floor.maria))
 
     once = file.upload(missing="left")
 
     assert once == file.upload() == ["Maria Wed", "Linh Thu", "Denise Fri", "Denise Sat"]
+
+
+def test_a_new_name_in_one_row_of_the_past_corrects_the_record(floor, export):
+    floor.wait_until(floor.at(WED, "20:00"))
+    file = export()
+    file.move(MARIA, WED, to=LINH)
+
+    assert file.upload() == ["Linh Wed", "Maria Thu", "Denise Fri", "Denise Sat"]
+
+
+def test_a_traded_shift_that_has_gone_since_does_not_come_back_unasked(floor, export):
+    file, friday = export(), floor.denise.shifts.earliest("starts_at")
+    assignments.record_trade(
+        by=floor.grace, shift=floor.maria.shifts.earliest("starts_at"), other=friday
+    )
+    assignments.cancel_shift(by=floor.grace, shift=floor.maria.shifts.latest("starts_at"))
+
+    assert file.upload(conflict="floor") == ["Denise Wed", "Maria Thu", "Denise Sat"]
+
+
+@pytest.mark.parametrize("is_deactivated_first", [True, False])
+class TestAReplacementAfterASplit:
+    @pytest.fixture
+    def replace_maria(self, floor, is_deactivated_first):
+        def replace(file):
+            file.type_over(MARIA, LINH)
+            if is_deactivated_first:
+                deactivate(by=floor.pat, member=floor.member(floor.maria))
+            file.upload(missing="left", conflict="floor")
+            return [line.replace(": Wed Mar 3", "") for line in floor.roster() if "Wed" in line]
+
+        return replace
+
+    def give(self, floor, hours, to):
+        shift = floor.unit.shifts.during(*floor.span(WED, hours)).get()
+        assignments.assign_shift(by=floor.pat, shift=shift, to=to, part=floor.span(WED, hours))
+
+    def test_they_get_what_the_leaver_had_left(self, floor, export, replace_maria):
+        file = export()
+        self.give(floor, "15:00-19:00", floor.grace)
+
+        assert replace_maria(file) == [f"{LINH} 7a – 3p", "Grace Kim 3p – 7p"]
+
+    def test_hours_that_the_leaver_has_taken_back_stay_open(self, floor, export, replace_maria):
+        self.give(floor, "15:00-19:00", floor.grace)
+        file = export()
+        self.give(floor, "15:00-19:00", floor.maria)
+
+        assert replace_maria(file) == [f"{LINH} 7a – 3p", "Vacant 3p – 7p"]
 
 
 def test_a_workbook_is_still_an_export_with_a_title_and_a_paste_is_warned_of(floor):

@@ -6,10 +6,14 @@ from django.core.management import CommandError
 from claims.planning.pencilling import copy_forward
 from claims.planning.sketch import WEEK
 from claims.roster.leave import set_leave
+from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Refusal
+from claims.swaps.assignments import assign_shift
+from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift
+from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import MON, SUN, THU, WED, words
 from tests.support.scheduler import Scheduler
@@ -112,6 +116,41 @@ class TestAReplacement:
         assert (Posting.objects.live().count(), floor.texts(floor.maria)) == (1, [])
         assert floor.publish(self.REVISED).changes_nothing
 
+    @pytest.mark.parametrize("is_deactivated_first", [True, False])
+    def test_it_fills_what_swaps_and_floats_have_left(self, floor, is_deactivated_first):
+        first = f"{TOP}Maria Lopez,,{D},{D},{D}\nOPEN RN,,,,{D}"
+        floor.publish(first)
+        wednesday, thursday, _ = floor.maria.shifts.order_by("starts_at")
+        assign_shift(
+            by=floor.pat, shift=wednesday, to=floor.linh, part=floor.span(WED, "15:00-19:00")
+        )
+        float_nurse(
+            by=OPERATOR, shift=thursday, to=floor.other_unit, part=floor.span(THU, "15:00-19:00")
+        )
+        assign_shift(by=floor.pat, shift=floor.unit.shifts.get(holder=None), to=floor.grace)
+        if is_deactivated_first:
+            deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+        floor.publish(
+            first.replace("Maria Lopez", "Denise Carter"), missing="left", conflict="floor"
+        )
+
+        assert floor.roster() == [
+            "Denise Carter: Wed Mar 3 7a – 3p",
+            "Linh Nguyễn: Wed Mar 3 3p – 7p",
+            "Denise Carter: Thu Mar 4 7a – 7p",
+            "Denise Carter: Fri Mar 5 7a – 7p",
+            "Grace Kim: Fri Mar 5 7a – 7p",
+        ]
+
+    def test_it_fills_a_shift_that_the_leaver_called_in_sick_for(self, floor):
+        floor.publish(f"{TOP}Maria Lopez,,{D}")
+        record_sick_call(by=floor.pat, shift=floor.maria.shifts.get())
+
+        floor.publish(f"{TOP}Denise Carter,,{D}", missing="left")
+
+        assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p"]
+
     @pytest.mark.parametrize(("fate", "kept"), [("remove", 1), ("keep", 4)])
     def test_someone_who_has_not_left_may_keep_those_shifts_or_not(self, floor, run, fate, kept):
         run(self.FIRST)
@@ -148,6 +187,16 @@ class TestOnTwoUnits:
         assert "another unit recorded time off: Wed Mar 3" in page
         assert "On leave, but still on the roster" in page
         assert "other unit" not in floor.browser(floor.denise).read("/schedule/")
+
+    def test_a_review_left_open_is_shown_again_if_time_off_is_recorded(self, floor):
+        pat = Scheduler(floor, floor.pat)
+        pat.add(floor.maria, THU)
+        publish = pat.ready_to_publish()
+        member = floor.other_unit.memberships.get(person=floor.maria)
+        set_leave(by=floor.outsider, member=member, first=THU, last=THU, on_leave=True)
+
+        assert "Maria Lopez: Thu Mar 4 is a leave day." in publish()
+        assert floor.roster() == []
 
     def test_copying_weeks_goes_around_its_time_off_and_its_shifts(self, floor):
         floor.publish(f"Name,2027-02-24,2027-02-25,2027-02-26\nMaria Lopez,{D},{D},{D}")

@@ -1,6 +1,7 @@
 """Whatever the file and whatever the floor has done since."""
 
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import date, time, timedelta
 from io import StringIO
 
@@ -8,10 +9,16 @@ from django.db import transaction
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from claims.planning.draft import Amendment, Draft, Entry
+from claims.planning.publish import publish_draft
 from claims.records.export import roster_workbook, write_roster
-from claims.roster.parts import parts_of
+from claims.roster.parts import HOUR, parts_of
+from claims.sheets.workbook import read_text
+from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments
+from claims.swaps.floats import float_nurse
+from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
@@ -25,7 +32,17 @@ NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "OPEN", "OPEN"]
 KEEPS_EVERY_DATE = "Pat Okafor,Manager,PTO,,PTO"  # Empty dates at either end remove nothing.
 cells = st.sampled_from(["", "7a-7p", "7a-7p", "7p-7a", "7p-7a", "7a-3p CNA", "PTO"])
 files = st.lists(st.lists(cells, min_size=3, max_size=3), min_size=5, max_size=5)
-deeds = st.lists(st.tuples(*[st.integers(0, 11)] * 4), min_size=1, max_size=6)
+HANDS_OVER = ["claim"] * 2 + ["assign"] * 3 + ["trade"] * 2 + ["sick call"]
+RESHAPES = ["retime", "cancel", "float", "remove in the grid", "move in the grid"]
+
+
+def deeds_among(kinds):
+    deed = st.tuples(st.sampled_from(kinds), *[st.integers(0, 11)] * 3, st.booleans())
+    return st.lists(deed, min_size=1, max_size=6)
+
+
+deeds, swaps = deeds_among(HANDS_OVER + RESHAPES), deeds_among(HANDS_OVER)
+forms = st.sampled_from(["xlsx", "csv"])
 sides = st.sampled_from(["floor", "file"])
 quickly = settings(max_examples=EXAMPLES)
 
@@ -46,23 +63,53 @@ def undone_afterwards():
 
 def live_through(floor, deeds):
     nurses = [floor.maria, floor.denise, floor.linh, floor.grace]
-    for kind, which, who, cut in deeds:
+    for kind, which, who, cut, is_a_part in deeds:
         shifts = list(floor.unit.shifts.standing().order_by("pk"))
         if not shifts:
             return
-        shift, nurse, charge = shifts[which % len(shifts)], nurses[who % 4], {"by": floor.pat}
-        first_hours, _ = parts_of(shift, shift)
-        part = first_hours[cut] if kind % 2 and cut < len(first_hours) else None
+        shift, nurse = shifts[which % len(shifts)], nurses[who % 4]
+        parts = [part for end in parts_of(shift, shift) for part in end[::2]]
+        part = parts[cut % len(parts)] if is_a_part and parts else None
+        it = {"by": floor.pat, "shift": shift}
         with suppress(Refusal):
-            if kind < 3:
-                floor.claim(nurse, post_shift(shift=shift, **charge), part=part)
-            elif kind < 9:
-                assignments.assign_shift(shift=shift, to=nurse, part=part, reason="-", **charge)
-            elif kind == 9:
-                hours = {"day": DAYS[cut % 3], "start": time(9), "end": time(17)}
-                assignments.retime_shift(shift=shift, reason="-", **hours, **charge)
-            else:
-                [record_sick_call, assignments.cancel_shift][kind % 2](shift=shift, **charge)
+            match kind:
+                case "claim":
+                    floor.claim(nurse, post_shift(**it), part=part)
+                case "assign":
+                    assignments.assign_shift(**it, to=nurse, part=part, reason="-")
+                case "trade":
+                    assignments.record_trade(**it, other=shifts[who % len(shifts)], reason="-")
+                case "sick call":
+                    record_sick_call(**it)
+                case "retime":
+                    hours = {"day": DAYS[cut % 3], "start": time(9), "end": time(17)}
+                    assignments.retime_shift(**it, **hours, reason="-")
+                case "cancel":
+                    assignments.cancel_shift(**it)
+                case "float":
+                    float_nurse(
+                        by=OPERATOR, shift=shift, to=floor.other_unit, part=part, reason="-"
+                    )
+                case "remove in the grid":
+                    edit_in_the_grid(floor, shift, None)
+                case "move in the grid":
+                    edit_in_the_grid(floor, shift, floor.span(DAYS[cut % 3]))
+
+
+def edit_in_the_grid(floor, shift, hours):
+    seen = Entry(shift.holder_id, shift.starts_at, shift.ends_at, shift.role.name, row=-1)
+    entries = [replace(seen, **hours._asdict())] if hours else []
+    amends = [Amendment(shift.pk, seen)]
+    draft = Draft(days=set(DAYS), listed={shift.holder_id}, entries=entries, amends=amends)
+    publish_draft(by=floor.pat, unit=floor.unit, draft=draft)
+
+
+def exported(floor, form):
+    assume(floor.roster())
+    if form == "xlsx":
+        return opened(roster_workbook(floor.unit, database_now()))
+    write_roster(floor.unit, listed := StringIO())
+    return read_text(listed.getvalue())
 
 
 @quickly
@@ -108,34 +155,87 @@ def test_a_plan_and_then_its_revision_leave_exactly_the_revision(floor, first, s
 
 
 @quickly
-@given(first=files, deeds=deeds, as_a_grid=st.booleans())
-def test_export_then_import_changes_nothing(floor, first, deeds, as_a_grid):
+@given(first=files, deeds=deeds, form=forms)
+def test_export_then_import_changes_nothing(floor, first, deeds, form):
     with undone_afterwards():
         floor.publish(as_text(first))
         live_through(floor, deeds)
         floor.shift(floor.keisha, DAYS[0], role="CNA")
-        before, listed = promises.everything(), StringIO()
-        write_roster(floor.unit, listed)
-        grid = roster_workbook(floor.unit, database_now())
+        before = promises.everything()
 
-        plan = floor.publish(opened(grid) if as_a_grid else listed.getvalue())
+        plan = floor.publish(exported(floor, form))
 
         assert plan.changes_nothing
         assert promises.everything() == before
 
 
 @quickly
-@given(first=files, before=deeds, since=deeds, as_a_grid=st.booleans())
-def test_an_old_export_undoes_nothing_unasked(floor, first, before, since, as_a_grid):
+@given(first=files, before=deeds, since=deeds, form=forms)
+def test_an_old_export_undoes_nothing_unasked(floor, first, before, since, form):
     with undone_afterwards():
         floor.publish(as_text(first))
         live_through(floor, before)
-        listed = StringIO()
-        write_roster(floor.unit, listed)
-        export = (
-            opened(roster_workbook(floor.unit, database_now())) if as_a_grid else listed.getvalue()
-        )
+        export = exported(floor, form)
         live_through(floor, since)
 
-        assume(len(listed.getvalue().splitlines()) > 1)
         assert floor.publish(export, conflict="floor", missing="keep").changes == []
+
+
+def with_maria_replaced(floor, first, before, since, form):
+    """Return the file or an export, with a new name typed over Maria's."""
+    floor.publish(as_text(first))
+    live_through(floor, before)
+    sheets = read_text(as_text(first)) if form == "file" else exported(floor, form)
+    live_through(floor, since)
+    # A change to someone's only shift is not taken for a replacement.
+    assume(floor.maria.shifts.standing().filter(unit=floor.unit).count() > 1)
+    for row in sheets[0].rows:
+        row[:] = ["Nora New" if cell == "Maria Lopez" else cell for cell in row]
+    return sheets
+
+
+def schedule_after(floor, sheets, *, is_deactivated_first):
+    maria = floor.member(floor.maria)
+    answers = {"name": "new", "role": "RN", "conflict": "floor", "removals": "yes"}
+    with undone_afterwards():
+        if is_deactivated_first:
+            deactivate(by=floor.pat, member=maria)
+        floor.publish(sheets, missing={"Maria Lopez": "left", "": "keep"}, **answers)
+        if not floor.member(floor.maria).left_at:
+            deactivate(by=floor.pat, member=maria)
+        return hours_held(floor)
+
+
+def hours_held(floor):
+    """Return a line for each hour, so that it does not matter where a shift is cut."""
+    return sorted(
+        (shift.starts_at + HOUR * count, str(shift.holder))
+        for shift in floor.unit.shifts.standing()
+        for count in range((shift.ends_at - shift.starts_at) // HOUR)
+    )
+
+
+@quickly
+@given(first=files, before=swaps, since=swaps, form=forms | st.just("file"))
+def test_a_replacement_adds_no_hours_whenever_the_leaver_is_deactivated(
+    floor, first, before, since, form
+):
+    with undone_afterwards():
+        sheets = with_maria_replaced(floor, first, before, since, form)
+        hours = [hour for hour, _ in hours_held(floor)]
+
+        one, other = (schedule_after(floor, sheets, is_deactivated_first=n) for n in (True, False))
+
+        assert one == other
+        assert [hour for hour, _ in one] == hours
+
+
+@quickly
+@given(first=files, before=deeds, since=deeds, form=forms | st.just("file"))
+def test_nor_does_the_order_matter_after_floats_and_edits(floor, first, before, since, form):
+    with undone_afterwards():
+        sheets = with_maria_replaced(floor, first, before, since, form)
+
+        one, other = (schedule_after(floor, sheets, is_deactivated_first=n) for n in (True, False))
+
+        assert one == other
