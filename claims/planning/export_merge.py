@@ -7,6 +7,7 @@ the floor has changed it since, an unedited row gives way. The scheduler decides
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from claims.planning.draft import Entry
@@ -105,12 +106,16 @@ class ExportMerge(FileMerge):
         def is_the_floors_doing(shift: Shift) -> bool:
             return self._has_changed(shift) and not floor.was_republished(shift)
 
+        def may_be(entry: Entry, shift: Shift) -> bool:
+            is_spoken_for = not entry.person_id and self._awaits_a_replacement(shift)
+            return shift in self._unmatched and not is_spoken_for
+
         for entry in list(self._adding):
             key = floor.key(entry)
-            pieces = floor.making_up(entry, floor.by_first_holder, self._unmatched.__contains__)
+            pieces = floor.making_up(entry, floor.by_first_holder, partial(may_be, entry))
             pieces = pieces or (floor.pieces_of[listings[key]] if key in listings else [])
             if pieces and all(
-                piece in self._unmatched and is_the_floors_doing(piece) for piece in pieces
+                may_be(entry, piece) and is_the_floors_doing(piece) for piece in pieces
             ):
                 self._match(entry, pieces)
                 self._keep(entry, pieces)
@@ -150,7 +155,11 @@ class ExportMerge(FileMerge):
             if shift not in of_the_missing
         ]
         removable = list(filter(self._may_have_been_exported, spoken_for))
-        outdated, successors = self._outdated_rows(), self._successors_among_the_new(removable)
+        lost = self.floor.hours_lost(since=self._stamp.last_event_id)
+        # A row for hours that its person has lost since is out of date, and replaces nobody.
+        outdated = {entry for entry in self._adding if _overlaps(entry, lost[entry.person_id])}
+        as_exported = [shift for shift in removable if self._is_as_exported(shift)]
+        successors = self._successors_among_the_new(as_exported)
         successors.take(outdated)
         for person_id, shifts in missing.items():
             removable += self._hand_over_shifts(self.people[person_id], shifts, successors)
@@ -168,18 +177,12 @@ class ExportMerge(FileMerge):
             else:
                 self._edit_or_ask(shift, entry)
         paired = set(self._successors.values())
+        typed_over = [span for pk in lost if pk and self._is_missing(pk) for span in lost[pk]]
         for entry in [entry for entry in self._adding if entry not in paired]:
             if self._stamp.is_exact or entry.shift_id:
-                self._add_or_ask(entry, is_outdated=entry in outdated)
-
-    def _outdated_rows(self) -> set[Entry]:
-        """Return the rows for hours that their person has lost since. Those replace nobody."""
-        lost = self.floor.hours_lost(since=self._stamp.last_event_id)
-        return {
-            entry
-            for entry in self._adding
-            if any(map(Span.of(entry).within, lost[entry.person_id]))
-        }
+                self._add_or_ask(
+                    entry, is_outdated=entry in outdated or _overlaps(entry, typed_over)
+                )
 
     def _shifts_of_missing_people(self) -> dict[int, list[Shift]]:
         missing = defaultdict(list)
@@ -195,9 +198,12 @@ class ExportMerge(FileMerge):
     def _missing_holder_of(self, shift: Shift) -> Membership | None:
         """Return whoever holds it or has since left it open, if they have left or have no row."""
         is_theirs = shift.holder_id or self._has_changed(shift)
-        member = self.people.get(self.floor.last_holder(shift) or 0) if is_theirs else None
-        is_missing = member and (member.has_left or member.person_id not in self.draft.listed)
-        return member if is_missing else None
+        person_id = self.floor.last_holder(shift) if is_theirs else None
+        return self.people[person_id] if person_id and self._is_missing(person_id) else None
+
+    def _is_missing(self, person_id: int) -> bool:
+        member = self.people.get(person_id)
+        return member is not None and (member.has_left or person_id not in self.draft.listed)
 
     def _awaits_a_replacement(self, shift: Shift) -> bool:
         """Return whether a missing person has left this shift open since the export."""
@@ -327,6 +333,10 @@ class ExportMerge(FileMerge):
 
     def _moved(self) -> dict[Entry, Shift]:
         return {entry: shift for shift, entry in self._successors.items() if entry in self._adding}
+
+
+def _overlaps(entry: Entry, spans: list[Span]) -> bool:
+    return any(map(Span.of(entry).within, spans))
 
 
 def _by_id(shifts: list[Shift], entries: list[Entry]) -> dict[Shift, Entry]:

@@ -88,20 +88,12 @@ class FileMerge(Merge):
             return LEFT
         if not self.draft.is_a_file:
             return KEEP
-        held = [  # or left open, as by a sick call
-            listing
-            for listing in upcoming
-            if any(
-                piece.holder_id in {member.person_id, None}
-                for piece in self.floor.pieces_of[listing.pk]
-            )
-        ]
         is_a_revision = bool(self.unchanged or self.dropped)
-        taken = successors.typed_over(held, in_any_role=is_a_revision)
+        taken = successors.typed_over(upcoming, in_any_role=is_a_revision)
         if is_a_revision and not taken:
-            taken = successors.of(held)
-        if 2 * len(taken) > len(held):
-            return self._ask_about_missing(member, len(held), taken.values())
+            taken = successors.of(upcoming)
+        if 2 * len(taken) > len(upcoming):
+            return self._ask_about_missing(member, len(upcoming), taken.values())
         return KEEP
 
     def _ask_about_missing(self, member: Membership, shifts: int, taken: Iterable[Entry]) -> str:

@@ -19,8 +19,8 @@ def ask_about_missing(
     question = Question(
         About.MISSING,
         name_key(known_as),
-        f"{name} is not in the file, and has {shifts} upcoming shift{'s' * (shifts > 1)} on its "
-        f"dates.{given_to} Has {name} left the unit?",
+        f"{name} is not in the file, but was scheduled for {shifts} upcoming "
+        f"shift{'s' * (shifts > 1)} on its dates.{given_to} Has {name} left the unit?",
         f"--missing {quote(f'{known_as}={LEFT}')} (or ={REMOVE}, or ={KEEP}), or --keep-missing",
         choices=[
             (LEFT, "Yes, take them off the staff list"),

@@ -11,7 +11,7 @@ from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
-from tests.support.floor import FRI, SAT, SUN, THU, WED
+from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, WED
 from tests.support.scheduler import Scheduler
 from tests.support.workbooks import opened
 
@@ -226,6 +226,29 @@ class TestAReplacementAfterASplit:
         self.give(floor, "15:00-19:00", floor.maria)
 
         assert replace_maria(file) == [f"{LINH} 7a – 3p", "Vacant 3p – 7p"]
+
+
+def test_an_open_row_does_not_take_the_shift_that_a_leaver_had_picked_up(floor, export):
+    floor.claim(floor.maria, floor.vacancy(SUN))
+    other = floor.vacancy(SUN)
+    file = export()
+    floor.claim(floor.grace, other), file.type_over(MARIA, LINH)
+    deactivate(by=floor.pat, member=floor.member(floor.maria))
+
+    assert file.upload(conflict="floor")[-2:] == ["Grace Sun", "Linh Sun"]
+
+
+def test_a_replacement_does_not_double_a_shift_that_the_leaver_traded_away(floor, export):
+    wednesday, night = (
+        floor.maria.shifts.earliest("starts_at"),
+        floor.shift(floor.grace, WED, NIGHT),
+    )
+    file = export()
+    assignments.record_trade(by=floor.pat, shift=wednesday, other=night, reason="Agreed.")
+    deactivate(by=floor.pat, member=floor.member(floor.maria))
+    file.type_over(MARIA, LINH)
+
+    assert file.upload(conflict="floor")[:3] == ["Grace Wed", "Vacant: Wed", "Linh Thu"]
 
 
 def test_a_workbook_is_still_an_export_with_a_title_and_a_paste_is_warned_of(floor):

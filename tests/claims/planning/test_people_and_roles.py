@@ -151,6 +151,14 @@ class TestAReplacement:
 
         assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p"]
 
+    def test_it_does_not_double_a_shift_that_the_leaver_gave_away(self, floor):
+        floor.publish(f"{TOP}Maria Lopez,,{D}")
+        assign_shift(by=floor.pat, shift=floor.maria.shifts.get(), to=floor.linh)
+
+        floor.publish(f"{TOP}Denise Carter,,{D}", missing="left", conflict="floor")
+
+        assert floor.roster() == ["Linh Nguyễn: Wed Mar 3 7a – 7p"]
+
     @pytest.mark.parametrize(("fate", "kept"), [("remove", 1), ("keep", 4)])
     def test_someone_who_has_not_left_may_keep_those_shifts_or_not(self, floor, run, fate, kept):
         run(self.FIRST)

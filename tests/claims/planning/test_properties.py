@@ -187,8 +187,8 @@ def with_maria_replaced(floor, first, before, since, form):
     live_through(floor, before)
     sheets = read_text(as_text(first)) if form == "file" else exported(floor, form)
     live_through(floor, since)
-    # A change to someone's only shift is not taken for a replacement.
-    assume(floor.maria.shifts.standing().filter(unit=floor.unit).count() > 1)
+    # In an export, a change to someone's only shift is not taken for a replacement.
+    assume(form == "file" or floor.maria.shifts.standing().filter(unit=floor.unit).count() > 1)
     for row in sheets[0].rows:
         row[:] = ["Nora New" if cell == "Maria Lopez" else cell for cell in row]
     return sheets
