@@ -7,6 +7,7 @@ the floor has changed it since, an unedited row gives way. The scheduler decides
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,7 @@ from claims.planning.successors import Successors
 from claims.roster.models import Shift
 from claims.sheets.exports import ExportStamp
 from claims.sheets.interview import About, Question, one_of
-from claims.staff.clockface import Span
+from claims.staff.clockface import Span, day_name
 from claims.staff.models import Membership
 
 
@@ -44,6 +45,7 @@ class ExportMerge(FileMerge):
         self._apply_the_edits()
         self._fit_around_the_pieces_that_stay()
         self._keep_the_rest_open()
+        self._keep_time_off_that_has_changed()
         self._take_off_those_on_leave()
         moved = self._moved()
         # The edits count as the floor's, so the unit's own next file does not undo them.
@@ -303,9 +305,9 @@ class ExportMerge(FileMerge):
             del self._adding[entry]
 
     def _fit_around_the_pieces_that_stay(self) -> None:
-        """A row from before a split must not repeat the hours of a piece that the floor keeps."""
+        """A row from before a split must not repeat the hours of a piece that went elsewhere."""
         staying = defaultdict(list)
-        for piece in self.floor.shifts:
+        for piece in [*self.floor.shifts, *self._canceled]:  # A floated piece counts as canceled.
             if piece.piece_of and piece not in self._removing:
                 staying[piece.piece_of].append(piece)
         for entry, shift in self._moved().items():
@@ -330,6 +332,28 @@ class ExportMerge(FileMerge):
             if is_open and shift.piece_of and self._has_changed(shift) and hours.covers(entry):
                 rest = hours.without(entry, *filter(hours.covers, added))
                 self._replace([], [Entry(None, *span, self.floor.role(shift)) for span in rest])
+
+    def _keep_time_off_that_has_changed(self) -> None:
+        floor, since = self.floor, self._stamp.last_event_id
+        added = self.draft.leave - floor.leave.keys()
+        if added and self._stamp.is_exact:
+            self.refused_leave |= added & floor.leave_taken_back(since=since)
+        self.kept += [
+            f"The file has {self._day_off(key)}, which has been removed since."
+            for key in sorted(self.refused_leave)
+        ]
+        differing = sorted((added - self.refused_leave) | self.leave_removed.keys())
+        if differing and floor.was_published(since=since):
+            more = f", and {len(differing) - 1} more" if differing[1:] else ""
+            if not self._draft_wins(
+                f"The file and the floor differ about {self._day_off(differing[0])}{more}. "
+                "A schedule has been published since the export."
+            ):
+                self.refused_leave |= added
+                self.leave_removed = {}
+
+    def _day_off(self, key: tuple[int, date]) -> str:
+        return f"time off for {self.people[key[0]].person.name} on {day_name(key[1])}"
 
     def _moved(self) -> dict[Entry, Shift]:
         return {entry: shift for shift, entry in self._successors.items() if entry in self._adding}

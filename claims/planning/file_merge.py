@@ -104,8 +104,9 @@ class FileMerge(Merge):
         fate = ask_about_missing(
             member, shifts, commonest, self.interview, has_namesake=has_namesake
         )
+        self._awaits_an_answer |= fate is None
         self.leavers += [member.person_id] * (fate == LEFT)
-        return fate
+        return fate or KEEP
 
     def _moved(self) -> dict[Entry, Shift]:
         going = {*self._removing, *self._holes}
@@ -173,12 +174,13 @@ class FileMerge(Merge):
                     pieces.append(shift)
                 else:  # after a ring of swaps, the file has it under another listing
                     self.relisted[shift] = in_file[key]
-            if self.floor.is_as_listed(listing, pieces):
+            held = [shift for shift in pieces if shift.holder_id]
+            # A leaver's shift may have been left open already, and is still handed over.
+            is_handed_over = listing in self._handed_over
+            if self.floor.is_as_listed(listing, held if is_handed_over else pieces):
                 self._replace(pieces, [])
-            elif not all(map(self._will_be_open, pieces)) or self._brings_her_back(listing):
+            elif held or is_handed_over or self._brings_her_back(listing):
                 contested.append((listing, pieces))
-            elif listing in self._handed_over:
-                self._replace(pieces, [])
             else:
                 self._holes += pieces
 
@@ -195,7 +197,7 @@ class FileMerge(Merge):
             elif successor:
                 self._relist(pieces, successor)
                 if listing in self._handed_over:
-                    self._fill_open_pieces(pieces, successor)
+                    self._hand_over_what_is_left(listing, pieces, successor)
 
     def _was_filled(self, entry: Entry) -> bool:
         """An OPEN row that the floor has filled or canceled stands for no other open shift."""
@@ -205,18 +207,17 @@ class FileMerge(Merge):
         is_typed_in = any(piece in self.relisted for piece in pieces)
         return not is_typed_in and list(map(self.floor.key, pieces)) != [self.floor.key(entry)]
 
-    def _will_be_open(self, shift: Shift) -> bool:
-        """A leaver's shift counts as open, whether or not they have been deactivated yet."""
-        return not shift.holder_id or (
-            shift.holder_id in self.leavers and shift.starts_at > self.now
-        )
-
-    def _fill_open_pieces(self, pieces: Sequence[Shift], successor: Entry) -> None:
+    def _hand_over_what_is_left(
+        self, listing: Listing, pieces: Sequence[Shift], successor: Entry
+    ) -> None:
         """Give a leaver's replacement the hours of a shift that nobody else has taken."""
         member = self.people.get(successor.person_id or 0)
-        for piece in filter(self._will_be_open, pieces) if member and not member.has_left else ():
+        for piece in pieces if member and not member.has_left else ():
             hours = replace(successor, starts_at=piece.starts_at, ends_at=piece.ends_at)
-            if Span.of(successor).covers(piece) and not any(self.floor.clashing_with(hours)):
+            is_left = piece.holder_id in {listing.person_id, None} and Span.of(successor).covers(
+                piece
+            )
+            if is_left and not any(self.floor.clashing_with(hours)):
                 self._adjust(piece, successor.person_id, successor.role)
 
     def _brings_her_back(self, listing: Listing) -> bool:
@@ -247,7 +248,7 @@ class FileMerge(Merge):
     def _take_off_those_on_leave(self) -> None:
         """The file gives her leave on a day for which the floor has given her a shift."""
         draft = self.draft
-        new = draft.leave - self.floor.leave.keys()
+        new = draft.leave - self.floor.leave.keys() - self.refused_leave
         in_file = {(one.person_id, self.clock.date_of(one.starts_at)) for one in draft.entries}
         for shift in self.floor.shifts if new else ():
             person_id, day = key = shift.holder_id or 0, self.clock.date_of(shift.starts_at)

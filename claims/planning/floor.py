@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Leave, Listing, Shift, busy_until
-from claims.staff.clockface import Span
+from claims.staff.clockface import Span, dates_from
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.models import Unit
 from claims.swaps.models import Claim, Posting, Trade
@@ -92,6 +92,19 @@ class Floor:
             if shift.piece_of and self.has_changed(shift, since=since):
                 lost[shift.holder_id].append(Span.of(shift))
         return lost
+
+    def leave_taken_back(self, *, since: int) -> set[tuple[int, date]]:
+        """Return each person and day whose time off was removed by hand after that event."""
+        events = self.unit.events.filter(pk__gt=since, kind=Kind.LEAVE_REMOVED)
+        return {
+            (person_id, day)
+            for person_id, *ends in events.values_list("person", "facts__first", "facts__last")
+            if all(ends)
+            for day in dates_from(*map(date.fromisoformat, ends))
+        }
+
+    def was_published(self, *, since: int) -> bool:
+        return self.unit.events.filter(pk__gt=since, kind=Kind.ROSTER_IMPORTED).exists()
 
     def last_holder(self, shift: Shift) -> int | None:
         """Return the id of whoever holds this shift, or else of whoever last left it open."""

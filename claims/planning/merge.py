@@ -47,6 +47,12 @@ class Merge:
         self.relisted: dict[Shift, Entry] = {}  # stay as they are, and now stand for this entry
         self.to_list: list[Entry] = []  # to tell the next file's changes by
         self.refused_leave: set[tuple[int, date]] = set()
+        self.leave_removed = {
+            key: leave
+            for key, leave in self.floor.leave.items()
+            if draft.speaks_of_leave and leave.from_file and key not in draft.leave
+            if leave.person_id in draft.listed and draft.removes_on(leave.day)
+        }
         self.recognised = 0
         self.leavers: list[int] = []  # who are to be taken off the staff list
         self.kept_unlisted: list[Shift] = []  # The file lacks them, but no file added them.
@@ -57,6 +63,7 @@ class Merge:
         self._holes: list[Shift] = []  # vacancies, which the file may fill but does not remove
         self._as_vacancies: set[Entry] = set()
         self._adjusted: dict[Shift, Entry] = {}
+        self._awaits_an_answer = False  # about who has left, which decides what conflicts there are
 
         self._compare()
         self._make_room()
@@ -129,6 +136,8 @@ class Merge:
         self, prompt: str, *, lasting: bool = False, choices: Sequence[tuple[str, str]] = ()
     ) -> bool:
         """Asks her which stands. With `lasting`, a choice of the floor's is kept for next time."""
+        if self._awaits_an_answer:
+            return False
         question = Question(
             About.CONFLICT,
             fingerprint(prompt),

@@ -11,7 +11,7 @@ LEFT, REMOVE, KEEP = "left", "remove", "keep"
 
 def ask_about_missing(
     member: Membership, shifts: int, takers: list[str], interview: Interview, *, has_namesake: bool
-) -> str:
+) -> str | None:
     """`takers` are the people to whom the file gives the same hours."""
     name = member.person.name
     known_as = f"{name} #{member.pk}" if has_namesake else name
@@ -28,4 +28,4 @@ def ask_about_missing(
             (KEEP, "No, they keep these shifts"),
         ],
     )
-    return interview.ask(question, one_of(LEFT, REMOVE, KEEP)) or KEEP
+    return interview.ask(question, one_of(LEFT, REMOVE, KEEP))

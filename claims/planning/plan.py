@@ -276,12 +276,7 @@ class Plan:
         self.leave_added: set[tuple[int, date]] = (
             draft.leave - known.keys() - self.merge.refused_leave
         )
-        self.leave_removed: dict[tuple[int, date], Leave] = {
-            key: one
-            for key, one in known.items()
-            if draft.speaks_of_leave and one.from_file and key not in draft.leave
-            if one.person_id in draft.listed and draft.removes_on(one.day)
-        }
+        self.leave_removed: dict[tuple[int, date], Leave] = self.merge.leave_removed
         self.leave = (known.keys() | self.leave_added) - self.leave_removed.keys()
 
     def _ask_about_removals(self) -> None:

@@ -87,7 +87,7 @@ class Reading:
             interview.notes.append(f"Read the sheet “{self.sheet.name}”, and not {others}.")
         if self.sheet.name and not self.sheet.formatting_is_read and not interview.on_a_page:
             interview.notes.append(NOT_READ)
-        self._check_the_remembered_end()
+        self._check_the_end()
         if self.end is not None:
             interview.notes.append(f"Skipped everything from row {self.end + 1} down.")
         if layout.shape == Shape.LIST:
@@ -163,15 +163,16 @@ class Reading:
     def _end_in(self, sheet: Sheet, saved: SavedLayout | None) -> int | None:
         if (said := self.interview.given.get(END)) is None:
             return min(saved.ends_in(sheet, self.known), default=None) if saved else None
-        if not re.fullmatch("[0-9]{1,7}|none", said):
-            raise BadFile(f"“{said[:40]}” is not the number of a row to ignore from, or “none”.")
-        first = 0 if said == "none" else int(said) - 1
+        first = int(said) - 1 if re.fullmatch("[0-9]{1,7}", said) else 0
         filled = (row for row in range(first, len(sheet.rows)) if any(sheet.rows[row]))
         return next(filled, None) if first > 0 else None
 
-    def _check_the_remembered_end(self) -> None:
-        if (saved := self.recalled) and saved.ends_at and END not in self.interview.given:
-            sheet, known = self.sheet, self.known
+    def _check_the_end(self) -> None:
+        sheet, known, saved = self.sheet, self.known, self.recalled
+        said = self.interview.given.get(END)
+        if said not in {None, "none"} and self.end is None:
+            raise BadFile(f"There is nothing to ignore from row “{str(said)[:40]}” down.")
+        if said is None and saved and saved.ends_at:
             matches = saved.ends_in(sheet, known)
             if question := question_about_the_end(
                 sheet, self.layout, saved.ends_at, matches, known

@@ -35,12 +35,14 @@ def question_about_the_end(
         rows, why = matches, "This sheet has more than one row like it."
     elif matches and _dates_in(sheet, layout) - _dates_in(sheet.above(matches[0]), layout):
         rows, why = matches, "This sheet has more dates below that row."
-    elif not matches and (rows := _headings_among_what_is_read(sheet, layout, known)):
+    elif matches and (name := _someone_only_below(sheet, matches[0], known)):
+        rows, why = matches, f"In this sheet, {name} is only below that row."
+    elif not matches and (rows := _breaks_in_what_is_read(layout)):
         why = "This sheet does not have that row."
     else:
         return None
     choices = [
-        (str(row + 1), f"Ignore from row {row + 1}, “{_first_words(sheet, row)}”, down")
+        (str(row + 1), f"Ignore from row {row + 1} down ({_first_words(sheet, row)})")
         for row in rows[:MOST_CHOICES]
     ]
     return Question(
@@ -55,7 +57,13 @@ def question_about_the_end(
 
 
 def _first_words(sheet: Sheet, row: int) -> str:
-    return next(filter(None, sheet.rows[row]))[:40]
+    return next(filter(None, sheet.rows[row]), "an empty row")[:40]
+
+
+def _someone_only_below(sheet: Sheet, end: int, known: Acquaintance) -> str:
+    above = "\n".join(cell for cells in sheet.rows[:end] for cell in cells)
+    below = dict.fromkeys(cell for cells in sheet.rows[end:] for cell in cells[:3] if cell)
+    return next((cell for cell in below if known.is_someone(cell) and cell not in above), "")
 
 
 def _dates_in(sheet: Sheet, layout: Layout) -> set[str]:
@@ -65,11 +73,11 @@ def _dates_in(sheet: Sheet, layout: Layout) -> set[str]:
     return {label.text for header in headers for label in header.labels.values()}
 
 
-def _headings_among_what_is_read(sheet: Sheet, layout: Layout, known: Acquaintance) -> list[int]:
-    """Return the rows that may be the end in other words: those with shifts above and below."""
+def _breaks_in_what_is_read(layout: Layout) -> list[int]:
+    """Return the rows that may now mark the end: unread ones, with shifts above and below."""
     if layout.shape == Shape.DOWN:
         read = set(layout.columns_that_are(*OF_A_DAY))
     else:
         read = set(layout.rows_that_are(RowKind.ENTRY, RowKind.CONTINUES))
     between = range(min(read, default=0), max(read, default=0))
-    return [row for row in between if row not in read and end_label(sheet, row, known)]
+    return [row for row in between if row not in read]

@@ -191,7 +191,7 @@ def test_the_preview_counts_days_nights_and_gaps_for_each_date(floor):
 def test_everything_from_a_row_down_can_be_ignored_and_is_next_month_too(floor):
     def calendar(month, *more):
         days = ",".join(f"2027-{month}-0{day}" for day in (3, 4))
-        rows = [f"Name,{days}", "Maria Lopez,7a-7p", *more, "Requests:", "Grace Kim,7p-7a"]
+        rows = [f"Name,{days}", "Maria Lopez,7a-7p", *more, "Requests:", "Maria Lopez,7p-7a"]
         return "\n".join(rows)
 
     pat = Scheduler(floor, calendar("03"))
@@ -208,7 +208,7 @@ def test_everything_from_a_row_down_can_be_ignored_and_is_next_month_too(floor):
 
 class TestARememberedEnd:
     APRIL = "Name,2027-04-05,2027-04-06\nMaria Lopez,7a-7p,\n"
-    BELOW = "Grace Kim,9a-11a,\n"
+    BELOW = "Maria Lopez,,9a-11a\n"
 
     def remember(self, floor, *rows):
         top = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\n"
@@ -217,7 +217,9 @@ class TestARememberedEnd:
     @pytest.mark.parametrize(
         ("rest", "row", "shifts"),
         [
-            pytest.param(f"Notes for nights\n{BELOW}", "3", 2, id="in other words"),
+            pytest.param(f"FYI\n{BELOW}", "3", 2, id="in other words"),
+            pytest.param(f",,\n{BELOW}", "3", 2, id="an empty row"),
+            pytest.param("Notes,,fair\nDenise Carter,7a-7p,", "3", 2, id="above a new nurse"),
             pytest.param(f"Notes\nDenise Carter,7a-7p,\nNotes\n{BELOW}", "5", 3, id="twice"),
             pytest.param(
                 "Notes\nName,2027-04-12,2027-04-13\nDenise Carter,7a-7p,",
@@ -248,8 +250,9 @@ class TestARememberedEnd:
         self.remember(floor, self.BELOW)
         with pytest.raises(Refusal, match="--answer layout:end=ROW"):
             floor.publish(self.APRIL + self.BELOW)
-        with pytest.raises(Refusal, match="not the number of a row"):
-            floor.publish(self.APRIL + self.BELOW, layout={"end": "ROW"})
+        for row in ["ROW", "1", "99"]:
+            with pytest.raises(Refusal, match="nothing to ignore from row"):
+                floor.publish(self.APRIL + self.BELOW, layout={"end": row})
 
         floor.publish(self.APRIL, layout={"end": "none"})
 

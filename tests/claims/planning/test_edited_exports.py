@@ -5,8 +5,11 @@ from datetime import time
 import pytest
 
 from claims.records.to_enter import still_to_enter
+from claims.roster.leave import set_leave
+from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments
+from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
@@ -220,6 +223,14 @@ class TestAReplacementAfterASplit:
 
         assert replace_maria(file) == [f"{LINH} 7a – 3p", "Grace Kim 3p – 7p"]
 
+    def test_hours_that_were_floated_are_not_added_back(self, floor, export, replace_maria):
+        file, shift = export(), floor.maria.shifts.earliest("starts_at")
+        float_nurse(
+            by=OPERATOR, shift=shift, to=floor.other_unit, part=floor.span(WED, "15:00-19:00")
+        )
+
+        assert replace_maria(file) == [f"{LINH} 7a – 3p"]
+
     def test_hours_that_the_leaver_has_taken_back_stay_open(self, floor, export, replace_maria):
         self.give(floor, "15:00-19:00", floor.grace)
         file = export()
@@ -249,6 +260,46 @@ def test_a_replacement_does_not_double_a_shift_that_the_leaver_traded_away(floor
     file.type_over(MARIA, LINH)
 
     assert file.upload(conflict="floor")[:3] == ["Grace Wed", "Vacant: Wed", "Linh Thu"]
+
+
+def test_conflicts_wait_until_it_is_known_who_has_left(floor, export):
+    file = export()
+    record_sick_call(by=floor.pat, shift=floor.maria.shifts.earliest("starts_at"))
+    file.type_over(MARIA, LINH)
+
+    with pytest.raises(Refusal, match="--missing") as refusal:
+        file.upload()
+
+    assert "--conflicts" not in str(refusal.value)
+
+
+class TestTimeOffInAnOldWorkbook:
+    @pytest.fixture
+    def file(self, floor):
+        floor.publish("Name,2027-03-03,2027-03-04,2027-03-05\nMaria Lopez,7a-7p,PTO,")
+        return Export(floor, "xlsx")
+
+    def days_off(self, floor):
+        return [leave.day for leave in floor.maria.leave.all()]
+
+    def test_what_was_taken_back_stays_gone(self, floor, file):
+        set_leave(
+            by=floor.pat, member=floor.member(floor.maria), first=THU, last=THU, on_leave=False
+        )
+
+        file.upload()
+
+        assert self.days_off(floor) == []
+
+    @pytest.mark.parametrize(("side", "day"), [("floor", FRI), ("file", THU)])
+    def test_what_a_later_file_changed_is_asked_about(self, floor, file, side, day):
+        floor.publish("Name,2027-03-03,2027-03-04,2027-03-05\nMaria Lopez,7a-7p,,PTO")
+        with pytest.raises(Refusal, match="--conflicts"):
+            file.upload()
+
+        file.upload(conflict=side)
+
+        assert self.days_off(floor) == [day]
 
 
 def test_a_workbook_is_still_an_export_with_a_title_and_a_paste_is_warned_of(floor):

@@ -116,8 +116,8 @@ class TestAReplacement:
         assert (Posting.objects.live().count(), floor.texts(floor.maria)) == (1, [])
         assert floor.publish(self.REVISED).changes_nothing
 
-    @pytest.mark.parametrize("is_deactivated_first", [True, False])
-    def test_it_fills_what_swaps_and_floats_have_left(self, floor, is_deactivated_first):
+    @pytest.mark.parametrize("fate", ["deactivated first", "left", "remove"])
+    def test_it_fills_what_swaps_and_floats_have_left(self, floor, fate):
         first = f"{TOP}Maria Lopez,,{D},{D},{D}\nOPEN RN,,,,{D}"
         floor.publish(first)
         wednesday, thursday, _ = floor.maria.shifts.order_by("starts_at")
@@ -128,17 +128,15 @@ class TestAReplacement:
             by=OPERATOR, shift=thursday, to=floor.other_unit, part=floor.span(THU, "15:00-19:00")
         )
         assign_shift(by=floor.pat, shift=floor.unit.shifts.get(holder=None), to=floor.grace)
-        if is_deactivated_first:
+        if fate == "deactivated first":
             deactivate(by=floor.pat, member=floor.member(floor.maria))
 
-        floor.publish(
-            first.replace("Maria Lopez", "Denise Carter"), missing="left", conflict="floor"
-        )
+        floor.publish(first.replace("Maria Lopez", "Denise Carter"), missing=fate, conflict="floor")
 
         assert floor.roster() == [
             "Denise Carter: Wed Mar 3 7a – 3p",
             "Linh Nguyễn: Wed Mar 3 3p – 7p",
-            "Denise Carter: Thu Mar 4 7a – 7p",
+            "Denise Carter: Thu Mar 4 7a – 3p",
             "Denise Carter: Fri Mar 5 7a – 7p",
             "Grace Kim: Fri Mar 5 7a – 7p",
         ]
