@@ -1,7 +1,7 @@
 """What publishing a draft would do, in a form that can be shown before it is done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -113,7 +113,11 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Differs if the floor has changed what publishing would do, or what it would flag."""
+        """Differs if publishing would now do something else, or schedule someone who is off."""
+        entries = (edit.after for edit in self.edits if edit.after)
+        gained = {
+            (entry.person_id or 0, self.unit.clock.date_of(entry.starts_at)) for entry in entries
+        }
         names = sorted(one.name for one in self.newcomers.values())
         return fingerprint(
             sorted(self.changes),
@@ -122,7 +126,7 @@ class Plan:
             self.merge.leavers,
             len(self.leave_added),
             len(self.leave_removed),
-            self._flags_about({edit.after.person_id for edit in self.edits if edit.after}),
+            sorted(gained & (self.leave | self.merge.floor.leave_elsewhere)),
         )
 
     def describe(self, edit: Edit) -> str:
@@ -204,9 +208,6 @@ class Plan:
     @cached_property
     def flags(self) -> list[str]:
         """The rules that the roster breaks. They are shown, and do not stop it being published."""
-        return self._flags_about(self.draft.listed)
-
-    def _flags_about(self, person_ids: Iterable[int | None]) -> list[str]:
         policy, clock = Policy.of(self.unit.rules), self.unit.clock
         elsewhere, leave = defaultdict(list), defaultdict(set)
         for shift in self.merge.floor.elsewhere:
@@ -214,7 +215,7 @@ class Plan:
         for person_id, day in self.leave | self.merge.floor.leave_elsewhere:
             leave[person_id].add(day)
         sentences = []
-        for person_id in sorted(filter(None, person_ids)):
+        for person_id in filter(None, self.draft.listed):
             hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
             nurse, name = (
