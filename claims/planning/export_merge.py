@@ -26,21 +26,19 @@ class ExportMerge(FileMerge):
     def _compare(self) -> None:
         self._stamp = self.draft.export or ExportStamp()
         self._ids = {entry.shift_id for entry in self.draft.entries}
-        self._ids_of_open_rows = {
-            entry.shift_id for entry in self.draft.entries if not entry.person_id
-        }
         self._listings = {listing.pk: listing for listing in self.floor.listings}
         self._adding = dict.fromkeys(self.draft.entries)
         self._unmatched = dict.fromkeys(filter(self._is_covered, self.floor.shifts))
         self._canceled = list(filter(self._was_canceled_since, self.floor.canceled))
         self._successors: dict[Shift, Entry] = {}
         self._given_up: set[Shift] = set()  # by someone who has left, or is taken off them
+        self._match_what_is_the_same(lambda entry, shift: shift.pk == entry.shift_id)
         # Open shifts look alike, so a row must not claim one that a sick call has made since.
         self._match_what_is_the_same(
-            lambda shift: bool(shift.holder_id) or self._is_as_exported(shift)
+            lambda _, shift: bool(shift.holder_id) or self._is_as_exported(shift)
         )
         self._keep_what_the_floor_has_changed()
-        self._match_what_is_the_same(lambda shift: not self._awaits_a_replacement(shift))
+        self._match_what_is_the_same(lambda _, shift: not self._awaits_a_replacement(shift))
         self._include_shifts_moved_from_other_dates()
         self._apply_the_edits()
         self._fit_around_the_pieces_that_stay()
@@ -75,13 +73,13 @@ class ExportMerge(FileMerge):
             if listing and self.floor.key(listing) == self.floor.key(entry):
                 self.unchanged[entry] = listing
 
-    def _match_what_is_the_same(self, may_match: Callable[[Shift], bool]) -> None:
-        def is_free(shift: Shift) -> bool:
-            return shift in self._unmatched and may_match(shift)
+    def _match_what_is_the_same(self, may_match: Callable[[Entry, Shift], bool]) -> None:
+        def is_free(entry: Entry, shift: Shift) -> bool:
+            return shift in self._unmatched and may_match(entry, shift)
 
         floor = self.floor
         for entry in list(self._adding):
-            if pieces := floor.making_up(entry, floor.by_holder, is_free):
+            if pieces := floor.making_up(entry, floor.by_holder, partial(is_free, entry)):
                 self._match(entry, pieces)
                 for piece in pieces:
                     if entry.role != floor.role(piece) and self._is_a_new_role(entry, piece):
@@ -209,8 +207,7 @@ class ExportMerge(FileMerge):
 
     def _awaits_a_replacement(self, shift: Shift) -> bool:
         """Return whether a missing person has left this shift open since the export."""
-        is_newly_open = not shift.holder_id and shift.pk not in self._ids_of_open_rows
-        return is_newly_open and bool(self._missing_holder_of(shift))
+        return not shift.holder_id and bool(self._missing_holder_of(shift))
 
     def _may_be_leaving(self, shifts: list[Shift]) -> bool:
         """A new name in someone's only row is an ordinary edit, and so is one in the past."""

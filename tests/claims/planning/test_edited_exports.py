@@ -262,6 +262,15 @@ def test_a_replacement_does_not_double_a_shift_that_the_leaver_traded_away(floor
     assert file.upload(conflict="floor")[:3] == ["Grace Wed", "Vacant: Wed", "Linh Thu"]
 
 
+def test_a_new_export_asks_nothing_about_open_shifts_that_have_moved(floor):
+    floor.publish("Name,2027-03-03,2027-03-04\nOPEN RN,7a-7p,\nMaria Lopez,7a-7p,")
+    first = floor.unit.shifts.get(holder=None)
+    assignments.retime_shift(by=floor.grace, shift=first, day=WED, start=time(9), end=time(17))
+    record_sick_call(by=floor.grace, shift=floor.maria.shifts.get())
+
+    assert floor.publish(Export(floor, "csv").sheets).changes_nothing
+
+
 def test_conflicts_wait_until_it_is_known_who_has_left(floor, export):
     file = export()
     record_sick_call(by=floor.pat, shift=floor.maria.shifts.earliest("starts_at"))
