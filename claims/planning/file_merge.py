@@ -109,12 +109,11 @@ class FileMerge(Merge):
         return fate or KEEP
 
     def _moved(self) -> dict[Entry, Shift]:
-        going = {*self._removing, *self._holes}
         handed_over = {
             entry: piece
             for listing, entry in self._handed_over.items()
             for piece in self.floor.pieces_of[listing.pk][:1]
-            if piece in going and entry in self._adding
+            if piece in self._removing and entry in self._adding
         }
         kept = set(handed_over.values())
         olds = [shift for shift in [*self._removing, *self._holes] if shift not in kept]
@@ -214,10 +213,12 @@ class FileMerge(Merge):
         member = self.people.get(successor.person_id or 0)
         for piece in pieces if member and not member.has_left else ():
             hours = replace(successor, starts_at=piece.starts_at, ends_at=piece.ends_at)
-            is_left = piece.holder_id in {listing.person_id, None} and Span.of(successor).covers(
-                piece
-            )
-            if is_left and not any(self.floor.clashing_with(hours)):
+            is_left = piece.holder_id in {listing.person_id, None}
+            if (
+                is_left
+                and Span.of(successor).covers(piece)
+                and not any(self.floor.clashing_with(hours))
+            ):
                 self._adjust(piece, successor.person_id, successor.role)
 
     def _brings_her_back(self, listing: Listing) -> bool:

@@ -111,8 +111,12 @@ class Floor:
         return shift.holder_id or self._vacated_by.get(shift.whole_id)
 
     @cached_property
+    def _whole_ids(self) -> dict[int, int]:
+        return {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
+
+    @cached_property
     def _vacated_by(self) -> dict[int, int | None]:
-        wholes = {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
+        wholes = self._whole_ids
         events = self.unit.events.filter(kind=Kind.VACATED, shift_id__in=wholes).order_by("pk")
         rows = events.values_list("shift_id", "giver")
         return {wholes[shift_id]: giver_id for shift_id, giver_id in rows if shift_id}
@@ -124,7 +128,7 @@ class Floor:
 
     @cached_property
     def _last_changes(self) -> dict[int, tuple[int, str]]:
-        wholes = {shift.pk: shift.whole_id for shift in [*self.shifts, *self.canceled]}
+        wholes = self._whole_ids
         events = self.unit.events.about_shifts(wholes).filter(kind__in=CHANGES_A_SHIFT)
         rows = events.order_by("pk").values_list("pk", "kind", "shift_id", "other_shift_ids")
         return {

@@ -72,22 +72,24 @@ def live_through(floor, deeds):
         shift, nurse = shifts[which % len(shifts)], nurses[who % 4]
         parts = [part for end in parts_of(shift, shift) for part in end[::2]]
         part = parts[cut % len(parts)] if is_a_part and parts else None
-        it = {"by": floor.pat, "shift": shift}
+        arguments = {"by": floor.pat, "shift": shift}
         with suppress(Refusal):
             match kind:
                 case "claim":
-                    floor.claim(nurse, post_shift(**it), part=part)
+                    floor.claim(nurse, post_shift(**arguments), part=part)
                 case "assign":
-                    assignments.assign_shift(**it, to=nurse, part=part, reason="-")
+                    assignments.assign_shift(**arguments, to=nurse, part=part, reason="-")
                 case "trade":
-                    assignments.record_trade(**it, other=shifts[who % len(shifts)], reason="-")
+                    assignments.record_trade(
+                        **arguments, other=shifts[who % len(shifts)], reason="-"
+                    )
                 case "sick call":
-                    record_sick_call(**it)
+                    record_sick_call(**arguments)
                 case "retime":
                     hours = {"day": DAYS[cut % 3], "start": time(9), "end": time(17)}
-                    assignments.retime_shift(**it, **hours, reason="-")
+                    assignments.retime_shift(**arguments, **hours, reason="-")
                 case "cancel":
-                    assignments.cancel_shift(**it)
+                    assignments.cancel_shift(**arguments)
                 case "float":
                     float_nurse(
                         by=OPERATOR, shift=shift, to=floor.other_unit, part=part, reason="-"
@@ -209,7 +211,7 @@ def schedule_after(floor, sheets, *, is_deactivated_first):
         return hours_held(floor), any(key.startswith("conflict") for key in plan.interview.asked)
 
 
-def schedule_in_either_order(floor, sheets):
+def assert_same_in_either_order(floor, sheets):
     """Only after a conflict may one order leave open some hours that the other gives to Nora."""
     one, asked = schedule_after(floor, sheets, is_deactivated_first=True)
     other, also_asked = schedule_after(floor, sheets, is_deactivated_first=False)
@@ -240,13 +242,15 @@ def test_a_replacement_adds_no_hours_whenever_the_leaver_is_deactivated(
         sheets = with_maria_replaced(floor, first, before, since, form)
         hours = [hour for hour, _ in hours_held(floor)]
 
-        assert [hour for hour, _ in schedule_in_either_order(floor, sheets)] == hours
+        assert [hour for hour, _ in assert_same_in_either_order(floor, sheets)] == hours
 
 
 @quickly
 @given(first=files, before=deeds, since=deeds, form=forms | st.just("file"))
-def test_nor_does_the_order_matter_after_floats_and_edits(floor, first, before, since, form):
+def test_a_replacement_covers_the_same_hours_in_either_order_after_floats_and_edits(
+    floor, first, before, since, form
+):
     with undone_afterwards():
         sheets = with_maria_replaced(floor, first, before, since, form)
 
-        schedule_in_either_order(floor, sheets)
+        assert_same_in_either_order(floor, sheets)

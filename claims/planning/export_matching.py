@@ -1,0 +1,142 @@
+"""Which rows of an uploaded export were not edited, though the floor may have changed since."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from claims.planning.draft import Entry
+from claims.planning.file_merge import FileMerge
+from claims.roster.models import Shift
+from claims.sheets.exports import ExportStamp
+from claims.sheets.interview import About, Question, one_of
+from claims.staff.clockface import Span
+from claims.staff.models import Membership
+
+
+class ExportMatching(FileMerge):
+    def _match_rows_to_shifts(self) -> None:
+        """Leave the edited rows in `_adding`, and the shifts with no row in `_unmatched`."""
+        self._stamp = self.draft.export or ExportStamp()
+        self._ids = {entry.shift_id for entry in self.draft.entries}
+        self._listings = {listing.pk: listing for listing in self.floor.listings}
+        self._adding = dict.fromkeys(self.draft.entries)
+        self._unmatched = dict.fromkeys(filter(self._is_covered, self.floor.shifts))
+        self._canceled = list(filter(self._was_canceled_since, self.floor.canceled))
+        if any(self._ids):  # Only a CSV has them.
+            self._match_what_is_the_same(lambda entry, shift: shift.pk == entry.shift_id)
+        # Open shifts look alike, so a row must not claim one that a sick call has made since.
+        self._match_what_is_the_same(
+            lambda _, shift: bool(shift.holder_id) or self._is_as_exported(shift)
+        )
+        self._keep_what_the_floor_has_changed()
+        self._match_what_is_the_same(lambda _, shift: not self._awaits_a_replacement(shift))
+        self._include_shifts_moved_from_other_dates()
+
+    def _is_covered(self, shift: Shift) -> bool:
+        return self.clock.date_of(shift.starts_at) in self.draft.days
+
+    def _was_canceled_since(self, shift: Shift) -> bool:
+        was_exported = self._existed(shift) if self._stamp.is_exact else shift.pk in self._ids
+        return was_exported and not shift.joined_into_id and self._has_changed(shift)
+
+    def _existed(self, shift: Shift) -> bool:
+        return shift.whole_id <= self._stamp.last_shift_id
+
+    def _has_changed(self, shift: Shift) -> bool:
+        return self.floor.has_changed(shift, since=self._stamp.last_event_id)
+
+    def _is_as_exported(self, shift: Shift) -> bool:
+        return self._existed(shift) and not self._has_changed(shift)
+
+    def _match(self, entry: Entry, pieces: Sequence[Shift]) -> None:
+        del self._adding[entry]
+        for piece in pieces:
+            del self._unmatched[piece]
+            listing = self._listings.get(piece.listing_id or 0)
+            if listing and self.floor.key(listing) == self.floor.key(entry):
+                self.unchanged[entry] = listing
+
+    def _match_what_is_the_same(self, may_match: Callable[[Entry, Shift], bool]) -> None:
+        def is_free(entry: Entry, shift: Shift) -> bool:
+            return shift in self._unmatched and may_match(entry, shift)
+
+        floor = self.floor
+        for entry in list(self._adding):
+            if pieces := floor.making_up(entry, floor.by_holder, partial(is_free, entry)):
+                self._match(entry, pieces)
+                for piece in pieces:
+                    if entry.role != floor.role(piece) and self._is_a_new_role(entry, piece):
+                        self._adjust(piece, piece.holder_id, entry.role)
+
+    def _is_a_new_role(self, entry: Entry, piece: Shift) -> bool:
+        """The row may instead have a role that has been corrected since."""
+        if not self._has_changed(piece):
+            return True
+        return not self._stamp.is_exact and self._draft_wins(
+            f"The file has {self.describe(entry)} as {entry.role}. "
+            f"The floor has it as {self.floor.role(piece)}, which may be newer than the export."
+        )
+
+    def _keep_what_the_floor_has_changed(self) -> None:
+        """A row that shows a shift as it first was, or one since canceled, has not been edited.
+
+        If the change was a scheduler's, though, the row may be meant to undo it, so that is asked.
+        """
+        floor = self.floor
+        listings = {floor.key(listing): listing.pk for listing in floor.listings}
+        canceled = {floor.key(shift): shift for shift in self._canceled}
+
+        def is_the_floors_doing(shift: Shift) -> bool:
+            return self._has_changed(shift) and not floor.was_republished(shift)
+
+        def may_be(entry: Entry, shift: Shift) -> bool:
+            is_spoken_for = not entry.person_id and self._awaits_a_replacement(shift)
+            return shift in self._unmatched and not is_spoken_for
+
+        for entry in list(self._adding):
+            key = floor.key(entry)
+            pieces = floor.making_up(entry, floor.by_first_holder, partial(may_be, entry))
+            pieces = pieces or (floor.pieces_of[listings[key]] if key in listings else [])
+            if pieces and all(
+                may_be(entry, piece) and is_the_floors_doing(piece) for piece in pieces
+            ):
+                self._match(entry, pieces)
+                self._keep(entry, pieces)
+            elif key in canceled and is_the_floors_doing(canceled[key]):
+                self._canceled.remove(canceled.pop(key))
+                self._match(entry, [])
+                self._keep(entry, [])
+
+    def _include_shifts_moved_from_other_dates(self) -> None:
+        """Last month's rows may also have been given new dates, to start the next month from."""
+        rows = {entry.shift_id: Span.of(entry) for entry in self._adding}
+        outside = [
+            shift
+            for shift in self.floor.shifts
+            if shift.pk in rows and not self._is_covered(shift)
+            if not rows[shift.pk].covers(shift)  # as when the end of a night has been split off
+        ]
+        if not outside:
+            return
+        more = f", and {len(outside) - 1} more like it" if outside[1:] else ""
+        question = Question(
+            About.LAYOUT,
+            "redated",
+            f"The file gives a new date to {self.describe(outside[0])}{more}. Is that a move?",
+            choices=[("move", "Yes, move from the old date"), ("copy", "No, keep both dates")],
+        )
+        if self.interview.ask(question, one_of("move", "copy")) == "move":
+            self._unmatched |= dict.fromkeys(outside)
+
+    def _missing_holder_of(self, shift: Shift) -> Membership | None:
+        """Return whoever holds it or has since left it open, if they have left or have no row."""
+        is_theirs = shift.holder_id or self._has_changed(shift)
+        person_id = self.floor.last_holder(shift) if is_theirs else None
+        return self.people[person_id] if person_id and self._is_missing(person_id) else None
+
+    def _is_missing(self, person_id: int) -> bool:
+        member = self.people.get(person_id)
+        return member is not None and (member.has_left or person_id not in self.draft.listed)
+
+    def _awaits_a_replacement(self, shift: Shift) -> bool:
+        """Return whether a missing person has left this shift open since the export."""
+        return not shift.holder_id and bool(self._missing_holder_of(shift))
