@@ -140,7 +140,6 @@ AUTH_USER_MODEL = "staff.Person"
 AUTHENTICATION_BACKENDS = ["shiftswap.web.signin.backend.Backend"]
 LOGIN_URL = "account_request_login_code"
 LOGIN_REDIRECT_URL = "/"
-SESSION_SERIALIZER = "shiftswap.web.signin.stored_sessions.Serializer"
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 SESAME_MAX_AGE = timedelta(days=7)
 SESAME_ONE_TIME = True
