@@ -108,10 +108,10 @@ class Codes:
         return self.interview.knows(About.CODE, code.casefold())
 
     def _answered_as(self, word: str, band: Band) -> str:
-        """The narrowest subject that has an answer. The first release dropped a last bracket."""
+        """Return the narrowest subject that has an answer."""
         wider = [(one,) for one in reversed(band)]
         subjects = [*(own_subject(word, one) for one in [band, *wider] if one), word]
-        return next(filter(self._is_answered, [*subjects, word.rstrip(")")]), "")
+        return next(filter(self._is_answered, subjects), "")
 
     def _code(self, band: Band, weekday: int, word: str, has_times: bool) -> Meaning:
         word = word.replace("\n", " ")

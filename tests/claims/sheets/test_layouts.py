@@ -268,11 +268,11 @@ class TestCodes:
             len(read(f"Name,{DAYS}\nMaria Lopez,E,N", code={"E": "16-24", "N": "0:00-8:00"})) == 2
         )
 
-    def test_a_word_beside_times_is_quoted_whole_and_the_released_answer_still_holds(self, floor):
+    def test_a_word_beside_times_is_quoted_whole(self, floor):
         content = f'Name,{DAYS}\nMaria Lopez,"7a-7p\nFloat (ICU)",'
         with pytest.raises(Refusal, match=r"“Float \(ICU\)”.*=note"):
             floor.publish(content)
-        floor.unit.answers.create(question="code:float (icu", text="note")
+        floor.unit.answers.create(question="code:float (icu)", text="note")
 
         assert len(floor.publish(content).edits) == 1
 
