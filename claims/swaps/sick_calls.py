@@ -99,8 +99,10 @@ def last_sick_call(shift: Shift) -> Event | None:
 
 def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
     """Which of the hours that an event took someone off are vacant now."""
+    assert vacated.starts_at
+    assert vacated.ends_at
     shift = Shift.objects.get(pk=vacated.shift_id or 0)
-    hours = Span(vacated.starts_at or shift.starts_at, vacated.ends_at or shift.ends_at)
+    hours = Span(vacated.starts_at, vacated.ends_at)
     vacant = Shift.objects.standing().pieces_of(shift).filter(holder=None).order_by("starts_at")
     return [(piece, part) for piece in vacant if (part := hours.within(piece))]
 
