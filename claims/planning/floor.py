@@ -99,7 +99,6 @@ class Floor:
         return {
             (person_id, day)
             for person_id, *ends in events.values_list("person", "facts__first", "facts__last")
-            if all(ends)
             for day in dates_from(*map(date.fromisoformat, ends))
         }
 
