@@ -1,14 +1,22 @@
 """A floor that the first release left in mid-morning goes on under this one."""
 
+import json
 from operator import itemgetter
+from typing import Any
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.test import override_settings
 
+from claims.roster.models import Upload
+from claims.staff.models import Event
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises
-from tests.support.floor import SUN
+from tests.support.floor import MON, SUN, Floor
+from tests.support.hospital import who_is_in
 from tests.support.sitemap import everything_stored
 from tests.upgrade.conftest import Release, calendar_entries, check_job_signatures
 
@@ -33,6 +41,60 @@ RELEASED_JOBS = {
     **dict.fromkeys(["poll_statuses", "poll_replies", "prune_queue", "prune_texts"], ""),
     **dict.fromkeys(["prune_sessions", "prune_uploads"], ""),
 }
+LAST_MIGRATIONS_OF_C0081A3 = [
+    ("claims", "0005_filling"),
+    ("hospital", "0002_change_feed"),
+    ("notifications", "0008_message_overrules"),
+    ("roster", "0006_wishes_and_days_off"),
+    ("staff", "0010_audit_is_append_only"),
+]
+SICK_SHIFT = 10
+SICK_PAGE = f"/shifts/{SICK_SHIFT}/"
+THE_SICK_CALL = "SELECT * FROM staff_event WHERE kind = 'vacated' ORDER BY id LIMIT 1"
+
+
+def run_sql(statement: str, *values: Any) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+
+
+def load() -> None:
+    """Load the dump, and keep its sessions from expiring whatever today's date is."""
+    RELEASE.load()
+    run_sql("UPDATE django_session SET expire_date = greatest(expire_date, now() + '1 day')")
+
+
+def upgrade() -> None:
+    """Migrate under the installation's own secret key, as a real upgrade does."""
+    with override_settings(SECRET_KEY=THEN["secret_key"]):
+        bring_up_to_date()
+
+
+def migrate_to_c0081a3() -> None:
+    MigrationExecutor(connection).migrate(LAST_MIGRATIONS_OF_C0081A3)
+
+
+def add_event(kind: str, summary: str, *, before_the_call: bool = False) -> None:
+    """Add an event about Keisha and that shift, with only the columns that 9969eb2 wrote."""
+    run_sql(
+        "INSERT INTO staff_event "
+        "(id, unit_id, at, kind, person_id, shift_id, summary, private, overtime, trace) "
+        "SELECT CASE WHEN %s THEN (SELECT least(min(id), 0) - 1 FROM staff_event) "
+        "ELSE nextval(pg_get_serial_sequence('staff_event', 'id')) END, "
+        f"unit_id, at, %s, person_id, shift_id, %s, '', '0', '' FROM ({THE_SICK_CALL}) call",
+        before_the_call,
+        kind,
+        summary,
+    )
+
+
+def reverse_the_sick_call(floor: Floor) -> None:
+    """Follow the board's link to the open shift, and give the shift back to Keisha."""
+    grace, action = floor.browser(floor.grace), f"{SICK_PAGE}not-sick/"
+    assert f'href="{SICK_PAGE}"' in grace.get("/board/", follow=True).text
+    assert "back to Keisha Grant" in grace.read(SICK_PAGE)
+    grace.tap(action, grace.form(SICK_PAGE, action))
+    assert floor.unit.shifts.get(pk=SICK_SHIFT).holder == floor.keisha
 
 
 def test_every_released_job_keeps_its_name_and_its_arguments():
@@ -43,8 +105,8 @@ NEWS_SINCE = "nobody can be texted about Mon Mar 1 7p"  # from a timer that was 
 
 
 def test_after_migrating_everything_is_there_and_goes_on_working(blank_database, twilio):
-    RELEASE.load()
-    bring_up_to_date()
+    load()
+    upgrade()
 
     with RELEASE.open_floor(twilio) as floor:
         it_shows_what_it_showed(floor, THEN["calendars"])
@@ -99,6 +161,143 @@ def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(blank_datab
         bring_up_to_date()
 
     assert everything_stored() == before
+
+
+class TestSessions:
+    def test_a_session_survives_an_upgrade_by_way_of_c0081a3(self, blank_database, twilio):
+        load()
+        migrate_to_c0081a3()
+        expiries = set(Session.objects.values_list("pk", "expire_date"))
+
+        upgrade()
+
+        assert set(Session.objects.values_list("pk", "expire_date")) == expiries
+        with RELEASE.open_floor(twilio) as floor:
+            browser = floor.browser()
+            browser.cookies["sessionid"] = THEN["session"]
+            assert who_is_in(browser) == floor.denise
+
+    def test_sessions_that_are_damaged_or_under_another_key_are_left_alone(
+        self, blank_database, caplog
+    ):
+        load()
+        run_sql("INSERT INTO django_session VALUES ('damaged', '.é:b:c', now() + '1 day')")
+        before = set(Session.objects.values_list())
+
+        bring_up_to_date()
+
+        assert set(Session.objects.values_list()) == before
+        assert "signed with a different secret key were not upgraded (2)" in caplog.text
+
+
+class TestSickCall:
+    @pytest.mark.parametrize("route", ["directly", "by way of c0081a3", "by a restore"])
+    def test_the_board_can_reverse_the_call(self, blank_database, twilio, route):
+        if route == "by a restore":
+            RELEASE.restore()
+        else:
+            load()
+            if route == "by way of c0081a3":
+                migrate_to_c0081a3()
+            upgrade()
+
+        with RELEASE.open_floor(twilio) as floor:
+            call = Event.objects.get(kind="vacated")
+            assert call.sentence == call.summary in THEN["history"]
+            assert [leave.day for leave in floor.keisha.leave.all()] == [MON]
+
+            reverse_the_sick_call(floor)
+
+            assert "Keisha Grant: Mon Mar 1 7p – Tue 7a" in floor.roster()
+            assert not floor.keisha.leave.exists()
+            assert floor.status(floor.unit.postings.get(pk=NUMBERS["sick"])) == "withdrawn"
+            with pytest.raises(DatabaseError, match="append-only"):
+                Event.objects.update(private="")
+
+    @pytest.mark.parametrize(
+        ("history", "stays"),
+        [("from a file", True), ("recorded", True), ("recorded, removed", False)],
+    )
+    def test_time_off_that_the_call_did_not_add_stays(self, blank_database, twilio, history, stays):
+        load()
+        if history == "from a file":
+            run_sql("UPDATE roster_leave SET from_file = true")
+        else:
+            for verb in reversed(history.split(", ")):
+                summary = f"Grace Kim {verb} leave for Keisha Grant, 2027-02-28 to 2027-03-01."
+                add_event("leave", summary, before_the_call=True)
+        upgrade()
+
+        with RELEASE.open_floor(twilio) as floor:
+            reverse_the_sick_call(floor)
+
+            assert floor.keisha.leave.exists() == stays
+
+    def test_time_off_that_was_recorded_under_c0081a3_stays(self, blank_database, twilio):
+        load()
+        migrate_to_c0081a3()
+        call = Event.objects.values("unit_id", "at", "person_id").get(kind="vacated")
+        facts = {"by": "The operator", "first": str(MON), "last": str(MON)}
+        Event.objects.create(kind="leave", facts=facts, **call)
+        upgrade()
+
+        with RELEASE.open_floor(twilio) as floor:
+            reverse_the_sick_call(floor)
+
+            assert floor.keisha.leave.exists()
+
+    def test_only_the_hours_that_the_call_left_open_go_back(self, blank_database, twilio):
+        load()
+        run_sql(
+            "UPDATE roster_shift SET starts_at = starts_at - interval '4 hours' WHERE id = %s",
+            SICK_SHIFT,
+        )
+        upgrade()
+
+        with RELEASE.open_floor(twilio) as floor:
+            reverse_the_sick_call(floor)
+
+            assert {"Vacant: Mon Mar 1 3p – 7p", "Keisha Grant: Mon Mar 1 7p – Tue 7a"} <= set(
+                floor.roster()
+            )
+
+    def test_a_call_cannot_be_reversed_if_the_shift_was_opened_again_since(
+        self, blank_database, twilio
+    ):
+        load()
+        summary = "The operator took Keisha Grant off Mon Mar 1 7p – Tue 7a."
+        add_event("vacated", summary)
+        upgrade()
+
+        with RELEASE.open_floor(twilio) as floor:
+            page = floor.browser(floor.grace).read(SICK_PAGE)
+
+            assert summary in page
+            assert "back to Keisha Grant" not in page
+
+
+def test_an_answer_about_a_code_with_parentheses_is_remembered(blank_database, twilio):
+    load()
+    answers = {"code:float (icu": "note", "code:float (er": "note", "code:float (er)": "leave"}
+    for question, text in answers.items():
+        run_sql(
+            "INSERT INTO roster_answer (unit_id, question, text) VALUES (1, %s, %s)", question, text
+        )
+    run_sql(
+        "INSERT INTO roster_upload (unit_id, name, sheets, answers, at) "
+        "VALUES (1, 'march.csv', '[]', %s, now())",
+        json.dumps(answers),
+    )
+
+    upgrade()
+
+    converted = answers | {"code:float (icu)": "note"}
+    with RELEASE.open_floor(twilio) as floor:
+        remembered = floor.unit.answers.filter(question__contains="float")
+        assert dict(remembered.values_list("question", "text")) == converted
+        assert Upload.objects.get().answers == converted
+        floor.publish('Name,3/20/2027,3/21/2027\nMaria Lopez,"7a-7p\nFloat (ICU)",')
+        assert "Maria Lopez: Sat Mar 20 7a – 7p" in floor.roster()
 
 
 def its_change_feed_begins_with_the_whole_schedule(floor):
