@@ -18,7 +18,7 @@ def test_the_imports_take_and_print_any_name_under_an_ascii_locale(installation)
     roster = ["import_roster", "März.csv", "--unit", "Süd", "--code", "Früh=7a-7p"]
 
     assert "1 added" in installation.run("import_staff", "staff.csv", "--unit", "Süd", **ASCII)
-    assert "is not on the staff list" in installation.run(*roster, succeeds=False, **ASCII)
+    assert "--add-people" in installation.run(*roster, succeeds=False, **ASCII)
     said = installation.run(*roster, "--name", "L Nguyễn=Linh Nguyễn", "--dry-run", **ASCII)
 
     assert "1 shift" in said

@@ -3,15 +3,18 @@
 import re
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.staff.refusals import Refusal
+from claims.sheets.saved_layout import NOT_A_LAYOUT
+from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.support.floor import DAY, times, words
+from tests.support.refusals import refused
 from tests.support.workbooks import xlsx
 
+NAMELESS_ROW = "The name is missing"
 GERMAN = "Kosten,Wer,Tag,Von,Bis\n9,Maria Lopez,2027-03-03,07:00,19:00"
 ITS_COLUMNS = {"column:2": "name", "column:3": "date", "column:4": "start", "column:5": "end"}
 MARCH = """\
@@ -109,7 +112,7 @@ class TestNextMonth:
 
         april = Scheduler(floor, APRIL.replace("\n,,,,7p", "\n\n,,,,7p"))
 
-        assert "The name is missing" in april.browser.read(april.url)
+        assert NAMELESS_ROW in april.browser.read(april.url)
 
     def test_ignoring_one_nameless_row_does_not_ignore_others(self, floor):
         rows = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\n,,{}"
@@ -119,7 +122,7 @@ class TestNextMonth:
         same, other = (Scheduler(floor, rows.format(one)) for one in ("Huddle 2", "7p-7a"))
 
         assert "Nothing would change" in same.browser.read(same.url)
-        assert "The name is missing" in other.browser.read(other.url)
+        assert NAMELESS_ROW in other.browser.read(other.url)
 
     def test_a_day_that_she_ignored_is_read_when_it_has_shifts(self, floor):
         june = Scheduler(floor, "June 2027\nName,28,29,30,31\nMaria Lopez,7a-7p,,,")
@@ -142,7 +145,7 @@ class TestNextMonth:
         march.publish_form()()
         april = Scheduler(floor, APRIL)
 
-        assert "The name is missing" in words(say(april, {"layout:afresh": "yes"}))
+        assert NAMELESS_ROW in words(say(april, {"layout:afresh": "yes"}))
 
     def test_the_command_reads_by_a_saved_layout_or_says_that_it_does_not_fit(
         self, floor, march, tmp_path
@@ -156,11 +159,11 @@ class TestNextMonth:
         assert len(floor.roster()) == 3
 
         roster.write_text(GERMAN)
-        with pytest.raises(CommandError, match="does not fit that layout"):
+        with refused(Code.BAD_FILE, saying="does not fit that layout", by_command=True):
             call_command(*command)
         for junk in ["", "[1]", '{"version": 1, "shape": "round"}']:
             layout.write_text(junk)
-            with pytest.raises(CommandError, match="not a layout"):
+            with refused(Code.BAD_FILE, saying=NOT_A_LAYOUT, by_command=True):
                 call_command(*command)
 
 
@@ -233,7 +236,7 @@ class TestARememberedEnd:
         self.remember(floor, "Notes\n", self.BELOW)
         pat = Scheduler(floor, self.APRIL + rest)
         assert f'name="layout:end" value="{row}"' in pat.browser.get(pat.url).text
-        with pytest.raises(Refusal, match="--answer layout:end=ROW"):
+        with refused(Code.UNSETTLED, naming="--answer layout:end=ROW"):
             floor.publish(self.APRIL + rest)
 
         say(pat, {"layout:end": row}), pat.publish_form()()
@@ -248,10 +251,10 @@ class TestARememberedEnd:
 
     def test_one_with_no_heading_is_asked_for_until_there_is_none(self, floor):
         self.remember(floor, self.BELOW)
-        with pytest.raises(Refusal, match="--answer layout:end=ROW"):
+        with refused(Code.UNSETTLED, naming="--answer layout:end=ROW"):
             floor.publish(self.APRIL + self.BELOW)
         for row in ["ROW", "1", "99"]:
-            with pytest.raises(Refusal, match="nothing to ignore from row"):
+            with refused(Code.BAD_FILE, naming=f"“{row}”"):
                 floor.publish(self.APRIL + self.BELOW, layout={"end": row})
 
         floor.publish(self.APRIL, layout={"end": "none"})
@@ -270,7 +273,7 @@ def test_a_saved_layout_knows_which_rows_were_called_people(floor):
         "role": "RN",
     }
 
-    with pytest.raises(Refusal, match="--code 12="):
+    with refused(Code.UNSETTLED, naming="--code 12="):
         floor.publish(content, **answers)
 
 

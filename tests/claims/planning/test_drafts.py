@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-import pytest
-
 from claims.planning.draft import Draft, Entry
 from claims.planning.publish import publish_draft
 from claims.staff.people import Details
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.postings import post_shift
 from tests.support.floor import DAY, FRI, NIGHT, THU, WED
+from tests.support.refusals import refused
 
 
 def entry(floor, person_id, day=WED, hours=DAY):
@@ -50,14 +49,18 @@ def test_entries_and_files_revise_each_other_and_keep_the_floors_swaps(floor):
 
 def test_entries_that_cannot_be_right_are_refused_whatever_made_them(floor):
     good = entry(floor, floor.maria.pk)
-    for bad, cause in [
-        (entry(floor, floor.maria.pk, WED, "11:00-23:00"), "11a – 11p overlaps Wed Mar 3 7a"),
-        (entry(floor, floor.outsider.pk), "not on 4 West's staff"),
-        (entry(floor, floor.denise.pk, FRI), "outside the roster's people and days"),
-        (replace(good, ends_at=good.starts_at), "must end after it starts"),
-        (replace(good, role=" "), "The role is missing"),
+    for bad, code, facts in [
+        (
+            entry(floor, floor.maria.pk, WED, "11:00-23:00"),
+            Code.UNSETTLED,
+            ["11a – 11p", "Wed Mar 3 7a"],
+        ),
+        (entry(floor, floor.outsider.pk), Code.NOT_ON_STAFF, "4 West"),
+        (entry(floor, floor.denise.pk, FRI), Code.UNSETTLED, "outside"),
+        (replace(good, ends_at=good.starts_at), Code.UNSETTLED, "end"),
+        (replace(good, role=" "), Code.UNSETTLED, "role"),
     ]:
-        with pytest.raises(Refusal, match=cause):
+        with refused(code, naming=facts):
             publish(floor, good, bad)
 
     assert floor.roster() == []

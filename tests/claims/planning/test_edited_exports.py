@@ -7,7 +7,7 @@ import pytest
 from claims.records.to_enter import still_to_enter
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps import assignments
 from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
@@ -15,6 +15,7 @@ from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, WED
+from tests.support.refusals import refused
 from tests.support.scheduler import Scheduler
 from tests.support.workbooks import opened
 
@@ -88,7 +89,7 @@ def test_a_shift_that_both_have_changed_is_asked_about(floor, export, side, hold
     file, wednesday = export(), floor.maria.shifts.earliest("starts_at")
     floor.claim(floor.linh, post_shift(by=floor.maria, shift=wednesday))
     file.move(MARIA, WED, to="Grace Kim")
-    with pytest.raises(Refusal, match=r"The floor has Linh Nguyễn.*--conflicts"):
+    with refused(Code.UNSETTLED, naming=["Linh Nguyễn", "--conflicts"]):
         file.upload()
 
     assert file.upload(conflict=side) == [f"{holder} Wed", "Maria Thu", "Denise Fri", "Denise Sat"]
@@ -110,7 +111,7 @@ def test_deleting_all_of_someones_rows_is_asked_about(floor, export):
     file = export()
     file.move(DENISE, FRI, on=WED)
     file.rows[:] = [row for row in file.rows if MARIA not in row]
-    with pytest.raises(Refusal, match="Has Maria Lopez left"):
+    with refused(Code.UNSETTLED, naming="--missing 'Maria Lopez=left'"):
         file.upload()
 
     assert file.upload(missing="remove") == ["Denise Wed", "Denise Sat"]
@@ -152,7 +153,7 @@ def test_a_second_sick_call_at_the_same_hours_is_not_undone(floor, export):
 def test_an_edit_can_be_taken_back_in_the_same_file(floor, export):
     file, original, before = export(), export(), floor.roster()
     file.move(MARIA, THU, on=SAT), file.remove(DENISE, FRI), file.upload()
-    with pytest.raises(Refusal, match="--conflicts"):
+    with refused(Code.UNSETTLED, naming="--conflicts"):
         original.upload()
 
     original.upload(conflict="file")
@@ -165,7 +166,11 @@ def test_a_canceled_shift_does_not_come_back_unasked_on_another_day(floor, expor
     assignments.cancel_shift(by=floor.grace, shift=floor.maria.shifts.latest("starts_at"))
     file.move(MARIA, THU, on=SAT)
 
-    with pytest.raises(Refusal, match="has been canceled or floated"):
+    with refused(
+        Code.UNSETTLED,
+        naming=["Thu Mar 4 7a – 7p", "--conflicts"],
+        saying="has been canceled or floated",
+    ):
         file.upload()
 
 
@@ -276,7 +281,7 @@ def test_conflicts_wait_until_it_is_known_who_has_left(floor, export):
     record_sick_call(by=floor.pat, shift=floor.maria.shifts.earliest("starts_at"))
     file.type_over(MARIA, LINH)
 
-    with pytest.raises(Refusal, match="--missing") as refusal:
+    with refused(Code.UNSETTLED, naming="--missing") as refusal:
         file.upload()
 
     assert "--conflicts" not in str(refusal.value)
@@ -303,7 +308,7 @@ class TestTimeOffInAnOldWorkbook:
     @pytest.mark.parametrize(("side", "day"), [("floor", FRI), ("file", THU)])
     def test_what_a_later_file_changed_is_asked_about(self, floor, file, side, day):
         floor.publish("Name,2027-03-03,2027-03-04,2027-03-05\nMaria Lopez,7a-7p,,PTO")
-        with pytest.raises(Refusal, match="--conflicts"):
+        with refused(Code.UNSETTLED, naming="--conflicts"):
             file.upload()
 
         file.upload(conflict=side)
@@ -328,7 +333,7 @@ def test_a_row_moved_off_a_csvs_dates_is_asked_about(floor, answer, days):
     floor.shift(floor.maria, WED)
     file = Export(floor, "csv")
     file.move(MARIA, WED, on=SUN)
-    with pytest.raises(Refusal, match="Is that a move"):
+    with refused(Code.UNSETTLED, naming="--answer layout:redated=move"):
         file.upload()
 
     assert file.upload(layout={"redated": answer}) == [f"Maria {day}" for day in days]

@@ -6,13 +6,14 @@ import pytest
 
 from claims.roster.models import Shift
 from claims.staff.models import Event
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps import assignments
 from claims.swaps.assignments import assign_shift
 from claims.swaps.leavers import deactivate
 from claims.swaps.postings import post_shift, post_unlisted_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import FRI, NIGHT, SAT, THU, WED
+from tests.support.refusals import refused
 
 D, N = "7a-7p", "7p-7a"
 
@@ -101,7 +102,7 @@ class TestOnlyTheFileChanged:
         )
         assert "You now work Wed Mar 3 7a-7p." in floor.text(floor.denise)
         assert floor.texts(floor.linh) == []
-        with pytest.raises(Refusal, match="no longer on offer"):
+        with refused(Code.WITHDRAWN):
             floor.claim(floor.linh, posting)
 
     def test_a_pending_claim_on_it_ends_and_she_is_told(self, floor, shift):
@@ -142,7 +143,7 @@ class TestOnlyTheFileChanged:
 
     def test_removing_much_of_the_roster_needs_a_yes(self, floor):
         floor.publish(grid(*[f"{D},{D},{D}"] * 3))
-        with pytest.raises(Refusal, match=r"removes 8 of the 9 shifts.*--yes"):
+        with refused(Code.UNSETTLED, naming=["8", "9", "--yes"]):
             floor.publish(FIRST)
 
         floor.publish(FIRST, removals="yes")
@@ -161,9 +162,7 @@ class TestOnlyTheFileChanged:
         floor.also_works_on(floor.other_unit, floor.maria)
         floor.shift(floor.maria, WED, "11:00-23:00", unit=floor.other_unit)
 
-        with pytest.raises(
-            Refusal, match=r"Row 2: .* overlaps Wed Mar 3 11a – 11p on another unit"
-        ):
+        with refused(Code.UNSETTLED, naming=["row 2", "Wed Mar 3 11a – 11p"]):
             floor.publish(FIRST)
 
 
@@ -219,7 +218,7 @@ class TestBothChangedAndDiffer:
     @pytest.mark.parametrize("case", CONFLICTS)
     def test_it_is_hers_to_decide_once(self, floor, swapped, case, side):
         content, by_the_file, left_over = CONFLICTS[case]
-        with pytest.raises(Refusal, match=r"The floor has Denise Carter on Wed.*--conflicts floor"):
+        with refused(Code.UNSETTLED, naming=["Denise Carter on Wed", "--conflicts floor"]):
             floor.publish(content)
 
         floor.publish(content, conflict=side)
@@ -233,7 +232,7 @@ class TestBothChangedAndDiffer:
     def test_new_hours_do_not_put_her_back_unasked(self, floor, shift, take_her_off, side):
         take_her_off(by=floor.grace, shift=shift)
         without_her, revised = floor.roster(), grid(maria="7a-7:30p,,")
-        with pytest.raises(Refusal, match="--conflicts"):
+        with refused(Code.UNSETTLED, naming="--conflicts"):
             floor.publish(revised)
 
         floor.publish(revised, conflict=side)
@@ -245,7 +244,7 @@ class TestBothChangedAndDiffer:
     def test_an_older_copy_of_the_file_does_not_undo_a_swap_unasked(self, floor, swapped):
         floor.publish(grid(denise=f"{D},,"))
 
-        with pytest.raises(Refusal, match="--conflicts"):
+        with refused(Code.UNSETTLED, naming="--conflicts"):
             floor.publish(FIRST)
 
     @pytest.mark.parametrize(("side", "hours"), [("floor", "7p – Thu 7a"), ("file", "7p – Thu 8a")])

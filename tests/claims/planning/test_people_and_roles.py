@@ -1,13 +1,12 @@
 """Publishing for people who are new, who have left, or who also work on another unit."""
 
 import pytest
-from django.core.management import CommandError
 
 from claims.planning.pencilling import copy_forward
 from claims.planning.sketch import WEEK
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.floats import float_nurse
 from claims.swaps.leavers import deactivate
@@ -16,6 +15,7 @@ from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import MON, SUN, THU, WED, words
+from tests.support.refusals import refused
 from tests.support.scheduler import Scheduler
 
 TOP = "Name,2027-02-28,2027-03-03,2027-03-04,2027-03-05\n"
@@ -35,7 +35,7 @@ class TestRoles:
         pat.answer(role=["CNA"]), pat.publish_form()()
 
         assert roles(floor) == ["CNA", "CNA"]
-        with pytest.raises(Refusal, match="--role ROLE"):
+        with refused(Code.UNSETTLED, naming="--role ROLE"):
             floor.publish(f"{TOP}Omar New,,{D}", name="new")
 
     def test_a_staff_list_gives_shifts_that_had_none_their_role(self, floor, run):
@@ -53,7 +53,7 @@ class TestRoles:
     def test_one_that_changes_a_real_role_asks(self, floor, run, answer, role):
         floor.shift(floor.maria)
         staff = "name,phone,role\nMaria Lopez,,CNA"
-        with pytest.raises(CommandError, match="--shift-roles change"):
+        with refused(Code.UNSETTLED, naming="--shift-roles change", by_command=True):
             run(staff, name="import_staff")
 
         run(staff, "--shift-roles", answer, name="import_staff")
@@ -95,7 +95,7 @@ class TestAReplacement:
     def test_nor_does_another_role(self, floor):
         floor.publish(self.FIRST)
 
-        with pytest.raises(Refusal, match="Has Maria Lopez left"):
+        with refused(Code.UNSETTLED, naming="--missing 'Maria Lopez=left'"):
             floor.publish(self.FIRST.replace("Maria Lopez", "Keisha Grant"))
 
     @pytest.mark.parametrize("is_deactivated_first", [True, False])
@@ -160,7 +160,7 @@ class TestAReplacement:
     @pytest.mark.parametrize(("fate", "kept"), [("remove", 1), ("keep", 4)])
     def test_someone_who_has_not_left_may_keep_those_shifts_or_not(self, floor, run, fate, kept):
         run(self.FIRST)
-        with pytest.raises(CommandError, match="--missing 'Maria Lopez=left'"):
+        with refused(Code.UNSETTLED, naming="--missing 'Maria Lopez=left'", by_command=True):
             run(self.REVISED)
 
         run(self.REVISED, "--missing", f"Maria Lopez={fate}")

@@ -5,13 +5,16 @@ from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
+from claims.planning.publish import OUTDATED
 from claims.roster.models import Answer, Shift
 from claims.staff.models import Person
+from claims.staff.refusals import Code
 from claims.swaps.postings import post_shift
 from tests.support import promises
 from tests.support.floor import NIGHT, WED, words
+from tests.support.refusals import refused
 from tests.support.together import together
 from tests.support.workbooks import opened, xlsx
 
@@ -85,7 +88,7 @@ def test_a_claim_since_the_preview_stops_publishing_only_if_it_bears_on_it(floor
     publish = pat.publish_form()
     floor.claim(floor.denise, post_shift(by=floor.maria, shift=thursday))
 
-    assert "The floor has changed since that preview" in publish()
+    assert OUTDATED in publish()
     assert floor.holder(thursday) == floor.denise
 
     pat.answer(conflict=["file"])
@@ -127,7 +130,7 @@ def test_the_command_names_each_flag_that_is_missing(floor, tmp_path, capsys):
         ["--name", "Maria Lopes=Maria Lopez"],
         ["--add-people"],
     ]:
-        with pytest.raises(CommandError, match=flags[0]):
+        with refused(Code.UNSETTLED, naming=flags[0], by_command=True):
             call_command(*command)
         command += flags
 

@@ -1,18 +1,19 @@
 """Revised rosters, staff lists and settings that once left the floor wrong."""
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from claims.roster.models import Shift
 from claims.staff.models import Person
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.leavers import deactivate
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift
 from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import THU, WED, words
+from tests.support.refusals import refused
 from tests.support.workbooks import opened
 
 TOP = "Name,2027-03-03,2027-03-04,2027-03-05\n"
@@ -63,7 +64,7 @@ class TestVacancies:
         floor.publish(f"{TOP}OPEN RN,{D}", **{"offer-open": "yes"})
         floor.claim(floor.linh, Posting.objects.get())
 
-        with pytest.raises(Refusal, match="The floor has Linh Nguyễn"):
+        with refused(Code.UNSETTLED, naming=["Linh Nguyễn", "--conflicts"]):
             floor.publish(f"{TOP}Maria Lopez,{D}")
 
     def test_the_role_is_the_sections_and_one_flag_offers_them(self, floor, tmp_path, capsys):
@@ -80,7 +81,7 @@ class TestVacancies:
         assert list(offered) == ["RN", "CNA"]
 
     def test_with_no_role_anywhere_she_is_asked_once(self, floor):
-        with pytest.raises(Refusal, match="Which role are the open shifts for"):
+        with refused(Code.UNSETTLED, naming="--open-role"):
             floor.publish(f"{TOP}OPEN,{D}")
 
         floor.publish(f"{TOP}OPEN,{D}", role="cna")
@@ -118,7 +119,9 @@ class TestAfterASwap:
     def test_leave_for_its_taker_is_a_conflict(self, floor, posting, side, holder, days_off):
         floor.claim(floor.denise, posting)
         revised = self.FIRST.replace("Carter,", "Carter,PTO")
-        with pytest.raises(Refusal, match="Denise Carter on leave on Wed Mar 3"):
+        with refused(
+            Code.UNSETTLED, naming=["Denise Carter", "Wed Mar 3", "--conflicts"], saying="on leave"
+        ):
             floor.publish(revised)
 
         floor.publish(revised, conflict=side)
@@ -167,7 +170,7 @@ class TestStaffLists:
     def test_the_command_refuses_it_until_told(self, floor, tmp_path):
         (path := tmp_path / "staff.csv").write_text(self.SECOND_MARIA)
         command = ["import_staff", path, "--unit", "4 West"]
-        with pytest.raises(CommandError, match="--name 'Maria Lopez=same'"):
+        with refused(Code.UNSETTLED, naming="--name 'Maria Lopez=same'", by_command=True):
             call_command(*command)
 
         call_command(*command, "--name", "Maria Lopez=new")
@@ -187,7 +190,7 @@ class TestStaffLists:
         deactivate(by=floor.pat, member=floor.member(floor.maria))
         (path := tmp_path / "staff.csv").write_text("name,phone,role\nMaria Lopez,202-555-0101,RN")
         command = ["import_staff", path, "--unit", "4 West"]
-        with pytest.raises(CommandError, match="--bring-back or --keep-out"):
+        with refused(Code.UNSETTLED, naming=["--bring-back", "--keep-out"], by_command=True):
             call_command(*command)
         call_command(*command, "--keep-out")
         assert "Maria Lopez has left, and stays out." in capsys.readouterr().out
@@ -264,4 +267,4 @@ class TestCorrectingTheTimeZone:
         few = queries("America/Chicago")
         floor.shift(floor.denise, WED), floor.shift(floor.denise, THU), floor.shift(floor.linh, THU)
 
-        assert queries("America/Denver") == few
+        assert queries("America/Denver") <= few

@@ -15,7 +15,7 @@ from claims.sheets.layout import END, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.meanings import read_meaning
 from claims.sheets.reading import GIVEN
 from claims.sheets.workbook import Sheet
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from notifications.clock import database_now
 
 ROUNDS = 5 * int(os.environ.get("EXAMPLES", "30"))
@@ -236,8 +236,10 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
         try:
             found = read(floor, later.sheet, answers)
         except Refusal as refusal:
-            lines = str(refusal).removeprefix("Nothing was changed.\n").splitlines()
-            if any("The name is missing" not in line for line in lines):
+            lines = str(refusal).splitlines()
+            if refusal.code != Code.UNSETTLED or any(
+                "=continues" not in line for line in lines[1:]
+            ):
                 assert drawing.has_clutter or later.has_clutter, (seed, lines)
                 other_questions += 1
             continue

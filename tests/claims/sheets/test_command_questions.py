@@ -4,10 +4,12 @@ import re
 import shlex
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from claims.staff.models import Person
+from claims.staff.refusals import Code
 from tests.claims.sheets.test_layouts import DAYS, DENISE, MARIA
+from tests.support.refusals import refused
 
 D, N = "7a-7p", "7p-7a"
 
@@ -30,7 +32,7 @@ D, N = "7a-7p", "7p-7a"
     ],
 )
 def test_the_flag_in_its_refusal_can_be_pasted(run, content, choice, roster):
-    with pytest.raises(CommandError) as refusal:
+    with refused(Code.UNSETTLED, by_command=True) as refusal:
         run(content)
     flag = re.search(rf"--answer ('[^']*={choice}'|\S*={choice}\b)", str(refusal.value))[0]
 
@@ -40,7 +42,7 @@ def test_the_flag_in_its_refusal_can_be_pasted(run, content, choice, roster):
 @pytest.mark.parametrize(("first", "second"), [("7A", "7P"), ("0700", "1900"), ("Tag", "Nacht")])
 def test_sections_do_not_share_one_meaning_unasked(run, first, second):
     content = f"Name,{DAYS}\n{first}\nMaria Lopez,X\n{second}\nDenise Carter,,X"
-    with pytest.raises(CommandError, match=f"--code 'X under {second}="):
+    with refused(Code.UNSETTLED, naming=f"--code 'X under {second}=", by_command=True):
         run(content, "--code", f"X={D}")
 
     flags = ["--code", f"X under {first}={D}", "--code", f"X under {second}={N}"]
@@ -49,14 +51,14 @@ def test_sections_do_not_share_one_meaning_unasked(run, first, second):
 
 def test_the_flag_for_a_code_that_starts_with_a_dash_can_be_pasted(run):
     content = f"Name,{DAYS}\nMaria Lopez,-x"
-    with pytest.raises(CommandError, match="--code=-x=07:00-19:00"):
+    with refused(Code.UNSETTLED, naming="--code=-x=07:00-19:00", by_command=True):
         run(content)
 
     assert run(content, "--code=-x=07:00-19:00") == [MARIA]
 
 
 def test_a_mistyped_answer_flag_is_refused(run):
-    with pytest.raises(CommandError, match="“on call” is no question"):
+    with refused(Code.BAD_FILE, naming=["on call", "--answer"], by_command=True):
         run(f"Name,{DAYS}\nMaria Lopez,{D}", "--answer", "on call=no")
 
 
@@ -69,7 +71,7 @@ def test_a_mistyped_answer_flag_is_refused(run):
     ],
 )
 def test_a_file_with_no_names_can_be_one_persons(run, content):
-    with pytest.raises(CommandError, match="--person NAME"):
+    with refused(Code.UNSETTLED, naming="--person NAME", by_command=True):
         run(content)
 
     assert run(content, "--person", "Maria Lopez") == [MARIA]
@@ -77,7 +79,7 @@ def test_a_file_with_no_names_can_be_one_persons(run, content):
 
 def test_a_known_name_with_a_new_phone_needs_a_flag(run, floor):
     content = "name,phone,role\nMaria Lopez,212-555-0177,RN"
-    with pytest.raises(CommandError, match="--same-people"):
+    with refused(Code.UNSETTLED, naming="--same-people", by_command=True):
         run(content, name="import_staff")
 
     run(content, "--same-people", name="import_staff")

@@ -2,8 +2,9 @@
 
 import pytest
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.claims.sheets.test_layouts import DENISE, MARIA, questions
+from tests.support.refusals import refused
 
 D, N = "7a-7p", "7p-7a"
 APRIL = f"name,date,shift\nMaria Lopez,2027-04-01,{D}\nMaria Lopez,2027-04-29,{D}"
@@ -75,5 +76,5 @@ def test_a_column_of_shifts_is_never_dropped_without_a_note(floor, content, note
 
 
 def test_one_with_a_number_over_it_is_asked_about(read):
-    with pytest.raises(Refusal, match="the column “Day 99”, which is not a day"):
+    with refused(Code.UNSETTLED, naming=["Day 99", "--answer column:2=day"]):
         read(f"Name,Day 99,2027-03-03,2027-03-04\nMaria Lopez,{N},{D},")

@@ -4,10 +4,11 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, InlineFont, TextBlock
 from openpyxl.styles import Color
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.claims.sheets.test_layouts import DAYS, DENISE, MARIA, questions
 from tests.support.floor import words
+from tests.support.refusals import refused
 from tests.support.workbooks import formatted, ods, opened
 from tests.web.test_pointing import say
 
@@ -36,7 +37,7 @@ NAMES = [["Post", *TOP[1:]], [D, "Maria Lopez", "Linh Nguyễn"], [N, "", "Denis
 )
 def test_it_is_asked_about_once_and_remembered(read, rows, formatting, subject, answer):
     sheets = opened(formatted(rows, **formatting))
-    with pytest.raises(Refusal, match=f"--answer '?format:{subject}=ignore"):
+    with refused(Code.UNSETTLED, naming=f"format:{subject}=ignore"):
         read(sheets)
 
     roster = read(sheets, format={subject: answer})
@@ -133,5 +134,5 @@ class TestAnEmptyCell:
         export = floor.browser(floor.pat).get(floor.url("roster.xlsx")).content
 
         assert floor.publish(opened(export)).changes_nothing
-        with pytest.raises(Refusal, match="What does an empty cell mean"):
+        with refused(Code.UNSETTLED, naming="--code 'empty cell="):
             read(f"Staff,Role,{DAYS}\nLinh Nguyễn,RN,,{D}")

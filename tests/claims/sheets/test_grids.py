@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from claims.roster.models import Shift
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.support.floor import THU, TUE, WED
+from tests.support.refusals import refused
 from tests.support.workbooks import opened, xlsx
 
 ISO_DAYS = "Name,2027-03-02,2027-03-03,2027-03-04\n"
@@ -67,7 +68,7 @@ def test_what_a_cell_may_hold(read, cell, shifts):
 
 @pytest.mark.parametrize("cell", ["D", "x", "12", "7-3", "3-11p", "7:00-7:00", "N/A", "7a-7p?"])
 def test_whatever_is_unclear_is_asked_about(read, cell):
-    with pytest.raises(Refusal, match=r"What does “.+”.* mean\? Answer with --code"):
+    with refused(Code.UNSETTLED, naming="--code"):
         read(f"{ISO_DAYS}Maria Lopez,,{cell},", code=CODES)
 
 
@@ -125,29 +126,29 @@ def test_headings_that_leave_no_doubt_about_the_dates(read, top):
 )
 def test_otherwise_the_first_date_is_asked_for(read, top):
     content = f"{top}\nMaria Lopez,,7a-7p,"
-    with pytest.raises(Refusal, match="--start YYYY-MM-DD"):
+    with refused(Code.UNSETTLED, naming="--start YYYY-MM-DD"):
         read(content)
 
     assert read(content, start="2027-03-02") == read(content) == WEDNESDAY
 
 
 @pytest.mark.parametrize(
-    ("top", "start", "cause"),
+    ("top", "start", "facts"),
     [
-        (",Tu,We,Th\nName,2,3,4", "2027-04-02", "“Tu 2” would be Friday, April 2, 2027"),
-        ("Name,2,3,4", "2027-03-01", "“2” would be Monday, March 1"),
-        (ISO_DAYS.strip(), "2027-04-02", "“2027-03-02” would be Friday"),
+        (",Tu,We,Th\nName,2,3,4", "2027-04-02", ["Tu 2", "Friday, April 2, 2027"]),
+        ("Name,2,3,4", "2027-03-01", ["2", "Monday, March 1"]),
+        (ISO_DAYS.strip(), "2027-04-02", ["2027-03-02", "Friday"]),
     ],
 )
-def test_a_first_date_is_checked_against_the_headings(read, top, start, cause):
-    with pytest.raises(Refusal, match=cause):
+def test_a_first_date_is_checked_against_the_headings(read, top, start, facts):
+    with refused(Code.UNSETTLED, naming=facts):
         read(f"{top}\nMaria Lopez,,7a-7p,", start=start)
 
 
 def test_next_months_file_is_not_given_last_months_date(read):
     read("Name,2,3,4\nMaria Lopez,,7a-7p,", start="2027-03-02")
 
-    with pytest.raises(Refusal, match="--start"):
+    with refused(Code.UNSETTLED, naming="--start"):
         read("Name,2,3,4\nMaria Lopez,7a-7p,,")
 
 
@@ -178,25 +179,35 @@ def test_weeks_may_stand_one_below_another(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("content", "code", "facts"),
     [
-        (f"{ISO_DAYS}Maria Lopez,,,\n,7a-7p,,", "Row 3: The name is missing"),
-        (f"{ISO_DAYS}Lopez, Maria,,,7a-7p", "Row 2: It has a cell in a column with no heading"),
-        (f"{ISO_DAYS}Maria Lopez,,7p-,", "has only a start or only an end"),
-        ("Name,3/1/27,3/2/27,3/33/27,3/4/27\nMaria Lopez,,,7a-7p,", "“3/33/27”, which is not a"),
-        ("Name,Mon 3/1/27,Tue 3/2/27,Tue 3/3/27\nMaria Lopez,,,7a-7p", "would be Wednesday"),
+        (f"{ISO_DAYS}Maria Lopez,,,\n,7a-7p,,", Code.UNSETTLED, ["row 3", "row:3=continues"]),
+        (f"{ISO_DAYS}Lopez, Maria,,,7a-7p", Code.UNSETTLED, ["row 2", "E", "column:5=day"]),
+        (f"{ISO_DAYS}Maria Lopez,,7p-,", Code.UNSETTLED, ["row 2", "2027-03-03", "start", "end"]),
+        (
+            "Name,3/1/27,3/2/27,3/33/27,3/4/27\nMaria Lopez,,,7a-7p,",
+            Code.UNSETTLED,
+            ["3/33/27", "column:4=day"],
+        ),
+        (
+            "Name,Mon 3/1/27,Tue 3/2/27,Tue 3/3/27\nMaria Lopez,,,7a-7p",
+            Code.BAD_FILE,
+            ["Tue 3/3/27", "Wednesday"],
+        ),
         (
             "Name,01.03.2027,02.03.2027,03.03.2027,04.03.2027,15.03.2027\nMaria Lopez,,,7a-7p,,",
-            "“15.03.2027” would be Friday, March 5",
+            Code.BAD_FILE,
+            ["15.03.2027", "Friday, March 5"],
         ),
         (
             "Name,Mon,Tue,Wed\nMaria Lopez,7a-7p\nName,Mon,Tue,Wed\nMaria Lopez,,7a-7p",
-            "another week",
+            Code.UNSETTLED,
+            ["row 3", "week", "--answer start:"],
         ),
     ],
 )
-def test_nothing_in_a_grid_is_silently_lost(read, content, cause):
-    with pytest.raises(Refusal, match=cause):
+def test_nothing_in_a_grid_is_silently_lost(read, content, code, facts):
+    with refused(code, naming=facts):
         read(content, start="2027-03-01" if "Name,Mon," in content else "")
 
 
@@ -211,7 +222,7 @@ def test_next_weeks_file_is_not_given_last_weeks_date_whatever_its_title(read):
     top = "4 West schedule 2027\nName,Mon,Tue,Wed\n"
     read(f"{top}Maria Lopez,7a-7p,,", start="2027-03-08")
 
-    with pytest.raises(Refusal, match="date of the first day"):
+    with refused(Code.UNSETTLED, naming="--start"):
         read(f"{top}Maria Lopez,,7a-7p,")
 
 
@@ -232,7 +243,7 @@ def test_months_may_stand_one_below_another(read):
     ],
 )
 def test_a_later_period_with_no_dates_of_its_own_is_refused(read, content):
-    with pytest.raises(Refusal, match="starts another"):
+    with refused(Code.UNSETTLED, naming="--answer start:"):
         read(content, start="2027-03-01")
 
 
@@ -244,7 +255,7 @@ def test_a_later_period_with_no_dates_of_its_own_is_refused(read, content):
     ],
 )
 def test_one_mark_for_both_days_and_nights_is_asked_about_for_each(read, content, band):
-    with pytest.raises(Refusal, match=f"What does “X under {band}” mean"):
+    with refused(Code.UNSETTLED, naming=f"--code 'X under {band}="):
         read(content, code={"X": "7a-7p"})
 
     assert read(content, code={"X": "7a-7p", f"X under {band}": "7p-7a"}) == [
@@ -265,7 +276,7 @@ def test_codes_may_be_numbers(read):
     top, codes = "March 2027\nName,1,2,3,4,5,6\n", {"1": "7a-3p", "2": "3p-11p", "3": "off"}
 
     assert len(read(f"{top}Maria Lopez,1,2,3,1,2,3", code=codes)) == 4
-    with pytest.raises(Refusal, match="Is it Denise Carter"):
+    with refused(Code.UNSETTLED, naming="--name 'Denise Cartr=Denise Carter'"):
         read(f"{top}Maria Lopez,1,,,,,\nDenise Cartr,8,8,,,,")
 
 

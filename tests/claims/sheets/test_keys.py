@@ -5,10 +5,11 @@ import pytest
 from claims.sheets.keys import Key
 from claims.sheets.meanings import read_meaning
 from claims.sheets.workbook import read_text
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.claims.sheets.test_layouts import DAYS, DENISE, MARIA, questions
 from tests.support.floor import words
+from tests.support.refusals import refused
 from tests.support.workbooks import formatted, opened
 
 GRID = f"Name,{DAYS}\nMaria Lopez,D,\nDenise Carter,,N\n\n"
@@ -137,7 +138,7 @@ def test_a_key_that_disagrees_with_a_remembered_answer_is_asked_about_once(
 ):
     read(GRID + KEY)
     changed = GRID + KEY.replace("7a-7p", "0600-1800")
-    with pytest.raises(Refusal, match=r"“0600-1800”. Last time it was 7a-7p.* --code D=0600-1800"):
+    with refused(Code.UNSETTLED, naming=["7a-7p", "--code D=0600-1800"]):
         read(changed)
     assert questions(floor, changed)["d"].suggestion == "0600-1800"
 
@@ -160,7 +161,7 @@ def test_so_is_a_change_to_a_key_that_only_a_person_can_read(read, before, answe
     read(GRID + before, code={"D": answer, "N": "7p-7a"})
     read(GRID + before)
 
-    with pytest.raises(Refusal, match=f"Last time it was {answer}"):
+    with refused(Code.UNSETTLED, saying=f"Last time it was {answer}"):
         read(GRID + after)
 
 

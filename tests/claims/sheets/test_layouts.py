@@ -4,10 +4,12 @@ import pytest
 
 from claims.planning.importing import interview_for, plan_file
 from claims.planning.roster_file import RosterFile
+from claims.sheets.grid import NO_DATES
 from claims.sheets.workbook import read_text
 from claims.staff.names import name_key
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from notifications.clock import database_now
+from tests.support.refusals import refused
 from tests.support.workbooks import opened, xlsx
 
 DAYS = "2027-03-03,2027-03-04"
@@ -19,7 +21,7 @@ def questions(floor, content, **answers):
     """What the preview page would ask, by subject."""
     sheets = read_text(content) if isinstance(content, str) else content
     interview = interview_for(floor.unit, answers, on_a_page=True)
-    with pytest.raises(Refusal):
+    with refused(Code.UNSETTLED):
         plan_file(floor.unit, sheets, interview, database_now())
     return {one.subject: one for one in interview.open_questions}
 
@@ -62,7 +64,7 @@ def test_layouts_that_need_no_pointing(read, content):
 
 def test_a_second_line_is_asked_about_and_can_be_hers(read):
     content = f"Name,{DAYS},2027-03-05\nMaria Lopez,19:00-24:00,0:00-7:00,0:00-7:00\n,,19:00-24:00"
-    with pytest.raises(Refusal, match="Row 3: The name is missing"):
+    with refused(Code.UNSETTLED, naming=["row 3", "--answer row:3=continues"]):
         read(content)
 
     assert read(content, row={"3": "continues"}) == [
@@ -72,7 +74,7 @@ def test_a_second_line_is_asked_about_and_can_be_hers(read):
 
 
 def test_a_last_column_that_looks_like_a_day_is_asked_about(read):
-    with pytest.raises(Refusal, match=r"the column “3/5 \(Hol\)”, which is not a day"):
+    with refused(Code.UNSETTLED, naming=["3/5 (Hol)", "--answer column:4=day"]):
         read(f"Name,{DAYS},3/5 (Hol)\nMaria Lopez,7a-7p,,7a-7p")
 
 
@@ -112,7 +114,7 @@ def test_a_calendar_may_begin_in_mid_week(read, first_week):
 def test_a_second_month_in_another_language_is_not_taken_for_the_first(read, pointed):
     months = "Juni 2027\nName,1,2,3\nMaria Lopez,7a-7p\nJuli 2027\nName,1,2,3\nDenise Carter,7a-7p"
 
-    with pytest.raises(Refusal, match="Row 5 starts another month"):
+    with refused(Code.UNSETTLED, naming=["row 5", "month", "--answer start:"]):
         read(months, start="2027-06-01", row=pointed)
 
 
@@ -142,7 +144,7 @@ def test_what_only_she_can_know_is_asked_on_the_page_and_kept(
 
 
 def test_pointing_that_leaves_no_date_is_refused_in_words(read):
-    with pytest.raises(Refusal, match="No dates were found"):
+    with refused(Code.BAD_FILE, saying=NO_DATES):
         read(
             f"Name,{DAYS}\nRN\nMaria Lopez,,",
             column={"3": "day"},
@@ -151,7 +153,7 @@ def test_pointing_that_leaves_no_date_is_refused_in_words(read):
 
 
 def test_a_bad_cell_in_a_sheet_whose_dates_run_down_is_named_by_its_column(read):
-    with pytest.raises(Refusal, match="Column C: The shift on 2027-03-04 has only a start"):
+    with refused(Code.UNSETTLED, naming=["column C", "2027-03-04", "start", "end"]):
         read("Date,Maria Lopez,Denise Carter\n2027-03-03,7a-7p,\n2027-03-04,,7p-")
 
 
@@ -162,7 +164,7 @@ class TestCodes:
             DAYS\nRN\nMaria Lopez,X
             NIGHTS\nRN\nLinh Nguyễn,,\nNot Yet Hired,,\nDenise Carter,,X
         """.replace("  ", "")
-        with pytest.raises(Refusal, match="“X under NIGHTS / Not Yet Hired”"):
+        with refused(Code.UNSETTLED, naming="--code 'X under NIGHTS / Not Yet Hired="):
             read(content, code={"X": "7a-7p", "X under NIGHTS": "7p-7a"})
 
         assert read(
@@ -233,7 +235,7 @@ class TestCodes:
         both = [[top, ["Maria Lopez", 1]], [top, ["Denise Carter", "", 1]]]
         sheets = opened(xlsx(**dict(zip(names, both, strict=True))))
         read(sheets, sheet=names[0], code={"1": "7a-7p"})
-        with pytest.raises(Refusal, match=f"“1 under {names[1]}”"):
+        with refused(Code.UNSETTLED, naming=f"--code '1 under {names[1]}="):
             read(sheets, sheet=names[1])
 
         assert read(sheets, sheet=names[1], code={f"1 under {names[1]}": "7p-7a"}) == [
@@ -260,7 +262,7 @@ class TestCodes:
         assert [line[len("Maria Lopez: Fri Mar 5 ") :] for line in roster] == hours
 
     def test_an_answer_that_leaves_out_a_weekday_says_which(self, read):
-        with pytest.raises(Refusal, match="does not say what it means on a Saturday"):
+        with refused(Code.UNSETTLED, naming=["Saturday", "--code L="]):
             read(f"Name,{DAYS}\nMaria Lopez,L,", code={"L": "weekdays 8a-8p"})
 
     def test_two_codes_that_meet_at_midnight_stay_two_shifts(self, read):
@@ -270,7 +272,7 @@ class TestCodes:
 
     def test_a_word_beside_times_is_quoted_whole(self, floor):
         content = f'Name,{DAYS}\nMaria Lopez,"7a-7p\nFloat (ICU)",'
-        with pytest.raises(Refusal, match=r"“Float \(ICU\)”.*=note"):
+        with refused(Code.UNSETTLED, naming=["--code 'Float (ICU)=", "=note"]):
             floor.publish(content)
         floor.unit.answers.create(question="code:float (icu)", text="note")
 
@@ -280,7 +282,7 @@ class TestCodes:
         sheets = opened(xlsx([["Name", *DAYS.split(",")], ["Maria Lopez", "7a-7p", "#N/A"]]))
         assert read(sheets, code={"#N/A": "off"}) == [MARIA]
 
-        with pytest.raises(Refusal, match="“#N/A”, in 1 cell, which is a formula's error"):
+        with refused(Code.UNSETTLED, naming=["#N/A", "1 cell", "formula"]):
             read(sheets)
 
     @pytest.mark.parametrize(
@@ -294,9 +296,10 @@ class TestCodes:
     )
     def test_nor_is_anything_else_that_she_says_of_one_remembered(self, read, rows, answers):
         content = f"Name,Shift,{DAYS}\n{rows}"
+        [kind] = answers
         assert read(content, **answers) == [MARIA]
 
-        with pytest.raises(Refusal, match="Answer with"):
+        with refused(Code.UNSETTLED, naming=f"--{kind}"):
             read(content)
 
 
@@ -319,7 +322,7 @@ def test_a_second_start_in_another_language_is_not_passed_over(floor):
     top = "Fecha,Enfermera,Entrada,Salida,Entrada 2,Salida 2\n2027-03-03,Maria Lopez"
     pointed = {"layout": {"shape": "list"}, "column": {"3": "start", "4": "end"}}
 
-    with pytest.raises(Refusal, match="“Entrada 2” holds more shifts"):
+    with refused(Code.BAD_FILE, naming="Entrada 2"):
         floor.publish(f"{top},07:00,11:00,15:00,19:00", **pointed)
 
     floor.publish(f"{top},07:00,19:00,,", **pointed)

@@ -3,8 +3,9 @@ import pytest
 from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR
 from claims.staff.people import Details, add_member
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.support.floor import FRI, THU, WED
+from tests.support.refusals import assert_rows_name, refused
 
 HEADINGS = "name,date,start,end\n"
 ONE_DAY = ["Maria Lopez: Wed Mar 3 7a – 7p"]
@@ -56,7 +57,7 @@ def test_a_leave_row_is_leave_though_it_carries_times(floor, read):
         Denise Carter,2027-03-03,2027-03-04,07:00,19:00,PTO
         Linh Nguyễn,2027-03-05,,07:00,19:00,AL
     """
-    with pytest.raises(Refusal, match="What does “AL” mean"):
+    with refused(Code.UNSETTLED, naming="--code AL="):
         read(content)
 
     assert read(content, code={"AL": "leave"}) == ONE_DAY
@@ -64,7 +65,7 @@ def test_a_leave_row_is_leave_though_it_carries_times(floor, read):
 
 
 def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
-    with pytest.raises(Refusal) as refusal:
+    with refused(Code.UNSETTLED) as refusal:
         floor.publish("""
             name,date,start,end
             Maria Lopez,2027-03-03,07:00,19:00
@@ -77,33 +78,45 @@ def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
             Nora New,2027-03-03,07:00,19:00
         """)
 
-    assert str(refusal.value).splitlines()[:-1] == [
-        "Nothing was changed.",
-        "Row 3: “2027-02-30” is not a date. Write it like 2027-03-08.",
-        "Row 4: “25:00” is not a time. Write it like 07:00 or 7a.",
-        "Row 5: Maria Lopez's Wed Mar 3 11a – 11p overlaps Wed Mar 3 7a – 7p, in row 2.",
-        "Row 6: The name is missing.",
-        "Row 7: It has more cells than there are headings. Is a comma unquoted?",
-        "Row 8: The end time is missing.",
-    ]
-    assert "Row 9: “Nora New” is not on the staff list." in str(refusal.value)
+    heading, *rows = str(refusal.value).splitlines()
+    assert heading == "Nothing was changed."
+    assert_rows_name(
+        rows,
+        {
+            3: ["2027-02-30", "2027-03-08"],
+            4: ["25:00", "07:00"],
+            5: ["Maria Lopez", "Wed Mar 3 11a – 11p", "Wed Mar 3 7a – 7p", "row 2"],
+            6: ["name"],
+            7: ["cells", "comma"],
+            8: ["end time"],
+            9: ["Nora New", "--add-people"],
+        },
+    )
     assert floor.roster() == []
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("content", "code", "facts"),
     [
-        ("name,date,start\nMaria Lopez,2027-03-03,7a", "Not found: end"),
-        (HEADINGS, "nobody's shifts"),
-        ("name,date,start,end,Start Time\nMaria Lopez,2027-03-03,7a,7p,8a", "two columns for the"),
-        (f"{HEADINGS}Maria Lopez,2027-03-03,7:00,3:30", "“7:00” could be morning or evening"),
-        (f"{HEADINGS}Maria Lopez,3/3,7a,7p", "“3/3” is not a date"),
-        ("name,start,end\nMaria Lopez,2027-03-03 07:00,2027-03-05 07:00", "within 24 hours"),
-        (f"{HEADINGS}Maria Lopez,2027-03-14,02:00,03:00", "The clocks go forward"),
+        ("name,date,start\nMaria Lopez,2027-03-03,7a", Code.BAD_FILE, "Not found: end"),
+        (HEADINGS, Code.BAD_FILE, "nobody's shifts"),
+        (
+            "name,date,start,end,Start Time\nMaria Lopez,2027-03-03,7a,7p,8a",
+            Code.BAD_FILE,
+            ["row 1", "two columns", "start"],
+        ),
+        (f"{HEADINGS}Maria Lopez,2027-03-03,7:00,3:30", Code.UNSETTLED, ["row 2", "7:00", "7a"]),
+        (f"{HEADINGS}Maria Lopez,3/3,7a,7p", Code.UNSETTLED, ["row 2", "3/3", "2027-03-08"]),
+        (
+            "name,start,end\nMaria Lopez,2027-03-03 07:00,2027-03-05 07:00",
+            Code.UNSETTLED,
+            ["row 2", "24 hours"],
+        ),
+        (f"{HEADINGS}Maria Lopez,2027-03-14,02:00,03:00", Code.UNSETTLED, ["row 2", "clocks"]),
     ],
 )
-def test_what_could_be_misread_is_refused(read, content, cause):
-    with pytest.raises(Refusal, match=cause):
+def test_what_could_be_misread_is_refused(read, content, code, facts):
+    with refused(code, naming=facts):
         read(content)
 
 
@@ -111,7 +124,7 @@ class TestDayOrMonthFirst:
     DOUBTFUL = f"{HEADINGS}Maria Lopez,4/3/2027,7a,7p"
 
     def test_she_is_asked_once(self, read):
-        with pytest.raises(Refusal, match="--dates day-first"):
+        with refused(Code.UNSETTLED, naming="--dates day-first"):
             read(self.DOUBTFUL)
 
         assert read(self.DOUBTFUL, dates="day-first") == ["Maria Lopez: Thu Mar 4 7a – 7p"]
@@ -132,7 +145,7 @@ class TestNames:
     MISSPELT = f"{HEADINGS}Linh Nguyen,2027-03-03,7a,7p"
 
     def test_a_near_match_is_suggested_never_assumed_and_then_remembered(self, read):
-        with pytest.raises(Refusal, match=r"Is it Linh Nguyễn\? Answer with --name"):
+        with refused(Code.UNSETTLED, naming="--name 'Linh Nguyen=Linh Nguyễn'"):
             read(self.MISSPELT)
 
         hers = read(self.MISSPELT, name={"Linh Nguyen": "Linh Nguyễn"})
@@ -141,7 +154,7 @@ class TestNames:
 
     def test_a_slip_in_one_of_her_rows_can_be_matched_to_her(self, read):
         rows = f"{HEADINGS}Denise Carter,2027-03-03,7a,7p\nDenise Cartre,2027-03-04,7a,7p"
-        with pytest.raises(Refusal, match=r"Is it Denise Carter\?"):
+        with refused(Code.UNSETTLED, naming="--name 'Denise Cartre=Denise Carter'"):
             read(rows)
 
         assert read(rows, name={"Denise Cartre": "Denise Carter"}) == [
@@ -160,13 +173,15 @@ class TestNames:
         add_member(by=OPERATOR, unit=floor.unit, details=namesake)
         rows = "Maria Lopez,2027-03-03,7a,7p,0042\nMaria Lopes,2027-03-04,7a,7p,"
 
-        with pytest.raises(Refusal, match=r"Is it Maria Lopez \(#\d+\) or Maria Lopez \(0042\)\?"):
+        with refused(
+            Code.UNSETTLED, naming=["Maria Lopez (0042)", f"Maria Lopez (#{floor.maria.pk})"]
+        ):
             read(f"name,date,start,end,employee id\n{rows}")
 
     def test_two_people_with_one_name_need_an_id(self, floor, read):
         namesake = Details(name="Maria Lopez", phone=None, role="RN", employee_id="0042")
         add_member(by=OPERATOR, unit=floor.unit, details=namesake)
-        with pytest.raises(Refusal, match="More than one person is named Maria Lopez"):
+        with refused(Code.UNSETTLED, naming=["Maria Lopez", "employee_id"]):
             read(f"{HEADINGS}Maria Lopez,2027-03-03,7a,7p")
 
         read("name,employee_id,date,start,end\nMaria Lopez,42,2027-03-03,7a,7p")
@@ -177,48 +192,48 @@ class TestNames:
 @pytest.mark.parametrize("written", ["8. 3. 2027", "8.3.2027.", "08 03 2027", "8 / 3 / 27"])
 def test_however_a_date_is_spaced_the_day_comes_first_if_she_says_so(read, written):
     content = f"{HEADINGS}Maria Lopez,{written},7a,7p"
-    with pytest.raises(Refusal, match="day or the month"):
+    with refused(Code.UNSETTLED, naming="--dates day-first"):
         read(content)
 
     assert read(content, dates="day-first") == ["Maria Lopez: Mon Mar 8 7a – 7p"]
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"),
+    ("row", "facts"),
     [
-        ("27-03-08,7a,7p", "is not a date"),
-        ("46454,7a,7p", "own number for a date"),
-        ("Fri 2027-03-08,7a,7p", "is a Monday"),
-        ("2027-03-18,2026-12-25 07:00,19:00", "Its date is 2027-03-18, but its start"),
-        ("2027-03-08,0.25,0.50", "is not a time"),
-        ("2027-03-08,7:00,3:30", "morning or evening"),
-        ("2027-03-08,3:00,11:00 PM", "morning or evening"),
-        ("2027-03-08,0:00,0:00", "may mean a day off"),
-        ("2027-03-08,7a,", "The end time is missing"),
+        ("27-03-08,7a,7p", ["27-03-08", "2027-03-08"]),
+        ("46454,7a,7p", ["46454", "format"]),
+        ("Fri 2027-03-08,7a,7p", ["Monday"]),
+        ("2027-03-18,2026-12-25 07:00,19:00", ["2027-03-18", "2026-12-25"]),
+        ("2027-03-08,0.25,0.50", ["0.25", "07:00"]),
+        ("2027-03-08,7:00,3:30", ["7:00", "morning or evening"]),
+        ("2027-03-08,3:00,11:00 PM", ["3:00", "morning or evening"]),
+        ("2027-03-08,0:00,0:00", ["0:00", "off"]),
+        ("2027-03-08,7a,", ["end time"]),
     ],
 )
-def test_a_doubtful_row_is_refused_even_among_clear_ones(read, row, cause):
-    with pytest.raises(Refusal, match=f"Row 3: .*{cause}"):
+def test_a_doubtful_row_is_refused_even_among_clear_ones(read, row, facts):
+    with refused(Code.UNSETTLED, naming=["row 3", *facts]):
         read(f"{HEADINGS}Grace Kim,2027-03-08,07:00,19:00\nMaria Lopez,{row}")
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("content", "facts"),
     [
-        (" , ,", "The file is empty"),
-        ("Name,46454,46455\nMaria Lopez,7a-7p,", "own number for a date"),
+        (" , ,", "empty"),
+        ("Name,46454,46455\nMaria Lopez,7a-7p,", ["46454", "format"]),
         (
             "name,date,start,end,Start 2,End 2\nGrace Kim,2027-03-08,7a,11a,3p,7p",
-            "holds more shifts",
+            "Start 2",
         ),
         (
             "name,date,shift,unit\nGrace Kim,2027-03-08,off,4W\nPat Okafor,2027-03-08,off,5E",
-            "Keep only",
+            ["4W", "5E"],
         ),
     ],
 )
-def test_a_file_that_cannot_be_read_whole_says_why(read, content, cause):
-    with pytest.raises(Refusal, match=cause):
+def test_a_file_that_cannot_be_read_whole_says_why(read, content, facts):
+    with refused(Code.BAD_FILE, naming=facts):
         read(content)
 
 

@@ -7,7 +7,8 @@ from claims.sheets.interview import Interview
 from claims.sheets.workbook import read_text
 from claims.staff.models import Access, Event, Person
 from claims.staff.names import first_name_first
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
+from tests.support.refusals import assert_rows_name, refused
 from tests.support.workbooks import opened, xlsx
 
 HEADINGS = "name,phone,role,access\n"
@@ -51,7 +52,7 @@ def test_the_same_file_twice_changes_nothing(floor):
 
 
 def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
-    with pytest.raises(Refusal) as refusal:
+    with refused(Code.UNSETTLED) as refusal:
         load(
             floor,
             """
@@ -65,21 +66,24 @@ def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
             """,
         )
 
-    assert str(refusal.value).splitlines()[1:] == [
-        "Row 3: “555-0191” is not a whole phone number with its area code.",
-        "Row 4: That phone number is already Nora New's.",
-        "Row 5: “boss” is not an access level: nurse, charge or scheduler.",
-        "Row 6: “2.02556E+09” is not a phone number.",
-        "Row 7: The role is missing.",
-    ]
+    assert_rows_name(
+        str(refusal.value).splitlines()[1:],
+        {
+            3: ["555-0191", "area code"],
+            4: ["phone", "Nora New"],
+            5: ["boss", "nurse", "charge", "scheduler"],
+            6: ["2.02556E+09"],
+            7: ["role"],
+        },
+    )
     assert not Person.objects.filter(name="Nora New").exists()
 
 
 def test_two_people_with_one_name_need_ids(floor):
     rows = ["Ada Bell,202-555-0190,RN", "Ada Bell,202-555-0191,RN"]
-    with pytest.raises(Refusal, match="Is that one person"):
+    with refused(Code.UNSETTLED, naming="--name 'Ada Bell=same'"):
         load(floor, "\n".join(["name,phone,role", *rows]))
-    with pytest.raises(Refusal, match="give each an employee_id"):
+    with refused(Code.UNSETTLED, naming=["row 3", "row 2", "employee_id"]):
         load(floor, "\n".join(["name,phone,role", *rows]), Interview({"name": "same"}))
 
     load(floor, f"name,phone,role,employee_id\n{rows[0]},1\n{rows[1]},2")
@@ -115,7 +119,7 @@ def terms_of(floor, *cells, headings="hire date"):
         (["25 03 2015", "04 03 2015"], "2015-03-04", "read day first"),
         (["13/8/2015", "3/8/2015"], "2015-08-03", "read day first"),
         (["25/03/2015", "2015-03-04"], "2015-03-04", ""),
-        (["3/8/2105"], "None", "Row 2: “3/8/2105” is no hire date"),
+        (["3/8/2105"], "None", "Row 2: “3/8/2105”"),
         (["030815"], "None", "is no hire date"),
         (["42071"], "None", "Format those cells as dates"),
     ],

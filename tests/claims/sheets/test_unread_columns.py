@@ -2,10 +2,11 @@
 
 import pytest
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.claims.sheets.test_layouts import DAYS, DENISE, MARIA, questions
 from tests.support.floor import words
+from tests.support.refusals import refused
 from tests.web.test_pointing import marks, say
 
 GRID = f"Name,Schicht,{DAYS}\nMaria Lopez,Tag,X,\nDenise Carter,Nacht,,X"
@@ -74,7 +75,7 @@ def test_one_that_could_change_nothing_is_not_asked_about(floor, rows):
 
 
 def test_a_command_stops_where_one_mark_stands_for_all_until_each_is_explained(read):
-    with pytest.raises(Refusal, match=r"“Schicht”.* --code 'X under Tag=07:00-19:00'"):
+    with refused(Code.UNSETTLED, naming=["Schicht", "--code 'X under Tag=07:00-19:00'"]):
         read(GRID, code={"X": "7a-7p"})
 
     explained = read(GRID, code={"X under Tag": "7a-7p", "X under Nacht": "7p-7a"})

@@ -6,7 +6,8 @@ import pytest
 from xlsxwriter import Workbook
 
 from claims.sheets import workbook
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
+from tests.support.refusals import refused
 from tests.support.workbooks import ods, opened, xls, xlsx
 
 HEADINGS = ["Name", "Date", "Start", "End"]
@@ -96,25 +97,25 @@ def with_a_stray_cell(where):
 
 
 @pytest.mark.parametrize(
-    ("make", "cause"),
+    ("make", "facts"),
     [
-        (lambda: b"\x89PNG\x81\x8d\x00", "not a spreadsheet or text"),
-        (lambda: b"BEGIN:VCALENDAR\r\nVERSION:2.0", "a calendar file"),
-        (lambda: b'name\n"Maria', "Row 2 is not valid CSV"),
-        (lambda: xlsx([HEADINGS])[:900], "damaged"),
-        (lambda: zipped("A letter"), "not a spreadsheet"),
-        (lambda: workbook.OLD_EXCEL + bytes(600), "has a password"),
-        (lambda: b"x" * (workbook.LARGEST_FILE + 1), "larger than 10 MB"),
-        (lambda: zipped(bytes(workbook.LARGEST_UNPACKED + 1)), "unpacks to more than 100 MB"),
-        (lambda: b"a,b\n" * (workbook.MOST_ROWS + 1), "more than 50,000 rows"),
-        (lambda: (b"," * 999 + b"\n") * 1001, "more than 1,000,000 cells"),
-        (merged_far_down, "more than 10,000,000 characters"),
-        (lambda: with_a_stray_cell("AZ30000"), "more than 1,000,000 cells"),
-        (lambda: with_a_stray_cell("XFD1048576"), "more than 1,000,000 cells"),
+        (lambda: b"\x89PNG\x81\x8d\x00", ["spreadsheet", "text"]),
+        (lambda: b"BEGIN:VCALENDAR\r\nVERSION:2.0", ".ics"),
+        (lambda: b'name\n"Maria', ["row 2", "CSV"]),
+        (lambda: xlsx([HEADINGS])[:900], workbook.UNREADABLE),
+        (lambda: zipped("A letter"), workbook.UNREADABLE),
+        (lambda: workbook.OLD_EXCEL + bytes(600), "password"),
+        (lambda: b"x" * (workbook.LARGEST_FILE + 1), "10 MB"),
+        (lambda: zipped(bytes(workbook.LARGEST_UNPACKED + 1)), "100 MB"),
+        (lambda: b"a,b\n" * (workbook.MOST_ROWS + 1), "50,000 rows"),
+        (lambda: (b"," * 999 + b"\n") * 1001, "1,000,000 cells"),
+        (merged_far_down, "10,000,000 characters"),
+        (lambda: with_a_stray_cell("AZ30000"), "1,000,000 cells"),
+        (lambda: with_a_stray_cell("XFD1048576"), "1,000,000 cells"),
     ],
 )
-def test_what_cannot_be_read_or_is_past_a_limit_is_refused_by_its_cause(make, cause):
-    with pytest.raises(Refusal, match=cause):
+def test_what_cannot_be_read_or_is_past_a_limit_is_refused_by_its_cause(make, facts):
+    with refused(Code.BAD_FILE, naming=facts, database=False):
         opened(make())
 
 
@@ -130,13 +131,13 @@ class TestSeveralSheets:
     def test_she_is_asked_which_until_the_sheets_change(self, read):
         two = opened(xlsx(Draft=self.DRAFT, Final=self.FINAL))
         three = opened(xlsx(Draft=self.DRAFT, Final=self.FINAL, April=self.DRAFT))
-        with pytest.raises(Refusal, match=r"“Draft” or “Final”\? Answer with --sheet"):
+        with refused(Code.UNSETTLED, naming=["Draft", "Final", "--sheet"]):
             read(two)
 
         assert read(two, sheet="final") == read(two) == ONE_NIGHT
-        with pytest.raises(Refusal, match="--sheet"):
+        with refused(Code.UNSETTLED, naming="--sheet"):
             read(three)
 
     def test_a_sheet_that_is_not_there_is_refused(self, read):
-        with pytest.raises(Refusal, match="“April” is not one of those"):
+        with refused(Code.UNSETTLED, naming="--sheet", saying="“April” is not one of those"):
             read(opened(xlsx(Final=self.FINAL)), sheet="April")
