@@ -6,12 +6,14 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from claims.hospital.models import Webhook
+from claims.staff.refusals import Code
 from claims.swaps.sick_calls import record_sick_call
 from tests.support.certificates import private_tls
 from tests.support.floor import FRI, THU
 from tests.support.hospital import output_of, trail
 from tests.support.installation import eventually, weeks_ahead
 from tests.support.receiver import Receiver
+from tests.support.refusals import refused
 
 
 @pytest.fixture
@@ -120,7 +122,7 @@ def test_once_it_is_removed_even_a_retry_is_not_sent(floor, receiver):
     [("payroll", "not a web address"), ("http://payroll.example.org/", "must start https://")],
 )
 def test_a_bad_address_is_refused(floor, url, says):
-    with pytest.raises(CommandError, match=says):
+    with refused(Code.BAD_INPUT, saying=says, by_command=True):
         output_of("add_webhook", url)
 
 

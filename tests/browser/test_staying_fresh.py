@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from claims.staff.links import issue_link
 from claims.staff.people import change_phone
 from claims.staff.units import change_unit
+from claims.swaps.claims import TAKEN
 from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 
@@ -211,14 +212,14 @@ def test_the_loser_of_a_race_keeps_her_answer_through_later_refreshes(floor, pho
     hold_polls(denise)
     floor.claim(floor.linh, posting)
     tap(denise, "Claim")
-    expect(denise.locator("article")).to_contain_text("Someone else just claimed")
+    expect(denise.locator("article")).to_contain_text(TAKEN)
     denise.unroute_all()
 
     for count, day in enumerate([FRI, SAT], 1):
         floor.post(floor.maria, day)
         expect(denise.locator("#pill")).to_have_text(f"{count} new")
 
-    expect(denise.locator("article")).to_contain_text("Someone else just claimed")
+    expect(denise.locator("article")).to_contain_text(TAKEN)
 
 
 def test_a_refresh_of_my_shifts_leaves_the_keyboard_where_it_was(floor, phone):

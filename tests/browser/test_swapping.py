@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from claims.swaps.claims import TAKEN
 from claims.swaps.models import Posting
 from tests.browser.hands import hold_polls, tap
 from tests.support.floor import FRI, MON, NIGHT, WED
@@ -19,8 +20,8 @@ def test_post_race_undo_and_claim_again(floor, phone):
     tap(denise, "Claim")
     expect(denise.locator("article")).to_contain_text("It's yours")
     tap(linh, "Claim")
-    expect(linh.locator("article")).to_contain_text("Someone else just claimed this shift")
-    expect(linh.locator("#announcer")).to_have_text("Someone else just claimed this shift.")
+    expect(linh.locator("article")).to_contain_text(TAKEN)
+    expect(linh.locator("#announcer")).to_have_text(TAKEN)
     assert "Confirmed" in floor.text(floor.denise)
     assert floor.texts(floor.linh) == []
 

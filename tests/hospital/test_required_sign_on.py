@@ -10,10 +10,11 @@ from claims.staff.links import issue_link
 from claims.staff.models import Access
 from claims.staff.people import Details, edit_member
 from claims.staff.recovery import new_recovery_code
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from shiftswap.runtime.doctor import Unwell, check_sign_on
 from tests.support.floor import FRI, THU
 from tests.support.hospital import give_id, who_is_in
+from tests.support.refusals import refused
 
 
 def require_it(floor, provider):
@@ -52,7 +53,7 @@ def test_requiring_it_ends_every_other_way_in_for_raised_access_only(floor, prov
         turned_back = browser.post("/signin/code/", {"code": code, "next": "/board/"})
     assert turned_back["Location"] == "/signin/?next=%2Fboard%2F"
     assert who_is_in(browser) is None
-    with pytest.raises(Refusal, match="must sign in with a hospital account"):
+    with refused(Code.RULE, naming=["Grace Kim", "hospital account"]):
         issue_link(by=floor.pat, member=floor.member(floor.grace))
     provider.sign_in(browser, "grace")
     assert who_is_in(browser) == floor.grace

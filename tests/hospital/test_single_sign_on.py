@@ -11,6 +11,8 @@ from shiftswap.runtime.doctor import Unwell, check_sign_on
 from tests.support.floor import words
 from tests.support.hospital import give_id, trail, who_is_in
 
+NOT_LINKED = "not linked to anyone here"
+LINKED_ALREADY = "Another hospital account is linked"
 LINK = "/me/hospital-account/"
 
 
@@ -115,7 +117,7 @@ def test_a_name_phone_or_employee_id_matches_nobody_and_no_account_is_made(floor
     provider.knows("e100", name="Maria Lopez", phone_number=floor.maria.phone, hospital_id="e100")
     browser, people = floor.browser(), Person.objects.count()
 
-    assert "not linked to anyone here" in provider.sign_in(browser, "e100")
+    assert NOT_LINKED in provider.sign_in(browser, "e100")
 
     assert (who_is_in(browser), Person.objects.count()) == (None, people)
 
@@ -146,7 +148,7 @@ def test_an_id_given_out_again_does_not_open_the_first_owners_record(floor, prov
     provider.sign_in(floor.browser(), "first")
     browser = floor.browser()
 
-    assert "Another hospital account is linked" in provider.sign_in(browser, "second")
+    assert LINKED_ALREADY in provider.sign_in(browser, "second")
     assert who_is_in(browser) is None
 
 
@@ -168,7 +170,7 @@ def test_an_administrator_removes_a_wrong_link_and_its_sessions_end(floor, provi
     admin.tap(f"/house/people/{floor.maria.pk}/act/", {"action": "unlink"})
 
     assert who_is_in(hers) is None
-    assert "not linked to anyone" in provider.sign_in(floor.browser(), "abc")
+    assert NOT_LINKED in provider.sign_in(floor.browser(), "abc")
 
 
 def test_the_provider_is_always_told_to_ask_who_she_is(floor, provider):
@@ -211,7 +213,7 @@ def test_a_board_left_open_cannot_be_linked_to_the_next_nurses_account(floor, pr
     sign_in()
     assert "Your hospital account is linked" in provider.sign_in(browser, "grace", LINK)
     floor.wait(minutes=6)
-    assert "Another hospital account is linked" in provider.sign_in(browser, "maria", LINK)
+    assert LINKED_ALREADY in provider.sign_in(browser, "maria", LINK)
 
 
 def test_someone_who_is_refused_is_not_offered_the_last_nurses_session(floor, provider):

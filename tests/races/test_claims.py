@@ -8,6 +8,7 @@ import pytest
 from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR, changing, changing_units
 from claims.staff.models import Access, Unit
+from claims.staff.refusals import Code
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift
 from claims.swaps.models import Claim, Posting
@@ -15,9 +16,8 @@ from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.trades import accept_trade, propose_trade
 from tests.support import promises
 from tests.support.floor import FRI, MON, SAT, SUN, THU, TUE, WED
-from tests.support.together import refusals, together
-
-TAKEN = "Someone else just claimed this shift."
+from tests.support.refusals import assert_names
+from tests.support.together import refusal_codes, refusals, together
 
 pytestmark = pytest.mark.usefixtures("committed_floor")
 
@@ -28,7 +28,7 @@ def test_twenty_at_once_leave_one_holder_and_one_confirmation(floor):
 
     results = together(*(partial(floor.claim, nurse, posting) for nurse in nurses))
 
-    assert refusals(results) == [TAKEN] * 19
+    assert refusal_codes(results) == [Code.TAKEN] * 19
     assert [nurse for nurse in nurses if floor.texts(nurse)] == [floor.holder(posting)]
 
 
@@ -37,7 +37,7 @@ def test_a_double_tap_is_one_claim_and_one_text(floor):
 
     results = together(*[partial(floor.claim, floor.denise, posting)] * 5)
 
-    assert refusals(results) == ["It's yours."] * 4
+    assert refusal_codes(results) == [Code.ALREADY_DONE] * 4
     assert "Confirmed" in floor.text(floor.denise)
 
 
@@ -50,8 +50,7 @@ def test_of_two_clashing_claims_one_succeeds_and_the_other_stays_open(floor, sam
 
         results = together(*(partial(floor.claim, floor.denise, one) for one in postings))
 
-        [refusal] = refusals(results)
-        assert "It overlaps the" in refusal
+        assert refusal_codes(results) == [Code.OVERLAP]
         assert sorted(map(floor.status, postings)) == ["claimed", "open"]
 
 
@@ -60,7 +59,7 @@ def test_posting_from_several_tabs_leaves_one_live_posting(floor):
 
     results = together(*[partial(post_shift, by=floor.maria, shift=shift)] * 5)
 
-    assert refusals(results) == ["This shift is already posted."] * 4
+    assert refusal_codes(results) == [Code.ALREADY_DONE] * 4
     assert Posting.objects.count() == 1
 
 
@@ -150,7 +149,8 @@ def test_of_two_who_race_for_overlapping_parts_one_wins(floor):
     )
 
     [refusal] = refusals(results)
-    assert "Someone just took part of it" in refusal
+    assert refusal.code == Code.TAKEN
+    assert_names(str(refusal), str(Posting.objects.get(status="open").number))
     assert Shift.objects.filter(holder=floor.maria).count() == 1
     assert Shift.objects.count() == 2
 

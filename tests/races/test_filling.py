@@ -3,11 +3,13 @@ from functools import partial
 import pytest
 
 from claims.staff.changes import OPERATOR
+from claims.staff.refusals import Code
 from claims.staff.units import add_unit, role_named
 from claims.swaps.floats import float_nurse
 from claims.swaps.timers.bids import decide_bids
 from tests.support.floor import FRI, MON
-from tests.support.together import refusals, together
+from tests.support.refusals import assert_names
+from tests.support.together import refusal_codes, refusals, together
 
 pytestmark = pytest.mark.usefixtures("committed_floor")
 
@@ -18,7 +20,7 @@ def test_twenty_race_for_three_twins_and_three_are_confirmed(floor):
 
     results = together(*(partial(floor.claim, nurse, twins[0]) for nurse in nurses))
 
-    assert refusals(results) == ["Someone else just claimed this shift."] * 17
+    assert refusal_codes(results) == [Code.TAKEN] * 17
     confirmed = {one for one in nurses for text in floor.texts(one) if "Confirmed" in text}
     assert confirmed == set(map(floor.holder, twins))
     assert sum("Confirmed" in sms.body for sms in floor.twilio.sent) == 3
@@ -45,9 +47,9 @@ def test_two_supervisors_float_one_nurse_to_two_units_and_one_is_told_why_not(fl
     )
 
     hers = floor.maria.shifts.standing().get()
-    assert refusals(results) == [
-        f"Maria Lopez has been floated to {hers.unit} for Wed Mar 3 7a – 7p, so nothing was done."
-    ]
+    [refusal] = refusals(results)
+    assert refusal.code == Code.CHANGED
+    assert_names(str(refusal), ["Maria Lopez", hers.unit.name, "Wed Mar 3 7a – 7p"])
     assert f"floated you to {hers.unit}" in floor.text(floor.maria)
 
 

@@ -4,11 +4,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from claims.swaps.claims import TAKEN
 from tests.support.installation import free_port, phone_number
 from tests.support.searching import EXAMPLES
 
 NURSES, ROUNDS = 50, EXAMPLES // 3
-TAKEN = "Someone else just claimed this shift."
 
 
 class Race:

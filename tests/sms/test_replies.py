@@ -1,5 +1,6 @@
 import pytest
 
+from claims.swaps.claims import TAKEN
 from claims.swaps.models import Claim
 from tests.support.floor import FRI, NIGHT, THU, TUE, WED
 
@@ -31,9 +32,7 @@ def test_the_loser_is_told_that_it_is_taken(floor, posting):
     floor.reply(floor.denise, f"TAKE {posting.number}")
     floor.reply(floor.linh, f"TAKE {posting.number}")
 
-    assert (
-        floor.text(floor.linh) == "4 West: Wed Mar 3 7a-7p: Someone else just claimed this shift."
-    )
+    assert floor.text(floor.linh) == f"4 West: Wed Mar 3 7a-7p: {TAKEN}"
 
 
 def test_the_same_webhook_twice_is_one_claim_and_one_text(floor, posting, twilio):

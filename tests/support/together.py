@@ -56,8 +56,12 @@ def interleaved(first, second, *, after):
     return together(run_first, run_second)
 
 
+def refusal_codes(results):
+    return [refusal.code for refusal in refusals(results)]
+
+
 def refusals(results):
-    return [str(result) for result in results if isinstance(result, Refusal)]
+    return [result for result in results if isinstance(result, Refusal)]
 
 
 def someone_waits_for_a_lock():

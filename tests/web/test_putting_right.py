@@ -5,11 +5,11 @@ from html import unescape
 
 import pytest
 
+from claims.swaps.checks import CHANGED_MEANWHILE
+from claims.swaps.claims import WAS_DENIED
 from claims.swaps.postings import post_shift
 from tests.support import promises
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, forms_on
-
-CHANGED = "changed while you were looking"
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ class TestATapActsOnWhatWasShown:
 
         page = grace.read(link)
 
-        assert (CHANGED in page, "Who works it" in page) == (True, False)
+        assert (CHANGED_MEANWHILE in page, "Who works it" in page) == (True, False)
 
     def test_a_refused_form_once_redrawn_goes_through(self, floor, grace):
         posting = floor.vacancy()
@@ -40,7 +40,7 @@ class TestATapActsOnWhatWasShown:
         floor.claim(floor.denise, posting)
 
         redrawn = grace.post(path, form).text
-        assert CHANGED in redrawn
+        assert CHANGED_MEANWHILE in redrawn
         grace.post(path, forms_on(redrawn)[""] | {"to": floor.linh.pk})
 
         assert floor.holder(posting) == floor.linh
@@ -145,7 +145,7 @@ class TestMistakes:
         assert "Too long a day" in floor.texts(floor.denise)[-1]
         assert "Claim Wed" not in floor.browser(floor.denise).read("/")
         floor.reply(floor.denise, f"TAKE {posting.number}")
-        assert "it was not approved" in floor.text(floor.denise)
+        assert WAS_DENIED in floor.text(floor.denise)
 
     def test_someone_brought_back_is_offered_what_is_still_vacant(self, floor, grace):
         taken, _ = floor.shift(floor.maria, WED), floor.shift(floor.maria, SAT)

@@ -11,6 +11,7 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.models import Access
 from claims.swaps.assignments import cancel_shift
+from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, WED, times
@@ -143,7 +144,7 @@ def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
     assert "That overlaps Maria Lopez's Wed Mar 3 7a – 7p." in pat.add(floor.maria, WED)
     assert "Thu Mar 4 7a – 7p on another unit" in pat.add(floor.maria, THU)
     assert "would have begun already" in pat.add(floor.maria, MON)
-    assert "changed while you were looking" in pat.browser.tap(pat.cell(floor.denise, FRI), stale)
+    assert CHANGED_MEANWHILE in pat.browser.tap(pat.cell(floor.denise, FRI), stale)
     assert Pencilled.objects.count() == 1
 
 

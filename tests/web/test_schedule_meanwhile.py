@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from claims.planning.publish import OUTDATED
 from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need
@@ -39,7 +40,7 @@ class TestMeanwhile:
         publish = pat.ready_to_publish()
         floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
 
-        assert "The floor has changed since that preview" in publish()
+        assert OUTDATED in publish()
         pat.publish(side)
 
         assert floor.roster() == roster

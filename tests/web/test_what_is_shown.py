@@ -4,13 +4,16 @@ from datetime import time
 
 import pytest
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import cancel_shift, record_trade, retime_shift
+from claims.swaps.checks import CHANGED_MEANWHILE, SAME_HOURS
 from claims.swaps.models import Claim, Posting
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.undo import STILL_YOURS
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
+from tests.support.refusals import refused
 
 SMALL_HOURS, FIRST_HALF = "03:00-07:00", "03:00-05:00"
 
@@ -170,10 +173,10 @@ class TestTrades:
         assert "Traded with Maria Lopez" in mine(floor, floor.denise)
 
     def test_two_shifts_with_the_same_hours_cannot_be_traded(self, floor):
-        with pytest.raises(Refusal, match="same hours"):
-            record_trade(
-                by=floor.grace, shift=floor.shift(floor.maria), other=floor.shift(floor.denise)
-            )
+        shift = floor.shift(floor.maria)
+        other = floor.shift(floor.denise)
+        with refused(Code.BAD_INPUT, saying=SAME_HOURS):
+            record_trade(by=floor.grace, shift=shift, other=other)
 
 
 class TestWhoIsTold:
@@ -224,7 +227,7 @@ class TestNewTimes:
         shift = floor.denise.shifts.get()
         retime_shift(by=floor.grace, shift=shift, day=WED, start=time(7), end=time(15))
 
-        with pytest.raises(Refusal, match="It is still yours"):
+        with refused(Code.CHANGED, saying=STILL_YOURS):
             floor.undo(floor.denise, posting)
 
 
@@ -235,7 +238,7 @@ def test_post_on_a_page_left_open_says_that_the_shift_has_changed_hands(floor):
     form = denise.form(path, f"{path}post/")
     floor.undo(floor.denise, posting)
 
-    assert "This shift changed while you were looking" in denise.tap(f"{path}post/", form)
+    assert CHANGED_MEANWHILE in denise.tap(f"{path}post/", form)
 
 
 def test_hours_back_on_offer_under_an_earlier_number_are_not_reported_as_covered(floor):

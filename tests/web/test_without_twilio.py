@@ -5,11 +5,12 @@ import re
 import pytest
 
 from claims.staff.links import invite
-from claims.staff.refusals import Code, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.sick_calls import record_sick_call
 from notifications.models import Message
 from tests.support.floor import MON
 from tests.support.hospital import who_is_in
+from tests.support.refusals import refused
 
 
 @pytest.fixture
@@ -50,10 +51,8 @@ def test_a_code_or_link_that_was_already_waiting_is_not_printed(floor, remove_tw
 def test_no_invitation_is_made(floor, remove_twilio):
     remove_twilio()
 
-    with pytest.raises(Refusal) as refused:
+    with refused(Code.UNREACHABLE):
         invite(by=floor.pat, unit=floor.unit)
-
-    assert refused.value.code == Code.UNREACHABLE
 
 
 def test_a_printed_text_shows_only_the_end_of_any_phone_number(floor, remove_twilio, capsys):

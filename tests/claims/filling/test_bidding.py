@@ -4,9 +4,10 @@ from decimal import Decimal
 import pytest
 
 from claims.rules.filling import Filling
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
+from claims.swaps.claims import AWARDED
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
@@ -15,6 +16,7 @@ from claims.swaps.vacancies import set_incentive
 from notifications.queue.presence import check_in
 from tests.claims.filling.test_order import call
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+from tests.support.refusals import refused
 
 LAST_SUNDAY = SUN.replace(month=2, day=28)
 
@@ -103,19 +105,19 @@ def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posti
     floor.claim(floor.linh, posting)
     floor.set_clock(floor.at(MON, "11:05"))
 
-    with pytest.raises(Refusal, match="Bidding has closed, and it is going to those"):
+    with refused(Code.TOO_LATE, saying="going to those who raised a hand"):
         floor.claim(floor.maria, posting)
     floor.work()
-    with pytest.raises(Refusal, match="Bidding has closed, and it went to a colleague"):
+    with refused(Code.TAKEN, saying=AWARDED):
         floor.claim(floor.maria, posting)
     assert floor.holder(posting) == floor.linh
 
 
 def test_a_hand_is_for_the_whole_shift_once_and_can_be_lowered(floor, posting):
-    with pytest.raises(Refusal, match="for the whole shift"):
+    with refused(Code.NOT_OFFERED, saying="for the whole shift"):
         floor.claim(floor.maria, posting, part=floor.span(FRI, "07:00-11:00"))
     floor.claim(floor.maria, posting)
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         floor.claim(floor.maria, posting)
     assert "Your hand is up, not yours yet" in floor.browser(floor.maria).read("/mine/")
 
@@ -174,10 +176,11 @@ def test_after_an_undo_it_is_held_for_each_next_hand_in_turn(floor, by_seniority
 
     floor.undo(maria, posting)
 
-    with pytest.raises(Refusal, match="going to those who raised a hand"):
+    with refused(Code.TOO_LATE) as refusal:
         floor.claim(floor.grace, posting)
+    assert "11:30a" not in str(refusal.value)  # only bidders are told when the hold ends
     assert "held for you until Mon Mar 1 11:30a. It is not yours yet." in floor.text(denise)
-    with pytest.raises(Refusal, match="held for the next nurse"):
+    with refused(Code.TOO_LATE, naming="Mon Mar 1 11:30a"):
         floor.claim(linh, posting)
     assert "Held for you until" in floor.browser(denise).read("/")
     floor.wait(minutes=30)
@@ -222,7 +225,7 @@ def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
     floor.claim(floor.linh, other)
 
     withdraw_posting(by=floor.grace, posting=posting)
-    with pytest.raises(Refusal, match="passes over Maria Lopez, Denise Carter"):
+    with refused(Code.NEEDS_REASON, naming="Maria Lopez, Denise Carter"):
         assign_shift(by=floor.grace, shift=other.shift, to=floor.linh)
     assign_shift(by=floor.grace, shift=other.shift, to=floor.linh, reason="Preceptor.")
 
@@ -250,7 +253,7 @@ def test_a_hand_stays_up_whatever_a_call_to_her_gets(floor, posting):
 
     assert "Hands up, in order: Maria Lopez." in page
     assert "Hand up. No answer." in page
-    with pytest.raises(Refusal, match="passes over Maria Lopez"):
+    with refused(Code.NEEDS_REASON, naming="Maria Lopez"):
         assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
 

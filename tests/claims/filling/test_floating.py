@@ -9,12 +9,13 @@ from claims.roster.unit_rules import add_need, set_pool, set_role_rules
 from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.qualifications import set_qualification
-from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.low_census import send_home
 from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.vacancies import set_incentive, widen
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
+from tests.support.refusals import refused
 
 ROSTER = "name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00\nLinh Nguyễn,2027-03-04,{}"
 
@@ -102,7 +103,7 @@ def test_reversing_a_float_puts_both_units_back_as_they_were(floor, sam, east, t
     assert sorted(Shift.objects.standing().values_list("unit", "starts_at", "ends_at")) == before
     assert floor.maria.shifts.standing().get() == shift
     assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 7a-7p here on 4 West.")
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         end_float(by=sam, away=away)
 
 
@@ -132,7 +133,7 @@ def test_the_receiving_units_qualifications_apply_and_only_a_licence_travels(flo
     set_role_rules(by=OPERATOR, role=east.roles.get(name="RN"), requires=["ACLS"], covered_by=[])
     floor.qualify(floor.maria, "ACLS")
     shift = floor.shift(floor.maria)
-    with pytest.raises(Refusal, match=r"It needs ACLS\. To go ahead anyway, give a reason"):
+    with refused(Code.NEEDS_REASON, naming="ACLS"):
         float_nurse(by=sam, shift=shift, to=east)
 
     member = floor.member(floor.maria)
@@ -147,11 +148,11 @@ def test_a_float_into_an_overlap_or_beyond_her_shift_is_refused(floor, sam, east
     shift = floor.shift(floor.maria, WED, "07:00-19:30")
     floor.shift(floor.maria, WED, "19:00-23:00")
 
-    with pytest.raises(Refusal, match="Nobody can be in two places"):
+    with refused(Code.OVERLAP, naming="Wed Mar 3 7p – 11p"):
         float_nurse(by=sam, shift=shift, to=east)
-    with pytest.raises(Refusal, match="only for hours of her own shift"):
+    with refused(Code.BAD_INPUT, saying="only for hours of her own shift"):
         float_nurse(by=sam, shift=shift, to=east, part=floor.span(WED, NIGHT))
-    with pytest.raises(NotYours):
+    with refused(Code.NOT_YOURS):
         float_nurse(by=floor.grace, shift=shift, to=east)
     assert len(works(floor.maria)) == 2
 
@@ -197,13 +198,13 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
 def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
     record_sick_call(by=sam, shift=away.to_shift)
-    with pytest.raises(Refusal, match="called in sick for those hours on 5 East"):
+    with refused(Code.CHANGED, naming=["Maria Lopez", "sick", "5 East"]):
         end_float(by=sam, away=away)
     assert works(floor.maria) == []
 
     reverse_sick_call(by=sam, shift=away.to_shift)
     onward = float_nurse(by=sam, shift=away.to_shift, to=floor.unit)
-    with pytest.raises(Refusal, match="Reverse that float first"):
+    with refused(Code.CHANGED, naming=["Maria Lopez", "5 East", "4 West"]):
         end_float(by=sam, away=away)
 
     end_float(by=sam, away=onward)

@@ -2,12 +2,13 @@ from decimal import Decimal
 
 import pytest
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.models import Posting
 from claims.swaps.vacancies import set_incentive
 from notifications.queue.presence import check_in
 from tests.support.floor import FRI, THU
+from tests.support.refusals import refused
 
 
 def offer(floor, posting, amount, label="Bonus"):
@@ -77,7 +78,7 @@ def test_a_bad_amount_gets_a_plain_message(floor, twins, amount, says):
 def test_an_incentive_is_for_the_whole_shift(floor):
     offer(floor, posting := floor.vacancy(THU), 75)
 
-    with pytest.raises(Refusal, match="for the whole shift"):
+    with refused(Code.NOT_OFFERED, naming="incentive"):
         floor.claim(floor.linh, posting, part=floor.span(THU, "07:00-09:00"))
 
 

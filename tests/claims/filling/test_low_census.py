@@ -4,11 +4,12 @@ import pytest
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.low_census import call_back, send_home
 from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import DAY, FRI, MON, SAT, THU, TUE, times
+from tests.support.refusals import refused
 
 CREW = ["Agnes", "Otto", "Vera", "Xena", "Pia", "Nell", "Olga", "Lost", "Charlie"]
 
@@ -50,7 +51,7 @@ def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
         assert reason in page
     assert "12 h lost in six months. No hire date, so the newest." in page
     assert "Must stay: Charge" in page
-    with pytest.raises(Refusal, match="too few would hold Charge"):
+    with refused(Code.RULE, naming=["Charlie N", "Charge"]):
         send_home(by=floor.grace, shift=crew["Charlie"], standby=False)
 
 
@@ -89,7 +90,7 @@ def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=True)
     floor.claim(floor.maria, floor.post(floor.denise, TUE))
 
-    with pytest.raises(Refusal, match="has other work now"):
+    with refused(Code.OVERLAP, naming=["Maria Lopez", "Tue Mar 2 7a – 7p"]):
         call_back(by=floor.grace, away=away)
 
 

@@ -5,12 +5,13 @@ import pytest
 
 from claims.planning.staff_import import import_staff
 from claims.sheets.workbook import read_text
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.audience import colleagues
 from notifications.clock import database_now
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import FRI, SAT, SUN, THU, TUE, WED
+from tests.support.refusals import refused
 from tests.support.twilio import refuse
 
 
@@ -218,8 +219,8 @@ def test_a_staff_list_gives_hire_dates_and_employment_and_notes_what_it_cannot_r
 
 
 def test_bad_settings_are_refused(floor):
-    with pytest.raises(Refusal, match="from 0 to 10,080 minutes"):
+    with refused(Code.BAD_INPUT, naming="10,080"):
         floor.fill(bid_minutes=-5)
-    with pytest.raises(Refusal, match="one place"):
+    with refused(Code.BAD_INPUT, saying="one place"):
         floor.fill(send_home_order=["agency"] * 5)
     assert floor.vacancy(THU).bids_close_at is None

@@ -1,24 +1,25 @@
 import re
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.house import grant
 from claims.staff.links import issue_link, link_owner
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.staff.units import add_unit
 from claims.swaps.leavers import deactivate
 from shiftswap.web.shift_fields import span_value
 from tests.support.floor import DAY, MON, times
+from tests.support.refusals import refused
 
 
 class TestHospitalWideAccess:
     def test_only_an_administrator_or_the_command_grants_it(self, floor, sam, capsys):
         for by in (floor.pat, sam):
-            with pytest.raises(NotYours):
+            with refused(Code.NOT_YOURS):
                 grant(by=by, person=floor.maria, level="house")
         call_command("grant", sam.phone, "admin")
 
@@ -27,7 +28,7 @@ class TestHospitalWideAccess:
 
         assert "is now admin" in capsys.readouterr().out
         assert re.search("Maria Lopez Nurse access on 4 West.*?House", page)
-        with pytest.raises(Refusal, match="Another administrator"):
+        with refused(Code.OWN_CHANGE):
             grant(by=sam, person=sam, level="none")
 
     def test_a_scheduler_cannot_become_a_supervisor_by_her_link_or_her_phone(self, floor):
@@ -37,13 +38,14 @@ class TestHospitalWideAccess:
         grant(by=OPERATOR, person=floor.maria, level="house")
 
         assert link_owner(token) is None
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             issue_link(by=floor.pat, member=member)
         path = floor.url(f"staff/{member.pk}/phone/")
-        assert "has access that you do not" in floor.browser(floor.pat).tap(
-            path, {"phone": "202-555-0199"}
-        )
-        with pytest.raises(NotYours):
+        phone = member.person.phone
+        floor.browser(floor.pat).tap(path, {"phone": "202-555-0199"})
+        member.person.refresh_from_db()
+        assert member.person.phone == phone
+        with refused(Code.NOT_YOURS):
             deactivate(by=floor.pat, member=member)
 
 
@@ -63,15 +65,15 @@ def test_a_twelfth_unit_is_set_up_like_another_by_command_or_on_the_page(floor, 
         assert (unit.rules, unit.needs) == (floor.unit.rules, floor.unit.needs)
         assert unit.filling["incentives"]
         assert list(unit.answers.values_list("text", flat=True)) == ["7a-7:30p"]
-    with pytest.raises(CommandError, match="from 0 to"):
+    with refused(Code.BAD_INPUT, naming="10,080", by_command=True):
         call_command("configure_unit", "6 North", bid_minutes=-1)
 
 
 def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
-    refused = floor.browser(floor.pat).get("/house/")
+    response = floor.browser(floor.pat).get("/house/")
 
-    assert refused.status_code == 403
-    assert "ask an administrator for access" in refused.text
+    assert response.status_code == 403
+    assert "ask an administrator for access" in response.text
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,11 @@ import pytest
 
 from claims.roster.unit_rules import set_pool
 from claims.staff.changes import OPERATOR
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.leavers import deactivate
 from claims.swaps.vacancies import widen
 from tests.support.floor import NIGHT, TUE
+from tests.support.refusals import refused
 
 
 class TestThePool:
@@ -36,14 +37,14 @@ class TestThePool:
         floor.shift(faye, TUE, NIGHT, unit=east)
         widen(by=floor.grace, posting=(posting := floor.vacancy()))
 
-        with pytest.raises(Refusal, match="24 h straight"):
+        with refused(Code.RULE, naming=["24 h", "Tue Mar 2 7p – Wed 7p"]):
             floor.claim(faye, posting)
         assert floor.texts(faye) == []
 
     def test_a_sister_units_nurse_can_wait_for_approval_and_her_number_stays_hers(
         self, floor, east
     ):
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             set_pool(by=floor.pat, unit=floor.unit, invites_pool=False, sisters=[east])
         set_pool(by=OPERATOR, unit=floor.unit, invites_pool=False, sisters=[east])
         floor.rules(review_all=True)
@@ -62,7 +63,7 @@ class TestThePool:
         floor.wait(hours=2)
 
         assert floor.texts(faye) == []
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             floor.claim(faye, posting)
 
     def test_when_she_leaves_the_hospital_her_shifts_here_are_vacant(self, floor, faye, east):

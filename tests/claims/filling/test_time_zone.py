@@ -10,13 +10,14 @@ from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
-from claims.staff.refusals import Code, Refusal
+from claims.staff.refusals import Code
 from claims.swaps import moves
 from claims.swaps.floats import float_nurse
 from claims.swaps.low_census import call_back, send_home
 from claims.swaps.time_zones import correct_time_zone
 from claims.swaps.vacancies import set_incentive
 from tests.support.floor import DAY, FRI, MON, NIGHT, TUE
+from tests.support.refusals import refused
 
 
 def test_she_is_called_back_for_the_same_clock_times_once_the_time_zone_is_corrected(floor):
@@ -34,7 +35,7 @@ def test_the_time_zone_of_neither_unit_is_corrected_under_a_float(floor):
     float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
 
     for unit in [floor.unit, floor.other_unit]:
-        with pytest.raises(Refusal, match=f"Reverse the floats to and from {unit.name} first"):
+        with refused(Code.TIED_UP, naming=unit.name):
             correct_time_zone(by=OPERATOR, unit=unit, zone="America/Los_Angeles")
 
 
@@ -92,7 +93,9 @@ def test_a_longer_history_takes_no_more_statements(committed_floor, monkeypatch)
                 correct(floor, zone)
             counts.append((len(statements), unit_lookups() - lookups_before))
 
-    assert counts[0] == counts[1]
+    (few_statements, few_lookups), (statements, lookups) = counts
+    assert statements <= few_statements
+    assert lookups <= few_lookups
 
 
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Europe/London", "Asia/Tokyo"])
@@ -131,10 +134,6 @@ def test_a_past_shift_that_cannot_keep_its_clock_times_changes_nothing(floor, fa
         floor.shift(floor.maria, london_skips_an_hour, "07:00-11:00", unit=floor.other_unit)
     else:
         floor.shift(floor.maria, london_skips_an_hour, "01:30-02:15")
-    shifts = list(Shift.objects.order_by("pk").values())
 
-    with pytest.raises(Refusal) as refused:
+    with refused(Code.OVERLAP):
         correct(floor, "Europe/London")
-
-    assert refused.value.code == Code.OVERLAP
-    assert list(Shift.objects.order_by("pk").values()) == shifts

@@ -1,10 +1,9 @@
-import pytest
-
-from claims.staff.refusals import AlreadyDone
+from claims.staff.refusals import Code
 from claims.swaps.assignments import cancel_shift, require_for_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.claims.swaps.test_offers import hire, offered
 from tests.ledger.reading import articles
+from tests.support.refusals import refused
 
 
 def cards(floor, person, on_screen=None):
@@ -38,7 +37,7 @@ def test_any_number_acts_on_the_group_and_a_repeat_takes_no_second(floor, twins)
 
     floor.reply(floor.linh, f"TAKE {first.number}")
     assert floor.holder(second) == floor.linh
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         floor.claim(floor.linh, first)
     floor.reply(floor.linh, f"UNDO {first.number}")
 

@@ -8,6 +8,7 @@ from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.swaps.assignments import cancel_shift
+from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
 from notifications.queue.presence import check_in
@@ -128,7 +129,7 @@ def test_a_tick_does_not_cover_a_change_that_she_has_not_seen(floor):
 
     path = floor.url(f"to-enter/{posting.shift_id}/")
 
-    assert "changed while you were looking" in floor.browser(floor.grace).tap(path, {"seen": seen})
+    assert CHANGED_MEANWHILE in floor.browser(floor.grace).tap(path, {"seen": seen})
     assert to_enter(floor) == [("Maria Lopez", "Linh Nguyễn")]
 
 

@@ -10,12 +10,13 @@ from claims.roster.unit_rules import add_need, set_role_rules
 from claims.rules.needs import Need
 from claims.rules.policy import Level
 from claims.staff.qualifications import set_overtime_plan
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.staff.viewer import Viewer
 from claims.swaps.postings import post_vacancy
 from claims.swaps.trades import accept_trade, propose_trade
 from notifications.clock import database_now
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+from tests.support.refusals import refused
 
 WEEK = timedelta(weeks=1)
 
@@ -69,9 +70,10 @@ def test_a_night_and_the_day_after_it_are_24_hours_straight(floor, holds_the_nig
     night, day = (MON, NIGHT), (TUE, DAY)
     held, wanted = (night, day) if holds_the_night else (day, night)
     floor.shift(floor.denise, *held)
+    posting = floor.post(floor.maria, *wanted)
 
-    with pytest.raises(Refusal, match="24 h straight, Mon Mar 1 7p – Tue 7p"):
-        floor.claim(floor.denise, floor.post(floor.maria, *wanted))
+    with refused(Code.RULE, naming=["24 h", "Mon Mar 1 7p – Tue 7p"]):
+        floor.claim(floor.denise, posting)
 
 
 @pytest.mark.parametrize(("day", "hours"), [(date(2027, 3, 13), 11), (date(2027, 11, 6), 13)])
@@ -118,7 +120,7 @@ def test_the_only_nurse_who_can_take_charge_cannot_trade_with_a_new_graduate(flo
         floor.qualify(person, "Charge")
     hers, graduates = floor.shift(floor.grace, WED), floor.shift(floor.denise, FRI)
 
-    with pytest.raises(Refusal, match="does not fit Denise Carter's qualifications"):
+    with refused(Code.RULE, naming=["Denise Carter", "qualifications"]):
         trade(floor, hers, graduates)
 
     floor.shift(floor.linh, WED)

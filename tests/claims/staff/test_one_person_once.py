@@ -7,11 +7,12 @@ import pytest
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Event
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.leavers import deactivate, reinstate
 from claims.swaps.postings import post_shift
 from claims.swaps.second_records import merge_people
 from tests.support.floor import FRI, THU, WED
+from tests.support.refusals import refused
 
 LATER = date(2028, 4, 1)
 
@@ -58,7 +59,7 @@ def test_another_units_rules_honour_it_in_their_own_spelling_until_it_lapses(flo
     mark(floor.member(floor.denise))
 
     assert floor.claim(floor.denise, wed).status == "held"
-    with pytest.raises(Refusal, match="It needs RN Licence"):
+    with refused(Code.RULE, naming="RN Licence"):
         floor.claim(floor.denise, fri)
 
 
@@ -99,17 +100,17 @@ def test_a_unit_that_she_returns_to_has_what_was_set_while_she_was_away(floor, e
 
 
 def test_only_a_scheduler_of_a_unit_that_she_is_on_has_a_say(floor, east):
-    with pytest.raises(NotYours):
+    with refused(Code.NOT_YOURS):
         mark(east, by=floor.pat)
     deactivate(by=floor.outsider, member=east)
-    with pytest.raises(Refusal, match="has left 5 East"):
+    with refused(Code.NOT_ON_STAFF, naming="5 East"):
         mark(east, by=floor.outsider)
-    with pytest.raises(Refusal, match="has left 5 East"):
+    with refused(Code.NOT_ON_STAFF, naming="5 East"):
         set_overtime_plan(by=floor.outsider, member=east, on_8_80=True)
 
 
 def test_charge_is_never_a_licence(floor, east):
-    with pytest.raises(Refusal, match="Each unit decides"):
+    with refused(Code.BAD_INPUT, naming="Charge"):
         mark(east, "charge")
 
 

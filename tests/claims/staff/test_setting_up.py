@@ -1,10 +1,12 @@
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import DatabaseError, transaction
 
 from claims.staff.models import Access, Event, Membership, Person, Unit
+from claims.staff.refusals import Code
 from claims.staff.setup import setup_link
 from tests.support.floor import Browser
+from tests.support.refusals import refused
 from tests.support.together import together
 
 FIRST_FORM = {
@@ -43,21 +45,21 @@ def test_a_made_up_link_opens_nothing(db):
 def test_a_mistake_is_named_and_the_link_still_works(db):
     page = Browser().tap(setup_link(), FIRST_FORM | {"your_phone": "555-0101"})
 
-    assert "not a whole phone number" in page
+    assert "area code" in page
     assert "Manage 4 West" in Browser().tap(setup_link(), FIRST_FORM)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
+    ("arguments", "code", "facts"),
     [
-        (["add_unit", "6 North", "--timezone", "EDT"], "“EDT” is not a time zone"),
-        (["add_unit", "4 WEST", "--timezone", "UTC"], "already a unit named"),
-        (["export_roster", "--unit", "4 East"], "Units: 4 West, 5 East"),
-        (["signin_link", "202-555-0199"], "Nobody on any unit's staff"),
+        (["add_unit", "6 North", "--timezone", "EDT"], Code.BAD_INPUT, "EDT"),
+        (["add_unit", "4 WEST", "--timezone", "UTC"], Code.IN_USE, "4 WEST"),
+        (["export_roster", "--unit", "4 East"], Code.NOT_FOUND, "4 West, 5 East"),
+        (["signin_link", "202-555-0199"], Code.NOT_ON_STAFF, "202-555-0199"),
     ],
 )
-def test_a_command_says_why_it_refuses(floor, arguments, cause):
-    with pytest.raises(CommandError, match=cause):
+def test_a_command_says_why_it_refuses(floor, arguments, code, facts):
+    with refused(code, naming=facts, by_command=True):
         call_command(*arguments)
 
 

@@ -5,11 +5,12 @@ from datetime import timedelta
 import pytest
 
 from claims.staff.links import invite
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps import allowance
 from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import MON, SAT, WED
+from tests.support.refusals import refused
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +30,7 @@ def test_claiming_and_undoing_stops_for_a_day_and_only_for_her(floor):
         tap(floor, floor.claim, floor.denise, posting)
         tap(floor, floor.undo, floor.denise, posting)
 
-    with pytest.raises(Refusal, match=r"8 texts in a day.*Until Tue Mar 2 9a, ask the charge"):
+    with refused(Code.LIMIT, naming=["8 texts", "Tue Mar 2 9a", "charge nurse"]):
         floor.claim(floor.denise, posting)
 
     floor.claim(floor.linh, another)
@@ -43,13 +44,12 @@ def test_reposting_an_urgent_shift_cannot_buzz_the_floor_without_end(floor):
         floor.hire(f"Nurse {number}", offers=True)
     shift = floor.shift(floor.maria, MON, "11:00-19:00")
 
-    def post_and_withdraw_ten_times():
-        for _ in range(10):
-            posting = tap(floor, post_shift, by=floor.maria, shift=shift)
-            tap(floor, withdraw_posting, by=floor.maria, posting=posting)
+    for _ in range(3):
+        posting = tap(floor, post_shift, by=floor.maria, shift=shift)
+        tap(floor, withdraw_posting, by=floor.maria, posting=posting)
 
-    with pytest.raises(Refusal, match="8 texts in a day"):
-        post_and_withdraw_ten_times()
+    with refused(Code.LIMIT, naming="8 texts"):
+        tap(floor, post_shift, by=floor.maria, shift=shift)
 
     assert len(floor.twilio.sent) == 12
 
@@ -77,5 +77,5 @@ def test_one_person_is_invited_at_most_five_times_a_day(floor):
     for _ in range(5):
         invite_maria()
 
-    with pytest.raises(Refusal, match="5 invitations in a day"):
+    with refused(Code.LIMIT, naming="5 invitations"):
         invite_maria()

@@ -3,10 +3,12 @@ import re
 import pytest
 
 from claims.staff.models import Access, Event
-from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.claims import WAS_DENIED
 from claims.swaps.postings import withdraw_posting
 from tests.support.floor import MON, NIGHT, TUE, WED
+from tests.support.refusals import refused
 
 AFTERNOON = "15:00-19:00"
 
@@ -34,7 +36,7 @@ def test_a_flagged_claim_wins_the_posting_and_waits_with_nothing_confirmed(floor
     )
     assert floor.texts(floor.pat) == []
     assert "not yours yet" in floor.browser(floor.denise).read("/mine/")
-    with pytest.raises(Refusal, match="Someone else just claimed"):
+    with refused(Code.TAKEN):
         floor.claim(floor.linh, claim.posting)
 
 
@@ -104,15 +106,15 @@ def test_a_late_approve_cannot_approve_someone_else(floor, claim):
 def test_deciding_twice_does_nothing_more(floor, claim):
     approve_claim(by=floor.grace, claim=claim)
 
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         approve_claim(by=floor.pat, claim=claim)
-    with pytest.raises(Refusal, match="has been approved"):
+    with refused(Code.CHANGED, naming="approved"):
         deny_claim(by=floor.pat, claim=claim)
 
 
 def test_only_the_units_charge_nurses_decide(floor, claim):
     for person in [floor.linh, floor.outsider]:
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             approve_claim(by=person, claim=claim)
         floor.reply(person, f"APPROVE {claim.request_number}")
         assert "you have no request with the number" in floor.text(person)
@@ -125,7 +127,7 @@ def test_nobody_approves_a_swap_that_she_is_in(floor, she_gives):
     giver, taker = (floor.grace, floor.maria) if she_gives else (floor.maria, floor.grace)
     claim = floor.claim(taker, floor.post(giver))
 
-    with pytest.raises(Refusal, match="another charge nurse must decide"):
+    with refused(Code.OWN_CHANGE):
         approve_claim(by=floor.grace, claim=claim)
     assert "APPROVE" not in floor.text(floor.grace)
     assert "APPROVE" in floor.text(floor.pat)
@@ -134,7 +136,7 @@ def test_nobody_approves_a_swap_that_she_is_in(floor, she_gives):
 def test_it_is_judged_again_and_she_must_see_what_is_new(floor, claim):
     floor.shift(floor.denise, TUE, "18:00-06:00")
 
-    with pytest.raises(Refusal, match="more to weigh than you were shown"):
+    with refused(Code.CHANGED, saying="more to weigh than you were shown"):
         approve_claim(by=floor.grace, claim=claim)
 
     assert "Only 9 h rest after" in floor.browser(floor.grace).read("/board/")
@@ -157,7 +159,7 @@ def test_a_firm_rule_broken_since_needs_a_reason_which_is_recorded(floor, claim)
 def test_an_overlap_is_never_approved(floor, claim):
     floor.shift(floor.denise, WED, "14:00-18:00")
 
-    with pytest.raises(Refusal, match="can no longer be approved"):
+    with refused(Code.OVERLAP, naming="Wed Mar 3 2p – 6p"):
         approve_claim(by=floor.grace, claim=claim, reason="Snowstorm")
 
 
@@ -188,7 +190,7 @@ def test_an_unanswered_request_lapses_at_the_start_with_everyone_told(floor, cla
 def test_a_request_cannot_be_approved_past_the_start_though_no_timer_has_run(floor, claim):
     floor.set_clock(floor.at(WED, "15:00"))
 
-    with pytest.raises(Refusal, match="has lapsed"):
+    with refused(Code.TOO_LATE, saying="has lapsed"):
         approve_claim(by=floor.grace, claim=claim)
 
 
@@ -212,6 +214,6 @@ def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
 def test_her_card_says_that_she_was_denied_and_nobody_elses_does(floor, claim):
     deny_claim(by=floor.grace, claim=claim)
 
-    assert "it was not approved" in floor.browser(floor.denise).read("/")
+    assert WAS_DENIED in floor.browser(floor.denise).read("/")
     floor.shift(floor.linh, WED, NIGHT)  # so that the rules say the same of her
-    assert "it was not approved" not in floor.browser(floor.linh).read("/")
+    assert WAS_DENIED not in floor.browser(floor.linh).read("/")

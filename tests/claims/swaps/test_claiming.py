@@ -3,13 +3,14 @@ from django.db import IntegrityError, transaction
 
 from claims.roster.models import Shift
 from claims.staff.models import Event
-from claims.staff.refusals import AlreadyDone, NotYours, Refusal
-from claims.swaps.claims import _take
+from claims.staff.refusals import Code
+from claims.swaps.claims import TAKEN, _take
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
 from notifications.clock import database_now
 from notifications.models import Message, QueuedJob
 from tests.support.floor import FRI, MON, NIGHT, TUE, WED
+from tests.support.refusals import refused
 
 
 def test_the_winner_is_confirmed_and_the_poster_is_told(floor):
@@ -34,7 +35,7 @@ def test_the_loser_reads_that_it_is_taken_and_gets_no_text(floor):
 
     page = floor.browser(floor.linh).tap(f"/postings/{posting.number}/claim/")
 
-    assert "Someone else just claimed this shift" in page
+    assert TAKEN in page
     assert floor.texts(floor.linh) == []
 
 
@@ -42,7 +43,7 @@ def test_a_second_tap_says_it_is_hers_and_sends_nothing_more(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
 
-    with pytest.raises(AlreadyDone, match="It's yours"):
+    with refused(Code.ALREADY_DONE):
         floor.claim(floor.denise, posting)
 
     assert Claim.objects.count() == 1
@@ -58,7 +59,7 @@ def test_the_conditional_update_changes_a_row_once_with_no_other_protection(floo
 def test_another_roles_shift_cannot_be_taken(floor):
     posting = floor.post(floor.maria)
 
-    with pytest.raises(Refusal, match="for the RN role, not CNA"):
+    with refused(Code.RULE, naming=["RN", "CNA"]):
         floor.claim(floor.keisha, posting)
     assert floor.status(posting) == "open"
 
@@ -66,9 +67,9 @@ def test_another_roles_shift_cannot_be_taken(floor):
 def test_nobody_claims_her_own_shift_or_another_units(floor):
     posting = floor.post(floor.maria)
 
-    with pytest.raises(Refusal, match="your own shift"):
+    with refused(Code.NOT_OFFERED, saying="your own shift"):
         floor.claim(floor.maria, posting)
-    with pytest.raises(NotYours):
+    with refused(Code.NOT_YOURS):
         floor.claim(floor.outsider, posting)
 
 
@@ -96,9 +97,10 @@ def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, hers, offer
 def test_a_clash_on_her_other_unit_counts(floor):
     floor.also_works_on(floor.other_unit, floor.denise)
     floor.shift(floor.denise, WED, "11:00-23:00", unit=floor.other_unit)
+    posting = floor.post(floor.maria)
 
-    with pytest.raises(Refusal, match="Wed Mar 3 11a – 11p"):
-        floor.claim(floor.denise, floor.post(floor.maria))
+    with refused(Code.OVERLAP, naming="Wed Mar 3 11a – 11p"):
+        floor.claim(floor.denise, posting)
 
 
 def test_the_database_itself_refuses_an_overlap(floor):
@@ -113,7 +115,7 @@ def test_the_deadline_holds_though_no_timer_has_run(floor):
     posting = floor.post(floor.maria)
     floor.set_clock(posting.starts_at)
 
-    with pytest.raises(Refusal, match="expired"):
+    with refused(Code.TOO_LATE, naming="expired"):
         floor.claim(floor.denise, posting)
     assert floor.holder(posting) == floor.maria
 
@@ -127,7 +129,7 @@ def test_a_vacancy_can_be_taken_after_it_starts_but_then_not_undone(floor):
     assert (
         floor.text(floor.grace) == "4 West: Denise Carter took the open RN Mon Mar 1 9a-7p shift."
     )
-    with pytest.raises(Refusal, match="has begun"):
+    with refused(Code.TOO_LATE, naming="charge nurse"):
         floor.undo(floor.denise, posting)
 
 
@@ -200,22 +202,21 @@ def test_a_lost_claim_is_not_won_later_by_a_replay(floor):
 
 
 def test_each_refusal_of_a_claim_has_its_own_code(floor):
-    def code(person, posting):
-        with pytest.raises(Refusal) as refused:
+    def assert_refused(person, posting, code):
+        with refused(Code(code)):
             floor.claim(person, posting)
-        return refused.value.code
 
     posting, withdrawn, late = (floor.post(floor.maria, day) for day in (WED, FRI, TUE))
     withdraw_posting(by=floor.maria, posting=withdrawn)
     floor.shift(floor.grace, WED, "11:00-23:00")
 
-    assert code(floor.outsider, posting) == "not_yours"
-    assert code(floor.maria, posting) == "not_offered"
-    assert code(floor.keisha, posting) == "rule"
-    assert code(floor.grace, posting) == "overlap"
-    assert code(floor.denise, withdrawn) == "withdrawn"
+    assert_refused(floor.outsider, posting, "not_yours")
+    assert_refused(floor.maria, posting, "not_offered")
+    assert_refused(floor.keisha, posting, "rule")
+    assert_refused(floor.grace, posting, "overlap")
+    assert_refused(floor.denise, withdrawn, "withdrawn")
     floor.claim(floor.denise, posting)
-    assert code(floor.denise, posting) == "already_done"
-    assert code(floor.linh, posting) == "taken"
+    assert_refused(floor.denise, posting, "already_done")
+    assert_refused(floor.linh, posting, "taken")
     floor.set_clock(late.starts_at)
-    assert code(floor.linh, late) == "too_late"
+    assert_refused(floor.linh, late, "too_late")

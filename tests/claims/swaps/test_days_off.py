@@ -4,7 +4,7 @@ import pytest
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.days_off import (
     approve_days_off,
     ask_for_days_off,
@@ -15,6 +15,7 @@ from claims.swaps.days_off import (
 from claims.swaps.leavers import deactivate
 from notifications.channels.sms.gsm import segments_in
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
+from tests.support.refusals import refused
 
 ONE_DAY = timedelta(days=1)
 
@@ -96,12 +97,12 @@ def test_an_answer_crosses_with_her_taking_it_back(floor):
     withdraw_days_off(by=floor.maria, asked=asked)
 
     assert "has been withdrawn. Nothing was changed." in approve()
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         withdraw_days_off(by=floor.maria, asked=asked)
 
     again = ask(floor, floor.maria)
     approve_days_off(by=floor.pat, asked=again)
-    with pytest.raises(Refusal, match="has been approved"):
+    with refused(Code.CHANGED, naming="approved"):
         withdraw_days_off(by=floor.maria, asked=again)
 
 
@@ -148,9 +149,9 @@ def test_requests_close_after_the_closing_date_and_those_made_can_still_be_answe
     asked = ask(floor, floor.maria)
     floor.wait_until(floor.at(TUE, "00:00"))
 
-    with pytest.raises(Refusal, match="closed on Mon Mar 1"):
+    with refused(Code.TOO_LATE, naming="Mon Mar 1"):
         ask(floor, floor.denise)
-    with pytest.raises(Refusal, match="Answer the requests that are waiting first"):
+    with refused(Code.TIED_UP):
         set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=False, closes=None)
     approve_days_off(by=floor.pat, asked=asked)
     assert leave_of(floor.maria) == [WED, THU, FRI]
@@ -163,7 +164,7 @@ def test_where_it_is_not_turned_on_it_shows_nowhere(floor):
     for path in ["/mine/", f"/days/{WED}/", "/schedule/", "/board/", "/me/"]:
         assert "days-off" not in pat.get(path).text
     assert pat.get("/days-off/").status_code == 404
-    with pytest.raises(Refusal, match="does not take requests"):
+    with refused(Code.TOO_LATE, saying="does not take requests"):
         ask(floor, floor.maria)
 
 
@@ -220,9 +221,10 @@ def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leav
 def test_a_scheduler_decides_her_own_request_only_if_nobody_else_can(floor):
     approve_days_off(by=floor.pat, asked=ask(floor, floor.pat, WED, WED))
     floor.hire("Sam Second", access=3)
+    asked = ask(floor, floor.pat, FRI, FRI)
 
-    with pytest.raises(Refusal, match="another scheduler decides"):
-        approve_days_off(by=floor.pat, asked=ask(floor, floor.pat, FRI, FRI))
+    with refused(Code.OWN_CHANGE):
+        approve_days_off(by=floor.pat, asked=asked)
 
 
 def test_another_units_shift_stands_and_both_are_told_so(floor):

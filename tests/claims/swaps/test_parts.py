@@ -1,10 +1,11 @@
 import pytest
 
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code
 from claims.swaps.approvals import approve_claim
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift
 from tests.support.floor import MON, NIGHT, WED
+from tests.support.refusals import refused
 
 AFTERNOON = "15:00-19:00"
 SPLIT = ["Maria Lopez: Wed Mar 3 7a – 3p", "Denise Carter: Wed Mar 3 3p – 7p"]
@@ -34,7 +35,7 @@ def test_the_rest_stays_on_offer_under_a_new_number(floor):
     floor.claim(floor.denise, posting, part=floor.span(WED, AFTERNOON))
 
     assert on_offer(floor) == ["Wed 7a – 3p"]
-    with pytest.raises(Refusal, match=f"Wed Mar 3 7a – 3p is open, as {posting.number + 1}"):
+    with refused(Code.TAKEN, naming=["Wed Mar 3 7a – 3p", str(posting.number + 1)]):
         floor.claim(floor.linh, posting)
 
 
@@ -59,15 +60,17 @@ def test_she_can_post_the_last_hours_of_a_shift_that_she_is_working(floor):
 @pytest.mark.parametrize(
     ("hours", "cause"),
     [
-        ("10:00-14:00", "the first or the last hours"),
-        ("15:00-21:00", "the first or the last hours"),
-        ("07:00-07:30", "at least 1 h"),
-        ("07:00-18:30", "at least 1 h"),
+        ("10:00-14:00", "first or the last"),
+        ("15:00-21:00", "first or the last"),
+        ("07:00-07:30", "1 h"),
+        ("07:00-18:30", "1 h"),
     ],
 )
 def test_a_part_is_the_first_or_last_hours_and_leaves_no_sliver(floor, hours, cause):
-    with pytest.raises(Refusal, match=cause):
-        floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, hours))
+    posting = floor.post(floor.maria)
+
+    with refused(Code.BAD_INPUT, saying=cause):
+        floor.claim(floor.denise, posting, part=floor.span(WED, hours))
 
 
 def test_a_pending_part_holds_only_its_own_hours(floor):
@@ -76,7 +79,7 @@ def test_a_pending_part_holds_only_its_own_hours(floor):
     claim = floor.claim(floor.denise, posting, part=floor.span(WED, AFTERNOON))
 
     assert on_offer(floor) == ["Wed 7a – 3p"]
-    with pytest.raises(Refusal, match="Someone just took part of it"):
+    with refused(Code.TAKEN, naming="Wed Mar 3 7a – 3p"):
         floor.claim(floor.linh, posting)
     approve_claim(by=floor.grace, claim=claim)
 

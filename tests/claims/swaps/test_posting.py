@@ -3,12 +3,14 @@ from datetime import date, time, timedelta
 import pytest
 
 from claims.roster.models import Shift
-from claims.staff.refusals import AlreadyDone, NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import cancel_shift
+from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift, post_unlisted_shift, withdraw_posting
 from notifications.models import QueuedJob
 from tests.support.floor import FRI, MON, NIGHT, THU, WED
+from tests.support.refusals import refused
 
 THURSDAY_NIGHT = {"day": "2027-03-04", "start": "19:00", "end": "07:00"}
 
@@ -27,19 +29,23 @@ def test_a_posted_shift_is_still_hers(floor):
 def test_posting_twice_leaves_one_live_posting(floor):
     posting = floor.post(floor.maria)
 
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         post_shift(by=floor.maria, shift=posting.shift)
     assert Posting.objects.count() == 1
 
 
 def test_a_shift_that_has_begun_cannot_be_posted(floor):
-    with pytest.raises(Refusal, match="has begun"):
-        floor.post(floor.maria, MON)
+    shift = floor.shift(floor.maria, MON)
+
+    with refused(Code.TOO_LATE, saying="has begun"):
+        post_shift(by=floor.maria, shift=shift)
 
 
 def test_a_note_that_is_too_long_is_refused_by_name(floor):
-    with pytest.raises(Refusal, match="longer than 200"):
-        floor.post(floor.maria, note="x" * 201)
+    shift = floor.shift(floor.maria)
+
+    with refused(Code.BAD_INPUT, naming="200"):
+        post_shift(by=floor.maria, shift=shift, note="x" * 201)
 
 
 def test_a_note_stays_text(floor):
@@ -56,7 +62,7 @@ def test_a_taken_shift_can_be_posted_again_under_a_new_number(floor):
 
     second = post_shift(by=floor.denise, shift=first.shift)
 
-    with pytest.raises(Refusal):
+    with refused(Code.TAKEN):
         floor.claim(floor.linh, first)
     floor.claim(floor.linh, second)
     assert floor.holder(second) == floor.linh
@@ -78,7 +84,7 @@ def test_a_peer_or_another_units_charge_cannot_post_or_withdraw_for_her(floor):
         browser = floor.browser(person)
         assert browser.post(f"/shifts/{shift.pk}/post/").status_code == status
         assert browser.post(f"/postings/{posting.number}/withdraw/").status_code == status
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             post_shift(by=person, shift=shift)
     assert list(Posting.objects.filter(status="open")) == [posting]
 
@@ -89,7 +95,7 @@ def test_withdrawing_closes_the_number_and_disarms_its_timers(floor):
     withdraw_posting(by=floor.maria, posting=posting)
 
     assert not QueuedJob.objects.exists()
-    with pytest.raises(Refusal, match="no longer on offer"):
+    with refused(Code.WITHDRAWN):
         floor.claim(floor.denise, posting)
 
 
@@ -97,7 +103,7 @@ def test_it_is_too_late_to_withdraw_once_someone_has_taken_it(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
 
-    with pytest.raises(Refusal, match="Too late"):
+    with refused(Code.TAKEN):
         withdraw_posting(by=floor.maria, posting=posting)
 
 
@@ -180,7 +186,7 @@ def test_a_stale_form_does_not_post_the_shift_for_its_new_holder(floor):
     form = browser.form(f"/shifts/{shift.pk}/", path)
     floor.claim(floor.denise, post_shift(by=floor.maria, shift=shift))
 
-    assert "changed while you were looking" in browser.tap(path, form)
+    assert CHANGED_MEANWHILE in browser.tap(path, form)
 
 
 def test_she_can_remove_a_shift_that_she_mistyped_and_no_other(floor):

@@ -16,13 +16,14 @@ from claims.staff.links import issue_link
 from claims.staff.models import Access, Event, Person
 from claims.staff.people import Details, add_member, change_phone
 from claims.staff.qualifications import set_overtime_plan, set_qualification
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.second_records import merge_people
 from claims.swaps.trades import propose_trade
 from tests.support import promises
 from tests.support.floor import FRI, SAT, THU, WED, words
+from tests.support.refusals import refused
 
 EAST = "name,date,start,end,role\n{},2027-03-05,7a,7p,RN"
 
@@ -54,7 +55,7 @@ def merge(floor, second):
 def test_from_her_page_to_one_record_whose_overlaps_are_checked(floor, second):
     pat, history = floor.browser(floor.pat), Event.objects.count()
     floor.shift(floor.maria, WED)
-    with pytest.raises(Refusal, match="a scheduler can merge the two"):
+    with refused(Code.IN_USE, naming=["Maria Lopez", "merge"]):
         change_phone(by=floor.pat, member=second.memberships.get(), phone=floor.maria.phone)
     chooser = pat.read(page_for(floor, second).partition("?")[0])
     assert "With the same name Maria Lopez of 5 East" in chooser
@@ -66,8 +67,9 @@ def test_from_her_page_to_one_record_whose_overlaps_are_checked(floor, second):
     assert floor.browser(floor.maria).read("/mine/").count("7a – 7p · 12 h") == 2
     assert Event.objects.count() == history + 2  # one on each unit
     assert "added Maria Lopez" in pat.read(f"/units/{floor.other_unit.pk}/history/")
-    with pytest.raises(Refusal, match="overlaps the Fri Mar 5"):
-        floor.claim(floor.maria, floor.post(floor.denise, FRI))
+    posting = floor.post(floor.denise, FRI)
+    with refused(Code.OVERLAP, naming="Fri Mar 5"):
+        floor.claim(floor.maria, posting)
     assert load_east(floor).changes_nothing
     promises.check_promises()
 
@@ -90,7 +92,7 @@ def test_an_overlap_is_shown_and_must_be_settled_first(floor, second):
     assert "Fri Mar 5 7a – 7p 5 East · Maria Lopez, no phone" in page
     assert "Merge them" not in page
     before = promises.everything()
-    with pytest.raises(Refusal, match="overlap"):
+    with refused(Code.OVERLAP):
         merge(floor, second)
     assert promises.everything() == before
 
@@ -119,7 +121,7 @@ def test_it_needs_a_scheduler_of_every_unit_and_shows_others_only_a_name(floor):
     assert "you do not schedule 5 East" in page
     assert "Fri Mar 5" not in page
     assert "Olive" not in pat.read(page_for(floor, floor.outsider))
-    with pytest.raises(NotYours):
+    with refused(Code.NOT_YOURS):
         merge(floor, second)
 
 
@@ -129,7 +131,7 @@ def test_two_records_on_one_unit_leave_one_membership_with_what_both_had(floor, 
     for member, last_day in [(first, date(2027, 4, 1)), (other, date(2028, 4, 1))]:
         set_qualification(by=OPERATOR, member=member, name="ACLS", last_day=last_day)
         Leave.objects.create(unit=floor.other_unit, person=member.person, day=THU)
-    with pytest.raises(Refusal, match="More than one person is named"):
+    with refused(Code.UNSETTLED, naming=["Maria Lopez", "employee_id"]):
         load_east(floor)
 
     merge(floor, second)
@@ -187,7 +189,7 @@ def test_a_trade_between_the_two_and_two_employee_ids_are_to_be_settled(floor):
 
     assert "A swap of Wed Mar 3 7a – 7p between the two records is waiting" in page
     assert "4 West has a different employee id for each record" in page
-    with pytest.raises(Refusal, match="End it first"):
+    with refused(Code.TIED_UP, naming="swap"):
         merge(floor, second)
 
 
@@ -267,9 +269,9 @@ def test_a_record_cannot_join_a_unit_while_it_is_being_merged(committed_floor):
 
     with ThreadPoolExecutor() as pool, transaction.atomic():
         merge(floor, second)
-        refused = pool.submit(add_her).exception(timeout=30)
+        refusal = pool.submit(add_her).exception(timeout=30)
 
-    assert "being changed just now" in str(refused)
+    assert refusal.code == Code.CHANGED
     assert not second.memberships.exists()
 
 

@@ -5,7 +5,7 @@ from datetime import time
 import pytest
 
 from claims.staff.models import Event, Person
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps import assignments
 from claims.swaps.leavers import deactivate, reinstate
 from claims.swaps.models import Posting
@@ -13,6 +13,7 @@ from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
+from tests.support.refusals import refused
 from tests.support.twilio import refuse
 
 
@@ -81,16 +82,16 @@ class TestAssigning:
         floor.rules(review_all=True)
         posting = floor.post(floor.maria)
 
-        with pytest.raises(Refusal, match="another charge nurse must"):
+        with refused(Code.OWN_CHANGE):
             assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.grace)
 
     def test_adding_a_shift_is_held_to_the_same_rules(self, floor):
         night = {"unit": floor.unit, "day": WED, "start": time(19), "end": time(7)}
         floor.shift(floor.grace)
 
-        with pytest.raises(Refusal, match=r"24 h straight.*another charge nurse"):
+        with refused(Code.OWN_CHANGE, naming="24 h"):
             add_shift(by=floor.grace, holder=floor.grace, reason="Snowed in", **night)
-        with pytest.raises(Refusal, match="give a reason"):
+        with refused(Code.NEEDS_REASON, naming="24 h"):
             add_shift(by=floor.pat, holder=floor.grace, **night)
         add_shift(by=floor.pat, holder=floor.grace, reason="Snowed in", **night)
 
@@ -104,10 +105,11 @@ class TestAssigning:
         assign("Float, Flo", FRI)
 
         assert Person.objects.filter(name__contains="Flo").count() == 1
-        with pytest.raises(Refusal, match="two places"):
-            assign("flo float", WED)
-        with pytest.raises(Refusal, match="Maria Lopez is on the staff list"):
-            assign("Maria Lopez", SAT)
+        shift = floor.vacancy(WED).shift
+        with refused(Code.OVERLAP, naming="Wed Mar 3 7a – 7p"):
+            assignments.assign_shift(by=floor.grace, shift=shift, to="flo float")
+        with refused(Code.IN_USE, naming="Maria Lopez"):
+            assignments.assign_shift(by=floor.grace, shift=shift, to="Maria Lopez")
 
     def test_the_charge_nurse_hears_when_someone_could_not_be_texted(self, floor):
         shift = floor.vacancy().shift
@@ -126,7 +128,7 @@ class TestAssigning:
         assert "Grace Kim put you on Wed Mar 3 7a-7p" in floor.text(floor.denise)
         assert "Grace Kim took you off Wed Mar 3 7a-7p" in floor.text(floor.maria)
         assert floor.texts(offered) == []
-        with pytest.raises(Refusal):
+        with refused(Code.TAKEN):
             floor.claim(floor.linh, posting)
         assert floor.holder(posting) == floor.denise
 
@@ -152,7 +154,7 @@ class TestAssigning:
         floor.shift(floor.denise, TUE, NIGHT)
         assignment = {"by": floor.grace, "shift": floor.vacancy().shift, "to": floor.denise}
 
-        with pytest.raises(Refusal, match=r"24 h straight.*give a reason"):
+        with refused(Code.NEEDS_REASON, naming="24 h"):
             assignments.assign_shift(**assignment)
         assignments.assign_shift(**assignment, reason="Snowed in")
 
@@ -164,15 +166,15 @@ class TestAssigning:
         floor.shift(floor.grace, TUE, NIGHT)
         shift = floor.vacancy().shift
 
-        for person, cause in [(floor.denise, "two places"), (floor.grace, "another charge")]:
-            with pytest.raises(Refusal, match=cause):
+        for person, code in [(floor.denise, Code.OVERLAP), (floor.grace, Code.OWN_CHANGE)]:
+            with refused(code):
                 assignments.assign_shift(by=floor.grace, shift=shift, to=person, reason="Snowed in")
 
     def test_a_nurse_or_another_units_charge_cannot(self, floor):
         shift = floor.shift(floor.maria)
 
         for person in [floor.denise, floor.outsider]:
-            with pytest.raises(NotYours):
+            with refused(Code.NOT_YOURS):
                 assignments.assign_shift(by=person, shift=shift, to=floor.denise)
 
 
@@ -228,7 +230,7 @@ class TestRetiming:
         posting = floor.post(floor.maria)
         floor.shift(floor.maria, WED, "21:00-23:00")
 
-        with pytest.raises(Refusal, match="two places"):
+        with refused(Code.OVERLAP, naming="Wed Mar 3 9p – 11p"):
             retime(floor, posting.shift, 11, 23, reason="Asked")
 
         assert floor.status(posting) == "open"

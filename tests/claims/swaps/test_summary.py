@@ -2,12 +2,14 @@ from datetime import date, time, timedelta
 from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 
+from claims.staff.refusals import Code
 from claims.staff.units import change_unit
 from notifications.models import Message
 from notifications.trace import tracing
 from tests.support.floor import MON, NIGHT, TUE
+from tests.support.refusals import refused
 
 DESK = "+13015550100"
 
@@ -97,5 +99,5 @@ def test_its_story_says_who_started_each_run(floor):
 
 
 def test_a_unit_with_no_desk_mobile_says_so(floor):
-    with pytest.raises(CommandError, match="5 East has no desk mobile"):
+    with refused(Code.UNREACHABLE, naming="5 East", by_command=True):
         call_command("send_summary", unit="5 East")

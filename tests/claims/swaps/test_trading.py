@@ -3,15 +3,18 @@ from datetime import time, timedelta
 import pytest
 
 from claims.rules.policy import Level
-from claims.staff.refusals import NotYours, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
+from claims.swaps.checks import CHANGED_MEANWHILE
+from claims.swaps.claims import NAMED_ONLY
 from claims.swaps.matchmaking import Trades
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift
 from claims.swaps.trades import accept_trade, decline_trade, propose_trade
 from notifications.clock import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+from tests.support.refusals import refused
 
 BEFORE = ["Maria Lopez: Wed Mar 3 7a – 7p", "Denise Carter: Fri Mar 5 7a – 7p"]
 AFTER = ["Denise Carter: Wed Mar 3 7a – 7p", "Maria Lopez: Fri Mar 5 7a – 7p"]
@@ -31,7 +34,7 @@ def test_nothing_moves_on_one_sides_word(floor, trade):
     assert "Maria Lopez offers you Wed Mar 3 7a-7p for your Fri Mar 5" in floor.text(floor.denise)
     assert "Maria" not in floor.browser(floor.linh).read("/")
     for person in [floor.maria, floor.linh, floor.grace]:
-        with pytest.raises(NotYours):
+        with refused(Code.NOT_YOURS):
             accept_trade(by=person, trade=trade)
 
 
@@ -51,7 +54,7 @@ def test_when_both_agree_both_halves_move_and_each_is_confirmed(floor, trade):
 def test_if_one_half_no_longer_fits_neither_moves(floor, trade):
     floor.shift(floor.maria, FRI, "11:00-23:00")
 
-    with pytest.raises(Refusal, match="not allowed"):
+    with refused(Code.OVERLAP, naming="Maria Lopez"):
         accept_trade(by=floor.denise, trade=trade)
 
     assert floor.roster()[:2] == BEFORE
@@ -60,7 +63,7 @@ def test_if_one_half_no_longer_fits_neither_moves(floor, trade):
 def test_a_trade_has_no_undo(floor, trade):
     accept_trade(by=floor.denise, trade=trade)
 
-    with pytest.raises(Refusal, match="A trade cannot be undone"):
+    with refused(Code.NOT_OFFERED, naming="trade"):
         floor.undo(floor.denise, trade.posting)
 
 
@@ -75,7 +78,7 @@ def test_an_offer_taken_back_before_it_left_is_never_sent(floor, trade):
     decline_trade(by=floor.maria, trade=trade)
 
     assert floor.texts(floor.denise) == []
-    with pytest.raises(Refusal, match="no longer on offer"):
+    with refused(Code.WITHDRAWN):
         accept_trade(by=floor.denise, trade=trade)
 
 
@@ -83,7 +86,7 @@ def test_an_offer_taken_back_before_it_left_is_never_sent(floor, trade):
 def test_it_closes_when_either_shift_goes_another_way(floor, trade, side):
     assign_shift(by=floor.grace, shift=getattr(trade, side), to=floor.linh)
 
-    with pytest.raises(Refusal, match="no longer on offer"):
+    with refused(Code.WITHDRAWN):
         accept_trade(by=floor.denise, trade=trade)
     assert not Posting.objects.live().exists()
 
@@ -93,7 +96,7 @@ def test_a_flagged_trade_waits_whole_and_is_decided_whole(floor, trade, decide, 
     floor.rules(review_all=True)
     claim = accept_trade(by=floor.denise, trade=trade)
     assert floor.roster() == BEFORE
-    with pytest.raises(Refusal, match="waiting for approval"):
+    with refused(Code.TIED_UP, naming="trade"):
         post_shift(by=floor.denise, shift=trade.theirs)
 
     decide(by=floor.grace, claim=claim)
@@ -106,7 +109,7 @@ def test_a_trade_offered_to_all_cannot_be_claimed_but_takes_proposals(floor):
     wanted, friday = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
     posting = post_shift(by=floor.maria, shift=wanted, wants_trade=True)
     assert "Wants one of yours in return." in floor.browser(floor.denise).read("/")
-    with pytest.raises(Refusal, match="for trade, not to give away"):
+    with refused(Code.NOT_OFFERED, naming="trade"):
         floor.claim(floor.denise, posting)
 
     accept_trade(by=floor.maria, trade=propose(friday, wanted))
@@ -149,9 +152,10 @@ def test_one_shift_buzzes_only_a_few_colleagues_with_trades(floor):
     mine = floor.shift(floor.maria, WED)
     for number in range(5):
         propose(mine, floor.shift(floor.hire(f"Nurse {number}"), FRI))
+    sixth = floor.shift(floor.denise, FRI)
 
-    with pytest.raises(Refusal, match="5 offers out"):
-        propose(mine, floor.shift(floor.denise, FRI))
+    with refused(Code.LIMIT, naming="5 offers"):
+        propose(mine, sixth)
 
 
 def test_a_give_away_can_go_to_named_colleagues_only(floor):
@@ -162,7 +166,7 @@ def test_a_give_away_can_go_to_named_colleagues_only(floor):
 
     assert (len(floor.texts(floor.linh)), floor.texts(floor.denise)) == (1, [])
     assert "Maria" not in floor.browser(floor.denise).read("/")
-    with pytest.raises(Refusal, match="named colleagues only"):
+    with refused(Code.NOT_OFFERED, saying=NAMED_ONLY):
         floor.claim(floor.denise, posting)
     assert floor.claim(floor.linh, posting).status == "held"
 
@@ -197,5 +201,5 @@ def test_a_trade_is_not_offered_on_times_that_she_never_saw(floor):
     form = browser.form(f"/shifts/{mine.pk}/trades/", "/trades/")
     retime_shift(by=floor.grace, shift=theirs, day=SAT, start=time(19), end=time(7))
 
-    assert "changed while you were looking" in browser.tap("/trades/", form)
+    assert CHANGED_MEANWHILE in browser.tap("/trades/", form)
     assert not Trade.objects.exists()

@@ -1,9 +1,10 @@
 import pytest
 
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.postings import post_shift, withdraw_posting
 from tests.support.floor import MON, WED
+from tests.support.refusals import refused
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_a_confirmation_that_has_not_left_yet_is_never_sent_after_the_undo(floor
 def test_the_window_is_ten_minutes(floor, posting):
     floor.wait(minutes=10)
 
-    with pytest.raises(Refusal, match="10 minutes"):
+    with refused(Code.TOO_LATE, naming="10 minutes"):
         floor.undo(floor.denise, posting)
     assert floor.holder(posting) == floor.denise
 
@@ -59,18 +60,18 @@ def test_the_window_closes_when_the_shift_begins(floor):
     assert "by 9:05a" in floor.text(floor.denise)
     floor.wait(minutes=5)
 
-    with pytest.raises(Refusal, match="has begun"):
+    with refused(Code.TOO_LATE, saying="has begun"):
         floor.undo(floor.denise, posting)
 
 
 def test_only_the_taker_can_undo_and_only_once(floor, posting):
     for someone in [floor.maria, floor.linh, floor.grace]:
-        with pytest.raises(Refusal, match="no claim"):
+        with refused(Code.NOT_FOUND):
             floor.undo(someone, posting)
     floor.undo(floor.denise, posting)
     floor.claim(floor.linh, posting)
 
-    with pytest.raises(AlreadyDone):
+    with refused(Code.ALREADY_DONE):
         floor.undo(floor.denise, posting)
     assert floor.holder(posting) == floor.linh
 
@@ -78,7 +79,7 @@ def test_only_the_taker_can_undo_and_only_once(floor, posting):
 def test_it_is_refused_if_the_poster_has_since_taken_a_clashing_shift(floor, posting):
     floor.claim(floor.maria, floor.post(floor.linh, WED, "11:00-23:00"))
 
-    with pytest.raises(Refusal, match="Maria Lopez now works other hours"):
+    with refused(Code.OVERLAP, naming="Maria Lopez"):
         floor.undo(floor.denise, posting)
 
 
@@ -88,13 +89,13 @@ def test_it_is_refused_if_the_poster_was_since_given_hours_that_run_on_from_it(
 ):
     assign_shift(by=floor.grace, shift=floor.vacancy(WED, hours).shift, to=floor.maria)
 
-    with pytest.raises(Refusal, match="Maria Lopez now works other hours"):
+    with refused(Code.OVERLAP, naming="Maria Lopez"):
         floor.undo(floor.denise, posting)
 
 
 def test_it_waits_for_her_own_new_posting_to_be_withdrawn(floor, posting):
     again = post_shift(by=floor.denise, shift=posting.shift)
-    with pytest.raises(Refusal, match="Withdraw that posting"):
+    with refused(Code.TIED_UP):
         floor.undo(floor.denise, posting)
 
     withdraw_posting(by=floor.denise, posting=again)
@@ -107,14 +108,14 @@ def test_it_is_refused_once_the_shift_has_moved_even_if_it_came_back(floor, post
     floor.claim(floor.linh, post_shift(by=floor.denise, shift=posting.shift))
     floor.claim(floor.denise, post_shift(by=floor.linh, shift=posting.shift))
 
-    with pytest.raises(Refusal, match="has changed since"):
+    with refused(Code.CHANGED, saying="has changed since"):
         floor.undo(floor.denise, posting)
 
 
 def test_it_is_refused_for_a_cancelled_shift(floor, posting):
     cancel_shift(by=floor.grace, shift=posting.shift)
 
-    with pytest.raises(Refusal, match="cancelled"):
+    with refused(Code.CANCELLED):
         floor.undo(floor.denise, posting)
 
 

@@ -4,13 +4,14 @@ import pytest
 
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import DayWishes, Wish, Wishlist
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import Code
 from claims.swaps.second_records import merge_people
 from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.trades import propose_trade
 from claims.swaps.wishes import set_pattern
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
+from tests.support.refusals import refused
 
 EXTRA, CANNOT, NONE = Wish.EXTRA, Wish.CANNOT, Wish.NONE
 
@@ -63,7 +64,7 @@ def test_she_changes_her_mind_one_half_at_a_time(floor):
     ]:
         floor.wish(floor.denise, WED, wish, half)
         assert wishes_on(floor.denise, WED) == leaves
-        with pytest.raises(AlreadyDone):
+        with refused(Code.ALREADY_DONE):
             floor.wish(floor.denise, WED, wish, half)
     assert not floor.denise.wishes.exists()
 
@@ -83,7 +84,7 @@ def test_a_date_overrides_her_pattern_even_to_say_nothing(floor):
 
 
 def test_a_wish_for_a_day_that_has_gone_is_refused(floor):
-    with pytest.raises(Refusal, match="Sun Feb 28 has gone by"):
+    with refused(Code.TOO_LATE, naming="Sun Feb 28"):
         floor.wish(floor.denise, MON - timedelta(days=1), "extra")
     assert floor.wish(floor.denise, MON, "extra") == (EXTRA, EXTRA)
 
