@@ -28,9 +28,9 @@ WITH swapped AS (
     FROM postings, unnest(ARRAY['posted', 'claimed', 'entered']) kind
 )
 INSERT INTO notifications_message (key, recipient, body, kind, importance, secret, scope, topic, status,
-                                   wide, reason, superseded, handled, tries, created_at, due_at,
+                                   reason, superseded, handled, tries, created_at, due_at,
                                    expires_at, cause, started_by, trace)
 SELECT concat(number, '/', n), phone, 'A text about a shift.', 'offer', 'routine', false,
-       'unit:' || unit_id, 'shift:' || shift_id, 'delivered', false, '', false, false, 1, posted_at,
+       'unit:' || unit_id, 'posting:' || number, 'delivered', '', false, false, 1, posted_at,
        posted_at, ends_at, 'A posting.', 'A worker.', ''
 FROM postings JOIN staff_person ON id = giver_id, generate_series(1, 8) n;

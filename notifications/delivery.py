@@ -2,158 +2,112 @@
 
 import logging
 from datetime import datetime, timedelta
-from enum import StrEnum, auto
-from typing import NamedTuple
-from uuid import UUID
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Now
 from django.urls import reverse
 
-from notifications import holds
+from notifications import holds, pacing
 from notifications.channels import get_sender
+from notifications.channels.sms.optouts import stopped_phones
+from notifications.connections import release_connection
 from notifications.duplicates import count_duplicate
-from notifications.models import Message
-from notifications.outcomes import OPTED_OUT, expire, finish, record_report, try_again
-from notifications.pacing import take_along
-from notifications.prepared import fetch_prepared
-from notifications.queue.timers import job
-from notifications.terms import OPT_OUT_RECEIPT, Progress
+from notifications.last_look import Objection, objection_to
+from notifications.models import Attempt, Message
+from notifications.outbox import next_step
+from notifications.outcomes import OPTED_OUT, drop, expire, finish, record_report, try_again
+from notifications.queue.timers import arm, job
+from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
 
-# Well above the longest that a call can take, so only a dead worker's attempt gets this old.
+# This is well above the longest that a call can take, so only a dead worker's attempt gets so old.
 ABANDONED_AFTER = timedelta(seconds=60)
 TURN_WAIT = timedelta(milliseconds=500)
 WITHHELD = "(This text signs someone in, so it is not shown.)"
 
 
-class Obstacle(StrEnum):
-    DROPPED = auto()
-    REPEAT = auto()
-    STALE = auto()
-    STOPPED = auto()
-    BEHIND = auto()
-    HELD = auto()
-
-
-class Start(NamedTuple):
-    """Either an obstacle, or the attempt that has begun."""
-
-    obstacle: str | None
-    attempt_id: UUID
-    number: int
-    channel: str
-    recipient: str
-    body: str
-    secret: bool
-    useful_for: timedelta
-    now: datetime
-
-
-# One statement, because a backlog drains only as fast as a text makes its trips to the database.
-_START = f"""
-WITH this AS (
-    SELECT *, statement_timestamp() AS now, CASE
-        WHEN status = 'dropped' THEN '{Obstacle.DROPPED}'
-        WHEN status <> 'queued' OR in_line OR statement_timestamp() < due_at
-            THEN '{Obstacle.REPEAT}'
-        WHEN body = '' OR superseded OR expires_at <= statement_timestamp() THEN '{Obstacle.STALE}'
-        WHEN kind <> '{OPT_OUT_RECEIPT}' AND EXISTS (
-            SELECT FROM notifications_optout WHERE phone = this.recipient AND stopped
-        ) THEN '{Obstacle.STOPPED}'
-        WHEN topic <> '' AND EXISTS (
-            SELECT FROM notifications_message
-            WHERE recipient = this.recipient AND topic = this.topic AND status = 'sending'
-        ) OR (importance = 'essential' OR importance = 'prompt' AND wide) AND EXISTS (
-            SELECT FROM notifications_message
-            WHERE recipient = this.recipient AND id < this.id AND status IN ('queued', 'sending')
-                AND CASE WHEN this.importance = 'prompt' THEN importance = 'essential'
-                    ELSE wide AND importance <> 'routine' OR importance = 'essential'
-                        AND (topic = this.topic OR this.overrules AND hours && this.hours)
-                END
-        ) THEN '{Obstacle.BEHIND}'
-        WHEN NOT %(as_probe)s AND EXISTS (
-            SELECT FROM notifications_hold WHERE channel = this.channel AND in_force
-        ) THEN '{Obstacle.HELD}'
-    END AS obstacle
-    FROM notifications_message this WHERE id = %(message_id)s FOR NO KEY UPDATE
-), sending AS (
-    UPDATE notifications_message SET status = 'sending', tries = tries + 1,
-        body = CASE WHEN aside_until <= statement_timestamp()
-            THEN left(body, length(body) - aside_length) ELSE body END,
-        aside_length = CASE WHEN aside_until <= statement_timestamp() THEN 0 ELSE aside_length END
-    WHERE id = (SELECT id FROM this WHERE obstacle IS NULL)
-    RETURNING id, tries, body
-), attempt AS (
-    INSERT INTO notifications_attempt
-        (id, message_id, number, status, detail, started_by, started_at, updated_at, check_at)
-    SELECT gen_random_uuid(), id, sending.tries, {Progress.STARTED}, '', %(started_by)s,
-        now, now, now + interval '{ABANDONED_AFTER}'
-    FROM sending JOIN this USING (id)
-    RETURNING id, number
-)
-SELECT obstacle, attempt.id, number, channel, recipient, sending.body, secret, expires_at - now, now
-FROM this LEFT JOIN sending ON true LEFT JOIN attempt ON true
-"""
-
-
 @job("send_text")
 def send_text(*, message_id: int) -> None:
-    start = _start(message_id)
-    if start and start.obstacle:
-        start = _deal_with_obstacle(message_id)
-    if start is None or start.obstacle:
+    attempt = start_attempt(message_id)
+    if attempt is None:
         return
-    log.info("text sending", extra={"text": message_id, "attempt": start.number})
-    if not connection.in_atomic_block:
-        connection.close()  # back to the pool, for as long as Twilio takes
-    sender = get_sender(start.channel)
+    message = attempt.message
+    log.info("text sending", extra={"text": message_id, "attempt": attempt.number})
+    release_connection()
+    sender = get_sender(message.channel)
     report = sender.send(
-        recipient=start.recipient,
-        body=WITHHELD if start.secret and not sender.reaches_phones else start.body,
-        useful_for=start.useful_for,
-        callback=settings.PUBLIC_URL + reverse("sms-status", args=[start.attempt_id]),
+        recipient=message.recipient,
+        body=WITHHELD if message.secret and not sender.reaches_phones else message.body,
+        useful_for=message.expires_at - attempt.started_at,
+        callback=settings.PUBLIC_URL + reverse("sms-status", args=[attempt.pk]),
     )
-    record_report(start.attempt_id, report)
-
-
-def _start(message_id: int, *, as_probe: bool = False) -> Start | None:
-    started_by = current_trace().started_by
-    row = fetch_prepared(
-        _START, {"message_id": message_id, "as_probe": as_probe, "started_by": started_by}
-    )
-    return Start(*row) if row else None
+    record_report(attempt.pk, report)
 
 
 @transaction.atomic
-def _deal_with_obstacle(message_id: int) -> Start | None:
-    """Looks again, and this time keeps the lock while it acts on what it sees."""
-    start = _start(message_id)
-    if start is None:
-        return None
-    message = Message.objects.get(pk=message_id)
-    match start.obstacle:
-        case Obstacle.REPEAT:
-            count_duplicate("a repeated sending job", message_id=message_id)
-        case Obstacle.STALE:
-            expire(message)
-        case Obstacle.STOPPED:
-            finish(message, Message.Status.FAILED, OPTED_OUT)
-        case Obstacle.BEHIND:
-            _wait_its_turn(message, start.now)
-        case Obstacle.HELD if holds.take_probe(start.channel, start.now):
-            return _start(message_id, as_probe=True)
-    return start
+def start_attempt(message_id: int) -> Attempt | None:
+    """Record an attempt to send this text, or else deal with whatever stops it."""
+    message = (
+        Message.objects.select_for_update(no_key=True)
+        .annotate(
+            now=Now(),
+            is_stopped=Exists(stopped_phones().filter(phone=OuterRef("recipient"))),
+            is_on_hold=Exists(holds.in_force().filter(channel=OuterRef("channel"))),
+        )
+        .get(pk=message_id)
+    )
+    now = message.now
+    if message.status == Message.Status.DROPPED:
+        pass
+    elif message.status != Message.Status.QUEUED or message.in_line or now < message.due_at:
+        count_duplicate("a repeated sending job", message_id=message_id)
+    elif not message.still_useful(now):
+        expire(message)
+    elif message.is_stopped and message.kind != OPT_OUT_RECEIPT:
+        finish(message, Message.Status.FAILED, OPTED_OUT)
+    elif ahead := list(message.texts_ahead()):
+        if not message.is_on_hold:  # The sweep wakes every waiting text when a hold ends.
+            _wait_behind(ahead, message, now)
+    elif objection := objection_to(message, now):
+        _hold_back(message, objection)
+    elif not message.is_on_hold or holds.take_probe(message.channel, now):
+        return _begin(message, now)
+    return None
 
 
-def _wait_its_turn(message: Message, now: datetime) -> None:
-    """Or it could overtake an earlier text, and leave the outdated one last on the phone."""
-    if message.is_news and not message.bulk:
-        take_along(message, now)
-    at = now + TURN_WAIT
-    if message.is_push:  # a dead service is tried for a day, which is too long to keep looking
-        at = max([at, *message.earlier_news().values_list("due_at", flat=True)])
-    reason = "Behind an earlier text to this phone"
-    try_again(message, at=at, reason=reason, keeps_turn=message.essential)
+def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
+    """Requeue this text behind earlier ones to the same address."""
+    pacing.expedite(message.texts_ahead(), now)
+    message.due_at = max(now + TURN_WAIT, *(earlier.due_at for earlier in ahead))
+    message.reason = "Behind an earlier text to this phone"
+    message.save(update_fields=["due_at", "reason"])
+    arm(next_step(message))
+
+
+def _hold_back(message: Message, objection: Objection) -> None:
+    if message.is_paced:
+        pacing.give_back_turn(message)
+    if objection.until and objection.until < message.expires_at:
+        try_again(message, at=objection.until, reason=objection.reason)
+    else:
+        drop(message, objection.reason)
+
+
+def _begin(message: Message, now: datetime) -> Attempt:
+    message.status = Message.Status.SENDING
+    message.tries += 1
+    if message.aside_length and message.aside_until and message.aside_until <= now:
+        message.body, message.aside_length = message.body[: -message.aside_length], 0
+    message.save(update_fields=["status", "tries", "body", "aside_length"])
+    return Attempt.objects.create(
+        message=message,
+        number=message.tries,
+        started_by=current_trace().started_by,
+        started_at=now,
+        updated_at=now,
+        check_at=now + ABANDONED_AFTER,
+    )

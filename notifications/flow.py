@@ -1,84 +1,152 @@
-"""Whether texts are getting out. Read from the tables alone, so it holds with every worker dead."""
+"""Whether texts are getting out. This reads only the tables, so it works with every worker dead."""
 
 import logging
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 import requests
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import connection
 
-from notifications.built_once import built_once
 from notifications.clock import database_now
-from notifications.models import Hold, Message, Pace, QueuedJob, Worker
+from notifications.pacing import time_for_a_segment
+from notifications.polling import UNKNOWN_PATIENCE
 from notifications.queue.parking import PARKED
-from notifications.queue.presence import live_workers
+from notifications.queue.presence import PRESUMED_DEAD_AFTER
 from notifications.queue.timers import TIMER_LANES, chore
-from notifications.terms import SMS, Importance
+from notifications.terms import SMS, Progress
 
 log = logging.getLogger(__name__)
 
 # An open board asks at least once a minute, so this keeps the alarm within two.
 STUCK_AFTER = timedelta(seconds=45)
 FAILURES_BEFORE_ALARM = 5
+# The chore that gives a text its second try runs within this.
+LEEWAY = timedelta(seconds=30)
+LONG_LINE = timedelta(seconds=5)
+
+# A waiting text is overdue, unless it is in a line that is moving. Both blanks take the same time.
+OVERDUE = """due_at < %s AND NOT (
+    in_line AND channel IN (SELECT channel FROM notifications_pace WHERE free_at > %s)
+)"""
+
+# This is one statement because every open board and every health check runs it.
+_FLOW = f"""
+SELECT
+    (SELECT bool_or(disk_is_full) FROM notifications_worker WHERE seen_at > %(alive_since)s)
+        AS disk_is_full,
+    hold.reason AS failure, hold.in_force, hold.is_outage, hold.since < %(long_ago)s AS has_lasted,
+    cardinality(hold.message_ids) AS failures,
+    (
+        SELECT CASE WHEN tries > 0 THEN reason ELSE '' END FROM notifications_message
+        WHERE channel = %(channel)s AND status IN ('queued', 'sending') AND (
+            importance <> 'routine' AND NOT bulk AND created_at < %(long_ago)s
+            OR {OVERDUE.replace("%s", "%(long_ago)s")}
+        ) ORDER BY created_at LIMIT 1
+    ) AS stuck_for,
+    EXISTS (
+        SELECT FROM pgqueuer WHERE entrypoint = ANY(%(timer_lanes)s) AND status = 'queued'
+            AND execute_after < %(long_ago)s
+    ) AS timer_is_overdue,
+    EXISTS (
+        SELECT FROM pgqueuer WHERE attempts >= {FAILURES_BEFORE_ALARM} AND status <> '{PARKED}'
+    ) AS job_keeps_failing,
+    line.*, doubt.*
+FROM (
+    SELECT count(*) AS in_line, coalesce(sum(segments), 0) AS segments FROM notifications_message
+    WHERE channel = %(channel)s AND status = 'queued' AND in_line AND due_at <= %(now)s
+) line, (
+    SELECT count(*) AS in_doubt, max(since) AS in_doubt_since FROM (
+        SELECT max(updated_at) AS since
+        FROM notifications_message text JOIN notifications_attempt attempt ON message_id = text.id
+        WHERE scope = %(scope)s AND channel = %(channel)s AND importance = 'essential'
+            AND text.status = 'unknown' AND NOT superseded AND NOT handled
+            AND expires_at > %(now)s AND attempt.status = {Progress.UNKNOWN}
+        GROUP BY text.id HAVING count(*) = 1 AND max(updated_at) > %(doubt_began)s
+    ) waiting
+) doubt
+LEFT JOIN notifications_hold hold ON hold.channel = %(channel)s
+"""
+
+
+@dataclass(frozen=True)
+class Line:
+    """The texts, on every unit, that wait only for their turn."""
+
+    count: int
+    takes: timedelta
+
+    @property
+    def is_long(self) -> bool:
+        return self.takes >= LONG_LINE
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A unit's essential texts that had no clear answer, and wait for their second try."""
+
+    count: int
+    lasts: timedelta  # until the last of them has been tried again
+
+
+@dataclass(frozen=True)
+class Flow:
+    blockage: str  # why texts are not getting out, or empty if they are
+    refusal: str  # why the latest text was refused, if the cause may not be that phone alone
+    doubt: Doubt | None
+    line: Line
+
+
+def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
+    """Return all that the board's banner shows. `scope` chooses whose texts in doubt to count."""
+    parameters: dict[str, Any] = {
+        "now": now,
+        "scope": scope,
+        "channel": channel,
+        "long_ago": now - STUCK_AFTER,
+        "alive_since": now - PRESUMED_DEAD_AFTER,
+        "doubt_began": now - UNKNOWN_PATIENCE - LEEWAY,
+        "timer_lanes": [lane.value for lane in TIMER_LANES],
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_FLOW, parameters)
+        columns = [column.name for column in cursor.description]
+        facts = dict(zip(columns, cursor.fetchone(), strict=True))
+    doubt = None
+    if since := facts["in_doubt_since"]:
+        doubt = Doubt(facts["in_doubt"], max(since + UNKNOWN_PATIENCE - now, LEEWAY))
+    return Flow(
+        blockage=_why_blocked(facts),
+        refusal=facts["failure"] if facts["failures"] and not facts["is_outage"] else "",
+        doubt=doubt,
+        line=Line(facts["in_line"], facts["segments"] * time_for_a_segment(channel)),
+    )
 
 
 def blockage(now: datetime, channel: str = SMS) -> str:
-    """Why a channel is not flowing, in a sentence; empty if it is."""
-    disks_are_full = _whether_disks_are_full(now)
-    if not disks_are_full:
+    """Say in a sentence why a channel is not flowing. Return an empty string if it is."""
+    return flow_at(now, channel=channel).blockage
+
+
+def _why_blocked(facts: dict[str, Any]) -> str:
+    failure = facts["failure"]
+    if facts["disk_is_full"] is None:
         return "No worker is running, so no texts or timers are going out."
-    if any(disks_are_full):
+    if facts["disk_is_full"]:
         return "The database's disk is full, so changes may not be saved."
-    hold, long_ago = next(iter(_hold_on(channel)), None), now - STUCK_AFTER
-    if hold and hold.in_force:
-        return f"Texts are on hold. {hold.reason}."
-
-    for stuck in _longest_stuck(channel, now):
-        reason = stuck.reason if stuck.tries else hold and hold.reason
-        return f"Texts are waiting to go out. {reason or 'The worker is behind'}."
-    if hold and hold.is_outage and hold.since < long_ago:
-        return f"Texts may not be going out. {hold.reason}."
-
-    if _an_overdue_timer(now):
+    if facts["in_force"]:
+        return f"Texts are on hold. {failure}."
+    if facts["stuck_for"] is not None:
+        reason = facts["stuck_for"] or failure or "The worker is behind"
+        return f"Texts are waiting to go out. {reason}."
+    if failure and (facts["has_lasted"] if facts["is_outage"] else facts["failures"] > 1):
+        return f"Texts may not be going out. {failure}."
+    if facts["timer_is_overdue"]:
         return "Timers are overdue. The worker is behind."
-    if _a_failing_job():
+    if facts["job_keeps_failing"]:
         return "A job keeps failing. The worker's log says why."
     return ""
-
-
-@built_once
-def _whether_disks_are_full(now: datetime) -> "QuerySet[Worker, bool]":
-    return live_workers(now).values_list("disk_is_full", flat=True)
-
-
-@built_once
-def _hold_on(channel: str) -> QuerySet[Hold]:
-    return Hold.objects.filter(channel=channel)
-
-
-@built_once
-def _longest_stuck(channel: str, now: datetime) -> QuerySet[Message]:
-    unfinished = Message.objects.filter(channel=channel, status__in=["queued", "sending"])
-    is_late = ~Q(importance=Importance.ROUTINE) & Q(bulk=False, created_at__lt=now - STUCK_AFTER)
-    return unfinished.filter(is_late | is_overdue(now)).order_by("created_at")[:1]
-
-
-@built_once
-def _an_overdue_timer(now: datetime) -> QuerySet[QueuedJob]:
-    timers = QueuedJob.objects.filter(entrypoint__in=TIMER_LANES, status="queued")
-    return timers.filter(execute_after__lt=now - STUCK_AFTER)[:1]
-
-
-@built_once
-def _a_failing_job() -> QuerySet[QueuedJob]:
-    return QueuedJob.objects.filter(attempts__gte=FAILURES_BEFORE_ALARM).exclude(status=PARKED)[:1]
-
-
-def is_overdue(now: datetime) -> Q:
-    """Of a waiting text. To wait in line is no trouble, so long as the line moves."""
-    long_ago = now - STUCK_AFTER
-    line_moves = Exists(Pace.objects.filter(channel=OuterRef("channel"), free_at__gt=long_ago))
-    return Q(due_at__lt=long_ago) & (Q(in_line=False) | ~Q(line_moves))
 
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from django.db.models import Q
+from psycopg.types.range import Range
 
-from notifications.last_look import Objection, objections_to
 from notifications.models import TROUBLED, Message
 from notifications.outbox import Text, queue_texts, supersede
 from notifications.terms import Importance
@@ -16,31 +15,41 @@ def lock_text(message_id: int, *, scope: str) -> Message:
 
 
 def is_worth_resending(message: Message, now: datetime) -> bool:
-    """An answer to a reply was true when it was written, and she can ask again."""
+    """An answer to a reply is never resent. It may be stale, and its reader can ask again."""
     is_an_answer = message.importance == Importance.PROMPT
-    return not is_an_answer and message.is_missed(now) and not message.has_later_news()
+    return not is_an_answer and message.is_missed(now) and not message.has_later_news
 
 
 def was_resent(message: Message) -> bool:
     return Message.objects.filter(key=_key_of_resending(message)).exists()
 
 
-def objection_to(message: Message, now: datetime) -> Objection | None:
-    return objections_to([message], now).get(message.pk) if message.routine else None
-
-
 def resend(message: Message, *, cause: str, now: datetime) -> None:
-    supersede(Message.objects.filter(pk=message.pk))
+    retire(message)
     again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="", bulk=False)
     queue_texts([again], cause=cause, now=now)
 
 
-def stand_in(text: Text, *, of: Message, cause: str, now: datetime) -> None:
-    """Sends it in place of that one, and of all else that was lost about the hours it settles."""
-    lost = Message.objects.filter(recipient=text.recipient, scope=text.scope, status__in=TROUBLED)
-    settled = Q(hours__contained_by=text.settles) if text.settles else Q()
-    supersede(lost.filter(Q(pk=of.pk) | settled))
+def replace_lost_texts(
+    text: Text, *, lost: Message, answers_for: Range[datetime] | None, cause: str, now: datetime
+) -> None:
+    """Send a text in place of a lost one, and of others lost about hours that it answers for."""
+    retire(lost)
+    if answers_for:
+        supersede(
+            Message.objects.filter(
+                recipient=lost.recipient,
+                scope=lost.scope,
+                status__in=TROUBLED,
+                hours__contained_by=answers_for,
+            )
+        )
     queue_texts([text], cause=cause, now=now)
+
+
+def retire(message: Message) -> None:
+    """Take a lost text off the board for good, because it is out of date."""
+    supersede(Message.objects.filter(pk=message.pk))
 
 
 def mark_handled(message: Message) -> None:

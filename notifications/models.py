@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from django.contrib.postgres.fields import ArrayField, DateTimeRangeField
@@ -48,12 +49,8 @@ class Message(models.Model):
     secret = models.BooleanField(default=False)  # the body signs someone in
     scope = models.TextField()  # whose business it is, in the caller's own terms
     set_off_by = models.TextField(blank=True, db_default="")  # whose daily limit it counts against
-    topic = models.TextField(blank=True)  # a newer text on a topic supersedes older ones
-    # It speaks of more than its topic, so nothing can stand in for it, and nothing may pass it.
-    wide = models.BooleanField(default=False)
-    hours = DateTimeRangeField(null=True)  # all that it speaks of, if that is known
-    # It may contradict what was said of its hours on other topics, so none of that may follow it.
-    overrules = models.BooleanField(default=False, db_default=False)
+    topic = models.TextField(blank=True)  # what to check as it leaves, such as "posting:482"
+    hours = DateTimeRangeField(null=True)  # all the hours that it mentions, if they are known
     # The body's last words, such as how long there is to undo, are cut if it goes after that.
     aside_length = models.PositiveSmallIntegerField(default=0, db_default=0)
     aside_until = models.DateTimeField(null=True)
@@ -67,7 +64,7 @@ class Message(models.Model):
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
     reason = models.TextField(blank=True)  # why it waits, failed or was dropped
-    superseded = models.BooleanField(default=False)
+    superseded = models.BooleanField(default=False)  # it is out of date, or another replaced it
     handled = models.BooleanField(default=False)  # a person followed up on its failure
     tries = models.PositiveIntegerField(default=0)
     in_line = models.BooleanField(default=False, db_default=False)  # paced, and not yet released
@@ -87,6 +84,11 @@ class Message(models.Model):
                 name="message_unfinished",
                 fields=["created_at"],
                 condition=Q(status__in=["queued", "sending", "unknown"]),
+            ),
+            models.Index(
+                name="message_queue",
+                fields=["recipient", "id"],
+                condition=Q(status__in=["queued", "sending"]),
             ),
             models.Index(
                 name="message_in_line",
@@ -122,17 +124,17 @@ class Message(models.Model):
         return self.importance == Importance.ROUTINE
 
     @property
-    def is_news(self) -> bool:
-        """It keeps its order on her phone. `NEWS` says the same in a query."""
-        return self.essential or (self.wide and not self.routine)
+    def keeps_order(self) -> bool:
+        """News and answers leave in the order in which they were written. Sign-in codes do not."""
+        return not self.routine and not self.secret
 
     @property
     def is_paced(self) -> bool:
         return self.routine or self.bulk
 
     @property
-    def deserves_a_second_go(self) -> bool:
-        """After no clear answer, though it may then arrive twice."""
+    def deserves_second_try(self) -> bool:
+        """Say whether it goes once more after no clear answer, though it may arrive twice."""
         return self.essential or self.in_outage
 
     @property
@@ -147,41 +149,48 @@ class Message(models.Model):
     def is_flagged(self) -> bool:
         return self.status in TROUBLED and not self.superseded and not self.handled
 
-    def is_missed(self, now: datetime) -> bool:
-        """It may not have arrived, and could still be sent. Later news may yet rule that out."""
-        return self.status in TROUBLED and not self.secret and self.still_useful(now)
-
-    def is_overtaken(self) -> bool:
-        """Sent again now, it would arrive after news that may contradict it."""
-        return self.is_news and self.later_news().filter(tries__gt=0).exists()
-
-    def has_later_news(self) -> bool:
-        """Tried or not. A retry would still go before what waits, but a copy would go after it."""
-        return self.is_news and self.later_news().exists()
-
-    def later_news(self) -> "models.QuerySet[Message]":
-        """What has been written since, and may speak of the same hours."""
-        later = Message.objects.filter(
-            recipient=self.recipient, pk__gt=self.pk, importance=Importance.ESSENTIAL
-        ).exclude(status=self.Status.DROPPED, tries=0)
-        if self.hours:
-            later = later.filter(Q(hours=None) | Q(hours__overlap=self.hours))
-        if self.wide:
-            return later
-        on_its_topic = Q(topic=self.topic)
-        return later.filter(on_its_topic | Q(overrules=True) if self.hours else on_its_topic)
-
-    def earlier_news(self) -> "models.QuerySet[Message]":
-        """The news to the same address that is still waiting, oldest first."""
-        earlier = Message.objects.filter(recipient=self.recipient, pk__lt=self.pk)
-        return earlier.filter(NEWS, status="queued").order_by("pk")
-
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at
 
+    def is_missed(self, now: datetime) -> bool:
+        """Say whether it may not have arrived, and is still worth reading."""
+        return self.status in TROUBLED and not self.secret and self.still_useful(now)
+
+    def texts_ahead(self) -> "models.QuerySet[Message]":
+        """Return the texts that must leave before this one, oldest first.
+
+        News also waits for a routine text that has left the line, because that one may have been
+        checked just before the news made it untrue.
+        """
+        # A push that stands in for a text must fail quickly, so that the text can go instead.
+        if self.secret or self.fallback_phone:
+            return Message.objects.none()
+        earlier = Message.objects.filter(
+            recipient=self.recipient, pk__lt=self.pk, status__in=["queued", "sending"]
+        )
+        blocks = KEEPS_ORDER if self.routine else KEEPS_ORDER | Q(in_line=False, secret=False)
+        return earlier.filter(blocks).order_by("pk")
+
+    def is_overtaken(self) -> bool:
+        """Say whether a later text has been tried, after which this one may not go again."""
+        return self.keeps_order and self._later_news().filter(tries__gt=0).exists()
+
+    @cached_property
+    def has_later_news(self) -> bool:
+        """Say whether later news exists, tried or not. A resent copy would go after it."""
+        return self.keeps_order and self._later_news().exists()
+
+    def _later_news(self) -> "models.QuerySet[Message]":
+        return news_and_answers().filter(recipient=self.recipient, pk__gt=self.pk)
+
 
 TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
-NEWS = Q(importance=Importance.ESSENTIAL) | Q(importance=Importance.PROMPT, wide=True)
+KEEPS_ORDER = ~Q(importance=Importance.ROUTINE) & Q(secret=False)
+
+
+def news_and_answers() -> models.QuerySet[Message]:
+    """Return the texts that keep their order, except those that were dropped without a try."""
+    return Message.objects.filter(KEEPS_ORDER).exclude(status=Message.Status.DROPPED, tries=0)
 
 
 class Attempt(models.Model):

@@ -4,11 +4,9 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
-from functools import reduce
-from operator import or_
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Now
 from psycopg.types.range import Range
 
@@ -23,8 +21,6 @@ log = logging.getLogger(__name__)
 
 NO_LONGER_TRUE = "No longer true"
 BEFORE_RESTORE = "From before a restore, so it may be out of date or already sent"
-_UNFINISHED = ["queued", "sending", "unknown"]
-_LESSER = ~Q(importance=Importance.ESSENTIAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +35,6 @@ class Text:
     channel: str = SMS
     set_off_by: str = ""
     topic: str = ""
-    wide: bool = False
-    overrules: bool = False
     secret: bool = False
     urgent: bool = False
     bulk: bool = False  # essential, but paced, since a whole floor may get one at once
@@ -48,17 +42,15 @@ class Text:
     fallback_phone: str = ""
     fallback_body: str = ""
     hours: Range[datetime] | None = None
-    settles: Range[datetime] | None = None  # if it has the last word on less than all its hours
     aside_length: int = 0
     aside_until: datetime | None = None
-    waits_until: datetime | None = None  # for a routine text, such as until its reader is awake
 
     @classmethod
     def of(cls, message: Message) -> "Text":
         return cls(**{name: getattr(message, name) for name in _STORED})
 
 
-_STORED = [field.name for field in fields(Text) if field.name not in {"settles", "waits_until"}]
+_STORED = [field.name for field in fields(Text)]
 
 
 @transaction.atomic(savepoint=False)
@@ -76,7 +68,6 @@ def queue_texts(texts: Iterable[Text], *, cause: str, now: datetime) -> list[Mes
 @transaction.atomic(savepoint=False)
 def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list[Message]:
     """For keys that name something made in this transaction, and so cannot have been used."""
-    _supersede_older(texts)
     messages = [_message(text, cause, now) for text in texts]
     if texts and (due := current_trace().due) and Restore.came_after(due):
         return Message.objects.bulk_create(map(_held_back, messages))
@@ -87,33 +78,15 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
     return messages
 
 
-def drop_routine_texts(*topics: str) -> None:
-    """Offers, warnings and reminders, to whomever."""
-    supersede(Message.objects.filter(topic__in=topics, importance=Importance.ROUTINE))
-
-
-def drop_routine_texts_to(
-    recipients: Iterable[str], *, topics: Iterable[str], kinds: Iterable[str]
-) -> None:
-    supersede(Message.objects.filter(recipient__in=recipients, topic__in=topics, kind__in=kinds))
-
-
-def drop_texts_about(
-    topics: Iterable[str], *, by: Text, settled: Iterable[Range[datetime]]
-) -> None:
-    """For a text that speaks of several topics. What it does not settle goes ahead of it."""
-    older = Message.objects.filter(topic__in=topics, recipient=by.recipient)
-    supersede(older.filter(reduce(or_, (Q(hours__contained_by=one) for one in settled), _LESSER)))
-    older.filter(status__in=_UNFINISHED).update(wide=True)
+def reword(message: Message, body: str) -> None:
+    """Change the words of a text that has not left. The caller has it locked."""
+    message.body = to_gsm(body) if message.channel == SMS else body
+    message.segments = segments_in(message.body)
+    message.save(update_fields=["body", "segments"])
 
 
 def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
     supersede(Message.objects.filter(recipient=recipient, scope=scope, expires_at__gt=now))
-
-
-def keep_in_order(*topics: str) -> None:
-    """Later news may come under other topics, so none may pass these while they wait."""
-    Message.objects.filter(topic__in=topics, status__in=_UNFINISHED).update(wide=True)
 
 
 def redirect(old: str, new: str | None) -> None:
@@ -121,7 +94,7 @@ def redirect(old: str, new: str | None) -> None:
     unconfirmed = Message.objects.filter(recipient=old, status__in=["queued", *TROUBLED])
     if new:
         unconfirmed.filter(secret=False, expires_at__gt=Now()).update(recipient=new)
-    supersede(Message.objects.filter(recipient=old, status__in=_UNFINISHED))
+    supersede(Message.objects.filter(recipient=old, status__in=["queued", "sending", "unknown"]))
 
 
 def supersede(messages: QuerySet[Message]) -> None:
@@ -166,20 +139,6 @@ def next_release(channel: str, at: datetime) -> Timer:
     return Timer("release_texts", {"channel": channel}, at, f"pace:{at.timestamp()}", Lane.EXPRESS)
 
 
-def _supersede_older(texts: Iterable[Text]) -> None:
-    """News gives way only to news of all the same hours, or she would never hear of the rest."""
-
-    def older(text: Text) -> Q:
-        thread = Q(topic=text.topic, recipient=text.recipient)
-        if text.importance != Importance.ESSENTIAL:
-            return thread & _LESSER
-        settles = text.settles or text.hours
-        return thread & (_LESSER | Q(hours__contained_by=settles)) if settles else thread
-
-    if threads := [older(text) for text in texts if text.topic]:
-        supersede(Message.objects.filter(reduce(or_, threads)))
-
-
 def _held_back(message: Message) -> Message:
     message.status = Message.Status.FAILED if message.essential else Message.Status.DROPPED
     message.reason = BEFORE_RESTORE
@@ -193,7 +152,7 @@ def _message(text: Text, cause: str, now: datetime) -> Message:
         segments=segments_in(body),
         in_line=text.bulk or text.importance == Importance.ROUTINE,
         created_at=now,
-        due_at=text.waits_until or now,
+        due_at=now,
         cause=cause,
         started_by=trace.started_by,
         trace=trace.id,

@@ -2,9 +2,10 @@
 
 import logging
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.functions import Now
 
 from notifications import holds
@@ -14,7 +15,6 @@ from notifications.channels.push.fallback import TRIES_BEFORE_TEXTING, fall_back
 from notifications.channels.sms.optouts import set_stopped
 from notifications.models import Attempt, Message
 from notifications.outbox import NO_LONGER_TRUE, next_step
-from notifications.prepared import fetch_prepared
 from notifications.queue.timers import arm
 from notifications.terms import Progress
 from notifications.trace import tracing
@@ -72,9 +72,17 @@ def record_report(attempt_id: UUID, report: Report) -> None:
 
 
 def _record_good_news(attempt_id: UUID, report: Report) -> None:
-    news = {"attempt_id": attempt_id, "progress": int(report.status), "sid": report.sid}
-    wait = FIRST_CHECK_AFTER.get(report.status)
-    if row := fetch_prepared(_GOOD_NEWS, news | {"detail": report.detail, "wait": wait}):
+    news: dict[str, Any] = {
+        "attempt_id": attempt_id,
+        "progress": int(report.status),
+        "sid": report.sid,
+        "detail": report.detail,
+        "wait": FIRST_CHECK_AFTER.get(report.status),
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_GOOD_NEWS, news)
+        row = cursor.fetchone()
+    if row:
         message_id, number, channel, has_a_run_of_failures = row
         _log(report, message_id, number)
         if has_a_run_of_failures:
@@ -113,9 +121,15 @@ def finish(message: Message, status: Message.Status, reason: str = "") -> None:
     message.save(update_fields=["status", "reason", "body"])
 
 
-def try_again(message: Message, *, at: datetime, reason: str, keeps_turn: bool = False) -> None:
+def drop(message: Message, reason: str) -> None:
+    """End a text that is no longer true or welcome. Nobody needs to follow it up."""
+    Message.objects.filter(pk=message.pk).update(superseded=True)
+    finish(message, Message.Status.DROPPED, reason)
+
+
+def try_again(message: Message, *, at: datetime, reason: str) -> None:
     message.status, message.reason, message.due_at = Message.Status.QUEUED, reason, at
-    message.in_line = message.is_paced and not keeps_turn
+    message.in_line = message.is_paced
     message.save(update_fields=["status", "reason", "due_at", "in_line"])
     arm(next_step(message))
 

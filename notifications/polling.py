@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import cache
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from notifications.channels.base import SenderUnavailable
 from notifications.channels.sms.inbox import receive
 from notifications.clock import database_now
 from notifications.follow_up import was_resent
-from notifications.models import Attempt, Message, Reply
+from notifications.models import Attempt, Hold, Message, Reply
 from notifications.outcomes import record_report, try_again
 from notifications.queue.timers import chore
 from notifications.terms import Progress
@@ -34,19 +35,22 @@ CLOCK_SKEW = timedelta(seconds=30)
 @chore("settle_unknown_texts", every=timedelta(seconds=5))
 def settle_unknown_texts() -> None:
     now = database_now()
+    is_down = cache(_is_down)
     silent: set[str] = set()
     for attempt in _due_for_a_check(now, Progress.UNKNOWN):
+        channel = attempt.message.channel
         with _continuing(attempt):
-            # One timeout is enough to know; the rest must not each wait for their own.
-            if attempt.message.channel not in silent and not _look_for(attempt):
-                silent.add(attempt.message.channel)
-            # Its one second go is not to be spent on a carrier that is still down.
-            if attempt.message.channel in silent:
+            # One timeout is enough to know. The other texts must not each wait for their own.
+            if channel not in silent and not _look_for(attempt):
+                silent.add(channel)
+            has_waited = now - attempt.updated_at >= _patience_with(attempt)
+            wants_second_try = has_waited and _wants_second_try(attempt.message, now)
+            if channel in silent or (wants_second_try and is_down(channel)):
                 Attempt.objects.filter(pk=attempt.pk, status=attempt.status).update(
                     check_at=now + LOOK_AGAIN_IF_SILENT
                 )
                 continue
-            if now - attempt.updated_at >= _patience_with(attempt):
+            if wants_second_try:
                 _send_once_more(attempt, now)
             _check_later(attempt, now)
 
@@ -117,18 +121,32 @@ def _look_for(attempt: Attempt) -> bool:
     return False
 
 
-@transaction.atomic
-def _send_once_more(attempt: Attempt, now: datetime) -> None:
-    """The one place where a text can go twice: a silent loss would be worse."""
-    message = Message.objects.select_for_update(no_key=True).get(pk=attempt.message_id)
-    if (
+def _is_down(channel: str) -> bool:
+    """Say whether the carrier is in an outage, which must not use up a text's one second try."""
+    if not Hold.objects.filter(channel=channel).exists():
+        return False  # A text has got through since the last failure.
+    with _unless_unavailable():
+        get_sender(channel).check_sending()
+        return False
+    return True
+
+
+def _wants_second_try(message: Message, now: datetime) -> bool:
+    return (
         message.status == Message.Status.UNKNOWN
-        and message.deserves_a_second_go
+        and message.deserves_second_try
         and message.still_useful(now)
         and (message.is_push or not message.handled)
         and not message.is_overtaken()
         and message.attempts.filter(status=Progress.UNKNOWN).count() == 1
-    ):
+    )
+
+
+@transaction.atomic
+def _send_once_more(attempt: Attempt, now: datetime) -> None:
+    """This is the one place where a text can go twice, because a silent loss would be worse."""
+    message = Message.objects.select_for_update(no_key=True).get(pk=attempt.message_id)
+    if _wants_second_try(message, now):
         try_again(message, at=now, reason="No sign that it was sent, so it goes once more")
 
 

@@ -7,6 +7,7 @@ from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Now
 
 from notifications import holds
+from notifications.backoff import LONGEST_WAIT
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.channels.sms.optouts import stopped_among
@@ -53,7 +54,8 @@ def probe(hold: Hold, now: datetime) -> None:
 
 def _waiting(hold: Hold) -> QuerySet[Message]:
     waiting = Message.objects.filter(channel=hold.channel, status__in=["queued", "sending"])
-    return waiting.exclude(in_line=True, tries=0, due_at__gt=Now())  # until its reader wakes
+    # A text that is due later than any retry would be is waiting for its reader to wake.
+    return waiting.exclude(due_at__gt=Now() + LONGEST_WAIT)
 
 
 @transaction.atomic
@@ -62,9 +64,9 @@ def _wake_one(hold: Hold, now: datetime) -> None:
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     due = _waiting(hold).filter(status="queued").order_by("tries", routine_last, "pk")
     first = due.select_for_update(no_key=True, skip_locked=True).first()
-    if first and first.is_news:  # it could not pass her earlier news, and so would test nothing
-        earlier = first.earlier_news().select_for_update(no_key=True, skip_locked=True)
-        first = earlier.first() or first
+    if first:  # It cannot pass the texts ahead of it, so the first of those makes the test.
+        ahead = first.texts_ahead().filter(status="queued")
+        first = ahead.select_for_update(no_key=True, skip_locked=True).first() or first
     if first:
         if first.in_line:
             release([first], now)
@@ -100,4 +102,4 @@ def _has_lost_any(hold: Hold, now: datetime) -> bool:
     in_doubt = Message.objects.filter(
         pk__in=hold.message_ids, status=Message.Status.UNKNOWN, handled=False
     )
-    return any(one.deserves_a_second_go and one.still_useful(now) for one in in_doubt)
+    return any(one.deserves_second_try and one.still_useful(now) for one in in_doubt)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from notifications import holds
-from notifications.flow import STUCK_AFTER, is_overdue
+from notifications.flow import OVERDUE, STUCK_AFTER
 from notifications.models import (
     TROUBLED,
     Attempt,
@@ -17,6 +19,7 @@ from notifications.models import (
     QueuedJob,
     Restore,
     Worker,
+    news_and_answers,
 )
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
@@ -33,12 +36,13 @@ def texts_of(scope: str) -> QuerySet[Message]:
     return Message.objects.filter(scope=scope).order_by("-pk")
 
 
-def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
-    """Those that a person should follow up, oldest first."""
-    essential = Q(importance=Importance.ESSENTIAL)
-    on_hold = Exists(holds.in_force().filter(channel=OuterRef("channel")))
+def undelivered(scopes: Iterable[str], now: datetime) -> list[Message]:
+    """Return the texts that a person should follow up, oldest first."""
+    essential, long_ago = Q(importance=Importance.ESSENTIAL), now - STUCK_AFTER
+    on_hold = Q(channel__in=holds.in_force().values("channel"))
     has_had_its_turn = Q(bulk=False) | Q(tries__gt=0)
-    is_late = (Q(created_at__lt=now - STUCK_AFTER) & has_had_its_turn) | is_overdue(now) | on_hold
+    is_overdue = RawSQL(OVERDUE, [long_ago, long_ago], output_field=BooleanField())
+    is_late = (Q(created_at__lt=long_ago) & has_had_its_turn) | Q(is_overdue) | on_hold
     stuck = essential & Q(status=Message.Status.QUEUED) & is_late
     troubled = Message.objects.filter(
         Q(status__in=TROUBLED) | stuck,
@@ -47,28 +51,32 @@ def undelivered(scopes: Iterable[str], now: datetime) -> QuerySet[Message]:
         handled=False,
         expires_at__gt=now - FLAG_LINGERS,
     )
-    # Every essential text is flagged, but a dead number's offers are one problem, not ten.
-    outranked = troubled.filter(
-        essential | Q(pk__gt=OuterRef("pk")), recipient=OuterRef("recipient")
-    )
-    return troubled.filter(essential | ~Exists(outranked)).order_by("pk")
+    if not (texts := list(troubled.order_by("pk"))):
+        return []
+    # Every essential text is listed, but a dead number's offers are one problem, not ten.
+    worst = {text.recipient: text for text in sorted(texts, key=attrgetter("essential"))}
+    news = news_and_answers().filter(recipient__in=worst, pk__gt=texts[0].pk)
+    latest = dict(news.values_list("recipient").annotate(Max("pk")))
+    for text in texts:
+        text.has_later_news = text.keeps_order and text.pk < latest.get(text.recipient, 0)
+    return [text for text in texts if text.essential or text == worst[text.recipient]]
 
 
-def left_behind(now: datetime) -> list[Message]:
-    """Essential texts that were lost, while later ones that may speak of their hours arrived."""
-    lost = Message.objects.filter(
-        Q(hours__isnull=False) | Q(wide=True),
-        status__in=TROUBLED,
-        superseded=False,
-        handled=False,
-        expires_at__gt=now,
-        channel=SMS,
-        importance=Importance.ESSENTIAL,
+def lost_texts(now: datetime) -> QuerySet[Message]:
+    """Return the unexpired texts that may not have arrived, and that nobody has followed up."""
+    return Message.objects.filter(
+        status__in=TROUBLED, superseded=False, handled=False, expires_at__gt=now
+    ).order_by("pk")
+
+
+def left_behind(now: datetime) -> QuerySet[Message]:
+    """Return the lost essential texts to phones that later news has reached."""
+    arrived = news_and_answers().filter(
+        recipient=OuterRef("recipient"),
+        pk__gt=OuterRef("pk"),
+        status__in=[Message.Status.SENT, Message.Status.DELIVERED],
     )
-    arrived = [Message.Status.SENT, Message.Status.DELIVERED]
-    return [
-        one for one in lost.order_by("pk") if one.later_news().filter(status__in=arrived).exists()
-    ]
+    return lost_texts(now).filter(Exists(arrived), channel=SMS, importance=Importance.ESSENTIAL)
 
 
 def is_on_hold(channel: str = SMS) -> bool:

@@ -132,7 +132,7 @@ SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 # A worker finds lost replies, and reaches the way in by this name.
 SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
 # The outbox asks this whether a routine text that has waited should still go.
-LAST_LOOK = "claims.swaps.last_look.objections_to"
+LAST_LOOK = "claims.swaps.last_look.objection_to"
 
 # Signing in
 

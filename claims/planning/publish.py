@@ -1,6 +1,5 @@
 """Carrying out a plan: all of it in one transaction, with one text for each person."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
@@ -13,7 +12,7 @@ from claims.planning.plan import OFFER_OPEN, Plan, subject_of
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Hours, Span
+from claims.staff.clockface import Span
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import enrol
@@ -25,8 +24,8 @@ from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import News, announce, range_over, rosters
-from notifications.outbox import drop_texts_about, queue_texts
+from claims.swaps.texts import News, announce, rosters
+from notifications.outbox import queue_texts
 
 BATCH = 1000
 OUTDATED = "The floor has changed since that preview, so nothing was published. Check it again."
@@ -168,19 +167,17 @@ class _Publisher:
         Leave.objects.bulk_create(days, BATCH)
 
     def _tell(self, event: Event, moved: Moved) -> None:
-        plan, news, outdated = self.plan, moved.news, defaultdict(list)
-        unposted = set()
-        for edit in plan.edits:
-            if edit.before:
-                if edit.before.pk in moved.unposted and edit.before.ends_at > plan.now:
-                    unposted.add(edit.before.holder_id)
-                for person_id in (edit.before.holder_id, edit.after and edit.after.person_id):
-                    outdated[person_id].append(edit.before.topic)
+        plan, news = self.plan, moved.news
+        unposted = {
+            edit.before.holder_id
+            for edit in plan.edits
+            if edit.before and edit.before.pk in moved.unposted and edit.before.ends_at > plan.now
+        }
         texts = []
         for person_id in plan.to_tell:
             person, difference = plan.people[person_id].person, plan.differences[person_id]
             her_claims = [item for item in news if item.to == person]
-            hers = rosters.changed(
+            texts += rosters.changed(
                 self.change,
                 event,
                 person,
@@ -189,15 +186,6 @@ class _Publisher:
                 posting_closed=person_id in unposted,
                 swap_off=any(map(self._is_still_off, her_claims)),
             )
-            topics = [*outdated[person_id], *(item.shift.topic for item in her_claims)]
-            settled: list[Hours] = [
-                *difference.gained,
-                *difference.lost,
-                *(one.hours or one.shift for one in her_claims),
-            ]
-            for text in hers if topics else ():
-                drop_texts_about(topics, by=text, settled=[range_over([one]) for one in settled])
-            texts += hers
         queue_texts(texts, cause=event.summary, now=self.change.now)
         note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_tell)

@@ -40,7 +40,7 @@ class Attention:
 
     def counts(self) -> Counter[str]:
         """Of each kind: request, vacant, untaken, text, locked out and forgotten."""
-        return Counter(_kinds(self._ids, self._scopes, self.now))
+        return Counter(_kinds(self._ids, self.now)) + Counter(text=len(self.undelivered()))
 
     def approvals(self) -> list[Claim]:
         return _approvals(self._ids, self.now)
@@ -54,7 +54,7 @@ class Attention:
         return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
     def undelivered(self) -> "list[Message]":
-        return _undelivered(self._scopes, self.now)
+        return undelivered(self._scopes, self.now)
 
     def locked_out(self) -> list[Membership]:
         """They stay on the schedule until a scheduler confirms that they have left."""
@@ -78,16 +78,12 @@ def gaps_in(coverage: Coverage) -> list[Tally]:
     return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)
 
 
-_undelivered = built_once(undelivered)
-
-
 @built_once
-def _kinds(units: set[int], scopes: set[str], now: datetime) -> "QuerySet[Any, str]":
+def _kinds(units: set[int], now: datetime) -> "QuerySet[Any, str]":
     hole = Case(When(holder=None, then=Value("vacant")), default=Value("untaken"))
     kinds: list[tuple[QuerySet[Any], Expression]] = [
         (_waiting(units, now), Value("request")),
         (_uncovered(units, now), hole),
-        (undelivered(scopes, now), Value("text")),
         (_locked_out(units), Value("locked out")),
         (Unit.objects.filter(pk__in=_forgotten(units).values("unit")), Value("forgotten")),
     ]

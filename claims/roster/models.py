@@ -32,11 +32,6 @@ def period(start: str, end: str) -> Func:
     return Func(start, end, function="tstzrange", output_field=DateTimeRangeField())
 
 
-def shift_topic(shift_id: int) -> str:
-    """What marks the texts and timers about a shift."""
-    return f"shift:{shift_id}"
-
-
 class Listing(models.Model):
     """A shift as the last file had it, to tell the next file's changes from the floor's."""
 
@@ -134,7 +129,7 @@ class Shift(models.Model):
 
     @property
     def topic(self) -> str:
-        return shift_topic(self.pk)
+        return f"shift:{self.pk}"
 
     @property
     def whole_id(self) -> int:

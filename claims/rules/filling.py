@@ -11,6 +11,7 @@ from claims.staff.clockface import Clockface
 from claims.staff.employment import Employment
 
 URGENT_WITHIN = timedelta(hours=4)
+SICK_CALL_URGENT_WITHIN = timedelta(hours=48)
 LONGEST_WAIT_MINUTES = 7 * 24 * 60
 DAYTIME = time(8), time(20)
 NEVER = datetime.min.replace(tzinfo=UTC)
@@ -108,10 +109,10 @@ class Filling:
         return " ".join(says)
 
     def bids_close_at(
-        self, now: datetime, starts_at: datetime, clock: Clockface
+        self, now: datetime, urgent_at: datetime, clock: Clockface
     ) -> datetime | None:
         """None if it is first come. Bidding always ends before the shift becomes urgent."""
-        window, latest = timedelta(minutes=self.bid_minutes), starts_at - URGENT_WITHIN
+        window, latest = timedelta(minutes=self.bid_minutes), urgent_at
         close = min(now + window, latest)
         if window >= timedelta(hours=1):
             today = clock.date_of(close)

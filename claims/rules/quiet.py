@@ -9,6 +9,7 @@ from claims.staff.clockface import Clockface
 
 SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
 DEAD_OF_NIGHT = time(3)
+TIME_TO_ACT = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,14 @@ class Sleeper:
             moment = min([wakes, *starts])
         return moment
 
-    def quiet_hours_around(self, moment: datetime) -> tuple[datetime, datetime] | None:
+    def before_bed(self, moment: datetime, *, starts_at: datetime) -> datetime | None:
+        """Return an hour before bedtime, if a text due at `moment` would be read too late."""
+        night = self._quiet_hours_around(moment)
+        if night and self.next_awake(moment) >= starts_at - TIME_TO_ACT:
+            return night[0] - TIME_TO_ACT
+        return None
+
+    def _quiet_hours_around(self, moment: datetime) -> tuple[datetime, datetime] | None:
         if self.quiet_from == self.quiet_until:
             return None
         today = self.clock.date_of(moment)
@@ -45,7 +53,7 @@ class Sleeper:
             for shift in self.shifts
             if self._is_a_night(shift)
         ]
-        if quiet_hours := self.quiet_hours_around(moment):
+        if quiet_hours := self._quiet_hours_around(moment):
             sleeps.append(quiet_hours)
         return max((end for start, end in sleeps if start <= moment < end), default=None)
 

@@ -7,6 +7,7 @@ from claims.staff.reach import names_at, people_at
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications import follow_up
 from notifications.channels.sms.optouts import stopped_among
+from notifications.last_look import objection_to
 
 
 def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
@@ -31,7 +32,7 @@ def resend_text(*, by: Actor, unit: Unit, message_id: int) -> None:
                 "That number is no longer anyone's here, so the text was not resent.",
             )
         name = names_at([phone], unit)[phone]
-        if objection := follow_up.objection_to(message, change.now):
+        if objection := objection_to(message, change.now):
             raise Refusal(Code.UNREACHABLE, f"It was not resent to {name}. {objection.reason}")
         event = change.record(Kind.TEXT_RESENT, facts={"to": name, "text": message.kind})
         follow_up.resend(message, cause=event.summary, now=change.now)

@@ -24,7 +24,6 @@ def compose(
     expires_at: datetime,
     topic: str = "",
     set_off_by: str = "",
-    wide: bool = False,
     secret: bool = False,
 ) -> Text:
     """One text of each kind goes to a phone for each occasion, whoever owns the phone."""
@@ -38,7 +37,6 @@ def compose(
         expires_at=expires_at,
         topic=topic,
         set_off_by=set_off_by,
-        wide=wide,
         secret=secret,
     )
 

@@ -40,10 +40,6 @@ CAP_PERIOD = timedelta(hours=24)
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
 
 
-def is_urgent(posting: Posting, now: datetime) -> bool:
-    return bool(posting.absent_id) or posting.starts_at - now <= URGENT_WITHIN
-
-
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
     """Everyone whom it is offered to, best suited first."""
     return Audience(posting, unit, now).everyone()
@@ -83,7 +79,8 @@ class Audience:
         self.hands = dict(hands.values_list("person", "status")) if self.answers else {}
         self._load_offers()
         if ended:
-            earlier = real_offers().filter(posting__in={claim.posting_id for claim in ended})
+            numbers = {claim.posting_id for claim in ended}
+            earlier = Offer.objects.filter(posting__in=numbers, message__tries__gt=0)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, which are those that its offer names.
         self._hours = still_ahead(posting, now) if now < posting.ends_at else Span.of(posting)
@@ -206,10 +203,13 @@ class Audience:
             was_on = its == posting or its.status == Posting.Status.OPEN
             was_on = was_on or bool(its.covered_at and its.covered_at >= opened_at)
             if not was_on or offer.opening != its.opening:
-                self._offered_before.add(offer.person_id)
+                if offer.message.tries:  # One that is still waiting will be dropped.
+                    self._offered_before.add(offer.person_id)
             elif offer.incentive_amount >= posting.incentive_amount:
                 self._standing[offer.person_id] = offer
-                self._lately[offer.person_id] += offer.at > self.now - CAP_PERIOD
+                self._lately[offer.person_id] += (
+                    not offer.urgent and offer.at > self.now - CAP_PERIOD
+                )
 
     def _guests(self, invited: MembershipQuerySet) -> list[Membership]:
         """Only those of a role that could take it, since they may be hundreds."""
@@ -258,15 +258,15 @@ class Audience:
         return "", now
 
     def capped_until(self, cap: int, recent: Sequence[datetime]) -> datetime | None:
-        if len(recent) < cap or is_urgent(self.posting, self.now):
+        if len(recent) < cap or self.posting.is_urgent(self.now):
             return None
-        return min(recent[cap - 1] + CAP_PERIOD, self.posting.starts_at - URGENT_WITHIN)
+        return min(recent[cap - 1] + CAP_PERIOD, self.posting.urgent_at)
 
 
 def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[datetime]]:
     """When each had the offers that count towards her daily cap, latest first."""
     recent = defaultdict(list)
-    offers = real_offers().filter(person__in=person_ids, at__gt=now - CAP_PERIOD)
+    offers = offers_toward_cap(now).filter(person__in=person_ids)
     for person_id, at in offers.order_by("-at").values_list("person", "at"):
         recent[person_id].append(at)
     return recent
@@ -289,6 +289,10 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
 def real_offers() -> QuerySet[Offer]:
     """Offers, less those whose texts were dropped before they went."""
     return Offer.objects.exclude(was_dropped(OuterRef("message")))
+
+
+def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
+    return real_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
 
 
 def _why_no_text(person: Person, stopped: set[str]) -> str:

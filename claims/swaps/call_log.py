@@ -8,7 +8,6 @@ from claims.rules.policy import Finding, Level
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.clockface import Hours
 from claims.staff.models import Access, Person
-from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.audience import Audience
 from claims.swaps.colleague import Colleague, in_order
@@ -16,8 +15,6 @@ from claims.swaps.hands import lower_hand
 from claims.swaps.models import STANDING, Hand, Posting
 from claims.swaps.record_lines import What, note, note_passed_over, note_the_order
 from claims.swaps.texts import bids, tell
-from claims.swaps.texts.postings import OFFERS
-from notifications.outbox import drop_routine_texts_to
 
 BY_PHONE = "by phone"
 MOST_NAMED = 3
@@ -62,8 +59,6 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
                 occasion=f"{hand.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
-        topics = [one.topic for one in group]
-        drop_routine_texts_to(her_addresses(person), topics=topics, kinds=OFFERS)
     note(change, posting, outcome, person.pk, how=how)
 
 

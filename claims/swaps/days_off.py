@@ -19,7 +19,7 @@ from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
 from claims.swaps.texts.days_off import tell_of_removal, tell_the_answer
-from claims.swaps.timers.days_off import answer_when_awake
+from claims.swaps.timers.days_off import tell_of_days_off
 from notifications.queue.timers import arm
 
 FURTHEST_AHEAD = timedelta(days=2 * 366)
@@ -150,7 +150,7 @@ def _tell_her(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
     if lost:
         tell_the_answer(change, asked, lost)
     else:
-        arm(answer_when_awake(asked, change.now))
+        arm(tell_of_days_off.timer(change.now, asked.topic, days_off_id=asked.pk))
 
 
 def _require_new(change: Change, person: Person, first: date, last: date) -> None:

@@ -93,7 +93,6 @@ def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> 
         says=says + link,
         importance=Importance.ESSENTIAL,
         expires_at=change.now + USEFUL_FOR,
-        wide=True,
     )
     messages = to_each_address(
         correction,

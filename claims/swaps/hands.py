@@ -10,7 +10,6 @@ from claims.swaps.lifecycle import decision_timer
 from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.record_lines import What, note
 from claims.swaps.texts import bids, tell
-from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import arm
 
 BY_TEXT, ON_THE_WEB = "by text", "on the web"
@@ -101,7 +100,6 @@ def require_whole(posting: Posting) -> None:
 
 def _end(change: Change, hand: Hand) -> None:
     Hand.objects.filter(pk=hand.pk).update(status=Hand.Status.DOWN)
-    drop_routine_texts(hand.topic)
     for held in hand.posting.group().claimable(change.now).filter(held_for=hand.person_id):
         Posting.objects.filter(pk=held.pk).update(held_for=None, bids_close_at=change.now)
         arm(decision_timer(held, change.now))

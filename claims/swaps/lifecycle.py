@@ -11,7 +11,6 @@ from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
-from claims.swaps.audience import is_urgent
 from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
 from claims.swaps.timers.offers import wave_timer
@@ -20,7 +19,6 @@ from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
 from notifications.built_once import built_once
 from notifications.clock import database_now
-from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import Timer, arm, disarm, job
 
 
@@ -77,9 +75,9 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
         posting.widens_at = min(
             [own, *(one.widens_at for one in [posting, *twins] if one.widens_at)]
         )
-    if filling.bid_minutes and not is_urgent(posting, now):
+    if filling.bid_minutes and not posting.is_urgent(now):
         bidding = [at for one in twins if (at := one.bids_close_at) and not one.held_for_id]
-        own_close = filling.bids_close_at(now, posting.starts_at, unit.clock)
+        own_close = filling.bids_close_at(now, posting.urgent_at, unit.clock)
         posting.bids_close_at = max(bidding, default=own_close)
     posting.save(update_fields=["widens_at", "bids_close_at"])
 
@@ -167,9 +165,7 @@ def _arm_timers(change: Change, posting: Posting) -> None:
 
 
 def cancel_posting_timers(posting: Posting) -> None:
-    """Cancels its timers and its unsent offers and warnings, which are no longer true."""
     disarm(posting.topic)
-    drop_routine_texts(posting.topic)
     if posting.is_for_all_comers and _leaves_something_to_do(posting):
         now = database_now()
         arm(Timer("after_a_vacancy", {"number": posting.number}, now, f"closed:{now}"))
@@ -193,7 +189,6 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
         Trade.objects.filter(pk=trade.pk).update(
             status=Trade.Status.WITHDRAWN if is_hers else status
         )
-        drop_routine_texts(trade.topic)
         arm(trade_news_timer(trade, change.now))
         _withdraw_if_pointless(trade.posting)
 

@@ -28,7 +28,6 @@ from claims.swaps.pieces import follow_the_cut, rejoin
 from claims.swaps.texts import News
 from claims.swaps.timers.reminders import reminder_for
 from notifications.built_once import built_once
-from notifications.outbox import drop_routine_texts, keep_in_order
 from notifications.queue.timers import arm
 
 BATCH = 1000
@@ -108,7 +107,6 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     closed = _close_postings_on(change, going, moves)
     if standing:
         close_trades_on(change, set(going))
-        drop_routine_texts(*(shift.topic for shift in standing))
 
     steps = [_make(change, move) for move in moves]
     moved.rest = [piece for step in steps for piece in step.rest]
@@ -118,7 +116,6 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     for step in steps:
         if step.rest:
             follow_the_cut([step.move.shift, *step.rest])
-            keep_in_order(step.move.shift.topic)
     moved.unposted = {one.shift_id for one in closed if not _stays_on_offer(change, one, steps)}
     still_on_offer = {piece.pk: _on_offer(piece) for piece in moved.rest}
     moved.now_part_of = rejoin(change, standing)

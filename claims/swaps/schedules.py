@@ -116,12 +116,19 @@ def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
     return {name: date.fromisoformat(day) if day else None for name, day in stored.items()}
 
 
+def sleeper_for(
+    person: Person, unit: Unit, around: datetime, shifts: Sequence[Slot] | None = None
+) -> Sleeper:
+    """Return when a person sleeps. Pass their shifts if those are loaded already."""
+    if shifts is None:
+        shifts = Commitments([person.pk], around, around, reach=SLEEP_REACH).shifts_of(person.pk)
+    return Sleeper(person.quiet_from, person.quiet_until, shifts, unit.clock)
+
+
 def next_awake(
-    person: Person, unit: Unit, now: datetime, her_shifts: Sequence[Slot] | None = None
+    person: Person, unit: Unit, now: datetime, shifts: Sequence[Slot] | None = None
 ) -> datetime:
-    if her_shifts is None:
-        her_shifts = Commitments([person.pk], now, now, reach=SLEEP_REACH).shifts_of(person.pk)
-    return Sleeper(person.quiet_from, person.quiet_until, her_shifts, unit.clock).next_awake(now)
+    return sleeper_for(person, unit, now, shifts).next_awake(now)
 
 
 def charge_nurses(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[Person]:

@@ -14,7 +14,7 @@ from claims.rules.verdict import FOR_EVERYONE
 from claims.rules.wishes import Wish
 from claims.staff.clockface import Span
 from claims.staff.models import Person
-from claims.swaps.audience import CAP_PERIOD, Audience, real_offers
+from claims.swaps.audience import Audience, offers_toward_cap
 from claims.swaps.colleague import Colleague
 from claims.swaps.schedules import SLEEP_REACH, Commitments
 
@@ -71,9 +71,7 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     )
     if not rows:
         return []
-    offers = real_offers().filter(
-        person__in=willing.values("person"), at__gt=audience.now - CAP_PERIOD
-    )
+    offers = offers_toward_cap(audience.now).filter(person__in=willing.values("person"))
     recent = dict(offers.values_list("person").annotate(times=ArrayAgg("at", order_by="-at")))
     weeks, found, length = _weeks(audience), [], Span.of(audience.posting).length
     limit = timedelta(hours=Policy.of(audience.unit.rules).overtime_after_hours)

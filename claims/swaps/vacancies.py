@@ -12,7 +12,6 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.hands import keep_one_hand_each
 from claims.swaps.models import LABEL_LENGTH, Posting
 from claims.swaps.timers.offers import wave_timer
-from notifications.outbox import drop_routine_texts
 from notifications.queue.timers import bring_forward
 
 LARGEST_AMOUNT = Decimal(10_000)
@@ -43,7 +42,6 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
         numbers.update(incentive_label=label, incentive_amount=amount)
         posting.refresh_from_db()
         keep_one_hand_each(posting)
-        drop_routine_texts(*(one.topic for one in still_open))
         says = show_incentive(label, amount, unit.phone_region)
         _offer_afresh(change, still_open, Kind.INCENTIVE, incentive=says)
 

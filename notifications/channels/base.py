@@ -76,3 +76,7 @@ class Sender(ABC):
     def check_account(self) -> None:
         """Raise SenderUnavailable unless the carrier accepts our credentials."""
         return
+
+    def check_sending(self) -> None:
+        """Raise SenderUnavailable unless a send would get a clear answer. This sends nothing."""
+        return

@@ -46,7 +46,7 @@ def answering_refusals(
         hers = viewer.person.shifts.standing().filter(postings=posting).first()
         hers = None if posting.giver_id == viewer.person.pk else hers
         says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
-        answer(reply, viewer, says, unit=unit, topic=posting.shift.topic)
+        answer(reply, viewer, says, unit=unit)
 
 
 def answer(
@@ -56,7 +56,6 @@ def answer(
     *,
     kind: str = "answer",
     unit: Unit | None = None,
-    topic: str = "",
 ) -> None:
     if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
         return
@@ -68,7 +67,5 @@ def answer(
         says=says,
         importance=Importance.PROMPT,
         expires_at=reply.now + ANSWER_LIFE,
-        topic=topic,
-        wide=kind == "answer",  # it is true only until her next news
     )
     queue_texts([text], cause=f"{viewer.person.name} sent a text.", now=reply.now)

@@ -170,4 +170,4 @@ def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> N
                 f"will tell you then. Reply UNDO {number} to lower it."
             )
         if says:
-            answer(reply, viewer, says, unit=posting.unit, topic=posting.shift.topic)
+            answer(reply, viewer, says, unit=posting.unit)

@@ -19,15 +19,19 @@ from tests.support.twilio import ACCEPT, DROP, refuse
 NURSES = 12
 NO_SUCH_POSTING = 9000
 
-# Each text in doubt is owed a second go, but for an answer that her later news has overtaken.
+# A lost text is owed a second try until a later one has been tried. Once a later one has arrived,
+# a lost essential text is owed a restatement.
 UNSETTLED = """
-SELECT id FROM notifications_message text
-WHERE status IN ('queued', 'sending') OR status = 'unknown' AND NOT superseded
-  AND (importance = 'essential' OR in_outage AND NOT EXISTS (
-    SELECT FROM notifications_message
-    WHERE recipient = text.recipient AND id > text.id AND importance = 'essential' AND tries > 0
-  ))
-  AND (SELECT count(*) FROM notifications_attempt WHERE message_id = text.id AND status = 1) < 2
+SELECT id FROM notifications_message text, LATERAL (
+  SELECT count(*) > 0 AS is_overtaken, bool_or(status IN ('sent', 'delivered')) AS is_left_behind
+  FROM notifications_message
+  WHERE recipient = text.recipient AND id > text.id AND importance <> 'routine' AND tries > 0
+) later
+WHERE status IN ('queued', 'sending') OR NOT superseded AND (
+  status = 'unknown' AND (importance = 'essential' OR in_outage) AND NOT is_overtaken
+    AND (SELECT count(*) FROM notifications_attempt WHERE message_id = text.id AND status = 1) < 2
+  OR status IN ('unknown', 'failed') AND importance = 'essential' AND is_left_behind
+)
 """
 # Brings forward what would otherwise take minutes. An attempt is left while its job still runs.
 SKIP_THE_WAITS = """

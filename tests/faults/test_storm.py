@@ -12,6 +12,13 @@ from tests.support.installation import eventually, phone_number
 
 LENGTH = LENGTHS[os.environ.get("STORM", "short")]
 SEED = int(os.environ.get("STORM_SEED", "1"))
+# Bad news of these came after a later text had been tried, so they could not go again.
+OVERTAKEN = """
+SELECT text.id FROM notifications_message text
+JOIN notifications_attempt own ON own.message_id = text.id AND own.number = text.tries
+JOIN notifications_message later ON later.recipient = text.recipient AND later.id > text.id
+JOIN notifications_attempt next ON next.message_id = later.id AND next.started_at > own.started_at
+"""
 
 
 def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
@@ -25,6 +32,9 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     )
     swaps, replies = LENGTH.swaps, len(storm.replies)
     undone = dict.fromkeys(["undone", "uncovered"], storm.undone)
+    lost = "SELECT 1 FROM notifications_message WHERE status IN ('failed', 'unknown')"
+    assert kinds["restatement"] <= len(installation.query(lost))
+    del kinds["restatement"]
     assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies, **undone}
     her_texts_leave_her_believing_the_schedule(storm)
     print(f"\n{kinds.total()} texts, {twilio.requests} calls: {dict(account_for_texts(storm))}")
@@ -68,6 +78,7 @@ def account_for_texts(storm):
     query, fickle = storm.installation.query, storm.fickle
     text_of = dict(query("SELECT id::text, message_id FROM notifications_attempt"))
     refused = {text_of[attempt_id(sms)] for sms in fickle.refused_for_good}
+    overtaken = {text for (text,) in query(OVERTAKEN)}
     arrived = defaultdict(list)
     for sms in storm.twilio.sent:
         if sms.status != "failed":
@@ -85,7 +96,7 @@ def account_for_texts(storm):
         elif status == "dropped":
             assert superseded, f"text {text} was dropped, though nothing replaced it"
         elif status == "failed":
-            assert text in refused, f"text {text} was given up without cause"
+            assert text in refused | overtaken, f"text {text} was given up without cause"
         else:
             assert status == "unknown", f"text {text} ended as {status}"
         if len(copies) > 1:

@@ -109,7 +109,7 @@ def test_a_long_one_is_told_as_far_as_it_fits(floor, twilio, from_the_first_rele
     assert segments_in(afresh) <= 2
 
 
-def test_news_of_other_days_does_not_stop_a_lost_one_from_going_again(floor, twilio):
+def test_after_news_of_other_days_a_lost_one_is_told_afresh_too(floor, twilio):
     twilio.will(CRASH)
     publish(floor, [floor.maria], [3])
     floor.work()
@@ -117,4 +117,6 @@ def test_news_of_other_days_does_not_stop_a_lost_one_from_going_again(floor, twi
 
     wait_out_the_doubt(floor)
 
-    assert "You now work Wed Mar 3 7a-7p." in floor.texts(floor.maria)[-1]
+    assert floor.texts(floor.maria)[1:] == [
+        f"{LOST} This is how things stand. You work Wed Mar 3 7a-7p."
+    ]

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
-from notifications.delivery import _start, send_text
+from notifications.delivery import send_text, start_attempt
 from notifications.models import Duplicate, Message, QueuedJob
 from notifications.outcomes import record_report
 from notifications.polling import settle_unknown_texts
@@ -101,12 +101,12 @@ def test_a_text_whose_job_was_lost_is_found_by_the_sweep(floor, confirmation):
 
 
 def test_a_newer_text_waits_for_the_one_in_flight_and_stops_its_retry(floor, confirmation, status):
-    in_flight = _start(confirmation.pk)
+    in_flight = start_attempt(confirmation.pk)
     floor.undo(floor.denise, floor.denise.claims.get().posting)
     floor.wait(seconds=5)
     assert floor.texts(floor.denise) == []
 
-    record_report(in_flight.attempt_id, read_refusal(http_status=429, code=20429))
+    record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
     floor.wait(minutes=2)
 
     assert "undone" in floor.text(floor.denise)
@@ -156,7 +156,7 @@ class TestWhenTheOutcomeIsUnknown:
         assert "Confirmed" in floor.text(floor.denise)
 
     def test_it_never_goes_a_third_time(self, floor, twilio, confirmation):
-        twilio.otherwise = lambda: replace(ACCEPT_THEN_DROP, listed=False)
+        twilio.will(*[replace(ACCEPT_THEN_DROP, listed=False)] * 5)
 
         keep_watch(floor, minutes=30)
 
@@ -194,7 +194,7 @@ class TestWhenTheOutcomeIsUnknown:
         assert floor.text(floor.denise) == twilio.sent[0].body
 
     def test_a_worker_that_died_mid_send_leaves_it_unknown(self, floor, confirmation, status):
-        _start(confirmation.pk)
+        start_attempt(confirmation.pk)
 
         keep_watch(floor, minutes=2)
         assert status(confirmation) == "unknown"
@@ -208,7 +208,7 @@ class TestWhenTheOutcomeIsUnknown:
         twilio.will(replace(ACCEPT_THEN_DROP, listed=False))
         floor.wait(minutes=5)
         settle_unknown_texts.run()
-        second = _start(confirmation.pk)
+        second = start_attempt(confirmation.pk)
 
         twilio.call_back(twilio.sent[0], "queued")
         twilio.call_back(twilio.sent[0], "failed", 30001)
@@ -222,12 +222,12 @@ class TestWhenTheOutcomeIsUnknown:
         twilio.will(DROP)
         floor.wait(minutes=5)
         settle_unknown_texts.run()
-        second = _start(confirmation.pk)
+        second = start_attempt(confirmation.pk)
         twin = Sms(confirmation.recipient, OUR_NUMBER, confirmation.body)
         twilio.messages.append(twin)
         floor.wait(minutes=5)
         floor.work("settle_unknown_texts")
 
-        record_report(second.attempt_id, read_status(sid=twin.sid, status="delivered", code=None))
+        record_report(second.pk, read_status(sid=twin.sid, status="delivered", code=None))
 
         assert status(confirmation) == "delivered"

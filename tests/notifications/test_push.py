@@ -89,7 +89,7 @@ def test_a_push_service_that_is_down_delays_no_text_and_keeps_no_worker_busy(
     floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, "07:00-11:00"))
     floor.claim(floor.denise, floor.vacancy(FRI))
     assert ["Confirmed" in text for text in floor.texts(floor.denise)] == [True, True]
-    monkeypatch.setattr(delivery, "_start", starts := Mock(wraps=delivery._start))
+    monkeypatch.setattr(delivery, "start_attempt", starts := Mock(wraps=delivery.start_attempt))
 
     floor.wait(minutes=3)
     alive()
@@ -194,6 +194,7 @@ def test_a_push_service_that_hangs_delays_no_text(installation, twilio, push_ser
 
     eventually(lambda: len(twilio.texts_to(phone_number(1))) == 3)
     eventually(lambda: len(push_service.paths) >= CAPACITY[Lane.PUSH].threads)
-    waiting = "SELECT 1 FROM notifications_message WHERE channel = 'push' AND tries = 0"
-    assert installation.query(waiting)
+    # No push has timed out yet, so the texts waited neither for a thread nor for a connection.
+    pushes = "SELECT DISTINCT status FROM notifications_message WHERE channel = 'push' ORDER BY 1"
+    assert installation.query(pushes) == [("queued",), ("sending",)]
     may_answer.set()

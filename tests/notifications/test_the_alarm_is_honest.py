@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from claims.swaps.assignments import cancel_shift
-from notifications.delivery import _start
+from notifications.delivery import start_attempt
 from notifications.models import Hold, Message
 from notifications.queue.presence import check_the_disk
 from tests.notifications.test_seeing_it import alive, board, readiness
@@ -63,6 +63,23 @@ def test_a_run_of_bad_phones_raises_no_alarm(floor, twilio, trouble):
     assert board(floor).count("Text failed") == 4
 
 
+def test_two_refusals_in_a_row_turn_it_red_and_one_is_owned_up_to(floor, twilio):
+    twilio.otherwise = lambda: refuse(21608)
+    tell(floor, 1)
+    assert keep_watch(floor, 15)
+    assert "Texts are going out" not in board(floor)
+    assert "The last text was refused" in board(floor)
+
+    tell(floor, 1)
+    assert not keep_watch(floor, 120, every=60)
+    assert "Texts may not be going out" in board(floor)
+
+    twilio.otherwise = lambda: ACCEPT
+    tell(floor, 1)
+    assert keep_watch(floor, 15)
+    assert "Texts are going out" in board(floor)
+
+
 def test_three_phones_with_a_strange_fault_do_not_hold_the_others_for_ever(floor, twilio):
     twilio.otherwise = lambda: refuse(31337)
     tell(floor, 3)
@@ -77,7 +94,9 @@ def test_three_phones_with_a_strange_fault_do_not_hold_the_others_for_ever(floor
 
 
 @pytest.mark.parametrize("answers_questions", [False, True])
-def test_while_twilio_hangs_it_stays_red(floor, twilio, settings, answers_questions):
+def test_while_twilio_hangs_it_stays_red_and_the_second_try_is_saved(
+    floor, twilio, settings, answers_questions
+):
     settings.TWILIO_TIMEOUT_SECONDS = 0.05
     hang = replace(DROP, pause=1)
     twilio.otherwise, twilio.questions_meet = lambda: hang, ACCEPT if answers_questions else hang
@@ -87,14 +106,12 @@ def test_while_twilio_hangs_it_stays_red(floor, twilio, settings, answers_questi
 
     settings.TWILIO_TIMEOUT_SECONDS = 30
     twilio.otherwise, twilio.questions_meet = lambda: ACCEPT, ACCEPT
-    if answers_questions:  # only a text can show that texts go again
-        [nurse] = tell(floor, 1)
     assert keep_watch(floor, 30)
     assert arrived(twilio) == [nurse.phone]
 
 
 def test_it_is_red_while_the_very_call_still_hangs(floor, confirmation):
-    _start(confirmation.pk)
+    start_attempt(confirmation.pk)
 
     assert keep_watch(floor, 30)
     assert not keep_watch(floor, 20, every=20)

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from django.db import connection
 
 from notifications.models import QueuedJob
-from notifications.outbox import drop_routine_texts
 from notifications.queue.links import LaneDriver, Listener, connect
 from notifications.queue.timers import Lane, Timer, arm, disarm
 from notifications.queue.worker import NOTIFY_CHANNEL
@@ -29,7 +28,6 @@ def test_arming_twice_leaves_one_and_disarming_spares_a_topic_that_starts_alike(
     arm(timer(2028, "posting:12"))
 
     disarm("posting:1")
-    drop_routine_texts("shift:1")
 
     assert QueuedJob.objects.get().execute_after.year == 2028
 

@@ -23,7 +23,7 @@ from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.postings import post_shift
 from notifications import backoff
 from notifications.clock import database_now
-from notifications.models import Attempt
+from notifications.models import Attempt, Message
 from notifications.questions import undelivered
 from tests.faults.storm import attempt_id
 from tests.support.floor import FRI, WED
@@ -123,7 +123,7 @@ class Ward:
         self.floor.reply(self.dice.choice(self.nurses), "SHIFTS")
 
     def resend(self, text=None):
-        text = text or self.any(self.flagged())
+        text = text or self.any(Message.objects.filter(pk__in=[one.pk for one in self.flagged()]))
         unit = Unit.objects.get(pk=Unit.id_of_scope(text.scope))
         resend_text(by=self.sam, unit=unit, message_id=text.pk)
 

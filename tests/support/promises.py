@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
 from itertools import combinations
 
+from benchmarks.soak.reading import HOURS, hours_in
 from claims.roster.models import Shift
 from claims.staff.clockface import Span
 from claims.staff.models import Event, Person
@@ -46,16 +46,13 @@ def one_winner_and_only_she_is_confirmed():
 
 
 def _subject_of(text):
-    """The shift that a text's topic names, and the hours, if it is about a part."""
-    kind, pk, *hours = re.split("[:/-]", text.topic)
-    if kind == "shift":
-        part = [datetime.fromtimestamp(int(one), UTC) for one in hours]
-        shift = Shift.objects.get(pk=pk)
-        return shift, Span(*part) if part else Span.of(shift) if shift.piece_of else None
-    if kind == "posting":
-        posting = Posting.objects.get(pk=pk)
-        return posting.shift, Span.of(posting)
-    return None, None
+    """The shift that a text's key names, and its hours if it is about a part."""
+    if not (found := re.search(r"/shift:(\d+)/", text.key)):
+        return None, None
+    shift = Shift.objects.get(pk=found[1])
+    named = hours_in(re.search(HOURS, text.body)[0], text.created_at)
+    is_a_part = text.kind != "retimed" and (shift.piece_of or named != Span.of(shift))
+    return shift, named if is_a_part else Span.of(shift) if shift.piece_of else None
 
 
 def nobody_is_in_two_places():

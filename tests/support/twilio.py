@@ -203,8 +203,12 @@ class _Handler(BaseHTTPRequestHandler):
         if len(posted) < length:
             return
         fields = dict(parse_qsl(posted.decode()))
-        twilio.requests += 1
+        is_a_number = len(fields["To"]) >= len("+1234567")
+        twilio.requests += is_a_number
         if not self.authorised():
+            return
+        if not is_a_number:
+            self.refuse_invalid_number()
             return
         behaviour = twilio.script.popleft() if twilio.script else twilio.otherwise()
         sms = Sms(fields["To"], fields.get("From"), fields["Body"], fields=fields)
@@ -221,6 +225,17 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(201, sms.as_json() | {"status": "queued"})
         else:
             self.fail(behaviour.status, behaviour.code, f"Cannot text {sms.to}")
+
+    def refuse_invalid_number(self):
+        """An outage meets this request like any other. The script is kept for real texts."""
+        behaviour = self.server.twilio.otherwise()
+        time.sleep(behaviour.pause)
+        if behaviour.status is None:
+            self.close_connection = True
+        elif behaviour.status >= 500:
+            self.fail(behaviour.status, behaviour.code, "Down")
+        else:
+            self.fail(400, 21211, "Invalid 'To' phone number")
 
     def do_GET(self):
         if self.path == "/heartbeat":  # it doubles as the outside monitor

@@ -33,7 +33,7 @@ RELEASED_JOBS = {
     "warn_untaken": "number opening hours only",
     "sound_all_clear": "number",
     "remind_taker": "shift_id person_id starts_at",
-    "escalate_request": "number claim_id only",
+    "escalate_request": "number claim_id",  # A migration removes "only".
     "lapse_request": "number claim_id",
     "tell_of_trade": "number trade_id",
     "summary_due": "unit_id day at",

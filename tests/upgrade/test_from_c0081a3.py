@@ -6,13 +6,14 @@ rewording a page or a text does not break them.
 
 import csv
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, time, timedelta
 from decimal import Decimal
 from unittest.mock import ANY
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from django.db.models import Max
 from standardwebhooks import Webhook as WebhookVerifier
 
 from claims.hospital.connections import connections_made_by
@@ -38,12 +39,13 @@ RELEASE = Release("c0081a3")
 FACTS = RELEASE.facts
 NUMBERS, TEXT_IDS = FACTS["numbers"], FACTS["texts"]
 OUTBOX = {message["id"]: message for message in FACTS["outbox"]}
+ARRIVED = {"sent", "delivered"}
 UNFINISHED = {"queued", "sending", "unknown"}
 NEXT_MON, NEXT_TUE, NEXT_WED = (date(2027, 3, day) for day in range(8, 11))
 RELEASED_JOBS = {
     "after_a_vacancy": "number",
     "decide_bids": "number",
-    "escalate_request": "number claim_id only",
+    "escalate_request": "number claim_id",  # A migration removes "only".
     "expire_posting": "number opening",
     "expire_trade": "number trade_id",
     "lapse_request": "number claim_id",
@@ -284,14 +286,24 @@ def check_each_text_went_once(floor):
         and message["id"] not in already_accepted
     )
     assert old_texts_sent(floor) == expected
+    check_news_went_in_order()
     for label in ["opted_out", "failed", "handled", "resent"]:
         assert text_status(label) == "failed"
 
+    # Later news has reached Keisha, so her failed text is not resent, and she is told afresh.
     floor.browser(floor.grace).post(floor.url(f"texts/{TEXT_IDS['failed']}/resend/"))
-    floor.work()
-    assert old_texts_sent(floor) - expected == {
-        (floor.keisha.phone, OUTBOX[TEXT_IDS["failed"]]["body"]): 1
-    }
+    floor.work("restate_lost_texts")
+    assert old_texts_sent(floor) == expected
+    assert "not working Wed Mar 10" in new_messages(floor.keisha).get(kind="restatement").body
+
+
+def check_news_went_in_order():
+    news = Message.objects.filter(pk__in=OUTBOX, importance="essential", status__in=ARRIVED)
+    times = defaultdict(list)
+    for text in news.annotate(last_try=Max("attempts__started_at")).order_by("pk"):
+        times[text.recipient].append(text.last_try)
+    assert max(map(len, times.values())) > 1
+    assert all(tries == sorted(tries) for tries in times.values())
 
 
 def check_opt_out_is_respected(floor):
@@ -312,6 +324,11 @@ def check_old_texts_were_held_back(floor):
         held_back = "failed" if before["importance"] == "essential" else "dropped"
         assert message.tries == before["tries"]
         assert message.status == (held_back if before["status"] in UNFINISHED else before["status"])
+
+    text = OUTBOX[TEXT_IDS["unknown_and_lost"]]
+    floor.browser(floor.grace).post(floor.url(f"texts/{text['id']}/resend/"))
+    floor.work()
+    assert old_texts_sent(floor)[text["recipient"], text["body"]] == 1
 
 
 def check_pushes_arrive(devices):

@@ -8,6 +8,7 @@ from django.db import connection, models
 from django.db.models import Q
 
 from claims.roster.models import Shift, period
+from claims.rules.filling import SICK_CALL_URGENT_WITHIN, URGENT_WITHIN
 from claims.staff.clockface import Hours
 from claims.staff.models import Person, Unit
 from claims.swaps.models.filling import LABEL_LENGTH, Hand, HandQuerySet, RecordLine, amount_field
@@ -71,7 +72,7 @@ class Posting(models.Model):
     # People's ids. Null is everyone; empty is only those who have been sent a trade.
     offered_to = ArrayField(models.BigIntegerField(), null=True)
     wants_trade = models.BooleanField(default=False)
-    absent = models.ForeignKey(  # whose sick call made this vacancy, which is therefore urgent
+    absent = models.ForeignKey(  # whose sick call made this vacancy
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
     # Hours that stay on offer get a new number, and point to the posting that first offered them.
@@ -172,6 +173,14 @@ class Posting(models.Model):
         """By person id: the last thing that each said of it, or of a twin."""
         said = self.group_record().filter(what__in=RecordLine.ANSWERS).order_by("pk")
         return dict(said.values_list("person", "what"))
+
+    @property
+    def urgent_at(self) -> datetime:
+        """From this time on it is offered to everyone at once, whatever their daily caps."""
+        return self.starts_at - (SICK_CALL_URGENT_WITHIN if self.absent_id else URGENT_WITHIN)
+
+    def is_urgent(self, now: datetime) -> bool:
+        return now >= self.urgent_at
 
     def is_widened(self, now: datetime) -> bool:
         return bool(self.widens_at and self.widens_at <= now)
@@ -302,6 +311,7 @@ class Offer(models.Model):
     at = models.DateTimeField()
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
     incentive_amount = amount_field()  # that it named
+    urgent = models.BooleanField(default=False, db_default=False)  # so not counted in the daily cap
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.urls import reverse
 from psycopg.types.range import Range
 
-from claims.roster.models import Shift, shift_topic
+from claims.roster.models import Shift
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
@@ -18,7 +18,6 @@ from claims.staff.reach import By, devices_of, to_each_address
 from claims.staff.texting import compose, short
 from claims.staff.untold import note_the_untold
 from claims.swaps.models import Claim, Posting
-from claims.swaps.schedules import next_awake
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
 
@@ -38,46 +37,35 @@ class News:
     useful_until: datetime | None = None  # the shift's end, unless given
     also: Sequence[Hours] = ()  # other hours that it speaks of
     hours: Hours | None = None  # the shift's, unless given
-    about: str = ""  # its topic, if it is of a posting, a trade, a bid or a float
+    topic: str = ""  # the posting, trade or bid that must still stand when it leaves
     by_text: str = ""  # what to reply or where to look, which a push does not need
     aside: tuple[str, datetime] | None = None  # a text's last words, true only until then
     urgent: bool = False
     by: By = By.BOTH
-    when_awake: bool = False
 
     def matters_at(self, now: datetime) -> bool:
         return now < max(self.shift.ends_at, self.useful_until or now)
 
     @property
-    def is_of_a_part(self) -> bool:
-        """News of a part has its own topic, so news of the other hours cannot replace it."""
-        spans = [Span.of(one) for one in [self.hours or self.shift, *self.also]]
-        is_whole = not self.shift.piece_of and Span.of(self.shift) in spans
-        return not is_whole and self.importance == Importance.ESSENTIAL
-
-    @property
     def path(self) -> str:
         """What a tap on its push opens. A posting's address follows its hours."""
-        kind, _, number = self.about.partition(":")
+        kind, _, number = self.topic.partition(":")
         if kind in {"posting", "trade"}:
             return reverse(kind, args=[number])
         return reverse("shift", args=[self.shift.pk])
-
-    @property
-    def topic(self) -> str:
-        if self.about:
-            return self.about
-        if not self.is_of_a_part:
-            return self.shift.topic
-        start, end = Span.of(self.hours or self.shift)
-        return f"{shift_topic(self.shift.whole_id)}/{start.timestamp():.0f}-{end.timestamp():.0f}"
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
     is_hers = event.kind in OWN_SWAPS and event.actor_id in {event.giver_id, event.taker_id}
     set_off_by = event.actor_id if is_hers else None
     note_the_untold(change, (item.to for item in news if item.matters_at(change.now)))
-    texts = _texts(change, news, f"event:{event.pk}", set_off_by)
+    # Of several things to tell one person about the same hours, only the last is worth saying.
+    latest = {
+        (item.to, item.topic, item.shift.whole_id, Span.of(item.hours or item.shift)): item
+        for item in news
+    }
+    numbered = [(f"event:{event.pk}/{index}", item) for index, item in enumerate(latest.values())]
+    texts = _texts(change, numbered, set_off_by)
     queue_new_texts(list(texts), cause=event.summary, now=change.now)
 
 
@@ -85,27 +73,27 @@ def tell(
     change: Change, *news: News, occasion: str, cause: str, set_off_by: int | None = None
 ) -> dict[Person, int]:
     """As `announce`, but safe to repeat, for timers. Returns each reader's new text's id."""
-    texts = _texts(change, news, occasion, set_off_by)
+    texts = _texts(change, [(occasion, item) for item in news], set_off_by)
     reader = {text.key: person for text, person in texts.items()}
     queued = queue_texts(texts, cause=cause, now=change.now)
     return {reader[message.key]: message.pk for message in reversed(queued)}
 
 
 def _texts(
-    change: Change, news: Iterable[News], occasion: str, set_off_by: int | None
+    change: Change, news: Iterable[tuple[str, News]], set_off_by: int | None
 ) -> dict[Text, Person]:
-    """Of several things to tell one person about the same hours, the last stands."""
-    latest = {
-        (item.to, item.topic): item
-        for item in news
+    """Write each piece of news, given with its occasion, for each of its reader's addresses."""
+    to_send = [
+        (occasion, item, item.to)
+        for occasion, item in news
         if item.to and item.to.is_active and item.matters_at(change.now)
-    }
-    devices = devices_of(person for person, _ in latest)
+    ]
+    devices = devices_of(person for *_, person in to_send)
     return {
         text: person
-        for (person, _), item in latest.items()
+        for occasion, item, person in to_send
         for text in to_each_address(
-            _for_her_phone(change, item, person, occasion, set_off_by),
+            _as_sms(change, item, person, occasion, set_off_by),
             person,
             devices.get(person.pk, []),
             unit=change.unit,
@@ -117,33 +105,25 @@ def _texts(
     }
 
 
-def _for_her_phone(
-    change: Change, news: News, to: Person, occasion: str, set_off_by: int | None
-) -> Text:
+def _as_sms(change: Change, news: News, to: Person, occasion: str, set_off_by: int | None) -> Text:
     aside, aside_until = news.aside or ("", None)
-    own = news.hours or news.shift
     text = compose(
         unit=change.unit,
         phone=to.phone or "",
-        occasion=f"{occasion}/{news.shift.topic if news.about else news.topic}",
+        occasion=f"{occasion}/{news.shift.topic}",
         kind=news.kind,
         says=f"{news.says}{news.by_text}{aside}",
         importance=news.importance,
         expires_at=news.useful_until or news.shift.ends_at,
         topic=news.topic,
-        wide=bool(news.also) or news.is_of_a_part,
         set_off_by=change.unit.account_of(set_off_by),
     )
     return replace(
         text,
         urgent=news.urgent,
-        hours=range_over([own, *news.also]),
-        settles=range_over([own]),
-        # Another shift's text may have let her off these hours, or the whole's given them to her.
-        overrules=news.shift.holder_id == to.pk or news.is_of_a_part,
+        hours=range_over([news.hours or news.shift, *news.also]),
         aside_length=len(aside),
         aside_until=aside_until,
-        waits_until=next_awake(to, change.unit, change.now) if news.when_awake else None,
     )
 
 
@@ -155,7 +135,7 @@ def routine(to: Person | None, posting: Posting, kind: str, says: str, by_text: 
     """News that is true only while the posting stays as it is."""
     until, topic = posting.closes_at, posting.topic
     return News(
-        to, posting.shift, kind, says, Importance.ROUTINE, until, about=topic, by_text=by_text
+        to, posting.shift, kind, says, Importance.ROUTINE, until, topic=topic, by_text=by_text
     )
 
 

@@ -12,6 +12,7 @@ from claims.swaps.models import Claim
 from claims.swaps.texts import News, routine, when
 from notifications.terms import Importance
 
+REQUEST, STILL_WAITING, LAPSED = "approval request", "approval reminder", "lapsed"
 LONGEST_REASONS = 90
 
 
@@ -63,19 +64,19 @@ def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
     says, how = f"{wish}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
     if must_use_sign_on(to):
         how = f" Decide it here: {settings.PUBLIC_URL}{reverse('board', args=[unit.pk])}"
-    if again:
-        says = f"still waiting: {says}"
-    return replace(routine(to, posting, "approval request", says, how), urgent=True)
+    kind, says = (STILL_WAITING, f"still waiting: {says}") if again else (REQUEST, says)
+    return replace(routine(to, posting, kind, says, how), urgent=True)
 
 
 def lapsed(unit: Unit, claim: Claim, to: Person) -> News:
     giver = claim.posting.giver
     outcome = f"It is still {short(giver.name)}'s." if giver else "It is still vacant."
     says = f"nobody decided on {short(claim.taker.name)}'s claim on {when(unit, claim)}. {outcome}"
-    return News(to, claim.posting.shift, "lapsed", says, Importance.ROUTINE)
+    return News(
+        to, claim.posting.shift, LAPSED, says, Importance.ROUTINE, topic=claim.posting.topic
+    )
 
 
 def _news(claim: Claim, to: Person | None, kind: str, says: str) -> News:
-    """That of a trade speaks of both shifts, so later news of either one outdates it."""
     in_return = [claim.in_return] if claim.in_return else []
     return News(to, claim.posting.shift, kind, says, hours=claim, also=in_return)

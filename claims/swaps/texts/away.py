@@ -19,8 +19,7 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
     )
     if ahead := [one for one in kept if one.ends_at > home.now]:
         says += f" You are here {' and '.join(when(home.unit, one) for one in ahead)}."
-    # Naming its own hours again keeps it in order with any news from the other unit.
-    return News(shift.holder, shift, "floated", says, also=[shift, *kept], about=_floats_of(shift))
+    return News(shift.holder, shift, "floated", says, also=kept)
 
 
 def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
@@ -29,13 +28,7 @@ def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
         f"your float to {short(str(away.to_unit))} is off. "
         f"You work {when(home.unit, still_ahead(shift, home.now))} here on {short(home.unit.name)}."
     )
-    about = _floats_of(shift)
-    return News(away.person, shift, "float off", says, hours=hours, also=[shift], about=about)
-
-
-def _floats_of(shift: Shift) -> str:
-    """A topic apart, since other news of the shift says nothing of the unit that she went to."""
-    return f"float:{shift.whole_id}"
+    return News(away.person, shift, "float off", says, hours=hours, also=[shift])
 
 
 def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
@@ -43,14 +36,14 @@ def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
     says += (
         " You are on standby, so keep your phone by you." if standby else " You are not working it."
     )
-    return News(shift.holder, shift, "sent home", says, also=[shift])
+    return News(shift.holder, shift, "sent home", says)
 
 
 def called_back(change: Change, shift: Shift, hours: Span) -> News:
     says = f"{short(change.by.name)} has called you back. You work {when(change.unit, hours)}."
-    return News(shift.holder, shift, "called back", says, hours=hours, also=[hours])
+    return News(shift.holder, shift, "called back", says, hours=hours)
 
 
 def standby_ended(change: Change, away: Away) -> News:
     says = f"you are off standby. You are not working {when(change.unit, away)}."
-    return News(away.person, away.shift, "standby ended", says, hours=away, also=[away])
+    return News(away.person, away.shift, "standby ended", says, hours=away)

@@ -46,6 +46,5 @@ def _news(hand: Hand, posting: Posting, kind: str, says: str, until: datetime) -
         Importance.ROUTINE,
         until,
         hours=posting,
-        about=hand.topic,
-        when_awake=True,
+        topic=hand.topic,
     )

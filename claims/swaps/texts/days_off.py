@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.urls import reverse
@@ -10,11 +10,11 @@ from django.urls import reverse
 from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
 from claims.staff.clockface import name_dates
-from claims.staff.models import Person
+from claims.staff.models import Person, Unit
 from claims.staff.reach import her_devices, to_each_address
 from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
-from notifications.outbox import Text, drop_texts_about, queue_texts
+from notifications.outbox import Text, queue_texts
 from notifications.terms import Importance
 
 ANSWER, SHIFTS_OFF, TAKEN_BACK = "days off", "days off, with shifts", "days off taken back"
@@ -22,20 +22,22 @@ MOST_LISTED = 3
 
 
 def tell_the_answer(change: Change, asked: DaysOff, lost: Sequence[Shift] = ()) -> None:
-    dates = name_dates(asked.leave_from or asked.first, asked.last)
+    texts = answer(asked, change.now, lost)
+    queue_texts(texts, cause=f"{asked.person.name} had asked for {asked} off.", now=change.now)
+
+
+def answer(asked: DaysOff, now: datetime, lost: Sequence[Shift] = ()) -> list[Text]:
+    """Write the answer to a request. `lost` is the shifts that its approval took away."""
+    unit, dates = asked.unit, name_dates(asked.leave_from or asked.first, asked.last)
     says = f"your request for {dates} off is {asked.status}."
     if asked.status == DaysOff.Status.DECLINED:
         says += " Your shifts stay as they are."
     else:
-        says += _of_her_shifts(change, lost, kept=list(asked.her_shifts(change.now)))
+        says += _of_her_shifts(unit, lost, kept=list(asked.her_shifts(now)))
     kind = SHIFTS_OFF if lost else ANSWER
-    texts = _texts(change, asked.person, kind, says, topic=asked.topic, until=asked.last)
-    if lost:
-        texts = [replace(one, hours=range_over(lost)) for one in texts]
-    for one in texts if lost else ():
-        settled = [range_over([shift]) for shift in lost]
-        drop_texts_about([shift.topic for shift in lost], by=one, settled=settled)
-    queue_texts(texts, cause=f"{asked.person.name} had asked for {asked} off.", now=change.now)
+    texts = _texts(unit, asked.person, kind, says, occasion=asked.topic, until=asked.last, now=now)
+    hours = range_over(lost) if lost else None
+    return [replace(text, topic=asked.topic, hours=hours) for text in texts]
 
 
 def tell_of_removal(change: Change, person: Person, first: date, last: date) -> None:
@@ -43,35 +45,33 @@ def tell_of_removal(change: Change, person: Person, first: date, last: date) -> 
         f"{short(change.by.name)} took back your days off for {name_dates(first, last)}. "
         "No shift has changed."
     )
-    topic = f"leave:{change.unit.pk}/{change.unit.version}"
-    texts = _texts(change, person, TAKEN_BACK, says, topic=topic, until=last)
+    occasion = f"leave:{change.unit.pk}/{change.unit.version}"
+    texts = _texts(
+        change.unit, person, TAKEN_BACK, says, occasion=occasion, until=last, now=change.now
+    )
     queue_texts(texts, cause=f"{person.name}'s approved leave was removed.", now=change.now)
 
 
 def _texts(
-    change: Change, person: Person, kind: str, says: str, *, topic: str, until: date
+    unit: Unit, person: Person, kind: str, says: str, *, occasion: str, until: date, now: datetime
 ) -> list[Text]:
-    unit, path = change.unit, reverse("days-off" if change.unit.takes_days_off else "mine")
+    path = reverse("days-off" if unit.takes_days_off else "mine")
     text = compose(
         unit=unit,
         phone=person.phone or "",
-        occasion=topic,
+        occasion=occasion,
         kind=kind,
         says=f"{says} See {settings.PUBLIC_URL}{path}",
         importance=Importance.ROUTINE if kind == ANSWER else Importance.ESSENTIAL,
         expires_at=unit.clock.instant(until + timedelta(days=2)),
-        topic=topic,
-        wide=kind != ANSWER,
     )
     devices = her_devices(person)
-    return to_each_address(
-        text, person, devices, unit=unit, now=change.now, pushed_as=says, path=path
-    )
+    return to_each_address(text, person, devices, unit=unit, now=now, pushed_as=says, path=path)
 
 
-def _of_her_shifts(change: Change, lost: Sequence[Shift], kept: Sequence[Shift]) -> str:
+def _of_her_shifts(unit: Unit, lost: Sequence[Shift], kept: Sequence[Shift]) -> str:
     """She keeps those on her other units, the night before, and one that is under way."""
-    unit, says = change.unit, ""
+    says = ""
     if len(lost) > MOST_LISTED - bool(kept):
         says = f" You are off all {len(lost)} of your shifts here on those days."
     elif lost:

@@ -16,6 +16,7 @@ from claims.swaps.texts import News, incentive_of, link_to, routine, when
 from notifications.terms import Importance
 
 OFFER, URGENT_OFFER, WARNING, SILENCE = "offer", "urgent offer", "warning", "nobody to text"
+ALL_CLEAR, POSTED_FOR_YOU = "all clear", "posted for you"
 OFFERS = {OFFER, URGENT_OFFER}
 
 
@@ -50,7 +51,8 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
         says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
     else:
         says = f"the open {role} shift {hours} is still unfilled."
-    return routine(to, posting, WARNING, says, f" See {link_to(posting)}")
+    news = routine(to, posting, WARNING, says, f" See {link_to(posting)}")
+    return replace(news, useful_until=posting.starts_at)
 
 
 def silence(
@@ -69,7 +71,9 @@ def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> 
     by_whom = short(claims[0].taker.name) if len(claims) == 1 else "colleagues, in parts"
     says = f"{when(unit, posting)} ({short(posting.shift.role.name)}) is now covered by {by_whom}."
     last = max(claims, key=lambda claim: claim.ends_at)  # an earlier part may be over by now
-    return News(to, last.posting.shift, "all clear", says, Importance.ROUTINE)
+    return News(
+        to, last.posting.shift, ALL_CLEAR, says, Importance.ROUTINE, topic=last.posting.topic
+    )
 
 
 def expired(unit: Unit, posting: Posting) -> News:
@@ -84,7 +88,7 @@ def posted_for_her(change: Change, posting: Posting) -> News:
         f"{short(change.by.name)} posted your {when(change.unit, posting)} shift for you. "
         "It is still yours until someone takes it."
     )
-    return routine(posting.giver, posting, "posted for you", says)
+    return routine(posting.giver, posting, POSTED_FOR_YOU, says)
 
 
 def withdrawn_for_her(change: Change, posting: Posting, hours: Hours) -> News:

@@ -51,11 +51,10 @@ def changed(
         says=" ".join([*says, f"See {settings.PUBLIC_URL}{path}"]),
         importance=Importance.ESSENTIAL,
         expires_at=max(hours.ends_at for hours in everything),
-        wide=True,
     )
     # The swap that is off may have been for any hours.
     spoken_of = None if swap_off else range_over(everything)
-    text = replace(text, bulk=True, hours=spoken_of, overrules=bool(gained))
+    text = replace(text, bulk=True, hours=spoken_of)
     devices = her_devices(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path

@@ -40,10 +40,7 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 
 
 def traded(unit: Unit, shift: Shift, other: Shift, *, giver: Person, taker: Person) -> list[News]:
-    """Each shift has its own texts, so later news replaces the right one.
-
-    What she works comes last, since the two shifts may overlap.
-    """
+    """Each nurse reads last what they now work, since the two shifts may overlap."""
     given, gained = [], []
     for half, was, now in [(shift, giver, taker), (other, taker, giver)]:
         covered = f"trade done. {short(now.name)} works your {when(unit, half)} shift."
@@ -93,7 +90,7 @@ def trade_proposed(unit: Unit, trade: Trade) -> News:
         says,
         Importance.ROUTINE,
         until,
-        about=trade.topic,
+        topic=trade.topic,
         by_text=f" at {settings.PUBLIC_URL}",
     )
 
@@ -101,14 +98,23 @@ def trade_proposed(unit: Unit, trade: Trade) -> News:
 def trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.asked.name), when(unit, trade.mine)
     says = f"your trade with {name} is off. {hours} is still yours."
-    return News(trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE)
+    return News(
+        trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE, trade.mine.starts_at
+    )
 
 
 def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.proposer.name), when(unit, trade.theirs)
     says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
+    until = trade.theirs.starts_at
     return News(
-        trade.asked, trade.theirs, TRADE_OFFER_OFF, says, Importance.ROUTINE, about=trade.topic
+        trade.asked,
+        trade.theirs,
+        TRADE_OFFER_OFF,
+        says,
+        Importance.ROUTINE,
+        until,
+        topic=trade.topic,
     )
 
 

@@ -31,10 +31,7 @@ def sound_all_clear(*, number: int) -> None:
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
         if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):
             return
-        warned = tried_to_tell(
-            [topic for part in parts for topic in (part.topic, part.shift.topic)],
-            kind=postings.WARNING,
-        )
+        warned = tried_to_tell([part.topic for part in parts], kind=postings.WARNING)
         were_warned = people_at(warned).values()
         told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
         tell(

@@ -1,6 +1,6 @@
 """Asking for a decision, asking more widely if none comes, and giving up at the shift's start."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import Q
 
@@ -17,7 +17,7 @@ from claims.swaps.models import Claim, next_number
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
 from claims.swaps.timers.waking import woken_for
-from notifications.queue.timers import Timer, arm, job
+from notifications.queue.timers import arm, job
 
 ESCALATE_AFTER = timedelta(minutes=30)
 
@@ -41,8 +41,11 @@ def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     requests = [approvals.request(change.unit, claim, one, again=False) for one in deciders]
     announce(change, event, *requests, *approvals.waiting(change.unit, claim))
     patience = min(ESCALATE_AFTER, (lapses_at - change.now) / 2)
-    lapse = lapse_request.timer(lapses_at, posting.topic, number=posting.pk, claim_id=claim.pk)
-    arm(_escalation(claim, change.now + patience), lapse)
+    which = {"number": posting.pk, "claim_id": claim.pk}
+    arm(
+        escalate_request.timer(change.now + patience, posting.topic, **which),
+        lapse_request.timer(lapses_at, posting.topic, **which),
+    )
 
 
 def record_claim_event(change: Change, claim: Claim, kind: Kind, *, private: str = "") -> Event:
@@ -58,24 +61,15 @@ def record_claim_event(change: Change, claim: Claim, kind: Kind, *, private: str
 
 
 @job("escalate_request")
-def escalate_request(*, number: int, claim_id: int, only: int | None = None) -> None:
-    """`only` is someone who was asleep when everyone else was asked."""
+def escalate_request(*, number: int, claim_id: int) -> None:
     with woken_for(number) as (change, posting):
         claim = posting.claims.pending().filter(pk=claim_id, lapses_at__gt=change.now).first()
         if claim is None:
             return
-        awake, only = [], Person.id_now(only)
-        for person in charge_nurses(change.unit, other_than=claim.parties):
-            if only not in (None, person.pk):
-                continue
-            awake_at = next_awake(person, change.unit, change.now)
-            if awake_at == change.now:
-                awake.append(person)
-            else:
-                arm(_escalation(claim, awake_at, only=person.pk))
+        everyone = charge_nurses(change.unit, other_than=claim.parties)
         tell(
             change,
-            *(approvals.request(change.unit, claim, person, again=True) for person in awake),
+            *(approvals.request(change.unit, claim, person, again=True) for person in everyone),
             occasion=f"request:{claim.request_number}/escalated",
             cause=f"Nobody had answered request {claim.request_number}.",
             set_off_by=claim.taker_id,
@@ -100,8 +94,3 @@ def _first_deciders(change: Change, claim: Claim) -> list[Person]:
     unit, now = change.unit, change.now
     deciders = on_duty(charge_nurses(unit, other_than=claim.parties), unit, now)
     return [person for person in deciders if next_awake(person, unit, now) == now] or deciders
-
-
-def _escalation(claim: Claim, at: datetime, only: int | None = None) -> Timer:
-    topic = f"{claim.posting.topic}/{at}"
-    return escalate_request.timer(at, topic, number=claim.posting_id, claim_id=claim.pk, only=only)

@@ -13,10 +13,11 @@ from claims.staff.changes import TIMER, Change, changing
 from claims.staff.clockface import Span, joined
 from claims.staff.models import Person, Unit
 from claims.staff.texting import compose, short
+from claims.swaps.last_look import is_out_of_date
 from claims.swaps.texts import range_over, when
 from notifications import follow_up
 from notifications.clock import database_now
-from notifications.questions import left_behind
+from notifications.questions import left_behind, lost_texts
 from notifications.queue.timers import chore
 from notifications.terms import Importance
 
@@ -30,7 +31,11 @@ MOST_LISTED = 3
 
 @chore("restate_lost_texts", every=timedelta(seconds=10))
 def restate_lost_texts() -> None:
-    for message in left_behind(database_now()):
+    now = database_now()
+    for message in lost_texts(now):
+        if is_out_of_date(message, now):
+            follow_up.retire(message)
+    for message in left_behind(now):
         with changing(Unit.id_of_scope(message.scope), by=TIMER) as change:
             lost = follow_up.lock_text(message.pk, scope=message.scope)
             if lost.is_flagged and lost.expires_at > change.now:
@@ -64,13 +69,14 @@ def _restate(change: Change, lost: "Message") -> None:
         says=f"a text to you may have been lost. {says}",
         importance=Importance.ESSENTIAL,
         expires_at=lost.expires_at,
-        topic=f"lost:{lost.pk}",
-        wide=True,
     )
     covered = range_over([hours, *works, *(elsewhere if is_brief else [])])
-    text = replace(text, hours=covered, settles=covered if is_brief else None)
+    text = replace(text, hours=covered)
     cause = f"A text to {person.name} was lost, and newer ones have got through."
-    follow_up.stand_in(text, of=lost, cause=cause, now=change.now)
+    answers_for = covered if is_brief else None
+    follow_up.replace_lost_texts(
+        text, lost=lost, answers_for=answers_for, cause=cause, now=change.now
+    )
 
 
 def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:

@@ -5,10 +5,9 @@ from datetime import datetime, timedelta
 
 from django.db.models import Max
 
-from claims.rules.filling import URGENT_WITHIN
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
-from claims.swaps.audience import Audience, is_urgent, recent_offers
+from claims.swaps.audience import Audience, recent_offers
 from claims.swaps.colleague import Colleague, Silence
 from claims.swaps.models import Offer, Posting
 from claims.swaps.record_lines import note_a_wave
@@ -52,7 +51,7 @@ def _choose(change: Change, audience: Audience) -> Shortlist:
         return Shortlist([], None)  # Deciding its bids calls the next wave.
     if any(_offers_for(one, posting, now) for one in audience.open_twins):
         return Shortlist([], None)  # That twin's closing calls the next wave.
-    urgent = is_urgent(posting, now)
+    urgent = posting.is_urgent(now)
     # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
     everyone: list[Colleague] = []
     if posting.giver_id and not urgent and not audience.filling.keeps_order:
@@ -81,7 +80,7 @@ def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
 
     def turn(one: Posting) -> tuple[bool, bool, bool, int]:
         is_held = one.held_for_id is not None
-        return is_held, not is_urgent(one, now), one.bids_close_at is not None, one.number
+        return is_held, not one.is_urgent(now), one.bids_close_at is not None, one.number
 
     return turn(twin) < turn(posting)
 
@@ -89,7 +88,7 @@ def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
 def wave_timer(posting: Posting, at: datetime) -> Timer:
     """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
     timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
-    return timer if is_urgent(posting, at) else replace(timer, lane=Lane.UNHURRIED)
+    return timer if posting.is_urgent(at) else replace(timer, lane=Lane.UNHURRIED)
 
 
 def look_again_for(person: Person, now: datetime) -> None:
@@ -119,7 +118,7 @@ def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]
 
 def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
     posting, count = audience.posting, len(audience.open_twins)
-    urgent = is_urgent(posting, change.now)
+    urgent = posting.is_urgent(change.now)
     queued = tell(
         change,
         *(
@@ -141,6 +140,7 @@ def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
             at=change.now,
             opening=posting.opening,
             incentive_amount=posting.incentive_amount,
+            urgent=urgent,
         )
         for person, pk in queued.items()
     )
@@ -152,6 +152,6 @@ def _next_wave_at(posting: Posting, others_at: datetime | None, now: datetime) -
 
 
 def _not_too_soon(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
-    if is_urgent(posting, last_wave):
+    if posting.is_urgent(last_wave):
         return at
-    return min(max(at, last_wave + WAVE_GAP), posting.starts_at - URGENT_WITHIN)
+    return min(max(at, last_wave + WAVE_GAP), posting.urgent_at)

@@ -5,19 +5,22 @@ from datetime import datetime, timedelta
 from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
-from claims.swaps.schedules import next_awake
+from claims.swaps.schedules import sleeper_for
 from claims.swaps.texts import swaps, tell
 from notifications.queue.timers import Timer, arm, job
 
 AHEAD = timedelta(hours=12)
-# Any sooner after she was told of it, a reminder would only be noise.
+# The timer first runs this early, in case quiet hours mean that the reminder must go sooner.
+EARLIEST = timedelta(hours=24)
+# Any sooner after the nurse was told of the shift, a reminder would only be noise.
 FRESH_IN_MIND = timedelta(hours=1)
 
 
 def reminder_for(change: Change, shift: Shift) -> list[Timer]:
-    at = shift.starts_at - AHEAD
-    is_worth_it = at > change.now + FRESH_IN_MIND
-    return [_timer(shift, shift.holder_id, at)] if shift.holder_id and is_worth_it else []
+    soonest = change.now + FRESH_IN_MIND
+    if not shift.holder_id or shift.starts_at - AHEAD <= soonest:
+        return []
+    return [_timer(shift, shift.holder_id, max(shift.starts_at - EARLIEST, soonest))]
 
 
 @job("remind_taker")
@@ -29,11 +32,11 @@ def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
         shift = unchanged.filter(pk=shift_id).first()
         if shift is None or shift.holder is None:
             return
-        awake_at = next_awake(shift.holder, change.unit, change.now)
-        if awake_at >= shift.starts_at:
-            return
-        if awake_at > change.now:
-            arm(_timer(shift, person_id, awake_at))
+        due_at = shift.starts_at - AHEAD
+        sleeper = sleeper_for(shift.holder, change.unit, due_at)
+        due_at = sleeper.before_bed(due_at, starts_at=shift.starts_at) or due_at
+        if due_at > change.now:
+            arm(_timer(shift, person_id, due_at))
             return
         tell(
             change,

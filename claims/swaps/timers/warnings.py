@@ -3,16 +3,15 @@
 from datetime import datetime, timedelta
 from functools import partial
 
-from claims.rules.quiet import Sleeper
 from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.swaps.colleague import Silence
 from claims.swaps.models import Posting
-from claims.swaps.schedules import charge_nurses, next_awake, on_duty
+from claims.swaps.schedules import charge_nurses, next_awake, on_duty, sleeper_for
 from claims.swaps.texts import postings, swaps, tell
 from claims.swaps.timers.waking import woken_if_open
 from notifications.questions import has_been_queued
-from notifications.queue.timers import Timer, arm, job
+from notifications.queue.timers import Timer, job
 
 HOUR = timedelta(hours=1)
 HOURS_BEFORE = (24, 4)
@@ -25,36 +24,35 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
     if posting.only_carries_trades:
         return []
     warning = partial(warn_untaken.timer, number=posting.number, opening=posting.opening)
-    timers = [
-        warning(at, posting.topic, hours=hours)
-        for hours in HOURS_BEFORE
-        if (at := posting.starts_at - hours * HOUR) > change.now
+    last_at = posting.starts_at - LAST_WARNING
+    # A shift that is posted at short notice gets its first warning once offers have had a chance.
+    first_at = max(posting.starts_at - FIRST_WARNING, change.now + HOUR)
+    times: dict[datetime, int | None] = {last_at: None} if last_at > change.now else {}
+    if first_at + HOUR <= last_at:
+        times[first_at] = None
+    if giver := posting.giver:
+        # Before an early shift, the giver sleeps through the last warning and must set an alarm.
+        sleeper = sleeper_for(giver, change.unit, last_at, shifts=())
+        evening = sleeper.before_bed(last_at, starts_at=posting.starts_at)
+        if evening and first_at + HOUR <= evening:
+            times[evening] = giver.pk
+    return [
+        warning(at, posting.topic, hours=round((posting.starts_at - at) / HOUR), only=only)
+        for at, only in times.items()
     ]
-    if (evening := _before_bed(posting, change)) and evening > change.now + HOUR:
-        hours = round((posting.starts_at - evening) / HOUR)
-        timers.append(warning(evening, posting.topic, hours=hours, only=posting.giver_id))
-    return timers
 
 
 @job("warn_untaken")
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
-    """`only` is someone who sleeps through the hour at which the others are warned."""
+    """Warn everyone concerned, or `only` that one person."""
     with woken_if_open(number) as (change, posting):
         if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
             return
-        awake, only = [], Person.id_now(only)
-        for person in _concerned(posting, change):
-            if only not in (None, person.pk):
-                continue
-            awake_at = next_awake(person, change.unit, change.now)
-            if awake_at == change.now:
-                awake.append(person)
-            elif awake_at < posting.starts_at:
-                later = {"number": number, "opening": opening, "hours": hours, "only": person.pk}
-                arm(warn_untaken.timer(awake_at, f"{posting.topic}/{awake_at}", **later))
+        only = Person.id_now(only)
+        readers = [person for person in _concerned(posting, change) if only in (None, person.pk)]
         tell(
             change,
-            *(postings.warning(change.unit, posting, person) for person in awake),
+            *(postings.warning(change.unit, posting, person) for person in readers),
             occasion=f"{posting.topic}/opening:{opening}/{hours}h",
             cause=f"Posting {number} was still open {hours} hours before its start.",
             set_off_by=posting.own_poster_id,
@@ -80,23 +78,8 @@ def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
     )
 
 
-def _before_bed(posting: Posting, change: Change) -> datetime | None:
-    """Before an early shift she sleeps through the last warning, and must know to set her alarm."""
-    if not (giver := posting.giver):
-        return None
-    sleeper = Sleeper(giver.quiet_from, giver.quiet_until, (), change.unit.clock)
-    if night := sleeper.quiet_hours_around(posting.starts_at - LAST_WARNING):
-        bedtime, wakes_at = night
-        if (
-            wakes_at >= posting.starts_at - HOUR
-            and bedtime > posting.starts_at - FIRST_WARNING + HOUR
-        ):
-            return bedtime - HOUR
-    return None
-
-
 def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
-    """After an outage or a long sleep, only the latest warning that is due is worth sending."""
+    """After an outage, only the latest warning that is due is worth sending."""
     later = max((other for other in HOURS_BEFORE if other < hours), default=0)
     return posting.starts_at - change.now <= timedelta(hours=later)
 

@@ -5,6 +5,7 @@ import requests
 
 from notifications.channels.base import Report, Sender, Trouble
 from notifications.channels.push import subscriptions, vapid
+from notifications.connections import release_connection
 from notifications.terms import Progress
 
 TIMEOUT_SECONDS = 10
@@ -29,6 +30,7 @@ class PushSender(Sender):
         # This form is shown by Safari itself, and by the service worker elsewhere.
         notification = {"title": title, "body": " ".join(lines), "navigate": link}
         keys = {"p256dh": device.p256dh, "auth": device.auth}
+        release_connection()
         with requests.Session() as session:
             session.max_redirects = 0
             try:

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from notifications.built_once import built_once
 from notifications.models import OptOut
 
 
@@ -20,9 +19,5 @@ def stopped_phones() -> QuerySet[OptOut, str]:
 
 
 def stopped_among(phones: Iterable[str | None]) -> set[str]:
-    return set(_stopped_among({phone for phone in phones if phone}))
-
-
-@built_once
-def _stopped_among(phones: set[str]) -> QuerySet[OptOut, str]:
-    return stopped_phones().filter(phone__in=phones)
+    known = set(filter(None, phones))
+    return set(stopped_phones().filter(phone__in=known)) if known else set()

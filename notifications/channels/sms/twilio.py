@@ -28,6 +28,7 @@ from notifications.terms import Progress
 
 CONNECT_SECONDS = 5
 SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
+NOT_A_NUMBER = "+1555"
 MOST_REPLIES = PAGE_SIZE = 1000
 # Firewalls forget an idle connection without a word, and a text sent down it ends as unknown.
 LONGEST_IDLE = timedelta(seconds=10)
@@ -124,6 +125,14 @@ class TwilioSender(Sender):
     def check_account(self) -> None:
         with _asking():
             self.messages.list(limit=1)
+
+    def check_sending(self) -> None:
+        """Ask for a text to a number that cannot exist. When Twilio is working, it refuses."""
+        report = self.send(
+            recipient=NOT_A_NUMBER, body="ShiftSwap check", useful_for=timedelta(), callback=""
+        )
+        if report.status == Progress.UNKNOWN:
+            raise SenderUnavailable(report.detail)
 
 
 def _http_client() -> Any:

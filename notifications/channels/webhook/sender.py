@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from notifications.channels.base import Report, Sender, Trouble
 from notifications.channels.webhook import endpoints
+from notifications.connections import release_connection
 from notifications.models import Endpoint
 from notifications.terms import Progress
 
@@ -24,6 +25,7 @@ class WebhookSender(Sender):
         if not (endpoint := found.first()):
             return Report(Progress.FAILED, None, "The webhook has stopped", Trouble.GONE)
         headers = {"Content-Type": "application/json"} | _signed(body, endpoint.secret)
+        release_connection()
         try:
             # As a stream, so that the answer's body is never read.
             with requests.post(

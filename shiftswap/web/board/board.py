@@ -21,10 +21,8 @@ from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
 from claims.swaps.failovers import follow_up_forgotten_texts
 from notifications.channels.sms.optouts import stopped_among
-from notifications.doubt import doubt_at
-from notifications.flow import blockage
+from notifications.flow import flow_at
 from notifications.follow_up import is_worth_resending
-from notifications.pacing import line_at
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
@@ -48,9 +46,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     stopped = stopped_among(text.recipient for text in undelivered)
     page = {
         "unit": unit,
-        "blockage": blockage(now),
-        "doubt": doubt_at(now, scope=unit.scope),
-        "line": line_at(now),
+        **vars(flow_at(now, scope=unit.scope)),
         "approvals": [Request.of(unit, claim) for claim in approvals],
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],

@@ -9,9 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from claims.staff.models import Access, Person, Unit
 from claims.staff.reach import names_at
 from notifications.clock import database_now
-from notifications.doubt import doubt_at
-from notifications.flow import blockage
-from notifications.pacing import line_at
+from notifications.flow import flow_at
 from notifications.questions import machinery, texts_of
 from shiftswap.web.access import SignedIn, for_unit
 
@@ -26,9 +24,7 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
     names, oldest = names_at({text.recipient for text in texts}, unit), state.oldest_due
     page = vars(state) | {
         "unit": unit,
-        "blockage": blockage(now),
-        "doubt": doubt_at(now, scope=unit.scope),
-        "line": line_at(now),
+        **vars(flow_at(now, scope=unit.scope)),
         "workers": [(one, (now - one.seen_at).seconds) for one in state.workers],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
         "duplicates_avoided": sum(times for _, times in state.duplicates),

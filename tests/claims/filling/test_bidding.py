@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from claims.rules.filling import Filling
+from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.refusals import Code
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
@@ -79,14 +79,20 @@ def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, post
 )
 def test_bidding_closes_by_day_and_before_the_shift_is_urgent(floor, now, minutes, starts, closes):
     at = Filling(bid_minutes=minutes).bids_close_at(
-        floor.at(MON, now), floor.at(*starts), floor.unit.clock
+        floor.at(MON, now), floor.at(*starts) - URGENT_WITHIN, floor.unit.clock
     )
 
     assert at == (closes and floor.at(*closes))
 
 
-def test_a_sick_call_and_a_nurses_posting_stay_first_come(floor, posting):
+def test_a_sick_call_for_days_ahead_is_open_for_bids_like_any_vacancy(floor, posting):
     sick = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, SAT))
+
+    assert floor.claim(floor.linh, sick).status == "raised"
+
+
+def test_an_urgent_sick_call_and_a_nurses_posting_stay_first_come(floor, posting):
+    sick = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
 
     for one in (sick, floor.post(floor.maria, WED)):
         assert floor.claim(floor.linh, one).status == "held"

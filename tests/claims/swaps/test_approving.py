@@ -207,7 +207,9 @@ def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
     withdraw_posting(by=floor.maria, posting=claim.posting)
     floor.wait(hours=1)
 
-    assert "You are not working it." in floor.text(floor.denise)
+    pending, ended = floor.texts(floor.denise)
+    assert "It is not yours yet." in pending
+    assert "You are not working it." in ended
     assert floor.texts(floor.grace) == []
 
 

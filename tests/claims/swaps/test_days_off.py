@@ -5,6 +5,7 @@ import pytest
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Code
+from claims.swaps.assignments import cancel_shift
 from claims.swaps.days_off import (
     approve_days_off,
     ask_for_days_off,
@@ -272,3 +273,19 @@ def test_a_leavers_request_waits_for_nobody(floor):
     deactivate(by=floor.pat, member=floor.member(floor.maria))
 
     assert "No request is waiting" in floor.browser(floor.pat).read(floor.url("days-off/"))
+
+
+def test_an_approval_that_waits_overnight_lists_the_shifts_kept_by_morning(floor):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    elsewhere = floor.shift(floor.maria, THU, unit=floor.other_unit)
+    asked = ask(floor, floor.maria)
+    floor.wait_until(floor.at(MON, "23:00"))
+    approve_as_shown(floor, asked)()
+    assert floor.texts(floor.maria) == []
+
+    cancel_shift(by=floor.outsider, shift=elsewhere)
+    floor.wait_until(floor.at(TUE, "07:01"))
+
+    canceled, answer = floor.texts(floor.maria)
+    assert "Do not come in" in canceled
+    assert ("is approved" in answer, "You still work" in answer) == (True, False)

@@ -4,8 +4,11 @@ from datetime import time
 
 import pytest
 
+from claims.swaps.assignments import cancel_shift
+from claims.swaps.postings import withdraw_posting
+from claims.swaps.trades import decline_trade, propose_trade
 from notifications.models import Message
-from tests.support.floor import FRI, MON, TUE, WED
+from tests.support.floor import FRI, MON, SAT, TUE, WED
 from tests.support.twilio import refuse
 
 CHOICES = {"daily_offer_cap": 3, "quiet_from": "22:00", "quiet_until": "07:00"}
@@ -123,3 +126,63 @@ def test_she_is_offered_what_is_open_as_soon_as_she_can_be(floor, how):
         floor.browser(floor.denise).tap("/me/", CHOICES | {"wants_offers": "on"})
 
     assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
+
+
+@pytest.fixture
+def declined_overnight(floor):
+    """Two colleagues decline trades for one of Maria's shifts while she sleeps."""
+    shift = floor.shift(floor.maria)
+    trades = [
+        propose_trade(by=floor.maria, mine=shift, theirs=floor.shift(asked, day), asked=asked)
+        for asked, day in [(floor.denise, FRI), (floor.linh, SAT)]
+    ]
+    floor.wait_until(floor.at(MON, "23:00"))
+    floor.clear_texts()
+    for trade in trades:
+        decline_trade(by=trade.asked, trade=trade)
+    assert floor.texts(floor.maria) == []
+    return shift
+
+
+def test_two_trades_of_one_shift_that_end_overnight_are_both_told(floor, declined_overnight):
+    floor.wait_until(floor.at(TUE, "07:01"))
+
+    denise, linh = floor.texts(floor.maria)
+    assert "your trade with Denise Carter is off" in denise
+    assert "your trade with Linh Nguyen is off" in linh
+
+
+def test_neither_says_that_a_shift_canceled_since_is_still_hers(floor, declined_overnight):
+    cancel_shift(by=floor.grace, shift=declined_overnight)
+
+    floor.wait_until(floor.at(TUE, "07:01"))
+
+    assert "Do not come in" in floor.text(floor.maria)
+
+
+def test_offers_that_are_dropped_as_they_leave_do_not_slow_the_line(floor, settings):
+    settings.SMS_PER_SECOND = 0.1
+    for index in range(5):
+        floor.hire(f"Nurse {index}", offers=True)
+    posting = floor.post(floor.maria)
+    floor.work()
+    withdraw_posting(by=floor.maria, posting=posting)
+    floor.post(floor.maria, FRI)
+
+    floor.wait(seconds=11)
+
+    assert ["Fri Mar 5" in sms.body for sms in floor.twilio.sent] == [False, True]
+
+
+def test_a_failed_offer_leaves_the_board_once_the_shift_is_taken(floor, twilio):
+    floor.choose(floor.denise, wants_offers=True)
+    twilio.will(refuse(30003))
+    posting, board = floor.post(floor.maria), floor.browser(floor.grace)
+    floor.work()
+    floor.work("restate_lost_texts")
+    assert "Text failed" in board.read("/board/")
+
+    floor.claim(floor.linh, posting)
+    floor.work("restate_lost_texts")
+
+    assert "Text failed" not in board.read("/board/")

@@ -5,16 +5,23 @@ from contextlib import suppress
 from datetime import time
 
 import pytest
+from django.urls import reverse
 
 from claims.staff.failed_texts import resend_text
 from claims.staff.people import change_phone
-from claims.staff.refusals import Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
 from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.trades import accept_trade, propose_trade
-from notifications.models import Message
-from tests.support.floor import FRI, SUN, WED
+from notifications.channels.sms.twilio_codes import read_refusal
+from notifications.delivery import start_attempt
+from notifications.models import Message, QueuedJob
+from notifications.outcomes import record_report
+from notifications.pacing import release_texts
+from notifications.queue.registry import run_job
+from tests.support.floor import FRI, SUN, TUE, WED
+from tests.support.refusals import refused
 from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
 
 NEW_PHONE = "+12125550199"
@@ -240,7 +247,7 @@ def test_that_she_is_off_never_follows_another_shift_at_those_hours(floor, twili
 
     gain(floor)
     floor.work()
-    with pytest.raises(Refusal):
+    with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
     wait_out_the_doubt(floor)
 
@@ -302,7 +309,7 @@ def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor
 
     assign_her_a_vacancy(floor)
 
-    with pytest.raises(Refusal, match="gone out of date"):
+    with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
     board = floor.browser(floor.grace).read("/board/")
     assert "There has been newer news since." in board
@@ -343,5 +350,61 @@ def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio)
     floor.reply(floor.denise, "SHIFTS")
     floor.work()
 
-    with pytest.raises(Refusal, match="gone out of date"):
+    with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
+
+
+def test_news_of_other_days_keeps_its_order_too(floor, twilio):
+    twilio.will(RATE_LIMIT)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, FRI))
+
+    assert floor.texts(floor.maria) == []
+    floor.wait(seconds=5)
+
+    assert ["Wed Mar 3" in text for text in floor.texts(floor.maria)] == [True, False]
+
+
+def test_a_sign_in_code_skips_the_queue_and_only_the_newest_is_sent(floor, twilio):
+    twilio.will(RATE_LIMIT)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+
+    for _ in range(2):
+        floor.browser().post(reverse("account_request_login_code"), {"phone": floor.maria.phone})
+
+    assert "sign-in code" in floor.text(floor.maria)
+    floor.wait(seconds=5)
+    assert "Do not come in" in floor.text(floor.maria)
+
+
+def test_a_lost_confirmation_of_hours_given_back_needs_no_follow_up(floor, twilio):
+    floor.choose(floor.maria, phone=None)
+    posting = floor.post(floor.maria)
+    twilio.will(CRASH)
+    floor.claim(floor.denise, posting)
+    floor.work()
+    floor.undo(floor.denise, posting)
+
+    wait_out_the_doubt(floor)
+
+    assert "undone" in floor.text(floor.denise)
+    assert "may not have arrived" not in floor.browser(floor.grace).read("/board/")
+
+
+def test_news_waits_for_a_routine_text_that_it_may_have_made_untrue(floor):
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.wait_until(floor.at(TUE, "18:59"))
+    floor.clear_texts()
+    floor.set_clock(floor.at(TUE, "19:00"))
+    run_job(QueuedJob.objects.get(headers__job="remind_taker").headers)
+    release_texts.run(channel="sms")
+    in_flight = start_attempt(Message.objects.get(kind="reminder").pk)
+
+    cancel_shift(by=floor.grace, shift=floor.denise.shifts.get())
+    floor.wait(seconds=5)
+    assert floor.texts(floor.denise) == []
+
+    record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
+    floor.wait(minutes=1)
+    assert "Do not come in" in floor.text(floor.denise)

@@ -231,3 +231,26 @@ def test_a_wave_that_weighs_only_a_few_chooses_those_who_head_the_whole_list(flo
         best = [one.person for one in everyone if not one.why_not and not one.offer][:5]
         assert set(offered(floor, nurses)) == set(best)
         floor.set_clock(database_now() + timedelta(minutes=10))
+
+
+def test_urgent_offers_do_not_use_up_the_daily_cap(floor):
+    floor.choose(floor.denise, wants_offers=True, daily_offer_cap=1)
+    record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
+    assert "urgent" in floor.text(floor.denise)
+
+    floor.post(floor.linh, FRI)
+
+    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
+
+
+def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
+    floor.choose(floor.denise, wants_offers=True, daily_offer_cap=1)
+    floor.post(floor.linh, SUN)
+    floor.clear_texts()
+
+    record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, WED, NIGHT))
+
+    floor.wait_until(floor.at(MON, "18:59"))
+    assert floor.texts(floor.denise) == []
+    floor.wait(minutes=1)
+    assert "urgent open RN shift Wed Mar 3 7p" in floor.text(floor.denise)

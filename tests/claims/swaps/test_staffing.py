@@ -139,7 +139,8 @@ class TestAssigning:
 
         assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
-        assert "because the shift changed. You are not working it." in floor.text(floor.linh)
+        _pending, ended = floor.texts(floor.linh)
+        assert "because the shift changed. You are not working it." in ended
 
     def test_a_float_nurse_needs_only_a_name(self, floor):
         shift, browser = floor.vacancy().shift, floor.browser(floor.grace)
@@ -293,7 +294,8 @@ class TestALeaver:
         deactivate(by=floor.grace, member=floor.member(floor.maria))
 
         assert floor.status(posting) == "open"
-        assert "It is still your shift." in floor.text(floor.denise)
+        _pending, ended = floor.texts(floor.denise)
+        assert "It is still your shift." in ended
 
     def test_her_other_unit_carries_on(self, floor):
         floor.also_works_on(floor.other_unit, floor.maria)

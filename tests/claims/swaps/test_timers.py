@@ -199,3 +199,31 @@ def test_there_is_no_reminder_of_a_shift_passed_on_or_only_just_taken(floor):
 
     assert floor.texts(floor.denise) == []
     assert "reminder" in floor.text(floor.linh)
+
+
+@pytest.mark.parametrize("chosen_after_claiming", [False, True])
+def test_a_reminder_that_quiet_hours_would_swallow_goes_before_them(floor, chosen_after_claiming):
+    floor.choose(floor.denise, quiet_from=time(22 if chosen_after_claiming else 19))
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.choose(floor.denise, quiet_from=time(19))
+    floor.clear_texts()
+
+    floor.wait_until(floor.at(TUE, "17:59"))
+    assert floor.texts(floor.denise) == []
+    floor.wait(minutes=1)
+    assert "reminder" in floor.text(floor.denise)
+    floor.wait_until(floor.at(WED, "08:00"))
+    assert floor.texts(floor.denise) == []
+
+
+def test_a_morning_shift_posted_the_afternoon_before_warns_the_charge_nurse_at_work(floor):
+    floor.shift(floor.grace, TUE)
+    floor.wait_until(floor.at(TUE, "15:00"))
+    floor.post(floor.maria, WED)
+
+    floor.wait(minutes=59)
+    assert floor.texts(floor.grace) == []
+    floor.wait(minutes=1)
+
+    assert "nobody has taken Maria Lopez's Wed Mar 3 7a-7p" in floor.text(floor.grace)
+    assert floor.texts(floor.pat) == []

@@ -43,7 +43,7 @@ def test_a_confirmation_that_has_not_left_yet_is_never_sent_after_the_undo(floor
     floor.wait(minutes=2)
 
     assert "undone" in floor.text(floor.denise)
-    assert "gave back" in floor.text(floor.maria)
+    assert ["gave back" in text for text in floor.texts(floor.maria)] == [False, True]
 
 
 def test_the_window_is_ten_minutes(floor, posting):
