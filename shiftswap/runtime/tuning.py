@@ -1,10 +1,5 @@
 import gc
 import sys
-from datetime import UTC, datetime
-
-from django.db.backends.postgresql.psycopg_any import get_adapters_template
-from psycopg.abc import Buffer
-from psycopg.adapt import Loader
 
 
 def collect_garbage_rarely() -> None:
@@ -23,15 +18,3 @@ def take_short_turns() -> None:
     Not for a worker, whose many threads would spend a tenth of their time changing over.
     """
     sys.setswitchinterval(0.0005)
-
-
-def read_timestamps_quickly() -> None:
-    """Django's loader parses each in Python, which took a seventh of a page's time."""
-    get_adapters_template(True, UTC).register_loader("timestamptz", _InUTC)
-
-
-class _InUTC(Loader):
-    timezone = UTC  # the connection's, or Django would put its own loader back
-
-    def load(self, data: Buffer) -> datetime:
-        return datetime.fromisoformat(str(data, "ascii"))
