@@ -131,6 +131,7 @@ class Person(AbstractBaseUser):
     USERNAME_FIELD = "phone"
     # Set when she is loaded for a request, in the same query.
     loaded_memberships: "list[Membership] | None" = None
+    other_units_worked: Collection[Unit] = ()  # as a guest, or before leaving their staff
     sign_on_is_required = False  # of those with raised access
     some_unit_widens = True
 

@@ -21,11 +21,13 @@ MOST_SHOWN = 500
 
 
 def freshness_for(viewer: Viewer) -> str:
-    """While this stays the same, so does everything that she can see."""
-    versions = [
-        f"{unit.pk}.{unit.version}"
-        for unit in [*viewer.in_view.values(), *viewer.inviting.values()]
-    ]
+    """While this stays the same, so does everything that the viewer can see.
+
+    A person's hours count on every unit, so it covers each unit that can give or take any: those
+    in view, those that invite the viewer, and those on which the viewer has ever had hours.
+    """
+    units = [*viewer.in_view.values(), *viewer.inviting.values(), *viewer.person.other_units_worked]
+    versions = dict.fromkeys(f"{unit.pk}.{unit.version}" for unit in units)
     return "-".join([*versions, f"{timezone.now():%d%H%M}"])
 
 

@@ -3,9 +3,8 @@ from typing import Any
 from django.db.models import Exists, Q
 from sesame.backends import ModelBackend
 
-from claims.staff.models import Membership, MembershipQuerySet, Unit
+from claims.staff.models import Membership, Unit
 from claims.staff.sign_in_rule import IS_REQUIRED
-from notifications.built_once import built_once
 
 # Every request needs these too, and most installations have neither.
 ABOUT_THE_HOSPITAL = {
@@ -14,20 +13,22 @@ ABOUT_THE_HOSPITAL = {
 }
 
 
-@built_once
-def _memberships_of(person_id: int) -> MembershipQuerySet:
-    hers = Membership.objects.current().filter(person=person_id, person__is_active=True)
-    in_full = hers.select_related("person", "unit", "role").annotate(**ABOUT_THE_HOSPITAL)
-    return in_full.order_by("unit_id")
+MEMBERSHIPS = (
+    Membership.objects.select_related("person", "unit", "role")
+    .annotate(**ABOUT_THE_HOSPITAL)
+    .order_by("unit_id")
+)
 
 
 class Backend(ModelBackend):  # type: ignore[misc]
     def get_user(self, user_id: int) -> Any:
-        """With her units and roles, which every request needs, in one query."""
-        memberships = _memberships_of(user_id)
-        if not memberships:
+        """Load the person with their units and roles, which every request needs, in one query."""
+        memberships = list(MEMBERSHIPS.filter(person=user_id))
+        current = [member for member in memberships if not member.left_at]
+        if not current or not current[0].person.is_active:
             return super().get_user(user_id)
-        person = memberships[0].person
-        person.loaded_memberships = memberships
-        vars(person).update({name: getattr(memberships[0], name) for name in ABOUT_THE_HOSPITAL})
+        person = current[0].person
+        person.loaded_memberships = current
+        person.other_units_worked = [member.unit for member in memberships if member.left_at]
+        vars(person).update({name: getattr(current[0], name) for name in ABOUT_THE_HOSPITAL})
         return person
