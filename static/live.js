@@ -191,6 +191,7 @@ function afterPoll(xhr) {
   if (xhr.status !== 200 || pollStarted <= lastTapped) return;
   const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
   main.dataset.freshness = page.querySelector("main").dataset.freshness;
+  document.dispatchEvent(new CustomEvent("polled", { detail: page })); // for open-count.js
   merge(page);
 }
 

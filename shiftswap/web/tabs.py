@@ -1,7 +1,10 @@
-"""The counts on the tab bar. A page that already has one supplies it, and saves the queries."""
+"""The counts on the tab bar. A page that already has one supplies it, and saves the queries.
+
+The Open count runs the rules on every posting, so only the pages that run them anyway supply it.
+On the others, static/open-count.js shows the last one, and asks again once it may have changed.
+"""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
@@ -13,8 +16,6 @@ from django.utils.functional import SimpleLazyObject
 
 from claims.records.attention import Attention
 from claims.records.card import Card, State
-from claims.records.cards import cards_for
-from claims.records.trade_offers import trades_of
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade
@@ -50,8 +51,8 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
         "push_here": SimpleLazyObject(lambda: push_record_here(request)),
         "boards": boards,
         "sections": sections_for(viewer, here),
-        "open_count": _kept("open", viewer, lambda: _open_count(viewer, now)),
-        "board_count": count_on(counted),
+        "tabs_freshness": lambda: freshness_for(viewer),
+        "board_count": count_on(counted) if counted else 0,
         "counts_by_board": lambda: [(unit, count_on([unit])) for unit in boards],
     }
 
@@ -61,10 +62,6 @@ def _kept(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
     # Hashed, since it names each of her units, and a cache key must be short.
     key = sha256(f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}".encode()).hexdigest()
     return SimpleLazyObject(lambda: caches["local"].get_or_set(key, count))
-
-
-def _open_count(viewer: Viewer, now: datetime) -> int:
-    return count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
 
 
 def count_open(viewer: Viewer, cards: Iterable[Card], trades: Iterable[Trade]) -> int:

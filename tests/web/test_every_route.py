@@ -28,7 +28,7 @@ RULES = {
     TOKEN: "/api/ /scim/ /metrics",
     Access.NURSE: """
         / /mine/ /mine/saved/ /me/ /me/welcomed/ /me/calendar/reset/ /me/push/ /me/push/off/ /p/*/
-        /me/hospital-account/
+        /me/hospital-account/ /open-count/
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/

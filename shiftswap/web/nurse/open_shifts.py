@@ -52,6 +52,15 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
 
 
 @signed_in
+@live
+def open_count(request: SignedIn) -> TemplateResponse:
+    """Answer with the number on the Open tab, for the pages that do not work it out."""
+    viewer, now = request.viewer, timezone.now()
+    count = count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
+    return TemplateResponse(request, "open_count.html", {"open_count": count})
+
+
+@signed_in
 def posting(request: SignedIn, number: int) -> HttpResponse:
     """The short address that texts link to. It leads to her own hours, or to what is left."""
     posting, me = visible_posting(request, number), request.viewer.person

@@ -15,6 +15,7 @@ from shiftswap.web.nurse import (
 
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),
+    path("open-count/", open_shifts.open_count, name="open-count"),
     path("mine/", my_shifts.my_shifts, name="mine"),
     path("mine/saved/", my_shifts.saved_copy, name="mine-saved"),
     path("mine/pattern/", wishes.pattern, name="pattern"),
