@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from claims.roster.models import Wished
 from claims.rules.wishes import NO_WISHES, DayWishes, Wish, Wishlist, Wishlists
-from claims.staff.models import Membership, Person, Unit
-from notifications.built_once import built_once
+from claims.staff.models import Person, Unit
 
 
 def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
     found: dict[int, Wishlist] = defaultdict(Wishlist)
-    for person_id, day, weekday, days, nights in _wished(set(people), first, last):
+    rows = Wished.objects.filter(Q(day__range=(first, last)) | Q(day=None), person__in=people)
+    columns = "person", "day", "weekday", "days", "nights"
+    for person_id, day, weekday, days, nights in rows.values_list(*columns):
         wishes = DayWishes(Wish(days), Wish(nights))
         if day:
             found[person_id].dates[day] = wishes
@@ -24,23 +24,14 @@ def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
     return found
 
 
-@built_once
-def _wished(people: set[int], first: date, last: date) -> "QuerySet[Wished, Any]":
-    rows = Wished.objects.filter(Q(day__range=(first, last)) | Q(day=None), person__in=people)
-    return rows.values_list("person", "day", "weekday", "days", "nights")
-
-
-@built_once
-def _people_on(unit_id: int) -> "QuerySet[Membership, int]":
-    return Membership.objects.current().filter(unit=unit_id).values_list("person", flat=True)
-
-
-def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
+def wishlists_on(unit: Unit, first: date, last: date, *, only: int | None = None) -> Wishlists:
     """Return the availability of a unit's current staff, with their waiting time-off requests.
 
     Someone who floated in, or has left, is not included: only a person's own units may see it.
+    `only` is the id of one member of its staff, if nobody else's availability is needed.
     """
-    found = wishlists_of(_people_on(unit.pk), first, last)
+    staff = [only] if only else unit.memberships.current().values_list("person", flat=True)
+    found = wishlists_of(staff, first, last)
     for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
         found[asked.person_id].asked_off.update(asked.dates)
     return found

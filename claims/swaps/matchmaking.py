@@ -14,14 +14,25 @@ from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import FOR_EVERYONE, Verdict
 from claims.rules.wishes import Wish
-from claims.staff.models import Membership, MembershipQuerySet, Role
+from claims.staff.models import Membership, Role
 from claims.swaps.judging import Judge, as_one_trade
 from claims.swaps.models import Claim, Posting, Trade
-from notifications.built_once import built_once
 
 WITHIN = timedelta(days=14)
 # So that the best few are a choice of days, and not one day's whole crew.
 FROM_ONE_DAY = 2
+# The rules and the page read only these columns of a colleague's shift.
+_TO_WEIGH = [
+    "unit",
+    "role",
+    "holder",
+    "requires",
+    "cancelled_at",
+    "starts_at",
+    "ends_at",
+    "busy_until",
+]
+_OF_A_NURSE = ["unit", "qualifications", "on_8_80", "person__name", "role__name", "role__requires"]
 # A colleague's figures and leave are not for her to see, so she is told only the kind of thing.
 _OF_A_COLLEAGUE = {
     "role": "{} would be covering another role.",
@@ -99,9 +110,8 @@ class Trades:
 
     def __init__(self, me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
         self.me, self.clock, self.pairings = me, me.unit.clock, list[Pairing]()
-        members = {member.person_id: member for member in _staff_of(me.unit_id)}
-        for member in members.values():
-            member.unit = me.unit
+        staff = me.unit.memberships.current().with_details().only(*_OF_A_NURSE)
+        members = {member.person_id: member for member in staff}
         possible = [
             (mine, theirs, her)
             for mine, theirs in pairs
@@ -116,7 +126,8 @@ class Trades:
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
         # A colleague's availability is private, so neither a label nor the order may use it.
-        self.my_wishes = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1])[me.person_id]
+        wishlists = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1], only=me.person_id)
+        self.my_wishes = wishlists[me.person_id]
         policy = Policy.of(me.unit.rules)
         self._week_of = cache(lambda start: first_of_workweek(self.clock.date_of(start), policy))
         self.pairings = [
@@ -133,7 +144,7 @@ class Trades:
         roles = {role.pk: role for role in me.unit.roles.all() if _suits(me, role)}
         theirs = _free_to_trade(me, mine, now).exclude(holder=me.person).exclude(pk__in=asked)
         # There are hundreds, so they share their roles, and only a match is given its holder.
-        shifts = list(theirs.filter(role__in=roles))
+        shifts = list(theirs.filter(role__in=roles).only(*_TO_WEIGH))
         for shift in shifts:
             shift.role = roles[shift.role_id]
         return cls(me, [(mine, shift) for shift in shifts], now)
@@ -155,7 +166,7 @@ class Trades:
         matches: list[Match] = []
         free = 0
         for pairing in self._in_order(self.pairings if among is None else among):
-            if (match := self._match(pairing)).verdict.allowed:
+            if match := self._match(pairing):
                 matches.append(match)
                 if (free := free + (not any(match.cost))) == count:
                     break
@@ -173,10 +184,14 @@ class Trades:
             seen[alike] += 1
         return [one for *_, one in sorted(ranked)]
 
-    def _match(self, pairing: Pairing) -> Match:
-        me, her = self.me, pairing.her
-        pairing.theirs.holder = her.person
-        for_me, for_her = self.judge.each_side(me, pairing.mine, her, pairing.theirs)
+    def _match(self, pairing: Pairing) -> Match | None:
+        """Return nothing if the rules bar it. One nurse's refusal spares judging the other."""
+        me, her, mine, theirs = self.me, pairing.her, pairing.mine, pairing.theirs
+        theirs.holder = her.person
+        if not (for_me := self.judge.taking(me, theirs, gives_up=mine)).allowed:
+            return None
+        if not (for_her := self.judge.taking(her, mine, gives_up=theirs)).allowed:
+            return None
         return Match(pairing, for_me, for_her, as_one_trade(me, for_me, her, for_her))
 
     def _pairing(self, mine: Shift, theirs: Shift, her: Membership) -> Pairing:
@@ -218,8 +233,3 @@ def _free_to_trade(
 def _suits(member: Membership, role: Role) -> bool:
     """A cheap first cut. The rules still have the last word."""
     return member.role_id == role.pk or member.role.name in role.covered_by
-
-
-@built_once
-def _staff_of(unit_id: int) -> MembershipQuerySet:
-    return Membership.objects.current().filter(unit=unit_id).with_details()
