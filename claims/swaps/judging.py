@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.utils.functional import cached_property
 
@@ -15,11 +15,40 @@ from claims.rules.verdict import Verdict, judge, oversight
 from claims.staff.clockface import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
-from claims.swaps.guests import member_or_guest
+from claims.swaps.guests import members_or_guests
 from claims.swaps.models import Claim
 from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
 _judge_or_recall = lru_cache(maxsize=8_000)(judge)
+
+
+class Evidence:
+    """What the rules need to know about some people and periods. Several judges can share it."""
+
+    def __init__(self, members: Sequence[Membership], periods: Sequence[Hours]) -> None:
+        self.start = min(period.starts_at for period in periods)
+        self.end = max(period.ends_at for period in periods)
+        self.units = {member.unit_id: member.unit for member in members}
+        self.policies = {unit.pk: Policy.of(unit.rules) for unit in self.units.values()}
+        self.needs = {unit.pk: _qualified_needs(unit) for unit in self.units.values()}
+        people = {member.person_id for member in members}
+        self.commitments = Commitments(people, self.start, self.end)
+
+    @cached_property
+    def qualified_people(self) -> set[int]:
+        """These people have a qualification that a unit needs. Most postings are by others."""
+        members = Membership.objects.filter(
+            unit__in=list(self.units), qualifications__has_any_keys=sorted(self._qualifications)
+        )
+        return set(members.values_list("person", flat=True))
+
+    @cached_property
+    def qualified(self) -> QualifiedShifts:
+        return qualified_shifts(self.units, self._qualifications, self.start, self.end)
+
+    @property
+    def _qualifications(self) -> set[str]:
+        return {need.qualification for needs in self.needs.values() for need in needs}
 
 
 class Judge:
@@ -33,24 +62,21 @@ class Judge:
         claimed_at: datetime | None,  # None when a charge nurse makes the change herself
         moving: Sequence[Shift] = (),  # the change ends any request for these, so none counts
         asked_often: bool = False,  # so a verdict on the very same facts is worth keeping
+        evidence: Evidence | None = None,  # already loaded for at least these people and periods
     ) -> None:
         self._judge = _judge_or_recall if asked_often else judge
         self.claimed_at = claimed_at
-        self.start = min(period.starts_at for period in periods)
-        self.end = max(period.ends_at for period in periods)
-        self.units = {member.unit_id: member.unit for member in members}
-        self.policies = {unit.pk: Policy.of(unit.rules) for unit in self.units.values()}
-        self.needs = {unit.pk: _qualified_needs(unit) for unit in self.units.values()}
+        self._evidence = evidence = evidence or Evidence(members, periods)
+        self.start, self.end = evidence.start, evidence.end
+        self.units, self.policies, self.needs = evidence.units, evidence.policies, evidence.needs
         self.members: dict[tuple[int, int | None], Membership] = {
             (member.unit_id, member.person_id): member for member in members
         }
-        commitments = Commitments(
-            {member.person_id for member in members},
-            self.start,
-            self.end,
-            moving=[shift.pk for shift in moving],
-        )
-        self._nurses = {key: commitments.nurse(member) for key, member in self.members.items()}
+        moving_ids = {shift.pk for shift in moving}
+        self._nurses = {
+            key: evidence.commitments.nurse(member, moving_ids)
+            for key, member in self.members.items()
+        }
         self._posts: dict[tuple[object, ...], Post] = {}
         self._in_the_way: dict[tuple[object, ...], set[int | None]] = {}
 
@@ -109,13 +135,15 @@ class Judge:
         for need in self.needs[shift.unit_id]:
             if not shift.holder_id or (holder and need.qualification not in holder.qualifications):
                 continue  # known without a query
-            brings_it = shift.pk in self._qualified[shift.unit_id, need.qualification]
+            if not holder and shift.holder_id not in self._evidence.qualified_people:
+                continue
+            brings_it = shift.pk in self._evidence.qualified[shift.unit_id, need.qualification]
             if brings_it and self._is_short_without(shift, need, Span(start, end)):
                 yield need.qualification
 
     def _is_short_without(self, shift: Shift, need: Need, hours: Hours) -> bool:
         clock = self.units[shift.unit_id].clock
-        qualified = self._qualified[shift.unit_id, need.qualification]
+        qualified = self._evidence.qualified[shift.unit_id, need.qualification]
         others = [span for pk, span in qualified.items() if pk != shift.pk]
         today = clock.date_of(hours.starts_at)
         for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
@@ -123,11 +151,6 @@ class Judge:
             if need.applies_on(day) and shared and fewest_on(others, *shared) < need.count:
                 return True
         return False
-
-    @cached_property
-    def _qualified(self) -> QualifiedShifts:
-        names = {need.qualification for needs in self.needs.values() for need in needs}
-        return qualified_shifts(self.units, names, self.start, self.end)
 
 
 def as_one_trade(me: Membership, for_me: Verdict, her: Membership, for_her: Verdict) -> Verdict:
@@ -145,15 +168,43 @@ def member_of(unit: Unit, person_id: int | None) -> Membership:
     members = unit.memberships.current().select_related("person", "role")
     if member := members.filter(person__in=filter(None, [person_id])).first():
         return member
-    raise Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
+    raise _not_on_staff(unit)
+
+
+def _not_on_staff(unit: Unit) -> Refusal:
+    return Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
 
 
 def judge_again(unit: Unit, claim: Claim) -> Verdict:
     """Judges a pending claim on the schedules as they are now."""
-    shift, taker = claim.posting.shift, member_or_guest(unit, claim.taker_id)
-    if claim.in_return is None:
-        alone = Judge([taker], [claim], claimed_at=claim.made_at, moving=[shift])
-        return alone.taking(taker, shift, claim)
-    giver = member_of(unit, claim.posting.giver_id)
-    both = Judge([taker, giver], [shift, claim.in_return], claimed_at=claim.made_at, moving=[shift])
-    return both.trading(taker, claim.in_return, giver, shift)
+    return judge_all_again(unit, [claim])[0]
+
+
+def judge_all_again(unit: Unit, claims: Sequence[Claim]) -> list[Verdict]:
+    """Judge each pending claim separately, on schedules that are loaded once for them all."""
+    if not claims:
+        return []
+    trades = [(claim.posting, claim.in_return) for claim in claims if claim.in_return]
+    givers = {posting.giver_id for posting, _ in trades if posting.giver_id}
+    members = members_or_guests(unit, {claim.taker_id for claim in claims} | givers)
+    traded = [shift for posting, in_return in trades for shift in (posting.shift, in_return)]
+
+    def party(person_id: int | None, *, may_be_guest: bool) -> Membership:
+        member = members.get(person_id or 0)
+        if not member or (member.is_guest and not may_be_guest):
+            raise _not_on_staff(unit)
+        return member
+
+    takers = [party(claim.taker_id, may_be_guest=True) for claim in claims]
+    evidence = Evidence(list(members.values()), [*claims, *traded])
+
+    def verdict_on(claim: Claim, taker: Membership) -> Verdict:
+        shift = claim.posting.shift
+        judge_of = partial(Judge, claimed_at=claim.made_at, moving=[shift], evidence=evidence)
+        if claim.in_return is None:
+            return judge_of([taker], [claim]).taking(taker, shift, claim)
+        giver = party(claim.posting.giver_id, may_be_guest=False)
+        both = judge_of([taker, giver], [shift, claim.in_return])
+        return both.trading(taker, claim.in_return, giver, shift)
+
+    return list(map(verdict_on, claims, takers))

@@ -1,7 +1,7 @@
 """Who works when, read from the database in the shapes that the rules take."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from operator import attrgetter
 from typing import Any
@@ -23,24 +23,23 @@ SLEEP_REACH = timedelta(days=2)
 
 # One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
 _COMMITMENTS = """
-SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id FROM roster_shift
+SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id, NULL::bigint[] FROM roster_shift
 WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
   AND starts_at BETWEEN %(start)s AND %(end)s
 UNION ALL
 SELECT taker_id, NULL, claim.starts_at, claim.ends_at,
-       claim.ends_at - (shift.ends_at - shift.busy_until), NULL
+       claim.ends_at - (shift.ends_at - shift.busy_until), NULL, ARRAY[shift_id, in_return_id]
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = shift_id
 WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
-  AND NOT ARRAY[shift_id, in_return_id] && %(moving)s::bigint[]
 UNION ALL
-SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL
+SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL,
+       ARRAY[shift_id, in_return_id]
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = in_return_id
 WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
-  AND NOT ARRAY[shift_id, in_return_id] && %(moving)s::bigint[]
 UNION ALL
-SELECT person_id, day, NULL, NULL, NULL, NULL FROM roster_leave
+SELECT person_id, day, NULL, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
@@ -57,28 +56,33 @@ class Commitments:
         start: datetime,
         end: datetime,
         *,
-        moving: Sequence[int] = (),
         reach: timedelta = REACH,
     ) -> None:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
+        # For each of a person's slots, these are the shifts that its pending claim would move.
+        self._moves: dict[int, list[list[int]]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - reach, "end": end + reach}
         with preparing() as cursor:
-            cursor.execute(_COMMITMENTS, {"people": list(people), "moving": list(moving), **period})
-            for person_id, leave_day, *slot in cursor.fetchall():
+            cursor.execute(_COMMITMENTS, {"people": list(people), **period})
+            for person_id, leave_day, *slot, moves in cursor.fetchall():
                 if leave_day:
                     self.leave[person_id].add(leave_day)
                 else:
                     self.slots[person_id].append(Slot(*slot))
+                    self._moves[person_id].append(moves or [])
 
     def shifts_of(self, person_id: int) -> list[Slot]:
         """Without her pending claims."""
         return [slot for slot in self.slots[person_id] if slot.shift_id]
 
-    def nurse(self, member: Membership) -> Nurse:
+    def nurse(self, member: Membership, moving: Set[int] = frozenset()) -> Nurse:
+        """A pending claim does not count if it involves one of the shifts that are `moving`."""
+        claimed = zip(self.slots[member.person_id], self._moves[member.person_id], strict=True)
+        slots = [slot for slot, moves in claimed if moving.isdisjoint(moves)]
         return Nurse(
             role=member.role.name,
-            shifts=tuple(sorted(self.slots[member.person_id], key=attrgetter("starts_at"))),
+            shifts=tuple(sorted(slots, key=attrgetter("starts_at"))),
             leave=frozenset(self.leave[member.person_id]),
             qualifications=valid_through(member.qualifications),
             must_hold=tuple(member.role.requires),
