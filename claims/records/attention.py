@@ -1,20 +1,21 @@
 """What needs the charge nurse: holes, decisions, and people who may not have been told."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Case, Exists, Expression, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Exists, F, OuterRef, QuerySet, Value
 
-from claims.records.coverage import Coverage, working_day
+from claims.records.coverage import Coverage
 from claims.records.crews import Tally
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN
+from claims.staff.clockface import Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.models import Claim, ClaimQuerySet, ForgottenText, Posting
-from notifications.built_once import built_once
+from claims.swaps.models import Claim, ForgottenText, Posting, PostingQuerySet
 from notifications.questions import undelivered
 
 if TYPE_CHECKING:
@@ -24,127 +25,122 @@ VACANCIES_AHEAD = timedelta(days=7)
 UNTAKEN_AHEAD = timedelta(hours=24)
 
 
+class Concern(StrEnum):
+    REQUEST = auto()
+    VACANCY = auto()
+    UNTAKEN = auto()  # a posted shift that starts soon
+    LOCKED_OUT = auto()
+    FORGOTTEN = auto()
+
+
 @dataclass(frozen=True)
 class Attention:
     units: Sequence[Unit]
     now: datetime
 
     def count(self) -> int:
-        """Every page asks, so all but the gaps are counted in one query."""
-        coverages = (
-            Coverage(unit, self.now, working_day(unit.clock, self.now), VACANCIES_AHEAD.days + 1)
-            for unit in self.units
-            if unit.needs
+        with_needs = [unit for unit in self.units if unit.needs]
+        coverages = Coverage.of_units(with_needs, self.now, VACANCIES_AHEAD.days + 1)
+        gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
+        cards = sum(
+            len({*found.values()} if concern == Concern.FORGOTTEN else found)
+            for concern, found in self._found.items()
         )
-        return self.counts().total() + sum(len(gaps_in(one)) for one in coverages)
+        return gaps + cards + len(self.undelivered())
 
-    def counts(self) -> Counter[str]:
-        """Of each kind: request, vacant, untaken, text, locked out and forgotten."""
-        return Counter(_kinds(self._ids, self.now)) + Counter(text=len(self.undelivered()))
+    def find(self, *concerns: Concern) -> dict[Concern, dict[int, int]]:
+        """Find these concerns in one narrow query. Each maps its rows' ids to their units' ids."""
+        first, *rest = (
+            rows.values_list(Value(concern.value), row_id, unit_id)
+            for concern in concerns
+            for rows, row_id, unit_id in [self._rows_for(concern)]
+        )
+        found: dict[Concern, dict[int, int]] = {concern: {} for concern in concerns}
+        for name, row_id, unit_id in first.union(*rest, all=True):
+            found[name][row_id] = unit_id
+        return found
 
     def approvals(self) -> list[Claim]:
-        return _approvals(self._ids, self.now)
+        if not (ids := list(self._found[Concern.REQUEST])):
+            return []
+        return list(Claim.objects.pending().filter(pk__in=ids).with_details().order_by("lapses_at"))
 
     def uncovered(self) -> list[Shift]:
         """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
-        return _uncovered_in_full(self._ids, self.now)
+        untaken = self._found[Concern.UNTAKEN]
+        if not (ids := [*self._found[Concern.VACANCY], *untaken]):
+            return []
+        earliest_last = self._untaken().order_by("-starts_at") if untaken else ()
+        hours = {posting.shift_id: Span.of(posting) for posting in earliest_last}
+        live = Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=self.now)
+        found = Shift.objects.filter(pk__in=ids).annotate(is_posted=Exists(live))
+        shifts = list(found.select_related("holder", "role").order_by("starts_at", "pk"))
+        for shift in shifts:
+            vars(shift)["untaken"] = hours.get(shift.pk)
+        return shifts
 
     def is_pressing(self, shift: Shift) -> bool:
         """A hole that is about to open, or has, comes before everything else."""
         return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
     def undelivered(self) -> "list[Message]":
-        return undelivered(self._scopes, self.now)
+        return undelivered([unit.scope for unit in self.units], self.now)
 
     def locked_out(self) -> list[Membership]:
         """They stay on the schedule until a scheduler confirms that they have left."""
-        return _locked_out_in_full(self._ids)
+        if not (ids := list(self._found[Concern.LOCKED_OUT])):
+            return []
+        return list(Membership.objects.filter(pk__in=ids).select_related("person").order_by("pk"))
 
     def forgotten(self) -> list[ForgottenText]:
         """Texts whose changes were lost in a failover. One card shows them all."""
-        return _forgotten_in_full(self._ids)
+        if not (ids := list(self._found[Concern.FORGOTTEN])):
+            return []
+        texts = ForgottenText.objects.filter(pk__in=ids).select_related("person")
+        return list(texts.order_by("person__name", "person", "pk"))
+
+    @cached_property
+    def _found(self) -> dict[Concern, dict[int, int]]:
+        """Most concerns are rare, so the wide query for each runs only if this finds some."""
+        return self.find(*Concern)
+
+    def _rows_for(self, concern: Concern) -> tuple[QuerySet[Any], str, str]:
+        """Return its rows, with the names of the columns that have their ids and their units."""
+        units, now = self._ids, self.now
+        match concern:
+            case Concern.REQUEST:
+                waiting = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
+                return waiting, "pk", "posting__unit"
+            case Concern.VACANCY:
+                coming = Shift.objects.during(now, now + VACANCIES_AHEAD)
+                return coming.filter(holder=None, unit__in=units), "pk", "unit"
+            case Concern.UNTAKEN:
+                return self._untaken(), "shift", "unit"
+            case Concern.LOCKED_OUT:
+                staff = Membership.objects.current().filter(unit__in=units)
+                return staff.filter(person__locked_out_at__isnull=False), "pk", "unit"
+            case Concern.FORGOTTEN:
+                return ForgottenText.objects.filter(unit__in=units, followed_up=False), "pk", "unit"
+
+    def _untaken(self) -> PostingQuerySet:
+        """Return the holders' own postings that start soon and are not taken."""
+        return Posting.objects.posted().filter(
+            unit__in=self._ids,
+            giver=F("shift__holder"),
+            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
+            starts_at__lt=self.now + UNTAKEN_AHEAD,
+            ends_at__gt=self.now,
+            # The shift may have been canceled or moved since its posting expired.
+            shift__cancelled_at=None,
+            shift__starts_at__lt=self.now + VACANCIES_AHEAD,
+            shift__ends_at__gt=self.now,
+        )
 
     @property
-    def _ids(self) -> set[int]:
-        return {unit.pk for unit in self.units}
-
-    @property
-    def _scopes(self) -> set[str]:
-        return {unit.scope for unit in self.units}
+    def _ids(self) -> list[int]:
+        return [unit.pk for unit in self.units]
 
 
 def gaps_in(coverage: Coverage) -> list[Tally]:
     """Needs that will go unmet, and for which no vacancy stands on the board."""
     return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)
-
-
-@built_once
-def _kinds(units: set[int], now: datetime) -> "QuerySet[Any, str]":
-    hole = Case(When(holder=None, then=Value("vacant")), default=Value("untaken"))
-    kinds: list[tuple[QuerySet[Any], Expression]] = [
-        (_waiting(units, now), Value("request")),
-        (_uncovered(units, now), hole),
-        (_locked_out(units), Value("locked out")),
-        (Unit.objects.filter(pk__in=_forgotten(units).values("unit")), Value("forgotten")),
-    ]
-    first, *rest = (rows.order_by().values_list(kind, flat=True) for rows, kind in kinds)
-    return first.union(*rest, all=True)
-
-
-@built_once
-def _approvals(units: set[int], now: datetime) -> ClaimQuerySet:
-    return _waiting(units, now).with_details().order_by("lapses_at")
-
-
-@built_once
-def _uncovered_in_full(units: set[int], now: datetime) -> QuerySet[Shift]:
-    live = Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=now)
-    first_untaken = _untaken(now).order_by("starts_at")[:1]
-    return (
-        _uncovered(units, now)
-        .annotate(
-            is_posted=Exists(live),
-            untaken_from=Subquery(first_untaken.values("starts_at")),
-            untaken_until=Subquery(first_untaken.values("ends_at")),
-        )
-        .select_related("holder", "role")
-        .order_by("starts_at", "pk")
-    )
-
-
-@built_once
-def _locked_out_in_full(units: set[int]) -> QuerySet[Membership]:
-    return _locked_out(units).select_related("person").order_by("pk")
-
-
-@built_once
-def _forgotten_in_full(units: set[int]) -> QuerySet[ForgottenText]:
-    return _forgotten(units).select_related("person").order_by("person__name", "person", "pk")
-
-
-def _forgotten(units: set[int]) -> QuerySet[ForgottenText]:
-    return ForgottenText.objects.filter(unit__in=units, followed_up=False)
-
-
-def _waiting(units: set[int], now: datetime) -> ClaimQuerySet:
-    return Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
-
-
-def _uncovered(units: set[int], now: datetime) -> QuerySet[Shift]:
-    coming = Shift.objects.during(now, now + VACANCIES_AHEAD)
-    return coming.filter(Q(holder=None) | Exists(_untaken(now)), unit__in=units)
-
-
-def _untaken(now: datetime) -> QuerySet[Posting]:
-    """A subquery over shifts: their holders' postings that start soon and are not taken."""
-    return Posting.objects.posted().filter(
-        shift=OuterRef("pk"),
-        giver=OuterRef("holder"),
-        status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
-        starts_at__lt=now + UNTAKEN_AHEAD,
-        ends_at__gt=now,
-    )
-
-
-def _locked_out(units: set[int]) -> QuerySet[Membership]:
-    return Membership.objects.current().filter(unit__in=units).exclude(person__locked_out_at=None)

@@ -15,7 +15,7 @@ from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import colleagues
 from claims.swaps.colleague import Colleague, Silence, in_order
 from claims.swaps.hands import is_bidding
-from claims.swaps.judging import Judge, judge_again
+from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
 from claims.swaps.timers.offers import wave_timer
@@ -35,8 +35,8 @@ class Request:
     verdict: Verdict
 
     @classmethod
-    def of(cls, unit: Unit, claim: Claim) -> "Request":
-        return cls(claim, judge_again(unit, claim))
+    def all_of(cls, unit: Unit, claims: list[Claim]) -> list["Request"]:
+        return list(map(cls, claims, judge_all_again(unit, claims)))
 
     @property
     def shown(self) -> list[str]:
@@ -66,9 +66,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "absentees_next": _next_shift_of_absentee(posting, now),
         "sick_call": last_sick_call(shift) if not shift.holder_id else None,
         "record_number": vacancy.number if vacancy else None,
-        "approvals": [
-            Request.of(shift.unit, claim) for claim in waiting.with_details().order_by("starts_at")
-        ],
+        "approvals": Request.all_of(shift.unit, list(waiting.with_details().order_by("starts_at"))),
     }
     if posting and posting.status_at(now) == Posting.Status.OPEN:
         tools |= _call_list(posting, shift.unit, now) | _ways_to_fill(posting, shift.unit, now)

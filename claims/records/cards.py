@@ -25,9 +25,11 @@ from claims.swaps.models import LIVE, Claim, Posting, RecordLine
 from claims.swaps.texts import describe
 
 
-def cards_for(viewer: Viewer, now: datetime, *, also: Collection[int] = ()) -> list[Card]:
+def cards_for(
+    viewer: Viewer, now: datetime, *, also: Collection[int] = (), claims: HerClaims | None = None
+) -> list[Card]:
     """What is open to her, what she can still take back, and `also` these, in any state."""
-    claims = her_claims(viewer, now)
+    claims = claims or her_claims(viewer, now)
     found = _cards(viewer, now, listed_for(viewer, now, claims, also), claims, also)
     asked_for = {*also, *claims.live}
     return [one for one in found if one.state != State.WON or one.posting.number in asked_for]

@@ -2,16 +2,14 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache, cached_property
-from itertools import starmap
-from typing import Any
 
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.contrib.postgres.aggregates import JSONBAgg
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import JSONArray
 
 from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT, Listing, Shift
@@ -22,7 +20,6 @@ from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
-from notifications.built_once import built_once
 
 DAYS_SHOWN = 14
 DAY = timedelta(days=1)
@@ -41,6 +38,69 @@ class Part(IntEnum):
     NIGHT = 18
 
 
+class Rosters:
+    """What some units have scheduled in a period.
+
+    Each query covers all the units, and runs only when its answer is first needed.
+    """
+
+    def __init__(self, units: Iterable[Unit], now: datetime, period: Span) -> None:
+        self.unit_ids, self.now, self.period = [unit.pk for unit in units], now, period
+
+    @cached_property
+    def duties(self) -> dict[int, list[Duty]]:
+        """Each unit's shifts are in order of their starts, and then of their holders' names."""
+        live = Posting.objects.posted().live().filter(unit__in=self.unit_ids)
+        live = live.filter(closes_at__gt=self.now, ends_at__gt=self.now)
+        posted = set(live.values_list("shift", flat=True))
+        shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)
+        # Most shifts are alike, so each role's hours are fetched once, with everyone who has them.
+        alike = shifts.values_list("unit", "starts_at", "ends_at", "role", "role__name").annotate(
+            held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name"))
+        )
+        found: dict[int, list[Duty]] = defaultdict(list)
+        for unit_id, start, end, role_id, role, held in alike:
+            found[unit_id] += (
+                Duty(pk, piece_of or pk, start, end, role_id, role, holder_id, holder, pk in posted)
+                for pk, piece_of, holder_id, holder in held
+            )
+        for duties in found.values():
+            duties.sort(key=_by_start_and_name)
+        return found
+
+    @cached_property
+    def notable_members(self) -> dict[int, list[tuple[int, dict[str, str | None], int]]]:
+        """These are the ids, qualifications and access of the people who have either."""
+        notable = ~Q(qualifications={}) | Q(access__gte=Access.CHARGE)
+        members = Membership.objects.filter(notable, unit__in=self.unit_ids)
+        found = defaultdict(list)
+        columns = "unit", "person", "qualifications", "access"
+        for unit_id, person_id, held, access in members.values_list(*columns):
+            found[unit_id].append((person_id, held, access))
+        return found
+
+    @cached_property
+    def canceled_starts(self) -> dict[int, list[datetime]]:
+        canceled = Shift.objects.filter(
+            unit__in=self.unit_ids,
+            cancelled_at__isnull=False,
+            starts_at__range=(self.period.starts_at - DAY, self.period.ends_at),
+        )
+        found = defaultdict(list)
+        for unit_id, start in canceled.values_list("unit", "starts_at"):
+            found[unit_id].append(start)
+        return found
+
+    @cached_property
+    def listed(self) -> dict[int, Span]:
+        """These are the first and last starts that any of a unit's roster files has had."""
+        starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
+        first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
+        units = Unit.objects.filter(pk__in=self.unit_ids)
+        rows = units.values_list("pk", Subquery(first), Subquery(last))
+        return {pk: Span(earliest, latest) for pk, earliest, latest in rows if earliest}
+
+
 class Coverage:
     def __init__(
         self,
@@ -50,29 +110,46 @@ class Coverage:
         days: int = DAYS_SHOWN,
         *,
         planned: Iterable[Duty] | None = None,  # in place of the floor's shifts
+        rosters: Rosters | None = None,  # shared with other units
     ) -> None:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         self.needs = [Need.of(stored) for stored in unit.needs]
-        start, end = self.clock.instant(first), self.clock.instant(first + (days + 1) * DAY)
-        members = _notable_members(unit.pk)
+        self._period = period = _period_of(unit, first, days)
+        self._rosters = rosters = rosters or Rosters([unit], now, period)
+        members = rosters.notable_members[unit.pk]
         self.qualifications = {person_id: valid_through(held) for person_id, held, _ in members}
         self._runs_the_board = {pk for pk, _, access in members if access >= Access.CHARGE}
         self._has_charge_qualification = any(CHARGE in held for _, held, _ in members) or any(
             need.qualification == CHARGE for need in self.needs
         )
         if planned is None:
-            duties = duties_of(unit, now, start, end)
+            start, end = period
+            loaded = rosters.duties[unit.pk]
+            duties = [duty for duty in loaded if duty.starts_at < end and duty.ends_at > start]
         else:
             duties = sorted(planned, key=lambda one: one.starts_at)
         self.shifts = [
-            duty._replace(in_charge=True) if self._is_in_charge(duty) else duty for duty in duties
+            duty._replace(in_charge=True)
+            if duty.holder_id in self.qualifications and self._is_in_charge(duty)
+            else duty
+            for duty in duties
         ]
-        self._rostered = _rostered_days(unit, self.shifts, start, end) if self.needs else set()
-        if planned is not None:  # whoever plans a day needs to see what it lacks
-            self._rostered |= {day for day in self.dates if day > self.clock.date_of(now)}
-        self._needs_on = cache(self._needs_starting)
+        self._is_planned = planned is not None
+        self._needs_on, self._key = cache(self._needs_starting), cache(self._crew_key)
+        self._hours_of = cache(self.clock.period)  # Most needs share their hours.
         self._meeting = cache(self._stays_that_meet)
+
+    @classmethod
+    def of_units(cls, units: Sequence[Unit], now: datetime, days: int) -> list["Coverage"]:
+        """Load each unit's coverage from its current working day, in one set of queries."""
+        if not units:
+            return []
+        firsts = {unit: working_day(unit.clock, now) for unit in units}
+        periods = [_period_of(unit, first, days) for unit, first in firsts.items()]
+        starts, ends = zip(*periods, strict=True)
+        rosters = Rosters(units, now, Span(min(starts), max(ends)))
+        return [cls(unit, now, first, days, rosters=rosters) for unit, first in firsts.items()]
 
     @property
     def parts(self) -> list[Part]:
@@ -104,7 +181,8 @@ class Coverage:
             for need, start, end in self._needs_on(day):
                 within = roles_within if need.role else qualifications_within
                 is_near = self.now < end and start < self.now + within
-                if is_near and self._tally(need, start, end, count_vacancies=True).short:
+                counts = is_near and self._is_rostered(day)
+                if counts and self._tally(need, start, end, count_vacancies=True).short:
                     found.append(self._tally(need, start, end))
         return sorted(found, key=lambda tally: tally.starts_at)
 
@@ -113,14 +191,13 @@ class Coverage:
         now, today = self.now, self.clock.date_of(self.now)
         present = [shift for shift in self.shifts if shift.starts_at <= now < shift.ends_at]
         tallies = [
-            replace(
-                self._tally(need, now, now + timedelta.resolution),
+            self._tally(need, now, now + timedelta.resolution)._replace(
                 period=Span(start, end),
                 short_for=self._tally(need, start, end).short_for,
             )
             for day in (today - DAY, today)
             for need, start, end in self._needs_on(day)
-            if start <= now < end
+            if start <= now < end and self._is_rostered(day)
         ]
         return Crew(present, tallies)
 
@@ -149,7 +226,8 @@ class Coverage:
             crew_for(shift.role, (shift.starts_at, shift.ends_at), whole).shifts.append(shift)
         for day in [*self.dates, self.dates[-1] + DAY]:
             for need, start, end in self._needs_on(day):
-                crews[self._key(start)].tallies.append(self._tally(need, start, end))
+                if (key := self._key(start))[0] in self.dates and self._is_rostered(day):
+                    crews[key].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
 
     def _belongs_with(self, role: str, its_own: Stay, uncut: Stay) -> datetime:
@@ -157,35 +235,56 @@ class Coverage:
         hours, whole = Span(*its_own), Span(*uncut)
         middle = hours.middle
         today = self.clock.date_of(middle)
-        served = [
+        if served := [
             start
             for day in (today - DAY, today)
             for need, start, end in self._needs_on(day)
-            if need.role == role and start <= middle < end
-        ]
+            if need.role == role and start <= middle < end and self._is_rostered(day)
+        ]:
+            return min(served, key=lambda start: abs(start - hours.starts_at))
         own, local = whole.starts_at, self.clock.local
         # The last hours of a night stay with the night.
-        if FIRST_HOUR <= local(own).hour <= local(whole.middle).hour < 7:
-            own -= timedelta(hours=FIRST_HOUR)
-        return min(served, key=lambda start: abs(start - hours.starts_at), default=own)
+        is_end_of_night = FIRST_HOUR <= local(own).hour <= local(whole.middle).hour < 7
+        return own - timedelta(hours=FIRST_HOUR) if is_end_of_night else own
 
-    def _key(self, start: datetime) -> tuple[date, Part]:
+    def _crew_key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour
         part = max((part for part in Part if part <= hour), default=Part.NIGHT)
         return working_day(self.clock, start), part
 
     def _needs_starting(self, day: date) -> list[tuple[Need, datetime, datetime]]:
         return [
-            (need, *self.clock.period(day, need.start, need.end))
+            (need, *self._hours_of(day, need.start, need.end))
             for need in self.needs
-            if need.applies_on(day) and day in self._rostered
+            if need.applies_on(day)
         ]
+
+    def _is_rostered(self, day: date) -> bool:
+        """Needs do not count on a day beyond the roster, but they do on a day that was emptied."""
+        if self._is_planned and day > self.clock.date_of(self.now) and day in self.dates:
+            return True  # Whoever plans a day needs to see what it lacks.
+        return day in self._days_with_shifts or day in self._days_once_rostered
+
+    @cached_property
+    def _days_with_shifts(self) -> set[date]:
+        starts = {shift.starts_at for shift in self.shifts}
+        return {working_day(self.clock, start) for start in starts}
+
+    @cached_property
+    def _days_once_rostered(self) -> set[date]:
+        clock, start, end = self.clock, self._period.starts_at - DAY, self._period.ends_at
+        canceled = self._rosters.canceled_starts[self.unit.pk]
+        days = {working_day(clock, moment) for moment in canceled if start <= moment <= end}
+        if listed := self._rosters.listed.get(self.unit.pk):
+            first, last = max(listed.starts_at, start), min(listed.ends_at, end)
+            days.update(dates_from(clock.date_of(first), clock.date_of(last)))
+        return days
 
     def _tally(
         self, need: Need, start: datetime, end: datetime, *, count_vacancies: bool = False
     ) -> Tally:
         stays = self._meeting(need.role, need.qualification, count_vacancies)
-        first, last = (bisect_left(stays, (one,)) for one in (start - LONGEST_SHIFT, end))
+        first, last = bisect_left(stays, (start - LONGEST_SHIFT,)), bisect_left(stays, (end,))
         since = self.now if start < self.now < end else start
         present, period = stays[first:last], Span(start, end)
         have, short_for = fewest_on(present, since, end), period
@@ -197,14 +296,15 @@ class Coverage:
                 start if begins <= max(since, start + handover) else begins,
                 end if ends >= end - handover else ends,
             )
-        return Tally(need, working_day(self.clock, start), start, end, have, period, short_for)
+        return Tally(need, self._key(start)[0], start, end, have, period, short_for)
 
     def _stays_that_meet(self, role: str, qualification: str, count_vacancies: bool) -> list[Stay]:
         if role:
             its_own = (one for one in self.shifts if one.role == role)
             meet = [one for one in its_own if one.holder_id or count_vacancies]
         else:
-            meet = [one for one in self.shifts if self._holds(one, qualification)]
+            notable = (duty for duty in self.shifts if duty.holder_id in self.qualifications)
+            meet = [duty for duty in notable if self._holds(duty, qualification)]
         return sorted((one.starts_at, one.ends_at) for one in meet)
 
     def _is_in_charge(self, shift: Duty) -> bool:
@@ -219,51 +319,17 @@ class Coverage:
 
 
 def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
-    return list(starmap(Duty, _duties(unit.pk, now, start, end)))
+    return Rosters([unit], now, Span(start, end)).duties[unit.pk]
 
 
-def _rostered_days(unit: Unit, shifts: list[Duty], start: datetime, end: datetime) -> set[date]:
-    """The days on which needs count. One beyond the roster does not, but an emptied one does."""
-    clock, start = unit.clock, start - DAY
-    starts = {*(one.starts_at for one in shifts), *_cancelled_starts(unit.pk, start, end)}
-    days = {working_day(clock, moment) for moment in starts}
-    [(earliest, latest)] = _listed_between(unit.pk)
-    if earliest:
-        first, last = clock.date_of(max(earliest, start)), clock.date_of(min(latest, end))
-        days.update(dates_from(first, last))
-    return days
+def _by_start_and_name(duty: Duty) -> tuple[datetime, bool, str, int]:
+    return duty.starts_at, duty.holder is None, (duty.holder or "").casefold(), duty.pk
+
+
+def _period_of(unit: Unit, first: date, days: int) -> Span:
+    """The period has an extra day, because the last night runs into it."""
+    return Span(unit.clock.instant(first), unit.clock.instant(first + (days + 1) * DAY))
 
 
 def working_day(clock: Clockface, moment: datetime) -> date:
     return (clock.local(moment) - timedelta(hours=FIRST_HOUR)).date()
-
-
-@built_once
-def _duties(unit_id: int, now: datetime, start: datetime, end: datetime) -> "QuerySet[Shift, Any]":
-    live = Posting.objects.posted().live().filter(shift=OuterRef("pk"), closes_at__gt=now)
-    shifts = Shift.objects.during(start, end).filter(unit=unit_id)
-    return shifts.order_by("starts_at", "holder__name").values_list(
-        *("pk", Coalesce("piece_of", "pk", output_field=BigIntegerField()), "starts_at", "ends_at"),
-        *("role", "role__name", "holder", "holder__name", Exists(live)),
-    )
-
-
-@built_once
-def _notable_members(unit_id: int) -> "QuerySet[Membership, Any]":
-    notable = ~Q(qualifications={}) | Q(access__gte=Access.CHARGE)
-    members = Membership.objects.filter(notable, unit=unit_id)
-    return members.values_list("person", "qualifications", "access")
-
-
-@built_once
-def _cancelled_starts(unit_id: int, start: datetime, end: datetime) -> "QuerySet[Shift, datetime]":
-    cancelled = Shift.objects.filter(unit=unit_id, cancelled_at__isnull=False)
-    return cancelled.filter(starts_at__range=(start, end)).values_list("starts_at", flat=True)
-
-
-@built_once
-def _listed_between(unit_id: int) -> "QuerySet[Unit, Any]":
-    """The first and last starts that any roster has had."""
-    starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
-    first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
-    return Unit.objects.filter(pk=unit_id).values_list(Subquery(first), Subquery(last))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from operator import attrgetter
 from statistics import mode
 from typing import NamedTuple
 
@@ -30,8 +31,7 @@ class Duty(NamedTuple):
         return Span.of(self)
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     """One need on one day, and the fewest who meet it at any moment that is still to come."""
 
     need: Need
@@ -54,6 +54,16 @@ class Count(NamedTuple):
     @property
     def short(self) -> int:
         return max(self.needed - self.scheduled, 0)
+
+
+class Figures(NamedTuple):
+    """A crew's totals as plain values, so two cells that are equal look the same."""
+
+    scheduled: int
+    needed: int
+    shortage: str
+    lacks: tuple[str, ...]
+    posted: int
 
 
 @dataclass
@@ -91,6 +101,10 @@ class Crew:
     def posted(self) -> int:
         return len({shift.whole_id for shift in self.shifts if shift.is_posted})
 
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.scheduled, self.needed, self.shortage, tuple(self.lacks), self.posted)
+
     @cached_property
     def usual(self) -> Span | None:
         """The hours that most slots have, uncut. Only those who differ need theirs shown."""
@@ -106,26 +120,30 @@ class Crew:
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:
-        crews: dict[str, Crew] = defaultdict(lambda: Crew(now=self.now))
-        for shift in sorted(self.shifts, key=lambda shift: shift.role_id):
-            crews[shift.role].shifts.append(shift)
-        for tally in self.tallies:
-            if tally.need.role:
-                crews[tally.need.role].tallies.append(tally)
-        return list(crews.items())
+        split = self._split_by_role().items()
+        return [(role, Crew(shifts, tallies, self.now)) for role, (shifts, tallies) in split]
 
     @cached_property
     def _counts(self) -> dict[str, Count]:
         """By role. Where the unit has set no need for one, it needs the slots on its roster."""
         counts = {}
-        for role, crew in self.by_role:
-            if crew.tallies:
+        for role, (shifts, tallies) in self._split_by_role().items():
+            if tallies:
                 # The same nurses meet a role's needs that overlap, so the tightest one decides.
-                tally = max(crew.tallies, key=lambda one: (one.short, one.need.count))
+                tally = max(tallies, key=lambda tally: (tally.short, tally.need.count))
                 counts[role] = Count(tally.have, tally.need.count)
             else:
-                counts[role] = crew._slots
+                counts[role] = Crew(shifts, now=self.now)._slots
         return counts
+
+    def _split_by_role(self) -> dict[str, tuple[list[Duty], list[Tally]]]:
+        split: dict[str, tuple[list[Duty], list[Tally]]] = defaultdict(lambda: ([], []))
+        for shift in sorted(self.shifts, key=attrgetter("role_id")):
+            split[shift.role][0].append(shift)
+        for tally in self.tallies:
+            if tally.need.role:
+                split[tally.need.role][1].append(tally)
+        return split
 
     @property
     def _slots(self) -> Count:

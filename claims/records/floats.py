@@ -17,8 +17,7 @@ from claims.staff.models import Role, Unit
 from claims.staff.names import role_key
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
-from claims.swaps.models import Away, AwayQuerySet
-from notifications.built_once import built_once
+from claims.swaps.models import Away
 
 WORTH_GOING_FOR = timedelta(hours=1)
 
@@ -74,11 +73,20 @@ def floaters(
     return sorted(found, key=lambda one: one.rank)
 
 
-@built_once
-def away_from_or_to(unit_id: int, now: datetime) -> AwayQuerySet:
-    either = Away.objects.in_force(now).filter(Q(unit=unit_id) | Q(to_unit=unit_id))
-    either = either.with_her_work(now)
-    return either.select_related("person", "unit", "to_unit").order_by("starts_at", "pk")
+def away_from_or_to(unit_id: int, now: datetime) -> list[Away]:
+    return _away_in_full(Q(unit=unit_id) | Q(to_unit=unit_id), now)
+
+
+def floats_in_force(now: datetime) -> list[Away]:
+    return _away_in_full(Q(to_unit__isnull=False), now)
+
+
+def _away_in_full(which: Q, now: datetime) -> list[Away]:
+    away = Away.objects.in_force(now).filter(which)
+    if not away.exists():  # This spares the wide query when nobody is away.
+        return []
+    in_full = away.with_her_work(now).select_related("person", "unit", "to_unit")
+    return list(in_full.order_by("starts_at", "pk"))
 
 
 def why_it_is_off(shift: Shift) -> Away | None:

@@ -11,8 +11,7 @@ from django.db.models.functions import Cast, TruncDate
 from django.db.models.lookups import EndsWith
 
 from claims.staff.events import CHANGES_A_SHIFT, Kind
-from claims.staff.models import Event, EventQuerySet, Person, Unit
-from notifications.built_once import built_once
+from claims.staff.models import Event, Person, Unit
 
 # Publishing is shown once, and not for each shift that it changed.
 ROSTER_CHANGES = sorted(
@@ -26,25 +25,24 @@ PEOPLE_IN_AN_EVENT = ["actor", "person", "giver", "taker"]
 
 
 def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
-    return _since_yesterday(unit.events.all(), now)
+    recent = unit.events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
+    return recent.for_reading().order_by("-pk")
 
 
 def latest_changes(unit: Unit, now: datetime) -> list[Event]:
     """The newest changes since yesterday, with one extra so the board can tell there are more."""
-    events = _latest_changes(unit.pk, now)
-    for event in events:
-        event.unit = unit
+    # One query for the names costs less than joining the table of people four times.
+    events = list(changes_since_yesterday(unit, now).select_related(None)[: CHANGES_SHOWN + 1])
+    mentions = [
+        (event, column, person_id)
+        for event in events
+        for column in PEOPLE_IN_AN_EVENT
+        if (person_id := getattr(event, f"{column}_id"))
+    ]
+    people = Person.objects.only("name").in_bulk({person_id for _, _, person_id in mentions})
+    for event, column, person_id in mentions:
+        setattr(event, column, people[person_id])
     return events
-
-
-@built_once
-def _latest_changes(unit_id: int, now: datetime) -> EventQuerySet:
-    return _since_yesterday(Event.objects.filter(unit=unit_id), now)[: CHANGES_SHOWN + 1]
-
-
-def _since_yesterday(events: EventQuerySet, now: datetime) -> EventQuerySet:
-    recent = events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
-    return recent.for_reading().order_by("-pk")
 
 
 def search_history(unit: Unit, query: str) -> QuerySet[Event]:

@@ -1,14 +1,14 @@
 """Every unit at a glance: which is short, and which can spare someone."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from django.core.cache import caches
 
-from claims.records.attention import Attention
-from claims.records.coverage import Coverage, working_day
+from claims.records.attention import Attention, Concern
+from claims.records.coverage import Coverage
 from claims.records.crews import Crew
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
@@ -33,8 +33,8 @@ class Staffing(NamedTuple):
 
 class Turnout(NamedTuple):
     starts_at: datetime | None  # None for now
-    roles: list[Staffing]
-    lacks: list[str]  # qualifications
+    roles: tuple[Staffing, ...]
+    lacks: tuple[str, ...]  # qualifications
 
     @property
     def short(self) -> int:
@@ -63,13 +63,16 @@ class UnitSummary(NamedTuple):
 
 def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
     """A change on one unit redraws the page, so the others are kept by their version and minute."""
-
-    def summary(unit: Unit) -> UnitSummary:
-        key = f"house:{unit.pk}.{unit.version}:{now:%F.%R}"
-        return cast(UnitSummary, caches["local"].get_or_set(key, partial(_summarise, unit, now)))
-
-    summaries = map(summary, units)
-    return sorted(summaries, key=lambda one: ([-count for count in one.trouble], one.unit.name))
+    keys = {f"house:{unit.pk}.{unit.version}:{now:%F.%R}": unit for unit in units}
+    summaries: dict[str, UnitSummary] = caches["local"].get_many(keys)
+    if missing := {key: unit for key, unit in keys.items() if key not in summaries}:
+        loaded = dict(zip(missing, _summarize(list(missing.values()), now), strict=True))
+        caches["local"].set_many(loaded)
+        summaries |= loaded
+    return sorted(
+        summaries.values(),
+        key=lambda summary: ([-count for count in summary.trouble], summary.unit.name),
+    )
 
 
 def staffing_in(crew: Crew) -> list[Staffing]:
@@ -78,21 +81,33 @@ def staffing_in(crew: Crew) -> list[Staffing]:
     ]
 
 
-def _summarise(unit: Unit, now: datetime) -> UnitSummary:
-    coverage = Coverage(unit, now, working_day(unit.clock, now), 2)
-    counts = Attention([unit], now).counts()
-    on_now, coming = coverage.on_now, coverage.up_next
-    # Of several crews that start soon, the one that is shortest.
-    up_next = max(coming, key=lambda one: one.short + len(one.lacks), default=None)
-    return UnitSummary(
-        unit,
-        Turnout(None, staffing_in(on_now), on_now.lacks),
-        Turnout(up_next.starts_at, staffing_in(up_next), up_next.lacks) if up_next else None,
-        holes=counts["vacant"],
-        requests=counts["request"],
-        failed_texts=counts["text"],
-        has_lost_changes=bool(counts["forgotten"]),
-    )
+def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
+    """Load the units together, in a number of queries that does not grow with them."""
+    attention = Attention(units, now)
+    found = attention.find(Concern.VACANCY, Concern.REQUEST, Concern.FORGOTTEN)
+    counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in found.items()}
+    failed_texts = Counter(text.scope for text in attention.undelivered())
+    return [
+        UnitSummary(
+            unit,
+            _turnout(None, coverage.on_now),
+            _shortest_up_next(coverage),
+            holes=counts[Concern.VACANCY][unit.pk],
+            requests=counts[Concern.REQUEST][unit.pk],
+            failed_texts=failed_texts[unit.scope],
+            has_lost_changes=unit.pk in counts[Concern.FORGOTTEN],
+        )
+        for unit, coverage in zip(units, Coverage.of_units(units, now, 2), strict=True)
+    ]
+
+
+def _shortest_up_next(coverage: Coverage) -> Turnout | None:
+    crew = max(coverage.up_next, key=lambda crew: crew.short + len(crew.lacks), default=None)
+    return _turnout(crew.starts_at, crew) if crew else None
+
+
+def _turnout(starts_at: datetime | None, crew: Crew) -> Turnout:
+    return Turnout(starts_at, tuple(staffing_in(crew)), tuple(crew.lacks))
 
 
 def _hours_wanted(crew: Crew) -> Span:

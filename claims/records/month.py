@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from claims.records.card import Card, State
 from claims.records.days_off import taking_requests
-from claims.records.own_shifts import waiting_claims
+from claims.records.own_shifts import set_units
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.overtime import Timesheet, first_of_workweek
@@ -19,8 +17,7 @@ from claims.rules.wishes import NO_WISHES, DayWishes
 from claims.staff.clockface import Hours, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Posting
-from notifications.built_once import built_once
+from claims.swaps.models import Claim, Posting
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
@@ -59,7 +56,12 @@ class Calendar:
     """Its rows are the workweeks of her first unit, whose rules count her hours."""
 
     def __init__(
-        self, viewer: Viewer, now: datetime, months: list[date], cards: Iterable[Card] = ()
+        self,
+        viewer: Viewer,
+        now: datetime,
+        months: list[date],
+        waiting: Iterable[Claim],
+        cards: Iterable[Card] = (),
     ) -> None:
         """`months` is the first day of each, in order."""
         self.viewer, self.now, self.firsts = viewer, now, months
@@ -72,9 +74,11 @@ class Calendar:
         )
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
         # With the week before, which an 8/80 fortnight counts.
-        shifts = _her_shifts(viewer.person.pk, start, end)
+        worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
+        shifts = list(worked.only("unit", "starts_at", "ends_at").order_by("starts_at"))
+        set_units(viewer, shifts)
         self.timesheet = Timesheet(shifts, self.policy, self.clock)
-        self.days = self._days(self._marks(shifts), cards)
+        self.days = self._days(self._marks(shifts, waiting), cards)
 
     @property
     def months(self) -> list[Month]:
@@ -92,12 +96,14 @@ class Calendar:
             self.timesheet.overtime_in_week_of(middle, on_8_80=self.home.on_8_80),
         )
 
-    def _marks(self, shifts: list[Shift]) -> dict[date, list[Mark]]:
-        me = self.viewer.person.pk
-        posted = set(_posted_shift_ids(me, set(self.viewer.memberships), self.now))
+    def _marks(self, shifts: list[Shift], waiting: Iterable[Claim]) -> dict[date, list[Mark]]:
+        viewer = self.viewer
+        on_offer = Posting.objects.claimable(self.now).posted()
+        own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
+        posted = set(own.values_list("shift", flat=True))
         hers: list[tuple[Hours, Unit, str]] = [
-            *((one, self._unit_of(one), "posted" if one.pk in posted else "") for one in shifts),
-            *((one, one.posting.unit, "waiting") for one in waiting_claims(me, self.now)),
+            *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
+            *((claim, claim.posting.unit, "waiting") for claim in waiting),
         ]
         marks = defaultdict(list)
         for hours, unit, standing in hers:
@@ -106,16 +112,10 @@ class Calendar:
             marks[clock.date_of(hours.starts_at)].append(mark)
         return marks
 
-    def _unit_of(self, shift: Shift) -> Unit:
-        member = self.viewer.memberships.get(shift.unit_id)
-        return member.unit if member else shift.unit
-
     def _days(self, marks: dict[date, list[Mark]], cards: Iterable[Card]) -> dict[date, Day]:
         person, first, last = self.viewer.person, self.first, self.last
-        leave = set(_days_of_leave(person.pk, first, last))
-        units = {unit.pk for unit in taking_requests(self.viewer)}
-        asked = _days_asked_off(person.pk, units, self.today, first, last)
-        asked_off = {day for one in asked for day in one.dates if day >= self.today}
+        days_off = Leave.objects.filter(person=person.pk, day__range=(first, last))
+        leave, asked_off = set(days_off.values_list("day", flat=True)), self._days_asked_off()
         wishlist = wishlist_of(person, first, last)
         could_take = Counter(card.date for card in cards if card.state == State.TAKEABLE)
         return {
@@ -130,25 +130,9 @@ class Calendar:
             for day in dates_from(first, last)
         }
 
-
-@built_once
-def _her_shifts(me: int, start: datetime, end: datetime) -> QuerySet[Shift]:
-    return Shift.objects.during(start, end).filter(holder=me).order_by("starts_at")
-
-
-@built_once
-def _posted_shift_ids(me: int, units: set[int], now: datetime) -> "QuerySet[Posting, int]":
-    on_offer = Posting.objects.claimable(now).posted().filter(unit__in=units, giver=me)
-    return on_offer.values_list("shift", flat=True)
-
-
-@built_once
-def _days_of_leave(me: int, first: date, last: date) -> "QuerySet[Leave, date]":
-    return Leave.objects.filter(person=me, day__range=(first, last)).values_list("day", flat=True)
-
-
-@built_once
-def _days_asked_off(
-    me: int, units: set[int], today: date, first: date, last: date
-) -> QuerySet[DaysOff]:
-    return DaysOff.objects.waiting(today).touching(first, last).filter(person=me, unit__in=units)
+    def _days_asked_off(self) -> set[date]:
+        if not (units := taking_requests(self.viewer)):
+            return set()
+        waiting = DaysOff.objects.waiting(self.today).touching(self.first, self.last)
+        requests = waiting.filter(person=self.viewer.person.pk, unit__in=units)
+        return {day for request in requests for day in request.dates if day >= self.today}

@@ -7,11 +7,9 @@ from django.db.models import QuerySet
 
 from claims.staff.models import Person
 from claims.swaps.models import Posting
-from notifications.built_once import built_once
 from notifications.channels.sms.optouts import stopped_phones
 
 
-@built_once
 def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
     postings = Posting.objects.posted().claimable(now).filter(unit=unit_id).order_by("starts_at")
     return postings.values_list(
@@ -19,8 +17,8 @@ def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
     )
 
 
-@built_once
-def texts_off(unit_id: int) -> QuerySet[Person]:
-    """Those of its staff who have replied STOP."""
+def texts_off(unit_id: int) -> "QuerySet[Person, Any]":
+    """Return the names and phones of the unit's staff who have replied STOP."""
     staff = Person.objects.filter(memberships__unit=unit_id, memberships__left_at=None)
-    return staff.filter(phone__in=stopped_phones()).order_by("name")
+    stopped = staff.filter(phone__in=stopped_phones()).order_by("name")
+    return stopped.values_list("name", "phone", named=True)

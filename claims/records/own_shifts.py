@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from operator import attrgetter
+from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, prefetch_related_objects
 
+from claims.records.her_postings import HerClaims
 from claims.records.whereabouts import Standing, Stretch, Whereabouts
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.staff.clockface import Span
@@ -15,8 +16,7 @@ from claims.staff.models import Event, Person
 from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.incentives import incentives_on
-from claims.swaps.models import Away, Claim, ClaimQuerySet, Hand, Posting
-from notifications.built_once import built_once
+from claims.swaps.models import Away, Claim, Hand, Posting
 
 MOST_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
@@ -43,11 +43,22 @@ class OwnShift:
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
     """Her shifts on every unit, even one of which she sees nothing else."""
-    return _in_order(viewer.person.shifts.all())
+    return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
 def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
-    return own_shifts(viewer.person, _coming(viewer.person.pk, now), now)
+    coming = her_shifts(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
+    shifts = list(coming[:MOST_LISTED])
+    set_units(viewer, shifts)
+    return own_shifts(viewer.person, shifts, now)
+
+
+def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
+    """Give each shift its unit. Only a unit that the viewer is not on costs a query."""
+    for shift in shifts:
+        if member := viewer.memberships.get(shift.unit_id):
+            shift.unit = member.unit
+    prefetch_related_objects(shifts, "unit")
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
@@ -72,86 +83,83 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
     ]
 
 
-def given_away(viewer: Viewer, now: datetime) -> list[Shift]:
-    """Those that she posted and someone took, as they now are."""
-    return _given_away(viewer.person.pk, {*viewer.memberships, *viewer.inviting}, now)
+class Decided(NamedTuple):
+    given_away: list[Shift]  # as they now are
+    not_approved: list[Claim]  # claims and trades that were denied
 
 
-def not_approved(viewer: Viewer, now: datetime) -> list[Claim]:
-    """Her claims and trades that were denied, while they are to come and she has not got them."""
-    return _not_approved(viewer.person.pk, {*viewer.memberships, *viewer.inviting}, now)
+def decided_swaps(viewer: Viewer, now: datetime) -> Decided:
+    """Return the upcoming shifts that the viewer gave away, or asked for and did not get."""
+    me = viewer.person.pk
+    as_party = Claim.objects.filter(
+        Q(taker=me) | Q(posting__giver=me),
+        posting__unit__in=[*viewer.memberships, *viewer.inviting],
+        posting__ends_at__gt=now,
+    )
+    given, denied = [], []
+    for pk, status, taker_id, shift_id in as_party.values_list(
+        "pk", "status", "taker", "posting__shift"
+    ):
+        if status == Claim.Status.DENIED:
+            denied.append(pk)
+        elif status == Claim.Status.HELD and taker_id != me:
+            given.append(shift_id)
+    return Decided(
+        _still_given_away(me, given, now) if given else [],
+        _still_not_approved(me, denied, now) if denied else [],
+    )
 
 
-@built_once
-def waiting_claims(person_id: int, now: datetime) -> ClaimQuerySet:
-    hers = Claim.objects.pending().filter(taker=person_id, lapses_at__gt=now)
-    return hers.select_related("posting__unit", "in_return")
+def waiting_claims(claims: HerClaims) -> list[Claim]:
+    waiting = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
+    prefetch_related_objects(waiting, "posting__unit", "in_return")
+    return waiting
 
 
 def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
     if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting.values()]):
         return []
-    return _hands_up(viewer.person.pk, now)
+    hands = Hand.objects.up().filter(person=viewer.person.pk, posting__ends_at__gt=now)
+    return list(hands.select_related("posting__unit").order_by("posting__starts_at"))
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
     """Her standby hours on every unit, since she may have been sent home while floated."""
-    return _on_standby(viewer.person.pk, now)
+    standby = Away.objects.in_force(now).filter(person=viewer.person.pk, standby=True)
+    if not standby.exists():  # This spares the wide query, since few people are on call.
+        return []
+    return list(standby.idle(now).select_related("unit").order_by("starts_at"))
 
 
-def _in_order(shifts: ShiftQuerySet) -> ShiftQuerySet:
-    return shifts.standing().select_related("unit", "role").order_by("starts_at")
+def _still_given_away(person_id: int, shift_ids: list[int], now: datetime) -> list[Shift]:
+    shifts = Shift.objects.standing().filter(pk__in=shift_ids, ends_at__gt=now)
+    gone = shifts.exclude(holder=person_id)
+    return list(gone.select_related("holder", "unit").order_by("starts_at"))
 
 
-@built_once
-def _coming(me: int, now: datetime) -> ShiftQuerySet:
-    return _in_order(Shift.objects.filter(holder=me, ends_at__gt=now))[:MOST_LISTED]
+def _still_not_approved(person_id: int, claim_ids: list[int], now: datetime) -> list[Claim]:
+    as_taker = Q(taker=person_id) & ~Q(posting__shift__holder=person_id)
+    as_giver = Q(posting__giver=person_id, in_return__isnull=False)
+    as_giver &= ~Q(in_return__holder=person_id)
+    denied = Claim.objects.filter(as_taker | as_giver, pk__in=claim_ids, ends_at__gt=now)
+    return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
 
 
-@built_once
-def _given_away(me: int, units: set[int], now: datetime) -> ShiftQuerySet:
-    taken = _claims_to_come(units, now).filter(status=Claim.Status.HELD, posting__giver=me)
-    shifts = Shift.objects.standing().filter(pk__in=taken.values("posting__shift"), ends_at__gt=now)
-    return shifts.exclude(holder=me).select_related("holder", "unit").order_by("starts_at")
-
-
-@built_once
-def _not_approved(me: int, units: set[int], now: datetime) -> ClaimQuerySet:
-    as_taker = Q(taker=me) & ~Q(posting__shift__holder=me)
-    as_giver = Q(posting__giver=me, in_return__isnull=False) & ~Q(in_return__holder=me)
-    denied = _claims_to_come(units, now).filter(
-        as_taker | as_giver, status=Claim.Status.DENIED, ends_at__gt=now
-    )
-    return denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk")
-
-
-@built_once
-def _hands_up(me: int, now: datetime) -> QuerySet[Hand]:
-    hers = Hand.objects.up().filter(person=me, posting__ends_at__gt=now)
-    return hers.select_related("posting__unit").order_by("posting__starts_at")
-
-
-@built_once
-def _on_standby(me: int, now: datetime) -> QuerySet[Away]:
-    hers = Away.objects.in_force(now).idle(now).filter(person=me, standby=True)
-    return hers.select_related("unit").order_by("starts_at")
-
-
-@built_once
-def _held_claims_on(shift_ids: set[int]) -> ClaimQuerySet:
-    held = Claim.objects.filter(status=Claim.Status.HELD).select_related("taker", "posting__giver")
+def _held_claims_on(shift_ids: list[int]) -> list[Claim]:
+    """Return the claims that moved these shifts, newest first."""
+    held = Claim.objects.filter(status=Claim.Status.HELD).values_list("pk", flat=True)
     # As one OR, these would read every claim that the hospital has ever had.
-    return held.filter(posting__shift__in=shift_ids).union(held.filter(in_return__in=shift_ids))
-
-
-def _claims_to_come(units: set[int], now: datetime) -> ClaimQuerySet:
-    return Claim.objects.filter(posting__unit__in=units, posting__ends_at__gt=now)
+    either = held.filter(posting__shift__in=shift_ids).union(held.filter(in_return__in=shift_ids))
+    if not (ids := list(either)):
+        return []
+    claims = Claim.objects.filter(pk__in=ids).select_related("taker", "posting__giver")
+    return list(claims.order_by("-made_at", "-pk"))
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
     """By shift id: the claims that last moved its hours, where they moved them to her."""
     found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
-    claims = sorted(_held_claims_on(set(found)), key=attrgetter("made_at", "pk"), reverse=True)
+    claims = _held_claims_on(list(found))
     if not claims:
         return found
     moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)

@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade, TradeQuerySet
-from notifications.built_once import built_once
 
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     """Those that can still happen."""
-    return _in_full(viewer, _still_possible(viewer.person.pk, now))
+    proposed = _hers(viewer.person.pk).proposed().values_list("pk", flat=True)
+    trades = _in_full(viewer, list(proposed))
+    return [trade for trade in trades if now < min(trade.mine.starts_at, trade.theirs.starts_at)]
 
 
 def settled_trades(viewer: Viewer, ids: Collection[int]) -> list[tuple[Trade, str]]:
@@ -26,12 +27,6 @@ def outcome_of_trade(trade: Trade) -> str:
     claims = trade.posting.claims.filter(in_return__in=[trade.mine_id, trade.theirs_id])
     status = claims.order_by("pk").values_list("status", flat=True).last()
     return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Off")
-
-
-@built_once
-def _still_possible(me: int, now: datetime) -> "QuerySet[Trade, int]":
-    ahead = _hers(me).proposed().filter(mine__starts_at__gt=now, theirs__starts_at__gt=now)
-    return ahead.values_list("pk", flat=True)
 
 
 def _hers(me: int) -> TradeQuerySet:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 
-from claims.roster.models import Shift, ShiftQuerySet
+from claims.roster.models import Shift
 from claims.staff.clockface import Clockface, Hours, Span
 from claims.staff.models import Person
-from claims.swaps.models import Claim, ClaimQuerySet, Posting, PostingQuerySet
-from notifications.built_once import built_once
+from claims.swaps.models import Claim, Posting
 
 
 class Standing(Enum):
@@ -87,7 +86,7 @@ class Whereabouts:
         self._afoot: dict[int, list[Stretch]] = defaultdict(list)
         if not shifts:
             return
-        pieces = _pieces_cut_from({shift.whole_id for shift in shifts})
+        pieces = _pieces_of(shifts)
         for piece in sorted(pieces, key=lambda piece: piece.starts_at):
             self._pieces[piece.whole_id].append(piece)
         self._load_requests(pieces, now)
@@ -125,7 +124,11 @@ class Whereabouts:
         return sorted(found, key=lambda one: one.hours)
 
     def _load_requests(self, pieces: list[Shift], now: datetime) -> None:
-        for claim in _requests_for({piece.pk for piece in pieces}, now):
+        ids = [piece.pk for piece in pieces]
+        waiting = Claim.objects.pending().filter(
+            Q(posting__shift__in=ids) | Q(in_return__in=ids), lapses_at__gt=now
+        )
+        for claim in waiting.prefetch_related("taker", "posting__giver", "in_return"):
             asked = Stretch(
                 Span.of(claim), Standing.ASKED_FOR, posting=claim.posting, request=claim
             )
@@ -136,7 +139,11 @@ class Whereabouts:
             self._afoot[claim.posting.shift_id].append(asked)
 
     def _load_postings(self, pieces: list[Shift], now: datetime) -> None:
-        found = _unclaimed_postings_of({piece.pk for piece in pieces})
+        unclaimed = Posting.objects.filter(
+            shift__in=[piece.pk for piece in pieces],
+            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
+        )
+        found = list(unclaimed.select_related("giver").order_by("-closes_at"))
         people = Person.objects.in_bulk({pk for one in found for pk in one.offered_to or ()})
         for posting in found:
             is_open = posting.status_at(now) == Posting.Status.OPEN
@@ -152,20 +159,10 @@ class Whereabouts:
                 )
 
 
-@built_once
-def _pieces_cut_from(whole_ids: set[int]) -> ShiftQuerySet:
-    return Shift.objects.standing().cut_from(whole_ids).select_related("holder")
-
-
-@built_once
-def _requests_for(shift_ids: set[int], now: datetime) -> ClaimQuerySet:
-    waiting = Claim.objects.pending().filter(lapses_at__gt=now)
-    theirs = waiting.filter(Q(posting__shift__in=shift_ids) | Q(in_return__in=shift_ids))
-    return theirs.select_related("taker", "posting__giver", "in_return")
-
-
-@built_once
-def _unclaimed_postings_of(shift_ids: set[int]) -> PostingQuerySet:
-    unclaimed = [Posting.Status.OPEN, Posting.Status.EXPIRED]
-    postings = Posting.objects.filter(shift__in=shift_ids, status__in=unclaimed)
-    return postings.select_related("giver").order_by("-closes_at")
+def _pieces_of(shifts: Collection[Shift]) -> list[Shift]:
+    """Return the standing pieces with their holders. A shift that was never cut is its only one."""
+    pieces = list({shift for shift in shifts if not shift.piece_of and not shift.cancelled_at})
+    if cut := [shift for shift in shifts if shift.piece_of]:
+        pieces += Shift.objects.standing().pieces_of(*cut)
+    prefetch_related_objects(pieces, "holder")
+    return pieces

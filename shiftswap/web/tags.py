@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.staff import clockface
-from claims.staff.clockface import Hours, Span
+from claims.staff.clockface import Hours
 from claims.staff.models import Unit
 from claims.staff.money import show_amount
 from claims.staff.phones import show_phone
@@ -62,11 +62,6 @@ def qr_code(link: str) -> SafeString:
 @register.filter
 def span(period: Hours, unit: Unit) -> str:
     return unit.clock.span(period.starts_at, period.ends_at)
-
-
-@register.filter
-def until(start: datetime, end: datetime) -> Span:
-    return Span(start, end)
 
 
 @register.filter

@@ -37,6 +37,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     today = working_day(unit.clock, now)
     first_day = date_in(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
+    shown = current if first_day == today else Coverage(unit, now, first_day)
     attention = Attention([unit], now)
     approvals, uncovered = attention.approvals(), attention.uncovered()
     undelivered, gaps = attention.undelivered(), gaps_in(current)
@@ -47,7 +48,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     page = {
         "unit": unit,
         **vars(flow_at(now, scope=unit.scope)),
-        "approvals": [Request.of(unit, claim) for claim in approvals],
+        "approvals": Request.all_of(unit, approvals),
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
         "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
@@ -68,7 +69,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "gaps_now": gaps,
         "on_now": current.on_now,
         "up_next": current.up_next,
-        "coverage": current if first_day == today else Coverage(unit, now, first_day),
+        "coverage": shown,
+        "grid": [(day, tuple(crew.figures for crew in crews)) for day, crews in shown.grid],
         "postings": on_offer(unit.pk, now),
         "changes": changes[:CHANGES_SHOWN],
         "has_more_changes": len(changes) > CHANGES_SHOWN,

@@ -3,9 +3,9 @@
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from claims.records.floats import floats_in_force
 from claims.records.house import worst_first
 from claims.staff.models import Access
-from claims.swaps.models import Away
 from notifications.flow import blockage
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_the_house
@@ -16,10 +16,12 @@ from shiftswap.web.live import live
 @live
 def house(request: SignedIn) -> TemplateResponse:
     now, is_admin = timezone.now(), request.viewer.person.is_administrator
-    floats = Away.objects.in_force(now).exclude(to_unit=None).order_by("starts_at", "pk")
     page = {
-        "standings": worst_first(request.viewer.in_view.values(), now),
-        "floats": floats.with_her_work(now).select_related("person", "unit", "to_unit"),
+        "standings": [
+            (summary, request.viewer.has(Access.CHARGE, summary.unit.pk))
+            for summary in worst_first(request.viewer.in_view.values(), now)
+        ],
+        "floats": floats_in_force(now),
         "blockage": blockage(now),
         "is_admin": is_admin,
         "backups": backup_status(now) if is_admin else None,

@@ -1,31 +1,69 @@
-"""Draws each card and day once. Most look the same to many nurses, and from poll to poll."""
+"""Draws each card, day and row once. Most look the same to many people, and from poll to poll."""
 
+from collections.abc import Hashable
 from datetime import date
 from functools import lru_cache
 
 from django import template
+from django.db.models import Model
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.records.card import Card
+from claims.records.card import Card, Place
 from claims.records.month import Day
+from claims.records.own_shifts import OwnShift
+from claims.staff.clockface import Span
+from claims.staff.models import Unit
 from shiftswap.web.tags import KEYS_GO_HERE, form_keys
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def show_card(context: template.Context, card: Card, dated: bool = False) -> SafeString:
-    names_unit = len(context["viewer"].memberships) > 1
-    first, *rest = _draw(card, dated, names_unit)
+def include_kept(context: template.Context, name: str, **values: Hashable) -> SafeString:
+    """Include a template that sees only these values, and keep the result for equal ones.
+
+    They must be plain values. A model still equals itself after it has changed.
+    """
+    first, *rest = _draw(name, **values)
     return mark_safe(first + "".join(form_keys(context) + piece for piece in rest))
 
 
-@lru_cache(maxsize=2000)
-def _draw(card: Card, dated: bool, names_unit: bool) -> list[str]:
+@register.simple_tag(takes_context=True)
+def show_card(context: template.Context, card: Card, dated: bool = False) -> SafeString:
+    names_unit = len(context["viewer"].memberships) > 1
+    return include_kept(context, "nurse/card.html", card=card, dated=dated, names_unit=names_unit)
+
+
+@register.simple_tag(takes_context=True)
+def show_shift_head(context: template.Context, mine: OwnShift) -> SafeString:
+    shift = mine.shift
+    return include_kept(
+        context,
+        "nurse/own_shift_head.html",
+        shift_id=shift.pk,
+        hours=Span.of(shift),
+        role=shift.role.name,
+        unit=place(shift.unit),
+        names_unit=list(context["viewer"].memberships) != [shift.unit_id],
+        origins=tuple(mine.origins),
+        incentives=tuple(mine.incentives),
+        on_its_day=context.get("on_its_day", False),
+    )
+
+
+@register.filter
+def place(unit: Unit) -> Place:
+    """Return the unit as a plain value, which the filters for dates and times also accept."""
+    return Place(unit.name, unit.clock)
+
+
+@lru_cache(maxsize=8000)
+def _draw(name: str, **values: Hashable) -> list[str]:
     """With no request, so nothing of one viewer's can reach another. Cut where her keys go."""
-    page = {"card": card, "dated": dated, "names_unit": names_unit}
-    lines = render_to_string("nurse/card.html", page).splitlines()
+    if any(isinstance(value, Model) for value in values.values()):
+        raise TypeError(f"{name} is kept by its values, so none of them may be a model.")
+    lines = render_to_string(name, values).splitlines()
     return " ".join(filter(None, map(str.strip, lines))).split(KEYS_GO_HERE)  # a tenth smaller
 
 

@@ -12,12 +12,12 @@ from django.views.decorators.http import require_safe
 
 from claims.records.cards import cards_for
 from claims.records.days_off import taking_requests
+from claims.records.her_postings import her_claims
 from claims.records.month import Calendar
 from claims.records.own_shifts import (
     coming_shifts,
-    given_away,
+    decided_swaps,
     hands_up,
-    not_approved,
     on_standby,
     waiting_claims,
 )
@@ -34,14 +34,15 @@ from shiftswap.web.tabs import count_open
 def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
     month = _month(request.GET.get("month", "")) or viewer.today(now).replace(day=1)
-    cards = cards_for(viewer, now)
+    claims = her_claims(viewer, now)
+    cards, waiting = cards_for(viewer, now, claims=claims), waiting_claims(claims)
     page = {
-        "calendar": Calendar(viewer, now, [month], cards),
+        "calendar": Calendar(viewer, now, [month], waiting, cards),
+        "waiting": waiting,
         "earlier": month - timedelta(days=1),
         "later": _after(month),
         "takes_days_off": bool(taking_requests(viewer)),
-        "given_away": given_away(viewer, now),
-        "not_approved": not_approved(viewer, now),
+        "decided": decided_swaps(viewer, now),
         "open_count": count_open(viewer, cards, trades_of(viewer, now)),
     }
     return TemplateResponse(request, "nurse/mine.html", page | _ahead(viewer, now))
@@ -54,12 +55,13 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     if is_shared_computer(request):
         return redirect("mine")
     viewer, now = request.viewer, timezone.now()
-    month = viewer.today(now).replace(day=1)
+    month, waiting = viewer.today(now).replace(day=1), waiting_claims(her_claims(viewer, now))
     page = {
         "person": viewer.person,
         "units": viewer.own_units,
         "now": now,
-        "calendar": Calendar(viewer, now, [month, _after(month)]),
+        "calendar": Calendar(viewer, now, [month, _after(month)], waiting),
+        "waiting": waiting,
     }
     return HttpResponse(render_to_string("nurse/saved.html", page | _ahead(viewer, now)))
 
@@ -69,7 +71,6 @@ def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
         "coming": coming_shifts(viewer, now),
         "hands": hands_up(viewer, now),
         "standby": on_standby(viewer, now),
-        "waiting": waiting_claims(viewer.person.pk, now),
     }
 
 

@@ -105,6 +105,8 @@ class _Drawing:
         self.can_open = viewer.has(Access.NURSE, sketch.unit.pk)
         self.today = self.clock.date_of(sketch.now)
         self._times = cache(self._times_of)  # most shifts are alike
+        self._total = cache(self._total_of)
+        self._days = [(day, str(day), day >= self.today) for day in sketch.dates]
 
     def row(self, person_id: int, name: str, role: str) -> Row:
         cells = mark_safe("".join(self._cells(person_id)))
@@ -116,19 +118,19 @@ class _Drawing:
         sees_her = person_id != OPEN and (self.sees_all or person_id == self.me)
         worked = sketch.weekly_hours(person_id) if sees_her else [timedelta()] * WEEKS
         has_hopes = sees_her and not sketch.wishlists[person_id].is_blank
-        is_hers_to_open = self.can_open and person_id in {self.me, OPEN}
-        for index, day in enumerate(sketch.dates):
-            is_editable = self.can_edit and day >= self.today
+        may_open = self.sees_all or (self.can_open and person_id in {self.me, OPEN})
+        for index, (day, iso_date, is_ahead) in enumerate(self._days):
+            is_editable, said = self.can_edit and is_ahead, ""
             strokes = sketch.cells.get((person_id or None, day), ())
-            is_linked = not is_editable and (self.sees_all or is_hers_to_open)
-            said = "".join([self._stroke(one, is_linked) for one in strokes]) if strokes else ""
+            for stroke in strokes:
+                said += self._stroke(stroke, may_open and not is_editable)
             if sees_her and (person_id, day) in sketch.leave:
                 said += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
             elif self.can_edit and (person_id, day) in sketch.elsewhere:
                 said += "<i>other unit</i>"
-            elif has_hopes and day >= self.today:
+            elif has_hopes and is_ahead:
                 said += self._hopes(person_id, day, is_rostered=bool(strokes))
-            yield f"<td>{self._button(person_id, day, said) if is_editable else said}</td>"
+            yield f"<td>{self._button(person_id, iso_date, said) if is_editable else said}</td>"
             if index % 7 == 6:
                 yield self._total(worked[index // 7])
 
@@ -142,8 +144,8 @@ class _Drawing:
             if wish == Wish.CANNOT or not is_rostered
         )
 
-    def _button(self, person_id: int, day: date, said: str) -> str:
-        at = f"{person_id}.{day}"
+    def _button(self, person_id: int, iso_date: str, said: str) -> str:
+        at = f"{person_id}.{iso_date}"
         extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not said)
         return f'<button name="at" value="{at}"{extra}>{said}</button>'
 
@@ -163,7 +165,7 @@ class _Drawing:
         tone = "night" if self.clock.is_night(Span(start, end)) else "good"
         return tone, f"{self.clock.time(start)}–{self.clock.time(end)}"
 
-    def _total(self, worked: timedelta) -> str:
+    def _total_of(self, worked: timedelta) -> str:
         is_over = worked > timedelta(hours=self.sketch.policy.overtime_after_hours)
         words = hours(worked).removesuffix(" h") if worked else ""
         if is_over:
