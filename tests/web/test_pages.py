@@ -1,11 +1,21 @@
 import re
 from datetime import timedelta
 
-from claims.staff.units import change_unit
+import pytest
+from django.core.cache import caches
+from django.db import connection
+from django.template import Context, Template
+from django.test.utils import CaptureQueriesContext
+
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.changes import OPERATOR
+from claims.staff.units import add_unit, change_unit, role_named
 from claims.swaps.assignments import cancel_shift
+from claims.swaps.floats import float_nurse
 from notifications.queue.presence import check_in
 from shiftswap.web import live
-from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED, Browser, words
+from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, Browser, times, words
 
 HTMX = {"HX-Request": "true"}
 
@@ -51,11 +61,119 @@ def test_open_takes_few_queries_however_many_postings_it_shows(
             assert browser.get("/").text.count("<article") == 30
 
 
-def test_an_unchanged_poll_is_empty_and_costs_two_queries(floor, django_assert_num_queries):
+@pytest.mark.parametrize(
+    ("path", "reader", "ceiling"),
+    [("/board/", "grace", 18), ("/mine/", "denise", 23), ("/house/", "sam", 12)],
+)
+def test_a_busy_page_stays_under_its_ceiling(
+    floor, django_assert_max_num_queries, path, reader, ceiling
+):
+    floor.sam = floor.supervisor()
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
+    for week in range(8):
+        floor.shift(floor.denise, TUE + timedelta(weeks=week))
+        floor.post(floor.denise, SUN + timedelta(weeks=week))
+        floor.claim(floor.denise, floor.post(floor.maria, THU + timedelta(weeks=week)))
+        floor.post(floor.linh, FRI + timedelta(weeks=week))
+        floor.vacancy(WED + timedelta(weeks=week))
+    browser = floor.browser(getattr(floor, reader))
+
+    with django_assert_max_num_queries(ceiling):
+        assert browser.get(path).status_code == 200
+
+
+def queries_for(browser, path):
+    caches["local"].clear()
+    with CaptureQueriesContext(connection) as queries:
+        page = browser.get(path)
+    return len(queries), words(page)
+
+
+def test_house_takes_as_many_queries_for_six_units_as_for_two(floor):
+    def staff(unit):
+        add_need(by=OPERATOR, unit=unit, need=Need(2, *times(DAY), role="RN"))
+        floor.shift(floor.hire(f"Nurse of {unit.name}", unit=unit), MON, unit=unit)
+        floor.shift(None, WED, unit=unit)
+
+    browser = floor.browser(floor.supervisor())
+    staff(floor.unit), staff(floor.other_unit)
+    with_two, _ = queries_for(browser, "/house/")
+
+    for zone in ["Chicago", "Denver", "Los_Angeles", "Anchorage"]:
+        staff(add_unit(by=OPERATOR, name=zone, timezone=f"America/{zone}"))
+    with_six, page = queries_for(browser, "/house/")
+
+    assert with_six == with_two
+    assert page.count("RN 1/2") == page.count("1 vacant this week") == 6
+
+
+def test_the_board_takes_as_many_queries_for_five_approvals_as_for_one(floor):
+    def request(week):
+        nurse, day = floor.hire(f"Nurse {'ABCDE'[week]}"), FRI + timedelta(weeks=week)
+        for days_before in (1, 2, 3):
+            floor.shift(nurse, day - timedelta(days=days_before))
+        floor.claim(nurse, floor.post(floor.maria, day))
+
+    floor.rules(review_all=True)
+    browser = floor.browser(floor.grace)
+    request(0)
+    with_one, _ = queries_for(browser, "/board/")
+
+    for week in range(1, 5):
+        request(week)
+    with_five, page = queries_for(browser, "/board/")
+
+    assert with_five == with_one
+    assert page.count("Approve? Request") == page.count("36 h → 48 h") == 5
+
+
+def test_each_approval_counts_the_nurses_other_requests_but_not_itself(floor):
+    floor.rules(review_all=True)
+    for day in (MON, TUE, WED):
+        floor.shift(floor.denise, day)
+    for day in (FRI, SAT):
+        floor.claim(floor.denise, floor.post(floor.maria, day))
+
+    assert floor.browser(floor.grace).read("/board/").count("That week: 48 h → 60 h") == 2
+
+
+def test_only_pages_that_run_the_rules_anyway_come_with_the_open_count(floor):
+    floor.post(floor.maria), floor.post(floor.maria, FRI)
+    browser, two = floor.browser(floor.grace), '<b class="count">2</b>'
+    paths = ["/", "/mine/", "/open-count/", "/board/", "/schedule/", "/me/"]
+
+    assert [path for path in paths if two in browser.get(path).text] == paths[:3]
+
+
+def test_a_floated_nurses_pages_refresh_when_the_other_unit_changes(floor):
+    sam, east = floor.supervisor(), floor.other_unit
+    role_named(east, "RN")
+    away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
+    floated, colleague = floor.browser(floor.maria), floor.browser(floor.denise)
+    seen = {browser: {"seen": freshness(browser.get("/mine/"))} for browser in (floated, colleague)}
+    assert "5 East" in floated.read("/mine/")
+
+    cancel_shift(by=floor.outsider, shift=away.to_shift)
+
+    assert "No shifts are listed" in floated.get("/mine/", seen[floated], headers=HTMX).text
+    assert colleague.get("/mine/", seen[colleague], headers=HTMX).status_code == 204
+    assert floated.get(f"/units/{east.pk}/schedule/").status_code == 404
+
+
+def test_a_kept_template_refuses_a_model(floor):
+    template = Template('{% include_kept "board/posted.html" unit=unit %}')
+
+    with pytest.raises(TypeError):
+        template.render(Context({"unit": floor.unit}))
+
+
+def test_an_unchanged_poll_is_empty_and_costs_at_most_two_queries(
+    floor, django_assert_max_num_queries
+):
     browser = floor.browser(floor.grace)
     for path in ["/", "/board/"]:
         seen = {"seen": freshness(browser.get(path))}
-        with django_assert_num_queries(2):
+        with django_assert_max_num_queries(2):
             assert browser.get(path, seen, headers=HTMX).status_code == 204
 
         floor.vacancy()
