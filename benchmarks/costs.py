@@ -38,10 +38,6 @@ def cost_of(hospital, requests, *, cold=False):
     return Cost(1000 * cpu / len(requests), 1000 * elapsed / len(requests))
 
 
-def bare_batch(hospital):
-    return cost_of(hospital, [partial(hospital.phone_of("reader").tap, "/bare/")] * BATCH)
-
-
 def page_batch(hospital, path, *, as_the="reader", cold=False, size=BATCH):
     get = partial(hospital.phone_of(as_the).get, path.format(**hospital.units[0]))
     return cost_of(hospital, [get] * size, cold=cold)

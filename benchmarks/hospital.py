@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import secrets
+import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ import psutil
 from urllib3.util import wait_for_read
 
 from benchmarks.floor import slow_twilio
-from tests.support.installation import Installation
+from tests.support.installation import ROOT, Installation
 
 CSRF_SECRET = "b" * 32
 LIBC = ctypes.CDLL(None)
@@ -133,9 +134,14 @@ def cpu_clock_of(process):
 
 
 @contextmanager
-def hospital(*, units, in_use=None, earlier_rosters=0, times=1):
-    yardstick = {"DJANGO_SETTINGS_MODULE": "benchmarks.bare.settings"}
-    with slow_twilio() as twilio, Installation(**twilio.environment, **yardstick) as installation:
+def hospital(*, units, in_use=None, earlier_rosters=0, times=1, source=ROOT):
+    """`source` is the folder whose code seeds and serves it."""
+    command = sys.executable, str(source / "manage.py")
+    settings = {"DJANGO_SETTINGS_MODULE": "benchmarks.bare.settings", "PYTHONPATH": str(source)}
+    with (
+        slow_twilio() as twilio,
+        Installation(command, **twilio.environment, **settings) as installation,
+    ):
         report = installation.folder / "units.json"
         installation.run("migrate")
         installation.python(

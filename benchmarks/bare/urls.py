@@ -32,7 +32,7 @@ def bounded_caches():
 
 @public
 def forget(request):
-    """As a process that has not yet seen these cards, days, verdicts and queries."""
+    """As a process that has not yet seen these cards, days, rows and verdicts."""
     caches["local"].clear()
     for kept in bounded_caches():
         kept.cache_clear()
