@@ -63,7 +63,6 @@ _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
     "target_session_attrs": "read-write",  # or, after a failover, a standby could be pooled
-    "prepare_threshold": 0,  # only notifications/prepared.py is affected
     # So that a connection whose other end has vanished is given up within a minute.
     "keepalives_idle": 30,
     "tcp_user_timeout": 30_000,

@@ -19,9 +19,8 @@ from django.db.models import Q
 from claims.staff.audit import TOPIC_OF, audit
 from claims.staff.clockface import Hours
 from claims.staff.events import Kind
-from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
+from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.refusals import Code, NotYours, Refusal
-from notifications.built_once import built_once
 from notifications.locks import lock_until_commit
 from notifications.trace import current_trace
 
@@ -91,7 +90,9 @@ class Change:
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
         """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
         new = self._next_in_lock_order(person_ids)
-        locked = _locked_members(self.unit.pk, set(filter(None, person_ids)))
+        members = Membership.objects.filter(unit=self.unit, person__in=filter(None, person_ids))
+        locking = members.with_details().select_for_update(no_key=True, of=["person"])
+        locked = list(locking.order_by("person_id"))
         found = {one.person_id: one for one in locked}
         for member in locked:
             member.unit = self.unit
@@ -206,12 +207,6 @@ def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list
     with changing_units([member.unit_id for member in memberships], by=by) as changes:
         changes[min(changes)].lock_people(person.pk)
         yield Person.objects.get(pk=person.pk), list(changes.values())
-
-
-@built_once
-def _locked_members(unit_id: int, people: set[int]) -> MembershipQuerySet:
-    members = Membership.objects.filter(unit=unit_id, person__in=people).with_details()
-    return members.select_for_update(no_key=True, of=["person"]).order_by("person_id")
 
 
 def _lock_unit(unit_id: int) -> Unit:

@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Q
-
 from claims.roster.parts import require_no_sliver, require_part, still_ahead
 from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
@@ -27,15 +25,14 @@ from claims.swaps.hands import (
 from claims.swaps.incentives import earn
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import STANDING, Claim, Hand, Posting, PostingQuerySet
+from claims.swaps.models import STANDING, Claim, Hand, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
-from notifications.built_once import built_once
 from notifications.clock import database_now
-from notifications.queue.timers import arm
+from notifications.queue.timers import arm, armed_together
 
 UNDO_WINDOW = timedelta(minutes=10)
 TAKEN = "Someone else just claimed this shift."
@@ -129,6 +126,7 @@ def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
     return still_open.update(status=status, covered_at=covered_at) == 1
 
 
+@armed_together()
 def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Moves the hours of a posting that has been won, and tells both nurses."""
     posting, in_return = claim.posting, claim.in_return
@@ -208,25 +206,16 @@ def _where_they_are_on_offer(
 
     Hours keep being offered when those beside them go or come back, under another number.
     """
-    found = _with_its_open_rest(named.pk, {named.first_number})
-    named = next(one for one in found if one == named)
+    named = Posting.objects.with_details().get(pk=named.pk)
     if twin := None if named.giver_id else _best_twin(change, person, named):
         return twin
     if named.status_at(change.now) == Posting.Status.OPEN:
         return named
     if named.status not in {Posting.Status.WITHDRAWN, Posting.Status.EXPIRED}:
-        for posting in found:
-            if posting.status_at(change.now) == Posting.Status.OPEN and Span.of(posting).covers(
-                hours
-            ):
+        for posting in Posting.objects.with_details().with_its_rest(named).claimable(change.now):
+            if Span.of(posting).covers(hours):
                 return posting
     raise _too_late(person, named, change.now)
-
-
-@built_once
-def _with_its_open_rest(number: int, first_numbers: set[int]) -> PostingQuerySet:
-    family = Posting.objects.with_details().first_offered_as(first_numbers)
-    return family.filter(Q(pk=number) | Q(status=Posting.Status.OPEN))
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN, Filling
@@ -17,7 +17,6 @@ from claims.swaps.timers.offers import wave_timer
 from claims.swaps.timers.trades import trade_news_timer
 from claims.swaps.timers.waking import woken_for
 from claims.swaps.timers.warnings import warnings_for
-from notifications.built_once import built_once
 from notifications.clock import database_now
 from notifications.queue.timers import Timer, arm, disarm, job
 
@@ -191,17 +190,6 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
         )
         arm(trade_news_timer(trade, change.now))
         _withdraw_if_pointless(trade.posting)
-
-
-def close_trades_on(change: Change, shift_ids: set[int]) -> None:
-    if trade_ids := _trades_proposed_on(shift_ids):
-        close_trades(change, Q(pk__in=trade_ids))
-
-
-@built_once
-def _trades_proposed_on(shift_ids: set[int]) -> "QuerySet[Trade, int]":
-    proposed = Trade.objects.proposed().filter(Q(mine__in=shift_ids) | Q(theirs__in=shift_ids))
-    return proposed.values_list("pk", flat=True)
 
 
 def _withdraw_if_pointless(posting: Posting) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.db.models import Q
@@ -18,16 +18,15 @@ from claims.staff.models import Event, Person, Role
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.lifecycle import (
     close_posting,
-    close_trades_on,
+    close_trades,
     end_pending_claim,
     repost,
     repost_the_rest,
 )
-from claims.swaps.models import Claim, ClaimQuerySet, Posting, PostingQuerySet
+from claims.swaps.models import Claim, Posting
 from claims.swaps.pieces import follow_the_cut, rejoin
 from claims.swaps.texts import News
 from claims.swaps.timers.reminders import reminder_for
-from notifications.built_once import built_once
 from notifications.queue.timers import arm
 
 BATCH = 1000
@@ -38,6 +37,20 @@ NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDE
 # These may change minutes that have gone: an import says what was worked, and a float must arrive
 # for the very hours that she left for.
 MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN}
+
+_TIES = """
+SELECT ARRAY(
+    SELECT claim.id FROM claims_claim claim JOIN claims_posting ON number = posting_id
+    WHERE shift_id = ANY(%(shifts)s) AND claim.id <> ALL(%(spared)s)
+        AND (claim.status = 'pending' OR undo_until > %(now)s AND NOT moved_on)
+    UNION SELECT id FROM claims_claim WHERE in_return_id = ANY(%(shifts)s) AND status = 'pending'
+), ARRAY(
+    SELECT number FROM claims_posting WHERE shift_id = ANY(%(shifts)s) AND status = 'open'
+), ARRAY(
+    SELECT id FROM claims_trade
+    WHERE status = 'proposed' AND (mine_id = ANY(%(shifts)s) OR theirs_id = ANY(%(shifts)s))
+)
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +104,22 @@ class _Step:
     rest: list[Shift]
 
 
+class _Ties(NamedTuple):
+    """The ids of what depends on some shifts staying as they are. Most shifts have none."""
+
+    claims: list[int]  # waiting for approval, or still able to be undone
+    postings: list[int]
+    trades: list[int]
+
+    @classmethod
+    def on(cls, shift_ids: list[int], now: datetime, spared_claims: list[int]) -> "_Ties":
+        if not shift_ids:
+            return cls([], [], [])
+        with connection.cursor() as cursor:
+            cursor.execute(_TIES, {"shifts": shift_ids, "now": now, "spared": spared_claims})
+            return cls(*cursor.fetchone())
+
+
 def move_hours(change: Change, *moves: Move) -> Moved:
     """Closes what the moves make untrue, cuts, moves, rejoins, and records one event for each.
 
@@ -103,10 +132,14 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     standing = [shift for shift in shifts if shift.pk]
     going = {shift.pk: Span.of(shift) for shift in standing}
     going |= {move.shift.pk: move.part for move in moves if move.part}
-    moved = Moved(news=_end_claims_on(change, going, {move.for_claim for move in moves}))
-    closed = _close_postings_on(change, going, moves)
-    if standing:
-        close_trades_on(change, set(going))
+    spared = [move.for_claim.pk for move in moves if move.for_claim]
+    moved, ties = Moved(), _Ties.on(list(going), change.now, spared)
+    if ties.claims:
+        moved.news = _end_claims(change, ties.claims, going)
+        ties = _Ties.on(list(going), change.now, spared)  # Ending a request reopens its posting.
+    closed = _close_postings(change, ties.postings, going, moves) if ties.postings else []
+    if ties.trades:
+        close_trades(change, Q(pk__in=ties.trades))
 
     steps = [_make(change, move) for move in moves]
     moved.rest = [piece for step in steps for piece in step.rest]
@@ -153,13 +186,13 @@ def _sparing_the_past(change: Change, move: Move) -> Move:
     return move
 
 
-def _end_claims_on(change: Change, going: dict[int, Span], spared: set[Claim | None]) -> list[News]:
+def _end_claims(change: Change, ids: list[int], going: dict[int, Span]) -> list[News]:
     """A request for those hours is off, and a fresh claim on them can no longer be undone."""
     news = []
-    for claim in _claims_on(set(going), change.now):
+    for claim in Claim.objects.filter(pk__in=ids).select_related("posting").order_by("pk"):
         hours = going.get(claim.posting.shift_id)
         is_touched = claim.in_return_id or (hours and hours.within(claim))
-        if claim in spared or not is_touched:
+        if not is_touched:
             continue
         if claim.status != Claim.Status.PENDING:
             Claim.objects.filter(pk=claim.pk).update(moved_on=True)
@@ -170,22 +203,8 @@ def _end_claims_on(change: Change, going: dict[int, Span], spared: set[Claim | N
     return news
 
 
-@built_once
-def _claims_on(shift_ids: set[int], now: datetime) -> ClaimQuerySet:
-    requests = Q(status=Claim.Status.PENDING) & (
-        Q(posting__shift__in=shift_ids) | Q(in_return__in=shift_ids)
-    )
-    undoable = Q(posting__shift__in=shift_ids, undo_until__gt=now, moved_on=False)
-    return Claim.objects.filter(requests | undoable).select_related("posting").order_by("pk")
-
-
-@built_once
-def _open_postings_on(shift_ids: set[int]) -> PostingQuerySet:
-    return Posting.objects.filter(shift__in=shift_ids, status=Posting.Status.OPEN)
-
-
-def _close_postings_on(
-    change: Change, going: dict[int, Span], moves: Sequence[Move]
+def _close_postings(
+    change: Change, numbers: list[int], going: dict[int, Span], moves: Sequence[Move]
 ) -> list[Posting]:
     """Closes the postings of hours that move, and posts their other hours under new numbers."""
     filled = {
@@ -195,7 +214,8 @@ def _close_postings_on(
         for one in (m.shift, m.in_return)
         if one and one.pk
     }
-    closed = [one for one in _open_postings_on(set(going)) if going[one.shift_id].within(one)]
+    still_open = Posting.objects.filter(pk__in=numbers)
+    closed = [one for one in still_open if going[one.shift_id].within(one)]
     for posting in closed:
         if posting.shift in filled:
             close_posting(posting, Posting.Status.FILLED, covered_at=change.now)

@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from operator import attrgetter
-from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db import connection
+from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.fitness import holds
 from claims.rules.quiet import Sleeper
 from claims.staff.models import Access, Membership, Person, Unit
-from notifications.built_once import built_once
-from notifications.prepared import preparing
 
 # How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
 REACH = timedelta(days=15)
@@ -63,7 +61,7 @@ class Commitments:
         self._moves: dict[int, list[list[int]]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - reach, "end": end + reach}
-        with preparing() as cursor:
+        with connection.cursor() as cursor:
             cursor.execute(_COMMITMENTS, {"people": list(people), **period})
             for person_id, leave_day, *slot, moves in cursor.fetchall():
                 if leave_day:
@@ -95,25 +93,19 @@ def qualified_shifts(
 ) -> QualifiedShifts:
     """The shifts around a period whose holders have these qualifications to the shift's end."""
     found: QualifiedShifts = defaultdict(dict)
-    rows = _held_with(frozenset(names), set(units), start, end + LONGEST_SHIFT)
+    shifts = Shift.objects.during(start, end + LONGEST_SHIFT).filter(
+        unit__in=list(units),
+        holder__memberships__unit=F("unit"),
+        holder__memberships__qualifications__has_any_keys=sorted(names),
+    )
+    rows = shifts.values_list(
+        "unit", "pk", "starts_at", "ends_at", "holder__memberships__qualifications"
+    )
     for unit_id, shift_id, starts_at, ends_at, held in rows:
         for name in held:
             if holds(valid_through(held), name, ends_at, units[unit_id].clock):
                 found[unit_id, name][shift_id] = starts_at, ends_at
     return found
-
-
-@built_once
-def _held_with(
-    names: frozenset[str], units: set[int], start: datetime, end: datetime
-) -> "QuerySet[Shift, Any]":
-    shifts = Shift.objects.during(start, end).filter(
-        unit__in=units,
-        holder__memberships__unit=F("unit"),
-        holder__memberships__qualifications__has_any_keys=sorted(names),
-    )
-    held = "holder__memberships__qualifications"
-    return shifts.values_list("unit", "pk", "starts_at", "ends_at", held)
 
 
 def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:

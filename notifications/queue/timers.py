@@ -1,15 +1,13 @@
 """A wait is a row with an absolute time. Arming and disarming join the caller's transaction."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from functools import reduce
-from operator import or_
 from typing import Generic, ParamSpec
-
-from django.db.models import Q
 
 from notifications.queue.models import QueuedJob
 from notifications.trace import current_trace
@@ -17,7 +15,7 @@ from notifications.trace import current_trace
 P = ParamSpec("P")
 
 
-_TOPICS_AT_ONCE = 200
+_gathered: "ContextVar[list[Timer] | None]" = ContextVar("gathered", default=None)
 _PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 _FIRST, _LAST = 2**31 - 1, -(2**31)
 
@@ -81,7 +79,22 @@ def chore(name: str, *, every: timedelta) -> Callable[[Callable[[], None]], Job[
     return lambda run: Job(name, run, every)
 
 
+@contextmanager
+def armed_together() -> Iterator[None]:
+    """Insert all the timers that are armed inside with one statement, at the end."""
+    timers: list[Timer] = []
+    token = _gathered.set(timers)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+    arm(*timers)
+
+
 def arm(*timers: Timer) -> None:
+    if (gathered := _gathered.get()) is not None:
+        gathered.extend(timers)
+        return
     trace = current_trace().id
     QueuedJob.objects.bulk_create(
         (
@@ -118,9 +131,8 @@ def is_due(timer: Timer) -> bool:
     return QueuedJob.objects.filter(dedupe_key=timer.key, execute_after__lte=timer.at).exists()
 
 
-def disarm(*topics: str) -> None:
-    """The timers under these topics that have yet to run."""
-    for first in range(0, len(topics), _TOPICS_AT_ONCE):
-        some = topics[first : first + _TOPICS_AT_ONCE]
-        under = reduce(or_, (Q(dedupe_key__startswith=f"{topic}/") for topic in some))
-        QueuedJob.objects.filter(under, status="queued").delete()
+def disarm(topic: str) -> None:
+    """Cancel the timers under this topic that have yet to run."""
+    if gathered := _gathered.get():
+        gathered[:] = [timer for timer in gathered if not timer.key.startswith(f"{topic}/")]
+    QueuedJob.objects.filter(dedupe_key__startswith=f"{topic}/", status="queued").delete()

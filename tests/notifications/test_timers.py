@@ -7,7 +7,7 @@ from django.db import connection
 
 from notifications.models import QueuedJob
 from notifications.queue.links import LaneDriver, Listener, connect
-from notifications.queue.timers import Lane, Timer, arm, disarm
+from notifications.queue.timers import Lane, Timer, arm, armed_together, disarm
 from notifications.queue.worker import NOTIFY_CHANNEL
 
 
@@ -66,3 +66,13 @@ def test_a_change_wakes_only_its_own_lane_and_any_other_notice_reaches_all(trans
 
     operations = [[json.loads(one)["operation"] for one in its] for its in heard.values()]
     assert operations == [["insert", "delete", "check"], ["check"]]
+
+
+def test_timers_armed_together_take_one_statement_and_can_still_be_disarmed(db):
+    with armed_together():
+        arm(timer(2027, "posting:1"))
+        arm(timer(2028, "posting:2"))
+        disarm("posting:1")
+        assert not QueuedJob.objects.exists()
+
+    assert QueuedJob.objects.get().execute_after.year == 2028

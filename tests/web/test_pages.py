@@ -190,13 +190,15 @@ def test_a_poll_that_cannot_get_its_turn_is_put_off_but_a_visit_never_is(floor):
     assert browser.get("/", headers=HTMX).status_code == 200
 
 
-def test_a_winning_claim_is_twenty_four_statements(committed_floor, django_assert_num_queries):
+def test_a_winning_claim_takes_at_most_eighteen_statements(
+    committed_floor, django_assert_max_num_queries
+):
     floor = committed_floor
     posting, browser = floor.post(floor.maria), floor.browser(floor.denise)
     path = f"/postings/{posting.number}/claim/"
     form = browser.form("/", path)
 
-    with django_assert_num_queries(24):  # BEGIN and COMMIT among them
+    with django_assert_max_num_queries(18):  # BEGIN and COMMIT among them
         assert "It's yours" in words(browser.post(path, form, headers=HTMX))
 
 
