@@ -21,7 +21,7 @@ CALLED_IN_SICK = """ AND id IN (
   SELECT shift_id FROM claims_posting WHERE status = 'open' AND absent_id IS NOT NULL
 )"""
 VACANT = """ AND holder_id IS NULL AND id NOT IN (
-  SELECT shift_id FROM claims_posting WHERE status = 'open' AND bids_close_at IS NOT NULL
+  SELECT shift_id FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
 )"""
 FLOATS = """
 SELECT id FROM claims_away

@@ -20,7 +20,7 @@ TABLES = {
     "shifts": """SELECT id, unit_id, holder_id, starts_at, ends_at, cancelled_at,
         coalesce(piece_of, id) AS whole_id FROM roster_shift""",
     "postings": """SELECT number, posting.unit_id, shift_id, giver_id, role_id, posting.starts_at,
-        posting.ends_at, status, opening, offered_to, closes_at, bids_close_at
+        posting.ends_at, status, opening, offered_to, closes_at, phase_ends_at
         FROM claims_posting posting JOIN roster_shift shift ON shift.id = shift_id""",
     "claims": "SELECT id, posting_id, taker_id, status, by_bid FROM claims_claim ORDER BY id",
     "hands": "SELECT id, posting_id, status FROM claims_hand",

@@ -25,7 +25,7 @@ SELECT number AS id, giver_id, holder_id, role_id, posting.starts_at, posting.en
 FROM claims_posting posting JOIN roster_shift shift ON shift.id = shift_id
 WHERE posting.unit_id = %(unit)s AND status = 'open' AND closes_at > now() AND offered_to IS NULL
 """
-FIRST_COME = " AND bids_close_at IS NULL"
+FIRST_COME = " AND phase_ends_at IS NULL"
 OF_A_NURSE = " AND giver_id IS NOT NULL"
 
 FREE = """

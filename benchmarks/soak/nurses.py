@@ -19,8 +19,8 @@ SELECT * FROM (
 ) latest WHERE unit_id = %(unit)s AND in_return_id IS NULL
   AND (status = 'pending' OR status = 'held' AND undo_until > now() AND NOT moved_on)
 """
-BIDDING = POSTINGS + " AND bids_close_at > now() AND held_for_id IS NULL"
-HELD_FOR_HER = POSTINGS + " AND bids_close_at > now() AND held_for_id IS NOT NULL"
+BIDDING = POSTINGS + " AND phase_ends_at > now() AND held_for_id IS NULL"
+HELD_FOR_HER = POSTINGS + " AND phase_ends_at > now() AND held_for_id IS NOT NULL"
 VACANCIES = POSTINGS + " AND giver_id IS NULL"
 PROPOSED = """
 SELECT trade.id, asked_id FROM claims_trade trade JOIN roster_shift shift ON shift.id = mine_id

@@ -20,7 +20,7 @@ WHERE status = 'unknown' AND NOT superseded AND (importance = 'essential' OR in_
   SELECT count(*) = 1 AND max(updated_at) > now() - interval '6 minutes'
   FROM notifications_attempt WHERE message_id = text.id AND status = 1
 )
-UNION ALL SELECT FROM claims_posting WHERE status = 'open' AND bids_close_at IS NOT NULL
+UNION ALL SELECT FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
   AND held_for_id IS NULL
 UNION ALL SELECT FROM notifications_attempt WHERE id::text = ANY(%(failed)s) AND status <> 5
 UNION ALL SELECT WHERE (SELECT count(*) FROM notifications_reply) < %(replies)s

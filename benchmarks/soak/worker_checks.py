@@ -52,7 +52,7 @@ def every_wait_has_its_timer(evidence):
             continue
         if not is_armed("expire_posting", number=one.number, opening=one.opening):
             yield f"Posting {one.number} is open, and nothing will expire it."
-        if one.bids_close_at and not is_armed("decide_bids", number=one.number):
+        if one.phase_ends_at and not is_armed("decide_bids", number=one.number):
             yield f"Posting {one.number} has bids, and nothing will decide them."
     for claim in evidence.claims:
         if claim.status == "pending" and not is_armed("lapse_request", claim_id=claim.id):
@@ -67,7 +67,7 @@ def every_timer_has_fired(evidence):
     undecided = {
         slots[one.number]
         for one in evidence.postings
-        if one.status == "open" and one.bids_close_at and one.bids_close_at > evidence.now - OVERDUE
+        if one.status == "open" and one.phase_ends_at and one.phase_ends_at > evidence.now - OVERDUE
     }
     for hand in evidence.hands:
         if hand.status in {"raised", "offered"} and slots[hand.posting_id] not in undecided:

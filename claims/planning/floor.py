@@ -187,7 +187,7 @@ class Floor:
             Q(posting__shift__in=shifts) | Q(in_return__in=shifts)
         )
         trades = Trade.objects.proposed().filter(Q(mine__in=shifts) | Q(theirs__in=shifts))
-        postings = self.unit.postings.posted().filter(shift__in=shifts, status=Posting.Status.OPEN)
+        postings = self.unit.postings.filter(shift__in=shifts, status=Posting.Status.OPEN)
         return [
             *(
                 f"{one.giver}'s posting of {describe(self.unit, one)}."

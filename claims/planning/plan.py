@@ -22,6 +22,7 @@ from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.people import Details
 from claims.staff.sentences import roster_edit, roster_totals
 from claims.staff.snapshot import as_of_one_moment
+from claims.swaps.models import Posting
 
 # Removing more than both of these needs an explicit yes.
 MANY_REMOVALS, LARGE_SHARE = 5, 0.25
@@ -63,7 +64,9 @@ class Plan:
         self.merge = merging(unit, self.draft, self.people, interview, now)
         self.edits = self.merge.edits
         # These are read now, because publishing closes them before it words its texts.
-        ending = unit.postings.live().filter(shift__in=[e.before for e in self.edits if e.before])
+        ending = Posting.with_trades.live().filter(
+            shift__in=[e.before for e in self.edits if e.before]
+        )
         self._posted = set(ending.values_list("shift", flat=True))
         self.first_day, self.last_day = min(self.draft.days), max(self.draft.days)
         self._compare_leave()
@@ -201,7 +204,7 @@ class Plan:
         vacant = [one for one in self.outcome.get(None, ()) if one.ends_at > self.now]
         listings = {one.pk for one in self.merge.unchanged.values()}
         listed = [one for one in vacant if isinstance(one, Shift) and one.listing_id in listings]
-        offered = set(self.unit.postings.live().filter(shift__in=listed).values_list("shift"))
+        offered = set(Posting.with_trades.live().filter(shift__in=listed).values_list("shift"))
         new: list[Entry | Shift] = [one for one in vacant if isinstance(one, Entry)]
         return new + [one for one in listed if (one.pk,) not in offered]
 

@@ -124,7 +124,7 @@ class Attention:
 
     def _untaken(self) -> PostingQuerySet:
         """Return the holders' own postings that start soon and are not taken."""
-        return Posting.objects.posted().filter(
+        return Posting.objects.filter(
             unit__in=self._ids,
             giver=F("shift__holder"),
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],

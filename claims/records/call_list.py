@@ -14,7 +14,6 @@ from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.audience import colleagues
 from claims.swaps.colleague import Colleague, Silence, in_order
-from claims.swaps.hands import is_bidding
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
 from claims.swaps.sick_calls import last_sick_call
@@ -53,7 +52,7 @@ class StayOver:
 
 def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     """The context for the charge nurse's part of a shift's page."""
-    postings = shift.postings.posted().with_details()
+    postings = shift.postings.with_details()
     posting = (
         postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
     )
@@ -102,7 +101,7 @@ def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, obje
     filling = Filling.of(unit.filling)
     return {
         "open_twins": posting.group().claimable(now).count(),
-        "is_bidding": is_bidding(posting, now),
+        "phase": posting.phase_at(now),
         "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
         "incentive": show_incentive(
             posting.incentive_label, posting.incentive_amount, unit.phone_region

@@ -19,7 +19,7 @@ from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
 from claims.swaps.guests import Guestbook
-from claims.swaps.hands import is_bidding, why_not_yet
+from claims.swaps.hands import why_not_yet
 from claims.swaps.judging import Judge
 from claims.swaps.models import LIVE, Claim, Posting, RecordLine
 from claims.swaps.texts import describe
@@ -104,7 +104,7 @@ def _cards(
             verdict=verdict,
             was_denied=was_denied,
             offers_parts=_offers_parts(posting, verdict, now),
-            bids_close_at=posting.bids_close_at if is_bidding(posting, now) else None,
+            bids_close_at=posting.phase_ends_at if posting.is_bidding(now) else None,
             may_decline=not posting.giver_id and posting.unit_id in answers.units,
         )
 
@@ -126,7 +126,7 @@ class _HerAnswers:
         self.units = {pk for pk, one in members.items() if Filling.of(one.unit.filling).keeps_order}
         self.hands: set[object] = set()
         self.said: dict[object, str] = {}
-        if any(one.bids_close_at for one in postings):
+        if not all(posting.is_first_come for posting in postings):
             raised = viewer.person.hands.filter(status="raised").select_related("posting__shift")
             self.hands = {one.posting.likeness for one in raised}
         if any(one.unit_id in self.units for one in postings):
@@ -140,7 +140,7 @@ class _HerAnswers:
             self.said = {one.posting.likeness: one.what for one in in_order}
 
     def state(self, posting: Posting, is_takeable: bool) -> State:
-        if self.hands and posting.bids_close_at and posting.likeness in self.hands:
+        if self.hands and not posting.is_first_come and posting.likeness in self.hands:
             return State.HAND_UP
         if not is_takeable:
             return State.BLOCKED
@@ -149,9 +149,9 @@ class _HerAnswers:
 
 
 def _held(posting: Posting, member: Membership) -> list[str]:
-    if posting.held_for_id != member.person_id or not posting.bids_close_at:
+    if posting.held_for_id != member.person_id or not posting.phase_ends_at:
         return []
-    return [f"Held for you until {member.unit.clock.moment(posting.bids_close_at)}."]
+    return [f"Held for you until {member.unit.clock.moment(posting.phase_ends_at)}."]
 
 
 def _is_noise(card: Card) -> bool:
@@ -198,7 +198,7 @@ def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
     """A part may fit her hours where the whole does not, but cannot mend a wrong role."""
     barred_by = {one.rule for one in verdict.findings if one.level == Level.NOT_ALLOWED}
     is_unfit = barred_by & {"role", "audience"}
-    goes_whole = posting.wants_trade or posting.bids_close_at or posting.incentive_amount
+    goes_whole = posting.wants_trade or not posting.is_first_come or posting.incentive_amount
     return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 
 

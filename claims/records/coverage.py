@@ -50,7 +50,7 @@ class Rosters:
     @cached_property
     def duties(self) -> dict[int, list[Duty]]:
         """Each unit's shifts are in order of their starts, and then of their holders' names."""
-        live = Posting.objects.posted().live().filter(unit__in=self.unit_ids)
+        live = Posting.objects.live().filter(unit__in=self.unit_ids)
         live = live.filter(closes_at__gt=self.now, ends_at__gt=self.now)
         posted = set(live.values_list("shift", flat=True))
         shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)

@@ -15,7 +15,8 @@ from claims.swaps.models import Claim, Posting, PostingQuerySet
 # A card and its verdict read only these columns of a posting, its shift and its giver.
 ON_A_CARD = [
     *["unit", "note", "starts_at", "ends_at", "closes_at", "status", "offered_to", "wants_trade"],
-    *["rest_of", "incentive_label", "incentive_amount", "bids_close_at", "held_for", "widens_at"],
+    *["rest_of", "incentive_label", "incentive_amount", "widens_at"],
+    *["phase", "phase_ends_at", "held_for"],
     *["shift__unit", "shift__holder", "shift__starts_at", "shift__ends_at", "shift__busy_until"],
     *["shift__requires", "shift__piece_of", "shift__cancelled_at"],
     *["shift__role__name", "shift__role__covered_by", "giver__name"],
@@ -46,12 +47,12 @@ def her_claims(viewer: Viewer, now: datetime) -> HerClaims:
 def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
     """Those that she may act on: her units', any widened to her, and any that she has claimed."""
     claimed = Q(pk__in=viewer.person.claims.values("posting"))
-    return Posting.objects.filter(_in_reach(viewer, now) | claimed)
+    return Posting.with_trades.filter(_in_reach(viewer, now) | claimed)
 
 
 def on_her_units(viewer: Viewer, number: int) -> Posting | None:
     """The posting with this number, if it is on one of her own units."""
-    found = next(iter(Posting.objects.filter(pk=number)), None)
+    found = next(iter(Posting.with_trades.filter(pk=number)), None)
     return found if found and found.unit_id in viewer.memberships else None
 
 
@@ -68,7 +69,7 @@ def listed_for(
         which |= Q(pk__in=asked_for)
     return [
         posting
-        for posting in _for_cards(Posting.objects.filter(which), viewer, now, claims.live)
+        for posting in _for_cards(Posting.with_trades.filter(which), viewer, now, claims.live)
         if posting.pk in asked_for
         or posting.status != Posting.Status.OPEN
         or posting.is_offered_to(me)
@@ -80,7 +81,7 @@ def listed_of(viewer: Viewer, now: datetime, claims: HerClaims, shift: Shift) ->
     """What she could claim of one shift, or take back."""
     is_open = Q(status=Posting.Status.OPEN, closes_at__gt=now) & ~Q(offered_to=[])
     which = is_open & ~Q(giver=viewer.person.pk) | Q(pk__in=list(claims.live))
-    return _for_cards(Posting.objects.filter(which, shift=shift.pk), viewer, now, claims.live)
+    return _for_cards(Posting.with_trades.filter(which, shift=shift.pk), viewer, now, claims.live)
 
 
 def with_its_twins(

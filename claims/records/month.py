@@ -98,7 +98,7 @@ class Calendar:
 
     def _marks(self, shifts: list[Shift], waiting: Iterable[Claim]) -> dict[date, list[Mark]]:
         viewer = self.viewer
-        on_offer = Posting.objects.claimable(self.now).posted()
+        on_offer = Posting.objects.claimable(self.now)
         own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
         posted = set(own.values_list("shift", flat=True))
         hers: list[tuple[Hours, Unit, str]] = [

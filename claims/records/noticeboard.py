@@ -11,7 +11,7 @@ from notifications.channels.sms.optouts import stopped_phones
 
 
 def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
-    postings = Posting.objects.posted().claimable(now).filter(unit=unit_id).order_by("starts_at")
+    postings = Posting.objects.claimable(now).filter(unit=unit_id).order_by("starts_at")
     return postings.values_list(
         "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
     )

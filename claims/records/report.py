@@ -74,7 +74,7 @@ def _outcomes_by_week(
 ) -> tuple[dict[date, list[float]], dict[date, list[timedelta]]]:
     """The share of each posting that was covered, and how long those covered in full waited."""
     families = defaultdict(list)
-    recent = unit.postings.posted().filter(posted_at__gte=weeks.since, ends_at__gte=weeks.since)
+    recent = unit.postings.filter(posted_at__gte=weeks.since, ends_at__gte=weeks.since)
     for posting in recent.prefetch_related("claims").order_by("pk"):
         families[posting.first_number].append(posting)
     shares: dict[date, list[float]] = defaultdict(list)

@@ -139,7 +139,7 @@ class Whereabouts:
             self._afoot[claim.posting.shift_id].append(asked)
 
     def _load_postings(self, pieces: list[Shift], now: datetime) -> None:
-        unclaimed = Posting.objects.filter(
+        unclaimed = Posting.with_trades.filter(
             shift__in=[piece.pk for piece in pieces],
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
         )

@@ -41,7 +41,7 @@ def approve_claim(
                 "There is more to weigh than you were shown. See the board, and decide there.",
             )
 
-        Posting.objects.filter(pk=claim.posting_id).update(
+        Posting.with_trades.filter(pk=claim.posting_id).update(
             status=Posting.Status.CLAIMED, covered_at=change.now
         )
         cancel_posting_timers(claim.posting)

@@ -23,7 +23,7 @@ MOST_NAMED = 3
 def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
     """She is not asked again, for it or its twins. She can still claim it."""
     with changing(posting.unit_id, by=by) as change:
-        posting = Posting.objects.with_details().get(pk=posting.pk)
+        posting = posting.reloaded()
         if change.is_by(posting.giver_id):
             raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was done.")
         if by.claims.filter(posting__in=posting.group(), status__in=STANDING).exists():
@@ -37,7 +37,7 @@ def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
 def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> None:
     """A later outcome stands over an earlier one, so a wrong tap is put right by the right one."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
-        posting = Posting.objects.with_details().get(pk=posting.pk)
+        posting = posting.reloaded()
         if not Audience(posting, change.unit, change.now).among([person.pk]):
             raise Refusal(Code.NOT_OFFERED, f"It is not offered to {person.name}.")
         _log(change, posting, person, outcome, BY_PHONE)

@@ -87,6 +87,8 @@ def what_would_stop(action: Callable[[], object]) -> str:
 
 def is_tied_up(shift: Shift, hours: Hours) -> bool:
     """Some of these hours are on offer, or have been asked for."""
-    on_offer = shift.postings.filter(status=Posting.Status.OPEN).overlapping(hours)
+    on_offer = Posting.with_trades.filter(shift=shift, status=Posting.Status.OPEN).overlapping(
+        hours
+    )
     asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
     return on_offer.exists() or asked_for.exists()

@@ -16,7 +16,6 @@ from claims.swaps.hands import (
     BY_TEXT,
     CLOSED_WITH_NO_WINNER,
     ON_THE_WEB,
-    is_bidding,
     raise_hand,
     require_whole,
     settle_her_hands,
@@ -78,7 +77,7 @@ def claim_posting(
         verdict = judge.taking(member, posting.shift, hours)
         if not verdict.allowed:
             raise Refusal(verdict.refusal_code, f"You cannot take this shift. {verdict.reasons}")
-        if is_bidding(posting, change.now):
+        if posting.is_bidding(change.now):
             return raise_hand(change, posting, by, how=BY_TEXT if asked_at else ON_THE_WEB)
         claim = Claim(
             posting=posting,
@@ -106,7 +105,7 @@ def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = Fals
     )
     if is_guest:
         sign_in_guest(change, claim.taker, posting.shift.role)
-    if claim.by_bid or posting.bids_close_at or Filling.of(change.unit.filling).bid_minutes:
+    if claim.by_bid or not posting.is_first_come or Filling.of(change.unit.filling).bid_minutes:
         settle_her_hands(change, claim)
     cancel_posting_timers(posting)
     repost_the_rest(change, posting, without=claim)
@@ -119,7 +118,7 @@ def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = Fals
 
 def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
     """The one statement that picks the winner. Only the claim that changes the row has won."""
-    still_open = Posting.objects.filter(
+    still_open = Posting.with_trades.filter(
         pk=posting.pk, status=Posting.Status.OPEN, closes_at__gt=now
     )
     covered_at = now if status == Posting.Status.CLAIMED else None
@@ -172,7 +171,7 @@ def _require_her_turn(change: Change, by: Person, posting: Posting, *, means_to_
         if posting.group_hands().filter(person=by, status=Hand.Status.RAISED).exists():
             raise AlreadyDone("Your hand is up, and bidding has closed. You will hear shortly.")
         raise Refusal(Code.TOO_LATE, why)
-    if means_to_bid and not is_bidding(posting, change.now):
+    if means_to_bid and not posting.is_bidding(change.now):
         raise Refusal(Code.CHANGED, CLOSED_WITH_NO_WINNER)
 
 
@@ -206,13 +205,13 @@ def _where_they_are_on_offer(
 
     Hours keep being offered when those beside them go or come back, under another number.
     """
-    named = Posting.objects.with_details().get(pk=named.pk)
+    named = named.reloaded()
     if twin := None if named.giver_id else _best_twin(change, person, named):
         return twin
     if named.status_at(change.now) == Posting.Status.OPEN:
         return named
     if named.status not in {Posting.Status.WITHDRAWN, Posting.Status.EXPIRED}:
-        for posting in Posting.objects.with_details().with_its_rest(named).claimable(change.now):
+        for posting in named.family().with_details().claimable(change.now):
             if Span.of(posting).covers(hours):
                 return posting
     raise _too_late(person, named, change.now)
@@ -228,9 +227,9 @@ def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None
         return None  # a repeat never takes a second, and the rules would refuse the overlap
 
     def preference(one: Posting) -> tuple[bool, ...]:
-        is_shut = bool(one.bids_close_at) and not is_bidding(one, now)
+        is_shut = one.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}
         is_hers = one.held_for_id == person.pk
-        return not is_hers, is_shut, one != named, not one.is_widened(now), is_bidding(one, now)
+        return not is_hers, is_shut, one != named, not one.is_widened(now), one.is_bidding(now)
 
     still_open = [one for one in twins if one.status_at(now) == Posting.Status.OPEN]
     # The last goes first, since the first is the one whose offers are on their way.
@@ -254,7 +253,7 @@ def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
     if posting.is_for_all_comers:  # she may have a twin, whose number she never saw
         won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
         posting = won.posting if won else posting
-    family, shift = Posting.objects.with_its_rest(posting), posting.shift
+    family, shift = posting.family(), posting.shift
     hers = person.claims.filter(posting__in=family).overlapping(posting)
     if hers.pending().exists():
         return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")

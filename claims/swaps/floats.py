@@ -210,4 +210,4 @@ def _terms_before(vacancy: Shift) -> Terms:
         shift__in=Shift.objects.pieces_of(vacancy), giver=None, status=Posting.Status.FILLED
     )
     last = filled.overlapping(vacancy).order_by("pk").last()
-    return replace(Terms.of(last), rest_of_id=None, bids_close_at=None) if last else Terms()
+    return replace(Terms.of(last).first_come(), rest_of_id=None) if last else Terms()

@@ -19,20 +19,15 @@ CLOSED_WITH_NO_WINNER = (
 )
 
 
-def is_bidding(posting: Posting, now: datetime) -> bool:
-    return bool(posting.bids_close_at and now < posting.bids_close_at and not posting.held_for_id)
-
-
 def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
-    """Between the close of bidding and first come, it is for those who raised a hand."""
-    close = posting.bids_close_at
-    if not close or is_bidding(posting, now):
-        return ""
-    if posting.held_for_id and now < close:
-        until = posting.unit.clock.moment(close)
-        is_hers = posting.held_for_id == person_id
-        return "" if is_hers else f"It is held for the next nurse in order until {until}."
-    return BEING_DECIDED if posting.group_hands().in_line().exists() else ""
+    """Between the close of bidding and first come, a vacancy is only for those who bid."""
+    match posting.phase_at(now):
+        case Posting.Phase.HELD if posting.phase_ends_at and posting.held_for_id != person_id:
+            until = posting.unit.clock.moment(posting.phase_ends_at)
+            return f"It is held for the next nurse in order until {until}."
+        case Posting.Phase.DECIDING if posting.group_hands().in_line().exists():
+            return BEING_DECIDED
+    return ""
 
 
 def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) -> Hand:
@@ -92,7 +87,7 @@ def let_down(change: Change, hands: Iterable[Hand], why: str, *, stays_in_line: 
 
 
 def require_whole(posting: Posting) -> None:
-    if posting.bids_close_at:
+    if not posting.is_first_come:
         raise Refusal(Code.NOT_OFFERED, "A hand is raised for the whole shift, not for a part.")
     if posting.incentive_amount:
         raise Refusal(Code.NOT_OFFERED, "Its incentive is for the whole shift, so take all of it.")
@@ -101,5 +96,5 @@ def require_whole(posting: Posting) -> None:
 def _end(change: Change, hand: Hand) -> None:
     Hand.objects.filter(pk=hand.pk).update(status=Hand.Status.DOWN)
     for held in hand.posting.group().claimable(change.now).filter(held_for=hand.person_id):
-        Posting.objects.filter(pk=held.pk).update(held_for=None, bids_close_at=change.now)
+        held.set_phase(Posting.Phase.DECIDING, until=change.now)
         arm(decision_timer(held, change.now))

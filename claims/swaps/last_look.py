@@ -86,7 +86,7 @@ class _Leaving:
 
     @cached_property
     def posting(self) -> Posting:
-        return Posting.objects.with_details().get(pk=self.subject_id)
+        return Posting.with_trades.with_details().get(pk=self.subject_id)
 
     @cached_property
     def hand(self) -> Hand:

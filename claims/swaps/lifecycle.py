@@ -34,11 +34,15 @@ class Terms:
     incentive_label: str = ""
     incentive_amount: Decimal = Decimal()
     widens_at: datetime | None = None
-    bids_close_at: datetime | None = None
+    phase: str = Posting.Phase.FIRST_COME
+    phase_ends_at: datetime | None = None
 
     @classmethod
     def of(cls, posting: Posting) -> "Terms":
         return cls(**{name: getattr(posting, name) for name in vars(cls())})
+
+    def first_come(self) -> "Terms":
+        return replace(self, phase=Posting.Phase.FIRST_COME, phase_ends_at=None)
 
 
 def closing_time(shift: Shift, hours: Hours) -> datetime:
@@ -47,7 +51,7 @@ def closing_time(shift: Shift, hours: Hours) -> datetime:
 
 
 def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Posting:
-    posting = Posting.objects.create(
+    posting = Posting.with_trades.create(
         unit=change.unit,
         shift=shift,
         giver=shift.holder,
@@ -74,11 +78,12 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
         posting.widens_at = min(
             [own, *(one.widens_at for one in [posting, *twins] if one.widens_at)]
         )
+        posting.save(update_fields=["widens_at"])
     if filling.bid_minutes and not posting.is_urgent(now):
-        bidding = [at for one in twins if (at := one.bids_close_at) and not one.held_for_id]
+        bidding = [twin.phase_ends_at for twin in twins if twin.phase != Posting.Phase.HELD]
         own_close = filling.bids_close_at(now, posting.urgent_at, unit.clock)
-        posting.bids_close_at = max(bidding, default=own_close)
-    posting.save(update_fields=["widens_at", "bids_close_at"])
+        if closes_at := max(filter(None, bidding), default=own_close):
+            posting.set_phase(Posting.Phase.BIDDING, until=closes_at)
 
 
 def decision_timer(posting: Posting, at: datetime) -> Timer:
@@ -91,8 +96,9 @@ def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Post
     if posting.only_carries_trades or change.now >= closing_time(shift, hours):
         return None
     terms = replace(Terms.of(posting), rest_of_id=posting.first_number)
-    if posting.held_for_id or hours.starts_at - (terms.bids_close_at or change.now) < URGENT_WITHIN:
-        terms = replace(terms, bids_close_at=None)
+    is_too_near = hours.starts_at - (terms.phase_ends_at or change.now) < URGENT_WITHIN
+    if posting.phase == Posting.Phase.HELD or is_too_near:
+        terms = terms.first_come()
     return open_posting(change, shift, hours, terms)
 
 
@@ -103,7 +109,7 @@ def repost_the_rest(change: Change, posting: Posting, *, without: Hours) -> None
 
 def offer_again(change: Change, claim: Claim) -> None:
     """The hours of a claim that has ended go back on offer, as one with any beside them."""
-    family = list(Posting.objects.with_its_rest(claim.posting).order_by("pk"))
+    family = list(claim.posting.family().order_by("pk"))
     posting = next(one for one in family if one == claim.posting)
     shift, hours = posting.shift, Span.of(claim)
     if change.now >= closing_time(shift, hours):
@@ -138,9 +144,10 @@ def join_postings(change: Change, family: list[Posting], posting: Posting, hours
 
 def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
     has_next_hand = posting.is_for_all_comers and posting.group_hands().in_line().exists()
-    Posting.objects.filter(pk=posting.pk).update(
+    Posting.with_trades.filter(pk=posting.pk).update(
         status=Posting.Status.OPEN,
-        bids_close_at=change.now if has_next_hand else None,
+        phase=Posting.Phase.DECIDING if has_next_hand else Posting.Phase.FIRST_COME,
+        phase_ends_at=change.now if has_next_hand else None,
         held_for=None,
         shift=shift,
         closes_at=closing_time(shift, posting),
@@ -159,7 +166,7 @@ def _arm_timers(change: Change, posting: Posting) -> None:
         wave_timer(posting, change.now),
         *warnings_for(posting, change),
         expire_posting.timer(posting.closes_at, topic, number=number, opening=posting.opening),
-        *(decision_timer(posting, max(at, change.now)) for at in [posting.bids_close_at] if at),
+        *(decision_timer(posting, max(at, change.now)) for at in [posting.phase_ends_at] if at),
     )
 
 
@@ -178,7 +185,7 @@ def _leaves_something_to_do(vacancy: Posting) -> bool:
 def close_posting(
     posting: Posting, status: Posting.Status, covered_at: datetime | None = None
 ) -> None:
-    Posting.objects.filter(pk=posting.pk).update(status=status, covered_at=covered_at)
+    Posting.with_trades.filter(pk=posting.pk).update(status=status, covered_at=covered_at)
     cancel_posting_timers(posting)
 
 
@@ -194,7 +201,7 @@ def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.C
 
 def _withdraw_if_pointless(posting: Posting) -> None:
     """A posting made only to carry trades to colleagues has no life without them."""
-    only_for_trades = Posting.objects.filter(
+    only_for_trades = Posting.with_trades.filter(
         pk=posting.pk, status=Posting.Status.OPEN, offered_to=[]
     )
     if only_for_trades.exists() and not posting.trades.proposed().exists():

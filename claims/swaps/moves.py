@@ -214,7 +214,7 @@ def _close_postings(
         for one in (m.shift, m.in_return)
         if one and one.pk
     }
-    still_open = Posting.objects.filter(pk__in=numbers)
+    still_open = Posting.with_trades.filter(pk__in=numbers)
     closed = [one for one in still_open if going[one.shift_id].within(one)]
     for posting in closed:
         if posting.shift in filled:

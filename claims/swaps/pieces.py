@@ -19,10 +19,10 @@ def follow_the_cut(pieces: Sequence[Shift]) -> None:
     """Each posting of the first piece goes to the one that has most of its hours."""
     claims = Claim.objects.filter(posting__shift=pieces[0], status__in=STANDING)
     claimed = {claim.posting_id: claim for claim in claims}
-    for posting in pieces[0].postings.all():
+    for posting in Posting.with_trades.filter(shift=pieces[0]):
         hours = claimed.get(posting.pk, posting)
         if (piece := max(pieces, key=partial(_shared, hours))) != pieces[0]:
-            Posting.objects.filter(pk=posting.pk).update(shift=piece)
+            Posting.with_trades.filter(pk=posting.pk).update(shift=piece)
 
 
 def _shared(one: Hours, other: Hours) -> timedelta:
@@ -38,7 +38,7 @@ def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
         kept = join_pieces(run, change.now)
         Shift.objects.bulk_update(run, COLUMNS)
         Shift.objects.filter(joined_into__in=run).update(joined_into=kept)
-        Posting.objects.filter(shift__in=run).update(shift=kept)
+        Posting.with_trades.filter(shift__in=run).update(shift=kept)
         now_part_of |= {piece.pk: kept for piece in run}
     return now_part_of
 
@@ -50,5 +50,5 @@ def free_to_join() -> ShiftQuerySet:
     requests = Claim.objects.pending().filter(
         Q(in_return=piece) | Q(posting__shift=piece, in_return__isnull=False)
     )
-    for_trade = Posting.objects.live().filter(shift=piece, wants_trade=True)
+    for_trade = Posting.with_trades.live().filter(shift=piece, wants_trade=True)
     return Shift.objects.standing().filter(~Exists(trades), ~Exists(requests), ~Exists(for_trade))

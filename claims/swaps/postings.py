@@ -96,10 +96,10 @@ def post_vacancy(
 def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -> None:
     """The hours that its number named, or a part of them, come off offer wherever they now are."""
     with changing(posting.unit_id, by=by) as change:
-        posting = Posting.objects.with_details().get(pk=posting.pk)
+        posting = posting.reloaded()
         is_hers, hours = change.is_by(posting.giver_id), part or Span.of(posting)
         change.require(Access.NURSE if is_hers else Access.CHARGE)
-        family = Posting.objects.with_its_rest(posting)
+        family = posting.family()
         _require_withdrawable(change, posting, hours)
         why = "is off, because the posting was withdrawn"
         news = [
@@ -120,7 +120,7 @@ def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -
 
 
 def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None:
-    family = Posting.objects.with_its_rest(posting)
+    family = posting.family()
     still_open = list(family.claimable(change.now).overlapping(hours))
     claims = Claim.objects.filter(posting__in=family).overlapping(hours)
     if posting.status == Posting.Status.FILLED or claims.filter(status=Claim.Status.HELD).exists():
@@ -200,7 +200,8 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
 
 
 def _require_not_posted(change: Change, shift: Shift, hours: Span) -> None:
-    open_ones = list(shift.postings.filter(status=Posting.Status.OPEN).overlapping(hours))
+    still_open = Posting.with_trades.filter(shift=shift, status=Posting.Status.OPEN)
+    open_ones = list(still_open.overlapping(hours))
     asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
     if any(one.only_carries_trades for one in open_ones):
         raise Refusal(

@@ -169,7 +169,7 @@ def _point_to(kept: Person, *, instead_of: Person) -> None:
         instead_of.wishes.filter(day=wished.day, weekday=wished.weekday).delete()
     for relation in Person._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
-            rows, name = relation.field.model._default_manager, relation.field.name
+            rows, name = relation.field.model._base_manager, relation.field.name
             rows.filter(**{name: instead_of}).update(**{name: kept})
     Claim.objects.filter(taker=kept, posting__giver=kept).update(moved_on=True)  # nothing to undo
     for posting in Posting.objects.filter(offered_to__contains=[instead_of.pk]):

@@ -39,7 +39,7 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
         change.lock_people(*standing.values_list("holder", flat=True).distinct())
         current = standing.filter(ends_at__gt=change.now - OVER_EVERYWHERE)
         shifts = current.select_related("holder", "role").in_bulk()
-        on_offer = change.unit.postings.filter(status=Posting.Status.OPEN, shift__in=current)
+        on_offer = Posting.with_trades.filter(status=Posting.Status.OPEN, shift__in=current)
         live = list(on_offer.order_by("pk"))
         try:
             with transaction.atomic(), checking_overlaps_afterward():

@@ -70,7 +70,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
         change.lock_people(trade.proposer_id, trade.asked_id)
 
         # Whichever shift carries the posting, the other is claimed with in return.
-        posting = Posting.objects.with_details().get(pk=trade.posting_id)
+        posting = trade.posting.reloaded()
         in_return, taker = (theirs, by) if posting.shift == mine else (mine, trade.proposer)
         verdict = _verdict(change, in_return, posting.shift)
         Trade.objects.filter(pk=trade.pk).update(status=Trade.Status.AGREED)
@@ -100,11 +100,10 @@ def decline_trade(*, by: Person, trade: Trade) -> None:
 def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Posting:
     """The posting that the trade will win: her colleague's call for trades, or else her own."""
     if wanted := theirs.postings.claimable(change.now).filter(wants_trade=True).first():
-        if wanted.is_offered_to(proposer.pk):
-            return wanted
-        if wanted.offered_to:
+        if not wanted.is_offered_to(proposer.pk):
             raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
-    own = mine.postings.claimable(change.now).order_by("pk").first()
+        return wanted
+    own = Posting.with_trades.filter(shift=mine).claimable(change.now).order_by("pk").first()
     if own and own.is_part:
         raise Refusal(
             Code.TIED_UP, "Part of your shift is posted. Withdraw that to trade the whole of it."

@@ -42,7 +42,7 @@ def undo_claim(
 ) -> Hand | None:
     """`seen` is the hours that her page said she had claimed. Returns her hand, if it was that."""
     with changing(posting.unit_id, by=by) as change:
-        posting = Posting.objects.with_details().get(pk=posting.pk)
+        posting = posting.reloaded()
         claim = _her_last_claim(by, posting)
         has_claim = claim and claim.status in STANDING
         if not has_claim and (lowered := lower_hand(change, posting, by.pk)):
@@ -69,7 +69,7 @@ def undo_claim(
 def _her_last_claim(person: Person, posting: Posting) -> Claim | None:
     # A number whose hours had rejoined others was claimed as part of the whole.
     by_its_hours = Q(
-        posting__in=Posting.objects.with_its_rest(posting),
+        posting__in=posting.family(),
         starts_at=posting.starts_at,
         ends_at=posting.ends_at,
     )

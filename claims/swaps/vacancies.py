@@ -60,7 +60,7 @@ def widen(*, by: Actor, posting: Posting) -> None:
 
 def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posting]]:
     """The vacancy as it is under the lock, and those of its group that are open."""
-    posting = Posting.objects.with_details().get(pk=posting.pk)
+    posting = posting.reloaded()
     still_open = list(posting.group().claimable(change.now).order_by("pk"))
     if not posting.is_for_all_comers or posting not in still_open:
         raise Refusal(Code.CHANGED, "This is not an open vacancy any more, so nothing was changed.")

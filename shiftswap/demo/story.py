@@ -167,7 +167,7 @@ class Story:
         for match in trades.best(
             5, [one for one in trades.pairings if one.her.person.name in wanted]
         ):
-            if not match.theirs.postings.exists():
+            if not Posting.with_trades.filter(shift=match.theirs).exists():
                 asked = match.pairing.her.person
                 return propose_trade(by=me.person, mine=mine, theirs=match.theirs, asked=asked)
         return None

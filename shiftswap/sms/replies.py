@@ -164,7 +164,7 @@ def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> N
         elif isinstance(
             hand := claim_posting(by=me, posting=posting, asked_at=reply.sent_at), Hand
         ):
-            closes = posting.unit.clock.moment(hand.posting.bids_close_at or reply.now)
+            closes = posting.unit.clock.moment(hand.posting.phase_ends_at or reply.now)
             says = (
                 f"your hand is up for {hours}. It is not yours yet. Bids close {closes}, and we "
                 f"will tell you then. Reply UNDO {number} to lower it."

@@ -92,4 +92,4 @@ def test_a_sick_call_in_three_taps(floor, phone):
 
     expect(grace.get_by_role("heading", name="It is a vacancy")).to_be_visible()
     expect(grace.get_by_label("Call Denise")).to_have_attribute("href", f"tel:{floor.denise.phone}")
-    assert Posting.objects.get(status="open").absent == floor.maria
+    assert Posting.with_trades.get(status="open").absent == floor.maria

@@ -102,20 +102,20 @@ class AFloorAtWork:
 
     @rule(which=choice)
     def withdraw(self, which):
-        if one := pick(Posting.objects.live(), which):
+        if one := pick(Posting.with_trades.live(), which):
             self.attempt(
                 postings.withdraw_posting, by=self.floor.pat, posting=one, moves_shifts=False
             )
 
     @rule(3, which=choice, nurse=choice, part=choice)
     def claim(self, which, nurse, part):
-        if one := pick(Posting.objects.live(), which):
+        if one := pick(Posting.with_trades.live(), which):
             hours = part_of(one.shift, one, part)
             self.attempt(self.floor.claim, person=self.a_nurse(nurse), posting=one, part=hours)
 
     @rule(which=choice, nurse=choice)
     def claim_by_text_whatever_its_state(self, which, nurse):
-        sms = self.floor.reply(self.a_nurse(nurse), f"TAKE {pick(Posting.objects, which).pk}")
+        sms = self.floor.reply(self.a_nurse(nurse), f"TAKE {pick(Posting.with_trades, which).pk}")
         once = promises.everything()
         self.floor.twilio.forward(sms, "http://testserver")
         assert promises.everything() == once

@@ -3,7 +3,7 @@ import csv
 from tests.support.installation import eventually, phone_number, weeks_ahead
 
 CLOSE_NOW = """
-UPDATE claims_posting SET bids_close_at = now();
+UPDATE claims_posting SET phase_ends_at = now();
 UPDATE pgqueuer SET execute_after = now() WHERE headers ->> 'job' = 'decide_bids'
 """
 BLOCKED = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'claims_claim'::regclass"

@@ -25,7 +25,7 @@ def nurses_taps(nurse, dice):
         others = mine.unit.shifts.exclude(holder=nurse).exclude(holder=None)
         if theirs := any_of(others, dice):
             yield "/trades/", {"mine": mine.pk, "theirs": theirs.pk, "asked": theirs.holder_id}
-    if posting := any_of(Posting.objects.live().exclude(giver=nurse), dice):
+    if posting := any_of(Posting.with_trades.live().exclude(giver=nurse), dice):
         yield f"/postings/{posting.pk}/claim/", {}
     if trade := any_of(Trade.objects.proposed().filter(asked=nurse), dice):
         yield f"/trades/{trade.pk}/accept/", {}

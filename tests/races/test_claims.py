@@ -60,7 +60,7 @@ def test_posting_from_several_tabs_leaves_one_live_posting(floor):
     results = together(*[partial(post_shift, by=floor.maria, shift=shift)] * 5)
 
     assert refusal_codes(results) == [Code.ALREADY_DONE] * 4
-    assert Posting.objects.count() == 1
+    assert Posting.with_trades.count() == 1
 
 
 def test_a_claim_and_a_withdrawal_do_not_both_happen(floor):
@@ -150,7 +150,7 @@ def test_of_two_who_race_for_overlapping_parts_one_wins(floor):
 
     [refusal] = refusals(results)
     assert refusal.code == Code.TAKEN
-    assert_names(str(refusal), str(Posting.objects.get(status="open").number))
+    assert_names(str(refusal), str(Posting.with_trades.get(status="open").number))
     assert Shift.objects.filter(holder=floor.maria).count() == 1
     assert Shift.objects.count() == 2
 

@@ -32,7 +32,7 @@ def a_claim():
         revisions=[revision(ANN), revision(BEA)],
     )
     vars(evidence.events[0]).update(shift_id=7, other_shift_ids=[])
-    vars(evidence.postings[0]).update(opening=1, offered_to=None, bids_close_at=None)
+    vars(evidence.postings[0]).update(opening=1, offered_to=None, phase_ends_at=None)
     evidence.postings[0].closes_at = HOURS.starts_at
     evidence.journal.taps = [
         Tap("claim", "tap", DONE, "form", saw=(ANN.id, *HOURS)),

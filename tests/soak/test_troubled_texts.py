@@ -68,7 +68,7 @@ class Ward:
         if self.dice.random() < 0.7:
             shift = self.held()
             post_shift(by=shift.holder, shift=shift)
-        posting = self.any(Posting.objects.claimable(database_now()))
+        posting = self.any(Posting.with_trades.claimable(database_now()))
         self.floor.claim(self.dice.choice(self.nurses), posting, part=self.some_of(posting.shift))
 
     def undo(self):

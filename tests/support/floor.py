@@ -132,7 +132,7 @@ class Floor:
     # Acting
 
     def claim(self, person, posting, **options):
-        return claim_posting(by=person, posting=Posting.objects.get(pk=posting.pk), **options)
+        return claim_posting(by=person, posting=Posting.with_trades.get(pk=posting.pk), **options)
 
     def publish(self, content, **answers):
         """Answers are given by kind, or as a dict for each subject of a kind."""
@@ -203,7 +203,7 @@ class Floor:
         return f"/units/{self.unit.pk}/{path}"
 
     def status(self, posting):
-        return Posting.objects.get(pk=posting.pk).status
+        return Posting.with_trades.get(pk=posting.pk).status
 
     def texts(self, person):
         """What has reached her phone since the test last looked."""

@@ -32,7 +32,7 @@ def one_winner_and_only_she_is_confirmed():
     claims = list(Claim.objects.select_related("posting"))
     winners = Counter(one.posting_id for one in claims if one.status in {"held", "pending"})
     assert set(winners.values()) <= {1}
-    for posting in Posting.objects.all():
+    for posting in Posting.with_trades.all():
         assert (posting.status in {"claimed", "pending"}) == (posting.pk in winners)
 
     earned, phones = Counter(), dict(Person.objects.values_list("pk", "phone"))
@@ -66,7 +66,7 @@ def nobody_is_in_two_places():
 
 
 def whatever_is_on_offer_is_still_its_holders():
-    afoot = [(one.shift, one, one) for one in Posting.objects.filter(status="open")]
+    afoot = [(one.shift, one, one) for one in Posting.with_trades.filter(status="open")]
     afoot += [(one.posting.shift, one.posting, one) for one in Claim.objects.pending()]
     for shift, posting, hours in afoot:
         assert (shift.holder_id, shift.cancelled_at) == (posting.giver_id, None)
@@ -84,7 +84,7 @@ def every_wait_has_its_timer():
     armed = defaultdict(list)
     for headers in QueuedJob.objects.values_list("headers", flat=True):
         armed[headers["job"]].append(headers["arguments"])
-    for posting in Posting.objects.filter(status="open"):
+    for posting in Posting.with_trades.filter(status="open"):
         assert {"number": posting.pk, "opening": posting.opening} in armed["expire_posting"]
     for claim in Claim.objects.pending():
         assert {"number": claim.posting_id, "claim_id": claim.pk} in armed["lapse_request"]

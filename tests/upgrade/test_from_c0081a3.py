@@ -183,7 +183,7 @@ def check_people(floor):
 
 
 def check_open_shifts(floor):
-    still_open = floor.unit.postings.posted().claimable(RELEASE.dumped_at)
+    still_open = floor.unit.postings.claimable(RELEASE.dumped_at)
     labels = ["widened", "widens_later", "held", "no_bids", "bidding", "bidding_twin"]
     expected = {NUMBERS[label] for label in [*labels, "rest", "sick_call"]}
     assert set(still_open.values_list("number", flat=True)) == expected
@@ -520,7 +520,7 @@ def waiting_webhook_delivery():
 
 
 def posting(label):
-    return Posting.objects.get(pk=NUMBERS[label])
+    return Posting.with_trades.get(pk=NUMBERS[label])
 
 
 def claim_on(label):

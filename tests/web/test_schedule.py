@@ -176,7 +176,7 @@ def test_an_open_shift_is_offered_with_one_tick(floor, pat):
 
     pat.browser.post(pat.review, pat.browser.form(pat.review, pat.review) | {"offer-open": "on"})
 
-    assert Posting.objects.get().shift.holder is None
+    assert Posting.with_trades.get().shift.holder is None
 
 
 def test_a_later_file_keeps_what_she_changed_here(floor, pat):

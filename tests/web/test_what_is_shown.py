@@ -243,7 +243,7 @@ def test_post_on_a_page_left_open_says_that_the_shift_has_changed_hands(floor):
 
 def test_hours_back_on_offer_under_an_earlier_number_are_not_reported_as_covered(floor):
     def take(person, hours):
-        [posting] = Posting.objects.filter(status="open").overlapping(floor.span(WED, hours))
+        [posting] = Posting.with_trades.filter(status="open").overlapping(floor.span(WED, hours))
         floor.claim(person, posting, part=floor.span(WED, hours))
         return posting
 

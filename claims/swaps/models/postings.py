@@ -26,22 +26,26 @@ class PostingQuerySet(models.QuerySet["Posting"]):
     def live(self) -> "PostingQuerySet":
         return self.filter(status__in=LIVE)
 
-    def posted(self) -> "PostingQuerySet":
-        """Not those that only carry trades, which are between the nurses in them."""
-        return self.exclude(offered_to=[])
-
     def overlapping(self, hours: Hours) -> "PostingQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def with_its_rest(self, *postings: "Posting") -> "PostingQuerySet":
         """Every number that the same offers have gone under."""
-        return self.first_offered_as({posting.first_number for posting in postings})
-
-    def first_offered_as(self, numbers: set[int]) -> "PostingQuerySet":
+        numbers = {posting.first_number for posting in postings}
         return self.filter(Q(pk__in=numbers) | Q(rest_of__in=numbers))
 
     def with_details(self) -> "PostingQuerySet":
         return self.select_related("shift__role", "shift__holder", "giver")
+
+
+class PostedManager(models.Manager["Posting"]):
+    """Hides the postings that only carry a direct trade, which is private to the nurses in it."""
+
+    def get_queryset(self) -> models.QuerySet["Posting"]:
+        return super().get_queryset().exclude(offered_to=[])
+
+
+PostingManager = PostedManager.from_queryset(PostingQuerySet)
 
 
 class Posting(models.Model):
@@ -55,6 +59,14 @@ class Posting(models.Model):
         JOINED = "joined"  # its hours went back on offer with those beside them, as another number
         WITHDRAWN = "withdrawn"
         EXPIRED = "expired"
+
+    class Phase(models.TextChoices):
+        """How the winner of an open posting is chosen. Only a vacancy is ever not first come."""
+
+        FIRST_COME = "first come"
+        BIDDING = "bidding"
+        DECIDING = "deciding"  # a timer is about to award it, or reserve it for the next bidder
+        HELD = "held"  # reserved for the next bidder, after a winner dropped out
 
     number = models.BigAutoField(primary_key=True)  # as in TAKE 482; its terms never change
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="postings", db_index=False)
@@ -82,8 +94,8 @@ class Posting(models.Model):
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
     incentive_amount = amount_field()
     widens_at = models.DateTimeField(null=True)  # to the pool and sister units
-    # While it is set, it is not first come: hands are being raised, or it is held for the next.
-    bids_close_at = models.DateTimeField(null=True)
+    phase = models.TextField(choices=Phase, default=Phase.FIRST_COME, db_default=Phase.FIRST_COME)
+    phase_ends_at = models.DateTimeField(null=True)
     held_for = models.ForeignKey(
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
@@ -96,7 +108,8 @@ class Posting(models.Model):
     opening = models.PositiveIntegerField(default=1)
     wave = models.PositiveIntegerField(default=1)
 
-    objects = PostingQuerySet.as_manager()
+    objects = PostingManager()
+    with_trades = PostingQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -107,7 +120,13 @@ class Posting(models.Model):
                     (period("starts_at", "ends_at"), RangeOperators.OVERLAPS),
                 ],
                 condition=Q(status="open"),
-            )
+            ),
+            models.CheckConstraint(
+                name="phase_has_its_terms",
+                condition=Q(phase="first come", phase_ends_at=None, held_for=None)
+                | Q(phase__in=["bidding", "deciding"], phase_ends_at__isnull=False, held_for=None)
+                | Q(phase="held", phase_ends_at__isnull=False, held_for__isnull=False),
+            ),
         ]
         indexes = [models.Index(name="posting_by_unit", fields=["unit", "ends_at"])]
 
@@ -147,10 +166,18 @@ class Posting(models.Model):
         slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
         return *slot, self.incentive_label, self.incentive_amount
 
+    def reloaded(self) -> "Posting":
+        """Read this posting again, with its shift and its giver."""
+        return Posting.with_trades.with_details().get(pk=self.pk)
+
+    def family(self) -> PostingQuerySet:
+        """Return every number under which these hours have been offered."""
+        return Posting.with_trades.with_its_rest(self)
+
     def group(self) -> PostingQuerySet:
         """It and its twins, open or not. Any of their numbers stands for them all."""
         if not self.is_for_all_comers:
-            return Posting.objects.filter(pk=self.pk)
+            return Posting.with_trades.filter(pk=self.pk)
         return Posting.objects.filter(
             unit=self.unit_id,
             giver=None,
@@ -188,6 +215,24 @@ class Posting(models.Model):
     def status_at(self, now: datetime) -> str:
         overdue = self.status in LIVE and now >= self.closes_at
         return self.Status.EXPIRED if overdue else self.status
+
+    def phase_at(self, now: datetime) -> str:
+        """The deadline ends a phase, whether or not the timer that decides the bids has run."""
+        is_over = self.phase_ends_at is not None and now >= self.phase_ends_at
+        return self.Phase.DECIDING if is_over else self.phase
+
+    def is_bidding(self, now: datetime) -> bool:
+        return self.phase_at(now) == self.Phase.BIDDING
+
+    @property
+    def is_first_come(self) -> bool:
+        return self.phase == self.Phase.FIRST_COME
+
+    def set_phase(
+        self, phase: Phase, *, until: datetime | None = None, held_for: Person | None = None
+    ) -> None:
+        self.phase, self.phase_ends_at, self.held_for = phase, until, held_for
+        self.save(update_fields=["phase", "phase_ends_at", "held_for"])
 
     def is_offered_to(self, person_id: int) -> bool:
         return self.offered_to is None or person_id in self.offered_to

@@ -27,7 +27,7 @@ def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -
     says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
     if posting_closed:
         says += " Your posting is closed."
-    elif shift.postings.posted().claimable(change.now).exists():
+    elif shift.postings.claimable(change.now).exists():
         says += " It is still posted."
     until = max(was.ends_at, shift.ends_at)
     return News(shift.holder, shift, "retimed", says, useful_until=until, hours=was, also=[shift])

@@ -33,8 +33,8 @@ def offer(
         says = f"{role} shift {hours} is open again." if again else f"open {role} shift {hours}."
         says = f"{'urgent ' * urgent}{says}{incentive_of(unit, posting)}"
         how = f" Reply TAKE {number}"
-        if posting.bids_close_at:
-            says += f" Bids close {unit.clock.moment(posting.bids_close_at)}."
+        if posting.is_bidding(change.now) and posting.phase_ends_at:
+            says += f" Bids close {unit.clock.moment(posting.phase_ends_at)}."
             how += " to raise your hand"
         if not posting.giver_id and Filling.of(unit.filling).keeps_order:
             how += f", NO {number} to pass,"

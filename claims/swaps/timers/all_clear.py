@@ -5,7 +5,7 @@ from datetime import timedelta
 from claims.staff.changes import Change
 from claims.staff.reach import people_at
 from claims.swaps.checks import is_tied_up
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim
 from claims.swaps.schedules import at_work, charge_nurses
 from claims.swaps.texts import postings, swaps, tell
 from claims.swaps.timers.waking import woken_for
@@ -26,7 +26,7 @@ def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
 @job("sound_all_clear")
 def sound_all_clear(*, number: int) -> None:
     with woken_for(number) as (change, posting):
-        whole, *_ = parts = list(Posting.objects.with_its_rest(posting).order_by("pk"))
+        whole, *_ = parts = list(posting.family().order_by("pk"))
         claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
         if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):

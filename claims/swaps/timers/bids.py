@@ -30,7 +30,7 @@ COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED
 def decide_bids(*, number: int) -> None:
     """Decides a vacancy and its twins together, so that each nurse hears once."""
     with woken_if_open(number) as (change, posting):
-        if posting and posting.bids_close_at and posting.bids_close_at <= change.now:
+        if posting and posting.phase_at(change.now) == Posting.Phase.DECIDING:
             _Decision(change, posting).make()
 
 
@@ -40,13 +40,13 @@ def after_a_vacancy(*, number: int) -> None:
     with woken_for(number) as (change, posting):
         still_open = list(posting.group().claimable(change.now))
         bring_forward(*(wave_timer(one, change.now) for one in still_open))
-        if any(one.bids_close_at for one in still_open):
+        if not all(twin.is_first_come for twin in still_open):
             return
         holders = set(posting.group().values_list("shift__holder", flat=True))
         hands = posting.group_hands().up()
         hands.filter(person__in=holders - {None}).update(status=Hand.Status.WON)
         is_covered = posting.status in COVERED
-        goes_on = Posting.objects.with_its_rest(posting).claimable(change.now).exists()
+        goes_on = posting.family().claimable(change.now).exists()
         why = WENT_TO_ANOTHER if is_covered else NEW_HOURS if goes_on else GONE
         let_down(change, hands.order_by("pk"), why, stays_in_line=is_covered)
 
@@ -54,8 +54,8 @@ def after_a_vacancy(*, number: int) -> None:
 class _Decision:
     def __init__(self, change: Change, posting: Posting) -> None:
         self.change, self.now = change, change.now
-        due = posting.group().claimable(self.now).filter(bids_close_at__lte=self.now)
-        self.due = list(due.with_details().order_by("pk"))
+        twins = posting.group().claimable(self.now).with_details().order_by("pk")
+        self.due = [twin for twin in twins if twin.phase_at(self.now) == Posting.Phase.DECIDING]
         waiting = posting.group_hands().could_win()
         self.hands = {one.person_id: one for one in waiting.select_related("person", "posting")}
         change.lock_people(*self.hands)
@@ -80,8 +80,7 @@ class _Decision:
         hand = self.hands.get(posting.held_for_id or 0)
         if hand and hand.status == Hand.Status.OFFERED:
             let_down(self.change, [hand], "The time to answer ran out.", stays_in_line=False)
-        posting.bids_close_at = posting.held_for = None
-        posting.save(update_fields=["bids_close_at", "held_for"])
+        posting.set_phase(Posting.Phase.FIRST_COME)
 
     def _in_order(self, status: Hand.Status) -> Iterator[tuple[Hand, Colleague]]:
         for her in sorted(self.by_id.values(), key=lambda one: one.place):
@@ -121,10 +120,9 @@ class _Decision:
                 note(change, posting, What.PASSED_OVER, hand.person_id, says=says)
                 continue
             until = min(awake_at + lasts, latest)
-            hand.status, posting.held_for = Hand.Status.OFFERED, her.person
-            posting.bids_close_at = until
+            hand.status = Hand.Status.OFFERED
             hand.save(update_fields=["status"])
-            posting.save(update_fields=["bids_close_at", "held_for"])
+            posting.set_phase(Posting.Phase.HELD, until=until, held_for=her.person)
             says = f"Until {change.unit.clock.moment(until)}."
             note(change, posting, What.HELD_FOR, hand.person_id, says=says)
             tell(

@@ -44,7 +44,7 @@ def release_what_requests_hold() -> None:
 def _join_its_postings(change: Change, shift: Shift) -> None:
     for number in shift.postings.claimable(change.now).order_by("pk").values_list("pk", flat=True):
         posting = Posting.objects.get(pk=number)
-        family = list(Posting.objects.with_its_rest(posting).order_by("pk"))
+        family = list(posting.family().order_by("pk"))
         still_open = [one for one in family if one.status == Posting.Status.OPEN]
         if posting in still_open and len(joined(still_open)) < len(still_open):
             join_postings(change, family, posting, Span.of(posting))

@@ -47,7 +47,7 @@ def send_offers(*, number: int, wave: int) -> None:
 def _choose(change: Change, audience: Audience) -> Shortlist:
     """Whom this wave asks, and when someone else may first be."""
     posting, now = audience.posting, change.now
-    if posting.bids_close_at and (posting.held_for_id or posting.bids_close_at <= now):
+    if posting.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}:
         return Shortlist([], None)  # Deciding its bids calls the next wave.
     if any(_offers_for(one, posting, now) for one in audience.open_twins):
         return Shortlist([], None)  # That twin's closing calls the next wave.
@@ -58,7 +58,7 @@ def _choose(change: Change, audience: Audience) -> Shortlist:
         listed, others_at = shortlist(audience, WAVE_SIZE)
     else:
         everyone = audience.everyone()
-        is_for_all = urgent or posting.bids_close_at
+        is_for_all = urgent or posting.is_bidding(now)
         listed, others_at = _first_of(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
     chosen = listed if urgent else _under_their_cap(change, listed)
     if not posting.giver_id:
@@ -79,8 +79,8 @@ def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
     """Whether `twin` sends the offers in place of `posting`. The most pressing of a group does."""
 
     def turn(one: Posting) -> tuple[bool, bool, bool, int]:
-        is_held = one.held_for_id is not None
-        return is_held, not one.is_urgent(now), one.bids_close_at is not None, one.number
+        is_held = one.phase == Posting.Phase.HELD
+        return is_held, not one.is_urgent(now), not one.is_first_come, one.number
 
     return turn(twin) < turn(posting)
 
@@ -101,7 +101,7 @@ def look_again_for(person: Person, now: datetime) -> None:
 def look_again(*, unit_id: int) -> None:
     with changing(unit_id, by=TIMER) as change:
         now = change.now
-        still_open = change.unit.postings.posted().claimable(now)
+        still_open = change.unit.postings.claimable(now)
         last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
         for posting in still_open:
             at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)

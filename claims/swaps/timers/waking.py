@@ -10,8 +10,8 @@ from claims.swaps.models import Posting
 @contextmanager
 def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
     """The posting as it is now, under its unit's lock."""
-    with changing(Posting.objects.get(pk=number).unit_id, by=TIMER) as change:
-        yield change, Posting.objects.with_details().get(pk=number)
+    with changing(Posting.with_trades.get(pk=number).unit_id, by=TIMER) as change:
+        yield change, Posting.with_trades.with_details().get(pk=number)
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shap
 def list_postings(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Postings:
     """The hours that are on offer now. A vacancy has no giver."""
     unit = unit_of(request, unit_id)
-    postings = unit.postings.posted().claimable(timezone.now()).select_related("shift__role")
+    postings = unit.postings.claimable(timezone.now()).select_related("shift__role")
     shown, onward = _page(postings, paging)
     items = [
         shapes.PostingItem(

@@ -65,7 +65,9 @@ def posting(request: SignedIn, number: int) -> HttpResponse:
     """The short address that texts link to. It leads to her own hours, or to what is left."""
     posting, me = visible_posting(request, number), request.viewer.person
     family = (
-        Posting.objects.with_its_rest(*posting.group()).overlapping(posting).order_by("starts_at")
+        Posting.with_trades.with_its_rest(*posting.group())
+        .overlapping(posting)
+        .order_by("starts_at")
     )
     hers, left = family.filter(shift__holder=me), family.claimable(timezone.now())
     return redirect("shift", (hers.first() or left.first() or posting).shift_id)
@@ -159,7 +161,7 @@ def withdraw(request: SignedIn, number: int) -> HttpResponse:
 
 def visible_posting(request: SignedIn, number: int) -> Posting:
     """One on any unit that she can see, or one that is offered to her."""
-    in_sight = Posting.objects.filter(pk=number, unit__in=list(request.viewer.in_sight))
+    in_sight = Posting.with_trades.filter(pk=number, unit__in=list(request.viewer.in_sight))
     return in_sight.first() or _hers_to_answer(request, number)
 
 
@@ -181,7 +183,7 @@ def _answer(request: SignedIn, posting: Posting) -> HttpResponse:
         posting.refresh_from_db(fields=["shift"])
         return redirect("shift", posting.shift_id)
     return _show(
-        request, card_for(request.viewer, timezone.now(), Posting.objects.get(pk=posting.pk))
+        request, card_for(request.viewer, timezone.now(), Posting.with_trades.get(pk=posting.pk))
     )
 
 

@@ -13,7 +13,7 @@ from claims.rules.policy import Level
 from claims.staff.models import Person
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.matchmaking import Trades, why_approval
-from claims.swaps.models import Trade
+from claims.swaps.models import Posting, Trade
 from claims.swaps.trades import accept_trade, decline_trade, propose_trade
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
@@ -57,7 +57,7 @@ def find(request: SignedIn, shift_id: int) -> HttpResponse:
         "shift": shift,
         "unit": shift.unit,
         "is_hers": is_hers,
-        "is_posted": shift.postings.live().exists(),
+        "is_posted": Posting.with_trades.live().filter(shift=shift).exists(),
         "matches": matches[:count],
         "has_more": len(matches) > count == FIRST_SHOWN,
         "days": sorted({*map(trades.day_of, trades.pairings), *days}),

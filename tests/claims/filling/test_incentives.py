@@ -72,7 +72,7 @@ def test_a_bad_amount_gets_a_plain_message(floor, twins, amount, says):
     path = f"/postings/{twins[0].number}/incentive/"
 
     assert says in floor.browser(floor.grace).tap(path, {"label": "Bonus", "amount": amount})
-    assert {one.incentive_amount for one in Posting.objects.all()} == {50}
+    assert {one.incentive_amount for one in Posting.with_trades.all()} == {50}
 
 
 def test_an_incentive_is_for_the_whole_shift(floor):

@@ -223,4 +223,4 @@ def test_bad_settings_are_refused(floor):
         floor.fill(bid_minutes=-5)
     with refused(Code.BAD_INPUT, saying="one place"):
         floor.fill(send_home_order=["agency"] * 5)
-    assert floor.vacancy(THU).bids_close_at is None
+    assert floor.vacancy(THU).is_first_come

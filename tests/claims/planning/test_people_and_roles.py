@@ -46,7 +46,7 @@ class TestRoles:
         run("name,phone,role\nNora New,212-555-0177,RN", name="import_staff")
 
         assert roles(floor) == ["RN", "RN"]
-        floor.claim(floor.maria, Posting.objects.live().get())
+        floor.claim(floor.maria, Posting.with_trades.live().get())
         assert floor.holder(shift) == floor.maria
 
     @pytest.mark.parametrize(("answer", "role"), [("change", "CNA"), ("keep", "RN")])
@@ -113,7 +113,7 @@ class TestAReplacement:
         nights = [line.split()[0] for line in floor.roster() if "7p –" in line]
         assert nights == ["Maria", "Denise", "Denise", "Vacant:"]
         assert floor.member(floor.maria).left_at
-        assert (Posting.objects.live().count(), floor.texts(floor.maria)) == (1, [])
+        assert (Posting.with_trades.live().count(), floor.texts(floor.maria)) == (1, [])
         assert floor.publish(self.REVISED).changes_nothing
 
     @pytest.mark.parametrize("fate", ["deactivated first", "left", "remove"])

@@ -46,7 +46,7 @@ class TestVacancies:
 
         assert plan.counts == {"changed": 2}
         assert {one.holder for one in Shift.objects.standing()} == {floor.denise}
-        assert not Posting.objects.live().exists()
+        assert not Posting.with_trades.live().exists()
 
     @pytest.mark.parametrize("open_row", ["", "\nOPEN RN,,"])
     def test_an_open_rows_shifts_are_filled_by_giving_them_to_nurses(self, floor, open_row):
@@ -58,11 +58,11 @@ class TestVacancies:
             "Maria Lopez: Wed Mar 3 7a – 7p",
             "Denise Carter: Thu Mar 4 7a – 7p",
         ]
-        assert not Posting.objects.live().exists()
+        assert not Posting.with_trades.live().exists()
 
     def test_one_that_a_nurse_has_claimed_meanwhile_is_a_conflict(self, floor):
         floor.publish(f"{TOP}OPEN RN,{D}", **{"offer-open": "yes"})
-        floor.claim(floor.linh, Posting.objects.get())
+        floor.claim(floor.linh, Posting.with_trades.get())
 
         with refused(Code.UNSETTLED, naming=["Linh Nguyễn", "--conflicts"]):
             floor.publish(f"{TOP}Maria Lopez,{D}")
@@ -77,7 +77,9 @@ class TestVacancies:
         for _ in range(2):
             call_command("import_roster", path, "--unit", "4 West", "--offer-open")
 
-        offered = Posting.objects.order_by("starts_at").values_list("shift__role__name", flat=True)
+        offered = Posting.with_trades.order_by("starts_at").values_list(
+            "shift__role__name", flat=True
+        )
         assert list(offered) == ["RN", "CNA"]
 
     def test_with_no_role_anywhere_she_is_asked_once(self, floor):

@@ -12,7 +12,7 @@ SPLIT = ["Maria Lopez: Wed Mar 3 7a – 3p", "Denise Carter: Wed Mar 3 3p – 7p
 
 
 def on_offer(floor):
-    postings = Posting.objects.filter(status="open").order_by("starts_at")
+    postings = Posting.with_trades.filter(status="open").order_by("starts_at")
     return [floor.unit.clock.span(one.starts_at, one.ends_at) for one in postings]
 
 

@@ -31,7 +31,7 @@ def test_posting_twice_leaves_one_live_posting(floor):
 
     with refused(Code.ALREADY_DONE):
         post_shift(by=floor.maria, shift=posting.shift)
-    assert Posting.objects.count() == 1
+    assert Posting.with_trades.count() == 1
 
 
 def test_a_shift_that_has_begun_cannot_be_posted(floor):
@@ -86,7 +86,7 @@ def test_a_peer_or_another_units_charge_cannot_post_or_withdraw_for_her(floor):
         assert browser.post(f"/postings/{posting.number}/withdraw/").status_code == status
         with refused(Code.NOT_YOURS):
             post_shift(by=person, shift=shift)
-    assert list(Posting.objects.filter(status="open")) == [posting]
+    assert list(Posting.with_trades.filter(status="open")) == [posting]
 
 
 def test_withdrawing_closes_the_number_and_disarms_its_timers(floor):
@@ -110,7 +110,7 @@ def test_it_is_too_late_to_withdraw_once_someone_has_taken_it(floor):
 def test_with_no_roster_she_posts_by_date_and_times(floor):
     floor.browser(floor.maria).tap("/shifts/new/", THURSDAY_NIGHT)
 
-    posting = Posting.objects.get()
+    posting = Posting.with_trades.get()
     assert (posting.giver, posting.shift.role.name) == (floor.maria, "RN")
     assert posting.ends_at == floor.at(date(2027, 3, 5), "07:00")
 
@@ -120,7 +120,7 @@ def test_typing_in_a_listed_shift_posts_that_shift(floor):
 
     floor.browser(floor.maria).tap("/shifts/new/", THURSDAY_NIGHT)
 
-    assert Posting.objects.get().shift == listed
+    assert Posting.with_trades.get().shift == listed
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,7 @@ class TestRetiming:
         )
         floor.reply(floor.linh, f"TAKE {posting.number}")
         assert floor.holder(posting) == floor.maria
-        assert Posting.objects.get(status="open").starts_at == floor.at(WED, "11:00")
+        assert Posting.with_trades.get(status="open").starts_at == floor.at(WED, "11:00")
 
     def test_an_overlap_is_refused_and_the_posting_stands(self, floor):
         posting = floor.post(floor.maria)
@@ -273,7 +273,7 @@ class TestALeaver:
             "Vacant: Wed Mar 3 7a – 7p",
             "Vacant: Sat Mar 6 7a – 7p",
         ]
-        assert [one.giver for one in Posting.objects.live()] == [None, None]
+        assert [one.giver for one in Posting.with_trades.live()] == [None, None]
         assert "Maria Lopez took" in floor.browser(floor.grace).read(floor.url("history/"))
 
     def test_her_sessions_and_replies_stop_working_even_if_she_returns(self, floor):

@@ -6,9 +6,10 @@ from django.core.management import call_command
 
 from claims.staff.refusals import Code
 from claims.staff.units import change_unit
+from claims.swaps.trades import propose_trade
 from notifications.models import Message
 from notifications.trace import tracing
-from tests.support.floor import MON, NIGHT, TUE
+from tests.support.floor import MON, NIGHT, TUE, WED
 from tests.support.refusals import refused
 
 DESK = "+13015550100"
@@ -101,3 +102,13 @@ def test_its_story_says_who_started_each_run(floor):
 def test_a_unit_with_no_desk_mobile_says_so(floor):
     with refused(Code.UNREACHABLE, naming="5 East", by_command=True):
         call_command("send_summary", unit="5 East")
+
+
+def test_a_direct_trade_is_not_counted_as_a_posted_shift(floor):
+    mine, theirs = floor.shift(floor.maria, MON, NIGHT), floor.shift(floor.denise, WED)
+    propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+
+    by_hand()
+
+    assert "posted" not in floor.text(DESK)
+    assert not floor.unit.postings.exists()

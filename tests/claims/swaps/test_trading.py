@@ -71,7 +71,7 @@ def test_declining_tells_the_proposer_and_leaves_nothing_posted(floor, trade):
     decline_trade(by=floor.denise, trade=trade)
 
     assert "your trade with Denise Carter is off" in floor.text(floor.maria)
-    assert not Posting.objects.live().exists()
+    assert not Posting.with_trades.live().exists()
 
 
 def test_an_offer_taken_back_before_it_left_is_never_sent(floor, trade):
@@ -88,7 +88,7 @@ def test_it_closes_when_either_shift_goes_another_way(floor, trade, side):
 
     with refused(Code.WITHDRAWN):
         accept_trade(by=floor.denise, trade=trade)
-    assert not Posting.objects.live().exists()
+    assert not Posting.with_trades.live().exists()
 
 
 @pytest.mark.parametrize(("decide", "roster"), [(approve_claim, AFTER), (deny_claim, BEFORE)])
@@ -102,7 +102,7 @@ def test_a_flagged_trade_waits_whole_and_is_decided_whole(floor, trade, decide, 
     decide(by=floor.grace, claim=claim)
 
     assert floor.roster() == roster
-    assert not Posting.objects.live().exists()
+    assert not Posting.with_trades.live().exists()
 
 
 def test_a_trade_offered_to_all_cannot_be_claimed_but_takes_proposals(floor):
