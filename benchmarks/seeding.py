@@ -12,7 +12,7 @@ from django.test import Client
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_rules
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.house import grant
 from claims.staff.models import Access, Person

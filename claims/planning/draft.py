@@ -7,7 +7,7 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from claims.roster.models import LONGEST_SHIFT, busy_until
-from claims.sheets.exports import ExportStamp
+from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import Interview, lower_first
 from claims.staff.models import Unit
 from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key

@@ -6,7 +6,7 @@ from functools import partial
 from claims.planning.draft import Entry
 from claims.planning.file_merge import FileMerge
 from claims.roster.models import Shift
-from claims.sheets.exports import ExportStamp
+from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import About, Question, one_of
 from claims.staff.clockface import Span
 from claims.staff.models import Membership

@@ -9,9 +9,9 @@ from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.planning.roster_file import RosterFile
 from claims.roster.models import Answer
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview
-from claims.sheets.table import has_formula_error
-from claims.sheets.workbook import Sheet
+from claims.sheets.readers.table import has_formula_error
 from claims.staff.changes import Actor, changing_units
 from claims.staff.models import Access, Membership, Unit
 

@@ -10,11 +10,11 @@ from shlex import quote
 from anyascii import anyascii
 
 from claims.roster.directory import Directory
-from claims.sheets.formatting import EMPTY
+from claims.sheets.cells.formatting import EMPTY
+from claims.sheets.cells.meanings import times_in
 from claims.sheets.interview import About, Interview, Question
-from claims.sheets.lines import Line
-from claims.sheets.meanings import times_in
-from claims.sheets.sections import USUAL_ROLES, role_in
+from claims.sheets.readers.lines import Line
+from claims.sheets.readers.sections import USUAL_ROLES, role_in
 from claims.staff.models import Membership
 from claims.staff.names import (
     EMPLOYEE_ID_LENGTH,

@@ -12,17 +12,17 @@ from claims.planning.draft import MOST_SHIFTS, Draft, Entry
 from claims.planning.names import People
 from claims.roster.directory import Directory
 from claims.roster.models import shift_hours
-from claims.sheets.cells import MIDNIGHT
-from claims.sheets.codes import Codes
-from claims.sheets.exports import ExportStamp
-from claims.sheets.formatting import EMPTY
+from claims.sheets.cells.codes import Codes
+from claims.sheets.cells.contents import MIDNIGHT
+from claims.sheets.cells.formatting import EMPTY
+from claims.sheets.cells.meanings import Hours
+from claims.sheets.files.exports import ExportStamp
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.lines import Line
-from claims.sheets.meanings import Hours
+from claims.sheets.readers.lines import Line
+from claims.sheets.readers.sections import USUAL_ROLES, role_in
+from claims.sheets.readers.unread_columns import ask_about
 from claims.sheets.reading import Reading
-from claims.sheets.sections import USUAL_ROLES, role_in
-from claims.sheets.unread_columns import ask_about
-from claims.sheets.workbook import Sheet
 from claims.staff.models import Unit
 from claims.staff.refusals import BadFile
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from claims.planning.names import NEW
 from claims.roster.directory import Directory
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
-from claims.sheets.staff_list import ListedPerson, read_staff_list
-from claims.sheets.workbook import Sheet
+from claims.sheets.readers.staff_list import ListedPerson, read_staff_list
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.names import name_key

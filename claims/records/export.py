@@ -12,7 +12,8 @@ from xlsxwriter import Workbook
 
 from claims.roster.directory import Directory
 from claims.roster.models import Shift
-from claims.sheets.exports import (
+from claims.sheets.cells.times import write_range
+from claims.sheets.files.exports import (
     EXPORT_COLUMNS,
     EXPORT_GRID_COLUMNS,
     EXPORT_SHEET,
@@ -20,7 +21,6 @@ from claims.sheets.exports import (
     VACANT,
     ExportStamp,
 )
-from claims.sheets.times import write_range
 from claims.staff.clockface import dates_from
 from claims.staff.models import Unit
 from claims.staff.snapshot import as_of_one_moment

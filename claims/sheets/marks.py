@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
 
-from claims.sheets.formatting import EMPTY, describe_empty
-from claims.sheets.headers import labels_over, runs_of
-from claims.sheets.layout import NAMING, OF_A_DAY, ColumnKind, Holds, RowKind, Shape
-from claims.sheets.lines import names_in
-from claims.sheets.meanings import Meaning
+from claims.sheets.cells.formatting import EMPTY, describe_empty
+from claims.sheets.cells.meanings import Meaning
+from claims.sheets.layout.headers import labels_over, runs_of
+from claims.sheets.layout.model import NAMING, OF_A_DAY, ColumnKind, Holds, RowKind, Shape
+from claims.sheets.readers.lines import names_in
 from claims.sheets.reading import Reading
 
 

@@ -6,19 +6,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from claims.sheets.choice import choose_sheet
-from claims.sheets.codes import Surroundings
-from claims.sheets.dates import is_serial, read_date
-from claims.sheets.days import names_a_period
-from claims.sheets.exports import is_our_export, stamp_in
-from claims.sheets.formatting import EMPTY, NOT_READ, Formatting
-from claims.sheets.grid import read_grid
-from claims.sheets.guess import fitted_to, guesses
-from claims.sheets.guess_columns import Acquaintance
+from claims.sheets.cells.codes import Surroundings
+from claims.sheets.cells.dates import is_serial, read_date
+from claims.sheets.cells.formatting import EMPTY, NOT_READ, Formatting
+from claims.sheets.cells.key_rows import key_rows
+from claims.sheets.cells.keys import Key
+from claims.sheets.cells.meanings import OFF, PLAIN_WORDS
+from claims.sheets.files.choice import choose_sheet
+from claims.sheets.files.exports import is_our_export, stamp_in
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
-from claims.sheets.key_rows import key_rows
-from claims.sheets.keys import Key
-from claims.sheets.layout import (
+from claims.sheets.layout.days import names_a_period
+from claims.sheets.layout.guess import fitted_to, guesses
+from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.model import (
     END,
     HOLDS,
     NAMING,
@@ -32,14 +33,13 @@ from claims.sheets.layout import (
     as_retyped,
     ask_whose_schedule,
 )
-from claims.sheets.lines import Lines
-from claims.sheets.meanings import OFF, PLAIN_WORDS
-from claims.sheets.saved_layout import Fit, SavedLayout
-from claims.sheets.sheet_end import UNMARKED, end_label, question_about_the_end
-from claims.sheets.shift_list import SHIFT_LIST, read_shift_list
-from claims.sheets.table import MOST_TITLE_ROWS
-from claims.sheets.unread_columns import unread_columns
-from claims.sheets.workbook import Sheet
+from claims.sheets.layout.saved_layout import Fit, SavedLayout
+from claims.sheets.layout.sheet_end import UNMARKED, end_label, question_about_the_end
+from claims.sheets.readers.grid import read_grid
+from claims.sheets.readers.lines import Lines
+from claims.sheets.readers.shift_list import SHIFT_LIST, read_shift_list
+from claims.sheets.readers.table import MOST_TITLE_ROWS
+from claims.sheets.readers.unread_columns import unread_columns
 from claims.staff.clockface import Clockface
 from claims.staff.refusals import BadFile
 

@@ -13,7 +13,7 @@ from claims.records.floats import floaters
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, remove_need, set_filling, set_pool
 from claims.rules.needs import Need
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR, TIMER, changing
 from claims.staff.clockface import Span
 from claims.staff.house import grant

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_role_rules, set_rules
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Person, Unit
 from claims.staff.qualifications import set_qualification

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.sheets.workbook import read_file
+from claims.sheets.files.workbook import read_file
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import tidy
 from shiftswap.demo.floor import SCHEDULER

@@ -1,6 +1,6 @@
 from argparse import ArgumentTypeError
 
-from claims.sheets.cells import LONGEST_CELL
+from claims.sheets.cells.contents import LONGEST_CELL
 from claims.staff.names import tidy
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, still_ahead
-from claims.sheets.dates import YEARS
+from claims.sheets.cells.dates import YEARS
 from claims.staff.clockface import Hours, Span, hours
 from claims.staff.models import Unit
 from claims.staff.names import REASON_LENGTH

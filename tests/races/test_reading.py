@@ -10,8 +10,8 @@ from django.db import connection, transaction
 
 from claims.planning.importing import interview_for, plan_file
 from claims.records.export import roster_workbook
-from claims.sheets.shift_list import VACANT
-from claims.sheets.workbook import read_file, read_text
+from claims.sheets.files.workbook import read_file, read_text
+from claims.sheets.readers.shift_list import VACANT
 from claims.staff.units import role_named
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.days_off import ask_for_days_off, set_days_off_requests

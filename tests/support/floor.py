@@ -15,7 +15,7 @@ from claims.planning.importing import publish_file
 from claims.roster.models import Shift
 from claims.roster.unit_rules import set_filling, set_rules
 from claims.rules.wishes import Half, Wish
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
 from claims.staff.house import grant

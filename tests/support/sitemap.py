@@ -12,7 +12,7 @@ from claims.hospital.tokens import make_token
 from claims.hospital.webhooks import add_webhook
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.swaps.days_off import ask_for_days_off, set_days_off_requests

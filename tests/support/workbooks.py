@@ -9,7 +9,7 @@ from odf import opendocument, table, text
 from openpyxl.styles import Font, PatternFill
 from xlsxwriter import Workbook
 
-from claims.sheets.workbook import read_file
+from claims.sheets.files.workbook import read_file
 
 FORMATS = {date: "m/d/yy", time: "h:mm", timedelta: "h:mm", datetime: "m/d/yy h:mm"}
 ERRORS = ["#N/A", "#REF!"]

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.sheets.saved_layout import NOT_A_LAYOUT
+from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
 from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.support.floor import DAY, times, words

@@ -8,7 +8,7 @@ from django.utils import timezone
 from sesame.utils import get_token
 
 from claims.planning.staff_import import import_staff
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.links import invite, issue_link
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import Details, change_phone, edit_member

@@ -8,13 +8,13 @@ from claims.planning.merge import FILE, FLOOR
 from claims.planning.missing import KEEP
 from claims.planning.names import LATER, NEW, ROLE_OF_NEW_PEOPLE
 from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
-from claims.sheets.dates import DAY_FIRST, MONTH_FIRST
+from claims.sheets.cells.dates import DAY_FIRST, MONTH_FIRST
+from claims.sheets.cells.meanings import read_meaning
+from claims.sheets.files.workbook import read_path
 from claims.sheets.interview import About
-from claims.sheets.layout import WHOSE
-from claims.sheets.meanings import read_meaning
+from claims.sheets.layout.model import WHOSE
+from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
 from claims.sheets.reading import GIVEN
-from claims.sheets.saved_layout import NOT_A_LAYOUT
-from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key
 from claims.staff.refusals import BadFile

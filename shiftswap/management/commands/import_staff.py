@@ -5,8 +5,8 @@ from django.core.management import CommandParser
 
 from claims.hospital.required_sign_on import why_shut_out
 from claims.planning.staff_import import BACK, CHANGE, KEEP, SAME, STAYS_OUT, import_staff
+from claims.sheets.files.workbook import read_path
 from claims.sheets.interview import About, Interview
-from claims.sheets.workbook import read_path
 from claims.staff.changes import OPERATOR
 from claims.staff.names import name_key
 from claims.staff.people import staff_of

@@ -9,12 +9,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.roster_file import RosterFile
-from claims.sheets.codes import own_subject
-from claims.sheets.formatting import describe_empty
+from claims.sheets.cells.codes import own_subject
+from claims.sheets.cells.formatting import describe_empty
+from claims.sheets.cells.meanings import PLAIN_WORDS, times_in
 from claims.sheets.interview import About, column_letters
-from claims.sheets.layout import ColumnKind, Holds, RowKind, Shape, cell_key
+from claims.sheets.layout.model import ColumnKind, Holds, RowKind, Shape, cell_key
 from claims.sheets.marks import Mark, Marks
-from claims.sheets.meanings import PLAIN_WORDS, times_in
 
 ROWS_SHOWN, COLUMNS_SHOWN, LONGEST_SHOWN = 60, 50, 28
 _SWATCH = (

@@ -15,12 +15,12 @@ from claims.planning.importing import interview_for, publish_file
 from claims.planning.plan import Plan
 from claims.planning.roster_file import RosterFile
 from claims.roster.models import Upload
-from claims.sheets.cells import LONGEST_CELL
-from claims.sheets.formatting import NOT_READ
+from claims.sheets.cells.contents import LONGEST_CELL
+from claims.sheets.cells.formatting import NOT_READ
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
-from claims.sheets.layout import SHAPE
+from claims.sheets.layout.model import SHAPE
 from claims.sheets.reading import AFRESH
-from claims.sheets.workbook import Sheet
 from claims.staff.models import Access, Unit
 from claims.staff.names import tidy
 from claims.staff.people import staff_of

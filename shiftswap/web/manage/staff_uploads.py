@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from claims.hospital.required_sign_on import why_shut_out
 from claims.planning.staff_import import import_staff, preview_staff
+from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview, Unsettled
-from claims.sheets.workbook import Sheet
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
 from claims.staff.refusals import NotYours, Refusal

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from claims.planning.staff_import import import_staff
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.audience import colleagues

@@ -13,7 +13,7 @@ from claims.planning.draft import Amendment, Draft, Entry
 from claims.planning.publish import publish_draft
 from claims.records.export import roster_workbook, write_roster
 from claims.roster.parts import HOUR, parts_of
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments

@@ -11,10 +11,10 @@ import pytest
 
 from claims.planning.importing import interview_for, plan_file
 from claims.planning.roster_file import RosterFile
-from claims.sheets.layout import END, ColumnKind, Holds, RowKind, Shape
-from claims.sheets.meanings import read_meaning
+from claims.sheets.cells.meanings import read_meaning
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.layout.model import END, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.reading import GIVEN
-from claims.sheets.workbook import Sheet
 from claims.staff.refusals import Code, Refusal
 from notifications.clock import database_now
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from claims.sheets.keys import Key
-from claims.sheets.meanings import read_meaning
-from claims.sheets.workbook import read_text
+from claims.sheets.cells.keys import Key
+from claims.sheets.cells.meanings import read_meaning
+from claims.sheets.files.workbook import read_text
 from claims.staff.refusals import Code
 from tests.claims.planning.test_previewing import Scheduler
 from tests.claims.sheets.test_layouts import DAYS, DENISE, MARIA, questions

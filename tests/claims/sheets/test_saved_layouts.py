@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from claims.sheets.files.workbook import read_text
 from claims.sheets.interview import Interview
 from claims.sheets.reading import KEPT, Reading
-from claims.sheets.workbook import read_text
 
 
 class Staff:

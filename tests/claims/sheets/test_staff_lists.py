@@ -3,8 +3,8 @@ from textwrap import dedent
 import pytest
 
 from claims.planning.staff_import import import_staff
+from claims.sheets.files.workbook import read_text
 from claims.sheets.interview import Interview
-from claims.sheets.workbook import read_text
 from claims.staff.models import Access, Event, Person
 from claims.staff.names import first_name_first
 from claims.staff.refusals import Code

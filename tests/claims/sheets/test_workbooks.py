@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 from xlsxwriter import Workbook
 
-from claims.sheets import workbook
+from claims.sheets.files import workbook
 from claims.staff.refusals import Code
 from tests.support.refusals import refused
 from tests.support.workbooks import ods, opened, xls, xlsx

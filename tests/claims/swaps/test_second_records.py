@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.models import Leave
-from claims.sheets.workbook import read_text
+from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.staff.models import Access, Event, Person

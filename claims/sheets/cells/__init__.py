@@ -1,0 +1,1 @@
+"""What one cell says: its dates, times, codes and formatting."""

@@ -1,0 +1,124 @@
+"""One mark for "working" may stand for days in one part of a workbook, and nights in another."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
+from datetime import time
+
+from claims.sheets.cells.meanings import PLAIN_WORDS, Hours, Meaning, times_in
+from claims.sheets.cells.times import written
+from claims.sheets.readers.lines import Line
+from claims.sheets.readers.table import is_figure
+
+Band = tuple[str, ...]  # a sheet's name and some headings, the outermost first
+
+# The hours at which a shift that goes by each word may start.
+_STARTS = {
+    "day": range(4, 13),
+    "eve": range(11, 20),
+    "night": [*range(17, 24), 0],
+    "noc": [*range(17, 24), 0],
+}
+_BAND_WORD = re.compile(r"\b(day|eve|night|noc)(?:s|nings?)?\b", re.I)
+_A_START = re.compile(r"(?<![\w:])(?:\d\d?(?::\d\d)? ?[ap]m?|\d\d:\d\d|[01]\d[03]0)\b", re.I)
+NEARLY_ALL = 0.7
+
+
+@dataclass(frozen=True)
+class Wariness:
+    """What calls for a question where no heading says when its people work."""
+
+    of_other_sheets: bool
+    of_a_column: bool  # a Shift column is there to tell them apart
+    of_every_band: bool  # she has said herself that they differ
+
+
+class Bands:
+    def __init__(
+        self,
+        lines: Iterable[tuple[Band, Line]],
+        on_other_sheets: Container[str],
+        meaning_of: Callable[[str, Band], Meaning | None],
+        wariness: Wariness,
+    ) -> None:
+        """`meaning_of` is what she has said of a code so far, for that band or more widely."""
+        self.on_other_sheets, self.meaning_of, self.wariness = on_other_sheets, meaning_of, wariness
+        counts: dict[Band, Counter[str]] = defaultdict(Counter)
+        for band, line in lines:
+            counts[band].update(cell.casefold() for cell in line.cells.values() if cell)
+        self.marks = {
+            band: Counter({one: n for one, n in its.items() if self._may_be_work(one, band)})
+            for band, its in counts.items()
+        }
+        self.usual = {band: its.most_common(1)[0][0] for band, its in self.marks.items() if its}
+        # If only one band has anything in it, nothing shows that the others use other marks.
+        self.idle = [band for band, its in counts.items() if not its]
+        if len(self.idle) + 1 < len(counts):
+            self.idle = []
+
+    def needs_own_answer(self, code: str, band: Band) -> bool:
+        if not band or code not in self.marks.get(band, ()):
+            return False
+        usual, others = self.usual[band], [one for one in self.usual if one != band]
+        is_shared = code in self.on_other_sheets or any(code in self.marks[one] for one in others)
+        idle = self.idle if self._has_one_mark(band) else []
+        if not is_shared and not idle:
+            return False
+        # Where two bands mostly use one mark, no code can be taken to carry its own hours.
+        alike = [one for one in others if self.usual[one] == usual] + idle
+        is_relative = bool(alike) or (usual in self.on_other_sheets and self._has_one_mark(band))
+        is_relative |= self.wariness.of_every_band
+        if code != usual and not is_relative:
+            return False
+        if alike and len(band) > 1 and says_when(band[-2]) and not says_when(band[-1]):
+            return True  # PER DIEM below NIGHTS may be part of it, or may have ended it
+        if words := _timed(band):
+            meaning = self.meaning_of(code, band)
+            return _contradicts(words, meaning.shifts[0]) if meaning else is_relative
+        return is_relative and self._may_differ(band, alike)
+
+    def _may_differ(self, band: Band, alike: list[Band]) -> bool:
+        usual, wariness = self.usual[band], self.wariness
+        if wariness.of_every_band:
+            return True
+        if not alike:
+            return wariness.of_other_sheets
+        meanings = {self.meaning_of(usual, one) for one in [band, *alike]} - {None}
+        return (
+            len(meanings) > 1
+            or any(_timed(one) and self.needs_own_answer(usual, one) for one in alike)
+            or (wariness.of_a_column and not is_figure(band[-1]))
+            or self._has_one_mark(band)
+        )
+
+    def _has_one_mark(self, band: Band) -> bool:
+        return self.marks[band][self.usual[band]] >= NEARLY_ALL * self.marks[band].total()
+
+    def _may_be_work(self, cell: str, band: Band) -> bool:
+        if cell in PLAIN_WORDS or times_in(cell):
+            return False
+        meaning = self.meaning_of(cell, band)
+        return meaning is None or bool(meaning.shifts)
+
+
+def says_when(heading: str) -> bool:
+    return bool(times_in(heading) or _BAND_WORD.search(heading) or _start_in(heading))
+
+
+def _start_in(heading: str) -> time | None:
+    """A heading may be just the hour at which its people start, such as 7P."""
+    found = _A_START.search(heading)
+    return start.at if found and (start := written(found[0])) else None
+
+
+def _timed(band: Band) -> str:
+    return next(filter(says_when, reversed(band)), "")
+
+
+def _contradicts(heading: str, hours: Hours) -> bool:
+    if stated := times_in(heading):
+        return stated[0].start != hours.start
+    if words := _BAND_WORD.findall(heading):
+        return not any(hours.start.hour in _STARTS[word.lower()] for word in words)
+    return _start_in(heading) != hours.start

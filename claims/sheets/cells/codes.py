@@ -1,0 +1,197 @@
+"""Asking once about each code, or once for each part of a workbook in which it may differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, partial
+from shlex import quote
+
+from claims.sheets.cells.bands import Band, Bands, Wariness
+from claims.sheets.cells.contents import CellReader
+from claims.sheets.cells.formatting import EMPTY, describe_empty
+from claims.sheets.cells.keys import Key, Stated
+from claims.sheets.cells.meanings import (
+    ASKED,
+    NOT_WORK,
+    NOTE,
+    OFF,
+    PLAIN_WORDS,
+    Meaning,
+    Week,
+    read_meaning,
+    times_in,
+)
+from claims.sheets.interview import About, Interview, Question
+from claims.sheets.readers.lines import Line, Lines
+from claims.sheets.readers.table import has_formula_error
+from claims.staff.names import role_key
+from claims.staff.refusals import Refusal
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of the workbook says about a sheet's codes."""
+
+    key: Key
+    outline: str  # tells this layout from another, in which an empty cell may mean something else
+    sheet_name: str = ""  # given if other sheets hold other people's rosters
+    on_other_sheets: set[str] = field(default_factory=set)
+
+
+def own_subject(code: str, band: Band) -> str:
+    """How a question, or a flag, names a code in just one band."""
+    return f"{code} under {' / '.join(band)}"
+
+
+class Codes:
+    def __init__(
+        self,
+        found: Lines,
+        lines: Sequence[Line],
+        roles: Iterable[str],
+        around: Surroundings,
+        interview: Interview,
+    ) -> None:
+        """`lines` are those of `found` that are someone's."""
+        self.interview, self.around = interview, around
+        self.roles = {role_key(role): role for role in roles}
+        self.uses = Counter(cell.casefold() for one in lines for cell in one.cells.values() if cell)
+        self.read_as: dict[int, dict[str, Meaning]] = defaultdict(dict)  # by row number and cell
+        self._readers: dict[tuple[Band, int], CellReader] = {}
+        self._lone_notes: set[str] = set()
+        self._weeks: dict[str, Week | None] = {}
+        self.stated = cache(around.key.of)
+        # A command names one sheet, and its --code flags are meant for that one.
+        is_flagged = not interview.on_a_page and any(
+            f"{About.CODE}:{cell}" in interview.given for cell in self.uses
+        )
+        wariness = Wariness(not is_flagged, found.bands_are_in_a_column, found.bands_are_hers)
+        banded = ((self.band_of(line), line) for line in lines)
+        self.bands = Bands(banded, around.on_other_sheets, self.meaning_of, wariness)
+
+    def band_of(self, line: Line) -> Band:
+        return (self.around.sheet_name, *line.band) if self.around.sheet_name else line.band
+
+    def read(self, line: Line, day: date) -> Meaning:
+        key = self.band_of(line), day.weekday()
+        if key not in self._readers:
+            code = partial(self._code, *key)
+            self._readers[key] = CellReader(code, self._is_known, self.uses, self.roles)
+        cell = line.cells[day]
+        meaning = self.read_as[line.number][cell] = self._readers[key].read(cell)
+        if meaning == NOTE and cell not in self._lone_notes:
+            self._lone_notes.add(cell)
+            self.interview.warnings.append(
+                f"{self.interview.place(line.number)}: “{cell[:40]}” is a note with no hours "
+                "beside it, so no shift is read from a cell that holds only that."
+            )
+        return meaning
+
+    def is_in_the_key(self, code: str) -> bool:
+        return bool((stated := self.stated(code)) and stated.meaning)
+
+    def meaning_of(self, word: str, band: Band = ()) -> Meaning | None:
+        """Return what is known of a code, for the first weekday on which it is worked."""
+        answer = self.interview.answer_to(About.CODE, self._answered_as(word, band).casefold())
+        if not answer and describe_empty(word):
+            return OFF  # A color is most often decoration, so it is asked about only once.
+        stated = self.stated(word)
+        week = _week_in(answer or (stated.meaning if stated else ""))
+        return next((day for day in week if day.shifts), week[0]) if week else None
+
+    def _is_known(self, code: str) -> bool:
+        return self._is_answered(code) or self.is_in_the_key(code)
+
+    def _is_answered(self, code: str) -> bool:
+        return self.interview.knows(About.CODE, code.casefold())
+
+    def _answered_as(self, word: str, band: Band) -> str:
+        """Return the narrowest subject that has an answer."""
+        wider = [(one,) for one in reversed(band)]
+        subjects = [*(own_subject(word, one) for one in [band, *wider] if one), word]
+        return next(filter(self._is_answered, subjects), "")
+
+    def _code(self, band: Band, weekday: int, word: str, has_times: bool) -> Meaning:
+        word = word.replace("\n", " ")
+        subject = self._answered_as(word, band)
+        if word.casefold() in PLAIN_WORDS and not subject:
+            return PLAIN_WORDS[word.casefold()]
+        own = own_subject(word, band)
+        key_decides = self.is_in_the_key(word) and not self.bands.wariness.of_every_band
+        if (
+            subject != own
+            and not key_decides
+            and self.bands.needs_own_answer(word.casefold(), band)
+        ):
+            subject = own
+        key = (subject := subject or word).casefold()
+        if key not in self._weeks:
+            question = self._question(word, subject, has_times)
+            self._consult_the_key(question, word, applies=key_decides)
+            self._weeks[key] = self.interview.ask(question, read_meaning)
+        return week[weekday] if (week := self._weeks[key]) else ASKED
+
+    def _question(self, word: str, subject: str, has_times: bool) -> Question:
+        count, shown = self.uses[subject.casefold()], subject[:60]
+        where = f", in {count} {'cell' if count == 1 else 'cells'}," if count else ""
+        what, others, hint = f"“{shown}”{where}", "=leave, or =off", ""
+        if empty := describe_empty(word):
+            what = f"{empty}{subject.removeprefix(word)[:60]}"
+            hint = "Each is marked in your sheet below. If it means nothing, answer off."
+        elif has_times:
+            others += ", or =note"
+            hint = "It stands beside some times. If it changes nothing about them, it is a note."
+        elif has_formula_error(word):
+            what = f"“{shown}”{where or ','} which is a formula's error,"
+            hint = "It may hide a shift. You can tap each such cell below, and retype it."
+        prompt, example = f"What does {what} mean?", "07:00-19:00"
+        if stated := self.stated(word):
+            prompt += f" The file's key says “{stated.quote}”."
+            example = stated.meaning or "START-END"
+        gap = "=" if subject.startswith("-") else " "  # or it would be taken for another flag
+        flag = f"--code{gap}{quote(f'{subject[:120]}={example}')} (or {others})"
+        return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint)
+
+    def _consult_the_key(self, question: Question, word: str, *, applies: bool) -> None:
+        """Take the key's answer if it is plain, and ask again if it has come to disagree."""
+        interview, stated = self.interview, self.stated(word) or Stated("")
+        earlier = interview.remembered.get(question.key, "")
+        # An answer outlasts a key that it was given in spite of, but not a change to that key.
+        basis, basis_key = stated.meaning or stated.quote, f"{question.key}/key"
+        if word == EMPTY:
+            basis += self.around.outline
+        last_basis = interview.remembered.get(basis_key)
+        interview.to_remember |= {basis_key: basis} if basis else {}
+        if applies:
+            question.suggestion = stated.meaning
+            question.default = stated.meaning if stated.is_plain and word != EMPTY else ""
+        if given := interview.given.get(question.key):
+            if _disagrees(stated, given):
+                interview.warnings.append(
+                    f"Your answer for {word}, {given}, is used. The key says “{stated.quote}”."
+                )
+        elif earlier and basis and basis != last_basis:
+            is_reworded = last_basis and not stated.meaning  # in a way that only a person can read
+            if word == EMPTY or is_reworded or _disagrees(stated, earlier):
+                interview.forget(question.key)
+                question.prompt += f" Last time it was {earlier}."
+                question.default = ""
+
+
+def _week_in(answer: str) -> Week | None:
+    with suppress(Refusal):
+        return read_meaning(answer)
+    return None
+
+
+def _disagrees(stated: Stated, answer: str) -> bool:
+    week = _week_in(answer) or ()
+    if stated.meaning:
+        return week != _week_in(stated.meaning)
+    answered = {(hours.start, hours.end) for day in week for hours in day.shifts}
+    in_the_key = {(hours.start, hours.end) for hours in times_in(stated.quote)}
+    if NOT_WORK.search(stated.quote):
+        return bool(answered)
+    return bool(in_the_key - answered)

@@ -1,0 +1,112 @@
+"""Formatting is a code like any other: it means nothing until the scheduler says what."""
+
+import re
+from collections.abc import Iterable, Sequence
+from colorsys import rgb_to_hls
+from enum import StrEnum, auto
+from functools import lru_cache
+
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.interview import About, Interview, Question, column_letters, one_of
+
+EMPTY = "empty cell"  # the code that stands for one
+IGNORE, READ = "ignore", "read"
+NOT_READ = "Colors, struck-through text and hidden rows were not read from this file."
+_COLORED = re.compile(r"(\w+) cell #([0-9a-f]{6})", re.I)
+# Each name holds for the hues below its number of degrees.
+_HUES = {15: "red", 42: "orange", 70: "yellow", 170: "green", 255: "blue", 290: "purple"}
+_HUES |= {345: "pink", 361: "red"}
+
+
+class Format(StrEnum):
+    STRUCK = auto()
+    HIDDEN_ROWS = "hidden rows"
+    HIDDEN_COLUMNS = "hidden columns"
+
+
+@lru_cache(maxsize=1000)
+def code_for_color(color: str) -> str:
+    hue, light, saturation = rgb_to_hls(*(part / 255 for part in bytes.fromhex(color)))
+    name = next(name for limit, name in _HUES.items() if hue * 360 < limit)
+    return f"{'black' if light < 0.1 else 'gray' if saturation < 0.1 else name} cell #{color}"
+
+
+def describe_empty(code: str) -> str:
+    """Return words for a code that stands for an empty cell, and nothing for any other code."""
+    if colored := _COLORED.fullmatch(code):
+        return f"an empty {colored[1]} cell (#{colored[2].upper()})"
+    return f"an {EMPTY}" if code.casefold() == EMPTY else ""
+
+
+class Formatting:
+    """Asks about each kind of formatting when it first bears on a shift."""
+
+    def __init__(self, sheet: Sheet, interview: Interview, *, is_turned: bool) -> None:
+        self.sheet, self.interview, self.is_turned = sheet, interview, is_turned
+        self._hidden_columns = set(sheet.hidden_columns)
+        self._is_read: dict[Format, bool] = {}
+
+    def cell(self, row: int, column: int) -> str:
+        """Return the cell's text, less any struck-through text that is to be ignored."""
+        rest = self.sheet.left_standing.get((row, column))
+        if rest is None or self._reads(Format.STRUCK, row, column):
+            return self.sheet.cell(row, column)
+        return rest
+
+    def color_code(self, row: int, column: int) -> str:
+        color = self.sheet.colors.get((row, column))
+        return code_for_color(color) if color else ""
+
+    def shading(self, rows: Sequence[int], columns: Iterable[int]) -> set[str]:
+        """Return the codes of colors that only shade whole days, and so set nobody apart."""
+        shading, marks = set[str](), set[str]()
+        for column in columns if self.sheet.fills else ():
+            empty = (row for row in rows if not self.sheet.cell(row, column))
+            codes = {self.color_code(row, column) for row in empty}
+            (shading if self.sheet.is_shaded(column, rows) else marks).update(codes)
+        return {
+            code for code in shading - marks if not self.interview.knows(About.CODE, code.lower())
+        }
+
+    def strikes_out(self, row: int, columns: Iterable[int]) -> bool:
+        return any(self.sheet.cell(row, at) and not self.cell(row, at) for at in columns)
+
+    def hides_row(self, row: int) -> bool:
+        return self.sheet.is_row_hidden(row) and not self._reads(self._hiding[0], row, 0)
+
+    def hides_column(self, column: int) -> bool:
+        return column in self._hidden_columns and not self._reads(self._hiding[1], 0, column)
+
+    def question_about(self, row: int, column: int) -> Question | None:
+        """Return the question, open or answered, because of which this cell was not read."""
+        has = {
+            self._hiding[0]: self.sheet.is_row_hidden(row),
+            self._hiding[1]: column in self._hidden_columns,
+            Format.STRUCK: self.sheet.left_standing.get((row, column)) == "",
+        }
+        unread = (kind for kind in has if has[kind] and self._is_read.get(kind) is False)
+        return next((self.interview.asked[f"{About.FORMAT}:{kind}"] for kind in unread), None)
+
+    @property
+    def _hiding(self) -> list[Format]:
+        """What hidden rows and hidden columns are in the sheet as it was saved."""
+        return [Format.HIDDEN_ROWS, Format.HIDDEN_COLUMNS][:: -1 if self.is_turned else 1]
+
+    def _reads(self, kind: Format, row: int, column: int) -> bool:
+        if kind not in self._is_read:
+            row, column = (column, row) if self.is_turned else (row, column)
+            question = _question(kind, row + 1, column_letters(column + 1))
+            answer = self.interview.ask_for_good(question, one_of(IGNORE, READ))
+            self._is_read[kind] = answer == READ
+        return self._is_read[kind]
+
+
+def _question(kind: Format, row: int, column: str) -> Question:
+    prompts = {
+        Format.STRUCK: f"Cell {column}{row} is struck through. Is struck-through text",
+        Format.HIDDEN_ROWS: f"Row {row} is hidden. Are hidden rows",
+        Format.HIDDEN_COLUMNS: f"Column {column} is hidden. Are hidden columns",
+    }
+    no = "No, leave it out" if kind == Format.STRUCK else "No, leave them out"
+    prompt = f"{prompts[kind]} part of the schedule?"
+    return Question(About.FORMAT, kind, prompt, choices=[(IGNORE, no), (READ, "Yes")])

@@ -1,0 +1,260 @@
+"""What a file's own key says that its codes mean. Only a full statement counts as an answer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from claims.sheets.cells.formatting import EMPTY
+from claims.sheets.cells.meanings import NOT_WORK, PLAIN_WORDS, WHEN, read_meaning
+from claims.sheets.cells.times import (
+    DASH,
+    RANGE,
+    TIME,
+    read_range,
+    shortest_range,
+    write_range,
+    written,
+)
+from claims.staff.refusals import Refusal
+
+_EXPLAINED = re.compile(
+    r"(?<![^\s(,;])((?:empty|blank) cells?|[^\s=:(,;]{1,10}) ?(?:=|:(?!\d)| is | means ) ?", re.I
+)
+_BEFORE_ITS_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] |(?=\(?\d))")
+_AFTER_ITS_HOURS = re.compile(
+    rf"(?:^|(?<=[;,:] )|(?<=[A-Z] ))({TIME}{DASH}{TIME}) ?= ?(\w{{1,4}})\b"
+)
+_ABOUT_ONE_DATE = re.compile(r"\d+[/-]\d+[/-]\d+ ")
+_SHIFTED = re.compile(r"\b(earlier|later|lower.?case)\b", re.I)
+_BEGINS_OR_ENDS = re.compile(r"\b(start|begin|end|finish)(s|es)?\b", re.I)
+_PRINTED = re.compile(r"\b(printed|updated|revised|posted|as of)\b", re.I)
+_IN_BRACKETS = re.compile(r"\(([^\s()]{1,8})\)")
+_NAMES_A_KEY = re.compile(r"(shift )?(key|legend|codes)\W*", re.I)
+_NAMES_EMPTY = re.compile(r"\(?(empty|blank)( cells?)?\)?")
+_START_AND_END = re.compile(r"\b(starts?|from|begins?)\b.*\b(ends?|to|finish|until)\b", re.I)
+_LENGTH = re.compile(r"\b\d\d?(\.\d+)?[ -]?(h|hrs?|hours?)\b", re.I)
+_HEDGED = re.compile(r"\d|\b(or|if|not|but|only|except|unless|holidays?|was|varies|tbd)\b", re.I)
+_SPECIAL_DAYS = re.compile(r"\b(weekend|weekday|holiday|saturday|sunday)s?\b", re.I)
+# With any other word beside the hours, such as “training”, a person should read the key too.
+_ORDINARY = re.compile(
+    r"(day|night|evening|morning|afternoon|twilight|mid|shift|hour|code|note|time)s?|noc|eve|"
+    r"long|short|early|late|usual|regular|work|working|key|legend|and|on|at|from|the|a|is"
+)
+_OTHER_WORDS_FOR = dict.fromkeys(["rest day", "off day", "off duty", "not working"], "off")
+_OTHER_WORDS_FOR |= dict.fromkeys(["paid time off", "sick day", "vacation day"], "leave")
+SHORTEST_GUESS = 4  # hours
+
+
+class Statement(NamedTuple):
+    code: str  # in lower case
+    words: str
+
+
+class Stated(NamedTuple):
+    """All that the key says of one code."""
+
+    quote: str
+    meaning: str = ""  # in the form of an answer, if the key states it in full
+    is_plain: bool = False  # so plain that nobody need be asked
+
+
+class Key:
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        rows = [[cell[:400] for cell in filter(None, cells)][:40] for cells in rows]
+        if _has_columns_of_hours(rows):
+            rows = list(map(_with_hours_joined, rows))
+        self._statements: dict[str, list[str]] = defaultdict(list)
+        self._remarks: list[str] = []  # They explain no code, but may bear on any.
+        heading = ""  # such as “On call”, which holds until an empty row
+        for cells in rows:
+            statements = list(statements_in(cells))
+            for code, words in statements:
+                self._statements[code].append(f"{heading} {words}".strip())
+            if all(_names_days(code) or not _says_something(words) for code, words in statements):
+                row = " ".join(cells)
+                self._remarks += [] if _ABOUT_ONE_DATE.match(row) else [row]
+                if len(cells) < 2 and not statements:
+                    heading = row if _names_days(row) or NOT_WORK.search(row) else ""
+
+    def of(self, code: str) -> Stated | None:
+        statements = list(dict.fromkeys(self._statements.get(code.casefold(), ())))
+        # “D = Day” adds nothing to a line that gives the hours.
+        telling = [words for words in statements if _says_something(words) or not _is_plain(words)]
+        mention = re.compile(rf"(?<![\w/]){re.escape(code)}(?![\w/])", re.I if len(code) > 1 else 0)
+        has_hours = any(map(RANGE.search, telling))
+        exceptions = [
+            remark
+            for remark in self._remarks
+            if (mention.search(remark) and _has_a_time(remark))
+            or (has_hours and _changes_hours(remark))
+        ]
+        if not (quote := "; ".join([*statements, *exceptions])[:300]):
+            return None
+        meanings = list(dict.fromkeys(map(_meaning_in, telling)))
+        if exceptions or not all(meanings) or not _covers_each_day_once("; ".join(meanings)):
+            return Stated(quote)
+        return Stated(quote, "; ".join(meanings), all(map(_is_plain, telling)))
+
+
+def names_a_key(cell: str) -> bool:
+    return bool(_NAMES_A_KEY.fullmatch(cell))
+
+
+def statements_in(cells: Sequence[str]) -> Iterator[Statement]:
+    """Find what one row's filled cells say, such as “D = 7a-7p”, or “Day (D)” beside “7a-7p”."""
+    loose = [cell for cell in cells if not any(_in_a_cell(cell))]
+    conditions = [cell for cell in loose if _names_days(cell) or NOT_WORK.search(cell)]
+    # Nothing says which of the row's codes such hours are for.
+    conditions = [f"or {cell}" if RANGE.search(cell) else cell for cell in conditions]
+    found = [
+        Statement(code, " ".join([words, *conditions]))
+        for cell in cells
+        for code, words in _in_a_cell(cell)
+    ]
+    for code, words in [*found, *_as_a_table(cells)]:
+        code = code.casefold()
+        yield Statement(EMPTY if _NAMES_EMPTY.fullmatch(code) else code, words.strip(" .,;"))
+
+
+def _in_a_cell(cell: str) -> Iterator[Statement]:
+    return (statement for line in cell.split("\n") for statement in _in_a_line(line))
+
+
+def _in_a_line(line: str) -> Iterator[Statement]:
+    """Words that lead up to a code, such as “Weekends:”, are part of what is said of it."""
+    line = _AFTER_ITS_HOURS.sub(r"\2 = \1", line)
+    lead, *parts = _EXPLAINED.split(line)
+    if not any(map(_says_something, parts[1::2])) or names_a_key("".join(parts[:-1])):
+        if (codes := _codes_in_brackets(line)) and _says_something(line):
+            for part in re.split("[;,]", line) if len(codes) > 1 else [line]:
+                if len(codes := _codes_in_brackets(part)) == 1 and _says_something(part):
+                    yield Statement(codes[0], part.replace(f"({codes[0]})", ""))
+            return
+        if "=" not in line:
+            lead, *parts = _BEFORE_ITS_HOURS.split(line)
+    for count, (code, words) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+        if not words.strip():
+            lead = code if count else f"{lead}{code}"
+        else:
+            yield Statement(code, words if names_a_key(lead.strip()) else f"{lead} {words}")
+
+
+def _as_a_table(cells: Sequence[str]) -> Iterator[Statement]:
+    """A code has a cell of its own, beside the cells that explain it."""
+    cells = [cell for cell in cells if not names_a_key(cell) and not any(_in_a_cell(cell))]
+    telling = [at for at, cell in enumerate(cells) if _says_something(cell)]
+    size = telling[0] + 1 if telling else 1  # of each group, if several codes share the row
+    repeats = size > 1 and telling == list(range(size - 1, len(cells), size))
+    if len(telling) > 1 and repeats and not any(map(_names_days, cells[::size])):
+        yield from _as_a_table(cells[:size])
+        yield from _as_a_table(cells[size:])
+        return
+    for at, cell in enumerate(cells) if telling else ():
+        if at not in telling or len(telling) > 1:
+            [code, *_] = _codes_in_brackets(cell) or [cell]
+            rest = [*cells[:at], cell.replace(f"({code})", "") * (code != cell), *cells[at + 1 :]]
+            yield Statement(code, " ".join(" ".join(rest).split()))
+
+
+def _codes_in_brackets(words: str) -> list[str]:
+    found = _IN_BRACKETS.findall(words)
+    return [code for code in found if not RANGE.search(code) and not _LENGTH.fullmatch(code)]
+
+
+def _names_days(words: str) -> bool:
+    return bool(WHEN.search(words) or _SPECIAL_DAYS.search(words))
+
+
+def _changes_hours(remark: str) -> bool:
+    """Return whether a remark that names no code may still change some shift's hours."""
+    if _PRINTED.search(remark):
+        return False
+    is_timed = _has_a_time(remark) and (_BEGINS_OR_ENDS.search(remark) or _names_days(remark))
+    return bool(
+        is_timed or _SHIFTED.search(remark) or (_names_days(remark) and _LENGTH.search(remark))
+    )
+
+
+def _says_something(words: str) -> bool:
+    return bool(RANGE.search(words) or _time_off_in(words))
+
+
+def _has_a_time(words: str) -> bool:
+    """A bare number may be a count or a year."""
+    times = re.findall(rf"(?<![\w:./]){TIME}(?![\w:/])", words, re.I)
+    is_a_time = re.compile(r"[:ap]|^\d\d(00|15|30|45)$", re.I).search
+    return any(written(time) and is_a_time(time) for time in times)
+
+
+def _has_columns_of_hours(rows: Sequence[Sequence[str]]) -> bool:
+    """Two numbers are counts, unless they are headed as hours, or are a day's and its night's."""
+    pairs = {read_range(*pair) for cells in rows for pair in pairwise(cells)}
+    has_day_and_night = any(
+        (end, start) in pairs and end.hour - start.hour == 12 for start, end in filter(None, pairs)
+    )
+    headings = (" ".join(cells) for cells in rows if len(cells) > 2)
+    return has_day_and_night or any(map(_START_AND_END.search, headings))
+
+
+def _with_hours_joined(cells: Sequence[str]) -> list[str]:
+    times = [at for at, cell in enumerate(cells) if written(cell)]
+    if len(times) == 2 and (at := times[0]) + 1 in times:
+        hours = read_range(cells[at].zfill(2), cells[at + 1].zfill(2))
+        if hours and any(time.hour for time in hours):  # 0 to 24 is how some write a day off
+            return [*cells[:at], write_range(*hours), *cells[at + 2 :]]
+    return list(cells)
+
+
+def _time_off_in(words: str) -> str:
+    words = " ".join(re.sub(r"^(key|legend|notes?)\b", "", words.casefold()).strip(" .,;").split())
+    is_a_word = words in PLAIN_WORDS and words[0].isalpha()
+    return words if is_a_word else _OTHER_WORDS_FOR.get(words, "")
+
+
+def _description(words: str) -> str:
+    return _LENGTH.sub(" ", WHEN.sub(" ", RANGE.sub(" ", words)))
+
+
+def _meaning_in(words: str) -> str:
+    """Return the statement in the form of an answer, or nothing if it holds more than that."""
+    if time_off := _time_off_in(words):
+        return time_off
+    if NOT_WORK.search(words) or _HEDGED.search(_description(words)):
+        return ""
+    hours, days = ([found[0] for found in each.finditer(words)] for each in (RANGE, WHEN))
+    if any(map(_is_too_short, RANGE.finditer(words))):
+        return ""
+    if len(hours) == 1:
+        return f"{', '.join(days)} {hours[0]}".strip()
+    # The days come after each of the hours, or else before each.
+    edges = [edge for found in RANGE.finditer(words) for edge in found.span()]
+    cuts: list[int] = (
+        [0, *edges[1::2]]
+        if WHEN.search(words[: min(edges, default=0)])
+        else [*edges[::2], len(words)]
+    )
+    parts = [words[start:end] for start, end in pairwise(cuts)]
+    is_whole = sum(len(WHEN.findall(part)) for part in parts) == len(days)
+    return "; ".join(map(_meaning_in, parts)) if is_whole else ""
+
+
+def _is_too_short(found: re.Match[str]) -> bool:
+    """In “7:00-7:30 pm”, the half hour is the likelier misreading."""
+    hours = shortest_range(*found.groups())
+    return bool(hours and 0 <= hours[1].hour - hours[0].hour < SHORTEST_GUESS)
+
+
+def _covers_each_day_once(answer: str) -> bool:
+    with suppress(Refusal):
+        return all(len(day.shifts) + day.leave <= 1 for day in read_meaning(answer))
+    return False
+
+
+def _is_plain(words: str) -> bool:
+    """Hours as bare as 12-15 might be something else, such as how many are needed."""
+    others = re.findall(r"[^\W\d_]+", _description(words).casefold())
+    are_times = all(_has_a_time(" ".join(pair)) for pair in RANGE.findall(words))
+    return bool(_time_off_in(words)) or (are_times and all(map(_ORDINARY.fullmatch, others)))

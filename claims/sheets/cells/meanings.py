@@ -1,0 +1,107 @@
+"""What a cell or a code comes to, and how she may say so."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import date, time
+
+from claims.sheets.cells.times import RANGE, read_range, shortest_range
+from claims.staff.refusals import BadFile
+
+AND = re.compile(r"[/,;+&]| and ")
+WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
+_DAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?s?\b\.?"
+WHEN = re.compile(
+    rf"\b(?:(?:on|at) )?(?:(weekday|weekend)s?\b|{_DAY}(?: ?(?:[-–]|to) ?{_DAY})?):?", re.I
+)
+NOT_WORK = re.compile(
+    r"\b(on[- ]?call|standby|off|leave|vacation|pto|sick|requests?|requested|"
+    r"(un)?availab(le|ility)|float(ed|ing)? (to|out))\b",
+    re.I,
+)
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+@dataclass(frozen=True)
+class Hours:
+    start: time
+    end: time
+    role: str = ""
+    is_half: bool = False  # "7p-" or "-7a": the other half is in the next cell, or the last
+    is_coded: bool = field(default=False, compare=False)  # and so a whole shift
+
+
+@dataclass(frozen=True)
+class Meaning:
+    shifts: tuple[Hours, ...] = ()
+    leave: bool = False
+    is_note: bool = False  # a word that changes nothing about the times beside it
+    is_asked: bool = False  # and she has yet to answer
+
+    def __add__(self, other: "Meaning") -> "Meaning":
+        return Meaning(
+            tuple(dict.fromkeys(self.shifts + other.shifts)),
+            self.leave or other.leave,
+            self.is_note or other.is_note,
+            self.is_asked or other.is_asked,
+        )
+
+    def as_role(self, role: str) -> "Meaning":
+        shifts = tuple(replace(one, role=role) for one in self.shifts)
+        return replace(self, shifts=shifts) if role else self
+
+
+OFF, LEAVE, NOTE = Meaning(), Meaning(leave=True), Meaning(is_note=True)
+ASKED = Meaning(is_asked=True)
+PLAIN_WORDS = dict.fromkeys(["off", "day off", "-", "--", "–", "—"], OFF) | dict.fromkeys(
+    ["leave", "pto", "vacation", "sick", "annual leave", "sick leave"], LEAVE
+)
+_ANSWERS = PLAIN_WORDS | {"note": NOTE, "a note": NOTE}
+
+Week = tuple[Meaning, ...]  # from Monday
+
+
+def read_meaning(answer: str) -> Week:
+    """Such as "3-11p", "vacation", or "8a-8p; Sat-Sun 7a-8p"."""
+    by_weekday: dict[int | None, Meaning] = {}
+    waiting: set[int | None] = set()
+    last = OFF
+    for part in map(str.strip, AND.split(answer)):
+        waiting |= {day for found in WHEN.finditer(part) for day in _weekdays(found)}
+        if (rest := WHEN.sub("", part).strip()) or not waiting:
+            last = _one_meaning(rest, answer)
+            for day in waiting or {None}:
+                by_weekday[day] = by_weekday[day] + last if day in by_weekday else last
+            waiting = set()
+    by_weekday |= dict.fromkeys(waiting if by_weekday else (), last)  # as in "7a-7p Sat and Sun"
+    unsaid = [] if None in by_weekday else [day for day in range(7) if day not in by_weekday]
+    if unsaid:
+        name = f"{date.fromordinal(unsaid[0] + 1):%A}"
+        raise BadFile(f"“{answer[:40]}” does not say what it means on a {name}.")
+    return tuple(by_weekday.get(day) or by_weekday[None] for day in range(7))
+
+
+def _one_meaning(words: str, answer: str) -> Meaning:
+    if meaning := _ANSWERS.get(words.lower()):
+        return meaning
+    words, role = tagged.groups() if (tagged := WITH_ROLE.fullmatch(words)) else (words, "")
+    found = RANGE.fullmatch(words)
+    hours = found and (read_range(*found.groups()) or shortest_range(*found.groups()))
+    if not hours:
+        raise BadFile(f"“{answer[:40]}” is not hours like 07:00-19:00 or 7a-7p, leave, or off.")
+    return Meaning((Hours(*hours, role, is_coded=True),))
+
+
+def _weekdays(found: re.Match[str]) -> list[int]:
+    if found[1]:
+        return [5, 6] if found[1].lower() == "weekend" else [0, 1, 2, 3, 4]
+    first, last = (_WEEKDAYS.index(one.lower()) for one in (found[2], found[3] or found[2]))
+    return [(first + offset) % 7 for offset in range((last - first) % 7 + 1)]
+
+
+def times_in(words: str) -> list[Hours]:
+    ranges = (read_range(*found) for found in RANGE.findall(words))
+    return [Hours(*one) for one in ranges if one]
+
+
+def is_leave_word(word: str) -> bool:
+    return PLAIN_WORDS.get(word.casefold()) == LEAVE

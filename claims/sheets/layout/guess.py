@@ -1,0 +1,99 @@
+"""Proposing a sheet's layout. A proposal is only ever shown to her, or read with its doubts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from claims.sheets.cells.times import written
+from claims.sheets.files.workbook import MOST_CELLS, Sheet
+from claims.sheets.layout.days import label_of
+from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.guess_grid import guess_grid
+from claims.sheets.layout.headers import MOST_DAYS, HeaderSearch
+from claims.sheets.layout.model import (
+    SHAPE,
+    ColumnKind,
+    Holds,
+    Layout,
+    Pointings,
+    Shape,
+    kind_named,
+)
+from claims.sheets.readers.shift_list import NAMELESS_LIST, SHIFT_LIST
+from claims.sheets.readers.table import MOST_TITLE_ROWS, columns_of
+
+
+def guesses(
+    sheet: Sheet, answers: Mapping[str, str], known: Acquaintance, *, only_usual: bool = False
+) -> Iterator[tuple[Layout, Pointings]]:
+    """The likeliest first. The usual ones are a list with known headings, and a grid across."""
+    if said := kind_named(Shape, answers.get(SHAPE)):
+        pointed = Pointings.among(answers, said, sheet)
+        yield fitted_to(pointed, sheet, known), pointed
+        return
+    has_names = SHIFT_LIST.header_in(sheet) is not None
+    if has_names or (not only_usual and _is_a_list_without_names(sheet)):
+        pointed = Pointings.among(answers, Shape.LIST, sheet)
+        yield fitted_to(pointed, sheet, known), pointed
+    can_turn = len(sheet.rows) < 2 * MOST_DAYS and len(sheet.rows) * sheet.width <= MOST_CELLS
+    shapes = [Shape.ACROSS, Shape.DOWN] if can_turn and not only_usual else [Shape.ACROSS]
+    if Shape.DOWN in shapes and _has_real_dates_only_down(sheet):
+        shapes.reverse()
+    for in_any_language in [False] if only_usual else [False, True]:
+        for shape in shapes:
+            if shape == Shape.DOWN and _columns_by_contents(sheet, known):
+                pointed = Pointings.among(answers, Shape.LIST, sheet)
+                yield fitted_to(pointed, sheet, known), pointed
+            pointed = Pointings.among(answers, shape, sheet)
+            facing = Layout(shape).facing(sheet)
+            if layout := guess_grid(facing, pointed, known, in_any_language=in_any_language):
+                yield layout, pointed
+
+
+def _is_a_list_without_names(sheet: Sheet) -> bool:
+    """After a Date and a Shift, further headings may be people, in a grid whose dates run down."""
+    if (header := NAMELESS_LIST.header_in(sheet)) is None:
+        return False
+    columns = columns_of(list(filter(None, sheet.rows[header])), NAMELESS_LIST.headings)
+    return "start" in columns or all(columns)
+
+
+def _has_real_dates_only_down(sheet: Sheet) -> bool:
+    """Numbers across the top may then be weeks, or lines of a rotation."""
+    across = HeaderSearch(sheet, {}, in_any_language=False).all()
+    if not across or not across[0].is_only_numbered:
+        return False
+    down = HeaderSearch(sheet.turned, {}, in_any_language=False).all()
+    return bool(down) and down[0].has_months and len(down[0].labels) > 2
+
+
+def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
+    if pointed.shape == Shape.LIST:
+        if SHIFT_LIST.header_in(sheet) is not None:
+            return SHIFT_LIST.layout(sheet, pointed, known.is_someone)
+        layout = NAMELESS_LIST.layout(sheet, pointed, known.is_someone)
+        found = _columns_by_contents(sheet, known).items()
+        lacking = {at: kind for at, kind in found if kind not in layout.columns.values()}
+        return replace(layout, columns={**lacking, **layout.columns})
+    bare = Layout(pointed.shape, pointed.holds or Holds.SHIFTS, pointed.rows, pointed.columns)
+    facing = bare.facing(sheet)
+    return (
+        guess_grid(facing, pointed, known, in_any_language=False)
+        or guess_grid(facing, pointed, known, in_any_language=True)
+        or bare
+    )
+
+
+def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnKind]:
+    """Finds a list's names and dates by its cells, for headings in another language."""
+    rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
+
+    def mostly(fits: Callable[[str], object]) -> list[int]:
+        counts = Counter(at for cells in rows for at, one in enumerate(cells[:30]) if fits(one))
+        return [at for at, count in counts.items() if 2 * count > len(rows)]
+
+    names = mostly(lambda cell: cell and known.is_someone(cell))
+    dates = mostly(lambda cell: (label := label_of(cell)) and label.year)
+    if len(names) == len(dates) == 1 and mostly(lambda cell: ":" in cell and written(cell)):
+        return {names[0]: ColumnKind.NAME, dates[0]: ColumnKind.DATE}
+    return {}

@@ -1,0 +1,190 @@
+"""What each row and column of a sheet is. A guess proposes it, and she corrects it by pointing.
+
+A sheet whose dates run down is turned first, so that in a layout they always run across.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+from typing import TypeVar
+
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.interview import About, Interview, Question
+
+Kind = TypeVar("Kind", bound=StrEnum)
+SHAPE, HOLDS = f"{About.LAYOUT}:shape", f"{About.LAYOUT}:holds"
+END = f"{About.LAYOUT}:end"  # the number of the first row that is not part of the schedule
+WHOSE = f"{About.LAYOUT}:whose"  # the name of the one person whose shifts they all are
+AS_ASKED = "as you asked"
+
+
+class Shape(StrEnum):
+    ACROSS = auto()
+    DOWN = auto()
+    LIST = auto()  # each row has a date of its own
+
+
+class Holds(StrEnum):
+    SHIFTS = auto()
+    NAMES = auto()
+
+
+class RowKind(StrEnum):
+    HEADINGS = auto()  # in a grid, the dates
+    ENTRY = auto()
+    CONTINUES = auto()  # more of the entry above
+    PEOPLE = auto()  # only as a pointing: this row and those below it are entries
+    SECTION = auto()
+    IGNORED = auto()
+    UNSURE = auto()
+
+
+class ColumnKind(StrEnum):
+    NAME = "name"  # or, where the cells hold names, the post
+    FIRST_NAME = "first name"
+    LAST_NAME = "last name"
+    ROLE = "role"
+    EMPLOYEE_ID = "employee id"
+    IGNORED = "ignored"
+    UNSURE = "unsure"
+    BAND = "band"  # such as D or N, which says what her marks mean
+    # In a grid
+    DAY = "day"
+    SAME_DAY = "same day"  # as the column before it, such as its night
+    BESIDE = "beside"  # more about the cell before it: its end, or what she does
+    # In a list
+    DATE = "date"
+    END_DATE = "end date"
+    START = "start"
+    END = "end"
+    SHIFT = "shift"
+    TYPE = "type"
+    NOTES = "notes"
+    UNIT = "unit"
+    PHONE = "phone"
+    ACCESS = "access"
+    HIRE_DATE = "hire date"
+    EMPLOYMENT = "employment"
+
+
+NAMING = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}
+OF_A_DAY = {ColumnKind.DAY, ColumnKind.SAME_DAY, ColumnKind.BESIDE}
+_REPEATABLE = {*OF_A_DAY, ColumnKind.IGNORED, ColumnKind.UNSURE}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Whatever it does not mention is ignored."""
+
+    shape: Shape
+    holds: Holds = Holds.SHIFTS
+    rows: Mapping[int, RowKind] = field(default_factory=dict)
+    columns: Mapping[int, ColumnKind] = field(default_factory=dict)
+    # Why some are passed over, where that is worth a note.
+    why_row: Mapping[int, str] = field(default_factory=dict)
+    why_column: Mapping[int, str] = field(default_factory=dict)
+
+    def facing(self, sheet: Sheet) -> Sheet:
+        return sheet.turned if self.shape == Shape.DOWN else sheet
+
+    def rows_that_are(self, *kinds: RowKind) -> list[int]:
+        return sorted(index for index, kind in self.rows.items() if kind in kinds)
+
+    def columns_that_are(self, *kinds: ColumnKind) -> list[int]:
+        return sorted(index for index, kind in self.columns.items() if kind in kinds)
+
+    def key_of_row(self, index: int) -> str:
+        """The key of the answer by which she says what this row is."""
+        return f"{About.COLUMN if self.shape == Shape.DOWN else About.ROW}:{index + 1}"
+
+    def key_of_column(self, index: int) -> str:
+        return f"{About.ROW if self.shape == Shape.DOWN else About.COLUMN}:{index + 1}"
+
+
+@dataclass(frozen=True)
+class Pointings:
+    """The part of a layout that she has said herself."""
+
+    shape: Shape
+    holds: Holds | None = None
+    rows: Mapping[int, RowKind] = field(default_factory=dict)
+    columns: Mapping[int, ColumnKind] = field(default_factory=dict)
+    whose: str = ""
+
+    @classmethod
+    def among(cls, answers: Mapping[str, str], shape: Shape, sheet: Sheet) -> "Pointings":
+        """Those that make sense for this shape. `sheet` is as it was saved."""
+        axes = [(About.ROW, len(sheet.rows)), (About.COLUMN, sheet.width)]
+        rows, columns = reversed(axes) if shape == Shape.DOWN else axes
+        return cls(
+            shape,
+            kind_named(Holds, answers.get(HOLDS)),
+            dict(_pointed(answers, *rows, RowKind)),
+            dict(_pointed(answers, *columns, ColumnKind)),
+            answers.get(WHOSE, ""),
+        )
+
+    def over(self, older: "Pointings") -> "Pointings":
+        rows, columns = {**older.rows, **self.rows}, self.correct(older.columns)
+        return Pointings(self.shape, self.holds or older.holds, rows, columns, self.whose)
+
+    def correct(self, guessed: Mapping[int, ColumnKind]) -> dict[int, ColumnKind]:
+        """A column that she calls the names takes over from any that was thought to be."""
+        taken = set(self.columns.values()) - _REPEATABLE
+        if ColumnKind.NAME in taken:
+            taken |= NAMING
+        elif taken & NAMING:
+            taken.add(ColumnKind.NAME)
+        return {at: kind for at, kind in guessed.items() if kind not in taken} | {**self.columns}
+
+
+def ask_whose_schedule(interview: Interview) -> str:
+    question = Question(
+        About.LAYOUT,
+        WHOSE.partition(":")[2],
+        "No column was found for the name. Whose shifts are these?",
+        "--person NAME, or else point at the names on the preview page and use --layout",
+        hint="If the sheet does have names, tap their column below instead.",
+    )
+    return interview.insist(question, str)
+
+
+def kind_named(kinds: type[Kind], answer: object) -> Kind | None:
+    return next((kind for kind in kinds if kind == answer and kind != "unsure"), None)
+
+
+def _pointed(
+    answers: Mapping[str, str], axis: About, count: int, kinds: type[Kind]
+) -> Iterator[tuple[int, Kind]]:
+    for key, answer in answers.items():
+        found, kind = re.fullmatch(rf"{axis}:([0-9]{{1,7}})", key), kind_named(kinds, answer)
+        if found and kind and 0 < int(found[1]) <= count:
+            yield int(found[1]) - 1, kind
+
+
+def cell_key(row: int, column: int) -> str:
+    return f"{About.CELL}:{row + 1}.{column + 1}"
+
+
+def retyped_cells(sheet: Sheet, answers: Mapping[str, str]) -> dict[tuple[int, int], str]:
+    """Her corrections, by row and column. Each answer starts with "=", so that it can be empty."""
+    retyped = {}
+    for key, answer in answers.items():
+        if found := re.fullmatch(rf"{About.CELL}:([0-9]{{1,7}})\.([0-9]{{1,7}})", key):
+            row, column = int(found[1]) - 1, int(found[2]) - 1
+            if 0 <= row < len(sheet.rows) and 0 <= column < sheet.width:
+                retyped[row, column] = answer.removeprefix("=").strip()
+    return retyped
+
+
+def as_retyped(sheet: Sheet, answers: Mapping[str, str]) -> Sheet:
+    rows, retyped = list(sheet.rows), retyped_cells(sheet, answers)
+    for (row, column), text in retyped.items():
+        rows[row] = [*rows[row], *[""] * (column + 1 - len(rows[row]))]
+        rows[row][column] = text
+    struck, fills = (
+        [cell for cell in cells if tuple(cell[:2]) not in retyped]
+        for cells in (sheet.struck, sheet.fills)
+    )
+    return replace(sheet, rows=rows, struck=struck, fills=fills)

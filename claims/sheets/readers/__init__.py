@@ -1,0 +1,1 @@
+"""Reading a sheet by its layout. Nothing is guessed here."""

@@ -1,0 +1,289 @@
+"""Reading a roster that has days across the top, by any layout. Nothing is guessed here."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import filterfalse
+from typing import NamedTuple
+
+from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.formatting import EMPTY, Formatting, describe_empty
+from claims.sheets.cells.times import written
+from claims.sheets.layout.headers import labels_over, runs_of, without_stray_words
+from claims.sheets.layout.model import NAMING, OF_A_DAY, WHOSE, ColumnKind, Holds, Layout, RowKind
+from claims.sheets.readers.grid_dates import GridDates
+from claims.sheets.readers.grid_doubts import Doubts
+from claims.sheets.readers.lines import Line, Lines, names_in
+from claims.sheets.readers.panels import Panel, panels_of
+from claims.sheets.readers.sections import Sections
+from claims.sheets.readers.table import Row, is_figure
+from claims.staff.refusals import BadFile
+
+NO_DATES = "No dates were found. Point at where they are."
+_IN_BRACKETS = re.compile(r"\((.*?)\)")
+_NOBODY = {"", "-", "--", "–", "—"}
+
+
+class _Cell(NamedTuple):
+    column: int
+    day: int  # the column that has its date
+    text: str
+    beside: str
+
+
+@dataclass
+class _Entry:
+    """One person's or one post's cells."""
+
+    who: Row
+    section: str
+    band: tuple[str, ...]
+    cells: list[_Cell] = field(default_factory=list)
+    merged: set[int] = field(default_factory=set)
+
+
+def read_grid(
+    formatting: Formatting, layout: Layout, roles: Collection[str], *, reads_empty_cells: bool
+) -> Lines:
+    """The sheet has been turned, if its dates run down."""
+    return _Reader(formatting, layout, roles, reads_empty_cells).read()
+
+
+class _Reader:
+    def __init__(
+        self, formatting: Formatting, layout: Layout, roles: Collection[str], reads_empty: bool
+    ) -> None:
+        sheet, interview = formatting.sheet, formatting.interview
+        self.sheet, self.layout, self.interview = sheet, layout, interview
+        self.formatting, self.reads_empty = formatting, reads_empty
+        self.holds_names = layout.holds == Holds.NAMES
+        self.headers = list(runs_of(layout.rows_that_are(RowKind.HEADINGS)))
+        self.doubts = Doubts(sheet, layout, interview)
+        self.panels = panels_of(layout)
+        entries, days = layout.rows_that_are(RowKind.ENTRY), layout.columns_that_are(*OF_A_DAY)
+        self.shading = formatting.shading(entries, days)
+        self.spans = defaultdict(list)
+        for row, first, last in sheet.spans:
+            self.spans[row].append((first, last))
+        self.sections = [Sections(roles) for _ in self.panels]
+
+    def read(self) -> Lines:
+        if not self.headers or not self.panels:
+            raise BadFile(NO_DATES)
+        self.doubts.account_for_columns(self.headers[0])
+        for code in sorted(self.shading):
+            self.interview.notes.append(f"Read {describe_empty(code)} as shading of a whole day.")
+        dates = GridDates(self.sheet, self.headers[0], self.interview)
+        lines, covered = list[Line](), set[date]()
+        edges = [0, *(rows[0] for rows in self.headers[1:]), len(self.sheet.rows)]
+        for rows, first, end in zip(self.headers, edges, edges[1:], strict=False):
+            groups = list(self._groups(range(first, end)))
+            tables = []
+            for panel, sections in zip(self.panels, self.sections, strict=True):
+                entries = list(self._entries(panel, sections, groups))
+                is_a_footer = covered and rows is self.headers[-1]
+                if not is_a_footer or any(entry.cells for entry in entries):
+                    tables.append((panel, entries, self._days(dates, rows, panel, entries)))
+            its_dates = [day for *_, days in tables for day in days.values()]
+            covered.update(its_dates)
+            for panel, entries, days in tables:
+                parts = self._parts_of_a_day(rows, panel)
+                over = self._over(rows, panel) if len(set(its_dates)) < len(its_dates) else ()
+                for entry in entries:
+                    lines += self._lines(replace(entry, band=(*over, *entry.band)), days, parts)
+        if not covered:
+            raise BadFile(NO_DATES)
+        in_a_column = self.layout.columns_that_are(ColumnKind.BAND, ColumnKind.SAME_DAY)
+        return Lines(lines, covered, True, bool(in_a_column) or len(self.panels) > 1)
+
+    def _groups(self, rows: range) -> Iterator[list[int]]:
+        """Each section's row, and each entry's rows. A later row may add to the last."""
+        group: list[int] = []
+        for index in rows:
+            kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
+            if why := self.layout.why_row.get(index):
+                name = self._who(self.panels[0], index).name
+                if not (kind == RowKind.SECTION and self.sections[0].is_a_role(name)):
+                    self.interview.skip(index + 1, [name, *cells], why)
+            if kind == RowKind.SECTION:
+                yield [index]
+            elif kind == RowKind.ENTRY:
+                yield (group := [index])
+            elif kind == RowKind.CONTINUES and group:
+                group.append(index)
+            elif kind in {RowKind.UNSURE, RowKind.CONTINUES}:
+                self.doubts.ask_whose(
+                    index, self._who(self.panels[0], group[0]).name if group else ""
+                )
+
+    def _entries(
+        self, panel: Panel, sections: Sections, groups: Sequence[list[int]]
+    ) -> Iterator[_Entry]:
+        above = ""
+        for first, *more in groups:
+            if self.layout.rows[first] == RowKind.SECTION:
+                cells = self.sheet.rows[first]
+                own = filter(None, cells[panel.columns.start : panel.columns.stop])
+                sections.pass_heading(next(own, "") or next(filter(None, cells), ""))
+                continue
+            sections.settle()
+            who = self._who(panel, first)
+            if why := self._why_left_out(panel, sections, first):
+                self.interview.skip(who.number, [who.name], why)
+                continue
+            said = who["band"] or next(filter(says_when, _IN_BRACKETS.findall(who.name)), "")
+            # A Shift column that is filled in only where it changes, or that has a hole in it.
+            band = (said,) if said else (above, "blank") if above else tuple(sections.bands)
+            entries, above = [_Entry(who, sections.heading, band)], who["band"] or above
+            for index in filterfalse(self.formatting.hides_row, [first, *more]):
+                if (own_band := self._who(panel, index)["band"]) not in {"", *entries[-1].band}:
+                    entries.append(_Entry(who, sections.heading, (own_band,)))
+                self._fill(entries[-1], panel, index)
+            yield from (one for one in entries if who.name or one.cells)
+
+    def _why_left_out(self, panel: Panel, sections: Sections, index: int) -> str:
+        who = self._who(panel, index)
+        headings = [*sections.bands, sections.last_heading, who["band"], who["role"]]
+        if heading := self.doubts.heading_not_worked(headings):
+            return f"under {heading}"
+        if self.holds_names:
+            return ""
+        if self.formatting.hides_row(index):
+            return "it is hidden"
+        names = (at for at, kind in panel.who.items() if kind in NAMING)
+        return "its name is struck through" if self.formatting.strikes_out(index, names) else ""
+
+    def _over(self, rows: list[int], panel: Panel) -> tuple[str]:
+        """What tells a table from others beside it that have the same dates."""
+        for index in [*reversed(range(rows[0])[-2:]), *rows]:
+            own, other = (
+                [
+                    self.sheet.cell(index, at)
+                    for at in one.columns
+                    if at in one.who or index < rows[0]
+                ]
+                for one in (panel, self.panels[panel is self.panels[0]])
+            )
+            if (words := next(filter(None, own), "")) and words not in other:
+                return (words.replace("\n", " "),)
+        return (f"table {self.panels.index(panel) + 1}",)
+
+    def _who(self, panel: Panel, index: int) -> Row:
+        is_read = self.layout.rows.get(index) in {RowKind.ENTRY, RowKind.CONTINUES}
+        read = self.formatting.cell if is_read else self.sheet.cell
+        cells = {
+            kind.value: read(index, at) or self.sheet.cell(index, at)
+            for at, kind in reversed(panel.who.items())
+            if self.sheet.cell(index, at) and kind not in {ColumnKind.IGNORED, ColumnKind.UNSURE}
+        }
+        if (whose := self.interview.given.get(WHOSE)) and not self.holds_names:
+            cells["name"] = whose
+        return Row(index + 1, cells)
+
+    def _fill(self, entry: _Entry, panel: Panel, index: int) -> None:
+        said = {slot.column: self._text(index, slot.column) for slot in panel.slots}
+        for first, last in self.spans.get(index, []):
+            for at in said.keys() & range(first + 1, last + 1) if first in said else ():
+                said[at] = said[first]
+                entry.merged.add(at)
+        for slot in panel.slots:
+            is_struck = self.formatting.strikes_out(index, [slot.column])
+            beside = _together(
+                [self.formatting.cell(index, at) for at in slot.beside if not is_struck]
+            )
+            if said[slot.column] or beside:
+                entry.cells.append(_Cell(slot.column, slot.day, said[slot.column], beside))
+
+    def _text(self, index: int, column: int) -> str:
+        text = self.formatting.cell(index, column)
+        if text or self.holds_names:
+            return text
+        is_struck = bool(self.sheet.cell(index, column))
+        code = "off" if is_struck else self.formatting.color_code(index, column)
+        return "" if code in self.shading else code
+
+    def _days(
+        self, dates: GridDates, rows: list[int], panel: Panel, entries: Sequence[_Entry]
+    ) -> dict[int, date]:
+        labels = without_stray_words(labels_over(self.sheet, rows, panel.days))
+        cells = [(one.who, cell) for one in entries for cell in one.cells if cell.text != "0"]
+        cells = [(who, cell) for who, cell in cells if not describe_empty(cell.text)]
+        for who, cell in cells:
+            if cell.day not in labels and not is_figure(cell.text):
+                with self.interview.in_row(who.number):
+                    raise BadFile(self.doubts.is_no_day(cell.day, rows))
+        filled = {(who.name, cell.day) for who, cell in cells}
+        if undated := {day for _, day in filled} - labels.keys():
+            column = self.doubts.column(min(undated), rows)
+            self.interview.notes.append(f"Skipped the numbers in {column}: it is not a day.")
+        days = dates.of(rows[0], labels, filled) if labels else {}
+        block = [*rows, *(entry.who.number - 1 for entry in entries)]
+        if all(map(self.sheet.is_row_hidden, block)) and self.formatting.hides_row(rows[0]):
+            return {}
+        return {at: day for at, day in days.items() if not self.formatting.hides_column(at)}
+
+    def _parts_of_a_day(self, rows: list[int], panel: Panel) -> dict[int, str]:
+        """What each column is for, such as Day or Night, where a day has several."""
+        counts = Counter(slot.day for slot in panel.slots)
+        later = [slot.column for slot in panel.slots if slot.column != slot.day]
+        headed = [index for index in rows if any(self.sheet.cell(index, at) for at in later)]
+        if self.holds_names and not headed:
+            return {}
+        return {
+            slot.column: (headed and self.sheet.cell(headed[-1], slot.column).replace("\n", " "))
+            or f"part {slot.column - slot.day + 1} of a day"
+            for slot in panel.slots
+            if counts[slot.day] > 1
+        }
+
+    def _lines(self, entry: _Entry, days: dict[int, date], parts: dict[int, str]) -> Iterator[Line]:
+        who, merged = entry.who, {days[at] for at in entry.merged if at in days}
+        found: dict[tuple[str, str], dict[date, str]] = defaultdict(dict)
+        if not self.holds_names:
+            found[who.name, ""] = {}  # so a row that has been emptied still speaks for her
+        for cell in entry.cells:
+            if cell.day not in days or self.formatting.hides_column(cell.column):
+                continue
+            day, part = days[cell.day], parts.get(cell.column, "")
+            hers = [((who.name, part), _together([cell.text, cell.beside]))]
+            for key, what in self._named(entry, cell, part, day) if self.holds_names else hers:
+                found[key][day] = _together([found[key].get(day, ""), what])
+        if self.reads_empty and not self.holds_names:
+            empty = set(days.values()).difference(*found.values())
+            found[who.name, ""] |= dict.fromkeys(sorted(empty), EMPTY)
+        for (name, part), cells in found.items():
+            yield Line(
+                who.number,
+                name,
+                cells,
+                role=who["role"],
+                employee_id="" if self.holds_names else who["employee id"],
+                section=f"{entry.section} {who.name}".strip()
+                if self.holds_names
+                else entry.section,
+                merged=merged,
+                band=(*entry.band, part) if part else entry.band,
+            )
+
+    def _named(
+        self, entry: _Entry, cell: _Cell, part: str, day: date
+    ) -> Iterator[tuple[tuple[str, str], str]]:
+        """Who is in the cell, each with whatever says which shift she works."""
+        post = " ".join(filter(None, [entry.who.name, part])) or entry.who["band"] or entry.section
+        for name, hours in names_in(cell.text) if cell.text not in _NOBODY else ():
+            if what := hours or cell.beside or post:
+                yield (name, ""), what
+            else:
+                with self.interview.in_row(entry.who.number):
+                    raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
+
+
+def _together(cells: Sequence[str]) -> str:
+    """A start and an end that have a cell each are one range."""
+    filled = list(filter(None, cells))
+    filled = list(filterfalse(describe_empty, filled)) or filled[:1]
+    if len(filled) > 1 and all(map(written, filled[:2])):
+        filled[:2] = ["-".join(filled[:2])]
+    return "\n".join(filled)

@@ -1,0 +1,94 @@
+"""What a grid's layout leaves open, put to her as questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from claims.sheets.cells.meanings import NOT_WORK
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.interview import About, Interview, Question, column_letters, one_of
+from claims.sheets.layout.days import Label
+from claims.sheets.layout.headers import labels_over
+from claims.sheets.layout.model import ColumnKind, Layout, RowKind, Shape
+from claims.sheets.readers.table import is_figure
+
+
+@dataclass
+class Doubts:
+    sheet: Sheet
+    layout: Layout
+    interview: Interview
+
+    def column(self, at: int, rows: Sequence[int]) -> str:
+        return column_in_words(self.sheet, self.layout, at, rows)
+
+    def is_no_day(self, at: int, rows: Sequence[int]) -> str:
+        return f"It has a cell in {self.column(at, rows)}, which is not a day."
+
+    def account_for_columns(self, rows: Sequence[int]) -> None:
+        layout = self.layout
+        for at, why in layout.why_column.items():
+            self.interview.notes.append(f"Skipped {self.column(at, rows)}: {why}.")
+        for at in layout.columns_that_are(ColumnKind.UNSURE):
+            entries = layout.rows_that_are(RowKind.ENTRY)
+            cells = {index: cell for index in entries if (cell := self.sheet.cell(index, at))}
+            worded = min(cells, key=lambda index: is_figure(cells[index]))
+            prompt = f"{self.interview.place(worded + 1)}: {self.is_no_day(at, rows)} What is that?"
+            label = labels_over(self.sheet, rows, [at]).get(at, Label(""))
+            a_day = "A day" if label.day else "A day. I will retype its heading."
+            if label.day and label.is_a_bare_number:
+                prompt = f"Is {self.column(at, rows)} a day, or something else, such as a total?"
+            ask_to_point(
+                self.interview,
+                layout.key_of_column(at),
+                prompt,
+                [
+                    (ColumnKind.DAY, a_day),
+                    (ColumnKind.SAME_DAY, "More shifts of the day before"),
+                    (ColumnKind.NAME, "Names, for the days after it"),
+                    (ColumnKind.IGNORED, "Nothing: ignore it"),
+                ],
+            )
+
+    def heading_not_worked(self, headings: Sequence[str]) -> str:
+        """Ask about a heading such as ON CALL, and about each heading nested under one."""
+        headings = list(dropwhile(lambda heading: not NOT_WORK.search(heading), headings))
+        if not (heading := " / ".join(dict.fromkeys(filter(None, headings)))[:60]):
+            return ""
+        question = Question(
+            About.LAYOUT,
+            f"under {heading.casefold()}",
+            f"Are the hours under “{heading}” shifts to be worked?",
+            choices=[("yes", "Yes"), ("no", "No, ignore them")],
+        )
+        return (
+            "" if self.interview.ask_for_good(question, one_of("yes", "no")) == "yes" else heading
+        )
+
+    def ask_whose(self, index: int, above: str) -> None:
+        hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
+        ask_to_point(
+            self.interview,
+            self.layout.key_of_row(index),
+            f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
+            [*hers, (RowKind.IGNORED, "Nobody's: ignore them")],
+        )
+
+
+def column_in_words(sheet: Sheet, layout: Layout, at: int, headings: Sequence[int]) -> str:
+    heading = next(filter(None, (sheet.cell(one, at) for one in reversed(headings))), "")
+    is_turned = layout.shape == Shape.DOWN
+    kind, place = ("row", str(at + 1)) if is_turned else ("column", column_letters(at + 1))
+    return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading ({place})"
+
+
+def ask_to_point(
+    interview: Interview,
+    key: str,
+    prompt: str,
+    choices: Sequence[tuple[str, str]],
+    flag: str = "",
+) -> None:
+    """Her answer changes the layout, so one that is still asked is still open."""
+    kind, _, subject = key.partition(":")
+    interview.asked[key] = Question(About(kind), subject, prompt, flag, choices)

@@ -1,0 +1,47 @@
+"""What every kind of roster comes down to, before names and codes are looked up."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from claims.sheets.cells.times import RANGE
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int  # of the row, as a spreadsheet shows it
+    name: str
+    cells: dict[date, str]
+    role: str = ""
+    employee_id: str = ""
+    section: str = ""  # the headings that it stands under
+    shift_id: str = ""  # only in our own export
+    merged: set[date] = field(default_factory=set)  # days whose cell runs on from the day before
+    band: tuple[str, ...] = ()  # what its sections or its Shift column say, such as NIGHTS
+
+
+@dataclass(frozen=True)
+class Lines:
+    lines: list[Line]
+    days: set[date]  # that the file speaks for
+    is_grid: bool
+    bands_are_in_a_column: bool = False
+    bands_are_hers: bool = False  # she has said that a column changes what marks mean
+
+
+def names_in(cell: str) -> list[tuple[str, str]]:
+    """Each with any hours that stand beside it. “Lopez, Maria” is one name."""
+    found: list[tuple[str, str]] = []
+    for part in re.split(r"[\n;/&]", cell):
+        hours = ", ".join(one[0] for one in RANGE.finditer(part))
+        words = RANGE.sub("", part).replace("()", "").strip(" ,:-–")
+        names = [one.strip() for one in words.split(",")]
+        if not all(" " in one for one in names):
+            names = [words]
+        if words:
+            found += [(name, hours) for name in names]
+        elif hours and found:
+            found[-1] = found[-1][0], hours
+        elif hours:
+            found.append(("", hours))
+    return found

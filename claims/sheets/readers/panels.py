@@ -1,0 +1,56 @@
+"""A grid's columns, grouped: tables may stand side by side, and a day may have several columns."""
+
+from dataclasses import dataclass, field
+
+from claims.sheets.layout.model import NAMING, OF_A_DAY, ColumnKind, Layout
+
+
+@dataclass
+class Slot:
+    column: int
+    day: int  # the column that has its date
+    beside: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Panel:
+    who: dict[int, ColumnKind] = field(default_factory=dict)
+    slots: list[Slot] = field(default_factory=list)
+
+    @property
+    def days(self) -> list[int]:
+        return [slot.column for slot in self.slots if slot.column == slot.day]
+
+    @property
+    def columns(self) -> range:
+        used = [*self.who, *(slot.column for slot in self.slots)]
+        return range(min(used), max(used) + 1)
+
+    @property
+    def has_names(self) -> bool:
+        return bool(NAMING & {*self.who.values()})
+
+
+def panels_of(layout: Layout) -> list[Panel]:
+    """Names that come again between the days begin another table."""
+    panels, between = [Panel()], Panel()
+    last_name = max(layout.columns_that_are(*NAMING), default=0)
+    for at, kind in sorted(layout.columns.items()):
+        panel = panels[-1]
+        if kind not in OF_A_DAY:
+            between.who[at] = kind
+        elif kind == ColumnKind.DAY:
+            if between.has_names and panel.slots and panel.has_names:
+                panels.append(between)
+            else:
+                panel.who |= between.who
+                if between.has_names and panel.slots and last_name > at:  # names follow their days
+                    panels.append(Panel())
+            panels[-1].slots.append(Slot(at, at))
+            between = Panel()
+        elif panel.slots and kind == ColumnKind.SAME_DAY:
+            panel.slots.append(Slot(at, panel.slots[-1].day))
+        elif panel.slots:
+            panel.slots[-1].beside.append(at)
+    panels[-1].who |= between.who
+    return [panel for panel in panels if panel.slots]

@@ -1,0 +1,192 @@
+"""Reading a staff list, which has one row for each person."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from claims.sheets.cells.dates import YEAR_LAST, whole_date
+from claims.sheets.files.choice import choose_sheet
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.interview import Interview
+from claims.sheets.layout.model import ColumnKind, Layout, RowKind
+from claims.sheets.readers.table import WHO, ListKind, Row, as_typed, columns_of
+from claims.staff.employment import EARLIEST_HIRE, Employment
+from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
+from claims.staff.phones import read_phone
+from claims.staff.refusals import BadFile
+
+# A list from personnel may have several of these. The most telling comes first.
+_HIRE_DETAILS = {
+    ColumnKind.HIRE_DATE.value: "seniority date, hire date, hired, date hired, date of hire, doh",
+    ColumnKind.EMPLOYMENT.value: "employment type, employment, employee type, employment status",
+}
+STAFF_LIST = ListKind(
+    {
+        **WHO,
+        "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
+        "mobile phone, cell, cell number, cell phone",
+        "access": "access, access level",
+        **_HIRE_DETAILS,
+    },
+    enough=[["name", "phone", "role"]],
+)
+
+
+@dataclass(frozen=True)
+class ListedPerson:
+    """What a row leaves blank is None or empty, and stays as it is."""
+
+    row: int
+    name: str
+    phone: str | None
+    role: str
+    access: str
+    employee_id: str
+    hired_on: date | None = None
+    employment: str = ""
+
+
+def read_staff_list(
+    sheets: Sequence[Sheet], region: str, today: date, interview: Interview
+) -> list[ListedPerson]:
+    fitting = [one for one in sheets if STAFF_LIST.header_in(one) is not None]
+    sheet = choose_sheet(sheets, fitting, interview)
+    if sheet not in fitting:
+        raise BadFile(
+            "The file needs a row of headings with name, phone and role. "
+            f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
+        )
+    listed = []
+    rows = list(STAFF_LIST.rows(sheet, _layout_of(sheet), interview))
+    hiring = HireDetailsReader(rows, region, today)
+    for row in rows:
+        with interview.in_row(row.number):
+            name = first_name_first(row.name)
+            if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
+                raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+            listed.append(
+                ListedPerson(
+                    row=row.number,
+                    name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
+                    phone=_phone_in(row, region, interview),
+                    role=as_typed(row["role"]),
+                    access=_read_access(row["access"]),
+                    employee_id=row["employee id"],
+                    hired_on=hiring.hired_on(row),
+                    employment=hiring.employment(row),
+                )
+            )
+    if not listed and not interview.bad_rows:
+        raise BadFile("The file has headings, but no people.")
+    interview.notes += hiring.notes
+    return listed
+
+
+def _layout_of(sheet: Sheet) -> Layout:
+    layout = STAFF_LIST.layout(sheet)
+    headings = sheet.rows[layout.rows_that_are(RowKind.HEADINGS)[0]]
+    spare: list[int] = []
+    for detail, usual in _HIRE_DETAILS.items():
+        order = usual.split(", ")
+        named = columns_of(headings, {one: one for one in order})
+        columns = layout.columns_that_are(ColumnKind(detail))
+        spare += [at for _, at in sorted((order.index(named[at]), at) for at in columns)[1:]]
+    return replace(layout, columns={at: k for at, k in layout.columns.items() if at not in spare})
+
+
+def _phone_in(row: Row, region: str, interview: Interview) -> str | None:
+    """A cell with no digit, such as “n/a”, gives no number. A mistyped number is an error."""
+    cell = row["phone"]
+    if any(map(str.isdigit, cell)):
+        return read_phone(cell, region)
+    if cell:
+        interview.notes.append(f"Row {row.number}: “{cell[:40]}” was read as no phone number.")
+    return None
+
+
+def _read_access(cell: str) -> str:
+    access = cell.upper().removesuffix(" NURSE")
+    if access not in {"", "NURSE", "CHARGE", "SCHEDULER"}:
+        raise BadFile(f"“{cell[:40]}” is not an access level: nurse, charge or scheduler.")
+    return access
+
+
+_WORDS = {
+    Employment.STAFF: "staff fulltime parttime ft pt regular permanent",
+    Employment.PER_DIEM: "perdiem pd prn casual bank",
+    Employment.POOL: "pool floatpool float",
+    Employment.AGENCY: "agency travel traveler traveller contractor registry contract",
+}
+_EMPLOYMENT = {word: one for one, words in _WORDS.items() for word in words.split()}
+_SAYS_NOTHING = re.compile(r"rn|lpn|lvn|cna|nurse|employee|fte|h|hrs|hours|days?|nights?|weekends?")
+_IN_TWO_WORDS = re.compile(r"\b(full|part|per|[fp])[\W_]+(time|diem|t)\b")
+_NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
+_A_YEAR = timedelta(days=365)
+
+
+class HireDetailsReader:
+    def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
+        self._latest = today + _A_YEAR  # she may be listed before she starts
+        self._unread: dict[str, list[int]] = defaultdict(list)
+        found = filter(None, (YEAR_LAST.search(_cell(row, "hire date")) for row in rows))
+        pairs = [(int(one[1]), int(one[2])) for one in found]
+        evidence = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+        usual = region != "US"
+        self._day_first = any(evidence) if len(evidence) == 1 else usual
+        # One slip of the finger can pass for evidence, so an unusual order is always told.
+        self._order_is_in_doubt = evidence != {usual} and any(
+            first != second and max(first, second) <= 12 for first, second in pairs
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """On the rows that have been read."""
+        order = f"Hire dates were read {'day' if self._day_first else 'month'} first."
+        return [order] * self._order_is_in_doubt + [
+            f"Row {first}{f' and {len(rest)} more' if rest else ''}: {words}"
+            for words, (first, *rest) in self._unread.items()
+        ]
+
+    def hired_on(self, row: Row) -> date | None:
+        if not (cell := _cell(row, "hire date")):
+            return None
+        if (day := self._date_in(cell)) and EARLIEST_HIRE <= day <= self._latest:
+            return day
+        is_serial = re.fullmatch(r"[2-4]\d{4}(\.\d+)?", cell)
+        advice = "Format those cells as dates." if is_serial else "Write it like 2015-03-08."
+        self._unread[f"“{cell}” is no hire date. {advice}"].append(row.number)
+        return None
+
+    def employment(self, row: Row) -> str:
+        if not (cell := _cell(row, "employment")):
+            return ""
+        if found := _employment_in(cell):
+            return str(found)
+        self._unread[f"“{cell}” is none of {', '.join(Employment)}."].append(row.number)
+        return ""
+
+    def _date_in(self, cell: str) -> date | None:
+        if cell.isdecimal() and not re.fullmatch(r"(19|20)\d{6}", cell):
+            return None  # 030815 may be in any order
+        day_first = self._day_first and bool(YEAR_LAST.search(cell))
+        day = whole_date(cell, day_first=day_first)
+        if day and day > self._latest and str(day.year) not in cell:
+            return day.replace(year=day.year - 100)  # dateutil takes 74 for 2074.
+        return day
+
+
+def _cell(row: Row, column: str) -> str:
+    cell = row[column][:40]
+    return "" if _NO_VALUE.fullmatch(cell) else cell
+
+
+def _employment_in(cell: str) -> Employment | None:
+    """Every word must be known, since one such as “non” or “former” turns the rest round."""
+    words = re.findall(r"[^\W\d_]+", _IN_TWO_WORDS.sub(r"\1\2", cell.casefold()))
+    kinds = {_EMPLOYMENT.get(word) for word in words if not _SAYS_NOTHING.fullmatch(word)}
+    # A traveller may be full time. But staff have contracts too.
+    if len(kinds) > 1 and "contract" not in words:
+        kinds.discard(Employment.STAFF)
+    return kinds.pop() if len(kinds) == 1 else None

@@ -1,0 +1,198 @@
+"""A sheet as rows of named cells, whatever was put above, between or below them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from claims.sheets.cells.times import written
+from claims.sheets.files.workbook import Sheet
+from claims.sheets.interview import Interview, column_letters
+from claims.sheets.layout.model import AS_ASKED, ColumnKind, Layout, Pointings, RowKind, Shape
+from claims.staff.refusals import BadFile
+
+MOST_TITLE_ROWS = 30
+_SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
+# Spreadsheets translate them: #REF! is #BEZUG! in German, and #N/A is #NV.
+_FORMULA_ERROR = re.compile(
+    r"(?<!\w)(#[¡¿]?[^\W\d][\w/]{1,20}[!?]|#(N/[ABD]|NV)\b|###|Err:5\d\d\b)", re.I
+)
+
+# Each of our columns, with the headings that people give it.
+Headings = Mapping[str, str]
+WHO: Headings = {
+    "name": "name, names, full name, employee, employee name, staff, staff name, staff member, "
+    "nurse, nurse name, person, worker, team member",
+    "first name": "first name, first, given name, forename",
+    "last name": "last name, last, surname, family name",
+    "role": "role, job, job title, job role, title, position, classification, designation",
+    "employee id": "employee id, employee number, employee no, emp id, staff id, staff number, "
+    "badge, badge number, badge id",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "").replace("\n", " ")
+
+    @property
+    def name(self) -> str:
+        return as_typed(self["name"] or f"{self['first name']} {self['last name']}".strip())
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that an export puts before what looks like a formula."""
+    return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
+
+
+def has_formula_error(words: str) -> bool:
+    return bool(_FORMULA_ERROR.search(words))
+
+
+def sums_up(label: str) -> bool:
+    return bool(_SUMMING_UP.match(label))
+
+
+def is_figure(cell: str) -> bool:
+    """A count or a total, or nothing at all. 7-19 is not one."""
+    return not cell.strip("0123456789.,:%+-/ ") and "-" not in cell[1:]
+
+
+def is_a_count(cell: str) -> bool:
+    """07:00 is a figure too, but may be a start that has a column of its own."""
+    return is_figure(cell) and not (len(cell) > 3 and "." not in cell and written(cell))
+
+
+def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
+    """Which of our columns each cell names, or an empty string."""
+    known = {
+        usual.replace(" ", ""): column
+        for column, names in headings.items()
+        for usual in names.split(", ")
+    }
+    return [known.get(re.sub(r"\(.*\)|[\W_]", "", cell[:60]).lower(), "") for cell in cells]
+
+
+@dataclass(frozen=True)
+class ListKind:
+    """One kind of list: its headings, and the sets of them that are enough to read it."""
+
+    headings: Headings
+    enough: Sequence[Sequence[str]]
+
+    def header_in(self, sheet: Sheet) -> int | None:
+        top = enumerate(sheet.rows[:MOST_TITLE_ROWS])
+        found = (index for index, cells in top if not self.missing(self._columns(cells)))
+        return next(found, None)
+
+    def nearest_miss(self, sheets: Sequence[Sheet]) -> str:
+        rows = [cells for sheet in sheets for cells in sheet.rows[:MOST_TITLE_ROWS]]
+        fewest = min((self.missing(self._columns(one)) for one in rows or [[]]), key=len)
+        return ", ".join(fewest)
+
+    def missing(self, columns: Iterable[str]) -> list[str]:
+        found = set(columns)
+        if {"first name", "last name"} <= found:
+            found.add("name")
+        return min(([one for one in each if one not in found] for each in self.enough), key=len)
+
+    def layout(
+        self,
+        sheet: Sheet,
+        pointed: Pointings | None = None,
+        is_someone: Callable[[str], bool] | None = None,
+    ) -> Layout:
+        """A proposal, by the headings that we know and what she has pointed at."""
+        pointed = pointed or Pointings(Shape.LIST)
+        header = self._header(sheet, pointed)
+        headings = sheet.rows[header] if header >= 0 else []
+        rows, why = {header: RowKind.HEADINGS} if headings else {}, {}
+        for index, cells in enumerate(sheet.rows[header + 1 :], header + 1):
+            filled = list(filter(None, cells))
+            is_a_heading = len(filled) == 1 and not (is_someone and is_someone(filled[0]))
+            if is_a_heading or (filled and sums_up(filled[0])):
+                why[index] = "a heading, note or total"
+            elif filled and cells != headings:
+                rows[index] = RowKind.ENTRY
+        for index, kind in pointed.rows.items():
+            kind = RowKind.ENTRY if kind == RowKind.PEOPLE else kind
+            rows[index], why[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
+        named = {at: ColumnKind(one) for at, one in enumerate(self._columns(headings)) if one}
+        why = {index: words for index, words in why.items() if words}
+        return Layout(Shape.LIST, rows=rows, columns=pointed.correct(named), why_row=why)
+
+    def rows(self, sheet: Sheet, layout: Layout, interview: Interview) -> Iterator[Row]:
+        header = next(iter(layout.rows_that_are(RowKind.HEADINGS)), None)
+        headings = [""] * sheet.width if header is None else sheet.rows[header]
+        columns = {at: one for at, one in layout.columns.items() if one != ColumnKind.IGNORED}
+        if missing := self.missing(columns.values()):
+            raise BadFile(_no_column(missing, interview))
+        if twice := [one for one, count in Counter(columns.values()).items() if count > 1]:
+            raise BadFile(f"Row {(header or 0) + 1} has two columns for the {twice[0]}. Keep one.")
+        self._note_other_columns(sheet, layout, headings, interview)
+        width = max(len(headings), max(layout.columns) + 1)
+        for index, cells in enumerate(sheet.rows):
+            if why := layout.why_row.get(index):
+                interview.skip(index + 1, cells, why)
+            elif layout.rows.get(index) == RowKind.ENTRY:
+                with interview.in_row(index + 1):
+                    if any(cells[width:]):
+                        raise BadFile(
+                            "It has more cells than there are headings. Is a comma unquoted?"
+                        )
+                    yield Row(index + 1, {k: sheet.cell(index, at) for at, k in columns.items()})
+
+    def _columns(self, cells: Sequence[str]) -> list[str]:
+        return columns_of(cells, self.headings)
+
+    def _header(self, sheet: Sheet, pointed: Pointings) -> int:
+        """The index of the row of headings, or -1 if there is none."""
+        hers = (index for index, kind in sorted(pointed.rows.items()) if kind == RowKind.HEADINGS)
+        header = next(hers, self.header_in(sheet))
+        if header is not None:
+            return header
+        # In another language, it is the first full row, unless that has a date or a time in it.
+        for index, cells in enumerate(sheet.rows):
+            if sum(map(bool, cells)) > 2 and pointed.rows.get(index) != RowKind.IGNORED:
+                is_data = any(re.search(r"\d\d", cell) for cell in cells) or index in pointed.rows
+                return -1 if is_data else index
+        return -1
+
+    def _note_other_columns(
+        self, sheet: Sheet, layout: Layout, headings: Sequence[str], interview: Interview
+    ) -> None:
+        others = {
+            at: one[:40] for at, one in enumerate(headings) if one and at not in layout.columns
+        }
+        # Her own heading for the hours, with another number, is a second shift in any language.
+        hours = layout.columns_that_are(ColumnKind.START, ColumnKind.SHIFT)
+        hers = {_unnumbered(one) for at, one in enumerate(headings) if at in hours} - {""}
+        entries = layout.rows_that_are(RowKind.ENTRY)
+        for at, cell in others.items():
+            words = _unnumbered(cell)
+            is_ours = re.search(r"\d", cell) and self._columns([words]) == ["start"]
+            if (is_ours or words in hers) and any(sheet.cell(index, at) for index in entries):
+                raise BadFile(f"The column “{cell}” holds more shifts. Give each a row of its own.")
+        unread = [f"“{cell}”" for cell in others.values() if cell != "id"] + [
+            column_letters(at + 1)
+            for at, heading in enumerate(headings)
+            if not heading and at not in layout.columns
+            if any(sheet.cell(index, at) for index in entries)
+        ]
+        if unread:
+            more = f", and {len(unread) - 30} more" if unread[30:] else ""
+            interview.notes.append(f"Columns not read: {', '.join(unread[:30])}{more}.")
+
+
+def _unnumbered(heading: str) -> str:
+    return re.sub(r"\d", "", heading[:40]).strip().casefold()
+
+
+def _no_column(missing: Sequence[str], interview: Interview) -> str:
+    what = " or the ".join(missing).replace("shift", "hours, or for the start and the end")
+    where = "below" if interview.on_a_page else "on the preview page, and use --layout"
+    return f"No column was found for the {what}. Point at it {where}."
