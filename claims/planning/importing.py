@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from claims.planning.missing import LEFT
+from claims.planning.merging.missing import LEFT
 from claims.planning.names import ELSEWHERE, NEW, ROLE_OF_NEW_PEOPLE
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft

@@ -7,10 +7,10 @@ from datetime import date, datetime
 from functools import cached_property
 
 from claims.planning.draft import Draft, Entry, checked
-from claims.planning.export_merge import ExportMerge
-from claims.planning.file_merge import FileMerge
-from claims.planning.grid_merge import GridMerge
-from claims.planning.merge import Edit
+from claims.planning.merging.export_merge import ExportMerge
+from claims.planning.merging.file_merge import FileMerge
+from claims.planning.merging.grid_merge import GridMerge
+from claims.planning.merging.merge import Edit
 from claims.planning.remarks import notes_on, warnings_about
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot

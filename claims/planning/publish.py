@@ -7,7 +7,7 @@ from functools import cached_property
 from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
-from claims.planning.merge import Edit
+from claims.planning.merging.merge import Edit
 from claims.planning.plan import OFFER_OPEN, Plan, subject_of
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview

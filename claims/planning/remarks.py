@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from claims.planning.draft import Entry
-from claims.planning.merge import Merge
+from claims.planning.merging.merge import Merge
 from claims.roster.models import Shift
 from claims.staff.clockface import name_dates
 from claims.staff.names import role_key

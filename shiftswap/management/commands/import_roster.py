@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from claims.planning.importing import interview_for, plan_file, publish_file
-from claims.planning.merge import FILE, FLOOR
-from claims.planning.missing import KEEP
+from claims.planning.merging.merge import FILE, FLOOR
+from claims.planning.merging.missing import KEEP
 from claims.planning.names import LATER, NEW, ROLE_OF_NEW_PEOPLE
 from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
 from claims.sheets.cells.dates import DAY_FIRST, MONTH_FIRST

@@ -11,10 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.planning.grid_draft import plan_her_draft, publish_her_draft
-from claims.planning.pencilling import copy_forward, discard_draft
+from claims.planning.grid.editing import copy_forward, discard_draft
+from claims.planning.grid.publishing import plan_her_draft, publish_her_draft
+from claims.planning.grid.sketch import DAY, WEEK
 from claims.planning.plan import Plan
-from claims.planning.sketch import DAY, WEEK
 from claims.sheets.interview import About, Interview, Unsettled
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of

@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from claims.planning import pencilling
-from claims.planning.sketch import Sketch, Stroke
+from claims.planning.grid import editing as pencilling
+from claims.planning.grid.sketch import Sketch, Stroke
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of

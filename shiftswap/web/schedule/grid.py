@@ -14,7 +14,7 @@ from django.utils.html import escape
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.planning.sketch import WEEK, Sketch, Stroke, week_of
+from claims.planning.grid.sketch import WEEK, Sketch, Stroke, week_of
 from claims.records.days_off import count_waiting
 from claims.rules.wishes import Half, Wish
 from claims.staff.clockface import Span, hours

@@ -2,8 +2,8 @@
 
 import pytest
 
-from claims.planning.pencilling import copy_forward
-from claims.planning.sketch import WEEK
+from claims.planning.grid.editing import copy_forward
+from claims.planning.grid.sketch import WEEK
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code

@@ -2,7 +2,7 @@ from datetime import time, timedelta
 
 from django.utils import timezone
 
-from claims.planning.pencilling import hours_on, pencil_in, usual_hours
+from claims.planning.grid.editing import hours_on, pencil_in, usual_hours
 from tests.support.floor import DAY, NIGHT, WED
 
 

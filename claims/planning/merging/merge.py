@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from claims.planning.draft import Draft, Entry
-from claims.planning.floor import Floor
+from claims.planning.merging.floor import Floor
 from claims.roster.models import Listing, Shift
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.staff.clockface import Span

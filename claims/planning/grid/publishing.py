@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from claims.planning.draft import Amendment, Draft, Entry
-from claims.planning.pencilling import lock_her_draft
+from claims.planning.grid.editing import lock_her_draft
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.roster.models import Pencilled

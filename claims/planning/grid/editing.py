@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from django.db import transaction
 from psycopg.types.range import Range
 
-from claims.planning.sketch import DAY, WEEK, Sketch, Stroke, is_outdated, slot_of
+from claims.planning.grid.sketch import DAY, WEEK, Sketch, Stroke, is_outdated, slot_of
 from claims.records.crews import Duty
 from claims.roster.models import Pencilled, Shift, shift_hours
 from claims.staff.changes import not_yours

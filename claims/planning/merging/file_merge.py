@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from claims.planning.draft import Entry
-from claims.planning.floor import Key
-from claims.planning.merge import Merge
-from claims.planning.missing import KEEP, LEFT, REMOVE, ask_about_missing
-from claims.planning.successors import Successors
+from claims.planning.merging.floor import Key
+from claims.planning.merging.merge import Merge
+from claims.planning.merging.missing import KEEP, LEFT, REMOVE, ask_about_missing
+from claims.planning.merging.successors import Successors
 from claims.roster.models import Listing, Shift
 from claims.staff.clockface import Span, day_name
 from claims.staff.models import Membership

@@ -11,9 +11,9 @@ from datetime import date
 from typing import Any
 
 from claims.planning.draft import Entry
-from claims.planning.export_matching import ExportMatching
-from claims.planning.missing import KEEP, LEFT, REMOVE
-from claims.planning.successors import Successors
+from claims.planning.merging.export_matching import ExportMatching
+from claims.planning.merging.missing import KEEP, LEFT, REMOVE
+from claims.planning.merging.successors import Successors
 from claims.roster.models import Shift
 from claims.staff.clockface import Span, day_name
 from claims.staff.models import Membership

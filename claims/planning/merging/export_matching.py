@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from claims.planning.draft import Entry
-from claims.planning.file_merge import FileMerge
+from claims.planning.merging.file_merge import FileMerge
 from claims.roster.models import Shift
 from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import About, Question, one_of

@@ -1,0 +1,1 @@
+"""A scheduler's draft in the grid: editing it, showing it and publishing it."""

@@ -1,0 +1,1 @@
+"""Comparing a draft with the schedule as it stands. Nothing here writes to the database."""
