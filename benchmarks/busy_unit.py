@@ -11,8 +11,8 @@ from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Membership, Person
 from claims.staff.units import add_unit, role_named
+from claims.swaps.filling.offers import send_offers
 from claims.swaps.postings import post_shift
-from claims.swaps.timers.offers import send_offers
 from notifications.clock import database_now
 
 DAYS_AHEAD = range(2, 23)

@@ -18,7 +18,7 @@ from claims.staff.house import grant
 from claims.staff.models import Access, Person
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
-from claims.swaps.audience import colleagues
+from claims.swaps.filling.audience import colleagues
 from claims.swaps.postings import post_shift
 from notifications.clock import database_now
 from shiftswap.demo import floor

@@ -136,7 +136,7 @@ SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 # A worker finds lost replies, and reaches the way in by this name.
 SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
 # The outbox asks this whether a routine text that has waited should still go.
-LAST_LOOK = "claims.swaps.last_look.objection_to"
+LAST_LOOK = "claims.texting.last_look.objection_to"
 
 # Signing in
 
@@ -183,6 +183,8 @@ INSTALLED_APPS = [
     "shiftswap",
     "shiftswap.runtime",
     "claims.hospital",
+    "claims.texting",
+    "claims.time_off",
     "claims.swaps",
     "claims.roster",
     "claims.staff",

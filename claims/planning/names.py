@@ -27,7 +27,7 @@ from claims.staff.names import (
 from claims.staff.namesakes import Namesake, Namesakes
 from claims.staff.people import Details
 from claims.staff.refusals import BadFile
-from claims.swaps.roles import NO_ROLE_YET
+from claims.swaps.people.roles import NO_ROLE_YET
 
 NEW, SKIP = "new", "skip"
 ELSEWHERE = "elsewhere:"  # and then her id

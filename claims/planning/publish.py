@@ -19,10 +19,10 @@ from claims.staff.people import enrol
 from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.units import role_named
 from claims.staff.untold import note_the_untold
-from claims.swaps.leavers import deactivate
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import News, announce, rosters
 from notifications.outbox import queue_texts

@@ -7,7 +7,7 @@ from claims.planning.merging.merge import Merge
 from claims.roster.models import Shift
 from claims.staff.clockface import name_dates
 from claims.staff.names import role_key
-from claims.swaps.roles import NO_ROLE_YET
+from claims.swaps.people.roles import NO_ROLE_YET
 
 
 def notes_on(merge: Merge, outcome: Mapping[int | None, Sequence[Entry | Shift]]) -> Iterator[str]:

@@ -19,8 +19,8 @@ from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
 from claims.staff.phones import doubt_about, show_phone
 from claims.staff.refusals import BadFile, Code, Refusal
-from claims.swaps.leavers import reinstate
-from claims.swaps.roles import NO_ROLE_YET, give_shifts_their_role, shifts_in_former_role
+from claims.swaps.people.leavers import reinstate
+from claims.swaps.people.roles import NO_ROLE_YET, give_shifts_their_role, shifts_in_former_role
 
 MOST_NOTES = 10
 SAME, BACK, STAYS_OUT = "same", "back", "out"

@@ -12,12 +12,12 @@ from claims.staff.clockface import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
-from claims.swaps.audience import colleagues
-from claims.swaps.colleague import Colleague, Silence, in_order
+from claims.swaps.absences.sick_calls import last_sick_call
+from claims.swaps.filling.audience import colleagues
+from claims.swaps.filling.colleague import Colleague, Silence, in_order
+from claims.swaps.filling.offers import wave_timer
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
-from claims.swaps.sick_calls import last_sick_call
-from claims.swaps.timers.offers import wave_timer
 from notifications.flow import blockage
 from notifications.queue.timers import is_due
 

@@ -20,7 +20,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.incentives import incentives_on
+from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)

@@ -36,6 +36,10 @@ class Viewer:
         return self.in_sight | {unit.pk: unit for unit in others}
 
     @property
+    def units_taking_time_off(self) -> list[Unit]:
+        return [unit for unit in self.own_units if unit.takes_days_off]
+
+    @property
     def has_raised_access(self) -> bool:
         runs_a_board = any(one.access > Access.NURSE for one in self.memberships.values())
         return runs_a_board or self.person.sees_the_house

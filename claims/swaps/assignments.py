@@ -19,10 +19,10 @@ from claims.staff.names import read_reason
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.call_log import OrderCheck
 from claims.swaps.checks import SAME_HOURS, as_seen, override_note
+from claims.swaps.filling.call_log import OrderCheck
+from claims.swaps.filling.incentives import earn
 from claims.swaps.guests import member_or_guest, sign_in_guest
-from claims.swaps.incentives import earn
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours

@@ -11,8 +11,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance
-from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
-from claims.swaps.hands import (
+from claims.swaps.filling.bids import (
     BY_TEXT,
     CLOSED_WITH_NO_WINNER,
     ON_THE_WEB,
@@ -21,7 +20,8 @@ from claims.swaps.hands import (
     settle_her_hands,
     why_not_yet,
 )
-from claims.swaps.incentives import earn
+from claims.swaps.filling.incentives import earn
+from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
 from claims.swaps.models import STANDING, Claim, Hand, Posting

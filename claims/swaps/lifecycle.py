@@ -11,12 +11,12 @@ from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
+from claims.swaps.filling.offers import wave_timer
 from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.timers.offers import wave_timer
-from claims.swaps.timers.trades import trade_news_timer
-from claims.swaps.timers.waking import woken_for
+from claims.swaps.timers import woken_for
 from claims.swaps.timers.warnings import warnings_for
+from claims.swaps.trades.timers import trade_news_timer
 from notifications.clock import database_now
 from notifications.queue.timers import Timer, arm, disarm, job
 

@@ -15,7 +15,8 @@ from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import count_her_texts
 from claims.swaps.checks import is_tied_up
-from claims.swaps.hands import BY_TEXT, ON_THE_WEB, lower_hand
+from claims.swaps.filling.bids import BY_TEXT, ON_THE_WEB, lower_hand
+from claims.swaps.filling.record import What, note
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import (
     end_pending_claim,
@@ -23,7 +24,6 @@ from claims.swaps.lifecycle import (
 )
 from claims.swaps.models import STANDING, Claim, Hand, Posting
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.record_lines import What, note
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_claim_event
 

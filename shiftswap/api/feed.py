@@ -13,8 +13,8 @@ from django.views.decorators.http import require_safe
 from icalendar import Calendar, Timezone
 from icalendar import Event as Appointment
 
-from claims.records.own_shifts import her_shifts
-from claims.records.whereabouts import Whereabouts
+from claims.records.nurse.own_shifts import her_shifts
+from claims.records.nurse.posting_status import Whereabouts
 from claims.roster.models import Shift
 from claims.staff.clockface import Hours, Span, joined
 from claims.staff.models import Event, Person

@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from django.db.models.functions import Now
 
+from claims.floating.float_list import floaters
+from claims.floating.floats import float_nurse
 from claims.hospital.tokens import make_token
 from claims.planning.copy_unit import copy_unit
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
-from claims.records.floats import floaters
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, remove_need, set_filling, set_pool
 from claims.rules.needs import Need
@@ -20,16 +21,15 @@ from claims.staff.house import grant
 from claims.staff.models import Person, Unit
 from claims.staff.people import staff_of
 from claims.staff.units import add_unit
-from claims.swaps.audience import colleagues
-from claims.swaps.call_log import log_call
-from claims.swaps.colleague import in_order
-from claims.swaps.failovers import correct_texts
-from claims.swaps.floats import float_nurse
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.filling.audience import colleagues
+from claims.swaps.filling.call_log import log_call
+from claims.swaps.filling.colleague import in_order
+from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.models import Posting, RecordLine
 from claims.swaps.postings import post_vacancy
-from claims.swaps.sick_calls import record_sick_call
 from claims.swaps.texts import when
-from claims.swaps.vacancies import set_incentive
+from claims.texting.failovers import correct_texts
 from notifications.channels.base import Outgoing
 from notifications.clock import database_now
 from shiftswap.demo import clock, floor

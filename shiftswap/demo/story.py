@@ -9,15 +9,15 @@ from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
+from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.approvals import approve_claim
-from claims.swaps.audience import colleagues
 from claims.swaps.claims import claim_posting
-from claims.swaps.colleague import Colleague
-from claims.swaps.matchmaking import Trades
+from claims.swaps.filling.audience import colleagues
+from claims.swaps.filling.colleague import Colleague
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
-from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
+from claims.swaps.trades.matchmaking import Trades
 from claims.swaps.undo import undo_claim
 from notifications.clock import database_now
 from shiftswap.demo import clock, floor, wishes

@@ -6,15 +6,14 @@ from datetime import date, timedelta
 from claims.rules.wishes import DayWishes, Half, Wish
 from claims.staff.clockface import dates_from
 from claims.staff.models import Person, Unit
-from claims.swaps.days_off import (
+from claims.swaps.people.preferences import choose_offers, set_pattern, set_wish
+from claims.time_off.actions import (
     approve_days_off,
     ask_for_days_off,
     decline_days_off,
     set_days_off_requests,
     shifts_to_settle,
 )
-from claims.swaps.her_choices import choose_offers
-from claims.swaps.wishes import set_pattern, set_wish
 from notifications.clock import database_now
 from shiftswap.demo.floor import SCHEDULER
 

@@ -5,9 +5,9 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import Q
 
-from claims.records.card import State
-from claims.records.cards import cards_for
-from claims.records.own_shifts import hands_up, on_standby
+from claims.records.nurse.card import State
+from claims.records.nurse.cards import cards_for
+from claims.records.nurse.own_shifts import hands_up, on_standby
 from claims.staff.models import Unit
 from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, short
 from claims.staff.viewer import Viewer

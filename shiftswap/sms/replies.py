@@ -4,19 +4,19 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from claims.records.her_postings import offered_to
+from claims.records.nurse.visible_postings import offered_to
 from claims.staff.changes import lock_people
 from claims.staff.clockface import Hours
 from claims.staff.models import Person
 from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
-from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
-from claims.swaps.hands import BY_TEXT
-from claims.swaps.her_choices import choose_offers
+from claims.swaps.filling.bids import BY_TEXT
+from claims.swaps.filling.call_log import decline_posting
+from claims.swaps.filling.offers import look_again_for
 from claims.swaps.models import Claim, Hand, Posting
+from claims.swaps.people.preferences import choose_offers
 from claims.swaps.texts import when
-from claims.swaps.timers.offers import look_again_for
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.optouts import stopped_among

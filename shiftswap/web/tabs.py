@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from claims.records.attention import Attention
-from claims.records.card import Card, State
+from claims.records.nurse.card import Card, State
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Trade

@@ -7,7 +7,7 @@ from claims.staff.models import Person
 from claims.staff.units import change_unit
 from claims.swaps.approvals import approve_claim
 from claims.swaps.assignments import cancel_shift, retime_shift
-from claims.swaps.leavers import deactivate, reinstate
+from claims.swaps.people.leavers import deactivate, reinstate
 from tests.support.floor import NIGHT, WED
 
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from claims.hospital.tokens import make_token
 from claims.staff.changes import OPERATOR
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.sick_calls import record_sick_call
 from notifications.models import Restore
 from tests.support.floor import WED
 from tests.support.hospital import output_of

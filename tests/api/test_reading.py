@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from claims.hospital.models import Token
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from tests.support.floor import FRI, MON, NIGHT, THU, WED, Program
 from tests.support.hospital import output_of, trail
 from tests.support.sitemap import everything_stored

@@ -7,7 +7,7 @@ from standardwebhooks import WebhookVerificationError
 
 from claims.hospital.models import Webhook
 from claims.staff.refusals import Code
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from tests.support.certificates import private_tls
 from tests.support.floor import FRI, THU
 from tests.support.hospital import output_of, trail

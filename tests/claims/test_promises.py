@@ -10,9 +10,11 @@ from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.models import Event
 from claims.staff.refusals import Refusal
-from claims.swaps import approvals, assignments, leavers, postings, trades
+from claims.swaps import approvals, assignments, postings
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.models import Claim, Posting, Trade
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.people import leavers
+from claims.swaps.trades import actions as trades
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
 from tests.support import promises

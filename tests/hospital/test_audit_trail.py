@@ -9,7 +9,7 @@ from claims.staff.audit import MOST_FAILURES_A_MINUTE, AuditEntry
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
 from claims.staff.models import Access
-from claims.swaps.second_records import merge_people
+from claims.swaps.people.merging import merge_people
 from tests.support.floor import Program, words
 from tests.support.hospital import output_of, trail
 

@@ -6,7 +6,7 @@ import pytest
 
 from claims.staff.links import issue_link
 from claims.staff.models import Person
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from shiftswap.runtime.doctor import Unwell, check_sign_on
 from tests.support.floor import words
 from tests.support.hospital import give_id, trail, who_is_in

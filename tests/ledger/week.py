@@ -7,7 +7,7 @@ from random import Random
 from django.contrib.messages import SUCCESS, get_messages
 
 from claims.staff.models import Person
-from claims.swaps.days_off import set_days_off_requests
+from claims.time_off.actions import set_days_off_requests
 from tests.ledger.ledger import Ledger
 from tests.ledger.reading import (
     DAY,

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from claims.staff.links import invite
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from notifications.clock import database_now
 from notifications.models import Attempt
 from tests.notifications.test_seeing_it import alive, board, readiness

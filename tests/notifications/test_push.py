@@ -8,7 +8,7 @@ import pytest
 from claims.staff.links import issue_link
 from claims.staff.people import change_phone
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from notifications import delivery
 from notifications.channels.push.subscriptions import is_allowed
 from notifications.models import Subscription

@@ -10,7 +10,7 @@ from claims.hospital.models import Account
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Person
 from claims.staff.refusals import Code
-from claims.swaps.second_records import merge_people
+from claims.swaps.people.merging import merge_people
 from tests.support.hospital import give_id
 from tests.support.together import interleaved
 

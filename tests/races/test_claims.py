@@ -13,7 +13,7 @@ from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift
 from claims.swaps.models import Claim, Posting
 from claims.swaps.postings import post_shift, withdraw_posting
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
 from tests.support import promises
 from tests.support.floor import FRI, MON, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import assert_names

@@ -2,11 +2,11 @@ from functools import partial
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.staff.units import add_unit, role_named
-from claims.swaps.floats import float_nurse
-from claims.swaps.timers.bids import decide_bids
+from claims.swaps.filling.awards import decide_bids
 from tests.support.floor import FRI, MON
 from tests.support.refusals import assert_names
 from tests.support.together import refusal_codes, refusals, together

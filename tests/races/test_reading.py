@@ -8,15 +8,15 @@ from io import BytesIO
 import pytest
 from django.db import connection, transaction
 
+from claims.floating.floats import float_nurse
 from claims.planning.importing import interview_for, plan_file
 from claims.records.export import roster_workbook
 from claims.sheets.files.workbook import read_file, read_text
 from claims.sheets.readers.shift_list import VACANT
 from claims.staff.units import role_named
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
-from claims.swaps.floats import float_nurse
 from claims.swaps.postings import post_vacancy
+from claims.time_off.actions import ask_for_days_off, set_days_off_requests
 from notifications.clock import database_now
 from tests.support.floor import WED
 from tests.support.installation import eventually

@@ -12,15 +12,18 @@ from types import SimpleNamespace as Row
 import pytest
 
 from benchmarks.soak import beliefs
+from claims.floating import floats
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.clockface import Span
-from claims.staff.failed_texts import resend_text
 from claims.staff.models import Unit
 from claims.staff.refusals import Refusal
-from claims.swaps import approvals, assignments, floats, sick_calls, trades
+from claims.swaps import approvals, assignments
+from claims.swaps.absences import sick_calls
 from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.postings import post_shift
+from claims.swaps.trades import actions as trades
+from claims.texting.failed_texts import resend_text
 from notifications import backoff
 from notifications.clock import database_now
 from notifications.models import Attempt, Message

@@ -25,9 +25,9 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, role_named
 from claims.swaps.claims import claim_posting
 from claims.swaps.models import Posting
+from claims.swaps.people.preferences import set_wish
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
-from claims.swaps.wishes import set_wish
 from notifications.clock import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing

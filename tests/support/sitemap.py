@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.urls import URLResolver, get_resolver
 
+from claims.floating.low_census import send_home
 from claims.hospital.models import Token, Webhook
 from claims.hospital.tokens import make_token
 from claims.hospital.webhooks import add_webhook
@@ -15,9 +16,8 @@ from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.links import issue_link
-from claims.swaps.days_off import ask_for_days_off, set_days_off_requests
-from claims.swaps.low_census import send_home
-from claims.swaps.trades import propose_trade
+from claims.swaps.trades.actions import propose_trade
+from claims.time_off.actions import ask_for_days_off, set_days_off_requests
 from notifications.models import Message
 from shiftswap.web.shift_fields import span_value
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times

@@ -16,15 +16,15 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from django.db.models import Max
 from standardwebhooks import Webhook as WebhookVerifier
 
+from claims.floating.floats import end_float
+from claims.floating.low_census import call_back
 from claims.hospital.connections import connections_made_by
 from claims.hospital.models import Account, Token, Webhook
 from claims.roster.models import DaysOff
 from claims.roster.wishes import wishlist_of
 from claims.staff.models import Event, Person
-from claims.swaps.days_off import approve_days_off
-from claims.swaps.floats import end_float
-from claims.swaps.low_census import call_back
 from claims.swaps.models import Away, Claim, Hand, Incentive, Offer, Posting, Trade, Volunteer
+from claims.time_off.actions import approve_days_off
 from notifications.models import Endpoint, Message, QueuedJob, Subscription
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises

@@ -7,12 +7,12 @@ import pytest
 from django.http import HttpResponse
 from django.urls import path
 
+from claims.floating.floats import float_nurse
 from claims.roster.unit_rules import set_pool
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import deactivate
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.people.leavers import deactivate
 from shiftswap.api.bearer import TOKEN
 from shiftswap.web.access import ADMIN, HOUSE, PUBLIC, VIEW
 from tests.support.floor import FRI, SUN

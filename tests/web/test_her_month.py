@@ -2,7 +2,7 @@ import re
 from datetime import timedelta
 
 from claims.staff.qualifications import set_overtime_plan
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)

@@ -7,12 +7,12 @@ from django.db import connection
 from django.template import Context, Template
 from django.test.utils import CaptureQueriesContext
 
+from claims.floating.floats import float_nurse
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.units import add_unit, change_unit, role_named
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.floats import float_nurse
 from notifications.queue.presence import check_in
 from shiftswap.web import live
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, Browser, times, words

@@ -13,7 +13,7 @@ from claims.staff.links import invite, issue_link
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import Details, change_phone, edit_member
 from claims.staff.setup import setup_link
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from notifications.models import Message
 from tests.support.floor import Browser, words
 from tests.support.together import together

@@ -10,7 +10,7 @@ from claims.swaps.checks import CHANGED_MEANWHILE, SAME_HOURS
 from claims.swaps.models import Claim, Posting
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.undo import STILL_YOURS
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.refusals import refused

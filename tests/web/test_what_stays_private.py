@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.roster.unit_rules import set_pool
 from claims.staff.changes import OPERATOR
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_vacancy
 from tests.support.floor import DAY, FRI, MON, SAT, SUN, THU, WED, times
 

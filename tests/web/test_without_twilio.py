@@ -6,7 +6,7 @@ import pytest
 
 from claims.staff.links import invite
 from claims.staff.refusals import Code
-from claims.swaps.sick_calls import record_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from notifications.models import Message
 from tests.support.floor import MON
 from tests.support.hospital import who_is_in

@@ -8,7 +8,7 @@ from typing import TypeVar
 from claims.planning.draft import Entry
 from claims.roster.models import Listing, Shift
 from claims.staff.clockface import Span
-from claims.swaps.roles import NO_ROLE_YET
+from claims.swaps.people.roles import NO_ROLE_YET
 
 Old = TypeVar("Old", Listing, Shift)
 SHARE_TYPED_OVER = 0.8

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from django.conf import settings
-
 from claims.roster.models import Shift
 from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
 from claims.staff.reach import By
 from claims.staff.texting import CONFIRMATION, short
-from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, incentive_of, still_works, when
 from notifications.terms import Importance
 
-TRADE_OFFER, REMINDER = "trade offer", "reminder"
-TRADE_OFF, TRADE_OFFER_OFF = "trade off", "trade offer off"
+REMINDER = "reminder"
 
 
 def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
@@ -75,47 +72,6 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 def reminder(unit: Unit, person: Person, shift: Shift) -> News:
     says = f"reminder, you picked up {when(unit, shift)} ({short(shift.role.name)})."
     return News(person, shift, REMINDER, says, Importance.ROUTINE, shift.starts_at, by=By.EITHER)
-
-
-def trade_proposed(unit: Unit, trade: Trade) -> News:
-    says = (
-        f"{short(trade.proposer.name)} offers you {when(unit, trade.mine)} for your "
-        f"{when(unit, trade.theirs)}. Nothing changes unless you accept"
-    )
-    until = min(trade.mine.starts_at, trade.theirs.starts_at)
-    return News(
-        trade.asked,
-        trade.mine,
-        TRADE_OFFER,
-        says,
-        Importance.ROUTINE,
-        until,
-        topic=trade.topic,
-        by_text=f" at {settings.PUBLIC_URL}",
-    )
-
-
-def trade_off(unit: Unit, trade: Trade) -> News:
-    name, hours = short(trade.asked.name), when(unit, trade.mine)
-    says = f"your trade with {name} is off. {hours} is still yours."
-    return News(
-        trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE, trade.mine.starts_at
-    )
-
-
-def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
-    name, hours = short(trade.proposer.name), when(unit, trade.theirs)
-    says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
-    until = trade.theirs.starts_at
-    return News(
-        trade.asked,
-        trade.theirs,
-        TRADE_OFFER_OFF,
-        says,
-        Importance.ROUTINE,
-        until,
-        topic=trade.topic,
-    )
 
 
 def poster(posting: Posting, *, other_than: Person | None = None) -> Person | None:

@@ -1,1 +1,21 @@
 """What happens later. Each timer looks afresh when it wakes, and is safe to run twice."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from claims.staff.changes import TIMER, Change, changing
+from claims.swaps.models import Posting
+
+
+@contextmanager
+def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
+    """The posting as it is now, under its unit's lock."""
+    with changing(Posting.with_trades.get(pk=number).unit_id, by=TIMER) as change:
+        yield change, Posting.with_trades.with_details().get(pk=number)
+
+
+@contextmanager
+def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+    """As `woken_for`, but the posting is None if it is no longer open."""
+    with woken_for(number) as (change, posting):
+        yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None

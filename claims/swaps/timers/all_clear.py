@@ -8,7 +8,7 @@ from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim
 from claims.swaps.schedules import at_work, charge_nurses
 from claims.swaps.texts import postings, swaps, tell
-from claims.swaps.timers.waking import woken_for
+from claims.swaps.timers import woken_for
 from claims.swaps.timers.warnings import FIRST_WARNING
 from notifications.questions import tried_to_tell
 from notifications.queue.timers import Timer, job

@@ -16,7 +16,7 @@ from claims.swaps.lifecycle import (
 from claims.swaps.models import Claim, next_number
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
-from claims.swaps.timers.waking import woken_for
+from claims.swaps.timers import woken_for
 from notifications.queue.timers import arm, job
 
 ESCALATE_AFTER = timedelta(minutes=30)

@@ -5,11 +5,11 @@ from functools import partial
 
 from claims.staff.changes import Change
 from claims.staff.models import Person
-from claims.swaps.colleague import Silence
+from claims.swaps.filling.colleague import Silence
 from claims.swaps.models import Posting
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty, sleeper_for
 from claims.swaps.texts import postings, swaps, tell
-from claims.swaps.timers.waking import woken_if_open
+from claims.swaps.timers import woken_if_open
 from notifications.questions import has_been_queued
 from notifications.queue.timers import Timer, job
 

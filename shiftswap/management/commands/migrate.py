@@ -5,8 +5,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from claims.swaps.pieces import free_to_join
-from claims.swaps.timers.leftovers import rejoin_all, release_what_requests_hold
+from claims.swaps.pieces import free_to_join, rejoin_all, release_what_requests_hold
 
 PIECES_REJOIN = ("claims", "0003_hours_on_offer")
 

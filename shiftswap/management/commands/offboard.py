@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from claims.hospital.connections import connections_left_by
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
-from claims.swaps.leavers import offboard
+from claims.swaps.people.leavers import offboard
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.people import person_with
 

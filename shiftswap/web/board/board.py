@@ -9,17 +9,17 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.floating.float_list import away_from_or_to
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
-from claims.records.floats import away_from_or_to
 from claims.records.history import CHANGES_SHOWN, latest_changes
 from claims.records.noticeboard import on_offer, texts_off
 from claims.rules.filling import Filling
-from claims.staff.failed_texts import mark_followed_up, resend_text
 from claims.staff.models import Access, Unit
 from claims.staff.reach import names_at
-from claims.swaps.failovers import follow_up_forgotten_texts
+from claims.texting.failed_texts import mark_followed_up, resend_text
+from claims.texting.failovers import follow_up_forgotten_texts
 from notifications.channels.sms.optouts import stopped_among
 from notifications.flow import flow_at
 from notifications.follow_up import is_worth_resending

@@ -10,13 +10,13 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.floating import low_census
+from claims.floating.send_home_list import already_off, whom_to_send_home
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Crew
-from claims.records.low_census import already_off, whom_to_send_home
 from claims.roster.models import Shift
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
-from claims.swaps import low_census
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, for_unit, signed_in
 from shiftswap.web.board.shift_changes import for_shift

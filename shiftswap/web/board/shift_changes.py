@@ -17,8 +17,8 @@ from claims.roster.models import Shift
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
+from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for

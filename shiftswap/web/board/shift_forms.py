@@ -16,7 +16,7 @@ from claims.staff.models import Person
 from claims.staff.names import PERSON_NAME_LENGTH
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import staff_of
-from claims.swaps.audience import colleagues
+from claims.swaps.filling.audience import colleagues
 from claims.swaps.texts import describe
 from shiftswap.web.namesakes import ask_if_known
 from shiftswap.web.shift_fields import (

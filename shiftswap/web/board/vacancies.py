@@ -16,10 +16,10 @@ from claims.staff.changes import not_yours
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Person
 from claims.swaps.assignments import assign_shift
-from claims.swaps.call_log import log_call
 from claims.swaps.checks import what_would_stop
+from claims.swaps.filling.call_log import log_call
+from claims.swaps.filling.vacancies import set_incentive, widen
 from claims.swaps.models import LABEL_LENGTH, Posting, RecordLine
-from claims.swaps.vacancies import set_incentive, widen
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.downloads import csv_download
 from shiftswap.web.fields import posted

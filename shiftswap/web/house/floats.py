@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.floats import floaters
+from claims.floating.float_list import floaters
+from claims.floating.floats import end_float, float_nurse
 from claims.roster.models import Shift
 from claims.staff.clockface import Span
 from claims.staff.models import Access, Role, Unit
 from claims.staff.viewer import Viewer
-from claims.swaps.floats import end_float, float_nurse
 from claims.swaps.models import Away
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit

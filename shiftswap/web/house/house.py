@@ -3,7 +3,7 @@
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from claims.records.floats import floats_in_force
+from claims.floating.float_list import floats_in_force
 from claims.records.house import worst_first
 from claims.staff.models import Access
 from notifications.flow import blockage

@@ -17,7 +17,7 @@ from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.house import level_of
 from claims.staff.lockouts import let_back_in
 from claims.staff.models import Access, Membership, Person
-from claims.swaps.leavers import offboard
+from claims.swaps.people.leavers import offboard
 from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.fields import posted
 from shiftswap.web.submissions import submit

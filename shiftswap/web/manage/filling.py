@@ -6,8 +6,8 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from claims.floating.send_home_list import GROUPS
 from claims.planning.copy_unit import copy_unit
-from claims.records.low_census import GROUPS
 from claims.roster.unit_rules import set_filling, set_pool
 from claims.rules.filling import LONGEST_WAIT_MINUTES, Filling, Group, Order
 from claims.staff.models import Access, Person, Unit

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST
 
 from claims.staff.models import Access, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
-from claims.swaps import leavers
-from claims.swaps.days_off import change_leave
-from claims.swaps.roles import correct_shift_roles
-from claims.swaps.sick_calls import vacate_her_leave
+from claims.swaps.absences.sick_calls import vacate_her_leave
+from claims.swaps.people import leavers
+from claims.swaps.people.roles import correct_shift_roles
+from claims.time_off.actions import change_leave
 from shiftswap.web.access import SignedIn, View, for_unit
 from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit

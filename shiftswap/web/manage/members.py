@@ -34,9 +34,9 @@ from claims.staff.people import (
 from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.staff.qualifications import licences_on
 from claims.staff.sign_in_rule import must_use_sign_on
-from claims.swaps.leavers import vacant_since_she_left
-from claims.swaps.roles import NO_ROLE_YET, former_role, shifts_in_former_role
-from claims.swaps.sick_calls import rostered_on_leave
+from claims.swaps.absences.sick_calls import rostered_on_leave
+from claims.swaps.people.leavers import vacant_since_she_left
+from claims.swaps.people.roles import NO_ROLE_YET, former_role, shifts_in_former_role
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_unreal

@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from claims.records.days_off import count_waiting
 from claims.records.export import roster_workbook, write_roster
 from claims.staff.models import Access, Unit
+from claims.time_off.queries import count_waiting
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.downloads import csv_download, saved_as

@@ -12,7 +12,7 @@ from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.second_records import Pair, merge_people
+from claims.swaps.people.merging import Pair, merge_people
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.manage.members import member_or_404
 from shiftswap.web.submissions import submit

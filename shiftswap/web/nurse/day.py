@@ -7,17 +7,16 @@ from django.http import Http404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from claims.records.card import State
-from claims.records.cards import cards_for
 from claims.records.coverage import Coverage, Part
 from claims.records.crews import Crew
-from claims.records.days_off import taking_requests
-from claims.records.own_shifts import her_shifts, own_shifts
+from claims.records.nurse.card import State
+from claims.records.nurse.cards import cards_for
+from claims.records.nurse.own_shifts import her_shifts, own_shifts
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
-from claims.swaps.days_off import why_closed
+from claims.time_off.actions import why_closed
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
 from shiftswap.web.shift_fields import date_in
@@ -50,7 +49,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         for card in cards_for(viewer, now, also=on_screen)
         if not card.gave_it and (card.date == shown or card.posting.number in on_screen)
     ]
-    wishlist, taking = wishlist_of(person, shown, shown), taking_requests(viewer)
+    wishlist, taking = wishlist_of(person, shown, shown), viewer.units_taking_time_off
     wishes = wishlist.on(shown)
     asked_off = person.days_off.waiting(today).touching(shown, shown).filter(unit__in=taking)
     page = {

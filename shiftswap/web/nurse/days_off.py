@@ -9,10 +9,10 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.records.days_off import her_requests, taking_requests
 from claims.staff.models import Unit
 from claims.staff.names import REASON_LENGTH
-from claims.swaps.days_off import ask_for_days_off, why_closed, withdraw_days_off
+from claims.time_off.actions import ask_for_days_off, why_closed, withdraw_days_off
+from claims.time_off.queries import her_requests
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
 from shiftswap.web.live import live_form
@@ -53,7 +53,7 @@ class AskForm(forms.Form):
 def days_off(request: SignedIn) -> HttpResponse:
     viewer, me = request.viewer, request.viewer.person
     today = viewer.today(timezone.now())
-    if not (units := taking_requests(viewer)):
+    if not (units := viewer.units_taking_time_off):
         raise Http404
     first = date_in(request.GET.get("first", ""))
     form = AskForm(posted(request), units, initial={"first": first})
@@ -75,6 +75,8 @@ def days_off(request: SignedIn) -> HttpResponse:
 @require_POST
 def withdraw(request: SignedIn, days_off_id: int) -> HttpResponse:
     me = request.viewer.person
-    asked = get_object_or_404(me.days_off, pk=days_off_id, unit__in=taking_requests(request.viewer))
+    asked = get_object_or_404(
+        me.days_off, pk=days_off_id, unit__in=request.viewer.units_taking_time_off
+    )
     submit(request, lambda: withdraw_days_off(by=me, asked=asked), "Withdrawn.")
     return redirect("days-off")

@@ -9,9 +9,9 @@ from django.db.models import Model
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.records.card import Card, Place
-from claims.records.month import Day
-from claims.records.own_shifts import OwnShift
+from claims.records.nurse.card import Card, Place
+from claims.records.nurse.month import Day
+from claims.records.nurse.own_shifts import OwnShift
 from claims.staff.clockface import Span
 from claims.staff.models import Unit
 from shiftswap.web.tags import KEYS_GO_HERE, form_keys

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from claims.staff.people import choose_texts, reset_feed
 from claims.staff.reach import devices_of
-from claims.swaps.her_choices import choose_offers, turn_on_push
+from claims.swaps.people.preferences import choose_offers, turn_on_push
 from notifications.channels.push import vapid
 from notifications.channels.push.subscriptions import unsubscribe
 from notifications.channels.sms.optouts import stopped_among

@@ -10,19 +10,18 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from claims.records.cards import cards_for
-from claims.records.days_off import taking_requests
-from claims.records.her_postings import her_claims
-from claims.records.month import Calendar
-from claims.records.own_shifts import (
+from claims.records.nurse.cards import cards_for
+from claims.records.nurse.month import Calendar
+from claims.records.nurse.own_shifts import (
     coming_shifts,
     decided_swaps,
     hands_up,
     on_standby,
     waiting_claims,
 )
-from claims.records.trade_offers import trades_of
+from claims.records.nurse.visible_postings import her_claims
 from claims.staff.viewer import Viewer
+from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 from shiftswap.web.signin.sessions import is_shared_computer
@@ -41,7 +40,7 @@ def my_shifts(request: SignedIn) -> TemplateResponse:
         "waiting": waiting,
         "earlier": month - timedelta(days=1),
         "later": _after(month),
-        "takes_days_off": bool(taking_requests(viewer)),
+        "takes_days_off": bool(viewer.units_taking_time_off),
         "decided": decided_swaps(viewer, now),
         "open_count": count_open(viewer, cards, trades_of(viewer, now)),
     }

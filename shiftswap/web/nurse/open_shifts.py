@@ -6,20 +6,20 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.card import Card, State
-from claims.records.cards import card_for, cards_for, member_for, winners_card
-from claims.records.her_postings import offered_to, on_her_units
-from claims.records.trade_offers import settled_trades, trades_of
+from claims.records.nurse.card import Card, State
+from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
+from claims.records.nurse.visible_postings import offered_to, on_her_units
 from claims.roster.parts import parts_of, still_ahead
 from claims.staff.clockface import Span
 from claims.staff.refusals import Code, Refusal
-from claims.swaps.call_log import decline_posting
 from claims.swaps.claims import claim_posting
-from claims.swaps.hands import ON_THE_WEB
+from claims.swaps.filling.bids import ON_THE_WEB
+from claims.swaps.filling.call_log import decline_posting
 from claims.swaps.judging import Judge
 from claims.swaps.models import Claim, Hand, Posting
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.texts import describe
+from claims.swaps.trades.listing import settled_trades, trades_of
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in

@@ -6,13 +6,12 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from claims.floating.float_list import why_it_is_off
 from claims.records.call_list import tools_for
-from claims.records.cards import cards_on
-from claims.records.floats import why_it_is_off
-from claims.records.her_postings import offered_to
-from claims.records.own_shifts import own_shifts
-from claims.records.trade_offers import trades_of
-from claims.records.whereabouts import Standing, Whereabouts
+from claims.records.nurse.cards import cards_on
+from claims.records.nurse.own_shifts import own_shifts
+from claims.records.nurse.posting_status import Standing, Whereabouts
+from claims.records.nurse.visible_postings import offered_to
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
@@ -22,6 +21,7 @@ from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Volunteer
 from claims.swaps.postings import is_own_entry
+from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 

@@ -8,13 +8,13 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.trade_offers import outcome_of_trade
 from claims.rules.policy import Level
 from claims.staff.models import Person
 from claims.swaps.judging import Judge, member_of
-from claims.swaps.matchmaking import Trades, why_approval
 from claims.swaps.models import Posting, Trade
-from claims.swaps.trades import accept_trade, decline_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, decline_trade, propose_trade
+from claims.swaps.trades.listing import outcome_of_trade
+from claims.swaps.trades.matchmaking import Trades, why_approval
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 from shiftswap.web.nurse.open_shifts import outcome_of

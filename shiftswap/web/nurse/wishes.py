@@ -12,8 +12,7 @@ from django.views.decorators.http import require_POST
 
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import NO_WISHES, DayWishes, Half, Wish
-from claims.swaps.her_choices import choose_offers
-from claims.swaps.wishes import follow_pattern, set_pattern, set_wish
+from claims.swaps.people.preferences import choose_offers, follow_pattern, set_pattern, set_wish
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
 from shiftswap.web.nurse.day import date_or_404

@@ -15,11 +15,11 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.grid.sketch import WEEK, Sketch, Stroke, week_of
-from claims.records.days_off import count_waiting
 from claims.rules.wishes import Half, Wish
 from claims.staff.clockface import Span, hours
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
+from claims.time_off.queries import count_waiting
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
 from shiftswap.web.shift_fields import date_in

@@ -4,16 +4,16 @@ from html import unescape
 
 import pytest
 
+from claims.floating.floats import end_float, float_nurse
+from claims.floating.low_census import send_home
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, set_pool, set_role_rules
 from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.qualifications import set_qualification
 from claims.staff.refusals import Code
-from claims.swaps.floats import end_float, float_nurse
-from claims.swaps.low_census import send_home
-from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
-from claims.swaps.vacancies import set_incentive, widen
+from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.filling.vacancies import set_incentive, widen
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
 from tests.support.refusals import refused
 

@@ -4,8 +4,8 @@ import pytest
 
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
+from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.models import Posting
-from claims.swaps.vacancies import set_incentive
 from notifications.queue.presence import check_in
 from tests.support.floor import FRI, THU
 from tests.support.refusals import refused

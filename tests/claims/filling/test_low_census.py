@@ -2,12 +2,12 @@ import re
 
 import pytest
 
+from claims.floating.low_census import call_back, send_home
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Code
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift
-from claims.swaps.low_census import call_back, send_home
-from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import DAY, FRI, MON, SAT, THU, TUE, times
 from tests.support.refusals import refused
 

@@ -7,7 +7,7 @@ from claims.planning.staff_import import import_staff
 from claims.sheets.files.workbook import read_text
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
-from claims.swaps.audience import colleagues
+from claims.swaps.filling.audience import colleagues
 from notifications.clock import database_now
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import FRI, SAT, SUN, THU, TUE, WED

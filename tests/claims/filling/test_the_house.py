@@ -10,7 +10,7 @@ from claims.staff.house import grant
 from claims.staff.links import issue_link, link_owner
 from claims.staff.refusals import Code
 from claims.staff.units import add_unit
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from shiftswap.web.shift_fields import span_value
 from tests.support.floor import DAY, MON, times
 from tests.support.refusals import refused

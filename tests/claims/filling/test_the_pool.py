@@ -3,8 +3,8 @@ import pytest
 from claims.roster.unit_rules import set_pool
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
-from claims.swaps.leavers import deactivate
-from claims.swaps.vacancies import widen
+from claims.swaps.filling.vacancies import widen
+from claims.swaps.people.leavers import deactivate
 from tests.support.floor import NIGHT, TUE
 from tests.support.refusals import refused
 

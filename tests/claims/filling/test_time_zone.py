@@ -5,6 +5,8 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from claims.floating.floats import float_nurse
+from claims.floating.low_census import call_back, send_home
 from claims.hospital.change_feed import changes_after
 from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
@@ -12,10 +14,8 @@ from claims.staff.changes import OPERATOR
 from claims.staff.clockface import Span
 from claims.staff.refusals import Code
 from claims.swaps import moves
-from claims.swaps.floats import float_nurse
-from claims.swaps.low_census import call_back, send_home
+from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.time_zones import correct_time_zone
-from claims.swaps.vacancies import set_incentive
 from tests.support.floor import DAY, FRI, MON, NIGHT, TUE
 from tests.support.refusals import refused
 

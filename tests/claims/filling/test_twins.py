@@ -1,6 +1,6 @@
 from claims.staff.refusals import Code
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift, require_for_shift
-from claims.swaps.sick_calls import record_sick_call
 from tests.claims.swaps.test_offers import hire, offered
 from tests.ledger.reading import articles
 from tests.support.refusals import refused

@@ -4,15 +4,15 @@ from datetime import time
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.records.to_enter import still_to_enter
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.swaps import assignments
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import deactivate
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
-from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, WED
 from tests.support.refusals import refused

@@ -8,10 +8,10 @@ from claims.roster.models import Shift
 from claims.staff.models import Event
 from claims.staff.refusals import Code
 from claims.swaps import assignments
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift
-from claims.swaps.leavers import deactivate
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift, post_unlisted_shift
-from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import FRI, NIGHT, SAT, THU, WED
 from tests.support.refusals import refused
 

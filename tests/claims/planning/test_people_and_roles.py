@@ -2,17 +2,17 @@
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.planning.grid.editing import copy_forward
 from claims.planning.grid.sketch import WEEK
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import deactivate
 from claims.swaps.models import Posting
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
-from claims.swaps.sick_calls import record_sick_call
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import MON, SUN, THU, WED, words
 from tests.support.refusals import refused

@@ -9,6 +9,7 @@ from django.db import transaction
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from claims.floating.floats import float_nurse
 from claims.planning.draft import Amendment, Draft, Entry
 from claims.planning.publish import publish_draft
 from claims.records.export import roster_workbook, write_roster
@@ -17,10 +18,9 @@ from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Refusal
 from claims.swaps import assignments
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import deactivate
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
-from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
 from tests.support import promises
 from tests.support.searching import EXAMPLES

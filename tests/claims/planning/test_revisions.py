@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from claims.roster.models import Shift
 from claims.staff.models import Person
 from claims.staff.refusals import Code
-from claims.swaps.leavers import deactivate
 from claims.swaps.models import Posting
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
 from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import THU, WED, words

@@ -7,9 +7,9 @@ from claims.records.report import charts
 from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.sick_calls import record_sick_call
 from notifications.clock import database_now
 from notifications.queue.presence import check_in
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED

@@ -6,9 +6,9 @@ from datetime import timedelta
 from claims.roster.leave import set_leave
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift, cancel_shift
-from claims.swaps.sick_calls import record_sick_call
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
 from tests.support.floor import DAY, FRI, MON, NIGHT, THU, TUE, WED, times
 
 

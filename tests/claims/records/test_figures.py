@@ -4,10 +4,10 @@ from datetime import time
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.records.report import charts
 from claims.records.to_enter import still_to_enter
 from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
-from claims.swaps.floats import float_nurse
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_vacancy
 from notifications.clock import database_now

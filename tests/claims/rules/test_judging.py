@@ -4,7 +4,7 @@ from datetime import date, time, timedelta
 
 import pytest
 
-from claims.records.cards import card_for
+from claims.records.nurse.cards import card_for
 from claims.roster.leave import set_leave
 from claims.roster.unit_rules import add_need, set_role_rules
 from claims.rules.needs import Need
@@ -13,7 +13,7 @@ from claims.staff.qualifications import set_overtime_plan
 from claims.staff.refusals import Code
 from claims.staff.viewer import Viewer
 from claims.swaps.postings import post_vacancy
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
 from notifications.clock import database_now
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import refused

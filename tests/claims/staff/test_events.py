@@ -2,7 +2,7 @@ from claims.staff.events import Kind
 from claims.staff.models import Event, Person
 from claims.staff.sentences import SENTENCES
 from claims.staff.units import change_unit
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
 from tests.support.floor import FRI, WED
 
 

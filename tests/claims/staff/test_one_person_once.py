@@ -8,9 +8,9 @@ from claims.staff.changes import OPERATOR
 from claims.staff.models import Event
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.staff.refusals import Code
-from claims.swaps.leavers import deactivate, reinstate
+from claims.swaps.people.leavers import deactivate, reinstate
+from claims.swaps.people.merging import merge_people
 from claims.swaps.postings import post_shift
-from claims.swaps.second_records import merge_people
 from tests.support.floor import FRI, THU, WED
 from tests.support.refusals import refused
 

@@ -7,8 +7,8 @@ import pytest
 from claims.staff.links import invite
 from claims.staff.refusals import Code
 from claims.swaps import allowance
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.postings import post_shift, withdraw_posting
-from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import MON, SAT, WED
 from tests.support.refusals import refused
 

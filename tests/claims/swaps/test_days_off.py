@@ -6,14 +6,14 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Code
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.days_off import (
+from claims.swaps.people.leavers import deactivate
+from claims.time_off.actions import (
     approve_days_off,
     ask_for_days_off,
     decline_days_off,
     set_days_off_requests,
     withdraw_days_off,
 )
-from claims.swaps.leavers import deactivate
 from notifications.channels.sms.gsm import segments_in
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
 from tests.support.refusals import refused

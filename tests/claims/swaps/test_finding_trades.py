@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from claims.swaps.matchmaking import Trades
+from claims.swaps.trades.matchmaking import Trades
 from notifications.clock import database_now
 from tests.support.floor import DAY, FRI, NIGHT, SAT, SUN, THU, TUE, WED
 

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from django.db import connection, transaction
 
+from claims.floating.floats import float_nurse
 from claims.staff.changes import OPERATOR
 from claims.staff.clockface import day_name
 from claims.swaps.assignments import cancel_shift
-from claims.swaps.floats import float_nurse
 from notifications.channels.base import Report
 from notifications.clock import database_now
 from notifications.models import Attempt, Failover

@@ -2,6 +2,7 @@
 
 import pytest
 
+from claims.floating.floats import float_nurse
 from claims.records.history import search_history
 from claims.records.to_enter import mark_entered, still_to_enter, undo_tick
 from claims.records.vacancy_record import record_of
@@ -10,12 +11,11 @@ from claims.staff.changes import OPERATOR, Change
 from claims.staff.events import Kind
 from claims.staff.models import Event
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.approvals import approve_claim
 from claims.swaps.assignments import assign_shift
-from claims.swaps.floats import float_nurse
-from claims.swaps.leavers import offboard, vacant_since_she_left
-from claims.swaps.second_records import merge_people
-from claims.swaps.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.people.leavers import offboard, vacant_since_she_left
+from claims.swaps.people.merging import merge_people
 from notifications.clock import database_now
 from tests.support.floor import SAT, SUN, WED
 

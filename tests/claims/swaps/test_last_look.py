@@ -6,7 +6,7 @@ import pytest
 
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.postings import withdraw_posting
-from claims.swaps.trades import decline_trade, propose_trade
+from claims.swaps.trades.actions import decline_trade, propose_trade
 from notifications.models import Message
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 from tests.support.twilio import refuse

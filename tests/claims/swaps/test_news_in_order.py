@@ -7,13 +7,13 @@ from datetime import time
 import pytest
 from django.urls import reverse
 
-from claims.staff.failed_texts import resend_text
+from claims.floating.floats import end_float, float_nurse
 from claims.staff.people import change_phone
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
-from claims.swaps.floats import end_float, float_nurse
-from claims.swaps.trades import accept_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, propose_trade
+from claims.texting.failed_texts import resend_text
 from notifications.channels.sms.twilio_codes import read_refusal
 from notifications.delivery import start_attempt
 from notifications.models import Message, QueuedJob

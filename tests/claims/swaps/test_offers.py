@@ -1,9 +1,9 @@
 from datetime import time, timedelta
 from random import Random
 
-from claims.swaps.audience import colleagues
-from claims.swaps.sick_calls import record_sick_call
-from claims.swaps.timers.offers import send_offers
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.filling.audience import colleagues
+from claims.swaps.filling.offers import send_offers
 from notifications.clock import database_now
 from notifications.models import Duplicate
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED

@@ -18,9 +18,9 @@ from claims.staff.people import Details, add_member, change_phone
 from claims.staff.qualifications import set_overtime_plan, set_qualification
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift, cancel_shift
+from claims.swaps.people.merging import merge_people
 from claims.swaps.postings import post_shift
-from claims.swaps.second_records import merge_people
-from claims.swaps.trades import propose_trade
+from claims.swaps.trades.actions import propose_trade
 from tests.support import promises
 from tests.support.floor import FRI, SAT, THU, WED, words
 from tests.support.refusals import refused

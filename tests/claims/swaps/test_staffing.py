@@ -7,11 +7,11 @@ import pytest
 from claims.staff.models import Event, Person
 from claims.staff.refusals import Code
 from claims.swaps import assignments
-from claims.swaps.leavers import deactivate, reinstate
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.models import Posting
 from claims.swaps.new_shifts import add_shift
+from claims.swaps.people.leavers import deactivate, reinstate
 from claims.swaps.postings import post_shift
-from claims.swaps.sick_calls import record_sick_call
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.refusals import refused
 from tests.support.twilio import refuse

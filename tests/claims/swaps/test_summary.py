@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from claims.staff.refusals import Code
 from claims.staff.units import change_unit
-from claims.swaps.trades import propose_trade
+from claims.swaps.trades.actions import propose_trade
 from notifications.models import Message
 from notifications.trace import tracing
 from tests.support.floor import MON, NIGHT, TUE, WED

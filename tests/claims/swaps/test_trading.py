@@ -8,10 +8,10 @@ from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.claims import NAMED_ONLY
-from claims.swaps.matchmaking import Trades
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift
-from claims.swaps.trades import accept_trade, decline_trade, propose_trade
+from claims.swaps.trades.actions import accept_trade, decline_trade, propose_trade
+from claims.swaps.trades.matchmaking import Trades
 from notifications.clock import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import refused

@@ -5,10 +5,10 @@ import pytest
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import DayWishes, Wish, Wishlist
 from claims.staff.refusals import Code
-from claims.swaps.second_records import merge_people
-from claims.swaps.sick_calls import record_sick_call
-from claims.swaps.trades import propose_trade
-from claims.swaps.wishes import set_pattern
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.people.merging import merge_people
+from claims.swaps.people.preferences import set_pattern
+from claims.swaps.trades.actions import propose_trade
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.refusals import refused

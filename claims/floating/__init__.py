@@ -1,0 +1,1 @@
+"""Floats and low census."""

@@ -1,0 +1,122 @@
+"""Whom to send home when a unit has one too many, in order and with reasons."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from claims.records.crews import Duty
+from claims.records.report import lost_since
+from claims.roster.models import Shift
+from claims.roster.parts import still_ahead
+from claims.rules.filling import Filling, Group
+from claims.rules.overtime import Timesheet
+from claims.rules.policy import Policy
+from claims.staff.clockface import hours
+from claims.staff.employment import Employment
+from claims.staff.models import Membership, Unit
+from claims.swaps.guests import members_or_guests
+from claims.swaps.judging import Judge
+from claims.swaps.models import Away, Claim, Volunteer
+
+COUNTED_FOR = timedelta(days=183)
+GROUPS = {
+    Group.AGENCY: "Agency",
+    Group.OVERTIME: "On overtime",
+    Group.VOLUNTEERS: "Volunteered",
+    Group.EXTRA: "On an extra shift",
+    Group.PER_DIEM: "Per diem",
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    shift: Shift
+    groups: list[Group]  # in the unit's order
+    has_volunteered: bool
+    lost: timedelta
+    hired_on: date | None
+    must_stay_for: list[str]  # qualifications
+
+    @property
+    def reasons(self) -> str:
+        hired = f"Hired {self.hired_on}" if self.hired_on else "No hire date, so the newest"
+        says = [*(GROUPS[one] for one in self.groups), f"{hours(self.lost)} lost in six months"]
+        return f"{'. '.join([*says, hired])}."
+
+
+def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list[Candidate]:
+    """Those who must stay come last."""
+    held = unit.shifts.filter(pk__in=[one.pk for one in duties], ends_at__gt=now)
+    shifts = list(held.exclude(holder=None).select_related("holder", "role"))
+    members = members_or_guests(unit, {one.holder_id or 0 for one in shifts})
+    if not members:
+        return []
+    judge, lost = Judge(list(members.values()), shifts, claimed_at=None), hours_lost(unit, now)
+    order = Filling.of(unit.filling).send_home_order
+    wholes = {one.whole_id for one in shifts}
+    volunteers = set(
+        Volunteer.objects.filter(whole_id__in=wholes).values_list("person", "whole_id")
+    )
+    posted = {one.pk for one in duties if one.is_posted}
+    traded = _traded_shift_ids(unit, now)
+
+    def candidate(shift: Shift, member: Membership) -> Candidate:
+        person = member.person
+        has_volunteered = (person.pk, shift.whole_id) in volunteers
+        is_in = {
+            Group.AGENCY: person.employment == Employment.AGENCY,
+            Group.OVERTIME: _is_overtime(judge, member, shift),
+            Group.VOLUNTEERS: has_volunteered or shift.pk in posted,
+            Group.EXTRA: shift.listed_for_id != person.pk and shift.pk not in traded,
+            Group.PER_DIEM: person.employment == Employment.PER_DIEM,
+        }
+        groups = [Group(one) for one in order if is_in[Group(one)]]
+        needed_for = list(judge.only_she_brings(shift, *still_ahead(shift, now)))
+        return Candidate(
+            shift, groups, has_volunteered, lost[person.pk], person.hired_on, needed_for
+        )
+
+    def rank(one: Candidate) -> tuple[object, ...]:
+        group = order.index(one.groups[0]) if one.groups else len(order)
+        newest_first = date.max - (one.hired_on or date.max)
+        return bool(one.must_stay_for), group, one.lost, newest_first, -(one.shift.holder_id or 0)
+
+    found = [
+        candidate(one, members[pk]) for one in shifts if (pk := one.holder_id) in members and pk
+    ]
+    return sorted(found, key=rank)
+
+
+def already_off(unit: Unit, now: datetime) -> list[Away]:
+    """Those sent home or on standby, now or later, who have no other work then."""
+    off = unit.away.in_force(now).idle(now)
+    return list(off.select_related("person", "shift__role").order_by("starts_at", "pk"))
+
+
+def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
+    """By person id, over the last six months and whatever is arranged ahead."""
+    lost: dict[int, timedelta] = defaultdict(timedelta)
+    for person_id, span in lost_since(unit, now - COUNTED_FOR):
+        lost[person_id] += span.length
+    return lost
+
+
+def _traded_shift_ids(unit: Unit, now: datetime) -> set[int | None]:
+    """A shift that she got by trade is not an extra one, though no roster has it as hers."""
+    trades = Claim.objects.filter(
+        posting__unit=unit, status=Claim.Status.HELD, in_return__isnull=False
+    )
+    recent = trades.filter(posting__ends_at__gt=now - COUNTED_FOR)
+    return {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}
+
+
+def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:
+    """Whether she would have less overtime without this shift."""
+    hers = [slot for slot in judge.nurse(member).shifts if slot.shift_id]
+    policy, clock = Policy.of(member.unit.rules), member.unit.clock
+    with_it, without = (
+        Timesheet(slots, policy, clock).overtime(on_8_80=member.on_8_80)
+        for slots in (hers, [slot for slot in hers if slot.shift_id != shift.pk])
+    )
+    return with_it > without

@@ -1,0 +1,1 @@
+"""What one nurse sees: cards for postings, their own shifts, and their calendar."""

@@ -1,0 +1,137 @@
+"""One nurse's calendar, on all her units."""
+
+import calendar
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from claims.records.nurse.card import Card, State
+from claims.records.nurse.own_shifts import set_units
+from claims.roster.models import DaysOff, Leave, Shift
+from claims.roster.wishes import wishlist_of
+from claims.rules.overtime import Timesheet, first_of_workweek
+from claims.rules.policy import Policy
+from claims.rules.wishes import NO_WISHES, DayWishes
+from claims.staff.clockface import Hours, dates_from
+from claims.staff.models import Unit
+from claims.staff.viewer import Viewer
+from claims.swaps.models import Claim, Posting
+
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+
+
+class Mark(NamedTuple):
+    """A shift, or a claim that is waiting for approval."""
+
+    starts: str
+    is_night: bool
+    standing: str  # "posted", "waiting", or empty if it is plainly hers
+
+
+class Day(NamedTuple):
+    """Plain values only, so two days that are equal look the same."""
+
+    date: date
+    marks: tuple[Mark, ...]
+    is_leave: bool
+    is_asked_off: bool
+    wishes: DayWishes
+    could_take: int
+
+
+class Week(NamedTuple):
+    days: list[Day]
+    worked: timedelta
+    overtime: timedelta
+
+
+class Month(NamedTuple):
+    first: date
+    weeks: list[Week]
+
+
+class Calendar:
+    """Its rows are the workweeks of her first unit, whose rules count her hours."""
+
+    def __init__(
+        self,
+        viewer: Viewer,
+        now: datetime,
+        months: list[date],
+        waiting: Iterable[Claim],
+        cards: Iterable[Card] = (),
+    ) -> None:
+        """`months` is the first day of each, in order."""
+        self.viewer, self.now, self.firsts = viewer, now, months
+        self.home = next(iter(viewer.memberships.values()))
+        self.clock, self.policy = self.home.unit.clock, Policy.of(self.home.unit.rules)
+        self.today = self.clock.date_of(now)
+        self.first, self.last = (
+            self._weeks_of(months[0])[0],
+            self._weeks_of(months[-1])[-1] + 6 * DAY,
+        )
+        start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
+        # With the week before, which an 8/80 fortnight counts.
+        worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
+        shifts = list(worked.only("unit", "starts_at", "ends_at").order_by("starts_at"))
+        set_units(viewer, shifts)
+        self.timesheet = Timesheet(shifts, self.policy, self.clock)
+        self.days = self._days(self._marks(shifts, waiting), cards)
+
+    @property
+    def months(self) -> list[Month]:
+        return [Month(first, list(map(self._week, self._weeks_of(first)))) for first in self.firsts]
+
+    def _weeks_of(self, first: date) -> list[date]:
+        last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
+        return dates_from(first_of_workweek(first, self.policy), last)[::7]
+
+    def _week(self, first: date) -> Week:
+        middle = self.clock.instant(first + 3 * DAY)
+        return Week(
+            [self.days[day] for day in dates_from(first, first + 6 * DAY)],
+            self.timesheet.week_of(middle),
+            self.timesheet.overtime_in_week_of(middle, on_8_80=self.home.on_8_80),
+        )
+
+    def _marks(self, shifts: list[Shift], waiting: Iterable[Claim]) -> dict[date, list[Mark]]:
+        viewer = self.viewer
+        on_offer = Posting.objects.claimable(self.now)
+        own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
+        posted = set(own.values_list("shift", flat=True))
+        hers: list[tuple[Hours, Unit, str]] = [
+            *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
+            *((claim, claim.posting.unit, "waiting") for claim in waiting),
+        ]
+        marks = defaultdict(list)
+        for hours, unit, standing in hers:
+            clock = unit.clock
+            mark = Mark(clock.time(hours.starts_at), clock.is_night(hours), standing)
+            marks[clock.date_of(hours.starts_at)].append(mark)
+        return marks
+
+    def _days(self, marks: dict[date, list[Mark]], cards: Iterable[Card]) -> dict[date, Day]:
+        person, first, last = self.viewer.person, self.first, self.last
+        days_off = Leave.objects.filter(person=person.pk, day__range=(first, last))
+        leave, asked_off = set(days_off.values_list("day", flat=True)), self._days_asked_off()
+        wishlist = wishlist_of(person, first, last)
+        could_take = Counter(card.date for card in cards if card.state == State.TAKEABLE)
+        return {
+            day: Day(
+                date=day,
+                marks=tuple(marks[day]),
+                is_leave=day in leave,
+                is_asked_off=day in asked_off,
+                wishes=wishlist.on(day) if day >= self.today else NO_WISHES,
+                could_take=0 if day in leave else could_take[day],
+            )
+            for day in dates_from(first, last)
+        }
+
+    def _days_asked_off(self) -> set[date]:
+        if not (units := self.viewer.units_taking_time_off):
+            return set()
+        waiting = DaysOff.objects.waiting(self.today).touching(self.first, self.last)
+        requests = waiting.filter(person=self.viewer.person.pk, unit__in=units)
+        return {day for request in requests for day in request.dates if day >= self.today}

@@ -1,0 +1,201 @@
+"""One nurse's shifts, with how she came by them and what she has given away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Q, prefetch_related_objects
+
+from claims.records.nurse.posting_status import Standing, Stretch, Whereabouts
+from claims.records.nurse.visible_postings import HerClaims
+from claims.roster.models import Shift, ShiftQuerySet
+from claims.staff.clockface import Span
+from claims.staff.events import Kind
+from claims.staff.models import Event, Person
+from claims.staff.money import show_incentive
+from claims.staff.viewer import Viewer
+from claims.swaps.filling.incentives import incentives_on
+from claims.swaps.models import Away, Claim, Hand, Posting
+
+MOST_LISTED = 120
+MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
+
+
+@dataclass(frozen=True)
+class Origin:
+    says: str
+    note: str
+
+
+@dataclass(frozen=True)
+class OwnShift:
+    shift: Shift
+    afoot: list[tuple[Stretch, str]]  # each with its sentence
+    origins: list[Origin]
+    has_begun: bool
+    incentives: list[str]
+
+    @property
+    def is_posted(self) -> bool:
+        return any(one.standing == Standing.POSTED for one, _ in self.afoot)
+
+
+def her_shifts(viewer: Viewer) -> ShiftQuerySet:
+    """Her shifts on every unit, even one of which she sees nothing else."""
+    return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
+
+
+def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
+    coming = her_shifts(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
+    shifts = list(coming[:MOST_LISTED])
+    set_units(viewer, shifts)
+    return own_shifts(viewer.person, shifts, now)
+
+
+def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
+    """Give each shift its unit. Only a unit that the viewer is not on costs a query."""
+    for shift in shifts:
+        if member := viewer.memberships.get(shift.unit_id):
+            shift.unit = member.unit
+    prefetch_related_objects(shifts, "unit")
+
+
+def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
+    whereabouts, origins = Whereabouts(shifts, now), _origins(person, shifts)
+    incentives = incentives_on(shifts)
+    return [
+        OwnShift(
+            shift,
+            [
+                (one, one.says(person.pk, shift.unit.clock, out_of=shift))
+                for one in whereabouts.afoot_with(shift)
+            ],
+            origins[shift.pk],
+            now >= shift.starts_at,
+            [
+                show_incentive(one.label, one.amount, shift.unit.phone_region)
+                for one in incentives[shift.whole_id]
+                if one.person_id == person.pk and Span.of(one).within(shift)
+            ],
+        )
+        for shift in shifts
+    ]
+
+
+class Decided(NamedTuple):
+    given_away: list[Shift]  # as they now are
+    not_approved: list[Claim]  # claims and trades that were denied
+
+
+def decided_swaps(viewer: Viewer, now: datetime) -> Decided:
+    """Return the upcoming shifts that the viewer gave away, or asked for and did not get."""
+    me = viewer.person.pk
+    as_party = Claim.objects.filter(
+        Q(taker=me) | Q(posting__giver=me),
+        posting__unit__in=[*viewer.memberships, *viewer.inviting],
+        posting__ends_at__gt=now,
+    )
+    given, denied = [], []
+    for pk, status, taker_id, shift_id in as_party.values_list(
+        "pk", "status", "taker", "posting__shift"
+    ):
+        if status == Claim.Status.DENIED:
+            denied.append(pk)
+        elif status == Claim.Status.HELD and taker_id != me:
+            given.append(shift_id)
+    return Decided(
+        _still_given_away(me, given, now) if given else [],
+        _still_not_approved(me, denied, now) if denied else [],
+    )
+
+
+def waiting_claims(claims: HerClaims) -> list[Claim]:
+    waiting = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
+    prefetch_related_objects(waiting, "posting__unit", "in_return")
+    return waiting
+
+
+def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
+    if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting.values()]):
+        return []
+    hands = Hand.objects.up().filter(person=viewer.person.pk, posting__ends_at__gt=now)
+    return list(hands.select_related("posting__unit").order_by("posting__starts_at"))
+
+
+def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
+    """Her standby hours on every unit, since she may have been sent home while floated."""
+    standby = Away.objects.in_force(now).filter(person=viewer.person.pk, standby=True)
+    if not standby.exists():  # This spares the wide query, since few people are on call.
+        return []
+    return list(standby.idle(now).select_related("unit").order_by("starts_at"))
+
+
+def _still_given_away(person_id: int, shift_ids: list[int], now: datetime) -> list[Shift]:
+    shifts = Shift.objects.standing().filter(pk__in=shift_ids, ends_at__gt=now)
+    gone = shifts.exclude(holder=person_id)
+    return list(gone.select_related("holder", "unit").order_by("starts_at"))
+
+
+def _still_not_approved(person_id: int, claim_ids: list[int], now: datetime) -> list[Claim]:
+    as_taker = Q(taker=person_id) & ~Q(posting__shift__holder=person_id)
+    as_giver = Q(posting__giver=person_id, in_return__isnull=False)
+    as_giver &= ~Q(in_return__holder=person_id)
+    denied = Claim.objects.filter(as_taker | as_giver, pk__in=claim_ids, ends_at__gt=now)
+    return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
+
+
+def _held_claims_on(shift_ids: list[int]) -> list[Claim]:
+    """Return the claims that moved these shifts, newest first."""
+    held = Claim.objects.filter(status=Claim.Status.HELD).values_list("pk", flat=True)
+    # As one OR, these would read every claim that the hospital has ever had.
+    either = held.filter(posting__shift__in=shift_ids).union(held.filter(in_return__in=shift_ids))
+    if not (ids := list(either)):
+        return []
+    claims = Claim.objects.filter(pk__in=ids).select_related("taker", "posting__giver")
+    return list(claims.order_by("-made_at", "-pk"))
+
+
+def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
+    """By shift id: the claims that last moved its hours, where they moved them to her."""
+    found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
+    claims = _held_claims_on(list(found))
+    if not claims:
+        return found
+    moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)
+    moved_at = {
+        pk: event.at
+        for event in moves.order_by("pk")
+        for pk in (event.shift_ids if event.kind == Kind.TRADE_RECORDED else [event.shift_id])
+    }
+    for shift in shifts:
+        accounted_for: list[Span] = []
+        for claim in claims:
+            is_in_return = claim.in_return_id == shift.pk
+            if not is_in_return and claim.posting.shift_id != shift.pk:
+                continue
+            hours = Span.of(shift).within(shift if claim.in_return_id else claim)
+            if not hours or hours.without(*accounted_for) != [hours]:
+                continue
+            accounted_for.append(hours)
+            giver, taker = claim.posting.giver, claim.taker
+            source, gainer = (taker, giver) if is_in_return else (giver, taker)
+            has_moved_since = shift.pk in moved_at and moved_at[shift.pk] > claim.made_at
+            if gainer == person != source and not has_moved_since:
+                note = "" if is_in_return else _note_for(person, claim.posting)
+                says = _got_from(source, shift, hours, by_trade=bool(claim.in_return_id))
+                found[shift.pk].append(Origin(says, note))
+    return found
+
+
+def _note_for(person: Person, posting: Posting) -> str:
+    """A note is for the unit's own staff, and not for a guest who picked the shift up."""
+    is_readable = posting.note and posting.unit_id in Viewer.of(person).memberships
+    return posting.note if is_readable else ""
+
+
+def _got_from(source: Person | None, shift: Shift, hours: Span, *, by_trade: bool) -> str:
+    part = "" if hours == Span.of(shift) else f" {shift.unit.clock.span(*hours)}"
+    if by_trade:
+        return f"Traded{part} with {source}"
+    return f"Picked up{part}{f' from {source}' if source else ''}"

@@ -1,0 +1,1 @@
+"""Taking someone off a shift that they cannot work."""

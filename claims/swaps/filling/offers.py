@@ -1,0 +1,157 @@
+"""Offers go out a few at a time, so that a floor is not buzzed for a shift that one can fill."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.db.models import Max
+
+from claims.staff.changes import TIMER, Change, changing
+from claims.staff.models import Person
+from claims.swaps.filling.audience import Audience, recent_offers
+from claims.swaps.filling.colleague import Colleague, Silence
+from claims.swaps.filling.record import note_a_wave
+from claims.swaps.filling.shortlist import Shortlist, shortlist
+from claims.swaps.models import Offer, Posting
+from claims.swaps.texts import postings, tell
+from claims.swaps.timers import woken_if_open
+from claims.swaps.timers.warnings import warn_of_silence
+from notifications.duplicates import count_duplicate
+from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
+
+WAVE_SIZE = 5
+WAVE_GAP = timedelta(minutes=10)
+# Rosters and choices change, so someone who cannot be asked now may be later.
+LOOK_AGAIN_AFTER = timedelta(hours=6)
+
+
+@job("send_offers")
+def send_offers(*, number: int, wave: int) -> None:
+    with woken_if_open(number) as (change, posting):
+        if posting is None or posting.only_carries_trades:
+            return
+        if posting.wave != wave:
+            count_duplicate("a repeated wave of offers")
+            return
+        audience = Audience(posting, change.unit, change.now)
+        chosen, others_at = _choose(change, audience)
+        _offer(change, audience, chosen)
+        if posting.widens_at and posting.widens_at > change.now:
+            others_at = min(others_at or posting.widens_at, posting.widens_at)
+
+        posting.wave += 1
+        posting.save(update_fields=["wave"])
+        if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
+            arm(wave_timer(posting, next_at))
+
+
+def _choose(change: Change, audience: Audience) -> Shortlist:
+    """Whom this wave asks, and when someone else may first be."""
+    posting, now = audience.posting, change.now
+    if posting.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}:
+        return Shortlist([], None)  # Deciding its bids calls the next wave.
+    if any(_offers_for(one, posting, now) for one in audience.open_twins):
+        return Shortlist([], None)  # That twin's closing calls the next wave.
+    urgent = posting.is_urgent(now)
+    # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
+    everyone: list[Colleague] = []
+    if posting.giver_id and not urgent and not audience.filling.keeps_order:
+        listed, others_at = shortlist(audience, WAVE_SIZE)
+    else:
+        everyone = audience.everyone()
+        is_for_all = urgent or posting.is_bidding(now)
+        listed, others_at = _first_of(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
+    chosen = listed if urgent else _under_their_cap(change, listed)
+    if not posting.giver_id:
+        note_a_wave(change, posting, everyone, chosen)
+    if urgent and (silence := Silence.among(everyone, posting)):
+        warn_of_silence(change, posting, silence)
+    return Shortlist(chosen, now if chosen != listed else others_at)
+
+
+def _first_of(everyone: list[Colleague], count: int, now: datetime) -> Shortlist:
+    unasked = [one for one in everyone if not one.offer]
+    ready = [one for one in unasked if not one.why_not]
+    waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
+    return Shortlist(ready[:count], now if ready[count:] else min(waits, default=None))
+
+
+def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
+    """Whether `twin` sends the offers in place of `posting`. The most pressing of a group does."""
+
+    def turn(one: Posting) -> tuple[bool, bool, bool, int]:
+        is_held = one.phase == Posting.Phase.HELD
+        return is_held, not one.is_urgent(now), not one.is_first_come, one.number
+
+    return turn(twin) < turn(posting)
+
+
+def wave_timer(posting: Posting, at: datetime) -> Timer:
+    """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
+    timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
+    return timer if posting.is_urgent(at) else replace(timer, lane=Lane.UNHURRIED)
+
+
+def look_again_for(person: Person, now: datetime) -> None:
+    """Brings her units' next waves forward, because her choices or wishes have changed."""
+    units = person.memberships.current().values_list("unit", flat=True)
+    arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
+
+
+@job("look_again")
+def look_again(*, unit_id: int) -> None:
+    with changing(unit_id, by=TIMER) as change:
+        now = change.now
+        still_open = change.unit.postings.claimable(now)
+        last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
+        for posting in still_open:
+            at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
+            bring_forward(wave_timer(posting, max(at, now)))
+
+
+def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
+    """The cap spans her units, so it is counted again once no other unit can add to it."""
+    ids = [one.person.pk for one in chosen]
+    change.lock_people(*ids)
+    recent = recent_offers(ids, change.now)
+    return [one for one in chosen if len(recent[one.person.pk]) < one.person.daily_offer_cap]
+
+
+def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
+    posting, count = audience.posting, len(audience.open_twins)
+    urgent = posting.is_urgent(change.now)
+    queued = tell(
+        change,
+        *(
+            postings.offer(
+                change, posting, one.person, urgent=urgent, again=one.was_offered, count=count
+            )
+            for one in chosen
+        ),
+        occasion=f"{posting.topic}/wave:{posting.wave}",
+        cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
+        # Ordinary offers are capped for each phone already.
+        set_off_by=posting.own_poster_id if urgent else None,
+    )
+    Offer.objects.bulk_create(
+        Offer(
+            posting=posting,
+            person=person,
+            message_id=pk,
+            at=change.now,
+            opening=posting.opening,
+            incentive_amount=posting.incentive_amount,
+            urgent=urgent,
+        )
+        for person, pk in queued.items()
+    )
+
+
+def _next_wave_at(posting: Posting, others_at: datetime | None, now: datetime) -> datetime:
+    next_at = min(filter(None, [others_at, now + LOOK_AGAIN_AFTER]))
+    return _not_too_soon(posting, next_at, last_wave=now)
+
+
+def _not_too_soon(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
+    if posting.is_urgent(last_wave):
+        return at
+    return min(max(at, last_wave + WAVE_GAP), posting.urgent_at)

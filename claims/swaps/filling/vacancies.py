@@ -1,0 +1,73 @@
+"""Making a vacancy more likely to be taken: an incentive, or a wider audience."""
+
+from decimal import Decimal
+
+from claims.rules.filling import Filling
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.events import Kind
+from claims.staff.models import Access
+from claims.staff.money import show_amount, show_incentive
+from claims.staff.names import read_name
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.swaps.filling.bids import keep_one_hand_each
+from claims.swaps.filling.offers import wave_timer
+from claims.swaps.models import LABEL_LENGTH, Posting
+from notifications.queue.timers import bring_forward
+
+LARGEST_AMOUNT = Decimal(10_000)
+
+
+def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -> None:
+    """Sets it on the twins too. It can only go up, so nobody wins less than she was shown."""
+    with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
+        unit, (posting, still_open) = change.unit, _open_vacancy(change, posting)
+        if not Filling.of(unit.filling).incentives:
+            raise Refusal(Code.NOT_OFFERED, f"{unit.name} has not turned on incentives.")
+        label = read_name(label, what="label", longest=LABEL_LENGTH)
+        if not 0 < amount <= LARGEST_AMOUNT:
+            most = show_amount(LARGEST_AMOUNT, unit.phone_region)
+            raise Refusal(Code.BAD_INPUT, f"The amount must be above zero, and at most {most}.")
+        if (label, amount) == (posting.incentive_label, posting.incentive_amount):
+            raise AlreadyDone("That is its incentive already.")
+        if amount <= posting.incentive_amount:
+            raise Refusal(
+                Code.BAD_INPUT,
+                f"It is at {show_amount(posting.incentive_amount, unit.phone_region)}, and can "
+                "only be raised. If that was a mistake, withdraw the posting and post it again.",
+            )
+        # Closed numbers get it too, since each still leads to these hours.
+        numbers = Posting.objects.with_its_rest(*posting.group()).filter(
+            incentive_amount__lt=amount
+        )
+        numbers.update(incentive_label=label, incentive_amount=amount)
+        posting.refresh_from_db()
+        keep_one_hand_each(posting)
+        says = show_incentive(label, amount, unit.phone_region)
+        _offer_afresh(change, still_open, Kind.INCENTIVE, incentive=says)
+
+
+def widen(*, by: Actor, posting: Posting) -> None:
+    """Offers a vacancy to the pool and sister units now, ahead of the unit's set time."""
+    with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
+        posting, still_open = _open_vacancy(change, posting)
+        if not change.unit.widens:
+            raise Refusal(Code.NOT_OFFERED, f"{change.unit.name} has no pool or sister units.")
+        if not (narrow := [one for one in still_open if not one.is_widened(change.now)]):
+            raise AlreadyDone("It has been widened already.")
+        posting.group().update(widens_at=change.now)
+        _offer_afresh(change, narrow, Kind.WIDENED)
+
+
+def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posting]]:
+    """The vacancy as it is under the lock, and those of its group that are open."""
+    posting = posting.reloaded()
+    still_open = list(posting.group().claimable(change.now).order_by("pk"))
+    if not posting.is_for_all_comers or posting not in still_open:
+        raise Refusal(Code.CHANGED, "This is not an open vacancy any more, so nothing was changed.")
+    return posting, still_open
+
+
+def _offer_afresh(change: Change, postings: list[Posting], kind: Kind, **facts: str) -> None:
+    for one in postings:
+        change.record(kind, one, shift_id=one.shift_id, facts=facts)
+    bring_forward(*(wave_timer(one, change.now) for one in postings))

@@ -1,0 +1,1 @@
+"""Changes to a person that affect their shifts or their offers."""

@@ -1,0 +1,135 @@
+"""Someone leaves a unit, or comes back. Her history stays either way."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db.models import Q
+
+from claims.roster.models import Shift
+from claims.staff.changes import Actor, Change, changing, changing_units
+from claims.staff.clockface import Span
+from claims.staff.events import Kind
+from claims.staff.house import require_admin
+from claims.staff.merged import records_of
+from claims.staff.models import Access, Membership, Person
+from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
+from claims.staff.reach import her_addresses
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
+from claims.swaps.absences.sick_calls import give_back, still_vacant, vacate
+from claims.swaps.checks import require_all_as_seen
+from claims.swaps.filling.bids import lower_hand
+from claims.swaps.lifecycle import Terms, end_pending_claim
+from claims.swaps.models import Claim
+from claims.swaps.moves import Move
+from claims.swaps.texts import announce
+from notifications.outbox import drop_texts_to
+
+
+def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) -> None:
+    """Her future shifts become vacancies. One that she is working now stays hers.
+
+    `seen_locked_out` is for confirming the directory's word, which it may have taken back since.
+    """
+    as_a_guest = Membership.objects.filter(person=member.person_id, is_guest=True)
+    with changing_units(
+        [member.unit_id, *as_a_guest.values_list("unit", flat=True)], by=by
+    ) as changes:
+        change = changes.pop(member.unit_id)
+        change.require(Access.CHARGE)
+        member = _hers_to_change(change, member)
+        if member.left_at:
+            raise AlreadyDone(f"{member.person.name} has left.")
+        change.lock_people(member.person_id)
+        person = Person.objects.get(pk=member.person_id)
+        if seen_locked_out and not person.locked_out_at:
+            says = f"{person.name} has been let back in since, so nothing was changed."
+            raise Refusal(Code.CHANGED, says)
+        take_off_the_unit(change, person)
+        if not person.memberships.current().exists():
+            for elsewhere in changes.values():
+                take_off_the_unit(elsewhere, person)
+            end_access_for_good(person)
+
+
+def offboard(*, by: Actor, person: Person) -> None:
+    """Deactivates her on all her units at once."""
+    units = set(person.memberships.values_list("unit", flat=True))
+    with changing_units(units, by=by) as changes:
+        first = changes[min(changes)]
+        first.lock_people(person.pk, first.actor.pk if first.actor else None)
+        require_admin(by)
+        if first.is_by(person.pk):
+            raise Refusal(Code.OWN_CHANGE, "Another administrator must do that for you.")
+        person = Person.objects.get(pk=person.pk)
+        hers = list(person.memberships.filter(Q(left_at=None) | Q(is_guest=True)))
+        if not units.issuperset(one.unit_id for one in hers):
+            raise Refusal(Code.CHANGED, f"{person.name} has just joined another unit. Try again.")
+        if all(one.left_at for one in hers):
+            raise AlreadyDone(f"{person.name} has left already.")
+        for member in hers:
+            take_off_the_unit(changes[member.unit_id], person)
+        end_access_for_good(person)
+
+
+def take_off_the_unit(change: Change, person: Person) -> None:
+    change.unit.memberships.current().filter(person=person).update(left_at=change.now)
+    event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
+    for claim in person.claims.pending().filter(posting__unit=change.unit):
+        _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
+        announce(change, event, to_giver)
+    for hand in person.hands.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
+        lower_hand(change, hand.posting, person.pk)
+    future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
+    for shift in future.order_by("starts_at"):
+        vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
+    for address in her_addresses(person):
+        drop_texts_to(address, scope=change.unit.scope, now=change.now)
+
+
+def reinstate(*, by: Actor, member: Membership) -> None:
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        member = _hers_to_change(change, member)
+        if not member.left_at:
+            raise AlreadyDone(f"{member.person.name} is on the staff.")
+        change.lock_people(member.person_id)
+        require_not_locked_out(Person.objects.get(pk=member.person_id))
+        Membership.objects.filter(pk=member.pk).update(left_at=None, is_guest=False)
+        Person.objects.filter(pk=member.person_id).update(is_active=True)
+        change.record(Kind.MEMBER_RETURNED, person=member.person)
+
+
+def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
+    """Her former shifts that are still to come, and that nobody has taken."""
+    records = records_of(member.person)
+    hers = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
+    left = hers.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
+    if left is None or member.left_at:
+        return []
+    vacated = hers.filter(kind=Kind.VACATED, at=left.at).order_by("pk")
+    later = hers.filter(kind=Kind.VACATED, at__gt=left.at).values_list("shift_id", flat=True)
+    return [
+        (shift, hours)
+        for event in vacated
+        for shift, hours in still_vacant(event)
+        if hours.starts_at > now and shift.pk not in later
+    ]
+
+
+def give_her_shifts_back(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
+    """`seen` is the states of the shifts that were offered."""
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        vacant = vacant_since_she_left(Membership.objects.get(pk=member.pk), change.now)
+        require_all_as_seen([shift for shift, _ in vacant], seen)
+        give_back(change, member.person, vacant)
+
+
+def _hers_to_change(change: Change, member: Membership) -> Membership:
+    member = Membership.objects.select_related("person").get(pk=member.pk)
+    if change.is_by(member.person_id):
+        raise Refusal(Code.OWN_CHANGE, "Someone else must do that for you.")
+    if member.access >= Access.CHARGE or member.person.locked_out_at:
+        change.require(Access.SCHEDULER)
+    person = member.person
+    if person.sees_the_house and person.is_active and not outranks_everywhere(change.by, person):
+        raise NotYours(f"{person.name} has hospital-wide access, so an administrator must.")
+    return member

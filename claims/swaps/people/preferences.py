@@ -1,0 +1,79 @@
+"""What a nurse chooses about how she is told. Offers take it into account at once."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import Any
+
+from django.db import transaction
+
+from claims.roster.wishes import keep_for_date, keep_pattern, wishlist_of
+from claims.rules.wishes import DayWishes, Half, Wish
+from claims.staff.changes import changing_units
+from claims.staff.clockface import day_name
+from claims.staff.models import Person
+from claims.staff.people import choose_texts
+from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
+from claims.swaps.filling.offers import look_again_for
+from claims.swaps.trades.timers import tell_of_trades_held_back
+from notifications.channels.push.subscriptions import BadSubscription, subscribe
+from notifications.clock import database_now
+
+
+@transaction.atomic
+def choose_offers(*, by: Person, choices: Mapping[str, Any]) -> None:
+    choose_texts(by=by, choices=choices)
+    if choices.get("wants_offers", by.wants_offers):
+        look_again_for(by, database_now())
+
+
+@transaction.atomic
+def turn_on_push(*, by: Person, endpoint: str, p256dh: str, auth: str) -> str:
+    """Returns this browser's address."""
+    choose_offers(by=by, choices={"uses_push": True})
+    try:
+        return subscribe(by.push_owner, endpoint=endpoint, p256dh=p256dh, auth=auth)
+    except BadSubscription as error:
+        raise Refusal(Code.BAD_INPUT, str(error)) from None
+
+
+def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> DayWishes:
+    with _changing_her_wishes(by) as today:
+        if day < today:
+            raise Refusal(Code.TOO_LATE, f"{day_name(day)} has gone by, so nothing was changed.")
+        hers = wishlist_of(by, day, day)
+        wishes = hers.on(day).marked(wish, half)
+        if wishes == hers.on(day):
+            raise AlreadyDone("That is how the day is marked already. To change it, tap Clear.")
+        keep_for_date(by, day, wishes, usual=hers.usually_on(day))
+        return wishes
+
+
+def follow_pattern(*, by: Person, day: date) -> None:
+    """Removes her wish for a date, so that her weekly pattern applies to it again."""
+    with _changing_her_wishes(by):
+        if not by.wishes.filter(day=day).delete()[0]:
+            raise AlreadyDone("This day follows your pattern already.")
+
+
+def set_pattern(*, by: Person, pattern: Mapping[int, DayWishes]) -> None:
+    """By weekday. It takes the place of the pattern that she had."""
+    with _changing_her_wishes(by):
+        keep_pattern(by, pattern)
+
+
+@contextmanager
+def _changing_her_wishes(person: Person) -> Iterator[date]:
+    """Gives today's date. All her units are locked, so no wave sees half, and their pages refresh.
+
+    It records no event, since a wish is hers to change and no part of a unit's history.
+    """
+    if not (units := list(person.memberships.current().values_list("unit", flat=True))):
+        raise NotYours("You are not on any unit's staff.")
+    with changing_units(units, by=person) as changes:
+        change = changes[min(changes)]
+        today = change.unit.clock.date_of(change.now)
+        yield today
+        person.wishes.filter(day__lt=today - timedelta(days=1)).delete()  # last night may be on
+        look_again_for(person, change.now)
+        tell_of_trades_held_back(person, change.now)

@@ -1,0 +1,1 @@
+"""Two nurses exchanging shifts."""

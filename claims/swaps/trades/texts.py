@@ -1,0 +1,52 @@
+"""Texts about a trade that has been offered, or is off."""
+
+from django.conf import settings
+
+from claims.staff.models import Unit
+from claims.staff.texting import short
+from claims.swaps.models import Trade
+from claims.swaps.texts import News, when
+from notifications.terms import Importance
+
+TRADE_OFFER, TRADE_OFF, TRADE_OFFER_OFF = "trade offer", "trade off", "trade offer off"
+
+
+def trade_proposed(unit: Unit, trade: Trade) -> News:
+    says = (
+        f"{short(trade.proposer.name)} offers you {when(unit, trade.mine)} for your "
+        f"{when(unit, trade.theirs)}. Nothing changes unless you accept"
+    )
+    until = min(trade.mine.starts_at, trade.theirs.starts_at)
+    return News(
+        trade.asked,
+        trade.mine,
+        TRADE_OFFER,
+        says,
+        Importance.ROUTINE,
+        until,
+        topic=trade.topic,
+        by_text=f" at {settings.PUBLIC_URL}",
+    )
+
+
+def trade_off(unit: Unit, trade: Trade) -> News:
+    name, hours = short(trade.asked.name), when(unit, trade.mine)
+    says = f"your trade with {name} is off. {hours} is still yours."
+    return News(
+        trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE, trade.mine.starts_at
+    )
+
+
+def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
+    name, hours = short(trade.proposer.name), when(unit, trade.theirs)
+    says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
+    until = trade.theirs.starts_at
+    return News(
+        trade.asked,
+        trade.theirs,
+        TRADE_OFFER_OFF,
+        says,
+        Importance.ROUTINE,
+        until,
+        topic=trade.topic,
+    )

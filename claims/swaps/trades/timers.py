@@ -1,0 +1,64 @@
+"""Telling two nurses that a trade has been offered, or is off."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from claims.roster.wishes import wishlist_of
+from claims.rules.wishes import Wish, date_wished_for
+from claims.staff.changes import Change
+from claims.staff.models import Person, Unit
+from claims.staff.reach import people_at
+from claims.swaps.models import Trade
+from claims.swaps.texts import News, tell
+from claims.swaps.timers import woken_for
+from claims.swaps.trades import texts
+from notifications.questions import has_been_queued, tried_to_tell
+from notifications.queue.timers import Timer, arm, job
+
+
+def trade_news_timer(trade: Trade, at: datetime) -> Timer:
+    topic = f"trade:{trade.pk}/{at}"  # the time sets it apart from a run that is under way
+    return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
+
+
+def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
+    """Texts her about trades that were held back because she had ruled their days out."""
+    for trade in Trade.objects.proposed().filter(asked=asked):
+        if not has_been_queued(trade.topic, trade.topic, kind=texts.TRADE_OFFER):
+            arm(trade_news_timer(trade, now))
+
+
+@job("tell_of_trade")
+def tell_of_trade(*, number: int, trade_id: int) -> None:
+    with woken_for(number) as (change, posting):
+        trade = posting.trades.with_details().get(pk=trade_id)
+        tell(
+            change,
+            *_news_of(change, trade),
+            occasion=trade.topic,
+            cause=f"{trade.proposer.name} proposed a trade to {trade.asked.name}.",
+            set_off_by=trade.proposer_id,
+        )
+
+
+def _news_of(change: Change, trade: Trade) -> Iterator[News]:
+    unit, mine = change.unit, trade.mine
+    is_still_hers = mine.holder_id == trade.proposer_id and not mine.cancelled_at
+    if trade.status == Trade.Status.PROPOSED and not is_ruled_out(trade, unit):
+        yield texts.trade_proposed(unit, trade)
+    if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_hers:
+        yield texts.trade_off(unit, trade)
+    if trade.status in {Trade.Status.WITHDRAWN, Trade.Status.CLOSED}:
+        was_offered = tried_to_tell([trade.topic], kind=texts.TRADE_OFFER)
+        if (
+            trade.asked in people_at(was_offered).values()
+            and trade.theirs.holder_id == trade.asked_id
+        ):
+            yield texts.offer_of_trade_off(unit, trade)
+
+
+def is_ruled_out(trade: Trade, unit: Unit) -> bool:
+    """A trade for a day that she has ruled out is not texted. It still shows on her Open page."""
+    clock = unit.clock
+    day = date_wished_for(trade.mine, clock)
+    return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT

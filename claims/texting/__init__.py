@@ -1,0 +1,1 @@
+"""What happens to a text after it is written: its check as it leaves, and following up a loss."""

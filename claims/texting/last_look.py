@@ -1,0 +1,203 @@
+"""The one check that a text gets as it leaves: is it still true, and is its reader awake?
+
+Nothing else cancels an offer, a warning or a reminder, or holds one for quiet hours.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from claims.roster.models import DaysOff, Shift
+from claims.staff.models import Person, Unit
+from claims.staff.reach import people_at
+from claims.staff.texting import CONFIRMATION
+from claims.swaps.filling import bid_texts as bids
+from claims.swaps.filling.audience import Audience
+from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
+from claims.swaps.models import Claim, Hand, Posting, Trade
+from claims.swaps.schedules import next_awake
+from claims.swaps.texts import approvals, postings, swaps
+from claims.swaps.trades import texts as trade_texts
+from claims.swaps.trades.timers import is_ruled_out
+from claims.time_off import texts as days_off
+from notifications.last_look import Objection, has_newer_version
+from notifications.outbox import reword
+
+if TYPE_CHECKING:
+    from notifications.models import Message
+
+WAITS_UNTIL_AWAKE = {
+    approvals.STILL_WAITING,
+    bids.HELD,
+    bids.NOT_CHOSEN,
+    days_off.ANSWER,
+    postings.WARNING,
+    swaps.REMINDER,
+    trade_texts.TRADE_OFF,
+    trade_texts.TRADE_OFFER,
+    trade_texts.TRADE_OFFER_OFF,
+}
+
+
+def objection_to(message: "Message", now: datetime) -> Objection | None:
+    """Return any reason why a text should not go now. `settings.LAST_LOOK` names this."""
+    if not (text := _Leaving.of(message, now)):
+        return None
+    if not IS_STILL_TRUE[message.kind](text):
+        return Objection()
+    if message.kind in postings.OFFERS:
+        return _objection_to_offer(text)
+    if message.kind == days_off.ANSWER:
+        _bring_answer_up_to_date(text)
+    if message.kind in WAITS_UNTIL_AWAKE:
+        awake_at = next_awake(text.reader, text.unit, now)
+        return Objection(QUIET_HOURS, awake_at) if awake_at > now else None
+    return None
+
+
+def is_out_of_date(message: "Message", now: datetime) -> bool:
+    """Say whether a text that was lost is no longer worth following up."""
+    text = _Leaving.of(message, now)
+    return has_newer_version(message) or bool(text and not IS_STILL_TRUE[message.kind](text))
+
+
+@dataclass(frozen=True)
+class _Leaving:
+    """A text, with the person and the posting, trade, bid or request that it is about."""
+
+    message: "Message"
+    reader: Person
+    now: datetime
+
+    @classmethod
+    def of(cls, message: "Message", now: datetime) -> "_Leaving | None":
+        """Return None if there is nothing to check the text against."""
+        if message.kind not in IS_STILL_TRUE or not (message.topic or message.hours):
+            return None
+        reader = people_at([message.recipient]).get(message.recipient)
+        return cls(message, reader, now) if reader else None
+
+    @property
+    def subject_id(self) -> int:
+        return int(self.message.topic.partition(":")[2])
+
+    @cached_property
+    def unit(self) -> Unit:
+        return Unit.objects.get(pk=Unit.id_of_scope(self.message.scope))
+
+    @cached_property
+    def posting(self) -> Posting:
+        return Posting.with_trades.with_details().get(pk=self.subject_id)
+
+    @cached_property
+    def hand(self) -> Hand:
+        return Hand.objects.select_related("posting__shift").get(pk=self.subject_id)
+
+    @cached_property
+    def days_off(self) -> DaysOff:
+        return DaysOff.objects.get(pk=self.subject_id)
+
+
+def _holds_any_of_the_hours(text: _Leaving) -> bool:
+    hours = text.message.hours
+    return Shift.objects.during(hours.lower, hours.upper).filter(holder=text.reader).exists()
+
+
+def _holds_the_shift(text: _Leaving) -> bool:
+    hours, shifts = text.message.hours, text.unit.shifts.standing()
+    return shifts.filter(holder=text.reader, starts_at=hours.lower, ends_at=hours.upper).exists()
+
+
+def _posting_is_open(text: _Leaving) -> bool:
+    return text.posting.status_at(text.now) == Posting.Status.OPEN
+
+
+def _offer_stands(text: _Leaving) -> bool:
+    """An offer does not stand once its posting has reopened or its incentive has risen."""
+    posting = text.posting
+    on_these_terms = posting.offers.filter(
+        person=text.reader,
+        message__lte=text.message.pk,  # A resent copy, or a push to a second device, comes later.
+        opening=posting.opening,
+        incentive_amount__gte=posting.incentive_amount,
+    )
+    return _posting_is_open(text) and on_these_terms.exists()
+
+
+def _request_is_waiting(text: _Leaving) -> bool:
+    return text.posting.claims.pending().filter(made_at__lte=text.message.created_at).exists()
+
+
+def _shift_has_not_moved(text: _Leaving) -> bool:
+    shift = text.posting.shift
+    return shift.holder_id == text.posting.giver_id and not shift.cancelled_at
+
+
+def _claim_stands(text: _Leaving) -> bool:
+    shift, claims = text.posting.shift, text.posting.claims
+    stands = claims.filter(status=Claim.Status.HELD, taker=shift.holder_id or 0).exists()
+    return stands and not shift.cancelled_at
+
+
+def _trade_is_on(text: _Leaving) -> bool:
+    trade = Trade.objects.proposed().with_details().filter(pk=text.subject_id).first()
+    return bool(trade and not is_ruled_out(trade, text.unit))
+
+
+def _is_held_for_the_reader(text: _Leaving) -> bool:
+    return text.hand.posting.group().claimable(text.now).filter(held_for=text.reader).exists()
+
+
+def _bid_is_still_lost(text: _Leaving) -> bool:
+    group = text.hand.posting.group()
+    has_shift = group.filter(shift__holder=text.reader, shift__cancelled_at=None).exists()
+    has_claim = Claim.objects.pending().filter(posting__in=group, taker=text.reader).exists()
+    return not (has_shift or has_claim or _is_held_for_the_reader(text))
+
+
+def _answer_stands(text: _Leaving) -> bool:
+    """An approval does not stand once its time off has been removed."""
+    asked = text.days_off
+    leave = text.unit.leave.filter(person=asked.person_id, day__range=(asked.first, asked.last))
+    return not asked.leave_from or leave.exists()
+
+
+IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
+    CONFIRMATION: _holds_any_of_the_hours,
+    approvals.LAPSED: _shift_has_not_moved,
+    approvals.REQUEST: _request_is_waiting,
+    approvals.STILL_WAITING: _request_is_waiting,
+    bids.HELD: _is_held_for_the_reader,
+    bids.NOT_CHOSEN: _bid_is_still_lost,
+    days_off.ANSWER: _answer_stands,
+    postings.ALL_CLEAR: _claim_stands,
+    postings.OFFER: _offer_stands,
+    postings.POSTED_FOR_YOU: _posting_is_open,
+    postings.SILENCE: _posting_is_open,
+    postings.URGENT_OFFER: _offer_stands,
+    postings.WARNING: _posting_is_open,
+    swaps.REMINDER: _holds_the_shift,
+    trade_texts.TRADE_OFF: _holds_the_shift,
+    trade_texts.TRADE_OFFER: _trade_is_on,
+    trade_texts.TRADE_OFFER_OFF: _holds_the_shift,
+}
+
+
+def _objection_to_offer(text: _Leaving) -> Objection | None:
+    """The wave's own rules decide, as if the reader were being chosen now."""
+    colleagues = Audience(text.posting, text.unit, text.now).among([text.reader.pk])
+    if not colleagues:
+        return Objection("No longer on the staff.")
+    [colleague] = colleagues
+    if colleague.why_not in {"", CAPPED}:  # The cap has counted this very offer.
+        return None
+    return Objection(colleague.why_not, colleague.reachable_at)
+
+
+def _bring_answer_up_to_date(text: _Leaving) -> None:
+    """The answer lists the shifts that the reader keeps, and those may change overnight."""
+    for fresh in days_off.answer(text.days_off, text.now):
+        if fresh.recipient == text.message.recipient:
+            reword(text.message, fresh.body)

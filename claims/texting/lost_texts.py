@@ -1,0 +1,100 @@
+"""A text that was lost cannot follow newer ones, so its reader is told how things now stand."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db.models import Q
+from django.urls import reverse
+
+from claims.roster.models import Shift
+from claims.staff.changes import TIMER, Change, changing
+from claims.staff.clockface import Span, joined
+from claims.staff.models import Person, Unit
+from claims.staff.texting import compose, short
+from claims.swaps.texts import range_over, when
+from claims.texting.last_look import is_out_of_date
+from notifications import follow_up
+from notifications.clock import database_now
+from notifications.questions import left_behind, lost_texts
+from notifications.queue.timers import chore
+from notifications.terms import Importance
+
+if TYPE_CHECKING:
+    from notifications.models import Message
+
+# More than this would not read as one plain text, so her shifts are listed instead.
+LONGEST, MOST_SPANS = timedelta(hours=24), 5
+MOST_LISTED = 3
+
+
+@chore("restate_lost_texts", every=timedelta(seconds=10))
+def restate_lost_texts() -> None:
+    now = database_now()
+    for message in lost_texts(now):
+        if is_out_of_date(message, now):
+            follow_up.retire(message)
+    for message in left_behind(now):
+        with changing(Unit.id_of_scope(message.scope), by=TIMER) as change:
+            lost = follow_up.lock_text(message.pk, scope=message.scope)
+            if lost.is_flagged and lost.expires_at > change.now:
+                _restate(change, lost)
+
+
+def _restate(change: Change, lost: "Message") -> None:
+    unit, hours = change.unit, Span(change.now, lost.expires_at)
+    if lost.hours:
+        hours = Span(lost.hours.lower, lost.hours.upper)
+    here = unit.memberships.filter(Q(left_at=None) | Q(is_guest=True)).values("person")
+    if not (person := Person.objects.filter(phone=lost.recipient, pk__in=here).first()):
+        return
+    change.lock_people(person.pk)  # so that no other unit moves her hours meanwhile
+    hers = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
+    works = joined(one for one in hers if one.unit == unit)
+    elsewhere = [one for one in hers if one.unit != unit]
+    # One on another unit counts twice, because it needs room for that unit's name.
+    spans = len(works) + 2 * len(elsewhere) + len(hours.without(*hers))
+    is_brief = bool(lost.hours) and hours.length <= LONGEST and spans <= MOST_SPANS
+    if is_brief:
+        says = _hour_by_hour(unit, hours, works, elsewhere)
+    else:
+        hours = Span(max(hours.starts_at, min(change.now, hours.ends_at)), hours.ends_at)
+        says = _her_shifts(unit, hours, [one for one in works if one.ends_at > change.now])
+    text = compose(
+        unit=unit,
+        phone=lost.recipient,
+        occasion=f"lost:{lost.pk}",
+        kind="restatement",
+        says=f"a text to you may have been lost. {says}",
+        importance=Importance.ESSENTIAL,
+        expires_at=lost.expires_at,
+    )
+    covered = range_over([hours, *works, *(elsewhere if is_brief else [])])
+    text = replace(text, hours=covered)
+    cause = f"A text to {person.name} was lost, and newer ones have got through."
+    answers_for = covered if is_brief else None
+    follow_up.replace_lost_texts(
+        text, lost=lost, answers_for=answers_for, cause=cause, now=change.now
+    )
+
+
+def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:
+    says = "This is how things stand."
+    if works:
+        says += f" You work {' and '.join(when(unit, one) for one in works)}."
+    for shift in elsewhere:
+        says += f" You work {when(shift.unit, shift)} on {short(shift.unit.name)}."
+    if is_off := hours.without(*works, *elsewhere):
+        says += f" You are not working {' or '.join(when(unit, one) for one in is_off)}."
+    return says
+
+
+def _her_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
+    # Times are given as well as dates, or a night shift at either end would be in doubt.
+    period = f"From {unit.clock.moment(hours.starts_at)} to {unit.clock.moment(hours.ends_at)}"
+    listed = [when(unit, one) for one in works[:MOST_LISTED]]
+    if more := len(works) - len(listed):
+        listed.append(f"and {more} more")
+    shifts = f"you work here only {'; '.join(listed)}" if works else "you do not work here"
+    return f"{period} {shifts}. See {settings.PUBLIC_URL}{reverse('mine')}"

@@ -1,0 +1,194 @@
+"""A nurse asks for dates off, and a scheduler answers. Those that she approves are leave."""
+
+from collections.abc import Collection
+from datetime import date, datetime, timedelta
+
+from claims.roster.leave import add_leave, require_dates, set_leave
+from claims.roster.models import DaysOff, Shift, ShiftQuerySet
+from claims.staff.changes import Actor, Change, changing
+from claims.staff.clockface import Span, day_name
+from claims.staff.events import Kind
+from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.names import REASON_LENGTH, read_name, read_reason, tidy
+from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.units import change_unit
+from claims.staff.untold import note_the_untold
+from claims.swaps.judging import member_of
+from claims.swaps.lifecycle import Terms
+from claims.swaps.moves import Move, move_hours
+from claims.swaps.postings import put_on_offer
+from claims.swaps.texts import announce
+from claims.time_off.jobs import tell_of_days_off
+from claims.time_off.texts import tell_of_removal, tell_the_answer
+from notifications.queue.timers import arm
+
+FURTHEST_AHEAD = timedelta(days=2 * 366)
+MOST_WAITING = 20  # of one nurse's, so that she cannot bury the others'
+_ENDED = {
+    DaysOff.Status.APPROVED: "That request has been approved.",
+    DaysOff.Status.DECLINED: "That request has been declined.",
+    DaysOff.Status.WITHDRAWN: "That request has been withdrawn.",
+}
+
+
+def ask_for_days_off(*, by: Person, unit: Unit, first: date, last: date, note: str = "") -> DaysOff:
+    with changing(unit.pk, by=by, access=Access.NURSE) as change:
+        today = _today(change)
+        if closed := why_closed(change.unit, today):
+            raise Refusal(Code.TOO_LATE, closed)
+        require_dates(first, last)
+        if first < today:
+            raise Refusal(Code.TOO_LATE, f"{day_name(first)} has gone by. Start today or later.")
+        if first > today + FURTHEST_AHEAD:
+            raise Refusal(Code.BAD_INPUT, "That is over two years away. Check the year.")
+        _require_new(change, by, first, last)
+        note = read_name(note, what="note", longest=REASON_LENGTH) if tidy(note) else ""
+        asked = change.unit.days_off.create(
+            person=by, first=first, last=last, note=note, asked_at=change.now
+        )
+        _record(change, Kind.DAYS_OFF_ASKED, asked)
+        return asked
+
+
+def withdraw_days_off(*, by: Person, asked: DaysOff) -> None:
+    with changing(asked.unit_id, by=by, access=Access.NURSE) as change:
+        if not change.is_by(asked.person_id):
+            raise Refusal(Code.NOT_YOURS, "Only whoever asked can take a request back.")
+        asked = _end(change, asked, DaysOff.Status.WITHDRAWN)
+        _record(change, Kind.DAYS_OFF_WITHDRAWN, asked)
+
+
+def decline_days_off(*, by: Actor, asked: DaysOff, reason: str = "") -> None:
+    with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
+        asked = _end(change, asked, DaysOff.Status.DECLINED, declined_for=read_reason(reason))
+        _record(change, Kind.DAYS_OFF_DECLINED, asked)
+        _tell_her(change, asked, lost=[])
+
+
+def approve_days_off(
+    *, by: Actor, asked: DaysOff, seen: Collection[str] = (), cancel: Collection[str] = ()
+) -> None:
+    """Her shifts on those dates become vacancies, except that those in `cancel` are cancelled.
+
+    `seen` and `cancel` hold the `state` of each shift, as the scheduler's page had it.
+    """
+    with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
+        first = max(asked.first, _today(change))
+        asked = _end(change, asked, DaysOff.Status.APPROVED, leave_from=first)
+        person = member_of(change.unit, asked.person_id).person
+        schedulers = change.unit.memberships.current().filter(access=Access.SCHEDULER)
+        if change.is_by(person.pk) and schedulers.exclude(person=person).exists():
+            raise Refusal(Code.OWN_CHANGE, "It is your own request, so another scheduler decides.")
+        change.lock_people(person.pk)
+        shifts = list(shifts_to_settle(asked, change.now))
+        if {shift.state for shift in shifts} != set(seen):
+            raise Refusal(
+                Code.CHANGED,
+                f"{person.name}'s shifts on those days have changed, so nothing was done. "
+                "Look again.",
+            )
+        add_leave(change.unit, person, first, asked.last)
+        _record(change, Kind.DAYS_OFF_APPROVED, asked)
+        for shift in shifts:
+            _settle(change, shift, cancels=shift.state in cancel)
+        _tell_her(change, asked, lost=shifts)
+
+
+def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
+    """She is told if it takes away days that she was told she had."""
+    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
+        approved = change.unit.days_off.filter(person=member.person_id).exclude(leave_from=None)
+        promised = {day for one in approved.touching(first, last) for day in one.dates}
+        hers = change.unit.leave.filter(person=member.person_id, day__gte=_today(change))
+        lost = hers.filter(day__in=promised, day__range=(first, last))
+        days = [] if on_leave else sorted(lost.values_list("day", flat=True))
+        set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
+        if days:
+            note_the_untold(change, [member.person])
+            tell_of_removal(change, member.person, days[0], days[-1])
+
+
+def set_days_off_requests(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:
+    """Whether the unit takes requests, and the last day on which it does."""
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+        if not is_on and change.unit.days_off.waiting(_today(change)).exists():
+            raise Refusal(
+                Code.TIED_UP,
+                "Answer the requests that are waiting first. To stop new ones, set a closing date.",
+            )
+        change_unit(by=by, unit=unit, settings={"takes_days_off": is_on, "days_off_close": closes})
+
+
+def why_closed(unit: Unit, today: date) -> str:
+    if not unit.takes_days_off:
+        return f"{unit.name} does not take requests for days off here."
+    if unit.days_off_close and unit.days_off_close < today:
+        closed = day_name(unit.days_off_close)
+        return f"Requests on {unit.name} closed on {closed}. Talk to your scheduler."
+    return ""
+
+
+def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
+    """The shifts that approval takes off her. The night before stays, as does one under way."""
+    here = asked.her_shifts(now).filter(unit=asked.unit_id)
+    return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
+
+
+def _settle(change: Change, shift: Shift, *, cancels: bool) -> None:
+    """Takes her off one shift. She is not told here, because one text covers them all."""
+    her = shift.holder
+    if cancels:
+        moved = move_hours(change, Move(shift, her, Kind.CANCELLED, cancels=True))
+    else:
+        moved = move_hours(change, Move(shift, None, Kind.VACATED))
+        put_on_offer(change, moved.now(shift), Terms(), Span.of(shift))
+    announce(change, moved.event, *moved.news)
+
+
+def _tell_her(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
+    note_the_untold(change, [asked.person])
+    if lost:
+        tell_the_answer(change, asked, lost)
+    else:
+        arm(tell_of_days_off.timer(change.now, asked.topic, days_off_id=asked.pk))
+
+
+def _require_new(change: Change, person: Person, first: date, last: date) -> None:
+    hers = change.unit.days_off.waiting(_today(change)).filter(person=person)
+    if same := hers.touching(first, last).first():
+        if (same.first, same.last) == (first, last):
+            raise AlreadyDone(f"You have asked for {same} already.")
+        raise Refusal(
+            Code.OVERLAP,
+            f"That overlaps your request for {same}. Take that back, or ask for other days.",
+        )
+    on_leave = change.unit.leave.filter(person=person, day__range=(first, last))
+    if leave := on_leave.order_by("day").first():
+        raise Refusal(
+            Code.OVERLAP, f"You have {day_name(leave.day)} off already. Ask for the other days."
+        )
+    if hers.count() >= MOST_WAITING:
+        raise Refusal(Code.LIMIT, f"You have {MOST_WAITING} requests waiting, which is the most.")
+
+
+def _end(change: Change, asked: DaysOff, status: DaysOff.Status, **fields: object) -> DaysOff:
+    asked = change.unit.days_off.select_related("person").get(pk=asked.pk)
+    if asked.status != DaysOff.Status.WAITING:
+        says = _ENDED[DaysOff.Status(asked.status)]
+        if asked.status == status:
+            raise AlreadyDone(says)
+        raise Refusal(Code.CHANGED, f"{says} Nothing was changed.")
+    if asked.last < _today(change):
+        raise Refusal(Code.TOO_LATE, "Those days have gone by.")
+    vars(asked).update(fields, status=status)
+    asked.save()
+    return asked
+
+
+def _record(change: Change, kind: Kind, asked: DaysOff) -> None:
+    facts = {"first": str(asked.leave_from or asked.first), "last": str(asked.last)}
+    change.record(kind, person=asked.person, facts=facts)
+
+
+def _today(change: Change) -> date:
+    return change.unit.clock.date_of(change.now)

@@ -1,0 +1,17 @@
+"""An answer about time off that changes no shift is a routine text."""
+
+from claims.roster.models import DaysOff
+from claims.staff.changes import TIMER, changing
+from claims.time_off.texts import tell_the_answer
+from notifications.queue.timers import job
+
+
+@job("tell_of_days_off")
+def tell_of_days_off(*, days_off_id: int) -> None:
+    with changing(DaysOff.objects.get(pk=days_off_id).unit_id, by=TIMER) as change:
+        asked = change.unit.days_off.select_related("person").get(pk=days_off_id)
+        if asked.person.is_active:
+            tell_the_answer(change, asked)
+
+
+JOBS = [tell_of_days_off]
