@@ -13,8 +13,8 @@ from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.files.workbook import read_text
+from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.house import grant
 from claims.staff.models import Access, Person
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit

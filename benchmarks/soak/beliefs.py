@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from benchmarks.soak.findings import Limit, Tally, grouped
 from benchmarks.soak.reading import Says, Statement, Unreadable, read
-from claims.staff.clockface import Span, joined
+from claims.staff.formats.local_time import Span, joined
 
 # Two shifts of hers may share this much, so news of one says nothing of the other.
 HANDOVER = timedelta(minutes=30)

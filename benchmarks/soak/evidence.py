@@ -13,7 +13,7 @@ from icalendar import Calendar
 from benchmarks.soak import programs
 from benchmarks.soak.journal import Journal
 from benchmarks.soak.staff import SCHEDULER
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from tests.faults.storm import attempt_id
 
 TABLES = {

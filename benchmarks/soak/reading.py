@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from benchmarks.soak.staff import ZONE
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 
 TIME = r"\d\d?(?::\d\d)?[ap]"
 MOMENT = rf"[A-Z][a-z]{{2}} [A-Z][a-z]{{2}} \d\d? {TIME}"

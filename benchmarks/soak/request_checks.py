@@ -10,7 +10,7 @@ from benchmarks.soak.journal import DONE, REFUSED, REPEATED
 from benchmarks.soak.schedule_checks import TAKES_HOURS_AWAY, changes_to_shifts, events_by_shift
 from benchmarks.soak.staff import NURSE
 from benchmarks.soak.turn import PRIVATE
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 
 IS_TOLD = {
     *["assigned", "cancelled", "claimed", "floated_back", "floated_out", "restored", "retimed"],

@@ -8,7 +8,7 @@ from benchmarks.soak.beliefs import HANDOVER
 from benchmarks.soak.evidence import Shift, span_of
 from benchmarks.soak.findings import Tally, grouped
 from benchmarks.soak.reading import Says, read
-from claims.staff.clockface import Span, joined
+from claims.staff.formats.local_time import Span, joined
 
 TAKES_HOURS_AWAY = {"cancelled", "floated_out", "float_off", "republished", "retimed"}
 # The site is read page by page, so what ends or closes meanwhile may be on a page or not.

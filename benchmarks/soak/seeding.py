@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.seeding import SUPERVISOR, area_codes, open_unit, session_of
 from claims.hospital.tokens import make_token
 from claims.roster.unit_rules import set_filling, set_rules
+from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.house import grant
 from claims.staff.models import Membership, Person
 
 BIDDING = {"bid_minutes": 1, "hold_minutes": 1, "order": "rotation"}

@@ -5,8 +5,8 @@ from typing import Any
 from claims.roster.models import Shift
 from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.guests import member_or_guest

@@ -12,9 +12,9 @@ from claims.roster.models import Shift
 from claims.roster.parts import shortest_part, still_ahead
 from claims.rules.filling import NEVER
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import role_key
 from claims.staff.models import Role, Unit
-from claims.staff.names import role_key
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
 from claims.swaps.models import Away

@@ -12,10 +12,10 @@ from claims.roster.parts import require_no_sliver, still_ahead
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing_units
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import role_key
 from claims.staff.models import Access, Membership, Person, Role, Unit
-from claims.staff.names import role_key
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import as_seen, override_note
 from claims.swaps.guests import member_or_guest, sign_in_guest

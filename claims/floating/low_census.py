@@ -6,8 +6,8 @@ from claims.roster.models import Shift
 from claims.roster.parts import still_ahead
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen

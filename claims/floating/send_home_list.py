@@ -12,8 +12,8 @@ from claims.roster.parts import still_ahead
 from claims.rules.filling import Filling, Group
 from claims.rules.overtime import Timesheet
 from claims.rules.policy import Policy
-from claims.staff.clockface import hours
 from claims.staff.employment import Employment
+from claims.staff.formats.local_time import hours
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge

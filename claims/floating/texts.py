@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from claims.roster.models import Shift
 from claims.roster.parts import still_ahead
 from claims.staff.changes import Change
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Role, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Away

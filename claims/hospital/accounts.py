@@ -4,8 +4,8 @@ from django.db.models.functions import Now
 
 from claims.hospital.identity import DIRECTORY, follow_the_directory, match_waiting_accounts
 from claims.hospital.models import Account
+from claims.staff.access.lockouts import lock_out_for_now
 from claims.staff.changes import matching
-from claims.staff.lockouts import lock_out_for_now
 from claims.staff.refusals import Code, Refusal
 
 

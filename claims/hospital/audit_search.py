@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from claims.records.export import as_text
 from claims.staff.audit import AuditEntry
-from claims.staff.clockface import Clockface
+from claims.staff.formats.local_time import Clockface
 
 MOST_WORDS = 8
 COLUMNS = ["at", "topic", "person_id", "unit", "what", "old_and_new", "address"]

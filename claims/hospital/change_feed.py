@@ -10,7 +10,7 @@ from claims.hospital.listing import ListedShift, Lister, Piece
 from claims.hospital.models import Revision
 from claims.records.to_enter import record_as_entered
 from claims.staff.changes import Actor, changing
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
 from notifications.questions import last_setback

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from claims.hospital.models import Account
+from claims.staff.access.hospital_wide import require_admin
+from claims.staff.access.lockouts import let_back_in, lock_out_for_now
 from claims.staff.audit import Topic, audit, old_and_new
 from claims.staff.changes import Actor, System, changing_person, matching
-from claims.staff.house import require_admin
-from claims.staff.lockouts import let_back_in, lock_out_for_now
+from claims.staff.formats.names import read_name
 from claims.staff.models import Person
-from claims.staff.names import read_name
 from claims.staff.people import end_sessions
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 

@@ -3,13 +3,13 @@
 from django.db import transaction
 from django.utils.text import get_text_list
 
+from claims.staff.access.hospital_wide import require_admin
+from claims.staff.access.sign_in_rule import with_raised_access
 from claims.staff.audit import Topic, audit, old_and_new
 from claims.staff.changes import Actor
-from claims.staff.house import require_admin
 from claims.staff.models import Person, SignOnRequired
 from claims.staff.people import end_sessions
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.staff.sign_in_rule import with_raised_access
 
 
 def is_required() -> bool:

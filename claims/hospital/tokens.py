@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from claims.hospital.models import Token
+from claims.staff.access.hospital_wide import require_admin
 from claims.staff.audit import Topic, audit
 from claims.staff.changes import Actor
-from claims.staff.house import require_admin
+from claims.staff.formats.names import read_name
 from claims.staff.models import Person, Unit
-from claims.staff.names import read_name
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.clock import database_now
 

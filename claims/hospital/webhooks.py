@@ -11,9 +11,9 @@ from django.db.models import Max, Q
 
 from claims.hospital.change_feed import listed_changes
 from claims.hospital.models import Revision, Webhook
+from claims.staff.access.hospital_wide import require_admin
 from claims.staff.audit import Topic, audit
 from claims.staff.changes import Actor
-from claims.staff.house import require_admin
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.channels.webhook import endpoints

@@ -9,8 +9,8 @@ from itertools import pairwise
 from claims.roster.models import LONGEST_SHIFT, busy_until
 from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import Interview, lower_first
+from claims.staff.formats.names import ROLE_NAME_LENGTH, read_name, role_key
 from claims.staff.models import Unit
-from claims.staff.names import ROLE_NAME_LENGTH, read_name, role_key
 from claims.staff.people import Details
 from claims.staff.refusals import Code, Refusal
 

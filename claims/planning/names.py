@@ -15,8 +15,7 @@ from claims.sheets.cells.meanings import times_in
 from claims.sheets.interview import About, Interview, Question
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.sections import USUAL_ROLES, role_in
-from claims.staff.models import Membership
-from claims.staff.names import (
+from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     ROLE_NAME_LENGTH,
@@ -24,6 +23,7 @@ from claims.staff.names import (
     name_key,
     read_name,
 )
+from claims.staff.models import Membership
 from claims.staff.namesakes import Namesake, Namesakes
 from claims.staff.people import Details
 from claims.staff.refusals import BadFile

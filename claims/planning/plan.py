@@ -17,11 +17,11 @@ from claims.rules.facts import Nurse, Slot
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
-from claims.staff.clockface import Span
+from claims.staff.changes import as_of_one_moment
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.people import Details
 from claims.staff.sentences import roster_edit, roster_totals
-from claims.staff.snapshot import as_of_one_moment
 from claims.swaps.models import Posting
 
 # Removing more than both of these needs an explicit yes.

@@ -12,13 +12,13 @@ from claims.planning.plan import OFFER_OPEN, Plan, subject_of
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import enrol
 from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.units import role_named
-from claims.staff.untold import note_the_untold
+from claims.staff.unreachable import note_the_untold
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from claims.planning.draft import Entry
 from claims.planning.merging.merge import Merge
 from claims.roster.models import Shift
-from claims.staff.clockface import name_dates
-from claims.staff.names import role_key
+from claims.staff.formats.local_time import name_dates
+from claims.staff.formats.names import role_key
 from claims.swaps.people.roles import NO_ROLE_YET
 
 

@@ -13,11 +13,11 @@ from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.sheets.readers.staff_list import ListedPerson, read_staff_list
 from claims.staff.changes import Actor, Change, changing
+from claims.staff.formats.names import name_key
+from claims.staff.formats.phones import doubt_about, show_phone
 from claims.staff.models import Access, Membership, Unit
-from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
 from claims.staff.people import Details, amend, enrol
-from claims.staff.phones import doubt_about, show_phone
 from claims.staff.refusals import BadFile, Code, Refusal
 from claims.swaps.people.leavers import reinstate
 from claims.swaps.people.roles import NO_ROLE_YET, give_shifts_their_role, shifts_in_former_role

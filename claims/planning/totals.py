@@ -4,7 +4,7 @@ from claims.planning.plan import Plan
 from claims.records.coverage import Coverage
 from claims.records.crews import Duty
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 
 
 def coverage_after(plan: Plan, days: int) -> Coverage:

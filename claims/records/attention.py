@@ -13,7 +13,7 @@ from claims.records.coverage import Coverage
 from claims.records.crews import Tally
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
 from claims.swaps.models import Claim, ForgottenText, Posting, PostingQuerySet
 from notifications.questions import undelivered

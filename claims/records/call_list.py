@@ -8,9 +8,9 @@ from claims.roster.parts import parts_of
 from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
-from claims.staff.clockface import Hours, Span
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.formats.money import show_incentive
 from claims.staff.models import Person, Unit
-from claims.staff.money import show_incentive
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.absences.sick_calls import last_sick_call
 from claims.swaps.filling.audience import colleagues

@@ -15,7 +15,7 @@ from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT, Listing, Shift
 from claims.rules.fitness import holds
 from claims.rules.needs import Need, fewest_on, short_between
-from claims.staff.clockface import Clockface, Span, dates_from
+from claims.staff.formats.local_time import Clockface, Span, dates_from
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting

@@ -9,7 +9,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from claims.rules.needs import Need
-from claims.staff.clockface import Span, joined
+from claims.staff.formats.local_time import Span, joined
 
 
 class Duty(NamedTuple):

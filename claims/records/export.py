@@ -21,9 +21,9 @@ from claims.sheets.files.exports import (
     VACANT,
     ExportStamp,
 )
-from claims.staff.clockface import dates_from
+from claims.staff.changes import as_of_one_moment
+from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Unit
-from claims.staff.snapshot import as_of_one_moment
 
 DAY = timedelta(days=1)
 GRID_LOOKS_BACK = 92 * DAY

@@ -10,7 +10,7 @@ from django.core.cache import caches
 from claims.records.attention import Attention, Concern
 from claims.records.coverage import Coverage
 from claims.records.crews import Crew
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Unit
 
 

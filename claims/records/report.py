@@ -14,10 +14,10 @@ from claims.roster.models import Shift
 from claims.rules.filling import Filling
 from claims.rules.overtime import NOTHING, Timesheet
 from claims.rules.policy import Policy
-from claims.staff.clockface import Clockface, Span, joined
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Clockface, Span, joined
+from claims.staff.formats.money import show_amount
 from claims.staff.models import Membership, Unit
-from claims.staff.money import show_amount
 from claims.swaps.filling.incentives import standing_incentives
 from claims.swaps.models import LIVE, STANDING, Away, Posting
 from claims.swaps.schedules import REACH

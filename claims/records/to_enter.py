@@ -15,8 +15,8 @@ from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
 from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span, joined
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE

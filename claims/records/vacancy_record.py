@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.money import show_amount
 from claims.staff.merged import current_record, kept_ids
 from claims.staff.models import Event, Unit
-from claims.staff.money import show_amount
 from claims.swaps.models import Offer, Posting, RecordLine
 
 # What each event about its shift is called.

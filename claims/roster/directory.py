@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from django.db.models import Q
 
+from claims.staff.formats.names import name_key
 from claims.staff.models import Membership, Person, Unit
-from claims.staff.names import name_key
 from claims.staff.refusals import BadFile
 
 

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 
 from claims.roster.models import Leave
 from claims.staff.changes import Actor, changing
-from claims.staff.clockface import dates_from
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import Code, Refusal
 

@@ -7,9 +7,9 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
-from claims.staff.clockface import Clockface, Span, dates_from, name_dates
+from claims.staff.formats.local_time import Clockface, Span, dates_from, name_dates
+from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Person, Role, Unit
-from claims.staff.names import REASON_LENGTH
 from claims.staff.refusals import Code, Refusal
 
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back

@@ -5,8 +5,8 @@ from copy import copy
 from datetime import datetime, timedelta
 
 from claims.roster.models import LONGEST_SHIFT, Shift
-from claims.staff.clockface import Hours, Span
-from claims.staff.clockface import hours as in_hours
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.formats.local_time import hours as in_hours
 from claims.staff.refusals import Code, Refusal
 
 HOUR = timedelta(hours=1)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from claims.rules.facts import Slot
 from claims.rules.overtime import NOTHING, unpaid_break
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.clockface import Clockface, Span, day_name, hours, joined
+from claims.staff.formats.local_time import Clockface, Span, day_name, hours, joined
 
 Period = tuple[datetime, datetime]
 Schedule = Sequence[Slot]

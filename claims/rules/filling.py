@@ -7,8 +7,8 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from claims.rules.policy import Level
-from claims.staff.clockface import Clockface
 from claims.staff.employment import Employment
+from claims.staff.formats.local_time import Clockface
 
 URGENT_WITHIN = timedelta(hours=4)
 SICK_CALL_URGENT_WITHIN = timedelta(hours=48)

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from claims.rules.facts import Nurse, Post, Slot
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.clockface import Clockface
+from claims.staff.formats.local_time import Clockface
 
 OVERLAP = "overlap"
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
-from claims.staff.clockface import Clockface, Hours, Span, joined
+from claims.staff.formats.local_time import Clockface, Hours, Span, joined
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from claims.rules.facts import Slot
-from claims.staff.clockface import Clockface
+from claims.staff.formats.local_time import Clockface
 
 SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
 DEAD_OF_NIGHT = time(3)

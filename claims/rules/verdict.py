@@ -8,7 +8,7 @@ from claims.rules import fatigue, fitness
 from claims.rules.facts import Nurse, Post, Slot
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.clockface import Clockface, hours
+from claims.staff.formats.local_time import Clockface, hours
 from claims.staff.refusals import Code
 
 TIRING = ("rest", "stretch", "week")  # the rules on too many hours, or too few between

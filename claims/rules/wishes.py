@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from claims.staff.clockface import Clockface, Hours, Span
+from claims.staff.formats.local_time import Clockface, Hours, Span
 
 HALF_A_DAY = timedelta(hours=12)
 # A duty that is longer than this takes both her day and her night.

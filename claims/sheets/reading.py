@@ -40,7 +40,7 @@ from claims.sheets.readers.lines import Lines
 from claims.sheets.readers.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.readers.table import MOST_TITLE_ROWS
 from claims.sheets.readers.unread_columns import unread_columns
-from claims.staff.clockface import Clockface
+from claims.staff.formats.local_time import Clockface
 from claims.staff.refusals import BadFile
 
 # Among the answers: one layout from a file, those that the unit keeps, and a wish to use none.

@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, TypedDict, Unpack
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 
 from claims.staff.audit import TOPIC_OF, audit
-from claims.staff.clockface import Hours
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.refusals import Code, NotYours, Refusal
 from notifications.locks import lock_until_commit
@@ -223,3 +223,17 @@ def lock_people(*person_ids: int) -> None:
     # no_key, or this would deadlock with the foreign keys of other changes' history rows.
     people = Person.objects.select_for_update(no_key=True).filter(pk__in=person_ids)
     list(people.order_by("pk").values_list("pk"))
+
+
+@contextmanager
+def as_of_one_moment() -> Iterator[None]:
+    """No query inside sees what is committed after the first.
+
+    It does nothing within a change, whose lock holds the unit still.
+    """
+    if connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        yield

@@ -11,10 +11,10 @@ from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
 from claims.staff.audit import AuditEntry as AuditEntry
-from claims.staff.clockface import Clockface, Span, clockface_for
 from claims.staff.employment import Employment
 from claims.staff.events import Kind, kind_choices
-from claims.staff.names import (
+from claims.staff.formats.local_time import Clockface, Span, clockface_for
+from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     ROLE_NAME_LENGTH,

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from claims.staff.formats.names import name_key
 from claims.staff.models import Membership, Person, Unit
-from claims.staff.names import name_key
 
 
 def on_staff_as(unit: Unit, name: str) -> list[Person]:

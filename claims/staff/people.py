@@ -13,8 +13,8 @@ from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.employment import EARLIEST_HIRE
 from claims.staff.events import Kind
+from claims.staff.formats.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
-from claims.staff.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.qualifications import bring_along
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named

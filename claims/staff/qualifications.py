@@ -11,8 +11,8 @@ from datetime import date
 
 from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.events import Kind
+from claims.staff.formats.names import QUALIFICATION_LENGTH, read_name
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import QUALIFICATION_LENGTH, read_name
 from claims.staff.refusals import Code, Refusal
 
 CHARGE = "Charge"

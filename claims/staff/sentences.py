@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from claims.staff.clockface import Clockface, Span, name_dates
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Clockface, Span, name_dates
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,21 @@
 """What every text from a unit has in common."""
 
 import re
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
 
-from claims.staff.models import Unit
+from django.conf import settings
+
+from claims.staff.models import Person, Unit
+from notifications.channels import get_sender
+from notifications.channels.push.sender import push_body
+from notifications.channels.push.subscriptions import addresses_of, owners_at
 from notifications.channels.sms.gsm import to_gsm
+from notifications.channels.sms.optouts import stopped_among
 from notifications.outbox import Text
-from notifications.terms import Importance
+from notifications.terms import PUSH, Importance
 
 CONFIRMATION = "confirmation"
 LONGEST_NAME = 28
@@ -49,3 +58,87 @@ def sparing_confirmed(body: str, kind: str) -> str:
 def short(name: str, longest: int = LONGEST_NAME) -> str:
     """A name on one line, cut so that no text passes two segments. Brackets cost double."""
     return " ".join(re.sub(r"[\[\]{}\\^|~]", " ", to_gsm(name)).split())[:longest].strip()
+
+
+# A push service that is down is tried for no longer than this.
+LONGEST_PUSH = timedelta(hours=24)
+
+
+class By(Enum):
+    BOTH = auto()
+    EITHER = auto()  # as she has chosen
+
+
+def devices_of(people: Iterable[Person]) -> dict[int, list[str]]:
+    """Their push addresses, by person id. It costs no query unless one of them uses push."""
+    users = [person for person in people if person.uses_push]
+    found = addresses_of([person.push_owner for person in users]) if users else {}
+    return {one.pk: found[one.push_owner] for one in users if one.push_owner in found}
+
+
+def her_devices(person: Person) -> list[str]:
+    return devices_of([person]).get(person.pk, [])
+
+
+def her_addresses(person: Person) -> list[str]:
+    """Her phone, if she has one, and her push addresses."""
+    return [*filter(None, [person.phone]), *her_devices(person)]
+
+
+def people_at(addresses: Collection[str]) -> dict[str, Person]:
+    found = {str(one.phone): one for one in Person.objects.filter(phone__in=addresses)}
+    owners = {at: int(owner.partition(":")[2]) for at, owner in owners_at(addresses).items()}
+    people = Person.objects.in_bulk(owners.values())
+    return found | {address: people[pk] for address, pk in owners.items()}
+
+
+def names_at(addresses: Collection[str], unit: Unit) -> dict[str, str]:
+    def nobodys(address: str) -> str:
+        if address.startswith(PUSH):
+            return "A former device"
+        return "The desk" if address == unit.desk_phone else "A former number"
+
+    people = people_at(addresses)
+    return {one: people[one].name if one in people else nobodys(one) for one in addresses}
+
+
+def to_each_address(
+    text: Text,
+    person: Person,
+    devices: list[str],
+    *,
+    unit: Unit,
+    now: datetime,
+    pushed_as: str,
+    path: str,
+    by: By = By.BOTH,
+) -> list[Text]:
+    """`text` is the one for her phone. A push has its own words, and a tap on it opens `path`."""
+    if not devices:
+        return [text] if person.phone else []
+    is_texted, fallback = bool(person.phone), None
+    if is_texted and by == By.EITHER:
+        can_be_texted = get_sender().reaches_phones and not stopped_among([person.phone])
+        if can_be_texted and not person.push_in_place:
+            return [text]
+        is_texted, fallback = False, text if can_be_texted else None
+    says = f"{pushed_as[:1].upper()}{pushed_as[1:]}"
+    body = push_body(title=short(unit.name), says=says, link=settings.PUBLIC_URL + path)
+    pushes = [
+        replace(
+            text,
+            key=f"{text.key}/{address}",
+            channel=PUSH,
+            recipient=address,
+            body=sparing_confirmed(body, text.kind),
+            expires_at=min(text.expires_at, now + LONGEST_PUSH),
+            aside_length=0,
+            fallback_phone=fallback.recipient if fallback else "",
+            fallback_body=fallback.body if fallback else "",
+            set_off_by="" if is_texted or index else text.set_off_by,
+            # The board follows up one message for each piece of news.
+            handled=is_texted or bool(index),
+        )
+        for index, address in enumerate(devices)
+    ]
+    return [text, *pushes] if is_texted else pushes

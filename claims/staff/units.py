@@ -11,8 +11,8 @@ from django.db import IntegrityError, transaction
 from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
+from claims.staff.formats.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
 from claims.staff.models import SCHEDULES, Access, Membership, Person, Role, Unit
-from claims.staff.names import ROLE_NAME_LENGTH, UNIT_NAME_LENGTH, read_name, role_key
 from claims.staff.refusals import Code, NotYours, Refusal
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
+from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Person
-from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.claims import hand_over
 from claims.swaps.judging import judge_again

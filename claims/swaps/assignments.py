@@ -12,10 +12,10 @@ from claims.roster.models import Shift, shift_hours
 from claims.roster.parts import require_part, still_ahead
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Person
-from claims.staff.names import read_reason
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enrol
 from claims.staff.refusals import AlreadyDone, Code, Refusal

@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, all_or_nothing
-from claims.staff.clockface import Hours
-from claims.staff.names import read_reason
+from claims.staff.formats.local_time import Hours
+from claims.staff.formats.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.models import Claim, Posting
 

@@ -6,8 +6,8 @@ from claims.roster.parts import require_no_sliver, require_part, still_ahead
 from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import require_allowance

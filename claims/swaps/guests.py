@@ -6,8 +6,8 @@ from django.db.models import Q
 
 from claims.staff.changes import Change
 from claims.staff.employment import IN_THE_POOL
+from claims.staff.formats.names import role_key
 from claims.staff.models import Membership, MembershipQuerySet, Person, Role, Unit
-from claims.staff.names import role_key
 from claims.staff.qualifications import bring_along, qualifications_of, spelt_as
 from claims.staff.refusals import Code, Refusal
 

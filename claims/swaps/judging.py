@@ -12,7 +12,7 @@ from claims.rules.facts import Nurse, Post
 from claims.rules.needs import Need, fewest_on
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, judge, oversight
-from claims.staff.clockface import Hours, Span
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.guests import members_or_guests

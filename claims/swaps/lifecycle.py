@@ -9,8 +9,8 @@ from django.db.models import F, Q
 from claims.roster.models import Shift
 from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Hours, Span, joined
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.models import Claim, Hand, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings

@@ -12,8 +12,8 @@ from django.db.models import Q
 from claims.roster.models import Shift
 from claims.roster.parts import split_shift, still_ahead
 from claims.staff.changes import Change
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person, Role
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.lifecycle import (

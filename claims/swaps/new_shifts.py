@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 from claims.roster.models import Shift, shift_hours
 from claims.rules.verdict import first_clash
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import override_note

@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef, Q
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.parts import join_pieces, joinable
 from claims.staff.changes import TIMER, Change, changing
-from claims.staff.clockface import Hours, Span, joined
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Hours, Span, joined
 from claims.swaps.lifecycle import join_postings, repost_the_rest
 from claims.swaps.models import STANDING, Claim, Posting, Trade
 from claims.swaps.timers.reminders import reminder_for

@@ -9,10 +9,10 @@ from django.db.models import Q
 from claims.roster.models import Shift, shift_hours
 from claims.roster.parts import require_part
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Person, Role, Unit
-from claims.staff.names import tidy
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import CHANGED_MEANWHILE, as_seen, require_ahead, require_unchanged

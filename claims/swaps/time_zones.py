@@ -10,7 +10,7 @@ from psycopg.types.range import Range
 
 from claims.roster.models import Pencilled, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Clockface, Hours, Span
+from claims.staff.formats.local_time import Clockface, Hours, Span
 from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import change_unit

@@ -8,8 +8,8 @@ from claims.roster.models import Shift
 from claims.rules.policy import Level
 from claims.rules.verdict import TIRING
 from claims.staff.changes import Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal

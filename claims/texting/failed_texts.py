@@ -3,8 +3,8 @@
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
 from claims.staff.models import Access, Unit
-from claims.staff.reach import names_at, people_at
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.texting import names_at, people_at
 from notifications import follow_up
 from notifications.channels.sms.optouts import stopped_among
 from notifications.last_look import objection_to

@@ -10,12 +10,18 @@ from django.urls import reverse
 
 from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Actor, Change, changing
-from claims.staff.clockface import dates_from, day_name
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import dates_from, day_name
 from claims.staff.models import Access, Person, Unit
-from claims.staff.reach import her_devices, people_at, to_each_address
 from claims.staff.refusals import AlreadyDone
-from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, compose, short
+from claims.staff.texting import (
+    ROOM_IN_TWO_SEGMENTS,
+    compose,
+    her_devices,
+    people_at,
+    short,
+    to_each_address,
+)
 from claims.swaps.models import ForgottenText
 from claims.swaps.texts import when
 from notifications.channels.base import Outgoing

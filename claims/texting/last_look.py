@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from claims.roster.models import DaysOff, Shift
 from claims.staff.models import Person, Unit
-from claims.staff.reach import people_at
-from claims.staff.texting import CONFIRMATION
+from claims.staff.texting import CONFIRMATION, people_at
 from claims.swaps.filling import bid_texts as bids
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Change, changing
-from claims.staff.clockface import Span, joined
+from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Person, Unit
 from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when

@@ -6,13 +6,13 @@ from datetime import date, datetime, timedelta
 from claims.roster.leave import add_leave, require_dates, set_leave
 from claims.roster.models import DaysOff, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span, day_name
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span, day_name
+from claims.staff.formats.names import REASON_LENGTH, read_name, read_reason, tidy
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import REASON_LENGTH, read_name, read_reason, tidy
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import change_unit
-from claims.staff.untold import note_the_untold
+from claims.staff.unreachable import note_the_untold
 from claims.swaps.judging import member_of
 from claims.swaps.lifecycle import Terms
 from claims.swaps.moves import Move, move_hours

@@ -10,7 +10,7 @@ from claims.records.coverage import Coverage, duties_of
 from claims.records.crews import Crew
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.rules.needs import Need
-from claims.staff.clockface import dates_from
+from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim

@@ -9,10 +9,9 @@ from django.urls import reverse
 
 from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
-from claims.staff.clockface import name_dates
+from claims.staff.formats.local_time import name_dates
 from claims.staff.models import Person, Unit
-from claims.staff.reach import her_devices, to_each_address
-from claims.staff.texting import compose, short
+from claims.staff.texting import compose, her_devices, short, to_each_address
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_texts
 from notifications.terms import Importance

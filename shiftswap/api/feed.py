@@ -16,7 +16,7 @@ from icalendar import Event as Appointment
 from claims.records.nurse.own_shifts import her_shifts
 from claims.records.nurse.posting_status import Whereabouts
 from claims.roster.models import Shift
-from claims.staff.clockface import Hours, Span, joined
+from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim

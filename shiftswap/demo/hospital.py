@@ -15,9 +15,9 @@ from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, remove_need, set_filling, set_pool
 from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
+from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR, TIMER, changing
-from claims.staff.clockface import Span
-from claims.staff.house import grant
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.people import staff_of
 from claims.staff.units import add_unit

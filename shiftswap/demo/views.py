@@ -7,8 +7,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.sheets.files.workbook import read_file
+from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import tidy
 from shiftswap.demo.floor import SCHEDULER
 from shiftswap.demo.hospital import ICU_CHARGE, ICU_NURSE, SUPERVISOR, VIEWER
 from shiftswap.demo.models import Bubble

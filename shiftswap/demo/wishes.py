@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 
 from claims.rules.wishes import DayWishes, Half, Wish
-from claims.staff.clockface import dates_from
+from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Person, Unit
 from claims.swaps.people.preferences import choose_offers, set_pattern, set_wish
 from claims.time_off.actions import (

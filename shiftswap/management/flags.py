@@ -1,7 +1,7 @@
 from argparse import ArgumentTypeError
 
 from claims.sheets.cells.contents import LONGEST_CELL
-from claims.staff.names import tidy
+from claims.staff.formats.names import tidy
 
 
 def words(typed: str) -> str:

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.urls import reverse
 
+from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.models import Access
-from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.texting import short
 from claims.staff.viewer import Viewer
 from claims.swaps.approvals import approve_claim, deny_claim

@@ -5,10 +5,10 @@ from datetime import timedelta
 from django.db.models import Q
 
 from claims.records.nurse.visible_postings import offered_to
+from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.changes import lock_people
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person
-from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.filling.bids import BY_TEXT

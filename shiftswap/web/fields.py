@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from claims.staff.phones import doubt_about, read_phone
+from claims.staff.formats.phones import doubt_about, read_phone
 from claims.staff.refusals import Refusal
 
 

@@ -11,9 +11,9 @@ from django.utils import timezone
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, still_ahead
 from claims.sheets.cells.dates import YEARS
-from claims.staff.clockface import Hours, Span, hours
+from claims.staff.formats.local_time import Hours, Span, hours
+from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Unit
-from claims.staff.names import REASON_LENGTH
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import NOTE_LENGTH

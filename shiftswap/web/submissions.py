@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from claims.staff.changes import all_or_nothing
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
-from claims.staff.untold import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import gathering_the_untold, name_the_untold
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)

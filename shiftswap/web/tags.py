@@ -13,11 +13,11 @@ from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.staff import clockface
-from claims.staff.clockface import Hours
+from claims.staff.formats import local_time as clockface
+from claims.staff.formats.local_time import Hours
+from claims.staff.formats.money import show_amount
+from claims.staff.formats.phones import show_phone
 from claims.staff.models import Unit
-from claims.staff.money import show_amount
-from claims.staff.phones import show_phone
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import KEY_FIELD
 

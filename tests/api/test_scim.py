@@ -4,7 +4,7 @@ import pytest
 
 from claims.hospital.models import Account
 from claims.staff.models import Person
-from claims.staff.untold import gathering_the_untold
+from claims.staff.unreachable import gathering_the_untold
 from tests.support.directory import CORE, ENTERPRISE, is_active
 from tests.support.floor import MON, THU
 from tests.support.hospital import give_id, who_is_in

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import Error, expect
 
-from claims.staff.links import issue_link
+from claims.staff.access.links import issue_link
 from notifications.clock import database_now
 from tests.browser.hands import hold_polls, tap
 from tests.support.floor import SAT

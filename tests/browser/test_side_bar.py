@@ -3,8 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.house import grant
 from claims.staff.models import Access
 from claims.staff.units import change_unit
 from tests.browser.hands import tap

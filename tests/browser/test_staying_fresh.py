@@ -1,7 +1,7 @@
 from django.conf import settings
 from playwright.sync_api import expect
 
-from claims.staff.links import issue_link
+from claims.staff.access.links import issue_link
 from claims.staff.people import change_phone
 from claims.staff.units import change_unit
 from claims.swaps.claims import TAKEN

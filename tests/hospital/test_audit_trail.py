@@ -5,9 +5,9 @@ import pytest
 from django.db import DatabaseError, transaction
 
 from claims.roster.unit_rules import set_pool
+from claims.staff.access.links import issue_link
 from claims.staff.audit import MOST_FAILURES_A_MINUTE, AuditEntry
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from claims.staff.models import Access
 from claims.swaps.people.merging import merge_people
 from tests.support.floor import Program, words

@@ -3,8 +3,8 @@ import pytest
 from claims.hospital.models import Token, Webhook
 from claims.hospital.tokens import make_token
 from claims.hospital.webhooks import add_webhook
+from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from notifications.models import Subscription
 from tests.support.floor import FRI, MON, THU
 from tests.support.hospital import output_of, trail, who_is_in

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from django.core.management import call_command
 
-from claims.staff.links import issue_link
+from claims.staff.access.links import issue_link
+from claims.staff.access.recovery import new_recovery_code
 from claims.staff.models import Access
 from claims.staff.people import Details, edit_member
-from claims.staff.recovery import new_recovery_code
 from claims.staff.refusals import Code
 from shiftswap.runtime.doctor import Unwell, check_sign_on
 from tests.support.floor import FRI, THU

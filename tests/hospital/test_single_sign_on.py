@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from claims.staff.links import issue_link
+from claims.staff.access.links import issue_link
 from claims.staff.models import Person
 from claims.swaps.people.leavers import deactivate
 from shiftswap.runtime.doctor import Unwell, check_sign_on

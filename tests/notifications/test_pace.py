@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from claims.staff.links import invite
+from claims.staff.access.links import invite
 from claims.swaps.absences.sick_calls import record_sick_call
 from notifications.clock import database_now
 from notifications.models import Attempt

@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from claims.staff.links import issue_link
+from claims.staff.access.links import issue_link
 from claims.staff.people import change_phone
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.people.leavers import deactivate

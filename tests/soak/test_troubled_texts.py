@@ -15,7 +15,7 @@ from benchmarks.soak import beliefs
 from claims.floating import floats
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Unit
 from claims.staff.refusals import Refusal
 from claims.swaps import approvals, assignments

@@ -16,9 +16,9 @@ from claims.roster.models import Shift
 from claims.roster.unit_rules import set_filling, set_rules
 from claims.rules.wishes import Half, Wish
 from claims.sheets.files.workbook import read_text
+from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.clockface import Span
-from claims.staff.house import grant
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access
 from claims.staff.people import Details, add_member
 from claims.staff.qualifications import set_qualification

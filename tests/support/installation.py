@@ -228,7 +228,7 @@ class Installation:
         """A phone for each person, by name. One command makes all the links, to save time."""
         lines = self.python(
             "from claims.staff.changes import OPERATOR\n"
-            "from claims.staff.links import issue_link\n"
+            "from claims.staff.access.links import issue_link\n"
             "for one in Membership.objects.all():\n"
             "    print(issue_link(by=OPERATOR, member=one), one.person.name)"
         ).splitlines()

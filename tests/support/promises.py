@@ -6,7 +6,7 @@ from itertools import combinations
 
 from benchmarks.soak.reading import HOURS, hours_in
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import when

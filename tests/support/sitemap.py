@@ -14,8 +14,8 @@ from claims.hospital.webhooks import add_webhook
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
+from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from claims.swaps.trades.actions import propose_trade
 from claims.time_off.actions import ask_for_days_off, set_days_off_requests
 from notifications.models import Message

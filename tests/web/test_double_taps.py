@@ -6,9 +6,9 @@ from functools import partial
 
 import pytest
 
-from claims.staff.links import issue_link
-from claims.staff.recovery import new_recovery_code
-from claims.staff.setup import setup_link
+from claims.staff.access.links import issue_link
+from claims.staff.access.recovery import new_recovery_code
+from claims.staff.access.setup import setup_link
 from tests.support.floor import Browser
 from tests.support.hospital import who_is_in
 from tests.support.together import together

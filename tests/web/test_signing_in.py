@@ -9,10 +9,10 @@ from sesame.utils import get_token
 
 from claims.planning.staff_import import import_staff
 from claims.sheets.files.workbook import read_text
-from claims.staff.links import invite, issue_link
+from claims.staff.access.links import invite, issue_link
+from claims.staff.access.setup import setup_link
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import Details, change_phone, edit_member
-from claims.staff.setup import setup_link
 from claims.swaps.people.leavers import deactivate
 from notifications.models import Message
 from tests.support.floor import Browser, words

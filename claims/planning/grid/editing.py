@@ -12,7 +12,7 @@ from claims.planning.grid.sketch import DAY, WEEK, Sketch, Stroke, is_outdated, 
 from claims.records.crews import Duty
 from claims.roster.models import Pencilled, Shift, shift_hours
 from claims.staff.changes import not_yours
-from claims.staff.clockface import Hours, Span
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE

@@ -14,7 +14,7 @@ from claims.rules.facts import Slot
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import Wishlists
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person, Unit
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)

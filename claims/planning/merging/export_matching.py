@@ -8,7 +8,7 @@ from claims.planning.merging.file_merge import FileMerge
 from claims.roster.models import Shift
 from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import About, Question, one_of
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
 
 

@@ -15,7 +15,7 @@ from claims.planning.merging.export_matching import ExportMatching
 from claims.planning.merging.missing import KEEP, LEFT, REMOVE
 from claims.planning.merging.successors import Successors
 from claims.roster.models import Shift
-from claims.staff.clockface import Span, day_name
+from claims.staff.formats.local_time import Span, day_name
 from claims.staff.models import Membership
 
 

@@ -14,9 +14,9 @@ from claims.planning.merging.merge import Merge
 from claims.planning.merging.missing import KEEP, LEFT, REMOVE, ask_about_missing
 from claims.planning.merging.successors import Successors
 from claims.roster.models import Listing, Shift
-from claims.staff.clockface import Span, day_name
+from claims.staff.formats.local_time import Span, day_name
+from claims.staff.formats.names import name_key
 from claims.staff.models import Membership
-from claims.staff.names import name_key
 
 
 class FileMerge(Merge):

@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Leave, Listing, Shift, busy_until
-from claims.staff.clockface import Span, dates_from
 from claims.staff.events import CHANGES_A_SHIFT, Kind
+from claims.staff.formats.local_time import Span, dates_from
 from claims.staff.models import Unit
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import describe

@@ -5,7 +5,7 @@ from collections import defaultdict
 from claims.planning.draft import Amendment, Entry
 from claims.planning.merging.merge import FILE, FLOOR, Merge
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 
 
 class GridMerge(Merge):

@@ -9,7 +9,7 @@ from claims.planning.draft import Draft, Entry
 from claims.planning.merging.floor import Floor
 from claims.roster.models import Listing, Shift
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.sentences import Listed

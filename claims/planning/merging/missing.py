@@ -3,8 +3,8 @@
 from shlex import quote
 
 from claims.sheets.interview import About, Interview, Question, one_of
+from claims.staff.formats.names import name_key
 from claims.staff.models import Membership
-from claims.staff.names import name_key
 
 LEFT, REMOVE, KEEP = "left", "remove", "keep"
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from claims.planning.draft import Entry
 from claims.roster.models import Listing, Shift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.swaps.people.roles import NO_ROLE_YET
 
 Old = TypeVar("Old", Listing, Shift)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Clockface, Span
+from claims.staff.formats.local_time import Clockface, Span
 from claims.swaps.models import Posting
 
 

@@ -19,9 +19,9 @@ from claims.roster.parts import can_be_split, still_ahead
 from claims.rules.filling import Filling
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Hours, Span, joined
+from claims.staff.formats.local_time import Hours, Span, joined
+from claims.staff.formats.money import show_incentive
 from claims.staff.models import Membership
-from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
 from claims.swaps.filling.bids import why_not_yet

@@ -13,7 +13,7 @@ from claims.roster.wishes import wishlist_of
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import NO_WISHES, DayWishes
-from claims.staff.clockface import Hours, dates_from
+from claims.staff.formats.local_time import Hours, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting

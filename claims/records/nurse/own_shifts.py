@@ -10,10 +10,10 @@ from django.db.models import Q, prefetch_related_objects
 from claims.records.nurse.posting_status import Standing, Stretch, Whereabouts
 from claims.records.nurse.visible_postings import HerClaims
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person
-from claims.staff.money import show_incentive
 from claims.staff.viewer import Viewer
 from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Away, Claim, Hand, Posting

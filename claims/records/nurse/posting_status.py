@@ -9,7 +9,7 @@ from enum import Enum, auto
 from django.db.models import Q, prefetch_related_objects
 
 from claims.roster.models import Shift
-from claims.staff.clockface import Clockface, Hours, Span
+from claims.staff.formats.local_time import Clockface, Hours, Span
 from claims.staff.models import Person
 from claims.swaps.models import Claim, Posting
 

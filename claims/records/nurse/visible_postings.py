@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from claims.roster.models import Shift
 from claims.roster.parts import still_ahead
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting, PostingQuerySet
 

@@ -26,7 +26,7 @@ from claims.sheets.cells.meanings import (
 from claims.sheets.interview import About, Interview, Question
 from claims.sheets.readers.lines import Line, Lines
 from claims.sheets.readers.table import has_formula_error
-from claims.staff.names import role_key
+from claims.staff.formats.names import role_key
 from claims.staff.refusals import Refusal
 
 

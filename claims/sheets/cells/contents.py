@@ -7,7 +7,7 @@ from datetime import time
 
 from claims.sheets.cells.meanings import AND, OFF, PLAIN_WORDS, WITH_ROLE, Hours, Meaning
 from claims.sheets.cells.times import DASH, RANGE, TIME, read_range, written
-from claims.staff.names import role_key
+from claims.staff.formats.names import role_key
 from claims.staff.refusals import BadFile
 
 LONGEST_CELL = 400

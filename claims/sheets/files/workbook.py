@@ -18,7 +18,7 @@ from typing import IO
 from charset_normalizer import from_bytes
 
 from claims.sheets.files import unpack
-from claims.staff.names import tidy
+from claims.staff.formats.names import tidy
 from claims.staff.refusals import BadFile
 
 LARGEST_FILE = 10_000_000

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from claims.sheets.cells.bands import says_when
-from claims.staff.names import role_key
+from claims.staff.formats.names import role_key
 
 USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
 

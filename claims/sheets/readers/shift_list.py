@@ -21,7 +21,7 @@ from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout.model import NAMING, WHOSE, ColumnKind, Layout, ask_whose_schedule
 from claims.sheets.readers.lines import Line, Lines
 from claims.sheets.readers.table import WHO, ListKind, Row, as_typed
-from claims.staff.clockface import Clockface, dates_from
+from claims.staff.formats.local_time import Clockface, dates_from
 from claims.staff.refusals import BadFile
 
 LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)

@@ -13,8 +13,13 @@ from claims.sheets.interview import Interview
 from claims.sheets.layout.model import ColumnKind, Layout, RowKind
 from claims.sheets.readers.table import WHO, ListKind, Row, as_typed, columns_of
 from claims.staff.employment import EARLIEST_HIRE, Employment
-from claims.staff.names import EMPLOYEE_ID_LENGTH, PERSON_NAME_LENGTH, first_name_first, read_name
-from claims.staff.phones import read_phone
+from claims.staff.formats.names import (
+    EMPLOYEE_ID_LENGTH,
+    PERSON_NAME_LENGTH,
+    first_name_first,
+    read_name,
+)
+from claims.staff.formats.phones import read_phone
 from claims.staff.refusals import BadFile
 
 # A list from personnel may have several of these. The most telling comes first.

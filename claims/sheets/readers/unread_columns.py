@@ -18,7 +18,7 @@ from claims.sheets.readers.grid_doubts import ask_to_point, column_in_words
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.sections import USUAL_ROLES
 from claims.sheets.readers.table import is_figure
-from claims.staff.names import role_key
+from claims.staff.formats.names import role_key
 
 MOST_VALUES = 5
 TOO_FEW_TO_REPEAT = 3  # rows

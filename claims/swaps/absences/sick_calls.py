@@ -5,11 +5,11 @@ from datetime import datetime
 
 from claims.roster.models import Leave, Shift
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import read_reason
 from claims.staff.merged import current_record
 from claims.staff.models import Access, Event, Membership, Person
-from claims.staff.names import read_reason
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen, require_all_as_seen
 from claims.swaps.guests import member_or_guest

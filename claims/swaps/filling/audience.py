@@ -14,11 +14,11 @@ from claims.rules.filling import URGENT_WITHIN, Filling, Merit, Order
 from claims.rules.fitness import holds
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, Wishlists, date_wished_for
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.merged import kept_ids
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
-from claims.staff.reach import devices_of
+from claims.staff.texting import devices_of
 from claims.swaps.filling.colleague import (
     CAPPED,
     HAS_A_HAND_UP,

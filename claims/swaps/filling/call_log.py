@@ -6,7 +6,7 @@ from claims.roster.models import Shift
 from claims.rules.filling import Filling
 from claims.rules.policy import Finding, Level
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.filling import bid_texts as bids

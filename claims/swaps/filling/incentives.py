@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person
 from claims.swaps.models import Away, Claim, Incentive, Posting
 

@@ -12,7 +12,7 @@ from claims.rules.overtime import NOTHING, pay_periods_around
 from claims.rules.policy import Policy
 from claims.rules.verdict import FOR_EVERYONE
 from claims.rules.wishes import Wish
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Person
 from claims.swaps.filling.audience import Audience, offers_toward_cap
 from claims.swaps.filling.colleague import Colleague

@@ -5,9 +5,9 @@ from decimal import Decimal
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
+from claims.staff.formats.money import show_amount, show_incentive
+from claims.staff.formats.names import read_name
 from claims.staff.models import Access
-from claims.staff.money import show_amount, show_incentive
-from claims.staff.names import read_name
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.filling.bids import keep_one_hand_each
 from claims.swaps.filling.offers import wave_timer

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.staff.clockface import Hours, Span
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Person, Unit
 
 

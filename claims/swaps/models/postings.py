@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from claims.roster.models import Shift, period
 from claims.rules.filling import SICK_CALL_URGENT_WITHIN, URGENT_WITHIN
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person, Unit
 from claims.swaps.models.filling import LABEL_LENGTH, Hand, HandQuerySet, RecordLine, amount_field
 

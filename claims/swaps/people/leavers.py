@@ -6,15 +6,15 @@ from datetime import datetime
 from django.db.models import Q
 
 from claims.roster.models import Shift
+from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, Change, changing, changing_units
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
-from claims.staff.house import require_admin
+from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access, Membership, Person
 from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
-from claims.staff.reach import her_addresses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
+from claims.staff.texting import her_addresses
 from claims.swaps.absences.sick_calls import give_back, still_vacant, vacate
 from claims.swaps.checks import require_all_as_seen
 from claims.swaps.filling.bids import lower_hand

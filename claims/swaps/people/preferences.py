@@ -10,7 +10,7 @@ from django.db import transaction
 from claims.roster.wishes import keep_for_date, keep_pattern, wishlist_of
 from claims.rules.wishes import DayWishes, Half, Wish
 from claims.staff.changes import changing_units
-from claims.staff.clockface import day_name
+from claims.staff.formats.local_time import day_name
 from claims.staff.models import Person
 from claims.staff.people import choose_texts
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal

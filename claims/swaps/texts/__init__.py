@@ -10,13 +10,12 @@ from psycopg.types.range import Range
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours, Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person, Unit
-from claims.staff.money import show_incentive
-from claims.staff.reach import By, devices_of, to_each_address
-from claims.staff.texting import compose, short
-from claims.staff.untold import note_the_untold
+from claims.staff.texting import By, compose, devices_of, short, to_each_address
+from claims.staff.unreachable import note_the_untold
 from claims.swaps.models import Claim, Posting
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance

@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.conf import settings
 from django.urls import reverse
 
+from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.models import Person, Unit
-from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.texting import short
 from claims.swaps.models import Claim
 from claims.swaps.texts import News, routine, when

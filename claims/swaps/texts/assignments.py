@@ -2,7 +2,7 @@
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person
 from claims.staff.texting import short
 from claims.swaps.texts import News, still_works, when

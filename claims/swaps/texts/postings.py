@@ -6,11 +6,10 @@ from datetime import datetime
 from claims.roster.parts import still_ahead
 from claims.rules.filling import Filling
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
+from claims.staff.formats.phones import show_phone
 from claims.staff.models import Person, Unit
-from claims.staff.phones import show_phone
-from claims.staff.reach import By
-from claims.staff.texting import short
+from claims.staff.texting import By, short
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, incentive_of, link_to, routine, when
 from notifications.terms import Importance

@@ -7,11 +7,10 @@ from django.conf import settings
 from django.urls import reverse
 
 from claims.staff.changes import Change
-from claims.staff.clockface import Hours
+from claims.staff.formats.local_time import Hours
 from claims.staff.models import Event, Person
-from claims.staff.reach import her_devices, to_each_address
-from claims.staff.texting import compose
-from claims.staff.untold import note_the_untold
+from claims.staff.texting import compose, her_devices, to_each_address
+from claims.staff.unreachable import note_the_untold
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance

@@ -6,8 +6,7 @@ from dataclasses import replace
 from claims.roster.models import Shift
 from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
-from claims.staff.reach import By
-from claims.staff.texting import CONFIRMATION, short
+from claims.staff.texting import CONFIRMATION, By, short
 from claims.swaps.models import Claim, Posting
 from claims.swaps.texts import News, incentive_of, still_works, when
 from notifications.terms import Importance

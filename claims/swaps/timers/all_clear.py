@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from claims.staff.changes import Change
-from claims.staff.reach import people_at
+from claims.staff.texting import people_at
 from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim
 from claims.swaps.schedules import at_work, charge_nurses

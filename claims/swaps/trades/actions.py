@@ -7,8 +7,8 @@ from django.db.models import Q
 from claims.roster.models import Shift
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing
-from claims.staff.clockface import Span
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance

@@ -7,7 +7,7 @@ from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
-from claims.staff.reach import people_at
+from claims.staff.texting import people_at
 from claims.swaps.models import Trade
 from claims.swaps.texts import News, tell
 from claims.swaps.timers import woken_for

@@ -10,7 +10,7 @@ from claims.planning.draft import Draft, Entry
 from claims.planning.plan import OFFER_OPEN
 from claims.roster.directory import Directory
 from claims.sheets.interview import About, Interview
-from claims.staff.clockface import dates_from
+from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.rest.shapes import Day, bad, in_our_years

@@ -8,7 +8,7 @@ from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.staff.models import Person
-from claims.staff.untold import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import gathering_the_untold, name_the_untold
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest.roster import Roster
 from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, unit_of

@@ -4,8 +4,8 @@ from django.core.management import CommandParser
 
 from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
+from claims.staff.access.hospital_wide import LEVELS, grant
 from claims.staff.changes import OPERATOR
-from claims.staff.house import LEVELS, grant
 from claims.staff.refusals import AlreadyDone
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.people import member_with

@@ -16,10 +16,10 @@ from claims.sheets.layout.model import WHOSE
 from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
 from claims.sheets.reading import GIVEN
 from claims.staff.changes import OPERATOR
-from claims.staff.names import name_key
+from claims.staff.formats.names import name_key
 from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
-from claims.staff.untold import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import gathering_the_untold, name_the_untold
 from notifications.clock import database_now
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import pair, words

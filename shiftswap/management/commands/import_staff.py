@@ -8,7 +8,7 @@ from claims.planning.staff_import import BACK, CHANGE, KEEP, SAME, STAYS_OUT, im
 from claims.sheets.files.workbook import read_path
 from claims.sheets.interview import About, Interview
 from claims.staff.changes import OPERATOR
-from claims.staff.names import name_key
+from claims.staff.formats.names import name_key
 from claims.staff.people import staff_of
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from claims.staff.setup import needs_setup, setup_link
+from claims.staff.access.setup import needs_setup, setup_link
 from notifications.channels import get_sender
 from shiftswap.runtime.data_folder import DEFAULT_PORT
 from shiftswap.runtime.poolers import require_room_in_any_pooler

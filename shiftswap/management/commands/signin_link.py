@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.people import member_with
 

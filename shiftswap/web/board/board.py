@@ -17,7 +17,7 @@ from claims.records.history import CHANGES_SHOWN, latest_changes
 from claims.records.noticeboard import on_offer, texts_off
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
-from claims.staff.reach import names_at
+from claims.staff.texting import names_at
 from claims.texting.failed_texts import mark_followed_up, resend_text
 from claims.texting.failovers import follow_up_forgotten_texts
 from notifications.channels.sms.optouts import stopped_among

@@ -11,9 +11,9 @@ from claims.records.call_list import verdicts_on
 from claims.roster.models import Shift
 from claims.roster.parts import still_ahead
 from claims.rules.verdict import Verdict
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
+from claims.staff.formats.names import PERSON_NAME_LENGTH
 from claims.staff.models import Person
-from claims.staff.names import PERSON_NAME_LENGTH
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import staff_of
 from claims.swaps.filling.audience import colleagues

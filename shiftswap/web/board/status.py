@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from claims.staff.models import Access, Person, Unit
-from claims.staff.reach import names_at
+from claims.staff.texting import names_at
 from notifications.clock import database_now
 from notifications.flow import flow_at
 from notifications.questions import machinery, texts_of

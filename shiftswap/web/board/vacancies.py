@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.vacancy_record import record_of, write_record
 from claims.staff.changes import not_yours
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person
 from claims.swaps.assignments import assign_shift
 from claims.swaps.checks import what_would_stop

@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 
 from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
-from claims.staff.house import grant, level_of
+from claims.staff.access.hospital_wide import grant, level_of
+from claims.staff.access.sign_in_rule import with_raised_access
 from claims.staff.models import Access, Membership, Person
-from claims.staff.sign_in_rule import with_raised_access
 from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import CHOOSE

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from claims.floating.float_list import floaters
 from claims.floating.floats import end_float, float_nurse
 from claims.roster.models import Shift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Role, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Away

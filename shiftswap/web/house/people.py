@@ -14,8 +14,8 @@ from claims.hospital.connections import connections_made_by, end_connections
 from claims.hospital.identity import ID_LENGTH, set_hospital_id, unlink_account
 from claims.hospital.models import Account
 from claims.hospital.required_sign_on import why_shut_out
-from claims.staff.house import level_of
-from claims.staff.lockouts import let_back_in
+from claims.staff.access.hospital_wide import level_of
+from claims.staff.access.lockouts import let_back_in
 from claims.staff.models import Access, Membership, Person
 from claims.swaps.people.leavers import offboard
 from shiftswap.web.access import SignedIn, for_the_house

@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.roster.models import DaysOff
+from claims.staff.changes import as_of_one_moment
 from claims.staff.models import Access, Unit
-from claims.staff.snapshot import as_of_one_moment
 from claims.time_off.actions import approve_days_off, decline_days_off, set_days_off_requests
 from claims.time_off.queries import Queue, with_outcomes
 from shiftswap.web.access import SignedIn, for_unit

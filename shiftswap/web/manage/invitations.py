@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from claims.staff import links
+from claims.staff.access import links
 from claims.staff.models import Access, Membership, Unit
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.manage.members import member_or_404

@@ -14,16 +14,18 @@ from django.views.decorators.http import require_POST
 
 from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
+from claims.staff.access.links import why_link_ended
+from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.employment import Employment
-from claims.staff.links import why_link_ended
-from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import (
+from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     ROLE_NAME_LENGTH,
     name_key,
     tidy,
 )
+from claims.staff.formats.phones import doubt_about, read_phone, show_phone
+from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.people import (
     Details,
     add_member,
@@ -31,9 +33,7 @@ from claims.staff.people import (
     edit_member,
     outranks_everywhere,
 )
-from claims.staff.phones import doubt_about, read_phone, show_phone
 from claims.staff.qualifications import licences_on
-from claims.staff.sign_in_rule import must_use_sign_on
 from claims.swaps.absences.sick_calls import rostered_on_leave
 from claims.swaps.people.leavers import vacant_since_she_left
 from claims.swaps.people.roles import NO_ROLE_YET, former_role, shifts_in_former_role

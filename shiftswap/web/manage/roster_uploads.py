@@ -21,8 +21,8 @@ from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.sheets.layout.model import SHAPE
 from claims.sheets.reading import AFRESH
+from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Unit
-from claims.staff.names import tidy
 from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit

@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
+from claims.staff.formats.names import name_key
 from claims.staff.models import Access, Membership, Person, Unit
-from claims.staff.names import name_key
 from claims.staff.namesakes import Namesakes
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.people.merging import Pair, merge_people

@@ -5,9 +5,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from claims.staff.clockface import Span, clockface_for
+from claims.staff.formats.local_time import Span, clockface_for
+from claims.staff.formats.phones import show_phone
 from claims.staff.models import Access, Person, Unit
-from claims.staff.phones import show_phone
 from claims.staff.units import change_unit, time_zones
 from claims.swaps.time_zones import correct_time_zone
 from shiftswap.web.access import SignedIn, for_unit

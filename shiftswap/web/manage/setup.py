@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 
 from claims.planning.copy_unit import copy_unit
 from claims.roster.unit_rules import set_rules
+from claims.staff.access.setup import opens_setup, set_up
+from claims.staff.formats.names import PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, UNIT_NAME_LENGTH
+from claims.staff.formats.phones import read_phone
 from claims.staff.models import Access, Unit
-from claims.staff.names import PERSON_NAME_LENGTH, ROLE_NAME_LENGTH, UNIT_NAME_LENGTH
 from claims.staff.people import Details
-from claims.staff.phones import read_phone
 from claims.staff.refusals import Refusal
-from claims.staff.setup import opens_setup, set_up
 from claims.staff.units import add_unit, time_zones
 from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.fields import posted, warn_if_unreal

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from claims.sheets.files.workbook import Sheet, read_file, read_text
-from claims.staff.names import tidy
+from claims.staff.formats.names import tidy
 from claims.staff.refusals import Refusal
 
 

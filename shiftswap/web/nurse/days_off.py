@@ -9,8 +9,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Unit
-from claims.staff.names import REASON_LENGTH
 from claims.time_off.actions import ask_for_days_off, why_closed, withdraw_days_off
 from claims.time_off.queries import her_requests
 from shiftswap.web.access import SignedIn, signed_in

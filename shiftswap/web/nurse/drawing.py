@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from claims.records.nurse.card import Card, Place
 from claims.records.nurse.month import Day
 from claims.records.nurse.own_shifts import OwnShift
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Unit
 from shiftswap.web.tags import KEYS_GO_HERE, form_keys
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.staff.people import choose_texts, reset_feed
-from claims.staff.reach import devices_of
+from claims.staff.texting import devices_of
 from claims.swaps.people.preferences import choose_offers, turn_on_push
 from notifications.channels.push import vapid
 from notifications.channels.push.subscriptions import unsubscribe

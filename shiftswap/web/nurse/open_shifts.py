@@ -10,7 +10,7 @@ from claims.records.nurse.card import Card, State
 from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
 from claims.records.nurse.visible_postings import offered_to, on_her_units
 from claims.roster.parts import parts_of, still_ahead
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
 from claims.swaps.filling.bids import ON_THE_WEB

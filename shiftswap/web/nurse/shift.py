@@ -15,7 +15,7 @@ from claims.records.nurse.visible_postings import offered_to
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access
 from claims.staff.viewer import Viewer

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from claims.planning.grid import editing as pencilling
 from claims.planning.grid.sketch import Sketch, Stroke
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.grid.sketch import WEEK, Sketch, Stroke, week_of
 from claims.rules.wishes import Half, Wish
-from claims.staff.clockface import Span, hours
+from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.time_off.queries import count_waiting

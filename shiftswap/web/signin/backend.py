@@ -3,8 +3,8 @@ from typing import Any
 from django.db.models import Exists, Q
 from sesame.backends import ModelBackend
 
+from claims.staff.access.sign_in_rule import IS_REQUIRED
 from claims.staff.models import Membership, Unit
-from claims.staff.sign_in_rule import IS_REQUIRED
 
 # Every request needs these too, and most installations have neither.
 ABOUT_THE_HOSPITAL = {

@@ -14,8 +14,8 @@ from django.utils.crypto import salted_hmac
 from django.views import View
 
 from claims.staff.audit import audit_failure
+from claims.staff.formats.phones import doubt_about
 from claims.staff.models import Person
-from claims.staff.phones import doubt_about
 from notifications.channels import get_sender
 from notifications.questions import is_on_hold
 from shiftswap.web.access import address_of

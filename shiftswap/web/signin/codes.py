@@ -13,8 +13,8 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from claims.staff.formats.phones import read_phone
 from claims.staff.models import Person, Unit
-from claims.staff.phones import read_phone
 from claims.staff.refusals import Refusal
 from claims.staff.texting import compose
 from notifications.clock import database_now

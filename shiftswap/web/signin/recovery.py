@@ -5,9 +5,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from claims.hospital.required_sign_on import is_required
+from claims.staff.access.recovery import new_recovery_code, spending_recovery_code
 from claims.staff.audit import audit_failure
 from claims.staff.models import Access, Person, Unit
-from claims.staff.recovery import new_recovery_code, spending_recovery_code
 from shiftswap.web.access import SignedIn, address_of, for_unit, public
 from shiftswap.web.fields import posted
 from shiftswap.web.signin.double_taps import forgiving_double_taps

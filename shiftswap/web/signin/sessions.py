@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.audit import Topic, audit, audit_failure
 from claims.staff.models import Access, Person
-from claims.staff.sign_in_rule import must_use_sign_on
 from claims.staff.viewer import Viewer
 from notifications.channels.push import subscriptions, vapid
 from shiftswap.web.access import CAME_IN_BY, address_of

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from claims.staff.access.links import link_owner, spending
 from claims.staff.audit import audit_failure
-from claims.staff.links import link_owner, spending
 from shiftswap.web.access import address_of, public
 from shiftswap.web.fields import posted
 from shiftswap.web.signin.double_taps import forgiving_double_taps

@@ -5,9 +5,9 @@ from django.core.management import call_command
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
+from claims.staff.access.hospital_wide import grant
+from claims.staff.access.links import issue_link, link_owner
 from claims.staff.changes import OPERATOR
-from claims.staff.house import grant
-from claims.staff.links import issue_link, link_owner
 from claims.staff.refusals import Code
 from claims.staff.units import add_unit
 from claims.swaps.people.leavers import deactivate

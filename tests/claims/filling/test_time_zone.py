@@ -11,7 +11,7 @@ from claims.hospital.change_feed import changes_after
 from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR
-from claims.staff.clockface import Span
+from claims.staff.formats.local_time import Span
 from claims.staff.refusals import Code
 from claims.swaps import moves
 from claims.swaps.filling.vacancies import set_incentive

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from claims.rules import fatigue, verdict
 from claims.rules.facts import Nurse, Post, Slot
 from claims.rules.policy import Policy
-from claims.staff.clockface import Clockface
+from claims.staff.formats.local_time import Clockface
 
 CLOCK = Clockface(ZoneInfo("America/New_York"))
 ALL_TIME = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)

@@ -6,7 +6,7 @@ from claims.planning.importing import interview_for, plan_file
 from claims.planning.roster_file import RosterFile
 from claims.sheets.files.workbook import read_text
 from claims.sheets.readers.grid import NO_DATES
-from claims.staff.names import name_key
+from claims.staff.formats.names import name_key
 from claims.staff.refusals import Code
 from notifications.clock import database_now
 from tests.support.refusals import refused

@@ -5,8 +5,8 @@ import pytest
 from claims.planning.staff_import import import_staff
 from claims.sheets.files.workbook import read_text
 from claims.sheets.interview import Interview
+from claims.staff.formats.names import first_name_first
 from claims.staff.models import Access, Event, Person
-from claims.staff.names import first_name_first
 from claims.staff.refusals import Code
 from tests.support.refusals import assert_rows_name, refused
 from tests.support.workbooks import opened, xlsx

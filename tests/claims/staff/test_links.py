@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from claims.staff.models import Access, Event
 from claims.staff.refusals import NotYours
 from tests.support.together import together

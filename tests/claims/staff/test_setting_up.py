@@ -2,9 +2,9 @@ import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, transaction
 
+from claims.staff.access.setup import setup_link
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.refusals import Code
-from claims.staff.setup import setup_link
 from tests.support.floor import Browser
 from tests.support.refusals import refused
 from tests.support.together import together

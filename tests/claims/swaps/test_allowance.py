@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from claims.staff.links import invite
+from claims.staff.access.links import invite
 from claims.staff.refusals import Code
 from claims.swaps import allowance
 from claims.swaps.absences.sick_calls import record_sick_call

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 
 from claims.floating.floats import float_nurse
 from claims.staff.changes import OPERATOR
-from claims.staff.clockface import day_name
+from claims.staff.formats.local_time import day_name
 from claims.swaps.assignments import cancel_shift
 from notifications.channels.base import Report
 from notifications.clock import database_now

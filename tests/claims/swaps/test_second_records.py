@@ -11,8 +11,8 @@ from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.models import Leave
 from claims.sheets.files.workbook import read_text
+from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
-from claims.staff.links import issue_link
 from claims.staff.models import Access, Event, Person
 from claims.staff.people import Details, add_member, change_phone
 from claims.staff.qualifications import set_overtime_plan, set_qualification

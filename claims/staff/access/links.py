@@ -11,17 +11,17 @@ from django.db.models import Q
 from django.urls import reverse
 from sesame.utils import get_token, get_user
 
+from claims.staff.access.sign_in_rule import (
+    IS_REQUIRED,
+    refuse_if_she_must_use_sign_on,
+    with_raised_access,
+)
 from claims.staff.changes import Actor, changing, lock_people
 from claims.staff.events import Kind
 from claims.staff.merged import records_of
 from claims.staff.models import Access, Event, Membership, MembershipQuerySet, Person, Unit
 from claims.staff.people import outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import Code, NotYours, Refusal
-from claims.staff.sign_in_rule import (
-    IS_REQUIRED,
-    refuse_if_she_must_use_sign_on,
-    with_raised_access,
-)
 from claims.staff.texting import compose, short
 from notifications.channels import get_sender
 from notifications.clock import database_now

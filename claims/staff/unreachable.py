@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 from claims.staff.changes import Change
 from claims.staff.models import Person
-from claims.staff.reach import devices_of
+from claims.staff.texting import devices_of
 from notifications.channels import get_sender
 
 _untold: ContextVar[list[Person] | None] = ContextVar("untold", default=None)

@@ -1,11 +1,11 @@
 """Shutting someone out at once. Her shifts wait for a scheduler, as directories make mistakes."""
 
+from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, changing_person
 from claims.staff.events import Kind
-from claims.staff.house import require_admin
 from claims.staff.models import Person
 from claims.staff.people import end_her_access
-from claims.staff.reach import her_addresses
+from claims.staff.texting import her_addresses
 from notifications.outbox import drop_texts_to
 
 

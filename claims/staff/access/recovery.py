@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from claims.staff.access.sign_in_rule import refuse_if_she_must_use_sign_on
 from claims.staff.changes import changing
 from claims.staff.events import Kind
 from claims.staff.models import SCHEDULES, Access, Person
 from claims.staff.refusals import NotYours
-from claims.staff.sign_in_rule import refuse_if_she_must_use_sign_on
 
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none is easily taken for another
 GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guessing needs no limit

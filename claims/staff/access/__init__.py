@@ -1,0 +1,1 @@
+"""How people get in, and how they are shut out."""

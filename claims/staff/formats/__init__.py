@@ -1,0 +1,1 @@
+"""Reading and showing times, names, phone numbers and amounts. This is plain Python."""
