@@ -13,7 +13,7 @@ from claims.staff.models import Access, Membership, Person
 from claims.staff.units import add_unit, role_named
 from claims.swaps.filling.offers import send_offers
 from claims.swaps.postings import post_shift
-from notifications.clock import database_now
+from notifications.database import database_now
 
 DAYS_AHEAD = range(2, 23)
 ROUNDS = 2

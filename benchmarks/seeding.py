@@ -20,7 +20,7 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.postings import post_shift
-from notifications.clock import database_now
+from notifications.database import database_now
 from shiftswap.demo import floor
 
 POSTINGS, RACERS, RACES = 30, 5, 2

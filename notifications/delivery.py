@@ -9,10 +9,10 @@ from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from notifications import holds, pacing
+from notifications.carrier import holds, pacing
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_phones
-from notifications.connections import release_connection
+from notifications.database import release_connection
 from notifications.duplicates import count_duplicate
 from notifications.last_look import Objection, objection_to
 from notifications.models import Attempt, Message

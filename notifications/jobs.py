@@ -1,8 +1,8 @@
+from notifications.carrier.flow import ping_heartbeat
+from notifications.carrier.pacing import release_texts
+from notifications.carrier.polling import poll_replies, poll_statuses, settle_unknown_texts
+from notifications.carrier.probing import ask_silent_carriers
 from notifications.delivery import send_text
-from notifications.flow import ping_heartbeat
-from notifications.pacing import release_texts
-from notifications.polling import poll_replies, poll_statuses, settle_unknown_texts
-from notifications.probing import ask_silent_carriers
 from notifications.pruning import prune_queue, prune_texts
 from notifications.sweep import sweep
 

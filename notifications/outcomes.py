@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models.functions import Now
 
-from notifications import holds
 from notifications.backoff import backoff
+from notifications.carrier import holds
 from notifications.channels.base import Report, Trouble
 from notifications.channels.push.fallback import TRIES_BEFORE_TEXTING, fall_back
 from notifications.channels.sms.optouts import set_stopped

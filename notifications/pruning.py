@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db import connection
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Duplicate, Message, Worker
 from notifications.queue.timers import chore
 

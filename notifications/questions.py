@@ -8,8 +8,8 @@ from operator import attrgetter
 from django.db.models import BooleanField, Count, Exists, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from notifications import holds
-from notifications.flow import OVERDUE, STUCK_AFTER
+from notifications.carrier import holds
+from notifications.carrier.flow import OVERDUE, STUCK_AFTER
 from notifications.models import (
     TROUBLED,
     Attempt,

@@ -7,13 +7,13 @@ from django.db.models import BigIntegerField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
-from notifications import holds
+from notifications.carrier import holds
+from notifications.carrier.probing import probe
 from notifications.channels.base import Report
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Attempt, Hold, Message, QueuedJob
 from notifications.outbox import next_release
 from notifications.outcomes import expire, record_report, try_again
-from notifications.probing import probe
 from notifications.queue.timers import TIMER_LANES, arm, chore
 from notifications.terms import Progress
 

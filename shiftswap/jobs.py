@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 
 from claims.staff.models import Submission
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import chore
 from shiftswap.runtime.automatic_backups import back_up_if_due
 

@@ -15,7 +15,7 @@ from claims.staff.changes import Actor
 from claims.staff.formats.names import read_name
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from notifications.clock import database_now
+from notifications.database import database_now
 
 NAME_LENGTH = 60
 PREFIX = "sst_"  # so that a scanner for leaked secrets can know one

@@ -17,7 +17,7 @@ from claims.staff.changes import Actor
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.channels.webhook import endpoints
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outbox import Text, queue_texts
 from notifications.questions import has_got_through
 from notifications.queue.timers import chore

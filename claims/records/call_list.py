@@ -18,7 +18,7 @@ from claims.swaps.filling.colleague import Colleague, Silence, in_order
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Away, Claim, Posting, RecordLine
-from notifications.flow import blockage
+from notifications.carrier.flow import blockage
 from notifications.queue.timers import is_due
 
 CALLS_SHOWN = 8

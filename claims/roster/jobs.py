@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from claims.roster.models import Upload
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import chore
 
 KEEP_UPLOADS = timedelta(days=7)

@@ -21,7 +21,7 @@ from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.refusals import Code, NotYours, Refusal
-from notifications.locks import lock_until_commit
+from notifications.database import lock_until_commit
 from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)

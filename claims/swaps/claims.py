@@ -30,7 +30,7 @@ from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import arm, armed_together
 
 UNDO_WINDOW = timedelta(minutes=10)

@@ -17,7 +17,7 @@ from claims.swaps.texts import News, announce, approvals, postings
 from claims.swaps.timers import woken_for
 from claims.swaps.timers.warnings import warnings_for
 from claims.swaps.trades.timers import trade_news_timer
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import Timer, arm, disarm, job
 
 

@@ -14,7 +14,7 @@ from claims.staff.formats.local_time import Hours, Span, joined
 from claims.swaps.lifecycle import join_postings, repost_the_rest
 from claims.swaps.models import STANDING, Claim, Posting, Trade
 from claims.swaps.timers.reminders import reminder_for
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import arm, chore
 
 COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]

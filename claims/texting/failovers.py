@@ -24,9 +24,9 @@ from claims.staff.texting import (
 )
 from claims.swaps.models import ForgottenText
 from claims.swaps.texts import when
+from notifications.carrier.failovers import forgotten_texts
 from notifications.channels.base import Outgoing
-from notifications.clock import database_now
-from notifications.failovers import forgotten_texts
+from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.queue.timers import chore
 from notifications.terms import Importance

@@ -16,7 +16,7 @@ from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
 from claims.texting.last_look import is_out_of_date
 from notifications import follow_up
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.questions import left_behind, lost_texts
 from notifications.queue.timers import chore
 from notifications.terms import Importance

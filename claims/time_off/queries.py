@@ -15,7 +15,7 @@ from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim
 from claims.time_off.actions import shifts_to_settle
-from notifications.clock import database_now
+from notifications.database import database_now
 
 DAY = timedelta(days=1)
 KEPT_IN_VIEW = timedelta(days=7)  # after its last day

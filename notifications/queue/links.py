@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pgqueuer import PsycopgDriver
 from psycopg import AsyncConnection, sql
 
-from notifications.connections import libpq_parameters
+from notifications.database import libpq_parameters
 from notifications.queue.timers import Lane
 
 Callback = Callable[[str], None]

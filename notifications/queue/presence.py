@@ -6,7 +6,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from psycopg.errors import DiskFull
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.models import Worker
 from notifications.queue.parking import unpark_known_jobs
 from notifications.queue.registry import arm_chores

@@ -14,8 +14,8 @@ from prometheus_client.registry import Collector
 from claims.records.attention import Attention
 from claims.staff.models import Unit
 from notifications import questions
-from notifications.clock import database_now
-from notifications.flow import blockage
+from notifications.carrier.flow import blockage
+from notifications.database import database_now
 from notifications.queue.presence import live_workers
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.errors import wrong_method

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from django.db import connection
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.registry import run_in_order
 
 SEARCH_PATH = "public, clock, pg_catalog"

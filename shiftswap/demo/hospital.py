@@ -31,7 +31,7 @@ from claims.swaps.postings import post_vacancy
 from claims.swaps.texts import when
 from claims.texting.failovers import correct_texts
 from notifications.channels.base import Outgoing
-from notifications.clock import database_now
+from notifications.database import database_now
 from shiftswap.demo import clock, floor
 from shiftswap.demo.floor import DAY, NIGHT, Team
 from shiftswap.demo.models import Bubble

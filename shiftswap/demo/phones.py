@@ -9,7 +9,7 @@ from notifications.channels.base import Incoming, Report, Sender, Trouble
 from notifications.channels.sms.inbox import receive
 from notifications.channels.sms.optouts import stopped_among
 from notifications.channels.sms.stop_requests import HELP_WORDS, START_WORDS, STOP_WORDS
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.terms import Progress
 from shiftswap.demo.models import Bubble
 

@@ -12,7 +12,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Person, Unit
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.trace import tracing
 from shiftswap.demo import clock, floor, hospital
 from shiftswap.demo.story import Story

@@ -19,7 +19,7 @@ from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.trades.matchmaking import Trades
 from claims.swaps.undo import undo_claim
-from notifications.clock import database_now
+from notifications.database import database_now
 from shiftswap.demo import clock, floor, wishes
 from shiftswap.demo.phones import LANDLINE, send_from
 

@@ -14,7 +14,7 @@ from claims.time_off.actions import (
     set_days_off_requests,
     shifts_to_settle,
 )
-from notifications.clock import database_now
+from notifications.database import database_now
 from shiftswap.demo.floor import SCHEDULER
 
 DAY = timedelta(days=1)

@@ -14,7 +14,7 @@ from django.db import connection
 from psycopg.conninfo import make_conninfo
 
 from claims.staff.refusals import Code, Refusal
-from notifications.connections import libpq_parameters
+from notifications.database import libpq_parameters
 from shiftswap.runtime.postgres import programs
 
 _NOT_OURS = """

@@ -14,8 +14,7 @@ from django.utils.timesince import timesince
 from claims.roster.models import Shift
 from claims.staff.models import Unit
 from claims.staff.refusals import Code, Refusal
-from notifications.clock import database_now
-from notifications.locks import advisory_lock
+from notifications.database import advisory_lock, database_now
 from notifications.queue.timers import chore
 from shiftswap.runtime import backups
 from shiftswap.runtime.models import Backup

@@ -12,10 +12,10 @@ from django.urls import Resolver404, resolve
 from twilio.request_validator import RequestValidator
 
 from claims.hospital.required_sign_on import is_required
+from notifications.carrier.flow import blockage
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
-from notifications.clock import database_now
-from notifications.flow import blockage
+from notifications.database import database_now
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from shiftswap.runtime.automatic_backups import BackupStatus, backup_status

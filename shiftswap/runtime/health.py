@@ -5,9 +5,9 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from notifications.carrier.flow import blockage
 from notifications.channels import get_sender
-from notifications.clock import database_now
-from notifications.flow import blockage
+from notifications.database import database_now
 from shiftswap.web.access import public
 
 DATABASE_DOWN = "The database is not answering."

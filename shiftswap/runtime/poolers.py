@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
-from notifications.connections import libpq_parameters
+from notifications.database import libpq_parameters
 
 PATIENCE_SECONDS = 3
 _IN_USE = (

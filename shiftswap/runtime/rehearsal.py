@@ -13,7 +13,7 @@ from claims.staff.texting import CONFIRMATION
 from claims.staff.units import add_unit
 from claims.swaps.claims import claim_posting
 from claims.swaps.postings import post_vacancy
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.questions import texts_of
 
 

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from notifications.locks import advisory_lock
+from notifications.database import advisory_lock
 from shiftswap.runtime.poolers import require_own_sessions
 
 _MIGRATION_LOCK = 0x5348_4946

@@ -11,7 +11,7 @@ from twilio.request_validator import RequestValidator
 from notifications.channels.base import Incoming
 from notifications.channels.sms.inbox import receive
 from notifications.channels.sms.twilio_codes import read_status
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outcomes import record_callback
 from notifications.trace import current_trace, tracing
 

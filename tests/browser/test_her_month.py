@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.browser.hands import return_to_tab, tap
 from tests.browser.test_access_for_all import NARROW, press
 from tests.browser.test_offline import SAVED, lose_signal, with_her_shifts_saved

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from claims.staff.access.links import issue_link
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.browser.hands import hold_polls, tap
 from tests.support.floor import SAT
 from tests.support.installation import eventually

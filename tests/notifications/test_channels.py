@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from notifications.carrier.flow import blockage
 from notifications.channels.base import Report, Sender, Trouble
-from notifications.clock import database_now
-from notifications.flow import blockage
+from notifications.database import database_now
 from notifications.models import Hold
 from notifications.outbox import Text, queue_texts
 from notifications.queue.presence import check_in

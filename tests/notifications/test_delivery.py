@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import pytest
 
+from notifications.carrier.polling import settle_unknown_texts
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
 from notifications.delivery import send_text, start_attempt
 from notifications.models import Duplicate, Message, QueuedJob
 from notifications.outcomes import record_report
-from notifications.polling import settle_unknown_texts
 from tests.support.floor import THU, WED
 from tests.support.twilio import (
     ACCEPT,

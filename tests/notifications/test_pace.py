@@ -6,7 +6,7 @@ import pytest
 
 from claims.staff.access.links import invite
 from claims.swaps.absences.sick_calls import record_sick_call
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Attempt
 from tests.notifications.test_seeing_it import alive, board, readiness
 from tests.support.floor import FRI

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Message, QueuedJob
 from notifications.queue.parking import PARKED
 from notifications.queue.presence import check_in

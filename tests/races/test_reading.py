@@ -17,7 +17,7 @@ from claims.staff.units import role_named
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.postings import post_vacancy
 from claims.time_off.actions import ask_for_days_off, set_days_off_requests
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import WED
 from tests.support.installation import eventually
 from tests.support.together import someone_waits_for_a_lock, together

@@ -52,7 +52,7 @@ def test_a_restore_has_everything_and_repeats_nothing(installation, empty, twili
 
     empty.serve("--processes", 1)
     assert requests.get(f"{empty.url}/metrics", headers=token, timeout=60).status_code == 401
-    empty.python("from notifications.polling import poll_replies; poll_replies.run()")
+    empty.python("from notifications.carrier.polling import poll_replies; poll_replies.run()")
     assert empty.query("SELECT count(*) FROM notifications_reply") == [(1,)]
     eventually(lambda: empty.query("SELECT 1 FROM claims_posting WHERE wave = 2"))
     assert empty.query("SELECT kind, status FROM notifications_message ORDER BY id") == [

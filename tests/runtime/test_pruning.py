@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from claims.staff.models import Submission
 from claims.staff.units import change_unit
 from claims.swaps.timers.summary import send_summary
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Duplicate, Message
 from tests.support.floor import MON
 

@@ -25,7 +25,7 @@ from claims.swaps.postings import post_shift
 from claims.swaps.trades import actions as trades
 from claims.texting.failed_texts import resend_text
 from notifications import backoff
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Attempt, Message
 from notifications.questions import undelivered
 from tests.faults.storm import attempt_id

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from django.core.cache import caches
 from django.db import connection, transaction
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import Floor, open_floor
 
 FILLED_BY_MIGRATIONS = {

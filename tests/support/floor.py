@@ -28,7 +28,7 @@ from claims.swaps.models import Posting
 from claims.swaps.people.preferences import set_wish
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing
 from shiftswap.demo import clock

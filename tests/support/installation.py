@@ -33,7 +33,7 @@ Person.objects.update(wants_offers=False)
 
 QUEUE_OFFERS = """
 from datetime import timedelta
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outbox import Text, queue_texts
 now, phones = database_now(), {phones}
 texts = [

@@ -10,7 +10,7 @@ from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import when
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Message, QueuedJob
 
 SAYS_SHE_WORKS_IT = re.compile(

@@ -18,7 +18,7 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.judging import member_of
 from claims.swaps.new_shifts import require_near
-from notifications.clock import database_now
+from notifications.database import database_now
 
 MOST_PENCILLED = 10_000
 LONGEST_COPY = timedelta(days=366)

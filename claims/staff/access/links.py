@@ -24,7 +24,7 @@ from claims.staff.people import outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.texting import compose, short
 from notifications.channels import get_sender
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 

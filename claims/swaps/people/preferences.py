@@ -17,7 +17,7 @@ from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.filling.offers import look_again_for
 from claims.swaps.trades.timers import tell_of_trades_held_back
 from notifications.channels.push.subscriptions import BadSubscription, subscribe
-from notifications.clock import database_now
+from notifications.database import database_now
 
 
 @transaction.atomic

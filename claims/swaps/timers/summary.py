@@ -8,7 +8,7 @@ from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import compose, short
 from claims.swaps.texts import when
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.questions import keys_used
 from notifications.queue.timers import Timer, arm, chore, job

@@ -5,7 +5,7 @@ import requests
 
 from notifications.channels.base import Report, Sender, Trouble
 from notifications.channels.push import subscriptions, vapid
-from notifications.connections import release_connection
+from notifications.database import release_connection
 from notifications.terms import Progress
 
 TIMEOUT_SECONDS = 10

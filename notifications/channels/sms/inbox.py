@@ -18,9 +18,8 @@ from notifications.channels.sms.stop_requests import (
     asks_to_start,
     stop_requested,
 )
-from notifications.clock import database_now
+from notifications.database import database_now, lock_until_commit
 from notifications.duplicates import count_duplicate
-from notifications.locks import lock_until_commit
 from notifications.models import Reply, Restore
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from notifications.channels.base import Report, Sender, Trouble
 from notifications.channels.webhook import endpoints
-from notifications.connections import release_connection
+from notifications.database import release_connection
 from notifications.models import Endpoint
 from notifications.terms import Progress
 

@@ -20,7 +20,7 @@ from claims.staff.formats.names import name_key
 from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
 from claims.staff.unreachable import gathering_the_untold, name_the_untold
-from notifications.clock import database_now
+from notifications.database import database_now
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import pair, words
 

@@ -20,8 +20,8 @@ from claims.staff.models import Access, Unit
 from claims.staff.texting import names_at
 from claims.texting.failed_texts import mark_followed_up, resend_text
 from claims.texting.failovers import follow_up_forgotten_texts
+from notifications.carrier.flow import flow_at
 from notifications.channels.sms.optouts import stopped_among
-from notifications.flow import flow_at
 from notifications.follow_up import is_worth_resending
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, render
 
 from claims.staff.models import Access, Person, Unit
 from claims.staff.texting import names_at
-from notifications.clock import database_now
-from notifications.flow import flow_at
+from notifications.carrier.flow import flow_at
+from notifications.database import database_now
 from notifications.questions import machinery, texts_of
 from shiftswap.web.access import SignedIn, for_unit
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from claims.floating.float_list import floats_in_force
 from claims.records.house import worst_first
 from claims.staff.models import Access
-from notifications.flow import blockage
+from notifications.carrier.flow import blockage
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_the_house
 from shiftswap.web.live import live

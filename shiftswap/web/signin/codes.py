@@ -17,7 +17,7 @@ from claims.staff.formats.phones import read_phone
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import Refusal
 from claims.staff.texting import compose
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 from shiftswap.web.fields import PhoneField

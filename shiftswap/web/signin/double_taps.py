@@ -18,7 +18,7 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
-from notifications.locks import advisory_lock
+from notifications.database import advisory_lock
 from shiftswap.web.signin.sessions import make_session_shared
 
 REMEMBERED_SECONDS = 120

@@ -8,7 +8,7 @@ from claims.sheets.files.workbook import read_text
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.audience import colleagues
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import FRI, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import refused

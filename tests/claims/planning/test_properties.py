@@ -21,7 +21,7 @@ from claims.swaps import assignments
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support import promises
 from tests.support.searching import EXAMPLES
 from tests.support.workbooks import opened

@@ -10,7 +10,7 @@ from claims.rules.needs import Need
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.checks import CHANGED_MEANWHILE
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.presence import check_in
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 

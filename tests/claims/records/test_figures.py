@@ -10,7 +10,7 @@ from claims.records.to_enter import still_to_enter
 from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_vacancy
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
 
 

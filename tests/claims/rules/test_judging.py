@@ -14,7 +14,7 @@ from claims.staff.refusals import Code
 from claims.staff.viewer import Viewer
 from claims.swaps.postings import post_vacancy
 from claims.swaps.trades.actions import accept_trade, propose_trade
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import refused
 

@@ -16,7 +16,7 @@ from claims.sheets.files.workbook import Sheet
 from claims.sheets.layout.model import END, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.reading import GIVEN
 from claims.staff.refusals import Code, Refusal
-from notifications.clock import database_now
+from notifications.database import database_now
 
 ROUNDS = 5 * int(os.environ.get("EXAMPLES", "30"))
 NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "Grace Kim"]

@@ -8,7 +8,7 @@ from claims.sheets.files.workbook import read_text
 from claims.sheets.readers.grid import NO_DATES
 from claims.staff.formats.names import name_key
 from claims.staff.refusals import Code
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.refusals import refused
 from tests.support.workbooks import opened, xlsx
 

@@ -7,7 +7,7 @@ from claims.staff.refusals import Code
 from claims.swaps.claims import TAKEN, _take
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Message, QueuedJob
 from tests.support.floor import FRI, MON, NIGHT, TUE, WED
 from tests.support.refusals import refused

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from claims.swaps.trades.matchmaking import Trades
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import DAY, FRI, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)

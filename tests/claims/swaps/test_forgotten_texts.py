@@ -10,7 +10,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.formats.local_time import day_name
 from claims.swaps.assignments import cancel_shift
 from notifications.channels.base import Report
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Attempt, Failover
 from notifications.outcomes import record_report
 from notifications.terms import Progress

@@ -16,7 +16,7 @@ from claims.swaps.approvals import approve_claim
 from claims.swaps.assignments import assign_shift
 from claims.swaps.people.leavers import offboard, vacant_since_she_left
 from claims.swaps.people.merging import merge_people
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import SAT, SUN, WED
 
 

@@ -14,11 +14,11 @@ from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.texting.failed_texts import resend_text
+from notifications.carrier.pacing import release_texts
 from notifications.channels.sms.twilio_codes import read_refusal
 from notifications.delivery import start_attempt
 from notifications.models import Message, QueuedJob
 from notifications.outcomes import record_report
-from notifications.pacing import release_texts
 from notifications.queue.registry import run_job
 from tests.support.floor import FRI, SUN, TUE, WED
 from tests.support.refusals import refused

@@ -4,7 +4,7 @@ from random import Random
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.offers import send_offers
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Duplicate
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 

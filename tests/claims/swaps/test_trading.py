@@ -12,7 +12,7 @@ from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import accept_trade, decline_trade, propose_trade
 from claims.swaps.trades.matchmaking import Trades
-from notifications.clock import database_now
+from notifications.database import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 from tests.support.refusals import refused
 

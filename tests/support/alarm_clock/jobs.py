@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.queue.timers import arm, job
 
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from notifications import holds
+from notifications.carrier import holds
 from notifications.channels import get_sender
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Message, Pace
 from notifications.outbox import next_release, next_step
 from notifications.queue.timers import arm, job

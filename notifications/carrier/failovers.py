@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
+from notifications.carrier.polling import CLOCK_SKEW, STOP_ASKING_AFTER, poll_replies
 from notifications.channels import get_sender
 from notifications.channels.base import Outgoing, SenderUnavailable
 from notifications.models import Attempt, Failover
-from notifications.polling import CLOCK_SKEW, STOP_ASKING_AFTER, poll_replies
 from notifications.terms import Progress
 
 log = logging.getLogger(__name__)

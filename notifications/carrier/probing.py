@@ -6,16 +6,16 @@ from django.db import transaction
 from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Now
 
-from notifications import holds
 from notifications.backoff import LONGEST_WAIT
+from notifications.carrier import holds
+from notifications.carrier.pacing import release
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.channels.sms.optouts import stopped_among
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.models import Attempt, Hold, Message
 from notifications.outbox import next_step
 from notifications.outcomes import try_again
-from notifications.pacing import release
 from notifications.queue.timers import arm, chore
 from notifications.terms import Importance, Progress
 

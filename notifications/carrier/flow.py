@@ -9,9 +9,9 @@ import requests
 from django.conf import settings
 from django.db import connection
 
-from notifications.clock import database_now
-from notifications.pacing import time_for_a_segment
-from notifications.polling import UNKNOWN_PATIENCE
+from notifications.carrier.pacing import time_for_a_segment
+from notifications.carrier.polling import UNKNOWN_PATIENCE
+from notifications.database import database_now
 from notifications.queue.parking import PARKED
 from notifications.queue.presence import PRESUMED_DEAD_AFTER
 from notifications.queue.timers import TIMER_LANES, chore

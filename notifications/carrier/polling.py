@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from notifications.channels import get_sender
 from notifications.channels.base import SenderUnavailable
 from notifications.channels.sms.inbox import receive
-from notifications.clock import database_now
+from notifications.database import database_now
 from notifications.follow_up import was_resent
 from notifications.models import Attempt, Hold, Message, Reply
 from notifications.outcomes import record_report, try_again
