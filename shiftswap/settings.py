@@ -229,7 +229,7 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "shiftswap.web.tags",
-                "shiftswap.web.nurse.drawing",
+                "shiftswap.web.nurse.fragments",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

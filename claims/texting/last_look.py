@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from claims.roster.models import DaysOff, Shift
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
-from claims.swaps.filling import bid_texts as bids
+from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
 from claims.swaps.models import Claim, Hand, Posting, Trade
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 WAITS_UNTIL_AWAKE = {
     approvals.STILL_WAITING,
-    bids.HELD,
-    bids.NOT_CHOSEN,
+    bid_texts.HELD,
+    bid_texts.NOT_CHOSEN,
     days_off.ANSWER,
     postings.WARNING,
     swaps.REMINDER,
@@ -168,8 +168,8 @@ IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
     approvals.LAPSED: _shift_has_not_moved,
     approvals.REQUEST: _request_is_waiting,
     approvals.STILL_WAITING: _request_is_waiting,
-    bids.HELD: _is_held_for_the_reader,
-    bids.NOT_CHOSEN: _bid_is_still_lost,
+    bid_texts.HELD: _is_held_for_the_reader,
+    bid_texts.NOT_CHOSEN: _bid_is_still_lost,
     days_off.ANSWER: _answer_stands,
     postings.ALL_CLEAR: _claim_stands,
     postings.OFFER: _offer_stands,

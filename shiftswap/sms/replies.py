@@ -25,7 +25,7 @@ from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
 from shiftswap.sms.approvals import decide, decide_on_the_board, hers_to_decide, how_to_decide
-from shiftswap.sms.her_shifts import her_shifts
+from shiftswap.sms.next_shifts import her_shifts
 from shiftswap.sms.reading import read_reply
 
 HINT = (

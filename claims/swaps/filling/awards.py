@@ -7,7 +7,7 @@ from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.refusals import Refusal
 from claims.swaps.claims import win
-from claims.swaps.filling import bid_texts as bids
+from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.bids import let_down
 from claims.swaps.filling.colleague import Colleague
@@ -128,7 +128,7 @@ class _Decision:
             note(change, posting, What.HELD_FOR, hand.person_id, says=says)
             tell(
                 change,
-                bids.held(change.unit, hand, posting, until),
+                bid_texts.held(change.unit, hand, posting, until),
                 occasion=f"{hand.topic}/{posting.topic}/{until}",
                 cause=f"Posting {posting.number} was open again, and this hand was next.",
             )

@@ -6,7 +6,7 @@ from datetime import datetime
 from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.filling import bid_texts as bids
+from claims.swaps.filling import bid_texts
 from claims.swaps.filling.record import What, note
 from claims.swaps.lifecycle import decision_timer
 from claims.swaps.models import Claim, Hand, Posting
@@ -81,7 +81,7 @@ def let_down(change: Change, hands: Iterable[Hand], why: str, *, stays_in_line: 
         note(change, hand.posting, What.NOT_CHOSEN, hand.person_id, says=why)
         tell(
             change,
-            bids.not_chosen(change.unit, hand, why),
+            bid_texts.not_chosen(change.unit, hand, why),
             occasion=f"{hand.topic}/{change.now}",
             cause=f"{hand.person.name} had raised a hand for posting {hand.posting_id}.",
         )

@@ -9,7 +9,7 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.formats.local_time import Hours
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.filling import bid_texts as bids
+from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.bids import lower_hand
 from claims.swaps.filling.colleague import Colleague, in_order
@@ -56,7 +56,7 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
             # She is waiting to hear, and it may have been a wrong tap.
             tell(
                 change,
-                bids.lowered_for_her(change, hand),
+                bid_texts.lowered_for_her(change, hand),
                 occasion=f"{hand.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )

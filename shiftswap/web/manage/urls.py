@@ -1,19 +1,19 @@
 from django.urls import include, path
 
 from shiftswap.web.manage import (
-    days_off,
     filling,
     invitations,
     member_actions,
     members,
-    roster_uploads,
     rosters,
     rules,
-    second_records,
     settings,
     setup,
-    staff_uploads,
 )
+from shiftswap.web.manage import merging as second_records
+from shiftswap.web.manage import time_off as days_off
+from shiftswap.web.manage.uploads import roster as roster_uploads
+from shiftswap.web.manage.uploads import staff as staff_uploads
 
 _of_a_unit = [
     path("settings/", settings.unit_settings, name="unit-settings"),

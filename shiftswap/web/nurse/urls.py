@@ -2,7 +2,6 @@ from django.urls import path
 
 from shiftswap.web.nurse import (
     day,
-    days_off,
     installing,
     me,
     my_shifts,
@@ -12,6 +11,7 @@ from shiftswap.web.nurse import (
     trades,
     wishes,
 )
+from shiftswap.web.nurse import time_off as days_off
 
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),

@@ -21,7 +21,7 @@ from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
-from shiftswap.web.manage.publishing import as_sent
+from shiftswap.web.manage.uploads.forms import as_sent
 from shiftswap.web.schedule.grid import WEEKS, first_day, way_back
 from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit

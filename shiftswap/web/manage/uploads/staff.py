@@ -15,8 +15,8 @@ from claims.staff.people import staff_of
 from claims.staff.refusals import NotYours, Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
-from shiftswap.web.manage.roster_uploads import questions_in, sheets_of, take_answers
-from shiftswap.web.manage.upload_forms import FileForm
+from shiftswap.web.manage.uploads.forms import FileForm
+from shiftswap.web.manage.uploads.roster import questions_in, sheets_of, take_answers
 from shiftswap.web.submissions import submit
 
 

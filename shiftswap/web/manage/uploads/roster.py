@@ -28,10 +28,9 @@ from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.downloads import saved_as
 from shiftswap.web.fields import posted
-from shiftswap.web.manage import preview
-from shiftswap.web.manage.her_sheet import MARKS, SHAPES, HerSheet
-from shiftswap.web.manage.publishing import as_sent
-from shiftswap.web.manage.upload_forms import FileForm
+from shiftswap.web.manage.uploads import preview
+from shiftswap.web.manage.uploads.forms import FileForm, as_sent
+from shiftswap.web.manage.uploads.marked_sheet import MARKS, SHAPES, HerSheet
 from shiftswap.web.submissions import submit
 
 POINTINGS = {About.ROW, About.COLUMN}

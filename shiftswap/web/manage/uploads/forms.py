@@ -1,7 +1,12 @@
-from typing import Any
+"""What the Publish form sends, for a file and for a draft in the grid alike."""
+
+from collections.abc import Mapping
+from typing import Any, TypedDict
 
 from django import forms
+from django.http import QueryDict
 
+from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
 from claims.sheets.files.workbook import Sheet, read_file, read_text
 from claims.staff.formats.names import tidy
 from claims.staff.refusals import Refusal
@@ -34,3 +39,14 @@ class FileForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
         self.name = tidy(file.name) if file else "Pasted cells"
         return self.cleaned_data
+
+
+class Sent(TypedDict):
+    answers: dict[str, str]
+    seen: str
+
+
+def as_sent(fields: QueryDict, answers: Mapping[str, str]) -> Sent:
+    """Her answers so far with the form's ticks, and the fingerprint of the preview that she saw."""
+    ticks = {one: fields.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
+    return {"answers": {**answers, **ticks}, "seen": fields.get("seen", "never previewed")}
