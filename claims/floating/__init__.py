@@ -1,1 +1,1 @@
-"""Floats and low census."""
+"""This package floats nurses to other units, and sends them home for low census."""

@@ -1,4 +1,4 @@
-"""What a float and low census share: hours come off a unit's roster, and may go back on it."""
+"""Floats and low census both take hours off a unit's schedule, and may put them back."""
 
 from typing import Any
 
@@ -17,12 +17,15 @@ from claims.swaps.texts import describe
 
 
 def only_she_brings(member: Membership, shift: Shift, hours: Span) -> list[str]:
-    """The qualifications that her unit would be short of without her."""
+    """Return the qualifications that the unit would be short of without this member."""
     return list(Judge([member], [hours], claimed_at=None).only_she_brings(shift, *hours))
 
 
 def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
-    """Two people may act on one nurse at once, and the second should hear what the first did."""
+    """Refuse if the nurse has already been floated or sent home for these hours.
+
+    Two people may act on the same nurse at once, and the second should be told what the first did.
+    """
     gone = change.unit.away.in_force(change.now).overlapping(hours)
     if away := gone.filter(shift__in=Shift.objects.pieces_of(shift)).first():
         where = f"floated to {away.to_unit}" if away.to_unit else "sent home"
@@ -43,7 +46,7 @@ def as_it_stands(change: Change, away: Away) -> Away:
 
 
 def bring_back(change: Change, away: Away, why: Kind, **facts: Any) -> Moved:
-    """What is still to come of her hours is hers again. The caller has her locked."""
+    """Give a nurse back the hours that are still ahead. The caller must have locked the nurse."""
     shift, hours = away.shift, still_ahead(away, change.now)
     member = member_or_guest(change.unit, away.person_id)
     verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)

@@ -1,4 +1,4 @@
-"""Moving a nurse to another unit for some of her shift, and bringing her back."""
+"""A charge nurse can move a nurse to another unit for some of a shift, and bring them back."""
 
 from copy import copy
 from dataclasses import replace
@@ -37,67 +37,72 @@ def float_nurse(
     seen: str = "",
     reason: str = "",
 ) -> Away:
-    """She fills a vacancy there if one fits, and leaves none behind on her own unit."""
+    """Float a shift's holder to another unit.
+
+    The nurse fills a vacancy there if any fits, and leaves no vacancy on their own unit.
+    """
     if to.pk == shift.unit_id:
         raise Refusal(Code.BAD_INPUT, f"That shift is on {to.name} already.")
     with changing_units([shift.unit_id, to.pk], by=by, access=Access.CHARGE) as changes:
-        home, there = changes[shift.unit_id], changes[to.pk]
+        home, receiving = changes[shift.unit_id], changes[to.pk]
         require_still_here(home, shift, part or Span.of(shift))
         shift = as_seen(home, shift, seen)
         if not (person := shift.holder):
             raise Refusal(Code.BAD_INPUT, "Nobody works that shift, so there is nobody to float.")
         hours = _hours_to_float(home, shift, part)
         home.lock_people(person.pk)
-        role = role or role_like(there.unit, shift.role)
-        vacancy = _vacancy_for(there.unit, role, hours)
-        target = vacancy or Shift(unit=there.unit, role=role, source=Shift.Source.CHARGE)
-        member = member_or_guest(there.unit, person.pk)
-        verdict = _judge(member, shift, target, hours).plus(_leaves_short(home, shift, hours))
+        role = role or _matching_role(receiving.unit, shift.role)
+        vacancy = _vacancy_for(receiving.unit, role, hours)
+        target = vacancy or Shift(unit=receiving.unit, role=role, source=Shift.Source.CHARGE)
+        member = member_or_guest(receiving.unit, person.pk)
+        verdict = _judge(member, shift, target, hours).plus(_shortage_findings(home, shift, hours))
         note = override_note(home, verdict, reason, [person.pk])
         filled = hours.within(vacancy) if vacancy else None
 
-        facts = {"unit": there.unit.name}
+        facts = {"unit": receiving.unit.name}
         out = Move(shift, person, Kind.FLOATED_OUT, part=hours, cancels=True, facts=facts)
         left = move_hours(home, out)
-        sign_in_guest(there, person, role)
-        to_shift = _put_on(there, person, target, hours, filled=filled, home=home.unit, note=note)
-        news = texts.floated(home, shift, there.unit, role, kept=left.rest)
+        sign_in_guest(receiving, person, role)
+        to_shift = _add_to_receiving_unit(
+            receiving, person, target, hours, filled=filled, home=home.unit, note=note
+        )
+        news = texts.floated(home, shift, receiving.unit, role, kept=left.rest)
         announce(home, left.event, *left.news, news)
         return home.unit.away.create(
             person=person,
             shift=shift,
             starts_at=hours.starts_at,
             ends_at=hours.ends_at,
-            to_unit=there.unit,
+            to_unit=receiving.unit,
             to_shift=to_shift,
             filled=Range(*filled) if filled else None,
         )
 
 
 def end_float(*, by: Actor, away: Away) -> None:
-    """Sends her back from now on. Any vacancy that she had filled there is on offer again."""
+    """Send a floated nurse back as of now. Any vacancy that they had filled is offered again."""
     if not (away.to_unit_id and away.to_shift):
         raise Refusal(Code.NOT_FOUND, "That is not a float.")
     with changing_units([away.unit_id, away.to_unit_id], by=by, access=Access.CHARGE) as changes:
-        home, there = changes[away.unit_id], changes[away.to_unit_id]
+        home, receiving = changes[away.unit_id], changes[away.to_unit_id]
         away = as_it_stands(home, away)
         home.lock_people(away.person_id)
         hours = still_ahead(away, home.now)
         pieces = Shift.objects.pieces_of(Shift.objects.get(pk=away.to_shift_id or 0))
-        _require_free_to_return(there, away, pieces, hours)
+        _require_free_to_return(receiving, away, pieces, hours)
         was_vacant = [Span(away.filled.lower, away.filled.upper)] if away.filled else []
         for span in hours.without(*was_vacant):
-            _take_off(there, away, pieces, span, vacates=False)
+            _remove_from_receiving_unit(receiving, away, pieces, span, vacates=False)
         for span in filter(None, map(hours.within, was_vacant)):
-            _take_off(there, away, pieces, span, vacates=True)
-        moved = bring_back(home, away, Kind.FLOATED_BACK, unit=there.unit.name)
+            _remove_from_receiving_unit(receiving, away, pieces, span, vacates=True)
+        moved = bring_back(home, away, Kind.FLOATED_BACK, unit=receiving.unit.name)
         announce(home, moved.event, texts.float_ended(home, away, moved.now(away.shift), hours))
 
 
-def role_like(unit: Unit, role: Role) -> Role:
-    for one in unit.roles.all():
-        if role_key(one.name) == role_key(role.name):
-            return one
+def _matching_role(unit: Unit, role: Role) -> Role:
+    for candidate in unit.roles.all():
+        if role_key(candidate.name) == role_key(role.name):
+            return candidate
     raise Refusal(Code.BAD_INPUT, f"{unit.name} has no {role.name} role.")
 
 
@@ -112,7 +117,7 @@ def _hours_to_float(change: Change, shift: Shift, part: Span | None) -> Span:
 
 
 def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
-    """The vacancy that shares most of her hours. Only an uncut one can stretch to fit them."""
+    """Return the vacancy that overlaps `hours` the most. Only an uncut shift can stretch to fit."""
 
     def shared(vacancy: Shift) -> float:
         both = hours.within(vacancy)
@@ -120,26 +125,28 @@ def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
         return both.length / hours.length if both and fits else 0
 
     vacancies = unit.shifts.during(*hours).filter(holder=None, role=role).order_by("pk")
-    return max((one for one in vacancies if shared(one) >= 1 / 4), key=shared, default=None)
+    return max(
+        (vacancy for vacancy in vacancies if shared(vacancy) >= 1 / 4), key=shared, default=None
+    )
 
 
 def _judge(member: Membership, shift: Shift, target: Shift, hours: Span) -> Verdict:
-    """Her hours stay the same, so this is about her role, her qualifications and any overlap."""
+    """Check the nurse's role, qualifications and overlaps. A float does not change their hours."""
     slot = copy(target)
     slot.set_hours(*hours)
-    moving = [one for one in (shift, target) if one.pk]
+    moving = [affected for affected in (shift, target) if affected.pk]
     judge = Judge([member], [shift], claimed_at=None, moving=moving)
     return judge.taking(member, slot, gives_up=shift).without("leave")
 
 
-def _leaves_short(home: Change, shift: Shift, hours: Span) -> list[Finding]:
+def _shortage_findings(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     lacks = only_she_brings(member_or_guest(home.unit, shift.holder_id), shift, hours)
     says = f"It leaves {home.unit.name} with too few who hold {' or '.join(lacks)}."
     return [Finding("need", Level.REVIEW, says)] if lacks else []
 
 
-def _put_on(
-    there: Change,
+def _add_to_receiving_unit(
+    receiving: Change,
     person: Person,
     target: Shift,
     hours: Span,
@@ -148,7 +155,10 @@ def _put_on(
     home: Unit,
     note: str,
 ) -> Shift:
-    """`target` is a vacancy of which she fills `filled`, or else a new shift. Returns hers."""
+    """Put a nurse on the receiving unit's schedule, and return their shift there.
+
+    `target` is either a new shift, or a vacancy of which the nurse fills the hours in `filled`.
+    """
     if not filled:
         target.set_hours(*hours)
         target.listed_for = person
@@ -161,14 +171,19 @@ def _put_on(
         private=note,
         facts={"unit": home.name},
     )
-    moved = move_hours(there, move)
-    announce(there, moved.event, *moved.news)
+    moved = move_hours(receiving, move)
+    announce(receiving, moved.event, *moved.news)
     return moved.now(target)
 
 
-def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, hours: Span) -> None:
-    """Reversing it tells her to come to work, which is wrong if she is sick or has moved on."""
-    name, unit = away.person.name, there.unit
+def _require_free_to_return(
+    receiving: Change, away: Away, pieces: ShiftQuerySet, hours: Span
+) -> None:
+    """Refuse if the nurse has called in sick or has been floated on to another unit.
+
+    Ending a float tells the nurse to come to work, which would be wrong in either case.
+    """
+    name, unit = away.person.name, receiving.unit
     calls = unit.postings.filter(shift__in=pieces, absent=away.person).overlapping(hours)
     if calls.exists() and not pieces.during(*hours).filter(holder=away.person).exists():
         raise Refusal(
@@ -176,7 +191,7 @@ def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, ho
             f"{name} called in sick for those hours on {unit.name}, so nothing was done. "
             "If that was a mistake, put it right on that shift first.",
         )
-    onward = unit.away.in_force(there.now).filter(shift__in=pieces, person=away.person)
+    onward = unit.away.in_force(receiving.now).filter(shift__in=pieces, person=away.person)
     if later := onward.exclude(to_unit=None).first():
         raise Refusal(
             Code.CHANGED,
@@ -184,12 +199,12 @@ def _require_free_to_return(there: Change, away: Away, pieces: ShiftQuerySet, ho
         )
 
 
-def _take_off(
-    there: Change, away: Away, pieces: ShiftQuerySet, span: Span, *, vacates: bool
+def _remove_from_receiving_unit(
+    receiving: Change, away: Away, pieces: ShiftQuerySet, span: Span, *, vacates: bool
 ) -> None:
-    """Takes her off whatever she still has of these hours on the unit that she went to."""
-    hers = pieces.during(*span).filter(unit=there.unit, holder=away.person)
-    for piece in hers.order_by("starts_at"):
+    """Take the nurse off whatever they still have of these hours on the receiving unit."""
+    own_pieces = pieces.during(*span).filter(unit=receiving.unit, holder=away.person)
+    for piece in own_pieces.order_by("starts_at"):
         move = Move(
             piece,
             None if vacates else away.person,
@@ -198,14 +213,14 @@ def _take_off(
             cancels=not vacates,
             facts={"unit": away.unit.name},
         )
-        moved = move_hours(there, move)
-        announce(there, moved.event, *moved.news)
+        moved = move_hours(receiving, move)
+        announce(receiving, moved.event, *moved.news)
         if vacates:
-            put_on_offer(there, moved.now(piece), _terms_before(piece), Span.of(piece))
+            put_on_offer(receiving, moved.now(piece), _terms_before(piece), Span.of(piece))
 
 
 def _terms_before(vacancy: Shift) -> Terms:
-    """The terms that it had until she filled it, so it keeps its urgency and its incentive."""
+    """Return a vacancy's terms from before the float, to keep its urgency and incentive."""
     filled = Posting.objects.filter(
         shift__in=Shift.objects.pieces_of(vacancy), giver=None, status=Posting.Status.FILLED
     )

@@ -1,4 +1,4 @@
-"""Too many nurses for the patients: one goes home, perhaps on standby, and may be called back."""
+"""When census is low, a nurse is sent home, perhaps on call, and may be called back."""
 
 from claims.floating import texts
 from claims.floating.away import as_it_stands, bring_back, only_she_brings, require_still_here
@@ -18,7 +18,7 @@ from claims.swaps.texts import announce
 
 
 def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away:
-    """Takes her off what is left of her shift, without making a vacancy."""
+    """Take a nurse off the rest of their shift, without creating a vacancy."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         _require_turned_on(change)
         require_still_here(change, shift, Span(max(change.now, shift.starts_at), shift.ends_at))
@@ -43,7 +43,7 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
 
 def call_back(*, by: Actor, away: Away) -> None:
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
-        away = _sent_home(change, away)
+        away = _reload_low_census(change, away)
         change.lock_people(away.person_id)
         hours = still_ahead(away, change.now)
         moved = bring_back(change, away, Kind.CALLED_BACK)
@@ -52,7 +52,7 @@ def call_back(*, by: Actor, away: Away) -> None:
 
 def end_standby(*, by: Actor, away: Away) -> None:
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
-        away = _sent_home(change, away)
+        away = _reload_low_census(change, away)
         if not away.standby:
             raise AlreadyDone(f"{away.person.name} is not on standby.")
         Away.objects.filter(pk=away.pk).update(standby=False)
@@ -61,7 +61,7 @@ def end_standby(*, by: Actor, away: Away) -> None:
 
 
 def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> None:
-    """Notes whether the holder would go home. She may say so, or a charge nurse may for her."""
+    """Record whether the holder is willing to go home. A charge nurse may answer for them."""
     with changing(shift.unit_id, by=by) as change:
         shift = as_seen(change, shift, seen)
         change.require(Access.NURSE if change.is_by(shift.holder_id) else Access.CHARGE)
@@ -71,7 +71,7 @@ def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> Non
             Volunteer.objects.create(person=shift.holder, whole_id=shift.whole_id)
 
 
-def _sent_home(change: Change, away: Away) -> Away:
+def _reload_low_census(change: Change, away: Away) -> Away:
     if away.to_unit_id:
         raise Refusal(Code.NOT_FOUND, "She has been floated, not sent home.")
     return as_it_stands(change, away)

@@ -1,4 +1,4 @@
-"""Whom to send home when a unit has one too many, in order and with reasons."""
+"""This module lists whom to send home when a unit is overstaffed, in order and with reasons."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
 from claims.swaps.models import Away, Claim, Volunteer
 
-COUNTED_FOR = timedelta(days=183)
+LOOKBACK = timedelta(days=183)
 GROUPS = {
     Group.AGENCY: "Agency",
     Group.OVERTIME: "On overtime",
@@ -41,27 +41,27 @@ class Candidate:
     @property
     def reasons(self) -> str:
         hired = f"Hired {self.hired_on}" if self.hired_on else "No hire date, so the newest"
-        says = [*(GROUPS[one] for one in self.groups), f"{hours(self.lost)} lost in six months"]
+        says = [*(GROUPS[group] for group in self.groups), f"{hours(self.lost)} lost in six months"]
         return f"{'. '.join([*says, hired])}."
 
 
 def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list[Candidate]:
-    """Those who must stay come last."""
-    held = unit.shifts.filter(pk__in=[one.pk for one in duties], ends_at__gt=now)
-    shifts = list(held.exclude(holder=None).select_related("holder", "role"))
-    members = members_or_guests(unit, {one.holder_id or 0 for one in shifts})
+    """Return the candidates in the order to send them home. Those who must stay come last."""
+    unfinished = unit.shifts.filter(pk__in=[duty.pk for duty in duties], ends_at__gt=now)
+    shifts = list(unfinished.exclude(holder=None).select_related("holder", "role"))
+    members = members_or_guests(unit, {shift.holder_id or 0 for shift in shifts})
     if not members:
         return []
     judge, lost = Judge(list(members.values()), shifts, claimed_at=None), hours_lost(unit, now)
     order = Filling.of(unit.filling).send_home_order
-    wholes = {one.whole_id for one in shifts}
+    wholes = {shift.whole_id for shift in shifts}
     volunteers = set(
         Volunteer.objects.filter(whole_id__in=wholes).values_list("person", "whole_id")
     )
-    posted = {one.pk for one in duties if one.is_posted}
+    posted = {duty.pk for duty in duties if duty.is_posted}
     traded = _traded_shift_ids(unit, now)
 
-    def candidate(shift: Shift, member: Membership) -> Candidate:
+    def as_candidate(shift: Shift, member: Membership) -> Candidate:
         person = member.person
         has_volunteered = (person.pk, shift.whole_id) in volunteers
         is_in = {
@@ -71,52 +71,60 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
             Group.EXTRA: shift.listed_for_id != person.pk and shift.pk not in traded,
             Group.PER_DIEM: person.employment == Employment.PER_DIEM,
         }
-        groups = [Group(one) for one in order if is_in[Group(one)]]
+        groups = [Group(name) for name in order if is_in[Group(name)]]
         needed_for = list(judge.only_she_brings(shift, *still_ahead(shift, now)))
         return Candidate(
             shift, groups, has_volunteered, lost[person.pk], person.hired_on, needed_for
         )
 
-    def rank(one: Candidate) -> tuple[object, ...]:
-        group = order.index(one.groups[0]) if one.groups else len(order)
-        newest_first = date.max - (one.hired_on or date.max)
-        return bool(one.must_stay_for), group, one.lost, newest_first, -(one.shift.holder_id or 0)
+    def rank(candidate: Candidate) -> tuple[object, ...]:
+        group = order.index(candidate.groups[0]) if candidate.groups else len(order)
+        newest_first = date.max - (candidate.hired_on or date.max)
+        return (
+            bool(candidate.must_stay_for),
+            group,
+            candidate.lost,
+            newest_first,
+            -(candidate.shift.holder_id or 0),
+        )
 
     found = [
-        candidate(one, members[pk]) for one in shifts if (pk := one.holder_id) in members and pk
+        as_candidate(shift, members[pk])
+        for shift in shifts
+        if (pk := shift.holder_id) in members and pk
     ]
     return sorted(found, key=rank)
 
 
 def already_off(unit: Unit, now: datetime) -> list[Away]:
-    """Those sent home or on standby, now or later, who have no other work then."""
+    """Return those who are sent home or on call, now or later, and have no other work then."""
     off = unit.away.in_force(now).idle(now)
     return list(off.select_related("person", "shift__role").order_by("starts_at", "pk"))
 
 
 def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
-    """By person id, over the last six months and whatever is arranged ahead."""
+    """Map person ids to their hours lost in the last six months, plus any arranged ahead."""
     lost: dict[int, timedelta] = defaultdict(timedelta)
-    for person_id, span in lost_since(unit, now - COUNTED_FOR):
+    for person_id, span in lost_since(unit, now - LOOKBACK):
         lost[person_id] += span.length
     return lost
 
 
 def _traded_shift_ids(unit: Unit, now: datetime) -> set[int | None]:
-    """A shift that she got by trade is not an extra one, though no roster has it as hers."""
+    """Return the ids of traded shifts, which are not extra even though listed for someone else."""
     trades = Claim.objects.filter(
         posting__unit=unit, status=Claim.Status.HELD, in_return__isnull=False
     )
-    recent = trades.filter(posting__ends_at__gt=now - COUNTED_FOR)
+    recent = trades.filter(posting__ends_at__gt=now - LOOKBACK)
     return {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}
 
 
 def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:
-    """Whether she would have less overtime without this shift."""
-    hers = [slot for slot in judge.nurse(member).shifts if slot.shift_id]
+    """Say whether the member would have less overtime without this shift."""
+    own_slots = [slot for slot in judge.nurse(member).shifts if slot.shift_id]
     policy, clock = Policy.of(member.unit.rules), member.unit.clock
-    with_it, without = (
+    with_shift, without_shift = (
         Timesheet(slots, policy, clock).overtime(on_8_80=member.on_8_80)
-        for slots in (hers, [slot for slot in hers if slot.shift_id != shift.pk])
+        for slots in (own_slots, [slot for slot in own_slots if slot.shift_id != shift.pk])
     )
-    return with_it > without
+    return with_shift > without_shift

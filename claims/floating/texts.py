@@ -1,4 +1,4 @@
-"""Texts about a float, and about low census."""
+"""These texts tell a nurse about a float or low census."""
 
 from collections.abc import Sequence
 
@@ -17,13 +17,13 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
         f"{short(home.by.name)} floated you to {short(to.name)} for {when(home.unit, shift)} "
         f"({short(role.name)}). Report there."
     )
-    if ahead := [one for one in kept if one.ends_at > home.now]:
-        says += f" You are here {' and '.join(when(home.unit, one) for one in ahead)}."
+    if ahead := [piece for piece in kept if piece.ends_at > home.now]:
+        says += f" You are here {' and '.join(when(home.unit, piece) for piece in ahead)}."
     return News(shift.holder, shift, "floated", says, also=kept)
 
 
 def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
-    """It names all that is left of her shift, or she might come for only the floated part."""
+    """Name all of the remaining shift, or the nurse might come in for only the floated part."""
     says = (
         f"your float to {short(str(away.to_unit))} is off. "
         f"You work {when(home.unit, still_ahead(shift, home.now))} here on {short(home.unit.name)}."

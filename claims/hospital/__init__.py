@@ -1,1 +1,1 @@
-"""What a hospital's IT department connects: its directory, tokens, the change feed and webhooks."""
+"""This package connects a hospital's IT systems: directory, tokens, change feed and webhooks."""

@@ -1,4 +1,4 @@
-"""Keeping the users that the directory sends. None of them becomes a person here."""
+"""This module stores the users that the directory sends. It never creates a person for them."""
 
 from django.db.models.functions import Now
 
@@ -25,4 +25,4 @@ def delete_account(account: Account) -> None:
         account.delete()
         if person:
             lock_out_for_now(by=DIRECTORY, person=person)
-            match_waiting_accounts(person)  # she may have been given a new one
+            match_waiting_accounts(person)  # The person may have been given a new account.

@@ -1,4 +1,4 @@
-"""Reading the audit trail."""
+"""This module searches the audit trail and exports it as CSV."""
 
 import csv
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def search_audit(
     first: date | None = None,
     last: date | None = None,
 ) -> QuerySet[AuditEntry]:
-    """Newest first."""
+    """Return the matching entries, newest first."""
     entries = AuditEntry.objects.order_by("-pk")
     for word in q.split()[:MOST_WORDS]:
         in_words = Q(says__icontains=word) | Q(unit__icontains=word) | Q(values__icontains=word)
@@ -39,11 +39,19 @@ def search_audit(
 
 
 def as_csv(entries: QuerySet[AuditEntry], clock: Clockface) -> Iterator[str]:
-    """A line at a time, since a hospital's trail runs to years."""
+    """Yield the CSV a line at a time, since a hospital's audit trail covers years."""
 
-    def cells(one: AuditEntry) -> list[str]:
-        at, changes = clock.local(one.at).isoformat(timespec="seconds"), "\n".join(one.changes)
-        return [at, one.topic, str(one.by_id or ""), one.unit, one.says, changes, one.address]
+    def cells(entry: AuditEntry) -> list[str]:
+        at, changes = clock.local(entry.at).isoformat(timespec="seconds"), "\n".join(entry.changes)
+        return [
+            at,
+            entry.topic,
+            str(entry.by_id or ""),
+            entry.unit,
+            entry.says,
+            changes,
+            entry.address,
+        ]
 
     for row in chain([COLUMNS], map(cells, entries.iterator())):
         line = StringIO()

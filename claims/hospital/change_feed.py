@@ -1,4 +1,4 @@
-"""Every change to a unit's shifts, in order, and acknowledging one as entered."""
+"""The feed lists every change to a unit's shifts in order. A client can mark each as entered."""
 
 import re
 from collections.abc import Sequence
@@ -25,8 +25,9 @@ class ListedChange(TypedDict):
 
 
 def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedChange], str]:
-    """The next changes, and the cursor to go on from. An empty cursor is the beginning."""
-    # A restore or a failover can take back changes that were read, so a cursor names the last one.
+    """Return the next changes and the cursor to continue from. An empty cursor means the start."""
+    # A restore or a failover can undo changes that a client has read, so a cursor includes the
+    # time of the latest restore or failover.
     setback = last_setback()
     era, last = f"{setback.timestamp():.0f}" if setback else "0", 0
     if cursor:
@@ -45,31 +46,31 @@ def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedCha
 
 
 def listed_changes(revisions: Sequence[Revision]) -> list[ListedChange]:
-    units = Unit.objects.in_bulk({one.unit_id for one in revisions})
+    units = Unit.objects.in_bulk({revision.unit_id for revision in revisions})
     listers = {pk: Lister(unit) for pk, unit in units.items()}
     return [
         ListedChange(
-            id=one.pk,
-            unit_id=one.unit_id,
-            at=units[one.unit_id].clock.local(one.at).isoformat(timespec="seconds"),
-            shift_id=one.whole_id,
-            now=listers[one.unit_id].listed(_pieces(one)),
+            id=revision.pk,
+            unit_id=revision.unit_id,
+            at=units[revision.unit_id].clock.local(revision.at).isoformat(timespec="seconds"),
+            shift_id=revision.whole_id,
+            now=listers[revision.unit_id].listed(_pieces(revision)),
         )
-        for one in revisions
+        for revision in revisions
     ]
 
 
 def acknowledge(*, by: Actor, revision: Revision) -> None:
-    """It does nothing if this change, or a later one to its shift, has been acknowledged."""
+    """Mark a change as entered, unless it or a later change to the shift has been acknowledged."""
     with changing(revision.unit_id, by=by, access=Access.CHARGE) as change:
         since = Revision.objects.filter(whole_id=revision.whole_id, pk__gte=revision.pk)
         if since.filter(acknowledged=True).exists():
             return
         since.filter(pk=revision.pk).update(acknowledged=True)
         described = {
-            one.id: (holder_id, Span(one.starts_at, one.ends_at))
-            for one in _pieces(revision)
-            if (holder_id := Person.id_now(one.holder_id))
+            piece.id: (holder_id, Span(piece.starts_at, piece.ends_at))
+            for piece in _pieces(revision)
+            if (holder_id := Person.id_now(piece.holder_id))
         }
         record_as_entered(change, revision.whole_id, described)
 

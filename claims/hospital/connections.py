@@ -1,4 +1,4 @@
-"""The tokens and webhooks that one person made.
+"""This module finds and ends the tokens and webhooks that a person made.
 
 They do not end with that person's access, since payroll or the directory may depend on them.
 """
@@ -24,7 +24,7 @@ def connections_made_by(person: Person) -> list[str]:
 
 
 def connections_left_by(person: Person) -> str:
-    """Return a warning if this person is no longer an administrator, and left any working."""
+    """Return a warning if a person is no longer an administrator but their connections work."""
     if person.is_administrator or not (made := connections_made_by(person)):
         return ""
     return (

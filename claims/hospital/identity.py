@@ -1,10 +1,11 @@
-"""Whom a hospital account belongs to.
+"""This module decides which person a hospital account belongs to.
 
-Only two things say so: an id that an administrator or the directory has set, and a link that she
-made while signed in. Any scheduler can type a name, a phone or an employee id, so those never do.
+Only two things count: an id that an administrator or the directory has set, and a link that the
+person made while signed in. Any scheduler can type a name, a phone or an employee id, so those
+never count.
 
-A new match can lock someone out, which needs their units. So a person's ids are written only inside
-`changing_person`, which locks the units before the person.
+A new match can lock someone out, which requires the locks on their units. So a person's ids are
+written only inside `changing_person`, which locks the units before the person.
 """
 
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ ID_LENGTH = 200
 
 @dataclass(frozen=True)
 class Identity:
-    """What the provider says of someone who has just signed in."""
+    """An identity is what the sign-on provider says about someone who has just signed in."""
 
     issuer: str
     subject: str
@@ -39,9 +40,12 @@ class Identity:
 
 
 def owner_of(identity: Identity) -> Person:
-    """Her first sign-in links her, and from then on no other account is hers."""
+    """Return the person whom an identity belongs to.
+
+    A person's first sign-in links the account, and from then on no other account works for them.
+    """
     with matching():
-        found = list(_claimed_by(identity))
+        found = list(_people_matching(identity))
         if len(found) > 1:
             raise Refusal(Code.IN_USE, "That hospital account matches more than one person here.")
         if not found:
@@ -50,23 +54,24 @@ def owner_of(identity: Identity) -> Person:
         if not person.is_active:
             raise Refusal(Code.NOT_ON_STAFF, "That account's access to ShiftSwap has ended.")
         _link(person, identity)
-    if not Person.objects.get(pk=person.pk).is_active:  # the link found her in the directory
+    # Linking may have matched the person to an inactive user in the directory.
+    if not Person.objects.get(pk=person.pk).is_active:
         raise Refusal(Code.NOT_ON_STAFF, "That account's access to ShiftSwap has ended.")
     return person
 
 
 def link_account(*, by: Person, identity: Identity) -> None:
     with matching():
-        if _claimed_by(identity).exclude(pk=by.pk).exists():
+        if _people_matching(identity).exclude(pk=by.pk).exists():
             raise Refusal(Code.IN_USE, "That hospital account belongs to someone else here.")
-        me = Person.objects.get(pk=by.pk)
-        if me.hospital_id and identity.hospital_id and not _claimed_by(identity).exists():
+        person = Person.objects.get(pk=by.pk)
+        if person.hospital_id and identity.hospital_id and not _people_matching(identity).exists():
             raise Refusal(Code.IN_USE, "That account has another hospital id than yours.")
-        _link(me, identity)
+        _link(person, identity)
 
 
 def unlink_account(*, by: Actor, person: Person) -> None:
-    """Whoever had the account may have been someone else, so her sessions end too."""
+    """Remove a person's link and end their sessions, since the account may be someone else's."""
     with matching():
         require_admin(by)
         if person == by:
@@ -77,11 +82,11 @@ def unlink_account(*, by: Actor, person: Person) -> None:
             Person.objects.filter(pk=person.pk).update(sign_on_issuer="", sign_on_subject="")
             end_sessions(person)
             audit(Topic.ACCESS, f"{by.name} removed {person.name}'s link to an account.", by=by)
-            _match_afresh(person)
+            _rematch(person)
 
 
 def set_hospital_id(*, by: Actor, person: Person, hospital_id: str) -> None:
-    """An empty one takes hers away."""
+    """Set a person's hospital id, or remove it if `hospital_id` is empty."""
     if hospital_id := hospital_id.strip():
         hospital_id = read_name(hospital_id, what="hospital id", longest=ID_LENGTH).lower()
     with matching(), changing_person(person, by=by) as (person, _):
@@ -94,13 +99,16 @@ def set_hospital_id(*, by: Actor, person: Person, hospital_id: str) -> None:
         Person.objects.filter(pk=person.pk).update(hospital_id=hospital_id)
         values = old_and_new({"hospital_id": old}, {"hospital_id": hospital_id})
         audit(Topic.ACCESS, f"{by.name} set {person.name}'s hospital id.", by=by, values=values)
-        _match_afresh(person)
+        _rematch(person)
         if person == by and not Person.objects.get(pk=person.pk).is_active:
             raise Refusal(Code.OWN_CHANGE, "The directory has that id as inactive.")
 
 
 def follow_the_directory(account: Account) -> None:
-    """A match stays, since a directory may rename a user in the step that deactivates her."""
+    """Match an account to a person, and lock them out or let them back in as the directory says.
+
+    An existing match is kept, since a directory may rename and deactivate a user in the same step.
+    """
     if not account.person and (person := _only_match_for(account)):
         account.person = person
         account.save(update_fields=["person"])
@@ -112,7 +120,7 @@ def follow_the_directory(account: Account) -> None:
 
 
 def match_waiting_accounts(person: Person) -> None:
-    for account in _naming(person).filter(person=None):
+    for account in _accounts_matching(person).filter(person=None):
         follow_the_directory(account)
 
 
@@ -130,7 +138,7 @@ def _link(person: Person, identity: Identity) -> None:
         match_waiting_accounts(person)
 
 
-def _claimed_by(identity: Identity) -> QuerySet[Person]:
+def _people_matching(identity: Identity) -> QuerySet[Person]:
     return Person.objects.filter(
         Q(sign_on_issuer=identity.issuer, sign_on_subject=identity.subject)
         | Q(hospital_id__in=identity.ids)
@@ -143,17 +151,19 @@ def _only_match_for(account: Account) -> Person | None:
     people = list(Person.objects.filter(Q(hospital_id__in=account.ids) | by_link))
     if len(people) != 1 or Account.objects.filter(person=people[0]).exists():
         return None
-    return None if _naming(people[0]).exclude(pk=account.pk).exists() else people[0]
+    return None if _accounts_matching(people[0]).exclude(pk=account.pk).exists() else people[0]
 
 
-def _match_afresh(person: Person) -> None:
-    """An administrator has corrected who she is."""
+def _rematch(person: Person) -> None:
+    """Redo the match with the directory after an administrator has corrected a person's ids."""
     person = Person.objects.get(pk=person.pk)
-    Account.objects.filter(person=person).exclude(pk__in=_naming(person)).update(person=None)
+    Account.objects.filter(person=person).exclude(pk__in=_accounts_matching(person)).update(
+        person=None
+    )
     match_waiting_accounts(person)
 
 
-def _naming(person: Person) -> QuerySet[Account]:
+def _accounts_matching(person: Person) -> QuerySet[Account]:
     by_link = Account.objects.exclude(external_id="").filter(
         external_id=person.sign_on_subject.lower()
     )

@@ -1,10 +1,10 @@
-"""Shifts as other programs are given them: the export's fields, and no phone or reason."""
+"""Other programs get shifts in this form, which has the export's fields and no phone or reason."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from typing_extensions import TypedDict  # the only one that pydantic reads before Python 3.12
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic rejects typing.TypedDict.
 
 from claims.staff.models import Person, Unit
 
@@ -33,7 +33,7 @@ class Lister:
         self.roles = dict(unit.roles.values_list("pk", "name"))
         members = unit.memberships.values_list("person", "person__name", "employee_id")
         self.people: dict[int | None, tuple[int | None, str, str]] = {
-            one[0]: one for one in members
+            row[0]: row for row in members
         }
         for former, kept in Person.objects.filter(merged_into__in=self.people).values_list(
             "pk", "merged_into"
@@ -42,7 +42,7 @@ class Lister:
         self.people[None] = None, "", ""
 
     def listed(self, pieces: Iterable[Piece]) -> list[ListedShift]:
-        return [self._listed(one) for one in pieces]
+        return [self._listed(piece) for piece in pieces]
 
     def _listed(self, piece: Piece) -> ListedShift:
         person_id, name, employee_id = self.people[piece.holder_id]

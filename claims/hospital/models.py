@@ -9,9 +9,10 @@ from claims.staff.models import Person, Unit
 
 
 class ForUnits(models.Model):
-    unit_ids = ArrayField(models.BigIntegerField(), null=True)  # null is all, even those to come
-    made_by = models.TextField()  # a name, as it was then
-    maker = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")  # or a command
+    unit_ids = ArrayField(models.BigIntegerField(), null=True)  # null: all units, even future ones
+    made_by = models.TextField()  # the maker's name at the time
+    # The maker is null if a management command made the token or webhook.
+    maker = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     made_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -19,12 +20,12 @@ class ForUnits(models.Model):
 
     @property
     def units(self) -> models.QuerySet[Unit]:
-        everyone = Unit.objects.all()
-        return everyone if self.unit_ids is None else everyone.filter(pk__in=self.unit_ids)
+        all_units = Unit.objects.all()
+        return all_units if self.unit_ids is None else all_units.filter(pk__in=self.unit_ids)
 
     @property
     def has_outlasted_its_maker(self) -> bool:
-        """Whoever made it is no longer an administrator, and may still have its secret."""
+        """Say whether the maker, who may still have the secret, is no longer an administrator."""
         return bool(self.maker and not self.maker.is_administrator)
 
     @property
@@ -33,13 +34,13 @@ class ForUnits(models.Model):
 
 
 class Token(ForUnits):
-    """Lets a program in. Only its digest is kept."""
+    """A token gives a program access. Only the digest of its secret is stored."""
 
     name = models.TextField()
     digest = models.TextField(unique=True)
     can_write = models.BooleanField()
     revoked_at = models.DateTimeField(null=True)
-    used_in = models.DateTimeField(null=True)  # the last minute in which it was
+    used_in = models.DateTimeField(null=True)  # the last minute in which the token was used
     uses = models.PositiveIntegerField(default=0)  # in that minute
 
     @property
@@ -48,29 +49,30 @@ class Token(ForUnits):
 
 
 class Webhook(ForUnits):
-    """An address that is sent the change feed, one delivery at a time."""
+    """A webhook is an address that is sent the change feed, one delivery at a time."""
 
-    address = models.TextField(unique=True)  # the outbox's name for it
-    delivered = models.JSONField()  # the id of the last change that it took, by unit id
-    sending = models.JSONField(default=dict)  # as that will be if the delivery under way arrives
-    message_id = models.BigIntegerField(null=True)  # that delivery
+    address = models.TextField(unique=True)  # the outbox's name for the endpoint
+    delivered = models.JSONField()  # the id of the last change delivered, by unit id
+    sending = models.JSONField(default=dict)  # added to `delivered` if the delivery arrives
+    message_id = models.BigIntegerField(null=True)  # the delivery in progress
     deliveries = models.BigIntegerField(default=0)
 
 
 class Revision(models.Model):
-    """How one shift stood after a change. A trigger on the shifts writes these, so none is missed.
+    """A revision is the state of a shift after a change.
 
-    Only the holder of a unit's lock changes its shifts, so one unit's ids commit in order.
+    A database trigger on shifts writes revisions, so no change is missed. A unit's shifts change
+    only under the unit's lock, so the ids of its revisions commit in order.
     """
 
-    # Copied from a shift, so a constraint would only repeat its check, once for every row.
+    # The unit is copied from a shift, so a constraint would repeat the shift's check for every row.
     unit = models.ForeignKey(
         Unit, models.PROTECT, related_name="revisions", db_index=False, db_constraint=False
     )
     whole_id = models.BigIntegerField()
     version = models.BigIntegerField()  # the unit's, so that a change's steps leave one row
     at = models.DateTimeField()
-    pieces = models.JSONField()  # those that stand: id, holder's id, role's id, start and end
+    pieces = models.JSONField()  # each uncanceled piece's id, holder id, role id, start and end
     acknowledged = models.BooleanField(db_default=False)
 
     class Meta:
@@ -79,14 +81,14 @@ class Revision(models.Model):
 
 
 class Account(models.Model):
-    """A user, as the hospital's directory has sent it."""
+    """An account is a user as the hospital's directory sent it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user_name = models.TextField(unique=True)  # these three are in lower case
     external_id = models.TextField(blank=True, db_index=True)
     employee_number = models.TextField(blank=True, db_index=True)
     is_active = models.BooleanField()
-    details = models.JSONField()  # to be given back as they came
+    details = models.JSONField()  # returned to the directory unchanged
     person = models.OneToOneField(Person, models.PROTECT, null=True, related_name="account")
     made_at = models.DateTimeField(db_default=Now())
     changed_at = models.DateTimeField(db_default=Now())

@@ -1,4 +1,4 @@
-"""Requiring single sign-on of everyone with raised access."""
+"""An administrator can require single sign-on for everyone with raised access."""
 
 from django.db import transaction
 from django.utils.text import get_text_list
@@ -23,7 +23,7 @@ def require_sign_on(*, by: Person, came_in_that_way: bool) -> None:
         raise Refusal(Code.RULE, "Sign in with your hospital account first, to show that it works.")
     if not SignOnRequired.objects.get_or_create(pk=1)[1]:
         raise AlreadyDone("It is required already.")
-    for person in _those_affected():
+    for person in _people_with_raised_access():
         end_sessions(person)
     _record(by, is_on=True)
 
@@ -37,15 +37,19 @@ def stop_requiring_sign_on(*, by: Actor) -> None:
 
 
 def those_it_would_shut_out() -> list[Person]:
-    """Those with raised access who have neither a hospital id nor a linked account."""
-    unknown = [one for one in _those_affected() if not (one.hospital_id or one.has_linked_account)]
+    """Return the people with raised access who have neither a hospital id nor a linked account."""
+    unknown = [
+        person
+        for person in _people_with_raised_access()
+        if not (person.hospital_id or person.has_linked_account)
+    ]
     return sorted(unknown, key=str)
 
 
 def why_shut_out(*people: Person) -> str:
-    """A warning for whoever changed their access or ids, if any of them now cannot sign in."""
+    """Return a warning if any of these people cannot sign in after a change of access or ids."""
     shut_out = those_it_would_shut_out() if is_required() else []
-    if not (names := [one.name for one in shut_out if one in people]):
+    if not (names := [person.name for person in shut_out if person in people]):
         return ""
     return (
         f"{get_text_list([*names], 'and')} must use single sign-on, and cannot sign in until an "
@@ -53,7 +57,7 @@ def why_shut_out(*people: Person) -> str:
     )
 
 
-def _those_affected() -> list[Person]:
+def _people_with_raised_access() -> list[Person]:
     return list(Person.objects.filter(pk__in=with_raised_access().values("person")).order_by("pk"))
 
 

@@ -1,4 +1,4 @@
-"""Bearer tokens for the API, SCIM and metrics."""
+"""This module manages bearer tokens for the API, SCIM and metrics."""
 
 import hashlib
 import secrets
@@ -18,12 +18,15 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.database import database_now
 
 NAME_LENGTH = 60
-PREFIX = "sst_"  # so that a scanner for leaked secrets can know one
+PREFIX = "sst_"  # so that a scanner for leaked secrets can recognize a token
 
 
 @transaction.atomic
 def make_token(*, by: Actor, name: str, units: Sequence[Unit] = (), can_write: bool = False) -> str:
-    """With no units it covers them all. This is the only time that it can be read."""
+    """Create a token and return its secret, which cannot be read again.
+
+    With no `units`, the token covers every unit.
+    """
     require_admin(by)
     secret = PREFIX + secrets.token_urlsafe(32)
     token = Token.objects.create(
@@ -49,7 +52,10 @@ def revoke_token(*, by: Actor, token: Token) -> None:
 
 @transaction.atomic
 def use_token(secret: str, *, address: str) -> Token | None:
-    """Counts one request against it, in every process alike. None if it opens nothing."""
+    """Return the token for a secret, or None if the secret is unknown or revoked.
+
+    The request counts toward the token's rate limit, which all processes share.
+    """
     live = Token.objects.filter(digest=_digest(secret), revoked_at=None)
     if not (token := live.select_for_update().first()):
         return None

@@ -1,4 +1,4 @@
-"""Sending the change feed to an address. The next delivery waits until the last has arrived."""
+"""Webhooks push the change feed to an address. Each delivery waits for the last to arrive."""
 
 import json
 from collections.abc import Sequence
@@ -24,12 +24,13 @@ from notifications.queue.timers import chore
 from notifications.terms import WEBHOOK, Importance
 
 CHANGES_IN_A_DELIVERY = 500
-TRIED_FOR = timedelta(days=1)  # and then made afresh, with whatever has changed since
+# After this long, a delivery is replaced by a new delivery that includes any later changes.
+RETRY_PERIOD = timedelta(days=1)
 
 
 @transaction.atomic
 def add_webhook(*, by: Actor, url: str, units: Sequence[Unit] = ()) -> str:
-    """It hears of changes from now on. Returns its secret."""
+    """Add a webhook that is sent changes from now on, and return its secret."""
     require_admin(by)
     if objection := endpoints.objection_to(url):
         raise Refusal(Code.BAD_INPUT, objection)
@@ -58,7 +59,7 @@ def remove_webhook(*, by: Actor, webhook: Webhook) -> None:
 
 @transaction.atomic
 def resume_webhook(*, by: Actor, webhook: Webhook) -> None:
-    """It goes on from the last change that it took."""
+    """Restart a stopped webhook after the last change that was delivered to it."""
     require_admin(by)
     endpoint = endpoints.at(webhook.address)
     if not endpoint.exclude(stopped_for="").update(stopped_for=""):
@@ -72,10 +73,10 @@ def feed_webhooks() -> None:
         with transaction.atomic():
             free = Webhook.objects.select_for_update(skip_locked=True)
             if webhook := free.filter(pk=webhook_id).first():
-                _take_further(webhook)
+                _advance_delivery(webhook)
 
 
-def _take_further(webhook: Webhook) -> None:
+def _advance_delivery(webhook: Webhook) -> None:
     if webhook.message_id:
         if (has_arrived := has_got_through(webhook.message_id)) is None:
             return
@@ -85,7 +86,7 @@ def _take_further(webhook: Webhook) -> None:
         webhook.save()
     if endpoints.at(webhook.address).exclude(stopped_for="").exists():
         return
-    new = (Q(unit=one, pk__gt=webhook.delivered.get(str(one.pk), 0)) for one in webhook.units)
+    new = (Q(unit=unit, pk__gt=webhook.delivered.get(str(unit.pk), 0)) for unit in webhook.units)
     unsent = Revision.objects.filter(reduce(or_, new, Q(pk=None))).order_by("pk")
     if revisions := list(unsent[:CHANGES_IN_A_DELIVERY]):
         _deliver(webhook, revisions)
@@ -103,9 +104,9 @@ def _deliver(webhook: Webhook, revisions: list[Revision]) -> None:
         kind="webhook",
         importance=Importance.PROMPT,
         scope=WEBHOOK,
-        expires_at=now + TRIED_FOR,
+        expires_at=now + RETRY_PERIOD,
     )
     [message] = queue_texts([text], cause="Shifts changed.", now=now)
     webhook.message_id = message.pk
-    webhook.sending = {str(one.unit_id): one.pk for one in revisions}
+    webhook.sending = {str(revision.unit_id): revision.pk for revision in revisions}
     webhook.save()

@@ -1,1 +1,1 @@
-"""What happens to a text after it is written: its check as it leaves, and following up a loss."""
+"""This package checks each text just before it is sent, and follows up on texts that are lost."""

@@ -1,4 +1,4 @@
-"""What a charge nurse does about a text that did not get through."""
+"""A charge nurse can resend a text that did not get through, or mark it as followed up."""
 
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind

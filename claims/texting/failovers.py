@@ -1,4 +1,4 @@
-"""A failover can lose changes that people were texted about. Each is told how things now stand."""
+"""A failover can lose changes that people were texted about, so each person gets a correction."""
 
 import re
 from collections import defaultdict
@@ -35,7 +35,8 @@ OPENING = "A system failure lost some recent changes, so an earlier text may be 
 USEFUL_FOR = timedelta(days=1)
 DAY, YEAR = timedelta(days=1), timedelta(days=366)
 MOST_LISTED = 3
-# A day that is left out could be a missed shift, so a correction may near Twilio's limit of 1,600.
+# Leaving out a day could cause a missed shift, so a correction may come close to Twilio's limit
+# of 1,600 characters.
 ROOM_FOR_DAYS = 1500
 
 
@@ -55,7 +56,7 @@ def correct_forgotten_texts() -> None:
 
 
 def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
-    """Take them off the board. `through` is the id of the last one that the page showed."""
+    """Take forgotten texts off the board. `through` is the id of the last text on the page."""
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         shown = unit.forgotten_texts.filter(pk__lte=through, followed_up=False)
         if not (names := sorted(set(shown.values_list("person__name", flat=True)))):
@@ -66,13 +67,16 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
 
 
 def _unit_of(text: Outgoing, person: Person, units: Sequence[Unit]) -> Unit:
-    """Every text begins with its unit's name, but the unit's new name may have been lost too."""
+    """Return the unit whose name begins the text, or else the first of the person's units.
+
+    Every text begins with its unit's name, but the failover may have lost a renaming too.
+    """
     named = (unit for unit in units if text.body.startswith(f"{short(unit.name)}: "))
     return next(named, None) or person.memberships.current().earliest("unit_id").unit
 
 
 def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> None:
-    """Record that these were forgotten, and tell their reader how their shifts now stand."""
+    """Record that these texts were forgotten, and tell the person what their shifts are now."""
     unit, today = change.unit, change.unit.clock.date_of(change.now)
     change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
     days_in = {text: _days_named_in(text.body, today) for text in texts}
@@ -122,31 +126,31 @@ def _days_named_in(body: str, today: date) -> list[date]:
 
 
 def _how_shifts_stand(change: Change, person: Person, days: Collection[date], room: int) -> str:
-    """Speak of as many of these days as fit. With none, give the person's next shifts."""
+    """Describe as many of `days` as fit in `room`. With no days, list the person's next shifts."""
     shifts = person.shifts.standing().select_related("unit").order_by("starts_at")
 
-    def named(some: Sequence[Shift]) -> list[str]:
-        is_here = all(shift.unit == change.unit for shift in some)
+    def name_shifts(listed: Sequence[Shift]) -> list[str]:
+        is_here = all(shift.unit == change.unit for shift in listed)
         return [
             when(shift.unit, shift) + ("" if is_here else f" on {short(shift.unit.name)}")
-            for shift in some
+            for shift in listed
         ]
 
-    def about(day: date) -> str:
+    def describe_day(day: date) -> str:
         clock = change.unit.clock
         if that_day := list(shifts.during(clock.instant(day), clock.instant(day + DAY))):
-            return f"You work {' and '.join(named(that_day))}, and nothing else that day."
+            return f"You work {' and '.join(name_shifts(that_day))}, and nothing else that day."
         return f"You are not working {day_name(day)}."
 
     def next_shifts(count: int) -> str:
         more = f" and {len(coming) - count} more" if coming[count:] else ""
-        return f"Your next shifts: {'; '.join(named(coming[:count]))}{more}."
+        return f"Your next shifts: {'; '.join(name_shifts(coming[:count]))}{more}."
 
     def first_days(count: int) -> str:
         more = f" {len(days) - count} more days may differ." if count < len(days) else ""
         return " ".join(sentences[:count]) + more
 
-    if sentences := [about(day) for day in sorted(days)]:
+    if sentences := [describe_day(day) for day in sorted(days)]:
         choices = [first_days(count) for count in range(len(days), 0, -1)]
     elif coming := list(shifts.filter(ends_at__gt=change.now)):
         choices = [next_shifts(count) for count in range(MOST_LISTED, 0, -1)]

@@ -1,6 +1,6 @@
-"""The one check that a text gets as it leaves: is it still true, and is its reader awake?
+"""Just before a text is sent, this module checks that it is still true and its reader is awake.
 
-Nothing else cancels an offer, a warning or a reminder, or holds one for quiet hours.
+Nothing else cancels an offer, a warning or a reminder, or delays them for quiet hours.
 """
 
 from collections.abc import Callable
@@ -41,7 +41,7 @@ WAITS_UNTIL_AWAKE = {
 
 
 def objection_to(message: "Message", now: datetime) -> Objection | None:
-    """Return any reason why a text should not go now. `settings.LAST_LOOK` names this."""
+    """Return any reason why a text should not be sent now. `settings.LAST_LOOK` points here."""
     if not (text := _Leaving.of(message, now)):
         return None
     if not IS_STILL_TRUE[message.kind](text):
@@ -64,7 +64,7 @@ def is_out_of_date(message: "Message", now: datetime) -> bool:
 
 @dataclass(frozen=True)
 class _Leaving:
-    """A text, with the person and the posting, trade, bid or request that it is about."""
+    """This is a text about to be sent, with its reader and its posting, trade, bid or request."""
 
     message: "Message"
     reader: Person
@@ -91,7 +91,7 @@ class _Leaving:
         return Posting.with_trades.with_details().get(pk=self.subject_id)
 
     @cached_property
-    def hand(self) -> Hand:
+    def bid(self) -> Hand:
         return Hand.objects.select_related("posting__shift").get(pk=self.subject_id)
 
     @cached_property
@@ -99,12 +99,12 @@ class _Leaving:
         return DaysOff.objects.get(pk=self.subject_id)
 
 
-def _holds_any_of_the_hours(text: _Leaving) -> bool:
+def _reader_works_any_of_the_hours(text: _Leaving) -> bool:
     hours = text.message.hours
     return Shift.objects.during(hours.lower, hours.upper).filter(holder=text.reader).exists()
 
 
-def _holds_the_shift(text: _Leaving) -> bool:
+def _reader_has_the_shift(text: _Leaving) -> bool:
     hours, shifts = text.message.hours, text.unit.shifts.standing()
     return shifts.filter(holder=text.reader, starts_at=hours.lower, ends_at=hours.upper).exists()
 
@@ -140,17 +140,17 @@ def _claim_stands(text: _Leaving) -> bool:
     return stands and not shift.cancelled_at
 
 
-def _trade_is_on(text: _Leaving) -> bool:
+def _trade_is_still_proposed(text: _Leaving) -> bool:
     trade = Trade.objects.proposed().with_details().filter(pk=text.subject_id).first()
     return bool(trade and not is_ruled_out(trade, text.unit))
 
 
 def _is_held_for_the_reader(text: _Leaving) -> bool:
-    return text.hand.posting.group().claimable(text.now).filter(held_for=text.reader).exists()
+    return text.bid.posting.group().claimable(text.now).filter(held_for=text.reader).exists()
 
 
 def _bid_is_still_lost(text: _Leaving) -> bool:
-    group = text.hand.posting.group()
+    group = text.bid.posting.group()
     has_shift = group.filter(shift__holder=text.reader, shift__cancelled_at=None).exists()
     has_claim = Claim.objects.pending().filter(posting__in=group, taker=text.reader).exists()
     return not (has_shift or has_claim or _is_held_for_the_reader(text))
@@ -164,7 +164,7 @@ def _answer_stands(text: _Leaving) -> bool:
 
 
 IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
-    CONFIRMATION: _holds_any_of_the_hours,
+    CONFIRMATION: _reader_works_any_of_the_hours,
     approvals.LAPSED: _shift_has_not_moved,
     approvals.REQUEST: _request_is_waiting,
     approvals.STILL_WAITING: _request_is_waiting,
@@ -177,26 +177,26 @@ IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
     postings.SILENCE: _posting_is_open,
     postings.URGENT_OFFER: _offer_stands,
     postings.WARNING: _posting_is_open,
-    swaps.REMINDER: _holds_the_shift,
-    trade_texts.TRADE_OFF: _holds_the_shift,
-    trade_texts.TRADE_OFFER: _trade_is_on,
-    trade_texts.TRADE_OFFER_OFF: _holds_the_shift,
+    swaps.REMINDER: _reader_has_the_shift,
+    trade_texts.TRADE_OFF: _reader_has_the_shift,
+    trade_texts.TRADE_OFFER: _trade_is_still_proposed,
+    trade_texts.TRADE_OFFER_OFF: _reader_has_the_shift,
 }
 
 
 def _objection_to_offer(text: _Leaving) -> Objection | None:
-    """The wave's own rules decide, as if the reader were being chosen now."""
+    """Apply the same rules as a wave of offers, as if the reader were being chosen now."""
     colleagues = Audience(text.posting, text.unit, text.now).among([text.reader.pk])
     if not colleagues:
         return Objection("No longer on the staff.")
     [colleague] = colleagues
-    if colleague.why_not in {"", CAPPED}:  # The cap has counted this very offer.
+    if colleague.why_not in {"", CAPPED}:  # The cap already counts this offer.
         return None
     return Objection(colleague.why_not, colleague.reachable_at)
 
 
 def _bring_answer_up_to_date(text: _Leaving) -> None:
-    """The answer lists the shifts that the reader keeps, and those may change overnight."""
+    """Rewrite a time-off answer, since the shifts that it lists may have changed overnight."""
     for fresh in days_off.answer(text.days_off, text.now):
         if fresh.recipient == text.message.recipient:
             reword(text.message, fresh.body)

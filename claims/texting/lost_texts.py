@@ -1,4 +1,4 @@
-"""A text that was lost cannot follow newer ones, so its reader is told how things now stand."""
+"""A lost text cannot be resent after newer texts, so its reader is told their current shifts."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -24,8 +24,8 @@ from notifications.terms import Importance
 if TYPE_CHECKING:
     from notifications.models import Message
 
-# More than this would not read as one plain text, so her shifts are listed instead.
-LONGEST, MOST_SPANS = timedelta(hours=24), 5
+# Past these limits, an hour-by-hour text would be hard to read, so the shifts are listed instead.
+LONGEST_PERIOD, MOST_SPANS = timedelta(hours=24), 5
 MOST_LISTED = 3
 
 
@@ -49,18 +49,18 @@ def _restate(change: Change, lost: "Message") -> None:
     here = unit.memberships.filter(Q(left_at=None) | Q(is_guest=True)).values("person")
     if not (person := Person.objects.filter(phone=lost.recipient, pk__in=here).first()):
         return
-    change.lock_people(person.pk)  # so that no other unit moves her hours meanwhile
-    hers = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
-    works = joined(one for one in hers if one.unit == unit)
-    elsewhere = [one for one in hers if one.unit != unit]
-    # One on another unit counts twice, because it needs room for that unit's name.
-    spans = len(works) + 2 * len(elsewhere) + len(hours.without(*hers))
-    is_brief = bool(lost.hours) and hours.length <= LONGEST and spans <= MOST_SPANS
+    change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
+    shifts = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
+    works = joined(shift for shift in shifts if shift.unit == unit)
+    elsewhere = [shift for shift in shifts if shift.unit != unit]
+    # A shift on another unit counts twice, because the text needs room for that unit's name.
+    spans = len(works) + 2 * len(elsewhere) + len(hours.without(*shifts))
+    is_brief = bool(lost.hours) and hours.length <= LONGEST_PERIOD and spans <= MOST_SPANS
     if is_brief:
         says = _hour_by_hour(unit, hours, works, elsewhere)
     else:
         hours = Span(max(hours.starts_at, min(change.now, hours.ends_at)), hours.ends_at)
-        says = _her_shifts(unit, hours, [one for one in works if one.ends_at > change.now])
+        says = _list_shifts(unit, hours, [span for span in works if span.ends_at > change.now])
     text = compose(
         unit=unit,
         phone=lost.recipient,
@@ -82,18 +82,18 @@ def _restate(change: Change, lost: "Message") -> None:
 def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:
     says = "This is how things stand."
     if works:
-        says += f" You work {' and '.join(when(unit, one) for one in works)}."
+        says += f" You work {' and '.join(when(unit, span) for span in works)}."
     for shift in elsewhere:
         says += f" You work {when(shift.unit, shift)} on {short(shift.unit.name)}."
     if is_off := hours.without(*works, *elsewhere):
-        says += f" You are not working {' or '.join(when(unit, one) for one in is_off)}."
+        says += f" You are not working {' or '.join(when(unit, span) for span in is_off)}."
     return says
 
 
-def _her_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
+def _list_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
     # Times are given as well as dates, or a night shift at either end would be in doubt.
     period = f"From {unit.clock.moment(hours.starts_at)} to {unit.clock.moment(hours.ends_at)}"
-    listed = [when(unit, one) for one in works[:MOST_LISTED]]
+    listed = [when(unit, span) for span in works[:MOST_LISTED]]
     if more := len(works) - len(listed):
         listed.append(f"and {more} more")
     shifts = f"you work here only {'; '.join(listed)}" if works else "you do not work here"

@@ -1,1 +1,1 @@
-"""Requests for time off."""
+"""This package handles requests for time off."""

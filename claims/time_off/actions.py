@@ -1,4 +1,4 @@
-"""A nurse asks for dates off, and a scheduler answers. Those that she approves are leave."""
+"""A nurse asks for time off, and a scheduler answers. Approved dates become leave."""
 
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
@@ -23,7 +23,7 @@ from claims.time_off.texts import tell_of_removal, tell_the_answer
 from notifications.queue.timers import arm
 
 FURTHEST_AHEAD = timedelta(days=2 * 366)
-MOST_WAITING = 20  # of one nurse's, so that she cannot bury the others'
+MOST_WAITING = 20  # requests per nurse, so that nobody can bury everyone else's
 _ENDED = {
     DaysOff.Status.APPROVED: "That request has been approved.",
     DaysOff.Status.DECLINED: "That request has been declined.",
@@ -54,27 +54,30 @@ def withdraw_days_off(*, by: Person, asked: DaysOff) -> None:
     with changing(asked.unit_id, by=by, access=Access.NURSE) as change:
         if not change.is_by(asked.person_id):
             raise Refusal(Code.NOT_YOURS, "Only whoever asked can take a request back.")
-        asked = _end(change, asked, DaysOff.Status.WITHDRAWN)
+        asked = _close_request(change, asked, DaysOff.Status.WITHDRAWN)
         _record(change, Kind.DAYS_OFF_WITHDRAWN, asked)
 
 
 def decline_days_off(*, by: Actor, asked: DaysOff, reason: str = "") -> None:
     with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
-        asked = _end(change, asked, DaysOff.Status.DECLINED, declined_for=read_reason(reason))
+        asked = _close_request(
+            change, asked, DaysOff.Status.DECLINED, declined_for=read_reason(reason)
+        )
         _record(change, Kind.DAYS_OFF_DECLINED, asked)
-        _tell_her(change, asked, lost=[])
+        _tell_requester(change, asked, lost=[])
 
 
 def approve_days_off(
     *, by: Actor, asked: DaysOff, seen: Collection[str] = (), cancel: Collection[str] = ()
 ) -> None:
-    """Her shifts on those dates become vacancies, except that those in `cancel` are cancelled.
+    """Approve a request. The nurse's shifts on those dates become vacancies, or are canceled.
 
-    `seen` and `cancel` hold the `state` of each shift, as the scheduler's page had it.
+    Only the shifts in `cancel` are canceled. `seen` and `cancel` contain the `state` of each shift,
+    as the scheduler's page showed it.
     """
     with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
         first = max(asked.first, _today(change))
-        asked = _end(change, asked, DaysOff.Status.APPROVED, leave_from=first)
+        asked = _close_request(change, asked, DaysOff.Status.APPROVED, leave_from=first)
         person = member_of(change.unit, asked.person_id).person
         schedulers = change.unit.memberships.current().filter(access=Access.SCHEDULER)
         if change.is_by(person.pk) and schedulers.exclude(person=person).exists():
@@ -90,17 +93,17 @@ def approve_days_off(
         add_leave(change.unit, person, first, asked.last)
         _record(change, Kind.DAYS_OFF_APPROVED, asked)
         for shift in shifts:
-            _settle(change, shift, cancels=shift.state in cancel)
-        _tell_her(change, asked, lost=shifts)
+            _vacate_or_cancel(change, shift, cancels=shift.state in cancel)
+        _tell_requester(change, asked, lost=shifts)
 
 
 def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
-    """She is told if it takes away days that she was told she had."""
+    """Add or remove leave, and tell the nurse if this removes days that had been approved."""
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         approved = change.unit.days_off.filter(person=member.person_id).exclude(leave_from=None)
-        promised = {day for one in approved.touching(first, last) for day in one.dates}
-        hers = change.unit.leave.filter(person=member.person_id, day__gte=_today(change))
-        lost = hers.filter(day__in=promised, day__range=(first, last))
+        promised = {day for asked in approved.touching(first, last) for day in asked.dates}
+        upcoming_leave = change.unit.leave.filter(person=member.person_id, day__gte=_today(change))
+        lost = upcoming_leave.filter(day__in=promised, day__range=(first, last))
         days = [] if on_leave else sorted(lost.values_list("day", flat=True))
         set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
         if days:
@@ -109,7 +112,7 @@ def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_l
 
 
 def set_days_off_requests(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:
-    """Whether the unit takes requests, and the last day on which it does."""
+    """Set whether the unit takes requests for time off, and the last day on which it does."""
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         if not is_on and change.unit.days_off.waiting(_today(change)).exists():
             raise Refusal(
@@ -129,23 +132,26 @@ def why_closed(unit: Unit, today: date) -> str:
 
 
 def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
-    """The shifts that approval takes off her. The night before stays, as does one under way."""
+    """Return the shifts that approving this request would take from the nurse.
+
+    The nurse keeps a shift that starts the night before, and a shift that is in progress.
+    """
     here = asked.her_shifts(now).filter(unit=asked.unit_id)
     return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
 
 
-def _settle(change: Change, shift: Shift, *, cancels: bool) -> None:
-    """Takes her off one shift. She is not told here, because one text covers them all."""
-    her = shift.holder
+def _vacate_or_cancel(change: Change, shift: Shift, *, cancels: bool) -> None:
+    """Take the nurse off a shift. They are not told here, since one text covers every shift."""
+    holder = shift.holder
     if cancels:
-        moved = move_hours(change, Move(shift, her, Kind.CANCELLED, cancels=True))
+        moved = move_hours(change, Move(shift, holder, Kind.CANCELLED, cancels=True))
     else:
         moved = move_hours(change, Move(shift, None, Kind.VACATED))
         put_on_offer(change, moved.now(shift), Terms(), Span.of(shift))
     announce(change, moved.event, *moved.news)
 
 
-def _tell_her(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
+def _tell_requester(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
     note_the_untold(change, [asked.person])
     if lost:
         tell_the_answer(change, asked, lost)
@@ -154,8 +160,8 @@ def _tell_her(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
 
 
 def _require_new(change: Change, person: Person, first: date, last: date) -> None:
-    hers = change.unit.days_off.waiting(_today(change)).filter(person=person)
-    if same := hers.touching(first, last).first():
+    waiting = change.unit.days_off.waiting(_today(change)).filter(person=person)
+    if same := waiting.touching(first, last).first():
         if (same.first, same.last) == (first, last):
             raise AlreadyDone(f"You have asked for {same} already.")
         raise Refusal(
@@ -167,11 +173,13 @@ def _require_new(change: Change, person: Person, first: date, last: date) -> Non
         raise Refusal(
             Code.OVERLAP, f"You have {day_name(leave.day)} off already. Ask for the other days."
         )
-    if hers.count() >= MOST_WAITING:
+    if waiting.count() >= MOST_WAITING:
         raise Refusal(Code.LIMIT, f"You have {MOST_WAITING} requests waiting, which is the most.")
 
 
-def _end(change: Change, asked: DaysOff, status: DaysOff.Status, **fields: object) -> DaysOff:
+def _close_request(
+    change: Change, asked: DaysOff, status: DaysOff.Status, **fields: object
+) -> DaysOff:
     asked = change.unit.days_off.select_related("person").get(pk=asked.pk)
     if asked.status != DaysOff.Status.WAITING:
         says = _ENDED[DaysOff.Status(asked.status)]

@@ -1,4 +1,4 @@
-"""An answer about time off that changes no shift is a routine text."""
+"""This job sends the answer to a time-off request as a routine text, when no shift changed."""
 
 from claims.roster.models import DaysOff
 from claims.staff.changes import TIMER, changing

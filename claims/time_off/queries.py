@@ -1,4 +1,4 @@
-"""Requests for days off: what each would leave the unit with, and how each now stands."""
+"""These queries show how each time-off request would affect staffing, and where it now stands."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,40 +18,46 @@ from claims.time_off.actions import shifts_to_settle
 from notifications.database import database_now
 
 DAY = timedelta(days=1)
-KEPT_IN_VIEW = timedelta(days=7)  # after its last day
+KEPT_IN_VIEW = timedelta(days=7)  # after a request's last day
 
 
-class Hole(NamedTuple):
-    """One of her shifts, and who would be left on it."""
+class VacatedShift(NamedTuple):
+    """This is a shift that the requester would give up, with the staff who would be left on it."""
 
     shift: Shift
-    of_her_role: Crew
-    lacks: list[str]  # qualifications that would go with her
+    same_role_crew: Crew
+    lacks: list[str]  # qualifications that the unit would lack without the requester
 
 
 class TightestDay(NamedTuple):
-    """The day with the fewest of her role to spare. It serves for dates not yet rostered."""
+    """This is the requested day with the fewest staff to spare in the requester's role.
+
+    It is useful for dates that have no schedule yet.
+    """
 
     day: date
     role: str
     staff: int
-    free: int  # not on leave, were she off too
+    free: int  # staff who are not on leave, not counting the requester
     needed: int  # shifts; 0 if the unit has set no need
     asked_earlier: int
 
 
 @dataclass(frozen=True)
-class Weighed:
+class RequestImpact:
     asked: DaysOff
-    holes: list[Hole]
+    holes: list[VacatedShift]
     tightest: TightestDay
     works_elsewhere: bool
-    stays_hers: list[Shift]  # here: the night before, or one that has begun
-    claims: list[Claim]  # hers for those days, here, that wait for approval
+    stays_hers: list[Shift]  # on this unit: the night before, or a shift that has begun
+    claims: list[Claim]  # the requester's pending claims on this unit for those days
 
 
 class Queue:
-    """A unit's waiting requests, in the order made. Each is weighed as if it alone were granted."""
+    """The queue has a unit's waiting requests, oldest first.
+
+    Each request is evaluated as if it were the only request to be approved.
+    """
 
     def __init__(self, unit: Unit, now: datetime) -> None:
         self.unit, self.now, self.today = unit, now, unit.clock.date_of(now)
@@ -59,28 +65,34 @@ class Queue:
         self.needs = [Need.of(stored) for stored in unit.needs]
         self.role_of = dict(unit.memberships.current().values_list("person", "role__name"))
 
-    def weigh(self, some: Sequence[DaysOff]) -> list[Weighed]:
-        if not some:
+    def weigh(self, requests: Sequence[DaysOff]) -> list[RequestImpact]:
+        if not requests:
             return []
         on_leave = defaultdict(set)
-        days = self.today, max(one.last for one in some)
+        days = self.today, max(asked.last for asked in requests)
         leave = Leave.objects.filter(person__in=self.role_of, day__range=days)
         for person_id, day in leave.values_list("person", "day"):
             on_leave[day].add(person_id)
         weighed = []
-        for asked in some:
-            holes = self._holes(list(shifts_to_settle(asked, self.now).select_related("role")))
-            others = asked.her_shifts(self.now).exclude(pk__in=[one.shift.pk for one in holes])
-            stays = [one for one in others if one.unit_id == self.unit.pk]
+        for asked in requests:
+            vacated_shifts = self._vacated_shifts(
+                list(shifts_to_settle(asked, self.now).select_related("role"))
+            )
+            others = asked.her_shifts(self.now).exclude(
+                pk__in=[vacated.shift.pk for vacated in vacated_shifts]
+            )
+            stays = [shift for shift in others if shift.unit_id == self.unit.pk]
             claims = asked.person.claims.pending().filter(posting__unit=self.unit)
             waiting = list(claims.overlapping(asked.hours))
             tightest = self._tightest(asked, on_leave)
             weighed.append(
-                Weighed(asked, holes, tightest, len(others) > len(stays), stays, waiting)
+                RequestImpact(
+                    asked, vacated_shifts, tightest, len(others) > len(stays), stays, waiting
+                )
             )
         return weighed
 
-    def _holes(self, shifts: list[Shift]) -> list[Hole]:
+    def _vacated_shifts(self, shifts: list[Shift]) -> list[VacatedShift]:
         if not shifts:
             return []
         unit, clock, ids = self.unit, self.unit.clock, {shift.pk for shift in shifts}
@@ -88,7 +100,7 @@ class Queue:
         days = (clock.date_of(shifts[-1].starts_at) - first).days + 2
         start, end = clock.instant(first), clock.instant(first + (days + 1) * DAY)
         duties = duties_of(unit, self.now, start, end)
-        vacated = [one._replace(holder_id=None) if one.pk in ids else one for one in duties]
+        vacated = [duty._replace(holder_id=None) if duty.pk in ids else duty for duty in duties]
         before, after = (
             {
                 duty.pk: crew
@@ -98,29 +110,39 @@ class Queue:
             for planned in (duties, vacated)
         )
         return [
-            Hole(
+            VacatedShift(
                 shift,
                 dict(after[shift.pk].by_role)[shift.role.name],
-                [one for one in after[shift.pk].lacks if one not in before[shift.pk].lacks],
+                [
+                    qualification
+                    for qualification in after[shift.pk].lacks
+                    if qualification not in before[shift.pk].lacks
+                ],
             )
             for shift in shifts
         ]
 
     def _tightest(self, asked: DaysOff, on_leave: dict[date, set[int]]) -> TightestDay:
         role = self.role_of[asked.person_id]
-        peers = {person_id for person_id, its in self.role_of.items() if its == role}
-        earlier = [one for one in self.waiting if one.pk < asked.pk and one.person_id in peers]
+        peers = {
+            person_id for person_id, person_role in self.role_of.items() if person_role == role
+        }
+        earlier = [
+            other for other in self.waiting if other.pk < asked.pk and other.person_id in peers
+        ]
 
-        def on(day: date) -> TightestDay:
+        def staffing_on(day: date) -> TightestDay:
             free = len(peers - on_leave[day] - {asked.person_id})
             needed = sum(
-                one.count for one in self.needs if one.role == role and one.applies_on(day)
+                need.count for need in self.needs if need.role == role and need.applies_on(day)
             )
-            ahead = sum(one.first <= day <= one.last for one in earlier)
+            ahead = sum(other.first <= day <= other.last for other in earlier)
             return TightestDay(day, role, len(peers), free, needed, ahead)
 
-        days = map(on, dates_from(max(asked.first, self.today), asked.last))
-        return min(days, key=lambda one: one.free - one.needed - one.asked_earlier)
+        days = map(staffing_on, dates_from(max(asked.first, self.today), asked.last))
+        return min(
+            days, key=lambda candidate: candidate.free - candidate.needed - candidate.asked_earlier
+        )
 
 
 def count_waiting(unit: Unit) -> int:
@@ -130,11 +152,11 @@ def count_waiting(unit: Unit) -> int:
 
 
 def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOff, str]]:
-    """An approval is only as good as the leave that still stands."""
-    approved = [one for one in requests if one.leave_from]
+    """Pair each request with its outcome. An approval counts only for the leave that remains."""
+    approved = [asked for asked in requests if asked.leave_from]
     leave = Leave.objects.filter(
-        person__in={one.person_id for one in approved},
-        day__gte=min((one.first for one in approved), default=today),
+        person__in={asked.person_id for asked in approved},
+        day__gte=min((asked.first for asked in approved), default=today),
     )
     stands = set(leave.values_list("unit", "person", "day"))
 
@@ -149,10 +171,10 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
             "Approved" if all(kept) else "Partly removed" if any(kept) else "Approved, then removed"
         )
 
-    return [(one, outcome(one)) for one in requests]
+    return [(asked, outcome(asked)) for asked in requests]
 
 
 def her_requests(viewer: Viewer, today: date) -> list[tuple[DaysOff, str]]:
-    hers = viewer.person.days_off.filter(unit__in=viewer.units_taking_time_off)
-    shown = hers.filter(last__gte=today - KEPT_IN_VIEW).exclude(status=DaysOff.Status.WITHDRAWN)
+    requests = viewer.person.days_off.filter(unit__in=viewer.units_taking_time_off)
+    shown = requests.filter(last__gte=today - KEPT_IN_VIEW).exclude(status=DaysOff.Status.WITHDRAWN)
     return with_outcomes(list(shown.select_related("unit").order_by("first", "pk")), today)

@@ -1,4 +1,4 @@
-"""Texts about days off. One answers a request, however many shifts that moves."""
+"""These texts are about time off. A request gets one answer, however many shifts it affects."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def answer(asked: DaysOff, now: datetime, lost: Sequence[Shift] = ()) -> list[Te
     if asked.status == DaysOff.Status.DECLINED:
         says += " Your shifts stay as they are."
     else:
-        says += _of_her_shifts(unit, lost, kept=list(asked.her_shifts(now)))
+        says += _describe_shifts(unit, lost, kept=list(asked.her_shifts(now)))
     kind = SHIFTS_OFF if lost else ANSWER
     texts = _texts(unit, asked.person, kind, says, occasion=asked.topic, until=asked.last, now=now)
     hours = range_over(lost) if lost else None
@@ -68,16 +68,19 @@ def _texts(
     return to_each_address(text, person, devices, unit=unit, now=now, pushed_as=says, path=path)
 
 
-def _of_her_shifts(unit: Unit, lost: Sequence[Shift], kept: Sequence[Shift]) -> str:
-    """She keeps those on her other units, the night before, and one that is under way."""
+def _describe_shifts(unit: Unit, lost: Sequence[Shift], kept: Sequence[Shift]) -> str:
+    """Describe the shifts that the nurse loses and keeps.
+
+    The nurse keeps shifts on other units, a shift from the night before, and a shift in progress.
+    """
     says = ""
     if len(lost) > MOST_LISTED - bool(kept):
         says = f" You are off all {len(lost)} of your shifts here on those days."
     elif lost:
-        says = f" You are not working {'; '.join(when(unit, one) for one in lost)}."
+        says = f" You are not working {'; '.join(when(unit, shift) for shift in lost)}."
     if len(kept) > 1:
         return f"{says} You still work {len(kept)} others: check My shifts."
-    for one in kept:
-        where = "" if one.unit == unit else f" on {short(one.unit.name)}"
-        says += f" You still work {when(one.unit, one)}{where}."
+    for shift in kept:
+        where = "" if shift.unit == unit else f" on {short(shift.unit.name)}"
+        says += f" You still work {when(shift.unit, shift)}{where}."
     return says

@@ -1,1 +1,1 @@
-"""Filling an open shift: offers, their order, bids, incentives, and the record of who was asked."""
+"""This package fills open shifts with offers, bids and incentives, and records who was asked."""

@@ -1,4 +1,4 @@
-"""Who could take a posting, in the order that they should hear of it, and who should not yet."""
+"""This module works out who could take a posting, in what order to ask, and who must wait."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -37,17 +37,17 @@ from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
 
 CAP_PERIOD = timedelta(hours=24)
-# Around a shift for which she called in sick, nobody is asked to work.
+# A nurse who called in sick is not asked to work for this long before and after that shift.
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
 
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
-    """Everyone whom it is offered to, best suited first."""
+    """Return everyone to whom a posting is offered, best suited first."""
     return Audience(posting, unit, now).everyone()
 
 
 class _Facts(NamedTuple):
-    """What weighing needs to know of some people, loaded for all of them at once."""
+    """These facts are needed to evaluate candidates, and are loaded for a whole batch at once."""
 
     judge: Judge
     stopped: set[str]  # phones that have replied STOP
@@ -58,7 +58,10 @@ class _Facts(NamedTuple):
 
 
 class Audience:
-    """Those whom one posting is offered to. Weighing is slow, so a caller may weigh a few."""
+    """An audience is the people to whom one posting is offered.
+
+    Running the rules for a person is slow, so a caller may evaluate just a few with `among`.
+    """
 
     def __init__(self, posting: Posting, unit: Unit, now: datetime) -> None:
         self.posting, self.unit, self.now = posting, unit, now
@@ -67,33 +70,33 @@ class Audience:
         self.members = unit.memberships.current().exclude(person__in=self._parties)
         if posting.offered_to is not None:
             self.members = self.members.filter(person__in=posting.offered_to)
-        self.lacking: list[str] = []  # known once someone has been weighed
+        self.lacking: list[str] = []  # qualifications that the unit lacks; set by `weigh`
         self.back_at = _off_sick(unit, now)
         self.twins = list(posting.group()) if posting.is_for_all_comers else [posting]
-        # A part that comes back may have a new number, so its past is under the others.
+        # A part that is given back may get a new number, so its history is under earlier numbers.
         family = Posting.objects.with_its_rest(*self.twins).overlapping(posting)
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.HELD))
         self.gave_back = {claim.taker_id for claim in ended}
         self.answers = posting.answers()
-        hands = posting.group_hands().could_win()
-        self.hands = dict(hands.values_list("person", "status")) if self.answers else {}
+        bids = posting.group_hands().could_win()
+        self.bids = dict(bids.values_list("person", "status")) if self.answers else {}
         self._load_offers()
         if ended:
             numbers = {claim.posting_id for claim in ended}
             earlier = Offer.objects.filter(posting__in=numbers, message__tries__gt=0)
             self._offered_before.update(earlier.values_list("person", flat=True))
-        # Wishes are matched to the hours still ahead, which are those that its offer names.
+        # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = still_ahead(posting, now) if now < posting.ends_at else Span.of(posting)
         self._day = date_wished_for(self._hours, unit.clock)
         self.wishes = self._wishes_in(wishlists_on(unit, self._day, self._day))
 
     @property
     def open_twins(self) -> list[Posting]:
-        return [one for one in self.twins if one.status_at(self.now) == Posting.Status.OPEN]
+        return [twin for twin in self.twins if twin.status_at(self.now) == Posting.Status.OPEN]
 
     def offer_to(self, person_id: int) -> Offer | None:
-        return self._standing.get(person_id)
+        return self._standing_offers.get(person_id)
 
     def everyone(self) -> list[Colleague]:
         return self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
@@ -107,12 +110,15 @@ class Audience:
         )
 
     def weigh(self, members: Sequence[Membership]) -> list[Colleague]:
-        """Runs the rules for each of them, and returns them best suited first."""
+        """Run the rules for each member, and return them as colleagues, best suited first."""
         if not members:
             return []
         facts = self._load_facts(members)
         self.lacking = sorted(facts.judge.lacking(self.posting.shift, self.posting))
-        return sorted((self._colleague(one, facts) for one in members), key=lambda one: one.rank)
+        return sorted(
+            (self._colleague(member, facts) for member in members),
+            key=lambda colleague: colleague.rank,
+        )
 
     def _load_facts(self, members: Sequence[Membership]) -> _Facts:
         people, now = [member.person for member in members], self.now
@@ -134,8 +140,10 @@ class Audience:
         if posting.wants_trade:
             verdict = verdict.for_trade
         why_not, reachable_at = self._why_not(member, verdict, facts)
-        held = facts.judge.nurse(member).qualifications
-        brings = tuple(one for one in self.lacking if holds(held, one, posting.ends_at, clock))
+        qualifications = facts.judge.nurse(member).qualifications
+        brings = tuple(
+            name for name in self.lacking if holds(qualifications, name, posting.ends_at, clock)
+        )
         merit = self._merit(member, verdict, facts, brings=len(brings))
         return Colleague(
             member=member,
@@ -147,7 +155,7 @@ class Audience:
             was_offered=person_id in self._offered_before,
             was_texted_before=person_id in self._texted,
             answer=self.answers.get(person_id, ""),
-            hand=self.hands.get(person_id, ""),
+            hand=self.bids.get(person_id, ""),
             why_not=why_not,
             reachable_at=reachable_at,
             is_off_sick=person_id in self.back_at,
@@ -157,8 +165,8 @@ class Audience:
 
     def _merit(self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int) -> Merit:
         person = member.person
-        # Offers of this very shift are left out, or being asked would cost her her place for it.
-        other_offers = len(facts.recent_offers[person.pk]) - self._lately[person.pk]
+        # Offers of this shift are left out, or being asked would lower the nurse's place for it.
+        other_offers = len(facts.recent_offers[person.pk]) - self._counted_toward_cap[person.pk]
         return Merit(
             person_id=person.pk,
             wants_it=self.wishes.get(person.pk) == Wish.EXTRA,
@@ -176,50 +184,52 @@ class Audience:
     def _why_not(
         self, member: Membership, verdict: Verdict, facts: _Facts
     ) -> tuple[str, datetime | None]:
-        """Why she cannot be texted now, and when she can, if waiting would help."""
+        """Return why a member cannot be texted now, and when they can be, if waiting would help."""
         person = member.person
-        no_way = "" if person.pk in facts.devices else _why_no_text(person, facts.stopped)
-        why_not, reachable_at = self._why_never(person, verdict, no_way), None
+        why_unreachable = "" if person.pk in facts.devices else _why_no_text(person, facts.stopped)
+        why_not, reachable_at = self._why_ruled_out(person, verdict, why_unreachable), None
         if not why_not:
-            hers = facts.around_now.shifts_of(person.pk)
-            why_not, reachable_at = self.not_yet(person, hers, facts.recent_offers[person.pk])
+            shifts = facts.around_now.shifts_of(person.pk)
+            why_not, reachable_at = self.not_yet(person, shifts, facts.recent_offers[person.pk])
         if member.is_guest and why_not in {OFF_SICK, ON_LEAVE, UNAVAILABLE}:
-            why_not = "Not available then."  # Only her own unit may know the reason.
+            why_not = "Not available then."  # Only the guest's own unit may know the reason.
         return why_not, reachable_at
 
     def _load_offers(self) -> None:
-        """A twin's offer stands for this one, unless that twin had gone before this one opened."""
-        posting, twins = self.posting, {one.pk: one for one in self.twins}
+        """Load past offers. A twin's count too, unless it closed before this posting opened."""
+        posting, twins = self.posting, {twin.pk: twin for twin in self.twins}
         opened_at = posting.reopened_at or posting.posted_at
-        self._standing: dict[int, Offer] = {}
+        self._standing_offers: dict[int, Offer] = {}
         self._offered_before: set[int] = set()
         self._texted: set[int] = set()
-        self._lately: Counter[int] = Counter()
+        self._counted_toward_cap: Counter[int] = Counter()
         for offer in (
-            real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
+            _undropped_offers().filter(posting__in=twins).select_related("message").order_by("pk")
         ):
-            its = twins[offer.posting_id]
+            offered_posting = twins[offer.posting_id]
             if offer.was_sent:
                 self._texted.add(offer.person_id)
-            was_on = its == posting or its.status == Posting.Status.OPEN
-            was_on = was_on or bool(its.covered_at and its.covered_at >= opened_at)
-            if not was_on or offer.opening != its.opening:
-                if offer.message.tries:  # One that is still waiting will be dropped.
+            was_open = offered_posting == posting or offered_posting.status == Posting.Status.OPEN
+            was_open = was_open or bool(
+                offered_posting.covered_at and offered_posting.covered_at >= opened_at
+            )
+            if not was_open or offer.opening != offered_posting.opening:
+                if offer.message.tries:  # A text that is still queued will be dropped.
                     self._offered_before.add(offer.person_id)
             elif offer.incentive_amount >= posting.incentive_amount:
-                self._standing[offer.person_id] = offer
-                self._lately[offer.person_id] += (
+                self._standing_offers[offer.person_id] = offer
+                self._counted_toward_cap[offer.person_id] += (
                     not offer.urgent and offer.at > self.now - CAP_PERIOD
                 )
 
     def _guests(self, invited: MembershipQuerySet) -> list[Membership]:
-        """Only those of a role that could take it, since they may be hundreds."""
+        """Return only the guests whose role could take the shift, since there may be hundreds."""
         if not (self.posting.is_widened(self.now) and self.unit.widens):
             return []
         role = self.posting.shift.role
         found = Guestbook(self.unit).of(invited.exclude(person__in=self._parties))
-        guests = [one for one in found if one.role.name in [role.name, *role.covered_by]]
-        ids = [one.person_id for one in guests]
+        guests = [guest for guest in found if guest.role.name in [role.name, *role.covered_by]]
+        ids = [guest.person_id for guest in guests]
         self.wishes |= self._wishes_in(wishlists_of(ids, self._day, self._day))
         homes = Unit.objects.filter(memberships__person__in=ids, memberships__left_at=None)
         for home in homes.distinct():
@@ -227,29 +237,31 @@ class Audience:
         return guests
 
     def _wishes_in(self, wishlists: Wishlists) -> dict[int, Wish]:
-        return {pk: hers.about(self._hours, self.unit.clock) for pk, hers in wishlists.items()}
+        return {
+            pk: wishlist.about(self._hours, self.unit.clock) for pk, wishlist in wishlists.items()
+        }
 
-    def _why_never(self, person: Person, verdict: Verdict, no_way: str) -> str:
+    def _why_ruled_out(self, person: Person, verdict: Verdict, why_unreachable: str) -> str:
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
             (self.wishes.get(person.pk) == Wish.CANNOT, UNAVAILABLE),
             (person.pk in self.gave_back, "Has claimed it once already."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
-            (self.hands.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),
-            (bool(no_way), no_way),
+            (self.bids.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),
+            (bool(why_unreachable), why_unreachable),
             (not person.wants_offers, "Has muted offers."),
         ]
         return next((reason for applies, reason in reasons if applies), "")
 
     def not_yet(
-        self, person: Person, her_shifts: Sequence[Slot], recent: Sequence[datetime]
+        self, person: Person, shifts: Sequence[Slot], recent: Sequence[datetime]
     ) -> tuple[str, datetime]:
-        """Why she cannot be asked now, and when she can."""
+        """Return why a person cannot be asked now, if there is a reason, and when they can be."""
         posting, now = self.posting, self.now
         if person.pk in self.back_at:
             return OFF_SICK, self.back_at[person.pk]
-        awake_at = next_awake(person, self.unit, now, her_shifts)
+        awake_at = next_awake(person, self.unit, now, shifts)
         if person.wake_for_urgent:
             awake_at = min(awake_at, max(posting.starts_at - URGENT_WITHIN, now))
         if awake_at > now:
@@ -265,7 +277,7 @@ class Audience:
 
 
 def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[datetime]]:
-    """When each had the offers that count towards her daily cap, latest first."""
+    """Map person ids to the times of the offers that count toward their daily cap, latest first."""
     recent = defaultdict(list)
     offers = offers_toward_cap(now).filter(person__in=person_ids)
     for person_id, at in offers.order_by("-at").values_list("person", "at"):
@@ -274,7 +286,10 @@ def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[da
 
 
 def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
-    """When each sick nurse may be asked again. One who has her shift back was never sick."""
+    """Map each sick nurse's id to when they may be asked again.
+
+    A nurse who has been given the shift back is treated as never having been sick.
+    """
     calls = unit.postings.exclude(absent=None).filter(
         starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER
     )
@@ -287,13 +302,13 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     }
 
 
-def real_offers() -> QuerySet[Offer]:
-    """Offers, less those whose texts were dropped before they went."""
+def _undropped_offers() -> QuerySet[Offer]:
+    """Return all offers except those whose texts were dropped before being sent."""
     return Offer.objects.exclude(was_dropped(OuterRef("message")))
 
 
 def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
-    return real_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
+    return _undropped_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
 
 
 def _why_no_text(person: Person, stopped: set[str]) -> str:
@@ -304,21 +319,24 @@ def _why_no_text(person: Person, stopped: set[str]) -> str:
     return "Replied STOP, so texts are off." if person.phone in stopped else ""
 
 
-LOOKS_BACK = timedelta(days=366)
+EXTRA_SHIFT_LOOKBACK = timedelta(days=366)
 
 
 def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:
-    """By person id: when she last won a shift here, or was given a vacancy. A trade is no extra."""
+    """Map person ids to when they last won a shift on this unit, or were given a vacancy.
+
+    A trade does not count as an extra shift.
+    """
     won = Claim.objects.filter(
         posting__unit=unit,
-        posting__ends_at__gt=now - LOOKS_BACK,
+        posting__ends_at__gt=now - EXTRA_SHIFT_LOOKBACK,
         status=Claim.Status.HELD,
         in_return=None,
     )
-    given = unit.events.filter(kind=Kind.ASSIGNED, giver=None, at__gt=now - LOOKS_BACK)
+    given = unit.events.filter(kind=Kind.ASSIGNED, giver=None, at__gt=now - EXTRA_SHIFT_LOOKBACK)
     merged = kept_ids()
     times = [
         *won.values_list("taker").annotate(last=Max("made_at")),
         *given.values_list("taker").annotate(last=Max("at")),
     ]
-    return {merged.get(pk) or pk: at for pk, at in sorted(times, key=lambda one: one[1]) if pk}
+    return {merged.get(pk) or pk: at for pk, at in sorted(times, key=lambda row: row[1]) if pk}

@@ -1,4 +1,7 @@
-"""The close of bidding, the next hand when a winner drops out, and what a closing leaves to do."""
+"""These jobs decide who wins an open shift, and follow up after the shift's posting closes.
+
+If a winner drops out, the shift is held for the next bidder.
+"""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -21,7 +24,7 @@ from claims.swaps.timers import woken_for, woken_if_open
 from notifications.queue.timers import arm, bring_forward, job
 
 WENT_TO_ANOTHER = "It went to a colleague."
-AHEAD_OF_HER = "It went to a colleague who was ahead in order."
+OUTRANKED = "It went to a colleague who was ahead in order."
 GONE = "It is no longer on offer."
 NEW_HOURS = "Its hours have changed. It is on offer again, and your hand is down."
 COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED]
@@ -29,7 +32,7 @@ COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED
 
 @job("decide_bids")
 def decide_bids(*, number: int) -> None:
-    """Decides a vacancy and its twins together, so that each nurse hears once."""
+    """Decide a vacancy and its twins together, so that each nurse is told only once."""
     with woken_if_open(number) as (change, posting):
         if posting and posting.phase_at(change.now) == Posting.Phase.DECIDING:
             _Decision(change, posting).make()
@@ -37,19 +40,19 @@ def decide_bids(*, number: int) -> None:
 
 @job("after_a_vacancy")
 def after_a_vacancy(*, number: int) -> None:
-    """Once a vacancy closes, its twins take over its offers, or else its bidders are told."""
+    """Pass a closed vacancy's offers on to its twins, or else tell its bidders."""
     with woken_for(number) as (change, posting):
         still_open = list(posting.group().claimable(change.now))
-        bring_forward(*(wave_timer(one, change.now) for one in still_open))
+        bring_forward(*(wave_timer(twin, change.now) for twin in still_open))
         if not all(twin.is_first_come for twin in still_open):
             return
         holders = set(posting.group().values_list("shift__holder", flat=True))
-        hands = posting.group_hands().up()
-        hands.filter(person__in=holders - {None}).update(status=Hand.Status.WON)
+        bids = posting.group_hands().up()
+        bids.filter(person__in=holders - {None}).update(status=Hand.Status.WON)
         is_covered = posting.status in COVERED
-        goes_on = posting.family().claimable(change.now).exists()
-        why = WENT_TO_ANOTHER if is_covered else NEW_HOURS if goes_on else GONE
-        let_down(change, hands.order_by("pk"), why, stays_in_line=is_covered)
+        is_still_offered = posting.family().claimable(change.now).exists()
+        why = WENT_TO_ANOTHER if is_covered else NEW_HOURS if is_still_offered else GONE
+        let_down(change, bids.order_by("pk"), why, stays_in_line=is_covered)
 
 
 class _Decision:
@@ -58,10 +61,10 @@ class _Decision:
         twins = posting.group().claimable(self.now).with_details().order_by("pk")
         self.due = [twin for twin in twins if twin.phase_at(self.now) == Posting.Phase.DECIDING]
         waiting = posting.group_hands().could_win()
-        self.hands = {one.person_id: one for one in waiting.select_related("person", "posting")}
-        change.lock_people(*self.hands)
-        everyone = Audience(posting, change.unit, self.now).everyone() if self.hands else []
-        self.by_id = {one.person.pk: one for one in everyone}
+        self.bids = {bid.person_id: bid for bid in waiting.select_related("person", "posting")}
+        change.lock_people(*self.bids)
+        everyone = Audience(posting, change.unit, self.now).everyone() if self.bids else []
+        self.by_id = {colleague.person.pk: colleague for colleague in everyone}
         if everyone:
             note_the_order(change, posting, everyone)
 
@@ -70,66 +73,70 @@ class _Decision:
             self._end_any_hold(posting)
             if not (self._award(posting) or self._hold(posting)):
                 bring_forward(wave_timer(posting, self.now))
-        for hand in self.hands.values():
-            if hand.status == Hand.Status.RAISED:
-                her = self.by_id.get(hand.person_id)
-                could = bool(her and her.verdict.allowed)
-                why = AHEAD_OF_HER if could else her.verdict.reasons if her else GONE
-                let_down(self.change, [hand], why, stays_in_line=could)
+        for bid in self.bids.values():
+            if bid.status == Hand.Status.RAISED:
+                bidder = self.by_id.get(bid.person_id)
+                is_eligible = bool(bidder and bidder.verdict.allowed)
+                why = OUTRANKED if is_eligible else bidder.verdict.reasons if bidder else GONE
+                let_down(self.change, [bid], why, stays_in_line=is_eligible)
 
     def _end_any_hold(self, posting: Posting) -> None:
-        hand = self.hands.get(posting.held_for_id or 0)
-        if hand and hand.status == Hand.Status.OFFERED:
-            let_down(self.change, [hand], "The time to answer ran out.", stays_in_line=False)
+        bid = self.bids.get(posting.held_for_id or 0)
+        if bid and bid.status == Hand.Status.OFFERED:
+            let_down(self.change, [bid], "The time to answer ran out.", stays_in_line=False)
         posting.set_phase(Posting.Phase.FIRST_COME)
 
-    def _in_order(self, status: Hand.Status) -> Iterator[tuple[Hand, Colleague]]:
-        for her in sorted(self.by_id.values(), key=lambda one: one.place):
-            hand = self.hands.get(her.person.pk)
-            if hand and hand.status == status and her.verdict.allowed:
-                yield hand, her
+    def _eligible_bids(self, status: Hand.Status) -> Iterator[tuple[Hand, Colleague]]:
+        for bidder in sorted(self.by_id.values(), key=lambda colleague: colleague.place):
+            bid = self.bids.get(bidder.person.pk)
+            if bid and bid.status == status and bidder.verdict.allowed:
+                yield bid, bidder
 
     def _award(self, posting: Posting) -> bool:
-        for hand, her in self._in_order(Hand.Status.RAISED):
+        for bid, bidder in self._eligible_bids(Hand.Status.RAISED):
             claim = Claim(
                 posting=posting,
-                taker=her.person,
+                taker=bidder.person,
                 starts_at=posting.starts_at,
                 ends_at=posting.ends_at,
-                asked_at=hand.raised_at,
+                asked_at=bid.raised_at,
                 made_at=self.now,
                 by_bid=True,
             )
             try:
-                win(self.change, claim, her.verdict, is_guest=her.member.is_guest)
-            except Refusal as refusal:  # she was denied it before, and nothing has been written
-                let_down(self.change, [hand], str(refusal), stays_in_line=False)
+                win(self.change, claim, bidder.verdict, is_guest=bidder.member.is_guest)
+            except Refusal as refusal:
+                # The bidder was denied this shift before, and `win` has written nothing.
+                let_down(self.change, [bid], str(refusal), stays_in_line=False)
                 continue
-            hand.status = Hand.Status.WON
+            bid.status = Hand.Status.WON
             says = "The first hand in order that passed the rules."
-            note(self.change, posting, What.AWARDED, hand.person_id, says=says)
+            note(self.change, posting, What.AWARDED, bid.person_id, says=says)
             return True
         return False
 
     def _hold(self, posting: Posting) -> bool:
-        """Her time runs from when she is awake, and ends before the shift is urgent."""
+        """Hold the vacancy for the next bidder in line, and say whether there was such a bidder.
+
+        The time to answer starts when the bidder is awake, and ends before the shift is urgent.
+        """
         change, latest = self.change, posting.starts_at - URGENT_WITHIN
         lasts = timedelta(minutes=Filling.of(change.unit.filling).hold_minutes)
-        for hand, her in self._in_order(Hand.Status.LOST):
-            if (awake_at := next_awake(her.person, change.unit, self.now)) >= latest:
+        for bid, bidder in self._eligible_bids(Hand.Status.LOST):
+            if (awake_at := next_awake(bidder.person, change.unit, self.now)) >= latest:
                 says = "It would be urgent before an offer could be held, so it is first come."
-                note(change, posting, What.PASSED_OVER, hand.person_id, says=says)
+                note(change, posting, What.PASSED_OVER, bid.person_id, says=says)
                 continue
             until = min(awake_at + lasts, latest)
-            hand.status = Hand.Status.OFFERED
-            hand.save(update_fields=["status"])
-            posting.set_phase(Posting.Phase.HELD, until=until, held_for=her.person)
+            bid.status = Hand.Status.OFFERED
+            bid.save(update_fields=["status"])
+            posting.set_phase(Posting.Phase.HELD, until=until, held_for=bidder.person)
             says = f"Until {change.unit.clock.moment(until)}."
-            note(change, posting, What.HELD_FOR, hand.person_id, says=says)
+            note(change, posting, What.HELD_FOR, bid.person_id, says=says)
             tell(
                 change,
-                bid_texts.held(change.unit, hand, posting, until),
-                occasion=f"{hand.topic}/{posting.topic}/{until}",
+                bid_texts.held(change.unit, bid, posting, until),
+                occasion=f"{bid.topic}/{posting.topic}/{until}",
                 cause=f"Posting {posting.number} was open again, and this hand was next.",
             )
             arm(decision_timer(posting, until))

@@ -1,4 +1,4 @@
-"""Texts to those who raised a hand and have not won. None may read as if they had."""
+"""These texts go to bidders who have not won, so they must never read as if the bidder had."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -13,38 +13,38 @@ from notifications.terms import Importance
 NOT_CHOSEN, HELD = "not chosen", "held for you"
 
 
-def not_chosen(unit: Unit, hand: Hand, why: str) -> News:
-    says = f"you did not get {when(unit, hand.posting)}. {short(why, 120)}"
-    return _news(hand, hand.posting, NOT_CHOSEN, says, hand.posting.ends_at)
+def not_chosen(unit: Unit, bid: Hand, why: str) -> News:
+    says = f"you did not get {when(unit, bid.posting)}. {short(why, 120)}"
+    return _news(bid, bid.posting, NOT_CHOSEN, says, bid.posting.ends_at)
 
 
-def lowered_for_her(change: Change, hand: Hand) -> News:
-    posting = hand.posting
+def lowered_for_her(change: Change, bid: Hand) -> News:
+    posting = bid.posting
     says = (
         f"{short(change.by.name)} noted that you declined {when(change.unit, posting)}, "
         "so your hand is down."
     )
     how = f" If that is wrong, see {link_to(posting)}"
-    return replace(_news(hand, posting, NOT_CHOSEN, says, posting.ends_at), by_text=how)
+    return replace(_news(bid, posting, NOT_CHOSEN, says, posting.ends_at), by_text=how)
 
 
-def held(unit: Unit, hand: Hand, posting: Posting, until: datetime) -> News:
+def held(unit: Unit, bid: Hand, posting: Posting, until: datetime) -> News:
     says = (
         f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and held for you "
         f"until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours yet."
     )
     how = f" Reply TAKE {posting.number} or NO {posting.number}, or see {link_to(posting)}"
-    return replace(_news(hand, posting, HELD, says, until), by_text=how, urgent=True)
+    return replace(_news(bid, posting, HELD, says, until), by_text=how, urgent=True)
 
 
-def _news(hand: Hand, posting: Posting, kind: str, says: str, until: datetime) -> News:
+def _news(bid: Hand, posting: Posting, kind: str, says: str, until: datetime) -> News:
     return News(
-        hand.person,
+        bid.person,
         posting.shift,
         kind,
         says,
         Importance.ROUTINE,
         until,
         hours=posting,
-        topic=hand.topic,
+        topic=bid.topic,
     )

@@ -1,4 +1,4 @@
-"""Bidding, as a nurse meets it: she raises a hand, and may lower it. timers/bids.py decides."""
+"""A nurse can place a bid on an open shift, and withdraw it. awards.py picks the winner."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -21,7 +21,10 @@ CLOSED_WITH_NO_WINNER = (
 
 
 def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
-    """Between the close of bidding and first come, a vacancy is only for those who bid."""
+    """Return why a person cannot claim a vacancy yet, or an empty string.
+
+    After bidding closes and until first come begins, a vacancy is only for those who bid.
+    """
     match posting.phase_at(now):
         case Posting.Phase.HELD if posting.phase_ends_at and posting.held_for_id != person_id:
             until = posting.unit.clock.moment(posting.phase_ends_at)
@@ -32,7 +35,7 @@ def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
 
 
 def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) -> Hand:
-    """The caller must have checked that the rules allow her the shift."""
+    """Place a bid. The caller must have checked that the rules allow this person the shift."""
     if posting.group_hands().up().filter(person=person).exists():
         raise AlreadyDone("Your hand is up already. It is not yours yet.")
     posting.group_hands().filter(person=person).update(status=Hand.Status.DOWN)
@@ -41,16 +44,16 @@ def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) ->
 
 
 def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
-    """Returns her hand, if she had one. Any vacancy held for her goes to the next in line."""
-    hers = posting.group_hands().filter(person=person_id)
-    hand = hers.could_win().first()
-    if hand:
-        _end(change, hand)
-    return hand
+    """Withdraw and return a person's bid, if any. A shift held for them goes to the next bidder."""
+    own_bids = posting.group_hands().filter(person=person_id)
+    bid = own_bids.could_win().first()
+    if bid:
+        _withdraw(change, bid)
+    return bid
 
 
 def keep_one_hand_each(posting: Posting) -> None:
-    """Lowers spare hands, since an incentive can make twins of vacancies that she had bid for."""
+    """Withdraw duplicate bids, since an incentive can make twins of vacancies that have bids."""
     raised = posting.group_hands().filter(status=Hand.Status.RAISED)
     first = raised.order_by("person", "pk").distinct("person").values("pk")
     spare = posting.group_hands().in_line().filter(person__in=raised.values("person"))
@@ -58,32 +61,30 @@ def keep_one_hand_each(posting: Posting) -> None:
 
 
 def settle_her_hands(change: Change, claim: Claim) -> None:
-    """She has won these hours, so she is bidding for nothing else that they clash with."""
+    """Mark the taker's bid as won, and withdraw their other bids that clash with these hours."""
     won = claim.posting.group_hands().filter(person=claim.taker)
     won.exclude(status=Hand.Status.DOWN).update(status=Hand.Status.WON)
     slot = claim.posting.shift.slot.part(claim.starts_at, claim.ends_at)
     others = Hand.objects.in_line().filter(person=claim.taker)
-    for hand in others.filter(posting__ends_at__gt=claim.starts_at).select_related(
-        "posting__shift"
-    ):
-        its = hand.posting.shift.slot.part(hand.posting.starts_at, hand.posting.ends_at)
-        if its.clashes_with(slot):
-            Hand.objects.filter(pk=hand.pk).update(status=Hand.Status.DOWN)
+    for bid in others.filter(posting__ends_at__gt=claim.starts_at).select_related("posting__shift"):
+        bid_slot = bid.posting.shift.slot.part(bid.posting.starts_at, bid.posting.ends_at)
+        if bid_slot.clashes_with(slot):
+            Hand.objects.filter(pk=bid.pk).update(status=Hand.Status.DOWN)
             says = "Won another shift at that time."
-            note(change, hand.posting, What.LOWERED_A_HAND, hand.person_id, says=says)
+            note(change, bid.posting, What.LOWERED_A_HAND, bid.person_id, says=says)
 
 
-def let_down(change: Change, hands: Iterable[Hand], why: str, *, stays_in_line: bool) -> None:
-    """Tells each bidder that she did not get the shift."""
-    for hand in hands:
-        hand.status = Hand.Status.LOST if stays_in_line else Hand.Status.DOWN
-        hand.save(update_fields=["status"])
-        note(change, hand.posting, What.NOT_CHOSEN, hand.person_id, says=why)
+def let_down(change: Change, bids: Iterable[Hand], why: str, *, stays_in_line: bool) -> None:
+    """Reject these bids, and tell each bidder that they did not get the shift."""
+    for bid in bids:
+        bid.status = Hand.Status.LOST if stays_in_line else Hand.Status.DOWN
+        bid.save(update_fields=["status"])
+        note(change, bid.posting, What.NOT_CHOSEN, bid.person_id, says=why)
         tell(
             change,
-            bid_texts.not_chosen(change.unit, hand, why),
-            occasion=f"{hand.topic}/{change.now}",
-            cause=f"{hand.person.name} had raised a hand for posting {hand.posting_id}.",
+            bid_texts.not_chosen(change.unit, bid, why),
+            occasion=f"{bid.topic}/{change.now}",
+            cause=f"{bid.person.name} had raised a hand for posting {bid.posting_id}.",
         )
 
 
@@ -94,8 +95,8 @@ def require_whole(posting: Posting) -> None:
         raise Refusal(Code.NOT_OFFERED, "Its incentive is for the whole shift, so take all of it.")
 
 
-def _end(change: Change, hand: Hand) -> None:
-    Hand.objects.filter(pk=hand.pk).update(status=Hand.Status.DOWN)
-    for held in hand.posting.group().claimable(change.now).filter(held_for=hand.person_id):
+def _withdraw(change: Change, bid: Hand) -> None:
+    Hand.objects.filter(pk=bid.pk).update(status=Hand.Status.DOWN)
+    for held in bid.posting.group().claimable(change.now).filter(held_for=bid.person_id):
         held.set_phase(Posting.Phase.DECIDING, until=change.now)
         arm(decision_timer(held, change.now))

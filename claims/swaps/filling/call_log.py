@@ -1,4 +1,4 @@
-"""What people answer when they are asked to work, and keeping to the order of asking."""
+"""This module logs people's answers when asked to work, and checks the order of asking."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ MOST_NAMED = 3
 
 
 def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
-    """She is not asked again, for it or its twins. She can still claim it."""
+    """Stop asking a nurse about a posting and its twins. The nurse can still claim it."""
     with changing(posting.unit_id, by=by) as change:
         posting = posting.reloaded()
         if change.is_by(posting.giver_id):
@@ -36,7 +36,7 @@ def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
 
 
 def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> None:
-    """A later outcome stands over an earlier one, so a wrong tap is put right by the right one."""
+    """Log a call's outcome. The latest outcome counts, so a second tap corrects a wrong tap."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         posting = posting.reloaded()
         if not Audience(posting, change.unit, change.now).among([person.pk]):
@@ -51,20 +51,20 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
     if outcome == What.DECLINED:
         if posting.answers().get(person.pk) == What.DECLINED:
             raise AlreadyDone("That no has been noted already.")
-        hand = lower_hand(change, posting, person.pk)
-        if hand and hand.status != Hand.Status.LOST and not change.is_by(person.pk):
-            # She is waiting to hear, and it may have been a wrong tap.
+        bid = lower_hand(change, posting, person.pk)
+        if bid and bid.status != Hand.Status.LOST and not change.is_by(person.pk):
+            # The bidder is waiting for a decision, and the charge nurse may have mistapped.
             tell(
                 change,
-                bid_texts.lowered_for_her(change, hand),
-                occasion=f"{hand.topic}/lowered",
+                bid_texts.lowered_for_her(change, bid),
+                occasion=f"{bid.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
     note(change, posting, outcome, person.pk, how=how)
 
 
 class OrderCheck:
-    """A charge nurse is giving a posted vacancy to someone. Whom does that pass over?"""
+    """This finds who is passed over when a charge nurse gives a posted vacancy to someone."""
 
     def __init__(self, change: Change, shift: Shift, hours: Hours, to: Person) -> None:
         on_offer = shift.postings.claimable(change.now).filter(giver=None).overlapping(hours)
@@ -72,16 +72,16 @@ class OrderCheck:
         self.everyone: Sequence[Colleague] = ()
         if self.posting:
             self.everyone = Audience(self.posting, change.unit, change.now).everyone()
-        guests = (one.member for one in self.everyone if one.member.is_guest)
-        self.guest = next((one for one in guests if one.person_id == to.pk), None)
+        guests = (colleague.member for colleague in self.everyone if colleague.member.is_guest)
+        self.guest = next((member for member in guests if member.person_id == to.pk), None)
         ahead = in_order(self.everyone)
-        ids = [one.person.pk for one in ahead]
+        ids = [colleague.person.pk for colleague in ahead]
         self.ahead = ahead[: ids.index(to.pk)] if to.pk in ids else ahead
 
     @property
     def findings(self) -> list[Finding]:
         """Passing over someone who is willing, or who has not been asked, needs a reason."""
-        names = [one.person.name for one in self.ahead if _is_owed_it(one)]
+        names = [colleague.person.name for colleague in self.ahead if _is_owed_a_turn(colleague)]
         if not names or not Filling.of(self.change.unit.filling).keeps_order:
             return []
         more = f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
@@ -93,13 +93,13 @@ class OrderCheck:
             note_the_order(self.change, self.posting, self.everyone)
             owed = f"Out of order. Reason: {reason}" if reason else "It was given to someone else."
             reasons = (
-                (one, owed if _is_owed_it(one) else one.why_not)
-                for one in self.ahead
-                if _is_owed_it(one) or not one.was_asked
+                (colleague, owed if _is_owed_a_turn(colleague) else colleague.why_not)
+                for colleague in self.ahead
+                if _is_owed_a_turn(colleague) or not colleague.was_asked
             )
             note_passed_over(self.change, self.posting, reasons)
 
 
-def _is_owed_it(one: Colleague) -> bool:
-    is_willing = one.answer == What.ACCEPTED or bool(one.hand)
-    return is_willing or (one.may_be_free and not one.was_asked)
+def _is_owed_a_turn(colleague: Colleague) -> bool:
+    is_willing = colleague.answer == What.ACCEPTED or bool(colleague.hand)
+    return is_willing or (colleague.may_be_free and not colleague.was_asked)

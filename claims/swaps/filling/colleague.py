@@ -1,4 +1,4 @@
-"""One person as a candidate for a posting. audience.py works these out."""
+"""A `Colleague` describes one person as a candidate for a posting. audience.py builds them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Person
 from claims.swaps.models import Hand, Offer, Posting, RecordLine
 
-# Some of the reasons in `Colleague.why_not`, which other modules tell apart.
+# Other modules compare `Colleague.why_not` with these reasons.
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
 CAPPED = "Has had enough offers for one day."
 UNAVAILABLE = "Has said that they cannot work then."
@@ -24,17 +24,17 @@ class Colleague:
     verdict: Verdict
     merit: Merit
     place: tuple[Any, ...]  # in the unit's order; lowest first
-    basis: str  # why she has that place, in words
-    offer: Offer | None  # of this posting or a twin, since it last opened
-    was_offered: bool  # before it last opened
-    was_texted_before: bool  # of an earlier opening, or a lower incentive
-    answer: str  # the last that she gave, or that a call to her got
-    hand: str  # the status of her bid while it could still win, whatever a call to her got
-    why_not: str  # why she cannot be texted now, if so
+    basis: str  # the reason for that place, in words
+    offer: Offer | None  # of this posting or a twin, since the posting last opened
+    was_offered: bool  # before the posting last opened
+    was_texted_before: bool  # about an earlier opening, or a lower incentive
+    answer: str  # their latest answer, or the outcome of the latest call to them
+    hand: str  # the status of their bid while it could still win, whatever the outcome of a call
+    why_not: str  # why they cannot be texted now; empty if they can
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
     wish: Wish
-    brings: tuple[str, ...]  # qualifications that she holds, and the floor lacks then
+    brings: tuple[str, ...]  # qualifications that they have and the unit lacks for these hours
 
     @property
     def person(self) -> Person:
@@ -42,7 +42,7 @@ class Colleague:
 
     @property
     def phone(self) -> str | None:
-        """Another unit's nurse is texted, and her number stays with her own unit."""
+        """A guest is texted, but only the guest's own units may see the phone number."""
         return None if self.member.is_guest else self.person.phone
 
     @property
@@ -61,7 +61,10 @@ class Colleague:
 
     @property
     def has_answered(self) -> bool:
-        """She is not texted because she has declined or bid, so she is not being passed over."""
+        """Say whether the nurse gets no text because they declined or bid.
+
+        Such a nurse does not count as passed over.
+        """
         return self.why_not in {HAS_DECLINED, HAS_A_HAND_UP}
 
     @property
@@ -74,9 +77,9 @@ class Colleague:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Her place in the order, but last if there is no use in calling her.
+        """Return a sort key that follows the unit's order, with those not worth calling last.
 
-        Declining leaves it alone, so that no row of the call list moves under a thumb.
+        Declining does not change the key, so the call list's rows stay put while someone taps them.
         """
         # Someone with no phone and no push is most likely a float whose name was typed in once.
         is_a_stranger = not (self.person.phone or self.person.uses_push)
@@ -84,23 +87,32 @@ class Colleague:
 
 
 class Silence(NamedTuple):
-    """Nobody has been offered a posting, and nobody can be just now."""
+    """Nobody has been offered a posting, and nobody can be offered it right now."""
 
     phone_first: Person | None
     texts_go_at: datetime | None
 
     @classmethod
     def among(cls, everyone: Sequence[Colleague], posting: Posting) -> "Silence | None":
-        """`everyone` is best suited first."""
-        if any(one.offer or not one.why_not for one in everyone):
+        """Return None if anyone has had an offer or can get one. Pass `everyone` best first."""
+        if any(colleague.offer or not colleague.why_not for colleague in everyone):
             return None
         to_phone = (
-            one.person for one in everyone if one.verdict.allowed and one.phone and one.may_be_free
+            colleague.person
+            for colleague in everyone
+            if colleague.verdict.allowed and colleague.phone and colleague.may_be_free
         )
-        waits = [at for one in everyone if (at := one.reachable_at) and at < posting.closes_at]
+        waits = [
+            at
+            for colleague in everyone
+            if (at := colleague.reachable_at) and at < posting.closes_at
+        ]
         return cls(next(to_phone, None), min(waits, default=None))
 
 
 def in_order(everyone: Iterable[Colleague]) -> list[Colleague]:
-    """Those whom the rules allow, in the unit's order."""
-    return sorted((one for one in everyone if one.verdict.allowed), key=lambda one: one.place)
+    """Return the colleagues whom the rules allow, in the unit's order."""
+    return sorted(
+        (colleague for colleague in everyone if colleague.verdict.allowed),
+        key=lambda colleague: colleague.place,
+    )

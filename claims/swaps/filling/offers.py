@@ -1,4 +1,4 @@
-"""Offers go out a few at a time, so that a floor is not buzzed for a shift that one can fill."""
+"""Offers go out a few at a time, so that a whole unit is not texted about a single shift."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
 
 WAVE_SIZE = 5
 WAVE_GAP = timedelta(minutes=10)
-# Rosters and choices change, so someone who cannot be asked now may be later.
+# Schedules and preferences change, so someone who cannot be asked now may be available later.
 LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 
@@ -33,8 +33,8 @@ def send_offers(*, number: int, wave: int) -> None:
             count_duplicate("a repeated wave of offers")
             return
         audience = Audience(posting, change.unit, change.now)
-        chosen, others_at = _choose(change, audience)
-        _offer(change, audience, chosen)
+        chosen, others_at = _choose_recipients(change, audience)
+        _queue_offers(change, audience, chosen)
         if posting.widens_at and posting.widens_at > change.now:
             others_at = min(others_at or posting.widens_at, posting.widens_at)
 
@@ -44,23 +44,23 @@ def send_offers(*, number: int, wave: int) -> None:
             arm(wave_timer(posting, next_at))
 
 
-def _choose(change: Change, audience: Audience) -> Shortlist:
-    """Whom this wave asks, and when someone else may first be."""
+def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
+    """Return the people whom this wave asks, and the earliest time to ask anyone else."""
     posting, now = audience.posting, change.now
     if posting.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}:
-        return Shortlist([], None)  # Deciding its bids calls the next wave.
-    if any(_offers_for(one, posting, now) for one in audience.open_twins):
-        return Shortlist([], None)  # That twin's closing calls the next wave.
+        return Shortlist([], None)  # Deciding the bids triggers the next wave.
+    if any(_sends_offers_instead(twin, posting, now) for twin in audience.open_twins):
+        return Shortlist([], None)  # The next wave is triggered when that twin closes.
     urgent = posting.is_urgent(now)
-    # A vacancy's record and a unit's own order need everyone weighed, and so does an emergency.
+    # Everyone is evaluated for a vacancy's record, for a unit's own order, or in an emergency.
     everyone: list[Colleague] = []
     if posting.giver_id and not urgent and not audience.filling.keeps_order:
         listed, others_at = shortlist(audience, WAVE_SIZE)
     else:
         everyone = audience.everyone()
         is_for_all = urgent or posting.is_bidding(now)
-        listed, others_at = _first_of(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
-    chosen = listed if urgent else _under_their_cap(change, listed)
+        listed, others_at = _first_ready(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
+    chosen = listed if urgent else _under_daily_cap(change, listed)
     if not posting.giver_id:
         note_a_wave(change, posting, everyone, chosen)
     if urgent and (silence := Silence.among(everyone, posting)):
@@ -68,31 +68,41 @@ def _choose(change: Change, audience: Audience) -> Shortlist:
     return Shortlist(chosen, now if chosen != listed else others_at)
 
 
-def _first_of(everyone: list[Colleague], count: int, now: datetime) -> Shortlist:
-    unasked = [one for one in everyone if not one.offer]
-    ready = [one for one in unasked if not one.why_not]
-    waits = [one.reachable_at for one in unasked if one.why_not and one.reachable_at]
+def _first_ready(everyone: list[Colleague], count: int, now: datetime) -> Shortlist:
+    unasked = [colleague for colleague in everyone if not colleague.offer]
+    ready = [colleague for colleague in unasked if not colleague.why_not]
+    waits = [
+        colleague.reachable_at
+        for colleague in unasked
+        if colleague.why_not and colleague.reachable_at
+    ]
     return Shortlist(ready[:count], now if ready[count:] else min(waits, default=None))
 
 
-def _offers_for(twin: Posting, posting: Posting, now: datetime) -> bool:
-    """Whether `twin` sends the offers in place of `posting`. The most pressing of a group does."""
+def _sends_offers_instead(twin: Posting, posting: Posting, now: datetime) -> bool:
+    """Say whether `twin` sends the offers in place of `posting`.
 
-    def turn(one: Posting) -> tuple[bool, bool, bool, int]:
-        is_held = one.phase == Posting.Phase.HELD
-        return is_held, not one.is_urgent(now), not one.is_first_come, one.number
+    In a group of twins, only the most pressing posting sends offers.
+    """
 
-    return turn(twin) < turn(posting)
+    def priority(candidate: Posting) -> tuple[bool, bool, bool, int]:
+        is_held = candidate.phase == Posting.Phase.HELD
+        return is_held, not candidate.is_urgent(now), not candidate.is_first_come, candidate.number
+
+    return priority(twin) < priority(posting)
 
 
 def wave_timer(posting: Posting, at: datetime) -> Timer:
-    """Ordinary waves have a lane of their own, so that hundreds of them delay no sick call."""
+    """Return the timer for a posting's next wave.
+
+    Ordinary waves have their own lane, so that hundreds of them cannot delay a sick call.
+    """
     timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
     return timer if posting.is_urgent(at) else replace(timer, lane=Lane.UNHURRIED)
 
 
 def look_again_for(person: Person, now: datetime) -> None:
-    """Brings her units' next waves forward, because her choices or wishes have changed."""
+    """Bring forward the next waves on a person's units after a change of preferences or wishes."""
     units = person.memberships.current().values_list("unit", flat=True)
     arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
 
@@ -104,28 +114,41 @@ def look_again(*, unit_id: int) -> None:
         still_open = change.unit.postings.claimable(now)
         last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
         for posting in still_open:
-            at = _not_too_soon(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
+            at = _keep_wave_gap(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
             bring_forward(wave_timer(posting, max(at, now)))
 
 
-def _under_their_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
-    """The cap spans her units, so it is counted again once no other unit can add to it."""
-    ids = [one.person.pk for one in chosen]
+def _under_daily_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
+    """Return the chosen colleagues who are still under their daily cap on offers.
+
+    The cap covers all of a nurse's units, so offers are counted again under the nurse's lock, when
+    no other unit can add to them.
+    """
+    ids = [colleague.person.pk for colleague in chosen]
     change.lock_people(*ids)
     recent = recent_offers(ids, change.now)
-    return [one for one in chosen if len(recent[one.person.pk]) < one.person.daily_offer_cap]
+    return [
+        colleague
+        for colleague in chosen
+        if len(recent[colleague.person.pk]) < colleague.person.daily_offer_cap
+    ]
 
 
-def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
+def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
     posting, count = audience.posting, len(audience.open_twins)
     urgent = posting.is_urgent(change.now)
     queued = tell(
         change,
         *(
             postings.offer(
-                change, posting, one.person, urgent=urgent, again=one.was_offered, count=count
+                change,
+                posting,
+                colleague.person,
+                urgent=urgent,
+                again=colleague.was_offered,
+                count=count,
             )
-            for one in chosen
+            for colleague in chosen
         ),
         occasion=f"{posting.topic}/wave:{posting.wave}",
         cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
@@ -148,10 +171,10 @@ def _offer(change: Change, audience: Audience, chosen: list[Colleague]) -> None:
 
 def _next_wave_at(posting: Posting, others_at: datetime | None, now: datetime) -> datetime:
     next_at = min(filter(None, [others_at, now + LOOK_AGAIN_AFTER]))
-    return _not_too_soon(posting, next_at, last_wave=now)
+    return _keep_wave_gap(posting, next_at, last_wave=now)
 
 
-def _not_too_soon(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
+def _keep_wave_gap(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
     if posting.is_urgent(last_wave):
         return at
     return min(max(at, last_wave + WAVE_GAP), posting.urgent_at)

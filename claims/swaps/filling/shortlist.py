@@ -1,4 +1,4 @@
-"""The next few to be offered a posting, found without running the rules for the whole unit."""
+"""This module picks the next few people to ask, without running the rules for the whole unit."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -23,45 +23,51 @@ FIRST_BATCH = 12
 
 class Shortlist(NamedTuple):
     chosen: list[Colleague]
-    next_at: datetime | None  # when someone else may first be asked, if anyone may
+    next_at: datetime | None  # the earliest time to ask anyone else, if there is anyone
 
 
 class _Candidate(NamedTuple):
-    """These sort into a cheap guess at `Colleague.rank`, and are weighed in that order."""
+    """Candidates sort by a cheap estimate of `Colleague.rank`, and are evaluated in that order."""
 
     is_busy: bool
-    place: tuple[object, ...]  # at a guess
-    overtime: timedelta  # that it would add, likewise
+    place: tuple[object, ...]  # an estimate
+    overtime: timedelta  # an estimate of how much the posting would add
     member_id: int
     person_id: int
 
 
 def shortlist(audience: Audience, count: int) -> Shortlist:
-    """Candidates are weighed in growing batches, until enough are no worse than was guessed."""
+    """Evaluate candidates in growing batches, until `count` of them are no worse than estimated."""
     waits: list[datetime] = []
-    left, size, ready = _candidates(audience, waits), FIRST_BATCH, list[Colleague]()
-    guesses = {one.member_id: one.overtime for one in left}
-    while left and sum(_is_as_guessed(one, guesses[one.member.pk]) for one in ready) < count:
-        ready += _ready_among(audience, left[:size], waits)
-        left, size = left[size:], size * 3
-    if left and audience.lacking:
-        holders = audience.members.filter(qualifications__has_any_keys=audience.lacking)
-        ids = set(holders.values_list("pk", flat=True))
-        ready += _ready_among(audience, [one for one in left if one.member_id in ids], waits)
-    ready.sort(key=lambda one: one.rank)
-    has_more = left or len(ready) > count
+    remaining, size, ready = _candidates(audience, waits), FIRST_BATCH, list[Colleague]()
+    guesses = {candidate.member_id: candidate.overtime for candidate in remaining}
+    while (
+        remaining
+        and sum(_is_as_guessed(colleague, guesses[colleague.member.pk]) for colleague in ready)
+        < count
+    ):
+        ready += _ready_among(audience, remaining[:size], waits)
+        remaining, size = remaining[size:], size * 3
+    if remaining and audience.lacking:
+        qualified = audience.members.filter(qualifications__has_any_keys=audience.lacking)
+        ids = set(qualified.values_list("pk", flat=True))
+        ready += _ready_among(
+            audience, [candidate for candidate in remaining if candidate.member_id in ids], waits
+        )
+    ready.sort(key=lambda colleague: colleague.rank)
+    has_more = remaining or len(ready) > count
     return Shortlist(ready[:count], audience.now if has_more else min(waits, default=None))
 
 
-def _is_as_guessed(one: Colleague, overtime: timedelta) -> bool:
+def _is_as_guessed(colleague: Colleague, overtime: timedelta) -> bool:
     return (
-        not any(flag.rule not in FOR_EVERYONE for flag in one.verdict.flags)
-        and one.verdict.added_overtime <= overtime
+        not any(flag.rule not in FOR_EVERYONE for flag in colleague.verdict.flags)
+        and colleague.verdict.added_overtime <= overtime
     )
 
 
 def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
-    """Those of the role who want offers, have not had this one, and are under their cap."""
+    """Return those who can work the role, want offers, are unasked and are under their cap."""
     role = audience.posting.shift.role
     willing = audience.members.filter(
         role__name__in=[role.name, *role.covered_by], person__wants_offers=True
@@ -73,27 +79,30 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
         return []
     offers = offers_toward_cap(audience.now).filter(person__in=willing.values("person"))
     recent = dict(offers.values_list("person").annotate(times=ArrayAgg("at", order_by="-at")))
-    weeks, found, length = _weeks(audience), [], Span.of(audience.posting).length
+    weeks, found, length = _weekly_workloads(audience), [], Span.of(audience.posting).length
     limit = timedelta(hours=Policy.of(audience.unit.rules).overtime_after_hours)
     for member_id, person_id, cap, employment in rows:
-        hers = recent.get(person_id, ())
+        offer_times = recent.get(person_id, ())
         wish = audience.wishes.get(person_id)
         if audience.offer_to(person_id) or person_id in audience.gave_back or wish == Wish.CANNOT:
             continue
-        if until := audience.capped_until(cap, hers):
+        if until := audience.capped_until(cap, offer_times):
             waits.append(until)
             continue
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
         overtime = min(max(worked + length - limit, NOTHING), length)
-        merit = Merit(person_id, wish == Wish.EXTRA, overtime, employment, len(hers), worked)
+        merit = Merit(person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked)
         found.append(
             _Candidate(is_busy, audience.filling.rank(merit), overtime, member_id, person_id)
         )
     return sorted(found)
 
 
-def _weeks(audience: Audience) -> dict[int, tuple[timedelta, bool]]:
-    """By person id: about how much she works here that week, and whether during the posting."""
+def _weekly_workloads(audience: Audience) -> dict[int, tuple[timedelta, bool]]:
+    """Map person ids to their rough hours on this unit that week, and whether they are busy.
+
+    A person is busy if they have a shift here during the posting.
+    """
     unit, posting = audience.unit, audience.posting
     first_minute = posting.shift.slot.part(
         posting.starts_at, posting.starts_at + timedelta(minutes=1)
@@ -112,12 +121,16 @@ def _weeks(audience: Audience) -> dict[int, tuple[timedelta, bool]]:
 def _ready_among(
     audience: Audience, candidates: Sequence[_Candidate], waits: list[datetime]
 ) -> list[Colleague]:
-    ids = [one.person_id for one in candidates]
-    if len(ids) > FIRST_BATCH:  # by night most are asleep, which is cheaper to tell
+    ids = [candidate.person_id for candidate in candidates]
+    if len(ids) > FIRST_BATCH:  # At night most people are asleep, which is cheaper to check.
         ids = list(_awake(audience, ids, waits))
     weighed = audience.among(ids)
-    waits += [one.reachable_at for one in weighed if one.why_not and one.reachable_at]
-    return [one for one in weighed if not one.why_not]
+    waits += [
+        colleague.reachable_at
+        for colleague in weighed
+        if colleague.why_not and colleague.reachable_at
+    ]
+    return [colleague for colleague in weighed if not colleague.why_not]
 
 
 def _awake(audience: Audience, person_ids: list[int], waits: list[datetime]) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Making a vacancy more likely to be taken: an incentive, or a wider audience."""
+"""A charge nurse can help fill an open shift by adding an incentive or widening its audience."""
 
 from decimal import Decimal
 
@@ -18,9 +18,12 @@ LARGEST_AMOUNT = Decimal(10_000)
 
 
 def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -> None:
-    """Sets it on the twins too. It can only go up, so nobody wins less than she was shown."""
+    """Set the incentive on a vacancy and its twins.
+
+    The amount can only go up, so nobody wins less than they were shown.
+    """
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
-        unit, (posting, still_open) = change.unit, _open_vacancy(change, posting)
+        unit, (posting, still_open) = change.unit, _reload_open_vacancy(change, posting)
         if not Filling.of(unit.filling).incentives:
             raise Refusal(Code.NOT_OFFERED, f"{unit.name} has not turned on incentives.")
         label = read_name(label, what="label", longest=LABEL_LENGTH)
@@ -35,7 +38,7 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
                 f"It is at {show_amount(posting.incentive_amount, unit.phone_region)}, and can "
                 "only be raised. If that was a mistake, withdraw the posting and post it again.",
             )
-        # Closed numbers get it too, since each still leads to these hours.
+        # Closed postings get the incentive too, since their numbers still lead to these hours.
         numbers = Posting.objects.with_its_rest(*posting.group()).filter(
             incentive_amount__lt=amount
         )
@@ -43,23 +46,23 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
         posting.refresh_from_db()
         keep_one_hand_each(posting)
         says = show_incentive(label, amount, unit.phone_region)
-        _offer_afresh(change, still_open, Kind.INCENTIVE, incentive=says)
+        _offer_again(change, still_open, Kind.INCENTIVE, incentive=says)
 
 
 def widen(*, by: Actor, posting: Posting) -> None:
-    """Offers a vacancy to the pool and sister units now, ahead of the unit's set time."""
+    """Offer a vacancy to the pool and sister units now, ahead of the unit's set time."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
-        posting, still_open = _open_vacancy(change, posting)
+        posting, still_open = _reload_open_vacancy(change, posting)
         if not change.unit.widens:
             raise Refusal(Code.NOT_OFFERED, f"{change.unit.name} has no pool or sister units.")
-        if not (narrow := [one for one in still_open if not one.is_widened(change.now)]):
+        if not (narrow := [twin for twin in still_open if not twin.is_widened(change.now)]):
             raise AlreadyDone("It has been widened already.")
         posting.group().update(widens_at=change.now)
-        _offer_afresh(change, narrow, Kind.WIDENED)
+        _offer_again(change, narrow, Kind.WIDENED)
 
 
-def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posting]]:
-    """The vacancy as it is under the lock, and those of its group that are open."""
+def _reload_open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posting]]:
+    """Reload the vacancy under the lock, and return it with the open postings in its group."""
     posting = posting.reloaded()
     still_open = list(posting.group().claimable(change.now).order_by("pk"))
     if not posting.is_for_all_comers or posting not in still_open:
@@ -67,7 +70,7 @@ def _open_vacancy(change: Change, posting: Posting) -> tuple[Posting, list[Posti
     return posting, still_open
 
 
-def _offer_afresh(change: Change, postings: list[Posting], kind: Kind, **facts: str) -> None:
-    for one in postings:
-        change.record(kind, one, shift_id=one.shift_id, facts=facts)
-    bring_forward(*(wave_timer(one, change.now) for one in postings))
+def _offer_again(change: Change, postings: list[Posting], kind: Kind, **facts: str) -> None:
+    for posting in postings:
+        change.record(kind, posting, shift_id=posting.shift_id, facts=facts)
+    bring_forward(*(wave_timer(posting, change.now) for posting in postings))

@@ -1,1 +1,1 @@
-"""Changes to a person that affect their shifts or their offers."""
+"""This package handles changes to a person that affect their shifts or their offers."""

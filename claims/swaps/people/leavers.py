@@ -1,4 +1,4 @@
-"""Someone leaves a unit, or comes back. Her history stays either way."""
+"""A person can leave a unit and come back. Their history is kept either way."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -26,9 +26,10 @@ from notifications.outbox import drop_texts_to
 
 
 def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) -> None:
-    """Her future shifts become vacancies. One that she is working now stays hers.
+    """Take a member off a unit. Future shifts become vacancies, but a shift in progress stays.
 
-    `seen_locked_out` is for confirming the directory's word, which it may have taken back since.
+    Pass `seen_locked_out` when confirming a lockout by the directory, which may have lifted the
+    lockout since the page was shown.
     """
     as_a_guest = Membership.objects.filter(person=member.person_id, is_guest=True)
     with changing_units(
@@ -36,7 +37,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
     ) as changes:
         change = changes.pop(member.unit_id)
         change.require(Access.CHARGE)
-        member = _hers_to_change(change, member)
+        member = _changeable_member(change, member)
         if member.left_at:
             raise AlreadyDone(f"{member.person.name} has left.")
         change.lock_people(member.person_id)
@@ -52,7 +53,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
 
 
 def offboard(*, by: Actor, person: Person) -> None:
-    """Deactivates her on all her units at once."""
+    """Deactivate a person on all of their units at once."""
     units = set(person.memberships.values_list("unit", flat=True))
     with changing_units(units, by=by) as changes:
         first = changes[min(changes)]
@@ -61,12 +62,12 @@ def offboard(*, by: Actor, person: Person) -> None:
         if first.is_by(person.pk):
             raise Refusal(Code.OWN_CHANGE, "Another administrator must do that for you.")
         person = Person.objects.get(pk=person.pk)
-        hers = list(person.memberships.filter(Q(left_at=None) | Q(is_guest=True)))
-        if not units.issuperset(one.unit_id for one in hers):
+        memberships = list(person.memberships.filter(Q(left_at=None) | Q(is_guest=True)))
+        if not units.issuperset(member.unit_id for member in memberships):
             raise Refusal(Code.CHANGED, f"{person.name} has just joined another unit. Try again.")
-        if all(one.left_at for one in hers):
+        if all(member.left_at for member in memberships):
             raise AlreadyDone(f"{person.name} has left already.")
-        for member in hers:
+        for member in memberships:
             take_off_the_unit(changes[member.unit_id], person)
         end_access_for_good(person)
 
@@ -77,8 +78,8 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     for claim in person.claims.pending().filter(posting__unit=change.unit):
         _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
         announce(change, event, to_giver)
-    for hand in person.hands.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
-        lower_hand(change, hand.posting, person.pk)
+    for bid in person.hands.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
+        lower_hand(change, bid.posting, person.pk)
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
     for shift in future.order_by("starts_at"):
         vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
@@ -88,7 +89,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
 
 def reinstate(*, by: Actor, member: Membership) -> None:
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
-        member = _hers_to_change(change, member)
+        member = _changeable_member(change, member)
         if not member.left_at:
             raise AlreadyDone(f"{member.person.name} is on the staff.")
         change.lock_people(member.person_id)
@@ -99,14 +100,14 @@ def reinstate(*, by: Actor, member: Membership) -> None:
 
 
 def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
-    """Her former shifts that are still to come, and that nobody has taken."""
+    """Return the upcoming shifts that a returning member lost by leaving, and nobody has taken."""
     records = records_of(member.person)
-    hers = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
-    left = hers.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
+    own_events = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
+    left = own_events.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
     if left is None or member.left_at:
         return []
-    vacated = hers.filter(kind=Kind.VACATED, at=left.at).order_by("pk")
-    later = hers.filter(kind=Kind.VACATED, at__gt=left.at).values_list("shift_id", flat=True)
+    vacated = own_events.filter(kind=Kind.VACATED, at=left.at).order_by("pk")
+    later = own_events.filter(kind=Kind.VACATED, at__gt=left.at).values_list("shift_id", flat=True)
     return [
         (shift, hours)
         for event in vacated
@@ -116,14 +117,14 @@ def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift
 
 
 def give_her_shifts_back(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
-    """`seen` is the states of the shifts that were offered."""
+    """Give a returning member their vacant shifts. `seen` has the states of the shifts shown."""
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         vacant = vacant_since_she_left(Membership.objects.get(pk=member.pk), change.now)
         require_all_as_seen([shift for shift, _ in vacant], seen)
         give_back(change, member.person, vacant)
 
 
-def _hers_to_change(change: Change, member: Membership) -> Membership:
+def _changeable_member(change: Change, member: Membership) -> Membership:
     member = Membership.objects.select_related("person").get(pk=member.pk)
     if change.is_by(member.person_id):
         raise Refusal(Code.OWN_CHANGE, "Someone else must do that for you.")

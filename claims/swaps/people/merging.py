@@ -1,4 +1,7 @@
-"""Two records of one person become one. No hours move: they were hers all along."""
+"""This module merges two records of the same person.
+
+No hours move, because they belonged to that person all along.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +27,7 @@ TEXT_CHOICES = ["wants_offers", "daily_offer_cap", "quiet_from", "quiet_until", 
 
 @dataclass(frozen=True)
 class Pair:
-    """Two records, and what must be settled before they can be one."""
+    """A pair is two records of a person, with whatever must be settled before they are merged."""
 
     one: Person
     other: Person
@@ -46,11 +49,11 @@ class Pair:
                 for day in range(shift.starts_at.toordinal(), shift.ends_at.toordinal() + 1):
                     by_day.setdefault(day, ([], []))[side].append(shift)
         near = dict.fromkeys(pair for sides in by_day.values() for pair in product(*sides))
-        return [(one, other) for one, other in near if one.slot.clashes_with(other.slot)]
+        return [(shift, other) for shift, other in near if shift.slot.clashes_with(other.slot)]
 
     @cached_property
     def swaps_between(self) -> list[Shift]:
-        """The shifts of requests and trades that would be with herself."""
+        """Return the shifts that have a pending request or trade between the two records."""
         both = [self.one, self.other]
         requests = Claim.objects.pending().filter(taker__in=both, posting__giver__in=both)
         trades = Trade.objects.proposed().filter(proposer__in=both, asked__in=both)
@@ -59,7 +62,7 @@ class Pair:
 
     @property
     def two_ids_on(self) -> list[Unit]:
-        """The units that know the records by different employee ids."""
+        """Return the units that have a different employee id for each record."""
         with_ids = [member.unit for member in self.memberships if member.employee_id]
         return [unit for unit in self.units if with_ids.count(unit) > 1]
 
@@ -73,24 +76,29 @@ class Pair:
 
     @property
     def fingerprint(self) -> str:
-        people = sorted((one.pk, one.name, one.phone) for one in (self.one, self.other))
-        return fingerprint(people, [(one.pk, one.access, one.left_at) for one in self.memberships])
+        people = sorted((person.pk, person.name, person.phone) for person in (self.one, self.other))
+        return fingerprint(
+            people, [(member.pk, member.access, member.left_at) for member in self.memberships]
+        )
 
 
 def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -> None:
-    """`seen` is the fingerprint of the pair as she was shown it."""
+    """Merge `absorbed` into `kept`. `seen` is the pair's fingerprint as the scheduler saw it."""
     if kept == absorbed:
         raise Refusal(Code.BAD_INPUT, "Choose two different records.")
     unit_ids = {unit.pk for unit in Pair(kept, absorbed).units}
     with matching(), changing_units(unit_ids, by=by, access=Access.SCHEDULER) as changes:
         change = changes[min(changes)]
         change.lock_people(kept.pk, absorbed.pk)
-        kept, absorbed = (Person.objects.get(pk=one.pk) for one in (kept, absorbed))
+        kept, absorbed = (Person.objects.get(pk=person.pk) for person in (kept, absorbed))
         if absorbed.merged_into_id == kept.pk:
             raise AlreadyDone("Those records have been merged.")
         if change.is_by(absorbed.pk):
             raise Refusal(Code.OWN_CHANGE, "You are signed in with that record, so keep that one.")
-        if any(one.sees_the_house and not outranks_everywhere(by, one) for one in (kept, absorbed)):
+        if any(
+            person.sees_the_house and not outranks_everywhere(by, person)
+            for person in (kept, absorbed)
+        ):
             raise NotYours("One of them has hospital-wide access, so an administrator must merge.")
         pair = Pair(kept, absorbed)
         _require_as_seen(pair, unit_ids, seen)
@@ -101,7 +109,7 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
             changes[unit.pk].record(Kind.PEOPLE_MERGED, person=kept, facts={"name": absorbed.name})
         _merge_memberships(pair)
         pool_licences(kept, absorbed)
-        _point_to(kept, instead_of=absorbed)
+        _move_references_to(kept, instead_of=absorbed)
         _retire(absorbed, into=kept)
 
 
@@ -127,7 +135,7 @@ def _require_settled(pair: Pair) -> None:
 def _require_one_identity(kept: Person, absorbed: Person) -> None:
     for person in (kept, absorbed):
         require_not_locked_out(person)
-    if all(one.hospital_id or one.sign_on_subject for one in (kept, absorbed)):
+    if all(person.hospital_id or person.sign_on_subject for person in (kept, absorbed)):
         raise Refusal(
             Code.IN_USE,
             "Each record has a hospital id or account. An administrator must clear one's first.",
@@ -135,20 +143,22 @@ def _require_one_identity(kept: Person, absorbed: Person) -> None:
 
 
 def _merge_memberships(pair: Pair) -> None:
-    kept = {one.unit_id: one for one in pair.memberships if one.person_id == pair.one.pk}
-    for second in [one for one in pair.memberships if one.person_id == pair.other.pk]:
+    kept = {
+        member.unit_id: member for member in pair.memberships if member.person_id == pair.one.pk
+    }
+    for second in [member for member in pair.memberships if member.person_id == pair.other.pk]:
         if first := kept.get(second.unit_id):
             answers = Answer.objects.filter(unit=first.unit, text=f"#{second.pk}")
             answers.update(text=f"#{first.pk}")
-            _fold(second, into=first)
+            _combine_memberships(second, into=first)
             second.delete()
             first.save()
         else:
             Membership.objects.filter(pk=second.pk).update(person=pair.one)
 
 
-def _fold(second: Membership, *, into: Membership) -> None:
-    """The membership that is kept gains whatever the second one gave her."""
+def _combine_memberships(second: Membership, *, into: Membership) -> None:
+    """Give the membership that is kept whatever the second membership granted."""
     if into.left_at and not second.left_at:
         into.left_at, into.role, into.access = None, second.role, second.access
         into.on_8_80 = second.on_8_80
@@ -161,8 +171,8 @@ def _fold(second: Membership, *, into: Membership) -> None:
         hold_the_longer(into.qualifications, name, last_day)
 
 
-def _point_to(kept: Person, *, instead_of: Person) -> None:
-    """Repoints every row that names the absorbed record, except the history's."""
+def _move_references_to(kept: Person, *, instead_of: Person) -> None:
+    """Point every row that refers to the absorbed record at the kept record, except for events."""
     for leave in kept.leave.all():
         Leave.objects.filter(person=instead_of, unit=leave.unit_id, day=leave.day).delete()
     for wished in kept.wishes.all():

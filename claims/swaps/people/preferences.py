@@ -1,4 +1,4 @@
-"""What a nurse chooses about how she is told. Offers take it into account at once."""
+"""A nurse sets their notification preferences and availability here. Offers follow at once."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def choose_offers(*, by: Person, choices: Mapping[str, Any]) -> None:
 
 @transaction.atomic
 def turn_on_push(*, by: Person, endpoint: str, p256dh: str, auth: str) -> str:
-    """Returns this browser's address."""
+    """Subscribe a browser to push notifications, and return its address."""
     choose_offers(by=by, choices={"uses_push": True})
     try:
         return subscribe(by.push_owner, endpoint=endpoint, p256dh=p256dh, auth=auth)
@@ -38,35 +38,37 @@ def turn_on_push(*, by: Person, endpoint: str, p256dh: str, auth: str) -> str:
 
 
 def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> DayWishes:
-    with _changing_her_wishes(by) as today:
+    with _changing_wishes(by) as today:
         if day < today:
             raise Refusal(Code.TOO_LATE, f"{day_name(day)} has gone by, so nothing was changed.")
-        hers = wishlist_of(by, day, day)
-        wishes = hers.on(day).marked(wish, half)
-        if wishes == hers.on(day):
+        wishlist = wishlist_of(by, day, day)
+        wishes = wishlist.on(day).marked(wish, half)
+        if wishes == wishlist.on(day):
             raise AlreadyDone("That is how the day is marked already. To change it, tap Clear.")
-        keep_for_date(by, day, wishes, usual=hers.usually_on(day))
+        keep_for_date(by, day, wishes, usual=wishlist.usually_on(day))
         return wishes
 
 
 def follow_pattern(*, by: Person, day: date) -> None:
-    """Removes her wish for a date, so that her weekly pattern applies to it again."""
-    with _changing_her_wishes(by):
+    """Remove a nurse's wish for a date, so that their weekly pattern applies to that date again."""
+    with _changing_wishes(by):
         if not by.wishes.filter(day=day).delete()[0]:
             raise AlreadyDone("This day follows your pattern already.")
 
 
 def set_pattern(*, by: Person, pattern: Mapping[int, DayWishes]) -> None:
-    """By weekday. It takes the place of the pattern that she had."""
-    with _changing_her_wishes(by):
+    """Replace a nurse's weekly pattern. `pattern` is keyed by weekday."""
+    with _changing_wishes(by):
         keep_pattern(by, pattern)
 
 
 @contextmanager
-def _changing_her_wishes(person: Person) -> Iterator[date]:
-    """Gives today's date. All her units are locked, so no wave sees half, and their pages refresh.
+def _changing_wishes(person: Person) -> Iterator[date]:
+    """Lock all of a nurse's units while their wishes change, and yield today's date.
 
-    It records no event, since a wish is hers to change and no part of a unit's history.
+    Locking keeps a wave from seeing half of the change, and makes the units' pages refresh. No
+    event is recorded, since a wish is the nurse's own to change and is not part of a unit's
+    history.
     """
     if not (units := list(person.memberships.current().values_list("unit", flat=True))):
         raise NotYours("You are not on any unit's staff.")
@@ -74,6 +76,7 @@ def _changing_her_wishes(person: Person) -> Iterator[date]:
         change = changes[min(changes)]
         today = change.unit.clock.date_of(change.now)
         yield today
-        person.wishes.filter(day__lt=today - timedelta(days=1)).delete()  # last night may be on
+        # Yesterday's wishes are kept, because last night's shift may still be in progress.
+        person.wishes.filter(day__lt=today - timedelta(days=1)).delete()
         look_again_for(person, change.now)
         tell_of_trades_held_back(person, change.now)

@@ -1,4 +1,4 @@
-"""When a person's role is corrected, the role of their upcoming shifts may be too."""
+"""When a person's role is corrected, their upcoming shifts can be given the new role too."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -17,25 +17,31 @@ NO_ROLE_YET = "Staff"  # for someone whom a schedule added without giving a role
 
 
 def shifts_in_former_role(member: Membership, role: str, now: datetime) -> list[Shift]:
-    """A shift that they picked up keeps the role that the unit needed for it."""
+    """Return a member's upcoming shifts that are still in their former role.
+
+    A shift that they picked up is left out, because it keeps the role that the unit needed.
+    """
     person = member.person_id
-    theirs = Q(listed_for=person) & (Q(holder=person) | Q(holder=None))
+    scheduled_for_member = Q(listed_for=person) & (Q(holder=person) | Q(holder=None))
     upcoming = member.unit.shifts.standing().filter(role__name=role, starts_at__gt=now)
-    shifts = upcoming.filter(theirs | Q(holder=person, role__name=NO_ROLE_YET))
+    shifts = upcoming.filter(scheduled_for_member | Q(holder=person, role__name=NO_ROLE_YET))
     return list(
         shifts.exclude(role=member.role).select_related("role", "holder").order_by("starts_at")
     )
 
 
 def former_role(member: Membership, now: datetime) -> str:
-    """Return the role of their own next shift that is not in their present role, if any."""
+    """Return the role of a member's next own shift that is not in their current role, if any."""
     own = member.unit.shifts.standing().filter(holder=member.person_id, listed_for=member.person_id)
     upcoming = own.filter(starts_at__gt=now).exclude(role=member.role).order_by("starts_at")
     return upcoming.values_list("role__name", flat=True).first() or ""
 
 
 def correct_shift_roles(*, by: Actor, member: Membership, role: str, seen: Collection[str]) -> None:
-    """`role` is the former one, and `seen` is the states of the shifts that were shown."""
+    """Change the shifts in the former `role` to the member's current role.
+
+    `seen` has the states of the shifts that were shown.
+    """
     with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         member = Membership.objects.get(pk=member.pk)
         shifts = shifts_in_former_role(member, role, change.now)
