@@ -1,1 +1,1 @@
-"""A roster against the floor: merge, plan, publish."""
+"""This package merges a draft with the current schedule, previews the result and publishes it."""

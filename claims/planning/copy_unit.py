@@ -1,4 +1,4 @@
-"""Setting a unit up like another."""
+"""This module copies one unit's setup to another."""
 
 from claims.rules.filling import Filling
 from claims.rules.needs import Need
@@ -15,7 +15,7 @@ SETTINGS = ["rules", "filling", "invites_pool", "handover_minutes", "clock_24h"]
 
 
 def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:
-    """Its rules, needs and ways of filling are replaced. Its people and shifts stay as they are."""
+    """Give `unit` the rules, needs and fill settings of `like`. People and shifts do not change."""
     if unit == like:
         raise Refusal(Code.BAD_INPUT, "Choose another unit to copy from.")
     with changing_units([unit.pk, like.pk], by=by, access=Access.SCHEDULER) as changes:
@@ -23,14 +23,16 @@ def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:
         unit = change.unit
         old = _settings_of(unit)
         # The unit may spell a role its own way.
-        roles = {one.name: role_named(unit, one.name) for one in like.roles.all()}
-        spelt = {name: role.name for name, role in roles.items()}
-        for theirs in like.roles.all():
-            role = roles[theirs.name]
-            role.requires = theirs.requires
-            role.covered_by = [spelt.get(name, name) for name in theirs.covered_by]
+        roles = {role.name: role_named(unit, role.name) for role in like.roles.all()}
+        spellings = {name: role.name for name, role in roles.items()}
+        for source_role in like.roles.all():
+            role = roles[source_role.name]
+            role.requires = source_role.requires
+            role.covered_by = [spellings.get(name, name) for name in source_role.covered_by]
             role.save()
-        unit.needs = [need | {"role": spelt.get(need["role"], need["role"])} for need in like.needs]
+        unit.needs = [
+            need | {"role": spellings.get(need["role"], need["role"])} for need in like.needs
+        ]
         vars(unit).update({name: getattr(like, name) for name in SETTINGS})
         unit.save(update_fields=["needs", *SETTINGS])
         for answer in like.answers.filter(question__startswith=f"{About.CODE}:"):
@@ -45,5 +47,5 @@ def _settings_of(unit: Unit) -> dict[str, object]:
         **{name: getattr(unit, name) for name in SETTINGS if name not in {"rules", "filling"}},
         **vars(Policy.of(unit.rules)),
         **vars(Filling.of(unit.filling)),
-        "needs": [Need.of(one) for one in unit.needs],
+        "needs": [Need.of(need) for need in unit.needs],
     }

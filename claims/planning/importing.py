@@ -1,4 +1,4 @@
-"""A roster file, from its sheets to the floor, and the answers that the unit keeps about it."""
+"""These functions preview and publish a schedule file, and remember the answers about it."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -36,12 +36,16 @@ def publish_file(
         interview = interview_for(unit, answers or {}, on_a_page=on_a_page)
         draft = RosterFile(sheets, change.unit, interview).draft()
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
-        _remember(unit, interview)
+        _remember_answers(unit, interview)
     return plan
 
 
 def _units_of_leavers(unit: Unit, answers: Mapping[str, str]) -> list[int]:
-    """Deactivating someone also locks the units that they floated to, and units lock in order."""
+    """Return the other units to lock up front if the answers deactivate anyone.
+
+    Deactivating someone also locks the units that they floated to, and units must be locked in
+    order.
+    """
     guests = Membership.objects.filter(is_guest=True, person__memberships__unit=unit)
     return list(guests.values_list("unit", flat=True)) if LEFT in answers.values() else []
 
@@ -50,20 +54,20 @@ def interview_for(unit: Unit, answers: Mapping[str, str], *, on_a_page: bool = F
     return Interview(answers, dict(unit.answers.values_list("question", "text")), on_a_page)
 
 
-def _remember(unit: Unit, interview: Interview) -> None:
+def _remember_answers(unit: Unit, interview: Interview) -> None:
     lasting = {About.SHEET, About.START, About.DATES, About.CODE, About.NAME, About.ROLE}
-    # Codes are kept even if this file has no use for them, since the next one may.
+    # Codes are kept even if this file has no use for them, since the next file may.
     answers = {
         key: text for key, text in interview.given.items() if key.startswith(f"{About.CODE}:")
     }
     for key, question in interview.asked.items():
-        # Once she is on the staff, she is found by her name.
-        adds_her = question.answer == NEW or question.answer.startswith(ELSEWHERE)
-        if question.kind in lasting and not (question.kind == About.NAME and adds_her):
+        # A person who has been added to the staff is found by name next time.
+        adds_person = question.answer == NEW or question.answer.startswith(ELSEWHERE)
+        if question.kind in lasting and not (question.kind == About.NAME and adds_person):
             answers[key] = question.answer
-    answers.pop(ROLE_OF_NEW_PEOPLE, None)  # The next newcomer may have another.
+    answers.pop(ROLE_OF_NEW_PEOPLE, None)  # The next newcomer may have another role.
     answers |= interview.to_remember
-    # Next time, the same error may hide other shifts.
+    # Next time, the same formula error may hide other shifts.
     answers = {key: text for key, text in answers.items() if not has_formula_error(key)}
     Answer.objects.bulk_create(
         [Answer(unit=unit, question=key, text=text) for key, text in answers.items()],

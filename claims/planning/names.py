@@ -1,4 +1,4 @@
-"""Whose each line of a roster is. A name that is close to someone's is suggested, never assumed."""
+"""This module matches a file's lines to people. A similar name is suggested, never assumed."""
 
 import re
 from collections import defaultdict
@@ -30,14 +30,18 @@ from claims.staff.refusals import BadFile
 from claims.swaps.people.roles import NO_ROLE_YET
 
 NEW, SKIP = "new", "skip"
-ELSEWHERE = "elsewhere:"  # and then her id
+ELSEWHERE = "elsewhere:"  # followed by the person's id
 ROLE_OF_NEW_PEOPLE, LATER = f"{About.ROLE}:new people", "later"
 _VACANCY = re.compile(r"(open|vacant|vacancy|unassigned|unfilled)( shifts?)?", re.I)
-MOST_SUGGESTED_FOR = 200
+MOST_NAMES_WITH_SUGGESTIONS = 200
 
 
 class People:
-    """A newcomer has a negative id until the roster is published, unless another unit has her."""
+    """This class identifies the people in one file.
+
+    A newcomer has a negative id until the schedule is published, unless they already have a record
+    on another unit.
+    """
 
     def __init__(self, directory: Directory, interview: Interview) -> None:
         self.directory, self.interview = directory, interview
@@ -45,15 +49,15 @@ class People:
         self.newcomers: dict[int, Details] = {}
         self._by_name: dict[str, list[Membership]] = defaultdict(list)
         for member in directory.members:
-            self._by_name[_bare(member.person.name)].append(member)
-        self._strangers: dict[tuple[str, str], int | None] = {}
+            self._by_name[_simplified_name(member.person.name)].append(member)
+        self._unknown_people: dict[tuple[str, str], int | None] = {}
         self._listed: set[int] = set()
         self._without_a_role: list[str] = []
         self.unsettled: set[str] = set()  # names, as the file has them
 
     def of(self, lines: Sequence[Line]) -> Iterator[tuple[Line, int | None]]:
-        """Each line that holds someone's shifts, with her id; None for the unit's vacancies."""
-        strangers = []
+        """Yield each line that has shifts with its person's id, or with None for open shifts."""
+        unknown_lines = []
         for line in lines:
             with self.interview.in_row(line.number):
                 member = self.directory.find(
@@ -65,13 +69,13 @@ class People:
                 elif _is_vacancy(line.name):
                     yield line, None
                 else:
-                    strangers.append(line)
-        for line in strangers:
+                    unknown_lines.append(line)
+        for line in unknown_lines:
             with self.interview.in_row(line.number):
                 key = name_key(line.name), line.employee_id
-                if key not in self._strangers:
-                    self._strangers[key] = self._ask_who(line)
-                if person_id := self._strangers[key]:
+                if key not in self._unknown_people:
+                    self._unknown_people[key] = self._ask_who(line)
+                if person_id := self._unknown_people[key]:
                     yield line, person_id
 
     def is_someone(self, name: str, employee_id: str = "") -> bool:
@@ -79,7 +83,7 @@ class People:
         return is_answered or self.directory.has(name, employee_id) or _is_vacancy(name)
 
     def is_like_a_name(self, name: str) -> bool:
-        return bool(get_close_matches(_bare(name[:100]), self._by_name, n=1, cutoff=0.8))
+        return bool(get_close_matches(_simplified_name(name[:100]), self._by_name, n=1, cutoff=0.8))
 
     def is_code(self, cell: str) -> bool:
         return cell.casefold() in self._codes
@@ -88,11 +92,11 @@ class People:
         return bool(times_in(self.interview.answer_to(About.CODE, EMPTY)))
 
     def has_own_codes(self, band: str) -> bool:
-        return any(band.casefold() in its.split(" / ") for _, _, its in self._code_subjects)
+        return any(band.casefold() in bands.split(" / ") for _, _, bands in self._code_subjects)
 
     @cached_property
     def _codes(self) -> set[str]:
-        """Those that she has explained, if only for one section."""
+        """Return the codes that the scheduler has explained, even if only for one section."""
         return {code for code, _, _ in self._code_subjects}
 
     @cached_property
@@ -104,11 +108,17 @@ class People:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
             raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
-        near = self._near(name) if len(self._strangers) < MOST_SUGGESTED_FOR else []
-        elsewhere = {f"{ELSEWHERE}{one.person_id}": one for one in self._namesakes.of(name)}
-        likely = [*map(str, elsewhere.values()), *map(self._label, near)]
+        similar = (
+            self._similar_members(name)
+            if len(self._unknown_people) < MOST_NAMES_WITH_SUGGESTIONS
+            else []
+        )
+        elsewhere = {
+            f"{ELSEWHERE}{namesake.person_id}": namesake for namesake in self._namesakes.of(name)
+        }
+        likely = [*map(str, elsewhere.values()), *map(self._label, similar)]
         hint = f" Is it {' or '.join(likely)}?" if likely else ""
-        question = self._who_is_it(line, near, elsewhere, hint)
+        question = self._identity_question(line, similar, elsewhere, hint)
         answer = self.interview.ask(question, partial(self._read_answer, question, elsewhere))
         if answer is None:
             self.unsettled.add(line.name)
@@ -121,27 +131,35 @@ class People:
             return None
         if answer and hint:
             self.interview.notes.append(f"{name} is added as someone new.{hint}")
-        # With no answer yet, her codes can still be asked about.
+        # Until there is an answer, assume a newcomer, so that this row's codes can be asked about.
         return self._newcomer(name, line)
 
-    def _who_is_it(
-        self, line: Line, near: list[Membership], elsewhere: dict[str, Namesake], hint: str
+    def _identity_question(
+        self, line: Line, similar: list[Membership], elsewhere: dict[str, Namesake], hint: str
     ) -> Question:
         typed = _subject(line.name, line.employee_id) if line.employee_id else line.name
-        likeliest = (self.directory.id_of(near[0]) or near[0].person.name) if near else "THEIR NAME"
+        likeliest = (
+            (self.directory.id_of(similar[0]) or similar[0].person.name)
+            if similar
+            else "THEIR NAME"
+        )
         same = quote(f"{typed}={likeliest}")
-        others = sorted(self.directory.members, key=lambda one: one.person.name)
+        others = sorted(self.directory.members, key=lambda member: member.person.name)
         return Question(
             About.NAME,
             _subject(line.name, line.employee_id),
             f"{self.interview.place(line.number)}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
             choices=[
-                *((answer, str(one)) for answer, one in elsewhere.items()),
-                *((f"#{one.pk}", self._label(one)) for one in near),
+                *((answer, str(namesake)) for answer, namesake in elsewhere.items()),
+                *((f"#{member.pk}", self._label(member)) for member in similar),
                 (NEW, "Someone new: add them"),
                 (SKIP, "Not a person here: skip the row"),
-                *((f"#{one.pk}", self._label(one)) for one in others if one not in near),
+                *(
+                    (f"#{member.pk}", self._label(member))
+                    for member in others
+                    if member not in similar
+                ),
             ],
             # On the command line, --add-people is the answer for a namesake too.
             needs_own_answer=bool(elsewhere) and self.interview.on_a_page,
@@ -152,11 +170,11 @@ class People:
         return Namesakes(self.directory.unit)
 
     def _label(self, member: Membership) -> str:
-        name, her_id = member.person.name, self.directory.id_of(member)
-        return f"{name} ({her_id})" if her_id else name
+        name, employee_id = member.person.name, self.directory.id_of(member)
+        return f"{name} ({employee_id})" if employee_id else name
 
-    def _near(self, name: str) -> list[Membership]:
-        close = get_close_matches(_bare(name), self._by_name, n=3, cutoff=0.75)
+    def _similar_members(self, name: str) -> list[Membership]:
+        close = get_close_matches(_simplified_name(name), self._by_name, n=3, cutoff=0.75)
         words = set(name_key(anyascii(name)).replace(".", "").split())
         shortened = [
             key
@@ -164,9 +182,11 @@ class People:
             if (full := name_key(anyascii(member.person.name)).split())
             and all(any(whole.startswith(word) for whole in full) for word in words)
         ]
-        near = [one for key in dict.fromkeys([*close, *shortened]) for one in self._by_name[key]]
-        # Someone whom the file lacks is likelier, but one of a person's rows may be mistyped.
-        return sorted(near, key=lambda one: one.person_id in self._listed)[:3]
+        similar = [
+            member for key in dict.fromkeys([*close, *shortened]) for member in self._by_name[key]
+        ]
+        # Someone who is not in the file is likelier, but one of a person's rows may be mistyped.
+        return sorted(similar, key=lambda member: member.person_id in self._listed)[:3]
 
     def _read_answer(
         self, question: Question, elsewhere: Collection[str], answer: str
@@ -176,11 +196,13 @@ class People:
         member = self.directory.with_id(answer) or self.directory.find(name=answer)
         if member is None:
             raise BadFile(f"“{answer[:80]}” is not on the staff list either.")
-        question.answer = f"#{member.pk}"  # so that it still holds if she changes her name
+        question.answer = f"#{member.pk}"  # An id still matches after a change of name.
         return member
 
     def _newcomer(self, name: str, line: Line, same_as: int | None = None) -> int:
-        roles = dict.fromkeys([*(one.role.name for one in self.directory.members), *USUAL_ROLES])
+        roles = dict.fromkeys(
+            [*(member.role.name for member in self.directory.members), *USUAL_ROLES]
+        )
         role = line.role or role_in(line.section, roles)
         if not role and line.name not in self.unsettled:
             role = self._ask_role(name, [role for role in roles if role != NO_ROLE_YET])
@@ -192,7 +214,7 @@ class People:
         return person_id
 
     def _ask_role(self, name: str, roles: list[str]) -> str:
-        """Ask one question for them all. Each call adds a name to it."""
+        """Ask one question about all the newcomers who have no role. Each call adds a name."""
         names = self._without_a_role
         names.append(name)
         who = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
@@ -212,7 +234,7 @@ class People:
 
 
 def _is_vacancy(name: str) -> bool:
-    """OPEN, or “Open RN shifts”, but not Open Heart."""
+    """Return whether a name means open shifts: OPEN or “Open RN shifts”, but not “Open Heart”."""
     role = role_in(name, USUAL_ROLES)
     return bool(_VACANCY.fullmatch(" ".join(re.sub(rf"\b{role}\b|[()]", "", name).split())))
 
@@ -221,5 +243,5 @@ def _subject(name: str, employee_id: str) -> str:
     return f"{name_key(name)} {employee_id}".strip()
 
 
-def _bare(name: str) -> str:
+def _simplified_name(name: str) -> str:
     return re.sub(r"\W", "", name_key(anyascii(name)))

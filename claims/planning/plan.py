@@ -1,4 +1,4 @@
-"""What publishing a draft would do, in a form that can be shown before it is done."""
+"""A plan describes what publishing a draft would do, so that it can be previewed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
@@ -24,25 +24,28 @@ from claims.staff.people import Details
 from claims.staff.sentences import roster_edit, roster_totals
 from claims.swaps.models import Posting
 
-# Removing more than both of these needs an explicit yes.
+# The scheduler must confirm removals that exceed both this count and this share.
 MANY_REMOVALS, LARGE_SHARE = 5, 0.25
 SKIP_UNINVITED, OFFER_OPEN = "skip-uninvited", "offer-open"
 
 
 @dataclass(frozen=True)
 class Difference:
-    """What publishing does to one person's shifts that are still to come."""
+    """These are the upcoming shifts that one person gains and loses by publishing."""
 
     gained: list[Entry]
     lost: list[Shift]
 
     def net(self, posted: Container[int]) -> "Difference":
-        """Hours that she loses and regains are no news, unless that closes a posting of hers."""
+        """Leave out hours that the person both loses and regains.
+
+        If that closes one of their postings, the hours are still reported as gained.
+        """
         same = set(map(Span.of, self.gained)) & set(map(Span.of, self.lost))
-        unsaid = same - {Span.of(one) for one in self.lost if one.pk in posted}
+        unreported = same - {Span.of(shift) for shift in self.lost if shift.pk in posted}
         return Difference(
-            [one for one in self.gained if Span.of(one) not in unsaid],
-            [one for one in self.lost if Span.of(one) not in same],
+            [entry for entry in self.gained if Span.of(entry) not in unreported],
+            [shift for shift in self.lost if Span.of(shift) not in same],
         )
 
 
@@ -53,24 +56,26 @@ class Plan:
         staff = unit.memberships.select_related("person", "role")
         known = Person.objects.in_bulk([pk for pk in draft.newcomers if pk > 0])
         self.people = {member.person_id: member for member in staff} | {
-            pk: Membership(person=known.get(pk) or Person(name=one.name), role=Role(name=one.role))
-            for pk, one in draft.newcomers.items()
+            pk: Membership(
+                person=known.get(pk) or Person(name=details.name), role=Role(name=details.role)
+            )
+            for pk, details in draft.newcomers.items()
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
         self.draft = checked(draft, unit, names, interview)
-        merging = (
+        merge_class = (
             GridMerge if draft.amends is not None else ExportMerge if draft.export else FileMerge
         )
-        self.merge = merging(unit, self.draft, self.people, interview, now)
+        self.merge = merge_class(unit, self.draft, self.people, interview, now)
         self.edits = self.merge.edits
-        # These are read now, because publishing closes them before it words its texts.
+        # Read the postings now, because publishing closes them before it writes its texts.
         ending = Posting.with_trades.live().filter(
-            shift__in=[e.before for e in self.edits if e.before]
+            shift__in=[edit.before for edit in self.edits if edit.before]
         )
         self._posted = set(ending.values_list("shift", flat=True))
         self.first_day, self.last_day = min(self.draft.days), max(self.draft.days)
         self._compare_leave()
-        if draft.amends is None:  # in the grid, she removed each shift herself
+        if draft.amends is None:  # In the grid, the scheduler removed each shift explicitly.
             self._ask_about_removals()
             interview.notes += notes_on(self.merge, self.outcome)
             interview.warnings += warnings_about(self.merge)
@@ -81,7 +86,7 @@ class Plan:
 
     @property
     def movers(self) -> set[int]:
-        """Those on the staff who would gain or lose hours."""
+        """Return the ids of the existing people who would gain or lose hours."""
         losing = {edit.before.holder_id for edit in self.edits if edit.before}
         gaining = {edit.after.person_id for edit in self.edits if edit.after}
         losing.update(self.merge.leavers)
@@ -98,13 +103,13 @@ class Plan:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(map(kind_of, self.edits))
+        return Counter(map(kind_of_edit, self.edits))
 
     @cached_property
     def changes(self) -> list[tuple[str, str]]:
-        """Each by its kind, in a sentence, earliest first."""
+        """Return the kind and a description of each change, earliest first."""
         edits = sorted(self.edits, key=lambda edit: subject_of(edit).starts_at)
-        return [(kind_of(edit), self.describe(edit)) for edit in edits]
+        return [(kind_of_edit(edit), self.describe(edit)) for edit in edits]
 
     @property
     def kept(self) -> list[str]:
@@ -116,12 +121,15 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Differs if publishing would now do something else, or schedule someone who is off."""
+        """Return a digest by which to tell that a preview is out of date.
+
+        It changes if publishing would now do something else, or would schedule someone who is off.
+        """
         entries = (edit.after for edit in self.edits if edit.after)
         gained = {
             (entry.person_id or 0, self.unit.clock.date_of(entry.starts_at)) for entry in entries
         }
-        names = sorted(one.name for one in self.newcomers.values())
+        names = sorted(details.name for details in self.newcomers.values())
         return fingerprint(
             sorted(self.changes),
             self.swaps_ended,
@@ -134,7 +142,7 @@ class Plan:
 
     def describe(self, edit: Edit) -> str:
         before, after = (
-            self.merge.as_listed(one) if one else None for one in (edit.before, edit.after)
+            self.merge.as_listed(shift) if shift else None for shift in (edit.before, edit.after)
         )
         return roster_edit(before, after, self.unit.clock)
 
@@ -147,12 +155,12 @@ class Plan:
                 found[before.holder_id].lost.append(before)
             if after and after.person_id and after.ends_at > self.now:
                 found[after.person_id].gained.append(after)
-        nets = {person_id: hers.net(self._posted) for person_id, hers in found.items()}
+        nets = {person_id: difference.net(self._posted) for person_id, difference in found.items()}
         return {person_id: net for person_id, net in nets.items() if net.gained or net.lost}
 
     @cached_property
     def swaps_ended(self) -> list[str]:
-        """The postings, requests and offers of a trade that it would call off."""
+        """Describe the postings, requests and trade offers that publishing would cancel."""
         return self.merge.floor.swaps_on([edit.before for edit in self.edits if edit.before])
 
     @cached_property
@@ -161,12 +169,15 @@ class Plan:
 
     @property
     def uninvited(self) -> int:
-        """How many of those whom it would text have yet to hear of ShiftSwap."""
+        """Count the people who would be texted but have not been invited or signed in."""
         return sum(not _has_joined(self.people[person_id]) for person_id in self.to_text)
 
     @cached_property
     def to_tell(self) -> list[int]:
-        """A first roster is not news to someone who has never heard of ShiftSwap."""
+        """Return the ids of the people to notify.
+
+        A first schedule is not announced to someone who has never heard of ShiftSwap.
+        """
         merge, draft = self.merge, self.draft
         is_revision = merge.unchanged or merge.dropped or draft.amends or draft.export
         tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
@@ -174,7 +185,7 @@ class Plan:
 
     @cached_property
     def not_told(self) -> str:
-        """A sentence that names everyone whose shifts change, and whom it does not try to tell."""
+        """Return a sentence that names everyone whose shifts change but who is not notified."""
         skipped = set(self._affected).difference(self.to_tell)
         names = ", ".join(sorted(self.people[person_id].person.name for person_id in skipped))
         return names and f"No text goes to those who have not been invited or signed in: {names}."
@@ -186,7 +197,7 @@ class Plan:
 
     @cached_property
     def outcome(self) -> dict[int | None, list[Entry | Shift]]:
-        """Everyone's shifts on this unit, as they would then stand."""
+        """Return everyone's shifts on this unit as they would be after publishing."""
         replaced = {edit.before for edit in self.edits}
         by_person: dict[int | None, list[Entry | Shift]] = defaultdict(list)
         for shift in self.merge.floor.shifts:
@@ -200,17 +211,19 @@ class Plan:
 
     @cached_property
     def unoffered(self) -> list[Entry | Shift]:
-        """The vacancies that the draft makes or lists, and that nobody could claim."""
-        vacant = [one for one in self.outcome.get(None, ()) if one.ends_at > self.now]
-        listings = {one.pk for one in self.merge.unchanged.values()}
-        listed = [one for one in vacant if isinstance(one, Shift) and one.listing_id in listings]
+        """Return the open shifts that the draft creates or lists and that nobody could claim."""
+        vacant = [shift for shift in self.outcome.get(None, ()) if shift.ends_at > self.now]
+        listings = {listing.pk for listing in self.merge.unchanged.values()}
+        listed = [
+            shift for shift in vacant if isinstance(shift, Shift) and shift.listing_id in listings
+        ]
         offered = set(Posting.with_trades.live().filter(shift__in=listed).values_list("shift"))
-        new: list[Entry | Shift] = [one for one in vacant if isinstance(one, Entry)]
-        return new + [one for one in listed if (one.pk,) not in offered]
+        new: list[Entry | Shift] = [shift for shift in vacant if isinstance(shift, Entry)]
+        return new + [shift for shift in listed if (shift.pk,) not in offered]
 
     @cached_property
     def flags(self) -> list[str]:
-        """The rules that the roster breaks. They are shown, and do not stop it being published."""
+        """Describe the rules that the schedule breaks. These warnings do not block publishing."""
         policy, clock = Policy.of(self.unit.rules), self.unit.clock
         elsewhere, leave = defaultdict(list), defaultdict(set)
         for shift in self.merge.floor.elsewhere:
@@ -219,13 +232,13 @@ class Plan:
             leave[person_id].add(day)
         sentences = []
         for person_id in filter(None, self.draft.listed):
-            hers = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
-            slots = [Slot(one.starts_at, one.ends_at, one.ends_at) for one in hers]
+            shifts = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
+            slots = [Slot(shift.starts_at, shift.ends_at, shift.ends_at) for shift in shifts]
             nurse, name = (
                 Nurse("", tuple(slots), frozenset(leave[person_id])),
                 self.people[person_id].person.name,
             )
-            sentences += [f"{name}: {one.reason}" for one in breaches(nurse, policy, clock)]
+            sentences += [f"{name}: {finding.reason}" for finding in breaches(nurse, policy, clock)]
         return sorted(sentences, key=lambda sentence: sentence.partition(": ")[0])
 
     @property
@@ -244,7 +257,7 @@ class Plan:
 
     @property
     def from_the_key(self) -> str:
-        """A sentence about the codes that nobody was asked about."""
+        """Return a sentence about the codes that were read from the file's key without asking."""
         taken = [
             f"{question.subject.upper()} is {question.answer}"
             for question in self.interview.asked.values()
@@ -257,8 +270,8 @@ class Plan:
     def report(self) -> Iterator[str]:
         yield str(self)
         if self.newcomers:
-            yield f"New people: {', '.join(one.name for one in self.newcomers.values())}."
-        if self.lists_its_changes:  # the first time, it would only repeat the file
+            yield f"New people: {', '.join(details.name for details in self.newcomers.values())}."
+        if self.lists_its_changes:  # For a first file, the list would only repeat the file.
             yield from (f"{kind.capitalize()}: {sentence}." for kind, sentence in self.changes)
         yield from (f"Ends: {sentence}" for sentence in self.swaps_ended)
         yield from (f"Kept: {sentence}" for sentence in self.kept)
@@ -298,12 +311,12 @@ class Plan:
             self.interview.ask(question, one_of("yes"))
 
 
-def kind_of(edit: Edit) -> str:
+def kind_of_edit(edit: Edit) -> str:
     return "changed" if edit.before and edit.after else "added" if edit.after else "removed"
 
 
 def subject_of(edit: Edit) -> Entry | Shift:
-    return next(one for one in (edit.after, edit.before) if one)
+    return next(shift for shift in (edit.after, edit.before) if shift)
 
 
 def _has_joined(member: Membership) -> bool:

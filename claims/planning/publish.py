@@ -1,4 +1,4 @@
-"""Carrying out a plan: all of it in one transaction, with one text for each person."""
+"""Publishing carries out a plan in one transaction, and sends each person one text."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -34,7 +34,11 @@ OUTDATED = "The floor has changed since that preview, so nothing was published. 
 def publish_draft(
     *, by: Actor, unit: Unit, draft: Draft, interview: Interview | None = None, seen: str = ""
 ) -> Plan:
-    """`interview` has her answers to any conflict. `seen` is the fingerprint of her preview."""
+    """Publish the draft and return the plan that was carried out.
+
+    `interview` has the scheduler's answers to any conflicts. `seen` is the fingerprint of the
+    preview that they saw.
+    """
     interview = interview or Interview()
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         plan = Plan(change.unit, draft, interview, change.now)
@@ -67,14 +71,14 @@ class _Publisher:
             relisted[shift.pk].listing = listings[entry]
         Shift.objects.bulk_update(relisted.values(), ["listing"], BATCH)
         self._write_leave()
-        vacancies = [one for one in plan.unoffered if isinstance(one, Shift)]
+        vacancies = [shift for shift in plan.unoffered if isinstance(shift, Shift)]
         if not plan.changes_nothing:
             event = change.record(Kind.ROSTER_IMPORTED, facts=plan.totals)
             moves = [self._move(edit, relisted, listings) for edit in plan.edits]
             moved = move_hours(change, *moves)
-            self._tell(event, moved)
-            vacancies += [moved.now(one.shift) for one in moves if not (one.to or one.cancels)]
-        self._forget_listings()
+            self._notify(event, moved)
+            vacancies += [moved.now(move.shift) for move in moves if not (move.to or move.cancels)]
+        self._delete_old_listings()
         if plan.interview.given.get(OFFER_OPEN):
             self._offer(vacancies)
         for member in plan.leavers:
@@ -88,7 +92,7 @@ class _Publisher:
 
     def _offer(self, vacancies: list[Shift]) -> None:
         ahead = self.unit.shifts.standing().filter(ends_at__gt=self.change.now)
-        unposted = ahead.filter(pk__in=[one.pk for one in vacancies]).exclude(
+        unposted = ahead.filter(pk__in=[shift.pk for shift in vacancies]).exclude(
             postings__status__in=LIVE
         )
         for shift in unposted.select_related("role").order_by("starts_at", "pk"):
@@ -137,36 +141,41 @@ class _Publisher:
             new_role=self.roles[after.role] if after else None,
             cancels=not after,
             is_official=bool(entry or not after)
-            and not (before and before.whole_id in self._unentered),
+            and not (before and before.whole_id in self._unofficial_whole_ids),
         )
 
     @cached_property
-    def _unentered(self) -> set[int]:
-        """An edit of ShiftSwap's own copy of a swap does not put it in the official schedule."""
+    def _unofficial_whole_ids(self) -> set[int]:
+        """Return the ids of the shifts that must stay marked as not in the official schedule.
+
+        Editing ShiftSwap's own copy of a swap, in the grid or an export, does not enter it there.
+        """
         draft = self.plan.draft
         shifts = self.merge.floor.shifts if draft.amends or draft.export else ()
         return {shift.whole_id for shift in shifts if not shift.is_as_official}
 
-    def _forget_listings(self) -> None:
-        """Those that the file dropped, and those whose shifts it now has under other names."""
+    def _delete_old_listings(self) -> None:
+        """Delete the listings that the file dropped, or whose shifts it now lists under others."""
         still_listed = {listing.pk for listing in self.merge.unchanged.values()}
         moved = [*self.merge.relisted, *(edit.before for edit in self.plan.edits if edit.before)]
         emptied = Q(
             pk__in={shift.listing_id for shift in moved} - still_listed - {None}, shifts=None
         )
         self.unit.listings.filter(
-            emptied | Q(pk__in=[one.pk for one in self.merge.dropped])
+            emptied | Q(pk__in=[listing.pk for listing in self.merge.dropped])
         ).delete()
 
     def _write_leave(self) -> None:
-        Leave.objects.filter(pk__in=[one.pk for one in self.plan.leave_removed.values()]).delete()
+        Leave.objects.filter(
+            pk__in=[leave.pk for leave in self.plan.leave_removed.values()]
+        ).delete()
         days = [
             Leave(unit=self.unit, person=self.people[person_id], day=day, from_file=True)
             for person_id, day in self.plan.leave_added
         ]
         Leave.objects.bulk_create(days, BATCH)
 
-    def _tell(self, event: Event, moved: Moved) -> None:
+    def _notify(self, event: Event, moved: Moved) -> None:
         plan, news = self.plan, moved.news
         unposted = {
             edit.before.holder_id
@@ -176,7 +185,7 @@ class _Publisher:
         texts = []
         for person_id in plan.to_tell:
             person, difference = plan.people[person_id].person, plan.differences[person_id]
-            her_claims = [item for item in news if item.to == person]
+            own_news = [item for item in news if item.to == person]
             texts += rosters.changed(
                 self.change,
                 event,
@@ -184,15 +193,20 @@ class _Publisher:
                 gained=difference.gained,
                 lost=difference.lost,
                 posting_closed=person_id in unposted,
-                swap_off=any(map(self._is_still_off, her_claims)),
+                swap_off=any(map(self._is_still_canceled, own_news)),
             )
         queue_texts(texts, cause=event.summary, now=self.change.now)
         note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_tell)
         untold = (item for item in news if item.to and item.to.pk not in told)
-        announce(self.change, event, *filter(self._is_still_off, untold))
+        announce(self.change, event, *filter(self._is_still_canceled, untold))
 
-    def _is_still_off(self, request: News) -> bool:
-        """A request that fell through is no news if the roster gives her those very hours."""
-        hers = self.plan.differences.get(request.to.pk if request.to else 0)
-        return not hers or bool(Span.of(request.hours or request.shift).without(*hers.gained))
+    def _is_still_canceled(self, request: News) -> bool:
+        """Return whether a failed request is still worth reporting.
+
+        It is not if the new schedule gives the requester those same hours.
+        """
+        difference = self.plan.differences.get(request.to.pk if request.to else 0)
+        return not difference or bool(
+            Span.of(request.hours or request.shift).without(*difference.gained)
+        )

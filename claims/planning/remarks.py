@@ -1,4 +1,4 @@
-"""What a scheduler should know about a file before publishing it, though nothing is asked."""
+"""These notes and warnings tell a scheduler about a file before publishing. None needs a reply."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,9 +20,9 @@ def notes_on(merge: Merge, outcome: Mapping[int | None, Sequence[Entry | Shift]]
     ]
     if absent:
         yield f"Not in the file, so their shifts stay: {', '.join(sorted(absent))}."
-    held = {role_key(member.role.name) for member in merge.people.values()}
+    staff_roles = {role_key(member.role.name) for member in merge.people.values()}
     for role in sorted({entry.role for entry in draft.entries}):
-        if role_key(role) not in held:
+        if role_key(role) not in staff_roles:
             yield f"Nobody on the staff has the role {role}, which some shifts are for."
 
 

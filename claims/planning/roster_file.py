@@ -1,4 +1,4 @@
-"""From a file's sheets to a draft."""
+"""This module turns a schedule file's sheets into a draft."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,11 @@ LAST_MINUTE = time(23, 59)
 
 
 class RosterFile:
-    """Its layout is known at once, so that she can be shown a sheet that cannot be read yet."""
+    """This class reads one schedule file.
+
+    The layout is worked out right away, so that the scheduler can be shown a sheet that cannot be
+    read yet.
+    """
 
     def __init__(self, sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> None:
         self.unit, self.interview = unit, interview
@@ -41,14 +45,17 @@ class RosterFile:
         self.codes: Codes | None = None
 
     def draft(self) -> Draft:
-        """Bad rows and open questions are left in the interview, and the planner stops at them."""
+        """Return the file's draft.
+
+        Bad rows and unanswered questions are left in the interview, and they stop the planner.
+        """
         unit, interview, people = self.unit, self.interview, self.people
         roles = [role.name for role in unit.roles.all()]
         found = self.reading.lines(unit.clock, [*roles, *USUAL_ROLES])
-        owned = sorted(people.of(found.lines), key=lambda one: one[0].number)
+        matched = sorted(people.of(found.lines), key=lambda pair: pair[0].number)
         if any(EMPTY in line.cells.values() for line in found.lines):
-            owned = _without_false_empties(owned)
-        self.lines = [line for line, _ in owned]
+            matched = _without_false_empties(matched)
+        self.lines = [line for line, _ in matched]
         self.codes = Codes(found, self.lines, roles, self.reading.surroundings, interview)
         if self.codes.uses.total() > 2 * MOST_SHIFTS:
             raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
@@ -56,7 +63,7 @@ class RosterFile:
             ask_about(column, self.reading.layout, self.lines, self.codes)
         draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
         reader = _Reader(unit, self.codes, people.roles, roles, draft)
-        for line, person_id in owned:
+        for line, person_id in matched:
             with interview.in_row(line.number):
                 reader.read(line, person_id)
         if not draft.listed:
@@ -85,7 +92,7 @@ class RosterFile:
         return ExportStamp(last_shift_id=newest["id"])
 
     def _idle_days(self, entries: list[Entry], draft: Draft) -> set[date]:
-        """Return the dates at either end of the file that hold no shift or time off for anyone."""
+        """Return the dates at either end of the file with no shift or time off for anyone."""
         busy = {self.unit.clock.date_of(entry.starts_at) for entry in entries}
         busy |= {day for _, day in draft.leave}
         first, last = min(busy, default=date.max), max(busy, default=date.min)
@@ -96,9 +103,11 @@ def _shift_id(line: Line) -> int:
     return int(line.shift_id) if re.fullmatch("[0-9]{1,18}", line.shift_id) else 0
 
 
-def _without_false_empties(owned: list[tuple[Line, int | None]]) -> list[tuple[Line, int | None]]:
-    """An empty cell says nothing in a row of open shifts, or of a day that another row fills."""
-    filled = {(pk, day) for line, pk in owned for day, cell in line.cells.items() if cell != EMPTY}
+def _without_false_empties(matched: list[tuple[Line, int | None]]) -> list[tuple[Line, int | None]]:
+    """Drop empty cells from rows of open shifts, and on days that a person's other row fills."""
+    filled = {
+        (pk, day) for line, pk in matched for day, cell in line.cells.items() if cell != EMPTY
+    }
 
     def cells_of(line: Line, person_id: int | None) -> dict[date, str]:
         return {
@@ -107,7 +116,7 @@ def _without_false_empties(owned: list[tuple[Line, int | None]]) -> list[tuple[L
             if cell != EMPTY or (person_id and (person_id, day) not in filled)
         }
 
-    return [(replace(line, cells=cells_of(line, pk)), pk) for line, pk in owned]
+    return [(replace(line, cells=cells_of(line, pk)), pk) for line, pk in matched]
 
 
 @dataclass
@@ -117,7 +126,7 @@ class _Reader:
     own_roles: dict[int, str]
     roles: list[str]
     draft: Draft
-    _of_vacancies: dict[tuple[str, str], str] = field(default_factory=dict)  # by name and section
+    _vacancy_roles: dict[tuple[str, str], str] = field(default_factory=dict)  # by name and section
 
     def read(self, line: Line, person_id: int | None) -> None:
         draft = self.draft
@@ -141,13 +150,13 @@ class _Reader:
             draft.entries.append(Entry(person_id, *period, role, line.number, _shift_id(line)))
 
     def _role_of_vacancy(self, line: Line) -> str:
-        """The role of a vacancy: that in its row's name, else in its heading, else her answer."""
+        """Return an open shift's role from the row's name or its heading, or else ask for it."""
         key = line.name, line.section
-        if key not in self._of_vacancies:
+        if key not in self._vacancy_roles:
             known = [*self.roles, *USUAL_ROLES]
             named = role_in(line.name, known) or role_in(line.section, known)
-            self._of_vacancies[key] = named or self._ask_role(line.section)
-        return self._of_vacancies[key] or self.roles[0]
+            self._vacancy_roles[key] = named or self._ask_role(line.section)
+        return self._vacancy_roles[key] or self.roles[0]
 
     def _ask_role(self, section: str) -> str:
         if not self.roles:
@@ -166,7 +175,7 @@ class _Reader:
 def _joined_at_midnight(
     worked: list[tuple[date, Hours]], first_day: date
 ) -> Iterator[tuple[date, Hours]]:
-    """A night may be spread over the cells of its two days. A code is always a whole shift."""
+    """Join a night that is spread over two days' cells. A code always means a whole shift."""
     mornings = {
         day: hours
         for day, hours in worked
@@ -188,14 +197,14 @@ def _joined_at_midnight(
 
 
 def _joined_at_1159(entries: list[Entry], unit: Unit) -> list[Entry]:
-    """Some programs cannot keep a shift that crosses midnight, and cut it a minute before."""
-    evenings = [one for one in entries if unit.clock.local(one.ends_at).time() == LAST_MINUTE]
+    """Rejoin nights that were cut at 11:59 p.m. by a program whose shifts cannot span midnight."""
+    evenings = [entry for entry in entries if unit.clock.local(entry.ends_at).time() == LAST_MINUTE]
     mornings = defaultdict(list)
     for entry in entries if evenings else ():
         mornings[entry.person_id, entry.role, entry.starts_at].append(entry)
     whole: dict[Entry, Entry | None] = {}
     for entry in evenings:
-        rests = mornings[entry.person_id, entry.role, entry.ends_at + MINUTE]
-        if rests and rests[-1].ends_at - entry.starts_at < DAY:
-            whole |= {entry: replace(entry, ends_at=rests[-1].ends_at), rests.pop(): None}
-    return list(filter(None, (whole.get(one, one) for one in entries)))
+        remainders = mornings[entry.person_id, entry.role, entry.ends_at + MINUTE]
+        if remainders and remainders[-1].ends_at - entry.starts_at < DAY:
+            whole |= {entry: replace(entry, ends_at=remainders[-1].ends_at), remainders.pop(): None}
+    return list(filter(None, (whole.get(entry, entry) for entry in entries)))

@@ -1,4 +1,4 @@
-"""Bringing the staff list into line with a file. Nobody is removed, and no text is sent."""
+"""This module updates the staff list from a file. Nobody is removed, and no text is sent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -31,10 +31,10 @@ CHANGED_MEANWHILE = "The staff list has changed since that preview, so nothing w
 @dataclass
 class StaffImport:
     notes: Sequence[str]
-    added: list[str] = field(default_factory=list)  # each a person, in words
+    added: list[str] = field(default_factory=list)  # a description of each person
     changed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    left_out: int = 0  # leavers who stay out
+    left_out: int = 0  # former staff who are not brought back
     corrected_shifts: int = 0
 
     @property
@@ -64,7 +64,7 @@ def import_staff(
     interview: Interview | None = None,
     seen: str = "",
 ) -> StaffImport:
-    """`seen` is the fingerprint of her preview."""
+    """Load a staff list. `seen` is the fingerprint of the preview that the scheduler saw."""
     interview = interview or Interview()
     listed = _read(sheets, unit, interview)
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
@@ -78,7 +78,10 @@ def import_staff(
 def preview_staff(
     *, by: Actor, unit: Unit, sheets: Sequence[Sheet], interview: Interview
 ) -> StaffImport:
-    """The import itself, undone, so that the two cannot differ. What is open is in `interview`."""
+    """Run the import and roll it back, so that the preview cannot differ from the real thing.
+
+    Unanswered questions are left in `interview`.
+    """
     listed = _read(sheets, unit, interview)
     with transaction.atomic(), changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         result = _Loader(change, interview).load(listed)
@@ -114,13 +117,13 @@ class _Loader:
                 f"into {member.person.name}'s."
             )
             return
-        if (who := self._who(row, member) if member else NEW) is None:
+        if (identity := self._confirm_identity(row, member) if member else NEW) is None:
             return
-        if member is None or who == NEW:
+        if member is None or identity == NEW:
             member = enrol(self.change, _details(row, None))
             self.directory.add(member)
             result.added.append(f"{row.name}, {member.role.name}, {self._phone(row.phone)}")
-            notes += _may_be_second_records(member, self.namesakes)
+            notes += _possible_duplicate_notes(member, self.namesakes)
         elif member in self.first_rows:
             _require_same(row, self.first_rows[member])
         else:
@@ -129,8 +132,11 @@ class _Loader:
         if doubt := doubt_about(row.phone):
             notes.append(f"Row {row.row}: {doubt}")
 
-    def _who(self, row: ListedPerson, member: Membership) -> str | None:
-        """Whether the row is this member. With a new phone, the name alone is not enough."""
+    def _confirm_identity(self, row: ListedPerson, member: Membership) -> str | None:
+        """Return SAME if the row is this member, NEW if not, or None while the answer is pending.
+
+        When the phone differs, a matching name is not enough, so the scheduler is asked.
+        """
         phone, role = member.person.phone, member.role.name
         is_by_id = self.directory.with_id(row.employee_id) == member
         if is_by_id or not (phone and row.phone) or phone == row.phone:
@@ -151,7 +157,7 @@ class _Loader:
 
     def _update(self, row: ListedPerson, member: Membership) -> None:
         before = Details.of(member)
-        returns = bool(member.left_at) and (member.is_guest or self._comes_back(row))
+        returns = bool(member.left_at) and (member.is_guest or self._ask_to_reinstate(row))
         amend(self.change, member, _details(row, member))
         if returns:
             reinstate(by=self.change.by, member=member)
@@ -179,7 +185,11 @@ class _Loader:
             self.result.unchanged.append(before.name)
 
     def _correct_shifts(self, member: Membership, before: Details) -> list[str]:
-        """Someone whom a schedule added has neither role nor phone, and there is nothing to ask."""
+        """Ask whether the member's upcoming shifts take their new role, and describe any change.
+
+        Someone who was added by a schedule file has no role or phone, so their shifts change
+        without a question.
+        """
         if not (shifts := shifts_in_former_role(member, before.role, self.change.now)):
             return []
         count, role = f"{len(shifts)} upcoming shift{'s' * (len(shifts) > 1)}", member.role.name
@@ -198,7 +208,7 @@ class _Loader:
         self.result.corrected_shifts += len(shifts)
         return [f"{count} changed to {role}"]
 
-    def _comes_back(self, row: ListedPerson) -> bool:
+    def _ask_to_reinstate(self, row: ListedPerson) -> bool:
         question = Question(
             About.LEAVER,
             f"{name_key(row.name)} {row.employee_id}".strip(),
@@ -215,7 +225,7 @@ class _Loader:
         return show_phone(phone, self.unit.phone_region) if phone else ""
 
 
-def _may_be_second_records(member: Membership, namesakes: Namesakes) -> list[str]:
+def _possible_duplicate_notes(member: Membership, namesakes: Namesakes) -> list[str]:
     return [
         f"If {member.person.name} is {namesake}, merge the two records under Staff."
         for namesake in namesakes.of(member.person.name)

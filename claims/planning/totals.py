@@ -1,4 +1,4 @@
-"""A plan's days and nights, held against the unit's needs."""
+"""This module compares a plan's staffing with the unit's needs."""
 
 from claims.planning.plan import Plan
 from claims.records.coverage import Coverage
@@ -8,21 +8,21 @@ from claims.staff.formats.local_time import Span
 
 
 def coverage_after(plan: Plan, days: int) -> Coverage:
-    """As the board would then show it, from the first day."""
+    """Return the coverage that the board would show after publishing, from the plan's first day."""
     floor = plan.merge.floor
     role_ids = {name: pk for pk, name in floor.roles.items()}
-    shifts = ((pk, one) for pk, hers in plan.outcome.items() for one in hers)
+    shifts = ((pk, shift) for pk, own_shifts in plan.outcome.items() for shift in own_shifts)
     planned = (
         Duty(
-            -count,
-            one.whole_id if isinstance(one, Shift) else -count,
-            *Span.of(one),
-            role_ids.get(floor.role(one), 0),
-            floor.role(one),
+            -number,
+            shift.whole_id if isinstance(shift, Shift) else -number,
+            *Span.of(shift),
+            role_ids.get(floor.role(shift), 0),
+            floor.role(shift),
             person_id,
             None,
             is_posted=False,
         )
-        for count, (person_id, one) in enumerate(shifts, 1)
+        for number, (person_id, shift) in enumerate(shifts, 1)
     )
     return Coverage(plan.unit, plan.now, plan.first_day, days, planned=planned)

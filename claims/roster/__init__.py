@@ -1,1 +1,1 @@
-"""Shifts and their parts, leave, wishes, and a unit's rules and needs."""
+"""This package stores shifts, time off, availability, and each unit's rules and needs."""

@@ -1,4 +1,4 @@
-"""Which member of a unit a row of a file means."""
+"""The directory finds the member of a unit that a row of a file refers to."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,7 @@ class Directory:
         self._by_id: dict[str, Membership] = {}
         for member in unit.memberships.select_related("person", "role").order_by("pk"):
             self.add(member)
-        # A file may go on using the name of a record that has been merged into hers.
+        # A file may still use the name of a record that has been merged into a member's.
         self._by_former_name: dict[str, list[Membership]] = defaultdict(list)
         by_person = {member.person_id: member for member in self.members}
         absorbed = Person.objects.filter(merged_into__in=by_person)
@@ -41,14 +41,14 @@ class Directory:
         return bool(self._by_name[key] or self._by_former_name[key] or self.with_id(employee_id))
 
     def was_merged_away(self, member: Membership, *, name: str, phone: str | None) -> bool:
-        """Whether these are the details of a record that has been merged into hers."""
+        """Return whether the name or phone is from a record that was merged into this member's."""
         is_another_name = name_key(name) != name_key(member.person.name)
-        has_its_name = is_another_name and member in self._by_former_name[name_key(name)]
-        has_its_phone = (member.person_id, phone) in self._dropped_phones
-        return has_its_name or (has_its_phone and phone != member.person.phone)
+        has_merged_name = is_another_name and member in self._by_former_name[name_key(name)]
+        has_merged_phone = (member.person_id, phone) in self._dropped_phones
+        return has_merged_name or (has_merged_phone and phone != member.person.phone)
 
     def id_of(self, member: Membership) -> str:
-        """Her employee id, or a stand-in for one if she has a namesake."""
+        """Return the member's employee id, or else a stand-in if someone has the same name."""
         has_namesake = len(self._by_name[name_key(member.person.name)]) > 1
         return member.employee_id or (f"#{member.pk}" if has_namesake else "")
 
@@ -60,22 +60,26 @@ class Directory:
             if member not in namesakes and not (phone and member.person.phone == phone):
                 raise BadFile(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
             return member
-        if employee_id:  # so she is none of those who have another id
-            namesakes = [one for one in namesakes if not one.employee_id]
-        namesakes = [one for one in namesakes if not one.is_guest] or namesakes
+        if employee_id:  # The id is unknown, so rule out anyone who has a different id.
+            namesakes = [namesake for namesake in namesakes if not namesake.employee_id]
+        namesakes = [namesake for namesake in namesakes if not namesake.is_guest] or namesakes
         if len(namesakes) > 1 and phone:
-            namesakes = [one for one in namesakes if one.person.phone == phone] or namesakes
+            namesakes = [
+                namesake for namesake in namesakes if namesake.person.phone == phone
+            ] or namesakes
         if len(namesakes) > 1 and re.fullmatch("[0-9]{1,18}", shift_id):
             holders = self.unit.shifts.filter(
                 Q(absorbed=shift_id) | Q(pk=shift_id, joined_into=None)
             ).values_list("listed_for", "holder")
             for person_id in reversed(holders.first() or ()):
-                namesakes = [one for one in namesakes if one.person_id == person_id] or namesakes
+                namesakes = [
+                    namesake for namesake in namesakes if namesake.person_id == person_id
+                ] or namesakes
         if len(namesakes) > 1:
             raise BadFile(f"More than one person is named {name}. Add an employee_id column.")
         return namesakes[0] if namesakes else None
 
 
 def _without_zeros(employee_id: str) -> str:
-    """A spreadsheet turns 0042 into 42, or 42.0."""
+    """Normalize an employee id, because a spreadsheet turns 0042 into 42 or 42.0."""
     return employee_id.removesuffix(".0").lstrip("0") or employee_id

@@ -1,4 +1,4 @@
-"""Days on which someone is not to work."""
+"""These functions record and read time off."""
 
 from datetime import date
 
@@ -27,7 +27,10 @@ def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leav
 
 
 def time_off_of_staff(unit: Unit) -> QuerySet[Leave]:
-    """Someone who is off on one unit is not available to another, so this has all their days."""
+    """Return the time off of this unit's staff, whichever unit recorded it.
+
+    Someone who is off on one unit is not available to another.
+    """
     return Leave.objects.filter(person__memberships__unit=unit)
 
 
@@ -39,7 +42,7 @@ def require_dates(first: date, last: date) -> None:
 
 
 def add_leave(unit: Unit, person: Person, first: date, last: date) -> None:
-    """A day that a file had given her is now hers by hand, so the next file cannot take it away."""
+    """Add time off. Days that came from a file become manual, so no later file removes them."""
     unit.leave.filter(person=person, day__range=(first, last)).update(from_file=False)
     days = [Leave(unit=unit, person=person, day=day) for day in dates_from(first, last)]
     Leave.objects.bulk_create(days, ignore_conflicts=True)

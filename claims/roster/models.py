@@ -25,6 +25,7 @@ def shift_hours(clock: Clockface, day: date, start: time, end: time) -> Span:
 
 
 def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
+    """Return the end of a shift less the unit's handover, which is at most half the shift."""
     return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
 
 
@@ -33,7 +34,10 @@ def period(start: str, end: str) -> Func:
 
 
 class Listing(models.Model):
-    """A shift as the last file had it, to tell the next file's changes from the floor's."""
+    """A listing records a shift as the last published file had it.
+
+    It lets a merge tell the next file's changes from those that were made in ShiftSwap.
+    """
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="listings", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -50,15 +54,15 @@ class ShiftQuerySet(models.QuerySet["Shift"]):
         return self.filter(cancelled_at__isnull=True)
 
     def pieces_of(self, *shifts: "Shift") -> "ShiftQuerySet":
-        """They themselves, and whatever has been cut from the same wholes."""
+        """Return these shifts and every other piece of the same original shifts."""
         return self.cut_from({shift.whole_id for shift in shifts})
 
     def cut_from(self, whole_ids: set[int]) -> "ShiftQuerySet":
         return self.filter(Q(pk__in=whole_ids) | Q(piece_of__in=whole_ids))
 
     def during(self, start: datetime, end: datetime) -> "ShiftQuerySet":
-        """Standing shifts with any time in the period, so a night is found on both its days."""
-        # The first condition adds nothing but a bound for the index.
+        """Return the uncanceled shifts that overlap the period, so a night is on both its days."""
+        # The first condition only gives the index scan a lower bound.
         return self.standing().filter(
             starts_at__gte=start - LONGEST_SHIFT, starts_at__lt=end, ends_at__gt=start
         )
@@ -68,21 +72,21 @@ class Shift(models.Model):
     class Source(models.TextChoices):
         FILE = "file"
         CHARGE = "charge"
-        NURSE = "nurse"  # she entered it herself, to post it
+        NURSE = "nurse"  # entered by the nurse, in order to post it
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="shifts", db_index=False)
     role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
-    busy_until = models.DateTimeField()  # the end, less the handover that may overlap her next
-    holder = models.ForeignKey(  # null is the unit's vacancy
+    busy_until = models.DateTimeField()  # the end, less the handover that a next shift may overlap
+    holder = models.ForeignKey(  # null for an open shift
         Person, models.PROTECT, null=True, related_name="shifts", db_index=False
     )
-    requires = ArrayField(models.TextField(), default=list)  # qualifications, beyond its role's
+    requires = ArrayField(models.TextField(), default=list)  # qualifications beyond the role's
     cancelled_at = models.DateTimeField(null=True)
-    # Every piece of a shift that was ever cut has the id that the shift had when it was whole.
+    # Once a shift has been split, each of its pieces stores the id of the original shift.
     piece_of = models.BigIntegerField(null=True)
-    # A piece that has rejoined another counts as cancelled, and its id leads to that one.
+    # A piece that was joined into another counts as canceled, and points to the surviving piece.
     joined_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
 
     # What the hospital's official schedule says. Any difference is still to be entered there.
@@ -94,7 +98,7 @@ class Shift(models.Model):
 
     source = models.TextField(choices=Source)
     listing = models.ForeignKey(Listing, models.SET_NULL, null=True, related_name="shifts")
-    listed_for = models.ForeignKey(  # whose it was before the floor had a say
+    listed_for = models.ForeignKey(  # the scheduled holder, before any change in ShiftSwap
         Person, models.PROTECT, null=True, related_name="+", db_index=False
     )
 
@@ -141,7 +145,7 @@ class Shift(models.Model):
 
     @property
     def state(self) -> str:
-        """A form sends this back, to show that the shift is still as its sender saw it."""
+        """Return a token that a form sends back to show that the shift has not changed since."""
         holder = "cancelled" if self.cancelled_at else self.holder_id
         return f"{holder}/{self.starts_at.timestamp():.0f}/{self.ends_at.timestamp():.0f}"
 
@@ -161,7 +165,7 @@ class Shift(models.Model):
 
 
 class Leave(models.Model):
-    """A day on which someone is not to work. Why is not kept here."""
+    """A row records one day of a person's time off. The reason is not stored here."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="leave", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, related_name="leave", db_index=False)
@@ -173,12 +177,12 @@ class Leave(models.Model):
 
 
 class Wished(models.Model):
-    """What someone would like on one date, or on one day of every week."""
+    """A row records a person's availability on one date, or on one day of every week."""
 
     person = models.ForeignKey(Person, models.PROTECT, related_name="wishes", db_index=False)
     day = models.DateField(null=True)
     weekday = models.PositiveSmallIntegerField(null=True)
-    days = models.TextField()  # each a `Wish`
+    days = models.TextField()  # a `Wish`, as is `nights`
     nights = models.TextField()
 
     class Meta:
@@ -193,7 +197,10 @@ class Wished(models.Model):
 
 class DaysOffQuerySet(models.QuerySet["DaysOff"]):
     def waiting(self, today: date) -> "DaysOffQuerySet":
-        """In the order made. One lapses when its last day has gone by, or its nurse has left."""
+        """Return the unanswered requests, oldest first.
+
+        A request lapses when its last day has passed or the nurse has left the unit.
+        """
         return self.filter(
             status=DaysOff.Status.WAITING,
             last__gte=today,
@@ -206,7 +213,7 @@ class DaysOffQuerySet(models.QuerySet["DaysOff"]):
 
 
 class DaysOff(models.Model):
-    """Dates that a nurse has asked not to work. Once approved, they are leave."""
+    """A nurse requests these dates off. Approving the request creates `Leave` rows."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -220,10 +227,11 @@ class DaysOff(models.Model):
     last = models.DateField()
     asked_at = models.DateTimeField()
     status = models.TextField(choices=Status, default=Status.WAITING)
-    # Both are between her and the unit's schedulers, so neither goes in a text or the history.
+    # The note and the reason for declining are private to the nurse and the unit's schedulers, so
+    # neither goes in a text or the history.
     note = models.CharField(max_length=REASON_LENGTH, blank=True)
     declined_for = models.CharField(max_length=REASON_LENGTH, blank=True)
-    leave_from = models.DateField(null=True)  # after `first`, if it was approved late
+    leave_from = models.DateField(null=True)  # later than `first` if the approval came late
 
     objects = DaysOffQuerySet.as_manager()
 
@@ -245,9 +253,12 @@ class DaysOff(models.Model):
         return f"days off:{self.pk}"
 
     def her_shifts(self, now: datetime) -> ShiftQuerySet:
-        """On any unit: those with time on its dates that are not over, the night before too."""
-        hers = Shift.objects.during(*self.hours).filter(holder=self.person_id, ends_at__gt=now)
-        return hers.order_by("starts_at")
+        """Return the nurse's unfinished shifts, on any unit, that overlap these dates.
+
+        That includes a night shift that starts the evening before.
+        """
+        shifts = Shift.objects.during(*self.hours).filter(holder=self.person_id, ends_at__gt=now)
+        return shifts.order_by("starts_at")
 
     @property
     def hours(self) -> Span:
@@ -256,7 +267,7 @@ class DaysOff(models.Model):
 
 
 class Answer(models.Model):
-    """What a scheduler said about a file, kept so that she is not asked again."""
+    """A scheduler's answer about a file is stored so that the question is not asked again."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="answers", db_index=False)
     question = models.TextField()
@@ -267,7 +278,7 @@ class Answer(models.Model):
 
 
 class Upload(models.Model):
-    """A roster file on its way from upload through questions and preview to publishing."""
+    """An upload stores a schedule file while it goes through questions, preview and publishing."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="uploads", db_index=False)
     name = models.TextField()
@@ -277,7 +288,7 @@ class Upload(models.Model):
 
 
 class Pencilled(models.Model):
-    """One shift as a scheduler's draft in the grid has it. Nobody else sees it."""
+    """A draft shift is one of a scheduler's unpublished edits in the grid. Nobody else sees it."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="pencilled")
     author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
@@ -287,7 +298,7 @@ class Pencilled(models.Model):
     ends_at = models.DateTimeField()
     removes = models.BooleanField(default=False)
 
-    # The floor's shift that it changes, if any, and how that stood when she first changed it.
+    # The published shift that this edits, if any, and its holder and hours at the first edit.
     shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
     was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     was = DateTimeRangeField(null=True)

@@ -1,4 +1,4 @@
-"""Parts of a shift: which may be asked for, cutting one out, and joining pieces again."""
+"""These functions list the parts of a shift that can be claimed, split shifts and rejoin pieces."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -14,29 +14,30 @@ SHORTEST_PART = HOUR
 
 
 def still_ahead(hours: Hours, now: datetime) -> Span:
-    """These hours, less the minutes that have gone. They must not be over."""
+    """Return these hours without the minutes that have passed. The hours must not be over."""
     return Span(max(hours.starts_at, now.replace(second=0, microsecond=0)), hours.ends_at)
 
 
 def shortest_part(shift: Shift) -> timedelta:
-    """A part keeps the whole's handover allowance, so it must be longer than that."""
+    """Return the minimum length of a part, which must exceed the handover that it inherits."""
     return max(SHORTEST_PART, shift.ends_at - shift.busy_until + timedelta(minutes=1))
 
 
 def parts_of(
     shift: Shift, whole: Hours, now: datetime | None = None
 ) -> tuple[list[Span], list[Span]]:
-    """The first and the last hours that could be asked for, with cuts that are still to come.
+    """Return the first parts and the last parts that someone could ask for.
 
-    Each is a whole number of hours, or leaves one.
+    Each part is a whole number of hours long, or leaves a whole number of hours. If `now` is given,
+    only cuts in the future count.
     """
     start, end, least = whole.starts_at, whole.ends_at, shortest_part(shift)
     lengths = [count * HOUR for count in range(1, (end - start) // HOUR + 1)]
     cuts = {start + length for length in lengths} | {end - length for length in lengths}
     fitting = sorted(cut for cut in cuts if start + least <= cut <= end - least)
     ahead = [cut for cut in fitting if not now or cut > now]
-    worth_coming_for = [cut for cut in ahead if not now or cut >= now + least or now < start]
-    return [Span(start, cut) for cut in worth_coming_for], [
+    first_part_ends = [cut for cut in ahead if not now or cut >= now + least or now < start]
+    return [Span(start, cut) for cut in first_part_ends], [
         Span(cut, end) for cut in reversed(ahead)
     ]
 
@@ -54,6 +55,7 @@ def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
 
 
 def require_no_sliver(shift: Shift, whole: Hours, part: Hours) -> None:
+    """Refuse a split that would make any piece shorter than the minimum."""
     rest, least = Span.of(whole).without(part), shortest_part(shift)
     if rest and min(span.length for span in [Span.of(part), *rest]) < least:
         raise Refusal(
@@ -62,7 +64,7 @@ def require_no_sliver(shift: Shift, whole: Hours, part: Hours) -> None:
 
 
 def split_shift(shift: Shift, part: Span) -> list[Shift]:
-    """Shrinks the shift to `part`. Returns the rest, as new shifts. Nothing is saved."""
+    """Shrink the shift to `part`, and return the rest as new shifts. Nothing is saved."""
     whole, spans = shift.slot, Span.of(shift).without(part)
     if not spans:
         return []
@@ -78,7 +80,7 @@ def split_shift(shift: Shift, part: Span) -> list[Shift]:
 
 
 def joinable(pieces: Iterable[Shift]) -> list[list[Shift]]:
-    """The runs of two or more pieces of one shift that touch, and have one holder."""
+    """Return each run of two or more adjacent pieces of one shift that have the same holder."""
 
     def likeness(piece: Shift) -> tuple[int, int, int, list[str]]:
         return piece.whole_id, piece.holder_id or 0, piece.role_id, piece.requires
@@ -86,8 +88,8 @@ def joinable(pieces: Iterable[Shift]) -> list[list[Shift]]:
     runs: list[list[Shift]] = []
     for piece in sorted(pieces, key=lambda piece: (likeness(piece), piece.starts_at)):
         run = runs[-1] if runs else [piece]
-        goes_on = likeness(run[-1]) == likeness(piece) and run[-1].ends_at == piece.starts_at
-        if goes_on and piece.ends_at - run[0].starts_at <= LONGEST_SHIFT:
+        continues_run = likeness(run[-1]) == likeness(piece) and run[-1].ends_at == piece.starts_at
+        if continues_run and piece.ends_at - run[0].starts_at <= LONGEST_SHIFT:
             run.append(piece)
         else:
             runs.append([piece])
@@ -95,10 +97,10 @@ def joinable(pieces: Iterable[Shift]) -> list[list[Shift]]:
 
 
 def join_pieces(run: list[Shift], now: datetime) -> Shift:
-    """The piece with the lowest id grows to the whole run, and is returned. Nothing is saved."""
+    """Extend the piece with the lowest id over the whole run, and return it. Nothing is saved."""
     kept, allowance = (
-        min(run, key=lambda one: one.pk),
-        max(one.ends_at - one.busy_until for one in run),
+        min(run, key=lambda piece: piece.pk),
+        max(piece.ends_at - piece.busy_until for piece in run),
     )
     kept.starts_at, kept.ends_at = run[0].starts_at, run[-1].ends_at
     kept.busy_until = kept.ends_at - allowance

@@ -1,4 +1,4 @@
-"""A unit's rules and staffing needs."""
+"""These actions change a unit's rules, fill settings, float pool and staffing needs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -33,13 +33,13 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
 
 
 def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
-    """Vacancies that are open keep the times that they were given."""
+    """Change how the unit fills open shifts. Those already posted keep their deadlines."""
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         old, new = Filling.of(change.unit.filling), Filling.of({**change.unit.filling, **settings})
         waits = [new.bid_minutes, new.widen_minutes, new.hold_minutes]
-        if not all(0 <= one <= LONGEST_WAIT_MINUTES for one in waits):
-            says = f"A time must be from 0 to {LONGEST_WAIT_MINUTES:,} minutes, which is a week."
-            raise Refusal(Code.BAD_INPUT, says)
+        if not all(0 <= minutes <= LONGEST_WAIT_MINUTES for minutes in waits):
+            message = f"A time must be from 0 to {LONGEST_WAIT_MINUTES:,} minutes, which is a week."
+            raise Refusal(Code.BAD_INPUT, message)
         if sorted(new.send_home_order) != sorted(Group):
             raise Refusal(Code.BAD_INPUT, "Give each group one place in the order to go home.")
         if values := old_and_new(vars(old), vars(new)):
@@ -48,10 +48,13 @@ def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
 
 
 def set_pool(*, by: Actor, unit: Unit, invites_pool: bool, sisters: Sequence[Unit]) -> None:
-    """To add a sister is to text its nurses, so it takes a scheduler of that unit too."""
-    added = [one.pk for one in sisters if one.pk not in unit.sisters]
+    """Set whether the unit invites the float pool, and which sister units it invites.
+
+    Adding a sister unit sends texts to its nurses, so the actor must be a scheduler there too.
+    """
+    added = [sister.pk for sister in sisters if sister.pk not in unit.sisters]
     with changing_units([unit.pk, *added], by=by, access=Access.SCHEDULER):
-        ids = sorted(one.pk for one in sisters if one != unit)
+        ids = sorted(sister.pk for sister in sisters if sister != unit)
         change_unit(by=by, unit=unit, settings={"invites_pool": invites_pool, "sisters": ids})
 
 
@@ -66,7 +69,7 @@ def set_role_rules(
 
 
 def add_need(*, by: Actor, unit: Unit, need: Need) -> None:
-    """It takes over its days from any need for the same people and hours."""
+    """Add a need. On its weekdays, it replaces any need for the same people and hours."""
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         needs = []
         for old in map(Need.of, change.unit.needs):
@@ -87,7 +90,7 @@ def remove_need(*, by: Actor, unit: Unit, need: Need) -> None:
 def _save_needs(change: Change, needs: list[Need], kind: Kind, who: str) -> None:
     Unit.objects.filter(pk=change.unit.pk).update(needs=[need.stored() for need in needs])
     old, new = (
-        {"needs": [one for one in each if one.who == who]}
-        for each in (map(Need.of, change.unit.needs), needs)
+        {"needs": [need for need in version if need.who == who]}
+        for version in (map(Need.of, change.unit.needs), needs)
     )
     change.record(kind, facts={"who": who}, values=old_and_new(old, new))

@@ -1,4 +1,4 @@
-"""Reading and keeping wishes. They are a person's, and hold on all her units."""
+"""These functions read and save availability, which applies on all of a person's units."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -28,12 +28,14 @@ def wishlists_on(unit: Unit, first: date, last: date, *, only: int | None = None
     """Return the availability of a unit's current staff, with their waiting time-off requests.
 
     Someone who floated in, or has left, is not included: only a person's own units may see it.
-    `only` is the id of one member of its staff, if nobody else's availability is needed.
+    `only` is the id of one person on the staff, if nobody else's availability is needed.
     """
     staff = [only] if only else unit.memberships.current().values_list("person", flat=True)
     found = wishlists_of(staff, first, last)
-    for asked in unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ():
-        found[asked.person_id].asked_off.update(asked.dates)
+    for request in (
+        unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ()
+    ):
+        found[request.person_id].asked_off.update(request.dates)
     return found
 
 
@@ -42,7 +44,7 @@ def wishlist_of(person: Person, first: date, last: date) -> Wishlist:
 
 
 def keep_for_date(person: Person, day: date, wishes: DayWishes, *, usual: DayWishes) -> None:
-    """Having no wish is kept only where it must override her pattern."""
+    """Save availability for one date. A blank is stored only to override the weekly pattern."""
     person.wishes.filter(day=day).delete()
     if {wishes, usual} != {NO_WISHES}:
         person.wishes.create(day=day, **wishes._asdict())

@@ -1,1 +1,1 @@
-"""Plain Python: facts in, a verdict and its reasons out."""
+"""The scheduling rules are plain Python. They take facts and return a verdict with reasons."""

@@ -1,4 +1,4 @@
-"""What the rules are told. Every instant is in UTC."""
+"""These types are the inputs to the rules. Every instant is in UTC."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Slot(NamedTuple):
-    """Some hours of work: a shift, or part of one."""
+    """A slot is some hours of work: a shift, or part of a shift."""
 
     starts_at: datetime
     ends_at: datetime
@@ -19,11 +19,14 @@ class Slot(NamedTuple):
         return self.ends_at - self.starts_at
 
     def clashes_with(self, other: "Slot") -> bool:
-        """The same test as the database's exclusion constraint."""
+        """Return whether the slots overlap, by the test in the database's exclusion constraint."""
         return self.starts_at < other.busy_until and other.starts_at < self.busy_until
 
     def part(self, starts_at: datetime, ends_at: datetime) -> "Slot":
-        """A part keeps the handover allowance of the whole, unless it is no longer than that."""
+        """Return a part of this slot with the same handover allowance.
+
+        If the part is no longer than that allowance, it gets half its own length instead.
+        """
         allowance, length = self.ends_at - self.busy_until, ends_at - starts_at
         allowance = allowance if allowance < length else length / 2
         return Slot(starts_at, ends_at, ends_at - allowance, self.shift_id)
@@ -31,7 +34,7 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class Post:
-    """What a slot asks of whoever fills it."""
+    """These are the role and qualifications that a slot requires of whoever works it."""
 
     role: str
     covered_by: tuple[str, ...] = ()
@@ -41,9 +44,9 @@ class Post:
 @dataclass(frozen=True)
 class Nurse:
     role: str
-    shifts: tuple[Slot, ...] = ()  # on all her units, pending claims included
+    shifts: tuple[Slot, ...] = ()  # on all the nurse's units, including pending claims
     leave: frozenset[date] = frozenset()
-    # Each with its last day.
+    # Each qualification maps to its last valid day, or to None if it does not expire.
     qualifications: Mapping[str, date | None] = field(default_factory=dict, hash=False)
-    must_hold: tuple[str, ...] = ()  # to work in her role at all
+    must_hold: tuple[str, ...] = ()  # the qualifications that the nurse's own role requires
     on_8_80: bool = False

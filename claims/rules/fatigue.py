@@ -1,4 +1,4 @@
-"""Rest and hours. Each rule compares two schedules, and reports what the second makes worse."""
+"""Each fatigue rule compares two schedules and reports what the second makes worse."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ _by_start = attrgetter("starts_at")
 
 
 def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -> Iterator[Finding]:
-    old, new = _changed_spells(before, after)
+    old, new = _shifts_near_change(before, after)
     stretches_before, stretches_after = joined(old), joined(new)
     yield from _long_stretches(stretches_before, stretches_after, policy, clock)
     yield from _short_rests(stretches_before, stretches_after, policy, clock)
@@ -29,18 +29,18 @@ def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -
     yield from _long_runs(old, new, policy, clock)
 
 
-def _changed_spells(before: Schedule, after: Schedule) -> tuple[Schedule, Schedule]:
-    """Both schedules, less any work that a clear break keeps apart from the change."""
+def _shifts_near_change(before: Schedule, after: Schedule) -> tuple[Schedule, Schedule]:
+    """Return both schedules without the work that a long break separates from the change."""
     old, new = set(before), set(after)
-    spells: list[set[Slot]] = []
+    blocks: list[set[Slot]] = []
     rested_at = None
     for slot in sorted(old | new, key=_by_start):
         if rested_at is None or slot.starts_at > rested_at:
-            spells.append(set())
-        spells[-1].add(slot)
+            blocks.append(set())
+        blocks[-1].add(slot)
         rested_at = max(slot.ends_at + CLEAR_BREAK, rested_at or slot.ends_at)
     changed = old ^ new
-    near = {slot for spell in spells if spell & changed for slot in spell}
+    near = {slot for block in blocks if block & changed for slot in block}
     return list(old & near), list(new & near)
 
 
@@ -48,8 +48,8 @@ def _long_stretches(
     before: list[Span], after: list[Span], policy: Policy, clock: Clockface
 ) -> Iterator[Finding]:
     for stretch in sorted(set(after) - set(before)):
-        length = _nominal(stretch, clock)
-        if any(_nominal(old, clock) >= length for old in before if _meet(old, stretch)):
+        length = _nominal_length(stretch, clock)
+        if any(_nominal_length(old, clock) >= length for old in before if _overlap(old, stretch)):
             continue
         reason = f"{hours(length)} straight, {clock.dated_span(*stretch)}."
         if length > timedelta(hours=policy.most_stretch_hours):
@@ -66,7 +66,9 @@ def _short_rests(
     for first, second in pairwise(after):
         rest = first[1], second[0]
         length = rest[1] - rest[0]
-        if length >= enough or any(b - a <= length for a, b in old_rests if _meet((a, b), rest)):
+        if length >= enough or any(
+            end - start <= length for start, end in old_rests if _overlap((start, end), rest)
+        ):
             continue
         too_short = length < timedelta(hours=policy.least_rest_hours)
         reason = f"Only {hours(length)} rest after {clock.dated_span(*first)}."
@@ -85,7 +87,7 @@ def _heavy_weeks(
         worked: dict[int, timedelta] = defaultdict(timedelta)
         near = [slot for slot in schedule if earliest < slot.starts_at < latest]
         for slot in near:
-            length = _nominal((slot.starts_at, slot.ends_at), clock)
+            length = _nominal_length((slot.starts_at, slot.ends_at), clock)
             worked[clock.date_of(slot.starts_at).toordinal()] += length
         for stretch in joined(near):
             worked[clock.date_of(stretch.starts_at).toordinal()] -= unpaid_break(stretch, policy)
@@ -109,7 +111,7 @@ def _long_runs(
     def days(schedule: Schedule, at_least: timedelta) -> list[date]:
         seconds: Counter[date] = Counter()
         for slot in schedule:
-            length = _nominal((slot.starts_at, slot.ends_at), clock, longer=True)
+            length = _nominal_length((slot.starts_at, slot.ends_at), clock, longer=True)
             seconds[clock.date_of(slot.starts_at)] += int(length.total_seconds())
         return [day for day, total in seconds.items() if total >= at_least.total_seconds()]
 
@@ -137,12 +139,13 @@ def _runs(days: Iterable[date]) -> list[list[date]]:
     return runs
 
 
-def _nominal(period: Period, clock: Clockface, *, longer: bool = False) -> timedelta:
-    """A period's length, such that the hour gained or lost by the clocks decides no limit."""
+def _nominal_length(period: Period, clock: Clockface, *, longer: bool = False) -> timedelta:
+    """Return a period's length, such that a daylight saving change never decides a limit."""
     start, end = period
-    on_the_wall = clock.local(end) - clock.local(start)  # one zone, so Python ignores the change
-    return max(end - start, on_the_wall) if longer else min(end - start, on_the_wall)
+    # Both times are in one zone, so Python ignores any clock change between them.
+    by_wall_clock = clock.local(end) - clock.local(start)
+    return max(end - start, by_wall_clock) if longer else min(end - start, by_wall_clock)
 
 
-def _meet(one: Period, other: Period) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
+def _overlap(period: Period, other: Period) -> bool:
+    return period[0] < other[1] and other[0] < period[1]

@@ -1,4 +1,4 @@
-"""How a unit fills its holes: who is asked first, and what else it has turned on."""
+"""These settings decide who is asked first for an open shift, and which options a unit uses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ SICK_CALL_URGENT_WITHIN = timedelta(hours=48)
 LONGEST_WAIT_MINUTES = 7 * 24 * 60
 DAYTIME = time(8), time(20)
 NEVER = datetime.min.replace(tzinfo=UTC)
-_BY_EMPLOYMENT: dict[str, int] = {one: place for place, one in enumerate(Employment)}
+_EMPLOYMENT_RANKS: dict[str, int] = {kind: place for place, kind in enumerate(Employment)}
 
 
 class Order(StrEnum):
@@ -27,7 +27,7 @@ class Order(StrEnum):
 
 
 class Group(StrEnum):
-    """Of those who may be sent home, in the usual order. Everyone else comes after them."""
+    """These groups are sent home first for low census, by default in this order."""
 
     AGENCY = auto()
     OVERTIME = auto()
@@ -37,7 +37,7 @@ class Group(StrEnum):
 
 
 class Merit(NamedTuple):
-    """What her place in the order for one shift depends on."""
+    """These facts decide a nurse's place in the call order for one shift."""
 
     person_id: int
     wants_it: bool
@@ -46,7 +46,7 @@ class Merit(NamedTuple):
     recent_offers: int
     that_week: timedelta
     level: Level = Level.FINE
-    brings: int = 0  # qualifications that the floor lacks then
+    brings: int = 0  # how many of the nurse's qualifications the unit lacks for those hours
     is_guest: bool = False
     hired_on: date | None = None
     last_extra: datetime | None = None
@@ -60,8 +60,8 @@ class Filling:
     staff_first: bool = True
     call_log: bool = False
 
-    bid_minutes: int = 0  # 0 is first come
-    hold_minutes: int = 30  # for the next hand, when a winner drops out
+    bid_minutes: int = 0  # 0 means first come, first served
+    hold_minutes: int = 30  # for the next bidder, when a winner drops out
     widen_minutes: int = 0
     incentives: bool = False
     low_census: bool = False
@@ -72,52 +72,72 @@ class Filling:
         return cls(**{**stored, "send_home_order": tuple(stored.get("send_home_order", Group))})
 
     def stored(self) -> dict[str, Any]:
-        """What differs from the defaults."""
-        return {name: one for name, one in vars(self).items() if one != getattr(Filling, name)}
+        """Return the settings that differ from the defaults."""
+        return {
+            name: value for name, value in vars(self).items() if value != getattr(Filling, name)
+        }
 
     @property
     def keeps_order(self) -> bool:
-        """If so, calls are logged, cards can be declined, and skipping someone needs a reason."""
+        """Return whether the unit follows a formal call order.
+
+        If so, calls are logged, cards can be declined, and skipping someone needs a reason.
+        """
         return self.call_log or self.order != Order.COST or bool(self.bid_minutes)
 
-    def rank(self, one: Merit) -> tuple[object, ...]:
-        """Lowest first."""
-        wish = self.wishes_first and not one.wants_it
+    def rank(self, merit: Merit) -> tuple[object, ...]:
+        """Return a sort key for the call order. The lowest key is asked first."""
+        wish = self.wishes_first and not merit.wants_it
         tiers = (
-            self.straight_time_first and bool(one.overtime),
-            self.staff_first and _BY_EMPLOYMENT[one.employment],
-            self.staff_first and one.is_guest,
+            self.straight_time_first and bool(merit.overtime),
+            self.staff_first and _EMPLOYMENT_RANKS[merit.employment],
+            self.staff_first and merit.is_guest,
         )
         if self.order == Order.COST:
-            ties = one.overtime, one.level, one.recent_offers, one.that_week, one.person_id
-            return wish, -one.brings, one.level >= Level.REVIEW, *tiers, *ties
-        seniority, rotation = one.hired_on or date.max, one.last_extra or NEVER
+            ties = (
+                merit.overtime,
+                merit.level,
+                merit.recent_offers,
+                merit.that_week,
+                merit.person_id,
+            )
+            return wish, -merit.brings, merit.level >= Level.REVIEW, *tiers, *ties
+        seniority, rotation = merit.hired_on or date.max, merit.last_extra or NEVER
         if self.order == Order.SENIORITY:
-            return wish, *tiers, seniority, rotation, one.person_id
-        return wish, *tiers, rotation, seniority, one.person_id
+            return wish, *tiers, seniority, rotation, merit.person_id
+        return wish, *tiers, rotation, seniority, merit.person_id
 
-    def basis(self, one: Merit, clock: Clockface) -> str:
-        """Why she stands where she does, beyond what her hours say."""
-        says = [f"{one.employment.capitalize()}."] if one.employment != Employment.STAFF else []
-        says += ["From another unit."] if one.is_guest else []
+    def basis(self, merit: Merit, clock: Clockface) -> str:
+        """Explain the nurse's place in the call order, apart from their hours."""
+        sentences = (
+            [f"{merit.employment.capitalize()}."] if merit.employment != Employment.STAFF else []
+        )
+        sentences += ["From another unit."] if merit.is_guest else []
         if self.order == Order.ROTATION:
-            last = one.last_extra
-            says.append(f"Last extra shift won {clock.day(last)}." if last else "No extra yet.")
+            last = merit.last_extra
+            sentences.append(
+                f"Last extra shift won {clock.day(last)}." if last else "No extra yet."
+            )
         if self.order != Order.COST:
-            hired = one.hired_on
-            says.append(f"Hired {hired}." if hired else "No hire date, so counted as the newest.")
-        return " ".join(says)
+            hired = merit.hired_on
+            sentences.append(
+                f"Hired {hired}." if hired else "No hire date, so counted as the newest."
+            )
+        return " ".join(sentences)
 
     def bids_close_at(
         self, now: datetime, urgent_at: datetime, clock: Clockface
     ) -> datetime | None:
-        """None if it is first come. Bidding always ends before the shift becomes urgent."""
+        """Return when bidding ends, or None if the shift is first come, first served.
+
+        Bidding always ends before the shift becomes urgent.
+        """
         window, latest = timedelta(minutes=self.bid_minutes), urgent_at
         close = min(now + window, latest)
         if window >= timedelta(hours=1):
             today = clock.date_of(close)
-            days = [clock.period(today + timedelta(days=one), *DAYTIME) for one in (-1, 0, 1)]
+            days = [clock.period(today + timedelta(days=offset), *DAYTIME) for offset in (-1, 0, 1)]
             nearest = [min(max(close, morning), evening) for morning, evening in days]
-            later = [one for one in nearest if close <= one <= latest]
-            close = min(later) if later else max(one for one in nearest if one <= close)
+            later = [moment for moment in nearest if close <= moment <= latest]
+            close = min(later) if later else max(moment for moment in nearest if moment <= close)
         return close if close > now else None

@@ -1,4 +1,4 @@
-"""Whether she is the right person for a slot, and free to work it."""
+"""These rules check that a nurse is qualified for a slot and is free to work it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
@@ -31,9 +31,12 @@ def qualifications(nurse: Nurse, post: Post, slot: Slot, clock: Clockface) -> It
             yield Finding("qualification", Level.NOT_ALLOWED, f"It needs {name}{lapses}.")
 
 
-def holds(held: Mapping[str, date | None], name: str, until: datetime, clock: Clockface) -> bool:
-    last_day = held.get(name)
-    return name in held and (
+def holds(
+    last_days: Mapping[str, date | None], name: str, until: datetime, clock: Clockface
+) -> bool:
+    """Return whether the named qualification is in `last_days` and stays valid up to `until`."""
+    last_day = last_days.get(name)
+    return name in last_days and (
         not last_day or clock.date_of(until - timedelta.resolution) <= last_day
     )
 

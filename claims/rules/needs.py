@@ -1,4 +1,4 @@
-"""How many people a unit needs, and how many it has."""
+"""This module defines staffing needs and counts the people who are on duty to meet them."""
 
 from calendar import day_abbr
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 
 @dataclass(frozen=True)
 class Need:
-    """So many of a role, or so many who hold a qualification, throughout these hours."""
+    """A unit needs this many people with a role or a qualification throughout these hours."""
 
     count: int
     start: time
@@ -23,7 +23,9 @@ class Need:
 
     def __str__(self) -> str:
         days = (
-            "daily" if self.weekdays == EVERY_DAY else " ".join(day_abbr[n] for n in self.weekdays)
+            "daily"
+            if self.weekdays == EVERY_DAY
+            else " ".join(day_abbr[day] for day in self.weekdays)
         )
         return f"{self.count} {self.who}, {self.start:%H:%M}–{self.end:%H:%M} {days}"
 
@@ -45,7 +47,7 @@ class Need:
 
 
 def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime) -> int:
-    """The headcount at the thinnest moment. It can only fall when someone leaves."""
+    """Return the lowest headcount in the period. The count can only fall when someone leaves."""
     stays = [(came, left) for came, left in present if came < end and left > start]
     moments = {start, *(left for _, left in stays if left < end)}
     return min(sum(came <= moment < left for came, left in stays) for moment in moments)
@@ -54,7 +56,14 @@ def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end
 def short_between(
     count: int, present: Sequence[tuple[datetime, datetime]], start: datetime, end: datetime
 ) -> tuple[datetime, datetime]:
-    """From when fewer than `count` are first on, until they last are. There must be such a time."""
-    turns = {start, end, *(moment for stay in present for moment in stay if start < moment < end)}
-    short = [hours for hours in pairwise(sorted(turns)) if fewest_on(present, *hours) < count]
+    """Return the start of the first shortage and the end of the last.
+
+    A shortage is a time when fewer than `count` people are on duty. The period must contain one.
+    """
+    boundaries = {
+        start,
+        end,
+        *(moment for stay in present for moment in stay if start < moment < end),
+    }
+    short = [hours for hours in pairwise(sorted(boundaries)) if fewest_on(present, *hours) < count]
     return short[0][0], short[-1][1]

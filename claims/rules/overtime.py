@@ -1,4 +1,4 @@
-"""Paid hours and overtime, by the unit's fixed workweek or by 8/80."""
+"""This module computes paid hours and overtime, by the unit's fixed workweek or by 8/80."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,13 +13,13 @@ from claims.staff.formats.local_time import Clockface, Hours, Span, joined
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
-DAILY_LIMIT, FORTNIGHT_LIMIT = timedelta(hours=8), timedelta(hours=80)
+DAILY_LIMIT, TWO_WEEK_LIMIT = timedelta(hours=8), timedelta(hours=80)
 
 
 def unpaid_break(stretch: Span, policy: Policy) -> timedelta:
-    """One for each stretch worked, however many shifts or pieces make it up."""
-    takes_one = stretch.length >= timedelta(hours=policy.break_after_hours)
-    return timedelta(minutes=policy.unpaid_break_minutes) if takes_one else NOTHING
+    """Return the break for a continuous stretch of work, however many shifts make it up."""
+    has_break = stretch.length >= timedelta(hours=policy.break_after_hours)
+    return timedelta(minutes=policy.unpaid_break_minutes) if has_break else NOTHING
 
 
 def first_of_workweek(day: date, policy: Policy) -> date:
@@ -30,9 +30,9 @@ def first_of_workweek(day: date, policy: Policy) -> date:
 def pay_periods_around(
     changed: Sequence[Slot], policy: Policy, clock: Clockface, *, on_8_80: bool
 ) -> tuple[datetime, datetime]:
-    """No work outside this can alter the overtime that a change adds."""
+    """Return the period outside which no work can affect the overtime that a change adds."""
     origin, period = datetime.fromisoformat(policy.workweek_starts), (14 if on_8_80 else 7) * DAY
-    first, last = min(one.starts_at for one in changed), max(one.ends_at for one in changed)
+    first, last = min(slot.starts_at for slot in changed), max(slot.ends_at for slot in changed)
     into_first, into_last = (
         (clock.local(moment).replace(tzinfo=None) - origin) % period for moment in (first, last)
     )
@@ -40,7 +40,7 @@ def pay_periods_around(
 
 
 class Timesheet:
-    """Paid hours by workday. Days are numbered from the policy's start of a workweek."""
+    """A timesheet totals paid hours by workday. Day 0 is the policy's `workweek_starts`."""
 
     def __init__(self, schedule: Sequence[Hours], policy: Policy, clock: Clockface) -> None:
         self.policy, self.clock = policy, clock
@@ -48,7 +48,7 @@ class Timesheet:
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
         previous_end = None
         for slot in sorted(schedule, key=attrgetter("starts_at")):
-            # A handover that two of her shifts share is worked, and paid, once.
+            # A handover that two of a nurse's shifts share is worked and paid only once.
             start = max(slot.starts_at, previous_end or slot.starts_at)
             first_day = self._workday(start)
             for workday, length in self._by_workday(first_day, start, slot.ends_at):
@@ -65,7 +65,7 @@ class Timesheet:
         return self._overtime_in(self.paid, on_8_80)
 
     def overtime_in_week_of(self, moment: datetime, *, on_8_80: bool) -> timedelta:
-        """What that week adds to those before it."""
+        """Return the overtime that this week adds to the weeks before it."""
         week = self._workday(moment) // 7
         before, through = (
             self._overtime_in({day: paid for day, paid in self.paid.items() if day < end}, on_8_80)
@@ -81,9 +81,9 @@ class Timesheet:
         daily: dict[int, timedelta] = defaultdict(timedelta)
         for workday, paid in by_workday.items():
             daily[workday // 14] += max(paid - DAILY_LIMIT, NOTHING)
-        # An hour that is overtime for its day is not counted again for its fortnight.
-        fortnights = _totals(by_workday, days=14).items()
-        return sum((max(daily[one], paid - FORTNIGHT_LIMIT) for one, paid in fortnights), NOTHING)
+        # An hour that is overtime for its day is not counted again for its two-week period.
+        periods = _totals(by_workday, days=14).items()
+        return sum((max(daily[period], paid - TWO_WEEK_LIMIT) for period, paid in periods), NOTHING)
 
     def _workday(self, moment: datetime) -> int:
         return _days_from(self.origin, moment, self.clock.zone)
@@ -92,8 +92,8 @@ class Timesheet:
         self, workday: int, start: datetime, end: datetime
     ) -> Iterator[tuple[int, timedelta]]:
         while self.policy.split_nights:
-            turn = self.origin + (workday + 1) * DAY
-            boundary = self.clock.instant(turn.date(), turn.time())
+            next_start = self.origin + (workday + 1) * DAY
+            boundary = self.clock.instant(next_start.date(), next_start.time())
             if boundary >= end:
                 break
             yield workday, boundary - start
@@ -101,7 +101,7 @@ class Timesheet:
         yield workday, max(end - start, NOTHING)
 
 
-@lru_cache(maxsize=4000)  # a floor's shifts start at a few moments of each day
+@lru_cache(maxsize=4000)  # A unit's shifts start at only a few times each day.
 def _days_from(origin: datetime, moment: datetime, zone: ZoneInfo) -> int:
     return (moment.astimezone(zone).replace(tzinfo=None) - origin).days
 

@@ -1,4 +1,4 @@
-"""A unit's figures, and how strictly it takes each rule. docs/rules.md gives their basis."""
+"""A policy sets a unit's limits and how strict each rule is. docs/rules.md gives their basis."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -45,7 +45,8 @@ class Policy:
     overtime_after_hours: float = 40
     unpaid_break_minutes: int = 0
     break_after_hours: float = 6
-    workweek_starts: str = "2026-01-04T00:00"  # any one start, local; also of an 8/80 fortnight
+    # The local start of any one workweek. A two-week 8/80 period also starts then.
+    workweek_starts: str = "2026-01-04T00:00"
     split_nights: bool = False
 
     short_notice: Level = Level.FINE
@@ -54,20 +55,21 @@ class Policy:
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Policy":
-        return cls(**{name: _KINDS[name](value) for name, value in stored.items()})
+        return cls(**{name: _PARSERS[name](value) for name, value in stored.items()})
 
     def settings(self) -> dict[str, Any]:
-        """In the form that `of` reads."""
+        """Return the settings in the form that `of` reads."""
         return {
             name: value.name.lower() if isinstance(value, Level) else value
             for name, value in vars(self).items()
         }
 
 
-def _level(name: str) -> Level:
+def _parse_level(name: str) -> Level:
     return Level[name.upper()]
 
 
-_KINDS: dict[str, Any] = {
-    setting.name: _level if setting.type is Level else setting.type for setting in fields(Policy)
+_PARSERS: dict[str, Any] = {
+    setting.name: _parse_level if setting.type is Level else setting.type
+    for setting in fields(Policy)
 }

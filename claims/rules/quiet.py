@@ -1,4 +1,4 @@
-"""When a nurse is likely to be asleep, going by her own hours and her roster."""
+"""This module estimates when a nurse is asleep, from their quiet hours and their shifts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,19 +8,19 @@ from claims.rules.facts import Slot
 from claims.staff.formats.local_time import Clockface
 
 SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
-DEAD_OF_NIGHT = time(3)
+MIDDLE_OF_NIGHT = time(3)
 TIME_TO_ACT = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
 class Sleeper:
     quiet_from: time
-    quiet_until: time  # the same as quiet_from if she keeps no quiet hours
+    quiet_until: time  # the same as quiet_from if the nurse has no quiet hours
     shifts: Sequence[Slot]
     clock: Clockface
 
     def next_awake(self, now: datetime) -> datetime:
-        """`now` itself if a text would not wake her."""
+        """Return the first moment, from `now` on, at which a text would not wake the nurse."""
         moment = now
         while not self._at_work(moment) and (wakes := self._end_of_sleep(moment)):
             starts = [shift.starts_at for shift in self.shifts if shift.starts_at > moment]
@@ -51,12 +51,12 @@ class Sleeper:
         sleeps = [
             (shift.ends_at, shift.ends_at + SLEEP_AFTER_A_NIGHT)
             for shift in self.shifts
-            if self._is_a_night(shift)
+            if self._is_night_shift(shift)
         ]
         if quiet_hours := self._quiet_hours_around(moment):
             sleeps.append(quiet_hours)
         return max((end for start, end in sleeps if start <= moment < end), default=None)
 
-    def _is_a_night(self, shift: Slot) -> bool:
-        small_hours = self.clock.instant(self.clock.date_of(shift.ends_at), DEAD_OF_NIGHT)
-        return shift.starts_at <= small_hours <= shift.ends_at
+    def _is_night_shift(self, shift: Slot) -> bool:
+        middle_of_night = self.clock.instant(self.clock.date_of(shift.ends_at), MIDDLE_OF_NIGHT)
+        return shift.starts_at <= middle_of_night <= shift.ends_at

@@ -1,4 +1,4 @@
-"""Judging a change to one nurse's schedule, as that schedule would stand afterwards."""
+"""These functions judge a change by how the nurse's schedule would look afterward."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +11,13 @@ from claims.rules.policy import Finding, Level, Policy
 from claims.staff.formats.local_time import Clockface, hours
 from claims.staff.refusals import Code
 
-TIRING = ("rest", "stretch", "week")  # the rules on too many hours, or too few between
+TIRING = ("rest", "stretch", "week")  # the rules on too much work or too little rest
 FOR_EVERYONE = ("short notice", "approval")  # rules that flag a claim whoever makes it
 
 
 @dataclass(frozen=True)
 class Verdict:
-    findings: tuple[Finding, ...]  # the gravest first
+    findings: tuple[Finding, ...]  # the most serious first
     week_before: timedelta = NOTHING
     week_after: timedelta = NOTHING
     added_overtime: timedelta = NOTHING
@@ -48,17 +48,17 @@ class Verdict:
 
     @property
     def flagged_for(self) -> list[str]:
-        """The reasons that a charge nurse must weigh."""
-        return [one.reason for one in self.findings if one.level >= Level.REVIEW]
+        """Return the reasons that a charge nurse must weigh."""
+        return [finding.reason for finding in self.findings if finding.level >= Level.REVIEW]
 
     @property
     def reasons(self) -> str:
-        """The reasons of its gravest findings, which are those that decide it."""
-        return " ".join(one.reason for one in self.findings if one.level == self.level)
+        """Return the reasons for the most serious findings, which decide the verdict."""
+        return " ".join(finding.reason for finding in self.findings if finding.level == self.level)
 
     @property
     def flags(self) -> list[Finding]:
-        """Its findings apart from overtime, which `effect` states already."""
+        """Return the findings other than overtime, which `effect` already states."""
         return [finding for finding in self.findings if finding.rule != "overtime"]
 
     @property
@@ -67,21 +67,23 @@ class Verdict:
         return f"{hours(self.week_before)} → {hours(self.week_after)}{overtime}"
 
     def plus(self, findings: Iterable[Finding]) -> "Verdict":
-        counted = dict.fromkeys(one for one in [*self.findings, *findings] if one.level)
-        ranked = tuple(sorted(counted, key=lambda one: -one.level))
+        counted = dict.fromkeys(finding for finding in [*self.findings, *findings] if finding.level)
+        ranked = tuple(sorted(counted, key=lambda finding: -finding.level))
         return self if ranked == self.findings else replace(self, findings=ranked)
 
     def without(self, *rules: str) -> "Verdict":
-        return replace(self, findings=tuple(one for one in self.findings if one.rule not in rules))
+        return replace(
+            self, findings=tuple(finding for finding in self.findings if finding.rule not in rules)
+        )
 
     @property
     def for_trade(self) -> "Verdict":
-        """What would stand whichever of her shifts she gave in return."""
+        """Return the part of the verdict that applies whichever shift is given in return."""
         return self.without("overlap", *TIRING, "run", "overtime")
 
     def about(self, name: str) -> list[Finding]:
-        """Its findings, for a reader who needs telling whose they are."""
-        return [replace(one, reason=f"{name}: {one.reason}") for one in self.findings]
+        """Return the findings with the person's name in front of each reason."""
+        return [replace(finding, reason=f"{name}: {finding.reason}") for finding in self.findings]
 
 
 def judge(
@@ -93,7 +95,10 @@ def judge(
     *,
     gives_up: int | None = None,
 ) -> Verdict:
-    """`gives_up` is the id of a shift that she loses in the same change."""
+    """Return the verdict on giving the nurse the slot `gains`.
+
+    `gives_up` is the id of a shift that the nurse loses in the same change.
+    """
     kept = [slot for slot in nurse.shifts if gives_up is None or slot.shift_id != gives_up]
     verdict = Verdict(()).plus(
         [
@@ -104,14 +109,16 @@ def judge(
         ]
     )
     if verdict.overlaps:
-        return verdict  # hours mean nothing for someone in two places
+        return verdict  # Hour totals mean nothing for someone who is in two places.
 
     after = [*kept, gains]
     changed = [gains, *(slot for slot in nurse.shifts if gives_up and slot.shift_id == gives_up)]
     start, end = pay_periods_around(changed, policy, clock, on_8_80=nurse.on_8_80)
     old, new = (
         Timesheet(
-            [one for one in shifts if one.ends_at > start and one.starts_at < end], policy, clock
+            [slot for slot in shifts if slot.ends_at > start and slot.starts_at < end],
+            policy,
+            clock,
         )
         for shifts in (nurse.shifts, after)
     )
@@ -124,7 +131,7 @@ def judge(
 
 
 def oversight(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
-    """What a unit may want to see of a claim, though nothing is wrong with it."""
+    """Yield the reasons that a unit may want to see a claim that breaks no rule."""
     window = timedelta(hours=policy.short_notice_hours)
     if slot.starts_at - now < window:
         yield Finding("short notice", policy.short_notice, f"It starts within {hours(window)}.")
@@ -133,7 +140,10 @@ def oversight(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
 
 
 def breaches(nurse: Nurse, policy: Policy, clock: Clockface) -> list[Finding]:
-    """The limits that her schedule passes as it stands. A roster may, and is only flagged."""
+    """Return the limits that the nurse's schedule already exceeds.
+
+    A published schedule is allowed to exceed them, so they are only flagged.
+    """
     findings = list(fatigue.check([], nurse.shifts, policy, clock))
     for slot in nurse.shifts:
         findings += fitness.leave(nurse, slot, policy, clock)

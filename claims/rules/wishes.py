@@ -1,4 +1,4 @@
-"""What a nurse would like to work. A wish orders and spares offers, and forbids nothing."""
+"""A nurse's availability decides who gets offers and in what order. It never forbids a shift."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from claims.staff.formats.local_time import Clockface, Hours, Span
 
 HALF_A_DAY = timedelta(hours=12)
-# A duty that is longer than this takes both her day and her night.
-LONGEST_HALF = timedelta(hours=17)
+# A shift that is longer than this counts as both a day and a night.
+LONGEST_DAY_OR_NIGHT = timedelta(hours=17)
 
 
 class Wish(StrEnum):
@@ -28,7 +28,7 @@ class Half(StrEnum):
 
 
 class DayWishes(NamedTuple):
-    """For one date. Its night is the one that begins that evening."""
+    """This is a person's availability on one date. Its night starts that evening."""
 
     days: Wish = Wish.NONE
     nights: Wish = Wish.NONE
@@ -40,7 +40,9 @@ class DayWishes(NamedTuple):
 
     @property
     def stated(self) -> list[tuple[Wish, Half]]:
-        return [(one, half) for one in (Wish.EXTRA, Wish.CANNOT) if (half := self.half_with(one))]
+        return [
+            (wish, half) for wish in (Wish.EXTRA, Wish.CANNOT) if (half := self.half_with(wish))
+        ]
 
     def marked(self, wish: Wish, half: Half) -> "DayWishes":
         return DayWishes(
@@ -53,15 +55,15 @@ NO_WISHES = DayWishes()
 
 @dataclass(frozen=True)
 class Wishlist:
-    """One person's. A date that she has marked overrides her weekly pattern."""
+    """This is one person's availability. A marked date overrides their weekly pattern."""
 
     dates: dict[date, DayWishes] = field(default_factory=dict)
     pattern: dict[int, DayWishes] = field(default_factory=dict)  # by weekday; Monday is 0
-    asked_off: set[date] = field(default_factory=set)  # and not answered yet
+    asked_off: set[date] = field(default_factory=set)  # in unanswered time-off requests
 
     @property
     def is_blank(self) -> bool:
-        """Most nurses have stated no wish, so this is checked first."""
+        """Return whether nothing is marked. That is true of most nurses, so it is checked first."""
         return not (self.dates or self.pattern or self.asked_off)
 
     def on(self, day: date) -> DayWishes:
@@ -71,25 +73,28 @@ class Wishlist:
         return self.pattern.get(day.weekday(), NO_WISHES)
 
     def about(self, hours: Hours, clock: Clockface) -> Wish:
-        """Her wish for these hours. They count as a day or a night just as their card shows."""
+        """Return the wish for these hours, which count as a day or a night as on their card."""
         if self.is_blank:
             return Wish.NONE
         if (day := date_wished_for(hours, clock)) in self.asked_off:
             return Wish.CANNOT
         days, nights = self.on(day)
-        if Span.of(hours).length <= LONGEST_HALF:
+        if Span.of(hours).length <= LONGEST_DAY_OR_NIGHT:
             return nights if clock.is_night(hours) else days
         if Wish.CANNOT in (days, nights):
             return Wish.CANNOT
         return days if days == nights else Wish.NONE
 
 
-Wishlists = Mapping[int, Wishlist]  # by person id, for anyone
+Wishlists = Mapping[int, Wishlist]  # by person id; any id can be looked up
 
 
 def date_wished_for(hours: Hours, clock: Clockface) -> date:
-    """The last hours of a night belong to the date on which it began."""
+    """Return the date whose availability applies to these hours.
+
+    The last hours of a night belong to the date on which the night began.
+    """
     span = Span.of(hours)
-    if span.length > LONGEST_HALF:
+    if span.length > LONGEST_DAY_OR_NIGHT:
         return clock.date_of(span.starts_at)
     return clock.date_of(span.middle - HALF_A_DAY if clock.is_night(span) else span.middle)

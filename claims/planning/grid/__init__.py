@@ -1,1 +1,1 @@
-"""A scheduler's draft in the grid: editing it, showing it and publishing it."""
+"""This package edits, displays and publishes a scheduler's draft in the grid."""

@@ -1,4 +1,4 @@
-"""From what she has pencilled in, through the planner, to the floor."""
+"""These functions pass a scheduler's draft shifts to the planner, to preview or publish them."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -17,48 +17,48 @@ NOTHING_TO_PUBLISH = "Your draft has no changes."
 
 
 def plan_her_draft(author: Person, unit: Unit, interview: Interview, now: datetime) -> Plan:
-    return Plan(unit, _draft(unit, _hers(author, unit)), interview, now)
+    return Plan(unit, _as_draft(unit, _draft_shifts_of(author, unit)), interview, now)
 
 
 def publish_her_draft(*, by: Person, unit: Unit, answers: Mapping[str, str], seen: str) -> Plan:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         lock_her_draft(by, unit)
-        draft = _draft(change.unit, _hers(by, unit))
+        draft = _as_draft(change.unit, _draft_shifts_of(by, unit))
         interview = Interview(answers, on_a_page=True)
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
         unit.pencilled.filter(author=by).delete()
     return plan
 
 
-def _hers(author: Person, unit: Unit) -> list[Pencilled]:
+def _draft_shifts_of(author: Person, unit: Unit) -> list[Pencilled]:
     rows = unit.pencilled.filter(author=author).select_related("role", "shift__role")
-    if pencilled := list(rows.order_by("pk")):
-        return pencilled
+    if draft_shifts := list(rows.order_by("pk")):
+        return draft_shifts
     raise AlreadyDone(NOTHING_TO_PUBLISH)
 
 
-def _draft(unit: Unit, pencilled: Sequence[Pencilled]) -> Draft:
-    """Its entries have negative row numbers, so that no refusal names a row of a sheet."""
+def _as_draft(unit: Unit, draft_shifts: Sequence[Pencilled]) -> Draft:
+    """Build a draft whose row numbers are negative, so that no refusal cites a row of a sheet."""
     entries = [
-        Entry(one.holder_id, one.starts_at, one.ends_at, one.role.name, -one.pk)
-        for one in pencilled
-        if not one.removes
+        Entry(row.holder_id, row.starts_at, row.ends_at, row.role.name, -row.pk)
+        for row in draft_shifts
+        if not row.removes
     ]
     amends = [
         Amendment(
-            one.shift.pk,
-            Entry(one.was_for_id, one.was.lower, one.was.upper, one.shift.role.name, -one.pk),
+            row.shift.pk,
+            Entry(row.was_for_id, row.was.lower, row.was.upper, row.shift.role.name, -row.pk),
         )
-        for one in pencilled
-        if one.shift and one.was
+        for row in draft_shifts
+        if row.shift and row.was
     ]
-    named = [*entries, *(one.seen for one in amends)]
-    starts = [one.starts_at for one in named] + [
-        one.shift.starts_at for one in pencilled if one.shift
+    named = [*entries, *(amendment.seen for amendment in amends)]
+    starts = [entry.starts_at for entry in named] + [
+        row.shift.starts_at for row in draft_shifts if row.shift
     ]
     return Draft(
         days=set(map(unit.clock.date_of, starts)),
-        listed={one.person_id for one in named},
+        listed={entry.person_id for entry in named},
         entries=entries,
         amends=amends,
     )

@@ -1,4 +1,4 @@
-"""The schedule as one person sees it: the floor, with her own draft drawn over it."""
+"""The grid shows the published schedule with one scheduler's draft shifts laid over it."""
 
 from collections import defaultdict
 from datetime import date, datetime, timedelta
@@ -21,13 +21,15 @@ DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 
 class Stroke(NamedTuple):
-    duty: Duty  # its id is minus that of the pencilled row, if it is only in her draft
+    """The grid shows this shift, which is either published or a draft shift."""
+
+    duty: Duty  # For a draft shift, the duty's id is the negative of the draft shift's id.
     pencil: Pencilled | None = None
-    is_struck: bool = False  # the floor has it, and her draft does not
+    is_struck: bool = False  # published, but removed or replaced in the draft
 
     @property
     def state(self) -> str:
-        """A form sends this back, to show that it is still as she saw it."""
+        """Return a token that a form sends back to show that the shift has not changed since."""
         duty = self.duty
         hours = f"{duty.starts_at.timestamp():.0f}/{duty.ends_at.timestamp():.0f}"
         return f"{duty.pk}/{duty.holder_id}/{hours}/{self.is_struck:d}"
@@ -37,61 +39,67 @@ class Sketch:
     def __init__(
         self, unit: Unit, author: Person | None, now: datetime, first: date, days: int
     ) -> None:
-        """With no author, it is the floor alone."""
+        """Load `days` days from `first`. With no author, only published shifts are included."""
         self.unit, self.author, self.clock, self.now = unit, author, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         start, end = self.clock.instant(first - DAY), self.clock.instant(first + (days + 1) * DAY)
         rows = unit.pencilled.filter(author=author).select_related("role", "holder", "shift")
         self.pencilled = list(rows.order_by("pk")) if author else []
-        by_shift = {one.shift_id: one for one in self.pencilled}
+        by_shift = {draft_shift.shift_id: draft_shift for draft_shift in self.pencilled}
         self.strokes = [
             Stroke(duty, by_shift.get(duty.pk), duty.pk in by_shift)
             for duty in duties_of(unit, now, start, end)
         ]
         self.strokes += (
-            Stroke(_duty_of(one), one)
-            for one in self.pencilled
-            if not one.removes and start < one.ends_at and one.starts_at < end
+            Stroke(_duty_of(draft_shift), draft_shift)
+            for draft_shift in self.pencilled
+            if not draft_shift.removes
+            and start < draft_shift.ends_at
+            and draft_shift.starts_at < end
         )
 
     @cached_property
     def standing(self) -> dict[int | None, list[Duty]]:
-        """As they would be once she had published, by holder."""
+        """Return the shifts, by holder, as they would be once the draft was published."""
         by_holder = defaultdict(list)
-        for stroke in self.strokes:
-            if not stroke.is_struck:
-                by_holder[stroke.duty.holder_id].append(stroke.duty)
+        for grid_shift in self.strokes:
+            if not grid_shift.is_struck:
+                by_holder[grid_shift.duty.holder_id].append(grid_shift.duty)
         return by_holder
 
     @cached_property
-    def _crowded_out(self) -> set[int]:
-        """The ids of her drafted shifts whose holders the floor has since given those hours."""
+    def _double_booked_ids(self) -> set[int]:
+        """Return the duty ids of draft shifts that overlap a shift the holder has since gained."""
         found: set[int] = set()
-        for person_id, hers in self.standing.items():
-            if person_id and (drafted := [one for one in hers if one.pk < 0]):
-                taken = [slot_of(self.unit, one) for one in hers if one.pk > 0]
+        for person_id, duties in self.standing.items():
+            if person_id and (drafted := [duty for duty in duties if duty.pk < 0]):
+                taken = [slot_of(self.unit, duty) for duty in duties if duty.pk > 0]
                 found.update(
-                    one.pk
-                    for one in drafted
-                    if any(map(slot_of(self.unit, one).clashes_with, taken))
+                    duty.pk
+                    for duty in drafted
+                    if any(map(slot_of(self.unit, duty).clashes_with, taken))
                 )
         return found
 
     @cached_property
     def overtaken(self) -> list[Pencilled]:
-        """Her edits under which the floor has changed."""
-        return [one for one in self.pencilled if is_outdated(one) or -one.pk in self._crowded_out]
+        """Return the draft shifts that conflict with later changes to the published schedule."""
+        return [
+            row for row in self.pencilled if is_outdated(row) or -row.pk in self._double_booked_ids
+        ]
 
     @cached_property
     def cells(self) -> dict[tuple[int | None, date], list[Stroke]]:
         found = defaultdict(list)
-        for stroke in sorted(self.strokes, key=lambda one: (not one.is_struck, one.duty.starts_at)):
-            found[stroke.duty.holder_id, self.clock.date_of(stroke.duty.starts_at)].append(stroke)
+        for shift in sorted(
+            self.strokes, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
+        ):
+            found[shift.duty.holder_id, self.clock.date_of(shift.duty.starts_at)].append(shift)
         return dict(found)
 
     @cached_property
     def leave(self) -> dict[tuple[int, date], bool]:
-        """Each person's days off, with whether this is the unit that recorded the day."""
+        """Return each person's days off, with whether this unit recorded the day."""
         days = time_off_of_staff(self.unit).filter(day__range=(self.dates[0], self.dates[-1]))
         found: dict[tuple[int, date], bool] = {}
         for person_id, day, unit_id in days.values_list("person", "day", "unit"):
@@ -100,7 +108,7 @@ class Sketch:
 
     @cached_property
     def elsewhere(self) -> dict[tuple[int, date], list[Slot]]:
-        """The shifts that this unit's people have on other units, by person and day."""
+        """Return the shifts that this unit's people have on other units, by person and day."""
         start, end = self.clock.instant(self.dates[0]), self.clock.instant(self.dates[-1] + 2 * DAY)
         shifts = Shift.objects.during(start, end).filter(holder__memberships__unit=self.unit)
         found = defaultdict(list)
@@ -114,10 +122,12 @@ class Sketch:
 
     @cached_property
     def coverage(self) -> Coverage:
-        """A nurse counts once, even while the floor and the draft both have her."""
-        duties = (duty for hers in self.standing.values() for duty in hers)
+        """Return the staffing. A nurse with overlapping published and draft shifts counts once."""
+        duties = (duty for own_duties in self.standing.values() for duty in own_duties)
         planned = (
-            [one for one in duties if one.pk not in self._crowded_out] if self.author else None
+            [duty for duty in duties if duty.pk not in self._double_booked_ids]
+            if self.author
+            else None
         )
         return Coverage(self.unit, self.now, self.dates[0], len(self.dates), planned=planned)
 
@@ -126,7 +136,7 @@ class Sketch:
         return Policy.of(self.unit.rules)
 
     def weekly_hours(self, person_id: int) -> list[timedelta]:
-        """Paid, on this unit, in the workweek of each seventh day."""
+        """Return the person's paid hours on this unit in each workweek that is shown."""
         timesheet = Timesheet(self.standing.get(person_id, []), self.policy, self.clock)
         return list(map(timesheet.week_of, self._midweeks))
 
@@ -136,7 +146,7 @@ class Sketch:
 
 
 def week_of(unit: Unit, day: date) -> date:
-    """The first day of its workweek."""
+    """Return the first day of the workweek that contains `day`."""
     return first_of_workweek(day, Policy.of(unit.rules))
 
 
@@ -144,23 +154,23 @@ def slot_of(unit: Unit, hours: Hours) -> Slot:
     return Slot(hours.starts_at, hours.ends_at, busy_until(unit, hours.starts_at, hours.ends_at))
 
 
-def is_outdated(pencil: Pencilled) -> bool:
-    """Whether the shift that it edits is no longer as she saw it."""
-    if not (shift := pencil.shift) or not pencil.was:
+def is_outdated(draft_shift: Pencilled) -> bool:
+    """Return whether the published shift has changed since the scheduler first edited it."""
+    if not (shift := draft_shift.shift) or not draft_shift.was:
         return False
-    seen = pencil.was_for_id, pencil.was.lower, pencil.was.upper
+    seen = draft_shift.was_for_id, draft_shift.was.lower, draft_shift.was.upper
     return bool(shift.cancelled_at) or seen != (shift.holder_id, shift.starts_at, shift.ends_at)
 
 
-def _duty_of(pencil: Pencilled) -> Duty:
+def _duty_of(draft_shift: Pencilled) -> Duty:
     return Duty(
-        -pencil.pk,
-        -pencil.pk,
-        pencil.starts_at,
-        pencil.ends_at,
-        pencil.role_id,
-        pencil.role.name,
-        pencil.holder_id,
-        pencil.holder.name if pencil.holder else None,
+        -draft_shift.pk,
+        -draft_shift.pk,
+        draft_shift.starts_at,
+        draft_shift.ends_at,
+        draft_shift.role_id,
+        draft_shift.role.name,
+        draft_shift.holder_id,
+        draft_shift.holder.name if draft_shift.holder else None,
         is_posted=False,
     )

@@ -1,1 +1,1 @@
-"""Comparing a draft with the schedule as it stands. Nothing here writes to the database."""
+"""This package compares a draft with the current schedule. It never writes to the database."""

@@ -1,4 +1,4 @@
-"""Which rows of an uploaded export were not edited, though the floor may have changed since."""
+"""This step finds the unedited rows of an export, even if their shifts have changed since."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,9 +21,9 @@ class ExportMatching(FileMerge):
         self._adding = dict.fromkeys(self.draft.entries)
         self._unmatched = dict.fromkeys(filter(self._is_covered, self.floor.shifts))
         self._canceled = list(filter(self._was_canceled_since, self.floor.canceled))
-        if any(self._ids):  # Only a CSV has them.
+        if any(self._ids):  # Only a CSV export has shift ids.
             self._match_what_is_the_same(lambda entry, shift: shift.pk == entry.shift_id)
-        # Open shifts look alike, so a row must not claim one that a sick call has made since.
+        # Open shifts look alike, so a row must not match one that a later call-off created.
         self._match_what_is_the_same(
             lambda _, shift: bool(shift.holder_id) or self._is_as_exported(shift)
         )
@@ -68,7 +68,7 @@ class ExportMatching(FileMerge):
                         self._adjust(piece, piece.holder_id, entry.role)
 
     def _is_a_new_role(self, entry: Entry, piece: Shift) -> bool:
-        """The row may instead have a role that has been corrected since."""
+        """Return whether the row changes the role, and is not just older than a correction."""
         if not self._has_changed(piece):
             return True
         return not self._stamp.is_exact and self._draft_wins(
@@ -77,15 +77,16 @@ class ExportMatching(FileMerge):
         )
 
     def _keep_what_the_floor_has_changed(self) -> None:
-        """A row that shows a shift as it first was, or one since canceled, has not been edited.
+        """Treat a row as unedited if it shows a shift as it was before a change or cancellation.
 
-        If the change was a scheduler's, though, the row may be meant to undo it, so that is asked.
+        If a scheduler made the change, the row may be meant to undo it, so the row is left for a
+        question.
         """
         floor = self.floor
         listings = {floor.key(listing): listing.pk for listing in floor.listings}
         canceled = {floor.key(shift): shift for shift in self._canceled}
 
-        def is_the_floors_doing(shift: Shift) -> bool:
+        def was_changed_on_floor(shift: Shift) -> bool:
             return self._has_changed(shift) and not floor.was_republished(shift)
 
         def may_be(entry: Entry, shift: Shift) -> bool:
@@ -97,17 +98,20 @@ class ExportMatching(FileMerge):
             pieces = floor.making_up(entry, floor.by_first_holder, partial(may_be, entry))
             pieces = pieces or (floor.pieces_of[listings[key]] if key in listings else [])
             if pieces and all(
-                may_be(entry, piece) and is_the_floors_doing(piece) for piece in pieces
+                may_be(entry, piece) and was_changed_on_floor(piece) for piece in pieces
             ):
                 self._match(entry, pieces)
                 self._keep(entry, pieces)
-            elif key in canceled and is_the_floors_doing(canceled[key]):
+            elif key in canceled and was_changed_on_floor(canceled[key]):
                 self._canceled.remove(canceled.pop(key))
                 self._match(entry, [])
                 self._keep(entry, [])
 
     def _include_shifts_moved_from_other_dates(self) -> None:
-        """Last month's rows may also have been given new dates, to start the next month from."""
+        """Ask whether rows with new dates are moves or copies.
+
+        Last month's rows may have been given new dates as a starting point for next month.
+        """
         rows = {entry.shift_id: Span.of(entry) for entry in self._adding}
         outside = [
             shift
@@ -128,9 +132,12 @@ class ExportMatching(FileMerge):
             self._unmatched |= dict.fromkeys(outside)
 
     def _missing_holder_of(self, shift: Shift) -> Membership | None:
-        """Return whoever holds it or has since left it open, if they have left or have no row."""
-        is_theirs = shift.holder_id or self._has_changed(shift)
-        person_id = self.floor.last_holder(shift) if is_theirs else None
+        """Return the shift's holder if they have left the unit or have no row in the file.
+
+        For a shift that was left open since the export, use whoever left it open.
+        """
+        has_last_holder = shift.holder_id or self._has_changed(shift)
+        person_id = self.floor.last_holder(shift) if has_last_holder else None
         return self.people[person_id] if person_id and self._is_missing(person_id) else None
 
     def _is_missing(self, person_id: int) -> bool:

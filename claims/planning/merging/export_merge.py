@@ -1,7 +1,7 @@
-"""An export that has been edited, against the floor that it was a copy of.
+"""This merge compares an edited export with the current schedule (the floor).
 
-Where a shift is as it was when exported, any difference is the scheduler's edit, and lands. Where
-the floor has changed it since, an unedited row gives way. The scheduler decides the rest.
+If a shift has not changed since the export, any difference is the scheduler's edit and is applied.
+If the shift has changed since, an unedited row is ignored. The scheduler decides the rest.
 """
 
 from collections import defaultdict
@@ -22,15 +22,15 @@ from claims.staff.models import Membership
 class ExportMerge(ExportMatching):
     def _compare(self) -> None:
         self._successors: dict[Shift, Entry] = {}
-        self._given_up: set[Shift] = set()  # by someone who has left, or is taken off them
+        self._given_up: set[Shift] = set()  # shifts whose holder has left or is taken off them
         self._match_rows_to_shifts()
         self._apply_the_edits()
         self._fit_around_the_pieces_that_stay()
         self._keep_the_rest_open()
         self._keep_time_off_that_has_changed()
-        self._take_off_those_on_leave()
+        self._vacate_shifts_on_new_leave()
         moved = self._moved()
-        # The edits count as the floor's, so the unit's own next file does not undo them.
+        # The edits count as changes in ShiftSwap, so the unit's next file does not undo them.
         self.to_list = [entry for entry in self._adding if entry not in moved]
 
     def _apply_the_edits(self) -> None:
@@ -51,11 +51,11 @@ class ExportMerge(ExportMatching):
         successors.take(outdated)
         for person_id, shifts in missing.items():
             removable += self._hand_over_shifts(self.people[person_id], shifts, successors)
-        is_settled = {*spoken_for, *removable}
+        settled = {*spoken_for, *removable}
         fillable = [
             shift
             for shift in self._unmatched
-            if not shift.holder_id and self._existed(shift) and shift not in is_settled
+            if not shift.holder_id and self._existed(shift) and shift not in settled
         ]
         self._pair_with_rows([*removable, *fillable])
         for shift in dict.fromkeys([*removable, *self._successors]):
@@ -84,14 +84,21 @@ class ExportMerge(ExportMatching):
         }
 
     def _may_be_leaving(self, shifts: list[Shift]) -> bool:
-        """A new name in someone's only row is an ordinary edit, and so is one in the past."""
+        """Return whether a missing person's shifts suggest that they are leaving the unit.
+
+        A new name in someone's only row is an ordinary edit, and so is a new name in a past row.
+        """
         is_one_edit = len(shifts) == 1 and shifts[0].pk in self._ids
         return not is_one_edit and any(
             shift.holder_id and shift.starts_at > self.now for shift in shifts
         )
 
     def _may_have_been_exported(self, shift: Shift) -> bool:
-        """A newer shift that came from a file may be from an earlier upload of this one."""
+        """Return whether the file can remove this shift, and note a shift that is too new.
+
+        A newer shift that came from a file counts, since it may be from an earlier upload of the
+        same export.
+        """
         if self._stamp.is_exact and not self._existed(shift) and not shift.listing_id:
             self._keep_unlisted(shift)
             return False
@@ -103,11 +110,13 @@ class ExportMerge(ExportMatching):
         """Pair a missing person's shifts with a replacement's rows. Return any that are to go."""
         upcoming = [shift for shift in shifts if shift.starts_at > self.now]
         worked = [shift for shift in shifts if shift.starts_at <= self.now]
-        held = [shift for shift in upcoming if shift.holder_id]
-        fate = LEFT
+        assigned = [shift for shift in upcoming if shift.holder_id]
+        decision = LEFT
         if not member.left_at:
-            fate = self._ask_about_missing(member, len(held), successors.of(held).values())
-        if fate == KEEP:
+            decision = self._ask_about_missing(
+                member, len(assigned), successors.of(assigned).values()
+            )
+        if decision == KEEP:
             return []
         taken, copies = successors.hand_over(upcoming, worked)
         self._successors |= taken
@@ -122,7 +131,7 @@ class ExportMerge(ExportMatching):
             shift
             for shift in shifts
             if (shift.pk in unpaired_ids and shift not in copies)
-            or (shift in held and fate == REMOVE)
+            or (shift in assigned and decision == REMOVE)
             or (shift in upcoming and shift.whole_id in rows and rows[shift.whole_id].covers(shift))
         ]
 
@@ -148,17 +157,17 @@ class ExportMerge(ExportMatching):
         }
 
     def _edit_or_ask(self, shift: Shift, entry: Entry | None) -> None:
-        says = f"has {self.describe(entry)}" if entry else "does not have this shift"
+        clause = f"has {self.describe(entry)}" if entry else "does not have this shift"
         if self._is_as_exported(shift) or self._draft_wins(
             f"The floor has {self.describe(shift)}, which may be newer than the export. "
-            f"The file {says}."
+            f"The file {clause}."
         ):
             self._replace([shift], [])
         elif entry:
             del self._adding[entry]
 
     def _add_or_ask(self, entry: Entry, *, is_outdated: bool) -> None:
-        """The row may be, or be an edit of, a shift that has since been canceled or moved."""
+        """Add a row, but ask first if it may be a shift that has since been canceled or moved."""
         gone = [
             shift
             for shift in self._canceled
@@ -176,7 +185,7 @@ class ExportMerge(ExportMatching):
             del self._adding[entry]
 
     def _fit_around_the_pieces_that_stay(self) -> None:
-        """A row from before a split must not repeat the hours of a piece that went elsewhere."""
+        """Trim a row from before a split, so that it omits the pieces that went elsewhere."""
         staying = defaultdict(list)
         for piece in [*self.floor.shifts, *self._canceled]:  # A floated piece counts as canceled.
             if piece.piece_of and piece not in self._removing:
@@ -195,7 +204,10 @@ class ExportMerge(ExportMatching):
                 self._successors[shift] = rest[0]
 
     def _keep_the_rest_open(self) -> None:
-        """Pieces rejoin, so a row from before that may fill only a part of an open shift."""
+        """Keep the rest of an open shift open when a row fills only part of it.
+
+        That happens when pieces have rejoined since the export.
+        """
         moved = self._moved()
         added = [entry for entry in self._adding if entry not in moved]
         for entry, shift in moved.items():
@@ -210,20 +222,20 @@ class ExportMerge(ExportMatching):
         if added and self._stamp.is_exact:
             self.refused_leave |= added & floor.leave_taken_back(since=since)
         self.kept += [
-            f"The file has {self._day_off(key)}, which has been removed since."
+            f"The file has {self._describe_leave(key)}, which has been removed since."
             for key in sorted(self.refused_leave)
         ]
         differing = sorted((added - self.refused_leave) | self.leave_removed.keys())
         if differing and floor.was_published(since=since):
             more = f", and {len(differing) - 1} more" if differing[1:] else ""
             if not self._draft_wins(
-                f"The file and the floor differ about {self._day_off(differing[0])}{more}. "
+                f"The file and the floor differ about {self._describe_leave(differing[0])}{more}. "
                 "A schedule has been published since the export."
             ):
                 self.refused_leave |= added
                 self.leave_removed = {}
 
-    def _day_off(self, key: tuple[int, date]) -> str:
+    def _describe_leave(self, key: tuple[int, date]) -> str:
         return f"time off for {self.people[key[0]].person.name} on {day_name(key[1])}"
 
     def _moved(self) -> dict[Entry, Shift]:

@@ -1,7 +1,7 @@
-"""Three things compared: the last file, the new file, and the floor as it stands.
+"""This merge compares the last file, the new file and the current schedule (the floor).
 
-What only the file changed is applied. What only the floor changed is kept. Where both changed a
-shift and now agree, nothing is left to do; where they differ, the scheduler decides.
+A change that is only in the file is applied. A change that is only on the floor is kept. If both
+changed a shift and now agree, there is nothing to do. If they differ, the scheduler decides.
 """
 
 from collections import Counter, defaultdict
@@ -24,12 +24,12 @@ class FileMerge(Merge):
         self._still_listed: dict[int | None, Entry] = {}
         self._handed_over: dict[Listing, Entry] = {}
         self._compare_the_files()
-        self._recognise_what_she_typed_in()
-        self._recognise_what_has_changed_hands()
+        self._match_swaps_copied_into_file()
+        self._match_shifts_already_given_away()
         self._drop_what_the_file_dropped()
         self._change_roles()
-        self._take_off_those_on_leave()
-        self.to_list = [one for one in self.draft.entries if one not in self.unchanged]
+        self._vacate_shifts_on_new_leave()
+        self.to_list = [entry for entry in self.draft.entries if entry not in self.unchanged]
         self._note_what_stays()
 
     def _compare_the_files(self) -> None:
@@ -44,12 +44,17 @@ class FileMerge(Merge):
             elif self.draft.removes_on(self.clock.date_of(listing.starts_at)):
                 is_listed = listing.person_id in self.draft.listed
                 (self.dropped if is_listed else unlisted).append(listing)
-        self._adding = dict.fromkeys(one for one in self.draft.entries if one not in self.unchanged)
+        self._adding = dict.fromkeys(
+            entry for entry in self.draft.entries if entry not in self.unchanged
+        )
         if unlisted:
             self._hand_over(unlisted)
 
     def _hand_over(self, unlisted: list[Listing]) -> None:
-        """A leaver's row, or the OPEN row, has gone. Whoever now has its hours has its shifts."""
+        """Give the shifts of a row that is gone to whoever has the same hours in the new file.
+
+        The row may be that of someone who has left, or the OPEN row.
+        """
         by_person = defaultdict(list)
         for listing in unlisted:
             by_person[listing.person_id].append(listing)
@@ -58,13 +63,13 @@ class FileMerge(Merge):
             member = self.people[person_id] if person_id else None
             until = member.left_at or self.now if member else None
             upcoming = [listing for listing in listings if not until or listing.starts_at > until]
-            fate = self._fate_of(member, upcoming, successors)
-            if fate != KEEP:
+            decision = self._decide_about_missing(member, upcoming, successors)
+            if decision != KEEP:
                 worked = [listing for listing in listings if until and listing.starts_at <= until]
                 taken, copies = successors.hand_over(
                     upcoming, worked, were_one_persons=bool(member)
                 )
-                self.dropped += upcoming if fate == REMOVE else taken
+                self.dropped += upcoming if decision == REMOVE else taken
                 self._handed_over |= taken
                 for listing, entry in copies.items():
                     self._relist(self.floor.pieces_of[listing.pk], entry)
@@ -80,10 +85,14 @@ class FileMerge(Merge):
         successors.take(self._pairs(spoken_for, new).values())
         return successors
 
-    def _fate_of(
+    def _decide_about_missing(
         self, member: Membership | None, upcoming: list[Listing], successors: Successors
     ) -> str:
-        """Ask only if they look replaced, since a unit may keep its people in several files."""
+        """Return LEFT, REMOVE or KEEP for someone who is missing from the file.
+
+        Ask only if they seem to have been replaced, since a unit may keep its people in several
+        files.
+        """
         if member is None or member.left_at:
             return LEFT
         if not self.draft.is_a_file:
@@ -100,13 +109,13 @@ class FileMerge(Merge):
         takers = Counter(self.as_listed(entry).holder or "an open shift" for entry in taken)
         names = [name_key(other.person.name) for other in self.people.values()]
         has_namesake = names.count(name_key(member.person.name)) > 1
-        commonest = [str(name) for name, _ in takers.most_common()]
-        fate = ask_about_missing(
-            member, shifts, commonest, self.interview, has_namesake=has_namesake
+        taker_names = [str(name) for name, _ in takers.most_common()]
+        decision = ask_about_missing(
+            member, shifts, taker_names, self.interview, has_namesake=has_namesake
         )
-        self._awaits_an_answer |= fate is None
-        self.leavers += [member.person_id] * (fate == LEFT)
-        return fate or KEEP
+        self._awaits_an_answer |= decision is None
+        self.leavers += [member.person_id] * (decision == LEFT)
+        return decision or KEEP
 
     def _moved(self) -> dict[Entry, Shift]:
         handed_over = {
@@ -116,40 +125,45 @@ class FileMerge(Merge):
             if piece in self._removing and entry in self._adding
         }
         kept = set(handed_over.values())
-        olds = [shift for shift in [*self._removing, *self._holes] if shift not in kept]
+        olds = [
+            shift for shift in [*self._removing, *self._fillable_vacancies] if shift not in kept
+        ]
         pairs = self._pairs(olds, [entry for entry in self._adding if entry not in handed_over])
         return handed_over | {pairs[shift]: shift for shift in olds if shift in pairs}
 
-    def _recognise_what_she_typed_in(self) -> None:
+    def _match_swaps_copied_into_file(self) -> None:
+        """Match new entries to shifts that their people already have, such as after a swap."""
+
         def is_spare(shift: Shift) -> bool:
-            its_entry = self._still_listed.get(shift.listing_id)
-            spoken_for = its_entry and not its_entry.person_id and not shift.holder_id
+            listed_entry = self._still_listed.get(shift.listing_id)
+            spoken_for = listed_entry and not listed_entry.person_id and not shift.holder_id
             return shift not in self.relisted and not spoken_for
 
         for entry in list(self._adding):
             if pieces := self.floor.making_up(entry, self.floor.by_holder, is_spare):
                 self._relist(pieces, entry)
                 self.recognised += 1
-        # She may have typed in the taker and left the giver, or meant them both to work.
+        # The scheduler may have added the taker and forgotten to remove the giver, or may want
+        # both to work.
         for listing_id in dict.fromkeys(shift.listing_id for shift in self.relisted):
             giver = self._still_listed.get(listing_id)
             if giver is None or self.floor.making_up(giver, self.floor.by_holder):
                 continue
             pieces = self.floor.pieces_of[listing_id]
-            takers = [self.relisted[one] for one in pieces if one in self.relisted]
+            takers = [self.relisted[piece] for piece in pieces if piece in self.relisted]
             if self._file_wins([giver, *dict.fromkeys(takers)], pieces):
-                self._replace([one for one in pieces if one not in self.relisted], [giver])
+                self._replace([piece for piece in pieces if piece not in self.relisted], [giver])
 
-    def _recognise_what_has_changed_hands(self) -> None:
-        """A shift that is new to the file may be one that she has already given away."""
+    def _match_shifts_already_given_away(self) -> None:
+        """Match new entries to shifts that their people have already given away."""
 
         def is_spare(shift: Shift) -> bool:
             return not self._is_settled(shift) and shift.listing_id not in self._still_listed
 
-        for entry in [one for one in self._adding if one not in self.unchanged]:
+        for entry in [added for added in self._adding if added not in self.unchanged]:
             if pieces := self.floor.making_up(entry, self.floor.by_first_holder, is_spare):
-                # If a file has had the swap, this one may be an older copy, or may mean to undo it.
-                if any(one.listing_id for one in pieces) and self._file_wins([entry], pieces):
+                # If an earlier file had the swap, this file may be an older copy or may undo it.
+                if any(piece.listing_id for piece in pieces) and self._file_wins([entry], pieces):
                     self._replace(pieces, [])
                 else:
                     self._relist(pieces, entry)
@@ -171,17 +185,17 @@ class FileMerge(Merge):
                 if surplus[key] > 0:
                     surplus[key] -= 1
                     pieces.append(shift)
-                else:  # after a ring of swaps, the file has it under another listing
+                else:  # After a ring of swaps, the file has this shift under another listing.
                     self.relisted[shift] = in_file[key]
-            held = [shift for shift in pieces if shift.holder_id]
+            assigned = [shift for shift in pieces if shift.holder_id]
             # A leaver's shift may have been left open already, and is still handed over.
             is_handed_over = listing in self._handed_over
-            if self.floor.is_as_listed(listing, held if is_handed_over else pieces):
+            if self.floor.is_as_listed(listing, assigned if is_handed_over else pieces):
                 self._replace(pieces, [])
-            elif held or is_handed_over or self._brings_her_back(listing):
+            elif assigned or is_handed_over or self._retimes_vacated_shift(listing):
                 contested.append((listing, pieces))
             else:
-                self._holes += pieces
+                self._fillable_vacancies += pieces
 
         spoken_for = set(self._pairs(list(self._removing), list(self._adding)).values())
         successors = self._pairs(
@@ -199,7 +213,10 @@ class FileMerge(Merge):
                     self._hand_over_what_is_left(listing, pieces, successor)
 
     def _was_filled(self, entry: Entry) -> bool:
-        """An OPEN row that the floor has filled or canceled stands for no other open shift."""
+        """Return whether this entry is an OPEN row that has since been filled or canceled.
+
+        Such a row does not stand for any other open shift.
+        """
         if entry.person_id or not (listing := self.unchanged.get(entry)):
             return False
         pieces = self.floor.pieces_of[listing.pk]
@@ -221,8 +238,8 @@ class FileMerge(Merge):
             ):
                 self._adjust(piece, successor.person_id, successor.role)
 
-    def _brings_her_back(self, listing: Listing) -> bool:
-        """The floor took her off this shift, and the file only gives her new hours for it."""
+    def _retimes_vacated_shift(self, listing: Listing) -> bool:
+        """Return whether the file only gives new hours to a shift that its person was taken off."""
         member, day = (
             self.people.get(listing.person_id or 0),
             self.clock.date_of(listing.starts_at),
@@ -230,7 +247,7 @@ class FileMerge(Merge):
         if (
             not member
             or member.left_at
-            or any(one.holder_id for one in self.floor.pieces_of[listing.pk])
+            or any(piece.holder_id for piece in self.floor.pieces_of[listing.pk])
         ):
             return False
         return any(
@@ -241,16 +258,18 @@ class FileMerge(Merge):
     def _change_roles(self) -> None:
         for entry, listing in self.unchanged.items():
             if entry.role != self.floor.role(listing):
-                hers = self.floor.making_up(entry, self.floor.by_holder)
-                for shift in hers or self.floor.pieces_of[listing.pk]:
+                own_shifts = self.floor.making_up(entry, self.floor.by_holder)
+                for shift in own_shifts or self.floor.pieces_of[listing.pk]:
                     if entry.role != self.floor.role(shift) and shift not in self._removing:
                         self._adjust(shift, shift.holder_id, entry.role)
 
-    def _take_off_those_on_leave(self) -> None:
-        """The file gives her leave on a day for which the floor has given her a shift."""
+    def _vacate_shifts_on_new_leave(self) -> None:
+        """Ask about each upcoming shift that falls on a day that the file newly marks as off."""
         draft = self.draft
         new = draft.leave - self.floor.leave.keys() - self.refused_leave
-        in_file = {(one.person_id, self.clock.date_of(one.starts_at)) for one in draft.entries}
+        in_file = {
+            (entry.person_id, self.clock.date_of(entry.starts_at)) for entry in draft.entries
+        }
         for shift in self.floor.shifts if new else ():
             person_id, day = key = shift.holder_id or 0, self.clock.date_of(shift.starts_at)
             if key not in new or key in in_file or shift in self._removing:
@@ -281,8 +300,8 @@ class FileMerge(Merge):
                 self._keep_unlisted(shift)
 
     def _keep(self, entry: Entry, pieces: Sequence[Shift]) -> None:
-        now = " and ".join(map(self.describe, pieces)) or "cancelled"
-        self.kept.append(f"The file has {self.describe(entry)}. It stays {now}.")
+        current = " and ".join(map(self.describe, pieces)) or "cancelled"
+        self.kept.append(f"The file has {self.describe(entry)}. It stays {current}.")
 
     def _keep_unlisted(self, shift: Shift) -> None:
         self.kept_unlisted.append(shift)

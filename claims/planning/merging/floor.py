@@ -1,4 +1,4 @@
-"""The floor as it stands around a file's dates, arranged for the questions that a merge asks."""
+"""The floor is the current schedule around a draft's dates, indexed for a merge to query."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.texts import describe
 
 DAY = timedelta(days=1)
-# Far enough either side to find a run of days, or a heavy week, that the file's shifts join.
+# The margin is wide enough to find any run of days or heavy week that the file's shifts join.
 MARGIN = 7 * DAY
 
 Key = tuple[int | None, datetime, datetime, str]
@@ -44,7 +44,7 @@ class Floor:
         )
         self.elsewhere = list(self._elsewhere.all())
         leave = unit.leave.filter(day__range=(min(draft.days), max(draft.days)))
-        self.leave: dict[tuple[int, date], Leave] = {(one.person_id, one.day): one for one in leave}
+        self.leave: dict[tuple[int, date], Leave] = {(row.person_id, row.day): row for row in leave}
         elsewhere = Leave.objects.filter(person__in=staff).exclude(unit=unit)
         self.leave_elsewhere = set(
             elsewhere.filter(day__in=draft.days).values_list("person", "day")
@@ -62,19 +62,24 @@ class Floor:
             self._by_day[shift.holder_id, shift.starts_at.date()].append(shift)
 
     def has_changed_elsewhere(self) -> bool:
-        """This unit's lock does not hold its people's other units still."""
-        return {one.state for one in self._elsewhere.all()} != {one.state for one in self.elsewhere}
+        """Return whether these people's shifts on other units have changed since they were read.
+
+        This unit's lock does not prevent changes on other units.
+        """
+        return {shift.state for shift in self._elsewhere.all()} != {
+            shift.state for shift in self.elsewhere
+        }
 
     def has_changed(self, shift: Shift, *, since: int = 0) -> bool:
-        """Return whether any piece of it has changed since the event with that id."""
+        """Return whether any piece of the shift has changed since the event with that id."""
         return self._last_changes.get(shift.whole_id, (0, ""))[0] > since
 
     def was_republished(self, shift: Shift) -> bool:
-        """Return whether its last change was a scheduler's, by file or in the grid."""
+        """Return whether the shift was last changed by a scheduler, by file or in the grid."""
         return self._last_changes.get(shift.whole_id, (0, ""))[1] == Kind.REPUBLISHED
 
     def hours_lost(self, *, since: int) -> dict[int | None, list[Span]]:
-        """Return the hours of each person's, and of open shifts, that changed after that event."""
+        """Return the hours that changed after that event, by holder, with None for open shifts."""
         events = self.unit.events.filter(
             Q(starts_at__lt=self.end + DAY, ends_at__gt=self.start) | Q(facts__has_key="in_return"),
             pk__gt=since,
@@ -106,7 +111,7 @@ class Floor:
         return self.unit.events.filter(pk__gt=since, kind=Kind.ROSTER_IMPORTED).exists()
 
     def last_holder(self, shift: Shift) -> int | None:
-        """Return the id of whoever holds this shift, or else of whoever last left it open."""
+        """Return the id of the shift's holder, or else of whoever last left it open."""
         return shift.holder_id or self._vacated_by.get(shift.whole_id)
 
     @cached_property
@@ -115,10 +120,10 @@ class Floor:
 
     @cached_property
     def _vacated_by(self) -> dict[int, int | None]:
-        wholes = self._whole_ids
-        events = self.unit.events.filter(kind=Kind.VACATED, shift_id__in=wholes).order_by("pk")
+        whole_ids = self._whole_ids
+        events = self.unit.events.filter(kind=Kind.VACATED, shift_id__in=whole_ids).order_by("pk")
         rows = events.values_list("shift_id", "giver")
-        return {wholes[shift_id]: giver_id for shift_id, giver_id in rows if shift_id}
+        return {whole_ids[shift_id]: giver_id for shift_id, giver_id in rows if shift_id}
 
     @cached_property
     def canceled(self) -> list[Shift]:
@@ -127,28 +132,28 @@ class Floor:
 
     @cached_property
     def _last_changes(self) -> dict[int, tuple[int, str]]:
-        wholes = self._whole_ids
-        events = self.unit.events.about_shifts(wholes).filter(kind__in=CHANGES_A_SHIFT)
+        whole_ids = self._whole_ids
+        events = self.unit.events.about_shifts(whole_ids).filter(kind__in=CHANGES_A_SHIFT)
         rows = events.order_by("pk").values_list("pk", "kind", "shift_id", "other_shift_ids")
         return {
-            wholes[shift_id]: (event_id, kind)
+            whole_ids[shift_id]: (event_id, kind)
             for event_id, kind, first, others in rows
             for shift_id in [first, *(others or ())]
-            if shift_id in wholes
+            if shift_id in whole_ids
         }
 
-    def key(self, one: Entry | Listing | Shift) -> Key:
-        """Equal for the same person at the same hours. Vacancies differ by role as well."""
-        person_id = one.holder_id if isinstance(one, Shift) else one.person_id
-        return person_id, one.starts_at, one.ends_at, "" if person_id else self.role(one)
+    def key(self, shift: Entry | Listing | Shift) -> Key:
+        """Return a key that is equal for the same person and hours. Open shifts add their role."""
+        person_id = shift.holder_id if isinstance(shift, Shift) else shift.person_id
+        return person_id, shift.starts_at, shift.ends_at, "" if person_id else self.role(shift)
 
-    def role(self, one: Entry | Listing | Shift) -> str:
-        return one.role if isinstance(one, Entry) else self.roles[one.role_id]
+    def role(self, shift: Entry | Listing | Shift) -> str:
+        return shift.role if isinstance(shift, Entry) else self.roles[shift.role_id]
 
     def making_up(
         self, entry: Entry, among: ByStart, usable: Callable[[Shift], bool] = bool
     ) -> list[Shift]:
-        """The shift that is this entry, or the parts that together are."""
+        """Return the shift that matches the entry, or the pieces that together match it."""
         pieces: list[Shift] = []
         reached = entry.starts_at
         while reached < entry.ends_at:
@@ -175,14 +180,14 @@ class Floor:
                     yield shift
 
     def is_as_listed(self, listing: Listing, pieces: Sequence[Shift]) -> bool:
-        """Whether the floor has left these hers, and all the listing's hours where they were."""
+        """Return whether the listed person still has `pieces`, and no listed hours have moved."""
         whole = self.pieces_of[listing.pk]
-        starts, ends = [one.starts_at for one in whole], [one.ends_at for one in whole]
+        starts, ends = [piece.starts_at for piece in whole], [piece.ends_at for piece in whole]
         same_hours = [*starts, listing.ends_at] == [listing.starts_at, *ends]
-        return same_hours and all(one.holder_id == listing.person_id for one in pieces)
+        return same_hours and all(piece.holder_id == listing.person_id for piece in pieces)
 
     def swaps_on(self, shifts: Sequence[Shift]) -> list[str]:
-        """Those that are waiting for an answer, in words."""
+        """Describe the postings, requests and trades on these shifts that await an answer."""
         requests = Claim.objects.pending().filter(
             Q(posting__shift__in=shifts) | Q(in_return__in=shifts)
         )
@@ -190,15 +195,15 @@ class Floor:
         postings = self.unit.postings.filter(shift__in=shifts, status=Posting.Status.OPEN)
         return [
             *(
-                f"{one.giver}'s posting of {describe(self.unit, one)}."
-                for one in postings.exclude(giver=None).order_by("pk")
+                f"{posting.giver}'s posting of {describe(self.unit, posting)}."
+                for posting in postings.exclude(giver=None).order_by("pk")
             ),
             *(
-                f"{one.taker}'s request for {describe(self.unit, one)}."
-                for one in requests.order_by("pk")
+                f"{request.taker}'s request for {describe(self.unit, request)}."
+                for request in requests.order_by("pk")
             ),
             *(
-                f"{one.proposer}'s offer of {describe(self.unit, one.mine)} to {one.asked}."
-                for one in trades.order_by("pk")
+                f"{trade.proposer}'s offer of {describe(self.unit, trade.mine)} to {trade.asked}."
+                for trade in trades.order_by("pk")
             ),
         ]

@@ -1,4 +1,4 @@
-"""Her edits in the grid, against a floor that may have moved on since she made them."""
+"""This merge applies edits from the grid to a schedule that may have changed in the meantime."""
 
 from collections import defaultdict
 
@@ -13,11 +13,13 @@ class GridMerge(Merge):
 
     def _compare(self) -> None:
         self._adding = dict.fromkeys(self.draft.entries)
-        self._was: dict[Entry, list[Shift]] = {}  # the one that keeps its id comes first
-        self._staying: list[Shift] = []  # whose moves are left out
+        self._replaced: dict[Entry, list[Shift]] = {}  # The first shift keeps its id.
+        self._staying: list[Shift] = []  # shifts whose moves are left out
         by_row = {entry.row: entry for entry in self.draft.entries}
         amends = self.draft.amends or []
-        stored = Shift.objects.filter(unit=self.unit).in_bulk([one.shift_id for one in amends])
+        stored = Shift.objects.filter(unit=self.unit).in_bulk(
+            [amendment.shift_id for amendment in amends]
+        )
         pieces = defaultdict(list)
         for shift in self.floor.shifts:
             pieces[shift.whole_id].append(shift)
@@ -25,55 +27,62 @@ class GridMerge(Merge):
             whole_id = stored[amendment.shift_id].whole_id
             self._amend(amendment, pieces[whole_id], by_row.get(amendment.seen.row))
         moved = set(self._moved().values())
-        self._struck = {self.floor.key(one): one for one in self._removing if one not in moved}
+        self._removed = {
+            self.floor.key(shift): shift for shift in self._removing if shift not in moved
+        }
         for entry in list(self._adding):
             self._add(entry)
 
     def _amend(self, amendment: Amendment, pieces: list[Shift], after: Entry | None) -> None:
         floor, seen = self.floor, amendment.seen
-        # A part may have been given away since, or her piece may have rejoined another.
-        now = [
-            one
-            for one in pieces
-            if one.pk == amendment.shift_id or Span.of(seen).within(one)
-            if one not in self._removing
+        # A part may have been given away since, or the edited piece may have rejoined another.
+        current = [
+            piece
+            for piece in pieces
+            if piece.pk == amendment.shift_id or Span.of(seen).within(piece)
+            if piece not in self._removing
         ]
-        stands = [floor.key(one) for one in now]
-        if stands == ([floor.key(after)] if after else []):
-            self._drop(after)  # someone has made the same change
+        current_keys = [floor.key(piece) for piece in current]
+        if current_keys == ([floor.key(after)] if after else []):
+            self._drop(after)  # Someone has made the same change.
             return
-        if any(one.starts_at <= self.now for one in now):
+        if any(piece.starts_at <= self.now for piece in current):
             self.interview.notes.append(f"{self.describe(seen)} has begun, so it stays as it is.")
             self._drop(after)
             return
-        if stands != [floor.key(seen)] and not self._mine_wins(seen, after, now):
+        if current_keys != [floor.key(seen)] and not self._edit_wins(seen, after, current):
             self._drop(after)
             return
-        self._replace(now, [])
-        if after and now:
-            self._was[after] = sorted(now, key=lambda one: one.pk != amendment.shift_id)
+        self._replace(current, [])
+        if after and current:
+            self._replaced[after] = sorted(
+                current, key=lambda piece: piece.pk != amendment.shift_id
+            )
 
-    def _mine_wins(self, seen: Entry, after: Entry | None, now: list[Shift]) -> bool:
-        did = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
+    def _edit_wins(self, seen: Entry, after: Entry | None, current: list[Shift]) -> bool:
+        action = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
         if after and self.floor.key(after) == self.floor.key(seen):
-            did = f"kept {self.describe(seen)}"
-        stands = " and ".join(map(self.describe, now))
-        since = f"become {stands}" if now else "been canceled or floated to another unit"
+            action = f"kept {self.describe(seen)}"
+        described = " and ".join(map(self.describe, current))
+        since = f"become {described}" if current else "been canceled or floated to another unit"
         return self._draft_wins(
-            f"You {did or f'removed {self.describe(seen)}'}. Since then, it has {since}."
+            f"You {action or f'removed {self.describe(seen)}'}. Since then, it has {since}."
         )
 
     def _add(self, entry: Entry) -> None:
         def is_spare(shift: Shift) -> bool:
-            """A shift that came to them from someone else is that person's slot, not this one."""
-            is_alike = self.floor.role(shift) == entry.role and not self.floor.has_changed(shift)
-            return is_alike and shift not in self._removing and entry not in self._was
+            """Return whether a shift could be the same as the entry.
 
-        if entry not in self._was and (same := self._struck.pop(self.floor.key(entry), None)):
-            del self._removing[same]  # she removed it, and then added it back
+            A shift that the person took over from someone else is a different shift.
+            """
+            is_alike = self.floor.role(shift) == entry.role and not self.floor.has_changed(shift)
+            return is_alike and shift not in self._removing and entry not in self._replaced
+
+        if entry not in self._replaced and (same := self._removed.pop(self.floor.key(entry), None)):
+            del self._removing[same]  # The scheduler removed the shift and then added it back.
             self._drop(entry)
         elif entry.person_id and self.floor.making_up(entry, self.floor.by_holder, is_spare):
-            self._drop(entry)  # another scheduler has added it too
+            self._drop(entry)  # Another scheduler has added the same shift.
             self.recognised += 1
         elif entry.starts_at <= self.now:
             self.interview.notes.append(
@@ -86,19 +95,22 @@ class GridMerge(Merge):
             del self._adding[entry]
 
     def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
-        """If the floor's stands, the edit is dropped whole, and any shift that it moved stays."""
-        mine = self.describe(entry)
-        stands = " and ".join(self.clock.dated_span(*Span.of(shift)) for shift in clashes)
+        """Ask about an overlap. If the published shift wins, drop the whole edit.
+
+        Any shift that the edit would have moved then stays where it is.
+        """
+        drafted = self.describe(entry)
+        hours = " and ".join(self.clock.dated_span(*Span.of(shift)) for shift in clashes)
         is_same = list(map(self.floor.key, clashes)) == [self.floor.key(entry)]
-        if begun := [one for one in clashes if one.starts_at <= self.now]:
+        if begun := [shift for shift in clashes if shift.starts_at <= self.now]:
             self.interview.notes.append(
-                f"{mine} is left out: it overlaps {self.describe(begun[0])}, which has begun."
+                f"{drafted} is left out: it overlaps {self.describe(begun[0])}, which has begun."
             )
         elif self._draft_wins(
-            f"Your draft has {mine}. Since then, they have been given "
-            f"{'another shift at those hours' if is_same else f'{stands}, which overlaps it'}.",
+            f"Your draft has {drafted}. Since then, they have been given "
+            f"{'another shift at those hours' if is_same else f'{hours}, which overlaps it'}.",
             choices=[
-                (FLOOR, "Undo my move" if entry in self._was else "Drop my shift"),
+                (FLOOR, "Undo my move" if entry in self._replaced else "Drop my shift"),
                 (
                     FILE,
                     "Make mine an open shift" if is_same else "Use mine, and make the other open",
@@ -113,22 +125,24 @@ class GridMerge(Merge):
 
     def _leave_out(self, entry: Entry) -> None:
         self._drop(entry)
-        self._staying += self._was.pop(entry, [])
+        self._staying += self._replaced.pop(entry, [])
 
     def _make_room(self) -> None:
         super()._make_room()
-        # Only now is it known which of her other edits stand.
+        # Only now is it known which of the draft's other edits stand.
         for shift in self._staying:
-            if not self._is_needed_gone(shift):
+            if not self._blocks_new_shift(shift):
                 self._removing.pop(shift, None)
 
-    def _is_needed_gone(self, shift: Shift) -> bool:
-        """Whether her draft gives this shift's holder other hours that overlap it."""
+    def _blocks_new_shift(self, shift: Shift) -> bool:
+        """Return whether the draft gives this shift's holder other hours that overlap it."""
         return any(
             shift in self.floor.clashing_with(entry)
             for entry in self._adding.keys() - self._as_vacancies
         )
 
     def _moved(self) -> dict[Entry, Shift]:
-        """She said herself which shift became which."""
-        return {entry: was[0] for entry, was in self._was.items() if entry in self._adding}
+        """Return the moves, which the scheduler made explicitly in the grid."""
+        return {
+            entry: shifts[0] for entry, shifts in self._replaced.items() if entry in self._adding
+        }

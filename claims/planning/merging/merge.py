@@ -1,4 +1,4 @@
-"""A draft against the floor as it stands. Nothing here writes to the database."""
+"""A merge works out the edits that turn the current schedule into what a draft asks for."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -19,13 +19,13 @@ FILE, FLOOR = "file", "floor"
 
 @dataclass(frozen=True)
 class Edit:
-    before: Shift | None  # None if it is added
-    after: Entry | None  # None if it is removed
-    listed_as: Entry | None = None  # None leaves it with the listing that it has
+    before: Shift | None  # None if the shift is added
+    after: Entry | None  # None if the shift is removed
+    listed_as: Entry | None = None  # None leaves the shift's listing as it is
 
 
 class Merge:
-    """What any draft needs, whether it came from a file or from the grid."""
+    """This base class has the steps that every draft needs, whether from a file or the grid."""
 
     choices = ((FLOOR, "Keep the floor's"), (FILE, "Use the file's"))
 
@@ -44,8 +44,8 @@ class Merge:
 
         self.unchanged: dict[Entry, Listing] = {}  # since the last file
         self.dropped: list[Listing] = []
-        self.relisted: dict[Shift, Entry] = {}  # stay as they are, and now stand for this entry
-        self.to_list: list[Entry] = []  # to tell the next file's changes by
+        self.relisted: dict[Shift, Entry] = {}  # unchanged shifts that now match a new entry
+        self.to_list: list[Entry] = []  # saved as listings, to compare with the next file
         self.refused_leave: set[tuple[int, date]] = set()
         self.leave_removed = {
             key: leave
@@ -54,43 +54,46 @@ class Merge:
             if leave.person_id in draft.listed and draft.removes_on(leave.day)
         }
         self.recognised = 0
-        self.leavers: list[int] = []  # who are to be taken off the staff list
-        self.kept_unlisted: list[Shift] = []  # The file lacks them, but no file added them.
+        self.leavers: list[int] = []  # the people to take off the staff list
+        self.kept_unlisted: list[Shift] = []  # not in the file, but added in ShiftSwap
         self.kept: list[str] = []  # sentences about what stays though the file differs
 
         self._adding: dict[Entry, None] = {}
         self._removing: dict[Shift, None] = {}
-        self._holes: list[Shift] = []  # vacancies, which the file may fill but does not remove
+        self._fillable_vacancies: list[Shift] = []  # The file may fill these, but not remove them.
         self._as_vacancies: set[Entry] = set()
         self._adjusted: dict[Shift, Entry] = {}
-        self._awaits_an_answer = False  # about who has left, which decides what conflicts there are
+        # Conflicts depend on who has left, so they wait while that question is unanswered.
+        self._awaits_an_answer = False
 
         self._compare()
         self._make_room()
         self.edits = self._edits()
 
-    def describe(self, one: Entry | Listing | Shift) -> str:
-        return self.as_listed(one).say(self.clock)
+    def describe(self, shift: Entry | Listing | Shift) -> str:
+        return self.as_listed(shift).say(self.clock)
 
-    def as_listed(self, one: Entry | Listing | Shift) -> Listed:
-        person_id, *_ = self.floor.key(one)
+    def as_listed(self, shift: Entry | Listing | Shift) -> Listed:
+        person_id, *_ = self.floor.key(shift)
         name = self.people[person_id].person.name if person_id else ""
-        return Listed(name, Span.of(one), self.floor.role(one))
+        return Listed(name, Span.of(shift), self.floor.role(shift))
 
     def _compare(self) -> None:
-        """Decides what is to be added and removed."""
+        """Decide what is to be added and removed."""
         raise NotImplementedError
 
     def _make_room(self) -> None:
-        """Nobody is given a shift that she cannot hold."""
+        """Settle each new shift whose person has left the unit or is already working then."""
         for entry in list(self._adding):
             member = self.people[entry.person_id] if entry.person_id else None
             if member and member.has_left and entry.starts_at > self.now:
                 self._as_vacancies.add(entry)
                 self.interview.notes.append(f"{self.describe(entry)} is a vacancy: they have left.")
                 continue
-            clashes = [one for one in self.floor.clashing_with(entry) if one not in self._removing]
-            if elsewhere := [one for one in clashes if one.unit_id != self.unit.pk]:
+            clashes = [
+                shift for shift in self.floor.clashing_with(entry) if shift not in self._removing
+            ]
+            if elsewhere := [shift for shift in clashes if shift.unit_id != self.unit.pk]:
                 with self.interview.in_row(entry.row):
                     hours = self.clock.dated_span(elsewhere[0].starts_at, elsewhere[0].ends_at)
                     raise Refusal(
@@ -100,7 +103,7 @@ class Merge:
                 self._settle_clash(entry, clashes)
 
     def _settle_clash(self, entry: Entry, clashes: list[Shift]) -> None:
-        # A shift entered for her by hand is most likely this same one, at other hours.
+        # A shift entered by hand for this person is most likely the same shift at other hours.
         same_shift = [
             shift
             for shift in clashes
@@ -124,10 +127,10 @@ class Merge:
         instead_of: Listing | None = None,
         overlapping: bool = False,
     ) -> bool:
-        says = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
-        says += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
-        stands = " and ".join(map(self.describe, shifts)) or "cancelled it"
-        prompt = f"The file {', and '.join(says)}. The floor has {stands}."
+        clauses = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
+        clauses += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
+        current = " and ".join(map(self.describe, shifts)) or "cancelled it"
+        prompt = f"The file {', and '.join(clauses)}. The floor has {current}."
         if overlapping:
             prompt += " These overlap, so the one that you do not choose becomes a vacancy."
         return self._draft_wins(prompt)
@@ -135,7 +138,10 @@ class Merge:
     def _draft_wins(
         self, prompt: str, *, lasting: bool = False, choices: Sequence[tuple[str, str]] = ()
     ) -> bool:
-        """Asks her which stands. With `lasting`, a choice of the floor's is kept for next time."""
+        """Ask the scheduler to settle a conflict, and return whether they chose the draft.
+
+        With `lasting`, a choice to keep the current schedule is remembered for next time.
+        """
         if self._awaits_an_answer:
             return False
         question = Question(
@@ -165,14 +171,17 @@ class Merge:
         self._adjusted[shift] = Entry(person_id, shift.starts_at, shift.ends_at, role)
 
     def _edits(self) -> list[Edit]:
-        was = self._moved()
-        kept = set(was.values())
+        moved = self._moved()
+        kept = set(moved.values())
         edits = [Edit(shift, None) for shift in self._removing if shift not in kept]
         edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
-        return edits + [self._edit(was.get(entry), entry) for entry in self._adding]
+        return edits + [self._edit(moved.get(entry), entry) for entry in self._adding]
 
     def _moved(self) -> dict[Entry, Shift]:
-        """Where a removal and an addition are one shift moved, it keeps its id and its history."""
+        """Return the additions and removals that are really one shift being moved.
+
+        A moved shift keeps its id and its history.
+        """
         raise NotImplementedError
 
     def _edit(self, before: Shift | None, entry: Entry) -> Edit:
@@ -180,24 +189,26 @@ class Merge:
         return Edit(before, after, listed_as=entry)
 
     def _pairs(
-        self, olds: Sequence[Shift | Listing], entries: Sequence[Entry]
+        self, old_shifts: Sequence[Shift | Listing], entries: Sequence[Entry]
     ) -> dict[Shift | Listing, Entry]:
-        def same_person_and_day(one: Entry | Listing | Shift) -> Hashable:
-            person_id, start, _, role = self.floor.key(one)
+        """Pair old shifts with entries, first by person and day and then by hours."""
+
+        def same_person_and_day(shift: Entry | Listing | Shift) -> Hashable:
+            person_id, start, _, role = self.floor.key(shift)
             return person_id, self.clock.date_of(start), role
 
-        def same_hours(one: Entry | Listing | Shift) -> Hashable:
-            return one.starts_at, one.ends_at, self.floor.role(one)
+        def same_hours(shift: Entry | Listing | Shift) -> Hashable:
+            return shift.starts_at, shift.ends_at, self.floor.role(shift)
 
         pairs: dict[Shift | Listing, Entry] = {}
-        likenesses: list[Callable[[Entry | Listing | Shift], Hashable]]
-        likenesses = [same_person_and_day, same_hours]
-        for likeness in likenesses if olds else []:
+        match_keys: list[Callable[[Entry | Listing | Shift], Hashable]]
+        match_keys = [same_person_and_day, same_hours]
+        for match_key in match_keys if old_shifts else []:
             taken, alike = set(pairs.values()), defaultdict(list)
-            for entry in reversed([one for one in entries if one not in taken]):
-                if entry.person_id or likeness is same_hours:
-                    alike[likeness(entry)].append(entry)
-            for old in olds:
-                if old not in pairs and alike[likeness(old)]:
-                    pairs[old] = alike[likeness(old)].pop()
+            for entry in reversed([entry for entry in entries if entry not in taken]):
+                if entry.person_id or match_key is same_hours:
+                    alike[match_key(entry)].append(entry)
+            for old in old_shifts:
+                if old not in pairs and alike[match_key(old)]:
+                    pairs[old] = alike[match_key(old)].pop()
         return pairs

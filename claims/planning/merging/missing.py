@@ -1,4 +1,4 @@
-"""Someone whom a file no longer lists may have left, or may be in another file."""
+"""A person who is missing from a file may have left the unit, or may be in another file."""
 
 from shlex import quote
 
@@ -12,7 +12,7 @@ LEFT, REMOVE, KEEP = "left", "remove", "keep"
 def ask_about_missing(
     member: Membership, shifts: int, takers: list[str], interview: Interview, *, has_namesake: bool
 ) -> str | None:
-    """`takers` are the people to whom the file gives the same hours."""
+    """Ask whether the member has left. `takers` are the people who get their hours in the file."""
     name = member.person.name
     known_as = f"{name} #{member.pk}" if has_namesake else name
     given_to = f" The file gives the same hours to {', '.join(takers[:3])}." if takers else ""
