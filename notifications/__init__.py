@@ -1,1 +1,1 @@
-"""The ways out. It knows addresses, not people or shifts."""
+"""This app sends messages and runs the job queue. It knows addresses, not people or shifts."""

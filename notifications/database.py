@@ -1,4 +1,4 @@
-"""Deadlines are judged on PostgreSQL's clock, the one that every process shares."""
+"""These helpers give access to PostgreSQL's connection settings, locks and clock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,22 +7,25 @@ from typing import Any
 
 from django.db import connection
 
-_PSYCOPGS_OWN = {"context", "cursor_factory", "prepare_threshold"}
+_PSYCOPG_ONLY_PARAMETERS = {"context", "cursor_factory", "prepare_threshold"}
 
 
 def libpq_parameters() -> dict[str, Any]:
-    """What Django connects with. Every other connection is made from these, and by libpq too."""
+    """Return Django's connection parameters, for other connections and for libpq's programs."""
     parameters = connection.get_connection_params()
-    return {name: value for name, value in parameters.items() if name not in _PSYCOPGS_OWN}
+    return {
+        name: value for name, value in parameters.items() if name not in _PSYCOPG_ONLY_PARAMETERS
+    }
 
 
 def release_connection() -> None:
-    """Return this thread's connection to the pool, before a call that another server may hang."""
+    """Return this thread's connection to the pool before a call to a server that may hang."""
     if not connection.in_atomic_block:
         connection.close()
 
 
 def database_now() -> datetime:
+    """Return PostgreSQL's time. Deadlines use this clock because every process shares it."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT clock_timestamp()")
         now: datetime = cursor.fetchone()[0]
@@ -31,7 +34,7 @@ def database_now() -> datetime:
 
 @contextmanager
 def advisory_lock(number: int) -> Iterator[None]:
-    """Wait until no other process has this number. The lock opens no transaction."""
+    """Take the lock with this number, waiting for any other process. No transaction is opened."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [number])
         try:
@@ -41,6 +44,6 @@ def advisory_lock(number: int) -> Iterator[None]:
 
 
 def lock_until_commit(name: str) -> None:
-    """Wait until no other transaction has this name, and keep it until this one ends."""
+    """Take the lock with this name, waiting if necessary, for the rest of the transaction."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

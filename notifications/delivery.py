@@ -1,4 +1,4 @@
-"""Handing one text to the sender. The attempt is committed first, and no lock spans the call."""
+"""This job hands a text to its sender. The attempt commits first, and no lock spans the call."""
 
 import logging
 from datetime import datetime, timedelta
@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 # This is well above the longest that a call can take, so only a dead worker's attempt gets so old.
 ABANDONED_AFTER = timedelta(seconds=60)
-TURN_WAIT = timedelta(milliseconds=500)
-WITHHELD = "(This text signs someone in, so it is not shown.)"
+WAIT_BEHIND_EARLIER_TEXT = timedelta(milliseconds=500)
+WITHHELD_BODY = "(This text signs someone in, so it is not shown.)"
 
 
 @job("send_text")
@@ -41,7 +41,7 @@ def send_text(*, message_id: int) -> None:
     sender = get_sender(message.channel)
     report = sender.send(
         recipient=message.recipient,
-        body=WITHHELD if message.secret and not sender.reaches_phones else message.body,
+        body=WITHHELD_BODY if message.secret and not sender.reaches_phones else message.body,
         useful_for=message.expires_at - attempt.started_at,
         callback=settings.PUBLIC_URL + reverse("sms-status", args=[attempt.pk]),
     )
@@ -50,7 +50,7 @@ def send_text(*, message_id: int) -> None:
 
 @transaction.atomic
 def start_attempt(message_id: int) -> Attempt | None:
-    """Record an attempt to send this text, or else deal with whatever stops it."""
+    """Record an attempt to send this text, or handle whatever prevents the attempt."""
     message = (
         Message.objects.select_for_update(no_key=True)
         .annotate(
@@ -73,22 +73,22 @@ def start_attempt(message_id: int) -> Attempt | None:
         if not message.is_on_hold:  # The sweep wakes every waiting text when a hold ends.
             _wait_behind(ahead, message, now)
     elif objection := objection_to(message, now):
-        _hold_back(message, objection)
+        _postpone_or_drop(message, objection)
     elif not message.is_on_hold or holds.take_probe(message.channel, now):
-        return _begin(message, now)
+        return _create_attempt(message, now)
     return None
 
 
 def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
     """Requeue this text behind earlier ones to the same address."""
     pacing.expedite(message.texts_ahead(), now)
-    message.due_at = max(now + TURN_WAIT, *(earlier.due_at for earlier in ahead))
+    message.due_at = max(now + WAIT_BEHIND_EARLIER_TEXT, *(earlier.due_at for earlier in ahead))
     message.reason = "Behind an earlier text to this phone"
     message.save(update_fields=["due_at", "reason"])
     arm(next_step(message))
 
 
-def _hold_back(message: Message, objection: Objection) -> None:
+def _postpone_or_drop(message: Message, objection: Objection) -> None:
     if message.is_paced:
         pacing.give_back_turn(message)
     if objection.until and objection.until < message.expires_at:
@@ -97,7 +97,7 @@ def _hold_back(message: Message, objection: Objection) -> None:
         drop(message, objection.reason)
 
 
-def _begin(message: Message, now: datetime) -> Attempt:
+def _create_attempt(message: Message, now: datetime) -> Attempt:
     message.status = Message.Status.SENDING
     message.tries += 1
     if message.aside_length and message.aside_until and message.aside_until <= now:

@@ -1,3 +1,5 @@
+"""Work that ran again without having a second effect is counted here, for the status page."""
+
 import logging
 
 from notifications.models import Duplicate

@@ -1,4 +1,4 @@
-"""What a person can do about a text that did not get through."""
+"""These are the ways to follow up on a text that did not get through."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -15,25 +15,28 @@ def lock_text(message_id: int, *, scope: str) -> Message:
 
 
 def is_worth_resending(message: Message, now: datetime) -> bool:
-    """An answer to a reply is never resent. It may be stale, and its reader can ask again."""
+    """Return whether a lost text may be resent.
+
+    An answer to a reply is never resent, because it may be stale and its reader can ask again.
+    """
     is_an_answer = message.importance == Importance.PROMPT
     return not is_an_answer and message.is_missed(now) and not message.has_later_news
 
 
 def was_resent(message: Message) -> bool:
-    return Message.objects.filter(key=_key_of_resending(message)).exists()
+    return Message.objects.filter(key=_resend_key(message)).exists()
 
 
 def resend(message: Message, *, cause: str, now: datetime) -> None:
     retire(message)
-    again = replace(Text.of(message), key=_key_of_resending(message), set_off_by="", bulk=False)
+    again = replace(Text.of(message), key=_resend_key(message), set_off_by="", bulk=False)
     queue_texts([again], cause=cause, now=now)
 
 
 def replace_lost_texts(
     text: Text, *, lost: Message, answers_for: Range[datetime] | None, cause: str, now: datetime
 ) -> None:
-    """Send a text in place of a lost one, and of others lost about hours that it answers for."""
+    """Send a text in place of `lost`, and of any other lost texts about hours in `answers_for`."""
     retire(lost)
     if answers_for:
         supersede(
@@ -48,19 +51,22 @@ def replace_lost_texts(
 
 
 def retire(message: Message) -> None:
-    """Take a lost text off the board for good, because it is out of date."""
+    """Remove a lost text from the board permanently, because it is out of date."""
     supersede(Message.objects.filter(pk=message.pk))
 
 
 def mark_handled(message: Message) -> None:
-    """With it go the lesser failures to the same address, which are the same problem."""
+    """Mark a failed text as followed up.
+
+    Nonessential failures to the same address are the same problem, so they are marked too.
+    """
     Message.objects.filter(pk=message.pk).update(handled=True)
-    lesser = Message.objects.filter(
+    same_address = Message.objects.filter(
         recipient=message.recipient, scope=message.scope, status__in=TROUBLED
     )
-    lesser.exclude(importance=Importance.ESSENTIAL).update(handled=True)
+    same_address.exclude(importance=Importance.ESSENTIAL).update(handled=True)
 
 
-def _key_of_resending(message: Message) -> str:
-    """One key for each original, so that no number of taps resends it twice."""
+def _resend_key(message: Message) -> str:
+    """Return a key that depends only on the original, so that repeated taps resend it once."""
     return f"resend:{message.pk}"

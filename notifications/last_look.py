@@ -1,4 +1,7 @@
-"""A text is checked as it leaves. Only whoever wrote it knows whether it should still go."""
+"""A text is checked just before it is sent, by the app that wrote it.
+
+Only that app knows whether the text should still go.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,11 +16,14 @@ from notifications.outbox import NO_LONGER_TRUE
 @dataclass(frozen=True)
 class Objection:
     reason: str = NO_LONGER_TRUE
-    until: datetime | None = None  # None if no wait would help
+    until: datetime | None = None  # None if waiting would not help
 
 
 def objection_to(message: Message, now: datetime) -> Objection | None:
-    """Ask the function that `settings.LAST_LOOK` names. It must lock no unit and no person."""
+    """Return the reason not to send this text now, if there is one.
+
+    This calls the function named by `settings.LAST_LOOK`, which must not lock a unit or a person.
+    """
     if has_newer_version(message):
         return Objection()
     objection: Objection | None = import_string(settings.LAST_LOOK)(message, now)
@@ -25,7 +31,7 @@ def objection_to(message: Message, now: datetime) -> Objection | None:
 
 
 def has_newer_version(message: Message) -> bool:
-    """Say whether the same warning, code or invitation has been written to its address again."""
+    """Return whether the same warning, code or invitation was queued again for this address."""
     if not message.topic or message.keeps_order:
         return False
     return Message.objects.filter(

@@ -29,7 +29,7 @@ __all__ = [
 
 
 class Message(models.Model):
-    """A text in the outbox. docs/texts.md draws its states."""
+    """A message is a text in the outbox. docs/texts.md has a diagram of its states."""
 
     class Status(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -47,28 +47,30 @@ class Message(models.Model):
     kind = models.TextField()
     importance = models.TextField(choices=Importance)
     secret = models.BooleanField(default=False)  # the body signs someone in
-    scope = models.TextField()  # whose business it is, in the caller's own terms
-    set_off_by = models.TextField(blank=True, db_default="")  # whose daily limit it counts against
-    topic = models.TextField(blank=True)  # what to check as it leaves, such as "posting:482"
-    hours = DateTimeRangeField(null=True)  # all the hours that it mentions, if they are known
-    # The body's last words, such as how long there is to undo, are cut if it goes after that.
+    scope = models.TextField()  # whom the text concerns, such as a unit, as the caller names them
+    set_off_by = models.TextField(blank=True, db_default="")  # whose daily limit is charged
+    topic = models.TextField(blank=True)  # what to check before sending, such as "posting:482"
+    hours = DateTimeRangeField(null=True)  # all the hours that the text mentions, if known
+    # An aside is the end of the body, such as how long there is to undo. It is cut off if the text
+    # is sent after `aside_until`.
     aside_length = models.PositiveSmallIntegerField(default=0, db_default=0)
     aside_until = models.DateTimeField(null=True)
-    urgent = models.BooleanField(default=False, db_default=False)  # it leads the routine texts
-    # Essential, but one of so many that it waits in line, ahead of the ordinary routine texts.
+    urgent = models.BooleanField(default=False, db_default=False)  # goes first in the line
+    # A bulk text is essential, but so many go at once that they wait in line, ahead of ordinary
+    # routine texts.
     bulk = models.BooleanField(default=False, db_default=False)
-    # The text that a push stands in for, which is sent after all if the push is lost.
+    # If a push replaced a text and the push is lost, this text is sent after all.
     fallback_phone = models.TextField(default="", db_default="")
     fallback_body = models.TextField(default="", db_default="")
     segments = models.PositiveSmallIntegerField(default=1, db_default=1)
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
-    reason = models.TextField(blank=True)  # why it waits, failed or was dropped
-    superseded = models.BooleanField(default=False)  # it is out of date, or another replaced it
-    handled = models.BooleanField(default=False)  # a person followed up on its failure
+    reason = models.TextField(blank=True)  # why the text is waiting, failed or was dropped
+    superseded = models.BooleanField(default=False)  # out of date, or replaced by another text
+    handled = models.BooleanField(default=False)  # a person followed up on the failure
     tries = models.PositiveIntegerField(default=0)
     in_line = models.BooleanField(default=False, db_default=False)  # paced, and not yet released
-    in_outage = models.BooleanField(default=False, db_default=False)  # it failed among others
+    in_outage = models.BooleanField(default=False, db_default=False)  # failed along with others
 
     created_at = models.DateTimeField()
     due_at = models.DateTimeField()
@@ -125,7 +127,7 @@ class Message(models.Model):
 
     @property
     def keeps_order(self) -> bool:
-        """News and answers leave in the order in which they were written. Sign-in codes do not."""
+        """Return whether the text must go in order. News and answers do; sign-in codes do not."""
         return not self.routine and not self.secret
 
     @property
@@ -134,7 +136,7 @@ class Message(models.Model):
 
     @property
     def deserves_second_try(self) -> bool:
-        """Say whether it goes once more after no clear answer, though it may arrive twice."""
+        """Return whether to resend after no clear answer, though the text may arrive twice."""
         return self.essential or self.in_outage
 
     @property
@@ -153,14 +155,14 @@ class Message(models.Model):
         return bool(self.body) and not self.superseded and now < self.expires_at
 
     def is_missed(self, now: datetime) -> bool:
-        """Say whether it may not have arrived, and is still worth reading."""
+        """Return whether the text may not have arrived and is still worth reading."""
         return self.status in TROUBLED and not self.secret and self.still_useful(now)
 
     def texts_ahead(self) -> "models.QuerySet[Message]":
-        """Return the texts that must leave before this one, oldest first.
+        """Return the texts that must be sent before this text, oldest first.
 
-        News also waits for a routine text that has left the line, because that one may have been
-        checked just before the news made it untrue.
+        News also waits for a routine text that has left the line, because the routine text may have
+        been checked just before the news made it untrue.
         """
         # A push that stands in for a text must fail quickly, so that the text can go instead.
         if self.secret or self.fallback_phone:
@@ -172,12 +174,12 @@ class Message(models.Model):
         return earlier.filter(blocks).order_by("pk")
 
     def is_overtaken(self) -> bool:
-        """Say whether a later text has been tried, after which this one may not go again."""
+        """Return whether a later text has been tried, which rules out retrying this text."""
         return self.keeps_order and self._later_news().filter(tries__gt=0).exists()
 
     @cached_property
     def has_later_news(self) -> bool:
-        """Say whether later news exists, tried or not. A resent copy would go after it."""
+        """Return whether later news exists, tried or not. A resent copy would follow that news."""
         return self.keeps_order and self._later_news().exists()
 
     def _later_news(self) -> "models.QuerySet[Message]":
@@ -194,19 +196,20 @@ def news_and_answers() -> models.QuerySet[Message]:
 
 
 class Attempt(models.Model):
-    """One call to Twilio, committed before the call so that a crash leaves evidence."""
+    """An attempt is one call to Twilio. It is committed first, so that a crash leaves evidence."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     message = models.ForeignKey(Message, models.CASCADE, related_name="attempts", db_index=False)
     number = models.PositiveIntegerField()
     status = models.SmallIntegerField(choices=Progress, default=Progress.STARTED)
-    # Not unique: a match in Twilio's list may be a twin whose own answer is still on its way.
+    # This is not unique, because a match in Twilio's list may belong to an identical text whose own
+    # response has not arrived yet.
     sid = models.TextField(null=True, db_index=True)
     detail = models.TextField(blank=True)
     started_by = models.TextField()
     started_at = models.DateTimeField()
     updated_at = models.DateTimeField()
-    check_at = models.DateTimeField(null=True)  # when to look into it, if no news comes first
+    check_at = models.DateTimeField(null=True)  # when to check, unless a report comes first
 
     class Meta:
         constraints = [models.UniqueConstraint("message", "number", name="attempt_once")]
@@ -220,7 +223,7 @@ class Attempt(models.Model):
 
 
 class Hold(models.Model):
-    """A channel's run of failures, since the last proof that its messages get out."""
+    """A hold records a channel's run of failures since its messages last provably got out."""
 
     channel = models.TextField(primary_key=True)
     reason = models.TextField()
@@ -229,29 +232,30 @@ class Hold(models.Model):
     # Twilio accepts an unregistered sender's texts and refuses them later, so in that
     # case acceptance does not show that the trouble is over.
     refused_late = models.BooleanField()
-    in_force = models.BooleanField(default=False, db_default=True)  # its messages wait
-    message_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # that failed
+    in_force = models.BooleanField(default=False, db_default=True)  # the channel's messages wait
+    message_ids = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # failures
     # The carrier is not refusing messages: it is down, busy, or gives no clear answer.
     is_outage = models.BooleanField(default=False, db_default=False)
-    was_silent = models.BooleanField(default=False, db_default=False)  # to a mere question, too
+    # The carrier also failed to answer an account check, which sends no message.
+    was_silent = models.BooleanField(default=False, db_default=False)
 
 
 class Pace(models.Model):
-    """Its row is the lock by which all workers share one rate."""
+    """A pace is a channel's sending schedule. Workers lock its row to share one rate."""
 
     channel = models.TextField(primary_key=True)
     free_at = models.DateTimeField()  # when the carrier will have sent all that it has been given
-    counted_through = models.BigIntegerField(default=0)  # the id of the last message in that
+    counted_through = models.BigIntegerField(default=0)  # the last message counted in `free_at`
 
 
 class Subscription(models.Model):
-    """One browser that takes push. Its endpoint is a secret."""
+    """A subscription is a browser that receives push notifications. Its endpoint is a secret."""
 
-    owner = models.TextField(db_index=True)  # in the caller's own terms
+    owner = models.TextField(db_index=True)  # a person, as the caller names them
     endpoint = models.TextField(unique=True)
     p256dh = models.TextField()
     auth = models.TextField()
-    server_key = models.TextField(default="", db_default="")  # ours when it was made, if known
+    server_key = models.TextField(default="", db_default="")  # our public key at the time, if known
 
     @property
     def address(self) -> str:
@@ -259,12 +263,12 @@ class Subscription(models.Model):
 
 
 class Endpoint(models.Model):
-    """A program that takes webhooks."""
+    """An endpoint is a program that receives webhooks."""
 
     url = models.TextField()
     secret = models.TextField()
     delivered_at = models.DateTimeField(null=True)
-    trouble = models.TextField(blank=True)  # with the last try
+    trouble = models.TextField(blank=True)  # what went wrong with the last try
     stopped_for = models.TextField(blank=True)
 
     @property
@@ -273,12 +277,15 @@ class Endpoint(models.Model):
 
     @property
     def host(self) -> str:
-        """All of its URL that is shown, since the rest may hold a key."""
+        """Return the only part of the URL that is shown, since the rest may contain a key."""
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
 
 class OptOut(models.Model):
-    """A phone's latest STOP or START. Both are kept, so that a late one cannot beat a newer one."""
+    """This records a phone's latest STOP or START.
+
+    START is stored too, so that a reply that arrives late cannot override a newer reply.
+    """
 
     phone = models.TextField(primary_key=True)
     stopped = models.BooleanField()
@@ -286,7 +293,7 @@ class OptOut(models.Model):
 
 
 class Reply(models.Model):
-    """A text that came in. Its row is what makes a second delivery of it harmless."""
+    """A reply is an incoming text. Recording it makes a second delivery harmless."""
 
     sid = models.TextField(primary_key=True)
     phone = models.TextField()
@@ -297,7 +304,7 @@ class Reply(models.Model):
 
 
 class Restore(models.Model):
-    """A backup was loaded. What fell due before then, the lost database may have dealt with."""
+    """A backup was loaded. The lost database may already have done work that was due earlier."""
 
     at = models.DateTimeField(primary_key=True)
 
@@ -307,15 +314,15 @@ class Restore(models.Model):
 
 
 class Failover(models.Model):
-    """A standby was promoted. It may have missed changes that people had already been told of."""
+    """A standby was promoted. It may have missed changes that people were already told about."""
 
-    at = models.DateTimeField(primary_key=True)  # when it was noticed
+    at = models.DateTimeField(primary_key=True)  # when the failover was noticed
     known_until = models.DateTimeField()  # the standby had every change up to here
-    compare_at = models.DateTimeField(null=True)  # when to look through the carrier's texts next
+    compare_at = models.DateTimeField(null=True)  # when to check the carrier's record next
 
 
 class Duplicate(models.Model):
-    """Something that ran again and was stopped from having a second effect."""
+    """A duplicate is something that ran again and was stopped from having a second effect."""
 
     what = models.TextField()
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="duplicates")

@@ -1,4 +1,4 @@
-"""Putting texts in the outbox, inside the transaction of the change that they report."""
+"""Texts are put in the outbox inside the transaction of the change that they report."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -37,8 +37,8 @@ class Text:
     topic: str = ""
     secret: bool = False
     urgent: bool = False
-    bulk: bool = False  # essential, but paced, since a whole floor may get one at once
-    handled: bool = False  # nobody need follow it up if it fails
+    bulk: bool = False  # essential, but paced, since a whole unit may be texted at once
+    handled: bool = False  # nobody needs to follow up if the text fails
     fallback_phone: str = ""
     fallback_body: str = ""
     hours: Range[datetime] | None = None
@@ -47,17 +47,17 @@ class Text:
 
     @classmethod
     def of(cls, message: Message) -> "Text":
-        return cls(**{name: getattr(message, name) for name in _STORED})
+        return cls(**{name: getattr(message, name) for name in _TEXT_FIELDS})
 
 
-_STORED = [field.name for field in fields(Text)]
+_TEXT_FIELDS = [field.name for field in fields(Text)]
 
 
 @transaction.atomic(savepoint=False)
 def queue_texts(texts: Iterable[Text], *, cause: str, now: datetime) -> list[Message]:
-    """Returns the messages that are new.
+    """Queue the texts whose keys have not been used, and return the new messages.
 
-    The caller holds a lock that covers these keys. The unique index stands behind it.
+    The caller must have a lock that covers these keys. The unique index is only a safeguard.
     """
     by_key = {text.key: text for text in texts}
     for key, message_id in Message.objects.filter(key__in=by_key).values_list("key", "pk"):
@@ -67,10 +67,10 @@ def queue_texts(texts: Iterable[Text], *, cause: str, now: datetime) -> list[Mes
 
 @transaction.atomic(savepoint=False)
 def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list[Message]:
-    """For keys that name something made in this transaction, and so cannot have been used."""
-    messages = [_message(text, cause, now) for text in texts]
+    """Queue texts whose keys must be unused, as they name something made in this transaction."""
+    messages = [_build_message(text, cause, now) for text in texts]
     if texts and (due := current_trace().due) and Restore.came_after(due):
-        return Message.objects.bulk_create(map(_held_back, messages))
+        return Message.objects.bulk_create(map(_suppress_after_restore, messages))
     Message.objects.bulk_create(messages)
     arm(*map(next_step, messages))
     for message in messages:
@@ -79,7 +79,7 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
 
 
 def reword(message: Message, body: str) -> None:
-    """Change the words of a text that has not left. The caller has it locked."""
+    """Change the body of a text that has not been sent. The caller must have locked the row."""
     message.body = to_gsm(body) if message.channel == SMS else body
     message.segments = segments_in(message.body)
     message.save(update_fields=["body", "segments"])
@@ -90,7 +90,10 @@ def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
 
 
 def redirect(old: str, new: str | None) -> None:
-    """What has not got through goes to her new address. The old may be a stranger's by now."""
+    """Move texts that have not gotten through to a person's new address.
+
+    The old address may belong to a stranger by now.
+    """
     unconfirmed = Message.objects.filter(recipient=old, status__in=["queued", *TROUBLED])
     if new:
         unconfirmed.filter(secret=False, expires_at__gt=Now()).update(recipient=new)
@@ -98,7 +101,7 @@ def redirect(old: str, new: str | None) -> None:
 
 
 def supersede(messages: QuerySet[Message]) -> None:
-    """Those still waiting are dropped. The rest are never retried or resent."""
+    """Mark messages as out of date. Waiting messages are dropped; the rest never go again."""
     messages.filter(superseded=False).update(**_SUPERSEDED)
 
 
@@ -114,14 +117,14 @@ _SUPERSEDED = {
 
 
 def next_step(message: Message) -> Timer:
-    """The timer that takes a waiting message further."""
+    """Return the timer that will release or send a waiting message."""
     if message.in_line:
         return next_release(message.channel, message.due_at)
     return Timer(
         job="send_text",
         arguments={"message_id": message.pk},
         at=message.due_at,
-        # The due time makes this a different timer from the one that may be running now.
+        # The due time distinguishes this timer from any that is running for the message now.
         topic=f"text:{message.due_at.timestamp()}",
         lane=_lane_for(message),
         trace=message.trace,
@@ -139,16 +142,17 @@ def next_release(channel: str, at: datetime) -> Timer:
     return Timer("release_texts", {"channel": channel}, at, f"pace:{at.timestamp()}", Lane.EXPRESS)
 
 
-def _held_back(message: Message) -> Message:
+def _suppress_after_restore(message: Message) -> Message:
+    """End a message unsent, because the timer that wrote it was due before a restore."""
     message.status = Message.Status.FAILED if message.essential else Message.Status.DROPPED
     message.reason = BEFORE_RESTORE
     return message
 
 
-def _message(text: Text, cause: str, now: datetime) -> Message:
+def _build_message(text: Text, cause: str, now: datetime) -> Message:
     trace, body = current_trace(), to_gsm(text.body) if text.channel == SMS else text.body
     return Message(
-        **{name: getattr(text, name) for name in _STORED} | {"body": body},
+        **{name: getattr(text, name) for name in _TEXT_FIELDS} | {"body": body},
         segments=segments_in(body),
         in_line=text.bulk or text.importance == Importance.ROUTINE,
         created_at=now,

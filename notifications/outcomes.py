@@ -1,4 +1,4 @@
-"""What becomes of a message when news of an attempt arrives, in whatever order it arrives."""
+"""Reports about an attempt, which can arrive in any order, decide what happens to its message."""
 
 import logging
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ from notifications.trace import tracing
 log = logging.getLogger(__name__)
 
 OPTED_OUT = "This phone replied STOP"
-# How long to wait for a callback before asking Twilio.
+# These are the times to wait for a callback before asking Twilio.
 FIRST_CHECK_AFTER = {
     Progress.UNKNOWN: timedelta(seconds=5),
     Progress.ACCEPTED: timedelta(minutes=1),
@@ -31,9 +31,9 @@ FIRST_CHECK_AFTER = {
 _FINAL = {Progress.DELIVERED, Progress.FAILED}
 _HANDED_OVER = {Progress.ACCEPTED, Progress.SENT, Progress.DELIVERED}
 
-# One statement, because every text brings good news up to three times. It locks the message
-# before the attempt, as bad news does.
-_GOOD_NEWS = f"""
+# This is one statement because every text reports success up to three times. It locks the message
+# before the attempt, as `_record_failure` does.
+_RECORD_SUCCESS = f"""
 WITH this AS (
     SELECT id FROM notifications_message
     WHERE id = (SELECT message_id FROM notifications_attempt WHERE id = %(attempt_id)s)
@@ -58,7 +58,7 @@ RETURNING id, number, channel,
 
 
 def record_callback(attempt_id: UUID, report: Report) -> None:
-    """News that the carrier sent by itself, logged under the trace of the message."""
+    """Record a report from the carrier's callback, and log it under the message's trace."""
     trace = Attempt.objects.filter(pk=attempt_id).values_list("message__trace", flat=True).first()
     with tracing("Twilio's callback", continuing=trace or ""):
         record_report(attempt_id, report)
@@ -66,12 +66,12 @@ def record_callback(attempt_id: UUID, report: Report) -> None:
 
 def record_report(attempt_id: UUID, report: Report) -> None:
     if report.status in _HANDED_OVER:
-        _record_good_news(attempt_id, report)
+        _record_success(attempt_id, report)
     else:
-        _record_bad_news(attempt_id, report)
+        _record_failure(attempt_id, report)
 
 
-def _record_good_news(attempt_id: UUID, report: Report) -> None:
+def _record_success(attempt_id: UUID, report: Report) -> None:
     news: dict[str, Any] = {
         "attempt_id": attempt_id,
         "progress": int(report.status),
@@ -80,7 +80,7 @@ def _record_good_news(attempt_id: UUID, report: Report) -> None:
         "wait": FIRST_CHECK_AFTER.get(report.status),
     }
     with connection.cursor() as cursor:
-        cursor.execute(_GOOD_NEWS, news)
+        cursor.execute(_RECORD_SUCCESS, news)
         row = cursor.fetchone()
     if row:
         message_id, number, channel, has_a_run_of_failures = row
@@ -90,26 +90,26 @@ def _record_good_news(attempt_id: UUID, report: Report) -> None:
 
 
 @transaction.atomic
-def _record_bad_news(attempt_id: UUID, report: Report) -> None:
-    its_message = Message.objects.filter(attempts=attempt_id).annotate(now=Now())
-    message = its_message.select_for_update(no_key=True, of=["self"]).first()
+def _record_failure(attempt_id: UUID, report: Report) -> None:
+    messages = Message.objects.filter(attempts=attempt_id).annotate(now=Now())
+    message = messages.select_for_update(no_key=True, of=["self"]).first()
     if message is None:
         return
     attempts = list(message.attempts.all())
-    attempt = next(one for one in attempts if one.pk == attempt_id)
+    attempt = next(candidate for candidate in attempts if candidate.pk == attempt_id)
     if attempt.status in _FINAL or report.status <= attempt.status:
         return
 
-    _advance(attempt, report, message.now)
+    _advance_attempt(attempt, report, message.now)
     if report.trouble == Trouble.OPTED_OUT:
         set_stopped(message.recipient, True, as_of=attempt.started_at)
-    is_held = holds.note_failure(report, attempt, attempts, message, message.now)
-    if any(one.status in _HANDED_OVER for one in attempts):
-        return  # another attempt got through
-    if any(one.status == Progress.STARTED for one in attempts):
+    is_on_hold = holds.note_failure(report, attempt, attempts, message, message.now)
+    if any(other.status in _HANDED_OVER for other in attempts):
+        return  # Another attempt got through.
+    if any(other.status == Progress.STARTED for other in attempts):
         _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
-        _deal_with_trouble(message, report, message.now, is_held=is_held)
+        _retry_or_give_up(message, report, message.now, is_on_hold=is_on_hold)
         if message.is_push:
             fall_back(message, message.now)
 
@@ -122,7 +122,7 @@ def finish(message: Message, status: Message.Status, reason: str = "") -> None:
 
 
 def drop(message: Message, reason: str) -> None:
-    """End a text that is no longer true or welcome. Nobody needs to follow it up."""
+    """Drop a text that is no longer true or wanted, so that nobody needs to follow it up."""
     Message.objects.filter(pk=message.pk).update(superseded=True)
     finish(message, Message.Status.DROPPED, reason)
 
@@ -135,13 +135,13 @@ def try_again(message: Message, *, at: datetime, reason: str) -> None:
 
 
 def expire(message: Message) -> None:
-    """Someone must hear of an essential text that never went; others have just gone stale."""
+    """End an expired text. An essential text fails, so someone is told; others are dropped."""
     status = Message.Status.FAILED if message.essential else Message.Status.DROPPED
     finish(message, status, f"Not sent in time. {message.reason}".strip())
     log.info("text expired", extra={"text": message.pk, "status": status})
 
 
-def _advance(attempt: Attempt, report: Report, now: datetime) -> None:
+def _advance_attempt(attempt: Attempt, report: Report, now: datetime) -> None:
     attempt.status, attempt.detail, attempt.updated_at = report.status, report.detail, now
     attempt.sid = attempt.sid or report.sid
     can_ask = attempt.sid or report.status == Progress.UNKNOWN
@@ -157,20 +157,20 @@ def _log(report: Report, message_id: int, number: int) -> None:
 
 
 def _await_call_in_flight(message: Message) -> None:
-    """A retry now could double it."""
+    """Wait for the call that is still in progress, since a retry could send the text twice."""
     message.status = Message.Status.SENDING
     message.save(update_fields=["status"])
 
 
-def _deal_with_trouble(message: Message, report: Report, now: datetime, *, is_held: bool) -> None:
-    may_pass = is_held or report.trouble in {Trouble.PASSING, Trouble.ACCOUNT}
+def _retry_or_give_up(message: Message, report: Report, now: datetime, *, is_on_hold: bool) -> None:
+    can_retry = is_on_hold or report.trouble in {Trouble.PASSING, Trouble.ACCOUNT}
     if message.fallback_phone and message.tries >= TRIES_BEFORE_TEXTING:
-        may_pass = False
+        can_retry = False
     if report.status == Progress.UNKNOWN:
         finish(message, Message.Status.UNKNOWN, report.detail)
     elif report.trouble == Trouble.GONE and not message.essential:
         finish(message, Message.Status.DROPPED, report.detail)
-    elif not may_pass or not message.body:
+    elif not can_retry or not message.body:
         finish(message, Message.Status.FAILED, report.detail)
     elif message.superseded:
         finish(message, Message.Status.DROPPED, NO_LONGER_TRUE)

@@ -1,4 +1,7 @@
-"""Old texts lose their words. Their keys stay for ever: those are what stops a second sending."""
+"""These chores delete old records and erase the bodies of old texts.
+
+A text's key is kept forever, because the key is what prevents a second send.
+"""
 
 from datetime import timedelta
 
@@ -9,7 +12,7 @@ from notifications.models import Duplicate, Message, Worker
 from notifications.queue.timers import chore
 
 KEEP_JOB_LOG = timedelta(days=1)
-KEEP_WORDS = timedelta(days=90)
+KEEP_BODIES = timedelta(days=90)
 
 
 @chore("prune_queue", every=timedelta(hours=1))
@@ -22,6 +25,6 @@ def prune_queue() -> None:
 
 @chore("prune_texts", every=timedelta(hours=1))
 def prune_texts() -> None:
-    cutoff = database_now() - KEEP_WORDS
+    cutoff = database_now() - KEEP_BODIES
     Message.objects.filter(expires_at__lt=cutoff).exclude(body="").update(body="", fallback_body="")
     Duplicate.objects.filter(at__lt=cutoff).delete()

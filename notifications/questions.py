@@ -1,4 +1,4 @@
-"""What other packages may ask of the outbox and the queue, in place of reading their tables."""
+"""Other packages call these queries instead of reading the outbox and queue tables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,13 +26,13 @@ from notifications.queue.presence import live_workers
 from notifications.queue.timers import TIMER_LANES
 from notifications.terms import SMS, WEBHOOK, Importance, Progress
 
-# A failed text stays up this long after it stopped being useful, unless someone deals with it.
-FLAG_LINGERS = timedelta(hours=24)
-DUPLICATES_COUNTED = timedelta(days=7)
+# A failed text stays flagged for this long after it expires, unless someone follows it up.
+KEEP_FLAGGED_FOR = timedelta(hours=24)
+COUNT_DUPLICATES_FOR = timedelta(days=7)
 
 
 def texts_of(scope: str) -> QuerySet[Message]:
-    """Newest first."""
+    """Return the texts in this scope, newest first."""
     return Message.objects.filter(scope=scope).order_by("-pk")
 
 
@@ -40,26 +40,28 @@ def undelivered(scopes: Iterable[str], now: datetime) -> list[Message]:
     """Return the texts that a person should follow up, oldest first."""
     essential, long_ago = Q(importance=Importance.ESSENTIAL), now - STUCK_AFTER
     on_hold = Q(channel__in=holds.in_force().values("channel"))
-    has_had_its_turn = Q(bulk=False) | Q(tries__gt=0)
+    was_due_to_go = Q(bulk=False) | Q(tries__gt=0)
     is_overdue = RawSQL(OVERDUE, [long_ago, long_ago], output_field=BooleanField())
-    is_late = (Q(created_at__lt=long_ago) & has_had_its_turn) | Q(is_overdue) | on_hold
+    is_late = (Q(created_at__lt=long_ago) & was_due_to_go) | Q(is_overdue) | on_hold
     stuck = essential & Q(status=Message.Status.QUEUED) & is_late
     troubled = Message.objects.filter(
         Q(status__in=TROUBLED) | stuck,
         scope__in=scopes,
         superseded=False,
         handled=False,
-        expires_at__gt=now - FLAG_LINGERS,
+        expires_at__gt=now - KEEP_FLAGGED_FOR,
     )
     if not (texts := list(troubled.order_by("pk"))):
         return []
-    # Every essential text is listed, but a dead number's offers are one problem, not ten.
-    worst = {text.recipient: text for text in sorted(texts, key=attrgetter("essential"))}
-    news = news_and_answers().filter(recipient__in=worst, pk__gt=texts[0].pk)
+    # Every essential text is listed, but ten failed offers to a dead number are only one problem.
+    worst_by_recipient = {
+        text.recipient: text for text in sorted(texts, key=attrgetter("essential"))
+    }
+    news = news_and_answers().filter(recipient__in=worst_by_recipient, pk__gt=texts[0].pk)
     latest = dict(news.values_list("recipient").annotate(Max("pk")))
     for text in texts:
         text.has_later_news = text.keeps_order and text.pk < latest.get(text.recipient, 0)
-    return [text for text in texts if text.essential or text == worst[text.recipient]]
+    return [text for text in texts if text.essential or text == worst_by_recipient[text.recipient]]
 
 
 def lost_texts(now: datetime) -> QuerySet[Message]:
@@ -70,7 +72,7 @@ def lost_texts(now: datetime) -> QuerySet[Message]:
 
 
 def left_behind(now: datetime) -> QuerySet[Message]:
-    """Return the lost essential texts to phones that later news has reached."""
+    """Return the lost essential texts to phones that have since received later news."""
     arrived = news_and_answers().filter(
         recipient=OuterRef("recipient"),
         pk__gt=OuterRef("pk"),
@@ -84,7 +86,7 @@ def is_on_hold(channel: str = SMS) -> bool:
 
 
 def has_got_through(message_id: int) -> bool | None:
-    """None while it is still being tried."""
+    """Return whether the message was sent, or None while it is still being tried."""
     status = Message.objects.values_list("status", flat=True).get(pk=message_id)
     return None if status in {"queued", "sending"} else status in {"sent", "delivered"}
 
@@ -94,13 +96,16 @@ def last_restore() -> datetime | None:
 
 
 def last_setback() -> datetime | None:
-    """Return when the database last went back in time, or may have: a restore or a failover."""
+    """Return the time of the last restore or failover, either of which can lose changes."""
     failover = Failover.objects.order_by("at").values_list("at", flat=True).last()
     return max(filter(None, [failover, last_restore()]), default=None)
 
 
 def waiting_longest(now: datetime) -> dict[str, timedelta]:
-    """By channel. One that waits for its reader to wake is not waiting yet."""
+    """Return how long the oldest waiting message on each channel has waited.
+
+    A message that is postponed until its reader wakes does not count yet.
+    """
     waiting = Message.objects.filter(status__in=["queued", "sending"])
     tried = waiting.filter(tries__gt=0).values_list("channel").annotate(since=Min("created_at"))
     due = waiting.filter(due_at__lte=now).values_list("channel").annotate(since=Min("due_at"))
@@ -108,7 +113,7 @@ def waiting_longest(now: datetime) -> dict[str, timedelta]:
 
 
 def failures_since(moment: datetime) -> dict[str, int]:
-    """Tries that failed or had no clear answer, by channel."""
+    """Count, by channel, the attempts that failed or had no clear answer."""
     failed = Attempt.objects.filter(
         status__in=[Progress.FAILED, Progress.UNKNOWN], updated_at__gt=moment
     )
@@ -125,13 +130,13 @@ def keys_used(keys: Iterable[str]) -> set[str]:
 
 
 def tried_to_tell(topics: Iterable[str], *, kind: str) -> set[str]:
-    """The recipients whom such a text may have reached."""
+    """Return the recipients whom a text of this kind about these topics may have reached."""
     tried = Message.objects.filter(topic__in=topics, kind=kind, tries__gt=0)
     return set(tried.values_list("recipient", flat=True))
 
 
 def has_been_queued(topic: str, occasion: str, *, kind: str) -> bool:
-    """For anyone."""
+    """Return whether a text of this kind was queued for anyone on this occasion."""
     return Message.objects.filter(topic=topic, kind=kind, key__startswith=f"{occasion}/").exists()
 
 
@@ -139,31 +144,32 @@ def count_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 
 
-def count_set_off_by(someone: str, *, since: datetime) -> int:
-    hers = Message.objects.filter(set_off_by=someone, created_at__gt=since)
-    return hers.exclude(status=Message.Status.DROPPED).count()
+def count_set_off_by(account: str, *, since: datetime) -> int:
+    """Count the texts charged to this account's daily limit, except those that were dropped."""
+    charged = Message.objects.filter(set_off_by=account, created_at__gt=since)
+    return charged.exclude(status=Message.Status.DROPPED).count()
 
 
 def was_dropped(message_id: OuterRef) -> Exists:
-    """For a query over rows that point to messages."""
+    """Return a condition that a message was dropped, for a query over rows that refer to one."""
     return Exists(Message.objects.filter(pk=message_id, status=Message.Status.DROPPED))
 
 
 @dataclass(frozen=True)
 class Machinery:
-    """For the whole installation."""
+    """This describes the workers and queues of the whole installation."""
 
     workers: list[Worker]
     timers_waiting: int
     texts_waiting: int
     oldest_due: QueuedJob | None
     parked: list[tuple[str, int]]
-    duplicates: list[tuple[str, int]]  # what was stopped from repeating, and how often
+    duplicates: list[tuple[str, int]]  # each kind of avoided duplicate, with its count
 
 
 def machinery(now: datetime) -> Machinery:
     waiting = QueuedJob.objects.filter(status="queued")
-    duplicates = Duplicate.objects.filter(at__gt=now - DUPLICATES_COUNTED).values_list("what")
+    duplicates = Duplicate.objects.filter(at__gt=now - COUNT_DUPLICATES_FOR).values_list("what")
     return Machinery(
         workers=list(live_workers(now)),
         timers_waiting=waiting.filter(entrypoint__in=TIMER_LANES).count(),

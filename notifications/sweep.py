@@ -1,4 +1,4 @@
-"""The safety net under the queue: whatever a crash or a hold left behind is picked up here."""
+"""The sweep is the queue's safety net. It picks up whatever a crash or a hold left behind."""
 
 from datetime import datetime, timedelta
 

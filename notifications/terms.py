@@ -1,24 +1,24 @@
-"""The words that the outbox shares with those who use it."""
+"""The outbox shares these constants and choices with the packages that use it."""
 
 from django.db import models
 
-SMS = "sms"  # the channel that a message takes unless it names another
+SMS = "sms"  # the default channel
 PUSH = "push"
 WEBHOOK = "webhook"
-# Each address on these has a server of its own, so one that fails says nothing of the rest.
+# On these channels each address has its own server, so a failure says nothing about the others.
 WITHOUT_A_CARRIER = {PUSH, WEBHOOK}
-# The kind of the one text that may follow an opt-out: the one that confirms it.
+# The only kind of text that may follow an opt-out is the confirmation of that opt-out.
 OPT_OUT_RECEIPT = "opt-out receipt"
 
 
 class Importance(models.TextChoices):
     ESSENTIAL = "essential"  # "your shift changed": worth the risk of a duplicate
-    PROMPT = "prompt"  # someone is looking at a phone, waiting for it
+    PROMPT = "prompt"  # the reader is looking at their phone, waiting for the text
     ROUTINE = "routine"  # offers and reminders, which wait their turn
 
 
 class Progress(models.IntegerChoices):
-    """An attempt only ever moves to a higher value, and no further than one of the last two."""
+    """An attempt's progress only increases, and it ends at either DELIVERED or FAILED."""
 
     STARTED = 0, "Started"
     UNKNOWN = 1, "No clear answer"

@@ -1,4 +1,4 @@
-"""One id that follows a tap through its history row, jobs, texts and log lines."""
+"""A trace is an id that follows a user's action through its history, jobs, texts and logs."""
 
 import os
 import secrets
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 class Trace:
     id: str
     started_by: str
-    due: str = ""  # of the timer that is running, if one is; in ISO form
+    due: str = ""  # when the running timer was due, in ISO format; empty outside a timer
 
 
 UNTRACED = Trace(id="", started_by="a direct call")
@@ -27,7 +27,7 @@ def current_trace() -> Trace:
 
 @contextmanager
 def tracing(started_by: str, *, continuing: str = "", due: str = "") -> Iterator[Trace]:
-    """Name who started the work inside; `continuing` is the id of the work that led to it."""
+    """Record who started the enclosed work. `continuing` is the id of an earlier trace to reuse."""
     trace = Trace(id=continuing or secrets.token_hex(8), started_by=started_by, due=due)
     token = _current.set(trace)
     try:

@@ -1,1 +1,1 @@
-"""Dealing with Twilio as a whole: its pace, its outages, and what it forgets to tell us."""
+"""This package deals with Twilio as a whole: its rate limit, outages and missing callbacks."""

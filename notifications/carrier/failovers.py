@@ -20,12 +20,14 @@ SHORTEST_WAIT = timedelta(seconds=15)
 
 
 def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
-    """Yield the forgotten texts of each failover that is due a look.
+    """Yield the forgotten texts of each failover that is due to be checked.
 
-    Twilio's list can lag by hours, so each is looked at again, and a text may be yielded again.
+    Twilio's list can lag by hours, so each failover is checked repeatedly, and a text may be
+    yielded more than once.
     """
     for failover in Failover.objects.filter(compare_at__lte=now):
-        poll_replies.run()  # a lost reply may make its change again, and corrections must follow it
+        # A lost reply may make its change again, and corrections must come after that change.
+        poll_replies.run()
         try:
             sent = get_sender().sent(since=failover.known_until - CLOCK_SKEW)
         except SenderUnavailable as error:
@@ -42,9 +44,10 @@ def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
 
 
 def _unknown_among(texts: list[Outgoing]) -> list[Outgoing]:
-    """Return the texts that match no attempt, by Twilio's id or, until that comes, by their words.
+    """Return the texts that match no attempt by Twilio's id or, lacking an id, by phone and body.
 
-    This must stay one query. An answer that arrived between two would hide its attempt from both.
+    This must stay one query. A response that arrived between two queries would hide its attempt
+    from both.
     """
     answered = Q(sid__in=[text.sid for text in texts])
     unanswered = Q(

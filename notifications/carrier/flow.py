@@ -1,4 +1,7 @@
-"""Whether texts are getting out. This reads only the tables, so it works with every worker dead."""
+"""This module reports whether texts are getting out.
+
+It reads only the tables, so it works even when no worker is running.
+"""
 
 import logging
 from dataclasses import dataclass
@@ -19,14 +22,15 @@ from notifications.terms import SMS, Progress
 
 log = logging.getLogger(__name__)
 
-# An open board asks at least once a minute, so this keeps the alarm within two.
+# An open board polls at least once a minute, so this raises the alarm within two minutes.
 STUCK_AFTER = timedelta(seconds=45)
 FAILURES_BEFORE_ALARM = 5
-# The chore that gives a text its second try runs within this.
-LEEWAY = timedelta(seconds=30)
+# The chore that gives a text its second try runs within this time.
+SECOND_TRY_LEEWAY = timedelta(seconds=30)
 LONG_LINE = timedelta(seconds=5)
 
-# A waiting text is overdue, unless it is in a line that is moving. Both blanks take the same time.
+# A text that is past due counts as overdue, unless it is in a line that is moving. Both
+# placeholders take the same cutoff time.
 OVERDUE = """due_at < %s AND NOT (
     in_line AND channel IN (SELECT channel FROM notifications_pace WHERE free_at > %s)
 )"""
@@ -72,7 +76,7 @@ LEFT JOIN notifications_hold hold ON hold.channel = %(channel)s
 
 @dataclass(frozen=True)
 class Line:
-    """The texts, on every unit, that wait only for their turn."""
+    """The line is the texts, from every unit, that are only waiting for their turn."""
 
     count: int
     takes: timedelta
@@ -84,7 +88,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Doubt:
-    """A unit's essential texts that had no clear answer, and wait for their second try."""
+    """This counts a unit's essential texts that had no clear answer and await a second try."""
 
     count: int
     lasts: timedelta  # until the last of them has been tried again
@@ -99,14 +103,14 @@ class Flow:
 
 
 def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
-    """Return all that the board's banner shows. `scope` chooses whose texts in doubt to count."""
+    """Return what the board's banner shows. Texts in doubt are counted only within `scope`."""
     parameters: dict[str, Any] = {
         "now": now,
         "scope": scope,
         "channel": channel,
         "long_ago": now - STUCK_AFTER,
         "alive_since": now - PRESUMED_DEAD_AFTER,
-        "doubt_began": now - UNKNOWN_PATIENCE - LEEWAY,
+        "doubt_began": now - UNKNOWN_PATIENCE - SECOND_TRY_LEEWAY,
         "timer_lanes": [lane.value for lane in TIMER_LANES],
     }
     with connection.cursor() as cursor:
@@ -115,7 +119,7 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
         facts = dict(zip(columns, cursor.fetchone(), strict=True))
     doubt = None
     if since := facts["in_doubt_since"]:
-        doubt = Doubt(facts["in_doubt"], max(since + UNKNOWN_PATIENCE - now, LEEWAY))
+        doubt = Doubt(facts["in_doubt"], max(since + UNKNOWN_PATIENCE - now, SECOND_TRY_LEEWAY))
     return Flow(
         blockage=_why_blocked(facts),
         refusal=facts["failure"] if facts["failures"] and not facts["is_outage"] else "",
@@ -125,7 +129,7 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
 
 
 def blockage(now: datetime, channel: str = SMS) -> str:
-    """Say in a sentence why a channel is not flowing. Return an empty string if it is."""
+    """Return a sentence that says why a channel is blocked, or an empty string if it is not."""
     return flow_at(now, channel=channel).blockage
 
 
@@ -151,7 +155,7 @@ def _why_blocked(facts: dict[str, Any]) -> str:
 
 @chore("ping_heartbeat", every=timedelta(seconds=20))
 def ping_heartbeat() -> None:
-    """An outside monitor pages someone when these stop."""
+    """Ping an outside monitor while texts are getting out. It pages someone if the pings stop."""
     if not settings.HEARTBEAT_URL or blockage(database_now()):
         return
     try:

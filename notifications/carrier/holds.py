@@ -1,4 +1,4 @@
-"""When a carrier takes nobody's messages, its channel waits, but for a probe now and then."""
+"""When a carrier is taking no messages, its channel is put on hold, except for periodic probes."""
 
 import logging
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 SHORTEST_PROBE_GAP = timedelta(seconds=10)
 LONGEST_PROBE_GAP = timedelta(minutes=1)
-PHONES_IN_A_RUN = 3
-MOST_REMEMBERED = 200
+FAILED_PHONES_BEFORE_HOLD = 3
+MOST_FAILURES_REMEMBERED = 200
 
 
 def in_force() -> QuerySet[Hold]:
@@ -26,25 +26,30 @@ def in_force() -> QuerySet[Hold]:
 def note_failure(
     report: Report,
     attempt: Attempt,
-    its_attempts: Sequence[Attempt],
+    message_attempts: Sequence[Attempt],
     message: Message,
     now: datetime,
 ) -> bool:
-    """Adds it to its channel's run, unless it concerns one recipient. True if that is now held."""
+    """Add a failure to its channel's run, unless the failure concerns only one recipient.
+
+    Return True if the failure was added and the channel is now on hold.
+    """
     is_outage = report.status == Progress.UNKNOWN or report.trouble == Trouble.PASSING
-    may_be_everyones = is_outage or report.trouble in {Trouble.ACCOUNT, Trouble.UNCLEAR}
-    if message.channel in WITHOUT_A_CARRIER or not may_be_everyones:
+    may_affect_everyone = is_outage or report.trouble in {Trouble.ACCOUNT, Trouble.UNCLEAR}
+    if message.channel in WITHOUT_A_CARRIER or not may_affect_everyone:
         return False
     holds = Hold.objects.select_for_update().filter(channel=message.channel)
-    is_repeat = sum(one.detail == report.detail for one in its_attempts) > 1
+    is_repeat = sum(other.detail == report.detail for other in message_attempts) > 1
     if report.trouble == Trouble.UNCLEAR and is_repeat and not holds.filter(in_force=True).exists():
-        return False  # others have got through since, so it is this phone after all
+        return False  # Other texts have gotten through since, so this phone is the problem.
     hold = _lock_or_start(message.channel, since=attempt.started_at, now=now)
     hold.reason, hold.is_outage = report.detail, is_outage
     hold.refused_late = bool(report.sid)
     if report.trouble != Trouble.PASSING and message.pk not in hold.message_ids:
-        hold.message_ids = [*hold.message_ids, message.pk][-MOST_REMEMBERED:]
-    if not hold.in_force and (report.trouble == Trouble.ACCOUNT or _is_a_run(hold)):
+        hold.message_ids = [*hold.message_ids, message.pk][-MOST_FAILURES_REMEMBERED:]
+    if not hold.in_force and (
+        report.trouble == Trouble.ACCOUNT or _has_failed_for_several_phones(hold)
+    ):
         hold.in_force, hold.since, hold.probe_at = True, now, now + SHORTEST_PROBE_GAP
         log.warning("texts are on hold", extra={"why": hold.reason})
     hold.save()
@@ -54,7 +59,10 @@ def note_failure(
 
 
 def _lock_or_start(channel: str, *, since: datetime, now: datetime) -> Hold:
-    """An upsert, since a text that gets through may delete the row between two statements."""
+    """Lock the channel's hold, creating the row if necessary.
+
+    This uses an upsert, since a text that gets through may delete the row between two statements.
+    """
     first = Hold(channel, since=since, probe_at=now + SHORTEST_PROBE_GAP, refused_late=False)
     Hold.objects.bulk_create(
         [first], update_conflicts=True, unique_fields=["channel"], update_fields=["reason"]
@@ -62,13 +70,14 @@ def _lock_or_start(channel: str, *, since: datetime, now: datetime) -> Hold:
     return Hold.objects.get(channel=channel)
 
 
-def _is_a_run(hold: Hold) -> bool:
+def _has_failed_for_several_phones(hold: Hold) -> bool:
     failed = Message.objects.filter(pk__in=hold.message_ids)
-    return failed.values("recipient").distinct().count() >= PHONES_IN_A_RUN
+    return failed.values("recipient").distinct().count() >= FAILED_PHONES_BEFORE_HOLD
 
 
 def _mark_as_in_an_outage(hold: Hold) -> None:
-    # Whoever has one of these locked is about to wait for the hold, and marks it then.
+    # A transaction that has locked one of these messages is about to wait for the hold's lock, and
+    # will mark the message then.
     unmarked = Message.objects.filter(pk__in=hold.message_ids, in_outage=False)
     ids = list(unmarked.select_for_update(no_key=True, skip_locked=True).values_list("pk"))
     Message.objects.filter(pk__in=[pk for (pk,) in ids]).update(in_outage=True)
@@ -76,6 +85,7 @@ def _mark_as_in_an_outage(hold: Hold) -> None:
 
 @transaction.atomic(savepoint=False)
 def take_probe(channel: str, now: datetime) -> bool:
+    """Return whether a probe may go now, and if so, schedule the next probe."""
     hold = Hold.objects.select_for_update().filter(channel=channel).first()
     if hold is None:
         return True
@@ -87,6 +97,7 @@ def take_probe(channel: str, now: datetime) -> bool:
 
 
 def end_if_proven_by(attempt: Attempt, channel: str) -> None:
+    """End the channel's hold if this attempt proves that messages are getting out again."""
     began_before = Q(since__lt=attempt.started_at) | Q(since=attempt.started_at, in_force=False)
     disproven = Hold.objects.filter(began_before, channel=channel)
     if attempt.status != Progress.DELIVERED:

@@ -17,7 +17,7 @@ from notifications.terms import Importance
 MOST_AT_ONCE = 500
 # The carrier is given this much work ahead, so that it never stands idle.
 LEAD = timedelta(milliseconds=250)
-# An urgent text need not wait for the ordinary one that has just gone.
+# An urgent text need not wait for the ordinary text that was just released.
 URGENT_LEAD = timedelta(seconds=2.5)
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
@@ -26,18 +26,18 @@ _LONG_AGO = datetime.fromtimestamp(0, UTC)
 def release_texts(*, channel: str) -> None:
     with transaction.atomic():
         pace = _lock_pace(channel)
-        now, each = database_now(), time_for_a_segment(channel)
+        now, per_segment = database_now(), time_for_a_segment(channel)
         if holds.in_force().filter(channel=channel).exists():
-            return  # the sweep starts the line again
-        _count_those_that_went_at_once(pace, each, now)
+            return  # The sweep restarts the line when the hold ends.
+        _count_unpaced_texts(pace, per_segment, now)
         due = in_line(channel).filter(due_at__lte=now).order_by("-urgent", "-bulk", "pk")
-        room = min(URGENT_LEAD // each + 1, MOST_AT_ONCE) if each else MOST_AT_ONCE
+        room = min(URGENT_LEAD // per_segment + 1, MOST_AT_ONCE) if per_segment else MOST_AT_ONCE
         front, free_at, chosen = list(_locked(due)[: room + 1]), pace.free_at, []
         for message in front[:room]:
             if free_at > now + _lead(message):
                 break
             chosen.append(message)
-            free_at += message.segments * each
+            free_at += message.segments * per_segment
         release(chosen, now)
         pace.free_at = free_at
         pace.save()
@@ -47,7 +47,7 @@ def release_texts(*, channel: str) -> None:
 
 
 def release(messages: Sequence[Message], now: datetime) -> None:
-    """Take these texts out of the line. The caller has them locked."""
+    """Take these texts out of the line. The caller must have locked them."""
     for message in messages:
         message.in_line, message.due_at = False, now
     ids = [message.pk for message in messages]
@@ -70,9 +70,9 @@ def expedite(messages: QuerySet[Message], now: datetime) -> None:
 
 
 def give_back_turn(message: Message) -> None:
-    """Let the next text in line have the carrier's time, since this one is not going."""
-    if takes := _time_for(message):
-        Pace.objects.filter(channel=message.channel).update(free_at=F("free_at") - takes)
+    """Give this text's share of the carrier's time to the next in line, as it is not being sent."""
+    if duration := _time_for(message):
+        Pace.objects.filter(channel=message.channel).update(free_at=F("free_at") - duration)
         arm(next_release(message.channel, database_now() + timedelta.resolution))
 
 
@@ -102,12 +102,12 @@ def _lead(message: Message) -> timedelta:
     return URGENT_LEAD if message.urgent else LEAD
 
 
-def _count_those_that_went_at_once(pace: Pace, each: timedelta, now: datetime) -> None:
-    """Confirmations and codes take the carrier's time too."""
+def _count_unpaced_texts(pace: Pace, per_segment: timedelta, now: datetime) -> None:
+    """Count texts that skip the line, such as confirmations and codes, against the send rate."""
     latest = Message.objects.filter(pk__gt=pace.counted_through).order_by("-pk")[:MOST_AT_ONCE]
     rows = list(latest.values_list("pk", "channel", "importance", "bulk", "created_at", "segments"))
     for pk, channel, importance, bulk, created_at, segments in reversed(rows):
         if channel == pace.channel and importance != Importance.ROUTINE and not bulk:
-            pace.free_at = max(pace.free_at, created_at) + segments * each
+            pace.free_at = max(pace.free_at, created_at) + segments * per_segment
         pace.counted_through = pk
     pace.free_at = max(pace.free_at, now)

@@ -1,4 +1,4 @@
-"""Asking Twilio for whatever its webhooks never told us."""
+"""These chores ask Twilio for the statuses and replies that its webhooks never delivered."""
 
 import logging
 from collections.abc import Iterator
@@ -24,8 +24,9 @@ log = logging.getLogger(__name__)
 
 BATCH = 100
 UNKNOWN_PATIENCE = timedelta(minutes=5)
-# A second offer or answer does less harm than a second "your shift changed", and spoils sooner.
-LESSER_PATIENCE = timedelta(minutes=1)
+# A repeated offer or answer does less harm than a repeated "your shift changed", and it goes stale
+# sooner.
+NONESSENTIAL_SECOND_TRY_AFTER = timedelta(minutes=1)
 LOOK_AGAIN_IF_SILENT = timedelta(seconds=20)
 STOP_ASKING_AFTER = timedelta(hours=12)
 REPLY_LOOKBACK = timedelta(hours=24)
@@ -39,11 +40,11 @@ def settle_unknown_texts() -> None:
     silent: set[str] = set()
     for attempt in _due_for_a_check(now, Progress.UNKNOWN):
         channel = attempt.message.channel
-        with _continuing(attempt):
-            # One timeout is enough to know. The other texts must not each wait for their own.
-            if channel not in silent and not _look_for(attempt):
+        with _continuing_trace_of(attempt):
+            # After one timeout, skip the channel, so that each text does not wait for its own.
+            if channel not in silent and not _search_carrier_for(attempt):
                 silent.add(channel)
-            has_waited = now - attempt.updated_at >= _patience_with(attempt)
+            has_waited = now - attempt.updated_at >= _wait_before_second_try(attempt)
             wants_second_try = has_waited and _wants_second_try(attempt.message, now)
             if channel in silent or (wants_second_try and is_down(channel)):
                 Attempt.objects.filter(pk=attempt.pk, status=attempt.status).update(
@@ -58,9 +59,9 @@ def settle_unknown_texts() -> None:
 @chore("poll_statuses", every=timedelta(seconds=15))
 def poll_statuses() -> None:
     now = database_now()
-    with _unless_unavailable():
+    with _suppress_sender_unavailable():
         for attempt in _due_for_a_check(now, Progress.ACCEPTED, Progress.SENT):
-            with _continuing(attempt):
+            with _continuing_trace_of(attempt):
                 _check_later(attempt, now)
                 if attempt.sid and (
                     report := get_sender(attempt.message.channel).fetch(attempt.sid)
@@ -70,7 +71,7 @@ def poll_statuses() -> None:
 
 @chore("poll_replies", every=timedelta(seconds=20))
 def poll_replies() -> None:
-    with _unless_unavailable():
+    with _suppress_sender_unavailable():
         found = get_sender().replies(since=database_now() - REPLY_LOOKBACK)
         known = Reply.objects.in_bulk([incoming.sid for incoming in found])
         for incoming in sorted(found, key=lambda incoming: incoming.sent_at):
@@ -80,7 +81,7 @@ def poll_replies() -> None:
                 try:
                     receive(incoming)
                 except Exception:
-                    # It is found again next time, and must not hold up the replies behind it.
+                    # The next poll finds this reply again. It must not block later replies.
                     log.exception("reply failed", extra={"sid": incoming.sid})
 
 
@@ -90,26 +91,34 @@ def _due_for_a_check(now: datetime, *statuses: Progress) -> QuerySet[Attempt]:
 
 
 def _check_later(attempt: Attempt, now: datetime) -> None:
-    """Each wait is as long as all before it, and one check falls as patience runs out."""
+    """Schedule the attempt's next check.
+
+    Each wait is as long as all the earlier waits together, and one check falls at the moment when a
+    second try becomes due.
+    """
     age = now - attempt.updated_at
     check_at = now + age if age < STOP_ASKING_AFTER else None
-    if age < (patience := _patience_with(attempt)):
-        check_at = min(now + age, attempt.updated_at + patience)
+    if age < (wait := _wait_before_second_try(attempt)):
+        check_at = min(now + age, attempt.updated_at + wait)
     Attempt.objects.filter(pk=attempt.pk, status=attempt.status).update(check_at=check_at)
 
 
-def _patience_with(attempt: Attempt) -> timedelta:
-    return UNKNOWN_PATIENCE if attempt.message.essential else LESSER_PATIENCE
+def _wait_before_second_try(attempt: Attempt) -> timedelta:
+    return UNKNOWN_PATIENCE if attempt.message.essential else NONESSENTIAL_SECOND_TRY_AFTER
 
 
-def _look_for(attempt: Attempt) -> bool:
-    """A match proves that it was sent. No match proves nothing: Twilio's list lags."""
+def _search_carrier_for(attempt: Attempt) -> bool:
+    """Look for the attempt in the carrier's list. Return False if the carrier did not answer.
+
+    A match proves that the text was sent. Finding no match proves nothing, because the list lags.
+    """
     message = attempt.message
     if message.superseded and was_resent(message):
-        # Its copy has the same words and no news lies between them, so a match counts for the copy.
-        # Other twins keep the older one's claim, since a second go is safer than a silent loss.
+        # The resent copy has the same body and no news lies between the two, so a match counts for
+        # the copy. With other identical texts, the older text still gets the match, since a second
+        # try is safer than a silent loss.
         return True
-    with _unless_unavailable():
+    with _suppress_sender_unavailable():
         matches = get_sender(message.channel).find(
             recipient=message.recipient, body=message.body, since=attempt.started_at - CLOCK_SKEW
         )
@@ -122,10 +131,10 @@ def _look_for(attempt: Attempt) -> bool:
 
 
 def _is_down(channel: str) -> bool:
-    """Say whether the carrier is in an outage, which must not use up a text's one second try."""
+    """Return whether the carrier is in an outage, which must not use up a text's second try."""
     if not Hold.objects.filter(channel=channel).exists():
-        return False  # A text has got through since the last failure.
-    with _unless_unavailable():
+        return False  # A text has gotten through since the last failure.
+    with _suppress_sender_unavailable():
         get_sender(channel).check_sending()
         return False
     return True
@@ -144,20 +153,23 @@ def _wants_second_try(message: Message, now: datetime) -> bool:
 
 @transaction.atomic
 def _send_once_more(attempt: Attempt, now: datetime) -> None:
-    """This is the one place where a text can go twice, because a silent loss would be worse."""
+    """Give a text its second try.
+
+    This is the only place where a text can be sent twice, because a silent loss would be worse.
+    """
     message = Message.objects.select_for_update(no_key=True).get(pk=attempt.message_id)
     if _wants_second_try(message, now):
         try_again(message, at=now, reason="No sign that it was sent, so it goes once more")
 
 
 @contextmanager
-def _continuing(attempt: Attempt) -> Iterator[None]:
+def _continuing_trace_of(attempt: Attempt) -> Iterator[None]:
     with tracing(current_trace().started_by, continuing=attempt.message.trace):
         yield
 
 
 @contextmanager
-def _unless_unavailable() -> Iterator[None]:
+def _suppress_sender_unavailable() -> Iterator[None]:
     try:
         yield
     except SenderUnavailable as error:

@@ -1,4 +1,4 @@
-"""Finding out that a run of failures is over, and giving its texts another chance."""
+"""Probes find out when a run of failures is over, and its texts are then tried again."""
 
 from datetime import datetime, timedelta
 
@@ -19,37 +19,40 @@ from notifications.outcomes import try_again
 from notifications.queue.timers import arm, chore
 from notifications.terms import Importance, Progress
 
-# A carrier that filters a text says that it is sent, and moments later that it is not.
-SENT_STANDS_AFTER = timedelta(seconds=45)
+# A carrier that filters a text reports it as sent, and then moments later as undelivered.
+TRUST_SENT_STATUS_AFTER = timedelta(seconds=45)
 
 
-# Apart from the sweep, which must not wait for a carrier that hangs.
+# This is separate from the sweep, which must not wait for a carrier that hangs.
 @chore("ask_silent_carriers", every=timedelta(seconds=5))
 def ask_silent_carriers() -> None:
-    """With nothing to send, an answer to a question is all the proof there can be."""
+    """Check the carrier's account when no text is waiting to serve as a probe.
+
+    With nothing to send, an answer to that check is the only available proof of recovery.
+    """
     now = database_now()
     for hold in Hold.objects.filter(refused_late=False):
         is_alarming = hold.in_force or hold.is_outage
         if not is_alarming or _waiting(hold).exists() or not holds.take_probe(hold.channel, now):
             continue
-        same = Hold.objects.filter(pk=hold.pk, since=hold.since, refused_late=False)
+        same_hold = Hold.objects.filter(pk=hold.pk, since=hold.since, refused_late=False)
         try:
             get_sender(hold.channel).check_account()
         except SenderUnavailable:
-            same.update(was_silent=True)
+            same_hold.update(was_silent=True)
         else:
-            # A carrier that answered questions all along may still be taking no texts.
-            if hold.was_silent or not _has_lost_any(hold, now):
-                same.delete()
+            # A carrier that answered account checks all along may still be taking no texts.
+            if hold.was_silent or not _has_texts_in_doubt(hold, now):
+                same_hold.delete()
 
 
 def probe(hold: Hold, now: datetime) -> None:
-    if hold.refused_late and _one_has_stayed_sent(hold, now):
+    if hold.refused_late and _has_text_stayed_sent(hold, now):
         Hold.objects.filter(pk=hold.pk, since=hold.since).delete()
     elif hold.in_force:
-        _take_back_those_given_up(hold, now)
+        _requeue_early_failures(hold, now)
         if now >= hold.probe_at:
-            _wake_one(hold, now)
+            _wake_text_as_probe(hold, now)
 
 
 def _waiting(hold: Hold) -> QuerySet[Message]:
@@ -59,12 +62,15 @@ def _waiting(hold: Hold) -> QuerySet[Message]:
 
 
 @transaction.atomic
-def _wake_one(hold: Hold, now: datetime) -> None:
-    """Held texts have no timers. One that has not failed yet makes the fairest test."""
+def _wake_text_as_probe(hold: Hold, now: datetime) -> None:
+    """Wake one text as a probe, since texts on hold have no timers.
+
+    A text that has not failed yet makes the fairest test.
+    """
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     due = _waiting(hold).filter(status="queued").order_by("tries", routine_last, "pk")
     first = due.select_for_update(no_key=True, skip_locked=True).first()
-    if first:  # It cannot pass the texts ahead of it, so the first of those makes the test.
+    if first:  # A text cannot pass the texts ahead of it, so the first of those is the probe.
         ahead = first.texts_ahead().filter(status="queued")
         first = ahead.select_for_update(no_key=True, skip_locked=True).first() or first
     if first:
@@ -77,8 +83,8 @@ def _wake_one(hold: Hold, now: datetime) -> None:
 
 
 @transaction.atomic
-def _take_back_those_given_up(hold: Hold, now: datetime) -> None:
-    """The first of a run were taken for bad numbers."""
+def _requeue_early_failures(hold: Hold, now: datetime) -> None:
+    """Requeue the first failures of a run, which were mistaken for bad numbers."""
     failed = Message.objects.filter(
         pk__in=hold.message_ids, status=Message.Status.FAILED, handled=False, tries=1
     )
@@ -88,18 +94,18 @@ def _take_back_those_given_up(hold: Hold, now: datetime) -> None:
             try_again(message, at=now, reason=message.reason)
 
 
-def _one_has_stayed_sent(hold: Hold, now: datetime) -> bool:
+def _has_text_stayed_sent(hold: Hold, now: datetime) -> bool:
     return Attempt.objects.filter(
         status=Progress.SENT,
         check_at__isnull=False,
         message__channel=hold.channel,
         started_at__gt=hold.since,
-        updated_at__lte=now - SENT_STANDS_AFTER,
+        updated_at__lte=now - TRUST_SENT_STATUS_AFTER,
     ).exists()
 
 
-def _has_lost_any(hold: Hold, now: datetime) -> bool:
+def _has_texts_in_doubt(hold: Hold, now: datetime) -> bool:
     in_doubt = Message.objects.filter(
         pk__in=hold.message_ids, status=Message.Status.UNKNOWN, handled=False
     )
-    return any(one.deserves_second_try and one.still_useful(now) for one in in_doubt)
+    return any(message.deserves_second_try and message.still_useful(now) for message in in_doubt)

@@ -1,4 +1,4 @@
-"""A channel is a way to reach someone. The SENDERS setting names the class that carries each."""
+"""A channel is a way to reach someone. The SENDERS setting names each channel's sender class."""
 
 from django.conf import settings
 from django.utils.module_loading import import_string

@@ -1,4 +1,4 @@
-"""What delivery needs from whoever carries the texts."""
+"""Every channel's sender implements this interface."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ class Trouble(Enum):
     PASSING = auto()  # worth trying again
     ACCOUNT = auto()  # no text will go until an operator acts
     OPTED_OUT = auto()
-    PERMANENT = auto()  # it is known to concern this one recipient
-    GONE = auto()  # so is this, and the address has been forgotten
-    UNCLEAR = auto()  # it may be the recipient or the account, and only a run of them can tell
+    PERMANENT = auto()  # known to concern only this recipient
+    GONE = auto()  # concerns only this recipient, whose address is no longer used
+    UNCLEAR = auto()  # may be the recipient or the account; only a run of failures shows which
 
 
 @dataclass(frozen=True)
 class Report:
-    """News of an attempt, whether from the call itself, a callback or a poll."""
+    """A report is news of an attempt, from the call itself, a callback or a poll."""
 
     status: Progress
     sid: str | None = None
@@ -38,7 +38,7 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Outgoing:
-    """A text of ours, as the carrier has it on record."""
+    """This is the carrier's record of a text that we sent."""
 
     sid: str
     phone: str
@@ -47,24 +47,24 @@ class Outgoing:
 
 
 class SenderUnavailable(Exception):
-    """A question to the carrier got no usable answer."""
+    """A request to the carrier got no usable answer."""
 
 
 class Sender(ABC):
-    """The defaults suit a sender that answers at once and keeps no records."""
+    """These defaults suit a sender that answers at once and keeps no records."""
 
     reaches_phones = True
     segments_per_second = inf
 
     @abstractmethod
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
-        """Hand over one text. Every outcome is a report; nothing is raised."""
+        """Send one text. Every outcome is returned as a report, and nothing is raised."""
 
     def fetch(self, sid: str) -> Report | None:
         return None
 
     def find(self, *, recipient: str, body: str, since: datetime) -> list[Report]:
-        """Texts like this one that the carrier has on record, oldest first."""
+        """Return the carrier's records of texts with this recipient and body, oldest first."""
         return []
 
     def replies(self, *, since: datetime) -> list[Incoming]:

@@ -1,4 +1,4 @@
-"""A worker's own connections: one for each lane, and one that listens for them all."""
+"""A worker has a database connection for each lane, and another that listens for all lanes."""
 
 import json
 from collections.abc import Callable
@@ -22,26 +22,32 @@ class Listener:
         self.is_listening = False
 
     async def listen(self, channel: str) -> None:
-        """Until the connection is lost."""
+        """Listen for notifications until the connection is lost."""
         async with await connect() as link:
             await link.execute(sql.SQL("LISTEN {}").format(sql.Identifier(channel)))
             self.is_listening = True
             try:
                 async for notice in link.notifies():
-                    self._pass_on(notice.payload)
+                    self._forward(notice.payload)
             finally:
                 self.is_listening = False
 
-    def _pass_on(self, payload: str) -> None:
-        """To the lane that it names, if any. An idle lane would ask three queries for nothing."""
-        named = json.loads(payload).get("lane")
+    def _forward(self, payload: str) -> None:
+        """Forward a notification to the lane that it names, or to every lane if it names none.
+
+        Waking an idle lane would cost three queries for nothing.
+        """
+        named_lane = json.loads(payload).get("lane")
         for callback, lane in list(self.callbacks.items()):
-            if named in {lane, None}:
+            if named_lane in {lane, None}:
                 callback(payload)
 
 
 class LaneDriver(PsycopgDriver):
-    """psycopg holds a connection while it listens, and each query would wait a second for it."""
+    """This driver listens through the shared listener instead of the lane's own connection.
+
+    psycopg locks a connection while it listens, so each query would wait a second for the lock.
+    """
 
     def __init__(self, link: AsyncConnection, listener: Listener, lane: Lane) -> None:
         super().__init__(link)
@@ -55,4 +61,6 @@ class LaneDriver(PsycopgDriver):
 
     def stop_listening(self) -> None:
         callbacks = self.listener.callbacks.items()
-        self.listener.callbacks = {one: lane for one, lane in callbacks if lane != self.lane}
+        self.listener.callbacks = {
+            callback: lane for callback, lane in callbacks if lane != self.lane
+        }

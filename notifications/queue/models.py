@@ -9,7 +9,7 @@ class JobStatusField(models.TextField):
 
 
 class QueuedJob(models.Model):
-    """PGQueuer's table, seen through Django so that a job commits with the change that needs it."""
+    """This maps PGQueuer's table, so that a job commits with the change that needs it."""
 
     id = models.BigAutoField(primary_key=True)
     entrypoint = models.TextField()
@@ -26,9 +26,9 @@ class QueuedJob(models.Model):
 
 
 class Worker(models.Model):
-    """A worker process's sign of life."""
+    """Each worker process updates its row to show that it is alive."""
 
     name = models.TextField(primary_key=True)
     started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
-    disk_is_full = models.BooleanField(default=False, db_default=False)  # the database's
+    disk_is_full = models.BooleanField(default=False, db_default=False)  # the database's disk

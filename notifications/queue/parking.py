@@ -1,4 +1,4 @@
-"""A job whose name this version does not know is parked, until a version that knows it runs."""
+"""A job whose name this version does not know is parked until a version that knows it runs."""
 
 from collections import Counter
 
@@ -7,11 +7,11 @@ from django.db import transaction
 from notifications.queue.models import QueuedJob
 from notifications.queue.registry import all_jobs
 
-PARKED = "failed"  # PGQueuer's word for a job that it holds
+PARKED = "failed"  # PGQueuer's status for a job that it keeps but does not run
 
 
 def parked_jobs() -> Counter[str]:
-    """How many of each name."""
+    """Count the parked jobs by name."""
     return Counter(QueuedJob.objects.filter(status=PARKED).values_list("headers__job", flat=True))
 
 

@@ -1,4 +1,4 @@
-"""Which workers are alive."""
+"""Workers check in here, so that others can tell which of them are alive."""
 
 from datetime import datetime, timedelta
 
@@ -27,7 +27,10 @@ def check_in() -> None:
 
 
 def check_the_disk() -> None:
-    """Small writes reuse old pages, and go on working. Only new ones show that it is full."""
+    """Record whether the database's disk is full.
+
+    Small writes reuse old pages and keep working, so this test writes new pages.
+    """
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("CREATE TEMP TABLE room AS SELECT generate_series(1, 10000)")

@@ -1,4 +1,4 @@
-"""Finds the `JOBS` that installed apps list in their `jobs` modules, and runs them by name."""
+"""This module finds the `JOBS` in installed apps' `jobs` modules, and runs them by name."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class UnknownJob(Exception):
-    """Another version queued it, and trying again would not help."""
+    """Another version of ShiftSwap queued this job, so trying again would not help."""
 
 
 @cache
@@ -46,7 +46,7 @@ def run_job(headers: Mapping[str, Any]) -> None:
 
 
 def run_in_order(until: datetime, before_each: Callable[[datetime], None]) -> None:
-    """Does what a worker would, for a clock that `before_each` moves to each job's due time."""
+    """Run due jobs as a worker would. `before_each` moves the clock to each job's due time."""
     due = QueuedJob.objects.filter(execute_after__lte=until).order_by("execute_after", "pk")
     while job := due.first():
         before_each(job.execute_after)
@@ -55,7 +55,7 @@ def run_in_order(until: datetime, before_each: Callable[[datetime], None]) -> No
 
 
 def arm_chores(now: datetime) -> None:
-    """Chores wait on the network, so they keep out of the timers' single thread."""
+    """Arm every chore. Chores wait on the network, so they stay off the timers' single thread."""
     arm(
         *(
             Timer(job.name, {}, now + job.every, "chore", Lane.BULK, jumps_queue=True)

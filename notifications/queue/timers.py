@@ -1,4 +1,4 @@
-"""A wait is a row with an absolute time. Arming and disarming join the caller's transaction."""
+"""A timer is a row with an absolute time. Arming and disarming join the caller's transaction."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -17,11 +17,11 @@ P = ParamSpec("P")
 
 _gathered: "ContextVar[list[Timer] | None]" = ContextVar("gathered", default=None)
 _PRIORITY_EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
-_FIRST, _LAST = 2**31 - 1, -(2**31)
+_HIGHEST_PRIORITY, _LOWEST_PRIORITY = 2**31 - 1, -(2**31)
 
 
 class Lane(StrEnum):
-    """Each lane has threads of its own, so a backlog in one never delays another."""
+    """Each lane has threads of its own, so a backlog in one lane never delays another."""
 
     TIMERS = "timers"
     UNHURRIED = "unhurried"  # timers that may come in hundreds, and lose nothing by waiting
@@ -46,20 +46,23 @@ class Timer:
 
     @property
     def key(self) -> str:
-        """Arming the same timer twice leaves one. This does not stop a later rerun: jobs must."""
+        """Return the key that keeps a timer from being queued twice at once.
+
+        The key does not prevent a later rerun, so each job must guard against that itself.
+        """
         arguments = json.dumps(self.arguments, sort_keys=True)
         return f"{self.topic}/{self.job}/{arguments}"
 
     @property
     def priority(self) -> int:
-        # PGQueuer picks by priority, so one that falls with the due time runs the oldest first.
+        # PGQueuer picks by priority, so a later due time gets a lower one and the oldest go first.
         by_due_time = int((_PRIORITY_EPOCH - self.at).total_seconds())
-        return _FIRST if self.jumps_queue else max(by_due_time, _LAST)
+        return _HIGHEST_PRIORITY if self.jumps_queue else max(by_due_time, _LOWEST_PRIORITY)
 
 
 @dataclass(frozen=True)
 class Job(Generic[P]):
-    """A function that a worker runs at least once, and therefore sometimes twice."""
+    """A job is a function that a worker runs at least once, and therefore sometimes twice."""
 
     name: str
     run: Callable[P, None]
@@ -70,12 +73,12 @@ class Job(Generic[P]):
 
 
 def job(name: str) -> Callable[[Callable[P, None]], Job[P]]:
-    """Waiting rows hold the name and the arguments, so neither may change once it is released."""
+    """Define a job. Rows store its name and arguments, so neither may change after release."""
     return lambda run: Job(name, run)
 
 
 def chore(name: str, *, every: timedelta) -> Callable[[Callable[[], None]], Job[[]]]:
-    """A job that workers keep armed, so that one of them runs it about this often."""
+    """Define a job that workers keep armed, so that it runs at about the given interval."""
     return lambda run: Job(name, run, every)
 
 
@@ -110,8 +113,8 @@ def arm(*timers: Timer) -> None:
                     "due": timer.at.isoformat(),
                 },
             )
-            # A fixed order, or two transactions arming the same timers could deadlock.
-            # By length first, so that text 999 goes before text 1000.
+            # Without a fixed order, two transactions arming the same timers could deadlock.
+            # Length is compared first, so that text 999 goes before text 1000.
             for timer in sorted(timers, key=lambda timer: (len(timer.key), timer.key))
         ),
         ignore_conflicts=True,
@@ -119,7 +122,7 @@ def arm(*timers: Timer) -> None:
 
 
 def bring_forward(*timers: Timer) -> None:
-    """Arms each, in place of the same timer if that is waiting for a later time."""
+    """Arm each timer, replacing the same timer if that is waiting for a later time."""
     for timer in timers:
         later = QueuedJob.objects.filter(dedupe_key=timer.key, execute_after__gt=timer.at)
         later.filter(status="queued").delete()
@@ -127,7 +130,7 @@ def bring_forward(*timers: Timer) -> None:
 
 
 def is_due(timer: Timer) -> bool:
-    """It is armed, for its own time or earlier."""
+    """Return whether the timer is already armed for its own time or earlier."""
     return QueuedJob.objects.filter(dedupe_key=timer.key, execute_after__lte=timer.at).exists()
 
 

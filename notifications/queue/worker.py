@@ -1,4 +1,4 @@
-"""Runs due jobs until told to stop, and outlives any loss of the database."""
+"""A worker runs due jobs until it is told to stop, and it survives losing the database."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
 NOTIFY_CHANNEL = "ch_pgqueuer"  # as the queue's trigger names it
-# A job whose worker has been silent this long is given to another.
+# A job whose worker has been silent this long is given to another worker.
 ABANDONED_AFTER = timedelta(seconds=15)
 
 
@@ -38,7 +38,7 @@ CAPACITY = {
     Lane.TIMERS: Capacity(threads=1, jobs=20),  # one thread keeps them in order
     Lane.UNHURRIED: Capacity(threads=1, jobs=20),
     Lane.EXPRESS: Capacity(threads=12, jobs=12),
-    # A finished job counts until a batch is reported, so with fewer the threads would stand idle.
+    # A finished job counts until its batch is reported, so a lower limit would leave threads idle.
     Lane.BULK: Capacity(threads=20, jobs=60),
     Lane.PUSH: Capacity(threads=8, jobs=16),
     Lane.WEBHOOK: Capacity(threads=4, jobs=8),
@@ -49,7 +49,7 @@ def work() -> None:
     asyncio.run(_Worker().run())
 
 
-class _NotBegun(Exception):
+class _JobNotStarted(Exception):
     pass
 
 
@@ -65,7 +65,7 @@ class _Worker:
         log.info("worker started")
         listening = asyncio.create_task(self.keep_listening())
         await asyncio.gather(
-            self.show_life(), self.watch_the_disk(), *map(self.keep_lane_open, Lane)
+            self.keep_checking_in(), self.keep_checking_disk(), *map(self.keep_lane_open, Lane)
         )
         listening.cancel()
         log.info("worker stopped")
@@ -88,23 +88,23 @@ class _Worker:
                 await self.listener.listen(NOTIFY_CHANNEL)
             except Exception as error:
                 log.warning("worker will reconnect", extra={"why": repr(error)})
-            self.close_lanes()  # their connections have most likely gone too
+            self.close_lanes()  # Their connections have most likely been lost too.
             await asyncio.sleep(RECONNECT_SECONDS)
 
-    async def watch_the_disk(self) -> None:
-        """Not as a chore, since with the disk full no job could be armed."""
+    async def keep_checking_disk(self) -> None:
+        """Check the disk periodically. This is not a chore, as a full disk prevents arming jobs."""
         while not self.stopping.is_set():
             await self.pause(presence.CHECK_DISK_EVERY.total_seconds())
             if self.listener.is_listening and not self.stopping.is_set():
                 with suppress(DatabaseError, InterfaceError):
                     await _in_thread(None, presence.check_the_disk)
 
-    async def show_life(self) -> None:
+    async def keep_checking_in(self) -> None:
         while not self.stopping.is_set():
             if len(self.connected) < len(Lane):
                 await self.pause(0.1)
                 continue
-            with suppress(DatabaseError, InterfaceError):  # the lanes report it
+            with suppress(DatabaseError, InterfaceError):  # The lanes log these errors.
                 await _in_thread(None, presence.check_in)
             await self.pause(presence.CHECK_IN_EVERY.total_seconds())
         with suppress(DatabaseError, InterfaceError):
@@ -132,8 +132,8 @@ class _Worker:
         async def run_picked(job: PickedJob) -> None:
             try:
                 await _in_thread(threads, lambda: self.run_unless_stopping(job))
-            except _NotBegun:
-                raise RetryRequested(delay=timedelta(0)) from None  # so it keeps its turn
+            except _JobNotStarted:
+                raise RetryRequested(delay=timedelta(0)) from None  # The job keeps its turn.
             except UnknownJob:
                 raise  # PGQueuer parks a job that does not ask for a retry
             except Exception:
@@ -156,9 +156,12 @@ class _Worker:
             await link.close()
 
     def run_unless_stopping(self, job: PickedJob) -> None:
-        """A stop waits for what is under way, but not for jobs that were waiting for a thread."""
+        """Run the job, unless the worker began stopping while the job waited for a thread.
+
+        A stopping worker waits only for the jobs that are already under way.
+        """
         if self.stopping.is_set():
-            raise _NotBegun
+            raise _JobNotStarted
         run_job(job.headers or {})
 
 

@@ -1,1 +1,1 @@
-"""Running the product: its data folder, private database, server and health."""
+"""This package runs the product: its data folder, database, server, backups and health checks."""

@@ -21,16 +21,16 @@ from shiftswap.runtime.models import Backup
 
 log = logging.getLogger(__name__)
 
-NIGHTLY_AT = time(3)  # on the first unit's clock
+NIGHTLY_AT = time(3)  # in the first unit's time zone
 KEPT_FOR = timedelta(days=14)
 RETRY_AFTER = timedelta(minutes=5)
 OVERDUE_AFTER = timedelta(hours=26)
-# The database may share the disk, so a backup must never take the last of it.
+# The database may share the disk, so a backup must never use the last of the space.
 SPARE_BYTES = 100_000_000
 FILE_NAME = "shiftswap-%Y-%m-%d-%H%M%SZ.dump"
-# The latest one that failed its check. It may still be better than nothing.
-UNCHECKED = "unchecked.dump"
-_DRAFTS = ".automatic-"
+# The latest backup that failed its check is kept, since it may still be better than nothing.
+UNCHECKED_FILE_NAME = "unchecked.dump"
+_DRAFT_PREFIX = ".automatic-"
 _LOCK = 0x4241_434B
 
 
@@ -38,7 +38,7 @@ _LOCK = 0x4241_434B
 class BackupStatus:
     now: datetime
     last_good: Backup | None
-    failure: str  # of the latest try
+    failure: str  # why the latest try failed, or empty
 
     @property
     def is_on(self) -> bool:
@@ -76,7 +76,7 @@ def backup_status(now: datetime) -> BackupStatus:
 def back_up_if_due() -> None:
     if (folder := settings.BACKUP_DIR) and _is_due(folder, database_now()):
         with advisory_lock(_LOCK):
-            if _is_due(folder, now := database_now()):  # or another worker has just made it
+            if _is_due(folder, now := database_now()):  # Another worker may have just made one.
                 _back_up_and_record(folder, now)
 
 
@@ -88,14 +88,14 @@ def _is_due(folder: Path, now: datetime) -> bool:
     if not last.has_shifts and Shift.objects.exists():
         return True
     # The files are checked too, since they may have been deleted, or the folder changed.
-    night = _last_night(now)
+    night = _last_nightly_time(now)
     try:
-        return last.at < night or all(made_at < night for made_at in _kept_in(folder).values())
+        return last.at < night or all(made_at < night for made_at in _backups_in(folder).values())
     except OSError:
         return True
 
 
-def _last_night(now: datetime) -> datetime:
+def _last_nightly_time(now: datetime) -> datetime:
     clock = (Unit.objects.first() or Unit(timezone="UTC")).clock
     today = clock.date_of(now)
     nights = (clock.instant(day, NIGHTLY_AT) for day in (today, today - timedelta(days=1)))
@@ -107,7 +107,7 @@ def _back_up_and_record(folder: Path, now: datetime) -> None:
     backup = Backup(at=now, file=str(file), has_shifts=Shift.objects.exists())
     try:
         _write(file)
-        # An empty database may be the wrong one, or a stand-in for one that was lost.
+        # An empty database may be the wrong database, or a stand-in for a lost one.
         if backup.has_shifts:
             _delete_made_before(now - KEPT_FOR, folder)
     except OSError as error:
@@ -119,31 +119,31 @@ def _back_up_and_record(folder: Path, now: datetime) -> None:
     else:
         log.info("backup made", extra={"file": backup.file})
     backup.save()
-    # Only the latest try and the last good one are ever read.
+    # Only the latest try and the last good backup are ever read.
     outdated = Backup.objects.exclude(pk=backup.pk)
     (outdated.exclude(failure="") if backup.failure else outdated).delete()
 
 
 def _write(file: Path) -> None:
-    """The file gets its name only once it is whole and checked."""
+    """Write a backup, which gets its final name only after it is complete and checked."""
     folder = file.parent
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for abandoned in folder.glob(f"{_DRAFTS}*"):
+    for abandoned in folder.glob(f"{_DRAFT_PREFIX}*"):
         shutil.rmtree(abandoned)
-    largest = max((kept.stat().st_size for kept in _kept_in(folder)), default=0)
+    largest = max((kept.stat().st_size for kept in _backups_in(folder)), default=0)
     if shutil.disk_usage(folder).free < largest + SPARE_BYTES:
         raise Refusal(Code.LIMIT, f"The disk that holds {folder} has too little room.")
-    with tempfile.TemporaryDirectory(dir=folder, prefix=_DRAFTS) as drafts:
+    with tempfile.TemporaryDirectory(dir=folder, prefix=_DRAFT_PREFIX) as drafts:
         draft = backups.dump_into(Path(drafts))
         if trouble := backups.why_unrestorable(draft):
-            draft.replace(folder / UNCHECKED)
+            draft.replace(folder / UNCHECKED_FILE_NAME)
             raise Refusal(Code.FAILED, f"It could not be restored here. {trouble}")
         draft.replace(file)
-    (folder / UNCHECKED).unlink(missing_ok=True)
+    (folder / UNCHECKED_FILE_NAME).unlink(missing_ok=True)
 
 
-def _kept_in(folder: Path) -> dict[Path, datetime]:
-    """Return each automatic backup with when it was made. Other files are not ours to touch."""
+def _backups_in(folder: Path) -> dict[Path, datetime]:
+    """Return each automatic backup with the time it was made. Other files must be left alone."""
     found = {}
     for file in folder.iterdir():
         with suppress(ValueError):
@@ -152,6 +152,6 @@ def _kept_in(folder: Path) -> dict[Path, datetime]:
 
 
 def _delete_made_before(cutoff: datetime, folder: Path) -> None:
-    for file, made_at in _kept_in(folder).items():
+    for file, made_at in _backups_in(folder).items():
         if made_at < cutoff:
             file.unlink()

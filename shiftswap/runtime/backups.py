@@ -14,9 +14,9 @@ from shiftswap.runtime import archives
 from shiftswap.runtime.schema import bring_up_to_date, close_connections
 
 ARCHIVE_MARK = b"PGDMP"
-BEFORE = Path(__file__).with_name("before_restore.sql")
-# These have rows even in an installation that nobody has used.
-BOOKKEEPING = (
+BEFORE_RESTORE_SCRIPT = Path(__file__).with_name("before_restore.sql")
+# Tables with these prefixes have rows even in an installation that nobody has used.
+BOOKKEEPING_PREFIXES = (
     "django_",
     "auth_",
     "pgqueuer",
@@ -29,7 +29,7 @@ BOOKKEEPING = (
 
 
 def back_up(file: Path) -> None:
-    """Safe while the site runs. The file appears whole or not at all."""
+    """Write a backup, which is safe while the site runs. The file appears whole or not at all."""
     if "staff_unit" not in _tables_with_data():
         raise Refusal(
             Code.NOT_FOUND, "This database has no units. Check SHIFTSWAP_DATA_DIR and DATABASE_URL."
@@ -44,13 +44,13 @@ def back_up(file: Path) -> None:
 
 def dump_into(folder: Path) -> Path:
     draft = folder / "draft"
-    draft.touch(mode=0o600)  # it holds everyone's phone number
+    draft.touch(mode=0o600)  # The file contains everyone's phone number.
     archives.dump(draft)
     return draft
 
 
 def rehearse_backup() -> str:
-    """What would go wrong with one, or an empty string. It reads no rows."""
+    """Return what would go wrong with a backup, or an empty string. No rows are read."""
     with tempfile.NamedTemporaryFile() as archive:
         try:
             archives.dump(Path(archive.name), "--schema-only")
@@ -60,7 +60,10 @@ def rehearse_backup() -> str:
 
 
 def why_unrestorable(archive: Path) -> str:
-    """Reads all of it, and makes its tables as temporary ones. Empty if that works."""
+    """Return why the archive could not be restored here, or an empty string.
+
+    The check reads the whole archive, and creates its tables as temporary tables.
+    """
     if trouble := _missing_rights():
         return trouble
     with tempfile.NamedTemporaryFile(suffix=".sql") as file:
@@ -81,22 +84,24 @@ def cause_of(refusal: Refusal) -> str:
 
 
 def _missing_rights() -> str:
-    ours = connection.introspection.django_table_names(only_existing=True)
+    our_tables = connection.introspection.django_table_names(only_existing=True)
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT current_user, has_schema_privilege(current_schema(), 'CREATE'), "
             "(SELECT min(relname::text) FROM pg_class "
             "WHERE oid = ANY(%s::regclass[]) AND NOT pg_has_role(relowner, 'USAGE'))",
-            [ours],
+            [our_tables],
         )
-        user, may_create, anothers = cursor.fetchone()
+        user, may_create, unowned_table = cursor.fetchone()
     if not may_create:
         return f"The database user {user} may not create tables. Grant it CREATE on its schema."
-    return f"The database user {user} does not own the table {anothers}." if anothers else ""
+    return (
+        f"The database user {user} does not own the table {unowned_table}." if unowned_table else ""
+    )
 
 
 def restore(file: Path, *, replace: bool, name: str) -> None:
-    """All or nothing: whatever goes wrong, the database stays as it was."""
+    """Load a backup in one transaction, so that a failure leaves the database as it was."""
     if not _is_archive(file):
         raise Refusal(Code.BAD_FILE, f"{name} is not a file made by `shiftswap backup`.")
     if not (found := re.search(r"TABLE DATA (.+) claims_posting ", archives.contents_of(file))):
@@ -114,8 +119,15 @@ def restore(file: Path, *, replace: bool, name: str) -> None:
     with tempfile.NamedTemporaryFile(suffix=".sql") as script:
         archives.write_script(file, Path(script.name))
         archives.run_sql(
-            *["--single-transaction", "--file", str(BEFORE), "--file", script.name],
-            *["--command", "RESET search_path", "--command", _afterwards(), "--command", "ANALYZE"],
+            *["--single-transaction", "--file", str(BEFORE_RESTORE_SCRIPT), "--file", script.name],
+            *[
+                "--command",
+                "RESET search_path",
+                "--command",
+                _after_restore_sql(),
+                "--command",
+                "ANALYZE",
+            ],
         )
     close_connections()
     bring_up_to_date()
@@ -133,10 +145,14 @@ def _tables_with_data() -> list[str]:
 
     tables = connection.introspection.django_table_names(only_existing=True)
     with connection.cursor() as cursor:
-        return [one for one in tables if not one.startswith(BOOKKEEPING) and has_rows(one)]
+        return [
+            table
+            for table in tables
+            if not table.startswith(BOOKKEEPING_PREFIXES) and has_rows(table)
+        ]
 
 
-def _afterwards() -> str:
+def _after_restore_sql() -> str:
     known = [".".join(key) for key in MigrationLoader(None).disk_migrations]
     script = sql.SQL(Path(__file__).with_name("after_restore.sql").read_text())
     return script.format(known_migrations=known, before_restore=BEFORE_RESTORE).as_string()

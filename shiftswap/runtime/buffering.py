@@ -1,7 +1,7 @@
-"""No thread ever waits for a client, so slow ones cannot use up the site's few threads.
+"""No thread ever waits for a client, so slow clients cannot use up the site's few threads.
 
-The event loop reads a request's whole body, a thread runs the site, and the loop sends the answer.
-Adapters from WSGI to ASGI read and write from the thread, which is the wait that this avoids.
+The event loop reads a request's whole body, a thread runs the site, and the loop sends the
+response. The usual WSGI-to-ASGI adapters read and write from the thread, which makes it wait.
 """
 
 import asyncio
@@ -19,8 +19,8 @@ Send = Callable[[Event], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
 
 PATIENCE_SECONDS = 25
-LARGEST_BODY = 50_000_000  # above every form's own limit, so that the form can explain its own
-IN_MEMORY = 262_144  # a longer body or answer goes to a temporary file
+LARGEST_BODY = 50_000_000  # above every form's limit, so that forms can explain their own limits
+MOST_BYTES_IN_MEMORY = 262_144  # a longer body or response goes to a temporary file
 
 
 class _Refused(Exception):
@@ -29,31 +29,34 @@ class _Refused(Exception):
 
 
 class BufferedSite:
-    """An ASGI application that runs a WSGI one."""
+    """This ASGI application runs a WSGI application."""
 
     def __init__(self, site: Callable[..., Any], *, threads: int) -> None:
         self.site, self.threads = site, ThreadPoolExecutor(threads)
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        with SpooledTemporaryFile(IN_MEMORY) as body, SpooledTemporaryFile(IN_MEMORY) as answer:
+        with (
+            SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as body,
+            SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as response_body,
+        ):
             try:
                 await _read_into(body, scope, receive)
             except _Refused as refusal:
                 status = int(refusal.status)
                 headers = [(b"content-type", b"text/plain"), (b"connection", b"close")]
-                answer.write(refusal.reason.encode())
+                response_body.write(refusal.reason.encode())
             else:
                 status, headers = await asyncio.get_running_loop().run_in_executor(
-                    self.threads, self._run, _environ(scope, body), answer
+                    self.threads, self._run, _environ(scope, body), response_body
                 )
             await send({"type": "http.response.start", "status": status, "headers": headers})
-            await _send_all(answer, send)
+            await _send_all(response_body, send)
 
-    def _run(self, environ: dict[str, Any], answer: IO[bytes]) -> tuple[int, Headers]:
+    def _run(self, environ: dict[str, Any], response_body: IO[bytes]) -> tuple[int, Headers]:
         started: list[Any] = []
         with closing(self.site(environ, lambda *arguments: started.extend(arguments))) as chunks:
             for chunk in chunks:
-                answer.write(chunk)
+                response_body.write(chunk)
         status, headers = started
         encoded = [(name.encode(), value.strip().encode("latin-1")) for name, value in headers]
         return int(status[:3]), encoded
@@ -80,13 +83,13 @@ async def _read_into(body: IO[bytes], scope: Event, receive: Receive) -> None:
 def _environ(scope: Event, body: IO[bytes]) -> dict[str, Any]:
     environ: dict[str, Any] = {}
     for name, value in scope["headers"]:
-        if b"_" not in name:  # or it could pass for a header that only the proxy may set
+        if b"_" not in name:  # With an underscore, a name could pass for a proxy-only header.
             key = f"HTTP_{name.decode().upper().replace('-', '_')}"
             earlier = (
                 f"{environ[key]}{'; ' if name == b'cookie' else ','}" if key in environ else ""
             )
             environ[key] = earlier + value.decode("latin-1")
-    length = body.tell()  # known by now, even of a body that came in chunks
+    length = body.tell()  # The length is known by now, even for a chunked body.
     body.seek(0)
     return environ | {
         "REQUEST_METHOD": scope["method"],
@@ -104,10 +107,10 @@ def _environ(scope: Event, body: IO[bytes]) -> dict[str, Any]:
     }
 
 
-async def _send_all(answer: IO[bytes], send: Send) -> None:
-    length, has_more = answer.tell(), True
-    answer.seek(0)
+async def _send_all(response_body: IO[bytes], send: Send) -> None:
+    length, has_more = response_body.tell(), True
+    response_body.seek(0)
     while has_more:
-        chunk = answer.read(IN_MEMORY)
-        has_more = answer.tell() < length
+        chunk = response_body.read(MOST_BYTES_IN_MEMORY)
+        has_more = response_body.tell() < length
         await send({"type": "http.response.body", "body": chunk, "more_body": has_more})

@@ -1,4 +1,4 @@
-"""The processes that `serve` starts. None outlives it, so a new `serve` finds its port free."""
+"""`serve` starts these processes. None outlives it, so a new `serve` finds its port free."""
 
 import logging
 import multiprocessing
@@ -22,15 +22,15 @@ from shiftswap.web.last_thread import THREADS_FOR_PAGES
 log = logging.getLogger(__name__)
 
 RESTART_SECONDS = 1
-DATABASE_PATIENCE_SECONDS = 4
+POOL_TIMEOUT_SECONDS = 4
 
 
 def load_site(target: str) -> BufferedSite:
-    _begin()
+    _set_up_process()
     site = import_string(target)
-    # Each thread can have a connection, so a wait for one means that the database is away.
-    connection.settings_dict["OPTIONS"]["pool"]["timeout"] = DATABASE_PATIENCE_SECONDS
-    get_resolver().check()  # imports every view, so that the first visitor need not wait for it
+    # Each thread can have a connection, so having to wait means that the database is unreachable.
+    connection.settings_dict["OPTIONS"]["pool"]["timeout"] = POOL_TIMEOUT_SECONDS
+    get_resolver().check()  # This imports every view, so that the first visitor does not wait.
     settle_in()
     take_short_turns()
     return BufferedSite(site, threads=THREADS_FOR_PAGES + 1)
@@ -42,7 +42,7 @@ def worker_alongside() -> Iterator[None]:
 
     def keep_running() -> None:
         while not done.is_set():
-            worker = multiprocessing.Process(target=_work)
+            worker = multiprocessing.Process(target=_run_worker)
             worker.start()
             while worker.is_alive() and not done.wait(0.2):
                 pass
@@ -60,14 +60,14 @@ def worker_alongside() -> Iterator[None]:
         keeper.join()
 
 
-def _work() -> None:
+def _run_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an early Ctrl-C needs no traceback
-    _begin()
+    _set_up_process()
     django.setup()
     call_command("worker")
 
 
-def _begin() -> None:
+def _set_up_process() -> None:
     collect_garbage_rarely()
     truststore.inject_into_ssl()
     _stop_with_parent()

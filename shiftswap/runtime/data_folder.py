@@ -1,4 +1,4 @@
-"""Where an installation keeps its secret key, its static files and any private database."""
+"""The data folder contains an installation's secret key, static files and any private database."""
 
 import fcntl
 import os
@@ -36,7 +36,7 @@ def _default() -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """One process at a time. The lock dies with its holder, so a crash leaves none behind."""
+    """Admit one process at a time. The lock ends with its process, so a crash cannot strand it."""
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
@@ -52,7 +52,7 @@ def secret_key(folder: Path) -> str:
 
 
 def last_address(folder: Path) -> str:
-    """With no public URL set, links lead to wherever `serve` last listened."""
+    """Return the address where `serve` last listened. Links use it when no public URL is set."""
     path = folder / "address"
     return path.read_text() if path.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
 

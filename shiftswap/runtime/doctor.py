@@ -1,4 +1,4 @@
-"""The go-live checks. Each returns what it found, or raises Unwell or Risky with what to do."""
+"""Each go-live check returns what it found, or raises `Unwell` or `Risky` with what to do."""
 
 import time
 from collections.abc import Callable
@@ -28,7 +28,7 @@ from shiftswap.runtime.serving import DEFAULT_PROCESSES, connections_needed
 from shiftswap.web.signin.provider import ProviderDown, callback_url, check_provider
 
 FIRST_BACKUP_SECONDS = 20
-STATUS_OF_NOTHING = "/sms/status/00000000-0000-0000-0000-000000000000/"
+DUMMY_STATUS_PATH = "/sms/status/00000000-0000-0000-0000-000000000000/"
 PUBLIC_ROUTES = [
     "/",
     "/mine/",
@@ -38,7 +38,7 @@ PUBLIC_ROUTES = [
     "/postings/1/undo/",
     "/postings/1/withdraw/",
     "/sms/inbound/",
-    STATUS_OF_NOTHING,
+    DUMMY_STATUS_PATH,
     "/healthz",
     "/readyz",
 ]
@@ -58,7 +58,7 @@ class Unwell(Exception):
 
 
 class Risky(Exception):
-    """The installation can go live, but its operator should know of this."""
+    """The installation can go live, but its operator should know about this risk."""
 
 
 def check_database() -> str:
@@ -90,7 +90,7 @@ def check_migrations() -> str:
 
 
 def check_backups() -> str:
-    status = _after_any_first_backup()
+    status = _wait_for_first_backup()
     if status.is_failing:
         raise Unwell(status.summary)
     if trouble := rehearse_backup():
@@ -102,8 +102,8 @@ def check_backups() -> str:
     return f"{status.summary} It is {status.last_good.file}"
 
 
-def _after_any_first_backup() -> BackupStatus:
-    """A worker that has only just started is about to make it, so that is worth a short wait."""
+def _wait_for_first_backup() -> BackupStatus:
+    """Return the backup status, waiting briefly if a new worker is about to make the first one."""
     for _ in range(FIRST_BACKUP_SECONDS):
         status = backup_status(now := database_now())
         if not status.is_on or status.last_good or status.failure or not live_workers(now):
@@ -155,8 +155,8 @@ def check_worker() -> str:
 
 def check_public_url() -> str:
     url = settings.PUBLIC_URL
-    callback = url + STATUS_OF_NOTHING
-    # News of an attempt that does not exist: it proves the path and the token, and changes nothing.
+    callback = url + DUMMY_STATUS_PATH
+    # A report about a nonexistent attempt tests the path and the token, and changes nothing.
     fields = {"MessageSid": "SMdoctor", "MessageStatus": "sent"}
     signature = RequestValidator(settings.TWILIO_AUTH_TOKEN).compute_signature(callback, fields)
     try:

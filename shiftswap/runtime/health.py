@@ -11,25 +11,28 @@ from notifications.database import database_now
 from shiftswap.web.access import public
 
 DATABASE_DOWN = "The database is not answering."
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 
-# A query to a frozen database never returns, so another thread makes it. Each check has its own.
-_for_healthz, _for_readyz = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+# A query to a frozen database never returns, so another thread makes it. Each check has its own
+# thread.
+_healthz_thread, _readyz_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
 
 @public
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    reason = _trouble(_for_healthz, _why_not_writable)
-    return _plain(reason or "ok", 503 if reason else 200)
+    reason = _run_with_timeout(_healthz_thread, _why_not_writable)
+    return _plain_text_response(reason or "ok", 503 if reason else 200)
 
 
 @public
 @require_safe
 def readyz(request: HttpRequest) -> HttpResponse:
-    if reason := _trouble(_for_readyz, lambda: blockage(database_now())):
-        return _plain(reason, 503)
-    return _plain("ok" if get_sender().reaches_phones else "ok, but Twilio is not set up", 200)
+    if reason := _run_with_timeout(_readyz_thread, lambda: blockage(database_now())):
+        return _plain_text_response(reason, 503)
+    return _plain_text_response(
+        "ok" if get_sender().reaches_phones else "ok, but Twilio is not set up", 200
+    )
 
 
 def _why_not_writable() -> str:
@@ -38,23 +41,23 @@ def _why_not_writable() -> str:
         return "The database is read-only." if cursor.fetchone()[0] == "on" else ""
 
 
-def _trouble(thread: ThreadPoolExecutor, check: Callable[[], str]) -> str:
-    def check_and_let_go() -> str:
+def _run_with_timeout(thread: ThreadPoolExecutor, check: Callable[[], str]) -> str:
+    def check_and_close_connection() -> str:
         try:
             return check()
         finally:
             connection.close()
 
-    if connection.in_atomic_block:  # no other thread could see what this one does
+    if connection.in_atomic_block:  # Another thread could not see this transaction's changes.
         return check()
-    asked = thread.submit(check_and_let_go)
+    future = thread.submit(check_and_close_connection)
     try:
-        return asked.result(PATIENCE_SECONDS)
+        return future.result(TIMEOUT_SECONDS)
     except (DatabaseError, InterfaceError, TimeoutError):
-        asked.cancel()
+        future.cancel()
         return DATABASE_DOWN
 
 
-def _plain(text: str, status: int) -> HttpResponse:
+def _plain_text_response(text: str, status: int) -> HttpResponse:
     headers = {"Content-Type": "text/plain; charset=utf-8", "Cache-Control": "no-store"}
     return HttpResponse(f"{text}\n", status=status, headers=headers)

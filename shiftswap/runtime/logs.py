@@ -1,4 +1,4 @@
-"""One JSON object per line. Our own lines hold ids only; other people's are masked."""
+"""Each log line is a JSON object. Our own lines contain only ids; libraries' lines are masked."""
 
 import json
 import logging
@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from notifications.trace import current_trace
 
-_STANDARD = {*vars(logging.makeLogRecord({})), "message", "request", "server_time"}
+_STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "request", "server_time"}
 _PRIVATE = re.compile(r"(?:\+|%2B)\d{7,}|(?<=/link/)[^/\s]+|(?<=/setup/)[^/\s]+|(?<=/feed/)[^/\s]+")
 
 
@@ -23,9 +23,11 @@ class JsonLines(logging.Formatter):
         }
         if trace.id:
             line |= {"trace": trace.id, "started_by": trace.started_by}
-        line |= {name: value for name, value in vars(record).items() if name not in _STANDARD}
+        line |= {
+            name: value for name, value in vars(record).items() if name not in _STANDARD_ATTRIBUTES
+        }
         if record.exc_info and (error := record.exc_info[1]):
-            # Only the first line: PostgreSQL's later ones quote the row, body and all.
+            # Keep only the first line, since PostgreSQL's later lines quote the row and its body.
             line["error"] = _masked(f"{type(error).__name__}: {error}".partition("\n")[0])
             line["traceback"] = "".join(traceback.format_tb(error.__traceback__))
         return json.dumps(line, default=str)

@@ -2,7 +2,10 @@ from django.db import models
 
 
 class Backup(models.Model):
-    """One try at an automatic backup. Sites read this, since only a worker may see the files."""
+    """This records one try at an automatic backup.
+
+    Site processes read these rows, since the files may be visible only to a worker.
+    """
 
     at = models.DateTimeField()
     file = models.TextField()

@@ -1,4 +1,4 @@
-"""Finding a connection pooler that ShiftSwap cannot work behind, before a nurse does."""
+"""These checks detect a connection pooler that would break ShiftSwap, before nurses notice."""
 
 import select
 from contextlib import ExitStack, closing, suppress
@@ -11,8 +11,8 @@ from django.db import connection
 
 from notifications.database import libpq_parameters
 
-PATIENCE_SECONDS = 3
-_IN_USE = (
+TIMEOUT_SECONDS = 3
+_COUNT_CONNECTIONS = (
     "SELECT count(*) FROM pg_stat_activity WHERE usename = user AND datname = current_database()"
 )
 
@@ -36,12 +36,12 @@ def require_room_in_any_pooler(needed: int) -> None:
     if settings.PRIVATE_DATABASE:
         return
     with connection.wrap_database_errors, _connect() as watcher, ExitStack() as others:
-        if watcher.info.backend_pid == _server_pid(watcher):  # a pooler makes its own up
+        if watcher.info.backend_pid == _server_pid(watcher):  # A pooler would report a made-up pid.
             return
         for _ in range(needed):
-            if _value(watcher, _IN_USE) >= needed or not _takes_another(others):
+            if _value(watcher, _COUNT_CONNECTIONS) >= needed or not _accepts_another_client(others):
                 break
-        allowed = _value(watcher, _IN_USE)
+        allowed = _value(watcher, _COUNT_CONNECTIONS)
     if allowed < needed:
         raise ImproperlyConfigured(
             f"DATABASE_URL leads to a connection pooler that allows {allowed} connections, and "
@@ -49,12 +49,15 @@ def require_room_in_any_pooler(needed: int) -> None:
         )
 
 
-def _takes_another(kept_open: ExitStack) -> bool:
-    """A full pooler accepts a client, and then leaves its first query waiting."""
+def _accepts_another_client(kept_open: ExitStack) -> bool:
+    """Open another connection, and return whether it gets an answer.
+
+    A full pooler accepts a client, and then leaves the client's first query waiting.
+    """
     with suppress(psycopg.OperationalError):
         client = kept_open.enter_context(_connect()).pgconn
         client.send_query(b"SELECT 1")
-        return bool(select.select([client.socket], [], [], PATIENCE_SECONDS)[0])
+        return bool(select.select([client.socket], [], [], TIMEOUT_SECONDS)[0])
     return False
 
 

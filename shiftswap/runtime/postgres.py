@@ -1,4 +1,4 @@
-"""The private PostgreSQL cluster that the product runs when it has no DATABASE_URL."""
+"""The product runs this private PostgreSQL cluster when it has no DATABASE_URL."""
 
 import fcntl
 import logging
@@ -37,14 +37,14 @@ def connection_settings(data_dir: Path) -> dict[str, Any]:
 
 @cache
 def programs(version: str = "") -> Path:
-    """The folder of PostgreSQL's server programs; of that major version, if one is given."""
+    """Return the folder of PostgreSQL's server programs, for a given major version if specified."""
     folders = [Path(path).resolve().parent for path in [shutil.which("initdb")] if path]
     if shutil.which("pg_config"):
         folders.append(Path(_output("pg_config", "--bindir")))
     folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     for folder in folders:
         if (folder / "initdb").exists():
-            # It prints "initdb (PostgreSQL) 15.4 ...".
+            # The output looks like "initdb (PostgreSQL) 15.4 ...".
             major = _output(folder / "initdb", "--version").split()[2].partition(".")[0]
             if major == version or (not version and int(major) >= OLDEST_VERSION):
                 return folder
@@ -59,7 +59,7 @@ def _output(*command: str | Path) -> str:
 
 
 class PrivateDatabase:
-    """Shared by every command with the same data folder. The last one out stops it."""
+    """All commands with the same data folder share this database. The last to exit stops it."""
 
     def __init__(self, data_dir: Path) -> None:
         self.data_dir = data_dir
@@ -74,12 +74,12 @@ class PrivateDatabase:
                 fcntl.flock(users, fcntl.LOCK_SH)
                 self.start()
             try:
-                with self._restarted_if_it_dies():
+                with self._restarting_after_crashes():
                     yield
             finally:
                 with locked(self.control_lock):
                     fcntl.flock(users, fcntl.LOCK_UN)
-                    with suppress(BlockingIOError):  # someone else still uses it
+                    with suppress(BlockingIOError):  # Another command is still using the database.
                         fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
                         self.stop()
                         fcntl.flock(users, fcntl.LOCK_UN)
@@ -93,7 +93,7 @@ class PrivateDatabase:
             self._create()
         if self._is_listening():
             return
-        # After a power cut these name a process id that another program may have by now.
+        # After a power failure, these files name a process id that another program may have by now.
         # PostgreSQL's shared memory still stops a second server from starting beside a first.
         (self.cluster / "postmaster.pid").unlink(missing_ok=True)
         Path(f"{self.socket}.lock").unlink(missing_ok=True)
@@ -116,7 +116,7 @@ class PrivateDatabase:
         return True
 
     def _create(self) -> None:
-        # Built under another name, so that an interrupted start leaves no half-made cluster.
+        # The cluster is built under another name, so an interrupted start leaves nothing half-made.
         draft = self.data_dir / "postgres-draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
@@ -139,7 +139,7 @@ class PrivateDatabase:
         return _run(programs(version) / "pg_ctl", "-D", self.cluster, *arguments)
 
     @contextmanager
-    def _restarted_if_it_dies(self) -> Iterator[None]:
+    def _restarting_after_crashes(self) -> Iterator[None]:
         done = threading.Event()
 
         def watch() -> None:
@@ -160,7 +160,7 @@ class PrivateDatabase:
 
 
 def _owner() -> pwd.struct_passwd | None:
-    """PostgreSQL refuses to run as root."""
+    """Return the account to run PostgreSQL as if we are root, since it refuses to run as root."""
     if os.geteuid() != 0:
         return None
     try:
@@ -181,5 +181,5 @@ def _run(*command: str | Path) -> subprocess.CompletedProcess[str]:
         user=owner.pw_uid if owner else None,
         group=owner.pw_gid if owner else None,
         extra_groups=[] if owner else None,
-        start_new_session=True,  # Ctrl-C is for us; the database is stopped in good order
+        start_new_session=True,  # Ctrl-C reaches only us, and we stop the database cleanly.
     )

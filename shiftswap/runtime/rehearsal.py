@@ -1,4 +1,4 @@
-"""A real posting and claim on a made-up unit, for the go-live check. Nothing of it is kept."""
+"""The go-live check makes a real posting and claim on a made-up unit, and rolls them back."""
 
 import secrets
 from contextlib import suppress
@@ -18,7 +18,7 @@ from notifications.questions import texts_of
 
 
 def rehearse_claim() -> str:
-    """What went wrong, or an empty string."""
+    """Return what went wrong with a test claim, or an empty string."""
     with transaction.atomic():
         try:
             return _rehearse()
@@ -30,7 +30,7 @@ def rehearse_claim() -> str:
 
 def _rehearse() -> str:
     unit = add_unit(by=OPERATOR, name=f"Rehearsal {secrets.token_hex(4)}", timezone="UTC")
-    # +999 is no country's code, so these can be nobody's real numbers.
+    # No country has the code +999, so these cannot be real numbers.
     winner, loser = (
         add_member(by=OPERATOR, unit=unit, details=Details(name=name, phone=phone, role="RN"))
         for name, phone in [("First", "+99900000001"), ("Second", "+99900000002")]

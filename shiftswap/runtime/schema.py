@@ -1,3 +1,5 @@
+"""These helpers reach the database and keep its schema up to date."""
+
 import psycopg
 from django.core.management import call_command
 from django.db import connection
@@ -10,7 +12,10 @@ _MIGRATION_LOCK = 0x5348_4946
 
 
 def require_database() -> None:
-    """Fails at once and says why, where the pool would wait and then report only a timeout."""
+    """Fail at once, with the reason, if the database cannot be reached.
+
+    The pool would wait, and then report only a timeout.
+    """
     with connection.wrap_database_errors:
         psycopg.connect(**connection.get_connection_params()).close()
 
@@ -22,8 +27,8 @@ def missing_migrations() -> list[str]:
 
 
 def bring_up_to_date() -> None:
-    """Safe when several processes start at once: one migrates while the others wait."""
-    require_own_sessions()  # the lock belongs to one
+    """Apply missing migrations. If processes start together, one migrates and the rest wait."""
+    require_own_sessions()  # The advisory lock belongs to a database session.
     with advisory_lock(_MIGRATION_LOCK):
         if missing_migrations():
             call_command("migrate", verbosity=0, skip_checks=True)

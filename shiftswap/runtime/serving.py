@@ -1,4 +1,4 @@
-"""The web server, with a worker kept running beside it."""
+"""This module runs the web server, and keeps a worker running beside it."""
 
 import multiprocessing
 import os
@@ -22,7 +22,11 @@ GRACE_SECONDS = 45  # long enough for a call to Twilio that is already under way
 
 
 def connections_needed(*, processes: int, workers: int) -> int:
-    """A worker has a pool as a site does, and one more for each lane, to listen and to back up."""
+    """Return the most database connections that these processes can use.
+
+    Each site process and worker has a pool. A worker also has a connection for each lane, another
+    for listening and another for backups.
+    """
     pool: int = connection.settings_dict["OPTIONS"]["pool"]["max_size"]
     return processes * pool + workers * (pool + len(Lane) + 2)
 
@@ -45,7 +49,7 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
         unused = ["ext", "htmax-*", "htmx-4*", "htmx-2.js", "account"]
         call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
     close_connections()
-    # A fork would copy the locks and pipes that this process's other threads have in hand.
+    # A fork would copy the locks and pipes that this process's other threads are using.
     multiprocessing.set_start_method("spawn")
     server = Server(
         "shiftswap.wsgi.application",

@@ -1,7 +1,8 @@
-"""Noticing a failover. A promoted standby starts a new timeline, and may have missed changes.
+"""This module detects a failover by the new timeline that a promoted standby starts.
 
-A failover ends every connection, so checking each new one catches it before any other work is
-done. The settings import this module, so it uses psycopg alone.
+The standby may have missed changes. A failover ends every connection, so checking each new
+connection catches the failover before any other work is done. The settings import this module, so
+it uses only psycopg.
 """
 
 import logging
@@ -12,8 +13,8 @@ from psycopg import errors
 
 log = logging.getLogger(__name__)
 
-JUMP = 100_000
-# Phones, calendars and other programs hold these, so the lost ones must never be given out again.
+SEQUENCE_JUMP = 100_000
+# Phones, calendars and other programs keep these numbers, so lost numbers must never be reused.
 PUBLIC_NUMBERS = [
     ("claims_posting", "number"),
     ("claims_trade", "id"),
@@ -26,16 +27,16 @@ _KNOWN_AND_CURRENT = """
 SELECT number, ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint
 FROM runtime_timeline
 """
-_JUMP = """
+_ADVANCE_SEQUENCE = """
 SELECT setval(name, nextval(name) + %s) FROM pg_get_serial_sequence(%s, %s) AS name
 """
-# Workers check in every few seconds, so the last check-in shows how far the standby had got.
-_RECORD = """
+# Workers check in every few seconds, so the last check-in shows how current the standby was.
+_RECORD_FAILOVER = """
 INSERT INTO notifications_failover (at, known_until, compare_at)
 SELECT now(), coalesce(max(seen_at), now() - interval '1 day'), now() FROM notifications_worker
 """
-# The table is missing before the first migration. Some hosted servers have no timelines to give.
-_CANNOT_TELL = (
+# The table is missing before the first migration. Some hosted servers do not report timelines.
+_TIMELINE_UNAVAILABLE = (
     errors.UndefinedTable,
     errors.UndefinedFunction,
     errors.FeatureNotSupported,
@@ -49,28 +50,28 @@ class FailoverAwareConnection(psycopg.Connection[Any]):
     def connect(cls, conninfo: str = "", **options: Any) -> Self:
         connection = super().connect(conninfo, **options)
         try:
-            _follow_the_timeline(connection)
+            _check_for_failover(connection)
         except psycopg.Error:
             connection.close()
             raise
         return connection
 
 
-def _follow_the_timeline(connection: psycopg.Connection[Any]) -> None:
+def _check_for_failover(connection: psycopg.Connection[Any]) -> None:
     try:
         [(known, current)] = connection.execute(_KNOWN_AND_CURRENT).fetchall()
-    except _CANNOT_TELL:
+    except _TIMELINE_UNAVAILABLE:
         return
     if known == current:
         return
     with connection.transaction():
-        # Every process reconnects at once. The first deals with it while the others wait here.
+        # Every process reconnects at once. The first handles the failover while the rest wait here.
         [(known, current)] = connection.execute(f"{_KNOWN_AND_CURRENT} FOR UPDATE").fetchall()
         connection.execute("UPDATE runtime_timeline SET number = %s", [current])
         if known not in {None, current}:
-            # If a timeline was skipped, it made a jump of its own that has been lost with it.
-            jump = JUMP * max(current - known, 1)
+            # A skipped timeline made its own jump in the numbers, which was lost along with it.
+            jump = SEQUENCE_JUMP * max(current - known, 1)
             for table, column in PUBLIC_NUMBERS:
-                connection.execute(_JUMP, [jump, table, column])
-            connection.execute(_RECORD)
+                connection.execute(_ADVANCE_SEQUENCE, [jump, table, column])
+            connection.execute(_RECORD_FAILOVER)
             log.warning("the database has failed over", extra={"was": known, "now": current})

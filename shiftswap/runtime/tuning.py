@@ -1,20 +1,30 @@
+"""These functions tune the Python interpreter for long-running processes."""
+
 import gc
 import sys
 
 
 def collect_garbage_rarely() -> None:
-    """By default the collector runs hundreds of times while code loads, and many times a page."""
+    """Raise the garbage collector's threshold.
+
+    By default, the collector runs hundreds of times while code loads, and many times for each page.
+    """
     gc.set_threshold(20_000)
 
 
 def settle_in() -> None:
-    """For a process that has loaded its code, and will now run for long on several threads."""
-    gc.freeze()  # the collector need never look through what is loaded by now
+    """Exempt everything that is loaded so far from garbage collection.
+
+    This is for a process that has loaded its code and will run for a long time on several threads.
+    """
+    gc.freeze()
 
 
 def take_short_turns() -> None:
-    """A request gives way at each query. It should not then wait 5 ms, lock in hand, for its turn.
+    """Make threads switch more often.
 
-    Not for a worker, whose many threads would spend a tenth of their time changing over.
+    A request gives up the GIL at each query, and should not then wait 5 ms to get it back while it
+    has a database lock. Workers do not use this, because their many threads would spend a tenth of
+    their time switching.
     """
     sys.setswitchinterval(0.0005)

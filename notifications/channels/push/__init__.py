@@ -1,1 +1,1 @@
-"""Web push, to the browsers that have subscribed."""
+"""This channel sends web push notifications to the browsers that have subscribed."""

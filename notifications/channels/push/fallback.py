@@ -1,4 +1,4 @@
-"""What happens to news that none of a person's devices took."""
+"""This module handles a push that reached none of a person's devices."""
 
 from datetime import datetime
 
@@ -17,18 +17,18 @@ def fall_back(lost: Message, now: datetime) -> None:
     """Send the text that a lost push replaced. With no such text, show the loss on the board."""
     # There is one push for each device. Their keys differ only in the address at the end.
     pushes = Message.objects.filter(key__startswith=lost.key.removesuffix(lost.recipient))
-    # The first stands for them all. Under its lock, the last one to fail sees the others.
+    # The first push represents them all. Under its lock, the last to fail sees the other failures.
     first = pushes.select_for_update(no_key=True).earliest("pk")
     if pushes.exclude(status__in=_LOST).exists() or not first.still_useful(now):
         return
     if first.fallback_phone:
-        _turn_into_its_text(first, now)
+        _convert_to_sms(first, now)
     elif first.status == Message.Status.DROPPED:
         pushes.filter(pk=first.pk).update(status=Message.Status.FAILED)
 
 
-def _turn_into_its_text(push: Message, now: datetime) -> None:
-    """The row is kept, so that whatever refers to it, such as an offer, follows the text."""
+def _convert_to_sms(push: Message, now: datetime) -> None:
+    """Reuse the push's row for its fallback text, so that references such as offers follow it."""
     push.channel, push.recipient = SMS, push.fallback_phone
     push.body = to_gsm(push.fallback_body)
     push.segments = segments_in(push.body)

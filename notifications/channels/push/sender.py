@@ -18,7 +18,7 @@ def push_body(*, title: str, says: str, link: str) -> str:
 
 class PushSender(Sender):
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
-        from pywebpush import WebPusher  # only a worker that pushes needs it
+        from pywebpush import WebPusher  # Only a worker that pushes needs this library.
 
         found = subscriptions.at([recipient])
         if not (device := found.first()) or not subscriptions.is_allowed(device.endpoint):
@@ -27,7 +27,7 @@ class PushSender(Sender):
             found.delete()
             return GONE
         title, *lines, link = body.split("\n")
-        # This form is shown by Safari itself, and by the service worker elsewhere.
+        # Safari displays this format itself. In other browsers, the service worker does.
         notification = {"title": title, "body": " ".join(lines), "navigate": link}
         keys = {"p256dh": device.p256dh, "auth": device.auth}
         release_connection()
@@ -44,7 +44,7 @@ class PushSender(Sender):
                 return Report(Progress.UNKNOWN, detail="The push service's answer never came")
             except requests.TooManyRedirects:
                 return _failed("The push service sent us elsewhere", Trouble.PERMANENT)
-            except requests.RequestException:  # its words hold the endpoint
+            except requests.RequestException:  # The error's message contains the secret endpoint.
                 return _failed("The push service could not be reached", Trouble.PASSING)
         status = answer.status_code
         # For a subscription made under another key, Mozilla answers 401, FCM 403 and Apple 400.

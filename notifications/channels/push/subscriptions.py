@@ -1,4 +1,4 @@
-"""Which browsers take push, and whose they are."""
+"""This module tracks which browsers receive push notifications, and who owns them."""
 
 from base64 import urlsafe_b64decode
 from collections import defaultdict
@@ -14,7 +14,7 @@ from notifications.models import Message, Subscription
 from notifications.outbox import supersede
 from notifications.terms import PUSH
 
-MOST_FOR_ONE_OWNER = 5
+MOST_PER_OWNER = 5
 LONGEST_ENDPOINT = 2000
 
 
@@ -23,24 +23,24 @@ class BadSubscription(Exception):
 
 
 def subscribe(owner: str, *, endpoint: str, p256dh: str, auth: str) -> str:
-    """Returns its address. A browser has one owner, so any before her loses it."""
+    """Subscribe a browser and return its address. Any previous owner loses the browser."""
     if not is_allowed(endpoint):
         raise BadSubscription("This browser's push service is not one that ShiftSwap may use.")
     _require_usable_keys(p256dh, auth)
-    _end(Subscription.objects.filter(endpoint=endpoint).exclude(owner=owner))
+    _remove(Subscription.objects.filter(endpoint=endpoint).exclude(owner=owner))
     subscription, _ = Subscription.objects.update_or_create(
         endpoint=endpoint,
         defaults={"owner": owner, "p256dh": p256dh, "auth": auth, "server_key": vapid.public_key()},
     )
-    newest = Subscription.objects.filter(owner=owner).order_by("-pk")[:MOST_FOR_ONE_OWNER]
-    _end(Subscription.objects.filter(owner=owner).exclude(pk__in=newest))
+    newest = Subscription.objects.filter(owner=owner).order_by("-pk")[:MOST_PER_OWNER]
+    _remove(Subscription.objects.filter(owner=owner).exclude(pk__in=newest))
     return subscription.address
 
 
 def unsubscribe(owner: str, address: str | None = None) -> None:
-    """One of her browsers, or all."""
-    hers = Subscription.objects.filter(owner=owner)
-    _end(hers if address is None else hers.filter(pk__in=_ids_in([address])))
+    """Unsubscribe the owner's browser at this address, or all their browsers if none is given."""
+    owned = Subscription.objects.filter(owner=owner)
+    _remove(owned if address is None else owned.filter(pk__in=_ids_in([address])))
 
 
 def addresses_of(owners: Iterable[str]) -> dict[str, list[str]]:
@@ -51,7 +51,7 @@ def addresses_of(owners: Iterable[str]) -> dict[str, list[str]]:
 
 
 def owners_at(addresses: Iterable[str]) -> dict[str, str]:
-    return {one.address: one.owner for one in at(addresses)}
+    return {subscription.address: subscription.owner for subscription in at(addresses)}
 
 
 def at(addresses: Iterable[str]) -> QuerySet[Subscription]:
@@ -59,12 +59,18 @@ def at(addresses: Iterable[str]) -> QuerySet[Subscription]:
 
 
 def has_current_key(subscription: Subscription) -> bool:
-    """If the key was not recorded, only the browser or its push service can tell."""
+    """Return whether the subscription was made with our current key.
+
+    An unrecorded key counts as current, since only the browser or its push service can tell.
+    """
     return subscription.server_key in {"", vapid.public_key()}
 
 
 def is_allowed(endpoint: str) -> bool:
-    """A browser chooses the endpoint, so a worker could otherwise be made to call anything."""
+    """Return whether the endpoint belongs to an allowed push service.
+
+    The browser chooses the endpoint, so without this check a worker could be made to call any URL.
+    """
     try:
         url = parse_url(endpoint)  # as requests will read it
     except ValueError:
@@ -76,10 +82,10 @@ def is_allowed(endpoint: str) -> bool:
 
 
 def _require_usable_keys(p256dh: str, auth: str) -> None:
-    from cryptography.hazmat.primitives.asymmetric import ec  # few requests need it
+    from cryptography.hazmat.primitives.asymmetric import ec  # Few requests need this library.
 
     try:
-        point, secret = (urlsafe_b64decode(f"{one}==") for one in (p256dh, auth))
+        point, secret = (urlsafe_b64decode(f"{key}==") for key in (p256dh, auth))
         ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
         is_usable = (len(point), len(secret)) == (65, 16) and f"{p256dh}{auth}".isprintable()
     except ValueError:
@@ -89,10 +95,12 @@ def _require_usable_keys(p256dh: str, auth: str) -> None:
 
 
 def _ids_in(addresses: Iterable[str]) -> list[int]:
-    return [int(one.partition(":")[2]) for one in addresses if one.startswith(f"{PUSH}:")]
+    return [
+        int(address.partition(":")[2]) for address in addresses if address.startswith(f"{PUSH}:")
+    ]
 
 
-def _end(subscriptions: QuerySet[Subscription]) -> None:
-    if addresses := [one.address for one in subscriptions]:
+def _remove(subscriptions: QuerySet[Subscription]) -> None:
+    if addresses := [subscription.address for subscription in subscriptions]:
         supersede(Message.objects.filter(recipient__in=addresses))
         subscriptions.delete()

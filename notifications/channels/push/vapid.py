@@ -1,4 +1,7 @@
-"""The key by which push services know us. It comes from the secret key, so all processes agree."""
+"""The VAPID key identifies us to push services.
+
+It is derived from the secret key, so that every process has the same key.
+"""
 
 import time
 from base64 import urlsafe_b64encode
@@ -21,7 +24,7 @@ def public_key() -> str:
 
 
 def authorization(endpoint: str) -> dict[str, str]:
-    """Apple asks that it be renewed at most hourly."""
+    """Return the authorization header. Apple asks that it be renewed at most once an hour."""
     url, hour = urlsplit(endpoint), int(time.time()) // HOUR
     return dict(_signed(f"{url.scheme}://{url.netloc}", hour, settings.SECRET_KEY))
 
@@ -34,7 +37,7 @@ def _signed(service: str, hour: int, secret: str) -> dict[str, str]:
 
 @lru_cache(maxsize=1)
 def _signer(secret: str) -> Any:
-    # Loaded here, so that a process that never pushes is spared their memory.
+    # These are imported here to save memory in a process that never pushes.
     from cryptography.hazmat.primitives.asymmetric import ec
     from py_vapid import Vapid
 

@@ -1,1 +1,1 @@
-"""Texts, through Twilio or to the console."""
+"""This channel sends texts through Twilio, or prints them to the console."""

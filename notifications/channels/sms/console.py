@@ -5,12 +5,13 @@ from datetime import timedelta
 from notifications.channels.base import Report, Sender
 from notifications.terms import Progress
 
-# Seven or more digits, as any country writes them. A time has a colon or a letter in it.
+# This matches seven or more digits in any country's format. Times, which contain a colon or a
+# letter, do not match.
 _PHONE_NUMBER = re.compile(r"(?<![\w:/])\+?\(?\d(?:[ ().-]{0,2}\d){6,}(?![\w:/])")
 
 
 class ConsoleSender(Sender):
-    """Used until Twilio is set up. Prints to standard output, apart from the log."""
+    """This sender prints texts to standard output, not to the log, until Twilio is set up."""
 
     reaches_phones = False
 

@@ -1,4 +1,4 @@
-"""One character outside GSM-7 cuts a segment from 160 characters to 70, so none is sent."""
+"""Texts use only GSM-7, since any other character cuts a segment from 160 characters to 70."""
 
 import unicodedata
 from math import ceil
@@ -7,7 +7,7 @@ from anyascii import anyascii
 
 _PRINTABLE_ASCII = {chr(code) for code in range(0x20, 0x7F)}
 ALPHABET = frozenset(_PRINTABLE_ASCII - {"`"} | set("\n£¥èéùìòÇØøÅåÆæßÉ¡ÄÖÑÜ§¿äöñüà"))
-_COST_DOUBLE = "[]{}\\^|~"
+_TWO_SEPTET_CHARACTERS = "[]{}\\^|~"
 
 
 def to_gsm(text: str) -> str:
@@ -17,5 +17,5 @@ def to_gsm(text: str) -> str:
 
 
 def segments_in(text: str) -> int:
-    septets = len(text) + sum(map(text.count, _COST_DOUBLE))
+    septets = len(text) + sum(map(text.count, _TWO_SEPTET_CHARACTERS))
     return 1 if septets <= 160 else ceil(septets / 153)

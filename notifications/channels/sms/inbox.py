@@ -1,4 +1,4 @@
-"""Texts that come in, by webhook or by polling. Each is acted on once."""
+"""Incoming texts arrive by webhook or by polling, and each is acted on once."""
 
 import logging
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ STALE_AFTER = timedelta(minutes=30)
 
 @dataclass(frozen=True)
 class Received:
-    """What the function named by SMS_REPLY_HANDLER is given, inside the reply's transaction."""
+    """This is passed to the SMS_REPLY_HANDLER function, inside the reply's transaction."""
 
     sid: str
     phone: str
@@ -38,15 +38,15 @@ class Received:
     sent_at: datetime
     now: datetime
     stale: bool  # too old to act on, or overtaken by a later text from the same phone
-    stop: Stop | None  # what it asks to stop, if anything
-    is_about_texts: bool  # it asks for all of them to stop, or to start
-    turned_texts: str  # "off" or "on", if that changed anything
-    twilio_answers: bool
+    stop: Stop | None  # what the reply asks to stop, if anything
+    is_about_texts: bool  # the reply asks for all texts to stop or to start
+    turned_texts: str  # "off" or "on" if the reply changed the opt-out, and otherwise empty
+    twilio_answers: bool  # the reply is a keyword that Twilio answers itself
 
 
 @transaction.atomic
 def receive(incoming: Incoming) -> None:
-    # One phone's replies are taken in turn. This lock comes before any that they lead to.
+    # A phone's replies are handled one at a time. This lock comes before any that a handler takes.
     lock_until_commit(incoming.phone)
     _, is_new = Reply.objects.get_or_create(
         sid=incoming.sid, defaults={"phone": incoming.phone, "sent_at": incoming.sent_at}

@@ -1,4 +1,4 @@
-"""Which phones have opted out of texts."""
+"""This module tracks which phones have opted out of texts."""
 
 from collections.abc import Iterable
 from datetime import datetime

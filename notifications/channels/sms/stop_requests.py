@@ -1,7 +1,7 @@
-"""Reading a reply that asks for texts to stop or start.
+"""This module recognizes replies that ask for texts to stop or start.
 
 The FCC counts any reasonable wording as an opt-out (47 CFR 64.1200), and Twilio knows only its own
-words. But a nurse who writes about a shift must go on hearing about that shift.
+keywords. But a nurse who writes about a shift must keep getting texts about that shift.
 """
 
 import re
@@ -19,7 +19,7 @@ HELP_WORDS = frozenset({"HELP", "INFO"})
 class Stop(Enum):
     ALL_TEXTS = auto()
     OFFERS = auto()
-    UNCLEAR = auto()  # it asks to stop something, which may be a shift or only some texts
+    UNCLEAR = auto()  # the reply asks to stop something, which may be a shift or only some texts
 
 
 _TEXTS = r"(?:texts?|texting|messages?|messaging|msgs?|sms|contact|contacting)"
@@ -32,7 +32,7 @@ _NO_MORE = (
     r"(?:stop|quit|end|cancel|no more|no further|turn off|mute|pause|(?:dont|do not|never)"
     r"(?: want)?)(?: (?:me|all|any|the|these|those|your|my|more|to|get|with|send|sending))*"
 )
-# What follows a request to stop, and limits it: "at night", but not "at this number".
+# This matches words that follow a stop request and limit it: "at night", but not "at this number".
 _LIMIT = (
     r"(?:me )?(?:about|at|on|of|from|for|until|till|during|when|while|after|before|unless|except) "
     r"(?!(?:(?:the|this|these|my|your) )?"
@@ -40,7 +40,7 @@ _LIMIT = (
     r"|(?:this|these) $)\w"
 )
 
-# These could mean something else inside a longer message, so they must be all of it.
+# These could mean something else inside a longer message, so they must be the whole message.
 _IS_ONLY_A_STOP = re.compile(
     rf"(?:{_POLITE} )*(?:(?:{_STOP_WORD}|remove me|{_REMOVE_ME} (?:the )?list) )+(?:{_POLITE} )*"
     r"|(?:(?:sorry|hi|i think|you|youve|have|got|this is|its|the|a) )*wrong number "
@@ -119,6 +119,6 @@ def asks_for_offers(body: str) -> bool:
 
 
 def _plain_words(body: str) -> str:
-    """In lower case, each followed by one space."""
+    """Return the words of a reply in lowercase, each followed by one space."""
     plain = re.sub("['’]", "", unicodedata.normalize("NFKC", body[:400]).casefold())
     return "".join(f"{word} " for word in re.findall(r"\w+", plain))

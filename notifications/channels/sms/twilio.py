@@ -30,10 +30,10 @@ CONNECT_SECONDS = 5
 SHORTEST_VALIDITY, LONGEST_VALIDITY = 10, 36_000
 NOT_A_NUMBER = "+1555"
 MOST_REPLIES = PAGE_SIZE = 1000
-# Firewalls forget an idle connection without a word, and a text sent down it ends as unknown.
+# Firewalls silently drop an idle connection, and a text sent over it ends up as unknown.
 LONGEST_IDLE = timedelta(seconds=10)
 
-# The SDK keeps the last response on its HTTP client, so threads must not share one.
+# The SDK keeps the last response on its HTTP client, so threads must not share a client.
 _per_thread = threading.local()
 
 
@@ -76,7 +76,7 @@ class TwilioSender(Sender):
         return _report(created)
 
     def fetch(self, sid: str) -> Report | None:
-        with _asking():
+        with _translating_errors():
             try:
                 return _report(self.messages(sid).fetch())
             except TwilioException as refusal:
@@ -85,14 +85,14 @@ class TwilioSender(Sender):
                 raise
 
     def find(self, *, recipient: str, body: str, since: datetime) -> list[Report]:
-        # No date filter: Twilio's is on the sending date, which a queued text lacks.
-        with _asking():
+        # Twilio's date filter is not used, since it goes by the send date, which queued texts lack.
+        with _translating_errors():
             recent = self.messages.list(to=recipient, limit=100)
-        matches = [one for one in recent if one.body == body and one.date_created >= since]
-        return [_report(one) for one in sorted(matches, key=lambda one: one.date_created)]
+        matches = [text for text in recent if text.body == body and text.date_created >= since]
+        return [_report(text) for text in sorted(matches, key=lambda text: text.date_created)]
 
     def replies(self, *, since: datetime) -> list[Incoming]:
-        recent = self._on_our_number("to", since=since, limit=MOST_REPLIES)
+        recent = self._list_our_messages("to", since=since, limit=MOST_REPLIES)
         return [
             Incoming(message.sid, message.from_, message.body or "", message.date_created)
             for message in recent
@@ -102,32 +102,35 @@ class TwilioSender(Sender):
     def sent(self, *, since: datetime) -> list[Outgoing]:
         return [
             Outgoing(message.sid, message.to, message.body or "", message.date_created)
-            for message in self._on_our_number("from_", since=since, limit=None)
+            for message in self._list_our_messages("from_", since=since, limit=None)
             if message.direction == "outbound-api"  # and not Twilio's own answer to STOP or HELP
         ]
 
-    def _on_our_number(self, end: str, *, since: datetime, limit: int | None) -> list[Any]:
-        """Return the messages that have our sender at this end, oldest first."""
+    def _list_our_messages(self, end: str, *, since: datetime, limit: int | None) -> list[Any]:
+        """Return our sender's messages, oldest first. `end` is either "to" or "from_"."""
         # Twilio documents the filter by whole days, and the SDK sends any zone as if it were UTC.
         day = datetime.combine(since.astimezone(UTC), time(), UTC)
-        ours = {end: settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
-        with _asking():
+        number_filter = {end: settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
+        with _translating_errors():
             recent = self.messages.list(
-                date_sent_after=day, limit=limit, page_size=PAGE_SIZE, **ours
+                date_sent_after=day, limit=limit, page_size=PAGE_SIZE, **number_filter
             )
         return [
             message
             for message in reversed(recent)
             if message.date_created >= since
-            and (ours or message.messaging_service_sid == settings.TWILIO_MESSAGING_SERVICE_SID)
+            and (
+                number_filter
+                or message.messaging_service_sid == settings.TWILIO_MESSAGING_SERVICE_SID
+            )
         ]
 
     def check_account(self) -> None:
-        with _asking():
+        with _translating_errors():
             self.messages.list(limit=1)
 
     def check_sending(self) -> None:
-        """Ask for a text to a number that cannot exist. When Twilio is working, it refuses."""
+        """Try to text a number that cannot exist. When Twilio is working, it refuses."""
         report = self.send(
             recipient=NOT_A_NUMBER, body="ShiftSwap check", useful_for=timedelta(), callback=""
         )
@@ -151,7 +154,10 @@ def _report(message: Any) -> Report:
 
 
 def _never_connected(error: Exception) -> bool:
-    """A connection dropped after the request is a ConnectionError too, so look at the reason."""
+    """Return whether the request certainly never reached Twilio.
+
+    A connection dropped after the request is also a ConnectionError, so this checks the reason.
+    """
     reason = getattr(error.args[0], "reason", None) if error.args else None
     if isinstance(reason, SSLError):
         return isinstance(reason.args[0], ssl.SSLCertVerificationError)
@@ -159,14 +165,17 @@ def _never_connected(error: Exception) -> bool:
 
 
 def _twilio_can_reach(url: str) -> bool:
-    """The real Twilio refuses a whole text for a loopback callback."""
+    """Return whether Twilio can call this URL. It refuses a text with a loopback callback."""
     loopback = urlsplit(url).hostname in {"127.0.0.1", "localhost", "::1"}
     return bool(settings.TWILIO_API_BASE_URL) or not loopback
 
 
 @contextmanager
-def _asking() -> Iterator[None]:
-    """Twilio's own error text can quote a phone number, so it is not passed on."""
+def _translating_errors() -> Iterator[None]:
+    """Turn a failed request into SenderUnavailable.
+
+    Twilio's own error message can quote a phone number, so it is not passed on.
+    """
     try:
         yield
     except TwilioException as refusal:

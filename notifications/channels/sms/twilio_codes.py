@@ -1,4 +1,4 @@
-"""What Twilio's statuses and error codes mean for us, wherever they turn up."""
+"""This module turns Twilio's statuses and error codes into reports, wherever they come from."""
 
 from notifications.channels.base import Report, Trouble
 from notifications.terms import Progress
@@ -50,7 +50,10 @@ _BY_HTTP_STATUS = {
 
 
 def read_status(*, sid: str, status: str, code: int | None) -> Report:
-    """The status decides, and the code is a hint: Twilio adds to both without notice."""
+    """Return the report for a status. The status decides, and the error code is only a hint.
+
+    Twilio adds new statuses and codes without notice.
+    """
     progress = _STATUSES.get(status, Progress.ACCEPTED)
     if progress != Progress.FAILED:
         return Report(progress, sid)

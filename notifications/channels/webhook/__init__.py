@@ -1,1 +1,1 @@
-"""Messages to another program, as the Standard Webhooks specification has them."""
+"""This channel sends messages to other programs, following the Standard Webhooks specification."""

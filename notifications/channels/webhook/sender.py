@@ -24,10 +24,10 @@ class WebhookSender(Sender):
         found = endpoints.at(recipient).filter(stopped_for="")
         if not (endpoint := found.first()):
             return Report(Progress.FAILED, None, "The webhook has stopped", Trouble.GONE)
-        headers = {"Content-Type": "application/json"} | _signed(body, endpoint.secret)
+        headers = {"Content-Type": "application/json"} | _signature_headers(body, endpoint.secret)
         release_connection()
         try:
-            # As a stream, so that the answer's body is never read.
+            # The response is streamed, so that its body is never read.
             with requests.post(
                 endpoint.url,
                 body.encode(),
@@ -39,7 +39,7 @@ class WebhookSender(Sender):
                 status = answer.status_code
         except requests.exceptions.SSLError:
             return _failed(found, "Its certificate is not trusted, or TLS failed.")
-        except (requests.RequestException, ValueError):  # its words may hold a key in the address
+        except (requests.RequestException, ValueError):  # The message may quote a key in the URL.
             return _failed(found, "It could not be reached.")
         if status == HTTPStatus.GONE:
             found.update(stopped_for=GONE, trouble="")
@@ -55,8 +55,8 @@ def _failed(endpoint: QuerySet[Endpoint], trouble: str) -> Report:
     return Report(Progress.FAILED, None, trouble, Trouble.PASSING)
 
 
-def _signed(body: str, secret: str) -> dict[str, str]:
-    """The id comes from the body, so that a retry keeps it."""
+def _signature_headers(body: str, secret: str) -> dict[str, str]:
+    """Return the signature headers. The id comes from the body, so that a retry has the same id."""
     message_id, now = f"msg_{hashlib.sha256(body.encode()).hexdigest()[:32]}", int(time.time())
     key = b64decode(secret.removeprefix(endpoints.SECRET_PREFIX))
     signature = hmac.digest(key, f"{message_id}.{now}.{body}".encode(), "sha256")
