@@ -1,1 +1,1 @@
-"""The ways in. Nothing about the floor is decided here."""
+"""This package has the entry points: pages, texts, APIs and commands. It has no staffing rules."""

@@ -1,4 +1,4 @@
-"""`shiftswap X` and `python manage.py X`: Django's commands, with the database seen to first."""
+"""`shiftswap X` and `python manage.py X` prepare the database, then run a Django command."""
 
 import gc
 import getpass
@@ -23,33 +23,35 @@ from shiftswap.runtime.postgres import PrivateDatabase
 from shiftswap.runtime.schema import bring_up_to_date, close_connections, require_database
 from shiftswap.runtime.tuning import collect_garbage_rarely
 
-NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
-# These look at the database as they find it, or wait for it in their own way.
-MIGRATE_NOTHING = {"doctor", "migrate", "restore", "backup", "worker"}
-LOG_EVERY_STEP = {"serve", "worker", "send_summary"}
+COMMANDS_WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
+# These commands use the database as they find it, or wait for it and migrate it themselves.
+COMMANDS_WITHOUT_AUTO_MIGRATION = {"doctor", "migrate", "restore", "backup", "worker"}
+VERBOSE_COMMANDS = {"serve", "worker", "send_summary"}
 
 
 def main() -> None:
     collect_garbage_rarely()
     truststore.inject_into_ssl()  # a hospital's own servers often have a private certificate
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # names are printed, whatever the locale
+        if isinstance(stream, io.TextIOWrapper):  # any name must print in any locale
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     asks_for_help = command.startswith("-") or bool({"-h", "--help"} & set(sys.argv))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shiftswap.settings")
-    if command not in LOG_EVERY_STEP:  # the others report to the person who ran them
+    if command not in VERBOSE_COMMANDS:  # other commands report to the person who ran them
         os.environ.setdefault("SHIFTSWAP_LOG_LEVEL", "WARNING")
-    # So that the private database is let go on `kill` as it is on Ctrl-C.
+    # Exit cleanly on `kill`, as on Ctrl-C, so that the private database is released.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with ExitStack() as stack:
             if command == "demo":
                 stack.enter_context(_demo_environment())
             _read_settings()
-            if command in get_commands().keys() - NEED_NO_DATABASE and not asks_for_help:
+            if command in get_commands().keys() - COMMANDS_WITHOUT_DATABASE and not asks_for_help:
                 stack.enter_context(_database_for(command))
-            stack.enter_context(tracing(f"command {command} by {_user()} on {this_process()}"))
+            stack.enter_context(
+                tracing(f"command {command} by {_os_user_name()} on {this_process()}")
+            )
             execute_from_command_line(["shiftswap", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(f"ShiftSwap cannot start. {error}")
@@ -69,7 +71,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:
-        gc.freeze()  # or Python would look through every object once more on its way out
+        gc.freeze()  # otherwise Python scans every object once more as it exits
 
 
 def _read_settings() -> None:
@@ -87,17 +89,17 @@ def _database_for(command: str) -> Iterator[None]:
         if settings.PRIVATE_DATABASE:
             stack.enter_context(PrivateDatabase(settings.DATA_DIR).in_use())
         stack.callback(close_connections)
-        is_ours = get_commands()[command] == "shiftswap"
-        if is_ours and command != "worker":
+        is_own_command = get_commands()[command] == "shiftswap"
+        if is_own_command and command != "worker":
             require_database()
-        if is_ours and command not in MIGRATE_NOTHING:
+        if is_own_command and command not in COMMANDS_WITHOUT_AUTO_MIGRATION:
             bring_up_to_date()
         yield
 
 
 @contextmanager
 def _demo_environment() -> Iterator[None]:
-    """A throwaway installation, which no real setting can reach."""
+    """Set up a temporary installation that ignores all of the real settings."""
     for name in list(os.environ):
         if name.startswith(("SHIFTSWAP_", "TWILIO_", "DATABASE_URL")):
             del os.environ[name]
@@ -108,8 +110,8 @@ def _demo_environment() -> Iterator[None]:
         yield
 
 
-def _user() -> str:
+def _os_user_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container may run as a number that has no name
+    except (KeyError, OSError):  # a container may run under a user ID that has no name
         return f"user {os.getuid()}"

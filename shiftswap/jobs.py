@@ -1,3 +1,5 @@
+"""These are the recurring jobs that maintain the installation itself."""
+
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,7 +14,7 @@ from shiftswap.runtime.automatic_backups import back_up_if_due
 @chore("prune_sessions", every=timedelta(hours=1))
 def prune_sessions() -> None:
     SessionStore.clear_expired()
-    # A form dies with the session that it was drawn for: signing in changes the CSRF token.
+    # A form cannot outlive its session, because signing in changes the CSRF token.
     longest_session = timedelta(seconds=settings.SESSION_COOKIE_AGE)
     Submission.objects.filter(at__lt=database_now() - longest_session).delete()
 

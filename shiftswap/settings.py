@@ -1,4 +1,4 @@
-"""Everything that varies comes from the environment. docs/reference.md lists it."""
+"""Every setting that varies comes from an environment variable, listed in docs/reference.md."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -22,7 +22,7 @@ DEMO = False
 _backups = env.str("SHIFTSWAP_BACKUP_DIR", "") or str(DATA_DIR / "backups")
 BACKUP_DIR = None if _backups.lower() == "off" else Path(_backups).expanduser().resolve()
 
-# The address
+# Public address
 
 PUBLIC_URL = env.str("SHIFTSWAP_PUBLIC_URL", "").rstrip("/") or data_folder.last_address(DATA_DIR)
 _public = urlsplit(PUBLIC_URL)
@@ -62,11 +62,11 @@ _database["ENGINE"] = "django.db.backends.postgresql"
 _database["CONN_HEALTH_CHECKS"] = True
 _database["OPTIONS"] = {
     "connect_timeout": 5,
-    "target_session_attrs": "read-write",  # or, after a failover, a standby could be pooled
-    # So that a connection whose other end has vanished is given up within a minute.
+    "target_session_attrs": "read-write",  # keeps a standby out of the pool after a failover
+    # These drop a connection within a minute if the server has vanished.
     "keepalives_idle": 30,
     "tcp_user_timeout": 30_000,
-    # A short reconnect_timeout stops the pool backing off for minutes after an outage.
+    # A short reconnect_timeout stops the pool from backing off for minutes after an outage.
     "pool": {
         "min_size": 1,
         "max_size": 8,
@@ -85,7 +85,8 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     },
-    # Each process keeps a minute of tab counts and House's units: a few for each person online.
+    # Each process caches tab counts and the House page's unit summaries for a minute. That comes
+    # to a few entries for each person online.
     "local": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "TIMEOUT": 60,
@@ -100,7 +101,7 @@ TWILIO_AUTH_TOKEN = env.str("TWILIO_AUTH_TOKEN", "")
 TWILIO_FROM_NUMBER = env.str("TWILIO_FROM_NUMBER", "")
 TWILIO_MESSAGING_SERVICE_SID = env.str("TWILIO_MESSAGING_SERVICE_SID", "")
 TWILIO_API_BASE_URL = env.str("TWILIO_API_BASE_URL", "").rstrip("/")
-TWILIO_TIMEOUT_SECONDS = 30.0  # Twilio itself gives up at about 26
+TWILIO_TIMEOUT_SECONDS = 30.0  # Twilio itself gives up after about 26 seconds
 _twilio = {
     "TWILIO_ACCOUNT_SID": TWILIO_ACCOUNT_SID,
     "TWILIO_AUTH_TOKEN": TWILIO_AUTH_TOKEN,
@@ -129,13 +130,13 @@ PUSH_HOSTS = env.str("SHIFTSWAP_PUSH_HOSTS", "").replace(",", " ").split() or [
     "*.notify.windows.com",
 ]
 HEARTBEAT_URL = env.str("SHIFTSWAP_HEARTBEAT_URL", "")
-# Named in the SMS terms, as Twilio's registration requires.
+# The SMS terms show these two, as Twilio's registration requires.
 ORGANIZATION = env.str("SHIFTSWAP_ORGANIZATION", "")
 SUPPORT_CONTACT = env.str("SHIFTSWAP_SUPPORT_CONTACT", "")
 
-# A worker finds lost replies, and reaches the way in by this name.
+# This function handles replies. It is named here so that a worker can pass it lost replies too.
 SMS_REPLY_HANDLER = "shiftswap.sms.replies.answer_reply"
-# The outbox asks this whether a routine text that has waited should still go.
+# The outbox asks this function whether a routine text that has waited should still be sent.
 LAST_LOOK = "claims.texting.last_look.objection_to"
 
 # Signing in
@@ -156,7 +157,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = ACCOUNT_USER_MODEL_EMAIL_FIELD = None
 ACCOUNT_LOGIN_BY_CODE_ENABLED = True
 ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 600
 ACCOUNT_PHONE_VERIFICATION_CODE_FORMAT = {"numeric": True, "dashed": False, "length": 6}
-# A whole hospital can share one address, so the tight limits are per phone.
+# A whole hospital can share one IP address, so the tight limits are per phone.
 ACCOUNT_RATE_LIMITS = {"request_login_code": "300/m/ip,3/m/key", "login_codes_in_a_day": "10/d/key"}
 
 OIDC_ISSUER = env.str("SHIFTSWAP_OIDC_ISSUER", "")

@@ -1,1 +1,1 @@
-"""What other programs read."""
+"""This package serves other programs: the REST API, SCIM, metrics and calendar feeds."""

@@ -1,4 +1,4 @@
-"""Which program may call which route."""
+"""This module checks bearer tokens to decide which program may call which route."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -24,7 +24,7 @@ class WithToken(HttpRequest):
 
 
 def for_a_token(*, hospital_wide: bool = False, writing: bool = False) -> Callable[[View], View]:
-    """A session opens none of these, so they need no CSRF token."""
+    """Require a bearer token. A session never grants access, so no CSRF token is needed."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -32,10 +32,10 @@ def for_a_token(*, hospital_wide: bool = False, writing: bool = False) -> Callab
             try:
                 token = _token_of(request)
             except Refusal as refusal:
-                return _with(problem(request, 429, str(refusal)), "Retry-After", "60")
+                return _with_header(problem(request, 429, str(refusal)), "Retry-After", "60")
             if token is None:
-                says = "Send a token that is in force, as “Authorization: Bearer …”."
-                return _with(problem(request, 401, says), "WWW-Authenticate", "Bearer")
+                message = "Send a token that is in force, as “Authorization: Bearer …”."
+                return _with_header(problem(request, 401, message), "WWW-Authenticate", "Bearer")
             if hospital_wide and token.unit_ids is not None:
                 return problem(request, HTTPStatus.FORBIDDEN, "This needs a token for every unit.")
             if writing and not token.can_write:
@@ -59,6 +59,6 @@ def _token_of(request: HttpRequest) -> Token | None:
     return token
 
 
-def _with(response: HttpResponse, header: str, value: str) -> HttpResponse:
+def _with_header(response: HttpResponse, header: str, value: str) -> HttpResponse:
     response[header] = value
     return response

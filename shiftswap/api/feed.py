@@ -1,4 +1,4 @@
-"""Her shifts as a calendar that her phone subscribes to. The secret address is the only key."""
+"""This view serves a nurse's shifts as a calendar feed. Its secret URL is the only credential."""
 
 from collections import Counter
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim
 from shiftswap.web.access import public
 
-LOOKS_BACK = timedelta(days=92)
+HISTORY_SHOWN = timedelta(days=92)
 REFRESH = timedelta(hours=1)
 
 
@@ -35,19 +35,24 @@ def feed(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
-    me, shifts = viewer.person, list(her_shifts(viewer).filter(starts_at__gt=now - LOOKS_BACK))
-    whereabouts = Whereabouts([shift for shift in shifts if shift.ends_at > now], now)
+    person, shifts = (
+        viewer.person,
+        list(her_shifts(viewer).filter(starts_at__gt=now - HISTORY_SHOWN)),
+    )
+    posting_status = Whereabouts([shift for shift in shifts if shift.ends_at > now], now)
     entries: list[tuple[Shift, Hours, str, str]] = [
-        (shift, shift, "CONFIRMED", _if_posted(shift, whereabouts)) for shift in shifts
+        (shift, shift, "CONFIRMED", _posted_remark(shift, posting_status)) for shift in shifts
     ]
-    waiting = Claim.objects.pending().filter(Q(taker=me) | Q(posting__giver=me), lapses_at__gt=now)
+    waiting = Claim.objects.pending().filter(
+        Q(taker=person) | Q(posting__giver=person), lapses_at__gt=now
+    )
     for claim in waiting.with_details().order_by("pk"):
-        shift = claim.posting.shift if claim.taker == me else claim.in_return
+        shift = claim.posting.shift if claim.taker == person else claim.in_return
         if shift:
             remark = " (waiting for approval, not yours yet)"
-            entries.append((shift, claim if claim.taker == me else shift, "TENTATIVE", remark))
+            entries.append((shift, claim if claim.taker == person else shift, "TENTATIVE", remark))
 
-    # Whatever changes a shift adds to its history, so the count serves as its revision.
+    # Every change to a shift adds an event, so the event count serves as a revision number.
     history = Event.objects.about_shifts([shift.pk for shift, *_ in entries])
     revisions = Counter(
         pk for event in history.only("shift_id", "other_shift_ids") for pk in event.shift_ids
@@ -55,13 +60,13 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     calendar = Calendar(prodid="-//ShiftSwap//EN", version="2.0")
     calendar.add("x-wr-calname", "My shifts")
     calendar.add("refresh-interval", REFRESH, parameters={"VALUE": "DURATION"})
-    times_listed: Counter[int] = Counter()  # she may have asked for two parts of one shift
+    times_listed: Counter[int] = Counter()  # a nurse may have claimed two parts of one shift
     for shift, hours, status, remark in entries:
         times_listed[shift.pk] += 1
-        again = f"-{times_listed[shift.pk]}" if times_listed[shift.pk] > 1 else ""
+        suffix = f"-{times_listed[shift.pk]}" if times_listed[shift.pk] > 1 else ""
         appointment = Appointment()
         for name, value in {
-            "uid": f"shift-{shift.pk}{again}@shiftswap",
+            "uid": f"shift-{shift.pk}{suffix}@shiftswap",
             "sequence": revisions[shift.pk],
             "dtstamp": now,
             "dtstart": hours.starts_at,
@@ -72,13 +77,13 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
         }.items():
             appointment.add(name, value)
         calendar.add_component(appointment)
-    if not entries:  # RFC 5545 wants at least one component
+    if not entries:  # RFC 5545 requires at least one component
         calendar.add_component(Timezone.from_tzid("UTC"))
     return calendar
 
 
-def _if_posted(shift: Shift, whereabouts: Whereabouts) -> str:
-    posted = joined(one.hours for one in whereabouts.afoot_with(shift) if one.is_afoot)
+def _posted_remark(shift: Shift, posting_status: Whereabouts) -> str:
+    posted = joined(part.hours for part in posting_status.afoot_with(shift) if part.is_afoot)
     if posted == [Span.of(shift)]:
         return " (posted, still yours)"
     parts = ", ".join(shift.unit.clock.span(*hours) for hours in posted)

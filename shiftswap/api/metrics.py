@@ -1,4 +1,4 @@
-"""Read from the database at each scrape, so that any process gives the whole answer."""
+"""Metrics are read from the database at each scrape, so any process can report all of them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -24,39 +24,46 @@ from shiftswap.web.errors import wrong_method
 def serve(request: HttpRequest) -> HttpResponse:
     if request.method not in {"GET", "HEAD"}:
         return wrong_method(request, "GET, HEAD")
-    return HttpResponse(generate_latest(_FromTheDatabase()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(
+        generate_latest(_DatabaseCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4
+    )
 
 
-class _FromTheDatabase(Collector):
+class _DatabaseCollector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         now, units = database_now(), list(Unit.objects.all())
         attention, waits = Attention(units, now), questions.waiting_longest(now)
         failures = questions.failures_since(now - timedelta(hours=1))
-        holes = Counter(shift.unit_id for shift in attention.uncovered() if not shift.holder_id)
+        open_shifts = Counter(
+            shift.unit_id for shift in attention.uncovered() if not shift.holder_id
+        )
         flagged = [text.scope for text in attention.undelivered()]
-        yield _by(
+        yield _labeled_gauge(
             "channel",
             "oldest_waiting_seconds",
             "How long the oldest message that is due has waited.",
-            {one: waits.get(one, timedelta()).total_seconds() for one in settings.SENDERS},
+            {
+                channel: waits.get(channel, timedelta()).total_seconds()
+                for channel in settings.SENDERS
+            },
         )
-        yield _by(
+        yield _labeled_gauge(
             "channel",
             "failed_tries_last_hour",
             "Tries that failed or had no clear answer.",
-            {one: failures.get(one, 0) for one in settings.SENDERS},
+            {channel: failures.get(channel, 0) for channel in settings.SENDERS},
         )
-        yield _by(
+        yield _labeled_gauge(
             "unit",
             "failed_texts",
             "Texts on the board that nobody has followed up.",
             {unit.name: flagged.count(unit.scope) for unit in units},
         )
-        yield _by(
+        yield _labeled_gauge(
             "unit",
             "open_holes",
             "Vacancies in the next 7 days.",
-            {unit.name: holes.get(unit.pk, 0) for unit in units},
+            {unit.name: open_shifts.get(unit.pk, 0) for unit in units},
         )
         late = questions.timer_lateness(now).total_seconds()
         yield _gauge("timer_lateness_seconds", "How overdue the most overdue timer is.", late)
@@ -65,16 +72,18 @@ class _FromTheDatabase(Collector):
         if (backups := backup_status(now)).is_on:
             age = backups.age.total_seconds() if backups.age is not None else inf
             yield _gauge("backup_age_seconds", "The age of the last automatic backup.", age)
-            meaning = "1 if the latest try failed, or a backup is overdue."
-            yield _gauge("backup_failing", meaning, backups.is_failing)
+            description = "1 if the latest try failed, or a backup is overdue."
+            yield _gauge("backup_failing", description, backups.is_failing)
 
 
-def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
-    return GaugeMetricFamily(f"shiftswap_{name}", meaning, value)
+def _gauge(name: str, description: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"shiftswap_{name}", description, value)
 
 
-def _by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> GaugeMetricFamily:
-    gauge = GaugeMetricFamily(f"shiftswap_{name}", meaning, labels=[label])
+def _labeled_gauge(
+    label: str, name: str, description: str, values: Mapping[str, float]
+) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"shiftswap_{name}", description, labels=[label])
     for key, value in values.items():
         gauge.add_metric([key], value)
     return gauge

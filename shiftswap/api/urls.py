@@ -1,4 +1,7 @@
-"""The routes for programs. Each library loads at its first call, so one floor never pays for it."""
+"""These are the routes for programs.
+
+Each library is imported on first use, so an installation that uses no API never pays to load it.
+"""
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, re_path

@@ -1,1 +1,1 @@
-"""A made-up floor with on-screen phones. Only `shiftswap demo` installs this app."""
+"""The demo is a made-up hospital with on-screen phones. Only `shiftswap demo` installs this app."""

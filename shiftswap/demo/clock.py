@@ -1,6 +1,6 @@
-"""A PostgreSQL clock that can be set, so that the real actions and timers can play out a past.
+"""This module makes PostgreSQL's clock settable, so real actions and timers can run in the past.
 
-With `clock` ahead of `pg_catalog` in the search path, its functions stand in for the built-in
+With `clock` ahead of `pg_catalog` in the search path, its functions replace the built-in
 ones. The demo seeds its history this way, and the tests move time this way.
 """
 
@@ -26,13 +26,13 @@ def install() -> None:
 
 
 def set_to(moment: datetime | None) -> None:
-    """The clock then stands still. None gives the real time back."""
+    """Freeze the clock at `moment`, or restore the real time if `moment` is None."""
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM clock.moment; INSERT INTO clock.moment VALUES (%s)", [moment])
 
 
 def run_until(end: datetime, set_clock: Callable[[datetime], None] = set_to) -> None:
-    """Do what a worker would, moving the clock to each job as it falls due."""
+    """Run jobs until `end` as a worker would, moving the clock to each job's due time."""
 
     def catch_up_with(due: datetime) -> None:
         if due > database_now():

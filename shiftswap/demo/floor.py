@@ -1,4 +1,4 @@
-"""The demo's people and their six weeks of roster. Every name and number is made up."""
+"""This module has the demo's staff and six-week schedule. Every name and number is made up."""
 
 import random
 from collections import Counter
@@ -78,8 +78,11 @@ def staff_file() -> str:
 
 
 def roster_file(today: date, teams: Sequence[Team] = TEAMS) -> str:
-    """Whole weeks from two Sundays back. People work in runs, three twelves a week at most."""
-    chance = random.Random(34)
+    """Return a CSV schedule of six whole weeks, starting two weeks before the latest Sunday.
+
+    People tend to work consecutive days, and work at most three 12-hour shifts a week.
+    """
+    rng = random.Random(34)
     first_sunday = today - timedelta(days=today.isoweekday() % 7 + 14)
     rows = ["name,date,start,end"]
     for team in teams:
@@ -88,17 +91,17 @@ def roster_file(today: date, teams: Sequence[Team] = TEAMS) -> str:
             worked: Counter[str] = Counter()
             for weekday in range(7):
                 day = first_sunday + timedelta(weeks=week, days=weekday)
-                yesterday = _pick(team, worked, yesterday if weekday else [], chance)
+                yesterday = _pick_staff_for_day(team, worked, yesterday if weekday else [], rng)
                 worked.update(yesterday)
                 rows += [f"{name},{day},{','.join(team.hours)}" for name in yesterday]
     return "\n".join(rows)
 
 
-def _pick(
-    team: Team, worked: Counter[str], yesterday: list[str], chance: random.Random
+def _pick_staff_for_day(
+    team: Team, worked: Counter[str], yesterday: list[str], rng: random.Random
 ) -> list[str]:
     def reluctance(name: str) -> float:
-        return worked[name] - 1.2 * (name in yesterday) + chance.random()
+        return worked[name] - 1.2 * (name in yesterday) + rng.random()
 
     free = [name for name in team.names if worked[name] < SHIFTS_A_WEEK]
     return sorted(free, key=reluctance)[: team.each_day]

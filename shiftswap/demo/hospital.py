@@ -1,4 +1,4 @@
-"""The rest of the demo's small hospital: two more units, a pool, and a supervisor."""
+"""This module adds the rest of the demo hospital: two more units, a pool and a supervisor."""
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -63,7 +63,7 @@ FIVE_EAST = [
     ),
 ]  # fmt: skip
 ALSO_ON_ICU = ["Ana Silva", "Gus Hale", "Joy Akin", "Mia Cruz"]
-OFF_THE_ROSTER = [
+UNSCHEDULED_STAFF = [
     (SUPERVISOR, "Supervisor", "staff"),
     ("Faye Lowe", "RN", "pool"),
     (VIEWER, "Staffing office", "staff"),
@@ -71,14 +71,14 @@ OFF_THE_ROSTER = [
 
 
 def open_the_other_units(now: datetime) -> None:
-    east = _open("5 East", FIVE_EAST, "303", now, also=OFF_THE_ROSTER)
-    icu = _open("ICU", ICU, "415", now, also=[])
-    cleared = Person.objects.filter(name__in=ALSO_ON_ICU)
-    rows = ["name,phone,role", *(f"{one.name},{one.phone},RN" for one in cleared)]
+    east = _create_unit("5 East", FIVE_EAST, "303", now, extra_staff=UNSCHEDULED_STAFF)
+    icu = _create_unit("ICU", ICU, "415", now, extra_staff=[])
+    cross_trained = Person.objects.filter(name__in=ALSO_ON_ICU)
+    rows = ["name,phone,role", *(f"{person.name},{person.phone},RN" for person in cross_trained)]
     import_staff(by=OPERATOR, unit=icu, sheets=read_text("\n".join(rows)))
     Person.objects.update(welcomed=True, last_login=database_now())
     grant(by=OPERATOR, person=Person.objects.get(name=SUPERVISOR), level="admin")
-    # The staffing office made this while it had an administrator's access.
+    # The staffing office created this token while it still had administrator access.
     viewer = Person.objects.get(name=VIEWER)
     grant(by=OPERATOR, person=viewer, level="admin")
     make_token(by=viewer, name="Payroll")
@@ -91,35 +91,42 @@ def open_the_other_units(now: datetime) -> None:
 
 
 def play(now: datetime) -> None:
-    """ICU has bids open and an open shift. 5 East has one to spare, and has lost a claim."""
-    icu, people = Unit.objects.get(name="ICU"), {one.name: one for one in Person.objects.all()}
+    """Give ICU open bidding and an open shift. Give 5 East a spare nurse and a lost claim."""
+    icu, people = (
+        Unit.objects.get(name="ICU"),
+        {person.name: person for person in Person.objects.all()},
+    )
     charge, supervisor = people[ICU_CHARGE], people[SUPERVISOR]
     day = icu.clock.date_of(now) + timedelta(days=6)
-    twin, _ = (_vacancy(icu, charge, day) for _ in range(2))
-    set_incentive(by=charge, posting=twin, label="Critical shift", amount=Decimal(100))
-    twin.refresh_from_db()
-    able = [one.person for one in in_order(colleagues(twin, icu, now))]
-    others = [one for one in able if one.name not in {ICU_NURSE, ICU_CHARGE}]
+    posting, _ = (_post_day_vacancy(icu, charge, day) for _ in range(2))
+    set_incentive(by=charge, posting=posting, label="Critical shift", amount=Decimal(100))
+    posting.refresh_from_db()
+    eligible = [colleague.person for colleague in in_order(colleagues(posting, icu, now))]
+    others = [person for person in eligible if person.name not in {ICU_NURSE, ICU_CHARGE}]
     for person, word in zip(others[::-1], ["TAKE", "NO", "TAKE"], strict=False):
-        send_from(str(person.phone), f"{word} {twin.number}")
+        send_from(str(person.phone), f"{word} {posting.number}")
 
-    nurses = icu.shifts.filter(starts_at__gt=now).exclude(holder__in=[charge, people[ICU_NURSE]])
-    tomorrow = nurses.filter(starts_at__gt=now + 13 * HOUR).earliest("starts_at", "pk")
+    nurse_shifts = icu.shifts.filter(starts_at__gt=now).exclude(
+        holder__in=[charge, people[ICU_NURSE]]
+    )
+    tomorrow = nurse_shifts.filter(starts_at__gt=now + 13 * HOUR).earliest("starts_at", "pk")
     record_sick_call(by=charge, shift=tomorrow)
     east = [Unit.objects.get(name="5 East")]
     best = floaters(icu, tomorrow.role, Span.of(tomorrow), east, database_now())[0]
     float_nurse(by=supervisor, shift=best.shift, to=icu)
-    hole = record_sick_call(
-        by=charge, shift=nurses.exclude(holder=None).earliest("starts_at", "pk")
+    open_shift = record_sick_call(
+        by=charge, shift=nurse_shifts.exclude(holder=None).earliest("starts_at", "pk")
     )
-    for first in in_order(colleagues(hole, icu, database_now()))[:1]:
-        log_call(by=charge, posting=hole, person=first.person, outcome=RecordLine.What.NO_ANSWER)
-    _lose_a_claim(east[0], day)
+    for first in in_order(colleagues(open_shift, icu, database_now()))[:1]:
+        log_call(
+            by=charge, posting=open_shift, person=first.person, outcome=RecordLine.What.NO_ANSWER
+        )
+    _simulate_lost_claim(east[0], day)
     clock.run_until(now)
 
 
-def _lose_a_claim(unit: Unit, day: date) -> None:
-    """As if a failover had lost a claim that was already confirmed."""
+def _simulate_lost_claim(unit: Unit, day: date) -> None:
+    """Simulate a failover that lost a claim after it was confirmed."""
     hours = Span(*unit.clock.period(day, time(7), time(19, 30)))
     free = (
         staff_of(unit)
@@ -133,8 +140,12 @@ def _lose_a_claim(unit: Unit, day: date) -> None:
         correct_texts(change, nurse, [Outgoing("demo", str(nurse.phone), body, change.now)])
 
 
-def _open(
-    name: str, teams: list[Team], area: str, now: datetime, also: list[tuple[str, str, str]]
+def _create_unit(
+    name: str,
+    teams: list[Team],
+    area_code: str,
+    now: datetime,
+    extra_staff: list[tuple[str, str, str]],
 ) -> Unit:
     west = Unit.objects.earliest("pk")
     unit = add_unit(by=OPERATOR, name=name, timezone=west.timezone)
@@ -143,11 +154,11 @@ def _open(
         remove_need(by=OPERATOR, unit=unit, need=need)
     add_need(by=OPERATOR, unit=unit, need=Need(3, time(7), time(19), role="RN"))
     add_need(by=OPERATOR, unit=unit, need=Need(2, time(19), time(7), role="RN"))
-    staff = [(one, team.role, team.access, "staff") for team in teams for one in team.names]
-    staff += [(one, role, "nurse", employment) for one, role, employment in also]
+    staff = [(who, team.role, team.access, "staff") for team in teams for who in team.names]
+    staff += [(who, role, "nurse", employment) for who, role, employment in extra_staff]
     rows = [
-        f"{one},{area}-555-{100 + turn:04},{role},{access},{employment},{_hired(turn)}"
-        for turn, (one, role, access, employment) in enumerate(staff)
+        f"{who},{area_code}-555-{100 + index:04},{role},{access},{employment},{_hire_date(index)}"
+        for index, (who, role, access, employment) in enumerate(staff)
     ]
     headings = "name,phone,role,access,employment,hire_date"
     import_staff(by=OPERATOR, unit=unit, sheets=read_text("\n".join([headings, *rows])))
@@ -156,10 +167,10 @@ def _open(
     return Unit.objects.get(pk=unit.pk)
 
 
-def _hired(turn: int) -> date:
-    return date(2004 + 7 * turn % 20, 1 + turn % 12, 1 + turn)
+def _hire_date(index: int) -> date:
+    return date(2004 + 7 * index % 20, 1 + index % 12, 1 + index)
 
 
-def _vacancy(unit: Unit, by: Person, day: date) -> Posting:
+def _post_day_vacancy(unit: Unit, by: Person, day: date) -> Posting:
     role = unit.roles.get(name="RN")
     return post_vacancy(by=by, unit=unit, role=role, day=day, start=time(7), end=time(19, 30))

@@ -3,7 +3,7 @@ from django.db.models.functions import Now
 
 
 class Bubble(models.Model):
-    """A text on an on-screen phone."""
+    """A bubble is one text shown on an on-screen phone."""
 
     phone = models.TextField()
     body = models.TextField()

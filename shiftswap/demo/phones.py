@@ -1,4 +1,4 @@
-"""On-screen phones in place of Twilio and the carriers."""
+"""The demo's on-screen phones replace Twilio and the carriers."""
 
 from datetime import timedelta
 from uuid import uuid4
@@ -17,7 +17,7 @@ LANDLINE = "+12025550199"
 
 
 class OnScreenSender(Sender):
-    segments_per_second = 3  # as a toll-free number
+    segments_per_second = 3  # the rate of a toll-free number
 
     def send(self, *, recipient: str, body: str, useful_for: timedelta, callback: str) -> Report:
         if recipient == LANDLINE:
@@ -31,9 +31,9 @@ def send_from(phone: str, body: str) -> None:
     was_stopped = bool(stopped_among([phone]))
     Bubble.objects.create(phone=phone, body=body, outgoing=True, at=Now())
     receive(Incoming(f"demo-{uuid4()}", phone, body, database_now()))
-    # Twilio answers these itself.
+    # Imitate the answers that Twilio itself sends to these keywords.
     if body.strip().upper() in STOP_WORDS | HELP_WORDS:
-        says = "Reply STOP to turn texts off, and START to turn them back on."
-        Bubble.objects.create(phone=phone, body=says, at=Now())
+        message = "Reply STOP to turn texts off, and START to turn them back on."
+        Bubble.objects.create(phone=phone, body=message, at=Now())
     elif was_stopped and body.strip().upper() in START_WORDS:
         Bubble.objects.create(phone=phone, body="Texts are back on.", at=Now())

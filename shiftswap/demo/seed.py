@@ -1,4 +1,4 @@
-"""Opens the demo floor, and plays its last three weeks on a clock that can be set."""
+"""This module creates the demo's units and simulates their last three weeks on a settable clock."""
 
 from datetime import datetime, timedelta
 
@@ -26,14 +26,14 @@ def seed() -> None:
         cursor.execute(f"SET LOCAL search_path = {clock.SEARCH_PATH}")
         clock.set_to(now - timedelta(days=21))
         with tracing("the demo's seed"):
-            story = Story(_open_the_floor(now), now)
+            story = Story(_create_main_unit(now), now)
             hospital.open_the_other_units(now)
             story.play()
             hospital.play(now)
         cursor.execute("DROP SCHEMA clock CASCADE")
 
 
-def _open_the_floor(now: datetime) -> Unit:
+def _create_main_unit(now: datetime) -> Unit:
     unit = add_unit(by=OPERATOR, name="4 West", timezone="America/New_York")
     change_unit(by=OPERATOR, unit=unit, settings={"desk_phone": "+12025550198"})
     set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})

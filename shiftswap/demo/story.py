@@ -1,4 +1,4 @@
-"""What has been happening on the demo floor, through the real actions, timers and outbox."""
+"""This module creates the demo unit's history through the real actions, timers and outbox."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,8 +24,8 @@ from shiftswap.demo import clock, floor, wishes
 from shiftswap.demo.phones import LANDLINE, send_from
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
-# Whom a visitor is invited to be. The story leaves their shifts for the visitor to play with.
-LEADS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
+# Visitors are invited to sign in as these people, so the story leaves their shifts to play with.
+VISITOR_PERSONAS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
 
 
 class Story:
@@ -44,19 +44,19 @@ class Story:
 
     def earlier_weeks(self) -> None:
         givers = ["Ben Adler", "Abby Tran", "Keisha Grant", "Mei Chen", "Dev Patel", "Erin Doyle"]
-        for turn, name in enumerate(givers):
-            ago = (18 - 3 * turn) * DAY
-            self.at(-ago)
+        for index, name in enumerate(givers):
+            ago = (18 - 3 * index) * DAY
+            self.advance_to(-ago)
             posting = self.post(name, DAY - ago)
-            self.at(-ago + (50 - 7 * turn) * MINUTE)
+            self.advance_to(-ago + (50 - 7 * index) * MINUTE)
             self.take(posting)
             if ago == 6 * DAY:
-                self.a_call_before_dawn()
+                self.early_sick_call()
         for difference in still_to_enter(self.unit)[:-1]:
             mark_entered(by=self.charge, shift=difference.shift, seen=difference.seen)
 
-    def a_call_before_dawn(self) -> None:
-        """It wakes only those who have allowed that, and one of them takes it by reply."""
+    def early_sick_call(self) -> None:
+        """Record a sick call at 4:30 a.m. A nurse who allows overnight texts takes the shift."""
         day = self.unit.clock.date_of(self.now - 4 * DAY)
         clock.run_until(dawn := self.unit.clock.instant(day, time(4, 30)))
         nurses = self.unit.shifts.filter(role__name="RN", holder__memberships__access=Access.NURSE)
@@ -66,32 +66,34 @@ class Story:
         self.take(posting)
 
     def the_last_two_days(self) -> None:
-        self.at(-2 * DAY)
+        self.advance_to(-2 * DAY)
         send_from(str(self.people["Noah Fischer"].phone), "No more texts please")
         under_way = self.unit.shifts.during(self.now, self.now + MINUTE)
-        expires = under_way.filter(role__name="CNA", postings=None).order_by("pk").last()
-        if expires and expires.holder:
-            post_shift(by=expires.holder, shift=expires)
-        changed_her_mind = self.post("Hannah Olsen", 6 * DAY)
-        self.at(-47 * HOUR)
-        withdraw_posting(by=self.people["Hannah Olsen"], posting=changed_her_mind)
+        expiring = under_way.filter(role__name="CNA", postings=None).order_by("pk").last()
+        if expiring and expiring.holder:
+            post_shift(by=expiring.holder, shift=expiring)
+        withdrawn = self.post("Hannah Olsen", 6 * DAY)
+        self.advance_to(-47 * HOUR)
+        withdraw_posting(by=self.people["Hannah Olsen"], posting=withdrawn)
         self.post("Tyler Nash", 3 * DAY, "Exam that morning.")
 
-        self.at(-26 * HOUR)
+        self.advance_to(-26 * HOUR)
         covered = self.post("Maria Lopez", 8 * DAY, "My sister's wedding.")
         self.post("Sam Whitfield", 4 * DAY)
-        self.at(-26 * HOUR + 15 * MINUTE)
+        self.advance_to(-26 * HOUR + 15 * MINUTE)
         self.take(covered)
 
-        self.at(-20 * HOUR)
+        self.advance_to(-20 * HOUR)
         if trade := self.propose("Laura Novak"):
             accept_trade(by=trade.asked, trade=trade)
         recital = self.post("Tasha Greene", 5 * DAY, "Even the last few hours would help.")
         _, last_hours = parts_of(recital.shift, recital)
-        claim_posting(by=next(self.able(recital)).person, posting=recital, part=last_hours[3])
+        claim_posting(
+            by=next(self.eligible_takers(recital)).person, posting=recital, part=last_hours[3]
+        )
 
     def today(self) -> None:
-        self.at(-6 * HOUR)
+        self.advance_to(-6 * HOUR)
         today = self.unit.clock.date_of(self.now)
         wishes.mark_days(self.unit, self.people, today)
         wishes.ask_for_time_off(self.unit, self.people, today)
@@ -100,14 +102,14 @@ class Story:
             "Priya Nair", 2 * DAY, "School play. I will happily cover one of yours."
         )
         taker = self.take(mistaken)
-        self.at(-6 * HOUR + 4 * MINUTE)
+        self.advance_to(-6 * HOUR + 4 * MINUTE)
         undo_claim(by=taker, posting=mistaken)
 
         wrong_day = self.shift_of(self.people["Erin Doyle"], 9 * DAY)
         record_sick_call(by=self.charge, shift=wrong_day)
         reverse_sick_call(by=self.charge, shift=wrong_day)
 
-        self.at(-2 * HOUR)
+        self.advance_to(-2 * HOUR)
         self.vacancy("CNA", 3 * DAY, time(7), time(19, 30), "Sitter for the day.")
         self.post("Maria Lopez", DAY, "Dentist, sorry!")
         self.post("Carlos Vega", 11 * DAY, "Out of town.")
@@ -115,61 +117,67 @@ class Story:
         post_shift(
             by=kelly, shift=self.shift_of(kelly, 6 * DAY), note="Any weekday.", wants_trade=True
         )
-        # Whose shifts fit with hers depends on the day of the week.
+        # Who can trade with Denise depends on the day of the week.
         for name in ["Sofia Marchetti", "Nadia Haddad", "Imani Brooks", "Jasmine Ford", "Mei Chen"]:
             if self.propose(name, to="Denise Carter"):
                 break
 
-        self.at(-40 * MINUTE)
+        self.advance_to(-40 * MINUTE)
         self.ask_for_a_long_day("Chloe Martin")
         next_up = self.unit.shifts.filter(starts_at__gt=self.now, role__name="RN", postings=None)
         sick = next_up.filter(holder__memberships__access=Access.NURSE).exclude(
-            holder__name__in=LEADS
+            holder__name__in=VISITOR_PERSONAS
         )
         record_sick_call(by=self.charge, shift=sick.earliest("starts_at"), reason="Fever.")
 
-    def at(self, offset: timedelta) -> None:
+    def advance_to(self, offset: timedelta) -> None:
         clock.run_until(self.now + offset)
 
     def shift_of(self, person: Person, after: timedelta) -> Shift:
-        hers = person.shifts.filter(starts_at__gt=self.now + after, postings=None)
-        return hers.earliest("starts_at")
+        unposted = person.shifts.filter(starts_at__gt=self.now + after, postings=None)
+        return unposted.earliest("starts_at")
 
     def post(self, name: str, after: timedelta, note: str = "") -> Posting:
         person = self.people[name]
         return post_shift(by=person, shift=self.shift_of(person, after), note=note)
 
     def vacancy(self, role: str, ahead: timedelta, start: time, end: time, note: str) -> None:
-        day, its_role = self.unit.clock.date_of(self.now + ahead), self.unit.roles.get(name=role)
+        day, unit_role = self.unit.clock.date_of(self.now + ahead), self.unit.roles.get(name=role)
         post_vacancy(
-            by=self.charge, unit=self.unit, role=its_role, day=day, start=start, end=end, note=note
+            by=self.charge, unit=self.unit, role=unit_role, day=day, start=start, end=end, note=note
         )
 
-    def able(self, posting: Posting) -> Iterator[Colleague]:
-        for one in colleagues(posting, self.unit, database_now()):
-            if one.reachable_at and one.person.phone != LANDLINE and one.person.name not in LEADS:
-                yield one
+    def eligible_takers(self, posting: Posting) -> Iterator[Colleague]:
+        for colleague in colleagues(posting, self.unit, database_now()):
+            if (
+                colleague.reachable_at
+                and colleague.person.phone != LANDLINE
+                and colleague.person.name not in VISITOR_PERSONAS
+            ):
+                yield colleague
 
     def take(self, posting: Posting) -> Person:
-        """By reply, from whoever is best suited."""
+        """Have the best-suited colleague claim the posting by text, and return that person."""
         clock.run_until(database_now())
-        taker = next(self.able(posting)).person
+        taker = next(self.eligible_takers(posting)).person
         send_from(str(taker.phone), f"TAKE {posting.number}")
         for claim in posting.claims.pending():
             approve_claim(by=self.charge, claim=claim)
         return taker
 
     def propose(self, name: str, to: str = "") -> Trade | None:
-        me = self.unit.memberships.get(person=self.people[name])
-        mine = self.shift_of(me.person, 3 * DAY)
-        trades = Trades.for_her_shift(me, mine, self.now)
-        wanted = {to} if to else self.people.keys() - LEADS
+        member = self.unit.memberships.get(person=self.people[name])
+        own_shift = self.shift_of(member.person, 3 * DAY)
+        trades = Trades.for_her_shift(member, own_shift, self.now)
+        wanted = {to} if to else self.people.keys() - VISITOR_PERSONAS
         for match in trades.best(
-            5, [one for one in trades.pairings if one.her.person.name in wanted]
+            5, [pairing for pairing in trades.pairings if pairing.her.person.name in wanted]
         ):
             if not Posting.with_trades.filter(shift=match.theirs).exists():
                 asked = match.pairing.her.person
-                return propose_trade(by=me.person, mine=mine, theirs=match.theirs, asked=asked)
+                return propose_trade(
+                    by=member.person, mine=own_shift, theirs=match.theirs, asked=asked
+                )
         return None
 
     def ask_for_a_long_day(self, name: str) -> None:
@@ -178,7 +186,7 @@ class Story:
         first_hours, _ = parts_of(posting.shift, posting)
         day_shift = self.unit.shifts.during(posting.starts_at - HOUR, posting.starts_at)
         candidates = day_shift.filter(role=posting.shift.role, postings=None)
-        for shift in candidates.exclude(holder__name__in=LEADS).order_by("-pk"):
+        for shift in candidates.exclude(holder__name__in=VISITOR_PERSONAS).order_by("-pk"):
             with suppress(Refusal):
                 if shift.holder:
                     claim_posting(by=shift.holder, posting=posting, part=first_hours[1])

@@ -1,4 +1,4 @@
-"""What the demo's nurses would like to work, and the days off that they have asked for."""
+"""This module sets the demo nurses' availability and creates their time-off requests."""
 
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -23,8 +23,8 @@ EARLY_RISERS = ["Marcus Bell", "Paige Sutton", "Aisha Rahman", "Imani Brooks"]
 
 def settle_in(people: Mapping[str, Person]) -> None:
     days = DayWishes(days=Wish.EXTRA)
-    for turn, name in enumerate(EARLY_RISERS):
-        set_pattern(by=people[name], pattern=dict.fromkeys(range(turn % 2, 7, 2), days))
+    for index, name in enumerate(EARLY_RISERS):
+        set_pattern(by=people[name], pattern=dict.fromkeys(range(index % 2, 7, 2), days))
         choose_offers(by=people[name], choices={"wake_for_urgent": True})
     set_pattern(by=people["Denise Carter"], pattern={6: DayWishes(Wish.CANNOT, Wish.CANNOT)})
     set_pattern(by=people["Ben Adler"], pattern={4: DayWishes(Wish.CANNOT, Wish.CANNOT)})
@@ -33,8 +33,8 @@ def settle_in(people: Mapping[str, Person]) -> None:
 def mark_days(unit: Unit, people: Mapping[str, Person], today: date) -> None:
     for name in ["Denise Carter", "Maria Lopez", "Hannah Olsen", "Laura Novak"]:
         person = people[name]
-        works = {unit.clock.date_of(shift.starts_at) for shift in person.shifts.all()}
-        free = [day for day in dates_from(today + DAY, today + 21 * DAY) if day not in works]
+        work_days = {unit.clock.date_of(shift.starts_at) for shift in person.shifts.all()}
+        free = [day for day in dates_from(today + DAY, today + 21 * DAY) if day not in work_days]
         set_wish(by=person, day=free[0], wish=Wish.EXTRA, half=Half.DAYS)
         set_wish(by=person, day=free[2], wish=Wish.EXTRA)
         set_wish(by=person, day=free[4], wish=Wish.CANNOT)

@@ -1,4 +1,4 @@
-"""A made-up workbook that says some things only by its formatting."""
+"""This module builds a sample workbook in which some facts appear only as formatting."""
 
 from datetime import date, timedelta
 from io import BytesIO

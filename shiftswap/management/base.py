@@ -6,9 +6,9 @@ from claims.staff.refusals import Refusal
 
 
 class ActionCommand(BaseCommand):
-    """A command that reports a refusal in its own words, and exits non-zero."""
+    """This command prints a refusal's message and exits with a nonzero status."""
 
-    requires_system_checks = []  # they would load the whole site, which doubles the wait
+    requires_system_checks = []  # checks would load the whole site, which doubles the wait
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

@@ -1,3 +1,5 @@
+"""These functions are argparse types for the commands' arguments."""
+
 from argparse import ArgumentTypeError
 
 from claims.sheets.cells.contents import LONGEST_CELL
@@ -5,7 +7,7 @@ from claims.staff.formats.names import tidy
 
 
 def words(typed: str) -> str:
-    """Under an ASCII locale, Python hands over any other letter as its undecoded bytes."""
+    """Decode an argument as UTF-8. In an ASCII locale, Python leaves other letters undecoded."""
     return typed.encode(errors="surrogateescape").decode(errors="replace")
 
 

@@ -1,3 +1,5 @@
+"""These functions find the person that a command names by phone number."""
+
 from claims.staff.models import Membership, Person
 from claims.staff.refusals import Code, Refusal
 from shiftswap.web.signin.codes import find_phone
@@ -10,7 +12,7 @@ def member_with(phone: str) -> Membership:
 
 
 def person_with(phone: str) -> Person:
-    """Even one who has left."""
+    """Return the person with this phone number, even if they have left."""
     if person := Person.objects.filter(phone=find_phone(phone)).first():
         return person
     raise Refusal(Code.NOT_ON_STAFF, f"Nobody has the number {phone}.")

@@ -1,1 +1,1 @@
-"""What Twilio sends in, and what people can do by text."""
+"""This package handles Twilio's callbacks and the commands that people send by text."""

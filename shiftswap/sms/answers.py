@@ -1,4 +1,4 @@
-"""Texting back to someone who has sent a reply."""
+"""This module texts an answer back to someone who has sent a reply."""
 
 import logging
 from collections.abc import Iterator
@@ -19,9 +19,9 @@ from notifications.terms import OPT_OUT_RECEIPT, Importance
 
 log = logging.getLogger(__name__)
 
-# Capped, because a phone that answers every text by itself would never let us stop.
-MOST_A_DAY = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
-ANSWER_LIFE = timedelta(minutes=30)
+# Answers are capped, because a phone that auto-replies to every text would cause an endless loop.
+DAILY_LIMITS = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
+ANSWER_LIFETIME = timedelta(minutes=30)
 LONGEST_REFUSAL = 230
 
 
@@ -37,16 +37,17 @@ def require_fresh(reply: Received, word: str) -> None:
 def answering_refusals(
     reply: Received, viewer: Viewer, posting: Posting, hours: Hours
 ) -> Iterator[None]:
+    """Catch any refusal raised in the block, and text it to the sender."""
     unit = posting.unit
     try:
         yield
     except Refusal as refusal:
         log.info("refused", extra={"code": refusal.code})
-        # If it is hers, name what she holds, which may be a part or may have been retimed.
-        hers = viewer.person.shifts.standing().filter(postings=posting).first()
-        hers = None if posting.giver_id == viewer.person.pk else hers
-        says = f"{when(unit, hers or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
-        answer(reply, viewer, says, unit=unit)
+        # If the sender took this posting, name their shift, which may be a part or have new times.
+        taken_shift = viewer.person.shifts.standing().filter(postings=posting).first()
+        taken_shift = None if posting.giver_id == viewer.person.pk else taken_shift
+        message = f"{when(unit, taken_shift or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
+        answer(reply, viewer, message, unit=unit)
 
 
 def answer(
@@ -57,7 +58,10 @@ def answer(
     kind: str = "answer",
     unit: Unit | None = None,
 ) -> None:
-    if count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24)) >= MOST_A_DAY[kind]:
+    if (
+        count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24))
+        >= DAILY_LIMITS[kind]
+    ):
         return
     text = compose(
         unit=unit or viewer.own_units[0],
@@ -66,6 +70,6 @@ def answer(
         kind=kind,
         says=says,
         importance=Importance.PROMPT,
-        expires_at=reply.now + ANSWER_LIFE,
+        expires_at=reply.now + ANSWER_LIFETIME,
     )
     queue_texts([text], cause=f"{viewer.person.name} sent a text.", now=reply.now)

@@ -1,4 +1,4 @@
-"""APPROVE and DENY."""
+"""This module handles the APPROVE and DENY replies."""
 
 from datetime import datetime, timedelta
 
@@ -19,8 +19,8 @@ ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
 
 
 def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
-    hers = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
-    claim = hers.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
+    unit_claims = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
+    claim = unit_claims.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
     if claim is None:
         answer(reply, viewer, f"you have no request with the number {number} to decide.")
         return
@@ -29,17 +29,17 @@ def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
         require_fresh(reply, word)
         action(by=viewer.person, claim=claim)
         unit = claim.posting.unit
-        says = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
-        answer(reply, viewer, says, unit=unit)
+        message = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
+        answer(reply, viewer, message, unit=unit)
 
 
 def hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
-    """Newest first."""
+    """Return the pending requests that the viewer may decide, newest first."""
     waiting = Claim.objects.pending().filter(
         posting__unit__in=viewer.units(Access.CHARGE), lapses_at__gt=now
     )
     requests = waiting.select_related("taker", "posting__unit").order_by("-pk")
-    return [one for one in requests if viewer.person.pk not in one.parties]
+    return [claim for claim in requests if viewer.person.pk not in claim.parties]
 
 
 def decide_on_the_board() -> str:

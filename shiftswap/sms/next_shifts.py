@@ -1,4 +1,4 @@
-"""The answer to SHIFTS. It says how many it leaves out."""
+"""This module writes the answer to SHIFTS, which says how many shifts did not fit."""
 
 from datetime import datetime
 
@@ -18,19 +18,22 @@ MOST_LISTED = 6
 
 
 def her_shifts(viewer: Viewer, now: datetime) -> str:
-    me = viewer.person
-    coming = me.shifts.standing().filter(ends_at__gt=now).select_related("unit")
-    works = [
-        when(shift.unit, shift) + _where(viewer, shift.unit)
-        for shift in coming.order_by("starts_at")
+    person = viewer.person
+    upcoming = person.shifts.standing().filter(ends_at__gt=now).select_related("unit")
+    shifts = [
+        when(shift.unit, shift) + _unit_suffix(viewer, shift.unit)
+        for shift in upcoming.order_by("starts_at")
     ]
-    standby = [when(one.unit, one) + _where(viewer, one.unit) for one in on_standby(viewer, now)]
-    hands = [when(one.posting.unit, one.posting) for one in hands_up(viewer, now)]
-    hers = Q(taker=me) | Q(posting__giver=me, in_return__isnull=False)
-    requests = Claim.objects.pending().filter(hers, lapses_at__gt=now).order_by("starts_at")
+    standby = [
+        when(period.unit, period) + _unit_suffix(viewer, period.unit)
+        for period in on_standby(viewer, now)
+    ]
+    bids = [when(bid.posting.unit, bid.posting) for bid in hands_up(viewer, now)]
+    would_work = Q(taker=person) | Q(posting__giver=person, in_return__isnull=False)
+    requests = Claim.objects.pending().filter(would_work, lapses_at__gt=now).order_by("starts_at")
     waiting = [
-        when(one.posting.unit, one if one.taker_id == me.pk else one.in_return or one)
-        for one in requests.select_related("posting__unit", "in_return")
+        when(claim.posting.unit, claim if claim.taker_id == person.pk else claim.in_return or claim)
+        for claim in requests.select_related("posting__unit", "in_return")
     ]
     offers = [
         f"{card.unit.clock.dated_span(*card.hours, dash='-')}"
@@ -39,28 +42,28 @@ def her_shifts(viewer: Viewer, now: datetime) -> str:
         if card.state == State.TAKEABLE
     ]
 
-    def listing(most: int) -> str:
-        says = [
-            f"you work {_some(works, most)}." if works else "you have no shifts listed.",
-            f"On standby: {_some(standby, most)}." if standby else "",
-            f"Needs approval, not yours yet: {_some(waiting, most)}." if waiting else "",
-            f"Hand up, not yours yet: {_some(hands, most)}." if hands else "",
-            f"Open: {_some(offers, most)}." if offers else "Nothing is open to you.",
+    def listing(limit: int) -> str:
+        sentences = [
+            f"you work {_join_up_to(shifts, limit)}." if shifts else "you have no shifts listed.",
+            f"On standby: {_join_up_to(standby, limit)}." if standby else "",
+            f"Needs approval, not yours yet: {_join_up_to(waiting, limit)}." if waiting else "",
+            f"Hand up, not yours yet: {_join_up_to(bids, limit)}." if bids else "",
+            f"Open: {_join_up_to(offers, limit)}." if offers else "Nothing is open to you.",
             f"All: {settings.PUBLIC_URL}"
-            if max(map(len, [works, standby, waiting, hands, offers])) > most
+            if max(map(len, [shifts, standby, waiting, bids, offers])) > limit
             else "",
         ]
-        return " ".join(filter(None, says))
+        return " ".join(filter(None, sentences))
 
-    listings = (listing(most) for most in range(MOST_LISTED, 1, -1))
-    return next((says for says in listings if len(says) <= ROOM_IN_TWO_SEGMENTS), listing(1))
+    listings = (listing(limit) for limit in range(MOST_LISTED, 1, -1))
+    return next((text for text in listings if len(text) <= ROOM_IN_TWO_SEGMENTS), listing(1))
 
 
-def _where(viewer: Viewer, unit: Unit) -> str:
-    """The text is from her first unit, so a shift on any other is named."""
+def _unit_suffix(viewer: Viewer, unit: Unit) -> str:
+    """Name the unit unless it is the viewer's first unit, which the text comes from."""
     return "" if unit == viewer.own_units[0] else f" on {short(unit.name)}"
 
 
-def _some(items: list[str], most: int) -> str:
-    more = len(items) - most
-    return "; ".join(items[:most]) + (f" and {more} more" if more > 0 else "")
+def _join_up_to(items: list[str], limit: int) -> str:
+    more = len(items) - limit
+    return "; ".join(items[:limit]) + (f" and {more} more" if more > 0 else "")

@@ -1,4 +1,7 @@
-"""What a reply asks for. A plain command may stand among harmless words, but among no others."""
+"""This module works out which command a reply contains.
+
+A command is plain, and so may be acted on, only if every other word around it is harmless.
+"""
 
 import re
 import unicodedata
@@ -14,11 +17,11 @@ HARMLESS = frozenset(
         *("REQUEST", "RN", "LPN", "CNA", "BSN"),
     }
 )
-WHY_SHE_UNDOES = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT", "OFF"})
-WITH_A_NO = frozenset(
+HARMLESS_WITH_UNDO = frozenset({"WRONG", "ONE", "DAY", "BY", "ACCIDENT", "OFF"})
+HARMLESS_WITH_NO = frozenset(
     {"THANKS", "THANK", "THANKYOU", "THX", "TY", "YOU", "SORRY", "TO", "FOR", "SHIFT", "I", "CANT"}
 )
-# What follows the command is no signature if it has one of these.
+# Text after the command is not a signature if it contains any of these words.
 DOUBTS = frozenset(
     {
         *("NO", "NOT", "NOPE", "NEVER", "NEVERMIND", "NVM", "CANT", "CANNOT", "DONT", "WONT"),
@@ -27,52 +30,54 @@ DOUBTS = frozenset(
         *("OR", "UNTIL", "TILL", "AFTER", "BEFORE", "HALF", "PART", "FIRST", "LAST"),
     }
 )
-LONGEST = 400
+LONGEST_REPLY = 400
 _SENT_FROM = re.compile(r"\bSENT (?:FROM|VIA|WITH|USING) .*")
-_TAKE_ME_OFF = re.compile(r"\bTAKE (?:ME|MY NAME) OFF(?: OF)?\b")  # this TAKE is no command
-_ASKS = re.compile(r"[?¿]|\b(?:CAN|WILL|WOULD) (?:I|YOU)\b|\bYOU (?:CAN |WILL )?TAKE")
+_TAKE_ME_OFF = re.compile(r"\bTAKE (?:ME|MY NAME) OFF(?: OF)?\b")  # this TAKE is not a command
+_QUESTION = re.compile(r"[?¿]|\b(?:CAN|WILL|WOULD) (?:I|YOU)\b|\bYOU (?:CAN |WILL )?TAKE")
 _QUOTES = re.compile(r"[\"“”«»„]|^\s*>|(?<!\w)['‘]")
-_FLOURISH = re.compile(r"\s*(?:--\s*$|~\D*$)")
+_SIGNATURE_MARKER = re.compile(r"\s*(?:--\s*$|~\D*$)")
 _PHONE = re.compile(r"(?:\d{3}\W{1,2})?\d{3}\W\d{4}")
 _THUMBS_DOWN = re.compile("[👎❌🚫⛔🙅]")
 
 
 class Reading(NamedTuple):
-    word: str = ""  # the command that it is about, if any
+    word: str = ""  # the command that the reply mentions, if any
     number: int | None = None
-    is_plain: bool = False  # only then may it be acted on
+    is_plain: bool = False  # only a plain command may be acted on
 
 
 def read_reply(body: str, *, signed: str) -> Reading:
-    """`signed` is her name."""
-    text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST]).upper()).strip()
+    """Parse a reply. `signed` is the sender's name, which may appear as a signature."""
+    text = _SENT_FROM.sub("", unicodedata.normalize("NFKC", body[:LONGEST_REPLY]).upper()).strip()
     text = _TAKE_ME_OFF.sub("OFF", text)
-    if declined := _a_plain_no(text, signed):
+    if declined := _read_decline(text, signed):
         return declined
-    # "Approved 517" is a decision. Among other words, that tense is only talk.
-    decided = _read(text.replace("APPROVED", "APPROVE").replace("DENIED", "DENY"), signed)
-    return decided if decided.number else _read(text, signed)
+    # "Approved 517" is a decision. Among other words, the past tense is just conversation.
+    decided = _read_command(text.replace("APPROVED", "APPROVE").replace("DENIED", "DENY"), signed)
+    return decided if decided.number else _read_command(text, signed)
 
 
-def _a_plain_no(text: str, signed: str) -> Reading | None:
-    """NO is a command only as the first word, with one number. Anywhere else it is a doubt."""
+def _read_decline(text: str, signed: str) -> Reading | None:
+    """Read NO as a command only if it comes first, with one number. Elsewhere it signals doubt."""
     first, *rest = _words(text) or [""]
     numbers = [word for word in rest if word.isascii() and word.isdecimal() and len(word) <= 12]
     others = set(rest) - {*numbers, *_words(signed.upper())}
     if first != "NO" or len(numbers) != 1 or others & COMMANDS:
         return None
-    is_plain = others <= WITH_A_NO and not _ASKS.search(text)
+    is_plain = others <= HARMLESS_WITH_NO and not _QUESTION.search(text)
     return Reading("NO", int(numbers[0]) if is_plain else None, is_plain)
 
 
-def _read(text: str, signed: str) -> Reading:
+def _read_command(text: str, signed: str) -> Reading:
     lines = text.splitlines()
     # The command ends with the line that has its number. A signature may follow.
-    ends = next((count for count, line in enumerate(lines, 1) if _completes(line)), len(lines))
+    command_lines = next(
+        (count for count, line in enumerate(lines, 1) if _ends_command(line)), len(lines)
+    )
     if lines and "UNDO" in _words(lines[0]) and not "".join(lines[1:2]).strip(" #.").isdecimal():
-        ends = 1  # it needs no number
-    said, signature = "\n".join(lines[:ends]), "\n".join(lines[ends:])
-    words = _words(said)
+        command_lines = 1  # UNDO needs no number
+    command_text, signature = "\n".join(lines[:command_lines]), "\n".join(lines[command_lines:])
+    words = _words(command_text)
     if words == ["SHIFT"]:
         words = ["SHIFTS"]
     commands = [word for word in words if word in COMMANDS]
@@ -81,35 +86,39 @@ def _read(text: str, signed: str) -> Reading:
         return Reading()
     others = [word for word in words if word not in {*commands, *numbers}]
     name = set(_words(signed.upper())) - DOUBTS
-    harmless = HARMLESS | name | (WHY_SHE_UNDOES if commands == ["UNDO"] else set())
+    harmless = HARMLESS | name | (HARMLESS_WITH_UNDO if commands == ["UNDO"] else set())
     is_plain = (
         len(commands) == 1
         and len(numbers) <= 1
-        and all(len(one) <= 12 for one in numbers)
+        and all(len(number) <= 12 for number in numbers)
         and set(others) <= harmless
-        and _only_signs_off(signature, name, harmless)
+        and _is_only_signature(signature, name, harmless)
         and not _THUMBS_DOWN.search(text)
-        and not (_ASKS.search(text) and commands != ["SHIFTS"])
-        # Quotation marks around nothing else are her copying our own words.
-        and not (_QUOTES.search(said) and (others or said.startswith(">")))
+        and not (_QUESTION.search(text) and commands != ["SHIFTS"])
+        # Quotation marks around just the command mean that the sender copied our instructions.
+        and not (_QUOTES.search(command_text) and (others or command_text.startswith(">")))
     )
     return Reading(commands[0], int(numbers[0]) if numbers and is_plain else None, is_plain)
 
 
-def _only_signs_off(rest: str, name: set[str], harmless: frozenset[str]) -> bool:
-    """A signature opens with her name or a flourish. Any other line may be a condition."""
+def _is_only_signature(rest: str, name: set[str], harmless: frozenset[str]) -> bool:
+    """Return whether the text after the command is only a signature or harmless words.
+
+    A signature starts with the sender's name or a marker such as "--". Any other line may be a
+    condition.
+    """
     if set(_words(rest)) & (DOUBTS | COMMANDS):
         return False
     for line in rest.splitlines():
         words = set(_words(_PHONE.sub("", line)))
-        if _FLOURISH.match(line) or (words & name and words <= harmless):
+        if _SIGNATURE_MARKER.match(line) or (words & name and words <= harmless):
             return True
         if not words <= harmless:
             return False
     return True
 
 
-def _completes(line: str) -> bool:
+def _ends_command(line: str) -> bool:
     words = _words(line)
     return "SHIFTS" in words or any(word.isdecimal() for word in words)
 

@@ -1,4 +1,4 @@
-"""What people can do by text. It is the web's own actions, with the refusal texted back."""
+"""Texted commands run the same actions as the site does, and any refusal is texted back."""
 
 from datetime import timedelta
 
@@ -35,7 +35,7 @@ HINT = (
 PHONE_THE_UNIT = (
     "nothing was done, and no person reads this number. If you cannot come in, phone the unit."
 )
-STILL_TEXTED = (
+TEXTS_STILL_ON = (
     "nothing was changed, and your texts are still on. If you cannot come in, phone the unit. "
     "Reply UNDO to give back a shift that you just claimed, NO and its number to pass on one, "
     "STOP OFFERS to turn off offers, or STOP to turn off all texts."
@@ -53,38 +53,38 @@ HOW_TO = {
     "DENY": "To deny a request, reply DENY and its number",
     "SHIFTS": "To list your shifts, reply SHIFTS",
 }
-TOO_OLD_TO_MENTION = timedelta(hours=12)
+TOO_OLD_TO_ANSWER = timedelta(hours=12)
 
 
 def answer_reply(reply: Received) -> None:
     person = Person.objects.filter(phone=reply.phone, is_active=True).first()
     viewer = Viewer.of(person) if person else None
-    if viewer is None or not viewer.memberships or reply.now - reply.sent_at > TOO_OLD_TO_MENTION:
+    if viewer is None or not viewer.memberships or reply.now - reply.sent_at > TOO_OLD_TO_ANSWER:
         return
     word, number, is_plain = read_reply(reply.body, signed=viewer.person.name)
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
-            _texts_off_or_on(reply, viewer)
+            _handle_opt_out_or_in(reply, viewer)
         elif reply.stop == Stop.OFFERS:
-            _turn_offers(reply, viewer, on=False)
+            _set_offers(reply, viewer, on=False)
         elif asks_for_offers(reply.body):
-            _turn_offers(reply, viewer, on=True)
+            _set_offers(reply, viewer, on=True)
         elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
-            _claim_or_undo(reply, viewer, word, number)
+            _handle_posting_command(reply, viewer, word, number)
         elif is_plain and word == "UNDO" and number is None:
-            _undo_her_one_claim(reply, viewer)
+            _undo_without_number(reply, viewer)
         elif word in {"APPROVE", "DENY"} and must_use_sign_on(viewer.person):
             answer(reply, viewer, decide_on_the_board())
         elif is_plain and word in {"APPROVE", "DENY"} and number:
             decide(reply, viewer, word, number)
         elif is_plain and word == "SHIFTS" and not number:
-            _list_her_shifts(reply, viewer)
-        # The sender may believe that any of these worked, so they are not capped as hints are.
+            _list_shifts(reply, viewer)
+        # The sender may think that any of these replies worked, so the cap on hints does not apply.
         elif calls_off(reply.body):
             how_to = f" {HOW_TO[word]}, with no other words." if word else ""
             answer(reply, viewer, PHONE_THE_UNIT + how_to)
         elif reply.stop:
-            answer(reply, viewer, STILL_TEXTED)
+            answer(reply, viewer, TEXTS_STILL_ON)
         elif word:
             answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
         elif requests := hers_to_decide(viewer, reply.now):
@@ -93,81 +93,90 @@ def answer_reply(reply: Received) -> None:
             answer(reply, viewer, HINT, kind="hint")
 
 
-def _list_her_shifts(reply: Received, viewer: Viewer) -> None:
-    # Locked, so that a change to her hours is either in this answer or is texted after it.
+def _list_shifts(reply: Received, viewer: Viewer) -> None:
+    # The lock ensures that a change to their hours is either in this answer or texted after it.
     lock_people(viewer.person.pk)
     answer(reply, viewer, her_shifts(viewer, reply.now))
 
 
-def _turn_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
+def _set_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
     answer(reply, viewer, OFFERS_ARE_ON if on else OFFERS_ARE_OFF)
     choose_offers(by=viewer.person, choices={"wants_offers": on})
 
 
-def _texts_off_or_on(reply: Received, viewer: Viewer) -> None:
+def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
     if reply.turned_texts == "on":
         look_again_for(viewer.person, reply.now)
     if reply.twilio_answers:
         return
     if reply.turned_texts == "off":
-        says = (
+        message = (
             "texts to this phone are off, even about your own shifts. No shift was changed. "
             "If you cannot come in, phone the unit. To turn texts back on, reply START."
         )
-        answer(reply, viewer, says, kind=OPT_OUT_RECEIPT)
+        answer(reply, viewer, message, kind=OPT_OUT_RECEIPT)
     elif not stopped_among([reply.phone]):
         answer(reply, viewer, "texts to this phone are on. Reply STOP to turn them off.")
 
 
-def _undo_her_one_claim(reply: Received, viewer: Viewer) -> None:
+def _undo_without_number(reply: Received, viewer: Viewer) -> None:
+    """Undo the sender's only recent claim or bid. If that is ambiguous, ask which they mean."""
     undoable = Q(status=Claim.Status.HELD, undo_until__gt=reply.now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=reply.now)
     claims = viewer.person.claims.filter(undoable | pending).select_related("posting__unit")
-    hers = list(claims.order_by("-pk"))
-    fresh = [one for one in hers if one.undo_until or reply.now - one.made_at < UNDO_WINDOW]
-    hands = list(viewer.person.hands.filter(status=Hand.Status.RAISED).order_by("-pk"))
-    numbers = [one.posting_id for one in fresh]
-    numbers += [one.posting_id for one in hands if reply.now - one.raised_at < UNDO_WINDOW]
+    own_claims = list(claims.order_by("-pk"))
+    recent = [
+        claim for claim in own_claims if claim.undo_until or reply.now - claim.made_at < UNDO_WINDOW
+    ]
+    bids = list(viewer.person.hands.filter(status=Hand.Status.RAISED).order_by("-pk"))
+    numbers = [claim.posting_id for claim in recent]
+    numbers += [bid.posting_id for bid in bids if reply.now - bid.raised_at < UNDO_WINDOW]
     if len(numbers) == 1:
-        _claim_or_undo(reply, viewer, "UNDO", numbers[0])
-    elif hers or hands:
-        each: list[tuple[Posting, Hours]] = [(one.posting, one) for one in hers]
-        each += [(one.posting, one.posting) for one in hands]
-        ways = [f"UNDO {one.pk} for {when(one.unit, hours)}" for one, hours in each[:4]]
-        answer(reply, viewer, f"nothing was done. Say which: {'; '.join(ways)}.")
+        _handle_posting_command(reply, viewer, "UNDO", numbers[0])
+    elif own_claims or bids:
+        candidates: list[tuple[Posting, Hours]] = [(claim.posting, claim) for claim in own_claims]
+        candidates += [(bid.posting, bid.posting) for bid in bids]
+        commands = [
+            f"UNDO {posting.pk} for {when(posting.unit, hours)}"
+            for posting, hours in candidates[:4]
+        ]
+        answer(reply, viewer, f"nothing was done. Say which: {'; '.join(commands)}.")
     else:
-        says = (
+        message = (
             "nothing was done. You have no claim that can still be undone. UNDO works for 10 "
             "minutes, unless the shift changes."
         )
-        answer(reply, viewer, says)
+        answer(reply, viewer, message)
 
 
-def _claim_or_undo(reply: Received, viewer: Viewer, word: str, number: int) -> None:
-    """Or declines. A claim and its undo send their own texts, and the rest are answered here."""
+def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: int) -> None:
+    """Handle TAKE, UNDO or NO for one posting.
+
+    Making or undoing a claim sends its own text. Every other outcome is answered here.
+    """
     if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
-        says = f"no shift has the number {number}. Reply SHIFTS to see what is open."
+        message = f"no shift has the number {number}. Reply SHIFTS to see what is open."
         for request in hers_to_decide(viewer, reply.now):
-            if request.request_number == number:  # she may think that NO has denied it
-                says = how_to_decide(viewer, request)
-        answer(reply, viewer, says)
+            if request.request_number == number:  # the sender may think that NO denied it
+                message = how_to_decide(viewer, request)
+        answer(reply, viewer, message)
         return
-    me, hours, says = viewer.person, when(posting.unit, posting), ""
+    person, hours, message = viewer.person, when(posting.unit, posting), ""
     with answering_refusals(reply, viewer, posting, posting):
         require_fresh(reply, word)
         if word == "NO":
-            decline_posting(by=me, posting=posting, how=BY_TEXT)
-            says = f"noted. You will not be asked again about {hours}."
+            decline_posting(by=person, posting=posting, how=BY_TEXT)
+            message = f"noted. You will not be asked again about {hours}."
         elif word == "UNDO":
-            if undo_claim(by=me, posting=posting, asked_at=reply.sent_at):
-                says = f"your hand is down for {hours}."
+            if undo_claim(by=person, posting=posting, asked_at=reply.sent_at):
+                message = f"your hand is down for {hours}."
         elif isinstance(
-            hand := claim_posting(by=me, posting=posting, asked_at=reply.sent_at), Hand
+            bid := claim_posting(by=person, posting=posting, asked_at=reply.sent_at), Hand
         ):
-            closes = posting.unit.clock.moment(hand.posting.phase_ends_at or reply.now)
-            says = (
+            closes = posting.unit.clock.moment(bid.posting.phase_ends_at or reply.now)
+            message = (
                 f"your hand is up for {hours}. It is not yours yet. Bids close {closes}, and we "
                 f"will tell you then. Reply UNDO {number} to lower it."
             )
-        if says:
-            answer(reply, viewer, says, unit=posting.unit)
+        if message:
+            answer(reply, viewer, message, unit=posting.unit)

@@ -1,4 +1,4 @@
-"""Twilio's callbacks. A signature stands in for both sign-in and the CSRF token."""
+"""These views receive Twilio's callbacks. A signature replaces both sign-in and the CSRF token."""
 
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from notifications.database import database_now
 from notifications.outcomes import record_callback
 from notifications.trace import current_trace, tracing
 
-SILENCE = '<?xml version="1.0" encoding="UTF-8"?><Response />'
+EMPTY_TWIML = '<?xml version="1.0" encoding="UTF-8"?><Response />'
 
 
 @csrf_exempt
@@ -29,7 +29,7 @@ def inbound(request: HttpRequest) -> HttpResponse:
     with tracing("a reply by text", continuing=current_trace().id):
         receive(Incoming(sid, phone, request.POST.get("Body", ""), database_now()))
     # Answers go through the outbox, where they are tracked like any other text.
-    return HttpResponse(SILENCE, content_type="text/xml")
+    return HttpResponse(EMPTY_TWIML, content_type="text/xml")
 
 
 @csrf_exempt

@@ -1,1 +1,1 @@
-"""The REST API. docs/api.md is its manual."""
+"""This package is the REST API, which docs/api.md describes."""

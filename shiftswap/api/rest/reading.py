@@ -1,3 +1,5 @@
+"""These are the REST API's read-only endpoints."""
+
 import re
 from datetime import timedelta
 from typing import TypeVar
@@ -20,34 +22,34 @@ router = Router()
 
 @router.get("/units", response={200: shapes.Units, REFUSALS: Faults})
 def list_units(request: WithToken, paging: Query[Paging]) -> shapes.Units:
-    """Those that the token covers."""
-    units, onward = _page(request.token.units, paging)
-    items = [shapes.UnitItem(id=one.pk, name=one.name, timezone=one.timezone) for one in units]
-    return {"items": items, "next": onward}
+    """List the units that the token covers."""
+    units, next_cursor = _page(request.token.units, paging)
+    items = [shapes.UnitItem(id=unit.pk, name=unit.name, timezone=unit.timezone) for unit in units]
+    return {"items": items, "next": next_cursor}
 
 
 @router.get("/units/{unit_id}/staff", response={200: shapes.Staff, REFUSALS: Faults})
 def list_staff(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Staff:
-    """Leavers too, since past shifts name them."""
+    """List the staff, including people who have left, since past shifts name them."""
     members = unit_of(request, unit_id).memberships.on_the_books().with_details()
-    shown, onward = _page(members, paging)
+    shown, next_cursor = _page(members, paging)
     items = [
         shapes.StaffItem(
-            person_id=one.person_id,
-            name=one.person.name,
-            role=one.role.name,
-            employee_id=one.employee_id,
-            employment=one.person.employment,
-            has_left=one.has_left,
+            person_id=member.person_id,
+            name=member.person.name,
+            role=member.role.name,
+            employee_id=member.employee_id,
+            employment=member.person.employment,
+            has_left=member.has_left,
         )
-        for one in shown
+        for member in shown
     ]
-    return {"items": items, "next": onward}
+    return {"items": items, "next": next_cursor}
 
 
 @router.get("/units/{unit_id}/shifts", response={200: shapes.Shifts, REFUSALS: Faults})
 def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shapes.Shifts:
-    """As they stand. A vacancy has an empty name."""
+    """List the shifts as they stand now. A vacancy has an empty name."""
     unit = unit_of(request, unit_id)
     shifts = unit.shifts.standing()
     if period.first and period.last and period.last < period.first:
@@ -56,37 +58,38 @@ def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shap
         shifts = shifts.filter(starts_at__gte=unit.clock.instant(period.first))
     if period.last:
         shifts = shifts.filter(starts_at__lt=unit.clock.instant(period.last + timedelta(days=1)))
-    shown, onward = _page(shifts, period)
+    shown, next_cursor = _page(shifts, period)
     pieces = [
-        Piece(one.pk, one.holder_id, one.role_id, one.starts_at, one.ends_at) for one in shown
+        Piece(shift.pk, shift.holder_id, shift.role_id, shift.starts_at, shift.ends_at)
+        for shift in shown
     ]
-    return {"items": Lister(unit).listed(pieces), "next": onward}
+    return {"items": Lister(unit).listed(pieces), "next": next_cursor}
 
 
 @router.get("/units/{unit_id}/postings", response={200: shapes.Postings, REFUSALS: Faults})
 def list_postings(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Postings:
-    """The hours that are on offer now. A vacancy has no giver."""
+    """List the hours that are on offer now. A vacancy has no giver."""
     unit = unit_of(request, unit_id)
     postings = unit.postings.claimable(timezone.now()).select_related("shift__role")
-    shown, onward = _page(postings, paging)
+    shown, next_cursor = _page(postings, paging)
     items = [
         shapes.PostingItem(
-            number=one.number,
-            shift_id=one.shift_id,
-            role=one.shift.role.name,
-            start=unit.clock.local(one.starts_at).isoformat(),
-            end=unit.clock.local(one.ends_at).isoformat(),
-            closes_at=unit.clock.local(one.closes_at).isoformat(timespec="seconds"),
-            giver_id=one.giver_id,
+            number=posting.number,
+            shift_id=posting.shift_id,
+            role=posting.shift.role.name,
+            start=unit.clock.local(posting.starts_at).isoformat(),
+            end=unit.clock.local(posting.ends_at).isoformat(),
+            closes_at=unit.clock.local(posting.closes_at).isoformat(timespec="seconds"),
+            giver_id=posting.giver_id,
         )
-        for one in shown
+        for posting in shown
     ]
-    return {"items": items, "next": onward}
+    return {"items": items, "next": next_cursor}
 
 
 @router.get("/units/{unit_id}/changes", response={200: shapes.Changes, REFUSALS: Faults})
 def list_changes(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Changes:
-    """Oldest first. A change's `now` replaces whatever you had for its `shift_id`."""
+    """List changes, oldest first. A change's `now` replaces what you had for its `shift_id`."""
     unit = unit_of(request, unit_id)
     try:
         items, cursor = changes_after(unit, paging.after, most=paging.limit)
@@ -97,6 +100,7 @@ def list_changes(request: WithToken, unit_id: int, paging: Query[Paging]) -> sha
 
 
 def _page(rows: QuerySet[Row], paging: Paging) -> tuple[list[Row], str | None]:
+    """Return one page of rows, and the cursor for the next page if there is one."""
     if not re.fullmatch("[0-9]{0,18}", paging.after):
         raise bad("after", "That is not the `next` of a page of this list.")
     found = list(rows.filter(pk__gt=paging.after or 0).order_by("pk")[: paging.limit + 1])

@@ -1,4 +1,4 @@
-"""A roster as a program sends it, and the draft that it makes for the planner."""
+"""This module validates a schedule sent to the API, and turns it into a draft for the planner."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Literal
@@ -18,30 +18,32 @@ from shiftswap.api.rest.shapes import Day, bad, in_our_years
 MOST_SHIFTS, MOST_DAYS = 10_000, 366
 
 
-def _on_the_minute(moment: datetime) -> datetime:
+def _require_whole_minute(moment: datetime) -> datetime:
     in_utc = moment.astimezone(UTC)
     if in_utc.second or in_utc.microsecond:
         raise ValueError("it must be a whole minute")
     return in_utc
 
 
-Moment = Annotated[AwareDatetime, AfterValidator(in_our_years), AfterValidator(_on_the_minute)]
-Words = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Moment = Annotated[
+    AwareDatetime, AfterValidator(in_our_years), AfterValidator(_require_whole_minute)
+]
+ShortText = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Side = Literal["floor", "file"]
 
 
 class NewShift(BaseModel):
-    """Name its holder in one of three ways, or in none for a vacancy."""
+    """Name the holder by `person_id`, `employee_id` or `name`. Omit all three for a vacancy."""
 
     person_id: StrictInt | None = None
-    employee_id: Words = ""
-    name: Words = ""
-    role: Words = Field("", description="The holder's own, if empty.")
+    employee_id: ShortText = ""
+    name: ShortText = ""
+    role: ShortText = Field("", description="The holder's own, if empty.")
     start: Moment
     end: Moment
     id: StrictInt | None = Field(None, description="Ignored, so a listed shift can be sent back.")
 
-    # A misspelt `person_id` would otherwise make a vacancy.
+    # A misspelled `person_id` would otherwise make a vacancy.
     model_config = ConfigDict(extra="forbid")
 
 
@@ -51,24 +53,24 @@ class Roster(BaseModel):
     shifts: list[NewShift] = Field(max_length=MOST_SHIFTS)
     everyone: StrictBool = Field(False, description="It speaks for those with no shift in it, too.")
     dry_run: StrictBool = False
-    conflicts: Side | dict[Words, Side] | None = Field(None, description="For all, or by id.")
+    conflicts: Side | dict[ShortText, Side] | None = Field(None, description="For all, or by id.")
     confirm_removals: StrictBool = False
     offer_open: StrictBool = False
-    seen: Words = Field("", description="A dry run's fingerprint. It must still hold.")
+    seen: ShortText = Field("", description="A dry run's fingerprint. It must still hold.")
 
-    # A misspelt `dry_run` would otherwise publish.
+    # A misspelled `dry_run` would otherwise publish.
     model_config = ConfigDict(extra="forbid")
 
     def interview(self) -> Interview:
-        given: dict[str, str] = {
+        answers: dict[str, str] = {
             About.REMOVALS: "yes" * self.confirm_removals,
             OFFER_OPEN: "yes" * self.offer_open,
         }
         if isinstance(self.conflicts, dict):
-            given |= {f"{About.CONFLICT}:{key}": side for key, side in self.conflicts.items()}
+            answers |= {f"{About.CONFLICT}:{key}": side for key, side in self.conflicts.items()}
         elif self.conflicts:
-            given[About.CONFLICT] = self.conflicts
-        return Interview(given)
+            answers[About.CONFLICT] = self.conflicts
+        return Interview(answers)
 
     def draft(self, unit: Unit, interview: Interview) -> Draft:
         if not 0 <= (self.last - self.first).days < MOST_DAYS:
@@ -81,7 +83,9 @@ class Roster(BaseModel):
                 role = shift.role or (member.role.name if member else "")
                 person_id = member.person_id if member else None
                 entries.append(Entry(person_id, shift.start, shift.end, role, row))
-        listed = {one.person_id for one in entries} | ({*by_id, None} if self.everyone else set())
+        listed = {entry.person_id for entry in entries} | (
+            {*by_id, None} if self.everyone else set()
+        )
         return Draft(days=set(dates_from(self.first, self.last)), listed=listed, entries=entries)
 
 

@@ -1,4 +1,4 @@
-"""Hands a request to django-ninja, and turns whatever goes wrong into JSON."""
+"""This module passes requests to django-ninja, and turns every error into JSON."""
 
 from functools import cache
 from http import HTTPStatus
@@ -16,7 +16,7 @@ from shiftswap.api.rest.shapes import Fault, Faulty
 from shiftswap.web.errors import problem, wrong_method
 
 ROOT = "api/v1/"
-STATUS_OF = {Code.NOT_YOURS: 403, Code.BAD_INPUT: 422, Code.LIMIT: 422, Code.NOT_ON_STAFF: 422}
+STATUS_BY_CODE = {Code.NOT_YOURS: 403, Code.BAD_INPUT: 422, Code.LIMIT: 422, Code.NOT_ON_STAFF: 422}
 
 api = NinjaAPI(title="ShiftSwap", version="1", docs_url=None, openapi_url=None)
 api.add_router("", reading.router)
@@ -52,29 +52,29 @@ def _schema() -> dict[str, Any]:
 
 
 @api.exception_handler(Faulty)
-def _faulty(request: HttpRequest, error: Faulty) -> HttpResponse:
+def _error_response(request: HttpRequest, error: Faulty) -> HttpResponse:
     return JsonResponse({"errors": error.faults}, status=error.status)
 
 
 @api.exception_handler(ValidationError)
-def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    def fault(found: dict[str, Any]) -> Fault:
-        source, *place = found["loc"]
+def _invalid_input(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    def fault(detail: dict[str, Any]) -> Fault:
+        source, *place = detail["loc"]
         field = ".".join(map(str, place[1:] if source == "body" else place))
-        return Fault(field=field or None, code=Code.BAD_INPUT, message=f"{found['msg']}.")
+        return Fault(field=field or None, code=Code.BAD_INPUT, message=f"{detail['msg']}.")
 
-    return _faulty(request, Faulty(422, *map(fault, error.errors[:MOST_NAMED])))
+    return _error_response(request, Faulty(422, *map(fault, error.errors[:MOST_NAMED])))
 
 
 @api.exception_handler(HttpError)
-def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+def _unreadable_body(request: HttpRequest, error: HttpError) -> HttpResponse:
     return problem(request, error.status_code, f"The body is not JSON: {error.__cause__}.")
 
 
 @api.exception_handler(Refusal)
 def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     fault = Fault(field=None, code=refusal.code, message=str(refusal))
-    return _faulty(request, Faulty(STATUS_OF.get(refusal.code, 409), fault))
+    return _error_response(request, Faulty(STATUS_BY_CODE.get(refusal.code, 409), fault))
 
 
 @api.exception_handler(Http404)

@@ -1,4 +1,4 @@
-"""What the API's answers and queries look like, and what all its routes share."""
+"""This module has the API's query and response schemas, and the helpers that its routes share."""
 
 from datetime import date
 from typing import Annotated, Any
@@ -14,7 +14,7 @@ from claims.staff.models import Unit
 from claims.staff.refusals import NotYours
 from shiftswap.api.bearer import WithToken
 
-MOST_ON_A_PAGE = 1000
+MAX_PAGE_SIZE = 1000
 YEARS = range(2000, 2100)
 
 
@@ -51,7 +51,7 @@ REFUSALS = frozenset({400, 401, 403, 404, 409, 410, 413, 422, 429, 503})
 
 class Paging(Schema):
     after: str = Field("", max_length=60, description="The `next` of the page before.")
-    limit: int = Field(MOST_ON_A_PAGE, ge=1, le=MOST_ON_A_PAGE)
+    limit: int = Field(MAX_PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
 
 
 class Period(Paging):

@@ -1,3 +1,5 @@
+"""These are the REST API's endpoints that change data."""
+
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Router, Status
@@ -29,15 +31,15 @@ class Outcome(TypedDict):
 
 @router.post("/units/{unit_id}/roster", response={200: Outcome, REFUSALS: Faults})
 def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
-    """As if it were the unit's next file: swaps made since the last one are kept."""
+    """Publish a roster as if it were the unit's next file. Swaps since the last file are kept."""
     unit, interview = unit_of(request, unit_id, to_write=True), roster.interview()
-    untold: list[Person] = []
+    unreachable: list[Person] = []
     try:
         draft = roster.draft(unit, interview)
         if roster.dry_run:
             plan = Plan(unit, draft, interview, timezone.now())
         else:
-            with gathering_the_untold() as untold:
+            with gathering_the_untold() as unreachable:
                 plan = publish_draft(
                     by=request.token.actor,
                     unit=unit,
@@ -47,10 +49,10 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
                 )
     except Unsettled:
         if not interview.bad_rows:
-            raise Faulty(409, *_questions(interview)) from None
+            raise Faulty(409, *_question_faults(interview)) from None
     if interview.bad_rows:
-        raise Faulty(422, *_bad_rows(interview))
-    not_told = filter(None, [plan.not_told, name_the_untold(untold) if untold else ""])
+        raise Faulty(422, *_row_faults(interview))
+    not_told = filter(None, [plan.not_told, name_the_untold(unreachable) if unreachable else ""])
     return Outcome(
         published=not roster.dry_run,
         added=plan.counts["added"],
@@ -58,33 +60,35 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
         removed=plan.counts["removed"],
         changes=[f"{kind.capitalize()}: {sentence}." for kind, sentence in plan.changes],
         notes=[*plan.swaps_ended, *plan.kept, *interview.notes, *not_told],
-        unsettled=_questions(interview),
+        unsettled=_question_faults(interview),
         fingerprint=plan.fingerprint,
     )
 
 
 @router.post("/units/{unit_id}/changes/{change_id}/entered", response={204: None, REFUSALS: Faults})
 def acknowledge_change(request: WithToken, unit_id: int, change_id: int) -> Status[None]:
-    """The official schedule now has the shift as that change described it."""
+    """Record that the official schedule now has the shift as that change described it."""
     revisions = unit_of(request, unit_id, to_write=True).revisions
     acknowledge(by=request.token.actor, revision=get_object_or_404(revisions, pk=change_id))
     return Status(204, None)
 
 
-def _bad_rows(interview: Interview) -> list[Fault]:
+def _row_faults(interview: Interview) -> list[Fault]:
     return [
         Fault(field=f"shifts.{row - 1}", code="bad_input", message=why)
         for row, why in sorted(interview.bad_rows)[:MOST_NAMED]
     ]
 
 
-def _questions(interview: Interview) -> list[Fault]:
-    """The field is where the answer goes."""
+def _question_faults(interview: Interview) -> list[Fault]:
+    """Return the open questions as faults. Each fault names the request field that answers it."""
     return [
         Fault(
-            field=f"conflicts.{one.subject}" if one.kind == About.CONFLICT else "confirm_removals",
-            code=one.kind,
-            message=one.prompt,
+            field=f"conflicts.{question.subject}"
+            if question.kind == About.CONFLICT
+            else "confirm_removals",
+            code=question.kind,
+            message=question.prompt,
         )
-        for one in interview.open_questions
+        for question in interview.open_questions
     ]

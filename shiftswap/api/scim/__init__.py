@@ -1,1 +1,1 @@
-"""SCIM 2.0 Users, by which a directory says who has left."""
+"""This package serves SCIM 2.0 Users, through which a directory reports who has left."""

@@ -1,4 +1,4 @@
-"""Entra departs from the SCIM standard in a few ways. These functions put its requests right."""
+"""Entra departs from the SCIM standard in a few ways. These functions correct its requests."""
 
 import re
 from typing import Any
@@ -12,7 +12,10 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 
 
 def standard_filter(text: str) -> str:
-    """Entra compares `manager` itself with an id, and Microsoft's tutorial leaves ids unquoted."""
+    """Rewrite a filter in standard form.
+
+    Entra compares `manager` itself with an ID, and Microsoft's tutorial leaves IDs unquoted.
+    """
 
     def standard_token(match: re.Match[str]) -> str:
         if _is_manager(token := match[0]):
@@ -23,7 +26,7 @@ def standard_filter(text: str) -> str:
 
 
 def standard_operation(operation: Any) -> Any:
-    """Anything malformed is left for scim2-server to refuse."""
+    """Rewrite a PATCH operation in standard form. scim2-server refuses any that is malformed."""
     operation = with_lowercase_keys(operation)
     if not isinstance(operation, dict) or not isinstance(path := operation.get("path"), str):
         return operation
@@ -35,7 +38,7 @@ def standard_operation(operation: Any) -> Any:
 
 
 def with_lowercase_keys(payload: Any) -> Any:
-    """SCIM's attribute names may come in any case."""
+    """Lowercase the top-level keys, because SCIM attribute names are case-insensitive."""
     if not isinstance(payload, dict):
         return payload
     return {key.lower(): value for key, value in payload.items()}
@@ -46,7 +49,7 @@ def _is_manager(path: str) -> bool:
 
 
 def _entries_to_remove(path: str, value: Any) -> list[Any] | None:
-    """A value chooses among emails, the only list that is kept. Any other path needs no value."""
+    """Return the emails to remove. No other list is stored, so no other path needs a value."""
     if value is None or path.lower().rpartition(":")[2] != "emails":
         return None
     entries = value if isinstance(value, list) else [value]

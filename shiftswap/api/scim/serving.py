@@ -1,4 +1,4 @@
-"""Hands a request to scim2-server."""
+"""This module limits the size of SCIM requests and passes them to scim2-server."""
 
 import json
 from typing import Any
@@ -29,8 +29,8 @@ ROOT = "/scim/v2"
 MOST_OPERATIONS = 100  # in one PATCH
 LONGEST_FILTER = 1_000  # characters
 LARGEST_BODY = 50_000  # bytes
-LARGEST_PATCH = 20_000  # bytes, since its paths and values cost far more to read
-ABILITIES = {
+LARGEST_PATCH = 20_000  # bytes, since its paths and values cost far more to parse
+CAPABILITIES = {
     "patch": {"supported": True},
     "filter": {"supported": True, "maxResults": 200},
     "bulk": {"supported": False, "maxOperations": 0, "maxPayloadSize": 0},
@@ -42,7 +42,7 @@ ABILITIES = {
 
 
 class Service(ScimService):
-    """Refuses an oversized request before it is validated, and before any lock is taken."""
+    """This service refuses an oversized request before validating it or taking any lock."""
 
     def read_patch(
         self, resource_type: ResourceType, body: bytes, content_type: str | None
@@ -50,10 +50,10 @@ class Service(ScimService):
         patch = with_lowercase_keys(self.decode_body(body, content_type))
         if isinstance(patch, dict) and isinstance(operations := patch.get("operations"), list):
             patch["operations"] = [standard_operation(operation) for operation in operations]
-            if sum(map(_count_of, patch["operations"])) > MOST_OPERATIONS:
-                says = f"A PATCH may have {MOST_OPERATIONS} operations at most."
-                raise PayloadTooLargeException(detail=says)
-        _require_at_most(LARGEST_PATCH, body)
+            if sum(map(_operation_count, patch["operations"])) > MOST_OPERATIONS:
+                detail = f"A PATCH may have {MOST_OPERATIONS} operations at most."
+                raise PayloadTooLargeException(detail=detail)
+        _require_size_at_most(LARGEST_PATCH, body)
         return super().read_patch(resource_type, json.dumps(patch).encode(), content_type)
 
     def read_search(
@@ -62,13 +62,13 @@ class Service(ScimService):
         search = with_lowercase_keys(payload)
         if isinstance(search, dict) and isinstance(text := search.get("filter"), str):
             if len(text) > LONGEST_FILTER:
-                says = f"A filter may have {LONGEST_FILTER:,} characters at most."
-                raise InvalidFilterException(detail=says)
+                detail = f"A filter may have {LONGEST_FILTER:,} characters at most."
+                raise InvalidFilterException(detail=detail)
             search["filter"] = standard_filter(text)
         return super().read_search(resource_types, search)
 
 
-def _count_of(operation: Any) -> int:
+def _operation_count(operation: Any) -> int:
     """Each value in a removal counts as an operation, since it becomes a term of a filter."""
     if isinstance(operation, dict) and str(operation.get("op")).lower() == "remove":
         values = operation.get("value")
@@ -76,7 +76,7 @@ def _count_of(operation: Any) -> int:
     return 1
 
 
-def _require_at_most(limit: int, body: bytes) -> None:
+def _require_size_at_most(limit: int, body: bytes) -> None:
     if len(body) > limit:
         raise PayloadTooLargeException(detail=f"This request may have {limit:,} bytes at most.")
 
@@ -85,7 +85,7 @@ _service = Service(
     ScimProvider(
         [User, EnterpriseUser],
         [ResourceType.from_resource(HospitalUser)],
-        ServiceProviderConfig.model_validate(ABILITIES),
+        ServiceProviderConfig.model_validate(CAPABILITIES),
         # Entra sends attributes that we do not keep, and patches values that are not there yet.
         ScimPolicy(
             unknown=ScimPolicy.Unknown.ignore,
@@ -98,7 +98,7 @@ _handler = ScimHandler(_service, Accounts())
 
 
 def serve(request: HttpRequest) -> HttpResponse:
-    asked = ScimRequest(
+    scim_request = ScimRequest(
         method=request.method or "",
         base_url=settings.PUBLIC_URL + ROOT,
         path=request.path_info.removeprefix(ROOT),
@@ -107,9 +107,9 @@ def serve(request: HttpRequest) -> HttpResponse:
         body=request.body,
     )
     try:
-        if request.method != "PATCH":  # Service.read_patch has the limits for those.
-            _require_at_most(LARGEST_BODY, asked.body)
-        answer = _handler.handle(asked)
+        if request.method != "PATCH":  # Service.read_patch enforces the limits for a PATCH.
+            _require_size_at_most(LARGEST_BODY, scim_request.body)
+        answer = _handler.handle(scim_request)
     except SCIMException as error:
         answer = _service.error_response(error)
     headers = {"Content-Type": SCIM_JSON} | dict(answer.headers)

@@ -1,4 +1,4 @@
-"""Where scim2-server reads and writes users."""
+"""scim2-server reads and writes users through this storage class."""
 
 import json
 from contextlib import AbstractContextManager
@@ -28,12 +28,12 @@ from claims.staff.refusals import Code, Refusal
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser
 
 LONGEST_USER = 10_000  # characters of JSON
-INDEXED = {"id": "id", "username": "user_name", "externalid": "external_id"}
+INDEXED_COLUMNS = {"id": "id", "username": "user_name", "externalid": "external_id"}
 
 
 class Accounts(ScimStorage):
     def operation(self) -> AbstractContextManager[None]:
-        """A PATCH reads and then writes, and must not undo another that came between."""
+        """Take a lock, so that a PATCH cannot overwrite a change made after it read the user."""
         return matching()
 
     def get(self, resource_type: ResourceType, resource_id: str, **_: Any) -> Resource[Any]:
@@ -51,17 +51,17 @@ class Accounts(ScimStorage):
             total = accounts.count()
             return SearchPage(total, [*map(_as_user, accounts[page])] if start < total else [])
         wanted = ScimFilter[HospitalUser](str(search_request.filter))
-        users = map(_as_user, accounts.filter(_narrowing(wanted.ast)))
+        users = map(_as_user, accounts.filter(_index_filter(wanted.ast)))
         found: list[Resource[Any]] = [user for user in users if wanted.match(user)]
         return SearchPage(len(found), found[page])
 
     def create(self, resource_type: ResourceType, resource: Resource[Any]) -> Resource[Any]:
-        return _saved(Account(), resource)
+        return _save_user(Account(), resource)
 
     def update(
         self, resource_type: ResourceType, resource: Resource[Any], **_: Any
     ) -> Resource[Any]:
-        return _saved(_account(resource.id or ""), resource)
+        return _save_user(_account(resource.id or ""), resource)
 
     def delete(self, resource_type: ResourceType, resource_id: str, **_: Any) -> None:
         delete_account(_account(resource_id))
@@ -74,13 +74,13 @@ def _account(resource_id: str) -> Account:
         raise NotFoundException(detail="There is no such user.") from None
 
 
-def _narrowing(test: FilterNode) -> Q:
-    """Uses the indexes to rule out accounts that cannot match, as directories ask for one user."""
-    if isinstance(test, LogicalExpr) and test.op == LogicalOperator.and_:
-        return Q(*map(_narrowing, test.terms))
-    if not (isinstance(test, Comparison) and test.op == CompareOperator.eq):
+def _index_filter(node: FilterNode) -> Q:
+    """Rule out accounts that cannot match by using indexes, since directories ask for one user."""
+    if isinstance(node, LogicalExpr) and node.op == LogicalOperator.and_:
+        return Q(*map(_index_filter, node.terms))
+    if not (isinstance(node, Comparison) and node.op == CompareOperator.eq):
         return Q()
-    column, value = INDEXED.get(str(test.attr_path).lower()), test.value
+    column, value = INDEXED_COLUMNS.get(str(node.attr_path).lower()), node.value
     if not (column and isinstance(value, str) and value.isprintable()):
         return Q()
     try:
@@ -98,19 +98,19 @@ def _as_user(account: Account) -> HospitalUser:
     return user
 
 
-def _saved(account: Account, user: Any) -> Resource[Any]:
+def _save_user(account: Account, user: Any) -> Resource[Any]:
     details = user.model_dump(scim_ctx=None, mode="json", exclude={"id", "meta"}, exclude_none=True)
     stored = json.dumps(details)
     if len(stored) > LONGEST_USER or "\\u0000" in stored:
-        says = f"A user may have {LONGEST_USER:,} characters at most, and no NUL."
-        raise InvalidValueException(detail=says)
+        detail = f"A user may have {LONGEST_USER:,} characters at most, and no NUL."
+        raise InvalidValueException(detail=detail)
     number = user[EnterpriseUser].employee_number if user[EnterpriseUser] else ""
-    ids = [(one or "").strip().lower() for one in (user.user_name, user.external_id, number)]
+    ids = [(raw_id or "").strip().lower() for raw_id in (user.user_name, user.external_id, number)]
     if not ids[0] or max(map(len, ids)) > ID_LENGTH:
-        says = f"userName is required, and no id may be over {ID_LENGTH} characters."
-        raise InvalidValueException(detail=says)
+        detail = f"userName is required, and no id may be over {ID_LENGTH} characters."
+        raise InvalidValueException(detail=detail)
     account.user_name, account.external_id, account.employee_number = ids
-    # One that does not say leaves her as she was.
+    # A request that omits `active` leaves the account's status unchanged.
     account.is_active = account.is_active is not False if user.active is None else user.active
     account.details = details
     try:

@@ -1,4 +1,4 @@
-"""The part of a SCIM user that is kept. The rest, such as a password or a phone, is dropped."""
+"""Only these SCIM user attributes are stored. Others, such as a password or phone, are dropped."""
 
 from typing import Annotated, Any
 
@@ -16,7 +16,7 @@ from scim2_models.resources.resource import AnyExtension
 
 
 class Email(ComplexAttribute):
-    """Any text will do, since a hospital's addresses may end in .local."""
+    """Any text is accepted, since a hospital's addresses may end in .local."""
 
     value: str | None = None
     type: str | None = None
@@ -24,7 +24,7 @@ class Email(ComplexAttribute):
 
 
 class Manager(ComplexAttribute):
-    """It is kept only because Entra asks whether it is up to date."""
+    """The manager is stored only because Entra asks whether it is up to date."""
 
     value: str | None = None
 
@@ -38,7 +38,7 @@ class EnterpriseUser(Extension):
     @field_validator("manager", mode="before")
     @classmethod
     def read_manager(cls, manager: Any) -> Any:
-        """Entra sends a bare id, or a list of one, where the standard has an object."""
+        """Entra sends a bare ID, or a list of one item, where the standard has an object."""
         if isinstance(manager, list):
             manager = manager[0] if manager else None
         if isinstance(manager, str):

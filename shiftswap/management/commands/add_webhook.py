@@ -16,5 +16,5 @@ class Command(ActionCommand):
         parser.add_argument("--unit", action="append", default=[], help="with none, every unit")
 
     def handle(self, *, url: str, unit: list[str], **_: Any) -> None:
-        units = [unit_named(one) for one in unit]
+        units = [unit_named(unit_name) for unit_name in unit]
         self.stdout.write(add_webhook(by=OPERATOR, url=url, units=units))

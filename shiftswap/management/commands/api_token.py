@@ -17,5 +17,5 @@ class Command(ActionCommand):
         parser.add_argument("--write", action="store_true")
 
     def handle(self, *, name: str, unit: list[str], write: bool, **_: Any) -> None:
-        units = [unit_named(one) for one in unit]
+        units = [unit_named(unit_name) for unit_name in unit]
         self.stdout.write(make_token(by=OPERATOR, name=name, units=units, can_write=write))

@@ -18,7 +18,7 @@ class Command(ActionCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", type=words)
         parser.add_argument("--like", type=words, metavar="OTHER")
-        parser.add_argument("--order", choices=[one.value for one in Order])
+        parser.add_argument("--order", choices=[order.value for order in Order])
         parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 is first come")
 
     @transaction.atomic
@@ -26,7 +26,7 @@ class Command(ActionCommand):
         unit = unit_named(name)
         if like:
             copy_unit(by=OPERATOR, unit=unit, like=unit_named(like))
-        given = {one: options[one] for one in ("order", "bid_minutes") if options[one] is not None}
+        given = {key: options[key] for key in ("order", "bid_minutes") if options[key] is not None}
         set_filling(by=OPERATOR, unit=unit, settings=given)
         filling = Filling.of(unit_named(name).filling)
         awarded = f"bids for {filling.bid_minutes} minutes" if filling.bid_minutes else "first come"

@@ -18,7 +18,7 @@ class Command(BaseCommand):
     def handle(self, *, port: int, **_: Any) -> None:
         if not settings.DEMO:
             raise CommandError("Run this as `shiftswap demo`, which gives it its own database.")
-        from shiftswap.demo.seed import seed  # its models exist only under the demo's settings
+        from shiftswap.demo.seed import seed  # the demo's models need the demo's settings
 
         claim_address(host=HOST, port=port)
         call_command("migrate", run_syncdb=True, verbosity=0)

@@ -19,12 +19,12 @@ class Command(ActionCommand):
         parser.add_argument("--xlsx", type=Path, metavar="FILE", help="write a grid here instead")
 
     def handle(self, *, unit: str, xlsx: Path | None, **_: Any) -> None:
-        found = unit_named(unit)
-        audit(Topic.EXPORT, f"{OPERATOR.name} exported the roster.", unit=found.name)
+        chosen_unit = unit_named(unit)
+        audit(Topic.EXPORT, f"{OPERATOR.name} exported the roster.", unit=chosen_unit.name)
         if xlsx is None:
-            write_roster(found, self.stdout)
+            write_roster(chosen_unit, self.stdout)
             return
         try:
-            xlsx.write_bytes(roster_workbook(found, timezone.now()))
+            xlsx.write_bytes(roster_workbook(chosen_unit, timezone.now()))
         except OSError as error:
             raise CommandError(f"{xlsx} cannot be written: {error.strerror}.") from None

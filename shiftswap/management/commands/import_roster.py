@@ -53,23 +53,25 @@ class Command(ActionCommand):
         add("--skip-uninvited", action="store_true", help="do not text those yet to be invited")
 
     def handle(self, *, file: Path, unit: str, dry_run: bool, **flags: Any) -> None:
-        its_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)
+        chosen_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)
         if dry_run:
-            plan = plan_file(its_unit, sheets, interview_for(its_unit, answers), database_now())
+            plan = plan_file(
+                chosen_unit, sheets, interview_for(chosen_unit, answers), database_now()
+            )
             self.stdout.write("\n".join(plan.report()))
             plan.interview.require_settled()
             self.stdout.write("Dry run: nothing was changed.")
             return
-        with gathering_the_untold() as untold:
-            plan = publish_file(by=OPERATOR, unit=its_unit, sheets=sheets, answers=answers)
+        with gathering_the_untold() as unreachable:
+            plan = publish_file(by=OPERATOR, unit=chosen_unit, sheets=sheets, answers=answers)
         self.stdout.write("\n".join(plan.report()))
-        if untold:
-            self.stdout.write(name_the_untold(untold))
+        if unreachable:
+            self.stdout.write(name_the_untold(unreachable))
 
 
 def _answers(flags: dict[str, Any]) -> dict[str, str]:
     for _, meaning in flags["code"]:
-        read_meaning(meaning)  # even one that this file does not use, since it is remembered
+        read_meaning(meaning)  # check even a code that this file does not use, since it is saved
     for key, _ in flags["answer"]:
         if key.partition(":")[0] not in set(About) or ":" not in key:
             raise BadFile(f"“{key[:80]}” is no question. Copy --answer from the refusal.")
@@ -77,7 +79,9 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
         WHOSE: flags["person"],
         ROLE_OF_NEW_PEOPLE: flags["role"] or (flags["add_people"] and LATER),
         About.MISSING: flags["keep_missing"] and KEEP,
-        **{f"{About.MISSING}:{name_key(name)}": fate.lower() for name, fate in flags["missing"]},
+        **{
+            f"{About.MISSING}:{name_key(name)}": choice.lower() for name, choice in flags["missing"]
+        },
         About.SHEET: flags["sheet"],
         GIVEN: flags["layout"] and _read_layout(flags["layout"]),
         About.ROLE: flags["open_role"],

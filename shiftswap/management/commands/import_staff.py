@@ -49,10 +49,10 @@ class Command(ActionCommand):
             About.ROLE: flags["shift_roles"],
             **{f"{About.NAME}:{name_key(name)}": who for name, who in flags["name"]},
         }
-        its_unit = unit_named(unit)
+        chosen_unit = unit_named(unit)
         result = import_staff(
-            by=OPERATOR, unit=its_unit, sheets=read_path(file), interview=Interview(answers)
+            by=OPERATOR, unit=chosen_unit, sheets=read_path(file), interview=Interview(answers)
         )
         self.stdout.write(str(result))
-        if why := why_shut_out(*staff_of(its_unit)):
+        if why := why_shut_out(*staff_of(chosen_unit)):
             self.stdout.write(why)

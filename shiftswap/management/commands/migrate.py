@@ -7,7 +7,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from claims.swaps.pieces import free_to_join, rejoin_all, release_what_requests_hold
 
-PIECES_REJOIN = ("claims", "0003_hours_on_offer")
+REJOIN_MIGRATION = ("claims", "0003_hours_on_offer")
 
 
 class Command(migrate.Command):
@@ -16,12 +16,15 @@ class Command(migrate.Command):
     def handle(self, *arguments: Any, **options: Any) -> None:
         with transaction.atomic():
             with connection.cursor() as cursor:
-                # A table cannot be altered while checks of its rows are put off.
+                # A table cannot be altered while constraint checks on its rows are deferred.
                 cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
-            was_cut = PIECES_REJOIN not in MigrationRecorder(connection).applied_migrations()
+            needs_rejoining = (
+                REJOIN_MIGRATION not in MigrationRecorder(connection).applied_migrations()
+            )
             super().handle(*arguments, **options)
             executor = MigrationExecutor(connection)
-            if was_cut and not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                # These arm timers and record events, which only today's code can do.
+            if needs_rejoining and not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                # These steps set timers and record events, so they need the current code and
+                # cannot run inside a migration.
                 release_what_requests_hold()
                 rejoin_all(free_to_join())

@@ -16,7 +16,11 @@ class Command(ActionCommand):
         parser.add_argument("url")
 
     def handle(self, *, url: str, **_: Any) -> None:
-        found = [one for one in Webhook.objects.all() if endpoints.at(one.address).filter(url=url)]
+        found = [
+            webhook
+            for webhook in Webhook.objects.all()
+            if endpoints.at(webhook.address).filter(url=url)
+        ]
         if not found:
             raise CommandError("No webhook has that address.")
         for webhook in found:

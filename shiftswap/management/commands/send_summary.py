@@ -19,7 +19,7 @@ class Command(ActionCommand):
         units = [unit_named(unit)] if unit else list(Unit.objects.exclude(desk_phone=""))
         if not units:
             self.stdout.write("No unit has a desk mobile. Add one in a unit's settings.")
-        for one in units:
-            is_new = send_summary(by=OPERATOR, unit=one)
+        for chosen_unit in units:
+            is_new = send_summary(by=OPERATOR, unit=chosen_unit)
             outcome = "is queued" if is_new else "was already sent, so nothing was done"
-            self.stdout.write(f"{one.name}: today's summary {outcome}.")
+            self.stdout.write(f"{chosen_unit.name}: today's summary {outcome}.")

@@ -12,7 +12,7 @@ from shiftswap.runtime.serving import DEFAULT_PROCESSES, claim_address, connecti
 
 class Command(BaseCommand):
     help = "Migrate the database, then run the site and a worker."
-    requires_system_checks = []  # they would load the whole site into a process that only waits
+    requires_system_checks = []  # checks would load the whole site into a process that only waits
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 class Command(BaseCommand):
     help = "Send texts and run timers. Any number of workers may run."
-    requires_system_checks = []  # they would load the whole site
+    requires_system_checks = []  # checks would load the whole site
 
     def handle(self, **options: Any) -> None:
         while not _database_is_ready():

@@ -1,1 +1,1 @@
-"""The scheduler's pages."""
+"""This package has the scheduler's pages."""

@@ -1,4 +1,4 @@
-"""Getting the staff signed in, by text or by QR code."""
+"""These views invite staff to sign in, by text or by QR code."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -38,8 +38,8 @@ def invite_member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse
 def member_qr(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     member = member_or_404(unit, member_id)
     cards: list[tuple[Membership, str]] = []
-    me = request.viewer.person
-    submit(request, lambda: cards.append((member, links.issue_link(by=me, member=member))))
+    issuer = request.viewer.person
+    submit(request, lambda: cards.append((member, links.issue_link(by=issuer, member=member))))
     if not cards:
         return redirect("member", unit.pk, member.pk)
     return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
@@ -49,15 +49,19 @@ def member_qr(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
 @require_POST
 def qr_sheet(request: SignedIn, unit: Unit) -> HttpResponse:
     cards: list[tuple[Membership, str]] = []
-    me = request.viewer.person
-    submit(request, lambda: cards.extend(links.issue_links_for_newcomers(by=me, unit=unit)))
+    issuer = request.viewer.person
+    submit(request, lambda: cards.extend(links.issue_links_for_newcomers(by=issuer, unit=unit)))
     if not cards:
         messages.info(request, "No new codes were made.")
         return redirect("invitations", unit.pk)
     return render(request, "manage/qr.html", {"unit": unit, "cards": cards})
 
 
-def _invite(request: SignedIn, unit: Unit, members: list[Membership] | None, done: str) -> None:
+def _invite(
+    request: SignedIn, unit: Unit, members: list[Membership] | None, success_message: str
+) -> None:
     submit(
-        request, lambda: links.invite(by=request.viewer.person, unit=unit, members=members), done
+        request,
+        lambda: links.invite(by=request.viewer.person, unit=unit, members=members),
+        success_message,
     )

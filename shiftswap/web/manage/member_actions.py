@@ -1,4 +1,4 @@
-"""The small forms on a person's page."""
+"""These views handle the small forms on a staff member's page."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +20,10 @@ from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit
 
 
-def _member_form(access: Access, action: Callable[..., object], done: str, **fields: Any) -> View:
+def _action_view(
+    access: Access, action: Callable[..., object], success_message: str, **fields: Any
+) -> View:
+    """Return a view that validates `fields` and passes them to `action` for one staff member."""
     form_class = type("MemberForm", (forms.Form,), fields)
 
     @for_unit(access)
@@ -31,8 +34,12 @@ def _member_form(access: Access, action: Callable[..., object], done: str, **fie
             form_class(request.POST),
         )
         if form.is_valid():
-            me = request.viewer.person
-            submit(request, lambda: action(by=me, member=member, **form.cleaned_data), done)
+            editor = request.viewer.person
+            submit(
+                request,
+                lambda: action(by=editor, member=member, **form.cleaned_data),
+                success_message,
+            )
         for name, errors in form.errors.items():
             messages.error(request, f"{form[name].label}: {' '.join(errors)}")
         return redirect("member", unit.pk, member.pk)
@@ -40,7 +47,7 @@ def _member_form(access: Access, action: Callable[..., object], done: str, **fie
     return view
 
 
-qualify = _member_form(
+qualify = _action_view(
     Access.SCHEDULER,
     set_qualification,
     "Saved.",
@@ -50,10 +57,10 @@ qualify = _member_form(
 )
 
 
-unqualify = _member_form(Access.SCHEDULER, remove_qualification, "Removed.", name=forms.CharField())
+unqualify = _action_view(Access.SCHEDULER, remove_qualification, "Removed.", name=forms.CharField())
 
 
-overtime_plan = _member_form(
+overtime_plan = _action_view(
     Access.SCHEDULER,
     set_overtime_plan,
     "Saved.",
@@ -61,7 +68,7 @@ overtime_plan = _member_form(
 )
 
 
-leave = _member_form(
+leave = _action_view(
     Access.CHARGE,
     change_leave,
     "Saved.",
@@ -71,7 +78,7 @@ leave = _member_form(
 )
 
 
-deactivate = _member_form(
+deactivate = _action_view(
     Access.CHARGE,
     leavers.deactivate,
     "Their future shifts are now vacancies. They are not texted, so tell them yourself.",
@@ -79,27 +86,35 @@ deactivate = _member_form(
 )
 
 
-reinstate = _member_form(Access.CHARGE, leavers.reinstate, "They are back on the staff.")
+reinstate = _action_view(Access.CHARGE, leavers.reinstate, "They are back on the staff.")
 
 
-class _States(forms.Field):
+class _ShiftStatesField(forms.Field):
+    """This field carries the state of each shift as the page showed it."""
+
     widget = forms.MultipleHiddenInput
 
 
-vacate_leave = _member_form(
-    Access.CHARGE, vacate_her_leave, "Those shifts are now posted as vacancies.", seen=_States()
+vacate_leave = _action_view(
+    Access.CHARGE,
+    vacate_her_leave,
+    "Those shifts are now posted as vacancies.",
+    seen=_ShiftStatesField(),
 )
 
 
-give_back = _member_form(
-    Access.CHARGE, leavers.give_her_shifts_back, "They have those shifts again.", seen=_States()
+give_back = _action_view(
+    Access.CHARGE,
+    leavers.give_her_shifts_back,
+    "They have those shifts again.",
+    seen=_ShiftStatesField(),
 )
 
 
-shift_roles = _member_form(
+shift_roles = _action_view(
     Access.SCHEDULER,
     correct_shift_roles,
     "Their upcoming shifts have the new role.",
     role=forms.CharField(),
-    seen=_States(),
+    seen=_ShiftStatesField(),
 )

@@ -1,4 +1,4 @@
-"""The staff list, and each person's details."""
+"""These pages show the staff list, and add and edit the people on it."""
 
 from dataclasses import replace
 from typing import Any
@@ -45,7 +45,7 @@ from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.submissions import submit
 
 NEXT_SHIFTS_SHOWN = 3
-EMPLOYMENT = [(one.value, one.capitalize()) for one in Employment]
+EMPLOYMENT = [(kind.value, kind.capitalize()) for kind in Employment]
 
 
 class MemberForm(forms.Form):
@@ -69,7 +69,8 @@ class MemberForm(forms.Form):
         self.leaver: Membership | None = None
         self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Mobile number")
         self.order_fields(["name", "phone"])
-        if not member:  # she may be on file already, as per diem, and must not become staff unasked
+        if not member:
+            # The person may already be on file as per diem, and must not become staff by default.
             self.fields["employment"].choices = [("", "Staff, or as on file"), *EMPLOYMENT[1:]]  # type: ignore[attr-defined]
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
@@ -85,7 +86,7 @@ class MemberForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         phone = self.cleaned_data.get("phone")
-        if phone and Person.objects.filter(phone=phone).exists():  # which says who she is
+        if phone and Person.objects.filter(phone=phone).exists():  # the phone identifies them
             self.errors.pop("same_as", None)
         return self.cleaned_data
 
@@ -96,7 +97,9 @@ class MemberForm(forms.Form):
 
 def _leaver_named(unit: Unit, name: str) -> Membership | None:
     leavers = unit.memberships.on_the_books().exclude(left_at=None).select_related("person")
-    return next((one for one in leavers if name_key(one.person.name) == name_key(name)), None)
+    return next(
+        (leaver for leaver in leavers if name_key(leaver.person.name) == name_key(name)), None
+    )
 
 
 @for_unit(Access.CHARGE)
@@ -115,11 +118,11 @@ def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.SCHEDULER)
 def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
     form = MemberForm(posted(request), unit)
-    me = request.viewer.person
+    editor = request.viewer.person
     added: list[Membership] = []
     if form.is_valid() and submit(
         request,
-        lambda: added.append(add_member(by=me, unit=unit, details=form.details())),
+        lambda: added.append(add_member(by=editor, unit=unit, details=form.details())),
         f"{form.cleaned_data['name']} is on the staff list. No text was sent.",
         form=form,
     ):
@@ -135,17 +138,17 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
 def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     member = member_or_404(unit, member_id)
     form = MemberForm(posted(request), unit, member)
-    me = request.viewer.person
+    editor = request.viewer.person
     if form.is_valid() and submit(
         request,
-        lambda: edit_member(by=me, member=member, details=form.details()),
+        lambda: edit_member(by=editor, member=member, details=form.details()),
         "Saved.",
         form=form,
     ):
-        if member.person == me:  # a new phone ends her other sessions, not this one
-            request.user = Person.objects.get(pk=me.pk)
+        if member.person == editor:  # a new phone ends their other sessions, but not this one
+            request.user = Person.objects.get(pk=editor.pk)
             update_session_auth_hash(request, request.user)
-            if me.recovery_digest and not request.user.recovery_digest:
+            if editor.recovery_digest and not request.user.recovery_digest:
                 show_new_code(request, request.user)
         warn_if_unreal(request, form.cleaned_data["phone"])
         _warn_of_lost_sign_in(request, member.person)
@@ -158,13 +161,13 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     days_off = member.person.leave.filter(day__gte=today).order_by("day").values_list("day", "unit")
     leave_days = [day for day, unit_id in days_off if unit_id == unit.pk]
     units = member.person.memberships.current()
-    coming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
+    upcoming = unit.shifts.standing().filter(holder=member.person, ends_at__gt=now)
     page = {
         "unit": unit,
         "member": member,
         "form": form,
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
-        "can_link": outranks_everywhere(me, member.person),
+        "can_link": outranks_everywhere(editor, member.person),
         "connections_left": request.viewer.person.is_administrator
         and connections_left_by(member.person),
         "link_ended": why_link_ended(member.person),
@@ -176,7 +179,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
         "still_vacant": vacant_since_she_left(member, now),
-        "next_shifts": coming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
+        "next_shifts": upcoming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": leave_days,
         "off_elsewhere": sorted({day for day, _ in days_off}.difference(leave_days)),
         "former_role": other_role,

@@ -1,4 +1,4 @@
-"""Merging two records of one person."""
+"""This page merges two records of the same person."""
 
 import re
 from functools import partial
@@ -21,11 +21,11 @@ from shiftswap.web.submissions import submit
 @for_unit(Access.SCHEDULER)
 def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
     chosen = request.GET.get("with", "")
-    if merged := _merged_already(unit, member_id, chosen):
+    if merged := _already_merged_membership(unit, member_id, chosen):
         messages.info(request, "Those records have been merged.")
         return redirect("member", unit.pk, merged.pk)
     member = member_or_404(unit, member_id)
-    choices = _choices(request, member)
+    choices = _merge_candidates(request, member)
     page: dict[str, object] = {"unit": unit, "member": member}
     if chosen not in choices:
         alike = {
@@ -37,75 +37,84 @@ def merge(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         return render(request, "manage/merge_choose.html", page)
 
     pair = Pair(member.person, Person.objects.get(pk=chosen))
-    lacking = [one for one in pair.units if not request.viewer.has(Access.SCHEDULER, one.pk)]
+    lacking = [
+        record_unit
+        for record_unit in pair.units
+        if not request.viewer.has(Access.SCHEDULER, record_unit.pk)
+    ]
     if lacking:
         page |= {"lacking": lacking, "label": choices[chosen][1]}
     elif request.method == "POST":
-        return _act(request, unit, pair)
+        return _strike_or_merge(request, unit, pair)
     else:
-        page |= {"pair": pair, "records": _records(request, pair), "now": timezone.now()}
+        page |= {"pair": pair, "records": _record_summaries(request, pair), "now": timezone.now()}
     return render(request, "manage/merge.html", page)
 
 
-def _merged_already(unit: Unit, member_id: int, chosen: str) -> Membership | None:
-    """The one membership that is left, if this page's two records are now one."""
+def _already_merged_membership(unit: Unit, member_id: int, chosen: str) -> Membership | None:
+    """Return the remaining membership if this page's two records have already been merged."""
     if not re.fullmatch("[0-9]{1,9}", chosen):
         return None
     merged = unit.memberships.filter(person__absorbed__isnull=False)
-    hers = merged.filter(person=Person.id_now(int(chosen))).first()
-    still_apart = unit.memberships.filter(pk=member_id).exclude(pk=hers.pk if hers else 0)
-    return None if still_apart.exists() else hers
+    remaining = merged.filter(person=Person.id_now(int(chosen))).first()
+    still_apart = unit.memberships.filter(pk=member_id).exclude(pk=remaining.pk if remaining else 0)
+    return None if still_apart.exists() else remaining
 
 
-def _act(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
-    me, seen = request.viewer.person, request.POST.get("seen", "never seen")
+def _strike_or_merge(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
+    scheduler, seen = request.viewer.person, request.POST.get("seen", "never seen")
     overlapping = {
-        str(one.pk): one for both in pair.overlaps for one in both if one.ends_at <= timezone.now()
+        str(shift.pk): shift
+        for overlap in pair.overlaps
+        for shift in overlap
+        if shift.ends_at <= timezone.now()
     }
     if shift := overlapping.get(request.POST.get("strike", "")):
         submit(
             request,
-            partial(cancel_shift, by=me, shift=shift, seen=seen, never_worked=True),
+            partial(cancel_shift, by=scheduler, shift=shift, seen=seen, never_worked=True),
             "Struck off.",
         )
     for kept, absorbed in [(pair.one, pair.other), (pair.other, pair.one)]:
         if request.POST.get("keep") == str(kept.pk) and submit(
             request,
-            partial(merge_people, by=me, kept=kept, absorbed=absorbed, seen=seen),
+            partial(merge_people, by=scheduler, kept=kept, absorbed=absorbed, seen=seen),
             f"Merged. {kept.name} has one record, with the shifts of both.",
         ):
             return redirect("member", unit.pk, unit.memberships.get(person=kept).pk)
     return redirect(request.get_full_path())
 
 
-def _choices(request: SignedIn, member: Membership) -> dict[str, tuple[str, str]]:
-    """By person id: the key of a name, and a label. Of other units, only her namesakes."""
+def _merge_candidates(request: SignedIn, member: Membership) -> dict[str, tuple[str, str]]:
+    """Map the ID of each person who could be the same as `member` to a name key and a label.
+
+    From units that the viewer does not schedule, only people with the same name are included.
+    """
     scheduled = Membership.objects.filter(unit__in=request.viewer.units(Access.SCHEDULER))
-    on_her_units = scheduled.exclude(person=member.person).select_related("person", "unit", "role")
+    other_members = scheduled.exclude(person=member.person).select_related("person", "unit", "role")
     choices = {
-        str(one.person_id): (name_key(one.name), str(one))
-        for one in Namesakes(member.unit).of(member.person.name)
+        str(namesake.person_id): (name_key(namesake.name), str(namesake))
+        for namesake in Namesakes(member.unit).of(member.person.name)
     }
-    for one in on_her_units.order_by("person__name", "-pk"):
-        label = f"{one.person.name} of {one.unit.name}, {one.role.name}"
-        choices[str(one.person_id)] = name_key(one.person.name), label
+    for other in other_members.order_by("person__name", "-pk"):
+        label = f"{other.person.name} of {other.unit.name}, {other.role.name}"
+        choices[str(other.person_id)] = name_key(other.person.name), label
     return choices
 
 
-def _records(request: SignedIn, pair: Pair) -> list[tuple[Person, list[Membership], int]]:
-    """The one that she most likely wants to keep comes first."""
-
+def _record_summaries(request: SignedIn, pair: Pair) -> list[tuple[Person, list[Membership], int]]:
+    """Return each record's person, memberships and shift count, the likelier one to keep first."""
     shifts = {person: person.shifts.standing().count() for person in (pair.one, pair.other)}
 
-    def is_in_use(person: Person) -> tuple[int, ...]:
-        is_me = person == request.viewer.person
-        return is_me, bool(person.last_login), bool(person.phone), shifts[person]
+    def signs_of_use(person: Person) -> tuple[int, ...]:
+        is_viewer = person == request.viewer.person
+        return is_viewer, bool(person.last_login), bool(person.phone), shifts[person]
 
     return [
         (
             person,
-            [one for one in pair.memberships if one.person_id == person.pk],
+            [membership for membership in pair.memberships if membership.person_id == person.pk],
             shifts[person],
         )
-        for person in sorted([pair.one, pair.other], key=is_in_use, reverse=True)
+        for person in sorted([pair.one, pair.other], key=signs_of_use, reverse=True)
     ]

@@ -1,4 +1,4 @@
-"""The scheduler's home page, and the roster going out."""
+"""These views serve the scheduler's home page and the schedule downloads."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -19,7 +19,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 @require_safe
 def manage(request: SignedIn, unit: Unit) -> HttpResponse:
     members = unit.memberships.current()
-    coming = unit.shifts.standing().filter(ends_at__gt=timezone.now())
+    upcoming = unit.shifts.standing().filter(ends_at__gt=timezone.now())
     page = {
         "unit": unit,
         "units": request.viewer.units(Access.SCHEDULER),
@@ -27,8 +27,8 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
         "signed_in": members.filter(person__last_login__isnull=False).count(),
         "asking_off": count_waiting(unit),
         "backups": backup_status(timezone.now()),
-        "shifts": coming.count(),
-        "last_shift": coming.order_by("starts_at").last(),
+        "shifts": upcoming.count(),
+        "last_shift": upcoming.order_by("starts_at").last(),
     }
     return render(request, "manage/home.html", page)
 

@@ -1,4 +1,4 @@
-"""The rules and staffing needs, in a scheduler's words."""
+"""These forms present a unit's rules and staffing needs in a scheduler's terms."""
 
 import calendar
 from datetime import datetime
@@ -20,35 +20,37 @@ STRICTNESS = [
 ]
 
 
-def _level(label: str = "When a swap does that") -> forms.ChoiceField:
+def _strictness_field(label: str = "When a swap does that") -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=STRICTNESS)
 
 
-def _hours(label: str, most: int, help_text: str = "") -> forms.FloatField:
+def _hours_field(label: str, maximum: int, help_text: str = "") -> forms.FloatField:
     return forms.FloatField(
-        label=label, min_value=0, max_value=most, step_size=0.25, help_text=help_text
+        label=label, min_value=0, max_value=maximum, step_size=0.25, help_text=help_text
     )
 
 
 class RulesForm(forms.Form):
-    rest_hours = _hours("Flag less rest than this, in hours", 48)
-    rest = _level()
-    least_rest_hours = _hours("Never allow less than", 48)
+    rest_hours = _hours_field("Flag less rest than this, in hours", 48)
+    rest = _strictness_field()
+    least_rest_hours = _hours_field("Never allow less than", 48)
 
-    stretch_hours = _hours("Flag more hours straight than", 72, "Shifts that touch count as one.")
-    stretch = _level()
-    most_stretch_hours = _hours("Never allow more than", 72)
+    stretch_hours = _hours_field(
+        "Flag more hours straight than", 72, "Shifts that touch count as one."
+    )
+    stretch = _strictness_field()
+    most_stretch_hours = _hours_field("Never allow more than", 72)
 
-    week_hours = _hours("Flag more hours in any 7 days than", 168)
-    week = _level()
+    week_hours = _hours_field("Flag more hours in any 7 days than", 168)
+    week = _strictness_field()
 
     run_days = forms.IntegerField(label="Flag this many days in a row", min_value=2, max_value=14)
     long_run_days = forms.IntegerField(label="Or this many long days", min_value=2, max_value=14)
-    long_shift_hours = _hours("A long day has at least this many hours", 24)
-    run = _level()
+    long_shift_hours = _hours_field("A long day has at least this many hours", 24)
+    run = _strictness_field()
 
-    overtime = _level("When a swap adds overtime")
-    overtime_after_hours = _hours("Overtime starts after this many hours a week", 168)
+    overtime = _strictness_field("When a swap adds overtime")
+    overtime_after_hours = _hours_field("Overtime starts after this many hours a week", 168)
     week_day = NearDayField(
         label="A date on which a workweek starts",
         help_text="If anyone is on 8/80, choose one that also starts a pay period.",
@@ -61,14 +63,15 @@ class RulesForm(forms.Form):
     unpaid_break_minutes = forms.IntegerField(
         label="Unpaid break, in minutes", min_value=0, max_value=120
     )
-    break_after_hours = _hours("In shifts of at least this many hours", 24)
+    break_after_hours = _hours_field("In shifts of at least this many hours", 24)
 
-    leave = _level("When someone claims a shift on their own leave day")
-    role_cover = _level("When one role covers for another")
-    short_notice_hours = _hours("Short notice is fewer hours ahead than", 168)
-    short_notice = _level("When a claim is at short notice")
+    leave = _strictness_field("When someone claims a shift on their own leave day")
+    role_cover = _strictness_field("When one role covers for another")
+    short_notice_hours = _hours_field("Short notice is fewer hours ahead than", 168)
+    short_notice = _strictness_field("When a claim is at short notice")
     review_all = forms.BooleanField(label="Ask the charge nurse about every swap", required=False)
 
+    # Each section is given by its first and last field.
     SECTIONS = {
         "Rest between shifts": ("rest_hours", "least_rest_hours"),
         "Hours straight": ("stretch_hours", "most_stretch_hours"),

@@ -1,4 +1,4 @@
-"""The scheduler's pages for rules and needs."""
+"""These pages edit a unit's rules, role requirements and staffing needs."""
 
 import calendar
 import json
@@ -19,10 +19,10 @@ from shiftswap.web.submissions import submit
 
 @for_unit(Access.SCHEDULER)
 def rules(request: SignedIn, unit: Unit) -> HttpResponse:
-    form, me = RulesForm(posted(request), unit), request.viewer.person
+    form, scheduler = RulesForm(posted(request), unit), request.viewer.person
     if form.is_valid() and submit(
         request,
-        lambda: set_rules(by=me, unit=unit, settings=form.settings()),
+        lambda: set_rules(by=scheduler, unit=unit, settings=form.settings()),
         "Saved.",
         form=form,
     ):
@@ -32,7 +32,7 @@ def rules(request: SignedIn, unit: Unit) -> HttpResponse:
 
 @for_unit(Access.SCHEDULER)
 def role_rules(request: SignedIn, unit: Unit, role_id: int) -> HttpResponse:
-    role, me = get_object_or_404(unit.roles, pk=role_id), request.viewer.person
+    role, scheduler = get_object_or_404(unit.roles, pk=role_id), request.viewer.person
     form = forms.Form(posted(request), initial=vars(role))
     form.fields["covered_by"] = forms.MultipleChoiceField(
         label=f"Other roles that may cover {role.name} shifts",
@@ -47,7 +47,7 @@ def role_rules(request: SignedIn, unit: Unit, role_id: int) -> HttpResponse:
         "requires"
     ].help_text = "Qualifications are added on each person's page, under Staff."
     if form.is_valid() and submit(
-        request, lambda: set_role_rules(by=me, role=role, **form.cleaned_data), "Saved."
+        request, lambda: set_role_rules(by=scheduler, role=role, **form.cleaned_data), "Saved."
     ):
         return redirect("rules", unit.pk)
     page = {"unit": unit, "form": form, "title": f"The {role.name} role", "button": "Save"}
@@ -56,23 +56,23 @@ def role_rules(request: SignedIn, unit: Unit, role_id: int) -> HttpResponse:
 
 @for_unit(Access.SCHEDULER)
 def needs(request: SignedIn, unit: Unit) -> HttpResponse:
-    me = request.viewer.person
+    scheduler = request.viewer.person
     current = {json.dumps(stored, sort_keys=True): Need.of(stored) for stored in unit.needs}
     if "remove" in request.POST:
         if need := current.get(request.POST["remove"]):
-            submit(request, lambda: remove_need(by=me, unit=unit, need=need), "Removed.")
+            submit(request, lambda: remove_need(by=scheduler, unit=unit, need=need), "Removed.")
         return redirect("needs", unit.pk)
     form = NeedForm(posted(request), unit)
     if form.is_valid() and submit(
-        request, lambda: add_need(by=me, unit=unit, need=form.need()), "Saved."
+        request, lambda: add_need(by=scheduler, unit=unit, need=form.need()), "Saved."
     ):
         return redirect("needs", unit.pk)
-    listed = [(key, need, _days(need)) for key, need in current.items()]
-    page = {"unit": unit, "form": form, "needs": sorted(listed, key=lambda one: one[1].start)}
+    listed = [(key, need, _describe_weekdays(need)) for key, need in current.items()]
+    page = {"unit": unit, "form": form, "needs": sorted(listed, key=lambda row: row[1].start)}
     return render(request, "manage/needs.html", page)
 
 
-def _days(need: Need) -> str:
+def _describe_weekdays(need: Need) -> str:
     if need.weekdays == EVERY_DAY:
         return "every day"
     return ", ".join(calendar.day_abbr[day] for day in need.weekdays)

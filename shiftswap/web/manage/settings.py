@@ -1,3 +1,5 @@
+"""This page edits a unit's settings, including its time zone."""
+
 from typing import Any
 
 from django import forms
@@ -36,18 +38,21 @@ class UnitForm(NewUnitForm):
         )
         zone = data.get("timezone") if data else None
         if zone in time_zones() and zone != unit.timezone:
-            self._ask_about_the_shifts(unit, zone)
+            self._add_time_zone_question(unit, zone)
 
-    def _ask_about_the_shifts(self, unit: Unit, zone: str) -> None:
+    def _add_time_zone_question(self, unit: Unit, zone: str) -> None:
         shifts = unit.shifts.standing().order_by("starts_at")
-        ahead = shifts.filter(starts_at__gt=timezone.now())
-        if shift := ahead.first() or shifts.last() or unit.pencilled.first():
-            hours, there = Span.of(shift), clockface_for(zone, unit.clock_24h)
+        upcoming = shifts.filter(starts_at__gt=timezone.now())
+        if shift := upcoming.first() or shifts.last() or unit.pencilled.first():
+            hours, new_clock = Span.of(shift), clockface_for(zone, unit.clock_24h)
             self.fields["keep"] = forms.ChoiceField(
                 label=f"The roster has a shift on {unit.clock.dated_span(*hours)}. In {zone}:",
                 choices=[
                     ("clock", "Keep the clock times. The zone was wrong."),
-                    ("moment", f"Keep the moments, so that it reads {there.dated_span(*hours)}."),
+                    (
+                        "moment",
+                        f"Keep the moments, so that it reads {new_clock.dated_span(*hours)}.",
+                    ),
                 ],
                 widget=forms.RadioSelect,
                 error_messages={"required": "Choose what becomes of the shifts."},
@@ -64,8 +69,8 @@ class UnitForm(NewUnitForm):
 @for_unit(Access.SCHEDULER)
 def unit_settings(request: SignedIn, unit: Unit) -> HttpResponse:
     form = UnitForm(posted(request), unit)
-    me = request.viewer.person
-    if form.is_valid() and submit(request, lambda: form.save(me, unit), "Saved.", form=form):
+    scheduler = request.viewer.person
+    if form.is_valid() and submit(request, lambda: form.save(scheduler, unit), "Saved.", form=form):
         warn_if_unreal(request, form.cleaned_data["desk_phone"])
         return redirect("manage", unit.pk)
     page = {"form": form, "unit": unit, "title": "Unit settings", "button": "Save"}

@@ -1,4 +1,4 @@
-"""Creating a unit: the first one from the set-up link, later ones from Manage."""
+"""These pages create the first unit from the setup link, and later units from Manage."""
 
 from typing import Any
 
@@ -81,13 +81,15 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not opens_setup(token):
         return render(request, "signin/link_spent.html", status=410)
     form = SetupForm(posted(request))
-    if form.is_valid() and submit(request, lambda: _set_up(request, form.cleaned_data), form=form):
+    if form.is_valid() and submit(
+        request, lambda: _set_up_and_sign_in(request, form.cleaned_data), form=form
+    ):
         warn_if_unreal(request, form.cleaned_data["your_phone"])
         return redirect("manage")
     return render(request, "manage/setup.html", {"form": form})
 
 
-def _set_up(request: HttpRequest, typed: dict[str, Any]) -> None:
+def _set_up_and_sign_in(request: HttpRequest, typed: dict[str, Any]) -> None:
     scheduler = Details(
         name=typed["your_name"],
         phone=typed["your_phone"],
@@ -116,18 +118,18 @@ def new_unit(request: SignedIn, unit: Unit) -> HttpResponse:
         required=False,
         empty_label="No other unit",
     )
-    me = request.viewer.person
+    scheduler = request.viewer.person
 
     def create() -> None:
         typed = dict(form.cleaned_data)
         like = typed.pop("like")
-        new = add_unit(by=me, **typed)
+        created = add_unit(by=scheduler, **typed)
         if like:
-            copy_unit(by=me, unit=new, like=like)
+            copy_unit(by=scheduler, unit=created, like=like)
         if like and typed["review_overtime"]:
-            set_rules(by=me, unit=new, settings={"overtime": "review"})
+            set_rules(by=scheduler, unit=created, settings={"overtime": "review"})
 
     if form.is_valid() and submit(request, create, "The unit is ready.", form=form):
-        return redirect("manage", me.memberships.latest("unit_id").unit_id)
+        return redirect("manage", scheduler.memberships.latest("unit_id").unit_id)
     page = {"form": form, "unit": unit, "title": "Add another unit", "button": "Create unit"}
     return render(request, "manage/form.html", page)

@@ -1,4 +1,4 @@
-"""Requests for days off, in the order made, and whether the unit takes any."""
+"""These pages list and answer time-off requests, oldest first, and turn requests on or off."""
 
 from django import forms
 from django.core.paginator import Paginator
@@ -22,7 +22,7 @@ from shiftswap.web.submissions import submit
 WAITING_SHOWN, ANSWERED_SHOWN = 20, 20
 
 
-class TakingForm(forms.Form):
+class RequestSettingsForm(forms.Form):
     is_on = forms.BooleanField(label="Nurses can ask for days off", required=False)
     closes = NearDayField(
         label="Closing date (optional)",
@@ -58,39 +58,43 @@ def queue(request: SignedIn, unit: Unit) -> TemplateResponse:
 @for_unit(Access.SCHEDULER)
 @require_POST
 def approve(request: SignedIn, unit: Unit, days_off_id: int) -> HttpResponse:
-    asked, me = get_object_or_404(unit.days_off, pk=days_off_id), request.viewer.person
+    asked, scheduler = get_object_or_404(unit.days_off, pk=days_off_id), request.viewer.person
     seen = request.POST.getlist("seen")
     cancel = [state for state in seen if request.POST.get(f"settle-{state}") == "cancel"]
     submit(
         request,
-        lambda: approve_days_off(by=me, asked=asked, seen=seen, cancel=cancel),
-        f"Approved. {asked.person.name} has {asked} off.{_settled(len(seen), len(cancel))}",
+        lambda: approve_days_off(by=scheduler, asked=asked, seen=seen, cancel=cancel),
+        f"Approved. {asked.person.name} has {asked} off.{_shift_counts(len(seen), len(cancel))}",
     )
     return redirect("days-off-queue", unit.pk)
 
 
-def _settled(shifts: int, cancelled: int) -> str:
-    counts = {"Posted as vacant": shifts - cancelled, "Cancelled": cancelled}
+def _shift_counts(shifts: int, canceled: int) -> str:
+    counts = {"Posted as vacant": shifts - canceled, "Cancelled": canceled}
     return "".join(f" {what}: {count}." for what, count in counts.items() if count)
 
 
 @for_unit(Access.SCHEDULER)
 @require_POST
 def decline(request: SignedIn, unit: Unit, days_off_id: int) -> HttpResponse:
-    asked, me = get_object_or_404(unit.days_off, pk=days_off_id), request.viewer.person
+    asked, scheduler = get_object_or_404(unit.days_off, pk=days_off_id), request.viewer.person
     reason = request.POST.get("reason", "")
-    done = f"Declined {asked.person.name}'s request for {asked}."
-    submit(request, lambda: decline_days_off(by=me, asked=asked, reason=reason), done)
+    success_message = f"Declined {asked.person.name}'s request for {asked}."
+    submit(
+        request,
+        lambda: decline_days_off(by=scheduler, asked=asked, reason=reason),
+        success_message,
+    )
     return redirect("days-off-queue", unit.pk)
 
 
 @for_unit(Access.SCHEDULER)
 def taking(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"is_on": unit.takes_days_off, "closes": unit.days_off_close}
-    form, me = TakingForm(posted(request), initial=initial), request.viewer.person
+    form, scheduler = RequestSettingsForm(posted(request), initial=initial), request.viewer.person
     if form.is_valid() and submit(
         request,
-        lambda: set_days_off_requests(by=me, unit=unit, **form.cleaned_data),
+        lambda: set_days_off_requests(by=scheduler, unit=unit, **form.cleaned_data),
         "Saved.",
         form=form,
     ):

@@ -5,17 +5,17 @@ from shiftswap.web.manage import (
     invitations,
     member_actions,
     members,
+    merging,
     rosters,
     rules,
     settings,
     setup,
+    time_off,
 )
-from shiftswap.web.manage import merging as second_records
-from shiftswap.web.manage import time_off as days_off
 from shiftswap.web.manage.uploads import roster as roster_uploads
 from shiftswap.web.manage.uploads import staff as staff_uploads
 
-_of_a_unit = [
+_unit_patterns = [
     path("settings/", settings.unit_settings, name="unit-settings"),
     path("another/", setup.new_unit, name="new-unit"),
     path("staff/", members.staff_list, name="staff"),
@@ -24,13 +24,13 @@ _of_a_unit = [
     path("staff/qr/", invitations.qr_sheet, name="qr-sheet"),
     path("staff/<int:member_id>/", members.member, name="member"),
     path("staff/<int:member_id>/invite/", invitations.invite_member, name="invite-member"),
-    path("staff/<int:member_id>/merge/", second_records.merge, name="merge"),
+    path("staff/<int:member_id>/merge/", merging.merge, name="merge"),
     path("staff/<int:member_id>/phone/", members.new_phone, name="new-phone"),
     path("staff/<int:member_id>/qr/", invitations.member_qr, name="member-qr"),
-    path("days-off/", days_off.queue, name="days-off-queue"),
-    path("days-off/settings/", days_off.taking, name="days-off-settings"),
-    path("days-off/<int:days_off_id>/approve/", days_off.approve, name="approve-days-off"),
-    path("days-off/<int:days_off_id>/decline/", days_off.decline, name="decline-days-off"),
+    path("days-off/", time_off.queue, name="days-off-queue"),
+    path("days-off/settings/", time_off.taking, name="days-off-settings"),
+    path("days-off/<int:days_off_id>/approve/", time_off.approve, name="approve-days-off"),
+    path("days-off/<int:days_off_id>/decline/", time_off.decline, name="decline-days-off"),
     path("filling/", filling.filling, name="filling"),
     path("copy/", filling.copy_another, name="copy-unit"),
     path("rules/", rules.rules, name="rules"),
@@ -62,5 +62,5 @@ _of_a_unit = [
 urlpatterns = [
     path("manage/", rosters.manage, name="manage"),
     path("setup/<str:token>/", setup.setup, name="setup"),
-    path("units/<int:unit_id>/", include(_of_a_unit)),
+    path("units/<int:unit_id>/", include(_unit_patterns)),
 ]

@@ -1,1 +1,1 @@
-"""Uploading a schedule or a staff list, and previewing what it would change."""
+"""These pages upload a schedule or a staff list, and preview what it would change."""

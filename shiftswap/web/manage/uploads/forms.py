@@ -1,4 +1,4 @@
-"""What the Publish form sends, for a file and for a draft in the grid alike."""
+"""This module reads the upload form, and the Publish form of a file or of a draft in the grid."""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict
@@ -13,7 +13,7 @@ from claims.staff.refusals import Refusal
 
 
 class FileForm(forms.Form):
-    """Cleans to `sheets`."""
+    """This form takes a file or pasted cells. Validating it sets `sheets` and `name`."""
 
     file = forms.FileField(
         label="Spreadsheet or CSV file",
@@ -41,12 +41,12 @@ class FileForm(forms.Form):
         return self.cleaned_data
 
 
-class Sent(TypedDict):
+class PublishArguments(TypedDict):
     answers: dict[str, str]
     seen: str
 
 
-def as_sent(fields: QueryDict, answers: Mapping[str, str]) -> Sent:
-    """Her answers so far with the form's ticks, and the fingerprint of the preview that she saw."""
-    ticks = {one: fields.get(one, "") for one in (SKIP_UNINVITED, OFFER_OPEN)}
-    return {"answers": {**answers, **ticks}, "seen": fields.get("seen", "never previewed")}
+def as_sent(fields: QueryDict, answers: Mapping[str, str]) -> PublishArguments:
+    """Return the answers so far plus the form's checkboxes, and the preview's fingerprint."""
+    checkboxes = {name: fields.get(name, "") for name in (SKIP_UNINVITED, OFFER_OPEN)}
+    return {"answers": {**answers, **checkboxes}, "seen": fields.get("seen", "never previewed")}

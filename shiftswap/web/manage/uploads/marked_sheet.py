@@ -1,4 +1,4 @@
-"""Her own sheet, marked as it was read, and what she can say of the part that she taps."""
+"""This module shows how an uploaded sheet was read, with corrections for the part tapped."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from claims.sheets.interview import About, column_letters
 from claims.sheets.layout.model import ColumnKind, Holds, RowKind, Shape, cell_key
 from claims.sheets.marks import Mark, Marks
 
-ROWS_SHOWN, COLUMNS_SHOWN, LONGEST_SHOWN = 60, 50, 28
+ROWS_SHOWN, COLUMNS_SHOWN, CHARACTERS_SHOWN = 60, 50, 28
 _SWATCH = (
     '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{}"/></svg>'
 )
@@ -38,7 +38,7 @@ MARKS = {
     Mark.UNREAD: "Not read yet",
     Mark.IGNORED: "Ignored",
 }
-_WHO: dict[str, str] = {
+_PERSON_COLUMNS: dict[str, str] = {
     ColumnKind.NAME: "Names",
     ColumnKind.FIRST_NAME: "First names",
     ColumnKind.LAST_NAME: "Last names",
@@ -57,7 +57,7 @@ _GRID_COLUMNS: dict[str, str] = {
     ColumnKind.DAY: "A day",
     ColumnKind.SAME_DAY: "More shifts of the day before",
     ColumnKind.BESIDE: "An end or a job, for the cell before",
-    **_WHO,
+    **_PERSON_COLUMNS,
     ColumnKind.BAND: "Who is on days or nights",
     ColumnKind.IGNORED: "To be ignored",
 }
@@ -67,7 +67,7 @@ _LIST_ROWS: dict[str, str] = {
     RowKind.IGNORED: "To be ignored",
 }
 _LIST_COLUMNS: dict[str, str] = {
-    **_WHO,
+    **_PERSON_COLUMNS,
     ColumnKind.DATE: "Dates",
     ColumnKind.START: "Starts",
     ColumnKind.END: "Ends",
@@ -81,7 +81,7 @@ _LIST_COLUMNS: dict[str, str] = {
 
 @dataclass(frozen=True)
 class Choice:
-    """What one row or column may be."""
+    """A choice lists the kinds that the scheduler can assign to one row or column."""
 
     title: str
     key: str
@@ -90,20 +90,24 @@ class Choice:
 
 
 class HerSheet:
-    """`at` and `corner` are a row and a column, numbered from 1. With 0, she means all of one."""
+    """This is the visible part of an uploaded sheet, with each cell marked as it was read.
+
+    `at` is the tapped cell and `corner` is the top left cell shown. Both are written "row.column",
+    numbered from 1. In `at`, row 0 selects a whole column, and column 0 selects a whole row.
+    """
 
     def __init__(self, roster: RosterFile, *, at: str, corner: str) -> None:
         self.roster, self.reading = roster, roster.reading
         self.sheet, self.layout = self.reading.sheet, self.reading.layout
         read_as = roster.codes.read_as if roster.codes else {}
         self.marks = Marks(self.reading, read_as, roster.people.unsettled)
-        self.row, self.column = self._place(at)
-        top, left = (max(one, 1) for one in self._place(corner))
+        self.row, self.column = self._parse_position(at)
+        top, left = (max(number, 1) for number in self._parse_position(corner))
         self.corner = f"{top}.{left}"
         self.row_numbers = range(top, min(top + ROWS_SHOWN, len(self.sheet.rows) + 1))
         self.column_numbers = range(left, min(left + COLUMNS_SHOWN, self.sheet.width + 1))
 
-    def _place(self, typed: str) -> tuple[int, int]:
+    def _parse_position(self, typed: str) -> tuple[int, int]:
         found = re.fullmatch(r"([0-9]{1,7})\.([0-9]{1,7})", typed)
         row, column = map(int, found.groups()) if found else (0, 0)
         return min(row, len(self.sheet.rows)), min(column, self.sheet.width)
@@ -115,32 +119,32 @@ class HerSheet:
 
     @property
     def elsewhere(self) -> list[tuple[str, str]]:
-        """The corners of the parts that are not shown."""
+        """Return a label and a top left corner for each adjacent part that is not shown."""
         top, left = self.row_numbers.start, self.column_numbers.start
-        ways = [
+        directions = [
             ("Earlier rows", max(top - ROWS_SHOWN, 1), left, top > 1),
             ("Later rows", top + ROWS_SHOWN, left, top + ROWS_SHOWN <= len(self.sheet.rows)),
             ("Further left", top, max(left - COLUMNS_SHOWN, 1), left > 1),
             ("Further right", top, left + COLUMNS_SHOWN, left + COLUMNS_SHOWN <= self.sheet.width),
         ]
-        return [(words, f"{row}.{column}") for words, row, column, exists in ways if exists]
+        return [(words, f"{row}.{column}") for words, row, column, exists in directions if exists]
 
     @property
     def table(self) -> SafeString:
-        """Put together here: a template takes ten times as long over thousands of cells."""
-        letters = "".join(self._head(0, number) for number in self.column_numbers)
+        """Build the HTML here, because a template is ten times slower for thousands of cells."""
+        letters = "".join(self._header_cell(0, number) for number in self.column_numbers)
         rows = "".join(map(self._row, self.row_numbers))
         return mark_safe(f"<thead><tr><td></td>{letters}</tr></thead><tbody>{rows}</tbody>")
 
     def _row(self, row: int) -> str:
         cells = "".join(self._cell(row, column) for column in self.column_numbers)
-        return f"<tr>{self._head(row, 0)}{cells}</tr>"
+        return f"<tr>{self._header_cell(row, 0)}{cells}</tr>"
 
     def _link(self, row: int, column: int) -> str:
         corner = "" if self.corner == "1.1" else f"&from={self.corner}"
         return f"?at={row}.{column}{corner}#point"
 
-    def _head(self, row: int, column: int) -> str:
+    def _header_cell(self, row: int, column: int) -> str:
         index, _ = self.marks.in_the_layout(row, column)
         return format_html(
             '<th scope="{}" class="{}"><a href="{}">{}</a></th>',
@@ -168,14 +172,14 @@ class HerSheet:
             " tapped" if is_tapped and (self.row or self.column) else "",
             self._link(row, column),
             empty or MARKS[mark],
-            self._shown(text, place),
+            self._cell_content(text, place),
         )
 
-    def _shown(self, text: str, place: tuple[int, int]) -> str:
+    def _cell_content(self, text: str, place: tuple[int, int]) -> str:
         if not text:
             color = self.sheet.colors.get(place)
             return format_html(_SWATCH, color) if color else ""
-        text = text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…"
+        text = text if len(text) <= CHARACTERS_SHOWN else f"{text[:CHARACTERS_SHOWN]}…"
         is_struck = self.sheet.left_standing.get(place) == ""
         return format_html("<s>{}</s>", text) if is_struck else text
 
@@ -196,8 +200,8 @@ class HerSheet:
             (f"Column {column_letters(self.column or 1)} is", About.COLUMN, self.column),
         ]
         return [
-            Choice(title, f"{axis}:{number}", kinds, now.get(number - 1, RowKind.IGNORED))
-            for (title, axis, number), (kinds, now) in zip(
+            Choice(title, f"{axis}:{number}", kinds, current.get(number - 1, RowKind.IGNORED))
+            for (title, axis, number), (kinds, current) in zip(
                 tapped, axes[::-1] if layout.shape == Shape.DOWN else axes, strict=True
             )
             if number
@@ -209,7 +213,7 @@ class HerSheet:
             return None
         place = self.row - 1, self.column - 1
         text, as_saved = self.sheet.cell(*place), self.reading.as_saved.cell(*place)
-        code = self._code_in_its_band(text) if text else self.marks.text(*place)
+        code = self._code_within_band(text) if text else self.marks.text(*place)
         return {
             "name": f"{column_letters(self.column)}{self.row}",
             "key": cell_key(*place),
@@ -221,12 +225,12 @@ class HerSheet:
             "code_key": code.casefold(),
         }
 
-    def _code_in_its_band(self, text: str) -> str:
-        """So that she can give a code other hours in just this section."""
+    def _code_within_band(self, text: str) -> str:
+        """Return the tapped code, qualified by its band so that it can have other hours there."""
         index, _ = self.marks.in_the_layout(self.row - 1, self.column - 1)
         number, codes = self.marks.entry_number(index), self.roster.codes
-        hers = (one for one in self.roster.lines if one.number == number)
-        line = next((one for one in hers if text in one.cells.values()), None)
+        entry_lines = (line for line in self.roster.lines if line.number == number)
+        line = next((line for line in entry_lines if text in line.cells.values()), None)
         if not (text and line and codes) or times_in(text) or text.casefold() in PLAIN_WORDS:
             return ""
         band, text = codes.band_of(line), text.replace("\n", " ")

@@ -1,4 +1,4 @@
-"""A plan drawn as the roster that it would leave."""
+"""This module draws the schedule as it would look after a plan is published."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from claims.planning.plan import Plan
 from claims.planning.totals import coverage_after
 from claims.roster.models import Shift
 
-# A year of a large unit. Past that, the list of changes still says everything.
+# This fits a year of a large unit. Beyond that, the list of changes is still complete.
 MOST_CELLS_DRAWN = 60_000
 
 
@@ -37,12 +37,12 @@ def drawn(plan: Plan) -> dict[str, object]:
 
 def days_drawn(plan: Plan) -> list[date]:
     count = (plan.last_day - plan.first_day).days + 1
-    most = max(MOST_CELLS_DRAWN // len(plan.draft.listed), 14)
-    return [plan.first_day + timedelta(days=offset) for offset in range(min(count, most))]
+    max_days = max(MOST_CELLS_DRAWN // len(plan.draft.listed), 14)
+    return [plan.first_day + timedelta(days=offset) for offset in range(min(count, max_days))]
 
 
 def rows(plan: Plan, days: list[date]) -> list[Row]:
-    """The cells are put together here: a template takes ten times as long over thousands."""
+    """Build each row's HTML here, because a template is ten times slower for thousands of cells."""
     clock = plan.unit.clock
     marks: dict[int | None, dict[date, list[tuple[str, str]]]] = defaultdict(
         lambda: defaultdict(list)
@@ -79,9 +79,9 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
         for pk in plan.draft.listed | marks.keys()
         if pk in plan.draft.listed or shown & marks[pk].keys()
     ]
-    return sorted(found, key=lambda row: (row.name == "Vacant", _natural(row.name)))
+    return sorted(found, key=lambda row: (row.name == "Vacant", _natural_sort_key(row.name)))
 
 
-def _natural(name: str) -> list[str]:
-    """So that Nurse 2 comes before Nurse 10."""
+def _natural_sort_key(name: str) -> list[str]:
+    """Return a sort key that puts Nurse 2 before Nurse 10."""
     return [word.zfill(9) if word.isdigit() else word for word in name.casefold().split()]

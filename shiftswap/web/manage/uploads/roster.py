@@ -1,4 +1,4 @@
-"""A roster file, from its upload through her corrections to publishing."""
+"""These views take a schedule file from upload, through corrections, to publishing."""
 
 from operator import attrgetter
 from typing import Any
@@ -33,15 +33,17 @@ from shiftswap.web.manage.uploads.forms import FileForm, as_sent
 from shiftswap.web.manage.uploads.marked_sheet import MARKS, SHAPES, HerSheet
 from shiftswap.web.submissions import submit
 
-POINTINGS = {About.ROW, About.COLUMN}
-OF_ONE_SHEET = {*POINTINGS, About.LAYOUT, About.CELL, About.START}
+ROW_AND_COLUMN_ANSWERS = {About.ROW, About.COLUMN}
+SHEET_SPECIFIC_ANSWERS = {*ROW_AND_COLUMN_ANSWERS, About.LAYOUT, About.CELL, About.START}
 
 
 @for_unit(Access.SCHEDULER)
 def upload_roster(request: SignedIn, unit: Unit) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
-        upload = unit.uploads.create(name=form.name, sheets=[one.stored() for one in form.sheets])
+        upload = unit.uploads.create(
+            name=form.name, sheets=[sheet.stored() for sheet in form.sheets]
+        )
         return redirect("preview", unit.pk, upload.pk)
     return render(request, "manage/upload_roster.html", {"unit": unit, "form": form})
 
@@ -55,13 +57,13 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
     page |= {"staff": staff_of(unit), "formatting_not_read": NOT_READ}
     try:
         roster = RosterFile(sheets_of(upload), unit, interview)
-        at, corner = (request.GET.get(one, "") for one in ("at", "from"))
+        at, corner = (request.GET.get(name, "") for name in ("at", "from"))
         try:
             page |= preview.drawn(Plan(unit, roster.draft(), interview, timezone.now()))
         finally:
             page["hers"] = HerSheet(roster, at=at, corner=corner)
     except Unsettled:
-        pass  # the page lists what is open
+        pass  # the page lists the open questions
     except Refusal as refusal:
         page["refusal"] = str(refusal)
     return TemplateResponse(request, "manage/preview.html", page | questions_in(interview))
@@ -69,16 +71,22 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
 
 def questions_in(interview: Interview) -> dict[str, Any]:
     questions = interview.open_questions
-    answered = [one for one in interview.asked.values() if not one.is_open]
+    answered = [question for question in interview.asked.values() if not question.is_open]
     return {
         "problems": interview.problems,
         "notes": interview.notes,
         "warnings": interview.warnings,
         "questions": questions[:MOST_NAMED],
-        "strangers": sum(one.kind == About.NAME and not one.needs_own_answer for one in questions),
+        "strangers": sum(
+            question.kind == About.NAME and not question.needs_own_answer for question in questions
+        ),
         "missing": sum(question.kind == About.MISSING for question in questions),
-        "answered": [one for one in answered if one.kind != About.SHEET][:MOST_NAMED],
-        "which_sheet": next((one for one in answered if one.kind == About.SHEET), None),
+        "answered": [question for question in answered if question.kind != About.SHEET][
+            :MOST_NAMED
+        ],
+        "which_sheet": next(
+            (question for question in answered if question.kind == About.SHEET), None
+        ),
     }
 
 
@@ -93,26 +101,27 @@ def answer(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
 
 
 def take_answers(upload: Upload, fields: QueryDict) -> None:
-    fresh = {}
+    """Save the posted answers, and drop earlier answers that a new sheet or layout invalidates."""
+    new_answers = {}
     for key in fields:
         text, kind = tidy(fields.get(key, ""))[:LONGEST_CELL], key.partition(":")[0]
         if kind == About.CELL or (text and kind in set(About)):
-            fresh[tidy(key)[: LONGEST_CELL + 10]] = f"={text}" if kind == About.CELL else text
+            new_answers[tidy(key)[: LONGEST_CELL + 10]] = f"={text}" if kind == About.CELL else text
     before, outdated = upload.answers, set()
-    changed = [key for key, text in fresh.items() if before.get(key) != text]
-    if AFRESH in fresh or any(key.startswith(About.SHEET) for key in changed):
-        outdated = OF_ONE_SHEET
+    changed = [key for key, text in new_answers.items() if before.get(key) != text]
+    if AFRESH in new_answers or any(key.startswith(About.SHEET) for key in changed):
+        outdated = SHEET_SPECIFIC_ANSWERS
     elif SHAPE in changed and SHAPE in before:
-        outdated = POINTINGS
+        outdated = ROW_AND_COLUMN_ANSWERS
     kept = {key: text for key, text in before.items() if key.partition(":")[0] not in outdated}
-    upload.answers = kept | fresh
+    upload.answers = kept | new_answers
     upload.save(update_fields=["answers"])
 
 
 @for_unit(Access.SCHEDULER)
 @require_safe
 def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
-    """For `import_roster --layout`."""
+    """Download the sheet's layout as JSON, for use with `import_roster --layout`."""
     upload = get_object_or_404(unit.uploads, pk=upload_id)
     interview = interview_for(unit, upload.answers, on_a_page=True)
     try:
@@ -126,19 +135,21 @@ def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
 @for_unit(Access.SCHEDULER)
 @require_POST
 def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
-    upload, me = get_object_or_404(unit.uploads, pk=upload_id), request.viewer.person
+    upload, scheduler = get_object_or_404(unit.uploads, pk=upload_id), request.viewer.person
     sent = as_sent(request.POST, upload.answers)
     if submit(
         request,
-        lambda: publish_file(by=me, unit=unit, sheets=sheets_of(upload), on_a_page=True, **sent),
-        _published,
+        lambda: publish_file(
+            by=scheduler, unit=unit, sheets=sheets_of(upload), on_a_page=True, **sent
+        ),
+        _published_message,
         warning=attrgetter("not_told"),
     ):
         return redirect("manage", unit.pk)
     return redirect("preview", unit.pk, upload.pk)
 
 
-def _published(plan: Plan) -> str:
+def _published_message(plan: Plan) -> str:
     leavers = (f"{member.person.name} is off the staff list." for member in plan.leavers)
     return " ".join(["Published.", str(plan), *leavers])
 

@@ -1,4 +1,7 @@
-"""A staff list. One that only adds people loads at once; any other is shown by name first."""
+"""These views upload a staff list.
+
+A list that only adds people is loaded at once. Any other list is previewed first, name by name.
+"""
 
 from typing import Any
 
@@ -24,10 +27,10 @@ from shiftswap.web.submissions import submit
 def upload_staff(request: SignedIn, unit: Unit) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
-        page = _tried(request, unit, form.sheets, {})
+        page = _preview_context(request, unit, form.sheets, {})
         result = page.get("result")
         if page["questions"] or (result and result.changed and not page["problems"]):
-            stored = [one.stored() for one in form.sheets]
+            stored = [sheet.stored() for sheet in form.sheets]
             upload = unit.uploads.create(name=form.name, sheets=stored)
             return redirect("preview-staff", unit.pk, upload.pk)
         if _load(request, unit, form.sheets, {}, result.fingerprint if result else "", form):
@@ -39,7 +42,7 @@ def upload_staff(request: SignedIn, unit: Unit) -> HttpResponse:
 def preview(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(unit.uploads, pk=upload_id)
     if request.method != "POST":
-        page = _tried(request, unit, sheets_of(upload), upload.answers)
+        page = _preview_context(request, unit, sheets_of(upload), upload.answers)
         return render(request, "manage/preview_staff.html", page | {"unit": unit, "upload": upload})
     if not (seen := request.POST.get("seen")):
         take_answers(upload, request.POST)
@@ -48,14 +51,14 @@ def preview(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     return redirect("preview-staff", unit.pk, upload.pk)
 
 
-def _tried(
+def _preview_context(
     request: SignedIn, unit: Unit, sheets: list[Sheet], answers: dict[str, str]
 ) -> dict[str, Any]:
-    interview, me, page = Interview(answers, on_a_page=True), request.viewer.person, {}
+    interview, scheduler, page = Interview(answers, on_a_page=True), request.viewer.person, {}
     try:
-        page["result"] = preview_staff(by=me, unit=unit, sheets=sheets, interview=interview)
+        page["result"] = preview_staff(by=scheduler, unit=unit, sheets=sheets, interview=interview)
     except Unsettled:
-        pass  # the page lists what is open
+        pass  # the page lists the open questions
     except NotYours:
         raise
     except Refusal as refusal:
@@ -71,10 +74,12 @@ def _load(
     seen: str,
     form: FileForm | None = None,
 ) -> bool:
-    interview, me = Interview(answers, on_a_page=True), request.viewer.person
+    interview, scheduler = Interview(answers, on_a_page=True), request.viewer.person
     is_loaded = submit(
         request,
-        lambda: import_staff(by=me, unit=unit, sheets=sheets, interview=interview, seen=seen),
+        lambda: import_staff(
+            by=scheduler, unit=unit, sheets=sheets, interview=interview, seen=seen
+        ),
         str,
         form=form,
     )
