@@ -1,1 +1,1 @@
-"""The pages, and what they share."""
+"""This package has the web pages and the code that they share."""

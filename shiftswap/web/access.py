@@ -1,4 +1,4 @@
-"""Who may open which page. A view that states no rule is closed to everyone."""
+"""These decorators say who may open each page. A view that has no rule is closed to everyone."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -25,7 +25,7 @@ View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
 
 PUBLIC, VIEW, HOUSE, ADMIN = "public", "view", "house", "admin"
-CAME_IN_BY, BY_SIGN_ON = "came_in_by", "single sign-on"  # in her session
+CAME_IN_BY, BY_SIGN_ON = "came_in_by", "single sign-on"  # a session key and a value for it
 _HOUSE_RULES = {
     Access.CHARGE: (HOUSE, "someone with hospital-wide access"),
     Access.SCHEDULER: (ADMIN, "an administrator"),
@@ -34,7 +34,7 @@ _HOUSE_RULES = {
 
 class SignedIn(HttpRequest):
     viewer: Viewer
-    unit: Unit  # on a page that belongs to one
+    unit: Unit  # set only on a unit's pages
     htmx: HtmxDetails
 
 
@@ -44,7 +44,10 @@ def public(view: AnyView) -> AnyView:
 
 
 def signed_in(view: View) -> View:
-    """For anyone on a unit's staff. The view must look only within `request.viewer`'s units."""
+    """Open a view to anyone on a unit's staff.
+
+    The view must look only within `request.viewer`'s units.
+    """
 
     @wraps(view)
     def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
@@ -52,7 +55,7 @@ def signed_in(view: View) -> View:
         if not isinstance(person, Person):
             return _ask_to_sign_in(request)
         viewer = Viewer.of(person)
-        # Here, so that it also holds for someone who was promoted after she signed in.
+        # This is checked on each request, to cover someone who was promoted after signing in.
         if (
             person.sign_on_is_required
             and viewer.has_raised_access
@@ -71,9 +74,11 @@ def signed_in(view: View) -> View:
 
 
 def for_unit(access: Access, *, or_viewing: bool = False) -> Callable[[View], View]:
-    """Turns `unit_id` into `unit`. With none in the path, it is her first unit with that access.
+    """Open a view to those with `access` on a unit, and pass it `unit` in place of `unit_id`.
 
-    `or_viewing` opens it to view-only access, so it must show no phone or reason for absence.
+    If the path names no unit, the viewer's first unit with that access is used. `or_viewing` also
+    admits people with view-only access, so such a view must show no phone number or reason for
+    absence.
     """
 
     def decorate(view: View) -> View:
@@ -97,14 +102,14 @@ def for_unit(access: Access, *, or_viewing: bool = False) -> Callable[[View], Vi
 
 
 def for_the_house(access: Access, *, or_viewing: bool = False) -> Callable[[View], View]:
-    """For those who have that access on every unit."""
+    """Open a view to those who have `access` on every unit."""
 
     def decorate(view: View) -> View:
         @signed_in
         @wraps(view)
         def guarded(request: SignedIn, **arguments: Any) -> HttpResponseBase:
-            me = request.viewer.person
-            if me.house_access < access and not (or_viewing and me.views_all):
+            person = request.viewer.person
+            if person.house_access < access and not (or_viewing and person.views_all):
                 raise NotYours(f"Only {_HOUSE_RULES[access][1]} can open that.")
             return view(request, **arguments)
 
@@ -122,13 +127,13 @@ def came_in_by_sign_on(request: HttpRequest) -> bool:
 def address_of(request: HttpRequest) -> str:
     try:
         return str(get_adapter().get_client_ip(request))
-    except PermissionDenied:  # it came round the proxy
+    except PermissionDenied:  # The request bypassed the proxy.
         return str(request.META.get("REMOTE_ADDR", ""))
 
 
 def _ask_to_sign_in(request: SignedIn) -> HttpResponse:
     if request.htmx:
-        return HttpResponse(status=401)  # the page says so itself
+        return HttpResponse(status=401)  # The page itself asks the user to sign in.
     return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
 
 
@@ -156,7 +161,10 @@ class AccessMiddleware:
 
 
 def _audit_download(request: HttpRequest, response: HttpResponse) -> None:
-    """Here, so that no export can be added that leaves no trace."""
+    """Record a download. The middleware does this so that no export can go unaudited."""
     _, details = parse_header_parameters(response["Content-Disposition"])
-    says, unit = f"{request.user} downloaded {details['filename']}.", getattr(request, "unit", "")
-    audit(Topic.EXPORT, says, by=request.user, unit=str(unit), address=address_of(request))
+    message, unit = (
+        f"{request.user} downloaded {details['filename']}.",
+        getattr(request, "unit", ""),
+    )
+    audit(Topic.EXPORT, message, by=request.user, unit=str(unit), address=address_of(request))

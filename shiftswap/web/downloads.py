@@ -1,4 +1,4 @@
-"""Files that a browser saves."""
+"""These helpers build responses that a browser saves as files."""
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header

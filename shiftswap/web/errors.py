@@ -1,4 +1,4 @@
-"""What is answered when something goes wrong: a page, or JSON. None of it needs the database."""
+"""These handlers answer errors with a page or with JSON. None of them needs the database."""
 
 import sys
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from claims.staff.refusals import Code
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-FOR_PROGRAMS = ("/api/", "/scim/", "/metrics")
-OF_THE_HOUSE = "/house/"
+MACHINE_PATHS = ("/api/", "/scim/", "/metrics")
+HOUSE_PATH = "/house/"
 CODES = {
     **dict.fromkeys([400, 405], Code.BAD_INPUT),
     **dict.fromkeys([401, 403], Code.NOT_YOURS),
@@ -27,7 +27,7 @@ SCIM_JSON = "application/scim+json"
 
 
 def refuse_nul_characters(get_response: Handler) -> Handler:
-    """PostgreSQL cannot hold one, and no address of ours has one."""
+    """Refuse a URL that contains NUL. PostgreSQL cannot store it, and no valid URL has it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "%00" in request.get_full_path():
@@ -38,9 +38,9 @@ def refuse_nul_characters(get_response: Handler) -> Handler:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if isinstance(exception, RequestDataTooBig) and request.path.startswith(FOR_PROGRAMS):
-        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        return problem(request, 413, f"A body may be {most:,} bytes at most.")
+    if isinstance(exception, RequestDataTooBig) and request.path.startswith(MACHINE_PATHS):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        return problem(request, 413, f"A body may be {limit:,} bytes at most.")
     return _page(
         request,
         400,
@@ -50,8 +50,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    grants_it = "an administrator" if request.path.startswith(OF_THE_HOUSE) else "your scheduler"
-    advice = f"If you need it, ask {grants_it} for access."
+    whom_to_ask = "an administrator" if request.path.startswith(HOUSE_PATH) else "your scheduler"
+    advice = f"If you need it, ask {whom_to_ask} for access."
     return _page(request, 403, "That is not open to you", f"{exception} {advice}".strip())
 
 
@@ -98,13 +98,13 @@ def try_again_in_a_moment(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def problem(request: HttpRequest, status: int, says: str) -> HttpResponse:
-    """For a program, in the form that its protocol has for errors."""
+def problem(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """Return a JSON error for a program, in the format of the request's protocol."""
     if request.path.startswith("/scim/"):
         schemas = ["urn:ietf:params:scim:api:messages:2.0:Error"]
-        error = {"schemas": schemas, "status": str(int(status)), "detail": says}
+        error = {"schemas": schemas, "status": str(int(status)), "detail": message}
         return JsonResponse(error, status=status, content_type=SCIM_JSON)
-    fault = {"field": None, "code": CODES.get(status, Code.FAILED), "message": says}
+    fault = {"field": None, "code": CODES.get(status, Code.FAILED), "message": message}
     return JsonResponse({"errors": [fault]}, status=status)
 
 
@@ -115,7 +115,7 @@ def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
 
 
 def _page(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
-    if request.path.startswith(FOR_PROGRAMS):
+    if request.path.startswith(MACHINE_PATHS):
         return problem(request, status, f"{title}." if status != 400 else advice)
     page = render_to_string("error.html", {"title": title, "advice": advice})
     return HttpResponse(page, status=status)

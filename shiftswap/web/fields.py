@@ -1,4 +1,4 @@
-"""Fields that several forms share, and how every form is drawn."""
+"""This module has the fields that several forms share, and the renderer for every form."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ from claims.staff.refusals import Refusal
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """What to bind a form to. An empty POST is still a POST."""
+    """Return the data to bind a form to. An empty POST still binds the form."""
     return request.POST if request.method == "POST" else None
 
 
@@ -23,7 +23,10 @@ class Renderer(TemplatesSetting):
 
 
 class PhoneField(forms.CharField):
-    """Cleans to E.164, or to an empty string. How to read a number depends on the country."""
+    """This field cleans to E.164, or to an empty string.
+
+    The caller supplies `read`, because how to parse a number depends on the country.
+    """
 
     widget = forms.TelInput
 

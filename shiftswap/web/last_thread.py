@@ -1,4 +1,7 @@
-"""With the database frozen, pages would take every thread, and no health check be answered."""
+"""This middleware reserves a thread for health checks.
+
+Otherwise, if the database froze, pages would take every thread and no check would be answered.
+"""
 
 import threading
 
@@ -7,21 +10,21 @@ from django.urls import resolve
 
 from shiftswap.web.errors import Handler, try_again_in_a_moment
 
-THREADS_FOR_PAGES = 8  # the server has one more
+THREADS_FOR_PAGES = 8  # The server has one more thread than this.
 STALLED_AFTER_SECONDS = 3
 HEALTH_CHECKS = {"/healthz", "/readyz"}
 
 
 def keep_the_last_thread_free(get_response: Handler) -> Handler:
-    turns = threading.BoundedSemaphore(THREADS_FOR_PAGES)
+    page_slots = threading.BoundedSemaphore(THREADS_FOR_PAGES)
     is_stalled = threading.Event()
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path in HEALTH_CHECKS and request.method in {"GET", "HEAD"}:
-            # Past the other middleware, which would refuse a probe whose Host is an IP address.
+            # Skip the other middleware, which would refuse a probe whose Host is an IP address.
             answer: HttpResponse = resolve(request.path).func(request)
             return answer
-        if not turns.acquire(timeout=0 if is_stalled.is_set() else STALLED_AFTER_SECONDS):
+        if not page_slots.acquire(timeout=0 if is_stalled.is_set() else STALLED_AFTER_SECONDS):
             is_stalled.set()
             return try_again_in_a_moment(request)
         is_answered = False
@@ -30,7 +33,7 @@ def keep_the_last_thread_free(get_response: Handler) -> Handler:
             is_answered = response.status_code < 500
             return response
         finally:
-            turns.release()
+            page_slots.release()
             if is_answered:
                 is_stalled.clear()
 

@@ -1,4 +1,4 @@
-"""Pages that refresh themselves. static/live.js is the other half."""
+"""This is the server's side of pages that refresh themselves. static/live.js is the browser's."""
 
 import re
 import threading
@@ -14,17 +14,18 @@ from django.views.decorators.http import require_safe
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, View
 
-# One claim has every phone on the floor ask for a new page. They can wait; the next claim cannot.
+# After a claim, every phone on the unit asks for a new page. Those polls can wait, but the next
+# claim cannot.
 _one_poll_at_a_time = threading.Lock()
-POLL_PATIENCE_SECONDS = 0.1
-MOST_SHOWN = 500
+POLL_WAIT_SECONDS = 0.1
+MAX_SHOWN_IDS = 500
 
 
 def freshness_for(viewer: Viewer) -> str:
-    """While this stays the same, so does everything that the viewer can see.
+    """Return a token that changes whenever anything that the viewer can see changes.
 
-    A person's hours count on every unit, so it covers each unit that can give or take any: those
-    in view, those that invite the viewer, and those on which the viewer has ever had hours.
+    A person's hours count on every unit, so the token covers each unit that can add or remove any:
+    those in view, those that invite the viewer, and those on which the viewer has ever had hours.
     """
     units = [*viewer.in_view.values(), *viewer.inviting.values(), *viewer.person.other_units_worked]
     versions = dict.fromkeys(f"{unit.pk}.{unit.version}" for unit in units)
@@ -32,12 +33,12 @@ def freshness_for(viewer: Viewer) -> str:
 
 
 def live(view: Callable[..., TemplateResponse]) -> View:
-    """Answers a poll with nothing, and no further query, unless a unit or the minute changed."""
+    """Answer a poll with 204 and no further queries, unless a unit or the minute changed."""
 
     @require_safe
     @wraps(view)
     def unless_unchanged(request: SignedIn, **arguments: Any) -> HttpResponse:
-        # Read before the page's data, so a change that lands in between is seen next time.
+        # Read this before the page's data, so a change that lands in between is seen next time.
         freshness = freshness_for(request.viewer)
 
         def page() -> TemplateResponse:
@@ -49,7 +50,7 @@ def live(view: Callable[..., TemplateResponse]) -> View:
             return page()
         if request.GET.get("seen") == freshness:
             return HttpResponse(status=204)
-        if not _one_poll_at_a_time.acquire(timeout=POLL_PATIENCE_SECONDS):
+        if not _one_poll_at_a_time.acquire(timeout=POLL_WAIT_SECONDS):
             return HttpResponse(status=204, headers={"Retry-After": "1"})
         try:
             return page().render()
@@ -60,7 +61,10 @@ def live(view: Callable[..., TemplateResponse]) -> View:
 
 
 def live_form(view: Callable[..., Any]) -> View:
-    """As `live`, for a page that is also where its form is sent. One drawn again does not poll."""
+    """Apply `live` to a page that also receives its own form.
+
+    A page that is rendered again after a POST does not poll.
+    """
     refreshing = live(view)
 
     @wraps(view)
@@ -71,6 +75,9 @@ def live_form(view: Callable[..., Any]) -> View:
 
 
 def shown_ids(request: SignedIn, kind: str) -> list[int]:
-    """A poll names the cards on her screen, so that those now taken can grey out in place."""
+    """Return the ids of the cards that a poll says are on screen.
+
+    The page needs them to gray out, in place, any card that has since been taken.
+    """
     found = re.findall(rf"{kind}-([0-9]{{1,12}})", request.GET.get("shown", ""))
-    return [int(number) for number in found[:MOST_SHOWN]]
+    return [int(number) for number in found[:MAX_SHOWN_IDS]]

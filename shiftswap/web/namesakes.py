@@ -1,4 +1,4 @@
-"""Asking, before a typed name becomes a new record, whether it is someone on another unit."""
+"""Forms use this to ask whether a typed name is someone on another unit, before adding them."""
 
 from django import forms
 
@@ -9,13 +9,16 @@ CHOOSE = "Nothing is saved until you choose."
 
 
 def ask_if_known(form: forms.Form, unit: Unit, name: str) -> None:
-    """Adds the field `same_as` if there is anyone to offer. It cleans to her id, or to 0."""
+    """Add the field `same_as` if another unit has someone with this name.
+
+    The field cleans to that person's id, or to 0 for someone else.
+    """
     if namesakes := Namesakes(unit).of(name) if name else []:
         form.fields["same_as"] = forms.TypedChoiceField(
             label="Another unit has someone of this name. Is it the same person?",
             choices=[
-                *((one.person_id, f"Yes, {one}") for one in namesakes),
-                # Its value names her too, so that it does not answer for another name.
+                *((namesake.person_id, f"Yes, {namesake}") for namesake in namesakes),
+                # This value includes an id, so that "No" does not carry over to another name.
                 (-namesakes[0].person_id, "No, someone else"),
             ],
             coerce=lambda value: max(int(value), 0),

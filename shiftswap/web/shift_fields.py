@@ -1,3 +1,5 @@
+"""These forms, fields and parsers handle a shift's date, hours and other details."""
+
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
@@ -38,14 +40,14 @@ class HoursForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data
         if "start" in typed and "end" in typed:
-            self._query_an_odd_length(typed["start"], typed["end"])
+            self._confirm_unusual_length(typed["start"], typed["end"])
         return typed
 
-    def _query_an_odd_length(self, start: time, end: time) -> None:
+    def _confirm_unusual_length(self, start: time, end: time) -> None:
         length = (datetime.combine(date.min, end) - datetime.combine(date.min, start)) % DAY or DAY
         if HOUR <= length < DAY:
             return
-        # The tick names the times, so that it does not answer for others.
+        # The checkbox's name includes the times, so that checking it confirms no other times.
         name, lasts = f"sure-{start:%H%M}-{end:%H%M}", _length_in_words(length)
         self.fields[name] = forms.BooleanField(label=f"Yes, it lasts {lasts}", required=False)
         if name not in self.data:
@@ -58,13 +60,16 @@ def _length_in_words(length: timedelta) -> str:
 
 
 def hours_of(shift: Shift) -> dict[str, object]:
-    """What a form that changes its times starts with."""
-    start, end = (shift.unit.clock.local(one) for one in (shift.starts_at, shift.ends_at))
+    """Return the initial values for a form that changes the shift's times."""
+    start, end = (shift.unit.clock.local(moment) for moment in (shift.starts_at, shift.ends_at))
     return {"day": start.date(), "start": start.time(), "end": end.time(), "seen": shift.state}
 
 
 def show_as_it_is(form: forms.Form, shift: Shift) -> None:
-    """A form that is drawn again shows the shift as it is now, and must act on that."""
+    """Update a form's `seen` value to the shift's current state, and warn if it has changed.
+
+    A form that is rendered again shows the shift as it is now, and must act on that state.
+    """
     if form.data.get("seen", shift.state) not in {shift.state, ""}:
         if not form.non_field_errors():
             form.add_error(None, CHANGED_MEANWHILE)
@@ -93,12 +98,17 @@ def span_value(span: Hours) -> str:
 
 def span_in(typed: str) -> Span | None:
     found = re.fullmatch(r"([0-9]{10})-([0-9]{10})", typed)
-    span = found and Span(*(datetime.fromtimestamp(int(one), UTC) for one in found.groups()))
+    span = found and Span(
+        *(datetime.fromtimestamp(int(timestamp), UTC) for timestamp in found.groups())
+    )
     return span or None
 
 
 class PartField(forms.ChoiceField):
-    """The first or last hours of a shift. Cleans to a Span, or to None for all of it."""
+    """This field offers the first or last hours of a shift.
+
+    It cleans to a Span, or to None for the whole shift.
+    """
 
     def __init__(
         self, shift: Shift, *, from_now: bool = False, also: Span | None = None, **options: Any
@@ -107,20 +117,23 @@ class PartField(forms.ChoiceField):
         is_under_way = shift.starts_at < now < shift.ends_at
         first, last = parts_of(shift, shift, now if is_under_way else None)
         if is_under_way and shift.holder_id and not from_now:
-            first = []  # she cannot post what she has begun
-        is_other = also and also not in [*first, *last] and also.starts_at < also.ends_at > now
-        others = [also] if also and is_other and Span.of(shift).covers(also) else []
-        self.parts = {span_value(part): part for part in [*others, *first, *last]}
+            first = []  # A nurse cannot post hours that have already begun.
+        is_extra = also and also not in [*first, *last] and also.starts_at < also.ends_at > now
+        extra_parts = [also] if also and is_extra and Span.of(shift).covers(also) else []
+        self.parts = {span_value(part): part for part in [*extra_parts, *first, *last]}
 
         def choices(parts: list[Span]) -> list[tuple[str, str]]:
             shown = {part: still_ahead(part, now) if is_under_way else part for part in parts}
             return [
-                (span_value(part), f"{shift.unit.clock.span(*left)} · {hours(left.length)}")
-                for part, left in shown.items()
+                (
+                    span_value(part),
+                    f"{shift.unit.clock.span(*remaining)} · {hours(remaining.length)}",
+                )
+                for part, remaining in shown.items()
             ]
 
         groups = [
-            ("As needed", choices(others)),
+            ("As needed", choices(extra_parts)),
             ("First hours", choices(first)),
             ("Last hours", choices(last)),
         ]

@@ -1,4 +1,4 @@
-"""Where the tabs lead, and the further pages that a desktop's side bar has room for."""
+"""This module lists where the tabs lead, and the extra pages in a desktop's side bar."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from claims.staff.viewer import Viewer
 
 Links = list[tuple[str, str]]  # each page's title and address
 
-# By route name.
-_UNDER = {
+# Each section maps its pages' route names to their titles.
+_PAGES_BY_SECTION = {
     "schedule": {"report": "Report"},  # for view-only access, which has no board
     "board": {
         "to-enter": "To enter",
@@ -44,29 +44,34 @@ class Section(NamedTuple):
     pages: Links
 
 
-def sections_for(viewer: Viewer, here: Unit | None) -> dict[str, Section | None]:
-    """None if it is closed to her. From one unit's page, each stays with that unit if it can."""
-    found: dict[str, Section | None] = dict.fromkeys(_UNDER)
-    schedule = _section("schedule", here, viewer.units()[0])
+def sections_for(viewer: Viewer, current_unit: Unit | None) -> dict[str, Section | None]:
+    """Return each section's links, or None for a section that is closed to the viewer.
+
+    On a unit's page, each section links to that same unit if it can.
+    """
+    sections: dict[str, Section | None] = dict.fromkeys(_PAGES_BY_SECTION)
+    schedule = _section("schedule", current_unit, viewer.units()[0])
     for name, access in [("board", Access.CHARGE), ("manage", Access.SCHEDULER)]:
         if units := viewer.units(access):
-            found[name] = _section(name, here if here in units else None, units[0])
-    views_only = viewer.person.sees_the_house and not found["board"]
-    found["schedule"] = schedule if views_only else schedule._replace(pages=[])
+            sections[name] = _section(
+                name, current_unit if current_unit in units else None, units[0]
+            )
+    views_only = viewer.person.sees_the_house and not sections["board"]
+    sections["schedule"] = schedule if views_only else schedule._replace(pages=[])
     if viewer.person.sees_the_house:
         is_admin = viewer.person.is_administrator
-        found["house"] = Section(_url("house"), None, _links("house") if is_admin else [])
-    return found
+        sections["house"] = Section(_url("house"), None, _links("house") if is_admin else [])
+    return sections
 
 
-def _section(name: str, here: Unit | None, otherwise: Unit) -> Section:
-    unit = here or otherwise
+def _section(name: str, current_unit: Unit | None, default_unit: Unit) -> Section:
+    unit = current_unit or default_unit
     links = _links(name, unit.pk, without="" if unit.takes_days_off else "days-off-queue")
-    return Section(_url(name, here.pk) if here else _url(name), unit, links)
+    return Section(_url(name, current_unit.pk) if current_unit else _url(name), unit, links)
 
 
 def _links(section: str, *unit_id: int, without: str = "") -> Links:
-    pages = _UNDER[section].items()
+    pages = _PAGES_BY_SECTION[section].items()
     return [(title, _url(route, *unit_id)) for route, title in pages if route != without]
 
 

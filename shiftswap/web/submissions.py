@@ -1,4 +1,4 @@
-"""Running an action for a form: once, however often a browser sends it."""
+"""This module runs a form's action only once, however often a browser sends the form."""
 
 import hashlib
 import json
@@ -32,49 +32,49 @@ def submit(
     form: forms.BaseForm | None = None,
     warning: Callable[[Result], str] | None = None,
 ) -> bool:
-    """Tells the person `done` or the refusal, and returns False for a refusal."""
+    """Run `action`, and show the user `done` or the refusal. Return False if it was refused."""
     try:
-        with all_or_nothing(), gathering_the_untold() as untold:
+        with all_or_nothing(), gathering_the_untold() as unreachable:
             if not _spend_key(request):
-                return _repeated(request, "a repeated form", REPEATED)
+                return _report_repeat(request, "a repeated form", REPEATED)
             result = action()
     except NotYours:
         raise
     except Refusal as refusal:
         log.info("refused", extra={"code": refusal.code})
-        _spend_key(request)  # what was refused now must not happen by replay later
+        _spend_key(request)  # A refused action must not succeed later through a replay.
         if isinstance(refusal, AlreadyDone):
-            return _repeated(request, "a repeated tap", str(refusal))
+            return _report_repeat(request, "a repeated tap", str(refusal))
         if form is None:
             messages.error(request, str(refusal))
         else:
-            form.add_error(None, str(refusal))  # it is drawn again, with a new key
+            form.add_error(None, str(refusal))  # The form is rendered again, with a new key.
         return False
     messages.success(request, done(result) if callable(done) else done)
-    if untold:
-        messages.warning(request, name_the_untold(untold))
-    if warning and (words := warning(result)):
-        messages.warning(request, words)
+    if unreachable:
+        messages.warning(request, name_the_untold(unreachable))
+    if warning and (warning_text := warning(result)):
+        messages.warning(request, warning_text)
     return True
 
 
-def _repeated(request: HttpRequest, what: str, says: str) -> bool:
-    count_duplicate(what)
-    messages.info(request, says)
+def _report_repeat(request: HttpRequest, kind: str, message: str) -> bool:
+    count_duplicate(kind)
+    messages.info(request, message)
     return True
 
 
 def _spend_key(request: HttpRequest) -> bool:
-    """False if it had been spent already."""
+    """Mark the form's key as used. Return False if it had already been used."""
     if KEY_FIELD not in request.POST:
         return True
-    # With the fields in it, a form that was edited and sent again counts as a new one.
+    # The digest covers the fields, so a form that was edited and sent again counts as new.
     fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
     files = [(file.name, file.size) for file in request.FILES.getlist("file")]
-    sending = json.dumps([request.user.pk, request.path, fields, files])
+    submission = json.dumps([request.user.pk, request.path, fields, files])
     with connection.cursor() as cursor:
         cursor.execute(
             "INSERT INTO staff_submission (digest) VALUES (%s) ON CONFLICT DO NOTHING",
-            [hashlib.sha256(sending.encode()).hexdigest()],
+            [hashlib.sha256(submission.encode()).hexdigest()],
         )
         return bool(cursor.rowcount)

@@ -1,7 +1,8 @@
-"""The counts on the tab bar. A page that already has one supplies it, and saves the queries.
+"""This module supplies the tab bar and its counts.
 
-The Open count runs the rules on every posting, so only the pages that run them anyway supply it.
-On the others, static/open-count.js shows the last one, and asks again once it may have changed.
+A page that has already computed a count supplies it, which saves the queries. The Open count runs
+the rules on every posting, so only the pages that run them anyway supply it. On other pages,
+static/open-count.js shows the last known count, and asks again once it may have changed.
 """
 
 from collections.abc import Callable, Iterable
@@ -36,30 +37,34 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
     if viewer is None:
         return installation
     now = timezone.now()
-    boards, here = viewer.units(Access.CHARGE), getattr(request, "unit", None)
+    boards, current_unit = viewer.units(Access.CHARGE), getattr(request, "unit", None)
     # The House page has the other units' counts.
-    own_boards = [one.unit for one in viewer.memberships.values() if one.access >= Access.CHARGE]
-    # On a unit's page the tab leads to that unit's board, and stands under its name.
-    counted = [here] if here and here in boards else own_boards
+    own_boards = [
+        member.unit for member in viewer.memberships.values() if member.access >= Access.CHARGE
+    ]
+    # On a unit's page the tab leads to that unit's board, and appears under the unit's name.
+    counted_units = [current_unit] if current_unit and current_unit in boards else own_boards
 
     def count_on(units: list[Unit]) -> object:
-        return _kept(f"board {[unit.pk for unit in units]}", viewer, Attention(units, now).count)
+        return _cached_count(
+            f"board {[unit.pk for unit in units]}", viewer, Attention(units, now).count
+        )
 
     return installation | {
         "viewer": viewer,
         "on_her_own_phone": not is_shared_computer(request),
         "push_here": SimpleLazyObject(lambda: push_record_here(request)),
         "boards": boards,
-        "sections": sections_for(viewer, here),
+        "sections": sections_for(viewer, current_unit),
         "tabs_freshness": lambda: freshness_for(viewer),
-        "board_count": count_on(counted) if counted else 0,
+        "board_count": count_on(counted_units) if counted_units else 0,
         "counts_by_board": lambda: [(unit, count_on([unit])) for unit in boards],
     }
 
 
-def _kept(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
-    """A count can cost more than the page that shows it, so it is kept as she moves about."""
-    # Hashed, since it names each of her units, and a cache key must be short.
+def _cached_count(tab: str, viewer: Viewer, count: Callable[[], int]) -> object:
+    """Cache a count from page to page, since it can cost more than the page that shows it."""
+    # The key names each of the viewer's units, so it is hashed to keep it short.
     key = sha256(f"{tab}:{viewer.person.pk}:{freshness_for(viewer)}".encode()).hexdigest()
     return SimpleLazyObject(lambda: caches["local"].get_or_set(key, count))
 

@@ -1,4 +1,4 @@
-"""Template tags and filters that every page may use."""
+"""Every page may use these template tags and filters."""
 
 import secrets
 from datetime import datetime, time, timedelta
@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.staff.formats import local_time as clockface
+from claims.staff.formats import local_time
 from claims.staff.formats.local_time import Hours
 from claims.staff.formats.money import show_amount
 from claims.staff.formats.phones import show_phone
@@ -28,8 +28,8 @@ KEYS_GO_HERE = SafeString("<!-- form keys -->")
 
 @register.simple_tag(takes_context=True)
 def form_keys(context: template.Context) -> SafeString:
-    """The CSRF token, and the one-use key that makes a replay harmless."""
-    if "csrf_token" not in context:  # drawn ahead, for whoever comes to see it
+    """Render the CSRF token, and the single-use key that makes a replay harmless."""
+    if "csrf_token" not in context:  # This is a cached fragment, which gets its keys later.
         return KEYS_GO_HERE
     return format_html(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
@@ -48,7 +48,7 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag
 def local_address() -> str:
-    """The site's address, if only this machine can reach it."""
+    """Return the site's address if only this machine can reach it, or else an empty string."""
     is_local = urlsplit(settings.PUBLIC_URL).hostname in {"127.0.0.1", "localhost", "::1"}
     return settings.PUBLIC_URL if is_local else ""
 
@@ -71,7 +71,7 @@ def dated_span(period: Hours, unit: Unit) -> str:
 
 @register.filter
 def duration(period: Hours) -> str:
-    return clockface.hours(period.ends_at - period.starts_at)
+    return local_time.hours(period.ends_at - period.starts_at)
 
 
 @register.filter
@@ -80,7 +80,7 @@ def roughly(length: timedelta) -> str:
     return f"{ceil(seconds / 5) * 5} s" if seconds < 90 else f"{round(seconds / 60)} min"
 
 
-register.filter(clockface.hours)
+register.filter(local_time.hours)
 register.filter(span_value)
 
 

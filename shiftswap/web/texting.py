@@ -1,4 +1,4 @@
-"""Until Twilio is set up, no page may say that someone was texted."""
+"""Pages check `can_text`, since none may say that someone was texted until Twilio is set up."""
 
 from django.http import HttpRequest
 

@@ -1,1 +1,1 @@
-"""The charge nurse's pages."""
+"""This package has the charge nurse's pages."""

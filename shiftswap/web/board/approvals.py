@@ -1,4 +1,4 @@
-"""The charge nurse's decisions on requests."""
+"""These views let a charge nurse approve or deny a request."""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -16,14 +16,14 @@ from shiftswap.web.submissions import submit
 @require_POST
 def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    me, seen, reason = (
+    charge_nurse, seen, reason = (
         request.viewer.person,
         request.POST.getlist("shown"),
         request.POST.get("reason"),
     )
     submit(
         request,
-        lambda: approve_claim(by=me, claim=claim, seen=seen or None, reason=reason or ""),
+        lambda: approve_claim(by=charge_nurse, claim=claim, seen=seen or None, reason=reason or ""),
         "Approved. Both shifts have moved."
         if claim.in_return_id
         else f"Approved. {claim.taker.name} has {describe(unit, claim)}.",
@@ -35,6 +35,6 @@ def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
 @require_POST
 def deny(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    me, reason = request.viewer.person, request.POST.get("reason", "")
-    submit(request, lambda: deny_claim(by=me, claim=claim, reason=reason), "Denied.")
+    charge_nurse, reason = request.viewer.person, request.POST.get("reason", "")
+    submit(request, lambda: deny_claim(by=charge_nurse, claim=claim, reason=reason), "Denied.")
     return redirect("board", unit.pk)

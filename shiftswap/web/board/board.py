@@ -1,4 +1,4 @@
-"""Board: who is coming, and where are the holes?"""
+"""The board shows who is coming in, where the unit is short, and what needs attention."""
 
 from datetime import timedelta
 
@@ -104,10 +104,10 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
 @require_POST
 def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     text = get_object_or_404(texts_of(unit.scope), pk=message_id)
-    me = request.viewer.person
+    charge_nurse = request.viewer.person
     submit(
         request,
-        lambda: resend_text(by=me, unit=unit, message_id=text.pk),
+        lambda: resend_text(by=charge_nurse, unit=unit, message_id=text.pk),
         "It is on its way again.",
     )
     return redirect("board", unit.pk)
@@ -117,8 +117,10 @@ def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
 @require_POST
 def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     text = get_object_or_404(texts_of(unit.scope), pk=message_id)
-    me = request.viewer.person
-    submit(request, lambda: mark_followed_up(by=me, unit=unit, message_id=text.pk), "Noted.")
+    charge_nurse = request.viewer.person
+    submit(
+        request, lambda: mark_followed_up(by=charge_nurse, unit=unit, message_id=text.pk), "Noted."
+    )
     return redirect("board", unit.pk)
 
 
@@ -129,11 +131,11 @@ class ForgottenTextsForm(forms.Form):
 @for_unit(Access.CHARGE)
 @require_POST
 def forgotten_texts_done(request: SignedIn, unit: Unit) -> HttpResponse:
-    form, me = ForgottenTextsForm(request.POST), request.viewer.person
+    form, charge_nurse = ForgottenTextsForm(request.POST), request.viewer.person
     if form.is_valid():
         submit(
             request,
-            lambda: follow_up_forgotten_texts(by=me, unit=unit, **form.cleaned_data),
+            lambda: follow_up_forgotten_texts(by=charge_nurse, unit=unit, **form.cleaned_data),
             "Noted.",
         )
     return redirect("board", unit.pk)

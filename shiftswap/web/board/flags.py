@@ -1,4 +1,4 @@
-"""A form with a reason field asks, as she fills it in, what the rules would say."""
+"""A form with a reason field asks what the rules would say while the user fills it in."""
 
 from collections.abc import Callable
 
@@ -10,5 +10,5 @@ from claims.swaps.checks import what_would_stop
 
 
 def flags_for(request: HttpRequest, form: forms.Form, action: Callable[[], object]) -> HttpResponse:
-    says = what_would_stop(action) if form.is_valid() else ""
-    return render(request, "board/flags.html", {"says": says})
+    objection = what_would_stop(action) if form.is_valid() else ""
+    return render(request, "board/flags.html", {"says": objection})

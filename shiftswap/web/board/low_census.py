@@ -1,4 +1,4 @@
-"""“We are one over”: whom to send home, and calling her back."""
+"""These views handle low census: volunteering, sending a nurse home, and calling them back."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -36,8 +36,8 @@ def one_over(request: SignedIn, unit: Unit) -> TemplateResponse:
     if not Filling.of(unit.filling).low_census:
         raise Http404
     now = timezone.now()
-    choices = _crews(unit, now)
-    chosen = next((one for one in choices if one.words == request.GET.get("crew")), None)
+    choices = _crew_choices(unit, now)
+    chosen = next((choice for choice in choices if choice.words == request.GET.get("crew")), None)
     chosen = chosen or next(iter(choices), None)
     page = {
         "unit": unit,
@@ -49,29 +49,32 @@ def one_over(request: SignedIn, unit: Unit) -> TemplateResponse:
     return TemplateResponse(request, "board/low_census.html", page)
 
 
-def _crews(unit: Unit, now: datetime) -> list[Choice]:
+def _crew_choices(unit: Unit, now: datetime) -> list[Choice]:
     coverage = Coverage(unit, now, working_day(unit.clock, now), 2)
-    timed = [("now", coverage.on_now)]
-    timed += [(f"from {unit.clock.time(one.starts_at)}", one) for one in coverage.up_next]
+    labeled_crews = [("now", coverage.on_now)]
+    labeled_crews += [
+        (f"from {unit.clock.time(next_crew.starts_at)}", next_crew)
+        for next_crew in coverage.up_next
+    ]
     return [
-        Choice(f"{role} {when}", its)
-        for when, crew in timed
-        for role, its in crew.by_role
-        if any(one.holder_id for one in its.shifts)
+        Choice(f"{role} {when}", role_crew)
+        for when, crew in labeled_crews
+        for role, role_crew in crew.by_role
+        if any(shift.holder_id for shift in role_crew.shifts)
     ]
 
 
 @for_shift
 @require_POST
 def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
-    me, standby, seen = (
+    charge_nurse, standby, seen = (
         request.viewer.person,
         "standby" in request.POST,
         request.POST.get("seen", ""),
     )
     submit(
         request,
-        lambda: low_census.send_home(by=me, shift=shift, standby=standby, seen=seen),
+        lambda: low_census.send_home(by=charge_nurse, shift=shift, standby=standby, seen=seen),
         lambda away: (
             f"{away.person.name} is {'on standby for' if standby else 'off'} "
             f"{describe(shift.unit, away)}."
@@ -83,26 +86,26 @@ def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
 @signed_in
 @require_POST
 def volunteer(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift, me = visible_shift(request, shift_id), request.viewer.person
+    shift, person = visible_shift(request, shift_id), request.viewer.person
     would_go, seen = "would_go" in request.POST, request.POST.get("seen", "")
     submit(
         request,
-        lambda: low_census.volunteer(by=me, shift=shift, would_go=would_go, seen=seen),
+        lambda: low_census.volunteer(by=person, shift=shift, would_go=would_go, seen=seen),
         "Noted. Nothing changes unless the charge nurse says so." if would_go else "Noted.",
     )
     return redirect("shift", shift.pk)
 
 
-def _for_one_sent_home(action: Callable[..., None], done: str) -> View:
+def _sent_home_view(action: Callable[..., None], done: str) -> View:
     @for_unit(Access.CHARGE)
     @require_POST
     def view(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-        away, me = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-        submit(request, lambda: action(by=me, away=away), f"{away.person.name} {done}.")
+        away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
+        submit(request, lambda: action(by=charge_nurse, away=away), f"{away.person.name} {done}.")
         return redirect("board", unit.pk)
 
     return view
 
 
-call_back = _for_one_sent_home(low_census.call_back, "is called back")
-end_standby = _for_one_sent_home(low_census.end_standby, "is off standby")
+call_back = _sent_home_view(low_census.call_back, "is called back")
+end_standby = _sent_home_view(low_census.end_standby, "is off standby")

@@ -1,4 +1,4 @@
-"""The charge nurse's forms for shifts that are not on the roster yet."""
+"""These views let a charge nurse add or post shifts that are not on the schedule yet."""
 
 from statistics import mode
 
@@ -48,10 +48,10 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE)
 def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
     form = _with_holder(PostingForm(posted(request)), unit)
-    me = request.viewer.person
+    charge_nurse = request.viewer.person
     if form.is_valid() and submit(
         request,
-        lambda: post_unlisted_shift(by=me, unit=unit, **form.cleaned_data),
+        lambda: post_unlisted_shift(by=charge_nurse, unit=unit, **form.cleaned_data),
         f"Posted. It is still {form.cleaned_data['holder'].name}'s until someone takes it.",
         form=form,
     ):

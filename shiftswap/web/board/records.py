@@ -1,4 +1,4 @@
-"""The history, the list for the official schedule, the report and the sheet for the wall."""
+"""These views show the history, the To enter list, the report and the printed wall sheet."""
 
 from collections.abc import Callable
 from functools import partial
@@ -66,17 +66,19 @@ def to_enter_csv(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_POST
 def entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
     shift, seen = get_object_or_404(unit.shifts, pk=shift_id), request.POST.get("seen", "")
-    return _tick(request, shift, partial(mark_entered, seen=seen))
+    return _change_entered_mark(request, shift, partial(mark_entered, seen=seen))
 
 
 @for_unit(Access.CHARGE)
 @require_POST
 def not_entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
-    return _tick(request, get_object_or_404(unit.shifts, pk=shift_id), undo_tick)
+    return _change_entered_mark(request, get_object_or_404(unit.shifts, pk=shift_id), undo_tick)
 
 
-def _tick(request: SignedIn, shift: Shift, action: Callable[..., None]) -> HttpResponse:
-    done = "" if request.htmx else "Saved."  # in place, the card itself says so
+def _change_entered_mark(
+    request: SignedIn, shift: Shift, action: Callable[..., None]
+) -> HttpResponse:
+    done = "" if request.htmx else "Saved."  # With htmx, the updated card is the confirmation.
     is_done = submit(request, lambda: action(by=request.viewer.person, shift=shift), done)
     if not request.htmx:
         return redirect("to-enter", shift.unit_id)

@@ -1,4 +1,4 @@
-"""The charge nurse's changes to one shift."""
+"""These views let a charge nurse change a single shift."""
 
 import re
 from collections.abc import Callable
@@ -32,7 +32,7 @@ from shiftswap.web.shift_fields import (
 )
 from shiftswap.web.submissions import submit
 
-MOST_TO_CHOOSE_FROM = 1500  # with more shifts, she first says whose
+MOST_TO_CHOOSE_FROM = 1500  # With more shifts than this, the user first picks a colleague.
 TRADES_WITHIN = timedelta(days=28)
 
 
@@ -44,7 +44,7 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
         if not request.viewer.has(Access.CHARGE, shift.unit_id):
             raise not_yours(shift.unit, Access.CHARGE)
         if request.method == "GET" and request.GET.get("seen", shift.state) != shift.state:
-            messages.error(request, CHANGED_MEANWHILE)  # she followed a link from an old page
+            messages.error(request, CHANGED_MEANWHILE)  # The link came from an outdated page.
             return redirect("shift", shift.pk)
         return view(request, shift)
 
@@ -56,11 +56,11 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 @require_POST
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
-    me, never_came = request.viewer.person, "never_came" in request.POST
+    charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
     submit(
         request,
         lambda: record_sick_call(
-            by=me, shift=shift, seen=seen, reason=reason, never_came=never_came
+            by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
         "It is the unit's vacancy now. Urgent offers go to all who can be texted.",
     )
@@ -70,9 +70,9 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
 @for_shift
 @require_POST
 def not_sick(request: SignedIn, shift: Shift) -> HttpResponse:
-    me, seen = request.viewer.person, request.POST.get("seen", "")
+    charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
     done = "The sick call is reversed."
-    submit(request, lambda: reverse_sick_call(by=me, shift=shift, seen=seen), done)
+    submit(request, lambda: reverse_sick_call(by=charge_nurse, shift=shift, seen=seen), done)
     return redirect("shift", shift.pk)
 
 
@@ -97,8 +97,8 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
         shift.starts_at - TRADES_WITHIN, shift.starts_at + TRADES_WITHIN
     ).filter(starts_at__gt=timezone.now())
     others = near.exclude(holder=None).exclude(holder=shift.holder)
-    if her := re.fullmatch("[0-9]{1,12}", request.GET.get("with", "")):
-        others = others.filter(holder=int(her[0]))
+    if colleague_match := re.fullmatch("[0-9]{1,12}", request.GET.get("with", "")):
+        others = others.filter(holder=int(colleague_match[0]))
     elif request.method == "GET" and others.count() > MOST_TO_CHOOSE_FROM:
         people = Person.objects.filter(pk__in=others.values("holder")).order_by("name")
         page = {"shift": shift, "unit": shift.unit, "people": people}
@@ -127,9 +127,9 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
 @for_shift
 @require_POST
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
-    me, seen = request.viewer.person, request.POST.get("seen", "")
+    charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
-    submit(request, lambda: cancel(by=me, shift=shift, seen=seen), "Cancelled.")
+    submit(request, lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Cancelled.")
     return redirect("shift", shift.pk)
 
 

@@ -1,4 +1,4 @@
-"""What the charge nurse is asked when she changes a shift."""
+"""A charge nurse fills in these forms to change a shift."""
 
 from typing import Any
 
@@ -31,21 +31,23 @@ class ChangeForm(forms.Form):
     reason = reason_field()
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def offer_to_correct(self, shift: Shift, says: str) -> None:
+    def offer_to_correct(self, shift: Shift, help_text: str) -> None:
         if timezone.now() > shift.starts_at:
             self.fields["corrects"] = forms.BooleanField(
                 label="This corrects the record",
-                help_text=says,
+                help_text=help_text,
                 required=timezone.now() >= shift.ends_at,
             )
 
 
 class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
-    """Says before she chooses whom the rules would flag."""
+    """This field shows whom the rules would flag, before the charge nurse chooses anyone."""
 
     def __init__(self, people: QuerySet[Person], verdicts: dict[int, Verdict], chosen: str) -> None:
         self.verdicts = verdicts
-        flags = {str(pk): " ".join(one.flagged_for) for pk, one in verdicts.items()}.get(chosen)
+        flags = {str(pk): " ".join(verdict.flagged_for) for pk, verdict in verdicts.items()}.get(
+            chosen
+        )
         super().__init__(
             people,
             label="Who works it",
@@ -99,7 +101,11 @@ def _guests_offered(shift: Shift) -> dict[int, Verdict]:
     now = timezone.now()
     widened = shift.postings.claimable(now).filter(widens_at__lte=now).first()
     everyone = colleagues(widened, shift.unit, now) if widened else []
-    return {one.person.pk: one.verdict for one in everyone if one.member.is_guest}
+    return {
+        colleague.person.pk: colleague.verdict
+        for colleague in everyone
+        if colleague.member.is_guest
+    }
 
 
 class RetimeForm(ChangeForm, HoursForm):
@@ -109,9 +115,11 @@ class RetimeForm(ChangeForm, HoursForm):
 class TradeForm(ChangeForm):
     def __init__(self, data: Any, shift: Shift, others: QuerySet[Shift]) -> None:
         super().__init__(data, initial={"seen": shift.state})
-        # The choice carries the state that she saw, as `seen` does for the shift itself.
+        # Each choice carries the state that the user saw, as `seen` does for the shift itself.
         in_order = others.select_related("holder").order_by("starts_at")
-        by_value = {f"{one.pk}:{one.state}": one for one in in_order}
+        by_value = {
+            f"{shift_option.pk}:{shift_option.state}": shift_option for shift_option in in_order
+        }
         groups: dict[str, list[tuple[str, str]]] = {}
         for value, other in by_value.items():
             name = str(other.holder)

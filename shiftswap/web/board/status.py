@@ -1,4 +1,4 @@
-"""The machinery behind the texts, and the story of each one."""
+"""These pages show the state of the workers and the outbox, and the history of each text."""
 
 import re
 
@@ -25,7 +25,7 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
     page = vars(state) | {
         "unit": unit,
         **vars(flow_at(now, scope=unit.scope)),
-        "workers": [(one, (now - one.seen_at).seconds) for one in state.workers],
+        "workers": [(worker, (now - worker.seen_at).seconds) for worker in state.workers],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
         "duplicates_avoided": sum(times for _, times in state.duplicates),
         "page": texts,
@@ -38,9 +38,9 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
 def story(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     message = get_object_or_404(texts_of(unit.scope), pk=message_id)
     duplicates = list(message.duplicates.order_by("pk"))
-    message.started_by = _by_name(message.started_by)
+    message.started_by = _with_person_name(message.started_by)
     for duplicate in duplicates:
-        duplicate.started_by = _by_name(duplicate.started_by)
+        duplicate.started_by = _with_person_name(duplicate.started_by)
     page = {
         "unit": unit,
         "text": message,
@@ -51,6 +51,6 @@ def story(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     return render(request, "status/story.html", page)
 
 
-def _by_name(started_by: str) -> str:
-    """Traces go in the log, so they say "person 12". A reader wants her name."""
+def _with_person_name(started_by: str) -> str:
+    """Replace "person 12" with a name. Traces use ids because they are written to the log."""
     return re.sub(r"^person (\d+)", lambda found: Person.objects.get(pk=found[1]).name, started_by)

@@ -11,7 +11,7 @@ from shiftswap.web.board import (
     vacancies,
 )
 
-_of_a_unit = [
+_unit_patterns = [
     path("board/", board.board, name="board"),
     path("days/<str:iso_date>/", board.day, name="day"),
     path("vacancies/new/", new_shifts.new_vacancy, name="new-vacancy"),
@@ -52,5 +52,5 @@ urlpatterns = [
     path("postings/<int:number>/widen/", vacancies.widen_now, name="widen"),
     path("postings/<int:number>/record/", vacancies.record, name="record"),
     path("postings/<int:number>/record.csv", vacancies.record_csv, name="record-csv"),
-    path("units/<int:unit_id>/", include(_of_a_unit)),
+    path("units/<int:unit_id>/", include(_unit_patterns)),
 ]

@@ -1,4 +1,7 @@
-"""Filling a vacancy: the call log, an incentive, a wider audience, and the record of it all."""
+"""These views help fill an open shift.
+
+They log calls, set an incentive, widen the audience, and show the record of all that was done.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -30,7 +33,7 @@ from shiftswap.web.submissions import submit
 class CallForm(forms.Form):
     person = forms.ModelChoiceField(Person.objects.all())
     outcome = forms.TypedChoiceField(
-        choices=[(one, one) for one in RecordLine.CALLS], coerce=RecordLine.What
+        choices=[(outcome, outcome) for outcome in RecordLine.CALLS], coerce=RecordLine.What
     )
     seen = forms.CharField(required=False)
 
@@ -64,14 +67,16 @@ def for_posting(view: Callable[[SignedIn, Posting], HttpResponse]) -> View:
 def call(request: SignedIn, posting: Posting) -> HttpResponse:
     if not (form := CallForm(request.POST)).is_valid():
         raise Http404
-    me, typed = request.viewer.person, form.cleaned_data
+    charge_nurse, typed = request.viewer.person, form.cleaned_data
     person, outcome, seen = typed["person"], typed["outcome"], typed["seen"]
 
     def log() -> None:
-        log_call(by=me, posting=posting, person=person, outcome=outcome)
+        log_call(by=charge_nurse, posting=posting, person=person, outcome=outcome)
 
     def assign() -> None:
-        assign_shift(by=me, shift=posting.shift, to=person, part=Span.of(posting), seen=seen)
+        assign_shift(
+            by=charge_nurse, shift=posting.shift, to=person, part=Span.of(posting), seen=seen
+        )
 
     def accept() -> None:
         log()
@@ -80,22 +85,22 @@ def call(request: SignedIn, posting: Posting) -> HttpResponse:
     if outcome != RecordLine.What.ACCEPTED:
         submit(request, log, f"{person.name}: {outcome}.")
         return redirect(f"{reverse('shift', args=[posting.shift_id])}#call-{person.pk}")
-    if not (stops := what_would_stop(assign)):
+    if not (objection := what_would_stop(assign)):
         submit(request, accept, f"{person.name} accepted, and has the shift.")
     elif submit(request, log):
-        messages.warning(request, f"{person.name} accepted, but does not have it yet. {stops}")
-        asked = {"to": person.pk, "part": span_value(posting) if posting.is_part else ""}
-        return redirect(f"{reverse('assign', args=[posting.shift_id])}?{urlencode(asked)}")
+        messages.warning(request, f"{person.name} accepted, but does not have it yet. {objection}")
+        query = {"to": person.pk, "part": span_value(posting) if posting.is_part else ""}
+        return redirect(f"{reverse('assign', args=[posting.shift_id])}?{urlencode(query)}")
     return redirect("shift", posting.shift_id)
 
 
 @for_posting
 def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
     initial = {"label": posting.incentive_label, "amount": posting.incentive_amount or None}
-    form, me = IncentiveForm(posted(request), initial=initial), request.viewer.person
+    form, charge_nurse = IncentiveForm(posted(request), initial=initial), request.viewer.person
     if form.is_valid() and submit(
         request,
-        lambda: set_incentive(by=me, posting=posting, **form.cleaned_data),
+        lambda: set_incentive(by=charge_nurse, posting=posting, **form.cleaned_data),
         "Saved. It is being offered again.",
         form=form,
     ):

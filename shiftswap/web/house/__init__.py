@@ -1,1 +1,1 @@
-"""The whole hospital at once, for those with access to every unit."""
+"""These pages cover the whole hospital, for people with access to every unit."""

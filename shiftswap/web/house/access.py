@@ -1,4 +1,4 @@
-"""Who has more than a nurse's access, and granting it for the whole hospital."""
+"""This page lists who has more than a nurse's access, and grants hospital-wide access."""
 
 from collections import defaultdict
 
@@ -48,9 +48,9 @@ class GrantForm(forms.Form):
 
 @for_the_house(Access.SCHEDULER)
 def raised_access(request: SignedIn) -> HttpResponse:
-    form, me = GrantForm(request), request.viewer.person
+    form, admin = GrantForm(request), request.viewer.person
     if form.is_valid() and submit(
-        request, lambda: grant(by=me, **form.cleaned_data), "Saved.", form=form
+        request, lambda: grant(by=admin, **form.cleaned_data), "Saved.", form=form
     ):
         person = Person.objects.get(pk=form.cleaned_data["person"].pk)
         for warning in filter(None, [why_shut_out(person), connections_left_by(person)]):
@@ -61,5 +61,5 @@ def raised_access(request: SignedIn) -> HttpResponse:
     by_person = defaultdict(list)
     for member in members.order_by("-person__house_access", "person__name", "unit"):
         by_person[member.person].append(member)
-    people = [(person, level_of(person), hers) for person, hers in by_person.items()]
+    people = [(person, level_of(person), memberships) for person, memberships in by_person.items()]
     return render(request, "house/access.html", {"form": form, "people": people})

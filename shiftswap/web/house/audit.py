@@ -52,7 +52,7 @@ def audit_trail(request: SignedIn) -> HttpResponse:
 @require_safe
 def audit_csv(request: SignedIn) -> HttpResponseBase:
     form = SearchForm(request.GET)
-    if not form.is_valid():  # an empty file would say that nothing had happened
+    if not form.is_valid():  # An empty file would suggest that nothing had happened.
         return redirect(reverse("audit", query=request.GET))
     lines = as_csv(form.found(request), request.viewer.own_units[0].clock)
     return StreamingHttpResponse(

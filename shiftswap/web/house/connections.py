@@ -1,4 +1,4 @@
-"""Tokens and webhooks. A secret is shown in the answer to its form, and never again."""
+"""These views manage tokens and webhooks. A secret is shown only once, when it is created."""
 
 from collections.abc import Callable
 from typing import Any
@@ -52,7 +52,7 @@ def connections(request: SignedIn) -> HttpResponse:
     webhooks = Webhook.objects.order_by("pk")
     page = {
         "tokens": Token.objects.filter(revoked_at=None).order_by("pk"),
-        "webhooks": [(one, endpoints.at(one.address).get()) for one in webhooks],
+        "webhooks": [(webhook, endpoints.at(webhook.address).get()) for webhook in webhooks],
         "home_unit": request.viewer.own_units[0],
     }
     return render(request, "house/connections.html", page)
@@ -60,29 +60,29 @@ def connections(request: SignedIn) -> HttpResponse:
 
 @for_the_house(Access.SCHEDULER)
 def new_token(request: SignedIn) -> HttpResponse:
-    return _making(request, TokenForm(posted(request)), make_token, "token")
+    return _new_connection_page(request, TokenForm(posted(request)), make_token, "token")
 
 
 @for_the_house(Access.SCHEDULER)
 def new_webhook(request: SignedIn) -> HttpResponse:
-    return _making(request, WebhookForm(posted(request)), add_webhook, "webhook")
+    return _new_connection_page(request, WebhookForm(posted(request)), add_webhook, "webhook")
 
 
-def _making(
-    request: SignedIn, form: forms.Form, make: Callable[..., str], what: str
+def _new_connection_page(
+    request: SignedIn, form: forms.Form, make: Callable[..., str], kind: str
 ) -> HttpResponse:
-    page: dict[str, Any] = {"form": form, "what": what, "secret": ""}
+    page: dict[str, Any] = {"form": form, "what": kind, "secret": ""}
 
     def keep_the_secret() -> None:
         page["secret"] = make(by=request.viewer.person, **form.cleaned_data)
 
     if form.is_valid() and submit(request, keep_the_secret, form=form) and not page["secret"]:
-        # The form was sent a second time, and she may never have seen the first answer.
-        end = "revoke" if what == "token" else "remove"
-        says = (
-            f"A secret is shown once. If you did not copy it, {end} that {what} and make another."
+        # The form was sent a second time, and the user may never have seen the first response.
+        verb = "revoke" if kind == "token" else "remove"
+        warning = (
+            f"A secret is shown once. If you did not copy it, {verb} that {kind} and make another."
         )
-        messages.warning(request, says)
+        messages.warning(request, warning)
         return redirect("connections")
     return render(request, "house/new_connection.html", page)
 

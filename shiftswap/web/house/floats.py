@@ -1,4 +1,4 @@
-"""Floating: choosing whom, confirming it, and bringing her back."""
+"""These views suggest whom to float, confirm a float, and end it."""
 
 from typing import Any
 
@@ -24,21 +24,21 @@ from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import PartField, show_as_it_is, span_in
 from shiftswap.web.submissions import submit
 
-MOST_SUGGESTED = 30
+MAX_SUGGESTED = 30
 
 
 class FloatForm(ChangeForm):
     role = forms.ModelChoiceField(Role.objects.all(), required=False, widget=forms.HiddenInput)
 
-    def __init__(self, data: Any, shift: Shift, viewer: Viewer, asked: Any) -> None:
-        initial = {name: asked.get(name, "") for name in ("to", "part", "role")}
+    def __init__(self, data: Any, shift: Shift, viewer: Viewer, query: Any) -> None:
+        initial = {name: query.get(name, "") for name in ("to", "part", "role")}
         super().__init__(data, initial=initial | {"seen": shift.state})
-        units = {str(one.pk): one for one in viewer.units(Access.CHARGE) if one != shift.unit}
+        units = {str(unit.pk): unit for unit in viewer.units(Access.CHARGE) if unit != shift.unit}
         self.fields["to"] = forms.TypedChoiceField(
             choices=[(pk, unit.name) for pk, unit in units.items()], coerce=units.__getitem__
         )
-        # The hours that the other unit lacks need not be the first or last of hers.
-        suggested = span_in((data or asked).get("part", ""))
+        # The hours that the other unit needs may be in the middle of the nurse's shift.
+        suggested = span_in((data or query).get("part", ""))
         if not data and suggested and suggested.covers(shift):
             self.initial["part"], suggested = "", None
         self.fields["part"] = PartField(shift, from_now=True, also=suggested, label="Which hours")
@@ -47,7 +47,7 @@ class FloatForm(ChangeForm):
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data
         if (role := typed.get("role")) and role.unit != typed.get("to"):
-            typed["role"] = None  # she has chosen another unit than was suggested
+            typed["role"] = None  # The user chose a different unit from the suggested one.
         return typed
 
 
@@ -58,7 +58,7 @@ def whom_to_float(request: SignedIn, unit: Unit) -> HttpResponse:
     if not (role and (window := span_in(request.GET.get("part", "")))):
         raise Http404
     found = floaters(unit, role, window, request.viewer.units(Access.CHARGE), timezone.now())
-    page = {"unit": unit, "role": role, "window": window, "floaters": found[:MOST_SUGGESTED]}
+    page = {"unit": unit, "role": role, "window": window, "floaters": found[:MAX_SUGGESTED]}
     return render(request, "house/whom_to_float.html", page)
 
 
@@ -76,7 +76,7 @@ def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
     if request.htmx:
         return flags_for(request, form, act)
     if form.is_valid() and submit(request, act, done, form=form):
-        return _back(viewer, shift.unit)
+        return _redirect_back(viewer, shift.unit)
     show_as_it_is(form, shift)
     page = {
         "form": form,
@@ -91,10 +91,14 @@ def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @require_POST
 def end(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-    away, me = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-    submit(request, lambda: end_float(by=me, away=away), f"{away.person.name} is back on {unit}.")
-    return _back(request.viewer, unit)
+    away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
+    submit(
+        request,
+        lambda: end_float(by=charge_nurse, away=away),
+        f"{away.person.name} is back on {unit}.",
+    )
+    return _redirect_back(request.viewer, unit)
 
 
-def _back(viewer: Viewer, unit: Unit) -> HttpResponse:
+def _redirect_back(viewer: Viewer, unit: Unit) -> HttpResponse:
     return redirect("house") if viewer.person.house_access else redirect("board", unit.pk)

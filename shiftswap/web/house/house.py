@@ -1,4 +1,4 @@
-"""House: which unit is short, and which can spare someone?"""
+"""The House page shows which units are short, and which can spare someone."""
 
 from django.template.response import TemplateResponse
 from django.utils import timezone

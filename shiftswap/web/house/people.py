@@ -1,4 +1,4 @@
-"""Everyone in the hospital, as an administrator sees them: ids, accounts and leaving."""
+"""These pages let an administrator manage anyone's hospital id, account and offboarding."""
 
 from django import forms
 from django.contrib import messages
@@ -48,12 +48,13 @@ class IdForm(forms.Form):
 @require_safe
 def people(request: SignedIn) -> HttpResponse:
     query = request.GET.get("q", "").strip()
-    hers = Membership.objects.current().select_related("unit").order_by("unit")
-    words = (
-        Q(name__icontains=one) | Q(hospital_id__icontains=one) for one in query.split()[:MOST_WORDS]
+    memberships = Membership.objects.current().select_related("unit").order_by("unit")
+    word_filters = (
+        Q(name__icontains=word) | Q(hospital_id__icontains=word)
+        for word in query.split()[:MOST_WORDS]
     )
-    found = Person.objects.filter(*words, merged_into=None).prefetch_related(
-        Prefetch("memberships", hers, to_attr="on_staff")
+    found = Person.objects.filter(*word_filters, merged_into=None).prefetch_related(
+        Prefetch("memberships", memberships, to_attr="on_staff")
     )
     listed = Paginator(found.order_by("name", "pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "house/people.html", {"query": query, "page": listed})
@@ -61,28 +62,28 @@ def people(request: SignedIn) -> HttpResponse:
 
 @for_the_house(Access.SCHEDULER)
 def person(request: SignedIn, person_id: int) -> HttpResponse:
-    her, me = get_object_or_404(Person, pk=person_id, merged_into=None), request.viewer.person
-    form = IdForm(posted(request), initial=vars(her))
+    person, admin = get_object_or_404(Person, pk=person_id, merged_into=None), request.viewer.person
+    form = IdForm(posted(request), initial=vars(person))
     if form.is_valid() and submit(
         request,
-        lambda: set_hospital_id(by=me, person=her, **form.cleaned_data),
+        lambda: set_hospital_id(by=admin, person=person, **form.cleaned_data),
         "Saved.",
         form=form,
     ):
-        old_id, new_id = her.hospital_id, form.cleaned_data["hospital_id"].lower()
-        if her.has_linked_account and old_id and old_id != new_id:
+        old_id, new_id = person.hospital_id, form.cleaned_data["hospital_id"].lower()
+        if person.has_linked_account and old_id and old_id != new_id:
             # The old id may have let the wrong person in.
-            messages.warning(request, STILL_LINKED.format(her=her))
-        return redirect("person", her.pk)
+            messages.warning(request, STILL_LINKED.format(her=person))
+        return redirect("person", person.pk)
     page = {
-        "person": her,
+        "person": person,
         "form": form,
-        "level": level_of(her),
-        "connections": connections_made_by(her),
-        "shut_out": why_shut_out(her),
-        "members": her.memberships.current().select_related("unit", "role").order_by("unit"),
-        "account": Account.objects.filter(person=her).first(),
-        "shifts_ahead": her.shifts.standing().filter(starts_at__gt=timezone.now()).count(),
+        "level": level_of(person),
+        "connections": connections_made_by(person),
+        "shut_out": why_shut_out(person),
+        "members": person.memberships.current().select_related("unit", "role").order_by("unit"),
+        "account": Account.objects.filter(person=person).first(),
+        "shifts_ahead": person.shifts.standing().filter(starts_at__gt=timezone.now()).count(),
     }
     return render(request, "house/person.html", page)
 
@@ -90,14 +91,14 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
 @for_the_house(Access.SCHEDULER)
 @require_POST
 def act_on(request: SignedIn, person_id: int) -> HttpResponse:
-    her = get_object_or_404(Person, pk=person_id, merged_into=None)
+    person = get_object_or_404(Person, pk=person_id, merged_into=None)
     if chosen := ACTIONS.get(request.POST.get("action", "")):
         action, done = chosen
 
         def act() -> None:
-            action(by=request.viewer.person, person=her)
+            action(by=request.viewer.person, person=person)
             if "disconnect" in request.POST:
-                end_connections(by=request.viewer.person, person=her)
+                end_connections(by=request.viewer.person, person=person)
 
         submit(request, act, done)
-    return redirect("person", her.pk)
+    return redirect("person", person.pk)

@@ -1,4 +1,4 @@
-"""How single sign-on and the directory stand, and requiring the one."""
+"""This page shows the state of single sign-on and the directory, and can require sign-on."""
 
 from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
@@ -16,26 +16,28 @@ MOST_LISTED = 50
 
 @for_the_house(Access.SCHEDULER)
 def signing_in(request: SignedIn) -> HttpResponse:
-    me, came_in_that_way = request.viewer.person, came_in_by_sign_on(request)
+    admin, used_sign_on = request.viewer.person, came_in_by_sign_on(request)
 
     def require() -> None:
-        required_sign_on.require_sign_on(by=me, came_in_that_way=came_in_that_way)
-        update_session_auth_hash(request, Person.objects.get(pk=me.pk))
+        required_sign_on.require_sign_on(by=admin, came_in_that_way=used_sign_on)
+        update_session_auth_hash(request, Person.objects.get(pk=admin.pk))
 
     if "require" in request.POST:
         submit(request, require, "It is now required.")
     elif "stop" in request.POST:
         submit(
-            request, lambda: required_sign_on.stop_requiring_sign_on(by=me), "It is now optional."
+            request,
+            lambda: required_sign_on.stop_requiring_sign_on(by=admin),
+            "It is now optional.",
         )
     if request.method == "POST":
         return redirect("signing-in")
-    # The inactive first, since one of those may be a leaver who can still get in.
+    # Inactive accounts come first, since they may belong to former staff who can still sign in.
     unmatched = Account.objects.filter(person=None).order_by("is_active", "user_name")
     page = {
         "issuer": settings.OIDC_ISSUER,
         "is_required": required_sign_on.is_required(),
-        "came_in_that_way": came_in_that_way,
+        "came_in_that_way": used_sign_on,
         "shut_out": required_sign_on.those_it_would_shut_out(),
         "accounts": Account.objects.count(),
         "unmatched": unmatched.count(),

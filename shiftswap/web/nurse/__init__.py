@@ -1,1 +1,1 @@
-"""The nurse's pages."""
+"""This package has the nurse's pages."""

@@ -1,4 +1,4 @@
-"""A day: who is on with me, what is open, and what would I like?"""
+"""The day page shows who is working, which shifts are open, and the nurse's availability."""
 
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -25,7 +25,7 @@ DAY = timedelta(days=1)
 WISHES = {Wish.EXTRA: "I want extra", Wish.CANNOT: "I cannot"}
 
 
-class OnTogether(NamedTuple):
+class CrewRow(NamedTuple):
     unit: Unit
     part: Part
     crew: Crew
@@ -33,7 +33,9 @@ class OnTogether(NamedTuple):
 
     @property
     def in_charge(self) -> list[str]:
-        return list(dict.fromkeys(str(one.holder) for one in self.crew.shifts if one.in_charge))
+        return list(
+            dict.fromkeys(str(shift.holder) for shift in self.crew.shifts if shift.in_charge)
+        )
 
 
 @signed_in
@@ -42,16 +44,22 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     viewer, now, shown = request.viewer, timezone.now(), date_or_404(iso_date)
     person, today, on_screen = viewer.person, viewer.today(now), shown_ids(request, "posting")
     clock = viewer.own_units[0].clock
-    around = her_shifts(viewer).during(clock.instant(shown - DAY), clock.instant(shown + 2 * DAY))
-    shifts = [one for one in around if one.unit.clock.date_of(one.starts_at) == shown]
+    nearby_shifts = her_shifts(viewer).during(
+        clock.instant(shown - DAY), clock.instant(shown + 2 * DAY)
+    )
+    shifts = [
+        shift for shift in nearby_shifts if shift.unit.clock.date_of(shift.starts_at) == shown
+    ]
     cards = [
         card
         for card in cards_for(viewer, now, also=on_screen)
         if not card.gave_it and (card.date == shown or card.posting.number in on_screen)
     ]
-    wishlist, taking = wishlist_of(person, shown, shown), viewer.units_taking_time_off
+    wishlist, time_off_units = wishlist_of(person, shown, shown), viewer.units_taking_time_off
     wishes = wishlist.on(shown)
-    asked_off = person.days_off.waiting(today).touching(shown, shown).filter(unit__in=taking)
+    asked_off = (
+        person.days_off.waiting(today).touching(shown, shown).filter(unit__in=time_off_units)
+    )
     page = {
         "shown": shown,
         "earlier": shown - DAY,
@@ -61,7 +69,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "shifts": own_shifts(person, shifts, now),
         "is_leave": person.leave.filter(day=shown).exists(),
         "asked_off": asked_off.first(),
-        "can_ask_off": any(not why_closed(unit, today) for unit in taking),
+        "can_ask_off": any(not why_closed(unit, today) for unit in time_off_units),
         "wishes": wishes,
         "wish_rows": [(wish, words, wishes.half_with(wish)) for wish, words in WISHES.items()],
         "halves": list(Half),
@@ -81,12 +89,12 @@ def date_or_404(iso_date: str) -> date:
     return found
 
 
-def _crews(viewer: Viewer, day: date, now: datetime) -> list[OnTogether]:
-    """Her own come first."""
-    me = viewer.person.pk
+def _crews(viewer: Viewer, day: date, now: datetime) -> list[CrewRow]:
+    """Return the day's crews, starting with those that the viewer is in."""
+    person_id = viewer.person.pk
     crews = [
-        OnTogether(unit, part, crew, any(one.holder_id == me for one in crew.shifts))
+        CrewRow(unit, part, crew, any(shift.holder_id == person_id for shift in crew.shifts))
         for unit in viewer.own_units
         for (_, part), crew in Coverage(unit, now, day, days=1).crews.items()
     ]
-    return sorted(crews, key=lambda one: not one.is_hers)
+    return sorted(crews, key=lambda crew_row: not crew_row.is_hers)

@@ -1,4 +1,7 @@
-"""Draws each card, day and row once. Most look the same to many people, and from poll to poll."""
+"""These tags cache rendered cards, days and rows.
+
+Most look the same to many people, and from one poll to the next.
+"""
 
 from collections.abc import Hashable
 from datetime import date
@@ -21,11 +24,11 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def include_kept(context: template.Context, name: str, **values: Hashable) -> SafeString:
-    """Include a template that sees only these values, and keep the result for equal ones.
+    """Include a template that sees only these values, and cache the result by those values.
 
-    They must be plain values. A model still equals itself after it has changed.
+    They must be plain values, because a model still equals itself after it has changed.
     """
-    first, *rest = _draw(name, **values)
+    first, *rest = _render_cached(name, **values)
     return mark_safe(first + "".join(form_keys(context) + piece for piece in rest))
 
 
@@ -36,8 +39,8 @@ def show_card(context: template.Context, card: Card, dated: bool = False) -> Saf
 
 
 @register.simple_tag(takes_context=True)
-def show_shift_head(context: template.Context, mine: OwnShift) -> SafeString:
-    shift = mine.shift
+def show_shift_head(context: template.Context, own_shift: OwnShift) -> SafeString:
+    shift = own_shift.shift
     return include_kept(
         context,
         "nurse/own_shift_head.html",
@@ -46,8 +49,8 @@ def show_shift_head(context: template.Context, mine: OwnShift) -> SafeString:
         role=shift.role.name,
         unit=place(shift.unit),
         names_unit=list(context["viewer"].memberships) != [shift.unit_id],
-        origins=tuple(mine.origins),
-        incentives=tuple(mine.incentives),
+        origins=tuple(own_shift.origins),
+        incentives=tuple(own_shift.incentives),
         on_its_day=context.get("on_its_day", False),
     )
 
@@ -59,12 +62,16 @@ def place(unit: Unit) -> Place:
 
 
 @lru_cache(maxsize=8000)
-def _draw(name: str, **values: Hashable) -> list[str]:
-    """With no request, so nothing of one viewer's can reach another. Cut where her keys go."""
+def _render_cached(name: str, **values: Hashable) -> list[str]:
+    """Render a template, and split the result where each viewer's form keys go.
+
+    The template gets no request, so that one viewer's data cannot reach another.
+    """
     if any(isinstance(value, Model) for value in values.values()):
         raise TypeError(f"{name} is kept by its values, so none of them may be a model.")
     lines = render_to_string(name, values).splitlines()
-    return " ".join(filter(None, map(str.strip, lines))).split(KEYS_GO_HERE)  # a tenth smaller
+    # Stripping the whitespace makes the result a tenth smaller.
+    return " ".join(filter(None, map(str.strip, lines))).split(KEYS_GO_HERE)
 
 
 @register.simple_tag

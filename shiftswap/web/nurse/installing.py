@@ -1,4 +1,7 @@
-"""What a phone needs to install the site. Both name static files, so they are templates."""
+"""These views serve the two files that a phone needs to install the site as an app.
+
+Both files refer to static files, so they are templates.
+"""
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string

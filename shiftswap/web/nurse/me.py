@@ -1,3 +1,5 @@
+"""These views serve the Me page (texts, notifications and calendar feed) and the terms page."""
+
 from datetime import datetime, timedelta
 
 from django import forms
@@ -114,7 +116,7 @@ def push_on(request: SignedIn) -> HttpResponse:
 @require_POST
 def push_off(request: SignedIn) -> HttpResponse:
     end_push_here(request)
-    if "stopped" in request.POST:  # the page found that out, and says so itself
+    if "stopped" in request.POST:  # The page saw that push had stopped, and says so itself.
         return HttpResponse(status=204)
     if "everywhere" in request.POST:
         unsubscribe(request.viewer.person.push_owner)

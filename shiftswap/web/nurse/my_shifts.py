@@ -1,4 +1,4 @@
-"""My shifts: when do I work, and what is still mine?"""
+"""The My shifts page shows when a nurse works, and which shifts are still theirs."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -32,25 +32,25 @@ from shiftswap.web.tabs import count_open
 @live
 def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    month = _month(request.GET.get("month", "")) or viewer.today(now).replace(day=1)
+    month = _parse_month(request.GET.get("month", "")) or viewer.today(now).replace(day=1)
     claims = her_claims(viewer, now)
     cards, waiting = cards_for(viewer, now, claims=claims), waiting_claims(claims)
     page = {
         "calendar": Calendar(viewer, now, [month], waiting, cards),
         "waiting": waiting,
         "earlier": month - timedelta(days=1),
-        "later": _after(month),
+        "later": _next_month(month),
         "takes_days_off": bool(viewer.units_taking_time_off),
         "decided": decided_swaps(viewer, now),
         "open_count": count_open(viewer, cards, trades_of(viewer, now)),
     }
-    return TemplateResponse(request, "nurse/mine.html", page | _ahead(viewer, now))
+    return TemplateResponse(request, "nurse/mine.html", page | _upcoming_context(viewer, now))
 
 
 @signed_in
 @require_safe
 def saved_copy(request: SignedIn) -> HttpResponse:
-    """Drawn without the request, so that no form or token is left on the phone."""
+    """Render the offline copy without the request, so that no form or token stays on the phone."""
     if is_shared_computer(request):
         return redirect("mine")
     viewer, now = request.viewer, timezone.now()
@@ -59,13 +59,13 @@ def saved_copy(request: SignedIn) -> HttpResponse:
         "person": viewer.person,
         "units": viewer.own_units,
         "now": now,
-        "calendar": Calendar(viewer, now, [month, _after(month)], waiting),
+        "calendar": Calendar(viewer, now, [month, _next_month(month)], waiting),
         "waiting": waiting,
     }
-    return HttpResponse(render_to_string("nurse/saved.html", page | _ahead(viewer, now)))
+    return HttpResponse(render_to_string("nurse/saved.html", page | _upcoming_context(viewer, now)))
 
 
-def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
+def _upcoming_context(viewer: Viewer, now: datetime) -> dict[str, object]:
     return {
         "coming": coming_shifts(viewer, now),
         "hands": hands_up(viewer, now),
@@ -73,10 +73,10 @@ def _ahead(viewer: Viewer, now: datetime) -> dict[str, object]:
     }
 
 
-def _month(typed: str) -> date | None:
+def _parse_month(typed: str) -> date | None:
     found = re.fullmatch(r"(20[0-9]{2})-(0[1-9]|1[0-2])", typed)
     return date(int(found[1]), int(found[2]), 1) if found else None
 
 
-def _after(month: date) -> date:
+def _next_month(month: date) -> date:
     return (month + timedelta(days=31)).replace(day=1)

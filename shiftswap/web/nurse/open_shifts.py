@@ -1,4 +1,4 @@
-"""Open: what can I take?"""
+"""These views list the shifts that a nurse can take, and act on a single posting."""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -28,7 +28,7 @@ from shiftswap.web.shift_fields import span_in, span_value
 from shiftswap.web.submissions import submit
 from shiftswap.web.tabs import count_open
 
-NOT_YET = "Sent to the charge nurse. It is not yours yet."
+AWAITING_APPROVAL = "Sent to the charge nurse. It is not yours yet."
 
 
 @signed_in
@@ -54,7 +54,7 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
 @signed_in
 @live
 def open_count(request: SignedIn) -> TemplateResponse:
-    """Answer with the number on the Open tab, for the pages that do not work it out."""
+    """Return the number on the Open tab, for the pages that do not compute it."""
     viewer, now = request.viewer, timezone.now()
     count = count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
     return TemplateResponse(request, "open_count.html", {"open_count": count})
@@ -62,22 +62,25 @@ def open_count(request: SignedIn) -> TemplateResponse:
 
 @signed_in
 def posting(request: SignedIn, number: int) -> HttpResponse:
-    """The short address that texts link to. It leads to her own hours, or to what is left."""
-    posting, me = visible_posting(request, number), request.viewer.person
-    family = (
+    """Redirect from the short address that texts link to.
+
+    It leads to the hours of the posting that the viewer has, or else to those that are still open.
+    """
+    posting, person = visible_posting(request, number), request.viewer.person
+    related = (
         Posting.with_trades.with_its_rest(*posting.group())
         .overlapping(posting)
         .order_by("starts_at")
     )
-    hers, left = family.filter(shift__holder=me), family.claimable(timezone.now())
-    return redirect("shift", (hers.first() or left.first() or posting).shift_id)
+    own, claimable = related.filter(shift__holder=person), related.claimable(timezone.now())
+    return redirect("shift", (own.first() or claimable.first() or posting).shift_id)
 
 
 @signed_in
 @require_safe
 def parts(request: SignedIn, number: int) -> HttpResponse:
     viewer, now = request.viewer, timezone.now()
-    posting = _hers_to_answer(request, number)
+    posting = _actionable_posting_or_404(request, number)
     if not card_for(viewer, now, posting).offers_parts:
         return redirect("posting", number)
     member = member_for(viewer, posting)
@@ -98,28 +101,28 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
 @signed_in
 @require_POST
 def claim(request: SignedIn, number: int) -> HttpResponse:
-    posting, me = _hers_to_answer(request, number), request.viewer.person
+    posting, person = _actionable_posting_or_404(request, number), request.viewer.person
     won: list[Claim] = []
 
     def take() -> Claim | Hand:
-        part, means_to_bid = _part(request), "bid" in request.POST
-        outcome = claim_posting(by=me, posting=posting, part=part, means_to_bid=means_to_bid)
+        part, means_to_bid = _submitted_part(request), "bid" in request.POST
+        outcome = claim_posting(by=person, posting=posting, part=part, means_to_bid=means_to_bid)
         won.extend([outcome] if isinstance(outcome, Claim) else [])
         return outcome
 
     submit(request, take, outcome_of)
     if won and request.htmx:
-        return _show(request, winners_card(request.viewer, won[0], tapped=posting))
+        return _render_card(request, winners_card(request.viewer, won[0], tapped=posting))
     if not won and not request.htmx:
         return redirect("posting", number)
-    return _answer(request, won[0].posting if won else posting)
+    return _card_or_redirect(request, won[0].posting if won else posting)
 
 
 def outcome_of(claim: Claim | Hand) -> str:
     if isinstance(claim, Hand):
         return "Your hand is up. It is not yours yet."
     if claim.status == Claim.Status.PENDING:
-        return NOT_YET
+        return AWAITING_APPROVAL
     if claim.in_return:
         return "Traded. Both shifts have moved."
     if claim.posting.shift.piece_of:
@@ -130,63 +133,67 @@ def outcome_of(claim: Claim | Hand) -> str:
 @signed_in
 @require_POST
 def undo(request: SignedIn, number: int) -> HttpResponse:
-    posting, me = _hers_to_answer(request, number), request.viewer.person
+    posting, person = _actionable_posting_or_404(request, number), request.viewer.person
     submit(
         request,
         lambda: undo_claim(
-            by=me, posting=posting, seen=_part(request), hand="hand" in request.POST
+            by=person, posting=posting, seen=_submitted_part(request), hand="hand" in request.POST
         ),
-        lambda hand: "Your hand is down." if hand else "Undone. You are not working this shift.",
+        lambda bid: "Your hand is down." if bid else "Undone. You are not working this shift.",
     )
-    return _answer(request, posting)
+    return _card_or_redirect(request, posting)
 
 
 @signed_in
 @require_POST
 def decline(request: SignedIn, number: int) -> HttpResponse:
-    posting, me = _hers_to_answer(request, number), request.viewer.person
+    posting, person = _actionable_posting_or_404(request, number), request.viewer.person
     done = "Noted. You will not be asked again."
-    submit(request, lambda: decline_posting(by=me, posting=posting, how=ON_THE_WEB), done)
-    return _answer(request, posting)
+    submit(request, lambda: decline_posting(by=person, posting=posting, how=ON_THE_WEB), done)
+    return _card_or_redirect(request, posting)
 
 
 @signed_in
 @require_POST
 def withdraw(request: SignedIn, number: int) -> HttpResponse:
-    posting, me = visible_posting(request, number), request.viewer.person
+    posting, person = visible_posting(request, number), request.viewer.person
     done = "Withdrawn. It is no longer on offer."
-    submit(request, lambda: withdraw_posting(by=me, posting=posting, part=_part(request)), done)
-    return _answer(request, posting)
+    submit(
+        request,
+        lambda: withdraw_posting(by=person, posting=posting, part=_submitted_part(request)),
+        done,
+    )
+    return _card_or_redirect(request, posting)
 
 
 def visible_posting(request: SignedIn, number: int) -> Posting:
-    """One on any unit that she can see, or one that is offered to her."""
+    """Return a posting that is on a unit the viewer can see, or is offered to the viewer."""
     in_sight = Posting.with_trades.filter(pk=number, unit__in=list(request.viewer.in_sight))
-    return in_sight.first() or _hers_to_answer(request, number)
+    return in_sight.first() or _actionable_posting_or_404(request, number)
 
 
-def _hers_to_answer(request: SignedIn, number: int) -> Posting:
+def _actionable_posting_or_404(request: SignedIn, number: int) -> Posting:
     viewer = request.viewer
     own = on_her_units(viewer, number)
     return own or get_object_or_404(offered_to(viewer, timezone.now()), pk=number)
 
 
-def _part(request: SignedIn) -> Span | None:
+def _submitted_part(request: SignedIn) -> Span | None:
     typed = request.POST.get("part", "")
     if typed and not span_in(typed):
         raise Refusal(Code.BAD_INPUT, "Those hours could not be read. Choose them again.")
     return span_in(typed)
 
 
-def _answer(request: SignedIn, posting: Posting) -> HttpResponse:
+def _card_or_redirect(request: SignedIn, posting: Posting) -> HttpResponse:
     if not request.htmx:
         posting.refresh_from_db(fields=["shift"])
         return redirect("shift", posting.shift_id)
-    return _show(
+    return _render_card(
         request, card_for(request.viewer, timezone.now(), Posting.with_trades.get(pk=posting.pk))
     )
 
 
-def _show(request: SignedIn, card: Card) -> HttpResponse:
+def _render_card(request: SignedIn, card: Card) -> HttpResponse:
     page = {"dated": "dated" in request.POST, "names_unit": len(request.viewer.memberships) > 1}
     return render(request, "nurse/card.html", page | {"card": card, "answering": True})

@@ -1,4 +1,4 @@
-"""Posting a shift, and putting right one that she entered herself."""
+"""These views post a shift, and correct or remove a shift that the nurse entered."""
 
 from django import forms
 from django.http import HttpResponse
@@ -32,20 +32,20 @@ POSTED = "Posted. Still yours until someone takes it."
 @signed_in
 @require_POST
 def post(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift, me = visible_shift(request, shift_id), request.viewer.person
+    shift, person = visible_shift(request, shift_id), request.viewer.person
     note, wants_trade = request.POST.get("note", ""), "wants_trade" in request.POST
     seen = request.POST.get("seen", "")
     submit(
         request,
-        lambda: post_shift(by=me, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
-        POSTED if shift.holder == me else "Posted.",
+        lambda: post_shift(by=person, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
+        POSTED if shift.holder == person else "Posted.",
     )
     return redirect("shift", shift.pk)
 
 
 @signed_in
 def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift, me = visible_shift(request, shift_id), request.viewer.person
+    shift, person = visible_shift(request, shift_id), request.viewer.person
     roles = [shift.role.name, *shift.role.covered_by]
     peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
     form = forms.Form(posted(request), initial={"seen": shift.state})
@@ -58,9 +58,9 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    done = POSTED if shift.holder == me else "Posted."
+    done = POSTED if shift.holder == person else "Posted."
     if form.is_valid() and submit(
-        request, lambda: post_shift(by=me, shift=shift, **form.cleaned_data), done, form=form
+        request, lambda: post_shift(by=person, shift=shift, **form.cleaned_data), done, form=form
     ):
         return redirect("shift", shift.pk)
     show_as_it_is(form, shift)
@@ -70,7 +70,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
 
 @signed_in
 def post_unlisted(request: SignedIn) -> HttpResponse:
-    me, units = request.viewer.person, {unit.pk: unit for unit in request.viewer.own_units}
+    person, units = request.viewer.person, {unit.pk: unit for unit in request.viewer.own_units}
     form = PostingForm(posted(request))
     if len(units) > 1:
         choices = [(unit.pk, unit.name) for unit in units.values()]
@@ -80,7 +80,7 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
         unit = units[typed.pop("unit", min(units))]
         if submit(
             request,
-            lambda: post_unlisted_shift(by=me, unit=unit, holder=me, **typed),
+            lambda: post_unlisted_shift(by=person, unit=unit, holder=person, **typed),
             POSTED,
             form=form,
         ):
@@ -92,20 +92,20 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
 @signed_in
 @require_POST
 def remove(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift, me = visible_shift(request, shift_id), request.viewer.person
+    shift, person = visible_shift(request, shift_id), request.viewer.person
     seen = request.POST.get("seen", "")
-    submit(request, lambda: remove_own_entry(by=me, shift=shift, seen=seen), "Removed.")
+    submit(request, lambda: remove_own_entry(by=person, shift=shift, seen=seen), "Removed.")
     return redirect("mine")
 
 
 @signed_in
 def correct(request: SignedIn, shift_id: int) -> HttpResponse:
-    shift, me = visible_shift(request, shift_id), request.viewer.person
+    shift, person = visible_shift(request, shift_id), request.viewer.person
     form = HoursForm(posted(request), initial=hours_of(shift))
     form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
     if form.is_valid() and submit(
         request,
-        lambda: correct_own_entry(by=me, shift=shift, **form.cleaned_data),
+        lambda: correct_own_entry(by=person, shift=shift, **form.cleaned_data),
         "Corrected.",
         form=form,
     ):

@@ -1,4 +1,4 @@
-"""Days off: asking for dates, and what became of each request."""
+"""These views let a nurse ask for time off, and see or withdraw each request."""
 
 from typing import Any
 
@@ -51,21 +51,21 @@ class AskForm(forms.Form):
 @signed_in
 @live_form
 def days_off(request: SignedIn) -> HttpResponse:
-    viewer, me = request.viewer, request.viewer.person
+    viewer, person = request.viewer, request.viewer.person
     today = viewer.today(timezone.now())
     if not (units := viewer.units_taking_time_off):
         raise Http404
     first = date_in(request.GET.get("first", ""))
     form = AskForm(posted(request), units, initial={"first": first})
     if form.is_valid() and submit(
-        request, lambda: ask_for_days_off(by=me, **form.request), ASKED, form=form
+        request, lambda: ask_for_days_off(by=person, **form.request), ASKED, form=form
     ):
         return redirect("days-off")
     closed = [why for unit in units if (why := why_closed(unit, today))]
     page = {
         "form": form if form.is_bound or len(closed) < len(units) else None,
         "closed": closed,
-        "closing": [one for one in units if one.days_off_close and one.days_off_close >= today],
+        "closing": [unit for unit in units if unit.days_off_close and unit.days_off_close >= today],
         "requests": her_requests(viewer, today),
     }
     return TemplateResponse(request, "nurse/days_off.html", page)
@@ -74,9 +74,9 @@ def days_off(request: SignedIn) -> HttpResponse:
 @signed_in
 @require_POST
 def withdraw(request: SignedIn, days_off_id: int) -> HttpResponse:
-    me = request.viewer.person
+    person = request.viewer.person
     asked = get_object_or_404(
-        me.days_off, pk=days_off_id, unit__in=request.viewer.units_taking_time_off
+        person.days_off, pk=days_off_id, unit__in=request.viewer.units_taking_time_off
     )
-    submit(request, lambda: withdraw_days_off(by=me, asked=asked), "Withdrawn.")
+    submit(request, lambda: withdraw_days_off(by=person, asked=asked), "Withdrawn.")
     return redirect("days-off")

@@ -1,4 +1,4 @@
-"""Finding a trade, proposing it, and answering one."""
+"""These views find, propose, accept and decline trades."""
 
 from django import forms
 from django.db.models import Q
@@ -22,7 +22,7 @@ from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import date_in
 from shiftswap.web.submissions import submit
 
-FIRST_SHOWN, MOST_SHOWN, MOST_DAYS = 5, 25, 31
+FIRST_SHOWN, MAX_SHOWN, MAX_DAYS = 5, 25, 31
 
 
 class ProposalForm(forms.Form):
@@ -36,27 +36,31 @@ class ProposalForm(forms.Form):
 @signed_in
 @require_safe
 def find(request: SignedIn, shift_id: int) -> HttpResponse:
-    """For her own shift, colleagues' shifts; for a colleague's, her own."""
+    """List the possible trades for a shift.
+
+    For the viewer's own shift, these are colleagues' shifts. For a colleague's shift, they are the
+    viewer's.
+    """
     shift, now = visible_shift(request, shift_id), timezone.now()
-    me = request.viewer.memberships.get(shift.unit_id)
-    if not me or not shift.holder or shift.cancelled_at or shift.starts_at <= now:
+    member = request.viewer.memberships.get(shift.unit_id)
+    if not member or not shift.holder or shift.cancelled_at or shift.starts_at <= now:
         return redirect("shift", shift.pk)
-    is_hers = shift.holder == me.person
-    trades = (Trades.for_her_shift if is_hers else Trades.for_a_colleagues)(me, shift, now)
-    colleagues = {str(one.her.person_id): one.her.person for one in trades.pairings}
+    is_holder = shift.holder == member.person
+    trades = (Trades.for_her_shift if is_holder else Trades.for_a_colleagues)(member, shift, now)
+    colleagues = {str(pairing.her.person_id): pairing.her.person for pairing in trades.pairings}
     colleague = colleagues.get(request.GET.get("with", ""))
-    days = sorted({*filter(None, map(date_in, request.GET.getlist("day")[:MOST_DAYS]))})
-    among = [
-        one
-        for one in trades.pairings
-        if colleague in (None, one.her.person) and (not days or trades.day_of(one) in days)
+    days = sorted({*filter(None, map(date_in, request.GET.getlist("day")[:MAX_DAYS]))})
+    pairings = [
+        pairing
+        for pairing in trades.pairings
+        if colleague in (None, pairing.her.person) and (not days or trades.day_of(pairing) in days)
     ]
-    count = MOST_SHOWN if "more" in request.GET else FIRST_SHOWN
-    matches = trades.best(count + 1, among)
+    count = MAX_SHOWN if "more" in request.GET else FIRST_SHOWN
+    matches = trades.best(count + 1, pairings)
     page = {
         "shift": shift,
         "unit": shift.unit,
-        "is_hers": is_hers,
+        "is_hers": is_holder,
         "is_posted": Posting.with_trades.live().filter(shift=shift).exists(),
         "matches": matches[:count],
         "has_more": len(matches) > count == FIRST_SHOWN,
@@ -75,43 +79,47 @@ def propose(request: SignedIn) -> HttpResponse:
     form = ProposalForm(request.POST)
     if not form.is_valid():
         raise Http404
-    mine, theirs = (visible_shift(request, form.cleaned_data[name]) for name in ("mine", "theirs"))
-    me, asked = request.viewer.person, form.cleaned_data["asked"]
+    own_shift, wanted_shift = (
+        visible_shift(request, form.cleaned_data[name]) for name in ("mine", "theirs")
+    )
+    person, asked = request.viewer.person, form.cleaned_data["asked"]
     seen = form.cleaned_data["mine_seen"], form.cleaned_data["theirs_seen"]
     submit(
         request,
-        lambda: propose_trade(by=me, mine=mine, theirs=theirs, asked=asked, seen=seen),
+        lambda: propose_trade(
+            by=person, mine=own_shift, theirs=wanted_shift, asked=asked, seen=seen
+        ),
         lambda trade: f"Offered to {trade.asked.name}. Nothing moves until it is accepted.",
     )
-    return redirect("shift", mine.pk)
+    return redirect("shift", own_shift.pk)
 
 
 @signed_in
 @live
 def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
-    trade, now = _her_trade(request, trade_id), timezone.now()
-    me = request.viewer.memberships[trade.mine.unit_id]
-    is_asked = trade.asked == me.person
+    trade, now = _own_trade_or_404(request, trade_id), timezone.now()
+    member = request.viewer.memberships[trade.mine.unit_id]
+    is_asked = trade.asked == member.person
     gives, gets = (trade.theirs, trade.mine) if is_asked else (trade.mine, trade.theirs)
     other = trade.proposer if is_asked else trade.asked
-    page = {"trade": trade, "unit": me.unit, "gives": gives, "gets": gets, "other": other}
+    page = {"trade": trade, "unit": member.unit, "gives": gives, "gets": gets, "other": other}
     if trade.status != Trade.Status.PROPOSED or min(gives.starts_at, gets.starts_at) <= now:
         return TemplateResponse(
             request, "nurse/trade.html", page | {"outcome": outcome_of_trade(trade)}
         )
-    her = member_of(me.unit, other.pk)
-    judge = Judge([me, her], [gives, gets], claimed_at=now)
-    for_me, for_her = judge.each_side(me, gives, her, gets)
-    whole = max(for_me.level, for_her.level)
+    colleague = member_of(member.unit, other.pk)
+    judge = Judge([member, colleague], [gives, gets], claimed_at=now)
+    own_verdict, colleague_verdict = judge.each_side(member, gives, colleague, gets)
+    overall_level = max(own_verdict.level, colleague_verdict.level)
     verdicts = {
-        "verdict": for_me,
+        "verdict": own_verdict,
         "her_reasons": [
-            one
-            for one in why_approval(for_me, for_her, other.name)
-            if one not in for_me.flagged_for
+            reason
+            for reason in why_approval(own_verdict, colleague_verdict, other.name)
+            if reason not in own_verdict.flagged_for
         ],
-        "needs_review": whole == Level.REVIEW,
-        "can_accept": is_asked and whole < Level.NOT_ALLOWED,
+        "needs_review": overall_level == Level.REVIEW,
+        "can_accept": is_asked and overall_level < Level.NOT_ALLOWED,
         "is_asked": is_asked,
     }
     return TemplateResponse(request, "nurse/trade.html", page | verdicts)
@@ -120,7 +128,7 @@ def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
 @signed_in
 @require_POST
 def accept(request: SignedIn, trade_id: int) -> HttpResponse:
-    trade = _her_trade(request, trade_id)
+    trade = _own_trade_or_404(request, trade_id)
     submit(request, lambda: accept_trade(by=request.viewer.person, trade=trade), outcome_of)
     return redirect("shift", trade.mine_id)
 
@@ -128,12 +136,14 @@ def accept(request: SignedIn, trade_id: int) -> HttpResponse:
 @signed_in
 @require_POST
 def decline(request: SignedIn, trade_id: int) -> HttpResponse:
-    trade, done = _her_trade(request, trade_id), "That trade is off. Nothing has moved."
+    trade, done = _own_trade_or_404(request, trade_id), "That trade is off. Nothing has moved."
     submit(request, lambda: decline_trade(by=request.viewer.person, trade=trade), done)
     return redirect("open")
 
 
-def _her_trade(request: SignedIn, trade_id: int) -> Trade:
-    me, units = request.viewer.person, list(request.viewer.memberships)
-    hers = Trade.objects.with_details().filter(Q(proposer=me) | Q(asked=me), mine__unit__in=units)
-    return get_object_or_404(hers, pk=trade_id)
+def _own_trade_or_404(request: SignedIn, trade_id: int) -> Trade:
+    person, units = request.viewer.person, list(request.viewer.memberships)
+    own_trades = Trade.objects.with_details().filter(
+        Q(proposer=person) | Q(asked=person), mine__unit__in=units
+    )
+    return get_object_or_404(own_trades, pk=trade_id)

@@ -8,10 +8,10 @@ from shiftswap.web.nurse import (
     open_shifts,
     posting,
     shift,
+    time_off,
     trades,
     wishes,
 )
-from shiftswap.web.nurse import time_off as days_off
 
 urlpatterns = [
     path("", open_shifts.open_shifts, name="open"),
@@ -21,8 +21,8 @@ urlpatterns = [
     path("mine/pattern/", wishes.pattern, name="pattern"),
     path("days/<str:iso_date>/", day.day, name="my-day"),
     path("days/<str:iso_date>/wish/", wishes.wish, name="wish"),
-    path("days-off/", days_off.days_off, name="days-off"),
-    path("days-off/<int:days_off_id>/withdraw/", days_off.withdraw, name="withdraw-days-off"),
+    path("days-off/", time_off.days_off, name="days-off"),
+    path("days-off/<int:days_off_id>/withdraw/", time_off.withdraw, name="withdraw-days-off"),
     path("manifest.json", installing.manifest, name="manifest"),
     path("service-worker.js", installing.service_worker),
     path("shifts/new/", posting.post_unlisted, name="post-unlisted"),

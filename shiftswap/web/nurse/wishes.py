@@ -1,4 +1,4 @@
-"""Marking a day, or a day of every week."""
+"""These views set a nurse's availability, for a date or for a day of every week."""
 
 import calendar
 from typing import Any
@@ -18,9 +18,10 @@ from shiftswap.web.fields import posted
 from shiftswap.web.nurse.day import date_or_404
 from shiftswap.web.submissions import submit
 
-IN_A_PATTERN = [(Wish.NONE, "No wish"), (Wish.EXTRA, "Want extra"), (Wish.CANNOT, "Cannot")]
+PATTERN_CHOICES = [(Wish.NONE, "No wish"), (Wish.EXTRA, "Want extra"), (Wish.CANNOT, "Cannot")]
 SUNDAY_FIRST = [6, 0, 1, 2, 3, 4, 5]
-# What she is asked beside a wish for extra work: the setting, its value, and what she is told.
+# A nurse who wants extra work is offered these choices. Each has a setting, its new value, and
+# the confirmation to show.
 OFFER_CHOICES = {
     "wake": ("wake_for_urgent", True, "An urgent shift may now wake you."),
     "sleep": ("wake_for_urgent", False, "No offer will wake you."),
@@ -29,9 +30,9 @@ OFFER_CHOICES = {
 
 
 class WishForm(forms.Form):
-    wish = forms.TypedChoiceField(choices=[(one, one) for one in Wish], coerce=Wish)
+    wish = forms.TypedChoiceField(choices=[(wish, wish) for wish in Wish], coerce=Wish)
     part = forms.TypedChoiceField(
-        choices=[(one, one) for one in Half], coerce=Half, required=False, empty_value=Half.BOTH
+        choices=[(half, half) for half in Half], coerce=Half, required=False, empty_value=Half.BOTH
     )
 
 
@@ -43,7 +44,7 @@ class PatternForm(forms.Form):
                 label = f"{calendar.day_name[weekday]} {half}"
                 self.fields[f"{half}-{weekday}"] = forms.TypedChoiceField(
                     label=label,
-                    choices=IN_A_PATTERN,
+                    choices=PATTERN_CHOICES,
                     coerce=Wish,
                     initial=wish,
                     widget=forms.Select({"aria-label": label}),
@@ -52,55 +53,63 @@ class PatternForm(forms.Form):
     @property
     def rows(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
         return [
-            (calendar.day_abbr[one], self[f"days-{one}"], self[f"nights-{one}"])
-            for one in SUNDAY_FIRST
+            (calendar.day_abbr[weekday], self[f"days-{weekday}"], self[f"nights-{weekday}"])
+            for weekday in SUNDAY_FIRST
         ]
 
     @property
     def pattern(self) -> dict[int, DayWishes]:
         chosen = self.cleaned_data
-        return {one: DayWishes(chosen[f"days-{one}"], chosen[f"nights-{one}"]) for one in range(7)}
+        return {
+            weekday: DayWishes(chosen[f"days-{weekday}"], chosen[f"nights-{weekday}"])
+            for weekday in range(7)
+        }
 
 
 @signed_in
 @require_POST
 def wish(request: SignedIn, iso_date: str) -> HttpResponse:
-    day, form, me = date_or_404(iso_date), WishForm(request.POST), request.viewer.person
+    day, form, person = date_or_404(iso_date), WishForm(request.POST), request.viewer.person
     if "as_usual" in request.POST:
-        submit(request, lambda: follow_pattern(by=me, day=day), "It follows your pattern again.")
+        submit(
+            request, lambda: follow_pattern(by=person, day=day), "It follows your pattern again."
+        )
     elif form.is_valid():
         wish, half = form.cleaned_data["wish"], form.cleaned_data["part"]
-        submit(request, lambda: set_wish(by=me, day=day, wish=wish, half=half), _marked)
+        submit(request, lambda: set_wish(by=person, day=day, wish=wish, half=half), _confirmation)
     else:
         messages.error(request, "A wish is extra, cannot or none, for days, nights or both.")
     return redirect("my-day", day)
 
 
-def _marked(wishes: DayWishes) -> str:
-    said = {Wish.EXTRA: "want extra", Wish.CANNOT: "cannot work"}
-    when = {Half.DAYS: "the day shift", Half.NIGHTS: "the night", Half.BOTH: "day or night"}
-    parts = [f"{said[wish]} ({when[half]})" for wish, half in wishes.stated]
+def _confirmation(wishes: DayWishes) -> str:
+    wish_words = {Wish.EXTRA: "want extra", Wish.CANNOT: "cannot work"}
+    half_words = {Half.DAYS: "the day shift", Half.NIGHTS: "the night", Half.BOTH: "day or night"}
+    parts = [f"{wish_words[wish]} ({half_words[half]})" for wish, half in wishes.stated]
     return f"Marked: you {', and '.join(parts)}." if parts else "You have no wish for this day."
 
 
 @signed_in
 def pattern(request: SignedIn) -> HttpResponse:
-    me, today = request.viewer.person, request.viewer.today(timezone.now())
-    hers = wishlist_of(me, today, today).pattern
-    form = PatternForm(posted(request), hers)
+    person, today = request.viewer.person, request.viewer.today(timezone.now())
+    saved_pattern = wishlist_of(person, today, today).pattern
+    form = PatternForm(posted(request), saved_pattern)
     if form.is_valid():
-        submit(request, lambda: set_pattern(by=me, pattern=form.pattern), "Saved.")
+        submit(request, lambda: set_pattern(by=person, pattern=form.pattern), "Saved.")
         return redirect("pattern")
-    page = {"form": form, "wants_extra": any(Wish.EXTRA in one for one in hers.values())}
+    page = {
+        "form": form,
+        "wants_extra": any(Wish.EXTRA in wishes for wishes in saved_pattern.values()),
+    }
     return render(request, "nurse/pattern.html", page)
 
 
 @signed_in
 @require_POST
 def offers(request: SignedIn) -> HttpResponse:
-    me, day = request.viewer.person, request.POST.get("day")
+    person, day = request.viewer.person, request.POST.get("day")
     back = redirect("my-day", date_or_404(day)) if day else redirect("pattern")
     if choice := OFFER_CHOICES.get(request.POST.get("choice", "")):
         setting, value, done = choice
-        submit(request, lambda: choose_offers(by=me, choices={setting: value}), done)
+        submit(request, lambda: choose_offers(by=person, choices={setting: value}), done)
     return back

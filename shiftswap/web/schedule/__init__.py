@@ -1,1 +1,1 @@
-"""The unit's grid: everyone reads it, and a scheduler edits a draft in it."""
+"""This package has the unit's schedule grid, which staff read and schedulers edit as a draft."""

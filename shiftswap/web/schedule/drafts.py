@@ -1,4 +1,4 @@
-"""Her draft as a whole: copying weeks into it, publishing it, and throwing it away."""
+"""These views copy weeks into a scheduler's draft, publish the draft, and discard it."""
 
 from operator import attrgetter
 from typing import Any
@@ -49,12 +49,15 @@ class CopyForm(forms.Form):
 
 @for_unit(Access.SCHEDULER)
 def copy(request: SignedIn, unit: Unit) -> HttpResponse:
-    first, me = first_day(request, unit), request.viewer.person
+    first, scheduler = first_day(request, unit), request.viewer.person
     form = CopyForm(
         posted(request), unit, initial={"first": first, "until": first + 2 * WEEK - DAY}
     )
     if form.is_valid() and submit(
-        request, lambda: copy_forward(by=me, unit=unit, **form.cleaned_data), _copied, form=form
+        request,
+        lambda: copy_forward(by=scheduler, unit=unit, **form.cleaned_data),
+        _copied_message,
+        form=form,
     ):
         typed = form.cleaned_data
         first_copied = typed["first"] + typed["weeks"] * WEEK
@@ -63,32 +66,35 @@ def copy(request: SignedIn, unit: Unit) -> HttpResponse:
     return render(request, "schedule/form.html", page | {"back": way_back(request, unit)})
 
 
-def _copied(counts: tuple[int, int]) -> str:
-    copied, passed_over = counts
-    rest = f" {passed_over} had no room." if passed_over else ""
+def _copied_message(counts: tuple[int, int]) -> str:
+    copied, skipped = counts
+    rest = f" {skipped} had no room." if skipped else ""
     return f"{copied} shift{pluralize(copied)} copied to your draft.{rest}"
 
 
 @for_unit(Access.SCHEDULER)
 def review(request: SignedIn, unit: Unit) -> HttpResponse:
-    """Her answers to any conflicts are in the address, since they hold only for this look."""
-    me = request.viewer.person
+    """Show what the draft would change, and publish it on POST.
+
+    The scheduler's answers to any conflicts are in the URL, since they apply only to this review.
+    """
+    scheduler = request.viewer.person
     answers = {key: request.GET[key] for key in request.GET if key.startswith(f"{About.CONFLICT}:")}
     if request.method == "POST":
         sent = as_sent(request.POST, answers)
         if submit(
             request,
-            lambda: publish_her_draft(by=me, unit=unit, **sent),
-            _published,
+            lambda: publish_her_draft(by=scheduler, unit=unit, **sent),
+            _published_message,
             warning=attrgetter("not_told"),
         ):
             return redirect(way_back(request, unit))
         return redirect(request.get_full_path())
     interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)
     try:
-        page["plan"] = plan_her_draft(me, unit, interview, timezone.now())
+        page["plan"] = plan_her_draft(scheduler, unit, interview, timezone.now())
     except Unsettled:
-        pass  # the page lists what is wrong
+        pass  # The page lists what is wrong.
     except Refusal as refusal:
         page["refusal"] = str(refusal)
     page |= {"interview": interview, "questions": list(interview.asked.values())}
@@ -96,7 +102,7 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     return render(request, "schedule/review.html", page)
 
 
-def _published(plan: Plan) -> str:
+def _published_message(plan: Plan) -> str:
     counts = ", ".join(f"{plan.counts[kind]} {kind}" for kind in ("added", "changed", "removed"))
     return f"Published: {counts}."
 

@@ -1,4 +1,4 @@
-"""One cell of the grid: adding, moving, retiming and removing its shifts, in her draft."""
+"""This page adds, moves, retimes and removes the shifts in one cell of a scheduler's draft."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from claims.planning.grid import editing as pencilling
+from claims.planning.grid import editing
 from claims.planning.grid.sketch import Sketch, Stroke
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Role, Unit
@@ -29,13 +29,13 @@ class ShiftForm(HoursForm):
     def __init__(self, data: Any, unit: Unit, holders: Holders, **options: Any) -> None:
         super().__init__(data, **options)
         self.unit, self.holders = unit, holders
-        names = [(key, _name_of(one)) for key, one in holders.items()]
+        names = [(key, _name_of(holder)) for key, holder in holders.items()]
         self.fields["holder"] = forms.ChoiceField(label="Whose", choices=names)
         self.order_fields(["start", "end", "holder", "day"])
 
     def placing(self) -> dict[str, Any]:
         typed = self.cleaned_data
-        hours = pencilling.hours_on(self.unit, typed["day"], typed["start"], typed["end"])
+        hours = editing.hours_on(self.unit, typed["day"], typed["start"], typed["end"])
         return {"holder": self.holders[typed["holder"]], "hours": hours}
 
 
@@ -44,35 +44,37 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     found = re.fullmatch(r"([0-9]{1,18})\.(.+)", request.GET.get("at", ""))
     if not found or not (day := date_in(found[2])):
         return redirect("schedule", unit.pk)
-    me, person_id = request.viewer.person, int(found[1])
+    scheduler, person_id = request.viewer.person, int(found[1])
     member = unit.memberships.select_related("person").filter(person=person_id).first()
     if person_id != OPEN and member is None:
         return redirect("schedule", unit.pk)
-    holders: Holders = {str(one.pk): one for one in staff_of(unit)}
-    holders |= {f"open-{one.pk}": one for one in unit.roles.order_by("pk")}
+    holders: Holders = {str(person.pk): person for person in staff_of(unit)}
+    holders |= {f"open-{role.pk}": role for role in unit.roles.order_by("pk")}
 
-    sent = None
+    submitted = None
     if request.method == "POST":
-        sent = ShiftForm(_with_usual_hours(request), unit, holders, auto_id="sent-%s")
-        if _carried_out(request, unit, day, sent):
+        submitted = ShiftForm(_with_usual_hours(request), unit, holders, auto_id="sent-%s")
+        if _apply_edit(request, unit, day, submitted):
             return redirect(way_back(request, unit))
 
     def form_for(state: str, number: int, **initial: object) -> ShiftForm:
-        if sent and "holder" in sent.data and sent.data.get("seen", "") == state:
-            return sent
+        if submitted and "holder" in submitted.data and submitted.data.get("seen", "") == state:
+            return submitted
         initial |= {"day": day, "seen": state}
         return ShiftForm(None, unit, holders, initial=initial, auto_id=f"{number}-%s")
 
-    def shown(number: int, stroke: Stroke) -> tuple[Stroke, ShiftForm]:
+    def with_form(number: int, stroke: Stroke) -> tuple[Stroke, ShiftForm]:
         duty = stroke.duty
-        start, end = (unit.clock.local(one).time() for one in duty.hours)
+        start, end = (unit.clock.local(moment).time() for moment in duty.hours)
         holder = duty.holder_id or f"open-{duty.role_id}"
         return stroke, form_for(stroke.state, number, holder=holder, start=start, end=end)
 
     now = timezone.now()
-    sketch = Sketch(unit, me, now, day, 1)
+    sketch = Sketch(unit, scheduler, now, day, 1)
     strokes = sketch.cells.get((person_id or None, day), [])
-    own = str(person_id) if member else next(key for key in holders if key.startswith("open"))
+    default_holder = (
+        str(person_id) if member else next(key for key in holders if key.startswith("open"))
+    )
     page: dict[str, Any] = {
         "unit": unit,
         "member": member,
@@ -84,43 +86,46 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "elsewhere": sketch.elsewhere.get((person_id, day)),
         "is_asked_off": day in sketch.wishlists[person_id].asked_off,
         "wishes": sketch.wishlists[person_id].on(day).stated,
-        "strokes": [shown(number, one) for number, one in enumerate(strokes, 1)],
+        "strokes": [with_form(number, stroke) for number, stroke in enumerate(strokes, 1)],
         "overtaken": sketch.overtaken,
-        "is_taken": any(not one.is_struck for one in strokes),
-        "usual": [_usual(unit, day, *one) for one in pencilling.usual_hours(unit, me, now)],
-        "roles": {key: one for key, one in holders.items() if isinstance(one, Role)},
-        "adding": form_for("", 0, holder=own),
+        "is_taken": any(not stroke.is_struck for stroke in strokes),
+        "usual": [
+            _usual_hours_choice(unit, day, *times)
+            for times in editing.usual_hours(unit, scheduler, now)
+        ],
+        "roles": {key: holder for key, holder in holders.items() if isinstance(holder, Role)},
+        "adding": form_for("", 0, holder=default_holder),
     }
-    if sent and sent.non_field_errors() and not _is_drawn(sent, page):
-        page["refusal"] = sent.non_field_errors()[0]
+    if submitted and submitted.non_field_errors() and not _is_on_page(submitted, page):
+        page["refusal"] = submitted.non_field_errors()[0]
     return render(request, "schedule/cell.html", page)
 
 
-def _is_drawn(form: ShiftForm, page: dict[str, Any]) -> bool:
-    """Not if the shift that it was for has changed since."""
-    return form is page["adding"] or any(form is one for _, one in page["strokes"])
+def _is_on_page(form: ShiftForm, page: dict[str, Any]) -> bool:
+    """Return whether the page shows this form. It does not if the shift has since changed."""
+    return form is page["adding"] or any(form is shown_form for _, shown_form in page["strokes"])
 
 
-def _carried_out(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bool:
-    me, seen = request.viewer.person, request.POST.get("seen", "")
-    simple: dict[str, Callable[..., None]] = {
-        "remove": pencilling.strike_out,
-        "undo": pencilling.rub_out,
+def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bool:
+    scheduler, seen = request.viewer.person, request.POST.get("seen", "")
+    actions_without_form: dict[str, Callable[..., None]] = {
+        "remove": editing.strike_out,
+        "undo": editing.rub_out,
     }
-    if action := simple.get(request.POST.get("do", "")):
-        return submit(request, lambda: action(by=me, unit=unit, day=day, seen=seen))
+    if action := actions_without_form.get(request.POST.get("do", "")):
+        return submit(request, lambda: action(by=scheduler, unit=unit, day=day, seen=seen))
 
-    def draw() -> None:
+    def save() -> None:
         if seen:
-            pencilling.redraw(by=me, unit=unit, day=day, seen=seen, **form.placing())
+            editing.redraw(by=scheduler, unit=unit, day=day, seen=seen, **form.placing())
         else:
-            pencilling.pencil_in(by=me, unit=unit, **form.placing())
+            editing.pencil_in(by=scheduler, unit=unit, **form.placing())
 
-    return form.is_valid() and submit(request, draw, form=form)
+    return form.is_valid() and submit(request, save, form=form)
 
 
 def _with_usual_hours(request: HttpRequest) -> dict[str, str]:
-    """One button gives both times."""
+    """Return the POST data, with both times filled in if a usual-hours button was pressed."""
     fields = {key: request.POST.get(key, "") for key in request.POST}
     if "usual" in fields:
         fields["start"], _, fields["end"] = fields["usual"].partition("-")
@@ -128,7 +133,7 @@ def _with_usual_hours(request: HttpRequest) -> dict[str, str]:
     return fields
 
 
-def _usual(unit: Unit, day: date, start: time, end: time) -> tuple[str, str]:
+def _usual_hours_choice(unit: Unit, day: date, start: time, end: time) -> tuple[str, str]:
     hours = Span(*unit.clock.period(day, start, end))
     return f"{start:%H:%M}-{end:%H:%M}", " – ".join(map(unit.clock.time, hours))
 

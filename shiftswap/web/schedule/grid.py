@@ -1,4 +1,4 @@
-"""Who works when: people down, and six weeks across."""
+"""The grid shows who works when, with a row for each person and six weeks of columns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ from shiftswap.web.shift_fields import date_in
 
 WEEKS, PEOPLE_SHOWN = 6, 75
 WISHES = {Wish.EXTRA: "extra", Wish.CANNOT: "can’t"}
-OPEN = 0  # stands for the vacancies, where a person's id would be
+OPEN = 0  # This takes the place of a person's id in the row of open shifts.
 OFF_ELSEWHERE = '<i title="Unavailable: time off on another unit">off, other unit</i>'
 
 
@@ -51,10 +51,10 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         for person_id, name, role, left_at in members.order_by("role", "person__name")
         if person_id in with_shifts or not left_at
     ]
-    people.sort(key=lambda one: one[0] != viewer.person.pk or one[0] not in with_shifts)
+    people.sort(key=lambda entry: entry[0] != viewer.person.pk or entry[0] not in with_shifts)
     shown = Paginator(people, PEOPLE_SHOWN).get_page(request.GET.get("page"))
     vacancies = [(OPEN, "Vacant", "")] if can_edit or None in with_shifts else []
-    drawing = _Drawing(sketch, viewer, can_edit, request.GET.get("at", ""))
+    renderer = _RowRenderer(sketch, viewer, can_edit, request.GET.get("at", ""))
     page = {
         "unit": unit,
         "units": viewer.in_view.values(),
@@ -65,7 +65,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "today": unit.clock.date_of(now),
         "weeks": _in_weeks(sketch.dates),
         "cover": [(part, _in_weeks(crews)) for part, crews in sketch.coverage.by_part],
-        "rows": [drawing.row(*one) for one in [*vacancies, *shown]],
+        "rows": [renderer.row(*entry) for entry in [*vacancies, *shown]],
         "shown": shown,
         "is_empty": not sketch.strokes,
         "asking_off": count_waiting(unit) if can_edit else 0,
@@ -81,7 +81,7 @@ def first_day(request: HttpRequest, unit: Unit) -> date:
 
 
 def way_back(request: HttpRequest, unit: Unit) -> str:
-    """Where she came from, with any cell that she opened in focus."""
+    """Return the URL of the grid page that the user came from, focused on any cell they opened."""
     place = {name: request.GET.get(name, "") for name in ("at", "page") if name in request.GET}
     query = urlencode({"from": str(first_day(request, unit)), **place})
     return f"{reverse('schedule', args=[unit.pk])}?{query}"
@@ -91,8 +91,8 @@ def _in_weeks(days: Sequence[object]) -> list[Sequence[object]]:
     return [days[start : start + 7] for start in range(0, len(days), 7)]
 
 
-class _Drawing:
-    """The cells are put together here: a template takes ten times as long over thousands."""
+class _RowRenderer:
+    """This class builds the cells in Python: a template is ten times slower for so many cells."""
 
     def __init__(self, sketch: Sketch, viewer: Viewer, can_edit: bool, focused: str) -> None:
         self.sketch, self.clock, self.can_edit, self.focused = (
@@ -101,41 +101,44 @@ class _Drawing:
             can_edit,
             focused,
         )
-        self.me, self.sees_all = viewer.person.pk, viewer.has(Access.CHARGE, sketch.unit.pk)
+        self.viewer_id, self.sees_all = viewer.person.pk, viewer.has(Access.CHARGE, sketch.unit.pk)
         self.can_open = viewer.has(Access.NURSE, sketch.unit.pk)
         self.today = self.clock.date_of(sketch.now)
-        self._times = cache(self._times_of)  # most shifts are alike
+        self._times = cache(self._times_of)  # Most shifts have the same hours.
         self._total = cache(self._total_of)
         self._days = [(day, str(day), day >= self.today) for day in sketch.dates]
 
     def row(self, person_id: int, name: str, role: str) -> Row:
         cells = mark_safe("".join(self._cells(person_id)))
-        return Row(name, role, person_id == self.me, cells)
+        return Row(name, role, person_id == self.viewer_id, cells)
 
     def _cells(self, person_id: int) -> Iterator[str]:
         sketch = self.sketch
-        # Why a colleague is off, and how much she works, are not for other nurses.
-        sees_her = person_id != OPEN and (self.sees_all or person_id == self.me)
-        worked = sketch.weekly_hours(person_id) if sees_her else [timedelta()] * WEEKS
-        has_hopes = sees_her and not sketch.wishlists[person_id].is_blank
-        may_open = self.sees_all or (self.can_open and person_id in {self.me, OPEN})
+        # Other nurses may not see why a colleague is off, or how many hours they work.
+        sees_details = person_id != OPEN and (self.sees_all or person_id == self.viewer_id)
+        worked = sketch.weekly_hours(person_id) if sees_details else [timedelta()] * WEEKS
+        shows_availability = sees_details and not sketch.wishlists[person_id].is_blank
+        may_open = self.sees_all or (self.can_open and person_id in {self.viewer_id, OPEN})
         for index, (day, iso_date, is_ahead) in enumerate(self._days):
-            is_editable, said = self.can_edit and is_ahead, ""
+            is_editable, html = self.can_edit and is_ahead, ""
             strokes = sketch.cells.get((person_id or None, day), ())
             for stroke in strokes:
-                said += self._stroke(stroke, may_open and not is_editable)
-            if sees_her and (person_id, day) in sketch.leave:
-                said += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
+                html += self._stroke(stroke, may_open and not is_editable)
+            if sees_details and (person_id, day) in sketch.leave:
+                html += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
             elif self.can_edit and (person_id, day) in sketch.elsewhere:
-                said += "<i>other unit</i>"
-            elif has_hopes and is_ahead:
-                said += self._hopes(person_id, day, is_rostered=bool(strokes))
-            yield f"<td>{self._button(person_id, iso_date, said) if is_editable else said}</td>"
+                html += "<i>other unit</i>"
+            elif shows_availability and is_ahead:
+                html += self._availability(person_id, day, is_rostered=bool(strokes))
+            yield f"<td>{self._button(person_id, iso_date, html) if is_editable else html}</td>"
             if index % 7 == 6:
                 yield self._total(worked[index // 7])
 
-    def _hopes(self, person_id: int, day: date, *, is_rostered: bool) -> str:
-        """Never printed, since a printed schedule hangs where colleagues see it."""
+    def _availability(self, person_id: int, day: date, *, is_rostered: bool) -> str:
+        """Render a person's availability or pending time off for a day.
+
+        These marks are never printed, since a printed schedule hangs where colleagues see it.
+        """
         if day in self.sketch.wishlists[person_id].asked_off:
             return '<i class="unprinted">off?</i>'
         return "".join(
@@ -144,10 +147,10 @@ class _Drawing:
             if wish == Wish.CANNOT or not is_rostered
         )
 
-    def _button(self, person_id: int, iso_date: str, said: str) -> str:
+    def _button(self, person_id: int, iso_date: str, html: str) -> str:
         at = f"{person_id}.{iso_date}"
-        extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not said)
-        return f'<button name="at" value="{at}"{extra}>{said}</button>'
+        extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not html)
+        return f'<button name="at" value="{at}"{extra}>{html}</button>'
 
     def _stroke(self, stroke: Stroke, is_linked: bool) -> str:
         duty = stroke.duty

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from shiftswap.web.schedule import drafts, editing, grid
 
-_of_a_unit = [
+_unit_patterns = [
     path("", grid.schedule, name="schedule"),
     path("edit/", editing.edit_cell, name="edit-cell"),
     path("copy/", drafts.copy, name="copy-weeks"),
@@ -12,5 +12,5 @@ _of_a_unit = [
 
 urlpatterns = [
     path("schedule/", grid.schedule, name="schedule"),
-    path("units/<int:unit_id>/schedule/", include(_of_a_unit)),
+    path("units/<int:unit_id>/schedule/", include(_unit_patterns)),
 ]

@@ -1,1 +1,1 @@
-"""Signing in, by code or by link."""
+"""This package signs people in by texted code, link, recovery code or single sign-on."""

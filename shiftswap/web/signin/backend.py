@@ -6,8 +6,9 @@ from sesame.backends import ModelBackend
 from claims.staff.access.sign_in_rule import IS_REQUIRED
 from claims.staff.models import Membership, Unit
 
-# Every request needs these too, and most installations have neither.
-ABOUT_THE_HOSPITAL = {
+# Every request needs these two facts, so they are loaded with the memberships. Most installations
+# use neither feature.
+HOSPITAL_ANNOTATIONS = {
     "sign_on_is_required": IS_REQUIRED,
     "some_unit_widens": Exists(Unit.objects.filter(Q(invites_pool=True) | ~Q(sisters=[]))),
 }
@@ -15,7 +16,7 @@ ABOUT_THE_HOSPITAL = {
 
 MEMBERSHIPS = (
     Membership.objects.select_related("person", "unit", "role")
-    .annotate(**ABOUT_THE_HOSPITAL)
+    .annotate(**HOSPITAL_ANNOTATIONS)
     .order_by("unit_id")
 )
 
@@ -30,5 +31,5 @@ class Backend(ModelBackend):  # type: ignore[misc]
         person = current[0].person
         person.loaded_memberships = current
         person.other_units_worked = [member.unit for member in memberships if member.left_at]
-        vars(person).update({name: getattr(current[0], name) for name in ABOUT_THE_HOSPITAL})
+        vars(person).update({name: getattr(current[0], name) for name in HOSPITAL_ANNOTATIONS})
         return person

@@ -1,4 +1,4 @@
-"""allauth's two pages, told to say why they turn someone back."""
+"""These views extend allauth's two sign-in code pages to say why they refuse someone."""
 
 from typing import Any
 
@@ -22,14 +22,14 @@ from shiftswap.web.access import address_of
 from shiftswap.web.signin.codes import HER_PHONE, THIS_CODE
 from shiftswap.web.signin.sessions import onward_of, sign_in_page
 
-ASK_AGAIN = "account_request_login_code"
-MOST_GUESSES = 3
-RAN_OUT = "That code has run out: each lasts 10 minutes. Ask for a new one."
-THREE_WRONG = "After three wrong tries, that code no longer works. Ask for a new one."
+REQUEST_CODE_ROUTE = "account_request_login_code"
+MAX_GUESSES = 3
+CODE_EXPIRED = "That code has run out: each lasts 10 minutes. Ask for a new one."
+TOO_MANY_GUESSES = "After three wrong tries, that code no longer works. Ask for a new one."
 
 
 class _OnlyWithTexts(View):
-    """Until Twilio is set up, no code is issued or accepted. The sign-in page says why."""
+    """This view issues and accepts no code until Twilio is set up. The sign-in page says why."""
 
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
         if request.method == "POST" and not get_sender().reaches_phones:
@@ -39,31 +39,36 @@ class _OnlyWithTexts(View):
 
 class AskForCode(_OnlyWithTexts, RequestLoginCodeView):  # type: ignore[misc]
     def _redirect_to_pending_stage(self, *_: Any) -> None:
-        """She may have mistyped her number, so a code on its way does not bar this form."""
+        """Keep this form open while a code is on its way, in case the number was mistyped."""
 
 
 class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
-    is_repeat = False  # of an earlier guess, as after a double tap, so it does not count again
+    # A repeat of an earlier guess, as after a double tap, does not count again.
+    is_repeat = False
 
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
-        this_code = request.session.get(THIS_CODE)
-        if request.method == "POST" and this_code:
+        code_id = request.session.get(THIS_CODE)
+        if request.method == "POST" and code_id:
             typed = salted_hmac("guess", request.POST.get("code", "")).hexdigest()
-            self.is_repeat = typed in cache.get_many(_guess_keys(this_code)).values()
-            if not self.is_repeat and not _take_a_guess(this_code, typed):
-                return _turned_back(request, THREE_WRONG)
+            self.is_repeat = typed in cache.get_many(_guess_keys(code_id)).values()
+            if not self.is_repeat and not _count_guess(code_id, typed):
+                return _back_to_sign_in(request, TOO_MANY_GUESSES)
         response: HttpResponse = super().dispatch(request, *arguments, **options)
-        if response.get("Location") != reverse(ASK_AGAIN) or not this_code or get_messages(request):
+        if (
+            response.get("Location") != reverse(REQUEST_CODE_ROUTE)
+            or not code_id
+            or get_messages(request)
+        ):
             return response
-        is_spent = cache.has_key(_guess_keys(this_code)[-1])
-        return _turned_back(request, THREE_WRONG if is_spent else RAN_OUT)
+        is_spent = cache.has_key(_guess_keys(code_id)[-1])
+        return _back_to_sign_in(request, TOO_MANY_GUESSES if is_spent else CODE_EXPIRED)
 
     def form_invalid(self, form: Any) -> Any:
         if self.is_repeat:
             return self.render_to_response(self.get_context_data(form=form))
         phone = self.request.session.get(HER_PHONE, "")
-        whose = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
-        audit_failure(f"Someone tried a wrong code for {whose}.", address=address_of(self.request))
+        owner = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
+        audit_failure(f"Someone tried a wrong code for {owner}.", address=address_of(self.request))
         return super().form_invalid(form)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
@@ -75,16 +80,20 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
         }
 
 
-def _take_a_guess(code_id: str, typed: str) -> bool:
-    """allauth counts in the session, which guesses sent at once would each read as empty."""
-    life = 2 * settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT
-    return any(cache.add(key, typed, life) for key in _guess_keys(code_id))
+def _count_guess(code_id: str, typed: str) -> bool:
+    """Record a guess in the cache, and return False if no guesses were left.
+
+    allauth counts guesses in the session, where simultaneous guesses would each see a count of
+    zero.
+    """
+    lifetime = 2 * settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT
+    return any(cache.add(key, typed, lifetime) for key in _guess_keys(code_id))
 
 
 def _guess_keys(code_id: str) -> list[str]:
-    return [f"guess:{code_id}:{number}" for number in range(1, MOST_GUESSES + 1)]
+    return [f"guess:{code_id}:{number}" for number in range(1, MAX_GUESSES + 1)]
 
 
-def _turned_back(request: HttpRequest, why: str) -> HttpResponse:
+def _back_to_sign_in(request: HttpRequest, why: str) -> HttpResponse:
     messages.error(request, why)
     return redirect(sign_in_page(onward_of(request)))

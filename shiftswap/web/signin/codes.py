@@ -1,4 +1,4 @@
-"""Sign-in by a texted code. allauth runs the flow; this tells it about our people and outbox."""
+"""This module adapts allauth's sign-in by texted code to ShiftSwap's people and outbox."""
 
 from datetime import timedelta
 from typing import Any
@@ -29,7 +29,7 @@ from shiftswap.web.signin.sessions import (
 )
 
 HER_PHONE = "code_sent_to"
-HOW = "a texted code"
+SIGN_IN_METHOD = "a texted code"
 THIS_CODE = "code_id"
 TOO_MANY_TODAY = (
     "This number has asked for 10 codes in a day, which is the limit. Ask your charge nurse for a "
@@ -38,7 +38,7 @@ TOO_MANY_TODAY = (
 
 
 def find_phone(typed: str) -> str:
-    """Before we know her unit, a number may be in the style of any unit's country."""
+    """Parse a number in the format of any unit's country, since the person's unit is not known."""
     readings, refusal = [], None
     for region in set(Unit.objects.values_list("phone_region", flat=True)) or {"US"}:
         try:
@@ -92,14 +92,14 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return (user.phone, True) if user.phone else None
 
     def set_phone_verified(self, user: Person, phone: str) -> None:
-        """Numbers come from the scheduler, so there is no unverified state to leave."""
+        """Do nothing. Numbers come from the scheduler, so they are never unverified."""
 
     def get_login_stages(self) -> list[str]:
         return ["allauth.account.stages.LoginByCodeStage"]
 
     def send_verification_code_sms(self, user: Person, phone: str, code: str, **_: Any) -> None:
         now = database_now()
-        life = timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
+        lifetime = timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
         text = compose(
             unit=user.memberships.current().earliest("unit_id").unit,
             phone=phone,
@@ -107,24 +107,25 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             kind="sign-in code",
             says=f"your ShiftSwap sign-in code is {code}. Do not share it.",
             importance=Importance.PROMPT,
-            expires_at=now + life,
+            expires_at=now + lifetime,
             topic="sign-in code",
             secret=True,
         )
         queue_texts([text], cause=f"Someone asked to sign in as {user.name}.", now=now)
 
     def pre_login(self, request: HttpRequest, user: Person, **_: Any) -> HttpResponse | None:
-        # A code sent to a phone that has since been replaced, or to a leaver, opens nothing.
+        # Refuse a code if its phone number has since been replaced, or the person has left.
         if not user.is_active or user.phone != request.session.get(HER_PHONE):
             return redirect(settings.LOGIN_URL)
         return None
 
     def login(self, request: HttpRequest, user: Person) -> None:
-        # Only now, since before she has shown the code it would tell a stranger who she is.
-        if turned_back := sent_to_sign_on(request, user, HOW):
-            raise ImmediateHttpResponse(turned_back)
+        # This check waits until the code is verified. Any earlier, it would tell a stranger about
+        # the number's owner.
+        if refusal := sent_to_sign_on(request, user, SIGN_IN_METHOD):
+            raise ImmediateHttpResponse(refusal)
         is_shared = request.session.pop(SHARED_AFTER_CODE, False)
-        start_session(request, user, shared_computer=is_shared, how=HOW)
+        start_session(request, user, shared_computer=is_shared, how=SIGN_IN_METHOD)
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
-        """The views say why they turn someone back, and "signed in" would only be in the way."""
+        """Drop allauth's messages. The views explain refusals, and "signed in" is only noise."""

@@ -1,6 +1,6 @@
 """A second tap on a sign-in form gets the session that the first tap made.
 
-On a slow connection the browser abandons the first answer, cookie and all, though the server has
+On a slow connection the browser abandons the first response, cookie and all, though the server has
 already spent the link or sent the code.
 """
 
@@ -26,8 +26,8 @@ REMEMBERED_SECONDS = 120
 
 class _FirstTap(NamedTuple):
     csrf_cookie: str  # as the browser sent it
-    session_key: str  # of the session that the tap left
-    led_to: str
+    session_key: str  # of the session that the tap produced
+    redirect_url: str
 
 
 def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
@@ -37,7 +37,7 @@ def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpRespons
     @csrf_exempt
     @wraps(view)
     def forgiving(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        # The token is different each time a form is drawn, so only a true repeat matches.
+        # The token is different each time a form is rendered, so only a true repeat matches.
         if "csrfmiddlewaretoken" not in request.POST:
             return protected(request, **arguments)
         # "This is a shared computer" may have been checked between the taps.
@@ -46,7 +46,7 @@ def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpRespons
         digest = salted_hmac("double tap", form, algorithm="sha256").hexdigest()
         with advisory_lock(int(digest[:15], 16)):
             if (stored := cache.get(digest)) and _is_repeat(request, first := _FirstTap(*stored)):
-                return _answer_again(request, first)
+                return _repeat_response(request, first)
             response = protected(request, **arguments)
             if _leads_onward(response):
                 request.session.save()
@@ -59,19 +59,19 @@ def forgiving_double_taps(view: Callable[..., Any]) -> Callable[..., HttpRespons
 
 
 def _is_repeat(request: HttpRequest, first: _FirstTap) -> bool:
-    """The same browser sent it, and has not signed out since."""
-    lost_the_answer = constant_time_compare(_csrf_cookie(request), first.csrf_cookie)
-    got_the_answer = request.COOKIES.get(settings.SESSION_COOKIE_NAME) == first.session_key
-    return (lost_the_answer or got_the_answer) and SessionStore().exists(first.session_key)
+    """Return whether the same browser sent the first tap, and has not signed out since."""
+    missed_response = constant_time_compare(_csrf_cookie(request), first.csrf_cookie)
+    got_response = request.COOKIES.get(settings.SESSION_COOKIE_NAME) == first.session_key
+    return (missed_response or got_response) and SessionStore().exists(first.session_key)
 
 
-def _answer_again(request: HttpRequest, first: _FirstTap) -> HttpResponse:
+def _repeat_response(request: HttpRequest, first: _FirstTap) -> HttpResponse:
     request.session = SessionStore(first.session_key)
-    request.session.modified = True  # so that its cookie is sent
+    request.session.modified = True  # This makes Django send the session's cookie.
     if "shared" in request.POST:
         make_session_shared(request)
     rotate_token(request)
-    return HttpResponseRedirect(first.led_to)
+    return HttpResponseRedirect(first.redirect_url)
 
 
 def _leads_onward(response: HttpResponse) -> bool:

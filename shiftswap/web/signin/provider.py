@@ -1,4 +1,7 @@
-"""The hospital's OpenID provider, through allauth. It is loaded only where there is one."""
+"""This module talks to the hospital's OpenID provider, through allauth.
+
+It is imported only if a provider is configured.
+"""
 
 import logging
 import secrets
@@ -25,9 +28,9 @@ from notifications.secure_urls import is_secure
 log = logging.getLogger(__name__)
 
 NAME = "hospital"
-# Always, and not only on a shared computer: whoever forgets to say that it is one would
-# otherwise be handed the account of the last nurse to use it.
-# Not `max_age`, which Entra also applies to the token, so that it expires as it is issued.
+# The provider must always ask for credentials. Otherwise, someone who forgot to mark a computer
+# as shared would be given the account of the last nurse to use it. `max_age` does not work for
+# this, because Entra also applies it to the token, which then expires as it is issued.
 ASK_FOR_CREDENTIALS = {"prompt": "login"}
 CLOCK_SKEW_SECONDS = 10
 DENIED = "The hospital's sign-in was canceled, or turned you down."
@@ -79,18 +82,18 @@ def callback_url() -> str:
 
 
 def check_provider() -> None:
-    with _unless_down():
+    with _detecting_outage():
         _Adapter(None, NAME).openid_config["authorization_endpoint"]
 
 
-def send_to_provider(request: HttpRequest, errand: dict[str, Any]) -> HttpResponse:
-    """`errand` is given back on her return."""
+def send_to_provider(request: HttpRequest, intent: dict[str, Any]) -> HttpResponse:
+    """Redirect to the provider, and store `intent` until the user comes back."""
     nonce = secrets.token_urlsafe(16)
-    with _unless_down():
+    with _detecting_outage():
         response: HttpResponse = _Provider(request).redirect(
             request,
             "login",
-            data={"errand": errand, "nonce": nonce, "left_at": time.time()},
+            data={"errand": intent, "nonce": nonce, "left_at": time.time()},
             auth_params=ASK_FOR_CREDENTIALS | {"nonce": nonce},
             scope=["openid", "profile"],
         )
@@ -98,36 +101,37 @@ def send_to_provider(request: HttpRequest, errand: dict[str, Any]) -> HttpRespon
 
 
 def sign_in_begun_here(request: HttpRequest) -> dict[str, Any]:
-    """Return what `send_to_provider` stored. Its errand is under "data"."""
+    """Return what `send_to_provider` stored. Its `intent` is at ["data"]["errand"]."""
     try:
         state = request.GET.get("state", "")
         return dict(_Provider(request).unstash_redirect_state(request, state))
     except PermissionDenied:
-        says = "That sign-in was not begun here in the last 10 minutes. Start again."
-        raise Refusal(Code.TOO_LATE, says if "code" in request.GET else DENIED) from None
+        message = "That sign-in was not begun here in the last 10 minutes. Start again."
+        raise Refusal(Code.TOO_LATE, message if "code" in request.GET else DENIED) from None
 
 
-def identity_from_provider(request: HttpRequest, begun: dict[str, Any]) -> Identity:
+def identity_from_provider(request: HttpRequest, state: dict[str, Any]) -> Identity:
     if "code" not in request.GET:
         raise Refusal(Code.CANCELLED, DENIED)
-    claims, sent = _claims(request, _Provider(request), begun["pkce_code_verifier"]), begun["data"]
+    claims, sent = _claims(request, _Provider(request), state["pkce_code_verifier"]), state["data"]
     if claims.get("nonce") != sent["nonce"]:
         raise Refusal(Code.BAD_INPUT, NOT_ACCEPTED)
-    # Not compared with `iat`, which Entra backdates by five minutes.
+    # `auth_time` is not compared with `iat`, which Entra backdates by five minutes.
     if claims.get("auth_time", 0) < sent["left_at"] - CLOCK_SKEW_SECONDS:
         times = {"auth_time": claims.get("auth_time"), "sent_away_at": int(sent["left_at"])}
         log.warning("the token's auth_time is missing or too early", extra=times)
-        says = (
+        message = (
             "The hospital's sign-in did not ask who you are, so it may be someone else's. Tell IT."
         )
-        raise Refusal(Code.TOO_LATE, says)
-    subject = claims.get("oid") or claims["sub"]  # Entra's `sub` is not what its directory sends
+        raise Refusal(Code.TOO_LATE, message)
+    # Entra's `sub` is not the id that its directory sends, so `oid` comes first.
+    subject = claims.get("oid") or claims["sub"]
     hospital_id = str(claims.get(settings.OIDC_ID_CLAIM) or "").strip()
     return Identity(claims["iss"], subject, hospital_id)
 
 
 def log_any_error(request: HttpRequest) -> None:
-    """Only the provider's own words, such as an AADSTS code, tell IT what to correct."""
+    """Log the provider's own error, such as an AADSTS code. Nothing else tells IT what to fix."""
     if error := request.GET.get("error"):
         description = request.GET.get("error_description", "")
         reported = {"error_code": error[:100], "error_description": description[:1000]}
@@ -137,7 +141,7 @@ def log_any_error(request: HttpRequest) -> None:
 def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[str, Any]:
     adapter, app = provider.get_oauth2_adapter(request), provider.app
     try:
-        with _unless_down():
+        with _detecting_outage():
             client = adapter.get_client(request, app)
             answer = adapter.get_access_token_data(request, app, client, verifier)
             claims: dict[str, Any] = adapter._decode_id_token(app, answer["id_token"])
@@ -150,10 +154,10 @@ def _claims(request: HttpRequest, provider: _Provider, verifier: str) -> dict[st
 
 
 @contextmanager
-def _unless_down() -> Iterator[None]:
+def _detecting_outage() -> Iterator[None]:
     try:
         yield
     except requests.RequestException as error:
         raise ProviderDown(f"It does not answer as it should ({type(error).__name__})") from None
-    except KeyError as lacking:
-        raise ProviderDown(f"Its answer has no {lacking}") from None
+    except KeyError as missing_key:
+        raise ProviderDown(f"Its answer has no {missing_key}") from None

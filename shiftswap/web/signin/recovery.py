@@ -1,3 +1,5 @@
+"""These views issue and accept the recovery codes that work when no text can get through."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -19,8 +21,10 @@ from shiftswap.web.signin.sessions import (
 )
 from shiftswap.web.submissions import submit
 
-HOW = "a recovery code"
-WRONG = "That is not a recovery code. Each works once, and a new one or a new phone number ends it."
+SIGN_IN_METHOD = "a recovery code"
+WRONG_CODE = (
+    "That is not a recovery code. Each works once, and a new one or a new phone number ends it."
+)
 
 
 class RecoveryForm(SharedComputerForm):
@@ -38,13 +42,15 @@ def recover(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with spending_recovery_code(form.cleaned_data["code"]) as person:
             if person:
-                if turned_back := sent_to_sign_on(request, person, HOW):
-                    return turned_back
-                start_session(request, person, shared_computer=form.cleaned_data["shared"], how=HOW)
+                if refusal := sent_to_sign_on(request, person, SIGN_IN_METHOD):
+                    return refusal
+                start_session(
+                    request, person, shared_computer=form.cleaned_data["shared"], how=SIGN_IN_METHOD
+                )
                 messages.warning(request, "That code is now spent. Make a new one, below.")
                 return redirect("me")
         audit_failure("Someone tried a wrong recovery code.", address=address_of(request))
-        form.add_error("code", WRONG)
+        form.add_error("code", WRONG_CODE)
     return render(request, "signin/recover.html", {"form": form, "is_required": is_required()})
 
 

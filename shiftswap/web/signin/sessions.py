@@ -1,3 +1,5 @@
+"""These helpers start and end sessions, which are kept short on a shared computer."""
+
 from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
@@ -20,13 +22,13 @@ from shiftswap.web.access import CAME_IN_BY, address_of
 
 SHARED_SESSION = timedelta(minutes=20)
 SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
-PUSH_ADDRESS = "push_address"  # of this browser, in its session
-SHARED_AFTER_CODE = "shared_computer"  # in a session that is waiting for a texted code
+PUSH_ADDRESS = "push_address"  # the session key for this browser's push address
+SHARED_AFTER_CODE = "shared_computer"  # a key in a session that is waiting for a texted code
 _SHARED, _BEGAN = "on_shared_computer", "began_at"
-_STILL_AT_THE_DESK = timedelta(minutes=5)
-# It outlives every session, so that the next nurse at a ward's computer finds the box ticked.
-_TICKED = "shared_computer"
-_TICK_LASTS = timedelta(days=365)
+_ASSUME_PRESENT_FOR = timedelta(minutes=5)
+# This cookie outlives every session, so that the next nurse at the computer finds the box checked.
+_SHARED_COOKIE = "shared_computer"
+_SHARED_COOKIE_LIFETIME = timedelta(days=365)
 
 
 class SharedComputerForm(forms.Form):
@@ -34,7 +36,7 @@ class SharedComputerForm(forms.Form):
 
     def __init__(self, *arguments: Any, request: HttpRequest, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.fields["shared"].initial = _TICKED in request.COOKIES
+        self.fields["shared"].initial = _SHARED_COOKIE in request.COOKIES
 
 
 def remembering_the_tick(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -51,29 +53,39 @@ def remembering_the_tick(view: Callable[..., HttpResponse]) -> Callable[..., Htt
 def remember_the_tick(request: HttpRequest, response: HttpResponse, *, is_ticked: bool) -> None:
     if is_ticked:
         response.set_cookie(
-            _TICKED, "1", _TICK_LASTS, httponly=True, samesite="Lax", secure=request.is_secure()
+            _SHARED_COOKIE,
+            "1",
+            _SHARED_COOKIE_LIFETIME,
+            httponly=True,
+            samesite="Lax",
+            secure=request.is_secure(),
         )
-    elif _TICKED in request.COOKIES:
-        response.delete_cookie(_TICKED)
+    elif _SHARED_COOKIE in request.COOKIES:
+        response.delete_cookie(_SHARED_COOKIE)
 
 
-def onward_of(request: HttpRequest, otherwise: str = "/") -> str:
-    onward = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
-    return onward if is_ours else otherwise
+def onward_of(request: HttpRequest, default: str = "/") -> str:
+    next_url = request.POST.get("next") or request.GET.get("next", "")
+    is_local = next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)
+    return next_url if is_local else default
 
 
-def sign_in_page(onward: str) -> str:
-    """For someone who was turned back, so that her next try still leads where she was going."""
-    return reverse("account_request_login_code", query={} if onward == "/" else {"next": onward})
+def sign_in_page(next_url: str) -> str:
+    """Return the URL of the sign-in page, such that a second try still leads to `next_url`."""
+    return reverse(
+        "account_request_login_code", query={} if next_url == "/" else {"next": next_url}
+    )
 
 
 def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpResponse | None:
-    """Every other way in asks this first."""
+    """Return a redirect if the person must use single sign-on, or else None.
+
+    Every other way of signing in calls this first.
+    """
     if not must_use_sign_on(person):
         return None
-    says = f"{person.name} tried {how}, but must use single sign-on."
-    audit_failure(says, address=address_of(request))
+    message = f"{person.name} tried {how}, but must use single sign-on."
+    audit_failure(message, address=address_of(request))
     messages.error(request, "With your access, you must sign in with your hospital account.")
     return redirect(sign_in_page(onward_of(request)))
 
@@ -89,8 +101,8 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
     request.session.set_expiry(ends_at)
     request.session[_SHARED], request.session[CAME_IN_BY] = shared_computer, how
     request.session[_BEGAN] = timezone.now().timestamp()
-    says = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
-    audit(Topic.SIGN_IN, says, by=person, address=address_of(request))
+    message = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
+    audit(Topic.SIGN_IN, message, by=person, address=address_of(request))
 
 
 def make_session_shared(request: HttpRequest) -> None:
@@ -107,7 +119,7 @@ def is_shared_computer(request: HttpRequest) -> bool:
 
 def may_have_walked_away(request: HttpRequest) -> bool:
     age = timezone.now().timestamp() - float(request.session.get(_BEGAN, 0))
-    return is_shared_computer(request) and age > _STILL_AT_THE_DESK.total_seconds()
+    return is_shared_computer(request) and age > _ASSUME_PRESENT_FOR.total_seconds()
 
 
 def end_session(request: HttpRequest) -> None:
@@ -124,6 +136,6 @@ def push_record_here(request: HttpRequest) -> dict[str, str]:
 
 
 def end_push_here(request: HttpRequest) -> None:
-    """Her news must not go on arriving at a browser that she has left."""
+    """Unsubscribe this browser, so that a person's notifications stop once they have left it."""
     if isinstance(request.user, Person) and (address := request.session.pop(PUSH_ADDRESS, None)):
         subscriptions.unsubscribe(request.user.push_owner, address)

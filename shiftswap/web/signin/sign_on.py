@@ -1,4 +1,7 @@
-"""Single sign-on. It starts from a link, since the content policy lets no form leave the site."""
+"""These views handle single sign-on.
+
+It starts from a link, since the content security policy lets no form leave the site.
+"""
 
 import logging
 from collections.abc import Callable
@@ -31,13 +34,13 @@ log = logging.getLogger(__name__)
 
 Page = Callable[[Any], HttpResponse]
 
-LINK_AFRESH = (
+SIGN_IN_AGAIN_TO_LINK = (
     "This is a shared computer, and {name} signed in a while ago. To link a hospital account, "
     "sign out, sign in as yourself, and link it straight away."
 )
 
 
-def _needing_the_provider(view: Page) -> Page:
+def _requires_provider(view: Page) -> Page:
     @require_safe
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponse:
@@ -55,12 +58,12 @@ def _needing_the_provider(view: Page) -> Page:
 
 
 @public
-@_needing_the_provider
+@_requires_provider
 def start(request: HttpRequest) -> HttpResponse:
     from shiftswap.web.signin.provider import send_to_provider
 
     is_shared = "shared" in request.GET or is_shared_computer(request)
-    if is_shared:  # the provider may turn the next person away, and never send them back
+    if is_shared:  # The provider may refuse the next person, and never send them back.
         end_session(request)
     response = send_to_provider(request, {"shared": is_shared, "next": onward_of(request)})
     remember_the_tick(request, response, is_ticked=is_shared)
@@ -68,57 +71,64 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @signed_in
-@_needing_the_provider
+@_requires_provider
 def link(request: SignedIn) -> HttpResponse:
     from shiftswap.web.signin.provider import send_to_provider
 
-    me = request.viewer.person
-    # The next nurse's account would open this record from then on, wherever she signed in.
-    if may_have_walked_away(request) and not me.has_linked_account:
-        messages.error(request, LINK_AFRESH.format(name=me.name))
+    person = request.viewer.person
+    # Otherwise the next nurse at this computer could link their own account to this person, and
+    # then sign in as this person from anywhere.
+    if may_have_walked_away(request) and not person.has_linked_account:
+        messages.error(request, SIGN_IN_AGAIN_TO_LINK.format(name=person.name))
         return redirect("me")
-    errand = {
+    intent = {
         "shared": is_shared_computer(request),
         "next": onward_of(request, "/me/"),
-        "link": me.pk,
+        "link": person.pk,
     }
-    return send_to_provider(request, errand)
+    return send_to_provider(request, intent)
 
 
 @public
-@_needing_the_provider
+@_requires_provider
 def come_back(request: HttpRequest) -> HttpResponse:
     from shiftswap.web.signin import provider
 
     provider.log_any_error(request)
     identity = None
-    errand: dict[str, Any] = {}
+    intent: dict[str, Any] = {}
     try:
-        begun = provider.sign_in_begun_here(request)
-        errand = begun["data"]["errand"]
-        identity = provider.identity_from_provider(request, begun)
-        person = _linked(request, identity, errand) if "link" in errand else owner_of(identity)
+        state = provider.sign_in_begun_here(request)
+        intent = state["data"]["errand"]
+        identity = provider.identity_from_provider(request, state)
+        person = (
+            _link_and_get_owner(request, identity, intent)
+            if "link" in intent
+            else owner_of(identity)
+        )
     except Refusal as refusal:
-        whose = f" for the account {identity.subject}" if identity else ""
-        audit_failure(f"Single sign-on was refused{whose}: {refusal}", address=address_of(request))
-        if is_shared_computer(request) or (errand and "link" not in errand):
-            end_session(request)  # someone else may be at this browser now
+        account_phrase = f" for the account {identity.subject}" if identity else ""
+        audit_failure(
+            f"Single sign-on was refused{account_phrase}: {refusal}", address=address_of(request)
+        )
+        if is_shared_computer(request) or (intent and "link" not in intent):
+            end_session(request)  # Someone else may be at this browser now.
         page = {
-            "try_again": sign_in_page(errand.get("next", "/")),
+            "try_again": sign_in_page(intent.get("next", "/")),
             "why": refusal,
             "is_unknown": refusal.code == Code.NOT_FOUND,
             "is_required": is_required(),
         }
         return render(request, "signin/refused.html", page, status=403)
-    start_session(request, person, shared_computer=errand["shared"], how=BY_SIGN_ON)
-    if "link" in errand:
+    start_session(request, person, shared_computer=intent["shared"], how=BY_SIGN_ON)
+    if "link" in intent:
         messages.success(request, "Your hospital account is linked. You can now sign in with it.")
-    return redirect(errand["next"])
+    return redirect(intent["next"])
 
 
-def _linked(request: HttpRequest, identity: Identity, errand: dict[str, Any]) -> Person:
-    me = auth.get_user(request)
-    if not isinstance(me, Person) or me.pk != errand["link"]:
+def _link_and_get_owner(request: HttpRequest, identity: Identity, intent: dict[str, Any]) -> Person:
+    person = auth.get_user(request)
+    if not isinstance(person, Person) or person.pk != intent["link"]:
         raise Refusal(Code.CHANGED, "You were signed out meanwhile, so nothing was linked.")
-    link_account(by=me, identity=identity)
+    link_account(by=person, identity=identity)
     return owner_of(identity)

@@ -1,3 +1,5 @@
+"""These views sign a person in by link, and sign them out."""
+
 import re
 
 from django import forms
@@ -41,7 +43,10 @@ class PastedLinkForm(forms.Form):
 
 @public
 def paste_link(request: HttpRequest) -> HttpResponse:
-    """An iPhone's Home Screen app has its own cookies, and no link opens in it."""
+    """Accept a pasted sign-in link.
+
+    An iPhone's Home Screen app has its own cookies, and links never open in that app.
+    """
     form = PastedLinkForm(posted(request))
     if form.is_valid():
         return redirect("link", form.cleaned_data["link"])
@@ -55,8 +60,8 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         with spending(token) as person:
             if person:
-                if turned_back := sent_to_sign_on(request, person, "a link"):
-                    return turned_back
+                if refusal := sent_to_sign_on(request, person, "a link"):
+                    return refusal
                 start_session(
                     request, person, shared_computer="shared" in request.POST, how="a link"
                 )
@@ -76,5 +81,5 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     end_session(request)
     response = redirect("account_request_login_code")
-    response["Clear-Site-Data"] = '"storage"'  # the saved copy of her shifts
+    response["Clear-Site-Data"] = '"storage"'  # This erases the offline copy of My shifts.
     return response
