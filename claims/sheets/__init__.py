@@ -1,1 +1,1 @@
-"""From bytes to the lines of a table. No database."""
+"""This package turns the bytes of a file into the lines of a table, without the database."""

@@ -1,4 +1,4 @@
-"""What a file does not say, its scheduler is asked. Nothing is guessed."""
+"""This module asks the scheduler about whatever a file leaves unsaid, rather than guessing."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,6 +16,8 @@ MOST_NAMED = 200
 
 
 class About(StrEnum):
+    """Each member is a kind of question."""
+
     SHEET = auto()
     LAYOUT = auto()
     ROW = auto()
@@ -40,12 +42,12 @@ class Question:
     prompt: str
     flag: str = ""  # how a command answers it, if not with --answer
     choices: Sequence[tuple[str, str]] = ()
-    hint: str = ""  # for a page
+    hint: str = ""  # shown only on a web page
     suggestion: str = ""
-    default: str = ""  # stands unless she says otherwise
+    default: str = ""  # used unless the scheduler gives another answer
     answer: str = ""
-    problem: str = ""  # with that answer
-    needs_own_answer: bool = False  # one that was given for all of its kind does not count
+    problem: str = ""  # what is wrong with the answer
+    needs_own_answer: bool = False  # if so, an answer given for the whole kind does not count
 
     @property
     def key(self) -> str:
@@ -57,7 +59,7 @@ class Question:
 
     @property
     def how_to_answer(self) -> str:
-        """On the command line."""
+        """Return the flags that answer this question on the command line."""
         ways = (f"--answer {quote(f'{self.key}={key}')} ({words})" for key, words in self.choices)
         return self.flag or " or ".join(ways)
 
@@ -67,9 +69,9 @@ def fingerprint(*things: object) -> str:
 
 
 def column_letters(number: int) -> str:
-    """As a spreadsheet heads it: 1 is A, and 27 is AA."""
-    before, last = divmod(number - 1, 26)
-    return f"{column_letters(before) if before else ''}{ascii_uppercase[last]}"
+    """Return a column's letters as a spreadsheet shows them: 1 is A, and 27 is AA."""
+    leading, last = divmod(number - 1, 26)
+    return f"{column_letters(leading) if leading else ''}{ascii_uppercase[last]}"
 
 
 def lower_first(words: str) -> str:
@@ -85,23 +87,29 @@ class Unsettled(Refusal):
 
 @dataclass
 class Interview:
-    """One reading of a file. It gathers every question and bad row, for her to settle in one go."""
+    """An interview collects every question and bad row from one reading of a file.
 
-    given: Mapping[str, str] = field(default_factory=dict)  # by key, or by kind for all of a kind
+    The scheduler can then settle them all at once.
+    """
+
+    # Answers are keyed by question, or by kind to answer every question of that kind.
+    given: Mapping[str, str] = field(default_factory=dict)
     remembered: Mapping[str, str] = field(default_factory=dict)
-    on_a_page: bool = False  # and so is worded for one, and has no flags
+    on_a_page: bool = False  # if so, messages are worded for a web page and name no flags
     asked: dict[str, Question] = field(default_factory=dict)
     bad_rows: dict[tuple[int, str], None] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # what was passed over, or is worth a look
+    notes: list[str] = field(default_factory=list)  # what was skipped, or is worth a look
     warnings: list[str] = field(default_factory=list)  # notes that must not be missed
-    to_remember: dict[str, str] = field(default_factory=dict)  # besides her answers
+    to_remember: dict[str, str] = field(default_factory=dict)  # besides the scheduler's answers
     skipped: set[int] = field(default_factory=set)  # rows, by number
-    is_turned: bool = False  # so what is read as a row is a column of her sheet
+    is_turned: bool = False  # if so, what is read as a row is a column of the original sheet
 
     def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
-        for_all = None if question.needs_own_answer else self.given.get(question.kind)
-        answers = [for_all, self.remembered.get(question.key)]
-        if question.kind == About.NAME:  # "add whoever is new" does not unsay who someone is
+        """Record the question, and return its parsed answer, or None if it has no valid answer."""
+        answer_for_kind = None if question.needs_own_answer else self.given.get(question.kind)
+        answers = [answer_for_kind, self.remembered.get(question.key)]
+        # A blanket "add whoever is new" must not override a remembered match for a name.
+        if question.kind == About.NAME:
             answers.reverse()
         question.answer = next(
             filter(None, [self.given.get(question.key), *answers]), question.default
@@ -114,7 +122,7 @@ class Interview:
             return None
 
     def ask_for_good(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
-        """Her own answer is remembered, and a default is not."""
+        """Ask the question, and remember the scheduler's own answer, but never a default."""
         meaning = self.ask(question, read)
         if meaning is not None and question.key in self.given:
             self.to_remember[question.key] = question.answer
@@ -135,7 +143,7 @@ class Interview:
         return f"Column {column_letters(number)}" if self.is_turned else f"Row {number}"
 
     def insist(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:
-        """For an answer without which reading cannot go on."""
+        """Ask a question that reading depends on, and raise `Unsettled` if it is still open."""
         meaning = self.ask(question, read)
         if meaning is None:
             raise self._unsettled()
@@ -143,6 +151,7 @@ class Interview:
 
     @contextmanager
     def in_row(self, number: int) -> Iterator[None]:
+        """Record a refusal raised inside the block as a bad row, so that reading can continue."""
         try:
             yield
         except Unsettled:
@@ -162,7 +171,7 @@ class Interview:
     @property
     def problems(self) -> list[str]:
         bad = sorted(self.bad_rows)
-        return _the_first([f"{self.place(row)}: {why}" if row > 0 else why for row, why in bad])
+        return _truncated([f"{self.place(row)}: {why}" if row > 0 else why for row, why in bad])
 
     def require_settled(self) -> None:
         if self.bad_rows or self.open_questions:
@@ -170,20 +179,27 @@ class Interview:
 
     def _unsettled(self) -> Unsettled:
         questions = [
-            " ".join(filter(None, [one.prompt, one.problem, f"Answer with {one.how_to_answer}"]))
-            for one in self.open_questions
+            " ".join(
+                filter(
+                    None,
+                    [question.prompt, question.problem, f"Answer with {question.how_to_answer}"],
+                )
+            )
+            for question in self.open_questions
         ]
         return Unsettled(
-            "\n".join(["Nothing was changed.", *self.problems, *_the_first(questions)])
+            "\n".join(["Nothing was changed.", *self.problems, *_truncated(questions)])
         )
 
 
-def _the_first(lines: list[str]) -> list[str]:
+def _truncated(lines: list[str]) -> list[str]:
     more = len(lines) - MOST_NAMED
     return [*lines[:MOST_NAMED], f"And {more:,} more."] if more > 0 else lines
 
 
 def one_of(*allowed: str) -> Callable[[str], str]:
+    """Return an answer parser that accepts only the given choices, ignoring case."""
+
     def read(answer: str) -> str:
         for choice in allowed:
             if choice.casefold() == answer.strip().casefold():

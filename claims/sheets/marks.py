@@ -1,4 +1,4 @@
-"""How each cell of her sheet was read: for certain, as a question, or not at all."""
+"""This module tells how each cell of a sheet was read: for certain, as a question or not at all."""
 
 from bisect import bisect_right
 from collections.abc import Container, Mapping
@@ -17,15 +17,15 @@ from claims.sheets.reading import Reading
 class Mark(StrEnum):
     DATE = auto()
     NAME = auto()
-    HEADING = auto()  # of a column or a section; or a role, or an id
+    HEADING = auto()  # a column or section heading, a role or an id
     SHIFT = auto()
-    OFF = auto()  # or on leave
+    OFF = auto()  # a day off, or time off
     ASKED = auto()
-    UNREAD = auto()  # until she has settled something else
+    UNREAD = auto()  # not read until the scheduler settles something else
     IGNORED = auto()
 
 
-_IN_A_LIST = {
+_MARK_BY_COLUMN_KIND = {
     **dict.fromkeys([ColumnKind.DATE, ColumnKind.END_DATE], Mark.DATE),
     **dict.fromkeys([ColumnKind.ROLE, ColumnKind.EMPLOYEE_ID, ColumnKind.BAND], Mark.HEADING),
     **dict.fromkeys([ColumnKind.IGNORED, ColumnKind.NOTES, ColumnKind.UNIT], Mark.IGNORED),
@@ -35,7 +35,10 @@ _IN_A_LIST = {
 
 @dataclass
 class Marks:
-    """Rows and columns are counted from 0, in her sheet as she sees it."""
+    """This class gives the mark for each cell of a sheet.
+
+    Rows and columns are counted from 0, in the sheet as the scheduler sees it.
+    """
 
     reading: Reading
     read_as: Mapping[int, Mapping[str, Meaning]]  # by row number and cell
@@ -50,76 +53,85 @@ class Marks:
         return (column, row) if self.layout.shape == Shape.DOWN else (row, column)
 
     def entry_number(self, index: int) -> int:
-        """The number of the entry that this row begins or continues, or 0 if there is none."""
-        place = bisect_right(self._entries, index)
-        return self._entries[place - 1] + 1 if place else 0
+        """Return the number of the entry that this row begins or continues, or 0 if none."""
+        position = bisect_right(self._entries, index)
+        return self._entries[position - 1] + 1 if position else 0
 
     def text(self, row: int, column: int) -> str:
         """Return the cell's text, or the code that stands for it if it is someone's empty day."""
-        index, at = self.in_the_layout(row, column)
-        if cell := self.sheet.cell(index, at):
+        index, layout_column = self.in_the_layout(row, column)
+        if cell := self.sheet.cell(index, layout_column):
             return cell
-        is_a_day = self.layout.columns.get(at) in {ColumnKind.DAY, ColumnKind.SAME_DAY}
-        is_someones = self.layout.rows.get(index) in {RowKind.ENTRY, RowKind.CONTINUES}
-        if is_a_day and is_someones and self.layout.holds == Holds.SHIFTS:
-            return self.reading.formatting.color_code(index, at) or EMPTY
+        is_a_day = self.layout.columns.get(layout_column) in {ColumnKind.DAY, ColumnKind.SAME_DAY}
+        is_entry_row = self.layout.rows.get(index) in {RowKind.ENTRY, RowKind.CONTINUES}
+        if is_a_day and is_entry_row and self.layout.holds == Holds.SHIFTS:
+            return self.reading.formatting.color_code(index, layout_column) or EMPTY
         return ""
 
     def of(self, row: int, column: int) -> Mark:
-        index, at = self.in_the_layout(row, column)
-        cell, across = self.text(row, column), self.layout.rows.get(index)
-        down = self.layout.columns.get(at, ColumnKind.IGNORED)
+        index, layout_column = self.in_the_layout(row, column)
+        cell, row_kind = self.text(row, column), self.layout.rows.get(index)
+        column_kind = self.layout.columns.get(layout_column, ColumnKind.IGNORED)
         if not cell:
             return Mark.IGNORED
-        if question := self.reading.formatting.question_about(index, at):
+        if question := self.reading.formatting.question_about(index, layout_column):
             return Mark.ASKED if question.is_open else Mark.IGNORED
-        if across == RowKind.SECTION:
-            return Mark.IGNORED if any(self.sheet.rows[index][:at]) else Mark.HEADING
-        if across == RowKind.UNSURE:
+        if row_kind == RowKind.SECTION:
+            return Mark.IGNORED if any(self.sheet.rows[index][:layout_column]) else Mark.HEADING
+        if row_kind == RowKind.UNSURE:
             return Mark.ASKED
-        if across in {RowKind.ENTRY, RowKind.CONTINUES} and self._is_asked_about(at):
+        if row_kind in {RowKind.ENTRY, RowKind.CONTINUES} and self._is_asked_about(layout_column):
             return Mark.ASKED
-        if across in {None, RowKind.IGNORED} or down == ColumnKind.IGNORED:
+        if row_kind in {None, RowKind.IGNORED} or column_kind == ColumnKind.IGNORED:
             return Mark.IGNORED
-        if down == ColumnKind.DAY and not self._is_dated(index, at):
+        if column_kind == ColumnKind.DAY and not self._is_dated(index, layout_column):
             return Mark.IGNORED
-        if across == RowKind.HEADINGS:
-            return Mark.DATE if down == ColumnKind.DAY else Mark.HEADING
-        cell = self.sheet.left_standing.get((index, at)) or cell
-        return self._of_an_entry(cell, self.entry_number(index), down)
+        if row_kind == RowKind.HEADINGS:
+            return Mark.DATE if column_kind == ColumnKind.DAY else Mark.HEADING
+        cell = self.sheet.left_standing.get((index, layout_column)) or cell
+        return self._entry_mark(cell, self.entry_number(index), column_kind)
 
-    def _of_an_entry(self, cell: str, number: int, down: ColumnKind) -> Mark:
+    def _entry_mark(self, cell: str, number: int, column_kind: ColumnKind) -> Mark:
         holds_names = self.layout.holds == Holds.NAMES
         if number in self.reading.interview.skipped and not holds_names:
             return Mark.IGNORED
-        if down in {ColumnKind.DAY, ColumnKind.SAME_DAY} and holds_names:
+        if column_kind in {ColumnKind.DAY, ColumnKind.SAME_DAY} and holds_names:
             is_asked = any(name in self.unsettled_names for name, _ in names_in(cell))
             return Mark.ASKED if is_asked else Mark.NAME
-        if down in NAMING and not holds_names:
+        if column_kind in NAMING and not holds_names:
             return Mark.ASKED if cell.replace("\n", " ") in self.unsettled_names else Mark.NAME
-        if down in _IN_A_LIST:
-            return _IN_A_LIST[down]
-        read = self.read_as.get(number, {})
-        if describe_empty(cell) and cell not in read:
+        if column_kind in _MARK_BY_COLUMN_KIND:
+            return _MARK_BY_COLUMN_KIND[column_kind]
+        meaning_by_text = self.read_as.get(number, {})
+        if describe_empty(cell) and cell not in meaning_by_text:
             return Mark.IGNORED
-        if not read:
+        if not meaning_by_text:
             return Mark.UNREAD
-        is_whole = cell in read and down in OF_A_DAY
-        meanings = [read[one] for one in read if one == cell or (cell in one and not is_whole)]
-        if any(one.is_asked for one in meanings):
+        is_whole = cell in meaning_by_text and column_kind in OF_A_DAY
+        meanings = [
+            meaning_by_text[text]
+            for text in meaning_by_text
+            if text == cell or (cell in text and not is_whole)
+        ]
+        if any(meaning.is_asked for meaning in meanings):
             return Mark.ASKED
-        return Mark.OFF if meanings and not any(one.shifts for one in meanings) else Mark.SHIFT
+        return (
+            Mark.OFF if meanings and not any(meaning.shifts for meaning in meanings) else Mark.SHIFT
+        )
 
-    def _is_asked_about(self, at: int) -> bool:
-        return self.layout.key_of_column(at) in self.reading.interview.asked
+    def _is_asked_about(self, column: int) -> bool:
+        return self.layout.key_of_column(column) in self.reading.interview.asked
 
-    def _is_dated(self, index: int, at: int) -> bool:
-        """Of months that stand one below another, some have fewer days."""
-        above = [dated for top, dated in self._dated if top <= index]
-        return not above or at in above[-1]
+    def _is_dated(self, index: int, column: int) -> bool:
+        """Return whether the column has a date in the block of days that contains this row.
+
+        When months are stacked one below another, some have fewer days.
+        """
+        above = [dated for top, dated in self._dated_columns if top <= index]
+        return not above or column in above[-1]
 
     @cached_property
-    def _dated(self) -> list[tuple[int, Container[int]]]:
+    def _dated_columns(self) -> list[tuple[int, Container[int]]]:
         days = self.layout.columns_that_are(ColumnKind.DAY)
         headers = runs_of(self.layout.rows_that_are(RowKind.HEADINGS))
         return [(rows[0], labels_over(self.sheet, rows, days[:1000])) for rows in headers]

@@ -1,4 +1,4 @@
-"""One sheet of her file, with the layout that it is read by."""
+"""This module chooses a sheet from the scheduler's file, finds its layout and reads its lines."""
 
 import json
 import re
@@ -43,7 +43,8 @@ from claims.sheets.readers.unread_columns import unread_columns
 from claims.staff.formats.local_time import Clockface
 from claims.staff.refusals import BadFile
 
-# Among the answers: one layout from a file, those that the unit keeps, and a wish to use none.
+# These answer keys stand for a layout given in a file, the layouts that the unit keeps, and a
+# request to use no saved layout.
 GIVEN, KEPT, AFRESH = (f"{About.LAYOUT}:{name}" for name in ("given", "kept", "afresh"))
 MOST_KEPT = 10
 
@@ -54,20 +55,24 @@ class Reading:
         sheets = [sheet for sheet in sheets if not stamp_in([sheet])]
         self.sheets, self.known, self.interview = sheets, known, interview
         given = interview.given
-        self._kept = list(map(SavedLayout.read, json.loads(interview.remembered.get(KEPT, "[]"))))
-        self._saved = [SavedLayout.from_json(given[GIVEN])] if GIVEN in given else self._kept
-        self._fitting = self._those_that_fit() if len(sheets) > 1 else list(sheets)
+        self._unit_layouts = list(
+            map(SavedLayout.read, json.loads(interview.remembered.get(KEPT, "[]")))
+        )
+        self._candidate_layouts = (
+            [SavedLayout.from_json(given[GIVEN])] if GIVEN in given else self._unit_layouts
+        )
+        self._fitting = self._schedule_sheets() if len(sheets) > 1 else list(sheets)
         self.as_saved = choose_sheet(sheets, self._fitting, interview)
         self.sheet = as_retyped(self.as_saved, given)
         self.recalled: SavedLayout | None = None
         self.end: int | None = None  # the first row that is ignored, with all below it
-        self.layout, self.pointed = self._lay_out()
+        self.layout, self.pointed = self._choose_layout()
         interview.is_turned = self.layout.shape == Shape.DOWN
         facing = self.layout.facing(self.sheet.above(self.end))
         self.formatting = Formatting(facing, interview, is_turned=interview.is_turned)
         self.unread = list(unread_columns(facing, self.layout, self.pointed))
-        self._bands_are_hers = ColumnKind.BAND in self.pointed.columns.values()
-        self._read_the_column_that_her_codes_name()
+        self._bands_are_confirmed = ColumnKind.BAND in self.pointed.columns.values()
+        self._use_band_column_named_in_answers()
 
     @property
     def is_our_export(self) -> bool:
@@ -78,12 +83,12 @@ class Reading:
 
     @property
     def other_sheets(self) -> list[Sheet]:
-        return [one for one in self.sheets if one is not self.as_saved and not one.is_empty]
+        return [sheet for sheet in self.sheets if sheet is not self.as_saved and not sheet.is_empty]
 
     def lines(self, clock: Clockface, roles: Collection[str]) -> Lines:
         layout, interview = self.layout, self.interview
         if self.other_sheets and not interview.on_a_page:
-            others = ", ".join(f"“{one.name}”" for one in self.other_sheets[:10])
+            others = ", ".join(f"“{sheet.name}”" for sheet in self.other_sheets[:10])
             interview.notes.append(f"Read the sheet “{self.sheet.name}”, and not {others}.")
         if self.sheet.name and not self.sheet.formatting_is_read and not interview.on_a_page:
             interview.notes.append(NOT_READ)
@@ -95,12 +100,14 @@ class Reading:
         elif layout.rows_that_are(RowKind.HEADINGS):
             if layout.holds == Holds.SHIFTS and not layout.columns_that_are(*NAMING):
                 ask_whose_schedule(interview)
-            found = read_grid(self.formatting, layout, roles, reads_empty_cells=self._reads_empty)
+            found = read_grid(
+                self.formatting, layout, roles, reads_empty_cells=self._reads_empty_cells
+            )
         else:
-            raise self._no_roster()
+            raise self._no_roster_error()
         if GIVEN not in interview.given:
-            self._keep()
-        return replace(found, bands_are_hers=self._bands_are_hers)
+            self._remember_layout()
+        return replace(found, bands_are_hers=self._bands_are_confirmed)
 
     @cached_property
     def saved(self) -> SavedLayout:
@@ -115,74 +122,86 @@ class Reading:
     @cached_property
     def surroundings(self) -> Surroundings:
         key, outline = self._key, fingerprint(self.layout.shape, self.saved.outline)
-        siblings = [one for one in self._fitting if one is not self.as_saved and not one.hidden]
+        siblings = [
+            sheet for sheet in self._fitting if sheet is not self.as_saved and not sheet.hidden
+        ]
         if not siblings or names_a_period(self.sheet.name):
             return Surroundings(key, outline)
-        theirs = {cell.casefold() for one in siblings for cells in one.rows for cell in cells}
-        return Surroundings(key, outline, self.sheet.name, theirs)
+        sibling_cells = {
+            cell.casefold() for sheet in siblings for cells in sheet.rows for cell in cells
+        }
+        return Surroundings(key, outline, self.sheet.name, sibling_cells)
 
     @cached_property
     def _key(self) -> Key:
-        notes = [one for one in self.other_sheets if one not in self._fitting and not one.hidden]
-        rows = key_rows(self.sheet, self.layout, notes)
+        note_sheets = [
+            sheet for sheet in self.other_sheets if sheet not in self._fitting and not sheet.hidden
+        ]
+        rows = key_rows(self.sheet, self.layout, note_sheets)
         return Key([cells for cells in rows if not any(map(self._is_on_staff, cells[:3]))])
 
     def _is_on_staff(self, cell: str) -> bool:
-        """A row about one person, such as a request, does not say what a code means for all."""
+        """Return whether the cell names a staff member.
+
+        A row about one person, such as a request, does not say what a code means for everyone.
+        """
         return " " in cell and self.known.is_someone(cell)
 
     @property
-    def _reads_empty(self) -> bool:
-        """Whether the scheduler, or the key, has said that an empty cell means something."""
+    def _reads_empty_cells(self) -> bool:
+        """Return whether the scheduler or the key has said that an empty cell means something."""
         stated, answer = self._key.of(EMPTY), self.interview.answer_to(About.CODE, EMPTY)
-        said = [answer or "off", stated.meaning if stated else "off"]
-        return not self.is_our_export and any(PLAIN_WORDS.get(words) != OFF for words in said)
+        meanings = [answer or "off", stated.meaning if stated else "off"]
+        return not self.is_our_export and any(PLAIN_WORDS.get(words) != OFF for words in meanings)
 
-    def _those_that_fit(self) -> list[Sheet]:
-        """A key or a list of staff can pass for an unusual roster, so the usual ones come first."""
+    def _schedule_sheets(self) -> list[Sheet]:
+        """Return the sheets that look like schedules, preferring those with a usual layout.
+
+        A key or a staff list can pass for a schedule with an unusual layout.
+        """
 
         def fits(sheet: Sheet, only_usual: bool) -> bool:
             is_guessed = next(guesses(sheet, {}, self.known, only_usual=only_usual), None)
-            return bool(is_guessed or self._recall(sheet))
+            return bool(is_guessed or self._saved_layout_fit(sheet))
 
         filled = [sheet for sheet in self.sheets if not sheet.is_empty]
         usual = [sheet for sheet in filled if fits(sheet, True)]
         return usual or [sheet for sheet in filled if fits(sheet, False)]
 
-    def _recall(self, sheet: Sheet) -> Fit | None:
+    def _saved_layout_fit(self, sheet: Sheet) -> Fit | None:
         given = self.interview.given
         if AFRESH in given or (self._is_our_export(sheet) and GIVEN not in given):
             return None
-        for saved in self._saved:
+        for saved in self._candidate_layouts:
             if given.get(SHAPE, saved.shape) == saved.shape and (
-                fit := saved.fit(sheet.above(self._end_in(sheet, saved)), self.known)
+                fit := saved.fit(sheet.above(self._first_ignored_row(sheet, saved)), self.known)
             ):
                 return fit
         return None
 
-    def _end_in(self, sheet: Sheet, saved: SavedLayout | None) -> int | None:
-        if (said := self.interview.given.get(END)) is None:
+    def _first_ignored_row(self, sheet: Sheet, saved: SavedLayout | None) -> int | None:
+        if (answer := self.interview.given.get(END)) is None:
             return min(saved.ends_in(sheet, self.known), default=None) if saved else None
-        first = int(said) - 1 if re.fullmatch("[0-9]{1,7}", said) else 0
+        first = int(answer) - 1 if re.fullmatch("[0-9]{1,7}", answer) else 0
         filled = (row for row in range(first, len(sheet.rows)) if any(sheet.rows[row]))
         return next(filled, None) if first > 0 else None
 
     def _check_the_end(self) -> None:
         sheet, known, saved = self.sheet, self.known, self.recalled
-        said = self.interview.given.get(END)
-        if said not in {None, "none"} and self.end is None:
-            raise BadFile(f"There is nothing to ignore from row “{str(said)[:40]}” down.")
-        if said is None and saved and saved.ends_at:
+        answer = self.interview.given.get(END)
+        if answer not in {None, "none"} and self.end is None:
+            raise BadFile(f"There is nothing to ignore from row “{str(answer)[:40]}” down.")
+        if answer is None and saved and saved.ends_at:
             matches = saved.ends_in(sheet, known)
             if question := question_about_the_end(
                 sheet, self.layout, saved.ends_at, matches, known
             ):
                 self.interview.ask(question, str)
 
-    def _lay_out(self) -> tuple[Layout, Pointings]:
-        given, fit = self.interview.given, self._recall(self.sheet)
+    def _choose_layout(self) -> tuple[Layout, Pointings]:
+        given, fit = self.interview.given, self._saved_layout_fit(self.sheet)
         self.recalled = fit.saved if fit else None
-        self.end = self._end_in(self.sheet, self.recalled)
+        self.end = self._first_ignored_row(self.sheet, self.recalled)
         sheet = self.sheet.above(self.end)
         if fit:
             pointed = Pointings.among(given, fit.saved.shape, sheet).over(fit.pointed)
@@ -191,41 +210,57 @@ class Reading:
             return fitted_to(pointed, sheet, self.known), pointed
         if GIVEN in given:
             raise BadFile("The file does not fit that layout. Preview it, and save a new one.")
-        nothing = Pointings.among(given, Shape.ACROSS, sheet)
-        return next(guesses(sheet, given, self.known), (Layout(Shape.ACROSS), nothing))
+        pointed_across = Pointings.among(given, Shape.ACROSS, sheet)
+        return next(guesses(sheet, given, self.known), (Layout(Shape.ACROSS), pointed_across))
 
-    def _read_the_column_that_her_codes_name(self) -> None:
-        """With “X under Nacht”, she has said what the column that holds Nacht is for."""
-        named = (one.at for one in self.unread if any(map(self.known.has_own_codes, one.words)))
-        if (at := next(named, None)) is not None:
-            hers = Pointings(self.layout.shape, columns={at: ColumnKind.BAND})
-            why = {one: words for one, words in self.layout.why_column.items() if one != at}
-            columns = hers.correct(self.layout.columns)
-            self.layout = replace(self.layout, columns=columns, why_column=why)
-            self.unread, self._bands_are_hers = [], True
+    def _use_band_column_named_in_answers(self) -> None:
+        """Treat an unread column as the band column if an answer names one of its values.
 
-    def _keep(self) -> None:
-        """Only a unit that has had to point keeps layouts, and is then asked about any new one."""
+        By answering for “X under Nacht”, the scheduler has said what the column that contains Nacht
+        is for.
+        """
+        named = (
+            unread.at for unread in self.unread if any(map(self.known.has_own_codes, unread.words))
+        )
+        if (band_column := next(named, None)) is not None:
+            pointed = Pointings(self.layout.shape, columns={band_column: ColumnKind.BAND})
+            why_column = {
+                column: reason
+                for column, reason in self.layout.why_column.items()
+                if column != band_column
+            }
+            columns = pointed.correct(self.layout.columns)
+            self.layout = replace(self.layout, columns=columns, why_column=why_column)
+            self.unread, self._bands_are_confirmed = [], True
+
+    def _remember_layout(self) -> None:
+        """Save this layout for the unit's next file.
+
+        A unit keeps layouts only once its scheduler has had to correct one. From then on, the
+        scheduler is asked to confirm any new layout.
+        """
         interview, pointed = self.interview, self.pointed
-        is_hers = {SHAPE, HOLDS, END} & interview.given.keys()
-        has_pointed = is_hers or pointed.rows or pointed.columns
-        if self.is_our_export or not (has_pointed or self._kept):
+        layout_answers = {SHAPE, HOLDS, END} & interview.given.keys()
+        has_pointed = layout_answers or pointed.rows or pointed.columns
+        if self.is_our_export or not (has_pointed or self._unit_layouts):
             return
         if not has_pointed and AFRESH not in interview.given:
-            interview.ask(replace(_IS_IT_RIGHT), one_of("yes"))
-        same = self.saved.shape, self.saved.outline
+            interview.ask(replace(_CONFIRM_LAYOUT), one_of("yes"))
+        shape_and_outline = self.saved.shape, self.saved.outline
         others = [
-            one for one in self._kept if one != self.recalled and (one.shape, one.outline) != same
+            saved
+            for saved in self._unit_layouts
+            if saved != self.recalled and (saved.shape, saved.outline) != shape_and_outline
         ]
         if AFRESH in interview.given:
-            others = [one for one in others if not one.fit(self.sheet, self.known)]
-        kept = [one.stored() for one in [self.saved, *others][:MOST_KEPT]]
+            others = [saved for saved in others if not saved.fit(self.sheet, self.known)]
+        kept = [saved.stored() for saved in [self.saved, *others][:MOST_KEPT]]
         interview.to_remember[KEPT] = json.dumps(kept)
 
-    def _no_roster(self) -> BadFile:
+    def _no_roster_error(self) -> BadFile:
         top = (cell for cells in self.sheet.rows[:MOST_TITLE_ROWS] for cell in cells)
         if len(serials := list(filter(is_serial, top))) > 1:
-            read_date(serials[0])  # which says what is wrong with it
+            read_date(serials[0])  # This raises a refusal that explains serial dates.
         if self.interview.on_a_page:
             return BadFile("No dates were found. Say how the sheet is laid out, and point at them.")
         return BadFile(
@@ -235,7 +270,7 @@ class Reading:
         )
 
 
-_IS_IT_RIGHT = Question(
+_CONFIRM_LAYOUT = Question(
     About.LAYOUT,
     "checked",
     "This sheet is not laid out like your last one. Has it been read correctly?",

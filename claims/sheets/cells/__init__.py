@@ -1,1 +1,1 @@
-"""What one cell says: its dates, times, codes and formatting."""
+"""This package reads what a cell says: its dates, times, codes and formatting."""

@@ -1,4 +1,4 @@
-"""Asking once about each code, or once for each part of a workbook in which it may differ."""
+"""This module asks what each code means: once, or once for each band in which it may differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -32,16 +32,17 @@ from claims.staff.refusals import Refusal
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What the rest of the workbook says about a sheet's codes."""
+    """This is what the rest of the workbook says about a sheet's codes."""
 
     key: Key
-    outline: str  # tells this layout from another, in which an empty cell may mean something else
-    sheet_name: str = ""  # given if other sheets hold other people's rosters
+    # The outline identifies the layout, since an empty cell may mean something else in another.
+    outline: str
+    sheet_name: str = ""  # set only if other sheets contain other people's schedules
     on_other_sheets: set[str] = field(default_factory=set)
 
 
 def own_subject(code: str, band: Band) -> str:
-    """How a question, or a flag, names a code in just one band."""
+    """Return the subject by which a question or a flag names a code in just one band."""
     return f"{code} under {' / '.join(band)}"
 
 
@@ -54,16 +55,18 @@ class Codes:
         around: Surroundings,
         interview: Interview,
     ) -> None:
-        """`lines` are those of `found` that are someone's."""
+        """Count the codes in `lines`, which are the lines of `found` that belong to someone."""
         self.interview, self.around = interview, around
         self.roles = {role_key(role): role for role in roles}
-        self.uses = Counter(cell.casefold() for one in lines for cell in one.cells.values() if cell)
+        self.uses = Counter(
+            cell.casefold() for line in lines for cell in line.cells.values() if cell
+        )
         self.read_as: dict[int, dict[str, Meaning]] = defaultdict(dict)  # by row number and cell
         self._readers: dict[tuple[Band, int], CellReader] = {}
         self._lone_notes: set[str] = set()
         self._weeks: dict[str, Week | None] = {}
         self.stated = cache(around.key.of)
-        # A command names one sheet, and its --code flags are meant for that one.
+        # A command names one sheet, and its --code flags are meant for that sheet.
         is_flagged = not interview.on_a_page and any(
             f"{About.CODE}:{cell}" in interview.given for cell in self.uses
         )
@@ -109,8 +112,8 @@ class Codes:
 
     def _answered_as(self, word: str, band: Band) -> str:
         """Return the narrowest subject that has an answer."""
-        wider = [(one,) for one in reversed(band)]
-        subjects = [*(own_subject(word, one) for one in [band, *wider] if one), word]
+        wider = [(heading,) for heading in reversed(band)]
+        subjects = [*(own_subject(word, scope) for scope in [band, *wider] if scope), word]
         return next(filter(self._is_answered, subjects), "")
 
     def _code(self, band: Band, weekday: int, word: str, has_times: bool) -> Meaning:
@@ -118,14 +121,14 @@ class Codes:
         subject = self._answered_as(word, band)
         if word.casefold() in PLAIN_WORDS and not subject:
             return PLAIN_WORDS[word.casefold()]
-        own = own_subject(word, band)
+        band_subject = own_subject(word, band)
         key_decides = self.is_in_the_key(word) and not self.bands.wariness.of_every_band
         if (
-            subject != own
+            subject != band_subject
             and not key_decides
             and self.bands.needs_own_answer(word.casefold(), band)
         ):
-            subject = own
+            subject = band_subject
         key = (subject := subject or word).casefold()
         if key not in self._weeks:
             question = self._question(word, subject, has_times)
@@ -150,15 +153,16 @@ class Codes:
         if stated := self.stated(word):
             prompt += f" The file's key says “{stated.quote}”."
             example = stated.meaning or "START-END"
-        gap = "=" if subject.startswith("-") else " "  # or it would be taken for another flag
+        # With a space, a leading dash would be mistaken for another flag.
+        gap = "=" if subject.startswith("-") else " "
         flag = f"--code{gap}{quote(f'{subject[:120]}={example}')} (or {others})"
         return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint)
 
     def _consult_the_key(self, question: Question, word: str, *, applies: bool) -> None:
-        """Take the key's answer if it is plain, and ask again if it has come to disagree."""
+        """Use the key's answer if it is plain, and ask again if the key has changed to disagree."""
         interview, stated = self.interview, self.stated(word) or Stated("")
         earlier = interview.remembered.get(question.key, "")
-        # An answer outlasts a key that it was given in spite of, but not a change to that key.
+        # An answer that contradicts the key stands, but only until that key changes.
         basis, basis_key = stated.meaning or stated.quote, f"{question.key}/key"
         if word == EMPTY:
             basis += self.around.outline
@@ -173,7 +177,8 @@ class Codes:
                     f"Your answer for {word}, {given}, is used. The key says “{stated.quote}”."
                 )
         elif earlier and basis and basis != last_basis:
-            is_reworded = last_basis and not stated.meaning  # in a way that only a person can read
+            # Only a person can interpret a reworded key that states no meaning in full.
+            is_reworded = last_basis and not stated.meaning
             if word == EMPTY or is_reworded or _disagrees(stated, earlier):
                 interview.forget(question.key)
                 question.prompt += f" Last time it was {earlier}."

@@ -1,4 +1,7 @@
-"""What a cell says about a day. No letter means anything until the scheduler says so."""
+"""This module reads what a cell says about a day.
+
+No letter means anything until the scheduler says so.
+"""
 
 import re
 from collections.abc import Callable, Container, Mapping
@@ -12,7 +15,7 @@ from claims.staff.refusals import BadFile
 
 LONGEST_CELL = 400
 MIDNIGHT = time()
-_HALF = re.compile(rf"({TIME})?{DASH}({TIME})?", re.I)
+_HALF_SHIFT = re.compile(rf"({TIME})?{DASH}({TIME})?", re.I)
 _NAMES_A_SHIFT = re.compile(
     r"(days?|nights?|evenings?|mornings?|afternoons?|early|late|regular|work|worked)( shift)?|shift"
 )
@@ -20,9 +23,9 @@ _NAMES_A_SHIFT = re.compile(
 
 @dataclass
 class CellReader:
-    code: Callable[[str, bool], Meaning]  # given a word, and whether times stand beside it
+    code: Callable[[str, bool], Meaning]  # takes a word, and whether times are beside it
     is_answered: Callable[[str], bool]
-    whole_cells: Container[str]  # all that the sheet has, in lower case
+    sheet_cells: Container[str]  # the text of every cell in the sheet, in lowercase
     roles: Mapping[str, str]  # by key
     _read: dict[str, Meaning] = field(default_factory=lambda: {"": OFF})
 
@@ -30,17 +33,17 @@ class CellReader:
         if len(cell) > LONGEST_CELL:
             raise BadFile(f"A cell holds more than {LONGEST_CELL} characters.")
         if cell not in self._read:
-            self._read[cell] = self._whole(cell)
+            self._read[cell] = self._read_whole_cell(cell)
         return self._read[cell]
 
-    def _whole(self, cell: str) -> Meaning:
+    def _read_whole_cell(self, cell: str) -> Meaning:
         if self.is_answered(cell):
             return self.code(cell, False)
         total, rest = OFF, []
         for line in cell.split("\n"):
             if (tagged := WITH_ROLE.fullmatch(line)) and RANGE.fullmatch(tagged[1]):
-                total += self._part(tagged[1]).as_role(tagged[2])
-            elif half := _half(line):
+                total += self._read_part(tagged[1]).as_role(tagged[2])
+            elif half := _half_shift(line):
                 total += Meaning((half,))
             else:
                 rest.append(line)
@@ -49,49 +52,50 @@ class CellReader:
         # M/E is two shifts where M and E are codes, but N/A is never a night.
         if text.casefold() == "n/a" or not all(map(self._stands_alone, parts)):
             parts = [text]
-        return sum(map(self._part, parts), total)
+        return sum(map(self._read_part, parts), total)
 
     def _stands_alone(self, part: str) -> bool:
         key = part.casefold()
-        is_known = key in self.whole_cells or key in PLAIN_WORDS or self.is_answered(part)
+        is_known = key in self.sheet_cells or key in PLAIN_WORDS or self.is_answered(part)
         return is_known or bool(RANGE.search(part))
 
-    def _part(self, part: str) -> Meaning:
-        """Times or codes, perhaps with a job or some other word beside them."""
-        if half := _half(part):
+    def _read_part(self, part: str) -> Meaning:
+        """Read times or codes, which may have a job or some other word beside them."""
+        if half := _half_shift(part):
             return Meaning((half,))
         times: list[Hours] = []
 
-        def take(found: re.Match[str]) -> str:
+        def take_range(found: re.Match[str]) -> str:
             hours = read_range(*found.groups())
             times.extend([Hours(*hours)] if hours else [])
             return "\n" if hours else found[0]
 
-        words = list(map(_unwrapped, RANGE.sub(take, part).split("\n")))
+        words = list(map(_without_parentheses, RANGE.sub(take_range, part).split("\n")))
         role, meanings = "", []
         for word in filter(None, words):
             if role_key(word) in self.roles and (times or len(words) > 1):
                 role = self.roles[role_key(word)]
             elif not (times and (_NAMES_A_SHIFT.fullmatch(word.casefold()) or word in "-–—")):
                 meanings.append(self.code(word, bool(times)))
-        # A leave row may carry the hours that it is paid for.
-        if times and all(one.shifts or one.is_note for one in meanings):
+        # A time-off row may list the hours that are paid.
+        if times and all(meaning.shifts or meaning.is_note for meaning in meanings):
             meanings = [Meaning(tuple(times))]
         return sum(meanings, OFF).as_role(role)
 
 
-def _unwrapped(word: str) -> str:
-    """“(CHG)” is CHG, but “Float (ICU)” keeps its bracket."""
+def _without_parentheses(word: str) -> str:
+    """Strip enclosing parentheses: “(CHG)” becomes CHG, but “Float (ICU)” is unchanged."""
     bare = word.strip(" ():")
     return f"{bare})" if bare.count("(") > bare.count(")") and f"{bare})" in word else bare
 
 
-def _half(part: str) -> Hours | None:
-    found = _HALF.fullmatch(part)
+def _half_shift(part: str) -> Hours | None:
+    """Return the hours of a range that lacks one end, such as “7p-” or “-7a”, or else None."""
+    found = _HALF_SHIFT.fullmatch(part)
     if not found or bool(found[1]) == bool(found[2]):
         return None
-    known = written(found[1] or found[2])
-    if known is None or not known.is_clear:
+    written_time = written(found[1] or found[2])
+    if written_time is None or not written_time.is_clear:
         return None
-    start, end = (known.at, MIDNIGHT) if found[1] else (MIDNIGHT, known.at)
+    start, end = (written_time.at, MIDNIGHT) if found[1] else (MIDNIGHT, written_time.at)
     return Hours(start, end, is_half=True)

@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them."""
+"""This module reads dates the way people and spreadsheets write them."""
 
 import re
 from collections.abc import Collection
@@ -20,15 +20,20 @@ _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.I)
 
 
 def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
-    """What the file's own dates show about 3/4/2027. If they show nothing, she is asked."""
-    pairs = {cell: (int(at[1]), int(at[2])) for cell in cells if (at := YEAR_LAST.search(cell))}
+    """Return whether the day comes first in a date such as 3/4/2027.
+
+    The file's own dates decide. If they show nothing, the scheduler is asked.
+    """
+    pairs = {
+        cell: (int(found[1]), int(found[2])) for cell in cells if (found := YEAR_LAST.search(cell))
+    }
     doubtful = sorted(cell for cell, pair in pairs.items() if max(pair) <= 12 and len({*pair}) > 1)
     evidence = {first > 12 for first, second in pairs.values() if (first > 12) != (second > 12)}
     if len(evidence) > 1 and doubtful:
         raise BadFile("Some dates have the day first and some the month. Write them all one way.")
     if evidence or not doubtful:
         return any(evidence)
-    for day_first in (True, False):  # a first date that she has given settles it
+    for day_first in (True, False):  # A start date that the scheduler has given settles the order.
         earliest = min(filter(None, (_parse(cell, day_first) for cell in cells)), default=None)
         if str(earliest) == interview.given.get(About.START):
             return day_first
@@ -63,24 +68,29 @@ def read_date(cell: str, *, day_first: bool = False) -> date:
 
 
 def is_serial(cell: str) -> bool:
+    """Return whether the cell looks like a spreadsheet's serial number for a date."""
     return bool(re.fullmatch(r"[45]\d{4}(\.\d{1,12})?", cell))
 
 
 def whole_date(cell: str, *, day_first: bool) -> date | None:
-    """dateutil fills in what is left out, so a whole date is one that two defaults agree on."""
+    """Return the date in the cell, or None unless it has a day, a month and a year.
+
+    dateutil fills in missing parts, so a date is whole only if two different defaults give the same
+    result.
+    """
     with suppress(ValueError, OverflowError):
-        one, other = (
+        with_min, with_max = (
             parser.parse(cell, default=default, dayfirst=day_first, ignoretz=True).date()
             for default in (datetime.min, datetime.max)  # noqa: DTZ901
         )
-        return one if one == other else None
+        return with_min if with_min == with_max else None
     return None
 
 
 @lru_cache(maxsize=2000)
 def _parse(cell: str, day_first: bool) -> date | None:
     if found := YEAR_LAST.search(cell):
-        if int(found[3]) < 20:  # 27-03-08 has its year first, and is not from 2008
+        if int(found[3]) < 20:  # 27-03-08 has its year first, and is not in 2008.
             return None
         cell = f"{cell[: found.start()]}{'/'.join(found.groups())}{cell[found.end() :].lstrip('.')}"
     day = whole_date(cell[:40], day_first=day_first and bool(found))

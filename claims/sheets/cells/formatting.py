@@ -1,4 +1,4 @@
-"""Formatting is a code like any other: it means nothing until the scheduler says what."""
+"""This module treats formatting like any code: it means nothing until the scheduler explains it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,11 @@ from functools import lru_cache
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, column_letters, one_of
 
-EMPTY = "empty cell"  # the code that stands for one
+EMPTY = "empty cell"  # the code that stands for an empty cell
 IGNORE, READ = "ignore", "read"
 NOT_READ = "Colors, struck-through text and hidden rows were not read from this file."
 _COLORED = re.compile(r"(\w+) cell #([0-9a-f]{6})", re.I)
-# Each name holds for the hues below its number of degrees.
+# Each name applies to the hues below its number of degrees.
 _HUES = {15: "red", 42: "orange", 70: "yellow", 170: "green", 255: "blue", 290: "purple"}
 _HUES |= {345: "pink", 361: "red"}
 
@@ -32,14 +32,14 @@ def code_for_color(color: str) -> str:
 
 
 def describe_empty(code: str) -> str:
-    """Return words for a code that stands for an empty cell, and nothing for any other code."""
+    """Describe a code that stands for an empty cell, or return "" for any other code."""
     if colored := _COLORED.fullmatch(code):
         return f"an empty {colored[1]} cell (#{colored[2].upper()})"
     return f"an {EMPTY}" if code.casefold() == EMPTY else ""
 
 
 class Formatting:
-    """Asks about each kind of formatting when it first bears on a shift."""
+    """This class asks about each kind of formatting when it first affects a shift."""
 
     def __init__(self, sheet: Sheet, interview: Interview, *, is_turned: bool) -> None:
         self.sheet, self.interview, self.is_turned = sheet, interview, is_turned
@@ -47,9 +47,9 @@ class Formatting:
         self._is_read: dict[Format, bool] = {}
 
     def cell(self, row: int, column: int) -> str:
-        """Return the cell's text, less any struck-through text that is to be ignored."""
+        """Return the cell's text, without any struck-through text that is to be ignored."""
         rest = self.sheet.left_standing.get((row, column))
-        if rest is None or self._reads(Format.STRUCK, row, column):
+        if rest is None or self._should_read(Format.STRUCK, row, column):
             return self.sheet.cell(row, column)
         return rest
 
@@ -69,30 +69,36 @@ class Formatting:
         }
 
     def strikes_out(self, row: int, columns: Iterable[int]) -> bool:
-        return any(self.sheet.cell(row, at) and not self.cell(row, at) for at in columns)
+        return any(
+            self.sheet.cell(row, column) and not self.cell(row, column) for column in columns
+        )
 
     def hides_row(self, row: int) -> bool:
-        return self.sheet.is_row_hidden(row) and not self._reads(self._hiding[0], row, 0)
+        return self.sheet.is_row_hidden(row) and not self._should_read(
+            self._hidden_formats[0], row, 0
+        )
 
     def hides_column(self, column: int) -> bool:
-        return column in self._hidden_columns and not self._reads(self._hiding[1], 0, column)
+        return column in self._hidden_columns and not self._should_read(
+            self._hidden_formats[1], 0, column
+        )
 
     def question_about(self, row: int, column: int) -> Question | None:
-        """Return the question, open or answered, because of which this cell was not read."""
-        has = {
-            self._hiding[0]: self.sheet.is_row_hidden(row),
-            self._hiding[1]: column in self._hidden_columns,
+        """Return the question, open or answered, that kept this cell from being read."""
+        applies = {
+            self._hidden_formats[0]: self.sheet.is_row_hidden(row),
+            self._hidden_formats[1]: column in self._hidden_columns,
             Format.STRUCK: self.sheet.left_standing.get((row, column)) == "",
         }
-        unread = (kind for kind in has if has[kind] and self._is_read.get(kind) is False)
+        unread = (kind for kind in applies if applies[kind] and self._is_read.get(kind) is False)
         return next((self.interview.asked[f"{About.FORMAT}:{kind}"] for kind in unread), None)
 
     @property
-    def _hiding(self) -> list[Format]:
-        """What hidden rows and hidden columns are in the sheet as it was saved."""
+    def _hidden_formats(self) -> list[Format]:
+        """Return what a hidden row and a hidden column correspond to in the sheet as saved."""
         return [Format.HIDDEN_ROWS, Format.HIDDEN_COLUMNS][:: -1 if self.is_turned else 1]
 
-    def _reads(self, kind: Format, row: int, column: int) -> bool:
+    def _should_read(self, kind: Format, row: int, column: int) -> bool:
         if kind not in self._is_read:
             row, column = (column, row) if self.is_turned else (row, column)
             question = _question(kind, row + 1, column_letters(column + 1))

@@ -1,4 +1,7 @@
-"""What a file's own key says that its codes mean. Only a full statement counts as an answer."""
+"""This module reads what a file's own key, or legend, says that its codes mean.
+
+Only a complete statement counts as an answer.
+"""
 
 import re
 from collections import defaultdict
@@ -20,11 +23,11 @@ from claims.sheets.cells.times import (
 )
 from claims.staff.refusals import Refusal
 
-_EXPLAINED = re.compile(
+_EXPLAINED_CODE = re.compile(
     r"(?<![^\s(,;])((?:empty|blank) cells?|[^\s=:(,;]{1,10}) ?(?:=|:(?!\d)| is | means ) ?", re.I
 )
-_BEFORE_ITS_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] |(?=\(?\d))")
-_AFTER_ITS_HOURS = re.compile(
+_CODE_BEFORE_HOURS = re.compile(r"(?<!\S)([A-Z][A-Z\d]{0,3}) (?:[-–] |(?=\(?\d))")
+_CODE_AFTER_HOURS = re.compile(
     rf"(?:^|(?<=[;,:] )|(?<=[A-Z] ))({TIME}{DASH}{TIME}) ?= ?(\w{{1,4}})\b"
 )
 _ABOUT_ONE_DATE = re.compile(r"\d+[/-]\d+[/-]\d+ ")
@@ -39,26 +42,26 @@ _LENGTH = re.compile(r"\b\d\d?(\.\d+)?[ -]?(h|hrs?|hours?)\b", re.I)
 _HEDGED = re.compile(r"\d|\b(or|if|not|but|only|except|unless|holidays?|was|varies|tbd)\b", re.I)
 _SPECIAL_DAYS = re.compile(r"\b(weekend|weekday|holiday|saturday|sunday)s?\b", re.I)
 # With any other word beside the hours, such as “training”, a person should read the key too.
-_ORDINARY = re.compile(
+_ORDINARY_WORD = re.compile(
     r"(day|night|evening|morning|afternoon|twilight|mid|shift|hour|code|note|time)s?|noc|eve|"
     r"long|short|early|late|usual|regular|work|working|key|legend|and|on|at|from|the|a|is"
 )
-_OTHER_WORDS_FOR = dict.fromkeys(["rest day", "off day", "off duty", "not working"], "off")
-_OTHER_WORDS_FOR |= dict.fromkeys(["paid time off", "sick day", "vacation day"], "leave")
-SHORTEST_GUESS = 4  # hours
+_TIME_OFF_SYNONYMS = dict.fromkeys(["rest day", "off day", "off duty", "not working"], "off")
+_TIME_OFF_SYNONYMS |= dict.fromkeys(["paid time off", "sick day", "vacation day"], "leave")
+SHORTEST_GUESSED_SHIFT = 4  # hours
 
 
 class Statement(NamedTuple):
-    code: str  # in lower case
+    code: str  # in lowercase
     words: str
 
 
 class Stated(NamedTuple):
-    """All that the key says of one code."""
+    """This is everything that the key says about one code."""
 
     quote: str
     meaning: str = ""  # in the form of an answer, if the key states it in full
-    is_plain: bool = False  # so plain that nobody need be asked
+    is_plain: bool = False  # so plain that the scheduler does not have to be asked
 
 
 class Key:
@@ -67,13 +70,16 @@ class Key:
         if _has_columns_of_hours(rows):
             rows = list(map(_with_hours_joined, rows))
         self._statements: dict[str, list[str]] = defaultdict(list)
-        self._remarks: list[str] = []  # They explain no code, but may bear on any.
-        heading = ""  # such as “On call”, which holds until an empty row
+        self._remarks: list[str] = []  # Remarks explain no code, but may affect any of them.
+        heading = ""  # such as “On call”, which applies until an empty row
         for cells in rows:
             statements = list(statements_in(cells))
             for code, words in statements:
                 self._statements[code].append(f"{heading} {words}".strip())
-            if all(_names_days(code) or not _says_something(words) for code, words in statements):
+            if all(
+                _names_days(code) or not _gives_hours_or_time_off(words)
+                for code, words in statements
+            ):
                 row = " ".join(cells)
                 self._remarks += [] if _ABOUT_ONE_DATE.match(row) else [row]
                 if len(cells) < 2 and not statements:
@@ -82,9 +88,11 @@ class Key:
     def of(self, code: str) -> Stated | None:
         statements = list(dict.fromkeys(self._statements.get(code.casefold(), ())))
         # “D = Day” adds nothing to a line that gives the hours.
-        telling = [words for words in statements if _says_something(words) or not _is_plain(words)]
+        informative = [
+            words for words in statements if _gives_hours_or_time_off(words) or not _is_plain(words)
+        ]
         mention = re.compile(rf"(?<![\w/]){re.escape(code)}(?![\w/])", re.I if len(code) > 1 else 0)
-        has_hours = any(map(RANGE.search, telling))
+        has_hours = any(map(RANGE.search, informative))
         exceptions = [
             remark
             for remark in self._remarks
@@ -93,10 +101,10 @@ class Key:
         ]
         if not (quote := "; ".join([*statements, *exceptions])[:300]):
             return None
-        meanings = list(dict.fromkeys(map(_meaning_in, telling)))
+        meanings = list(dict.fromkeys(map(_meaning_in, informative)))
         if exceptions or not all(meanings) or not _covers_each_day_once("; ".join(meanings)):
             return Stated(quote)
-        return Stated(quote, "; ".join(meanings), all(map(_is_plain, telling)))
+        return Stated(quote, "; ".join(meanings), all(map(_is_plain, informative)))
 
 
 def names_a_key(cell: str) -> bool:
@@ -105,57 +113,65 @@ def names_a_key(cell: str) -> bool:
 
 def statements_in(cells: Sequence[str]) -> Iterator[Statement]:
     """Find what one row's filled cells say, such as “D = 7a-7p”, or “Day (D)” beside “7a-7p”."""
-    loose = [cell for cell in cells if not any(_in_a_cell(cell))]
+    loose = [cell for cell in cells if not any(_statements_in_cell(cell))]
     conditions = [cell for cell in loose if _names_days(cell) or NOT_WORK.search(cell)]
     # Nothing says which of the row's codes such hours are for.
     conditions = [f"or {cell}" if RANGE.search(cell) else cell for cell in conditions]
     found = [
         Statement(code, " ".join([words, *conditions]))
         for cell in cells
-        for code, words in _in_a_cell(cell)
+        for code, words in _statements_in_cell(cell)
     ]
-    for code, words in [*found, *_as_a_table(cells)]:
+    for code, words in [*found, *_statements_in_table_row(cells)]:
         code = code.casefold()
         yield Statement(EMPTY if _NAMES_EMPTY.fullmatch(code) else code, words.strip(" .,;"))
 
 
-def _in_a_cell(cell: str) -> Iterator[Statement]:
-    return (statement for line in cell.split("\n") for statement in _in_a_line(line))
+def _statements_in_cell(cell: str) -> Iterator[Statement]:
+    return (statement for line in cell.split("\n") for statement in _statements_in_line(line))
 
 
-def _in_a_line(line: str) -> Iterator[Statement]:
-    """Words that lead up to a code, such as “Weekends:”, are part of what is said of it."""
-    line = _AFTER_ITS_HOURS.sub(r"\2 = \1", line)
-    lead, *parts = _EXPLAINED.split(line)
-    if not any(map(_says_something, parts[1::2])) or names_a_key("".join(parts[:-1])):
-        if (codes := _codes_in_brackets(line)) and _says_something(line):
+def _statements_in_line(line: str) -> Iterator[Statement]:
+    """Yield the statements in one line of a cell.
+
+    Words that lead up to a code, such as “Weekends:”, are part of the statement about that code.
+    """
+    line = _CODE_AFTER_HOURS.sub(r"\2 = \1", line)
+    lead, *parts = _EXPLAINED_CODE.split(line)
+    if not any(map(_gives_hours_or_time_off, parts[1::2])) or names_a_key("".join(parts[:-1])):
+        if (codes := _codes_in_brackets(line)) and _gives_hours_or_time_off(line):
             for part in re.split("[;,]", line) if len(codes) > 1 else [line]:
-                if len(codes := _codes_in_brackets(part)) == 1 and _says_something(part):
+                if len(codes := _codes_in_brackets(part)) == 1 and _gives_hours_or_time_off(part):
                     yield Statement(codes[0], part.replace(f"({codes[0]})", ""))
             return
         if "=" not in line:
-            lead, *parts = _BEFORE_ITS_HOURS.split(line)
-    for count, (code, words) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+            lead, *parts = _CODE_BEFORE_HOURS.split(line)
+    for index, (code, words) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
         if not words.strip():
-            lead = code if count else f"{lead}{code}"
+            lead = code if index else f"{lead}{code}"
         else:
             yield Statement(code, words if names_a_key(lead.strip()) else f"{lead} {words}")
 
 
-def _as_a_table(cells: Sequence[str]) -> Iterator[Statement]:
-    """A code has a cell of its own, beside the cells that explain it."""
-    cells = [cell for cell in cells if not names_a_key(cell) and not any(_in_a_cell(cell))]
-    telling = [at for at, cell in enumerate(cells) if _says_something(cell)]
-    size = telling[0] + 1 if telling else 1  # of each group, if several codes share the row
-    repeats = size > 1 and telling == list(range(size - 1, len(cells), size))
-    if len(telling) > 1 and repeats and not any(map(_names_days, cells[::size])):
-        yield from _as_a_table(cells[:size])
-        yield from _as_a_table(cells[size:])
+def _statements_in_table_row(cells: Sequence[str]) -> Iterator[Statement]:
+    """Yield the statements in a row where each code has its own cell, beside its explanation."""
+    cells = [cell for cell in cells if not names_a_key(cell) and not any(_statements_in_cell(cell))]
+    informative = [index for index, cell in enumerate(cells) if _gives_hours_or_time_off(cell)]
+    # Several codes may share the row, each with a group of this many cells.
+    size = informative[0] + 1 if informative else 1
+    repeats = size > 1 and informative == list(range(size - 1, len(cells), size))
+    if len(informative) > 1 and repeats and not any(map(_names_days, cells[::size])):
+        yield from _statements_in_table_row(cells[:size])
+        yield from _statements_in_table_row(cells[size:])
         return
-    for at, cell in enumerate(cells) if telling else ():
-        if at not in telling or len(telling) > 1:
+    for index, cell in enumerate(cells) if informative else ():
+        if index not in informative or len(informative) > 1:
             [code, *_] = _codes_in_brackets(cell) or [cell]
-            rest = [*cells[:at], cell.replace(f"({code})", "") * (code != cell), *cells[at + 1 :]]
+            rest = [
+                *cells[:index],
+                cell.replace(f"({code})", "") * (code != cell),
+                *cells[index + 1 :],
+            ]
             yield Statement(code, " ".join(" ".join(rest).split()))
 
 
@@ -178,19 +194,23 @@ def _changes_hours(remark: str) -> bool:
     )
 
 
-def _says_something(words: str) -> bool:
+def _gives_hours_or_time_off(words: str) -> bool:
     return bool(RANGE.search(words) or _time_off_in(words))
 
 
 def _has_a_time(words: str) -> bool:
-    """A bare number may be a count or a year."""
+    """Return whether the words include a time. A bare number may be a count or a year instead."""
     times = re.findall(rf"(?<![\w:./]){TIME}(?![\w:/])", words, re.I)
     is_a_time = re.compile(r"[:ap]|^\d\d(00|15|30|45)$", re.I).search
     return any(written(time) and is_a_time(time) for time in times)
 
 
 def _has_columns_of_hours(rows: Sequence[Sequence[str]]) -> bool:
-    """Two numbers are counts, unless they are headed as hours, or are a day's and its night's."""
+    """Return whether the key gives starts and ends in separate columns.
+
+    Two adjacent numbers are taken for counts, unless they are headed as hours or the key has both a
+    day shift and its matching night shift.
+    """
     pairs = {read_range(*pair) for cells in rows for pair in pairwise(cells)}
     has_day_and_night = any(
         (end, start) in pairs and end.hour - start.hour == 12 for start, end in filter(None, pairs)
@@ -200,18 +220,18 @@ def _has_columns_of_hours(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _with_hours_joined(cells: Sequence[str]) -> list[str]:
-    times = [at for at, cell in enumerate(cells) if written(cell)]
-    if len(times) == 2 and (at := times[0]) + 1 in times:
-        hours = read_range(cells[at].zfill(2), cells[at + 1].zfill(2))
-        if hours and any(time.hour for time in hours):  # 0 to 24 is how some write a day off
-            return [*cells[:at], write_range(*hours), *cells[at + 2 :]]
+    times = [index for index, cell in enumerate(cells) if written(cell)]
+    if len(times) == 2 and (first := times[0]) + 1 in times:
+        hours = read_range(cells[first].zfill(2), cells[first + 1].zfill(2))
+        if hours and any(time.hour for time in hours):  # Some people write a day off as 0 to 24.
+            return [*cells[:first], write_range(*hours), *cells[first + 2 :]]
     return list(cells)
 
 
 def _time_off_in(words: str) -> str:
     words = " ".join(re.sub(r"^(key|legend|notes?)\b", "", words.casefold()).strip(" .,;").split())
     is_a_word = words in PLAIN_WORDS and words[0].isalpha()
-    return words if is_a_word else _OTHER_WORDS_FOR.get(words, "")
+    return words if is_a_word else _TIME_OFF_SYNONYMS.get(words, "")
 
 
 def _description(words: str) -> str:
@@ -219,12 +239,12 @@ def _description(words: str) -> str:
 
 
 def _meaning_in(words: str) -> str:
-    """Return the statement in the form of an answer, or nothing if it holds more than that."""
+    """Return the statement in the form of an answer, or "" if it says more than an answer can."""
     if time_off := _time_off_in(words):
         return time_off
     if NOT_WORK.search(words) or _HEDGED.search(_description(words)):
         return ""
-    hours, days = ([found[0] for found in each.finditer(words)] for each in (RANGE, WHEN))
+    hours, days = ([found[0] for found in pattern.finditer(words)] for pattern in (RANGE, WHEN))
     if any(map(_is_too_short, RANGE.finditer(words))):
         return ""
     if len(hours) == 1:
@@ -242,9 +262,12 @@ def _meaning_in(words: str) -> str:
 
 
 def _is_too_short(found: re.Match[str]) -> bool:
-    """In “7:00-7:30 pm”, the half hour is the likelier misreading."""
+    """Return whether a range's shortest reading is too short to trust.
+
+    In “7:00-7:30 pm”, a half-hour shift is probably a misreading.
+    """
     hours = shortest_range(*found.groups())
-    return bool(hours and 0 <= hours[1].hour - hours[0].hour < SHORTEST_GUESS)
+    return bool(hours and 0 <= hours[1].hour - hours[0].hour < SHORTEST_GUESSED_SHIFT)
 
 
 def _covers_each_day_once(answer: str) -> bool:
@@ -254,7 +277,10 @@ def _covers_each_day_once(answer: str) -> bool:
 
 
 def _is_plain(words: str) -> bool:
-    """Hours as bare as 12-15 might be something else, such as how many are needed."""
+    """Return whether a statement is plain enough to use without asking.
+
+    Hours as bare as 12-15 might be something else, such as how many people are needed.
+    """
     others = re.findall(r"[^\W\d_]+", _description(words).casefold())
     are_times = all(_has_a_time(" ".join(pair)) for pair in RANGE.findall(words))
-    return bool(_time_off_in(words)) or (are_times and all(map(_ORDINARY.fullmatch, others)))
+    return bool(_time_off_in(words)) or (are_times and all(map(_ORDINARY_WORD.fullmatch, others)))

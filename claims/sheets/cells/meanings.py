@@ -1,4 +1,4 @@
-"""What a cell or a code comes to, and how she may say so."""
+"""This module defines what a cell or a code can mean, and parses the scheduler's answers."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -26,8 +26,8 @@ class Hours:
     start: time
     end: time
     role: str = ""
-    is_half: bool = False  # "7p-" or "-7a": the other half is in the next cell, or the last
-    is_coded: bool = field(default=False, compare=False)  # and so a whole shift
+    is_half: bool = False  # "7p-" or "-7a": the other half is in the next or previous cell
+    is_coded: bool = field(default=False, compare=False)  # from a code, so a whole shift
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Meaning:
     shifts: tuple[Hours, ...] = ()
     leave: bool = False
     is_note: bool = False  # a word that changes nothing about the times beside it
-    is_asked: bool = False  # and she has yet to answer
+    is_asked: bool = False  # a code that the scheduler has yet to explain
 
     def __add__(self, other: "Meaning") -> "Meaning":
         return Meaning(
@@ -46,7 +46,7 @@ class Meaning:
         )
 
     def as_role(self, role: str) -> "Meaning":
-        shifts = tuple(replace(one, role=role) for one in self.shifts)
+        shifts = tuple(replace(hours, role=role) for hours in self.shifts)
         return replace(self, shifts=shifts) if role else self
 
 
@@ -57,30 +57,31 @@ PLAIN_WORDS = dict.fromkeys(["off", "day off", "-", "--", "–", "—"], OFF) | 
 )
 _ANSWERS = PLAIN_WORDS | {"note": NOTE, "a note": NOTE}
 
-Week = tuple[Meaning, ...]  # from Monday
+Week = tuple[Meaning, ...]  # one meaning per weekday, starting with Monday
 
 
 def read_meaning(answer: str) -> Week:
-    """Such as "3-11p", "vacation", or "8a-8p; Sat-Sun 7a-8p"."""
+    """Parse an answer such as "3-11p", "vacation" or "8a-8p; Sat-Sun 7a-8p", by weekday."""
     by_weekday: dict[int | None, Meaning] = {}
-    waiting: set[int | None] = set()
+    pending_days: set[int | None] = set()
     last = OFF
     for part in map(str.strip, AND.split(answer)):
-        waiting |= {day for found in WHEN.finditer(part) for day in _weekdays(found)}
-        if (rest := WHEN.sub("", part).strip()) or not waiting:
-            last = _one_meaning(rest, answer)
-            for day in waiting or {None}:
+        pending_days |= {day for found in WHEN.finditer(part) for day in _weekdays(found)}
+        if (rest := WHEN.sub("", part).strip()) or not pending_days:
+            last = _read_single_meaning(rest, answer)
+            for day in pending_days or {None}:
                 by_weekday[day] = by_weekday[day] + last if day in by_weekday else last
-            waiting = set()
-    by_weekday |= dict.fromkeys(waiting if by_weekday else (), last)  # as in "7a-7p Sat and Sun"
-    unsaid = [] if None in by_weekday else [day for day in range(7) if day not in by_weekday]
-    if unsaid:
-        name = f"{date.fromordinal(unsaid[0] + 1):%A}"
+            pending_days = set()
+    # Days left over at the end share the last meaning, as in "7a-7p Sat and Sun".
+    by_weekday |= dict.fromkeys(pending_days if by_weekday else (), last)
+    missing_days = [] if None in by_weekday else [day for day in range(7) if day not in by_weekday]
+    if missing_days:
+        name = f"{date.fromordinal(missing_days[0] + 1):%A}"
         raise BadFile(f"“{answer[:40]}” does not say what it means on a {name}.")
     return tuple(by_weekday.get(day) or by_weekday[None] for day in range(7))
 
 
-def _one_meaning(words: str, answer: str) -> Meaning:
+def _read_single_meaning(words: str, answer: str) -> Meaning:
     if meaning := _ANSWERS.get(words.lower()):
         return meaning
     words, role = tagged.groups() if (tagged := WITH_ROLE.fullmatch(words)) else (words, "")
@@ -94,13 +95,13 @@ def _one_meaning(words: str, answer: str) -> Meaning:
 def _weekdays(found: re.Match[str]) -> list[int]:
     if found[1]:
         return [5, 6] if found[1].lower() == "weekend" else [0, 1, 2, 3, 4]
-    first, last = (_WEEKDAYS.index(one.lower()) for one in (found[2], found[3] or found[2]))
+    first, last = (_WEEKDAYS.index(name.lower()) for name in (found[2], found[3] or found[2]))
     return [(first + offset) % 7 for offset in range((last - first) % 7 + 1)]
 
 
 def times_in(words: str) -> list[Hours]:
     ranges = (read_range(*found) for found in RANGE.findall(words))
-    return [Hours(*one) for one in ranges if one]
+    return [Hours(*pair) for pair in ranges if pair]
 
 
 def is_leave_word(word: str) -> bool:

@@ -1,1 +1,1 @@
-"""Turning the bytes of a file into sheets of text."""
+"""This package turns the bytes of a file into sheets of text."""

@@ -1,4 +1,4 @@
-"""How ShiftSwap recognizes its own exports when they come back, and tells how old they are."""
+"""This module recognizes ShiftSwap's own exports when they come back, and reads their stamps."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _STAMP = re.compile(r"Unit ([0-9]{1,18}), as of shift ([0-9]{1,18}) and change (
 
 
 class ExportStamp(NamedTuple):
-    """The newest shift and the newest event that a unit had when it was exported."""
+    """A stamp records the newest shift and the newest event that a unit had at export."""
 
     unit_id: int = 0  # 0 if the file has no stamp. The other two are then only lower bounds.
     last_shift_id: int = 0
@@ -38,7 +38,10 @@ def stamp_in(sheets: Sequence[Sheet]) -> ExportStamp | None:
 
 
 def is_our_export(sheet: Sheet, *, is_stamped: bool = False) -> bool:
-    """In a stamped workbook, either the sheet's name or its headings may have been changed."""
+    """Return whether ShiftSwap exported this sheet.
+
+    In a stamped workbook, either the sheet's name or its headings may have been changed.
+    """
     is_named = sheet.name == EXPORT_SHEET
     is_headed = any(cells[:3] == EXPORT_GRID_COLUMNS for cells in sheet.rows[:MOST_TITLE_ROWS])
     is_grid = is_named or is_headed if is_stamped else is_named and is_headed

@@ -1,7 +1,9 @@
-"""A workbook in on standard input, its sheets and then their formatting out as lines of JSON.
+"""This script reads a workbook from standard input and prints it as lines of JSON.
 
-This runs as a process of its own. One stray cell in a far corner makes the parser ask for
-gigabytes, and abort if it cannot have them, which must not take a web server down with it.
+It prints each sheet, and then the formatting of all the sheets.
+
+It runs as a separate process. One stray cell in a far corner makes the parser ask for gigabytes,
+and abort if it cannot have them, which must not take a web server down.
 """
 
 import json
@@ -17,7 +19,7 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-MEMORY = 280_000_000
+MEMORY_LIMIT = 280_000_000
 LARGEST_WITH_FORMATTING = 10_000_000  # bytes, unpacked
 TOO_LARGE, TOO_LONG = 3, 4  # exit statuses
 HALF_A_MINUTE = timedelta(seconds=30)
@@ -25,41 +27,47 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
-Place = tuple[int, int]
-Merge = tuple[Place, Place]
-Dropped = tuple[dict[str, dict[Place, str]], dict[str, list[Merge]]]
+CellPosition = tuple[int, int]
+Merge = tuple[CellPosition, CellPosition]
+ErrorsAndMerges = tuple[dict[str, dict[CellPosition, str]], dict[str, list[Merge]]]
 
 
 def main(most_cells: int, most_text: int) -> None:
-    with suppress(ValueError):  # macOS has no such limit
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    with suppress(ValueError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     data = sys.stdin.buffer.read()
     workbook = CalamineWorkbook.from_filelike(BytesIO(data))
-    errors, merges = what_calamine_drops(data)
+    errors, merges = errors_and_merges(data)
     sizes = {}
-    for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet:
+    for metadata in workbook.sheets_metadata:
+        if metadata.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = workbook.get_sheet_by_name(about.name)
-        its_errors = errors.get(about.name, {})
-        last_row, last_column = map(max, zip((0, 0), sheet.end or (0, 0), *its_errors, strict=True))
+        sheet = workbook.get_sheet_by_name(metadata.name)
+        sheet_errors = errors.get(metadata.name, {})
+        last_row, last_column = map(
+            max, zip((0, 0), sheet.end or (0, 0), *sheet_errors, strict=True)
+        )
         most_cells -= (last_row + 1) * (last_column + 1)
         if most_cells < 0:
             sys.exit(TOO_LARGE)
-        rows = rows_of(sheet, its_errors)
-        spans = fill_merged(rows, sheet.merged_cell_ranges or merges.get(about.name, []))
+        rows = rows_of(sheet, sheet_errors)
+        spans = fill_merged(rows, sheet.merged_cell_ranges or merges.get(metadata.name, []))
         most_text -= sum(len(cell) for cells in rows for cell in cells)
         if most_text < 0:
             sys.exit(TOO_LONG)
-        hidden = about.visible != SheetVisibleEnum.Visible
-        print(json.dumps({"name": about.name, "hidden": hidden, "rows": rows, **spans}))
-        sizes[about.name] = last_row + 1, last_column + 1
+        hidden = metadata.visible != SheetVisibleEnum.Visible
+        print(json.dumps({"name": metadata.name, "hidden": hidden, "rows": rows, **spans}))
+        sizes[metadata.name] = last_row + 1, last_column + 1
     print(json.dumps(formatting_by_sheet(data, sizes)))
 
 
 def formatting_by_sheet(data: bytes, sizes: dict[str, tuple[int, int]]) -> Mapping[str, object]:
-    """openpyxl refuses careless files that calamine reads. The preview then says what is unread."""
+    """Return the formatting of each sheet, or nothing if it cannot be read.
+
+    openpyxl refuses some malformed files that calamine reads. The preview then says what was not
+    read.
+    """
     with suppress(Exception):
         archive = ZipFile(BytesIO(data))
         unpacked = sum(member.file_size for member in archive.infolist())
@@ -70,17 +78,18 @@ def formatting_by_sheet(data: bytes, sizes: dict[str, tuple[int, int]]) -> Mappi
     return {}
 
 
-def rows_of(sheet: CalamineSheet, errors: Mapping[Place, str]) -> list[list[str]]:
-    rows = [list(map(as_typed, row)) for row in sheet.to_python(skip_empty_area=False)]
+def rows_of(sheet: CalamineSheet, errors: Mapping[CellPosition, str]) -> list[list[str]]:
+    rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (row, column), error in errors.items():
-        rows += ([] for _ in range(row + 1 - len(rows)))  # it may lie beyond every other cell
+        # The error may lie beyond every other cell.
+        rows += ([] for _ in range(row + 1 - len(rows)))
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = error
     return rows
 
 
 def fill_merged(rows: list[list[str]], merges: Iterable[Merge]) -> dict[str, object]:
-    """A cell that is merged downwards is copied into each of its rows."""
+    """Copy each vertically merged cell into all of its rows, and return the merged ranges."""
     spans, drops = [], []
     for (top, left), (bottom, right) in merges:
         if top < len(rows) and left < len(rows[top]):
@@ -92,13 +101,17 @@ def fill_merged(rows: list[list[str]], merges: Iterable[Merge]) -> dict[str, obj
     return {"spans": spans, "drops": drops}
 
 
-def as_typed(value: object) -> str:
-    """Times are kept as fractions of a day, so 7:00 can come out a hair short."""
+def cell_text(value: object) -> str:
+    """Return a cell's value as a person would type it.
+
+    Times are rounded to the minute. They are stored as fractions of a day, so 7:00 can come out
+    slightly short.
+    """
     match value:
         case float() if value.is_integer():
             return str(int(value))
         case datetime() if value.year <= 1904:
-            return as_typed(value.time())
+            return cell_text(value.time())
         case datetime():
             return f"{value + HALF_A_MINUTE:%Y-%m-%d %H:%M}"
         case date() if value.year <= 1904:  # one whole day, formatted as a time
@@ -110,8 +123,8 @@ def as_typed(value: object) -> str:
     return str(value)
 
 
-def what_calamine_drops(data: bytes) -> Dropped:
-    """By sheet: the cells that show an error, and an ods's merged cells."""
+def errors_and_merges(data: bytes) -> ErrorsAndMerges:
+    """Return what calamine omits, by sheet: error cells, and an ods file's merged cells."""
     if not data.startswith(b"PK"):
         return xls_errors(data), {}
     if not is_zipfile(BytesIO(data)):
@@ -122,18 +135,18 @@ def what_calamine_drops(data: bytes) -> Dropped:
     if "xl/workbook.xml" not in archive.namelist():
         return {}, {}
     paths = {
-        one.get("Id"): one.get("Target", "").removeprefix("/xl/")
-        for one in elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+        relationship.get("Id"): relationship.get("Target", "").removeprefix("/xl/")
+        for relationship in elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
     }
     return {
-        one.attrib["name"]: dict(xlsx_errors(archive, f"xl/{paths[one.get(_RELATION)]}"))
-        for one in elements(archive, "xl/workbook.xml", "sheet")
-        if one.get(_RELATION)
+        sheet.attrib["name"]: dict(xlsx_errors(archive, f"xl/{paths[sheet.get(_RELATION)]}"))
+        for sheet in elements(archive, "xl/workbook.xml", "sheet")
+        if sheet.get(_RELATION)
     }, {}
 
 
-def xls_errors(data: bytes) -> dict[str, dict[Place, str]]:
-    import xlrd  # only here, so that the other formats do not wait for it
+def xls_errors(data: bytes) -> dict[str, dict[CellPosition, str]]:
+    import xlrd  # Importing xlrd here keeps the other formats from waiting for it.
 
     options = {"on_demand": True, "ragged_rows": True, "ignore_workbook_corruption": True}
     book, errors = xlrd.open_workbook(file_contents=data, logfile=sys.stderr, **options), {}
@@ -148,27 +161,29 @@ def xls_errors(data: bytes) -> dict[str, dict[Place, str]]:
     return errors
 
 
-def xlsx_errors(archive: ZipFile, path: str) -> Iterator[tuple[Place, str]]:
+def xlsx_errors(archive: ZipFile, path: str) -> Iterator[tuple[CellPosition, str]]:
     number = 0
-    has_any = path in archive.namelist() and b't="e"' in archive.read(path)
-    for row in elements(archive, path, "row") if has_any else ():
+    has_errors = path in archive.namelist() and b't="e"' in archive.read(path)
+    for row in elements(archive, path, "row") if has_errors else ():
         number, column = int(row.get("r", number + 1)), 0
         for cell in row:
             letters = cell.get("r", "").rstrip("0123456789")[::-1]
-            named = sum((ord(one) - ord("A") + 1) * 26**n for n, one in enumerate(letters))
-            column = named or column + 1
+            lettered_column = sum(
+                (ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters)
+            )
+            column = lettered_column or column + 1
             if cell.get("t") == "e" and (error := cell.findtext("{*}v")):
                 yield (number - 1, column - 1), error
 
 
-def ods_errors_and_merges(archive: ZipFile) -> Dropped:
+def ods_errors_and_merges(archive: ZipFile) -> ErrorsAndMerges:
     def count(element: Element, name: str) -> int:
         return int(element.get(f"{_ODS}number-{name}", 1))
 
-    all_errors, all_merges = dict[str, dict[Place, str]](), dict[str, list[Merge]]()
-    errors, merges, top = dict[Place, str](), list[Merge](), 0
+    all_errors, all_merges = dict[str, dict[CellPosition, str]](), dict[str, list[Merge]]()
+    errors, merges, top = dict[CellPosition, str](), list[Merge](), 0
     for row in elements(archive, "content.xml", "table-row", "table"):
-        if row.tag == f"{_ODS}table":  # it comes after its rows
+        if row.tag == f"{_ODS}table":  # A table element is yielded after its rows.
             name = row.attrib[f"{_ODS}name"]
             all_errors[name], all_merges[name], errors, merges, top = errors, merges, {}, [], 0
             continue

@@ -1,4 +1,4 @@
-"""Whatever she has, as sheets of text cells: xlsx, xls, ods, CSV, or cells that she pasted."""
+"""This module reads xlsx, xls, ods, CSV or pasted cells into sheets of text."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ LARGEST_FILE = 10_000_000
 LARGEST_UNPACKED = 100_000_000
 MOST_ROWS = 50_000
 MOST_CELLS = 1_000_000
-MOST_TEXT = 10_000_000  # characters, on all its sheets
+MOST_TEXT = 10_000_000  # characters, across all sheets
 SECONDS_TO_UNPACK = 20
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as Excel saves them, the strictest first
@@ -49,9 +49,9 @@ class Sheet:
     name: str  # empty for CSV
     rows: list[list[str]]
     hidden: bool = False
-    spans: Sequence[Sequence[int]] = ()  # merged cells: row, first column and last column
-    drops: Sequence[Sequence[int]] = ()  # and those merged downwards: column, first and last row
-    formatting_is_read: bool = False  # If not, the rest are empty.
+    spans: Sequence[Sequence[int]] = ()  # cells merged across: row, first and last column
+    drops: Sequence[Sequence[int]] = ()  # cells merged downward: column, first and last row
+    formatting_is_read: bool = False  # If not, the fields below are empty.
     struck: Sequence[tuple[int, int, str]] = ()  # row, column, and the text that is not struck
     fills: Sequence[tuple[int, int, str]] = ()  # row, column, and a hex color
     hidden_rows: Sequence[int] = ()
@@ -70,7 +70,7 @@ class Sheet:
 
     @cached_property
     def turned(self) -> "Sheet":
-        """With its columns as rows."""
+        """Return this sheet with its rows and columns swapped."""
         if self.width * len(self.rows) > MOST_CELLS:
             raise BadFile(TOO_MANY_CELLS)
         rows = list(map(list, zip_longest(*self.rows, fillvalue="")))
@@ -91,7 +91,7 @@ class Sheet:
 
     @cached_property
     def left_standing(self) -> dict[tuple[int, int], str]:
-        """The text that is not struck through, for each cell that has some that is."""
+        """Return the remaining text of each cell that is partly or wholly struck through."""
         return {(row, column): _tidy_lines(rest) for row, column, rest in self.struck}
 
     def is_row_hidden(self, row: int) -> bool:
@@ -102,7 +102,7 @@ class Sheet:
         return set(self.hidden_rows)
 
     def is_shaded(self, column: int, rows: Iterable[int]) -> bool:
-        """Return whether one color runs down a column, as on a weekend, whatever the cells hold."""
+        """Return whether one color runs down a column, as on a weekend, whatever its cells say."""
         empty = [self.colors.get((row, column)) for row in rows if not self.cell(row, column)]
         under_text = (
             self.colors.get((row, column))
@@ -115,7 +115,7 @@ class Sheet:
         return self if row is None else replace(self, rows=self.rows[:row])
 
     def stored(self) -> dict[str, object]:
-        return {one.name: getattr(self, one.name) for one in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 def read_path(path: Path) -> list[Sheet]:
@@ -132,7 +132,7 @@ def read_file(file: IO[bytes]) -> list[Sheet]:
         raise BadFile(f"The file is larger than {LARGEST_FILE // 1_000_000} MB.")
     if data.startswith((ZIP, OLD_EXCEL)):
         return _read_workbook(data)
-    # Left to rank them itself, the library takes UTF-8 with a “✓” in it for Windows-1252.
+    # If the library ranks the encodings, it mistakes UTF-8 with a “✓” for Windows-1252.
     readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None:
@@ -171,18 +171,20 @@ def _read_workbook(data: bytes) -> list[Sheet]:
         raise BadFile(f"The workbook unpacks to more than {LARGEST_UNPACKED // 1_000_000} MB.")
     command = [sys.executable, "-P", unpack.__file__, str(MOST_CELLS), str(MOST_TEXT)]
     try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK)
+        process = subprocess.run(
+            command, input=data, capture_output=True, timeout=SECONDS_TO_UNPACK
+        )
     except subprocess.TimeoutExpired:
         raise BadFile(f"The workbook takes over {SECONDS_TO_UNPACK} seconds to open.") from None
-    if re.search(b"memory allocation|MemoryError", done.stderr):
+    if re.search(b"memory allocation|MemoryError", process.stderr):
         raise BadFile(f"{TOO_MANY_CELLS} Or else it has a long text copied into many cells.")
-    if done.returncode == unpack.TOO_LONG:
+    if process.returncode == unpack.TOO_LONG:
         raise BadFile(TOO_MUCH_TEXT)
-    if done.returncode == unpack.TOO_LARGE or b"Cell limit exceeded" in done.stderr:
+    if process.returncode == unpack.TOO_LARGE or b"Cell limit exceeded" in process.stderr:
         raise BadFile(TOO_MANY_CELLS)
-    if done.returncode:
+    if process.returncode:
         raise BadFile(UNREADABLE)
-    *sheets, formatting = map(json.loads, done.stdout.splitlines())
+    *sheets, formatting = map(json.loads, process.stdout.splitlines())
     return [
         Sheet(
             **sheet | {"name": tidy(sheet["name"]), "rows": _tidied(sheet["rows"])},
@@ -213,5 +215,8 @@ def _tidied(records: Iterable[list[str]]) -> list[list[str]]:
 
 
 def _tidy_lines(cell: str) -> str:
-    """Line breaks stay, since a cell may hold a time on one line and a job on the next."""
+    """Tidy each line of a cell.
+
+    Line breaks are kept, since a cell may have a time on one line and a job on the next.
+    """
     return "\n".join(filter(None, map(tidy, cell.splitlines())))

@@ -1,4 +1,4 @@
-"""What an xlsx says by its formatting alone. This runs in the process that unpacks a workbook."""
+"""This module reads the formatting of an xlsx file, in the process that unpacks a workbook."""
 
 from colorsys import hls_to_rgb, rgb_to_hls
 from io import BytesIO
@@ -15,7 +15,10 @@ _THEME_ORDER = ["lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in ra
 
 
 def read_formatting(data: bytes, sizes: dict[str, tuple[int, int]]) -> dict[str, dict[str, Any]]:
-    """Return the fields of each `Sheet`. `sizes` has the rows and columns that hold its values."""
+    """Return the formatting fields of each `Sheet`, by sheet name.
+
+    `sizes` gives the number of rows and columns that each sheet's values span.
+    """
     workbook = load_workbook(BytesIO(data), data_only=True, rich_text=True, keep_links=False)
     theme = _theme_colors(workbook.loaded_theme)
     return {name: _formatting_of(workbook[name], *size, theme) for name, size in sizes.items()}
@@ -31,7 +34,7 @@ def _formatting_of(sheet: Worksheet, height: int, width: int, theme: list[str]) 
             rows = range(top - 1, min(last_rows.get((top, left), top), height))
             if (color := _fill_color(cell.fill, theme)) != WHITE:
                 fills += [(row, left - 1, color) for row in rows]
-            if (rest := _text_left_standing(cell.value, bool(cell.font.strike))) is not None:
+            if (rest := _unstruck_text(cell.value, bool(cell.font.strike))) is not None:
                 struck += [(row, left - 1, rest) for row in rows]
     return {
         "formatting_is_read": True,
@@ -51,7 +54,7 @@ def _formatting_of(sheet: Worksheet, height: int, width: int, theme: list[str]) 
     }
 
 
-def _text_left_standing(value: object, is_struck: bool) -> str | None:
+def _unstruck_text(value: object, is_struck: bool) -> str | None:
     """Return what is not struck through, or None if nothing in the cell is."""
     runs = [
         (str(run), bool(run.font.strike) if isinstance(run, TextBlock) else is_struck)

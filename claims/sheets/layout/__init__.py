@@ -1,1 +1,1 @@
-"""What each row and column of a sheet is: guessed, corrected, and saved for the next file."""
+"""This package guesses, corrects and saves what each row and column of a sheet is."""

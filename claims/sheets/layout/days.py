@@ -1,4 +1,4 @@
-"""The row of days across the top of a grid, and the dates that it stands for."""
+"""This module reads the day headings across the top of a grid, and works out their dates."""
 
 import calendar
 import re
@@ -14,7 +14,7 @@ from claims.sheets.interview import About, Interview, Question, fingerprint
 from claims.staff.refusals import BadFile
 
 DAY = timedelta(days=1)
-WIDEST_GAP = 7  # a clinic's grid may leave out the days on which it is shut
+WIDEST_GAP = 7  # A clinic's grid may leave out the days on which the clinic is closed.
 ANY_WEEKDAY = frozenset(range(7))
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _STATED_START = re.compile(
@@ -36,14 +36,14 @@ _SOME_DATE = re.compile(
 
 @dataclass(frozen=True)
 class Label:
-    """What a heading says of its date. Any of it may be missing."""
+    """A label is what a heading says about its date. Any part may be missing."""
 
     text: str
     weekdays: frozenset[int] = ANY_WEEKDAY
     day: int | None = None
     month: int | None = None
     year: int | None = None
-    either_order: bool = False  # as in 3/8
+    either_order: bool = False  # The day and the month may be swapped, as in 3/8.
 
     def fits(self, day: date) -> bool:
         return (
@@ -62,7 +62,7 @@ class Label:
 
 
 def weekdays_named(word: str) -> frozenset[int]:
-    """T may be Tuesday or Thursday."""
+    """Return the weekdays that a word may stand for. T may be Tuesday or Thursday."""
     word = {"r": "thu", "weds": "wed"}.get(word := word.lower().rstrip("."), word)
     return frozenset(
         index for index, name in enumerate(_WEEKDAYS) if word and name.startswith(word)
@@ -108,18 +108,22 @@ def label_of(cell: str) -> Label | None:
 
 
 def run_on(labels: Sequence[Label]) -> bool:
-    """Whether these read as one day after another, as a row of headcounts does not."""
+    """Return whether the labels read as one day after another, unlike a row of headcounts."""
 
-    def follows(one: Label, other: Label) -> bool:
-        if one.day is None or other.day is None:
-            return one.day == other.day and (min(other.weekdays) - min(one.weekdays)) % 7 in (1, 3)
-        if one.month and other.month:  # as if every month had 31 days
-            apart = (31 * (other.month - one.month) + other.day - one.day) % (12 * 31)
-            return 0 < apart <= WIDEST_GAP + 3 * (one.month != other.month)
-        return other.day - one.day == 1 or (one.day >= 26 and other.day <= 3)
+    def follows(earlier: Label, later: Label) -> bool:
+        if earlier.day is None or later.day is None:
+            return earlier.day == later.day and (
+                min(later.weekdays) - min(earlier.weekdays)
+            ) % 7 in (1, 3)
+        if earlier.month and later.month:  # as if every month had 31 days
+            apart = (31 * (later.month - earlier.month) + later.day - earlier.day) % (12 * 31)
+            return 0 < apart <= WIDEST_GAP + 3 * (earlier.month != later.month)
+        return later.day - earlier.day == 1 or (earlier.day >= 26 and later.day <= 3)
 
     pairs = list(pairwise(labels))
-    steps = sum(follows(a, b) or follows(a.reversed(), b.reversed()) for a, b in pairs)
+    steps = sum(
+        follows(left, right) or follows(left.reversed(), right.reversed()) for left, right in pairs
+    )
     fewest = 1 if all(label.month for label in labels) else 2
     first_few = [(label.month, label.day) for label in labels[:20] if label.day]
     repeats = len(set(first_few)) < 0.8 * len(first_few)  # as shift codes 1, 2, 3 do
@@ -127,15 +131,21 @@ def run_on(labels: Sequence[Label]) -> bool:
 
 
 def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Interview) -> list[date]:
-    """Asks for the first date unless the headings and the title leave only one possible."""
+    """Return the labels' dates.
+
+    The scheduler is asked for the first date, unless the headings and the title leave only one
+    possibility.
+    """
     runs = {tuple(run) for first in _first_days(labels[0], title) for run in _runs(labels, first)}
     if labels[0].year is None:
         runs = {run for run in runs if _agrees_with(title, run)}
     elif not runs:
-        # 01.03 may be either of two days. She meant the one that more of the headings follow.
+        # 01.03 may be either of two dates. Assume the date that more of the headings follow.
         firsts = list(_first_days(labels[0], title)) or _days_that_fit(labels[0])
-        first = max(firsts, key=lambda one: len(_longest_run(labels, one)), default=None)
-        raise BadFile(_mismatch(labels, first) if first else f"“{labels[0].text}” is not a date.")
+        first = max(firsts, key=lambda day: len(_longest_run(labels, day)), default=None)
+        raise BadFile(
+            _mismatch_message(labels, first) if first else f"“{labels[0].text}” is not a date."
+        )
     if len(runs) == 1 and not interview.given.get(About.START):
         return list(runs.pop())
     return ask_first_day(labels, subject, interview, title=title)
@@ -144,28 +154,32 @@ def dates_of(labels: Sequence[Label], title: str, subject: str, interview: Inter
 def ask_first_day(
     labels: Sequence[Label], subject: str, interview: Interview, *, title: str, later: str = ""
 ) -> list[date]:
-    """`later` introduces the question, for a block that is not the first."""
+    """Ask for the date of the first label, and return the dates of all the labels.
+
+    `later` introduces the question for any block of days but the first.
+    """
 
     def read(answer: str) -> list[date]:
         first = read_date(answer)
         for run in _runs(labels, first):
             return run
-        raise BadFile(_mismatch(labels, first))
+        raise BadFile(_mismatch_message(labels, first))
 
-    # Remembered for these very contents only: next week's may have the same title and headings.
+    # The answer is remembered only for these exact contents, since next week's file may have the
+    # same title and headings.
     subject = fingerprint(subject, [label.text for label in labels])
     question = Question(
         About.START,
         subject,
         f"{later}What is the date of the first day, “{labels[0].text}”?",
         f"--answer {About.START}:{subject}=YYYY-MM-DD" if later else "--start YYYY-MM-DD",
-        suggestion=_week_of(title, labels),
+        suggestion=_stated_start(title, labels),
         needs_own_answer=bool(later),
     )
     return interview.insist(question, read)
 
 
-def _week_of(title: str, labels: Sequence[Label]) -> str:
+def _stated_start(title: str, labels: Sequence[Label]) -> str:
     """Return the date that the title calls the first, if the first day could be that."""
     for found in _STATED_START.finditer(title[:2000]):
         with suppress(BadFile):
@@ -175,7 +189,7 @@ def _week_of(title: str, labels: Sequence[Label]) -> str:
 
 
 def dates_after(labels: Sequence[Label], earlier: date) -> list[date]:
-    """For a later block of the same grid."""
+    """Return the dates of a later block of the same grid, which start after `earlier`."""
     for offset in range(1, 62):
         for run in _runs(labels, earlier + offset * DAY):
             return run
@@ -189,8 +203,11 @@ def dates_among(labels: Sequence[Label], earlier: Sequence[date]) -> list[date]:
 
 
 def names_a_month(heading: str) -> bool:
-    """August, or Roster for August 2027, but not June Smith."""
-    months, years = _named_in(heading)
+    """Return whether a heading names a month.
+
+    “August” and “Roster for August 2027” do, but “June Smith” does not.
+    """
+    months, years = _months_and_years_in(heading)
     return bool(months and years) or heading.lower() in _MONTHS
 
 
@@ -199,18 +216,21 @@ def names_a_period(heading: str) -> bool:
 
 
 def without_dates(heading: str) -> str:
-    """What stays the same from one month's file to the next."""
+    """Return the words of a heading that stay the same from one month's file to the next."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())
     return " ".join(word for word in words if word not in _MONTHS)
 
 
 def blanking_dates(words: str) -> str:
-    """Other numbers stay, so that Student 1 is not taken for Student 2."""
+    """Replace each date with a placeholder.
+
+    Other numbers stay, so that Student 1 is not mistaken for Student 2.
+    """
     return _SOME_DATE.sub("(date)", words)
 
 
 def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[date]:
-    """For a later block that has a month over it."""
+    """Return the dates of a later block that has a month as its heading."""
     for offset in [*range(366), *range(-366, 0)]:
         for run in _runs(labels, earlier + offset * DAY):
             if _agrees_with(heading, run):
@@ -219,17 +239,18 @@ def dates_under(labels: Sequence[Label], heading: str, earlier: date) -> list[da
 
 
 def _runs(labels: Sequence[Label], first: date) -> Iterator[list[date]]:
+    """Yield each sequence of dates that starts on `first` and fits all the labels."""
     for reading in _readings(labels):
-        if len(run := _follow(reading, first)) == len(labels):
+        if len(run := _fitting_dates(reading, first)) == len(labels):
             yield run
 
 
 def _readings(labels: Sequence[Label]) -> list[Sequence[Label]]:
-    return [labels, [one.reversed() for one in labels]] if labels[0].either_order else [labels]
+    return [labels, [label.reversed() for label in labels]] if labels[0].either_order else [labels]
 
 
-def _follow(labels: Sequence[Label], first: date) -> list[date]:
-    """As many of the days as fit."""
+def _fitting_dates(labels: Sequence[Label], first: date) -> list[date]:
+    """Return dates starting on `first`, for as many of the labels as fit."""
     run = [first] if labels[0].fits(first) else []
     for label in labels[1:] if run else []:
         later = (run[-1] + gap * DAY for gap in range(1, WIDEST_GAP + 1))
@@ -244,10 +265,10 @@ def _follow(labels: Sequence[Label], first: date) -> list[date]:
 
 
 def _longest_run(labels: Sequence[Label], first: date) -> list[date]:
-    return max((_follow(reading, first) for reading in _readings(labels)), key=len)
+    return max((_fitting_dates(reading, first) for reading in _readings(labels)), key=len)
 
 
-def _mismatch(labels: Sequence[Label], first: date) -> str:
+def _mismatch_message(labels: Sequence[Label], first: date) -> str:
     run = _longest_run(labels, first)
     day = run[-1] + DAY if run else first
     return (
@@ -256,7 +277,7 @@ def _mismatch(labels: Sequence[Label], first: date) -> str:
 
 
 def _first_days(label: Label, title: str) -> Iterator[date]:
-    months, years = _named_in(title)
+    months, years = _months_and_years_in(title)
     if label.year or (label.day and years and (months or label.month)):
         for year in [label.year] if label.year else range(min(years) - 1, min(years) + 1):
             for reading in (label, label.reversed()):
@@ -273,12 +294,15 @@ def _days_in(year: int) -> Iterator[date]:
 
 
 def _agrees_with(title: str, run: Sequence[date]) -> bool:
-    months, years = _named_in(title)
+    months, years = _months_and_years_in(title)
     return months <= {day.month for day in run} and years <= {day.year for day in run}
 
 
-def _named_in(title: str) -> tuple[set[int], set[int]]:
-    """A whole date in a title is as likely to be when it was printed, so it does not count."""
+def _months_and_years_in(title: str) -> tuple[set[int], set[int]]:
+    """Return the months and the years that a title names.
+
+    A whole date does not count, since it may well be the date of printing.
+    """
     title = re.sub(
         r"\d+[/.-]\d+[/.-]\d+|(printed|updated|revised|posted|as of)\b.*", "", title, flags=re.I
     )

@@ -1,4 +1,7 @@
-"""Proposing a sheet's layout. A proposal is only ever shown to her, or read with its doubts."""
+"""This module proposes a layout for a sheet.
+
+A proposal is only ever shown to the scheduler, or read with a question about each doubtful part.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -26,9 +29,12 @@ from claims.sheets.readers.table import MOST_TITLE_ROWS, columns_of
 def guesses(
     sheet: Sheet, answers: Mapping[str, str], known: Acquaintance, *, only_usual: bool = False
 ) -> Iterator[tuple[Layout, Pointings]]:
-    """The likeliest first. The usual ones are a list with known headings, and a grid across."""
-    if said := kind_named(Shape, answers.get(SHAPE)):
-        pointed = Pointings.among(answers, said, sheet)
+    """Yield possible layouts, the likeliest first.
+
+    The usual layouts are a list with known headings and a grid whose dates run across.
+    """
+    if given_shape := kind_named(Shape, answers.get(SHAPE)):
+        pointed = Pointings.among(answers, given_shape, sheet)
         yield fitted_to(pointed, sheet, known), pointed
         return
     has_names = SHIFT_LIST.header_in(sheet) is not None
@@ -51,7 +57,10 @@ def guesses(
 
 
 def _is_a_list_without_names(sheet: Sheet) -> bool:
-    """After a Date and a Shift, further headings may be people, in a grid whose dates run down."""
+    """Return whether the sheet is a list of shifts with no column of names.
+
+    Headings after a Date and a Shift may instead be people, in a grid whose dates run down.
+    """
     if (header := NAMELESS_LIST.header_in(sheet)) is None:
         return False
     columns = columns_of(list(filter(None, sheet.rows[header])), NAMELESS_LIST.headings)
@@ -59,7 +68,10 @@ def _is_a_list_without_names(sheet: Sheet) -> bool:
 
 
 def _has_real_dates_only_down(sheet: Sheet) -> bool:
-    """Numbers across the top may then be weeks, or lines of a rotation."""
+    """Return whether the sheet has real dates down the side and only numbers across the top.
+
+    Those numbers may be weeks, or lines of a rotation.
+    """
     across = HeaderSearch(sheet, {}, in_any_language=False).all()
     if not across or not across[0].is_only_numbered:
         return False
@@ -68,12 +80,13 @@ def _has_real_dates_only_down(sheet: Sheet) -> bool:
 
 
 def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
+    """Return a layout that follows the scheduler's pointings and guesses the rest."""
     if pointed.shape == Shape.LIST:
         if SHIFT_LIST.header_in(sheet) is not None:
             return SHIFT_LIST.layout(sheet, pointed, known.is_someone)
         layout = NAMELESS_LIST.layout(sheet, pointed, known.is_someone)
         found = _columns_by_contents(sheet, known).items()
-        lacking = {at: kind for at, kind in found if kind not in layout.columns.values()}
+        lacking = {column: kind for column, kind in found if kind not in layout.columns.values()}
         return replace(layout, columns={**lacking, **layout.columns})
     bare = Layout(pointed.shape, pointed.holds or Holds.SHIFTS, pointed.rows, pointed.columns)
     facing = bare.facing(sheet)
@@ -85,15 +98,17 @@ def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
 
 
 def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnKind]:
-    """Finds a list's names and dates by its cells, for headings in another language."""
+    """Find a list's name and date columns by their cells, for headings in another language."""
     rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
 
-    def mostly(fits: Callable[[str], object]) -> list[int]:
-        counts = Counter(at for cells in rows for at, one in enumerate(cells[:30]) if fits(one))
-        return [at for at, count in counts.items() if 2 * count > len(rows)]
+    def columns_mostly(fits: Callable[[str], object]) -> list[int]:
+        counts = Counter(
+            column for cells in rows for column, cell in enumerate(cells[:30]) if fits(cell)
+        )
+        return [column for column, count in counts.items() if 2 * count > len(rows)]
 
-    names = mostly(lambda cell: cell and known.is_someone(cell))
-    dates = mostly(lambda cell: (label := label_of(cell)) and label.year)
-    if len(names) == len(dates) == 1 and mostly(lambda cell: ":" in cell and written(cell)):
+    names = columns_mostly(lambda cell: cell and known.is_someone(cell))
+    dates = columns_mostly(lambda cell: (label := label_of(cell)) and label.year)
+    if len(names) == len(dates) == 1 and columns_mostly(lambda cell: ":" in cell and written(cell)):
         return {names[0]: ColumnKind.NAME, dates[0]: ColumnKind.DATE}
     return {}

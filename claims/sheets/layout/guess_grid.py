@@ -1,4 +1,4 @@
-"""Proposing a grid's layout. What she has pointed at stands, and the rest is fitted around it."""
+"""This module proposes a grid's layout, fitting its guesses around the scheduler's pointings."""
 
 import re
 from collections.abc import Iterator
@@ -25,15 +25,18 @@ from claims.sheets.readers.sections import USUAL_ROLES, Sections
 from claims.sheets.readers.table import WHO, Row, columns_of, is_a_count, is_figure, sums_up
 
 Verdict = tuple[RowKind, str]
-_A_KEY = RowKind.IGNORED, "a key"
+_KEY_ROW = RowKind.IGNORED, "a key"
 
 
 def guess_grid(
     sheet: Sheet, pointed: Pointings, known: Acquaintance, *, in_any_language: bool
 ) -> Layout | None:
-    """`sheet` has been turned, if its dates run down."""
+    """Return a layout for the grid, or None if no dates are found.
+
+    `sheet` must already be turned if its dates run down.
+    """
     headers = HeaderSearch(sheet, pointed.rows, in_any_language).all()
-    return _Guess(sheet, headers, pointed, known).layout() if headers else None
+    return _GridGuess(sheet, headers, pointed, known).layout() if headers else None
 
 
 def _may_be_a_person(name: str) -> bool:
@@ -41,21 +44,23 @@ def _may_be_a_person(name: str) -> bool:
     return bool(name) and not is_a_heading
 
 
-class _Guess(ColumnGuess):
+class _GridGuess(ColumnGuess):
     def layout(self) -> Layout:
         verdicts = dict.fromkeys(self.heading_rows, (RowKind.HEADINGS, ""))
         for index in self.body:
-            verdicts[index] = self._row(index, verdicts.get(index - 1))
+            verdicts[index] = self._classify_row(index, verdicts.get(index - 1))
         for index, kind in sorted(self.pointed.rows.items()):
             if kind == RowKind.PEOPLE:
                 verdicts |= dict.fromkeys(self._people_from(index), (RowKind.ENTRY, ""))
             else:
                 verdicts[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
         rows = {index: kind for index, (kind, _) in verdicts.items()}
-        self._account_for_other_columns([one for one in rows if rows[one] == RowKind.ENTRY])
+        self._account_for_other_columns([index for index in rows if rows[index] == RowKind.ENTRY])
         why_row = {index: why for index, (_, why) in verdicts.items() if why}
         why_column = {
-            at: why for at, why in self.why_column.items() if at not in self.pointed.columns
+            column: why
+            for column, why in self.why_column.items()
+            if column not in self.pointed.columns
         }
         return Layout(self.pointed.shape, self.holds, rows, self.columns, why_row, why_column)
 
@@ -65,123 +70,152 @@ class _Guess(ColumnGuess):
         for index in range(first + 1, len(self.sheet.rows)):
             if not any(self.sheet.rows[index]):
                 return
-            if index not in self.heading_rows and _may_be_a_person(self._who(index).name):
+            if index not in self.heading_rows and _may_be_a_person(
+                self._identity_cells(index).name
+            ):
                 yield index
 
     def _account_for_other_columns(self, entries: list[int]) -> None:
-        """A column that holds shift codes is asked about or noted. Totals may stand anywhere."""
+        """Mark each remaining column that contains shift codes for a question or a note.
+
+        Totals may appear anywhere.
+        """
         width = len(self.sheet.rows[self.headers[0].bottom])
-        marks = {cell.casefold() for index in entries for cell in self._said(index)}
+        marks = {cell.casefold() for index in entries for cell in self._day_cells(index)}
         is_in_a_key = False
-        for at in range(self.sheet.width) if self.days else ():
-            heading = self._heading(at)
-            cells = {self.sheet.cell(index, at) for index in entries}
+        for column in range(self.sheet.width) if self.days else ():
+            heading = self._heading(column)
+            cells = {self.sheet.cell(index, column) for index in entries}
             cells -= {""} if is_figure(heading) else {"", heading}
-            if heading or is_in_a_key or at > self.days[-1] + 1:
-                names_one = any(map(names_a_key, [heading, *cells])) and at > self.days[-1]
-                is_in_a_key = names_one or (is_in_a_key and not heading)
-            if at in self.columns or at in self.why_column or not cells:
+            if heading or is_in_a_key or column > self.days[-1] + 1:
+                starts_a_key = any(map(names_a_key, [heading, *cells])) and column > self.days[-1]
+                is_in_a_key = starts_a_key or (is_in_a_key and not heading)
+            if column in self.columns or column in self.why_column or not cells:
                 continue
             codes = {cell for cell in cells if times_in(cell) or cell.casefold() in marks}
             has_words, is_between = (
                 not all(map(is_figure, cells)),
-                self.days[0] < at < self.days[-1],
+                self.days[0] < column < self.days[-1],
             )
             is_dated = bool(re.search(r"\d", heading) or label_of(heading))
             if is_in_a_key:
-                self.why_column[at] = "a key"
-            elif at in self.doubtful or (codes == cells and is_dated and at < self.days[-1]):
-                self.columns[at] = ColumnKind.UNSURE
-            elif at < self.days[0] or not has_words:
-                self.why_column |= {at: "it is not a day"} if codes == cells else {}
-            elif is_between or at >= width or (codes and (is_dated or not heading)):
-                self.columns[at] = ColumnKind.UNSURE
+                self.why_column[column] = "a key"
+            elif column in self.doubtful or (
+                codes == cells and is_dated and column < self.days[-1]
+            ):
+                self.columns[column] = ColumnKind.UNSURE
+            elif column < self.days[0] or not has_words:
+                self.why_column |= {column: "it is not a day"} if codes == cells else {}
+            elif is_between or column >= width or (codes and (is_dated or not heading)):
+                self.columns[column] = ColumnKind.UNSURE
             else:
-                self.why_column[at] = "it is not a day"
+                self.why_column[column] = "it is not a day"
 
-    def _who(self, index: int) -> Row:
+    def _identity_cells(self, index: int) -> Row:
         naming = {*NAMING, ColumnKind.EMPLOYEE_ID}
-        cells = ((kind, self.sheet.cell(index, at)) for at, kind in reversed(self.columns.items()))
+        cells = (
+            (kind, self.sheet.cell(index, column))
+            for column, kind in reversed(self.columns.items())
+        )
         return Row(index, {kind: cell for kind, cell in cells if cell and kind in naming})
 
-    def _said(self, index: int) -> list[str]:
-        return [cell for at in self.days if (cell := self.sheet.cell(index, at))]
+    def _day_cells(self, index: int) -> list[str]:
+        return [cell for column in self.days if (cell := self.sheet.cell(index, column))]
 
-    def _may_work_unwritten(self, index: int) -> bool:
-        """Colors may be shifts, but a banner's run all the way across, and a weekend's down."""
+    def _may_have_shifts_without_text(self, index: int) -> bool:
+        """Return whether a row's empty cells may stand for shifts.
+
+        Colors may be shifts, but a banner's color runs all the way across, and a weekend's runs all
+        the way down.
+        """
         if self.known.works_when_empty():
             return True
-        colors = {at: self.sheet.colors.get((index, at)) for at in self.days}
+        colors = {column: self.sheet.colors.get((index, column)) for column in self.days}
         return len(set(colors.values())) > 1 and any(
-            color and at not in self._shaded_columns for at, color in colors.items()
+            color and column not in self._shaded_columns for column, color in colors.items()
         )
 
     @cached_property
     def _shaded_columns(self) -> set[int]:
-        return {at for at in self.days if self.sheet.is_shaded(at, self._named)}
+        return {column for column in self.days if self.sheet.is_shaded(column, self._named_rows)}
 
     @cached_property
-    def _named(self) -> list[int]:
-        return [index for index in self.body if self._who(index).name or self.pointed.whose]
+    def _named_rows(self) -> list[int]:
+        return [
+            index for index in self.body if self._identity_cells(index).name or self.pointed.whose
+        ]
 
     @cached_property
-    def _in_use(self) -> set[str]:
-        """What the rows that have a name hold."""
-        return {cell.casefold() for index in self._named for cell in self._said(index)}
+    def _marks_in_use(self) -> set[str]:
+        """Return the contents of the day cells in every row that has a name."""
+        return {cell.casefold() for index in self._named_rows for cell in self._day_cells(index)}
 
     @cached_property
     def _marks_of_staff(self) -> set[str]:
-        staff = (index for index in self._named if self.known.is_someone(self._who(index).name))
-        return {cell for index in staff for cell in self._said(index)}
+        staff = (
+            index
+            for index in self._named_rows
+            if self.known.is_someone(self._identity_cells(index).name)
+        )
+        return {cell for index in staff for cell in self._day_cells(index)}
 
     @cached_property
     def _has_only_numbers(self) -> bool:
-        rows = (index for index in self._named if not self._is_a_key(index, is_apart=True))
-        return all(is_a_count(cell) for index in rows for cell in self._said(index))
+        rows = (index for index in self._named_rows if not self._is_a_key(index, is_apart=True))
+        return all(is_a_count(cell) for index in rows for cell in self._day_cells(index))
 
     def _may_be_shifts(self, name: str, figures: list[str]) -> bool:
-        """Numbers are headcounts, unless they are how this sheet marks a shift."""
+        """Return whether a row's numbers may be shifts.
+
+        Numbers are headcounts, unless this sheet marks its shifts with them.
+        """
         if all(map(self.known.is_code, figures)) or self.known.is_like_a_name(name):
             return bool(name)
         is_marked_alike = set(figures) <= self._marks_of_staff
         is_like_the_rest = is_marked_alike if self._marks_of_staff else self._has_only_numbers
         return is_like_the_rest and _may_be_a_person(name)
 
-    def _row(self, index: int, above: Verdict | None) -> Verdict:
-        who, said = self._who(index), self._said(index)
-        name, first = who.name, next(filter(None, self.sheet.rows[index]))
-        if self.holds == Holds.SHIFTS and name and self.known.is_someone(name, who["employee id"]):
+    def _classify_row(self, index: int, above: Verdict | None) -> Verdict:
+        identity, day_cells = self._identity_cells(index), self._day_cells(index)
+        name, first = identity.name, next(filter(None, self.sheet.rows[index]))
+        if (
+            self.holds == Holds.SHIFTS
+            and name
+            and self.known.is_someone(name, identity["employee id"])
+        ):
             return RowKind.ENTRY, ""
-        if len(said) > 2 and said in map(self._said, self.headers[0].rows):
+        if len(day_cells) > 2 and day_cells in map(self._day_cells, self.headers[0].rows):
             return RowKind.IGNORED, "the headings again"
-        is_in_a_key = names_a_key(first) or (above == _A_KEY and not name)
+        is_in_a_key = names_a_key(first) or (above == _KEY_ROW and not name)
         if is_in_a_key or self._is_a_key(index, is_apart=not above or above[0] == RowKind.IGNORED):
-            return _A_KEY
+            return _KEY_ROW
         if sums_up(name or first):
             return RowKind.IGNORED, "headcounts, totals or notes"
-        if not said and names_a_period(first):
+        if not day_cells and names_a_period(first):
             return RowKind.IGNORED, ""
-        if not said and _may_be_a_person(name) and self._may_work_unwritten(index):
+        if not day_cells and _may_be_a_person(name) and self._may_have_shifts_without_text(index):
             return RowKind.ENTRY, ""
-        if not said:
+        if not day_cells:
             is_plain = not name or says_when(name)
             return RowKind.SECTION, "" if is_plain else "a heading, or a name with no shifts"
-        if len(said) == 1 and not name and self._is_a_banner(index, said[0]):
+        if len(day_cells) == 1 and not name and self._is_a_banner(index, day_cells[0]):
             return RowKind.SECTION, ""
-        if says_when(name) and all(map(is_a_count, said)) and self._heads_people(index):
+        if says_when(name) and all(map(is_a_count, day_cells)) and self._heads_people(index):
             return RowKind.SECTION, ""
         if self.holds == Holds.NAMES:
-            return self._row_of_names(index, said, above)
+            return self._classify_row_of_names(index, day_cells, above)
         name = name or self.pointed.whose
-        if all(map(is_a_count, said)) and not self._may_be_shifts(name, said):
+        if all(map(is_a_count, day_cells)) and not self._may_be_shifts(name, day_cells):
             return RowKind.IGNORED, "headcounts, totals or notes"
         if columns_of([name], WHO)[0] and above and above[0] == RowKind.HEADINGS:
             return RowKind.IGNORED, "more headings"
         if name:
             return RowKind.ENTRY, ""
         has_shifts = any(
-            re.search(r"\d", cell) or self.known.is_code(cell) or cell.casefold() in self._in_use
-            for cell in said
+            re.search(r"\d", cell)
+            or self.known.is_code(cell)
+            or cell.casefold() in self._marks_in_use
+            for cell in day_cells
         )
         is_under_someone = above and above[0] in {RowKind.ENTRY, RowKind.UNSURE}
         return (
@@ -189,41 +223,46 @@ class _Guess(ColumnGuess):
         )
 
     def _heads_people(self, index: int) -> bool:
-        """Whether a person's row comes next, as it does under a heading such as NIGHTS."""
-        below = index + 1 < len(self.sheet.rows) and self._who(index + 1).name
+        """Return whether a person's row comes next, as it does under a heading such as NIGHTS."""
+        below = index + 1 < len(self.sheet.rows) and self._identity_cells(index + 1).name
         return bool(below) and not says_when(str(below)) and not sums_up(str(below))
 
-    def _row_of_names(self, index: int, said: list[str], above: Verdict | None) -> Verdict:
+    def _classify_row_of_names(
+        self, index: int, day_cells: list[str], above: Verdict | None
+    ) -> Verdict:
         post = any(self.sheet.rows[index][: self.days[0]])
-        if not post and all(map(label_of, said)):  # the short last week of a calendar
+        if not post and all(map(label_of, day_cells)):  # the short last week of a calendar
             return RowKind.HEADINGS, ""
-        if all(map(is_figure, said)) and re.search(r"\d", "".join(said)):
+        if all(map(is_figure, day_cells)) and re.search(r"\d", "".join(day_cells)):
             return RowKind.IGNORED, "headcounts, totals or notes"
         is_under_a_post = above and above[0] in {RowKind.ENTRY, RowKind.CONTINUES}
         return RowKind.CONTINUES if is_under_a_post and not post else RowKind.ENTRY, ""
 
     def _is_a_banner(self, index: int, words: str) -> bool:
         is_merged = any(row == index and last - first > 2 for row, first, last in self.sheet.spans)
-        is_a_shift = words.casefold() in self._in_use or self.known.is_code(words)
+        is_a_shift = words.casefold() in self._marks_in_use or self.known.is_code(words)
         names_a_band = says_when(words) and re.search(r"[^\W\d]{3}", words)
         return bool(is_merged or names_a_band) and not is_a_shift and self.holds == Holds.SHIFTS
 
     def _is_a_key(self, index: int, *, is_apart: bool) -> bool:
-        """A bare code beside some hours could be someone's shifts, unless it stands apart."""
+        """Return whether a row is part of the key.
+
+        A bare code beside some hours could be someone's shifts, unless the row is set apart.
+        """
         cells = self.sheet.rows[index]
         if sum(map(bool, cells)) > 8:
             return False
         explained = self._explained_by(cells)
-        name = self._who(index).name
-        is_named_for_it = name.casefold() in {"", *explained} or says_when(name)
-        if is_apart and explained and is_named_for_it and not self.pointed.whose:
+        name = self._identity_cells(index).name
+        is_named_for_code = name.casefold() in {"", *explained} or says_when(name)
+        if is_apart and explained and is_named_for_code and not self.pointed.whose:
             return True
-        if not is_named_for_it and "(" not in name and not self._explained_by([name]):
-            cells = [cell for cell in cells if "=" in cell]  # “D 7a-3p” may be that person's shift
+        if not is_named_for_code and "(" not in name and not self._explained_by([name]):
+            cells = [cell for cell in cells if "=" in cell]  # “D 7a-3p” may be that person's shift.
         return bool(
             self._explained_by(cells) - {cell.casefold() for cell in self.sheet.rows[index]}
         )
 
     def _explained_by(self, cells: list[str]) -> set[str]:
         codes = {code for code, _ in statements_in(list(filter(None, cells)))}
-        return codes & {*self._in_use, EMPTY}
+        return codes & {*self._marks_in_use, EMPTY}

@@ -1,6 +1,7 @@
-"""What each row and column of a sheet is. A guess proposes it, and she corrects it by pointing.
+"""A layout says what each row and column of a sheet is.
 
-A sheet whose dates run down is turned first, so that in a layout they always run across.
+A guess proposes the layout, and the scheduler corrects it by pointing at rows and columns. A sheet
+whose dates run down is turned first, so that in a layout the dates always run across.
 """
 
 import re
@@ -15,7 +16,7 @@ from claims.sheets.interview import About, Interview, Question
 Kind = TypeVar("Kind", bound=StrEnum)
 SHAPE, HOLDS = f"{About.LAYOUT}:shape", f"{About.LAYOUT}:holds"
 END = f"{About.LAYOUT}:end"  # the number of the first row that is not part of the schedule
-WHOSE = f"{About.LAYOUT}:whose"  # the name of the one person whose shifts they all are
+WHOSE = f"{About.LAYOUT}:whose"  # the name of the person who works every shift in the sheet
 AS_ASKED = "as you asked"
 
 
@@ -26,6 +27,8 @@ class Shape(StrEnum):
 
 
 class Holds(StrEnum):
+    """A grid's day cells contain either shifts or people's names."""
+
     SHIFTS = auto()
     NAMES = auto()
 
@@ -41,18 +44,18 @@ class RowKind(StrEnum):
 
 
 class ColumnKind(StrEnum):
-    NAME = "name"  # or, where the cells hold names, the post
+    NAME = "name"  # or the assignment, in a grid whose cells contain names
     FIRST_NAME = "first name"
     LAST_NAME = "last name"
     ROLE = "role"
     EMPLOYEE_ID = "employee id"
     IGNORED = "ignored"
     UNSURE = "unsure"
-    BAND = "band"  # such as D or N, which says what her marks mean
+    BAND = "band"  # such as D or N, which says what the row's marks mean
     # In a grid
     DAY = "day"
-    SAME_DAY = "same day"  # as the column before it, such as its night
-    BESIDE = "beside"  # more about the cell before it: its end, or what she does
+    SAME_DAY = "same day"  # the same day as the previous column, such as its night shift
+    BESIDE = "beside"  # more about the previous cell: its end time, or the job
     # In a list
     DATE = "date"
     END_DATE = "end date"
@@ -75,17 +78,18 @@ _REPEATABLE = {*OF_A_DAY, ColumnKind.IGNORED, ColumnKind.UNSURE}
 
 @dataclass(frozen=True)
 class Layout:
-    """Whatever it does not mention is ignored."""
+    """A layout gives the kind of each row and column. Any that it omits are ignored."""
 
     shape: Shape
     holds: Holds = Holds.SHIFTS
     rows: Mapping[int, RowKind] = field(default_factory=dict)
     columns: Mapping[int, ColumnKind] = field(default_factory=dict)
-    # Why some are passed over, where that is worth a note.
+    # These say why a row or column is skipped, where that is worth a note.
     why_row: Mapping[int, str] = field(default_factory=dict)
     why_column: Mapping[int, str] = field(default_factory=dict)
 
     def facing(self, sheet: Sheet) -> Sheet:
+        """Return the sheet as this layout sees it: turned, if its dates run down."""
         return sheet.turned if self.shape == Shape.DOWN else sheet
 
     def rows_that_are(self, *kinds: RowKind) -> list[int]:
@@ -95,7 +99,7 @@ class Layout:
         return sorted(index for index, kind in self.columns.items() if kind in kinds)
 
     def key_of_row(self, index: int) -> str:
-        """The key of the answer by which she says what this row is."""
+        """Return the key of the answer in which the scheduler says what this row is."""
         return f"{About.COLUMN if self.shape == Shape.DOWN else About.ROW}:{index + 1}"
 
     def key_of_column(self, index: int) -> str:
@@ -104,7 +108,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Pointings:
-    """The part of a layout that she has said herself."""
+    """Pointings are the part of a layout that the scheduler has specified."""
 
     shape: Shape
     holds: Holds | None = None
@@ -114,29 +118,39 @@ class Pointings:
 
     @classmethod
     def among(cls, answers: Mapping[str, str], shape: Shape, sheet: Sheet) -> "Pointings":
-        """Those that make sense for this shape. `sheet` is as it was saved."""
+        """Return the pointings in `answers` that make sense for this shape.
+
+        `sheet` is the sheet as it was saved, before any turning.
+        """
         axes = [(About.ROW, len(sheet.rows)), (About.COLUMN, sheet.width)]
         rows, columns = reversed(axes) if shape == Shape.DOWN else axes
         return cls(
             shape,
             kind_named(Holds, answers.get(HOLDS)),
-            dict(_pointed(answers, *rows, RowKind)),
-            dict(_pointed(answers, *columns, ColumnKind)),
+            dict(_pointings_on_axis(answers, *rows, RowKind)),
+            dict(_pointings_on_axis(answers, *columns, ColumnKind)),
             answers.get(WHOSE, ""),
         )
 
     def over(self, older: "Pointings") -> "Pointings":
+        """Return these pointings merged with `older`, with these taking precedence."""
         rows, columns = {**older.rows, **self.rows}, self.correct(older.columns)
         return Pointings(self.shape, self.holds or older.holds, rows, columns, self.whose)
 
     def correct(self, guessed: Mapping[int, ColumnKind]) -> dict[int, ColumnKind]:
-        """A column that she calls the names takes over from any that was thought to be."""
+        """Return the guessed columns with the scheduler's corrections applied.
+
+        For example, a column that the scheduler marks as the names replaces any column that was
+        guessed to be the names.
+        """
         taken = set(self.columns.values()) - _REPEATABLE
         if ColumnKind.NAME in taken:
             taken |= NAMING
         elif taken & NAMING:
             taken.add(ColumnKind.NAME)
-        return {at: kind for at, kind in guessed.items() if kind not in taken} | {**self.columns}
+        return {column: kind for column, kind in guessed.items() if kind not in taken} | {
+            **self.columns
+        }
 
 
 def ask_whose_schedule(interview: Interview) -> str:
@@ -154,7 +168,7 @@ def kind_named(kinds: type[Kind], answer: object) -> Kind | None:
     return next((kind for kind in kinds if kind == answer and kind != "unsure"), None)
 
 
-def _pointed(
+def _pointings_on_axis(
     answers: Mapping[str, str], axis: About, count: int, kinds: type[Kind]
 ) -> Iterator[tuple[int, Kind]]:
     for key, answer in answers.items():
@@ -168,7 +182,10 @@ def cell_key(row: int, column: int) -> str:
 
 
 def retyped_cells(sheet: Sheet, answers: Mapping[str, str]) -> dict[tuple[int, int], str]:
-    """Her corrections, by row and column. Each answer starts with "=", so that it can be empty."""
+    """Return the cells that the scheduler has retyped, by row and column.
+
+    Each answer starts with "=", so that the new text can be empty.
+    """
     retyped = {}
     for key, answer in answers.items():
         if found := re.fullmatch(rf"{About.CELL}:([0-9]{{1,7}})\.([0-9]{{1,7}})", key):

@@ -1,4 +1,7 @@
-"""Her pointings, tied to what rows and columns say and not to where they are, for the next file."""
+"""This module saves the scheduler's pointings for the next file.
+
+Pointings are tied to what their rows and columns say, rather than to where they are.
+"""
 
 import json
 import re
@@ -42,11 +45,11 @@ class Fit(NamedTuple):
 class SavedLayout:
     shape: Shape
     holds: Holds
-    top: int  # the first row of headings, for a sheet in which they have no words
+    top: int  # the first row of headings, for a sheet whose headings have no words
     outline: list[list[str]]  # the rows of headings, up to the first day
     rows: dict[str, RowKind]  # by label
     columns: dict[str, ColumnKind]
-    has_dates: bool = False  # and not only weekdays in a language that we do not know
+    has_dates: bool = False  # as opposed to only weekdays in an unknown language
     ends_at: str = ""  # the first words of the row from which the rest is ignored
 
     @classmethod
@@ -58,7 +61,7 @@ class SavedLayout:
         known: Acquaintance,
         earlier: "SavedLayout | None",
     ) -> "SavedLayout":
-        """`earlier` is the one that the sheet fitted."""
+        """Build the saved form of a layout. `earlier` is the saved layout that the sheet fit."""
         sheet = layout.facing(sheet)
         headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
         days = layout.columns_that_are(*OF_A_DAY)
@@ -71,7 +74,7 @@ class SavedLayout:
             headings[0] if headings else 0,
             [_outline(sheet.rows[index], lead) for index in headings],
             rows.to_keep(
-                _row_by_row(pointed, layout), layout.rows, earlier.rows if earlier else {}
+                _pointings_per_row(pointed, layout), layout.rows, earlier.rows if earlier else {}
             ),
             columns.to_keep(pointed.columns, layout.columns, earlier.columns if earlier else {}),
             _has_dates(sheet, headings, lead),
@@ -109,18 +112,19 @@ class SavedLayout:
         return {"version": VERSION, **asdict(self)}
 
     def ends_in(self, sheet: Sheet, known: Acquaintance) -> list[int]:
-        """Return the rows that begin as the one did from which the rest was ignored."""
+        """Return the rows that begin like the row from which the rest was ignored last time."""
         rows = range(self.top + 1, len(sheet.rows)) if self.ends_at else ()
         return [row for row in rows if end_label(sheet, row, known) == self.ends_at]
 
     def fit(self, sheet: Sheet, known: Acquaintance) -> Fit | None:
+        """Apply this saved layout to a sheet, or return None if the sheet does not fit."""
         facing, lead = Layout(self.shape).facing(sheet), max(map(len, self.outline), default=0)
-        now_at = {at: at for at in range(facing.width)}
+        new_position = {column: column for column in range(facing.width)}
         if (headings := self._headings_in(facing, lead)) is None:
-            if self.shape != Shape.LIST or not (moved := self._moved_in(sheet)):
+            if self.shape != Shape.LIST or not (moved := self._find_moved_columns(sheet)):
                 return None
-            headings, now_at = moved
-            facing = _put_back(sheet, now_at, lead)
+            headings, new_position = moved
+            facing = _in_saved_order(sheet, new_position, lead)
         if self.shape != Shape.LIST and not self._heads_days(facing, headings, lead, known):
             return None
         lead = lead if headings else facing.width
@@ -130,7 +134,11 @@ class SavedLayout:
             self.holds,
             RowLabels(facing, headings, lead, known).pointings(self.rows)
             | dict.fromkeys(headings, RowKind.HEADINGS),
-            {now_at[at]: kind for at, kind in columns.items() if at in now_at},
+            {
+                new_position[column]: kind
+                for column, kind in columns.items()
+                if column in new_position
+            },
         )
         layout = fitted_to(pointed, sheet, known)
         if self.shape == Shape.LIST or layout.columns_that_are(ColumnKind.DAY)[:1] == [lead]:
@@ -138,14 +146,21 @@ class SavedLayout:
         return None
 
     def _heads_days(self, sheet: Sheet, headings: range, lead: int, known: Acquaintance) -> bool:
-        """The same corner may begin a sheet whose dates run the other way."""
+        """Return whether the headings continue with days.
+
+        A sheet whose dates run the other way may begin with the same corner cells.
+        """
         if self.has_dates:
             return _has_dates(sheet, headings, lead)
         cells = (cell for index in headings for cell in sheet.rows[index][lead : lead + 9])
         return not any(map(known.is_someone, filter(None, cells)))
 
-    def _moved_in(self, sheet: Sheet) -> tuple[range, dict[int, int]] | None:
-        """A list's headings in another order, and where each of its old columns is now."""
+    def _find_moved_columns(self, sheet: Sheet) -> tuple[range, dict[int, int]] | None:
+        """Find a list's headings in another order.
+
+        Return the heading rows and the new position of each saved column, or None if there is no
+        match.
+        """
         if not any(map(any, self.outline)):
             return None
         before = _by_heading(self.outline)
@@ -155,10 +170,12 @@ class SavedLayout:
             now = _by_heading([_outline(sheet.rows[index], sheet.width) for index in rows])
             if all(len(now[heading]) == len(columns) for heading, columns in before.items()):
                 # Nothing would show where a column with no heading has gone.
-                kinds = {self.columns.get(f"{at + 1}", ColumnKind.IGNORED) for at in unheaded}
-                pairs = (zip(before[one], now[one], strict=True) for one in before)
-                now_at = {old: new for each in pairs for old, new in each}
-                return (rows, now_at) if kinds <= {ColumnKind.IGNORED} else None
+                kinds = {
+                    self.columns.get(f"{column + 1}", ColumnKind.IGNORED) for column in unheaded
+                }
+                pairs = (zip(before[heading], now[heading], strict=True) for heading in before)
+                new_position = {old: new for column_pairs in pairs for old, new in column_pairs}
+                return (rows, new_position) if kinds <= {ColumnKind.IGNORED} else None
         return None
 
     def _headings_in(self, sheet: Sheet, lead: int) -> range | None:
@@ -172,8 +189,8 @@ class SavedLayout:
         return None
 
 
-def _row_by_row(pointed: Pointings, layout: Layout) -> dict[int, RowKind]:
-    """Return the pointed rows, with "people, from here on" said of each person's row instead."""
+def _pointings_per_row(pointed: Pointings, layout: Layout) -> dict[int, RowKind]:
+    """Return the pointed rows, with "people, from here on" expanded to each person's row."""
     rows = dict(pointed.rows)
     for run in runs_of(sorted(layout.rows)):
         for index in dropwhile(lambda index: pointed.rows.get(index) != RowKind.PEOPLE, run):
@@ -189,20 +206,23 @@ def _outline(cells: list[str], lead: int) -> list[str]:
 def _has_dates(sheet: Sheet, headings: Sequence[int], lead: int) -> bool:
     cells = (cell for index in headings for cell in sheet.rows[index][lead : lead + 2])
     # Mo and Sa pass for English, but next month may begin on Di.
-    return any(label_in_any_language(one) or (len(one) > 2 and label_of(one)) for one in cells)
+    return any(label_in_any_language(cell) or (len(cell) > 2 and label_of(cell)) for cell in cells)
 
 
 def _by_heading(outline: Sequence[list[str]]) -> dict[tuple[str, ...], list[int]]:
     columns = defaultdict(list)
-    for at, heading in enumerate(zip(*outline, strict=False)):
-        columns[heading].append(at)
+    for column, heading in enumerate(zip(*outline, strict=False)):
+        columns[heading].append(column)
     return columns
 
 
-def _put_back(sheet: Sheet, now_at: dict[int, int], width: int) -> Sheet:
-    """With its columns in the order in which its rows were labelled."""
+def _in_saved_order(sheet: Sheet, new_position: dict[int, int], width: int) -> Sheet:
+    """Return the sheet with its columns in the order they had when its rows were labeled."""
     rows = [
-        [sheet.cell(index, now_at[at]) if at in now_at else "" for at in range(width)]
+        [
+            sheet.cell(index, new_position[column]) if column in new_position else ""
+            for column in range(width)
+        ]
         for index in range(len(sheet.rows))
     ]
     return replace(sheet, rows=rows)

@@ -1,4 +1,4 @@
-"""Finding again, in the next file, the row from which the rest of a sheet is ignored."""
+"""This module finds, in the next file, the row from which the rest of a sheet is ignored."""
 
 import re
 
@@ -15,7 +15,11 @@ MOST_CHOICES = 5
 
 
 def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
-    """Only a word will do. A name, a date or a shift may begin any row of the next file."""
+    """Return a label by which to find this row in the next file, or "" if it has none.
+
+    Only ordinary words are usable, since a name, a date or a shift may begin any row of the next
+    file.
+    """
     first = next(filter(None, sheet.rows[row]), "")
     words = without_dates(first)[:60]
     if not re.search(r"\w{4}", words) or label_of(first):
@@ -28,14 +32,17 @@ def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
 def question_about_the_end(
     sheet: Sheet, layout: Layout, ends_at: str, matches: list[int], known: Acquaintance
 ) -> Question | None:
-    """Return a question unless the remembered end is in no doubt. `matches` have its words."""
+    """Return a question about where the schedule ends, unless the remembered end is certain.
+
+    `matches` lists the rows that have the remembered label.
+    """
     if ends_at == UNMARKED:
         rows, why = [], "That row has no heading by which to find it again."
     elif len(matches) > 1:
         rows, why = matches, "This sheet has more than one row like it."
     elif matches and _dates_in(sheet, layout) - _dates_in(sheet.above(matches[0]), layout):
         rows, why = matches, "This sheet has more dates below that row."
-    elif matches and (name := _someone_only_below(sheet, matches[0], known)):
+    elif matches and (name := _name_only_below(sheet, matches[0], known)):
         rows, why = matches, f"In this sheet, {name} is only below that row."
     elif not matches and (rows := _breaks_in_what_is_read(layout)):
         why = "This sheet does not have that row."
@@ -60,7 +67,7 @@ def _first_words(sheet: Sheet, row: int) -> str:
     return next(filter(None, sheet.rows[row]), "an empty row")[:40]
 
 
-def _someone_only_below(sheet: Sheet, end: int, known: Acquaintance) -> str:
+def _name_only_below(sheet: Sheet, end: int, known: Acquaintance) -> str:
     above = "\n".join(cell for cells in sheet.rows[:end] for cell in cells)
     below = dict.fromkeys(cell for cells in sheet.rows[end:] for cell in cells[:3] if cell)
     return next((cell for cell in below if known.is_someone(cell) and cell not in above), "")
@@ -74,7 +81,7 @@ def _dates_in(sheet: Sheet, layout: Layout) -> set[str]:
 
 
 def _breaks_in_what_is_read(layout: Layout) -> list[int]:
-    """Return the rows that may now mark the end: unread ones, with shifts above and below."""
+    """Return the rows that may now mark the end: unread rows with shifts above and below."""
     if layout.shape == Shape.DOWN:
         read = set(layout.columns_that_are(*OF_A_DAY))
     else:

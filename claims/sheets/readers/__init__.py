@@ -1,1 +1,1 @@
-"""Reading a sheet by its layout. Nothing is guessed here."""
+"""This package reads a sheet by its layout, and guesses nothing."""

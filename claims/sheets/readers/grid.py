@@ -1,4 +1,4 @@
-"""Reading a roster that has days across the top, by any layout. Nothing is guessed here."""
+"""This module reads a schedule that has days across the top, by its layout and without guessing."""
 
 import re
 from collections import Counter, defaultdict
@@ -23,7 +23,7 @@ from claims.staff.refusals import BadFile
 
 NO_DATES = "No dates were found. Point at where they are."
 _IN_BRACKETS = re.compile(r"\((.*?)\)")
-_NOBODY = {"", "-", "--", "–", "—"}
+_NO_NAME_MARKS = {"", "-", "--", "–", "—"}
 
 
 class _Cell(NamedTuple):
@@ -35,7 +35,7 @@ class _Cell(NamedTuple):
 
 @dataclass
 class _Entry:
-    """One person's or one post's cells."""
+    """An entry has the cells of one person, or of one assignment."""
 
     who: Row
     section: str
@@ -47,7 +47,7 @@ class _Entry:
 def read_grid(
     formatting: Formatting, layout: Layout, roles: Collection[str], *, reads_empty_cells: bool
 ) -> Lines:
-    """The sheet has been turned, if its dates run down."""
+    """Read a grid into lines. The sheet must already be turned if its dates run down."""
     return _Reader(formatting, layout, roles, reads_empty_cells).read()
 
 
@@ -86,25 +86,34 @@ class _Reader:
                 is_a_footer = covered and rows is self.headers[-1]
                 if not is_a_footer or any(entry.cells for entry in entries):
                     tables.append((panel, entries, self._days(dates, rows, panel, entries)))
-            its_dates = [day for *_, days in tables for day in days.values()]
-            covered.update(its_dates)
+            block_dates = [day for *_, days in tables for day in days.values()]
+            covered.update(block_dates)
             for panel, entries, days in tables:
                 parts = self._parts_of_a_day(rows, panel)
-                over = self._over(rows, panel) if len(set(its_dates)) < len(its_dates) else ()
+                table_band = (
+                    self._table_heading(rows, panel)
+                    if len(set(block_dates)) < len(block_dates)
+                    else ()
+                )
                 for entry in entries:
-                    lines += self._lines(replace(entry, band=(*over, *entry.band)), days, parts)
+                    lines += self._lines(
+                        replace(entry, band=(*table_band, *entry.band)), days, parts
+                    )
         if not covered:
             raise BadFile(NO_DATES)
         in_a_column = self.layout.columns_that_are(ColumnKind.BAND, ColumnKind.SAME_DAY)
         return Lines(lines, covered, True, bool(in_a_column) or len(self.panels) > 1)
 
     def _groups(self, rows: range) -> Iterator[list[int]]:
-        """Each section's row, and each entry's rows. A later row may add to the last."""
+        """Yield the row of each section heading, and the rows of each entry.
+
+        A later row may be appended to a group that has already been yielded.
+        """
         group: list[int] = []
         for index in rows:
             kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
             if why := self.layout.why_row.get(index):
-                name = self._who(self.panels[0], index).name
+                name = self._identity_cells(self.panels[0], index).name
                 if not (kind == RowKind.SECTION and self.sections[0].is_a_role(name)):
                     self.interview.skip(index + 1, [name, *cells], why)
             if kind == RowKind.SECTION:
@@ -115,7 +124,7 @@ class _Reader:
                 group.append(index)
             elif kind in {RowKind.UNSURE, RowKind.CONTINUES}:
                 self.doubts.ask_whose(
-                    index, self._who(self.panels[0], group[0]).name if group else ""
+                    index, self._identity_cells(self.panels[0], group[0]).name if group else ""
                 )
 
     def _entries(
@@ -129,22 +138,31 @@ class _Reader:
                 sections.pass_heading(next(own, "") or next(filter(None, cells), ""))
                 continue
             sections.settle()
-            who = self._who(panel, first)
+            who = self._identity_cells(panel, first)
             if why := self._why_left_out(panel, sections, first):
                 self.interview.skip(who.number, [who.name], why)
                 continue
-            said = who["band"] or next(filter(says_when, _IN_BRACKETS.findall(who.name)), "")
-            # A Shift column that is filled in only where it changes, or that has a hole in it.
-            band = (said,) if said else (above, "blank") if above else tuple(sections.bands)
+            stated_band = who["band"] or next(filter(says_when, _IN_BRACKETS.findall(who.name)), "")
+            # A Shift column may be filled in only where it changes, or may have a gap.
+            band = (
+                (stated_band,)
+                if stated_band
+                else (above, "blank")
+                if above
+                else tuple(sections.bands)
+            )
             entries, above = [_Entry(who, sections.heading, band)], who["band"] or above
             for index in filterfalse(self.formatting.hides_row, [first, *more]):
-                if (own_band := self._who(panel, index)["band"]) not in {"", *entries[-1].band}:
+                if (own_band := self._identity_cells(panel, index)["band"]) not in {
+                    "",
+                    *entries[-1].band,
+                }:
                     entries.append(_Entry(who, sections.heading, (own_band,)))
-                self._fill(entries[-1], panel, index)
-            yield from (one for one in entries if who.name or one.cells)
+                self._add_row_to_entry(entries[-1], panel, index)
+            yield from (entry for entry in entries if who.name or entry.cells)
 
     def _why_left_out(self, panel: Panel, sections: Sections, index: int) -> str:
-        who = self._who(panel, index)
+        who = self._identity_cells(panel, index)
         headings = [*sections.bands, sections.last_heading, who["band"], who["role"]]
         if heading := self.doubts.heading_not_worked(headings):
             return f"under {heading}"
@@ -152,49 +170,50 @@ class _Reader:
             return ""
         if self.formatting.hides_row(index):
             return "it is hidden"
-        names = (at for at, kind in panel.who.items() if kind in NAMING)
+        names = (column for column, kind in panel.who.items() if kind in NAMING)
         return "its name is struck through" if self.formatting.strikes_out(index, names) else ""
 
-    def _over(self, rows: list[int], panel: Panel) -> tuple[str]:
-        """What tells a table from others beside it that have the same dates."""
+    def _table_heading(self, rows: list[int], panel: Panel) -> tuple[str]:
+        """Return the heading that tells a table from others beside it that have the same dates."""
         for index in [*reversed(range(rows[0])[-2:]), *rows]:
             own, other = (
                 [
-                    self.sheet.cell(index, at)
-                    for at in one.columns
-                    if at in one.who or index < rows[0]
+                    self.sheet.cell(index, column)
+                    for column in table.columns
+                    if column in table.who or index < rows[0]
                 ]
-                for one in (panel, self.panels[panel is self.panels[0]])
+                for table in (panel, self.panels[panel is self.panels[0]])
             )
             if (words := next(filter(None, own), "")) and words not in other:
                 return (words.replace("\n", " "),)
         return (f"table {self.panels.index(panel) + 1}",)
 
-    def _who(self, panel: Panel, index: int) -> Row:
+    def _identity_cells(self, panel: Panel, index: int) -> Row:
         is_read = self.layout.rows.get(index) in {RowKind.ENTRY, RowKind.CONTINUES}
         read = self.formatting.cell if is_read else self.sheet.cell
         cells = {
-            kind.value: read(index, at) or self.sheet.cell(index, at)
-            for at, kind in reversed(panel.who.items())
-            if self.sheet.cell(index, at) and kind not in {ColumnKind.IGNORED, ColumnKind.UNSURE}
+            kind.value: read(index, column) or self.sheet.cell(index, column)
+            for column, kind in reversed(panel.who.items())
+            if self.sheet.cell(index, column)
+            and kind not in {ColumnKind.IGNORED, ColumnKind.UNSURE}
         }
         if (whose := self.interview.given.get(WHOSE)) and not self.holds_names:
             cells["name"] = whose
         return Row(index + 1, cells)
 
-    def _fill(self, entry: _Entry, panel: Panel, index: int) -> None:
-        said = {slot.column: self._text(index, slot.column) for slot in panel.slots}
+    def _add_row_to_entry(self, entry: _Entry, panel: Panel, index: int) -> None:
+        texts = {slot.column: self._text(index, slot.column) for slot in panel.slots}
         for first, last in self.spans.get(index, []):
-            for at in said.keys() & range(first + 1, last + 1) if first in said else ():
-                said[at] = said[first]
-                entry.merged.add(at)
+            for column in texts.keys() & range(first + 1, last + 1) if first in texts else ():
+                texts[column] = texts[first]
+                entry.merged.add(column)
         for slot in panel.slots:
             is_struck = self.formatting.strikes_out(index, [slot.column])
-            beside = _together(
-                [self.formatting.cell(index, at) for at in slot.beside if not is_struck]
+            beside = _join_cells(
+                [self.formatting.cell(index, column) for column in slot.beside if not is_struck]
             )
-            if said[slot.column] or beside:
-                entry.cells.append(_Cell(slot.column, slot.day, said[slot.column], beside))
+            if texts[slot.column] or beside:
+                entry.cells.append(_Cell(slot.column, slot.day, texts[slot.column], beside))
 
     def _text(self, index: int, column: int) -> str:
         text = self.formatting.cell(index, column)
@@ -208,7 +227,7 @@ class _Reader:
         self, dates: GridDates, rows: list[int], panel: Panel, entries: Sequence[_Entry]
     ) -> dict[int, date]:
         labels = without_stray_words(labels_over(self.sheet, rows, panel.days))
-        cells = [(one.who, cell) for one in entries for cell in one.cells if cell.text != "0"]
+        cells = [(entry.who, cell) for entry in entries for cell in entry.cells if cell.text != "0"]
         cells = [(who, cell) for who, cell in cells if not describe_empty(cell.text)]
         for who, cell in cells:
             if cell.day not in labels and not is_figure(cell.text):
@@ -222,13 +241,17 @@ class _Reader:
         block = [*rows, *(entry.who.number - 1 for entry in entries)]
         if all(map(self.sheet.is_row_hidden, block)) and self.formatting.hides_row(rows[0]):
             return {}
-        return {at: day for at, day in days.items() if not self.formatting.hides_column(at)}
+        return {
+            column: day for column, day in days.items() if not self.formatting.hides_column(column)
+        }
 
     def _parts_of_a_day(self, rows: list[int], panel: Panel) -> dict[int, str]:
-        """What each column is for, such as Day or Night, where a day has several."""
+        """Return what each column is for, such as Day or Night, where a day has several columns."""
         counts = Counter(slot.day for slot in panel.slots)
         later = [slot.column for slot in panel.slots if slot.column != slot.day]
-        headed = [index for index in rows if any(self.sheet.cell(index, at) for at in later)]
+        headed = [
+            index for index in rows if any(self.sheet.cell(index, column) for column in later)
+        ]
         if self.holds_names and not headed:
             return {}
         return {
@@ -239,17 +262,21 @@ class _Reader:
         }
 
     def _lines(self, entry: _Entry, days: dict[int, date], parts: dict[int, str]) -> Iterator[Line]:
-        who, merged = entry.who, {days[at] for at in entry.merged if at in days}
+        who, merged = entry.who, {days[column] for column in entry.merged if column in days}
         found: dict[tuple[str, str], dict[date, str]] = defaultdict(dict)
         if not self.holds_names:
-            found[who.name, ""] = {}  # so a row that has been emptied still speaks for her
+            # A row that has been emptied still yields a line, which says that the person has no
+            # shifts.
+            found[who.name, ""] = {}
         for cell in entry.cells:
             if cell.day not in days or self.formatting.hides_column(cell.column):
                 continue
             day, part = days[cell.day], parts.get(cell.column, "")
-            hers = [((who.name, part), _together([cell.text, cell.beside]))]
-            for key, what in self._named(entry, cell, part, day) if self.holds_names else hers:
-                found[key][day] = _together([found[key].get(day, ""), what])
+            own_shifts = [((who.name, part), _join_cells([cell.text, cell.beside]))]
+            for key, shift_text in (
+                self._people_in_cell(entry, cell, part, day) if self.holds_names else own_shifts
+            ):
+                found[key][day] = _join_cells([found[key].get(day, ""), shift_text])
         if self.reads_empty and not self.holds_names:
             empty = set(days.values()).difference(*found.values())
             found[who.name, ""] |= dict.fromkeys(sorted(empty), EMPTY)
@@ -267,21 +294,21 @@ class _Reader:
                 band=(*entry.band, part) if part else entry.band,
             )
 
-    def _named(
+    def _people_in_cell(
         self, entry: _Entry, cell: _Cell, part: str, day: date
     ) -> Iterator[tuple[tuple[str, str], str]]:
-        """Who is in the cell, each with whatever says which shift she works."""
+        """Yield each person in the cell, with the text that says which shift they work."""
         post = " ".join(filter(None, [entry.who.name, part])) or entry.who["band"] or entry.section
-        for name, hours in names_in(cell.text) if cell.text not in _NOBODY else ():
-            if what := hours or cell.beside or post:
-                yield (name, ""), what
+        for name, hours in names_in(cell.text) if cell.text not in _NO_NAME_MARKS else ():
+            if shift_text := hours or cell.beside or post:
+                yield (name, ""), shift_text
             else:
                 with self.interview.in_row(entry.who.number):
                     raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
 
 
-def _together(cells: Sequence[str]) -> str:
-    """A start and an end that have a cell each are one range."""
+def _join_cells(cells: Sequence[str]) -> str:
+    """Join cells into one text, in which a separate start and end become one range."""
     filled = list(filter(None, cells))
     filled = list(filterfalse(describe_empty, filled)) or filled[:1]
     if len(filled) > 1 and all(map(written, filled[:2])):

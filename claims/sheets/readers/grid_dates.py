@@ -1,4 +1,7 @@
-"""The dates of each block of a grid. A later one may repeat those above, or go on from them."""
+"""This module works out the dates of each block of a grid.
+
+A later block may repeat the dates above it, or continue from them.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -33,28 +36,35 @@ class GridDates:
     def of(
         self, top: int, labels: dict[int, Label], filled: Collection[tuple[str, int]]
     ) -> dict[int, date]:
-        """By column. `filled` has the name and the column of each cell that holds anything."""
-        columns, in_use = list(labels), {at for _, at in filled}
+        """Return the dates of a block, by column.
+
+        `filled` has the person's name and the column of each cell that is not empty.
+        """
+        columns, in_use = list(labels), {column for _, column in filled}
         # A month's template has 31 columns, whatever the month.
         last, spare = labels[columns[-1]], list[int]()
         while last.day == 31 and not last.month and len(columns) > 1:
             if (labels[columns[-1]].day or 0) < 29 or columns[-1] in in_use:
                 break
             spare.insert(0, columns.pop())
-        # With day numbers she may be in two sections, but not on one day.
+        # With day numbers, a person may appear in two sections, but not on the same day.
         marked = {
-            (name, labels[at].text if last.day else "") for name, at in filled if at in labels
+            (name, labels[column].text if last.day else "")
+            for name, column in filled
+            if column in labels
         }
-        dates = self._dates(top, [labels[at] for at in columns], bool(marked & self._marked))
+        dates = self._dates(
+            top, [labels[column] for column in columns], bool(marked & self._marked)
+        )
         self._marked |= marked
         found = dict(zip(columns, dates, strict=True))
-        later = ((at, dates[-1] + offset * DAY) for offset, at in enumerate(spare, 1))
-        found |= {at: day for at, day in later if labels[at].fits(day)}
+        later = ((column, dates[-1] + offset * DAY) for offset, column in enumerate(spare, 1))
+        found |= {column: day for column, day in later if labels[column].fits(day)}
         self._blocks.append(list(found.values()))
         return found
 
     def _dates(self, top: int, days: list[Label], repeats_someone: bool) -> list[date]:
-        first, heading = days[0], self._over(top)
+        first, heading = days[0], self._heading_above(top)
         if not self._blocks or first.year:
             interview = Interview() if self._blocks else self.interview
             return dates_of(days, self.title, self.subject, interview)
@@ -71,22 +81,25 @@ class GridDates:
         subject = f"{self.subject}/{top}/{earlier[0]}"
         return ask_first_day(days, subject, self.interview, later=starts, title=heading)
 
-    def _over(self, top: int) -> str:
-        """The words that stand alone on the nearest row above."""
+    def _heading_above(self, top: int) -> str:
+        """Return the text of the nearest filled row above, if that row has only one filled cell."""
         above = (list(filter(None, self.sheet.rows[index])) for index in reversed(range(top)))
         nearest = next(filter(None, above), [])
         return nearest[0] if len(nearest) == 1 else ""
 
 
 def _may_be_a_period(heading: str) -> bool:
-    """A month in another language looks like any other heading."""
+    """Return whether a heading may name a period, such as a month.
+
+    A month in another language looks like any other heading.
+    """
     if names_a_period(heading) or re.search(r"\b20\d\d\b", heading):
         return True
     return bool(heading) and not says_when(heading) and not role_in(heading, USUAL_ROLES)
 
 
 def _title(sheet: Sheet, headings: Sequence[int]) -> str:
-    """Whatever stands above the first dates, and any month that stands beside them."""
+    """Return the sheet's name, the text above the first dates, and any month beside them."""
     above = (cell for cells in sheet.rows[: headings[0]] for cell in cells)
     months = filter(names_a_month, (cell for index in headings for cell in sheet.rows[index]))
     dateless = (cell for cell in months if not re.search(r"(?<!\d)\d\d?(?!\d)", cell))

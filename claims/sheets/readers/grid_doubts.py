@@ -1,4 +1,4 @@
-"""What a grid's layout leaves open, put to her as questions."""
+"""This module asks the scheduler about whatever a grid's layout leaves open."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,28 +19,32 @@ class Doubts:
     layout: Layout
     interview: Interview
 
-    def column(self, at: int, rows: Sequence[int]) -> str:
-        return column_in_words(self.sheet, self.layout, at, rows)
+    def column(self, column: int, rows: Sequence[int]) -> str:
+        return column_in_words(self.sheet, self.layout, column, rows)
 
-    def is_no_day(self, at: int, rows: Sequence[int]) -> str:
-        return f"It has a cell in {self.column(at, rows)}, which is not a day."
+    def is_no_day(self, column: int, rows: Sequence[int]) -> str:
+        return f"It has a cell in {self.column(column, rows)}, which is not a day."
 
     def account_for_columns(self, rows: Sequence[int]) -> None:
         layout = self.layout
-        for at, why in layout.why_column.items():
-            self.interview.notes.append(f"Skipped {self.column(at, rows)}: {why}.")
-        for at in layout.columns_that_are(ColumnKind.UNSURE):
+        for column, why in layout.why_column.items():
+            self.interview.notes.append(f"Skipped {self.column(column, rows)}: {why}.")
+        for column in layout.columns_that_are(ColumnKind.UNSURE):
             entries = layout.rows_that_are(RowKind.ENTRY)
-            cells = {index: cell for index in entries if (cell := self.sheet.cell(index, at))}
+            cells = {index: cell for index in entries if (cell := self.sheet.cell(index, column))}
             worded = min(cells, key=lambda index: is_figure(cells[index]))
-            prompt = f"{self.interview.place(worded + 1)}: {self.is_no_day(at, rows)} What is that?"
-            label = labels_over(self.sheet, rows, [at]).get(at, Label(""))
+            prompt = (
+                f"{self.interview.place(worded + 1)}: {self.is_no_day(column, rows)} What is that?"
+            )
+            label = labels_over(self.sheet, rows, [column]).get(column, Label(""))
             a_day = "A day" if label.day else "A day. I will retype its heading."
             if label.day and label.is_a_bare_number:
-                prompt = f"Is {self.column(at, rows)} a day, or something else, such as a total?"
+                prompt = (
+                    f"Is {self.column(column, rows)} a day, or something else, such as a total?"
+                )
             ask_to_point(
                 self.interview,
-                layout.key_of_column(at),
+                layout.key_of_column(column),
                 prompt,
                 [
                     (ColumnKind.DAY, a_day),
@@ -51,7 +55,10 @@ class Doubts:
             )
 
     def heading_not_worked(self, headings: Sequence[str]) -> str:
-        """Ask about a heading such as ON CALL, and about each heading nested under one."""
+        """Ask about a heading such as ON CALL, and about each heading nested under it.
+
+        Return that heading, or "" if there is none or the scheduler says that its hours are worked.
+        """
         headings = list(dropwhile(lambda heading: not NOT_WORK.search(heading), headings))
         if not (heading := " / ".join(dict.fromkeys(filter(None, headings)))[:60]):
             return ""
@@ -66,19 +73,19 @@ class Doubts:
         )
 
     def ask_whose(self, index: int, above: str) -> None:
-        hers = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
+        continues_choice = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
         ask_to_point(
             self.interview,
             self.layout.key_of_row(index),
             f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
-            [*hers, (RowKind.IGNORED, "Nobody's: ignore them")],
+            [*continues_choice, (RowKind.IGNORED, "Nobody's: ignore them")],
         )
 
 
-def column_in_words(sheet: Sheet, layout: Layout, at: int, headings: Sequence[int]) -> str:
-    heading = next(filter(None, (sheet.cell(one, at) for one in reversed(headings))), "")
+def column_in_words(sheet: Sheet, layout: Layout, column: int, headings: Sequence[int]) -> str:
+    heading = next(filter(None, (sheet.cell(row, column) for row in reversed(headings))), "")
     is_turned = layout.shape == Shape.DOWN
-    kind, place = ("row", str(at + 1)) if is_turned else ("column", column_letters(at + 1))
+    kind, place = ("row", str(column + 1)) if is_turned else ("column", column_letters(column + 1))
     return f"the {kind} “{heading[:40]}”" if heading else f"a {kind} with no heading ({place})"
 
 
@@ -89,6 +96,9 @@ def ask_to_point(
     choices: Sequence[tuple[str, str]],
     flag: str = "",
 ) -> None:
-    """Her answer changes the layout, so one that is still asked is still open."""
+    """Ask the scheduler what a row or a column is.
+
+    An answer changes the layout, so a question that is still being asked is still open.
+    """
     kind, _, subject = key.partition(":")
     interview.asked[key] = Question(About(kind), subject, prompt, flag, choices)

@@ -1,4 +1,4 @@
-"""What every kind of roster comes down to, before names and codes are looked up."""
+"""Every kind of schedule is read into these lines, before names and codes are looked up."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,29 +14,29 @@ class Line:
     cells: dict[date, str]
     role: str = ""
     employee_id: str = ""
-    section: str = ""  # the headings that it stands under
-    shift_id: str = ""  # only in our own export
-    merged: set[date] = field(default_factory=set)  # days whose cell runs on from the day before
+    section: str = ""  # the headings that the row falls under
+    shift_id: str = ""  # only in ShiftSwap's own export
+    merged: set[date] = field(default_factory=set)  # days merged with the day before
     band: tuple[str, ...] = ()  # what its sections or its Shift column say, such as NIGHTS
 
 
 @dataclass(frozen=True)
 class Lines:
     lines: list[Line]
-    days: set[date]  # that the file speaks for
+    days: set[date]  # the days that the file covers
     is_grid: bool
     bands_are_in_a_column: bool = False
-    bands_are_hers: bool = False  # she has said that a column changes what marks mean
+    bands_are_hers: bool = False  # The scheduler has said that a column changes what marks mean.
 
 
 def names_in(cell: str) -> list[tuple[str, str]]:
-    """Each with any hours that stand beside it. “Lopez, Maria” is one name."""
+    """Return each name in a cell, with any hours beside it. “Lopez, Maria” is one name."""
     found: list[tuple[str, str]] = []
     for part in re.split(r"[\n;/&]", cell):
-        hours = ", ".join(one[0] for one in RANGE.finditer(part))
+        hours = ", ".join(match[0] for match in RANGE.finditer(part))
         words = RANGE.sub("", part).replace("()", "").strip(" ,:-–")
-        names = [one.strip() for one in words.split(",")]
-        if not all(" " in one for one in names):
+        names = [name.strip() for name in words.split(",")]
+        if not all(" " in name for name in names):
             names = [words]
         if words:
             found += [(name, hours) for name in names]

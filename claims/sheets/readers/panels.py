@@ -1,4 +1,7 @@
-"""A grid's columns, grouped: tables may stand side by side, and a day may have several columns."""
+"""This module groups a grid's columns into tables and days.
+
+Tables may be side by side, and a day may have several columns.
+"""
 
 from dataclasses import dataclass, field
 
@@ -7,6 +10,8 @@ from claims.sheets.layout.model import NAMING, OF_A_DAY, ColumnKind, Layout
 
 @dataclass
 class Slot:
+    """A slot is a column of shifts, with any columns beside it that add details."""
+
     column: int
     day: int  # the column that has its date
     beside: list[int] = field(default_factory=list)
@@ -14,6 +19,8 @@ class Slot:
 
 @dataclass
 class Panel:
+    """A panel is one table: the columns that say who works, and the slots of its days."""
+
     who: dict[int, ColumnKind] = field(default_factory=dict)
     slots: list[Slot] = field(default_factory=list)
 
@@ -32,25 +39,26 @@ class Panel:
 
 
 def panels_of(layout: Layout) -> list[Panel]:
-    """Names that come again between the days begin another table."""
+    """Split a layout into tables. Names that appear again between the days begin a new table."""
     panels, between = [Panel()], Panel()
     last_name = max(layout.columns_that_are(*NAMING), default=0)
-    for at, kind in sorted(layout.columns.items()):
+    for column, kind in sorted(layout.columns.items()):
         panel = panels[-1]
         if kind not in OF_A_DAY:
-            between.who[at] = kind
+            between.who[column] = kind
         elif kind == ColumnKind.DAY:
             if between.has_names and panel.slots and panel.has_names:
                 panels.append(between)
             else:
                 panel.who |= between.who
-                if between.has_names and panel.slots and last_name > at:  # names follow their days
+                # In this sheet, the names follow their days.
+                if between.has_names and panel.slots and last_name > column:
                     panels.append(Panel())
-            panels[-1].slots.append(Slot(at, at))
+            panels[-1].slots.append(Slot(column, column))
             between = Panel()
         elif panel.slots and kind == ColumnKind.SAME_DAY:
-            panel.slots.append(Slot(at, panel.slots[-1].day))
+            panel.slots.append(Slot(column, panel.slots[-1].day))
         elif panel.slots:
-            panel.slots[-1].beside.append(at)
+            panel.slots[-1].beside.append(column)
     panels[-1].who |= between.who
     return [panel for panel in panels if panel.slots]

@@ -1,4 +1,4 @@
-"""The headings that a row of a grid stands under."""
+"""This module tracks the section headings that each row of a grid falls under."""
 
 import re
 from collections.abc import Collection
@@ -11,23 +11,30 @@ USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
 
 
 def role_in(heading: str, roles: Collection[str]) -> str:
-    """The longest that it names, as “RNs on nights” names RN."""
+    """Return the longest role that a heading names, as “RNs on nights” names RN."""
     words = [role_key(word) for word in re.findall(r"[\w.]+", heading)][:20]
-    phrases = {"".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, a + 5)}
+    phrases = {
+        "".join(words[start:end])
+        for start in range(len(words))
+        for end in range(start + 1, start + 5)
+    }
     named = [role for role in roles if {role_key(role), f"{role_key(role)}s"} & phrases]
     return max(named, key=len, default="")
 
 
 @dataclass
 class Sections:
-    """Roles and other headings nest, in either order, so neither kind simply ends the other."""
+    """This class tracks the current headings while a grid is read from top to bottom.
+
+    Roles and other headings nest in either order, so neither kind simply ends the other.
+    """
 
     roles: Collection[str]
     bands: list[str] = field(default_factory=list)  # the outermost first
     role: str = ""
     last_heading: str = ""
     _role_is_inner: bool = False
-    _passed: list[str] = field(default_factory=list)
+    _pending_headings: list[str] = field(default_factory=list)
 
     @property
     def heading(self) -> str:
@@ -35,18 +42,19 @@ class Sections:
 
     def pass_heading(self, heading: str) -> None:
         self.last_heading = heading.replace("\n", " ")
-        self._passed.append(self.last_heading)
+        self._pending_headings.append(self.last_heading)
 
     def settle(self) -> None:
-        """Applies the headings passed since the last entry, taking them together."""
-        headings, self._passed = self._passed, []
-        roles = [one for one in headings if self.is_a_role(one)]
-        if others := [one for one in headings if one not in roles]:
+        """Apply together all the headings that have been passed since the last entry."""
+        headings, self._pending_headings = self._pending_headings, []
+        roles = [heading for heading in headings if self.is_a_role(heading)]
+        if others := [heading for heading in headings if heading not in roles]:
             outer, ended = self.bands[: -len(others)], self.bands[-len(others) :]
-            bands = [*outer, *filter(says_when, ended), *others]  # only DAYS can end NIGHTS
-            timed = [one for one in bands if says_when(one)]
-            self.bands = [one for one in bands if one not in timed[:-1]][-3:]
-            if self._role_is_inner or any(role_in(one, self.roles) for one in others):
+            # Only a heading such as DAYS can end NIGHTS.
+            bands = [*outer, *filter(says_when, ended), *others]
+            timed = [band for band in bands if says_when(band)]
+            self.bands = [band for band in bands if band not in timed[:-1]][-3:]
+            if self._role_is_inner or any(role_in(heading, self.roles) for heading in others):
                 self.role = ""
         if roles:
             self.role = roles[-1]

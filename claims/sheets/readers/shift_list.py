@@ -1,4 +1,4 @@
-"""A roster with one row per shift."""
+"""This module reads a schedule that has one row per shift."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ SHIFT_LIST = ListKind(
 NAMELESS_LIST = ListKind(SHIFT_LIST.headings, enough=[["date", "start", "end"], ["date", "shift"]])
 _ONE_PERSONS_LIST = ListKind(SHIFT_LIST.headings, [needed[1:] for needed in SHIFT_LIST.enough])
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)")
-_WHEN = ["date", "end date", "start", "end", "shift", "type"]
+_TIMING_COLUMNS = ["date", "end date", "start", "end", "shift", "type"]
 _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
@@ -51,35 +51,35 @@ _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})
 def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) -> Lines:
     sheet, interview = formatting.sheet, formatting.interview
     rows = list(_filled_down(_rows(formatting, layout), interview))
-    essential = layout.columns_that_are(*NAMING, *map(ColumnKind, _WHEN))
+    essential = layout.columns_that_are(*NAMING, *map(ColumnKind, _TIMING_COLUMNS))
     rows = [row for row in rows if not _is_left_out(row, formatting, essential)]
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
             f"The file has rows for “{units[0][:40]}” and “{units[1][:40]}”. Keep only this unit's."
         )
-    ends = {cell: _split(cell) for row in rows for cell in _ends_of(row)}
+    ends = {cell: _split_date_and_time(cell) for row in rows for cell in _start_and_end_cells(row)}
     dates = {row[column] for row in rows for column in ("date", "end date")}
     reader = _Reader(
         clock,
         day_comes_first(dates | {day for day, _ in ends.values()}, interview),
-        bare_times_are_clear({at for _, at in ends.values()}),
+        bare_times_are_clear({time_text for _, time_text in ends.values()}),
     )
-    is_ours = is_our_export(sheet)
+    is_export = is_our_export(sheet)
     lines = []
     for row in rows:
         with interview.in_row(row.number):
             line = Line(
                 row.number,
-                row.name or (VACANT if is_ours else ""),
+                row.name or (VACANT if is_export else ""),
                 reader.cells(row),
                 role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
                 employee_id=row["employee id"],
-                shift_id=sheet.rows[row.number - 1][0] if is_ours else "",
+                shift_id=sheet.rows[row.number - 1][0] if is_export else "",
                 band=(row["band"],) if row["band"] else (),
             )
             lines.append(line)
     return Lines(
-        lines, _covered(sorted({day for line in lines for day in line.cells})), is_grid=False
+        lines, _covered_days(sorted({day for line in lines for day in line.cells})), is_grid=False
     )
 
 
@@ -90,12 +90,12 @@ def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
     if whose or (SHIFT_LIST.missing(columns) and not _ONE_PERSONS_LIST.missing(columns)):
         whose = ask_whose_schedule(interview)
     for row in (_ONE_PERSONS_LIST if whose else SHIFT_LIST).rows(sheet, layout, interview):
-        standing = {
+        unstruck = {
             kind.value: cell
-            for at, kind in layout.columns.items()
-            if kind in row.cells and (cell := formatting.cell(row.number - 1, at))
+            for column, kind in layout.columns.items()
+            if kind in row.cells and (cell := formatting.cell(row.number - 1, column))
         }
-        yield Row(row.number, {**row.cells, **standing, **({"name": whose} if whose else {})})
+        yield Row(row.number, {**row.cells, **unstruck, **({"name": whose} if whose else {})})
 
 
 def _is_left_out(row: Row, formatting: Formatting, essential: list[int]) -> bool:
@@ -108,21 +108,29 @@ def _is_left_out(row: Row, formatting: Formatting, essential: list[int]) -> bool
 
 
 def _filled_down(rows: Iterable[Row], interview: Interview) -> Iterator[Row]:
-    """A list may give the date, and the hours, only on the first row of those that share them."""
+    """Yield each row, with a missing date or missing hours copied from the row above.
+
+    A list may give the date and the hours only on the first of the rows that share them.
+    """
     above = None
     for row in rows:
-        is_bare = not any(row[column] for column in _WHEN)
+        is_bare = not any(row[column] for column in _TIMING_COLUMNS)
         is_undated = row.name and not row["date"] and (is_bare or (above and above["date"]))
-        if above and is_undated and not _split(_ends_of(row)[0])[0] and _is_ditto(row, interview):
-            missing = _WHEN if is_bare else ["date"]
-            row = Row(row.number, {**row.cells, **{one: above[one] for one in missing}})
+        if (
+            above
+            and is_undated
+            and not _split_date_and_time(_start_and_end_cells(row)[0])[0]
+            and _continues_row_above(row, interview)
+        ):
+            missing = _TIMING_COLUMNS if is_bare else ["date"]
+            row = Row(row.number, {**row.cells, **{column: above[column] for column in missing}})
         elif is_bare and sum(map(bool, row.cells.values())) == 1:
             interview.skip(row.number, [row.name], "a name with no shift")
             continue
         yield (above := row)
 
 
-def _is_ditto(row: Row, interview: Interview) -> bool:
+def _continues_row_above(row: Row, interview: Interview) -> bool:
     key = f"{About.LAYOUT}:ditto"
     question = interview.asked.get(key) or Question(
         About.LAYOUT,
@@ -133,9 +141,13 @@ def _is_ditto(row: Row, interview: Interview) -> bool:
     return interview.ask_for_good(question, one_of("yes", "no")) != "no"
 
 
-def _covered(listed: list[date]) -> set[date]:
-    """The listed days and those between, except across a gap that may be a mistyped date."""
-    near = (_days(one, other) for one, other in pairwise(listed) if other - one <= LONGEST_GAP)
+def _covered_days(listed: list[date]) -> set[date]:
+    """Return the listed days and those between, except across a gap that may be a mistyped date."""
+    near = (
+        _days(earlier, later)
+        for earlier, later in pairwise(listed)
+        if later - earlier <= LONGEST_GAP
+    )
     return set(listed).union(*near)
 
 
@@ -146,8 +158,8 @@ class _Reader:
     bare_is_clear: bool
 
     def cells(self, row: Row) -> dict[date, str]:
-        """The row as a grid would have it: the hours on one line, and any words below."""
-        (first, start), (last, end) = map(self._moment, _ends_of(row))
+        """Return the row as a grid would have it: the hours on one line, and any words below."""
+        (first, start), (last, end) = map(self._moment, _start_and_end_cells(row))
         stated = (
             read_date(row["date"], day_first=self.day_first) if row["date"] or not first else first
         )
@@ -180,18 +192,20 @@ class _Reader:
                 raise BadFile(f"“{cell[:40]}” is not a date and time.")
             local = self.clock.local(moment)
             return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
-        day, at = _split(cell)
-        return read_date(day, day_first=self.day_first) if day else None, at
+        day, time_text = _split_date_and_time(cell)
+        return read_date(day, day_first=self.day_first) if day else None, time_text
 
 
-def _ends_of(row: Row) -> list[str]:
-    """A workbook gives a date and time at midnight as a bare date."""
+def _start_and_end_cells(row: Row) -> list[str]:
+    """Return a row's start and end, restoring the midnight that a workbook gives as a bare date."""
     ends = [row["start"], row["end"]]
-    has_a_moment = any(_split(one)[0] for one in ends)
-    return [f"{one} 00:00" if has_a_moment and _BARE_DATE.fullmatch(one) else one for one in ends]
+    has_a_moment = any(_split_date_and_time(cell)[0] for cell in ends)
+    return [
+        f"{cell} 00:00" if has_a_moment and _BARE_DATE.fullmatch(cell) else cell for cell in ends
+    ]
 
 
-def _split(cell: str) -> tuple[str, str]:
+def _split_date_and_time(cell: str) -> tuple[str, str]:
     found = _DATE_AND_TIME.fullmatch(cell)
     return (found[1], found[2]) if found else ("", cell)
 

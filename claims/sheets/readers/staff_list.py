@@ -1,4 +1,4 @@
-"""Reading a staff list, which has one row for each person."""
+"""This module reads a staff list, which has one row for each person."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ from claims.staff.formats.names import (
 from claims.staff.formats.phones import read_phone
 from claims.staff.refusals import BadFile
 
-# A list from personnel may have several of these. The most telling comes first.
+# A list from HR may have several of these headings. The most informative comes first.
 _HIRE_DETAILS = {
     ColumnKind.HIRE_DATE.value: "seniority date, hire date, hired, date hired, date of hire, doh",
     ColumnKind.EMPLOYMENT.value: "employment type, employment, employee type, employment status",
@@ -41,7 +41,7 @@ STAFF_LIST = ListKind(
 
 @dataclass(frozen=True)
 class ListedPerson:
-    """What a row leaves blank is None or empty, and stays as it is."""
+    """This is one row of a staff list. A blank cell is None or empty, and changes nothing."""
 
     row: int
     name: str
@@ -56,7 +56,7 @@ class ListedPerson:
 def read_staff_list(
     sheets: Sequence[Sheet], region: str, today: date, interview: Interview
 ) -> list[ListedPerson]:
-    fitting = [one for one in sheets if STAFF_LIST.header_in(one) is not None]
+    fitting = [sheet for sheet in sheets if STAFF_LIST.header_in(sheet) is not None]
     sheet = choose_sheet(sheets, fitting, interview)
     if sheet not in fitting:
         raise BadFile(
@@ -95,14 +95,23 @@ def _layout_of(sheet: Sheet) -> Layout:
     spare: list[int] = []
     for detail, usual in _HIRE_DETAILS.items():
         order = usual.split(", ")
-        named = columns_of(headings, {one: one for one in order})
+        named = columns_of(headings, {heading: heading for heading in order})
         columns = layout.columns_that_are(ColumnKind(detail))
-        spare += [at for _, at in sorted((order.index(named[at]), at) for at in columns)[1:]]
-    return replace(layout, columns={at: k for at, k in layout.columns.items() if at not in spare})
+        spare += [
+            column
+            for _, column in sorted((order.index(named[column]), column) for column in columns)[1:]
+        ]
+    return replace(
+        layout,
+        columns={column: kind for column, kind in layout.columns.items() if column not in spare},
+    )
 
 
 def _phone_in(row: Row, region: str, interview: Interview) -> str | None:
-    """A cell with no digit, such as “n/a”, gives no number. A mistyped number is an error."""
+    """Return the row's phone number, or None if the cell has no digits, as in “n/a”.
+
+    A mistyped number is an error.
+    """
     cell = row["phone"]
     if any(map(str.isdigit, cell)):
         return read_phone(cell, region)
@@ -118,14 +127,16 @@ def _read_access(cell: str) -> str:
     return access
 
 
-_WORDS = {
+_EMPLOYMENT_WORDS = {
     Employment.STAFF: "staff fulltime parttime ft pt regular permanent",
     Employment.PER_DIEM: "perdiem pd prn casual bank",
     Employment.POOL: "pool floatpool float",
     Employment.AGENCY: "agency travel traveler traveller contractor registry contract",
 }
-_EMPLOYMENT = {word: one for one, words in _WORDS.items() for word in words.split()}
-_SAYS_NOTHING = re.compile(r"rn|lpn|lvn|cna|nurse|employee|fte|h|hrs|hours|days?|nights?|weekends?")
+_EMPLOYMENT = {
+    word: employment for employment, words in _EMPLOYMENT_WORDS.items() for word in words.split()
+}
+_NEUTRAL_WORD = re.compile(r"rn|lpn|lvn|cna|nurse|employee|fte|h|hrs|hours|days?|nights?|weekends?")
 _IN_TWO_WORDS = re.compile(r"\b(full|part|per|[fp])[\W_]+(time|diem|t)\b")
 _NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 _A_YEAR = timedelta(days=365)
@@ -133,21 +144,21 @@ _A_YEAR = timedelta(days=365)
 
 class HireDetailsReader:
     def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
-        self._latest = today + _A_YEAR  # she may be listed before she starts
+        self._latest = today + _A_YEAR  # People may be listed before they start.
         self._unread: dict[str, list[int]] = defaultdict(list)
         found = filter(None, (YEAR_LAST.search(_cell(row, "hire date")) for row in rows))
-        pairs = [(int(one[1]), int(one[2])) for one in found]
+        pairs = [(int(match[1]), int(match[2])) for match in found]
         evidence = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
         usual = region != "US"
         self._day_first = any(evidence) if len(evidence) == 1 else usual
-        # One slip of the finger can pass for evidence, so an unusual order is always told.
+        # A single typo can pass for evidence, so an unusual order is always reported.
         self._order_is_in_doubt = evidence != {usual} and any(
             first != second and max(first, second) <= 12 for first, second in pairs
         )
 
     @property
     def notes(self) -> list[str]:
-        """On the rows that have been read."""
+        """Return the notes about the rows that have been read so far."""
         order = f"Hire dates were read {'day' if self._day_first else 'month'} first."
         return [order] * self._order_is_in_doubt + [
             f"Row {first}{f' and {len(rest)} more' if rest else ''}: {words}"
@@ -174,7 +185,7 @@ class HireDetailsReader:
 
     def _date_in(self, cell: str) -> date | None:
         if cell.isdecimal() and not re.fullmatch(r"(19|20)\d{6}", cell):
-            return None  # 030815 may be in any order
+            return None  # 030815 may be in any order.
         day_first = self._day_first and bool(YEAR_LAST.search(cell))
         day = whole_date(cell, day_first=day_first)
         if day and day > self._latest and str(day.year) not in cell:
@@ -188,10 +199,13 @@ def _cell(row: Row, column: str) -> str:
 
 
 def _employment_in(cell: str) -> Employment | None:
-    """Every word must be known, since one such as “non” or “former” turns the rest round."""
+    """Return the kind of employment that a cell names, or None.
+
+    Every word must be known, since a word such as “non” or “former” reverses the rest.
+    """
     words = re.findall(r"[^\W\d_]+", _IN_TWO_WORDS.sub(r"\1\2", cell.casefold()))
-    kinds = {_EMPLOYMENT.get(word) for word in words if not _SAYS_NOTHING.fullmatch(word)}
-    # A traveller may be full time. But staff have contracts too.
+    kinds = {_EMPLOYMENT.get(word) for word in words if not _NEUTRAL_WORD.fullmatch(word)}
+    # A traveler may be full time. But “contract” is ambiguous, since staff have contracts too.
     if len(kinds) > 1 and "contract" not in words:
         kinds.discard(Employment.STAFF)
     return kinds.pop() if len(kinds) == 1 else None

@@ -1,4 +1,7 @@
-"""A sheet as rows of named cells, whatever was put above, between or below them."""
+"""This module reads a sheet as rows of named cells, skipping titles, notes and totals.
+
+It also has the tests for figures, totals and formula errors that the other readers share.
+"""
 
 import re
 from collections import Counter
@@ -13,12 +16,12 @@ from claims.staff.refusals import BadFile
 
 MOST_TITLE_ROWS = 30
 _SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
-# Spreadsheets translate them: #REF! is #BEZUG! in German, and #N/A is #NV.
+# Spreadsheets translate their errors: in German, #REF! is #BEZUG! and #N/A is #NV.
 _FORMULA_ERROR = re.compile(
     r"(?<!\w)(#[¡¿]?[^\W\d][\w/]{1,20}[!?]|#(N/[ABD]|NV)\b|###|Err:5\d\d\b)", re.I
 )
 
-# Each of our columns, with the headings that people give it.
+# This maps each known column to the headings that people give it.
 Headings = Mapping[str, str]
 WHO: Headings = {
     "name": "name, names, full name, employee, employee name, staff, staff name, staff member, "
@@ -45,7 +48,7 @@ class Row:
 
 
 def as_typed(cell: str) -> str:
-    """Without the apostrophe that an export puts before what looks like a formula."""
+    """Remove the apostrophe that an export puts before text that looks like a formula."""
     return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
 
 
@@ -58,17 +61,20 @@ def sums_up(label: str) -> bool:
 
 
 def is_figure(cell: str) -> bool:
-    """A count or a total, or nothing at all. 7-19 is not one."""
+    """Return whether a cell is a count, a total or empty. A range such as 7-19 is not a figure."""
     return not cell.strip("0123456789.,:%+-/ ") and "-" not in cell[1:]
 
 
 def is_a_count(cell: str) -> bool:
-    """07:00 is a figure too, but may be a start that has a column of its own."""
+    """Return whether a cell is a figure but not a time.
+
+    07:00 is a figure too, but it may be a start time that has its own column.
+    """
     return is_figure(cell) and not (len(cell) > 3 and "." not in cell and written(cell))
 
 
 def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
-    """Which of our columns each cell names, or an empty string."""
+    """Return the known column that each cell names, or "" for a cell that names none."""
     known = {
         usual.replace(" ", ""): column
         for column, names in headings.items()
@@ -79,7 +85,7 @@ def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
 
 @dataclass(frozen=True)
 class ListKind:
-    """One kind of list: its headings, and the sets of them that are enough to read it."""
+    """A kind of list has its headings, and the sets of columns that are enough to read it."""
 
     headings: Headings
     enough: Sequence[Sequence[str]]
@@ -90,15 +96,19 @@ class ListKind:
         return next(found, None)
 
     def nearest_miss(self, sheets: Sequence[Sheet]) -> str:
+        """Name the columns missing from the row that comes closest to being the headings."""
         rows = [cells for sheet in sheets for cells in sheet.rows[:MOST_TITLE_ROWS]]
-        fewest = min((self.missing(self._columns(one)) for one in rows or [[]]), key=len)
+        fewest = min((self.missing(self._columns(cells)) for cells in rows or [[]]), key=len)
         return ", ".join(fewest)
 
     def missing(self, columns: Iterable[str]) -> list[str]:
         found = set(columns)
         if {"first name", "last name"} <= found:
             found.add("name")
-        return min(([one for one in each if one not in found] for each in self.enough), key=len)
+        return min(
+            ([column for column in required if column not in found] for required in self.enough),
+            key=len,
+        )
 
     def layout(
         self,
@@ -106,7 +116,7 @@ class ListKind:
         pointed: Pointings | None = None,
         is_someone: Callable[[str], bool] | None = None,
     ) -> Layout:
-        """A proposal, by the headings that we know and what she has pointed at."""
+        """Propose a layout from the known headings and the scheduler's pointings."""
         pointed = pointed or Pointings(Shape.LIST)
         header = self._header(sheet, pointed)
         headings = sheet.rows[header] if header >= 0 else []
@@ -121,17 +131,21 @@ class ListKind:
         for index, kind in pointed.rows.items():
             kind = RowKind.ENTRY if kind == RowKind.PEOPLE else kind
             rows[index], why[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
-        named = {at: ColumnKind(one) for at, one in enumerate(self._columns(headings)) if one}
+        named = {
+            column: ColumnKind(name) for column, name in enumerate(self._columns(headings)) if name
+        }
         why = {index: words for index, words in why.items() if words}
         return Layout(Shape.LIST, rows=rows, columns=pointed.correct(named), why_row=why)
 
     def rows(self, sheet: Sheet, layout: Layout, interview: Interview) -> Iterator[Row]:
         header = next(iter(layout.rows_that_are(RowKind.HEADINGS)), None)
         headings = [""] * sheet.width if header is None else sheet.rows[header]
-        columns = {at: one for at, one in layout.columns.items() if one != ColumnKind.IGNORED}
+        columns = {
+            column: kind for column, kind in layout.columns.items() if kind != ColumnKind.IGNORED
+        }
         if missing := self.missing(columns.values()):
-            raise BadFile(_no_column(missing, interview))
-        if twice := [one for one, count in Counter(columns.values()).items() if count > 1]:
+            raise BadFile(_missing_column_message(missing, interview))
+        if twice := [column for column, count in Counter(columns.values()).items() if count > 1]:
             raise BadFile(f"Row {(header or 0) + 1} has two columns for the {twice[0]}. Keep one.")
         self._note_other_columns(sheet, layout, headings, interview)
         width = max(len(headings), max(layout.columns) + 1)
@@ -144,18 +158,23 @@ class ListKind:
                         raise BadFile(
                             "It has more cells than there are headings. Is a comma unquoted?"
                         )
-                    yield Row(index + 1, {k: sheet.cell(index, at) for at, k in columns.items()})
+                    yield Row(
+                        index + 1,
+                        {kind: sheet.cell(index, column) for column, kind in columns.items()},
+                    )
 
     def _columns(self, cells: Sequence[str]) -> list[str]:
         return columns_of(cells, self.headings)
 
     def _header(self, sheet: Sheet, pointed: Pointings) -> int:
-        """The index of the row of headings, or -1 if there is none."""
-        hers = (index for index, kind in sorted(pointed.rows.items()) if kind == RowKind.HEADINGS)
-        header = next(hers, self.header_in(sheet))
+        """Return the index of the row of headings, or -1 if there is none."""
+        pointed_rows = (
+            index for index, kind in sorted(pointed.rows.items()) if kind == RowKind.HEADINGS
+        )
+        header = next(pointed_rows, self.header_in(sheet))
         if header is not None:
             return header
-        # In another language, it is the first full row, unless that has a date or a time in it.
+        # In another language, the headings are the first full row, unless it has a date or a time.
         for index, cells in enumerate(sheet.rows):
             if sum(map(bool, cells)) > 2 and pointed.rows.get(index) != RowKind.IGNORED:
                 is_data = any(re.search(r"\d\d", cell) for cell in cells) or index in pointed.rows
@@ -166,22 +185,29 @@ class ListKind:
         self, sheet: Sheet, layout: Layout, headings: Sequence[str], interview: Interview
     ) -> None:
         others = {
-            at: one[:40] for at, one in enumerate(headings) if one and at not in layout.columns
+            column: heading[:40]
+            for column, heading in enumerate(headings)
+            if heading and column not in layout.columns
         }
-        # Her own heading for the hours, with another number, is a second shift in any language.
+        # The file's own heading for the hours, with another number, is a second shift in any
+        # language.
         hours = layout.columns_that_are(ColumnKind.START, ColumnKind.SHIFT)
-        hers = {_unnumbered(one) for at, one in enumerate(headings) if at in hours} - {""}
+        hours_headings = {
+            _unnumbered(heading) for column, heading in enumerate(headings) if column in hours
+        } - {""}
         entries = layout.rows_that_are(RowKind.ENTRY)
-        for at, cell in others.items():
+        for column, cell in others.items():
             words = _unnumbered(cell)
-            is_ours = re.search(r"\d", cell) and self._columns([words]) == ["start"]
-            if (is_ours or words in hers) and any(sheet.cell(index, at) for index in entries):
+            is_numbered_start = re.search(r"\d", cell) and self._columns([words]) == ["start"]
+            if (is_numbered_start or words in hours_headings) and any(
+                sheet.cell(index, column) for index in entries
+            ):
                 raise BadFile(f"The column “{cell}” holds more shifts. Give each a row of its own.")
         unread = [f"“{cell}”" for cell in others.values() if cell != "id"] + [
-            column_letters(at + 1)
-            for at, heading in enumerate(headings)
-            if not heading and at not in layout.columns
-            if any(sheet.cell(index, at) for index in entries)
+            column_letters(column + 1)
+            for column, heading in enumerate(headings)
+            if not heading and column not in layout.columns
+            if any(sheet.cell(index, column) for index in entries)
         ]
         if unread:
             more = f", and {len(unread) - 30} more" if unread[30:] else ""
@@ -192,7 +218,7 @@ def _unnumbered(heading: str) -> str:
     return re.sub(r"\d", "", heading[:40]).strip().casefold()
 
 
-def _no_column(missing: Sequence[str], interview: Interview) -> str:
+def _missing_column_message(missing: Sequence[str], interview: Interview) -> str:
     what = " or the ".join(missing).replace("shift", "hours, or for the start and the end")
     where = "below" if interview.on_a_page else "on the preview page, and use --layout"
     return f"No column was found for the {what}. Point at it {where}."

@@ -1,6 +1,7 @@
-"""A column that is not read may say who works days and who nights, in words that we do not know.
+"""This module asks about unread columns that may say who works days and who works nights.
 
-What gives it away is its shape: a few values, across which the same mark is used.
+Such a column may use unknown words, so it is recognized by its shape: it has only a few values, and
+the same mark is used beside more than one of them.
 """
 
 from collections import Counter, defaultdict
@@ -32,7 +33,7 @@ _CHOICES = [
 @dataclass(frozen=True)
 class UnreadColumn:
     at: int
-    name: str  # in words
+    name: str  # how the column is described to the scheduler
     values: dict[int, set[str]]  # by the number of each entry, which may have several rows
 
     @property
@@ -41,24 +42,27 @@ class UnreadColumn:
 
 
 def unread_columns(sheet: Sheet, layout: Layout, pointed: Pointings) -> Iterator[UnreadColumn]:
-    """The unread columns with a few repeated values. `sheet` is turned if its dates run down."""
+    """Yield the unread columns that have a few repeated values.
+
+    `sheet` must already be turned if its dates run down.
+    """
     rows = layout.rows_that_are(RowKind.ENTRY, RowKind.CONTINUES)
-    for at in layout.columns_that_are(ColumnKind.BAND):
-        if at in pointed.columns or not all(is_figure(sheet.cell(one, at)) for one in rows):
+    for column in layout.columns_that_are(ColumnKind.BAND):
+        if column in pointed.columns or not all(is_figure(sheet.cell(row, column)) for row in rows):
             return
     headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
     lead = min(layout.columns_that_are(*OF_A_DAY), default=0)
-    for at in sorted(set(range(sheet.width)) - layout.columns.keys()):
-        if _has_few_values([sheet.cell(index, at) for index in rows], is_leading=at < lead):
+    for column in sorted(set(range(sheet.width)) - layout.columns.keys()):
+        if _has_few_values([sheet.cell(index, column) for index in rows], is_leading=column < lead):
             values: dict[int, set[str]] = defaultdict(set)
             number = 0
             for index in rows:
-                cell = sheet.cell(index, at).replace("\n", " ")
+                cell = sheet.cell(index, column).replace("\n", " ")
                 number = index + 1 if layout.rows[index] == RowKind.ENTRY else number
                 # Before the days, only those who work nights may be marked.
-                if cell or (at < lead and number == index + 1):
+                if cell or (column < lead and number == index + 1):
                     values[number].add(cell)
-            yield UnreadColumn(at, column_in_words(sheet, layout, at, headings), values)
+            yield UnreadColumn(column, column_in_words(sheet, layout, column, headings), values)
 
 
 def _has_few_values(cells: Sequence[str], *, is_leading: bool) -> bool:
@@ -66,12 +70,13 @@ def _has_few_values(cells: Sequence[str], *, is_leading: bool) -> bool:
     if not 0 < len(values) <= MOST_VALUES:
         return False
     has_repeats = len(values) < len(cells)
-    if all(map(is_figure, values)):  # shifts may be numbered, but other figures are sums
-        return is_leading and has_repeats and all(len(one) == 1 for one in values)
+    if all(map(is_figure, values)):  # Shifts may be numbered, but other figures are sums.
+        return is_leading and has_repeats and all(len(value) == 1 for value in values)
     return (has_repeats or len(cells) <= TOO_FEW_TO_REPEAT) and not all(map(label_of, values))
 
 
 def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes: Codes) -> None:
+    """Ask whether the column changes what a mark means, if several of its values share a mark."""
     roles = {*codes.roles, *map(role_key, USUAL_ROLES)}
     if set(map(role_key, column.words)) <= roles:
         return
@@ -79,18 +84,18 @@ def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes
     if not mark:
         return
     interview, mark = codes.interview, mark.replace("\n", " ")[:40]
-    both = " and ".join(f"“{one[:40]}”" if one else "a blank" for one in values[:2])
+    both = " and ".join(f"“{value[:40]}”" if value else "a blank" for value in values[:2])
     meanings = [
         codes.meaning_of(code, band) for band, marks in codes.bands.marks.items() for code in marks
     ]
     if share < NEARLY_ALL and None in meanings:
-        return  # Once they are explained, the codes may turn out to tell days from nights.
+        return  # Once the codes are explained, they may turn out to tell days from nights.
     starts = [hours.start.hour for meaning in meanings if meaning for hours in meaning.shifts]
     if share < NEARLY_ALL and max(starts) - min(starts) >= HOURS_APART:
         interview.notes.append(f"Skipped {column.name}, so “{mark}” means the same for {both}.")
         return
     key = layout.key_of_column(column.at)
-    flags = (quote(f"{own_subject(mark, (one[:60],))}=07:00-19:00") for one in values if one)
+    flags = (quote(f"{own_subject(mark, (value[:60],))}=07:00-19:00") for value in values if value)
     ask_to_point(
         interview,
         key,
@@ -104,7 +109,10 @@ def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes
 def _shared_mark(
     column: UnreadColumn, lines: Sequence[Line], codes: Codes
 ) -> tuple[str, list[str], float]:
-    """The commonest mark used beside several values, those values, and its share of all marks."""
+    """Return the most common mark that is used beside several of the column's values.
+
+    Also return those values, and the mark's share of all marks.
+    """
     counts = Counter[str]()
     beside: dict[tuple[tuple[str, ...], str], dict[str, str]] = defaultdict(dict)
     spelled = {}
@@ -114,11 +122,11 @@ def _shared_mark(
             if (mark := cell.casefold()) in codes.bands.marks[band]:
                 counts[mark] += 1
                 spelled[mark] = cell
-                beside[band, mark].update((one.casefold(), one) for one in values)
+                beside[band, mark].update((value.casefold(), value) for value in values)
     shared = {
-        mark: list(its.values())
-        for (_, mark), its in beside.items()
-        if len(its) > 1 and not codes.is_in_the_key(spelled[mark])
+        mark: list(spellings.values())
+        for (_, mark), spellings in beside.items()
+        if len(spellings) > 1 and not codes.is_in_the_key(spelled[mark])
     }
     if not shared:
         return "", [], 0
