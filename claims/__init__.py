@@ -1,1 +1,4 @@
-"""The floor: who works when, and how that changes. It knows no request, form or template."""
+"""This package decides who works when, and how that changes.
+
+It knows nothing about HTTP requests, forms or templates.
+"""

@@ -1,1 +1,4 @@
-"""What is worked out from the schedule. Only to_enter.py writes, to tick a shift off."""
+"""This package computes views and reports from the schedule.
+
+Only to_enter.py writes anything, to check off a shift as entered.
+"""

@@ -1,4 +1,7 @@
-"""What needs the charge nurse: holes, decisions, and people who may not have been told."""
+"""This module finds what needs the charge nurse's attention.
+
+That includes open shifts, requests to decide, and people who may have missed a text.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,7 +52,7 @@ class Attention:
         return gaps + cards + len(self.undelivered())
 
     def find(self, *concerns: Concern) -> dict[Concern, dict[int, int]]:
-        """Find these concerns in one narrow query. Each maps its rows' ids to their units' ids."""
+        """Find these concerns in one narrow query, and map each row's id to its unit's id."""
         first, *rest = (
             rows.values_list(Value(concern.value), row_id, unit_id)
             for concern in concerns
@@ -66,7 +69,7 @@ class Attention:
         return list(Claim.objects.pending().filter(pk__in=ids).with_details().order_by("lapses_at"))
 
     def uncovered(self) -> list[Shift]:
-        """Vacancies, and shifts that their holders wanted rid of and nobody has taken."""
+        """Return open shifts, and shifts that their holders posted and nobody has taken."""
         untaken = self._found[Concern.UNTAKEN]
         if not (ids := [*self._found[Concern.VACANCY], *untaken]):
             return []
@@ -80,20 +83,23 @@ class Attention:
         return shifts
 
     def is_pressing(self, shift: Shift) -> bool:
-        """A hole that is about to open, or has, comes before everything else."""
+        """Return whether this is an open shift that starts soon or has started.
+
+        Such a shift comes before everything else on the board.
+        """
         return shift.holder_id is None and shift.starts_at - self.now <= URGENT_WITHIN
 
     def undelivered(self) -> "list[Message]":
         return undelivered([unit.scope for unit in self.units], self.now)
 
     def locked_out(self) -> list[Membership]:
-        """They stay on the schedule until a scheduler confirms that they have left."""
+        """Return locked-out staff, who stay scheduled until a scheduler confirms they left."""
         if not (ids := list(self._found[Concern.LOCKED_OUT])):
             return []
         return list(Membership.objects.filter(pk__in=ids).select_related("person").order_by("pk"))
 
     def forgotten(self) -> list[ForgottenText]:
-        """Texts whose changes were lost in a failover. One card shows them all."""
+        """Return the texts whose changes were lost in a failover. One card shows them all."""
         if not (ids := list(self._found[Concern.FORGOTTEN])):
             return []
         texts = ForgottenText.objects.filter(pk__in=ids).select_related("person")
@@ -101,12 +107,12 @@ class Attention:
 
     @cached_property
     def _found(self) -> dict[Concern, dict[int, int]]:
-        """Most concerns are rare, so the wide query for each runs only if this finds some."""
+        """Find every concern. Most are rare, so the wide query for each runs only if needed."""
         return self.find(*Concern)
 
     def _rows_for(self, concern: Concern) -> tuple[QuerySet[Any], str, str]:
-        """Return its rows, with the names of the columns that have their ids and their units."""
-        units, now = self._ids, self.now
+        """Return the concern's rows, and the names of their id column and unit column."""
+        units, now = self._unit_ids, self.now
         match concern:
             case Concern.REQUEST:
                 waiting = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
@@ -125,7 +131,7 @@ class Attention:
     def _untaken(self) -> PostingQuerySet:
         """Return the holders' own postings that start soon and are not taken."""
         return Posting.objects.filter(
-            unit__in=self._ids,
+            unit__in=self._unit_ids,
             giver=F("shift__holder"),
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
             starts_at__lt=self.now + UNTAKEN_AHEAD,
@@ -137,10 +143,10 @@ class Attention:
         )
 
     @property
-    def _ids(self) -> list[int]:
+    def _unit_ids(self) -> list[int]:
         return [unit.pk for unit in self.units]
 
 
 def gaps_in(coverage: Coverage) -> list[Tally]:
-    """Needs that will go unmet, and for which no vacancy stands on the board."""
+    """Return the needs that will go unmet and have no open shift on the board."""
     return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)

@@ -1,4 +1,4 @@
-"""What a charge nurse sees of a shift, beyond what everyone does."""
+"""This module builds the call list and the other parts of a shift's page for charge nurses."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -28,7 +28,7 @@ STILL_IN_THE_BUILDING = timedelta(minutes=30)
 
 @dataclass(frozen=True)
 class Request:
-    """A pending claim, judged on the schedules as they are now."""
+    """A request is a pending claim, judged against the schedules as they are now."""
 
     claim: Claim
     verdict: Verdict
@@ -51,7 +51,7 @@ class StayOver:
 
 
 def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
-    """The context for the charge nurse's part of a shift's page."""
+    """Return the template context for the charge nurse's part of a shift's page."""
     postings = shift.postings.with_details()
     posting = (
         postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
@@ -75,29 +75,34 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
 
 
 def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]:
-    """Whom to phone about an open posting, and how far its texts have got."""
+    """Return whom to phone about an open posting, and how far its texts have progressed."""
     everyone = colleagues(posting, unit, now)
-    able = [one for one in everyone if one.verdict.allowed]
-    unable = [one for one in everyone if not one.verdict.allowed]
+    able = [colleague for colleague in everyone if colleague.verdict.allowed]
+    unable = [colleague for colleague in everyone if not colleague.verdict.allowed]
     return {
         "calling_for": posting,
         "blockage": blockage(now),
-        "hands": in_order(one for one in everyone if one.has_hand_up),
+        "hands": in_order(colleague for colleague in everyone if colleague.has_hand_up),
         "silence": Silence.among(everyone, posting),
-        "texted_before": any(one.was_texted_before for one in able),
-        "texted": sum(one.was_texted for one in able),
+        "texted_before": any(colleague.was_texted_before for colleague in able),
+        "texted": sum(colleague.was_texted for colleague in able),
         "offers_are_due": _offers_are_due(posting, able, now),
         "able": len(able),
         "first_calls": able[:CALLS_SHOWN],
         "later_calls": able[CALLS_SHOWN:],
-        "has_called_on": any(one.answer in RecordLine.CALLS for one in able[CALLS_SHOWN - 1 :]),
+        "has_called_on": any(
+            colleague.answer in RecordLine.CALLS for colleague in able[CALLS_SHOWN - 1 :]
+        ),
         "unable": unable,
         "stay_overs": _stay_overs(posting, unable, now),
     }
 
 
 def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]:
-    """Twins, bids, the call log, incentives, the pool and standby, as the unit has them."""
+    """Return the context for twins, bids, the call log, incentives, the pool and on-call staff.
+
+    Each depends on what the unit has turned on.
+    """
     filling = Filling.of(unit.filling)
     return {
         "open_twins": posting.group().claimable(now).count(),
@@ -114,19 +119,26 @@ def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, obje
 
 
 def _offers_are_due(posting: Posting, able: list[Colleague], now: datetime) -> bool:
-    """The page that follows a sick call, or a raised incentive, can beat the worker to the wave."""
-    starts_afresh = posting.wave == 1 or (
-        not any(one.offer for one in able) and is_due(wave_timer(posting, now))
+    """Return whether offers are about to be texted.
+
+    The page that follows a sick call or a raised incentive can load before the worker sends the
+    wave.
+    """
+    is_new_wave = posting.wave == 1 or (
+        not any(colleague.offer for colleague in able) and is_due(wave_timer(posting, now))
     )
     return any(
-        one.offer.message.status == "queued" if one.offer else starts_afresh
-        for one in able
-        if not one.why_not
+        colleague.offer.message.status == "queued" if colleague.offer else is_new_wave
+        for colleague in able
+        if not colleague.why_not
     )
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:
-    """Whoever takes a sick call should ask about the days after."""
+    """Return the absent nurse's next shift, if it is soon.
+
+    Whoever takes a sick call should ask about the following days.
+    """
     if not posting or not posting.absent_id:
         return None
     soon = posting.unit.shifts.during(
@@ -136,23 +148,30 @@ def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | N
 
 
 def _sent_home(posting: Posting, now: datetime) -> list[Away]:
-    """Those sent home or on standby then. The rest rule keeps them off the call list itself."""
+    """Return the people who were sent home or put on call during the posting's hours.
+
+    The rest rule keeps them off the call list itself.
+    """
     off = posting.unit.away.in_force(now).idle(now).filter(shift__role=posting.shift.role_id)
     return list(off.overlapping(posting).select_related("person").order_by("-standby", "pk"))
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:
-    """Those whose shift ends as this one starts, with the most of it that each could work."""
+    """Return the people whose shift ends as the posting starts, with the most each could work."""
     going_home = posting.unit.shifts.during(
         posting.starts_at - timedelta.resolution, posting.starts_at
     )
     holders = going_home.filter(
         busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING
     ).values_list("holder", flat=True)
-    members = [one.member for one in unable if one.person.pk in holders and not one.member.is_guest]
+    members = [
+        colleague.member
+        for colleague in unable
+        if colleague.person.pk in holders and not colleague.member.is_guest
+    ]
     judge = Judge(members, [posting], claimed_at=None)
     first_hours, _ = parts_of(posting.shift, posting, now)
-    found, wishes = [], {one.person.pk: one.wish for one in unable}
+    found, wishes = [], {colleague.person.pk: colleague.wish for colleague in unable}
     for member in members:
         for hours in reversed(first_hours):
             if (verdict := judge.taking(member, posting.shift, hours)).allowed:
@@ -160,16 +179,19 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
                 break
     return sorted(
         found,
-        key=lambda one: (
-            one.wish == Wish.CANNOT,
-            one.verdict.added_overtime,
-            one.verdict.week_before,
+        key=lambda stay_over: (
+            stay_over.wish == Wish.CANNOT,
+            stay_over.verdict.added_overtime,
+            stay_over.verdict.week_before,
         ),
     )
 
 
 def verdicts_on(shift: Shift, hours: Hours) -> dict[int, Verdict]:
-    """By person id: what the rules would say if a charge nurse gave her these hours."""
+    """Return what the rules would say if a charge nurse gave each member these hours.
+
+    The result is keyed by person id.
+    """
     members = list(shift.unit.memberships.current().select_related("role"))
     judge = Judge(members, [hours], claimed_at=None, moving=[shift])
     return {member.person_id: judge.taking(member, shift, hours) for member in members}

@@ -1,4 +1,4 @@
-"""Who is coming: shifts gathered into the days, evenings and nights that a floor thinks in."""
+"""Coverage groups a unit's shifts into days, evenings and nights, and compares them with needs."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -27,11 +27,12 @@ DAY = timedelta(days=1)
 FIRST_HOUR = 4
 NEXT_WITHIN = timedelta(hours=12)
 
-Stay = tuple[datetime, datetime]  # a plain pair is cheaper than a Span, and there are thousands
+# A plain pair is cheaper than a Span, and there are thousands of these.
+Interval = tuple[datetime, datetime]
 
 
 class Part(IntEnum):
-    """By the hour at which a shift starts."""
+    """A shift's start decides its part of the day. Each value is the first hour of a part."""
 
     DAY = FIRST_HOUR
     EVENING = 12
@@ -39,9 +40,9 @@ class Part(IntEnum):
 
 
 class Rosters:
-    """What some units have scheduled in a period.
+    """This class loads what some units have scheduled in a period.
 
-    Each query covers all the units, and runs only when its answer is first needed.
+    Each query covers all the units, and runs only when its result is first needed.
     """
 
     def __init__(self, units: Iterable[Unit], now: datetime, period: Span) -> None:
@@ -49,7 +50,7 @@ class Rosters:
 
     @cached_property
     def duties(self) -> dict[int, list[Duty]]:
-        """Each unit's shifts are in order of their starts, and then of their holders' names."""
+        """Return each unit's shifts, sorted by start time and then by the holder's name."""
         live = Posting.objects.live().filter(unit__in=self.unit_ids)
         live = live.filter(closes_at__gt=self.now, ends_at__gt=self.now)
         posted = set(live.values_list("shift", flat=True))
@@ -59,10 +60,10 @@ class Rosters:
             held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name"))
         )
         found: dict[int, list[Duty]] = defaultdict(list)
-        for unit_id, start, end, role_id, role, held in alike:
+        for unit_id, start, end, role_id, role, rows in alike:
             found[unit_id] += (
                 Duty(pk, piece_of or pk, start, end, role_id, role, holder_id, holder, pk in posted)
-                for pk, piece_of, holder_id, holder in held
+                for pk, piece_of, holder_id, holder in rows
             )
         for duties in found.values():
             duties.sort(key=_by_start_and_name)
@@ -70,13 +71,16 @@ class Rosters:
 
     @cached_property
     def notable_members(self) -> dict[int, list[tuple[int, dict[str, str | None], int]]]:
-        """These are the ids, qualifications and access of the people who have either."""
+        """Return person id, qualifications and access for members of each unit.
+
+        Only members with a qualification, or with at least charge access, are included.
+        """
         notable = ~Q(qualifications={}) | Q(access__gte=Access.CHARGE)
         members = Membership.objects.filter(notable, unit__in=self.unit_ids)
         found = defaultdict(list)
         columns = "unit", "person", "qualifications", "access"
-        for unit_id, person_id, held, access in members.values_list(*columns):
-            found[unit_id].append((person_id, held, access))
+        for unit_id, person_id, qualifications, access in members.values_list(*columns):
+            found[unit_id].append((person_id, qualifications, access))
         return found
 
     @cached_property
@@ -93,7 +97,7 @@ class Rosters:
 
     @cached_property
     def listed(self) -> dict[int, Span]:
-        """These are the first and last starts that any of a unit's roster files has had."""
+        """Return the first and last start times that each unit's roster files have ever listed."""
         starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
         first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
         units = Unit.objects.filter(pk__in=self.unit_ids)
@@ -109,7 +113,7 @@ class Coverage:
         first: date,
         days: int = DAYS_SHOWN,
         *,
-        planned: Iterable[Duty] | None = None,  # in place of the floor's shifts
+        planned: Iterable[Duty] | None = None,  # used instead of the published shifts
         rosters: Rosters | None = None,  # shared with other units
     ) -> None:
         self.unit, self.clock, self.now = unit, unit.clock, now
@@ -118,17 +122,19 @@ class Coverage:
         self._period = period = _period_of(unit, first, days)
         self._rosters = rosters = rosters or Rosters([unit], now, period)
         members = rosters.notable_members[unit.pk]
-        self.qualifications = {person_id: valid_through(held) for person_id, held, _ in members}
-        self._runs_the_board = {pk for pk, _, access in members if access >= Access.CHARGE}
-        self._has_charge_qualification = any(CHARGE in held for _, held, _ in members) or any(
-            need.qualification == CHARGE for need in self.needs
-        )
+        self.qualifications = {
+            person_id: valid_through(on_file) for person_id, on_file, _ in members
+        }
+        self._ids_with_charge_access = {pk for pk, _, access in members if access >= Access.CHARGE}
+        self._uses_charge_qualification = any(
+            CHARGE in on_file for _, on_file, _ in members
+        ) or any(need.qualification == CHARGE for need in self.needs)
         if planned is None:
             start, end = period
             loaded = rosters.duties[unit.pk]
             duties = [duty for duty in loaded if duty.starts_at < end and duty.ends_at > start]
         else:
-            duties = sorted(planned, key=lambda one: one.starts_at)
+            duties = sorted(planned, key=lambda duty: duty.starts_at)
         self.shifts = [
             duty._replace(in_charge=True)
             if duty.holder_id in self.qualifications and self._is_in_charge(duty)
@@ -138,7 +144,7 @@ class Coverage:
         self._is_planned = planned is not None
         self._needs_on, self._key = cache(self._needs_starting), cache(self._crew_key)
         self._hours_of = cache(self.clock.period)  # Most needs share their hours.
-        self._meeting = cache(self._stays_that_meet)
+        self._intervals_meeting = cache(self._intervals_meeting_need)
 
     @classmethod
     def of_units(cls, units: Sequence[Unit], now: datetime, days: int) -> list["Coverage"]:
@@ -175,7 +181,7 @@ class Coverage:
         return [tally for tally in tallies if tally.short and tally.ends_at > self.now]
 
     def unmet(self, *, roles_within: timedelta, qualifications_within: timedelta) -> list[Tally]:
-        """The gaps that filling every vacancy might not close."""
+        """Return the gaps that might remain even if every open shift were filled."""
         found = []
         for day in [self.dates[0] - DAY, *self.dates]:
             for need, start, end in self._needs_on(day):
@@ -203,7 +209,7 @@ class Coverage:
 
     @property
     def up_next(self) -> list[Crew]:
-        """Every crew that starts within some hours, so that one early comer hides no others."""
+        """Return every crew that starts soon, so that one early starter hides no other crew."""
         coming = [
             Crew(
                 [shift for shift in crew.shifts if shift.starts_at > self.now],
@@ -211,14 +217,14 @@ class Coverage:
             )
             for crew in self.crews.values()
         ]
-        coming = sorted((one for one in coming if one.needed), key=lambda one: one.starts_at)
-        return [one for one in coming if one.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
+        coming = sorted((crew for crew in coming if crew.needed), key=lambda crew: crew.starts_at)
+        return [crew for crew in coming if crew.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
 
     @cached_property
     def crews(self) -> dict[tuple[date, Part], Crew]:
         crews: dict[tuple[date, Part], Crew] = defaultdict(lambda: Crew(now=self.now))
-        # Most shifts are alike.
-        crew_for = cache(lambda *slot: crews[self._key(self._belongs_with(*slot))])
+        # Most shifts have the same role and hours, so the lookup is cached.
+        crew_for = cache(lambda *slot: crews[self._key(self._crew_start_for(*slot))])
         starts = {shift.whole_id: shift.starts_at for shift in reversed(self.shifts)}
         ends = {shift.whole_id: shift.ends_at for shift in self.shifts}
         for shift in self.shifts:
@@ -230,9 +236,13 @@ class Coverage:
                     crews[key].tallies.append(self._tally(need, start, end))
         return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
 
-    def _belongs_with(self, role: str, its_own: Stay, uncut: Stay) -> datetime:
-        """The start of the need that it serves, or else of the shift that it was cut from."""
-        hours, whole = Span(*its_own), Span(*uncut)
+    def _crew_start_for(self, role: str, piece: Interval, uncut: Interval) -> datetime:
+        """Return the start time that decides which crew a shift belongs to.
+
+        That is the start of the need that the shift serves, or else of the whole shift that it was
+        cut from.
+        """
+        hours, whole = Span(*piece), Span(*uncut)
         middle = hours.middle
         today = self.clock.date_of(middle)
         if served := [
@@ -242,10 +252,10 @@ class Coverage:
             if need.role == role and start <= middle < end and self._is_rostered(day)
         ]:
             return min(served, key=lambda start: abs(start - hours.starts_at))
-        own, local = whole.starts_at, self.clock.local
+        whole_start, local = whole.starts_at, self.clock.local
         # The last hours of a night stay with the night.
-        is_end_of_night = FIRST_HOUR <= local(own).hour <= local(whole.middle).hour < 7
-        return own - timedelta(hours=FIRST_HOUR) if is_end_of_night else own
+        is_end_of_night = FIRST_HOUR <= local(whole_start).hour <= local(whole.middle).hour < 7
+        return whole_start - timedelta(hours=FIRST_HOUR) if is_end_of_night else whole_start
 
     def _crew_key(self, start: datetime) -> tuple[date, Part]:
         hour = self.clock.local(start).hour
@@ -260,7 +270,11 @@ class Coverage:
         ]
 
     def _is_rostered(self, day: date) -> bool:
-        """Needs do not count on a day beyond the roster, but they do on a day that was emptied."""
+        """Return whether needs count on this day.
+
+        They do not count beyond the end of the schedule, but they do on a day whose shifts were all
+        removed.
+        """
         if self._is_planned and day > self.clock.date_of(self.now) and day in self.dates:
             return True  # Whoever plans a day needs to see what it lacks.
         return day in self._days_with_shifts or day in self._days_once_rostered
@@ -283,10 +297,13 @@ class Coverage:
     def _tally(
         self, need: Need, start: datetime, end: datetime, *, count_vacancies: bool = False
     ) -> Tally:
-        stays = self._meeting(need.role, need.qualification, count_vacancies)
-        first, last = bisect_left(stays, (start - LONGEST_SHIFT,)), bisect_left(stays, (end,))
+        intervals = self._intervals_meeting(need.role, need.qualification, count_vacancies)
+        first, last = (
+            bisect_left(intervals, (start - LONGEST_SHIFT,)),
+            bisect_left(intervals, (end,)),
+        )
         since = self.now if start < self.now < end else start
-        present, period = stays[first:last], Span(start, end)
+        present, period = intervals[first:last], Span(start, end)
         have, short_for = fewest_on(present, since, end), period
         if have < need.count:
             begins, ends = short_between(need.count, present, since, end)
@@ -298,24 +315,26 @@ class Coverage:
             )
         return Tally(need, self._key(start)[0], start, end, have, period, short_for)
 
-    def _stays_that_meet(self, role: str, qualification: str, count_vacancies: bool) -> list[Stay]:
+    def _intervals_meeting_need(
+        self, role: str, qualification: str, count_vacancies: bool
+    ) -> list[Interval]:
         if role:
-            its_own = (one for one in self.shifts if one.role == role)
-            meet = [one for one in its_own if one.holder_id or count_vacancies]
+            in_role = (duty for duty in self.shifts if duty.role == role)
+            matching = [duty for duty in in_role if duty.holder_id or count_vacancies]
         else:
             notable = (duty for duty in self.shifts if duty.holder_id in self.qualifications)
-            meet = [duty for duty in notable if self._holds(duty, qualification)]
-        return sorted((one.starts_at, one.ends_at) for one in meet)
+            matching = [duty for duty in notable if self._has_qualification(duty, qualification)]
+        return sorted((duty.starts_at, duty.ends_at) for duty in matching)
 
     def _is_in_charge(self, shift: Duty) -> bool:
-        """This goes by the Charge qualification if the unit uses it, and otherwise by access."""
-        if not self._has_charge_qualification:
-            return shift.holder_id in self._runs_the_board
-        return self._holds(shift, CHARGE)
+        """Decide by the Charge qualification if the unit uses it, and otherwise by access."""
+        if not self._uses_charge_qualification:
+            return shift.holder_id in self._ids_with_charge_access
+        return self._has_qualification(shift, CHARGE)
 
-    def _holds(self, shift: Duty, qualification: str) -> bool:
-        held = self.qualifications.get(shift.holder_id or 0)
-        return bool(held and holds(held, qualification, shift.ends_at, self.clock))
+    def _has_qualification(self, shift: Duty, qualification: str) -> bool:
+        on_file = self.qualifications.get(shift.holder_id or 0)
+        return bool(on_file and holds(on_file, qualification, shift.ends_at, self.clock))
 
 
 def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
@@ -327,7 +346,7 @@ def _by_start_and_name(duty: Duty) -> tuple[datetime, bool, str, int]:
 
 
 def _period_of(unit: Unit, first: date, days: int) -> Span:
-    """The period has an extra day, because the last night runs into it."""
+    """Return the period to load, with an extra day because the last night runs into it."""
     return Span(unit.clock.instant(first), unit.clock.instant(first + (days + 1) * DAY))
 
 

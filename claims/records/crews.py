@@ -1,4 +1,4 @@
-"""Some people on together, held against what the unit needs then."""
+"""A crew is the people who work together, compared with what the unit needs at that time."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -13,7 +13,10 @@ from claims.staff.formats.local_time import Span, joined
 
 
 class Duty(NamedTuple):
-    """A shift, as much of it as the board shows. Two weeks of full models cost too much to load."""
+    """A duty is as much of a shift as the board shows.
+
+    Two weeks of full models cost too much to load.
+    """
 
     pk: int
     whole_id: int
@@ -32,15 +35,15 @@ class Duty(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """One need on one day, and the fewest who meet it at any moment that is still to come."""
+    """A tally is one need on one day, with the fewest people who meet it at any moment to come."""
 
     need: Need
     day: date
     starts_at: datetime
     ends_at: datetime
     have: int
-    period: Span  # the need's own hours, where this counts only a moment of them
-    short_for: Span  # those of them in which it lacks someone, if it does
+    period: Span  # the need's full hours, even if the tally counts only one moment
+    short_for: Span  # the part of `period` that is short, if any part is
 
     @property
     def short(self) -> int:
@@ -57,7 +60,7 @@ class Count(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """A crew's totals as plain values, so two cells that are equal look the same."""
+    """These are a crew's totals as plain values, so two cells that are equal look the same."""
 
     scheduled: int
     needed: int
@@ -70,7 +73,7 @@ class Figures(NamedTuple):
 class Crew:
     shifts: list[Duty] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
-    now: datetime | None = None  # given if some of its shifts may be over
+    now: datetime | None = None  # given if some of the shifts may be over
 
     @cached_property
     def needed(self) -> int:
@@ -78,7 +81,7 @@ class Crew:
 
     @cached_property
     def scheduled(self) -> int:
-        """One role's spare hands do not make up for another's."""
+        """Count the people scheduled. Extra people in one role do not make up for another role."""
         if self.short:
             return self.needed - self.short
         return sum(count.scheduled for count in self._counts.values())
@@ -89,12 +92,14 @@ class Crew:
 
     @cached_property
     def shortage(self) -> str:
-        """Such as "1 RN, 2 CNA"."""
-        return ", ".join(f"{one.short} {role}" for role, one in self._counts.items() if one.short)
+        """Describe the shortage, such as "1 RN, 2 CNA"."""
+        return ", ".join(
+            f"{count.short} {role}" for role, count in self._counts.items() if count.short
+        )
 
     @cached_property
     def lacks(self) -> list[str]:
-        lacking = (one.need.qualification for one in self.tallies if one.short)
+        lacking = (tally.need.qualification for tally in self.tallies if tally.short)
         return list(dict.fromkeys(filter(None, lacking)))
 
     @cached_property
@@ -107,16 +112,21 @@ class Crew:
 
     @cached_property
     def usual(self) -> Span | None:
-        """The hours that most slots have, uncut. Only those who differ need theirs shown."""
+        """Return the most common uncut hours. Only shifts that differ need their hours shown."""
         pieces = defaultdict(list)
         for shift in self.shifts:
             pieces[shift.whole_id].append(shift)
-        slots = [hours for its_own in pieces.values() for hours in joined(its_own)]
+        slots = [hours for shift_pieces in pieces.values() for hours in joined(shift_pieces)]
         return mode(slots) if slots else None
 
     @property
     def starts_at(self) -> datetime:
-        return min([*(one.starts_at for one in self.shifts), *(t.starts_at for t in self.tallies)])
+        return min(
+            [
+                *(shift.starts_at for shift in self.shifts),
+                *(tally.starts_at for tally in self.tallies),
+            ]
+        )
 
     @property
     def by_role(self) -> list[tuple[str, "Crew"]]:
@@ -125,11 +135,14 @@ class Crew:
 
     @cached_property
     def _counts(self) -> dict[str, Count]:
-        """By role. Where the unit has set no need for one, it needs the slots on its roster."""
+        """Return the counts by role.
+
+        If the unit has set no need for a role, the slots on the schedule count as needed.
+        """
         counts = {}
         for role, (shifts, tallies) in self._split_by_role().items():
             if tallies:
-                # The same nurses meet a role's needs that overlap, so the tightest one decides.
+                # The same nurses meet a role's needs that overlap, so the tightest need decides.
                 tally = max(tallies, key=lambda tally: (tally.short, tally.need.count))
                 counts[role] = Count(tally.have, tally.need.count)
             else:
@@ -147,7 +160,14 @@ class Crew:
 
     @property
     def _slots(self) -> Count:
-        """A shift is one slot however it is cut. It is short if any of what is left is vacant."""
-        left = [one for one in self.shifts if not self.now or one.ends_at > self.now] or self.shifts
-        slots = {one.whole_id for one in self.shifts}
-        return Count(len(slots - {one.whole_id for one in left if not one.holder_id}), len(slots))
+        """Count each shift as one slot, however it is cut.
+
+        A slot is short if any of its remaining hours are vacant.
+        """
+        remaining = [
+            shift for shift in self.shifts if not self.now or shift.ends_at > self.now
+        ] or self.shifts
+        slots = {shift.whole_id for shift in self.shifts}
+        return Count(
+            len(slots - {shift.whole_id for shift in remaining if not shift.holder_id}), len(slots)
+        )

@@ -1,4 +1,4 @@
-"""The roster as it stands, in two forms that both import back with no change."""
+"""The current schedule is exported as CSV or as a workbook. Both import back with no change."""
 
 import csv
 from collections import defaultdict
@@ -52,7 +52,7 @@ def write_roster(unit: Unit, out: Writable) -> None:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Escape a cell that starts like a formula, which a spreadsheet would otherwise run."""
     return f"'{cell}" if cell.lstrip("'").startswith(("=", "+", "-", "@")) else cell
 
 
@@ -105,15 +105,19 @@ def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
         if shift.holder_id is None:
             vacancies[shift.role.name][day].append(hours)
         else:
-            is_her_role = roles.get(shift.holder_id) == shift.role_id
-            cells[shift.holder_id][day].append(hours if is_her_role else f"{hours} [{shift.role}]")
+            is_usual_role = roles.get(shift.holder_id) == shift.role_id
+            cells[shift.holder_id][day].append(
+                hours if is_usual_role else f"{hours} [{shift.role}]"
+            )
 
     rows = []
-    for member in sorted(directory.members, key=lambda one: (one.role_id, one.person.name)):
+    for member in sorted(
+        directory.members, key=lambda member: (member.role_id, member.person.name)
+    ):
         if not member.left_at or member.person_id in cells:
             who = [member.person.name, member.role.name, directory.id_of(member)]
-            hers = ("\n".join(cells[member.person_id][day]) for day in days)
-            rows.append([*who, *(cell.replace("LEAVE\n", "LEAVE /\n") for cell in hers)])
+            day_cells = ("\n".join(cells[member.person_id][day]) for day in days)
+            rows.append([*who, *(cell.replace("LEAVE\n", "LEAVE /\n") for cell in day_cells)])
     for role, by_day in vacancies.items():
         for layer in zip_longest(*(by_day[day] for day in days), fillvalue=""):
             rows.append([VACANT, role, "", *layer])
@@ -121,4 +125,6 @@ def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
 
 
 def _hours(unit: Unit, shift: Shift) -> str:
-    return write_range(*(unit.clock.local(one).time() for one in (shift.starts_at, shift.ends_at)))
+    return write_range(
+        *(unit.clock.local(moment).time() for moment in (shift.starts_at, shift.ends_at))
+    )

@@ -1,4 +1,4 @@
-"""Looking back over a unit's events."""
+"""These queries list and search a unit's past events."""
 
 import calendar
 import re
@@ -18,7 +18,7 @@ ROSTER_CHANGES = sorted(
     CHANGES_A_SHIFT - {Kind.REJOINED, Kind.REPUBLISHED} | {Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED}
 )
 CHANGES_SHOWN = 12
-MOST_SEARCH_WORDS = 10
+MAX_SEARCH_WORDS = 10
 _MONTHS = "|".join(calendar.month_abbr[1:])
 _DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{1,2}})\b", re.I)
 PEOPLE_IN_AN_EVENT = ["actor", "person", "giver", "taker"]
@@ -30,7 +30,7 @@ def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
 
 
 def latest_changes(unit: Unit, now: datetime) -> list[Event]:
-    """The newest changes since yesterday, with one extra so the board can tell there are more."""
+    """Return the newest changes since yesterday, plus one so the board can tell there are more."""
     # One query for the names costs less than joining the table of people four times.
     events = list(changes_since_yesterday(unit, now).select_related(None)[: CHANGES_SHOWN + 1])
     mentions = [
@@ -50,20 +50,23 @@ def search_history(unit: Unit, query: str) -> QuerySet[Event]:
     if day := _DAY.search(query):
         query = query.replace(day[0], " ")
         events = events.filter(_about_day(unit, day["month"].title(), int(day["day"])))
-    for word in query.split()[:MOST_SEARCH_WORDS]:
+    for word in query.split()[:MAX_SEARCH_WORDS]:
         events = events.filter(_mentioning(word))
     return events
 
 
 def _mentioning(word: str) -> Q:
-    """The summary has people's names as they were, so their present names are searched too."""
+    """Match events that mention the word.
+
+    A summary has names as they were at the time, so current names are searched too.
+    """
     named = Person.objects.filter(Q(name__icontains=word) | Q(merged_into__name__icontains=word))
     in_words = Q(summary__icontains=word) | Q(private__icontains=word)
     return reduce(or_, (Q((f"{column}__in", named)) for column in PEOPLE_IN_AN_EVENT), in_words)
 
 
 def _about_day(unit: Unit, month: str, day: int) -> Q:
-    """What happened on that day of any year, or to its shifts."""
+    """Match events that happened on this day of any year, or that are about that day's shifts."""
     at = Cast(TruncDate("at", tzinfo=unit.clock.zone), TextField())
     happened = EndsWith(at, f"-{list(calendar.month_abbr).index(month):02}-{day:02}")
     return Q(summary__regex=rf"\m{month} {day}\M") | Q(happened)

@@ -1,4 +1,4 @@
-"""Every unit at a glance: which is short, and which can spare someone."""
+"""The house view summarizes every unit, to show which are short and which can spare someone."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,12 +15,12 @@ from claims.staff.models import Unit
 
 
 class Staffing(NamedTuple):
-    """Of one role, in one crew."""
+    """This is the staffing of one role in one crew."""
 
     role: str
     scheduled: int
     needed: int
-    hours: Span  # those for which it lacks someone, or else its usual ones
+    hours: Span  # the hours when the role is short, or else its usual hours
 
     @property
     def short(self) -> int:
@@ -31,27 +31,27 @@ class Staffing(NamedTuple):
         return max(self.scheduled - self.needed, 0)
 
 
-class Turnout(NamedTuple):
-    starts_at: datetime | None  # None for now
+class CrewSummary(NamedTuple):
+    starts_at: datetime | None  # None for the crew that is on now
     roles: tuple[Staffing, ...]
     lacks: tuple[str, ...]  # qualifications
 
     @property
     def short(self) -> int:
-        return sum(one.short for one in self.roles) + len(self.lacks)
+        return sum(staffing.short for staffing in self.roles) + len(self.lacks)
 
 
 class UnitSummary(NamedTuple):
     unit: Unit
-    now: Turnout
-    next: Turnout | None
-    holes: int  # vacancies in the next week
+    now: CrewSummary
+    next: CrewSummary | None
+    holes: int  # open shifts in the next week
     requests: int
     failed_texts: int
     has_lost_changes: bool  # in a failover
 
     @property
-    def turnouts(self) -> list[Turnout | None]:
+    def turnouts(self) -> list[CrewSummary | None]:
         return [self.now, self.next]
 
     @property
@@ -62,7 +62,11 @@ class UnitSummary(NamedTuple):
 
 
 def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
-    """A change on one unit redraws the page, so the others are kept by their version and minute."""
+    """Return a summary of each unit, with the unit that most needs attention first.
+
+    A change on any unit redraws the page, so each summary is cached by the unit's version and the
+    minute.
+    """
     keys = {f"house:{unit.pk}.{unit.version}:{now:%F.%R}": unit for unit in units}
     summaries: dict[str, UnitSummary] = caches["local"].get_many(keys)
     if missing := {key: unit for key, unit in keys.items() if key not in summaries}:
@@ -77,7 +81,8 @@ def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
 
 def staffing_in(crew: Crew) -> list[Staffing]:
     return [
-        Staffing(role, its.scheduled, its.needed, _hours_wanted(its)) for role, its in crew.by_role
+        Staffing(role, role_crew.scheduled, role_crew.needed, _hours_wanted(role_crew))
+        for role, role_crew in crew.by_role
     ]
 
 
@@ -90,7 +95,7 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     return [
         UnitSummary(
             unit,
-            _turnout(None, coverage.on_now),
+            _summarize_crew(None, coverage.on_now),
             _shortest_up_next(coverage),
             holes=counts[Concern.VACANCY][unit.pk],
             requests=counts[Concern.REQUEST][unit.pk],
@@ -101,16 +106,18 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     ]
 
 
-def _shortest_up_next(coverage: Coverage) -> Turnout | None:
+def _shortest_up_next(coverage: Coverage) -> CrewSummary | None:
     crew = max(coverage.up_next, key=lambda crew: crew.short + len(crew.lacks), default=None)
-    return _turnout(crew.starts_at, crew) if crew else None
+    return _summarize_crew(crew.starts_at, crew) if crew else None
 
 
-def _turnout(starts_at: datetime | None, crew: Crew) -> Turnout:
-    return Turnout(starts_at, tuple(staffing_in(crew)), tuple(crew.lacks))
+def _summarize_crew(starts_at: datetime | None, crew: Crew) -> CrewSummary:
+    return CrewSummary(starts_at, tuple(staffing_in(crew)), tuple(crew.lacks))
 
 
 def _hours_wanted(crew: Crew) -> Span:
-    vacant = next((one.hours for one in crew.shifts if not one.holder_id), None)
-    some = (one.short_for for one in crew.tallies if one.short and one.short_for != one.period)
-    return vacant or next(some, None) or crew.usual or crew.tallies[0].period
+    vacant = next((shift.hours for shift in crew.shifts if not shift.holder_id), None)
+    partial_gaps = (
+        tally.short_for for tally in crew.tallies if tally.short and tally.short_for != tally.period
+    )
+    return vacant or next(partial_gaps, None) or crew.usual or crew.tallies[0].period

@@ -1,4 +1,4 @@
-"""What the board lists for the charge nurse to know, though it asks nothing of her."""
+"""These queries find the board's notices, which need no action from the charge nurse."""
 
 from datetime import datetime
 from typing import Any

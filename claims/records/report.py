@@ -1,4 +1,4 @@
-"""How well swaps are working, week by week."""
+"""The report charts how well swaps are working, week by week."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -24,7 +24,7 @@ from claims.swaps.schedules import REACH
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
-Say = Callable[[float], str]
+Formatter = Callable[[float], str]
 BAR_HEIGHT, BAR_PITCH, BASELINE = 70, 40, 88
 
 
@@ -46,7 +46,7 @@ class Chart:
 
 
 class _Weeks:
-    """The weeks that the report covers, each known by its Sunday. The last is this week."""
+    """The report covers these weeks, each identified by its Sunday. The last is this week."""
 
     def __init__(self, clock: Clockface, now: datetime) -> None:
         self.clock = clock
@@ -59,26 +59,33 @@ class _Weeks:
 
 
 def charts(unit: Unit, now: datetime) -> list[Chart]:
-    """Incentives and low census are charted if the unit has them on, or had some lately."""
+    """Return the unit's charts.
+
+    Incentives and low census are included if the unit has them turned on or used them recently.
+    """
     weeks, filling = _Weeks(unit.clock, now), Filling.of(unit.filling)
     shares, waits = _outcomes_by_week(unit, weeks, now)
     found = [_fill_rate(weeks, shares), _time_to_cover(weeks, waits), _overtime(unit, weeks)]
     if (won := list(standing_incentives(weeks.since).filter(unit=unit))) or filling.incentives:
-        amounts = [(one.starts_at, float(one.amount)) for one in won]
+        amounts = [(incentive.starts_at, float(incentive.amount)) for incentive in won]
         money = partial(show_amount, region=unit.phone_region)
         found.append(
-            _totalled("Incentives", "On shifts that their winners hold", weeks, amounts, money)
+            _chart_of_totals(
+                "Incentives", "On shifts that their winners hold", weeks, amounts, money
+            )
         )
     if (off := lost_since(unit, weeks.since)) or filling.low_census:
-        lost = [(one.starts_at, one.length / HOUR) for _, one in off]
-        found.append(_totalled("Low census", "The hours that people lost", weeks, lost, _in_hours))
+        lost = [(span.starts_at, span.length / HOUR) for _, span in off]
+        found.append(
+            _chart_of_totals("Low census", "The hours that people lost", weeks, lost, _in_hours)
+        )
     return found
 
 
 def _outcomes_by_week(
     unit: Unit, weeks: _Weeks, now: datetime
 ) -> tuple[dict[date, list[float]], dict[date, list[timedelta]]]:
-    """The share of each posting that was covered, and how long those covered in full waited."""
+    """Return the covered share of each posting, and the wait for each fully covered posting."""
     families = defaultdict(list)
     recent = unit.postings.filter(posted_at__gte=weeks.since, ends_at__gte=weeks.since)
     for posting in recent.prefetch_related("claims").order_by("pk"):
@@ -91,7 +98,7 @@ def _outcomes_by_week(
             week = weeks.sunday(first.posted_at)
             shares[week].append(share)
             if share == 1:
-                covered_at = max(one.covered_at for one in family if one.covered_at)
+                covered_at = max(posting.covered_at for posting in family if posting.covered_at)
                 waits[week].append(covered_at - first.posted_at)
     return shares, waits
 
@@ -104,7 +111,7 @@ def _fill_rate(weeks: _Weeks, shares: dict[date, list[float]]) -> Chart:
         "and a vacancy that was filled late as covered.",
         weeks.sundays,
         [_rate(shares[week]) for week in weeks.sundays],
-        _rate([one for week in weeks.sundays for one in shares[week]]),
+        _rate([share for week in weeks.sundays for share in shares[week]]),
         lambda rate: f"{rate:.0%}",
     )
 
@@ -115,7 +122,7 @@ def _time_to_cover(weeks: _Weeks, waits: dict[date, list[timedelta]]) -> Chart:
         "The median time from posting to covered.",
         weeks.sundays,
         [_median_hours(waits[week]) for week in weeks.sundays],
-        _median_hours([one for week in weeks.sundays for one in waits[week]]),
+        _median_hours([wait for week in weeks.sundays for wait in waits[week]]),
         lambda hours: f"{hours * 60:.0f} min" if hours < 1 else _in_hours(hours),
     )
 
@@ -133,15 +140,19 @@ def _overtime(unit: Unit, weeks: _Weeks) -> Chart:
     )
 
 
-def _totalled(
-    title: str, how: str, weeks: _Weeks, each: Iterable[tuple[datetime, float]], say: Say
+def _chart_of_totals(
+    title: str,
+    description: str,
+    weeks: _Weeks,
+    amounts: Iterable[tuple[datetime, float]],
+    formatter: Formatter,
 ) -> Chart:
     totals: dict[date, float] = defaultdict(float)
-    for moment, value in each:
+    for moment, value in amounts:
         totals[min(weeks.sunday(moment), weeks.sundays[-1])] += value
     values = [totals[week] for week in weeks.sundays]
-    method = f"{how}, by the week of the shift. The last bar includes the weeks ahead."
-    return _chart(title, method, weeks.sundays, values, sum(values), say)
+    method = f"{description}, by the week of the shift. The last bar includes the weeks ahead."
+    return _chart(title, method, weeks.sundays, values, sum(values), formatter)
 
 
 def _in_hours(hours: float) -> str:
@@ -149,23 +160,32 @@ def _in_hours(hours: float) -> str:
 
 
 def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
-    """Of one offer, under all its numbers. None while it is open, or if it was all withdrawn."""
+    """Return the covered share of a posting's hours, across all the numbers that it has had.
+
+    Return None while any of the hours are still open, or if they were all withdrawn.
+    """
     hours: dict[str, timedelta] = defaultdict(timedelta)
     later: list[Span] = []
     for posting in reversed(family):
         if posting.status != Posting.Status.JOINED:
-            its_own = _hours_settled_by(posting)
-            for span in its_own.without(*later):
+            settled = _hours_settled_by(posting)
+            for span in settled.without(*later):
                 hours[posting.status_at(now)] += span.length
-            later.append(its_own)
+            later.append(settled)
     covered = hours[Posting.Status.CLAIMED] + hours[Posting.Status.FILLED]
     decided = covered + hours[Posting.Status.EXPIRED]
-    return covered / decided if decided and not any(hours[one] for one in LIVE) else None
+    return covered / decided if decided and not any(hours[status] for status in LIVE) else None
 
 
 def _hours_settled_by(posting: Posting) -> Span:
-    """What a claim leaves may go back on offer under an earlier number, so only its own count."""
-    return Span.of(next((one for one in posting.claims.all() if one.status in STANDING), posting))
+    """Return the hours of the posting's standing claim, or else the posting's own hours.
+
+    Hours that a claim leaves may go back on offer under an earlier number, so they do not count
+    here.
+    """
+    return Span.of(
+        next((claim for claim in posting.claims.all() if claim.status in STANDING), posting)
+    )
 
 
 def _rate(outcomes: Sequence[float]) -> float | None:
@@ -182,51 +202,61 @@ def _chart(
     weeks: Sequence[date],
     values: Sequence[float | None],
     overall: float | None,
-    say: Say,
+    formatter: Formatter,
 ) -> Chart:
     tallest = max((value or 0 for value in values), default=0) or 1
     bars = []
     for index, (week, value) in enumerate(zip(weeks, values, strict=True)):
         height = round(BAR_HEIGHT * max(value or 0, 0) / tallest)
-        label = "–" if value is None else say(value)
+        label = "–" if value is None else formatter(value)
         bars.append(Bar(week, label, index * BAR_PITCH, BASELINE - height, height))
-    return Chart(title, "None yet" if overall is None else say(overall), method, bars)
+    return Chart(title, "None yet" if overall is None else formatter(overall), method, bars)
 
 
 Schedules = dict[int | None, list[Span]]  # by person id
 
 
 def added_overtime(unit: Unit, weeks: Sequence[datetime]) -> list[timedelta]:
-    """One total for each week, given its start. The last includes all the weeks ahead."""
+    """Return the overtime added in each week, given the weeks' start times.
+
+    The last total includes all the weeks ahead.
+    """
     since = weeks[0] - REACH
     worked, rostered = _worked_and_rostered(unit, since)
     lent: Schedules = defaultdict(list)
     for away, span in _floats(unit.away.all(), since):
         lent[away.person_id].append(span)
-    changed = {pk for pk, hers in worked.items() if pk and joined(hers) != joined(rostered[pk])}
+    changed = {pk for pk, spans in worked.items() if pk and joined(spans) != joined(rostered[pk])}
     changed |= {pk for pk in lent if pk}
     others = Shift.objects.standing().filter(holder__in=changed, starts_at__gte=since)
     for shift in others.exclude(unit=unit):
-        # A float changes nobody's hours, so they go on counting where they came from.
+        # A float changes nobody's hours, so the hours still count on the home unit.
         worked[shift.holder_id].append(Span.of(shift))
         rostered[shift.holder_id] += Span.of(shift).without(*lent[shift.holder_id])
 
     totals = [NOTHING for _ in weeks]
     for member in unit.memberships.filter(person__in=changed).select_related("unit"):
-        now, then = (_by_week(member, one[member.person_id], weeks) for one in (worked, rostered))
+        now, then = (
+            _by_week(member, schedules[member.person_id], weeks) for schedules in (worked, rostered)
+        )
         for index in range(len(weeks)):
             totals[index] += max(now[index] - then[index], NOTHING)
     return totals
 
 
 def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedules]:
-    """A shift that was typed in to be posted counts as rostered. One that was added does not."""
+    """Return each person's hours as they stand now and as they were scheduled.
+
+    A shift that was typed in to be posted counts as scheduled. A shift that was added does not.
+    """
     worked: Schedules = defaultdict(list)
     rostered: Schedules = defaultdict(list)
     for listing in unit.listings.filter(starts_at__gte=since):
         rostered[listing.person_id].append(Span.of(listing))
     added = set(unit.events.filter(kind=Kind.SHIFT_ADDED).values_list("shift_id", flat=True))
-    standing = [(one, Span.of(one)) for one in unit.shifts.standing().filter(starts_at__gte=since)]
+    standing = [
+        (shift, Span.of(shift)) for shift in unit.shifts.standing().filter(starts_at__gte=since)
+    ]
     for shift, span in standing:
         worked[shift.holder_id].append(span)
     lent = [(away.shift, span) for away, span in _floats(unit.away.all(), since)]
@@ -240,33 +270,36 @@ def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedu
 
 def _floats(away: QuerySet[Away], since: datetime) -> list[tuple[Away, Span]]:
     floats = away.filter(starts_at__gte=since).exclude(to_unit=None).select_related("shift")
-    return [(one, one.hours_off) for one in floats if one.hours_off.length]
+    return [(absence, absence.hours_off) for absence in floats if absence.hours_off.length]
 
 
-def _by_week(member: Membership, hers: list[Span], weeks: Sequence[datetime]) -> list[timedelta]:
+def _by_week(member: Membership, spans: list[Span], weeks: Sequence[datetime]) -> list[timedelta]:
     policy, clock = Policy.of(member.unit.rules), member.unit.clock
-    so_far = [[one for one in hers if one.starts_at < start] for start in weeks]
+    so_far = [[span for span in spans if span.starts_at < start] for start in weeks]
     running = [
         Timesheet(hours, policy, clock).overtime(on_8_80=member.on_8_80)
-        for hours in [*so_far, hers]
+        for hours in [*so_far, spans]
     ]
     return [later - earlier for earlier, later in pairwise(running)]
 
 
 def lost_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
-    """Hours lost to low census, each with its person id. Those that she worked are not lost."""
+    """Return the hours lost to low census, each with its person id.
+
+    Hours that the person worked anyway are not lost.
+    """
     off: dict[int, list[Span]] = defaultdict(list)
     for away in unit.away.filter(to_unit=None, ends_at__gt=since):
         off[away.person_id].append(away.hours_off)
     worked: dict[int | None, list[Span]] = defaultdict(list)
     if off:
-        first = min(span.starts_at for hers in off.values() for span in hers)
-        theirs = Shift.objects.standing().filter(holder__in=off, ends_at__gt=first)
-        for holder, *span in theirs.values_list("holder", "starts_at", "ends_at"):
+        first = min(span.starts_at for spans in off.values() for span in spans)
+        shifts = Shift.objects.standing().filter(holder__in=off, ends_at__gt=first)
+        for holder, *span in shifts.values_list("holder", "starts_at", "ends_at"):
             worked[holder].append(Span(*span))
     return [
         (pk, span)
-        for pk, hers in off.items()
-        for run in joined(hers)
+        for pk, spans in off.items()
+        for run in joined(spans)
         for span in run.without(*worked[pk])
     ]

@@ -1,4 +1,7 @@
-"""For one vacancy and its twins: who was asked, in what order, and who was passed over."""
+"""An open shift's record shows who was asked, in what order, and who was passed over.
+
+One record covers the open shift and its twins.
+"""
 
 import csv
 from collections.abc import Iterator
@@ -14,8 +17,8 @@ from claims.staff.merged import current_record, kept_ids
 from claims.staff.models import Event, Unit
 from claims.swaps.models import Offer, Posting, RecordLine
 
-# What each event about its shift is called.
-_EVENTS = {
+# The record uses these labels for events about the shift.
+_EVENT_LABELS = {
     Kind.POSTED: "posted",
     Kind.INCENTIVE: "incentive",
     Kind.WIDENED: "widened",
@@ -36,7 +39,7 @@ _EVENTS = {
     Kind.EXPIRED: "expired",
 }
 _OPENERS = {"posted", "incentive", "widened"}
-_FIRST = _OPENERS | {_EVENTS[Kind.FLOAT_OFF]}
+_SORTED_FIRST = _OPENERS | {_EVENT_LABELS[Kind.FLOAT_OFF]}
 ELIGIBLE, NOT_ELIGIBLE = "eligible", "not eligible"
 
 
@@ -45,7 +48,7 @@ class Row(NamedTuple):
     number: int
     what: str
     name: str = ""
-    place: int | None = None  # in the order as it stood then
+    place: int | None = None  # the person's place in the call order at that time
     how: str = ""
     detail: str = ""
     by: str = ""
@@ -54,21 +57,22 @@ class Row(NamedTuple):
 
 class Entry(NamedTuple):
     row: Row
-    standings: list[Row]  # if it is an order
+    standings: list[Row]  # empty unless the entry records a call order
 
 
 def record_of(posting: Posting) -> list[Entry]:
-    """Oldest first."""
+    """Return the entries in the posting's record, oldest first."""
     postings = list(Posting.objects.with_its_rest(*posting.group()).order_by("pk"))
     lines = RecordLine.objects.filter(posting__in=postings).select_related("person")
     offers = Offer.objects.filter(posting__in=postings).select_related("person", "message")
-    # Within one moment: what opened it, what was written down, the offers, and then the outcome.
+    # Entries with the same time are sorted in this order: the event that opened the shift, the
+    # record lines, the offers, and then the outcome.
     found = [
-        *((0 if one.what in _FIRST else 3, Entry(one, [])) for one in _events(postings)),
-        *((1, _entry(one)) for one in lines.order_by("pk")),
-        *((2, Entry(_asked(one, posting.unit), [])) for one in offers.order_by("message")),
+        *((0 if row.what in _SORTED_FIRST else 3, Entry(row, [])) for row in _events(postings)),
+        *((1, _entry(line)) for line in lines.order_by("pk")),
+        *((2, Entry(_offer_row(offer, posting.unit), [])) for offer in offers.order_by("message")),
     ]
-    found.sort(key=lambda one: (one[1].row.at, one[0]))
+    found.sort(key=lambda ranked: (ranked[1].row.at, ranked[0]))
     entries, places, kept = [], dict[int | None, int | None](), kept_ids()
     for _, (row, standings) in found:
         places = {
@@ -85,22 +89,30 @@ def write_record(posting: Posting, out: Writable) -> None:
     for entry in record_of(posting):
         for row in [entry.row, *entry.standings]:
             at = posting.unit.clock.local(row.at).isoformat(timespec="seconds")
-            words = [as_text(one) for one in (row.name, row.how, row.detail, row.by)]
+            words = [as_text(cell) for cell in (row.name, row.how, row.detail, row.by)]
             writer.writerow([at, row.number, row.what, words[0], row.place, *words[1:]])
 
 
 def _entry(line: RecordLine) -> Entry:
     at, number, name = line.at, line.posting_id, str(line.person or "")
     standings = [
-        Row(at, number, ELIGIBLE if place else NOT_ELIGIBLE, its, place, detail=why, person_id=pk)
-        for pk, its, place, why in line.standings or ()
+        Row(
+            at,
+            number,
+            ELIGIBLE if place else NOT_ELIGIBLE,
+            person_name,
+            place,
+            detail=why,
+            person_id=pk,
+        )
+        for pk, person_name, place, why in line.standings or ()
     ]
     row = Row(at, number, line.what, name, None, line.how, line.says, line.by, line.person_id)
     return Entry(row, standings)
 
 
-def _asked(offer: Offer, unit: Unit) -> Row:
-    """An offer that never left the outbox, or that failed, is shown as not reached."""
+def _offer_row(offer: Offer, unit: Unit) -> Row:
+    """Return the row for an offer. An offer that was never sent, or failed, is "not reached"."""
     text = offer.message
     detail = f"{text.get_status_display()}."
     if offer.incentive_amount:
@@ -117,22 +129,26 @@ def _asked(offer: Offer, unit: Unit) -> Row:
 
 
 def _events(postings: list[Posting]) -> Iterator[Row]:
-    """The events about these hours while vacant. What a winner does later is left out."""
-    pieces = Shift.objects.pieces_of(*(one.shift for one in postings))
-    whole_of = {one.pk: one.whole_id for one in pieces}
+    """Yield the events about these hours while they were open, not what a winner does later."""
+    pieces = Shift.objects.pieces_of(*(posting.shift for posting in postings))
+    whole_of = {piece.pk: piece.whole_id for piece in pieces}
     events = Event.objects.filter(
-        shift_id__in=whole_of, kind__in=_EVENTS, at__gte=postings[0].posted_at
+        shift_id__in=whole_of, kind__in=_EVENT_LABELS, at__gte=postings[0].posted_at
     )
     for event in events.for_reading().order_by("pk"):
         is_undo = event.kind in {Kind.UNDONE, Kind.FLOAT_OFF}
         actor, giver, taker = map(current_record, (event.actor, event.giver, event.taker))
         person, other = (giver, taker) if is_undo else (taker, giver)
         if other is None or other.pk == postings[0].giver_id:
-            its = [one for one in postings if one.shift.whole_id == whole_of[event.shift_id or 0]]
+            same_shift = [
+                posting
+                for posting in postings
+                if posting.shift.whole_id == whole_of[event.shift_id or 0]
+            ]
             yield Row(
                 event.at,
-                _number_then(its, event),
-                _EVENTS[Kind(event.kind)],
+                _posting_number_at(same_shift, event),
+                _EVENT_LABELS[Kind(event.kind)],
                 str(person or ""),
                 detail=f"{event.summary} {event.private}".strip(),
                 by=actor.name if actor and actor != person else "",
@@ -140,11 +156,19 @@ def _events(postings: list[Posting]) -> Iterator[Row]:
             )
 
 
-def _number_then(postings: list[Posting], event: Event) -> int:
-    """A shift that is posted again has a new number. An event that ends one can open the next."""
-    opens = _EVENTS[Kind(event.kind)] in _OPENERS
+def _posting_number_at(postings: list[Posting], event: Event) -> int:
+    """Return the number of the posting that an event is about.
+
+    A shift that is posted again gets a new number, and the event that ends one posting can open the
+    next.
+    """
+    opens = _EVENT_LABELS[Kind(event.kind)] in _OPENERS
     earlier = [
-        one for one in postings if one.posted_at < event.at or (opens and one.posted_at == event.at)
+        posting
+        for posting in postings
+        if posting.posted_at < event.at or (opens and posting.posted_at == event.at)
     ]
     hours = Span(event.starts_at or event.at, event.ends_at or event.at)
-    return ([one for one in earlier if hours.within(one)] or earlier or postings[:1])[-1].number
+    return ([posting for posting in earlier if hours.within(posting)] or earlier or postings[:1])[
+        -1
+    ].number

@@ -1,4 +1,4 @@
-"""Two weeks as a sheet for the wall: people down, by role, and days across."""
+"""The wall sheet prints two weeks, with a row for each person by role and a column for each day."""
 
 from collections import defaultdict
 from datetime import date
@@ -11,17 +11,17 @@ from claims.roster.leave import time_off_of_staff
 
 class Entry(NamedTuple):
     shift: Duty
-    next_day: date | None  # the last hours of a night start on the day after their column's
+    next_day: date | None  # set if a night's last hours start the day after their column
 
 
 class Row(NamedTuple):
     role: str
     name: str
-    days: list[tuple[list[Entry], bool]]  # her shifts, and whether she is on leave
+    days: list[tuple[list[Entry], bool]]  # each day's shifts, and whether it is time off
 
 
-class _Whose(NamedTuple):
-    """In the order that rows are printed."""
+class _RowKey(NamedTuple):
+    """The fields are ordered so that keys sort in the order that rows are printed."""
 
     role_id: int
     is_vacant: bool
@@ -32,23 +32,23 @@ class _Whose(NamedTuple):
 
 def wall_rows(coverage: Coverage) -> list[Row]:
     unit, dates = coverage.unit, coverage.dates
-    shifts: dict[_Whose, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    shifts: dict[_RowKey, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for (day, _), crew in coverage.crews.items():
-        for one in crew.shifts:
-            name, starts_on = one.holder or "VACANT", unit.clock.date_of(one.starts_at)
-            whose = _Whose(one.role_id, not one.holder, name, one.holder_id or 0, one.role)
-            shifts[whose][day].append(Entry(one, starts_on if starts_on != day else None))
+        for shift in crew.shifts:
+            name, starts_on = shift.holder or "VACANT", unit.clock.date_of(shift.starts_at)
+            key = _RowKey(shift.role_id, not shift.holder, name, shift.holder_id or 0, shift.role)
+            shifts[key][day].append(Entry(shift, starts_on if starts_on != day else None))
 
     leave = set(time_off_of_staff(unit).filter(day__in=dates).values_list("person", "day"))
-    only_on_leave = {person_id for person_id, _ in leave} - {one.person_id for one in shifts}
+    only_on_leave = {person_id for person_id, _ in leave} - {key.person_id for key in shifts}
     members = unit.memberships.current().filter(person__in=only_on_leave)
     away = [
-        _Whose(one.role_id, False, one.person.name, one.person_id, one.role.name)
-        for one in members.select_related("person", "role")
+        _RowKey(member.role_id, False, member.person.name, member.person_id, member.role.name)
+        for member in members.select_related("person", "role")
     ]
     return [
         Row(
-            who.role, who.name, [(shifts[who][day], (who.person_id, day) in leave) for day in dates]
+            key.role, key.name, [(shifts[key][day], (key.person_id, day) in leave) for day in dates]
         )
-        for who in sorted([*shifts, *away])
+        for key in sorted([*shifts, *away])
     ]

@@ -1,1 +1,1 @@
-"""Units, people, the history, and the frame around each change."""
+"""This package has units, people, the history, and the transaction around each change."""

@@ -1,4 +1,4 @@
-"""The audit trail: who got in, who was given what, and what left the server."""
+"""The audit trail records who signed in, who was given access, and what left the server."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -23,7 +23,7 @@ class Topic(models.TextChoices):
     SETTINGS = "settings", "Settings"
 
 
-# The events of a unit's history that are copied here.
+# Events of these kinds are copied from a unit's history to the audit trail.
 TOPIC_OF = {
     kind: topic
     for topic, kinds in {
@@ -43,15 +43,15 @@ TOPIC_OF = {
 
 
 class AuditEntry(models.Model):
-    """It keeps names as they were then. A trigger refuses to change or delete a row."""
+    """An entry keeps names as they were at the time. A trigger refuses to change or delete it."""
 
     at = models.DateTimeField(db_default=Now(), db_index=True)
     topic = models.TextField(choices=Topic)
-    by_id = models.BigIntegerField(null=True)  # a person's
+    by_id = models.BigIntegerField(null=True)  # a person's id
     unit = models.TextField(blank=True)
     says = models.TextField()
     values = models.JSONField(default=dict)  # old and new, by the setting's name
-    address = models.TextField(blank=True)  # from which the request came
+    address = models.TextField(blank=True)  # where the request came from
 
     @property
     def changes(self) -> list[str]:
@@ -67,15 +67,15 @@ def audit(topic: Topic, says: str, *, by: object = None, **columns: Any) -> None
 
 
 def audit_failure(says: str, *, address: str) -> None:
-    lately = AuditEntry.objects.filter(
+    recent_failures = AuditEntry.objects.filter(
         topic=Topic.FAILURE, address=address, at__gt=Now() - timedelta(minutes=1)
     )
-    if lately.count() < MOST_FAILURES_A_MINUTE:
+    if recent_failures.count() < MOST_FAILURES_A_MINUTE:
         audit(Topic.FAILURE, says, address=address)
 
 
 def old_and_new(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, list[str]]:
-    """Those of `new` that differ, in words."""
+    """Return the old and new values, in words, for each entry of `new` that differs from `old`."""
     return {
         name: [_in_words(old[name]), _in_words(value)]
         for name, value in new.items()
@@ -89,5 +89,5 @@ def _in_words(value: object) -> str:
     if isinstance(value, list | tuple):
         return "; ".join(map(_in_words, value))
     if isinstance(value, dict):
-        return ", ".join(f"{name} {_in_words(one)}" for name, one in value.items() if one != "")
+        return ", ".join(f"{name} {_in_words(item)}" for name, item in value.items() if item != "")
     return "" if value is None else str(getattr(value, "label", value))

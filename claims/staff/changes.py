@@ -1,8 +1,8 @@
-"""The frame around every state change: one transaction, and one order for its locks.
+"""Every state change runs in one transaction and takes its locks in a fixed order.
 
-A change that affects who owns a hospital account takes the lock of `matching` first. Units are
-locked next, and then people, each in id order. Writing a person's row locks it too. Shifts and
-postings need no lock of their own, since only the holder of their unit's lock writes them.
+A change that affects who owns a hospital account takes the `matching` lock first. Units are locked
+next, and then people, each in id order. Writing a person's row locks it too. Shifts and postings
+need no lock of their own, since they are written only under their unit's lock.
 """
 
 import logging
@@ -31,7 +31,7 @@ _all_or_nothing = ContextVar("all_or_nothing", default=False)
 
 @dataclass(frozen=True)
 class System:
-    """An actor who is not on the staff, and may do anything."""
+    """A system actor is not on the staff and may do anything."""
 
     name: str
 
@@ -41,15 +41,15 @@ TIMER = System("ShiftSwap")
 
 Actor = Person | System
 
-_WHO_MAY = {
+_ACCESS_REFUSALS = {
     Access.NURSE: "Only the staff of {unit} can do that.",
     Access.CHARGE: "Only a charge nurse or scheduler of {unit} can do that.",
     Access.SCHEDULER: "Only a scheduler of {unit} can do that.",
 }
 
 
-class Particulars(TypedDict, total=False):
-    """An event's columns."""
+class EventColumns(TypedDict, total=False):
+    """These are the optional columns of an event."""
 
     person: Person | None
     giver: Person | None
@@ -64,7 +64,7 @@ class Particulars(TypedDict, total=False):
 class Change:
     by: Actor
     unit: Unit
-    now: datetime  # on PostgreSQL's clock, read once every unit's lock was ours
+    now: datetime  # on PostgreSQL's clock, read after all the units were locked
     locked: set[int] = field(default_factory=set)  # people's ids
 
     @property
@@ -75,7 +75,7 @@ class Change:
         return self.actor is not None and self.actor.pk == person_id
 
     def require(self, access: Access) -> None:
-        """Refuses unless the actor has this access, as it stands now that the unit is locked."""
+        """Refuse unless the actor has this access, checked now that the unit is locked."""
         if not self.actor:
             return
         here = Q(unit=self.unit, access__gte=access) | Q(person__house_access__gte=access)
@@ -83,21 +83,22 @@ class Change:
             raise not_yours(self.unit, access)
 
     def lock_people(self, *person_ids: int | None) -> None:
-        """Her hours span her units, so one unit's lock is not enough to judge them."""
+        """Lock these people. Their hours can span units, so one unit's lock is not enough."""
         if new := self._next_in_lock_order(person_ids):
             lock_people(*new)
 
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
-        """As `lock_people`. Returns those of them who are on the unit's staff, by person id."""
+        """Lock like `lock_people`, and return those on the unit's staff, by person id."""
         new = self._next_in_lock_order(person_ids)
         members = Membership.objects.filter(unit=self.unit, person__in=filter(None, person_ids))
         locking = members.with_details().select_for_update(no_key=True, of=["person"])
         locked = list(locking.order_by("person_id"))
-        found = {one.person_id: one for one in locked}
+        found = {member.person_id: member for member in locked}
         for member in locked:
             member.unit = self.unit
-        self.locked.difference_update(new - found.keys())  # the query had no row of theirs to lock
-        return {person_id: one for person_id, one in found.items() if not one.left_at}
+        # The query did not lock anyone who has no membership on this unit.
+        self.locked.difference_update(new - found.keys())
+        return {person_id: member for person_id, member in found.items() if not member.left_at}
 
     def _next_in_lock_order(self, person_ids: Iterable[int | None]) -> set[int]:
         new = set(filter(None, person_ids)) - self.locked
@@ -112,9 +113,9 @@ class Change:
         hours: Hours | None = None,
         *,
         facts: Mapping[str, Any] | None = None,
-        **particulars: Unpack[Particulars],
+        **columns: Unpack[EventColumns],
     ) -> Event:
-        """Makes an event without saving it."""
+        """Build an event without saving it."""
         event = Event(
             unit=self.unit,
             at=self.now,
@@ -124,7 +125,7 @@ class Change:
             ends_at=hours.ends_at if hours else None,
             facts={**(facts or {}), **({} if self.actor else {"by": self.by.name})},
             trace=current_trace().id,
-            **particulars,
+            **columns,
         )
         event.summary = event.sentence
         return event
@@ -136,10 +137,10 @@ class Change:
         *,
         facts: Mapping[str, Any] | None = None,
         values: Mapping[str, list[str]] | None = None,
-        **particulars: Unpack[Particulars],
+        **columns: Unpack[EventColumns],
     ) -> Event:
-        """`values` are the old and the new, which only the audit trail keeps."""
-        [event] = self.record_all([self.event(kind, hours, facts=facts, **particulars)])
+        """Save an event. `values` has old and new values, which only the audit trail keeps."""
+        [event] = self.record_all([self.event(kind, hours, facts=facts, **columns)])
         if topic := TOPIC_OF.get(kind):
             audit(topic, event.summary, by=self.by, unit=self.unit.name, values=values or {})
         return event
@@ -152,12 +153,12 @@ class Change:
 
 
 def not_yours(unit: Unit, access: Access) -> NotYours:
-    return NotYours(_WHO_MAY[access].format(unit=unit.name))
+    return NotYours(_ACCESS_REFUSALS[access].format(unit=unit.name))
 
 
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """A transaction that any refusal ends, so the changes within it need no savepoints."""
+    """Open a transaction that any refusal rolls back, so changes inside it need no savepoints."""
     token = _all_or_nothing.set(True)
     try:
         with transaction.atomic():
@@ -168,7 +169,7 @@ def all_or_nothing() -> Iterator[None]:
 
 @contextmanager
 def matching() -> Iterator[None]:
-    """Changes to hospital accounts and their owners take turns. Enter this before any unit."""
+    """Serialize changes to hospital accounts and their owners. Enter this before any unit lock."""
     with transaction.atomic():
         lock_until_commit("matching")
         yield
@@ -184,7 +185,10 @@ def changing(unit_id: int, *, by: Actor, access: Access | None = None) -> Iterat
 def changing_units(
     unit_ids: Iterable[int], *, by: Actor, access: Access | None = None
 ) -> Iterator[dict[int, Change]]:
-    """One change for each unit, by its id. They share a moment, and the locks on people."""
+    """Lock the units and yield one change for each, by unit id.
+
+    The changes share one timestamp and one set of locked people.
+    """
     with transaction.atomic(savepoint=not _all_or_nothing.get()):
         units = [_lock_unit(unit_id) for unit_id in sorted(set(unit_ids))]
         now, locked = vars(units[-1])["locked_at"], set[int]()
@@ -197,9 +201,9 @@ def changing_units(
 
 @contextmanager
 def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
-    """Locks the person's current units, or else the former ones, and then the person.
+    """Lock the person's current units, or else their former units, and then the person.
 
-    It yields the person as read under that lock, and one change for each unit.
+    Yield the person as read under that lock, and one change for each unit.
     """
     memberships = person.memberships.current() or person.memberships.all()
     if not memberships:
@@ -219,17 +223,17 @@ def _lock_unit(unit_id: int) -> Unit:
 
 
 def lock_people(*person_ids: int) -> None:
-    """Within a change, use its own method, which keeps the order of locks."""
-    # no_key, or this would deadlock with the foreign keys of other changes' history rows.
+    """Lock these people. Inside a change, use `Change.lock_people`, which checks lock order."""
+    # Without no_key, this would deadlock with the foreign keys of other changes' history rows.
     people = Person.objects.select_for_update(no_key=True).filter(pk__in=person_ids)
     list(people.order_by("pk").values_list("pk"))
 
 
 @contextmanager
 def as_of_one_moment() -> Iterator[None]:
-    """No query inside sees what is committed after the first.
+    """Make every query inside see the database as it was at the first query.
 
-    It does nothing within a change, whose lock holds the unit still.
+    This does nothing inside a change, whose lock already keeps the unit from changing.
     """
     if connection.in_atomic_block:
         yield

@@ -5,7 +5,10 @@ EARLIEST_HIRE = date(1950, 1, 1)
 
 
 class Employment(StrEnum):
-    """In the order in which they are offered extra work. The values are stored."""
+    """The members are in the order in which people are offered extra work.
+
+    The values are stored.
+    """
 
     STAFF = "staff"
     PER_DIEM = "per diem"
@@ -13,5 +16,5 @@ class Employment(StrEnum):
     AGENCY = "agency"
 
 
-# Whom a unit's vacancies reach when it widens them to the pool.
+# A unit's open shifts reach people with these kinds of employment when it widens them to the pool.
 IN_THE_POOL = [Employment.POOL, Employment.PER_DIEM]

@@ -1,4 +1,4 @@
-"""The kinds of event in the history. Each has its sentence in sentences.py."""
+"""These are the kinds of event in the history. Each has its sentence in sentences.py."""
 
 from enum import StrEnum, auto
 
@@ -6,21 +6,21 @@ from enum import StrEnum, auto
 class Kind(StrEnum):
     """The values are stored, so none may change."""
 
-    # Hours moved.
+    # These events move hours.
     ASSIGNED = auto()
     CALLED_BACK = auto()
     CANCELLED = auto()
     CLAIMED = auto()
     FLOATED_IN = auto()
     FLOATED_OUT = auto()
-    FLOAT_OFF = auto()  # on the unit that had her
+    FLOAT_OFF = auto()  # on the unit that the nurse was floated to
     FLOATED_BACK = auto()
     REJOINED = auto()
-    REMOVED = auto()  # by the nurse who had typed it in
+    REMOVED = auto()  # by the nurse who had typed the shift in
     REPUBLISHED = auto()
     RETIMED = auto()
     ROLE_CORRECTED = auto()
-    RESTORED = auto()  # to someone who was taken off it by mistake
+    RESTORED = auto()  # to someone who was taken off the shift by mistake
     SENT_HOME = auto()
     SHIFT_ADDED = auto()
     TRADED = auto()
@@ -28,7 +28,7 @@ class Kind(StrEnum):
     UNDONE = auto()
     VACATED = auto()
 
-    # A posting, a request or a trade moved on.
+    # These events change the state of a posting, a request or a trade.
     APPROVED = auto()
     DENIED = auto()
     EXPIRED = auto()
@@ -42,7 +42,7 @@ class Kind(StrEnum):
     WIDENED = auto()
     WITHDRAWN = auto()
 
-    # The roster, and what is kept beside it.
+    # These events are about the schedule, time off and related records.
     DAYS_OFF_APPROVED = auto()
     DAYS_OFF_ASKED = auto()
     DAYS_OFF_DECLINED = auto()
@@ -55,7 +55,7 @@ class Kind(StrEnum):
     ROSTER_IMPORTED = auto()
     SHIFT_REQUIRES = "shift_needs"
 
-    # People.
+    # These events are about people.
     GRANTED = auto()
     INVITED = auto()
     LET_BACK_IN = auto()
@@ -73,7 +73,7 @@ class Kind(StrEnum):
     TEXT_FOLLOWED_UP = auto()
     TEXT_RESENT = auto()
 
-    # The unit.
+    # These events are about the unit.
     COPIED = auto()
     NEED_REMOVED = auto()
     NEEDS_CHANGED = auto()
@@ -91,7 +91,7 @@ def kind_choices() -> list[tuple[str, str]]:
     return [(kind, kind) for kind in Kind]
 
 
-# After one of these, a shift no longer has the holder, hours or role that it had before.
+# After any of these events, a shift no longer has the holder, hours or role that it had before.
 CHANGES_A_SHIFT = {
     *(Kind.ASSIGNED, Kind.CALLED_BACK, Kind.CANCELLED, Kind.CLAIMED, Kind.FLOATED_BACK),
     *(Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.REJOINED, Kind.REMOVED),

@@ -1,6 +1,7 @@
-"""History is never rewritten, so it keeps naming a record that has been merged into another.
+"""These helpers find a person whose duplicate record was merged into another.
 
-A merge points every earlier absorbed record at the one that is kept, so there are no chains.
+History is never rewritten, so events keep naming the absorbed record. A merge points every earlier
+absorbed record at the record that is kept, so there are no chains.
 """
 
 from django.db.models import Q, QuerySet
@@ -9,15 +10,15 @@ from claims.staff.models import Person
 
 
 def records_of(person: Person) -> QuerySet[Person]:
-    """Returns every record by which an event may name this person."""
+    """Return every record by which an event may name this person."""
     return Person.objects.filter(Q(pk=person.pk) | Q(merged_into=person))
 
 
 def current_record(person: Person | None) -> Person | None:
-    """Returns the record to act on, for a person whom an event names."""
+    """Return the record to act on for a person whom an event names."""
     return person and (person.merged_into or person)
 
 
 def kept_ids() -> dict[int | None, int | None]:
-    """Maps the id of each absorbed record to the id of the record that was kept."""
+    """Map the id of each absorbed record to the id of the record that was kept."""
     return dict(Person.objects.exclude(merged_into=None).values_list("pk", "merged_into"))

@@ -31,16 +31,19 @@ class Unit(models.Model):
     handover_minutes = models.PositiveSmallIntegerField(default=30)
     desk_phone = models.CharField(max_length=16, blank=True)
     summary_time = models.TimeField(default=time(6))
-    takes_days_off = models.BooleanField(default=False, db_default=False)  # as requests
-    days_off_close = models.DateField(null=True)  # the last day on which one can be made
-    # Kept on the row, so that judging a page of postings costs no query. `claims` reads them.
+    takes_days_off = models.BooleanField(
+        default=False, db_default=False
+    )  # staff can request time off
+    days_off_close = models.DateField(null=True)  # the last day to make a time-off request
+    # These are stored on the unit's row, so that judging a page of postings costs no query.
+    # Other packages in `claims` read them.
     rules = models.JSONField(default=dict)  # what differs from the defaults
     needs = models.JSONField(default=list)
     filling = models.JSONField(default=dict, db_default={})  # what differs from the defaults
-    # Whom its vacancies reach once they are widened.
+    # These decide whom the unit's open shifts reach once they are widened.
     invites_pool = models.BooleanField(default=False, db_default=False)
     sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
-    # Every change bumps this first. That is the unit's lock, and how pages know to refresh.
+    # Every change increments this first, which locks the unit and tells pages to refresh.
     version = models.BigIntegerField(default=0)
 
     class Meta:
@@ -60,7 +63,7 @@ class Unit(models.Model):
 
     @property
     def scope(self) -> str:
-        """Marks this unit's texts in the outbox, which knows nothing of units."""
+        """Return the tag for this unit's texts in the outbox, which knows nothing about units."""
         return f"unit:{self.pk}"
 
     @staticmethod
@@ -68,16 +71,16 @@ class Unit(models.Model):
         return int(scope.removeprefix("unit:"))
 
     def account_of(self, person_id: int | None) -> str:
-        """Marks the texts that someone's own swaps on this unit have set off."""
+        """Return the tag for texts that a person's own swaps on this unit have triggered."""
         return f"{self.scope}/person:{person_id}" if person_id else ""
 
 
 class Role(models.Model):
-    """A job on one unit, in the unit's own words: RN, LPN, CNA."""
+    """A role is a job on one unit, in the unit's own words, such as RN, LPN or CNA."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="roles", db_index=False)
     name = models.CharField(max_length=ROLE_NAME_LENGTH)
-    requires = ArrayField(models.TextField(), default=list)  # qualifications, such as a licence
+    requires = ArrayField(models.TextField(), default=list)  # qualifications, such as a license
     covered_by = ArrayField(models.TextField(), default=list)  # other roles that may fill in
 
     class Meta:
@@ -93,46 +96,46 @@ def new_feed_token() -> str:
 
 
 class Person(AbstractBaseUser):
-    """The password is never usable. Replacing it is what revokes her links and sessions."""
+    """A person's password is never usable. Replacing it revokes their links and sessions."""
 
     name = models.CharField(max_length=PERSON_NAME_LENGTH)
     phone = models.CharField(max_length=16, null=True, unique=True)
     is_active = models.BooleanField(default=True)
-    feed_token = models.TextField(unique=True, default=new_feed_token)  # her calendar's address
-    # In the form of a membership's qualifications. Each of her memberships has a copy among those.
+    feed_token = models.TextField(unique=True, default=new_feed_token)  # in the calendar URL
+    # These have the format of `Membership.qualifications`, and are copied into each membership.
     licences = models.JSONField(default=dict, db_default={})
     hired_on = models.DateField(null=True)
     employment = models.TextField(default=Employment.STAFF.value, db_default=Employment.STAFF.value)
-    # An `Access` that she has on every unit, or 0.
+    # This is the `Access` that the person has on every unit, or 0.
     house_access = models.SmallIntegerField(default=0, db_default=0)
-    views_all = models.BooleanField(default=False, db_default=False)  # and changes nothing
-    # Only an administrator sets this, unlike an employee id. It is in lower case.
+    views_all = models.BooleanField(default=False, db_default=False)  # view-only, on every unit
+    # Only an administrator sets this, unlike an employee id. It is stored in lowercase.
     hospital_id = models.TextField(default="", db_default="")
     sign_on_issuer = models.TextField(default="", db_default="")
     sign_on_subject = models.TextField(default="", db_default="")
-    locked_out_at = models.DateTimeField(null=True)  # by the directory, which no scheduler undoes
+    locked_out_at = models.DateTimeField(null=True)  # by the directory; schedulers cannot undo it
 
-    welcomed = models.BooleanField(default=False)  # she has seen her text choices and the terms
+    welcomed = models.BooleanField(default=False)  # has seen the text choices and the terms
     wants_offers = models.BooleanField(default=True)
     daily_offer_cap = models.PositiveSmallIntegerField(default=3)
     quiet_from = models.TimeField(default=time(22))
     quiet_until = models.TimeField(default=time(7))
     wake_for_urgent = models.BooleanField(default=False)
-    uses_push = models.BooleanField(default=False, db_default=False)  # she has ever turned it on
-    push_in_place = models.BooleanField(
-        default=False, db_default=False
-    )  # of texted offers and reminders
+    uses_push = models.BooleanField(default=False, db_default=False)  # has ever turned push on
+    # If this is set, offers and reminders are pushed instead of texted.
+    push_in_place = models.BooleanField(default=False, db_default=False)
     recovery_digest = models.TextField(default="", db_default="")
-    paused_until = models.DateTimeField(null=True)  # she has set off too many texts
-    # This was a second record of that person. It stays, because the history names it.
+    paused_until = models.DateTimeField(null=True)  # after triggering too many texts
+    # This is set on a duplicate record, which is kept because the history names it.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="absorbed")
-    dropped_phone = models.CharField(max_length=16, default="")  # by that merge; files may have it
+    # The merge dropped this number, but uploaded files may still have it.
+    dropped_phone = models.CharField(max_length=16, default="")
 
     USERNAME_FIELD = "phone"
-    # Set when she is loaded for a request, in the same query.
+    # These are set by the same query that loads the person for a request.
     loaded_memberships: "list[Membership] | None" = None
     other_units_worked: Collection[Unit] = ()  # as a guest, or before leaving their staff
-    sign_on_is_required = False  # of those with raised access
+    sign_on_is_required = False  # for people with raised access
     some_unit_widens = True
 
     class Meta:
@@ -147,9 +150,12 @@ class Person(AbstractBaseUser):
 
     @property
     def has_linked_account(self) -> bool:
-        """A link to a provider that the hospital no longer uses opens nothing."""
-        is_ours = self.sign_on_issuer.rstrip("/") == settings.OIDC_ISSUER.rstrip("/")
-        return bool(self.sign_on_subject) and is_ours
+        """Return whether the person has an account linked with the current sign-on provider.
+
+        A link to a provider that the hospital no longer uses gives no access.
+        """
+        is_current_issuer = self.sign_on_issuer.rstrip("/") == settings.OIDC_ISSUER.rstrip("/")
+        return bool(self.sign_on_subject) and is_current_issuer
 
     @property
     def sees_the_house(self) -> bool:
@@ -161,12 +167,12 @@ class Person(AbstractBaseUser):
 
     @property
     def push_owner(self) -> str:
-        """Marks her subscriptions, which know nothing of people."""
+        """Return the tag for this person's push subscriptions, which know nothing about people."""
         return f"person:{self.pk}"
 
     @classmethod
     def id_now(cls, person_id: int | None) -> int | None:
-        """For an id that a timer has held, and whose record may since have been merged."""
+        """Return the current id for a stored id, such as a timer's, whose record may be merged."""
         records = cls.objects.filter(pk__in=filter(None, [person_id]))
         return records.values_list("merged_into", flat=True).first() or person_id
 
@@ -179,7 +185,7 @@ class Access(models.IntegerChoices):
     SCHEDULER = 3, "Scheduler"
 
 
-# Of a membership.
+# This matches the memberships whose person can act as a scheduler.
 SCHEDULES = Q(access=Access.SCHEDULER) | Q(person__house_access=Access.SCHEDULER)
 
 
@@ -188,7 +194,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
         return self.filter(left_at__isnull=True)
 
     def on_the_books(self) -> "MembershipQuerySet":
-        """Those who are on the staff, or were."""
+        """Return current and former staff, leaving out guests."""
         return self.filter(is_guest=False)
 
     def with_details(self) -> "MembershipQuerySet":
@@ -201,12 +207,12 @@ class Membership(models.Model):
     role = models.ForeignKey(Role, models.PROTECT, related_name="+")
     access = models.SmallIntegerField(choices=Access, default=Access.NURSE)
     employee_id = models.CharField(max_length=EMPLOYEE_ID_LENGTH, blank=True)
-    # Each name with the last day that it is valid, in ISO form, or null if it never lapses.
+    # This maps each name to its last valid day, in ISO format, or to null if it never expires.
     qualifications = models.JSONField(default=dict)
     on_8_80 = models.BooleanField(default=False)  # overtime by 8/80, not by the 40-hour week
     invited_at = models.DateTimeField(null=True)
     left_at = models.DateTimeField(null=True)
-    # She has worked some hours here, and was never on its staff. It counts as left.
+    # A guest has worked some hours on the unit but was never on its staff. `left_at` is set too.
     is_guest = models.BooleanField(default=False, db_default=False)
 
     objects = MembershipQuerySet.as_manager()
@@ -221,7 +227,7 @@ class Membership(models.Model):
 
     @property
     def has_left(self) -> bool:
-        """A guest never came, so she has left only if she has left the hospital."""
+        """Return whether the member has left. A guest has left only on leaving the hospital."""
         return bool(self.left_at) and not (self.is_guest and self.person.is_active)
 
 
@@ -233,29 +239,30 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.select_related("actor", "person", "giver", "taker")
 
 
-def _someone() -> "models.ForeignKey[Person | None, Person | None]":
+def _optional_person() -> "models.ForeignKey[Person | None, Person | None]":
     return models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
 
 
 class Event(models.Model):
-    """Who did what, and when. A trigger refuses to change or delete a row."""
+    """An event records who did what, and when. A trigger refuses to change or delete a row."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="events", db_index=False)
     at = models.DateTimeField()
     kind = models.TextField(choices=kind_choices)
-    actor = _someone()
-    person = _someone()  # whom it is about, unless it is about hours
-    giver = _someone()  # whose the hours were
-    taker = _someone()  # whom they went to, or would
+    actor = _optional_person()
+    person = _optional_person()  # whom the event is about, unless it is about hours
+    giver = _optional_person()  # who had the hours
+    taker = _optional_person()  # who got the hours, or would get them
     starts_at = models.DateTimeField(null=True)
     ends_at = models.DateTimeField(null=True)
     shift_id = models.BigIntegerField(null=True, db_index=True)  # shifts belong to a layer above
     other_shift_ids = ArrayField(models.BigIntegerField(), db_default=[], default=list)
-    # What else its sentence needs. Null in an event of the first release, which kept only words.
+    # This is the rest of the data that the sentence needs. It is null in an event from the first
+    # release, which stored only the summary.
     facts = models.JSONField(null=True)
-    summary = models.TextField()  # its sentence when it happened, which is what History searches
+    summary = models.TextField()  # the sentence as first written, which History searches
     private = models.TextField(blank=True)  # a reason, for charge nurses and schedulers only
-    overtime = models.DurationField(default=timedelta())  # what it added, or an undo took away
+    overtime = models.DurationField(default=timedelta())  # added, or removed by an undo
     trace = models.TextField(blank=True)
 
     objects = EventQuerySet.as_manager()
@@ -275,7 +282,7 @@ class Event(models.Model):
     def sentence(self) -> str:
         if self.facts is None:
             return self.summary
-        person, giver, taker = (str(one or "") for one in (self.person, self.giver, self.taker))
+        person, giver, taker = (str(party or "") for party in (self.person, self.giver, self.taker))
         start, end = self.starts_at, self.ends_at
         span = Span(start, end) if start and end else None
         by = self.actor.name if self.actor else self.facts["by"]
@@ -284,11 +291,11 @@ class Event(models.Model):
 
 
 class SignOnRequired(models.Model):
-    """While its one row exists, those with raised access get in by single sign-on alone."""
+    """While this table has its one row, people with raised access must use single sign-on."""
 
 
 class Submission(models.Model):
-    """A form that has been acted on, and must not be acted on again."""
+    """A submission is a form that has been processed and must not be processed again."""
 
     digest = models.TextField(primary_key=True)
     at = models.DateTimeField(db_default=Now(), db_index=True)

@@ -1,4 +1,4 @@
-"""People on other units who may be someone whom this unit is about to add a second time."""
+"""These helpers find people with the same name, so that a unit does not add someone twice."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from claims.staff.models import Membership, Person, Unit
 
 def on_staff_as(unit: Unit, name: str) -> list[Person]:
     members = unit.memberships.current().select_related("person")
-    return [one.person for one in members if name_key(one.person.name) == name_key(name)]
+    return [member.person for member in members if name_key(member.person.name) == name_key(name)]
 
 
 @dataclass(frozen=True)
 class Namesake:
-    """All that one unit is shown of another's person."""
+    """This is all that a unit may see about a person on another unit."""
 
     person_id: int
     name: str
@@ -28,11 +28,11 @@ class Namesakes:
     def __init__(self, unit: Unit) -> None:
         self._by_name: dict[str, dict[int, Namesake]] = defaultdict(dict)
         others = Membership.objects.current().exclude(person__memberships__unit=unit)
-        for pk, name, its_unit in others.order_by("pk").values_list(
+        for pk, name, unit_name in others.order_by("pk").values_list(
             "person", "person__name", "unit__name"
         ):
             found = self._by_name[name_key(name)].setdefault(pk, Namesake(pk, name, []))
-            found.units.append(its_unit)
+            found.units.append(unit_name)
 
     def of(self, name: str) -> list[Namesake]:
         return list(self._by_name[name_key(name)].values())

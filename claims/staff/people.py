@@ -1,4 +1,4 @@
-"""Adding people to a unit, and changing their details."""
+"""These functions add people to a unit, change their details, and revoke their access."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -30,8 +30,8 @@ class Details:
     access: Access = Access.NURSE
     employee_id: str = ""
     hired_on: date | None = None
-    employment: str = ""  # as it is, if empty
-    same_as: int | None = None  # the id of her record on another unit, under this same name
+    employment: str = ""  # unchanged if empty
+    same_as: int | None = None  # the id of the same person on another unit, with the same name
 
     @classmethod
     def of(cls, member: Membership) -> "Details":
@@ -65,7 +65,7 @@ def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
 
 
 def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
-    """Her own choices about texts. Making them, or none, also ends her welcome."""
+    """Save the person's own text preferences. Saving, even with none, ends the welcome step."""
     Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
 
 
@@ -78,14 +78,17 @@ def reset_feed(*, by: Person) -> None:
 
 
 def end_access_for_good(person: Person) -> None:
-    """Deactivates her. Her sessions, links and hospital-wide access stay gone if she returns."""
+    """Deactivate the person.
+
+    Their sessions, links and hospital-wide access are not restored if they return.
+    """
     person.is_active, person.house_access, person.views_all = False, 0, False
     end_her_access(person)
     person.save(update_fields=["is_active", "house_access", "views_all", "password", "feed_token"])
 
 
 def end_sessions(person: Person) -> None:
-    """Ends her sessions, and with them her sign-in links and recovery code."""
+    """End the person's sessions, which also revokes their sign-in links and recovery code."""
     person.set_unusable_password()
     Person.objects.filter(pk=person.pk).update(password=person.password, recovery_digest="")
 
@@ -99,14 +102,20 @@ def require_not_locked_out(person: Person) -> None:
 
 
 def end_her_access(person: Person) -> None:
-    """Ends her sessions, links, recovery code, calendar link and push. The caller saves her."""
+    """Revoke the person's sessions, links, recovery code, calendar link and push subscriptions.
+
+    The caller must save the person.
+    """
     end_sessions(person)
     person.feed_token = new_feed_token()
     unsubscribe(person.push_owner)
 
 
 def enrol(change: Change, details: Details) -> Membership:
-    """Someone whose phone is known from another unit is the same person, and joins this one too."""
+    """Add someone to the unit.
+
+    If another unit already has their phone number, the existing person joins this unit too.
+    """
     name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
     person = Person.objects.filter(phone=details.phone).first() if details.phone else None
     if details.same_as:
@@ -120,11 +129,13 @@ def enrol(change: Change, details: Details) -> Membership:
     elif person.memberships.filter(unit=change.unit, is_guest=False).exists():
         raise Refusal(Code.IN_USE, f"{person.name} is already on the staff list.")
     else:
-        _hold_against_merging(person)
+        _lock_against_merging(person)
         require_not_locked_out(Person.objects.get(pk=person.pk))
     Person.objects.filter(pk=person.pk, is_active=False).update(is_active=True)
-    as_a_guest = person.memberships.filter(unit=change.unit).first() if is_known else None
-    member = Membership(pk=as_a_guest.pk if as_a_guest else None, person=person, unit=change.unit)
+    guest_membership = person.memberships.filter(unit=change.unit).first() if is_known else None
+    member = Membership(
+        pk=guest_membership.pk if guest_membership else None, person=person, unit=change.unit
+    )
     _save_member(change, member, details)
     _save_employment(change, person, replace(details, hired_on=details.hired_on or person.hired_on))
     if is_known:
@@ -135,7 +146,7 @@ def enrol(change: Change, details: Details) -> Membership:
 
 
 def amend(change: Change, member: Membership, details: Details) -> bool:
-    """Returns whether anything was different. The caller holds the person's lock."""
+    """Update a member's details and return whether any changed. The person must be locked."""
     before, person = Details.of(member), member.person
     name = read_name(details.name, what="name", longest=PERSON_NAME_LENGTH)
     if details.access < before.access and change.is_by(person.pk):
@@ -143,9 +154,9 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
             Code.OWN_CHANGE, "That would lower your own access. Ask another scheduler to do it."
         )
     if (name, details.phone) != (before.name, before.phone):
-        _require_say_over(change, person)
+        _require_authority_over(change, person)
         if details.phone != before.phone:
-            end_her_access(person)  # for whoever has the old phone
+            end_her_access(person)  # Someone else may have the old phone.
         person.name, person.phone = name, details.phone
         _save_person(change, person)
         if before.phone and before.phone != details.phone:
@@ -155,7 +166,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
 
     if values := old_and_new(vars(before), vars(Details.of(member))):
         if phones := values.get("phone"):
-            values["phone"] = [one and f"…{one[-4:]}" for one in phones]
+            values["phone"] = [phone and f"…{phone[-4:]}" for phone in phones]
         change.record(
             Kind.MEMBER_CHANGED, person=person, facts={"fields": [*values]}, values=values
         )
@@ -163,20 +174,20 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
 
 
 def outranks_everywhere(by: Actor, person: Person) -> bool:
-    """Whether to act as `person` would give `by` nothing that she does not have already."""
+    """Return whether `by` would gain no new access by acting as `person`."""
     if not isinstance(by, Person):
         return True
-    own = dict(by.memberships.current().values_list("unit_id", "access"))
+    actor_access = dict(by.memberships.current().values_list("unit_id", "access"))
     both = Person.objects.in_bulk([by.pk, person.pk])
 
     def outranks(unit_id: int, access: int) -> bool:
-        hers = max(own.get(unit_id, 0), both[by.pk].house_access)
-        return hers == Access.SCHEDULER or hers > access
+        actor_level = max(actor_access.get(unit_id, 0), both[by.pk].house_access)
+        return actor_level == Access.SCHEDULER or actor_level > access
 
-    theirs = person.memberships.current().values_list("unit_id", "access")
+    person_access = person.memberships.current().values_list("unit_id", "access")
     if both[person.pk].sees_the_house and both[by.pk].house_access != Access.SCHEDULER:
         return False
-    return all(outranks(unit_id, access) for unit_id, access in theirs)
+    return all(outranks(unit_id, access) for unit_id, access in person_access)
 
 
 def _namesake(person_id: int, details: Details) -> Person:
@@ -191,14 +202,14 @@ def _namesake(person_id: int, details: Details) -> Person:
     return person
 
 
-def _hold_against_merging(person: Person) -> None:
-    """Locks her without waiting, since the caller may hold people whose ids are higher."""
+def _lock_against_merging(person: Person) -> None:
+    """Lock the person without waiting, since the caller may have locked people with higher ids."""
     unmerged = Person.objects.filter(pk=person.pk, merged_into=None)
     if not unmerged.select_for_update(no_key=True, skip_locked=True).first():
         raise Refusal(Code.CHANGED, f"{person.name}'s record is being changed just now. Try again.")
 
 
-def _require_say_over(change: Change, person: Person) -> None:
+def _require_authority_over(change: Change, person: Person) -> None:
     if not change.is_by(person.pk) and not outranks_everywhere(change.by, person):
         raise Refusal(
             Code.NOT_YOURS,
@@ -229,7 +240,7 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
 
 
 def _save_employment(change: Change, person: Person, details: Details) -> None:
-    """Her hire date and employment belong to her, and hold on all her units."""
+    """Save the hire date and employment, which belong to the person and apply on every unit."""
     hired_on, employment = details.hired_on, details.employment or person.employment
     if (hired_on, employment) == (person.hired_on, person.employment):
         return

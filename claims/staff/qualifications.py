@@ -1,7 +1,7 @@
-"""The facts about a member of staff that the rules weigh.
+"""These functions set a staff member's qualifications, licenses and overtime plan.
 
-The rules read them from her membership. Her licences and her overtime plan are her own, so they are
-written to every membership that she has, or has had.
+The rules read those facts from the membership. Licenses and the overtime plan belong to the person,
+so they are written to all of the person's current and former memberships.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,91 +21,96 @@ CHARGE = "Charge"
 def set_qualification(
     *, by: Actor, member: Membership, name: str, last_day: date | None, is_licence: bool = False
 ) -> None:
-    """One that is a licence already stays one."""
-    with _changing_her(member, by) as her:
+    """Add or update a qualification. A qualification that is already a license stays a license."""
+    with _changing_all_memberships(member, by) as locked:
         name = read_name(name, what="qualification", longest=QUALIFICATION_LENGTH)
-        name = spelt_as(name, qualifications_of(her.here.unit))
+        name = spelt_as(name, qualifications_of(locked.here.unit))
         if is_licence and name.casefold() == CHARGE.casefold():
             raise Refusal(
                 Code.BAD_INPUT, "Each unit decides who holds Charge, so it is no licence."
             )
-        through, person = last_day.isoformat() if last_day else None, her.person
-        is_licence = is_licence or name in licences_on(her.here)
-        reached = her.everywhere() if is_licence else [her.here]
+        last_day_iso, person = last_day.isoformat() if last_day else None, locked.person
+        is_licence = is_licence or name in licences_on(locked.here)
+        affected = locked.all_memberships() if is_licence else [locked.here]
         if is_licence:
-            person.licences[spelt_as(name, person.licences)] = through
+            person.licences[spelt_as(name, person.licences)] = last_day_iso
             person.save(update_fields=["licences"])
-        her.here.qualifications[name] = through
-        for one in reached:
-            _write_licences(person, one)
-            facts = {"name": name, "last_day": through, "is_licence": is_licence}
-            her.record(one, Kind.QUALIFIED, facts)
+        locked.here.qualifications[name] = last_day_iso
+        for membership in affected:
+            _write_licenses(person, membership)
+            facts = {"name": name, "last_day": last_day_iso, "is_licence": is_licence}
+            locked.record(membership, Kind.QUALIFIED, facts)
 
 
 def remove_qualification(*, by: Actor, member: Membership, name: str) -> None:
-    with _changing_her(member, by) as her:
-        if name not in her.here.qualifications:
+    with _changing_all_memberships(member, by) as locked:
+        if name not in locked.here.qualifications:
             return
-        reached, person = [her.here], her.person
-        if name in licences_on(her.here):
-            reached = her.everywhere()
+        affected, person = [locked.here], locked.person
+        if name in licences_on(locked.here):
+            affected = locked.all_memberships()
             del person.licences[spelt_as(name, person.licences)]
             person.save(update_fields=["licences"])
-        for one in reached:
-            one.qualifications.pop(spelt_as(name, one.qualifications), None)
-            one.save(update_fields=["qualifications"])
-            her.record(one, Kind.UNQUALIFIED, {"name": name})
+        for membership in affected:
+            membership.qualifications.pop(spelt_as(name, membership.qualifications), None)
+            membership.save(update_fields=["qualifications"])
+            locked.record(membership, Kind.UNQUALIFIED, {"name": name})
 
 
 def set_overtime_plan(*, by: Actor, member: Membership, on_8_80: bool) -> None:
-    with _changing_her(member, by) as her:
-        for one in her.everywhere():
-            if one.on_8_80 != on_8_80:
-                Membership.objects.filter(pk=one.pk).update(on_8_80=on_8_80)
-                her.record(one, Kind.OVERTIME_PLAN, {"on_8_80": on_8_80})
+    with _changing_all_memberships(member, by) as locked:
+        for membership in locked.all_memberships():
+            if membership.on_8_80 != on_8_80:
+                Membership.objects.filter(pk=membership.pk).update(on_8_80=on_8_80)
+                locked.record(membership, Kind.OVERTIME_PLAN, {"on_8_80": on_8_80})
 
 
 def bring_along(member: Membership) -> None:
-    """Copies her licences and overtime plan to a new membership. The caller has her locked."""
+    """Copy the person's licenses and overtime plan to a new membership.
+
+    The caller must have locked the person.
+    """
     person = Person.objects.get(pk=member.person_id)
-    # Descending order puts nulls first, so a unit that she is on leads those that she has left.
+    # Descending order puts nulls first, so current memberships come before former ones.
     if other := person.memberships.exclude(pk=member.pk).order_by("-left_at", "pk").first():
         member.on_8_80 = other.on_8_80
         member.save(update_fields=["on_8_80"])
-    _write_licences(person, member)
+    _write_licenses(person, member)
 
 
 def pool_licences(kept: Person, absorbed: Person) -> None:
-    """Gives the kept record both records' licences, once it has all their memberships."""
+    """Give the kept record the licenses of both records, once it has all their memberships."""
     for name, last_day in absorbed.licences.items():
         hold_the_longer(kept.licences, name, last_day)
     kept.save(update_fields=["licences"])
     for member in kept.memberships.all():
-        _write_licences(kept, member)
+        _write_licenses(kept, member)
 
 
-def hold_the_longer(held: dict[str, str | None], name: str, last_day: str | None) -> None:
-    name = spelt_as(name, held)
-    other = held.get(name, last_day)
-    held[name] = last_day and other and max(last_day, other)
+def hold_the_longer(qualifications: dict[str, str | None], name: str, last_day: str | None) -> None:
+    name = spelt_as(name, qualifications)
+    other = qualifications.get(name, last_day)
+    qualifications[name] = last_day and other and max(last_day, other)
 
 
 def licences_on(member: Membership) -> set[str]:
-    """Which of its qualifications are licences, in the unit's own spelling."""
+    """Return the member's qualifications that are licenses, in the unit's own spelling."""
     return {spelt_as(name, member.qualifications) for name in member.person.licences}
 
 
 def qualifications_of(unit: Unit) -> list[str]:
-    """A qualification exists for as long as someone holds it or something asks for it."""
-    held = {
-        name for one in unit.memberships.values_list("qualifications", flat=True) for name in one
+    """Return the unit's qualifications. Each exists while someone has it or something needs it."""
+    on_file = {
+        name
+        for qualifications in unit.memberships.values_list("qualifications", flat=True)
+        for name in qualifications
     }
     required = {name for role in unit.roles.all() for name in role.requires}
     needed = {need["qualification"] for need in unit.needs}
-    return sorted((held | required | needed) - {""}, key=str.casefold)
+    return sorted((on_file | required | needed) - {""}, key=str.casefold)
 
 
-def _write_licences(person: Person, member: Membership) -> None:
+def _write_licenses(person: Person, member: Membership) -> None:
     known = [*member.qualifications, *qualifications_of(member.unit)] if person.licences else []
     for name, last_day in person.licences.items():
         member.qualifications[spelt_as(name, known)] = last_day
@@ -113,17 +118,17 @@ def _write_licences(person: Person, member: Membership) -> None:
 
 
 def spelt_as(name: str, known: Iterable[str]) -> str:
-    return next((one for one in known if one.casefold() == name.casefold()), name)
+    return next((spelling for spelling in known if spelling.casefold() == name.casefold()), name)
 
 
 @dataclass(frozen=True)
-class _Her:
+class _LockedPerson:
     person: Person
     here: Membership
     memberships: list[Membership]
     changes: dict[int, Change]
 
-    def everywhere(self) -> list[Membership]:
+    def all_memberships(self) -> list[Membership]:
         if self.here.left_at:
             raise Refusal(
                 Code.NOT_ON_STAFF,
@@ -132,20 +137,20 @@ class _Her:
         return self.memberships
 
     def record(self, member: Membership, kind: Kind, facts: Mapping[str, object]) -> None:
-        """A unit that she has left is not told of her doings elsewhere."""
+        """Record an event, except on a former unit when the change was made on another unit."""
         if member == self.here or not member.left_at:
             self.changes[member.unit_id].record(kind, person=self.person, facts=facts)
 
 
 @contextmanager
-def _changing_her(member: Membership, by: Actor) -> Iterator[_Her]:
-    """Locks all her units, though whoever acts need schedule only this one."""
-    hers = Membership.objects.filter(person=member.person_id)
-    with changing_units([member.unit_id, *hers.values_list("unit", flat=True)], by=by) as changes:
+def _changing_all_memberships(member: Membership, by: Actor) -> Iterator[_LockedPerson]:
+    """Lock the person and all their units. The actor needs scheduler access only on this unit."""
+    rows = Membership.objects.filter(person=member.person_id)
+    with changing_units([member.unit_id, *rows.values_list("unit", flat=True)], by=by) as changes:
         changes[member.unit_id].require(Access.SCHEDULER)
         changes[member.unit_id].lock_people(member.person_id)
-        memberships = list(hers.select_related("unit", "person").order_by("unit"))
-        here = next((one for one in memberships if one == member), None)
-        if here is None or {one.unit_id for one in memberships} != set(changes):
+        memberships = list(rows.select_related("unit", "person").order_by("unit"))
+        here = next((membership for membership in memberships if membership == member), None)
+        if here is None or {membership.unit_id for membership in memberships} != set(changes):
             raise Refusal(Code.CHANGED, "That person's record has just changed. Try again.")
-        yield _Her(here.person, here, memberships, changes)
+        yield _LockedPerson(here.person, here, memberships, changes)

@@ -1,4 +1,4 @@
-"""An event's sentence, made from its data each time that it is read."""
+"""An event's sentence is built from its data each time the event is read."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from claims.staff.formats.local_time import Clockface, Span, name_dates
 
 @dataclass(frozen=True)
 class Story:
-    """An event, with names in place of ids. A name is empty where there is nobody."""
+    """A story is an event with names in place of ids. A name is empty if there is no person."""
 
     clock: Clockface
     by: str
@@ -45,7 +45,7 @@ class Story:
 
 
 class Listed(NamedTuple):
-    """A shift, as a roster speaks of it."""
+    """This is a shift as a published schedule describes it."""
 
     holder: str
     span: Span
@@ -57,31 +57,34 @@ class Listed(NamedTuple):
 
 def sentence_for(kind: Kind, story: Story) -> str:
     corrects = ["This corrects the record."] if story.facts.get("corrects") else []
-    return " ".join([SENTENCES[kind](story), *_the_rest(story), *corrects])
+    return " ".join([SENTENCES[kind](story), *_remainder_sentences(story), *corrects])
 
 
 def roster_edit(before: Listed | None, after: Listed | None, clock: Clockface) -> str:
     if before and after and before[:2] == after[:2]:
         return f"{before.say(clock)} has its role changed to {after.role}"
-    says = " becomes ".join(one.say(clock) for one in (before, after) if one)
+    says = " becomes ".join(shift.say(clock) for shift in (before, after) if shift)
     if before and after and after.holder and before.role != after.role:
         return f"{says}, as {after.role} in place of {before.role}"
     return says
 
 
 def roster_totals(totals: Mapping[str, Any]) -> str:
-    holds = [_some(totals["people"], "person", "people"), _some(totals["shifts"], "shift")]
-    holds += [_some(totals["leave"], "leave day")] if totals["leave"] else []
-    does = ", ".join(f"{totals[kind]} {kind}" for kind in ("added", "changed", "removed"))
-    return f"{', '.join(holds)}, {totals['first']} to {totals['last']}: {does}."
+    contents = [
+        _count_of(totals["people"], "person", "people"),
+        _count_of(totals["shifts"], "shift"),
+    ]
+    contents += [_count_of(totals["leave"], "leave day")] if totals["leave"] else []
+    changes = ", ".join(f"{totals[kind]} {kind}" for kind in ("added", "changed", "removed"))
+    return f"{', '.join(contents)}, {totals['first']} to {totals['last']}: {changes}."
 
 
-def _some(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+def _count_of(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or f'{singular}s'}"
 
 
-def _the_rest(story: Story) -> list[str]:
-    """What a move of part of a shift left where it was."""
+def _remainder_sentences(story: Story) -> list[str]:
+    """Describe the hours that stayed behind when part of a shift was moved."""
     stays = f"{story.giver}'s" if story.giver else "vacant"
     says = []
     for piece in story.facts.get("rest", ()):
@@ -91,136 +94,171 @@ def _the_rest(story: Story) -> list[str]:
     return says
 
 
-def _posted(e: Story) -> str:
-    what = f"{e.hours} ({e['role']})"
-    if not e.giver:
-        return f"{e.by} posted a vacancy: {what}."
-    if e["for_trade"]:
-        return f"{e.by} offered {what} for trade."
-    return f"{e.by} posted {what}{f' for {e.giver}' if e['on_behalf'] else ''}."
+def _posted(story: Story) -> str:
+    what = f"{story.hours} ({story['role']})"
+    if not story.giver:
+        return f"{story.by} posted a vacancy: {what}."
+    if story["for_trade"]:
+        return f"{story.by} offered {what} for trade."
+    return f"{story.by} posted {what}{f' for {story.giver}' if story['on_behalf'] else ''}."
 
 
-def _undone(e: Story) -> str:
-    whose = f"{e.taker}'s" if e.taker else "vacant"
-    return f"{e.giver} gave back {e.hours}. It is {whose} again, and open."
+def _undone(story: Story) -> str:
+    whose = f"{story.taker}'s" if story.taker else "vacant"
+    return f"{story.giver} gave back {story.hours}. It is {whose} again, and open."
 
 
-def _expired(e: Story) -> str:
-    outcome = f"It stays {e.giver}'s." if e.giver else "It went unfilled."
-    return f"Nobody took {e.hours}. {outcome}"
+def _expired(story: Story) -> str:
+    outcome = f"It stays {story.giver}'s." if story.giver else "It went unfilled."
+    return f"Nobody took {story.hours}. {outcome}"
 
 
-def _trade_offer(e: Story) -> str:
-    """The giver is its proposer, and the taker the colleague who was asked."""
-    mine, theirs = e.hours, e.hours_in(e["in_return"])
-    if e["verb"] == "declined":
-        return f"{e.by} declined a trade of {e.giver}'s {mine} for {theirs}."
-    return f"{e.by} {e['verb']} a trade of {mine} for {e.taker}'s {theirs}."
+def _trade_offer(story: Story) -> str:
+    """Describe a trade offer. The giver proposed it, and the taker was asked."""
+    offered, in_return = story.hours, story.hours_in(story["in_return"])
+    if story["verb"] == "declined":
+        return f"{story.by} declined a trade of {story.giver}'s {offered} for {in_return}."
+    return f"{story.by} {story['verb']} a trade of {offered} for {story.taker}'s {in_return}."
 
 
-def _republished(e: Story) -> str:
-    before, after = e.span and Listed(e.giver, e.span, e["role"]), None
-    if not e.facts.get("cancelled") and e.span:
-        span = Span.read(e["new_hours"]) if "new_hours" in e.facts else e.span
-        after = Listed(e.taker, span, e.facts.get("new_role", e["role"]))
+def _republished(story: Story) -> str:
+    before, after = story.span and Listed(story.giver, story.span, story["role"]), None
+    if not story.facts.get("cancelled") and story.span:
+        span = Span.read(story["new_hours"]) if "new_hours" in story.facts else story.span
+        after = Listed(story.taker, span, story.facts.get("new_role", story["role"]))
     verb = "changed" if after else "removed"
-    return f"{e.by} {verb} it with a new roster: {roster_edit(before, after, e.clock)}."
+    return f"{story.by} {verb} it with a new roster: {roster_edit(before, after, story.clock)}."
 
 
-def _qualified(e: Story) -> str:
-    until = f", valid through {e['last_day']}" if e["last_day"] else ""
-    how = " as a licence" if e.facts.get("is_licence") else ""
-    return f"{e.by} recorded that {e.person} holds {e['name']}{how}{until}."
+def _qualified(story: Story) -> str:
+    until = f", valid through {story['last_day']}" if story["last_day"] else ""
+    how = " as a licence" if story.facts.get("is_licence") else ""
+    return f"{story.by} recorded that {story.person} holds {story['name']}{how}{until}."
 
 
-def _text(e: Story) -> str:
-    return f"a text to {e['to']} ({e['text']})"
+def _text(story: Story) -> str:
+    return f"a text to {story['to']} ({story['text']})"
 
 
 SENTENCES: dict[Kind, Callable[[Story], str]] = {
-    Kind.ASSIGNED: lambda e: f"{e.by} put {e.taker} on {e.hours}{e.giver and f', from {e.giver}'}.",
-    Kind.CANCELLED: lambda e: f"{e.by} cancelled {e.whose} {e.hours}.",
-    Kind.CLAIMED: lambda e: (
-        f"{e.taker} took {e.hours}{f' from {e.giver}' if e.giver else ', a vacancy'}."
+    Kind.ASSIGNED: lambda story: (
+        f"{story.by} put {story.taker} on {story.hours}{story.giver and f', from {story.giver}'}."
     ),
-    Kind.FLOATED_OUT: lambda e: f"{e.by} floated {e.giver} to {e['unit']} for {e.hours}.",
-    Kind.FLOATED_IN: lambda e: f"{e.by} floated {e.taker} from {e['unit']} for {e.hours}.",
-    Kind.FLOAT_OFF: lambda e: f"{e.by} sent {e.giver} back to {e['unit']} for {e.hours}.",
-    Kind.FLOATED_BACK: lambda e: f"{e.by} brought {e.taker} back from {e['unit']} for {e.hours}.",
-    Kind.SENT_HOME: lambda e: (
-        f"{e.by} took {e.giver} off {e.hours} for low census"
-        f"{', on standby' if e.facts.get('standby') else ''}."
+    Kind.CANCELLED: lambda story: f"{story.by} cancelled {story.whose} {story.hours}.",
+    Kind.CLAIMED: lambda story: (
+        f"{story.taker} took {story.hours}"
+        f"{f' from {story.giver}' if story.giver else ', a vacancy'}."
     ),
-    Kind.CALLED_BACK: lambda e: f"{e.by} called {e.taker} back for {e.hours}.",
-    Kind.STANDBY_ENDED: lambda e: f"{e.by} let {e.person} off standby for {e.hours}.",
-    Kind.INCENTIVE: lambda e: f"{e.by} put an incentive on {e.hours}: {e['incentive']}.",
-    Kind.WIDENED: lambda e: f"{e.by} offered {e.hours} beyond the unit.",
-    Kind.GRANTED: lambda e: f"{e.by} set {e.person}'s hospital-wide access to {e['level']}.",
-    Kind.COPIED: lambda e: f"{e.by} copied the rules, needs and codes of {e['unit']}.",
-    Kind.REJOINED: lambda e: f"{e.hours} is one shift again.",
-    Kind.RESTORED: lambda e: f"{e.by} gave {e.hours} back to {e.taker}.",
-    Kind.UNENTERED: lambda e: f"{e.by} put {e.hours} back on the list to enter.",
-    Kind.REMOVED: lambda e: f"{e.by} removed {e.hours}, as entered by mistake.",
+    Kind.FLOATED_OUT: lambda story: (
+        f"{story.by} floated {story.giver} to {story['unit']} for {story.hours}."
+    ),
+    Kind.FLOATED_IN: lambda story: (
+        f"{story.by} floated {story.taker} from {story['unit']} for {story.hours}."
+    ),
+    Kind.FLOAT_OFF: lambda story: (
+        f"{story.by} sent {story.giver} back to {story['unit']} for {story.hours}."
+    ),
+    Kind.FLOATED_BACK: lambda story: (
+        f"{story.by} brought {story.taker} back from {story['unit']} for {story.hours}."
+    ),
+    Kind.SENT_HOME: lambda story: (
+        f"{story.by} took {story.giver} off {story.hours} for low census"
+        f"{', on standby' if story.facts.get('standby') else ''}."
+    ),
+    Kind.CALLED_BACK: lambda story: f"{story.by} called {story.taker} back for {story.hours}.",
+    Kind.STANDBY_ENDED: lambda story: (
+        f"{story.by} let {story.person} off standby for {story.hours}."
+    ),
+    Kind.INCENTIVE: lambda story: (
+        f"{story.by} put an incentive on {story.hours}: {story['incentive']}."
+    ),
+    Kind.WIDENED: lambda story: f"{story.by} offered {story.hours} beyond the unit.",
+    Kind.GRANTED: lambda story: (
+        f"{story.by} set {story.person}'s hospital-wide access to {story['level']}."
+    ),
+    Kind.COPIED: lambda story: f"{story.by} copied the rules, needs and codes of {story['unit']}.",
+    Kind.REJOINED: lambda story: f"{story.hours} is one shift again.",
+    Kind.RESTORED: lambda story: f"{story.by} gave {story.hours} back to {story.taker}.",
+    Kind.UNENTERED: lambda story: f"{story.by} put {story.hours} back on the list to enter.",
+    Kind.REMOVED: lambda story: f"{story.by} removed {story.hours}, as entered by mistake.",
     Kind.REPUBLISHED: _republished,
-    Kind.ROLE_CORRECTED: lambda e: (
-        f"{e.by} corrected the role of {e.hours} from {e['role']} to {e['new_role']}."
+    Kind.ROLE_CORRECTED: lambda story: (
+        f"{story.by} corrected the role of {story.hours} "
+        f"from {story['role']} to {story['new_role']}."
     ),
-    Kind.RETIMED: lambda e: f"{e.by} moved {e.whose} {e.hours} to {e.hours_in(e['new_hours'])}.",
-    Kind.SHIFT_ADDED: lambda e: f"{e.by} gave {e.taker} {e.hours}.",
-    Kind.TRADED: lambda e: (
-        f"{e.giver} traded {e.hours} for {e.taker}'s {e.hours_in(e['in_return'])}."
+    Kind.RETIMED: lambda story: (
+        f"{story.by} moved {story.whose} {story.hours} to {story.hours_in(story['new_hours'])}."
     ),
-    Kind.TRADE_RECORDED: lambda e: (
-        f"{e.by} recorded a trade of {e.giver}'s {e.hours} "
-        f"for {e.taker}'s {e.hours_in(e['in_return'])}."
+    Kind.SHIFT_ADDED: lambda story: f"{story.by} gave {story.taker} {story.hours}.",
+    Kind.TRADED: lambda story: (
+        f"{story.giver} traded {story.hours} "
+        f"for {story.taker}'s {story.hours_in(story['in_return'])}."
+    ),
+    Kind.TRADE_RECORDED: lambda story: (
+        f"{story.by} recorded a trade of {story.giver}'s {story.hours} "
+        f"for {story.taker}'s {story.hours_in(story['in_return'])}."
     ),
     Kind.UNDONE: _undone,
-    Kind.VACATED: lambda e: f"{e.by} took {e.giver} off {e.hours}.",
-    Kind.APPROVED: lambda e: f"{e.by} approved {e.taker}'s claim on {e.hours}.",
-    Kind.DENIED: lambda e: f"{e.by} denied {e.taker}'s claim on {e.hours}.",
+    Kind.VACATED: lambda story: f"{story.by} took {story.giver} off {story.hours}.",
+    Kind.APPROVED: lambda story: f"{story.by} approved {story.taker}'s claim on {story.hours}.",
+    Kind.DENIED: lambda story: f"{story.by} denied {story.taker}'s claim on {story.hours}.",
     Kind.EXPIRED: _expired,
-    Kind.LAPSED: lambda e: f"Nobody decided on {e.taker}'s claim on {e.hours}.",
-    Kind.PENDING: lambda e: f"{e.taker} asked for {e.hours}. It needs approval.",
+    Kind.LAPSED: lambda story: f"Nobody decided on {story.taker}'s claim on {story.hours}.",
+    Kind.PENDING: lambda story: f"{story.taker} asked for {story.hours}. It needs approval.",
     Kind.POSTED: _posted,
-    Kind.RETRACTED: lambda e: f"{e.taker} took back the claim on {e.hours}.",
+    Kind.RETRACTED: lambda story: f"{story.taker} took back the claim on {story.hours}.",
     Kind.TRADE_OFF: _trade_offer,
     Kind.TRADE_PROPOSED: _trade_offer,
-    Kind.WITHDRAWN: lambda e: f"{e.by} withdrew the posting of {e.hours}.",
-    Kind.DAYS_OFF_ASKED: lambda e: f"{e.by} asked for {e.dates} off.",
-    Kind.DAYS_OFF_WITHDRAWN: lambda e: f"{e.by} withdrew the request for {e.dates} off.",
-    Kind.DAYS_OFF_APPROVED: lambda e: f"{e.by} approved {e.dates} off for {e.person}.",
-    Kind.DAYS_OFF_DECLINED: lambda e: f"{e.by} declined {e.dates} off for {e.person}.",
-    Kind.ENTERED: lambda e: f"{e.by} entered {e.hours} in the official schedule.",
-    Kind.LEAVE: lambda e: f"{e.by} recorded leave for {e.person}, {e['first']} to {e['last']}.",
-    Kind.LEAVE_REMOVED: lambda e: (
-        f"{e.by} removed leave for {e.person}, {e['first']} to {e['last']}."
+    Kind.WITHDRAWN: lambda story: f"{story.by} withdrew the posting of {story.hours}.",
+    Kind.DAYS_OFF_ASKED: lambda story: f"{story.by} asked for {story.dates} off.",
+    Kind.DAYS_OFF_WITHDRAWN: lambda story: (
+        f"{story.by} withdrew the request for {story.dates} off."
     ),
-    Kind.ROSTER_IMPORTED: lambda e: f"{e.by} published a roster of {roster_totals(e.facts)}",
-    Kind.SHIFT_REQUIRES: lambda e: (
-        f"{e.by} set {e.hours} to need {', '.join(e['names']) or 'no qualification'}."
+    Kind.DAYS_OFF_APPROVED: lambda story: (
+        f"{story.by} approved {story.dates} off for {story.person}."
     ),
-    Kind.INVITED: lambda e: f"{e.by} invited {e.person}.",
-    Kind.LET_BACK_IN: lambda e: f"{e.by} ended {e.person}'s lock-out.",
-    Kind.LOCKED_OUT: lambda e: f"{e.by} locked {e.person} out.",
-    Kind.LINK_ISSUED: lambda e: f"{e.by} made a sign-in link for {e.person}.",
-    Kind.RECOVERY_CODE: lambda e: f"{e.by} made a new recovery code.",
-    Kind.MEMBER_ADDED: lambda e: f"{e.by} added {e.person} ({e['role']}).",
-    Kind.MEMBER_CHANGED: lambda e: f"{e.by} changed {e.person}'s {e.fields}.",
-    Kind.MEMBER_LEFT: lambda e: f"{e.by} recorded that {e.person} has left {e['unit']}.",
-    Kind.MEMBER_RETURNED: lambda e: f"{e.by} put {e.person} back on the staff.",
-    Kind.OVERTIME_PLAN: lambda e: (
-        f"{e.by} set {e.person}'s overtime to count by "
-        f"{'8/80' if e['on_8_80'] else 'the workweek'}."
+    Kind.DAYS_OFF_DECLINED: lambda story: (
+        f"{story.by} declined {story.dates} off for {story.person}."
     ),
-    Kind.PEOPLE_MERGED: lambda e: f"{e.by} merged a second record, “{e['name']}”, into {e.person}.",
+    Kind.ENTERED: lambda story: f"{story.by} entered {story.hours} in the official schedule.",
+    Kind.LEAVE: lambda story: (
+        f"{story.by} recorded leave for {story.person}, {story['first']} to {story['last']}."
+    ),
+    Kind.LEAVE_REMOVED: lambda story: (
+        f"{story.by} removed leave for {story.person}, {story['first']} to {story['last']}."
+    ),
+    Kind.ROSTER_IMPORTED: lambda story: (
+        f"{story.by} published a roster of {roster_totals(story.facts)}"
+    ),
+    Kind.SHIFT_REQUIRES: lambda story: (
+        f"{story.by} set {story.hours} to need {', '.join(story['names']) or 'no qualification'}."
+    ),
+    Kind.INVITED: lambda story: f"{story.by} invited {story.person}.",
+    Kind.LET_BACK_IN: lambda story: f"{story.by} ended {story.person}'s lock-out.",
+    Kind.LOCKED_OUT: lambda story: f"{story.by} locked {story.person} out.",
+    Kind.LINK_ISSUED: lambda story: f"{story.by} made a sign-in link for {story.person}.",
+    Kind.RECOVERY_CODE: lambda story: f"{story.by} made a new recovery code.",
+    Kind.MEMBER_ADDED: lambda story: f"{story.by} added {story.person} ({story['role']}).",
+    Kind.MEMBER_CHANGED: lambda story: f"{story.by} changed {story.person}'s {story.fields}.",
+    Kind.MEMBER_LEFT: lambda story: (
+        f"{story.by} recorded that {story.person} has left {story['unit']}."
+    ),
+    Kind.MEMBER_RETURNED: lambda story: f"{story.by} put {story.person} back on the staff.",
+    Kind.OVERTIME_PLAN: lambda story: (
+        f"{story.by} set {story.person}'s overtime to count by "
+        f"{'8/80' if story['on_8_80'] else 'the workweek'}."
+    ),
+    Kind.PEOPLE_MERGED: lambda story: (
+        f"{story.by} merged a second record, “{story['name']}”, into {story.person}."
+    ),
     Kind.QUALIFIED: _qualified,
-    Kind.UNQUALIFIED: lambda e: f"{e.by} removed {e['name']} from {e.person}.",
-    Kind.TEXT_FOLLOWED_UP: lambda e: f"{e.by} dealt with {_text(e)}.",
-    Kind.TEXT_RESENT: lambda e: f"{e.by} resent {_text(e)}.",
-    Kind.NEED_REMOVED: lambda e: f"{e.by} removed a need for {e['who']}.",
-    Kind.NEEDS_CHANGED: lambda e: f"{e.by} set how many {e['who']} the unit needs.",
-    Kind.ROLE_CHANGED: lambda e: f"{e.by} changed the rules for the {e['role']} role.",
-    Kind.RULES_CHANGED: lambda e: f"{e.by} changed the rules: {e.fields}.",
-    Kind.UNIT_ADDED: lambda e: f"{e.by} created {e['unit']}.",
-    Kind.UNIT_CHANGED: lambda e: f"{e.by} changed the unit's settings: {e.fields}.",
+    Kind.UNQUALIFIED: lambda story: f"{story.by} removed {story['name']} from {story.person}.",
+    Kind.TEXT_FOLLOWED_UP: lambda story: f"{story.by} dealt with {_text(story)}.",
+    Kind.TEXT_RESENT: lambda story: f"{story.by} resent {_text(story)}.",
+    Kind.NEED_REMOVED: lambda story: f"{story.by} removed a need for {story['who']}.",
+    Kind.NEEDS_CHANGED: lambda story: f"{story.by} set how many {story['who']} the unit needs.",
+    Kind.ROLE_CHANGED: lambda story: f"{story.by} changed the rules for the {story['role']} role.",
+    Kind.RULES_CHANGED: lambda story: f"{story.by} changed the rules: {story.fields}.",
+    Kind.UNIT_ADDED: lambda story: f"{story.by} created {story['unit']}.",
+    Kind.UNIT_CHANGED: lambda story: f"{story.by} changed the unit's settings: {story.fields}.",
 }

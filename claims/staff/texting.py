@@ -1,4 +1,4 @@
-"""What every text from a unit has in common."""
+"""These helpers compose a unit's texts and push notifications, and address them to people."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -35,11 +35,14 @@ def compose(
     set_off_by: str = "",
     secret: bool = False,
 ) -> Text:
-    """One text of each kind goes to a phone for each occasion, whoever owns the phone."""
+    """Build a text from the unit.
+
+    Only one text of each kind goes to a phone for each occasion, no matter who owns the phone.
+    """
     return Text(
         key=f"{occasion}/{kind}/{phone}",
         recipient=phone,
-        body=sparing_confirmed(f"{short(unit.name)}: {says}", kind),
+        body=_reserve_confirmed(f"{short(unit.name)}: {says}", kind),
         kind=kind,
         importance=importance,
         scope=unit.scope,
@@ -50,30 +53,33 @@ def compose(
     )
 
 
-def sparing_confirmed(body: str, kind: str) -> str:
-    """Only a confirmation may say "Confirmed", since nurses read that as "this is yours"."""
+def _reserve_confirmed(body: str, kind: str) -> str:
+    """Lowercase "Confirmed" except in a confirmation. Nurses take it to mean a shift is theirs."""
     return body if kind == CONFIRMATION else body.replace("Confirmed", "confirmed")
 
 
 def short(name: str, longest: int = LONGEST_NAME) -> str:
-    """A name on one line, cut so that no text passes two segments. Brackets cost double."""
+    """Return the name on one line, shortened so that no text exceeds two segments.
+
+    Brackets and similar characters are removed, because each counts as two in an SMS.
+    """
     return " ".join(re.sub(r"[\[\]{}\\^|~]", " ", to_gsm(name)).split())[:longest].strip()
 
 
-# A push service that is down is tried for no longer than this.
+# A push service that is down is retried for no longer than this.
 LONGEST_PUSH = timedelta(hours=24)
 
 
 class By(Enum):
     BOTH = auto()
-    EITHER = auto()  # as she has chosen
+    EITHER = auto()  # text or push, as the person has chosen
 
 
 def devices_of(people: Iterable[Person]) -> dict[int, list[str]]:
-    """Their push addresses, by person id. It costs no query unless one of them uses push."""
+    """Return push addresses by person id. This runs no query unless someone here uses push."""
     users = [person for person in people if person.uses_push]
     found = addresses_of([person.push_owner for person in users]) if users else {}
-    return {one.pk: found[one.push_owner] for one in users if one.push_owner in found}
+    return {user.pk: found[user.push_owner] for user in users if user.push_owner in found}
 
 
 def her_devices(person: Person) -> list[str]:
@@ -81,25 +87,30 @@ def her_devices(person: Person) -> list[str]:
 
 
 def her_addresses(person: Person) -> list[str]:
-    """Her phone, if she has one, and her push addresses."""
+    """Return the person's phone number, if any, and their push addresses."""
     return [*filter(None, [person.phone]), *her_devices(person)]
 
 
 def people_at(addresses: Collection[str]) -> dict[str, Person]:
-    found = {str(one.phone): one for one in Person.objects.filter(phone__in=addresses)}
-    owners = {at: int(owner.partition(":")[2]) for at, owner in owners_at(addresses).items()}
+    found = {str(person.phone): person for person in Person.objects.filter(phone__in=addresses)}
+    owners = {
+        address: int(owner.partition(":")[2]) for address, owner in owners_at(addresses).items()
+    }
     people = Person.objects.in_bulk(owners.values())
     return found | {address: people[pk] for address, pk in owners.items()}
 
 
 def names_at(addresses: Collection[str], unit: Unit) -> dict[str, str]:
-    def nobodys(address: str) -> str:
+    def unowned_label(address: str) -> str:
         if address.startswith(PUSH):
             return "A former device"
         return "The desk" if address == unit.desk_phone else "A former number"
 
     people = people_at(addresses)
-    return {one: people[one].name if one in people else nobodys(one) for one in addresses}
+    return {
+        address: people[address].name if address in people else unowned_label(address)
+        for address in addresses
+    }
 
 
 def to_each_address(
@@ -113,7 +124,11 @@ def to_each_address(
     path: str,
     by: By = By.BOTH,
 ) -> list[Text]:
-    """`text` is the one for her phone. A push has its own words, and a tap on it opens `path`."""
+    """Return the messages to send to the person's phone and devices.
+
+    `text` is the message for the phone. A push notification says `pushed_as` instead, and tapping
+    it opens `path`.
+    """
     if not devices:
         return [text] if person.phone else []
     is_texted, fallback = bool(person.phone), None
@@ -130,13 +145,13 @@ def to_each_address(
             key=f"{text.key}/{address}",
             channel=PUSH,
             recipient=address,
-            body=sparing_confirmed(body, text.kind),
+            body=_reserve_confirmed(body, text.kind),
             expires_at=min(text.expires_at, now + LONGEST_PUSH),
             aside_length=0,
             fallback_phone=fallback.recipient if fallback else "",
             fallback_body=fallback.body if fallback else "",
             set_off_by="" if is_texted or index else text.set_off_by,
-            # The board follows up one message for each piece of news.
+            # The board follows up on only one message for each piece of news.
             handled=is_texted or bool(index),
         )
         for index, address in enumerate(devices)

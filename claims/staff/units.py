@@ -1,4 +1,4 @@
-"""Making a unit and changing its settings."""
+"""These functions add a unit, change its settings, and look up units and roles by name."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -25,17 +25,17 @@ def time_zones() -> list[str]:
 def add_unit(
     *, by: Actor, name: str, timezone: str, phone_region: str = "US", review_overtime: bool = False
 ) -> Unit:
-    """A scheduler who adds a unit becomes its first scheduler."""
+    """Add a unit. A scheduler who adds a unit becomes its first scheduler."""
     unit = Unit(name=name, timezone=timezone, phone_region=phone_region.upper())
     if review_overtime:
         unit.rules = {"overtime": "review"}
     _save(unit)
     with changing(unit.pk, by=by) as change:
         if isinstance(by, Person):
-            hers = by.memberships.current().filter(SCHEDULES).first()
-            if hers is None:
+            membership = by.memberships.current().filter(SCHEDULES).first()
+            if membership is None:
                 raise NotYours("Only a scheduler can add a unit.")
-            role = role_named(unit, hers.role.name)
+            role = role_named(unit, membership.role.name)
             Membership.objects.create(person=by, unit=unit, role=role, access=Access.SCHEDULER)
         change.record(Kind.UNIT_ADDED, facts={"unit": unit.name})
     return unit
@@ -46,8 +46,8 @@ def change_unit(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
         unit = change.unit
         if not (values := old_and_new(vars(unit), settings)):
             return
-        if "sisters" in values:  # ids would mean nothing to a reader of the audit trail
-            values["sisters"] = [_names(unit.sisters), _names(settings["sisters"])]
+        if "sisters" in values:  # Ids would mean nothing to a reader of the audit trail.
+            values["sisters"] = [_unit_names(unit.sisters), _unit_names(settings["sisters"])]
         vars(unit).update(settings)
         _save(unit)
         change.record(Kind.UNIT_CHANGED, facts={"fields": [*values]}, values=values)
@@ -61,13 +61,13 @@ def unit_named(name: str) -> Unit:
 
 
 def role_named(unit: Unit, name: str) -> Role:
-    """A role joins the unit's list the first time that it is used."""
+    """Return the unit's role with this name, creating the role the first time it is used."""
     name = read_name(name, what="role", longest=ROLE_NAME_LENGTH)
     known = (role for role in unit.roles.all() if role_key(role.name) == role_key(name))
     return next(known, None) or unit.roles.create(name=name)
 
 
-def _names(unit_ids: list[int]) -> str:
+def _unit_names(unit_ids: list[int]) -> str:
     return "; ".join(unit.name for unit in Unit.objects.filter(pk__in=unit_ids))
 
 

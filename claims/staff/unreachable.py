@@ -1,4 +1,4 @@
-"""Whoever makes a change is warned of anyone whom no text can tell of it."""
+"""These helpers warn whoever makes a change about the people who cannot be notified of it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,27 +9,27 @@ from claims.staff.models import Person
 from claims.staff.texting import devices_of
 from notifications.channels import get_sender
 
-_untold: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
+_unreachable_people: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
 
 
 @contextmanager
 def gathering_the_untold() -> Iterator[list[Person]]:
-    untold: list[Person] = []
-    token = _untold.set(untold)
+    unreachable: list[Person] = []
+    token = _unreachable_people.set(unreachable)
     try:
-        yield untold
+        yield unreachable
     finally:
-        _untold.reset(token)
+        _unreachable_people.reset(token)
 
 
 def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
-    """Notes those who are sent no text, since no failed text on the board would show them."""
-    if (untold := _untold.get()) is not None:
+    """Note the people who are sent no message, since the board has no failed text to show them."""
+    if (unreachable := _unreachable_people.get()) is not None:
         for person in filter(None, people):
             is_texted = person.phone and get_sender().reaches_phones and not person.locked_out_at
             is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
-            if not is_reached and person not in untold:
-                untold.append(person)
+            if not is_reached and person not in unreachable:
+                unreachable.append(person)
 
 
 def name_the_untold(people: list[Person]) -> str:

@@ -1,4 +1,4 @@
-"""A person with her units, which are all that she may see."""
+"""A viewer is a person together with the only units that they may see."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -17,21 +17,21 @@ class Viewer:
 
     @classmethod
     def of(cls, person: Person) -> "Viewer":
-        hers = person.loaded_memberships or (
+        memberships = person.loaded_memberships or (
             person.memberships.current().select_related("unit", "role").order_by("unit_id")
         )
-        return cls(person, {membership.unit_id: membership for membership in hers})
+        return cls(person, {membership.unit_id: membership for membership in memberships})
 
     @cached_property
     def in_sight(self) -> dict[int, Unit]:
-        """By id. Her own come first, and then any that her hospital-wide access opens."""
-        own = {unit_id: one.unit for unit_id, one in self.memberships.items()}
+        """Return the viewer's own units, then any that hospital-wide access opens, by id."""
+        own = {unit_id: member.unit for unit_id, member in self.memberships.items()}
         others = Unit.objects.exclude(pk__in=own) if own and self.person.house_access else ()
         return own | {unit.pk: unit for unit in others}
 
     @cached_property
     def in_view(self) -> dict[int, Unit]:
-        """The units in `in_sight`, and any that view-only access lets her look at, by id."""
+        """Return the units in `in_sight`, and any that view-only access shows, by id."""
         others = Unit.objects.exclude(pk__in=self.in_sight) if self.person.views_all else ()
         return self.in_sight | {unit.pk: unit for unit in others}
 
@@ -41,29 +41,32 @@ class Viewer:
 
     @property
     def has_raised_access(self) -> bool:
-        runs_a_board = any(one.access > Access.NURSE for one in self.memberships.values())
+        runs_a_board = any(member.access > Access.NURSE for member in self.memberships.values())
         return runs_a_board or self.person.sees_the_house
 
     @cached_property
     def inviting(self) -> dict[int, Unit]:
-        """By id: other units whose widened vacancies reach her. She sees nothing else of them."""
+        """Return the other units whose widened open shifts reach the viewer, by id.
+
+        The viewer sees nothing else about those units.
+        """
         if not self.person.some_unit_widens:
             return {}
         reach = Q(sisters__overlap=list(self.memberships))
         if self.person.employment in IN_THE_POOL:
             reach |= Q(invites_pool=True)
-        hers = self.person.memberships.on_the_books().values("unit")
-        return Unit.objects.filter(reach).exclude(pk__in=hers).in_bulk()
+        current_or_former = self.person.memberships.on_the_books().values("unit")
+        return Unit.objects.filter(reach).exclude(pk__in=current_or_former).in_bulk()
 
     @property
     def own_units(self) -> list[Unit]:
-        return [one.unit for one in self.memberships.values()]
+        return [member.unit for member in self.memberships.values()]
 
     def units(self, access: Access = Access.NURSE) -> list[Unit]:
         return [unit for unit in self.in_sight.values() if self.has(access, unit.pk)]
 
     def today(self, now: datetime) -> date:
-        """The date on her first unit's clock."""
+        """Return the date in the time zone of the viewer's first unit."""
         return self.own_units[0].clock.date_of(now)
 
     def has(self, access: Access, unit_id: int) -> bool:

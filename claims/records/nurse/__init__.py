@@ -1,1 +1,1 @@
-"""What one nurse sees: cards for postings, their own shifts, and their calendar."""
+"""This package builds what one nurse sees: posting cards, their shifts, and their calendar."""

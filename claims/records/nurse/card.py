@@ -1,4 +1,4 @@
-"""A posting as one nurse sees it. cards.py works these out."""
+"""A card is a posting as one nurse sees it. Cards are built in cards.py."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -16,13 +16,13 @@ class State(StrEnum):
     FOR_TRADE = auto()
     BLOCKED = auto()
     HER_OWN = auto()
-    DECLINED = auto()  # she said no, and can still claim it
+    DECLINED = auto()  # the viewer said no, but can still claim the shift
     HAND_UP = auto()
-    WAITING = auto()  # she won it, and it needs approval
+    WAITING = auto()  # the viewer's claim needs approval
     WON = auto()
     TAKEN = auto()
     PARTLY_TAKEN = auto()
-    CHANGED = auto()  # its hours are on offer under another number
+    CHANGED = auto()  # the hours are on offer under another number
     CANCELLED = auto()
     WITHDRAWN = auto()
     EXPIRED = auto()
@@ -33,7 +33,7 @@ HERS = {State.WAITING, State.WON}
 
 
 class Posted(NamedTuple):
-    """As much of a posting as a card shows."""
+    """This is as much of a posting as a card shows."""
 
     number: int
     shift_id: int
@@ -65,25 +65,25 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """Plain values only, so two cards that are equal look the same."""
+    """A card has only plain values, so two cards that are equal look the same."""
 
     posting: Posted
     unit: Place
     state: State
     hours: Span
     gave_it: bool
-    lines: tuple[str, ...]  # where its hours are now
+    lines: tuple[str, ...]  # sentences about who has the hours now
     verdict: Verdict | None = None
     can_undo: bool = False
     undo_until: datetime | None = None
-    undo_is_far: bool = False  # so its day must be said
+    undo_is_far: bool = False  # so the deadline is shown with its day
     offers_parts: bool = False
-    was_denied: bool = False  # she asked for these hours before
-    count: int = 1  # of it and its twins
+    was_denied: bool = False  # the viewer's earlier request for these hours was denied
+    count: int = 1  # this posting plus its twins
     incentive: str = ""
     bids_close_at: datetime | None = None
     may_decline: bool = False
-    is_elsewhere: bool = False  # on a unit whose staff she is not on
+    is_elsewhere: bool = False  # the viewer is not on this unit's staff
 
     @property
     def can_be_claimed(self) -> bool:
@@ -99,7 +99,7 @@ class Card:
 
     @property
     def fingerprint(self) -> str:
-        """Changes when a page should replace the card."""
+        """Return a value that changes when a page should replace the card."""
         verdict = self.verdict
         judged = verdict and (verdict.effect, verdict.level, verdict.reasons)
         shown = self.hours.stored(), self.can_undo, self.offers_parts, self.lines, judged

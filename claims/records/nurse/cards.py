@@ -1,4 +1,4 @@
-"""Working out the cards that one nurse sees."""
+"""This module builds the posting cards that one nurse sees."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -34,28 +34,31 @@ from claims.swaps.texts import describe
 def cards_for(
     viewer: Viewer, now: datetime, *, also: Collection[int] = (), claims: HerClaims | None = None
 ) -> list[Card]:
-    """What is open to her, what she can still take back, and `also` these, in any state."""
+    """Return cards for the postings open to the viewer and the claims they can still take back.
+
+    The postings numbered in `also` are included in any state.
+    """
     claims = claims or her_claims(viewer, now)
     found = _cards(viewer, now, listed_for(viewer, now, claims, also), claims, also)
     asked_for = {*also, *claims.live}
-    return [one for one in found if one.state != State.WON or one.posting.number in asked_for]
+    return [card for card in found if card.state != State.WON or card.posting.number in asked_for]
 
 
 def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
-    """What she could claim of one shift, or take back."""
+    """Return cards for the parts of one shift that the viewer could claim or take back."""
     claims = her_claims(viewer, now)
     return _cards(viewer, now, listed_of(viewer, now, claims, shift), claims)
 
 
 def card_for(viewer: Viewer, now: datetime, posting: Posting) -> Card:
-    """The posting must be one of `offered_to(viewer)`."""
+    """Return the card for a posting, which must be in `offered_to(viewer)`."""
     claims = her_claims(viewer, now)
     found = _cards(viewer, now, with_its_twins(viewer, now, claims, posting), claims, [posting.pk])
-    return next(one for one in found if one.posting.number == posting.pk)
+    return next(card for card in found if card.posting.number == posting.pk)
 
 
 def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
-    """The card for a claim that she has just made. On her own unit it costs no query."""
+    """Return the card for the viewer's new claim. On their own unit, this runs no query."""
     posting = claim.posting
     can_undo = not claim.undo_until or claim.undo_until > claim.made_at
     card = _claimants_card(posting, member_for(viewer, posting), claim, can_undo=can_undo)
@@ -77,27 +80,34 @@ def _cards(
     claims: HerClaims,
     on_screen: Collection[int] = (),
 ) -> list[Card]:
-    me, one_of_each_unit = viewer.person.pk, {one.unit_id: one for one in postings}
-    members = {pk: member_for(viewer, one) for pk, one in one_of_each_unit.items()}
+    person_id, posting_by_unit = (
+        viewer.person.pk,
+        {posting.unit_id: posting for posting in postings},
+    )
+    members = {pk: member_for(viewer, posting) for pk, posting in posting_by_unit.items()}
     to_judge = {
-        one: still_ahead(one, now)
-        for one in postings
-        if one.status_at(now) == Posting.Status.OPEN and one.giver_id != me
+        posting: still_ahead(posting, now)
+        for posting in postings
+        if posting.status_at(now) == Posting.Status.OPEN and posting.giver_id != person_id
     }
     if to_judge:
         periods = list(to_judge.values())
         judge = Judge(list(members.values()), periods, claimed_at=now, asked_often=True)
-    whereabouts = Whereabouts([one.shift for one in postings if one not in to_judge], now)
-    answers = _HerAnswers(viewer, members, to_judge, now)
+    statuses = Whereabouts([posting.shift for posting in postings if posting not in to_judge], now)
+    answers = _ViewerAnswers(viewer, members, to_judge, now)
 
-    def card(posting: Posting) -> Card:
+    def build_card(posting: Posting) -> Card:
         member = members[posting.unit_id]
         if claim := claims.live.get(posting.pk):
             return _claimants_card(posting, member, claim, can_undo=True)
         if not (hours := to_judge.get(posting)):
-            return _settled(posting, member, _where_it_is(posting, whereabouts), now)
+            return _unclaimable_card(posting, member, _current_stretches(posting, statuses), now)
         verdict = judge.taking(member, posting.shift, hours)
-        if barred := why_not_yet(posting, me, now) if posting.is_offered_to(me) else NAMED_ONLY:
+        if (
+            barred := why_not_yet(posting, person_id, now)
+            if posting.is_offered_to(person_id)
+            else NAMED_ONLY
+        ):
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, barred),))
         elif posting.wants_trade and verdict.for_trade.allowed:
             return _card(posting, member, State.FOR_TRADE, hours)
@@ -105,7 +115,11 @@ def _cards(
         is_takeable = verdict.allowed and not (was_denied and verdict.needs_review)
         return replace(
             _card(
-                posting, member, answers.state(posting, is_takeable), hours, _held(posting, member)
+                posting,
+                member,
+                answers.state(posting, is_takeable),
+                hours,
+                _held_for_lines(posting, member),
             ),
             verdict=verdict,
             was_denied=was_denied,
@@ -114,13 +128,20 @@ def _cards(
             may_decline=not posting.giver_id and posting.unit_id in answers.units,
         )
 
-    cards = {posting: card(posting) for posting in postings}
-    shown = {one: its for one, its in cards.items() if one.pk in on_screen or not _is_noise(its)}
+    cards = {posting: build_card(posting) for posting in postings}
+    shown = {
+        posting: card
+        for posting, card in cards.items()
+        if posting.pk in on_screen or not _is_wrong_role_elsewhere(card)
+    }
     return fold_twins(shown, on_screen)
 
 
-class _HerAnswers:
-    """The vacancies that she has bid for or declined. A unit without either costs no query."""
+class _ViewerAnswers:
+    """This class loads the open shifts that the viewer has bid for or declined.
+
+    A unit that uses neither bids nor declines costs no query.
+    """
 
     def __init__(
         self,
@@ -129,13 +150,15 @@ class _HerAnswers:
         postings: Collection[Posting],
         now: datetime,
     ) -> None:
-        self.units = {pk for pk, one in members.items() if Filling.of(one.unit.filling).keeps_order}
-        self.hands: set[object] = set()
-        self.said: dict[object, str] = {}
+        self.units = {
+            pk for pk, member in members.items() if Filling.of(member.unit.filling).keeps_order
+        }
+        self.bids: set[object] = set()
+        self.answers: dict[object, str] = {}
         if not all(posting.is_first_come for posting in postings):
             raised = viewer.person.hands.filter(status="raised").select_related("posting__shift")
-            self.hands = {one.posting.likeness for one in raised}
-        if any(one.unit_id in self.units for one in postings):
+            self.bids = {bid.posting.likeness for bid in raised}
+        if any(posting.unit_id in self.units for posting in postings):
             lines = RecordLine.objects.filter(
                 person=viewer.person,
                 what__in=RecordLine.ANSWERS,
@@ -143,27 +166,29 @@ class _HerAnswers:
                 posting__ends_at__gt=now,
             )
             in_order = lines.select_related("posting__shift").order_by("pk")
-            self.said = {one.posting.likeness: one.what for one in in_order}
+            self.answers = {line.posting.likeness: line.what for line in in_order}
 
     def state(self, posting: Posting, is_takeable: bool) -> State:
-        if self.hands and not posting.is_first_come and posting.likeness in self.hands:
+        if self.bids and not posting.is_first_come and posting.likeness in self.bids:
             return State.HAND_UP
         if not is_takeable:
             return State.BLOCKED
-        has_said_no = self.said and self.said.get(posting.likeness) == RecordLine.What.DECLINED
+        has_said_no = (
+            self.answers and self.answers.get(posting.likeness) == RecordLine.What.DECLINED
+        )
         return State.DECLINED if has_said_no else State.TAKEABLE
 
 
-def _held(posting: Posting, member: Membership) -> list[str]:
+def _held_for_lines(posting: Posting, member: Membership) -> list[str]:
     if posting.held_for_id != member.person_id or not posting.phase_ends_at:
         return []
     return [f"Held for you until {member.unit.clock.moment(posting.phase_ends_at)}."]
 
 
-def _is_noise(card: Card) -> bool:
-    """Whether it is another unit's vacancy for a role that is not hers."""
+def _is_wrong_role_elsewhere(card: Card) -> bool:
+    """Return whether the card is another unit's open shift for a role the viewer cannot fill."""
     barred = card.verdict.findings if card.verdict and card.state == State.BLOCKED else ()
-    return card.is_elsewhere and any(one.rule == "role" for one in barred)
+    return card.is_elsewhere and any(finding.rule == "role" for finding in barred)
 
 
 def _card(
@@ -183,8 +208,8 @@ def _card(
 
 def _claimants_card(posting: Posting, member: Membership, claim: Claim, *, can_undo: bool) -> Card:
     state = State.WAITING if claim.status == Claim.Status.PENDING else State.WON
-    hers = claim.in_return
-    lines = [f"In trade for your {describe(member.unit, hers)}."] if hers else []
+    in_return = claim.in_return
+    lines = [f"In trade for your {describe(member.unit, in_return)}."] if in_return else []
     card = _card(posting, member, state, claim, lines)
     until = claim.undo_until if can_undo else None
     return replace(
@@ -201,83 +226,104 @@ def _incentive(terms: Posting | Claim, member: Membership) -> str:
 
 
 def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
-    """A part may fit her hours where the whole does not, but cannot mend a wrong role."""
-    barred_by = {one.rule for one in verdict.findings if one.level == Level.NOT_ALLOWED}
+    """Return whether the viewer may take part of the posting.
+
+    A part may fit their hours when the whole does not, but taking a part cannot fix a wrong role.
+    """
+    barred_by = {finding.rule for finding in verdict.findings if finding.level == Level.NOT_ALLOWED}
     is_unfit = barred_by & {"role", "audience"}
     goes_whole = posting.wants_trade or not posting.is_first_come or posting.incentive_amount
     return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 
 
-def _where_it_is(posting: Posting, whereabouts: Whereabouts) -> list[Stretch]:
-    """Its own hours, unless its shift was moved clear of them and is still on offer."""
-    where = whereabouts.of(posting.shift, posting)
-    if any(one.standing != Standing.CANCELLED for one in where):
-        return where
+def _current_stretches(posting: Posting, statuses: Whereabouts) -> list[Stretch]:
+    """Return the current status of the posting's hours.
+
+    If the shift was moved entirely outside those hours and is still on offer, return the hours that
+    are on offer instead.
+    """
+    stretches = statuses.of(posting.shift, posting)
+    if any(stretch.standing != Standing.CANCELLED for stretch in stretches):
+        return stretches
     return [
-        one
-        for one in whereabouts.afoot_with(posting.shift)
-        if one.standing == Standing.POSTED
-        and one.posting
-        and one.posting.first_number == posting.first_number
-    ] or where
+        stretch
+        for stretch in statuses.afoot_with(posting.shift)
+        if stretch.standing == Standing.POSTED
+        and stretch.posting
+        and stretch.posting.first_number == posting.first_number
+    ] or stretches
 
 
-def _settled(posting: Posting, member: Membership, where: list[Stretch], now: datetime) -> Card:
-    """The card for a posting that she cannot claim, worded by where its hours are now."""
-    me, clock = member.person_id, member.unit.clock
-    gave_it = posting.giver_id == me
-    if not gave_it and (hers := joined(one.hours for one in where if one.holder_id == me)):
-        more = [f"{clock.span(*hours)} is yours too." for hours in hers[1:]]
-        return _card(posting, member, State.WON, hers[0], more)
-    standing = [one for one in where if one.standing != Standing.CANCELLED]
-    gone = [one for one in standing if one.holder_id != posting.giver_id or one.request]
+def _unclaimable_card(
+    posting: Posting, member: Membership, stretches: list[Stretch], now: datetime
+) -> Card:
+    """Return the card for a posting the viewer cannot claim, based on who has its hours now."""
+    person_id, clock = member.person_id, member.unit.clock
+    is_giver = posting.giver_id == person_id
+    if not is_giver and (
+        won := joined(stretch.hours for stretch in stretches if stretch.holder_id == person_id)
+    ):
+        more = [f"{clock.span(*hours)} is yours too." for hours in won[1:]]
+        return _card(posting, member, State.WON, won[0], more)
+    standing = [stretch for stretch in stretches if stretch.standing != Standing.CANCELLED]
+    taken = [
+        stretch for stretch in standing if stretch.holder_id != posting.giver_id or stretch.request
+    ]
     is_live = posting.status_at(now) in LIVE
     if not standing:
         state = State.CANCELLED
-    elif gave_it and is_live:
+    elif is_giver and is_live:
         state = State.HER_OWN
-    elif gone:
-        state = State.TAKEN if gone == standing else State.PARTLY_TAKEN
-    elif any(one.standing == Standing.POSTED for one in where):
+    elif taken:
+        state = State.TAKEN if taken == standing else State.PARTLY_TAKEN
+    elif any(stretch.standing == Standing.POSTED for stretch in stretches):
         state = State.CHANGED
     else:
-        is_expired = any(one.standing == Standing.UNTAKEN for one in where)
+        is_expired = any(stretch.standing == Standing.UNTAKEN for stretch in stretches)
         state = State.EXPIRED if is_expired else State.WITHDRAWN
-    if gave_it:
-        lines = [one.says(me, clock, out_of=posting) for one in where]
+    if is_giver:
+        lines = [stretch.says(person_id, clock, out_of=posting) for stretch in stretches]
     else:
-        span = clock.span if Span.of(posting).within(where[0].hours) else clock.dated_span
+        span = clock.span if Span.of(posting).within(stretches[0].hours) else clock.dated_span
         lines = [
-            f"{span(*Span.of(one.posting))} is open."
-            for one in where
-            if one.standing == Standing.POSTED and one.posting and one.posting.is_offered_to(me)
+            f"{span(*Span.of(stretch.posting))} is open."
+            for stretch in stretches
+            if stretch.standing == Standing.POSTED
+            and stretch.posting
+            and stretch.posting.is_offered_to(person_id)
         ]
     return _card(posting, member, state, posting, lines)
 
 
 def fold_twins(cards: Mapping[Posting, Card], on_screen: Collection[int]) -> list[Card]:
-    """A group's card keeps the number that her screen has, since any of them acts on them all."""
+    """Combine the cards of twin open shifts.
+
+    A group's card keeps the number that is already on the viewer's screen, since any of the numbers
+    acts on the whole group.
+    """
     groups: dict[object, list[Card]] = defaultdict(list)
     for posting, card in cards.items():
         groups[posting.likeness].append(card)
-    return [card for group in groups.values() for card in _of_one_group(group, on_screen)]
+    return [card for group in groups.values() for card in _fold_group(group, on_screen)]
 
 
-def _of_one_group(group: list[Card], on_screen: Collection[int]) -> list[Card]:
+def _fold_group(group: list[Card], on_screen: Collection[int]) -> list[Card]:
     if len(group) == 1:
         return group
     numbers = [card.posting.number for card in group]
-    # One that is first come stays apart from one that is being bid for.
+    # A first-come shift is shown separately from a twin that is taking bids.
     alike: dict[object, list[Card]] = defaultdict(list)
     for card in group:
         if card.state in OPEN_TO_HER:
             alike[card.state, card.bids_close_at].append(card)
-    hers = [card for card in group if card.state in HERS]
-    shown = hers or [_counted(its) for its in alike.values()]
+    claimed = [card for card in group if card.state in HERS]
+    shown = claimed or [_card_with_count(twins) for twins in alike.values()]
     if not shown:
         return [card for card in group if card.posting.number in on_screen] or group[:1]
     others = {card.posting.number for card in shown[1:]}
-    kept = next((one for one in numbers if one in on_screen and one not in others), None)
+    kept = next(
+        (number for number in numbers if number in on_screen and number not in others), None
+    )
     first = shown[0]
     return [
         replace(first, posting=first.posting._replace(number=kept or first.posting.number)),
@@ -285,6 +331,6 @@ def _of_one_group(group: list[Card], on_screen: Collection[int]) -> list[Card]:
     ]
 
 
-def _counted(twins: list[Card]) -> Card:
+def _card_with_count(twins: list[Card]) -> Card:
     notes = " ".join(dict.fromkeys(filter(None, (card.posting.note for card in twins))))
     return replace(twins[0], posting=twins[0].posting._replace(note=notes), count=len(twins))

@@ -1,4 +1,4 @@
-"""One nurse's calendar, on all her units."""
+"""This module builds one nurse's calendar, across all their units."""
 
 import calendar
 from collections import Counter, defaultdict
@@ -22,15 +22,15 @@ DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 
 class Mark(NamedTuple):
-    """A shift, or a claim that is waiting for approval."""
+    """A mark is a shift, or a claim that is waiting for approval."""
 
     starts: str
     is_night: bool
-    standing: str  # "posted", "waiting", or empty if it is plainly hers
+    standing: str  # "posted", "waiting", or empty for an ordinary shift
 
 
 class Day(NamedTuple):
-    """Plain values only, so two days that are equal look the same."""
+    """A day has only plain values, so two days that are equal look the same."""
 
     date: date
     marks: tuple[Mark, ...]
@@ -52,7 +52,7 @@ class Month(NamedTuple):
 
 
 class Calendar:
-    """Its rows are the workweeks of her first unit, whose rules count her hours."""
+    """The rows are the workweeks of the viewer's first unit, whose rules count their hours."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Calendar:
         waiting: Iterable[Claim],
         cards: Iterable[Card] = (),
     ) -> None:
-        """`months` is the first day of each, in order."""
+        """`months` has the first day of each month, in order."""
         self.viewer, self.now, self.firsts = viewer, now, months
         self.home = next(iter(viewer.memberships.values()))
         self.clock, self.policy = self.home.unit.clock, Policy.of(self.home.unit.rules)
@@ -72,7 +72,7 @@ class Calendar:
             self._weeks_of(months[-1])[-1] + 6 * DAY,
         )
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
-        # With the week before, which an 8/80 fortnight counts.
+        # This includes the week before, because 8/80 overtime is counted over two weeks.
         worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
         shifts = list(worked.only("unit", "starts_at", "ends_at").order_by("starts_at"))
         set_units(viewer, shifts)
@@ -100,12 +100,12 @@ class Calendar:
         on_offer = Posting.objects.claimable(self.now)
         own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
         posted = set(own.values_list("shift", flat=True))
-        hers: list[tuple[Hours, Unit, str]] = [
+        entries: list[tuple[Hours, Unit, str]] = [
             *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
             *((claim, claim.posting.unit, "waiting") for claim in waiting),
         ]
         marks = defaultdict(list)
-        for hours, unit, standing in hers:
+        for hours, unit, standing in entries:
             clock = unit.clock
             mark = Mark(clock.time(hours.starts_at), clock.is_night(hours), standing)
             marks[clock.date_of(hours.starts_at)].append(mark)

@@ -1,4 +1,4 @@
-"""One nurse's shifts, with how she came by them and what she has given away."""
+"""These queries find a nurse's own shifts, swaps, bids and on-call hours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Away, Claim, Hand, Posting
 
-MOST_LISTED = 120
+MAX_SHIFTS_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
 
 
@@ -38,17 +38,17 @@ class OwnShift:
 
     @property
     def is_posted(self) -> bool:
-        return any(one.standing == Standing.POSTED for one, _ in self.afoot)
+        return any(stretch.standing == Standing.POSTED for stretch, _ in self.afoot)
 
 
 def her_shifts(viewer: Viewer) -> ShiftQuerySet:
-    """Her shifts on every unit, even one of which she sees nothing else."""
+    """Return the viewer's shifts on every unit, even a unit that they cannot otherwise see."""
     return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
 def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
     coming = her_shifts(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
-    shifts = list(coming[:MOST_LISTED])
+    shifts = list(coming[:MAX_SHIFTS_LISTED])
     set_units(viewer, shifts)
     return own_shifts(viewer.person, shifts, now)
 
@@ -62,37 +62,37 @@ def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
-    whereabouts, origins = Whereabouts(shifts, now), _origins(person, shifts)
+    statuses, origins = Whereabouts(shifts, now), _origins(person, shifts)
     incentives = incentives_on(shifts)
     return [
         OwnShift(
             shift,
             [
-                (one, one.says(person.pk, shift.unit.clock, out_of=shift))
-                for one in whereabouts.afoot_with(shift)
+                (stretch, stretch.says(person.pk, shift.unit.clock, out_of=shift))
+                for stretch in statuses.afoot_with(shift)
             ],
             origins[shift.pk],
             now >= shift.starts_at,
             [
-                show_incentive(one.label, one.amount, shift.unit.phone_region)
-                for one in incentives[shift.whole_id]
-                if one.person_id == person.pk and Span.of(one).within(shift)
+                show_incentive(incentive.label, incentive.amount, shift.unit.phone_region)
+                for incentive in incentives[shift.whole_id]
+                if incentive.person_id == person.pk and Span.of(incentive).within(shift)
             ],
         )
         for shift in shifts
     ]
 
 
-class Decided(NamedTuple):
+class DecidedSwaps(NamedTuple):
     given_away: list[Shift]  # as they now are
     not_approved: list[Claim]  # claims and trades that were denied
 
 
-def decided_swaps(viewer: Viewer, now: datetime) -> Decided:
+def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
     """Return the upcoming shifts that the viewer gave away, or asked for and did not get."""
-    me = viewer.person.pk
+    person_id = viewer.person.pk
     as_party = Claim.objects.filter(
-        Q(taker=me) | Q(posting__giver=me),
+        Q(taker=person_id) | Q(posting__giver=person_id),
         posting__unit__in=[*viewer.memberships, *viewer.inviting],
         posting__ends_at__gt=now,
     )
@@ -102,11 +102,11 @@ def decided_swaps(viewer: Viewer, now: datetime) -> Decided:
     ):
         if status == Claim.Status.DENIED:
             denied.append(pk)
-        elif status == Claim.Status.HELD and taker_id != me:
+        elif status == Claim.Status.HELD and taker_id != person_id:
             given.append(shift_id)
-    return Decided(
-        _still_given_away(me, given, now) if given else [],
-        _still_not_approved(me, denied, now) if denied else [],
+    return DecidedSwaps(
+        _still_given_away(person_id, given, now) if given else [],
+        _still_not_approved(person_id, denied, now) if denied else [],
     )
 
 
@@ -124,7 +124,7 @@ def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
-    """Her standby hours on every unit, since she may have been sent home while floated."""
+    """Return the viewer's on-call hours on every unit, since a floated nurse can be sent home."""
     standby = Away.objects.in_force(now).filter(person=viewer.person.pk, standby=True)
     if not standby.exists():  # This spares the wide query, since few people are on call.
         return []
@@ -145,11 +145,13 @@ def _still_not_approved(person_id: int, claim_ids: list[int], now: datetime) -> 
     return list(denied.select_related("posting__unit", "in_return").order_by("starts_at", "pk"))
 
 
-def _held_claims_on(shift_ids: list[int]) -> list[Claim]:
+def _completed_claims_on(shift_ids: list[int]) -> list[Claim]:
     """Return the claims that moved these shifts, newest first."""
-    held = Claim.objects.filter(status=Claim.Status.HELD).values_list("pk", flat=True)
-    # As one OR, these would read every claim that the hospital has ever had.
-    either = held.filter(posting__shift__in=shift_ids).union(held.filter(in_return__in=shift_ids))
+    completed = Claim.objects.filter(status=Claim.Status.HELD).values_list("pk", flat=True)
+    # Combined with OR, these two filters would read every claim that the hospital has ever had.
+    either = completed.filter(posting__shift__in=shift_ids).union(
+        completed.filter(in_return__in=shift_ids)
+    )
     if not (ids := list(either)):
         return []
     claims = Claim.objects.filter(pk__in=ids).select_related("taker", "posting__giver")
@@ -157,9 +159,12 @@ def _held_claims_on(shift_ids: list[int]) -> list[Claim]:
 
 
 def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]:
-    """By shift id: the claims that last moved its hours, where they moved them to her."""
+    """Return the claims that last moved each shift's hours, if they moved them to this person.
+
+    The result is keyed by shift id.
+    """
     found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
-    claims = _held_claims_on(list(found))
+    claims = _completed_claims_on(list(found))
     if not claims:
         return found
     moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)
@@ -183,18 +188,18 @@ def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]
             has_moved_since = shift.pk in moved_at and moved_at[shift.pk] > claim.made_at
             if gainer == person != source and not has_moved_since:
                 note = "" if is_in_return else _note_for(person, claim.posting)
-                says = _got_from(source, shift, hours, by_trade=bool(claim.in_return_id))
+                says = _describe_origin(source, shift, hours, by_trade=bool(claim.in_return_id))
                 found[shift.pk].append(Origin(says, note))
     return found
 
 
 def _note_for(person: Person, posting: Posting) -> str:
-    """A note is for the unit's own staff, and not for a guest who picked the shift up."""
+    """Return the posting's note for the unit's own staff, but not for a guest who picked it up."""
     is_readable = posting.note and posting.unit_id in Viewer.of(person).memberships
     return posting.note if is_readable else ""
 
 
-def _got_from(source: Person | None, shift: Shift, hours: Span, *, by_trade: bool) -> str:
+def _describe_origin(source: Person | None, shift: Shift, hours: Span, *, by_trade: bool) -> str:
     part = "" if hours == Span.of(shift) else f" {shift.unit.clock.span(*hours)}"
     if by_trade:
         return f"Traded{part} with {source}"

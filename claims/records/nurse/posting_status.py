@@ -1,4 +1,7 @@
-"""Whose some hours are now, and what is afoot with them. Every page's words for it are here."""
+"""This module finds who has a shift's hours now, and any postings and requests on them.
+
+Every page gets its wording for that status from here.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -15,24 +18,24 @@ from claims.swaps.models import Claim, Posting
 
 
 class Standing(Enum):
-    HELD = auto()  # or vacant, with nothing afoot
+    HELD = auto()  # assigned or vacant, with no posting or request
     POSTED = auto()
     ASKED_FOR = auto()
-    UNTAKEN = auto()  # it was posted until it was too late
+    UNTAKEN = auto()  # the posting expired
     CANCELLED = auto()
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Hours of one shift, of which the same is true throughout."""
+    """A stretch is a run of hours in one shift that all have the same status."""
 
     hours: Span
     standing: Standing
     holder: Person | None = None
     posting: Posting | None = None
     request: Claim | None = None
-    in_return: Span | None = None  # what its holder would get, by a trade that is waiting
-    named: str = ""  # the only colleagues whom it is offered to
+    in_return: Span | None = None  # what the holder would get from a pending trade
+    named: str = ""  # the colleagues' names, if the posting is offered only to them
 
     @property
     def holder_id(self) -> int | None:
@@ -47,28 +50,29 @@ class Stretch:
         return bool(self.is_afoot and self.posting and self.posting.giver_id == self.holder_id)
 
     def says(self, reader: int, clock: Clockface, *, out_of: Hours) -> str:
-        """It names its hours only if they are not all that she is looking at."""
+        """Describe the stretch to the reader, naming its hours if they differ from `out_of`."""
         span = "" if self.hours == Span.of(out_of) else clock.span(*self.hours)
-        is_hers = self.holder_id == reader
-        whose = "yours" if is_hers else f"{self.holder}'s" if self.holder else "vacant"
+        is_holder = self.holder_id == reader
+        whose = "yours" if is_holder else f"{self.holder}'s" if self.holder else "vacant"
         if self.request:
             return (
-                f"{self._asked(reader, clock, span)} Still {whose} until the charge nurse approves."
+                f"{self._describe_request(reader, clock, span)} "
+                f"Still {whose} until the charge nurse approves."
             )
         if self.standing == Standing.POSTED and self.posting:
-            to = f" to {self.named}" if self.named and is_hers else ""
+            to = f" to {self.named}" if self.named and is_holder else ""
             if self.posting.wants_trade:
                 return f"Offered{to} for trade. Still {whose} until one is agreed."
             posted = f"{span} is posted" if span else "Posted"
             return f"{posted}{to}. Still {whose} until someone takes it."
         if self.standing == Standing.UNTAKEN:
-            still = "your shift" if is_hers else whose
+            still = "your shift" if is_holder else whose
             return f"Nobody took {span or 'it'}. It is still {still}."
         if self.standing == Standing.CANCELLED:
             return f"{span or 'It'} is off the roster."
         return f"{span or 'It'} is {whose}."
 
-    def _asked(self, reader: int, clock: Clockface, span: str) -> str:
+    def _describe_request(self, reader: int, clock: Clockface, span: str) -> str:
         assert self.request
         taker, giver = self.request.taker, self.request.posting.giver
         other = giver if taker == self.holder else taker
@@ -79,11 +83,11 @@ class Stretch:
 
 
 class Whereabouts:
-    """Loads these shifts' pieces, with their postings and requests, once."""
+    """This class loads some shifts' pieces, with their postings and requests, once."""
 
     def __init__(self, shifts: Collection[Shift], now: datetime) -> None:
         self._pieces: dict[int, list[Shift]] = defaultdict(list)
-        self._afoot: dict[int, list[Stretch]] = defaultdict(list)
+        self._stretches_by_piece: dict[int, list[Stretch]] = defaultdict(list)
         if not shifts:
             return
         pieces = _pieces_of(shifts)
@@ -96,32 +100,32 @@ class Whereabouts:
         return self._pieces[shift.whole_id]
 
     def afoot_with(self, shift: Shift) -> list[Stretch]:
-        """Of this piece alone, whatever is worth saying beyond whose it is."""
+        """Return the stretches of this piece alone that have a posting or a request."""
         pieces = [piece for piece in self.pieces_of(shift) if piece == shift]
         return [
-            one
+            stretch
             for piece in pieces
-            for one in self._in(piece, Span.of(piece))
-            if one.standing != Standing.HELD
+            for stretch in self._stretches_in(piece, Span.of(piece))
+            if stretch.standing != Standing.HELD
         ]
 
     def of(self, shift: Shift, hours: Hours) -> list[Stretch]:
-        """Every minute of these hours, whichever piece of the shift has it now."""
+        """Return stretches for all of these hours, whichever piece of the shift has them now."""
         hours, pieces = Span.of(hours), self.pieces_of(shift)
         found = [Stretch(gone, Standing.CANCELLED) for gone in hours.without(*pieces)]
         for piece in pieces:
             if shared := hours.within(piece):
-                found += self._in(piece, shared)
-        return sorted(found, key=lambda one: one.hours)
+                found += self._stretches_in(piece, shared)
+        return sorted(found, key=lambda stretch: stretch.hours)
 
-    def _in(self, piece: Shift, hours: Span) -> list[Stretch]:
+    def _stretches_in(self, piece: Shift, hours: Span) -> list[Stretch]:
         found: list[Stretch] = []
-        for one in [*self._afoot[piece.pk], Stretch(hours, Standing.HELD)]:
-            is_stale = one.standing == Standing.UNTAKEN and one.holder_id != piece.holder_id
-            if (shared := hours.within(one.hours)) and not is_stale:
-                unsaid = shared.without(*(said.hours for said in found))
-                found += [replace(one, hours=span, holder=piece.holder) for span in unsaid]
-        return sorted(found, key=lambda one: one.hours)
+        for stretch in [*self._stretches_by_piece[piece.pk], Stretch(hours, Standing.HELD)]:
+            is_stale = stretch.standing == Standing.UNTAKEN and stretch.holder_id != piece.holder_id
+            if (shared := hours.within(stretch.hours)) and not is_stale:
+                remaining = shared.without(*(earlier.hours for earlier in found))
+                found += [replace(stretch, hours=span, holder=piece.holder) for span in remaining]
+        return sorted(found, key=lambda stretch: stretch.hours)
 
     def _load_requests(self, pieces: list[Shift], now: datetime) -> None:
         ids = [piece.pk for piece in pieces]
@@ -134,9 +138,9 @@ class Whereabouts:
             )
             if other := claim.in_return:
                 half = replace(asked, hours=Span.of(other), in_return=asked.hours)
-                self._afoot[other.pk].append(half)
+                self._stretches_by_piece[other.pk].append(half)
                 asked = replace(asked, in_return=half.hours)
-            self._afoot[claim.posting.shift_id].append(asked)
+            self._stretches_by_piece[claim.posting.shift_id].append(asked)
 
     def _load_postings(self, pieces: list[Shift], now: datetime) -> None:
         unclaimed = Posting.with_trades.filter(
@@ -144,11 +148,13 @@ class Whereabouts:
             status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
         )
         found = list(unclaimed.select_related("giver").order_by("-closes_at"))
-        people = Person.objects.in_bulk({pk for one in found for pk in one.offered_to or ()})
+        people = Person.objects.in_bulk(
+            {pk for posting in found for pk in posting.offered_to or ()}
+        )
         for posting in found:
             is_open = posting.status_at(now) == Posting.Status.OPEN
             if is_open or not posting.only_carries_trades:
-                self._afoot[posting.shift_id].append(
+                self._stretches_by_piece[posting.shift_id].append(
                     Stretch(
                         Span.of(posting),
                         Standing.POSTED if is_open else Standing.UNTAKEN,
@@ -160,7 +166,7 @@ class Whereabouts:
 
 
 def _pieces_of(shifts: Collection[Shift]) -> list[Shift]:
-    """Return the standing pieces with their holders. A shift that was never cut is its only one."""
+    """Return the standing pieces with their holders. An uncut shift is its own only piece."""
     pieces = list({shift for shift in shifts if not shift.piece_of and not shift.cancelled_at})
     if cut := [shift for shift in shifts if shift.piece_of]:
         pieces += Shift.objects.standing().pieces_of(*cut)

@@ -1,4 +1,4 @@
-"""The postings that are within one nurse's reach, and her claims on them."""
+"""These queries find the postings that one nurse can see, and that nurse's claims on them."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -13,7 +13,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting, PostingQuerySet
 
 # A card and its verdict read only these columns of a posting, its shift and its giver.
-ON_A_CARD = [
+CARD_COLUMNS = [
     *["unit", "note", "starts_at", "ends_at", "closes_at", "status", "offered_to", "wants_trade"],
     *["rest_of", "incentive_label", "incentive_amount", "widens_at"],
     *["phase", "phase_ends_at", "held_for"],
@@ -35,23 +35,27 @@ def her_claims(viewer: Viewer, now: datetime) -> HerClaims:
     showing = Claim.objects.filter(undoable | pending | denied, taker=viewer.person.pk)
     found = list(showing.prefetch_related("posting"))
     return HerClaims(
-        live={one.posting_id: one for one in found if one.status != Claim.Status.DENIED},
+        live={claim.posting_id: claim for claim in found if claim.status != Claim.Status.DENIED},
         denied={
-            (one.posting.shift_id, still_ahead(one, now))
-            for one in found
-            if one.status == Claim.Status.DENIED and not one.in_return_id
+            (claim.posting.shift_id, still_ahead(claim, now))
+            for claim in found
+            if claim.status == Claim.Status.DENIED and not claim.in_return_id
         },
     )
 
 
 def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
-    """Those that she may act on: her units', any widened to her, and any that she has claimed."""
+    """Return the postings that the viewer may act on.
+
+    Those are postings on the viewer's own units, any widened to the viewer, and any that the viewer
+    has claimed.
+    """
     claimed = Q(pk__in=viewer.person.claims.values("posting"))
     return Posting.with_trades.filter(_in_reach(viewer, now) | claimed)
 
 
 def on_her_units(viewer: Viewer, number: int) -> Posting | None:
-    """The posting with this number, if it is on one of her own units."""
+    """Return the posting with this number, if it is on one of the viewer's own units."""
     found = next(iter(Posting.with_trades.filter(pk=number)), None)
     return found if found and found.unit_id in viewer.memberships else None
 
@@ -59,12 +63,16 @@ def on_her_units(viewer: Viewer, number: int) -> Posting | None:
 def listed_for(
     viewer: Viewer, now: datetime, claims: HerClaims, also: Collection[int]
 ) -> list[Posting]:
-    """What is open to her, her own, what she can still take back, and `also` these."""
-    me = viewer.person.pk
-    which = Q(status=Posting.Status.OPEN) | Q(status=Posting.Status.PENDING, giver=me)
+    """Return the postings to list for the viewer.
+
+    Those are postings open to the viewer, the viewer's own postings, any with a claim that the
+    viewer can still take back, and any numbered in `also`.
+    """
+    person_id = viewer.person.pk
+    which = Q(status=Posting.Status.OPEN) | Q(status=Posting.Status.PENDING, giver=person_id)
     which &= Q(closes_at__gt=now, ends_at__gt=now)
-    if also:  # a card on her screen may stand for a twin that she has won
-        which |= Q(giver=None, shift__holder=me, ends_at__gt=now, covered_at__isnull=False)
+    if also:  # A card on the screen may stand for a twin that the viewer has won.
+        which |= Q(giver=None, shift__holder=person_id, ends_at__gt=now, covered_at__isnull=False)
     if asked_for := {*also, *claims.live}:
         which |= Q(pk__in=asked_for)
     return [
@@ -72,13 +80,13 @@ def listed_for(
         for posting in _for_cards(Posting.with_trades.filter(which), viewer, now, claims.live)
         if posting.pk in asked_for
         or posting.status != Posting.Status.OPEN
-        or posting.is_offered_to(me)
-        or (posting.giver_id == me and not posting.only_carries_trades)
+        or posting.is_offered_to(person_id)
+        or (posting.giver_id == person_id and not posting.only_carries_trades)
     ]
 
 
 def listed_of(viewer: Viewer, now: datetime, claims: HerClaims, shift: Shift) -> list[Posting]:
-    """What she could claim of one shift, or take back."""
+    """Return the postings of one shift that the viewer could claim or take back."""
     is_open = Q(status=Posting.Status.OPEN, closes_at__gt=now) & ~Q(offered_to=[])
     which = is_open & ~Q(giver=viewer.person.pk) | Q(pk__in=list(claims.live))
     return _for_cards(Posting.with_trades.filter(which, shift=shift.pk), viewer, now, claims.live)
@@ -87,7 +95,7 @@ def listed_of(viewer: Viewer, now: datetime, claims: HerClaims, shift: Shift) ->
 def with_its_twins(
     viewer: Viewer, now: datetime, claims: HerClaims, posting: Posting
 ) -> list[Posting]:
-    """The posting must be one of `offered_to(viewer)`."""
+    """Return the posting and its twins. The posting must be in `offered_to(viewer)`."""
     return _for_cards(posting.group(), viewer, now, {*claims.live, posting.pk})
 
 
@@ -95,10 +103,10 @@ def _for_cards(
     postings: PostingQuerySet, viewer: Viewer, now: datetime, on_any_unit: Collection[int]
 ) -> list[Posting]:
     """Load the postings that are within the viewer's reach, or numbered in `on_any_unit`."""
-    in_sight = _in_reach(viewer, now)
+    visible = _in_reach(viewer, now)
     if on_any_unit:
-        in_sight |= Q(pk__in=list(on_any_unit))
-    found = postings.filter(in_sight).select_related("shift__role", "giver").only(*ON_A_CARD)
+        visible |= Q(pk__in=list(on_any_unit))
+    found = postings.filter(visible).select_related("shift__role", "giver").only(*CARD_COLUMNS)
     return list(found.order_by("starts_at", "pk"))
 
 

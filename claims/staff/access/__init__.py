@@ -1,1 +1,1 @@
-"""How people get in, and how they are shut out."""
+"""This package handles how people sign in and how they are locked out."""

@@ -1,4 +1,4 @@
-"""Access to every unit at once."""
+"""Hospital-wide access gives a person access to every unit at once."""
 
 from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, changing_units
@@ -22,18 +22,21 @@ def require_admin(by: Actor) -> None:
 
 
 def grant(*, by: Actor, person: Person, level: str) -> None:
-    """It ends any sign-in link that she has not used, since that was made for less."""
+    """Set the person's hospital-wide access.
+
+    This invalidates any unused sign-in link, because the link was made for the earlier access.
+    """
     if not (units := list(person.memberships.current().values_list("unit", flat=True))):
         raise Refusal(Code.NOT_ON_STAFF, f"{person.name} is not on any unit's staff.")
     with changing_units(units, by=by) as changes:
         change = changes[min(changes)]
-        # Both, so that two administrators cannot each take away the other's access.
+        # Lock both people, so that two administrators cannot each remove the other's access.
         change.lock_people(person.pk, change.actor.pk if change.actor else None)
         require_admin(by)
         if change.is_by(person.pk):
             raise Refusal(Code.OWN_CHANGE, "Another administrator must change your own access.")
-        hers = Person.objects.filter(pk=person.pk)
-        if not (values := old_and_new({"access": level_of(hers.get())}, {"access": level})):
+        person_row = Person.objects.filter(pk=person.pk)
+        if not (values := old_and_new({"access": level_of(person_row.get())}, {"access": level})):
             raise AlreadyDone(f"{person.name}'s hospital-wide access is {level} already.")
-        hers.update(house_access=LEVELS[level], views_all=level == "view")
+        person_row.update(house_access=LEVELS[level], views_all=level == "view")
         change.record(Kind.GRANTED, person=person, facts={"level": level}, values=values)

@@ -1,4 +1,4 @@
-"""One-time sign-in links: texted as invitations, or shown and printed as QR codes."""
+"""One-time sign-in links are texted as invitations, or shown and printed as QR codes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,20 +28,23 @@ from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.terms import Importance
 
-MOST_INVITATIONS_A_DAY = 5
-LONGEST_ORGANIZATION = 50
+MAX_INVITATIONS_PER_DAY = 5
+MAX_ORGANIZATION_LENGTH = 50
 DAY = timedelta(hours=24)
 
 
 def issue_link(*, by: Actor, member: Membership) -> str:
-    """Whoever holds a link can act as its owner, so each one goes in the history."""
+    """Return a sign-in link for the member.
+
+    Anyone who has the link can act as its owner, so each link is recorded in the history.
+    """
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         person = member.person
         if member.left_at:
             raise Refusal(Code.NOT_ON_STAFF, f"{person.name} has left the unit.")
         if not outranks_everywhere(by, person):
             raise NotYours(f"{person.name} has access that you cannot hand out.")
-        change.record(Kind.LINK_ISSUED, person=person, facts={"opens": _raised_access(person.pk)})
+        change.record(Kind.LINK_ISSUED, person=person, facts={"opens": _signing_scope(person.pk)})
         return _link(person)
 
 
@@ -63,14 +66,17 @@ def uninvited(unit: Unit) -> list[Membership]:
 
 
 def newcomers(unit: Unit) -> MembershipQuerySet:
-    """Those who have never signed in, and could by a link."""
-    by_sign_on = with_raised_access().filter(IS_REQUIRED).values("person")
+    """Return the members who have never signed in and are allowed to sign in with a link."""
+    sign_on_only = with_raised_access().filter(IS_REQUIRED).values("person")
     new = unit.memberships.current().filter(person__last_login=None, person__is_active=True)
-    return new.exclude(person__in=by_sign_on)
+    return new.exclude(person__in=sign_on_only)
 
 
 def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None) -> None:
-    """Texts each a link; by default, all who have had no invitation and never signed in."""
+    """Text each member a sign-in link.
+
+    By default, this invites everyone who has never been invited and has never signed in.
+    """
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         if not get_sender().reaches_phones:
             says = "Nobody was texted, because Twilio is not set up. Use QR codes until it is."
@@ -84,24 +90,24 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
                 raise Refusal(
                     Code.UNREACHABLE, f"{person.name} has no phone on this unit's staff list."
                 )
-            lately = unit.events.filter(
+            recent_invitations = unit.events.filter(
                 kind=Kind.INVITED, person__in=records_of(person), at__gt=change.now - DAY
             )
-            if lately.count() >= MOST_INVITATIONS_A_DAY:
+            if recent_invitations.count() >= MAX_INVITATIONS_PER_DAY:
                 raise Refusal(
                     Code.LIMIT,
-                    f"{person.name} has had {MOST_INVITATIONS_A_DAY} invitations in a day. "
+                    f"{person.name} has had {MAX_INVITATIONS_PER_DAY} invitations in a day. "
                     "Show a QR code instead.",
                 )
             event = change.record(
-                Kind.INVITED, person=person, facts={"opens": _raised_access(person.pk)}
+                Kind.INVITED, person=person, facts={"opens": _signing_scope(person.pk)}
             )
             text = compose(
                 unit=unit,
                 phone=person.phone,
                 occasion=f"event:{event.pk}",
                 kind="invitation",
-                says=f"{_who_invites()} shifts on ShiftSwap. Sign in within 7 days: "
+                says=f"{_invitation_opening()} shifts on ShiftSwap. Sign in within 7 days: "
                 f"{_link(person)} Msg & data rates may apply. Reply STOP to opt out.",
                 importance=Importance.ROUTINE,
                 expires_at=change.now + settings.SESAME_MAX_AGE,
@@ -113,15 +119,18 @@ def invite(*, by: Actor, unit: Unit, members: Sequence[Membership] | None = None
 
 
 def link_owner(token: str) -> Person | None:
-    """Looks without spending: previews and virus scanners open links before people do."""
+    """Return the link's owner without using up the link.
+
+    Link previews and virus scanners open links before people do.
+    """
     signed, dot, person_id = token.partition(".")
     if not dot:
-        return _owner_of_a_first_release_link(token)
+        return _owner_of_first_release_link(token)
     if not re.fullmatch("[0-9]{1,12}", person_id):
         return None
     owner_id = int(person_id)
-    # A link of the second release was signed with all of its owner's units.
-    for access in [_raised_access(owner_id), _access_above(0, owner_id)]:
+    # A link made by the second release is signed with all of its owner's units.
+    for access in [_signing_scope(owner_id), _describe_access_above(0, owner_id)]:
         person: Person | None = get_user(signed, access, update_last_login=False)
         if person and person.pk == owner_id:
             return person
@@ -129,7 +138,7 @@ def link_owner(token: str) -> Person | None:
 
 
 def why_link_ended(person: Person) -> str:
-    """Return a warning if a change of access has ended a link that this person had yet to use."""
+    """Return a warning if a change of access has invalidated this person's unused link."""
     since = database_now() - settings.SESAME_MAX_AGE
     links = Event.objects.filter(
         unit__in=person.memberships.values("unit"),
@@ -138,7 +147,7 @@ def why_link_ended(person: Person) -> str:
         person=person,
     )
     signed_with = links.order_by("pk").values_list("facts__opens", flat=True).last()
-    if signed_with in {None, _raised_access(person.pk)}:
+    if signed_with in {None, _signing_scope(person.pk)}:
         return ""
     return (
         f"{person.name}'s unused QR code or sign-in link no longer works, because their access "
@@ -146,12 +155,16 @@ def why_link_ended(person: Person) -> str:
     )
 
 
-def _raised_access(person_id: int) -> str:
-    """A link is signed with this, so that it never gives its maker a manager's access."""
-    return f"raised:{_access_above(Access.NURSE, person_id)}"
+def _signing_scope(person_id: int) -> str:
+    """Return the person's raised access, as the string that their links are signed with.
+
+    A link then stops working if its owner is promoted, so it never gives its maker a manager's
+    access.
+    """
+    return f"raised:{_describe_access_above(Access.NURSE, person_id)}"
 
 
-def _access_above(level: int, person_id: int) -> str:
+def _describe_access_above(level: int, person_id: int) -> str:
     memberships = Membership.objects.current().filter(person=person_id, access__gt=level)
     units = list(memberships.order_by("unit").values_list("unit", "access"))
     person = Person.objects.filter(pk=person_id).first()
@@ -159,20 +172,26 @@ def _access_above(level: int, person_id: int) -> str:
     return repr(units) + (f" house:{house}" if house else "")
 
 
-def _owner_of_a_first_release_link(token: str) -> Person | None:
-    """Such a link is not signed with her access, so any change of access since ends it."""
+def _owner_of_first_release_link(token: str) -> Person | None:
+    """Return the owner of a link made by the first release.
+
+    Such a link is not signed with its owner's access, so any later change of access invalidates it.
+    """
     person: Person | None = get_user(token, update_last_login=False)
-    widening = Q(
+    changes_access = Q(
         kind__in=[Kind.MEMBER_ADDED, Kind.MEMBER_RETURNED, Kind.PEOPLE_MERGED, Kind.GRANTED]
     )
-    widening |= Q(kind=Kind.MEMBER_CHANGED, facts__fields__contains="access")
-    since = Event.objects.filter(widening, person=person, facts__isnull=False)
-    return person if person and not since.exists() else None
+    changes_access |= Q(kind=Kind.MEMBER_CHANGED, facts__fields__contains="access")
+    access_changes = Event.objects.filter(changes_access, person=person, facts__isnull=False)
+    return person if person and not access_changes.exists() else None
 
 
 @contextmanager
 def spending(token: str) -> Iterator[Person | None]:
-    """Signing in is what spends a link. Under this lock, only one of two at once can."""
+    """Yield the link's owner, locked, for the caller to sign in.
+
+    Signing in is what uses up a link. The lock lets only one of two simultaneous attempts succeed.
+    """
     with transaction.atomic():
         if person := link_owner(token):
             lock_people(person.pk)
@@ -182,11 +201,11 @@ def spending(token: str) -> Iterator[Person | None]:
 def _link(person: Person) -> str:
     require_not_locked_out(person)
     refuse_if_she_must_use_sign_on(person)
-    # Signing in changes the token, so it is made from her row as it is now.
-    signed = get_token(Person.objects.get(pk=person.pk), _raised_access(person.pk))
+    # Signing in changes the token, so make the token from a fresh copy of the person's row.
+    signed = get_token(Person.objects.get(pk=person.pk), _signing_scope(person.pk))
     return settings.PUBLIC_URL + reverse("link", args=[f"{signed}.{person.pk}"])
 
 
-def _who_invites() -> str:
-    name = short(settings.ORGANIZATION, LONGEST_ORGANIZATION)
+def _invitation_opening() -> str:
+    name = short(settings.ORGANIZATION, MAX_ORGANIZATION_LENGTH)
     return f"{name} staff swap" if name else "we swap"

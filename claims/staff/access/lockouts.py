@@ -1,4 +1,7 @@
-"""Shutting someone out at once. Her shifts wait for a scheduler, as directories make mistakes."""
+"""A lockout ends a person's access immediately.
+
+Their shifts stay on the schedule until a scheduler acts, because directories make mistakes.
+"""
 
 from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, changing_person
@@ -23,7 +26,7 @@ def lock_out_for_now(*, by: Actor, person: Person) -> None:
 
 
 def let_back_in(*, by: Actor, person: Person) -> None:
-    """It puts her back on no unit that she has been taken off meanwhile."""
+    """End a lockout. The person does not rejoin any unit that removed them in the meantime."""
     require_admin(by)
     if Person.objects.filter(pk=person.pk).exclude(locked_out_at=None).exists():
         with changing_person(person, by=by) as (person, changes):

@@ -1,4 +1,4 @@
-"""A code on paper, by which a scheduler gets back in when no text can reach her."""
+"""A recovery code, kept on paper, lets a scheduler sign in when no text can reach them."""
 
 import hashlib
 import re
@@ -14,12 +14,12 @@ from claims.staff.events import Kind
 from claims.staff.models import SCHEDULES, Access, Person
 from claims.staff.refusals import NotYours
 
-ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none is easily taken for another
-GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guessing needs no limit
+ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # no look-alike characters
+GROUPS, GROUP_LENGTH = 5, 4  # 99 bits, so guesses need no rate limit
 
 
 def new_recovery_code(*, by: Person) -> str:
-    """It replaces any that she had."""
+    """Return a new recovery code, which replaces the scheduler's previous code."""
     if not (member := by.memberships.current().filter(SCHEDULES).first()):
         raise NotYours("Only a scheduler has a recovery code.")
     refuse_if_she_must_use_sign_on(by)
@@ -35,16 +35,24 @@ def new_recovery_code(*, by: Person) -> str:
 @contextmanager
 def spending_recovery_code(typed: str) -> Iterator[Person | None]:
     with transaction.atomic():
-        holders = Person.objects.filter(is_active=True).exclude(recovery_digest="")
-        digests = {_digest(typed, one): one for one in holders}
+        with_codes = Person.objects.filter(is_active=True).exclude(recovery_digest="")
+        digests = {_digest(typed, candidate): candidate for candidate in with_codes}
         person = next(
-            (one for digest, one in digests.items() if digest == one.recovery_digest), None
+            (
+                candidate
+                for digest, candidate in digests.items()
+                if digest == candidate.recovery_digest
+            ),
+            None,
         )
-        unspent = holders.filter(recovery_digest__in=digests)
-        yield person if person and unspent.update(recovery_digest="") else None
+        unused = with_codes.filter(recovery_digest__in=digests)
+        yield person if person and unused.update(recovery_digest="") else None
 
 
 def _digest(code: str, person: Person) -> str:
-    """With her password in it, whatever ends her sessions and links ends this too."""
+    """Hash the code with the person's password.
+
+    Whatever revokes the person's sessions and links then revokes the code too.
+    """
     plain = re.sub(r"\W", "", code.upper())
     return hashlib.sha256(f"{plain} {person.password}".encode()).hexdigest()

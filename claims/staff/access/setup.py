@@ -1,4 +1,4 @@
-"""The one-time link that turns an empty installation into a unit with a scheduler."""
+"""The one-time setup link turns an empty installation into a unit with a scheduler."""
 
 from datetime import timedelta
 from typing import Any
@@ -36,7 +36,7 @@ def opens_setup(token: str) -> bool:
 
 @transaction.atomic
 def set_up(*, unit_name: str, scheduler: Details, **choices: Any) -> Unit:
-    with connection.cursor() as cursor:  # there is no row to lock yet
+    with connection.cursor() as cursor:  # There is no row to lock yet.
         cursor.execute("LOCK TABLE staff_person IN SHARE ROW EXCLUSIVE MODE")
     if not needs_setup():
         raise Refusal(Code.TOO_LATE, "This link has been used. Sign in instead.")

@@ -1,4 +1,4 @@
-"""Whether those with raised access must come in by the hospital's single sign-on."""
+"""A hospital can require people with raised access to use its single sign-on."""
 
 from django.db.models import Exists, Q
 

@@ -1,1 +1,1 @@
-"""Reading and showing times, names, phone numbers and amounts. This is plain Python."""
+"""These plain Python modules parse and format times, names, phone numbers and amounts."""

@@ -1,4 +1,7 @@
-"""How a unit says dates and times. Plain Python, so that the rules can use it too."""
+"""This module formats a unit's dates and times, and does arithmetic on spans of time.
+
+It is plain Python, so that the rules can use it too.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,17 +23,21 @@ class Clockface:
         return self.local(moment).date()
 
     def instant(self, day: date, at: time = time()) -> datetime:
-        """In UTC, because Python subtracts two times of one zone as if clocks never changed."""
+        """Return the moment in UTC for a local date and time.
+
+        UTC is needed because Python ignores daylight saving changes when it subtracts two times in
+        the same zone.
+        """
         return datetime.combine(day, at, self.zone).astimezone(UTC)
 
     def period(self, day: date, start: time, end: time) -> tuple[datetime, datetime]:
-        """An end that is not after the start means the next day."""
-        comes_round_again = end.hour == start.hour and end.fold > start.fold  # clocks going back
-        last_day = day if end > start or comes_round_again else day + timedelta(days=1)
+        """Return the start and end in UTC. An end that is not after the start is the next day."""
+        hour_repeats = end.hour == start.hour and end.fold > start.fold  # clocks going back
+        last_day = day if end > start or hour_repeats else day + timedelta(days=1)
         return self.instant(day, start), self.instant(last_day, end)
 
     def time_of_day(self, local: time | datetime) -> str:
-        """7a, 7:30p or 19:30."""
+        """Format a local time as 7a, 7:30p or 19:30."""
         if self.hours_24:
             return f"{local.hour:02}:{local.minute:02}"
         minutes = f":{local.minute:02}" if local.minute else ""
@@ -46,23 +53,25 @@ class Clockface:
         return f"{self.day(moment)} {self.time(moment)}"
 
     def soon(self, moment: datetime, now: datetime) -> str:
-        """7:25a, with its day if that is not plain."""
-        is_plain = moment - now < timedelta(hours=1) or self.date_of(moment) == self.date_of(now)
-        return self.time(moment) if is_plain else self.moment(moment)
+        """Format an upcoming time as 7:25a, adding the day unless the day is obvious."""
+        day_is_obvious = moment - now < timedelta(hours=1) or self.date_of(moment) == self.date_of(
+            now
+        )
+        return self.time(moment) if day_is_obvious else self.moment(moment)
 
     def span(self, start: datetime, end: datetime) -> str:
-        """Tue 7p – Wed 7a, for a page that shows the date nearby."""
+        """Format a span as Tue 7p – Wed 7a, for a page that shows the date nearby."""
         return f"{self._weekday(start)} {self.time(start)} – {self._ending(start, end)}"
 
     def dated_span(self, start: datetime, end: datetime, dash: str = " – ") -> str:
-        """Tue Mar 3 7p – Wed 7a."""
+        """Format a span as Tue Mar 3 7p – Wed 7a."""
         return f"{self.moment(start)}{dash}{self._ending(start, end)}"
 
     def is_night(self, hours: "Hours") -> bool:
-        """It runs past midnight, or is a piece of a night."""
+        """Return whether the hours run past midnight or are a piece of a night shift."""
         middle = self.local(Span.of(hours).middle)
-        crosses = self.date_of(hours.starts_at) != self.date_of(hours.ends_at)
-        return crosses or not 7 <= middle.hour < 20
+        crosses_midnight = self.date_of(hours.starts_at) != self.date_of(hours.ends_at)
+        return crosses_midnight or not 7 <= middle.hour < 20
 
     def _ending(self, start: datetime, end: datetime) -> str:
         if self.date_of(start) == self.date_of(end):
@@ -75,12 +84,12 @@ class Clockface:
 
 @lru_cache(maxsize=1000)
 def day_name(day: date) -> str:
-    """Tue Mar 3."""
+    """Format a date as Tue Mar 3."""
     return f"{day:%a %b} {day.day}"
 
 
 def name_dates(first: date, last: date) -> str:
-    """Tue Mar 3, or Tue Mar 3 to Fri Mar 6."""
+    """Format a range of dates as Tue Mar 3, or as Tue Mar 3 to Fri Mar 6."""
     return day_name(first) if first == last else f"{day_name(first)} to {day_name(last)}"
 
 
@@ -94,7 +103,7 @@ def clockface_for(zone: str, hours_24: bool) -> Clockface:
 
 
 def hours(length: timedelta) -> str:
-    """12 h, or 12.5 h."""
+    """Format a duration as 12 h or 12.5 h."""
     return f"{round(length / timedelta(hours=1), 2):g} h"
 
 
@@ -121,17 +130,17 @@ class Span(NamedTuple):
         return [moment.isoformat() for moment in self]
 
     def within(self, other: Hours) -> "Span | None":
-        """The hours that both have."""
+        """Return the hours that both spans share, or None if they do not overlap."""
         start, end = max(self.starts_at, other.starts_at), min(self.ends_at, other.ends_at)
         return Span(start, end) if start < end else None
 
     def without(self, *others: Hours) -> "list[Span]":
-        left, start = [], self.starts_at
-        for gone in joined(filter(None, map(self.within, others))):
-            left.append(Span(start, gone.starts_at))
-            start = gone.ends_at
-        left.append(Span(start, self.ends_at))
-        return [span for span in left if span.starts_at < span.ends_at]
+        remaining, start = [], self.starts_at
+        for removed in joined(filter(None, map(self.within, others))):
+            remaining.append(Span(start, removed.starts_at))
+            start = removed.ends_at
+        remaining.append(Span(start, self.ends_at))
+        return [span for span in remaining if span.starts_at < span.ends_at]
 
     def covers(self, other: Hours) -> bool:
         return self.starts_at <= other.starts_at and other.ends_at <= self.ends_at
@@ -146,7 +155,7 @@ class Span(NamedTuple):
 
 
 def joined(spans: Iterable[Hours]) -> list[Span]:
-    """In order, with those that touch or overlap made one."""
+    """Return the spans in order, merging any that touch or overlap."""
     runs: list[Span] = []
     for span in sorted(map(Span.of, spans)):
         if runs and span.starts_at <= runs[-1].ends_at:

@@ -9,7 +9,7 @@ _SIGNS = {
 
 
 def show_amount(amount: Decimal | float, region: str) -> str:
-    """$100, or $12.50. In a country whose sign is not known here, just the figure."""
+    """Format an amount as $100 or $12.50, with no sign if the region's currency is unknown."""
     return f"{_SIGNS.get(region, '')}{amount:,.2f}".removesuffix(".00")
 
 

@@ -16,10 +16,10 @@ _SUFFIXES = {
 
 
 def tidy(typed: str) -> str:
-    """One line, single spaces, and none of the invisible characters that pasting brings."""
+    """Return the text on one line, with single spaces and no pasted invisible characters."""
     text = unicodedata.normalize("NFC", typed)
     if not text.isprintable():
-        text = "".join(c for c in text if c.isprintable() or c.isspace())
+        text = "".join(char for char in text if char.isprintable() or char.isspace())
     return " ".join(text.split())
 
 
@@ -37,7 +37,7 @@ def read_reason(typed: str) -> str:
 
 
 def first_name_first(name: str) -> str:
-    """“Lopez, Maria” is Maria Lopez, but “Sam Bell, Jr.” is as it stands."""
+    """Turn “Lopez, Maria” into “Maria Lopez”, but leave “Sam Bell, Jr.” unchanged."""
     last, _, first = (part.strip() for part in tidy(name).partition(","))
     words = set(re.split("[ /]", first.replace(".", "").upper()))
     is_reversed = first and "," not in first and not words <= _SUFFIXES
@@ -45,10 +45,13 @@ def first_name_first(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name."""
+    """Return a key that is equal for two spellings of the same name."""
     return first_name_first(name).replace("’", "'").casefold()
 
 
 def role_key(role: str) -> str:
-    """RN, rn and R.N. are one role. Two would keep its nurses from each other's shifts."""
+    """Return a key that is equal for RN, rn and R.N.
+
+    If those were separate roles, their nurses could not take each other's shifts.
+    """
     return re.sub(r"[.\s]", "", unicodedata.normalize("NFKC", role)).casefold()

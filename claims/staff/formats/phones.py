@@ -1,4 +1,4 @@
-"""Phone numbers are read as people type them, and kept in E.164."""
+"""Phone numbers are parsed as people type them, and stored in E.164 format."""
 
 import phonenumbers
 from phonenumbers import ValidationResult
@@ -19,7 +19,10 @@ def read_phone(typed: str, region: str) -> str:
 
 
 def doubt_about(phone: str | None) -> str:
-    """Only a warning, since new area codes come into use before any list has them."""
+    """Return a warning if the number does not look real.
+
+    This is not a refusal, because new area codes come into use before any list has them.
+    """
     if not phone or phonenumbers.is_valid_number(phonenumbers.parse(phone)):
         return ""
     return f"{phone} is not a real phone number, so no text will reach it. Check its digits."
@@ -29,6 +32,8 @@ def show_phone(phone: str | None, region: str) -> str:
     if not phone:
         return ""
     number = phonenumbers.parse(phone)
-    at_home = number.country_code == phonenumbers.country_code_for_region(region)
+    is_domestic = number.country_code == phonenumbers.country_code_for_region(region)
     styles = phonenumbers.PhoneNumberFormat
-    return phonenumbers.format_number(number, styles.NATIONAL if at_home else styles.INTERNATIONAL)
+    return phonenumbers.format_number(
+        number, styles.NATIONAL if is_domestic else styles.INTERNATIONAL
+    )
