@@ -1,1 +1,1 @@
-"""Postings, claims, trades and approvals, with their texts and timers."""
+"""This package handles postings, claims, trades and approvals, with their texts and timers."""

@@ -1,6 +1,6 @@
-"""One nurse can set off only so many texts a day, by whatever loop of posting and undoing.
+"""The allowance limits how many texts one nurse can cause in a day by posting and undoing.
 
-Backing out is never refused, and neither is anything that a charge nurse does for the floor.
+Backing out is never refused, and neither is anything that a charge nurse does for the unit.
 """
 
 from datetime import timedelta
@@ -20,7 +20,10 @@ def draw_on_allowance(change: Change, person: Person) -> None:
 
 
 def require_allowance(change: Change, person: Person) -> None:
-    """Costs no query, so that a claim stays cheap. `person` must be freshly read."""
+    """Refuse if the person's swaps are paused.
+
+    This makes no query, so that a claim stays cheap. `person` must be freshly read.
+    """
     if person.paused_until and change.now < person.paused_until:
         raise Refusal(
             Code.LIMIT,
@@ -30,7 +33,7 @@ def require_allowance(change: Change, person: Person) -> None:
 
 
 def count_her_texts(change: Change, person: Person) -> None:
-    """Pauses her swaps for a day if they have set off too many texts."""
+    """Pause the person's swaps for a day if those swaps have caused too many texts."""
     if (
         count_set_off_by(change.unit.account_of(person.pk), since=change.now - DAY)
         >= MOST_TEXTS_A_DAY

@@ -1,4 +1,4 @@
-"""A charge nurse's decision on a claim that the rules flagged."""
+"""A charge nurse approves or denies a claim that the rules flagged."""
 
 from collections.abc import Collection
 
@@ -23,9 +23,12 @@ _DECIDED = {
 def approve_claim(
     *, by: Person, claim: Claim, seen: Collection[str] | None = None, reason: str = ""
 ) -> None:
-    """`seen` is the reasons that she was shown; by default, those that were texted."""
+    """Approve a pending claim and move its hours.
+
+    `seen` is the reasons that the charge nurse was shown. It defaults to those that were texted.
+    """
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
-        claim = _hers_to_decide(change, claim, Claim.Status.HELD)
+        claim = _require_decidable(change, claim, Claim.Status.HELD)
         change.lock_people(*claim.parties)
         verdict, reason = judge_again(change.unit, claim), read_reason(reason)
         if verdict.overlaps:
@@ -51,9 +54,9 @@ def approve_claim(
 
 
 def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:
-    """The reason is told to her who asked."""
+    """Deny a pending claim, and tell the taker the reason."""
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
-        claim = _hers_to_decide(change, claim, Claim.Status.DENIED)
+        claim = _require_decidable(change, claim, Claim.Status.DENIED)
         reason = read_reason(reason)
         Claim.objects.filter(pk=claim.pk).update(denied_for=reason)
         to_taker, to_giver = end_pending_claim(
@@ -65,7 +68,7 @@ def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:
         announce(change, event, approvals.with_reason(to_taker, reason), to_giver)
 
 
-def _hers_to_decide(change: Change, claim: Claim, decision: Claim.Status) -> Claim:
+def _require_decidable(change: Change, claim: Claim, decision: Claim.Status) -> Claim:
     claim = Claim.objects.with_details().get(pk=claim.pk)
     if claim.status == decision:
         raise AlreadyDone(_DECIDED[decision])

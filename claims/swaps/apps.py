@@ -3,4 +3,4 @@ from django.apps import AppConfig
 
 class Swaps(AppConfig):
     name = "claims.swaps"
-    label = "claims"  # as its tables and its applied migrations have it
+    label = "claims"  # The table names and the applied migrations use this label.

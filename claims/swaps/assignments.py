@@ -1,7 +1,7 @@
-"""The charge nurse's direct changes to the roster.
+"""A charge nurse uses these actions to change the schedule directly.
 
-Each takes `seen`, the `state` of the shift on the page that she acted from, so that she never
-overwrites a claim that landed while she was reading.
+Most take `seen`, the `state` of the shift on the page that the charge nurse acted from, so that an
+action never overwrites a claim that arrived after the page loaded.
 """
 
 from collections.abc import Sequence
@@ -40,15 +40,15 @@ def assign_shift(
     reason: str = "",
     corrects: bool = False,
 ) -> Span:
-    """Fills a vacancy, or moves a shift. Returns the hours that moved.
+    """Fill a vacancy or reassign a shift, and return the hours that moved.
 
-    A name stands for a float nurse who is not on the unit's staff. `same_as` is her id, if another
-    unit has her.
+    If `to` is a string, it names a float nurse who is not on the unit's staff. `same_as` is that
+    nurse's id, if they are on another unit.
     """
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen, even_if_over=corrects)
         if isinstance(to, str):
-            to = _person_named(change, to, shift, same_as)
+            to = _find_or_add_float(change, to, shift, same_as)
         if shift.holder == to:
             raise AlreadyDone(f"It is already {to.name}'s.")
         hours = part or Span.of(shift)
@@ -60,7 +60,9 @@ def assign_shift(
         order = OrderCheck(change, shift, hours, to)
         member = order.guest or member_of(change.unit, to.pk)
         parties = [to.pk, shift.holder_id]
-        judge = Judge([member], [hours], claimed_at=_if_her_own(change, parties), moving=[shift])
+        judge = Judge(
+            [member], [hours], claimed_at=_claimed_at_if_party(change, parties), moving=[shift]
+        )
         verdict = judge.taking(member, shift, hours)
         override = override_note(change, verdict.plus(order.findings), reason, parties=parties)
 
@@ -83,22 +85,22 @@ def assign_shift(
 def _carry_out_assignment(
     change: Change, move: Move, to: Person, hours: Span, *, fills: Posting | None
 ) -> None:
-    """Moves the hours, gives her any incentive on the vacancy that she fills, and tells both."""
+    """Move the hours, record any incentive on the filled vacancy, and tell both nurses."""
     shift, giver = move.shift, move.shift.holder
     moved = move_hours(change, move)
-    off = assignments.taken_off(change, shift, giver, moved.rest)
+    to_giver = assignments.taken_off(change, shift, giver, moved.rest)
     incentive = ""
     if fills:
         earn(change, to, shift, hours, fills)
         incentive = incentive_of(change.unit, fills)
-    on = assignments.put_on(change, shift, to, incentive=incentive)
-    announce(change, moved.event, *moved.news, off, on)
+    to_taker = assignments.put_on(change, shift, to, incentive=incentive)
+    announce(change, moved.event, *moved.news, to_giver, to_taker)
 
 
 def record_trade(
     *, by: Actor, shift: Shift, other: Shift, seen: Sequence[str] = ("", ""), reason: str = ""
 ) -> None:
-    """A trade that two nurses agreed in the corridor."""
+    """Record a trade that two nurses agreed on in person."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         unit = change.unit
         shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
@@ -106,37 +108,40 @@ def record_trade(
             raise Refusal(Code.BAD_INPUT, "A trade needs two shifts held by two different people.")
         if Span.of(shift) == Span.of(other):
             raise Refusal(Code.BAD_INPUT, SAME_HOURS)
-        one, two = shift.holder, other.holder
-        change.lock_people(one.pk, two.pk)
-        parties: list[int | None] = [one.pk, two.pk]
-        first, second = member_or_guest(unit, one.pk), member_or_guest(unit, two.pk)
+        holder, other_holder = shift.holder, other.holder
+        change.lock_people(holder.pk, other_holder.pk)
+        parties: list[int | None] = [holder.pk, other_holder.pk]
+        member, other_member = (
+            member_or_guest(unit, holder.pk),
+            member_or_guest(unit, other_holder.pk),
+        )
         judge = Judge(
-            [first, second],
+            [member, other_member],
             [shift, other],
-            claimed_at=_if_her_own(change, parties),
+            claimed_at=_claimed_at_if_party(change, parties),
             moving=[shift, other],
         )
-        verdict = judge.trading(first, shift, second, other)
+        verdict = judge.trading(member, shift, other_member, other)
         override = override_note(change, verdict, reason, parties)
 
         move = Move(
             shift,
-            two,
+            other_holder,
             Kind.TRADE_RECORDED,
             in_return=other,
             private=override,
             overtime=verdict.added_overtime,
         )
         moved = move_hours(change, move)
-        # What each works comes last, since the two shifts may overlap.
+        # Each nurse hears last about the shift that they now work, since the two may overlap.
         announce(
             change,
             moved.event,
             *moved.news,
-            assignments.taken_off(change, shift, one, []),
-            assignments.taken_off(change, other, two, []),
-            assignments.put_on(change, shift, two),
-            assignments.put_on(change, other, one),
+            assignments.taken_off(change, shift, holder, []),
+            assignments.taken_off(change, other, other_holder, []),
+            assignments.put_on(change, shift, other_holder),
+            assignments.put_on(change, other, holder),
         )
 
 
@@ -151,7 +156,7 @@ def retime_shift(
     reason: str = "",
     corrects: bool = False,
 ) -> None:
-    """A shift that is under way can be ended at any hour since it began."""
+    """Change a shift's times. A shift in progress can be ended at any time since it began."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen, even_if_over=corrects)
         was, hours = Span.of(shift), shift_hours(change.unit.clock, day, start, end)
@@ -164,7 +169,7 @@ def retime_shift(
             judge = Judge([member], [was, hours], claimed_at=None, moving=[shift])
             retimed = copy(shift)
             retimed.set_hours(*hours)
-            # She holds it already, so whether it suits her role is not what is being decided.
+            # The nurse already has this shift, so whether it suits their role is not in question.
             verdict = judge.taking(member, retimed, gives_up=shift).without("role")
         override = override_note(change, verdict, reason, parties=[shift.holder_id])
 
@@ -183,7 +188,7 @@ def retime_shift(
 
 
 def require_for_shift(*, by: Actor, shift: Shift, requires: Sequence[str]) -> None:
-    """The qualifications that whoever takes it next must hold."""
+    """Set the qualifications that the next person to take this shift must have."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, "")
         Shift.objects.filter(pk=shift.pk).update(requires=list(requires))
@@ -193,7 +198,7 @@ def require_for_shift(*, by: Actor, shift: Shift, requires: Sequence[str]) -> No
 
 
 def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool = False) -> None:
-    """What has been worked of it stays, unless she says that none was."""
+    """Cancel a shift. Hours that have been worked remain, unless `never_worked` is set."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         if Shift.objects.filter(pk=shift.pk, cancelled_at__isnull=False, joined_into=None).exists():
             raise AlreadyDone("This shift has been cancelled.")
@@ -203,8 +208,11 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool 
         announce(change, moved.event, *moved.news, assignments.cancelled(change, shift))
 
 
-def _person_named(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
-    """Finds or adds a float. A name used before is the same person, so her hours are checked."""
+def _find_or_add_float(change: Change, name: str, shift: Shift, same_as: int | None) -> Person:
+    """Find or add a float nurse by name.
+
+    A name that was used before means the same person, so that their other hours are checked.
+    """
     if same_as:
         change.lock_people(same_as, shift.holder_id)
     namesakes = on_staff_as(change.unit, name)
@@ -220,6 +228,9 @@ def _person_named(change: Change, name: str, shift: Shift, same_as: int | None) 
     return enrol(change, details).person
 
 
-def _if_her_own(change: Change, parties: list[int | None]) -> datetime | None:
-    """A swap that she is part of is judged as a claim, so she cannot spare herself a review."""
+def _claimed_at_if_party(change: Change, parties: list[int | None]) -> datetime | None:
+    """Return the `claimed_at` to judge by: now if the charge nurse is a party, otherwise None.
+
+    A charge nurse's own swap is judged as a claim, so that they cannot skip a review.
+    """
     return change.now if any(map(change.is_by, parties)) else None

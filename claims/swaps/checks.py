@@ -1,4 +1,4 @@
-"""Checks that several families of actions make before they change a shift."""
+"""Several kinds of action make these checks before they change a shift."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
@@ -16,15 +16,15 @@ CHANGED_MEANWHILE = (
     "This shift changed while you were looking, so nothing was done. Check it again."
 )
 
-_only_asking = ContextVar("only_asking", default=False)
+_is_dry_run = ContextVar("only_asking", default=False)
 
 
-class _Unflagged(Exception):
+class _DryRunPassed(Exception):
     pass
 
 
 def as_seen(change: Change, shift: Shift, seen: str, *, even_if_over: bool = False) -> Shift:
-    """The shift as it is under the lock, which must be as it was on her page."""
+    """Read the shift again under the lock, and refuse if it differs from what the page showed."""
     current = change.unit.shifts.select_related("holder", "role").filter(pk=shift.pk).first()
     if current is None:
         raise Refusal(Code.NOT_FOUND, f"That shift is not on {change.unit.name}.")
@@ -54,7 +54,10 @@ def require_ahead(change: Change, shift: Shift) -> None:
 
 
 def override_note(change: Change, verdict: Verdict, reason: str, parties: list[int | None]) -> str:
-    """Returns a note for the history. A charge nurse may override all but an overlap."""
+    """Return the history note for an override, or refuse the change.
+
+    A charge nurse may override anything but an overlap.
+    """
     flags, reason = " ".join(verdict.flagged_for), read_reason(reason)
     if verdict.overlaps:
         raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")
@@ -63,30 +66,33 @@ def override_note(change: Change, verdict: Verdict, reason: str, parties: list[i
             Code.OWN_CHANGE,
             f"{flags} You are part of this change, so another charge nurse must make it.",
         )
-    if flags and (not reason or _only_asking.get()):
+    if flags and (not reason or _is_dry_run.get()):
         raise Refusal(Code.NEEDS_REASON, f"{flags} To go ahead anyway, give a reason.")
-    if _only_asking.get():
-        raise _Unflagged
+    if _is_dry_run.get():
+        raise _DryRunPassed
     return f"Overrode: {flags} Reason: {reason}" if flags else reason
 
 
 def what_would_stop(action: Callable[[], object]) -> str:
-    """Runs a charge nurse's action as far as `override_note`, and keeps nothing."""
-    token = _only_asking.set(True)
+    """Return the refusal that a charge nurse's action would get, if any.
+
+    The action runs as far as `override_note`, and is then rolled back.
+    """
+    token = _is_dry_run.set(True)
     try:
         with all_or_nothing():
             action()
-            raise _Unflagged
-    except (_Unflagged, AlreadyDone):
+            raise _DryRunPassed
+    except (_DryRunPassed, AlreadyDone):
         return ""
     except Refusal as refusal:
         return str(refusal)
     finally:
-        _only_asking.reset(token)
+        _is_dry_run.reset(token)
 
 
 def is_tied_up(shift: Shift, hours: Hours) -> bool:
-    """Some of these hours are on offer, or have been asked for."""
+    """Return whether any of these hours are on offer or have a pending claim."""
     on_offer = Posting.with_trades.filter(shift=shift, status=Posting.Status.OPEN).overlapping(
         hours
     )

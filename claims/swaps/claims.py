@@ -1,4 +1,4 @@
-"""Taking a posting, or part of one: from her tap to the shift being hers."""
+"""This module handles a claim on all or part of a posting, from the tap until the hours move."""
 
 from datetime import datetime, timedelta
 
@@ -50,28 +50,31 @@ def claim_posting(
     asked_at: datetime | None = None,
     means_to_bid: bool = False,
 ) -> Claim | Hand:
-    """While it is open for bids, it raises her hand. `asked_at` is when she sent a reply."""
+    """Claim a posting, or place a bid if the posting is open for bids.
+
+    `asked_at` is when the nurse sent the reply, for a claim that came by text.
+    """
     if posting.status not in {Posting.Status.OPEN, Posting.Status.JOINED} and not part:
-        # Those who are plainly too late need not queue for the lock.
+        # Someone who is clearly too late does not need to wait for the lock.
         now = database_now()
         if posting.giver_id or not posting.group().claimable(now).exists():
-            raise _too_late(by, posting, now)
+            raise _too_late_refusal(by, posting, now)
 
     with changing(posting.unit_id, by=by) as change:
         members = change.lock_members(by.pk, posting.giver_id)
         named, hours = posting, part or Span.of(posting)
-        posting = _where_they_are_on_offer(change, by, named, hours)
-        member = members.get(by.pk) or _as_a_guest(change, by, posting)
+        posting = _posting_that_offers(change, by, named, hours)
+        member = members.get(by.pk) or _guest_membership(change, by, posting)
         require_allowance(change, member.person)
         _require_on_offer(change, posting, hours)
-        _require_her_turn(change, by, posting, means_to_bid=means_to_bid)
+        _require_phase_allows(change, by, posting, means_to_bid=means_to_bid)
         if part and part != Span.of(posting):
             require_whole(posting)
         require_part(posting.shift, named, hours)
         require_no_sliver(posting.shift, posting, hours)
         hours = still_ahead(hours, change.now)
         if asked_at:
-            _require_seen(posting, asked_at, named)
+            _require_unchanged_since_reply(posting, asked_at, named)
 
         judge = Judge(list((members | {by.pk: member}).values()), [hours], claimed_at=change.now)
         verdict = judge.taking(member, posting.shift, hours)
@@ -91,7 +94,7 @@ def claim_posting(
 
 
 def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = False) -> Claim:
-    """Saves the claim, which either completes at once or waits for approval."""
+    """Make this claim the winner and save it. It either completes at once or waits for approval."""
     posting = claim.posting
     status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
     if verdict.needs_review:
@@ -117,7 +120,7 @@ def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = Fals
 
 
 def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
-    """The one statement that picks the winner. Only the claim that changes the row has won."""
+    """Pick the winner in a single statement. Only the claim that changes the row has won."""
     still_open = Posting.with_trades.filter(
         pk=posting.pk, status=Posting.Status.OPEN, closes_at__gt=now
     )
@@ -127,12 +130,12 @@ def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
 
 @armed_together()
 def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
-    """Moves the hours of a posting that has been won, and tells both nurses."""
+    """Move the hours of a posting that has been won, and tell both nurses."""
     posting, in_return = claim.posting, claim.in_return
     claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
     claim.starts_at = still_ahead(claim, change.now).starts_at
     if not in_return:
-        # An award comes when it comes, and she may be asleep.
+        # A bid can be awarded at any hour, so the undo window starts when the taker is awake.
         knows_at = next_awake(claim.taker, change.unit, change.now) if claim.by_bid else change.now
         claim.undo_until = min(knows_at + UNDO_WINDOW, claim.starts_at)
     claim.save()
@@ -158,7 +161,7 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     announce(change, moved.event, *moved.news, *news)
 
 
-def _as_a_guest(change: Change, person: Person, posting: Posting) -> Membership:
+def _guest_membership(change: Change, person: Person, posting: Posting) -> Membership:
     if posting.is_widened(change.now):
         change.lock_people(person.pk)
         for guest in Guestbook(change.unit).of(invited_to(change.unit).filter(person=person)):
@@ -166,7 +169,9 @@ def _as_a_guest(change: Change, person: Person, posting: Posting) -> Membership:
     raise not_yours(change.unit, Access.NURSE)
 
 
-def _require_her_turn(change: Change, by: Person, posting: Posting, *, means_to_bid: bool) -> None:
+def _require_phase_allows(
+    change: Change, by: Person, posting: Posting, *, means_to_bid: bool
+) -> None:
     if why := why_not_yet(posting, by.pk, change.now):
         if posting.group_hands().filter(person=by, status=Hand.Status.RAISED).exists():
             raise AlreadyDone("Your hand is up, and bidding has closed. You will hear shortly.")
@@ -188,7 +193,7 @@ def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
 
 
-def _require_seen(posting: Posting, asked_at: datetime, named: Posting) -> None:
+def _require_unchanged_since_reply(posting: Posting, asked_at: datetime, named: Posting) -> None:
     # Twilio's times are whole seconds, which must not count against a prompt reply.
     if asked_at < (posting.reopened_at or posting.posted_at.replace(microsecond=0)):
         raise Refusal(
@@ -198,12 +203,11 @@ def _require_seen(posting: Posting, asked_at: datetime, named: Posting) -> None:
         )
 
 
-def _where_they_are_on_offer(
-    change: Change, person: Person, named: Posting, hours: Span
-) -> Posting:
-    """Read afresh under the lock, so this is where the loser of a race is refused.
+def _posting_that_offers(change: Change, person: Person, named: Posting, hours: Span) -> Posting:
+    """Return the open posting that now offers these hours, or refuse.
 
-    Hours keep being offered when those beside them go or come back, under another number.
+    The posting is read again under the lock, so this is where the loser of a race is refused. When
+    adjacent hours are taken or come back, these hours stay on offer under another number.
     """
     named = named.reloaded()
     if twin := None if named.giver_id else _best_twin(change, person, named):
@@ -214,26 +218,38 @@ def _where_they_are_on_offer(
         for posting in named.family().with_details().claimable(change.now):
             if Span.of(posting).covers(hours):
                 return posting
-    raise _too_late(person, named, change.now)
+    raise _too_late_refusal(person, named, change.now)
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:
-    """The open twin to claim: one held for her, else the one named, else any she can have."""
+    """Return the open twin to claim, if any.
+
+    A twin that is held for this person comes first, then the named posting, and then any other twin
+    that the person can take.
+    """
     twins, now = list(named.group().with_details()), change.now
     if len(twins) == 1:
         return None
-    has_one = any(one.shift.holder_id == person.pk and not one.shift.cancelled_at for one in twins)
-    if has_one or person.claims.pending().filter(posting__in=twins).exists():
-        return None  # a repeat never takes a second, and the rules would refuse the overlap
+    has_a_twin = any(
+        twin.shift.holder_id == person.pk and not twin.shift.cancelled_at for twin in twins
+    )
+    if has_a_twin or person.claims.pending().filter(posting__in=twins).exists():
+        return None  # A repeat must not take a second twin. The rules would refuse the overlap.
 
-    def preference(one: Posting) -> tuple[bool, ...]:
-        is_shut = one.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}
-        is_hers = one.held_for_id == person.pk
-        return not is_hers, is_shut, one != named, not one.is_widened(now), one.is_bidding(now)
+    def preference(twin: Posting) -> tuple[bool, ...]:
+        is_reserved = twin.phase_at(now) in {Posting.Phase.DECIDING, Posting.Phase.HELD}
+        is_held_for_person = twin.held_for_id == person.pk
+        return (
+            not is_held_for_person,
+            is_reserved,
+            twin != named,
+            not twin.is_widened(now),
+            twin.is_bidding(now),
+        )
 
-    still_open = [one for one in twins if one.status_at(now) == Posting.Status.OPEN]
-    # The last goes first, since the first is the one whose offers are on their way.
-    return min(sorted(still_open, key=lambda one: -one.pk), key=preference, default=None)
+    still_open = [twin for twin in twins if twin.status_at(now) == Posting.Status.OPEN]
+    # Break ties toward the newest twin, since the offers being sent are for the oldest.
+    return min(sorted(still_open, key=lambda twin: -twin.pk), key=preference, default=None)
 
 
 def _require_not_denied(claim: Claim) -> None:
@@ -244,18 +260,18 @@ def _require_not_denied(claim: Claim) -> None:
         ends_at=claim.ends_at,
         in_return=claim.in_return,
     )
-    if any(still_ahead(one, claim.made_at).starts_at == claim.starts_at for one in denied):
+    if any(still_ahead(earlier, claim.made_at).starts_at == claim.starts_at for earlier in denied):
         raise Refusal(Code.RULE, f"{WAS_DENIED} Talk to the charge nurse.")
 
 
-def _too_late(person: Person, posting: Posting, now: datetime) -> Refusal:
-    """The refusal for a posting that has gone, worded by where its hours are now."""
-    if posting.is_for_all_comers:  # she may have a twin, whose number she never saw
+def _too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusal:
+    """Return the refusal for a posting that is gone, worded by where its hours are now."""
+    if posting.is_for_all_comers:  # The person may have won a twin without seeing its number.
         won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
         posting = won.posting if won else posting
     family, shift = posting.family(), posting.shift
-    hers = person.claims.filter(posting__in=family).overlapping(posting)
-    if hers.pending().exists():
+    own_claims = person.claims.filter(posting__in=family).overlapping(posting)
+    if own_claims.pending().exists():
         return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")
     if shift.cancelled_at:
         return Refusal(Code.CANCELLED, "This shift has been cancelled.")

@@ -1,3 +1,5 @@
+"""This module lists the background jobs that the swaps package defines."""
+
 from claims.swaps.filling.awards import after_a_vacancy, decide_bids
 from claims.swaps.filling.offers import look_again, send_offers
 from claims.swaps.lifecycle import expire_posting, expire_trade

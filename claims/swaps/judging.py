@@ -1,4 +1,4 @@
-"""Puts the facts before the rules. The list, the offers and the claim all judge through here."""
+"""This module loads facts and runs the rules on them, for lists, offers and claims alike."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,11 +19,11 @@ from claims.swaps.guests import members_or_guests
 from claims.swaps.models import Claim
 from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
-_judge_or_recall = lru_cache(maxsize=8_000)(judge)
+_cached_judge = lru_cache(maxsize=8_000)(judge)
 
 
 class Evidence:
-    """What the rules need to know about some people and periods. Several judges can share it."""
+    """This is what the rules need to know about some people and periods. Judges can share it."""
 
     def __init__(self, members: Sequence[Membership], periods: Sequence[Hours]) -> None:
         self.start = min(period.starts_at for period in periods)
@@ -36,7 +36,7 @@ class Evidence:
 
     @cached_property
     def qualified_people(self) -> set[int]:
-        """These people have a qualification that a unit needs. Most postings are by others."""
+        """Return the ids of people who have a needed qualification. Most givers have none."""
         members = Membership.objects.filter(
             unit__in=list(self.units), qualifications__has_any_keys=sorted(self._qualifications)
         )
@@ -52,19 +52,19 @@ class Evidence:
 
 
 class Judge:
-    """Loads what it needs for these people and periods once, however much it is then asked."""
+    """A judge loads the facts for some people and periods once, and then gives many verdicts."""
 
     def __init__(
         self,
         members: Sequence[Membership],
         periods: Sequence[Hours],
         *,
-        claimed_at: datetime | None,  # None when a charge nurse makes the change herself
-        moving: Sequence[Shift] = (),  # the change ends any request for these, so none counts
-        asked_often: bool = False,  # so a verdict on the very same facts is worth keeping
+        claimed_at: datetime | None,  # None when a charge nurse makes the change directly
+        moving: Sequence[Shift] = (),  # requests for these are ignored, as the change ends them
+        asked_often: bool = False,  # cache verdicts, since the same facts will come up again
         evidence: Evidence | None = None,  # already loaded for at least these people and periods
     ) -> None:
-        self._judge = _judge_or_recall if asked_often else judge
+        self._judge = _cached_judge if asked_often else judge
         self.claimed_at = claimed_at
         self._evidence = evidence = evidence or Evidence(members, periods)
         self.start, self.end = evidence.start, evidence.end
@@ -78,7 +78,7 @@ class Judge:
             for key, member in self.members.items()
         }
         self._posts: dict[tuple[object, ...], Post] = {}
-        self._in_the_way: dict[tuple[object, ...], set[int | None]] = {}
+        self._clashing_shift_ids: dict[tuple[object, ...], set[int | None]] = {}
 
     def nurse(self, member: Membership) -> Nurse:
         return self._nurses[member.unit_id, member.person_id]
@@ -103,19 +103,24 @@ class Judge:
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
         key = member.person_id, shift.starts_at, shift.busy_until  # most shifts are alike
-        if key not in self._in_the_way:
-            hers = filter(shift.slot.clashes_with, self.nurse(member).shifts)
-            self._in_the_way[key] = {slot.shift_id for slot in hers}
-        return not self._in_the_way[key] <= {gives_up.pk}
+        if key not in self._clashing_shift_ids:
+            clashing = filter(shift.slot.clashes_with, self.nurse(member).shifts)
+            self._clashing_shift_ids[key] = {slot.shift_id for slot in clashing}
+        return not self._clashing_shift_ids[key] <= {gives_up.pk}
 
-    def trading(self, me: Membership, mine: Shift, her: Membership, hers: Shift) -> Verdict:
-        for_me, for_her = self.each_side(me, mine, her, hers)
-        return as_one_trade(me, for_me, her, for_her)
+    def trading(
+        self, member: Membership, own_shift: Shift, colleague: Membership, other_shift: Shift
+    ) -> Verdict:
+        own_verdict, other_verdict = self.each_side(member, own_shift, colleague, other_shift)
+        return as_one_trade(member, own_verdict, colleague, other_verdict)
 
     def each_side(
-        self, me: Membership, mine: Shift, her: Membership, hers: Shift
+        self, member: Membership, own_shift: Shift, colleague: Membership, other_shift: Shift
     ) -> tuple[Verdict, Verdict]:
-        return self.taking(me, hers, gives_up=mine), self.taking(her, mine, gives_up=hers)
+        return (
+            self.taking(member, other_shift, gives_up=own_shift),
+            self.taking(colleague, own_shift, gives_up=other_shift),
+        )
 
     def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
         key = shift.pk, start, end
@@ -125,20 +130,20 @@ class Judge:
         return self._posts[key]
 
     def lacking(self, shift: Shift, hours: Hours) -> set[str]:
-        """The qualifications that the floor is short of in these hours, this shift aside."""
+        """Return the qualifications that the unit lacks in these hours, apart from this shift."""
         needs = self.needs[shift.unit_id]
-        return {one.qualification for one in needs if self._is_short_without(shift, one, hours)}
+        return {need.qualification for need in needs if self._is_short_without(shift, need, hours)}
 
     def only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
-        """The qualifications that the floor would be short of without this shift's holder."""
+        """Yield the qualifications that the unit would be short of without this shift's holder."""
         holder = self.members.get((shift.unit_id, shift.holder_id))
         for need in self.needs[shift.unit_id]:
             if not shift.holder_id or (holder and need.qualification not in holder.qualifications):
                 continue  # known without a query
             if not holder and shift.holder_id not in self._evidence.qualified_people:
                 continue
-            brings_it = shift.pk in self._evidence.qualified[shift.unit_id, need.qualification]
-            if brings_it and self._is_short_without(shift, need, Span(start, end)):
+            is_qualified = shift.pk in self._evidence.qualified[shift.unit_id, need.qualification]
+            if is_qualified and self._is_short_without(shift, need, Span(start, end)):
                 yield need.qualification
 
     def _is_short_without(self, shift: Shift, need: Need, hours: Hours) -> bool:
@@ -153,11 +158,15 @@ class Judge:
         return False
 
 
-def as_one_trade(me: Membership, for_me: Verdict, her: Membership, for_her: Verdict) -> Verdict:
-    """Both sides as one verdict, with `me`'s hours for the week and both nurses' overtime."""
-    overtime = for_me.added_overtime + for_her.added_overtime
-    both = replace(for_me, findings=(), added_overtime=overtime)
-    return both.plus([*for_me.about(me.person.name), *for_her.about(her.person.name)])
+def as_one_trade(
+    member: Membership, own_verdict: Verdict, colleague: Membership, other_verdict: Verdict
+) -> Verdict:
+    """Combine both sides into one verdict, with `member`'s weekly hours and the total overtime."""
+    overtime = own_verdict.added_overtime + other_verdict.added_overtime
+    both = replace(own_verdict, findings=(), added_overtime=overtime)
+    return both.plus(
+        [*own_verdict.about(member.person.name), *other_verdict.about(colleague.person.name)]
+    )
 
 
 def _qualified_needs(unit: Unit) -> list[Need]:
@@ -176,7 +185,7 @@ def _not_on_staff(unit: Unit) -> Refusal:
 
 
 def judge_again(unit: Unit, claim: Claim) -> Verdict:
-    """Judges a pending claim on the schedules as they are now."""
+    """Judge a pending claim against the schedules as they are now."""
     return judge_all_again(unit, [claim])[0]
 
 
@@ -204,7 +213,7 @@ def judge_all_again(unit: Unit, claims: Sequence[Claim]) -> list[Verdict]:
         if claim.in_return is None:
             return judge_of([taker], [claim]).taking(taker, shift, claim)
         giver = party(claim.posting.giver_id, may_be_guest=False)
-        both = judge_of([taker, giver], [shift, claim.in_return])
-        return both.trading(taker, claim.in_return, giver, shift)
+        trade_judge = judge_of([taker, giver], [shift, claim.in_return])
+        return trade_judge.trading(taker, claim.in_return, giver, shift)
 
     return list(map(verdict_on, claims, takers))

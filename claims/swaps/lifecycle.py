@@ -1,4 +1,4 @@
-"""The steps in a posting's life that actions and timers share: opening, closing and expiry."""
+"""Actions and timers share these steps in a posting's life: opening, closing and expiring."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -23,7 +23,7 @@ from notifications.queue.timers import Timer, arm, disarm, job
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """The fields of a posting that its poster and its unit choose."""
+    """The terms are the fields of a posting that its poster and its unit choose."""
 
     note: str = ""
     offered_to: list[int] | None = None
@@ -46,7 +46,10 @@ class Terms:
 
 
 def closing_time(shift: Shift, hours: Hours) -> datetime:
-    """A nurse cannot give away what she has begun, but a hole is worth filling to its end."""
+    """Return when a posting of these hours closes.
+
+    A nurse cannot give away hours that have begun, but a vacancy is worth filling until it ends.
+    """
     return hours.starts_at if shift.holder_id else hours.ends_at
 
 
@@ -62,21 +65,24 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
         **vars(terms),
     )
     if posting.is_for_all_comers and not posting.rest_of_id:
-        _set_times_to_fill(change, posting)
+        _set_bidding_and_widening_times(change, posting)
     _arm_timers(change, posting)
     return posting
 
 
-def _set_times_to_fill(change: Change, posting: Posting) -> None:
-    """Sets when a vacancy's bidding closes and when it widens, in step with any twins."""
+def _set_bidding_and_widening_times(change: Change, posting: Posting) -> None:
+    """Set when a vacancy's bidding closes and when it widens, in step with any twins."""
     unit, now, filling = change.unit, change.now, Filling.of(change.unit.filling)
     if not (filling.bid_minutes or unit.widens):
         return
     twins = list(posting.group().claimable(now).exclude(pk=posting.pk))
     if unit.widens:
-        own = now + timedelta(minutes=filling.widen_minutes)
+        own_widens_at = now + timedelta(minutes=filling.widen_minutes)
         posting.widens_at = min(
-            [own, *(one.widens_at for one in [posting, *twins] if one.widens_at)]
+            [
+                own_widens_at,
+                *(vacancy.widens_at for vacancy in [posting, *twins] if vacancy.widens_at),
+            ]
         )
         posting.save(update_fields=["widens_at"])
     if filling.bid_minutes and not posting.is_urgent(now):
@@ -87,12 +93,18 @@ def _set_times_to_fill(change: Change, posting: Posting) -> None:
 
 
 def decision_timer(posting: Posting, at: datetime) -> Timer:
-    """The job is given by name, because timers/bids.py imports this module."""
+    """Return a timer that decides the bids.
+
+    The job is given by name, because filling/awards.py imports this module.
+    """
     return Timer("decide_bids", {"number": posting.number}, at, f"{posting.topic}/{at}")
 
 
 def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Posting | None:
-    """The same offer for other hours, which need a new number. None if it is too late."""
+    """Offer other hours on the same terms, under a new number.
+
+    Return None if it is too late, or if the posting only carries trades.
+    """
     if posting.only_carries_trades or change.now >= closing_time(shift, hours):
         return None
     terms = replace(Terms.of(posting), rest_of_id=posting.first_number)
@@ -108,9 +120,9 @@ def repost_the_rest(change: Change, posting: Posting, *, without: Hours) -> None
 
 
 def offer_again(change: Change, claim: Claim) -> None:
-    """The hours of a claim that has ended go back on offer, as one with any beside them."""
+    """Put the hours of an ended claim back on offer, joined with any adjacent open hours."""
     family = list(claim.posting.family().order_by("pk"))
-    posting = next(one for one in family if one == claim.posting)
+    posting = next(relative for relative in family if relative == claim.posting)
     shift, hours = posting.shift, Span.of(claim)
     if change.now >= closing_time(shift, hours):
         close_posting(posting, Posting.Status.EXPIRED)
@@ -120,34 +132,39 @@ def offer_again(change: Change, claim: Claim) -> None:
 
 
 def join_postings(change: Change, family: list[Posting], posting: Posting, hours: Span) -> None:
-    """Offers these hours of `posting`, with the rest of its family that is open and touches them.
+    """Offer these hours as one posting, together with adjacent open postings in the family.
 
-    A number keeps its hours, so the first one that named just those comes back, if any did.
+    A number always means the same hours. If an earlier number named exactly the joined hours, the
+    first such number is reopened.
     """
     shift = posting.shift
     others = [
-        one
-        for one in family
-        if one.status_at(change.now) == Posting.Status.OPEN and one.shift_id == shift.pk
+        relative
+        for relative in family
+        if relative.status_at(change.now) == Posting.Status.OPEN and relative.shift_id == shift.pk
     ]
     whole = next(run for run in joined([hours, *others]) if run.covers(hours))
-    ending = {posting, *(one for one in others if whole.covers(one))}
-    for one in ending:
-        close_posting(one, Posting.Status.JOINED)
-    free = [one for one in family if one in ending or one.status == Posting.Status.JOINED]
-    if same := next((one for one in free if Span.of(one) == whole), None):
+    ending = {posting, *(relative for relative in others if whole.covers(relative))}
+    for relative in ending:
+        close_posting(relative, Posting.Status.JOINED)
+    reusable = [
+        relative
+        for relative in family
+        if relative in ending or relative.status == Posting.Status.JOINED
+    ]
+    if same := next((relative for relative in reusable if Span.of(relative) == whole), None):
         _reopen(change, same, shift)
-        _withdraw_if_pointless(same)
+        _withdraw_if_no_trades_left(same)
     else:
         repost(change, posting, shift, whole)
 
 
 def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
-    has_next_hand = posting.is_for_all_comers and posting.group_hands().in_line().exists()
+    has_next_bid = posting.is_for_all_comers and posting.group_hands().in_line().exists()
     Posting.with_trades.filter(pk=posting.pk).update(
         status=Posting.Status.OPEN,
-        phase=Posting.Phase.DECIDING if has_next_hand else Posting.Phase.FIRST_COME,
-        phase_ends_at=change.now if has_next_hand else None,
+        phase=Posting.Phase.DECIDING if has_next_bid else Posting.Phase.FIRST_COME,
+        phase_ends_at=change.now if has_next_bid else None,
         held_for=None,
         shift=shift,
         closes_at=closing_time(shift, posting),
@@ -172,14 +189,14 @@ def _arm_timers(change: Change, posting: Posting) -> None:
 
 def cancel_posting_timers(posting: Posting) -> None:
     disarm(posting.topic)
-    if posting.is_for_all_comers and _leaves_something_to_do(posting):
+    if posting.is_for_all_comers and _has_open_twins_or_bids(posting):
         now = database_now()
         arm(Timer("after_a_vacancy", {"number": posting.number}, now, f"closed:{now}"))
 
 
-def _leaves_something_to_do(vacancy: Posting) -> bool:
-    has_a_hand = Q(hands__status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
-    return vacancy.group().filter(Q(status=Posting.Status.OPEN) | has_a_hand).exists()
+def _has_open_twins_or_bids(vacancy: Posting) -> bool:
+    has_a_bid = Q(hands__status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
+    return vacancy.group().filter(Q(status=Posting.Status.OPEN) | has_a_bid).exists()
 
 
 def close_posting(
@@ -191,16 +208,16 @@ def close_posting(
 
 def close_trades(change: Change, which: Q, status: Trade.Status = Trade.Status.CLOSED) -> None:
     for trade in Trade.objects.proposed().filter(which).with_details():
-        is_hers = change.is_by(trade.proposer_id)
+        is_proposer = change.is_by(trade.proposer_id)
         Trade.objects.filter(pk=trade.pk).update(
-            status=Trade.Status.WITHDRAWN if is_hers else status
+            status=Trade.Status.WITHDRAWN if is_proposer else status
         )
         arm(trade_news_timer(trade, change.now))
-        _withdraw_if_pointless(trade.posting)
+        _withdraw_if_no_trades_left(trade.posting)
 
 
-def _withdraw_if_pointless(posting: Posting) -> None:
-    """A posting made only to carry trades to colleagues has no life without them."""
+def _withdraw_if_no_trades_left(posting: Posting) -> None:
+    """Withdraw a posting that exists only to carry trades, once no proposed trades remain."""
     only_for_trades = Posting.with_trades.filter(
         pk=posting.pk, status=Posting.Status.OPEN, offered_to=[]
     )
@@ -211,7 +228,10 @@ def _withdraw_if_pointless(posting: Posting) -> None:
 def end_pending_claim(
     change: Change, claim: Claim, status: Claim.Status, why: str
 ) -> tuple[News, News]:
-    """Reopens its hours if there is time, and returns the news for its taker and its giver."""
+    """End a request, and return the news for its taker and its giver.
+
+    The hours go back on offer if there is still time.
+    """
     Claim.objects.filter(pk=claim.pk).update(status=status)
     offer_again(change, claim)
     return approvals.fell_through(change.unit, claim, why)
@@ -231,6 +251,6 @@ def expire_posting(*, number: int, opening: int) -> None:
 
 @job("expire_trade")
 def expire_trade(*, number: int, trade_id: int) -> None:
-    """Nobody answered before the first of its two shifts began."""
+    """Close a trade that nobody answered before the first of its two shifts began."""
     with woken_for(number) as (change, _):
         close_trades(change, Q(pk=trade_id))

@@ -1,4 +1,4 @@
-"""The one function that moves hours. Every action and the importer call it."""
+"""Every action and the importer move hours through one function, `move_hours`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -32,10 +32,10 @@ from notifications.queue.timers import arm
 BATCH = 1000
 SHIFT_CHANGED = "is off, because the shift changed"
 FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN}
-# After these, the shift is not as the printed roster has it, and so gets forgotten.
+# After these events the shift differs from the printed schedule, so it is easy to forget.
 NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RETIMED}
-# These may change minutes that have gone: an import says what was worked, and a float must arrive
-# for the very hours that she left for.
+# These events may change past hours. An import says what was worked, and a nurse who floats must
+# get exactly the same hours on the new unit as came off the old unit.
 MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN}
 
 _TIES = """
@@ -55,36 +55,36 @@ SELECT ARRAY(
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """Some hours of a shift, whom they go to, and why."""
+    """A move says which hours of a shift go to whom, and why."""
 
     shift: Shift  # read under the unit's lock, or new and unsaved; the move updates it
-    to: Person | None  # None is the unit, as a vacancy
+    to: Person | None  # None makes the hours a vacancy
     why: Kind | None  # None for a new shift that a posting or a roster accounts for
     _: KW_ONLY
-    part: Span | None = None  # all of it, unless given
+    part: Span | None = None  # the whole shift by default
     new_hours: Span | None = None
     new_role: Role | None = None
     cancels: bool = False
-    restores: bool = False  # hours that were cancelled
+    restores: bool = False  # brings back hours that were canceled
     in_return: Shift | None = None  # goes the other way, in a trade
-    for_claim: Claim | None = None  # the claim that it carries out, which it must not end
-    corrects: bool = False  # on purpose, it changes minutes that have gone
-    is_official: bool = False  # the hospital's own schedule has it this way too
+    for_claim: Claim | None = None  # the claim being carried out, which the move must not end
+    corrects: bool = False  # changes past hours on purpose
+    is_official: bool = False  # the hospital's own schedule shows the same change
     private: str = ""
     overtime: timedelta = timedelta()
-    facts: Mapping[str, Any] = field(default_factory=dict)  # more for its event to hold
+    facts: Mapping[str, Any] = field(default_factory=dict)  # extra facts for the event
 
 
 @dataclass
 class Moved:
     events: list[Event] = field(default_factory=list)
-    rest: list[Shift] = field(default_factory=list)  # what splits left where it was
-    unposted: set[int] = field(default_factory=set)  # shifts that it took off offer, by id
-    news: list[News] = field(default_factory=list)  # for those whose requests fell through
+    rest: list[Shift] = field(default_factory=list)  # pieces that were split off and did not move
+    unposted: set[int] = field(default_factory=set)  # ids of shifts that are no longer posted
+    news: list[News] = field(default_factory=list)  # for people whose requests fell through
     now_part_of: dict[int, Shift] = field(default_factory=dict)  # pieces that rejoined, by id
 
     def now(self, shift: Shift) -> Shift:
-        """The shift that has its hours, now that pieces have rejoined."""
+        """Return the shift that has this shift's hours, now that pieces have rejoined."""
         return self.now_part_of.get(shift.pk, shift)
 
     @property
@@ -95,7 +95,7 @@ class Moved:
 
 @dataclass(frozen=True)
 class _Step:
-    """A move that has been made in memory, with how things stood before it."""
+    """A step is a move that has been applied in memory, with the values from before the move."""
 
     move: Move
     giver: Person | None
@@ -105,9 +105,9 @@ class _Step:
 
 
 class _Ties(NamedTuple):
-    """The ids of what depends on some shifts staying as they are. Most shifts have none."""
+    """Ties are the ids of whatever depends on some shifts not changing. Most shifts have none."""
 
-    claims: list[int]  # waiting for approval, or still able to be undone
+    claims: list[int]  # those that are pending or can still be undone
     postings: list[int]
     trades: list[int]
 
@@ -121,27 +121,31 @@ class _Ties(NamedTuple):
 
 
 def move_hours(change: Change, *moves: Move) -> Moved:
-    """Closes what the moves make untrue, cuts, moves, rejoins, and records one event for each.
+    """Carry out the moves, and record an event for each move that has a `why`.
 
-    The caller has judged them, and tells those who gain and lose. Afterwards each move's `shift`
-    is just the hours that moved.
+    This closes the claims, postings and trades that the moves invalidate, then splits, moves and
+    rejoins the shifts. The caller must already have checked the rules, and must tell the people who
+    gain and lose hours. Afterward, each move's `shift` covers only the hours that moved.
     """
-    moves = tuple(_sparing_the_past(change, move) for move in moves)
-    shifts = [one for move in moves for one in (move.shift, move.in_return) if one]
-    change.lock_people(*(one.holder_id for one in shifts), *(one.to.pk for one in moves if one.to))
+    moves = tuple(_exclude_past_hours(change, move) for move in moves)
+    shifts = [shift for move in moves for shift in (move.shift, move.in_return) if shift]
+    change.lock_people(
+        *(shift.holder_id for shift in shifts), *(move.to.pk for move in moves if move.to)
+    )
     standing = [shift for shift in shifts if shift.pk]
-    going = {shift.pk: Span.of(shift) for shift in standing}
-    going |= {move.shift.pk: move.part for move in moves if move.part}
-    spared = [move.for_claim.pk for move in moves if move.for_claim]
-    moved, ties = Moved(), _Ties.on(list(going), change.now, spared)
+    moving_hours = {shift.pk: Span.of(shift) for shift in standing}
+    moving_hours |= {move.shift.pk: move.part for move in moves if move.part}
+    spared_claims = [move.for_claim.pk for move in moves if move.for_claim]
+    moved, ties = Moved(), _Ties.on(list(moving_hours), change.now, spared_claims)
     if ties.claims:
-        moved.news = _end_claims(change, ties.claims, going)
-        ties = _Ties.on(list(going), change.now, spared)  # Ending a request reopens its posting.
-    closed = _close_postings(change, ties.postings, going, moves) if ties.postings else []
+        moved.news = _end_claims(change, ties.claims, moving_hours)
+        # Look again, because ending a request reopens its posting.
+        ties = _Ties.on(list(moving_hours), change.now, spared_claims)
+    closed = _close_postings(change, ties.postings, moving_hours, moves) if ties.postings else []
     if ties.trades:
         close_trades(change, Q(pk__in=ties.trades))
 
-    steps = [_make(change, move) for move in moves]
+    steps = [_apply_in_memory(change, move) for move in moves]
     moved.rest = [piece for step in steps for piece in step.rest]
     _save(standing, [*(shift for shift in shifts if not shift.pk), *moved.rest])
     if official := [move.shift for move in moves if move.is_official and move.shift.piece_of]:
@@ -149,24 +153,28 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     for step in steps:
         if step.rest:
             follow_the_cut([step.move.shift, *step.rest])
-    moved.unposted = {one.shift_id for one in closed if not _stays_on_offer(change, one, steps)}
-    still_on_offer = {piece.pk: _on_offer(piece) for piece in moved.rest}
+    moved.unposted = {
+        posting.shift_id for posting in closed if not _repost_if_corrected(change, posting, steps)
+    }
+    still_on_offer = {piece.pk: _posted_hours(piece) for piece in moved.rest}
     moved.now_part_of = rejoin(change, standing)
 
     moved.events = change.record_all(
         [
-            _event(change, why, step, still_on_offer, moved)
+            _build_event(change, why, step, still_on_offer, moved)
             for step in steps
             if (why := step.move.why)
         ]
     )
-    to_remind = {moved.now(shift) for step in steps for shift in _to_remind(step, moved)}
+    to_remind = {
+        moved.now(shift) for step in steps for shift in _shifts_needing_reminders(step, moved)
+    }
     arm(*(timer for shift in to_remind for timer in reminder_for(change, shift)))
     return moved
 
 
-def _sparing_the_past(change: Change, move: Move) -> Move:
-    """Hours that have been worked stay with whoever worked them."""
+def _exclude_past_hours(change: Change, move: Move) -> Move:
+    """Trim or refuse a move, so that past hours stay with whoever worked them."""
     shift, hours = move.shift, move.part or Span.of(move.shift)
     if move.corrects or move.why in MAY_CHANGE_THE_PAST or not shift.pk:
         return move
@@ -186,11 +194,11 @@ def _sparing_the_past(change: Change, move: Move) -> Move:
     return move
 
 
-def _end_claims(change: Change, ids: list[int], going: dict[int, Span]) -> list[News]:
-    """A request for those hours is off, and a fresh claim on them can no longer be undone."""
+def _end_claims(change: Change, ids: list[int], moving_hours: dict[int, Span]) -> list[News]:
+    """Close pending claims on the moving hours, and stop recent claims from being undone."""
     news = []
     for claim in Claim.objects.filter(pk__in=ids).select_related("posting").order_by("pk"):
-        hours = going.get(claim.posting.shift_id)
+        hours = moving_hours.get(claim.posting.shift_id)
         is_touched = claim.in_return_id or (hours and hours.within(claim))
         if not is_touched:
             continue
@@ -204,30 +212,34 @@ def _end_claims(change: Change, ids: list[int], going: dict[int, Span]) -> list[
 
 
 def _close_postings(
-    change: Change, numbers: list[int], going: dict[int, Span], moves: Sequence[Move]
+    change: Change, numbers: list[int], moving_hours: dict[int, Span], moves: Sequence[Move]
 ) -> list[Posting]:
-    """Closes the postings of hours that move, and posts their other hours under new numbers."""
+    """Close the postings of the moving hours, and repost their other hours under new numbers."""
     filled = {
-        one
-        for m in moves
-        if m.why in FILLS_A_POSTING
-        for one in (m.shift, m.in_return)
-        if one and one.pk
+        shift
+        for move in moves
+        if move.why in FILLS_A_POSTING
+        for shift in (move.shift, move.in_return)
+        if shift and shift.pk
     }
     still_open = Posting.with_trades.filter(pk__in=numbers)
-    closed = [one for one in still_open if going[one.shift_id].within(one)]
+    closed = [posting for posting in still_open if moving_hours[posting.shift_id].within(posting)]
     for posting in closed:
         if posting.shift in filled:
             close_posting(posting, Posting.Status.FILLED, covered_at=change.now)
         else:
             close_posting(posting, Posting.Status.WITHDRAWN)
         if not posting.wants_trade:
-            repost_the_rest(change, posting, without=going[posting.shift_id])
+            repost_the_rest(change, posting, without=moving_hours[posting.shift_id])
     return closed
 
 
-def _stays_on_offer(change: Change, posting: Posting, steps: Sequence[_Step]) -> bool:
-    """A posting follows a correction of its shift's role, or of its times if it offers them all."""
+def _repost_if_corrected(change: Change, posting: Posting, steps: Sequence[_Step]) -> bool:
+    """Repost a closed posting if its shift was only corrected, and return whether it was reposted.
+
+    A posting survives a change of role. It survives a change of times only if it offered the whole
+    shift.
+    """
     for step in (step for step in steps if step.move.shift.pk == posting.shift_id):
         shift, why = step.move.shift, step.move.why
         if why == Kind.ROLE_CORRECTED:
@@ -237,12 +249,12 @@ def _stays_on_offer(change: Change, posting: Posting, steps: Sequence[_Step]) ->
     return False
 
 
-def _on_offer(piece: Shift) -> list[str] | None:
+def _posted_hours(piece: Shift) -> list[str] | None:
     posting = piece.postings.filter(status=Posting.Status.OPEN).order_by("starts_at").first()
     return Span.of(posting).stored() if posting else None
 
 
-def _to_remind(step: _Step, moved: Moved) -> list[Shift]:
+def _shifts_needing_reminders(step: _Step, moved: Moved) -> list[Shift]:
     move = step.move
     gained = [move.shift, move.in_return] if move.why in NEEDS_A_REMINDER else []
     reshaped = [*step.rest, *filter(None, [moved.now_part_of.get(move.shift.pk)])]
@@ -250,7 +262,7 @@ def _to_remind(step: _Step, moved: Moved) -> list[Shift]:
     return [shift for shift in [*gained, *picked_up] if shift]
 
 
-def _make(change: Change, move: Move) -> _Step:
+def _apply_in_memory(change: Change, move: Move) -> _Step:
     shift = move.shift
     rest = split_shift(shift, move.part) if move.part else []
     step = _Step(move, shift.holder, Span.of(shift), shift.role, rest)
@@ -269,8 +281,11 @@ def _make(change: Change, move: Move) -> _Step:
 
 
 def _save(changed: Sequence[Shift], new: Sequence[Shift]) -> None:
-    """Overlaps are checked after each statement, so a trade's two halves go in one."""
-    columns = [one.name for one in Shift._meta.fields if not one.primary_key]
+    """Save the shifts.
+
+    Overlaps are checked after each statement, so both halves of a trade go in the same statement.
+    """
+    columns = [column.name for column in Shift._meta.fields if not column.primary_key]
     with checking_overlaps_afterward() if len(changed) > BATCH else nullcontext():
         Shift.objects.bulk_create(
             changed, BATCH, update_conflicts=True, unique_fields=["id"], update_fields=columns
@@ -280,14 +295,14 @@ def _save(changed: Sequence[Shift], new: Sequence[Shift]) -> None:
 
 @contextmanager
 def checking_overlaps_afterward() -> Iterator[None]:
-    """Shifts may overlap between the statements inside. An error must end the transaction."""
+    """Defer the overlap check to the end of the block. An error must end the transaction."""
     with connection.cursor() as cursor:
         cursor.execute("SET CONSTRAINTS nobody_in_two_places DEFERRED")
         yield
         cursor.execute("SET CONSTRAINTS nobody_in_two_places IMMEDIATE")
 
 
-def _event(
+def _build_event(
     change: Change, why: Kind, step: _Step, on_offer: dict[int, list[str] | None], moved: Moved
 ) -> Event:
     move = step.move
@@ -305,8 +320,8 @@ def _event(
             if not piece.cancelled_at
         ],
     }
-    touched = [one for one in [move.shift, move.in_return, *step.rest] if one]
-    wholes = {moved.now(one) for one in touched}
+    touched = [shift for shift in [move.shift, move.in_return, *step.rest] if shift]
+    wholes = {moved.now(shift) for shift in touched}
     rejoined = [pk for pk, whole in moved.now_part_of.items() if whole in wholes]
     return change.event(
         why,
@@ -314,7 +329,7 @@ def _event(
         giver=step.giver,
         taker=None if move.cancels else move.to,
         shift_id=move.shift.pk,
-        other_shift_ids=sorted({*(one.pk for one in touched), *rejoined} - {move.shift.pk}),
+        other_shift_ids=sorted({*(shift.pk for shift in touched), *rejoined} - {move.shift.pk}),
         private=move.private,
         overtime=move.overtime,
         facts={name: value for name, value in facts.items() if value},

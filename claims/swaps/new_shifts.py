@@ -1,4 +1,4 @@
-"""Putting one shift on the roster by hand."""
+"""This module adds a single shift to the schedule by hand."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
@@ -44,7 +44,7 @@ def new_shift(
     requires: Sequence[str] = (),
     instead_of: Shift | None = None,
 ) -> Shift:
-    """Checked, and ready to be moved to its holder. The role is her own unless one is given."""
+    """Return a checked, unsaved shift for `move_hours`. The role defaults to the holder's."""
     require_near(hours.starts_at, change.now)
     if holder:
         member = change.unit.memberships.current().filter(person=holder).first()
@@ -68,9 +68,9 @@ def require_near(moment: datetime, now: datetime) -> None:
 
 
 def _require_free(change: Change, person: Person, shift: Shift, instead_of: Shift | None) -> None:
-    hers = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
+    slots = Commitments([person.pk], shift.starts_at, shift.ends_at).slots[person.pk]
     if clash := first_clash(
-        shift.slot, [one for one in hers if not instead_of or one.shift_id != instead_of.pk]
+        shift.slot, [slot for slot in slots if not instead_of or slot.shift_id != instead_of.pk]
     ):
         whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
         raise Refusal(Code.OVERLAP, f"That overlaps {whose} {describe(change.unit, clash)} shift.")

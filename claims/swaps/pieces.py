@@ -1,4 +1,4 @@
-"""After a shift is cut, postings follow their hours, and pieces with one holder rejoin."""
+"""After a shift is split, postings follow their hours, and pieces with the same holder rejoin."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -21,22 +21,22 @@ COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]
 
 
 def follow_the_cut(pieces: Sequence[Shift]) -> None:
-    """Each posting of the first piece goes to the one that has most of its hours."""
+    """Move each posting of the first piece to the piece that has most of its hours."""
     claims = Claim.objects.filter(posting__shift=pieces[0], status__in=STANDING)
     claimed = {claim.posting_id: claim for claim in claims}
     for posting in Posting.with_trades.filter(shift=pieces[0]):
         hours = claimed.get(posting.pk, posting)
-        if (piece := max(pieces, key=partial(_shared, hours))) != pieces[0]:
+        if (piece := max(pieces, key=partial(_overlap_length, hours))) != pieces[0]:
             Posting.with_trades.filter(pk=posting.pk).update(shift=piece)
 
 
-def _shared(one: Hours, other: Hours) -> timedelta:
-    both = Span.of(one).within(other)
-    return both.length if both else timedelta()
+def _overlap_length(hours: Hours, other: Hours) -> timedelta:
+    overlap = Span.of(hours).within(other)
+    return overlap.length if overlap else timedelta()
 
 
 def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
-    """Joins these shifts' pieces where it can. Returns what each is now part of, by its id."""
+    """Join these shifts' pieces where possible. Return the joined shift for each piece's id."""
     cut = [shift for shift in shifts if shift.piece_of]
     now_part_of: dict[int, Shift] = {}
     for run in joinable(free_to_join().pieces_of(*cut)) if cut else ():
@@ -49,7 +49,10 @@ def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
 
 
 def free_to_join() -> ShiftQuerySet:
-    """A piece in a trade must stay as both nurses saw it. It joins once that is over."""
+    """Return the shifts that may be joined.
+
+    A piece in a trade must stay as both nurses saw it, so it joins only after the trade is over.
+    """
     piece = OuterRef("pk")
     trades = Trade.objects.proposed().filter(Q(mine=piece) | Q(theirs=piece))
     requests = Claim.objects.pending().filter(
@@ -71,14 +74,17 @@ def rejoin_all(shifts: ShiftQuerySet) -> None:
     for first, *_ in joinable(shifts.exclude(piece_of=None)):
         with changing(first.unit_id, by=TIMER) as change:
             for shift in set(rejoin(change, [first]).values()):
-                _join_its_postings(change, shift)
+                _join_adjacent_postings(change, shift)
                 change.record(Kind.REJOINED, shift, giver=shift.holder, shift_id=shift.pk)
                 if shift.holder_id != shift.listed_for_id:
                     arm(*reminder_for(change, shift))
 
 
 def release_what_requests_hold() -> None:
-    """The first release let a request for some hours hold its whole posting."""
+    """Repost the hours that pending claims did not ask for.
+
+    In data from the first release, a request for some hours can block its whole posting.
+    """
     for pk, unit_id in Claim.objects.pending().values_list("pk", "posting__unit"):
         with changing(unit_id, by=TIMER) as change:
             claim = Claim.objects.with_details().get(pk=pk)
@@ -86,10 +92,10 @@ def release_what_requests_hold() -> None:
                 repost_the_rest(change, claim.posting, without=claim)
 
 
-def _join_its_postings(change: Change, shift: Shift) -> None:
+def _join_adjacent_postings(change: Change, shift: Shift) -> None:
     for number in shift.postings.claimable(change.now).order_by("pk").values_list("pk", flat=True):
         posting = Posting.objects.get(pk=number)
         family = list(posting.family().order_by("pk"))
-        still_open = [one for one in family if one.status == Posting.Status.OPEN]
+        still_open = [relative for relative in family if relative.status == Posting.Status.OPEN]
         if posting in still_open and len(joined(still_open)) < len(still_open):
             join_postings(change, family, posting, Span.of(posting))

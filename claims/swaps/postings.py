@@ -1,4 +1,4 @@
-"""Putting a shift on offer, and taking it off again."""
+"""These actions post and withdraw shifts, and let nurses correct shifts that they entered."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,13 +41,14 @@ def post_shift(
     wants_trade: bool = False,
     seen: str = "",
 ) -> Posting:
-    """Its holder may post it, and so may a charge nurse on her behalf."""
+    """Post a shift. The holder may do this, and so may a charge nurse on the holder's behalf."""
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = Shift.objects.select_related("holder", "role").get(pk=shift.pk)
-        require_unchanged(shift, seen)  # first, since it may have been hers when her page was drawn
-        if not (is_hers := change.is_by(shift.holder_id)):
+        # Check this before access, since the nurse may have had the shift when the page loaded.
+        require_unchanged(shift, seen)
+        if not (is_holder := change.is_by(shift.holder_id)):
             change.require(Access.CHARGE)
-        if wants_trade and (part or not is_hers):
+        if wants_trade and (part or not is_holder):
             raise Refusal(
                 Code.BAD_INPUT, "Only a whole shift can be traded, and only by its holder."
             )
@@ -60,15 +61,15 @@ def post_shift(
 def post_unlisted_shift(
     *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, note: str = ""
 ) -> Posting:
-    """Posts a shift that the roster may lack, adding it first if it does."""
+    """Post a shift, first adding it to the schedule if it is missing."""
     with changing(unit.pk, by=by) as change:
-        is_hers = change.is_by(holder.pk)
-        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        is_holder = change.is_by(holder.pk)
+        change.require(Access.NURSE if is_holder else Access.CHARGE)
         hours = shift_hours(change.unit.clock, day, start, end)
         listed = unit.shifts.standing().filter(
             holder=holder, starts_at=hours.starts_at, ends_at=hours.ends_at
         )
-        source = Shift.Source.NURSE if is_hers else Shift.Source.CHARGE
+        source = Shift.Source.NURSE if is_holder else Shift.Source.CHARGE
         if not (shift := listed.first()):
             shift = new_shift(change, hours, source, holder=holder)
             move_hours(change, Move(shift, holder, why=None, is_official=True))
@@ -94,11 +95,11 @@ def post_vacancy(
 
 
 def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -> None:
-    """The hours that its number named, or a part of them, come off offer wherever they now are."""
+    """Withdraw all or part of a posting's hours, under whichever numbers they are now offered."""
     with changing(posting.unit_id, by=by) as change:
         posting = posting.reloaded()
-        is_hers, hours = change.is_by(posting.giver_id), part or Span.of(posting)
-        change.require(Access.NURSE if is_hers else Access.CHARGE)
+        is_giver, hours = change.is_by(posting.giver_id), part or Span.of(posting)
+        change.require(Access.NURSE if is_giver else Access.CHARGE)
         family = posting.family()
         _require_withdrawable(change, posting, hours)
         why = "is off, because the posting was withdrawn"
@@ -107,13 +108,13 @@ def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -
             for claim in Claim.objects.pending().filter(posting__in=family).overlapping(hours)
             for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
         ]
-        for one in family.filter(status=Posting.Status.OPEN).overlapping(hours):
-            # A number that still names some hours on offer must go on leading to them.
-            is_gone = hours.covers(one)
-            close_posting(one, Posting.Status.WITHDRAWN if is_gone else Posting.Status.JOINED)
-            close_trades(change, Q(posting=one))
-            repost_the_rest(change, one, without=hours)
-        if not is_hers:
+        for open_part in family.filter(status=Posting.Status.OPEN).overlapping(hours):
+            # A number that still names some hours on offer must keep leading to them.
+            is_gone = hours.covers(open_part)
+            close_posting(open_part, Posting.Status.WITHDRAWN if is_gone else Posting.Status.JOINED)
+            close_trades(change, Q(posting=open_part))
+            repost_the_rest(change, open_part, without=hours)
+        if not is_giver:
             news.append(postings.withdrawn_for_her(change, posting, hours))
         event = change.record(Kind.WITHDRAWN, hours, giver=posting.giver, shift_id=posting.shift_id)
         announce(change, event, *news)
@@ -124,7 +125,7 @@ def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None
     still_open = list(family.claimable(change.now).overlapping(hours))
     claims = Claim.objects.filter(posting__in=family).overlapping(hours)
     if posting.status == Posting.Status.FILLED or claims.filter(status=Claim.Status.HELD).exists():
-        left = "".join(f" {describe(change.unit, one)} is still posted." for one in still_open)
+        left = "".join(f" {describe(change.unit, part)} is still posted." for part in still_open)
         what = "part of this shift" if still_open else "this shift"
         raise Refusal(Code.TAKEN, f"Too late to withdraw: someone has taken {what}.{left}")
     if posting.status == Posting.Status.WITHDRAWN and still_open:
@@ -140,7 +141,7 @@ def correct_own_entry(
     *, by: Person, shift: Shift, day: date, start: time, end: time, seen: str = ""
 ) -> None:
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
-        shift = _own_entry(change, shift, by, seen)
+        shift = _require_own_entry(change, shift, by, seen)
         hours = shift_hours(change.unit.clock, day, start, end)
         if hours == Span.of(shift):
             raise AlreadyDone("Those are its times already.")
@@ -153,12 +154,12 @@ def correct_own_entry(
 
 def remove_own_entry(*, by: Person, shift: Shift, seen: str = "") -> None:
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
-        shift = _own_entry(change, shift, by, seen)
+        shift = _require_own_entry(change, shift, by, seen)
         moved = move_hours(change, Move(shift, by, Kind.REMOVED, cancels=True, is_official=True))
         announce(change, moved.event, *moved.news)
 
 
-def _own_entry(change: Change, shift: Shift, person: Person, seen: str) -> Shift:
+def _require_own_entry(change: Change, shift: Shift, person: Person, seen: str) -> Shift:
     shift = as_seen(change, shift, seen)
     if not is_own_entry(shift, person, change.now):
         raise Refusal(Code.NOT_YOURS, "Only a charge nurse can change or remove this shift.")
@@ -166,7 +167,10 @@ def _own_entry(change: Change, shift: Shift, person: Person, seen: str) -> Shift
 
 
 def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
-    """She typed it in, no roster has it, and all of it is hers."""
+    """Return whether the person entered this future shift and still has all of it.
+
+    A shift that a published schedule lists does not count.
+    """
     return (
         (shift.source, shift.listing_id, shift.cancelled_at) == (Shift.Source.NURSE, None, None)
         and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
@@ -201,15 +205,15 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
 
 def _require_not_posted(change: Change, shift: Shift, hours: Span) -> None:
     still_open = Posting.with_trades.filter(shift=shift, status=Posting.Status.OPEN)
-    open_ones = list(still_open.overlapping(hours))
+    open_postings = list(still_open.overlapping(hours))
     asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
-    if any(one.only_carries_trades for one in open_ones):
+    if any(posting.only_carries_trades for posting in open_postings):
         raise Refusal(
             Code.TIED_UP, "This shift is offered to colleagues for trade. Withdraw that first."
         )
-    if any(one.closes_at <= change.now for one in open_ones):
+    if any(posting.closes_at <= change.now for posting in open_postings):
         raise Refusal(Code.TIED_UP, "Its last posting is just closing. Try again in a moment.")
-    unposted = hours.without(*open_ones, *asked_for)
+    unposted = hours.without(*open_postings, *asked_for)
     if not unposted:
         raise AlreadyDone("This shift is already posted.")
     if unposted != [hours]:

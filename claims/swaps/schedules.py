@@ -1,4 +1,4 @@
-"""Who works when, read from the database in the shapes that the rules take."""
+"""This module reads who works when, in the shapes that the rules take."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -14,12 +14,13 @@ from claims.rules.fitness import holds
 from claims.rules.quiet import Sleeper
 from claims.staff.models import Access, Membership, Person, Unit
 
-# How far a shift's effect on the rules can reach, either way: an 8/80 fortnight.
+# A shift can affect the rules this far in either direction, to cover a two-week 8/80 period.
 REACH = timedelta(days=15)
-# How far a shift's effect on when she sleeps can reach.
+# A shift can affect when a nurse sleeps this far in either direction.
 SLEEP_REACH = timedelta(days=2)
 
-# One query, because Open must stay cheap. A pending claim counts as worked for whoever would gain.
+# This is a single query because the Open page must stay cheap. A pending claim counts as work for
+# whoever would gain the hours.
 _COMMITMENTS = """
 SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id, NULL::bigint[] FROM roster_shift
 WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
@@ -41,12 +42,12 @@ SELECT person_id, day, NULL, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
-# By unit id and qualification, then by shift id: its start and end.
+# This maps a unit id and a qualification to the start and end of each shift, by shift id.
 QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 
 
 class Commitments:
-    """Some people's shifts, pending claims and leave, on all their units, around a period."""
+    """This loads people's shifts, pending claims and time off around a period, on all units."""
 
     def __init__(
         self,
@@ -71,11 +72,11 @@ class Commitments:
                     self._moves[person_id].append(moves or [])
 
     def shifts_of(self, person_id: int) -> list[Slot]:
-        """Without her pending claims."""
+        """Return the person's shifts, without their pending claims."""
         return [slot for slot in self.slots[person_id] if slot.shift_id]
 
     def nurse(self, member: Membership, moving: Set[int] = frozenset()) -> Nurse:
-        """A pending claim does not count if it involves one of the shifts that are `moving`."""
+        """Return the member's facts, ignoring pending claims that involve a shift in `moving`."""
         claimed = zip(self.slots[member.person_id], self._moves[member.person_id], strict=True)
         slots = [slot for slot, moves in claimed if moving.isdisjoint(moves)]
         return Nurse(
@@ -91,7 +92,7 @@ class Commitments:
 def qualified_shifts(
     units: Mapping[int, Unit], names: Iterable[str], start: datetime, end: datetime
 ) -> QualifiedShifts:
-    """The shifts around a period whose holders have these qualifications to the shift's end."""
+    """Return the shifts around a period whose holders have these qualifications throughout."""
     found: QualifiedShifts = defaultdict(dict)
     shifts = Shift.objects.during(start, end + LONGEST_SHIFT).filter(
         unit__in=list(units),
@@ -101,9 +102,9 @@ def qualified_shifts(
     rows = shifts.values_list(
         "unit", "pk", "starts_at", "ends_at", "holder__memberships__qualifications"
     )
-    for unit_id, shift_id, starts_at, ends_at, held in rows:
-        for name in held:
-            if holds(valid_through(held), name, ends_at, units[unit_id].clock):
+    for unit_id, shift_id, starts_at, ends_at, qualifications in rows:
+        for name in qualifications:
+            if holds(valid_through(qualifications), name, ends_at, units[unit_id].clock):
                 found[unit_id, name][shift_id] = starts_at, ends_at
     return found
 
@@ -134,7 +135,7 @@ def charge_nurses(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[
         .select_related("person")
     )
     excluded = set(other_than)
-    return [one.person for one in members.order_by("pk") if one.person_id not in excluded]
+    return [member.person for member in members.order_by("pk") if member.person_id not in excluded]
 
 
 def at_work(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
@@ -144,5 +145,5 @@ def at_work(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
 
 
 def on_duty(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
-    """Those of them who are on shift; failing that, all of them."""
+    """Return those of these people who are on shift, or all of them if none is."""
     return at_work(people, unit, now) or people

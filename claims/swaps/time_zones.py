@@ -1,4 +1,4 @@
-"""A unit was set up in the wrong time zone, and its shifts were meant by the clock on the wall."""
+"""This module corrects a unit's time zone, keeping each shift at the same wall-clock time."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -27,7 +27,11 @@ OVER_EVERYWHERE = timedelta(days=2)
 
 
 def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
-    """Nobody is told, since every shift reads as it did. Postings get new numbers."""
+    """Move the unit to another time zone.
+
+    Nobody is told, since every shift shows the same local times as before. Postings get new
+    numbers.
+    """
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         if change.unit.timezone == zone:
             return
@@ -55,8 +59,8 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
                 "hour that the clocks skip. Nothing was changed.",
             ) from None
         for posting in live:
-            repost(change, posting, shifts[posting.shift_id], _hours_as_meant(posting, old, new))
-        picked_up = [one for one in shifts.values() if one.holder_id != one.listed_for_id]
+            repost(change, posting, shifts[posting.shift_id], _rezoned_hours(posting, old, new))
+        picked_up = [shift for shift in shifts.values() if shift.holder_id != shift.listed_for_id]
         arm(*(timer for shift in picked_up for timer in reminder_for(change, shift)))
         change_unit(by=by, unit=unit, settings={"timezone": zone})
 
@@ -65,29 +69,29 @@ def _require_nothing_under_way(change: Change) -> None:
     unit = change.unit
     if Claim.objects.pending().filter(posting__unit=unit).exists():
         raise Refusal(Code.TIED_UP, "Approve or deny the swaps that are waiting first.")
-    # A float is the same hours on two units, and only one unit's would move.
+    # A float has the same hours on two units, and only this unit's hours would move.
     floats = Away.objects.in_force(change.now).exclude(to_unit=None)
     if floats.filter(Q(unit=unit) | Q(to_unit=unit)).exists():
         raise Refusal(Code.TIED_UP, f"Reverse the floats to and from {unit.name} first.")
 
 
 def _correction(shift: Shift, old: Clockface, new: Clockface) -> Move:
-    _set_as_meant(shift, OFFICIAL, old, new)
-    hours = _hours_as_meant(shift, old, new)
+    _rezone_fields(shift, OFFICIAL, old, new)
+    hours = _rezoned_hours(shift, old, new)
     return Move(shift, shift.holder, None, new_hours=hours, corrects=True)
 
 
 def _rezone_past_shifts(past: ShiftQuerySet, old: Clockface, new: Clockface) -> None:
-    """Each is written once, since a second write makes PostgreSQL check its foreign keys again."""
+    """Write each shift once, since a second write makes PostgreSQL recheck its foreign keys."""
     shifts = list(past)
     for shift in shifts:
-        _set_as_meant(shift, OFFICIAL, old, new)
-        shift.set_hours(*_hours_as_meant(shift, old, new))
+        _rezone_fields(shift, OFFICIAL, old, new)
+        shift.set_hours(*_rezoned_hours(shift, old, new))
     _update_all(Shift, shifts, [*HOURS, "busy_until", *OFFICIAL])
 
 
 def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
-    """The last file, incentives and canceled shifts' official hours go by the clock too."""
+    """Convert the last published file, the incentives, and canceled shifts' official hours."""
     _rezone(change.unit.listings.all(), HOURS, old, new)
     _rezone(change.unit.incentives.all(), HOURS, old, new)
     cancelled = change.unit.shifts.exclude(cancelled_at=None)
@@ -95,7 +99,7 @@ def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
 
 
 def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> None:
-    """Their shifts are cancelled meanwhile, and come back if she is called back."""
+    """Convert low census hours and their canceled shifts, which a callback would restore."""
     sent_home = change.unit.away.filter(to_unit=None)
     _rezone(sent_home, [*HOURS, "back_at"], old, new)
     cancelled = change.unit.shifts.exclude(cancelled_at=None)
@@ -104,22 +108,22 @@ def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> N
 
 def _rezone(rows: QuerySet[Any], fields: list[str], old: Clockface, new: Clockface) -> None:
     for row in rows:
-        _set_as_meant(row, fields, old, new)
+        _rezone_fields(row, fields, old, new)
     _update_all(rows.model, list(rows), fields)
 
 
 def _rezone_drafts(change: Change, old: Clockface, new: Clockface) -> None:
-    """The rows are locked, since an edit in the grid does not wait for the unit's lock."""
+    """Convert draft shifts under row locks, since a grid edit does not wait for the unit's lock."""
     drafts = list(change.unit.pencilled.select_for_update().order_by("pk"))
     for draft in drafts:
-        _set_as_meant(draft, HOURS, old, new)
+        _rezone_fields(draft, HOURS, old, new)
         if was := draft.was:
-            draft.was = Range(*_hours_as_meant(Span(was.lower, was.upper), old, new))
+            draft.was = Range(*_rezoned_hours(Span(was.lower, was.upper), old, new))
     _update_all(Pencilled, drafts, [*HOURS, "was"])
 
 
 def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> None:
-    """Saves any number of rows in one statement. `bulk_update` would need a CASE for each row."""
+    """Save any number of rows in one statement. `bulk_update` would need a CASE for each row."""
     fields = [field for field in model._meta.fields if field.primary_key or field.name in names]
     columns = ", ".join(field.attname for field in fields)
     arrays = ", ".join(f"%s::{field.cast_db_type(connection)}[]" for field in fields)
@@ -132,16 +136,16 @@ def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> 
         )
 
 
-def _set_as_meant(row: Model, fields: list[str], old: Clockface, new: Clockface) -> None:
+def _rezone_fields(row: Model, fields: list[str], old: Clockface, new: Clockface) -> None:
     for name in fields:
         if moment := getattr(row, name):
-            setattr(row, name, _as_meant(moment, old, new))
+            setattr(row, name, _rezoned_moment(moment, old, new))
 
 
-def _hours_as_meant(hours: Hours, old: Clockface, new: Clockface) -> Span:
-    return Span(*(_as_meant(moment, old, new) for moment in Span.of(hours)))
+def _rezoned_hours(hours: Hours, old: Clockface, new: Clockface) -> Span:
+    return Span(*(_rezoned_moment(moment, old, new) for moment in Span.of(hours)))
 
 
-def _as_meant(moment: datetime, old: Clockface, new: Clockface) -> datetime:
+def _rezoned_moment(moment: datetime, old: Clockface, new: Clockface) -> datetime:
     local = old.local(moment)
     return new.instant(local.date(), local.time())

@@ -1,4 +1,4 @@
-"""Giving back a claim: one that is still pending, or one made in the last few minutes."""
+"""A nurse can take back a bid, a pending claim, or a claim made in the last few minutes."""
 
 from datetime import datetime
 
@@ -37,25 +37,28 @@ def undo_claim(
     by: Person,
     posting: Posting,
     seen: Span | None = None,
-    hand: bool = False,  # her page showed a hand, so it must not give back a shift
+    hand: bool = False,  # the page showed a bid, so this call must not give back a shift
     asked_at: datetime | None = None,
 ) -> Hand | None:
-    """`seen` is the hours that her page said she had claimed. Returns her hand, if it was that."""
+    """Undo the nurse's claim, or withdraw their bid. Return the bid if one was withdrawn.
+
+    `seen` is the hours that the nurse's page showed as claimed.
+    """
     with changing(posting.unit_id, by=by) as change:
         posting = posting.reloaded()
-        claim = _her_last_claim(by, posting)
+        claim = _last_claim_by(by, posting)
         has_claim = claim and claim.status in STANDING
-        if not has_claim and (lowered := lower_hand(change, posting, by.pk)):
+        if not has_claim and (withdrawn_bid := lower_hand(change, posting, by.pk)):
             how = BY_TEXT if asked_at else ON_THE_WEB
-            note(change, lowered.posting, What.LOWERED_A_HAND, by.pk, how=how)
-            return lowered
+            note(change, withdrawn_bid.posting, What.LOWERED_A_HAND, by.pk, how=how)
+            return withdrawn_bid
         if hand and has_claim:
             raise Refusal(Code.CHANGED, "Bidding has closed, and you won. Nothing was undone.")
         if claim is None and posting.group_hands().filter(person=by).exists():
             raise AlreadyDone("Your hand is down.")
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
-        _require_as_she_saw_it(claim, seen, asked_at)
+        _require_claim_as_seen(claim, seen, asked_at)
         if claim.status == Claim.Status.PENDING:
             _retract(change, claim)
         else:
@@ -66,18 +69,18 @@ def undo_claim(
     return None
 
 
-def _her_last_claim(person: Person, posting: Posting) -> Claim | None:
-    # A number whose hours had rejoined others was claimed as part of the whole.
-    by_its_hours = Q(
+def _last_claim_by(person: Person, posting: Posting) -> Claim | None:
+    # If this posting was joined with others, its hours were claimed under the joined number.
+    same_hours = Q(
         posting__in=posting.family(),
         starts_at=posting.starts_at,
         ends_at=posting.ends_at,
     )
-    hers = person.claims.with_details().filter(Q(posting__in=posting.group()) | by_its_hours)
-    return hers.order_by("pk").last()
+    own_claims = person.claims.with_details().filter(Q(posting__in=posting.group()) | same_hours)
+    return own_claims.order_by("pk").last()
 
 
-def _require_as_she_saw_it(claim: Claim, seen: Span | None, asked_at: datetime | None) -> None:
+def _require_claim_as_seen(claim: Claim, seen: Span | None, asked_at: datetime | None) -> None:
     if claim.status not in STANDING:
         raise AlreadyDone("That claim no longer stands.")
     if seen and seen != Span.of(claim):
@@ -141,8 +144,11 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
         raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")
     shift = claim.posting.shift
     verdict = Judge([member], [claim], claimed_at=None).taking(member, shift, claim)
-    too_tiring = any(one.rule in TIRING and one.level >= Level.REVIEW for one in verdict.findings)
-    # Her own roster may have broken a limit all along. Only what she took on since can bar it.
+    too_tiring = any(
+        finding.rule in TIRING and finding.level >= Level.REVIEW for finding in verdict.findings
+    )
+    # The giver's schedule may have broken a limit all along, so a limit blocks the undo only if
+    # the giver has taken on more work since the claim.
     if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
         raise Refusal(
             Code.OVERLAP, f"{giver.name} now works other hours around then. {STILL_YOURS}"
@@ -153,15 +159,18 @@ def _has_taken_more(person: Person, *, since: Claim) -> bool:
     records, shifts = records_of(person), person.shifts.standing().values("pk")
     gained = Event.objects.filter(
         Q(taker__in=records, kind__in=GAINS)
-        | Q(facts__isnull=True, shift_id__in=shifts, kind__in=GAINS)  # of the first release
+        | Q(facts__isnull=True, shift_id__in=shifts, kind__in=GAINS)  # first-release events
         | Q(giver__in=records, kind__in=TRADES),
-        pk__gt=_handover_event(since).pk,
+        pk__gt=_claimed_event(since).pk,
     )
     return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()
 
 
-def _handover_event(claim: Claim) -> Event:
-    """The event is found by its shift and time, since it may name a merged record, or no taker."""
+def _claimed_event(claim: Claim) -> Event:
+    """Return the event that recorded the claim.
+
+    The search is by shift and time, since the event may name a merged record, or no taker.
+    """
     pieces = Shift.objects.pieces_of(claim.posting.shift).values("pk")
     handed_over_at = claim.posting.covered_at or claim.made_at
     events = Event.objects.filter(kind=Kind.CLAIMED, shift_id__in=pieces, at=handed_over_at)

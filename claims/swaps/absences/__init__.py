@@ -1,1 +1,1 @@
-"""Taking someone off a shift that they cannot work."""
+"""This package takes people off shifts that they cannot work."""

@@ -1,4 +1,4 @@
-"""Taking someone off a shift, which makes it the unit's vacancy, and putting her back."""
+"""These actions take a nurse off a shift, which becomes a vacancy, and put the nurse back."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -20,14 +20,14 @@ from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce, assignments, rosters
 
-# When more shifts than this go back to her, one text tells of them all.
-ONE_TEXT_EACH = 2
+# When a nurse gets back more shifts than this, a single text covers them all.
+MOST_SEPARATE_TEXTS = 2
 
 
 def record_sick_call(
     *, by: Actor, shift: Shift, seen: str = "", reason: str = "", never_came: bool = False
 ) -> Posting:
-    """If she goes home partway through, the minutes that she has worked stay hers."""
+    """Make the shift a vacancy. A nurse who leaves partway through keeps the time worked."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, seen)
         absent = shift.holder
@@ -49,12 +49,19 @@ def record_sick_call(
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
     unit = member.unit
     days = set(Leave.objects.filter(person=member.person_id).values_list("day", flat=True))
-    hers = unit.shifts.standing().filter(holder=member.person_id, ends_at__gt=now)
-    return [one for one in hers.order_by("starts_at") if unit.clock.date_of(one.starts_at) in days]
+    shifts = unit.shifts.standing().filter(holder=member.person_id, ends_at__gt=now)
+    return [
+        shift
+        for shift in shifts.order_by("starts_at")
+        if unit.clock.date_of(shift.starts_at) in days
+    ]
 
 
 def vacate_her_leave(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
-    """`seen` is the states of the shifts that she was shown."""
+    """Vacate the member's shifts that fall on their time off.
+
+    `seen` is the states of the shifts that the charge nurse was shown.
+    """
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         shifts = rostered_on_leave(member, change.now)
         require_all_as_seen(shifts, seen)
@@ -71,7 +78,7 @@ def vacate(change: Change, move: Move, terms: Terms, *, tell_her: bool = True) -
 
 
 def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
-    """She has what is still vacant of it again, and the leave day that the call added is gone."""
+    """Give back the hours that are still vacant, and remove the day off that the call added."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         call = last_sick_call(as_seen(change, shift, seen, even_if_over=True))
         absent = current_record(call.giver) if call else None
@@ -85,7 +92,7 @@ def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
 
 
 def last_sick_call(shift: Shift) -> Event | None:
-    """The sick call that made some of this vacancy, unless it has been reversed."""
+    """Return the sick call that caused some of this vacancy, unless it has been reversed."""
     pieces = list(Shift.objects.pieces_of(shift).values_list("pk", flat=True))
     events = shift.unit.events.about_shifts(pieces).filter(kind__in=[Kind.VACATED, Kind.RESTORED])
     last = (
@@ -98,7 +105,7 @@ def last_sick_call(shift: Shift) -> Event | None:
 
 
 def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
-    """Which of the hours that an event took someone off are vacant now."""
+    """Return the hours that this event vacated and that are still vacant, each with its shift."""
     assert vacated.starts_at
     assert vacated.ends_at
     shift = Shift.objects.get(pk=vacated.shift_id or 0)
@@ -110,7 +117,7 @@ def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
 def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span]]) -> None:
     change.lock_people(person.pk)
     member = member_or_guest(change.unit, person.pk)
-    is_many = len(vacant) > ONE_TEXT_EACH
+    is_many = len(vacant) > MOST_SEPARATE_TEXTS
     for shift, hours in vacant:
         verdict = Judge([member], [hours], claimed_at=None, moving=[shift]).taking(
             member, shift, hours
@@ -118,7 +125,7 @@ def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span
         if verdict.overlaps:
             raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")
         moved = move_hours(change, Move(shift, person, Kind.RESTORED, part=hours, corrects=True))
-        hers = [] if is_many else [assignments.put_on(change, shift, person)]
-        announce(change, moved.event, *moved.news, *hers)
+        news = [] if is_many else [assignments.put_on(change, shift, person)]
+        announce(change, moved.event, *moved.news, *news)
     if is_many:
         rosters.announce_gains(change, moved.event, person, [hours for _, hours in vacant])

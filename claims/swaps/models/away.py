@@ -1,4 +1,4 @@
-"""Floats and low census."""
+"""These models record floats and low census."""
 
 from datetime import datetime
 
@@ -19,41 +19,43 @@ class AwayQuerySet(models.QuerySet["Away"]):
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def with_her_work(self, now: datetime) -> "AwayQuerySet":
-        """Adds `is_working`, if she has a shift in the hours left, and `is_there`, if on `to_unit`.
+        """Annotate each row with whether the person has a shift in the hours that remain.
 
-        A float can fall sick there, and someone sent home can be given another shift.
+        `is_working` is true for a shift on any unit, and `is_there` for a shift on `to_unit`. A
+        nurse who floats can call in sick there, and a nurse who was sent home can be given another
+        shift.
         """
-        hers = Shift.objects.standing().filter(
+        shifts = Shift.objects.standing().filter(
             holder=models.OuterRef("person"),
             starts_at__lt=models.OuterRef("ends_at"),
             ends_at__gt=models.OuterRef("starts_at"),
         )
-        ahead = hers.filter(ends_at__gt=now)
-        marked: AwayQuerySet = self.annotate(
-            is_working=models.Exists(ahead),
-            is_there=models.Exists(ahead.filter(unit=models.OuterRef("to_unit"))),
+        remaining = shifts.filter(ends_at__gt=now)
+        annotated: AwayQuerySet = self.annotate(
+            is_working=models.Exists(remaining),
+            is_there=models.Exists(remaining.filter(unit=models.OuterRef("to_unit"))),
         )
-        return marked
+        return annotated
 
     def idle(self, now: datetime) -> "AwayQuerySet":
-        """Sent home, and with no other work then."""
+        """Return the rows of people who were sent home and have no other work in those hours."""
         return self.with_her_work(now).filter(Q(to_unit=None, is_working=False))
 
 
 class Away(models.Model):
-    """Hours that were hers on a unit, and came off its roster: for a float, or for low census."""
+    """A nurse's hours came off a unit's schedule, because of a float or low census."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="away", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, related_name="away")
-    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # cancelled meanwhile
+    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # canceled while away
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
-    back_at = models.DateTimeField(null=True)  # from when they are hers again
+    back_at = models.DateTimeField(null=True)  # when the nurse has the hours back
     standby = models.BooleanField(default=False)
 
     to_unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="floats_in")
     to_shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
-    filled = DateTimeRangeField(null=True)  # those of its hours that were a vacancy there
+    filled = DateTimeRangeField(null=True)  # the hours that filled a vacancy on `to_unit`
 
     objects = AwayQuerySet.as_manager()
 
@@ -62,12 +64,12 @@ class Away(models.Model):
 
     @property
     def hours_off(self) -> Span:
-        """Up to when she came back."""
+        """Return the hours away, which end early if the nurse came back."""
         return Span(self.starts_at, self.back_at or self.ends_at)
 
 
 class Volunteer(models.Model):
-    """She would go home from this shift, if the unit had too many."""
+    """A nurse is willing to go home from a shift if the unit is overstaffed."""
 
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     whole_id = models.BigIntegerField(db_index=True)  # of the shift

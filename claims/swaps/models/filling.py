@@ -1,4 +1,4 @@
-"""Filling a vacancy fairly: bids, the record of who was asked, and incentives."""
+"""These models support filling vacancies fairly: bids, who was asked, and incentives."""
 
 from decimal import Decimal
 
@@ -15,26 +15,26 @@ def amount_field() -> "models.DecimalField[Decimal, Decimal]":
 
 class HandQuerySet(models.QuerySet["Hand"]):
     def up(self) -> "HandQuerySet":
-        """Those whose owners are waiting to hear, or have been offered it."""
+        """Return the bids that await a decision, or whose bidder has been offered the vacancy."""
         return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
 
     def could_win(self) -> "HandQuerySet":
-        """Those that have neither won nor been lowered."""
+        """Return the bids that have neither won nor been withdrawn."""
         return self.exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
 
     def in_line(self) -> "HandQuerySet":
-        """Those that a decision would go to."""
+        """Return the bids that the next decision would choose among."""
         return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.LOST])
 
 
 class Hand(models.Model):
-    """A bid for a vacancy, and so for its twins. She has one at most among them."""
+    """A bid is for a vacancy and all its twins. A nurse has at most one bid in such a group."""
 
     class Status(models.TextChoices):
         RAISED = "raised"
         WON = "won"
-        LOST = "lost"  # and next in line, should a winner drop out
-        OFFERED = "offered"  # it is held for her
+        LOST = "lost"  # but still in line, in case a winner drops out
+        OFFERED = "offered"  # the vacancy is held for this bidder
         DOWN = "down"
 
     posting = models.ForeignKey("Posting", models.PROTECT, related_name="hands")
@@ -50,7 +50,7 @@ class Hand(models.Model):
 
 
 class RecordLine(models.Model):
-    """Part of who was asked for a posting. It is written as it happens, and never changed."""
+    """Each line records a step in filling a posting, as it happens. A line is never changed."""
 
     class What(models.TextChoices):
         ORDER = "order"
@@ -74,13 +74,13 @@ class RecordLine(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     how = models.TextField(blank=True)
     says = models.TextField(blank=True)
-    by = models.TextField(blank=True)  # the name of whoever logged or decided it
-    # For an order: everyone's id, name, place (null if she was not eligible) and why.
+    by = models.TextField(blank=True)  # the name of whoever logged or decided this step
+    # An ORDER line lists each person's id, name, place (null if not eligible) and the reason.
     standings = models.JSONField(null=True)
 
 
 class Incentive(models.Model):
-    """What someone won with some hours. It counts for as long as she holds any of them."""
+    """A nurse won this incentive with some hours. It counts while the nurse has any of them."""
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="incentives")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)

@@ -1,4 +1,4 @@
-"""Hours on offer, who was told of them, and who won them."""
+"""These models record the hours on offer, who was told about them, and who won them."""
 
 from datetime import datetime, timedelta
 
@@ -15,12 +15,12 @@ from claims.swaps.models.filling import LABEL_LENGTH, Hand, HandQuerySet, Record
 
 NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
-STANDING = ["pending", "held"]  # of a claim
+STANDING = ["pending", "held"]  # the statuses of a claim that still stands
 
 
 class PostingQuerySet(models.QuerySet["Posting"]):
     def claimable(self, now: datetime) -> "PostingQuerySet":
-        """The deadline decides, whether or not the expiry timer has run."""
+        """Return open postings whose deadline is still ahead, without relying on the timer."""
         return self.filter(status=Posting.Status.OPEN, closes_at__gt=now)
 
     def live(self) -> "PostingQuerySet":
@@ -30,7 +30,7 @@ class PostingQuerySet(models.QuerySet["Posting"]):
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def with_its_rest(self, *postings: "Posting") -> "PostingQuerySet":
-        """Every number that the same offers have gone under."""
+        """Return these postings and all others that descend from the same original postings."""
         numbers = {posting.first_number for posting in postings}
         return self.filter(Q(pk__in=numbers) | Q(rest_of__in=numbers))
 
@@ -39,7 +39,7 @@ class PostingQuerySet(models.QuerySet["Posting"]):
 
 
 class PostedManager(models.Manager["Posting"]):
-    """Hides the postings that only carry a direct trade, which is private to the nurses in it."""
+    """This manager hides postings that only carry a direct trade, since those are private."""
 
     def get_queryset(self) -> models.QuerySet["Posting"]:
         return super().get_queryset().exclude(offered_to=[])
@@ -49,23 +49,23 @@ PostingManager = PostedManager.from_queryset(PostingQuerySet)
 
 
 class Posting(models.Model):
-    """Some hours of a shift on offer. Until someone wins them, the shift stays where it is."""
+    """A posting offers some hours of a shift. The shift does not move until someone wins them."""
 
     class Status(models.TextChoices):
         OPEN = "open"
         PENDING = "pending"  # won, and waiting for approval
         CLAIMED = "claimed"
         FILLED = "filled"  # a charge nurse gave the shift to someone
-        JOINED = "joined"  # its hours went back on offer with those beside them, as another number
+        JOINED = "joined"  # offered again with adjacent hours, under another number
         WITHDRAWN = "withdrawn"
         EXPIRED = "expired"
 
     class Phase(models.TextChoices):
-        """How the winner of an open posting is chosen. Only a vacancy is ever not first come."""
+        """The phase says how the winner is chosen. Only a vacancy can be other than first come."""
 
         FIRST_COME = "first come"
         BIDDING = "bidding"
-        DECIDING = "deciding"  # a timer is about to award it, or reserve it for the next bidder
+        DECIDING = "deciding"  # a timer is about to award it, or hold it for the next bidder
         HELD = "held"  # reserved for the next bidder, after a winner dropped out
 
     number = models.BigAutoField(primary_key=True)  # as in TAKE 482; its terms never change
@@ -81,7 +81,7 @@ class Posting(models.Model):
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
     closes_at = models.DateTimeField()
-    # People's ids. Null is everyone; empty is only those who have been sent a trade.
+    # These are person ids. Null means everyone, and empty means only people who were sent a trade.
     offered_to = ArrayField(models.BigIntegerField(), null=True)
     wants_trade = models.BooleanField(default=False)
     absent = models.ForeignKey(  # whose sick call made this vacancy
@@ -90,10 +90,10 @@ class Posting(models.Model):
     # Hours that stay on offer get a new number, and point to the posting that first offered them.
     rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
 
-    # A vacancy's. The amount only goes up.
+    # These fields apply only to a vacancy. The incentive amount can only go up.
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
     incentive_amount = amount_field()
-    widens_at = models.DateTimeField(null=True)  # to the pool and sister units
+    widens_at = models.DateTimeField(null=True)  # when the pool and sister units are invited
     phase = models.TextField(choices=Phase, default=Phase.FIRST_COME, db_default=Phase.FIRST_COME)
     phase_ends_at = models.DateTimeField(null=True)
     held_for = models.ForeignKey(
@@ -104,7 +104,7 @@ class Posting(models.Model):
     posted_at = models.DateTimeField()
     reopened_at = models.DateTimeField(null=True)
     covered_at = models.DateTimeField(null=True)
-    # Timers carry these counts, so that one from an earlier opening or wave does nothing.
+    # Timers carry these counts, so that a timer from an earlier opening or wave does nothing.
     opening = models.PositiveIntegerField(default=1)
     wave = models.PositiveIntegerField(default=1)
 
@@ -132,7 +132,7 @@ class Posting(models.Model):
 
     @property
     def topic(self) -> str:
-        """What marks its timers, offers and warnings."""
+        """Return the topic that marks this posting's timers, offers and warnings."""
         return f"posting:{self.number}"
 
     @property
@@ -145,22 +145,25 @@ class Posting(models.Model):
 
     @property
     def only_carries_trades(self) -> bool:
-        """It was made for trades offered to named colleagues, and nobody else sees it."""
+        """Return whether this posting exists only for direct trades, so nobody else sees it."""
         return self.offered_to == []
 
     @property
     def own_poster_id(self) -> int | None:
-        """Its giver, if she posted it herself."""
+        """Return the giver's id if the giver posted the shift, and otherwise None."""
         return self.giver_id if self.giver_id == self.posted_by_id else None
 
     @property
     def is_for_all_comers(self) -> bool:
-        """A vacancy that is not offered by name. Only such a one has twins, or can be bid for."""
+        """Return whether this is a vacancy that is not limited to named people.
+
+        Only such a posting can have twins or take bids.
+        """
         return self.giver_id is None and self.offered_to is None
 
     @property
     def likeness(self) -> tuple[object, ...]:
-        """Equal for twins. `group` is the same rule, as a query."""
+        """Return a key that is equal for twins. `group` applies the same rule as a query."""
         if not self.is_for_all_comers:
             return (self.number,)
         slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
@@ -175,7 +178,7 @@ class Posting(models.Model):
         return Posting.with_trades.with_its_rest(self)
 
     def group(self) -> PostingQuerySet:
-        """It and its twins, open or not. Any of their numbers stands for them all."""
+        """Return this posting and its twins, open or not. Any of their numbers stands for all."""
         if not self.is_for_all_comers:
             return Posting.with_trades.filter(pk=self.pk)
         return Posting.objects.filter(
@@ -197,13 +200,13 @@ class Posting(models.Model):
         return RecordLine.objects.filter(posting__in=self.group())
 
     def answers(self) -> dict[int | None, str]:
-        """By person id: the last thing that each said of it, or of a twin."""
-        said = self.group_record().filter(what__in=RecordLine.ANSWERS).order_by("pk")
-        return dict(said.values_list("person", "what"))
+        """Return each person's latest answer about this posting or a twin, by person id."""
+        lines = self.group_record().filter(what__in=RecordLine.ANSWERS).order_by("pk")
+        return dict(lines.values_list("person", "what"))
 
     @property
     def urgent_at(self) -> datetime:
-        """From this time on it is offered to everyone at once, whatever their daily caps."""
+        """Return when the posting starts to be offered to everyone at once, despite daily caps."""
         return self.starts_at - (SICK_CALL_URGENT_WITHIN if self.absent_id else URGENT_WITHIN)
 
     def is_urgent(self, now: datetime) -> bool:
@@ -217,7 +220,7 @@ class Posting(models.Model):
         return self.Status.EXPIRED if overdue else self.status
 
     def phase_at(self, now: datetime) -> str:
-        """The deadline ends a phase, whether or not the timer that decides the bids has run."""
+        """Return the phase at `now`. A phase ends at its deadline, even if the timer is late."""
         is_over = self.phase_ends_at is not None and now >= self.phase_ends_at
         return self.Phase.DECIDING if is_over else self.phase
 
@@ -243,7 +246,7 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
         return self.filter(status=Claim.Status.PENDING)
 
     def involving(self, shift: Shift) -> "ClaimQuerySet":
-        """Those for the shift, and trades that give it in return."""
+        """Return the claims on this shift, and the trades that give it in return."""
         return self.filter(Q(posting__shift=shift) | Q(in_return=shift))
 
     def overlapping(self, hours: Hours) -> "ClaimQuerySet":
@@ -260,11 +263,11 @@ class ClaimQuerySet(models.QuerySet["Claim"]):
 
 
 class Claim(models.Model):
-    """A win. Losing a race leaves no row."""
+    """A claim records who won a posting. Losing a race leaves no row."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
-        HELD = "held"
+        HELD = "held"  # completed: the hours moved to the taker
         UNDONE = "undone"  # or, while it was pending, retracted
         DENIED = "denied"
         LAPSED = "lapsed"  # nobody decided in time
@@ -276,7 +279,7 @@ class Claim(models.Model):
     ends_at = models.DateTimeField()
     in_return = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")  # a trade
     status = models.TextField(choices=Status)
-    asked_at = models.DateTimeField()  # before made_at if her reply was found late
+    asked_at = models.DateTimeField()  # before `made_at` if the reply was found late
     made_at = models.DateTimeField()
 
     request_number = models.BigIntegerField(null=True, unique=True)  # as in APPROVE 517
@@ -286,9 +289,9 @@ class Claim(models.Model):
 
     undo_until = models.DateTimeField(null=True)
     moved_on = models.BooleanField(default=False)  # its hours have changed since, so no undo
-    overtime = models.DurationField(default=timedelta())  # what it added, once it is held
+    overtime = models.DurationField(default=timedelta())  # added by the completed claim
     by_bid = models.BooleanField(default=False, db_default=False)
-    # As it stood when she won.
+    # This is the incentive as it was when the taker won.
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
     incentive_amount = amount_field()
 
@@ -317,20 +320,20 @@ class TradeQuerySet(models.QuerySet["Trade"]):
 
 
 class Trade(models.Model):
-    """One side's word. When the other agrees, it becomes a claim with a shift in return."""
+    """A trade is a proposal. Once accepted, it becomes a claim with a shift in return."""
 
     class Status(models.TextChoices):
         PROPOSED = "proposed"
         AGREED = "agreed"
         DECLINED = "declined"
         WITHDRAWN = "withdrawn"
-        CLOSED = "closed"  # one of its shifts went another way
+        CLOSED = "closed"  # one of the two shifts is no longer available
 
     posting = models.ForeignKey(Posting, models.PROTECT, related_name="trades")  # of either shift
     proposer = models.ForeignKey(Person, models.PROTECT, related_name="+")
     mine = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # the proposer's
     asked = models.ForeignKey(Person, models.PROTECT, related_name="+")
-    theirs = models.ForeignKey(Shift, models.PROTECT, related_name="+")
+    theirs = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # the asked colleague's
     status = models.TextField(choices=Status, default=Status.PROPOSED)
 
     objects = TradeQuerySet.as_manager()
@@ -348,27 +351,27 @@ class Trade(models.Model):
 
 
 class Offer(models.Model):
-    """A posting was texted to someone."""
+    """An offer records that a posting was texted to someone."""
 
     posting = models.ForeignKey(Posting, models.PROTECT, related_name="offers")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
-    incentive_amount = amount_field()  # that it named
-    urgent = models.BooleanField(default=False, db_default=False)  # so not counted in the daily cap
+    incentive_amount = amount_field()  # as stated in the text
+    urgent = models.BooleanField(default=False, db_default=False)  # exempt from the daily cap
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]
 
     @property
     def was_sent(self) -> bool:
-        """Its text has left the outbox, and is not known to have failed."""
+        """Return whether the text has left the outbox and is not known to have failed."""
         return bool(self.message.tries) and not self.message.has_failed
 
 
 def next_number() -> int:
-    """For a request. Postings draw on the same sequence, so no number means two things."""
+    """Return a number for a request, from the postings' sequence so that no number is ambiguous."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")
         return int(cursor.fetchone()[0])

@@ -1,4 +1,7 @@
-"""Who is told what about a shift. The unit's name comes first, then the fact, then what to do."""
+"""This package decides who is told what about a shift.
+
+Each text gives the unit's name first, then the fact, and then what to do.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -20,23 +23,23 @@ from claims.swaps.models import Claim, Posting
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
 
-# The texts about these count against the daily allowance of whoever acted.
+# Texts about these events count against the daily allowance of whoever acted.
 OWN_SWAPS = {Kind.CLAIMED, Kind.TRADED, Kind.PENDING, Kind.UNDONE, Kind.RETRACTED}
 
 
 @dataclass(frozen=True)
 class News:
-    """Something to tell one person about one shift."""
+    """A piece of news is something to tell one person about one shift."""
 
     to: Person | None
     shift: Shift
     kind: str
     says: str
     importance: Importance = Importance.ESSENTIAL
-    useful_until: datetime | None = None  # the shift's end, unless given
-    also: Sequence[Hours] = ()  # other hours that it speaks of
-    hours: Hours | None = None  # the shift's, unless given
-    topic: str = ""  # the posting, trade or bid that must still stand when it leaves
+    useful_until: datetime | None = None  # the shift's end by default
+    also: Sequence[Hours] = ()  # other hours that the text mentions
+    hours: Hours | None = None  # the shift's hours by default
+    topic: str = ""  # the posting, trade or bid that must still stand when the text is sent
     by_text: str = ""  # what to reply or where to look, which a push does not need
     aside: tuple[str, datetime] | None = None  # a text's last words, true only until then
     urgent: bool = False
@@ -47,7 +50,7 @@ class News:
 
     @property
     def path(self) -> str:
-        """What a tap on its push opens. A posting's address follows its hours."""
+        """Return the page that a tap on the push opens. A posting's URL follows its hours."""
         kind, _, number = self.topic.partition(":")
         if kind in {"posting", "trade"}:
             return reverse(kind, args=[number])
@@ -55,10 +58,10 @@ class News:
 
 
 def announce(change: Change, event: Event, *news: News) -> None:
-    is_hers = event.kind in OWN_SWAPS and event.actor_id in {event.giver_id, event.taker_id}
-    set_off_by = event.actor_id if is_hers else None
+    is_own_swap = event.kind in OWN_SWAPS and event.actor_id in {event.giver_id, event.taker_id}
+    set_off_by = event.actor_id if is_own_swap else None
     note_the_untold(change, (item.to for item in news if item.matters_at(change.now)))
-    # Of several things to tell one person about the same hours, only the last is worth saying.
+    # If a person has several pieces of news about the same hours, send only the last.
     latest = {
         (item.to, item.topic, item.shift.whole_id, Span.of(item.hours or item.shift)): item
         for item in news
@@ -71,7 +74,10 @@ def announce(change: Change, event: Event, *news: News) -> None:
 def tell(
     change: Change, *news: News, occasion: str, cause: str, set_off_by: int | None = None
 ) -> dict[Person, int]:
-    """As `announce`, but safe to repeat, for timers. Returns each reader's new text's id."""
+    """Queue news like `announce`, but in a way that is safe for timers to repeat.
+
+    Return the id of the new text for each reader.
+    """
     texts = _texts(change, [(occasion, item) for item in news], set_off_by)
     reader = {text.key: person for text, person in texts.items()}
     queued = queue_texts(texts, cause=cause, now=change.now)
@@ -127,11 +133,11 @@ def _as_sms(change: Change, news: News, to: Person, occasion: str, set_off_by: i
 
 
 def range_over(spans: Sequence[Hours]) -> Range[datetime]:
-    return Range(min(one.starts_at for one in spans), max(one.ends_at for one in spans))
+    return Range(min(span.starts_at for span in spans), max(span.ends_at for span in spans))
 
 
 def routine(to: Person | None, posting: Posting, kind: str, says: str, by_text: str = "") -> News:
-    """News that is true only while the posting stays as it is."""
+    """Return routine news, which is true only while the posting stays as it is."""
     until, topic = posting.closes_at, posting.topic
     return News(
         to, posting.shift, kind, says, Importance.ROUTINE, until, topic=topic, by_text=by_text
@@ -143,12 +149,12 @@ def when(unit: Unit, hours: Hours) -> str:
 
 
 def describe(unit: Unit, hours: Hours) -> str:
-    """As `when`, but for pages and the history, which are not held to SMS's alphabet."""
+    """Format hours like `when`, but for pages and history, which can use non-SMS characters."""
     return unit.clock.dated_span(hours.starts_at, hours.ends_at)
 
 
 def incentive_of(unit: Unit, terms: Posting | Claim) -> str:
-    """The incentive as a sentence with a space before it, or nothing if there is none."""
+    """Return the incentive as a sentence with a leading space, or "" if there is none."""
     says = show_incentive(short(terms.incentive_label), terms.incentive_amount, unit.phone_region)
     return says and f" {says}."
 

@@ -1,4 +1,4 @@
-"""Texts about a claim that waits for a charge nurse. None may read as if it had gone through."""
+"""These texts are about claims that need approval. None may read as if the claim had succeeded."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ def waiting(unit: Unit, claim: Claim) -> list[News]:
 
 
 def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
-    """The news that a request has ended: first for its taker, and then for its giver."""
+    """Return the news that a request has ended, first for its taker and then for its giver."""
     hours, taker = when(unit, claim), short(claim.taker.name)
     to_taker = f"your claim on {hours} {why}. You are not working it."
     to_giver = f"{taker}'s claim on {hours} {why}. It is still your shift."
@@ -57,11 +57,11 @@ def with_reason(news: News, reason: str) -> News:
 
 def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
     posting, number = claim.posting, claim.request_number
-    wish = f"{short(claim.taker.name)} wants {when(unit, claim)}"
+    wants = f"{short(claim.taker.name)} wants {when(unit, claim)}"
     if claim.in_return:
-        wish += f" in trade for {when(unit, claim.in_return)}"
+        wants += f" in trade for {when(unit, claim.in_return)}"
     reasons = short(" ".join(claim.flagged_for), longest=LONGEST_REASONS)
-    says, how = f"{wish}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
+    says, how = f"{wants}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
     if must_use_sign_on(to):
         how = f" Decide it here: {settings.PUBLIC_URL}{reverse('board', args=[unit.pk])}"
     kind, says = (STILL_WAITING, f"still waiting: {says}") if again else (REQUEST, says)

@@ -1,4 +1,4 @@
-"""Texts about what a charge nurse did to someone's shift. None gives a reason."""
+"""These texts say what a charge nurse did to someone's shift. None gives a reason."""
 
 from claims.roster.models import Shift
 from claims.staff.changes import Change
@@ -18,7 +18,7 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
     says = (
         f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working it."
     )
-    says += still_works(change.unit, [one for one in kept if one.ends_at > change.now])
+    says += still_works(change.unit, [piece for piece in kept if piece.ends_at > change.now])
     return News(person, shift, "taken off", says, also=kept)
 
 
@@ -34,6 +34,6 @@ def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -
 
 
 def cancelled(change: Change, shift: Shift) -> News:
-    so = "You are not working it." if change.now >= shift.starts_at else "Do not come in."
-    says = f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. {so}"
+    instruction = "You are not working it." if change.now >= shift.starts_at else "Do not come in."
+    says = f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. {instruction}"
     return News(shift.holder, shift, "cancelled", says)

@@ -1,4 +1,4 @@
-"""Texts about a posting that nobody has taken."""
+"""These texts are about postings: offers, warnings, and what became of a posting."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -22,7 +22,11 @@ OFFERS = {OFFER, URGENT_OFFER}
 def offer(
     change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool, count: int
 ) -> News:
-    """`again` if she was offered it before someone took it. `count` is of it and its twins."""
+    """Return the text that offers a posting.
+
+    `again` means that this person was offered it before someone else took it. `count` is the number
+    of open postings in its group.
+    """
     unit, number, link = change.unit, posting.number, link_to(posting)
     role, hours = short(posting.shift.role.name), when(unit, still_ahead(posting, change.now))
     if posting.wants_trade and posting.giver:

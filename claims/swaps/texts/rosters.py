@@ -1,4 +1,4 @@
-"""The one text that tells someone all that a new roster, or her return, did to her shifts."""
+"""A single text sums up how a new schedule, or a return to work, changed someone's shifts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def changed(
     listed = everything[: MOST_LISTED - posting_closed - swap_off]
     says = ["the roster changed."]
     for verb, group in [("You now work", gained), ("You are not working", lost)]:
-        if hours := [when(unit, one) for one in listed if one in group]:
+        if hours := [when(unit, span) for span in listed if span in group]:
             says.append(f"{verb} {'; '.join(hours)}.")
     if more := len(everything) - len(listed):
         says.append(f"And {more} more change{'s' * (more > 1)}.")
@@ -51,9 +51,9 @@ def changed(
         importance=Importance.ESSENTIAL,
         expires_at=max(hours.ends_at for hours in everything),
     )
-    # The swap that is off may have been for any hours.
-    spoken_of = None if swap_off else range_over(everything)
-    text = replace(text, bulk=True, hours=spoken_of)
+    # The swap that was called off may have been for any hours.
+    hours_mentioned = None if swap_off else range_over(everything)
+    text = replace(text, bulk=True, hours=hours_mentioned)
     devices = her_devices(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
@@ -62,5 +62,5 @@ def changed(
 
 def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:
     note_the_untold(change, [person])
-    texts = [replace(one, bulk=False) for one in changed(change, event, person, gained=gained)]
+    texts = [replace(text, bulk=False) for text in changed(change, event, person, gained=gained)]
     queue_new_texts(texts, cause=event.summary, now=change.now)

@@ -1,4 +1,4 @@
-"""Texts about a shift that changed hands between nurses, or might."""
+"""These texts are about shifts that moved from one nurse to another."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,13 +15,13 @@ REMINDER = "reminder"
 
 
 def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
-    """`kept` is what stays with the giver when only part of her shift was taken."""
+    """Return the news of a claim. `kept` is what the giver still has, if only part was taken."""
     unit, posting, shift = change.unit, claim.posting, claim.posting.shift
     confirmation = _confirmation(unit, shift, posting.giver) + incentive_of(unit, claim)
     whose = "your" if posting.giver else f"the open {short(shift.role.name)}"
     covered = f"{short(claim.taker.name)} took {whose} {when(unit, shift)} shift."
     if posting.giver:
-        covered += still_works(unit, [one for one in kept if one.ends_at > change.now])
+        covered += still_works(unit, [piece for piece in kept if piece.ends_at > change.now])
     to_taker = News(claim.taker, shift, CONFIRMATION, confirmation)
     to_poster = News(poster(posting, other_than=claim.taker), shift, "covered", covered, also=kept)
     if not claim.undo_until or claim.undo_until <= change.now:
@@ -36,17 +36,17 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 
 
 def traded(unit: Unit, shift: Shift, other: Shift, *, giver: Person, taker: Person) -> list[News]:
-    """Each nurse reads last what they now work, since the two shifts may overlap."""
+    """Return the news of a trade, with each new shift last, since the two shifts may overlap."""
     given, gained = [], []
-    for half, was, now in [(shift, giver, taker), (other, taker, giver)]:
-        covered = f"trade done. {short(now.name)} works your {when(unit, half)} shift."
-        given.append(News(was, half, "covered", covered))
-        gained.append(News(now, half, CONFIRMATION, _confirmation(unit, half, was)))
+    for half, old_holder, new_holder in [(shift, giver, taker), (other, taker, giver)]:
+        covered = f"trade done. {short(new_holder.name)} works your {when(unit, half)} shift."
+        given.append(News(old_holder, half, "covered", covered))
+        gained.append(News(new_holder, half, CONFIRMATION, _confirmation(unit, half, old_holder)))
     return given + gained
 
 
 def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
-    """`kept` is what she still has of the same shift, by other claims."""
+    """Return the news of an undo. `kept` is what the taker has of the shift by other claims."""
     shift, hours, name = claim.posting.shift, when(unit, claim), short(claim.taker.name)
     outcome = "It is your shift again until someone takes it."
     if not claim.posting.giver:
@@ -74,7 +74,7 @@ def reminder(unit: Unit, person: Person, shift: Shift) -> News:
 
 
 def poster(posting: Posting, *, other_than: Person | None = None) -> Person | None:
-    """The nurse whose shift it was or, for a vacancy, its poster if she is still on the unit."""
+    """Return the giver or, for a vacancy, whoever posted it if they are still on the unit."""
     person = (
         posting.giver
         or Person.objects.filter(

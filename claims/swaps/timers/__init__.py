@@ -1,4 +1,4 @@
-"""What happens later. Each timer looks afresh when it wakes, and is safe to run twice."""
+"""These timers do delayed work. Each reads the current state, and is safe to run twice."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +9,13 @@ from claims.swaps.models import Posting
 
 @contextmanager
 def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
-    """The posting as it is now, under its unit's lock."""
+    """Lock the posting's unit, and yield the change and the posting as it is now."""
     with changing(Posting.with_trades.get(pk=number).unit_id, by=TIMER) as change:
         yield change, Posting.with_trades.with_details().get(pk=number)
 
 
 @contextmanager
 def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
-    """As `woken_for`, but the posting is None if it is no longer open."""
+    """Work like `woken_for`, but yield None for the posting if it is no longer open."""
     with woken_for(number) as (change, posting):
         yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None

@@ -1,4 +1,4 @@
-"""A charge nurse who was warned of a hole may be phoning round, so she hears when it is filled."""
+"""The all clear tells a warned charge nurse, who may be making calls, that a shift is filled."""
 
 from datetime import timedelta
 
@@ -15,7 +15,7 @@ from notifications.queue.timers import Timer, job
 
 
 def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
-    """The all clear waits until the claim can no longer be undone."""
+    """Return the timer for any all clear, which waits until the claim can no longer be undone."""
     posting = claim.posting
     if posting.starts_at - change.now > FIRST_WARNING and not posting.rest_of_id:
         return []
@@ -29,7 +29,9 @@ def sound_all_clear(*, number: int) -> None:
         whole, *_ = parts = list(posting.family().order_by("pk"))
         claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
-        if taken < whole.ends_at - whole.starts_at or not all(_stands(change, c) for c in claims):
+        if taken < whole.ends_at - whole.starts_at or not all(
+            _is_settled(change, claim) for claim in claims
+        ):
             return
         warned = tried_to_tell([part.topic for part in parts], kind=postings.WARNING)
         were_warned = people_at(warned).values()
@@ -46,9 +48,9 @@ def sound_all_clear(*, number: int) -> None:
         )
 
 
-def _stands(change: Change, claim: Claim) -> bool:
-    """She can no longer undo it, still holds it, and has not posted it in her turn."""
+def _is_settled(change: Change, claim: Claim) -> bool:
+    """Return whether the claim is final, and the taker has the shift and has not posted it."""
     shift = claim.posting.shift
     is_final = not claim.undo_until or claim.undo_until <= change.now
-    is_hers = shift.holder_id == claim.taker_id and not shift.cancelled_at
-    return is_final and is_hers and not is_tied_up(shift, claim)
+    taker_has_shift = shift.holder_id == claim.taker_id and not shift.cancelled_at
+    return is_final and taker_has_shift and not is_tied_up(shift, claim)

@@ -1,4 +1,4 @@
-"""Asking for a decision, asking more widely if none comes, and giving up at the shift's start."""
+"""A request is sent, escalated if nobody answers, and allowed to lapse at the shift's start."""
 
 from datetime import timedelta
 
@@ -23,28 +23,31 @@ ESCALATE_AFTER = timedelta(minutes=30)
 
 
 def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
-    """Goes to the charge nurse on duty. Sleepers are woken only if there is nobody else."""
-    posting, shifts = claim.posting, [one for one in (claim.posting.shift, claim.in_return) if one]
-    begins = [claim.starts_at, *(one.starts_at for one in shifts[1:])]
+    """Ask the charge nurses on duty to decide. Those asleep are asked only if none is awake."""
+    posting, shifts = (
+        claim.posting,
+        [shift for shift in (claim.posting.shift, claim.in_return) if shift],
+    )
+    begins = [claim.starts_at, *(shift.starts_at for shift in shifts[1:])]
     starts = [moment for moment in begins if moment > change.now]
     claim.status, claim.request_number = Claim.Status.PENDING, next_number()
     claim.flagged_for = verdict.flagged_for
     claim.lapses_at = lapses_at = min([*starts, claim.ends_at])
     claim.save()
-    # It now holds only the hours that she asked for, and lasts as long as they can be had.
+    # The posting now reserves only the requested hours, so it closes when those hours would.
     posting.closes_at = closing_time(posting.shift, claim)
     posting.save(update_fields=["closes_at"])
     close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
 
     event = record_claim_event(change, claim, Kind.PENDING, private=verdict.reasons)
     deciders = _first_deciders(change, claim)
-    requests = [approvals.request(change.unit, claim, one, again=False) for one in deciders]
+    requests = [approvals.request(change.unit, claim, person, again=False) for person in deciders]
     announce(change, event, *requests, *approvals.waiting(change.unit, claim))
-    patience = min(ESCALATE_AFTER, (lapses_at - change.now) / 2)
-    which = {"number": posting.pk, "claim_id": claim.pk}
+    wait = min(ESCALATE_AFTER, (lapses_at - change.now) / 2)
+    job_arguments = {"number": posting.pk, "claim_id": claim.pk}
     arm(
-        escalate_request.timer(change.now + patience, posting.topic, **which),
-        lapse_request.timer(lapses_at, posting.topic, **which),
+        escalate_request.timer(change.now + wait, posting.topic, **job_arguments),
+        lapse_request.timer(lapses_at, posting.topic, **job_arguments),
     )
 
 
@@ -86,7 +89,10 @@ def lapse_request(*, number: int, claim_id: int) -> None:
         event = record_claim_event(change, claim, Kind.LAPSED)
         deciders = _first_deciders(change, claim)
         announce(
-            change, event, *news, *(approvals.lapsed(change.unit, claim, one) for one in deciders)
+            change,
+            event,
+            *news,
+            *(approvals.lapsed(change.unit, claim, person) for person in deciders),
         )
 
 

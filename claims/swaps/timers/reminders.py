@@ -1,4 +1,4 @@
-"""A shift that was picked up is not on the printed roster, and is the one that gets forgotten."""
+"""Nurses are reminded of shifts that they picked up, which the printed schedule does not show."""
 
 from datetime import datetime, timedelta
 
@@ -9,16 +9,16 @@ from claims.swaps.schedules import sleeper_for
 from claims.swaps.texts import swaps, tell
 from notifications.queue.timers import Timer, arm, job
 
-AHEAD = timedelta(hours=12)
+REMIND_AHEAD = timedelta(hours=12)
 # The timer first runs this early, in case quiet hours mean that the reminder must go sooner.
 EARLIEST = timedelta(hours=24)
-# Any sooner after the nurse was told of the shift, a reminder would only be noise.
-FRESH_IN_MIND = timedelta(hours=1)
+# A reminder any sooner than this after the nurse was told about the shift would only be noise.
+MINIMUM_DELAY = timedelta(hours=1)
 
 
 def reminder_for(change: Change, shift: Shift) -> list[Timer]:
-    soonest = change.now + FRESH_IN_MIND
-    if not shift.holder_id or shift.starts_at - AHEAD <= soonest:
+    soonest = change.now + MINIMUM_DELAY
+    if not shift.holder_id or shift.starts_at - REMIND_AHEAD <= soonest:
         return []
     return [_timer(shift, shift.holder_id, max(shift.starts_at - EARLIEST, soonest))]
 
@@ -32,7 +32,7 @@ def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
         shift = unchanged.filter(pk=shift_id).first()
         if shift is None or shift.holder is None:
             return
-        due_at = shift.starts_at - AHEAD
+        due_at = shift.starts_at - REMIND_AHEAD
         sleeper = sleeper_for(shift.holder, change.unit, due_at)
         due_at = sleeper.before_bed(due_at, starts_at=shift.starts_at) or due_at
         if due_at > change.now:
@@ -47,7 +47,8 @@ def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
 
 
 def _timer(shift: Shift, person_id: int, at: datetime) -> Timer:
-    topic = f"{shift.topic}/{at}"  # the time sets it apart from the run that arms it
+    # The time in the topic distinguishes this timer from the run that arms it.
+    topic = f"{shift.topic}/{at}"
     return remind_taker.timer(
         at, topic, shift_id=shift.pk, person_id=person_id, starts_at=shift.starts_at.isoformat()
     )

@@ -1,4 +1,4 @@
-"""The daily text to a unit's desk mobile, which belongs to no account."""
+"""This module texts a daily summary to a unit's desk phone, which belongs to no account."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -18,7 +18,7 @@ MOST_LISTED = 3
 
 
 def send_summary(*, by: Actor, unit: Unit) -> bool:
-    """Returns False if today's has been sent already, by whoever or whatever."""
+    """Send today's summary. Return False if a person or a timer has already sent it."""
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         unit = change.unit
         if not unit.desk_phone:
@@ -35,7 +35,7 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
             importance=Importance.ROUTINE,
             expires_at=unit.clock.instant(today + timedelta(days=1)),
         )
-        # No phone in the key: a new desk number at noon is no reason for a second summary.
+        # The key omits the phone number, so that changing it does not cause a second summary.
         texts = [replace(text, key=_key(unit, today))]
         return bool(queue_texts(texts, cause=f"The summary for {today}.", now=change.now))
 
@@ -50,7 +50,7 @@ def summary_due(*, unit_id: int, day: str, at: str) -> None:
 
 @chore("arm_summaries", every=timedelta(seconds=30))
 def arm_summaries() -> None:
-    """Keeps each desk's next summary armed, through changes of settings and outages alike."""
+    """Keep each unit's next summary armed, even after a change of settings or an outage."""
     now = database_now()
     days = {unit: unit.clock.date_of(now) for unit in Unit.objects.exclude(desk_phone="")}
     sent = keys_used([_key(*pair) for pair in days.items()])
@@ -77,12 +77,16 @@ def _summary(change: Change) -> str:
     unit, now = change.unit, change.now
     shifts = list(unit.shifts.during(now, now + timedelta(hours=24)).select_related("role"))
     untaken = unit.postings.filter(shift__in=shifts, giver__isnull=False).claimable(now).count()
-    vacant = sorted((one for one in shifts if not one.holder_id), key=lambda one: one.starts_at)
+    vacant = sorted(
+        (shift for shift in shifts if not shift.holder_id), key=lambda shift: shift.starts_at
+    )
     says = f"next 24 h: {len(shifts) - len(vacant)} of {len(shifts)} shifts staffed."
     if untaken:
         says += f" {untaken} posted and not yet taken."
     if vacant:
-        listed = [f"{short(one.role.name)[:10]} {when(unit, one)}" for one in vacant[:MOST_LISTED]]
+        listed = [
+            f"{short(shift.role.name)[:10]} {when(unit, shift)}" for shift in vacant[:MOST_LISTED]
+        ]
         more = len(vacant) - len(listed)
         says += f" Vacant: {'; '.join(listed)}{f' and {more} more' if more else ''}."
     return says

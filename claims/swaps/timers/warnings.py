@@ -1,4 +1,4 @@
-"""Telling the poster and the charge nurse, in time to act, that nobody has taken a shift."""
+"""These warnings tell the poster and the charge nurse, in time to act, that a shift is untaken."""
 
 from datetime import datetime, timedelta
 from functools import partial
@@ -16,8 +16,8 @@ from notifications.queue.timers import Timer, job
 HOUR = timedelta(hours=1)
 HOURS_BEFORE = (24, 4)
 FIRST_WARNING, LAST_WARNING = (hours * HOUR for hours in HOURS_BEFORE)
-# Whoever took a sick call is awake for this long, whatever her quiet hours say.
-STILL_UP = timedelta(minutes=10)
+# Whoever recorded a sick call counts as awake for this long, even during their quiet hours.
+AWAKE_AFTER_POSTING = timedelta(minutes=10)
 
 
 def warnings_for(posting: Posting, change: Change) -> list[Timer]:
@@ -46,10 +46,12 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
     """Warn everyone concerned, or `only` that one person."""
     with woken_if_open(number) as (change, posting):
-        if posting is None or posting.opening != opening or _overtaken(posting, hours, change):
+        if posting is None or posting.opening != opening or _is_superseded(posting, hours, change):
             return
         only = Person.id_now(only)
-        readers = [person for person in _concerned(posting, change) if only in (None, person.pk)]
+        readers = [
+            person for person in _people_to_warn(posting, change) if only in (None, person.pk)
+        ]
         tell(
             change,
             *(postings.warning(change.unit, posting, person) for person in readers),
@@ -60,16 +62,18 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
 
 
 def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
-    """A hole is near and no offer can go, so the charge nurse must pick up the phone."""
+    """Tell the charge nurse to make calls when a vacancy starts soon and nobody can be texted."""
     unit, now = change.unit, change.now
     occasion = f"{posting.topic}/opening:{posting.opening}"
     is_near = not posting.giver_id and posting.starts_at - now <= FIRST_WARNING
     if not is_near or has_been_queued(posting.topic, occasion, kind=postings.SILENCE):
         return
     everyone = charge_nurses(unit, other_than=[posting.absent_id])
-    readers = {one for one in on_duty(everyone, unit, now) if next_awake(one, unit, now) == now}
-    if now - posting.posted_at < STILL_UP:
-        readers |= {one for one in everyone if one.pk == posting.posted_by_id}
+    readers = {
+        person for person in on_duty(everyone, unit, now) if next_awake(person, unit, now) == now
+    }
+    if now - posting.posted_at < AWAKE_AFTER_POSTING:
+        readers |= {person for person in everyone if person.pk == posting.posted_by_id}
     tell(
         change,
         *(postings.silence(change, posting, person, *silence) for person in readers),
@@ -78,13 +82,13 @@ def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
     )
 
 
-def _overtaken(posting: Posting, hours: int, change: Change) -> bool:
-    """After an outage, only the latest warning that is due is worth sending."""
+def _is_superseded(posting: Posting, hours: int, change: Change) -> bool:
+    """Return whether a later warning is also due. After an outage, only the latest is sent."""
     later = max((other for other in HOURS_BEFORE if other < hours), default=0)
     return posting.starts_at - change.now <= timedelta(hours=later)
 
 
-def _concerned(posting: Posting, change: Change) -> set[Person]:
+def _people_to_warn(posting: Posting, change: Change) -> set[Person]:
     poster = swaps.poster(posting)
     return {
         *on_duty(charge_nurses(change.unit), change.unit, change.now),

@@ -1,1 +1,1 @@
-"""Two nurses exchanging shifts."""
+"""This package lets two nurses exchange shifts."""

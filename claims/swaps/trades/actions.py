@@ -1,4 +1,4 @@
-"""Two nurses exchanging shifts. Nothing moves until both agree; then both halves do, or neither."""
+"""These actions trade two shifts. Once both nurses agree, both shifts move or neither does."""
 
 from collections.abc import Sequence
 
@@ -21,16 +21,23 @@ from claims.swaps.postings import put_on_offer
 from claims.swaps.trades.timers import trade_news_timer
 from notifications.queue.timers import arm
 
-# Each proposal buzzes a colleague's phone.
+# Proposals for one shift are limited, because each sends a colleague a notification.
 MOST_PROPOSALS = 5
 
 
 def propose_trade(
     *, by: Person, mine: Shift, theirs: Shift, asked: Person, seen: Sequence[str] = ("", "")
 ) -> Trade:
-    """`asked` is whom she saw holding `theirs`, and `seen` the state in which she saw each."""
+    """Offer the proposer's shift, `mine`, in exchange for a colleague's shift, `theirs`.
+
+    `asked` is the holder of `theirs` and `seen` is the state of each shift, as the proposer's page
+    showed them.
+    """
     with changing(mine.unit_id, by=by, access=Access.NURSE) as change:
-        mine, theirs = _tradeable(change, mine, by), _tradeable(change, theirs, asked)
+        mine, theirs = (
+            _require_tradeable(change, mine, by),
+            _require_tradeable(change, theirs, asked),
+        )
         for shift, state in zip([mine, theirs], seen, strict=True):
             require_unchanged(shift, state)
         if asked == by:
@@ -44,10 +51,10 @@ def propose_trade(
                 Code.LIMIT,
                 f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first.",
             )
-        _verdict(change, mine, theirs)
+        _require_trade_allowed(change, mine, theirs)
         draw_on_allowance(change, by)
 
-        posting = _carrier(change, by, mine, theirs)
+        posting = _posting_for_trade(change, by, mine, theirs)
         trade = Trade.objects.create(
             posting=posting, proposer=by, mine=mine, asked=asked, theirs=theirs
         )
@@ -62,17 +69,21 @@ def propose_trade(
 
 def accept_trade(*, by: Person, trade: Trade) -> Claim:
     with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
-        trade = _still_proposed(trade, Trade.Status.AGREED)
+        trade = _require_still_proposed(trade, Trade.Status.AGREED)
         if by != trade.asked:
             raise NotYours("Only the colleague who was asked can accept a trade.")
-        mine = _tradeable(change, trade.mine, trade.proposer)
-        theirs = _tradeable(change, trade.theirs, trade.asked)
+        proposer_shift = _require_tradeable(change, trade.mine, trade.proposer)
+        asked_shift = _require_tradeable(change, trade.theirs, trade.asked)
         change.lock_people(trade.proposer_id, trade.asked_id)
 
-        # Whichever shift carries the posting, the other is claimed with in return.
+        # The posted shift is the one that is claimed, and the other shift is given in return.
         posting = trade.posting.reloaded()
-        in_return, taker = (theirs, by) if posting.shift == mine else (mine, trade.proposer)
-        verdict = _verdict(change, in_return, posting.shift)
+        in_return, taker = (
+            (asked_shift, by)
+            if posting.shift == proposer_shift
+            else (proposer_shift, trade.proposer)
+        )
+        verdict = _require_trade_allowed(change, in_return, posting.shift)
         Trade.objects.filter(pk=trade.pk).update(status=Trade.Status.AGREED)
         claim = Claim(
             posting=posting,
@@ -87,31 +98,44 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
 
 
 def decline_trade(*, by: Person, trade: Trade) -> None:
-    """Either nurse may call it off."""
+    """Call off a proposed trade. Either nurse may do this."""
     with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         if by not in (trade.proposer, trade.asked):
             raise NotYours("That trade is between two other people.")
-        is_hers = by == trade.proposer
-        trade = _still_proposed(trade, Trade.Status.WITHDRAWN if is_hers else Trade.Status.DECLINED)
+        is_proposer = by == trade.proposer
+        trade = _require_still_proposed(
+            trade, Trade.Status.WITHDRAWN if is_proposer else Trade.Status.DECLINED
+        )
         close_trades(change, Q(pk=trade.pk), Trade.Status.DECLINED)
-        _record(change, trade, Kind.TRADE_OFF, "withdrew" if is_hers else "declined")
+        _record(change, trade, Kind.TRADE_OFF, "withdrew" if is_proposer else "declined")
 
 
-def _carrier(change: Change, proposer: Person, mine: Shift, theirs: Shift) -> Posting:
-    """The posting that the trade will win: her colleague's call for trades, or else her own."""
-    if wanted := theirs.postings.claimable(change.now).filter(wants_trade=True).first():
+def _posting_for_trade(
+    change: Change, proposer: Person, proposer_shift: Shift, asked_shift: Shift
+) -> Posting:
+    """Return the posting that the trade will win.
+
+    This is the colleague's posting if it asks for trades. Otherwise it is the proposer's own
+    posting, which is created if necessary.
+    """
+    if wanted := asked_shift.postings.claimable(change.now).filter(wants_trade=True).first():
         if not wanted.is_offered_to(proposer.pk):
             raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
         return wanted
-    own = Posting.with_trades.filter(shift=mine).claimable(change.now).order_by("pk").first()
+    own = (
+        Posting.with_trades.filter(shift=proposer_shift)
+        .claimable(change.now)
+        .order_by("pk")
+        .first()
+    )
     if own and own.is_part:
         raise Refusal(
             Code.TIED_UP, "Part of your shift is posted. Withdraw that to trade the whole of it."
         )
-    return own or put_on_offer(change, mine, Terms(wants_trade=True, offered_to=[]))
+    return own or put_on_offer(change, proposer_shift, Terms(wants_trade=True, offered_to=[]))
 
 
-def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
+def _require_tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
     shifts = change.unit.shifts.standing().select_related("role", "holder")
     current = shifts.filter(pk=shift.pk, holder=holder).first()
     if current is None:
@@ -127,24 +151,24 @@ def _tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
     return current
 
 
-def _verdict(change: Change, one: Shift, other: Shift) -> Verdict:
-    members = [member_of(change.unit, shift.holder_id) for shift in (one, other)]
-    judge = Judge(members, [one, other], claimed_at=change.now)
-    verdict = judge.trading(members[0], one, members[1], other)
+def _require_trade_allowed(change: Change, first: Shift, second: Shift) -> Verdict:
+    members = [member_of(change.unit, shift.holder_id) for shift in (first, second)]
+    judge = Judge(members, [first, second], claimed_at=change.now)
+    verdict = judge.trading(members[0], first, members[1], second)
     if verdict.allowed:
         return verdict
-    # Her colleague's reasons can be private: a lapsed licence, or a shift on another unit.
-    me = next(member for member in members if change.is_by(member.person_id))
-    gives, gets = (one, other) if one.holder == me.person else (other, one)
-    own = judge.taking(me, gets, gives_up=gives)
-    why = own.reasons
-    if own.allowed:
+    # The colleague's reasons can be private, such as an expired license or another unit's shift.
+    actor = next(member for member in members if change.is_by(member.person_id))
+    gives, gets = (first, second) if first.holder == actor.person else (second, first)
+    own_verdict = judge.taking(actor, gets, gives_up=gives)
+    why = own_verdict.reasons
+    if own_verdict.allowed:
         unqualified = any(finding.rule == "qualification" for finding in verdict.findings)
         why = f"It does not fit {gets.holder}'s {'qualifications' if unqualified else 'schedule'}."
     raise Refusal(verdict.refusal_code, f"That trade is not allowed. {why}")
 
 
-def _still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
+def _require_still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
     trade = Trade.objects.with_details().get(pk=trade.pk)
     if trade.status == intended:
         raise AlreadyDone(f"That trade has been {intended}.")

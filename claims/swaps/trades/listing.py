@@ -1,4 +1,4 @@
-"""The trades that one nurse has proposed or been asked about."""
+"""These queries list the trades that a nurse has proposed or been offered."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -10,15 +10,15 @@ from claims.swaps.models import Trade, TradeQuerySet
 
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
-    """Those that can still happen."""
-    proposed = _hers(viewer.person.pk).proposed().values_list("pk", flat=True)
-    trades = _in_full(viewer, list(proposed))
+    """Return the viewer's proposed trades that can still happen."""
+    proposed = _trades_involving(viewer.person.pk).proposed().values_list("pk", flat=True)
+    trades = _load_with_details(viewer, list(proposed))
     return [trade for trade in trades if now < min(trade.mine.starts_at, trade.theirs.starts_at)]
 
 
 def settled_trades(viewer: Viewer, ids: Collection[int]) -> list[tuple[Trade, str]]:
-    """Each with a word for how it ended."""
-    return [(trade, outcome_of_trade(trade)) for trade in _in_full(viewer, ids)]
+    """Return these trades, each with a label that says how it ended."""
+    return [(trade, outcome_of_trade(trade)) for trade in _load_with_details(viewer, ids)]
 
 
 def outcome_of_trade(trade: Trade) -> str:
@@ -29,12 +29,14 @@ def outcome_of_trade(trade: Trade) -> str:
     return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Off")
 
 
-def _hers(me: int) -> TradeQuerySet:
-    return Trade.objects.filter(Q(proposer=me) | Q(asked=me))
+def _trades_involving(person_id: int) -> TradeQuerySet:
+    return Trade.objects.filter(Q(proposer=person_id) | Q(asked=person_id))
 
 
-def _in_full(viewer: Viewer, ids: Collection[int]) -> list[Trade]:
-    if not ids:  # she seldom has any, and this query is a wide one
+def _load_with_details(viewer: Viewer, ids: Collection[int]) -> list[Trade]:
+    if not ids:  # Most nurses have no trades, and this query joins many tables.
         return []
-    hers = _hers(viewer.person.pk).filter(pk__in=ids, mine__unit__in=list(viewer.memberships))
-    return list(hers.with_details().select_related("mine__unit").order_by("pk"))
+    trades = _trades_involving(viewer.person.pk).filter(
+        pk__in=ids, mine__unit__in=list(viewer.memberships)
+    )
+    return list(trades.with_details().select_related("mine__unit").order_by("pk"))

@@ -1,4 +1,4 @@
-"""Which trades would pass the rules for both nurses, best first, and why."""
+"""This module finds the trades that the rules allow for both nurses, and ranks them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ from claims.staff.models import Membership, Role
 from claims.swaps.judging import Judge, as_one_trade
 from claims.swaps.models import Claim, Posting, Trade
 
-WITHIN = timedelta(days=14)
-# So that the best few are a choice of days, and not one day's whole crew.
-FROM_ONE_DAY = 2
+SEARCH_WINDOW = timedelta(days=14)
+# This limit makes the best few matches a choice of days, and not one day's whole crew.
+MOST_FROM_ONE_DAY = 2
 # The rules and the page read only these columns of a colleague's shift.
-_TO_WEIGH = [
+_SHIFT_FIELDS = [
     "unit",
     "role",
     "holder",
@@ -32,9 +32,16 @@ _TO_WEIGH = [
     "ends_at",
     "busy_until",
 ]
-_OF_A_NURSE = ["unit", "qualifications", "on_8_80", "person__name", "role__name", "role__requires"]
-# A colleague's figures and leave are not for her to see, so she is told only the kind of thing.
-_OF_A_COLLEAGUE = {
+_STAFF_FIELDS = [
+    "unit",
+    "qualifications",
+    "on_8_80",
+    "person__name",
+    "role__name",
+    "role__requires",
+]
+# A colleague's figures and time off are private, so the nurse is told only the kind of problem.
+_COLLEAGUE_REASONS = {
     "role": "{} would be covering another role.",
     "rest": "It leaves {} a short rest.",
     "stretch": "It gives {} a long stretch.",
@@ -42,21 +49,21 @@ _OF_A_COLLEAGUE = {
     "run": "It gives {} many days in a row.",
     "overtime": "It adds overtime for {}.",
 }
-_UNSAID = "It does not fit {}'s schedule."
+_GENERIC_REASON = "It does not fit {}'s schedule."
 
 
 class Pairing(NamedTuple):
-    """Two shifts that could be exchanged, with what is known before the rules have run."""
+    """A pairing is two shifts that might be exchanged, with what is known before the rules run."""
 
-    mine: Shift
-    theirs: Shift
-    her: Membership
-    my_wish: Wish  # for the shift that I would get
-    is_posted: bool  # the colleague's shift, for everyone to see
+    mine: Shift  # the shift of the nurse who is looking for a trade
+    theirs: Shift  # the colleague's shift
+    her: Membership  # the colleague
+    my_wish: Wish  # the nurse's availability for the colleague's shift
+    is_posted: bool  # whether the colleague's shift is posted for everyone to see
     is_same_week: bool
 
     @property
-    def appeal(self) -> tuple[bool, ...]:
+    def sort_key(self) -> tuple[bool, ...]:
         apart = abs(self.theirs.starts_at - self.mine.starts_at)
         other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
         return (
@@ -71,8 +78,8 @@ class Pairing(NamedTuple):
 @dataclass(frozen=True)
 class Match:
     pairing: Pairing
-    for_me: Verdict
-    for_her: Verdict
+    own_verdict: Verdict
+    other_verdict: Verdict  # on the colleague's side
     verdict: Verdict  # on the whole trade
 
     @property
@@ -91,78 +98,92 @@ class Match:
             "No overtime": not self.verdict.added_overtime,
             "The same week": self.pairing.is_same_week,
         }
-        return [words for words, holds in merits.items() if holds]
+        return [label for label, applies in merits.items() if applies]
 
     @property
     def why_approval(self) -> list[str]:
-        return why_approval(self.for_me, self.for_her, self.pairing.her.person.name)
+        return why_approval(self.own_verdict, self.other_verdict, self.pairing.her.person.name)
 
     @property
     def cost(self) -> tuple[bool, Level, timedelta]:
-        """Lower is better. A flag that every trade would get is not held against this one."""
+        """Return a sort key; lower is better. Flags that every trade would get do not count."""
         own = self.verdict.without(*FOR_EVERYONE)
         is_ruled_out = self.pairing.my_wish == Wish.CANNOT
         return is_ruled_out, own.level, own.added_overtime
 
 
 class Trades:
-    """The trades that one nurse could make. The rules run only for as many as are asked for."""
+    """This finds the trades that one nurse could make, running the rules only as far as needed."""
 
-    def __init__(self, me: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
-        self.me, self.clock, self.pairings = me, me.unit.clock, list[Pairing]()
-        staff = me.unit.memberships.current().with_details().only(*_OF_A_NURSE)
-        members = {member.person_id: member for member in staff}
+    def __init__(self, member: Membership, pairs: list[tuple[Shift, Shift]], now: datetime) -> None:
+        self.member, self.clock, self.pairings = member, member.unit.clock, list[Pairing]()
+        staff = member.unit.memberships.current().with_details().only(*_STAFF_FIELDS)
+        members = {coworker.person_id: coworker for coworker in staff}
         possible = [
-            (mine, theirs, her)
-            for mine, theirs in pairs
-            if (her := members.get(theirs.holder_id or 0))
-            and _suits(me, theirs.role)
-            and _suits(her, mine.role)
+            (own_shift, other_shift, colleague)
+            for own_shift, other_shift in pairs
+            if (colleague := members.get(other_shift.holder_id or 0))
+            and _can_work_role(member, other_shift.role)
+            and _can_work_role(colleague, own_shift.role)
         ]
         if not possible:
             return
         shifts = [shift for pair in pairs for shift in pair]
-        involved = list({me, *(her for _, _, her in possible)})
+        involved = list({member, *(colleague for _, _, colleague in possible)})
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
         # A colleague's availability is private, so neither a label nor the order may use it.
-        wishlists = wishlists_on(me.unit, days[0] - timedelta(days=1), days[1], only=me.person_id)
-        self.my_wishes = wishlists[me.person_id]
-        policy = Policy.of(me.unit.rules)
+        wishlists = wishlists_on(
+            member.unit, days[0] - timedelta(days=1), days[1], only=member.person_id
+        )
+        self.my_wishes = wishlists[member.person_id]
+        policy = Policy.of(member.unit.rules)
         self._week_of = cache(lambda start: first_of_workweek(self.clock.date_of(start), policy))
         self.pairings = [
-            self._pairing(mine, theirs, her)
-            for mine, theirs, her in possible
-            if not judge.clashes(me, theirs, gives_up=mine)
-            and not judge.clashes(her, mine, gives_up=theirs)
+            self._pairing(own_shift, other_shift, colleague)
+            for own_shift, other_shift, colleague in possible
+            if not judge.clashes(member, other_shift, gives_up=own_shift)
+            and not judge.clashes(colleague, own_shift, gives_up=other_shift)
         ]
 
     @classmethod
-    def for_her_shift(cls, me: Membership, mine: Shift, now: datetime) -> "Trades":
-        """Colleagues' shifts that she could have for hers."""
-        asked = Trade.objects.proposed().filter(mine=mine).values("theirs")
-        roles = {role.pk: role for role in me.unit.roles.all() if _suits(me, role)}
-        theirs = _free_to_trade(me, mine, now).exclude(holder=me.person).exclude(pk__in=asked)
-        # There are hundreds, so they share their roles, and only a match is given its holder.
-        shifts = list(theirs.filter(role__in=roles).only(*_TO_WEIGH))
+    def for_her_shift(cls, member: Membership, own_shift: Shift, now: datetime) -> "Trades":
+        """Find colleagues' shifts that the nurse could get in return for their own shift."""
+        asked = Trade.objects.proposed().filter(mine=own_shift).values("theirs")
+        roles = {role.pk: role for role in member.unit.roles.all() if _can_work_role(member, role)}
+        candidates = (
+            _free_to_trade(member, own_shift, now)
+            .exclude(holder=member.person)
+            .exclude(pk__in=asked)
+        )
+        # There can be hundreds of shifts, so they share role objects, and a shift's holder is set
+        # only when it is judged.
+        shifts = list(candidates.filter(role__in=roles).only(*_SHIFT_FIELDS))
         for shift in shifts:
             shift.role = roles[shift.role_id]
-        return cls(me, [(mine, shift) for shift in shifts], now)
+        return cls(member, [(own_shift, shift) for shift in shifts], now)
 
     @classmethod
-    def for_a_colleagues(cls, me: Membership, theirs: Shift, now: datetime) -> "Trades":
-        """Her own shifts that a colleague could take in return for this one."""
-        mine = _free_to_trade(me, theirs, now, within=3 * WITHIN).filter(holder=me.person)
-        mine = mine.select_related("role", "holder")
-        vars(theirs)["is_posted"] = theirs.postings.claimable(now).filter(offered_to=None).exists()
-        return cls(me, [(shift, theirs) for shift in mine], now)
+    def for_a_colleagues(cls, member: Membership, other_shift: Shift, now: datetime) -> "Trades":
+        """Find the nurse's own shifts that a colleague could take in return for this shift."""
+        own_shifts = _free_to_trade(member, other_shift, now, within=3 * SEARCH_WINDOW).filter(
+            holder=member.person
+        )
+        own_shifts = own_shifts.select_related("role", "holder")
+        vars(other_shift)["is_posted"] = (
+            other_shift.postings.claimable(now).filter(offered_to=None).exists()
+        )
+        return cls(member, [(shift, other_shift) for shift in own_shifts], now)
 
     def day_of(self, pairing: Pairing) -> date:
-        """The date on which she would work the colleague's shift."""
+        """Return the date on which the nurse would work the colleague's shift."""
         return self.clock.date_of(pairing.theirs.starts_at)
 
     def best(self, count: int, among: list[Pairing] | None = None) -> list[Match]:
-        """It stops once `count` cost nothing, since none that comes later can beat those."""
+        """Return the best `count` matches.
+
+        The search stops once that many cost nothing, since no later pairing can beat them.
+        """
         matches: list[Match] = []
         free = 0
         for pairing in self._in_order(self.pairings if among is None else among):
@@ -170,66 +191,90 @@ class Trades:
                 matches.append(match)
                 if (free := free + (not any(match.cost))) == count:
                     break
-        return sorted(matches, key=lambda one: one.cost)[:count]
+        return sorted(matches, key=lambda match: match.cost)[:count]
 
     def _in_order(self, pairings: list[Pairing]) -> list[Pairing]:
-        def nearness(one: Pairing) -> tuple[object, ...]:
-            return abs(one.theirs.starts_at - one.mine.starts_at), one.theirs.pk, one.mine.pk
+        def nearness(pairing: Pairing) -> tuple[object, ...]:
+            return (
+                abs(pairing.theirs.starts_at - pairing.mine.starts_at),
+                pairing.theirs.pk,
+                pairing.mine.pk,
+            )
 
         seen: Counter[tuple[object, ...]] = Counter()
         ranked = []
-        for one in sorted(pairings, key=nearness):
-            alike = one.appeal, one.mine.pk, self.day_of(one)
-            ranked.append((one.appeal, seen[alike] // FROM_ONE_DAY, nearness(one), one))
+        for pairing in sorted(pairings, key=nearness):
+            alike = pairing.sort_key, pairing.mine.pk, self.day_of(pairing)
+            ranked.append(
+                (pairing.sort_key, seen[alike] // MOST_FROM_ONE_DAY, nearness(pairing), pairing)
+            )
             seen[alike] += 1
-        return [one for *_, one in sorted(ranked)]
+        return [pairing for *_, pairing in sorted(ranked)]
 
     def _match(self, pairing: Pairing) -> Match | None:
-        """Return nothing if the rules bar it. One nurse's refusal spares judging the other."""
-        me, her, mine, theirs = self.me, pairing.her, pairing.mine, pairing.theirs
-        theirs.holder = her.person
-        if not (for_me := self.judge.taking(me, theirs, gives_up=mine)).allowed:
+        """Return None if the rules bar the trade. If one side fails, the other is not judged."""
+        member, colleague, own_shift, other_shift = (
+            self.member,
+            pairing.her,
+            pairing.mine,
+            pairing.theirs,
+        )
+        other_shift.holder = colleague.person
+        if not (own_verdict := self.judge.taking(member, other_shift, gives_up=own_shift)).allowed:
             return None
-        if not (for_her := self.judge.taking(her, mine, gives_up=theirs)).allowed:
+        if not (
+            other_verdict := self.judge.taking(colleague, own_shift, gives_up=other_shift)
+        ).allowed:
             return None
-        return Match(pairing, for_me, for_her, as_one_trade(me, for_me, her, for_her))
+        return Match(
+            pairing,
+            own_verdict,
+            other_verdict,
+            as_one_trade(member, own_verdict, colleague, other_verdict),
+        )
 
-    def _pairing(self, mine: Shift, theirs: Shift, her: Membership) -> Pairing:
+    def _pairing(self, own_shift: Shift, other_shift: Shift, colleague: Membership) -> Pairing:
         return Pairing(
-            mine,
-            theirs,
-            her,
-            my_wish=self.my_wishes.about(theirs, self.clock),
-            is_posted=vars(theirs)["is_posted"],
-            is_same_week=self._week_of(mine.starts_at) == self._week_of(theirs.starts_at),
+            own_shift,
+            other_shift,
+            colleague,
+            my_wish=self.my_wishes.about(other_shift, self.clock),
+            is_posted=vars(other_shift)["is_posted"],
+            is_same_week=self._week_of(own_shift.starts_at) == self._week_of(other_shift.starts_at),
         )
 
 
-def why_approval(for_me: Verdict, for_her: Verdict, her_name: str) -> list[str]:
-    """Why a trade needs approval, in words that keep the colleague's figures private."""
-    hers = [
-        one.reason if one.rule in FOR_EVERYONE else _OF_A_COLLEAGUE.get(one.rule, _UNSAID)
-        for one in for_her.findings
-        if one.level >= Level.REVIEW
+def why_approval(own_verdict: Verdict, other_verdict: Verdict, colleague_name: str) -> list[str]:
+    """Return why a trade needs approval, in words that keep the colleague's figures private."""
+    reasons = [
+        finding.reason
+        if finding.rule in FOR_EVERYONE
+        else _COLLEAGUE_REASONS.get(finding.rule, _GENERIC_REASON)
+        for finding in other_verdict.findings
+        if finding.level >= Level.REVIEW
     ]
-    return list(dict.fromkeys([*for_me.flagged_for, *(one.format(her_name) for one in hers)]))
+    return list(
+        dict.fromkeys(
+            [*own_verdict.flagged_for, *(reason.format(colleague_name) for reason in reasons)]
+        )
+    )
 
 
 def _free_to_trade(
-    me: Membership, near: Shift, now: datetime, within: timedelta = WITHIN
+    member: Membership, near: Shift, now: datetime, within: timedelta = SEARCH_WINDOW
 ) -> ShiftQuerySet:
     tied_up = Claim.objects.pending().filter(
         Q(posting__shift=OuterRef("pk")) | Q(in_return=OuterRef("pk"))
     )
     posted = Posting.objects.claimable(now).filter(shift=OuterRef("pk"), offered_to=None)
     return (
-        me.unit.shifts.during(near.starts_at - within, near.starts_at + within)
+        member.unit.shifts.during(near.starts_at - within, near.starts_at + within)
         .filter(~Exists(tied_up), starts_at__gt=now, holder__isnull=False)
         .exclude(starts_at=near.starts_at, ends_at=near.ends_at)
         .annotate(is_posted=Exists(posted))
     )
 
 
-def _suits(member: Membership, role: Role) -> bool:
-    """A cheap first cut. The rules still have the last word."""
+def _can_work_role(member: Membership, role: Role) -> bool:
+    """Return whether the member can work this role. This is a cheap filter before the rules run."""
     return member.role_id == role.pk or member.role.name in role.covered_by

@@ -1,4 +1,4 @@
-"""Texts about a trade that has been offered, or is off."""
+"""These texts say that a trade has been offered or called off."""
 
 from django.conf import settings
 

@@ -1,4 +1,4 @@
-"""Telling two nurses that a trade has been offered, or is off."""
+"""This timer tells the two nurses that a trade has been offered or called off."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -17,12 +17,13 @@ from notifications.queue.timers import Timer, arm, job
 
 
 def trade_news_timer(trade: Trade, at: datetime) -> Timer:
-    topic = f"trade:{trade.pk}/{at}"  # the time sets it apart from a run that is under way
+    # The time in the topic distinguishes this timer from a run that is in progress.
+    topic = f"trade:{trade.pk}/{at}"
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
 
 def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
-    """Texts her about trades that were held back because she had ruled their days out."""
+    """Text the nurse about trades that were not sent because the nurse was unavailable that day."""
     for trade in Trade.objects.proposed().filter(asked=asked):
         if not has_been_queued(trade.topic, trade.topic, kind=texts.TRADE_OFFER):
             arm(trade_news_timer(trade, now))
@@ -42,11 +43,11 @@ def tell_of_trade(*, number: int, trade_id: int) -> None:
 
 
 def _news_of(change: Change, trade: Trade) -> Iterator[News]:
-    unit, mine = change.unit, trade.mine
-    is_still_hers = mine.holder_id == trade.proposer_id and not mine.cancelled_at
+    unit, offered = change.unit, trade.mine
+    is_still_proposers = offered.holder_id == trade.proposer_id and not offered.cancelled_at
     if trade.status == Trade.Status.PROPOSED and not is_ruled_out(trade, unit):
         yield texts.trade_proposed(unit, trade)
-    if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_hers:
+    if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_proposers:
         yield texts.trade_off(unit, trade)
     if trade.status in {Trade.Status.WITHDRAWN, Trade.Status.CLOSED}:
         was_offered = tried_to_tell([trade.topic], kind=texts.TRADE_OFFER)
@@ -58,7 +59,10 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
 
 
 def is_ruled_out(trade: Trade, unit: Unit) -> bool:
-    """A trade for a day that she has ruled out is not texted. It still shows on her Open page."""
+    """Return whether the asked nurse is unavailable for the shift that they would get.
+
+    Such a trade is not texted, but it still shows on the nurse's Open page.
+    """
     clock = unit.clock
     day = date_wished_for(trade.mine, clock)
     return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT
