@@ -34,17 +34,17 @@ def resend(message: Message, *, cause: str, now: datetime) -> None:
 
 
 def replace_lost_texts(
-    text: Text, *, lost: Message, answers_for: Range[datetime] | None, cause: str, now: datetime
+    text: Text, *, lost: Message, covers_hours: Range[datetime] | None, cause: str, now: datetime
 ) -> None:
-    """Send a text in place of `lost`, and of any other lost texts about hours in `answers_for`."""
+    """Send a text in place of `lost`, and of any other lost texts about hours in `covers_hours`."""
     retire(lost)
-    if answers_for:
+    if covers_hours:
         supersede(
             Message.objects.filter(
                 recipient=lost.recipient,
                 scope=lost.scope,
                 status__in=TROUBLED,
-                hours__contained_by=answers_for,
+                hours__contained_by=covers_hours,
             )
         )
     queue_texts([text], cause=cause, now=now)

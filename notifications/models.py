@@ -183,14 +183,14 @@ class Message(models.Model):
         return self.keeps_order and self._later_news().exists()
 
     def _later_news(self) -> "models.QuerySet[Message]":
-        return news_and_answers().filter(recipient=self.recipient, pk__gt=self.pk)
+        return order_keeping_texts().filter(recipient=self.recipient, pk__gt=self.pk)
 
 
 TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
 KEEPS_ORDER = ~Q(importance=Importance.ROUTINE) & Q(secret=False)
 
 
-def news_and_answers() -> models.QuerySet[Message]:
+def order_keeping_texts() -> models.QuerySet[Message]:
     """Return the texts that keep their order, except those that were dropped without a try."""
     return Message.objects.filter(KEEPS_ORDER).exclude(status=Message.Status.DROPPED, tries=0)
 

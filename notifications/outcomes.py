@@ -86,7 +86,7 @@ def _record_success(attempt_id: UUID, report: Report) -> None:
         message_id, number, channel, has_a_run_of_failures = row
         _log(report, message_id, number)
         if has_a_run_of_failures:
-            holds.end_if_proven_by(Attempt.objects.get(pk=attempt_id), channel)
+            holds.end_if_attempt_shows_recovery(Attempt.objects.get(pk=attempt_id), channel)
 
 
 @transaction.atomic

@@ -19,7 +19,7 @@ from notifications.models import (
     QueuedJob,
     Restore,
     Worker,
-    news_and_answers,
+    order_keeping_texts,
 )
 from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
@@ -57,7 +57,7 @@ def undelivered(scopes: Iterable[str], now: datetime) -> list[Message]:
     worst_by_recipient = {
         text.recipient: text for text in sorted(texts, key=attrgetter("essential"))
     }
-    news = news_and_answers().filter(recipient__in=worst_by_recipient, pk__gt=texts[0].pk)
+    news = order_keeping_texts().filter(recipient__in=worst_by_recipient, pk__gt=texts[0].pk)
     latest = dict(news.values_list("recipient").annotate(Max("pk")))
     for text in texts:
         text.has_later_news = text.keeps_order and text.pk < latest.get(text.recipient, 0)
@@ -71,9 +71,9 @@ def lost_texts(now: datetime) -> QuerySet[Message]:
     ).order_by("pk")
 
 
-def left_behind(now: datetime) -> QuerySet[Message]:
+def lost_before_later_news(now: datetime) -> QuerySet[Message]:
     """Return the lost essential texts to phones that have since received later news."""
-    arrived = news_and_answers().filter(
+    arrived = order_keeping_texts().filter(
         recipient=OuterRef("recipient"),
         pk__gt=OuterRef("pk"),
         status__in=[Message.Status.SENT, Message.Status.DELIVERED],
@@ -85,7 +85,7 @@ def is_on_hold(channel: str = SMS) -> bool:
     return holds.in_force().filter(channel=channel).exists()
 
 
-def has_got_through(message_id: int) -> bool | None:
+def has_gotten_through(message_id: int) -> bool | None:
     """Return whether the message was sent, or None while it is still being tried."""
     status = Message.objects.values_list("status", flat=True).get(pk=message_id)
     return None if status in {"queued", "sending"} else status in {"sent", "delivered"}
@@ -95,13 +95,13 @@ def last_restore() -> datetime | None:
     return Restore.objects.order_by("at").values_list("at", flat=True).last()
 
 
-def last_setback() -> datetime | None:
+def last_restore_or_failover() -> datetime | None:
     """Return the time of the last restore or failover, either of which can lose changes."""
     failover = Failover.objects.order_by("at").values_list("at", flat=True).last()
     return max(filter(None, [failover, last_restore()]), default=None)
 
 
-def waiting_longest(now: datetime) -> dict[str, timedelta]:
+def longest_waits(now: datetime) -> dict[str, timedelta]:
     """Return how long the oldest waiting message on each channel has waited.
 
     A message that is postponed until its reader wakes does not count yet.
@@ -125,11 +125,11 @@ def timer_lateness(now: datetime) -> timedelta:
     return now - min(due.aggregate(at=Min("execute_after", default=now))["at"], now)
 
 
-def keys_used(keys: Iterable[str]) -> set[str]:
+def used_keys(keys: Iterable[str]) -> set[str]:
     return set(Message.objects.filter(key__in=keys).values_list("key", flat=True))
 
 
-def tried_to_tell(topics: Iterable[str], *, kind: str) -> set[str]:
+def recipients_possibly_reached(topics: Iterable[str], *, kind: str) -> set[str]:
     """Return the recipients whom a text of this kind about these topics may have reached."""
     tried = Message.objects.filter(topic__in=topics, kind=kind, tries__gt=0)
     return set(tried.values_list("recipient", flat=True))
@@ -140,7 +140,7 @@ def has_been_queued(topic: str, occasion: str, *, kind: str) -> bool:
     return Message.objects.filter(topic=topic, kind=kind, key__startswith=f"{occasion}/").exists()
 
 
-def count_to(recipient: str, *, kind: str, since: datetime) -> int:
+def count_texts_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 
 
@@ -156,7 +156,7 @@ def was_dropped(message_id: OuterRef) -> Exists:
 
 
 @dataclass(frozen=True)
-class Machinery:
+class QueueStatus:
     """This describes the workers and queues of the whole installation."""
 
     workers: list[Worker]
@@ -167,10 +167,10 @@ class Machinery:
     duplicates: list[tuple[str, int]]  # each kind of avoided duplicate, with its count
 
 
-def machinery(now: datetime) -> Machinery:
+def queue_status(now: datetime) -> QueueStatus:
     waiting = QueuedJob.objects.filter(status="queued")
     duplicates = Duplicate.objects.filter(at__gt=now - COUNT_DUPLICATES_FOR).values_list("what")
-    return Machinery(
+    return QueueStatus(
         workers=list(live_workers(now)),
         timers_waiting=waiting.filter(entrypoint__in=TIMER_LANES).count(),
         texts_waiting=Message.objects.filter(status="queued").exclude(channel=WEBHOOK).count(),

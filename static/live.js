@@ -39,7 +39,7 @@ function adopt(element) {
 function replaceInPlace(old, fresh) {
   const copy = adopt(fresh);
   const focused = old.contains(document.activeElement) && document.activeElement;
-  // A card may grow if she must see all of it, such as what is still hers.
+  // A card may grow if she must see all of it, such as what is still theirs.
   copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
   replaceKeepingHerWork(old, copy);

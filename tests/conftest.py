@@ -14,7 +14,11 @@ from shiftswap.demo import clock
 from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase
 from shiftswap.runtime.schema import close_connections
-from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
+from shiftswap.runtime.tuning import (
+    collect_garbage_rarely,
+    freeze_loaded_objects,
+    lower_gil_switch_interval,
+)
 from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
 from tests.support.installation import Installation, WarmInstallation
@@ -42,8 +46,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    settle_in()
-    take_short_turns()
+    freeze_loaded_objects()
+    lower_gil_switch_interval()
 
 
 def copy_folder(source, target):

@@ -120,7 +120,7 @@ def _hours(starts_at, ends_at):
     return {"day": start.date(), "start": f"{start:%H:%M}", "end": f"{end:%H:%M}"}
 
 
-def float_her(turn):
+def float_holder(turn):
     if floor.surplus(turn) < -LEEWAY:
         raise NothingToDo
     shift = turn.one(SHIFTS + HELD)

@@ -29,7 +29,7 @@ CHANGES = {
     "post a vacancy": (charge.post_vacancy, 10),
     "cancel": (charge.cancel, 10),
     "retime": (charge.retime, 4),
-    "float": (charge.float_her, 6),
+    "float": (charge.float_holder, 6),
     "reverse a float": (charge.reverse_float, 5),
     "resend a text": (charge.resend, 30),
     "text TAKE": (nurses.text_take, 20),

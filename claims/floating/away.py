@@ -3,7 +3,7 @@
 from typing import Any
 
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -16,9 +16,11 @@ from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.texts import describe
 
 
-def only_she_brings(member: Membership, shift: Shift, hours: Span) -> list[str]:
+def qualifications_lost_without(member: Membership, shift: Shift, hours: Span) -> list[str]:
     """Return the qualifications that the unit would be short of without this member."""
-    return list(Judge([member], [hours], claimed_at=None).only_she_brings(shift, *hours))
+    return list(
+        Judge([member], [hours], claimed_at=None).qualifications_lost_without(shift, *hours)
+    )
 
 
 def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
@@ -36,7 +38,7 @@ def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
         )
 
 
-def as_it_stands(change: Change, away: Away) -> Away:
+def reload_current_away(change: Change, away: Away) -> Away:
     away = change.unit.away.select_related("person", "shift__role", "to_unit").get(pk=away.pk)
     if away.back_at:
         raise AlreadyDone(f"{away.person.name} is back on {change.unit.name} already.")
@@ -47,7 +49,7 @@ def as_it_stands(change: Change, away: Away) -> Away:
 
 def bring_back(change: Change, away: Away, why: Kind, **facts: Any) -> Moved:
     """Give a nurse back the hours that are still ahead. The caller must have locked the nurse."""
-    shift, hours = away.shift, still_ahead(away, change.now)
+    shift, hours = away.shift, remaining_hours(away, change.now)
     member = member_or_guest(change.unit, away.person_id)
     verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)
     if verdict.overlaps:

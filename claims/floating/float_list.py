@@ -9,7 +9,7 @@ from django.db.models import F, Max, Q
 from claims.records.coverage import Coverage, working_day
 from claims.records.house import staffing_in
 from claims.roster.models import Shift
-from claims.roster.parts import shortest_part, still_ahead
+from claims.roster.parts import remaining_hours, shortest_part
 from claims.rules.filling import NEVER
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
@@ -45,7 +45,7 @@ def floaters(
     """Return the nurses who work on `units` during `window` and could be floated, best first."""
     if now >= window.ends_at:
         return []
-    window, others = still_ahead(window, now), {unit.pk: unit for unit in units if unit != to}
+    window, others = remaining_hours(window, now), {unit.pk: unit for unit in units if unit != to}
     roles = {role_key(name) for name in [role.name, *role.covered_by]}
     at_work = Shift.objects.during(*window).filter(unit__in=others).exclude(holder=None)
     shifts = [
@@ -90,11 +90,11 @@ def _away_with_details(which: Q, now: datetime) -> list[Away]:
     away = Away.objects.in_force(now).filter(which)
     if not away.exists():  # This avoids the expensive query when nobody is away.
         return []
-    detailed = away.with_her_work(now).select_related("person", "unit", "to_unit")
+    detailed = away.with_work_status(now).select_related("person", "unit", "to_unit")
     return list(detailed.order_by("starts_at", "pk"))
 
 
-def why_it_is_off(shift: Shift) -> Away | None:
+def away_that_removed(shift: Shift) -> Away | None:
     """Return the float or low census that took this shift off the schedule, if any."""
     if not (shift.cancelled_at and shift.holder_id):
         return None
@@ -109,7 +109,7 @@ def _hours_to_lend(shift: Shift, window: Span, now: datetime) -> Span | None:
     """Return the shift's hours within the window, plus either end that is too short to stay for."""
     if not (shared := window.within(shift)) or shared.length < SHORTEST_FLOAT:
         return None
-    remaining, shortest = still_ahead(shift, now), shortest_part(shift)
+    remaining, shortest = remaining_hours(shift, now), shortest_part(shift)
     return Span(
         remaining.starts_at
         if shared.starts_at - remaining.starts_at < shortest

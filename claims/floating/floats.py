@@ -6,9 +6,14 @@ from dataclasses import replace
 from psycopg.types.range import Range
 
 from claims.floating import texts
-from claims.floating.away import as_it_stands, bring_back, only_she_brings, require_still_here
+from claims.floating.away import (
+    bring_back,
+    qualifications_lost_without,
+    reload_current_away,
+    require_still_here,
+)
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.roster.parts import require_no_sliver, still_ahead
+from claims.roster.parts import remaining_hours, require_long_enough_pieces
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing_units
@@ -18,7 +23,7 @@ from claims.staff.formats.names import role_key
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import as_seen, override_note
-from claims.swaps.guests import member_or_guest, sign_in_guest
+from claims.swaps.guests import member_or_guest, save_guest_membership
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Away, Posting
@@ -62,7 +67,7 @@ def float_nurse(
         facts = {"unit": receiving.unit.name}
         out = Move(shift, person, Kind.FLOATED_OUT, part=hours, cancels=True, facts=facts)
         left = move_hours(home, out)
-        sign_in_guest(receiving, person, role)
+        save_guest_membership(receiving, person, role)
         to_shift = _add_to_receiving_unit(
             receiving, person, target, hours, filled=filled, home=home.unit, note=note
         )
@@ -85,9 +90,9 @@ def end_float(*, by: Actor, away: Away) -> None:
         raise Refusal(Code.NOT_FOUND, "That is not a float.")
     with changing_units([away.unit_id, away.to_unit_id], by=by, access=Access.CHARGE) as changes:
         home, receiving = changes[away.unit_id], changes[away.to_unit_id]
-        away = as_it_stands(home, away)
+        away = reload_current_away(home, away)
         home.lock_people(away.person_id)
-        hours = still_ahead(away, home.now)
+        hours = remaining_hours(away, home.now)
         pieces = Shift.objects.pieces_of(Shift.objects.get(pk=away.to_shift_id or 0))
         _require_free_to_return(receiving, away, pieces, hours)
         was_vacant = [Span(away.filled.lower, away.filled.upper)] if away.filled else []
@@ -112,8 +117,8 @@ def _hours_to_float(change: Change, shift: Shift, part: Span | None) -> Span:
     if change.now >= (part or shift).ends_at:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
     if part and change.now < part.starts_at:
-        require_no_sliver(shift, shift, part)
-    return still_ahead(part or shift, change.now)
+        require_long_enough_pieces(shift, shift, part)
+    return remaining_hours(part or shift, change.now)
 
 
 def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
@@ -140,7 +145,7 @@ def _judge(member: Membership, shift: Shift, target: Shift, hours: Span) -> Verd
 
 
 def _shortage_findings(home: Change, shift: Shift, hours: Span) -> list[Finding]:
-    lacks = only_she_brings(member_or_guest(home.unit, shift.holder_id), shift, hours)
+    lacks = qualifications_lost_without(member_or_guest(home.unit, shift.holder_id), shift, hours)
     says = f"It leaves {home.unit.name} with too few who hold {' or '.join(lacks)}."
     return [Finding("need", Level.REVIEW, says)] if lacks else []
 

@@ -1,9 +1,14 @@
 """When census is low, a nurse is sent home, perhaps on call, and may be called back."""
 
 from claims.floating import texts
-from claims.floating.away import as_it_stands, bring_back, only_she_brings, require_still_here
+from claims.floating.away import (
+    bring_back,
+    qualifications_lost_without,
+    reload_current_away,
+    require_still_here,
+)
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -25,8 +30,10 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
         shift = as_seen(change, shift, seen)
         if not (person := shift.holder):
             raise Refusal(Code.BAD_INPUT, "Nobody works that shift. Cancel it instead.")
-        hours = still_ahead(shift, change.now)
-        if lacks := only_she_brings(member_or_guest(change.unit, person.pk), shift, hours):
+        hours = remaining_hours(shift, change.now)
+        if lacks := qualifications_lost_without(
+            member_or_guest(change.unit, person.pk), shift, hours
+        ):
             says = f"Without {person.name}, too few would hold {' or '.join(lacks)}."
             raise Refusal(Code.RULE, says)
         move = Move(shift, person, Kind.SENT_HOME, cancels=True, facts={"standby": standby})
@@ -45,7 +52,7 @@ def call_back(*, by: Actor, away: Away) -> None:
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
         away = _reload_low_census(change, away)
         change.lock_people(away.person_id)
-        hours = still_ahead(away, change.now)
+        hours = remaining_hours(away, change.now)
         moved = bring_back(change, away, Kind.CALLED_BACK)
         announce(change, moved.event, texts.called_back(change, moved.now(away.shift), hours))
 
@@ -74,7 +81,7 @@ def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> Non
 def _reload_low_census(change: Change, away: Away) -> Away:
     if away.to_unit_id:
         raise Refusal(Code.NOT_FOUND, "She has been floated, not sent home.")
-    return as_it_stands(change, away)
+    return reload_current_away(change, away)
 
 
 def _require_turned_on(change: Change) -> None:

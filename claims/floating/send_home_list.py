@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from claims.records.crews import Duty
-from claims.records.report import lost_since
+from claims.records.report import low_census_hours_since
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.rules.filling import Filling, Group
 from claims.rules.overtime import Timesheet
 from claims.rules.policy import Policy
@@ -72,7 +72,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
             Group.PER_DIEM: person.employment == Employment.PER_DIEM,
         }
         groups = [Group(name) for name in order if is_in[Group(name)]]
-        needed_for = list(judge.only_she_brings(shift, *still_ahead(shift, now)))
+        needed_for = list(judge.qualifications_lost_without(shift, *remaining_hours(shift, now)))
         return Candidate(
             shift, groups, has_volunteered, lost[person.pk], person.hired_on, needed_for
         )
@@ -105,7 +105,7 @@ def already_off(unit: Unit, now: datetime) -> list[Away]:
 def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
     """Map person ids to their hours lost in the last six months, plus any arranged ahead."""
     lost: dict[int, timedelta] = defaultdict(timedelta)
-    for person_id, span in lost_since(unit, now - LOOKBACK):
+    for person_id, span in low_census_hours_since(unit, now - LOOKBACK):
         lost[person_id] += span.length
     return lost
 

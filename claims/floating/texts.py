@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Role, Unit
@@ -24,9 +24,10 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
 
 def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
     """Name all of the remaining shift, or the nurse might come in for only the floated part."""
+    ahead = remaining_hours(shift, home.now)
     says = (
         f"your float to {short(str(away.to_unit))} is off. "
-        f"You work {when(home.unit, still_ahead(shift, home.now))} here on {short(home.unit.name)}."
+        f"You work {when(home.unit, ahead)} here on {short(home.unit.name)}."
     )
     return News(away.person, shift, "float off", says, hours=hours, also=[shift])
 

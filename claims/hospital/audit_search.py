@@ -10,14 +10,14 @@ from django.db.models import Q, QuerySet
 
 from claims.records.export import as_text
 from claims.staff.audit import AuditEntry
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 
 MOST_WORDS = 8
 COLUMNS = ["at", "topic", "person_id", "unit", "what", "old_and_new", "address"]
 
 
 def search_audit(
-    clock: Clockface,
+    clock: LocalClock,
     *,
     q: str = "",
     topic: str = "",
@@ -38,7 +38,7 @@ def search_audit(
     return entries
 
 
-def as_csv(entries: QuerySet[AuditEntry], clock: Clockface) -> Iterator[str]:
+def as_csv(entries: QuerySet[AuditEntry], clock: LocalClock) -> Iterator[str]:
     """Yield the CSV a line at a time, since a hospital's audit trail covers years."""
 
     def cells(entry: AuditEntry) -> list[str]:

@@ -13,7 +13,7 @@ from claims.staff.changes import Actor, changing
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
-from notifications.questions import last_setback
+from notifications.questions import last_restore_or_failover
 
 
 class ListedChange(TypedDict):
@@ -28,7 +28,7 @@ def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedCha
     """Return the next changes and the cursor to continue from. An empty cursor means the start."""
     # A restore or a failover can undo changes that a client has read, so a cursor includes the
     # time of the latest restore or failover.
-    setback = last_setback()
+    setback = last_restore_or_failover()
     era, last = f"{setback.timestamp():.0f}" if setback else "0", 0
     if cursor:
         if not (found := re.fullmatch(rf"{unit.pk}-([0-9]{{1,12}})-([0-9]{{1,18}})", cursor)):
@@ -70,7 +70,7 @@ def acknowledge(*, by: Actor, revision: Revision) -> None:
         described = {
             piece.id: (holder_id, Span(piece.starts_at, piece.ends_at))
             for piece in _pieces(revision)
-            if (holder_id := Person.id_now(piece.holder_id))
+            if (holder_id := Person.current_id(piece.holder_id))
         }
         record_as_entered(change, revision.whole_id, described)
 

@@ -24,7 +24,7 @@ class ForUnits(models.Model):
         return all_units if self.unit_ids is None else all_units.filter(pk__in=self.unit_ids)
 
     @property
-    def has_outlasted_its_maker(self) -> bool:
+    def has_outlasted_maker(self) -> bool:
         """Say whether the maker, who may still have the secret, is no longer an administrator."""
         return bool(self.maker and not self.maker.is_administrator)
 

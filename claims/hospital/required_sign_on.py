@@ -17,9 +17,9 @@ def is_required() -> bool:
 
 
 @transaction.atomic
-def require_sign_on(*, by: Person, came_in_that_way: bool) -> None:
+def require_sign_on(*, by: Person, used_sign_on: bool) -> None:
     require_admin(by)
-    if not came_in_that_way:
+    if not used_sign_on:
         raise Refusal(Code.RULE, "Sign in with your hospital account first, to show that it works.")
     if not SignOnRequired.objects.get_or_create(pk=1)[1]:
         raise AlreadyDone("It is required already.")
@@ -36,7 +36,7 @@ def stop_requiring_sign_on(*, by: Actor) -> None:
     _record(by, is_on=False)
 
 
-def those_it_would_shut_out() -> list[Person]:
+def people_without_sign_on() -> list[Person]:
     """Return the people with raised access who have neither a hospital id nor a linked account."""
     unknown = [
         person
@@ -48,7 +48,7 @@ def those_it_would_shut_out() -> list[Person]:
 
 def why_shut_out(*people: Person) -> str:
     """Return a warning if any of these people cannot sign in after a change of access or ids."""
-    shut_out = those_it_would_shut_out() if is_required() else []
+    shut_out = people_without_sign_on() if is_required() else []
     if not (names := [person.name for person in shut_out if person in people]):
         return ""
     return (

@@ -19,7 +19,7 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from notifications.channels.webhook import endpoints
 from notifications.database import database_now
 from notifications.outbox import Text, queue_texts
-from notifications.questions import has_got_through
+from notifications.questions import has_gotten_through
 from notifications.queue.timers import chore
 from notifications.terms import WEBHOOK, Importance
 
@@ -78,7 +78,7 @@ def feed_webhooks() -> None:
 
 def _advance_delivery(webhook: Webhook) -> None:
     if webhook.message_id:
-        if (has_arrived := has_got_through(webhook.message_id)) is None:
+        if (has_arrived := has_gotten_through(webhook.message_id)) is None:
             return
         if has_arrived:
             webhook.delivered |= webhook.sending

@@ -48,7 +48,7 @@ class Draft:
     listed: set[int | None]
     entries: list[Entry]
     leave: set[tuple[int, date]] = field(default_factory=set)
-    speaks_of_leave: bool = False
+    covers_leave: bool = False
     idle_days: set[date] = field(default_factory=set)  # Nothing is removed on these days.
     is_a_file: bool = False  # If so, a missing person's name may have been typed over.
     export: ExportStamp | None = None  # set if the file began as a ShiftSwap export
@@ -60,7 +60,7 @@ class Draft:
         return day in self.days and day not in self.idle_days
 
 
-def checked(draft: Draft, unit: Unit, names: dict[int, str], interview: Interview) -> Draft:
+def validated_draft(draft: Draft, unit: Unit, names: dict[int, str], interview: Interview) -> Draft:
     """Validate the draft, and return it without repeats and with one spelling of each role.
 
     `names` has everyone whom the draft may mention.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
-from claims.planning.draft import Draft, Entry, checked
+from claims.planning.draft import Draft, Entry, validated_draft
 from claims.planning.merging.export_merge import ExportMerge
 from claims.planning.merging.file_merge import FileMerge
 from claims.planning.merging.grid_merge import GridMerge
@@ -62,7 +62,7 @@ class Plan:
             for pk, details in draft.newcomers.items()
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
-        self.draft = checked(draft, unit, names, interview)
+        self.draft = validated_draft(draft, unit, names, interview)
         merge_class = (
             GridMerge if draft.amends is not None else ExportMerge if draft.export else FileMerge
         )
@@ -85,7 +85,7 @@ class Plan:
         return self.draft.newcomers
 
     @property
-    def movers(self) -> set[int]:
+    def affected_holder_ids(self) -> set[int]:
         """Return the ids of the existing people who would gain or lose hours."""
         losing = {edit.before.holder_id for edit in self.edits if edit.before}
         gaining = {edit.after.person_id for edit in self.edits if edit.after}
@@ -256,7 +256,7 @@ class Plan:
         return roster_totals(self.totals)
 
     @property
-    def from_the_key(self) -> str:
+    def codes_from_key(self) -> str:
         """Return a sentence about the codes that were read from the file's key without asking."""
         taken = [
             f"{question.subject.upper()} is {question.answer}"
@@ -284,7 +284,7 @@ class Plan:
                 else f"Not on offer: {shifts}. See --offer-open."
             )
         yield from self.interview.warnings
-        yield from filter(None, [self.not_told, self.from_the_key])
+        yield from filter(None, [self.not_told, self.codes_from_key])
         yield from self.interview.notes
         yield from (f"Flagged: {sentence}" for sentence in self.flags)
 

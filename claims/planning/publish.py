@@ -15,10 +15,10 @@ from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import enrol
+from claims.staff.people import enroll
 from claims.staff.refusals import Code, NotYours, Refusal
 from claims.staff.units import role_named
-from claims.staff.unreachable import note_the_untold
+from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
@@ -42,7 +42,7 @@ def publish_draft(
     interview = interview or Interview()
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         plan = Plan(change.unit, draft, interview, change.now)
-        change.lock_people(*plan.movers)
+        change.lock_people(*plan.affected_holder_ids)
         if plan.merge.floor.has_changed_elsewhere():
             plan = Plan(change.unit, draft, interview, change.now)
         if seen and seen != plan.fingerprint:
@@ -59,7 +59,7 @@ class _Publisher:
             person_id: member.person for person_id, member in plan.people.items()
         }
         for stand_in, details in plan.newcomers.items():
-            self.people[stand_in] = enrol(change, details).person
+            self.people[stand_in] = enroll(change, details).person
         names = {entry.role for entry in plan.draft.entries} | {*self.merge.floor.roles.values()}
         self.roles = {name: role_named(self.unit, name) for name in sorted(names)}
 
@@ -196,7 +196,7 @@ class _Publisher:
                 swap_off=any(map(self._is_still_canceled, own_news)),
             )
         queue_texts(texts, cause=event.summary, now=self.change.now)
-        note_the_untold(self.change, (self.people[pk] for pk in plan.to_tell))
+        note_unreachable_people(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_tell)
         untold = (item for item in news if item.to and item.to.pk not in told)
         announce(self.change, event, *filter(self._is_still_canceled, untold))

@@ -21,7 +21,7 @@ from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.sections import USUAL_ROLES, role_in
-from claims.sheets.readers.unread_columns import ask_about
+from claims.sheets.readers.unread_columns import ask_about_column
 from claims.sheets.reading import Reading
 from claims.staff.models import Unit
 from claims.staff.refusals import BadFile
@@ -60,7 +60,7 @@ class RosterFile:
         if self.codes.uses.total() > 2 * MOST_SHIFTS:
             raise BadFile(f"The file has more than {MOST_SHIFTS:,} shifts.")
         for column in self.reading.unread:
-            ask_about(column, self.reading.layout, self.lines, self.codes)
+            ask_about_column(column, self.reading.layout, self.lines, self.codes)
         draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
         reader = _Reader(unit, self.codes, people.roles, roles, draft)
         for line, person_id in matched:
@@ -75,7 +75,7 @@ class RosterFile:
         return replace(
             draft,
             entries=entries,
-            speaks_of_leave=found.is_grid or bool(draft.leave),
+            covers_leave=found.is_grid or bool(draft.leave),
             is_a_file=True,
             export=export,
             idle_days=set() if export and export.is_exact else self._idle_days(entries, draft),

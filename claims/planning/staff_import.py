@@ -14,13 +14,13 @@ from claims.sheets.interview import About, Interview, Question, fingerprint, one
 from claims.sheets.readers.staff_list import ListedPerson, read_staff_list
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.formats.names import name_key
-from claims.staff.formats.phones import doubt_about, show_phone
+from claims.staff.formats.phones import phone_warning, show_phone
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.namesakes import Namesakes
-from claims.staff.people import Details, amend, enrol
+from claims.staff.people import Details, amend, enroll
 from claims.staff.refusals import BadFile, Code, Refusal
 from claims.swaps.people.leavers import reinstate
-from claims.swaps.people.roles import NO_ROLE_YET, give_shifts_their_role, shifts_in_former_role
+from claims.swaps.people.roles import NO_ROLE_YET, apply_role_to_shifts, shifts_in_former_role
 
 MOST_NOTES = 10
 SAME, BACK, STAYS_OUT = "same", "back", "out"
@@ -120,7 +120,7 @@ class _Loader:
         if (identity := self._confirm_identity(row, member) if member else NEW) is None:
             return
         if member is None or identity == NEW:
-            member = enrol(self.change, _details(row, None))
+            member = enroll(self.change, _details(row, None))
             self.directory.add(member)
             result.added.append(f"{row.name}, {member.role.name}, {self._phone(row.phone)}")
             notes += _possible_duplicate_notes(member, self.namesakes)
@@ -129,7 +129,7 @@ class _Loader:
         else:
             self._update(row, member)
         self.first_rows.setdefault(member, row)
-        if doubt := doubt_about(row.phone):
+        if doubt := phone_warning(row.phone):
             notes.append(f"Row {row.row}: {doubt}")
 
     def _confirm_identity(self, row: ListedPerson, member: Membership) -> str | None:
@@ -204,7 +204,7 @@ class _Loader:
         )
         if self.interview.ask(question, one_of(CHANGE, KEEP)) != CHANGE:
             return []
-        give_shifts_their_role(self.change, member, shifts)
+        apply_role_to_shifts(self.change, member, shifts)
         self.result.corrected_shifts += len(shifts)
         return [f"{count} changed to {role}"]
 

@@ -82,7 +82,7 @@ def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]
     return {
         "calling_for": posting,
         "blockage": blockage(now),
-        "hands": in_order(colleague for colleague in everyone if colleague.has_hand_up),
+        "bids": in_order(colleague for colleague in everyone if colleague.has_active_bid),
         "silence": Silence.among(everyone, posting),
         "texted_before": any(colleague.was_texted_before for colleague in able),
         "texted": sum(colleague.was_texted for colleague in able),
@@ -107,12 +107,12 @@ def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, obje
     return {
         "open_twins": posting.group().claimable(now).count(),
         "phase": posting.phase_at(now),
-        "calls": RecordLine.CALLS if filling.keeps_order and not posting.giver_id else (),
+        "calls": RecordLine.CALLS if filling.has_call_order and not posting.giver_id else (),
         "incentive": show_incentive(
             posting.incentive_label, posting.incentive_amount, unit.phone_region
         ),
-        "may_add_incentive": filling.incentives and posting.is_for_all_comers,
-        "may_widen": unit.widens and posting.is_for_all_comers,
+        "may_add_incentive": filling.incentives and posting.is_public_vacancy,
+        "may_widen": unit.widens and posting.is_public_vacancy,
         "is_widened": posting.is_widened(now),
         "sent_home": _sent_home(posting, now) if filling.low_census else (),
     }

@@ -13,9 +13,9 @@ from django.db.models.functions import JSONArray
 
 from claims.records.crews import Crew, Duty, Tally
 from claims.roster.models import LONGEST_SHIFT, Listing, Shift
-from claims.rules.fitness import holds
-from claims.rules.needs import Need, fewest_on, short_between
-from claims.staff.formats.local_time import Clockface, Span, dates_from
+from claims.rules.fitness import has_qualification
+from claims.rules.needs import Need, lowest_headcount, short_between
+from claims.staff.formats.local_time import LocalClock, Span, dates_from
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.models import Posting
@@ -304,7 +304,7 @@ class Coverage:
         )
         since = self.now if start < self.now < end else start
         present, period = intervals[first:last], Span(start, end)
-        have, short_for = fewest_on(present, since, end), period
+        have, short_for = lowest_headcount(present, since, end), period
         if have < need.count:
             begins, ends = short_between(need.count, present, since, end)
             # A crew that overlaps this one only to hand over does not shorten the gap.
@@ -334,7 +334,9 @@ class Coverage:
 
     def _has_qualification(self, shift: Duty, qualification: str) -> bool:
         on_file = self.qualifications.get(shift.holder_id or 0)
-        return bool(on_file and holds(on_file, qualification, shift.ends_at, self.clock))
+        return bool(
+            on_file and has_qualification(on_file, qualification, shift.ends_at, self.clock)
+        )
 
 
 def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
@@ -350,5 +352,5 @@ def _period_of(unit: Unit, first: date, days: int) -> Span:
     return Span(unit.clock.instant(first), unit.clock.instant(first + (days + 1) * DAY))
 
 
-def working_day(clock: Clockface, moment: datetime) -> date:
+def working_day(clock: LocalClock, moment: datetime) -> date:
     return (clock.local(moment) - timedelta(hours=FIRST_HOUR)).date()

@@ -45,20 +45,20 @@ class UnitSummary(NamedTuple):
     unit: Unit
     now: CrewSummary
     next: CrewSummary | None
-    holes: int  # open shifts in the next week
+    vacancies: int  # open shifts in the next week
     requests: int
     failed_texts: int
     has_lost_changes: bool  # in a failover
 
     @property
-    def turnouts(self) -> list[CrewSummary | None]:
+    def crew_summaries(self) -> list[CrewSummary | None]:
         return [self.now, self.next]
 
     @property
-    def trouble(self) -> tuple[int, ...]:
+    def urgency(self) -> tuple[int, ...]:
         coming = self.next.short if self.next else 0
         urgent = self.has_lost_changes, self.now.short, coming
-        return *urgent, self.failed_texts, self.requests, self.holes
+        return *urgent, self.failed_texts, self.requests, self.vacancies
 
 
 def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
@@ -75,7 +75,7 @@ def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
         summaries |= loaded
     return sorted(
         summaries.values(),
-        key=lambda summary: ([-count for count in summary.trouble], summary.unit.name),
+        key=lambda summary: ([-count for count in summary.urgency], summary.unit.name),
     )
 
 
@@ -97,7 +97,7 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
             unit,
             _summarize_crew(None, coverage.on_now),
             _shortest_up_next(coverage),
-            holes=counts[Concern.VACANCY][unit.pk],
+            vacancies=counts[Concern.VACANCY][unit.pk],
             requests=counts[Concern.REQUEST][unit.pk],
             failed_texts=failed_texts[unit.scope],
             has_lost_changes=unit.pk in counts[Concern.FORGOTTEN],

@@ -15,7 +15,7 @@ from claims.rules.filling import Filling
 from claims.rules.overtime import NOTHING, Timesheet
 from claims.rules.policy import Policy
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Clockface, Span, joined
+from claims.staff.formats.local_time import LocalClock, Span, joined
 from claims.staff.formats.money import show_amount
 from claims.staff.models import Membership, Unit
 from claims.swaps.filling.incentives import standing_incentives
@@ -48,7 +48,7 @@ class Chart:
 class _Weeks:
     """The report covers these weeks, each identified by its Sunday. The last is this week."""
 
-    def __init__(self, clock: Clockface, now: datetime) -> None:
+    def __init__(self, clock: LocalClock, now: datetime) -> None:
         self.clock = clock
         self.sundays = [self.sunday(now) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
         self.since = clock.instant(self.sundays[0])
@@ -74,7 +74,7 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
                 "Incentives", "On shifts that their winners hold", weeks, amounts, money
             )
         )
-    if (off := lost_since(unit, weeks.since)) or filling.low_census:
+    if (off := low_census_hours_since(unit, weeks.since)) or filling.low_census:
         lost = [(span.starts_at, span.length / HOUR) for _, span in off]
         found.append(
             _chart_of_totals("Low census", "The hours that people lost", weeks, lost, _in_hours)
@@ -283,7 +283,7 @@ def _by_week(member: Membership, spans: list[Span], weeks: Sequence[datetime]) -
     return [later - earlier for earlier, later in pairwise(running)]
 
 
-def lost_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
+def low_census_hours_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
     """Return the hours lost to low census, each with its person id.
 
     Hours that the person worked anyway are not lost.

@@ -37,7 +37,7 @@ class Difference:
     """This describes how one shift, in all its pieces, differs from the official schedule."""
 
     pieces: list[Shift]  # the first is the original shift
-    tick: Event | None = None  # set if just checked off; `pieces` then has the earlier state
+    checkoff: Event | None = None  # set if just checked off; `pieces` then has the earlier state
     incentives: Sequence[Incentive] = ()
 
     @property
@@ -119,7 +119,7 @@ def still_to_enter(unit: Unit) -> list[Difference]:
     return _in_order(_differences(*unit.shifts.filter(differs)))
 
 
-def with_recent_ticks(unit: Unit, now: datetime) -> list[Difference]:
+def with_recent_checkoffs(unit: Unit, now: datetime) -> list[Difference]:
     """Return what is still to enter, and what was recently checked off.
 
     A checked card keeps its place for a while, so that no other card slides under the user's thumb.
@@ -168,7 +168,7 @@ def record_as_entered(
         change.record(Kind.ENTERED, extent, shift_id=whole_id, facts={"was": was, "became": became})
 
 
-def undo_tick(*, by: Actor, shift: Shift) -> None:
+def undo_checkoff(*, by: Actor, shift: Shift) -> None:
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         if not (before := _difference_before_checkoff(shift.whole_id)):
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
@@ -210,7 +210,9 @@ def _official_state(pieces: list[Shift]) -> dict[str, list[Any]]:
 
 def _with_current_holders(stored: dict[str, list[Any]]) -> dict[str, list[Any]]:
     """Replace each stored holder id with the current id, since records may have been merged."""
-    return {pk: [Person.id_now(holder_id), *hours] for pk, (holder_id, *hours) in stored.items()}
+    return {
+        pk: [Person.current_id(holder_id), *hours] for pk, (holder_id, *hours) in stored.items()
+    }
 
 
 def _difference_before_checkoff(whole_id: int | None) -> Difference | None:

@@ -62,7 +62,7 @@ class Entry(NamedTuple):
 
 def record_of(posting: Posting) -> list[Entry]:
     """Return the entries in the posting's record, oldest first."""
-    postings = list(Posting.objects.with_its_rest(*posting.group()).order_by("pk"))
+    postings = list(Posting.objects.in_families_of(*posting.group()).order_by("pk"))
     lines = RecordLine.objects.filter(posting__in=postings).select_related("person")
     offers = Offer.objects.filter(posting__in=postings).select_related("person", "message")
     # Entries with the same time are sorted in this order: the event that opened the shift, the

@@ -7,7 +7,7 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
-from claims.staff.formats.local_time import Clockface, Span, dates_from, name_dates
+from claims.staff.formats.local_time import LocalClock, Span, dates_from, name_dates
 from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
@@ -15,7 +15,7 @@ from claims.staff.refusals import Code, Refusal
 LONGEST_SHIFT = timedelta(hours=26)  # a 24-hour duty on the night that the clocks go back
 
 
-def shift_hours(clock: Clockface, day: date, start: time, end: time) -> Span:
+def shift_hours(clock: LocalClock, day: date, start: time, end: time) -> Span:
     starts_at, ends_at = clock.period(day, start, end)
     if ends_at <= starts_at:
         raise Refusal(
@@ -252,7 +252,7 @@ class DaysOff(models.Model):
     def topic(self) -> str:
         return f"days off:{self.pk}"
 
-    def her_shifts(self, now: datetime) -> ShiftQuerySet:
+    def overlapping_shifts(self, now: datetime) -> ShiftQuerySet:
         """Return the nurse's unfinished shifts, on any unit, that overlap these dates.
 
         That includes a night shift that starts the evening before.
@@ -287,10 +287,10 @@ class Upload(models.Model):
     at = models.DateTimeField(default=timezone.now)
 
 
-class Pencilled(models.Model):
+class DraftShift(models.Model):
     """A draft shift is one of a scheduler's unpublished edits in the grid. Nobody else sees it."""
 
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="pencilled")
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="draft_shifts")
     author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     holder = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
@@ -302,3 +302,6 @@ class Pencilled(models.Model):
     shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
     was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     was = DateTimeRangeField(null=True)
+
+    class Meta:
+        db_table = "roster_pencilled"

@@ -13,7 +13,7 @@ HOUR = timedelta(hours=1)
 SHORTEST_PART = HOUR
 
 
-def still_ahead(hours: Hours, now: datetime) -> Span:
+def remaining_hours(hours: Hours, now: datetime) -> Span:
     """Return these hours without the minutes that have passed. The hours must not be over."""
     return Span(max(hours.starts_at, now.replace(second=0, microsecond=0)), hours.ends_at)
 
@@ -51,10 +51,10 @@ def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
     at_an_end = part.starts_at == whole.starts_at or part.ends_at == whole.ends_at
     if not (at_an_end and Span.of(whole).covers(part) and part.starts_at < part.ends_at):
         raise Refusal(Code.BAD_INPUT, "A part must be the first or the last hours.")
-    require_no_sliver(shift, whole, part)
+    require_long_enough_pieces(shift, whole, part)
 
 
-def require_no_sliver(shift: Shift, whole: Hours, part: Hours) -> None:
+def require_long_enough_pieces(shift: Shift, whole: Hours, part: Hours) -> None:
     """Refuse a split that would make any piece shorter than the minimum."""
     rest, least = Span.of(whole).without(part), shortest_part(shift)
     if rest and min(span.length for span in [Span.of(part), *rest]) < least:
@@ -79,7 +79,7 @@ def split_shift(shift: Shift, part: Span) -> list[Shift]:
     return rest
 
 
-def joinable(pieces: Iterable[Shift]) -> list[list[Shift]]:
+def joinable_runs(pieces: Iterable[Shift]) -> list[list[Shift]]:
     """Return each run of two or more adjacent pieces of one shift that have the same holder."""
 
     def likeness(piece: Shift) -> tuple[int, int, int, list[str]]:

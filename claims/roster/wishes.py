@@ -43,14 +43,14 @@ def wishlist_of(person: Person, first: date, last: date) -> Wishlist:
     return wishlists_of([person.pk], first, last)[person.pk]
 
 
-def keep_for_date(person: Person, day: date, wishes: DayWishes, *, usual: DayWishes) -> None:
+def save_wishes_for_date(person: Person, day: date, wishes: DayWishes, *, usual: DayWishes) -> None:
     """Save availability for one date. A blank is stored only to override the weekly pattern."""
     person.wishes.filter(day=day).delete()
     if {wishes, usual} != {NO_WISHES}:
         person.wishes.create(day=day, **wishes._asdict())
 
 
-def keep_pattern(person: Person, pattern: Mapping[int, DayWishes]) -> None:
+def save_weekly_pattern(person: Person, pattern: Mapping[int, DayWishes]) -> None:
     person.wishes.filter(day=None).delete()
     Wished.objects.bulk_create(
         Wished(person=person, weekday=weekday, **wishes._asdict())

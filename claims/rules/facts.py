@@ -33,7 +33,7 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Post:
+class JobRequirements:
     """These are the role and qualifications that a slot requires of whoever works it."""
 
     role: str
@@ -48,5 +48,5 @@ class Nurse:
     leave: frozenset[date] = frozenset()
     # Each qualification maps to its last valid day, or to None if it does not expire.
     qualifications: Mapping[str, date | None] = field(default_factory=dict, hash=False)
-    must_hold: tuple[str, ...] = ()  # the qualifications that the nurse's own role requires
+    role_requires: tuple[str, ...] = ()  # the qualifications that the nurse's own role requires
     on_8_80: bool = False

@@ -9,7 +9,7 @@ from operator import attrgetter
 from claims.rules.facts import Slot
 from claims.rules.overtime import NOTHING, unpaid_break
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.formats.local_time import Clockface, Span, day_name, hours, joined
+from claims.staff.formats.local_time import LocalClock, Span, day_name, hours, joined
 
 Period = tuple[datetime, datetime]
 Schedule = Sequence[Slot]
@@ -20,7 +20,9 @@ CLEAR_BREAK = timedelta(hours=50)
 _by_start = attrgetter("starts_at")
 
 
-def check(before: Schedule, after: Schedule, policy: Policy, clock: Clockface) -> Iterator[Finding]:
+def check(
+    before: Schedule, after: Schedule, policy: Policy, clock: LocalClock
+) -> Iterator[Finding]:
     old, new = _shifts_near_change(before, after)
     stretches_before, stretches_after = joined(old), joined(new)
     yield from _long_stretches(stretches_before, stretches_after, policy, clock)
@@ -45,7 +47,7 @@ def _shifts_near_change(before: Schedule, after: Schedule) -> tuple[Schedule, Sc
 
 
 def _long_stretches(
-    before: list[Span], after: list[Span], policy: Policy, clock: Clockface
+    before: list[Span], after: list[Span], policy: Policy, clock: LocalClock
 ) -> Iterator[Finding]:
     for stretch in sorted(set(after) - set(before)):
         length = _nominal_length(stretch, clock)
@@ -59,7 +61,7 @@ def _long_stretches(
 
 
 def _short_rests(
-    before: list[Span], after: list[Span], policy: Policy, clock: Clockface
+    before: list[Span], after: list[Span], policy: Policy, clock: LocalClock
 ) -> Iterator[Finding]:
     old_rests = [(first[1], second[0]) for first, second in pairwise(before)]
     enough = timedelta(hours=max(policy.rest_hours, policy.least_rest_hours))
@@ -76,7 +78,7 @@ def _short_rests(
 
 
 def _heavy_weeks(
-    before: Schedule, after: Schedule, policy: Policy, clock: Clockface
+    before: Schedule, after: Schedule, policy: Policy, clock: LocalClock
 ) -> Iterator[Finding]:
     gained = [slot.starts_at for slot in set(after) - set(before)]
     if not gained:
@@ -106,7 +108,7 @@ def _heavy_weeks(
 
 
 def _long_runs(
-    before: Schedule, after: Schedule, policy: Policy, clock: Clockface
+    before: Schedule, after: Schedule, policy: Policy, clock: LocalClock
 ) -> Iterator[Finding]:
     def days(schedule: Schedule, at_least: timedelta) -> list[date]:
         seconds: Counter[date] = Counter()
@@ -139,7 +141,7 @@ def _runs(days: Iterable[date]) -> list[list[date]]:
     return runs
 
 
-def _nominal_length(period: Period, clock: Clockface, *, longer: bool = False) -> timedelta:
+def _nominal_length(period: Period, clock: LocalClock, *, longer: bool = False) -> timedelta:
     """Return a period's length, such that a daylight saving change never decides a limit."""
     start, end = period
     # Both times are in one zone, so Python ignores any clock change between them.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from claims.rules.policy import Level
 from claims.staff.employment import Employment
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 
 URGENT_WITHIN = timedelta(hours=4)
 SICK_CALL_URGENT_WITHIN = timedelta(hours=48)
@@ -36,11 +36,11 @@ class Group(StrEnum):
     PER_DIEM = auto()
 
 
-class Merit(NamedTuple):
+class CallOrderFacts(NamedTuple):
     """These facts decide a nurse's place in the call order for one shift."""
 
     person_id: int
-    wants_it: bool
+    wants_extra: bool
     overtime: timedelta
     employment: str
     recent_offers: int
@@ -78,16 +78,16 @@ class Filling:
         }
 
     @property
-    def keeps_order(self) -> bool:
+    def has_call_order(self) -> bool:
         """Return whether the unit follows a formal call order.
 
         If so, calls are logged, cards can be declined, and skipping someone needs a reason.
         """
         return self.call_log or self.order != Order.COST or bool(self.bid_minutes)
 
-    def rank(self, merit: Merit) -> tuple[object, ...]:
+    def rank(self, merit: CallOrderFacts) -> tuple[object, ...]:
         """Return a sort key for the call order. The lowest key is asked first."""
-        wish = self.wishes_first and not merit.wants_it
+        wish = self.wishes_first and not merit.wants_extra
         tiers = (
             self.straight_time_first and bool(merit.overtime),
             self.staff_first and _EMPLOYMENT_RANKS[merit.employment],
@@ -107,7 +107,7 @@ class Filling:
             return wish, *tiers, seniority, rotation, merit.person_id
         return wish, *tiers, rotation, seniority, merit.person_id
 
-    def basis(self, merit: Merit, clock: Clockface) -> str:
+    def basis(self, merit: CallOrderFacts, clock: LocalClock) -> str:
         """Explain the nurse's place in the call order, apart from their hours."""
         sentences = (
             [f"{merit.employment.capitalize()}."] if merit.employment != Employment.STAFF else []
@@ -126,7 +126,7 @@ class Filling:
         return " ".join(sentences)
 
     def bids_close_at(
-        self, now: datetime, urgent_at: datetime, clock: Clockface
+        self, now: datetime, urgent_at: datetime, clock: LocalClock
     ) -> datetime | None:
         """Return when bidding ends, or None if the shift is first come, first served.
 

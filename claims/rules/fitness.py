@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
-from claims.rules.facts import Nurse, Post, Slot
+from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 
 OVERLAP = "overlap"
 
 
-def role(nurse: Nurse, post: Post, policy: Policy) -> Iterator[Finding]:
+def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Finding]:
     if nurse.role == post.role:
         return
     if nurse.role in post.covered_by:
@@ -21,9 +21,11 @@ def role(nurse: Nurse, post: Post, policy: Policy) -> Iterator[Finding]:
         )
 
 
-def qualifications(nurse: Nurse, post: Post, slot: Slot, clock: Clockface) -> Iterator[Finding]:
-    for name in dict.fromkeys([*nurse.must_hold, *post.requires]):
-        if not holds(nurse.qualifications, name, slot.ends_at, clock):
+def qualifications(
+    nurse: Nurse, post: JobRequirements, slot: Slot, clock: LocalClock
+) -> Iterator[Finding]:
+    for name in dict.fromkeys([*nurse.role_requires, *post.requires]):
+        if not has_qualification(nurse.qualifications, name, slot.ends_at, clock):
             last_day = nurse.qualifications.get(name)
             lapses = (
                 f", which is valid only through {last_day:%b} {last_day.day}" if last_day else ""
@@ -31,8 +33,8 @@ def qualifications(nurse: Nurse, post: Post, slot: Slot, clock: Clockface) -> It
             yield Finding("qualification", Level.NOT_ALLOWED, f"It needs {name}{lapses}.")
 
 
-def holds(
-    last_days: Mapping[str, date | None], name: str, until: datetime, clock: Clockface
+def has_qualification(
+    last_days: Mapping[str, date | None], name: str, until: datetime, clock: LocalClock
 ) -> bool:
     """Return whether the named qualification is in `last_days` and stays valid up to `until`."""
     last_day = last_days.get(name)
@@ -41,12 +43,12 @@ def holds(
     )
 
 
-def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: Clockface) -> Iterator[Finding]:
+def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterator[Finding]:
     if clock.date_of(slot.starts_at) in nurse.leave:
         yield Finding("leave", policy.leave, f"{clock.day(slot.starts_at)} is a leave day.")
 
 
-def overlap(slot: Slot, others: Sequence[Slot], clock: Clockface) -> Iterator[Finding]:
+def overlap(slot: Slot, others: Sequence[Slot], clock: LocalClock) -> Iterator[Finding]:
     for other in others:
         if slot.clashes_with(other):
             what = "shift" if other.shift_id else "claim that is waiting for approval"

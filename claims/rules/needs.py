@@ -46,7 +46,9 @@ class Need:
         return day.weekday() in self.weekdays
 
 
-def fewest_on(present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime) -> int:
+def lowest_headcount(
+    present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime
+) -> int:
     """Return the lowest headcount in the period. The count can only fall when someone leaves."""
     stays = [(came, left) for came, left in present if came < end and left > start]
     moments = {start, *(left for _, left in stays if left < end)}
@@ -65,5 +67,7 @@ def short_between(
         end,
         *(moment for stay in present for moment in stay if start < moment < end),
     }
-    short = [hours for hours in pairwise(sorted(boundaries)) if fewest_on(present, *hours) < count]
+    short = [
+        hours for hours in pairwise(sorted(boundaries)) if lowest_headcount(present, *hours) < count
+    ]
     return short[0][0], short[-1][1]

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
-from claims.staff.formats.local_time import Clockface, Hours, Span, joined
+from claims.staff.formats.local_time import Hours, LocalClock, Span, joined
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
@@ -28,7 +28,7 @@ def first_of_workweek(day: date, policy: Policy) -> date:
 
 
 def pay_periods_around(
-    changed: Sequence[Slot], policy: Policy, clock: Clockface, *, on_8_80: bool
+    changed: Sequence[Slot], policy: Policy, clock: LocalClock, *, on_8_80: bool
 ) -> tuple[datetime, datetime]:
     """Return the period outside which no work can affect the overtime that a change adds."""
     origin, period = datetime.fromisoformat(policy.workweek_starts), (14 if on_8_80 else 7) * DAY
@@ -42,7 +42,7 @@ def pay_periods_around(
 class Timesheet:
     """A timesheet totals paid hours by workday. Day 0 is the policy's `workweek_starts`."""
 
-    def __init__(self, schedule: Sequence[Hours], policy: Policy, clock: Clockface) -> None:
+    def __init__(self, schedule: Sequence[Hours], policy: Policy, clock: LocalClock) -> None:
         self.policy, self.clock = policy, clock
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)

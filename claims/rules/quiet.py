@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from claims.rules.facts import Slot
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 
 SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
 MIDDLE_OF_NIGHT = time(3)
@@ -13,11 +13,11 @@ TIME_TO_ACT = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Sleeper:
+class SleepSchedule:
     quiet_from: time
     quiet_until: time  # the same as quiet_from if the nurse has no quiet hours
     shifts: Sequence[Slot]
-    clock: Clockface
+    clock: LocalClock
 
     def next_awake(self, now: datetime) -> datetime:
         """Return the first moment, from `now` on, at which a text would not wake the nurse."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from claims.rules import fatigue, fitness
-from claims.rules.facts import Nurse, Post, Slot
+from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.formats.local_time import Clockface, hours
+from claims.staff.formats.local_time import LocalClock, hours
 from claims.staff.refusals import Code
 
-TIRING = ("rest", "stretch", "week")  # the rules on too much work or too little rest
-FOR_EVERYONE = ("short notice", "approval")  # rules that flag a claim whoever makes it
+FATIGUE_RULES = ("rest", "stretch", "week")  # the rules on too much work or too little rest
+RULES_FOR_EVERY_CLAIM = ("short notice", "approval")  # rules that flag a claim whoever makes it
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Verdict:
     @property
     def for_trade(self) -> "Verdict":
         """Return the part of the verdict that applies whichever shift is given in return."""
-        return self.without("overlap", *TIRING, "run", "overtime")
+        return self.without("overlap", *FATIGUE_RULES, "run", "overtime")
 
     def about(self, name: str) -> list[Finding]:
         """Return the findings with the person's name in front of each reason."""
@@ -89,9 +89,9 @@ class Verdict:
 def judge(
     nurse: Nurse,
     gains: Slot,
-    post: Post,
+    post: JobRequirements,
     policy: Policy,
-    clock: Clockface,
+    clock: LocalClock,
     *,
     gives_up: int | None = None,
 ) -> Verdict:
@@ -130,7 +130,7 @@ def judge(
     return Verdict(verdict.findings, *weeks, added).plus(findings)
 
 
-def oversight(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
+def oversight_findings(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
     """Yield the reasons that a unit may want to see a claim that breaks no rule."""
     window = timedelta(hours=policy.short_notice_hours)
     if slot.starts_at - now < window:
@@ -139,7 +139,7 @@ def oversight(slot: Slot, policy: Policy, now: datetime) -> Iterator[Finding]:
         yield Finding("approval", Level.REVIEW, "This unit approves every swap.")
 
 
-def breaches(nurse: Nurse, policy: Policy, clock: Clockface) -> list[Finding]:
+def breaches(nurse: Nurse, policy: Policy, clock: LocalClock) -> list[Finding]:
     """Return the limits that the nurse's schedule already exceeds.
 
     A published schedule is allowed to exceed them, so they are only flagged.

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from claims.staff.formats.local_time import Clockface, Hours, Span
+from claims.staff.formats.local_time import Hours, LocalClock, Span
 
 HALF_A_DAY = timedelta(hours=12)
 # A shift that is longer than this counts as both a day and a night.
@@ -72,7 +72,7 @@ class Wishlist:
     def usually_on(self, day: date) -> DayWishes:
         return self.pattern.get(day.weekday(), NO_WISHES)
 
-    def about(self, hours: Hours, clock: Clockface) -> Wish:
+    def about(self, hours: Hours, clock: LocalClock) -> Wish:
         """Return the wish for these hours, which count as a day or a night as on their card."""
         if self.is_blank:
             return Wish.NONE
@@ -89,7 +89,7 @@ class Wishlist:
 Wishlists = Mapping[int, Wishlist]  # by person id; any id can be looked up
 
 
-def date_wished_for(hours: Hours, clock: Clockface) -> date:
+def date_wished_for(hours: Hours, clock: LocalClock) -> date:
     """Return the date whose availability applies to these hours.
 
     The last hours of a night belong to the date on which the night began.

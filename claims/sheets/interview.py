@@ -121,7 +121,9 @@ class Interview:
             question.problem = str(refusal)
             return None
 
-    def ask_for_good(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
+    def ask_and_remember(
+        self, question: Question, read: Callable[[str], Meaning]
+    ) -> Meaning | None:
         """Ask the question, and remember the scheduler's own answer, but never a default."""
         meaning = self.ask(question, read)
         if meaning is not None and question.key in self.given:
@@ -142,7 +144,7 @@ class Interview:
     def place(self, number: int) -> str:
         return f"Column {column_letters(number)}" if self.is_turned else f"Row {number}"
 
-    def insist(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:
+    def require_answer(self, question: Question, read: Callable[[str], Meaning]) -> Meaning:
         """Ask a question that reading depends on, and raise `Unsettled` if it is still open."""
         meaning = self.ask(question, read)
         if meaning is None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from claims.sheets.cells.formatting import EMPTY, describe_empty
 from claims.sheets.cells.meanings import Meaning
 from claims.sheets.layout.headers import labels_over, runs_of
-from claims.sheets.layout.model import NAMING, OF_A_DAY, ColumnKind, Holds, RowKind, Shape
+from claims.sheets.layout.model import DAY_COLUMNS, NAME_COLUMNS, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.readers.lines import names_in
 from claims.sheets.reading import Reading
 
@@ -46,10 +46,10 @@ class Marks:
 
     def __post_init__(self) -> None:
         self.layout = self.reading.layout
-        self.sheet = self.layout.facing(self.reading.sheet)
+        self.sheet = self.layout.oriented(self.reading.sheet)
         self._entries = self.layout.rows_that_are(RowKind.ENTRY)
 
-    def in_the_layout(self, row: int, column: int) -> tuple[int, int]:
+    def layout_position(self, row: int, column: int) -> tuple[int, int]:
         return (column, row) if self.layout.shape == Shape.DOWN else (row, column)
 
     def entry_number(self, index: int) -> int:
@@ -59,7 +59,7 @@ class Marks:
 
     def text(self, row: int, column: int) -> str:
         """Return the cell's text, or the code that stands for it if it is someone's empty day."""
-        index, layout_column = self.in_the_layout(row, column)
+        index, layout_column = self.layout_position(row, column)
         if cell := self.sheet.cell(index, layout_column):
             return cell
         is_a_day = self.layout.columns.get(layout_column) in {ColumnKind.DAY, ColumnKind.SAME_DAY}
@@ -69,7 +69,7 @@ class Marks:
         return ""
 
     def of(self, row: int, column: int) -> Mark:
-        index, layout_column = self.in_the_layout(row, column)
+        index, layout_column = self.layout_position(row, column)
         cell, row_kind = self.text(row, column), self.layout.rows.get(index)
         column_kind = self.layout.columns.get(layout_column, ColumnKind.IGNORED)
         if not cell:
@@ -88,7 +88,7 @@ class Marks:
             return Mark.IGNORED
         if row_kind == RowKind.HEADINGS:
             return Mark.DATE if column_kind == ColumnKind.DAY else Mark.HEADING
-        cell = self.sheet.left_standing.get((index, layout_column)) or cell
+        cell = self.sheet.unstruck_text.get((index, layout_column)) or cell
         return self._entry_mark(cell, self.entry_number(index), column_kind)
 
     def _entry_mark(self, cell: str, number: int, column_kind: ColumnKind) -> Mark:
@@ -98,7 +98,7 @@ class Marks:
         if column_kind in {ColumnKind.DAY, ColumnKind.SAME_DAY} and holds_names:
             is_asked = any(name in self.unsettled_names for name, _ in names_in(cell))
             return Mark.ASKED if is_asked else Mark.NAME
-        if column_kind in NAMING and not holds_names:
+        if column_kind in NAME_COLUMNS and not holds_names:
             return Mark.ASKED if cell.replace("\n", " ") in self.unsettled_names else Mark.NAME
         if column_kind in _MARK_BY_COLUMN_KIND:
             return _MARK_BY_COLUMN_KIND[column_kind]
@@ -107,7 +107,7 @@ class Marks:
             return Mark.IGNORED
         if not meaning_by_text:
             return Mark.UNREAD
-        is_whole = cell in meaning_by_text and column_kind in OF_A_DAY
+        is_whole = cell in meaning_by_text and column_kind in DAY_COLUMNS
         meanings = [
             meaning_by_text[text]
             for text in meaning_by_text

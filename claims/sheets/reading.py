@@ -18,11 +18,11 @@ from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.sheets.layout.days import names_a_period
 from claims.sheets.layout.guess import fitted_to, guesses
-from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.guess_columns import KnownNamesAndCodes
 from claims.sheets.layout.model import (
     END,
     HOLDS,
-    NAMING,
+    NAME_COLUMNS,
     SHAPE,
     ColumnKind,
     Holds,
@@ -40,26 +40,32 @@ from claims.sheets.readers.lines import Lines
 from claims.sheets.readers.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.readers.table import MOST_TITLE_ROWS
 from claims.sheets.readers.unread_columns import unread_columns
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 from claims.staff.refusals import BadFile
 
 # These answer keys stand for a layout given in a file, the layouts that the unit keeps, and a
 # request to use no saved layout.
-GIVEN, KEPT, AFRESH = (f"{About.LAYOUT}:{name}" for name in ("given", "kept", "afresh"))
+GIVEN_LAYOUT, KEPT_LAYOUTS, NO_SAVED_LAYOUT = (
+    f"{About.LAYOUT}:{name}" for name in ("given", "kept", "afresh")
+)
 MOST_KEPT = 10
 
 
 class Reading:
-    def __init__(self, sheets: Sequence[Sheet], known: Acquaintance, interview: Interview) -> None:
+    def __init__(
+        self, sheets: Sequence[Sheet], known: KnownNamesAndCodes, interview: Interview
+    ) -> None:
         self.stamp = stamp_in(sheets)
         sheets = [sheet for sheet in sheets if not stamp_in([sheet])]
         self.sheets, self.known, self.interview = sheets, known, interview
         given = interview.given
         self._unit_layouts = list(
-            map(SavedLayout.read, json.loads(interview.remembered.get(KEPT, "[]")))
+            map(SavedLayout.read, json.loads(interview.remembered.get(KEPT_LAYOUTS, "[]")))
         )
         self._candidate_layouts = (
-            [SavedLayout.from_json(given[GIVEN])] if GIVEN in given else self._unit_layouts
+            [SavedLayout.from_json(given[GIVEN_LAYOUT])]
+            if GIVEN_LAYOUT in given
+            else self._unit_layouts
         )
         self._fitting = self._schedule_sheets() if len(sheets) > 1 else list(sheets)
         self.as_saved = choose_sheet(sheets, self._fitting, interview)
@@ -68,9 +74,9 @@ class Reading:
         self.end: int | None = None  # the first row that is ignored, with all below it
         self.layout, self.pointed = self._choose_layout()
         interview.is_turned = self.layout.shape == Shape.DOWN
-        facing = self.layout.facing(self.sheet.above(self.end))
-        self.formatting = Formatting(facing, interview, is_turned=interview.is_turned)
-        self.unread = list(unread_columns(facing, self.layout, self.pointed))
+        oriented = self.layout.oriented(self.sheet.above(self.end))
+        self.formatting = Formatting(oriented, interview, is_turned=interview.is_turned)
+        self.unread = list(unread_columns(oriented, self.layout, self.pointed))
         self._bands_are_confirmed = ColumnKind.BAND in self.pointed.columns.values()
         self._use_band_column_named_in_answers()
 
@@ -85,7 +91,7 @@ class Reading:
     def other_sheets(self) -> list[Sheet]:
         return [sheet for sheet in self.sheets if sheet is not self.as_saved and not sheet.is_empty]
 
-    def lines(self, clock: Clockface, roles: Collection[str]) -> Lines:
+    def lines(self, clock: LocalClock, roles: Collection[str]) -> Lines:
         layout, interview = self.layout, self.interview
         if self.other_sheets and not interview.on_a_page:
             others = ", ".join(f"“{sheet.name}”" for sheet in self.other_sheets[:10])
@@ -98,16 +104,16 @@ class Reading:
         if layout.shape == Shape.LIST:
             found = read_shift_list(self.formatting, layout, clock)
         elif layout.rows_that_are(RowKind.HEADINGS):
-            if layout.holds == Holds.SHIFTS and not layout.columns_that_are(*NAMING):
+            if layout.holds == Holds.SHIFTS and not layout.columns_that_are(*NAME_COLUMNS):
                 ask_whose_schedule(interview)
             found = read_grid(
                 self.formatting, layout, roles, reads_empty_cells=self._reads_empty_cells
             )
         else:
             raise self._no_roster_error()
-        if GIVEN not in interview.given:
+        if GIVEN_LAYOUT not in interview.given:
             self._remember_layout()
-        return replace(found, bands_are_hers=self._bands_are_confirmed)
+        return replace(found, bands_are_confirmed=self._bands_are_confirmed)
 
     @cached_property
     def saved(self) -> SavedLayout:
@@ -170,7 +176,7 @@ class Reading:
 
     def _saved_layout_fit(self, sheet: Sheet) -> Fit | None:
         given = self.interview.given
-        if AFRESH in given or (self._is_our_export(sheet) and GIVEN not in given):
+        if NO_SAVED_LAYOUT in given or (self._is_our_export(sheet) and GIVEN_LAYOUT not in given):
             return None
         for saved in self._candidate_layouts:
             if given.get(SHAPE, saved.shape) == saved.shape and (
@@ -208,7 +214,7 @@ class Reading:
             if pointed == fit.pointed:
                 return fit.layout, pointed
             return fitted_to(pointed, sheet, self.known), pointed
-        if GIVEN in given:
+        if GIVEN_LAYOUT in given:
             raise BadFile("The file does not fit that layout. Preview it, and save a new one.")
         pointed_across = Pointings.among(given, Shape.ACROSS, sheet)
         return next(guesses(sheet, given, self.known), (Layout(Shape.ACROSS), pointed_across))
@@ -224,13 +230,15 @@ class Reading:
         )
         if (band_column := next(named, None)) is not None:
             pointed = Pointings(self.layout.shape, columns={band_column: ColumnKind.BAND})
-            why_column = {
+            column_skip_reasons = {
                 column: reason
-                for column, reason in self.layout.why_column.items()
+                for column, reason in self.layout.column_skip_reasons.items()
                 if column != band_column
             }
             columns = pointed.correct(self.layout.columns)
-            self.layout = replace(self.layout, columns=columns, why_column=why_column)
+            self.layout = replace(
+                self.layout, columns=columns, column_skip_reasons=column_skip_reasons
+            )
             self.unread, self._bands_are_confirmed = [], True
 
     def _remember_layout(self) -> None:
@@ -244,7 +252,7 @@ class Reading:
         has_pointed = layout_answers or pointed.rows or pointed.columns
         if self.is_our_export or not (has_pointed or self._unit_layouts):
             return
-        if not has_pointed and AFRESH not in interview.given:
+        if not has_pointed and NO_SAVED_LAYOUT not in interview.given:
             interview.ask(replace(_CONFIRM_LAYOUT), one_of("yes"))
         shape_and_outline = self.saved.shape, self.saved.outline
         others = [
@@ -252,10 +260,10 @@ class Reading:
             for saved in self._unit_layouts
             if saved != self.recalled and (saved.shape, saved.outline) != shape_and_outline
         ]
-        if AFRESH in interview.given:
+        if NO_SAVED_LAYOUT in interview.given:
             others = [saved for saved in others if not saved.fit(self.sheet, self.known)]
         kept = [saved.stored() for saved in [self.saved, *others][:MOST_KEPT]]
-        interview.to_remember[KEPT] = json.dumps(kept)
+        interview.to_remember[KEPT_LAYOUTS] = json.dumps(kept)
 
     def _no_roster_error(self) -> BadFile:
         top = (cell for cells in self.sheet.rows[:MOST_TITLE_ROWS] for cell in cells)

@@ -13,7 +13,7 @@ from django.db.models.functions import Lower, Now
 from claims.staff.audit import AuditEntry as AuditEntry
 from claims.staff.employment import Employment
 from claims.staff.events import Kind, kind_choices
-from claims.staff.formats.local_time import Clockface, Span, clockface_for
+from claims.staff.formats.local_time import LocalClock, Span, local_clock_for
 from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
@@ -54,8 +54,8 @@ class Unit(models.Model):
         return self.name
 
     @property
-    def clock(self) -> Clockface:
-        return clockface_for(self.timezone, self.clock_24h)
+    def clock(self) -> LocalClock:
+        return local_clock_for(self.timezone, self.clock_24h)
 
     @property
     def widens(self) -> bool:
@@ -70,7 +70,7 @@ class Unit(models.Model):
     def id_of_scope(scope: str) -> int:
         return int(scope.removeprefix("unit:"))
 
-    def account_of(self, person_id: int | None) -> str:
+    def allowance_key_for(self, person_id: int | None) -> str:
         """Return the tag for texts that a person's own swaps on this unit have triggered."""
         return f"{self.scope}/person:{person_id}" if person_id else ""
 
@@ -158,7 +158,7 @@ class Person(AbstractBaseUser):
         return bool(self.sign_on_subject) and is_current_issuer
 
     @property
-    def sees_the_house(self) -> bool:
+    def has_hospital_wide_access(self) -> bool:
         return bool(self.house_access or self.views_all)
 
     @property
@@ -171,7 +171,7 @@ class Person(AbstractBaseUser):
         return f"person:{self.pk}"
 
     @classmethod
-    def id_now(cls, person_id: int | None) -> int | None:
+    def current_id(cls, person_id: int | None) -> int | None:
         """Return the current id for a stored id, such as a timer's, whose record may be merged."""
         records = cls.objects.filter(pk__in=filter(None, [person_id]))
         return records.values_list("merged_into", flat=True).first() or person_id
@@ -193,7 +193,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
     def current(self) -> "MembershipQuerySet":
         return self.filter(left_at__isnull=True)
 
-    def on_the_books(self) -> "MembershipQuerySet":
+    def without_guests(self) -> "MembershipQuerySet":
         """Return current and former staff, leaving out guests."""
         return self.filter(is_guest=False)
 

@@ -15,7 +15,7 @@ from claims.staff.employment import EARLIEST_HIRE
 from claims.staff.events import Kind
 from claims.staff.formats.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
-from claims.staff.qualifications import bring_along
+from claims.staff.qualifications import copy_person_facts
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 from notifications.channels.push.subscriptions import unsubscribe
@@ -48,7 +48,7 @@ class Details:
 
 def add_member(*, by: Actor, unit: Unit, details: Details) -> Membership:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        return enrol(change, details)
+        return enroll(change, details)
 
 
 def edit_member(*, by: Actor, member: Membership, details: Details) -> None:
@@ -64,7 +64,7 @@ def change_phone(*, by: Actor, member: Membership, phone: str | None) -> None:
         amend(change, member, replace(Details.of(member), phone=phone))
 
 
-def choose_texts(*, by: Person, choices: Mapping[str, Any]) -> None:
+def save_text_preferences(*, by: Person, choices: Mapping[str, Any]) -> None:
     """Save the person's own text preferences. Saving, even with none, ends the welcome step."""
     Person.objects.filter(pk=by.pk).update(welcomed=True, **choices)
 
@@ -77,13 +77,13 @@ def reset_feed(*, by: Person) -> None:
     Person.objects.filter(pk=by.pk).update(feed_token=new_feed_token())
 
 
-def end_access_for_good(person: Person) -> None:
+def deactivate_permanently(person: Person) -> None:
     """Deactivate the person.
 
     Their sessions, links and hospital-wide access are not restored if they return.
     """
     person.is_active, person.house_access, person.views_all = False, 0, False
-    end_her_access(person)
+    revoke_credentials(person)
     person.save(update_fields=["is_active", "house_access", "views_all", "password", "feed_token"])
 
 
@@ -101,7 +101,7 @@ def require_not_locked_out(person: Person) -> None:
         )
 
 
-def end_her_access(person: Person) -> None:
+def revoke_credentials(person: Person) -> None:
     """Revoke the person's sessions, links, recovery code, calendar link and push subscriptions.
 
     The caller must save the person.
@@ -111,7 +111,7 @@ def end_her_access(person: Person) -> None:
     unsubscribe(person.push_owner)
 
 
-def enrol(change: Change, details: Details) -> Membership:
+def enroll(change: Change, details: Details) -> Membership:
     """Add someone to the unit.
 
     If another unit already has their phone number, the existing person joins this unit too.
@@ -139,7 +139,7 @@ def enrol(change: Change, details: Details) -> Membership:
     _save_member(change, member, details)
     _save_employment(change, person, replace(details, hired_on=details.hired_on or person.hired_on))
     if is_known:
-        bring_along(member)
+        copy_person_facts(member)
     values = old_and_new({"access": None}, {"access": Access(details.access)})
     change.record(Kind.MEMBER_ADDED, person=person, facts={"role": member.role.name}, values=values)
     return member
@@ -156,7 +156,7 @@ def amend(change: Change, member: Membership, details: Details) -> bool:
     if (name, details.phone) != (before.name, before.phone):
         _require_authority_over(change, person)
         if details.phone != before.phone:
-            end_her_access(person)  # Someone else may have the old phone.
+            revoke_credentials(person)  # Someone else may have the old phone.
         person.name, person.phone = name, details.phone
         _save_person(change, person)
         if before.phone and before.phone != details.phone:
@@ -185,7 +185,7 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
         return actor_level == Access.SCHEDULER or actor_level > access
 
     person_access = person.memberships.current().values_list("unit_id", "access")
-    if both[person.pk].sees_the_house and both[by.pk].house_access != Access.SCHEDULER:
+    if both[person.pk].has_hospital_wide_access and both[by.pk].house_access != Access.SCHEDULER:
         return False
     return all(outranks(unit_id, access) for unit_id, access in person_access)
 

@@ -24,16 +24,16 @@ def set_qualification(
     """Add or update a qualification. A qualification that is already a license stays a license."""
     with _changing_all_memberships(member, by) as locked:
         name = read_name(name, what="qualification", longest=QUALIFICATION_LENGTH)
-        name = spelt_as(name, qualifications_of(locked.here.unit))
+        name = existing_spelling(name, qualifications_of(locked.here.unit))
         if is_licence and name.casefold() == CHARGE.casefold():
             raise Refusal(
                 Code.BAD_INPUT, "Each unit decides who holds Charge, so it is no licence."
             )
         last_day_iso, person = last_day.isoformat() if last_day else None, locked.person
-        is_licence = is_licence or name in licences_on(locked.here)
+        is_licence = is_licence or name in licenses_on(locked.here)
         affected = locked.all_memberships() if is_licence else [locked.here]
         if is_licence:
-            person.licences[spelt_as(name, person.licences)] = last_day_iso
+            person.licences[existing_spelling(name, person.licences)] = last_day_iso
             person.save(update_fields=["licences"])
         locked.here.qualifications[name] = last_day_iso
         for membership in affected:
@@ -47,12 +47,12 @@ def remove_qualification(*, by: Actor, member: Membership, name: str) -> None:
         if name not in locked.here.qualifications:
             return
         affected, person = [locked.here], locked.person
-        if name in licences_on(locked.here):
+        if name in licenses_on(locked.here):
             affected = locked.all_memberships()
-            del person.licences[spelt_as(name, person.licences)]
+            del person.licences[existing_spelling(name, person.licences)]
             person.save(update_fields=["licences"])
         for membership in affected:
-            membership.qualifications.pop(spelt_as(name, membership.qualifications), None)
+            membership.qualifications.pop(existing_spelling(name, membership.qualifications), None)
             membership.save(update_fields=["qualifications"])
             locked.record(membership, Kind.UNQUALIFIED, {"name": name})
 
@@ -65,7 +65,7 @@ def set_overtime_plan(*, by: Actor, member: Membership, on_8_80: bool) -> None:
                 locked.record(membership, Kind.OVERTIME_PLAN, {"on_8_80": on_8_80})
 
 
-def bring_along(member: Membership) -> None:
+def copy_person_facts(member: Membership) -> None:
     """Copy the person's licenses and overtime plan to a new membership.
 
     The caller must have locked the person.
@@ -78,24 +78,26 @@ def bring_along(member: Membership) -> None:
     _write_licenses(person, member)
 
 
-def pool_licences(kept: Person, absorbed: Person) -> None:
+def merge_licenses(kept: Person, absorbed: Person) -> None:
     """Give the kept record the licenses of both records, once it has all their memberships."""
     for name, last_day in absorbed.licences.items():
-        hold_the_longer(kept.licences, name, last_day)
+        keep_later_expiry(kept.licences, name, last_day)
     kept.save(update_fields=["licences"])
     for member in kept.memberships.all():
         _write_licenses(kept, member)
 
 
-def hold_the_longer(qualifications: dict[str, str | None], name: str, last_day: str | None) -> None:
-    name = spelt_as(name, qualifications)
+def keep_later_expiry(
+    qualifications: dict[str, str | None], name: str, last_day: str | None
+) -> None:
+    name = existing_spelling(name, qualifications)
     other = qualifications.get(name, last_day)
     qualifications[name] = last_day and other and max(last_day, other)
 
 
-def licences_on(member: Membership) -> set[str]:
+def licenses_on(member: Membership) -> set[str]:
     """Return the member's qualifications that are licenses, in the unit's own spelling."""
-    return {spelt_as(name, member.qualifications) for name in member.person.licences}
+    return {existing_spelling(name, member.qualifications) for name in member.person.licences}
 
 
 def qualifications_of(unit: Unit) -> list[str]:
@@ -113,11 +115,11 @@ def qualifications_of(unit: Unit) -> list[str]:
 def _write_licenses(person: Person, member: Membership) -> None:
     known = [*member.qualifications, *qualifications_of(member.unit)] if person.licences else []
     for name, last_day in person.licences.items():
-        member.qualifications[spelt_as(name, known)] = last_day
+        member.qualifications[existing_spelling(name, known)] = last_day
     member.save(update_fields=["qualifications"])
 
 
-def spelt_as(name: str, known: Iterable[str]) -> str:
+def existing_spelling(name: str, known: Iterable[str]) -> str:
     return next((spelling for spelling in known if spelling.casefold() == name.casefold()), name)
 
 

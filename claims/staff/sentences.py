@@ -6,14 +6,14 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Clockface, Span, name_dates
+from claims.staff.formats.local_time import LocalClock, Span, name_dates
 
 
 @dataclass(frozen=True)
 class Story:
     """A story is an event with names in place of ids. A name is empty if there is no person."""
 
-    clock: Clockface
+    clock: LocalClock
     by: str
     person: str
     giver: str
@@ -51,7 +51,7 @@ class Listed(NamedTuple):
     span: Span
     role: str
 
-    def say(self, clock: Clockface) -> str:
+    def say(self, clock: LocalClock) -> str:
         return f"{self.holder or f'a vacancy ({self.role})'} on {clock.dated_span(*self.span)}"
 
 
@@ -60,7 +60,7 @@ def sentence_for(kind: Kind, story: Story) -> str:
     return " ".join([SENTENCES[kind](story), *_remainder_sentences(story), *corrects])
 
 
-def roster_edit(before: Listed | None, after: Listed | None, clock: Clockface) -> str:
+def roster_edit(before: Listed | None, after: Listed | None, clock: LocalClock) -> str:
     if before and after and before[:2] == after[:2]:
         return f"{before.say(clock)} has its role changed to {after.role}"
     says = " becomes ".join(shift.say(clock) for shift in (before, after) if shift)

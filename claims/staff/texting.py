@@ -82,13 +82,13 @@ def devices_of(people: Iterable[Person]) -> dict[int, list[str]]:
     return {user.pk: found[user.push_owner] for user in users if user.push_owner in found}
 
 
-def her_devices(person: Person) -> list[str]:
+def push_addresses(person: Person) -> list[str]:
     return devices_of([person]).get(person.pk, [])
 
 
-def her_addresses(person: Person) -> list[str]:
+def message_addresses(person: Person) -> list[str]:
     """Return the person's phone number, if any, and their push addresses."""
-    return [*filter(None, [person.phone]), *her_devices(person)]
+    return [*filter(None, [person.phone]), *push_addresses(person)]
 
 
 def people_at(addresses: Collection[str]) -> dict[str, Person]:

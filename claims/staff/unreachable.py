@@ -13,7 +13,7 @@ _unreachable_people: ContextVar[list[Person] | None] = ContextVar("untold", defa
 
 
 @contextmanager
-def gathering_the_untold() -> Iterator[list[Person]]:
+def collect_unreachable_people() -> Iterator[list[Person]]:
     unreachable: list[Person] = []
     token = _unreachable_people.set(unreachable)
     try:
@@ -22,7 +22,7 @@ def gathering_the_untold() -> Iterator[list[Person]]:
         _unreachable_people.reset(token)
 
 
-def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
+def note_unreachable_people(change: Change, people: Iterable[Person | None]) -> None:
     """Note the people who are sent no message, since the board has no failed text to show them."""
     if (unreachable := _unreachable_people.get()) is not None:
         for person in filter(None, people):
@@ -32,7 +32,7 @@ def note_the_untold(change: Change, people: Iterable[Person | None]) -> None:
                 unreachable.append(person)
 
 
-def name_the_untold(people: list[Person]) -> str:
+def unreachable_warning(people: list[Person]) -> str:
     names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
     if any(person.locked_out_at for person in people):
         return f"{names} {has} not been told. Nobody is texted who is locked out, or has no phone."

@@ -23,17 +23,17 @@ class Viewer:
         return cls(person, {membership.unit_id: membership for membership in memberships})
 
     @cached_property
-    def in_sight(self) -> dict[int, Unit]:
+    def accessible_units(self) -> dict[int, Unit]:
         """Return the viewer's own units, then any that hospital-wide access opens, by id."""
         own = {unit_id: member.unit for unit_id, member in self.memberships.items()}
         others = Unit.objects.exclude(pk__in=own) if own and self.person.house_access else ()
         return own | {unit.pk: unit for unit in others}
 
     @cached_property
-    def in_view(self) -> dict[int, Unit]:
-        """Return the units in `in_sight`, and any that view-only access shows, by id."""
-        others = Unit.objects.exclude(pk__in=self.in_sight) if self.person.views_all else ()
-        return self.in_sight | {unit.pk: unit for unit in others}
+    def viewable_units(self) -> dict[int, Unit]:
+        """Return the units in `accessible_units`, and any that view-only access shows, by id."""
+        others = Unit.objects.exclude(pk__in=self.accessible_units) if self.person.views_all else ()
+        return self.accessible_units | {unit.pk: unit for unit in others}
 
     @property
     def units_taking_time_off(self) -> list[Unit]:
@@ -42,10 +42,10 @@ class Viewer:
     @property
     def has_raised_access(self) -> bool:
         runs_a_board = any(member.access > Access.NURSE for member in self.memberships.values())
-        return runs_a_board or self.person.sees_the_house
+        return runs_a_board or self.person.has_hospital_wide_access
 
     @cached_property
-    def inviting(self) -> dict[int, Unit]:
+    def inviting_units(self) -> dict[int, Unit]:
         """Return the other units whose widened open shifts reach the viewer, by id.
 
         The viewer sees nothing else about those units.
@@ -55,7 +55,7 @@ class Viewer:
         reach = Q(sisters__overlap=list(self.memberships))
         if self.person.employment in IN_THE_POOL:
             reach |= Q(invites_pool=True)
-        current_or_former = self.person.memberships.on_the_books().values("unit")
+        current_or_former = self.person.memberships.without_guests().values("unit")
         return Unit.objects.filter(reach).exclude(pk__in=current_or_former).in_bulk()
 
     @property
@@ -63,7 +63,7 @@ class Viewer:
         return [member.unit for member in self.memberships.values()]
 
     def units(self, access: Access = Access.NURSE) -> list[Unit]:
-        return [unit for unit in self.in_sight.values() if self.has(access, unit.pk)]
+        return [unit for unit in self.accessible_units.values() if self.has(access, unit.pk)]
 
     def today(self, now: datetime) -> date:
         """Return the date in the time zone of the viewer's first unit."""

@@ -16,7 +16,7 @@ DAY = timedelta(hours=24)
 
 def draw_on_allowance(change: Change, person: Person) -> None:
     require_allowance(change, Person.objects.get(pk=person.pk))
-    count_her_texts(change, person)
+    pause_if_over_allowance(change, person)
 
 
 def require_allowance(change: Change, person: Person) -> None:
@@ -32,10 +32,10 @@ def require_allowance(change: Change, person: Person) -> None:
         )
 
 
-def count_her_texts(change: Change, person: Person) -> None:
+def pause_if_over_allowance(change: Change, person: Person) -> None:
     """Pause the person's swaps for a day if those swaps have caused too many texts."""
     if (
-        count_set_off_by(change.unit.account_of(person.pk), since=change.now - DAY)
+        count_set_off_by(change.unit.allowance_key_for(person.pk), since=change.now - DAY)
         >= MOST_TEXTS_A_DAY
     ):
         unpaused = Person.objects.filter(pk=person.pk).exclude(paused_until__gt=change.now)

@@ -9,7 +9,7 @@ from copy import copy
 from datetime import date, datetime, time
 
 from claims.roster.models import Shift, shift_hours
-from claims.roster.parts import require_part, still_ahead
+from claims.roster.parts import remaining_hours, require_part
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -17,12 +17,12 @@ from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Person
 from claims.staff.namesakes import on_staff_as
-from claims.staff.people import Details, enrol
+from claims.staff.people import Details, enroll
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import SAME_HOURS, as_seen, override_note
 from claims.swaps.filling.call_log import OrderCheck
-from claims.swaps.filling.incentives import earn
-from claims.swaps.guests import member_or_guest, sign_in_guest
+from claims.swaps.filling.incentives import record_incentive
+from claims.swaps.guests import member_or_guest, save_guest_membership
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
@@ -54,7 +54,7 @@ def assign_shift(
         hours = part or Span.of(shift)
         require_part(shift, shift, hours)
         if not corrects and change.now < hours.ends_at:
-            hours = still_ahead(hours, change.now)
+            hours = remaining_hours(hours, change.now)
 
         change.lock_people(to.pk, shift.holder_id)
         order = OrderCheck(change, shift, hours, to)
@@ -66,9 +66,9 @@ def assign_shift(
         verdict = judge.taking(member, shift, hours)
         override = override_note(change, verdict.plus(order.findings), reason, parties=parties)
 
-        order.write_down(read_reason(reason))
+        order.record_passed_over(read_reason(reason))
         if member.is_guest:
-            sign_in_guest(change, to, shift.role)
+            save_guest_membership(change, to, shift.role)
         move = Move(
             shift,
             to,
@@ -91,7 +91,7 @@ def _carry_out_assignment(
     to_giver = assignments.taken_off(change, shift, giver, moved.rest)
     incentive = ""
     if fills:
-        earn(change, to, shift, hours, fills)
+        record_incentive(change, to, shift, hours, fills)
         incentive = incentive_of(change.unit, fills)
     to_taker = assignments.put_on(change, shift, to, incentive=incentive)
     announce(change, moved.event, *moved.news, to_giver, to_taker)
@@ -187,7 +187,7 @@ def retime_shift(
         announce(change, moved.event, *moved.news, news)
 
 
-def require_for_shift(*, by: Actor, shift: Shift, requires: Sequence[str]) -> None:
+def set_shift_requirements(*, by: Actor, shift: Shift, requires: Sequence[str]) -> None:
     """Set the qualifications that the next person to take this shift must have."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, "")
@@ -225,7 +225,7 @@ def _find_or_add_float(change: Change, name: str, shift: Shift, same_as: int | N
     if namesakes:
         return namesakes[0]
     details = Details(name=name, phone=None, role=shift.role.name, same_as=same_as)
-    return enrol(change, details).person
+    return enroll(change, details).person
 
 
 def _claimed_at_if_party(change: Change, parties: list[int | None]) -> datetime | None:

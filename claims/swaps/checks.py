@@ -31,7 +31,7 @@ def as_seen(change: Change, shift: Shift, seen: str, *, even_if_over: bool = Fal
     if current.joined_into_id:
         raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
     if current.cancelled_at or not even_if_over:
-        require_ahead(change, current)
+        require_not_over_or_canceled(change, current)
     require_unchanged(current, seen)
     return current
 
@@ -46,7 +46,7 @@ def require_all_as_seen(shifts: Sequence[Shift], seen: Collection[str]) -> None:
         raise Refusal(Code.CHANGED, "Those shifts have changed, so nothing was done. Look again.")
 
 
-def require_ahead(change: Change, shift: Shift) -> None:
+def require_not_over_or_canceled(change: Change, shift: Shift) -> None:
     if shift.cancelled_at:
         raise Refusal(Code.CANCELLED, "This shift has been cancelled.")
     if change.now >= shift.ends_at:
@@ -73,7 +73,7 @@ def override_note(change: Change, verdict: Verdict, reason: str, parties: list[i
     return f"Overrode: {flags} Reason: {reason}" if flags else reason
 
 
-def what_would_stop(action: Callable[[], object]) -> str:
+def dry_run_refusal(action: Callable[[], object]) -> str:
     """Return the refusal that a charge nurse's action would get, if any.
 
     The action runs as far as `override_note`, and is then rolled back.

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from claims.roster.parts import require_no_sliver, require_part, still_ahead
+from claims.roster.parts import remaining_hours, require_long_enough_pieces, require_part
 from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
@@ -15,16 +15,16 @@ from claims.swaps.filling.bids import (
     BY_TEXT,
     CLOSED_WITH_NO_WINNER,
     ON_THE_WEB,
-    raise_hand,
-    require_whole,
-    settle_her_hands,
-    why_not_yet,
+    place_bid,
+    require_part_allowed,
+    settle_takers_bids,
+    why_not_claimable_yet,
 )
-from claims.swaps.filling.incentives import earn
-from claims.swaps.guests import Guestbook, invited_to, sign_in_guest
+from claims.swaps.filling.incentives import record_incentive
+from claims.swaps.guests import GuestMemberships, invited_to, save_guest_membership
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import STANDING, Claim, Hand, Posting
+from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
@@ -38,7 +38,7 @@ TAKEN = "Someone else just claimed this shift."
 AWARDED = "Bidding has closed, and it went to a colleague."
 NO_LONGER_ON_OFFER = "This shift is no longer on offer."
 WAS_DENIED = "You asked for this, and it was not approved."
-ITS_YOURS = "It's yours."
+ALREADY_YOURS = "It's yours."
 NAMED_ONLY = "It is offered to named colleagues only."
 
 
@@ -49,7 +49,7 @@ def claim_posting(
     part: Span | None = None,
     asked_at: datetime | None = None,
     means_to_bid: bool = False,
-) -> Claim | Hand:
+) -> Claim | Bid:
     """Claim a posting, or place a bid if the posting is open for bids.
 
     `asked_at` is when the nurse sent the reply, for a claim that came by text.
@@ -69,10 +69,10 @@ def claim_posting(
         _require_on_offer(change, posting, hours)
         _require_phase_allows(change, by, posting, means_to_bid=means_to_bid)
         if part and part != Span.of(posting):
-            require_whole(posting)
+            require_part_allowed(posting)
         require_part(posting.shift, named, hours)
-        require_no_sliver(posting.shift, posting, hours)
-        hours = still_ahead(hours, change.now)
+        require_long_enough_pieces(posting.shift, posting, hours)
+        hours = remaining_hours(hours, change.now)
         if asked_at:
             _require_unchanged_since_reply(posting, asked_at, named)
 
@@ -81,7 +81,7 @@ def claim_posting(
         if not verdict.allowed:
             raise Refusal(verdict.refusal_code, f"You cannot take this shift. {verdict.reasons}")
         if posting.is_bidding(change.now):
-            return raise_hand(change, posting, by, how=BY_TEXT if asked_at else ON_THE_WEB)
+            return place_bid(change, posting, by, how=BY_TEXT if asked_at else ON_THE_WEB)
         claim = Claim(
             posting=posting,
             taker=by,
@@ -107,9 +107,9 @@ def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = Fals
         posting.incentive_amount,
     )
     if is_guest:
-        sign_in_guest(change, claim.taker, posting.shift.role)
+        save_guest_membership(change, claim.taker, posting.shift.role)
     if claim.by_bid or not posting.is_first_come or Filling.of(change.unit.filling).bid_minutes:
-        settle_her_hands(change, claim)
+        settle_takers_bids(change, claim)
     cancel_posting_timers(posting)
     repost_the_rest(change, posting, without=claim)
     if verdict.needs_review:
@@ -133,7 +133,7 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Move the hours of a posting that has been won, and tell both nurses."""
     posting, in_return = claim.posting, claim.in_return
     claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
-    claim.starts_at = still_ahead(claim, change.now).starts_at
+    claim.starts_at = remaining_hours(claim, change.now).starts_at
     if not in_return:
         # A bid can be awarded at any hour, so the undo window starts when the taker is awake.
         knows_at = next_awake(claim.taker, change.unit, change.now) if claim.by_bid else change.now
@@ -150,7 +150,7 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
         overtime=claim.overtime,
     )
     moved = move_hours(change, move)
-    earn(change, claim.taker, posting.shift, claim, claim)
+    record_incentive(change, claim.taker, posting.shift, claim, claim)
     if in_return and posting.giver:
         news = swaps.traded(
             change.unit, posting.shift, in_return, giver=posting.giver, taker=claim.taker
@@ -164,7 +164,9 @@ def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
 def _guest_membership(change: Change, person: Person, posting: Posting) -> Membership:
     if posting.is_widened(change.now):
         change.lock_people(person.pk)
-        for guest in Guestbook(change.unit).of(invited_to(change.unit).filter(person=person)):
+        for guest in GuestMemberships(change.unit).of(
+            invited_to(change.unit).filter(person=person)
+        ):
             return guest
     raise not_yours(change.unit, Access.NURSE)
 
@@ -172,8 +174,8 @@ def _guest_membership(change: Change, person: Person, posting: Posting) -> Membe
 def _require_phase_allows(
     change: Change, by: Person, posting: Posting, *, means_to_bid: bool
 ) -> None:
-    if why := why_not_yet(posting, by.pk, change.now):
-        if posting.group_hands().filter(person=by, status=Hand.Status.RAISED).exists():
+    if why := why_not_claimable_yet(posting, by.pk, change.now):
+        if posting.group_bids().filter(person=by, status=Bid.Status.RAISED).exists():
             raise AlreadyDone("Your hand is up, and bidding has closed. You will hear shortly.")
         raise Refusal(Code.TOO_LATE, why)
     if means_to_bid and not posting.is_bidding(change.now):
@@ -260,13 +262,15 @@ def _require_not_denied(claim: Claim) -> None:
         ends_at=claim.ends_at,
         in_return=claim.in_return,
     )
-    if any(still_ahead(earlier, claim.made_at).starts_at == claim.starts_at for earlier in denied):
+    if any(
+        remaining_hours(earlier, claim.made_at).starts_at == claim.starts_at for earlier in denied
+    ):
         raise Refusal(Code.RULE, f"{WAS_DENIED} Talk to the charge nurse.")
 
 
 def _too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusal:
     """Return the refusal for a posting that is gone, worded by where its hours are now."""
-    if posting.is_for_all_comers:  # The person may have won a twin without seeing its number.
+    if posting.is_public_vacancy:  # The person may have won a twin without seeing its number.
         won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
         posting = won.posting if won else posting
     family, shift = posting.family(), posting.shift
@@ -284,7 +288,7 @@ def _too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusa
     if posting.status_at(now) == Posting.Status.EXPIRED:
         return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")
     if shift.holder_id == person.pk != posting.giver_id:
-        return AlreadyDone(ITS_YOURS)
+        return AlreadyDone(ALREADY_YOURS)
     is_taken = family.overlapping(posting).filter(status__in=["pending", "claimed", "filled"])
     if rest := family.claimable(now).overlapping(posting).order_by("starts_at").first():
         gone = "Someone just took part of it." if is_taken else "It has changed."

@@ -8,11 +8,11 @@ from claims.staff.changes import Change
 from claims.staff.employment import IN_THE_POOL
 from claims.staff.formats.names import role_key
 from claims.staff.models import Membership, MembershipQuerySet, Person, Role, Unit
-from claims.staff.qualifications import bring_along, qualifications_of, spelt_as
+from claims.staff.qualifications import copy_person_facts, existing_spelling, qualifications_of
 from claims.staff.refusals import Code, Refusal
 
 
-class Guestbook:
+class GuestMemberships:
     """This class builds the unsaved memberships by which the rules judge guests."""
 
     def __init__(self, unit: Unit) -> None:
@@ -32,7 +32,7 @@ class Guestbook:
             person=person,
             role=self.roles.get(role_key(home.role.name)) or Role(name=home.role.name),
             qualifications={
-                spelt_as(name, self._qualifications or ()): last_day
+                existing_spelling(name, self._qualifications or ()): last_day
                 for name, last_day in person.licences.items()
             },
             on_8_80=home.on_8_80,
@@ -51,7 +51,7 @@ def invited_to(unit: Unit) -> MembershipQuerySet:
     if unit.invites_pool:
         reached |= Q(person__employment__in=IN_THE_POOL)
     # Someone who has left this unit is not invited back.
-    own = unit.memberships.on_the_books().values("person")
+    own = unit.memberships.without_guests().values("person")
     return Membership.objects.current().filter(reached).exclude(person__in=own)
 
 
@@ -63,7 +63,7 @@ def members_or_guests(unit: Unit, person_ids: Iterable[int]) -> dict[int, Member
         for member in unit.memberships.filter(pk__in=memberships).with_details()
     }
     if others := set(person_ids) - here.keys():
-        guests = Guestbook(unit).of(memberships.filter(person__in=others))
+        guests = GuestMemberships(unit).of(memberships.filter(person__in=others))
         here |= {member.person_id: member for member in guests}
     return here
 
@@ -75,10 +75,10 @@ def member_or_guest(unit: Unit, person_id: int | None) -> Membership:
     raise Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
 
 
-def sign_in_guest(change: Change, person: Person, role: Role) -> None:
+def save_guest_membership(change: Change, person: Person, role: Role) -> None:
     """Save a guest membership, which gives no access, so that the schedule can name the nurse."""
     member, is_new = change.unit.memberships.get_or_create(
         person=person, defaults={"role": role, "is_guest": True, "left_at": change.now}
     )
     if is_new:
-        bring_along(member)
+        copy_person_facts(member)

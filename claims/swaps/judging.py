@@ -8,10 +8,10 @@ from functools import lru_cache, partial
 from django.utils.functional import cached_property
 
 from claims.roster.models import Shift
-from claims.rules.facts import Nurse, Post
-from claims.rules.needs import Need, fewest_on
+from claims.rules.facts import JobRequirements, Nurse
+from claims.rules.needs import Need, lowest_headcount
 from claims.rules.policy import Policy
-from claims.rules.verdict import Verdict, judge, oversight
+from claims.rules.verdict import Verdict, judge, oversight_findings
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
@@ -77,7 +77,7 @@ class Judge:
             key: evidence.commitments.nurse(member, moving_ids)
             for key, member in self.members.items()
         }
-        self._posts: dict[tuple[object, ...], Post] = {}
+        self._posts: dict[tuple[object, ...], JobRequirements] = {}
         self._clashing_shift_ids: dict[tuple[object, ...], set[int | None]] = {}
 
     def nurse(self, member: Membership) -> Nurse:
@@ -98,7 +98,9 @@ class Judge:
         lost = gives_up.pk if gives_up else None
         verdict = self._judge(self.nurse(member), slot, post, policy, clock, gives_up=lost)
         return (
-            verdict.plus(oversight(slot, policy, self.claimed_at)) if self.claimed_at else verdict
+            verdict.plus(oversight_findings(slot, policy, self.claimed_at))
+            if self.claimed_at
+            else verdict
         )
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
@@ -111,10 +113,10 @@ class Judge:
     def trading(
         self, member: Membership, own_shift: Shift, colleague: Membership, other_shift: Shift
     ) -> Verdict:
-        own_verdict, other_verdict = self.each_side(member, own_shift, colleague, other_shift)
-        return as_one_trade(member, own_verdict, colleague, other_verdict)
+        own_verdict, other_verdict = self.judge_each_side(member, own_shift, colleague, other_shift)
+        return combine_trade_verdicts(member, own_verdict, colleague, other_verdict)
 
-    def each_side(
+    def judge_each_side(
         self, member: Membership, own_shift: Shift, colleague: Membership, other_shift: Shift
     ) -> tuple[Verdict, Verdict]:
         return (
@@ -122,11 +124,13 @@ class Judge:
             self.taking(colleague, own_shift, gives_up=other_shift),
         )
 
-    def _post(self, shift: Shift, start: datetime, end: datetime) -> Post:
+    def _post(self, shift: Shift, start: datetime, end: datetime) -> JobRequirements:
         key = shift.pk, start, end
         if key not in self._posts:
-            requires = (*shift.requires, *self.only_she_brings(shift, start, end))
-            self._posts[key] = Post(shift.role.name, tuple(shift.role.covered_by), requires)
+            requires = (*shift.requires, *self.qualifications_lost_without(shift, start, end))
+            self._posts[key] = JobRequirements(
+                shift.role.name, tuple(shift.role.covered_by), requires
+            )
         return self._posts[key]
 
     def lacking(self, shift: Shift, hours: Hours) -> set[str]:
@@ -134,7 +138,9 @@ class Judge:
         needs = self.needs[shift.unit_id]
         return {need.qualification for need in needs if self._is_short_without(shift, need, hours)}
 
-    def only_she_brings(self, shift: Shift, start: datetime, end: datetime) -> Iterator[str]:
+    def qualifications_lost_without(
+        self, shift: Shift, start: datetime, end: datetime
+    ) -> Iterator[str]:
         """Yield the qualifications that the unit would be short of without this shift's holder."""
         holder = self.members.get((shift.unit_id, shift.holder_id))
         for need in self.needs[shift.unit_id]:
@@ -153,12 +159,12 @@ class Judge:
         today = clock.date_of(hours.starts_at)
         for day in (today + timedelta(days=offset) for offset in (-1, 0, 1)):
             shared = Span(*clock.period(day, need.start, need.end)).within(hours)
-            if need.applies_on(day) and shared and fewest_on(others, *shared) < need.count:
+            if need.applies_on(day) and shared and lowest_headcount(others, *shared) < need.count:
                 return True
         return False
 
 
-def as_one_trade(
+def combine_trade_verdicts(
     member: Membership, own_verdict: Verdict, colleague: Membership, other_verdict: Verdict
 ) -> Verdict:
     """Combine both sides into one verdict, with `member`'s weekly hours and the total overtime."""

@@ -12,9 +12,9 @@ from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.swaps.filling.offers import wave_timer
-from claims.swaps.models import Claim, Hand, Posting, Trade
+from claims.swaps.models import Bid, Claim, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
-from claims.swaps.timers import woken_for
+from claims.swaps.timers import locked_posting
 from claims.swaps.timers.warnings import warnings_for
 from claims.swaps.trades.timers import trade_news_timer
 from notifications.database import database_now
@@ -64,7 +64,7 @@ def open_posting(change: Change, shift: Shift, hours: Hours, terms: Terms) -> Po
         posted_at=change.now,
         **vars(terms),
     )
-    if posting.is_for_all_comers and not posting.rest_of_id:
+    if posting.is_public_vacancy and not posting.rest_of_id:
         _set_bidding_and_widening_times(change, posting)
     _arm_timers(change, posting)
     return posting
@@ -160,7 +160,7 @@ def join_postings(change: Change, family: list[Posting], posting: Posting, hours
 
 
 def _reopen(change: Change, posting: Posting, shift: Shift) -> None:
-    has_next_bid = posting.is_for_all_comers and posting.group_hands().in_line().exists()
+    has_next_bid = posting.is_public_vacancy and posting.group_bids().in_line().exists()
     Posting.with_trades.filter(pk=posting.pk).update(
         status=Posting.Status.OPEN,
         phase=Posting.Phase.DECIDING if has_next_bid else Posting.Phase.FIRST_COME,
@@ -189,13 +189,13 @@ def _arm_timers(change: Change, posting: Posting) -> None:
 
 def cancel_posting_timers(posting: Posting) -> None:
     disarm(posting.topic)
-    if posting.is_for_all_comers and _has_open_twins_or_bids(posting):
+    if posting.is_public_vacancy and _has_open_twins_or_bids(posting):
         now = database_now()
         arm(Timer("after_a_vacancy", {"number": posting.number}, now, f"closed:{now}"))
 
 
 def _has_open_twins_or_bids(vacancy: Posting) -> bool:
-    has_a_bid = Q(hands__status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
+    has_a_bid = Q(bids__status__in=[Bid.Status.RAISED, Bid.Status.OFFERED])
     return vacancy.group().filter(Q(status=Posting.Status.OPEN) | has_a_bid).exists()
 
 
@@ -239,7 +239,7 @@ def end_pending_claim(
 
 @job("expire_posting")
 def expire_posting(*, number: int, opening: int) -> None:
-    with woken_for(number) as (change, posting):
+    with locked_posting(number) as (change, posting):
         is_overdue = posting.status == Posting.Status.OPEN and posting.closes_at <= change.now
         if not is_overdue or posting.opening != opening:
             return
@@ -252,5 +252,5 @@ def expire_posting(*, number: int, opening: int) -> None:
 @job("expire_trade")
 def expire_trade(*, number: int, trade_id: int) -> None:
     """Close a trade that nobody answered before the first of its two shifts began."""
-    with woken_for(number) as (change, _):
+    with locked_posting(number) as (change, _):
         close_trades(change, Q(pk=trade_id))

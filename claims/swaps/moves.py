@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.roster.parts import split_shift, still_ahead
+from claims.roster.parts import remaining_hours, split_shift
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -24,7 +24,7 @@ from claims.swaps.lifecycle import (
     repost_the_rest,
 )
 from claims.swaps.models import Claim, Posting
-from claims.swaps.pieces import follow_the_cut, rejoin
+from claims.swaps.pieces import move_postings_to_pieces, rejoin
 from claims.swaps.texts import News
 from claims.swaps.timers.reminders import reminder_for
 from notifications.queue.timers import arm
@@ -38,7 +38,7 @@ NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDE
 # get exactly the same hours on the new unit as came off the old unit.
 MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN}
 
-_TIES = """
+_DEPENDENTS = """
 SELECT ARRAY(
     SELECT claim.id FROM claims_claim claim JOIN claims_posting ON number = posting_id
     WHERE shift_id = ANY(%(shifts)s) AND claim.id <> ALL(%(spared)s)
@@ -104,7 +104,7 @@ class _Step:
     rest: list[Shift]
 
 
-class _Ties(NamedTuple):
+class _Dependents(NamedTuple):
     """Ties are the ids of whatever depends on some shifts not changing. Most shifts have none."""
 
     claims: list[int]  # those that are pending or can still be undone
@@ -112,11 +112,11 @@ class _Ties(NamedTuple):
     trades: list[int]
 
     @classmethod
-    def on(cls, shift_ids: list[int], now: datetime, spared_claims: list[int]) -> "_Ties":
+    def on(cls, shift_ids: list[int], now: datetime, spared_claims: list[int]) -> "_Dependents":
         if not shift_ids:
             return cls([], [], [])
         with connection.cursor() as cursor:
-            cursor.execute(_TIES, {"shifts": shift_ids, "now": now, "spared": spared_claims})
+            cursor.execute(_DEPENDENTS, {"shifts": shift_ids, "now": now, "spared": spared_claims})
             return cls(*cursor.fetchone())
 
 
@@ -136,14 +136,18 @@ def move_hours(change: Change, *moves: Move) -> Moved:
     moving_hours = {shift.pk: Span.of(shift) for shift in standing}
     moving_hours |= {move.shift.pk: move.part for move in moves if move.part}
     spared_claims = [move.for_claim.pk for move in moves if move.for_claim]
-    moved, ties = Moved(), _Ties.on(list(moving_hours), change.now, spared_claims)
-    if ties.claims:
-        moved.news = _end_claims(change, ties.claims, moving_hours)
+    moved, dependents = Moved(), _Dependents.on(list(moving_hours), change.now, spared_claims)
+    if dependents.claims:
+        moved.news = _end_claims(change, dependents.claims, moving_hours)
         # Look again, because ending a request reopens its posting.
-        ties = _Ties.on(list(moving_hours), change.now, spared_claims)
-    closed = _close_postings(change, ties.postings, moving_hours, moves) if ties.postings else []
-    if ties.trades:
-        close_trades(change, Q(pk__in=ties.trades))
+        dependents = _Dependents.on(list(moving_hours), change.now, spared_claims)
+    closed = (
+        _close_postings(change, dependents.postings, moving_hours, moves)
+        if dependents.postings
+        else []
+    )
+    if dependents.trades:
+        close_trades(change, Q(pk__in=dependents.trades))
 
     steps = [_apply_in_memory(change, move) for move in moves]
     moved.rest = [piece for step in steps for piece in step.rest]
@@ -152,7 +156,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
         Shift.objects.filter(joined_into__in=official).update(official_holder=None)
     for step in steps:
         if step.rest:
-            follow_the_cut([step.move.shift, *step.rest])
+            move_postings_to_pieces([step.move.shift, *step.rest])
     moved.unposted = {
         posting.shift_id for posting in closed if not _repost_if_corrected(change, posting, steps)
     }
@@ -183,7 +187,7 @@ def _exclude_past_hours(change: Change, move: Move) -> Move:
     if move.in_return and change.now >= min(hours.starts_at, move.in_return.starts_at):
         raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
     if not move.new_hours:
-        return replace(move, part=still_ahead(hours, change.now))
+        return replace(move, part=remaining_hours(hours, change.now))
     start = move.new_hours.starts_at
     if start != shift.starts_at and change.now > min(start, shift.starts_at):
         raise Refusal(

@@ -45,7 +45,7 @@ def new_shift(
     instead_of: Shift | None = None,
 ) -> Shift:
     """Return a checked, unsaved shift for `move_hours`. The role defaults to the holder's."""
-    require_near(hours.starts_at, change.now)
+    require_within_two_years(hours.starts_at, change.now)
     if holder:
         member = change.unit.memberships.current().filter(person=holder).first()
         if member is None:
@@ -62,7 +62,7 @@ def new_shift(
     return shift
 
 
-def require_near(moment: datetime, now: datetime) -> None:
+def require_within_two_years(moment: datetime, now: datetime) -> None:
     if moment > now + FURTHEST_AHEAD:
         raise Refusal(Code.BAD_INPUT, "That is more than two years away. Check the year.")
 

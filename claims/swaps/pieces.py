@@ -7,7 +7,7 @@ from functools import partial
 from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.roster.parts import join_pieces, joinable
+from claims.roster.parts import join_pieces, joinable_runs
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span, joined
@@ -20,7 +20,7 @@ from notifications.queue.timers import arm, chore
 COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]
 
 
-def follow_the_cut(pieces: Sequence[Shift]) -> None:
+def move_postings_to_pieces(pieces: Sequence[Shift]) -> None:
     """Move each posting of the first piece to the piece that has most of its hours."""
     claims = Claim.objects.filter(posting__shift=pieces[0], status__in=STANDING)
     claimed = {claim.posting_id: claim for claim in claims}
@@ -39,7 +39,7 @@ def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
     """Join these shifts' pieces where possible. Return the joined shift for each piece's id."""
     cut = [shift for shift in shifts if shift.piece_of]
     now_part_of: dict[int, Shift] = {}
-    for run in joinable(free_to_join().pieces_of(*cut)) if cut else ():
+    for run in joinable_runs(free_to_join().pieces_of(*cut)) if cut else ():
         kept = join_pieces(run, change.now)
         Shift.objects.bulk_update(run, COLUMNS)
         Shift.objects.filter(joined_into__in=run).update(joined_into=kept)
@@ -71,7 +71,7 @@ def rejoin_leftovers() -> None:
 
 
 def rejoin_all(shifts: ShiftQuerySet) -> None:
-    for first, *_ in joinable(shifts.exclude(piece_of=None)):
+    for first, *_ in joinable_runs(shifts.exclude(piece_of=None)):
         with changing(first.unit_id, by=TIMER) as change:
             for shift in set(rejoin(change, [first]).values()):
                 _join_adjacent_postings(change, shift)
@@ -80,7 +80,7 @@ def rejoin_all(shifts: ShiftQuerySet) -> None:
                     arm(*reminder_for(change, shift))
 
 
-def release_what_requests_hold() -> None:
+def repost_unrequested_hours() -> None:
     """Repost the hours that pending claims did not ask for.
 
     In data from the first release, a request for some hours can block its whole posting.

@@ -15,7 +15,12 @@ from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import draw_on_allowance
-from claims.swaps.checks import CHANGED_MEANWHILE, as_seen, require_ahead, require_unchanged
+from claims.swaps.checks import (
+    CHANGED_MEANWHILE,
+    as_seen,
+    require_not_over_or_canceled,
+    require_unchanged,
+)
 from claims.swaps.lifecycle import (
     Terms,
     close_posting,
@@ -115,7 +120,7 @@ def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -
             close_trades(change, Q(posting=open_part))
             repost_the_rest(change, open_part, without=hours)
         if not is_giver:
-            news.append(postings.withdrawn_for_her(change, posting, hours))
+            news.append(postings.withdrawn_on_behalf(change, posting, hours))
         event = change.record(Kind.WITHDRAWN, hours, giver=posting.giver, shift_id=posting.shift_id)
         announce(change, event, *news)
 
@@ -183,7 +188,7 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     hours, note = part or Span.of(shift), tidy(terms.note)
     if len(note) > NOTE_LENGTH:
         raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
-    require_ahead(change, shift)
+    require_not_over_or_canceled(change, shift)
     if change.now >= closing_time(shift, hours):
         raise Refusal(Code.TOO_LATE, "This shift has begun. Talk to the charge nurse.")
     _require_not_posted(change, shift, hours)
@@ -199,7 +204,7 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     facts = {"role": shift.role.name, "for_trade": posting.wants_trade, "on_behalf": on_behalf}
     event = change.record(Kind.POSTED, posting, giver=shift.holder, shift_id=shift.pk, facts=facts)
     if on_behalf:
-        announce(change, event, postings.posted_for_her(change, posting))
+        announce(change, event, postings.posted_on_behalf(change, posting))
     return posting
 
 

@@ -10,8 +10,8 @@ from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.facts import Nurse, Slot
-from claims.rules.fitness import holds
-from claims.rules.quiet import Sleeper
+from claims.rules.fitness import has_qualification
+from claims.rules.quiet import SleepSchedule
 from claims.staff.models import Access, Membership, Person, Unit
 
 # A shift can affect the rules this far in either direction, to cover a two-week 8/80 period.
@@ -84,7 +84,7 @@ class Commitments:
             shifts=tuple(sorted(slots, key=attrgetter("starts_at"))),
             leave=frozenset(self.leave[member.person_id]),
             qualifications=valid_through(member.qualifications),
-            must_hold=tuple(member.role.requires),
+            role_requires=tuple(member.role.requires),
             on_8_80=member.on_8_80,
         )
 
@@ -104,7 +104,9 @@ def qualified_shifts(
     )
     for unit_id, shift_id, starts_at, ends_at, qualifications in rows:
         for name in qualifications:
-            if holds(valid_through(qualifications), name, ends_at, units[unit_id].clock):
+            if has_qualification(
+                valid_through(qualifications), name, ends_at, units[unit_id].clock
+            ):
                 found[unit_id, name][shift_id] = starts_at, ends_at
     return found
 
@@ -115,11 +117,11 @@ def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
 
 def sleeper_for(
     person: Person, unit: Unit, around: datetime, shifts: Sequence[Slot] | None = None
-) -> Sleeper:
+) -> SleepSchedule:
     """Return when a person sleeps. Pass their shifts if those are loaded already."""
     if shifts is None:
         shifts = Commitments([person.pk], around, around, reach=SLEEP_REACH).shifts_of(person.pk)
-    return Sleeper(person.quiet_from, person.quiet_until, shifts, unit.clock)
+    return SleepSchedule(person.quiet_from, person.quiet_until, shifts, unit.clock)
 
 
 def next_awake(

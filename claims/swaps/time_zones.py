@@ -8,9 +8,9 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model, Q, QuerySet
 from psycopg.types.range import Range
 
-from claims.roster.models import Pencilled, Shift, ShiftQuerySet
+from claims.roster.models import DraftShift, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.formats.local_time import Clockface, Hours, Span
+from claims.staff.formats.local_time import Hours, LocalClock, Span
 from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import change_unit
@@ -75,13 +75,13 @@ def _require_nothing_under_way(change: Change) -> None:
         raise Refusal(Code.TIED_UP, f"Reverse the floats to and from {unit.name} first.")
 
 
-def _correction(shift: Shift, old: Clockface, new: Clockface) -> Move:
+def _correction(shift: Shift, old: LocalClock, new: LocalClock) -> Move:
     _rezone_fields(shift, OFFICIAL, old, new)
     hours = _rezoned_hours(shift, old, new)
     return Move(shift, shift.holder, None, new_hours=hours, corrects=True)
 
 
-def _rezone_past_shifts(past: ShiftQuerySet, old: Clockface, new: Clockface) -> None:
+def _rezone_past_shifts(past: ShiftQuerySet, old: LocalClock, new: LocalClock) -> None:
     """Write each shift once, since a second write makes PostgreSQL recheck its foreign keys."""
     shifts = list(past)
     for shift in shifts:
@@ -90,7 +90,7 @@ def _rezone_past_shifts(past: ShiftQuerySet, old: Clockface, new: Clockface) -> 
     _update_all(Shift, shifts, [*HOURS, "busy_until", *OFFICIAL])
 
 
-def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
+def _rezone_records(change: Change, old: LocalClock, new: LocalClock) -> None:
     """Convert the last published file, the incentives, and canceled shifts' official hours."""
     _rezone(change.unit.listings.all(), HOURS, old, new)
     _rezone(change.unit.incentives.all(), HOURS, old, new)
@@ -98,7 +98,7 @@ def _rezone_records(change: Change, old: Clockface, new: Clockface) -> None:
     _rezone(cancelled.exclude(official_starts_at=None), OFFICIAL, old, new)
 
 
-def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> None:
+def _rezone_hours_sent_home(change: Change, old: LocalClock, new: LocalClock) -> None:
     """Convert low census hours and their canceled shifts, which a callback would restore."""
     sent_home = change.unit.away.filter(to_unit=None)
     _rezone(sent_home, [*HOURS, "back_at"], old, new)
@@ -106,20 +106,20 @@ def _rezone_hours_sent_home(change: Change, old: Clockface, new: Clockface) -> N
     _rezone(cancelled.filter(pk__in=sent_home.values("shift")), [*HOURS, "busy_until"], old, new)
 
 
-def _rezone(rows: QuerySet[Any], fields: list[str], old: Clockface, new: Clockface) -> None:
+def _rezone(rows: QuerySet[Any], fields: list[str], old: LocalClock, new: LocalClock) -> None:
     for row in rows:
         _rezone_fields(row, fields, old, new)
     _update_all(rows.model, list(rows), fields)
 
 
-def _rezone_drafts(change: Change, old: Clockface, new: Clockface) -> None:
+def _rezone_drafts(change: Change, old: LocalClock, new: LocalClock) -> None:
     """Convert draft shifts under row locks, since a grid edit does not wait for the unit's lock."""
-    drafts = list(change.unit.pencilled.select_for_update().order_by("pk"))
+    drafts = list(change.unit.draft_shifts.select_for_update().order_by("pk"))
     for draft in drafts:
         _rezone_fields(draft, HOURS, old, new)
         if was := draft.was:
             draft.was = Range(*_rezoned_hours(Span(was.lower, was.upper), old, new))
-    _update_all(Pencilled, drafts, [*HOURS, "was"])
+    _update_all(DraftShift, drafts, [*HOURS, "was"])
 
 
 def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> None:
@@ -136,16 +136,16 @@ def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> 
         )
 
 
-def _rezone_fields(row: Model, fields: list[str], old: Clockface, new: Clockface) -> None:
+def _rezone_fields(row: Model, fields: list[str], old: LocalClock, new: LocalClock) -> None:
     for name in fields:
         if moment := getattr(row, name):
             setattr(row, name, _rezoned_moment(moment, old, new))
 
 
-def _rezoned_hours(hours: Hours, old: Clockface, new: Clockface) -> Span:
+def _rezoned_hours(hours: Hours, old: LocalClock, new: LocalClock) -> Span:
     return Span(*(_rezoned_moment(moment, old, new) for moment in Span.of(hours)))
 
 
-def _rezoned_moment(moment: datetime, old: Clockface, new: Clockface) -> datetime:
+def _rezoned_moment(moment: datetime, old: LocalClock, new: LocalClock) -> datetime:
     local = old.local(moment)
     return new.instant(local.date(), local.time())

@@ -6,23 +6,23 @@ from django.db.models import Q
 
 from claims.roster.models import Shift
 from claims.rules.policy import Level
-from claims.rules.verdict import TIRING
+from claims.rules.verdict import FATIGUE_RULES
 from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.allowance import count_her_texts
+from claims.swaps.allowance import pause_if_over_allowance
 from claims.swaps.checks import is_tied_up
-from claims.swaps.filling.bids import BY_TEXT, ON_THE_WEB, lower_hand
+from claims.swaps.filling.bids import BY_TEXT, ON_THE_WEB, withdraw_bid
 from claims.swaps.filling.record import What, note
 from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import (
     end_pending_claim,
     offer_again,
 )
-from claims.swaps.models import STANDING, Claim, Hand, Posting
+from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_claim_event
@@ -37,9 +37,9 @@ def undo_claim(
     by: Person,
     posting: Posting,
     seen: Span | None = None,
-    hand: bool = False,  # the page showed a bid, so this call must not give back a shift
+    bid_only: bool = False,  # the page showed a bid, so this call must not give back a shift
     asked_at: datetime | None = None,
-) -> Hand | None:
+) -> Bid | None:
     """Undo the nurse's claim, or withdraw their bid. Return the bid if one was withdrawn.
 
     `seen` is the hours that the nurse's page showed as claimed.
@@ -48,13 +48,13 @@ def undo_claim(
         posting = posting.reloaded()
         claim = _last_claim_by(by, posting)
         has_claim = claim and claim.status in STANDING
-        if not has_claim and (withdrawn_bid := lower_hand(change, posting, by.pk)):
+        if not has_claim and (withdrawn_bid := withdraw_bid(change, posting, by.pk)):
             how = BY_TEXT if asked_at else ON_THE_WEB
             note(change, withdrawn_bid.posting, What.LOWERED_A_HAND, by.pk, how=how)
             return withdrawn_bid
-        if hand and has_claim:
+        if bid_only and has_claim:
             raise Refusal(Code.CHANGED, "Bidding has closed, and you won. Nothing was undone.")
-        if claim is None and posting.group_hands().filter(person=by).exists():
+        if claim is None and posting.group_bids().filter(person=by).exists():
             raise AlreadyDone("Your hand is down.")
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
@@ -65,7 +65,7 @@ def undo_claim(
             change.lock_people(by.pk, claim.posting.giver_id)
             _require_reversible(change, claim)
             _give_back(change, claim)
-        count_her_texts(change, by)
+        pause_if_over_allowance(change, by)
     return None
 
 
@@ -145,7 +145,8 @@ def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
     shift = claim.posting.shift
     verdict = Judge([member], [claim], claimed_at=None).taking(member, shift, claim)
     too_tiring = any(
-        finding.rule in TIRING and finding.level >= Level.REVIEW for finding in verdict.findings
+        finding.rule in FATIGUE_RULES and finding.level >= Level.REVIEW
+        for finding in verdict.findings
     )
     # The giver's schedule may have broken a limit all along, so a limit blocks the undo only if
     # the giver has taken on more work since the claim.

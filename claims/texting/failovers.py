@@ -17,8 +17,8 @@ from claims.staff.refusals import AlreadyDone
 from claims.staff.texting import (
     ROOM_IN_TWO_SEGMENTS,
     compose,
-    her_devices,
     people_at,
+    push_addresses,
     short,
     to_each_address,
 )
@@ -107,7 +107,7 @@ def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> 
     messages = to_each_address(
         correction,
         person,
-        her_devices(person),
+        push_addresses(person),
         unit=unit,
         now=change.now,
         pushed_as=says,

@@ -15,7 +15,7 @@ from claims.staff.texting import CONFIRMATION, people_at
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
-from claims.swaps.models import Claim, Hand, Posting, Trade
+from claims.swaps.models import Bid, Claim, Posting, Trade
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import approvals, postings, swaps
 from claims.swaps.trades import texts as trade_texts
@@ -42,7 +42,7 @@ WAITS_UNTIL_AWAKE = {
 
 def objection_to(message: "Message", now: datetime) -> Objection | None:
     """Return any reason why a text should not be sent now. `settings.LAST_LOOK` points here."""
-    if not (text := _Leaving.of(message, now)):
+    if not (text := _OutgoingText.of(message, now)):
         return None
     if not IS_STILL_TRUE[message.kind](text):
         return Objection()
@@ -58,12 +58,12 @@ def objection_to(message: "Message", now: datetime) -> Objection | None:
 
 def is_out_of_date(message: "Message", now: datetime) -> bool:
     """Say whether a text that was lost is no longer worth following up."""
-    text = _Leaving.of(message, now)
+    text = _OutgoingText.of(message, now)
     return has_newer_version(message) or bool(text and not IS_STILL_TRUE[message.kind](text))
 
 
 @dataclass(frozen=True)
-class _Leaving:
+class _OutgoingText:
     """This is a text about to be sent, with its reader and its posting, trade, bid or request."""
 
     message: "Message"
@@ -71,7 +71,7 @@ class _Leaving:
     now: datetime
 
     @classmethod
-    def of(cls, message: "Message", now: datetime) -> "_Leaving | None":
+    def of(cls, message: "Message", now: datetime) -> "_OutgoingText | None":
         """Return None if there is nothing to check the text against."""
         if message.kind not in IS_STILL_TRUE or not (message.topic or message.hours):
             return None
@@ -91,29 +91,29 @@ class _Leaving:
         return Posting.with_trades.with_details().get(pk=self.subject_id)
 
     @cached_property
-    def bid(self) -> Hand:
-        return Hand.objects.select_related("posting__shift").get(pk=self.subject_id)
+    def bid(self) -> Bid:
+        return Bid.objects.select_related("posting__shift").get(pk=self.subject_id)
 
     @cached_property
     def days_off(self) -> DaysOff:
         return DaysOff.objects.get(pk=self.subject_id)
 
 
-def _reader_works_any_of_the_hours(text: _Leaving) -> bool:
+def _reader_works_any_of_the_hours(text: _OutgoingText) -> bool:
     hours = text.message.hours
     return Shift.objects.during(hours.lower, hours.upper).filter(holder=text.reader).exists()
 
 
-def _reader_has_the_shift(text: _Leaving) -> bool:
+def _reader_has_the_shift(text: _OutgoingText) -> bool:
     hours, shifts = text.message.hours, text.unit.shifts.standing()
     return shifts.filter(holder=text.reader, starts_at=hours.lower, ends_at=hours.upper).exists()
 
 
-def _posting_is_open(text: _Leaving) -> bool:
+def _posting_is_open(text: _OutgoingText) -> bool:
     return text.posting.status_at(text.now) == Posting.Status.OPEN
 
 
-def _offer_stands(text: _Leaving) -> bool:
+def _offer_stands(text: _OutgoingText) -> bool:
     """An offer does not stand once its posting has reopened or its incentive has risen."""
     posting = text.posting
     on_these_terms = posting.offers.filter(
@@ -125,45 +125,45 @@ def _offer_stands(text: _Leaving) -> bool:
     return _posting_is_open(text) and on_these_terms.exists()
 
 
-def _request_is_waiting(text: _Leaving) -> bool:
+def _request_is_waiting(text: _OutgoingText) -> bool:
     return text.posting.claims.pending().filter(made_at__lte=text.message.created_at).exists()
 
 
-def _shift_has_not_moved(text: _Leaving) -> bool:
+def _shift_has_not_moved(text: _OutgoingText) -> bool:
     shift = text.posting.shift
     return shift.holder_id == text.posting.giver_id and not shift.cancelled_at
 
 
-def _claim_stands(text: _Leaving) -> bool:
+def _claim_stands(text: _OutgoingText) -> bool:
     shift, claims = text.posting.shift, text.posting.claims
     stands = claims.filter(status=Claim.Status.HELD, taker=shift.holder_id or 0).exists()
     return stands and not shift.cancelled_at
 
 
-def _trade_is_still_proposed(text: _Leaving) -> bool:
+def _trade_is_still_proposed(text: _OutgoingText) -> bool:
     trade = Trade.objects.proposed().with_details().filter(pk=text.subject_id).first()
     return bool(trade and not is_ruled_out(trade, text.unit))
 
 
-def _is_held_for_the_reader(text: _Leaving) -> bool:
+def _is_held_for_the_reader(text: _OutgoingText) -> bool:
     return text.bid.posting.group().claimable(text.now).filter(held_for=text.reader).exists()
 
 
-def _bid_is_still_lost(text: _Leaving) -> bool:
+def _bid_is_still_lost(text: _OutgoingText) -> bool:
     group = text.bid.posting.group()
     has_shift = group.filter(shift__holder=text.reader, shift__cancelled_at=None).exists()
     has_claim = Claim.objects.pending().filter(posting__in=group, taker=text.reader).exists()
     return not (has_shift or has_claim or _is_held_for_the_reader(text))
 
 
-def _answer_stands(text: _Leaving) -> bool:
+def _answer_stands(text: _OutgoingText) -> bool:
     """An approval does not stand once its time off has been removed."""
     asked = text.days_off
     leave = text.unit.leave.filter(person=asked.person_id, day__range=(asked.first, asked.last))
     return not asked.leave_from or leave.exists()
 
 
-IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
+IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
     CONFIRMATION: _reader_works_any_of_the_hours,
     approvals.LAPSED: _shift_has_not_moved,
     approvals.REQUEST: _request_is_waiting,
@@ -184,7 +184,7 @@ IS_STILL_TRUE: dict[str, Callable[[_Leaving], bool]] = {
 }
 
 
-def _objection_to_offer(text: _Leaving) -> Objection | None:
+def _objection_to_offer(text: _OutgoingText) -> Objection | None:
     """Apply the same rules as a wave of offers, as if the reader were being chosen now."""
     colleagues = Audience(text.posting, text.unit, text.now).among([text.reader.pk])
     if not colleagues:
@@ -195,7 +195,7 @@ def _objection_to_offer(text: _Leaving) -> Objection | None:
     return Objection(colleague.why_not, colleague.reachable_at)
 
 
-def _bring_answer_up_to_date(text: _Leaving) -> None:
+def _bring_answer_up_to_date(text: _OutgoingText) -> None:
     """Rewrite a time-off answer, since the shifts that it lists may have changed overnight."""
     for fresh in days_off.answer(text.days_off, text.now):
         if fresh.recipient == text.message.recipient:

@@ -17,7 +17,7 @@ from claims.swaps.texts import range_over, when
 from claims.texting.last_look import is_out_of_date
 from notifications import follow_up
 from notifications.database import database_now
-from notifications.questions import left_behind, lost_texts
+from notifications.questions import lost_before_later_news, lost_texts
 from notifications.queue.timers import chore
 from notifications.terms import Importance
 
@@ -35,7 +35,7 @@ def restate_lost_texts() -> None:
     for message in lost_texts(now):
         if is_out_of_date(message, now):
             follow_up.retire(message)
-    for message in left_behind(now):
+    for message in lost_before_later_news(now):
         with changing(Unit.id_of_scope(message.scope), by=TIMER) as change:
             lost = follow_up.lock_text(message.pk, scope=message.scope)
             if lost.is_flagged and lost.expires_at > change.now:
@@ -73,9 +73,9 @@ def _restate(change: Change, lost: "Message") -> None:
     covered = range_over([hours, *works, *(elsewhere if is_brief else [])])
     text = replace(text, hours=covered)
     cause = f"A text to {person.name} was lost, and newer ones have got through."
-    answers_for = covered if is_brief else None
+    covers_hours = covered if is_brief else None
     follow_up.replace_lost_texts(
-        text, lost=lost, answers_for=answers_for, cause=cause, now=change.now
+        text, lost=lost, covers_hours=covers_hours, cause=cause, now=change.now
     )
 
 

@@ -12,14 +12,14 @@ from claims.staff.formats.names import REASON_LENGTH, read_name, read_reason, ti
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import change_unit
-from claims.staff.unreachable import note_the_untold
+from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.judging import member_of
 from claims.swaps.lifecycle import Terms
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
 from claims.time_off.jobs import tell_of_days_off
-from claims.time_off.texts import tell_of_removal, tell_the_answer
+from claims.time_off.texts import send_time_off_answer, tell_of_removal
 from notifications.queue.timers import arm
 
 FURTHEST_AHEAD = timedelta(days=2 * 366)
@@ -107,7 +107,7 @@ def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_l
         days = [] if on_leave else sorted(lost.values_list("day", flat=True))
         set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
         if days:
-            note_the_untold(change, [member.person])
+            note_unreachable_people(change, [member.person])
             tell_of_removal(change, member.person, days[0], days[-1])
 
 
@@ -136,7 +136,7 @@ def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
 
     The nurse keeps a shift that starts the night before, and a shift that is in progress.
     """
-    here = asked.her_shifts(now).filter(unit=asked.unit_id)
+    here = asked.overlapping_shifts(now).filter(unit=asked.unit_id)
     return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
 
 
@@ -152,9 +152,9 @@ def _vacate_or_cancel(change: Change, shift: Shift, *, cancels: bool) -> None:
 
 
 def _tell_requester(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
-    note_the_untold(change, [asked.person])
+    note_unreachable_people(change, [asked.person])
     if lost:
-        tell_the_answer(change, asked, lost)
+        send_time_off_answer(change, asked, lost)
     else:
         arm(tell_of_days_off.timer(change.now, asked.topic, days_off_id=asked.pk))
 

@@ -2,7 +2,7 @@
 
 from claims.roster.models import DaysOff
 from claims.staff.changes import TIMER, changing
-from claims.time_off.texts import tell_the_answer
+from claims.time_off.texts import send_time_off_answer
 from notifications.queue.timers import job
 
 
@@ -11,7 +11,7 @@ def tell_of_days_off(*, days_off_id: int) -> None:
     with changing(DaysOff.objects.get(pk=days_off_id).unit_id, by=TIMER) as change:
         asked = change.unit.days_off.select_related("person").get(pk=days_off_id)
         if asked.person.is_active:
-            tell_the_answer(change, asked)
+            send_time_off_answer(change, asked)
 
 
 JOBS = [tell_of_days_off]

@@ -46,10 +46,10 @@ class TightestDay(NamedTuple):
 @dataclass(frozen=True)
 class RequestImpact:
     asked: DaysOff
-    holes: list[VacatedShift]
+    vacated_shifts: list[VacatedShift]
     tightest: TightestDay
     works_elsewhere: bool
-    stays_hers: list[Shift]  # on this unit: the night before, or a shift that has begun
+    kept_shifts: list[Shift]  # on this unit: the night before, or a shift that has begun
     claims: list[Claim]  # the requester's pending claims on this unit for those days
 
 
@@ -78,7 +78,7 @@ class Queue:
             vacated_shifts = self._vacated_shifts(
                 list(shifts_to_settle(asked, self.now).select_related("role"))
             )
-            others = asked.her_shifts(self.now).exclude(
+            others = asked.overlapping_shifts(self.now).exclude(
                 pk__in=[vacated.shift.pk for vacated in vacated_shifts]
             )
             stays = [shift for shift in others if shift.unit_id == self.unit.pk]
@@ -174,7 +174,7 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
     return [(asked, outcome(asked)) for asked in requests]
 
 
-def her_requests(viewer: Viewer, today: date) -> list[tuple[DaysOff, str]]:
+def own_time_off_requests(viewer: Viewer, today: date) -> list[tuple[DaysOff, str]]:
     requests = viewer.person.days_off.filter(unit__in=viewer.units_taking_time_off)
     shown = requests.filter(last__gte=today - KEPT_IN_VIEW).exclude(status=DaysOff.Status.WITHDRAWN)
     return with_outcomes(list(shown.select_related("unit").order_by("first", "pk")), today)

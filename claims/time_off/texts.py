@@ -11,7 +11,7 @@ from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import name_dates
 from claims.staff.models import Person, Unit
-from claims.staff.texting import compose, her_devices, short, to_each_address
+from claims.staff.texting import compose, push_addresses, short, to_each_address
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_texts
 from notifications.terms import Importance
@@ -20,7 +20,7 @@ ANSWER, SHIFTS_OFF, TAKEN_BACK = "days off", "days off, with shifts", "days off 
 MOST_LISTED = 3
 
 
-def tell_the_answer(change: Change, asked: DaysOff, lost: Sequence[Shift] = ()) -> None:
+def send_time_off_answer(change: Change, asked: DaysOff, lost: Sequence[Shift] = ()) -> None:
     texts = answer(asked, change.now, lost)
     queue_texts(texts, cause=f"{asked.person.name} had asked for {asked} off.", now=change.now)
 
@@ -32,7 +32,7 @@ def answer(asked: DaysOff, now: datetime, lost: Sequence[Shift] = ()) -> list[Te
     if asked.status == DaysOff.Status.DECLINED:
         says += " Your shifts stay as they are."
     else:
-        says += _describe_shifts(unit, lost, kept=list(asked.her_shifts(now)))
+        says += _describe_shifts(unit, lost, kept=list(asked.overlapping_shifts(now)))
     kind = SHIFTS_OFF if lost else ANSWER
     texts = _texts(unit, asked.person, kind, says, occasion=asked.topic, until=asked.last, now=now)
     hours = range_over(lost) if lost else None
@@ -64,7 +64,7 @@ def _texts(
         importance=Importance.ROUTINE if kind == ANSWER else Importance.ESSENTIAL,
         expires_at=unit.clock.instant(until + timedelta(days=2)),
     )
-    devices = her_devices(person)
+    devices = push_addresses(person)
     return to_each_address(text, person, devices, unit=unit, now=now, pushed_as=says, path=path)
 
 

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import connection
 
 from notifications.carrier.pacing import time_for_a_segment
-from notifications.carrier.polling import UNKNOWN_PATIENCE
+from notifications.carrier.polling import ESSENTIAL_SECOND_TRY_AFTER
 from notifications.database import database_now
 from notifications.queue.parking import PARKED
 from notifications.queue.presence import PRESUMED_DEAD_AFTER
@@ -110,7 +110,7 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
         "channel": channel,
         "long_ago": now - STUCK_AFTER,
         "alive_since": now - PRESUMED_DEAD_AFTER,
-        "doubt_began": now - UNKNOWN_PATIENCE - SECOND_TRY_LEEWAY,
+        "doubt_began": now - ESSENTIAL_SECOND_TRY_AFTER - SECOND_TRY_LEEWAY,
         "timer_lanes": [lane.value for lane in TIMER_LANES],
     }
     with connection.cursor() as cursor:
@@ -119,7 +119,9 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
         facts = dict(zip(columns, cursor.fetchone(), strict=True))
     doubt = None
     if since := facts["in_doubt_since"]:
-        doubt = Doubt(facts["in_doubt"], max(since + UNKNOWN_PATIENCE - now, SECOND_TRY_LEEWAY))
+        doubt = Doubt(
+            facts["in_doubt"], max(since + ESSENTIAL_SECOND_TRY_AFTER - now, SECOND_TRY_LEEWAY)
+        )
     return Flow(
         blockage=_why_blocked(facts),
         refusal=facts["failure"] if facts["failures"] and not facts["is_outage"] else "",

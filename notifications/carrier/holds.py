@@ -96,7 +96,7 @@ def take_probe(channel: str, now: datetime) -> bool:
     return True
 
 
-def end_if_proven_by(attempt: Attempt, channel: str) -> None:
+def end_if_attempt_shows_recovery(attempt: Attempt, channel: str) -> None:
     """End the channel's hold if this attempt proves that messages are getting out again."""
     began_before = Q(since__lt=attempt.started_at) | Q(since=attempt.started_at, in_force=False)
     disproven = Hold.objects.filter(began_before, channel=channel)

@@ -23,7 +23,7 @@ from notifications.trace import current_trace, tracing
 log = logging.getLogger(__name__)
 
 BATCH = 100
-UNKNOWN_PATIENCE = timedelta(minutes=5)
+ESSENTIAL_SECOND_TRY_AFTER = timedelta(minutes=5)
 # A repeated offer or answer does less harm than a repeated "your shift changed", and it goes stale
 # sooner.
 NONESSENTIAL_SECOND_TRY_AFTER = timedelta(minutes=1)
@@ -104,7 +104,9 @@ def _check_later(attempt: Attempt, now: datetime) -> None:
 
 
 def _wait_before_second_try(attempt: Attempt) -> timedelta:
-    return UNKNOWN_PATIENCE if attempt.message.essential else NONESSENTIAL_SECOND_TRY_AFTER
+    return (
+        ESSENTIAL_SECOND_TRY_AFTER if attempt.message.essential else NONESSENTIAL_SECOND_TRY_AFTER
+    )
 
 
 def _search_carrier_for(attempt: Attempt) -> bool:

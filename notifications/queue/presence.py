@@ -26,7 +26,7 @@ def check_in() -> None:
     unpark_known_jobs()
 
 
-def check_the_disk() -> None:
+def check_disk_space() -> None:
     """Record whether the database's disk is full.
 
     Small writes reuse old pages and keep working, so this test writes new pages.

@@ -97,7 +97,7 @@ class _Worker:
             await self.pause(presence.CHECK_DISK_EVERY.total_seconds())
             if self.listener.is_listening and not self.stopping.is_set():
                 with suppress(DatabaseError, InterfaceError):
-                    await _in_thread(None, presence.check_the_disk)
+                    await _in_thread(None, presence.check_disk_space)
 
     async def keep_checking_in(self) -> None:
         while not self.stopping.is_set():

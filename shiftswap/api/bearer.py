@@ -13,7 +13,7 @@ from claims.hospital.tokens import use_token
 from claims.staff.audit import audit_failure
 from claims.staff.refusals import Refusal
 from notifications.trace import current_trace, tracing
-from shiftswap.web.access import View, address_of
+from shiftswap.web.access import View, client_ip
 from shiftswap.web.errors import problem
 
 TOKEN = "token"
@@ -23,7 +23,7 @@ class WithToken(HttpRequest):
     token: Token
 
 
-def for_a_token(*, hospital_wide: bool = False, writing: bool = False) -> Callable[[View], View]:
+def token_required(*, hospital_wide: bool = False, writing: bool = False) -> Callable[[View], View]:
     """Require a bearer token. A session never grants access, so no CSRF token is needed."""
 
     def decorate(view: View) -> View:
@@ -54,8 +54,8 @@ def _token_of(request: HttpRequest) -> Token | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         return None
-    if not (token := use_token(secret.strip(), address=address_of(request))):
-        audit_failure("A program sent a token that opens nothing.", address=address_of(request))
+    if not (token := use_token(secret.strip(), address=client_ip(request))):
+        audit_failure("A program sent a token that opens nothing.", address=client_ip(request))
     return token
 
 

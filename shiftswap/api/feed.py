@@ -13,8 +13,8 @@ from django.views.decorators.http import require_safe
 from icalendar import Calendar, Timezone
 from icalendar import Event as Appointment
 
-from claims.records.nurse.own_shifts import her_shifts
-from claims.records.nurse.posting_status import Whereabouts
+from claims.records.nurse.own_shifts import shifts_of_viewer
+from claims.records.nurse.posting_status import ShiftStatuses
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Event, Person
@@ -37,9 +37,9 @@ def feed(request: HttpRequest, token: str) -> HttpResponse:
 def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     person, shifts = (
         viewer.person,
-        list(her_shifts(viewer).filter(starts_at__gt=now - HISTORY_SHOWN)),
+        list(shifts_of_viewer(viewer).filter(starts_at__gt=now - HISTORY_SHOWN)),
     )
-    posting_status = Whereabouts([shift for shift in shifts if shift.ends_at > now], now)
+    posting_status = ShiftStatuses([shift for shift in shifts if shift.ends_at > now], now)
     entries: list[tuple[Shift, Hours, str, str]] = [
         (shift, shift, "CONFIRMED", _posted_remark(shift, posting_status)) for shift in shifts
     ]
@@ -82,8 +82,12 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     return calendar
 
 
-def _posted_remark(shift: Shift, posting_status: Whereabouts) -> str:
-    posted = joined(part.hours for part in posting_status.afoot_with(shift) if part.is_afoot)
+def _posted_remark(shift: Shift, posting_status: ShiftStatuses) -> str:
+    posted = joined(
+        part.hours
+        for part in posting_status.postings_and_requests_on(shift)
+        if part.is_posted_or_requested
+    )
     if posted == [Span.of(shift)]:
         return " (posted, still yours)"
     parts = ", ".join(shift.unit.clock.span(*hours) for hours in posted)

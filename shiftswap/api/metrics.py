@@ -32,7 +32,7 @@ def serve(request: HttpRequest) -> HttpResponse:
 class _DatabaseCollector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         now, units = database_now(), list(Unit.objects.all())
-        attention, waits = Attention(units, now), questions.waiting_longest(now)
+        attention, waits = Attention(units, now), questions.longest_waits(now)
         failures = questions.failures_since(now - timedelta(hours=1))
         open_shifts = Counter(
             shift.unit_id for shift in attention.uncovered() if not shift.holder_id

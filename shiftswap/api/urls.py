@@ -6,7 +6,7 @@ Each library is imported on first use, so an installation that uses no API never
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, re_path
 
-from shiftswap.api.bearer import WithToken, for_a_token
+from shiftswap.api.bearer import WithToken, token_required
 from shiftswap.api.feed import feed
 from shiftswap.web.access import public
 
@@ -18,21 +18,21 @@ def schema(request: HttpRequest) -> HttpResponse:
     return describe(request)
 
 
-@for_a_token()
+@token_required()
 def rest(request: WithToken) -> HttpResponse:
     from shiftswap.api.rest.serving import serve
 
     return serve(request)
 
 
-@for_a_token(hospital_wide=True, writing=True)
+@token_required(hospital_wide=True, writing=True)
 def scim(request: WithToken) -> HttpResponse:
     from shiftswap.api.scim.serving import serve
 
     return serve(request)
 
 
-@for_a_token(hospital_wide=True)
+@token_required(hospital_wide=True)
 def metrics(request: WithToken) -> HttpResponse:
     from shiftswap.api.metrics import serve
 

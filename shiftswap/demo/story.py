@@ -37,7 +37,7 @@ class Story:
         self.charge = self.people["Grace Kim"]
 
     def play(self) -> None:
-        wishes.settle_in(self.people)
+        wishes.set_weekly_patterns(self.people)
         self.earlier_weeks()
         self.the_last_two_days()
         self.today()
@@ -168,13 +168,13 @@ class Story:
     def propose(self, name: str, to: str = "") -> Trade | None:
         member = self.unit.memberships.get(person=self.people[name])
         own_shift = self.shift_of(member.person, 3 * DAY)
-        trades = Trades.for_her_shift(member, own_shift, self.now)
+        trades = Trades.for_own_shift(member, own_shift, self.now)
         wanted = {to} if to else self.people.keys() - VISITOR_PERSONAS
         for match in trades.best(
-            5, [pairing for pairing in trades.pairings if pairing.her.person.name in wanted]
+            5, [pairing for pairing in trades.pairings if pairing.colleague.person.name in wanted]
         ):
             if not Posting.with_trades.filter(shift=match.theirs).exists():
-                asked = match.pairing.her.person
+                asked = match.pairing.colleague.person
                 return propose_trade(
                     by=member.person, mine=own_shift, theirs=match.theirs, asked=asked
                 )

@@ -43,7 +43,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 def become(request: HttpRequest, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id, is_active=True)
     start_session(request, person, shared_computer=False, how="the demo's chooser")
-    if person.sees_the_house:
+    if person.has_hospital_wide_access:
         return redirect("house")
     return redirect("open" if person.memberships.filter(access=Access.NURSE).exists() else "board")
 

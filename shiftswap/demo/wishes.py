@@ -21,7 +21,7 @@ DAY = timedelta(days=1)
 EARLY_RISERS = ["Marcus Bell", "Paige Sutton", "Aisha Rahman", "Imani Brooks"]
 
 
-def settle_in(people: Mapping[str, Person]) -> None:
+def set_weekly_patterns(people: Mapping[str, Person]) -> None:
     days = DayWishes(days=Wish.EXTRA)
     for index, name in enumerate(EARLY_RISERS):
         set_pattern(by=people[name], pattern=dict.fromkeys(range(index % 2, 7, 2), days))

@@ -46,7 +46,7 @@ def contents_of(archive: Path) -> str:
     return _run("pg_restore", "--list", archive)
 
 
-def read_through(archive: Path) -> None:
+def check_readable(archive: Path) -> None:
     _run("pg_restore", "--file", os.devnull, archive)
 
 

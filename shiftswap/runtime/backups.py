@@ -69,7 +69,7 @@ def why_unrestorable(archive: Path) -> str:
     with tempfile.NamedTemporaryFile(suffix=".sql") as file:
         script = Path(file.name)
         try:
-            archives.read_through(archive)
+            archives.check_readable(archive)
             archives.write_script(archive, script, "--schema-only")
             temporary = script.read_text().replace(f"{archives.schema()}.", "pg_temp.")
             script.write_text(temporary.replace("CREATE UNLOGGED ", "CREATE "))

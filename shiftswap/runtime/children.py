@@ -16,7 +16,11 @@ from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from shiftswap.runtime.buffering import BufferedSite
-from shiftswap.runtime.tuning import collect_garbage_rarely, settle_in, take_short_turns
+from shiftswap.runtime.tuning import (
+    collect_garbage_rarely,
+    freeze_loaded_objects,
+    lower_gil_switch_interval,
+)
 from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
 log = logging.getLogger(__name__)
@@ -31,8 +35,8 @@ def load_site(target: str) -> BufferedSite:
     # Each thread can have a connection, so having to wait means that the database is unreachable.
     connection.settings_dict["OPTIONS"]["pool"]["timeout"] = POOL_TIMEOUT_SECONDS
     get_resolver().check()  # This imports every view, so that the first visitor does not wait.
-    settle_in()
-    take_short_turns()
+    freeze_loaded_objects()
+    lower_gil_switch_interval()
     return BufferedSite(site, threads=THREADS_FOR_PAGES + 1)
 
 

@@ -1,4 +1,4 @@
-"""Each go-live check returns what it found, or raises `Unwell` or `Risky` with what to do."""
+"""Each go-live check returns what it found, or raises an error that says what to do."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from notifications.queue.parking import parked_jobs
 from notifications.queue.presence import live_workers
 from shiftswap.runtime.automatic_backups import BackupStatus, backup_status
 from shiftswap.runtime.backups import rehearse_backup
-from shiftswap.runtime.poolers import require_own_sessions, require_room_in_any_pooler
+from shiftswap.runtime.poolers import require_dedicated_sessions, require_room_in_any_pooler
 from shiftswap.runtime.postgres import OLDEST_VERSION
 from shiftswap.runtime.rehearsal import rehearse_claim
 from shiftswap.runtime.schema import missing_migrations
@@ -53,11 +53,11 @@ SELECT
 """
 
 
-class Unwell(Exception):
+class CheckFailed(Exception):
     pass
 
 
-class Risky(Exception):
+class CheckWarning(Exception):
     """The installation can go live, but its operator should know about this risk."""
 
 
@@ -67,38 +67,40 @@ def check_database() -> str:
         version, fsync = cursor.fetchone()
     major = int(version) // 10_000
     if major < OLDEST_VERSION:
-        raise Unwell(f"PostgreSQL {major} is too old. Use {OLDEST_VERSION} or later.")
+        raise CheckFailed(f"PostgreSQL {major} is too old. Use {OLDEST_VERSION} or later.")
     if fsync != "on":
-        raise Unwell("fsync is off, so a power cut could lose a confirmed claim.")
+        raise CheckFailed("fsync is off, so a power cut could lose a confirmed claim.")
     return f"PostgreSQL {major} answers."
 
 
 def check_pooler() -> str:
     needed = connections_needed(processes=DEFAULT_PROCESSES, workers=1)
     try:
-        require_own_sessions()
+        require_dedicated_sessions()
         require_room_in_any_pooler(needed)
     except ImproperlyConfigured as error:
-        raise Unwell(str(error)) from None
+        raise CheckFailed(str(error)) from None
     return f"No pooler stands in the way of {needed} connections."
 
 
 def check_migrations() -> str:
     if missing := missing_migrations():
-        raise Unwell(f"{len(missing)} not applied. Run `shiftswap serve` or `shiftswap migrate`.")
+        raise CheckFailed(
+            f"{len(missing)} not applied. Run `shiftswap serve` or `shiftswap migrate`."
+        )
     return "All applied."
 
 
 def check_backups() -> str:
     status = _wait_for_first_backup()
     if status.is_failing:
-        raise Unwell(status.summary)
+        raise CheckFailed(status.summary)
     if trouble := rehearse_backup():
-        raise Unwell(f"One made here could not be restored. {trouble}")
+        raise CheckFailed(f"One made here could not be restored. {trouble}")
     if not status.is_on:
-        raise Risky(f"{status.summary} One made by `shiftswap backup` could be restored.")
+        raise CheckWarning(f"{status.summary} One made by `shiftswap backup` could be restored.")
     if not status.last_good:
-        raise Unwell(f"{status.summary} A worker makes the first one soon after it starts.")
+        raise CheckFailed(f"{status.summary} A worker makes the first one soon after it starts.")
     return f"{status.summary} It is {status.last_good.file}"
 
 
@@ -117,12 +119,14 @@ def check_standby() -> str:
         cursor.execute(_STANDBYS)
         has_standby, is_synchronous, knows_timeline = cursor.fetchone()
     if has_standby and not is_synchronous:
-        raise Risky(
+        raise CheckWarning(
             "The standby is not synchronous, so a failover can lose confirmed claims. "
             "Set synchronous_standby_names, and leave synchronous_commit on."
         )
     if not knows_timeline:
-        raise Risky("This server does not give its timeline, so a failover would go unnoticed.")
+        raise CheckWarning(
+            "This server does not give its timeline, so a failover would go unnoticed."
+        )
     return "Each change waits for a standby." if has_standby else "None is connected."
 
 
@@ -131,22 +135,22 @@ def check_routes() -> str:
         try:
             resolve(route)
         except Resolver404:
-            raise Unwell(f"{route} leads nowhere.") from None
+            raise CheckFailed(f"{route} leads nowhere.") from None
     return f"All {len(PUBLIC_ROUTES)} public routes are in place."
 
 
 def check_claim() -> str:
     if fault := rehearse_claim():
-        raise Unwell(fault)
+        raise CheckFailed(fault)
     return "One of two nurses won a test posting and was confirmed. It was all rolled back."
 
 
 def check_worker() -> str:
     now = database_now()
     if reason := blockage(now):
-        raise Unwell(reason)
+        raise CheckFailed(reason)
     if parked := parked_jobs():
-        raise Unwell(
+        raise CheckFailed(
             f"Jobs of another version are parked: {', '.join(sorted(parked))}. "
             "Run the same version, the newest, for every site and worker."
         )
@@ -166,16 +170,16 @@ def check_public_url() -> str:
             callback, fields, headers=headers, timeout=10, allow_redirects=False
         )
     except requests.RequestException as error:
-        raise Unwell(f"{url} does not answer ({type(error).__name__}).") from None
+        raise CheckFailed(f"{url} does not answer ({type(error).__name__}).") from None
     if health.text != "ok\n":
-        raise Unwell(f"{url}/healthz answered {health.status_code}, not as ShiftSwap does.")
+        raise CheckFailed(f"{url}/healthz answered {health.status_code}, not as ShiftSwap does.")
     if settings.TWILIO_AUTH_TOKEN and webhook.status_code != 204:
-        raise Unwell(
+        raise CheckFailed(
             f"{url} answered {webhook.status_code} to a signed webhook. "
             "Give the site the same SHIFTSWAP_PUBLIC_URL and TWILIO_AUTH_TOKEN as this command."
         )
     if urlsplit(url).scheme != "https" and not settings.TWILIO_API_BASE_URL:
-        raise Unwell(
+        raise CheckFailed(
             f"{url} is not HTTPS. Set SHIFTSWAP_PUBLIC_URL to the address that phones use."
         )
     return f"{url} answers."
@@ -184,25 +188,25 @@ def check_public_url() -> str:
 def check_twilio() -> str:
     sender = get_sender()
     if not sender.reaches_phones:
-        raise Unwell("Twilio is not set up: texts go to the console. See docs/twilio.md.")
+        raise CheckFailed("Twilio is not set up: texts go to the console. See docs/twilio.md.")
     try:
         sender.check_account()
     except SenderUnavailable as error:
-        raise Unwell(f"{error}.") from None
+        raise CheckFailed(f"{error}.") from None
     return "The credentials are accepted."
 
 
 def check_sign_on() -> str:
     if not settings.OIDC_ISSUER:
         if is_required():
-            raise Unwell(
+            raise CheckFailed(
                 "It is required, but not set up. Set it up, or run `shiftswap sso_optional`."
             )
         return "Not set up, and it need not be."
     try:
         check_provider()
     except ProviderDown as why:
-        raise Unwell(f"{settings.OIDC_ISSUER} cannot be used. {why}.") from None
+        raise CheckFailed(f"{settings.OIDC_ISSUER} cannot be used. {why}.") from None
     return f"The provider answers. It must allow the redirect URI {callback_url()}"
 
 

@@ -17,7 +17,7 @@ _COUNT_CONNECTIONS = (
 )
 
 
-def require_own_sessions() -> None:
+def require_dedicated_sessions() -> None:
     """Refuse a pooler that passes one server connection among its clients."""
     if settings.PRIVATE_DATABASE:
         return

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from notifications.database import advisory_lock
-from shiftswap.runtime.poolers import require_own_sessions
+from shiftswap.runtime.poolers import require_dedicated_sessions
 
 _MIGRATION_LOCK = 0x5348_4946
 
@@ -28,7 +28,7 @@ def missing_migrations() -> list[str]:
 
 def bring_up_to_date() -> None:
     """Apply missing migrations. If processes start together, one migrates and the rest wait."""
-    require_own_sessions()  # The advisory lock belongs to a database session.
+    require_dedicated_sessions()  # The advisory lock belongs to a database session.
     with advisory_lock(_MIGRATION_LOCK):
         if missing_migrations():
             call_command("migrate", verbosity=0, skip_checks=True)

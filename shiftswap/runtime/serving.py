@@ -31,7 +31,7 @@ def connections_needed(*, processes: int, workers: int) -> int:
     return processes * pool + workers * (pool + len(Lane) + 2)
 
 
-def claim_address(*, host: str, port: int) -> None:
+def prepare_address(*, host: str, port: int) -> None:
     """Fail early if the port is taken, and point links at it if there is no public URL."""
     # Granian shares ports, so it would quietly split the traffic with a second copy.
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

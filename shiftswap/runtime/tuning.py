@@ -12,7 +12,7 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(20_000)
 
 
-def settle_in() -> None:
+def freeze_loaded_objects() -> None:
     """Exempt everything that is loaded so far from garbage collection.
 
     This is for a process that has loaded its code and will run for a long time on several threads.
@@ -20,7 +20,7 @@ def settle_in() -> None:
     gc.freeze()
 
 
-def take_short_turns() -> None:
+def lower_gil_switch_interval() -> None:
     """Make threads switch more often.
 
     A request gives up the GIL at each query, and should not then wait 5 ms to get it back while it

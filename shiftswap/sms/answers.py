@@ -14,7 +14,7 @@ from claims.swaps.models import Posting
 from claims.swaps.texts import when
 from notifications.channels.sms.inbox import Received
 from notifications.outbox import queue_texts
-from notifications.questions import count_to
+from notifications.questions import count_texts_to
 from notifications.terms import OPT_OUT_RECEIPT, Importance
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def answer(
     unit: Unit | None = None,
 ) -> None:
     if (
-        count_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24))
+        count_texts_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24))
         >= DAILY_LIMITS[kind]
     ):
         return

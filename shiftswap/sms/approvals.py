@@ -33,7 +33,7 @@ def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
         answer(reply, viewer, message, unit=unit)
 
 
-def hers_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
+def requests_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
     """Return the pending requests that the viewer may decide, newest first."""
     waiting = Claim.objects.pending().filter(
         posting__unit__in=viewer.units(Access.CHARGE), lapses_at__gt=now

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
-from claims.records.nurse.own_shifts import hands_up, on_standby
+from claims.records.nurse.own_shifts import on_standby, standing_bids
 from claims.staff.models import Unit
 from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, short
 from claims.staff.viewer import Viewer
@@ -17,7 +17,7 @@ from claims.swaps.texts import when
 MOST_LISTED = 6
 
 
-def her_shifts(viewer: Viewer, now: datetime) -> str:
+def describe_next_shifts(viewer: Viewer, now: datetime) -> str:
     person = viewer.person
     upcoming = person.shifts.standing().filter(ends_at__gt=now).select_related("unit")
     shifts = [
@@ -28,7 +28,7 @@ def her_shifts(viewer: Viewer, now: datetime) -> str:
         when(period.unit, period) + _unit_suffix(viewer, period.unit)
         for period in on_standby(viewer, now)
     ]
-    bids = [when(bid.posting.unit, bid.posting) for bid in hands_up(viewer, now)]
+    bids = [when(bid.posting.unit, bid.posting) for bid in standing_bids(viewer, now)]
     would_work = Q(taker=person) | Q(posting__giver=person, in_return__isnull=False)
     requests = Claim.objects.pending().filter(would_work, lapses_at__gt=now).order_by("starts_at")
     waiting = [

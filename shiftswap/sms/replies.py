@@ -13,8 +13,8 @@ from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.filling.bids import BY_TEXT
 from claims.swaps.filling.call_log import decline_posting
-from claims.swaps.filling.offers import look_again_for
-from claims.swaps.models import Claim, Hand, Posting
+from claims.swaps.filling.offers import expedite_offers_for
+from claims.swaps.models import Bid, Claim, Posting
 from claims.swaps.people.preferences import choose_offers
 from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
@@ -24,8 +24,8 @@ from notifications.channels.sms.stop_requests import Stop, asks_for_offers, call
 from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
-from shiftswap.sms.approvals import decide, decide_on_the_board, hers_to_decide, how_to_decide
-from shiftswap.sms.next_shifts import her_shifts
+from shiftswap.sms.approvals import decide, decide_on_the_board, how_to_decide, requests_to_decide
+from shiftswap.sms.next_shifts import describe_next_shifts
 from shiftswap.sms.reading import read_reply
 
 HINT = (
@@ -87,7 +87,7 @@ def answer_reply(reply: Received) -> None:
             answer(reply, viewer, TEXTS_STILL_ON)
         elif word:
             answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
-        elif requests := hers_to_decide(viewer, reply.now):
+        elif requests := requests_to_decide(viewer, reply.now):
             answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
             answer(reply, viewer, HINT, kind="hint")
@@ -96,7 +96,7 @@ def answer_reply(reply: Received) -> None:
 def _list_shifts(reply: Received, viewer: Viewer) -> None:
     # The lock ensures that a change to their hours is either in this answer or texted after it.
     lock_people(viewer.person.pk)
-    answer(reply, viewer, her_shifts(viewer, reply.now))
+    answer(reply, viewer, describe_next_shifts(viewer, reply.now))
 
 
 def _set_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
@@ -105,11 +105,11 @@ def _set_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
 
 
 def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
-    if reply.turned_texts == "on":
-        look_again_for(viewer.person, reply.now)
-    if reply.twilio_answers:
+    if reply.texts_turned == "on":
+        expedite_offers_for(viewer.person, reply.now)
+    if reply.is_answered_by_twilio:
         return
-    if reply.turned_texts == "off":
+    if reply.texts_turned == "off":
         message = (
             "texts to this phone are off, even about your own shifts. No shift was changed. "
             "If you cannot come in, phone the unit. To turn texts back on, reply START."
@@ -128,7 +128,7 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
     recent = [
         claim for claim in own_claims if claim.undo_until or reply.now - claim.made_at < UNDO_WINDOW
     ]
-    bids = list(viewer.person.hands.filter(status=Hand.Status.RAISED).order_by("-pk"))
+    bids = list(viewer.person.bids.filter(status=Bid.Status.RAISED).order_by("-pk"))
     numbers = [claim.posting_id for claim in recent]
     numbers += [bid.posting_id for bid in bids if reply.now - bid.raised_at < UNDO_WINDOW]
     if len(numbers) == 1:
@@ -156,7 +156,7 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: 
     """
     if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
         message = f"no shift has the number {number}. Reply SHIFTS to see what is open."
-        for request in hers_to_decide(viewer, reply.now):
+        for request in requests_to_decide(viewer, reply.now):
             if request.request_number == number:  # the sender may think that NO denied it
                 message = how_to_decide(viewer, request)
         answer(reply, viewer, message)
@@ -171,7 +171,7 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: 
             if undo_claim(by=person, posting=posting, asked_at=reply.sent_at):
                 message = f"your hand is down for {hours}."
         elif isinstance(
-            bid := claim_posting(by=person, posting=posting, asked_at=reply.sent_at), Hand
+            bid := claim_posting(by=person, posting=posting, asked_at=reply.sent_at), Bid
         ):
             closes = posting.unit.clock.moment(bid.posting.phase_ends_at or reply.now)
             message = (

@@ -25,7 +25,7 @@ View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
 
 PUBLIC, VIEW, HOUSE, ADMIN = "public", "view", "house", "admin"
-CAME_IN_BY, BY_SIGN_ON = "came_in_by", "single sign-on"  # a session key and a value for it
+SIGN_IN_METHOD_KEY, BY_SIGN_ON = "came_in_by", "single sign-on"  # a session key and a value for it
 _HOUSE_RULES = {
     Access.CHARGE: (HOUSE, "someone with hospital-wide access"),
     Access.SCHEDULER: (ADMIN, "an administrator"),
@@ -59,7 +59,7 @@ def signed_in(view: View) -> View:
         if (
             person.sign_on_is_required
             and viewer.has_raised_access
-            and not came_in_by_sign_on(request)
+            and not signed_in_by_sign_on(request)
         ):
             logout(request)
             return _ask_to_sign_in(request)
@@ -88,7 +88,7 @@ def for_unit(access: Access, *, or_viewing: bool = False) -> Callable[[View], Vi
             viewer = request.viewer
             if unit_id is None:
                 unit_id = (viewer.units(access) or viewer.units())[0].pk
-            if not (unit := viewer.in_view.get(unit_id)):
+            if not (unit := viewer.viewable_units.get(unit_id)):
                 raise Http404
             if not (viewer.has(access, unit_id) or (or_viewing and viewer.person.views_all)):
                 raise not_yours(unit, access)
@@ -120,11 +120,11 @@ def for_the_house(access: Access, *, or_viewing: bool = False) -> Callable[[View
     return decorate
 
 
-def came_in_by_sign_on(request: HttpRequest) -> bool:
-    return request.session.get(CAME_IN_BY) == BY_SIGN_ON
+def signed_in_by_sign_on(request: HttpRequest) -> bool:
+    return request.session.get(SIGN_IN_METHOD_KEY) == BY_SIGN_ON
 
 
-def address_of(request: HttpRequest) -> str:
+def client_ip(request: HttpRequest) -> str:
     try:
         return str(get_adapter().get_client_ip(request))
     except PermissionDenied:  # The request bypassed the proxy.
@@ -167,4 +167,4 @@ def _audit_download(request: HttpRequest, response: HttpResponse) -> None:
         f"{request.user} downloaded {details['filename']}.",
         getattr(request, "unit", ""),
     )
-    audit(Topic.EXPORT, message, by=request.user, unit=str(unit), address=address_of(request))
+    audit(Topic.EXPORT, message, by=request.user, unit=str(unit), address=client_ip(request))

@@ -7,10 +7,10 @@ CSV = "text/csv; charset=utf-8"
 BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel garbles accented names.
 
 
-def saved_as(filename: str) -> dict[str, str]:
+def attachment_headers(filename: str) -> dict[str, str]:
     return {"Content-Disposition": str(content_disposition_header(True, filename))}
 
 
 def csv_download(filename: str) -> HttpResponse:
     """Start a response for the caller to write rows to."""
-    return HttpResponse(BYTE_ORDER_MARK, content_type=CSV, headers=saved_as(filename))
+    return HttpResponse(BYTE_ORDER_MARK, content_type=CSV, headers=attachment_headers(filename))

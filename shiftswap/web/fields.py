@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from claims.staff.formats.phones import doubt_about, read_phone
+from claims.staff.formats.phones import phone_warning, read_phone
 from claims.staff.refusals import Refusal
 
 
@@ -54,6 +54,6 @@ class ClockField(forms.TimeField):
     widget = forms.TimeInput({"type": "time"}, format="%H:%M")
 
 
-def warn_if_unreal(request: HttpRequest, phone: str | None) -> None:
-    if doubt := doubt_about(phone):
+def warn_if_phone_looks_invalid(request: HttpRequest, phone: str | None) -> None:
+    if doubt := phone_warning(phone):
         messages.warning(request, doubt)

@@ -27,7 +27,11 @@ def freshness_for(viewer: Viewer) -> str:
     A person's hours count on every unit, so the token covers each unit that can add or remove any:
     those in view, those that invite the viewer, and those on which the viewer has ever had hours.
     """
-    units = [*viewer.in_view.values(), *viewer.inviting.values(), *viewer.person.other_units_worked]
+    units = [
+        *viewer.viewable_units.values(),
+        *viewer.inviting_units.values(),
+        *viewer.person.other_units_worked,
+    ]
     versions = dict.fromkeys(f"{unit.pk}.{unit.version}" for unit in units)
     return "-".join([*versions, f"{timezone.now():%d%H%M}"])
 

@@ -8,7 +8,7 @@ from claims.staff.namesakes import Namesakes
 CHOOSE = "Nothing is saved until you choose."
 
 
-def ask_if_known(form: forms.Form, unit: Unit, name: str) -> None:
+def ask_about_namesakes(form: forms.Form, unit: Unit, name: str) -> None:
     """Add the field `same_as` if another unit has someone with this name.
 
     The field cleans to that person's id, or to 0 for someone else.

@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from claims.roster.models import Shift
-from claims.roster.parts import HOUR, parts_of, still_ahead
+from claims.roster.parts import HOUR, parts_of, remaining_hours
 from claims.sheets.cells.dates import YEARS
 from claims.staff.formats.local_time import Hours, Span, hours
 from claims.staff.formats.names import REASON_LENGTH
@@ -59,13 +59,13 @@ def _length_in_words(length: timedelta) -> str:
     return "24 hours" if length == DAY else f"{minutes} minute{pluralize(minutes)}"
 
 
-def hours_of(shift: Shift) -> dict[str, object]:
+def initial_hours(shift: Shift) -> dict[str, object]:
     """Return the initial values for a form that changes the shift's times."""
     start, end = (shift.unit.clock.local(moment) for moment in (shift.starts_at, shift.ends_at))
     return {"day": start.date(), "start": start.time(), "end": end.time(), "seen": shift.state}
 
 
-def show_as_it_is(form: forms.Form, shift: Shift) -> None:
+def refresh_seen_state(form: forms.Form, shift: Shift) -> None:
     """Update a form's `seen` value to the shift's current state, and warn if it has changed.
 
     A form that is rendered again shows the shift as it is now, and must act on that state.
@@ -96,7 +96,7 @@ def span_value(span: Hours) -> str:
     return f"{span.starts_at.timestamp():.0f}-{span.ends_at.timestamp():.0f}"
 
 
-def span_in(typed: str) -> Span | None:
+def parse_span(typed: str) -> Span | None:
     found = re.fullmatch(r"([0-9]{10})-([0-9]{10})", typed)
     span = found and Span(
         *(datetime.fromtimestamp(int(timestamp), UTC) for timestamp in found.groups())
@@ -123,7 +123,7 @@ class PartField(forms.ChoiceField):
         self.parts = {span_value(part): part for part in [*extra_parts, *first, *last]}
 
         def choices(parts: list[Span]) -> list[tuple[str, str]]:
-            shown = {part: still_ahead(part, now) if is_under_way else part for part in parts}
+            shown = {part: remaining_hours(part, now) if is_under_way else part for part in parts}
             return [
                 (
                     span_value(part),
@@ -156,7 +156,7 @@ def qualifications_field(unit: Unit, label: str) -> forms.MultipleChoiceField:
     )
 
 
-def date_in(typed: str) -> date | None:
+def parse_iso_date(typed: str) -> date | None:
     with suppress(ValueError):
         if (parsed := date.fromisoformat(typed)).year in YEARS:
             return parsed

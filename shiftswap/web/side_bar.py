@@ -56,9 +56,9 @@ def sections_for(viewer: Viewer, current_unit: Unit | None) -> dict[str, Section
             sections[name] = _section(
                 name, current_unit if current_unit in units else None, units[0]
             )
-    views_only = viewer.person.sees_the_house and not sections["board"]
+    views_only = viewer.person.has_hospital_wide_access and not sections["board"]
     sections["schedule"] = schedule if views_only else schedule._replace(pages=[])
-    if viewer.person.sees_the_house:
+    if viewer.person.has_hospital_wide_access:
         is_admin = viewer.person.is_administrator
         sections["house"] = Section(_url("house"), None, _links("house") if is_admin else [])
     return sections

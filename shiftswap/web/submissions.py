@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from claims.staff.changes import all_or_nothing
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
-from claims.staff.unreachable import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def submit(
 ) -> bool:
     """Run `action`, and show the user `done` or the refusal. Return False if it was refused."""
     try:
-        with all_or_nothing(), gathering_the_untold() as unreachable:
+        with all_or_nothing(), collect_unreachable_people() as unreachable:
             if not _spend_key(request):
                 return _report_repeat(request, "a repeated form", REPEATED)
             result = action()
@@ -52,7 +52,7 @@ def submit(
         return False
     messages.success(request, done(result) if callable(done) else done)
     if unreachable:
-        messages.warning(request, name_the_untold(unreachable))
+        messages.warning(request, unreachable_warning(unreachable))
     if warning and (warning_text := warning(result)):
         messages.warning(request, warning_text)
     return True

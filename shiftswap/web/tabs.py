@@ -52,7 +52,7 @@ def tabs(request: HttpRequest) -> dict[str, Any]:
 
     return installation | {
         "viewer": viewer,
-        "on_her_own_phone": not is_shared_computer(request),
+        "on_own_phone": not is_shared_computer(request),
         "push_here": SimpleLazyObject(lambda: push_record_here(request)),
         "boards": boards,
         "sections": sections_for(viewer, current_unit),

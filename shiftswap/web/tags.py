@@ -23,14 +23,14 @@ from shiftswap.web.submissions import KEY_FIELD
 
 register = template.Library()
 
-KEYS_GO_HERE = SafeString("<!-- form keys -->")
+FORM_KEYS_PLACEHOLDER = SafeString("<!-- form keys -->")
 
 
 @register.simple_tag(takes_context=True)
 def form_keys(context: template.Context) -> SafeString:
     """Render the CSRF token, and the single-use key that makes a replay harmless."""
     if "csrf_token" not in context:  # This is a cached fragment, which gets its keys later.
-        return KEYS_GO_HERE
+        return FORM_KEYS_PLACEHOLDER
     return format_html(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
         '<input type="hidden" name="{}" value="{}">',

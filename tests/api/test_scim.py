@@ -4,7 +4,7 @@ import pytest
 
 from claims.hospital.models import Account
 from claims.staff.models import Person
-from claims.staff.unreachable import gathering_the_untold
+from claims.staff.unreachable import collect_unreachable_people
 from tests.support.directory import CORE, ENTERPRISE, is_active
 from tests.support.floor import MON, THU
 from tests.support.hospital import give_id, who_is_in
@@ -104,7 +104,7 @@ def test_someone_locked_out_is_offered_nothing_and_its_scheduler_is_told_so(floo
     floor.vacancy()
 
     assert floor.texts(nina) == []
-    with gathering_the_untold() as untold:
+    with collect_unreachable_people() as untold:
         floor.publish("name,date,start,end\nNina New,2027-03-04,09:00,21:00")
     assert untold == [nina]
 

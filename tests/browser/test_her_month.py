@@ -30,7 +30,7 @@ def test_from_the_month_a_wish_takes_two_taps_posting_two_and_then_claiming_one(
 
     return_to_tab(denise)
     tap(denise, "Claim")
-    expect(denise.locator("#hers")).to_contain_text("Picked up from Maria Lopez")
+    expect(denise.locator("#own")).to_contain_text("Picked up from Maria Lopez")
     assert floor.holder(shift) == floor.denise
 
 

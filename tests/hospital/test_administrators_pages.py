@@ -2,7 +2,7 @@ import pytest
 
 from claims.hospital.accounts import save_account
 from claims.hospital.models import Account
-from claims.hospital.required_sign_on import those_it_would_shut_out
+from claims.hospital.required_sign_on import people_without_sign_on
 from claims.staff.models import Access, Person
 from shiftswap.web.house.signing_in import MOST_LISTED
 from tests.hospital.test_required_sign_on import require_it
@@ -31,11 +31,11 @@ def test_correcting_an_id_says_that_the_account_it_let_in_is_still_linked(floor,
 
 def test_a_link_to_a_former_provider_counts_for_nothing(floor, provider, admin, settings):
     provider.sign_in(floor.browser(floor.grace), "abc", LINK)
-    assert floor.grace not in those_it_would_shut_out()
+    assert floor.grace not in people_without_sign_on()
 
     settings.OIDC_ISSUER = "https://another.example"
 
-    assert floor.grace in those_it_would_shut_out()
+    assert floor.grace in people_without_sign_on()
     assert "no longer used" in admin.read(f"/house/people/{floor.grace.pk}/")
     assert "Link my hospital account" in floor.browser(floor.grace).read("/me/")
 

@@ -11,7 +11,7 @@ from claims.staff.access.recovery import new_recovery_code
 from claims.staff.models import Access
 from claims.staff.people import Details, edit_member
 from claims.staff.refusals import Code
-from shiftswap.runtime.doctor import Unwell, check_sign_on
+from shiftswap.runtime.doctor import CheckFailed, check_sign_on
 from tests.support.floor import FRI, THU
 from tests.support.hospital import give_id, who_is_in
 from tests.support.refusals import refused
@@ -94,7 +94,7 @@ def test_while_it_is_required_she_takes_by_text_but_decides_on_the_board(floor, 
 def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, settings):
     require_it(floor, provider)
     settings.OIDC_ISSUER = ""
-    with pytest.raises(Unwell, match="sso_optional"):
+    with pytest.raises(CheckFailed, match="sso_optional"):
         check_sign_on()
 
     call_command("sso_optional")

@@ -7,7 +7,7 @@ import pytest
 from claims.staff.access.links import issue_link
 from claims.staff.models import Person
 from claims.swaps.people.leavers import deactivate
-from shiftswap.runtime.doctor import Unwell, check_sign_on
+from shiftswap.runtime.doctor import CheckFailed, check_sign_on
 from tests.support.floor import words
 from tests.support.hospital import give_id, trail, who_is_in
 
@@ -240,7 +240,7 @@ def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(flo
         assert response.status_code == 503
         assert "The hospital's sign-in is not answering" in words(response)
     assert who_is_in(hers) == floor.maria
-    with pytest.raises(Unwell, match="does not answer"):
+    with pytest.raises(CheckFailed, match="does not answer"):
         check_sign_on()
 
 

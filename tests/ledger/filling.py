@@ -12,7 +12,7 @@ from tests.ledger.week import SUPERVISOR
 
 def bid_or_decline(week):
     name = pick(week, week.present)
-    offered = [one for one in cards(week, name, "takeable", "hand_up") if "Vacancy" in one[2]]
+    offered = [one for one in cards(week, name, "takeable", "has_bid") if "Vacancy" in one[2]]
     if not (card := pick(week, offered)):
         return None
     number, minutes, html = card

@@ -56,7 +56,7 @@ def open_shifts(week, name):
         giver = re.search(r'class="hint">RN · ([^<]*)', card)[1]
         giver = {"Your shift": name, "You posted it": name, "Vacancy": VACANT}.get(giver, giver)
         still_givers = {one for one in minutes if ledger.works.get(one) == giver}
-        if state in {"takeable", "blocked", "for_trade", "declined", "hand_up"}:
+        if state in {"takeable", "blocked", "for_trade", "declined", "has_bid"}:
             same(still_givers, minutes)
             on_offer |= minutes
         elif state == "her_own":

@@ -8,7 +8,7 @@ from django.db import connection
 from claims.swaps.assignments import cancel_shift
 from notifications.delivery import start_attempt
 from notifications.models import Hold, Message
-from notifications.queue.presence import check_the_disk
+from notifications.queue.presence import check_disk_space
 from tests.notifications.test_seeing_it import alive, board, readiness
 from tests.support.floor import FRI, WED
 from tests.support.twilio import ACCEPT, ACCEPT_THEN_CRASH, CRASH, DROP, fail_later, refuse
@@ -199,9 +199,9 @@ def test_a_full_disk_is_red_until_there_is_room(floor):
             "CREATE EVENT TRIGGER no_room ON ddl_command_start EXECUTE FUNCTION no_room()"
         )
         alive()
-        check_the_disk()
+        check_disk_space()
         assert readiness() == (503, "The database's disk is full, so changes may not be saved.")
 
         cursor.execute("DROP EVENT TRIGGER no_room")
-        check_the_disk()
+        check_disk_space()
         assert readiness() == (200, "ok")

@@ -7,7 +7,7 @@ import pytest
 
 from notifications.queue.registry import all_jobs
 from shiftswap.runtime import archives
-from shiftswap.runtime.doctor import Unwell, check_backups
+from shiftswap.runtime.doctor import CheckFailed, check_backups
 from tests.api.test_metrics import scrape
 from tests.support.floor import TUE, WED
 from tests.support.together import together
@@ -124,7 +124,7 @@ def test_a_failure_keeps_the_older_ones_shows_everywhere_and_is_retried(
     assert dumps.count <= 2
     assert cause in administrator.read("/house/")
     assert "Backups are failing" in floor.browser(floor.pat).read("/manage/")
-    with pytest.raises(Unwell, match=cause):
+    with pytest.raises(CheckFailed, match=cause):
         check_backups()
     metrics = scrape(floor.program())
     assert (metrics["backup_failing"], metrics["backup_age_seconds"]) == (1, 20 * 24 * 3600)
@@ -152,7 +152,7 @@ def test_a_backup_that_is_overdue_counts_as_failing(floor, dumps):
     floor.work(RUN)
     floor.set_clock(floor.at(WED, "09:00"))
 
-    with pytest.raises(Unwell, match="2 days ago"):
+    with pytest.raises(CheckFailed, match="2 days ago"):
         check_backups()
 
 

@@ -113,7 +113,7 @@ class Ward:
         vacancy = self.any(Shift.objects.standing().filter(holder=None))
         sick_calls.reverse_sick_call(by=self.sam, shift=vacancy)
 
-    def float_her(self):
+    def float_holder(self):
         shift, east = self.held(), self.floor.other_unit
         floats.float_nurse(
             by=self.sam, shift=shift, to=east, part=self.some_of(shift), reason="Short"
@@ -132,7 +132,7 @@ class Ward:
 
     def do_something(self):
         actions = [self.claim, self.undo, self.trade, self.decide, self.assign, self.retime]
-        actions += [self.cancel, self.call_in_sick, self.recover, self.float_her, self.end_float]
+        actions += [self.cancel, self.call_in_sick, self.recover, self.float_holder, self.end_float]
         actions += [self.ask_for_her_shifts, self.record_trade, self.resend, self.resend]
         while True:
             with suppress(Refusal, NothingToActOn):

@@ -23,7 +23,7 @@ from claims.hospital.models import Account, Token, Webhook
 from claims.roster.models import DaysOff
 from claims.roster.wishes import wishlist_of
 from claims.staff.models import Event, Person
-from claims.swaps.models import Away, Claim, Hand, Incentive, Offer, Posting, Trade, Volunteer
+from claims.swaps.models import Away, Bid, Claim, Incentive, Offer, Posting, Trade, Volunteer
 from claims.time_off.actions import approve_days_off
 from notifications.models import Endpoint, Message, QueuedJob, Subscription
 from shiftswap.runtime.schema import bring_up_to_date
@@ -528,7 +528,7 @@ def claim_on(label):
 
 
 def bids_on(label):
-    bids = Hand.objects.filter(posting=NUMBERS[label]).select_related("person")
+    bids = Bid.objects.filter(posting=NUMBERS[label]).select_related("person")
     return {bid.person.name.split()[0]: bid.status for bid in bids}
 
 

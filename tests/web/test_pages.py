@@ -161,7 +161,7 @@ def test_a_floated_nurses_pages_refresh_when_the_other_unit_changes(floor):
 
 
 def test_a_kept_template_refuses_a_model(floor):
-    template = Template('{% include_kept "board/posted.html" unit=unit %}')
+    template = Template('{% include_cached "board/posted.html" unit=unit %}')
 
     with pytest.raises(TypeError):
         template.render(Context({"unit": floor.unit}))

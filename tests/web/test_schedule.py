@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from claims.roster.leave import set_leave
-from claims.roster.models import Pencilled, Shift
+from claims.roster.models import DraftShift, Shift
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.models import Access
@@ -68,7 +68,7 @@ def test_her_edits_are_hers_alone_until_she_publishes_with_one_text_each(floor, 
     ]
     assert floor.holder(moved) == floor.denise
     assert "You now work Thu Mar 4 11a-11p. You are not working Wed" in floor.text(floor.maria)
-    assert not Pencilled.objects.exists()
+    assert not DraftShift.objects.exists()
 
 
 def test_she_can_change_her_mind(floor, pat):
@@ -77,7 +77,7 @@ def test_she_can_change_her_mind(floor, pat):
     pat.add(floor.linh, WED), pat.do("remove", floor.linh, WED)
     pat.do("remove", floor.maria, WED), pat.do("undo", floor.maria, WED)
     pat.move(floor.maria, THU, to=floor.denise), pat.move(floor.denise, THU, to=floor.maria)
-    assert not Pencilled.objects.exists()
+    assert not DraftShift.objects.exists()
 
     pat.add(floor.linh, WED)
     pat.browser.post(floor.url("schedule/discard/"))
@@ -145,7 +145,7 @@ def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
     assert "Thu Mar 4 7a – 7p on another unit" in pat.add(floor.maria, THU)
     assert "would have begun already" in pat.add(floor.maria, MON)
     assert CHANGED_MEANWHILE in pat.browser.tap(pat.cell(floor.denise, FRI), stale)
-    assert Pencilled.objects.count() == 1
+    assert DraftShift.objects.count() == 1
 
 
 def test_a_pattern_is_copied_around_leave_and_shifts_and_only_once(floor, pat):

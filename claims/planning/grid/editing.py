@@ -8,16 +8,16 @@ from datetime import date, datetime, time, timedelta
 from django.db import transaction
 from psycopg.types.range import Range
 
-from claims.planning.grid.sketch import DAY, WEEK, Sketch, Stroke, is_outdated, slot_of
+from claims.planning.grid.sketch import DAY, WEEK, GridSchedule, GridShift, is_outdated, slot_of
 from claims.records.crews import Duty
-from claims.roster.models import Pencilled, Shift, shift_hours
+from claims.roster.models import DraftShift, Shift, shift_hours
 from claims.staff.changes import not_yours
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.judging import member_of
-from claims.swaps.new_shifts import require_near
+from claims.swaps.new_shifts import require_within_two_years
 from notifications.database import database_now
 
 MOST_DRAFT_SHIFTS = 10_000
@@ -27,14 +27,14 @@ RARITY_FACTOR = 5  # Hours are rare if the most common hours are over this many 
 _TWELVE_HOUR_SHIFTS = [(time(7), time(19)), (time(19), time(7))]
 
 
-def pencil_in(*, by: Person, unit: Unit, holder: Person | Role, hours: Span) -> None:
+def add_draft_shift(*, by: Person, unit: Unit, holder: Person | Role, hours: Span) -> None:
     """Add a draft shift. If `holder` is a role instead of a person, it is an open shift."""
     with _editing_draft(by, unit) as now:
-        draft_shift = Pencilled(unit=unit, author=by)
+        draft_shift = DraftShift(unit=unit, author=by)
         _save_draft_shift(draft_shift, holder, hours, now, instead_of=None)
 
 
-def redraw(
+def change_shift_in_draft(
     *, by: Person, unit: Unit, day: date, seen: str, holder: Person | Role, hours: Span
 ) -> None:
     """Change the holder or hours of the shift that the scheduler saw on that day."""
@@ -46,7 +46,7 @@ def redraw(
             draft_shift.delete()
 
 
-def _changes_nothing(edit: Pencilled) -> bool:
+def _changes_nothing(edit: DraftShift) -> bool:
     """Return whether an edit has no effect, which is never so if the shift has changed since."""
     if not (shift := edit.shift) or is_outdated(edit):
         return False
@@ -54,22 +54,22 @@ def _changes_nothing(edit: Pencilled) -> bool:
     return is_same_role and (edit.holder_id, Span.of(edit)) == (shift.holder_id, Span.of(shift))
 
 
-def strike_out(*, by: Person, unit: Unit, day: date, seen: str) -> None:
+def remove_shift_in_draft(*, by: Person, unit: Unit, day: date, seen: str) -> None:
     """Mark a published shift for removal, or delete a shift that is only in the draft."""
     with _editing_draft(by, unit) as now:
         grid_shift = _grid_shift_as_seen(by, unit, now, day, seen)
-        if grid_shift.pencil and not grid_shift.pencil.shift_id:
-            grid_shift.pencil.delete()
+        if grid_shift.draft_shift and not grid_shift.draft_shift.shift_id:
+            grid_shift.draft_shift.delete()
         else:
             draft_shift = _draft_shift_for(by, unit, grid_shift, now)
             draft_shift.removes = True
             draft_shift.save()
 
 
-def rub_out(*, by: Person, unit: Unit, day: date, seen: str) -> None:
+def undo_draft_edit(*, by: Person, unit: Unit, day: date, seen: str) -> None:
     """Undo the scheduler's edit of one shift."""
     with _editing_draft(by, unit) as now:
-        if not (draft_shift := _grid_shift_as_seen(by, unit, now, day, seen).pencil):
+        if not (draft_shift := _grid_shift_as_seen(by, unit, now, day, seen).draft_shift):
             raise AlreadyDone("Your draft does not change that shift.")
         shift = draft_shift.shift
         draft_shift.delete()
@@ -79,7 +79,7 @@ def rub_out(*, by: Person, unit: Unit, day: date, seen: str) -> None:
 
 def discard_draft(*, by: Person, unit: Unit) -> None:
     with _editing_draft(by, unit):
-        unit.pencilled.filter(author=by).delete()
+        unit.draft_shifts.filter(author=by).delete()
 
 
 def copy_forward(
@@ -96,8 +96,8 @@ def copy_forward(
     if until - first > period + LONGEST_COPY:
         raise Refusal(Code.LIMIT, "Copy at most a year at a time.")
     with _editing_draft(by, unit) as now:
-        schedule, clock = Sketch(unit, by, now, first, (until - first).days + 1), unit.clock
-        require_near(clock.instant(until), now)
+        schedule, clock = GridSchedule(unit, by, now, first, (until - first).days + 1), unit.clock
+        require_within_two_years(clock.instant(until), now)
         staff = unit.memberships.current().filter(**{"person": only} if only else {})
         copies, skipped = [], 0
         for person_id in staff.values_list("person", flat=True):
@@ -118,14 +118,14 @@ def copy_forward(
                     skipped += 1
                 else:
                     fields = {"holder_id": person_id, "role_id": duty.role_id, **hours._asdict()}
-                    copies.append(Pencilled(unit=unit, author=by, **fields))
+                    copies.append(DraftShift(unit=unit, author=by, **fields))
         _require_room_in_draft(by, unit, len(copies))
-        Pencilled.objects.bulk_create(copies, 1000)
+        DraftShift.objects.bulk_create(copies, 1000)
         return len(copies), skipped
 
 
 def _repeats(
-    duties: list[Duty], schedule: Sketch, period: timedelta
+    duties: list[Duty], schedule: GridSchedule, period: timedelta
 ) -> Iterator[tuple[Duty, date]]:
     first, last = schedule.dates[0], schedule.dates[-1]
     for duty in duties:
@@ -140,7 +140,7 @@ def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, t
     near = unit.shifts.standing().filter(piece_of=None, starts_at__gt=now - 60 * DAY)
     spans = [
         *near.order_by("starts_at").values_list("starts_at", "ends_at")[:500],
-        *unit.pencilled.filter(author=author).values_list("starts_at", "ends_at")[:500],
+        *unit.draft_shifts.filter(author=author).values_list("starts_at", "ends_at")[:500],
     ]
     local = unit.clock.local
     counts = Counter((local(start).time(), local(end).time()) for start, end in spans)
@@ -158,11 +158,11 @@ def hours_on(unit: Unit, day: date, start: time, end: time) -> Span:
 @contextmanager
 def _editing_draft(by: Person, unit: Unit) -> Iterator[datetime]:
     with transaction.atomic():
-        lock_her_draft(by, unit)
+        lock_draft(by, unit)
         yield database_now()
 
 
-def lock_her_draft(author: Person, unit: Unit) -> None:
+def lock_draft(author: Person, unit: Unit) -> None:
     """Lock a draft through its author's membership, and refuse anyone who is not a scheduler."""
     membership = Membership.objects.current().filter(
         unit=unit, person=author, access=Access.SCHEDULER
@@ -171,21 +171,21 @@ def lock_her_draft(author: Person, unit: Unit) -> None:
         raise not_yours(unit, Access.SCHEDULER)
 
 
-def _grid_shift_as_seen(by: Person, unit: Unit, now: datetime, day: date, seen: str) -> Stroke:
-    for grid_shift in Sketch(unit, by, now, day, 1).strokes:
+def _grid_shift_as_seen(by: Person, unit: Unit, now: datetime, day: date, seen: str) -> GridShift:
+    for grid_shift in GridSchedule(unit, by, now, day, 1).shifts:
         if grid_shift.state == seen:
             return grid_shift
     raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
 
 
-def _draft_shift_for(by: Person, unit: Unit, grid_shift: Stroke, now: datetime) -> Pencilled:
+def _draft_shift_for(by: Person, unit: Unit, grid_shift: GridShift, now: datetime) -> DraftShift:
     duty = grid_shift.duty
-    if grid_shift.pencil:
-        return grid_shift.pencil
+    if grid_shift.draft_shift:
+        return grid_shift.draft_shift
     if duty.starts_at <= now:
         raise Refusal(Code.TOO_LATE, "That shift has begun. Change it from its own page.")
     _require_room_in_draft(by, unit, 1)
-    return Pencilled(
+    return DraftShift(
         unit=unit,
         author=by,
         holder_id=duty.holder_id,
@@ -198,7 +198,7 @@ def _draft_shift_for(by: Person, unit: Unit, grid_shift: Stroke, now: datetime) 
 
 
 def _save_draft_shift(
-    draft_shift: Pencilled,
+    draft_shift: DraftShift,
     holder: Person | Role,
     hours: Span,
     now: datetime,
@@ -207,7 +207,7 @@ def _save_draft_shift(
     unit, by = draft_shift.unit, draft_shift.author
     if hours.starts_at <= now:
         raise Refusal(Code.TOO_LATE, "That would have begun already. Add it from the board.")
-    require_near(hours.starts_at, now)
+    require_within_two_years(hours.starts_at, now)
     if isinstance(holder, Role):
         draft_shift.holder, draft_shift.role = None, holder
     else:
@@ -226,7 +226,7 @@ def _save_draft_shift(
 def _require_free(
     by: Person, unit: Unit, holder: Person, hours: Hours, now: datetime, apart_from: int
 ) -> None:
-    schedule = Sketch(unit, by, now, unit.clock.date_of(hours.starts_at), 1)
+    schedule = GridSchedule(unit, by, now, unit.clock.date_of(hours.starts_at), 1)
     here: list[Hours] = [duty for duty in schedule.standing[holder.pk] if duty.pk != apart_from]
     elsewhere = Shift.objects.during(hours.starts_at, hours.ends_at).filter(holder=holder)
     for other in [*here, *elsewhere.exclude(unit=unit)]:
@@ -237,7 +237,7 @@ def _require_free(
 
 
 def _require_room_in_draft(by: Person, unit: Unit, more: int) -> None:
-    if unit.pencilled.filter(author=by).count() + more > MOST_DRAFT_SHIFTS:
+    if unit.draft_shifts.filter(author=by).count() + more > MOST_DRAFT_SHIFTS:
         raise Refusal(
             Code.LIMIT, f"A draft holds at most {MOST_DRAFT_SHIFTS:,} changes. Publish some first."
         )

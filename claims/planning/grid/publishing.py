@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from claims.planning.draft import Amendment, Draft, Entry
-from claims.planning.grid.editing import lock_her_draft
+from claims.planning.grid.editing import lock_draft
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
-from claims.roster.models import Pencilled
+from claims.roster.models import DraftShift
 from claims.sheets.interview import Interview
 from claims.staff.changes import changing
 from claims.staff.models import Access, Person, Unit
@@ -16,28 +16,28 @@ from claims.staff.refusals import AlreadyDone
 NOTHING_TO_PUBLISH = "Your draft has no changes."
 
 
-def plan_her_draft(author: Person, unit: Unit, interview: Interview, now: datetime) -> Plan:
+def plan_grid_draft(author: Person, unit: Unit, interview: Interview, now: datetime) -> Plan:
     return Plan(unit, _as_draft(unit, _draft_shifts_of(author, unit)), interview, now)
 
 
-def publish_her_draft(*, by: Person, unit: Unit, answers: Mapping[str, str], seen: str) -> Plan:
+def publish_grid_draft(*, by: Person, unit: Unit, answers: Mapping[str, str], seen: str) -> Plan:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
-        lock_her_draft(by, unit)
+        lock_draft(by, unit)
         draft = _as_draft(change.unit, _draft_shifts_of(by, unit))
         interview = Interview(answers, on_a_page=True)
         plan = publish_draft(by=by, unit=unit, draft=draft, interview=interview, seen=seen)
-        unit.pencilled.filter(author=by).delete()
+        unit.draft_shifts.filter(author=by).delete()
     return plan
 
 
-def _draft_shifts_of(author: Person, unit: Unit) -> list[Pencilled]:
-    rows = unit.pencilled.filter(author=author).select_related("role", "shift__role")
+def _draft_shifts_of(author: Person, unit: Unit) -> list[DraftShift]:
+    rows = unit.draft_shifts.filter(author=author).select_related("role", "shift__role")
     if draft_shifts := list(rows.order_by("pk")):
         return draft_shifts
     raise AlreadyDone(NOTHING_TO_PUBLISH)
 
 
-def _as_draft(unit: Unit, draft_shifts: Sequence[Pencilled]) -> Draft:
+def _as_draft(unit: Unit, draft_shifts: Sequence[DraftShift]) -> Draft:
     """Build a draft whose row numbers are negative, so that no refusal cites a row of a sheet."""
     entries = [
         Entry(row.holder_id, row.starts_at, row.ends_at, row.role.name, -row.pk)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from claims.records.coverage import Coverage, duties_of
 from claims.records.crews import Duty
 from claims.roster.leave import time_off_of_staff
-from claims.roster.models import Pencilled, Shift, busy_until
+from claims.roster.models import DraftShift, Shift, busy_until
 from claims.roster.wishes import wishlists_on
 from claims.rules.facts import Slot
 from claims.rules.overtime import Timesheet, first_of_workweek
@@ -20,11 +20,11 @@ from claims.staff.models import Person, Unit
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 
-class Stroke(NamedTuple):
+class GridShift(NamedTuple):
     """The grid shows this shift, which is either published or a draft shift."""
 
     duty: Duty  # For a draft shift, the duty's id is the negative of the draft shift's id.
-    pencil: Pencilled | None = None
+    draft_shift: DraftShift | None = None
     is_struck: bool = False  # published, but removed or replaced in the draft
 
     @property
@@ -35,7 +35,7 @@ class Stroke(NamedTuple):
         return f"{duty.pk}/{duty.holder_id}/{hours}/{self.is_struck:d}"
 
 
-class Sketch:
+class GridSchedule:
     def __init__(
         self, unit: Unit, author: Person | None, now: datetime, first: date, days: int
     ) -> None:
@@ -43,16 +43,16 @@ class Sketch:
         self.unit, self.author, self.clock, self.now = unit, author, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         start, end = self.clock.instant(first - DAY), self.clock.instant(first + (days + 1) * DAY)
-        rows = unit.pencilled.filter(author=author).select_related("role", "holder", "shift")
-        self.pencilled = list(rows.order_by("pk")) if author else []
-        by_shift = {draft_shift.shift_id: draft_shift for draft_shift in self.pencilled}
-        self.strokes = [
-            Stroke(duty, by_shift.get(duty.pk), duty.pk in by_shift)
+        rows = unit.draft_shifts.filter(author=author).select_related("role", "holder", "shift")
+        self.draft_shifts = list(rows.order_by("pk")) if author else []
+        by_shift = {draft_shift.shift_id: draft_shift for draft_shift in self.draft_shifts}
+        self.shifts = [
+            GridShift(duty, by_shift.get(duty.pk), duty.pk in by_shift)
             for duty in duties_of(unit, now, start, end)
         ]
-        self.strokes += (
-            Stroke(_duty_of(draft_shift), draft_shift)
-            for draft_shift in self.pencilled
+        self.shifts += (
+            GridShift(_duty_of(draft_shift), draft_shift)
+            for draft_shift in self.draft_shifts
             if not draft_shift.removes
             and start < draft_shift.ends_at
             and draft_shift.starts_at < end
@@ -62,7 +62,7 @@ class Sketch:
     def standing(self) -> dict[int | None, list[Duty]]:
         """Return the shifts, by holder, as they would be once the draft was published."""
         by_holder = defaultdict(list)
-        for grid_shift in self.strokes:
+        for grid_shift in self.shifts:
             if not grid_shift.is_struck:
                 by_holder[grid_shift.duty.holder_id].append(grid_shift.duty)
         return by_holder
@@ -82,17 +82,19 @@ class Sketch:
         return found
 
     @cached_property
-    def overtaken(self) -> list[Pencilled]:
+    def overtaken(self) -> list[DraftShift]:
         """Return the draft shifts that conflict with later changes to the published schedule."""
         return [
-            row for row in self.pencilled if is_outdated(row) or -row.pk in self._double_booked_ids
+            row
+            for row in self.draft_shifts
+            if is_outdated(row) or -row.pk in self._double_booked_ids
         ]
 
     @cached_property
-    def cells(self) -> dict[tuple[int | None, date], list[Stroke]]:
+    def cells(self) -> dict[tuple[int | None, date], list[GridShift]]:
         found = defaultdict(list)
         for shift in sorted(
-            self.strokes, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
+            self.shifts, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
         ):
             found[shift.duty.holder_id, self.clock.date_of(shift.duty.starts_at)].append(shift)
         return dict(found)
@@ -154,7 +156,7 @@ def slot_of(unit: Unit, hours: Hours) -> Slot:
     return Slot(hours.starts_at, hours.ends_at, busy_until(unit, hours.starts_at, hours.ends_at))
 
 
-def is_outdated(draft_shift: Pencilled) -> bool:
+def is_outdated(draft_shift: DraftShift) -> bool:
     """Return whether the published shift has changed since the scheduler first edited it."""
     if not (shift := draft_shift.shift) or not draft_shift.was:
         return False
@@ -162,7 +164,7 @@ def is_outdated(draft_shift: Pencilled) -> bool:
     return bool(shift.cancelled_at) or seen != (shift.holder_id, shift.starts_at, shift.ends_at)
 
 
-def _duty_of(draft_shift: Pencilled) -> Duty:
+def _duty_of(draft_shift: DraftShift) -> Duty:
     return Duty(
         -draft_shift.pk,
         -draft_shift.pk,

@@ -61,7 +61,7 @@ class ExportMatching(FileMerge):
 
         floor = self.floor
         for entry in list(self._adding):
-            if pieces := floor.making_up(entry, floor.by_holder, partial(is_free, entry)):
+            if pieces := floor.shifts_matching(entry, floor.by_holder, partial(is_free, entry)):
                 self._match(entry, pieces)
                 for piece in pieces:
                     if entry.role != floor.role(piece) and self._is_a_new_role(entry, piece):
@@ -95,7 +95,7 @@ class ExportMatching(FileMerge):
 
         for entry in list(self._adding):
             key = floor.key(entry)
-            pieces = floor.making_up(entry, floor.by_first_holder, partial(may_be, entry))
+            pieces = floor.shifts_matching(entry, floor.by_first_holder, partial(may_be, entry))
             pieces = pieces or (floor.pieces_of[listings[key]] if key in listings else [])
             if pieces and all(
                 may_be(entry, piece) and was_changed_on_floor(piece) for piece in pieces

@@ -66,9 +66,7 @@ class FileMerge(Merge):
             decision = self._decide_about_missing(member, upcoming, successors)
             if decision != KEEP:
                 worked = [listing for listing in listings if until and listing.starts_at <= until]
-                taken, copies = successors.hand_over(
-                    upcoming, worked, were_one_persons=bool(member)
-                )
+                taken, copies = successors.hand_over(upcoming, worked, from_one_person=bool(member))
                 self.dropped += upcoming if decision == REMOVE else taken
                 self._handed_over |= taken
                 for listing, entry in copies.items():
@@ -77,7 +75,7 @@ class FileMerge(Merge):
 
     def _successors_among_the_new(self, spoken_for: Sequence[Listing | Shift]) -> Successors:
         floor = self.floor
-        new = [entry for entry in self._adding if not floor.making_up(entry, floor.by_holder)]
+        new = [entry for entry in self._adding if not floor.shifts_matching(entry, floor.by_holder)]
         regulars = {
             shift.holder_id for shift in floor.shifts if floor.start <= shift.starts_at < floor.end
         }
@@ -140,14 +138,14 @@ class FileMerge(Merge):
             return shift not in self.relisted and not spoken_for
 
         for entry in list(self._adding):
-            if pieces := self.floor.making_up(entry, self.floor.by_holder, is_spare):
+            if pieces := self.floor.shifts_matching(entry, self.floor.by_holder, is_spare):
                 self._relist(pieces, entry)
-                self.recognised += 1
+                self.already_applied += 1
         # The scheduler may have added the taker and forgotten to remove the giver, or may want
         # both to work.
         for listing_id in dict.fromkeys(shift.listing_id for shift in self.relisted):
             giver = self._still_listed.get(listing_id)
-            if giver is None or self.floor.making_up(giver, self.floor.by_holder):
+            if giver is None or self.floor.shifts_matching(giver, self.floor.by_holder):
                 continue
             pieces = self.floor.pieces_of[listing_id]
             takers = [self.relisted[piece] for piece in pieces if piece in self.relisted]
@@ -161,13 +159,13 @@ class FileMerge(Merge):
             return not self._is_settled(shift) and shift.listing_id not in self._still_listed
 
         for entry in [added for added in self._adding if added not in self.unchanged]:
-            if pieces := self.floor.making_up(entry, self.floor.by_first_holder, is_spare):
+            if pieces := self.floor.shifts_matching(entry, self.floor.by_first_holder, is_spare):
                 # If an earlier file had the swap, this file may be an older copy or may undo it.
                 if any(piece.listing_id for piece in pieces) and self._file_wins([entry], pieces):
                     self._replace(pieces, [])
                 else:
                     self._relist(pieces, entry)
-                    self.recognised += 1
+                    self.already_applied += 1
 
     def _drop_what_the_file_dropped(self) -> None:
         in_file = {self.floor.key(entry): entry for entry in self.draft.entries}
@@ -258,7 +256,7 @@ class FileMerge(Merge):
     def _change_roles(self) -> None:
         for entry, listing in self.unchanged.items():
             if entry.role != self.floor.role(listing):
-                own_shifts = self.floor.making_up(entry, self.floor.by_holder)
+                own_shifts = self.floor.shifts_matching(entry, self.floor.by_holder)
                 for shift in own_shifts or self.floor.pieces_of[listing.pk]:
                     if entry.role != self.floor.role(shift) and shift not in self._removing:
                         self._adjust(shift, shift.holder_id, entry.role)
@@ -289,7 +287,7 @@ class FileMerge(Merge):
         floor = self.floor
         for entry, listing in self.unchanged.items():
             pieces = floor.pieces_of[listing.pk]
-            if not floor.is_as_listed(listing, pieces) and not floor.making_up(
+            if not floor.is_as_listed(listing, pieces) and not floor.shifts_matching(
                 entry, floor.by_holder
             ):
                 self._keep(entry, pieces)

@@ -150,7 +150,7 @@ class Floor:
     def role(self, shift: Entry | Listing | Shift) -> str:
         return shift.role if isinstance(shift, Entry) else self.roles[shift.role_id]
 
-    def making_up(
+    def shifts_matching(
         self, entry: Entry, among: ByStart, usable: Callable[[Shift], bool] = bool
     ) -> list[Shift]:
         """Return the shift that matches the entry, or the pieces that together match it."""

@@ -81,9 +81,9 @@ class GridMerge(Merge):
         if entry not in self._replaced and (same := self._removed.pop(self.floor.key(entry), None)):
             del self._removing[same]  # The scheduler removed the shift and then added it back.
             self._drop(entry)
-        elif entry.person_id and self.floor.making_up(entry, self.floor.by_holder, is_spare):
+        elif entry.person_id and self.floor.shifts_matching(entry, self.floor.by_holder, is_spare):
             self._drop(entry)  # Another scheduler has added the same shift.
-            self.recognised += 1
+            self.already_applied += 1
         elif entry.starts_at <= self.now:
             self.interview.notes.append(
                 f"{self.describe(entry)} is left out: it would have begun. Add it from the board."

@@ -50,10 +50,10 @@ class Merge:
         self.leave_removed = {
             key: leave
             for key, leave in self.floor.leave.items()
-            if draft.speaks_of_leave and leave.from_file and key not in draft.leave
+            if draft.covers_leave and leave.from_file and key not in draft.leave
             if leave.person_id in draft.listed and draft.removes_on(leave.day)
         }
-        self.recognised = 0
+        self.already_applied = 0
         self.leavers: list[int] = []  # the people to take off the staff list
         self.kept_unlisted: list[Shift] = []  # not in the file, but added in ShiftSwap
         self.kept: list[str] = []  # sentences about what stays though the file differs

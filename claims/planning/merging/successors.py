@@ -37,9 +37,9 @@ class Successors:
         """Pair shifts with those of one new person who has nearly all of them, at similar hours."""
         return self._best_match_by_one_person(old_shifts, self._regulars, in_any_role)
 
-    def of(self, old_shifts: Sequence[Old], *, were_one_persons: bool = True) -> dict[Old, Entry]:
+    def of(self, old_shifts: Sequence[Old], *, from_one_person: bool = True) -> dict[Old, Entry]:
         """Pair each shift with a new person's entry, or else with anyone's at the same hours."""
-        found = self.typed_over(old_shifts) if were_one_persons else {}
+        found = self.typed_over(old_shifts) if from_one_person else {}
         used = set(found.values())
         for old in (old for old in old_shifts if old not in found):
             same = (entry for entry in self._entries_near(old) if _has_the_hours_of(entry, old))
@@ -49,13 +49,13 @@ class Successors:
         return found
 
     def hand_over(
-        self, upcoming: Sequence[Old], worked: Sequence[Old], *, were_one_persons: bool = True
+        self, upcoming: Sequence[Old], worked: Sequence[Old], *, from_one_person: bool = True
     ) -> tuple[dict[Old, Entry], dict[Old, Entry]]:
         """Take and return the new shifts that replace the upcoming ones, or copy worked ones.
 
         A name that is typed over a leaver's also lands on the days that the leaver worked.
         """
-        replacements = self.of(upcoming, were_one_persons=were_one_persons)
+        replacements = self.of(upcoming, from_one_person=from_one_person)
         self.take(replacements.values())
         copies = self._best_match_by_one_person(worked, (), in_any_role=True)
         self.take(copies.values())

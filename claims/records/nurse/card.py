@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from claims.rules.verdict import Verdict
-from claims.staff.formats.local_time import Clockface, Span
+from claims.staff.formats.local_time import LocalClock, Span
 from claims.swaps.models import Posting
 
 
@@ -15,9 +15,9 @@ class State(StrEnum):
     TAKEABLE = auto()
     FOR_TRADE = auto()
     BLOCKED = auto()
-    HER_OWN = auto()
+    OWN = auto()
     DECLINED = auto()  # the viewer said no, but can still claim the shift
-    HAND_UP = auto()
+    HAS_BID = auto()
     WAITING = auto()  # the viewer's claim needs approval
     WON = auto()
     TAKEN = auto()
@@ -28,8 +28,8 @@ class State(StrEnum):
     EXPIRED = auto()
 
 
-OPEN_TO_HER = {State.TAKEABLE, State.BLOCKED, State.DECLINED, State.HAND_UP}
-HERS = {State.WAITING, State.WON}
+OPEN_TO_VIEWER = {State.TAKEABLE, State.BLOCKED, State.DECLINED, State.HAS_BID}
+CLAIMED_BY_VIEWER = {State.WAITING, State.WON}
 
 
 class Posted(NamedTuple):
@@ -60,7 +60,7 @@ class Posted(NamedTuple):
 
 class Place(NamedTuple):
     name: str
-    clock: Clockface
+    clock: LocalClock
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +71,12 @@ class Card:
     unit: Place
     state: State
     hours: Span
-    gave_it: bool
+    viewer_is_giver: bool
     lines: tuple[str, ...]  # sentences about who has the hours now
     verdict: Verdict | None = None
     can_undo: bool = False
     undo_until: datetime | None = None
-    undo_is_far: bool = False  # so the deadline is shown with its day
+    undo_needs_date: bool = False  # so the deadline is shown with its day
     offers_parts: bool = False
     was_denied: bool = False  # the viewer's earlier request for these hours was denied
     count: int = 1  # this posting plus its twins

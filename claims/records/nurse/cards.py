@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from claims.records.nurse.card import HERS, OPEN_TO_HER, Card, Place, Posted, State
-from claims.records.nurse.posting_status import Standing, Stretch, Whereabouts
+from claims.records.nurse.card import CLAIMED_BY_VIEWER, OPEN_TO_VIEWER, Card, Place, Posted, State
+from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import (
-    HerClaims,
-    her_claims,
+    ViewerClaims,
     listed_for,
-    listed_of,
-    with_its_twins,
+    listed_for_shift,
+    viewer_claims,
+    with_twins,
 )
 from claims.roster.models import Shift
-from claims.roster.parts import can_be_split, still_ahead
+from claims.roster.parts import can_be_split, remaining_hours
 from claims.rules.filling import Filling
 from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
@@ -24,21 +24,21 @@ from claims.staff.formats.money import show_incentive
 from claims.staff.models import Membership
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import NAMED_ONLY
-from claims.swaps.filling.bids import why_not_yet
-from claims.swaps.guests import Guestbook
+from claims.swaps.filling.bids import why_not_claimable_yet
+from claims.swaps.guests import GuestMemberships
 from claims.swaps.judging import Judge
 from claims.swaps.models import LIVE, Claim, Posting, RecordLine
 from claims.swaps.texts import describe
 
 
 def cards_for(
-    viewer: Viewer, now: datetime, *, also: Collection[int] = (), claims: HerClaims | None = None
+    viewer: Viewer, now: datetime, *, also: Collection[int] = (), claims: ViewerClaims | None = None
 ) -> list[Card]:
     """Return cards for the postings open to the viewer and the claims they can still take back.
 
     The postings numbered in `also` are included in any state.
     """
-    claims = claims or her_claims(viewer, now)
+    claims = claims or viewer_claims(viewer, now)
     found = _cards(viewer, now, listed_for(viewer, now, claims, also), claims, also)
     asked_for = {*also, *claims.live}
     return [card for card in found if card.state != State.WON or card.posting.number in asked_for]
@@ -46,14 +46,14 @@ def cards_for(
 
 def cards_on(viewer: Viewer, now: datetime, shift: Shift) -> list[Card]:
     """Return cards for the parts of one shift that the viewer could claim or take back."""
-    claims = her_claims(viewer, now)
-    return _cards(viewer, now, listed_of(viewer, now, claims, shift), claims)
+    claims = viewer_claims(viewer, now)
+    return _cards(viewer, now, listed_for_shift(viewer, now, claims, shift), claims)
 
 
 def card_for(viewer: Viewer, now: datetime, posting: Posting) -> Card:
     """Return the card for a posting, which must be in `offered_to(viewer)`."""
-    claims = her_claims(viewer, now)
-    found = _cards(viewer, now, with_its_twins(viewer, now, claims, posting), claims, [posting.pk])
+    claims = viewer_claims(viewer, now)
+    found = _cards(viewer, now, with_twins(viewer, now, claims, posting), claims, [posting.pk])
     return next(card for card in found if card.posting.number == posting.pk)
 
 
@@ -62,22 +62,22 @@ def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
     posting = claim.posting
     can_undo = not claim.undo_until or claim.undo_until > claim.made_at
     card = _claimants_card(posting, member_for(viewer, posting), claim, can_undo=can_undo)
-    is_a_twin = posting != tapped and posting.likeness == tapped.likeness
+    is_a_twin = posting != tapped and posting.group_key == tapped.group_key
     return replace(card, posting=card.posting._replace(number=tapped.pk)) if is_a_twin else card
 
 
 def member_for(viewer: Viewer, posting: Posting) -> Membership:
     if member := viewer.memberships.get(posting.unit_id):
         return member
-    unit = viewer.inviting.get(posting.unit_id) or posting.unit
-    return Guestbook(unit).as_guest(next(iter(viewer.memberships.values())))
+    unit = viewer.inviting_units.get(posting.unit_id) or posting.unit
+    return GuestMemberships(unit).as_guest(next(iter(viewer.memberships.values())))
 
 
 def _cards(
     viewer: Viewer,
     now: datetime,
     postings: list[Posting],
-    claims: HerClaims,
+    claims: ViewerClaims,
     on_screen: Collection[int] = (),
 ) -> list[Card]:
     person_id, posting_by_unit = (
@@ -86,14 +86,16 @@ def _cards(
     )
     members = {pk: member_for(viewer, posting) for pk, posting in posting_by_unit.items()}
     to_judge = {
-        posting: still_ahead(posting, now)
+        posting: remaining_hours(posting, now)
         for posting in postings
         if posting.status_at(now) == Posting.Status.OPEN and posting.giver_id != person_id
     }
     if to_judge:
         periods = list(to_judge.values())
         judge = Judge(list(members.values()), periods, claimed_at=now, asked_often=True)
-    statuses = Whereabouts([posting.shift for posting in postings if posting not in to_judge], now)
+    statuses = ShiftStatuses(
+        [posting.shift for posting in postings if posting not in to_judge], now
+    )
     answers = _ViewerAnswers(viewer, members, to_judge, now)
 
     def build_card(posting: Posting) -> Card:
@@ -104,7 +106,7 @@ def _cards(
             return _unclaimable_card(posting, member, _current_stretches(posting, statuses), now)
         verdict = judge.taking(member, posting.shift, hours)
         if (
-            barred := why_not_yet(posting, person_id, now)
+            barred := why_not_claimable_yet(posting, person_id, now)
             if posting.is_offered_to(person_id)
             else NAMED_ONLY
         ):
@@ -151,13 +153,13 @@ class _ViewerAnswers:
         now: datetime,
     ) -> None:
         self.units = {
-            pk for pk, member in members.items() if Filling.of(member.unit.filling).keeps_order
+            pk for pk, member in members.items() if Filling.of(member.unit.filling).has_call_order
         }
         self.bids: set[object] = set()
         self.answers: dict[object, str] = {}
         if not all(posting.is_first_come for posting in postings):
-            raised = viewer.person.hands.filter(status="raised").select_related("posting__shift")
-            self.bids = {bid.posting.likeness for bid in raised}
+            raised = viewer.person.bids.filter(status="raised").select_related("posting__shift")
+            self.bids = {bid.posting.group_key for bid in raised}
         if any(posting.unit_id in self.units for posting in postings):
             lines = RecordLine.objects.filter(
                 person=viewer.person,
@@ -166,15 +168,15 @@ class _ViewerAnswers:
                 posting__ends_at__gt=now,
             )
             in_order = lines.select_related("posting__shift").order_by("pk")
-            self.answers = {line.posting.likeness: line.what for line in in_order}
+            self.answers = {line.posting.group_key: line.what for line in in_order}
 
     def state(self, posting: Posting, is_takeable: bool) -> State:
-        if self.bids and not posting.is_first_come and posting.likeness in self.bids:
-            return State.HAND_UP
+        if self.bids and not posting.is_first_come and posting.group_key in self.bids:
+            return State.HAS_BID
         if not is_takeable:
             return State.BLOCKED
         has_said_no = (
-            self.answers and self.answers.get(posting.likeness) == RecordLine.What.DECLINED
+            self.answers and self.answers.get(posting.group_key) == RecordLine.What.DECLINED
         )
         return State.DECLINED if has_said_no else State.TAKEABLE
 
@@ -199,9 +201,9 @@ def _card(
         unit=Place(member.unit.name, member.unit.clock),
         state=state,
         hours=Span.of(hours),
-        gave_it=posting.giver_id == member.person_id,
+        viewer_is_giver=posting.giver_id == member.person_id,
         lines=tuple(lines),
-        incentive=_incentive(posting, member) if state in OPEN_TO_HER else "",
+        incentive=_incentive(posting, member) if state in OPEN_TO_VIEWER else "",
         is_elsewhere=member.is_guest,
     )
 
@@ -216,7 +218,7 @@ def _claimants_card(posting: Posting, member: Membership, claim: Claim, *, can_u
         card,
         can_undo=can_undo,
         undo_until=until,
-        undo_is_far=claim.by_bid,
+        undo_needs_date=claim.by_bid,
         incentive=_incentive(claim, member),
     )
 
@@ -236,7 +238,7 @@ def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
     return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 
 
-def _current_stretches(posting: Posting, statuses: Whereabouts) -> list[Stretch]:
+def _current_stretches(posting: Posting, statuses: ShiftStatuses) -> list[Stretch]:
     """Return the current status of the posting's hours.
 
     If the shift was moved entirely outside those hours and is still on offer, return the hours that
@@ -247,7 +249,7 @@ def _current_stretches(posting: Posting, statuses: Whereabouts) -> list[Stretch]
         return stretches
     return [
         stretch
-        for stretch in statuses.afoot_with(posting.shift)
+        for stretch in statuses.postings_and_requests_on(posting.shift)
         if stretch.standing == Standing.POSTED
         and stretch.posting
         and stretch.posting.first_number == posting.first_number
@@ -273,7 +275,7 @@ def _unclaimable_card(
     if not standing:
         state = State.CANCELLED
     elif is_giver and is_live:
-        state = State.HER_OWN
+        state = State.OWN
     elif taken:
         state = State.TAKEN if taken == standing else State.PARTLY_TAKEN
     elif any(stretch.standing == Standing.POSTED for stretch in stretches):
@@ -303,7 +305,7 @@ def fold_twins(cards: Mapping[Posting, Card], on_screen: Collection[int]) -> lis
     """
     groups: dict[object, list[Card]] = defaultdict(list)
     for posting, card in cards.items():
-        groups[posting.likeness].append(card)
+        groups[posting.group_key].append(card)
     return [card for group in groups.values() for card in _fold_group(group, on_screen)]
 
 
@@ -314,9 +316,9 @@ def _fold_group(group: list[Card], on_screen: Collection[int]) -> list[Card]:
     # A first-come shift is shown separately from a twin that is taking bids.
     alike: dict[object, list[Card]] = defaultdict(list)
     for card in group:
-        if card.state in OPEN_TO_HER:
+        if card.state in OPEN_TO_VIEWER:
             alike[card.state, card.bids_close_at].append(card)
-    claimed = [card for card in group if card.state in HERS]
+    claimed = [card for card in group if card.state in CLAIMED_BY_VIEWER]
     shown = claimed or [_card_with_count(twins) for twins in alike.values()]
     if not shown:
         return [card for card in group if card.posting.number in on_screen] or group[:1]

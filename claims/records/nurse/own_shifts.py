@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Q, prefetch_related_objects
 
-from claims.records.nurse.posting_status import Standing, Stretch, Whereabouts
-from claims.records.nurse.visible_postings import HerClaims
+from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
+from claims.records.nurse.visible_postings import ViewerClaims
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -16,7 +16,7 @@ from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
 from claims.swaps.filling.incentives import incentives_on
-from claims.swaps.models import Away, Claim, Hand, Posting
+from claims.swaps.models import Away, Bid, Claim, Posting
 
 MAX_SHIFTS_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
@@ -31,23 +31,25 @@ class Origin:
 @dataclass(frozen=True)
 class OwnShift:
     shift: Shift
-    afoot: list[tuple[Stretch, str]]  # each with its sentence
+    postings_and_requests: list[tuple[Stretch, str]]  # each with its sentence
     origins: list[Origin]
     has_begun: bool
     incentives: list[str]
 
     @property
     def is_posted(self) -> bool:
-        return any(stretch.standing == Standing.POSTED for stretch, _ in self.afoot)
+        return any(stretch.standing == Standing.POSTED for stretch, _ in self.postings_and_requests)
 
 
-def her_shifts(viewer: Viewer) -> ShiftQuerySet:
+def shifts_of_viewer(viewer: Viewer) -> ShiftQuerySet:
     """Return the viewer's shifts on every unit, even a unit that they cannot otherwise see."""
     return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
 def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
-    coming = her_shifts(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
+    coming = (
+        shifts_of_viewer(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
+    )
     shifts = list(coming[:MAX_SHIFTS_LISTED])
     set_units(viewer, shifts)
     return own_shifts(viewer.person, shifts, now)
@@ -62,14 +64,14 @@ def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
 
 
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
-    statuses, origins = Whereabouts(shifts, now), _origins(person, shifts)
+    statuses, origins = ShiftStatuses(shifts, now), _origins(person, shifts)
     incentives = incentives_on(shifts)
     return [
         OwnShift(
             shift,
             [
                 (stretch, stretch.says(person.pk, shift.unit.clock, out_of=shift))
-                for stretch in statuses.afoot_with(shift)
+                for stretch in statuses.postings_and_requests_on(shift)
             ],
             origins[shift.pk],
             now >= shift.starts_at,
@@ -93,7 +95,7 @@ def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
     person_id = viewer.person.pk
     as_party = Claim.objects.filter(
         Q(taker=person_id) | Q(posting__giver=person_id),
-        posting__unit__in=[*viewer.memberships, *viewer.inviting],
+        posting__unit__in=[*viewer.memberships, *viewer.inviting_units],
         posting__ends_at__gt=now,
     )
     given, denied = [], []
@@ -110,17 +112,17 @@ def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
     )
 
 
-def waiting_claims(claims: HerClaims) -> list[Claim]:
+def waiting_claims(claims: ViewerClaims) -> list[Claim]:
     waiting = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
     prefetch_related_objects(waiting, "posting__unit", "in_return")
     return waiting
 
 
-def hands_up(viewer: Viewer, now: datetime) -> list[Hand]:
-    if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting.values()]):
+def standing_bids(viewer: Viewer, now: datetime) -> list[Bid]:
+    if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting_units.values()]):
         return []
-    hands = Hand.objects.up().filter(person=viewer.person.pk, posting__ends_at__gt=now)
-    return list(hands.select_related("posting__unit").order_by("posting__starts_at"))
+    bids = Bid.objects.active().filter(person=viewer.person.pk, posting__ends_at__gt=now)
+    return list(bids.select_related("posting__unit").order_by("posting__starts_at"))
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:

@@ -12,7 +12,7 @@ from enum import Enum, auto
 from django.db.models import Q, prefetch_related_objects
 
 from claims.roster.models import Shift
-from claims.staff.formats.local_time import Clockface, Hours, Span
+from claims.staff.formats.local_time import Hours, LocalClock, Span
 from claims.staff.models import Person
 from claims.swaps.models import Claim, Posting
 
@@ -42,14 +42,16 @@ class Stretch:
         return self.holder.pk if self.holder else None
 
     @property
-    def is_afoot(self) -> bool:
+    def is_posted_or_requested(self) -> bool:
         return self.standing in {Standing.POSTED, Standing.ASKED_FOR}
 
     @property
     def can_be_withdrawn(self) -> bool:
-        return bool(self.is_afoot and self.posting and self.posting.giver_id == self.holder_id)
+        return bool(
+            self.is_posted_or_requested and self.posting and self.posting.giver_id == self.holder_id
+        )
 
-    def says(self, reader: int, clock: Clockface, *, out_of: Hours) -> str:
+    def says(self, reader: int, clock: LocalClock, *, out_of: Hours) -> str:
         """Describe the stretch to the reader, naming its hours if they differ from `out_of`."""
         span = "" if self.hours == Span.of(out_of) else clock.span(*self.hours)
         is_holder = self.holder_id == reader
@@ -72,7 +74,7 @@ class Stretch:
             return f"{span or 'It'} is off the roster."
         return f"{span or 'It'} is {whose}."
 
-    def _describe_request(self, reader: int, clock: Clockface, span: str) -> str:
+    def _describe_request(self, reader: int, clock: LocalClock, span: str) -> str:
         assert self.request
         taker, giver = self.request.taker, self.request.posting.giver
         other = giver if taker == self.holder else taker
@@ -82,7 +84,7 @@ class Stretch:
         return f"{who} asked for {span or 'it'}."
 
 
-class Whereabouts:
+class ShiftStatuses:
     """This class loads some shifts' pieces, with their postings and requests, once."""
 
     def __init__(self, shifts: Collection[Shift], now: datetime) -> None:
@@ -99,7 +101,7 @@ class Whereabouts:
     def pieces_of(self, shift: Shift) -> list[Shift]:
         return self._pieces[shift.whole_id]
 
-    def afoot_with(self, shift: Shift) -> list[Stretch]:
+    def postings_and_requests_on(self, shift: Shift) -> list[Stretch]:
         """Return the stretches of this piece alone that have a posting or a request."""
         pieces = [piece for piece in self.pieces_of(shift) if piece == shift]
         return [

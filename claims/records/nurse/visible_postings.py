@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.staff.formats.local_time import Span
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting, PostingQuerySet
@@ -23,21 +23,21 @@ CARD_COLUMNS = [
 ]
 
 
-class HerClaims(NamedTuple):
+class ViewerClaims(NamedTuple):
     live: dict[int, Claim]  # by posting number
     denied: set[tuple[int, Span]]  # a shift's id, and the hours still ahead
 
 
-def her_claims(viewer: Viewer, now: datetime) -> HerClaims:
+def viewer_claims(viewer: Viewer, now: datetime) -> ViewerClaims:
     undoable = Q(status=Claim.Status.HELD, undo_until__gt=now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
     denied = Q(status=Claim.Status.DENIED, ends_at__gt=now)
     showing = Claim.objects.filter(undoable | pending | denied, taker=viewer.person.pk)
     found = list(showing.prefetch_related("posting"))
-    return HerClaims(
+    return ViewerClaims(
         live={claim.posting_id: claim for claim in found if claim.status != Claim.Status.DENIED},
         denied={
-            (claim.posting.shift_id, still_ahead(claim, now))
+            (claim.posting.shift_id, remaining_hours(claim, now))
             for claim in found
             if claim.status == Claim.Status.DENIED and not claim.in_return_id
         },
@@ -54,14 +54,14 @@ def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
     return Posting.with_trades.filter(_in_reach(viewer, now) | claimed)
 
 
-def on_her_units(viewer: Viewer, number: int) -> Posting | None:
+def posting_on_own_units(viewer: Viewer, number: int) -> Posting | None:
     """Return the posting with this number, if it is on one of the viewer's own units."""
     found = next(iter(Posting.with_trades.filter(pk=number)), None)
     return found if found and found.unit_id in viewer.memberships else None
 
 
 def listed_for(
-    viewer: Viewer, now: datetime, claims: HerClaims, also: Collection[int]
+    viewer: Viewer, now: datetime, claims: ViewerClaims, also: Collection[int]
 ) -> list[Posting]:
     """Return the postings to list for the viewer.
 
@@ -85,15 +85,17 @@ def listed_for(
     ]
 
 
-def listed_of(viewer: Viewer, now: datetime, claims: HerClaims, shift: Shift) -> list[Posting]:
+def listed_for_shift(
+    viewer: Viewer, now: datetime, claims: ViewerClaims, shift: Shift
+) -> list[Posting]:
     """Return the postings of one shift that the viewer could claim or take back."""
     is_open = Q(status=Posting.Status.OPEN, closes_at__gt=now) & ~Q(offered_to=[])
     which = is_open & ~Q(giver=viewer.person.pk) | Q(pk__in=list(claims.live))
     return _for_cards(Posting.with_trades.filter(which, shift=shift.pk), viewer, now, claims.live)
 
 
-def with_its_twins(
-    viewer: Viewer, now: datetime, claims: HerClaims, posting: Posting
+def with_twins(
+    viewer: Viewer, now: datetime, claims: ViewerClaims, posting: Posting
 ) -> list[Posting]:
     """Return the posting and its twins. The posting must be in `offered_to(viewer)`."""
     return _for_cards(posting.group(), viewer, now, {*claims.live, posting.pk})
@@ -112,6 +114,6 @@ def _for_cards(
 
 def _in_reach(viewer: Viewer, now: datetime) -> Q:
     reach = Q(unit__in=list(viewer.memberships))
-    if viewer.inviting:
-        reach |= Q(unit__in=list(viewer.inviting), widens_at__lte=now)
+    if viewer.inviting_units:
+        reach |= Q(unit__in=list(viewer.inviting_units), widens_at__lte=now)
     return reach

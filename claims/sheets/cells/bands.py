@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import time
 
 from claims.sheets.cells.meanings import PLAIN_WORDS, Hours, Meaning, times_in
-from claims.sheets.cells.times import written
+from claims.sheets.cells.times import parse_time
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.table import is_figure
 
@@ -30,12 +30,12 @@ NEARLY_ALL = 0.7
 
 
 @dataclass(frozen=True)
-class Wariness:
+class ReasonsToAsk:
     """These flags say what calls for a question when no heading says when a band works."""
 
     for_other_sheets: bool
     for_band_column: bool  # A Shift column is there to tell the bands apart.
-    of_every_band: bool  # The scheduler has said that the bands differ.
+    for_every_band: bool  # The scheduler has said that the bands differ.
 
 
 class Bands:
@@ -44,14 +44,18 @@ class Bands:
         lines: Iterable[tuple[Band, Line]],
         on_other_sheets: Container[str],
         meaning_of: Callable[[str, Band], Meaning | None],
-        wariness: Wariness,
+        reasons_to_ask: ReasonsToAsk,
     ) -> None:
         """Count the marks that each band uses.
 
         `meaning_of` returns what the scheduler has said about a code so far, for that band or more
         widely.
         """
-        self.on_other_sheets, self.meaning_of, self.wariness = on_other_sheets, meaning_of, wariness
+        self.on_other_sheets, self.meaning_of, self.reasons_to_ask = (
+            on_other_sheets,
+            meaning_of,
+            reasons_to_ask,
+        )
         counts: dict[Band, Counter[str]] = defaultdict(Counter)
         for band, line in lines:
             counts[band].update(cell.casefold() for cell in line.cells.values() if cell)
@@ -88,10 +92,15 @@ class Bands:
         # Where two bands mostly use one mark, no code can be taken to carry its own hours.
         alike = [other for other in others if self.usual[other] == usual] + idle
         is_relative = bool(alike) or (usual in self.on_other_sheets and self._has_one_mark(band))
-        is_relative |= self.wariness.of_every_band
+        is_relative |= self.reasons_to_ask.for_every_band
         if code != usual and not is_relative:
             return False
-        if alike and len(band) > 1 and says_when(band[-2]) and not says_when(band[-1]):
+        if (
+            alike
+            and len(band) > 1
+            and names_time_of_day(band[-2])
+            and not names_time_of_day(band[-1])
+        ):
             return True  # PER DIEM below NIGHTS may be part of NIGHTS, or a new section.
         if words := _heading_with_time(band):
             meaning = self.meaning_of(code, band)
@@ -99,18 +108,18 @@ class Bands:
         return is_relative and self._may_differ(band, alike)
 
     def _may_differ(self, band: Band, alike: list[Band]) -> bool:
-        usual, wariness = self.usual[band], self.wariness
-        if wariness.of_every_band:
+        usual, reasons_to_ask = self.usual[band], self.reasons_to_ask
+        if reasons_to_ask.for_every_band:
             return True
         if not alike:
-            return wariness.for_other_sheets
+            return reasons_to_ask.for_other_sheets
         meanings = {self.meaning_of(usual, other) for other in [band, *alike]} - {None}
         return (
             len(meanings) > 1
             or any(
                 _heading_with_time(other) and self.needs_own_answer(usual, other) for other in alike
             )
-            or (wariness.for_band_column and not is_figure(band[-1]))
+            or (reasons_to_ask.for_band_column and not is_figure(band[-1]))
             or self._has_one_mark(band)
         )
 
@@ -124,7 +133,7 @@ class Bands:
         return meaning is None or bool(meaning.shifts)
 
 
-def says_when(heading: str) -> bool:
+def names_time_of_day(heading: str) -> bool:
     """Return whether a heading gives a time of day, as NIGHTS, 7a-7p and 7P do."""
     return bool(times_in(heading) or _BAND_WORD.search(heading) or _start_in(heading))
 
@@ -132,11 +141,11 @@ def says_when(heading: str) -> bool:
 def _start_in(heading: str) -> time | None:
     """Return the start time in a heading, which may be just an hour such as 7P."""
     found = _START_TIME.search(heading)
-    return start.at if found and (start := written(found[0])) else None
+    return start.at if found and (start := parse_time(found[0])) else None
 
 
 def _heading_with_time(band: Band) -> str:
-    return next(filter(says_when, reversed(band)), "")
+    return next(filter(names_time_of_day, reversed(band)), "")
 
 
 def _contradicts(heading: str, hours: Hours) -> bool:

@@ -8,10 +8,10 @@ from datetime import date
 from functools import cache, partial
 from shlex import quote
 
-from claims.sheets.cells.bands import Band, Bands, Wariness
+from claims.sheets.cells.bands import Band, Bands, ReasonsToAsk
 from claims.sheets.cells.contents import CellReader
 from claims.sheets.cells.formatting import EMPTY, describe_empty
-from claims.sheets.cells.keys import Key, Stated
+from claims.sheets.cells.keys import Key, KeyEntry
 from claims.sheets.cells.meanings import (
     ASKED,
     NOT_WORK,
@@ -41,7 +41,7 @@ class Surroundings:
     on_other_sheets: set[str] = field(default_factory=set)
 
 
-def own_subject(code: str, band: Band) -> str:
+def subject_in_band(code: str, band: Band) -> str:
     """Return the subject by which a question or a flag names a code in just one band."""
     return f"{code} under {' / '.join(band)}"
 
@@ -70,9 +70,11 @@ class Codes:
         is_flagged = not interview.on_a_page and any(
             f"{About.CODE}:{cell}" in interview.given for cell in self.uses
         )
-        wariness = Wariness(not is_flagged, found.bands_are_in_a_column, found.bands_are_hers)
+        reasons_to_ask = ReasonsToAsk(
+            not is_flagged, found.bands_are_in_a_column, found.bands_are_confirmed
+        )
         banded = ((self.band_of(line), line) for line in lines)
-        self.bands = Bands(banded, around.on_other_sheets, self.meaning_of, wariness)
+        self.bands = Bands(banded, around.on_other_sheets, self.meaning_of, reasons_to_ask)
 
     def band_of(self, line: Line) -> Band:
         return (self.around.sheet_name, *line.band) if self.around.sheet_name else line.band
@@ -113,7 +115,7 @@ class Codes:
     def _answered_as(self, word: str, band: Band) -> str:
         """Return the narrowest subject that has an answer."""
         wider = [(heading,) for heading in reversed(band)]
-        subjects = [*(own_subject(word, scope) for scope in [band, *wider] if scope), word]
+        subjects = [*(subject_in_band(word, scope) for scope in [band, *wider] if scope), word]
         return next(filter(self._is_answered, subjects), "")
 
     def _code(self, band: Band, weekday: int, word: str, has_times: bool) -> Meaning:
@@ -121,8 +123,8 @@ class Codes:
         subject = self._answered_as(word, band)
         if word.casefold() in PLAIN_WORDS and not subject:
             return PLAIN_WORDS[word.casefold()]
-        band_subject = own_subject(word, band)
-        key_decides = self.is_in_the_key(word) and not self.bands.wariness.of_every_band
+        band_subject = subject_in_band(word, band)
+        key_decides = self.is_in_the_key(word) and not self.bands.reasons_to_ask.for_every_band
         if (
             subject != band_subject
             and not key_decides
@@ -160,7 +162,7 @@ class Codes:
 
     def _consult_the_key(self, question: Question, word: str, *, applies: bool) -> None:
         """Use the key's answer if it is plain, and ask again if the key has changed to disagree."""
-        interview, stated = self.interview, self.stated(word) or Stated("")
+        interview, stated = self.interview, self.stated(word) or KeyEntry("")
         earlier = interview.remembered.get(question.key, "")
         # An answer that contradicts the key stands, but only until that key changes.
         basis, basis_key = stated.meaning or stated.quote, f"{question.key}/key"
@@ -191,7 +193,7 @@ def _week_in(answer: str) -> Week | None:
     return None
 
 
-def _disagrees(stated: Stated, answer: str) -> bool:
+def _disagrees(stated: KeyEntry, answer: str) -> bool:
     week = _week_in(answer) or ()
     if stated.meaning:
         return week != _week_in(stated.meaning)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import time
 
 from claims.sheets.cells.meanings import AND, OFF, PLAIN_WORDS, WITH_ROLE, Hours, Meaning
-from claims.sheets.cells.times import DASH, RANGE, TIME, read_range, written
+from claims.sheets.cells.times import DASH, RANGE, TIME, parse_time, read_range
 from claims.staff.formats.names import role_key
 from claims.staff.refusals import BadFile
 
@@ -94,7 +94,7 @@ def _half_shift(part: str) -> Hours | None:
     found = _HALF_SHIFT.fullmatch(part)
     if not found or bool(found[1]) == bool(found[2]):
         return None
-    written_time = written(found[1] or found[2])
+    written_time = parse_time(found[1] or found[2])
     if written_time is None or not written_time.is_clear:
         return None
     start, end = (written_time.at, MIDNIGHT) if found[1] else (MIDNIGHT, written_time.at)

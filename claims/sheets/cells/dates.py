@@ -48,7 +48,7 @@ def day_comes_first(cells: Collection[str], interview: Interview) -> bool:
             (DAY_FIRST, f"The day: {_parse(example, True)}"),
         ],
     )
-    return interview.insist(question, one_of(DAY_FIRST, MONTH_FIRST)) == DAY_FIRST
+    return interview.require_answer(question, one_of(DAY_FIRST, MONTH_FIRST)) == DAY_FIRST
 
 
 def read_date(cell: str, *, day_first: bool = False) -> date:

@@ -48,7 +48,7 @@ class Formatting:
 
     def cell(self, row: int, column: int) -> str:
         """Return the cell's text, without any struck-through text that is to be ignored."""
-        rest = self.sheet.left_standing.get((row, column))
+        rest = self.sheet.unstruck_text.get((row, column))
         if rest is None or self._should_read(Format.STRUCK, row, column):
             return self.sheet.cell(row, column)
         return rest
@@ -88,7 +88,7 @@ class Formatting:
         applies = {
             self._hidden_formats[0]: self.sheet.is_row_hidden(row),
             self._hidden_formats[1]: column in self._hidden_columns,
-            Format.STRUCK: self.sheet.left_standing.get((row, column)) == "",
+            Format.STRUCK: self.sheet.unstruck_text.get((row, column)) == "",
         }
         unread = (kind for kind in applies if applies[kind] and self._is_read.get(kind) is False)
         return next((self.interview.asked[f"{About.FORMAT}:{kind}"] for kind in unread), None)
@@ -102,7 +102,7 @@ class Formatting:
         if kind not in self._is_read:
             row, column = (column, row) if self.is_turned else (row, column)
             question = _question(kind, row + 1, column_letters(column + 1))
-            answer = self.interview.ask_for_good(question, one_of(IGNORE, READ))
+            answer = self.interview.ask_and_remember(question, one_of(IGNORE, READ))
             self._is_read[kind] = answer == READ
         return self._is_read[kind]
 

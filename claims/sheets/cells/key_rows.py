@@ -58,4 +58,4 @@ def _cells_around_schedule(sheet: Sheet, layout: Layout) -> Iterator[list[str]]:
 def _visible_cells(sheet: Sheet, row: int) -> list[str]:
     """Return a row without its hidden or struck-through text, which may be a key's old hours."""
     cells = () if sheet.is_row_hidden(row) else enumerate(sheet.rows[row])
-    return [sheet.left_standing.get((row, column), cell) for column, cell in cells]
+    return [sheet.unstruck_text.get((row, column), cell) for column, cell in cells]

@@ -11,15 +11,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claims.sheets.cells.formatting import EMPTY
-from claims.sheets.cells.meanings import NOT_WORK, PLAIN_WORDS, WHEN, read_meaning
+from claims.sheets.cells.meanings import NOT_WORK, PLAIN_WORDS, WEEKDAY_PHRASE, read_meaning
 from claims.sheets.cells.times import (
     DASH,
     RANGE,
     TIME,
+    parse_time,
     read_range,
     shortest_range,
     write_range,
-    written,
 )
 from claims.staff.refusals import Refusal
 
@@ -56,7 +56,7 @@ class Statement(NamedTuple):
     words: str
 
 
-class Stated(NamedTuple):
+class KeyEntry(NamedTuple):
     """This is everything that the key says about one code."""
 
     quote: str
@@ -85,7 +85,7 @@ class Key:
                 if len(cells) < 2 and not statements:
                     heading = row if _names_days(row) or NOT_WORK.search(row) else ""
 
-    def of(self, code: str) -> Stated | None:
+    def of(self, code: str) -> KeyEntry | None:
         statements = list(dict.fromkeys(self._statements.get(code.casefold(), ())))
         # “D = Day” adds nothing to a line that gives the hours.
         informative = [
@@ -103,8 +103,8 @@ class Key:
             return None
         meanings = list(dict.fromkeys(map(_meaning_in, informative)))
         if exceptions or not all(meanings) or not _covers_each_day_once("; ".join(meanings)):
-            return Stated(quote)
-        return Stated(quote, "; ".join(meanings), all(map(_is_plain, informative)))
+            return KeyEntry(quote)
+        return KeyEntry(quote, "; ".join(meanings), all(map(_is_plain, informative)))
 
 
 def names_a_key(cell: str) -> bool:
@@ -181,7 +181,7 @@ def _codes_in_brackets(words: str) -> list[str]:
 
 
 def _names_days(words: str) -> bool:
-    return bool(WHEN.search(words) or _SPECIAL_DAYS.search(words))
+    return bool(WEEKDAY_PHRASE.search(words) or _SPECIAL_DAYS.search(words))
 
 
 def _changes_hours(remark: str) -> bool:
@@ -202,7 +202,7 @@ def _has_a_time(words: str) -> bool:
     """Return whether the words include a time. A bare number may be a count or a year instead."""
     times = re.findall(rf"(?<![\w:./]){TIME}(?![\w:/])", words, re.I)
     is_a_time = re.compile(r"[:ap]|^\d\d(00|15|30|45)$", re.I).search
-    return any(written(time) and is_a_time(time) for time in times)
+    return any(parse_time(time) and is_a_time(time) for time in times)
 
 
 def _has_columns_of_hours(rows: Sequence[Sequence[str]]) -> bool:
@@ -220,7 +220,7 @@ def _has_columns_of_hours(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _with_hours_joined(cells: Sequence[str]) -> list[str]:
-    times = [index for index, cell in enumerate(cells) if written(cell)]
+    times = [index for index, cell in enumerate(cells) if parse_time(cell)]
     if len(times) == 2 and (first := times[0]) + 1 in times:
         hours = read_range(cells[first].zfill(2), cells[first + 1].zfill(2))
         if hours and any(time.hour for time in hours):  # Some people write a day off as 0 to 24.
@@ -235,7 +235,7 @@ def _time_off_in(words: str) -> str:
 
 
 def _description(words: str) -> str:
-    return _LENGTH.sub(" ", WHEN.sub(" ", RANGE.sub(" ", words)))
+    return _LENGTH.sub(" ", WEEKDAY_PHRASE.sub(" ", RANGE.sub(" ", words)))
 
 
 def _meaning_in(words: str) -> str:
@@ -244,7 +244,9 @@ def _meaning_in(words: str) -> str:
         return time_off
     if NOT_WORK.search(words) or _HEDGED.search(_description(words)):
         return ""
-    hours, days = ([found[0] for found in pattern.finditer(words)] for pattern in (RANGE, WHEN))
+    hours, days = (
+        [found[0] for found in pattern.finditer(words)] for pattern in (RANGE, WEEKDAY_PHRASE)
+    )
     if any(map(_is_too_short, RANGE.finditer(words))):
         return ""
     if len(hours) == 1:
@@ -253,11 +255,11 @@ def _meaning_in(words: str) -> str:
     edges = [edge for found in RANGE.finditer(words) for edge in found.span()]
     cuts: list[int] = (
         [0, *edges[1::2]]
-        if WHEN.search(words[: min(edges, default=0)])
+        if WEEKDAY_PHRASE.search(words[: min(edges, default=0)])
         else [*edges[::2], len(words)]
     )
     parts = [words[start:end] for start, end in pairwise(cuts)]
-    is_whole = sum(len(WHEN.findall(part)) for part in parts) == len(days)
+    is_whole = sum(len(WEEKDAY_PHRASE.findall(part)) for part in parts) == len(days)
     return "; ".join(map(_meaning_in, parts)) if is_whole else ""
 
 

@@ -10,7 +10,7 @@ from claims.staff.refusals import BadFile
 AND = re.compile(r"[/,;+&]| and ")
 WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
 _DAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?s?\b\.?"
-WHEN = re.compile(
+WEEKDAY_PHRASE = re.compile(
     rf"\b(?:(?:on|at) )?(?:(weekday|weekend)s?\b|{_DAY}(?: ?(?:[-–]|to) ?{_DAY})?):?", re.I
 )
 NOT_WORK = re.compile(
@@ -66,8 +66,8 @@ def read_meaning(answer: str) -> Week:
     pending_days: set[int | None] = set()
     last = OFF
     for part in map(str.strip, AND.split(answer)):
-        pending_days |= {day for found in WHEN.finditer(part) for day in _weekdays(found)}
-        if (rest := WHEN.sub("", part).strip()) or not pending_days:
+        pending_days |= {day for found in WEEKDAY_PHRASE.finditer(part) for day in _weekdays(found)}
+        if (rest := WEEKDAY_PHRASE.sub("", part).strip()) or not pending_days:
             last = _read_single_meaning(rest, answer)
             for day in pending_days or {None}:
                 by_weekday[day] = by_weekday[day] + last if day in by_weekday else last

@@ -11,7 +11,7 @@ from itertools import product
 from claims.staff.refusals import BadFile
 
 # When the clocks go back, an hour comes twice. This suffix marks the second occurrence.
-SECOND = " (2nd)"
+SECOND_OCCURRENCE = " (2nd)"
 TIME = r"(?:\d{1,2}(?:[:.h]?\d\d(?::00)?)?h?(?: ?[ap]\.?(?:m\.?)?)?|noon|midnight)(?: \(2nd\))?"
 DASH = r" ?(?:[-–—−→]|to) ?"
 RANGE = re.compile(rf"(?<![\w:.-])({TIME}){DASH}({TIME})(?![\w:-])", re.I)
@@ -32,11 +32,11 @@ class WrittenTime:
         return self.has_am_or_pm or self.shows_24_hours
 
 
-def written(cell: str) -> WrittenTime | None:
+def parse_time(cell: str) -> WrittenTime | None:
     # A spreadsheet stores 6 a.m. as 0.25, and nobody writes 00:25 that way.
     if not re.fullmatch(TIME, cell := cell.lower()) or cell.startswith("0."):
         return None
-    fold, cell = int(cell.endswith(SECOND)), cell.removesuffix(SECOND)
+    fold, cell = int(cell.endswith(SECOND_OCCURRENCE)), cell.removesuffix(SECOND_OCCURRENCE)
     found = _PARTS.fullmatch(_WORDS.get(cell, cell))
     if found is None:
         return None
@@ -56,7 +56,7 @@ def read_range(start: str, end: str) -> tuple[time, time] | None:
 
     7a-7p, 0700-1930 and 7-19 are clear. 7-3 and 3-11p are not.
     """
-    first, last = written(start), written(end)
+    first, last = parse_time(start), parse_time(end)
     if first is None or last is None:
         return None
     both_bare = not (first.has_am_or_pm or last.has_am_or_pm)
@@ -69,7 +69,7 @@ def shortest_range(start: str, end: str) -> tuple[time, time] | None:
 
     Use this only for the scheduler's own answers and for suggestions.
     """
-    first, last = written(start), written(end)
+    first, last = parse_time(start), parse_time(end)
     if first is None or last is None or first.is_clear == last.is_clear:
         return None
     starts, ends = (
@@ -89,7 +89,7 @@ def _minutes_between(start: time, end: time) -> int:
 
 def bare_times_are_clear(cells: set[str]) -> bool:
     """Return whether a list's times show that the list uses the 24-hour clock."""
-    times = [parsed for parsed in map(written, cells) if parsed]
+    times = [parsed for parsed in map(parse_time, cells) if parsed]
     doubtful = any(parsed.has_am_or_pm or parsed.has_one_digit_hour for parsed in times)
     return any(parsed.shows_24_hours for parsed in times) or not doubtful
 
@@ -114,14 +114,14 @@ def read_times(start: str, end: str, *, bare_is_clear: bool) -> tuple[time, time
 def _read_time(cell: str, which: str) -> WrittenTime:
     if not cell:
         raise BadFile(f"The {which} time is missing.")
-    found = written(cell)
+    found = parse_time(cell)
     if found is None:
         raise BadFile(f"“{cell[:40]}” is not a time. Write it like 07:00 or 7a.")
     return found
 
 
 def write_time(clock_time: time) -> str:
-    return f"{clock_time:%H:%M}{SECOND * clock_time.fold}"
+    return f"{clock_time:%H:%M}{SECOND_OCCURRENCE * clock_time.fold}"
 
 
 def write_range(start: time, end: time) -> str:

@@ -35,7 +35,7 @@ def choose_sheet(sheets: Sequence[Sheet], fitting: Sequence[Sheet], interview: I
         interview.forget(question.key)
     if len(likely) == 1:
         question.default = likely[0].name
-    chosen = by_name[interview.insist(question, one_of(*by_name))]
+    chosen = by_name[interview.require_answer(question, one_of(*by_name))]
     question.answer = chosen.name
     interview.to_remember[f"{question.key}/others"] = _fingerprint_of_others(filled, chosen.name)
     return chosen

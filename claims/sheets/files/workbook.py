@@ -90,7 +90,7 @@ class Sheet:
         return {(row, column): color for row, column, color in self.fills}
 
     @cached_property
-    def left_standing(self) -> dict[tuple[int, int], str]:
+    def unstruck_text(self) -> dict[tuple[int, int], str]:
         """Return the remaining text of each cell that is partly or wholly struck through."""
         return {(row, column): _tidy_lines(rest) for row, column, rest in self.struck}
 

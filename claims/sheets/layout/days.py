@@ -107,7 +107,7 @@ def label_of(cell: str) -> Label | None:
     return label if 1 <= low <= 12 and high <= 31 and label.year in (None, *YEARS) else None
 
 
-def run_on(labels: Sequence[Label]) -> bool:
+def are_consecutive_days(labels: Sequence[Label]) -> bool:
     """Return whether the labels read as one day after another, unlike a row of headcounts."""
 
     def follows(earlier: Label, later: Label) -> bool:
@@ -176,7 +176,7 @@ def ask_first_day(
         suggestion=_stated_start(title, labels),
         needs_own_answer=bool(later),
     )
-    return interview.insist(question, read)
+    return interview.require_answer(question, read)
 
 
 def _stated_start(title: str, labels: Sequence[Label]) -> str:
@@ -221,7 +221,7 @@ def without_dates(heading: str) -> str:
     return " ".join(word for word in words if word not in _MONTHS)
 
 
-def blanking_dates(words: str) -> str:
+def with_dates_blanked(words: str) -> str:
     """Replace each date with a placeholder.
 
     Other numbers stay, so that Student 1 is not mistaken for Student 2.

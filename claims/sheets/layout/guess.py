@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from claims.sheets.cells.times import written
+from claims.sheets.cells.times import parse_time
 from claims.sheets.files.workbook import MOST_CELLS, Sheet
 from claims.sheets.layout.days import label_of
-from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.guess_columns import KnownNamesAndCodes
 from claims.sheets.layout.guess_grid import guess_grid
 from claims.sheets.layout.headers import MOST_DAYS, HeaderSearch
 from claims.sheets.layout.model import (
@@ -27,7 +27,7 @@ from claims.sheets.readers.table import MOST_TITLE_ROWS, columns_of
 
 
 def guesses(
-    sheet: Sheet, answers: Mapping[str, str], known: Acquaintance, *, only_usual: bool = False
+    sheet: Sheet, answers: Mapping[str, str], known: KnownNamesAndCodes, *, only_usual: bool = False
 ) -> Iterator[tuple[Layout, Pointings]]:
     """Yield possible layouts, the likeliest first.
 
@@ -51,8 +51,8 @@ def guesses(
                 pointed = Pointings.among(answers, Shape.LIST, sheet)
                 yield fitted_to(pointed, sheet, known), pointed
             pointed = Pointings.among(answers, shape, sheet)
-            facing = Layout(shape).facing(sheet)
-            if layout := guess_grid(facing, pointed, known, in_any_language=in_any_language):
+            oriented = Layout(shape).oriented(sheet)
+            if layout := guess_grid(oriented, pointed, known, in_any_language=in_any_language):
                 yield layout, pointed
 
 
@@ -79,7 +79,7 @@ def _has_real_dates_only_down(sheet: Sheet) -> bool:
     return bool(down) and down[0].has_months and len(down[0].labels) > 2
 
 
-def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
+def fitted_to(pointed: Pointings, sheet: Sheet, known: KnownNamesAndCodes) -> Layout:
     """Return a layout that follows the scheduler's pointings and guesses the rest."""
     if pointed.shape == Shape.LIST:
         if SHIFT_LIST.header_in(sheet) is not None:
@@ -89,15 +89,15 @@ def fitted_to(pointed: Pointings, sheet: Sheet, known: Acquaintance) -> Layout:
         lacking = {column: kind for column, kind in found if kind not in layout.columns.values()}
         return replace(layout, columns={**lacking, **layout.columns})
     bare = Layout(pointed.shape, pointed.holds or Holds.SHIFTS, pointed.rows, pointed.columns)
-    facing = bare.facing(sheet)
+    oriented = bare.oriented(sheet)
     return (
-        guess_grid(facing, pointed, known, in_any_language=False)
-        or guess_grid(facing, pointed, known, in_any_language=True)
+        guess_grid(oriented, pointed, known, in_any_language=False)
+        or guess_grid(oriented, pointed, known, in_any_language=True)
         or bare
     )
 
 
-def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnKind]:
+def _columns_by_contents(sheet: Sheet, known: KnownNamesAndCodes) -> dict[int, ColumnKind]:
     """Find a list's name and date columns by their cells, for headings in another language."""
     rows = [cells for cells in sheet.rows[:MOST_TITLE_ROWS] if sum(map(bool, cells)) > 2][1:]
 
@@ -109,6 +109,8 @@ def _columns_by_contents(sheet: Sheet, known: Acquaintance) -> dict[int, ColumnK
 
     names = columns_mostly(lambda cell: cell and known.is_someone(cell))
     dates = columns_mostly(lambda cell: (label := label_of(cell)) and label.year)
-    if len(names) == len(dates) == 1 and columns_mostly(lambda cell: ":" in cell and written(cell)):
+    if len(names) == len(dates) == 1 and columns_mostly(
+        lambda cell: ":" in cell and parse_time(cell)
+    ):
         return {names[0]: ColumnKind.NAME, dates[0]: ColumnKind.DATE}
     return {}

@@ -7,27 +7,27 @@ from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 from typing import Protocol
 
-from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.bands import names_time_of_day
 from claims.sheets.cells.meanings import times_in
-from claims.sheets.cells.times import written
+from claims.sheets.cells.times import parse_time
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.layout.days import label_of, run_on, weekdays_named
+from claims.sheets.layout.days import are_consecutive_days, label_of, weekdays_named
 from claims.sheets.layout.headers import Header
 from claims.sheets.layout.model import (
-    NAMING,
-    OF_A_DAY,
+    DAY_COLUMNS,
+    NAME_COLUMNS,
     ColumnKind,
     Holds,
     Pointings,
 )
 from claims.sheets.readers.lines import names_in
-from claims.sheets.readers.table import WHO, columns_of, is_a_count, is_figure
+from claims.sheets.readers.table import PERSON_HEADINGS, columns_of, is_a_count, is_figure
 
-_BESIDE_THE_NAME = {**WHO, "band": "shift, shifts, shift time, hours, usual shift"}
+_BESIDE_THE_NAME = {**PERSON_HEADINGS, "band": "shift, shifts, shift time, hours, usual shift"}
 _SAMPLE_ROWS = 200
 
 
-class Acquaintance(Protocol):
+class KnownNamesAndCodes(Protocol):
     """This protocol tells which names and codes the unit already knows."""
 
     def is_someone(self, name: str, employee_id: str = "") -> bool: ...
@@ -39,7 +39,7 @@ class Acquaintance(Protocol):
 
 class ColumnGuess:
     def __init__(
-        self, sheet: Sheet, headers: list[Header], pointed: Pointings, known: Acquaintance
+        self, sheet: Sheet, headers: list[Header], pointed: Pointings, known: KnownNamesAndCodes
     ) -> None:
         self.sheet, self.headers, self.pointed, self.known = sheet, headers, pointed, known
         self.heading_rows = {index for header in headers for index in header.rows}
@@ -49,7 +49,7 @@ class ColumnGuess:
             for index in range(next(above, headers[0].top), len(sheet.rows))
             if index not in self.heading_rows and any(sheet.rows[index])
         ]
-        self.why_column: dict[int, str] = {}
+        self.column_skip_reasons: dict[int, str] = {}
         self.doubtful: set[int] = set()  # columns that may be days or totals
         self.subheadings = self._find_subheadings(sorted(headers[0].labels))
         if self.subheadings is not None:
@@ -66,7 +66,7 @@ class ColumnGuess:
         if needs_no_names and any(map(self._begins_with_a_day, headers)):
             days.add(0)
         self.columns = self._columns(sorted(days))
-        self.days = sorted(column for column, kind in self.columns.items() if kind in OF_A_DAY)
+        self.days = sorted(column for column, kind in self.columns.items() if kind in DAY_COLUMNS)
 
     def _is_person_row(self, cells: list[str]) -> bool:
         """Return whether a row above the dates belongs to a person, rather than being a title.
@@ -103,7 +103,7 @@ class ColumnGuess:
             days, rest = columns[:count], columns[count:]
             if before.text != "0" and (restarts or is_apart) and self._only_figures(header, rest):
                 if self._look_like_totals(days, rest):
-                    self.why_column |= dict.fromkeys(rest, "it holds totals")
+                    self.column_skip_reasons |= dict.fromkeys(rest, "it holds totals")
                     return days
                 if restarts and (is_apart or self._cells_in(rest) - self._cells_in(days)):
                     self.doubtful |= {column for column in rest if self._sample_cells(column)}
@@ -154,7 +154,7 @@ class ColumnGuess:
     def _begins_with_a_day(self, header: Header) -> bool:
         """Return whether the first column is a day, as in a calendar with no column of names."""
         corner = [label for index in header.rows if (label := label_of(self.sheet.cell(index, 0)))]
-        return any(run_on([label, *header.labels.values()]) for label in corner)
+        return any(are_consecutive_days([label, *header.labels.values()]) for label in corner)
 
     def _columns(self, days: list[int]) -> dict[int, ColumnKind]:
         first = days[0] if days else self.sheet.width
@@ -173,7 +173,9 @@ class ColumnGuess:
         columns = self.pointed.correct(columns)
         spare = [column for column in range(first) if column not in columns]
         named = [
-            column for column, kind in columns.items() if kind in NAMING - {ColumnKind.FIRST_NAME}
+            column
+            for column, kind in columns.items()
+            if kind in NAME_COLUMNS - {ColumnKind.FIRST_NAME}
         ]
         if spare and all(days and first < column < days[-1] for column in named):
             first_names = [
@@ -186,12 +188,12 @@ class ColumnGuess:
             if (
                 column not in columns
                 and (cells := self._sample_cells(column))
-                and all(map(says_when, cells))
+                and all(map(names_time_of_day, cells))
             ):
                 is_on_entries = any(self.sheet.cell(row, column) for row in self._filled_rows(days))
                 if is_on_entries and not any(map(str.isdigit, self._heading(column))):
                     columns[column] = ColumnKind.BAND
-                    self.why_column[column] = "it was read only to tell days from nights"
+                    self.column_skip_reasons[column] = "it was read only to tell days from nights"
         return columns
 
     def _columns_after_days(self, days: list[int]) -> dict[int, ColumnKind]:
@@ -223,7 +225,7 @@ class ColumnGuess:
         if self.holds == Holds.NAMES:
             return self._contain_names(set(columns))
         cells = {cell for column in columns[:31] for cell in self._sample_cells(column)}
-        if any(len(cell) > 1 and written(cell) for cell in cells):
+        if any(len(cell) > 1 and parse_time(cell) for cell in cells):
             return False
         return self.subheadings is not None or bool(cells & marks)
 

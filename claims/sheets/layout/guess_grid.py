@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.bands import names_time_of_day
 from claims.sheets.cells.formatting import EMPTY
 from claims.sheets.cells.keys import names_a_key, statements_in
 from claims.sheets.cells.meanings import times_in
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.layout.days import label_of, names_a_period
-from claims.sheets.layout.guess_columns import Acquaintance, ColumnGuess
+from claims.sheets.layout.guess_columns import ColumnGuess, KnownNamesAndCodes
 from claims.sheets.layout.headers import HeaderSearch
 from claims.sheets.layout.model import (
     AS_ASKED,
-    NAMING,
+    NAME_COLUMNS,
     ColumnKind,
     Holds,
     Layout,
@@ -22,14 +22,21 @@ from claims.sheets.layout.model import (
     RowKind,
 )
 from claims.sheets.readers.sections import USUAL_ROLES, Sections
-from claims.sheets.readers.table import WHO, Row, columns_of, is_a_count, is_figure, sums_up
+from claims.sheets.readers.table import (
+    PERSON_HEADINGS,
+    Row,
+    columns_of,
+    is_a_count,
+    is_figure,
+    is_total_or_note,
+)
 
 Verdict = tuple[RowKind, str]
 _KEY_ROW = RowKind.IGNORED, "a key"
 
 
 def guess_grid(
-    sheet: Sheet, pointed: Pointings, known: Acquaintance, *, in_any_language: bool
+    sheet: Sheet, pointed: Pointings, known: KnownNamesAndCodes, *, in_any_language: bool
 ) -> Layout | None:
     """Return a layout for the grid, or None if no dates are found.
 
@@ -40,7 +47,9 @@ def guess_grid(
 
 
 def _may_be_a_person(name: str) -> bool:
-    is_a_heading = sums_up(name) or says_when(name) or Sections(USUAL_ROLES).is_a_role(name)
+    is_a_heading = (
+        is_total_or_note(name) or names_time_of_day(name) or Sections(USUAL_ROLES).is_a_role(name)
+    )
     return bool(name) and not is_a_heading
 
 
@@ -56,13 +65,20 @@ class _GridGuess(ColumnGuess):
                 verdicts[index] = kind, AS_ASKED if kind == RowKind.IGNORED else ""
         rows = {index: kind for index, (kind, _) in verdicts.items()}
         self._account_for_other_columns([index for index in rows if rows[index] == RowKind.ENTRY])
-        why_row = {index: why for index, (_, why) in verdicts.items() if why}
-        why_column = {
+        row_skip_reasons = {index: why for index, (_, why) in verdicts.items() if why}
+        column_skip_reasons = {
             column: why
-            for column, why in self.why_column.items()
+            for column, why in self.column_skip_reasons.items()
             if column not in self.pointed.columns
         }
-        return Layout(self.pointed.shape, self.holds, rows, self.columns, why_row, why_column)
+        return Layout(
+            self.pointed.shape,
+            self.holds,
+            rows,
+            self.columns,
+            row_skip_reasons,
+            column_skip_reasons,
+        )
 
     def _people_from(self, first: int) -> Iterator[int]:
         """Yield this row, and each named row below it up to an empty one, except for headings."""
@@ -90,7 +106,7 @@ class _GridGuess(ColumnGuess):
             if heading or is_in_a_key or column > self.days[-1] + 1:
                 starts_a_key = any(map(names_a_key, [heading, *cells])) and column > self.days[-1]
                 is_in_a_key = starts_a_key or (is_in_a_key and not heading)
-            if column in self.columns or column in self.why_column or not cells:
+            if column in self.columns or column in self.column_skip_reasons or not cells:
                 continue
             codes = {cell for cell in cells if times_in(cell) or cell.casefold() in marks}
             has_words, is_between = (
@@ -99,20 +115,20 @@ class _GridGuess(ColumnGuess):
             )
             is_dated = bool(re.search(r"\d", heading) or label_of(heading))
             if is_in_a_key:
-                self.why_column[column] = "a key"
+                self.column_skip_reasons[column] = "a key"
             elif column in self.doubtful or (
                 codes == cells and is_dated and column < self.days[-1]
             ):
                 self.columns[column] = ColumnKind.UNSURE
             elif column < self.days[0] or not has_words:
-                self.why_column |= {column: "it is not a day"} if codes == cells else {}
+                self.column_skip_reasons |= {column: "it is not a day"} if codes == cells else {}
             elif is_between or column >= width or (codes and (is_dated or not heading)):
                 self.columns[column] = ColumnKind.UNSURE
             else:
-                self.why_column[column] = "it is not a day"
+                self.column_skip_reasons[column] = "it is not a day"
 
     def _identity_cells(self, index: int) -> Row:
-        naming = {*NAMING, ColumnKind.EMPLOYEE_ID}
+        naming = {*NAME_COLUMNS, ColumnKind.EMPLOYEE_ID}
         cells = (
             (kind, self.sheet.cell(index, column))
             for column, kind in reversed(self.columns.items())
@@ -189,25 +205,29 @@ class _GridGuess(ColumnGuess):
         is_in_a_key = names_a_key(first) or (above == _KEY_ROW and not name)
         if is_in_a_key or self._is_a_key(index, is_apart=not above or above[0] == RowKind.IGNORED):
             return _KEY_ROW
-        if sums_up(name or first):
+        if is_total_or_note(name or first):
             return RowKind.IGNORED, "headcounts, totals or notes"
         if not day_cells and names_a_period(first):
             return RowKind.IGNORED, ""
         if not day_cells and _may_be_a_person(name) and self._may_have_shifts_without_text(index):
             return RowKind.ENTRY, ""
         if not day_cells:
-            is_plain = not name or says_when(name)
+            is_plain = not name or names_time_of_day(name)
             return RowKind.SECTION, "" if is_plain else "a heading, or a name with no shifts"
         if len(day_cells) == 1 and not name and self._is_a_banner(index, day_cells[0]):
             return RowKind.SECTION, ""
-        if says_when(name) and all(map(is_a_count, day_cells)) and self._heads_people(index):
+        if (
+            names_time_of_day(name)
+            and all(map(is_a_count, day_cells))
+            and self._heads_people(index)
+        ):
             return RowKind.SECTION, ""
         if self.holds == Holds.NAMES:
             return self._classify_row_of_names(index, day_cells, above)
         name = name or self.pointed.whose
         if all(map(is_a_count, day_cells)) and not self._may_be_shifts(name, day_cells):
             return RowKind.IGNORED, "headcounts, totals or notes"
-        if columns_of([name], WHO)[0] and above and above[0] == RowKind.HEADINGS:
+        if columns_of([name], PERSON_HEADINGS)[0] and above and above[0] == RowKind.HEADINGS:
             return RowKind.IGNORED, "more headings"
         if name:
             return RowKind.ENTRY, ""
@@ -225,7 +245,9 @@ class _GridGuess(ColumnGuess):
     def _heads_people(self, index: int) -> bool:
         """Return whether a person's row comes next, as it does under a heading such as NIGHTS."""
         below = index + 1 < len(self.sheet.rows) and self._identity_cells(index + 1).name
-        return bool(below) and not says_when(str(below)) and not sums_up(str(below))
+        return (
+            bool(below) and not names_time_of_day(str(below)) and not is_total_or_note(str(below))
+        )
 
     def _classify_row_of_names(
         self, index: int, day_cells: list[str], above: Verdict | None
@@ -241,7 +263,7 @@ class _GridGuess(ColumnGuess):
     def _is_a_banner(self, index: int, words: str) -> bool:
         is_merged = any(row == index and last - first > 2 for row, first, last in self.sheet.spans)
         is_a_shift = words.casefold() in self._marks_in_use or self.known.is_code(words)
-        names_a_band = says_when(words) and re.search(r"[^\W\d]{3}", words)
+        names_a_band = names_time_of_day(words) and re.search(r"[^\W\d]{3}", words)
         return bool(is_merged or names_a_band) and not is_a_shift and self.holds == Holds.SHIFTS
 
     def _is_a_key(self, index: int, *, is_apart: bool) -> bool:
@@ -254,7 +276,7 @@ class _GridGuess(ColumnGuess):
             return False
         explained = self._explained_by(cells)
         name = self._identity_cells(index).name
-        is_named_for_code = name.casefold() in {"", *explained} or says_when(name)
+        is_named_for_code = name.casefold() in {"", *explained} or names_time_of_day(name)
         if is_apart and explained and is_named_for_code and not self.pointed.whose:
             return True
         if not is_named_for_code and "(" not in name and not self._explained_by([name]):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.layout.days import Label, label_of, run_on, weekdays_named
+from claims.sheets.layout.days import Label, are_consecutive_days, label_of, weekdays_named
 from claims.sheets.layout.model import RowKind
 from claims.sheets.readers.table import MOST_TITLE_ROWS, is_figure
 from claims.staff.refusals import BadFile
@@ -175,7 +175,11 @@ def _are_days(labels: Mapping[int, Label]) -> bool:
     """Return whether the labels are consecutive days, overall or in each side-by-side table."""
     tables = [[labels[column] for column in run] for run in runs_of(list(labels))]
     days = _without_numbered_totals(list(labels.values()))
-    return run_on(list(labels.values())) or run_on(days) or all(map(run_on, tables))
+    return (
+        are_consecutive_days(list(labels.values()))
+        or are_consecutive_days(days)
+        or all(map(are_consecutive_days, tables))
+    )
 
 
 def _without_numbered_totals(labels: list[Label]) -> list[Label]:

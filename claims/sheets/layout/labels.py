@@ -9,10 +9,10 @@ from typing import Generic
 
 from claims.sheets.cells.meanings import times_in
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.layout.days import blanking_dates, run_on, without_dates
-from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.days import are_consecutive_days, with_dates_blanked, without_dates
+from claims.sheets.layout.guess_columns import KnownNamesAndCodes
 from claims.sheets.layout.headers import label_in_any_language, labels_over
-from claims.sheets.layout.model import OF_A_DAY, ColumnKind, Kind, RowKind
+from claims.sheets.layout.model import DAY_COLUMNS, ColumnKind, Kind, RowKind
 from claims.sheets.readers.table import has_formula_error, is_a_count, is_figure
 
 
@@ -93,7 +93,7 @@ class RowLabels(Labels[RowKind]):
     ignored = RowKind.IGNORED
 
     def __init__(
-        self, sheet: Sheet, headings: Sequence[int], lead: int, known: Acquaintance
+        self, sheet: Sheet, headings: Sequence[int], lead: int, known: KnownNamesAndCodes
     ) -> None:
         """Label the sheet's rows. `lead` is the number of columns before the days."""
         self.rows, self.headings, self.lead, self.known = sheet.rows, headings, lead, known
@@ -134,7 +134,7 @@ class RowLabels(Labels[RowKind]):
     def _labels_from_words(self, cells: list[str], kind: RowKind) -> list[str]:
         words = " ".join(cell[:60] for cell in cells[: self.lead] if not is_figure(cell)).casefold()
         if words:
-            return [blanking_dates(words), words]
+            return [with_dates_blanked(words), words]
         if all(map(is_a_count, cells)):
             return ["(figures)"]
         if kind in {RowKind.ENTRY, RowKind.CONTINUES}:
@@ -143,7 +143,9 @@ class RowLabels(Labels[RowKind]):
         contents = " ".join(sorted(set(cells) - {""})).casefold()
         is_a_banner = kind == RowKind.SECTION and re.search(r"[^\W\d]{3}", contents)
         in_full = f"{NO_NAME} {contents}"[:200]
-        return [blanking_dates(in_full), in_full] if is_a_banner or not times_in(contents) else []
+        return (
+            [with_dates_blanked(in_full), in_full] if is_a_banner or not times_in(contents) else []
+        )
 
     def _labels_for_date_row(self, cells: list[str]) -> list[str]:
         """Return the labels for a later row of dates, such as the second week's."""
@@ -152,7 +154,7 @@ class RowLabels(Labels[RowKind]):
             return []
         if corner := without_dates(" ".join(cells[: self.lead]))[:60]:
             return [f"(dates) {corner}"]
-        if run_on(list(filter(None, map(label_in_any_language, days)))):
+        if are_consecutive_days(list(filter(None, map(label_in_any_language, days)))):
             return ["(dates)"]
         weekdays = " ".join(sorted(set(map(without_dates, days))))[:200]
         return [f"(dates) {NO_NAME} {weekdays}"] if weekdays else []
@@ -162,7 +164,7 @@ class ColumnLabels(Labels[ColumnKind]):
     ignored = ColumnKind.IGNORED
 
     def __init__(
-        self, sheet: Sheet, headings: Sequence[int], lead: int, known: Acquaintance
+        self, sheet: Sheet, headings: Sequence[int], lead: int, known: KnownNamesAndCodes
     ) -> None:
         """Label the sheet's columns. `lead` is the number of columns before the days."""
         self.sheet, self.headings, self.lead, self.known = sheet, headings, lead, known
@@ -196,7 +198,7 @@ class ColumnLabels(Labels[ColumnKind]):
     def allows(self, place: int, kind: ColumnKind) -> bool:
         """Reject reading an empty column between two weeks as names, though it follows a day."""
         is_a_gap = self.lead < place < self._last_day and not self._heading(place)
-        return not is_a_gap or kind in {*OF_A_DAY, self.ignored} or self.is_filled(place)
+        return not is_a_gap or kind in {*DAY_COLUMNS, self.ignored} or self.is_filled(place)
 
     def _labels_after_a_day(self, place: int, kind: ColumnKind) -> list[str]:
         day = self._day_of[place]

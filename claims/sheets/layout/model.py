@@ -71,9 +71,9 @@ class ColumnKind(StrEnum):
     EMPLOYMENT = "employment"
 
 
-NAMING = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}
-OF_A_DAY = {ColumnKind.DAY, ColumnKind.SAME_DAY, ColumnKind.BESIDE}
-_REPEATABLE = {*OF_A_DAY, ColumnKind.IGNORED, ColumnKind.UNSURE}
+NAME_COLUMNS = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}
+DAY_COLUMNS = {ColumnKind.DAY, ColumnKind.SAME_DAY, ColumnKind.BESIDE}
+_REPEATABLE = {*DAY_COLUMNS, ColumnKind.IGNORED, ColumnKind.UNSURE}
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ class Layout:
     rows: Mapping[int, RowKind] = field(default_factory=dict)
     columns: Mapping[int, ColumnKind] = field(default_factory=dict)
     # These say why a row or column is skipped, where that is worth a note.
-    why_row: Mapping[int, str] = field(default_factory=dict)
-    why_column: Mapping[int, str] = field(default_factory=dict)
+    row_skip_reasons: Mapping[int, str] = field(default_factory=dict)
+    column_skip_reasons: Mapping[int, str] = field(default_factory=dict)
 
-    def facing(self, sheet: Sheet) -> Sheet:
+    def oriented(self, sheet: Sheet) -> Sheet:
         """Return the sheet as this layout sees it: turned, if its dates run down."""
         return sheet.turned if self.shape == Shape.DOWN else sheet
 
@@ -145,8 +145,8 @@ class Pointings:
         """
         taken = set(self.columns.values()) - _REPEATABLE
         if ColumnKind.NAME in taken:
-            taken |= NAMING
-        elif taken & NAMING:
+            taken |= NAME_COLUMNS
+        elif taken & NAME_COLUMNS:
             taken.add(ColumnKind.NAME)
         return {column: kind for column, kind in guessed.items() if kind not in taken} | {
             **self.columns
@@ -161,7 +161,7 @@ def ask_whose_schedule(interview: Interview) -> str:
         "--person NAME, or else point at the names on the preview page and use --layout",
         hint="If the sheet does have names, tap their column below instead.",
     )
-    return interview.insist(question, str)
+    return interview.require_answer(question, str)
 
 
 def kind_named(kinds: type[Kind], answer: object) -> Kind | None:

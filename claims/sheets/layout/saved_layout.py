@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.layout.days import label_of, without_dates
 from claims.sheets.layout.guess import fitted_to
-from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.guess_columns import KnownNamesAndCodes
 from claims.sheets.layout.headers import label_in_any_language, runs_of
 from claims.sheets.layout.labels import ColumnLabels, RowLabels
 from claims.sheets.layout.model import (
-    OF_A_DAY,
+    DAY_COLUMNS,
     ColumnKind,
     Holds,
     Layout,
@@ -58,13 +58,13 @@ class SavedLayout:
         sheet: Sheet,
         layout: Layout,
         pointed: Pointings,
-        known: Acquaintance,
+        known: KnownNamesAndCodes,
         earlier: "SavedLayout | None",
     ) -> "SavedLayout":
         """Build the saved form of a layout. `earlier` is the saved layout that the sheet fit."""
-        sheet = layout.facing(sheet)
+        sheet = layout.oriented(sheet)
         headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
-        days = layout.columns_that_are(*OF_A_DAY)
+        days = layout.columns_that_are(*DAY_COLUMNS)
         lead = sheet.width if layout.shape == Shape.LIST or not days else days[0]
         rows = RowLabels(sheet, headings, lead, known)
         columns = ColumnLabels(sheet, headings, lead, known)
@@ -111,28 +111,28 @@ class SavedLayout:
     def stored(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
 
-    def ends_in(self, sheet: Sheet, known: Acquaintance) -> list[int]:
+    def ends_in(self, sheet: Sheet, known: KnownNamesAndCodes) -> list[int]:
         """Return the rows that begin like the row from which the rest was ignored last time."""
         rows = range(self.top + 1, len(sheet.rows)) if self.ends_at else ()
         return [row for row in rows if end_label(sheet, row, known) == self.ends_at]
 
-    def fit(self, sheet: Sheet, known: Acquaintance) -> Fit | None:
+    def fit(self, sheet: Sheet, known: KnownNamesAndCodes) -> Fit | None:
         """Apply this saved layout to a sheet, or return None if the sheet does not fit."""
-        facing, lead = Layout(self.shape).facing(sheet), max(map(len, self.outline), default=0)
-        new_position = {column: column for column in range(facing.width)}
-        if (headings := self._headings_in(facing, lead)) is None:
+        oriented, lead = Layout(self.shape).oriented(sheet), max(map(len, self.outline), default=0)
+        new_position = {column: column for column in range(oriented.width)}
+        if (headings := self._headings_in(oriented, lead)) is None:
             if self.shape != Shape.LIST or not (moved := self._find_moved_columns(sheet)):
                 return None
             headings, new_position = moved
-            facing = _in_saved_order(sheet, new_position, lead)
-        if self.shape != Shape.LIST and not self._heads_days(facing, headings, lead, known):
+            oriented = _in_saved_order(sheet, new_position, lead)
+        if self.shape != Shape.LIST and not self._heads_days(oriented, headings, lead, known):
             return None
-        lead = lead if headings else facing.width
-        columns = ColumnLabels(facing, headings, lead, known).pointings(self.columns)
+        lead = lead if headings else oriented.width
+        columns = ColumnLabels(oriented, headings, lead, known).pointings(self.columns)
         pointed = Pointings(
             self.shape,
             self.holds,
-            RowLabels(facing, headings, lead, known).pointings(self.rows)
+            RowLabels(oriented, headings, lead, known).pointings(self.rows)
             | dict.fromkeys(headings, RowKind.HEADINGS),
             {
                 new_position[column]: kind
@@ -145,7 +145,9 @@ class SavedLayout:
             return Fit(self, pointed, layout)
         return None
 
-    def _heads_days(self, sheet: Sheet, headings: range, lead: int, known: Acquaintance) -> bool:
+    def _heads_days(
+        self, sheet: Sheet, headings: range, lead: int, known: KnownNamesAndCodes
+    ) -> bool:
         """Return whether the headings continue with days.
 
         A sheet whose dates run the other way may begin with the same corner cells.

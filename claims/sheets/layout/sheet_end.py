@@ -6,15 +6,15 @@ from claims.sheets.cells.meanings import PLAIN_WORDS
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Question
 from claims.sheets.layout.days import label_of, without_dates
-from claims.sheets.layout.guess_columns import Acquaintance
+from claims.sheets.layout.guess_columns import KnownNamesAndCodes
 from claims.sheets.layout.headers import HeaderSearch
-from claims.sheets.layout.model import END, OF_A_DAY, Layout, RowKind, Shape
+from claims.sheets.layout.model import DAY_COLUMNS, END, Layout, RowKind, Shape
 
 UNMARKED = "(unmarked)"  # The row had no words by which to find it again.
 MOST_CHOICES = 5
 
 
-def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
+def end_label(sheet: Sheet, row: int, known: KnownNamesAndCodes) -> str:
     """Return a label by which to find this row in the next file, or "" if it has none.
 
     Only ordinary words are usable, since a name, a date or a shift may begin any row of the next
@@ -30,7 +30,7 @@ def end_label(sheet: Sheet, row: int, known: Acquaintance) -> str:
 
 
 def question_about_the_end(
-    sheet: Sheet, layout: Layout, ends_at: str, matches: list[int], known: Acquaintance
+    sheet: Sheet, layout: Layout, ends_at: str, matches: list[int], known: KnownNamesAndCodes
 ) -> Question | None:
     """Return a question about where the schedule ends, unless the remembered end is certain.
 
@@ -67,7 +67,7 @@ def _first_words(sheet: Sheet, row: int) -> str:
     return next(filter(None, sheet.rows[row]), "an empty row")[:40]
 
 
-def _name_only_below(sheet: Sheet, end: int, known: Acquaintance) -> str:
+def _name_only_below(sheet: Sheet, end: int, known: KnownNamesAndCodes) -> str:
     above = "\n".join(cell for cells in sheet.rows[:end] for cell in cells)
     below = dict.fromkeys(cell for cells in sheet.rows[end:] for cell in cells[:3] if cell)
     return next((cell for cell in below if known.is_someone(cell) and cell not in above), "")
@@ -76,14 +76,14 @@ def _name_only_below(sheet: Sheet, end: int, known: Acquaintance) -> str:
 def _dates_in(sheet: Sheet, layout: Layout) -> set[str]:
     if layout.shape == Shape.LIST:
         return set()
-    headers = HeaderSearch(layout.facing(sheet), {}, in_any_language=True).all()
+    headers = HeaderSearch(layout.oriented(sheet), {}, in_any_language=True).all()
     return {label.text for header in headers for label in header.labels.values()}
 
 
 def _breaks_in_what_is_read(layout: Layout) -> list[int]:
     """Return the rows that may now mark the end: unread rows with shifts above and below."""
     if layout.shape == Shape.DOWN:
-        read = set(layout.columns_that_are(*OF_A_DAY))
+        read = set(layout.columns_that_are(*DAY_COLUMNS))
     else:
         read = set(layout.rows_that_are(RowKind.ENTRY, RowKind.CONTINUES))
     between = range(min(read, default=0), max(read, default=0))

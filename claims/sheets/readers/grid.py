@@ -8,11 +8,19 @@ from datetime import date
 from itertools import filterfalse
 from typing import NamedTuple
 
-from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.bands import names_time_of_day
 from claims.sheets.cells.formatting import EMPTY, Formatting, describe_empty
-from claims.sheets.cells.times import written
+from claims.sheets.cells.times import parse_time
 from claims.sheets.layout.headers import labels_over, runs_of, without_stray_words
-from claims.sheets.layout.model import NAMING, OF_A_DAY, WHOSE, ColumnKind, Holds, Layout, RowKind
+from claims.sheets.layout.model import (
+    DAY_COLUMNS,
+    NAME_COLUMNS,
+    WHOSE,
+    ColumnKind,
+    Holds,
+    Layout,
+    RowKind,
+)
 from claims.sheets.readers.grid_dates import GridDates
 from claims.sheets.readers.grid_doubts import Doubts
 from claims.sheets.readers.lines import Line, Lines, names_in
@@ -62,7 +70,7 @@ class _Reader:
         self.headers = list(runs_of(layout.rows_that_are(RowKind.HEADINGS)))
         self.doubts = Doubts(sheet, layout, interview)
         self.panels = panels_of(layout)
-        entries, days = layout.rows_that_are(RowKind.ENTRY), layout.columns_that_are(*OF_A_DAY)
+        entries, days = layout.rows_that_are(RowKind.ENTRY), layout.columns_that_are(*DAY_COLUMNS)
         self.shading = formatting.shading(entries, days)
         self.spans = defaultdict(list)
         for row, first, last in sheet.spans:
@@ -112,7 +120,7 @@ class _Reader:
         group: list[int] = []
         for index in rows:
             kind, cells = self.layout.rows.get(index), self.sheet.rows[index]
-            if why := self.layout.why_row.get(index):
+            if why := self.layout.row_skip_reasons.get(index):
                 name = self._identity_cells(self.panels[0], index).name
                 if not (kind == RowKind.SECTION and self.sections[0].is_a_role(name)):
                     self.interview.skip(index + 1, [name, *cells], why)
@@ -123,7 +131,7 @@ class _Reader:
             elif kind == RowKind.CONTINUES and group:
                 group.append(index)
             elif kind in {RowKind.UNSURE, RowKind.CONTINUES}:
-                self.doubts.ask_whose(
+                self.doubts.ask_whose_row(
                     index, self._identity_cells(self.panels[0], group[0]).name if group else ""
                 )
 
@@ -142,7 +150,9 @@ class _Reader:
             if why := self._why_left_out(panel, sections, first):
                 self.interview.skip(who.number, [who.name], why)
                 continue
-            stated_band = who["band"] or next(filter(says_when, _IN_BRACKETS.findall(who.name)), "")
+            stated_band = who["band"] or next(
+                filter(names_time_of_day, _IN_BRACKETS.findall(who.name)), ""
+            )
             # A Shift column may be filled in only where it changes, or may have a gap.
             band = (
                 (stated_band,)
@@ -170,7 +180,7 @@ class _Reader:
             return ""
         if self.formatting.hides_row(index):
             return "it is hidden"
-        names = (column for column, kind in panel.who.items() if kind in NAMING)
+        names = (column for column, kind in panel.who.items() if kind in NAME_COLUMNS)
         return "its name is struck through" if self.formatting.strikes_out(index, names) else ""
 
     def _table_heading(self, rows: list[int], panel: Panel) -> tuple[str]:
@@ -232,7 +242,7 @@ class _Reader:
         for who, cell in cells:
             if cell.day not in labels and not is_figure(cell.text):
                 with self.interview.in_row(who.number):
-                    raise BadFile(self.doubts.is_no_day(cell.day, rows))
+                    raise BadFile(self.doubts.not_a_day_message(cell.day, rows))
         filled = {(who.name, cell.day) for who, cell in cells}
         if undated := {day for _, day in filled} - labels.keys():
             column = self.doubts.column(min(undated), rows)
@@ -311,6 +321,6 @@ def _join_cells(cells: Sequence[str]) -> str:
     """Join cells into one text, in which a separate start and end become one range."""
     filled = list(filter(None, cells))
     filled = list(filterfalse(describe_empty, filled)) or filled[:1]
-    if len(filled) > 1 and all(map(written, filled[:2])):
+    if len(filled) > 1 and all(map(parse_time, filled[:2])):
         filled[:2] = ["-".join(filled[:2])]
     return "\n".join(filled)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
-from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.bands import names_time_of_day
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview, fingerprint
 from claims.sheets.layout.days import (
@@ -95,7 +95,7 @@ def _may_be_a_period(heading: str) -> bool:
     """
     if names_a_period(heading) or re.search(r"\b20\d\d\b", heading):
         return True
-    return bool(heading) and not says_when(heading) and not role_in(heading, USUAL_ROLES)
+    return bool(heading) and not names_time_of_day(heading) and not role_in(heading, USUAL_ROLES)
 
 
 def _title(sheet: Sheet, headings: Sequence[int]) -> str:

@@ -22,20 +22,19 @@ class Doubts:
     def column(self, column: int, rows: Sequence[int]) -> str:
         return column_in_words(self.sheet, self.layout, column, rows)
 
-    def is_no_day(self, column: int, rows: Sequence[int]) -> str:
+    def not_a_day_message(self, column: int, rows: Sequence[int]) -> str:
         return f"It has a cell in {self.column(column, rows)}, which is not a day."
 
     def account_for_columns(self, rows: Sequence[int]) -> None:
         layout = self.layout
-        for column, why in layout.why_column.items():
+        for column, why in layout.column_skip_reasons.items():
             self.interview.notes.append(f"Skipped {self.column(column, rows)}: {why}.")
         for column in layout.columns_that_are(ColumnKind.UNSURE):
             entries = layout.rows_that_are(RowKind.ENTRY)
             cells = {index: cell for index in entries if (cell := self.sheet.cell(index, column))}
             worded = min(cells, key=lambda index: is_figure(cells[index]))
-            prompt = (
-                f"{self.interview.place(worded + 1)}: {self.is_no_day(column, rows)} What is that?"
-            )
+            place = self.interview.place(worded + 1)
+            prompt = f"{place}: {self.not_a_day_message(column, rows)} What is that?"
             label = labels_over(self.sheet, rows, [column]).get(column, Label(""))
             a_day = "A day" if label.day else "A day. I will retype its heading."
             if label.day and label.is_a_bare_number:
@@ -69,10 +68,12 @@ class Doubts:
             choices=[("yes", "Yes"), ("no", "No, ignore them")],
         )
         return (
-            "" if self.interview.ask_for_good(question, one_of("yes", "no")) == "yes" else heading
+            ""
+            if self.interview.ask_and_remember(question, one_of("yes", "no")) == "yes"
+            else heading
         )
 
-    def ask_whose(self, index: int, above: str) -> None:
+    def ask_whose_row(self, index: int, above: str) -> None:
         continues_choice = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
         ask_to_point(
             self.interview,

@@ -5,7 +5,7 @@ Tables may be side by side, and a day may have several columns.
 
 from dataclasses import dataclass, field
 
-from claims.sheets.layout.model import NAMING, OF_A_DAY, ColumnKind, Layout
+from claims.sheets.layout.model import DAY_COLUMNS, NAME_COLUMNS, ColumnKind, Layout
 
 
 @dataclass
@@ -35,16 +35,16 @@ class Panel:
 
     @property
     def has_names(self) -> bool:
-        return bool(NAMING & {*self.who.values()})
+        return bool(NAME_COLUMNS & {*self.who.values()})
 
 
 def panels_of(layout: Layout) -> list[Panel]:
     """Split a layout into tables. Names that appear again between the days begin a new table."""
     panels, between = [Panel()], Panel()
-    last_name = max(layout.columns_that_are(*NAMING), default=0)
+    last_name = max(layout.columns_that_are(*NAME_COLUMNS), default=0)
     for column, kind in sorted(layout.columns.items()):
         panel = panels[-1]
-        if kind not in OF_A_DAY:
+        if kind not in DAY_COLUMNS:
             between.who[column] = kind
         elif kind == ColumnKind.DAY:
             if between.has_names and panel.slots and panel.has_names:

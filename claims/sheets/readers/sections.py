@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from claims.sheets.cells.bands import says_when
+from claims.sheets.cells.bands import names_time_of_day
 from claims.staff.formats.names import role_key
 
 USUAL_ROLES = ["RN", "LPN", "LVN", "CNA", "PCT", "HCA"]
@@ -51,8 +51,8 @@ class Sections:
         if others := [heading for heading in headings if heading not in roles]:
             outer, ended = self.bands[: -len(others)], self.bands[-len(others) :]
             # Only a heading such as DAYS can end NIGHTS.
-            bands = [*outer, *filter(says_when, ended), *others]
-            timed = [band for band in bands if says_when(band)]
+            bands = [*outer, *filter(names_time_of_day, ended), *others]
+            timed = [band for band in bands if names_time_of_day(band)]
             self.bands = [band for band in bands if band not in timed[:-1]][-3:]
             if self._role_is_inner or any(role_in(heading, self.roles) for heading in others):
                 self.role = ""

@@ -10,7 +10,7 @@ from claims.sheets.cells.dates import YEARS, day_comes_first, read_date
 from claims.sheets.cells.formatting import Formatting
 from claims.sheets.cells.meanings import is_leave_word
 from claims.sheets.cells.times import (
-    SECOND,
+    SECOND_OCCURRENCE,
     TIME,
     bare_times_are_clear,
     read_times,
@@ -18,17 +18,17 @@ from claims.sheets.cells.times import (
 )
 from claims.sheets.files.exports import VACANT, is_our_export
 from claims.sheets.interview import About, Interview, Question, one_of
-from claims.sheets.layout.model import NAMING, WHOSE, ColumnKind, Layout, ask_whose_schedule
+from claims.sheets.layout.model import NAME_COLUMNS, WHOSE, ColumnKind, Layout, ask_whose_schedule
 from claims.sheets.readers.lines import Line, Lines
-from claims.sheets.readers.table import WHO, ListKind, Row, as_typed
-from claims.staff.formats.local_time import Clockface, dates_from
+from claims.sheets.readers.table import PERSON_HEADINGS, ListKind, Row, without_formula_guard
+from claims.staff.formats.local_time import LocalClock, dates_from
 from claims.staff.refusals import BadFile
 
 LONGEST_RANGE, LONGEST_GAP = 5 * 366, timedelta(days=14)
 
 SHIFT_LIST = ListKind(
     {
-        **WHO,
+        **PERSON_HEADINGS,
         "date": "date, shift date, start date, work date",
         "end date": "end date",
         "start": "start, start time, starts, starts at, shift start, from, begin, time in, in",
@@ -48,10 +48,10 @@ _BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_AND_TIME = re.compile(rf"(.{{5,30}}?\d)(?:T|,? )(?=\d+:|\d+ ?[ap])({TIME})", re.I)
 
 
-def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) -> Lines:
+def read_shift_list(formatting: Formatting, layout: Layout, clock: LocalClock) -> Lines:
     sheet, interview = formatting.sheet, formatting.interview
     rows = list(_filled_down(_rows(formatting, layout), interview))
-    essential = layout.columns_that_are(*NAMING, *map(ColumnKind, _TIMING_COLUMNS))
+    essential = layout.columns_that_are(*NAME_COLUMNS, *map(ColumnKind, _TIMING_COLUMNS))
     rows = [row for row in rows if not _is_left_out(row, formatting, essential)]
     if len(units := sorted({row["unit"].upper() for row in rows} - {""})) > 1:
         raise BadFile(
@@ -72,7 +72,7 @@ def read_shift_list(formatting: Formatting, layout: Layout, clock: Clockface) ->
                 row.number,
                 row.name or (VACANT if is_export else ""),
                 reader.cells(row),
-                role="" if is_leave_word(row["role"]) else as_typed(row["role"]),
+                role="" if is_leave_word(row["role"]) else without_formula_guard(row["role"]),
                 employee_id=row["employee id"],
                 shift_id=sheet.rows[row.number - 1][0] if is_export else "",
                 band=(row["band"],) if row["band"] else (),
@@ -138,7 +138,7 @@ def _continues_row_above(row: Row, interview: Interview) -> bool:
         f"Row {row.number} has no date. Does such a row go with the one above it?",
         choices=[("yes", "Yes: the same date, and the same hours if it has none"), ("no", "No")],
     )
-    return interview.ask_for_good(question, one_of("yes", "no")) != "no"
+    return interview.ask_and_remember(question, one_of("yes", "no")) != "no"
 
 
 def _covered_days(listed: list[date]) -> set[date]:
@@ -153,7 +153,7 @@ def _covered_days(listed: list[date]) -> set[date]:
 
 @dataclass
 class _Reader:
-    clock: Clockface
+    clock: LocalClock
     day_first: bool
     bare_is_clear: bool
 
@@ -191,7 +191,7 @@ class _Reader:
             if moment.year not in YEARS:
                 raise BadFile(f"“{cell[:40]}” is not a date and time.")
             local = self.clock.local(moment)
-            return local.date(), f"{local:%I:%M%p}{SECOND * local.fold}"
+            return local.date(), f"{local:%I:%M%p}{SECOND_OCCURRENCE * local.fold}"
         day, time_text = _split_date_and_time(cell)
         return read_date(day, day_first=self.day_first) if day else None, time_text
 

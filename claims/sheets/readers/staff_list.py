@@ -11,7 +11,13 @@ from claims.sheets.files.choice import choose_sheet
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview
 from claims.sheets.layout.model import ColumnKind, Layout, RowKind
-from claims.sheets.readers.table import WHO, ListKind, Row, as_typed, columns_of
+from claims.sheets.readers.table import (
+    PERSON_HEADINGS,
+    ListKind,
+    Row,
+    columns_of,
+    without_formula_guard,
+)
 from claims.staff.employment import EARLIEST_HIRE, Employment
 from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
@@ -29,7 +35,7 @@ _HIRE_DETAILS = {
 }
 STAFF_LIST = ListKind(
     {
-        **WHO,
+        **PERSON_HEADINGS,
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
         "mobile phone, cell, cell number, cell phone",
         "access": "access, access level",
@@ -76,7 +82,7 @@ def read_staff_list(
                     row=row.number,
                     name=read_name(name, what="name", longest=PERSON_NAME_LENGTH),
                     phone=_phone_in(row, region, interview),
-                    role=as_typed(row["role"]),
+                    role=without_formula_guard(row["role"]),
                     access=_read_access(row["access"]),
                     employee_id=row["employee id"],
                     hired_on=hiring.hired_on(row),

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from claims.sheets.cells.times import written
+from claims.sheets.cells.times import parse_time
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview, column_letters
 from claims.sheets.layout.model import AS_ASKED, ColumnKind, Layout, Pointings, RowKind, Shape
@@ -23,7 +23,7 @@ _FORMULA_ERROR = re.compile(
 
 # This maps each known column to the headings that people give it.
 Headings = Mapping[str, str]
-WHO: Headings = {
+PERSON_HEADINGS: Headings = {
     "name": "name, names, full name, employee, employee name, staff, staff name, staff member, "
     "nurse, nurse name, person, worker, team member",
     "first name": "first name, first, given name, forename",
@@ -44,10 +44,12 @@ class Row:
 
     @property
     def name(self) -> str:
-        return as_typed(self["name"] or f"{self['first name']} {self['last name']}".strip())
+        return without_formula_guard(
+            self["name"] or f"{self['first name']} {self['last name']}".strip()
+        )
 
 
-def as_typed(cell: str) -> str:
+def without_formula_guard(cell: str) -> str:
     """Remove the apostrophe that an export puts before text that looks like a formula."""
     return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
 
@@ -56,7 +58,7 @@ def has_formula_error(words: str) -> bool:
     return bool(_FORMULA_ERROR.search(words))
 
 
-def sums_up(label: str) -> bool:
+def is_total_or_note(label: str) -> bool:
     return bool(_SUMMING_UP.match(label))
 
 
@@ -70,7 +72,7 @@ def is_a_count(cell: str) -> bool:
 
     07:00 is a figure too, but it may be a start time that has its own column.
     """
-    return is_figure(cell) and not (len(cell) > 3 and "." not in cell and written(cell))
+    return is_figure(cell) and not (len(cell) > 3 and "." not in cell and parse_time(cell))
 
 
 def columns_of(cells: Sequence[str], headings: Headings) -> list[str]:
@@ -124,7 +126,7 @@ class ListKind:
         for index, cells in enumerate(sheet.rows[header + 1 :], header + 1):
             filled = list(filter(None, cells))
             is_a_heading = len(filled) == 1 and not (is_someone and is_someone(filled[0]))
-            if is_a_heading or (filled and sums_up(filled[0])):
+            if is_a_heading or (filled and is_total_or_note(filled[0])):
                 why[index] = "a heading, note or total"
             elif filled and cells != headings:
                 rows[index] = RowKind.ENTRY
@@ -135,7 +137,7 @@ class ListKind:
             column: ColumnKind(name) for column, name in enumerate(self._columns(headings)) if name
         }
         why = {index: words for index, words in why.items() if words}
-        return Layout(Shape.LIST, rows=rows, columns=pointed.correct(named), why_row=why)
+        return Layout(Shape.LIST, rows=rows, columns=pointed.correct(named), row_skip_reasons=why)
 
     def rows(self, sheet: Sheet, layout: Layout, interview: Interview) -> Iterator[Row]:
         header = next(iter(layout.rows_that_are(RowKind.HEADINGS)), None)
@@ -150,7 +152,7 @@ class ListKind:
         self._note_other_columns(sheet, layout, headings, interview)
         width = max(len(headings), max(layout.columns) + 1)
         for index, cells in enumerate(sheet.rows):
-            if why := layout.why_row.get(index):
+            if why := layout.row_skip_reasons.get(index):
                 interview.skip(index + 1, cells, why)
             elif layout.rows.get(index) == RowKind.ENTRY:
                 with interview.in_row(index + 1):

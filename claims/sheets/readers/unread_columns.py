@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from shlex import quote
 
 from claims.sheets.cells.bands import NEARLY_ALL
-from claims.sheets.cells.codes import Codes, own_subject
+from claims.sheets.cells.codes import Codes, subject_in_band
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.layout.days import label_of
 from claims.sheets.layout.headers import runs_of
-from claims.sheets.layout.model import OF_A_DAY, ColumnKind, Layout, Pointings, RowKind
+from claims.sheets.layout.model import DAY_COLUMNS, ColumnKind, Layout, Pointings, RowKind
 from claims.sheets.readers.grid_doubts import ask_to_point, column_in_words
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.sections import USUAL_ROLES
@@ -51,7 +51,7 @@ def unread_columns(sheet: Sheet, layout: Layout, pointed: Pointings) -> Iterator
         if column in pointed.columns or not all(is_figure(sheet.cell(row, column)) for row in rows):
             return
     headings = next(runs_of(layout.rows_that_are(RowKind.HEADINGS)), [])
-    lead = min(layout.columns_that_are(*OF_A_DAY), default=0)
+    lead = min(layout.columns_that_are(*DAY_COLUMNS), default=0)
     for column in sorted(set(range(sheet.width)) - layout.columns.keys()):
         if _has_few_values([sheet.cell(index, column) for index in rows], is_leading=column < lead):
             values: dict[int, set[str]] = defaultdict(set)
@@ -75,7 +75,9 @@ def _has_few_values(cells: Sequence[str], *, is_leading: bool) -> bool:
     return (has_repeats or len(cells) <= TOO_FEW_TO_REPEAT) and not all(map(label_of, values))
 
 
-def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes: Codes) -> None:
+def ask_about_column(
+    column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes: Codes
+) -> None:
     """Ask whether the column changes what a mark means, if several of its values share a mark."""
     roles = {*codes.roles, *map(role_key, USUAL_ROLES)}
     if set(map(role_key, column.words)) <= roles:
@@ -95,7 +97,9 @@ def ask_about(column: UnreadColumn, layout: Layout, lines: Sequence[Line], codes
         interview.notes.append(f"Skipped {column.name}, so “{mark}” means the same for {both}.")
         return
     key = layout.key_of_column(column.at)
-    flags = (quote(f"{own_subject(mark, (value[:60],))}=07:00-19:00") for value in values if value)
+    flags = (
+        quote(f"{subject_in_band(mark, (value[:60],))}=07:00-19:00") for value in values if value
+    )
     ask_to_point(
         interview,
         key,

@@ -12,8 +12,8 @@ from django.urls import reverse
 from sesame.utils import get_token, get_user
 
 from claims.staff.access.sign_in_rule import (
-    IS_REQUIRED,
-    refuse_if_she_must_use_sign_on,
+    SIGN_ON_IS_REQUIRED,
+    refuse_if_sign_on_required,
     with_raised_access,
 )
 from claims.staff.changes import Actor, changing, lock_people
@@ -67,7 +67,7 @@ def uninvited(unit: Unit) -> list[Membership]:
 
 def newcomers(unit: Unit) -> MembershipQuerySet:
     """Return the members who have never signed in and are allowed to sign in with a link."""
-    sign_on_only = with_raised_access().filter(IS_REQUIRED).values("person")
+    sign_on_only = with_raised_access().filter(SIGN_ON_IS_REQUIRED).values("person")
     new = unit.memberships.current().filter(person__last_login=None, person__is_active=True)
     return new.exclude(person__in=sign_on_only)
 
@@ -187,7 +187,7 @@ def _owner_of_first_release_link(token: str) -> Person | None:
 
 
 @contextmanager
-def spending(token: str) -> Iterator[Person | None]:
+def using_link(token: str) -> Iterator[Person | None]:
     """Yield the link's owner, locked, for the caller to sign in.
 
     Signing in is what uses up a link. The lock lets only one of two simultaneous attempts succeed.
@@ -200,7 +200,7 @@ def spending(token: str) -> Iterator[Person | None]:
 
 def _link(person: Person) -> str:
     require_not_locked_out(person)
-    refuse_if_she_must_use_sign_on(person)
+    refuse_if_sign_on_required(person)
     # Signing in changes the token, so make the token from a fresh copy of the person's row.
     signed = get_token(Person.objects.get(pk=person.pk), _signing_scope(person.pk))
     return settings.PUBLIC_URL + reverse("link", args=[f"{signed}.{person.pk}"])

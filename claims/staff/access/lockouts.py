@@ -7,17 +7,17 @@ from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, changing_person
 from claims.staff.events import Kind
 from claims.staff.models import Person
-from claims.staff.people import end_her_access
-from claims.staff.texting import her_addresses
+from claims.staff.people import revoke_credentials
+from claims.staff.texting import message_addresses
 from notifications.outbox import drop_texts_to
 
 
 def lock_out_for_now(*, by: Actor, person: Person) -> None:
     if Person.objects.filter(pk=person.pk, locked_out_at=None).exists():
         with changing_person(person, by=by) as (person, changes):
-            addresses = her_addresses(person)
+            addresses = message_addresses(person)
             person.is_active, person.locked_out_at = False, changes[0].now
-            end_her_access(person)
+            revoke_credentials(person)
             person.save(update_fields=["is_active", "locked_out_at", "password", "feed_token"])
             for change in changes:
                 change.record(Kind.LOCKED_OUT, person=person)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from claims.staff.access.sign_in_rule import refuse_if_she_must_use_sign_on
+from claims.staff.access.sign_in_rule import refuse_if_sign_on_required
 from claims.staff.changes import changing
 from claims.staff.events import Kind
 from claims.staff.models import SCHEDULES, Access, Person
@@ -22,7 +22,7 @@ def new_recovery_code(*, by: Person) -> str:
     """Return a new recovery code, which replaces the scheduler's previous code."""
     if not (member := by.memberships.current().filter(SCHEDULES).first()):
         raise NotYours("Only a scheduler has a recovery code.")
-    refuse_if_she_must_use_sign_on(by)
+    refuse_if_sign_on_required(by)
     groups = ["".join(secrets.choice(ALPHABET) for _ in range(GROUP_LENGTH)) for _ in range(GROUPS)]
     code = "-".join(groups)
     with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
@@ -33,7 +33,7 @@ def new_recovery_code(*, by: Person) -> str:
 
 
 @contextmanager
-def spending_recovery_code(typed: str) -> Iterator[Person | None]:
+def using_recovery_code(typed: str) -> Iterator[Person | None]:
     with transaction.atomic():
         with_codes = Person.objects.filter(is_active=True).exclude(recovery_digest="")
         digests = {_digest(typed, candidate): candidate for candidate in with_codes}

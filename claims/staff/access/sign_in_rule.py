@@ -5,7 +5,7 @@ from django.db.models import Exists, Q
 from claims.staff.models import Access, Membership, MembershipQuerySet, Person, SignOnRequired
 from claims.staff.refusals import Code, Refusal
 
-IS_REQUIRED = Exists(SignOnRequired.objects.all())
+SIGN_ON_IS_REQUIRED = Exists(SignOnRequired.objects.all())
 
 
 def with_raised_access() -> MembershipQuerySet:
@@ -14,9 +14,9 @@ def with_raised_access() -> MembershipQuerySet:
 
 
 def must_use_sign_on(person: Person) -> bool:
-    return with_raised_access().filter(IS_REQUIRED, person=person).exists()
+    return with_raised_access().filter(SIGN_ON_IS_REQUIRED, person=person).exists()
 
 
-def refuse_if_she_must_use_sign_on(person: Person) -> None:
+def refuse_if_sign_on_required(person: Person) -> None:
     if must_use_sign_on(person):
         raise Refusal(Code.RULE, f"{person.name} must sign in with a hospital account.")

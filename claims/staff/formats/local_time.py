@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 
 @dataclass(frozen=True)
-class Clockface:
+class LocalClock:
     zone: ZoneInfo
     hours_24: bool = False
 
@@ -98,8 +98,8 @@ def dates_from(first: date, last: date) -> list[date]:
 
 
 @cache
-def clockface_for(zone: str, hours_24: bool) -> Clockface:
-    return Clockface(ZoneInfo(zone), hours_24)
+def local_clock_for(zone: str, hours_24: bool) -> LocalClock:
+    return LocalClock(ZoneInfo(zone), hours_24)
 
 
 def hours(length: timedelta) -> str:

@@ -18,7 +18,7 @@ def read_phone(typed: str, region: str) -> str:
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
-def doubt_about(phone: str | None) -> str:
+def phone_warning(phone: str | None) -> str:
     """Return a warning if the number does not look real.
 
     This is not a refusal, because new area codes come into use before any list has them.

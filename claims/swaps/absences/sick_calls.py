@@ -57,7 +57,7 @@ def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
     ]
 
 
-def vacate_her_leave(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
+def vacate_shifts_on_leave(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
     """Vacate the member's shifts that fall on their time off.
 
     `seen` is the states of the shifts that the charge nurse was shown.
@@ -69,10 +69,10 @@ def vacate_her_leave(*, by: Actor, member: Membership, seen: Collection[str]) ->
             vacate(change, Move(shift, None, Kind.VACATED), Terms())
 
 
-def vacate(change: Change, move: Move, terms: Terms, *, tell_her: bool = True) -> Posting:
+def vacate(change: Change, move: Move, terms: Terms, *, notify_holder: bool = True) -> Posting:
     shift, holder = move.shift, move.shift.holder
     moved = move_hours(change, move)
-    news = [assignments.taken_off(change, shift, holder, moved.rest)] if tell_her else []
+    news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
     announce(change, moved.event, *moved.news, *news)
     return put_on_offer(change, moved.now(shift), terms, Span.of(shift))
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from django.db.models import Max, OuterRef, QuerySet
 
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_of, wishlists_on
 from claims.rules.facts import Slot
-from claims.rules.filling import URGENT_WITHIN, Filling, Merit, Order
-from claims.rules.fitness import holds
+from claims.rules.filling import URGENT_WITHIN, CallOrderFacts, Filling, Order
+from claims.rules.fitness import has_qualification
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, Wishlists, date_wished_for
 from claims.staff.events import Kind
@@ -21,7 +21,7 @@ from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
 from claims.swaps.filling.colleague import (
     CAPPED,
-    HAS_A_HAND_UP,
+    HAS_BID,
     HAS_DECLINED,
     OFF_SICK,
     ON_LEAVE,
@@ -29,9 +29,9 @@ from claims.swaps.filling.colleague import (
     UNAVAILABLE,
     Colleague,
 )
-from claims.swaps.guests import Guestbook, invited_to
+from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Hand, Offer, Posting, RecordLine
+from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
 from notifications.questions import was_dropped
@@ -72,14 +72,14 @@ class Audience:
             self.members = self.members.filter(person__in=posting.offered_to)
         self.lacking: list[str] = []  # qualifications that the unit lacks; set by `weigh`
         self.back_at = _off_sick(unit, now)
-        self.twins = list(posting.group()) if posting.is_for_all_comers else [posting]
+        self.twins = list(posting.group()) if posting.is_public_vacancy else [posting]
         # A part that is given back may get a new number, so its history is under earlier numbers.
-        family = Posting.objects.with_its_rest(*self.twins).overlapping(posting)
+        family = Posting.objects.in_families_of(*self.twins).overlapping(posting)
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.HELD))
         self.gave_back = {claim.taker_id for claim in ended}
         self.answers = posting.answers()
-        bids = posting.group_hands().could_win()
+        bids = posting.group_bids().could_win()
         self.bids = dict(bids.values_list("person", "status")) if self.answers else {}
         self._load_offers()
         if ended:
@@ -87,7 +87,7 @@ class Audience:
             earlier = Offer.objects.filter(posting__in=numbers, message__tries__gt=0)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
-        self._hours = still_ahead(posting, now) if now < posting.ends_at else Span.of(posting)
+        self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
         self._day = date_wished_for(self._hours, unit.clock)
         self.wishes = self._wishes_in(wishlists_on(unit, self._day, self._day))
 
@@ -142,7 +142,9 @@ class Audience:
         why_not, reachable_at = self._why_not(member, verdict, facts)
         qualifications = facts.judge.nurse(member).qualifications
         brings = tuple(
-            name for name in self.lacking if holds(qualifications, name, posting.ends_at, clock)
+            name
+            for name in self.lacking
+            if has_qualification(qualifications, name, posting.ends_at, clock)
         )
         merit = self._merit(member, verdict, facts, brings=len(brings))
         return Colleague(
@@ -155,7 +157,7 @@ class Audience:
             was_offered=person_id in self._offered_before,
             was_texted_before=person_id in self._texted,
             answer=self.answers.get(person_id, ""),
-            hand=self.bids.get(person_id, ""),
+            bid_status=self.bids.get(person_id, ""),
             why_not=why_not,
             reachable_at=reachable_at,
             is_off_sick=person_id in self.back_at,
@@ -163,13 +165,15 @@ class Audience:
             brings=brings,
         )
 
-    def _merit(self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int) -> Merit:
+    def _merit(
+        self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int
+    ) -> CallOrderFacts:
         person = member.person
         # Offers of this shift are left out, or being asked would lower the nurse's place for it.
         other_offers = len(facts.recent_offers[person.pk]) - self._counted_toward_cap[person.pk]
-        return Merit(
+        return CallOrderFacts(
             person_id=person.pk,
-            wants_it=self.wishes.get(person.pk) == Wish.EXTRA,
+            wants_extra=self.wishes.get(person.pk) == Wish.EXTRA,
             overtime=verdict.added_overtime,
             employment=person.employment,
             recent_offers=max(other_offers, 0),
@@ -190,7 +194,7 @@ class Audience:
         why_not, reachable_at = self._why_ruled_out(person, verdict, why_unreachable), None
         if not why_not:
             shifts = facts.around_now.shifts_of(person.pk)
-            why_not, reachable_at = self.not_yet(person, shifts, facts.recent_offers[person.pk])
+            why_not, reachable_at = self.why_not_now(person, shifts, facts.recent_offers[person.pk])
         if member.is_guest and why_not in {OFF_SICK, ON_LEAVE, UNAVAILABLE}:
             why_not = "Not available then."  # Only the guest's own unit may know the reason.
         return why_not, reachable_at
@@ -227,7 +231,7 @@ class Audience:
         if not (self.posting.is_widened(self.now) and self.unit.widens):
             return []
         role = self.posting.shift.role
-        found = Guestbook(self.unit).of(invited.exclude(person__in=self._parties))
+        found = GuestMemberships(self.unit).of(invited.exclude(person__in=self._parties))
         guests = [guest for guest in found if guest.role.name in [role.name, *role.covered_by]]
         ids = [guest.person_id for guest in guests]
         self.wishes |= self._wishes_in(wishlists_of(ids, self._day, self._day))
@@ -248,13 +252,13 @@ class Audience:
             (self.wishes.get(person.pk) == Wish.CANNOT, UNAVAILABLE),
             (person.pk in self.gave_back, "Has claimed it once already."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
-            (self.bids.get(person.pk) == Hand.Status.RAISED, HAS_A_HAND_UP),
+            (self.bids.get(person.pk) == Bid.Status.RAISED, HAS_BID),
             (bool(why_unreachable), why_unreachable),
             (not person.wants_offers, "Has muted offers."),
         ]
         return next((reason for applies, reason in reasons if applies), "")
 
-    def not_yet(
+    def why_not_now(
         self, person: Person, shifts: Sequence[Slot], recent: Sequence[datetime]
     ) -> tuple[str, datetime]:
         """Return why a person cannot be asked now, if there is a reason, and when they can be."""

@@ -6,19 +6,19 @@ from datetime import datetime
 from claims.staff.changes import Change
 from claims.staff.models import Unit
 from claims.staff.texting import short
-from claims.swaps.models import Hand, Posting
+from claims.swaps.models import Bid, Posting
 from claims.swaps.texts import News, incentive_of, link_to, when
 from notifications.terms import Importance
 
 NOT_CHOSEN, HELD = "not chosen", "held for you"
 
 
-def not_chosen(unit: Unit, bid: Hand, why: str) -> News:
+def not_chosen(unit: Unit, bid: Bid, why: str) -> News:
     says = f"you did not get {when(unit, bid.posting)}. {short(why, 120)}"
     return _news(bid, bid.posting, NOT_CHOSEN, says, bid.posting.ends_at)
 
 
-def lowered_for_her(change: Change, bid: Hand) -> News:
+def withdrawn_by_charge(change: Change, bid: Bid) -> News:
     posting = bid.posting
     says = (
         f"{short(change.by.name)} noted that you declined {when(change.unit, posting)}, "
@@ -28,7 +28,7 @@ def lowered_for_her(change: Change, bid: Hand) -> News:
     return replace(_news(bid, posting, NOT_CHOSEN, says, posting.ends_at), by_text=how)
 
 
-def held(unit: Unit, bid: Hand, posting: Posting, until: datetime) -> News:
+def held(unit: Unit, bid: Bid, posting: Posting, until: datetime) -> News:
     says = (
         f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and held for you "
         f"until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours yet."
@@ -37,7 +37,7 @@ def held(unit: Unit, bid: Hand, posting: Posting, until: datetime) -> News:
     return replace(_news(bid, posting, HELD, says, until), by_text=how, urgent=True)
 
 
-def _news(bid: Hand, posting: Posting, kind: str, says: str, until: datetime) -> News:
+def _news(bid: Bid, posting: Posting, kind: str, says: str, until: datetime) -> News:
     return News(
         bid.person,
         posting.shift,

@@ -9,7 +9,7 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.record import What, note
 from claims.swaps.lifecycle import decision_timer
-from claims.swaps.models import Claim, Hand, Posting
+from claims.swaps.models import Bid, Claim, Posting
 from claims.swaps.texts import tell
 from notifications.queue.timers import arm
 
@@ -20,7 +20,7 @@ CLOSED_WITH_NO_WINNER = (
 )
 
 
-def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
+def why_not_claimable_yet(posting: Posting, person_id: int, now: datetime) -> str:
     """Return why a person cannot claim a vacancy yet, or an empty string.
 
     After bidding closes and until first come begins, a vacancy is only for those who bid.
@@ -29,55 +29,55 @@ def why_not_yet(posting: Posting, person_id: int, now: datetime) -> str:
         case Posting.Phase.HELD if posting.phase_ends_at and posting.held_for_id != person_id:
             until = posting.unit.clock.moment(posting.phase_ends_at)
             return f"It is held for the next nurse in order until {until}."
-        case Posting.Phase.DECIDING if posting.group_hands().in_line().exists():
+        case Posting.Phase.DECIDING if posting.group_bids().in_line().exists():
             return BEING_DECIDED
     return ""
 
 
-def raise_hand(change: Change, posting: Posting, person: Person, *, how: str) -> Hand:
+def place_bid(change: Change, posting: Posting, person: Person, *, how: str) -> Bid:
     """Place a bid. The caller must have checked that the rules allow this person the shift."""
-    if posting.group_hands().up().filter(person=person).exists():
+    if posting.group_bids().active().filter(person=person).exists():
         raise AlreadyDone("Your hand is up already. It is not yours yet.")
-    posting.group_hands().filter(person=person).update(status=Hand.Status.DOWN)
+    posting.group_bids().filter(person=person).update(status=Bid.Status.DOWN)
     note(change, posting, What.RAISED_A_HAND, person.pk, how=how)
-    return Hand.objects.create(posting=posting, person=person, raised_at=change.now)
+    return Bid.objects.create(posting=posting, person=person, raised_at=change.now)
 
 
-def lower_hand(change: Change, posting: Posting, person_id: int) -> Hand | None:
+def withdraw_bid(change: Change, posting: Posting, person_id: int) -> Bid | None:
     """Withdraw and return a person's bid, if any. A shift held for them goes to the next bidder."""
-    own_bids = posting.group_hands().filter(person=person_id)
+    own_bids = posting.group_bids().filter(person=person_id)
     bid = own_bids.could_win().first()
     if bid:
         _withdraw(change, bid)
     return bid
 
 
-def keep_one_hand_each(posting: Posting) -> None:
+def withdraw_duplicate_bids(posting: Posting) -> None:
     """Withdraw duplicate bids, since an incentive can make twins of vacancies that have bids."""
-    raised = posting.group_hands().filter(status=Hand.Status.RAISED)
+    raised = posting.group_bids().filter(status=Bid.Status.RAISED)
     first = raised.order_by("person", "pk").distinct("person").values("pk")
-    spare = posting.group_hands().in_line().filter(person__in=raised.values("person"))
-    spare.exclude(pk__in=first).update(status=Hand.Status.DOWN)
+    spare = posting.group_bids().in_line().filter(person__in=raised.values("person"))
+    spare.exclude(pk__in=first).update(status=Bid.Status.DOWN)
 
 
-def settle_her_hands(change: Change, claim: Claim) -> None:
+def settle_takers_bids(change: Change, claim: Claim) -> None:
     """Mark the taker's bid as won, and withdraw their other bids that clash with these hours."""
-    won = claim.posting.group_hands().filter(person=claim.taker)
-    won.exclude(status=Hand.Status.DOWN).update(status=Hand.Status.WON)
+    won = claim.posting.group_bids().filter(person=claim.taker)
+    won.exclude(status=Bid.Status.DOWN).update(status=Bid.Status.WON)
     slot = claim.posting.shift.slot.part(claim.starts_at, claim.ends_at)
-    others = Hand.objects.in_line().filter(person=claim.taker)
+    others = Bid.objects.in_line().filter(person=claim.taker)
     for bid in others.filter(posting__ends_at__gt=claim.starts_at).select_related("posting__shift"):
         bid_slot = bid.posting.shift.slot.part(bid.posting.starts_at, bid.posting.ends_at)
         if bid_slot.clashes_with(slot):
-            Hand.objects.filter(pk=bid.pk).update(status=Hand.Status.DOWN)
+            Bid.objects.filter(pk=bid.pk).update(status=Bid.Status.DOWN)
             says = "Won another shift at that time."
             note(change, bid.posting, What.LOWERED_A_HAND, bid.person_id, says=says)
 
 
-def let_down(change: Change, bids: Iterable[Hand], why: str, *, stays_in_line: bool) -> None:
+def reject_bids(change: Change, bids: Iterable[Bid], why: str, *, stays_in_line: bool) -> None:
     """Reject these bids, and tell each bidder that they did not get the shift."""
     for bid in bids:
-        bid.status = Hand.Status.LOST if stays_in_line else Hand.Status.DOWN
+        bid.status = Bid.Status.LOST if stays_in_line else Bid.Status.DOWN
         bid.save(update_fields=["status"])
         note(change, bid.posting, What.NOT_CHOSEN, bid.person_id, says=why)
         tell(
@@ -88,15 +88,15 @@ def let_down(change: Change, bids: Iterable[Hand], why: str, *, stays_in_line: b
         )
 
 
-def require_whole(posting: Posting) -> None:
+def require_part_allowed(posting: Posting) -> None:
     if not posting.is_first_come:
         raise Refusal(Code.NOT_OFFERED, "A hand is raised for the whole shift, not for a part.")
     if posting.incentive_amount:
         raise Refusal(Code.NOT_OFFERED, "Its incentive is for the whole shift, so take all of it.")
 
 
-def _withdraw(change: Change, bid: Hand) -> None:
-    Hand.objects.filter(pk=bid.pk).update(status=Hand.Status.DOWN)
+def _withdraw(change: Change, bid: Bid) -> None:
+    Bid.objects.filter(pk=bid.pk).update(status=Bid.Status.DOWN)
     for held in bid.posting.group().claimable(change.now).filter(held_for=bid.person_id):
         held.set_phase(Posting.Phase.DECIDING, until=change.now)
         arm(decision_timer(held, change.now))

@@ -11,10 +11,10 @@ from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
-from claims.swaps.filling.bids import lower_hand
+from claims.swaps.filling.bids import withdraw_bid
 from claims.swaps.filling.colleague import Colleague, in_order
-from claims.swaps.filling.record import What, note, note_passed_over, note_the_order
-from claims.swaps.models import STANDING, Hand, Posting
+from claims.swaps.filling.record import What, note, note_order, note_passed_over
+from claims.swaps.models import STANDING, Bid, Posting
 from claims.swaps.texts import tell
 
 BY_PHONE = "by phone"
@@ -51,12 +51,12 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
     if outcome == What.DECLINED:
         if posting.answers().get(person.pk) == What.DECLINED:
             raise AlreadyDone("That no has been noted already.")
-        bid = lower_hand(change, posting, person.pk)
-        if bid and bid.status != Hand.Status.LOST and not change.is_by(person.pk):
+        bid = withdraw_bid(change, posting, person.pk)
+        if bid and bid.status != Bid.Status.LOST and not change.is_by(person.pk):
             # The bidder is waiting for a decision, and the charge nurse may have mistapped.
             tell(
                 change,
-                bid_texts.lowered_for_her(change, bid),
+                bid_texts.withdrawn_by_charge(change, bid),
                 occasion=f"{bid.topic}/lowered",
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
@@ -82,15 +82,15 @@ class OrderCheck:
     def findings(self) -> list[Finding]:
         """Passing over someone who is willing, or who has not been asked, needs a reason."""
         names = [colleague.person.name for colleague in self.ahead if _is_owed_a_turn(colleague)]
-        if not names or not Filling.of(self.change.unit.filling).keeps_order:
+        if not names or not Filling.of(self.change.unit.filling).has_call_order:
             return []
         more = f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
         says = f"Out of order: that passes over {', '.join(names[:MOST_NAMED])}{more}."
         return [Finding("order", Level.REVIEW, says)]
 
-    def write_down(self, reason: str) -> None:
+    def record_passed_over(self, reason: str) -> None:
         if self.posting:
-            note_the_order(self.change, self.posting, self.everyone)
+            note_order(self.change, self.posting, self.everyone)
             owed = f"Out of order. Reason: {reason}" if reason else "It was given to someone else."
             reasons = (
                 (colleague, owed if _is_owed_a_turn(colleague) else colleague.why_not)
@@ -101,5 +101,5 @@ class OrderCheck:
 
 
 def _is_owed_a_turn(colleague: Colleague) -> bool:
-    is_willing = colleague.answer == What.ACCEPTED or bool(colleague.hand)
+    is_willing = colleague.answer == What.ACCEPTED or bool(colleague.bid_status)
     return is_willing or (colleague.may_be_free and not colleague.was_asked)

@@ -5,31 +5,33 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from claims.rules.filling import Merit
+from claims.rules.filling import CallOrderFacts
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Person
-from claims.swaps.models import Hand, Offer, Posting, RecordLine
+from claims.swaps.models import Bid, Offer, Posting, RecordLine
 
 # Other modules compare `Colleague.why_not` with these reasons.
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
 CAPPED = "Has had enough offers for one day."
 UNAVAILABLE = "Has said that they cannot work then."
-HAS_DECLINED, HAS_A_HAND_UP = "Has declined it.", "Has raised a hand."
+HAS_DECLINED, HAS_BID = "Has declined it.", "Has raised a hand."
 
 
 @dataclass(frozen=True)
 class Colleague:
     member: Membership
     verdict: Verdict
-    merit: Merit
+    merit: CallOrderFacts
     place: tuple[Any, ...]  # in the unit's order; lowest first
     basis: str  # the reason for that place, in words
     offer: Offer | None  # of this posting or a twin, since the posting last opened
     was_offered: bool  # before the posting last opened
     was_texted_before: bool  # about an earlier opening, or a lower incentive
     answer: str  # their latest answer, or the outcome of the latest call to them
-    hand: str  # the status of their bid while it could still win, whatever the outcome of a call
+    bid_status: (
+        str  # the status of their bid while it could still win, whatever the outcome of a call
+    )
     why_not: str  # why they cannot be texted now; empty if they can
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool
@@ -56,8 +58,8 @@ class Colleague:
         return not (self.is_off_sick or has_said_no or self.verdict.is_on_leave)
 
     @property
-    def has_hand_up(self) -> bool:
-        return self.hand == Hand.Status.RAISED
+    def has_active_bid(self) -> bool:
+        return self.bid_status == Bid.Status.RAISED
 
     @property
     def has_answered(self) -> bool:
@@ -65,7 +67,7 @@ class Colleague:
 
         Such a nurse does not count as passed over.
         """
-        return self.why_not in {HAS_DECLINED, HAS_A_HAND_UP}
+        return self.why_not in {HAS_DECLINED, HAS_BID}
 
     @property
     def was_texted(self) -> bool:

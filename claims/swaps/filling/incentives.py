@@ -14,7 +14,7 @@ from claims.staff.models import Person
 from claims.swaps.models import Away, Claim, Incentive, Posting
 
 
-def earn(
+def record_incentive(
     change: Change, person: Person, shift: Shift, hours: Hours, terms: Claim | Posting
 ) -> None:
     """Record a person's incentive, replacing any that they won for these hours and gave back."""

@@ -9,12 +9,12 @@ from claims.staff.changes import TIMER, Change, changing
 from claims.staff.models import Person
 from claims.swaps.filling.audience import Audience, recent_offers
 from claims.swaps.filling.colleague import Colleague, Silence
-from claims.swaps.filling.record import note_a_wave
+from claims.swaps.filling.record import note_wave
 from claims.swaps.filling.shortlist import Shortlist, shortlist
 from claims.swaps.models import Offer, Posting
 from claims.swaps.texts import postings, tell
-from claims.swaps.timers import woken_if_open
-from claims.swaps.timers.warnings import warn_of_silence
+from claims.swaps.timers import locked_posting_if_open
+from claims.swaps.timers.warnings import warn_nobody_to_text
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
 
@@ -26,7 +26,7 @@ LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 @job("send_offers")
 def send_offers(*, number: int, wave: int) -> None:
-    with woken_if_open(number) as (change, posting):
+    with locked_posting_if_open(number) as (change, posting):
         if posting is None or posting.only_carries_trades:
             return
         if posting.wave != wave:
@@ -54,7 +54,7 @@ def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
     urgent = posting.is_urgent(now)
     # Everyone is evaluated for a vacancy's record, for a unit's own order, or in an emergency.
     everyone: list[Colleague] = []
-    if posting.giver_id and not urgent and not audience.filling.keeps_order:
+    if posting.giver_id and not urgent and not audience.filling.has_call_order:
         listed, others_at = shortlist(audience, WAVE_SIZE)
     else:
         everyone = audience.everyone()
@@ -62,9 +62,9 @@ def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
         listed, others_at = _first_ready(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
     chosen = listed if urgent else _under_daily_cap(change, listed)
     if not posting.giver_id:
-        note_a_wave(change, posting, everyone, chosen)
+        note_wave(change, posting, everyone, chosen)
     if urgent and (silence := Silence.among(everyone, posting)):
-        warn_of_silence(change, posting, silence)
+        warn_nobody_to_text(change, posting, silence)
     return Shortlist(chosen, now if chosen != listed else others_at)
 
 
@@ -101,7 +101,7 @@ def wave_timer(posting: Posting, at: datetime) -> Timer:
     return timer if posting.is_urgent(at) else replace(timer, lane=Lane.UNHURRIED)
 
 
-def look_again_for(person: Person, now: datetime) -> None:
+def expedite_offers_for(person: Person, now: datetime) -> None:
     """Bring forward the next waves on a person's units after a change of preferences or wishes."""
     units = person.memberships.current().values_list("unit", flat=True)
     arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))

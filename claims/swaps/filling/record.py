@@ -19,7 +19,7 @@ def note(
     )
 
 
-def note_the_order(change: Change, posting: Posting, everyone: Sequence[Colleague]) -> None:
+def note_order(change: Change, posting: Posting, everyone: Sequence[Colleague]) -> None:
     """Record the order of asking, unless it is unchanged for everyone who has yet to be asked."""
     eligible = in_order(everyone)
     last = posting.group_record().filter(what=What.ORDER).order_by("pk").last()
@@ -42,12 +42,12 @@ def note_the_order(change: Change, posting: Posting, everyone: Sequence[Colleagu
     _line(change, posting, What.ORDER, says=says, standings=standings).save()
 
 
-def note_a_wave(
+def note_wave(
     change: Change, posting: Posting, everyone: Sequence[Colleague], chosen: Collection[Colleague]
 ) -> None:
     """Record whom a wave skipped. The people whom it asked already have `Offer` rows."""
     if chosen or not posting.group_record().exists():
-        note_the_order(change, posting, everyone)
+        note_order(change, posting, everyone)
     last = max((colleague.place for colleague in chosen), default=None)
     skipped = [
         colleague

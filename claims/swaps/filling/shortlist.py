@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, F, Q, Sum
 
-from claims.rules.filling import Merit
+from claims.rules.filling import CallOrderFacts
 from claims.rules.overtime import NOTHING, pay_periods_around
 from claims.rules.policy import Policy
-from claims.rules.verdict import FOR_EVERYONE
+from claims.rules.verdict import RULES_FOR_EVERY_CLAIM
 from claims.rules.wishes import Wish
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person
@@ -61,7 +61,7 @@ def shortlist(audience: Audience, count: int) -> Shortlist:
 
 def _is_as_guessed(colleague: Colleague, overtime: timedelta) -> bool:
     return (
-        not any(flag.rule not in FOR_EVERYONE for flag in colleague.verdict.flags)
+        not any(flag.rule not in RULES_FOR_EVERY_CLAIM for flag in colleague.verdict.flags)
         and colleague.verdict.added_overtime <= overtime
     )
 
@@ -91,7 +91,9 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
             continue
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
         overtime = min(max(worked + length - limit, NOTHING), length)
-        merit = Merit(person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked)
+        merit = CallOrderFacts(
+            person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked
+        )
         found.append(
             _Candidate(is_busy, audience.filling.rank(merit), overtime, member_id, person_id)
         )
@@ -136,7 +138,7 @@ def _ready_among(
 def _awake(audience: Audience, person_ids: list[int], waits: list[datetime]) -> Iterator[int]:
     around_now = Commitments(person_ids, audience.now, audience.now, reach=SLEEP_REACH)
     for person in Person.objects.filter(pk__in=person_ids):
-        why_not, reachable_at = audience.not_yet(person, around_now.shifts_of(person.pk), ())
+        why_not, reachable_at = audience.why_not_now(person, around_now.shifts_of(person.pk), ())
         if why_not:
             waits.append(reachable_at)
         else:

@@ -9,7 +9,7 @@ from claims.staff.formats.money import show_amount, show_incentive
 from claims.staff.formats.names import read_name
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.filling.bids import keep_one_hand_each
+from claims.swaps.filling.bids import withdraw_duplicate_bids
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.models import LABEL_LENGTH, Posting
 from notifications.queue.timers import bring_forward
@@ -39,12 +39,12 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
                 "only be raised. If that was a mistake, withdraw the posting and post it again.",
             )
         # Closed postings get the incentive too, since their numbers still lead to these hours.
-        numbers = Posting.objects.with_its_rest(*posting.group()).filter(
+        numbers = Posting.objects.in_families_of(*posting.group()).filter(
             incentive_amount__lt=amount
         )
         numbers.update(incentive_label=label, incentive_amount=amount)
         posting.refresh_from_db()
-        keep_one_hand_each(posting)
+        withdraw_duplicate_bids(posting)
         says = show_incentive(label, amount, unit.phone_region)
         _offer_again(change, still_open, Kind.INCENTIVE, incentive=says)
 
@@ -65,7 +65,7 @@ def _reload_open_vacancy(change: Change, posting: Posting) -> tuple[Posting, lis
     """Reload the vacancy under the lock, and return it with the open postings in its group."""
     posting = posting.reloaded()
     still_open = list(posting.group().claimable(change.now).order_by("pk"))
-    if not posting.is_for_all_comers or posting not in still_open:
+    if not posting.is_public_vacancy or posting not in still_open:
         raise Refusal(Code.CHANGED, "This is not an open vacancy any more, so nothing was changed.")
     return posting, still_open
 

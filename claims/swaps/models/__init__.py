@@ -1,5 +1,5 @@
 from claims.swaps.models.away import Away, AwayQuerySet, Volunteer
-from claims.swaps.models.filling import LABEL_LENGTH, Hand, Incentive, RecordLine
+from claims.swaps.models.filling import LABEL_LENGTH, Bid, Incentive, RecordLine
 from claims.swaps.models.forgotten import ForgottenText
 from claims.swaps.models.postings import (
     LIVE,
@@ -22,10 +22,10 @@ __all__ = [
     "STANDING",
     "Away",
     "AwayQuerySet",
+    "Bid",
     "Claim",
     "ClaimQuerySet",
     "ForgottenText",
-    "Hand",
     "Incentive",
     "Offer",
     "Posting",

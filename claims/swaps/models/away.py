@@ -18,7 +18,7 @@ class AwayQuerySet(models.QuerySet["Away"]):
     def overlapping(self, hours: Hours) -> "AwayQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
-    def with_her_work(self, now: datetime) -> "AwayQuerySet":
+    def with_work_status(self, now: datetime) -> "AwayQuerySet":
         """Annotate each row with whether the person has a shift in the hours that remain.
 
         `is_working` is true for a shift on any unit, and `is_there` for a shift on `to_unit`. A
@@ -39,7 +39,7 @@ class AwayQuerySet(models.QuerySet["Away"]):
 
     def idle(self, now: datetime) -> "AwayQuerySet":
         """Return the rows of people who were sent home and have no other work in those hours."""
-        return self.with_her_work(now).filter(Q(to_unit=None, is_working=False))
+        return self.with_work_status(now).filter(Q(to_unit=None, is_working=False))
 
 
 class Away(models.Model):

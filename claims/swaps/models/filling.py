@@ -13,21 +13,21 @@ def amount_field() -> "models.DecimalField[Decimal, Decimal]":
     return models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(), db_default=0)
 
 
-class HandQuerySet(models.QuerySet["Hand"]):
-    def up(self) -> "HandQuerySet":
+class BidQuerySet(models.QuerySet["Bid"]):
+    def active(self) -> "BidQuerySet":
         """Return the bids that await a decision, or whose bidder has been offered the vacancy."""
-        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.OFFERED])
+        return self.filter(status__in=[Bid.Status.RAISED, Bid.Status.OFFERED])
 
-    def could_win(self) -> "HandQuerySet":
+    def could_win(self) -> "BidQuerySet":
         """Return the bids that have neither won nor been withdrawn."""
-        return self.exclude(status__in=[Hand.Status.WON, Hand.Status.DOWN])
+        return self.exclude(status__in=[Bid.Status.WON, Bid.Status.DOWN])
 
-    def in_line(self) -> "HandQuerySet":
+    def in_line(self) -> "BidQuerySet":
         """Return the bids that the next decision would choose among."""
-        return self.filter(status__in=[Hand.Status.RAISED, Hand.Status.LOST])
+        return self.filter(status__in=[Bid.Status.RAISED, Bid.Status.LOST])
 
 
-class Hand(models.Model):
+class Bid(models.Model):
     """A bid is for a vacancy and all its twins. A nurse has at most one bid in such a group."""
 
     class Status(models.TextChoices):
@@ -37,12 +37,15 @@ class Hand(models.Model):
         OFFERED = "offered"  # the vacancy is held for this bidder
         DOWN = "down"
 
-    posting = models.ForeignKey("Posting", models.PROTECT, related_name="hands")
-    person = models.ForeignKey(Person, models.PROTECT, related_name="hands")
+    posting = models.ForeignKey("Posting", models.PROTECT, related_name="bids")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="bids")
     raised_at = models.DateTimeField()
     status = models.TextField(choices=Status, default=Status.RAISED)
 
-    objects = HandQuerySet.as_manager()
+    objects = BidQuerySet.as_manager()
+
+    class Meta:
+        db_table = "claims_hand"
 
     @property
     def topic(self) -> str:

@@ -11,7 +11,7 @@ from claims.roster.models import Shift, period
 from claims.rules.filling import SICK_CALL_URGENT_WITHIN, URGENT_WITHIN
 from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person, Unit
-from claims.swaps.models.filling import LABEL_LENGTH, Hand, HandQuerySet, RecordLine, amount_field
+from claims.swaps.models.filling import LABEL_LENGTH, Bid, BidQuerySet, RecordLine, amount_field
 
 NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
@@ -29,7 +29,7 @@ class PostingQuerySet(models.QuerySet["Posting"]):
     def overlapping(self, hours: Hours) -> "PostingQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
-    def with_its_rest(self, *postings: "Posting") -> "PostingQuerySet":
+    def in_families_of(self, *postings: "Posting") -> "PostingQuerySet":
         """Return these postings and all others that descend from the same original postings."""
         numbers = {posting.first_number for posting in postings}
         return self.filter(Q(pk__in=numbers) | Q(rest_of__in=numbers))
@@ -154,7 +154,7 @@ class Posting(models.Model):
         return self.giver_id if self.giver_id == self.posted_by_id else None
 
     @property
-    def is_for_all_comers(self) -> bool:
+    def is_public_vacancy(self) -> bool:
         """Return whether this is a vacancy that is not limited to named people.
 
         Only such a posting can have twins or take bids.
@@ -162,9 +162,9 @@ class Posting(models.Model):
         return self.giver_id is None and self.offered_to is None
 
     @property
-    def likeness(self) -> tuple[object, ...]:
+    def group_key(self) -> tuple[object, ...]:
         """Return a key that is equal for twins. `group` applies the same rule as a query."""
-        if not self.is_for_all_comers:
+        if not self.is_public_vacancy:
             return (self.number,)
         slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
         return *slot, self.incentive_label, self.incentive_amount
@@ -175,11 +175,11 @@ class Posting(models.Model):
 
     def family(self) -> PostingQuerySet:
         """Return every number under which these hours have been offered."""
-        return Posting.with_trades.with_its_rest(self)
+        return Posting.with_trades.in_families_of(self)
 
     def group(self) -> PostingQuerySet:
         """Return this posting and its twins, open or not. Any of their numbers stands for all."""
-        if not self.is_for_all_comers:
+        if not self.is_public_vacancy:
             return Posting.with_trades.filter(pk=self.pk)
         return Posting.objects.filter(
             unit=self.unit_id,
@@ -193,8 +193,8 @@ class Posting(models.Model):
             incentive_amount=self.incentive_amount,
         )
 
-    def group_hands(self) -> HandQuerySet:
-        return Hand.objects.filter(posting__in=self.group())
+    def group_bids(self) -> BidQuerySet:
+        return Bid.objects.filter(posting__in=self.group())
 
     def group_record(self) -> "models.QuerySet[RecordLine]":
         return RecordLine.objects.filter(posting__in=self.group())

@@ -12,12 +12,12 @@ from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access, Membership, Person
-from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
+from claims.staff.people import deactivate_permanently, outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
-from claims.staff.texting import her_addresses
+from claims.staff.texting import message_addresses
 from claims.swaps.absences.sick_calls import give_back, still_vacant, vacate
 from claims.swaps.checks import require_all_as_seen
-from claims.swaps.filling.bids import lower_hand
+from claims.swaps.filling.bids import withdraw_bid
 from claims.swaps.lifecycle import Terms, end_pending_claim
 from claims.swaps.models import Claim
 from claims.swaps.moves import Move
@@ -49,7 +49,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
         if not person.memberships.current().exists():
             for elsewhere in changes.values():
                 take_off_the_unit(elsewhere, person)
-            end_access_for_good(person)
+            deactivate_permanently(person)
 
 
 def offboard(*, by: Actor, person: Person) -> None:
@@ -69,7 +69,7 @@ def offboard(*, by: Actor, person: Person) -> None:
             raise AlreadyDone(f"{person.name} has left already.")
         for member in memberships:
             take_off_the_unit(changes[member.unit_id], person)
-        end_access_for_good(person)
+        deactivate_permanently(person)
 
 
 def take_off_the_unit(change: Change, person: Person) -> None:
@@ -78,12 +78,12 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     for claim in person.claims.pending().filter(posting__unit=change.unit):
         _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
         announce(change, event, to_giver)
-    for bid in person.hands.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
-        lower_hand(change, bid.posting, person.pk)
+    for bid in person.bids.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
+        withdraw_bid(change, bid.posting, person.pk)
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
     for shift in future.order_by("starts_at"):
-        vacate(change, Move(shift, None, Kind.VACATED), Terms(), tell_her=False)
-    for address in her_addresses(person):
+        vacate(change, Move(shift, None, Kind.VACATED), Terms(), notify_holder=False)
+    for address in message_addresses(person):
         drop_texts_to(address, scope=change.unit.scope, now=change.now)
 
 
@@ -99,7 +99,7 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         change.record(Kind.MEMBER_RETURNED, person=member.person)
 
 
-def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
+def shifts_vacant_since_leaving(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
     """Return the upcoming shifts that a returning member lost by leaving, and nobody has taken."""
     records = records_of(member.person)
     own_events = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
@@ -116,10 +116,10 @@ def vacant_since_she_left(member: Membership, now: datetime) -> list[tuple[Shift
     ]
 
 
-def give_her_shifts_back(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
+def restore_former_shifts(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
     """Give a returning member their vacant shifts. `seen` has the states of the shifts shown."""
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
-        vacant = vacant_since_she_left(Membership.objects.get(pk=member.pk), change.now)
+        vacant = shifts_vacant_since_leaving(Membership.objects.get(pk=member.pk), change.now)
         require_all_as_seen([shift for shift, _ in vacant], seen)
         give_back(change, member.person, vacant)
 
@@ -131,6 +131,10 @@ def _changeable_member(change: Change, member: Membership) -> Membership:
     if member.access >= Access.CHARGE or member.person.locked_out_at:
         change.require(Access.SCHEDULER)
     person = member.person
-    if person.sees_the_house and person.is_active and not outranks_everywhere(change.by, person):
+    if (
+        person.has_hospital_wide_access
+        and person.is_active
+        and not outranks_everywhere(change.by, person)
+    ):
         raise NotYours(f"{person.name} has hospital-wide access, so an administrator must.")
     return member

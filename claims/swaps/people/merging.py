@@ -15,8 +15,8 @@ from claims.staff.changes import Actor, changing_units, matching
 from claims.staff.employment import Employment
 from claims.staff.events import Kind
 from claims.staff.models import Access, Event, Membership, Person, Unit
-from claims.staff.people import end_access_for_good, outranks_everywhere, require_not_locked_out
-from claims.staff.qualifications import hold_the_longer, pool_licences
+from claims.staff.people import deactivate_permanently, outranks_everywhere, require_not_locked_out
+from claims.staff.qualifications import keep_later_expiry, merge_licenses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.models import Claim, Posting, Trade
 from notifications.outbox import redirect
@@ -29,12 +29,12 @@ TEXT_CHOICES = ["wants_offers", "daily_offer_cap", "quiet_from", "quiet_until", 
 class Pair:
     """A pair is two records of a person, with whatever must be settled before they are merged."""
 
-    one: Person
-    other: Person
+    first: Person
+    second: Person
 
     @cached_property
     def memberships(self) -> list[Membership]:
-        both = Membership.objects.filter(person__in=[self.one, self.other])
+        both = Membership.objects.filter(person__in=[self.first, self.second])
         return list(both.select_related("unit", "role").order_by("unit", "pk"))
 
     @property
@@ -44,7 +44,7 @@ class Pair:
     @cached_property
     def overlaps(self) -> list[tuple[Shift, Shift]]:
         by_day: dict[object, tuple[list[Shift], list[Shift]]] = {}
-        for side, person in enumerate([self.one, self.other]):
+        for side, person in enumerate([self.first, self.second]):
             for shift in person.shifts.standing().select_related("unit").order_by("starts_at"):
                 for day in range(shift.starts_at.toordinal(), shift.ends_at.toordinal() + 1):
                     by_day.setdefault(day, ([], []))[side].append(shift)
@@ -54,14 +54,14 @@ class Pair:
     @cached_property
     def swaps_between(self) -> list[Shift]:
         """Return the shifts that have a pending request or trade between the two records."""
-        both = [self.one, self.other]
+        both = [self.first, self.second]
         requests = Claim.objects.pending().filter(taker__in=both, posting__giver__in=both)
         trades = Trade.objects.proposed().filter(proposer__in=both, asked__in=both)
         shifts = Q(pk__in=requests.values("posting__shift")) | Q(pk__in=trades.values("mine"))
         return list(Shift.objects.filter(shifts).select_related("unit").order_by("starts_at"))
 
     @property
-    def two_ids_on(self) -> list[Unit]:
+    def units_with_two_ids(self) -> list[Unit]:
         """Return the units that have a different employee id for each record."""
         with_ids = [member.unit for member in self.memberships if member.employee_id]
         return [unit for unit in self.units if with_ids.count(unit) > 1]
@@ -72,11 +72,13 @@ class Pair:
 
     @property
     def is_settled(self) -> bool:
-        return not (self.overlaps or self.swaps_between or self.two_ids_on)
+        return not (self.overlaps or self.swaps_between or self.units_with_two_ids)
 
     @property
     def fingerprint(self) -> str:
-        people = sorted((person.pk, person.name, person.phone) for person in (self.one, self.other))
+        people = sorted(
+            (person.pk, person.name, person.phone) for person in (self.first, self.second)
+        )
         return fingerprint(
             people, [(member.pk, member.access, member.left_at) for member in self.memberships]
         )
@@ -96,7 +98,7 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
         if change.is_by(absorbed.pk):
             raise Refusal(Code.OWN_CHANGE, "You are signed in with that record, so keep that one.")
         if any(
-            person.sees_the_house and not outranks_everywhere(by, person)
+            person.has_hospital_wide_access and not outranks_everywhere(by, person)
             for person in (kept, absorbed)
         ):
             raise NotYours("One of them has hospital-wide access, so an administrator must merge.")
@@ -108,13 +110,13 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
         for unit in pair.units:
             changes[unit.pk].record(Kind.PEOPLE_MERGED, person=kept, facts={"name": absorbed.name})
         _merge_memberships(pair)
-        pool_licences(kept, absorbed)
+        merge_licenses(kept, absorbed)
         _move_references_to(kept, instead_of=absorbed)
         _retire(absorbed, into=kept)
 
 
 def _require_as_seen(pair: Pair, unit_ids: set[int], seen: str) -> None:
-    is_gone = pair.one.merged_into_id or pair.other.merged_into_id
+    is_gone = pair.first.merged_into_id or pair.second.merged_into_id
     has_joined_another = {unit.pk for unit in pair.units} != unit_ids
     if is_gone or has_joined_another or (seen and seen != pair.fingerprint):
         raise Refusal(
@@ -128,7 +130,7 @@ def _require_settled(pair: Pair) -> None:
         raise Refusal(Code.OVERLAP, "The two records have shifts that overlap. Settle those first.")
     if pair.swaps_between:
         raise Refusal(Code.TIED_UP, "A swap between the two records is waiting. End it first.")
-    if units := pair.two_ids_on:
+    if units := pair.units_with_two_ids:
         raise Refusal(Code.IN_USE, f"{units[0]} has a different employee id for each record.")
 
 
@@ -144,9 +146,9 @@ def _require_one_identity(kept: Person, absorbed: Person) -> None:
 
 def _merge_memberships(pair: Pair) -> None:
     kept = {
-        member.unit_id: member for member in pair.memberships if member.person_id == pair.one.pk
+        member.unit_id: member for member in pair.memberships if member.person_id == pair.first.pk
     }
-    for second in [member for member in pair.memberships if member.person_id == pair.other.pk]:
+    for second in [member for member in pair.memberships if member.person_id == pair.second.pk]:
         if first := kept.get(second.unit_id):
             answers = Answer.objects.filter(unit=first.unit, text=f"#{second.pk}")
             answers.update(text=f"#{first.pk}")
@@ -154,7 +156,7 @@ def _merge_memberships(pair: Pair) -> None:
             second.delete()
             first.save()
         else:
-            Membership.objects.filter(pk=second.pk).update(person=pair.one)
+            Membership.objects.filter(pk=second.pk).update(person=pair.first)
 
 
 def _combine_memberships(second: Membership, *, into: Membership) -> None:
@@ -168,7 +170,7 @@ def _combine_memberships(second: Membership, *, into: Membership) -> None:
     into.employee_id = into.employee_id or second.employee_id
     into.invited_at = into.invited_at or second.invited_at
     for name, last_day in second.qualifications.items():
-        hold_the_longer(into.qualifications, name, last_day)
+        keep_later_expiry(into.qualifications, name, last_day)
 
 
 def _move_references_to(kept: Person, *, instead_of: Person) -> None:
@@ -196,7 +198,7 @@ def _retire(absorbed: Person, *, into: Person) -> None:
     absorbed.save(update_fields=["phone", "merged_into", "dropped_phone", *IDENTITY])
     into.views_all = into.views_all or absorbed.views_all
     into.house_access = max(into.house_access, absorbed.house_access)
-    end_access_for_good(absorbed)
+    deactivate_permanently(absorbed)
     if phone and into.phone:
         redirect(phone, into.phone)
     elif phone:

@@ -7,24 +7,24 @@ from typing import Any
 
 from django.db import transaction
 
-from claims.roster.wishes import keep_for_date, keep_pattern, wishlist_of
+from claims.roster.wishes import save_weekly_pattern, save_wishes_for_date, wishlist_of
 from claims.rules.wishes import DayWishes, Half, Wish
 from claims.staff.changes import changing_units
 from claims.staff.formats.local_time import day_name
 from claims.staff.models import Person
-from claims.staff.people import choose_texts
+from claims.staff.people import save_text_preferences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
-from claims.swaps.filling.offers import look_again_for
-from claims.swaps.trades.timers import tell_of_trades_held_back
+from claims.swaps.filling.offers import expedite_offers_for
+from claims.swaps.trades.timers import send_withheld_trade_offers
 from notifications.channels.push.subscriptions import BadSubscription, subscribe
 from notifications.database import database_now
 
 
 @transaction.atomic
 def choose_offers(*, by: Person, choices: Mapping[str, Any]) -> None:
-    choose_texts(by=by, choices=choices)
+    save_text_preferences(by=by, choices=choices)
     if choices.get("wants_offers", by.wants_offers):
-        look_again_for(by, database_now())
+        expedite_offers_for(by, database_now())
 
 
 @transaction.atomic
@@ -45,7 +45,7 @@ def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> Da
         wishes = wishlist.on(day).marked(wish, half)
         if wishes == wishlist.on(day):
             raise AlreadyDone("That is how the day is marked already. To change it, tap Clear.")
-        keep_for_date(by, day, wishes, usual=wishlist.usually_on(day))
+        save_wishes_for_date(by, day, wishes, usual=wishlist.usually_on(day))
         return wishes
 
 
@@ -59,7 +59,7 @@ def follow_pattern(*, by: Person, day: date) -> None:
 def set_pattern(*, by: Person, pattern: Mapping[int, DayWishes]) -> None:
     """Replace a nurse's weekly pattern. `pattern` is keyed by weekday."""
     with _changing_wishes(by):
-        keep_pattern(by, pattern)
+        save_weekly_pattern(by, pattern)
 
 
 @contextmanager
@@ -78,5 +78,5 @@ def _changing_wishes(person: Person) -> Iterator[date]:
         yield today
         # Yesterday's wishes are kept, because last night's shift may still be in progress.
         person.wishes.filter(day__lt=today - timedelta(days=1)).delete()
-        look_again_for(person, change.now)
-        tell_of_trades_held_back(person, change.now)
+        expedite_offers_for(person, change.now)
+        send_withheld_trade_offers(person, change.now)

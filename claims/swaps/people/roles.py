@@ -46,10 +46,10 @@ def correct_shift_roles(*, by: Actor, member: Membership, role: str, seen: Colle
         member = Membership.objects.get(pk=member.pk)
         shifts = shifts_in_former_role(member, role, change.now)
         require_all_as_seen(shifts, seen)
-        give_shifts_their_role(change, member, shifts)
+        apply_role_to_shifts(change, member, shifts)
 
 
-def give_shifts_their_role(change: Change, member: Membership, shifts: list[Shift]) -> None:
+def apply_role_to_shifts(change: Change, member: Membership, shifts: list[Shift]) -> None:
     moves = [
         Move(shift, shift.holder, Kind.ROLE_CORRECTED, new_role=member.role) for shift in shifts
     ]

@@ -18,7 +18,7 @@ from claims.staff.formats.local_time import Hours, Span
 from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import By, compose, devices_of, short, to_each_address
-from claims.staff.unreachable import note_the_untold
+from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.models import Claim, Posting
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
@@ -60,7 +60,7 @@ class News:
 def announce(change: Change, event: Event, *news: News) -> None:
     is_own_swap = event.kind in OWN_SWAPS and event.actor_id in {event.giver_id, event.taker_id}
     set_off_by = event.actor_id if is_own_swap else None
-    note_the_untold(change, (item.to for item in news if item.matters_at(change.now)))
+    note_unreachable_people(change, (item.to for item in news if item.matters_at(change.now)))
     # If a person has several pieces of news about the same hours, send only the last.
     latest = {
         (item.to, item.topic, item.shift.whole_id, Span.of(item.hours or item.shift)): item
@@ -121,7 +121,7 @@ def _as_sms(change: Change, news: News, to: Person, occasion: str, set_off_by: i
         importance=news.importance,
         expires_at=news.useful_until or news.shift.ends_at,
         topic=news.topic,
-        set_off_by=change.unit.account_of(set_off_by),
+        set_off_by=change.unit.allowance_key_for(set_off_by),
     )
     return replace(
         text,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.rules.filling import Filling
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Hours
@@ -28,7 +28,7 @@ def offer(
     of open postings in its group.
     """
     unit, number, link = change.unit, posting.number, link_to(posting)
-    role, hours = short(posting.shift.role.name), when(unit, still_ahead(posting, change.now))
+    role, hours = short(posting.shift.role.name), when(unit, remaining_hours(posting, change.now))
     if posting.wants_trade and posting.giver:
         says, how = f"{short(posting.giver.name)} wants to trade {hours} ({role}).", f" See {link}"
     else:
@@ -39,7 +39,7 @@ def offer(
         if posting.is_bidding(change.now) and posting.phase_ends_at:
             says += f" Bids close {unit.clock.moment(posting.phase_ends_at)}."
             how += " to raise your hand"
-        if not posting.giver_id and Filling.of(unit.filling).keeps_order:
+        if not posting.giver_id and Filling.of(unit.filling).has_call_order:
             how += f", NO {number} to pass,"
         how += f" or see {link}"
     news = routine(to, posting, URGENT_OFFER if urgent else OFFER, says, how)
@@ -62,7 +62,9 @@ def silence(
     change: Change, posting: Posting, to: Person, first: Person | None, texts_go_at: datetime | None
 ) -> News:
     unit, role = change.unit, short(posting.shift.role.name)
-    says = f"nobody can be texted about {when(unit, still_ahead(posting, change.now))} ({role})."
+    says = (
+        f"nobody can be texted about {when(unit, remaining_hours(posting, change.now))} ({role})."
+    )
     if first:
         says += f" Phone {short(first.name)} first: {show_phone(first.phone, unit.phone_region)}."
     if texts_go_at:
@@ -86,7 +88,7 @@ def expired(unit: Unit, posting: Posting) -> News:
     return News(posting.giver, posting.shift, "expired", says, hours=posting)
 
 
-def posted_for_her(change: Change, posting: Posting) -> News:
+def posted_on_behalf(change: Change, posting: Posting) -> News:
     says = (
         f"{short(change.by.name)} posted your {when(change.unit, posting)} shift for you. "
         "It is still yours until someone takes it."
@@ -94,7 +96,7 @@ def posted_for_her(change: Change, posting: Posting) -> News:
     return routine(posting.giver, posting, POSTED_FOR_YOU, says)
 
 
-def withdrawn_for_her(change: Change, posting: Posting, hours: Hours) -> News:
+def withdrawn_on_behalf(change: Change, posting: Posting, hours: Hours) -> News:
     says = (
         f"{short(change.by.name)} withdrew the posting of {when(change.unit, hours)}. "
         "It is still your shift."

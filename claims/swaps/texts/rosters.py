@@ -9,8 +9,8 @@ from django.urls import reverse
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Hours
 from claims.staff.models import Event, Person
-from claims.staff.texting import compose, her_devices, to_each_address
-from claims.staff.unreachable import note_the_untold
+from claims.staff.texting import compose, push_addresses, to_each_address
+from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance
@@ -54,13 +54,13 @@ def changed(
     # The swap that was called off may have been for any hours.
     hours_mentioned = None if swap_off else range_over(everything)
     text = replace(text, bulk=True, hours=hours_mentioned)
-    devices = her_devices(person)
+    devices = push_addresses(person)
     return to_each_address(
         text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
     )
 
 
 def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:
-    note_the_untold(change, [person])
+    note_unreachable_people(change, [person])
     texts = [replace(text, bulk=False) for text in changed(change, event, person, gained=gained)]
     queue_new_texts(texts, cause=event.summary, now=change.now)

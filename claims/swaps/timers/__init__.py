@@ -8,14 +8,14 @@ from claims.swaps.models import Posting
 
 
 @contextmanager
-def woken_for(number: int) -> Iterator[tuple[Change, Posting]]:
+def locked_posting(number: int) -> Iterator[tuple[Change, Posting]]:
     """Lock the posting's unit, and yield the change and the posting as it is now."""
     with changing(Posting.with_trades.get(pk=number).unit_id, by=TIMER) as change:
         yield change, Posting.with_trades.with_details().get(pk=number)
 
 
 @contextmanager
-def woken_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
-    """Work like `woken_for`, but yield None for the posting if it is no longer open."""
-    with woken_for(number) as (change, posting):
+def locked_posting_if_open(number: int) -> Iterator[tuple[Change, Posting | None]]:
+    """Work like `locked_posting`, but yield None for the posting if it is no longer open."""
+    with locked_posting(number) as (change, posting):
         yield change, posting if posting.status_at(change.now) == Posting.Status.OPEN else None

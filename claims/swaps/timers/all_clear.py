@@ -8,9 +8,9 @@ from claims.swaps.checks import is_tied_up
 from claims.swaps.models import Claim
 from claims.swaps.schedules import at_work, charge_nurses
 from claims.swaps.texts import postings, swaps, tell
-from claims.swaps.timers import woken_for
+from claims.swaps.timers import locked_posting
 from claims.swaps.timers.warnings import FIRST_WARNING
-from notifications.questions import tried_to_tell
+from notifications.questions import recipients_possibly_reached
 from notifications.queue.timers import Timer, job
 
 
@@ -25,7 +25,7 @@ def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
 
 @job("sound_all_clear")
 def sound_all_clear(*, number: int) -> None:
-    with woken_for(number) as (change, posting):
+    with locked_posting(number) as (change, posting):
         whole, *_ = parts = list(posting.family().order_by("pk"))
         claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
@@ -33,7 +33,7 @@ def sound_all_clear(*, number: int) -> None:
             _is_settled(change, claim) for claim in claims
         ):
             return
-        warned = tried_to_tell([part.topic for part in parts], kind=postings.WARNING)
+        warned = recipients_possibly_reached([part.topic for part in parts], kind=postings.WARNING)
         were_warned = people_at(warned).values()
         told_already = {swaps.poster(whole), *(claim.taker for claim in claims)}
         tell(

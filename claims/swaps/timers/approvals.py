@@ -16,7 +16,7 @@ from claims.swaps.lifecycle import (
 from claims.swaps.models import Claim, next_number
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
-from claims.swaps.timers import woken_for
+from claims.swaps.timers import locked_posting
 from notifications.queue.timers import arm, job
 
 ESCALATE_AFTER = timedelta(minutes=30)
@@ -65,7 +65,7 @@ def record_claim_event(change: Change, claim: Claim, kind: Kind, *, private: str
 
 @job("escalate_request")
 def escalate_request(*, number: int, claim_id: int) -> None:
-    with woken_for(number) as (change, posting):
+    with locked_posting(number) as (change, posting):
         claim = posting.claims.pending().filter(pk=claim_id, lapses_at__gt=change.now).first()
         if claim is None:
             return
@@ -81,7 +81,7 @@ def escalate_request(*, number: int, claim_id: int) -> None:
 
 @job("lapse_request")
 def lapse_request(*, number: int, claim_id: int) -> None:
-    with woken_for(number) as (change, posting):
+    with locked_posting(number) as (change, posting):
         claim = posting.claims.pending().filter(pk=claim_id, lapses_at__lte=change.now).first()
         if claim is None:
             return

@@ -27,7 +27,7 @@ def reminder_for(change: Change, shift: Shift) -> list[Timer]:
 def remind_taker(*, shift_id: int, person_id: int, starts_at: str) -> None:
     with changing(Shift.objects.get(pk=shift_id).unit_id, by=TIMER) as change:
         unchanged = Shift.objects.standing().filter(
-            holder=Person.id_now(person_id), starts_at=starts_at
+            holder=Person.current_id(person_id), starts_at=starts_at
         )
         shift = unchanged.filter(pk=shift_id).first()
         if shift is None or shift.holder is None:

@@ -10,7 +10,7 @@ from claims.staff.texting import compose, short
 from claims.swaps.texts import when
 from notifications.database import database_now
 from notifications.outbox import queue_texts
-from notifications.questions import keys_used
+from notifications.questions import used_keys
 from notifications.queue.timers import Timer, arm, chore, job
 from notifications.terms import Importance
 
@@ -53,7 +53,7 @@ def arm_summaries() -> None:
     """Keep each unit's next summary armed, even after a change of settings or an outage."""
     now = database_now()
     days = {unit: unit.clock.date_of(now) for unit in Unit.objects.exclude(desk_phone="")}
-    sent = keys_used([_key(*pair) for pair in days.items()])
+    sent = used_keys([_key(*pair) for pair in days.items()])
     arm(
         *(
             _timer(unit, today + timedelta(days=1) if _key(unit, today) in sent else today)

@@ -9,7 +9,7 @@ from claims.swaps.filling.colleague import Silence
 from claims.swaps.models import Posting
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty, sleeper_for
 from claims.swaps.texts import postings, swaps, tell
-from claims.swaps.timers import woken_if_open
+from claims.swaps.timers import locked_posting_if_open
 from notifications.questions import has_been_queued
 from notifications.queue.timers import Timer, job
 
@@ -45,10 +45,10 @@ def warnings_for(posting: Posting, change: Change) -> list[Timer]:
 @job("warn_untaken")
 def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = None) -> None:
     """Warn everyone concerned, or `only` that one person."""
-    with woken_if_open(number) as (change, posting):
+    with locked_posting_if_open(number) as (change, posting):
         if posting is None or posting.opening != opening or _is_superseded(posting, hours, change):
             return
-        only = Person.id_now(only)
+        only = Person.current_id(only)
         readers = [
             person for person in _people_to_warn(posting, change) if only in (None, person.pk)
         ]
@@ -61,7 +61,7 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
         )
 
 
-def warn_of_silence(change: Change, posting: Posting, silence: Silence) -> None:
+def warn_nobody_to_text(change: Change, posting: Posting, silence: Silence) -> None:
     """Tell the charge nurse to make calls when a vacancy starts soon and nobody can be texted."""
     unit, now = change.unit, change.now
     occasion = f"{posting.topic}/opening:{posting.opening}"

@@ -12,10 +12,10 @@ from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.wishes import wishlists_on
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
-from claims.rules.verdict import FOR_EVERYONE, Verdict
+from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Role
-from claims.swaps.judging import Judge, as_one_trade
+from claims.swaps.judging import Judge, combine_trade_verdicts
 from claims.swaps.models import Claim, Posting, Trade
 
 SEARCH_WINDOW = timedelta(days=14)
@@ -57,7 +57,7 @@ class Pairing(NamedTuple):
 
     mine: Shift  # the shift of the nurse who is looking for a trade
     theirs: Shift  # the colleague's shift
-    her: Membership  # the colleague
+    colleague: Membership  # the colleague
     my_wish: Wish  # the nurse's availability for the colleague's shift
     is_posted: bool  # whether the colleague's shift is posted for everyone to see
     is_same_week: bool
@@ -102,12 +102,14 @@ class Match:
 
     @property
     def why_approval(self) -> list[str]:
-        return why_approval(self.own_verdict, self.other_verdict, self.pairing.her.person.name)
+        return why_approval(
+            self.own_verdict, self.other_verdict, self.pairing.colleague.person.name
+        )
 
     @property
     def cost(self) -> tuple[bool, Level, timedelta]:
         """Return a sort key; lower is better. Flags that every trade would get do not count."""
-        own = self.verdict.without(*FOR_EVERYONE)
+        own = self.verdict.without(*RULES_FOR_EVERY_CLAIM)
         is_ruled_out = self.pairing.my_wish == Wish.CANNOT
         return is_ruled_out, own.level, own.added_overtime
 
@@ -147,7 +149,7 @@ class Trades:
         ]
 
     @classmethod
-    def for_her_shift(cls, member: Membership, own_shift: Shift, now: datetime) -> "Trades":
+    def for_own_shift(cls, member: Membership, own_shift: Shift, now: datetime) -> "Trades":
         """Find colleagues' shifts that the nurse could get in return for their own shift."""
         asked = Trade.objects.proposed().filter(mine=own_shift).values("theirs")
         roles = {role.pk: role for role in member.unit.roles.all() if _can_work_role(member, role)}
@@ -164,7 +166,7 @@ class Trades:
         return cls(member, [(own_shift, shift) for shift in shifts], now)
 
     @classmethod
-    def for_a_colleagues(cls, member: Membership, other_shift: Shift, now: datetime) -> "Trades":
+    def for_colleague_shift(cls, member: Membership, other_shift: Shift, now: datetime) -> "Trades":
         """Find the nurse's own shifts that a colleague could take in return for this shift."""
         own_shifts = _free_to_trade(member, other_shift, now, within=3 * SEARCH_WINDOW).filter(
             holder=member.person
@@ -215,7 +217,7 @@ class Trades:
         """Return None if the rules bar the trade. If one side fails, the other is not judged."""
         member, colleague, own_shift, other_shift = (
             self.member,
-            pairing.her,
+            pairing.colleague,
             pairing.mine,
             pairing.theirs,
         )
@@ -230,7 +232,7 @@ class Trades:
             pairing,
             own_verdict,
             other_verdict,
-            as_one_trade(member, own_verdict, colleague, other_verdict),
+            combine_trade_verdicts(member, own_verdict, colleague, other_verdict),
         )
 
     def _pairing(self, own_shift: Shift, other_shift: Shift, colleague: Membership) -> Pairing:
@@ -248,7 +250,7 @@ def why_approval(own_verdict: Verdict, other_verdict: Verdict, colleague_name: s
     """Return why a trade needs approval, in words that keep the colleague's figures private."""
     reasons = [
         finding.reason
-        if finding.rule in FOR_EVERYONE
+        if finding.rule in RULES_FOR_EVERY_CLAIM
         else _COLLEAGUE_REASONS.get(finding.rule, _GENERIC_REASON)
         for finding in other_verdict.findings
         if finding.level >= Level.REVIEW

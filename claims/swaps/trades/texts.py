@@ -37,7 +37,7 @@ def trade_off(unit: Unit, trade: Trade) -> News:
     )
 
 
-def offer_of_trade_off(unit: Unit, trade: Trade) -> News:
+def trade_offer_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.proposer.name), when(unit, trade.theirs)
     says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
     until = trade.theirs.starts_at

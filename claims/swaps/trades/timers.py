@@ -10,9 +10,9 @@ from claims.staff.models import Person, Unit
 from claims.staff.texting import people_at
 from claims.swaps.models import Trade
 from claims.swaps.texts import News, tell
-from claims.swaps.timers import woken_for
+from claims.swaps.timers import locked_posting
 from claims.swaps.trades import texts
-from notifications.questions import has_been_queued, tried_to_tell
+from notifications.questions import has_been_queued, recipients_possibly_reached
 from notifications.queue.timers import Timer, arm, job
 
 
@@ -22,7 +22,7 @@ def trade_news_timer(trade: Trade, at: datetime) -> Timer:
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
 
-def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
+def send_withheld_trade_offers(asked: Person, now: datetime) -> None:
     """Text the nurse about trades that were not sent because the nurse was unavailable that day."""
     for trade in Trade.objects.proposed().filter(asked=asked):
         if not has_been_queued(trade.topic, trade.topic, kind=texts.TRADE_OFFER):
@@ -31,7 +31,7 @@ def tell_of_trades_held_back(asked: Person, now: datetime) -> None:
 
 @job("tell_of_trade")
 def tell_of_trade(*, number: int, trade_id: int) -> None:
-    with woken_for(number) as (change, posting):
+    with locked_posting(number) as (change, posting):
         trade = posting.trades.with_details().get(pk=trade_id)
         tell(
             change,
@@ -50,12 +50,12 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
     if trade.status in {Trade.Status.DECLINED, Trade.Status.CLOSED} and is_still_proposers:
         yield texts.trade_off(unit, trade)
     if trade.status in {Trade.Status.WITHDRAWN, Trade.Status.CLOSED}:
-        was_offered = tried_to_tell([trade.topic], kind=texts.TRADE_OFFER)
+        was_offered = recipients_possibly_reached([trade.topic], kind=texts.TRADE_OFFER)
         if (
             trade.asked in people_at(was_offered).values()
             and trade.theirs.holder_id == trade.asked_id
         ):
-            yield texts.offer_of_trade_off(unit, trade)
+            yield texts.trade_offer_off(unit, trade)
 
 
 def is_ruled_out(trade: Trade, unit: Unit) -> bool:

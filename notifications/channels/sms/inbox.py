@@ -40,8 +40,8 @@ class Received:
     stale: bool  # too old to act on, or overtaken by a later text from the same phone
     stop: Stop | None  # what the reply asks to stop, if anything
     is_about_texts: bool  # the reply asks for all texts to stop or to start
-    turned_texts: str  # "off" or "on" if the reply changed the opt-out, and otherwise empty
-    twilio_answers: bool  # the reply is a keyword that Twilio answers itself
+    texts_turned: str  # "off" or "on" if the reply changed the opt-out, and otherwise empty
+    is_answered_by_twilio: bool  # the reply is a keyword that Twilio answers itself
 
 
 @transaction.atomic
@@ -72,8 +72,8 @@ def receive(incoming: Incoming) -> None:
         stale=_is_stale(incoming, now),
         stop=stop,
         is_about_texts=stops or starts,
-        turned_texts={(False, True): "off", (True, False): "on"}.get((was_stopped, is_stopped), ""),
-        twilio_answers=word in STOP_WORDS | START_WORDS,
+        texts_turned={(False, True): "off", (True, False): "on"}.get((was_stopped, is_stopped), ""),
+        is_answered_by_twilio=word in STOP_WORDS | START_WORDS,
     )
     import_string(settings.SMS_REPLY_HANDLER)(received)
 

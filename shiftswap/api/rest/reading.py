@@ -13,7 +13,16 @@ from claims.hospital.listing import Lister, Piece
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest import shapes
-from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, Paging, Period, bad, unit_of
+from shiftswap.api.rest.shapes import (
+    REFUSALS,
+    ApiError,
+    Fault,
+    Faults,
+    Paging,
+    Period,
+    bad,
+    unit_of,
+)
 
 Row = TypeVar("Row", bound=Model)
 
@@ -31,7 +40,7 @@ def list_units(request: WithToken, paging: Query[Paging]) -> shapes.Units:
 @router.get("/units/{unit_id}/staff", response={200: shapes.Staff, REFUSALS: Faults})
 def list_staff(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Staff:
     """List the staff, including people who have left, since past shifts name them."""
-    members = unit_of(request, unit_id).memberships.on_the_books().with_details()
+    members = unit_of(request, unit_id).memberships.without_guests().with_details()
     shown, next_cursor = _page(members, paging)
     items = [
         shapes.StaffItem(
@@ -95,7 +104,7 @@ def list_changes(request: WithToken, unit_id: int, paging: Query[Paging]) -> sha
         items, cursor = changes_after(unit, paging.after, most=paging.limit)
     except Refusal as refusal:
         fault = Fault(field="after", code=refusal.code, message=str(refusal))
-        raise Faulty(410 if refusal.code == Code.TOO_LATE else 422, fault) from None
+        raise ApiError(410 if refusal.code == Code.TOO_LATE else 422, fault) from None
     return {"items": items, "next": cursor}
 
 

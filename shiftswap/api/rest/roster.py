@@ -13,7 +13,7 @@ from claims.sheets.interview import About, Interview
 from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
-from shiftswap.api.rest.shapes import Day, bad, in_our_years
+from shiftswap.api.rest.shapes import Day, bad, require_supported_year
 
 MOST_SHIFTS, MOST_DAYS = 10_000, 366
 
@@ -26,7 +26,7 @@ def _require_whole_minute(moment: datetime) -> datetime:
 
 
 Moment = Annotated[
-    AwareDatetime, AfterValidator(in_our_years), AfterValidator(_require_whole_minute)
+    AwareDatetime, AfterValidator(require_supported_year), AfterValidator(_require_whole_minute)
 ]
 ShortText = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Side = Literal["floor", "file"]

@@ -12,7 +12,7 @@ from ninja.errors import HttpError, ValidationError
 from claims.sheets.interview import MOST_NAMED
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.rest import reading, writing
-from shiftswap.api.rest.shapes import Fault, Faulty
+from shiftswap.api.rest.shapes import ApiError, Fault
 from shiftswap.web.errors import problem, wrong_method
 
 ROOT = "api/v1/"
@@ -51,8 +51,8 @@ def _schema() -> dict[str, Any]:
     return schema | {"security": [{"token": []}]}
 
 
-@api.exception_handler(Faulty)
-def _error_response(request: HttpRequest, error: Faulty) -> HttpResponse:
+@api.exception_handler(ApiError)
+def _error_response(request: HttpRequest, error: ApiError) -> HttpResponse:
     return JsonResponse({"errors": error.faults}, status=error.status)
 
 
@@ -63,7 +63,7 @@ def _invalid_input(request: HttpRequest, error: ValidationError) -> HttpResponse
         field = ".".join(map(str, place[1:] if source == "body" else place))
         return Fault(field=field or None, code=Code.BAD_INPUT, message=f"{detail['msg']}.")
 
-    return _error_response(request, Faulty(422, *map(fault, error.errors[:MOST_NAMED])))
+    return _error_response(request, ApiError(422, *map(fault, error.errors[:MOST_NAMED])))
 
 
 @api.exception_handler(HttpError)
@@ -74,7 +74,7 @@ def _unreadable_body(request: HttpRequest, error: HttpError) -> HttpResponse:
 @api.exception_handler(Refusal)
 def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     fault = Fault(field=None, code=refusal.code, message=str(refusal))
-    return _error_response(request, Faulty(STATUS_BY_CODE.get(refusal.code, 409), fault))
+    return _error_response(request, ApiError(STATUS_BY_CODE.get(refusal.code, 409), fault))
 
 
 @api.exception_handler(Http404)

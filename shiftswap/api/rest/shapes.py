@@ -18,13 +18,13 @@ MAX_PAGE_SIZE = 1000
 YEARS = range(2000, 2100)
 
 
-def in_our_years(when: Any) -> Any:
+def require_supported_year(when: Any) -> Any:
     if when.year not in YEARS:
         raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
     return when
 
 
-Day = Annotated[date, AfterValidator(in_our_years)]
+Day = Annotated[date, AfterValidator(require_supported_year)]
 
 
 class Fault(TypedDict):
@@ -37,13 +37,13 @@ class Faults(TypedDict):
     errors: list[Fault]
 
 
-class Faulty(Exception):
+class ApiError(Exception):
     def __init__(self, status: int, *faults: Fault) -> None:
         self.status, self.faults = status, list(faults)
 
 
-def bad(field: str, message: str) -> Faulty:
-    return Faulty(422, Fault(field=field, code="bad_input", message=message))
+def bad(field: str, message: str) -> ApiError:
+    return ApiError(422, Fault(field=field, code="bad_input", message=message))
 
 
 REFUSALS = frozenset({400, 401, 403, 404, 409, 410, 413, 422, 429, 503})

@@ -10,10 +10,10 @@ from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.staff.models import Person
-from claims.staff.unreachable import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest.roster import Roster
-from shiftswap.api.rest.shapes import REFUSALS, Fault, Faults, Faulty, unit_of
+from shiftswap.api.rest.shapes import REFUSALS, ApiError, Fault, Faults, unit_of
 
 router = Router()
 
@@ -39,7 +39,7 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
         if roster.dry_run:
             plan = Plan(unit, draft, interview, timezone.now())
         else:
-            with gathering_the_untold() as unreachable:
+            with collect_unreachable_people() as unreachable:
                 plan = publish_draft(
                     by=request.token.actor,
                     unit=unit,
@@ -49,10 +49,12 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
                 )
     except Unsettled:
         if not interview.bad_rows:
-            raise Faulty(409, *_question_faults(interview)) from None
+            raise ApiError(409, *_question_faults(interview)) from None
     if interview.bad_rows:
-        raise Faulty(422, *_row_faults(interview))
-    not_told = filter(None, [plan.not_told, name_the_untold(unreachable) if unreachable else ""])
+        raise ApiError(422, *_row_faults(interview))
+    not_told = filter(
+        None, [plan.not_told, unreachable_warning(unreachable) if unreachable else ""]
+    )
     return Outcome(
         published=not roster.dry_run,
         added=plan.counts["added"],

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 
 from shiftswap.runtime.data_folder import DEFAULT_PORT
-from shiftswap.runtime.serving import claim_address, serve
+from shiftswap.runtime.serving import prepare_address, serve
 
 HOST = "127.0.0.1"
 
@@ -20,7 +20,7 @@ class Command(BaseCommand):
             raise CommandError("Run this as `shiftswap demo`, which gives it its own database.")
         from shiftswap.demo.seed import seed  # the demo's models need the demo's settings
 
-        claim_address(host=HOST, port=port)
+        prepare_address(host=HOST, port=port)
         call_command("migrate", run_syncdb=True, verbosity=0)
         seed()
         self.stdout.write(f"The demo floor is at {settings.PUBLIC_URL}  (Ctrl-C stops it)")

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from shiftswap.runtime.doctor import CHECKS, Risky, Unwell
+from shiftswap.runtime.doctor import CHECKS, CheckFailed, CheckWarning
 
 
 class Command(BaseCommand):
@@ -14,9 +14,9 @@ class Command(BaseCommand):
         for name, check in CHECKS.items():
             try:
                 self.stdout.write(f"ok    {name}: {check()}")
-            except Risky as risk:
+            except CheckWarning as risk:
                 self.stdout.write(f"warn  {name}: {risk}")
-            except (Unwell, DatabaseError) as error:
+            except (CheckFailed, DatabaseError) as error:
                 failures += 1
                 self.stdout.write(f"FAIL  {name}: {str(error).splitlines()[0]}")
         if failures:

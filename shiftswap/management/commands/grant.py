@@ -8,7 +8,7 @@ from claims.staff.access.hospital_wide import LEVELS, grant
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.people import member_with
+from shiftswap.management.people import member_with_phone
 
 
 class Command(ActionCommand):
@@ -19,7 +19,7 @@ class Command(ActionCommand):
         parser.add_argument("level", choices=LEVELS)
 
     def handle(self, *, phone: str, level: str, **_: Any) -> None:
-        person = member_with(phone).person
+        person = member_with_phone(phone).person
         try:
             grant(by=OPERATOR, person=person, level=level)
             self.stdout.write(f"{person.name}'s hospital-wide access is now {level}.")

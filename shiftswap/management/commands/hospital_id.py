@@ -7,7 +7,7 @@ from claims.hospital.identity import set_hospital_id
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.people import person_with
+from shiftswap.management.people import person_with_phone
 
 
 class Command(ActionCommand):
@@ -18,7 +18,7 @@ class Command(ActionCommand):
         parser.add_argument("hospital_id", metavar="ID", help='"" takes it away')
 
     def handle(self, *, phone: str, hospital_id: str, **_: Any) -> None:
-        person = person_with(phone)
+        person = person_with_phone(phone)
         with suppress(AlreadyDone):
             set_hospital_id(by=OPERATOR, person=person, hospital_id=hospital_id)
         self.stdout.write(f"{person.name}'s hospital id is now {hospital_id.strip() or 'empty'}.")

@@ -14,12 +14,12 @@ from claims.sheets.files.workbook import read_path
 from claims.sheets.interview import About
 from claims.sheets.layout.model import WHOSE
 from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
-from claims.sheets.reading import GIVEN
+from claims.sheets.reading import GIVEN_LAYOUT
 from claims.staff.changes import OPERATOR
 from claims.staff.formats.names import name_key
 from claims.staff.refusals import BadFile
 from claims.staff.units import unit_named
-from claims.staff.unreachable import gathering_the_untold, name_the_untold
+from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
 from notifications.database import database_now
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import pair, words
@@ -62,11 +62,11 @@ class Command(ActionCommand):
             plan.interview.require_settled()
             self.stdout.write("Dry run: nothing was changed.")
             return
-        with gathering_the_untold() as unreachable:
+        with collect_unreachable_people() as unreachable:
             plan = publish_file(by=OPERATOR, unit=chosen_unit, sheets=sheets, answers=answers)
         self.stdout.write("\n".join(plan.report()))
         if unreachable:
-            self.stdout.write(name_the_untold(unreachable))
+            self.stdout.write(unreachable_warning(unreachable))
 
 
 def _answers(flags: dict[str, Any]) -> dict[str, str]:
@@ -83,7 +83,7 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
             f"{About.MISSING}:{name_key(name)}": choice.lower() for name, choice in flags["missing"]
         },
         About.SHEET: flags["sheet"],
-        GIVEN: flags["layout"] and _read_layout(flags["layout"]),
+        GIVEN_LAYOUT: flags["layout"] and _read_layout(flags["layout"]),
         About.ROLE: flags["open_role"],
         OFFER_OPEN: flags["offer_open"] and "yes",
         About.START: flags["start"],

@@ -5,7 +5,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from claims.swaps.pieces import free_to_join, rejoin_all, release_what_requests_hold
+from claims.swaps.pieces import free_to_join, rejoin_all, repost_unrequested_hours
 
 REJOIN_MIGRATION = ("claims", "0003_hours_on_offer")
 
@@ -26,5 +26,5 @@ class Command(migrate.Command):
             if needs_rejoining and not executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 # These steps set timers and record events, so they need the current code and
                 # cannot run inside a migration.
-                release_what_requests_hold()
+                repost_unrequested_hours()
                 rejoin_all(free_to_join())

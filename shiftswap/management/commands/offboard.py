@@ -7,7 +7,7 @@ from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from claims.swaps.people.leavers import offboard
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.people import person_with
+from shiftswap.management.people import person_with_phone
 
 
 class Command(ActionCommand):
@@ -17,7 +17,7 @@ class Command(ActionCommand):
         parser.add_argument("phone")
 
     def handle(self, *, phone: str, **_: Any) -> None:
-        person = person_with(phone)
+        person = person_with_phone(phone)
         try:
             offboard(by=OPERATOR, person=person)
             self.stdout.write(f"{person.name}'s access has ended. Any future shifts are vacancies.")

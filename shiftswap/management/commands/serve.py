@@ -7,7 +7,7 @@ from claims.staff.access.setup import needs_setup, setup_link
 from notifications.channels import get_sender
 from shiftswap.runtime.data_folder import DEFAULT_PORT
 from shiftswap.runtime.poolers import require_room_in_any_pooler
-from shiftswap.runtime.serving import DEFAULT_PROCESSES, claim_address, connections_needed, serve
+from shiftswap.runtime.serving import DEFAULT_PROCESSES, connections_needed, prepare_address, serve
 
 
 class Command(BaseCommand):
@@ -26,7 +26,7 @@ class Command(BaseCommand):
         if settings.DEMO:
             raise CommandError("The demo's settings let anyone sign in. They cannot be served.")
         require_room_in_any_pooler(connections_needed(processes=processes, workers=not no_worker))
-        claim_address(host=host, port=port)
+        prepare_address(host=host, port=port)
         self.stdout.write(f"ShiftSwap is at {settings.PUBLIC_URL}")
         if not get_sender().reaches_phones:
             self.stdout.write("Twilio is not set up, so the worker prints texts instead.")

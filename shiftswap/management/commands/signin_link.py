@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.people import member_with
+from shiftswap.management.people import member_with_phone
 
 
 class Command(ActionCommand):
@@ -15,4 +15,4 @@ class Command(ActionCommand):
         parser.add_argument("phone")
 
     def handle(self, *, phone: str, **_: Any) -> None:
-        self.stdout.write(issue_link(by=OPERATOR, member=member_with(phone)))
+        self.stdout.write(issue_link(by=OPERATOR, member=member_with_phone(phone)))

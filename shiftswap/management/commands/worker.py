@@ -7,7 +7,7 @@ from django.db import OperationalError, connection
 
 from notifications.queue.worker import work
 from shiftswap.runtime.schema import bring_up_to_date
-from shiftswap.runtime.tuning import settle_in
+from shiftswap.runtime.tuning import freeze_loaded_objects
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         while not _database_is_ready():
             time.sleep(1)
-        settle_in()
+        freeze_loaded_objects()
         work()
 
 

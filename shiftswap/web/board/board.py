@@ -26,7 +26,7 @@ from notifications.follow_up import is_worth_resending
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
-from shiftswap.web.shift_fields import date_in
+from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.submissions import submit
 
 
@@ -35,7 +35,7 @@ from shiftswap.web.submissions import submit
 def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     now = timezone.now()
     today = working_day(unit.clock, now)
-    first_day = date_in(request.GET.get("from", "")) or today
+    first_day = parse_iso_date(request.GET.get("from", "")) or today
     current = Coverage(unit, now, today)
     shown = current if first_day == today else Coverage(unit, now, first_day)
     attention = Attention([unit], now)
@@ -88,7 +88,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
 @for_unit(Access.CHARGE)
 @live
 def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
-    if not (shown := date_in(iso_date)):
+    if not (shown := parse_iso_date(iso_date)):
         raise Http404
     page = {
         "unit": unit,

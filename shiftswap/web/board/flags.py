@@ -6,9 +6,9 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from claims.swaps.checks import what_would_stop
+from claims.swaps.checks import dry_run_refusal
 
 
 def flags_for(request: HttpRequest, form: forms.Form, action: Callable[[], object]) -> HttpResponse:
-    objection = what_would_stop(action) if form.is_valid() else ""
+    objection = dry_run_refusal(action) if form.is_valid() else ""
     return render(request, "board/flags.html", {"says": objection})

@@ -32,7 +32,7 @@ class Choice(NamedTuple):
 
 @for_unit(Access.CHARGE)
 @live
-def one_over(request: SignedIn, unit: Unit) -> TemplateResponse:
+def low_census_page(request: SignedIn, unit: Unit) -> TemplateResponse:
     if not Filling.of(unit.filling).low_census:
         raise Http404
     now = timezone.now()

@@ -18,7 +18,7 @@ from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
     PostingForm,
-    date_in,
+    parse_iso_date,
     qualifications_field,
     reason_field,
 )
@@ -28,7 +28,10 @@ from shiftswap.web.submissions import submit
 @for_unit(Access.CHARGE)
 def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
     roles = unit.memberships.current().values_list("role", flat=True)
-    initial = {"day": date_in(request.GET.get("day", "")), "role": mode(roles) if roles else None}
+    initial = {
+        "day": parse_iso_date(request.GET.get("day", "")),
+        "role": mode(roles) if roles else None,
+    }
     form = PostingForm(posted(request), initial=initial)
     form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
     if qualifications_of(unit):
@@ -62,7 +65,7 @@ def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
 
 @for_unit(Access.CHARGE)
 def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
-    initial = {"day": date_in(request.GET.get("day", ""))}
+    initial = {"day": parse_iso_date(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
     form.fields["reason"] = reason_field()
 

@@ -16,8 +16,8 @@ from claims.records.history import changes_since_yesterday, search_history
 from claims.records.report import charts
 from claims.records.to_enter import (
     mark_entered,
-    undo_tick,
-    with_recent_ticks,
+    undo_checkoff,
+    with_recent_checkoffs,
     write_differences,
 )
 from claims.records.wall import wall_rows
@@ -26,7 +26,7 @@ from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.downloads import csv_download
 from shiftswap.web.live import live
-from shiftswap.web.shift_fields import date_in
+from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.submissions import submit
 
 PAGE_SIZE = 40
@@ -48,7 +48,7 @@ def history(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @live
 def to_enter(request: SignedIn, unit: Unit) -> TemplateResponse:
-    differences = with_recent_ticks(unit, timezone.now())
+    differences = with_recent_checkoffs(unit, timezone.now())
     return TemplateResponse(
         request, "board/to_enter.html", {"unit": unit, "differences": differences}
     )
@@ -72,7 +72,7 @@ def entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @require_POST
 def not_entered(request: SignedIn, unit: Unit, shift_id: int) -> HttpResponse:
-    return _change_entered_mark(request, get_object_or_404(unit.shifts, pk=shift_id), undo_tick)
+    return _change_entered_mark(request, get_object_or_404(unit.shifts, pk=shift_id), undo_checkoff)
 
 
 def _change_entered_mark(
@@ -82,7 +82,7 @@ def _change_entered_mark(
     is_done = submit(request, lambda: action(by=request.viewer.person, shift=shift), done)
     if not request.htmx:
         return redirect("to-enter", shift.unit_id)
-    for difference in with_recent_ticks(shift.unit, timezone.now()) if is_done else ():
+    for difference in with_recent_checkoffs(shift.unit, timezone.now()) if is_done else ():
         if difference.shift.pk == shift.whole_id:
             page = {"unit": shift.unit, "difference": difference}
             return render(request, "board/difference.html", page)
@@ -101,7 +101,7 @@ def report(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_safe
 def wall(request: SignedIn, unit: Unit) -> HttpResponse:
     now = timezone.now()
-    first = date_in(request.GET.get("from", "")) or working_day(unit.clock, now)
+    first = parse_iso_date(request.GET.get("from", "")) or working_day(unit.clock, now)
     coverage = Coverage(unit, now, first)
     page = {"unit": unit, "now": now, "coverage": coverage, "rows": wall_rows(coverage)}
     return render(request, "board/wall.html", page)

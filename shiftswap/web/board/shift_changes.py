@@ -26,9 +26,9 @@ from shiftswap.web.board.shift_forms import AssignForm, RetimeForm, TradeForm
 from shiftswap.web.fields import posted
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import (
-    hours_of,
+    initial_hours,
     qualifications_field,
-    show_as_it_is,
+    refresh_seen_state,
 )
 from shiftswap.web.submissions import submit
 
@@ -86,7 +86,7 @@ def assign(request: SignedIn, shift: Shift) -> HttpResponse:
 
 @for_shift
 def retime(request: SignedIn, shift: Shift) -> HttpResponse:
-    form = RetimeForm(posted(request), initial=hours_of(shift))
+    form = RetimeForm(posted(request), initial=initial_hours(shift))
     form.offer_to_correct(shift, "Needed to move its start, or to change a shift that is over.")
     return _form_page(request, shift, form, assignments.retime_shift, "Change its times", "Save")
 
@@ -119,7 +119,7 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
     form.fields["needs"] = qualifications_field(shift.unit, "Whoever takes it must hold")
 
     def action(*, needs: list[str], **rest: Any) -> None:
-        assignments.require_for_shift(requires=needs, **rest)
+        assignments.set_shift_requirements(requires=needs, **rest)
 
     return _form_page(request, shift, form, action, "Qualifications", "Save")
 
@@ -149,7 +149,7 @@ def _form_page(
         return flags_for(request, form, act)
     if form.is_valid() and submit(request, act, done, form=form):
         return redirect("shift", shift.pk)
-    show_as_it_is(form, shift)
+    refresh_seen_state(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"
     page = {"form": form, "shift": shift, "title": title, "lead": lead, "button": button}
     return render(request, "board/shift_form.html", page)

@@ -9,7 +9,7 @@ from django.utils.html import escape
 
 from claims.records.call_list import verdicts_on
 from claims.roster.models import Shift
-from claims.roster.parts import still_ahead
+from claims.roster.parts import remaining_hours
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import PERSON_NAME_LENGTH
@@ -18,7 +18,7 @@ from claims.staff.namesakes import on_staff_as
 from claims.staff.people import staff_of
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.texts import describe
-from shiftswap.web.namesakes import ask_if_known
+from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
@@ -75,7 +75,7 @@ class AssignForm(ChangeForm):
         others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
         part = PartField(shift, from_now=True, label="Which hours")
         hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
-        verdicts = verdicts_on(shift, still_ahead(hours, now) if now < hours.ends_at else hours)
+        verdicts = verdicts_on(shift, remaining_hours(hours, now) if now < hours.ends_at else hours)
         guests = _guests_offered(shift)
         others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
         verdicts |= guests
@@ -85,7 +85,7 @@ class AssignForm(ChangeForm):
         self.order_fields(["to", "float_name", "part"])
         typed_name = data.get("float_name", "") if data and not data.get("to") else ""
         if typed_name and not on_staff_as(shift.unit, typed_name):
-            ask_if_known(self, shift.unit, typed_name)
+            ask_about_namesakes(self, shift.unit, typed_name)
 
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data

@@ -10,7 +10,7 @@ from claims.staff.models import Access, Person, Unit
 from claims.staff.texting import names_at
 from notifications.carrier.flow import flow_at
 from notifications.database import database_now
-from notifications.questions import machinery, texts_of
+from notifications.questions import queue_status, texts_of
 from shiftswap.web.access import SignedIn, for_unit
 
 PAGE_SIZE = 30
@@ -19,7 +19,7 @@ PAGE_SIZE = 30
 @for_unit(Access.CHARGE)
 def status(request: SignedIn, unit: Unit) -> HttpResponse:
     now = database_now()
-    state = machinery(now)
+    state = queue_status(now)
     texts = Paginator(texts_of(unit.scope), PAGE_SIZE).get_page(request.GET.get("page"))
     names, oldest = names_at({text.recipient for text in texts}, unit), state.oldest_due
     page = vars(state) | {

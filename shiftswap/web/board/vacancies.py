@@ -19,7 +19,7 @@ from claims.staff.changes import not_yours
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person
 from claims.swaps.assignments import assign_shift
-from claims.swaps.checks import what_would_stop
+from claims.swaps.checks import dry_run_refusal
 from claims.swaps.filling.call_log import log_call
 from claims.swaps.filling.vacancies import set_incentive, widen
 from claims.swaps.models import LABEL_LENGTH, Posting, RecordLine
@@ -51,7 +51,9 @@ def for_posting(view: Callable[[SignedIn, Posting], HttpResponse]) -> View:
     @signed_in
     @wraps(view)
     def guarded(request: SignedIn, number: int) -> HttpResponse:
-        postings = Posting.objects.with_details().filter(unit__in=list(request.viewer.in_sight))
+        postings = Posting.objects.with_details().filter(
+            unit__in=list(request.viewer.accessible_units)
+        )
         posting = get_object_or_404(postings, pk=number)
         if not request.viewer.has(Access.CHARGE, posting.unit_id):
             raise not_yours(posting.unit, Access.CHARGE)
@@ -85,7 +87,7 @@ def call(request: SignedIn, posting: Posting) -> HttpResponse:
     if outcome != RecordLine.What.ACCEPTED:
         submit(request, log, f"{person.name}: {outcome}.")
         return redirect(f"{reverse('shift', args=[posting.shift_id])}#call-{person.pk}")
-    if not (objection := what_would_stop(assign)):
+    if not (objection := dry_run_refusal(assign)):
         submit(request, accept, f"{person.name} accepted, and has the shift.")
     elif submit(request, log):
         messages.warning(request, f"{person.name} accepted, but does not have it yet. {objection}")

@@ -12,7 +12,7 @@ from claims.hospital.audit_search import as_csv, search_audit
 from claims.staff.audit import AuditEntry, Topic
 from claims.staff.models import Access
 from shiftswap.web.access import SignedIn, for_the_house
-from shiftswap.web.downloads import BYTE_ORDER_MARK, CSV, saved_as
+from shiftswap.web.downloads import BYTE_ORDER_MARK, CSV, attachment_headers
 from shiftswap.web.shift_fields import NearDayField
 
 PAGE_SIZE = 50
@@ -56,5 +56,5 @@ def audit_csv(request: SignedIn) -> HttpResponseBase:
         return redirect(reverse("audit", query=request.GET))
     lines = as_csv(form.found(request), request.viewer.own_units[0].clock)
     return StreamingHttpResponse(
-        chain([BYTE_ORDER_MARK], lines), content_type=CSV, headers=saved_as("audit.csv")
+        chain([BYTE_ORDER_MARK], lines), content_type=CSV, headers=attachment_headers("audit.csv")
     )

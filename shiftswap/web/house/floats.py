@@ -21,7 +21,7 @@ from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
 from shiftswap.web.board.shift_forms import ChangeForm
 from shiftswap.web.fields import posted
-from shiftswap.web.shift_fields import PartField, show_as_it_is, span_in
+from shiftswap.web.shift_fields import PartField, parse_span, refresh_seen_state
 from shiftswap.web.submissions import submit
 
 MAX_SUGGESTED = 30
@@ -38,7 +38,7 @@ class FloatForm(ChangeForm):
             choices=[(pk, unit.name) for pk, unit in units.items()], coerce=units.__getitem__
         )
         # The hours that the other unit needs may be in the middle of the nurse's shift.
-        suggested = span_in((data or query).get("part", ""))
+        suggested = parse_span((data or query).get("part", ""))
         if not data and suggested and suggested.covers(shift):
             self.initial["part"], suggested = "", None
         self.fields["part"] = PartField(shift, from_now=True, also=suggested, label="Which hours")
@@ -55,7 +55,7 @@ class FloatForm(ChangeForm):
 @require_safe
 def whom_to_float(request: SignedIn, unit: Unit) -> HttpResponse:
     role = unit.roles.filter(name=request.GET.get("role", "")).first()
-    if not (role and (window := span_in(request.GET.get("part", "")))):
+    if not (role and (window := parse_span(request.GET.get("part", "")))):
         raise Http404
     found = floaters(unit, role, window, request.viewer.units(Access.CHARGE), timezone.now())
     page = {"unit": unit, "role": role, "window": window, "floaters": found[:MAX_SUGGESTED]}
@@ -63,7 +63,7 @@ def whom_to_float(request: SignedIn, unit: Unit) -> HttpResponse:
 
 
 @for_shift
-def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
+def float_holder(request: SignedIn, shift: Shift) -> HttpResponse:
     viewer = request.viewer
     form = FloatForm(posted(request), shift, viewer, request.GET)
 
@@ -77,7 +77,7 @@ def float_her(request: SignedIn, shift: Shift) -> HttpResponse:
         return flags_for(request, form, act)
     if form.is_valid() and submit(request, act, done, form=form):
         return _redirect_back(viewer, shift.unit)
-    show_as_it_is(form, shift)
+    refresh_seen_state(form, shift)
     page = {
         "form": form,
         "shift": shift,

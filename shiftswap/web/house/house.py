@@ -19,7 +19,7 @@ def house(request: SignedIn) -> TemplateResponse:
     page = {
         "standings": [
             (summary, request.viewer.has(Access.CHARGE, summary.unit.pk))
-            for summary in worst_first(request.viewer.in_view.values(), now)
+            for summary in worst_first(request.viewer.viewable_units.values(), now)
         ],
         "floats": floats_in_force(now),
         "blockage": blockage(now),

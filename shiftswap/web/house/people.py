@@ -24,8 +24,8 @@ from shiftswap.web.submissions import submit
 
 PAGE_SIZE = 50
 STILL_LINKED = (
-    "The account {her.sign_on_subject} is still linked, and is the only one that signs in as "
-    "{her.name}. If it is not theirs, remove the link."
+    "The account {person.sign_on_subject} is still linked, and is the only one that signs in as "
+    "{person.name}. If it is not theirs, remove the link."
 )
 ACTIONS = {
     "offboard": (offboard, "Their access has ended, and their future shifts are vacancies."),
@@ -73,7 +73,7 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
         old_id, new_id = person.hospital_id, form.cleaned_data["hospital_id"].lower()
         if person.has_linked_account and old_id and old_id != new_id:
             # The old id may have let the wrong person in.
-            messages.warning(request, STILL_LINKED.format(her=person))
+            messages.warning(request, STILL_LINKED.format(person=person))
         return redirect("person", person.pk)
     page = {
         "person": person,
@@ -90,7 +90,7 @@ def person(request: SignedIn, person_id: int) -> HttpResponse:
 
 @for_the_house(Access.SCHEDULER)
 @require_POST
-def act_on(request: SignedIn, person_id: int) -> HttpResponse:
+def act_on_person(request: SignedIn, person_id: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id, merged_into=None)
     if chosen := ACTIONS.get(request.POST.get("action", "")):
         action, done = chosen

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from claims.hospital import required_sign_on
 from claims.hospital.models import Account
 from claims.staff.models import Access, Person
-from shiftswap.web.access import SignedIn, came_in_by_sign_on, for_the_house
+from shiftswap.web.access import SignedIn, for_the_house, signed_in_by_sign_on
 from shiftswap.web.submissions import submit
 
 MOST_LISTED = 50
@@ -16,10 +16,10 @@ MOST_LISTED = 50
 
 @for_the_house(Access.SCHEDULER)
 def signing_in(request: SignedIn) -> HttpResponse:
-    admin, used_sign_on = request.viewer.person, came_in_by_sign_on(request)
+    admin, used_sign_on = request.viewer.person, signed_in_by_sign_on(request)
 
     def require() -> None:
-        required_sign_on.require_sign_on(by=admin, came_in_that_way=used_sign_on)
+        required_sign_on.require_sign_on(by=admin, used_sign_on=used_sign_on)
         update_session_auth_hash(request, Person.objects.get(pk=admin.pk))
 
     if "require" in request.POST:
@@ -37,8 +37,8 @@ def signing_in(request: SignedIn) -> HttpResponse:
     page = {
         "issuer": settings.OIDC_ISSUER,
         "is_required": required_sign_on.is_required(),
-        "came_in_that_way": used_sign_on,
-        "shut_out": required_sign_on.those_it_would_shut_out(),
+        "used_sign_on": used_sign_on,
+        "shut_out": required_sign_on.people_without_sign_on(),
         "accounts": Account.objects.count(),
         "unmatched": unmatched.count(),
         "some_unmatched": unmatched[:MOST_LISTED],

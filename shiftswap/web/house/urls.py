@@ -14,9 +14,9 @@ urlpatterns = [
     path("house/webhooks/<int:webhook_id>/", connections.change_webhook, name="change-webhook"),
     path("house/people/", people.people, name="people"),
     path("house/people/<int:person_id>/", people.person, name="person"),
-    path("house/people/<int:person_id>/act/", people.act_on, name="act-on-person"),
+    path("house/people/<int:person_id>/act/", people.act_on_person, name="act-on-person"),
     path("house/signing-in/", signing_in.signing_in, name="signing-in"),
     path("units/<int:unit_id>/floats/", floats.whom_to_float, name="whom-to-float"),
     path("units/<int:unit_id>/floats/<int:away_id>/end/", floats.end, name="end-float"),
-    path("shifts/<int:shift_id>/float/", floats.float_her, name="float"),
+    path("shifts/<int:shift_id>/float/", floats.float_holder, name="float"),
 ]

@@ -119,7 +119,7 @@ def filling(request: SignedIn, unit: Unit) -> HttpResponse:
     return render(request, "manage/filling.html", page)
 
 
-def like_field(units: list[Unit], **options: Any) -> forms.Field:
+def source_unit_field(units: list[Unit], **options: Any) -> forms.Field:
     """Return a field for choosing the unit to copy settings from."""
     return forms.ModelChoiceField(
         Unit.objects.filter(pk__in=[unit.pk for unit in units]), **options
@@ -127,10 +127,10 @@ def like_field(units: list[Unit], **options: Any) -> forms.Field:
 
 
 @for_unit(Access.SCHEDULER)
-def copy_another(request: SignedIn, unit: Unit) -> HttpResponse:
+def copy_from_unit(request: SignedIn, unit: Unit) -> HttpResponse:
     form, scheduler = forms.Form(posted(request)), request.viewer.person
     others = [other for other in request.viewer.units(Access.SCHEDULER) if other != unit]
-    form.fields["like"] = like_field(others, label="Copy from", empty_label=None)
+    form.fields["like"] = source_unit_field(others, label="Copy from", empty_label=None)
     if form.is_valid() and submit(
         request,
         lambda: copy_unit(by=scheduler, unit=unit, **form.cleaned_data),

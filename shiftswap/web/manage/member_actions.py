@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from claims.staff.models import Access, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
-from claims.swaps.absences.sick_calls import vacate_her_leave
+from claims.swaps.absences.sick_calls import vacate_shifts_on_leave
 from claims.swaps.people import leavers
 from claims.swaps.people.roles import correct_shift_roles
 from claims.time_off.actions import change_leave
@@ -30,7 +30,7 @@ def _action_view(
     @require_POST
     def view(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         member, form = (
-            get_object_or_404(unit.memberships.on_the_books(), pk=member_id),
+            get_object_or_404(unit.memberships.without_guests(), pk=member_id),
             form_class(request.POST),
         )
         if form.is_valid():
@@ -97,7 +97,7 @@ class _ShiftStatesField(forms.Field):
 
 vacate_leave = _action_view(
     Access.CHARGE,
-    vacate_her_leave,
+    vacate_shifts_on_leave,
     "Those shifts are now posted as vacancies.",
     seen=_ShiftStatesField(),
 )
@@ -105,7 +105,7 @@ vacate_leave = _action_view(
 
 give_back = _action_view(
     Access.CHARGE,
-    leavers.give_her_shifts_back,
+    leavers.restore_former_shifts,
     "They have those shifts again.",
     seen=_ShiftStatesField(),
 )

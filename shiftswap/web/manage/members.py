@@ -24,7 +24,7 @@ from claims.staff.formats.names import (
     name_key,
     tidy,
 )
-from claims.staff.formats.phones import doubt_about, read_phone, show_phone
+from claims.staff.formats.phones import phone_warning, read_phone, show_phone
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.people import (
     Details,
@@ -33,14 +33,14 @@ from claims.staff.people import (
     edit_member,
     outranks_everywhere,
 )
-from claims.staff.qualifications import licences_on
+from claims.staff.qualifications import licenses_on
 from claims.swaps.absences.sick_calls import rostered_on_leave
-from claims.swaps.people.leavers import vacant_since_she_left
+from claims.swaps.people.leavers import shifts_vacant_since_leaving
 from claims.swaps.people.roles import NO_ROLE_YET, former_role, shifts_in_former_role
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_unreal
-from shiftswap.web.namesakes import ask_if_known
+from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_phone_looks_invalid
+from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.submissions import submit
 
@@ -76,7 +76,7 @@ class MemberForm(forms.Form):
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
         elif data:
-            ask_if_known(self, unit, data.get("name", ""))
+            ask_about_namesakes(self, unit, data.get("name", ""))
             self.leaver = _leaver_named(unit, data.get("name", ""))
             if self.leaver:
                 self.fields["is_another"] = forms.BooleanField(
@@ -96,7 +96,7 @@ class MemberForm(forms.Form):
 
 
 def _leaver_named(unit: Unit, name: str) -> Membership | None:
-    leavers = unit.memberships.on_the_books().exclude(left_at=None).select_related("person")
+    leavers = unit.memberships.without_guests().exclude(left_at=None).select_related("person")
     return next(
         (leaver for leaver in leavers if name_key(leaver.person.name) == name_key(name)), None
     )
@@ -104,7 +104,7 @@ def _leaver_named(unit: Unit, name: str) -> Membership | None:
 
 @for_unit(Access.CHARGE)
 def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
-    members = unit.memberships.on_the_books().with_details().order_by("person__name")
+    members = unit.memberships.without_guests().with_details().order_by("person__name")
     page = {
         "unit": unit,
         "members": [member for member in members if not member.left_at],
@@ -126,7 +126,7 @@ def new_member(request: SignedIn, unit: Unit) -> HttpResponse:
         f"{form.cleaned_data['name']} is on the staff list. No text was sent.",
         form=form,
     ):
-        warn_if_unreal(request, form.cleaned_data["phone"])
+        warn_if_phone_looks_invalid(request, form.cleaned_data["phone"])
         if added:
             _warn_of_lost_sign_in(request, added[0].person)
         return redirect("staff", unit.pk)
@@ -150,7 +150,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
             update_session_auth_hash(request, request.user)
             if editor.recovery_digest and not request.user.recovery_digest:
                 show_new_code(request, request.user)
-        warn_if_unreal(request, form.cleaned_data["phone"])
+        warn_if_phone_looks_invalid(request, form.cleaned_data["phone"])
         _warn_of_lost_sign_in(request, member.person)
         if shifts_in_former_role(member_or_404(unit, member_id), member.role.name, timezone.now()):
             return redirect(f"{request.path}?{urlencode({'was': member.role.name})}")
@@ -173,12 +173,12 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "link_ended": why_link_ended(member.person),
         "must_use_sign_on": must_use_sign_on(member.person),
         "stopped": bool(stopped_among([member.person.phone])),
-        "doubt": doubt_about(member.person.phone),
+        "doubt": phone_warning(member.person.phone),
         "today": today,
-        "licences": licences_on(member),
+        "licences": licenses_on(member),
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
-        "still_vacant": vacant_since_she_left(member, now),
+        "still_vacant": shifts_vacant_since_leaving(member, now),
         "next_shifts": upcoming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": leave_days,
         "off_elsewhere": sorted({day for day, _ in days_off}.difference(leave_days)),
@@ -209,4 +209,4 @@ def _warn_of_lost_sign_in(request: SignedIn, person: Person) -> None:
 
 
 def member_or_404(unit: Unit, member_id: int) -> Membership:
-    return get_object_or_404(unit.memberships.on_the_books().with_details(), pk=member_id)
+    return get_object_or_404(unit.memberships.without_guests().with_details(), pk=member_id)

@@ -56,7 +56,7 @@ def _already_merged_membership(unit: Unit, member_id: int, chosen: str) -> Membe
     if not re.fullmatch("[0-9]{1,9}", chosen):
         return None
     merged = unit.memberships.filter(person__absorbed__isnull=False)
-    remaining = merged.filter(person=Person.id_now(int(chosen))).first()
+    remaining = merged.filter(person=Person.current_id(int(chosen))).first()
     still_apart = unit.memberships.filter(pk=member_id).exclude(pk=remaining.pk if remaining else 0)
     return None if still_apart.exists() else remaining
 
@@ -75,7 +75,7 @@ def _strike_or_merge(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
             partial(cancel_shift, by=scheduler, shift=shift, seen=seen, never_worked=True),
             "Struck off.",
         )
-    for kept, absorbed in [(pair.one, pair.other), (pair.other, pair.one)]:
+    for kept, absorbed in [(pair.first, pair.second), (pair.second, pair.first)]:
         if request.POST.get("keep") == str(kept.pk) and submit(
             request,
             partial(merge_people, by=scheduler, kept=kept, absorbed=absorbed, seen=seen),
@@ -104,7 +104,7 @@ def _merge_candidates(request: SignedIn, member: Membership) -> dict[str, tuple[
 
 def _record_summaries(request: SignedIn, pair: Pair) -> list[tuple[Person, list[Membership], int]]:
     """Return each record's person, memberships and shift count, the likelier one to keep first."""
-    shifts = {person: person.shifts.standing().count() for person in (pair.one, pair.other)}
+    shifts = {person: person.shifts.standing().count() for person in (pair.first, pair.second)}
 
     def signs_of_use(person: Person) -> tuple[int, ...]:
         is_viewer = person == request.viewer.person
@@ -116,5 +116,5 @@ def _record_summaries(request: SignedIn, pair: Pair) -> list[tuple[Person, list[
             [membership for membership in pair.memberships if membership.person_id == person.pk],
             shifts[person],
         )
-        for person in sorted([pair.one, pair.other], key=signs_of_use, reverse=True)
+        for person in sorted([pair.first, pair.second], key=signs_of_use, reverse=True)
     ]

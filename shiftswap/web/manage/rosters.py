@@ -10,7 +10,7 @@ from claims.staff.models import Access, Unit
 from claims.time_off.queries import count_waiting
 from shiftswap.runtime.automatic_backups import backup_status
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.downloads import csv_download, saved_as
+from shiftswap.web.downloads import attachment_headers, csv_download
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -45,4 +45,6 @@ def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
 @require_safe
 def download_grid(request: SignedIn, unit: Unit) -> HttpResponse:
     workbook = roster_workbook(unit, timezone.now())
-    return HttpResponse(workbook, content_type=XLSX, headers=saved_as(f"{unit.name} roster.xlsx"))
+    return HttpResponse(
+        workbook, content_type=XLSX, headers=attachment_headers(f"{unit.name} roster.xlsx")
+    )

@@ -7,13 +7,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from claims.staff.formats.local_time import Span, clockface_for
+from claims.staff.formats.local_time import Span, local_clock_for
 from claims.staff.formats.phones import show_phone
 from claims.staff.models import Access, Person, Unit
 from claims.staff.units import change_unit, time_zones
 from claims.swaps.time_zones import correct_time_zone
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import ClockField, PhoneField, posted, warn_if_unreal
+from shiftswap.web.fields import ClockField, PhoneField, posted, warn_if_phone_looks_invalid
 from shiftswap.web.manage.setup import NewUnitForm
 from shiftswap.web.submissions import submit
 
@@ -43,8 +43,8 @@ class UnitForm(NewUnitForm):
     def _add_time_zone_question(self, unit: Unit, zone: str) -> None:
         shifts = unit.shifts.standing().order_by("starts_at")
         upcoming = shifts.filter(starts_at__gt=timezone.now())
-        if shift := upcoming.first() or shifts.last() or unit.pencilled.first():
-            hours, new_clock = Span.of(shift), clockface_for(zone, unit.clock_24h)
+        if shift := upcoming.first() or shifts.last() or unit.draft_shifts.first():
+            hours, new_clock = Span.of(shift), local_clock_for(zone, unit.clock_24h)
             self.fields["keep"] = forms.ChoiceField(
                 label=f"The roster has a shift on {unit.clock.dated_span(*hours)}. In {zone}:",
                 choices=[
@@ -71,7 +71,7 @@ def unit_settings(request: SignedIn, unit: Unit) -> HttpResponse:
     form = UnitForm(posted(request), unit)
     scheduler = request.viewer.person
     if form.is_valid() and submit(request, lambda: form.save(scheduler, unit), "Saved.", form=form):
-        warn_if_unreal(request, form.cleaned_data["desk_phone"])
+        warn_if_phone_looks_invalid(request, form.cleaned_data["desk_phone"])
         return redirect("manage", unit.pk)
     page = {"form": form, "unit": unit, "title": "Unit settings", "button": "Save"}
     return render(request, "manage/form.html", page)

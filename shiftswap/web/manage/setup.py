@@ -16,8 +16,8 @@ from claims.staff.people import Details
 from claims.staff.refusals import Refusal
 from claims.staff.units import add_unit, time_zones
 from shiftswap.web.access import SignedIn, for_unit, public
-from shiftswap.web.fields import posted, warn_if_unreal
-from shiftswap.web.manage.filling import like_field
+from shiftswap.web.fields import posted, warn_if_phone_looks_invalid
+from shiftswap.web.manage.filling import source_unit_field
 from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.signin.sessions import start_session
@@ -84,7 +84,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid() and submit(
         request, lambda: _set_up_and_sign_in(request, form.cleaned_data), form=form
     ):
-        warn_if_unreal(request, form.cleaned_data["your_phone"])
+        warn_if_phone_looks_invalid(request, form.cleaned_data["your_phone"])
         return redirect("manage")
     return render(request, "manage/setup.html", {"form": form})
 
@@ -112,7 +112,7 @@ def _set_up_and_sign_in(request: HttpRequest, typed: dict[str, Any]) -> None:
 def new_unit(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"timezone": unit.timezone, "phone_region": unit.phone_region}
     form = FirstSettingsForm(posted(request), initial=initial)
-    form.fields["like"] = like_field(
+    form.fields["like"] = source_unit_field(
         request.viewer.units(Access.SCHEDULER),
         label="Copy the rules, needs and roster codes of",
         required=False,

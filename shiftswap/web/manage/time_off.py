@@ -89,7 +89,7 @@ def decline(request: SignedIn, unit: Unit, days_off_id: int) -> HttpResponse:
 
 
 @for_unit(Access.SCHEDULER)
-def taking(request: SignedIn, unit: Unit) -> HttpResponse:
+def request_settings(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"is_on": unit.takes_days_off, "closes": unit.days_off_close}
     form, scheduler = RequestSettingsForm(posted(request), initial=initial), request.viewer.person
     if form.is_valid() and submit(

@@ -11,7 +11,7 @@ from claims.records.coverage import Coverage, Part
 from claims.records.crews import Crew
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
-from claims.records.nurse.own_shifts import her_shifts, own_shifts
+from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
@@ -19,7 +19,7 @@ from claims.staff.viewer import Viewer
 from claims.time_off.actions import why_closed
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
-from shiftswap.web.shift_fields import date_in
+from shiftswap.web.shift_fields import parse_iso_date
 
 DAY = timedelta(days=1)
 WISHES = {Wish.EXTRA: "I want extra", Wish.CANNOT: "I cannot"}
@@ -29,7 +29,7 @@ class CrewRow(NamedTuple):
     unit: Unit
     part: Part
     crew: Crew
-    is_hers: bool
+    includes_viewer: bool
 
     @property
     def in_charge(self) -> list[str]:
@@ -44,7 +44,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     viewer, now, shown = request.viewer, timezone.now(), date_or_404(iso_date)
     person, today, on_screen = viewer.person, viewer.today(now), shown_ids(request, "posting")
     clock = viewer.own_units[0].clock
-    nearby_shifts = her_shifts(viewer).during(
+    nearby_shifts = shifts_of_viewer(viewer).during(
         clock.instant(shown - DAY), clock.instant(shown + 2 * DAY)
     )
     shifts = [
@@ -53,7 +53,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     cards = [
         card
         for card in cards_for(viewer, now, also=on_screen)
-        if not card.gave_it and (card.date == shown or card.posting.number in on_screen)
+        if not card.viewer_is_giver and (card.date == shown or card.posting.number in on_screen)
     ]
     wishlist, time_off_units = wishlist_of(person, shown, shown), viewer.units_taking_time_off
     wishes = wishlist.on(shown)
@@ -84,7 +84,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
 
 
 def date_or_404(iso_date: str) -> date:
-    if not (found := date_in(iso_date)):
+    if not (found := parse_iso_date(iso_date)):
         raise Http404
     return found
 
@@ -97,4 +97,4 @@ def _crews(viewer: Viewer, day: date, now: datetime) -> list[CrewRow]:
         for unit in viewer.own_units
         for (_, part), crew in Coverage(unit, now, day, days=1).crews.items()
     ]
-    return sorted(crews, key=lambda crew_row: not crew_row.is_hers)
+    return sorted(crews, key=lambda crew_row: not crew_row.includes_viewer)

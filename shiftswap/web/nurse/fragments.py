@@ -17,13 +17,13 @@ from claims.records.nurse.month import Day
 from claims.records.nurse.own_shifts import OwnShift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Unit
-from shiftswap.web.tags import KEYS_GO_HERE, form_keys
+from shiftswap.web.tags import FORM_KEYS_PLACEHOLDER, form_keys
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def include_kept(context: template.Context, name: str, **values: Hashable) -> SafeString:
+def include_cached(context: template.Context, name: str, **values: Hashable) -> SafeString:
     """Include a template that sees only these values, and cache the result by those values.
 
     They must be plain values, because a model still equals itself after it has changed.
@@ -35,13 +35,13 @@ def include_kept(context: template.Context, name: str, **values: Hashable) -> Sa
 @register.simple_tag(takes_context=True)
 def show_card(context: template.Context, card: Card, dated: bool = False) -> SafeString:
     names_unit = len(context["viewer"].memberships) > 1
-    return include_kept(context, "nurse/card.html", card=card, dated=dated, names_unit=names_unit)
+    return include_cached(context, "nurse/card.html", card=card, dated=dated, names_unit=names_unit)
 
 
 @register.simple_tag(takes_context=True)
 def show_shift_head(context: template.Context, own_shift: OwnShift) -> SafeString:
     shift = own_shift.shift
-    return include_kept(
+    return include_cached(
         context,
         "nurse/own_shift_head.html",
         shift_id=shift.pk,
@@ -71,7 +71,7 @@ def _render_cached(name: str, **values: Hashable) -> list[str]:
         raise TypeError(f"{name} is kept by its values, so none of them may be a model.")
     lines = render_to_string(name, values).splitlines()
     # Stripping the whitespace makes the result a tenth smaller.
-    return " ".join(filter(None, map(str.strip, lines))).split(KEYS_GO_HERE)
+    return " ".join(filter(None, map(str.strip, lines))).split(FORM_KEYS_PLACEHOLDER)
 
 
 @register.simple_tag
@@ -80,7 +80,7 @@ def show_day(day: Day, month: date, today: date, is_live: bool) -> SafeString:
     if day.marks:
         first = day.marks[0]
         tone = "" if first.standing == "waiting" else "night" if first.is_night else "good"
-        tone += " afoot" * bool(first.standing)
+        tone += " unsettled" * bool(first.standing)
     else:
         tone = "leave" if day.is_leave else ""
     is_outside, is_today = day.date.month != month.month, day.date == today

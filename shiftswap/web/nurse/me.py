@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.staff.people import choose_texts, reset_feed
+from claims.staff.people import reset_feed, save_text_preferences
 from claims.staff.texting import devices_of
 from claims.swaps.people.preferences import choose_offers, turn_on_push
 from notifications.channels.push import vapid
@@ -77,7 +77,7 @@ def _recent_restore() -> datetime | None:
 @signed_in
 @require_POST
 def dismiss_welcome(request: SignedIn) -> HttpResponse:
-    choose_texts(by=request.viewer.person, choices={})
+    save_text_preferences(by=request.viewer.person, choices={})
     return redirect("open")
 
 

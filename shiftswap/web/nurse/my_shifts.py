@@ -15,11 +15,11 @@ from claims.records.nurse.month import Calendar
 from claims.records.nurse.own_shifts import (
     coming_shifts,
     decided_swaps,
-    hands_up,
     on_standby,
+    standing_bids,
     waiting_claims,
 )
-from claims.records.nurse.visible_postings import her_claims
+from claims.records.nurse.visible_postings import viewer_claims
 from claims.staff.viewer import Viewer
 from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
@@ -33,7 +33,7 @@ from shiftswap.web.tabs import count_open
 def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
     month = _parse_month(request.GET.get("month", "")) or viewer.today(now).replace(day=1)
-    claims = her_claims(viewer, now)
+    claims = viewer_claims(viewer, now)
     cards, waiting = cards_for(viewer, now, claims=claims), waiting_claims(claims)
     page = {
         "calendar": Calendar(viewer, now, [month], waiting, cards),
@@ -54,7 +54,7 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     if is_shared_computer(request):
         return redirect("mine")
     viewer, now = request.viewer, timezone.now()
-    month, waiting = viewer.today(now).replace(day=1), waiting_claims(her_claims(viewer, now))
+    month, waiting = viewer.today(now).replace(day=1), waiting_claims(viewer_claims(viewer, now))
     page = {
         "person": viewer.person,
         "units": viewer.own_units,
@@ -68,7 +68,7 @@ def saved_copy(request: SignedIn) -> HttpResponse:
 def _upcoming_context(viewer: Viewer, now: datetime) -> dict[str, object]:
     return {
         "coming": coming_shifts(viewer, now),
-        "hands": hands_up(viewer, now),
+        "bids": standing_bids(viewer, now),
         "standby": on_standby(viewer, now),
     }
 

@@ -8,15 +8,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.nurse.card import Card, State
 from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
-from claims.records.nurse.visible_postings import offered_to, on_her_units
-from claims.roster.parts import parts_of, still_ahead
+from claims.records.nurse.visible_postings import offered_to, posting_on_own_units
+from claims.roster.parts import parts_of, remaining_hours
 from claims.staff.formats.local_time import Span
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
 from claims.swaps.filling.bids import ON_THE_WEB
 from claims.swaps.filling.call_log import decline_posting
 from claims.swaps.judging import Judge
-from claims.swaps.models import Claim, Hand, Posting
+from claims.swaps.models import Bid, Claim, Posting
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.texts import describe
 from claims.swaps.trades.listing import settled_trades, trades_of
@@ -24,7 +24,7 @@ from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
-from shiftswap.web.shift_fields import span_in, span_value
+from shiftswap.web.shift_fields import parse_span, span_value
 from shiftswap.web.submissions import submit
 from shiftswap.web.tabs import count_open
 
@@ -42,8 +42,10 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "asked": [trade for trade in trades if trade.asked == viewer.person],
         "proposed": [trade for trade in trades if trade.proposer == viewer.person],
         "settled_trades": settled_trades(viewer, ended),
-        "cards": [card for card in cards if card.state != State.BLOCKED and not card.gave_it],
-        "her_own": [card for card in cards if card.gave_it],
+        "cards": [
+            card for card in cards if card.state != State.BLOCKED and not card.viewer_is_giver
+        ],
+        "own_cards": [card for card in cards if card.viewer_is_giver],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
         "stopped": bool(stopped_among([viewer.person.phone])),
@@ -68,7 +70,7 @@ def posting(request: SignedIn, number: int) -> HttpResponse:
     """
     posting, person = visible_posting(request, number), request.viewer.person
     related = (
-        Posting.with_trades.with_its_rest(*posting.group())
+        Posting.with_trades.in_families_of(*posting.group())
         .overlapping(posting)
         .order_by("starts_at")
     )
@@ -89,7 +91,7 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
         [
             (ahead, span_value(part), judge.taking(member, posting.shift, ahead))
             for part in group
-            for ahead in [still_ahead(part, now)]
+            for ahead in [remaining_hours(part, now)]
         ]
         for group in parts_of(posting.shift, posting, now)
     ]
@@ -104,13 +106,13 @@ def claim(request: SignedIn, number: int) -> HttpResponse:
     posting, person = _actionable_posting_or_404(request, number), request.viewer.person
     won: list[Claim] = []
 
-    def take() -> Claim | Hand:
+    def take() -> Claim | Bid:
         part, means_to_bid = _submitted_part(request), "bid" in request.POST
         outcome = claim_posting(by=person, posting=posting, part=part, means_to_bid=means_to_bid)
         won.extend([outcome] if isinstance(outcome, Claim) else [])
         return outcome
 
-    submit(request, take, outcome_of)
+    submit(request, take, outcome_message)
     if won and request.htmx:
         return _render_card(request, winners_card(request.viewer, won[0], tapped=posting))
     if not won and not request.htmx:
@@ -118,8 +120,8 @@ def claim(request: SignedIn, number: int) -> HttpResponse:
     return _card_or_redirect(request, won[0].posting if won else posting)
 
 
-def outcome_of(claim: Claim | Hand) -> str:
-    if isinstance(claim, Hand):
+def outcome_message(claim: Claim | Bid) -> str:
+    if isinstance(claim, Bid):
         return "Your hand is up. It is not yours yet."
     if claim.status == Claim.Status.PENDING:
         return AWAITING_APPROVAL
@@ -137,7 +139,10 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
     submit(
         request,
         lambda: undo_claim(
-            by=person, posting=posting, seen=_submitted_part(request), hand="hand" in request.POST
+            by=person,
+            posting=posting,
+            seen=_submitted_part(request),
+            bid_only="hand" in request.POST,
         ),
         lambda bid: "Your hand is down." if bid else "Undone. You are not working this shift.",
     )
@@ -168,21 +173,21 @@ def withdraw(request: SignedIn, number: int) -> HttpResponse:
 
 def visible_posting(request: SignedIn, number: int) -> Posting:
     """Return a posting that is on a unit the viewer can see, or is offered to the viewer."""
-    in_sight = Posting.with_trades.filter(pk=number, unit__in=list(request.viewer.in_sight))
+    in_sight = Posting.with_trades.filter(pk=number, unit__in=list(request.viewer.accessible_units))
     return in_sight.first() or _actionable_posting_or_404(request, number)
 
 
 def _actionable_posting_or_404(request: SignedIn, number: int) -> Posting:
     viewer = request.viewer
-    own = on_her_units(viewer, number)
+    own = posting_on_own_units(viewer, number)
     return own or get_object_or_404(offered_to(viewer, timezone.now()), pk=number)
 
 
 def _submitted_part(request: SignedIn) -> Span | None:
     typed = request.POST.get("part", "")
-    if typed and not span_in(typed):
+    if typed and not parse_span(typed):
         raise Refusal(Code.BAD_INPUT, "Those hours could not be read. Choose them again.")
-    return span_in(typed)
+    return parse_span(typed)
 
 
 def _card_or_redirect(request: SignedIn, posting: Posting) -> HttpResponse:

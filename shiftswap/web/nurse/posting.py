@@ -20,9 +20,9 @@ from shiftswap.web.shift_fields import (
     HoursForm,
     PartField,
     PostingForm,
-    hours_of,
+    initial_hours,
     note_field,
-    show_as_it_is,
+    refresh_seen_state,
 )
 from shiftswap.web.submissions import submit
 
@@ -63,7 +63,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
         request, lambda: post_shift(by=person, shift=shift, **form.cleaned_data), done, form=form
     ):
         return redirect("shift", shift.pk)
-    show_as_it_is(form, shift)
+    refresh_seen_state(form, shift)
     page = {"form": form, "shift": shift, "unit": shift.unit}
     return render(request, "nurse/post_options.html", page)
 
@@ -101,7 +101,7 @@ def remove(request: SignedIn, shift_id: int) -> HttpResponse:
 @signed_in
 def correct(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, person = visible_shift(request, shift_id), request.viewer.person
-    form = HoursForm(posted(request), initial=hours_of(shift))
+    form = HoursForm(posted(request), initial=initial_hours(shift))
     form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
     if form.is_valid() and submit(
         request,
@@ -110,6 +110,6 @@ def correct(request: SignedIn, shift_id: int) -> HttpResponse:
         form=form,
     ):
         return redirect("shift", shift.pk)
-    show_as_it_is(form, shift)
+    refresh_seen_state(form, shift)
     page = {"form": form, "title": "Correct it", "lead": describe(shift.unit, shift)}
     return render(request, "nurse/form.html", page | {"button": "Save"})

@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from claims.floating.float_list import why_it_is_off
+from claims.floating.float_list import away_that_removed
 from claims.records.call_list import tools_for
 from claims.records.nurse.cards import cards_on
 from claims.records.nurse.own_shifts import own_shifts
-from claims.records.nurse.posting_status import Standing, Whereabouts
+from claims.records.nurse.posting_status import ShiftStatuses, Standing
 from claims.records.nurse.visible_postings import offered_to
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
@@ -35,10 +35,10 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     shift, person = visible_shift(request, shift_id), viewer.person
     own_shift = own_shifts(person, [shift], now)[0] if shift.holder == person else None
     is_holder, is_charge = shift.holder == person, viewer.has(Access.CHARGE, shift.unit_id)
-    statuses = Whereabouts([shift], now)
+    statuses = ShiftStatuses([shift], now)
     stretches = [
         stretch
-        for stretch in statuses.afoot_with(shift)
+        for stretch in statuses.postings_and_requests_on(shift)
         # A posting that exists only to carry trades is private to the people in those trades.
         if is_holder
         or stretch.request
@@ -48,12 +48,14 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     can_change_hands = is_ahead and (now < shift.starts_at or not shift.holder)
     is_open = any(stretch.standing == Standing.POSTED for stretch in stretches)
     has_request = any(stretch.request for stretch in stretches)
-    unposted = Span.of(shift).without(*(stretch.hours for stretch in stretches if stretch.is_afoot))
+    unposted = Span.of(shift).without(
+        *(stretch.hours for stretch in stretches if stretch.is_posted_or_requested)
+    )
     ids = [shift.pk, *shift.absorbed.values_list("pk", flat=True)]
     page = {
         "shift": shift,
         "unit": shift.unit,
-        "afoot": [
+        "pending_changes": [
             (stretch, stretch.says(person.pk, shift.unit.clock, out_of=shift))
             for stretch in stretches
         ],
@@ -63,14 +65,17 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "other_pieces": [
             (
                 piece,
-                any(stretch.standing == Standing.POSTED for stretch in statuses.afoot_with(piece)),
+                any(
+                    stretch.standing == Standing.POSTED
+                    for stretch in statuses.postings_and_requests_on(piece)
+                ),
             )
             for piece in statuses.pieces_of(shift)
             if piece != shift
         ],
-        "away": why_it_is_off(shift),
+        "away": away_that_removed(shift),
         "is_open": is_open,
-        "is_hers": is_holder,
+        "is_holder": is_holder,
         "is_charge": is_charge,
         "is_ahead": is_ahead,
         "can_post": can_change_hands
@@ -99,7 +104,7 @@ def _on_another_unit(viewer: Viewer, shift_id: int, now: datetime) -> dict[str, 
 
     Return None unless the viewer has that shift, once took it, or is offered it.
     """
-    shifts_elsewhere = Shift.objects.exclude(unit__in=list(viewer.in_sight)).select_related(
+    shifts_elsewhere = Shift.objects.exclude(unit__in=list(viewer.accessible_units)).select_related(
         "unit", "role"
     )
     if not (shift := shifts_elsewhere.filter(pk=shift_id).first()):
@@ -135,7 +140,7 @@ def visible_shift(request: SignedIn, shift_id: int) -> Shift:
     which names only the piece and so must not change the whole.
     """
     shifts = Shift.objects.select_related("unit", "role", "holder")
-    shift = get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.in_sight))
+    shift = get_object_or_404(shifts, pk=shift_id, unit__in=list(request.viewer.accessible_units))
     request.unit = shift.unit
     if shift.joined_into_id and (request.method != "POST" or request.POST.get("seen")):
         return shifts.get(pk=shift.joined_into_id)

@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST
 from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Unit
 from claims.time_off.actions import ask_for_days_off, why_closed, withdraw_days_off
-from claims.time_off.queries import her_requests
+from claims.time_off.queries import own_time_off_requests
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
 from shiftswap.web.live import live_form
-from shiftswap.web.shift_fields import NearDayField, date_in
+from shiftswap.web.shift_fields import NearDayField, parse_iso_date
 from shiftswap.web.submissions import submit
 
 ASKED = "Sent to your scheduler. Until it is approved, your shifts stand."
@@ -55,7 +55,7 @@ def days_off(request: SignedIn) -> HttpResponse:
     today = viewer.today(timezone.now())
     if not (units := viewer.units_taking_time_off):
         raise Http404
-    first = date_in(request.GET.get("first", ""))
+    first = parse_iso_date(request.GET.get("first", ""))
     form = AskForm(posted(request), units, initial={"first": first})
     if form.is_valid() and submit(
         request, lambda: ask_for_days_off(by=person, **form.request), ASKED, form=form
@@ -66,7 +66,7 @@ def days_off(request: SignedIn) -> HttpResponse:
         "form": form if form.is_bound or len(closed) < len(units) else None,
         "closed": closed,
         "closing": [unit for unit in units if unit.days_off_close and unit.days_off_close >= today],
-        "requests": her_requests(viewer, today),
+        "requests": own_time_off_requests(viewer, today),
     }
     return TemplateResponse(request, "nurse/days_off.html", page)
 

@@ -17,9 +17,9 @@ from claims.swaps.trades.listing import outcome_of_trade
 from claims.swaps.trades.matchmaking import Trades, why_approval
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
-from shiftswap.web.nurse.open_shifts import outcome_of
+from shiftswap.web.nurse.open_shifts import outcome_message
 from shiftswap.web.nurse.shift import visible_shift
-from shiftswap.web.shift_fields import date_in
+from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.submissions import submit
 
 FIRST_SHOWN, MAX_SHOWN, MAX_DAYS = 5, 25, 31
@@ -46,21 +46,24 @@ def find(request: SignedIn, shift_id: int) -> HttpResponse:
     if not member or not shift.holder or shift.cancelled_at or shift.starts_at <= now:
         return redirect("shift", shift.pk)
     is_holder = shift.holder == member.person
-    trades = (Trades.for_her_shift if is_holder else Trades.for_a_colleagues)(member, shift, now)
-    colleagues = {str(pairing.her.person_id): pairing.her.person for pairing in trades.pairings}
+    trades = (Trades.for_own_shift if is_holder else Trades.for_colleague_shift)(member, shift, now)
+    colleagues = {
+        str(pairing.colleague.person_id): pairing.colleague.person for pairing in trades.pairings
+    }
     colleague = colleagues.get(request.GET.get("with", ""))
-    days = sorted({*filter(None, map(date_in, request.GET.getlist("day")[:MAX_DAYS]))})
+    days = sorted({*filter(None, map(parse_iso_date, request.GET.getlist("day")[:MAX_DAYS]))})
     pairings = [
         pairing
         for pairing in trades.pairings
-        if colleague in (None, pairing.her.person) and (not days or trades.day_of(pairing) in days)
+        if colleague in (None, pairing.colleague.person)
+        and (not days or trades.day_of(pairing) in days)
     ]
     count = MAX_SHOWN if "more" in request.GET else FIRST_SHOWN
     matches = trades.best(count + 1, pairings)
     page = {
         "shift": shift,
         "unit": shift.unit,
-        "is_hers": is_holder,
+        "is_holder": is_holder,
         "is_posted": Posting.with_trades.live().filter(shift=shift).exists(),
         "matches": matches[:count],
         "has_more": len(matches) > count == FIRST_SHOWN,
@@ -109,11 +112,11 @@ def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
         )
     colleague = member_of(member.unit, other.pk)
     judge = Judge([member, colleague], [gives, gets], claimed_at=now)
-    own_verdict, colleague_verdict = judge.each_side(member, gives, colleague, gets)
+    own_verdict, colleague_verdict = judge.judge_each_side(member, gives, colleague, gets)
     overall_level = max(own_verdict.level, colleague_verdict.level)
     verdicts = {
         "verdict": own_verdict,
-        "her_reasons": [
+        "other_reasons": [
             reason
             for reason in why_approval(own_verdict, colleague_verdict, other.name)
             if reason not in own_verdict.flagged_for
@@ -129,7 +132,7 @@ def trade(request: SignedIn, trade_id: int) -> TemplateResponse:
 @require_POST
 def accept(request: SignedIn, trade_id: int) -> HttpResponse:
     trade = _own_trade_or_404(request, trade_id)
-    submit(request, lambda: accept_trade(by=request.viewer.person, trade=trade), outcome_of)
+    submit(request, lambda: accept_trade(by=request.viewer.person, trade=trade), outcome_message)
     return redirect("shift", trade.mine_id)
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.planning.grid.editing import copy_forward, discard_draft
-from claims.planning.grid.publishing import plan_her_draft, publish_her_draft
+from claims.planning.grid.publishing import plan_grid_draft, publish_grid_draft
 from claims.planning.grid.sketch import DAY, WEEK
 from claims.planning.plan import Plan
 from claims.sheets.interview import About, Interview, Unsettled
@@ -21,8 +21,8 @@ from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
-from shiftswap.web.manage.uploads.forms import as_sent
-from shiftswap.web.schedule.grid import WEEKS, first_day, way_back
+from shiftswap.web.manage.uploads.forms import publish_arguments
+from shiftswap.web.schedule.grid import WEEKS, first_day, grid_url
 from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit
 
@@ -63,7 +63,7 @@ def copy(request: SignedIn, unit: Unit) -> HttpResponse:
         first_copied = typed["first"] + typed["weeks"] * WEEK
         return redirect(f"{reverse('schedule', args=[unit.pk])}?from={first_copied}")
     page = {"form": form, "unit": unit, "title": "Copy weeks forward", "button": "Copy to my draft"}
-    return render(request, "schedule/form.html", page | {"back": way_back(request, unit)})
+    return render(request, "schedule/form.html", page | {"back": grid_url(request, unit)})
 
 
 def _copied_message(counts: tuple[int, int]) -> str:
@@ -81,24 +81,24 @@ def review(request: SignedIn, unit: Unit) -> HttpResponse:
     scheduler = request.viewer.person
     answers = {key: request.GET[key] for key in request.GET if key.startswith(f"{About.CONFLICT}:")}
     if request.method == "POST":
-        sent = as_sent(request.POST, answers)
+        sent = publish_arguments(request.POST, answers)
         if submit(
             request,
-            lambda: publish_her_draft(by=scheduler, unit=unit, **sent),
+            lambda: publish_grid_draft(by=scheduler, unit=unit, **sent),
             _published_message,
             warning=attrgetter("not_told"),
         ):
-            return redirect(way_back(request, unit))
+            return redirect(grid_url(request, unit))
         return redirect(request.get_full_path())
     interview, page = Interview(answers, on_a_page=True), dict[str, object](unit=unit)
     try:
-        page["plan"] = plan_her_draft(scheduler, unit, interview, timezone.now())
+        page["plan"] = plan_grid_draft(scheduler, unit, interview, timezone.now())
     except Unsettled:
         pass  # The page lists what is wrong.
     except Refusal as refusal:
         page["refusal"] = str(refusal)
     page |= {"interview": interview, "questions": list(interview.asked.values())}
-    page |= {"first": first_day(request, unit), "back": way_back(request, unit)}
+    page |= {"first": first_day(request, unit), "back": grid_url(request, unit)}
     return render(request, "schedule/review.html", page)
 
 
@@ -111,4 +111,4 @@ def _published_message(plan: Plan) -> str:
 @require_POST
 def discard(request: SignedIn, unit: Unit) -> HttpResponse:
     submit(request, lambda: discard_draft(by=request.viewer.person, unit=unit), "Draft discarded.")
-    return redirect(way_back(request, unit))
+    return redirect(grid_url(request, unit))

@@ -11,13 +11,13 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from claims.planning.grid import editing
-from claims.planning.grid.sketch import Sketch, Stroke
+from claims.planning.grid.sketch import GridSchedule, GridShift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.schedule.grid import OPEN, way_back
-from shiftswap.web.shift_fields import HoursForm, date_in
+from shiftswap.web.schedule.grid import OPEN, grid_url
+from shiftswap.web.shift_fields import HoursForm, parse_iso_date
 from shiftswap.web.submissions import submit
 
 Holders = dict[str, Person | Role]
@@ -42,7 +42,7 @@ class ShiftForm(HoursForm):
 @for_unit(Access.SCHEDULER)
 def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     found = re.fullmatch(r"([0-9]{1,18})\.(.+)", request.GET.get("at", ""))
-    if not found or not (day := date_in(found[2])):
+    if not found or not (day := parse_iso_date(found[2])):
         return redirect("schedule", unit.pk)
     scheduler, person_id = request.viewer.person, int(found[1])
     member = unit.memberships.select_related("person").filter(person=person_id).first()
@@ -55,7 +55,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     if request.method == "POST":
         submitted = ShiftForm(_with_usual_hours(request), unit, holders, auto_id="sent-%s")
         if _apply_edit(request, unit, day, submitted):
-            return redirect(way_back(request, unit))
+            return redirect(grid_url(request, unit))
 
     def form_for(state: str, number: int, **initial: object) -> ShiftForm:
         if submitted and "holder" in submitted.data and submitted.data.get("seen", "") == state:
@@ -63,15 +63,15 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         initial |= {"day": day, "seen": state}
         return ShiftForm(None, unit, holders, initial=initial, auto_id=f"{number}-%s")
 
-    def with_form(number: int, stroke: Stroke) -> tuple[Stroke, ShiftForm]:
-        duty = stroke.duty
+    def with_form(number: int, grid_shift: GridShift) -> tuple[GridShift, ShiftForm]:
+        duty = grid_shift.duty
         start, end = (unit.clock.local(moment).time() for moment in duty.hours)
         holder = duty.holder_id or f"open-{duty.role_id}"
-        return stroke, form_for(stroke.state, number, holder=holder, start=start, end=end)
+        return grid_shift, form_for(grid_shift.state, number, holder=holder, start=start, end=end)
 
     now = timezone.now()
-    sketch = Sketch(unit, scheduler, now, day, 1)
-    strokes = sketch.cells.get((person_id or None, day), [])
+    sketch = GridSchedule(unit, scheduler, now, day, 1)
+    grid_shifts = sketch.cells.get((person_id or None, day), [])
     default_holder = (
         str(person_id) if member else next(key for key in holders if key.startswith("open"))
     )
@@ -80,15 +80,17 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "member": member,
         "day": day,
         "now": now,
-        "back": way_back(request, unit),
+        "back": grid_url(request, unit),
         "is_on_leave": sketch.leave.get((person_id, day)),
         "is_off_elsewhere": (person_id, day) in sketch.leave,
         "elsewhere": sketch.elsewhere.get((person_id, day)),
         "is_asked_off": day in sketch.wishlists[person_id].asked_off,
         "wishes": sketch.wishlists[person_id].on(day).stated,
-        "strokes": [with_form(number, stroke) for number, stroke in enumerate(strokes, 1)],
+        "grid_shifts": [
+            with_form(number, grid_shift) for number, grid_shift in enumerate(grid_shifts, 1)
+        ],
         "overtaken": sketch.overtaken,
-        "is_taken": any(not stroke.is_struck for stroke in strokes),
+        "is_taken": any(not grid_shift.is_struck for grid_shift in grid_shifts),
         "usual": [
             _usual_hours_choice(unit, day, *times)
             for times in editing.usual_hours(unit, scheduler, now)
@@ -103,23 +105,27 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
 
 def _is_on_page(form: ShiftForm, page: dict[str, Any]) -> bool:
     """Return whether the page shows this form. It does not if the shift has since changed."""
-    return form is page["adding"] or any(form is shown_form for _, shown_form in page["strokes"])
+    return form is page["adding"] or any(
+        form is shown_form for _, shown_form in page["grid_shifts"]
+    )
 
 
 def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bool:
     scheduler, seen = request.viewer.person, request.POST.get("seen", "")
     actions_without_form: dict[str, Callable[..., None]] = {
-        "remove": editing.strike_out,
-        "undo": editing.rub_out,
+        "remove": editing.remove_shift_in_draft,
+        "undo": editing.undo_draft_edit,
     }
     if action := actions_without_form.get(request.POST.get("do", "")):
         return submit(request, lambda: action(by=scheduler, unit=unit, day=day, seen=seen))
 
     def save() -> None:
         if seen:
-            editing.redraw(by=scheduler, unit=unit, day=day, seen=seen, **form.placing())
+            editing.change_shift_in_draft(
+                by=scheduler, unit=unit, day=day, seen=seen, **form.placing()
+            )
         else:
-            editing.pencil_in(by=scheduler, unit=unit, **form.placing())
+            editing.add_draft_shift(by=scheduler, unit=unit, **form.placing())
 
     return form.is_valid() and submit(request, save, form=form)
 

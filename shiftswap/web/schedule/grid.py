@@ -14,7 +14,7 @@ from django.utils.html import escape
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
-from claims.planning.grid.sketch import WEEK, Sketch, Stroke, week_of
+from claims.planning.grid.sketch import WEEK, GridSchedule, GridShift, week_of
 from claims.rules.wishes import Half, Wish
 from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Access, Unit
@@ -22,7 +22,7 @@ from claims.staff.viewer import Viewer
 from claims.time_off.queries import count_waiting
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
-from shiftswap.web.shift_fields import date_in
+from shiftswap.web.shift_fields import parse_iso_date
 
 WEEKS, PEOPLE_SHOWN = 6, 75
 WISHES = {Wish.EXTRA: "extra", Wish.CANNOT: "can’t"}
@@ -34,7 +34,7 @@ OFF_ELSEWHERE = '<i title="Unavailable: time off on another unit">off, other uni
 class Row:
     name: str
     role: str
-    is_hers: bool
+    is_viewer: bool
     cells: SafeString
 
 
@@ -43,7 +43,7 @@ class Row:
 def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     viewer, now, first = request.viewer, timezone.now(), first_day(request, unit)
     can_edit = viewer.has(Access.SCHEDULER, unit.pk)
-    sketch = Sketch(unit, viewer.person if can_edit else None, now, first, 7 * WEEKS)
+    sketch = GridSchedule(unit, viewer.person if can_edit else None, now, first, 7 * WEEKS)
     members = unit.memberships.values_list("person", "person__name", "role__name", "left_at")
     with_shifts = {person_id for person_id, _ in sketch.cells}
     people = [
@@ -57,7 +57,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     renderer = _RowRenderer(sketch, viewer, can_edit, request.GET.get("at", ""))
     page = {
         "unit": unit,
-        "units": viewer.in_view.values(),
+        "units": viewer.viewable_units.values(),
         "can_edit": can_edit,
         "first": first,
         "earlier": first - WEEK,
@@ -67,20 +67,20 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "cover": [(part, _in_weeks(crews)) for part, crews in sketch.coverage.by_part],
         "rows": [renderer.row(*entry) for entry in [*vacancies, *shown]],
         "shown": shown,
-        "is_empty": not sketch.strokes,
+        "is_empty": not sketch.shifts,
         "asking_off": count_waiting(unit) if can_edit else 0,
-        "changes": len(sketch.pencilled),
+        "changes": len(sketch.draft_shifts),
         "is_overtaken": bool(sketch.overtaken),
     }
     return TemplateResponse(request, "schedule/grid.html", page)
 
 
 def first_day(request: HttpRequest, unit: Unit) -> date:
-    day = date_in(request.GET.get("from", "")) or unit.clock.date_of(timezone.now())
+    day = parse_iso_date(request.GET.get("from", "")) or unit.clock.date_of(timezone.now())
     return week_of(unit, day)
 
 
-def way_back(request: HttpRequest, unit: Unit) -> str:
+def grid_url(request: HttpRequest, unit: Unit) -> str:
     """Return the URL of the grid page that the user came from, focused on any cell they opened."""
     place = {name: request.GET.get(name, "") for name in ("at", "page") if name in request.GET}
     query = urlencode({"from": str(first_day(request, unit)), **place})
@@ -94,7 +94,7 @@ def _in_weeks(days: Sequence[object]) -> list[Sequence[object]]:
 class _RowRenderer:
     """This class builds the cells in Python: a template is ten times slower for so many cells."""
 
-    def __init__(self, sketch: Sketch, viewer: Viewer, can_edit: bool, focused: str) -> None:
+    def __init__(self, sketch: GridSchedule, viewer: Viewer, can_edit: bool, focused: str) -> None:
         self.sketch, self.clock, self.can_edit, self.focused = (
             sketch,
             sketch.clock,
@@ -121,15 +121,15 @@ class _RowRenderer:
         may_open = self.sees_all or (self.can_open and person_id in {self.viewer_id, OPEN})
         for index, (day, iso_date, is_ahead) in enumerate(self._days):
             is_editable, html = self.can_edit and is_ahead, ""
-            strokes = sketch.cells.get((person_id or None, day), ())
-            for stroke in strokes:
-                html += self._stroke(stroke, may_open and not is_editable)
+            grid_shifts = sketch.cells.get((person_id or None, day), ())
+            for grid_shift in grid_shifts:
+                html += self._stroke(grid_shift, may_open and not is_editable)
             if sees_details and (person_id, day) in sketch.leave:
                 html += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
             elif self.can_edit and (person_id, day) in sketch.elsewhere:
                 html += "<i>other unit</i>"
             elif shows_availability and is_ahead:
-                html += self._availability(person_id, day, is_rostered=bool(strokes))
+                html += self._availability(person_id, day, is_rostered=bool(grid_shifts))
             yield f"<td>{self._button(person_id, iso_date, html) if is_editable else html}</td>"
             if index % 7 == 6:
                 yield self._total(worked[index // 7])
@@ -152,16 +152,16 @@ class _RowRenderer:
         extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not html)
         return f'<button name="at" value="{at}"{extra}>{html}</button>'
 
-    def _stroke(self, stroke: Stroke, is_linked: bool) -> str:
-        duty = stroke.duty
+    def _stroke(self, grid_shift: GridShift, is_linked: bool) -> str:
+        duty = grid_shift.duty
         tone, words = self._times(duty.starts_at, duty.ends_at)
         if duty.holder_id is None:
             tone, words = "bad", f"{escape(duty.role)} {words}"
         elif duty.is_posted:
             tone, words = f"{tone} posted", f'{words}<span class="sr-only"> posted</span>'
-        if is_linked and not stroke.pencil:
+        if is_linked and not grid_shift.draft_shift:
             return f'<a class="{tone}" href="/shifts/{duty.pk}/">{words}</a>'
-        tag = "del" if stroke.is_struck else "ins" if stroke.pencil else "b"
+        tag = "del" if grid_shift.is_struck else "ins" if grid_shift.draft_shift else "b"
         return f'<{tag} class="{tone}">{words}</{tag}>'
 
     def _times_of(self, start: datetime, end: datetime) -> tuple[str, str]:

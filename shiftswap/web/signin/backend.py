@@ -3,13 +3,13 @@ from typing import Any
 from django.db.models import Exists, Q
 from sesame.backends import ModelBackend
 
-from claims.staff.access.sign_in_rule import IS_REQUIRED
+from claims.staff.access.sign_in_rule import SIGN_ON_IS_REQUIRED
 from claims.staff.models import Membership, Unit
 
 # Every request needs these two facts, so they are loaded with the memberships. Most installations
 # use neither feature.
 HOSPITAL_ANNOTATIONS = {
-    "sign_on_is_required": IS_REQUIRED,
+    "sign_on_is_required": SIGN_ON_IS_REQUIRED,
     "some_unit_widens": Exists(Unit.objects.filter(Q(invites_pool=True) | ~Q(sisters=[]))),
 }
 

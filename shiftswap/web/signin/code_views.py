@@ -14,13 +14,13 @@ from django.utils.crypto import salted_hmac
 from django.views import View
 
 from claims.staff.audit import audit_failure
-from claims.staff.formats.phones import doubt_about
+from claims.staff.formats.phones import phone_warning
 from claims.staff.models import Person
 from notifications.channels import get_sender
 from notifications.questions import is_on_hold
-from shiftswap.web.access import address_of
-from shiftswap.web.signin.codes import HER_PHONE, THIS_CODE
-from shiftswap.web.signin.sessions import onward_of, sign_in_page
+from shiftswap.web.access import client_ip
+from shiftswap.web.signin.codes import CODE_ID_KEY, CODE_PHONE_KEY
+from shiftswap.web.signin.sessions import safe_next_url, sign_in_page
 
 REQUEST_CODE_ROUTE = "account_request_login_code"
 MAX_GUESSES = 3
@@ -33,7 +33,7 @@ class _OnlyWithTexts(View):
 
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
         if request.method == "POST" and not get_sender().reaches_phones:
-            return redirect(sign_in_page(onward_of(request)))
+            return redirect(sign_in_page(safe_next_url(request)))
         return super().dispatch(request, *arguments, **options)
 
 
@@ -47,7 +47,7 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
     is_repeat = False
 
     def dispatch(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
-        code_id = request.session.get(THIS_CODE)
+        code_id = request.session.get(CODE_ID_KEY)
         if request.method == "POST" and code_id:
             typed = salted_hmac("guess", request.POST.get("code", "")).hexdigest()
             self.is_repeat = typed in cache.get_many(_guess_keys(code_id)).values()
@@ -66,15 +66,15 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
     def form_invalid(self, form: Any) -> Any:
         if self.is_repeat:
             return self.render_to_response(self.get_context_data(form=form))
-        phone = self.request.session.get(HER_PHONE, "")
+        phone = self.request.session.get(CODE_PHONE_KEY, "")
         owner = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
-        audit_failure(f"Someone tried a wrong code for {owner}.", address=address_of(self.request))
+        audit_failure(f"Someone tried a wrong code for {owner}.", address=client_ip(self.request))
         return super().form_invalid(form)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         page: dict[str, Any] = super().get_context_data(**context)
         return page | {
-            "doubt": doubt_about(page["phone"]),
+            "doubt": phone_warning(page["phone"]),
             "texts_are_held_up": is_on_hold(),
             "our_number": settings.TWILIO_FROM_NUMBER,
         }
@@ -96,4 +96,4 @@ def _guess_keys(code_id: str) -> list[str]:
 
 def _back_to_sign_in(request: HttpRequest, why: str) -> HttpResponse:
     messages.error(request, why)
-    return redirect(sign_in_page(onward_of(request)))
+    return redirect(sign_in_page(safe_next_url(request)))

@@ -24,13 +24,13 @@ from shiftswap.web.fields import PhoneField
 from shiftswap.web.signin.sessions import (
     SHARED_AFTER_CODE,
     SharedComputerForm,
-    sent_to_sign_on,
+    redirect_if_sign_on_required,
     start_session,
 )
 
-HER_PHONE = "code_sent_to"
+CODE_PHONE_KEY = "code_sent_to"
 SIGN_IN_METHOD = "a texted code"
-THIS_CODE = "code_id"
+CODE_ID_KEY = "code_id"
 TOO_MANY_TODAY = (
     "This number has asked for 10 codes in a day, which is the limit. Ask your charge nurse for a "
     "sign-in QR code, or try tomorrow."
@@ -67,7 +67,7 @@ class RequestCodeForm(SharedComputerForm, RequestLoginCodeForm):  # type: ignore
         if not self.errors:
             session = context.request.session
             session[SHARED_AFTER_CODE] = self.cleaned_data["shared"]
-            session[HER_PHONE], session[THIS_CODE] = self.cleaned_data["phone"], uuid4().hex
+            session[CODE_PHONE_KEY], session[CODE_ID_KEY] = self.cleaned_data["phone"], uuid4().hex
         return dict(super().clean() or {})
 
 
@@ -115,14 +115,14 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def pre_login(self, request: HttpRequest, user: Person, **_: Any) -> HttpResponse | None:
         # Refuse a code if its phone number has since been replaced, or the person has left.
-        if not user.is_active or user.phone != request.session.get(HER_PHONE):
+        if not user.is_active or user.phone != request.session.get(CODE_PHONE_KEY):
             return redirect(settings.LOGIN_URL)
         return None
 
     def login(self, request: HttpRequest, user: Person) -> None:
         # This check waits until the code is verified. Any earlier, it would tell a stranger about
         # the number's owner.
-        if refusal := sent_to_sign_on(request, user, SIGN_IN_METHOD):
+        if refusal := redirect_if_sign_on_required(request, user, SIGN_IN_METHOD):
             raise ImmediateHttpResponse(refusal)
         is_shared = request.session.pop(SHARED_AFTER_CODE, False)
         start_session(request, user, shared_computer=is_shared, how=SIGN_IN_METHOD)

@@ -100,7 +100,7 @@ def send_to_provider(request: HttpRequest, intent: dict[str, Any]) -> HttpRespon
     return response
 
 
-def sign_in_begun_here(request: HttpRequest) -> dict[str, Any]:
+def load_sign_in_state(request: HttpRequest) -> dict[str, Any]:
     """Return what `send_to_provider` stored. Its `intent` is at ["data"]["errand"]."""
     try:
         state = request.GET.get("state", "")

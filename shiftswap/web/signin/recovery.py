@@ -7,16 +7,16 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from claims.hospital.required_sign_on import is_required
-from claims.staff.access.recovery import new_recovery_code, spending_recovery_code
+from claims.staff.access.recovery import new_recovery_code, using_recovery_code
 from claims.staff.audit import audit_failure
 from claims.staff.models import Access, Person, Unit
-from shiftswap.web.access import SignedIn, address_of, for_unit, public
+from shiftswap.web.access import SignedIn, client_ip, for_unit, public
 from shiftswap.web.fields import posted
 from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
-    remembering_the_tick,
-    sent_to_sign_on,
+    redirect_if_sign_on_required,
+    remembers_shared_choice,
     start_session,
 )
 from shiftswap.web.submissions import submit
@@ -35,21 +35,21 @@ class RecoveryForm(SharedComputerForm):
 
 
 @public
-@remembering_the_tick
+@remembers_shared_choice
 @forgiving_double_taps
 def recover(request: HttpRequest) -> HttpResponse:
     form = RecoveryForm(posted(request), request=request)
     if form.is_valid():
-        with spending_recovery_code(form.cleaned_data["code"]) as person:
+        with using_recovery_code(form.cleaned_data["code"]) as person:
             if person:
-                if refusal := sent_to_sign_on(request, person, SIGN_IN_METHOD):
+                if refusal := redirect_if_sign_on_required(request, person, SIGN_IN_METHOD):
                     return refusal
                 start_session(
                     request, person, shared_computer=form.cleaned_data["shared"], how=SIGN_IN_METHOD
                 )
                 messages.warning(request, "That code is now spent. Make a new one, below.")
                 return redirect("me")
-        audit_failure("Someone tried a wrong recovery code.", address=address_of(request))
+        audit_failure("Someone tried a wrong recovery code.", address=client_ip(request))
         form.add_error("code", WRONG_CODE)
     return render(request, "signin/recover.html", {"form": form, "is_required": is_required()})
 

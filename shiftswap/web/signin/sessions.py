@@ -18,7 +18,7 @@ from claims.staff.audit import Topic, audit, audit_failure
 from claims.staff.models import Access, Person
 from claims.staff.viewer import Viewer
 from notifications.channels.push import subscriptions, vapid
-from shiftswap.web.access import CAME_IN_BY, address_of
+from shiftswap.web.access import SIGN_IN_METHOD_KEY, client_ip
 
 SHARED_SESSION = timedelta(minutes=20)
 SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
@@ -39,19 +39,21 @@ class SharedComputerForm(forms.Form):
         self.fields["shared"].initial = _SHARED_COOKIE in request.COOKIES
 
 
-def remembering_the_tick(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def remembers_shared_choice(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponse:
         response = view(request, **arguments)
         if request.method == "POST":
-            remember_the_tick(request, response, is_ticked="shared" in request.POST)
+            remember_shared_choice(request, response, is_checked="shared" in request.POST)
         return response
 
     return remembering
 
 
-def remember_the_tick(request: HttpRequest, response: HttpResponse, *, is_ticked: bool) -> None:
-    if is_ticked:
+def remember_shared_choice(
+    request: HttpRequest, response: HttpResponse, *, is_checked: bool
+) -> None:
+    if is_checked:
         response.set_cookie(
             _SHARED_COOKIE,
             "1",
@@ -64,7 +66,7 @@ def remember_the_tick(request: HttpRequest, response: HttpResponse, *, is_ticked
         response.delete_cookie(_SHARED_COOKIE)
 
 
-def onward_of(request: HttpRequest, default: str = "/") -> str:
+def safe_next_url(request: HttpRequest, default: str = "/") -> str:
     next_url = request.POST.get("next") or request.GET.get("next", "")
     is_local = next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)
     return next_url if is_local else default
@@ -77,7 +79,9 @@ def sign_in_page(next_url: str) -> str:
     )
 
 
-def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpResponse | None:
+def redirect_if_sign_on_required(
+    request: HttpRequest, person: Person, how: str
+) -> HttpResponse | None:
     """Return a redirect if the person must use single sign-on, or else None.
 
     Every other way of signing in calls this first.
@@ -85,9 +89,9 @@ def sent_to_sign_on(request: HttpRequest, person: Person, how: str) -> HttpRespo
     if not must_use_sign_on(person):
         return None
     message = f"{person.name} tried {how}, but must use single sign-on."
-    audit_failure(message, address=address_of(request))
+    audit_failure(message, address=client_ip(request))
     messages.error(request, "With your access, you must sign in with your hospital account.")
-    return redirect(sign_in_page(onward_of(request)))
+    return redirect(sign_in_page(safe_next_url(request)))
 
 
 def start_session(request: HttpRequest, person: Person, *, shared_computer: bool, how: str) -> None:
@@ -99,10 +103,10 @@ def start_session(request: HttpRequest, person: Person, *, shared_computer: bool
         runs_a_board = bool(Viewer.of(person).units(Access.CHARGE))
         ends_at = timezone.now() + (SHARED_CHARGE_SESSION if runs_a_board else SHARED_SESSION)
     request.session.set_expiry(ends_at)
-    request.session[_SHARED], request.session[CAME_IN_BY] = shared_computer, how
+    request.session[_SHARED], request.session[SIGN_IN_METHOD_KEY] = shared_computer, how
     request.session[_BEGAN] = timezone.now().timestamp()
     message = f"{person.name} signed in by {how}{', on a shared computer' * shared_computer}."
-    audit(Topic.SIGN_IN, message, by=person, address=address_of(request))
+    audit(Topic.SIGN_IN, message, by=person, address=client_ip(request))
 
 
 def make_session_shared(request: HttpRequest) -> None:
@@ -110,7 +114,9 @@ def make_session_shared(request: HttpRequest) -> None:
     if not isinstance(person, Person):
         request.session[SHARED_AFTER_CODE] = True
     elif not is_shared_computer(request):
-        start_session(request, person, shared_computer=True, how=request.session[CAME_IN_BY])
+        start_session(
+            request, person, shared_computer=True, how=request.session[SIGN_IN_METHOD_KEY]
+        )
 
 
 def is_shared_computer(request: HttpRequest) -> bool:

@@ -19,13 +19,13 @@ from claims.hospital.required_sign_on import is_required
 from claims.staff.audit import audit_failure
 from claims.staff.models import Person
 from claims.staff.refusals import Code, Refusal
-from shiftswap.web.access import BY_SIGN_ON, SignedIn, address_of, public, signed_in
+from shiftswap.web.access import BY_SIGN_ON, SignedIn, client_ip, public, signed_in
 from shiftswap.web.signin.sessions import (
     end_session,
     is_shared_computer,
     may_have_walked_away,
-    onward_of,
-    remember_the_tick,
+    remember_shared_choice,
+    safe_next_url,
     sign_in_page,
     start_session,
 )
@@ -65,8 +65,8 @@ def start(request: HttpRequest) -> HttpResponse:
     is_shared = "shared" in request.GET or is_shared_computer(request)
     if is_shared:  # The provider may refuse the next person, and never send them back.
         end_session(request)
-    response = send_to_provider(request, {"shared": is_shared, "next": onward_of(request)})
-    remember_the_tick(request, response, is_ticked=is_shared)
+    response = send_to_provider(request, {"shared": is_shared, "next": safe_next_url(request)})
+    remember_shared_choice(request, response, is_checked=is_shared)
     return response
 
 
@@ -83,7 +83,7 @@ def link(request: SignedIn) -> HttpResponse:
         return redirect("me")
     intent = {
         "shared": is_shared_computer(request),
-        "next": onward_of(request, "/me/"),
+        "next": safe_next_url(request, "/me/"),
         "link": person.pk,
     }
     return send_to_provider(request, intent)
@@ -91,14 +91,14 @@ def link(request: SignedIn) -> HttpResponse:
 
 @public
 @_requires_provider
-def come_back(request: HttpRequest) -> HttpResponse:
+def provider_callback(request: HttpRequest) -> HttpResponse:
     from shiftswap.web.signin import provider
 
     provider.log_any_error(request)
     identity = None
     intent: dict[str, Any] = {}
     try:
-        state = provider.sign_in_begun_here(request)
+        state = provider.load_sign_in_state(request)
         intent = state["data"]["errand"]
         identity = provider.identity_from_provider(request, state)
         person = (
@@ -109,7 +109,7 @@ def come_back(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         account_phrase = f" for the account {identity.subject}" if identity else ""
         audit_failure(
-            f"Single sign-on was refused{account_phrase}: {refusal}", address=address_of(request)
+            f"Single sign-on was refused{account_phrase}: {refusal}", address=client_ip(request)
         )
         if is_shared_computer(request) or (intent and "link" not in intent):
             end_session(request)  # Someone else may be at this browser now.

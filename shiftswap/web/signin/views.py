@@ -7,17 +7,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from claims.staff.access.links import link_owner, spending
+from claims.staff.access.links import link_owner, using_link
 from claims.staff.audit import audit_failure
-from shiftswap.web.access import address_of, public
+from shiftswap.web.access import client_ip, public
 from shiftswap.web.fields import posted
 from shiftswap.web.signin.double_taps import forgiving_double_taps
 from shiftswap.web.signin.sessions import (
     SharedComputerForm,
     end_session,
-    onward_of,
-    remembering_the_tick,
-    sent_to_sign_on,
+    redirect_if_sign_on_required,
+    remembers_shared_choice,
+    safe_next_url,
     start_session,
 )
 
@@ -54,19 +54,19 @@ def paste_link(request: HttpRequest) -> HttpResponse:
 
 
 @public
-@remembering_the_tick
+@remembers_shared_choice
 @forgiving_double_taps
 def link(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
-        with spending(token) as person:
+        with using_link(token) as person:
             if person:
-                if refusal := sent_to_sign_on(request, person, "a link"):
+                if refusal := redirect_if_sign_on_required(request, person, "a link"):
                     return refusal
                 start_session(
                     request, person, shared_computer="shared" in request.POST, how="a link"
                 )
-                return redirect(onward_of(request))
-        audit_failure("Someone tried a link that opens nothing.", address=address_of(request))
+                return redirect(safe_next_url(request))
+        audit_failure("Someone tried a link that opens nothing.", address=client_ip(request))
     if person := link_owner(token):
         return render(
             request,

@@ -1,6 +1,6 @@
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
-from claims.swaps.assignments import cancel_shift, require_for_shift
+from claims.swaps.assignments import cancel_shift, set_shift_requirements
 from tests.claims.swaps.test_offers import hire, offered
 from tests.ledger.reading import articles
 from tests.support.refusals import refused
@@ -24,7 +24,7 @@ def test_twins_are_one_card_and_one_text(floor, twins):
 
 def test_another_qualification_makes_another_card(floor, twins):
     floor.qualify(floor.denise, "ACLS")
-    require_for_shift(by=floor.grace, shift=twins[1].shift, requires=["ACLS"])
+    set_shift_requirements(by=floor.grace, shift=twins[1].shift, requires=["ACLS"])
 
     assert [count for *_, count in cards(floor, floor.denise)] == [False, False]
 

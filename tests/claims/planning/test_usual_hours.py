@@ -2,7 +2,7 @@ from datetime import time, timedelta
 
 from django.utils import timezone
 
-from claims.planning.grid.editing import hours_on, pencil_in, usual_hours
+from claims.planning.grid.editing import add_draft_shift, hours_on, usual_hours
 from tests.support.floor import DAY, NIGHT, WED
 
 
@@ -12,7 +12,7 @@ def test_one_odd_shift_does_not_take_the_first_button(floor):
     floor.shift(floor.denise, WED, NIGHT)
     floor.shift(floor.denise, WED + timedelta(days=2), NIGHT)
     short = hours_on(floor.unit, WED, time(7), time(15))
-    pencil_in(by=floor.pat, unit=floor.unit, holder=floor.linh, hours=short)
+    add_draft_shift(by=floor.pat, unit=floor.unit, holder=floor.linh, hours=short)
 
     assert usual_hours(floor.unit, floor.pat, timezone.now()) == [
         (time(7), time(19)),

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claims.rules import fatigue, verdict
-from claims.rules.facts import Nurse, Post, Slot
+from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.policy import Policy
-from claims.staff.formats.local_time import Clockface
+from claims.staff.formats.local_time import LocalClock
 
-CLOCK = Clockface(ZoneInfo("America/New_York"))
+CLOCK = LocalClock(ZoneInfo("America/New_York"))
 ALL_TIME = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
 
 gaps = st.sampled_from([-0.5, 0, 4, 9, 12, 16, 36, 47, 49, 60, 100])
@@ -42,7 +42,7 @@ def test_looking_near_the_change_misses_nothing(pattern, policy, data):
     gives_up = data.draw(st.sampled_from([None, lost.shift_id]))
 
     def judged():
-        return verdict.judge(nurse, gains, Post("RN"), policy, CLOCK, gives_up=gives_up)
+        return verdict.judge(nurse, gains, JobRequirements("RN"), policy, CLOCK, gives_up=gives_up)
 
     with (
         patch.object(fatigue, "CLEAR_BREAK", timedelta(days=1000)),

@@ -14,7 +14,7 @@ from claims.planning.roster_file import RosterFile
 from claims.sheets.cells.meanings import read_meaning
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.layout.model import END, ColumnKind, Holds, RowKind, Shape
-from claims.sheets.reading import GIVEN
+from claims.sheets.reading import GIVEN_LAYOUT
 from claims.staff.refusals import Code, Refusal
 from notifications.database import database_now
 
@@ -115,7 +115,7 @@ def as_a_list(drawing, days, bands, roster):
 
 def with_names_in_cells(drawing, days, bands, roster):
     drawing.holds, drawing.column_kinds = "names", ["name", *["day"] * len(days)]
-    drawing.add("headings", ["Post", *map(drawing.random.choice(LABELS), days)])
+    drawing.add("headings", ["JobRequirements", *map(drawing.random.choice(LABELS), days)])
     for band, post in [("D", "Early RN"), ("N", "Late RN")]:
         drawing.codes[post] = "-".join(HOURS[band])
         crews = [[one for one in NAMES if roster.get((one, day)) == band] for day in days]
@@ -229,7 +229,7 @@ def test_a_saved_layout_reads_the_same_drawing_of_another_roster(floor):
         saved = RosterFile([drawing.sheet], floor.unit, interview).reading.saved
         later, answers, roster = drawn(seed, roster_seed=-seed - 1)
         later.shape = drawing.shape
-        answers[GIVEN] = json.dumps(saved.stored())
+        answers[GIVEN_LAYOUT] = json.dumps(saved.stored())
         if asks_where_it_ends(floor, later.sheet, answers):
             assert drawing.notes, seed
             answers[END] = later.layout.get(END, "none")

@@ -18,7 +18,7 @@ GRID = [TOP, ["Maria Lopez", D], ["Denise Carter", "", N], ["Linh Nguyễn", "",
 DOWN = [["Date", "Maria Lopez", "Denise Carter", "Linh Nguyễn"], [TOP[1], D], [TOP[2], "", N, D]]
 LIST = [["name", "date", "shift"], ["Maria Lopez", TOP[1], D], ["Denise Carter", TOP[2], N]]
 LIST += [["Linh Nguyễn", TOP[2], D]]
-NAMES = [["Post", *TOP[1:]], [D, "Maria Lopez", "Linh Nguyễn"], [N, "", "Denise Carter"]]
+NAMES = [["JobRequirements", *TOP[1:]], [D, "Maria Lopez", "Linh Nguyễn"], [N, "", "Denise Carter"]]
 
 
 @pytest.mark.parametrize("answer", ["ignore", "read"])

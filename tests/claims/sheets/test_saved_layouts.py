@@ -6,7 +6,7 @@ import pytest
 
 from claims.sheets.files.workbook import read_text
 from claims.sheets.interview import Interview
-from claims.sheets.reading import KEPT, Reading
+from claims.sheets.reading import KEPT_LAYOUTS, Reading
 
 
 class Staff:
@@ -24,7 +24,7 @@ class Staff:
 
 def next_month(first, pointings, second):
     march = Reading(read_text(first), Staff(), Interview(pointings))
-    kept = {KEPT: json.dumps([march.saved.stored()])}
+    kept = {KEPT_LAYOUTS: json.dumps([march.saved.stored()])}
     return Reading(read_text(second), Staff(), Interview(remembered=kept))
 
 

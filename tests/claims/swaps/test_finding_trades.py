@@ -87,7 +87,7 @@ def test_stopping_early_finds_the_same_five_as_judging_them_all(floor, mine):
         for day in dice.sample([TUE, THU, FRI, SAT, SUN, TUE + WEEK, WED + WEEK], 4):
             floor.shift(nurse, day, hours)
         floor.wish(nurse, WED, dice.choice(["extra", "cannot"]), dice.choice(["days", "nights"]))
-    trades = Trades.for_her_shift(floor.member(floor.maria), mine, database_now())
+    trades = Trades.for_own_shift(floor.member(floor.maria), mine, database_now())
 
     everything = trades.best(100)
 

@@ -4,7 +4,7 @@ import pytest
 
 from claims.floating.floats import float_nurse
 from claims.records.history import search_history
-from claims.records.to_enter import mark_entered, still_to_enter, undo_tick
+from claims.records.to_enter import mark_entered, still_to_enter, undo_checkoff
 from claims.records.vacancy_record import record_of
 from claims.roster.models import Leave
 from claims.staff.changes import OPERATOR, Change
@@ -14,7 +14,7 @@ from claims.staff.refusals import Code, Refusal
 from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.approvals import approve_claim
 from claims.swaps.assignments import assign_shift
-from claims.swaps.people.leavers import offboard, vacant_since_she_left
+from claims.swaps.people.leavers import offboard, shifts_vacant_since_leaving
 from claims.swaps.people.merging import merge_people
 from notifications.database import database_now
 from tests.support.floor import SAT, SUN, WED
@@ -100,7 +100,7 @@ def test_shifts_that_a_merged_record_left_vacant_can_be_given_back(floor):
     offboard(by=OPERATOR, person=floor.maria)
     kept = merge_into_new_record(floor, floor.maria)
 
-    vacant = vacant_since_she_left(floor.member(kept), database_now())
+    vacant = shifts_vacant_since_leaving(floor.member(kept), database_now())
 
     assert [vacant_shift for vacant_shift, _ in vacant] == [shift]
 
@@ -145,6 +145,6 @@ def test_marking_a_shift_as_entered_can_still_be_undone(floor):
     mark_entered(by=floor.grace, shift=posting.shift, seen=difference.seen)
     merge_into_new_record(floor, floor.denise)
 
-    undo_tick(by=floor.grace, shift=posting.shift)
+    undo_checkoff(by=floor.grace, shift=posting.shift)
 
     assert len(still_to_enter(floor.unit)) == 1

@@ -129,7 +129,7 @@ def test_find_me_a_trade_lists_only_what_passes_for_both_best_first(floor):
     floor.shift(floor.denise, MON)  # has begun
     floor.shift(floor.grace, WED + timedelta(weeks=3))
 
-    matches = Trades.for_her_shift(floor.member(floor.maria), mine, database_now()).best(9)
+    matches = Trades.for_own_shift(floor.member(floor.maria), mine, database_now()).best(9)
 
     found = [(one.theirs.holder, one.theirs.starts_at.day, one.verdict.level) for one in matches]
     assert found == [

@@ -46,7 +46,7 @@ class PublishArguments(TypedDict):
     seen: str
 
 
-def as_sent(fields: QueryDict, answers: Mapping[str, str]) -> PublishArguments:
+def publish_arguments(fields: QueryDict, answers: Mapping[str, str]) -> PublishArguments:
     """Return the answers so far plus the form's checkboxes, and the preview's fingerprint."""
     checkboxes = {name: fields.get(name, "") for name in (SKIP_UNINVITED, OFFER_OPEN)}
     return {"answers": {**answers, **checkboxes}, "seen": fields.get("seen", "never previewed")}

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.roster_file import RosterFile
-from claims.sheets.cells.codes import own_subject
+from claims.sheets.cells.codes import subject_in_band
 from claims.sheets.cells.formatting import describe_empty
 from claims.sheets.cells.meanings import PLAIN_WORDS, times_in
 from claims.sheets.interview import About, column_letters
@@ -89,7 +89,7 @@ class Choice:
     current: str
 
 
-class HerSheet:
+class MarkedSheet:
     """This is the visible part of an uploaded sheet, with each cell marked as it was read.
 
     `at` is the tapped cell and `corner` is the top left cell shown. Both are written "row.column",
@@ -145,7 +145,7 @@ class HerSheet:
         return f"?at={row}.{column}{corner}#point"
 
     def _header_cell(self, row: int, column: int) -> str:
-        index, _ = self.marks.in_the_layout(row, column)
+        index, _ = self.marks.layout_position(row, column)
         return format_html(
             '<th scope="{}" class="{}"><a href="{}">{}</a></th>',
             "row" if row else "col",
@@ -180,7 +180,7 @@ class HerSheet:
             color = self.sheet.colors.get(place)
             return format_html(_SWATCH, color) if color else ""
         text = text if len(text) <= CHARACTERS_SHOWN else f"{text[:CHARACTERS_SHOWN]}…"
-        is_struck = self.sheet.left_standing.get(place) == ""
+        is_struck = self.sheet.unstruck_text.get(place) == ""
         return format_html("<s>{}</s>", text) if is_struck else text
 
     @property
@@ -227,11 +227,11 @@ class HerSheet:
 
     def _code_within_band(self, text: str) -> str:
         """Return the tapped code, qualified by its band so that it can have other hours there."""
-        index, _ = self.marks.in_the_layout(self.row - 1, self.column - 1)
+        index, _ = self.marks.layout_position(self.row - 1, self.column - 1)
         number, codes = self.marks.entry_number(index), self.roster.codes
         entry_lines = (line for line in self.roster.lines if line.number == number)
         line = next((line for line in entry_lines if text in line.cells.values()), None)
         if not (text and line and codes) or times_in(text) or text.casefold() in PLAIN_WORDS:
             return ""
         band, text = codes.band_of(line), text.replace("\n", " ")
-        return own_subject(text, band) if band else text
+        return subject_in_band(text, band) if band else text

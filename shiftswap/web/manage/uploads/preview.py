@@ -23,7 +23,7 @@ class Row:
     cells: SafeString
 
 
-def drawn(plan: Plan) -> dict[str, object]:
+def grid_context(plan: Plan) -> dict[str, object]:
     days = days_drawn(plan)
     coverage = coverage_after(plan, len(days))
     return {

@@ -20,17 +20,17 @@ from claims.sheets.cells.formatting import NOT_READ
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.sheets.layout.model import SHAPE
-from claims.sheets.reading import AFRESH
+from claims.sheets.reading import NO_SAVED_LAYOUT
 from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
 from claims.staff.refusals import Refusal
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.downloads import saved_as
+from shiftswap.web.downloads import attachment_headers
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.uploads import preview
-from shiftswap.web.manage.uploads.forms import FileForm, as_sent
-from shiftswap.web.manage.uploads.marked_sheet import MARKS, SHAPES, HerSheet
+from shiftswap.web.manage.uploads.forms import FileForm, publish_arguments
+from shiftswap.web.manage.uploads.marked_sheet import MARKS, SHAPES, MarkedSheet
 from shiftswap.web.submissions import submit
 
 ROW_AND_COLUMN_ANSWERS = {About.ROW, About.COLUMN}
@@ -59,17 +59,17 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
         roster = RosterFile(sheets_of(upload), unit, interview)
         at, corner = (request.GET.get(name, "") for name in ("at", "from"))
         try:
-            page |= preview.drawn(Plan(unit, roster.draft(), interview, timezone.now()))
+            page |= preview.grid_context(Plan(unit, roster.draft(), interview, timezone.now()))
         finally:
-            page["hers"] = HerSheet(roster, at=at, corner=corner)
+            page["marked"] = MarkedSheet(roster, at=at, corner=corner)
     except Unsettled:
         pass  # the page lists the open questions
     except Refusal as refusal:
         page["refusal"] = str(refusal)
-    return TemplateResponse(request, "manage/preview.html", page | questions_in(interview))
+    return TemplateResponse(request, "manage/preview.html", page | questions_context(interview))
 
 
-def questions_in(interview: Interview) -> dict[str, Any]:
+def questions_context(interview: Interview) -> dict[str, Any]:
     questions = interview.open_questions
     answered = [question for question in interview.asked.values() if not question.is_open]
     return {
@@ -93,14 +93,14 @@ def questions_in(interview: Interview) -> dict[str, Any]:
 @for_unit(Access.SCHEDULER)
 @require_POST
 def answer(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
-    take_answers(get_object_or_404(unit.uploads.only("answers"), pk=upload_id), request.POST)
+    save_answers(get_object_or_404(unit.uploads.only("answers"), pk=upload_id), request.POST)
     path = reverse("preview", args=[unit.pk, upload_id])
     if corner := request.POST.get("from"):
         path += f"?{urlencode({'from': corner})}#sheet"
     return redirect(path)
 
 
-def take_answers(upload: Upload, fields: QueryDict) -> None:
+def save_answers(upload: Upload, fields: QueryDict) -> None:
     """Save the posted answers, and drop earlier answers that a new sheet or layout invalidates."""
     new_answers = {}
     for key in fields:
@@ -109,7 +109,7 @@ def take_answers(upload: Upload, fields: QueryDict) -> None:
             new_answers[tidy(key)[: LONGEST_CELL + 10]] = f"={text}" if kind == About.CELL else text
     before, outdated = upload.answers, set()
     changed = [key for key, text in new_answers.items() if before.get(key) != text]
-    if AFRESH in new_answers or any(key.startswith(About.SHEET) for key in changed):
+    if NO_SAVED_LAYOUT in new_answers or any(key.startswith(About.SHEET) for key in changed):
         outdated = SHEET_SPECIFIC_ANSWERS
     elif SHAPE in changed and SHAPE in before:
         outdated = ROW_AND_COLUMN_ANSWERS
@@ -128,7 +128,7 @@ def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
         saved = RosterFile(sheets_of(upload), unit, interview).reading.saved
     except Refusal:
         raise Http404 from None
-    headers = saved_as(f"{unit.name} layout.json")
+    headers = attachment_headers(f"{unit.name} layout.json")
     return JsonResponse(saved.stored(), headers=headers, json_dumps_params={"indent": 2})
 
 
@@ -136,7 +136,7 @@ def layout(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
 @require_POST
 def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
     upload, scheduler = get_object_or_404(unit.uploads, pk=upload_id), request.viewer.person
-    sent = as_sent(request.POST, upload.answers)
+    sent = publish_arguments(request.POST, upload.answers)
     if submit(
         request,
         lambda: publish_file(

@@ -19,7 +19,7 @@ from claims.staff.refusals import NotYours, Refusal
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.manage.uploads.forms import FileForm
-from shiftswap.web.manage.uploads.roster import questions_in, sheets_of, take_answers
+from shiftswap.web.manage.uploads.roster import questions_context, save_answers, sheets_of
 from shiftswap.web.submissions import submit
 
 
@@ -45,7 +45,7 @@ def preview(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
         page = _preview_context(request, unit, sheets_of(upload), upload.answers)
         return render(request, "manage/preview_staff.html", page | {"unit": unit, "upload": upload})
     if not (seen := request.POST.get("seen")):
-        take_answers(upload, request.POST)
+        save_answers(upload, request.POST)
     elif _load(request, unit, sheets_of(upload), upload.answers, seen):
         return redirect("manage", unit.pk)
     return redirect("preview-staff", unit.pk, upload.pk)
@@ -62,8 +62,8 @@ def _preview_context(
     except NotYours:
         raise
     except Refusal as refusal:
-        return {"refusal": str(refusal), **questions_in(interview)}
-    return {**page, **questions_in(interview)}
+        return {"refusal": str(refusal), **questions_context(interview)}
+    return {**page, **questions_context(interview)}
 
 
 def _load(
