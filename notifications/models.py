@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.queue.models import QueuedJob, Worker
 from notifications.terms import PUSH, SMS, WEBHOOK, Importance, Progress
 
@@ -151,6 +152,11 @@ class Message(models.Model):
     def is_flagged(self) -> bool:
         return self.status in TROUBLED and not self.superseded and not self.handled
 
+    def set_body(self, body: str) -> None:
+        """Set the body in its channel's alphabet, and count its segments."""
+        self.body = to_gsm(body) if self.channel == SMS else body
+        self.segments = segments_in(self.body)
+
     def still_useful(self, now: datetime) -> bool:
         return bool(self.body) and not self.superseded and now < self.expires_at
 
@@ -187,6 +193,7 @@ class Message(models.Model):
 
 
 TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
+IS_PACED = Q(importance=Importance.ROUTINE) | Q(bulk=True)
 KEEPS_ORDER = ~Q(importance=Importance.ROUTINE) & Q(secret=False)
 
 

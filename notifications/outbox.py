@@ -10,7 +10,6 @@ from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Now
 from psycopg.types.range import Range
 
-from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.duplicates import count_duplicate
 from notifications.models import TROUBLED, Message, Restore
 from notifications.queue.timers import Lane, Timer, arm
@@ -80,8 +79,7 @@ def queue_new_texts(texts: Sequence[Text], *, cause: str, now: datetime) -> list
 
 def reword(message: Message, body: str) -> None:
     """Change the body of a text that has not been sent. The caller must have locked the row."""
-    message.body = to_gsm(body) if message.channel == SMS else body
-    message.segments = segments_in(message.body)
+    message.set_body(body)
     message.save(update_fields=["body", "segments"])
 
 
@@ -150,14 +148,15 @@ def _suppress_after_restore(message: Message) -> Message:
 
 
 def _build_message(text: Text, cause: str, now: datetime) -> Message:
-    trace, body = current_trace(), to_gsm(text.body) if text.channel == SMS else text.body
-    return Message(
-        **{name: getattr(text, name) for name in _TEXT_FIELDS} | {"body": body},
-        segments=segments_in(body),
-        in_line=text.bulk or text.importance == Importance.ROUTINE,
+    trace = current_trace()
+    message = Message(
+        **{name: getattr(text, name) for name in _TEXT_FIELDS},
         created_at=now,
         due_at=now,
         cause=cause,
         started_by=trace.started_by,
         trace=trace.id,
     )
+    message.set_body(text.body)
+    message.in_line = message.is_paced
+    return message

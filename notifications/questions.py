@@ -81,10 +81,6 @@ def lost_before_later_news(now: datetime) -> QuerySet[Message]:
     return lost_texts(now).filter(Exists(arrived), channel=SMS, importance=Importance.ESSENTIAL)
 
 
-def is_on_hold(channel: str = SMS) -> bool:
-    return holds.in_force().filter(channel=channel).exists()
-
-
 def has_gotten_through(message_id: int) -> bool | None:
     """Return whether the message was sent, or None while it is still being tried."""
     status = Message.objects.values_list("status", flat=True).get(pk=message_id)

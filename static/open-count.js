@@ -6,7 +6,7 @@
   const key = `open-count:${person}`;
   const badgeIn = (page) => page.getElementById("open-count");
   const kept = () => JSON.parse(sessionStorage.getItem(key)) ?? { count: "" };
-  const keep = (page, asOf) => sessionStorage.setItem(key, JSON.stringify({ count: badgeIn(page).textContent, asOf }));
+  const keep = (count, asOf) => sessionStorage.setItem(key, JSON.stringify({ count, asOf }));
   let wanted;
   let isAsking = false;
 
@@ -25,7 +25,7 @@
       const answer = await fetch(ask, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout?.(15000) });
       if (answer.status === 401) wanted = kept().asOf; // The session has ended, so stop asking.
       if (answer.status !== 200) return;
-      keep(new DOMParser().parseFromString(await answer.text(), "text/html"), asOf);
+      keep(await answer.text(), asOf);
       showIn(document);
     } catch {
       // With no signal, the last number stays until a later try gets through.
@@ -37,7 +37,7 @@
   function follow(page) {
     const { asOf, hasOpenCount } = page.querySelector(".tabs").dataset;
     wanted = asOf;
-    if (hasOpenCount !== undefined) return keep(page, asOf);
+    if (hasOpenCount !== undefined) return keep(badgeIn(page).textContent, asOf);
     showIn(page);
     askIfStale();
   }

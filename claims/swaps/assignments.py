@@ -26,6 +26,7 @@ from claims.swaps.guests import member_or_guest, save_guest_membership
 from claims.swaps.judging import Judge, member_of
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.new_shifts import require_within_two_years
 from claims.swaps.texts import announce, assignments, incentive_of
 
 
@@ -162,6 +163,7 @@ def retime_shift(
         was, hours = Span.of(shift), shift_hours(change.unit.clock, day, start, end)
         if hours == was:
             raise AlreadyDone("Those are its times already.")
+        require_within_two_years(hours.starts_at, change.now)
         verdict = Verdict(())
         if shift.holder_id:
             change.lock_people(shift.holder_id)

@@ -42,7 +42,8 @@ _DEPENDENTS = """
 SELECT ARRAY(
     SELECT claim.id FROM claims_claim claim JOIN claims_posting ON number = posting_id
     WHERE shift_id = ANY(%(shifts)s) AND claim.id <> ALL(%(spared)s)
-        AND (claim.status = 'pending' OR undo_until > %(now)s AND NOT moved_on)
+        AND (claim.status = 'pending'
+            OR claim.status = 'held' AND undo_until > %(now)s AND NOT moved_on)
     UNION SELECT id FROM claims_claim WHERE in_return_id = ANY(%(shifts)s) AND status = 'pending'
 ), ARRAY(
     SELECT number FROM claims_posting WHERE shift_id = ANY(%(shifts)s) AND status = 'open'

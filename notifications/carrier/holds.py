@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from notifications.channels.base import Report, Trouble
 from notifications.models import Attempt, Hold, Message
-from notifications.terms import WITHOUT_A_CARRIER, Progress
+from notifications.terms import SMS, WITHOUT_A_CARRIER, Progress
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,10 @@ MOST_FAILURES_REMEMBERED = 200
 
 def in_force() -> QuerySet[Hold]:
     return Hold.objects.filter(in_force=True)
+
+
+def is_on_hold(channel: str = SMS) -> bool:
+    return in_force().filter(channel=channel).exists()
 
 
 def note_failure(

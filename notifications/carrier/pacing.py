@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from notifications.carrier import holds
 from notifications.channels import get_sender
 from notifications.database import database_now
-from notifications.models import Message, Pace
+from notifications.models import IS_PACED, Message, Pace
 from notifications.outbox import next_release, next_step
 from notifications.queue.timers import arm, job
 from notifications.terms import Importance
@@ -27,7 +27,7 @@ def release_texts(*, channel: str) -> None:
     with transaction.atomic():
         pace = _lock_pace(channel)
         now, per_segment = database_now(), time_for_a_segment(channel)
-        if holds.in_force().filter(channel=channel).exists():
+        if holds.is_on_hold(channel):
             return  # The sweep restarts the line when the hold ends.
         _count_unpaced_texts(pace, per_segment, now)
         due = in_line(channel).filter(due_at__lte=now).order_by("-urgent", "-bulk", "pk")
@@ -57,8 +57,7 @@ def release(messages: Sequence[Message], now: datetime) -> None:
 
 def expedite(messages: QuerySet[Message], now: datetime) -> None:
     """Move any paced texts among these to the front, because another text waits behind them."""
-    is_paced = Q(importance=Importance.ROUTINE) | Q(bulk=True)
-    slow = messages.filter(is_paced, Q(in_line=True) | Q(urgent=False), status="queued")
+    slow = messages.filter(IS_PACED, Q(in_line=True) | Q(urgent=False), status="queued")
     for message in _locked(slow):
         if message.in_line:
             pace = _lock_pace(message.channel)

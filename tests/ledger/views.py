@@ -59,7 +59,7 @@ def open_shifts(week, name):
         if state in {"takeable", "blocked", "for_trade", "declined", "has_bid"}:
             same(still_givers, minutes)
             on_offer |= minutes
-        elif state == "her_own":
+        elif state == "own":
             her_own |= minutes
         elif state == "won":
             same(minutes & hers, minutes)

@@ -140,9 +140,10 @@ def test_each_approval_counts_the_nurses_other_requests_but_not_itself(floor):
 def test_only_pages_that_run_the_rules_anyway_come_with_the_open_count(floor):
     floor.post(floor.maria), floor.post(floor.maria, FRI)
     browser, two = floor.browser(floor.grace), '<b class="count">2</b>'
-    paths = ["/", "/mine/", "/open-count/", "/board/", "/schedule/", "/me/"]
+    paths = ["/", "/mine/", "/board/", "/schedule/", "/me/"]
 
-    assert [path for path in paths if two in browser.get(path).text] == paths[:3]
+    assert [path for path in paths if two in browser.get(path).text] == paths[:2]
+    assert browser.get("/open-count/").text == "2"
 
 
 def test_a_floated_nurses_pages_refresh_when_the_other_unit_changes(floor):

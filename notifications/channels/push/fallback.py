@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.models import Message
 from notifications.outbox import next_step
 from notifications.queue.timers import arm
@@ -30,8 +29,7 @@ def fall_back(lost: Message, now: datetime) -> None:
 def _convert_to_sms(push: Message, now: datetime) -> None:
     """Reuse the push's row for its fallback text, so that references such as offers follow it."""
     push.channel, push.recipient = SMS, push.fallback_phone
-    push.body = to_gsm(push.fallback_body)
-    push.segments = segments_in(push.body)
+    push.set_body(push.fallback_body)
     push.fallback_phone = push.fallback_body = ""
     push.status, push.due_at, push.in_line = Message.Status.QUEUED, now, push.is_paced
     push.reason = "The notification did not get through, so it is being texted"

@@ -25,7 +25,10 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
     page = vars(state) | {
         "unit": unit,
         **vars(flow_at(now, scope=unit.scope)),
-        "workers": [(worker, (now - worker.seen_at).seconds) for worker in state.workers],
+        "workers": [
+            (worker, max(int((now - worker.seen_at).total_seconds()), 0))
+            for worker in state.workers
+        ],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
         "duplicates_avoided": sum(times for _, times in state.duplicates),
         "page": texts,

@@ -59,7 +59,7 @@ def open_count(request: SignedIn) -> TemplateResponse:
     """Return the number on the Open tab, for the pages that do not compute it."""
     viewer, now = request.viewer, timezone.now()
     count = count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
-    return TemplateResponse(request, "open_count.html", {"open_count": count})
+    return TemplateResponse(request, "open_count.txt", {"count": count}, content_type="text/plain")
 
 
 @signed_in

@@ -16,8 +16,8 @@ from django.views import View
 from claims.staff.audit import audit_failure
 from claims.staff.formats.phones import phone_warning
 from claims.staff.models import Person
+from notifications.carrier.holds import is_on_hold
 from notifications.channels import get_sender
-from notifications.questions import is_on_hold
 from shiftswap.web.access import client_ip
 from shiftswap.web.signin.codes import CODE_ID_KEY, CODE_PHONE_KEY
 from shiftswap.web.signin.sessions import safe_next_url, sign_in_page

@@ -108,6 +108,7 @@ class TestOnlyTheFileChanged:
     def test_a_pending_claim_on_it_ends_and_she_is_told(self, floor, shift):
         floor.rules(review_all=True)
         floor.claim(floor.linh, post_shift(by=floor.maria, shift=shift))
+        floor.clear_texts()
 
         floor.publish(grid())
 

@@ -190,6 +190,14 @@ def test_a_trade_made_in_the_corridor_is_recorded_whole(floor):
 
 
 class TestRetiming:
+    def test_a_mistyped_year_is_refused(self, floor):
+        shift, day = floor.shift(floor.maria), WED.replace(year=2072)
+
+        with refused(Code.BAD_INPUT, naming="year"):
+            assignments.retime_shift(
+                by=floor.grace, shift=shift, day=day, start=time(7), end=time(19)
+            )
+
     def test_she_is_told_if_it_closes_her_posting(self, floor):
         shift = floor.shift(floor.maria)
         post_shift(by=floor.maria, shift=shift, part=floor.span(WED, "15:00-19:00"))
