@@ -69,6 +69,8 @@ def start_attempt(message_id: int) -> Attempt | None:
         expire(message)
     elif message.is_stopped and message.kind != OPT_OUT_RECEIPT:
         finish(message, Message.Status.FAILED, OPTED_OUT)
+    elif message.tries and message.is_overtaken():
+        finish(message, Message.Status.FAILED, "Later news has gone, so it was not sent again")
     elif ahead := list(message.texts_ahead()):
         if not message.is_on_hold:  # The sweep wakes every waiting text when a hold ends.
             _wait_behind(ahead, message, now)

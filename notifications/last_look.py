@@ -3,14 +3,18 @@
 Only that app knows whether the text should still go.
 """
 
+import logging
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
+from django.db import DatabaseError, InterfaceError
 from django.utils.module_loading import import_string
 
 from notifications.models import Message
 from notifications.outbox import NO_LONGER_TRUE
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,14 @@ def objection_to(message: Message, now: datetime) -> Objection | None:
     """
     if has_newer_version(message):
         return Objection()
-    objection: Objection | None = import_string(settings.LAST_LOOK)(message, now)
+    try:
+        objection: Objection | None = import_string(settings.LAST_LOOK)(message, now)
+    except (DatabaseError, InterfaceError):
+        raise
+    except Exception:
+        # Otherwise this text would never leave, and neither would any news behind it.
+        log.exception("text could not be checked, and goes as written", extra={"text": message.pk})
+        return None
     return objection
 
 

@@ -1,7 +1,7 @@
 """Texts are put in the outbox inside the transaction of the change that they report."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -92,10 +92,21 @@ def redirect(old: str, new: str | None) -> None:
 
     The old address may belong to a stranger by now.
     """
-    unconfirmed = Message.objects.filter(recipient=old, status__in=["queued", *TROUBLED])
+    unconfirmed = Message.objects.filter(
+        recipient=old, status__in=["queued", "sending", *TROUBLED], expires_at__gt=Now()
+    )
     if new:
-        unconfirmed.filter(secret=False, expires_at__gt=Now()).update(recipient=new)
-    supersede(Message.objects.filter(recipient=old, status__in=["queued", "sending", "unknown"]))
+        unconfirmed.filter(secret=False).update(recipient=new)
+    supersede(unconfirmed)
+
+
+def convert_hours(scope: str, convert: Callable[[datetime], datetime]) -> None:
+    """Convert the hours of a scope's texts that may still be sent, whose words stay as they are."""
+    texts = Message.objects.filter(scope=scope, expires_at__gt=Now(), hours__isnull=False)
+    for message in texts.exclude(status__in=["delivered", "dropped"]).order_by("pk"):
+        hours = Range(convert(message.hours.lower), convert(message.hours.upper))
+        if hours.lower and hours.upper and hours.lower < hours.upper:
+            texts.filter(pk=message.pk).update(hours=hours)
 
 
 def supersede(messages: QuerySet[Message]) -> None:

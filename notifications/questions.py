@@ -146,11 +146,6 @@ def count_set_off_by(account: str, *, since: datetime) -> int:
     return charged.exclude(status=Message.Status.DROPPED).count()
 
 
-def was_dropped(message_id: OuterRef) -> Exists:
-    """Return a condition that a message was dropped, for a query over rows that refer to one."""
-    return Exists(Message.objects.filter(pk=message_id, status=Message.Status.DROPPED))
-
-
 @dataclass(frozen=True)
 class QueueStatus:
     """This describes the workers and queues of the whole installation."""

@@ -101,7 +101,7 @@ def end_float(*, by: Actor, away: Away) -> None:
         for span in filter(None, map(hours.within, was_vacant)):
             _remove_from_receiving_unit(receiving, away, pieces, span, vacates=True)
         moved = bring_back(home, away, Kind.FLOATED_BACK, unit=receiving.unit.name)
-        announce(home, moved.event, texts.float_ended(home, away, moved.now(away.shift), hours))
+        announce(home, moved.event, texts.float_ended(home, away, moved.current(away.shift), hours))
 
 
 def _matching_role(unit: Unit, role: Role) -> Role:
@@ -178,7 +178,7 @@ def _add_to_receiving_unit(
     )
     moved = move_hours(receiving, move)
     announce(receiving, moved.event, *moved.news)
-    return moved.now(target)
+    return moved.current(target)
 
 
 def _require_free_to_return(
@@ -221,7 +221,7 @@ def _remove_from_receiving_unit(
         moved = move_hours(receiving, move)
         announce(receiving, moved.event, *moved.news)
         if vacates:
-            put_on_offer(receiving, moved.now(piece), _terms_before(piece), Span.of(piece))
+            put_on_offer(receiving, moved.current(piece), _terms_before(piece), Span.of(piece))
 
 
 def _terms_before(vacancy: Shift) -> Terms:

@@ -54,7 +54,7 @@ def call_back(*, by: Actor, away: Away) -> None:
         change.lock_people(away.person_id)
         hours = remaining_hours(away, change.now)
         moved = bring_back(change, away, Kind.CALLED_BACK)
-        announce(change, moved.event, texts.called_back(change, moved.now(away.shift), hours))
+        announce(change, moved.event, texts.called_back(change, moved.current(away.shift), hours))
 
 
 def end_standby(*, by: Actor, away: Away) -> None:

@@ -113,7 +113,7 @@ def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
 def _traded_shift_ids(unit: Unit, now: datetime) -> set[int | None]:
     """Return the ids of traded shifts, which are not extra even though listed for someone else."""
     trades = Claim.objects.filter(
-        posting__unit=unit, status=Claim.Status.HELD, in_return__isnull=False
+        posting__unit=unit, status=Claim.Status.COMPLETED, in_return__isnull=False
     )
     recent = trades.filter(posting__ends_at__gt=now - LOOKBACK)
     return {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}

@@ -77,7 +77,9 @@ class _Publisher:
             moves = [self._move(edit, relisted, listings) for edit in plan.edits]
             moved = move_hours(change, *moves)
             self._notify(event, moved)
-            vacancies += [moved.now(move.shift) for move in moves if not (move.to or move.cancels)]
+            vacancies += [
+                moved.current(move.shift) for move in moves if not (move.to or move.cancels)
+            ]
         self._delete_old_listings()
         if plan.interview.given.get(OFFER_OPEN):
             self._offer(vacancies)

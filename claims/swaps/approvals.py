@@ -15,7 +15,7 @@ from claims.swaps.texts import announce, approvals
 from claims.swaps.timers.approvals import record_claim_event
 
 _DECIDED = {
-    Claim.Status.HELD: "That request has been approved.",
+    Claim.Status.COMPLETED: "That request has been approved.",
     Claim.Status.DENIED: "That request has been denied.",
 }
 
@@ -28,7 +28,7 @@ def approve_claim(
     `seen` is the reasons that the charge nurse was shown. It defaults to those that were texted.
     """
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
-        claim = _require_decidable(change, claim, Claim.Status.HELD)
+        claim = _require_decidable(change, claim, Claim.Status.COMPLETED)
         change.lock_people(*claim.parties)
         verdict, reason = judge_again(change.unit, claim), read_reason(reason)
         if verdict.overlaps:

@@ -132,7 +132,7 @@ def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
 def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Move the hours of a posting that has been won, and tell both nurses."""
     posting, in_return = claim.posting, claim.in_return
-    claim.status, claim.overtime = Claim.Status.HELD, verdict.added_overtime
+    claim.status, claim.overtime = Claim.Status.COMPLETED, verdict.added_overtime
     claim.starts_at = remaining_hours(claim, change.now).starts_at
     if not in_return:
         # A bid can be awarded at any hour, so the undo window starts when the taker is awake.

@@ -84,7 +84,7 @@ class Moved:
     news: list[News] = field(default_factory=list)  # for people whose requests fell through
     now_part_of: dict[int, Shift] = field(default_factory=dict)  # pieces that rejoined, by id
 
-    def now(self, shift: Shift) -> Shift:
+    def current(self, shift: Shift) -> Shift:
         """Return the shift that has this shift's hours, now that pieces have rejoined."""
         return self.now_part_of.get(shift.pk, shift)
 
@@ -106,7 +106,7 @@ class _Step:
 
 
 class _Dependents(NamedTuple):
-    """Ties are the ids of whatever depends on some shifts not changing. Most shifts have none."""
+    """These are the ids of whatever depends on some shifts not changing. Most shifts have none."""
 
     claims: list[int]  # those that are pending or can still be undone
     postings: list[int]
@@ -172,7 +172,7 @@ def move_hours(change: Change, *moves: Move) -> Moved:
         ]
     )
     to_remind = {
-        moved.now(shift) for step in steps for shift in _shifts_needing_reminders(step, moved)
+        moved.current(shift) for step in steps for shift in _shifts_needing_reminders(step, moved)
     }
     arm(*(timer for shift in to_remind for timer in reminder_for(change, shift)))
     return moved
@@ -326,7 +326,7 @@ def _build_event(
         ],
     }
     touched = [shift for shift in [move.shift, move.in_return, *step.rest] if shift]
-    wholes = {moved.now(shift) for shift in touched}
+    wholes = {moved.current(shift) for shift in touched}
     rejoined = [pk for pk, whole in moved.now_part_of.items() if whole in wholes]
     return change.event(
         why,

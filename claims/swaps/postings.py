@@ -129,7 +129,10 @@ def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None
     family = posting.family()
     still_open = list(family.claimable(change.now).overlapping(hours))
     claims = Claim.objects.filter(posting__in=family).overlapping(hours)
-    if posting.status == Posting.Status.FILLED or claims.filter(status=Claim.Status.HELD).exists():
+    if (
+        posting.status == Posting.Status.FILLED
+        or claims.filter(status=Claim.Status.COMPLETED).exists()
+    ):
         left = "".join(f" {describe(change.unit, part)} is still posted." for part in still_open)
         what = "part of this shift" if still_open else "this shift"
         raise Refusal(Code.TAKEN, f"Too late to withdraw: someone has taken {what}.{left}")

@@ -18,6 +18,7 @@ from claims.swaps.lifecycle import repost
 from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.moves import Move, checking_overlaps_afterward, move_hours
 from claims.swaps.timers.reminders import reminder_for
+from notifications.outbox import convert_hours
 from notifications.queue.timers import arm
 
 HOURS = ["starts_at", "ends_at"]
@@ -58,6 +59,7 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
                 "At those times, someone's shift would overlap another of hers, or fall in the "
                 "hour that the clocks skip. Nothing was changed.",
             ) from None
+        convert_hours(unit.scope, lambda moment: _rezoned_moment(moment, old, new))
         for posting in live:
             repost(change, posting, shifts[posting.shift_id], _rezoned_hours(posting, old, new))
         picked_up = [shift for shift in shifts.values() if shift.holder_id != shift.listed_for_id]

@@ -31,6 +31,7 @@ from notifications.outbox import queue_texts
 from notifications.queue.timers import chore
 from notifications.terms import Importance
 
+CORRECTION = "correction"
 OPENING = "A system failure lost some recent changes, so an earlier text may be wrong."
 USEFUL_FOR = timedelta(days=1)
 DAY, YEAR = timedelta(days=1), timedelta(days=366)
@@ -99,7 +100,7 @@ def correct_texts(change: Change, person: Person, texts: Sequence[Outgoing]) -> 
         unit=unit,
         phone=person.phone or "",
         occasion=f"forgotten:{texts[-1].sid}",
-        kind="correction",
+        kind=CORRECTION,
         says=says + link,
         importance=Importance.ESSENTIAL,
         expires_at=change.now + USEFUL_FOR,

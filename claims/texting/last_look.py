@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from claims.roster.models import DaysOff, Shift
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
-from claims.swaps.models import Bid, Claim, Posting, Trade
+from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Posting, Trade
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import approvals, postings, swaps
 from claims.swaps.trades import texts as trade_texts
@@ -114,15 +115,18 @@ def _posting_is_open(text: _OutgoingText) -> bool:
 
 
 def _offer_stands(text: _OutgoingText) -> bool:
-    """An offer does not stand once its posting has reopened or its incentive has risen."""
     posting = text.posting
-    on_these_terms = posting.offers.filter(
-        person=text.reader,
-        message__lte=text.message.pk,  # A resent copy, or a push to a second device, comes later.
-        opening=posting.opening,
-        incentive_amount__gte=posting.incentive_amount,
+    # A resent copy, or a push to a second device, has a later id than the offer's own text.
+    offers = posting.offers.filter(
+        ON_CURRENT_TERMS, person=text.reader, message__lte=text.message.pk
     )
-    return _posting_is_open(text) and on_these_terms.exists()
+    is_being_decided = posting.phase_at(text.now) == Posting.Phase.DECIDING
+    return _posting_is_open(text) and not is_being_decided and offers.exists()
+
+
+def _reader_works_all_of_the_hours(text: _OutgoingText) -> bool:
+    hours = Span(text.message.hours.lower, text.message.hours.upper)
+    return not hours.without(*text.unit.shifts.during(*hours).filter(holder=text.reader))
 
 
 def _request_is_waiting(text: _OutgoingText) -> bool:
@@ -136,7 +140,7 @@ def _shift_has_not_moved(text: _OutgoingText) -> bool:
 
 def _claim_stands(text: _OutgoingText) -> bool:
     shift, claims = text.posting.shift, text.posting.claims
-    stands = claims.filter(status=Claim.Status.HELD, taker=shift.holder_id or 0).exists()
+    stands = claims.filter(status=Claim.Status.COMPLETED, taker=shift.holder_id or 0).exists()
     return stands and not shift.cancelled_at
 
 
@@ -153,14 +157,17 @@ def _bid_is_still_lost(text: _OutgoingText) -> bool:
     group = text.bid.posting.group()
     has_shift = group.filter(shift__holder=text.reader, shift__cancelled_at=None).exists()
     has_claim = Claim.objects.pending().filter(posting__in=group, taker=text.reader).exists()
-    return not (has_shift or has_claim or _is_held_for_the_reader(text))
+    has_bid = text.bid.posting.group_bids().active().filter(person=text.reader).exists()
+    return not (has_shift or has_claim or has_bid or _is_held_for_the_reader(text))
 
 
 def _answer_stands(text: _OutgoingText) -> bool:
-    """An approval does not stand once its time off has been removed."""
+    """An approval does not stand once any of its time off has been removed."""
     asked = text.days_off
-    leave = text.unit.leave.filter(person=asked.person_id, day__range=(asked.first, asked.last))
-    return not asked.leave_from or leave.exists()
+    if not asked.leave_from:
+        return True
+    leave = text.unit.leave.filter(person=text.reader, day__range=(asked.leave_from, asked.last))
+    return leave.count() == (asked.last - asked.leave_from).days + 1
 
 
 IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
@@ -178,9 +185,9 @@ IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
     postings.URGENT_OFFER: _offer_stands,
     postings.WARNING: _posting_is_open,
     swaps.REMINDER: _reader_has_the_shift,
-    trade_texts.TRADE_OFF: _reader_has_the_shift,
+    trade_texts.TRADE_OFF: _reader_works_all_of_the_hours,
     trade_texts.TRADE_OFFER: _trade_is_still_proposed,
-    trade_texts.TRADE_OFFER_OFF: _reader_has_the_shift,
+    trade_texts.TRADE_OFFER_OFF: _reader_works_all_of_the_hours,
 }
 
 

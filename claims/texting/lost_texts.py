@@ -11,10 +11,12 @@ from django.urls import reverse
 from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Change, changing
 from claims.staff.formats.local_time import Span, joined
-from claims.staff.models import Person, Unit
+from claims.staff.models import Membership, Person, Unit
 from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
+from claims.texting.failovers import CORRECTION
 from claims.texting.last_look import is_out_of_date
+from claims.time_off.texts import TAKEN_BACK
 from notifications import follow_up
 from notifications.database import database_now
 from notifications.questions import lost_before_later_news, lost_texts
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 # Past these limits, an hour-by-hour text would be hard to read, so the shifts are listed instead.
 LONGEST_PERIOD, MOST_SPANS = timedelta(hours=24), 5
 MOST_LISTED = 3
+# A list of shifts would not say what these said, so they stay on the board for someone to call.
+NOT_RESTATED = [TAKEN_BACK, CORRECTION]
 
 
 @chore("restate_lost_texts", every=timedelta(seconds=10))
@@ -35,21 +39,23 @@ def restate_lost_texts() -> None:
     for message in lost_texts(now):
         if is_out_of_date(message, now):
             follow_up.retire(message)
-    for message in lost_before_later_news(now):
-        with changing(Unit.id_of_scope(message.scope), by=TIMER) as change:
+    for message in lost_before_later_news(now).exclude(kind__in=NOT_RESTATED):
+        unit_id = Unit.id_of_scope(message.scope)
+        here = Membership.objects.filter(Q(left_at=None) | Q(is_guest=True), unit=unit_id)
+        if not (reader := here.filter(person__phone=message.recipient).first()):
+            continue
+        with changing(unit_id, by=TIMER) as change:
+            change.lock_people(reader.person_id)  # so that no other unit moves their hours
             lost = follow_up.lock_text(message.pk, scope=message.scope)
-            if lost.is_flagged and lost.expires_at > change.now:
-                _restate(change, lost)
+            is_same_phone = lost.recipient == message.recipient
+            if lost.is_flagged and is_same_phone and lost.expires_at > change.now:
+                _restate(change, lost, reader.person)
 
 
-def _restate(change: Change, lost: "Message") -> None:
+def _restate(change: Change, lost: "Message", person: Person) -> None:
     unit, hours = change.unit, Span(change.now, lost.expires_at)
     if lost.hours:
         hours = Span(lost.hours.lower, lost.hours.upper)
-    here = unit.memberships.filter(Q(left_at=None) | Q(is_guest=True)).values("person")
-    if not (person := Person.objects.filter(phone=lost.recipient, pk__in=here).first()):
-        return
-    change.lock_people(person.pk)  # so that no other unit moves their hours meanwhile
     shifts = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
     works = joined(shift for shift in shifts if shift.unit == unit)
     elsewhere = [shift for shift in shifts if shift.unit != unit]

@@ -147,7 +147,7 @@ def _vacate_or_cancel(change: Change, shift: Shift, *, cancels: bool) -> None:
         moved = move_hours(change, Move(shift, holder, Kind.CANCELLED, cancels=True))
     else:
         moved = move_hours(change, Move(shift, None, Kind.VACATED))
-        put_on_offer(change, moved.now(shift), Terms(), Span.of(shift))
+        put_on_offer(change, moved.current(shift), Terms(), Span.of(shift))
     announce(change, moved.event, *moved.news)
 
 

@@ -61,6 +61,10 @@ def _waiting(hold: Hold) -> QuerySet[Message]:
     return waiting.exclude(due_at__gt=Now() + LONGEST_WAIT)
 
 
+def _first_free(messages: QuerySet[Message]) -> Message | None:
+    return messages.select_for_update(no_key=True, skip_locked=True).first()
+
+
 @transaction.atomic
 def _wake_text_as_probe(hold: Hold, now: datetime) -> None:
     """Wake one text as a probe, since texts on hold have no timers.
@@ -69,10 +73,10 @@ def _wake_text_as_probe(hold: Hold, now: datetime) -> None:
     """
     routine_last = Case(When(importance=Importance.ROUTINE, then=1), default=0)
     due = _waiting(hold).filter(status="queued").order_by("tries", routine_last, "pk")
-    first = due.select_for_update(no_key=True, skip_locked=True).first()
-    if first:  # A text cannot pass the texts ahead of it, so the first of those is the probe.
-        ahead = first.texts_ahead().filter(status="queued")
-        first = ahead.select_for_update(no_key=True, skip_locked=True).first() or first
+    first = _first_free(due)
+    # A text cannot pass the texts ahead of it, so the front of its queue is the probe.
+    while first and (ahead := _first_free(first.texts_ahead().filter(status="queued"))):
+        first = ahead
     if first:
         if first.in_line:
             release([first], now)

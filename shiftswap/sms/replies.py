@@ -121,7 +121,7 @@ def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
 
 def _undo_without_number(reply: Received, viewer: Viewer) -> None:
     """Undo the sender's only recent claim or bid. If that is ambiguous, ask which they mean."""
-    undoable = Q(status=Claim.Status.HELD, undo_until__gt=reply.now, moved_on=False)
+    undoable = Q(status=Claim.Status.COMPLETED, undo_until__gt=reply.now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=reply.now)
     claims = viewer.person.claims.filter(undoable | pending).select_related("posting__unit")
     own_claims = list(claims.order_by("-pk"))

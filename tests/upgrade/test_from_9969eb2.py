@@ -13,6 +13,7 @@ from django.test import override_settings
 
 from claims.roster.models import Upload
 from claims.staff.models import Event
+from notifications.models import Message
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises
 from tests.support.floor import MON, SUN, Floor
@@ -349,6 +350,10 @@ def its_session_and_its_link_sign_people_in(floor):
 
 
 def its_queued_texts_go_once(floor):
+    # A text that was only "sent" can still fail, and is then checked like any other.
+    undecided = Message.objects.exclude(status__in=["delivered", "dropped"])
+    assert undecided.filter(status="sent").exists()
+    assert not undecided.filter(topic__startswith="shift:").exists()
     floor.work("sweep", "sweep")
 
     assert "Confirmed. You work Tue Mar 9" in floor.text(floor.nora)

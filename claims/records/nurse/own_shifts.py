@@ -104,7 +104,7 @@ def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
     ):
         if status == Claim.Status.DENIED:
             denied.append(pk)
-        elif status == Claim.Status.HELD and taker_id != person_id:
+        elif status == Claim.Status.COMPLETED and taker_id != person_id:
             given.append(shift_id)
     return DecidedSwaps(
         _still_given_away(person_id, given, now) if given else [],
@@ -149,7 +149,7 @@ def _still_not_approved(person_id: int, claim_ids: list[int], now: datetime) -> 
 
 def _completed_claims_on(shift_ids: list[int]) -> list[Claim]:
     """Return the claims that moved these shifts, newest first."""
-    completed = Claim.objects.filter(status=Claim.Status.HELD).values_list("pk", flat=True)
+    completed = Claim.objects.filter(status=Claim.Status.COMPLETED).values_list("pk", flat=True)
     # Combined with OR, these two filters would read every claim that the hospital has ever had.
     either = completed.filter(posting__shift__in=shift_ids).union(
         completed.filter(in_return__in=shift_ids)

@@ -18,7 +18,7 @@ from claims.swaps.models import Claim, Posting
 
 
 class Standing(Enum):
-    HELD = auto()  # assigned or vacant, with no posting or request
+    SETTLED = auto()  # assigned or vacant, with no posting or request
     POSTED = auto()
     ASKED_FOR = auto()
     UNTAKEN = auto()  # the posting expired
@@ -108,7 +108,7 @@ class ShiftStatuses:
             stretch
             for piece in pieces
             for stretch in self._stretches_in(piece, Span.of(piece))
-            if stretch.standing != Standing.HELD
+            if stretch.standing != Standing.SETTLED
         ]
 
     def of(self, shift: Shift, hours: Hours) -> list[Stretch]:
@@ -122,7 +122,7 @@ class ShiftStatuses:
 
     def _stretches_in(self, piece: Shift, hours: Span) -> list[Stretch]:
         found: list[Stretch] = []
-        for stretch in [*self._stretches_by_piece[piece.pk], Stretch(hours, Standing.HELD)]:
+        for stretch in [*self._stretches_by_piece[piece.pk], Stretch(hours, Standing.SETTLED)]:
             is_stale = stretch.standing == Standing.UNTAKEN and stretch.holder_id != piece.holder_id
             if (shared := hours.within(stretch.hours)) and not is_stale:
                 remaining = shared.without(*(earlier.hours for earlier in found))

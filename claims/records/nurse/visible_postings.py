@@ -29,7 +29,7 @@ class ViewerClaims(NamedTuple):
 
 
 def viewer_claims(viewer: Viewer, now: datetime) -> ViewerClaims:
-    undoable = Q(status=Claim.Status.HELD, undo_until__gt=now, moved_on=False)
+    undoable = Q(status=Claim.Status.COMPLETED, undo_until__gt=now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
     denied = Q(status=Claim.Status.DENIED, ends_at__gt=now)
     showing = Claim.objects.filter(undoable | pending | denied, taker=viewer.person.pk)

@@ -74,7 +74,7 @@ def vacate(change: Change, move: Move, terms: Terms, *, notify_holder: bool = Tr
     moved = move_hours(change, move)
     news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
     announce(change, moved.event, *moved.news, *news)
-    return put_on_offer(change, moved.now(shift), terms, Span.of(shift))
+    return put_on_offer(change, moved.current(shift), terms, Span.of(shift))
 
 
 def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:

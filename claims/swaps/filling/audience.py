@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Max, OuterRef, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_of, wishlists_on
@@ -31,10 +31,9 @@ from claims.swaps.filling.colleague import (
 )
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
+from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
-from notifications.questions import was_dropped
 
 CAP_PERIOD = timedelta(hours=24)
 # A nurse who called in sick is not asked to work for this long before and after that shift.
@@ -76,7 +75,7 @@ class Audience:
         # A part that is given back may get a new number, so its history is under earlier numbers.
         family = Posting.objects.in_families_of(*self.twins).overlapping(posting)
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
-        ended = list(claims.exclude(status=Claim.Status.HELD))
+        ended = list(claims.exclude(status=Claim.Status.COMPLETED))
         self.gave_back = {claim.taker_id for claim in ended}
         self.answers = posting.answers()
         bids = posting.group_bids().could_win()
@@ -84,7 +83,7 @@ class Audience:
         self._load_offers()
         if ended:
             numbers = {claim.posting_id for claim in ended}
-            earlier = Offer.objects.filter(posting__in=numbers, message__tries__gt=0)
+            earlier = _real_offers().filter(posting__in=numbers)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
@@ -208,7 +207,7 @@ class Audience:
         self._texted: set[int] = set()
         self._counted_toward_cap: Counter[int] = Counter()
         for offer in (
-            _undropped_offers().filter(posting__in=twins).select_related("message").order_by("pk")
+            _real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
         ):
             offered_posting = twins[offer.posting_id]
             if offer.was_sent:
@@ -218,8 +217,7 @@ class Audience:
                 offered_posting.covered_at and offered_posting.covered_at >= opened_at
             )
             if not was_open or offer.opening != offered_posting.opening:
-                if offer.message.tries:  # A text that is still queued will be dropped.
-                    self._offered_before.add(offer.person_id)
+                self._offered_before.add(offer.person_id)
             elif offer.incentive_amount >= posting.incentive_amount:
                 self._standing_offers[offer.person_id] = offer
                 self._counted_toward_cap[offer.person_id] += (
@@ -306,13 +304,14 @@ def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     }
 
 
-def _undropped_offers() -> QuerySet[Offer]:
-    """Return all offers except those whose texts were dropped before being sent."""
-    return Offer.objects.exclude(was_dropped(OuterRef("message")))
+def _real_offers() -> QuerySet[Offer]:
+    """Return the offers whose texts have left the outbox, or are waiting and will still go."""
+    has_left = Q(message__status__in=["sending", "unknown", "sent", "delivered", "failed"])
+    return Offer.objects.filter(has_left | Q(message__status="queued") & ON_CURRENT_TERMS)
 
 
 def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
-    return _undropped_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
+    return _real_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
 
 
 def _why_no_text(person: Person, stopped: set[str]) -> str:
@@ -334,7 +333,7 @@ def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:
     won = Claim.objects.filter(
         posting__unit=unit,
         posting__ends_at__gt=now - EXTRA_SHIFT_LOOKBACK,
-        status=Claim.Status.HELD,
+        status=Claim.Status.COMPLETED,
         in_return=None,
     )
     given = unit.events.filter(kind=Kind.ASSIGNED, giver=None, at__gt=now - EXTRA_SHIFT_LOOKBACK)

@@ -162,6 +162,7 @@ def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -
             message_id=pk,
             at=change.now,
             opening=posting.opening,
+            phase=posting.phase,
             incentive_amount=posting.incentive_amount,
             urgent=urgent,
         )

@@ -25,9 +25,9 @@ UPDATE notifications_message text SET
         THEN coalesce(hours, tstzrange(shift.starts_at, shift.ends_at)) END
 FROM roster_shift shift
 WHERE text.topic = 'shift:' || shift.id AND importance = 'routine'
-    AND (status NOT IN ('sent', 'delivered', 'dropped') OR kind IN ('warning', 'trade offer'));
+    AND (status NOT IN ('delivered', 'dropped') OR kind IN ('warning', 'trade offer'));
 UPDATE notifications_message SET topic = ''
-WHERE topic LIKE 'shift:%' AND status NOT IN ('sent', 'delivered', 'dropped');
+WHERE topic LIKE 'shift:%' AND status NOT IN ('delivered', 'dropped');
 
 -- A second request for approval waits out quiet hours, so it needs a kind of its own. Its timer
 -- asks everyone, and the key stops a second text to those who have been asked.

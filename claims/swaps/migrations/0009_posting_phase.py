@@ -13,6 +13,8 @@ PHASES = [
 STATE_THE_PHASE = """
 UPDATE claims_posting SET phase = CASE WHEN held_for_id IS NULL THEN 'bidding' ELSE 'held' END
 WHERE phase_ends_at IS NOT NULL;
+UPDATE claims_offer SET phase = 'bidding' FROM notifications_message text
+WHERE text.id = message_id AND strpos(text.body, ' Bids close ') > 0;
 SET CONSTRAINTS ALL IMMEDIATE;
 """
 
@@ -26,6 +28,9 @@ class Migration(migrations.Migration):
             "posting",
             "phase",
             models.TextField(choices=PHASES, db_default="first come", default="first come"),
+        ),
+        migrations.AddField(
+            "offer", "phase", models.TextField(choices=PHASES, db_default="first come")
         ),
         migrations.RunSQL([STATE_THE_PHASE]),
         migrations.AddConstraint(

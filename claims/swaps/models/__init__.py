@@ -4,6 +4,7 @@ from claims.swaps.models.forgotten import ForgottenText
 from claims.swaps.models.postings import (
     LIVE,
     NOTE_LENGTH,
+    ON_CURRENT_TERMS,
     STANDING,
     Claim,
     ClaimQuerySet,
@@ -19,6 +20,7 @@ __all__ = [
     "LABEL_LENGTH",
     "LIVE",
     "NOTE_LENGTH",
+    "ON_CURRENT_TERMS",
     "STANDING",
     "Away",
     "AwayQuerySet",

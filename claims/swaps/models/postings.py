@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import ArrayField, RangeOperators
 from django.db import connection, models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from claims.roster.models import Shift, period
 from claims.rules.filling import SICK_CALL_URGENT_WITHIN, URGENT_WITHIN
@@ -267,7 +267,7 @@ class Claim(models.Model):
 
     class Status(models.TextChoices):
         PENDING = "pending"
-        HELD = "held"  # completed: the hours moved to the taker
+        COMPLETED = "held", "Held"  # completed: the hours moved to the taker
         UNDONE = "undone"  # or, while it was pending, retracted
         DENIED = "denied"
         LAPSED = "lapsed"  # nobody decided in time
@@ -350,6 +350,15 @@ class Trade(models.Model):
         return f"trade:{self.pk}"
 
 
+# An offer that has yet to be sent goes only if its posting still has the terms that it states.
+ON_CURRENT_TERMS = Q(
+    posting__status=Posting.Status.OPEN,
+    opening=F("posting__opening"),
+    phase=F("posting__phase"),
+    incentive_amount__gte=F("posting__incentive_amount"),
+)
+
+
 class Offer(models.Model):
     """An offer records that a posting was texted to someone."""
 
@@ -358,6 +367,7 @@ class Offer(models.Model):
     message = models.OneToOneField("notifications.Message", models.CASCADE, related_name="+")
     at = models.DateTimeField()
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
+    phase = models.TextField(choices=Posting.Phase, db_default=Posting.Phase.FIRST_COME)
     incentive_amount = amount_field()  # as stated in the text
     urgent = models.BooleanField(default=False, db_default=False)  # exempt from the daily cap
 

@@ -27,7 +27,7 @@ def all_clear_for(claim: Claim, change: Change) -> list[Timer]:
 def sound_all_clear(*, number: int) -> None:
     with locked_posting(number) as (change, posting):
         whole, *_ = parts = list(posting.family().order_by("pk"))
-        claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.HELD))
+        claims = list(Claim.objects.filter(posting__in=parts, status=Claim.Status.COMPLETED))
         taken = sum((claim.ends_at - claim.starts_at for claim in claims), timedelta())
         if taken < whole.ends_at - whole.starts_at or not all(
             _is_settled(change, claim) for claim in claims

@@ -351,3 +351,24 @@ def test_between_an_undo_and_the_next_hand_it_does_not_read_as_open_for_bids(
     assert "Bidding has closed, and is being decided." in page
     assert "No hand is up" not in page
     assert "phone them" not in page
+
+
+def test_an_offer_to_bid_that_waits_past_the_close_is_replaced_by_a_first_come_one(floor, posting):
+    floor.choose(floor.linh, wants_offers=True)
+    floor.twilio.stop()
+    floor.wait(seconds=5)
+    floor.set_clock(floor.at(MON, "11:05"))
+    floor.twilio.start()
+
+    floor.wait(minutes=2)
+
+    assert "Bids close" not in floor.text(floor.linh)
+
+
+def test_word_that_a_bid_is_down_is_dropped_if_the_nurse_bids_again(floor, posting):
+    floor.claim(floor.maria, posting)
+    call(floor, posting, floor.maria, "declined")
+
+    floor.claim(floor.maria, posting)
+
+    assert floor.texts(floor.maria) == []

@@ -137,3 +137,11 @@ def test_a_past_shift_that_cannot_keep_its_clock_times_changes_nothing(floor, fa
 
     with refused(Code.OVERLAP):
         correct(floor, "Europe/London")
+
+
+def test_a_confirmation_that_is_waiting_still_goes_once_the_time_zone_is_corrected(floor):
+    floor.claim(floor.denise, floor.post(floor.maria, FRI, "07:00-11:00"))
+
+    correct_time_zone(by=floor.pat, unit=floor.unit, zone="Europe/London")
+
+    assert "Confirmed. You work Fri Mar 5 7a-11a" in floor.text(floor.denise)

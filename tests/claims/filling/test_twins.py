@@ -1,8 +1,11 @@
+import re
+
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift, set_shift_requirements
 from tests.claims.swaps.test_offers import hire, offered
 from tests.ledger.reading import articles
+from tests.support.floor import MON
 from tests.support.refusals import refused
 
 
@@ -79,3 +82,16 @@ def test_a_sick_call_is_not_held_up_by_an_ordinary_twin(floor):
     record_sick_call(by=floor.grace, shift=floor.shift(floor.maria))
 
     assert offered(floor, nurses) == nurses[5:]
+
+
+def test_offers_still_in_line_for_a_twin_that_is_taken_go_for_the_other(floor, settings):
+    settings.SMS_PER_SECOND = 0.1
+    nurses = hire(floor, 4)
+    first, second = floor.vacancy(MON, "12:00-19:00"), floor.vacancy(MON, "12:00-19:00")
+    floor.work()
+
+    floor.claim(floor.denise, first)
+    floor.wait(minutes=2)
+
+    numbers = [re.search(r"TAKE (\d+)", floor.text(nurse))[1] for nurse in nurses]
+    assert sorted(map(int, numbers)) == [first.number, *[second.number] * 3]

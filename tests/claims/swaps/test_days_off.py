@@ -10,6 +10,7 @@ from claims.swaps.people.leavers import deactivate
 from claims.time_off.actions import (
     approve_days_off,
     ask_for_days_off,
+    change_leave,
     decline_days_off,
     set_days_off_requests,
     withdraw_days_off,
@@ -17,6 +18,7 @@ from claims.time_off.actions import (
 from notifications.channels.sms.gsm import segments_in
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
 from tests.support.refusals import refused
+from tests.support.twilio import refuse
 
 ONE_DAY = timedelta(days=1)
 
@@ -289,3 +291,33 @@ def test_an_approval_that_waits_overnight_lists_the_shifts_kept_by_morning(floor
     canceled, answer = floor.texts(floor.maria)
     assert "Do not come in" in canceled
     assert ("is approved" in answer, "You still work" in answer) == (True, False)
+
+
+def test_an_approval_that_waits_overnight_is_dropped_if_some_days_are_taken_back(floor):
+    asked = ask(floor, floor.maria)
+    floor.wait_until(floor.at(MON, "23:00"))
+    approve_as_shown(floor, asked)()
+    floor.work()
+
+    change_leave(
+        by=floor.pat, member=floor.member(floor.maria), first=FRI, last=FRI, on_leave=False
+    )
+    floor.wait_until(floor.at(TUE, "07:01"))
+
+    assert "took back your days off" in floor.text(floor.maria)
+
+
+def test_lost_word_that_time_off_was_taken_back_stays_on_the_board(floor, twilio):
+    approve_as_shown(floor, ask(floor, floor.maria))()
+    floor.clear_texts()
+    twilio.will(refuse(30003))
+    change_leave(
+        by=floor.pat, member=floor.member(floor.maria), first=FRI, last=FRI, on_leave=False
+    )
+    floor.claim(floor.maria, floor.vacancy(SUN))
+    floor.clear_texts()
+
+    floor.work("restate_lost_texts")
+
+    assert floor.texts(floor.maria) == []
+    assert "took back your days off" in floor.browser(floor.grace).read("/board/")

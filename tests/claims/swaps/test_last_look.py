@@ -7,6 +7,7 @@ import pytest
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.trades.actions import decline_trade, propose_trade
+from claims.texting import last_look
 from notifications.models import Message
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 from tests.support.twilio import refuse
@@ -186,3 +187,31 @@ def test_a_failed_offer_leaves_the_board_once_the_shift_is_taken(floor, twilio):
     floor.work("restate_lost_texts")
 
     assert "Text failed" not in board.read("/board/")
+
+
+def test_word_that_a_trade_is_off_survives_its_piece_rejoining_overnight(floor):
+    posting = floor.post(floor.denise)
+    piece = floor.claim(floor.maria, posting, part=floor.span(WED, "07:00-11:00")).posting.shift
+    theirs = floor.shift(floor.linh, FRI)
+    trade = propose_trade(by=floor.maria, mine=piece, theirs=theirs, asked=floor.linh)
+    floor.claim(floor.maria, floor.unit.postings.get(status="open"))
+    floor.wait_until(floor.at(MON, "23:00"))
+    floor.clear_texts()
+
+    decline_trade(by=floor.linh, trade=trade)
+    floor.work()
+    floor.work("rejoin_leftovers")
+    floor.wait_until(floor.at(TUE, "07:01"))
+
+    assert floor.maria.shifts.standing().count() == 1
+    assert "your trade with Linh Nguyen is off" in floor.text(floor.maria)
+
+
+@pytest.mark.logs_errors
+def test_a_check_that_fails_does_not_block_the_phones_queue(floor, monkeypatch, caplog):
+    monkeypatch.setitem(last_look.IS_STILL_TRUE, "confirmation", lambda text: 1 / 0)
+
+    floor.claim(floor.denise, floor.post(floor.maria))
+
+    assert "Confirmed" in floor.text(floor.denise)
+    assert "could not be checked" in caplog.text

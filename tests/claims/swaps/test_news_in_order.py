@@ -18,7 +18,7 @@ from notifications.carrier.pacing import release_texts
 from notifications.channels.sms.twilio_codes import read_refusal
 from notifications.delivery import start_attempt
 from notifications.models import Message, QueuedJob
-from notifications.outcomes import record_report
+from notifications.outcomes import record_report, try_again
 from notifications.queue.registry import run_job
 from tests.support.floor import FRI, SUN, TUE, WED
 from tests.support.refusals import refused
@@ -408,3 +408,40 @@ def test_news_waits_for_a_routine_text_that_it_may_have_made_untrue(floor):
     record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
     floor.wait(minutes=1)
     assert "Do not come in" in floor.text(floor.denise)
+
+
+def test_a_text_in_flight_as_the_number_changes_is_retried_to_the_new_one(floor, twilio):
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    in_flight = start_attempt(Message.objects.get().pk)
+
+    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
+    record_report(in_flight.pk, read_refusal(http_status=503, code=None))
+    floor.wait(minutes=1)
+
+    assert [sms.to for sms in twilio.sent] == [NEW_PHONE]
+
+
+def test_a_failed_text_is_not_resent_to_the_next_owner_of_a_cleared_number(floor, twilio):
+    twilio.will(refuse(30003))
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    number = floor.maria.phone
+
+    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=None)
+    change_phone(by=floor.grace, member=floor.member(floor.denise), phone=number)
+
+    with refused(Code.CHANGED):
+        resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
+
+
+def test_a_second_try_that_loses_a_race_with_later_news_is_not_sent(floor, twilio):
+    twilio.will(CRASH)
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    off = Message.objects.get()
+    assign_her_a_vacancy(floor)
+    floor.work()
+
+    try_again(off, at=off.due_at, reason="")  # as if the later attempt had not yet committed
+
+    assert "put you on" in floor.text(floor.maria)
