@@ -1,6 +1,6 @@
 """Just before a text is sent, this module checks that it is still true and its reader is awake.
 
-Nothing else cancels an offer, a warning or a reminder, or delays them for quiet hours.
+No action cancels an offer, a warning or a reminder, and no timer delays one for quiet hours.
 """
 
 from collections.abc import Callable

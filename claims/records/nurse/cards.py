@@ -80,10 +80,8 @@ def _cards(
     claims: ViewerClaims,
     on_screen: Collection[int] = (),
 ) -> list[Card]:
-    person_id, posting_by_unit = (
-        viewer.person.pk,
-        {posting.unit_id: posting for posting in postings},
-    )
+    person_id = viewer.person.pk
+    posting_by_unit = {posting.unit_id: posting for posting in postings}
     members = {pk: member_for(viewer, posting) for pk, posting in posting_by_unit.items()}
     to_judge = {
         posting: remaining_hours(posting, now)
@@ -105,24 +103,16 @@ def _cards(
         if not (hours := to_judge.get(posting)):
             return _unclaimable_card(posting, member, _current_stretches(posting, statuses), now)
         verdict = judge.taking(member, posting.shift, hours)
-        if (
-            barred := why_not_claimable_yet(posting, person_id, now)
-            if posting.is_offered_to(person_id)
-            else NAMED_ONLY
-        ):
+        is_offered = posting.is_offered_to(person_id)
+        if barred := why_not_claimable_yet(posting, person_id, now) if is_offered else NAMED_ONLY:
             verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, barred),))
         elif posting.wants_trade and verdict.for_trade.allowed:
             return _card(posting, member, State.FOR_TRADE, hours)
         was_denied = (posting.shift_id, hours) in claims.denied
         is_takeable = verdict.allowed and not (was_denied and verdict.needs_review)
+        state = answers.state(posting, is_takeable)
         return replace(
-            _card(
-                posting,
-                member,
-                answers.state(posting, is_takeable),
-                hours,
-                _held_for_lines(posting, member),
-            ),
+            _card(posting, member, state, hours, _held_for_lines(posting, member)),
             verdict=verdict,
             was_denied=was_denied,
             offers_parts=_offers_parts(posting, verdict, now),

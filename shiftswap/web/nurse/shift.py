@@ -10,7 +10,7 @@ from claims.floating.float_list import away_that_removed
 from claims.records.call_list import tools_for
 from claims.records.nurse.cards import cards_on
 from claims.records.nurse.own_shifts import own_shifts
-from claims.records.nurse.posting_status import ShiftStatuses, Standing
+from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import offered_to
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
@@ -45,9 +45,9 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         or not (stretch.posting and stretch.posting.only_carries_trades)
     ]
     is_ahead = not shift.cancelled_at and now < shift.ends_at
-    can_change_hands = is_ahead and (now < shift.starts_at or not shift.holder)
-    is_open = any(stretch.standing == Standing.POSTED for stretch in stretches)
     has_request = any(stretch.request for stretch in stretches)
+    can_move = is_ahead and (now < shift.starts_at or not shift.holder) and not has_request
+    is_open = _is_posted(stretches)
     unposted = Span.of(shift).without(
         *(stretch.hours for stretch in stretches if stretch.is_posted_or_requested)
     )
@@ -63,13 +63,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "origins": own_shift.origins if own_shift else [],
         "incentives": own_shift.incentives if own_shift else [],
         "other_pieces": [
-            (
-                piece,
-                any(
-                    stretch.standing == Standing.POSTED
-                    for stretch in statuses.postings_and_requests_on(piece)
-                ),
-            )
+            (piece, _is_posted(statuses.postings_and_requests_on(piece)))
             for piece in statuses.pieces_of(shift)
             if piece != shift
         ],
@@ -78,16 +72,10 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "is_holder": is_holder,
         "is_charge": is_charge,
         "is_ahead": is_ahead,
-        "can_post": can_change_hands
-        and not is_open
-        and not has_request
-        and (is_holder or is_charge),
+        "can_post": can_move and not is_open and (is_holder or is_charge),
         "can_post_part": is_holder and is_ahead and unposted and can_be_split(shift, shift, now),
         "can_remove": is_own_entry(shift, person, now),
-        "can_trade": can_change_hands
-        and not has_request
-        and shift.holder
-        and shift.unit_id in viewer.memberships,
+        "can_trade": can_move and shift.holder and shift.unit_id in viewer.memberships,
         "volunteering": _volunteering(shift) if is_ahead and (is_holder or is_charge) else None,
         "can_float": is_charge and is_ahead and shift.holder and viewer.units(Access.CHARGE)[1:],
         "trades": [
@@ -97,6 +85,10 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     }
     tools = tools_for(shift, now) if is_charge else {}
     return TemplateResponse(request, "nurse/shift.html", page | tools)
+
+
+def _is_posted(stretches: list[Stretch]) -> bool:
+    return any(stretch.standing == Standing.POSTED for stretch in stretches)
 
 
 def _on_another_unit(viewer: Viewer, shift_id: int, now: datetime) -> dict[str, object] | None:
