@@ -16,7 +16,7 @@ from notifications.database import release_connection
 from notifications.duplicates import count_duplicate
 from notifications.last_look import Objection, objection_to
 from notifications.models import Attempt, Message
-from notifications.outbox import next_step
+from notifications.outbox import cut_aside, next_step
 from notifications.outcomes import OPTED_OUT, drop, expire, finish, record_report, try_again
 from notifications.queue.timers import arm, job
 from notifications.terms import OPT_OUT_RECEIPT
@@ -102,9 +102,9 @@ def _postpone_or_drop(message: Message, objection: Objection) -> None:
 def _create_attempt(message: Message, now: datetime) -> Attempt:
     message.status = Message.Status.SENDING
     message.tries += 1
-    if message.aside_length and message.aside_until and message.aside_until <= now:
-        message.body, message.aside_length = message.body[: -message.aside_length], 0
-    message.save(update_fields=["status", "tries", "body", "aside_length"])
+    if message.aside_until and message.aside_until <= now:
+        cut_aside(message)
+    message.save(update_fields=["status", "tries"])
     return Attempt.objects.create(
         message=message,
         number=message.tries,

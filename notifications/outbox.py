@@ -83,6 +83,13 @@ def reword(message: Message, body: str) -> None:
     message.save(update_fields=["body", "segments"])
 
 
+def cut_aside(message: Message) -> None:
+    """Remove a text's last words, such as how to undo a claim, once they are no longer true."""
+    if message.aside_length:
+        message.body, message.aside_length = message.body[: -message.aside_length], 0
+        message.save(update_fields=["body", "aside_length"])
+
+
 def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
     supersede(Message.objects.filter(recipient=recipient, scope=scope, expires_at__gt=now))
 

@@ -23,7 +23,7 @@ from claims.swaps.trades import texts as trade_texts
 from claims.swaps.trades.timers import is_ruled_out
 from claims.time_off import texts as days_off
 from notifications.last_look import Objection, has_newer_version
-from notifications.outbox import reword
+from notifications.outbox import cut_aside, reword
 
 if TYPE_CHECKING:
     from notifications.models import Message
@@ -49,6 +49,8 @@ def objection_to(message: "Message", now: datetime) -> Objection | None:
         return Objection()
     if message.kind in postings.OFFERS:
         return _objection_to_offer(text)
+    if message.kind == CONFIRMATION and message.aside_length and not _can_be_undone(text):
+        cut_aside(message)
     if message.kind == days_off.ANSWER:
         _bring_answer_up_to_date(text)
     if message.kind in WAITS_UNTIL_AWAKE:
@@ -83,6 +85,10 @@ class _OutgoingText:
     def subject_id(self) -> int:
         return int(self.message.topic.partition(":")[2])
 
+    @property
+    def hours(self) -> Span:
+        return Span(self.message.hours.lower, self.message.hours.upper)
+
     @cached_property
     def unit(self) -> Unit:
         return Unit.objects.get(pk=Unit.id_of_scope(self.message.scope))
@@ -101,13 +107,15 @@ class _OutgoingText:
 
 
 def _reader_works_any_of_the_hours(text: _OutgoingText) -> bool:
-    hours = text.message.hours
-    return Shift.objects.during(hours.lower, hours.upper).filter(holder=text.reader).exists()
+    hours = text.hours
+    return Shift.objects.during(*hours).filter(holder=text.reader).exists()
 
 
 def _reader_has_the_shift(text: _OutgoingText) -> bool:
-    hours, shifts = text.message.hours, text.unit.shifts.standing()
-    return shifts.filter(holder=text.reader, starts_at=hours.lower, ends_at=hours.upper).exists()
+    hours, shifts = text.hours, text.unit.shifts.standing()
+    return shifts.filter(
+        holder=text.reader, starts_at=hours.starts_at, ends_at=hours.ends_at
+    ).exists()
 
 
 def _posting_is_open(text: _OutgoingText) -> bool:
@@ -125,7 +133,7 @@ def _offer_stands(text: _OutgoingText) -> bool:
 
 
 def _reader_works_all_of_the_hours(text: _OutgoingText) -> bool:
-    hours = Span(text.message.hours.lower, text.message.hours.upper)
+    hours = text.hours
     return not hours.without(*text.unit.shifts.during(*hours).filter(holder=text.reader))
 
 
@@ -200,6 +208,12 @@ def _objection_to_offer(text: _OutgoingText) -> Objection | None:
     if colleague.why_not in {"", CAPPED}:  # The cap already counts this offer.
         return None
     return Objection(colleague.why_not, colleague.reachable_at)
+
+
+def _can_be_undone(text: _OutgoingText) -> bool:
+    undoable = text.reader.claims.filter(status=Claim.Status.COMPLETED, moved_on=False)
+    hours = text.hours
+    return undoable.filter(undo_until=text.message.aside_until).overlapping(hours).exists()
 
 
 def _bring_answer_up_to_date(text: _OutgoingText) -> None:

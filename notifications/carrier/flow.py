@@ -41,7 +41,8 @@ SELECT
     (SELECT bool_or(disk_is_full) FROM notifications_worker WHERE seen_at > %(alive_since)s)
         AS disk_is_full,
     hold.reason AS failure, hold.in_force, hold.is_outage, hold.since < %(long_ago)s AS has_lasted,
-    cardinality(hold.message_ids) AS failures,
+    (SELECT count(DISTINCT recipient) FROM notifications_message WHERE id = ANY(hold.message_ids))
+        AS failing_phones,
     (
         SELECT CASE WHEN tries > 0 THEN reason ELSE '' END FROM notifications_message
         WHERE channel = %(channel)s AND status IN ('queued', 'sending') AND (
@@ -124,7 +125,7 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
         )
     return Flow(
         blockage=_why_blocked(facts),
-        refusal=facts["failure"] if facts["failures"] and not facts["is_outage"] else "",
+        refusal=facts["failure"] if facts["failing_phones"] and not facts["is_outage"] else "",
         doubt=doubt,
         line=Line(facts["in_line"], facts["segments"] * time_for_a_segment(channel)),
     )
@@ -146,7 +147,7 @@ def _why_blocked(facts: dict[str, Any]) -> str:
     if facts["stuck_for"] is not None:
         reason = facts["stuck_for"] or failure or "The worker is behind"
         return f"Texts are waiting to go out. {reason}."
-    if failure and (facts["has_lasted"] if facts["is_outage"] else facts["failures"] > 1):
+    if failure and (facts["has_lasted"] if facts["is_outage"] else facts["failing_phones"] > 1):
         return f"Texts may not be going out. {failure}."
     if facts["timer_is_overdue"]:
         return "Timers are overdue. The worker is behind."

@@ -1,6 +1,6 @@
 """Paced texts wait here, and not in the carrier's queue, where nothing could pass them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
@@ -65,6 +65,17 @@ def expedite(messages: QuerySet[Message], now: datetime) -> None:
             pace.save(update_fields=["free_at"])
         message.in_line, message.urgent, message.due_at = False, True, max(message.due_at, now)
         message.save(update_fields=["in_line", "urgent", "due_at"])
+        arm(next_step(message))
+
+
+def check_again(addresses: Collection[str], now: datetime) -> None:
+    """Make postponed texts to these addresses due now, so that each is checked again."""
+    postponed = Message.objects.filter(
+        recipient__in=addresses, status=Message.Status.QUEUED, in_line=True, due_at__gt=now
+    )
+    for message in _locked(postponed):
+        message.due_at = now
+        message.save(update_fields=["due_at"])
         arm(next_step(message))
 
 

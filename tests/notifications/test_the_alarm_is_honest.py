@@ -63,9 +63,10 @@ def test_a_run_of_bad_phones_raises_no_alarm(floor, twilio, trouble):
     assert board(floor).count("Text failed") == 4
 
 
-def test_two_refusals_in_a_row_turn_it_red_and_one_is_owned_up_to(floor, twilio):
+def test_refusals_for_one_phone_turn_it_amber_and_for_two_red(floor, twilio):
     twilio.otherwise = lambda: refuse(21608)
-    tell(floor, 1)
+    [nurse] = tell(floor, 1)
+    cancel_shift(by=floor.grace, shift=floor.shift(nurse, FRI))
     assert keep_watch(floor, 15)
     assert "Texts are going out" not in board(floor)
     assert "The last text was refused" in board(floor)

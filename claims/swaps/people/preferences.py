@@ -14,8 +14,10 @@ from claims.staff.formats.local_time import day_name
 from claims.staff.models import Person
 from claims.staff.people import save_text_preferences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
+from claims.staff.texting import message_addresses
 from claims.swaps.filling.offers import expedite_offers_for
 from claims.swaps.trades.timers import send_withheld_trade_offers
+from notifications.carrier.pacing import check_again
 from notifications.channels.push.subscriptions import BadSubscription, subscribe
 from notifications.database import database_now
 
@@ -23,8 +25,10 @@ from notifications.database import database_now
 @transaction.atomic
 def choose_offers(*, by: Person, choices: Mapping[str, Any]) -> None:
     save_text_preferences(by=by, choices=choices)
+    now = database_now()
+    check_again(message_addresses(by), now)
     if choices.get("wants_offers", by.wants_offers):
-        expedite_offers_for(by, database_now())
+        expedite_offers_for(by, now)
 
 
 @transaction.atomic

@@ -19,6 +19,7 @@ from claims.staff.models import Access, Person
 from claims.swaps import assignments
 from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
+from claims.swaps.models import Posting
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
@@ -62,9 +63,15 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
         lambda: record_sick_call(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
-        "It is the unit's vacancy now. Urgent offers go to all who can be texted.",
+        _sick_call_outcome,
     )
     return redirect("shift", shift.pk)
+
+
+def _sick_call_outcome(posting: Posting) -> str:
+    if posting.is_urgent(posting.posted_at):
+        return "It is the unit's vacancy now. Urgent offers go to all who can be texted."
+    return "It is the unit's vacancy now. It is not urgent yet, so it is offered like any other."
 
 
 @for_shift

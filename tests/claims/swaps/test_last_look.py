@@ -4,7 +4,7 @@ from datetime import time
 
 import pytest
 
-from claims.swaps.assignments import cancel_shift
+from claims.swaps.assignments import cancel_shift, retime_shift
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.trades.actions import decline_trade, propose_trade
 from claims.texting import last_look
@@ -215,3 +215,24 @@ def test_a_check_that_fails_does_not_block_the_phones_queue(floor, monkeypatch, 
 
     assert "Confirmed" in floor.text(floor.denise)
     assert "could not be checked" in caplog.text
+
+
+def test_a_text_that_waits_for_quiet_hours_goes_once_they_are_shortened(floor):
+    floor.choose(floor.denise, quiet_from=time(8), quiet_until=time(18))
+    mine, theirs = floor.shift(floor.maria), floor.shift(floor.denise, FRI)
+    propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+    floor.wait(minutes=5)
+    assert floor.texts(floor.denise) == []
+
+    floor.browser(floor.denise).tap("/me/", CHOICES)
+
+    assert "offers you" in floor.text(floor.denise)
+
+
+def test_a_late_confirmation_offers_no_undo_once_the_shift_has_changed(floor):
+    shift = floor.claim(floor.denise, floor.post(floor.maria)).posting.shift
+
+    retime_shift(by=floor.grace, shift=shift, day=WED, start=time(7), end=time(15))
+
+    confirmation, _retimed = floor.texts(floor.denise)
+    assert confirmation.endswith("(RN) for Maria Lopez.")

@@ -254,3 +254,15 @@ def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
     assert floor.texts(floor.denise) == []
     floor.wait(minutes=1)
     assert "urgent open RN shift Wed Mar 3 7p" in floor.text(floor.denise)
+
+
+def test_the_charge_nurse_is_told_whether_a_sick_call_is_urgent(floor):
+    grace, shifts = (
+        floor.browser(floor.grace),
+        [floor.shift(floor.maria, day) for day in (TUE, SAT)],
+    )
+
+    pages = [grace.tap(f"/shifts/{shift.pk}/sick/") for shift in shifts]
+
+    assert ["Urgent offers go" in page for page in pages] == [True, False]
+    assert "not urgent yet" in pages[1]
