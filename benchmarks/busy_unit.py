@@ -15,7 +15,7 @@ from claims.swaps.filling.offers import send_offers
 from claims.swaps.postings import post_shift
 from notifications.database import database_now
 
-DAYS_AHEAD = range(2, 23)
+DAYS_AHEAD = range(1, 22)
 ROUNDS = 2
 
 

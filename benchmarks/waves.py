@@ -15,6 +15,7 @@ WHERE entrypoint = 'unhurried' AND status = 'queued'
 UNPOSTED = """
 SELECT shift.id FROM roster_shift shift JOIN staff_unit unit ON unit.id = unit_id
 WHERE unit.name = 'Large' AND NOT EXISTS (SELECT FROM claims_posting WHERE shift_id = shift.id)
+  AND starts_at < now() + interval '48 hours'
 ORDER BY shift.id DESC
 """
 
@@ -43,7 +44,7 @@ def measure():
             first, *_ = eventually(
                 lambda: [one for one in twilio.sent[before:] if "urgent" in one.body]
             )
-            charge.post(f"/shifts/{shift_id}/cancel/")  # which drops the rest of its offers
+            charge.post(f"/shifts/{shift_id}/cancel/")  # so the rest of its offers are dropped
             return first.leaves_at - began
 
         def after_a_pause(seconds):

@@ -12,7 +12,7 @@ from django.urls import reverse
 from notifications.carrier import holds, pacing
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_phones
-from notifications.database import release_connection
+from notifications.database import lock_until_commit, release_connection
 from notifications.duplicates import count_duplicate
 from notifications.last_look import Objection, objection_to
 from notifications.models import Attempt, Message
@@ -60,6 +60,8 @@ def start_attempt(message_id: int) -> Attempt | None:
         )
         .get(pk=message_id)
     )
+    # An address's texts take turns here, so each sees whether another has begun.
+    lock_until_commit(f"sending to {message.recipient}")
     now = message.now
     if message.status == Message.Status.DROPPED:
         pass
@@ -91,6 +93,8 @@ def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
 
 
 def _postpone_or_drop(message: Message, objection: Objection) -> None:
+    if objection.for_everyone:
+        pacing.drop_copies_in_line(message)
     if message.is_paced:
         pacing.give_back_turn(message)
     if objection.until and objection.until < message.expires_at:

@@ -167,17 +167,17 @@ class Message(models.Model):
     def texts_ahead(self) -> "models.QuerySet[Message]":
         """Return the texts that must be sent before this text, oldest first.
 
-        News also waits for a routine text that has left the line, because the routine text may have
-        been checked just before the news made it untrue.
+        A routine text waits for all news. News waits for earlier news, and for a routine text that
+        is being sent, which the news may have made untrue since it was checked.
         """
         # A push that stands in for a text must fail quickly, so that the text can go instead.
         if self.secret or self.fallback_phone:
             return Message.objects.none()
-        earlier = Message.objects.filter(
-            recipient=self.recipient, pk__lt=self.pk, status__in=["queued", "sending"]
-        )
-        blocks = KEEPS_ORDER if self.routine else KEEPS_ORDER | Q(in_line=False, secret=False)
-        return earlier.filter(blocks).order_by("pk")
+        queue = Message.objects.filter(recipient=self.recipient, status__in=["queued", "sending"])
+        if self.routine:
+            return queue.filter(KEEPS_ORDER).order_by("pk")
+        is_in_flight = Q(status="sending", secret=False)
+        return queue.filter(KEEPS_ORDER | is_in_flight, pk__lt=self.pk).order_by("pk")
 
     def is_overtaken(self) -> bool:
         """Return whether a later text has been tried, which rules out retrying this text."""
@@ -193,7 +193,6 @@ class Message(models.Model):
 
 
 TROUBLED = [Message.Status.FAILED, Message.Status.UNKNOWN]
-IS_PACED = Q(importance=Importance.ROUTINE) | Q(bulk=True)
 KEEPS_ORDER = ~Q(importance=Importance.ROUTINE) & Q(secret=False)
 
 

@@ -46,7 +46,9 @@ def objection_to(message: "Message", now: datetime) -> Objection | None:
     if not (text := _OutgoingText.of(message, now)):
         return None
     if not IS_STILL_TRUE[message.kind](text):
-        return Objection()
+        return Objection(
+            for_everyone=message.kind in postings.OFFERS and not _posting_is_open(text)
+        )
     if message.kind in postings.OFFERS:
         return _objection_to_offer(text)
     if message.kind == CONFIRMATION and message.aside_length and not _can_be_undone(text):

@@ -9,8 +9,8 @@ from django.db.models import F, Q, QuerySet
 from notifications.carrier import holds
 from notifications.channels import get_sender
 from notifications.database import database_now
-from notifications.models import IS_PACED, Message, Pace
-from notifications.outbox import next_release, next_step
+from notifications.models import Message, Pace
+from notifications.outbox import next_release, next_step, supersede
 from notifications.queue.timers import arm, job
 from notifications.terms import Importance
 
@@ -57,7 +57,7 @@ def release(messages: Sequence[Message], now: datetime) -> None:
 
 def expedite(messages: QuerySet[Message], now: datetime) -> None:
     """Move any paced texts among these to the front, because another text waits behind them."""
-    slow = messages.filter(IS_PACED, Q(in_line=True) | Q(urgent=False), status="queued")
+    slow = messages.filter(Q(in_line=True) | Q(urgent=False), bulk=True, status="queued")
     for message in _locked(slow):
         if message.in_line:
             pace = _lock_pace(message.channel)
@@ -77,6 +77,14 @@ def check_again(addresses: Collection[str], now: datetime) -> None:
         message.due_at = now
         message.save(update_fields=["due_at"])
         arm(next_step(message))
+
+
+def drop_copies_in_line(message: Message) -> None:
+    """Drop the same text to other readers, since hundreds would take seconds to check in turn."""
+    copies = in_line(message.channel).filter(
+        topic=message.topic, kind=message.kind, created_at=message.created_at
+    )
+    supersede(Message.objects.filter(pk__in=list(_locked(copies).values_list("pk", flat=True))))
 
 
 def give_back_turn(message: Message) -> None:

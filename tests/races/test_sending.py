@@ -2,11 +2,15 @@ import threading
 
 from django.db import connection, transaction
 
-from notifications.delivery import send_text
-from notifications.models import Hold, Message
+from claims.swaps.assignments import cancel_shift
+from notifications.carrier.pacing import release_texts
+from notifications.delivery import send_text, start_attempt
+from notifications.models import Hold, Message, QueuedJob
+from notifications.queue.registry import run_job
 from notifications.terms import SMS
+from tests.support.floor import TUE
 from tests.support.installation import eventually
-from tests.support.together import someone_waits_for_a_lock, together
+from tests.support.together import interleaved, someone_waits_for_a_lock, together
 from tests.support.twilio import refuse
 
 
@@ -58,3 +62,24 @@ def test_a_refusal_is_recorded_while_other_workers_start_and_end_the_hold(commit
 
     assert "20005" in text.attempts.get().detail
     assert Hold.objects.get().in_force
+
+
+def test_news_cannot_pass_a_routine_text_between_its_check_and_its_attempt(committed_floor):
+    floor = committed_floor
+    floor.claim(floor.denise, floor.post(floor.maria))
+    floor.wait_until(floor.at(TUE, "18:59"))
+    floor.set_clock(floor.at(TUE, "19:00"))
+    run_job(QueuedJob.objects.get(headers__job="remind_taker").headers)
+    release_texts.run(channel=SMS)
+
+    def start(kind):
+        return start_attempt(Message.objects.get(kind=kind).pk)
+
+    def cancel_and_tell():
+        cancel_shift(by=floor.grace, shift=floor.denise.shifts.get())
+        return start("cancelled")
+
+    # The check's last query reads the nurse's shifts and time off.
+    reminder, news = interleaved(lambda: start("reminder"), cancel_and_tell, after="roster_leave")
+
+    assert (reminder.number, news) == (1, None)

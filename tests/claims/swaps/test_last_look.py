@@ -1,6 +1,7 @@
 """A text is decided as it is sent, and an offer is made again when it can be taken again."""
 
 from datetime import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -173,6 +174,20 @@ def test_offers_that_are_dropped_as_they_leave_do_not_slow_the_line(floor, setti
     floor.wait(seconds=11)
 
     assert ["Fri Mar 5" in sms.body for sms in floor.twilio.sent] == [False, True]
+
+
+def test_one_check_drops_a_closed_postings_whole_wave(floor, settings, monkeypatch):
+    settings.SMS_PER_SECOND = 0.1
+    for index in range(5):
+        floor.hire(f"Nurse {index}", offers=True)
+    posting = floor.post(floor.maria)
+    floor.work()
+    withdraw_posting(by=floor.maria, posting=posting)
+    monkeypatch.setattr(last_look, "objection_to", checks := Mock(wraps=last_look.objection_to))
+
+    floor.wait(minutes=1)
+
+    assert (checks.call_count, Message.objects.filter(status="dropped").count()) == (1, 4)
 
 
 def test_a_failed_offer_leaves_the_board_once_the_shift_is_taken(floor, twilio):
