@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from claims.swaps.assignments import cancel_shift
 from notifications.delivery import start_attempt
@@ -206,3 +207,19 @@ def test_a_full_disk_is_red_until_there_is_room(floor):
         cursor.execute("DROP EVENT TRIGGER no_room")
         check_disk_space()
         assert readiness() == (200, "ok")
+
+
+def test_the_banner_is_one_query_and_failed_texts_cost_none_each(floor, twilio):
+    twilio.otherwise = lambda: refuse(21614)
+    grace, counts = floor.browser(floor.grace), []
+    for more in (1, 4):
+        tell(floor, more)
+        floor.work()
+        grace.get("/board/")
+        with CaptureQueriesContext(connection) as queries:
+            cards = grace.get("/board/", follow=True).text.count("Text failed")
+        counts.append(len(queries))
+        assert sum("notifications_worker" in query["sql"] for query in queries) == 1
+
+    assert cards == 5
+    assert counts[1] <= counts[0]
