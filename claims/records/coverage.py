@@ -7,22 +7,17 @@ from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache, cached_property
 
-from django.contrib.postgres.aggregates import JSONBAgg
-from django.db.models import OuterRef, Q, Subquery
-from django.db.models.functions import JSONArray
-
 from claims.records.crews import Crew, Duty, Tally
-from claims.roster.models import LONGEST_SHIFT, Listing, Shift
+from claims.records.rosters import DAY, Rosters
+from claims.roster.models import LONGEST_SHIFT
 from claims.rules.fitness import has_qualification
 from claims.rules.needs import Need, lowest_headcount, short_between
 from claims.staff.formats.local_time import LocalClock, Span, dates_from
-from claims.staff.models import Access, Membership, Unit
+from claims.staff.models import Access, Unit
 from claims.staff.qualifications import CHARGE
-from claims.swaps.models import Posting
 from claims.swaps.schedules import valid_through
 
 DAYS_SHOWN = 14
-DAY = timedelta(days=1)
 # A shift that starts before this hour belongs to the night before.
 FIRST_HOUR = 4
 NEXT_WITHIN = timedelta(hours=12)
@@ -37,72 +32,6 @@ class Part(IntEnum):
     DAY = FIRST_HOUR
     EVENING = 12
     NIGHT = 18
-
-
-class Rosters:
-    """This class loads what some units have scheduled in a period.
-
-    Each query covers all the units, and runs only when its result is first needed.
-    """
-
-    def __init__(self, units: Iterable[Unit], now: datetime, period: Span) -> None:
-        self.unit_ids, self.now, self.period = [unit.pk for unit in units], now, period
-
-    @cached_property
-    def duties(self) -> dict[int, list[Duty]]:
-        """Return each unit's shifts, sorted by start time and then by the holder's name."""
-        live = Posting.objects.live().filter(unit__in=self.unit_ids)
-        live = live.filter(closes_at__gt=self.now, ends_at__gt=self.now)
-        posted = set(live.values_list("shift", flat=True))
-        shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)
-        # Most shifts are alike, so each role's hours are fetched once, with everyone who has them.
-        alike = shifts.values_list("unit", "starts_at", "ends_at", "role", "role__name").annotate(
-            held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name"))
-        )
-        found: dict[int, list[Duty]] = defaultdict(list)
-        for unit_id, start, end, role_id, role, rows in alike:
-            found[unit_id] += (
-                Duty(pk, piece_of or pk, start, end, role_id, role, holder_id, holder, pk in posted)
-                for pk, piece_of, holder_id, holder in rows
-            )
-        for duties in found.values():
-            duties.sort(key=_by_start_and_name)
-        return found
-
-    @cached_property
-    def notable_members(self) -> dict[int, list[tuple[int, dict[str, str | None], int]]]:
-        """Return person id, qualifications and access for members of each unit.
-
-        Only members with a qualification, or with at least charge access, are included.
-        """
-        notable = ~Q(qualifications={}) | Q(access__gte=Access.CHARGE)
-        members = Membership.objects.filter(notable, unit__in=self.unit_ids)
-        found = defaultdict(list)
-        columns = "unit", "person", "qualifications", "access"
-        for unit_id, person_id, qualifications, access in members.values_list(*columns):
-            found[unit_id].append((person_id, qualifications, access))
-        return found
-
-    @cached_property
-    def canceled_starts(self) -> dict[int, list[datetime]]:
-        canceled = Shift.objects.filter(
-            unit__in=self.unit_ids,
-            cancelled_at__isnull=False,
-            starts_at__range=(self.period.starts_at - DAY, self.period.ends_at),
-        )
-        found = defaultdict(list)
-        for unit_id, start in canceled.values_list("unit", "starts_at"):
-            found[unit_id].append(start)
-        return found
-
-    @cached_property
-    def listed(self) -> dict[int, Span]:
-        """Return the first and last start times that each unit's roster files have ever listed."""
-        starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
-        first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
-        units = Unit.objects.filter(pk__in=self.unit_ids)
-        rows = units.values_list("pk", Subquery(first), Subquery(last))
-        return {pk: Span(earliest, latest) for pk, earliest, latest in rows if earliest}
 
 
 class Coverage:
@@ -337,14 +266,6 @@ class Coverage:
         return bool(
             on_file and has_qualification(on_file, qualification, shift.ends_at, self.clock)
         )
-
-
-def duties_of(unit: Unit, now: datetime, start: datetime, end: datetime) -> list[Duty]:
-    return Rosters([unit], now, Span(start, end)).duties[unit.pk]
-
-
-def _by_start_and_name(duty: Duty) -> tuple[datetime, bool, str, int]:
-    return duty.starts_at, duty.holder is None, (duty.holder or "").casefold(), duty.pk
 
 
 def _period_of(unit: Unit, first: date, days: int) -> Span:

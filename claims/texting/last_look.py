@@ -16,7 +16,7 @@ from claims.staff.texting import CONFIRMATION, people_at
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
-from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Posting, Trade
+from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Posting, Trade, undoable
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import approvals, postings, swaps
 from claims.swaps.trades import texts as trade_texts
@@ -109,8 +109,7 @@ class _OutgoingText:
 
 
 def _reader_works_any_of_the_hours(text: _OutgoingText) -> bool:
-    hours = text.hours
-    return Shift.objects.during(*hours).filter(holder=text.reader).exists()
+    return Shift.objects.during(*text.hours).filter(holder=text.reader).exists()
 
 
 def _reader_has_the_shift(text: _OutgoingText) -> bool:
@@ -213,9 +212,8 @@ def _objection_to_offer(text: _OutgoingText) -> Objection | None:
 
 
 def _can_be_undone(text: _OutgoingText) -> bool:
-    undoable = text.reader.claims.filter(status=Claim.Status.COMPLETED, moved_on=False)
-    hours = text.hours
-    return undoable.filter(undo_until=text.message.aside_until).overlapping(hours).exists()
+    claims = text.reader.claims.filter(undoable(text.now), undo_until=text.message.aside_until)
+    return claims.overlapping(text.hours).exists()
 
 
 def _bring_answer_up_to_date(text: _OutgoingText) -> None:

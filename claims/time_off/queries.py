@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage, duties_of
+from claims.records.coverage import Coverage
 from claims.records.crews import Crew
+from claims.records.rosters import duties_of
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.rules.needs import Need
 from claims.staff.formats.local_time import dates_from

@@ -14,7 +14,7 @@ from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.filling.bids import BY_TEXT
 from claims.swaps.filling.call_log import decline_posting
 from claims.swaps.filling.offers import expedite_offers_for
-from claims.swaps.models import Bid, Claim, Posting
+from claims.swaps.models import Bid, Claim, Posting, undoable
 from claims.swaps.people.preferences import choose_offers
 from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
@@ -121,9 +121,10 @@ def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
 
 def _undo_without_number(reply: Received, viewer: Viewer) -> None:
     """Undo the sender's only recent claim or bid. If that is ambiguous, ask which they mean."""
-    undoable = Q(status=Claim.Status.COMPLETED, undo_until__gt=reply.now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=reply.now)
-    claims = viewer.person.claims.filter(undoable | pending).select_related("posting__unit")
+    claims = viewer.person.claims.filter(undoable(reply.now) | pending).select_related(
+        "posting__unit"
+    )
     own_claims = list(claims.order_by("-pk"))
     recent = [
         claim for claim in own_claims if claim.undo_until or reply.now - claim.made_at < UNDO_WINDOW

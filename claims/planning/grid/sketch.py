@@ -5,8 +5,9 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage, duties_of
+from claims.records.coverage import Coverage
 from claims.records.crews import Duty
+from claims.records.rosters import duties_of
 from claims.roster.leave import time_off_of_staff
 from claims.roster.models import DraftShift, Shift, busy_until
 from claims.roster.wishes import wishlists_on

@@ -10,7 +10,7 @@ from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
 from claims.staff.formats.local_time import Span
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Claim, Posting, PostingQuerySet
+from claims.swaps.models import Claim, Posting, PostingQuerySet, undoable
 
 # A card and its verdict read only these columns of a posting, its shift and its giver.
 CARD_COLUMNS = [
@@ -29,10 +29,9 @@ class ViewerClaims(NamedTuple):
 
 
 def viewer_claims(viewer: Viewer, now: datetime) -> ViewerClaims:
-    undoable = Q(status=Claim.Status.COMPLETED, undo_until__gt=now, moved_on=False)
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=now)
     denied = Q(status=Claim.Status.DENIED, ends_at__gt=now)
-    showing = Claim.objects.filter(undoable | pending | denied, taker=viewer.person.pk)
+    showing = Claim.objects.filter(undoable(now) | pending | denied, taker=viewer.person.pk)
     found = list(showing.prefetch_related("posting"))
     return ViewerClaims(
         live={claim.posting_id: claim for claim in found if claim.status != Claim.Status.DENIED},

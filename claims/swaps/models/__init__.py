@@ -1,20 +1,17 @@
 from claims.swaps.models.away import Away, AwayQuerySet, Volunteer
-from claims.swaps.models.filling import LABEL_LENGTH, Bid, Incentive, RecordLine
-from claims.swaps.models.forgotten import ForgottenText
-from claims.swaps.models.postings import (
-    LIVE,
-    NOTE_LENGTH,
-    ON_CURRENT_TERMS,
+from claims.swaps.models.claims import (
     STANDING,
     Claim,
     ClaimQuerySet,
-    Offer,
-    Posting,
-    PostingQuerySet,
     Trade,
     TradeQuerySet,
     next_number,
+    undoable,
 )
+from claims.swaps.models.filling import LABEL_LENGTH, Bid, Incentive, RecordLine
+from claims.swaps.models.forgotten import ForgottenText
+from claims.swaps.models.offers import ON_CURRENT_TERMS, Offer
+from claims.swaps.models.postings import LIVE, NOTE_LENGTH, Posting, PostingQuerySet
 
 __all__ = [
     "LABEL_LENGTH",
@@ -37,4 +34,5 @@ __all__ = [
     "TradeQuerySet",
     "Volunteer",
     "next_number",
+    "undoable",
 ]

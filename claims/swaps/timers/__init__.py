@@ -10,8 +10,9 @@ from claims.swaps.models import Posting
 @contextmanager
 def locked_posting(number: int) -> Iterator[tuple[Change, Posting]]:
     """Lock the posting's unit, and yield the change and the posting as it is now."""
-    with changing(Posting.with_trades.get(pk=number).unit_id, by=TIMER) as change:
-        yield change, Posting.with_trades.with_details().get(pk=number)
+    posting = Posting.with_trades.get(pk=number)
+    with changing(posting.unit_id, by=TIMER) as change:
+        yield change, posting.reloaded()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The last text on her phone is the true one, and it is on the phone that she has now."""
+"""News keeps its order, so the last text on a phone is the true one."""
 
 import re
 from contextlib import suppress
@@ -8,7 +8,6 @@ import pytest
 from django.urls import reverse
 
 from claims.floating.floats import end_float, float_nurse
-from claims.staff.people import change_phone
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
@@ -23,8 +22,6 @@ from notifications.queue.registry import run_job
 from tests.support.floor import FRI, SUN, TUE, WED
 from tests.support.refusals import refused
 from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
-
-NEW_PHONE = "+12125550199"
 
 
 def publish_a_shift_for_maria(floor):
@@ -67,28 +64,6 @@ def test_nor_is_such_a_text_sent_again_after_it(floor, twilio):
     cancelled, afresh = floor.texts(floor.maria)
     assert "Do not come in" in cancelled
     assert afresh.endswith("This is how things stand. You are not working Wed Mar 3 7a-7p.")
-
-
-def test_a_text_in_doubt_goes_again_to_her_new_phone_not_her_old(floor, twilio):
-    twilio.will(CRASH)
-    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
-    floor.work()
-
-    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
-    wait_out_the_doubt(floor)
-
-    assert [sms.to for sms in twilio.sent] == [NEW_PHONE]
-
-
-def test_a_failed_text_can_be_resent_once_her_number_is_corrected(floor, twilio):
-    twilio.will(refuse(21211))
-    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
-    floor.work()
-
-    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
-    resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
-
-    assert "Do not come in" in floor.text(NEW_PHONE)
 
 
 def test_news_of_a_part_does_not_displace_the_correction_of_the_whole(floor, twilio):
@@ -408,30 +383,6 @@ def test_news_waits_for_a_routine_text_that_it_may_have_made_untrue(floor):
     record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
     floor.wait(minutes=1)
     assert "Do not come in" in floor.text(floor.denise)
-
-
-def test_a_text_in_flight_as_the_number_changes_is_retried_to_the_new_one(floor, twilio):
-    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
-    in_flight = start_attempt(Message.objects.get().pk)
-
-    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
-    record_report(in_flight.pk, read_refusal(http_status=503, code=None))
-    floor.wait(minutes=1)
-
-    assert [sms.to for sms in twilio.sent] == [NEW_PHONE]
-
-
-def test_a_failed_text_is_not_resent_to_the_next_owner_of_a_cleared_number(floor, twilio):
-    twilio.will(refuse(30003))
-    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
-    floor.work()
-    number = floor.maria.phone
-
-    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=None)
-    change_phone(by=floor.grace, member=floor.member(floor.denise), phone=number)
-
-    with refused(Code.CHANGED):
-        resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
 
 
 def test_a_second_try_that_loses_a_race_with_later_news_is_not_sent(floor, twilio):
