@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from datetime import date
 
 from psycopg.types.range import Range
 
@@ -69,7 +70,14 @@ def float_nurse(
         left = move_hours(home, out)
         save_guest_membership(receiving, person, role)
         to_shift = _add_to_receiving_unit(
-            receiving, person, target, hours, filled=filled, home=home.unit, note=note
+            receiving,
+            person,
+            target,
+            hours,
+            filled=filled,
+            home=home.unit,
+            workday=shift.workday,
+            note=note,
         )
         news = texts.floated(home, shift, receiving.unit, role, kept=left.rest)
         announce(home, left.event, *left.news, news)
@@ -158,6 +166,7 @@ def _add_to_receiving_unit(
     *,
     filled: Span | None,
     home: Unit,
+    workday: date,
     note: str,
 ) -> Shift:
     """Put a nurse on the receiving unit's schedule, and return their shift there.
@@ -166,7 +175,7 @@ def _add_to_receiving_unit(
     """
     if not filled:
         target.set_hours(*hours)
-        target.listed_for = person
+        target.listed_for, target.workday = person, workday
     move = Move(
         target,
         person,

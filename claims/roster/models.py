@@ -79,6 +79,8 @@ class Shift(models.Model):
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
     busy_until = models.DateTimeField()  # the end, less the handover that a next shift may overlap
+    # This is the date on which the whole shift began. Its pieces keep it, on whichever unit.
+    workday = models.DateField()
     holder = models.ForeignKey(  # null for an open shift
         Person, models.PROTECT, null=True, related_name="shifts", db_index=False
     )
@@ -141,7 +143,7 @@ class Shift(models.Model):
 
     @property
     def slot(self) -> Slot:
-        return Slot(self.starts_at, self.ends_at, self.busy_until, self.pk)
+        return Slot(self.starts_at, self.ends_at, self.busy_until, self.pk, self.workday)
 
     @property
     def state(self) -> str:
@@ -150,6 +152,10 @@ class Shift(models.Model):
         return f"{holder}/{self.starts_at.timestamp():.0f}/{self.ends_at.timestamp():.0f}"
 
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
+        """Set the hours. A night that is cut down to its last hours keeps its workday."""
+        day = self.unit.clock.date_of(starts_at)
+        is_same_work = self.workday and Span(starts_at, ends_at).within(self)
+        self.workday = min(self.workday, day) if is_same_work else day
         self.starts_at, self.ends_at = starts_at, ends_at
         self.busy_until = busy_until(self.unit, starts_at, ends_at)
 

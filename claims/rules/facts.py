@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from claims.staff.formats.local_time import LocalClock
+
 
 class Slot(NamedTuple):
     """A slot is some hours of work: a shift, or part of a shift."""
@@ -13,6 +15,11 @@ class Slot(NamedTuple):
     ends_at: datetime
     busy_until: datetime
     shift_id: int | None = None  # None for a claim that is waiting for approval
+    workday: date | None = None  # None if these hours were not cut from a longer shift
+
+    def day(self, clock: LocalClock) -> date:
+        """Return the date on which the whole shift began."""
+        return self.workday or clock.date_of(self.starts_at)
 
     @property
     def length(self) -> timedelta:
@@ -29,7 +36,7 @@ class Slot(NamedTuple):
         """
         allowance, length = self.ends_at - self.busy_until, ends_at - starts_at
         allowance = allowance if allowance < length else length / 2
-        return Slot(starts_at, ends_at, ends_at - allowance, self.shift_id)
+        return Slot(starts_at, ends_at, ends_at - allowance, self.shift_id, self.workday)
 
 
 @dataclass(frozen=True)

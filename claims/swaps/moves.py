@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -65,6 +65,7 @@ class Move:
     part: Span | None = None  # the whole shift by default
     new_hours: Span | None = None
     new_role: Role | None = None
+    workday: date | None = None  # for hours that belong to another day than they seem to
     cancels: bool = False
     restores: bool = False  # brings back hours that were canceled
     in_return: Shift | None = None  # goes the other way, in a trade
@@ -276,6 +277,7 @@ def _apply_in_memory(change: Change, move: Move) -> _Step:
     shift.holder, shift.role = move.to, move.new_role or shift.role
     if move.new_hours:
         shift.set_hours(*move.new_hours)
+    shift.workday = move.workday or shift.workday
     if move.cancels:
         shift.cancelled_at = change.now
     if move.restores:

@@ -22,23 +22,25 @@ SLEEP_REACH = timedelta(days=2)
 # This is a single query because the Open page must stay cheap. A pending claim counts as work for
 # whoever would gain the hours.
 _COMMITMENTS = """
-SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id, NULL::bigint[] FROM roster_shift
+SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id, workday, NULL::bigint[]
+FROM roster_shift
 WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
   AND starts_at BETWEEN %(start)s AND %(end)s
 UNION ALL
 SELECT taker_id, NULL, claim.starts_at, claim.ends_at,
-       claim.ends_at - (shift.ends_at - shift.busy_until), NULL, ARRAY[shift_id, in_return_id]
+       claim.ends_at - (shift.ends_at - shift.busy_until), NULL, workday,
+       ARRAY[shift_id, in_return_id]
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = shift_id
 WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
 UNION ALL
-SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL,
+SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL, workday,
        ARRAY[shift_id, in_return_id]
 FROM claims_claim claim JOIN claims_posting ON number = posting_id
 JOIN roster_shift shift ON shift.id = in_return_id
 WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
 UNION ALL
-SELECT person_id, day, NULL, NULL, NULL, NULL, NULL FROM roster_leave
+SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 

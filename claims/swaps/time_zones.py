@@ -80,7 +80,7 @@ def _require_nothing_under_way(change: Change) -> None:
 def _correction(shift: Shift, old: LocalClock, new: LocalClock) -> Move:
     _rezone_fields(shift, OFFICIAL, old, new)
     hours = _rezoned_hours(shift, old, new)
-    return Move(shift, shift.holder, None, new_hours=hours, corrects=True)
+    return Move(shift, shift.holder, None, new_hours=hours, workday=shift.workday, corrects=True)
 
 
 def _rezone_past_shifts(past: ShiftQuerySet, old: LocalClock, new: LocalClock) -> None:
