@@ -24,9 +24,12 @@ VACANT = """ AND holder_id IS NULL AND id NOT IN (
   SELECT shift_id FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
 )"""
 FLOATS = """
-SELECT id FROM claims_away
+SELECT event_id FROM claims_away
 WHERE unit_id = %(unit)s AND back_at IS NULL AND ends_at > now() + interval '1 hour'
 ORDER BY id DESC LIMIT 5
+"""
+SICK_CALLS = """
+SELECT id FROM staff_event WHERE shift_id = %(shift)s AND kind = 'vacated' ORDER BY id DESC LIMIT 1
 """
 TROUBLED_TEXTS = """
 SELECT id FROM notifications_message
@@ -67,7 +70,12 @@ def _call_in(turn, shift):
 def reverse_sick_call(turn):
     """Never on a shift under way, where it would correct the past."""
     shift = turn.one(SHIFTS + NOT_BEGUN + CALLED_IN_SICK)
-    return turn.tap_on(shift, turn.charge(), "not-sick", done="The sick call is reversed")
+    return _undo(turn, turn.charge(), turn.one(SICK_CALLS, shift=shift.id).id)
+
+
+def _undo(turn, person, event_id):
+    path = f"/units/{turn.unit}/history/{event_id}/undo/"
+    return turn.tap(person, path, OVERRIDE, done=r"Undone\.")
 
 
 def assign(turn):
@@ -129,8 +137,7 @@ def float_holder(turn):
 
 
 def reverse_float(turn):
-    path = f"/units/{turn.unit}/floats/{turn.one(FLOATS).id}/end/"
-    return turn.tap(turn.staff.supervisor, path, done=r"[^.]* is back on \w+\.")
+    return _undo(turn, turn.staff.supervisor, turn.one(FLOATS).event_id)
 
 
 def resend(turn):

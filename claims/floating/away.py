@@ -1,18 +1,11 @@
-"""Floats and low census both take hours off a unit's schedule, and may put them back."""
-
-from typing import Any
+"""Floats and low census both take hours off a unit's schedule."""
 
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours
 from claims.staff.changes import Change
-from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
-from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.guests import member_or_guest
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.judging import Judge
-from claims.swaps.models import Away
-from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.texts import describe
 
 
@@ -36,24 +29,3 @@ def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
             f"{away.person.name} has been {where} for {describe(change.unit, away)}, "
             "so nothing was done.",
         )
-
-
-def reload_current_away(change: Change, away: Away) -> Away:
-    away = change.unit.away.select_related("person", "shift__role", "to_unit").get(pk=away.pk)
-    if away.back_at:
-        raise AlreadyDone(f"{away.person.name} is back on {change.unit.name} already.")
-    if change.now >= away.ends_at:
-        raise Refusal(Code.TOO_LATE, "Those hours are over.")
-    return away
-
-
-def bring_back(change: Change, away: Away, why: Kind, **facts: Any) -> Moved:
-    """Give a nurse back the hours that are still ahead. The caller must have locked the nurse."""
-    shift, hours = away.shift, remaining_hours(away, change.now)
-    member = member_or_guest(change.unit, away.person_id)
-    verdict = Judge([member], [hours], claimed_at=None).taking(member, shift, hours)
-    if verdict.overlaps:
-        raise Refusal(Code.OVERLAP, f"{away.person.name} has other work now. {verdict.reasons}")
-    away.back_at, away.standby = hours.starts_at, False
-    away.save(update_fields=["back_at", "standby"])
-    return move_hours(change, Move(shift, away.person, why, part=hours, restores=True, facts=facts))

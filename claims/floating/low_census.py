@@ -1,25 +1,27 @@
 """When census is low, a nurse is sent home, perhaps on call, and may be called back."""
 
+from collections.abc import Iterator
+
 from claims.floating import texts
 from claims.floating.away import (
-    bring_back,
     qualifications_lost_without,
-    reload_current_away,
     require_still_here,
 )
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours
+from claims.roster.parts import remaining_hours, shares_of, shortest_part
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span
+from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen
+from claims.swaps.filling.incentives import record_incentive
 from claims.swaps.guests import member_or_guest
 from claims.swaps.models import Away, Volunteer
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.texts import announce
+from claims.swaps.moves.on_flag import NeedsReason
+from claims.swaps.texts import announce, incentive_of
 
 
 def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away:
@@ -45,16 +47,78 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
             starts_at=hours.starts_at,
             ends_at=hours.ends_at,
             standby=standby,
+            event=moved.event,
         )
 
 
-def call_back(*, by: Actor, away: Away) -> None:
+def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str = "") -> Span:
+    """Bring a nurse back for the rest of their shift, and return the hours that they now work.
+
+    They fill any open shift in their role first. If `fills` names one, they start when it does.
+    """
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
         away = _reload_low_census(change, away)
         change.lock_people(away.person_id)
-        hours = remaining_hours(away, change.now)
-        moved = bring_back(change, away, Kind.CALLED_BACK)
-        announce(change, moved.event, texts.called_back(change, moved.current(away.shift), hours))
+        parts, incentive = _hours_to_come_back_for(change, away, fills), ""
+        for shift, hours in _pieces_for(away, parts):
+            posting = shift.postings.claimable(change.now).overlapping(hours).first()
+            move = Move(
+                shift,
+                away.person,
+                Kind.CALLED_BACK,
+                part=hours,
+                workday=away.shift.workday,
+                restores=bool(shift.cancelled_at),
+                before={"away": away.pk, "standby": away.standby},
+            )
+            moved = move_hours(change, move, on_flag=NeedsReason(reason))
+            announce(change, moved.event, *moved.news)
+            if posting:
+                record_incentive(change, away.person, shift, hours, posting)
+                incentive += incentive_of(change.unit, posting)
+        [worked] = joined(hours for _, hours, _ in parts)
+        back_at = max(worked.starts_at, away.starts_at)
+        Away.objects.filter(pk=away.pk).update(back_at=back_at, standby=False)
+        news = texts.called_back(change, moved.current(shift), worked, incentive=incentive)
+        announce(change, moved.event, news)
+        return worked
+
+
+def _hours_to_come_back_for(
+    change: Change, away: Away, fills: Shift | None
+) -> list[tuple[int, Span, bool]]:
+    """Return the hours in order, each with its whole shift's id and whether that shift is open."""
+    hours = remaining_hours(away, change.now)
+    vacancies = change.unit.shifts.during(*hours).filter(holder=None).order_by("starts_at", "pk")
+    suitable = list(vacancies.filter(role=away.shift.role_id, requires=[]))
+    if fills:
+        if not (chosen := vacancies.filter(pk=fills.pk).first()):
+            raise Refusal(Code.TAKEN, "That shift is no longer open, so nobody was called back.")
+        hours = Span(max(hours.starts_at, chosen.starts_at), hours.ends_at)
+        suitable = [chosen]
+    filled: list[tuple[int, Span, bool]] = []
+    for vacancy in suitable:
+        for free in hours.without(*(span for _, span, _ in filled)):
+            if part := free.within(vacancy):
+                # The nurse also takes the open shift's last minutes, which nobody else could.
+                leaves_a_scrap = vacancy.ends_at - part.ends_at < shortest_part(vacancy)
+                if part.ends_at == hours.ends_at and leaves_a_scrap:
+                    part = Span(part.starts_at, vacancy.ends_at)
+                filled.append((vacancy.whole_id, part, True))
+    own = hours.without(*(span for _, span, _ in filled))
+    parts = [*filled, *((away.shift.whole_id, span, False) for span in own)]
+    return sorted(parts, key=lambda part: part[1])
+
+
+def _pieces_for(away: Away, parts: list[tuple[int, Span, bool]]) -> Iterator[tuple[Shift, Span]]:
+    """Read each part's pieces only when they are needed, since an earlier move may cut them."""
+    for whole_id, hours, is_open in parts:
+        pieces = Shift.objects.cut_from({whole_id}).overlapping(hours)
+        if is_open:
+            pieces = pieces.standing().filter(holder=None)
+        else:
+            pieces = pieces.canceled().filter(holder=away.person)
+        yield from shares_of(pieces.select_related("holder", "role"), hours)
 
 
 def end_standby(*, by: Actor, away: Away) -> None:
@@ -63,7 +127,10 @@ def end_standby(*, by: Actor, away: Away) -> None:
         if not away.standby:
             raise AlreadyDone(f"{away.person.name} is not on standby.")
         Away.objects.filter(pk=away.pk).update(standby=False)
-        event = change.record(Kind.STANDBY_ENDED, away, person=away.person, shift_id=away.shift_id)
+        facts = {"before": {"away": away.pk}}
+        event = change.record(
+            Kind.STANDBY_ENDED, away, person=away.person, shift_id=away.shift_id, facts=facts
+        )
         announce(change, event, texts.standby_ended(change, away))
 
 
@@ -79,9 +146,14 @@ def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> Non
 
 
 def _reload_low_census(change: Change, away: Away) -> Away:
+    away = change.unit.away.select_related("person", "shift__role").get(pk=away.pk)
     if away.to_unit_id:
-        raise Refusal(Code.NOT_FOUND, "She has been floated, not sent home.")
-    return reload_current_away(change, away)
+        raise Refusal(Code.NOT_FOUND, f"{away.person.name} has been floated, not sent home.")
+    if away.back_at:
+        raise AlreadyDone(f"{away.person.name} is back on {change.unit.name} already.")
+    if change.now >= away.ends_at:
+        raise Refusal(Code.TOO_LATE, "Those hours are over.")
+    return away
 
 
 def _require_turned_on(change: Change) -> None:

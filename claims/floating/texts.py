@@ -11,6 +11,8 @@ from claims.staff.texting import short
 from claims.swaps.models import Away
 from claims.swaps.texts import News, when
 
+FLOAT_OFF = "float off"
+
 
 def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[Shift]) -> News:
     says = (
@@ -22,14 +24,14 @@ def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[
     return News(shift.holder, shift, "floated", says, also=kept)
 
 
-def float_ended(home: Change, away: Away, shift: Shift, hours: Span) -> News:
+def float_ended(home: Change, to_unit: str, shift: Shift, hours: Span) -> News:
     """Name all of the remaining shift, or the nurse might come in for only the floated part."""
-    ahead = remaining_hours(shift, home.now)
+    ahead = remaining_hours(shift, home.now) if home.now < shift.ends_at else shift
     says = (
-        f"your float to {short(str(away.to_unit))} is off. "
+        f"your float to {short(to_unit)} is off. "
         f"You work {when(home.unit, ahead)} here on {short(home.unit.name)}."
     )
-    return News(away.person, shift, "float off", says, hours=hours, also=[shift])
+    return News(shift.holder, shift, FLOAT_OFF, says, hours=hours, also=[shift])
 
 
 def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
@@ -40,11 +42,16 @@ def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
     return News(shift.holder, shift, "sent home", says)
 
 
-def called_back(change: Change, shift: Shift, hours: Span) -> News:
+def called_back(change: Change, shift: Shift, hours: Span, *, incentive: str) -> News:
     says = f"{short(change.by.name)} has called you back. You work {when(change.unit, hours)}."
-    return News(shift.holder, shift, "called back", says, hours=hours)
+    return News(shift.holder, shift, "called back", says + incentive, hours=hours)
 
 
 def standby_ended(change: Change, away: Away) -> News:
     says = f"you are off standby. You are not working {when(change.unit, away)}."
     return News(away.person, away.shift, "standby ended", says, hours=away)
+
+
+def standby_again(change: Change, away: Away) -> News:
+    says = f"you are on standby again for {when(change.unit, away)}, so keep your phone by you."
+    return News(away.person, away.shift, "standby", says, useful_until=away.ends_at, hours=away)

@@ -22,6 +22,7 @@ from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import LIVE
 from claims.swaps.moves import Move, Moved, move_hours
+from claims.swaps.moves.on_flag import AlreadyListed
 from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import News, announce, rosters
@@ -75,7 +76,7 @@ class _Publisher:
         if not plan.changes_nothing:
             event = change.record(Kind.ROSTER_IMPORTED, facts=plan.totals)
             moves = [self._move(edit, relisted, listings) for edit in plan.edits]
-            moved = move_hours(change, *moves)
+            moved = move_hours(change, *moves, on_flag=AlreadyListed())
             self._notify(event, moved)
             vacancies += [
                 moved.current(move.shift) for move in moves if not (move.to or move.cancels)

@@ -13,16 +13,20 @@ from claims.staff.refusals import Code, Refusal
 
 LONGEST_LEAVE = 366
 
+# This maps each date to None if it is not a day off, or else to whether it came from a file.
+StoredLeave = dict[str, bool | None]
+
 
 def set_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
     with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
         require_dates(first, last)
+        before = {"leave": stored_leave(change.unit, member.person, first, last)}
         if on_leave:
             add_leave(change.unit, member.person, first, last)
         else:
             change.unit.leave.filter(person=member.person, day__range=(first, last)).delete()
         kind = Kind.LEAVE if on_leave else Kind.LEAVE_REMOVED
-        facts = {"first": str(first), "last": str(last)}
+        facts = {"first": str(first), "last": str(last), "before": before}
         change.record(kind, person=member.person, facts=facts)
 
 
@@ -46,3 +50,19 @@ def add_leave(unit: Unit, person: Person, first: date, last: date) -> None:
     unit.leave.filter(person=person, day__range=(first, last)).update(from_file=False)
     days = [Leave(unit=unit, person=person, day=day) for day in dates_from(first, last)]
     Leave.objects.bulk_create(days, ignore_conflicts=True)
+
+
+def stored_leave(unit: Unit, person: Person, first: date, last: date) -> StoredLeave:
+    """Return a person's time off on these dates, in the form that an event stores for an undo."""
+    rows = unit.leave.filter(person=person, day__range=(first, last))
+    from_file = dict(rows.values_list("day", "from_file"))
+    return {str(day): from_file.get(day) for day in dates_from(first, last)}
+
+
+def restore_leave(unit: Unit, person: Person, stored: StoredLeave) -> None:
+    unit.leave.filter(person=person, day__in=stored).delete()
+    Leave.objects.bulk_create(
+        Leave(unit=unit, person=person, day=day, from_file=from_file)
+        for day, from_file in stored.items()
+        if from_file is not None
+    )

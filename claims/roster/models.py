@@ -7,7 +7,7 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
-from claims.staff.formats.local_time import LocalClock, Span, dates_from, name_dates
+from claims.staff.formats.local_time import Hours, LocalClock, Span, dates_from, name_dates
 from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
@@ -52,6 +52,13 @@ class Listing(models.Model):
 class ShiftQuerySet(models.QuerySet["Shift"]):
     def standing(self) -> "ShiftQuerySet":
         return self.filter(cancelled_at__isnull=True)
+
+    def canceled(self) -> "ShiftQuerySet":
+        """Return the shifts that were canceled, and not just joined into another piece."""
+        return self.filter(cancelled_at__isnull=False, joined_into=None)
+
+    def overlapping(self, hours: Hours) -> "ShiftQuerySet":
+        return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def pieces_of(self, *shifts: "Shift") -> "ShiftQuerySet":
         """Return these shifts and every other piece of the same original shifts."""
@@ -238,6 +245,7 @@ class DaysOff(models.Model):
     note = models.CharField(max_length=REASON_LENGTH, blank=True)
     declined_for = models.CharField(max_length=REASON_LENGTH, blank=True)
     leave_from = models.DateField(null=True)  # later than `first` if the approval came late
+    answers_undone = models.PositiveIntegerField(default=0, db_default=0)
 
     objects = DaysOffQuerySet.as_manager()
 

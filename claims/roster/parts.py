@@ -108,3 +108,15 @@ def join_pieces(run: list[Shift], now: datetime) -> Shift:
         if piece != kept:
             piece.joined_into, piece.cancelled_at = kept, now
     return kept
+
+
+def shares_of(pieces: Iterable[Shift], hours: Span) -> list[tuple[Shift, Span]]:
+    """Divide some hours among these pieces, in order.
+
+    Canceled pieces can overlap each other, and then the hours go to the one canceled last.
+    """
+    shares: list[tuple[Shift, Span]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.cancelled_at or piece.starts_at)[::-1]:
+        free = hours.without(*(span for _, span in shares))
+        shares += [(piece, part) for span in free if (part := span.within(piece))][:1]
+    return sorted(shares, key=lambda share: share[1])

@@ -1,11 +1,12 @@
 """These types are the inputs to the rules. Every instant is in UTC."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
-from claims.staff.formats.local_time import LocalClock
+from claims.staff.formats.local_time import LocalClock, Span, local_clock_for
 
 
 class Slot(NamedTuple):
@@ -16,6 +17,8 @@ class Slot(NamedTuple):
     busy_until: datetime
     shift_id: int | None = None  # None for a claim that is waiting for approval
     workday: date | None = None  # None if these hours were not cut from a longer shift
+    unit: str = ""  # the unit's name and time zone, if they are known
+    zone: str = ""
 
     def day(self, clock: LocalClock) -> date:
         """Return the date on which the whole shift began."""
@@ -36,7 +39,32 @@ class Slot(NamedTuple):
         """
         allowance, length = self.ends_at - self.busy_until, ends_at - starts_at
         allowance = allowance if allowance < length else length / 2
-        return Slot(starts_at, ends_at, ends_at - allowance, self.shift_id, self.workday)
+        return Slot(starts_at, ends_at, ends_at - allowance, *self[3:])
+
+    def continues_into(self, other: "Slot") -> bool:
+        return self.ends_at == other.starts_at and self.workday == other.workday
+
+    def without(self, others: Iterable["Slot"]) -> list["Slot"]:
+        """Return what is left of this slot after those of `others` that are parts of its shift."""
+        lost = [other for other in others if other.shift_id == self.shift_id]
+        return [self.part(*span) for span in Span.of(self).without(*lost)] if lost else [self]
+
+    def describe(self, hours: Span, clock: LocalClock) -> str:
+        """Format some hours of this slot. Hours in another time zone are named with their unit."""
+        if self.zone in {"", clock.zone.key}:
+            return clock.dated_span(*hours)
+        return f"{local_clock_for(self.zone, clock.hours_24).dated_span(*hours)} ({self.unit})"
+
+
+def whole_workdays(slots: Iterable[Slot]) -> list[Slot]:
+    """Return the slots in order, joining the touching pieces of each workday."""
+    found: list[Slot] = []
+    for slot in sorted(slots, key=attrgetter("starts_at")):
+        if found and slot.workday and found[-1].continues_into(slot):
+            found[-1] = Slot(found[-1].starts_at, slot.ends_at, slot.busy_until, *found[-1][3:])
+        else:
+            found.append(slot)
+    return found
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def check(
     old, new = _shifts_near_change(before, after)
     stretches_before, stretches_after = joined(old), joined(new)
     yield from _long_stretches(stretches_before, stretches_after, policy, clock)
-    yield from _short_rests(stretches_before, stretches_after, policy, clock)
+    yield from _short_rests(stretches_before, new, policy, clock)
     yield from _heavy_weeks(before, after, policy, clock)
     yield from _long_runs(old, new, policy, clock)
 
@@ -61,19 +61,25 @@ def _long_stretches(
 
 
 def _short_rests(
-    before: list[Span], after: list[Span], policy: Policy, clock: LocalClock
+    before: list[Span], after: Schedule, policy: Policy, clock: LocalClock
 ) -> Iterator[Finding]:
     old_rests = [(first[1], second[0]) for first, second in pairwise(before)]
     enough = timedelta(hours=max(policy.rest_hours, policy.least_rest_hours))
-    for first, second in pairwise(after):
+    for first, second in pairwise(joined(after)):
         rest = first[1], second[0]
         length = rest[1] - rest[0]
         if length >= enough or any(
             end - start <= length for start, end in old_rests if _overlap((start, end), rest)
         ):
             continue
+        last_worked = next(slot for slot in after if slot.ends_at == first.ends_at)
+        next_worked = next(slot for slot in after if slot.starts_at == second.starts_at)
+        altogether = _nominal_length((first.starts_at, second.ends_at), clock)
+        is_one_workday = last_worked.day(clock) == next_worked.day(clock)
+        if is_one_workday and altogether <= timedelta(hours=policy.stretch_hours):
+            continue  # This is a break in a workday that could be worked straight through.
         too_short = length < timedelta(hours=policy.least_rest_hours)
-        reason = f"Only {hours(length)} rest after {clock.dated_span(*first)}."
+        reason = f"Only {hours(length)} rest after {last_worked.describe(first, clock)}."
         yield Finding("rest", Level.NOT_ALLOWED if too_short else policy.rest, reason)
 
 
@@ -90,9 +96,10 @@ def _heavy_weeks(
         near = [slot for slot in schedule if earliest < slot.starts_at < latest]
         for slot in near:
             length = _nominal_length((slot.starts_at, slot.ends_at), clock)
-            worked[clock.date_of(slot.starts_at).toordinal()] += length
-        for stretch in joined(near):
-            worked[clock.date_of(stretch.starts_at).toordinal()] -= unpaid_break(stretch, policy)
+            worked[slot.day(clock).toordinal()] += length
+        for stretch in joined(near) if policy.unpaid_break_minutes else ():
+            first = next(slot for slot in near if slot.starts_at == stretch.starts_at)
+            worked[first.day(clock).toordinal()] -= unpaid_break(stretch, policy)
         return worked
 
     def week_from(first: int, worked: dict[int, timedelta]) -> timedelta:
@@ -114,7 +121,7 @@ def _long_runs(
         seconds: Counter[date] = Counter()
         for slot in schedule:
             length = _nominal_length((slot.starts_at, slot.ends_at), clock, longer=True)
-            seconds[clock.date_of(slot.starts_at)] += int(length.total_seconds())
+            seconds[slot.day(clock)] += int(length.total_seconds())
         return [day for day, total in seconds.items() if total >= at_least.total_seconds()]
 
     long_shift = timedelta(hours=policy.long_shift_hours)

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.formats.local_time import LocalClock
+from claims.staff.formats.local_time import LocalClock, Span, day_name
 
 OVERLAP = "overlap"
 
@@ -44,14 +44,21 @@ def has_qualification(
 
 
 def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterator[Finding]:
-    if clock.date_of(slot.starts_at) in nurse.leave:
-        yield Finding("leave", policy.leave, f"{clock.day(slot.starts_at)} is a leave day.")
+    """Flag a workday that is a day off. A night that only runs into one gets a notice."""
+    if not nurse.leave:
+        return
+    day, last_day = slot.day(clock), clock.date_of(slot.ends_at - timedelta.resolution)
+    if day in nurse.leave:
+        yield Finding("leave", policy.leave, f"{day_name(day)} is a leave day.")
+    elif last_day in nurse.leave:
+        says = f"It runs into time off on {day_name(last_day)}."
+        yield Finding("before leave", min(policy.leave, Level.NOTICE), says)
 
 
 def overlap(slot: Slot, others: Sequence[Slot], clock: LocalClock) -> Iterator[Finding]:
     for other in others:
         if slot.clashes_with(other):
             what = "shift" if other.shift_id else "claim that is waiting for approval"
-            hours = clock.dated_span(other.starts_at, other.ends_at)
+            hours = other.describe(Span.of(other), clock)
             yield Finding(OVERLAP, Level.NOT_ALLOWED, f"It overlaps the {hours} {what}.")
             return

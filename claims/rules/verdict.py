@@ -1,17 +1,16 @@
 """These functions judge a change by how the nurse's schedule would look afterward."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from claims.rules import fatigue, fitness
-from claims.rules.facts import JobRequirements, Nurse, Slot
+from claims.rules.facts import JobRequirements, Nurse, Slot, whole_workdays
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
-from claims.staff.formats.local_time import LocalClock, hours
+from claims.staff.formats.local_time import LocalClock, Span, hours
 from claims.staff.refusals import Code
 
-FATIGUE_RULES = ("rest", "stretch", "week")  # the rules on too much work or too little rest
 RULES_FOR_EVERY_CLAIM = ("short notice", "approval")  # rules that flag a claim whoever makes it
 
 
@@ -76,10 +75,14 @@ class Verdict:
             self, findings=tuple(finding for finding in self.findings if finding.rule not in rules)
         )
 
+    def excusing(self, reasons: Collection[str]) -> "Verdict":
+        findings = tuple(finding for finding in self.findings if finding.reason not in reasons)
+        return replace(self, findings=findings)
+
     @property
     def for_trade(self) -> "Verdict":
         """Return the part of the verdict that applies whichever shift is given in return."""
-        return self.without("overlap", *FATIGUE_RULES, "run", "overtime")
+        return self.without("overlap", "rest", "stretch", "week", "run", "overtime")
 
     def about(self, name: str) -> list[Finding]:
         """Return the findings with the person's name in front of each reason."""
@@ -93,26 +96,34 @@ def judge(
     policy: Policy,
     clock: LocalClock,
     *,
-    gives_up: int | None = None,
+    gives_up: tuple[Slot, ...] = (),
 ) -> Verdict:
     """Return the verdict on giving the nurse the slot `gains`.
 
-    `gives_up` is the id of a shift that the nurse loses in the same change.
+    `gives_up` is the shifts, or parts of them, that the nurse loses in the same change.
     """
-    kept = [slot for slot in nurse.shifts if gives_up is None or slot.shift_id != gives_up]
+    kept: Sequence[Slot] = nurse.shifts
+    if gives_up:
+        kept = [part for slot in kept for part in slot.without(gives_up)]
+    already = {found for slot in gives_up for found in fitness.leave(nurse, slot, policy, clock)}
     verdict = Verdict(()).plus(
         [
             *fitness.role(nurse, post, policy),
             *fitness.qualifications(nurse, post, gains, clock),
             *fitness.overlap(gains, kept, clock),
-            *fitness.leave(nurse, gains, policy, clock),
+            *(
+                found
+                for found in fitness.leave(nurse, gains, policy, clock)
+                if found not in already
+            ),
         ]
     )
     if verdict.overlaps:
         return verdict  # Hour totals mean nothing for someone who is in two places.
 
-    after = [*kept, gains]
-    changed = [gains, *(slot for slot in nurse.shifts if gives_up and slot.shift_id == gives_up)]
+    before, after = whole_workdays(nurse.shifts), whole_workdays([*kept, gains])
+    workday = next(slot for slot in after if Span.of(slot).covers(gains))
+    changed = [workday, *set(before).symmetric_difference(after)] if gives_up else [workday]
     start, end = pay_periods_around(changed, policy, clock, on_8_80=nurse.on_8_80)
     old, new = (
         Timesheet(
@@ -120,13 +131,13 @@ def judge(
             policy,
             clock,
         )
-        for shifts in (nurse.shifts, after)
+        for shifts in (before, after)
     )
     added = max(new.overtime(on_8_80=nurse.on_8_80) - old.overtime(on_8_80=nurse.on_8_80), NOTHING)
-    findings = list(fatigue.check(nurse.shifts, after, policy, clock))
+    findings = list(fatigue.check(before, after, policy, clock))
     if added:
         findings.append(Finding("overtime", policy.overtime, f"Adds {hours(added)} of overtime."))
-    weeks = old.week_of(gains.starts_at), new.week_of(gains.starts_at)
+    weeks = old.week_of(workday.starts_at), new.week_of(workday.starts_at)
     return Verdict(verdict.findings, *weeks, added).plus(findings)
 
 
@@ -148,7 +159,3 @@ def breaches(nurse: Nurse, policy: Policy, clock: LocalClock) -> list[Finding]:
     for slot in nurse.shifts:
         findings += fitness.leave(nurse, slot, policy, clock)
     return list(Verdict(()).plus(findings).findings)
-
-
-def first_clash(slot: Slot, others: Sequence[Slot]) -> Slot | None:
-    return next((other for other in others if slot.clashes_with(other)), None)

@@ -9,9 +9,10 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, TypedDict, Unpack
+from uuid import UUID, uuid4
 
 from django.db import connection, transaction
 from django.db.models import Q
@@ -27,6 +28,7 @@ from notifications.trace import current_trace
 log = logging.getLogger(__name__)
 
 _all_or_nothing = ContextVar("all_or_nothing", default=False)
+_recorded_events: ContextVar[list[Event] | None] = ContextVar("recorded_events", default=None)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,25 @@ class Change:
     by: Actor
     unit: Unit
     now: datetime  # on PostgreSQL's clock, read after all the units were locked
+    # The next three are shared by the changes on all the units that were locked together.
+    id: UUID | None = field(default_factory=uuid4)  # events with the same id are undone together
     locked: set[int] = field(default_factory=set)  # people's ids
+    given_up: list[tuple[int, Hours]] = field(default_factory=list)  # so far, with people's ids
+    _: KW_ONLY
+    members: dict[int, Membership] = field(default_factory=dict)  # read so far, by person id
+    undoes: UUID | None = None
+
+    def on_its_own(self) -> "Change":
+        """Return this change with a new id, for a part of it that is undone separately."""
+        return replace(self, id=uuid4())
+
+    def undoing(self, event: Event | None) -> "Change":
+        """Return this change as the undoing of an event's change. It cannot itself be undone."""
+        return replace(self, id=None, undoes=event.change if event else None)
+
+    @property
+    def is_undo(self) -> bool:
+        return self.id is None
 
     @property
     def actor(self) -> Person | None:
@@ -98,7 +118,9 @@ class Change:
             member.unit = self.unit
         # The query did not lock anyone who has no membership on this unit.
         self.locked.difference_update(new - found.keys())
-        return {person_id: member for person_id, member in found.items() if not member.left_at}
+        current = {person_id: member for person_id, member in found.items() if not member.left_at}
+        self.members.update(current)
+        return current
 
     def _next_in_lock_order(self, person_ids: Iterable[int | None]) -> set[int]:
         new = set(filter(None, person_ids)) - self.locked
@@ -125,6 +147,8 @@ class Change:
             ends_at=hours.ends_at if hours else None,
             facts={**(facts or {}), **({} if self.actor else {"by": self.by.name})},
             trace=current_trace().id,
+            change=self.id,
+            undoes=self.undoes,
             **columns,
         )
         event.summary = event.sentence
@@ -149,6 +173,8 @@ class Change:
         for event in Event.objects.bulk_create(events, batch_size=1000):
             ids = {"history": event.pk, "unit": self.unit.pk, "shift": event.shift_id}
             log.info(event.kind, extra=ids)
+        if (recorded := _recorded_events.get()) is not None:
+            recorded += events
         return events
 
 
@@ -165,6 +191,17 @@ def all_or_nothing() -> Iterator[None]:
             yield
     finally:
         _all_or_nothing.reset(token)
+
+
+@contextmanager
+def collect_events() -> Iterator[list[Event]]:
+    """Yield a list that gathers the events that are recorded inside the block."""
+    events: list[Event] = []
+    token = _recorded_events.set(events)
+    try:
+        yield events
+    finally:
+        _recorded_events.reset(token)
 
 
 @contextmanager
@@ -187,12 +224,12 @@ def changing_units(
 ) -> Iterator[dict[int, Change]]:
     """Lock the units and yield one change for each, by unit id.
 
-    The changes share one timestamp and one set of locked people.
+    The changes share one id, one timestamp and one set of locked people.
     """
     with transaction.atomic(savepoint=not _all_or_nothing.get()):
         units = [_lock_unit(unit_id) for unit_id in sorted(set(unit_ids))]
-        now, locked = vars(units[-1])["locked_at"], set[int]()
-        changes = {unit.pk: Change(by, unit, now, locked) for unit in units}
+        last = Change(by, units[-1], vars(units[-1])["locked_at"])
+        changes = {unit.pk: replace(last, unit=unit, members={}) for unit in units}
         if access:
             for change in changes.values():
                 change.require(access)

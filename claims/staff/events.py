@@ -20,7 +20,7 @@ class Kind(StrEnum):
     REPUBLISHED = auto()
     RETIMED = auto()
     ROLE_CORRECTED = auto()
-    RESTORED = auto()  # to someone who was taken off the shift by mistake
+    RESTORED = auto()  # to how the hours stood before a change that was undone
     SENT_HOME = auto()
     SHIFT_ADDED = auto()
     TRADED = auto()
@@ -43,6 +43,7 @@ class Kind(StrEnum):
     WITHDRAWN = auto()
 
     # These events are about the schedule, time off and related records.
+    CHANGE_UNDONE = auto()
     DAYS_OFF_APPROVED = auto()
     DAYS_OFF_ASKED = auto()
     DAYS_OFF_DECLINED = auto()

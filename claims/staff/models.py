@@ -1,6 +1,7 @@
 import secrets
 from collections.abc import Collection
 from datetime import time, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -235,6 +236,11 @@ class EventQuerySet(models.QuerySet["Event"]):
     def about_shifts(self, shift_ids: Collection[int]) -> "EventQuerySet":
         return self.filter(Q(shift_id__in=shift_ids) | Q(other_shift_ids__overlap=list(shift_ids)))
 
+    def not_undone(self) -> "EventQuerySet":
+        """Leave out the changes that were undone, and their undoing."""
+        undoing = Event.objects.filter(undoes=models.OuterRef("change"))
+        return self.filter(~models.Exists(undoing), undoes=None)
+
     def for_reading(self) -> "EventQuerySet":
         return self.select_related("actor", "person", "giver", "taker")
 
@@ -264,6 +270,8 @@ class Event(models.Model):
     private = models.TextField(blank=True)  # a reason, for charge nurses and schedulers only
     overtime = models.DurationField(default=timedelta())  # added, or removed by an undo
     trace = models.TextField(blank=True)
+    change = models.UUIDField(null=True)  # the same for events that are undone together
+    undoes = models.UUIDField(null=True)  # the change that this event undoes
 
     objects = EventQuerySet.as_manager()
 
@@ -272,11 +280,18 @@ class Event(models.Model):
             models.Index(name="event_by_unit", fields=["unit", "-id"]),
             models.Index(name="event_by_time", fields=["unit", "at"]),
             GinIndex(name="event_by_other_shift", fields=["other_shift_ids"], fastupdate=False),
+            models.Index(name="event_by_change", fields=["change"], condition=~Q(change=None)),
+            models.Index(name="event_undoing", fields=["undoes"], condition=~Q(undoes=None)),
         ]
 
     @property
     def shift_ids(self) -> list[int]:
         return [self.shift_id, *self.other_shift_ids] if self.shift_id else []
+
+    @property
+    def before(self) -> dict[str, Any] | None:
+        """Return what an undo needs to know of how things stood, or None if there is no undo."""
+        return self.facts.get("before") if self.facts and self.change else None
 
     @property
     def sentence(self) -> str:

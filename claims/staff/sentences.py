@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from claims.staff.events import Kind
@@ -108,6 +108,19 @@ def _undone(story: Story) -> str:
     return f"{story.giver} gave back {story.hours}. It is {whose} again, and open."
 
 
+def _restored(story: Story) -> str:
+    facts = story.facts
+    if facts.get("cancelled"):
+        return f"{story.by} took {story.whose} {story.hours} off the schedule again."
+    hours = story.hours_in(facts["new_hours"]) if "new_hours" in facts else story.hours
+    if story.giver == story.taker and not facts.get("uncanceled"):
+        what = hours if "new_hours" in facts else f"the {facts.get('new_role', story['role'])} role"
+        return f"{story.by} changed {story.whose} {story.hours} back to {what}."
+    if story.taker:
+        return f"{story.by} gave {hours} back to {story.taker}."
+    return f"{story.by} made {hours} an open shift again."
+
+
 def _expired(story: Story) -> str:
     outcome = f"It stays {story.giver}'s." if story.giver else "It went unfilled."
     return f"Nobody took {story.hours}. {outcome}"
@@ -178,7 +191,11 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     ),
     Kind.COPIED: lambda story: f"{story.by} copied the rules, needs and codes of {story['unit']}.",
     Kind.REJOINED: lambda story: f"{story.hours} is one shift again.",
-    Kind.RESTORED: lambda story: f"{story.by} gave {story.hours} back to {story.taker}.",
+    Kind.RESTORED: _restored,
+    Kind.CHANGE_UNDONE: lambda story: (
+        f"{story.by} undid the change that {story['whose']} made on "
+        f"{story.clock.moment(datetime.fromisoformat(story['made_at']))}."
+    ),
     Kind.UNENTERED: lambda story: f"{story.by} put {story.hours} back on the list to enter.",
     Kind.REMOVED: lambda story: f"{story.by} removed {story.hours}, as entered by mistake.",
     Kind.REPUBLISHED: _republished,

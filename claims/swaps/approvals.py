@@ -1,6 +1,7 @@
 """A charge nurse approves or denies a claim that the rules flagged."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
@@ -8,9 +9,12 @@ from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.claims import hand_over
-from claims.swaps.judging import judge_again
+from claims.swaps.judging import member_of
 from claims.swaps.lifecycle import cancel_posting_timers, end_pending_claim
 from claims.swaps.models import Claim, Posting
+from claims.swaps.moves import Move
+from claims.swaps.moves.on_flag import OnFlag
+from claims.swaps.moves.rule_check import Judgment, judge_moves
 from claims.swaps.texts import announce, approvals
 from claims.swaps.timers.approvals import record_claim_event
 
@@ -30,7 +34,29 @@ def approve_claim(
     with changing(claim.posting.unit_id, by=by, access=Access.CHARGE) as change:
         claim = _require_decidable(change, claim, Claim.Status.COMPLETED)
         change.lock_people(*claim.parties)
-        verdict, reason = judge_again(change.unit, claim), read_reason(reason)
+        if claim.in_return:
+            member_of(change.unit, claim.posting.giver_id)
+        Posting.with_trades.filter(pk=claim.posting_id).update(
+            status=Posting.Status.CLAIMED, covered_at=change.now
+        )
+        cancel_posting_timers(claim.posting)
+        shown = claim.flagged_for if seen is None else seen
+        hand_over(change, claim, _Approval(claim, shown, read_reason(reason)))
+
+
+@dataclass(frozen=True)
+class _Approval(OnFlag):
+    """An approval covers the flags that the charge nurse was shown, and no others."""
+
+    claim: Claim
+    shown: Collection[str]
+    reason: str
+
+    def judge(self, change: Change, moves: Sequence[Move]) -> Judgment:
+        return judge_moves(change, moves, self.claim.made_at)
+
+    def settle(self, change: Change, judgment: Judgment) -> str:
+        verdict, reason = judgment.verdict, self.reason
         if verdict.overlaps:
             raise Refusal(Code.OVERLAP, f"It can no longer be approved. {verdict.reasons}")
         if not verdict.allowed and not reason:
@@ -38,19 +64,14 @@ def approve_claim(
                 Code.NEEDS_REASON,
                 "It now breaks a firm rule. On the board, deny it or give a reason.",
             )
-        if set(verdict.flagged_for) - set(claim.flagged_for if seen is None else seen):
+        if set(verdict.flagged_for) - set(self.shown):
             raise Refusal(
                 Code.CHANGED,
                 "There is more to weigh than you were shown. See the board, and decide there.",
             )
-
-        Posting.with_trades.filter(pk=claim.posting_id).update(
-            status=Posting.Status.CLAIMED, covered_at=change.now
-        )
-        cancel_posting_timers(claim.posting)
         private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
-        record_claim_event(change, claim, Kind.APPROVED, private=private)
-        hand_over(change, claim, verdict)
+        record_claim_event(change, self.claim, Kind.APPROVED, private=private)
+        return ""
 
 
 def deny_claim(*, by: Person, claim: Claim, reason: str = "") -> None:

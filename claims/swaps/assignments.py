@@ -5,12 +5,10 @@ action never overwrites a claim that arrived after the page loaded.
 """
 
 from collections.abc import Sequence
-from copy import copy
-from datetime import date, datetime, time
+from datetime import date, time
 
 from claims.roster.models import Shift, shift_hours
 from claims.roster.parts import remaining_hours, require_part
-from claims.rules.verdict import Verdict
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -19,13 +17,13 @@ from claims.staff.models import Access, Person
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import Details, enroll
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.checks import SAME_HOURS, as_seen, override_note
+from claims.swaps.checks import SAME_HOURS, as_seen
 from claims.swaps.filling.call_log import OrderCheck
 from claims.swaps.filling.incentives import record_incentive
-from claims.swaps.guests import member_or_guest, save_guest_membership
-from claims.swaps.judging import Judge, member_of
-from claims.swaps.models import Posting
+from claims.swaps.guests import save_guest_membership
+from claims.swaps.judging import member_of
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.moves.on_flag import NeedsReason
 from claims.swaps.new_shifts import require_within_two_years
 from claims.swaps.texts import announce, assignments, incentive_of
 
@@ -59,43 +57,21 @@ def assign_shift(
 
         change.lock_people(to.pk, shift.holder_id)
         order = OrderCheck(change, shift, hours, to)
-        member = order.guest or member_of(change.unit, to.pk)
-        parties = [to.pk, shift.holder_id]
-        judge = Judge(
-            [member], [hours], claimed_at=_claimed_at_if_party(change, parties), moving=[shift]
-        )
-        verdict = judge.taking(member, shift, hours)
-        override = override_note(change, verdict.plus(order.findings), reason, parties=parties)
-
+        member = change.members[to.pk] = order.guest or member_of(change.unit, to.pk)
         order.record_passed_over(read_reason(reason))
         if member.is_guest:
             save_guest_membership(change, to, shift.role)
-        move = Move(
-            shift,
-            to,
-            Kind.ASSIGNED,
-            part=hours,
-            corrects=corrects,
-            private=override,
-            overtime=verdict.added_overtime,
-        )
-        _carry_out_assignment(change, move, to, hours, fills=order.posting)
+
+        giver, move = shift.holder, Move(shift, to, Kind.ASSIGNED, part=hours, corrects=corrects)
+        moved = move_hours(change, move, on_flag=NeedsReason(reason, order.findings))
+        incentive = ""
+        if order.posting:
+            record_incentive(change, to, shift, hours, order.posting)
+            incentive = incentive_of(change.unit, order.posting)
+        to_giver = assignments.taken_off(change, shift, giver, moved.rest)
+        to_taker = assignments.put_on(change, shift, to, incentive=incentive)
+        announce(change, moved.event, *moved.news, to_giver, to_taker)
         return hours
-
-
-def _carry_out_assignment(
-    change: Change, move: Move, to: Person, hours: Span, *, fills: Posting | None
-) -> None:
-    """Move the hours, record any incentive on the filled vacancy, and tell both nurses."""
-    shift, giver = move.shift, move.shift.holder
-    moved = move_hours(change, move)
-    to_giver = assignments.taken_off(change, shift, giver, moved.rest)
-    incentive = ""
-    if fills:
-        record_incentive(change, to, shift, hours, fills)
-        incentive = incentive_of(change.unit, fills)
-    to_taker = assignments.put_on(change, shift, to, incentive=incentive)
-    announce(change, moved.event, *moved.news, to_giver, to_taker)
 
 
 def record_trade(
@@ -103,37 +79,14 @@ def record_trade(
 ) -> None:
     """Record a trade that two nurses agreed on in person."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        unit = change.unit
         shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
         if not shift.holder or not other.holder or shift.holder == other.holder:
             raise Refusal(Code.BAD_INPUT, "A trade needs two shifts held by two different people.")
         if Span.of(shift) == Span.of(other):
             raise Refusal(Code.BAD_INPUT, SAME_HOURS)
         holder, other_holder = shift.holder, other.holder
-        change.lock_people(holder.pk, other_holder.pk)
-        parties: list[int | None] = [holder.pk, other_holder.pk]
-        member, other_member = (
-            member_or_guest(unit, holder.pk),
-            member_or_guest(unit, other_holder.pk),
-        )
-        judge = Judge(
-            [member, other_member],
-            [shift, other],
-            claimed_at=_claimed_at_if_party(change, parties),
-            moving=[shift, other],
-        )
-        verdict = judge.trading(member, shift, other_member, other)
-        override = override_note(change, verdict, reason, parties)
-
-        move = Move(
-            shift,
-            other_holder,
-            Kind.TRADE_RECORDED,
-            in_return=other,
-            private=override,
-            overtime=verdict.added_overtime,
-        )
-        moved = move_hours(change, move)
+        move = Move(shift, other_holder, Kind.TRADE_RECORDED, in_return=other)
+        moved = move_hours(change, move, on_flag=NeedsReason(reason))
         # Each nurse hears last about the shift that they now work, since the two may overlap.
         announce(
             change,
@@ -164,27 +117,8 @@ def retime_shift(
         if hours == was:
             raise AlreadyDone("Those are its times already.")
         require_within_two_years(hours.starts_at, change.now)
-        verdict = Verdict(())
-        if shift.holder_id:
-            change.lock_people(shift.holder_id)
-            member = member_or_guest(change.unit, shift.holder_id)
-            judge = Judge([member], [was, hours], claimed_at=None, moving=[shift])
-            retimed = copy(shift)
-            retimed.set_hours(*hours)
-            # The nurse already has this shift, so whether it suits their role is not in question.
-            verdict = judge.taking(member, retimed, gives_up=shift).without("role")
-        override = override_note(change, verdict, reason, parties=[shift.holder_id])
-
-        move = Move(
-            shift,
-            shift.holder,
-            Kind.RETIMED,
-            new_hours=hours,
-            corrects=corrects,
-            private=override,
-            overtime=verdict.added_overtime,
-        )
-        moved = move_hours(change, move)
+        move = Move(shift, shift.holder, Kind.RETIMED, new_hours=hours, corrects=corrects)
+        moved = move_hours(change, move, on_flag=NeedsReason(reason))
         news = assignments.retimed(change, shift, was, posting_closed=bool(moved.unposted))
         announce(change, moved.event, *moved.news, news)
 
@@ -194,9 +128,8 @@ def set_shift_requirements(*, by: Actor, shift: Shift, requires: Sequence[str]) 
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift = as_seen(change, shift, "")
         Shift.objects.filter(pk=shift.pk).update(requires=list(requires))
-        change.record(
-            Kind.SHIFT_REQUIRES, shift, shift_id=shift.pk, facts={"names": list(requires)}
-        )
+        facts = {"names": list(requires), "before": {"requires": shift.requires}}
+        change.record(Kind.SHIFT_REQUIRES, shift, shift_id=shift.pk, facts=facts)
 
 
 def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool = False) -> None:
@@ -228,11 +161,3 @@ def _find_or_add_float(change: Change, name: str, shift: Shift, same_as: int | N
         return namesakes[0]
     details = Details(name=name, phone=None, role=shift.role.name, same_as=same_as)
     return enroll(change, details).person
-
-
-def _claimed_at_if_party(change: Change, parties: list[int | None]) -> datetime | None:
-    """Return the `claimed_at` to judge by: now if the charge nurse is a party, otherwise None.
-
-    A charge nurse's own swap is judged as a claim, so that they cannot skip a review.
-    """
-    return change.now if any(map(change.is_by, parties)) else None

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from claims.roster.parts import remaining_hours, require_long_enough_pieces, require_part
 from claims.rules.filling import Filling
-from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing, not_yours
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -22,10 +21,10 @@ from claims.swaps.filling.bids import (
 )
 from claims.swaps.filling.incentives import record_incentive
 from claims.swaps.guests import GuestMemberships, invited_to, save_guest_membership
-from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
 from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.moves.on_flag import ApprovalNeeded, NeedsApproval, OnFlag, require_claimable
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import announce, describe, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
@@ -76,11 +75,9 @@ def claim_posting(
         if asked_at:
             _require_unchanged_since_reply(posting, asked_at, named)
 
-        judge = Judge(list((members | {by.pk: member}).values()), [hours], claimed_at=change.now)
-        verdict = judge.taking(member, posting.shift, hours)
-        if not verdict.allowed:
-            raise Refusal(verdict.refusal_code, f"You cannot take this shift. {verdict.reasons}")
         if posting.is_bidding(change.now):
+            change.members[by.pk] = member
+            require_claimable(change, Move(posting.shift, by, Kind.CLAIMED, part=hours))
             return place_bid(change, posting, by, how=BY_TEXT if asked_at else ON_THE_WEB)
         claim = Claim(
             posting=posting,
@@ -90,66 +87,58 @@ def claim_posting(
             asked_at=asked_at or change.now,
             made_at=change.now,
         )
-        return win(change, claim, verdict, is_guest=member.is_guest)
+        return win(change, claim, member)
 
 
-def win(change: Change, claim: Claim, verdict: Verdict, *, is_guest: bool = False) -> Claim:
+def win(change: Change, claim: Claim, taker: Membership) -> Claim:
     """Make this claim the winner and save it. It either completes at once or waits for approval."""
     posting = claim.posting
-    status = Posting.Status.PENDING if verdict.needs_review else Posting.Status.CLAIMED
-    if verdict.needs_review:
-        _require_not_denied(claim)
-    if not _take(posting, status, change.now):
+    if not _take(posting, change.now):
         raise Refusal(Code.TAKEN, TAKEN)
-    posting.status = status
     claim.incentive_label, claim.incentive_amount = (
         posting.incentive_label,
         posting.incentive_amount,
     )
-    if is_guest:
+    change.members[taker.person_id] = taker
+    if taker.is_guest:
         save_guest_membership(change, claim.taker, posting.shift.role)
     if claim.by_bid or not posting.is_first_come or Filling.of(change.unit.filling).bid_minutes:
         settle_takers_bids(change, claim)
     cancel_posting_timers(posting)
     repost_the_rest(change, posting, without=claim)
-    if verdict.needs_review:
-        request_approval(change, claim, verdict)
-    else:
-        hand_over(change, claim, verdict)
+    try:
+        hand_over(change, claim, NeedsApproval())
+    except ApprovalNeeded as flagged:
+        _require_not_denied(claim)
+        request_approval(change, claim, flagged.verdict)
     return claim
 
 
-def _take(posting: Posting, status: Posting.Status, now: datetime) -> bool:
+def _take(posting: Posting, now: datetime) -> bool:
     """Pick the winner in a single statement. Only the claim that changes the row has won."""
     still_open = Posting.with_trades.filter(
         pk=posting.pk, status=Posting.Status.OPEN, closes_at__gt=now
     )
-    covered_at = now if status == Posting.Status.CLAIMED else None
-    return still_open.update(status=status, covered_at=covered_at) == 1
+    return still_open.update(status=Posting.Status.CLAIMED, covered_at=now) == 1
 
 
 @armed_together()
-def hand_over(change: Change, claim: Claim, verdict: Verdict) -> None:
+def hand_over(change: Change, claim: Claim, on_flag: OnFlag) -> None:
     """Move the hours of a posting that has been won, and tell both nurses."""
     posting, in_return = claim.posting, claim.in_return
-    claim.status, claim.overtime = Claim.Status.COMPLETED, verdict.added_overtime
     claim.starts_at = remaining_hours(claim, change.now).starts_at
+    why = Kind.TRADED if in_return else Kind.CLAIMED
+    move = Move(
+        posting.shift, claim.taker, why, part=Span.of(claim), in_return=in_return, for_claim=claim
+    )
+    moved = move_hours(change, move, on_flag=on_flag)
+    posting.status = Posting.Status.CLAIMED
+    claim.status, claim.overtime = Claim.Status.COMPLETED, moved.verdict.added_overtime
     if not in_return:
         # A bid can be awarded at any hour, so the undo window starts when the taker is awake.
         knows_at = next_awake(claim.taker, change.unit, change.now) if claim.by_bid else change.now
         claim.undo_until = min(knows_at + UNDO_WINDOW, claim.starts_at)
     claim.save()
-    why = Kind.TRADED if in_return else Kind.CLAIMED
-    move = Move(
-        posting.shift,
-        claim.taker,
-        why,
-        part=Span.of(claim),
-        in_return=in_return,
-        for_claim=claim,
-        overtime=claim.overtime,
-    )
-    moved = move_hours(change, move)
     record_incentive(change, claim.taker, posting.shift, claim, claim)
     if in_return and posting.giver:
         news = swaps.traded(

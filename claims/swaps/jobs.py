@@ -3,7 +3,7 @@
 from claims.swaps.filling.awards import after_a_vacancy, decide_bids
 from claims.swaps.filling.offers import look_again, send_offers
 from claims.swaps.lifecycle import expire_posting, expire_trade
-from claims.swaps.pieces import rejoin_leftovers
+from claims.swaps.moves.pieces import rejoin_leftovers
 from claims.swaps.timers.all_clear import sound_all_clear
 from claims.swaps.timers.approvals import escalate_request, lapse_request
 from claims.swaps.timers.reminders import remind_taker

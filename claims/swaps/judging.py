@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from django.utils.functional import cached_property
 
 from claims.roster.models import Shift
-from claims.rules.facts import JobRequirements, Nurse
+from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.needs import Need, lowest_headcount
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, judge, oversight_findings
@@ -61,6 +61,7 @@ class Judge:
         *,
         claimed_at: datetime | None,  # None when a charge nurse makes the change directly
         moving: Sequence[Shift] = (),  # requests for these are ignored, as the change ends them
+        is_undo: bool = False,  # the unit may go back to lacking a qualification
         asked_often: bool = False,  # cache verdicts, since the same facts will come up again
         evidence: Evidence | None = None,  # already loaded for at least these people and periods
     ) -> None:
@@ -69,12 +70,14 @@ class Judge:
         self._evidence = evidence = evidence or Evidence(members, periods)
         self.start, self.end = evidence.start, evidence.end
         self.units, self.policies, self.needs = evidence.units, evidence.policies, evidence.needs
+        if is_undo:
+            self.needs = {unit_id: [] for unit_id in self.units}
         self.members: dict[tuple[int, int | None], Membership] = {
             (member.unit_id, member.person_id): member for member in members
         }
         moving_ids = {shift.pk for shift in moving}
         self._nurses = {
-            key: evidence.commitments.nurse(member, moving_ids)
+            key: evidence.commitments.nurse(member, moving_ids, periods)
             for key, member in self.members.items()
         }
         self._posts: dict[tuple[object, ...], JobRequirements] = {}
@@ -89,14 +92,20 @@ class Judge:
         shift: Shift,
         hours: Hours | None = None,
         *,
-        gives_up: Shift | None = None,
+        gives_up: Shift | Slot | None = None,
     ) -> Verdict:
         hours = hours or shift
         slot = shift.slot.part(hours.starts_at, hours.ends_at)
+        lost = gives_up.slot if isinstance(gives_up, Shift) else gives_up
+        return self.verdict(member, self.nurse(member), shift, slot, (lost,) if lost else ())
+
+    def verdict(
+        self, member: Membership, nurse: Nurse, shift: Shift, slot: Slot, gives_up: tuple[Slot, ...]
+    ) -> Verdict:
+        """Judge a slot of `shift` for the member, taking their facts to be `nurse`."""
         policy, clock = self.policies[member.unit_id], member.unit.clock
         post = self._post(shift, slot.starts_at, slot.busy_until)
-        lost = gives_up.pk if gives_up else None
-        verdict = self._judge(self.nurse(member), slot, post, policy, clock, gives_up=lost)
+        verdict = self._judge(nurse, slot, post, policy, clock, gives_up=gives_up)
         return (
             verdict.plus(oversight_findings(slot, policy, self.claimed_at))
             if self.claimed_at
@@ -183,20 +192,15 @@ def member_of(unit: Unit, person_id: int | None) -> Membership:
     members = unit.memberships.current().select_related("person", "role")
     if member := members.filter(person__in=filter(None, [person_id])).first():
         return member
-    raise _not_on_staff(unit)
+    raise not_on_staff(unit)
 
 
-def _not_on_staff(unit: Unit) -> Refusal:
+def not_on_staff(unit: Unit) -> Refusal:
     return Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
 
 
-def judge_again(unit: Unit, claim: Claim) -> Verdict:
-    """Judge a pending claim against the schedules as they are now."""
-    return judge_all_again(unit, [claim])[0]
-
-
 def judge_all_again(unit: Unit, claims: Sequence[Claim]) -> list[Verdict]:
-    """Judge each pending claim separately, on schedules that are loaded once for them all."""
+    """Judge each pending claim separately, against the schedules as they are now."""
     if not claims:
         return []
     trades = [(claim.posting, claim.in_return) for claim in claims if claim.in_return]
@@ -207,7 +211,7 @@ def judge_all_again(unit: Unit, claims: Sequence[Claim]) -> list[Verdict]:
     def party(person_id: int | None, *, may_be_guest: bool) -> Membership:
         member = members.get(person_id or 0)
         if not member or (member.is_guest and not may_be_guest):
-            raise _not_on_staff(unit)
+            raise not_on_staff(unit)
         return member
 
     takers = [party(claim.taker_id, may_be_guest=True) for claim in claims]

@@ -12,7 +12,7 @@ from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.swaps.filling.offers import wave_timer
-from claims.swaps.models import Bid, Claim, Posting, Trade
+from claims.swaps.models import LIVE, Bid, Claim, Posting, Trade
 from claims.swaps.texts import News, announce, approvals, postings
 from claims.swaps.timers import locked_posting
 from claims.swaps.timers.warnings import warnings_for
@@ -131,7 +131,9 @@ def offer_again(change: Change, claim: Claim) -> None:
     join_postings(change, family, posting, hours)
 
 
-def join_postings(change: Change, family: list[Posting], posting: Posting, hours: Span) -> None:
+def join_postings(
+    change: Change, family: list[Posting], posting: Posting, hours: Span
+) -> Posting | None:
     """Offer these hours as one posting, together with adjacent open postings in the family.
 
     A number always means the same hours. If an earlier number named exactly the joined hours, the
@@ -155,8 +157,20 @@ def join_postings(change: Change, family: list[Posting], posting: Posting, hours
     if same := next((relative for relative in reusable if Span.of(relative) == whole), None):
         _reopen(change, same, shift)
         _withdraw_if_no_trades_left(same)
-    else:
-        repost(change, posting, shift, whole)
+        return same
+    return repost(change, posting, shift, whole)
+
+
+def put_back_on_offer(
+    change: Change, posting: Posting, shift: Shift, hours: Span
+) -> Posting | None:
+    """Offer some hours of a closed posting again, on its terms, if they are still its giver's."""
+    is_too_late = change.now >= closing_time(shift, hours)
+    if is_too_late or posting.status in LIVE or posting.giver_id != shift.holder_id:
+        return None
+    Posting.with_trades.filter(pk=posting.pk).update(shift=shift)
+    family = list(posting.family().order_by("pk"))
+    return join_postings(change, family, family[family.index(posting)], hours)
 
 
 def _reopen(change: Change, posting: Posting, shift: Shift) -> None:

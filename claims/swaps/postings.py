@@ -1,13 +1,14 @@
 """These actions post and withdraw shifts, and let nurses correct shifts that they entered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 
 from django.db.models import Q
 
-from claims.roster.models import Shift, shift_hours
+from claims.roster.models import Shift, busy_until, shift_hours
 from claims.roster.parts import require_part
+from claims.rules.facts import Slot
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -32,8 +33,12 @@ from claims.swaps.lifecycle import (
 )
 from claims.swaps.models import NOTE_LENGTH, Claim, Posting
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.new_shifts import new_shift
+from claims.swaps.moves.on_flag import AlreadyScheduled
+from claims.swaps.new_shifts import new_shift, require_within_two_years
 from claims.swaps.texts import announce, describe, postings
+
+# An event stores this if its shift was added only to be posted, so that an undo removes the shift.
+ADDED_TO_POST = {"is_new": True, "is_official": True}
 
 
 def post_shift(
@@ -60,7 +65,7 @@ def post_shift(
         require_part(shift, shift, part or shift)
         offered_to = [person.pk for person in only_to] or None
         terms = Terms(note=note, offered_to=offered_to, wants_trade=wants_trade)
-        return put_on_offer(change, shift, terms, part)
+        return put_on_offer(change, shift, terms, part, before=None if is_holder else {})
 
 
 def post_unlisted_shift(
@@ -75,10 +80,29 @@ def post_unlisted_shift(
             holder=holder, starts_at=hours.starts_at, ends_at=hours.ends_at
         )
         source = Shift.Source.NURSE if is_holder else Shift.Source.CHARGE
+        before = {}
         if not (shift := listed.first()):
-            shift = new_shift(change, hours, source, holder=holder)
-            move_hours(change, Move(shift, holder, why=None, is_official=True))
-        return put_on_offer(change, shift, Terms(note=note))
+            shift, before = new_shift(change, hours, source, holder=holder), ADDED_TO_POST
+            _require_not_given_away(change, holder, hours)
+            move = Move(shift, holder, why=None, is_official=True)
+            move_hours(change, move, on_flag=AlreadyScheduled())
+        return put_on_offer(change, shift, Terms(note=note), before=None if is_holder else before)
+
+
+def _require_not_given_away(change: Change, person: Person, hours: Span) -> None:
+    """Refuse hours that the person had here and no longer has, which would then be listed twice."""
+    slot = Slot(*hours, busy_until(change.unit, *hours))
+    had = Q(listed_for=person) | Q(postings__giver=person)
+    others = change.unit.shifts.during(*hours).filter(had).exclude(holder=person)
+    for shift in others.select_related("holder").order_by("starts_at"):
+        if shift.slot.clashes_with(slot):
+            whose = "your" if change.is_by(person.pk) else f"{person.name}'s"
+            now = f"{shift.holder.name} works it" if shift.holder else "It is an open shift"
+            raise Refusal(
+                Code.IN_USE,
+                f"{describe(change.unit, shift)} was {whose} shift, and is on the schedule "
+                f"already. {now} now.",
+            )
 
 
 def post_vacancy(
@@ -96,7 +120,7 @@ def post_vacancy(
         hours = shift_hours(change.unit.clock, day, start, end)
         shift = new_shift(change, hours, Shift.Source.CHARGE, role=role, requires=requires)
         move_hours(change, Move(shift, None, why=None, is_official=True))
-        return put_on_offer(change, shift, Terms(note=note))
+        return put_on_offer(change, shift, Terms(note=note), before=ADDED_TO_POST)
 
 
 def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -> None:
@@ -105,24 +129,32 @@ def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -
         posting = posting.reloaded()
         is_giver, hours = change.is_by(posting.giver_id), part or Span.of(posting)
         change.require(Access.NURSE if is_giver else Access.CHARGE)
-        family = posting.family()
         _require_withdrawable(change, posting, hours)
-        why = "is off, because the posting was withdrawn"
-        news = [
-            item
-            for claim in Claim.objects.pending().filter(posting__in=family).overlapping(hours)
-            for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
-        ]
-        for open_part in family.filter(status=Posting.Status.OPEN).overlapping(hours):
-            # A number that still names some hours on offer must keep leading to them.
-            is_gone = hours.covers(open_part)
-            close_posting(open_part, Posting.Status.WITHDRAWN if is_gone else Posting.Status.JOINED)
-            close_trades(change, Q(posting=open_part))
-            repost_the_rest(change, open_part, without=hours)
-        if not is_giver:
-            news.append(postings.withdrawn_on_behalf(change, posting, hours))
-        event = change.record(Kind.WITHDRAWN, hours, giver=posting.giver, shift_id=posting.shift_id)
-        announce(change, event, *news)
+        take_off_offer(change, posting, hours)
+
+
+def take_off_offer(change: Change, posting: Posting, hours: Span) -> None:
+    family, is_giver, offered = posting.family(), change.is_by(posting.giver_id), []
+    why = "is off, because the posting was withdrawn"
+    news = [
+        item
+        for claim in Claim.objects.pending().filter(posting__in=family).overlapping(hours)
+        for item in end_pending_claim(change, claim, Claim.Status.CLOSED, why)
+    ]
+    for open_part in family.filter(status=Posting.Status.OPEN).overlapping(hours):
+        # A number that still names some hours on offer must keep leading to them.
+        is_gone = hours.covers(open_part)
+        close_posting(open_part, Posting.Status.WITHDRAWN if is_gone else Posting.Status.JOINED)
+        close_trades(change, Q(posting=open_part))
+        repost_the_rest(change, open_part, without=hours)
+        offered.append([open_part.number, *(hours.within(open_part) or hours).stored()])
+    if not is_giver:
+        news.append(postings.withdrawn_on_behalf(change, posting, hours))
+    facts = {} if is_giver else {"before": {"offered": offered}}
+    event = change.record(
+        Kind.WITHDRAWN, hours, giver=posting.giver, shift_id=posting.shift_id, facts=facts
+    )
+    announce(change, event, *news)
 
 
 def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None:
@@ -147,7 +179,8 @@ def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None
 
 def correct_own_entry(
     *, by: Person, shift: Shift, day: date, start: time, end: time, seen: str = ""
-) -> None:
+) -> bool:
+    """Correct the shift's date or times. Return whether that left no room for its posting."""
     with changing(shift.unit_id, by=by, access=Access.NURSE) as change:
         shift = _require_own_entry(change, shift, by, seen)
         hours = shift_hours(change.unit.clock, day, start, end)
@@ -155,9 +188,12 @@ def correct_own_entry(
             raise AlreadyDone("Those are its times already.")
         if change.now >= hours.starts_at:
             raise Refusal(Code.TOO_LATE, "That has begun. Talk to the charge nurse.")
-        new_shift(change, hours, Shift.Source.NURSE, holder=by, instead_of=shift)
-        moved = move_hours(change, Move(shift, by, Kind.RETIMED, new_hours=hours, is_official=True))
+        require_within_two_years(hours.starts_at, change.now)
+        _require_not_given_away(change, by, hours)
+        move = Move(shift, by, Kind.RETIMED, new_hours=hours, is_official=True)
+        moved = move_hours(change, move, on_flag=AlreadyScheduled())
         announce(change, moved.event, *moved.news)
+        return bool(moved.unposted)
 
 
 def remove_own_entry(*, by: Person, shift: Shift, seen: str = "") -> None:
@@ -187,7 +223,15 @@ def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
     )
 
 
-def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None = None) -> Posting:
+def put_on_offer(
+    change: Change,
+    shift: Shift,
+    terms: Terms,
+    part: Span | None = None,
+    *,
+    before: Mapping[str, object] | None = None,
+) -> Posting:
+    """Post some hours. `before` is given if posting them is a manager's change, with an undo."""
     hours, note = part or Span.of(shift), tidy(terms.note)
     if len(note) > NOTE_LENGTH:
         raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
@@ -205,6 +249,8 @@ def put_on_offer(change: Change, shift: Shift, terms: Terms, part: Span | None =
     posting = open_posting(change, shift, hours, terms)
     on_behalf = not change.is_by(shift.holder_id)
     facts = {"role": shift.role.name, "for_trade": posting.wants_trade, "on_behalf": on_behalf}
+    if before is not None:
+        facts["before"] = {**before, "number": posting.number}
     event = change.record(Kind.POSTED, posting, giver=shift.holder, shift_id=shift.pk, facts=facts)
     if on_behalf:
         announce(change, event, postings.posted_on_behalf(change, posting))

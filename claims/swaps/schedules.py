@@ -12,6 +12,7 @@ from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.fitness import has_qualification
 from claims.rules.quiet import SleepSchedule
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Unit
 
 # A shift can affect the rules this far in either direction, to cover a two-week 8/80 period.
@@ -22,25 +23,29 @@ SLEEP_REACH = timedelta(days=2)
 # This is a single query because the Open page must stay cheap. A pending claim counts as work for
 # whoever would gain the hours.
 _COMMITMENTS = """
-SELECT holder_id, NULL::date, starts_at, ends_at, busy_until, id, workday, NULL::bigint[]
-FROM roster_shift
-WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
-  AND starts_at BETWEEN %(start)s AND %(end)s
+SELECT person_id, NULL::date,
+       starts_at, ends_at, busy_until, shift_id, workday, name, timezone, moves
+FROM (
+    SELECT holder_id AS person_id, starts_at, ends_at, busy_until, id AS shift_id, workday, unit_id,
+           NULL::bigint[] AS moves
+    FROM roster_shift
+    WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
+      AND starts_at BETWEEN %(start)s AND %(end)s
+    UNION ALL
+    SELECT taker_id, claim.starts_at, claim.ends_at, claim.ends_at - (shift.ends_at - busy_until),
+           NULL, workday, shift.unit_id, ARRAY[shift_id, in_return_id]
+    FROM claims_claim claim JOIN claims_posting ON number = posting_id
+    JOIN roster_shift shift ON shift.id = shift_id
+    WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
+    UNION ALL
+    SELECT giver_id, shift.starts_at, shift.ends_at, busy_until,
+           NULL, workday, shift.unit_id, ARRAY[shift_id, in_return_id]
+    FROM claims_claim claim JOIN claims_posting ON number = posting_id
+    JOIN roster_shift shift ON shift.id = in_return_id
+    WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
+) AS work JOIN staff_unit unit ON unit.id = unit_id
 UNION ALL
-SELECT taker_id, NULL, claim.starts_at, claim.ends_at,
-       claim.ends_at - (shift.ends_at - shift.busy_until), NULL, workday,
-       ARRAY[shift_id, in_return_id]
-FROM claims_claim claim JOIN claims_posting ON number = posting_id
-JOIN roster_shift shift ON shift.id = shift_id
-WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
-UNION ALL
-SELECT giver_id, NULL, shift.starts_at, shift.ends_at, busy_until, NULL, workday,
-       ARRAY[shift_id, in_return_id]
-FROM claims_claim claim JOIN claims_posting ON number = posting_id
-JOIN roster_shift shift ON shift.id = in_return_id
-WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
-UNION ALL
-SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
+SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
@@ -77,10 +82,21 @@ class Commitments:
         """Return the person's shifts, without their pending claims."""
         return [slot for slot in self.slots[person_id] if slot.shift_id]
 
-    def nurse(self, member: Membership, moving: Set[int] = frozenset()) -> Nurse:
-        """Return the member's facts, ignoring pending claims that involve a shift in `moving`."""
+    def nurse(
+        self, member: Membership, moving: Set[int] = frozenset(), hours: Sequence[Hours] = ()
+    ) -> Nurse:
+        """Return the member's facts, without pending claims on these hours of moving shifts."""
+
+        def is_ending(slot: Slot, moves: list[int]) -> bool:
+            is_trade = all(moves)
+            return is_trade or any(map(Span.of(slot).within, hours))
+
         claimed = zip(self.slots[member.person_id], self._moves[member.person_id], strict=True)
-        slots = [slot for slot, moves in claimed if moving.isdisjoint(moves)]
+        slots = [
+            slot
+            for slot, moves in claimed
+            if moving.isdisjoint(moves) or not is_ending(slot, moves)
+        ]
         return Nurse(
             role=member.role.name,
             shifts=tuple(sorted(slots, key=attrgetter("starts_at"))),

@@ -17,6 +17,7 @@ from claims.staff.units import change_unit
 from claims.swaps.lifecycle import repost
 from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.moves import Move, checking_overlaps_afterward, move_hours
+from claims.swaps.moves.on_flag import AlreadyListed
 from claims.swaps.timers.reminders import reminder_for
 from notifications.outbox import convert_hours
 from notifications.queue.timers import arm
@@ -50,7 +51,8 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
             with transaction.atomic(), checking_overlaps_afterward():
                 _rezone_records(change, old, new)
                 _rezone_past_shifts(standing.exclude(pk__in=current), old, new)
-                move_hours(change, *(_correction(shift, old, new) for shift in shifts.values()))
+                moves = [_correction(shift, old, new) for shift in shifts.values()]
+                move_hours(change, *moves, on_flag=AlreadyListed())
                 _rezone_drafts(change, old, new)
                 _rezone_hours_sent_home(change, old, new)
         except (DataError, IntegrityError):
@@ -105,7 +107,8 @@ def _rezone_hours_sent_home(change: Change, old: LocalClock, new: LocalClock) ->
     sent_home = change.unit.away.filter(to_unit=None)
     _rezone(sent_home, [*HOURS, "back_at"], old, new)
     cancelled = change.unit.shifts.exclude(cancelled_at=None)
-    _rezone(cancelled.filter(pk__in=sent_home.values("shift")), [*HOURS, "busy_until"], old, new)
+    pieces = cancelled.pieces_of(*(away.shift for away in sent_home.select_related("shift")))
+    _rezone(pieces, [*HOURS, "busy_until"], old, new)
 
 
 def _rezone(rows: QuerySet[Any], fields: list[str], old: LocalClock, new: LocalClock) -> None:

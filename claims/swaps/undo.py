@@ -1,35 +1,32 @@
 """A nurse can take back a bid, a pending claim, or a claim made in the last few minutes."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.rules.policy import Level
-from claims.rules.verdict import FATIGUE_RULES
 from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
-from claims.staff.merged import records_of
 from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import pause_if_over_allowance
 from claims.swaps.checks import is_tied_up
 from claims.swaps.filling.bids import BY_TEXT, ON_THE_WEB, withdraw_bid
 from claims.swaps.filling.record import What, note
-from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import (
     end_pending_claim,
     offer_again,
 )
 from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.moves import Move, move_hours
+from claims.swaps.moves.on_flag import OnFlag
+from claims.swaps.moves.rule_check import Judgment
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_claim_event
 
 STILL_YOURS = "It is still yours, but you can post it."
-TRADES = [Kind.TRADED, Kind.TRADE_RECORDED, Kind.TRADED_BACK]
-GAINS = [*TRADES, Kind.CLAIMED, Kind.ASSIGNED, Kind.SHIFT_ADDED, Kind.RETIMED, Kind.REPUBLISHED]
 
 
 def undo_claim(
@@ -97,16 +94,18 @@ def _retract(change: Change, claim: Claim) -> None:
 
 
 def _give_back(change: Change, claim: Claim) -> None:
-    posting = claim.posting
+    posting, claimed = claim.posting, _claimed_event(claim)
+    change = change.undoing(claimed)
     back = Move(
         posting.shift,
         posting.giver,
         Kind.UNDONE,
         part=Span.of(claim),
         for_claim=claim,
+        excused=(claimed.before or {}).get("flags", ()) if claimed else (),
         overtime=-claim.overtime,
     )
-    moved = move_hours(change, back)
+    moved = move_hours(change, back, on_flag=_GivingBack(posting.giver))
     Claim.objects.filter(pk=claim.pk).update(status=Claim.Status.UNDONE)
     offer_again(change, claim)
     announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim, moved.rest))
@@ -134,45 +133,25 @@ def _require_reversible(change: Change, claim: Claim) -> None:
         raise Refusal(
             Code.TIED_UP, "You have posted this shift again. Withdraw that posting first."
         )
-    if claim.posting.giver:
-        _require_giver_free(change, claim, claim.posting.giver)
-
-
-def _require_giver_free(change: Change, claim: Claim, giver: Person) -> None:
-    member = change.unit.memberships.current().filter(person=giver).first()
-    if member is None:
+    giver = claim.posting.giver
+    if giver and not change.unit.memberships.current().filter(person=giver).exists():
         raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")
-    shift = claim.posting.shift
-    verdict = Judge([member], [claim], claimed_at=None).taking(member, shift, claim)
-    too_tiring = any(
-        finding.rule in FATIGUE_RULES and finding.level >= Level.REVIEW
-        for finding in verdict.findings
-    )
-    # The giver's schedule may have broken a limit all along, so a limit blocks the undo only if
-    # the giver has taken on more work since the claim.
-    if verdict.overlaps or (too_tiring and _has_taken_more(giver, since=claim)):
-        raise Refusal(
-            Code.OVERLAP, f"{giver.name} now works other hours around then. {STILL_YOURS}"
-        )
 
 
-def _has_taken_more(person: Person, *, since: Claim) -> bool:
-    records, shifts = records_of(person), person.shifts.standing().values("pk")
-    gained = Event.objects.filter(
-        Q(taker__in=records, kind__in=GAINS)
-        | Q(facts__isnull=True, shift_id__in=shifts, kind__in=GAINS)  # first-release events
-        | Q(giver__in=records, kind__in=TRADES),
-        pk__gt=_claimed_event(since).pk,
-    )
-    return gained.exists() or person.claims.pending().filter(pk__gt=since.pk).exists()
+@dataclass(frozen=True)
+class _GivingBack(OnFlag):
+    """Hours go back only if the giver can work them as before. The reason is the giver's own."""
+
+    giver: Person | None
+
+    def settle(self, change: Change, judgment: Judgment) -> str:
+        if judgment.verdict.flagged_for:
+            says = f"{self.giver}'s schedule has changed since, so they cannot take it back."
+            raise Refusal(judgment.verdict.refusal_code, f"{says} {STILL_YOURS}")
+        return ""
 
 
-def _claimed_event(claim: Claim) -> Event:
-    """Return the event that recorded the claim.
-
-    The search is by shift and time, since the event may name a merged record, or no taker.
-    """
+def _claimed_event(claim: Claim) -> Event | None:
     pieces = Shift.objects.pieces_of(claim.posting.shift).values("pk")
-    handed_over_at = claim.posting.covered_at or claim.made_at
-    events = Event.objects.filter(kind=Kind.CLAIMED, shift_id__in=pieces, at=handed_over_at)
-    return events.latest("pk")
+    events = Event.objects.filter(kind=Kind.CLAIMED, shift_id__in=pieces)
+    return events.filter(facts__before__offered__0__0=claim.posting_id).order_by("pk").last()

@@ -171,10 +171,10 @@ def _bid_is_still_lost(text: _OutgoingText) -> bool:
 
 
 def _answer_stands(text: _OutgoingText) -> bool:
-    """An approval does not stand once any of its time off has been removed."""
+    """An approval does not stand once it is undone, or any of its time off has been removed."""
     asked = text.days_off
     if not asked.leave_from:
-        return True
+        return asked.status != DaysOff.Status.WAITING
     leave = text.unit.leave.filter(person=text.reader, day__range=(asked.leave_from, asked.last))
     return leave.count() == (asked.last - asked.leave_from).days + 1
 

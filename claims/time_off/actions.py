@@ -3,21 +3,22 @@
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
-from claims.roster.leave import add_leave, require_dates, set_leave
+from claims.roster.leave import add_leave, require_dates, set_leave, stored_leave
 from claims.roster.models import DaysOff, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span, day_name
+from claims.staff.formats.local_time import Span, day_name, joined
 from claims.staff.formats.names import REASON_LENGTH, read_name, read_reason, tidy
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import change_unit
 from claims.staff.unreachable import note_unreachable_people
+from claims.swaps.absences.sick_calls import vacate
 from claims.swaps.judging import member_of
 from claims.swaps.lifecycle import Terms
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce
+from claims.swaps.workdays import changing_workdays, one_by_one, workdays_of
 from claims.time_off.jobs import tell_of_days_off
 from claims.time_off.texts import send_time_off_answer, tell_of_removal
 from notifications.queue.timers import arm
@@ -70,12 +71,14 @@ def decline_days_off(*, by: Actor, asked: DaysOff, reason: str = "") -> None:
 def approve_days_off(
     *, by: Actor, asked: DaysOff, seen: Collection[str] = (), cancel: Collection[str] = ()
 ) -> None:
-    """Approve a request. The nurse's shifts on those dates become vacancies, or are canceled.
+    """Approve a request. The nurse's workdays on those dates become vacancies, or are canceled.
 
     Only the shifts in `cancel` are canceled. `seen` and `cancel` contain the `state` of each shift,
     as the scheduler's page showed it.
     """
-    with changing(asked.unit_id, by=by, access=Access.SCHEDULER) as change:
+    unit_id = asked.unit_id
+    with changing_workdays(unit_id, asked.person_id, by=by, access=Access.SCHEDULER) as changes:
+        change = changes[unit_id]
         first = max(asked.first, _today(change))
         asked = _close_request(change, asked, DaysOff.Status.APPROVED, leave_from=first)
         person = member_of(change.unit, asked.person_id).person
@@ -83,18 +86,23 @@ def approve_days_off(
         if change.is_by(person.pk) and schedulers.exclude(person=person).exists():
             raise Refusal(Code.OWN_CHANGE, "It is your own request, so another scheduler decides.")
         change.lock_people(person.pk)
-        shifts = list(shifts_to_settle(asked, change.now))
-        if {shift.state for shift in shifts} != set(seen):
+        pieces = pieces_to_settle(asked, change.now)
+        if {piece.state for piece in pieces if piece.unit_id == unit_id} != set(seen):
             raise Refusal(
                 Code.CHANGED,
                 f"{person.name}'s shifts on those days have changed, so nothing was done. "
                 "Look again.",
             )
+        before = {
+            "leave": stored_leave(change.unit, person, first, asked.last),
+            "request": asked.pk,
+        }
+        _record(change, Kind.DAYS_OFF_APPROVED, asked, before=before)
+        for piece in one_by_one(pieces):
+            cancels = piece.unit_id == unit_id and piece.state in cancel
+            _vacate_or_cancel(changes[piece.unit_id], piece, cancels=cancels)
         add_leave(change.unit, person, first, asked.last)
-        _record(change, Kind.DAYS_OFF_APPROVED, asked)
-        for shift in shifts:
-            _vacate_or_cancel(change, shift, cancels=shift.state in cancel)
-        _tell_requester(change, asked, lost=shifts)
+        _tell_requester(change, asked, lost=joined(pieces))
 
 
 def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_leave: bool) -> None:
@@ -107,7 +115,6 @@ def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_l
         days = [] if on_leave else sorted(lost.values_list("day", flat=True))
         set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
         if days:
-            note_unreachable_people(change, [member.person])
             tell_of_removal(change, member.person, days[0], days[-1])
 
 
@@ -131,27 +138,35 @@ def why_closed(unit: Unit, today: date) -> str:
     return ""
 
 
-def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
-    """Return the shifts that approving this request would take from the nurse.
+def pieces_to_settle(asked: DaysOff, now: datetime) -> list[Shift]:
+    """Return the hours that approving this request would take from the nurse, on any unit.
 
-    The nurse keeps a shift that starts the night before, and a shift that is in progress.
+    The nurse keeps a workday that starts the night before, that has begun, or that is wholly on
+    another unit.
     """
-    here = asked.overlapping_shifts(now).filter(unit=asked.unit_id)
-    return here.filter(starts_at__gt=now, starts_at__gte=asked.hours.starts_at)
+    return [
+        piece
+        for workday in workdays_of(asked.person_id, asked.first, asked.last)
+        if asked.unit_id in workday.unit_ids and workday.pieces[0].starts_at > now
+        for piece in workday.pieces
+    ]
+
+
+def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
+    ids = [piece.pk for piece in pieces_to_settle(asked, now)]
+    return Shift.objects.filter(unit=asked.unit_id, pk__in=ids).order_by("starts_at")
 
 
 def _vacate_or_cancel(change: Change, shift: Shift, *, cancels: bool) -> None:
     """Take the nurse off a shift. They are not told here, since one text covers every shift."""
-    holder = shift.holder
     if cancels:
-        moved = move_hours(change, Move(shift, holder, Kind.CANCELLED, cancels=True))
+        moved = move_hours(change, Move(shift, shift.holder, Kind.CANCELLED, cancels=True))
+        announce(change, moved.event, *moved.news)
     else:
-        moved = move_hours(change, Move(shift, None, Kind.VACATED))
-        put_on_offer(change, moved.current(shift), Terms(), Span.of(shift))
-    announce(change, moved.event, *moved.news)
+        vacate(change, Move(shift, None, Kind.VACATED), Terms(), notify_holder=False)
 
 
-def _tell_requester(change: Change, asked: DaysOff, lost: list[Shift]) -> None:
+def _tell_requester(change: Change, asked: DaysOff, lost: list[Span]) -> None:
     note_unreachable_people(change, [asked.person])
     if lost:
         send_time_off_answer(change, asked, lost)
@@ -193,9 +208,9 @@ def _close_request(
     return asked
 
 
-def _record(change: Change, kind: Kind, asked: DaysOff) -> None:
-    facts = {"first": str(asked.leave_from or asked.first), "last": str(asked.last)}
-    change.record(kind, person=asked.person, facts=facts)
+def _record(change: Change, kind: Kind, asked: DaysOff, **facts: object) -> None:
+    dates = {"first": str(asked.leave_from or asked.first), "last": str(asked.last)}
+    change.record(kind, person=asked.person, facts=dates | facts)
 
 
 def _today(change: Change) -> date:

@@ -10,7 +10,7 @@ from notifications.queue.timers import job
 def tell_of_days_off(*, days_off_id: int) -> None:
     with changing(DaysOff.objects.get(pk=days_off_id).unit_id, by=TIMER) as change:
         asked = change.unit.days_off.select_related("person").get(pk=days_off_id)
-        if asked.person.is_active:
+        if asked.person.is_active and asked.status != DaysOff.Status.WAITING:
             send_time_off_answer(change, asked)
 
 

@@ -9,9 +9,10 @@ from django.urls import reverse
 
 from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import name_dates
+from claims.staff.formats.local_time import Span, name_dates
 from claims.staff.models import Person, Unit
 from claims.staff.texting import compose, push_addresses, short, to_each_address
+from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.texts import range_over, when
 from notifications.outbox import Text, queue_texts
 from notifications.terms import Importance
@@ -20,12 +21,12 @@ ANSWER, SHIFTS_OFF, TAKEN_BACK = "days off", "days off, with shifts", "days off 
 MOST_LISTED = 3
 
 
-def send_time_off_answer(change: Change, asked: DaysOff, lost: Sequence[Shift] = ()) -> None:
+def send_time_off_answer(change: Change, asked: DaysOff, lost: Sequence[Span] = ()) -> None:
     texts = answer(asked, change.now, lost)
     queue_texts(texts, cause=f"{asked.person.name} had asked for {asked} off.", now=change.now)
 
 
-def answer(asked: DaysOff, now: datetime, lost: Sequence[Shift] = ()) -> list[Text]:
+def answer(asked: DaysOff, now: datetime, lost: Sequence[Span] = ()) -> list[Text]:
     """Write the answer to a request. `lost` is the shifts that its approval took away."""
     unit, dates = asked.unit, name_dates(asked.leave_from or asked.first, asked.last)
     says = f"your request for {dates} off is {asked.status}."
@@ -34,21 +35,32 @@ def answer(asked: DaysOff, now: datetime, lost: Sequence[Shift] = ()) -> list[Te
     else:
         says += _describe_shifts(unit, lost, kept=list(asked.overlapping_shifts(now)))
     kind = SHIFTS_OFF if lost else ANSWER
-    texts = _texts(unit, asked.person, kind, says, occasion=asked.topic, until=asked.last, now=now)
+    occasion = f"{asked.topic}/{asked.answers_undone}" if asked.answers_undone else asked.topic
+    texts = _texts(unit, asked.person, kind, says, occasion=occasion, until=asked.last, now=now)
     hours = range_over(lost) if lost else None
     return [replace(text, topic=asked.topic, hours=hours) for text in texts]
 
 
 def tell_of_removal(change: Change, person: Person, first: date, last: date) -> None:
-    says = (
-        f"{short(change.by.name)} took back your days off for {name_dates(first, last)}. "
-        "No shift has changed."
-    )
-    occasion = f"leave:{change.unit.pk}/{change.unit.version}"
-    texts = _texts(
-        change.unit, person, TAKEN_BACK, says, occasion=occasion, until=last, now=change.now
-    )
-    queue_texts(texts, cause=f"{person.name}'s approved leave was removed.", now=change.now)
+    says = f"took back your days off for {name_dates(first, last)}. No shift has changed."
+    _tell_of_change(change, person, says, last)
+
+
+def tell_of_undone_approval(change: Change, asked: DaysOff) -> None:
+    says = f"took back the approval of your days off for {asked}. Your request is waiting again."
+    _tell_of_change(change, asked.person, says, asked.last)
+
+
+def tell_of_return(change: Change, person: Person, first: date, last: date) -> None:
+    _tell_of_change(change, person, f"gave back your days off for {name_dates(first, last)}.", last)
+
+
+def _tell_of_change(change: Change, person: Person, says: str, last: date) -> None:
+    note_unreachable_people(change, [person])
+    unit, says = change.unit, f"{short(change.by.name)} {says}"
+    occasion = f"leave:{unit.pk}/{unit.version}"
+    texts = _texts(unit, person, TAKEN_BACK, says, occasion=occasion, until=last, now=change.now)
+    queue_texts(texts, cause=f"{person.name}'s approved leave was changed.", now=change.now)
 
 
 def _texts(
@@ -68,7 +80,7 @@ def _texts(
     return to_each_address(text, person, devices, unit=unit, now=now, pushed_as=says, path=path)
 
 
-def _describe_shifts(unit: Unit, lost: Sequence[Shift], kept: Sequence[Shift]) -> str:
+def _describe_shifts(unit: Unit, lost: Sequence[Span], kept: Sequence[Shift]) -> str:
     """Describe the shifts that the nurse loses and keeps.
 
     The nurse keeps shifts on other units, a shift from the night before, and a shift in progress.
@@ -77,7 +89,7 @@ def _describe_shifts(unit: Unit, lost: Sequence[Shift], kept: Sequence[Shift]) -
     if len(lost) > MOST_LISTED - bool(kept):
         says = f" You are off all {len(lost)} of your shifts here on those days."
     elif lost:
-        says = f" You are not working {'; '.join(when(unit, shift) for shift in lost)}."
+        says = f" You are not working {'; '.join(when(unit, hours) for hours in lost)}."
     if len(kept) > 1:
         return f"{says} You still work {len(kept)} others: check My shifts."
     for shift in kept:

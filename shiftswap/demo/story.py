@@ -7,9 +7,10 @@ from datetime import datetime, time, timedelta
 from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
+from claims.staff.changes import collect_events
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
-from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.approvals import approve_claim
 from claims.swaps.claims import claim_posting
 from claims.swaps.filling.audience import colleagues
@@ -19,6 +20,7 @@ from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.trades.matchmaking import Trades
 from claims.swaps.undo import undo_claim
+from claims.undoing.actions import undo_change
 from notifications.database import database_now
 from shiftswap.demo import clock, floor, wishes
 from shiftswap.demo.phones import LANDLINE, send_from
@@ -106,8 +108,9 @@ class Story:
         undo_claim(by=taker, posting=mistaken)
 
         wrong_day = self.shift_of(self.people["Erin Doyle"], 9 * DAY)
-        record_sick_call(by=self.charge, shift=wrong_day)
-        reverse_sick_call(by=self.charge, shift=wrong_day)
+        with collect_events() as sick_call:
+            record_sick_call(by=self.charge, shift=wrong_day)
+        undo_change(by=self.charge, event=sick_call[0])
 
         self.advance_to(-2 * HOUR)
         self.vacancy("CNA", 3 * DAY, time(7), time(19, 30), "Sitter for the day.")

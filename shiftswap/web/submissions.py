@@ -10,10 +10,13 @@ from django import forms
 from django.contrib import messages
 from django.db import connection
 from django.http import HttpRequest
+from django.urls import reverse
 
-from claims.staff.changes import all_or_nothing
+from claims.staff.changes import all_or_nothing, collect_events
+from claims.staff.models import Access, Event
 from claims.staff.refusals import AlreadyDone, NotYours, Refusal
 from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
+from claims.undoing.actions import undo_to_offer
 from notifications.duplicates import count_duplicate
 
 log = logging.getLogger(__name__)
@@ -34,7 +37,11 @@ def submit(
 ) -> bool:
     """Run `action`, and show the user `done` or the refusal. Return False if it was refused."""
     try:
-        with all_or_nothing(), collect_unreachable_people() as unreachable:
+        with (
+            all_or_nothing(),
+            collect_unreachable_people() as unreachable,
+            collect_events() as events,
+        ):
             if not _spend_key(request):
                 return _report_repeat(request, "a repeated form", REPEATED)
             result = action()
@@ -50,12 +57,21 @@ def submit(
         else:
             form.add_error(None, str(refusal))  # The form is rendered again, with a new key.
         return False
-    messages.success(request, done(result) if callable(done) else done)
+    says = done(result) if callable(done) else done
+    messages.success(request, says, extra_tags=_undo_path(request, events))
     if unreachable:
         messages.warning(request, unreachable_warning(unreachable))
     if warning and (warning_text := warning(result)):
         messages.warning(request, warning_text)
     return True
+
+
+def _undo_path(request: HttpRequest, events: list[Event]) -> str:
+    """Return where to undo a manager's change, for the button beside its message."""
+    event, viewer = undo_to_offer(events), getattr(request, "viewer", None)
+    if event and viewer and viewer.has(Access.CHARGE, event.unit_id):
+        return reverse("undo-change", args=[event.unit_id, event.pk])
+    return ""
 
 
 def _report_repeat(request: HttpRequest, kind: str, message: str) -> bool:

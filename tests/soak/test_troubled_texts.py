@@ -16,7 +16,7 @@ from claims.floating import floats
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
 from claims.staff.formats.local_time import Span
-from claims.staff.models import Unit
+from claims.staff.models import Event, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps import approvals, assignments
 from claims.swaps.absences import sick_calls
@@ -24,6 +24,7 @@ from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.postings import post_shift
 from claims.swaps.trades import actions as trades
 from claims.texting.failed_texts import resend_text
+from claims.undoing.actions import UndoPlan, undo_change
 from notifications import backoff
 from notifications.database import database_now
 from notifications.models import Attempt, Message
@@ -110,8 +111,14 @@ class Ward:
         sick_calls.record_sick_call(by=self.sam, shift=self.held())
 
     def recover(self):
-        vacancy = self.any(Shift.objects.standing().filter(holder=None))
-        sick_calls.reverse_sick_call(by=self.sam, shift=vacancy)
+        self.undo_what_is_possible(self.any(Event.objects.filter(facts__is_sick_call=True)))
+
+    def undo_any_change(self):
+        self.undo_what_is_possible(self.any(Event.objects.filter(facts__has_key="before")))
+
+    def undo_what_is_possible(self, event):
+        seen = UndoPlan(event, database_now()).seen
+        undo_change(by=self.sam, event=event, seen=seen, reason="A mistake")
 
     def float_holder(self):
         shift, east = self.held(), self.floor.other_unit
@@ -120,7 +127,7 @@ class Ward:
         )
 
     def end_float(self):
-        floats.end_float(by=self.sam, away=self.any(Away.objects.in_force(database_now())))
+        self.undo_what_is_possible(self.any(Away.objects.in_force(database_now())).event)
 
     def ask_for_her_shifts(self):
         self.floor.reply(self.dice.choice(self.nurses), "SHIFTS")
@@ -133,6 +140,7 @@ class Ward:
     def do_something(self):
         actions = [self.claim, self.undo, self.trade, self.decide, self.assign, self.retime]
         actions += [self.cancel, self.call_in_sick, self.recover, self.float_holder, self.end_float]
+        actions += [self.undo_any_change]
         actions += [self.ask_for_her_shifts, self.record_trade, self.resend, self.resend]
         while True:
             with suppress(Refusal, NothingToActOn):

@@ -19,7 +19,7 @@ from claims.sheets.files.workbook import read_text
 from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
 from claims.staff.formats.local_time import Span
-from claims.staff.models import Access
+from claims.staff.models import Access, Event
 from claims.staff.people import Details, add_member
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, role_named
@@ -28,6 +28,7 @@ from claims.swaps.models import Posting
 from claims.swaps.people.preferences import set_wish
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
+from claims.undoing.actions import undo_change
 from notifications.database import database_now
 from notifications.queue.registry import all_jobs
 from notifications.trace import tracing
@@ -149,6 +150,18 @@ class Floor:
 
     def undo(self, person, posting):
         undo_claim(by=person, posting=posting)
+
+    def last_change(self, kind=None):
+        """The newest event that has an undo, of this kind if one is given."""
+        events = Event.objects.filter(facts__has_key="before").order_by("pk")
+        return (events.filter(kind=kind) if kind else events).last()
+
+    def undo_change(self, event=None, *, by=None, **options):
+        return undo_change(by=by or self.grace, event=event or self.last_change(), **options)
+
+    def undo_path(self, event=None):
+        event = event or self.last_change()
+        return f"/units/{event.unit_id}/history/{event.pk}/undo/"
 
     def browser(self, person=None):
         browser = Browser()

@@ -80,6 +80,7 @@ def addresses(floor):
         "upload_id": upload.pk,
         "days_off_id": days_off.pk,
         "away_id": away.pk,
+        "event_id": away.event_id,
         "iso_date": WED,
         "attempt_id": uuid4(),
         "token": issue_link(by=floor.pat, member=floor.member(floor.keisha)).split("/")[-2],

@@ -91,7 +91,7 @@ def add_event(kind: str, summary: str, *, before_the_call: bool = False) -> None
 
 def reverse_the_sick_call(floor: Floor) -> None:
     """Follow the board's link to the open shift, and give the shift back to Keisha."""
-    grace, action = floor.browser(floor.grace), f"{SICK_PAGE}not-sick/"
+    grace, action = floor.browser(floor.grace), floor.undo_path(floor.last_change("vacated"))
     assert f'href="{SICK_PAGE}"' in grace.get("/board/", follow=True).text
     assert "back to Keisha Grant" in grace.read(SICK_PAGE)
     grace.tap(action, grace.form(SICK_PAGE, action))

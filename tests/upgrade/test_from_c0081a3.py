@@ -16,7 +16,6 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from django.db.models import Max
 from standardwebhooks import Webhook as WebhookVerifier
 
-from claims.floating.floats import end_float
 from claims.floating.low_census import call_back
 from claims.hospital.connections import connections_made_by
 from claims.hospital.models import Account, Token, Webhook
@@ -25,6 +24,7 @@ from claims.roster.wishes import wishlist_of
 from claims.staff.models import Event, Person
 from claims.swaps.models import Away, Bid, Claim, Incentive, Offer, Posting, Trade, Volunteer
 from claims.time_off.actions import approve_days_off
+from claims.undoing.actions import undo_change
 from notifications.models import Endpoint, Message, QueuedJob, Subscription
 from shiftswap.runtime.schema import bring_up_to_date
 from tests.support import promises
@@ -376,7 +376,7 @@ def check_floats_and_standby_can_be_reversed(floor):
     assert works(floor, floor.wendy, MON, "11:00-15:00", unit=floor.other_unit)
 
     for label in ["whole_float", "part_float"]:
-        end_float(by=floor.sam, away=away(label))
+        undo_change(by=floor.sam, event=away(label).event)
     for label in ["standby_now", "standby_later"]:
         call_back(by=floor.grace, away=away(label))
 

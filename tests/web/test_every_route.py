@@ -39,17 +39,17 @@ RULES = {
     """,
     Access.CHARGE: """
         /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
-        /shifts/*/needs/ /shifts/*/cancel/ /shifts/*/not-sick/
+        /shifts/*/needs/ /shifts/*/cancel/ history/*/undo/
         board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
         status/ texts/*/ texts/*/resend/ texts/*/followed-up/ forgotten-texts/
         history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
         roster.xlsx roster.csv
         /postings/*/calls/ /postings/*/incentive/ /postings/*/widen/
         /postings/*/record/ /postings/*/record.csv
-        /shifts/*/float/ floats/ floats/*/end/
+        /shifts/*/float/ floats/
         /shifts/*/home/ one-over/ away/*/call-back/ away/*/let-off/
         staff/ staff/*/ staff/*/phone/ staff/*/qr/ staff/*/leave/
-        staff/*/deactivate/ staff/*/reinstate/ staff/*/give-back/ staff/*/vacate/
+        staff/*/deactivate/ staff/*/reinstate/ staff/*/vacate/
     """,
     Access.SCHEDULER: """
         /manage/ /me/recovery-code/

@@ -110,7 +110,7 @@ class TestMistakes:
         before = floor.roster()
         tap(grace, path, f"{path}sick/")
 
-        assert "The sick call is reversed" in tap(grace, path, f"{path}not-sick/")
+        assert "Undone. Maria Lopez works" in tap(grace, path, floor.undo_path())
 
         assert (floor.roster(), floor.maria.leave.count()) == (before, 0)
         assert not floor.unit.postings.live().exists()
@@ -154,7 +154,7 @@ class TestMistakes:
         floor.claim(floor.denise, taken.postings.get())
 
         assert "since they left Sat Mar 6 7a – 7p Give it back" in grace.tap(f"{path}reinstate/")
-        tap(grace, path, f"{path}give-back/")
+        tap(grace, path, floor.undo_path(floor.last_change("vacated")))
 
         assert floor.roster() == [
             "Denise Carter: Wed Mar 3 7a – 7p",
@@ -203,7 +203,7 @@ def test_many_shifts_that_are_given_back_make_one_text(floor):
     grace, page = floor.browser(floor.grace), floor.url(f"staff/{floor.member(floor.maria).pk}/")
     grace.tap(f"{page}deactivate/"), grace.tap(f"{page}reinstate/")
 
-    grace.tap(f"{page}give-back/", grace.form(page, f"{page}give-back/"))
+    tap(grace, page, floor.undo_path())
 
     assert "You now work Tue Mar 2 7a-7p; Wed Mar 3 7a-7p; Thu Mar 4 7a-7p." in floor.text(
         floor.maria

@@ -1,131 +1,111 @@
-"""These actions take a nurse off a shift, which becomes a vacancy, and put the nurse back."""
+"""These actions take a nurse off a workday, whose pieces become open shifts."""
 
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, timedelta
 
+from claims.roster.leave import stored_leave
 from claims.roster.models import Leave, Shift
-from claims.staff.changes import Actor, Change, changing
+from claims.staff.changes import Actor, Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import read_reason
-from claims.staff.merged import current_record
-from claims.staff.models import Access, Event, Membership, Person
-from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.models import Access, Event, Membership
+from claims.staff.refusals import AlreadyDone
 from claims.swaps.checks import as_seen, require_all_as_seen
-from claims.swaps.guests import member_or_guest
-from claims.swaps.judging import Judge
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import announce, assignments, rosters
+from claims.swaps.texts import announce, assignments
+from claims.swaps.workdays import changing_workdays, one_by_one, workday_of, workdays_of
 
-# When a nurse gets back more shifts than this, a single text covers them all.
-MOST_SEPARATE_TEXTS = 2
+SICK_CALL = "Sick call."
 
 
 def record_sick_call(
     *, by: Actor, shift: Shift, seen: str = "", reason: str = "", never_came: bool = False
 ) -> Posting:
-    """Make the shift a vacancy. A nurse who leaves partway through keeps the time worked."""
-    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
+    """Take a nurse off their workday on every unit, and return the posting of this piece.
+
+    A nurse who leaves partway through keeps the time worked.
+    """
+    with changing_workdays(shift.unit_id, shift.holder_id, by=by, access=Access.CHARGE) as changes:
+        change = changes[shift.unit_id]
         shift = as_seen(change, shift, seen)
-        absent = shift.holder
-        if absent is None:
+        if (absent := shift.holder) is None:
             raise AlreadyDone("This shift is already a vacancy.")
-        day = change.unit.clock.date_of(shift.starts_at)
-        _, is_new = Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
-        move = Move(
-            shift,
-            None,
-            Kind.VACATED,
-            corrects=never_came,
-            private=f"Sick call. {read_reason(reason)}".strip(),
-            facts={"is_sick_call": True, "added_leave": is_new and str(day)},
-        )
-        return vacate(change, move, Terms(absent_id=absent.pk))
+        change.lock_people(absent.pk)
+        workday, day = workday_of(shift), shift.workday
+        private = f"{SICK_CALL} {read_reason(reason)}".strip()
+        before = {"leave": stored_leave(change.unit, absent, day, day)}
+        postings = []
+        for piece in one_by_one(workday.pieces if never_came else workday.pieces_ahead(change.now)):
+            is_recorded_here = Span.of(piece).covers(shift)
+            move = Move(
+                piece,
+                None,
+                Kind.VACATED,
+                corrects=never_came,
+                private=private if piece.unit_id == shift.unit_id else SICK_CALL,
+                facts={"is_sick_call": True},
+                before=before if is_recorded_here else {},
+            )
+            postings.append(vacate(changes[piece.unit_id], move, Terms(absent_id=absent.pk)))
+        Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
+        return next(posting for posting in postings if posting and posting.ends_at >= shift.ends_at)
 
 
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
-    unit = member.unit
-    days = set(Leave.objects.filter(person=member.person_id).values_list("day", flat=True))
-    shifts = unit.shifts.standing().filter(holder=member.person_id, ends_at__gt=now)
-    return [
-        shift
-        for shift in shifts.order_by("starts_at")
-        if unit.clock.date_of(shift.starts_at) in days
-    ]
+    """Return the member's unfinished shifts on their unit whose workdays are days off."""
+    return [piece for piece in _pieces_on_leave(member, now) if piece.unit_id == member.unit_id]
 
 
 def vacate_shifts_on_leave(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
-    """Vacate the member's shifts that fall on their time off.
+    """Vacate the member's workdays that fall on their time off.
 
     `seen` is the states of the shifts that the charge nurse was shown.
     """
-    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
-        shifts = rostered_on_leave(member, change.now)
-        require_all_as_seen(shifts, seen)
-        for shift in shifts:
-            vacate(change, Move(shift, None, Kind.VACATED), Terms())
+    unit_id = member.unit_id
+    with changing_workdays(unit_id, member.person_id, by=by, access=Access.CHARGE) as changes:
+        change = changes[unit_id]
+        change.lock_people(member.person_id)
+        pieces = _pieces_on_leave(member, change.now)
+        require_all_as_seen([piece for piece in pieces if piece.unit_id == unit_id], seen)
+        for piece in one_by_one(pieces):
+            vacate(changes[piece.unit_id], Move(piece, None, Kind.VACATED), Terms())
 
 
-def vacate(change: Change, move: Move, terms: Terms, *, notify_holder: bool = True) -> Posting:
+def vacate(
+    change: Change, move: Move, terms: Terms, *, notify_holder: bool = True
+) -> Posting | None:
+    """Make some hours an open shift, and post it unless it is over."""
     shift, holder = move.shift, move.shift.holder
     moved = move_hours(change, move)
     news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
     announce(change, moved.event, *moved.news, *news)
+    if change.now >= shift.ends_at:
+        return None
     return put_on_offer(change, moved.current(shift), terms, Span.of(shift))
 
 
-def reverse_sick_call(*, by: Actor, shift: Shift, seen: str = "") -> None:
-    """Give back the hours that are still vacant, and remove the day off that the call added."""
-    with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        call = last_sick_call(as_seen(change, shift, seen, even_if_over=True))
-        absent = current_record(call.giver) if call else None
-        if not call or not absent or not (vacant := still_vacant(call)):
-            raise Refusal(Code.CHANGED, "No sick call has this vacant, so nothing was changed.")
-        give_back(change, absent, vacant)
-        if day := (call.facts or {}).get("added_leave"):
-            Leave.objects.filter(unit=change.unit, person=absent, day=day).delete()
-        pieces = Shift.objects.pieces_of(vacant[0][0])
-        Posting.objects.filter(shift__in=pieces, absent=absent).update(absent=None)
-
-
 def last_sick_call(shift: Shift) -> Event | None:
-    """Return the sick call that caused some of this vacancy, unless it has been reversed."""
+    """Return the sick call that made some of this open shift, if one did."""
     pieces = list(Shift.objects.pieces_of(shift).values_list("pk", flat=True))
-    events = shift.unit.events.about_shifts(pieces).filter(kind__in=[Kind.VACATED, Kind.RESTORED])
-    last = (
-        events.filter(starts_at__lt=shift.ends_at, ends_at__gt=shift.starts_at)
-        .order_by("pk")
-        .last()
+    vacated = shift.unit.events.about_shifts(pieces).filter(
+        kind=Kind.VACATED, starts_at__lt=shift.ends_at, ends_at__gt=shift.starts_at
     )
+    last = vacated.order_by("pk").last()
     is_sick_call = last and (last.facts or {}).get("is_sick_call")
     return last if is_sick_call and not shift.holder_id and not shift.cancelled_at else None
 
 
-def still_vacant(vacated: Event) -> list[tuple[Shift, Span]]:
-    """Return the hours that this event vacated and that are still vacant, each with its shift."""
-    assert vacated.starts_at
-    assert vacated.ends_at
-    shift = Shift.objects.get(pk=vacated.shift_id or 0)
-    hours = Span(vacated.starts_at, vacated.ends_at)
-    vacant = Shift.objects.standing().pieces_of(shift).filter(holder=None).order_by("starts_at")
-    return [(piece, part) for piece in vacant if (part := hours.within(piece))]
-
-
-def give_back(change: Change, person: Person, vacant: Sequence[tuple[Shift, Span]]) -> None:
-    change.lock_people(person.pk)
-    member = member_or_guest(change.unit, person.pk)
-    is_many = len(vacant) > MOST_SEPARATE_TEXTS
-    for shift, hours in vacant:
-        verdict = Judge([member], [hours], claimed_at=None, moving=[shift]).taking(
-            member, shift, hours
-        )
-        if verdict.overlaps:
-            raise Refusal(Code.OVERLAP, f"Nobody can be in two places. {verdict.reasons}")
-        moved = move_hours(change, Move(shift, person, Kind.RESTORED, part=hours, corrects=True))
-        news = [] if is_many else [assignments.put_on(change, shift, person)]
-        announce(change, moved.event, *moved.news, *news)
-    if is_many:
-        rosters.announce_gains(change, moved.event, person, [hours for _, hours in vacant])
+def _pieces_on_leave(member: Membership, now: datetime) -> list[Shift]:
+    since = member.unit.clock.date_of(now) - timedelta(days=2)
+    leave = Leave.objects.filter(person=member.person_id, day__gte=since)
+    days = set(leave.values_list("day", flat=True))
+    return [
+        piece
+        for workday in (workdays_of(member.person_id, min(days), max(days)) if days else ())
+        if workday.day in days and member.unit_id in workday.unit_ids
+        for piece in workday.pieces_ahead(now)
+    ]

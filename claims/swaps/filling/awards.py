@@ -6,6 +6,8 @@ If a winner drops out, the shift is held for the next bidder.
 from collections.abc import Iterator
 from datetime import timedelta
 
+from django.db import transaction
+
 from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.refusals import Refusal
@@ -104,9 +106,9 @@ class _Decision:
                 by_bid=True,
             )
             try:
-                win(self.change, claim, bidder.verdict, is_guest=bidder.member.is_guest)
-            except Refusal as refusal:
-                # The bidder was denied this shift before, and `win` has written nothing.
+                with transaction.atomic():
+                    win(self.change, claim, bidder.member)
+            except Refusal as refusal:  # For example, the bidder was denied this shift before.
                 reject_bids(self.change, [bid], str(refusal), stays_in_line=False)
                 continue
             bid.status = Bid.Status.WON

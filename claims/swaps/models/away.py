@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from django.contrib.postgres.fields import DateTimeRangeField
 from django.db import models
 from django.db.models import Q
 
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import Hours, Span
-from claims.staff.models import Person, Unit
+from claims.staff.models import Event, Person, Unit
 
 
 class AwayQuerySet(models.QuerySet["Away"]):
@@ -39,7 +38,8 @@ class AwayQuerySet(models.QuerySet["Away"]):
 
     def idle(self, now: datetime) -> "AwayQuerySet":
         """Return the rows of people who were sent home and have no other work in those hours."""
-        return self.with_work_status(now).filter(Q(to_unit=None, is_working=False))
+        idle = Q(to_unit=None, is_working=False, person__is_active=True)
+        return self.with_work_status(now).filter(idle)
 
 
 class Away(models.Model):
@@ -47,15 +47,15 @@ class Away(models.Model):
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="away", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, related_name="away")
-    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # canceled while away
+    shift = models.ForeignKey(Shift, models.PROTECT, related_name="+")  # or another piece of it
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
     back_at = models.DateTimeField(null=True)  # when the nurse has the hours back
     standby = models.BooleanField(default=False)
+    event = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")  # of leaving
 
     to_unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="floats_in")
     to_shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
-    filled = DateTimeRangeField(null=True)  # the hours that filled a vacancy on `to_unit`
 
     objects = AwayQuerySet.as_manager()
 

@@ -67,9 +67,10 @@ class RecordLine(models.Model):
         AWARDED = "awarded"
         NOT_CHOSEN = "not chosen"
         HELD_FOR = "held for"
+        UNDONE = "undone"  # the shift was given to this person by mistake
 
     CALLS = (What.NO_ANSWER, What.LEFT_A_MESSAGE, What.DECLINED, What.ACCEPTED)
-    ANSWERS = (*CALLS, What.RAISED_A_HAND, What.LOWERED_A_HAND)
+    ANSWERS = (*CALLS, What.RAISED_A_HAND, What.LOWERED_A_HAND, What.UNDONE)
 
     posting = models.ForeignKey("Posting", models.PROTECT, related_name="record")
     at = models.DateTimeField()

@@ -201,7 +201,8 @@ class Posting(models.Model):
     def answers(self) -> dict[int | None, str]:
         """Return each person's latest answer about this posting or a twin, by person id."""
         lines = self.group_record().filter(what__in=RecordLine.ANSWERS).order_by("pk")
-        return dict(lines.values_list("person", "what"))
+        latest = dict(lines.values_list("person", "what"))
+        return {pk: what for pk, what in latest.items() if what != RecordLine.What.UNDONE}
 
     @property
     def urgent_at(self) -> datetime:

@@ -1,27 +1,22 @@
 """A person can leave a unit and come back. Their history is kept either way."""
 
-from collections.abc import Collection
-from datetime import datetime
-
 from django.db.models import Q
 
-from claims.roster.models import Shift
 from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
-from claims.staff.models import Access, Membership, Person
+from claims.staff.models import Access, Event, Membership, Person
 from claims.staff.people import deactivate_permanently, outranks_everywhere, require_not_locked_out
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.staff.texting import message_addresses
-from claims.swaps.absences.sick_calls import give_back, still_vacant, vacate
-from claims.swaps.checks import require_all_as_seen
+from claims.swaps.absences.sick_calls import vacate
 from claims.swaps.filling.bids import withdraw_bid
 from claims.swaps.lifecycle import Terms, end_pending_claim
 from claims.swaps.models import Claim
 from claims.swaps.moves import Move
 from claims.swaps.texts import announce
+from claims.swaps.workdays import one_by_one
 from notifications.outbox import drop_texts_to
 
 
@@ -73,6 +68,7 @@ def offboard(*, by: Actor, person: Person) -> None:
 
 
 def take_off_the_unit(change: Change, person: Person) -> None:
+    change = change.on_its_own()  # The person may come back to one unit and not to another.
     change.unit.memberships.current().filter(person=person).update(left_at=change.now)
     event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
     for claim in person.claims.pending().filter(posting__unit=change.unit):
@@ -81,7 +77,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     for bid in person.bids.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
         withdraw_bid(change, bid.posting, person.pk)
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
-    for shift in future.order_by("starts_at"):
+    for shift in one_by_one(future.order_by("starts_at")):
         vacate(change, Move(shift, None, Kind.VACATED), Terms(), notify_holder=False)
     for address in message_addresses(person):
         drop_texts_to(address, scope=change.unit.scope, now=change.now)
@@ -99,29 +95,15 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         change.record(Kind.MEMBER_RETURNED, person=member.person)
 
 
-def shifts_vacant_since_leaving(member: Membership, now: datetime) -> list[tuple[Shift, Span]]:
-    """Return the upcoming shifts that a returning member lost by leaving, and nobody has taken."""
+def last_departure(member: Membership) -> Event | None:
+    """Return an event by which a returning member lost a shift. Undoing it gives them all back."""
     records = records_of(member.person)
-    own_events = member.unit.events.filter(Q(person__in=records) | Q(giver__in=records))
-    left = own_events.filter(kind=Kind.MEMBER_LEFT).order_by("pk").last()
+    left = (
+        member.unit.events.filter(kind=Kind.MEMBER_LEFT, person__in=records).order_by("pk").last()
+    )
     if left is None or member.left_at:
-        return []
-    vacated = own_events.filter(kind=Kind.VACATED, at=left.at).order_by("pk")
-    later = own_events.filter(kind=Kind.VACATED, at__gt=left.at).values_list("shift_id", flat=True)
-    return [
-        (shift, hours)
-        for event in vacated
-        for shift, hours in still_vacant(event)
-        if hours.starts_at > now and shift.pk not in later
-    ]
-
-
-def restore_former_shifts(*, by: Actor, member: Membership, seen: Collection[str]) -> None:
-    """Give a returning member their vacant shifts. `seen` has the states of the shifts shown."""
-    with changing(member.unit_id, by=by, access=Access.CHARGE) as change:
-        vacant = shifts_vacant_since_leaving(Membership.objects.get(pk=member.pk), change.now)
-        require_all_as_seen([shift for shift, _ in vacant], seen)
-        give_back(change, member.person, vacant)
+        return None
+    return member.unit.events.filter(kind=Kind.VACATED, at=left.at, giver__in=records).last()
 
 
 def _changeable_member(change: Change, member: Membership) -> Membership:

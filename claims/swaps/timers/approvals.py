@@ -13,7 +13,7 @@ from claims.swaps.lifecycle import (
     closing_time,
     end_pending_claim,
 )
-from claims.swaps.models import Claim, next_number
+from claims.swaps.models import Claim, Posting, next_number
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
 from claims.swaps.timers import locked_posting
@@ -36,7 +36,8 @@ def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     claim.save()
     # The posting now reserves only the requested hours, so it closes when those hours would.
     posting.closes_at = closing_time(posting.shift, claim)
-    posting.save(update_fields=["closes_at"])
+    posting.status, posting.covered_at = Posting.Status.PENDING, None
+    posting.save(update_fields=["closes_at", "status", "covered_at"])
     close_trades(change, Q(mine__in=shifts) | Q(theirs__in=shifts))
 
     event = record_claim_event(change, claim, Kind.PENDING, private=verdict.reasons)

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from claims.roster.models import Shift
-from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
-from claims.staff.models import Access, Person
+from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import SAME_HOURS, require_unchanged
 from claims.swaps.claims import NAMED_ONLY, win
-from claims.swaps.judging import Judge, member_of
+from claims.swaps.judging import not_on_staff
 from claims.swaps.lifecycle import Terms, close_trades, expire_trade
 from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.moves import Move
+from claims.swaps.moves.on_flag import require_claimable
 from claims.swaps.postings import put_on_offer
 from claims.swaps.trades.timers import trade_news_timer
 from notifications.queue.timers import arm
@@ -51,7 +52,8 @@ def propose_trade(
                 Code.LIMIT,
                 f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first.",
             )
-        _require_trade_allowed(change, mine, theirs)
+        _lock_traders(change, by, asked)
+        require_claimable(change, Move(theirs, by, Kind.TRADED, in_return=mine))
         draw_on_allowance(change, by)
 
         posting = _posting_for_trade(change, by, mine, theirs)
@@ -74,7 +76,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
             raise NotYours("Only the colleague who was asked can accept a trade.")
         proposer_shift = _require_tradeable(change, trade.mine, trade.proposer)
         asked_shift = _require_tradeable(change, trade.theirs, trade.asked)
-        change.lock_people(trade.proposer_id, trade.asked_id)
+        members = _lock_traders(change, trade.proposer, trade.asked)
 
         # The posted shift is the one that is claimed, and the other shift is given in return.
         posting = trade.posting.reloaded()
@@ -83,7 +85,6 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
             if posting.shift == proposer_shift
             else (proposer_shift, trade.proposer)
         )
-        verdict = _require_trade_allowed(change, in_return, posting.shift)
         Trade.objects.filter(pk=trade.pk).update(status=Trade.Status.AGREED)
         claim = Claim(
             posting=posting,
@@ -94,7 +95,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
             asked_at=change.now,
             made_at=change.now,
         )
-        return win(change, claim, verdict)
+        return win(change, claim, members[taker.pk])
 
 
 def decline_trade(*, by: Person, trade: Trade) -> None:
@@ -151,21 +152,11 @@ def _require_tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
     return current
 
 
-def _require_trade_allowed(change: Change, first: Shift, second: Shift) -> Verdict:
-    members = [member_of(change.unit, shift.holder_id) for shift in (first, second)]
-    judge = Judge(members, [first, second], claimed_at=change.now)
-    verdict = judge.trading(members[0], first, members[1], second)
-    if verdict.allowed:
-        return verdict
-    # The colleague's reasons can be private, such as an expired license or another unit's shift.
-    actor = next(member for member in members if change.is_by(member.person_id))
-    gives, gets = (first, second) if first.holder == actor.person else (second, first)
-    own_verdict = judge.taking(actor, gets, gives_up=gives)
-    why = own_verdict.reasons
-    if own_verdict.allowed:
-        unqualified = any(finding.rule == "qualification" for finding in verdict.findings)
-        why = f"It does not fit {gets.holder}'s {'qualifications' if unqualified else 'schedule'}."
-    raise Refusal(verdict.refusal_code, f"That trade is not allowed. {why}")
+def _lock_traders(change: Change, first: Person, second: Person) -> dict[int, Membership]:
+    members = change.lock_members(first.pk, second.pk)
+    if members.keys() != {first.pk, second.pk}:
+        raise not_on_staff(change.unit)
+    return members
 
 
 def _require_still_proposed(trade: Trade, intended: Trade.Status) -> Trade:

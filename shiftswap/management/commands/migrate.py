@@ -5,7 +5,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from claims.swaps.pieces import free_to_join, rejoin_all, repost_unrequested_hours
+from claims.swaps.moves.pieces import free_to_join, rejoin_all, repost_unrequested_hours
 
 REJOIN_MIGRATION = ("claims", "0003_hours_on_offer")
 

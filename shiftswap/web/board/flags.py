@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from claims.swaps.checks import dry_run_refusal
+from claims.swaps.moves.on_flag import dry_run_refusal
 
 
 def flags_for(request: HttpRequest, form: forms.Form, action: Callable[[], object]) -> HttpResponse:

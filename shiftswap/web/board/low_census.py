@@ -1,11 +1,11 @@
 """These views handle low census: volunteering, sending a nurse home, and calling them back."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
+from django import forms
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -16,12 +16,16 @@ from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Crew
 from claims.roster.models import Shift
 from claims.rules.filling import Filling
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Unit
 from claims.swaps.texts import describe
-from shiftswap.web.access import SignedIn, View, for_unit, signed_in
+from shiftswap.web.access import SignedIn, for_unit, signed_in
+from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
+from shiftswap.web.fields import posted
 from shiftswap.web.live import live
 from shiftswap.web.nurse.shift import visible_shift
+from shiftswap.web.shift_fields import reason_field
 from shiftswap.web.submissions import submit
 
 
@@ -96,16 +100,34 @@ def volunteer(request: SignedIn, shift_id: int) -> HttpResponse:
     return redirect("shift", shift.pk)
 
 
-def _sent_home_view(action: Callable[..., None], done: str) -> View:
-    @for_unit(Access.CHARGE)
-    @require_POST
-    def view(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-        away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-        submit(request, lambda: action(by=charge_nurse, away=away), f"{away.person.name} {done}.")
+@for_unit(Access.CHARGE)
+def call_back(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
+    """Call a nurse back in one tap, or show a form if the rules ask for a reason."""
+    away, form = get_object_or_404(unit.away, pk=away_id), forms.Form(posted(request))
+    form.fields["reason"] = reason_field()
+    form.fields["fills"] = forms.ModelChoiceField(
+        unit.shifts.all(), required=False, widget=forms.HiddenInput
+    )
+
+    def act() -> Span:
+        return low_census.call_back(by=request.viewer.person, away=away, **form.cleaned_data)
+
+    def done(hours: Span) -> str:
+        return f"{away.person.name} is called back for {describe(unit, hours)}."
+
+    if request.htmx:
+        return flags_for(request, form, act)
+    if form.is_valid() and submit(request, act, done, form=form):
         return redirect("board", unit.pk)
+    page = {"form": form, "unit": unit, "title": f"Call {away.person.name} back"}
+    lead = f"Off {describe(unit, away)} for low census."
+    return render(request, "board/form.html", page | {"lead": lead, "button": "Call back"})
 
-    return view
 
-
-call_back = _sent_home_view(low_census.call_back, "is called back")
-end_standby = _sent_home_view(low_census.end_standby, "is off standby")
+@for_unit(Access.CHARGE)
+@require_POST
+def end_standby(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
+    away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
+    done = f"{away.person.name} is off standby."
+    submit(request, lambda: low_census.end_standby(by=charge_nurse, away=away), done)
+    return redirect("board", unit.pk)

@@ -17,7 +17,7 @@ from claims.roster.models import Shift
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
-from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.texts import describe
@@ -72,15 +72,6 @@ def _sick_call_outcome(posting: Posting) -> str:
     if posting.is_urgent(posting.posted_at):
         return "It is the unit's vacancy now. Urgent offers go to all who can be texted."
     return "It is the unit's vacancy now. It is not urgent yet, so it is offered like any other."
-
-
-@for_shift
-@require_POST
-def not_sick(request: SignedIn, shift: Shift) -> HttpResponse:
-    charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
-    done = "The sick call is reversed."
-    submit(request, lambda: reverse_sick_call(by=charge_nurse, shift=shift, seen=seen), done)
-    return redirect("shift", shift.pk)
 
 
 @for_shift

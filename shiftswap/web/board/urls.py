@@ -8,6 +8,7 @@ from shiftswap.web.board import (
     records,
     shift_changes,
     status,
+    undo,
     vacancies,
 )
 
@@ -26,6 +27,7 @@ _unit_patterns = [
     path("away/<int:away_id>/call-back/", low_census.call_back, name="call-back"),
     path("away/<int:away_id>/let-off/", low_census.end_standby, name="end-standby"),
     path("history/", records.history, name="history"),
+    path("history/<int:event_id>/undo/", undo.undo, name="undo-change"),
     path("to-enter/", records.to_enter, name="to-enter"),
     path("to-enter.csv", records.to_enter_csv, name="to-enter-csv"),
     path("to-enter/<int:shift_id>/", records.entered, name="entered"),
@@ -39,7 +41,6 @@ _unit_patterns = [
 urlpatterns = [
     path("board/", board.board, name="board"),
     path("shifts/<int:shift_id>/sick/", shift_changes.sick_call, name="sick-call"),
-    path("shifts/<int:shift_id>/not-sick/", shift_changes.not_sick, name="reverse-sick-call"),
     path("shifts/<int:shift_id>/assign/", shift_changes.assign, name="assign"),
     path("shifts/<int:shift_id>/retime/", shift_changes.retime, name="retime"),
     path("shifts/<int:shift_id>/exchange/", shift_changes.record_trade, name="record-trade"),

@@ -19,10 +19,10 @@ from claims.staff.changes import not_yours
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person
 from claims.swaps.assignments import assign_shift
-from claims.swaps.checks import dry_run_refusal
 from claims.swaps.filling.call_log import log_call
 from claims.swaps.filling.vacancies import set_incentive, widen
 from claims.swaps.models import LABEL_LENGTH, Posting, RecordLine
+from claims.swaps.moves.on_flag import dry_run_refusal
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.downloads import csv_download
 from shiftswap.web.fields import posted

@@ -4,12 +4,12 @@ from typing import Any
 
 from django import forms
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from claims.floating.float_list import floaters
-from claims.floating.floats import end_float, float_nurse
+from claims.floating.floats import float_nurse
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Role, Unit
@@ -86,18 +86,6 @@ def float_holder(request: SignedIn, shift: Shift) -> HttpResponse:
         "button": "Float",
     }
     return render(request, "house/float.html", page)
-
-
-@for_unit(Access.CHARGE)
-@require_POST
-def end(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-    away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-    submit(
-        request,
-        lambda: end_float(by=charge_nurse, away=away),
-        f"{away.person.name} is back on {unit}.",
-    )
-    return _redirect_back(request.viewer, unit)
 
 
 def _redirect_back(viewer: Viewer, unit: Unit) -> HttpResponse:

@@ -17,6 +17,5 @@ urlpatterns = [
     path("house/people/<int:person_id>/act/", people.act_on_person, name="act-on-person"),
     path("house/signing-in/", signing_in.signing_in, name="signing-in"),
     path("units/<int:unit_id>/floats/", floats.whom_to_float, name="whom-to-float"),
-    path("units/<int:unit_id>/floats/<int:away_id>/end/", floats.end, name="end-float"),
     path("shifts/<int:shift_id>/float/", floats.float_holder, name="float"),
 ]

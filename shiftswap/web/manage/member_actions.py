@@ -103,14 +103,6 @@ vacate_leave = _action_view(
 )
 
 
-give_back = _action_view(
-    Access.CHARGE,
-    leavers.restore_former_shifts,
-    "They have those shifts again.",
-    seen=_ShiftStatesField(),
-)
-
-
 shift_roles = _action_view(
     Access.SCHEDULER,
     correct_shift_roles,

@@ -42,7 +42,6 @@ _unit_patterns = [
     path("staff/<int:member_id>/leave/", member_actions.leave, name="leave"),
     path("staff/<int:member_id>/deactivate/", member_actions.deactivate, name="deactivate"),
     path("staff/<int:member_id>/reinstate/", member_actions.reinstate, name="reinstate"),
-    path("staff/<int:member_id>/give-back/", member_actions.give_back, name="give-back"),
     path(
         "staff/<int:member_id>/shift-roles/", member_actions.shift_roles, name="correct-shift-roles"
     ),

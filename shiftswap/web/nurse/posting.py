@@ -26,6 +26,7 @@ from shiftswap.web.shift_fields import (
 )
 from shiftswap.web.submissions import submit
 
+NO_LONGER_POSTED = "The part that you posted is not in the new hours, so it is no longer posted."
 POSTED = "Posted. Still yours until someone takes it."
 
 
@@ -108,6 +109,7 @@ def correct(request: SignedIn, shift_id: int) -> HttpResponse:
         lambda: correct_own_entry(by=person, shift=shift, **form.cleaned_data),
         "Corrected.",
         form=form,
+        warning=lambda unposted: NO_LONGER_POSTED * unposted,
     ):
         return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)

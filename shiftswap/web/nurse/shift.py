@@ -22,6 +22,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.models import Volunteer
 from claims.swaps.postings import is_own_entry
 from claims.swaps.trades.listing import trades_of
+from claims.undoing.actions import with_undo_marks
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 
@@ -52,6 +53,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         *(stretch.hours for stretch in stretches if stretch.is_posted_or_requested)
     )
     ids = [shift.pk, *shift.absorbed.values_list("pk", flat=True)]
+    history = shift.unit.events.about_shifts(ids).for_reading().order_by("pk")
     page = {
         "shift": shift,
         "unit": shift.unit,
@@ -81,7 +83,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "trades": [
             trade for trade in trades_of(viewer, now) if shift in (trade.mine, trade.theirs)
         ],
-        "history": shift.unit.events.about_shifts(ids).for_reading().order_by("pk"),
+        "history": with_undo_marks(history) if is_charge else history,
     }
     tools = tools_for(shift, now) if is_charge else {}
     return TemplateResponse(request, "nurse/shift.html", page | tools)

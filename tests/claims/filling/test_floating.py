@@ -4,7 +4,7 @@ from html import unescape
 
 import pytest
 
-from claims.floating.floats import end_float, float_nurse
+from claims.floating.floats import float_nurse
 from claims.floating.low_census import send_home
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need, set_pool, set_role_rules
@@ -12,8 +12,9 @@ from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.qualifications import set_qualification
 from claims.staff.refusals import Code
-from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.filling.vacancies import set_incentive, widen
+from claims.undoing.actions import undo_change
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times, words
 from tests.support.refusals import refused
 
@@ -98,20 +99,20 @@ def test_reversing_a_float_puts_both_units_back_as_they_were(floor, sam, east, t
     away = float_nurse(by=sam, shift=shift, to=east)
     assert works(floor.maria) == ["5 East: Wed 7a – 7p"]
 
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=away.event)
 
     assert sorted(Shift.objects.standing().values_list("unit", "starts_at", "ends_at")) == before
     assert floor.maria.shifts.standing().get() == shift
     assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 7a-7p here on 4 West.")
     with refused(Code.ALREADY_DONE):
-        end_float(by=sam, away=away)
+        undo_change(by=sam, event=away.event)
 
 
 def test_hours_worked_on_the_other_unit_stay_there(floor, sam, east):
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
     floor.wait_until(floor.at(WED, "12:00"))
 
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=away.event)
 
     assert works(floor.maria) == ["5 East: Wed 7a – 12p", "4 West: Wed 12p – 7p"]
 
@@ -150,7 +151,7 @@ def test_a_float_into_an_overlap_or_beyond_her_shift_is_refused(floor, sam, east
 
     with refused(Code.OVERLAP, naming="Wed Mar 3 7p – 11p"):
         float_nurse(by=sam, shift=shift, to=east)
-    with refused(Code.BAD_INPUT, saying="only for hours of her own shift"):
+    with refused(Code.BAD_INPUT, saying="only for hours of their own shift"):
         float_nurse(by=sam, shift=shift, to=east, part=floor.span(WED, NIGHT))
     with refused(Code.NOT_YOURS):
         float_nurse(by=floor.grace, shift=shift, to=east)
@@ -167,7 +168,7 @@ def test_a_reversed_float_leaves_a_sick_call_on_the_terms_that_it_had(floor, sam
     away = float_nurse(by=sam, shift=floor.shift(floor.outsider, unit=east), to=floor.unit)
     floor.wait(minutes=1)
 
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=away.event)
 
     again = floor.unit.postings.get(status="open")
     assert again.is_widened(floor.at(MON, "09:02"))
@@ -179,8 +180,7 @@ def test_a_reversed_float_leaves_a_sick_call_on_the_terms_that_it_had(floor, sam
         ("posted", hole.number),
         ("floated in", hole.number),
         ("float reversed", hole.number),
-        ("posted", again.number),
-        ("won", again.number),
+        ("won", hole.number),
     ]
 
 
@@ -198,17 +198,17 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
 def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
     record_sick_call(by=sam, shift=away.to_shift)
-    with refused(Code.CHANGED, naming=["Maria Lopez", "sick", "5 East"]):
-        end_float(by=sam, away=away)
+    with refused(Code.CHANGED, naming=["Sam Super", "Maria Lopez"]):
+        undo_change(by=sam, event=away.event)
     assert works(floor.maria) == []
 
-    reverse_sick_call(by=sam, shift=away.to_shift)
+    floor.undo_change(by=sam)
     onward = float_nurse(by=sam, shift=away.to_shift, to=floor.unit)
-    with refused(Code.CHANGED, naming=["Maria Lopez", "5 East", "4 West"]):
-        end_float(by=sam, away=away)
+    with refused(Code.CHANGED, naming=["Sam Super", "Maria Lopez", "4 West"]):
+        undo_change(by=sam, event=away.event)
 
-    end_float(by=sam, away=onward)
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=onward.event)
+    undo_change(by=sam, event=away.event)
     assert works(floor.maria) == ["4 West: Wed 7a – 7p"]
 
 
@@ -234,7 +234,7 @@ def test_an_incentive_that_she_won_survives_a_float_once(floor, sam, east, hours
     assert ("Bonus,50" in here, "Bonus,50" in there) == (not shown_there, shown_there)
     assert ("incentive,amount" in there) == shown_there
     record_sick_call(by=sam, shift=away.to_shift)
-    assert ("Incentives $0" in browser.read(floor.url("report/"))) == shown_there
+    assert "Incentives $0" in browser.read(floor.url("report/"))
 
 
 def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
@@ -250,6 +250,6 @@ def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
 def test_reversing_a_float_of_some_hours_tells_her_the_whole_shift(floor, sam, east, part):
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east, part=floor.span(WED, part))
 
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=away.event)
 
     assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 7a-7p here on 4 West.")

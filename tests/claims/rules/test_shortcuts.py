@@ -39,7 +39,7 @@ def laid_end_to_end(pattern):
 def test_looking_near_the_change_misses_nothing(pattern, policy, data):
     gains, lost, *others = data.draw(st.permutations(list(laid_end_to_end(pattern))))
     nurse = Nurse("RN", (lost, *others), on_8_80=data.draw(st.booleans()))
-    gives_up = data.draw(st.sampled_from([None, lost.shift_id]))
+    gives_up = data.draw(st.sampled_from([(), (lost,)]))
 
     def judged():
         return verdict.judge(nurse, gains, JobRequirements("RN"), policy, CLOCK, gives_up=gives_up)

@@ -53,7 +53,7 @@ def test_a_second_tap_says_it_is_hers_and_sends_nothing_more(floor):
 def test_the_conditional_update_changes_a_row_once_with_no_other_protection(floor):
     posting = floor.post(floor.maria)
 
-    assert [_take(posting, "claimed", database_now()) for _ in range(3)] == [True, False, False]
+    assert [_take(posting, database_now()) for _ in range(3)] == [True, False, False]
 
 
 def test_another_roles_shift_cannot_be_taken(floor):

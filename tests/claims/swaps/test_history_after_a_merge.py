@@ -7,28 +7,21 @@ from claims.records.history import search_history
 from claims.records.to_enter import mark_entered, still_to_enter, undo_checkoff
 from claims.records.vacancy_record import record_of
 from claims.roster.models import Leave
-from claims.staff.changes import OPERATOR, Change
+from claims.staff.changes import OPERATOR
 from claims.staff.events import Kind
-from claims.staff.models import Event
 from claims.staff.refusals import Code, Refusal
-from claims.swaps.absences.sick_calls import record_sick_call, reverse_sick_call
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.approvals import approve_claim
 from claims.swaps.assignments import assign_shift
-from claims.swaps.people.leavers import offboard, shifts_vacant_since_leaving
+from claims.swaps.people.leavers import last_departure, offboard
 from claims.swaps.people.merging import merge_people
-from notifications.database import database_now
-from tests.support.floor import SAT, SUN, WED
+from tests.support.floor import SAT, WED
 
 
 def merge_into_new_record(floor, person):
     kept = floor.hire("Kim Kept")
     merge_people(by=OPERATOR, kept=kept, absorbed=person)
     return kept
-
-
-def first_release_event(change, kind, hours=None, *, shift_id=None, **_):
-    """The first release stored a sentence and a shift, with no facts, hours, giver or taker."""
-    return Event(unit=change.unit, at=change.now, kind=kind, shift_id=shift_id, summary=kind)
 
 
 class TestUndoWhenTheGiverHasAFatigueFlag:
@@ -39,7 +32,8 @@ class TestUndoWhenTheGiverHasAFatigueFlag:
         return floor.post(floor.maria, WED)
 
     def give_maria_more(self, floor):
-        assign_shift(by=floor.grace, shift=floor.shift(None, SUN), to=floor.maria)
+        early = floor.shift(None, WED, "05:00-07:00")
+        assign_shift(by=floor.grace, shift=early, to=floor.maria, reason="Agreed")
 
     def is_undone(self, floor, taker, posting):
         try:
@@ -48,22 +42,17 @@ class TestUndoWhenTheGiverHasAFatigueFlag:
             code = refusal.code
         else:
             return floor.status(posting) == "open"
-        assert (code, floor.holder(posting)) == (Code.OVERLAP, taker)
+        assert (code, floor.holder(posting)) == (Code.RULE, taker)
         return False
 
     @pytest.mark.parametrize("gain", ["before", "since"])
-    @pytest.mark.parametrize("then", ["taker merged", "giver merged", "upgraded"])
-    def test_only_hours_gained_since_the_claim_bar_it(
-        self, floor, posting, monkeypatch, gain, then
-    ):
-        with monkeypatch.context() as patch:
-            if then == "upgraded":
-                patch.setattr(Change, "event", first_release_event)
-            if gain == "before":
-                self.give_maria_more(floor)
-            floor.claim(floor.denise, posting)
-            if gain == "since":
-                self.give_maria_more(floor)
+    @pytest.mark.parametrize("then", ["taker merged", "giver merged"])
+    def test_only_a_flag_that_is_new_since_the_claim_bars_it(self, floor, posting, gain, then):
+        if gain == "before":
+            self.give_maria_more(floor)
+        floor.claim(floor.denise, posting)
+        if gain == "since":
+            self.give_maria_more(floor)
         taker = floor.denise
         if then == "taker merged":
             taker = merge_into_new_record(floor, floor.denise)
@@ -88,7 +77,7 @@ def test_a_reversed_sick_call_gives_the_shift_to_the_record_that_was_kept(floor)
     record_sick_call(by=floor.grace, shift=shift)
     kept = merge_into_new_record(floor, floor.maria)
 
-    reverse_sick_call(by=floor.grace, shift=shift)
+    floor.undo_change()
 
     assert floor.holder(shift) == kept
     assert not Leave.objects.exists()
@@ -100,9 +89,9 @@ def test_shifts_that_a_merged_record_left_vacant_can_be_given_back(floor):
     offboard(by=OPERATOR, person=floor.maria)
     kept = merge_into_new_record(floor, floor.maria)
 
-    vacant = shifts_vacant_since_leaving(floor.member(kept), database_now())
+    floor.undo_change(last_departure(floor.member(kept)))
 
-    assert [vacant_shift for vacant_shift, _ in vacant] == [shift]
+    assert floor.holder(shift) == kept
 
 
 def test_a_shift_once_worked_on_another_unit_can_still_be_opened(floor):

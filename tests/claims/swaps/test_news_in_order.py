@@ -7,12 +7,13 @@ from datetime import time
 import pytest
 from django.urls import reverse
 
-from claims.floating.floats import end_float, float_nurse
+from claims.floating.floats import float_nurse
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, cancel_shift, record_trade, retime_shift
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.texting.failed_texts import resend_text
+from claims.undoing.actions import undo_change
 from notifications.carrier.pacing import release_texts
 from notifications.channels.sms.twilio_codes import read_refusal
 from notifications.delivery import start_attempt
@@ -296,7 +297,7 @@ def test_news_from_her_own_unit_does_not_displace_the_end_of_a_float(floor, twil
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
     floor.clear_texts()
     twilio.stop()
-    end_float(by=sam, away=away)
+    undo_change(by=sam, event=away.event)
     assign_shift(by=floor.grace, shift=floor.maria.shifts.standing().get(), to=floor.linh)
     twilio.start()
 

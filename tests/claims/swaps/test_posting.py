@@ -128,7 +128,7 @@ def test_typing_in_a_listed_shift_posts_that_shift(floor):
     [
         (
             {"day": "2027-03-03", "start": "11:00", "end": "23:00"},
-            "overlaps your Wed Mar 3 7a – 7p",
+            "overlaps the Wed Mar 3 7a – 7p",
         ),
         ({"day": "2027-02-03"}, "is over"),
         ({"day": "2037-03-04"}, "Check the year"),

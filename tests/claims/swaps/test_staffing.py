@@ -202,7 +202,7 @@ class TestRetiming:
         shift = floor.shift(floor.maria)
         post_shift(by=floor.maria, shift=shift, part=floor.span(WED, "15:00-19:00"))
 
-        retime(floor, shift, 8, 19)
+        retime(floor, shift, 7, 15)
 
         assert floor.text(floor.maria).endswith("Your posting is closed.")
 

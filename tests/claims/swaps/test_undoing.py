@@ -89,7 +89,7 @@ def test_it_is_refused_if_the_poster_was_since_given_hours_that_run_on_from_it(
 ):
     assign_shift(by=floor.grace, shift=floor.vacancy(WED, hours).shift, to=floor.maria)
 
-    with refused(Code.OVERLAP, naming="Maria Lopez"):
+    with refused(Code.RULE, naming="Maria Lopez"):
         floor.undo(floor.denise, posting)
 
 

@@ -20,10 +20,10 @@ from notifications.queue.timers import arm, chore
 COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]
 
 
-def move_postings_to_pieces(pieces: Sequence[Shift]) -> None:
+def move_postings_to_pieces(pieces: Sequence[Shift], new_claim: Claim | None) -> None:
     """Move each posting of the first piece to the piece that has most of its hours."""
     claims = Claim.objects.filter(posting__shift=pieces[0], status__in=STANDING)
-    claimed = {claim.posting_id: claim for claim in claims}
+    claimed = {claim.posting_id: claim for claim in [*claims, new_claim] if claim}
     for posting in Posting.with_trades.filter(shift=pieces[0]):
         hours = claimed.get(posting.pk, posting)
         if (piece := max(pieces, key=partial(_overlap_length, hours))) != pieces[0]:

@@ -1,0 +1,155 @@
+"""This module runs the rules for everyone who would gain hours by some moves."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from claims.roster.models import Shift
+from claims.rules.facts import Nurse, Slot
+from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
+from claims.staff.changes import Change
+from claims.staff.formats.local_time import Span
+from claims.staff.models import Membership
+from claims.swaps.guests import members_or_guests
+from claims.swaps.judging import Judge, combine_trade_verdicts, not_on_staff
+from claims.swaps.moves.move import Move
+
+# These stand in for a shift's id in slots that the database does not have.
+GIVEN_UP, JUST_GAINED = -1, -2
+
+
+@dataclass(frozen=True)
+class Judgment:
+    verdict: Verdict = field(default_factory=lambda: Verdict(()))
+    by_person: dict[int, Verdict] = field(default_factory=dict)
+    parties: frozenset[int] = frozenset()  # everyone who gains or loses hours
+    # For each move, these flags already applied to the hours that it takes from someone.
+    flags_before: dict[Move, list[str]] = field(default_factory=dict)
+    losses: list[tuple[int, Slot]] = field(default_factory=list)
+
+
+class _Share(NamedTuple):
+    """A share is the hours that one person gains or loses in a move."""
+
+    move: Move
+    shift: Shift
+    person_id: int
+    slot: Slot
+
+
+def judge_moves(change: Change, moves: Sequence[Move], claimed_at: datetime | None) -> Judgment:
+    """Compare each gainer's schedule after the moves with the one that the change began with.
+
+    So hours that only go from one unit to another are flagged for nothing. `claimed_at` is given
+    if the moves are a nurse's own swap.
+    """
+    gains = [share for move in moves for share in _gains(move)]
+    losses = [share for move in moves for share in _losses(move)]
+    members = _members(change, {share.person_id for share in [*gains, *losses]})
+    if any(share.person_id not in members for share in gains):
+        raise not_on_staff(change.unit)
+    if not members:
+        return Judgment()
+    judge = Judge(
+        list(members.values()),
+        [share.slot for share in [*gains, *losses]],
+        claimed_at=claimed_at,
+        moving=[share.shift for share in [*gains, *losses] if share.shift.pk],
+        is_undo=change.is_undo,
+    )
+    flags_before: dict[Move, list[str]] = {move: [] for move in moves}
+    for share in losses:
+        if member := members.get(share.person_id):
+            flags_before[share.move] += _flags_on_keeping(judge, member, share)
+
+    verdicts: dict[int, Verdict] = {}
+    for index, share in enumerate(gains):
+        verdict = _judge_gain(change, judge, members[share.person_id], share, gains[:index], losses)
+        earlier = verdicts.get(share.person_id)
+        verdicts[share.person_id] = verdict.plus(earlier.findings) if earlier else verdict
+    return Judgment(
+        _combined([(members[person_id], verdict) for person_id, verdict in verdicts.items()]),
+        verdicts,
+        frozenset(members),
+        flags_before,
+        [(share.person_id, share.slot) for share in losses],
+    )
+
+
+def _gains(move: Move) -> Iterator[_Share]:
+    shift = move.shift
+    if move.to and not move.cancels and not _changes_no_hours(move):
+        slot = shift.slot.part(*move.hours)
+        if move.new_hours:
+            retimed = copy(shift)
+            retimed.set_hours(*move.new_hours)
+            slot = retimed.slot
+        yield _Share(move, shift, move.to.pk, slot._replace(workday=move.workday or slot.workday))
+    if move.in_return and shift.holder_id:
+        yield _Share(move, move.in_return, shift.holder_id, move.in_return.slot)
+
+
+def _losses(move: Move) -> Iterator[_Share]:
+    shift, other = move.shift, move.in_return
+    if shift.holder_id and not shift.cancelled_at and not _changes_no_hours(move):
+        yield _Share(move, shift, shift.holder_id, shift.slot.part(*move.hours))
+    if other and other.holder_id:
+        yield _Share(move, other, other.holder_id, other.slot)
+
+
+def _changes_no_hours(move: Move) -> bool:
+    return move.to == move.shift.holder and not (move.new_hours or move.cancels or move.restores)
+
+
+def _members(change: Change, person_ids: set[int]) -> dict[int, Membership]:
+    if unread := person_ids - change.members.keys():
+        change.members.update(members_or_guests(change.unit, unread))
+    return {pk: member for pk, member in change.members.items() if pk in person_ids}
+
+
+def _judge_gain(
+    change: Change,
+    judge: Judge,
+    member: Membership,
+    gain: _Share,
+    earlier_gains: Sequence[_Share],
+    losses: Sequence[_Share],
+) -> Verdict:
+    nurse, person_id = judge.nurse(member), gain.person_id
+    gives_up = [loss.slot for loss in losses if loss.person_id == person_id]
+    given_up = list(_given_up_earlier(change, person_id, nurse))
+    gained = [
+        share.slot._replace(shift_id=JUST_GAINED)
+        for share in earlier_gains
+        if share.person_id == person_id
+    ]
+    if given_up or gained:
+        nurse = replace(nurse, shifts=(*nurse.shifts, *given_up, *gained))
+    verdict = judge.verdict(member, nurse, gain.shift, gain.slot, (*gives_up, *given_up))
+    if any(slot.shift_id == gain.shift.pk for slot in gives_up):
+        verdict = verdict.without("role")  # The nurse has this shift already.
+    return verdict if verdict.overlaps else verdict.excusing(gain.move.excused)
+
+
+def _given_up_earlier(change: Change, person_id: int, nurse: Nurse) -> Iterator[Slot]:
+    for loser_id, slot in change.given_up:
+        if loser_id == person_id and isinstance(slot, Slot):
+            for span in Span.of(slot).without(*nurse.shifts):
+                yield slot.part(*span)._replace(shift_id=GIVEN_UP)
+
+
+def _flags_on_keeping(judge: Judge, member: Membership, loss: _Share) -> list[str]:
+    """Return what the rules would say if the nurse were given these hours straight back."""
+    nurse = judge.nurse(member)
+    kept = tuple(part for slot in nurse.shifts for part in slot.without([loss.slot]))
+    verdict = judge.verdict(member, replace(nurse, shifts=kept), loss.shift, loss.slot, ())
+    return verdict.without(*RULES_FOR_EVERY_CLAIM).flagged_for
+
+
+def _combined(verdicts: list[tuple[Membership, Verdict]]) -> Verdict:
+    if len(verdicts) > 1:
+        first, second = verdicts
+        return combine_trade_verdicts(*first, *second)
+    return verdicts[0][1] if verdicts else Verdict(())

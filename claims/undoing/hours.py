@@ -1,0 +1,208 @@
+"""These steps move hours back, put them back on offer, and tell the people who work them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import date
+
+from claims.floating import texts as floating_texts
+from claims.roster.models import Shift
+from claims.staff.changes import Change
+from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span
+from claims.staff.models import Event, Person, Role, Unit
+from claims.swaps.filling.record import What, note
+from claims.swaps.lifecycle import Terms, put_back_on_offer
+from claims.swaps.models import Claim, Posting
+from claims.swaps.moves import Move, Moved, move_hours
+from claims.swaps.moves.on_flag import OnFlag
+from claims.swaps.postings import put_on_offer
+from claims.swaps.texts import News, announce, assignments, describe, rosters
+from claims.undoing.reversals import Reversal
+
+# When a nurse gets back more shifts than this, a single text covers them all.
+MOST_SEPARATE_TEXTS = 2
+UNDONE_AS = {Kind.FLOATED_IN: Kind.FLOAT_OFF, Kind.FLOATED_OUT: Kind.FLOATED_BACK}
+
+
+def goes_back_to(reversal: Reversal) -> Person | None:
+    """Return who gets the hours back. If that person has left, they become an open shift."""
+    person = reversal.was_for
+    if person and (person != reversal.went_to or reversal.facts.get("cancelled")):
+        member = reversal.event.unit.memberships.filter(person=person).first()
+        return person if member and not member.has_left else None
+    return person
+
+
+def has_effect(reversal: Reversal) -> bool:
+    is_open_either_way = reversal.event.kind == Kind.VACATED and not goes_back_to(reversal)
+    return bool(reversal.hours) and not is_open_either_way
+
+
+def describe_reversal(reversal: Reversal, *, naming: Unit | None) -> list[str]:
+    """Say what undoing would do. `naming` is the unit, if the change was on more than one."""
+    unit, where = reversal.event.unit, f" on {naming.name}" if naming else ""
+    loser = None if reversal.facts.get("cancelled") else reversal.went_to
+    gainer, says = goes_back_to(reversal), []
+    for hours in reversal.hours:
+        now, back = describe(unit, hours) + where, reversal.hours_before(hours)
+        comes_off = f"{loser} comes off {now}. " if loser and (loser != gainer or not back) else ""
+        if back is None:
+            says.append(comes_off.strip() or f"The open shift {now} is removed.")
+        elif reversal.event.kind == Kind.ROLE_CORRECTED:
+            says.append(f"{now} goes back to the {reversal.facts['role']} role.")
+        else:
+            then = describe(unit, back) + where
+            says.append(
+                comes_off
+                + (f"{gainer} works {then} again." if gainer else f"{then} is open again.")
+            )
+    return says
+
+
+@dataclass
+class Notices:
+    """Everyone hears first what they no longer work, so that their last text is what they do."""
+
+    losses: list[tuple[Change, Event, Person, Shift, Sequence[Shift]]] = field(default_factory=list)
+    gains: list[tuple[Change, Event, News]] = field(default_factory=list)
+
+    def send(self) -> None:
+        floated_back = [news for *_, news in self.gains if news.kind == floating_texts.FLOAT_OFF]
+        for change, event, person, shift, kept in self.losses:
+            # The text that ends a float already says where the nurse works those hours.
+            told = [news.hours or news.shift for news in floated_back if news.to == person]
+            for hours in Span.of(shift).without(*told):
+                lost = copy(shift)
+                lost.starts_at, lost.ends_at = hours
+                announce(change, event, assignments.taken_off(change, lost, person, list(kept)))
+        gains = defaultdict(list)
+        for change, event, news in self.gains:
+            gains[change.unit, news.to].append((change, event, news))
+        for (_, reader), own in gains.items():
+            if reader and len(own) > MOST_SEPARATE_TEXTS:
+                change, event, _ = own[-1]
+                rosters.announce_gains(change, event, reader, [news.shift for *_, news in own])
+            else:
+                for change, event, news in own:
+                    announce(change, event, news)
+
+
+def move_back(change: Change, sides: Sequence[Reversal], on_flag: OnFlag, notices: Notices) -> None:
+    """Undo one event's move. The two halves of a trade must cross in the same statement."""
+    if len(sides) > 1:
+        shares = [(side, *side.pieces(side.became)[0]) for side in sides]
+        _move_shares(change, shares, on_flag, notices)
+        return
+    [side] = sides
+    for hours in side.hours:
+        for _, span in side.pieces(hours):
+            # Read the piece again, since moving an earlier share may have cut it.
+            _move_shares(change, [(side, *side.pieces(span)[0])], on_flag, notices)
+
+
+def _move_shares(
+    change: Change, shares: list[tuple[Reversal, Shift, Span]], on_flag: OnFlag, notices: Notices
+) -> None:
+    moves = [_move_for(change, *share) for share in shares]
+    moved = move_hours(change, *moves, on_flag=on_flag)
+    announce(change, moved.events[0], *moved.news)
+    for (side, _, hours), move, event in zip(shares, moves, moved.events, strict=True):
+        is_posted = _put_back_on_offer(change, side, move, moved)
+        _note_who_to_tell(change, side, move, hours, event, moved, notices, is_posted=is_posted)
+
+
+def _move_for(change: Change, side: Reversal, piece: Shift, hours: Span) -> Move:
+    before, back = side.before, side.hours_before(hours)
+    is_whole = hours.covers(side.became)
+    role_id = before.get("role_id")
+    facts = {
+        "unit": side.facts.get("unit"),
+        "uncanceled": bool(piece.cancelled_at),
+        "corrects": side.has_run and hours.starts_at < change.now.replace(second=0, microsecond=0),
+    }
+    return Move(
+        piece,
+        goes_back_to(side) if back else piece.holder,
+        UNDONE_AS.get(Kind(side.event.kind), Kind.RESTORED),
+        part=hours,
+        new_hours=back if back != hours else None,
+        new_role=Role.objects.get(pk=role_id) if role_id not in {None, piece.role_id} else None,
+        workday=date.fromisoformat(before["workday"]) if "workday" in before else None,
+        cancels=not back,
+        restores=bool(piece.cancelled_at),
+        corrects=True,
+        is_official=before.get("is_official", False),
+        excused=before.get("flags", ()),
+        overtime=-side.event.overtime * (is_whole and side.was_for == side.event.giver),
+        facts=facts,
+    )
+
+
+def _put_back_on_offer(change: Change, side: Reversal, move: Move, moved: Moved) -> bool:
+    """Reopen the postings that the change ended, and return whether the hours are on offer."""
+    if move.cancels:
+        return False
+    shift, reopened = moved.current(move.shift), []
+    for number, *stored in side.before.get("offered", ()):
+        posting, offered = Posting.with_trades.with_details().get(pk=number), Span.read(stored)
+        if posting.shift.whole_id != side.whole_id or not offered.within(move.shift):
+            continue
+        posting.claims.filter(status=Claim.Status.COMPLETED).update(status=Claim.Status.UNDONE)
+        if side.went_to and not posting.giver_id:
+            _forget_filling(change, posting, side.went_to, move.shift)
+        # A posting of an open shift also had the hours that were over by then.
+        start = offered.starts_at if move.shift.starts_at <= change.now else move.shift.starts_at
+        hours = Span(max(start, shift.starts_at), move.shift.ends_at).within(offered)
+        if hours and (hours == offered or not posting.wants_trade):
+            reopened.append(put_back_on_offer(change, posting, shift, hours))
+    if side.was_for and not move.to and change.now < move.shift.ends_at:
+        put_on_offer(change, shift, Terms(), Span.of(move.shift))
+    return any(reopened)
+
+
+def _forget_filling(change: Change, posting: Posting, person: Person, hours: Shift) -> None:
+    """Take back the answer and the incentive of someone who filled an open shift by mistake."""
+    if posting.answers().get(person.pk) == What.ACCEPTED:
+        note(change, posting, What.UNDONE, person.pk)
+    won = change.unit.incentives.filter(person=person, whole_id=hours.whole_id)
+    won.filter(starts_at__gte=hours.starts_at, ends_at__lte=hours.ends_at).delete()
+
+
+def _note_who_to_tell(
+    change: Change,
+    side: Reversal,
+    move: Move,
+    hours: Span,
+    event: Event,
+    moved: Moved,
+    notices: Notices,
+    *,
+    is_posted: bool,
+) -> None:
+    shift = move.shift
+    loser = None if move.restores else side.went_to
+    gainer = None if move.cancels else move.to
+    if loser == gainer:
+        if gainer and move.new_hours:
+            posting_closed = bool(moved.unposted) and not is_posted
+            news = assignments.retimed(change, shift, hours, posting_closed=posting_closed)
+            notices.gains.append((change, event, news))
+        return
+    if loser:
+        lost = copy(shift)
+        lost.starts_at, lost.ends_at = hours
+        kept = [
+            piece
+            for piece in moved.rest
+            if piece.holder == loser and piece.whole_id == side.whole_id
+        ]
+        notices.losses.append((change, event, loser, lost, kept))
+    if gainer and event.kind == Kind.FLOATED_BACK:
+        news = floating_texts.float_ended(
+            change, side.facts["unit"], moved.current(shift), Span.of(shift)
+        )
+        notices.gains.append((change, event, news))
+    elif gainer:
+        notices.gains.append((change, event, assignments.put_on(change, shift, gainer)))

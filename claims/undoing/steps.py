@@ -1,0 +1,179 @@
+"""These steps undo what a change did besides moving hours: time off, postings and standby."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, datetime
+from typing import NamedTuple
+
+from django.db.models import F
+
+from claims.floating import texts as floating_texts
+from claims.roster.leave import StoredLeave, restore_leave, stored_leave
+from claims.roster.models import DaysOff, Shift
+from claims.staff.changes import Change
+from claims.staff.events import Kind
+from claims.staff.formats.local_time import Span, dates_from, joined, name_dates
+from claims.staff.merged import current_record, records_of
+from claims.staff.models import Event, Person
+from claims.swaps.checks import is_tied_up
+from claims.swaps.lifecycle import closing_time, put_back_on_offer
+from claims.swaps.models import Away, Posting
+from claims.swaps.postings import take_off_offer
+from claims.swaps.texts import announce, describe, postings
+from claims.time_off.texts import tell_of_return, tell_of_undone_approval
+from claims.undoing.reversals import Reversal
+
+TIME_OFF = [Kind.LEAVE, Kind.LEAVE_REMOVED, Kind.DAYS_OFF_APPROVED]
+
+
+class Step(NamedTuple):
+    says: str  # what the step will do
+    run: Callable[[Change, Event], object]  # is given the event that records the undo
+
+
+def steps_for(event: Event, now: datetime) -> Iterator[Step]:
+    before = event.before or {}
+    person = current_record(event.person or event.giver)
+    if person and "leave" in before:
+        yield from _time_off_steps(event, person, before["leave"])
+    if "request" in before:
+        yield _reopen_request(DaysOff.objects.select_related("person").get(pk=before["request"]))
+    if event.kind == Kind.POSTED and not before.get("is_new"):
+        yield from _withdrawals(Posting.with_trades.get(pk=before["number"]), now)
+    if event.kind == Kind.WITHDRAWN:
+        for number, *hours in before["offered"]:
+            yield from _repostings(Posting.with_trades.get(pk=number), Span.read(hours), now)
+    if event.kind == Kind.SHIFT_REQUIRES:
+        yield from _requirement_steps(event, before["requires"])
+    if event.kind == Kind.STANDBY_ENDED:
+        yield from _standby_steps(before["away"], now)
+
+
+def _time_off_steps(event: Event, person: Person, stored: StoredLeave) -> Iterator[Step]:
+    """Put back each day that no later change has touched."""
+    first, last = _first_and_last(stored) if stored else (date.min, date.min)
+    current, touched = stored_leave(event.unit, person, first, last), _days_since(event, person)
+    days = {day: was for day, was in stored.items() if was != current[day] and day not in touched}
+
+    def restore(change: Change, _: Event) -> None:
+        restore_leave(change.unit, person, days)
+        if event.kind == Kind.VACATED:
+            _forget_absence(event, person)
+        if event.kind == Kind.LEAVE_REMOVED:
+            _tell(change, person, days)
+
+    dates = name_dates(first, last)
+    if event.kind == Kind.VACATED:
+        yield Step(f"{person}'s sick call comes off the record.", restore)
+    elif days and event.kind == Kind.LEAVE_REMOVED:
+        yield Step(f"{person}'s time off for {dates} is put back.", restore)
+    elif days:
+        yield Step(f"The time off added for {person}, {dates}, is removed.", restore)
+
+
+def _first_and_last(stored: StoredLeave) -> tuple[date, date]:
+    return date.fromisoformat(min(stored)), date.fromisoformat(max(stored))
+
+
+def _days_since(event: Event, person: Person) -> set[str]:
+    later = event.unit.events.not_undone().filter(pk__gt=event.pk, facts__isnull=False)
+    records = records_of(person)
+    days: set[str] = set()
+    for time_off in later.filter(kind__in=TIME_OFF, person__in=records):
+        first, last = (date.fromisoformat((time_off.facts or {})[end]) for end in ("first", "last"))
+        days.update(map(str, dates_from(first, last)))
+    for sick_call in later.filter(kind=Kind.VACATED, giver__in=records):
+        days.update((sick_call.before or {}).get("leave", ()))
+    return days
+
+
+def _forget_absence(sick_call: Event, person: Person) -> None:
+    """Let the nurse be asked to work again, even if someone else has taken the hours."""
+    pieces = Event.objects.filter(change=sick_call.change).values("shift_id")
+    shifts = Shift.objects.pieces_of(*Shift.objects.filter(pk__in=pieces))
+    Posting.objects.filter(shift__in=shifts, absent=person).update(absent=None)
+
+
+def _tell(change: Change, person: Person, restored: StoredLeave) -> None:
+    """Tell a nurse who was told that approved days were removed."""
+    first, last = _first_and_last(restored)
+    approved = change.unit.days_off.filter(person=person).exclude(leave_from=None)
+    if approved.touching(first, last).exists():
+        tell_of_return(change, person, first, last)
+
+
+def _reopen_request(asked: DaysOff) -> Step:
+    def reopen(change: Change, _: Event) -> None:
+        DaysOff.objects.filter(pk=asked.pk).update(
+            status=DaysOff.Status.WAITING, leave_from=None, answers_undone=F("answers_undone") + 1
+        )
+        tell_of_undone_approval(change, asked)
+
+    return Step(f"{asked.person}'s request for {asked} waits for an answer again.", reopen)
+
+
+def _withdrawals(first: Posting, now: datetime) -> Iterator[Step]:
+    live = first.family().live().filter(closes_at__gt=now).with_details().order_by("starts_at")
+    for hours in joined(live):
+        yield _withdrawal(next(posting for posting in live if hours.covers(posting)), hours)
+
+
+def _withdrawal(posting: Posting, hours: Span) -> Step:
+    says = f"The posting of {describe(posting.unit, hours)} is withdrawn."
+    return Step(says, lambda change, _: take_off_offer(change, posting, hours))
+
+
+def _repostings(posting: Posting, hours: Span, now: datetime) -> Iterator[Step]:
+    pieces = Shift.objects.standing().pieces_of(posting.shift).filter(holder=posting.giver_id)
+    shift = pieces.filter(starts_at__lte=hours.starts_at, ends_at__gte=hours.ends_at).first()
+    if not shift or now >= closing_time(shift, hours) or is_tied_up(shift, hours):
+        return
+
+    def repost(change: Change, undo: Event) -> None:
+        if again := put_back_on_offer(change, posting.reloaded(), shift, hours):
+            announce(change, undo, postings.posted_on_behalf(change, again))
+
+    yield Step(f"{describe(posting.unit, hours)} is posted again.", repost)
+
+
+def _requirement_steps(event: Event, names: list[str]) -> Iterator[Step]:
+    unchanged = Shift.objects.standing().filter(
+        pk=event.shift_id or 0, requires=(event.facts or {})["names"]
+    )
+    if shift := unchanged.exclude(requires=names).first():
+        says = (
+            f"{describe(event.unit, shift)} needs {', '.join(names) or 'no qualification'} again."
+        )
+        yield Step(says, lambda *_: unchanged.update(requires=names))
+
+
+def _standby_steps(away_id: int, now: datetime) -> Iterator[Step]:
+    if away := Away.objects.in_force(now).filter(pk=away_id, standby=False).first():
+
+        def put_on_standby(change: Change, undo: Event) -> None:
+            Away.objects.filter(pk=away_id).update(standby=True)
+            announce(change, undo, floating_texts.standby_again(change, away))
+
+        yield Step(f"{away.person} is on standby again.", put_on_standby)
+
+
+def update_away(changes: dict[int, Change], reversals: Sequence[Reversal], undo: Event) -> None:
+    """Bring the record of floats and low census into line with the hours that went back."""
+    for reversal in reversals:
+        for away in Away.objects.filter(event=reversal.event, back_at=None):
+            first, last = reversal.hours[0], reversal.hours[-1]
+            if last.ends_at >= away.ends_at:
+                away.back_at, away.standby = max(last.starts_at, away.starts_at), False
+            if first.starts_at <= away.starts_at and first.ends_at < away.ends_at:
+                away.starts_at = first.ends_at
+            away.save()
+    if called_back := [side for side in reversals if side.event.kind == Kind.CALLED_BACK]:
+        before, change = called_back[0].before, changes[called_back[0].event.unit_id]
+        away = Away.objects.get(pk=before["away"])
+        off_from = min(side.hours[0].starts_at for side in called_back)
+        if away.back_at and off_from > away.back_at:  # The nurse has worked since, so this is new.
+            away.pk, away.event, away.starts_at = None, None, off_from
+        if away.starts_at < away.ends_at:
+            away.back_at, away.standby = None, before["standby"]
+            away.save()
+            if away.standby:
+                announce(change, undo, floating_texts.standby_again(change, away))
