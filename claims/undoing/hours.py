@@ -17,6 +17,7 @@ from claims.swaps.lifecycle import Terms, put_back_on_offer
 from claims.swaps.models import Claim, Posting
 from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.moves.on_flag import OnFlag
+from claims.swaps.moves.pieces import unjoin
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import News, announce, assignments, describe, rosters
 from claims.undoing.reversals import Reversal
@@ -91,6 +92,9 @@ class Notices:
 
 def move_back(change: Change, sides: Sequence[Reversal], on_flag: OnFlag, notices: Notices) -> None:
     """Undo one event's move. The two halves of a trade must cross in the same statement."""
+    for side in sides:
+        for piece, _ in side.pieces(side.became):
+            unjoin(piece, side.event.at)
     if len(sides) > 1:
         shares = [(side, *side.pieces(side.became)[0]) for side in sides]
         _move_shares(change, shares, on_flag, notices)

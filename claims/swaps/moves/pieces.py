@@ -1,7 +1,7 @@
 """After a shift is split, postings follow their hours, and pieces with the same holder rejoin."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from django.db.models import Exists, OuterRef, Q
@@ -46,6 +46,28 @@ def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
         Posting.with_trades.filter(shift__in=run).update(shift=kept)
         now_part_of |= {piece.pk: kept for piece in run}
     return now_part_of
+
+
+def unjoin(shift: Shift, joined_at: datetime) -> None:
+    """Separate the pieces that joined a shift at one moment, so that they have their ids back.
+
+    This does nothing if something has come to depend on their being one.
+    """
+    pieces = list(shift.absorbed.filter(cancelled_at=joined_at))
+    own_hours = Span.of(shift).without(*pieces)
+    parts = [*own_hours, *map(Span.of, pieces)]
+    is_whole = sum((part.length for part in parts), timedelta()) == Span.of(shift).length
+    if not (pieces and len(own_hours) == 1 and is_whole and free_to_join().contains(shift)):
+        return
+    live = Posting.with_trades.live().filter(shift=shift)
+    if not all(any(part.covers(posting) for part in parts) for posting in live):
+        return
+    shift.starts_at, shift.ends_at, shift.busy_until, *_ = shift.slot.part(*own_hours[0])
+    for piece in pieces:
+        piece.cancelled_at = piece.joined_into = None
+        piece.holder_id, piece.role_id = shift.holder_id, shift.role_id
+    Shift.objects.bulk_update([shift, *pieces], [*COLUMNS, "holder", "role"])
+    move_postings_to_pieces([shift, *pieces], None)
 
 
 def free_to_join() -> ShiftQuerySet:

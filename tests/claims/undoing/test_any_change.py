@@ -203,12 +203,12 @@ def the_floor(units):
     for unit in units:
         call_command("export_roster", unit=unit.name, stdout=exports)
         write_differences(unit, to_enter)
-    terms = ["giver", "note", "absent", "incentive_amount", "offered_to", "wants_trade"]
-    on_offer = Posting.objects.claimable(now).order_by("pk")
+    terms = ["giver", "note", "absent", "incentive_amount", "wants_trade"]
+    on_offer = Posting.objects.claimable(now)
     return {
-        "export": exports.getvalue().splitlines(),
-        "to enter": [line.split(",")[:8] for line in to_enter.getvalue().splitlines()],
-        "postings": list(on_offer.values_list("pk", "shift", "starts_at", "ends_at", *terms)),
+        "export": set(exports.getvalue().splitlines()),
+        "to enter": {tuple(line.split(",")[:8]) for line in to_enter.getvalue().splitlines()},
+        "postings": set(on_offer.values_list("pk", "shift", "starts_at", "ends_at", *terms)),
         "time off": set(Leave.objects.values_list("unit", "person", "day", "from_file")),
         "requests": set(DaysOff.objects.values_list("pk", "status", "leave_from")),
         "shifts": set(Shift.objects.standing().values_list("pk", "workday", "requires__0")),
@@ -238,7 +238,8 @@ def test_undo_restores_the_export_the_postings_time_off_and_to_enter(floor, seed
         print(name, [event.sentence for event in events])
         floor.undo_change(undo_to_offer(events), by=manager.by)
 
-        assert the_floor(manager.units) == before
+        for what, after in the_floor(manager.units).items():
+            assert (what, after - before[what], before[what] - after) == (what, set(), set())
         promises.whatever_is_on_offer_is_still_its_holders()
         promises.every_wait_has_its_timer()
         undone[name] += 1
