@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from claims.floating.extra_shifts import extra_among
 from claims.records.crews import Duty
 from claims.records.report import low_census_hours_since
 from claims.roster.models import Shift
@@ -17,7 +18,7 @@ from claims.staff.formats.local_time import hours
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
-from claims.swaps.models import Away, Claim, Volunteer
+from claims.swaps.models import Away, Volunteer
 
 LOOKBACK = timedelta(days=183)
 GROUPS = {
@@ -59,7 +60,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
         Volunteer.objects.filter(whole_id__in=wholes).values_list("person", "whole_id")
     )
     posted = {duty.pk for duty in duties if duty.is_posted}
-    traded = _traded_shift_ids(unit, now)
+    extra = extra_among(unit, shifts)
 
     def as_candidate(shift: Shift, member: Membership) -> Candidate:
         person = member.person
@@ -68,7 +69,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
             Group.AGENCY: person.employment == Employment.AGENCY,
             Group.OVERTIME: _is_overtime(judge, member, shift),
             Group.VOLUNTEERS: has_volunteered or shift.pk in posted,
-            Group.EXTRA: shift.listed_for_id != person.pk and shift.pk not in traded,
+            Group.EXTRA: shift in extra,
             Group.PER_DIEM: person.employment == Employment.PER_DIEM,
         }
         groups = [Group(name) for name in order if is_in[Group(name)]]
@@ -108,15 +109,6 @@ def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
     for person_id, span in low_census_hours_since(unit, now - LOOKBACK):
         lost[person_id] += span.length
     return lost
-
-
-def _traded_shift_ids(unit: Unit, now: datetime) -> set[int | None]:
-    """Return the ids of traded shifts, which are not extra even though listed for someone else."""
-    trades = Claim.objects.filter(
-        posting__unit=unit, status=Claim.Status.COMPLETED, in_return__isnull=False
-    )
-    recent = trades.filter(posting__ends_at__gt=now - LOOKBACK)
-    return {pk for pair in recent.values_list("posting__shift", "in_return") for pk in pair}
 
 
 def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:

@@ -16,8 +16,9 @@ from claims.swaps.absences.sick_calls import last_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague, Silence, in_order
 from claims.swaps.filling.offers import wave_timer
+from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
-from claims.swaps.models import Away, Claim, Posting, RecordLine
+from claims.swaps.models import Claim, Posting, RecordLine
 from notifications.carrier.flow import blockage
 from notifications.queue.timers import is_due
 
@@ -78,12 +79,19 @@ def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]
     """Return whom to phone about an open posting, and how far its texts have progressed."""
     everyone = colleagues(posting, unit, now)
     able = [colleague for colleague in everyone if colleague.verdict.allowed]
-    unable = [colleague for colleague in everyone if not colleague.verdict.allowed]
+    sent_home, silence = sent_home_during(posting, unit, now), Silence.among(everyone, posting)
+    named_first = {away.person for away in sent_home}
+    unable = [
+        colleague
+        for colleague in everyone
+        if not colleague.verdict.allowed and colleague.person not in named_first
+    ]
     return {
         "calling_for": posting,
         "blockage": blockage(now),
         "bids": in_order(colleague for colleague in everyone if colleague.has_active_bid),
-        "silence": Silence.among(everyone, posting),
+        "sent_home": sent_home,
+        "silence": silence.with_on_call_first(sent_home) if silence else None,
         "texted_before": any(colleague.was_texted_before for colleague in able),
         "texted": sum(colleague.was_texted for colleague in able),
         "offers_are_due": _offers_are_due(posting, able, now),
@@ -99,7 +107,7 @@ def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]
 
 
 def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]:
-    """Return the context for twins, bids, the call log, incentives, the pool and on-call staff.
+    """Return the context for twins, bids, the call log, incentives and the pool.
 
     Each depends on what the unit has turned on.
     """
@@ -114,7 +122,6 @@ def _ways_to_fill(posting: Posting, unit: Unit, now: datetime) -> dict[str, obje
         "may_add_incentive": filling.incentives and posting.is_public_vacancy,
         "may_widen": unit.widens and posting.is_public_vacancy,
         "is_widened": posting.is_widened(now),
-        "sent_home": _sent_home(posting, now) if filling.low_census else (),
     }
 
 
@@ -145,15 +152,6 @@ def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | N
         max(now, posting.ends_at), posting.ends_at + MAY_STILL_BE_SICK
     )
     return soon.filter(holder=posting.absent_id).order_by("starts_at").first()
-
-
-def _sent_home(posting: Posting, now: datetime) -> list[Away]:
-    """Return the people who were sent home or put on call during the posting's hours.
-
-    The rest rule keeps them off the call list itself.
-    """
-    off = posting.unit.away.in_force(now).idle(now).filter(shift__role=posting.shift.role_id)
-    return list(off.overlapping(posting).select_related("person").order_by("-standby", "pk"))
 
 
 def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> list[StayOver]:

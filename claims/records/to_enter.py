@@ -1,107 +1,28 @@
 """This module lists changes to enter in the hospital's official schedule, and checks them off."""
 
 import csv
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import QuerySet
 
+from claims.records.differences import Difference, Line, differences_on, load_pieces
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
-from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span, joined
+from claims.staff.formats.local_time import Span
+from claims.staff.merged import current_record
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.filling.incentives import incentives_on
-from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
-
-
-class Line(NamedTuple):
-    hours: Span
-    person: Person
-
-
-@dataclass(frozen=True)
-class Difference:
-    """This describes how one shift, in all its pieces, differs from the official schedule."""
-
-    pieces: list[Shift]  # the first is the original shift
-    checkoff: Event | None = None  # set if just checked off; `pieces` then has the earlier state
-    incentives: Sequence[Incentive] = ()
-
-    @property
-    def shift(self) -> Shift:
-        return self.pieces[0]
-
-    @property
-    def removals(self) -> list[Line]:
-        return [line for line in self._official if line not in self._worked]
-
-    @property
-    def additions(self) -> list[Line]:
-        return [line for line in self._worked if line not in self._official]
-
-    def incentive_on(self, line: Line | None) -> Incentive | None:
-        won = (
-            incentive
-            for incentive in self.incentives
-            if line and incentive.person_id == line.person.pk
-        )
-        return next((incentive for incentive in won if line and line.hours.within(incentive)), None)
-
-    @property
-    def added(self) -> list[tuple[Line, Incentive | None]]:
-        return [(line, self.incentive_on(line)) for line in self.additions]
-
-    @property
-    def lines(self) -> list[Line]:
-        return [*self.removals, *self.additions]
-
-    @property
-    def hours(self) -> Span:
-        spans = [line.hours for line in self.lines]
-        return Span(min(span.starts_at for span in spans), max(span.ends_at for span in spans))
-
-    @property
-    def seen(self) -> str:
-        sides = self.removals, self.additions
-        return fingerprint(
-            [[(line.person.pk, line.hours.stored()) for line in side] for side in sides]
-        )
-
-    @property
-    def _official(self) -> list[Line]:
-        return _merge_lines(
-            Line(Span(piece.official_starts_at, piece.official_ends_at), piece.official_holder)
-            for piece in self.pieces
-            if piece.official_holder and piece.official_starts_at and piece.official_ends_at
-        )
-
-    @property
-    def _worked(self) -> list[Line]:
-        standing = [piece for piece in self.pieces if not piece.cancelled_at]
-        return _merge_lines(
-            Line(Span.of(piece), piece.holder) for piece in standing if piece.holder
-        )
-
-
-def _merge_lines(lines: Iterable[Line]) -> list[Line]:
-    by_person = defaultdict(list)
-    for hours, person in lines:
-        by_person[person].append(hours)
-    found = [Line(span, person) for person, spans in by_person.items() for span in joined(spans)]
-    return sorted(found, key=lambda line: (line.hours, line.person.pk))
 
 
 def still_to_enter(unit: Unit) -> list[Difference]:
@@ -109,14 +30,7 @@ def still_to_enter(unit: Unit) -> list[Difference]:
 
     They are computed from the shifts, so a swap that is undone leaves the list or returns to it.
     """
-    worked = Q(holder__isnull=False, cancelled_at=None)
-    agrees = Q(
-        official_holder=F("holder"),
-        official_starts_at=F("starts_at"),
-        official_ends_at=F("ends_at"),
-    )
-    differs = worked & (Q(official_holder=None) | ~agrees) | ~worked & ~Q(official_holder=None)
-    return _in_order(_differences(*unit.shifts.filter(differs)))
+    return _in_order(differences_on(unit))
 
 
 def with_recent_checkoffs(unit: Unit, now: datetime) -> list[Difference]:
@@ -124,27 +38,29 @@ def with_recent_checkoffs(unit: Unit, now: datetime) -> list[Difference]:
 
     A checked card keeps its place for a while, so that no other card slides under the user's thumb.
     """
-    recent = unit.events.filter(kind=Kind.ENTERED, at__gt=now - UNDO_WINDOW)
-    checked_off = filter(
-        None, map(_difference_before_checkoff, set(recent.values_list("shift_id", flat=True)))
-    )
-    return _in_order([*still_to_enter(unit), *checked_off])
+    cards = still_to_enter(unit)
+    shown = {pk for card in cards for pk in card.whole_ids}
+    for card in _before_checkoffs(unit.events.filter(at__gt=now - UNDO_WINDOW)):
+        if shown.isdisjoint(card.whole_ids):
+            cards.append(card)
+            shown |= card.whole_ids
+    return _in_order(cards)
 
 
 def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
-    """Record that the shift, as it now stands, was typed into the hospital's official schedule."""
+    """Record that the shift's card, as it now stands, was typed into the official schedule."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        [difference] = _differences(shift)
-        if not difference.lines:
+        cards = (card for card in still_to_enter(change.unit) if shift.whole_id in card.whole_ids)
+        if not (card := next(cards, None)):
             raise AlreadyDone("There is nothing left to enter for that shift.")
-        if seen != difference.seen:
+        if seen != card.seen:
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
-        hours, was = difference.hours, _official_state(difference.pieces)
-        for piece in difference.pieces:
+        pieces = [copy(piece) for piece in card.pieces]
+        for piece in pieces:
             piece.mark_official()
-        Shift.objects.bulk_update(difference.pieces, OFFICIAL)
-        facts = {"was": was, "became": _official_state(difference.pieces)}
-        change.record(Kind.ENTERED, hours, shift_id=shift.whole_id, facts=facts)
+        Shift.objects.bulk_update(pieces, OFFICIAL)
+        facts = {"was": _official_state(card.pieces), "became": _official_state(pieces)}
+        _record(change, Kind.ENTERED, card, facts)
 
 
 def record_as_entered(
@@ -154,8 +70,8 @@ def record_as_entered(
 
     This applies no matter what has happened to the shift since.
     """
-    [difference] = _differences(Shift.objects.get(pk=whole_id))
-    pieces, was = difference.pieces, _official_state(difference.pieces)
+    pieces = load_pieces([whole_id])
+    was = _official_state(pieces)
     for piece in pieces:
         piece.official_holder_id = None
         if piece.pk in described:
@@ -170,26 +86,16 @@ def record_as_entered(
 
 def undo_checkoff(*, by: Actor, shift: Shift) -> None:
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        if not (before := _difference_before_checkoff(shift.whole_id)):
+        checkoffs = change.unit.events.filter(shift_id=shift.whole_id)
+        if not (before := next(_before_checkoffs(checkoffs), None)):
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
         Shift.objects.bulk_update(before.pieces, OFFICIAL)
-        change.record(Kind.UNENTERED, before.hours, shift_id=shift.whole_id)
+        _record(change, Kind.UNENTERED, before, {})
 
 
-def _differences(*shifts: Shift) -> list[Difference]:
-    pieces = Shift.objects.pieces_of(*shifts).select_related(
-        "holder", "official_holder", "role", "unit"
-    )
-    by_whole = defaultdict(list)
-    for piece in pieces.order_by("pk"):
-        by_whole[piece.whole_id].append(piece)
-    incentives = incentives_on(
-        piece for shift_pieces in by_whole.values() for piece in shift_pieces
-    )
-    return [
-        Difference(shift_pieces, incentives=incentives[whole_id])
-        for whole_id, shift_pieces in by_whole.items()
-    ]
+def _record(change: Change, kind: Kind, card: Difference, facts: Mapping[str, Any]) -> None:
+    others = sorted(card.whole_ids - {card.shift.pk})
+    change.record(kind, card.hours, shift_id=card.shift.pk, other_shift_ids=others, facts=facts)
 
 
 def _in_order(differences: Iterable[Difference]) -> list[Difference]:
@@ -208,35 +114,38 @@ def _official_state(pieces: list[Shift]) -> dict[str, list[Any]]:
     }
 
 
-def _with_current_holders(stored: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """Replace each stored holder id with the current id, since records may have been merged."""
-    return {
-        pk: [Person.current_id(holder_id), *hours] for pk, (holder_id, *hours) in stored.items()
-    }
+def _before_checkoffs(events: QuerySet[Event]) -> Iterator[Difference]:
+    """Yield the cards that these events checked off, as they were before, latest first.
 
-
-def _difference_before_checkoff(whole_id: int | None) -> Difference | None:
-    """Return the difference as it was before it was checked off.
-
-    Return None if the shift or the official schedule has changed since.
+    A card is left out if its shifts or the official schedule have changed since.
     """
-    checkoff = Event.objects.filter(shift_id=whole_id, kind=Kind.ENTERED).order_by("pk").last()
-    if not (checkoff and checkoff.facts):
-        return None
-    [current] = _differences(Shift.objects.get(pk=whole_id or 0))
-    if current.lines or _official_state(current.pieces) != _with_current_holders(
-        checkoff.facts["became"]
-    ):
-        return None
-    pieces = [copy(piece) for piece in current.pieces]
-    earlier_state = _with_current_holders(checkoff.facts["was"])
-    for piece in pieces:
+    entered = events.filter(kind=Kind.ENTERED, facts__isnull=False)
+    latest = entered.order_by("shift_id", "-pk").distinct("shift_id")
+    checkoffs = sorted(latest, key=lambda event: -event.pk)
+    pieces = load_pieces([pk for event in checkoffs for pk in event.shift_ids])
+    incentives = incentives_on(pieces)
+    states = [(event.facts["was"], event.facts["became"]) for event in checkoffs if event.facts]
+    named = {stored[0] for pair in states for state in pair for stored in state.values()}
+    records = Person.objects.filter(pk__in=named).select_related("merged_into")
+    people = {record.pk: current_record(record) for record in records}
+
+    def as_stored(piece: Shift, state: Mapping[str, list[Any]]) -> Shift:
+        piece = copy(piece)
         piece.official_holder = None
-        if was := earlier_state.get(str(piece.pk)):
-            piece.official_holder_id = was[0]
-            piece.official_starts_at, piece.official_ends_at = Span.read(was[1:])
-    before = Difference(pieces, checkoff, current.incentives)
-    return before if before.lines else None
+        if stored := state.get(str(piece.pk)):
+            piece.official_holder = people[stored[0]]
+            piece.official_starts_at, piece.official_ends_at = Span.read(stored[1:])
+        return piece
+
+    for checkoff, (was, became) in zip(checkoffs, states, strict=True):
+        own = [piece for piece in pieces if piece.whole_id in checkoff.shift_ids]
+        expected = _official_state([as_stored(piece, became) for piece in own])
+        if Difference(own).lines or _official_state(own) != expected:
+            continue
+        won = [incentive for pk in checkoff.shift_ids for incentive in incentives[pk]]
+        before = Difference([as_stored(piece, was) for piece in own], checkoff, won)
+        if before.lines:
+            yield before
 
 
 def write_differences(unit: Unit, out: Writable) -> None:
@@ -256,18 +165,18 @@ def write_differences(unit: Unit, out: Writable) -> None:
     change_columns = ["was_name", "was_start", "was_end", "name", "start", "end"]
     writer.writerow(["id", "role", *change_columns, *extra_columns])
     for difference in differences:
-        standing = {Span.of(piece): piece for piece in difference.pieces if not piece.cancelled_at}
-        shift_of = {
-            addition: standing.get(addition.hours, difference.shift)
-            for addition in difference.additions
-        }
-        # The official schedule's entry shares a row with the piece that kept the shift's id.
-        additions = sorted(shift_of, key=lambda addition: shift_of[addition].pk)
-        rows = list(zip_longest(difference.removals, additions))
-        for removal, addition in sorted(rows, key=lambda row: (row[1] or row[0]).hours):
-            shift = shift_of[addition] if addition else difference.shift
+        for removal, addition, shift in _rows(difference):
             won = difference.incentive_on(addition)
             extra = [as_text(won.label), str(won.amount)] if won else [""] * len(extra_columns)
             writer.writerow(
                 [shift.pk, as_text(shift.role.name), *cells(removal), *cells(addition), *extra]
             )
+
+
+def _rows(difference: Difference) -> list[tuple[Line | None, Line | None, Shift]]:
+    """Pair removals with additions. A removal shares a row with the piece that kept its id."""
+    shift_of = {line: difference.shift_of(line) for line in difference.lines}
+    removals = sorted(difference.removals, key=lambda line: shift_of[line].whole_id)
+    additions = sorted(difference.additions, key=lambda line: shift_of[line].pk)
+    pairs = sorted(zip_longest(removals, additions), key=lambda row: (row[1] or row[0]).hours)
+    return [(removal, addition, shift_of[addition or removal]) for removal, addition in pairs]

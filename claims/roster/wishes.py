@@ -6,7 +6,7 @@ from datetime import date
 
 from django.db.models import Q
 
-from claims.roster.models import Wished
+from claims.roster.models import DaysOff, DaysOffQuerySet, Wished
 from claims.rules.wishes import NO_WISHES, DayWishes, Wish, Wishlist, Wishlists
 from claims.staff.models import Person, Unit
 
@@ -24,19 +24,27 @@ def wishlists_of(people: Iterable[int], first: date, last: date) -> Wishlists:
     return found
 
 
-def wishlists_on(unit: Unit, first: date, last: date, *, only: int | None = None) -> Wishlists:
-    """Return the availability of a unit's current staff, with their waiting time-off requests.
+def wishlists_on(unit: Unit, first: date, last: date) -> Wishlists:
+    """Return the availability of a unit's current staff, with the unit's waiting time-off requests.
 
     Someone who floated in, or has left, is not included: only a person's own units may see it.
-    `only` is the id of one person on the staff, if nobody else's availability is needed.
     """
-    staff = [only] if only else unit.memberships.current().values_list("person", flat=True)
-    found = wishlists_of(staff, first, last)
-    for request in (
-        unit.days_off.waiting(first).touching(first, last) if unit.takes_days_off else ()
-    ):
-        found[request.person_id].asked_off.update(request.dates)
-    return found
+    found = wishlists_of(unit.memberships.current().values_list("person", flat=True), first, last)
+    return _with_requests(found, unit.days_off.all(), first, last) if unit.takes_days_off else found
+
+
+def wishlists_for_offers(people: Iterable[int], first: date, last: date) -> Wishlists:
+    """Return people's availability, with their waiting time-off requests on any unit."""
+    requests = DaysOff.objects.filter(person__in=people)
+    return _with_requests(wishlists_of(people, first, last), requests, first, last)
+
+
+def _with_requests(
+    wishlists: Wishlists, requests: DaysOffQuerySet, first: date, last: date
+) -> Wishlists:
+    for request in requests.waiting(first).touching(first, last):
+        wishlists[request.person_id].asked_off.update(request.dates)
+    return wishlists
 
 
 def wishlist_of(person: Person, first: date, last: date) -> Wishlist:

@@ -72,15 +72,18 @@ class Wishlist:
     def usually_on(self, day: date) -> DayWishes:
         return self.pattern.get(day.weekday(), NO_WISHES)
 
-    def about(self, hours: Hours, clock: LocalClock) -> Wish:
-        """Return the wish for these hours, which count as a day or a night as on their card."""
+    def about(self, hours: Hours, clock: LocalClock, workday: date | None = None) -> Wish:
+        """Return the wish for these hours, which count as a day or a night as on their card.
+
+        `workday` is that of their shift. Hours that start the next day are part of its night.
+        """
         if self.is_blank:
             return Wish.NONE
-        if (day := date_wished_for(hours, clock)) in self.asked_off:
+        if (day := date_wished_for(hours, clock, workday)) in self.asked_off:
             return Wish.CANNOT
         days, nights = self.on(day)
         if Span.of(hours).length <= LONGEST_DAY_OR_NIGHT:
-            return nights if clock.is_night(hours) else days
+            return nights if day < clock.date_of(hours.starts_at) or clock.is_night(hours) else days
         if Wish.CANNOT in (days, nights):
             return Wish.CANNOT
         return days if days == nights else Wish.NONE
@@ -89,11 +92,14 @@ class Wishlist:
 Wishlists = Mapping[int, Wishlist]  # by person id; any id can be looked up
 
 
-def date_wished_for(hours: Hours, clock: LocalClock) -> date:
+def date_wished_for(hours: Hours, clock: LocalClock, workday: date | None = None) -> date:
     """Return the date whose availability applies to these hours.
 
-    The last hours of a night belong to the date on which the night began.
+    The last hours of a shift belong to its workday. A shift that itself begins in the small hours
+    belongs to the night before.
     """
+    if workday and workday < clock.date_of(hours.starts_at):
+        return workday
     span = Span.of(hours)
     if span.length > LONGEST_DAY_OR_NIGHT:
         return clock.date_of(span.starts_at)

@@ -1,7 +1,8 @@
 """This module lists the background jobs that the swaps package defines."""
 
 from claims.swaps.filling.awards import after_a_vacancy, decide_bids
-from claims.swaps.filling.offers import look_again, send_offers
+from claims.swaps.filling.idle_offers import look_again, wake_idle_offers
+from claims.swaps.filling.offers import send_offers
 from claims.swaps.lifecycle import expire_posting, expire_trade
 from claims.swaps.pieces import rejoin_leftovers
 from claims.swaps.timers.all_clear import sound_all_clear
@@ -15,6 +16,7 @@ JOBS = [
     expire_posting,
     expire_trade,
     send_offers,
+    wake_idle_offers,
     look_again,
     decide_bids,
     after_a_vacancy,

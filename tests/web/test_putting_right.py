@@ -60,7 +60,7 @@ class TestATapActsOnWhatWasShown:
 
         page = tap(grace, path, action)
 
-        assert re.search("Wed Mar 3 7a – 7p Undo Ticked off .* Fri Mar 5 .* Entered", page)
+        assert re.search("Wed Mar 3 7a – 7p Undo Checked off .* Fri Mar 5 .* Entered", page)
         assert tap(grace, path, f"{action}undo/").replace("Saved. ", "") == before
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from claims.roster.parts import remaining_hours
-from claims.roster.wishes import wishlists_of, wishlists_on
+from claims.roster.wishes import wishlists_for_offers
 from claims.rules.facts import Slot
 from claims.rules.filling import URGENT_WITHIN, CallOrderFacts, Filling, Order
 from claims.rules.fitness import has_qualification
 from claims.rules.verdict import Verdict
-from claims.rules.wishes import Wish, Wishlists, date_wished_for
+from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import kept_ids
@@ -29,6 +29,7 @@ from claims.swaps.filling.colleague import (
     UNAVAILABLE,
     Colleague,
 )
+from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
 from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Offer, Posting, RecordLine
@@ -67,17 +68,20 @@ class Audience:
         self.filling = Filling.of(unit.filling)
         self._parties = list(filter(None, [posting.giver_id, posting.absent_id]))
         self.members = unit.memberships.current().exclude(person__in=self._parties)
+        self.answers = posting.answers()
         if posting.offered_to is not None:
             self.members = self.members.filter(person__in=posting.offered_to)
+        else:  # A float has no turn, but one who bids must be among those who could win.
+            floats = typed_in_floats(unit).exclude(person__in=list(self.answers))
+            self.members = self.members.exclude(person__in=floats)
         self.lacking: list[str] = []  # qualifications that the unit lacks; set by `weigh`
-        self.back_at = _off_sick(unit, now)
+        self.back_at = off_sick(unit, now)
         self.twins = list(posting.group()) if posting.is_public_vacancy else [posting]
         # A part that is given back may get a new number, so its history is under earlier numbers.
         family = Posting.objects.in_families_of(*self.twins).overlapping(posting)
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.COMPLETED))
         self.gave_back = {claim.taker_id for claim in ended}
-        self.answers = posting.answers()
         bids = posting.group_bids().could_win()
         self.bids = dict(bids.values_list("person", "status")) if self.answers else {}
         self._load_offers()
@@ -87,8 +91,8 @@ class Audience:
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
-        self._day = date_wished_for(self._hours, unit.clock)
-        self.wishes = self._wishes_in(wishlists_on(unit, self._day, self._day))
+        self._day = date_wished_for(self._hours, unit.clock, posting.shift.workday)
+        self.wishes = self._wishes_of(unit.memberships.current().values_list("person", flat=True))
 
     @property
     def open_twins(self) -> list[Posting]:
@@ -232,15 +236,16 @@ class Audience:
         found = GuestMemberships(self.unit).of(invited.exclude(person__in=self._parties))
         guests = [guest for guest in found if guest.role.name in [role.name, *role.covered_by]]
         ids = [guest.person_id for guest in guests]
-        self.wishes |= self._wishes_in(wishlists_of(ids, self._day, self._day))
+        self.wishes |= self._wishes_of(ids)
         homes = Unit.objects.filter(memberships__person__in=ids, memberships__left_at=None)
         for home in homes.distinct():
-            self.back_at |= {pk: at for pk, at in _off_sick(home, self.now).items() if pk in ids}
+            self.back_at |= {pk: at for pk, at in off_sick(home, self.now).items() if pk in ids}
         return guests
 
-    def _wishes_in(self, wishlists: Wishlists) -> dict[int, Wish]:
+    def _wishes_of(self, people: Iterable[int]) -> dict[int, Wish]:
         return {
-            pk: wishlist.about(self._hours, self.unit.clock) for pk, wishlist in wishlists.items()
+            pk: wishlist.about(self._hours, self.unit.clock, self.posting.shift.workday)
+            for pk, wishlist in wishlists_for_offers(people, self._day, self._day).items()
         }
 
     def _why_ruled_out(self, person: Person, verdict: Verdict, why_unreachable: str) -> str:
@@ -273,7 +278,7 @@ class Audience:
         return "", now
 
     def capped_until(self, cap: int, recent: Sequence[datetime]) -> datetime | None:
-        if len(recent) < cap or self.posting.is_urgent(self.now):
+        if len(recent) < cap or self.posting.goes_to_everyone(self.now):
             return None
         return min(recent[cap - 1] + CAP_PERIOD, self.posting.urgent_at)
 
@@ -287,7 +292,7 @@ def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[da
     return recent
 
 
-def _off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
+def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     """Map each sick nurse's id to when they may be asked again.
 
     A nurse who has been given the shift back is treated as never having been sick.

@@ -9,7 +9,7 @@ from claims.rules.filling import CallOrderFacts
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Person
-from claims.swaps.models import Bid, Offer, Posting, RecordLine
+from claims.swaps.models import Away, Bid, Offer, Posting, RecordLine
 
 # Other modules compare `Colleague.why_not` with these reasons.
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
@@ -83,9 +83,8 @@ class Colleague:
 
         Declining does not change the key, so the call list's rows stay put while someone taps them.
         """
-        # Someone with no phone and no push is most likely a float whose name was typed in once.
-        is_a_stranger = not (self.person.phone or self.person.uses_push)
-        return self.is_off_sick, self.wish == Wish.CANNOT, is_a_stranger, self.place
+        is_unreachable = not (self.person.phone or self.person.uses_push)
+        return self.is_off_sick, self.wish == Wish.CANNOT, is_unreachable, self.place
 
 
 class Silence(NamedTuple):
@@ -93,6 +92,7 @@ class Silence(NamedTuple):
 
     phone_first: Person | None
     texts_go_at: datetime | None
+    is_on_call: bool = False  # whether `phone_first` is
 
     @classmethod
     def among(cls, everyone: Sequence[Colleague], posting: Posting) -> "Silence | None":
@@ -110,6 +110,10 @@ class Silence(NamedTuple):
             if (at := colleague.reachable_at) and at < posting.closes_at
         ]
         return cls(next(to_phone, None), min(waits, default=None))
+
+    def with_on_call_first(self, sent_home: Iterable[Away]) -> "Silence":
+        on_call = next((away.person for away in sent_home if away.standby), None)
+        return self._replace(phone_first=on_call, is_on_call=True) if on_call else self
 
 
 def in_order(everyone: Iterable[Colleague]) -> list[Colleague]:

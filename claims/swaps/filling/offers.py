@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from django.db.models import Max
-
-from claims.staff.changes import TIMER, Change, changing
+from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.swaps.filling.audience import Audience, recent_offers
+from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
+from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.filling.record import note_wave
 from claims.swaps.filling.shortlist import Shortlist, shortlist
 from claims.swaps.models import Offer, Posting
@@ -16,11 +16,11 @@ from claims.swaps.texts import postings, tell
 from claims.swaps.timers import locked_posting_if_open
 from claims.swaps.timers.warnings import warn_nobody_to_text
 from notifications.duplicates import count_duplicate
-from notifications.queue.timers import Lane, Timer, arm, bring_forward, job
+from notifications.queue.timers import Lane, Timer, arm, job
 
 WAVE_SIZE = 5
 WAVE_GAP = timedelta(minutes=10)
-# Schedules and preferences change, so someone who cannot be asked now may be available later.
+# A change wakes an idle wave sooner than this; see idle_offers.py.
 LOOK_AGAIN_AFTER = timedelta(hours=6)
 
 
@@ -32,6 +32,8 @@ def send_offers(*, number: int, wave: int) -> None:
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")
             return
+        # This is read first, so that a change that lands during the wave is noticed afterward.
+        checksum = checksum_of(change.unit, horizon(change.now))
         audience = Audience(posting, change.unit, change.now)
         chosen, others_at = _choose_recipients(change, audience)
         _queue_offers(change, audience, chosen)
@@ -39,7 +41,9 @@ def send_offers(*, number: int, wave: int) -> None:
             others_at = min(others_at or posting.widens_at, posting.widens_at)
 
         posting.wave += 1
-        posting.save(update_fields=["wave"])
+        posting.idle_since = None if others_at == change.now else change.now
+        posting.idle_checksum = checksum
+        posting.save(update_fields=["wave", "idle_since", "idle_checksum"])
         if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
             arm(wave_timer(posting, next_at))
 
@@ -51,20 +55,20 @@ def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
         return Shortlist([], None)  # Deciding the bids triggers the next wave.
     if any(_sends_offers_instead(twin, posting, now) for twin in audience.open_twins):
         return Shortlist([], None)  # The next wave is triggered when that twin closes.
-    urgent = posting.is_urgent(now)
+    urgent, is_for_all = posting.is_urgent(now), posting.goes_to_everyone(now)
     # Everyone is evaluated for a vacancy's record, for a unit's own order, or in an emergency.
     everyone: list[Colleague] = []
     if posting.giver_id and not urgent and not audience.filling.has_call_order:
         listed, others_at = shortlist(audience, WAVE_SIZE)
     else:
         everyone = audience.everyone()
-        is_for_all = urgent or posting.is_bidding(now)
         listed, others_at = _first_ready(everyone, len(everyone) if is_for_all else WAVE_SIZE, now)
-    chosen = listed if urgent else _under_daily_cap(change, listed)
+    chosen = listed if is_for_all else _under_daily_cap(change, listed)
     if not posting.giver_id:
         note_wave(change, posting, everyone, chosen)
     if urgent and (silence := Silence.among(everyone, posting)):
-        warn_nobody_to_text(change, posting, silence)
+        sent_home = sent_home_during(posting, change.unit, now)
+        warn_nobody_to_text(change, posting, silence.with_on_call_first(sent_home))
     return Shortlist(chosen, now if chosen != listed else others_at)
 
 
@@ -102,20 +106,9 @@ def wave_timer(posting: Posting, at: datetime) -> Timer:
 
 
 def expedite_offers_for(person: Person, now: datetime) -> None:
-    """Bring forward the next waves on a person's units after a change of preferences or wishes."""
+    """Look at the idle waves on a person's units now, without waiting for the chore."""
     units = person.memberships.current().values_list("unit", flat=True)
-    arm(*(look_again.timer(now, f"unit:{pk}/{now}", unit_id=pk) for pk in units))
-
-
-@job("look_again")
-def look_again(*, unit_id: int) -> None:
-    with changing(unit_id, by=TIMER) as change:
-        now = change.now
-        still_open = change.unit.postings.claimable(now)
-        last_waves = dict(still_open.values_list("pk").annotate(at=Max("offers__at")))
-        for posting in still_open:
-            at = _keep_wave_gap(posting, now, last_wave=last_waves[posting.pk] or now - WAVE_GAP)
-            bring_forward(wave_timer(posting, max(at, now)))
+    arm(*(Timer("look_again", {"unit_id": pk}, now, f"unit:{pk}/{now}") for pk in units))
 
 
 def _under_daily_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
@@ -172,10 +165,10 @@ def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -
 
 def _next_wave_at(posting: Posting, others_at: datetime | None, now: datetime) -> datetime:
     next_at = min(filter(None, [others_at, now + LOOK_AGAIN_AFTER]))
-    return _keep_wave_gap(posting, next_at, last_wave=now)
+    return keep_wave_gap(posting, next_at, last_wave=now)
 
 
-def _keep_wave_gap(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
-    if posting.is_urgent(last_wave):
+def keep_wave_gap(posting: Posting, at: datetime, *, last_wave: datetime) -> datetime:
+    if posting.goes_to_everyone(last_wave):
         return at
     return min(max(at, last_wave + WAVE_GAP), posting.urgent_at)

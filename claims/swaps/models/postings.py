@@ -106,6 +106,9 @@ class Posting(models.Model):
     # Timers carry these counts, so that a timer from an earlier opening or wave does nothing.
     opening = models.PositiveIntegerField(default=1)
     wave = models.PositiveIntegerField(default=1)
+    # A wave that leaves nobody to ask next stores its time and the circumstances that it saw.
+    idle_since = models.DateTimeField(null=True)
+    idle_checksum = models.TextField(default="", db_default="")
 
     objects = PostingManager()
     with_trades = PostingQuerySet.as_manager()
@@ -210,6 +213,10 @@ class Posting(models.Model):
 
     def is_urgent(self, now: datetime) -> bool:
         return now >= self.urgent_at
+
+    def goes_to_everyone(self, now: datetime) -> bool:
+        """Return whether offers skip the waves and the daily caps, since they cannot wait."""
+        return self.is_urgent(now) or self.is_bidding(now)
 
     def is_widened(self, now: datetime) -> bool:
         return bool(self.widens_at and self.widens_at <= now)

@@ -1,4 +1,4 @@
-"""A nurse sets their notification preferences and availability here. Offers follow at once."""
+"""A nurse sets their notification preferences and availability here."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,8 +15,6 @@ from claims.staff.models import Person
 from claims.staff.people import save_text_preferences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.staff.texting import message_addresses
-from claims.swaps.filling.offers import expedite_offers_for
-from claims.swaps.trades.timers import send_withheld_trade_offers
 from notifications.carrier.pacing import check_again
 from notifications.channels.push.subscriptions import BadSubscription, subscribe
 from notifications.database import database_now
@@ -25,10 +23,7 @@ from notifications.database import database_now
 @transaction.atomic
 def choose_offers(*, by: Person, choices: Mapping[str, Any]) -> None:
     save_text_preferences(by=by, choices=choices)
-    now = database_now()
-    check_again(message_addresses(by), now)
-    if choices.get("wants_offers", by.wants_offers):
-        expedite_offers_for(by, now)
+    check_again(message_addresses(by), database_now())
 
 
 @transaction.atomic
@@ -82,5 +77,3 @@ def _changing_wishes(person: Person) -> Iterator[date]:
         yield today
         # Yesterday's wishes are kept, because last night's shift may still be in progress.
         person.wishes.filter(day__lt=today - timedelta(days=1)).delete()
-        expedite_offers_for(person, change.now)
-        send_withheld_trade_offers(person, change.now)

@@ -59,14 +59,20 @@ def warning(unit: Unit, posting: Posting, to: Person) -> News:
 
 
 def silence(
-    change: Change, posting: Posting, to: Person, first: Person | None, texts_go_at: datetime | None
+    change: Change,
+    posting: Posting,
+    to: Person,
+    first: Person | None,
+    texts_go_at: datetime | None,
+    is_on_call: bool,
 ) -> News:
     unit, role = change.unit, short(posting.shift.role.name)
     says = (
         f"nobody can be texted about {when(unit, remaining_hours(posting, change.now))} ({role})."
     )
     if first:
-        says += f" Phone {short(first.name)} first: {show_phone(first.phone, unit.phone_region)}."
+        says += f" Phone {short(first.name)} first{' (on call)' * is_on_call}"
+        says += f": {show_phone(first.phone, unit.phone_region)}." if first.phone else "."
     if texts_go_at:
         says += f" Texts go {unit.clock.moment(texts_go_at)}."
     return replace(routine(to, posting, SILENCE, says, f" See {link_to(posting)}"), urgent=True)

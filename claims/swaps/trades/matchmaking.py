@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
-from claims.roster.wishes import wishlists_on
+from claims.roster.wishes import wishlists_for_offers
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
@@ -31,6 +31,7 @@ _SHIFT_FIELDS = [
     "starts_at",
     "ends_at",
     "busy_until",
+    "workday",
 ]
 _STAFF_FIELDS = [
     "unit",
@@ -135,12 +136,10 @@ class Trades:
         self.judge = judge = Judge(involved, shifts, claimed_at=now)
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
         # A colleague's availability is private, so neither a label nor the order may use it.
-        wishlists = wishlists_on(
-            member.unit, days[0] - timedelta(days=1), days[1], only=member.person_id
-        )
+        wishlists = wishlists_for_offers([member.person_id], days[0] - timedelta(days=1), days[1])
         self.my_wishes = wishlists[member.person_id]
         policy = Policy.of(member.unit.rules)
-        self._week_of = cache(lambda start: first_of_workweek(self.clock.date_of(start), policy))
+        self._week_of = cache(lambda day: first_of_workweek(day, policy))
         self.pairings = [
             self._pairing(own_shift, other_shift, colleague)
             for own_shift, other_shift, colleague in possible
@@ -179,7 +178,7 @@ class Trades:
 
     def day_of(self, pairing: Pairing) -> date:
         """Return the date on which the nurse would work the colleague's shift."""
-        return self.clock.date_of(pairing.theirs.starts_at)
+        return pairing.theirs.workday
 
     def best(self, count: int, among: list[Pairing] | None = None) -> list[Match]:
         """Return the best `count` matches.
@@ -240,9 +239,9 @@ class Trades:
             own_shift,
             other_shift,
             colleague,
-            my_wish=self.my_wishes.about(other_shift, self.clock),
+            my_wish=self.my_wishes.about(other_shift, self.clock, other_shift.workday),
             is_posted=vars(other_shift)["is_posted"],
-            is_same_week=self._week_of(own_shift.starts_at) == self._week_of(other_shift.starts_at),
+            is_same_week=self._week_of(own_shift.workday) == self._week_of(other_shift.workday),
         )
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from claims.roster.wishes import wishlist_of
+from claims.roster.wishes import wishlists_for_offers
 from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.changes import Change
-from claims.staff.models import Person, Unit
-from claims.staff.texting import people_at
+from claims.staff.models import Unit
+from claims.staff.texting import message_addresses, people_at
 from claims.swaps.models import Trade
 from claims.swaps.texts import News, tell
 from claims.swaps.timers import locked_posting
@@ -22,10 +22,12 @@ def trade_news_timer(trade: Trade, at: datetime) -> Timer:
     return tell_of_trade.timer(at, topic, number=trade.posting_id, trade_id=trade.pk)
 
 
-def send_withheld_trade_offers(asked: Person, now: datetime) -> None:
-    """Text the nurse about trades that were not sent because the nurse was unavailable that day."""
-    for trade in Trade.objects.proposed().filter(asked=asked):
-        if not has_been_queued(trade.topic, trade.topic, kind=texts.TRADE_OFFER):
+def send_withheld_trade_offers(now: datetime) -> None:
+    """Send each trade offer that was never texted, if it can be now."""
+    for trade in Trade.objects.proposed().with_details().select_related("mine__unit"):
+        is_withheld = not has_been_queued(trade.topic, trade.topic, kind=texts.TRADE_OFFER)
+        is_reachable = is_withheld and trade.asked.is_active and message_addresses(trade.asked)
+        if is_reachable and not is_ruled_out(trade, trade.mine.unit):
             arm(trade_news_timer(trade, now))
 
 
@@ -59,10 +61,11 @@ def _news_of(change: Change, trade: Trade) -> Iterator[News]:
 
 
 def is_ruled_out(trade: Trade, unit: Unit) -> bool:
-    """Return whether the asked nurse is unavailable for the shift that they would get.
+    """Return whether the asked nurse is unavailable for the offered shift, or asked it off.
 
     Such a trade is not texted, but it still shows on the nurse's Open page.
     """
-    clock = unit.clock
-    day = date_wished_for(trade.mine, clock)
-    return wishlist_of(trade.asked, day, day).about(trade.mine, clock) == Wish.CANNOT
+    clock, offered = unit.clock, trade.mine
+    day = date_wished_for(offered, clock, offered.workday)
+    wishlist = wishlists_for_offers([trade.asked_id], day, day)[trade.asked_id]
+    return wishlist.about(offered, clock, offered.workday) == Wish.CANNOT

@@ -372,3 +372,23 @@ def test_word_that_a_bid_is_down_is_dropped_if_the_nurse_bids_again(floor, posti
     floor.claim(floor.maria, posting)
 
     assert floor.texts(floor.maria) == []
+
+
+def test_a_nurse_at_the_daily_cap_still_hears_of_a_bid(floor, by_seniority):
+    floor.fill(bid_minutes=120)
+    floor.choose(floor.maria, wants_offers=True, daily_offer_cap=1)
+    floor.post(floor.linh, SUN)
+    floor.clear_texts()
+
+    floor.vacancy(FRI), floor.post(floor.linh, SAT)
+
+    assert "Fri Mar 5 7a-7p. Bids close Mon Mar 1 11a." in floor.text(floor.maria)
+
+
+def test_a_nurse_who_wakes_just_before_the_close_hears_of_the_bid(floor, posting):
+    floor.choose(floor.denise, wants_offers=True, quiet_until=time(10, 52))
+    floor.choose(floor.maria, wants_offers=True, quiet_until=time(10, 55))
+
+    floor.wait_until(floor.at(MON, "10:55"))
+
+    assert "Bids close Mon Mar 1 11a." in floor.text(floor.maria)

@@ -100,7 +100,7 @@ def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
     send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
     floor.wait(hours=2)
     hole = record_sick_call(by=floor.grace, shift=denises).shift
-    assert "Off for low census Maria Lopez On standby" in grace.read(f"/shifts/{hole.pk}/")
+    assert "Off for low census Maria Lopez On call" in grace.read(f"/shifts/{hole.pk}/")
 
     assign_shift(by=floor.grace, shift=hole, to=floor.maria, reason="On standby.")
 

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from claims.planning.staff_import import import_staff
 from claims.sheets.files.workbook import read_text
+from claims.staff.people import Details, edit_member
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.audience import colleagues
@@ -224,3 +226,44 @@ def test_bad_settings_are_refused(floor):
     with refused(Code.BAD_INPUT, saying="one place"):
         floor.fill(send_home_order=["agency"] * 5)
     assert floor.vacancy(THU).is_first_come
+
+
+class TestAFloatWhoWasTypedIn:
+    @pytest.fixture(params=["a new name", "a senior nurse of another unit"])
+    def typed_in(self, request, floor, by_seniority):
+        known = floor.employ(floor.outsider, "1990-01-01")
+        to, same_as = ("Flo Agency", None) if "new" in request.param else (known.name, known.pk)
+        shift = floor.vacancy(TUE).shift
+        assign_shift(by=floor.grace, shift=shift, to=to, same_as=same_as, reason="Nobody came.")
+        return floor.holder(shift)
+
+    def test_is_not_in_the_order_the_record_or_the_way(self, floor, typed_in, record):
+        for day in (THU, FRI, SAT):
+            floor.shift(floor.maria, day)  # Overtime would put Maria behind the float.
+        for nurse in (floor.denise, floor.linh, floor.grace):
+            floor.wish(nurse, WED, "cannot")
+        posting = floor.vacancy(WED, "07:00-15:00")
+        floor.work()
+        assert typed_in not in call_list(floor, posting)
+
+        assign_shift(by=floor.grace, shift=posting.shift, to=floor.maria)
+
+        assert typed_in.name not in {row["name"] for row in record(posting)}
+
+    def test_joins_the_order_once_given_a_hire_date_or_a_published_shift(self, floor, typed_in):
+        if typed_in.phone:
+            floor.shift(typed_in, SAT)
+        else:
+            member = floor.member(typed_in)
+            details = replace(Details.of(member), hired_on=date(1995, 1, 1))
+            edit_member(by=floor.pat, member=member, details=details)
+
+        assert typed_in in call_list(floor, floor.vacancy(THU))
+
+    def test_can_win_a_bid_that_nobody_else_wants(self, floor, typed_in):
+        floor.fill(bid_minutes=30)
+        floor.claim(typed_in, posting := floor.vacancy(FRI))
+
+        floor.wait(minutes=30)
+
+        assert floor.holder(posting) == typed_in

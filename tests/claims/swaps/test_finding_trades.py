@@ -6,6 +6,7 @@ import pytest
 
 from claims.swaps.trades.matchmaking import Trades
 from notifications.database import database_now
+from tests.claims.filling.test_idle_offers import ask_off
 from tests.support.floor import DAY, FRI, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)
@@ -93,3 +94,15 @@ def test_stopping_early_finds_the_same_five_as_judging_them_all(floor, mine):
 
     assert len({one.cost for one in everything}) > 1
     assert trades.best(5) == everything[:5]
+
+
+@pytest.mark.parametrize("where", ["unit", "other_unit"])
+def test_a_day_that_the_nurse_has_asked_off_on_any_unit_comes_last_and_says_so(floor, mine, where):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    ask_off(floor, floor.maria, THU, unit=getattr(floor, where))
+    floor.shift(floor.denise, THU), floor.shift(floor.linh, SAT)
+
+    free, asked_off = rows(floor, mine)
+
+    assert free.startswith("Linh Nguyễn")
+    assert "asked for it off" in asked_off

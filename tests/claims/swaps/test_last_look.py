@@ -115,21 +115,6 @@ def test_so_they_do_of_a_part_that_comes_back_under_a_new_number(floor):
     assert "RN shift Wed Mar 3 7a-11a is open again." in floor.text(floor.linh)
 
 
-@pytest.mark.parametrize("how", ["unmutes", "START"])
-def test_she_is_offered_what_is_open_as_soon_as_she_can_be(floor, how):
-    floor.choose(floor.denise, wants_offers=how == "START")
-    floor.reply(floor.denise, "STOP" if how == "START" else "HELP")
-    floor.post(floor.maria, FRI)
-    floor.wait(minutes=30)
-
-    if how == "START":
-        floor.reply(floor.denise, "START")
-    else:
-        floor.browser(floor.denise).tap("/me/", CHOICES | {"wants_offers": "on"})
-
-    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
-
-
 @pytest.fixture
 def declined_overnight(floor):
     """Two colleagues decline trades for one of Maria's shifts while she sleeps."""

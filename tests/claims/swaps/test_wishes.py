@@ -6,8 +6,10 @@ from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import DayWishes, Wish, Wishlist
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.assignments import assign_shift
 from claims.swaps.people.merging import merge_people
 from claims.swaps.people.preferences import set_pattern
+from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import propose_trade
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
@@ -54,6 +56,26 @@ def test_a_wish_is_for_the_day_or_for_the_night_that_begins_that_evening(floor, 
     assert hers.about(floor.span(day, hours), floor.unit.clock) == wish
 
 
+@pytest.mark.parametrize("how", ["posted", "open", "traded"])
+def test_the_morning_hours_of_a_night_belong_to_the_night_on_which_it_began(floor, how):
+    off_that_night, off_next_day = nurses = hire(floor, 2)
+    floor.wish(off_that_night, WED, "cannot", "nights")
+    floor.wish(off_next_day, THU, "cannot")
+    night, part = floor.shift(floor.maria, WED, "20:00-08:00"), floor.span(THU, "06:00-08:00")
+
+    if how == "posted":
+        post_shift(by=floor.maria, shift=night, part=part)
+    else:
+        assign_shift(by=floor.grace, shift=night, to=floor.linh, part=part)
+        piece = floor.linh.shifts.get()
+    if how == "open":
+        record_sick_call(by=floor.grace, shift=piece)
+    for nurse in nurses if how == "traded" else ():
+        propose_trade(by=floor.linh, mine=piece, theirs=floor.shift(nurse, SAT), asked=nurse)
+
+    assert offered(floor, nurses) == [off_next_day]
+
+
 def test_she_changes_her_mind_one_half_at_a_time(floor):
     for wish, half, leaves in [
         ("extra", "days", (EXTRA, NONE)),
@@ -79,7 +101,7 @@ def test_a_date_overrides_her_pattern_even_to_say_nothing(floor):
 
     floor.wish(floor.denise, WED, "none")
 
-    floor.wait(minutes=10)
+    floor.work("wake_idle_offers")
     assert "Wed Mar 3" in floor.text(floor.denise)
 
 
@@ -125,6 +147,7 @@ def test_a_trade_for_a_day_that_she_cannot_work_is_not_texted_but_is_on_her_page
     assert "Maria Lopez offers you" in floor.browser(floor.denise).read("/")
     for wish in ("none", "extra"):
         floor.wish(floor.denise, WED, wish)
+        floor.work("wake_idle_offers")
     assert "Maria Lopez offers you" in floor.text(floor.denise)
 
 
@@ -183,7 +206,8 @@ class TestASickCallAtHalfPastFour:
     def test_she_is_told_once_and_the_texts_then_go_when_she_was_told(self, floor, shift):
         record_sick_call(by=floor.grace, shift=shift)
         floor.clear_texts()
-        floor.wish(floor.denise, SAT, "extra")  # which has every wave look again
+        floor.wish(floor.denise, SAT, "extra")
+        floor.work("wake_idle_offers")
 
         floor.wait_until(floor.at(TUE, "06:59"))
         assert floor.texts(floor.grace) == floor.texts(floor.linh) == []

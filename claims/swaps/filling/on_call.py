@@ -1,0 +1,33 @@
+"""A nurse who is off for low census is the first person to phone about an open shift."""
+
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q
+
+from claims.roster.models import Leave
+from claims.rules.filling import Filling
+from claims.staff.models import Unit
+from claims.swaps.filling.audience import off_sick
+from claims.swaps.models import Away, Posting
+
+
+def sent_home_during(posting: Posting, unit: Unit, now: datetime) -> list[Away]:
+    """Return those who could be called back for a posting's hours, with those on call first.
+
+    The rest rule usually keeps them out of the call order. Anyone who has called in sick, or has
+    that workday off, is left out.
+    """
+    if not Filling.of(unit.filling).low_census:
+        return []
+    time_off = Leave.objects.filter(
+        Q(day=posting.shift.workday) | Q(day=OuterRef("shift__workday")), person=OuterRef("person")
+    )
+    at_home = (
+        unit.away.in_force(now)
+        .idle(now)
+        .overlapping(posting)
+        .filter(~Exists(time_off), shift__role=posting.shift.role_id, person__is_active=True)
+    )
+    found = list(at_home.select_related("person").order_by("-standby", "pk"))
+    sick = off_sick(unit, now) if found else {}
+    return [away for away in found if away.person_id not in sick]
