@@ -67,13 +67,13 @@ class Audience:
         self.posting, self.unit, self.now = posting, unit, now
         self.filling = Filling.of(unit.filling)
         self._parties = list(filter(None, [posting.giver_id, posting.absent_id]))
-        self.members = unit.memberships.current().exclude(person__in=self._parties)
+        self._staff = unit.memberships.current().exclude(person__in=self._parties)
         self.answers = posting.answers()
         if posting.offered_to is not None:
-            self.members = self.members.filter(person__in=posting.offered_to)
+            self.members = self._staff = self._staff.filter(person__in=posting.offered_to)
         else:  # A float has no turn, but one who bids must be among those who could win.
             floats = typed_in_floats(unit).exclude(person__in=list(self.answers))
-            self.members = self.members.exclude(person__in=floats)
+            self.members = self._staff.exclude(person__in=floats)
         self.lacking: list[str] = []  # qualifications that the unit lacks; set by `weigh`
         self.back_at = off_sick(unit, now)
         self.twins = list(posting.group()) if posting.is_public_vacancy else [posting]
@@ -105,7 +105,7 @@ class Audience:
         return self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
 
     def among(self, person_ids: Collection[int]) -> list[Colleague]:
-        own = list(self.members.filter(person__in=person_ids).with_details())
+        own = list(self._staff.filter(person__in=person_ids).with_details())
         if len(own) == len(person_ids):
             return self.weigh(own)
         return self.weigh(

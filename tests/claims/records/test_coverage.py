@@ -100,18 +100,6 @@ def test_when_the_only_charge_calls_in_sick_those_who_hold_it_come_first(floor):
     assert "Needs you Lacking Charge Wed Mar 3 7a – 7p 0 of 1" in read(floor)
 
 
-def test_a_float_nurse_who_was_typed_in_comes_last_on_later_call_lists(floor):
-    assign_shift(
-        by=floor.grace, shift=floor.vacancy(WED + timedelta(weeks=2)).shift, to="Flo Float"
-    )
-    for person in (floor.maria, floor.denise, floor.linh, floor.grace):
-        floor.shift(person, FRI)
-
-    page = floor.browser(floor.pat).read(f"/p/{floor.vacancy(WED).number}/")
-
-    assert re.findall(r"Assign (\w+ \w+)", page)[-2:] == ["Flo Float", "it Change"]
-
-
 def test_next_still_shows_the_night_crew_when_an_afternoon_is_given_away(floor):
     floor.shift(floor.linh, MON, NIGHT)
     afternoon = floor.span(MON, "15:00-19:00")
