@@ -31,6 +31,7 @@ _EVENT_LABELS = {
     Kind.UNDONE: "gave back",
     Kind.ASSIGNED: "assigned",
     Kind.FLOATED_IN: "floated in",
+    Kind.CALLED_BACK: "called back",
     Kind.FLOAT_OFF: "float reversed",
     Kind.RESTORED: "given back",
     Kind.RETIMED: "retimed",
@@ -136,7 +137,7 @@ def _events(postings: list[Posting]) -> Iterator[Row]:
         shift_id__in=whole_of, kind__in=_EVENT_LABELS, at__gte=postings[0].posted_at
     )
     for event in events.for_reading().order_by("pk"):
-        is_undo = event.kind in {Kind.UNDONE, Kind.FLOAT_OFF}
+        is_undo = event.kind in {Kind.UNDONE, Kind.FLOAT_OFF} or bool(event.undoes and event.giver)
         actor, giver, taker = map(current_record, (event.actor, event.giver, event.taker))
         person, other = (giver, taker) if is_undo else (taker, giver)
         if other is None or other.pk == postings[0].giver_id:

@@ -13,7 +13,6 @@ from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.filling.bids import BY_TEXT
 from claims.swaps.filling.call_log import decline_posting
-from claims.swaps.filling.offers import expedite_offers_for
 from claims.swaps.models import Bid, Claim, Posting, undoable
 from claims.swaps.people.preferences import choose_offers
 from claims.swaps.texts import when
@@ -105,8 +104,6 @@ def _set_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
 
 
 def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
-    if reply.texts_turned == "on":
-        expedite_offers_for(viewer.person, reply.now)
     if reply.is_answered_by_twilio:
         return
     if reply.texts_turned == "off":

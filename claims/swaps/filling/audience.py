@@ -341,7 +341,9 @@ def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:
         status=Claim.Status.COMPLETED,
         in_return=None,
     )
-    given = unit.events.filter(kind=Kind.ASSIGNED, giver=None, at__gt=now - EXTRA_SHIFT_LOOKBACK)
+    given = unit.events.not_undone().filter(
+        kind=Kind.ASSIGNED, giver=None, at__gt=now - EXTRA_SHIFT_LOOKBACK
+    )
     merged = kept_ids()
     times = [
         *won.values_list("taker").annotate(last=Max("made_at")),

@@ -74,7 +74,7 @@ def store(events: Any, event: Any, change: object, before: dict[str, Any]) -> No
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("claims", "0010_bid"),
+        ("claims", "0011_idle_waves"),
         ("roster", "0010_answers_undone"),
         ("staff", "0011_undo"),
     ]
