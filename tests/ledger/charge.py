@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from tests.ledger.ledger import VACANT, meet, runs
+from tests.ledger.ledger import VACANT, meet
 from tests.ledger.nurses import pick
 from tests.ledger.reading import (
     DAY,
@@ -70,35 +70,42 @@ def sick(week):
         return None
     never_came = {"never_came": "on"} if week.random.random() < 0.3 else {}
 
-    def then():
-        vacated = minutes if never_came else week.ledger.ahead(minutes)
-        week.ledger.vacate(vacated)
-        week.sick_calls.append((name, vacated))
-        week.unsure_of_leave.add((name, minutes.start // DAY))
+    ledger, window = week.ledger, week.window_of(minutes.start)
 
-    return tapping(week, f"/shifts/{pk}/sick/", hidden_in(html) | never_came, then)
+    def then():
+        own = [hours for _, who, hours in week.shifts if who == name and hours.start in window]
+        vacated = list(filter(None, own if never_came else map(ledger.ahead, own)))
+        week.sick_calls.append((name, [(hours, ledger.vacate(hours)) for hours in vacated]))
+        week.unsure_of_leave.add((name, week.workday_of(minutes.start)))
+
+    tap = tapping(week, f"/shifts/{pk}/sick/", hidden_in(html) | never_came, then)
+    return lambda: not week.has_floated(name, window) and tap()
 
 
 def not_sick(week):
-    called = [
-        one
-        for one in week.shifts
-        if not one[1] and any(meet(one[2], m) for _, m in week.sick_calls)
-    ]
-    if not (shift := pick(week, called)):
+    def calls_on(minutes):
+        return [call for call in week.sick_calls if any(meet(minutes, its) for its, _ in call[1])]
+
+    if not (shift := pick(week, (one for one in week.shifts if not one[1] and calls_on(one[2])))):
         return None
     html = week.get(None, f"/shifts/{shift[0]}/")
-    if not (found := pick(week, forms_to(html, "/not-sick/"))):
+    if not (found := pick(week, forms_to(html, "/history/"))):
         return None
-    name, vacated = next(one for one in reversed(week.sick_calls) if meet(one[1], shift[2]))
+    name, vacated = calls_on(shift[2])[-1]
     assert f"Give it back to {name}" in html
-    return tapping(week, *found, lambda: give_back_what_is_vacant(week, name, vacated))
+
+    def then():
+        for minutes, was_offered in reversed(vacated) if name in week.present else ():
+            week.ledger.put_back(name, minutes, was_offered)
+        follows_the_link(week, name)
+
+    return tapping(week, found[0], found[1] | REASON, then)
 
 
-def give_back_what_is_vacant(week, name, minutes):
-    works = week.ledger.works
-    for vacant, _ in runs({one: name for one in minutes if works.get(one) == VACANT}):
-        week.ledger.move(vacant, name)
+def follows_the_link(week, name):
+    week.hear()
+    if re.search(r"And \d+ more", "".join(week.heard[name][-1:])):
+        week.believes[name] = week.ledger.all_minutes_of(name)
 
 
 def cancel(week):
@@ -180,7 +187,8 @@ def leave(week):
         for minutes in spans(html.partition("still on the roster")[2].partition("</form>")[0]):
             week.ledger.vacate(week.ledger.ahead(minutes))
 
-    return tapping(week, *found, then)
+    tap = tapping(week, *found, then)
+    return lambda: not week.has_floated(name, range(7 * DAY)) and tap()
 
 
 def leave_or_return(week):
@@ -193,9 +201,10 @@ def leave_or_return(week):
             hands.discard(name)
         for request in [one for one in ledger.requests if one.taker == name]:
             ledger.end_request(request)
+        week.on_leaving[name] = {}
         for _, holder, minutes in week.shifts:
             if holder == name and minutes.start > ledger.now:
-                ledger.vacate(minutes)
+                week.on_leaving[name] |= ledger.vacate(minutes)
 
     if name not in week.gone:
         tap = tapping(week, f"{page}deactivate/", {}, leaves)
@@ -206,16 +215,15 @@ def leave_or_return(week):
     week.sign_in(name)
     week.believes[name] = ledger.all_minutes_of(name)  # she got no texts while she was gone
     html = week.get(None, page)
-    if not (found := pick(week, forms_to(html, "/give-back/"))):
+    if not (found := pick(week, forms_to(html, "/history/"))):
         return None
 
     def takes_them_back():
         for minutes in spans(html.partition("Still vacant since")[2].partition("</form>")[0]):
-            ledger.move(minutes, name)
-        week.hear()
-        if re.search(r"And \d+ more", week.heard[name][-1]):
-            week.believes[name] = ledger.all_minutes_of(name)  # she follows its link
+            ledger.put_back(name, minutes, was_offered)
+        follows_the_link(week, name)
 
+    was_offered = week.on_leaving[name]
     return tapping(week, *found, takes_them_back)
 
 

@@ -3,8 +3,8 @@
 import re
 from html import unescape
 
-from tests.ledger.charge import a_shift, tapping
-from tests.ledger.ledger import VACANT
+from tests.ledger.charge import REASON, a_shift, tapping
+from tests.ledger.ledger import VACANT, meet
 from tests.ledger.nurses import cards, pick
 from tests.ledger.reading import forms_to, hidden_in, rows_of, spans
 from tests.ledger.week import SUPERVISOR
@@ -80,7 +80,7 @@ def float_or_send_home(week):
     def tap():
         if done := week.send(SUPERVISOR, f"/shifts/{pk}/{'float' if floats else 'home'}/", form):
             hours = ledger.ahead(part)
-            ledger.move(hours, None)
+            week.went_away[name, hours] = ledger.now, ledger.move(hours, None)
             ledger.away.append((name, hours, floats))
         return done
 
@@ -90,7 +90,7 @@ def float_or_send_home(week):
 def bring_back(week):
     ledger, html = week.ledger, week.get(SUPERVISOR, week.floor.url("board/"))
     rows = re.findall(
-        r"<li>\s*<span><strong>((?:(?!</li>).)*?/(?:end|call-back)/.*?)</li>", html, re.S
+        r"<li>\s*<span><strong>((?:(?!</li>).)*?/(?:undo|call-back)/.*?)</li>", html, re.S
     )
     away = sorted(
         (one for one in ledger.away if one[1].stop > ledger.now), key=lambda one: one[1].start
@@ -101,17 +101,18 @@ def bring_back(week):
     if not (found := pick(week, zip(away, rows, strict=True))):
         return None
     (name, hours, _), row = found
-    [(path, form)] = forms_to(row, "/(end|call-back)/")
+    [(path, form)] = forms_to(row, "/(undo|call-back)/")
 
     def tap():
         # The ledger holds one name for each minute.
-        is_free = not ledger.works.keys() & set(ledger.ahead(hours))
-        if done := is_free and week.send(SUPERVISOR, path, form):
+        is_free, floats = not ledger.works.keys() & set(hours), found[0][2]
+        since, was_offered = week.went_away[name, hours]
+        was_a_slip = floats and not meet(range(since + 10, ledger.now), hours)
+        back = hours if was_a_slip else ledger.ahead(hours)
+        if done := is_free and week.send(SUPERVISOR, path, form | REASON):
             ledger.away.remove(found[0])
-            ledger.works.update(dict.fromkeys(ledger.ahead(hours), name))
-            ledger.worked_elsewhere |= {
-                (one, name) for one in hours if one < ledger.now and found[0][2]
-            }
+            ledger.put_back(name, back, was_offered if floats else {})
+            ledger.worked_elsewhere |= {(one, name) for one in hours if one not in back and floats}
         return done
 
     return tap

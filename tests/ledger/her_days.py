@@ -59,6 +59,8 @@ def answer_off(week):
         return None
     (name, days), (_, number, html) = found
     verb, ledger = pick(week, ["approve", "approve", "decline", "withdraw"]), week.ledger
+    if verb == "approve" and week.has_floated(name, range(7 * DAY)):
+        return None
     if verb == "withdraw":
         who, path, form = name, f"/days-off/{number}/withdraw/", {}
     else:
@@ -76,8 +78,11 @@ def answer_off(week):
                 ledger.move(minutes, None) if cancels else ledger.vacate(minutes)
         return done
 
-    tap.must_work = True
-    return tap
+    def tap_unless_floated():
+        return not (verb == "approve" and week.has_floated(name, range(7 * DAY))) and tap()
+
+    tap_unless_floated.must_work = True
+    return tap_unless_floated
 
 
 ACTIONS = {wish: 2.5, ask_off: 1.2, answer_off: 1.5}
@@ -89,7 +94,9 @@ def month(week, name):
     asked_off = {day for who, days in waiting(week) if who == name for day in days}
     for day in range(7):
         cell = cells[iso(day)]
-        starts = [one for _, who, one in week.shifts if (who, one.start // DAY) == (name, day)]
+        starts = [
+            one for _, who, one in week.shifts if (who, week.workday_of(one.start)) == (name, day)
+        ]
         here = cell.count(" shift.") - cell.count("waiting for approval")
         has_floated = ledger.all_minutes_of(name) != ledger.minutes_of(name)
         assert here >= len(starts) if has_floated else here == len(starts)
@@ -122,9 +129,14 @@ def _hours_in(html, minutes):
 def queue(week):
     cards = articles(week.get(SCHEDULER, week.floor.url("days-off/")), "days-off")
     for (name, days), (*_, html) in zip(waiting(week), cards, strict=True):
-        hers = [one for _, who, one in week.shifts if who == name and one.start > week.ledger.now]
+        own = week.ledger.all_minutes_of(name)
+        begun = {week.window_of(minute) for minute in own if minute <= week.ledger.now}
+        hers = [one for _, who, one in week.shifts if who == name]
+        hers = [one for one in hers if week.window_of(one.start) not in begun]
         assert f"<h3>{name}" in html
-        assert spans(html, '">{} <span') == [one for one in hers if one.start // DAY in days]
+        assert spans(html, '">{} <span') == [
+            one for one in hers if week.workday_of(one.start) in days
+        ]
 
 
 def all_views(week):

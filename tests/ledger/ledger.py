@@ -229,15 +229,32 @@ class Ledger:
         self._drop_idle_carriers()
 
     def move(self, minutes, to, *, fills=False):
-        """To a name, to VACANT, or with None off the roster."""
+        """To a name, to VACANT, or with None off the roster. Returns the offers that this ends."""
         self._end_requests(lambda one: meet(one.minutes, minutes) or meet(one.in_return, minutes))
         self.undoable = [one for one in self.undoable if not meet(one.minutes, minutes)]
+        ended = {self.offered[minute] for minute in minutes if minute in self.offered}
+        was_offered = {
+            minute: offer
+            for minute, offer in self.offered.items()
+            if offer in ended and (offer.for_trade or minute in minutes) and not offer.is_private
+        }
         self._close(minutes, COVERED if fills else None)
         self._end_trades_on(minutes)
         for minute in minutes:
             del self.works[minute]
         if to is not None:
             self.works.update(dict.fromkeys(minutes, to))
+        return was_offered
+
+    def put_back(self, name, minutes, was_offered):
+        """An undo gives a nurse hours back, and reopens what was on offer of them."""
+        if minutes[0] in self.works:
+            self.move(minutes, name)
+        self.works.update(dict.fromkeys(minutes, name))
+        for hours, offer in runs(was_offered):
+            back = range(max(hours.start, minutes.start), min(hours.stop, minutes.stop))
+            if back and self.now < back.start and (back == hours or not offer.for_trade):
+                self._open(offer, back)
 
     def exchange(self, one, other, *, fills=False):
         first, second = self.works[one[0]], self.works[other[0]]
@@ -245,17 +262,23 @@ class Ledger:
         self.move(other, first, fills=fills)
 
     def vacate(self, minutes):
-        self.move(minutes, VACANT)
-        self.post(minutes)
+        was_offered = self.move(minutes, VACANT)
+        if self.now < minutes.stop:
+            self.post(minutes)
+        return was_offered
 
     def retime(self, old, new):
         self._end_requests(lambda one: meet(one.minutes, old) or meet(one.in_return, old))
-        holder, offers = self.works[old[0]], {self.offered.get(minute) for minute in old}
-        self.move(old, None)
+        holder, was_offered = self.works[old[0]], self.move(old, None)
         self.works.update(dict.fromkeys(new, holder))
-        offer = offers.pop()
-        if offer and not offers and not offer.is_private and (self.now < new.start or not holder):
-            self._open(offer, new)
+        for hours, offer in runs(was_offered):  # An end that was the shift's end follows it.
+            part = range(
+                new.start if hours.start == old.start else max(hours.start, new.start),
+                new.stop if hours.stop == old.stop else min(hours.stop, new.stop),
+            )
+            lengths = [len(part), part.start - new.start or 60, new.stop - part.stop or 60]
+            if min(lengths) >= 60 and self.now < (part.start if holder else part.stop):
+                self._open(offer, part)
 
     def wait_until(self, moment):
         while due := [one for one in self.requests if one.lapses_at <= moment]:

@@ -57,7 +57,7 @@ class Week:
         self.members = {name: floor.member(one).pk for name, one in self.nurses.items()}
         self.spare = [span(one) for one in SPARE]
         self.typed_in, self.sick_calls, self.on_screen = {}, [], {}
-        self.in_trades = set()
+        self.in_trades, self.on_leaving, self.went_away = set(), {}, {}
         self.unsure_of_leave = set()  # a sick call adds a day, and its reversal may remove it
         self.drawing = Random(seed)  # apart, so that a seed has one story however much is read
         self.windows = [
@@ -90,6 +90,13 @@ class Week:
 
     def window_of(self, minute):
         return next(one for one in self.windows if minute in one)
+
+    def workday_of(self, minute):
+        return (self.window_of(minute).start + LEEWAY) // DAY
+
+    def has_floated(self, name, minutes):
+        """This ledger follows one unit. The workday ledger has what happens to floats."""
+        return any(who == name and minute in minutes for minute, who in self.ledger.floated)
 
     def sign_in(self, name):
         self.nurses[name] = Person.objects.get(pk=self.nurses[name].pk)
@@ -164,11 +171,11 @@ class Week:
                 self.believes[name] |= every_minute(spans(kept))
 
     def wish_about(self, name, minutes):
-        middle = (minutes.start + minutes.stop) / 2
-        crosses = minutes.start // DAY != minutes.stop // DAY
-        if crosses or not 7 * 60 <= middle % DAY < 20 * 60:
-            return self.ledger.wishes.get((name, (middle - DAY / 2) // DAY, "nights"))
-        return self.ledger.wishes.get((name, middle // DAY, "days"))
+        middle, day = (minutes.start + minutes.stop) / 2, self.workday_of(minutes.start)
+        is_night = (minutes.stop - 1) // DAY > day or not 7 * 60 <= middle % DAY < 20 * 60
+        if is_night and middle - day * DAY < 7 * 60:
+            day -= 1
+        return self.ledger.wishes.get((name, day, "nights" if is_night else "days"))
 
     def some_of(self, minutes):
         """All of it, or its first or last hours. With the value by which a form names that."""

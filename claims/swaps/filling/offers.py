@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from claims.staff.changes import Change
-from claims.staff.models import Person
 from claims.swaps.filling.audience import Audience, recent_offers
 from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
@@ -103,12 +102,6 @@ def wave_timer(posting: Posting, at: datetime) -> Timer:
     """
     timer = send_offers.timer(at, posting.topic, number=posting.number, wave=posting.wave)
     return timer if posting.is_urgent(at) else replace(timer, lane=Lane.UNHURRIED)
-
-
-def expedite_offers_for(person: Person, now: datetime) -> None:
-    """Look at the idle waves on a person's units now, without waiting for the chore."""
-    units = person.memberships.current().values_list("unit", flat=True)
-    arm(*(Timer("look_again", {"unit_id": pk}, now, f"unit:{pk}/{now}") for pk in units))
 
 
 def _under_daily_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]:
