@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import F, Max, Q
 
-from claims.records.coverage import Coverage, working_day
-from claims.records.house import staffing_in
+from claims.records.sparing import Loss, loss_without
+from claims.records.staffing import Staffing, rosters_for
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours, shortest_part
 from claims.rules.filling import NEVER
+from claims.rules.headcount import Stretch
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import role_key
@@ -20,6 +22,7 @@ from claims.swaps.judging import Judge
 from claims.swaps.models import Away
 
 SHORTEST_FLOAT = timedelta(hours=1)
+DAYS_COUNTED = 2  # enough for the longest shift
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Floater:
     shift: Shift
     hours: Span
     is_cleared: bool  # also on the staff of the receiving unit
-    spare: int  # extra staff in this role on the home unit then; negative if that unit is short
+    loss: Loss  # to the home unit, in those hours
     last_floated: datetime | None
     verdict: Verdict
 
@@ -36,7 +39,9 @@ class Floater:
         """Return a sort key. The turn goes to whoever floated longest ago, then the newest hire."""
         hired_on = self.shift.holder.hired_on if self.shift.holder else None
         turn = self.last_floated or NEVER, date.max - (hired_on or date.max)
-        return bool(self.verdict.flagged_for), not self.is_cleared, self.spare < 1, *turn
+        must_stay = bool(self.loss.only_charge or self.loss.qualifications)
+        is_flagged, has_no_spare = bool(self.verdict.flagged_for), self.loss.spare < 1
+        return must_stay, is_flagged, not self.is_cleared, has_no_spare, *turn
 
 
 def floaters(
@@ -45,9 +50,11 @@ def floaters(
     """Return the nurses who work on `units` during `window` and could be floated, best first."""
     if now >= window.ends_at:
         return []
-    window, others = remaining_hours(window, now), {unit.pk: unit for unit in units if unit != to}
+    window = remaining_hours(_with_handover(to, role, window), now)
+    others = {unit.pk: unit for unit in units if unit != to}
     roles = {role_key(name) for name in [role.name, *role.covered_by]}
     at_work = Shift.objects.during(*window).filter(unit__in=others).exclude(holder=None)
+    at_work = at_work.filter(holder__locked_out_at=None)
     shifts = [
         (shift, hours)
         for shift in at_work.select_related("holder", "role").order_by("pk")
@@ -60,22 +67,39 @@ def floaters(
     floats = Away.objects.filter(person__in=members).exclude(to_unit=None)
     worked = floats.filter(Q(back_at=None) | Q(back_at__gt=F("starts_at")))
     last = dict(worked.values_list("person").annotate(at=Max("starts_at")))
-    spare = {
-        pk: _spare_by_shift(others[pk], window, now)
-        for pk in {shift.unit_id for shift, _ in shifts}
-    }
+    losses = _losses(shifts, others, now)
     found = []
     for shift, hours in shifts:
-        if member := members.get(shift.holder_id or 0):
+        if (member := members.get(shift.holder_id or 0)) and (loss := losses.get(shift.pk)):
             shift.unit, slot = others[shift.unit_id], Shift(unit=to, role=role)
             slot.set_hours(*hours)
             verdict = judge.taking(member, slot, gives_up=shift).without("leave")
-            spare_count = spare[shift.unit_id].get(shift.pk, 0)
             last_floated = last.get(member.person_id)
-            found.append(
-                Floater(shift, hours, not member.is_guest, spare_count, last_floated, verdict)
-            )
+            found.append(Floater(shift, hours, not member.is_guest, loss, last_floated, verdict))
     return sorted(found, key=lambda floater: floater.rank)
+
+
+class HomeNotice(NamedTuple):
+    """This is what a float would do to the nurse's own unit."""
+
+    hours: Span
+    gaps: list[Stretch]  # in the nurse's role, after the float
+    has_no_spare: bool  # A unit that has set no need then has no gap, but still loses a nurse.
+    only_charge: list[Span]
+
+
+def home_notice(shift: Shift, part: Span | None, now: datetime) -> HomeNotice | None:
+    if now >= (part or shift).ends_at:
+        return None
+    unit, hours = shift.unit, remaining_hours(part or shift, now)
+    first = unit.clock.date_of(hours.starts_at)
+    before = Staffing(unit, now, first, DAYS_COUNTED)
+    duty = next((duty for duty in before.shifts if duty.pk == shift.pk and duty.holder_id), None)
+    if duty is None:
+        return None
+    loss = loss_without(before, duty, hours)
+    gaps = [stretch for stretch in before.if_away(duty, hours).during(hours) if stretch.short]
+    return HomeNotice(hours, gaps, loss.spare < 1, loss.only_charge)
 
 
 def away_from_or_to(unit_id: int, now: datetime) -> list[Away]:
@@ -118,12 +142,29 @@ def _hours_to_lend(shift: Shift, window: Span, now: datetime) -> Span | None:
     )
 
 
-def _spare_by_shift(unit: Unit, window: Span, now: datetime) -> dict[int, int]:
-    first = working_day(unit.clock, window.starts_at) - timedelta(days=1)
-    return {
-        duty.pk: staffing.scheduled - staffing.needed
-        for crew in Coverage(unit, now, first, 3).crews.values()
-        for staffing in staffing_in(crew)
-        for duty in crew.shifts
-        if duty.role == staffing.role
-    }
+def _with_handover(unit: Unit, role: Role, gap: Span) -> Span:
+    """Widen a gap to an open shift's own hours, if they differ only by the handover."""
+    handover = timedelta(minutes=unit.handover_minutes)
+    open_shifts = list(unit.shifts.during(*gap).filter(holder=None, role=role))
+    starts = (
+        shift.starts_at for shift in open_shifts if gap.starts_at - shift.starts_at <= handover
+    )
+    ends = (shift.ends_at for shift in open_shifts if shift.ends_at - gap.ends_at <= handover)
+    return Span(min([gap.starts_at, *starts]), max([gap.ends_at, *ends]))
+
+
+def _losses(
+    shifts: list[tuple[Shift, Span]], units: dict[int, Unit], now: datetime
+) -> dict[int, Loss]:
+    """Map each shift's id to what its unit would lose, in one set of queries for all the units."""
+    hours = {shift.pk: lent for shift, lent in shifts}
+    start = min(lent.starts_at for lent in hours.values())
+    homes = {units[shift.unit_id] for shift, _ in shifts}
+    firsts = {unit: unit.clock.date_of(start) for unit in homes}
+    rosters = rosters_for(firsts, now, DAYS_COUNTED)
+    losses: dict[int, Loss] = {}
+    for unit, first in firsts.items():
+        staffing = Staffing(unit, now, first, DAYS_COUNTED, rosters=rosters)
+        lent = (duty for duty in staffing.shifts if duty.pk in hours)
+        losses |= {duty.pk: loss_without(staffing, duty, hours[duty.pk]) for duty in lent}
+    return losses

@@ -22,6 +22,7 @@ def coverage_after(plan: Plan, days: int) -> Coverage:
             person_id,
             None,
             is_posted=False,
+            workday=shift.workday if isinstance(shift, Shift) else None,
         )
         for number, (person_id, shift) in enumerate(shifts, 1)
     )

@@ -3,18 +3,19 @@
 That includes open shifts, requests to decide, and people who may have missed a text.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
 from claims.records.coverage import Coverage
-from claims.records.crews import Tally
-from claims.roster.models import Shift
+from claims.records.crews import Gap
+from claims.roster.models import Shift, ShiftQuerySet
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
@@ -34,6 +35,11 @@ class Concern(StrEnum):
     UNTAKEN = auto()  # a posted shift that starts soon
     LOCKED_OUT = auto()
     FORGOTTEN = auto()
+
+
+class LockedOut(NamedTuple):
+    member: Membership
+    guest_shifts: list[Shift]  # the shifts here of someone who is not on this unit's staff
 
 
 @dataclass(frozen=True)
@@ -92,11 +98,23 @@ class Attention:
     def undelivered(self) -> "list[Message]":
         return undelivered([unit.scope for unit in self.units], self.now)
 
-    def locked_out(self) -> list[Membership]:
-        """Return locked-out staff, who stay scheduled until a scheduler confirms they left."""
+    def locked_out(self) -> list[LockedOut]:
+        """Return locked-out staff, and locked-out guests who still have hours here.
+
+        They stay scheduled until a scheduler on their own unit confirms that they left.
+        """
         if not (ids := list(self._found[Concern.LOCKED_OUT])):
             return []
-        return list(Membership.objects.filter(pk__in=ids).select_related("person").order_by("pk"))
+        members = list(
+            Membership.objects.filter(pk__in=ids).select_related("person").order_by("pk")
+        )
+        guests = [member.person_id for member in members if member.left_at]
+        shifts = defaultdict(list)
+        ahead = self._shifts_ahead().filter(holder__in=guests, unit__in=self._unit_ids)
+        for shift in ahead.order_by("starts_at"):
+            shifts[shift.unit_id, shift.holder_id].append(shift)
+        found = (LockedOut(member, shifts[member.unit_id, member.person_id]) for member in members)
+        return [entry for entry in found if entry.guest_shifts or not entry.member.left_at]
 
     def forgotten(self) -> list[ForgottenText]:
         """Return the texts whose changes were lost in a failover. One card shows them all."""
@@ -123,10 +141,18 @@ class Attention:
             case Concern.UNTAKEN:
                 return self._untaken(), "shift", "unit"
             case Concern.LOCKED_OUT:
-                staff = Membership.objects.current().filter(unit__in=units)
-                return staff.filter(person__locked_out_at__isnull=False), "pk", "unit"
+                shifts = self._shifts_ahead().filter(
+                    holder=OuterRef("person"), unit=OuterRef("unit")
+                )
+                counted_on = Membership.objects.filter(
+                    Q(left_at=None) | Exists(shifts), unit__in=units
+                )
+                return counted_on.filter(person__locked_out_at__isnull=False), "pk", "unit"
             case Concern.FORGOTTEN:
                 return ForgottenText.objects.filter(unit__in=units, followed_up=False), "pk", "unit"
+
+    def _shifts_ahead(self) -> ShiftQuerySet:
+        return Shift.objects.filter(cancelled_at=None, ends_at__gt=self.now)
 
     def _untaken(self) -> PostingQuerySet:
         """Return the holders' own postings that start soon and are not taken."""
@@ -147,6 +173,6 @@ class Attention:
         return [unit.pk for unit in self.units]
 
 
-def gaps_in(coverage: Coverage) -> list[Tally]:
+def gaps_in(coverage: Coverage) -> list[Gap]:
     """Return the needs that will go unmet and have no open shift on the board."""
     return coverage.unmet(roles_within=UNTAKEN_AHEAD, qualifications_within=VACANCIES_AHEAD)

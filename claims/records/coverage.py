@@ -1,29 +1,23 @@
-"""Coverage groups a unit's shifts into days, evenings and nights, and compares them with needs."""
+"""Coverage groups a unit's shifts and counts into days, evenings and nights."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cache, cached_property
+from typing import NamedTuple
 
-from claims.records.crews import Crew, Duty, Tally
+from claims.records.crews import Crew, Duty, Gap, is_leftover
 from claims.records.rosters import DAY, Rosters
-from claims.roster.models import LONGEST_SHIFT
-from claims.rules.fitness import has_qualification
-from claims.rules.needs import Need, lowest_headcount, short_between
-from claims.staff.formats.local_time import LocalClock, Span, dates_from
-from claims.staff.models import Access, Unit
-from claims.staff.qualifications import CHARGE
-from claims.swaps.schedules import valid_through
+from claims.records.staffing import FIRST_HOUR, DatedNeed, Staffing, rosters_for
+from claims.records.staffing import working_day as working_day
+from claims.rules.headcount import Headcount, Stretch, tightest
+from claims.rules.needs import Need
+from claims.staff.formats.local_time import Span, joined
+from claims.staff.models import Unit
 
 DAYS_SHOWN = 14
-# A shift that starts before this hour belongs to the night before.
-FIRST_HOUR = 4
 NEXT_WITHIN = timedelta(hours=12)
-
-# A plain pair is cheaper than a Span, and there are thousands of these.
-Interval = tuple[datetime, datetime]
 
 
 class Part(IntEnum):
@@ -32,6 +26,22 @@ class Part(IntEnum):
     DAY = FIRST_HOUR
     EVENING = 12
     NIGHT = 18
+
+    @classmethod
+    def at(cls, hour: int) -> "Part":
+        if cls.DAY <= hour < cls.NIGHT:
+            return cls.DAY if hour < cls.EVENING else cls.EVENING
+        return cls.NIGHT
+
+
+CrewKey = tuple[date, Part]
+
+
+class CountRow(NamedTuple):
+    """A grid has this row for one role or qualification in one part of the day."""
+
+    label: str
+    counts: list[Stretch | None]  # each day's tightest stretch
 
 
 class Coverage:
@@ -46,34 +56,9 @@ class Coverage:
         rosters: Rosters | None = None,  # shared with other units
     ) -> None:
         self.unit, self.clock, self.now = unit, unit.clock, now
-        self.dates = [first + offset * DAY for offset in range(days)]
-        self.needs = [Need.of(stored) for stored in unit.needs]
-        self._period = period = _period_of(unit, first, days)
-        self._rosters = rosters = rosters or Rosters([unit], now, period)
-        members = rosters.notable_members[unit.pk]
-        self.qualifications = {
-            person_id: valid_through(on_file) for person_id, on_file, _ in members
-        }
-        self._ids_with_charge_access = {pk for pk, _, access in members if access >= Access.CHARGE}
-        self._uses_charge_qualification = any(
-            CHARGE in on_file for _, on_file, _ in members
-        ) or any(need.qualification == CHARGE for need in self.needs)
-        if planned is None:
-            start, end = period
-            loaded = rosters.duties[unit.pk]
-            duties = [duty for duty in loaded if duty.starts_at < end and duty.ends_at > start]
-        else:
-            duties = sorted(planned, key=lambda duty: duty.starts_at)
-        self.shifts = [
-            duty._replace(in_charge=True)
-            if duty.holder_id in self.qualifications and self._is_in_charge(duty)
-            else duty
-            for duty in duties
-        ]
-        self._is_planned = planned is not None
-        self._needs_on, self._key = cache(self._needs_starting), cache(self._crew_key)
-        self._hours_of = cache(self.clock.period)  # Most needs share their hours.
-        self._intervals_meeting = cache(self._intervals_meeting_need)
+        self.staffing = Staffing(unit, now, first, days, planned=planned, rosters=rosters)
+        self.dates, self.needs = self.staffing.dates, self.staffing.needs
+        self._key_at = cache(self._crew_key_at)
 
     @classmethod
     def of_units(cls, units: Sequence[Unit], now: datetime, days: int) -> list["Coverage"]:
@@ -81,10 +66,46 @@ class Coverage:
         if not units:
             return []
         firsts = {unit: working_day(unit.clock, now) for unit in units}
-        periods = [_period_of(unit, first, days) for unit, first in firsts.items()]
-        starts, ends = zip(*periods, strict=True)
-        rosters = Rosters(units, now, Span(min(starts), max(ends)))
+        rosters = rosters_for(firsts, now, days)
         return [cls(unit, now, first, days, rosters=rosters) for unit, first in firsts.items()]
+
+    # Crews
+
+    @cached_property
+    def crews(self) -> dict[CrewKey, Crew]:
+        keys = (key for key in self._keys if key[0] >= self.dates[0])
+        crews = {key: self._crew(self._shifts[key], self._needs[key]) for key in keys}
+        return {key: crew for key, crew in crews.items() if crew.roles or crew.qualifications}
+
+    @property
+    def on_now(self) -> Crew:
+        now, staffing = self.now, self.staffing
+        present = [shift for shift in staffing.shifts if shift.starts_at <= now < shift.ends_at]
+        gaps = [gap for gap in self._gaps if gap.stretch.starts_at <= now]
+        roles = {
+            role: [gap.stretch for gap in gaps if gap.is_role and gap.who == role]
+            or staffing.of_role(role).between(now, now + timedelta.resolution)
+            for role in staffing.roles
+        }
+        at_work = {shift.role for shift in present}
+        counted = {role: found for role, found in roles.items() if found or role in at_work}
+        lacking = {gap.who: [gap.stretch] for gap in gaps if not gap.is_role}
+        return Crew(now, now, present, counted, lacking)
+
+    @property
+    def up_next(self) -> list[Crew]:
+        """Return every crew that starts soon, so that one early starter hides no other crew."""
+        coming = []
+        for key in self._keys:
+            shifts = [shift for shift in self._shifts[key] if shift.starts_at > self.now]
+            needs = [dated for dated in self._needs[key] if dated.starts_at > self.now]
+            if shifts or any(dated.need.role for dated in needs):
+                coming.append((_first_start(shifts, needs), shifts, needs))
+        coming.sort(key=lambda entry: entry[0])
+        soon = [entry for entry in coming if entry[0] <= self.now + NEXT_WITHIN] or coming[:1]
+        return [self._crew(shifts, needs) for _, shifts, needs in soon]
+
+    # Grids
 
     @property
     def parts(self) -> list[Part]:
@@ -92,186 +113,198 @@ class Coverage:
 
     @property
     def grid(self) -> list[tuple[date, list[Crew]]]:
-        parts = self.parts
+        parts, nobody = self.parts, Crew(self.now, self.now)
         return [
-            (day, [self.crews.get((day, part), Crew()) for part in parts]) for day in self.dates
+            (day, [self.crews.get((day, part), nobody) for part in parts]) for day in self.dates
         ]
 
     @property
-    def by_part(self) -> list[tuple[Part, list[Crew]]]:
-        return [
-            (part, [self.crews.get((day, part), Crew()) for day in self.dates])
-            for part in self.parts
-        ]
+    def count_rows(self) -> list[CountRow]:
+        """Return a row for each role in each part of the day, and for what qualifications lack."""
+        rows, nobody = [], Crew(self.now, self.now)
+        for part in self.parts:
+            crews = [self.crews.get((day, part), nobody) for day in self.dates]
+            for role in self.staffing.roles:
+                counts = [tightest(crew.roles.get(role, ())) for crew in crews]
+                if any(counts):
+                    rows.append(CountRow(f"{role} {part.name.lower()}s", counts))
+            for name in self.staffing.qualifications:
+                counts = [tightest(crew.qualifications.get(name, ())) for crew in crews]
+                if any(count.short for count in counts if count):
+                    rows.append(CountRow(f"{name} {part.name.lower()}s", counts))
+        return rows
+
+    # Gaps
 
     @property
-    def gaps(self) -> list[Tally]:
-        tallies = (tally for crew in self.crews.values() for tally in crew.tallies)
-        return [tally for tally in tallies if tally.short and tally.ends_at > self.now]
+    def gaps(self) -> list[Gap]:
+        """Return the gaps on these dates that break a need and are not over."""
+        return [gap for gap in self._gaps if gap.breaks_need and gap.day >= self.dates[0]]
 
-    def unmet(self, *, roles_within: timedelta, qualifications_within: timedelta) -> list[Tally]:
-        """Return the gaps that might remain even if every open shift were filled."""
-        found = []
-        for day in [self.dates[0] - DAY, *self.dates]:
-            for need, start, end in self._needs_on(day):
-                within = roles_within if need.role else qualifications_within
-                is_near = self.now < end and start < self.now + within
-                counts = is_near and self._is_rostered(day)
-                if counts and self._tally(need, start, end, count_vacancies=True).short:
-                    found.append(self._tally(need, start, end))
-        return sorted(found, key=lambda tally: tally.starts_at)
+    def gaps_within(self, ahead: timedelta) -> list[Gap]:
+        """Return the gaps that have begun or begin soon, including open shifts with no need."""
+        return [gap for gap in self._gaps if gap.stretch.starts_at < self.now + ahead]
 
-    @property
-    def on_now(self) -> Crew:
-        now, today = self.now, self.clock.date_of(self.now)
-        present = [shift for shift in self.shifts if shift.starts_at <= now < shift.ends_at]
-        tallies = [
-            self._tally(need, now, now + timedelta.resolution)._replace(
-                period=Span(start, end),
-                short_for=self._tally(need, start, end).short_for,
-            )
-            for day in (today - DAY, today)
-            for need, start, end in self._needs_on(day)
-            if start <= now < end and self._is_rostered(day)
-        ]
-        return Crew(present, tallies)
+    def unmet(self, *, roles_within: timedelta, qualifications_within: timedelta) -> list[Gap]:
+        """Return the gaps that would remain even if every open shift were filled."""
+        if_filled = cache(self.staffing.if_filled)
 
-    @property
-    def up_next(self) -> list[Crew]:
-        """Return every crew that starts soon, so that one early starter hides no other crew."""
-        coming = [
-            Crew(
-                [shift for shift in crew.shifts if shift.starts_at > self.now],
-                [tally for tally in crew.tallies if tally.starts_at > self.now],
-            )
-            for crew in self.crews.values()
-        ]
-        coming = sorted((crew for crew in coming if crew.needed), key=lambda crew: crew.starts_at)
-        return [crew for crew in coming if crew.starts_at <= self.now + NEXT_WITHIN] or coming[:1]
+        def would_remain(gap: Gap) -> bool:
+            start, end = max(gap.stretch.starts_at, self.now), gap.stretch.ends_at
+            return any(stretch.short for stretch in if_filled(gap.who).between(start, end))
+
+        found = [gap for gap in self.gaps_within(roles_within) if gap.is_role and would_remain(gap)]
+        found += (gap for gap in self.gaps_within(qualifications_within) if not gap.is_role)
+        return sorted(found, key=lambda gap: gap.stretch.starts_at)
 
     @cached_property
-    def crews(self) -> dict[tuple[date, Part], Crew]:
-        crews: dict[tuple[date, Part], Crew] = defaultdict(lambda: Crew(now=self.now))
-        # Most shifts have the same role and hours, so the lookup is cached.
-        crew_for = cache(lambda *slot: crews[self._key(self._crew_start_for(*slot))])
-        starts = {shift.whole_id: shift.starts_at for shift in reversed(self.shifts)}
-        ends = {shift.whole_id: shift.ends_at for shift in self.shifts}
-        for shift in self.shifts:
-            whole = starts[shift.whole_id], ends[shift.whole_id]
-            crew_for(shift.role, (shift.starts_at, shift.ends_at), whole).shifts.append(shift)
-        for day in [*self.dates, self.dates[-1] + DAY]:
-            for need, start, end in self._needs_on(day):
-                if (key := self._key(start))[0] in self.dates and self._is_rostered(day):
-                    crews[key].tallies.append(self._tally(need, start, end))
-        return {key: crews[key] for key in sorted(crews) if key[0] in self.dates}
+    def _gaps(self) -> list[Gap]:
+        """Return every gap that is not over, in order. If crews overlap, the earlier one has it."""
+        open_shifts = self._by_crew([duty for duty in self.staffing.shifts if not duty.holder_id])
+        found: list[Gap] = []
+        listed: dict[tuple[str, bool], list[Stretch]] = defaultdict(list)
+        for key in sorted(key for key in {*open_shifts, *self._needs} if key[0] <= self.dates[-1]):
+            needed = _hours_by_need(self._needs[key])
+            vacant = _hours_by_role(open_shifts[key])
+            for who, is_role in {**needed, **vacant}:
+                set_hours, earlier = needed[who, is_role], listed[who, is_role]
+                count = self._headcount(who, is_role)
+                for stretch in _during(count, [*set_hours, *vacant[who, is_role]]):
+                    if stretch.short and stretch.ends_at > self.now:
+                        shared = (gap for gap in earlier if gap.ends_at > stretch.starts_at)
+                        for hours in Span.of(stretch).without(*shared):
+                            earlier.append(Stretch(*hours, stretch.needed, stretch.scheduled))
+                            breaks_need = any(map(hours.within, set_hours))
+                            found.append(Gap(who, is_role, key[0], earlier[-1], breaks_need))
+        ahead = (gap for gap in found if gap.stretch.ends_at > self.now)
+        return sorted(ahead, key=lambda gap: gap.stretch.starts_at)
 
-    def _crew_start_for(self, role: str, piece: Interval, uncut: Interval) -> datetime:
-        """Return the start time that decides which crew a shift belongs to.
+    # Building crews
 
-        That is the start of the need that the shift serves, or else of the whole shift that it was
-        cut from.
+    def _crew(self, shifts: list[Duty], needs: list[DatedNeed]) -> Crew:
+        """Count each role in the hours of the crew's needs, or else in the hours of its shifts."""
+        shown = [shift for shift in shifts if not is_leftover(shift, self.now)]
+        needed, worked = _hours_by_need(needs), _hours_by_role(shown)
+        vacant = _hours_by_role(shift for shift in shown if not shift.holder_id)
+
+        def stretches(who: str, is_role: bool) -> list[Stretch]:
+            count, set_hours = self._headcount(who, is_role), needed[who, is_role]
+            found = _during(count, set_hours or worked[who, is_role])
+            if set_hours and (open_hours := vacant[who, is_role]):
+                # An open shift is a gap even in hours that the need does not cover.
+                found = [
+                    stretch
+                    for stretch in _during(count, [*set_hours, *open_hours])
+                    if stretch.short or any(hours.within(stretch) for hours in set_hours)
+                ]
+            ahead = [stretch for stretch in found if stretch.ends_at > self.now]
+            return ahead or [stretch for stretch in found if not is_leftover(stretch, self.now)]
+
+        counted = {*needed, *worked}
+        roles = [role for role in self.staffing.roles if (role, True) in counted]
+        qualifications = [who for who, is_role in needed if not is_role]
+        return Crew(
+            self.now,
+            _first_start(shifts, needs),
+            shifts,
+            {role: stretches(role, True) for role in roles},
+            {name: stretches(name, False) for name in qualifications},
+        )
+
+    def _headcount(self, who: str, is_role: bool) -> Headcount:
+        return self.staffing.of_role(who) if is_role else self.staffing.of_qualification(who)
+
+    @cached_property
+    def _keys(self) -> list[CrewKey]:
+        """Return the crews' keys in order. Last night is among them, since it may still be on."""
+        keys = {key for key in {*self._shifts, *self._needs} if key[0] <= self.dates[-1]}
+        return sorted(key for key in keys if self._shifts[key] or self._needs[key])
+
+    @cached_property
+    def _shifts(self) -> dict[CrewKey, list[Duty]]:
+        return self._by_crew(self.staffing.shifts)
+
+    @cached_property
+    def _needs(self) -> dict[CrewKey, list[DatedNeed]]:
+        by_crew = defaultdict(list)
+        for dated in self.staffing.dated_needs:
+            by_crew[self._key_at(dated.starts_at)].append(dated)
+        return by_crew
+
+    def _by_crew(self, shifts: list[Duty]) -> dict[CrewKey, list[Duty]]:
+        by_crew = defaultdict(list)
+        key_for = cache(self._crew_key_for)  # Most shifts have the same role and hours.
+        for shift in shifts:
+            began = self._whole_starts[shift.whole_id]
+            key = key_for(shift.role, shift.starts_at, shift.ends_at, began, shift.workday)
+            by_crew[key].append(shift)
+        return by_crew
+
+    @cached_property
+    def _whole_starts(self) -> dict[int, datetime]:
+        return {shift.whole_id: shift.starts_at for shift in reversed(self.staffing.shifts)}
+
+    @cached_property
+    def _needs_by_date(self) -> dict[tuple[str, date], list[DatedNeed]]:
+        by_date = defaultdict(list)
+        for dated in self.staffing.dated_needs:
+            by_date[dated.need.role, self.clock.date_of(dated.starts_at)].append(dated)
+        return by_date
+
+    def _crew_key_for(
+        self, role: str, start: datetime, end: datetime, began: datetime, workday: date | None
+    ) -> CrewKey:
+        """Return the crew of the need that a shift serves, or else of the time when it `began`.
+
+        A piece after midnight stays with a crew of its workday.
         """
-        hours, whole = Span(*piece), Span(*uncut)
-        middle = hours.middle
+        middle = Span(start, end).middle
         today = self.clock.date_of(middle)
-        if served := [
-            start
+        served = [
+            dated.starts_at
             for day in (today - DAY, today)
-            for need, start, end in self._needs_on(day)
-            if need.role == role and start <= middle < end and self._is_rostered(day)
-        ]:
-            return min(served, key=lambda start: abs(start - hours.starts_at))
-        whole_start, local = whole.starts_at, self.clock.local
-        # The last hours of a night stay with the night.
-        is_end_of_night = FIRST_HOUR <= local(whole_start).hour <= local(whole.middle).hour < 7
-        return whole_start - timedelta(hours=FIRST_HOUR) if is_end_of_night else whole_start
-
-    def _crew_key(self, start: datetime) -> tuple[date, Part]:
-        hour = self.clock.local(start).hour
-        part = max((part for part in Part if part <= hour), default=Part.NIGHT)
-        return working_day(self.clock, start), part
-
-    def _needs_starting(self, day: date) -> list[tuple[Need, datetime, datetime]]:
-        return [
-            (need, *self._hours_of(day, need.start, need.end))
-            for need in self.needs
-            if need.applies_on(day)
+            for dated in self._needs_by_date[role, day]
+            if dated.starts_at <= middle < dated.ends_at
         ]
+        served.sort(key=lambda need_start: abs(need_start - start))
+        keys = [self._key_at(moment) for moment in [*served, began]]
+        if workday and workday < self.clock.date_of(start):
+            return next((key for key in keys if key[0] == workday), (workday, Part.NIGHT))
+        return keys[0]
 
-    def _is_rostered(self, day: date) -> bool:
-        """Return whether needs count on this day.
-
-        They do not count beyond the end of the schedule, but they do on a day whose shifts were all
-        removed.
-        """
-        if self._is_planned and day > self.clock.date_of(self.now) and day in self.dates:
-            return True  # Whoever plans a day needs to see what it lacks.
-        return day in self._days_with_shifts or day in self._days_once_rostered
-
-    @cached_property
-    def _days_with_shifts(self) -> set[date]:
-        starts = {shift.starts_at for shift in self.shifts}
-        return {working_day(self.clock, start) for start in starts}
-
-    @cached_property
-    def _days_once_rostered(self) -> set[date]:
-        clock, start, end = self.clock, self._period.starts_at - DAY, self._period.ends_at
-        canceled = self._rosters.canceled_starts[self.unit.pk]
-        days = {working_day(clock, moment) for moment in canceled if start <= moment <= end}
-        if listed := self._rosters.listed.get(self.unit.pk):
-            first, last = max(listed.starts_at, start), min(listed.ends_at, end)
-            days.update(dates_from(clock.date_of(first), clock.date_of(last)))
-        return days
-
-    def _tally(
-        self, need: Need, start: datetime, end: datetime, *, count_vacancies: bool = False
-    ) -> Tally:
-        intervals = self._intervals_meeting(need.role, need.qualification, count_vacancies)
-        first, last = (
-            bisect_left(intervals, (start - LONGEST_SHIFT,)),
-            bisect_left(intervals, (end,)),
-        )
-        since = self.now if start < self.now < end else start
-        present, period = intervals[first:last], Span(start, end)
-        have, short_for = lowest_headcount(present, since, end), period
-        if have < need.count:
-            begins, ends = short_between(need.count, present, since, end)
-            # A crew that overlaps this one only to hand over does not shorten the gap.
-            handover = timedelta(minutes=self.unit.handover_minutes)
-            short_for = Span(
-                start if begins <= max(since, start + handover) else begins,
-                end if ends >= end - handover else ends,
-            )
-        return Tally(need, self._key(start)[0], start, end, have, period, short_for)
-
-    def _intervals_meeting_need(
-        self, role: str, qualification: str, count_vacancies: bool
-    ) -> list[Interval]:
-        if role:
-            in_role = (duty for duty in self.shifts if duty.role == role)
-            matching = [duty for duty in in_role if duty.holder_id or count_vacancies]
-        else:
-            notable = (duty for duty in self.shifts if duty.holder_id in self.qualifications)
-            matching = [duty for duty in notable if self._has_qualification(duty, qualification)]
-        return sorted((duty.starts_at, duty.ends_at) for duty in matching)
-
-    def _is_in_charge(self, shift: Duty) -> bool:
-        """Decide by the Charge qualification if the unit uses it, and otherwise by access."""
-        if not self._uses_charge_qualification:
-            return shift.holder_id in self._ids_with_charge_access
-        return self._has_qualification(shift, CHARGE)
-
-    def _has_qualification(self, shift: Duty, qualification: str) -> bool:
-        on_file = self.qualifications.get(shift.holder_id or 0)
-        return bool(
-            on_file and has_qualification(on_file, qualification, shift.ends_at, self.clock)
-        )
+    def _crew_key_at(self, start: datetime) -> CrewKey:
+        return working_day(self.clock, start), Part.at(self.clock.local(start).hour)
 
 
-def _period_of(unit: Unit, first: date, days: int) -> Span:
-    """Return the period to load, with an extra day because the last night runs into it."""
-    return Span(unit.clock.instant(first), unit.clock.instant(first + (days + 1) * DAY))
+def shifts_needed(needs: Iterable[Need], role: str, day: date) -> int:
+    """Return how many shifts a day will take, which is the largest need of each of its crews."""
+    largest: dict[Part, int] = defaultdict(int)
+    for need in needs:
+        if need.role == role and need.applies_on(day):
+            part = Part.at(need.start.hour)
+            largest[part] = max(largest[part], need.count)
+    return sum(largest.values())
 
 
-def working_day(clock: LocalClock, moment: datetime) -> date:
-    return (clock.local(moment) - timedelta(hours=FIRST_HOUR)).date()
+def _hours_by_need(needs: Iterable[DatedNeed]) -> dict[tuple[str, bool], list[Span]]:
+    """Map each role or qualification, and whether it is a role, to the hours of its needs."""
+    hours = defaultdict(list)
+    for need, start, end in needs:
+        hours[need.who, bool(need.role)].append(Span(start, end))
+    return hours
+
+
+def _hours_by_role(shifts: Iterable[Duty]) -> dict[tuple[str, bool], list[Span]]:
+    hours = defaultdict(list)
+    for role, start, end in sorted({(duty.role, duty.starts_at, duty.ends_at) for duty in shifts}):
+        hours[role, True].append(Span(start, end))
+    return hours
+
+
+def _during(count: Headcount, spans: list[Span]) -> list[Stretch]:
+    apart = joined(spans) if len(spans) > 1 else spans
+    return [stretch for hours in apart for stretch in count.during(hours)]
+
+
+def _first_start(shifts: list[Duty], needs: list[DatedNeed]) -> datetime:
+    return min([*(shift.starts_at for shift in shifts[:1]), *(dated.starts_at for dated in needs)])

@@ -1,15 +1,16 @@
-"""A crew is the people who work together, compared with what the unit needs at that time."""
+"""A crew is the people who work together, with the unit's count for each role in their hours."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
-from operator import attrgetter
 from statistics import mode
 from typing import NamedTuple
 
-from claims.rules.needs import Need
-from claims.staff.formats.local_time import Span, joined
+from claims.rules.headcount import Stretch, tightest
+from claims.staff.formats.local_time import Hours, Span, joined
+
+SHORTEST_SHOWN = timedelta(minutes=15)
 
 
 class Duty(NamedTuple):
@@ -27,6 +28,7 @@ class Duty(NamedTuple):
     holder_id: int | None
     holder: str | None
     is_posted: bool
+    workday: date | None = None  # A shift that is not published yet has none.
     in_charge: bool = False
 
     @property
@@ -34,140 +36,112 @@ class Duty(NamedTuple):
         return Span.of(self)
 
 
-class Tally(NamedTuple):
-    """A tally is one need on one day, with the fewest people who meet it at any moment to come."""
+class Gap(NamedTuple):
+    """A gap is a stretch of one crew's hours that is short of a role or a qualification."""
 
-    need: Need
+    who: str
+    is_role: bool
     day: date
-    starts_at: datetime
-    ends_at: datetime
-    have: int
-    period: Span  # the need's full hours, even if the tally counts only one moment
-    short_for: Span  # the part of `period` that is short, if any part is
-
-    @property
-    def short(self) -> int:
-        return max(self.need.count - self.have, 0)
-
-
-class Count(NamedTuple):
-    scheduled: int
-    needed: int
-
-    @property
-    def short(self) -> int:
-        return max(self.needed - self.scheduled, 0)
+    stretch: Stretch
+    breaks_need: bool  # If false, the unit has set no need for then, and a shift is open.
 
 
 class Figures(NamedTuple):
-    """These are a crew's totals as plain values, so two cells that are equal look the same."""
+    """These are a crew's counts as plain values, so two cells that are equal look the same."""
 
-    scheduled: int
-    needed: int
+    roles: tuple[tuple[str, int, int], ...]  # the role, how many are scheduled, how many needed
     shortage: str
     lacks: tuple[str, ...]
     posted: int
 
 
+def is_leftover(hours: Hours, now: datetime) -> bool:
+    """Return whether these are the few past minutes that a change to a shift in progress left.
+
+    Pages show neither such a piece nor the gap that it makes. The export and the API keep both.
+    """
+    return hours.ends_at <= now and hours.ends_at - hours.starts_at < SHORTEST_SHOWN
+
+
 @dataclass
 class Crew:
-    shifts: list[Duty] = field(default_factory=list)
-    tallies: list[Tally] = field(default_factory=list)
-    now: datetime | None = None  # given if some of the shifts may be over
+    """Roles are never added together, so only the crews in `by_role` have a single count."""
+
+    now: datetime
+    starts_at: datetime
+    duties: list[Duty] = field(default_factory=list)
+    roles: dict[str, list[Stretch]] = field(default_factory=dict)
+    qualifications: dict[str, list[Stretch]] = field(default_factory=dict)
 
     @cached_property
-    def needed(self) -> int:
-        return sum(count.needed for count in self._counts.values())
+    def shifts(self) -> list[Duty]:
+        return [duty for duty in self.duties if not is_leftover(duty, self.now)]
 
     @cached_property
+    def by_role(self) -> list[tuple[str, "Crew"]]:
+        duties = defaultdict(list)
+        for duty in self.duties:
+            duties[duty.role].append(duty)
+        return [
+            (role, Crew(self.now, self.starts_at, duties[role], {role: stretches}))
+            for role, stretches in self.roles.items()
+        ]
+
+    @cached_property
+    def count(self) -> Stretch:
+        """Return the tightest stretch of this crew's one role."""
+        [stretches] = self.roles.values()
+        return tightest(stretches) or Stretch(self.starts_at, self.starts_at, 0, 0)
+
+    @property
     def scheduled(self) -> int:
-        """Count the people scheduled. Extra people in one role do not make up for another role."""
-        if self.short:
-            return self.needed - self.short
-        return sum(count.scheduled for count in self._counts.values())
+        return self.count.scheduled
 
-    @cached_property
-    def short(self) -> int:
-        return sum(count.short for count in self._counts.values())
+    @property
+    def needed(self) -> int:
+        return self.count.needed
 
-    @cached_property
-    def shortage(self) -> str:
-        """Describe the shortage, such as "1 RN, 2 CNA"."""
-        return ", ".join(
-            f"{count.short} {role}" for role, count in self._counts.items() if count.short
-        )
+    @property
+    def gaps(self) -> list[Stretch]:
+        """Return the stretches in which this crew's one role is short."""
+        [stretches] = self.roles.values()
+        return [stretch for stretch in stretches if stretch.short]
 
-    @cached_property
-    def lacks(self) -> list[str]:
-        lacking = (tally.need.qualification for tally in self.tallies if tally.short)
-        return list(dict.fromkeys(filter(None, lacking)))
+    @property
+    def counts(self) -> list[tuple[str, Stretch]]:
+        """Return each role's tightest stretch."""
+        found = ((role, tightest(stretches)) for role, stretches in self.roles.items())
+        return [(role, count) for role, count in found if count]
 
-    @cached_property
-    def posted(self) -> int:
-        return len({shift.whole_id for shift in self.shifts if shift.is_posted})
+    @property
+    def lacking(self) -> list[tuple[str, Stretch]]:
+        """Return each stretch in which too few people have a qualification."""
+        return [
+            (qualification, stretch)
+            for qualification, stretches in self.qualifications.items()
+            for stretch in stretches
+            if stretch.short
+        ]
+
+    @property
+    def lacks(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(qualification for qualification, _ in self.lacking))
 
     @property
     def figures(self) -> Figures:
-        return Figures(self.scheduled, self.needed, self.shortage, tuple(self.lacks), self.posted)
+        counts = self.counts
+        return Figures(
+            tuple((role, count.scheduled, count.needed) for role, count in counts),
+            ", ".join(f"{count.short} {role}" for role, count in counts if count.short),
+            self.lacks,
+            len({duty.whole_id for duty in self.duties if duty.is_posted}),
+        )
 
     @cached_property
     def usual(self) -> Span | None:
         """Return the most common uncut hours. Only shifts that differ need their hours shown."""
         pieces = defaultdict(list)
-        for shift in self.shifts:
-            pieces[shift.whole_id].append(shift)
+        for duty in self.duties:
+            pieces[duty.whole_id].append(duty)
         slots = [hours for shift_pieces in pieces.values() for hours in joined(shift_pieces)]
         return mode(slots) if slots else None
-
-    @property
-    def starts_at(self) -> datetime:
-        return min(
-            [
-                *(shift.starts_at for shift in self.shifts),
-                *(tally.starts_at for tally in self.tallies),
-            ]
-        )
-
-    @property
-    def by_role(self) -> list[tuple[str, "Crew"]]:
-        split = self._split_by_role().items()
-        return [(role, Crew(shifts, tallies, self.now)) for role, (shifts, tallies) in split]
-
-    @cached_property
-    def _counts(self) -> dict[str, Count]:
-        """Return the counts by role.
-
-        If the unit has set no need for a role, the slots on the schedule count as needed.
-        """
-        counts = {}
-        for role, (shifts, tallies) in self._split_by_role().items():
-            if tallies:
-                # The same nurses meet a role's needs that overlap, so the tightest need decides.
-                tally = max(tallies, key=lambda tally: (tally.short, tally.need.count))
-                counts[role] = Count(tally.have, tally.need.count)
-            else:
-                counts[role] = Crew(shifts, now=self.now)._slots
-        return counts
-
-    def _split_by_role(self) -> dict[str, tuple[list[Duty], list[Tally]]]:
-        split: dict[str, tuple[list[Duty], list[Tally]]] = defaultdict(lambda: ([], []))
-        for shift in sorted(self.shifts, key=attrgetter("role_id")):
-            split[shift.role][0].append(shift)
-        for tally in self.tallies:
-            if tally.need.role:
-                split[tally.need.role][1].append(tally)
-        return split
-
-    @property
-    def _slots(self) -> Count:
-        """Count each shift as one slot, however it is cut.
-
-        A slot is short if any of its remaining hours are vacant.
-        """
-        remaining = [
-            shift for shift in self.shifts if not self.now or shift.ends_at > self.now
-        ] or self.shifts
-        slots = {shift.whole_id for shift in self.shifts}
-        return Count(
-            len(slots - {shift.whole_id for shift in remaining if not shift.holder_id}), len(slots)
-        )

@@ -2,49 +2,38 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.core.cache import caches
 
 from claims.records.attention import Attention, Concern
-from claims.records.coverage import Coverage
-from claims.records.crews import Crew
-from claims.staff.formats.local_time import Span
+from claims.records.coverage import NEXT_WITHIN, Coverage
+from claims.records.crews import Crew, Gap
 from claims.staff.models import Unit
 
+GAPS_SHOWN = 3  # for each role or qualification
 
-class Staffing(NamedTuple):
-    """This is the staffing of one role in one crew."""
 
+class RoleCount(NamedTuple):
     role: str
     scheduled: int
     needed: int
-    hours: Span  # the hours when the role is short, or else its usual hours
-
-    @property
-    def short(self) -> int:
-        return max(self.needed - self.scheduled, 0)
-
-    @property
-    def spare(self) -> int:
-        return max(self.scheduled - self.needed, 0)
+    short: int
+    spare: int
 
 
 class CrewSummary(NamedTuple):
     starts_at: datetime | None  # None for the crew that is on now
-    roles: tuple[Staffing, ...]
-    lacks: tuple[str, ...]  # qualifications
-
-    @property
-    def short(self) -> int:
-        return sum(staffing.short for staffing in self.roles) + len(self.lacks)
+    roles: tuple[RoleCount, ...]
 
 
 class UnitSummary(NamedTuple):
     unit: Unit
     now: CrewSummary
     next: CrewSummary | None
+    gaps: tuple[Gap, ...]  # in the next 12 hours, worst first
+    short_now: int  # in the worst gap that has begun
     vacancies: int  # open shifts in the next week
     requests: int
     failed_texts: int
@@ -56,8 +45,8 @@ class UnitSummary(NamedTuple):
 
     @property
     def urgency(self) -> tuple[int, ...]:
-        coming = self.next.short if self.next else 0
-        urgent = self.has_lost_changes, self.now.short, coming
+        worst = self.gaps[0].stretch.short if self.gaps else 0
+        urgent = self.has_lost_changes, self.short_now, worst
         return *urgent, self.failed_texts, self.requests, self.vacancies
 
 
@@ -79,13 +68,6 @@ def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
     )
 
 
-def staffing_in(crew: Crew) -> list[Staffing]:
-    return [
-        Staffing(role, role_crew.scheduled, role_crew.needed, _hours_wanted(role_crew))
-        for role, role_crew in crew.by_role
-    ]
-
-
 def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     """Load the units together, in a number of queries that does not grow with them."""
     attention = Attention(units, now)
@@ -96,7 +78,11 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
         UnitSummary(
             unit,
             _summarize_crew(None, coverage.on_now),
-            _shortest_up_next(coverage),
+            _largest_up_next(coverage),
+            _worst_gaps(coverage),
+            short_now=max(
+                (gap.stretch.short for gap in coverage.gaps_within(timedelta.resolution)), default=0
+            ),
             vacancies=counts[Concern.VACANCY][unit.pk],
             requests=counts[Concern.REQUEST][unit.pk],
             failed_texts=failed_texts[unit.scope],
@@ -106,18 +92,25 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     ]
 
 
-def _shortest_up_next(coverage: Coverage) -> CrewSummary | None:
-    crew = max(coverage.up_next, key=lambda crew: crew.short + len(crew.lacks), default=None)
+def _worst_gaps(coverage: Coverage) -> tuple[Gap, ...]:
+    """Return the largest gaps first. Of two that are as large, the earlier comes first."""
+    shown, seen = [], Counter[str]()
+    for gap in sorted(coverage.gaps_within(NEXT_WITHIN), key=lambda gap: -gap.stretch.short):
+        seen[gap.who] += 1
+        if seen[gap.who] <= GAPS_SHOWN or gap.stretch.starts_at <= coverage.now:
+            shown.append(gap)
+    return tuple(shown)
+
+
+def _largest_up_next(coverage: Coverage) -> CrewSummary | None:
+    """Summarize the next change of shift, rather than one nurse who starts before it."""
+    crew = max(coverage.up_next, key=lambda crew: len(crew.shifts), default=None)
     return _summarize_crew(crew.starts_at, crew) if crew else None
 
 
 def _summarize_crew(starts_at: datetime | None, crew: Crew) -> CrewSummary:
-    return CrewSummary(starts_at, tuple(staffing_in(crew)), tuple(crew.lacks))
-
-
-def _hours_wanted(crew: Crew) -> Span:
-    vacant = next((shift.hours for shift in crew.shifts if not shift.holder_id), None)
-    partial_gaps = (
-        tally.short_for for tally in crew.tallies if tally.short and tally.short_for != tally.period
+    roles = (
+        RoleCount(role, count.scheduled, count.needed, count.short, count.spare)
+        for role, count in crew.counts
     )
-    return vacant or next(partial_gaps, None) or crew.usual or crew.tallies[0].period
+    return CrewSummary(starts_at, tuple(roles))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from django.contrib.postgres.aggregates import JSONBAgg
@@ -35,13 +35,15 @@ class Rosters:
         posted = set(live.values_list("shift", flat=True))
         shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)
         # Most shifts are alike, so each role's hours are fetched once, with everyone who has them.
-        alike = shifts.values_list("unit", "starts_at", "ends_at", "role", "role__name").annotate(
+        columns = "unit", "starts_at", "ends_at", "role", "role__name", "workday"
+        alike = shifts.values_list(*columns).annotate(
             held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name"))
         )
         found: dict[int, list[Duty]] = defaultdict(list)
-        for unit_id, start, end, role_id, role, rows in alike:
+        for unit_id, start, end, role_id, role, workday, rows in alike:
+            shared = start, end, role_id, role
             found[unit_id] += (
-                Duty(pk, piece_of or pk, start, end, role_id, role, holder_id, holder, pk in posted)
+                Duty(pk, piece_of or pk, *shared, holder_id, holder, pk in posted, workday)
                 for pk, piece_of, holder_id, holder in rows
             )
         for duties in found.values():
@@ -63,15 +65,16 @@ class Rosters:
         return found
 
     @cached_property
-    def canceled_starts(self) -> dict[int, list[datetime]]:
+    def canceled_starts(self) -> dict[int, list[tuple[datetime, date]]]:
+        """Return the start and the workday of each unit's canceled shifts."""
         canceled = Shift.objects.filter(
             unit__in=self.unit_ids,
             cancelled_at__isnull=False,
-            starts_at__range=(self.period.starts_at - DAY, self.period.ends_at),
+            starts_at__range=self.period,
         )
         found = defaultdict(list)
-        for unit_id, start in canceled.values_list("unit", "starts_at"):
-            found[unit_id].append(start)
+        for unit_id, start, workday in canceled.values_list("unit", "starts_at", "workday"):
+            found[unit_id].append((start, workday))
         return found
 
     @cached_property

@@ -1,13 +1,15 @@
-"""This module defines staffing needs and counts the people who are on duty to meet them."""
+"""This module defines a unit's staffing needs."""
 
 from calendar import day_abbr
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from itertools import pairwise
 from typing import Any
 
+from claims.rules.headcount import Headcount
+
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
+MOST_NEEDED = 200
 
 
 @dataclass(frozen=True)
@@ -49,25 +51,6 @@ class Need:
 def lowest_headcount(
     present: Iterable[tuple[datetime, datetime]], start: datetime, end: datetime
 ) -> int:
-    """Return the lowest headcount in the period. The count can only fall when someone leaves."""
-    stays = [(came, left) for came, left in present if came < end and left > start]
-    moments = {start, *(left for _, left in stays if left < end)}
-    return min(sum(came <= moment < left for came, left in stays) for moment in moments)
-
-
-def short_between(
-    count: int, present: Sequence[tuple[datetime, datetime]], start: datetime, end: datetime
-) -> tuple[datetime, datetime]:
-    """Return the start of the first shortage and the end of the last.
-
-    A shortage is a time when fewer than `count` people are on duty. The period must contain one.
-    """
-    boundaries = {
-        start,
-        end,
-        *(moment for stay in present for moment in stay if start < moment < end),
-    }
-    short = [
-        hours for hours in pairwise(sorted(boundaries)) if lowest_headcount(present, *hours) < count
-    ]
-    return short[0][0], short[-1][1]
+    """Return the fewest people who are present at any moment of a period."""
+    count = Headcount([(start, end, 1)], ((came, left, True) for came, left in present))
+    return min(stretch.scheduled for stretch in count.between(start, end))

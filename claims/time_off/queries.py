@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage
-from claims.records.crews import Crew
-from claims.records.rosters import duties_of
+from claims.records.coverage import shifts_needed
+from claims.records.sparing import loss_without
+from claims.records.staffing import Staffing
 from claims.roster.models import DaysOff, Leave, Shift
+from claims.rules.headcount import Stretch, tightest
 from claims.rules.needs import Need
-from claims.staff.formats.local_time import dates_from
+from claims.staff.formats.local_time import Span, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim
 from claims.time_off.actions import shifts_to_settle
 from notifications.database import database_now
 
-DAY = timedelta(days=1)
 KEPT_IN_VIEW = timedelta(days=7)  # after a request's last day
 
 
@@ -26,7 +26,7 @@ class VacatedShift(NamedTuple):
     """This is a shift that the requester would give up, with the staff who would be left on it."""
 
     shift: Shift
-    same_role_crew: Crew
+    left: Stretch  # the tightest count for the shift's role, without the requester
     lacks: list[str]  # qualifications that the unit would lack without the requester
 
 
@@ -85,10 +85,10 @@ class Queue:
             stays = [shift for shift in others if shift.unit_id == self.unit.pk]
             claims = asked.person.claims.pending().filter(posting__unit=self.unit)
             waiting = list(claims.overlapping(asked.hours))
-            tightest = self._tightest(asked, on_leave)
+            tightest_day = self._tightest(asked, on_leave)
             weighed.append(
                 RequestImpact(
-                    asked, vacated_shifts, tightest, len(others) > len(stays), stays, waiting
+                    asked, vacated_shifts, tightest_day, len(others) > len(stays), stays, waiting
                 )
             )
         return weighed
@@ -96,32 +96,17 @@ class Queue:
     def _vacated_shifts(self, shifts: list[Shift]) -> list[VacatedShift]:
         if not shifts:
             return []
-        unit, clock, ids = self.unit, self.unit.clock, {shift.pk for shift in shifts}
-        first = clock.date_of(shifts[0].starts_at) - DAY
-        days = (clock.date_of(shifts[-1].starts_at) - first).days + 2
-        start, end = clock.instant(first), clock.instant(first + (days + 1) * DAY)
-        duties = duties_of(unit, self.now, start, end)
-        vacated = [duty._replace(holder_id=None) if duty.pk in ids else duty for duty in duties]
-        before, after = (
-            {
-                duty.pk: crew
-                for crew in Coverage(unit, self.now, first, days, planned=planned).crews.values()
-                for duty in crew.shifts
-            }
-            for planned in (duties, vacated)
-        )
-        return [
-            VacatedShift(
-                shift,
-                dict(after[shift.pk].by_role)[shift.role.name],
-                [
-                    qualification
-                    for qualification in after[shift.pk].lacks
-                    if qualification not in before[shift.pk].lacks
-                ],
-            )
-            for shift in shifts
-        ]
+        first, last = (self.unit.clock.date_of(shifts[end].starts_at) for end in (0, -1))
+        days = (last - first).days + 2  # The last shift may run into another day.
+        staffing = Staffing(self.unit, self.now, first, days)
+        duties = {duty.pk: duty for duty in staffing.shifts}
+        vacated = []
+        for shift in shifts:
+            loss = loss_without(staffing, duties[shift.pk], Span.of(shift))
+            count = tightest(loss.role) or Stretch(shift.starts_at, shift.ends_at, 1, 1)
+            left = count._replace(scheduled=count.scheduled - 1)
+            vacated.append(VacatedShift(shift, left, loss.qualifications))
+        return vacated
 
     def _tightest(self, asked: DaysOff, on_leave: dict[date, set[int]]) -> TightestDay:
         role = self.role_of[asked.person_id]
@@ -134,9 +119,7 @@ class Queue:
 
         def staffing_on(day: date) -> TightestDay:
             free = len(peers - on_leave[day] - {asked.person_id})
-            needed = sum(
-                need.count for need in self.needs if need.role == role and need.applies_on(day)
-            )
+            needed = shifts_needed(self.needs, role, day)
             ahead = sum(other.first <= day <= other.last for other in earlier)
             return TightestDay(day, role, len(peers), free, needed, ahead)
 

@@ -278,7 +278,7 @@ def test_at_two_on_tuesday_the_board_shows_mondays_night(floor):
 
     assert "On now RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn" in page
     assert "Next, from Tue Mar 2 7a RN Tue 7a – 7p 1 of 1 Maria Lopez" in page
-    assert "Mon Mar 1 – 1/1" in page
+    assert "Mon Mar 1 – RN 1/1" in page
 
 
 def test_the_board_shows_a_hole_until_it_is_filled(floor):
@@ -286,12 +286,12 @@ def test_the_board_shows_a_hole_until_it_is_filled(floor):
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)
     assert "Vacant Fri Mar 5 7a – 7p" in browser.read("/board/")
-    assert "Fri Mar 5 1/2 1 RN short" in browser.read("/board/")
+    assert "Fri Mar 5 RN 1/2 1 RN short" in browser.read("/board/")
 
     floor.claim(floor.denise, vacancy)
 
     assert "Nothing right now" in browser.read("/board/")
-    assert "Fri Mar 5 2/2" in browser.read("/board/")
+    assert "Fri Mar 5 RN 2/2" in browser.read("/board/")
 
 
 def test_a_new_vacancy_starts_out_in_the_commonest_role(floor):

@@ -188,7 +188,7 @@ def test_the_preview_counts_days_nights_and_gaps_for_each_date(floor):
     page = pat.browser.read(pat.url)
 
     assert "1 gap against needs" in page
-    assert "Days2/2 1/2short Nights0 1" in page
+    assert "RN days2/2 1/2short RN nights– 1/1" in page
 
 
 def test_everything_from_a_row_down_can_be_ignored_and_is_next_month_too(floor):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from claims.records.coverage import Coverage
-from claims.records.crews import Duty
+from claims.records.crews import Duty, is_leftover
 from claims.records.rosters import duties_of
 from claims.roster.leave import time_off_of_staff
 from claims.roster.models import DraftShift, Shift, busy_until
@@ -97,7 +97,8 @@ class GridSchedule:
         for shift in sorted(
             self.shifts, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
         ):
-            found[shift.duty.holder_id, self.clock.date_of(shift.duty.starts_at)].append(shift)
+            if not is_leftover(shift.duty, self.now):
+                found[shift.duty.holder_id, self.clock.date_of(shift.duty.starts_at)].append(shift)
         return dict(found)
 
     @cached_property

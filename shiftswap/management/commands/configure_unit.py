@@ -1,34 +1,63 @@
+import re
+from datetime import time
 from typing import Any
 
 from django.core.management import CommandParser
 from django.db import transaction
 
 from claims.planning.copy_unit import copy_unit
-from claims.roster.unit_rules import set_filling
+from claims.roster.unit_rules import set_daily_needs, set_filling
 from claims.rules.filling import Filling, Order
+from claims.sheets.cells.times import DASH, TIME, read_range
 from claims.staff.changes import OPERATOR
+from claims.staff.formats.names import tidy
+from claims.staff.refusals import Code, Refusal
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import words
 
+NEED = re.compile(rf"(.+?) ({TIME}){DASH}({TIME}) (-?[0-9]{{1,9}})", re.I)
+
 
 class Command(ActionCommand):
-    help = "Copy another unit's rules, needs and codes, or set how vacancies are awarded."
+    help = "Copy another unit's setup, set staffing needs, or set how open shifts are awarded."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", type=words)
         parser.add_argument("--like", type=words, metavar="OTHER")
         parser.add_argument("--order", choices=[order.value for order in Order])
         parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 is first come")
+        parser.add_argument(
+            "--need",
+            type=words,
+            action="append",
+            default=[],
+            metavar="'RN 7a-7p 3'",
+            help="a role or qualification, its hours, and how many are needed every day",
+        )
 
     @transaction.atomic
     def handle(self, *, name: str, like: str | None, **options: Any) -> None:
-        unit = unit_named(name)
+        unit, typed_needs = unit_named(name), [_read_need(typed) for typed in options["need"]]
         if like:
             copy_unit(by=OPERATOR, unit=unit, like=unit_named(like))
         given = {key: options[key] for key in ("order", "bid_minutes") if options[key] is not None}
         set_filling(by=OPERATOR, unit=unit, settings=given)
+        needs = set_daily_needs(by=OPERATOR, unit=unit, needs=typed_needs) if typed_needs else []
         filling = Filling.of(unit_named(name).filling)
         awarded = f"bids for {filling.bid_minutes} minutes" if filling.bid_minutes else "first come"
         copied = f" is set up like {like}, and" if like else ""
         self.stdout.write(f"{unit.name}{copied} asks by {filling.order}: {awarded}.")
+        for need in needs:
+            self.stdout.write(f"{unit.name} needs {need}.")
+
+
+def _read_need(typed: str) -> tuple[str, time, time, int]:
+    if not (found := NEED.fullmatch(tidy(typed))):
+        message = f"“{typed[:80]}” must be a role, its hours and a count, like “RN 7a-7p 3”."
+        raise Refusal(Code.BAD_INPUT, message)
+    who, start, end, count = found.groups()
+    if not (hours := read_range(start, end)):
+        message = f"“{start}-{end}” are not clear hours. Write them like 7a-7p or 0700-1900."
+        raise Refusal(Code.BAD_INPUT, message)
+    return who, hours[0].replace(fold=0), hours[1].replace(fold=0), int(count)

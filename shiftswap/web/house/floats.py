@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.floating.float_list import floaters
+from claims.floating.float_list import floaters, home_notice
 from claims.floating.floats import end_float, float_nurse
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import Span
@@ -41,7 +42,10 @@ class FloatForm(ChangeForm):
         suggested = parse_span((data or query).get("part", ""))
         if not data and suggested and suggested.covers(shift):
             self.initial["part"], suggested = "", None
-        self.fields["part"] = PartField(shift, from_now=True, also=suggested, label="Which hours")
+        self.fields["part"] = part = PartField(
+            shift, from_now=True, also=suggested, label="Which hours"
+        )
+        self.chosen_part = part.parts.get(self["part"].value() or "")
         self.order_fields(["to", "part"])
 
     def clean(self) -> dict[str, Any]:
@@ -74,7 +78,9 @@ def float_holder(request: SignedIn, shift: Shift) -> HttpResponse:
         return f"{away.person.name} is on {away.to_unit} for {describe(shift.unit, Span.of(away))}."
 
     if request.htmx:
-        return flags_for(request, form, act)
+        response = flags_for(request, form, act)
+        response.write(render_to_string("house/home_unit.html", _home_unit(form, shift)))
+        return response
     if form.is_valid() and submit(request, act, done, form=form):
         return _redirect_back(viewer, shift.unit)
     refresh_seen_state(form, shift)
@@ -85,7 +91,11 @@ def float_holder(request: SignedIn, shift: Shift) -> HttpResponse:
         "lead": f"From {shift.unit.name}, {describe(shift.unit, shift)} · {shift.role.name}",
         "button": "Float",
     }
-    return render(request, "house/float.html", page)
+    return render(request, "house/float.html", page | _home_unit(form, shift))
+
+
+def _home_unit(form: FloatForm, shift: Shift) -> dict[str, object]:
+    return {"shift": shift, "notice": home_notice(shift, form.chosen_part, timezone.now())}
 
 
 @for_unit(Access.CHARGE)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from claims.rules.needs import EVERY_DAY, Need
+from claims.rules.needs import EVERY_DAY, MOST_NEEDED, Need
 from claims.rules.policy import Policy
 from claims.staff.models import Unit
 from claims.staff.qualifications import qualifications_of
@@ -106,7 +106,7 @@ class RulesForm(forms.Form):
 
 
 class NeedForm(forms.Form):
-    count = forms.IntegerField(label="How many", min_value=1, max_value=200)
+    count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_NEEDED)
     start = ClockField(label="From")
     end = ClockField(label="Until")
     weekdays = forms.TypedMultipleChoiceField(

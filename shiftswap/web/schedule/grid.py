@@ -64,7 +64,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "later": first + WEEK,
         "today": unit.clock.date_of(now),
         "weeks": _in_weeks(sketch.dates),
-        "cover": [(part, _in_weeks(crews)) for part, crews in sketch.coverage.by_part],
+        "cover": [(label, _in_weeks(counts)) for label, counts in sketch.coverage.count_rows],
         "rows": [renderer.row(*entry) for entry in [*vacancies, *shown]],
         "shown": shown,
         "is_empty": not sketch.shifts,

@@ -42,7 +42,7 @@ def test_the_house_is_worst_first_and_a_float_takes_three_taps(floor, sam, east)
         r"5 East Now RN 0/1.*1 vacant this week.*4 West Now RN 2/1, 1 spare", words(house)
     )
 
-    choices = follow(browser, house, "float one")
+    choices = follow(browser, house, "1 RN short")
     assert re.search("Denise Carter Cleared 4 West has 1 to spare.*Maria Lopez", words(choices))
     confirm = follow(browser, choices, "Denise Carter")
     page = browser.tap(confirm.wsgi_request.path, confirm.wsgi_request.GET.dict() | {"part": ""})

@@ -1,0 +1,75 @@
+"""This endpoint gives the same staffing counts that the board shows."""
+
+import re
+from datetime import timedelta
+
+from django.utils import timezone
+from ninja import Field, Query, Router
+from typing_extensions import TypedDict
+
+from claims.records.staffing import Staffing
+from shiftswap.api.bearer import WithToken
+from shiftswap.api.rest.shapes import REFUSALS, Day, Faults, Paging, bad, unit_of
+
+MOST_DAYS = 366
+
+router = Router()
+
+
+class CoveragePeriod(Paging):
+    first: Day = Field(alias="from", description="The first day, in the unit's time zone.")
+    last: Day = Field(alias="to", description=f"The last day. Ask for {MOST_DAYS} days at most.")
+
+
+class CoverageItem(TypedDict):
+    role: str
+    start: str
+    end: str
+    needed: int
+    scheduled: int
+
+
+class CoverageItems(TypedDict):
+    items: list[CoverageItem]
+    next: str | None
+
+
+@router.get("/units/{unit_id}/coverage", response={200: CoverageItems, REFUSALS: Faults})
+def list_coverage(request: WithToken, unit_id: int, period: Query[CoveragePeriod]) -> CoverageItems:
+    """List each stretch in which neither of a role's figures changes, in order of start.
+
+    Stretches are cut at the midnights that begin and end the period. Where the unit has set no
+    need for a role, its held and open shifts are what is needed.
+    """
+    unit = unit_of(request, unit_id)
+    days = (period.last - period.first).days + 1
+    if days < 1:
+        raise bad("to", "It is before `from`.")
+    if days > MOST_DAYS:
+        raise bad("to", f"That is {days:,} days. Ask for {MOST_DAYS} at most.")
+    if not re.fullmatch(r"([0-9]{1,12}\.[0-9]{1,18})?", period.after):
+        raise bad("after", "That is not the `next` of a page of this list.")
+
+    clock, role_ids = unit.clock, dict(unit.roles.values_list("name", "pk"))
+    staffing = Staffing(unit, timezone.now(), period.first, days, needs_every_day=True)
+    start, end = clock.instant(period.first), clock.instant(period.last + timedelta(days=1))
+    # A cursor is a start and a role, so a change to an earlier page does not shift a later one.
+    by_cursor = {
+        (int(stretch.starts_at.timestamp()), role_ids.get(role, 0)): (role, stretch)
+        for role in staffing.roles
+        for stretch in staffing.of_role(role).between(start, end)
+    }
+    after = tuple(map(int, period.after.split("."))) if period.after else ()
+    cursors = sorted(cursor for cursor in by_cursor if cursor > after)
+    shown = cursors[: period.limit]
+    items = [
+        CoverageItem(
+            role=role,
+            start=clock.local(stretch.starts_at).isoformat(),
+            end=clock.local(stretch.ends_at).isoformat(),
+            needed=stretch.needed,
+            scheduled=stretch.scheduled,
+        )
+        for role, stretch in map(by_cursor.__getitem__, shown)
+    ]
+    return {"items": items, "next": "{}.{}".format(*shown[-1]) if cursors != shown else None}
