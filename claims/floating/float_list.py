@@ -40,8 +40,8 @@ class Floater:
         hired_on = self.shift.holder.hired_on if self.shift.holder else None
         turn = self.last_floated or NEVER, date.max - (hired_on or date.max)
         must_stay = bool(self.loss.only_charge or self.loss.qualifications)
-        is_flagged, has_no_spare = bool(self.verdict.flagged_for), self.loss.spare < 1
-        return must_stay, is_flagged, not self.is_cleared, has_no_spare, *turn
+        is_flagged, spare = bool(self.verdict.flagged_for), min(self.loss.spare, 1)
+        return must_stay, is_flagged, not self.is_cleared, -spare, *turn
 
 
 def floaters(

@@ -81,6 +81,8 @@ def test_what_a_unit_can_spare_is_for_the_hours_asked(floor, listed):
     assert "Maria Lopez 4 West has 1 to spare" in listed("07:00-11:00")
     assert "Maria Lopez 4 West has none to spare" in listed("11:00-15:00")
     assert "Maria Lopez 4 West is 1 short" in listed("15:00-19:00")
+    assert listed().startswith(" Linh Nguyễn 4 West has 1 to spare")
+    assert listed().index("Denise") < listed().index("Maria")
 
 
 def test_more_candidates_cost_no_more_queries(floor, east):
