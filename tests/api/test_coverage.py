@@ -44,7 +44,7 @@ def test_a_night_is_cut_at_the_periods_midnights_when_the_clocks_change(floor, p
 @pytest.mark.parametrize(
     ("query", "field"),
     [
-        ("to=2027-03-03", "from"),
+        ("from=soon", "from"),
         ("from=2027-03-04&to=2027-03-03", "to"),
         ("from=2027-01-01&to=2028-01-02", "to"),
         ("from=0001-01-01&to=2027-03-03", "from"),
@@ -55,6 +55,14 @@ def test_a_bad_query_names_its_field(floor, path, query, field):
     response = floor.program().get(f"{path}?{query}")
 
     assert (response.status_code, response.json()["errors"][0]["field"]) == (422, field)
+
+
+def test_the_period_is_the_next_two_weeks_by_default(floor, path):
+    call_command("configure_unit", "4 West", "--need=RN 7a-7p 2")
+
+    days = [item["start"][:10] for item in floor.program().read(path)["items"]]
+
+    assert (days[0], days[-1]) == ("2027-03-01", "2027-03-14")
 
 
 def test_it_needs_a_token_for_that_unit(floor, path):

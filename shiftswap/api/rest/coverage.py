@@ -1,12 +1,13 @@
 """This endpoint gives the same staffing counts that the board shows."""
 
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.utils import timezone
 from ninja import Field, Query, Router
 from typing_extensions import TypedDict
 
+from claims.records.coverage import DAYS_SHOWN
 from claims.records.staffing import Staffing
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest.shapes import REFUSALS, Day, Faults, Paging, bad, unit_of
@@ -17,8 +18,12 @@ router = Router()
 
 
 class CoveragePeriod(Paging):
-    first: Day = Field(alias="from", description="The first day, in the unit's time zone.")
-    last: Day = Field(alias="to", description=f"The last day. Ask for {MOST_DAYS} days at most.")
+    first: Day | None = Field(None, alias="from", description="The default is today, in the unit.")
+    last: Day | None = Field(
+        None,
+        alias="to",
+        description=f"It includes that day. The default makes {DAYS_SHOWN} days.",
+    )
 
 
 class CoverageItem(TypedDict):
@@ -42,7 +47,9 @@ def list_coverage(request: WithToken, unit_id: int, period: Query[CoveragePeriod
     need for a role, its held and open shifts are what is needed.
     """
     unit = unit_of(request, unit_id)
-    days = (period.last - period.first).days + 1
+    clock, now = unit.clock, timezone.now()
+    first = period.first or min(clock.date_of(now), period.last or date.max)
+    days = (period.last - first).days + 1 if period.last else DAYS_SHOWN
     if days < 1:
         raise bad("to", "It is before `from`.")
     if days > MOST_DAYS:
@@ -50,9 +57,9 @@ def list_coverage(request: WithToken, unit_id: int, period: Query[CoveragePeriod
     if not re.fullmatch(r"([0-9]{1,12}\.[0-9]{1,18})?", period.after):
         raise bad("after", "That is not the `next` of a page of this list.")
 
-    clock, role_ids = unit.clock, dict(unit.roles.values_list("name", "pk"))
-    staffing = Staffing(unit, timezone.now(), period.first, days, needs_every_day=True)
-    start, end = clock.instant(period.first), clock.instant(period.last + timedelta(days=1))
+    role_ids = dict(unit.roles.values_list("name", "pk"))
+    staffing = Staffing(unit, now, first, days, needs_every_day=True)
+    start, end = clock.instant(first), clock.instant(first + timedelta(days=days))
     # A cursor is a start and a role, so a change to an earlier page does not shift a later one.
     by_cursor = {
         (int(stretch.starts_at.timestamp()), role_ids.get(role, 0)): (role, stretch)
