@@ -8,8 +8,9 @@ from typing_extensions import TypedDict
 
 from claims.hospital.listing import ListedShift, Lister, Piece
 from claims.hospital.models import Revision
+from claims.hospital.tokens import Caller
 from claims.records.to_enter import record_as_entered
-from claims.staff.changes import Actor, changing
+from claims.staff.changes import changing
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Code, Refusal
@@ -60,9 +61,9 @@ def listed_changes(revisions: Sequence[Revision]) -> list[ListedChange]:
     ]
 
 
-def acknowledge(*, by: Actor, revision: Revision) -> None:
+def acknowledge(*, by: Caller, revision: Revision) -> None:
     """Mark a change as entered, unless it or a later change to the shift has been acknowledged."""
-    with changing(revision.unit_id, by=by, access=Access.CHARGE) as change:
+    with changing(revision.unit_id, by=by.token.actor, access=Access.CHARGE) as change:
         since = Revision.objects.filter(whole_id=revision.whole_id, pk__gte=revision.pk)
         if since.filter(acknowledged=True).exists():
             return
@@ -73,6 +74,8 @@ def acknowledge(*, by: Actor, revision: Revision) -> None:
             if (holder_id := Person.current_id(piece.holder_id))
         }
         record_as_entered(change, revision.whole_id, described)
+        did = f"marked change {revision.pk}, to shift {revision.whole_id}, as entered."
+        by.record(did, unit=change.unit)
 
 
 def _pieces(revision: Revision) -> list[Piece]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic rejects typing.TypedDict.
 
+from claims.roster.directory import ids_of_guests
 from claims.staff.models import Person, Unit
 
 
@@ -32,8 +33,10 @@ class Lister:
         self.clock = unit.clock
         self.roles = dict(unit.roles.values_list("pk", "name"))
         members = unit.memberships.values_list("person", "person__name", "employee_id")
+        guest_ids = ids_of_guests(unit, (employee_id for _, _, employee_id in members))
         self.people: dict[int | None, tuple[int | None, str, str]] = {
-            row[0]: row for row in members
+            person_id: (person_id, name, employee_id or guest_ids.get(person_id, ""))
+            for person_id, name, employee_id in members
         }
         for former, kept in Person.objects.filter(merged_into__in=self.people).values_list(
             "pk", "merged_into"

@@ -2,7 +2,8 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -19,6 +20,25 @@ from notifications.database import database_now
 
 NAME_LENGTH = 60
 PREFIX = "sst_"  # so that a scanner for leaked secrets can recognize a token
+
+
+class Caller(NamedTuple):
+    """A caller is a program that has sent a token, and the address that it called from."""
+
+    token: Token
+    address: str
+
+    def record(
+        self, did: str, *, unit: Unit | None = None, values: Mapping[str, list[str]] | None = None
+    ) -> None:
+        """Add a write to the audit trail. Call this in the transaction that makes the write."""
+        audit(
+            Topic.TOKEN,
+            f"{self.token.actor.name} (#{self.token.pk}) {did}",  # Two tokens can share a name.
+            unit=unit.name if unit else "",
+            values=values or {},
+            address=self.address,
+        )
 
 
 @transaction.atomic
@@ -38,7 +58,8 @@ def make_token(*, by: Actor, name: str, units: Sequence[Unit] = (), can_write: b
         maker=by if isinstance(by, Person) else None,
     )
     may = "read and write" if can_write else "read"
-    audit(Topic.TOKEN, f"{by.name} made the token “{token.name}”, to {may} {token.reach}.", by=by)
+    says = f"{by.name} made the token “{token.name}”, to {may} {token.reach}."
+    audit(Topic.TOKEN, says, by=by, values={"token": ["", f"#{token.pk}"]})
     return secret
 
 
@@ -47,7 +68,12 @@ def revoke_token(*, by: Actor, token: Token) -> None:
     require_admin(by)
     if not Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=Now()):
         raise AlreadyDone("That token has been revoked.")
-    audit(Topic.TOKEN, f"{by.name} revoked the token “{token.name}”.", by=by)
+    audit(
+        Topic.TOKEN,
+        f"{by.name} revoked the token “{token.name}”.",
+        by=by,
+        values={"token": [f"#{token.pk}", ""]},
+    )
 
 
 @transaction.atomic

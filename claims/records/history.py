@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
 
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast, TruncDate
 from django.db.models.lookups import EndsWith
 
+from claims.records.view_only_history import without_reasons
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.models import Event, Person, Unit
 
@@ -24,8 +25,11 @@ _DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{
 PEOPLE_IN_AN_EVENT = ["actor", "person", "giver", "taker"]
 
 
-def changes_since_yesterday(unit: Unit, now: datetime) -> QuerySet[Event]:
-    recent = unit.events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
+def changes_since_yesterday(
+    unit: Unit, now: datetime, *, view_only: bool = False
+) -> QuerySet[Event]:
+    events = without_reasons(unit) if view_only else unit.events.all()
+    recent = events.filter(at__gt=now - timedelta(hours=24), kind__in=ROSTER_CHANGES)
     return recent.for_reading().order_by("-pk")
 
 
@@ -45,13 +49,15 @@ def latest_changes(unit: Unit, now: datetime) -> list[Event]:
     return events
 
 
-def search_history(unit: Unit, query: str) -> QuerySet[Event]:
-    events = unit.events.exclude(kind=Kind.TRADED_BACK).for_reading().order_by("-pk")
+def search_history(unit: Unit, query: str, *, view_only: bool = False) -> QuerySet[Event]:
+    events = without_reasons(unit) if view_only else unit.events.alias(words=F("summary"))
+    events = events.exclude(kind=Kind.TRADED_BACK).for_reading().order_by("-pk")
     if day := _DAY.search(query):
         query = query.replace(day[0], " ")
         events = events.filter(_about_day(unit, day["month"].title(), int(day["day"])))
     for word in query.split()[:MAX_SEARCH_WORDS]:
-        events = events.filter(_mentioning(word))
+        in_reason = Q() if view_only else Q(private__icontains=word)
+        events = events.filter(_mentioning(word) | in_reason)
     return events
 
 
@@ -61,7 +67,7 @@ def _mentioning(word: str) -> Q:
     A summary has names as they were at the time, so current names are searched too.
     """
     named = Person.objects.filter(Q(name__icontains=word) | Q(merged_into__name__icontains=word))
-    in_words = Q(summary__icontains=word) | Q(private__icontains=word)
+    in_words = Q(words__icontains=word)
     return reduce(or_, (Q((f"{column}__in", named)) for column in PEOPLE_IN_AN_EVENT), in_words)
 
 
@@ -69,4 +75,4 @@ def _about_day(unit: Unit, month: str, day: int) -> Q:
     """Match events that happened on this day of any year, or that are about that day's shifts."""
     at = Cast(TruncDate("at", tzinfo=unit.clock.zone), TextField())
     happened = EndsWith(at, f"-{list(calendar.month_abbr).index(month):02}-{day:02}")
-    return Q(summary__regex=rf"\m{month} {day}\M") | Q(happened)
+    return Q(words__regex=rf"\m{month} {day}\M") | Q(happened)

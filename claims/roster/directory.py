@@ -1,9 +1,11 @@
 """The directory finds the member of a unit that a row of a file refers to."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import Exists, F, OuterRef, Q
 
 from claims.staff.formats.names import name_key
 from claims.staff.models import Membership, Person, Unit
@@ -34,7 +36,19 @@ class Directory:
             self._by_id[known_as] = member
 
     def with_id(self, employee_id: str) -> Membership | None:
-        return self._by_id.get(_without_zeros(employee_id))
+        key = _without_zeros(employee_id)
+        return self._by_id.get(key) or (self._guests_by_id.get(key) if key else None)
+
+    @cached_property
+    def _guest_ids(self) -> dict[int, str]:
+        if not any(member.left_at for member in self.members):
+            return {}
+        return ids_of_guests(self.unit, (member.employee_id for member in self.members))
+
+    @cached_property
+    def _guests_by_id(self) -> dict[str, Membership]:
+        guests = (member for member in self.members if member.person_id in self._guest_ids)
+        return {_without_zeros(self._guest_ids[guest.person_id]): guest for guest in guests}
 
     def has(self, name: str, employee_id: str = "") -> bool:
         key = name_key(name)
@@ -50,16 +64,19 @@ class Directory:
     def id_of(self, member: Membership) -> str:
         """Return the member's employee id, or else a stand-in if someone has the same name."""
         has_namesake = len(self._by_name[name_key(member.person.name)]) > 1
-        return member.employee_id or (f"#{member.pk}" if has_namesake else "")
+        employee_id = member.employee_id or self._guest_ids.get(member.person_id)
+        return employee_id or (f"#{member.pk}" if has_namesake else "")
 
     def find(
         self, *, name: str, employee_id: str = "", phone: str | None = None, shift_id: str = ""
     ) -> Membership | None:
         namesakes = self._by_name[name_key(name)] or self._by_former_name[name_key(name)]
         if member := self.with_id(employee_id):
-            if member not in namesakes and not (phone and member.person.phone == phone):
+            if member in namesakes or (phone and member.person.phone == phone):
+                return member
+            # A guest's id is another unit's, so this unit may still give it to someone else.
+            if _without_zeros(employee_id) in self._by_id:
                 raise BadFile(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
-            return member
         if employee_id:  # The id is unknown, so rule out anyone who has a different id.
             namesakes = [namesake for namesake in namesakes if not namesake.employee_id]
         namesakes = [namesake for namesake in namesakes if not namesake.is_guest] or namesakes
@@ -78,6 +95,28 @@ class Directory:
         if len(namesakes) > 1:
             raise BadFile(f"More than one person is named {name}. Add an employee_id column.")
         return namesakes[0] if namesakes else None
+
+
+def ids_of_guests(unit: Unit, own_ids: Iterable[str]) -> dict[int, str]:
+    """Return the home unit's employee id for each nurse who has worked here from another unit.
+
+    The result is keyed by person id. Employee ids are unique only within a unit, so an id is left
+    out if it could mean someone else here. `own_ids` are the ids that this unit has given out.
+    """
+    since_leaving = unit.shifts.filter(holder=OuterRef("person"), starts_at__gt=OuterRef("left_at"))
+    guests = unit.memberships.filter(
+        Q(is_guest=True) | Exists(since_leaving), left_at__isnull=False, employee_id=""
+    )
+    homes = Membership.objects.filter(person__in=guests.values("person")).exclude(employee_id="")
+    # The last row for each person wins. That is their first current unit, or else the last left.
+    homes = homes.order_by(F("left_at").asc(nulls_last=True), "-unit")
+    found = dict(homes.values_list("person", "employee_id"))
+    uses = Counter(map(_without_zeros, [*own_ids, *found.values()]))
+    return {
+        person_id: employee_id
+        for person_id, employee_id in found.items()
+        if uses[_without_zeros(employee_id)] == 1
+    }
 
 
 def _without_zeros(employee_id: str) -> str:

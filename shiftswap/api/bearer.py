@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.csrf import csrf_exempt
 
 from claims.hospital.models import Token
-from claims.hospital.tokens import use_token
+from claims.hospital.tokens import Caller, use_token
 from claims.staff.audit import audit_failure
 from claims.staff.refusals import Refusal
 from notifications.trace import current_trace, tracing
@@ -21,6 +21,10 @@ TOKEN = "token"
 
 class WithToken(HttpRequest):
     token: Token
+
+
+def caller_of(request: WithToken) -> Caller:
+    return Caller(request.token, client_ip(request))
 
 
 def token_required(*, hospital_wide: bool = False, writing: bool = False) -> Callable[[View], View]:

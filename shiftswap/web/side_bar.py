@@ -12,7 +12,8 @@ Links = list[tuple[str, str]]  # each page's title and address
 
 # Each section maps its pages' route names to their titles.
 _PAGES_BY_SECTION = {
-    "schedule": {"report": "Report"},  # for view-only access, which has no board
+    # These are for view-only access, which has no board.
+    "schedule": {"history": "History", "report": "Report"},
     "board": {
         "to-enter": "To enter",
         "staff": "Staff",

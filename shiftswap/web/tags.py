@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.staff.formats import local_time
-from claims.staff.formats.local_time import Hours
+from claims.staff.formats.local_time import DatedHours, Hours
 from claims.staff.formats.money import show_amount
 from claims.staff.formats.phones import show_phone
 from claims.staff.models import Unit
@@ -85,8 +85,13 @@ register.filter(span_value)
 
 
 @register.filter
-def overnight(period: Hours, unit: Unit) -> bool:
-    return unit.clock.is_night(period)
+def overnight(period: DatedHours, unit: Unit) -> bool:
+    return unit.clock.is_night(period, period.workday)
+
+
+@register.filter
+def part_of(period: DatedHours, unit: Unit) -> str:
+    return unit.clock.part_of(period)
 
 
 @register.filter

@@ -71,7 +71,8 @@ RULES = {
 VIEWABLE = [
     "/house/",
     "/schedule/",
-    *(f"/units/*/{one}" for one in ["schedule/", "report/", "roster.csv", "to-enter.csv"]),
+    *(f"/units/*/{one}" for one in ["schedule/", "history/", "report/"]),
+    *(f"/units/*/{name}.csv" for name in ["roster", "to-enter"]),
 ]
 RANKS = [Access.NURSE, Access.CHARGE, Access.SCHEDULER, HOUSE, ADMIN]
 RULE_OF = {

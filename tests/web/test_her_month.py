@@ -64,8 +64,8 @@ def test_a_day_says_who_is_on_with_her_who_is_in_charge_and_what_is_open(floor):
 
     denise, linh = (floor.browser(one).read(f"/days/{WED}/") for one in (floor.denise, floor.linh))
 
-    assert "Night, on with you · Grace Kim in charge" in denise
-    assert denise.index("Night, on with you") < denise.index("Vacant")
+    assert "On with you, Wed 7p – Thu 7a · Grace Kim in charge" in denise
+    assert denise.index("On with you") < denise.index("Vacant")
     assert "1 open that you cannot take" in denise
     assert "Claim Wed Mar 3 7a – 7p" in linh
     for secret in ["Migraine", "Sick", "leave", "Maria", "555-01", "Thu Mar 4"]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from claims.rules.verdict import Verdict
-from claims.staff.formats.local_time import LocalClock, Span
+from claims.staff.formats.local_time import LocalClock, Span, Work, day_name
 from claims.swaps.models import Posting
 
 
@@ -39,6 +39,7 @@ class Posted(NamedTuple):
     shift_id: int
     starts_at: datetime
     ends_at: datetime
+    workday: date
     role: str
     giver: str
     note: str
@@ -51,6 +52,7 @@ class Posted(NamedTuple):
             shift_id=posting.shift_id,
             starts_at=posting.starts_at,
             ends_at=posting.ends_at,
+            workday=posting.shift.workday,
             role=posting.shift.role.name,
             giver=str(posting.giver or ""),
             note="" if for_a_guest else posting.note,
@@ -91,11 +93,15 @@ class Card:
 
     @property
     def date(self) -> date:
-        return self.unit.clock.date_of(self.hours.starts_at)
+        return self.posting.workday
 
     @property
     def day(self) -> str:
-        return self.unit.clock.day(self.hours.starts_at)
+        return day_name(self.date)
+
+    @property
+    def work(self) -> Work:
+        return Work.of(self.hours, self.date)
 
     @property
     def fingerprint(self) -> str:

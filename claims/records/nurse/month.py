@@ -13,7 +13,7 @@ from claims.roster.wishes import wishlist_of
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import NO_WISHES, DayWishes
-from claims.staff.formats.local_time import Hours, dates_from
+from claims.staff.formats.local_time import DatedHours, Work, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting
@@ -25,6 +25,7 @@ class Mark(NamedTuple):
     """A mark is a shift, or a claim that is waiting for approval."""
 
     starts: str
+    starts_on: str  # the weekday, if these hours start on a later date than their shift did
     is_night: bool
     standing: str  # "posted", "waiting", or empty for an ordinary shift
 
@@ -74,7 +75,7 @@ class Calendar:
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
         # This includes the week before, because 8/80 overtime is counted over two weeks.
         worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
-        shifts = list(worked.only("unit", "starts_at", "ends_at").order_by("starts_at"))
+        shifts = list(worked.only("unit", "starts_at", "ends_at", "workday").order_by("starts_at"))
         set_units(viewer, shifts)
         self.timesheet = Timesheet(shifts, self.policy, self.clock)
         self.days = self._days(self._marks(shifts, waiting), cards)
@@ -100,15 +101,21 @@ class Calendar:
         on_offer = Posting.objects.claimable(self.now)
         own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
         posted = set(own.values_list("shift", flat=True))
-        entries: list[tuple[Hours, Unit, str]] = [
+        entries: list[tuple[DatedHours, Unit, str]] = [
             *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
-            *((claim, claim.posting.unit, "waiting") for claim in waiting),
+            *(
+                (Work.of(claim, claim.posting.shift.workday), claim.posting.unit, "waiting")
+                for claim in waiting
+            ),
         ]
         marks = defaultdict(list)
-        for hours, unit, standing in entries:
+        for work, unit, standing in entries:
             clock = unit.clock
-            mark = Mark(clock.time(hours.starts_at), clock.is_night(hours), standing)
-            marks[clock.date_of(hours.starts_at)].append(mark)
+            starts_on = clock.weekday(work.starts_at) if clock.part_of(work) else ""
+            is_night = clock.is_night(work, work.workday)
+            marks[work.workday].append(
+                Mark(clock.time(work.starts_at), starts_on, is_night, standing)
+            )
         return marks
 
     def _days(self, marks: dict[date, list[Mark]], cards: Iterable[Card]) -> dict[date, Day]:

@@ -114,7 +114,7 @@ def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
 
 def waiting_claims(claims: ViewerClaims) -> list[Claim]:
     waiting = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
-    prefetch_related_objects(waiting, "posting__unit", "in_return")
+    prefetch_related_objects(waiting, "posting__unit", "posting__shift", "in_return")
     return waiting
 
 
@@ -122,7 +122,9 @@ def standing_bids(viewer: Viewer, now: datetime) -> list[Bid]:
     if not any(unit.filling for unit in [*viewer.own_units, *viewer.inviting_units.values()]):
         return []
     bids = Bid.objects.active().filter(person=viewer.person.pk, posting__ends_at__gt=now)
-    return list(bids.select_related("posting__unit").order_by("posting__starts_at"))
+    return list(
+        bids.select_related("posting__unit", "posting__shift").order_by("posting__starts_at")
+    )
 
 
 def on_standby(viewer: Viewer, now: datetime) -> list[Away]:

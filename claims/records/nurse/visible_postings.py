@@ -18,7 +18,7 @@ CARD_COLUMNS = [
     *["rest_of", "incentive_label", "incentive_amount", "widens_at"],
     *["phase", "phase_ends_at", "held_for"],
     *["shift__unit", "shift__holder", "shift__starts_at", "shift__ends_at", "shift__busy_until"],
-    *["shift__requires", "shift__piece_of", "shift__cancelled_at"],
+    *["shift__requires", "shift__piece_of", "shift__cancelled_at", "shift__workday"],
     *["shift__role__name", "shift__role__covered_by", "giver__name"],
 ]
 
@@ -108,7 +108,7 @@ def _for_cards(
     if on_any_unit:
         visible |= Q(pk__in=list(on_any_unit))
     found = postings.filter(visible).select_related("shift__role", "giver").only(*CARD_COLUMNS)
-    return list(found.order_by("starts_at", "pk"))
+    return list(found.order_by("shift__workday", "starts_at", "pk"))
 
 
 def _in_reach(viewer: Viewer, now: datetime) -> Q:

@@ -49,6 +49,9 @@ class LocalClock:
     def day(self, moment: datetime) -> str:
         return day_name(self.date_of(moment))
 
+    def weekday(self, moment: datetime) -> str:
+        return self.day(moment)[:3]
+
     def moment(self, moment: datetime) -> str:
         return f"{self.day(moment)} {self.time(moment)}"
 
@@ -61,25 +64,41 @@ class LocalClock:
 
     def span(self, start: datetime, end: datetime) -> str:
         """Format a span as Tue 7p – Wed 7a, for a page that shows the date nearby."""
-        return f"{self._weekday(start)} {self.time(start)} – {self._ending(start, end)}"
+        return f"{self.weekday(start)} {self.time(start)} – {self._ending(start, end)}"
 
     def dated_span(self, start: datetime, end: datetime, dash: str = " – ") -> str:
         """Format a span as Tue Mar 3 7p – Wed 7a."""
         return f"{self.moment(start)}{dash}{self._ending(start, end)}"
 
-    def is_night(self, hours: "Hours") -> bool:
-        """Return whether the hours run past midnight or are a piece of a night shift."""
-        middle = self.local(Span.of(hours).middle)
-        crosses_midnight = self.date_of(hours.starts_at) != self.date_of(hours.ends_at)
-        return crosses_midnight or not 7 <= middle.hour < 20
+    def last_date(self, hours: "Hours") -> date:
+        """Return the last date that is worked. Hours that end at midnight stay out of the next."""
+        return self.date_of(hours.ends_at - timedelta.resolution)
+
+    def is_night(self, hours: "Hours", workday: date | None = None) -> bool:
+        """Return whether the hours run past midnight or are a piece of a night shift.
+
+        `workday` is the date on which the whole shift began, if the hours may be only a piece.
+        """
+        start, end = self.local(hours.starts_at), hours.ends_at
+        if self.last_date(hours) != start.date():
+            return True
+        if workday and workday < start.date() and start.hour < 12:
+            return True
+        if self.date_of(end) != start.date():  # An evening of 4p to 12a is like 4p to 11:59p.
+            end -= timedelta(minutes=1)
+        return not 7 <= self.local(Span(hours.starts_at, end).middle).hour < 20
+
+    def part_of(self, work: "DatedHours") -> str:
+        """Name the shift, such as Wed night, if these hours of it start on a later date."""
+        if self.date_of(work.starts_at) <= work.workday:
+            return ""
+        is_night = self.is_night(work, work.workday)
+        return f"{work.workday:%a} night" if is_night else f"{work.workday:%a}'s shift"
 
     def _ending(self, start: datetime, end: datetime) -> str:
         if self.date_of(start) == self.date_of(end):
             return self.time(end)
-        return f"{self._weekday(end)} {self.time(end)}"
-
-    def _weekday(self, moment: datetime) -> str:
-        return self.day(moment)[:3]
+        return f"{self.weekday(end)} {self.time(end)}"
 
 
 @lru_cache(maxsize=1000)
@@ -112,6 +131,23 @@ class Hours(Protocol):
     def starts_at(self) -> datetime: ...
     @property
     def ends_at(self) -> datetime: ...
+
+
+class DatedHours(Hours, Protocol):
+    @property
+    def workday(self) -> date: ...
+
+
+class Work(NamedTuple):
+    """This is some hours of a shift, with the date on which the whole shift began."""
+
+    starts_at: datetime
+    ends_at: datetime
+    workday: date
+
+    @classmethod
+    def of(cls, hours: Hours, workday: date) -> "Work":
+        return cls(hours.starts_at, hours.ends_at, workday)
 
 
 class Span(NamedTuple):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
+from claims.roster.models import Shift
 from claims.staff.changes import TIMER, Actor, Change, changing
 from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
@@ -80,13 +81,18 @@ def _summary(change: Change) -> str:
     vacant = sorted(
         (shift for shift in shifts if not shift.holder_id), key=lambda shift: shift.starts_at
     )
-    says = f"next 24 h: {len(shifts) - len(vacant)} of {len(shifts)} shifts staffed."
+    # A shift counts once, however it is cut, and is staffed if none of its pieces is vacant.
+    total, unstaffed = (len({shift.whole_id for shift in pieces}) for pieces in (shifts, vacant))
+    says = f"next 24 h: {total - unstaffed} of {total} shifts staffed."
     if untaken:
         says += f" {untaken} posted and not yet taken."
     if vacant:
-        listed = [
-            f"{short(shift.role.name)[:10]} {when(unit, shift)}" for shift in vacant[:MOST_LISTED]
-        ]
+        listed = [_describe_vacant(unit, shift) for shift in vacant[:MOST_LISTED]]
         more = len(vacant) - len(listed)
         says += f" Vacant: {'; '.join(listed)}{f' and {more} more' if more else ''}."
     return says
+
+
+def _describe_vacant(unit: Unit, shift: Shift) -> str:
+    says, whole = f"{short(shift.role.name)[:10]} {when(unit, shift)}", unit.clock.part_of(shift)
+    return f"{says} ({whole})" if whole else says

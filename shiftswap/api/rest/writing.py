@@ -1,5 +1,6 @@
 """These are the REST API's endpoints that change data."""
 
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Router, Status
@@ -9,9 +10,10 @@ from claims.hospital.change_feed import acknowledge
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
+from claims.staff.formats.local_time import name_dates
 from claims.staff.models import Person
 from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
-from shiftswap.api.bearer import WithToken
+from shiftswap.api.bearer import WithToken, caller_of
 from shiftswap.api.rest.roster import Roster
 from shiftswap.api.rest.shapes import REFUSALS, ApiError, Fault, Faults, unit_of
 
@@ -39,7 +41,7 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
         if roster.dry_run:
             plan = Plan(unit, draft, interview, timezone.now())
         else:
-            with collect_unreachable_people() as unreachable:
+            with collect_unreachable_people() as unreachable, transaction.atomic():
                 plan = publish_draft(
                     by=request.token.actor,
                     unit=unit,
@@ -47,6 +49,7 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
                     interview=interview,
                     seen=roster.seen,
                 )
+                caller_of(request).record(_describe_publishing(roster, plan), unit=unit)
     except Unsettled:
         if not interview.bad_rows:
             raise ApiError(409, *_question_faults(interview)) from None
@@ -71,8 +74,14 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
 def acknowledge_change(request: WithToken, unit_id: int, change_id: int) -> Status[None]:
     """Record that the official schedule now has the shift as that change described it."""
     revisions = unit_of(request, unit_id, to_write=True).revisions
-    acknowledge(by=request.token.actor, revision=get_object_or_404(revisions, pk=change_id))
+    acknowledge(by=caller_of(request), revision=get_object_or_404(revisions, pk=change_id))
     return Status(204, None)
+
+
+def _describe_publishing(roster: Roster, plan: Plan) -> str:
+    counts = ", ".join(f"{plan.counts[kind]} {kind}" for kind in ("added", "changed", "removed"))
+    offered = " It asked for open shifts to be offered." if roster.offer_open else ""
+    return f"published the schedule for {name_dates(roster.first, roster.last)}: {counts}.{offered}"
 
 
 def _row_faults(interview: Interview) -> list[Fault]:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from scim2_models import (
     InvalidFilterException,
     PatchOp,
@@ -20,6 +20,7 @@ from scim2_server.handler import ScimHandler
 from scim2_server.requests import ScimRequest
 from scim2_server.service import ScimService
 
+from shiftswap.api.bearer import WithToken, caller_of
 from shiftswap.api.scim.entra import standard_filter, standard_operation, with_lowercase_keys
 from shiftswap.api.scim.storage import Accounts
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser, User
@@ -94,10 +95,9 @@ _service = Service(
         ),
     )
 )
-_handler = ScimHandler(_service, Accounts())
 
 
-def serve(request: HttpRequest) -> HttpResponse:
+def serve(request: WithToken) -> HttpResponse:
     scim_request = ScimRequest(
         method=request.method or "",
         base_url=settings.PUBLIC_URL + ROOT,
@@ -109,7 +109,7 @@ def serve(request: HttpRequest) -> HttpResponse:
     try:
         if request.method != "PATCH":  # Service.read_patch enforces the limits for a PATCH.
             _require_size_at_most(LARGEST_BODY, scim_request.body)
-        answer = _handler.handle(scim_request)
+        answer = ScimHandler(_service, Accounts(caller_of(request))).handle(scim_request)
     except SCIMException as error:
         answer = _service.error_response(error)
     headers = {"Content-Type": SCIM_JSON} | dict(answer.headers)

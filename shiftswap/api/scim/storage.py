@@ -20,9 +20,10 @@ from scim2_models import (
 from scim2_models.path import CompareOperator, Comparison, FilterNode, LogicalExpr, LogicalOperator
 from scim2_server.storage import ScimStorage, SearchPage
 
-from claims.hospital.accounts import delete_account, save_account
+from claims.hospital.accounts import delete_account, recording, save_account
 from claims.hospital.identity import ID_LENGTH
 from claims.hospital.models import Account
+from claims.hospital.tokens import Caller
 from claims.staff.changes import matching
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.scim.users import EnterpriseUser, HospitalUser
@@ -32,6 +33,9 @@ INDEXED_COLUMNS = {"id": "id", "username": "user_name", "externalid": "external_
 
 
 class Accounts(ScimStorage):
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+
     def operation(self) -> AbstractContextManager[None]:
         """Take a lock, so that a PATCH cannot overwrite a change made after it read the user."""
         return matching()
@@ -56,15 +60,17 @@ class Accounts(ScimStorage):
         return SearchPage(len(found), found[page])
 
     def create(self, resource_type: ResourceType, resource: Resource[Any]) -> Resource[Any]:
-        return _save_user(Account(), resource)
+        return _save_user(self.caller, Account(), resource)
 
     def update(
         self, resource_type: ResourceType, resource: Resource[Any], **_: Any
     ) -> Resource[Any]:
-        return _save_user(_account(resource.id or ""), resource)
+        return _save_user(self.caller, _account(resource.id or ""), resource)
 
     def delete(self, resource_type: ResourceType, resource_id: str, **_: Any) -> None:
-        delete_account(_account(resource_id))
+        account = _account(resource_id)
+        with recording(self.caller, account):
+            delete_account(account)
 
 
 def _account(resource_id: str) -> Account:
@@ -98,7 +104,7 @@ def _as_user(account: Account) -> HospitalUser:
     return user
 
 
-def _save_user(account: Account, user: Any) -> Resource[Any]:
+def _save_user(caller: Caller, account: Account, user: Any) -> Resource[Any]:
     details = user.model_dump(scim_ctx=None, mode="json", exclude={"id", "meta"}, exclude_none=True)
     stored = json.dumps(details)
     if len(stored) > LONGEST_USER or "\\u0000" in stored:
@@ -114,7 +120,8 @@ def _save_user(account: Account, user: Any) -> Resource[Any]:
     account.is_active = account.is_active is not False if user.active is None else user.active
     account.details = details
     try:
-        save_account(account)
+        with recording(caller, account):
+            save_account(account)
     except Refusal as refusal:
         if refusal.code != Code.IN_USE:
             raise

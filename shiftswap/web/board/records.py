@@ -20,6 +20,7 @@ from claims.records.to_enter import (
     with_recent_checkoffs,
     write_differences,
 )
+from claims.records.view_only_history import sentence_without_reason
 from claims.records.wall import wall_rows
 from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
@@ -32,16 +33,21 @@ from shiftswap.web.submissions import submit
 PAGE_SIZE = 40
 
 
-@for_unit(Access.CHARGE)
+@for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def history(request: SignedIn, unit: Unit) -> HttpResponse:
     query = request.GET.get("q", "")
     is_recent = "recent" in request.GET
-    events = (
-        changes_since_yesterday(unit, timezone.now()) if is_recent else search_history(unit, query)
-    )
+    view_only = not request.viewer.has(Access.CHARGE, unit.pk)
+    if is_recent:
+        events = changes_since_yesterday(unit, timezone.now(), view_only=view_only)
+    else:
+        events = search_history(unit, query, view_only=view_only)
     found = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
     page = {"unit": unit, "query": query, "page": found, "is_recent": is_recent}
+    if view_only:
+        lines = [(sentence_without_reason(event), event.at) for event in found]
+        return render(request, "board/view_only_history.html", page | {"lines": lines})
     return render(request, "board/history.html", page)
 
 

@@ -1,6 +1,6 @@
 """The day page shows who is working, which shifts are open, and the nurse's availability."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from django.http import Http404
@@ -11,11 +11,12 @@ from claims.records.coverage import Coverage, Part
 from claims.records.crews import Crew
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
+from claims.records.nurse.coworkers import Coworker, coworkers_on
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
+from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
-from claims.staff.viewer import Viewer
 from claims.time_off.actions import why_closed
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
@@ -29,13 +30,21 @@ class CrewRow(NamedTuple):
     unit: Unit
     part: Part
     crew: Crew
-    includes_viewer: bool
 
     @property
     def in_charge(self) -> list[str]:
         return list(
             dict.fromkeys(str(shift.holder) for shift in self.crew.shifts if shift.in_charge)
         )
+
+
+class OwnPiece(NamedTuple):
+    shift: Shift
+    coworkers: list[Coworker]
+
+    @property
+    def in_charge(self) -> list[str]:
+        return [coworker.name for coworker in self.coworkers if coworker.in_charge]
 
 
 @signed_in
@@ -47,9 +56,9 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     nearby_shifts = shifts_of_viewer(viewer).during(
         clock.instant(shown - DAY), clock.instant(shown + 2 * DAY)
     )
-    shifts = [
-        shift for shift in nearby_shifts if shift.unit.clock.date_of(shift.starts_at) == shown
-    ]
+    shifts = [shift for shift in nearby_shifts if shift.workday == shown]
+    units = dict.fromkeys([*viewer.own_units, *(shift.unit for shift in shifts)])
+    coverage = {unit: Coverage(unit, now, shown, days=1) for unit in units}
     cards = [
         card
         for card in cards_for(viewer, now, also=on_screen)
@@ -67,6 +76,14 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "is_past": shown < today,
         "now": now,
         "shifts": own_shifts(person, shifts, now),
+        "from_the_day_before": [
+            shift
+            for shift in nearby_shifts
+            if shift.workday < shown == shift.unit.clock.date_of(shift.starts_at)
+        ],
+        "pieces": [
+            OwnPiece(shift, coworkers_on(shift, coverage[shift.unit].shifts)) for shift in shifts
+        ],
         "is_leave": person.leave.filter(day=shown).exists(),
         "asked_off": asked_off.first(),
         "can_ask_off": any(not why_closed(unit, today) for unit in time_off_units),
@@ -78,7 +95,11 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "is_marked": shown in wishlist.dates,
         "cards": [card for card in cards if card.state != State.BLOCKED],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
-        "crews": _crews(viewer, shown, now),
+        "crews": [
+            CrewRow(unit, part, crew)
+            for unit in viewer.own_units
+            for (_, part), crew in coverage[unit].crews.items()
+        ],
     }
     return TemplateResponse(request, "nurse/day.html", page)
 
@@ -87,14 +108,3 @@ def date_or_404(iso_date: str) -> date:
     if not (found := parse_iso_date(iso_date)):
         raise Http404
     return found
-
-
-def _crews(viewer: Viewer, day: date, now: datetime) -> list[CrewRow]:
-    """Return the day's crews, starting with those that the viewer is in."""
-    person_id = viewer.person.pk
-    crews = [
-        CrewRow(unit, part, crew, any(shift.holder_id == person_id for shift in crew.shifts))
-        for unit in viewer.own_units
-        for (_, part), crew in Coverage(unit, now, day, days=1).crews.items()
-    ]
-    return sorted(crews, key=lambda crew_row: not crew_row.includes_viewer)

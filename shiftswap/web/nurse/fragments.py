@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from claims.records.nurse.card import Card, Place
 from claims.records.nurse.month import Day
 from claims.records.nurse.own_shifts import OwnShift
-from claims.staff.formats.local_time import Span
+from claims.staff.formats.local_time import Work
 from claims.staff.models import Unit
 from shiftswap.web.tags import FORM_KEYS_PLACEHOLDER, form_keys
 
@@ -45,7 +45,7 @@ def show_shift_head(context: template.Context, own_shift: OwnShift) -> SafeStrin
         context,
         "nurse/own_shift_head.html",
         shift_id=shift.pk,
-        hours=Span.of(shift),
+        hours=Work.of(shift, shift.workday),
         role=shift.role.name,
         unit=place(shift.unit),
         names_unit=list(context["viewer"].memberships) != [shift.unit_id],
