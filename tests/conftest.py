@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from django.conf import settings as django_settings
+from django.core.management.commands import flush
 from django.db import connection
 from django.template import Template
 from django.test.utils import _TestState
@@ -85,6 +86,12 @@ def django_db_setup(migrated_folder, django_db_blocker):
 def plain_templates(django_test_environment):
     """Django's test client would copy the context for every include, and no test reads those."""
     Template._render = _TestState.saved_data.template_render
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_flushes():
+    """After emptying the tables, Django would make its permissions again, which nothing uses."""
+    flush.emit_post_migrate_signal = lambda *_: None
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,23 @@
 """Every page, as each kind of person sees it: with axe, on a narrow screen, and by keyboard."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.sitemap import addresses
 
+# These attributes differ between two addresses of one page, and neither look nor sound different.
+UNSEEN = re.compile(r'(href|action|hx-get|data-[\w-]+|name="(?:csrf\w+|form_key)" value)="[^"]*"')
 NARROW = {"width": 320, "height": 640}
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 TEXT_SIZE = "(size) => (document.documentElement.style.fontSize = size)"
 # Only colours differ in the dark.
 RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
-VIOLATIONS = """async (rules) => (await axe.run({...rules, resultTypes: ["violations"]}))
-    .violations.map((fault) => [fault.id, fault.nodes[0].html])"""
+VIOLATIONS = """async (rules) => (await axe.run(
+    {...rules, resultTypes: ["violations"], selectors: false}
+)).violations.map((fault) => [fault.id, fault.nodes[0].html])"""
 # Tables that scroll within their own frame are meant to.
 STICKING_OUT = """[...document.querySelectorAll("body *")]
     .filter((one) => !one.closest(".wall, .drawn, .sr-only, select"))
@@ -34,12 +39,14 @@ BROKEN_WORDS = r"""() => {
 
 
 def pages_of(floor, person, site):
+    """Return one address for each different page."""
     answers = map(floor.browser(person).get, site.values())
-    return {
-        one.wsgi_request.get_full_path()
-        for one in answers
-        if one.status_code in {200, 410} and "html" in one["Content-Type"]
+    by_content = {
+        UNSEEN.sub(r"\1", answer.text): answer.wsgi_request.get_full_path()
+        for answer in answers
+        if answer.status_code in {200, 410} and "html" in answer["Content-Type"]
     }
+    return set(by_content.values())
 
 
 @pytest.mark.logs_errors  # /readyz, with no worker

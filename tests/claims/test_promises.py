@@ -15,11 +15,13 @@ from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.models import Claim, Posting, Trade
 from claims.swaps.people import leavers
 from claims.swaps.trades import actions as trades
+from notifications.database import database_now
 from notifications.models import QueuedJob
 from notifications.queue.registry import run_job
 from tests.support import promises
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.searching import EXAMPLES
+from tests.support.sitemap import everything_stored
 
 STEPS = 30
 EVERY_KIND = {
@@ -64,19 +66,20 @@ class AFloorAtWork:
         transaction.savepoint_rollback(self.savepoint)
 
     def attempt(self, action, *, moves_shifts=True, **arguments):
-        before, roster = promises.everything(), promises.the_roster()
+        before = promises.everything()
+        roster = before[0]
         last_event = Event.objects.last().pk
         try:
             action(**arguments)
         except Refusal:
             assert promises.everything() == before
             return
-        changed = {pk for pk, now in promises.the_roster().items() if roster.get(pk) != now}
+        once = promises.everything()
+        changed = {pk for pk, now in once[0].items() if roster.get(pk) != now}
         recorded = Event.objects.filter(pk__gt=last_event)
         assert changed <= {pk for event in recorded for pk in event.shift_ids}
         assert moves_shifts or not changed
 
-        once = promises.everything()
         try:
             action(**arguments)
         except Refusal:
@@ -191,10 +194,14 @@ class AFloorAtWork:
         assert promises.the_roster() == roster
 
     def work(self, dice):
+        checked = None
         for _ in range(STEPS):
             step, choices = dice.choice(RULES)
             step(self, **{name: dice.choice(among) for name, among in choices.items()})
-            promises.check_promises()
+            # Many steps are refused or find nothing to do, and leave every row as it was.
+            if (stored := (everything_stored(), database_now())) != checked:
+                promises.check_promises()
+                checked = stored
         self.time_passes_and_every_timer_fires_again(minutes=24 * 60)
         promises.check_promises()
         self.teardown()

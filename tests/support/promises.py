@@ -29,7 +29,7 @@ def check_promises():
 
 
 def one_winner_and_only_she_is_confirmed():
-    claims = list(Claim.objects.select_related("posting"))
+    claims = list(Claim.objects.select_related("posting__shift", "in_return"))
     winners = Counter(one.posting_id for one in claims if one.status in {"held", "pending"})
     assert set(winners.values()) <= {1}
     for posting in Posting.with_trades.all():
@@ -42,14 +42,16 @@ def one_winner_and_only_she_is_confirmed():
             if claim.in_return_id:
                 earned[phones[claim.posting.giver_id], claim.in_return.whole_id] += 1
     confirmed = Message.objects.filter(body__contains="Confirmed", channel="sms")
-    assert Counter((one.recipient, _subject_of(one)[0].whole_id) for one in confirmed) == earned
+    shifts = Shift.objects.in_bulk()
+    subjects = ((text.recipient, _subject_of(text, shifts)[0].whole_id) for text in confirmed)
+    assert Counter(subjects) == earned
 
 
-def _subject_of(text):
+def _subject_of(text, shifts):
     """The shift that a text's key names, and its hours if it is about a part."""
     if not (found := re.search(r"/shift:(\d+)/", text.key)):
         return None, None
-    shift = Shift.objects.get(pk=found[1])
+    shift = shifts[int(found[1])]
     named = hours_in(re.search(HOURS, text.body)[0], text.created_at)
     is_a_part = text.kind != "retimed" and (shift.piece_of or named != Span.of(shift))
     return shift, named if is_a_part else Span.of(shift) if shift.piece_of else None
@@ -66,8 +68,10 @@ def nobody_is_in_two_places():
 
 
 def whatever_is_on_offer_is_still_its_holders():
-    afoot = [(one.shift, one, one) for one in Posting.with_trades.filter(status="open")]
-    afoot += [(one.posting.shift, one.posting, one) for one in Claim.objects.pending()]
+    postings = Posting.with_trades.filter(status="open").select_related("shift")
+    requests = Claim.objects.pending().select_related("posting__shift")
+    afoot = [(posting.shift, posting, posting) for posting in postings]
+    afoot += [(claim.posting.shift, claim.posting, claim) for claim in requests]
     for shift, posting, hours in afoot:
         assert (shift.holder_id, shift.cancelled_at) == (posting.giver_id, None)
         assert Span.of(shift).covers(hours)
@@ -99,18 +103,22 @@ def every_wait_has_its_timer():
 def each_latest_text_is_true():
     """Of those that say whose a shift is, and have reached a phone or are about to."""
     told, now = defaultdict(list), database_now()
+    shifts = Shift.objects.prefetch_related("unit").in_bulk()
     people = {one.phone: one for one in Person.objects.filter(is_active=True)}
     for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("-pk"):
         says_not = bool(SAYS_SHE_DOES_NOT.search(text.body))
         if text.recipient not in people or not (says_not or SAYS_SHE_WORKS_IT.search(text.body)):
             continue
-        shift, part = _subject_of(text)
+        shift, part = _subject_of(text, shifts)
         if shift is None:
             continue
-        person, pieces = people[text.recipient], list(Shift.objects.pieces_of(shift))
+        person = people[text.recipient]
+        pieces = [
+            piece for piece in shifts.values() if shift.whole_id in (piece.pk, piece.piece_of)
+        ]
         later = told[person, shift.whole_id]
         whole = Span(min(one.starts_at for one in pieces), max(one.ends_at for one in pieces))
-        hers = [one for one in pieces if one.holder == person and not one.cancelled_at]
+        hers = [one for one in pieces if one.holder_id == person.pk and not one.cancelled_at]
         for hours in (part or whole).without(*later):
             if ahead := hours.within(Span(now, hours.ends_at)):
                 assert ahead.without(*hers) == ([ahead] if says_not else []), text.body

@@ -110,6 +110,8 @@ class StandIn:
 
     def stop(self):
         """Connections are refused until it is started again."""
+        with suppress(OSError):  # This wakes the server, which would otherwise finish its poll.
+            self.server.socket.shutdown(socket.SHUT_RDWR)
         self.server.shutdown()
         self.server.server_close()
         for connection in list(self.server.open):

@@ -7,10 +7,12 @@ from typing import Any
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ImproperlyConfigured
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.test import override_settings
 
+from claims.records.history import search_history
+from claims.records.view_only_history import sentence_without_reason
 from claims.roster.models import Upload
 from claims.staff.models import Event
 from notifications.models import Message
@@ -51,6 +53,12 @@ LAST_MIGRATIONS_OF_C0081A3 = [
 ]
 SICK_SHIFT = 10
 SICK_PAGE = f"/shifts/{SICK_SHIFT}/"
+OPENED_AGAIN = "The operator took Keisha Grant off Mon Mar 1 7p – Tue 7a."
+ANSWERS_WITH_PARENTHESES = {
+    "code:float (icu": "note",
+    "code:float (er": "note",
+    "code:float (er)": "leave",
+}
 THE_SICK_CALL = "SELECT * FROM staff_event WHERE kind = 'vacated' ORDER BY id LIMIT 1"
 
 
@@ -98,6 +106,23 @@ def reverse_the_sick_call(floor: Floor) -> None:
     assert floor.unit.shifts.get(pk=SICK_SHIFT).holder == floor.keisha
 
 
+def check_the_board_can_reverse_the_sick_call(floor: Floor) -> None:
+    """Leave the floor as it was, so that one upgrade serves the other checks too."""
+    with transaction.atomic():
+        call = Event.objects.get(kind="vacated")
+        assert call.sentence == call.summary in THEN["history"]
+        assert [leave.day for leave in floor.keisha.leave.all()] == [MON]
+
+        reverse_the_sick_call(floor)
+
+        assert "Keisha Grant: Mon Mar 1 7p – Tue 7a" in floor.roster()
+        assert not floor.keisha.leave.exists()
+        assert floor.status(floor.unit.postings.get(pk=NUMBERS["sick"])) == "withdrawn"
+        with pytest.raises(DatabaseError, match="append-only"):
+            Event.objects.update(private="")
+        transaction.set_rollback(True)
+
+
 def test_every_released_job_keeps_its_name_and_its_arguments():
     check_job_signatures(RELEASED_JOBS)
 
@@ -111,6 +136,7 @@ def test_after_migrating_everything_is_there_and_goes_on_working(blank_database,
 
     with RELEASE.open_floor(twilio) as floor:
         it_shows_what_it_showed(floor, THEN["calendars"])
+        check_the_board_can_reverse_the_sick_call(floor)
         its_change_feed_begins_with_the_whole_schedule(floor)
         its_session_and_its_link_sign_people_in(floor)
         its_queued_texts_go_once(floor)
@@ -137,6 +163,7 @@ def test_a_restore_has_it_all_and_holds_back_its_texts(blank_database, twilio, c
         ]
         new_addresses = [f"/feed/{person.feed_token}/shifts.ics" for person in people]
         it_shows_what_it_showed(floor, new_addresses)
+        check_the_board_can_reverse_the_sick_call(floor)
         floor.work("sweep")
         assert [sms.to for sms in twilio.sent] == [floor.grace.phone]
         assert NEWS_SINCE in floor.text(floor.grace)
@@ -164,69 +191,30 @@ def test_rows_that_cannot_be_converted_are_named_and_nothing_changes(blank_datab
     assert everything_stored() == before
 
 
-class TestSessions:
-    def test_a_session_survives_an_upgrade_by_way_of_c0081a3(self, blank_database, twilio):
-        load()
-        migrate_to_c0081a3()
-        expiries = set(Session.objects.values_list("pk", "expire_date"))
+def test_a_session_and_the_sick_call_survive_an_upgrade_by_way_of_c0081a3(blank_database, twilio):
+    load()
+    migrate_to_c0081a3()
+    expiries = set(Session.objects.values_list("pk", "expire_date"))
 
-        upgrade()
+    upgrade()
 
-        assert set(Session.objects.values_list("pk", "expire_date")) == expiries
-        with RELEASE.open_floor(twilio) as floor:
-            browser = floor.browser()
-            browser.cookies["sessionid"] = THEN["session"]
-            assert who_is_in(browser) == floor.denise
-
-    def test_sessions_that_are_damaged_or_under_another_key_are_left_alone(
-        self, blank_database, caplog
-    ):
-        load()
-        run_sql("INSERT INTO django_session VALUES ('damaged', '.é:b:c', now() + '1 day')")
-        before = set(Session.objects.values_list())
-
-        bring_up_to_date()
-
-        assert set(Session.objects.values_list()) == before
-        assert "signed with a different secret key were not upgraded (2)" in caplog.text
+    assert set(Session.objects.values_list("pk", "expire_date")) == expiries
+    with RELEASE.open_floor(twilio) as floor:
+        browser = floor.browser()
+        browser.cookies["sessionid"] = THEN["session"]
+        assert who_is_in(browser) == floor.denise
+        check_the_board_can_reverse_the_sick_call(floor)
 
 
 class TestSickCall:
-    @pytest.mark.parametrize("route", ["directly", "by way of c0081a3", "by a restore"])
-    def test_the_board_can_reverse_the_call(self, blank_database, twilio, route):
-        if route == "by a restore":
-            RELEASE.restore()
-        else:
-            load()
-            if route == "by way of c0081a3":
-                migrate_to_c0081a3()
-            upgrade()
-
-        with RELEASE.open_floor(twilio) as floor:
-            call = Event.objects.get(kind="vacated")
-            assert call.sentence == call.summary in THEN["history"]
-            assert [leave.day for leave in floor.keisha.leave.all()] == [MON]
-
-            reverse_the_sick_call(floor)
-
-            assert "Keisha Grant: Mon Mar 1 7p – Tue 7a" in floor.roster()
-            assert not floor.keisha.leave.exists()
-            assert floor.status(floor.unit.postings.get(pk=NUMBERS["sick"])) == "withdrawn"
-            with pytest.raises(DatabaseError, match="append-only"):
-                Event.objects.update(private="")
-
     @pytest.mark.parametrize(
-        ("history", "stays"),
-        [("from a file", True), ("recorded", True), ("recorded, removed", False)],
+        ("history", "stays"), [("recorded", True), ("recorded, removed", False)]
     )
     def test_time_off_that_the_call_did_not_add_stays(self, blank_database, twilio, history, stays):
         load()
-        if history == "from a file":
-            run_sql("UPDATE roster_leave SET from_file = true")
-        else:
-            for verb in reversed(history.split(", ")):
-                summary = f"Grace Kim {verb} leave for Keisha Grant, 2027-02-28 to 2027-03-01."
-                add_event("leave", summary, before_the_call=True)
+        for verb in reversed(history.split(", ")):
+            summary = f"Grace Kim {verb} leave for Keisha Grant, 2027-02-28 to 2027-03-01."
+            add_event("leave", summary, before_the_call=True)
         upgrade()
 
         with RELEASE.open_floor(twilio) as floor:
@@ -247,8 +235,11 @@ class TestSickCall:
 
             assert floor.keisha.leave.exists()
 
-    def test_only_the_hours_that_the_call_left_open_go_back(self, blank_database, twilio):
+    def test_only_the_hours_that_the_call_left_open_go_back_and_a_files_time_off_stays(
+        self, blank_database, twilio
+    ):
         load()
+        run_sql("UPDATE roster_leave SET from_file = true")
         run_sql(
             "UPDATE roster_shift SET starts_at = starts_at - interval '4 hours' WHERE id = %s",
             SICK_SHIFT,
@@ -261,25 +252,27 @@ class TestSickCall:
             assert {"Vacant: Mon Mar 1 3p – 7p", "Keisha Grant: Mon Mar 1 7p – Tue 7a"} <= set(
                 floor.roster()
             )
-
-    def test_a_call_cannot_be_reversed_if_the_shift_was_opened_again_since(
-        self, blank_database, twilio
-    ):
-        load()
-        summary = "The operator took Keisha Grant off Mon Mar 1 7p – Tue 7a."
-        add_event("vacated", summary)
-        upgrade()
-
-        with RELEASE.open_floor(twilio) as floor:
-            page = floor.browser(floor.grace).read(SICK_PAGE)
-
-            assert summary in page
-            assert "back to Keisha Grant" not in page
+            assert floor.keisha.leave.exists()
 
 
-def test_an_answer_about_a_code_with_parentheses_is_remembered(blank_database, twilio):
+def test_odd_sessions_answers_and_events_come_through(blank_database, twilio, caplog):
+    """These rows have nothing to do with each other, so they share one slow upgrade."""
     load()
-    answers = {"code:float (icu": "note", "code:float (er": "note", "code:float (er)": "leave"}
+    run_sql("INSERT INTO django_session VALUES ('damaged', '.é:b:c', now() + '1 day')")
+    sessions = set(Session.objects.values_list())
+    add_answers(ANSWERS_WITH_PARENTHESES)
+    add_event("vacated", OPENED_AGAIN)
+
+    bring_up_to_date()  # under another secret key
+
+    assert set(Session.objects.values_list()) == sessions
+    assert "signed with a different secret key were not upgraded (2)" in caplog.text
+    with RELEASE.open_floor(twilio) as floor:
+        a_call_cannot_be_reversed_if_the_shift_was_opened_again_since(floor)
+        an_answer_about_a_code_with_parentheses_is_remembered(floor)
+
+
+def add_answers(answers: dict[str, str]) -> None:
     for question, text in answers.items():
         run_sql(
             "INSERT INTO roster_answer (unit_id, question, text) VALUES (1, %s, %s)", question, text
@@ -290,15 +283,20 @@ def test_an_answer_about_a_code_with_parentheses_is_remembered(blank_database, t
         json.dumps(answers),
     )
 
-    upgrade()
 
-    converted = answers | {"code:float (icu)": "note"}
-    with RELEASE.open_floor(twilio) as floor:
-        remembered = floor.unit.answers.filter(question__contains="float")
-        assert dict(remembered.values_list("question", "text")) == converted
-        assert Upload.objects.get().answers == converted
-        floor.publish('Name,3/20/2027,3/21/2027\nMaria Lopez,"7a-7p\nFloat (ICU)",')
-        assert "Maria Lopez: Sat Mar 20 7a – 7p" in floor.roster()
+def a_call_cannot_be_reversed_if_the_shift_was_opened_again_since(floor):
+    page = floor.browser(floor.grace).read(SICK_PAGE)
+    assert OPENED_AGAIN in page
+    assert "back to Keisha Grant" not in page
+
+
+def an_answer_about_a_code_with_parentheses_is_remembered(floor):
+    converted = ANSWERS_WITH_PARENTHESES | {"code:float (icu)": "note"}
+    remembered = floor.unit.answers.filter(question__contains="float")
+    assert dict(remembered.values_list("question", "text")) == converted
+    assert Upload.objects.get().answers == converted
+    floor.publish('Name,3/20/2027,3/21/2027\nMaria Lopez,"7a-7p\nFloat (ICU)",')
+    assert "Maria Lopez: Sat Mar 20 7a – 7p" in floor.roster()
 
 
 def its_change_feed_begins_with_the_whole_schedule(floor):
@@ -318,6 +316,8 @@ def it_shows_what_it_showed(floor, calendar_addresses):
     history = charge.read(floor.url("history/"))
     assert [sentence for sentence in THEN["history"] if sentence not in history] == []
     assert "Sick call. Fever." in history
+    [call] = search_history(floor.unit, "took Keisha off", view_only=True)
+    assert sentence_without_reason(call) == call.summary
     for address, entries in zip(calendar_addresses, THEN["calendars"].values(), strict=True):
         now = calendar_entries(floor, address)
         assert but_saturday(now) == but_saturday(entries)

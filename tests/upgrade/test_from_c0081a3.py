@@ -18,6 +18,7 @@ from standardwebhooks import Webhook as WebhookVerifier
 
 from claims.floating.floats import end_float
 from claims.floating.low_census import call_back
+from claims.hospital.audit_search import search_audit
 from claims.hospital.connections import connections_made_by
 from claims.hospital.models import Account, Token, Webhook
 from claims.roster.models import DaysOff
@@ -166,6 +167,8 @@ def check_people(floor):
     assert works(floor, floor.wendy, SAT, NIGHT)
     assert (bool(floor.victor.locked_out_at), floor.victor.is_active) == (True, False)
     assert works(floor, floor.victor, FRI)
+    [offboarding] = search_audit(floor.unit.clock, q="offboard")
+    assert floor.victor.name in offboarding.says
     accounts = {account.person.name: str(account.pk) for account in Account.objects.all()}
     assert accounts == FACTS["accounts"]
     assert Token.objects.count() == 3

@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 from django.db import transaction
+from django.http import QueryDict
 
 from claims.staff.models import Person, Role, Unit
 from tests.support.floor import SAT, words
@@ -12,6 +13,7 @@ from tests.support.floor import SAT, words
 MARKUP = "<i>\"'{{7*7}}%s\\"
 ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
 PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
+SAME_FOR_ANY_ACCESS = ("/me/", "/mine/", "/days/")  # so these forms are tried only as a nurse
 QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
 
 
@@ -58,6 +60,32 @@ def is_fine(response):
     return response.status_code < 500 and b'<i>"' not in response.content
 
 
+def submit(browser, action, fields, names, odd):
+    """Send the odd value in these fields, and return the fields that the form marks as invalid."""
+    with transaction.atomic():
+        response = browser.post(action, fields | dict.fromkeys(names, odd), follow=odd == MARKUP)
+        transaction.set_rollback(True)
+    assert is_fine(response), (action, names, odd[:20])
+    return set(re.findall(r'name="([^"]+)"[^<>]* aria-invalid="true"', response.text))
+
+
+@pytest.fixture
+def words_read(monkeypatch):
+    """Collect the names that the site looks up in a query string."""
+    names = set()
+
+    def spy_on(method):
+        def spy(query, name, *args, **options):
+            names.add(name)
+            return method(query, name, *args, **options)
+
+        monkeypatch.setattr(QueryDict, method.__name__, spy)
+
+    spy_on(QueryDict.__getitem__)
+    spy_on(QueryDict.getlist)
+    return names
+
+
 @pytest.mark.logs_errors  # /readyz, with no worker
 @pytest.mark.parametrize("who", ["pat", "maria", None])
 def test_in_any_field_of_any_form(floor, site, who):
@@ -65,26 +93,37 @@ def test_in_any_field_of_any_form(floor, site, who):
     for action, fields in forms_for(browser, site):
         if action == "/signout/" or (who and action.startswith(("/signin/", "/link/"))):
             continue
-        for name in fields.keys() - {"form_key"}:
-            for odd in ODD:
-                with transaction.atomic():
-                    response = browser.post(action, fields | {name: odd}, follow=odd == MARKUP)
-                    transaction.set_rollback(True)
-                assert is_fine(response), (action, name, odd[:20])
-                tried += 1
+        if who == "pat" and action.startswith(SAME_FOR_ANY_ACCESS):
+            continue
+        names = fields.keys() - {"form_key"}
+        for odd in ODD:
+            # A form checks each field by itself, so one request can settle all that it rejects.
+            # Markup goes into each field alone, which also tries each rejection on its own.
+            is_batched = odd != MARKUP and len(names) > 2
+            rejected = submit(browser, action, fields, names, odd) if is_batched else set()
+            for name in names - rejected:
+                submit(browser, action, fields, [name], odd)
+            tried += len(names)
     assert tried >= 3 * len(ODD)
 
 
 @pytest.mark.logs_errors
-def test_in_any_part_of_any_address(floor, site):
-    browser = floor.browser(floor.pat)
+def test_in_any_part_of_any_address(floor, site, words_read):
+    browser, tried_in_full = floor.browser(floor.pat), set()
     for route, address in site.items():
-        queries = [dict.fromkeys(QUERY_WORDS, odd) for odd in [*ODD, "9999-12-31"]]
-        responses = [browser.get(address, query) for query in queries]
+        first, *others = (dict.fromkeys(QUERY_WORDS, odd) for odd in [*ODD, "9999-12-31"])
+        words_read.clear()
+        responses = [browser.get(address, first)]
+        # A page that reads none of the words would only be drawn again. One decorator reads "seen"
+        # for every page that refreshes, and the pages that read other words try it.
+        if responses[0].status_code != 200 or words_read & set(QUERY_WORDS) - {"seen"}:
+            responses += [browser.get(address, query) for query in others]
+            tried_in_full.add(route)
         for odd in ["9" * 30, "%00", "%ff%0d%0a", "9999-12-31"] if "*" in route else []:
             last_part_odd = re.sub(r"/[\w-]*\d[\w-]*/(?!.*\d)", f"/{odd}/", address)
             responses += [browser.get(last_part_odd), browser.post(last_part_odd)]
         assert route == "/readyz" or all(map(is_fine, responses)), route
+    assert tried_in_full >= {"/", "/mine/", "/units/*/history/", "/units/*/wall/"}
 
 
 @pytest.mark.logs_errors

@@ -14,7 +14,7 @@ from claims.swaps.timers.summary import send_summary
 from tests.support.floor import DAY, NIGHT, THU, WED, words
 
 LAST_HOURS = "03:00-07:00"
-MARKED = "Part of Wed night. Starts Thu Mar 4 3a."
+MARKED = "Part of Wed night. Starts Thu Mar 4 at 3a."
 
 
 def post_last_hours(floor, hours=LAST_HOURS, night=NIGHT):
@@ -126,6 +126,7 @@ class TestWhoIsOnWithMe:
         html = floor.browser(floor.denise).get(f"/days/{WED}/").text
         assert f"/shifts/{theirs.pk}/" not in html
         assert "Dana Days" not in html
+        assert "March 3 7p, night shift. Thursday" in floor.browser(floor.denise).read("/mine/")
 
     def test_someone_who_is_alone_is_told_so(self, floor):
         floor.shift(floor.denise)

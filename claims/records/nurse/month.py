@@ -109,9 +109,12 @@ class Calendar:
             ),
         ]
         marks = defaultdict(list)
+        ends = {(work.workday, work.ends_at, standing) for work, _, standing in entries}
         for work, unit, standing in entries:
             clock = unit.clock
             starts_on = clock.weekday(work.starts_at) if clock.part_of(work) else ""
+            if starts_on and (work.workday, work.starts_at, standing) in ends:
+                continue  # The nurse is already at work, and the day has little room.
             is_night = clock.is_night(work, work.workday)
             marks[work.workday].append(
                 Mark(clock.time(work.starts_at), starts_on, is_night, standing)
