@@ -38,8 +38,9 @@ def absences(floor):
 
 
 def lines(floor, browser, **query):
-    html = browser.get(floor.url("history/"), query).text
-    return re.findall(r"<span><span>(.*?)</span>", html)
+    page = browser.get(floor.url("history/"), query)
+    assert page.status_code == 200
+    return re.findall(r"<span><span>(.*?)</span>", page.text)
 
 
 @pytest.mark.parametrize("query", [{}, {"recent": "1"}])
