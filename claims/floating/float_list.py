@@ -73,7 +73,8 @@ def floaters(
         if (member := members.get(shift.holder_id or 0)) and (loss := losses.get(shift.pk)):
             shift.unit, slot = others[shift.unit_id], Shift(unit=to, role=role)
             slot.set_hours(*hours)
-            verdict = judge.taking(member, slot, gives_up=shift).without("leave")
+            slot.workday = shift.workday
+            verdict = judge.taking(member, slot, gives_up=shift.slot.part(*hours))
             last_floated = last.get(member.person_id)
             found.append(Floater(shift, hours, not member.is_guest, loss, last_floated, verdict))
     return sorted(found, key=lambda floater: floater.rank)
@@ -114,7 +115,9 @@ def _away_with_details(which: Q, now: datetime) -> list[Away]:
     away = Away.objects.in_force(now).filter(which)
     if not away.exists():  # This avoids the expensive query when nobody is away.
         return []
-    detailed = away.with_work_status(now).select_related("person", "unit", "to_unit")
+    # Someone who has left the hospital is listed only while they are still at work.
+    listed = away.with_work_status(now).filter(Q(is_working=True) | Q(person__is_active=True))
+    detailed = listed.select_related("person", "unit", "to_unit")
     return list(detailed.order_by("starts_at", "pk"))
 
 

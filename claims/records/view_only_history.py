@@ -49,6 +49,9 @@ def sentence_without_reason(event: Event) -> str:
     """Return an event's sentence. The first release's removals all have the same stored words."""
     if event.facts is None or event.kind not in [*TAKEN_OFF, *PUT_BACK]:
         return event.sentence
+    is_back = event.taker and (event.giver != event.taker or event.facts.get("uncanceled"))
+    if event.kind == Kind.RESTORED and not is_back:
+        return event.sentence
     assert event.starts_at
     assert event.ends_at
     by = event.actor or event.facts["by"]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
 from claims.roster.leave import add_leave, require_dates, set_leave, stored_leave
-from claims.roster.models import DaysOff, Shift, ShiftQuerySet
+from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span, day_name, joined
@@ -150,11 +150,6 @@ def pieces_to_settle(asked: DaysOff, now: datetime) -> list[Shift]:
         if asked.unit_id in workday.unit_ids and workday.pieces[0].starts_at > now
         for piece in workday.pieces
     ]
-
-
-def shifts_to_settle(asked: DaysOff, now: datetime) -> ShiftQuerySet:
-    ids = [piece.pk for piece in pieces_to_settle(asked, now)]
-    return Shift.objects.filter(unit=asked.unit_id, pk__in=ids).order_by("starts_at")
 
 
 def _vacate_or_cancel(change: Change, shift: Shift, *, cancels: bool) -> None:

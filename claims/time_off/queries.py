@@ -16,7 +16,7 @@ from claims.staff.formats.local_time import Span, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim
-from claims.time_off.actions import shifts_to_settle
+from claims.time_off.actions import pieces_to_settle
 from notifications.database import database_now
 
 KEPT_IN_VIEW = timedelta(days=7)  # after a request's last day
@@ -48,6 +48,7 @@ class TightestDay(NamedTuple):
 class RequestImpact:
     asked: DaysOff
     vacated_shifts: list[VacatedShift]
+    floated: list[Shift]  # pieces of those workdays on other units, which become open there
     tightest: TightestDay
     works_elsewhere: bool
     kept_shifts: list[Shift]  # on this unit: the night before, or a shift that has begun
@@ -76,11 +77,11 @@ class Queue:
             on_leave[day].add(person_id)
         weighed = []
         for asked in requests:
-            vacated_shifts = self._vacated_shifts(
-                list(shifts_to_settle(asked, self.now).select_related("role"))
-            )
+            pieces = pieces_to_settle(asked, self.now)
+            here = [piece for piece in pieces if piece.unit_id == self.unit.pk]
+            floated = [piece for piece in pieces if piece not in here]
             others = asked.overlapping_shifts(self.now).exclude(
-                pk__in=[vacated.shift.pk for vacated in vacated_shifts]
+                pk__in=[piece.pk for piece in pieces]
             )
             stays = [shift for shift in others if shift.unit_id == self.unit.pk]
             claims = asked.person.claims.pending().filter(posting__unit=self.unit)
@@ -88,7 +89,13 @@ class Queue:
             tightest_day = self._tightest(asked, on_leave)
             weighed.append(
                 RequestImpact(
-                    asked, vacated_shifts, tightest_day, len(others) > len(stays), stays, waiting
+                    asked,
+                    self._vacated_shifts(here),
+                    floated,
+                    tightest_day,
+                    len(others) > len(stays),
+                    stays,
+                    waiting,
                 )
             )
         return weighed
@@ -96,7 +103,7 @@ class Queue:
     def _vacated_shifts(self, shifts: list[Shift]) -> list[VacatedShift]:
         if not shifts:
             return []
-        first, last = (self.unit.clock.date_of(shifts[end].starts_at) for end in (0, -1))
+        first, last = shifts[0].workday, shifts[-1].workday
         days = (last - first).days + 2  # The last shift may run into another day.
         staffing = Staffing(self.unit, self.now, first, days)
         duties = {duty.pk: duty for duty in staffing.shifts}

@@ -127,7 +127,9 @@ def _with_possible_hours(reversal: Reversal, now: datetime, *, corrects: bool) -
         if any(map(wanted.within, hours_of(event)))
     ]
     blocking = [
-        event for event in later if reversal.is_correction or event.kind not in LEAVE_THEIR_MARK
+        event
+        for event in later
+        if reversal.is_correction or event.undoes or event.kind not in LEAVE_THEIR_MARK
     ]
     shares = reversal.pieces(wanted)
     taken = [span for event in blocking for span in hours_of(event)]

@@ -20,7 +20,7 @@ from claims.swaps.models import Away, Posting
 from claims.swaps.postings import take_off_offer
 from claims.swaps.texts import announce, describe, postings
 from claims.time_off.texts import tell_of_return, tell_of_undone_approval
-from claims.undoing.reversals import Reversal
+from claims.undoing.reversals import Reversal, hours_of
 
 TIME_OFF = [Kind.LEAVE, Kind.LEAVE_REMOVED, Kind.DAYS_OFF_APPROVED]
 
@@ -159,12 +159,15 @@ def _standby_steps(away_id: int, now: datetime) -> Iterator[Step]:
 def update_away(changes: dict[int, Change], reversals: Sequence[Reversal], undo: Event) -> None:
     """Bring the record of floats and low census into line with the hours that went back."""
     for reversal in reversals:
-        for away in Away.objects.filter(event=reversal.event, back_at=None):
-            first, last = reversal.hours[0], reversal.hours[-1]
-            if last.ends_at >= away.ends_at:
-                away.back_at, away.standby = max(last.starts_at, away.starts_at), False
-            if first.starts_at <= away.starts_at and first.ends_at < away.ends_at:
-                away.starts_at = first.ends_at
+        for away in Away.objects.filter(event=reversal.event):
+            undoing = reversal.event.unit.events.filter(undoes=reversal.event.change)
+            undone = [hours for event in undoing for hours in hours_of(event)]
+            still_away = away.hours_off.without(*undone)
+            if still_away:
+                away.starts_at = still_away[0].starts_at
+            back_at = still_away[-1].ends_at if still_away else away.starts_at
+            if back_at < away.ends_at:
+                away.back_at, away.standby = back_at, False
             away.save()
     if called_back := [side for side in reversals if side.event.kind == Kind.CALLED_BACK]:
         before, change = called_back[0].before, changes[called_back[0].event.unit_id]

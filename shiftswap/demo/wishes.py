@@ -11,8 +11,8 @@ from claims.time_off.actions import (
     approve_days_off,
     ask_for_days_off,
     decline_days_off,
+    pieces_to_settle,
     set_days_off_requests,
-    shifts_to_settle,
 )
 from notifications.database import database_now
 from shiftswap.demo.floor import SCHEDULER
@@ -59,7 +59,7 @@ def ask_for_time_off(unit: Unit, people: Mapping[str, Person], today: date) -> N
             ("Zoe Hart", 40, 46, "Booked last spring."),
         ]
     )
-    seen = [shift.state for shift in shifts_to_settle(approved, database_now())]
+    seen = [shift.state for shift in pieces_to_settle(approved, database_now())]
     approve_days_off(by=scheduler, asked=approved, seen=seen)
     decline_days_off(
         by=scheduler, asked=declined, reason="Nights are thin that week. Try the next?"

@@ -28,6 +28,7 @@ from claims.swaps.models import Posting
 from claims.swaps.people.preferences import set_wish
 from claims.swaps.postings import post_shift, post_vacancy
 from claims.swaps.undo import undo_claim
+from claims.time_off.actions import pieces_to_settle
 from claims.undoing.actions import undo_change
 from notifications.database import database_now
 from notifications.queue.registry import all_jobs
@@ -204,6 +205,11 @@ class Floor:
     def holder(self, shift_or_posting):
         shift = getattr(shift_or_posting, "shift", shift_or_posting)
         return Shift.objects.get(pk=shift.pk).holder
+
+    def shifts_shown_with(self, asked):
+        """The states of the shifts that the scheduler's page shows with a request for time off."""
+        pieces = pieces_to_settle(asked, database_now())
+        return [piece.state for piece in pieces if piece.unit_id == asked.unit_id]
 
     def roster(self):
         shifts = self.unit.shifts.standing().order_by("starts_at", "holder__name")

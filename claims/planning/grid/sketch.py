@@ -98,7 +98,8 @@ class GridSchedule:
             self.shifts, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
         ):
             if not is_leftover(shift.duty, self.now):
-                found[shift.duty.holder_id, self.clock.date_of(shift.duty.starts_at)].append(shift)
+                day = shift.duty.workday or self.clock.date_of(shift.duty.starts_at)
+                found[shift.duty.holder_id, day].append(shift)
         return dict(found)
 
     @cached_property

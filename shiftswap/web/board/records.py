@@ -24,6 +24,7 @@ from claims.records.view_only_history import sentence_without_reason
 from claims.records.wall import wall_rows
 from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
+from claims.undoing.actions import with_undo_marks
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.downloads import csv_download
 from shiftswap.web.live import live
@@ -48,7 +49,7 @@ def history(request: SignedIn, unit: Unit) -> HttpResponse:
     if view_only:
         lines = [(sentence_without_reason(event), event.at) for event in found]
         return render(request, "board/view_only_history.html", page | {"lines": lines})
-    return render(request, "board/history.html", page)
+    return render(request, "board/history.html", page | {"events": with_undo_marks(found)})
 
 
 @for_unit(Access.CHARGE)

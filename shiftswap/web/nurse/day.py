@@ -57,8 +57,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         clock.instant(shown - DAY), clock.instant(shown + 2 * DAY)
     )
     shifts = [shift for shift in nearby_shifts if shift.workday == shown]
-    units = dict.fromkeys([*viewer.own_units, *(shift.unit for shift in shifts)])
-    coverage = {unit: Coverage(unit, now, shown, days=1) for unit in units}
+    coverage = {unit: Coverage(unit, now, shown, days=1) for unit in viewer.own_units}
     cards = [
         card
         for card in cards_for(viewer, now, also=on_screen)
@@ -82,7 +81,9 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
             if shift.workday < shown == shift.unit.clock.date_of(shift.starts_at)
         ],
         "pieces": [
-            OwnPiece(shift, coworkers_on(shift, coverage[shift.unit].shifts)) for shift in shifts
+            OwnPiece(shift, coworkers_on(shift, coverage[shift.unit].staffing.shifts))
+            for shift in shifts
+            if shift.unit in coverage  # A guest sees nothing of a unit but their own shift.
         ],
         "is_leave": person.leave.filter(day=shown).exists(),
         "asked_off": asked_off.first(),

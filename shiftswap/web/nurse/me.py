@@ -29,7 +29,10 @@ RESTORE_SHOWN_FOR = timedelta(days=60)
 class TextChoicesForm(forms.Form):
     wants_offers = forms.BooleanField(label="Offer me shifts that I could take", required=False)
     daily_offer_cap = forms.IntegerField(
-        label="At most this many offers a day", min_value=1, max_value=20
+        label="At most this many offers a day",
+        help_text="Urgent shifts, and shifts that are open for bids, are offered anyway.",
+        min_value=1,
+        max_value=20,
     )
     quiet_from = ClockField(label="Quiet from")
     quiet_until = ClockField(

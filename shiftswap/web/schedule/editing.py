@@ -60,14 +60,15 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     def form_for(state: str, number: int, **initial: object) -> ShiftForm:
         if submitted and "holder" in submitted.data and submitted.data.get("seen", "") == state:
             return submitted
-        initial |= {"day": day, "seen": state}
+        initial = {"day": day, "seen": state} | initial
         return ShiftForm(None, unit, holders, initial=initial, auto_id=f"{number}-%s")
 
     def with_form(number: int, grid_shift: GridShift) -> tuple[GridShift, ShiftForm]:
         duty = grid_shift.duty
         start, end = (unit.clock.local(moment).time() for moment in duty.hours)
         holder = duty.holder_id or f"open-{duty.role_id}"
-        return grid_shift, form_for(grid_shift.state, number, holder=holder, start=start, end=end)
+        hours = {"day": unit.clock.date_of(duty.starts_at), "start": start, "end": end}
+        return grid_shift, form_for(grid_shift.state, number, holder=holder, **hours)
 
     now = timezone.now()
     sketch = GridSchedule(unit, scheduler, now, day, 1)

@@ -155,6 +155,8 @@ class _RowRenderer:
     def _stroke(self, grid_shift: GridShift, is_linked: bool) -> str:
         duty = grid_shift.duty
         tone, words = self._times(duty.starts_at, duty.ends_at)
+        if duty.workday and duty.workday < (starts_on := self.clock.date_of(duty.starts_at)):
+            tone, words = "night", f"{starts_on:%a} {words}"
         if duty.holder_id is None:
             tone, words = "bad", f"{escape(duty.role)} {words}"
         elif duty.is_posted:

@@ -83,7 +83,7 @@ def test_a_float_with_no_membership_sees_that_shift_wherever_hers_show(floor, sa
     assert "It's yours, on 5 East" in maria.read(f"/shifts/{away.to_shift_id}/")
     assert "5 East: RN" in maria.get(f"/feed/{floor.maria.feed_token}/shifts.ics").text
     assert "7a-3p; Wed Mar 3 3p-7p on 5 East" in floor.text(floor.maria)
-    assert "Wed 3p – 7p · 5 East · Olive Other in charge" in maria.read(f"/days/{WED}/")
+    assert "Olive" not in maria.read(f"/days/{WED}/")
     assert maria.get(f"/units/{east.pk}/schedule/").status_code == 404
     olive = floor.browser(floor.outsider)
     assert "Maria Lopez" in olive.read("/schedule/")

@@ -18,7 +18,6 @@ from claims.time_off.actions import (
     approve_days_off,
     ask_for_days_off,
     set_days_off_requests,
-    shifts_to_settle,
 )
 from notifications.database import database_now
 from tests.support.floor import NIGHT, THU, WED
@@ -42,7 +41,7 @@ def own_piece(floor):
 def approve(floor, day):
     set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
     asked = ask_for_days_off(by=floor.maria, unit=floor.unit, first=day, last=day)
-    seen = [shift.state for shift in shifts_to_settle(asked, database_now())]
+    seen = floor.shifts_shown_with(asked)
     floor.clear_texts()
     approve_days_off(by=floor.pat, asked=asked, seen=seen)
 

@@ -174,7 +174,7 @@ class Manager:
 
     def approve_time_off(self):
         asked = self._any(DaysOff.objects.filter(status="waiting"))
-        seen = [shift.state for shift in time_off.shifts_to_settle(asked, database_now())]
+        seen = self.floor.shifts_shown_with(asked)
         cancel = [state for state in seen if self.dice.random() < 0.3]
         time_off.approve_days_off(by=self.by, asked=asked, seen=seen, cancel=cancel)
 

@@ -1,0 +1,131 @@
+"""Who works each hour of one night on two units, kept by hand. It imports nothing of ours.
+
+Hour 0 is 7p on Wednesday, and hour 11 is the last. A shift is named by the id of its first piece.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+HOURS = range(12)
+VACANT = ""
+
+
+class Cell(NamedTuple):
+    """One hour of one shift."""
+
+    unit: str
+    holder: str
+    is_canceled: bool = False
+
+
+@dataclass(eq=False)
+class Change:
+    kind: str
+    before: dict[tuple[int, int], Cell | None]  # by shift and hour
+    after: dict[tuple[int, int], Cell]
+    undo_path: str = ""
+    is_undone: bool = False
+    hours_put_back: set[int] = field(default_factory=set)
+
+    @property
+    def hours(self):
+        return {hour for _, hour in self.after}
+
+
+@dataclass
+class Night:
+    now: int
+    needs: dict[str, list[int]]  # by unit, for each hour
+    cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+
+    # Questions
+
+    def ahead(self, hours=HOURS):
+        return [hour for hour in hours if hour >= self.now]
+
+    @property
+    def standing(self):
+        return {key: cell for key, cell in self.cells.items() if not cell.is_canceled}
+
+    def counts(self, unit):
+        """How many are scheduled and how many are needed, by hour."""
+        held = [
+            hour for (_, hour), cell in self.standing.items() if cell.unit == unit and cell.holder
+        ]
+        return {hour: (held.count(hour), self.needs[unit][hour]) for hour in HOURS}
+
+    def cells_of(self, name):
+        return {key: cell for key, cell in self.standing.items() if cell.holder == name}
+
+    def is_anyone_in_two_places(self, changed):
+        cells = (self.cells | changed).items()
+        places = [
+            (cell.holder, hour)
+            for (_, hour), cell in cells
+            if cell and cell.holder and not cell.is_canceled
+        ]
+        return len(places) > len(set(places))
+
+    def linked_shifts(self, name, shift):
+        """The shifts that a nurse's floats have joined to this one, each with its unit."""
+        floats = [
+            {(key[0], cell.unit) for key, cell in change.after.items()}
+            for change in self.changes
+            if change.kind == "float"
+            and change.hours - change.hours_put_back
+            and {cell.holder for cell in change.after.values()} == {name}
+        ]
+        found = {(key[0], cell.unit) for key, cell in self.cells.items() if key[0] == shift}
+        for _ in floats:
+            found = found.union(*(ends for ends in floats if ends & found))
+        return dict(found)
+
+    def workday(self, name, shift):
+        linked = self.linked_shifts(name, shift)
+        return {key: cell for key, cell in self.cells_of(name).items() if key[0] in linked}
+
+    def undoable(self, change):
+        """What undoing a change would put back: the hours to come that nobody has acted on."""
+        later = self.changes[self.changes.index(change) + 1 :]
+        # A claim shows in who has the hours, so one that was passed back is not in the way.
+        acted_on = {
+            key
+            for other in later
+            if not other.is_undone and other.kind != "claim"
+            for key in other.after
+        }
+        blocked = {
+            key[1]
+            for key, cell in change.after.items()
+            if key in acted_on or self.cells.get(key) != cell
+        }
+        hours = set(self.ahead(change.hours)) - blocked - change.hours_put_back
+        return {key: cell for key, cell in change.before.items() if key[1] in hours}
+
+    # What happens
+
+    def change(self, kind, after):
+        assert not self.is_anyone_in_two_places(after)
+        self.changes.append(Change(kind, {key: self.cells.get(key) for key in after}, after))
+        self.cells |= after
+
+    def give(self, kind, shift, hours, to):
+        keys = [(shift, hour) for hour in self.ahead(hours)]
+        self.change(kind, {key: self.cells[key]._replace(holder=to) for key in keys})
+
+    def canceling(self, shift, hours):
+        keys = [(shift, hour) for hour in self.ahead(hours)]
+        return {key: self.cells[key]._replace(is_canceled=True) for key in keys}
+
+    def vacating(self, cells):
+        return {
+            key: cell._replace(holder=VACANT) for key, cell in cells.items() if key[1] >= self.now
+        }
+
+    def undo(self, change):
+        back = self.undoable(change)
+        assert not self.is_anyone_in_two_places(back)
+        self.cells = {key: cell for key, cell in (self.cells | back).items() if cell}
+        change.is_undone = True
+        change.hours_put_back |= {hour for _, hour in back}

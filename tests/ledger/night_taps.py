@@ -1,0 +1,293 @@
+"""Everything that can happen to one night, tapped on the product and written in the ledger.
+
+Most taps are aimed at Maria's shift, and at wherever its hours have gone.
+"""
+
+from collections import Counter
+from datetime import timedelta
+from random import Random
+from typing import NamedTuple
+
+from django.contrib.messages import SUCCESS, get_messages
+
+from claims.roster.models import DaysOff, Shift
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
+from claims.staff.changes import OPERATOR
+from claims.staff.units import role_named
+from claims.swaps.models import Away, Claim
+from claims.time_off.actions import set_days_off_requests
+from notifications.database import database_now
+from tests.ledger.night import HOURS, VACANT, Cell, Night
+from tests.ledger.reading import forms_to
+from tests.support.floor import NIGHT, WED, times
+
+HOME, OTHER = "4 West", "5 East"
+HOUR = timedelta(hours=1)
+REASON = {"reason": "Agreed."}
+
+
+class Piece(NamedTuple):
+    row: Shift
+    shift: int
+    holder: str
+    hours: range
+
+    @property
+    def path(self):
+        return f"/shifts/{self.row.pk}/"
+
+
+class OneNight:
+    def __init__(self, floor, seed):
+        self.floor, self.random, self.happened = floor, Random(seed), Counter()
+        self.starts_at = floor.at(WED, "19:00")
+        self.units = {unit.name: unit for unit in (floor.unit, floor.other_unit)}
+        self.nurses = {nurse.name: nurse for nurse in (floor.maria, floor.denise, floor.linh)}
+        self.phones = {name: floor.browser(nurse) for name, nurse in self.nurses.items()}
+        self.manager = floor.browser(floor.supervisor(level="admin"))
+        self.amount = 0
+        role_named(floor.other_unit, "RN")
+        floor.also_works_on(floor.other_unit, floor.linh)
+        floor.rules(leave="notice")  # so that no claim waits for approval
+        floor.fill(incentives=True, low_census=True)
+        set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+        for unit, need in [
+            (floor.unit, Need(2, *times(NIGHT), role="RN")),
+            (floor.unit, Need(1, *times(NIGHT), role="CNA")),
+            (floor.other_unit, Need(1, *times(NIGHT), role="RN")),
+            (floor.other_unit, Need(2, *times("23:00-03:00"), role="RN")),
+        ]:
+            add_need(by=OPERATOR, unit=unit, need=need)
+        self.marias_shift = floor.shift(floor.maria, WED, NIGHT).pk
+        floor.shift(floor.denise, WED, NIGHT)
+        floor.shift(floor.outsider, WED, NIGHT, unit=floor.other_unit)
+        floor.shift(None, WED, "23:00-03:00", unit=floor.other_unit)
+        # A spare CNA must never make up for a missing RN.
+        for aide in (floor.keisha, floor.pat):
+            floor.shift(aide, WED, NIGHT, role="CNA")
+        self.ledger = Night(-3, {HOME: [2] * 12, OTHER: [1] * 4 + [2] * 4 + [1] * 4})
+        floor.set_clock(self.moment(self.ledger.now))
+        self.read_pieces()
+        self.ledger.cells = self.cells_in_the_database()
+
+    def moment(self, hour):
+        return self.starts_at + hour * HOUR
+
+    def hour_of(self, moment):
+        hour, rest = divmod(moment - self.starts_at, HOUR)
+        assert not rest
+        return hour
+
+    def hours_of(self, span):
+        return range(self.hour_of(span.starts_at), self.hour_of(span.ends_at))
+
+    def read_pieces(self):
+        rows = Shift.objects.standing().filter(role__name="RN").select_related("holder", "unit")
+        self.pieces = [
+            Piece(row, row.whole_id, str(row.holder or VACANT), self.hours_of(row))
+            for row in rows.order_by("starts_at", "unit", "holder__name", "pk")
+        ]
+
+    def cells_in_the_database(self):
+        return {
+            (piece.shift, hour): Cell(piece.row.unit.name, piece.holder)
+            for piece in self.pieces
+            for hour in piece.hours
+        }
+
+    def pick(self, choices):
+        return self.random.choice(list(choices) or [None])
+
+    def a_piece(self, *, is_held=True):
+        ahead = [piece for piece in self.pieces if piece.hours.stop > self.ledger.now]
+        ahead = [piece for piece in ahead if piece.holder or not is_held]
+        marias = [
+            piece for piece in ahead if piece.shift == self.marias_shift or "Maria" in piece.holder
+        ]
+        return self.pick(marias if marias and self.random.random() < 0.75 else ahead)
+
+    def some_of(self, hours):
+        """All of them, or the first or last few. With the value by which a form names that."""
+        cut = self.pick(hour for hour in hours[1:] if hour > self.ledger.now)
+        if cut is None or self.random.random() < 0.35:
+            return hours, ""
+        part = self.random.choice([range(hours.start, cut), range(cut, hours.stop)])
+        ends = (self.moment(hour).timestamp() for hour in (part.start, part.stop))
+        return part, "{:.0f}-{:.0f}".format(*ends)
+
+    def send(self, path, form, who=None):
+        """Return whether it was done, and remember where its Undo button leads."""
+        browser = self.phones.get(who, self.manager)
+        response = browser.post(path, form)
+        assert response.status_code in {200, 302}, (path, response.status_code)
+        browser.cookies.pop("messages", None)
+        done = [told for told in get_messages(response.wsgi_request) if told.level == SUCCESS]
+        self.undo_path = done and done[0].extra_tags
+        return bool(done)
+
+
+def assign(night):
+    if not (piece := night.a_piece(is_held=False)):
+        return None
+    name, (hours, part) = night.pick(night.nurses), night.some_of(piece.hours)
+    if done := night.send(
+        f"{piece.path}assign/", REASON | {"to": night.nurses[name].pk, "part": part}
+    ):
+        night.ledger.give("assign", piece.shift, hours, name)
+    return done
+
+
+def sick_call(night):
+    if not (piece := night.a_piece()):
+        return None
+    assert night.send(f"{piece.path}sick/", {})
+    ledger = night.ledger
+    ledger.change("sick", ledger.vacating(ledger.workday(piece.holder, piece.shift)))
+    return True
+
+
+def cancel(night):
+    if not (piece := night.a_piece(is_held=False)):
+        return None
+    assert night.send(f"{piece.path}cancel/", {})
+    night.ledger.change("cancel", night.ledger.canceling(piece.shift, piece.hours))
+    return True
+
+
+def float_nurse(night):
+    if not (piece := night.a_piece()):
+        return None
+    ledger, (hours, part) = night.ledger, night.some_of(piece.hours)
+    to = OTHER if piece.row.unit.name == HOME else HOME
+    if done := night.send(f"{piece.path}float/", REASON | {"to": night.units[to].pk, "part": part}):
+        there = Away.objects.latest("pk").to_shift.whole_id
+        arrives = {(there, hour): Cell(to, piece.holder) for hour in ledger.ahead(hours)}
+        assert not any(ledger.standing[key].holder for key in arrives.keys() & ledger.standing)
+        ledger.change("float", ledger.canceling(piece.shift, hours) | arrives)
+    return done
+
+
+def send_home(night):
+    if not (piece := night.a_piece()):
+        return None
+    if done := night.send(f"{piece.path}home/", {"standby": "1"}):
+        night.ledger.change("home", night.ledger.canceling(piece.shift, piece.hours))
+    return done
+
+
+def call_back(night):
+    sent_home = Away.objects.in_force(database_now()).filter(to_unit=None).order_by("pk")
+    if not (away := night.pick(sent_home)):
+        return None
+    if not night.send(night.floor.url(f"away/{away.pk}/call-back/"), REASON):
+        return False
+    ledger, name, after = night.ledger, away.person.name, {}
+    night.read_pieces()
+    works = {
+        key[1]: key for key, cell in night.cells_in_the_database().items() if cell.holder == name
+    }
+    for hour in ledger.ahead(night.hours_of(away)):
+        vacant = [
+            key
+            for key, cell in ledger.standing.items()
+            if key[1] == hour and cell == Cell(HOME, VACANT)
+        ]
+        own = away.shift.whole_id, hour
+        if vacant:  # An open shift is filled first. Which of several is up to the product.
+            assert works[hour] in vacant
+            after[works[hour]] = Cell(HOME, name)
+        elif ledger.cells.get(own) == Cell(HOME, name, is_canceled=True):
+            after[own] = Cell(HOME, name)
+    ledger.change("call back", after)
+    return True
+
+
+def time_off(night):
+    """A nurse asks for Wednesday off, unless they have already, and it is approved."""
+    name, ledger = night.pick(["Maria Lopez", *night.nurses]), night.ledger
+    night.send("/days-off/", {"first": WED, "last": WED, "unit": night.floor.unit.pk}, name)
+    if not (asked := DaysOff.objects.filter(person=night.nurses[name], status="waiting").first()):
+        return None
+    seen = night.floor.shifts_shown_with(asked)
+    if done := night.send(night.floor.url(f"days-off/{asked.pk}/approve/"), {"seen": seen}):
+        after = {}
+        for shift in {shift for shift, _ in ledger.cells_of(name)}:
+            workday = ledger.workday(name, shift)
+            has_begun = any(hour <= ledger.now for _, hour in workday)
+            if HOME in ledger.linked_shifts(name, shift).values() and not has_begun:
+                after |= ledger.vacating(workday)
+        ledger.change("time off", after)
+    return done
+
+
+def post(night):
+    if not (piece := night.a_piece(is_held=False)):
+        return None
+    return night.send(f"{piece.path}options/", {"part": night.some_of(piece.hours)[1]})
+
+
+def an_open_posting(night, **which):
+    postings = night.floor.unit.postings.claimable(database_now()).filter(**which)
+    return night.pick(postings.select_related("shift").order_by("pk"))
+
+
+def add_incentive(night):
+    if not (posting := an_open_posting(night, giver=None)):
+        return None
+    night.amount += 120
+    return night.send(
+        f"/postings/{posting.pk}/incentive/", {"label": "Bonus", "amount": night.amount}
+    )
+
+
+def claim(night):
+    if not (posting := an_open_posting(night)):
+        return None
+    name, (hours, part) = night.pick(night.nurses), night.some_of(night.hours_of(posting))
+    claims = Claim.objects.count()
+    night.send(f"/postings/{posting.pk}/claim/", {"part": part} if part else {}, name)
+    if Claim.objects.count() == claims:
+        return False
+    shift = Claim.objects.latest("pk").posting.shift.whole_id  # It may have been a twin.
+    night.ledger.give("claim", shift, hours, name)
+    night.undo_path = night.floor.undo_path()
+    return True
+
+
+def undo(night):
+    """It must work if any hours can go back and that puts nobody in two places."""
+    ledger = night.ledger
+    changes = ledger.changes if night.random.random() < 0.3 else ledger.changes[-3:]
+    if not (change := night.pick(changes)):
+        return None
+    back = ledger.undoable(change)
+    found = forms_to(night.manager.get(change.undo_path).text, "/history/")
+    done = bool(found) and night.send(change.undo_path, found[0][1] | REASON)
+    print(change.kind, change.undo_path, end=" ")
+    assert done or not back or ledger.is_anyone_in_two_places(back)
+    if done:
+        ledger.undo(change)
+    return done
+
+
+def wait(night):
+    night.ledger.now = min(night.ledger.now + night.random.randint(1, 3), HOURS[-1])
+    night.floor.set_clock(night.moment(night.ledger.now))
+    return True
+
+
+ACTIONS = {
+    assign: 3,
+    sick_call: 1.5,
+    cancel: 0.3,
+    float_nurse: 3,
+    send_home: 1,
+    call_back: 2,
+    time_off: 0.8,
+    post: 1,
+    add_incentive: 1,
+    claim: 2.5,
+    undo: 6,
+    wait: 1.2,
+}
