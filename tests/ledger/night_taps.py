@@ -123,7 +123,7 @@ class OneNight:
         assert response.status_code in {200, 302}, (path, response.status_code)
         browser.cookies.pop("messages", None)
         done = [told for told in get_messages(response.wsgi_request) if told.level == SUCCESS]
-        self.undo_path = done and done[0].extra_tags
+        self.page, self.undo_path = response.text, done and done[0].extra_tags
         return bool(done)
 
 
@@ -262,8 +262,9 @@ def undo(night):
     if not (change := night.pick(changes)):
         return None
     back = ledger.undoable(change)
-    found = forms_to(night.manager.get(change.undo_path).text, "/history/")
-    done = bool(found) and night.send(change.undo_path, found[0][1] | REASON)
+    done = night.send(change.undo_path, REASON)
+    for _, what_is_possible in [] if done else forms_to(night.page, "/history/"):
+        done = night.send(change.undo_path, what_is_possible | REASON)
     print(change.kind, change.undo_path, end=" ")
     assert done or not back or ledger.is_anyone_in_two_places(back)
     if done:

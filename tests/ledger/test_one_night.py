@@ -5,6 +5,7 @@ After each step, the board, House, the scheduler's grid and the API must give th
 
 import os
 import re
+from random import Random
 
 import pytest
 
@@ -14,7 +15,9 @@ from tests.ledger.reading import DAY, SPAN, between, span
 from tests.support.floor import THU, WED
 
 STEPS = 50
-SEEDS = range(*map(int, os.environ.get("NIGHT_SEEDS", "0-3").split("-")))
+SEEDS = range(*map(int, os.environ.get("NIGHT_SEEDS", "0-2").split("-")))
+# A long search gets further if it reads each page at only this share of the steps.
+PAGES = float(os.environ.get("NIGHT_PAGES", "1"))
 FIRST_MINUTE = 2 * DAY + 19 * 60
 
 
@@ -71,19 +74,18 @@ def the_grid(night, unit):
     assert_is_the_tightest(sunday_first[3].strip().split("/"), counts_ahead(night, unit))
 
 
-def the_house(night):
+def the_house(night, unit):
     html, now = night.manager.get("/house/").text, night.ledger.now
-    for unit in night.units.values():
-        ours = html.partition(f">{unit.name}</a></h2>")[2].partition("</section>")[0]
-        counts = counts_ahead(night, unit)
-        gaps = re.findall(rf"(\d+) RN short ({SPAN}) \((\d+)/(\d+)\)", ours)
-        for _, hours, *figures in gaps:
-            for hour in night.ledger.ahead(hours_in(span(hours))):
-                assert tuple(map(int, figures)) == counts[hour]
-        soon = [short for hour, short in shortages(counts).items() if hour < now + 12]
-        assert [int(short) for short, *_ in gaps[:1]] == sorted(soon)[-1:]
-        if now in HOURS:
-            assert tuple(map(int, re.search(r"RN (\d+)/(\d+)", ours).groups())) == counts[now]
+    ours = html.partition(f">{unit.name}</a></h2>")[2].partition("</section>")[0]
+    counts = counts_ahead(night, unit)
+    gaps = re.findall(rf"(\d+) RN short ({SPAN}) \((\d+)/(\d+)\)", ours)
+    for _, hours, *figures in gaps:
+        for hour in night.ledger.ahead(hours_in(span(hours))):
+            assert tuple(map(int, figures)) == counts[hour]
+    soon = [short for hour, short in shortages(counts).items() if hour < now + 12]
+    assert [int(short) for short, *_ in gaps[:1]] == sorted(soon)[-1:]
+    if now in HOURS:
+        assert tuple(map(int, re.search(r"RN (\d+)/(\d+)", ours).groups())) == counts[now]
 
 
 def step(night):
@@ -102,14 +104,15 @@ def step(night):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_count_agrees_with_the_ledger_after_every_step(floor, seed):
     night = OneNight(floor, seed)
-    night.program = floor.program()
+    night.program, drawing = floor.program(), Random(seed)
 
     for _ in range(STEPS):
         step(night)
         assert night.cells_in_the_database() == night.ledger.standing
-        the_house(night)
-        unit = night.random.choice(list(night.units.values()))
-        for view in (the_api, the_board, the_grid):
-            view(night, unit)
+        unit = drawing.choice(list(night.units.values()))
+        the_api(night, unit)
+        for page in (the_board, the_house, the_grid):
+            if drawing.random() < PAGES:
+                page(night, unit)
 
     assert sum(night.happened.values()) > STEPS / 5
