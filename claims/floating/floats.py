@@ -1,5 +1,7 @@
 """A charge nurse can move a nurse to another unit for some of a shift."""
 
+from dataclasses import replace
+
 from claims.floating import texts
 from claims.floating.away import (
     qualifications_lost_without,
@@ -15,11 +17,12 @@ from claims.staff.formats.names import role_key
 from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import as_seen
+from claims.swaps.filling.incentives import ShiftIncentives, record_incentives
 from claims.swaps.guests import member_or_guest, save_guest_membership
-from claims.swaps.models import Away
+from claims.swaps.models import Away, total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import NeedsReason
-from claims.swaps.texts import announce
+from claims.swaps.texts import announce, state_incentive
 
 
 def float_nurse(
@@ -34,7 +37,8 @@ def float_nurse(
 ) -> Away:
     """Float a shift's holder to another unit.
 
-    The nurse fills a vacancy there if any fits, and leaves no vacancy on their own unit.
+    The nurse fills a vacancy there if any fits, and gets their share of its incentive. They leave
+    no vacancy on their own unit.
     """
     if to.pk == shift.unit_id:
         raise Refusal(Code.BAD_INPUT, f"That shift is on {to.name} already.")
@@ -50,15 +54,18 @@ def float_nurse(
         vacancy = _vacancy_for(receiving.unit, role, hours)
         target = vacancy or Shift(unit=receiving.unit, role=role, source=Shift.Source.CHARGE)
         on_flag = NeedsReason(reason, _shortage_findings(home, shift, hours))
+        portions = ShiftIncentives(vacancy, home.now).portions_for(hours) if vacancy else []
 
         facts = {"unit": receiving.unit.name}
         out = Move(shift, person, Kind.FLOATED_OUT, part=hours, cancels=True, facts=facts)
         left = move_hours(home, out)
         save_guest_membership(receiving, person, role)
         arrived = move_hours(receiving, _arrival(home, shift, target), on_flag=on_flag)
+        record_incentives(receiving, person, target, portions)
         announce(receiving, arrived.event, *arrived.news)
         news = texts.floated(home, shift, receiving.unit, role, kept=left.rest)
-        announce(home, left.event, *left.news, news)
+        incentive = state_incentive(receiving.unit, total(portions, hours))
+        announce(home, left.event, *left.news, replace(news, says=news.says + incentive))
         return home.unit.away.create(
             person=person,
             shift=shift,

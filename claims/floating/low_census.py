@@ -1,6 +1,7 @@
 """When census is low, a nurse is sent home, perhaps on call, and may be called back."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from claims.floating import texts
 from claims.floating.away import (
@@ -16,12 +17,12 @@ from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import as_seen
-from claims.swaps.filling.incentives import record_incentive
+from claims.swaps.filling.incentives import ShiftIncentives, incentive_of_holder, record_incentives
 from claims.swaps.guests import member_or_guest
-from claims.swaps.models import Away, Volunteer
+from claims.swaps.models import Away, Portion, Volunteer, total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import NeedsReason
-from claims.swaps.texts import announce, incentive_of
+from claims.swaps.texts import announce, changed_incentive, state_incentive
 
 
 def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away:
@@ -38,9 +39,14 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
         ):
             says = f"Without {person.name}, too few would hold {' or '.join(lacks)}."
             raise Refusal(Code.RULE, says)
+        had = incentive_of_holder(shift)
         move = Move(shift, person, Kind.SENT_HOME, cancels=True, facts={"standby": standby})
         moved = move_hours(change, move)
-        announce(change, moved.event, *moved.news, texts.sent_home(change, shift, standby=standby))
+        news = texts.sent_home(change, shift, standby=standby)
+        if had.amount:
+            has = total((incentive_of_holder(moved.current(piece)) for piece in moved.rest), had)
+            news = replace(news, says=news.says + changed_incentive(change.unit, had, has))
+        announce(change, moved.event, *moved.news, news)
         return change.unit.away.create(
             person=person,
             shift=shift,
@@ -59,9 +65,10 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
         away = _reload_low_census(change, away)
         change.lock_people(away.person_id)
-        parts, incentive = _hours_to_come_back_for(change, away, fills), ""
+        parts = _hours_to_come_back_for(change, away, fills)
+        won: list[Portion] = []
         for shift, hours in _pieces_for(away, parts):
-            posting = shift.postings.claimable(change.now).overlapping(hours).first()
+            portions = ShiftIncentives(shift, change.now).portions_for(hours)
             move = Move(
                 shift,
                 away.person,
@@ -73,12 +80,12 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
             )
             moved = move_hours(change, move, on_flag=NeedsReason(reason))
             announce(change, moved.event, *moved.news)
-            if posting:
-                record_incentive(change, away.person, shift, hours, posting)
-                incentive += incentive_of(change.unit, posting)
+            record_incentives(change, away.person, shift, portions)
+            won += portions
         [worked] = joined(hours for _, hours, _ in parts)
         back_at = max(worked.starts_at, away.starts_at)
         Away.objects.filter(pk=away.pk).update(back_at=back_at, standby=False)
+        incentive = state_incentive(change.unit, total(won, worked))
         news = texts.called_back(change, moved.current(shift), worked, incentive=incentive)
         announce(change, moved.event, news)
         return worked

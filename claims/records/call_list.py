@@ -15,6 +15,7 @@ from claims.staff.qualifications import qualifications_of
 from claims.swaps.absences.sick_calls import last_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague, Silence, in_order
+from claims.swaps.filling.incentives import incentive_of_holder
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
@@ -68,6 +69,12 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "record_number": vacancy.number if vacancy else None,
         "approvals": Request.all_of(shift.unit, list(waiting.with_details().order_by("starts_at"))),
     }
+    won, region = incentive_of_holder(shift), shift.unit.phone_region
+    tools["holders_incentive"] = show_incentive(won.label, won.amount, region)
+    if posting and posting.status_at(now) == Posting.Status.WITHDRAWN and not shift.holder_id:
+        tools["withdrawn_incentive"] = show_incentive(
+            posting.incentive_label, posting.incentive_amount, region
+        )
     if posting and posting.status_at(now) == Posting.Status.OPEN:
         tools |= _call_list(posting, shift.unit, now) | _ways_to_fill(posting, shift.unit, now)
     elif posting:

@@ -18,8 +18,8 @@ from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.sheets.interview import fingerprint
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Event, Person, Unit
-from claims.swaps.filling.incentives import incentives_on
-from claims.swaps.models import Incentive
+from claims.swaps.filling.incentives import Share, incentives_on
+from claims.swaps.models import Portion, total
 
 
 class Line(NamedTuple):
@@ -46,7 +46,7 @@ class Difference:
 
     pieces: list[Shift]  # in id order
     checkoff: Event | None = None  # set if just checked off; `pieces` then has the earlier state
-    incentives: Sequence[Incentive] = ()
+    incentives: Sequence[Share] = ()
 
     @property
     def whole_ids(self) -> set[int]:
@@ -71,16 +71,16 @@ class Difference:
         return [*self.removals, *self.additions]
 
     @property
-    def added(self) -> list[tuple[Line, Incentive | None]]:
+    def added(self) -> list[tuple[Line, Portion | None]]:
         return [(line, self.incentive_on(line)) for line in self.additions]
 
-    def incentive_on(self, line: Line | None) -> Incentive | None:
-        won = (
-            incentive
-            for incentive in self.incentives
-            if line and incentive.person_id == line.person.pk
-        )
-        return next((incentive for incentive in won if line and line.hours.within(incentive)), None)
+    def incentive_on(self, line: Line | None) -> Portion | None:
+        """Return all that a line's person gets for its hours, if anything."""
+        if not line:
+            return None
+        own = (share for share in self.incentives if share.person_id == line.person.pk)
+        won = total((share.portion for share in own if line.hours.covers(share)), line.hours)
+        return won if won.amount else None
 
     def shift_of(self, line: Line) -> Shift:
         """Return the piece that has exactly a line's hours, or else the line's whole shift."""

@@ -66,12 +66,12 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
     weeks, filling = _Weeks(unit.clock, now), Filling.of(unit.filling)
     shares, waits = _outcomes_by_week(unit, weeks, now)
     found = [_fill_rate(weeks, shares), _time_to_cover(weeks, waits), _overtime(unit, weeks)]
-    if (won := list(standing_incentives(weeks.since).filter(unit=unit))) or filling.incentives:
-        amounts = [(incentive.starts_at, float(incentive.amount)) for incentive in won]
+    if (won := standing_incentives(weeks.since, unit)) or filling.incentives:
+        amounts = [(share.won.starts_at, float(share.amount)) for share in won]
         money = partial(show_amount, region=unit.phone_region)
         found.append(
             _chart_of_totals(
-                "Incentives", "On shifts that their winners hold", weeks, amounts, money
+                "Incentives", "For the hours that their winners work", weeks, amounts, money
             )
         )
     if (off := low_census_hours_since(unit, weeks.since)) or filling.low_census:

@@ -167,7 +167,7 @@ def write_differences(unit: Unit, out: Writable) -> None:
     for difference in differences:
         for removal, addition, shift in _rows(difference):
             won = difference.incentive_on(addition)
-            extra = [as_text(won.label), str(won.amount)] if won else [""] * len(extra_columns)
+            extra = [as_text(won.label), f"{won.amount:.2f}"] if won else [""] * len(extra_columns)
             writer.writerow(
                 [shift.pk, as_text(shift.role.name), *cells(removal), *cells(addition), *extra]
             )

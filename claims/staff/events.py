@@ -34,6 +34,7 @@ class Kind(StrEnum):
     EXPIRED = auto()
     INCENTIVE = auto()
     LAPSED = auto()
+    NOTE_EDITED = auto()
     PENDING = auto()
     POSTED = auto()
     RETRACTED = auto()

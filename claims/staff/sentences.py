@@ -185,6 +185,9 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.INCENTIVE: lambda story: (
         f"{story.by} put an incentive on {story.hours}: {story['incentive']}."
     ),
+    Kind.NOTE_EDITED: lambda story: (
+        f"{story.by} {'removed' if story['is_removed'] else 'edited'} the note on {story.hours}."
+    ),
     Kind.WIDENED: lambda story: f"{story.by} offered {story.hours} beyond the unit.",
     Kind.GRANTED: lambda story: (
         f"{story.by} set {story.person}'s hospital-wide access to {story['level']}."

@@ -19,13 +19,20 @@ from claims.staff.people import Details, enroll
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import SAME_HOURS, as_seen
 from claims.swaps.filling.call_log import OrderCheck
-from claims.swaps.filling.incentives import record_incentive
+from claims.swaps.filling.incentives import (
+    ShiftIncentives,
+    incentive_of_holder,
+    move_incentives,
+    record_incentives,
+    shares_on,
+)
 from claims.swaps.guests import save_guest_membership
 from claims.swaps.judging import member_of
+from claims.swaps.models import total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import NeedsReason
 from claims.swaps.new_shifts import require_within_two_years
-from claims.swaps.texts import announce, assignments, incentive_of
+from claims.swaps.texts import announce, assignments, changed_incentive, state_incentive
 
 
 def assign_shift(
@@ -62,12 +69,11 @@ def assign_shift(
         if member.is_guest:
             save_guest_membership(change, to, shift.role)
 
+        portions = ShiftIncentives(shift, change.now, corrects=corrects).portions_for(hours)
         giver, move = shift.holder, Move(shift, to, Kind.ASSIGNED, part=hours, corrects=corrects)
         moved = move_hours(change, move, on_flag=NeedsReason(reason, order.findings))
-        incentive = ""
-        if order.posting:
-            record_incentive(change, to, shift, hours, order.posting)
-            incentive = incentive_of(change.unit, order.posting)
+        record_incentives(change, to, shift, portions)
+        incentive = state_incentive(change.unit, total(portions, hours))
         to_giver = assignments.taken_off(change, shift, giver, moved.rest)
         to_taker = assignments.put_on(change, shift, to, incentive=incentive)
         announce(change, moved.event, *moved.news, to_giver, to_taker)
@@ -117,9 +123,20 @@ def retime_shift(
         if hours == was:
             raise AlreadyDone("Those are its times already.")
         require_within_two_years(hours.starts_at, change.now)
+        shares = shares_on(shift)
         move = Move(shift, shift.holder, Kind.RETIMED, new_hours=hours, corrects=corrects)
         moved = move_hours(change, move, on_flag=NeedsReason(reason))
-        news = assignments.retimed(change, shift, was, posting_closed=bool(moved.unposted))
+        incentive = ""
+        if shares:
+            won_here = [share for share in shares if share.won.whole_id == shift.whole_id]
+            move_incentives(change, won_here, was, hours)
+            had = total((share.portion for share in shares), was)
+            incentive = changed_incentive(
+                change.unit, had, incentive_of_holder(moved.current(shift))
+            )
+        news = assignments.retimed(
+            change, shift, was, posting_closed=bool(moved.unposted), incentive=incentive
+        )
         announce(change, moved.event, *moved.news, news)
 
 

@@ -19,10 +19,10 @@ from claims.swaps.filling.bids import (
     settle_takers_bids,
     why_not_claimable_yet,
 )
-from claims.swaps.filling.incentives import record_incentive
+from claims.swaps.filling.incentives import record_incentives
 from claims.swaps.guests import GuestMemberships, invited_to, save_guest_membership
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import STANDING, Bid, Claim, Posting
+from claims.swaps.models import STANDING, Bid, Claim, Portion, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import ApprovalNeeded, NeedsApproval, OnFlag, require_claimable
 from claims.swaps.schedules import next_awake
@@ -95,10 +95,7 @@ def win(change: Change, claim: Claim, taker: Membership) -> Claim:
     posting = claim.posting
     if not _take(posting, change.now):
         raise Refusal(Code.TAKEN, TAKEN)
-    claim.incentive_label, claim.incentive_amount = (
-        posting.incentive_label,
-        posting.incentive_amount,
-    )
+    *_, claim.incentive_label, claim.incentive_amount = posting.incentive_for(claim, change.now)
     change.members[taker.person_id] = taker
     if taker.is_guest:
         save_guest_membership(change, claim.taker, posting.shift.role)
@@ -139,7 +136,8 @@ def hand_over(change: Change, claim: Claim, on_flag: OnFlag) -> None:
         knows_at = next_awake(claim.taker, change.unit, change.now) if claim.by_bid else change.now
         claim.undo_until = min(knows_at + UNDO_WINDOW, claim.starts_at)
     claim.save()
-    record_incentive(change, claim.taker, posting.shift, claim, claim)
+    won = Portion(*Span.of(claim), claim.incentive_label, claim.incentive_amount)
+    record_incentives(change, claim.taker, posting.shift, [won])
     if in_return and posting.giver:
         news = swaps.traded(
             change.unit, posting.shift, in_return, giver=posting.giver, taker=claim.taker

@@ -1,8 +1,8 @@
 """Actions and timers share these steps in a posting's life: opening, closing and expiring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from django.db.models import F, Q
 
@@ -11,8 +11,9 @@ from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span, joined
+from claims.swaps.filling.incentives import forget_incentive
 from claims.swaps.filling.offers import wave_timer
-from claims.swaps.models import LIVE, Bid, Claim, Posting, Trade
+from claims.swaps.models import LIVE, Bid, Claim, Portion, Posting, Trade, share_of
 from claims.swaps.texts import News, announce, approvals, postings
 from claims.swaps.timers import locked_posting
 from claims.swaps.timers.warnings import warnings_for
@@ -31,8 +32,7 @@ class Terms:
     absent_id: int | None = None
     posted_by_id: int | None = None
     rest_of_id: int | None = None
-    incentive_label: str = ""
-    incentive_amount: Decimal = Decimal()
+    portions: Sequence[Portion] = ()  # of its incentive
     widens_at: datetime | None = None
     phase: str = Posting.Phase.FIRST_COME
     phase_ends_at: datetime | None = None
@@ -103,11 +103,24 @@ def decision_timer(posting: Posting, at: datetime) -> Timer:
 def repost(change: Change, posting: Posting, shift: Shift, hours: Hours) -> Posting | None:
     """Offer other hours on the same terms, under a new number.
 
-    Return None if it is too late, or if the posting only carries trades.
+    Return None if it is too late, or if the posting only carries trades. Some of the same hours
+    keep their share of an incentive. New times keep all of it, unless they are fewer hours.
     """
+    was, portions = Span.of(posting), posting.portions
+    if portions and not was.covers(hours):
+        as_long = Span(hours.starts_at, hours.starts_at + was.length)
+        whole = Portion(*as_long, posting.incentive_label, posting.incentive_amount)
+        kept = share_of([whole], hours)
+        portions = [kept] if kept.amount else []
+    return _repost(change, posting, shift, hours, portions)
+
+
+def _repost(
+    change: Change, posting: Posting, shift: Shift, hours: Hours, portions: Sequence[Portion]
+) -> Posting | None:
     if posting.only_carries_trades or change.now >= closing_time(shift, hours):
         return None
-    terms = replace(Terms.of(posting), rest_of_id=posting.first_number)
+    terms = replace(Terms.of(posting), rest_of_id=posting.first_number, portions=portions)
     is_too_near = hours.starts_at - (terms.phase_ends_at or change.now) < URGENT_WITHIN
     if posting.phase == Posting.Phase.HELD or is_too_near:
         terms = terms.first_come()
@@ -124,6 +137,11 @@ def offer_again(change: Change, claim: Claim) -> None:
     family = list(claim.posting.family().order_by("pk"))
     posting = next(relative for relative in family if relative == claim.posting)
     shift, hours = posting.shift, Span.of(claim)
+    if claim.incentive_amount and claim.status == Claim.Status.COMPLETED:
+        forget_incentive(posting, claim.taker_id, claim)
+    elif claim.incentive_amount and claim.starts_at <= claim.made_at:
+        # The request had the share for the minutes that had passed, so those go back too.
+        hours = Span(max(posting.starts_at, shift.starts_at), hours.ends_at)
     if change.now >= closing_time(shift, hours):
         close_posting(posting, Posting.Status.EXPIRED)
         close_trades(change, Q(posting=posting))
@@ -158,7 +176,7 @@ def join_postings(
         _reopen(change, same, shift)
         _withdraw_if_no_trades_left(same)
         return same
-    return repost(change, posting, shift, whole)
+    return _repost(change, posting, shift, whole, posting.portions)
 
 
 def put_back_on_offer(

@@ -1,8 +1,9 @@
-"""These actions post and withdraw shifts, and let nurses correct shifts that they entered."""
+"""These actions post, edit and withdraw postings, and let nurses correct their own entries."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from decimal import Decimal
 
 from django.db.models import Q
 
@@ -12,6 +13,7 @@ from claims.rules.facts import Slot
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
+from claims.staff.formats.money import show_incentive
 from claims.staff.formats.names import tidy
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
@@ -22,6 +24,7 @@ from claims.swaps.checks import (
     require_not_over_or_canceled,
     require_unchanged,
 )
+from claims.swaps.filling.vacancies import read_incentive
 from claims.swaps.lifecycle import (
     Terms,
     close_posting,
@@ -39,6 +42,7 @@ from claims.swaps.texts import announce, describe, postings
 
 # An event stores this if its shift was added only to be posted, so that an undo removes the shift.
 ADDED_TO_POST = {"is_new": True, "is_official": True}
+MOST_AT_ONCE = 10
 
 
 def post_shift(
@@ -115,12 +119,43 @@ def post_vacancy(
     end: time,
     note: str = "",
     requires: Sequence[str] = (),
+    count: int = 1,
+    label: str = "",
+    amount: Decimal | None = None,
 ) -> Posting:
+    """Add `count` open shifts in one change, each with the incentive, and return the first."""
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
-        hours = shift_hours(change.unit.clock, day, start, end)
-        shift = new_shift(change, hours, Shift.Source.CHARGE, role=role, requires=requires)
-        move_hours(change, Move(shift, None, why=None, is_official=True))
-        return put_on_offer(change, shift, Terms(note=note), before=ADDED_TO_POST)
+        if not 1 <= count <= MOST_AT_ONCE:
+            raise Refusal(Code.BAD_INPUT, f"Post from 1 to {MOST_AT_ONCE} open shifts at a time.")
+        hours, terms = shift_hours(change.unit.clock, day, start, end), Terms(note=note)
+        if label or amount is not None:
+            incentive = read_incentive(change, hours, label, amount or Decimal())
+            terms = replace(terms, portions=[incentive])
+        posted = []
+        for _ in range(count):
+            shift = new_shift(change, hours, Shift.Source.CHARGE, role=role, requires=requires)
+            move_hours(change, Move(shift, None, why=None, is_official=True))
+            posted.append(put_on_offer(change, shift, terms, before=ADDED_TO_POST))
+        return posted[0]
+
+
+def edit_note(*, by: Actor, posting: Posting, note: str) -> None:
+    """Change or clear a posting's note, under all of its numbers. Nobody is texted."""
+    with changing(posting.unit_id, by=by) as change:
+        posting = posting.reloaded()
+        change.require(Access.NURSE if change.is_by(posting.giver_id) else Access.CHARGE)
+        family, note = posting.family(), _read_note(note)
+        live = list(family.live().filter(closes_at__gt=change.now).order_by("starts_at"))
+        if not live:
+            raise Refusal(
+                Code.CHANGED, "This shift is no longer posted, so the note was not changed."
+            )
+        if note == posting.note:
+            raise AlreadyDone("The note has not changed.")
+        family.update(note=note)
+        for part in live:
+            facts = {"is_removed": not note}
+            change.record(Kind.NOTE_EDITED, part, shift_id=part.shift_id, facts=facts)
 
 
 def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -> None:
@@ -232,9 +267,7 @@ def put_on_offer(
     before: Mapping[str, object] | None = None,
 ) -> Posting:
     """Post some hours. `before` is given if posting them is a manager's change, with an undo."""
-    hours, note = part or Span.of(shift), tidy(terms.note)
-    if len(note) > NOTE_LENGTH:
-        raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
+    hours, note = part or Span.of(shift), _read_note(terms.note)
     require_not_over_or_canceled(change, shift)
     if change.now >= closing_time(shift, hours):
         raise Refusal(Code.TOO_LATE, "This shift has begun. Talk to the charge nurse.")
@@ -252,9 +285,19 @@ def put_on_offer(
     if before is not None:
         facts["before"] = {**before, "number": posting.number}
     event = change.record(Kind.POSTED, posting, giver=shift.holder, shift_id=shift.pk, facts=facts)
+    if says := show_incentive(
+        posting.incentive_label, posting.incentive_amount, change.unit.phone_region
+    ):
+        change.record(Kind.INCENTIVE, posting, shift_id=shift.pk, facts={"incentive": says})
     if on_behalf:
         announce(change, event, postings.posted_on_behalf(change, posting))
     return posting
+
+
+def _read_note(typed: str) -> str:
+    if len(note := tidy(typed)) > NOTE_LENGTH:
+        raise Refusal(Code.BAD_INPUT, f"The note is longer than {NOTE_LENGTH} characters.")
+    return note
 
 
 def _require_not_posted(change: Change, shift: Shift, hours: Span) -> None:

@@ -12,6 +12,7 @@ from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person, Role, Unit
+from claims.swaps.filling.incentives import forget_incentive
 from claims.swaps.filling.record import What, note
 from claims.swaps.lifecycle import Terms, put_back_on_offer
 from claims.swaps.models import Claim, Posting
@@ -170,8 +171,7 @@ def _forget_filling(change: Change, posting: Posting, person: Person, hours: Shi
     """Take back the answer and the incentive of someone who filled an open shift by mistake."""
     if posting.answers().get(person.pk) == What.ACCEPTED:
         note(change, posting, What.UNDONE, person.pk)
-    won = change.unit.incentives.filter(person=person, whole_id=hours.whole_id)
-    won.filter(starts_at__gte=hours.starts_at, ends_at__lte=hours.ends_at).delete()
+    forget_incentive(posting, person.pk, hours)
 
 
 def _note_who_to_tell(

@@ -32,7 +32,7 @@ RULES = {
         /shifts/new/ /shifts/*/ /shifts/*/post/ /shifts/*/options/ /shifts/*/trades/
         /shifts/*/remove/ /shifts/*/correct/
         /postings/*/claim/ /postings/*/undo/ /postings/*/withdraw/ /postings/*/parts/
-        /postings/*/decline/ /shifts/*/volunteer/
+        /postings/*/decline/ /postings/*/note/ /shifts/*/volunteer/
         /schedule/ schedule/
         /days/*/ /days/*/wish/ /mine/pattern/ /me/offers/ /days-off/ /days-off/*/withdraw/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/

@@ -1,10 +1,12 @@
 """These actions take a nurse off a workday, whose pieces become open shifts."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from claims.roster.leave import stored_leave
 from claims.roster.models import Leave, Shift
+from claims.roster.parts import remaining_hours
 from claims.staff.changes import Actor, Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -12,6 +14,7 @@ from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Event, Membership
 from claims.staff.refusals import AlreadyDone
 from claims.swaps.checks import as_seen, require_all_as_seen
+from claims.swaps.filling.incentives import portions_to_offer_again
 from claims.swaps.lifecycle import Terms
 from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
@@ -78,8 +81,10 @@ def vacate_shifts_on_leave(*, by: Actor, member: Membership, seen: Collection[st
 def vacate(
     change: Change, move: Move, terms: Terms, *, notify_holder: bool = True
 ) -> Posting | None:
-    """Make some hours an open shift, and post it unless it is over."""
+    """Make some hours an open shift, and post it with its incentive unless it is over."""
     shift, holder = move.shift, move.shift.holder
+    hours = move.hours if move.corrects else remaining_hours(move.hours, change.now)
+    terms = replace(terms, portions=portions_to_offer_again(change, shift, hours))
     moved = move_hours(change, move)
     news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
     announce(change, moved.event, *moved.news, *news)

@@ -91,8 +91,6 @@ def reject_bids(change: Change, bids: Iterable[Bid], why: str, *, stays_in_line:
 def require_part_allowed(posting: Posting) -> None:
     if not posting.is_first_come:
         raise Refusal(Code.NOT_OFFERED, "A hand is raised for the whole shift, not for a part.")
-    if posting.incentive_amount:
-        raise Refusal(Code.NOT_OFFERED, "Its incentive is for the whole shift, so take all of it.")
 
 
 def _withdraw(change: Change, bid: Bid) -> None:

@@ -1,82 +1,217 @@
-"""This module records and looks up the incentives that people have won."""
+"""This module records the incentives that people win, and works out the shares that stand."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 
-from django.db.models import BigIntegerField, Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, QuerySet
 
 from claims.roster.models import Shift
+from claims.rules.filling import Filling
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours
-from claims.staff.models import Person
-from claims.swaps.models import Away, Claim, Incentive, Posting
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.models import Event, Person, Unit
+from claims.swaps.models import Away, Incentive, Portion, Posting, total
 
 
-def record_incentive(
-    change: Change, person: Person, shift: Shift, hours: Hours, terms: Claim | Posting
-) -> None:
-    """Record a person's incentive, replacing any that they won for these hours and gave back."""
-    if not terms.incentive_amount:
-        return
-    winner_and_shift = {"person": person, "whole_id": shift.whole_id}
-    incentives = change.unit.incentives
-    incentives.filter(
-        starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at, **winner_and_shift
-    ).delete()
-    incentives.create(
-        starts_at=hours.starts_at,
-        ends_at=hours.ends_at,
-        label=terms.incentive_label,
-        amount=terms.incentive_amount,
-        **winner_and_shift,
-    )
+@dataclass(frozen=True)
+class Share:
+    """A share is what an incentive pays for one piece of a shift that its winner has."""
+
+    won: Incentive
+    goes_with: int  # the id of the whole shift, which is another unit's if the winner was floated
+    starts_at: datetime
+    ends_at: datetime
+    amount: Decimal
+
+    @property
+    def person_id(self) -> int:
+        return self.won.person_id
+
+    @property
+    def label(self) -> str:
+        return self.won.label
+
+    @property
+    def portion(self) -> Portion:
+        return Portion(*Span.of(self), self.label, self.amount)
+
+    def given_up_with(self, hours: Span) -> Portion | None:
+        """Return how much of this share its winner would lose with these hours."""
+        if not self.won.is_prorated:
+            return self.portion if hours.covers(self) else None
+        shared = hours.within(self)
+        return self.won.portion.within(shared) if shared else None
 
 
-def standing_incentives(since: datetime) -> QuerySet[Incentive]:
-    """Return the incentives whose winners still work some of the hours.
+class ShiftIncentives:
+    """This says what comes with any hours of a shift, when a manager gives them to someone else.
 
-    Each is annotated with `goes_with`, the id of its whole shift. If the winner was floated and has
-    none of that shift left, `goes_with` is the id of the shift that they were floated to.
+    It must be built before the hours move. `corrects` means that past hours move too.
     """
-    same_hours = Q(starts_at__lt=OuterRef("ends_at"), ends_at__gt=OuterRef("starts_at"))
-    at_work = Shift.objects.standing().filter(same_hours, holder=OuterRef("person"))
-    on_original_shift = at_work.filter(
-        Q(pk=OuterRef("whole_id")) | Q(piece_of=OuterRef("whole_id"))
-    )
-    floats = Away.objects.filter(
-        same_hours,
-        Q(shift=OuterRef("whole_id")) | Q(shift__piece_of=OuterRef("whole_id")),
-        Q(back_at=None) | Q(back_at__gt=F("starts_at")),
-        person=OuterRef("person"),
-        to_shift__isnull=False,
-    )
-    float_whole_id = Coalesce("to_shift__piece_of", "to_shift", output_field=BigIntegerField())
-    floated_to = floats.order_by("-pk").values_list(float_whole_id)
-    goes_with = Case(
-        When(Exists(on_original_shift), then="whole_id"),
-        When(Exists(at_work), then=Subquery(floated_to[:1])),
-        output_field=BigIntegerField(),
-    )
-    recent = Incentive.objects.filter(ends_at__gt=since).annotate(goes_with=goes_with)
-    return recent.filter(goes_with__isnull=False).order_by("pk")
+
+    def __init__(self, shift: Shift, now: datetime, *, corrects: bool = False) -> None:
+        self.now, self.corrects = now, corrects
+        self.shares = [share for share in shares_on(shift) if share.won.unit_id == shift.unit_id]
+        self.postings: list[Posting] = []
+        if not shift.holder_id:
+            statuses = [Posting.Status.OPEN, *[Posting.Status.EXPIRED] * corrects]
+            postings = Posting.objects.filter(shift__in=Shift.objects.pieces_of(shift))
+            offering = postings.filter(status__in=statuses, incentive_amount__gt=0)
+            self.postings = list(offering.order_by("pk"))
+
+    def portions_for(self, hours: Span) -> list[Portion]:
+        found = [share.given_up_with(hours) for share in self.shares]
+        for index, posting in enumerate(self.postings):
+            for free in hours.without(*self.postings[index + 1 :]):
+                if part := free.within(posting):
+                    found.append(self._from_posting(posting, part))
+        return [portion for portion in found if portion and portion.amount]
+
+    def _from_posting(self, posting: Posting, hours: Span) -> Portion:
+        """A correction says who worked the hours that have passed, so those go with no others."""
+        return posting.incentive_for(hours, posting.starts_at if self.corrects else self.now)
 
 
-def incentives_on(shifts: Iterable[Shift]) -> dict[int, list[Incentive]]:
-    """Return the incentives by whole shift id, with no query if none could have been won."""
+def portions_to_offer_again(change: Change, shift: Shift, hours: Span) -> list[Portion]:
+    """Return what the holder gives up with these hours, if the unit still offers incentives."""
+    if not Filling.of(change.unit.filling).incentives:
+        return []
+    return ShiftIncentives(shift, change.now).portions_for(hours)
+
+
+def record_incentives(
+    change: Change, person: Person, shift: Shift, portions: Iterable[Portion]
+) -> None:
+    change.unit.incentives.bulk_create(
+        Incentive(unit=change.unit, person=person, whole_id=shift.whole_id, **portion._asdict())
+        for portion in portions
+        if portion.amount
+    )
+
+
+def forget_incentive(posting: Posting, person_id: int, hours: Hours) -> None:
+    """Take back what a person won with these hours of a posting, and leave any earlier win."""
+    if posting.incentive_amount and (filled := Span.of(hours).within(posting)):
+        won = Incentive.objects.filter(person=person_id, whole_id=posting.shift.whole_id)
+        inside = won.filter(starts_at__gte=filled.starts_at, ends_at__lte=filled.ends_at)
+        if latest := inside.order_by("pk").last():
+            latest.delete()
+
+
+def move_incentives(change: Change, shares: Iterable[Share], was: Span, now_is: Span) -> None:
+    """Move the incentives on a shift that was moved. Other new times leave them where they are."""
+    if was.covers(now_is) or now_is.covers(was):
+        return
+    by = min(now_is.starts_at - was.starts_at, now_is.ends_at - was.ends_at, key=abs)
+    for won in dict.fromkeys(share.won for share in shares):
+        inside: Portion | None = won.portion
+        portions = []
+        if won.is_prorated:
+            inside = won.portion.within(was)
+            portions = [won.portion.within(hours) for hours in Span.of(won).without(was)]
+        if inside:
+            portions.append(Portion(inside.starts_at + by, inside.ends_at + by, *inside[2:]))
+        kept = {name: getattr(won, name) for name in ("unit_id", "person_id", "whole_id")}
+        for portion in filter(None, portions):
+            Incentive.objects.create(
+                **kept,
+                **portion._asdict(),
+                is_prorated=won.is_prorated,
+                replaces=won,
+                moved_in=change.id,
+            )
+
+
+def standing_incentives(since: datetime, unit: Unit | None = None) -> list[Share]:
+    """Return the shares that winners still have, of one unit's incentives or of all."""
+    return _shares(unit.incentives.all() if unit else Incentive.objects.all(), since)
+
+
+def incentives_on(shifts: Iterable[Shift]) -> dict[int, list[Share]]:
+    """Return the holders' shares by whole shift id, with no query if none could have been won."""
     candidates = [
         shift
         for shift in shifts
         if shift.holder_id
         and (shift.unit.filling or not shift.listing_id or shift.holder_id != shift.listed_for_id)
     ]
-    found: dict[int, list[Incentive]] = defaultdict(list)
+    found: dict[int, list[Share]] = defaultdict(list)
     if candidates:
-        incentives = standing_incentives(min(shift.starts_at for shift in candidates)).filter(
-            Q(goes_with__in={shift.whole_id for shift in candidates}),
-            person__in={shift.holder_id for shift in candidates},
-        )
-        for incentive in incentives:
-            found[vars(incentive)["goes_with"]].append(incentive)
+        won = Incentive.objects.filter(person__in={shift.holder_id for shift in candidates})
+        whole_ids = {shift.whole_id for shift in candidates}
+        for share in _shares(won, min(shift.starts_at for shift in candidates)):
+            if share.goes_with in whole_ids:
+                found[share.goes_with].append(share)
     return found
+
+
+def shares_on(shift: Shift) -> list[Share]:
+    """Return the holder's shares for this piece of a shift."""
+    hours = Span.of(shift)
+    shares = [] if shift.cancelled_at else incentives_on([shift])[shift.whole_id]
+    return [share for share in shares if hours.covers(share)]
+
+
+def incentive_of_holder(shift: Shift) -> Portion:
+    return total((share.portion for share in shares_on(shift)), shift)
+
+
+def _shares(incentives: QuerySet[Incentive], since: datetime) -> list[Share]:
+    """Work out the shares. If someone won the same hours twice, the later win counts."""
+    stands = ~Exists(Event.objects.filter(undoes=OuterRef("moved_in")))
+    is_replaced = Exists(Incentive.objects.filter(stands, replaces=OuterRef("pk")))
+    in_force = list(incentives.filter(stands, ~is_replaced, ends_at__gt=since).order_by("pk"))
+    if not in_force:
+        return []
+    by_winner: dict[tuple[int, int], list[Incentive]] = defaultdict(list)
+    for won in in_force:
+        by_winner[won.person_id, won.whole_id].append(won)
+    work = _Work(in_force)
+    return [
+        share
+        for wins in by_winner.values()
+        for index, won in enumerate(wins)
+        for share in _shares_of(won, work.pieces_for(won), won_again=wins[index + 1 :])
+    ]
+
+
+def _shares_of(
+    won: Incentive, pieces: Iterable[Shift], *, won_again: Sequence[Incentive]
+) -> Iterator[Share]:
+    for piece in pieces:
+        for hours in Span.of(won).without(*won_again):
+            if portion := won.portion.within(held) if (held := hours.within(piece)) else None:
+                amount = portion.amount if won.is_prorated else won.amount
+                yield Share(won, piece.whole_id, *Span.of(portion), amount)
+                if not won.is_prorated:
+                    return
+
+
+class _Work:
+    """This has the pieces that some incentives' winners work, read in two queries."""
+
+    def __init__(self, incentives: Sequence[Incentive]) -> None:
+        people = {won.person_id for won in incentives}
+        since = min(won.starts_at for won in incentives)
+        floats = Away.objects.filter(person__in=people, ends_at__gt=since, to_shift__isnull=False)
+        self.floats: dict[int, list[tuple[int, int, Span]]] = defaultdict(list)
+        whole_ids = {won.whole_id for won in incentives}
+        for away in floats.select_related("shift", "to_shift").order_by("pk"):
+            if away.to_shift:
+                to_id = away.to_shift.whole_id
+                self.floats[away.person_id].append((away.shift.whole_id, to_id, away.hours_off))
+                whole_ids.add(to_id)
+        self.pieces: dict[tuple[int | None, int], list[Shift]] = defaultdict(list)
+        for piece in Shift.objects.standing().cut_from(whole_ids).order_by("starts_at"):
+            self.pieces[piece.holder_id, piece.whole_id].append(piece)
+
+    def pieces_for(self, won: Incentive) -> list[Shift]:
+        """Return the winner's pieces of the shift, and then of any that they were floated to."""
+        whole_ids = [won.whole_id]
+        for from_id, to_id, hours in self.floats[won.person_id]:
+            if from_id in whole_ids and to_id not in whole_ids and hours.within(won):
+                whole_ids.append(to_id)
+        return [piece for pk in whole_ids for piece in self.pieces[won.person_id, pk]]

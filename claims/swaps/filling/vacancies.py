@@ -2,35 +2,33 @@
 
 from decimal import Decimal
 
+from claims.roster.parts import remaining_hours
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
+from claims.staff.formats.local_time import Hours
 from claims.staff.formats.money import show_amount, show_incentive
 from claims.staff.formats.names import read_name
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.filling.bids import withdraw_duplicate_bids
 from claims.swaps.filling.offers import wave_timer
-from claims.swaps.models import LABEL_LENGTH, Posting
+from claims.swaps.models import LABEL_LENGTH, Portion, Posting
 from notifications.queue.timers import bring_forward
 
 LARGEST_AMOUNT = Decimal(10_000)
 
 
 def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -> None:
-    """Set the incentive on a vacancy and its twins.
+    """Set the incentive for the hours of a vacancy and its twins.
 
-    The amount can only go up, so nobody wins less than they were shown.
+    The amount can only go up, so nobody wins less than they were shown. The raise is spread over
+    the hours that are left, and adds nothing to the shift's other hours.
     """
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         unit, (posting, still_open) = change.unit, _reload_open_vacancy(change, posting)
-        if not Filling.of(unit.filling).incentives:
-            raise Refusal(Code.NOT_OFFERED, f"{unit.name} has not turned on incentives.")
-        label = read_name(label, what="label", longest=LABEL_LENGTH)
-        if not 0 < amount <= LARGEST_AMOUNT:
-            most = show_amount(LARGEST_AMOUNT, unit.phone_region)
-            raise Refusal(Code.BAD_INPUT, f"The amount must be above zero, and at most {most}.")
-        if (label, amount) == (posting.incentive_label, posting.incentive_amount):
+        incentive = read_incentive(change, posting, label, amount)
+        if (incentive.label, amount) == (posting.incentive_label, posting.incentive_amount):
             raise AlreadyDone("That is its incentive already.")
         if amount <= posting.incentive_amount:
             raise Refusal(
@@ -38,15 +36,29 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
                 f"It is at {show_amount(posting.incentive_amount, unit.phone_region)}, and can "
                 "only be raised. If that was a mistake, withdraw the posting and post it again.",
             )
-        # Closed postings get the incentive too, since their numbers still lead to these hours.
-        numbers = Posting.objects.in_families_of(*posting.group()).filter(
-            incentive_amount__lt=amount
-        )
-        numbers.update(incentive_label=label, incentive_amount=amount)
+        added = incentive._replace(amount=amount - posting.incentive_amount)
+        # Closed postings get the raise too, since their numbers still lead to these hours.
+        numbers = list(Posting.objects.in_families_of(*still_open) | posting.group())
+        for relative in numbers:
+            relative.portions = [*relative.portions, added]
+        columns = ["incentive_portions", "incentive_label", "incentive_amount"]
+        Posting.objects.bulk_update(numbers, columns)
         posting.refresh_from_db()
         withdraw_duplicate_bids(posting)
-        says = show_incentive(label, amount, unit.phone_region)
+        says = show_incentive(incentive.label, amount, unit.phone_region)
         _offer_again(change, still_open, Kind.INCENTIVE, incentive=says)
+
+
+def read_incentive(change: Change, hours: Hours, label: str, amount: Decimal) -> Portion:
+    """Check what a charge nurse typed, and return it as an amount for the hours that are left."""
+    unit = change.unit
+    if not Filling.of(unit.filling).incentives:
+        raise Refusal(Code.NOT_OFFERED, f"{unit.name} has not turned on incentives.")
+    label = read_name(label, what="label", longest=LABEL_LENGTH)
+    if not 0 < amount <= LARGEST_AMOUNT:
+        most = show_amount(LARGEST_AMOUNT, unit.phone_region)
+        raise Refusal(Code.BAD_INPUT, f"The amount must be above zero, and at most {most}.")
+    return Portion(*remaining_hours(hours, change.now), label, amount)
 
 
 def widen(*, by: Actor, posting: Posting) -> None:

@@ -8,8 +8,9 @@ from claims.swaps.models.claims import (
     next_number,
     undoable,
 )
-from claims.swaps.models.filling import LABEL_LENGTH, Bid, Incentive, RecordLine
+from claims.swaps.models.filling import LABEL_LENGTH, Bid, RecordLine
 from claims.swaps.models.forgotten import ForgottenText
+from claims.swaps.models.incentives import Incentive, Portion, share_of, total
 from claims.swaps.models.offers import ON_CURRENT_TERMS, Offer
 from claims.swaps.models.postings import LIVE, NOTE_LENGTH, Posting, PostingQuerySet
 
@@ -27,6 +28,7 @@ __all__ = [
     "ForgottenText",
     "Incentive",
     "Offer",
+    "Portion",
     "Posting",
     "PostingQuerySet",
     "RecordLine",
@@ -34,5 +36,7 @@ __all__ = [
     "TradeQuerySet",
     "Volunteer",
     "next_number",
+    "share_of",
+    "total",
     "undoable",
 ]

@@ -70,7 +70,7 @@ class Claim(models.Model):
     moved_on = models.BooleanField(default=False)  # its hours have changed since, so no undo
     overtime = models.DurationField(default=timedelta())  # added by the completed claim
     by_bid = models.BooleanField(default=False, db_default=False)
-    # This is the incentive as it was when the taker won.
+    # This is the share of the incentive for these hours, as it was when the taker won.
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
     incentive_amount = amount_field()
 

@@ -1,10 +1,10 @@
-"""These models support filling vacancies fairly: bids, who was asked, and incentives."""
+"""These models support filling vacancies fairly: bids, and who was asked."""
 
 from decimal import Decimal
 
 from django.db import models
 
-from claims.staff.models import Person, Unit
+from claims.staff.models import Person
 
 LABEL_LENGTH = 30
 
@@ -81,15 +81,3 @@ class RecordLine(models.Model):
     by = models.TextField(blank=True)  # the name of whoever logged or decided this step
     # An ORDER line lists each person's id, name, place (null if not eligible) and the reason.
     standings = models.JSONField(null=True)
-
-
-class Incentive(models.Model):
-    """A nurse won this incentive with some hours. It counts while the nurse has any of them."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="incentives")
-    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
-    whole_id = models.BigIntegerField()  # of the shift
-    starts_at = models.DateTimeField()
-    ends_at = models.DateTimeField()
-    label = models.CharField(max_length=LABEL_LENGTH)
-    amount = amount_field()

@@ -1,5 +1,6 @@
 """A posting is some hours of a shift on offer."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.contrib.postgres.constraints import ExclusionConstraint
@@ -9,9 +10,10 @@ from django.db.models import Q
 
 from claims.roster.models import Shift, period
 from claims.rules.filling import SICK_CALL_URGENT_WITHIN, URGENT_WITHIN
-from claims.staff.formats.local_time import Hours
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Person, Unit
 from claims.swaps.models.filling import LABEL_LENGTH, Bid, BidQuerySet, RecordLine, amount_field
+from claims.swaps.models.incentives import Portion, share_of
 
 NOTE_LENGTH = 200
 LIVE = ["open", "pending"]
@@ -89,7 +91,9 @@ class Posting(models.Model):
     # Hours that stay on offer get a new number, and point to the posting that first offered them.
     rest_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="rest")
 
-    # These fields apply only to a vacancy. The incentive amount can only go up.
+    # These fields apply only to a vacancy. Setting `portions` writes the first three, of which the
+    # label and the amount are the share for this posting's own hours. The amount can only go up.
+    incentive_portions = models.JSONField(null=True)
     incentive_label = models.CharField(max_length=LABEL_LENGTH, default="", db_default="")
     incentive_amount = amount_field()
     widens_at = models.DateTimeField(null=True)  # when the pool and sister units are invited
@@ -170,6 +174,32 @@ class Posting(models.Model):
             return (self.number,)
         slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
         return *slot, self.incentive_label, self.incentive_amount
+
+    @property
+    def portions(self) -> Sequence[Portion]:
+        """Return the incentive and each raise of it, with the hours that each was set for.
+
+        A posting from an earlier release has only an amount, which is for its own hours.
+        """
+        if self.incentive_portions:
+            return [Portion.read(stored) for stored in self.incentive_portions]
+        own = Portion(*Span.of(self), self.incentive_label, self.incentive_amount)
+        return [own] if own.amount else []
+
+    @portions.setter
+    def portions(self, portions: Sequence[Portion]) -> None:
+        self.incentive_portions = [portion.stored() for portion in portions] or None
+        *_, self.incentive_label, self.incentive_amount = share_of(portions, self)
+
+    def incentive_for(self, hours: Hours, now: datetime) -> Portion:
+        """Return the incentive for taking these hours now.
+
+        Minutes that passed before anyone came go with the first hours that are left, so a share
+        never shrinks between being shown and being won.
+        """
+        start = self.starts_at if hours.starts_at <= now else hours.starts_at
+        share = share_of(self.portions, Span(start, hours.ends_at))
+        return Portion(*Span.of(hours), share.label, share.amount)
 
     def reloaded(self) -> "Posting":
         """Read this posting again, with its shift and its giver."""

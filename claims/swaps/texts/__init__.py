@@ -19,7 +19,7 @@ from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person, Unit
 from claims.staff.texting import By, compose, devices_of, short, to_each_address
 from claims.staff.unreachable import note_unreachable_people
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, Portion, Posting
 from notifications.outbox import Text, queue_new_texts, queue_texts
 from notifications.terms import Importance
 
@@ -154,9 +154,24 @@ def describe(unit: Unit, hours: Hours) -> str:
 
 
 def incentive_of(unit: Unit, terms: Posting | Claim) -> str:
+    return state_incentive(
+        unit, Portion(*Span.of(terms), terms.incentive_label, terms.incentive_amount)
+    )
+
+
+def state_incentive(unit: Unit, portion: Portion) -> str:
     """Return the incentive as a sentence with a leading space, or "" if there is none."""
-    says = show_incentive(short(terms.incentive_label), terms.incentive_amount, unit.phone_region)
+    says = show_incentive(short(portion.label), portion.amount, unit.phone_region)
     return says and f" {says}."
+
+
+def changed_incentive(unit: Unit, had: Portion, has: Portion) -> str:
+    """Return what became of the reader's incentive, or "" if it is the same."""
+    if had.amount == has.amount:
+        return ""
+    if has.amount:
+        return f" Your incentive is now{state_incentive(unit, has)}"
+    return " Your incentive for it no longer applies."
 
 
 def link_to(posting: Posting) -> str:

@@ -22,9 +22,11 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
     return News(person, shift, "taken off", says, also=kept)
 
 
-def retimed(change: Change, shift: Shift, was: Hours, *, posting_closed: bool) -> News:
+def retimed(
+    change: Change, shift: Shift, was: Hours, *, posting_closed: bool, incentive: str = ""
+) -> News:
     old, new = when(change.unit, was), when(change.unit, shift)
-    says = f"{short(change.by.name)} moved your {old} shift. You now work {new}."
+    says = f"{short(change.by.name)} moved your {old} shift. You now work {new}.{incentive}"
     if posting_closed:
         says += " Your posting is closed."
     elif shift.postings.claimable(change.now).exists():

@@ -1,18 +1,21 @@
 """These views let a charge nurse add or post shifts that are not on the schedule yet."""
 
 from statistics import mode
+from typing import Any
 
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.new_shifts import add_shift
-from claims.swaps.postings import post_unlisted_shift, post_vacancy
+from claims.swaps.postings import MOST_AT_ONCE, post_unlisted_shift, post_vacancy
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.flags import flags_for
+from shiftswap.web.board.vacancies import IncentiveForm
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import (
     CHOOSE,
@@ -24,6 +27,44 @@ from shiftswap.web.shift_fields import (
 )
 from shiftswap.web.submissions import submit
 
+BAD_COUNT = f"Enter a whole number from 1 to {MOST_AT_ONCE}."
+
+
+class OpenShiftForm(PostingForm):
+    count = forms.IntegerField(
+        label="How many",
+        initial=1,
+        min_value=1,
+        max_value=MOST_AT_ONCE,
+        required=False,
+        help_text=f"Up to {MOST_AT_ONCE}.",
+        error_messages=dict.fromkeys(["invalid", "min_value", "max_value"], BAD_COUNT),
+    )
+
+    def __init__(self, data: Any, unit: Unit, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
+        if qualifications_of(unit):
+            self.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
+        # If incentives were turned off after the page loaded, a typed one is refused, not ignored.
+        if Filling.of(unit.filling).incentives or self.data.get("amount"):
+            self.fields.update(IncentiveForm().fields)
+            label, amount = self.fields["label"], self.fields["amount"]
+            label.label, amount.label = "Incentive label (optional)", "Incentive for each shift"
+            label.required = amount.required = False
+        self.order_fields(["role", "count"])
+
+    def clean_count(self) -> int:
+        return self.cleaned_data["count"] or 1
+
+    def clean(self) -> dict[str, Any]:
+        typed = super().clean()
+        if typed.get("label") and typed.get("amount", 0) is None:
+            self.add_error("amount", "Enter the amount, or clear the label.")
+        elif typed.get("amount") and typed.get("label") == "":
+            self.add_error("label", "Enter a label for the incentive, or clear the amount.")
+        return typed
+
 
 @for_unit(Access.CHARGE)
 def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
@@ -32,17 +73,14 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
         "day": parse_iso_date(request.GET.get("day", "")),
         "role": mode(roles) if roles else None,
     }
-    form = PostingForm(posted(request), initial=initial)
-    form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
-    if qualifications_of(unit):
-        form.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
-    form.order_fields(["role"])
+    form = OpenShiftForm(posted(request), unit, initial)
 
-    def post() -> None:
+    def post() -> str:
         typed = dict(form.cleaned_data)
         post_vacancy(by=request.viewer.person, unit=unit, requires=typed.pop("needs", ()), **typed)
+        return f"Posted {typed['count']} open shifts." if typed["count"] > 1 else "Posted."
 
-    if form.is_valid() and submit(request, post, "Posted.", form=form):
+    if form.is_valid() and submit(request, post, lambda says: says, form=form):
         return redirect("board", unit.pk)
     page = {"form": form, "unit": unit, "title": "Post a vacancy", "button": "Post vacancy"}
     return render(request, "board/form.html", page)

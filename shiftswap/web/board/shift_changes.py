@@ -1,10 +1,10 @@
 """These views let a charge nurse change a single shift."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial, wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.records.incentive_changes import IncentiveWatch
 from claims.roster.models import Shift
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
@@ -32,6 +33,8 @@ from shiftswap.web.shift_fields import (
     refresh_seen_state,
 )
 from shiftswap.web.submissions import submit
+
+Result = TypeVar("Result")
 
 MOST_TO_CHOOSE_FROM = 1500  # With more shifts than this, the user first picks a colleague.
 TRADES_WITHIN = timedelta(days=28)
@@ -58,8 +61,9 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
     charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
-    submit(
+    _submit(
         request,
+        [shift],
         lambda: record_sick_call(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
@@ -127,8 +131,26 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
-    submit(request, lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Cancelled.")
+    _submit(request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Cancelled.")
     return redirect("shift", shift.pk)
+
+
+def _submit(
+    request: SignedIn,
+    shifts: Sequence[Shift],
+    action: Callable[[], Result],
+    done: str | Callable[[Result], str],
+    *,
+    form: forms.Form | None = None,
+) -> bool:
+    """Submit a change, and say in its message what became of any incentive on these shifts."""
+
+    def act() -> str:
+        watch = IncentiveWatch(shifts)
+        result = action()
+        return f"{done(result) if callable(done) else done} {watch.what_changed()}".strip()
+
+    return submit(request, act, lambda says: says, form=form)
 
 
 def _form_page(
@@ -145,8 +167,10 @@ def _form_page(
 
     if request.htmx:
         return flags_for(request, form, act)
-    if form.is_valid() and submit(request, act, done, form=form):
-        return redirect("shift", shift.pk)
+    if form.is_valid():
+        shifts = [shift, *filter(None, [form.cleaned_data.get("other")])]
+        if _submit(request, shifts, act, done, form=form):
+            return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"
     page = {"form": form, "shift": shift, "title": title, "lead": lead, "button": button}

@@ -12,11 +12,14 @@ from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
+from claims.staff.formats.money import show_incentive
 from claims.staff.formats.names import PERSON_NAME_LENGTH
 from claims.staff.models import Person
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import staff_of
 from claims.swaps.filling.audience import colleagues
+from claims.swaps.filling.incentives import ShiftIncentives
+from claims.swaps.models import total
 from claims.swaps.texts import describe
 from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.shift_fields import (
@@ -81,6 +84,7 @@ class AssignForm(ChangeForm):
         verdicts |= guests
         self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
         self.fields["part"] = part
+        _show_incentive_shares(part, shift)
         self.offer_to_correct(shift, "The hours that have gone by move too.")
         self.order_fields(["to", "float_name", "part"])
         typed_name = data.get("float_name", "") if data and not data.get("to") else ""
@@ -95,6 +99,32 @@ class AssignForm(ChangeForm):
                 "Choose someone from the list or type a name: one of the two."
             )
         return typed | {"to": person or name}
+
+
+def _show_incentive_shares(field: PartField, shift: Shift) -> None:
+    """Add to each choice of hours the share of the incentive that comes with it."""
+    now = timezone.now()
+    is_over = now >= shift.ends_at
+    incentives = ShiftIncentives(shift, now, corrects=is_over)
+
+    def share(value: str) -> str:
+        hours = field.parts.get(value, Span.of(shift))
+        hours = remaining_hours(hours, now) if now < hours.ends_at else hours
+        found = total(incentives.portions_for(hours), hours)
+        return show_incentive(found.label, found.amount, shift.unit.phone_region)
+
+    def with_shares(choices: Any) -> list[tuple[str, Any]]:
+        return [
+            (value, " · ".join(filter(None, [label, share(value)])))
+            if isinstance(label, str)
+            else (value, with_shares(label))
+            for value, label in choices
+        ]
+
+    if whole := share(""):
+        field.choices = with_shares(field.choices)
+        source = f" It moves from {shift.holder.name} with the hours." if shift.holder else ""
+        field.help_text = escape(f"{whole} is for all of it, and a part gets its share.{source}")
 
 
 def _guests_offered(shift: Shift) -> dict[int, Verdict]:

@@ -43,7 +43,8 @@ class IncentiveForm(forms.Form):
     amount = forms.DecimalField(
         decimal_places=2,
         error_messages={"max_decimal_places": "Use at most two digits after the point."},
-        help_text="For the whole shift. It can be raised, but not lowered.",
+        help_text="For all of the open hours, and a part gets its share. "
+        "It can be raised, but not lowered.",
     )
 
 

@@ -1,13 +1,17 @@
-"""These views post a shift, and correct or remove a shift that the nurse entered."""
+"""These views post a shift, edit its note, and correct or remove a nurse's own entry."""
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from claims.staff.changes import not_yours
+from claims.staff.models import Access
 from claims.staff.people import staff_of
+from claims.swaps.models import Posting
 from claims.swaps.postings import (
     correct_own_entry,
+    edit_note,
     post_shift,
     post_unlisted_shift,
     remove_own_entry,
@@ -67,6 +71,33 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
     refresh_seen_state(form, shift)
     page = {"form": form, "shift": shift, "unit": shift.unit}
     return render(request, "nurse/post_options.html", page)
+
+
+@signed_in
+def note(request: SignedIn, number: int) -> HttpResponse:
+    viewer = request.viewer
+    postings = Posting.objects.with_details().filter(unit__in=list(viewer.accessible_units))
+    posting = get_object_or_404(postings, pk=number)
+    if posting.giver != viewer.person and not viewer.has(Access.CHARGE, posting.unit_id):
+        raise not_yours(posting.unit, Access.CHARGE)
+    request.unit = posting.unit
+    form = forms.Form(posted(request), initial={"note": posting.note})
+    form.fields["note"] = note_field()
+    if form.is_valid() and submit(
+        request,
+        lambda: edit_note(by=viewer.person, posting=posting, **form.cleaned_data),
+        "Note saved." if form.cleaned_data["note"] else "Note removed.",
+        form=form,
+    ):
+        return redirect("shift", posting.shift_id)
+    page = {
+        "form": form,
+        "shift": posting.shift,
+        "title": "Edit note" if posting.note else "Add a note",
+        "lead": describe(posting.unit, posting),
+        "button": "Save note",
+    }
+    return render(request, "board/shift_form.html", page)
 
 
 @signed_in

@@ -42,6 +42,7 @@ urlpatterns = [
     path("postings/<int:number>/undo/", open_shifts.undo, name="undo"),
     path("postings/<int:number>/decline/", open_shifts.decline, name="decline"),
     path("postings/<int:number>/withdraw/", open_shifts.withdraw, name="withdraw"),
+    path("postings/<int:number>/note/", posting.note, name="edit-note"),
     path("me/", me.me, name="me"),
     path("me/welcomed/", me.dismiss_welcome, name="dismiss-welcome"),
     path("me/offers/", wishes.offers, name="offer-choice"),

@@ -219,8 +219,10 @@ def test_the_float_form_lists_her_whole_shift_once(floor, sam, east):
     assert f'value="{part}"' not in floor.browser(sam).get(path).text
 
 
-@pytest.mark.parametrize(("hours", "shown_there"), [(DAY, True), ("15:00-19:00", False)])
-def test_an_incentive_that_she_won_survives_a_float_once(floor, sam, east, hours, shown_there):
+@pytest.mark.parametrize(
+    ("hours", "shares"), [(DAY, [[], ["50.00"]]), ("16:00-19:00", [["37.50"], ["12.50"]])]
+)
+def test_a_winner_who_is_floated_keeps_each_units_share(floor, sam, east, hours, shares):
     floor.fill(incentives=True)
     set_incentive(by=sam, posting=(posting := floor.vacancy()), label="Bonus", amount=Decimal(50))
     floor.claim(floor.maria, posting)
@@ -229,10 +231,9 @@ def test_an_incentive_that_she_won_survives_a_float_once(floor, sam, east, hours
     away = float_nurse(by=sam, shift=shift, to=east, part=floor.span(WED, hours))
 
     assert "Incentives $50" in browser.read(floor.url("report/"))
-    assert floor.browser(floor.maria).read("/mine/").count("Bonus $50") == 1
+    assert f"Bonus ${shares[1][0].removesuffix('.00')}" in floor.browser(floor.maria).read("/mine/")
     here, there = (browser.get(f"/units/{one.pk}/to-enter.csv").text for one in (floor.unit, east))
-    assert ("Bonus,50" in here, "Bonus,50" in there) == (not shown_there, shown_there)
-    assert ("incentive,amount" in there) == shown_there
+    assert [re.findall("Bonus,(.*)", export) for export in (here, there)] == shares
     record_sick_call(by=sam, shift=away.to_shift)
     assert "Incentives $0" in browser.read(floor.url("report/"))
 

@@ -2,13 +2,11 @@ from decimal import Decimal
 
 import pytest
 
-from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.models import Posting
 from notifications.queue.presence import check_in
 from tests.support.floor import FRI, THU
-from tests.support.refusals import refused
 
 
 def offer(floor, posting, amount, label="Bonus"):
@@ -73,13 +71,6 @@ def test_a_bad_amount_gets_a_plain_message(floor, twins, amount, says):
 
     assert says in floor.browser(floor.grace).tap(path, {"label": "Bonus", "amount": amount})
     assert {one.incentive_amount for one in Posting.with_trades.all()} == {50}
-
-
-def test_an_incentive_is_for_the_whole_shift(floor):
-    offer(floor, posting := floor.vacancy(THU), 75)
-
-    with refused(Code.NOT_OFFERED, naming="incentive"):
-        floor.claim(floor.linh, posting, part=floor.span(THU, "07:00-09:00"))
 
 
 def test_the_winners_page_shows_her_incentive_once(floor):

@@ -62,7 +62,10 @@ class Manager:
             (floor.linh, THU, DAY),
         ]:
             floor.shift(nurse, day, hours)
-        floor.vacancy(WED, NIGHT)
+        for day, hours in [(WED, NIGHT), (TUE, DAY)]:
+            posting = floor.vacancy(day, hours)
+            set_incentive(by=self.by, posting=posting, label="Bonus", amount=100)
+        floor.claim(floor.linh, posting)
 
     def _any(self, rows):
         if not (found := list(rows.order_by("pk"))):
@@ -130,7 +133,8 @@ class Manager:
 
     def post_vacancy(self):
         hours = self._new_hours()
-        postings.post_vacancy(**hours, role=role_named(hours["unit"], "RN"))
+        bonus = {"label": "Bonus", "amount": 200} if hours["unit"] == self.floor.unit else {}
+        postings.post_vacancy(**hours, role=role_named(hours["unit"], "RN"), count=2, **bonus)
 
     def post_for(self):
         shift = self._shift()
@@ -207,13 +211,17 @@ def the_floor(units):
     on_offer = Posting.objects.claimable(now)
     return {
         "export": set(exports.getvalue().splitlines()),
-        "to enter": {tuple(line.split(",")[:8]) for line in to_enter.getvalue().splitlines()},
+        "to enter": {
+            tuple(line.rstrip(",").split(","))
+            for line in to_enter.getvalue().splitlines()
+            if line[0].isdigit()
+        },
         "postings": set(on_offer.values_list("pk", "shift", "starts_at", "ends_at", *terms)),
         "time off": set(Leave.objects.values_list("unit", "person", "day", "from_file")),
         "requests": set(DaysOff.objects.values_list("pk", "status", "leave_from")),
         "shifts": set(Shift.objects.standing().values_list("pk", "workday", "requires__0")),
         "away": set(Away.objects.in_force(now).values_list("pk", "starts_at", "standby")),
-        "incentives": {won.pk for won in standing_incentives(now)},
+        "incentives": {(share.won.pk, share.amount) for share in standing_incentives(now)},
     }
 
 
