@@ -12,14 +12,14 @@ from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
-from claims.staff.formats.money import show_incentive
+from claims.staff.formats.money import show_amount, show_incentive
 from claims.staff.formats.names import PERSON_NAME_LENGTH
 from claims.staff.models import Person
 from claims.staff.namesakes import on_staff_as
 from claims.staff.people import staff_of
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.incentives import ShiftIncentives
-from claims.swaps.models import total
+from claims.swaps.models import Portion, total
 from claims.swaps.texts import describe
 from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.shift_fields import (
@@ -106,22 +106,23 @@ def _show_incentive_shares(field: PartField, shift: Shift) -> None:
     now = timezone.now()
     is_over = now >= shift.ends_at
     incentives = ShiftIncentives(shift, now, corrects=is_over)
+    region = shift.unit.phone_region
 
-    def share(value: str) -> str:
+    def share(value: str) -> Portion:
         hours = field.parts.get(value, Span.of(shift))
         hours = remaining_hours(hours, now) if now < hours.ends_at else hours
-        found = total(incentives.portions_for(hours), hours)
-        return show_incentive(found.label, found.amount, shift.unit.phone_region)
+        return total(incentives.portions_for(hours), hours)
 
     def with_shares(choices: Any) -> list[tuple[str, Any]]:
         return [
-            (value, " · ".join(filter(None, [label, share(value)])))
+            (value, f"{label} · {show_amount(share(value).amount, region)}")
             if isinstance(label, str)
             else (value, with_shares(label))
             for value, label in choices
         ]
 
-    if whole := share(""):
+    *_, label, amount = share("")
+    if whole := show_incentive(label, amount, region):
         field.choices = with_shares(field.choices)
         source = f" It moves from {shift.holder.name} with the hours." if shift.holder else ""
         field.help_text = escape(f"{whole} is for all of it, and a part gets its share.{source}")

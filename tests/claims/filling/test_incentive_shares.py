@@ -90,8 +90,8 @@ class TestParts:
     def test_the_assign_form_shows_the_share_for_each_choice(self, floor):
         page = floor.browser(floor.grace).read(f"/shifts/{with_bonus(floor).shift_id}/assign/")
 
-        assert "All of it · Bonus $200" in page
-        assert "7a – 10a · 3 h · Bonus $50" in page
+        assert "Bonus $200 is for all of it" in page
+        assert "7a – 10a · 3 h · $50" in page
 
     def test_a_raise_on_the_rest_adds_nothing_to_hours_that_come_back(self, floor):
         with_bonus(floor)
