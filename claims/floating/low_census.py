@@ -16,7 +16,7 @@ from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Access
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.checks import as_seen
+from claims.swaps.checks import CHANGED_MEANWHILE, as_seen
 from claims.swaps.filling.incentives import ShiftIncentives, incentive_of_holder, record_incentives
 from claims.swaps.guests import member_or_guest
 from claims.swaps.models import Away, Portion, Volunteer, total
@@ -57,7 +57,7 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
         )
 
 
-def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str = "") -> Span:
+def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str = "") -> list[Span]:
     """Bring a nurse back for the rest of their shift, and return the hours that they now work.
 
     They fill any open shift in their role first. If `fills` names one, they start when it does.
@@ -67,6 +67,7 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
         change.lock_people(away.person_id)
         parts = _hours_to_come_back_for(change, away, fills)
         won: list[Portion] = []
+        given: list[Span] = []
         for shift, hours in _pieces_for(away, parts):
             portions = ShiftIncentives(shift, change.now).portions_for(hours)
             move = Move(
@@ -82,10 +83,12 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
             announce(change, moved.event, *moved.news)
             record_incentives(change, away.person, shift, portions)
             won += portions
-        [worked] = joined(hours for _, hours, _ in parts)
-        back_at = max(worked.starts_at, away.starts_at)
+            given.append(hours)
+        if not (worked := joined(given)):
+            raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+        back_at = max(worked[0].starts_at, away.starts_at)
         Away.objects.filter(pk=away.pk).update(back_at=back_at, standby=False)
-        incentive = state_incentive(change.unit, total(won, worked))
+        incentive = state_incentive(change.unit, total(won, away))
         news = texts.called_back(change, moved.current(shift), worked, incentive=incentive)
         announce(change, moved.event, news)
         return worked

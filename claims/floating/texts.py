@@ -42,9 +42,11 @@ def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
     return News(shift.holder, shift, "sent home", says)
 
 
-def called_back(change: Change, shift: Shift, hours: Span, *, incentive: str) -> News:
-    says = f"{short(change.by.name)} has called you back. You work {when(change.unit, hours)}."
-    return News(shift.holder, shift, "called back", says + incentive, hours=hours)
+def called_back(change: Change, shift: Shift, hours: Sequence[Span], *, incentive: str) -> News:
+    worked = " and ".join(when(change.unit, span) for span in hours)
+    says = f"{short(change.by.name)} has called you back. You work {worked}.{incentive}"
+    whole = Span(hours[0].starts_at, hours[-1].ends_at)
+    return News(shift.holder, shift, "called back", says, hours=whole)
 
 
 def standby_ended(change: Change, away: Away) -> News:

@@ -109,23 +109,17 @@ class TestWhoIsOnWithMe:
             "Thu 3a – 7a · Grace Kim in charge RN Grace Kim charge CNA Keisha Grant Thu 3a – 5a"
         ]
 
-    def test_a_floated_piece_has_the_other_units_people_and_no_link_to_them(self, floor):
+    def test_a_floated_piece_lists_nobody_from_either_unit(self, floor):
         east = floor.other_unit
         floor.also_works_on(east, floor.grace, access=Access.CHARGE)
-        theirs = floor.shift(floor.hire("Erin East", unit=east), WED, NIGHT, unit=east)
-        floor.shift(floor.hire("Dana Days", unit=east), WED, DAY, unit=east)
+        floor.shift(floor.hire("Erin East", unit=east), WED, NIGHT, unit=east)
         floor.shift(floor.linh, WED, NIGHT)
         night = floor.shift(floor.denise, WED, NIGHT)
 
         float_nurse(by=floor.grace, shift=night, to=east, part=floor.span(THU, LAST_HOURS))
 
-        assert on_with(floor, floor.denise, WED) == [
-            "Wed 7p – Thu 3a RN Linh Nguyễn",
-            "Thu 3a – 7a · 5 East RN Erin East",
-        ]
-        html = floor.browser(floor.denise).get(f"/days/{WED}/").text
-        assert f"/shifts/{theirs.pk}/" not in html
-        assert "Dana Days" not in html
+        assert on_with(floor, floor.denise, WED) == ["Wed 7p – Thu 3a RN Linh Nguyễn"]
+        assert "Erin East" not in floor.browser(floor.denise).read(f"/days/{WED}/")
         assert "March 3 7p, night shift. Thursday" in floor.browser(floor.denise).read("/mine/")
 
     def test_someone_who_is_alone_is_told_so(self, floor):

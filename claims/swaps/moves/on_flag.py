@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from claims.rules.policy import Finding
+from claims.rules.policy import Finding, Level
 from claims.rules.verdict import Verdict
 from claims.staff.changes import Change, all_or_nothing
 from claims.staff.formats.names import read_reason
@@ -66,7 +66,8 @@ class NeedsReason(OnFlag):
 
     def settle(self, change: Change, judgment: Judgment) -> str:
         _require_no_overlap(change, judgment)
-        flags = " ".join(judgment.verdict.plus(self.also).flagged_for)
+        verdict = judgment.verdict.plus([*self.also, *_lockouts(change, judgment)])
+        flags = " ".join(verdict.flagged_for)
         reason = read_reason(self.reason)
         if flags and any(map(change.is_by, judgment.parties)):
             raise Refusal(
@@ -121,6 +122,16 @@ def dry_run_refusal(action: Callable[[], object]) -> str:
         return str(refusal)
     finally:
         _is_dry_run.reset(token)
+
+
+def _lockouts(change: Change, judgment: Judgment) -> list[Finding]:
+    """Flag new hours for someone who may have left. A directory can be wrong, so it is no ban."""
+    people = [] if change.is_undo else [change.members[pk].person for pk in judgment.by_person]
+    return [
+        Finding("lockout", Level.REVIEW, f"The hospital's directory has locked {person.name} out.")
+        for person in people
+        if person.locked_out_at
+    ]
 
 
 def _require_no_overlap(change: Change, judgment: Judgment) -> None:

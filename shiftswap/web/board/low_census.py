@@ -109,11 +109,12 @@ def call_back(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
         unit.shifts.all(), required=False, widget=forms.HiddenInput
     )
 
-    def act() -> Span:
+    def act() -> list[Span]:
         return low_census.call_back(by=request.viewer.person, away=away, **form.cleaned_data)
 
-    def done(hours: Span) -> str:
-        return f"{away.person.name} is called back for {describe(unit, hours)}."
+    def done(hours: list[Span]) -> str:
+        worked = " and ".join(describe(unit, span) for span in hours)
+        return f"{away.person.name} is called back for {worked}."
 
     if request.htmx:
         return flags_for(request, form, act)

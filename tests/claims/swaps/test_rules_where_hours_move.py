@@ -7,11 +7,13 @@ import pytest
 from claims.floating.floats import float_nurse
 from claims.floating.low_census import call_back, send_home
 from claims.roster.leave import set_leave
+from claims.staff.access.lockouts import lock_out_for_now
 from claims.staff.changes import OPERATOR, changing
 from claims.staff.events import Kind
 from claims.staff.refusals import Code
 from claims.staff.units import add_unit
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.assignments import assign_shift
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import (
     correct_own_entry,
@@ -34,6 +36,19 @@ def test_an_action_that_says_nothing_about_flags_is_refused_when_there_is_one(fl
 
     with refused(Code.RULE, naming="24 h"), changing(floor.unit.pk, by=OPERATOR) as change:
         move_hours(change, Move(vacancy, floor.maria, Kind.ASSIGNED))
+
+
+def test_new_hours_for_someone_who_is_locked_out_need_a_reason(floor):
+    shift, vacancy = floor.shift(floor.maria, TUE), floor.shift(None, THU)
+    lock_out_for_now(by=OPERATOR, person=floor.maria)
+
+    with refused(Code.NEEDS_REASON, naming="locked Maria Lopez out"):
+        float_nurse(by=OPERATOR, shift=shift, to=floor.other_unit)
+    with refused(Code.NEEDS_REASON, naming="locked Maria Lopez out"):
+        assign_shift(by=floor.grace, shift=vacancy, to=floor.maria)
+
+    assign_shift(by=floor.grace, shift=vacancy, to=floor.maria, reason="The directory is wrong")
+    assert len(floor.roster()) == 2
 
 
 class TestCallingBack:
@@ -74,7 +89,7 @@ class TestCallingBack:
 
         hours = call_back(by=floor.grace, away=away)
 
-        assert (hours, floor.status(posting)) == (floor.span(TUE, NIGHT), "filled")
+        assert (hours, floor.status(posting)) == ([floor.span(TUE, NIGHT)], "filled")
         assert [line.partition(":")[0] for line in floor.roster()] == ["Maria Lopez"] * 3
 
     def test_for_an_open_shift_that_has_gone_is_refused(self, floor, away):
@@ -91,7 +106,7 @@ class TestCallingBack:
         away = send_home(by=floor.grace, shift=shift, standby=True)
         floor.wait_until(floor.at(WED, "02:00"))
 
-        assert call_back(by=floor.grace, away=away) == floor.span(WED, "02:00-07:00")
+        assert call_back(by=floor.grace, away=away) == [floor.span(WED, "02:00-07:00")]
 
 
 def test_a_colleagues_undo_does_not_put_a_shift_back_on_approved_time_off(floor):
