@@ -16,20 +16,21 @@ from claims.roster.unit_rules import add_need, remove_need, set_filling, set_poo
 from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
 from claims.staff.access.hospital_wide import grant
-from claims.staff.changes import OPERATOR, TIMER, changing
+from claims.staff.changes import OPERATOR, TIMER, changing, collect_events
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.people import staff_of
 from claims.staff.units import add_unit
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.call_log import log_call
 from claims.swaps.filling.colleague import in_order
-from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.models import Posting, RecordLine
 from claims.swaps.postings import post_vacancy
 from claims.swaps.texts import when
 from claims.texting.failovers import correct_texts
+from claims.undoing.actions import undo_change
 from notifications.channels.base import Outgoing
 from notifications.database import database_now
 from shiftswap.demo import clock, floor
@@ -98,9 +99,7 @@ def play(now: datetime) -> None:
     )
     charge, supervisor = people[ICU_CHARGE], people[SUPERVISOR]
     day = icu.clock.date_of(now) + timedelta(days=6)
-    posting, _ = (_post_day_vacancy(icu, charge, day) for _ in range(2))
-    set_incentive(by=charge, posting=posting, label="Critical shift", amount=Decimal(100))
-    posting.refresh_from_db()
+    posting = _post_day_shifts(icu, charge, day, count=2)
     eligible = [colleague.person for colleague in in_order(colleagues(posting, icu, now))]
     others = [person for person in eligible if person.name not in {ICU_NURSE, ICU_CHARGE}]
     for person, word in zip(others[::-1], ["TAKE", "NO", "TAKE"], strict=False):
@@ -121,8 +120,26 @@ def play(now: datetime) -> None:
         log_call(
             by=charge, posting=open_shift, person=first.person, outcome=RecordLine.What.NO_ANSWER
         )
+    _fill_part_of_an_incentive(icu, charge, day + timedelta(days=2))
     _simulate_lost_claim(east[0], day)
     clock.run_until(now)
+
+
+def _fill_part_of_an_incentive(unit: Unit, charge: Person, day: date) -> None:
+    """Give the first hours of an open shift to the wrong nurse, undo that, and correct it."""
+    posting = _post_day_shifts(unit, charge, day, count=1)
+    eligible = in_order(colleagues(posting, unit, database_now()))
+    first, second, *_ = (colleague.person for colleague in eligible if colleague.person != charge)
+    hours = Span(posting.starts_at, posting.starts_at + 5 * HOUR)
+
+    def assign(person: Person) -> None:
+        shift = Shift.objects.get(pk=posting.shift_id)
+        assign_shift(by=charge, shift=shift, to=person, part=hours, reason="Offered at huddle.")
+
+    with collect_events() as mistake:
+        assign(second)
+    undo_change(by=charge, event=mistake[0])
+    assign(first)
 
 
 def _simulate_lost_claim(unit: Unit, day: date) -> None:
@@ -171,6 +188,15 @@ def _hire_date(index: int) -> date:
     return date(2004 + 7 * index % 20, 1 + index % 12, 1 + index)
 
 
-def _post_day_vacancy(unit: Unit, by: Person, day: date) -> Posting:
-    role = unit.roles.get(name="RN")
-    return post_vacancy(by=by, unit=unit, role=role, day=day, start=time(7), end=time(19, 30))
+def _post_day_shifts(unit: Unit, by: Person, day: date, *, count: int) -> Posting:
+    return post_vacancy(
+        by=by,
+        unit=unit,
+        role=unit.roles.get(name="RN"),
+        day=day,
+        start=time(7),
+        end=time(19, 30),
+        count=count,
+        label="Critical shift",
+        amount=Decimal(100),
+    )

@@ -20,7 +20,7 @@ from shiftswap.web.signin.sessions import start_session
 CAST = {
     "Denise Carter": "Day nurse. Claim a shift, answer a trade, mark a day.",
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
-    "Grace Kim": "Charge nurse. Approve a swap, take a sick call.",
+    "Grace Kim": "Charge nurse. Approve a swap, take a sick call, undo a change.",
     SCHEDULER: "Scheduler. Staff, rosters, days off and settings.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
     VIEWER: "Staffing office. Sees every schedule, and can change none.",

@@ -11,7 +11,7 @@ from claims.staff.models import Access, Unit
 from claims.swaps.assignments import assign_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.timers.summary import send_summary
-from tests.support.floor import DAY, NIGHT, THU, WED, words
+from tests.support.floor import NIGHT, THU, WED, words
 
 LAST_HOURS = "03:00-07:00"
 MARKED = "Part of Wed night. Starts Thu Mar 4 at 3a."
