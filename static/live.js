@@ -261,7 +261,7 @@ document.addEventListener("click", (event) => {
 
 // A form's result is read out, and the next Tab goes on from it and not from the top of the side bar.
 addEventListener("load", () => {
-  const result = main.querySelector(".notice[role]");
+  const result = main.querySelector(".notice[role], .undoable");
   if (!result || document.activeElement !== document.body || main.querySelector("[autofocus]")) return;
   if (lastPagesTap) result.style.outline = "none";
   focusOn(result);

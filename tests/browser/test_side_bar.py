@@ -45,10 +45,10 @@ def test_it_names_the_unit_of_each_page_and_a_phone_keeps_its_few_tabs(floor, ph
     assert listed(phone(floor.pat)) == ["Open", "My shifts", "Schedule", "Board", "Me"]
 
 
-def test_it_has_the_report_for_someone_who_only_views(floor, phone):
+def test_it_has_history_and_the_report_for_someone_who_only_views(floor, phone):
     grant(by=OPERATOR, person=floor.maria, level="view")
 
-    assert listed(phone(floor.maria, **DESKTOP))[3:5] == ["Schedule", "Report"]
+    assert listed(phone(floor.maria, **DESKTOP))[3:6] == ["Schedule", "History", "Report"]
 
 
 def test_the_first_tab_press_offers_a_way_past_it(floor, phone):

@@ -202,6 +202,8 @@ def test_offers_can_be_turned_on_again_by_text(floor, typed):
     assert "reply START OFFERS" in floor.text(floor.denise)
 
     floor.reply(floor.denise, typed)
+    floor.work("wake_idle_offers")
+    floor.wait(minutes=10)
 
     answer, offer = floor.texts(floor.denise)
     assert "offers of open shifts are on" in answer

@@ -52,6 +52,7 @@ LAST_MIGRATIONS_OF_C0081A3 = [
     ("staff", "0010_audit_is_append_only"),
 ]
 SICK_SHIFT = 10
+ON_A_DAY_OFF = "Keisha agreed to work it."
 SICK_PAGE = f"/shifts/{SICK_SHIFT}/"
 OPENED_AGAIN = "The operator took Keisha Grant off Mon Mar 1 7p – Tue 7a."
 ANSWERS_WITH_PARENTHESES = {
@@ -79,8 +80,9 @@ def upgrade() -> None:
         bring_up_to_date()
 
 
-def migrate_to_c0081a3() -> None:
-    MigrationExecutor(connection).migrate(LAST_MIGRATIONS_OF_C0081A3)
+def migrate_to_c0081a3():
+    """Return that release's models."""
+    return MigrationExecutor(connection).migrate(LAST_MIGRATIONS_OF_C0081A3).apps
 
 
 def add_event(kind: str, summary: str, *, before_the_call: bool = False) -> None:
@@ -97,12 +99,12 @@ def add_event(kind: str, summary: str, *, before_the_call: bool = False) -> None
     )
 
 
-def reverse_the_sick_call(floor: Floor) -> None:
+def reverse_the_sick_call(floor: Floor, reason: str = "") -> None:
     """Follow the board's link to the open shift, and give the shift back to Keisha."""
     grace, action = floor.browser(floor.grace), floor.undo_path(floor.last_change("vacated"))
     assert f'href="{SICK_PAGE}"' in grace.get("/board/", follow=True).text
     assert "back to Keisha Grant" in grace.read(SICK_PAGE)
-    grace.tap(action, grace.form(SICK_PAGE, action))
+    grace.tap(action, grace.form(SICK_PAGE, action) | {"reason": reason})
     assert floor.unit.shifts.get(pk=SICK_SHIFT).holder == floor.keisha
 
 
@@ -218,20 +220,20 @@ class TestSickCall:
         upgrade()
 
         with RELEASE.open_floor(twilio) as floor:
-            reverse_the_sick_call(floor)
+            reverse_the_sick_call(floor, ON_A_DAY_OFF if stays else "")
 
             assert floor.keisha.leave.exists() == stays
 
     def test_time_off_that_was_recorded_under_c0081a3_stays(self, blank_database, twilio):
         load()
-        migrate_to_c0081a3()
-        call = Event.objects.values("unit_id", "at", "person_id").get(kind="vacated")
+        released_event = migrate_to_c0081a3().get_model("staff", "Event")
+        call = released_event.objects.values("unit_id", "at", "person_id").get(kind="vacated")
         facts = {"by": "The operator", "first": str(MON), "last": str(MON)}
-        Event.objects.create(kind="leave", facts=facts, **call)
+        released_event.objects.create(kind="leave", facts=facts, **call)
         upgrade()
 
         with RELEASE.open_floor(twilio) as floor:
-            reverse_the_sick_call(floor)
+            reverse_the_sick_call(floor, ON_A_DAY_OFF)
 
             assert floor.keisha.leave.exists()
 
@@ -247,7 +249,7 @@ class TestSickCall:
         upgrade()
 
         with RELEASE.open_floor(twilio) as floor:
-            reverse_the_sick_call(floor)
+            reverse_the_sick_call(floor, ON_A_DAY_OFF)
 
             assert {"Vacant: Mon Mar 1 3p – 7p", "Keisha Grant: Mon Mar 1 7p – Tue 7a"} <= set(
                 floor.roster()

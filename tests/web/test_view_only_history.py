@@ -10,7 +10,6 @@ from claims.staff.changes import OPERATOR
 from claims.staff.models import Access
 from claims.swaps.absences.sick_calls import (
     record_sick_call,
-    reverse_sick_call,
     vacate_shifts_on_leave,
 )
 from claims.swaps.people.leavers import deactivate
@@ -28,7 +27,7 @@ def absences(floor):
     floor.fill(low_census=True)
     grace, sick = floor.grace, floor.shift(floor.maria, MON)
     record_sick_call(by=grace, shift=sick, reason="Migraine.", never_came=True)
-    reverse_sick_call(by=grace, shift=sick)
+    floor.undo_change()
     call_back(by=grace, away=send_home(by=grace, shift=floor.shift(floor.linh, MON), standby=True))
     denise, shift = floor.member(floor.denise), floor.shift(floor.denise, THU)
     set_leave(by=grace, member=denise, first=THU, last=THU, on_leave=True)

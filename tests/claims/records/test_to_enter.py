@@ -6,7 +6,6 @@ from decimal import Decimal
 import pytest
 
 from claims.floating.low_census import send_home
-from claims.hospital.change_feed import acknowledge
 from claims.records.to_enter import mark_entered, still_to_enter, undo_checkoff
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
@@ -144,11 +143,11 @@ def test_a_shift_that_only_shares_a_handover_is_listed_on_its_own(floor):
 
 @pytest.mark.parametrize(("first", "between"), [(0, [("", "Maria 07-19")]), (1, [])])
 def test_the_list_follows_a_program_that_enters_each_half_of_a_round_trip(floor, first, between):
-    shifts = cancel_and_add(floor, DAY)
+    shifts, program = cancel_and_add(floor, DAY), floor.program(can_write=True)
 
     for shift, leaves in [(shifts[first], between), (shifts[1 - first], [])]:
         change = floor.unit.revisions.filter(whole_id=shift.pk).latest("pk")
-        acknowledge(by=floor.grace, revision=change)
+        program.send(f"/api/v1/units/{floor.unit.pk}/changes/{change.pk}/entered")
         assert rows(floor) == leaves
 
 
