@@ -100,7 +100,8 @@ def _hours_to_come_back_for(
     """Return the hours in order, each with its whole shift's id and whether that shift is open."""
     hours = remaining_hours(away, change.now)
     vacancies = change.unit.shifts.during(*hours).filter(holder=None).order_by("starts_at", "pk")
-    suitable = list(vacancies.filter(role=away.shift.role_id, requires=[]))
+    same_role = vacancies.filter(role=away.shift.role_id, requires=[])
+    suitable = [vacancy for vacancy in same_role if away.could_fill(vacancy, change.unit)]
     if fills:
         if not (chosen := vacancies.filter(pk=fills.pk).first()):
             raise Refusal(Code.TAKEN, "That shift is no longer open, so nobody was called back.")

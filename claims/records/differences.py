@@ -115,10 +115,12 @@ class Difference:
 
         Hours that came with a new incentive never net, or payroll would not hear of it.
         """
+        is_to_enter = {share.person_id for share in self.incentives if share.won.is_to_enter}
         with_incentive = [
             entry
             for entry in work
-            if entry._replace(is_official=True) not in work
+            if not entry.is_official
+            and (entry.person.pk in is_to_enter or entry._replace(is_official=True) not in work)
             and self.incentive_on(Line(entry.hours, entry.person))
         ]
         yield from with_incentive
@@ -169,7 +171,8 @@ def _whole_ids_to_compare(unit: Unit) -> set[int]:
         starts_at__lt=OuterRef("official_ends_at"),
         ends_at__gt=OuterRef("official_starts_at"),
     )
-    rows = unit.shifts.filter(differs).values_list(
+    won_on = unit.incentives.filter(is_to_enter=True).values("whole_id")
+    rows = unit.shifts.filter(differs | Q(pk__in=won_on)).values_list(
         whole_id, ArraySubquery(instead.values_list(whole_id))
     )
     return {pk for own, others in rows for pk in (own, *others)}
@@ -189,9 +192,7 @@ def _same_work(pieces: Sequence[Shift]) -> Iterator[list[_Entry]]:
 
 
 def _is_same_work(entry: _Entry, other: _Entry, handover: timedelta) -> bool:
-    shared = entry.hours.within(other.hours) if entry.person == other.person else None
-    allowed = min(handover, entry.hours.length / 2, other.hours.length / 2)
-    return shared is not None and shared.length > allowed
+    return entry.person == other.person and entry.hours.overlaps_beyond(handover, other.hours)
 
 
 def _entries(pieces: Iterable[Shift]) -> list[_Entry]:

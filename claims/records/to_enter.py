@@ -20,6 +20,7 @@ from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.filling.incentives import incentives_on
+from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
@@ -59,7 +60,10 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
         for piece in pieces:
             piece.mark_official()
         Shift.objects.bulk_update(pieces, OFFICIAL)
-        facts = {"was": _official_state(card.pieces), "became": _official_state(pieces)}
+        wins = [share.won.pk for share in card.incentives if share.won.is_to_enter]
+        Incentive.objects.filter(pk__in=wins).update(is_to_enter=False)
+        states = {"was": _official_state(card.pieces), "became": _official_state(pieces)}
+        facts = {**states, "wins": wins}
         _record(change, Kind.ENTERED, card, facts)
 
 
@@ -90,6 +94,8 @@ def undo_checkoff(*, by: Actor, shift: Shift) -> None:
         if not (before := next(_before_checkoffs(checkoffs), None)):
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
         Shift.objects.bulk_update(before.pieces, OFFICIAL)
+        wins = [share.won.pk for share in before.incentives if share.won.is_to_enter]
+        Incentive.objects.filter(pk__in=wins).update(is_to_enter=True)
         _record(change, Kind.UNENTERED, before, {})
 
 
@@ -143,6 +149,8 @@ def _before_checkoffs(events: QuerySet[Event]) -> Iterator[Difference]:
         if Difference(own).lines or _official_state(own) != expected:
             continue
         won = [incentive for pk in checkoff.shift_ids for incentive in incentives[pk]]
+        for share in won:
+            share.won.is_to_enter |= share.won.pk in (checkoff.facts or {}).get("wins", ())
         before = Difference([as_stored(piece, was) for piece in own], checkoff, won)
         if before.lines:
             yield before

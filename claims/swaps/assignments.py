@@ -22,9 +22,7 @@ from claims.swaps.filling.call_log import OrderCheck
 from claims.swaps.filling.incentives import (
     ShiftIncentives,
     incentive_of_holder,
-    move_incentives,
     record_incentives,
-    shares_on,
 )
 from claims.swaps.guests import save_guest_membership
 from claims.swaps.judging import member_of
@@ -123,17 +121,11 @@ def retime_shift(
         if hours == was:
             raise AlreadyDone("Those are its times already.")
         require_within_two_years(hours.starts_at, change.now)
-        shares = shares_on(shift)
+        had = incentive_of_holder(shift)
         move = Move(shift, shift.holder, Kind.RETIMED, new_hours=hours, corrects=corrects)
         moved = move_hours(change, move, on_flag=NeedsReason(reason))
-        incentive = ""
-        if shares:
-            won_here = [share for share in shares if share.won.whole_id == shift.whole_id]
-            move_incentives(change, won_here, was, hours)
-            had = total((share.portion for share in shares), was)
-            incentive = changed_incentive(
-                change.unit, had, incentive_of_holder(moved.current(shift))
-            )
+        has = incentive_of_holder(moved.current(shift)) if had.amount else had
+        incentive = changed_incentive(change.unit, had, has)
         news = assignments.retimed(
             change, shift, was, posting_closed=bool(moved.unposted), incentive=incentive
         )

@@ -11,7 +11,6 @@ from claims.rules.filling import URGENT_WITHIN, Filling
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span, joined
-from claims.swaps.filling.incentives import forget_incentive
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.models import LIVE, Bid, Claim, Portion, Posting, Trade, share_of
 from claims.swaps.texts import News, announce, approvals, postings
@@ -137,9 +136,7 @@ def offer_again(change: Change, claim: Claim) -> None:
     family = list(claim.posting.family().order_by("pk"))
     posting = next(relative for relative in family if relative == claim.posting)
     shift, hours = posting.shift, Span.of(claim)
-    if claim.incentive_amount and claim.status == Claim.Status.COMPLETED:
-        forget_incentive(posting, claim.taker_id, claim)
-    elif claim.incentive_amount and claim.starts_at <= claim.made_at:
+    if claim.incentive_amount and claim.starts_at <= claim.made_at:
         # The request had the share for the minutes that had passed, so those go back too.
         hours = Span(max(posting.starts_at, shift.starts_at), hours.ends_at)
     if change.now >= closing_time(shift, hours):

@@ -95,14 +95,15 @@ def _retract(change: Change, claim: Claim) -> None:
 
 def _give_back(change: Change, claim: Claim) -> None:
     posting, claimed = claim.posting, _claimed_event(claim)
-    change = change.undoing(claimed)
+    change, before = change.undoing(claimed), (claimed and claimed.before) or {}
     back = Move(
         posting.shift,
         posting.giver,
         Kind.UNDONE,
         part=Span.of(claim),
         for_claim=claim,
-        excused=(claimed.before or {}).get("flags", ()) if claimed else (),
+        excused=before.get("flags", ()),
+        wins=before.get("wins", ()),
         overtime=-claim.overtime,
     )
     moved = move_hours(change, back, on_flag=_GivingBack(posting.giver))

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Now
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.staff.changes import Actor, Change, changing_units
-from claims.staff.models import Access
+from claims.staff.events import Kind
+from claims.staff.models import Access, Event
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Away, AwayQuerySet
@@ -33,9 +34,7 @@ def workdays_of(person_id: int, first: date, last: date) -> list[Workday]:
     """Return a person's workdays that began on these dates."""
     shifts = Shift.objects.standing().filter(holder=person_id, workday__range=(first, last))
     pieces = list(shifts.select_related("holder", "role").order_by("starts_at"))
-    floats = _floats_of(person_id).filter(shift__workday__range=(first, last)) if pieces else ()
-    # Each float joins the shift that it left to the shift that it went to.
-    links = [(away.shift, away.to_shift) for away in floats if away.to_shift]
+    links = _links(person_id, first, last) if pieces else []
     found: list[Workday] = []
     while pieces:
         related = {pieces[0]}
@@ -47,6 +46,18 @@ def workdays_of(person_id: int, first: date, last: date) -> list[Workday]:
         found.append(Workday(own, {shift.unit_id for shift in related}))
         pieces = [piece for piece in pieces if piece not in own]
     return found
+
+
+def _links(person_id: int, first: date, last: date) -> list[tuple[Shift, Shift]]:
+    """Pair each shift that a nurse left with the one that they were floated or called back to."""
+    in_range = Q(shift__workday__range=(first, last))
+    floats = _floats_of(person_id).filter(in_range)
+    links = [(away.shift, away.to_shift) for away in floats if away.to_shift]
+    for away in Away.objects.filter(in_range, person=person_id, to_unit=None).exclude(back_at=None):
+        since = Event.objects.not_undone().filter(unit=away.unit_id, pk__gt=away.event_id or 0)
+        calls = since.filter(kind=Kind.CALLED_BACK, facts__before__away=away.pk)
+        links += [(away.shift, to) for to in Shift.objects.filter(pk__in=calls.values("shift_id"))]
+    return links
 
 
 def workday_of(shift: Shift) -> Workday:

@@ -99,12 +99,6 @@ class UndoPlan:
             return {event.unit: access for event in self.events if event.kind in deciding}
         return {self.event.unit: access}
 
-    def who_acted(self, event: Event) -> str:
-        """Describe a change that is in the way. Another unit's changes are that unit's own."""
-        if event.unit in self.access:
-            return event.sentence
-        return f"Someone has changed those hours on {event.unit.name}."
-
     @cached_property
     def _all_reversals(self) -> list[Reversal]:
         events = [] if self._new_time_zones else self.events
@@ -159,6 +153,11 @@ def undo_to_offer(events: Sequence[Event]) -> Event | None:
     return None
 
 
+def who_acted(event: Event, *, may_read: bool) -> str:
+    """Describe a change that is in the way. Only its own unit's charge nurses may read it."""
+    return event.sentence if may_read else f"Someone has changed those hours on {event.unit.name}."
+
+
 def with_undo_marks(events: Iterable[Event]) -> list[Event]:
     """Set `is_undone` and `has_undo` on each event, for a list that links to the undo."""
     found = list(events)
@@ -179,7 +178,8 @@ def _people_in(events: Iterable[Event]) -> set[int]:
 def _require_possible(plan: UndoPlan, seen: str) -> None:
     if plan.was_undone and not plan.says:
         raise AlreadyDone(ALREADY_UNDONE)
-    since = " ".join(map(plan.who_acted, plan.in_the_way[:1]))
+    latest = plan.in_the_way[:1]
+    since = " ".join(who_acted(event, may_read=event.unit in plan.access) for event in latest)
     if seen != plan.seen and (seen or not plan.is_complete):
         says = "Those hours have changed since, so nothing was undone."
         raise Refusal(Code.CHANGED, f"{says} {since}".strip())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 
 from claims.floating import texts as floating_texts
 from claims.roster.models import Shift
@@ -12,10 +13,11 @@ from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person, Role, Unit
-from claims.swaps.filling.incentives import forget_incentive
+from claims.swaps.filling.incentives import portions_to_offer_again
 from claims.swaps.filling.record import What, note
+from claims.swaps.filling.vacancies import add_portion
 from claims.swaps.lifecycle import Terms, put_back_on_offer
-from claims.swaps.models import Claim, Posting
+from claims.swaps.models import Claim, Portion, Posting, total
 from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.moves.on_flag import OnFlag
 from claims.swaps.moves.pieces import unjoin
@@ -111,10 +113,12 @@ def _move_shares(
     change: Change, shares: list[tuple[Reversal, Shift, Span]], on_flag: OnFlag, notices: Notices
 ) -> None:
     moves = [_move_for(change, *share) for share in shares]
+    reopening = (move for move in moves if not (move.to or move.cancels))
+    dues = {move: portions_to_offer_again(change, move.shift, move.hours) for move in reopening}
     moved = move_hours(change, *moves, on_flag=on_flag)
     announce(change, moved.events[0], *moved.news)
     for (side, _, hours), move, event in zip(shares, moves, moved.events, strict=True):
-        is_posted = _put_back_on_offer(change, side, move, moved)
+        is_posted = _put_back_on_offer(change, side, move, moved, dues.get(move, []))
         _note_who_to_tell(change, side, move, hours, event, moved, notices, is_posted=is_posted)
 
 
@@ -140,13 +144,19 @@ def _move_for(change: Change, side: Reversal, piece: Shift, hours: Span) -> Move
         corrects=True,
         is_official=before.get("is_official", False),
         excused=before.get("flags", ()),
+        wins=before.get("wins", ()),
         overtime=-side.event.overtime * (is_whole and side.was_for == side.event.giver),
         facts=facts,
     )
 
 
-def _put_back_on_offer(change: Change, side: Reversal, move: Move, moved: Moved) -> bool:
-    """Reopen the postings that the change ended, and return whether the hours are on offer."""
+def _put_back_on_offer(
+    change: Change, side: Reversal, move: Move, moved: Moved, due: list[Portion]
+) -> bool:
+    """Reopen the postings that the change ended, and return whether the hours are on offer.
+
+    `due` is the incentive that came with the hours just before the undo.
+    """
     if move.cancels:
         return False
     shift, reopened = moved.current(move.shift), []
@@ -155,23 +165,27 @@ def _put_back_on_offer(change: Change, side: Reversal, move: Move, moved: Moved)
         if posting.shift.whole_id != side.whole_id or not offered.within(move.shift):
             continue
         posting.claims.filter(status=Claim.Status.COMPLETED).update(status=Claim.Status.UNDONE)
-        if side.went_to and not posting.giver_id:
-            _forget_filling(change, posting, side.went_to, move.shift)
+        if side.went_to and posting.answers().get(side.went_to.pk) == What.ACCEPTED:
+            note(change, posting, What.UNDONE, side.went_to.pk)
         # A posting of an open shift also had the hours that were over by then.
         start = offered.starts_at if move.shift.starts_at <= change.now else move.shift.starts_at
         hours = Span(max(start, shift.starts_at), move.shift.ends_at).within(offered)
         if hours and (hours == offered or not posting.wants_trade):
             reopened.append(put_back_on_offer(change, posting, shift, hours))
     if side.was_for and not move.to and change.now < move.shift.ends_at:
-        put_on_offer(change, shift, Terms(), Span.of(move.shift))
+        put_on_offer(change, shift, Terms(portions=due), Span.of(move.shift))
+    _keep_incentive(change, list(filter(None, reopened)), total(due, move.shift))
     return any(reopened)
 
 
-def _forget_filling(change: Change, posting: Posting, person: Person, hours: Shift) -> None:
-    """Take back the answer and the incentive of someone who filled an open shift by mistake."""
-    if posting.answers().get(person.pk) == What.ACCEPTED:
-        note(change, posting, What.UNDONE, person.pk)
-    forget_incentive(posting, person.pk, hours)
+def _keep_incentive(change: Change, reopened: list[Posting], due: Portion) -> None:
+    """Make up any shortfall in the old terms, as after a raise since, so that none is dropped."""
+    offered = Decimal()
+    for posting in set(reopened):
+        if hours := Span.of(posting).within(due):
+            offered += posting.incentive_for(hours, change.now).amount
+    if reopened and (hours := Span.of(reopened[-1]).within(due)) and offered < due.amount:
+        add_portion(reopened[-1].family(), Portion(*hours, due.label, due.amount - offered))
 
 
 def _note_who_to_tell(

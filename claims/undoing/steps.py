@@ -51,7 +51,9 @@ def steps_for(event: Event, now: datetime) -> Iterator[Step]:
 def _time_off_steps(event: Event, person: Person, stored: StoredLeave) -> Iterator[Step]:
     """Put back each day that no later change has touched."""
     first, last = _first_and_last(stored) if stored else (date.min, date.min)
-    current, touched = stored_leave(event.unit, person, first, last), _days_since(event, person)
+    origin = _first_sick_call_that_day(event, person, first)
+    stored, touched = (origin.before or {})["leave"], _days_since(origin, person, besides=event)
+    current = stored_leave(event.unit, person, first, last)
     days = {day: was for day, was in stored.items() if was != current[day] and day not in touched}
 
     def restore(change: Change, _: Event) -> None:
@@ -74,8 +76,18 @@ def _first_and_last(stored: StoredLeave) -> tuple[date, date]:
     return date.fromisoformat(min(stored)), date.fromisoformat(max(stored))
 
 
-def _days_since(event: Event, person: Person) -> set[str]:
+def _first_sick_call_that_day(event: Event, person: Person, day: date) -> Event:
+    """Return the event, or an earlier sick call that was undone while this one kept the day off."""
+    undone_since = Event.objects.filter(undoes__isnull=False, pk__gt=event.pk).values("undoes")
+    calls = event.unit.events.filter(kind=Kind.VACATED, giver__in=records_of(person))
+    earlier = calls.filter(pk__lt=event.pk, change__in=undone_since)
+    same_day = earlier.filter(facts__before__leave__has_key=str(day)).order_by("pk")
+    return (event.kind == Kind.VACATED and same_day.first()) or event
+
+
+def _days_since(event: Event, person: Person, *, besides: Event) -> set[str]:
     later = event.unit.events.not_undone().filter(pk__gt=event.pk, facts__isnull=False)
+    later = later.exclude(pk=besides.pk)
     records = records_of(person)
     days: set[str] = set()
     for time_off in later.filter(kind__in=TIME_OFF, person__in=records):

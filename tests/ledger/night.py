@@ -25,6 +25,7 @@ class Change:
     after: dict[tuple[int, int], Cell]
     undo_path: str = ""
     is_undone: bool = False
+    sent_home_from: int | None = None
     hours_put_back: set[int] = field(default_factory=set)
 
     @property
@@ -68,13 +69,19 @@ class Night:
         return len(places) > len(set(places))
 
     def linked_shifts(self, name, shift):
-        """The shifts that a nurse's floats have joined to this one, each with its unit."""
+        """The shifts that floats and calls back have joined to this one, each with its unit."""
         floats = [
             {(key[0], cell.unit) for key, cell in change.after.items()}
             for change in self.changes
             if change.kind == "float"
             and change.hours - change.hours_put_back
             and {cell.holder for cell in change.after.values()} == {name}
+        ]
+        floats += [
+            {(shift, cell.unit) for shift in (key[0], change.sent_home_from)}
+            for change in self.changes
+            for key, cell in change.after.items()
+            if change.kind == "call back" and not change.is_undone and cell.holder == name
         ]
         found = {(key[0], cell.unit) for key, cell in self.cells.items() if key[0] == shift}
         for _ in floats:

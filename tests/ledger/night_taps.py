@@ -200,6 +200,7 @@ def call_back(night):
         elif ledger.cells.get(own) == Cell(HOME, name, is_canceled=True):
             after[own] = Cell(HOME, name)
     ledger.change("call back", after)
+    ledger.changes[-1].sent_home_from = away.shift.whole_id
     return True
 
 

@@ -13,6 +13,7 @@ from unittest.mock import ANY
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from django.db import connection
 from django.db.models import Max
 from standardwebhooks import Webhook as WebhookVerifier
 
@@ -23,6 +24,7 @@ from claims.hospital.models import Account, Token, Webhook
 from claims.roster.models import DaysOff
 from claims.roster.wishes import wishlist_of
 from claims.staff.models import Event, Person
+from claims.swaps.filling.incentives import standing_incentives
 from claims.swaps.models import Away, Bid, Claim, Incentive, Offer, Posting, Trade, Volunteer
 from claims.time_off.actions import approve_days_off
 from claims.undoing.actions import undo_change
@@ -82,10 +84,14 @@ def test_after_migrating_everything_is_there_and_keeps_working(
     blank_database, twilio, push_service, receiver
 ):
     RELEASE.load()
+    # That release paid an incentive in full to a winner who had only some of its hours left.
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE claims_incentive SET ends_at = ends_at + interval '4 hours'")
 
     bring_up_to_date()
 
     with RELEASE.open_floor(twilio) as floor:
+        assert [share.amount for share in standing_incentives(floor.at(MON, "00:00"))] == [50]
         devices = connect_stand_ins(floor, push_service, receiver)
         check_records(floor)
         check_people(floor)

@@ -178,6 +178,12 @@ class Span(NamedTuple):
         remaining.append(Span(start, self.ends_at))
         return [span for span in remaining if span.starts_at < span.ends_at]
 
+    def overlaps_beyond(self, handover: timedelta, other: Hours) -> bool:
+        """Say whether the spans share more than a handover, or most of the shorter one."""
+        shared = self.within(other)
+        allowed = min(handover, self.length / 2, Span.of(other).length / 2)
+        return shared is not None and shared.length > allowed
+
     def covers(self, other: Hours) -> bool:
         return self.starts_at <= other.starts_at and other.ends_at <= self.ends_at
 

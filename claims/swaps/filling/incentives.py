@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from claims.roster.models import Shift
 from claims.rules.filling import Filling
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours, Span
-from claims.staff.models import Event, Person, Unit
-from claims.swaps.models import Away, Incentive, Portion, Posting, total
+from claims.staff.formats.local_time import Span
+from claims.staff.models import Person, Unit
+from claims.swaps.models import LIVE, Away, Incentive, Portion, Posting, total
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,6 @@ class Share:
 
     def given_up_with(self, hours: Span) -> Portion | None:
         """Return how much of this share its winner would lose with these hours."""
-        if not self.won.is_prorated:
-            return self.portion if hours.covers(self) else None
         shared = hours.within(self)
         return self.won.portion.within(shared) if shared else None
 
@@ -57,7 +55,7 @@ class ShiftIncentives:
         self.shares = [share for share in shares_on(shift) if share.won.unit_id == shift.unit_id]
         self.postings: list[Posting] = []
         if not shift.holder_id:
-            statuses = [Posting.Status.OPEN, *[Posting.Status.EXPIRED] * corrects]
+            statuses = [*LIVE, *[Posting.Status.EXPIRED] * corrects]
             postings = Posting.objects.filter(shift__in=Shift.objects.pieces_of(shift))
             offering = postings.filter(status__in=statuses, incentive_amount__gt=0)
             self.postings = list(offering.order_by("pk"))
@@ -85,44 +83,13 @@ def portions_to_offer_again(change: Change, shift: Shift, hours: Span) -> list[P
 def record_incentives(
     change: Change, person: Person, shift: Shift, portions: Iterable[Portion]
 ) -> None:
-    change.unit.incentives.bulk_create(
-        Incentive(unit=change.unit, person=person, whole_id=shift.whole_id, **portion._asdict())
-        for portion in portions
-        if portion.amount
-    )
-
-
-def forget_incentive(posting: Posting, person_id: int, hours: Hours) -> None:
-    """Take back what a person won with these hours of a posting, and leave any earlier win."""
-    if posting.incentive_amount and (filled := Span.of(hours).within(posting)):
-        won = Incentive.objects.filter(person=person_id, whole_id=posting.shift.whole_id)
-        inside = won.filter(starts_at__gte=filled.starts_at, ends_at__lte=filled.ends_at)
-        if latest := inside.order_by("pk").last():
-            latest.delete()
-
-
-def move_incentives(change: Change, shares: Iterable[Share], was: Span, now_is: Span) -> None:
-    """Move the incentives on a shift that was moved. Other new times leave them where they are."""
-    if was.covers(now_is) or now_is.covers(was):
+    if not (won := [portion for portion in portions if portion.amount]):
         return
-    by = min(now_is.starts_at - was.starts_at, now_is.ends_at - was.ends_at, key=abs)
-    for won in dict.fromkeys(share.won for share in shares):
-        inside: Portion | None = won.portion
-        portions = []
-        if won.is_prorated:
-            inside = won.portion.within(was)
-            portions = [won.portion.within(hours) for hours in Span.of(won).without(was)]
-        if inside:
-            portions.append(Portion(inside.starts_at + by, inside.ends_at + by, *inside[2:]))
-        kept = {name: getattr(won, name) for name in ("unit_id", "person_id", "whole_id")}
-        for portion in filter(None, portions):
-            Incentive.objects.create(
-                **kept,
-                **portion._asdict(),
-                is_prorated=won.is_prorated,
-                replaces=won,
-                moved_in=change.id,
-            )
+    is_official = Shift.objects.cut_from({shift.whole_id}).filter(official_holder=person).exists()
+    winner = {"unit": change.unit, "person": person, "whole_id": shift.whole_id}
+    Incentive.objects.bulk_create(
+        Incentive(**winner, **portion._asdict(), is_to_enter=is_official) for portion in won
+    )
 
 
 def standing_incentives(since: datetime, unit: Unit | None = None) -> list[Share]:
@@ -161,9 +128,7 @@ def incentive_of_holder(shift: Shift) -> Portion:
 
 def _shares(incentives: QuerySet[Incentive], since: datetime) -> list[Share]:
     """Work out the shares. If someone won the same hours twice, the later win counts."""
-    stands = ~Exists(Event.objects.filter(undoes=OuterRef("moved_in")))
-    is_replaced = Exists(Incentive.objects.filter(stands, replaces=OuterRef("pk")))
-    in_force = list(incentives.filter(stands, ~is_replaced, ends_at__gt=since).order_by("pk"))
+    in_force = list(incentives.filter(ends_at__gt=since).order_by("pk"))
     if not in_force:
         return []
     by_winner: dict[tuple[int, int], list[Incentive]] = defaultdict(list)
@@ -184,10 +149,7 @@ def _shares_of(
     for piece in pieces:
         for hours in Span.of(won).without(*won_again):
             if portion := won.portion.within(held) if (held := hours.within(piece)) else None:
-                amount = portion.amount if won.is_prorated else won.amount
-                yield Share(won, piece.whole_id, *Span.of(portion), amount)
-                if not won.is_prorated:
-                    return
+                yield Share(won, piece.whole_id, *Span.of(portion), portion.amount)
 
 
 class _Work:

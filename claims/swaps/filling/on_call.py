@@ -28,6 +28,7 @@ def sent_home_during(posting: Posting, unit: Unit, now: datetime) -> list[Away]:
         .overlapping(posting)
         .filter(~Exists(time_off), shift__role=posting.shift.role_id, person__is_active=True)
     )
-    found = list(at_home.select_related("person").order_by("-standby", "pk"))
+    in_order = at_home.select_related("person").order_by("-standby", "pk")
+    found = [away for away in in_order if away.could_fill(posting, unit)]
     sick = off_sick(unit, now) if found else {}
     return [away for away in found if away.person_id not in sick]

@@ -1,5 +1,6 @@
 """A charge nurse can help fill an open shift by adding an incentive or widening its audience."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from claims.roster.parts import remaining_hours
@@ -37,16 +38,20 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
                 "only be raised. If that was a mistake, withdraw the posting and post it again.",
             )
         added = incentive._replace(amount=amount - posting.incentive_amount)
-        # Closed postings get the raise too, since their numbers still lead to these hours.
-        numbers = list(Posting.objects.in_families_of(*still_open) | posting.group())
-        for relative in numbers:
-            relative.portions = [*relative.portions, added]
-        columns = ["incentive_portions", "incentive_label", "incentive_amount"]
-        Posting.objects.bulk_update(numbers, columns)
+        add_portion(Posting.objects.in_families_of(*still_open) | posting.group(), added)
         posting.refresh_from_db()
         withdraw_duplicate_bids(posting)
         says = show_incentive(incentive.label, amount, unit.phone_region)
         _offer_again(change, still_open, Kind.INCENTIVE, incentive=says)
+
+
+def add_portion(postings: Iterable[Posting], added: Portion) -> None:
+    """Raise an incentive. Closed postings need it too, since their numbers lead to these hours."""
+    raised = list(postings)
+    for posting in raised:
+        posting.portions = [*posting.portions, added]
+    columns = ["incentive_portions", "incentive_label", "incentive_amount"]
+    Posting.objects.bulk_update(raised, columns)
 
 
 def read_incentive(change: Change, hours: Hours, label: str, amount: Decimal) -> Portion:

@@ -1,6 +1,6 @@
 """These models record floats and low census."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.db.models import Q
@@ -61,6 +61,10 @@ class Away(models.Model):
 
     class Meta:
         indexes = [models.Index(name="away_by_unit", fields=["unit", "ends_at"])]
+
+    def could_fill(self, open_hours: Hours, unit: Unit) -> bool:
+        """Say whether these hours are in the time away, and are not only the next crew's."""
+        return Span.of(self).overlaps_beyond(timedelta(minutes=unit.handover_minutes), open_hours)
 
     @property
     def hours_off(self) -> Span:

@@ -53,7 +53,11 @@ def share_of(portions: Iterable[Portion], hours: Hours) -> Portion:
 
 
 class Incentive(models.Model):
-    """A nurse won this amount for these hours. It counts for as many of them as the nurse has."""
+    """A nurse won this amount for these hours. It counts for as many of them as the nurse works.
+
+    `move_hours` cuts it when hours change hands. Hours that are only canceled keep their share, in
+    case they are put back.
+    """
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="incentives")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
@@ -62,11 +66,8 @@ class Incentive(models.Model):
     ends_at = models.DateTimeField()
     label = models.CharField(max_length=LABEL_LENGTH)
     amount = amount_field()
-    # Earlier releases promised the whole amount for any of the hours.
-    is_prorated = models.BooleanField(default=True, db_default=False)
-    # When a shift is moved, a copy has the new times for as long as that change is not undone.
-    replaces = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
-    moved_in = models.UUIDField(null=True)  # the id of that change
+    # The official schedule had the winner on this shift already, so the amount is all that is new.
+    is_to_enter = models.BooleanField(default=False, db_default=False)
 
     @property
     def portion(self) -> Portion:

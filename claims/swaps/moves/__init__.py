@@ -20,6 +20,7 @@ from claims.swaps.moves.dependents import end_dependents, repost_after_correctio
 from claims.swaps.moves.move import Move, Moved
 from claims.swaps.moves.on_flag import OnFlag
 from claims.swaps.moves.pieces import move_postings_to_pieces, rejoin
+from claims.swaps.moves.wins import settle_wins
 from claims.swaps.timers.reminders import reminder_for
 from notifications.queue.timers import arm
 
@@ -67,6 +68,7 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
 
     moved, standing = Moved(judgment.verdict), [shift for shift in shifts if shift.pk]
     closed, moved.news = end_dependents(change, moves)
+    wins = settle_wins(change, moves)
     steps = [_apply_in_memory(move) for move in moves]
     offered = [_postings_ended_by(step, closed, change) for step in steps]
     _save_steps(change, steps, standing)
@@ -79,7 +81,8 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
 
     for step, postings in zip(steps, offered, strict=True):
         if why := step.move.why:
-            before = _how_it_stood(step, postings, judgment.flags_before.get(step.move))
+            flags = judgment.flags_before.get(step.move)
+            before = _how_it_stood(step, offered=postings, flags=flags, wins=wins.get(step.move))
             facts = _facts(change, step, still_on_offer) | ({"before": before} if change.id else {})
             moved.events.append(_build_event(change, why, step, facts, note, moved))
     change.record_all(moved.events)
@@ -199,7 +202,7 @@ def _postings_ended_by(step: _Step, closed: Sequence[Posting], change: Change) -
     return found
 
 
-def _how_it_stood(step: _Step, offered: list[list[Any]], flags: list[str] | None) -> dict[str, Any]:
+def _how_it_stood(step: _Step, **ended: object) -> dict[str, Any]:
     """Return what an undo needs, beyond the holder and the hours that every event has."""
     move = step.move
     before = {
@@ -210,8 +213,7 @@ def _how_it_stood(step: _Step, offered: list[list[Any]], flags: list[str] | None
         "in_return_id": move.in_return and move.in_return.pk,
         # A published schedule stays the official one, even if a change in it is undone.
         "is_official": move.is_official and move.why != Kind.REPUBLISHED,
-        "offered": offered,
-        "flags": flags,
+        **ended,
     }
     return {name: value for name, value in before.items() if value} | dict(move.before)
 

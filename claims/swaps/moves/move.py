@@ -1,6 +1,6 @@
 """A move describes a change to some hours of a shift. `move_hours` carries it out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date, timedelta
 from typing import Any
@@ -33,6 +33,7 @@ class Move:
     corrects: bool = False  # changes past hours on purpose
     is_official: bool = False  # the hospital's own schedule shows the same change
     excused: Collection[str] = ()  # flags that applied when the person last had these hours
+    wins: Sequence[Mapping[str, Any]] = ()  # incentives that the person had with them then
     private: str = ""
     overtime: timedelta | None = None  # by default, what the rules say that the move adds
     facts: Mapping[str, Any] = field(default_factory=dict)  # extra facts for the event

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from claims.staff.models import Access, Unit
-from claims.undoing.actions import UndoPlan, undo_change, with_undo_marks
+from claims.undoing.actions import UndoPlan, undo_change, who_acted, with_undo_marks
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import reason_field
@@ -46,7 +46,9 @@ def undo(request: SignedIn, unit: Unit, event_id: int) -> HttpResponse:
 
     plan = UndoPlan(event, timezone.now(), corrects)
     initial = {"seen": plan.seen, "corrects": corrects, "next": back, "reason": sent.get("reason")}
-    with_undo_marks(plan.in_the_way)
+    readable = with_undo_marks(
+        later for later in plan.in_the_way if viewer.has(Access.CHARGE, later.unit_id)
+    )
     page = {
         "unit": unit,
         "event": event,
@@ -54,7 +56,7 @@ def undo(request: SignedIn, unit: Unit, event_id: int) -> HttpResponse:
         "errors": [error for errors in form.errors.values() for error in errors],
         "form": UndoForm(initial=initial),
         "in_the_way": [
-            (plan.who_acted(later), later if later.unit in plan.access else None)
+            (who_acted(later, may_read=later in readable), later if later in readable else None)
             for later in plan.in_the_way
         ],
         "lacks": [

@@ -12,7 +12,7 @@ from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.incentives import standing_incentives
 from claims.swaps.filling.vacancies import set_incentive
-from claims.swaps.models import Incentive, Posting
+from claims.swaps.models import Posting
 from claims.swaps.postings import post_shift, withdraw_posting
 from tests.support.floor import DAY, MON, THU, WED
 
@@ -262,19 +262,10 @@ def test_withdrawing_says_that_it_ends_the_incentive_and_nobody_keeps_it(floor):
     assert paid(floor) == {}
 
 
-class TestWhatAnEarlierReleaseStored:
-    def test_a_win_still_pays_in_full_for_any_of_its_hours(self, floor):
-        won_by_maria(floor)
-        Incentive.objects.update(is_prorated=False)
+def test_an_earlier_releases_posting_has_its_amount_for_its_own_hours(floor):
+    with_bonus(floor)
+    Posting.objects.update(incentive_portions=None)
 
-        assign(floor, floor.denise, LAST)
+    assign(floor, floor.maria, "07:00-10:00")
 
-        assert paid(floor) == {"Maria": 200}
-
-    def test_a_postings_amount_is_for_its_own_hours(self, floor):
-        with_bonus(floor)
-        Posting.objects.update(incentive_portions=None)
-
-        assign(floor, floor.maria, "07:00-10:00")
-
-        assert (paid(floor), on_offer()) == ({"Maria": 50}, [150])
+    assert (paid(floor), on_offer()) == ({"Maria": 50}, [150])

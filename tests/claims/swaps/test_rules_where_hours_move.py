@@ -92,6 +92,16 @@ class TestCallingBack:
         assert (hours, floor.status(posting)) == ([floor.span(TUE, NIGHT)], "filled")
         assert [line.partition(":")[0] for line in floor.roster()] == ["Maria Lopez"] * 3
 
+    def test_leaves_alone_the_next_crews_open_shift_that_shares_only_a_handover(self, floor):
+        floor.fill(low_census=True)
+        night = floor.shift(floor.maria, TUE, "19:00-07:30")
+        away = send_home(by=floor.grace, shift=night, standby=True)
+        morning = floor.vacancy(WED, "07:00-19:30")
+        assert "Call back" not in floor.browser(floor.grace).read(f"/shifts/{morning.shift_id}/")
+
+        assert call_back(by=floor.grace, away=away) == [floor.span(TUE, "19:00-07:30")]
+        assert floor.status(morning) == "open"
+
     def test_for_an_open_shift_that_has_gone_is_refused(self, floor, away):
         posting = floor.vacancy(TUE, NIGHT)
         floor.claim(floor.linh, posting)

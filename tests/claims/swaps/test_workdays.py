@@ -3,6 +3,7 @@
 import pytest
 
 from claims.floating.floats import float_nurse
+from claims.floating.low_census import call_back, send_home
 from claims.roster.leave import set_leave
 from claims.roster.models import Leave, Shift
 from claims.staff.refusals import Code
@@ -12,7 +13,7 @@ from claims.swaps.absences.sick_calls import (
     rostered_on_leave,
     vacate_shifts_on_leave,
 )
-from claims.swaps.assignments import assign_shift
+from claims.swaps.assignments import assign_shift, retime_shift
 from claims.swaps.postings import post_shift
 from claims.time_off.actions import (
     approve_days_off,
@@ -20,7 +21,7 @@ from claims.time_off.actions import (
     set_days_off_requests,
 )
 from notifications.database import database_now
-from tests.support.floor import NIGHT, THU, WED
+from tests.support.floor import NIGHT, THU, WED, times
 from tests.support.refusals import refused
 
 
@@ -131,3 +132,23 @@ def test_time_off_entered_by_hand_offers_to_vacate_the_whole_workday(floor, sam)
     vacate_shifts_on_leave(by=floor.grace, member=member, seen=seen)
 
     assert not floor.maria.shifts.standing().exists()
+
+
+def test_a_sick_call_after_a_call_back_takes_the_open_shift_that_it_filled_too(floor):
+    floor.fill(low_census=True)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria), standby=True)
+    floor.vacancy(WED, "15:00-19:00")
+    call_back(by=floor.grace, away=away)
+
+    record_sick_call(by=floor.grace, shift=floor.maria.shifts.standing().earliest("starts_at"))
+
+    assert floor.roster() == ["Vacant: Wed Mar 3 7a – 3p", "Vacant: Wed Mar 3 3p – 7p"]
+
+
+@pytest.mark.parametrize(("hours", "workday"), [("07:00-19:30", THU), ("03:00-09:00", WED)])
+def test_a_night_that_is_moved_keeps_its_workday_only_if_it_is_the_same_work(floor, hours, workday):
+    shift, (start, end) = floor.shift(floor.maria, WED, "19:00-07:30"), times(hours)
+
+    retime_shift(by=floor.grace, shift=shift, day=THU, start=start, end=end)
+
+    assert floor.maria.shifts.get().workday == workday

@@ -208,7 +208,9 @@ def the_floor(units):
         call_command("export_roster", unit=unit.name, stdout=exports)
         write_differences(unit, to_enter)
     terms = ["giver", "note", "absent", "incentive_amount", "wants_trade"]
-    on_offer = Posting.objects.claimable(now)
+    on_offer, won = Posting.objects.claimable(now), Counter()
+    for share in standing_incentives(now):
+        won[share.person_id, share.goes_with, share.label] += share.amount
     return {
         "export": set(exports.getvalue().splitlines()),
         "to enter": {
@@ -221,7 +223,7 @@ def the_floor(units):
         "requests": set(DaysOff.objects.values_list("pk", "status", "leave_from")),
         "shifts": set(Shift.objects.standing().values_list("pk", "workday", "requires__0")),
         "away": set(Away.objects.in_force(now).values_list("pk", "starts_at", "standby")),
-        "incentives": {(share.won.pk, share.amount) for share in standing_incentives(now)},
+        "incentives": set(won.items()),
     }
 
 
