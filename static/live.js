@@ -90,8 +90,10 @@ function replaceWhole(old, fresh) {
   if (focused && !copy.contains(document.activeElement)) {
     focusOn([...copy.querySelectorAll("a, button, summary")].find((one) => actOf(one) === focused) ?? copy);
   }
-  // What her last tap was told may no longer be so.
-  for (const notice of main.querySelectorAll(":scope > .notice.success")) notice.remove();
+  // The last tap's message may no longer be true, but its Undo stays until the shift itself changes.
+  const [was, is] = [old, copy].map((part) => part.querySelector("[name=seen]")?.value);
+  const stale = `:scope > .notice.success${was === is ? ":not(.undoable)" : ""}`;
+  for (const notice of main.querySelectorAll(stale)) notice.remove();
   if (!keptAll) {
     const notice = { className: "notice warning", role: "alert", textContent: JUST_CHANGED };
     copy.prepend(Object.assign(document.createElement("p"), notice));

@@ -59,7 +59,6 @@ SAYS_OFF = _patterns(
 )
 SAYS_ON = _patterns(
     "[Yy]ou (?:now |still )?work (?:here only )?{THESE}",
-    "You are here {THESE}",
     "put you on {THESE}",
     "floated you to (?P<unit>\\w+) for {THESE}",
     "gave back {THESE}\\. It is your shift again",

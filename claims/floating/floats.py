@@ -1,7 +1,5 @@
 """A charge nurse can move a nurse to another unit for some of a shift."""
 
-from dataclasses import replace
-
 from claims.floating import texts
 from claims.floating.away import (
     qualifications_lost_without,
@@ -63,9 +61,9 @@ def float_nurse(
         arrived = move_hours(receiving, _arrival(home, shift, target), on_flag=on_flag)
         record_incentives(receiving, person, target, portions)
         announce(receiving, arrived.event, *arrived.news)
-        news = texts.floated(home, shift, receiving.unit, role, kept=left.rest)
         incentive = state_incentive(receiving.unit, total(portions, hours))
-        announce(home, left.event, *left.news, replace(news, says=news.says + incentive))
+        news = texts.floated(home, shift, receiving.unit, role, kept=left.rest, incentive=incentive)
+        announce(home, left.event, *left.news, news)
         return home.unit.away.create(
             person=person,
             shift=shift,

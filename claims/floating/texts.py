@@ -14,13 +14,15 @@ from claims.swaps.texts import News, when
 FLOAT_OFF = "float off"
 
 
-def floated(home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[Shift]) -> News:
+def floated(
+    home: Change, shift: Shift, to: Unit, role: Role, *, kept: Sequence[Shift], incentive: str
+) -> News:
     says = (
         f"{short(home.by.name)} floated you to {short(to.name)} for {when(home.unit, shift)} "
-        f"({short(role.name)}). Report there."
+        f"({short(role.name)}). Report there.{incentive}"
     )
-    if ahead := [piece for piece in kept if piece.ends_at > home.now]:
-        says += f" You are here {' and '.join(when(home.unit, piece) for piece in ahead)}."
+    if ahead := [when(home.unit, piece) for piece in kept if piece.ends_at > home.now]:
+        says += f" You still work {' and '.join(ahead)} on {short(home.unit.name)}."
     return News(shift.holder, shift, "floated", says, also=kept)
 
 

@@ -20,6 +20,7 @@ from claims.swaps.filling.offers import wave_timer
 from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Claim, Posting, RecordLine
+from claims.swaps.workdays import rest_of_workday
 from notifications.carrier.flow import blockage
 from notifications.queue.timers import is_due
 
@@ -66,6 +67,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
         "sick_call": last_sick_call(shift) if not shift.holder_id else None,
+        "rest_of_workday": rest_of_workday(shift, now),
         "record_number": vacancy.number if vacancy else None,
         "approvals": Request.all_of(shift.unit, list(waiting.with_details().order_by("starts_at"))),
     }

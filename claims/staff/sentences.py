@@ -196,8 +196,8 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.REJOINED: lambda story: f"{story.hours} is one shift again.",
     Kind.RESTORED: _restored,
     Kind.CHANGE_UNDONE: lambda story: (
-        f"{story.by} undid the change that {story['whose']} made on "
-        f"{story.clock.moment(datetime.fromisoformat(story['made_at']))}."
+        f"{story.by} undid a change from "
+        f"{story.clock.moment(datetime.fromisoformat(story['made_at']))}: “{story['what']}”"
     ),
     Kind.UNENTERED: lambda story: f"{story.by} put {story.hours} back on the list to enter.",
     Kind.REMOVED: lambda story: f"{story.by} removed {story.hours}, as entered by mistake.",

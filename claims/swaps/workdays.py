@@ -66,6 +66,15 @@ def workday_of(shift: Shift) -> Workday:
     return next(workday for workday in workdays if shift in workday.pieces)
 
 
+def rest_of_workday(shift: Shift, now: datetime) -> list[Shift]:
+    """Return the holder's other unfinished pieces of this workday. A page can call this."""
+    if not shift.holder_id or shift.cancelled_at or now >= shift.ends_at:
+        return []
+    workdays = workdays_of(shift.holder_id, shift.workday, shift.workday)
+    own = (workday for workday in workdays if shift in workday.pieces)
+    return [piece for workday in own for piece in workday.pieces_ahead(now) if piece != shift]
+
+
 def one_by_one(pieces: Iterable[Shift]) -> Iterator[Shift]:
     """Read each of a nurse's pieces again in its turn, since moving one can rejoin the others."""
     for piece in pieces:

@@ -1,5 +1,6 @@
 """One action undoes any change. Its plan says what is still possible, and who has acted since."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +12,7 @@ from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.events import Kind
 from claims.staff.merged import current_record
-from claims.staff.models import Access, Event, Unit
+from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.moves.on_flag import NeedsReason
 from claims.undoing.hours import Notices, describe_reversal, has_effect, move_back
@@ -63,7 +64,14 @@ class UndoPlan:
                 side, naming=side.event.unit if is_on_several_units else None
             )
         ]
-        return [*moves, *(step.says for _, step in self.steps)]
+        counts = Counter([*moves, *(step.says for _, step in self.steps)])
+        return [says if count == 1 else f"{count} shifts: {says}" for says, count in counts.items()]
+
+    @property
+    def leaver(self) -> Person | None:
+        """Return who could have hours back, if they were put back on the staff."""
+        stuck = (side for side in self._all_reversals if side.hours and not has_effect(side))
+        return next((side.was_for for side in stuck), None)
 
     @cached_property
     def in_the_way(self) -> list[Event]:
@@ -190,9 +198,7 @@ def _require_possible(plan: UndoPlan, seen: str) -> None:
 
 
 def _about(plan: UndoPlan) -> dict[str, str]:
-    first = plan.events[0]
-    whose = first.actor.name if first.actor else (first.facts or {})["by"]
-    return {"whose": whose, "made_at": first.at.isoformat()}
+    return {"what": plan.event.sentence, "made_at": plan.event.at.isoformat()}
 
 
 def _move_back(changes: dict[int, Change], reversals: Sequence[Reversal], reason: str) -> None:

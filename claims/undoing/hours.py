@@ -13,7 +13,7 @@ from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Event, Person, Role, Unit
-from claims.swaps.filling.incentives import portions_to_offer_again
+from claims.swaps.filling.incentives import portions_to_offer_again, shares_on
 from claims.swaps.filling.record import What, note
 from claims.swaps.filling.vacancies import add_portion
 from claims.swaps.lifecycle import Terms, put_back_on_offer
@@ -22,7 +22,7 @@ from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.moves.on_flag import OnFlag
 from claims.swaps.moves.pieces import unjoin
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import News, announce, assignments, describe, rosters
+from claims.swaps.texts import News, announce, assignments, describe, rosters, state_incentive
 from claims.undoing.reversals import Reversal
 
 # When a nurse gets back more shifts than this, a single text covers them all.
@@ -202,10 +202,15 @@ def _note_who_to_tell(
     shift = move.shift
     loser = None if move.restores else side.went_to
     gainer = None if move.cancels else move.to
+    shares = shares_on(moved.current(shift)) if gainer else []
+    won = total((share.given_up_with(Span.of(shift)) for share in shares), shift)
+    incentive = state_incentive(change.unit, won)
     if loser == gainer:
         if gainer and move.new_hours:
             posting_closed = bool(moved.unposted) and not is_posted
-            news = assignments.retimed(change, shift, hours, posting_closed=posting_closed)
+            news = assignments.retimed(
+                change, shift, hours, posting_closed=posting_closed, incentive=incentive
+            )
             notices.gains.append((change, event, news))
         return
     if loser:
@@ -223,4 +228,5 @@ def _note_who_to_tell(
         )
         notices.gains.append((change, event, news))
     elif gainer:
-        notices.gains.append((change, event, assignments.put_on(change, shift, gainer)))
+        news = assignments.put_on(change, shift, gainer, incentive=incentive)
+        notices.gains.append((change, event, news))

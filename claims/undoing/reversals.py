@@ -142,13 +142,14 @@ def _with_possible_hours(reversal: Reversal, now: datetime, *, corrects: bool) -
         for event in later
         if not event.undoes and any(gap.within(span) for gap in missing for span in hours_of(event))
     ]
+    put_back = [span for event in later if event.undoes for span in hours_of(event)]
     added = _lengthened_by(later, reversal, since=None if corrects or not has_run else wanted)
     return replace(
         reversal,
         hours=[run for run in joined([*free, *added]) if any(map(run.within, free))],
         in_the_way=in_the_way,
         has_run=has_run,
-        is_blocked=bool(missing),
+        is_blocked=any(gap.without(*put_back) for gap in missing),
     )
 
 

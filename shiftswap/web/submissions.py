@@ -68,10 +68,10 @@ def submit(
 
 def _undo_path(request: HttpRequest, events: list[Event]) -> str:
     """Return where to undo a manager's change, for the button beside its message."""
-    event, viewer = undo_to_offer(events), getattr(request, "viewer", None)
-    if event and viewer and viewer.has(Access.CHARGE, event.unit_id):
-        return reverse("undo-change", args=[event.unit_id, event.pk])
-    return ""
+    viewer = getattr(request, "viewer", None)
+    own = [event for event in events if viewer and viewer.has(Access.CHARGE, event.unit_id)]
+    event = undo_to_offer(own)
+    return reverse("undo-change", args=[event.unit_id, event.pk]) if event else ""
 
 
 def _report_repeat(request: HttpRequest, kind: str, message: str) -> bool:

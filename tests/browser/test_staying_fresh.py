@@ -147,6 +147,22 @@ def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
     expect(grace.get_by_label("Reason (optional)")).to_have_value("")
 
 
+def test_undo_stays_on_offer_until_the_shift_changes_hands(floor, phone):
+    grace = phone(floor.grace, f"/shifts/{floor.shift(floor.maria).pk}/")
+    grace.get_by_text("Sick call", exact=True).click()
+    grace.get_by_role("button", name="Make it a vacancy").click()
+    expect(grace.locator(".undoable")).to_be_visible()
+
+    floor.hire("Nadia New")
+    grace.evaluate("poll()")
+    expect(grace.locator("main")).to_contain_text("Nadia New")
+    expect(grace.locator(".undoable")).to_be_visible()
+
+    floor.claim(floor.denise, floor.unit.postings.get())
+    grace.evaluate("poll()")
+    expect(grace.locator(".undoable")).to_have_count(0)
+
+
 def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(floor, phone):
     shift = floor.shift(floor.maria)
     to_enter = phone(floor.pat, floor.url("to-enter/"))

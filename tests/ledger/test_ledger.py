@@ -9,8 +9,8 @@ from tests.ledger.week import Week
 
 STEPS = 50
 SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-2").split("-")))
-# A long search gets further if each step reads only some of the pages, drawn by lot.
-PAGES = int(os.environ.get("LEDGER_PAGES", "18"))
+# Each step reads the export, the texts and this many of the pages, drawn by lot.
+PAGES = int(os.environ.get("LEDGER_PAGES", "8"))
 ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS | filling.ACTIONS
 
 

@@ -29,7 +29,6 @@ def test_several_go_out_as_one_offer_with_their_incentive_and_one_undo_removes_t
         ({"count": "11"}, "from 1 to 10"),
         ({"count": "two"}, "from 1 to 10"),
         ({"label": "Bonus"}, "Enter the amount"),
-        ({"amount": "50"}, "Enter a label"),
         ({"label": "Bonus", "amount": "0"}, "above zero"),
         ({"label": "Bonus", "amount": "1e9"}, "at most $10,000"),
     ],
@@ -48,3 +47,11 @@ def test_a_unit_without_incentives_is_not_asked_for_one_and_refuses_one(floor):
     assert "Incentive" not in floor.browser(floor.grace).read(floor.url("vacancies/new/"))
     assert "has not turned on incentives" in words(post(floor, label="Bonus", amount="50"))
     assert floor.roster() == []
+
+
+def test_an_incentive_needs_no_label(floor):
+    floor.fill(incentives=True)
+
+    post(floor, amount="50")
+
+    assert "Incentive $50" in floor.browser(floor.denise).read("/")

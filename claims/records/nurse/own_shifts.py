@@ -15,8 +15,8 @@ from claims.staff.formats.local_time import Span
 from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
-from claims.swaps.filling.incentives import incentives_on
-from claims.swaps.models import Away, Bid, Claim, Posting
+from claims.swaps.filling.incentives import Share, incentives_on
+from claims.swaps.models import Away, Bid, Claim, Posting, total
 
 MAX_SHIFTS_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
@@ -34,7 +34,7 @@ class OwnShift:
     postings_and_requests: list[tuple[Stretch, str]]  # each with its sentence
     origins: list[Origin]
     has_begun: bool
-    incentives: list[str]
+    incentive: str
 
     @property
     def is_posted(self) -> bool:
@@ -63,6 +63,11 @@ def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
     prefetch_related_objects(shifts, "unit")
 
 
+def _incentive(shift: Shift, shares: list[Share]) -> str:
+    won = total((share.portion for share in shares if Span.of(shift).covers(share)), shift)
+    return show_incentive(won.label, won.amount, shift.unit.phone_region)
+
+
 def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
     statuses, origins = ShiftStatuses(shifts, now), _origins(person, shifts)
     incentives = incentives_on(shifts)
@@ -75,11 +80,7 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
             ],
             origins[shift.pk],
             now >= shift.starts_at,
-            [
-                show_incentive(incentive.label, incentive.amount, shift.unit.phone_region)
-                for incentive in incentives[shift.whole_id]
-                if incentive.person_id == person.pk and Span.of(incentive).within(shift)
-            ],
+            _incentive(shift, incentives[shift.whole_id]),
         )
         for shift in shifts
     ]

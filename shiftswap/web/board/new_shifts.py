@@ -61,8 +61,8 @@ class OpenShiftForm(PostingForm):
         typed = super().clean()
         if typed.get("label") and typed.get("amount", 0) is None:
             self.add_error("amount", "Enter the amount, or clear the label.")
-        elif typed.get("amount") and typed.get("label") == "":
-            self.add_error("label", "Enter a label for the incentive, or clear the amount.")
+        elif typed.get("amount") is not None and typed.get("label") == "":
+            typed["label"] = "Incentive"
         return typed
 
 

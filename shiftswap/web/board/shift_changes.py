@@ -22,6 +22,7 @@ from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.texts import describe
+from claims.swaps.workdays import rest_of_workday
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_forms import AssignForm, RetimeForm, TradeForm
@@ -67,15 +68,19 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
         lambda: record_sick_call(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
-        _sick_call_outcome,
+        partial(_sick_call_outcome, also=rest_of_workday(shift, timezone.now())),
     )
     return redirect("shift", shift.pk)
 
 
-def _sick_call_outcome(posting: Posting) -> str:
+def _sick_call_outcome(posting: Posting, also: Sequence[Shift]) -> str:
+    says = ["It is the unit's vacancy now."]
     if posting.is_urgent(posting.posted_at):
-        return "It is the unit's vacancy now. Urgent offers go to all who can be texted."
-    return "It is the unit's vacancy now. It is not urgent yet, so it is offered like any other."
+        says.append("Urgent offers go to all who can be texted.")
+    else:
+        says.append("It is not urgent yet, so it is offered like any other.")
+    says += [f"{describe(piece.unit, piece)} on {piece.unit.name} is open too." for piece in also]
+    return " ".join(says)
 
 
 @for_shift

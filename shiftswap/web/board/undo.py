@@ -13,6 +13,8 @@ from shiftswap.web.fields import posted
 from shiftswap.web.shift_fields import reason_field
 from shiftswap.web.submissions import submit
 
+MOST_SENTENCES = 4  # in the message after an undo
+
 
 class UndoForm(forms.Form):
     reason = reason_field()
@@ -37,9 +39,7 @@ def undo(request: SignedIn, unit: Unit, event_id: int) -> HttpResponse:
             corrects=corrects,
         )
 
-    if form.is_valid() and submit(
-        request, act, lambda says: f"Undone. {' '.join(says)}", form=form
-    ):
+    if form.is_valid() and submit(request, act, _outcome, form=form):
         if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
             return HttpResponseRedirect(back)
         return redirect("shift", event.shift_id) if event.shift_id else redirect("history", unit.pk)
@@ -66,3 +66,8 @@ def undo(request: SignedIn, unit: Unit, event_id: int) -> HttpResponse:
         ],
     }
     return render(request, "board/undo.html", page)
+
+
+def _outcome(says: list[str]) -> str:
+    more = ["History has the rest."] if says[MOST_SENTENCES:] else []
+    return " ".join(["Undone.", *says[:MOST_SENTENCES], *more])

@@ -50,7 +50,7 @@ def show_shift_head(context: template.Context, own_shift: OwnShift) -> SafeStrin
         unit=place(shift.unit),
         names_unit=list(context["viewer"].memberships) != [shift.unit_id],
         origins=tuple(own_shift.origins),
-        incentives=tuple(own_shift.incentives),
+        incentive=own_shift.incentive,
         on_its_day=context.get("on_its_day", False),
     )
 

@@ -134,3 +134,22 @@ def test_one_that_is_won_on_the_winners_own_official_shift_is_listed_until_enter
     assert still_to_enter(floor.unit) == []
     undo_checkoff(by=floor.grace, shift=shift)
     assert [card.seen for card in still_to_enter(floor.unit)] == [card.seen]
+
+
+def test_the_text_about_an_undo_gives_the_amount_that_is_back(floor):
+    shift = won_by_maria(floor)
+    retime_shift(by=floor.grace, shift=shift, day=WED, start=time(7), end=time(13))
+    floor.undo_change()
+    assert floor.texts(floor.maria)[-1].endswith("You now work Wed Mar 3 7a-7p. Bonus $200.")
+
+    record_sick_call(by=floor.grace, shift=reloaded(shift))
+    floor.undo_change()
+    assert floor.texts(floor.maria)[-1].endswith("It is your shift. Bonus $200.")
+
+
+def test_two_shares_of_one_shift_are_shown_to_their_winner_as_one_amount(floor):
+    with_bonus(floor)
+    assign(floor, floor.maria, "07:00-13:00")
+    assign(floor, floor.maria, "13:00-19:00")
+
+    assert "Bonus $200" in floor.browser(floor.maria).read("/mine/")

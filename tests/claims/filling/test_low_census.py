@@ -106,7 +106,8 @@ def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
 
     assert "You are on standby" not in maria.read("/mine/")
     board = grace.read(floor.url("board/"))
-    assert "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Has other work then now." in board
+    assert "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Has another shift in these hours." in board
+    assert "Call back" not in board
     assert "Low census 2 h" in grace.read(floor.url("report/"))
     assert "2 h lost in six months" in grace.read(floor.url("one-over/"))
 

@@ -206,7 +206,7 @@ def test_the_night_before_and_a_waiting_claim_are_pointed_out(floor):
 
     page = floor.browser(floor.pat).read(floor.url("days-off/"))
 
-    assert "Tue Mar 2 7p – Wed 7a runs into them, and stays theirs." in page
+    assert "Tue Mar 2 7p – Wed 7a runs into these days off. They still work it." in page
     assert "Their claim on Fri Mar 5 7a – 7p is waiting on the board." in page
 
 
