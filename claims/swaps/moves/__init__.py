@@ -20,7 +20,7 @@ from claims.swaps.moves.dependents import end_dependents, repost_after_correctio
 from claims.swaps.moves.move import Move, Moved
 from claims.swaps.moves.on_flag import OnFlag
 from claims.swaps.moves.pieces import move_postings_to_pieces, rejoin
-from claims.swaps.moves.wins import settle_wins
+from claims.swaps.moves.wins import restore_wins
 from claims.swaps.timers.reminders import reminder_for
 from notifications.queue.timers import arm
 
@@ -67,8 +67,8 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     change.given_up.extend(judgment.losses)
 
     moved, standing = Moved(judgment.verdict), [shift for shift in shifts if shift.pk]
-    closed, moved.news = end_dependents(change, moves)
-    wins = settle_wins(change, moves)
+    closed, moved.news, wins = end_dependents(change, moves)
+    restore_wins(moves)
     steps = [_apply_in_memory(move) for move in moves]
     offered = [_postings_ended_by(step, closed, change) for step in steps]
     _save_steps(change, steps, standing)

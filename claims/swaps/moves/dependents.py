@@ -1,4 +1,4 @@
-"""Claims, postings and trades depend on some hours staying as they are, so a move ends them."""
+"""Claims, postings, trades and incentives depend on hours staying put, so a move ends them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -21,6 +21,7 @@ from claims.swaps.lifecycle import (
 )
 from claims.swaps.models import Claim, Posting
 from claims.swaps.moves.move import Move
+from claims.swaps.moves.wins import StoredWins, end_wins
 from claims.swaps.texts import News
 
 SHIFT_CHANGED = "is off, because the shift changed"
@@ -38,6 +39,10 @@ SELECT ARRAY(
 ), ARRAY(
     SELECT id FROM claims_trade
     WHERE status = 'proposed' AND (mine_id = ANY(%(shifts)s) OR theirs_id = ANY(%(shifts)s))
+), EXISTS(
+    SELECT FROM claims_incentive won JOIN roster_shift shift ON holder_id = person_id
+    WHERE shift.id = ANY(%(shifts)s)
+        AND won.starts_at < shift.ends_at AND won.ends_at > shift.starts_at
 )
 """
 
@@ -48,18 +53,25 @@ class _Dependents(NamedTuple):
     claims: list[int]  # those that are pending or can still be undone
     postings: list[int]
     trades: list[int]
+    has_wins: bool  # incentives
 
     @classmethod
     def on(cls, shift_ids: list[int], now: datetime, spared_claims: list[int]) -> "_Dependents":
         if not shift_ids:
-            return cls([], [], [])
+            return cls([], [], [], False)
         with connection.cursor() as cursor:
             cursor.execute(_DEPENDENTS, {"shifts": shift_ids, "now": now, "spared": spared_claims})
             return cls(*cursor.fetchone())
 
 
-def end_dependents(change: Change, moves: Sequence[Move]) -> tuple[list[Posting], list[News]]:
-    """End what the moves make untrue. Return the closed postings, and news for the requesters."""
+class Ended(NamedTuple):
+    postings: list[Posting]
+    news: list[News]  # for those whose requests fell through
+    wins: StoredWins
+
+
+def end_dependents(change: Change, moves: Sequence[Move]) -> Ended:
+    """End what the moves make untrue."""
     shifts = [shift for move in moves for shift in (move.shift, move.in_return) if shift]
     moving_hours = {shift.pk: Span.of(shift) for shift in shifts if shift.pk}
     moving_hours |= {move.shift.pk: move.part for move in moves if move.part and move.shift.pk}
@@ -74,7 +86,7 @@ def end_dependents(change: Change, moves: Sequence[Move]) -> tuple[list[Posting]
         closed = _close_postings(change, dependents.postings, moving_hours, moves)
     if dependents.trades:
         close_trades(change, Q(pk__in=dependents.trades))
-    return closed, news
+    return Ended(closed, news, end_wins(change, moves) if dependents.has_wins else {})
 
 
 def _end_claims(change: Change, ids: list[int], moving_hours: dict[int, Span]) -> list[News]:

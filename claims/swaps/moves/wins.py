@@ -15,8 +15,10 @@ from claims.swaps.moves.move import Move
 
 STORED_FIELDS = ["unit_id", "whole_id", "is_to_enter"]
 
+StoredWins = dict[Move, list[dict[str, Any]]]
 
-def settle_wins(change: Change, moves: Sequence[Move]) -> dict[Move, list[dict[str, Any]]]:
+
+def end_wins(change: Change, moves: Sequence[Move]) -> StoredWins:
     """Take the shares for the hours that are about to move out of their winners' incentives.
 
     Return those shares as an event stores them. An undo passes them back as `Move.wins`.
@@ -24,8 +26,8 @@ def settle_wins(change: Change, moves: Sequence[Move]) -> dict[Move, list[dict[s
     sides = [(move, shift, hours) for move in moves for shift, hours in _sides_of(move)]
     shares = incentives_on(shift for _, shift, _ in sides)
     lost: dict[Incentive, list[Portion]] = defaultdict(list)
-    stored: dict[Move, list[dict[str, Any]]] = defaultdict(list)
-    new = [won for move in moves for won in _restored_by(move)]
+    stored: StoredWins = defaultdict(list)
+    new: list[Incentive] = []
     for move, shift, hours in sides:
         is_retime = move.to == move.shift.holder
         for share in shares[shift.whole_id]:
@@ -41,10 +43,13 @@ def settle_wins(change: Change, moves: Sequence[Move]) -> dict[Move, list[dict[s
                 new += _copies(won, [_at_new_times(portion, hours, move.new_hours)])
     for won, portions in lost.items():
         new += _copies(won, list(map(won.portion.within, Span.of(won).without(*portions))))
-    if lost:
-        Incentive.objects.filter(pk__in=[won.pk for won in lost]).delete()
+    Incentive.objects.filter(pk__in=[won.pk for won in lost]).delete()
     Incentive.objects.bulk_create(new)
     return stored
+
+
+def restore_wins(moves: Sequence[Move]) -> None:
+    Incentive.objects.bulk_create(won for move in moves for won in _restored_by(move))
 
 
 def _sides_of(move: Move) -> Iterator[tuple[Shift, Span]]:

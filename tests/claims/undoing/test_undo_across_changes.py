@@ -72,4 +72,5 @@ def test_the_undo_of_a_leavers_shift_says_how_to_get_it_back(floor):
 
     page = floor.browser(floor.grace).read(floor.undo_path())
 
-    assert "Maria Lopez has left 4 West If that was a mistake, put them back" in page
+    assert "Maria Lopez has left 4 West" in page
+    assert "If that was a mistake, put them back" in page
