@@ -21,7 +21,7 @@ from psycopg.errors import InsufficientPrivilege
 from notifications.trace import this_process, tracing
 from shiftswap.runtime.postgres import PrivateDatabase
 from shiftswap.runtime.schema import bring_up_to_date, close_connections, require_database
-from shiftswap.runtime.tuning import collect_garbage_rarely
+from shiftswap.runtime.tuning import collect_garbage_rarely, on_a_roomy_stack
 
 COMMANDS_WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "help", "version"}
 # These commands use the database as they find it, or wait for it and migrate it themselves.
@@ -31,6 +31,10 @@ VERBOSE_COMMANDS = {"serve", "worker", "send_summary"}
 
 def main() -> None:
     collect_garbage_rarely()
+    on_a_roomy_stack(_run_command)
+
+
+def _run_command() -> None:
     truststore.inject_into_ssl()  # a hospital's own servers often have a private certificate
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # any name must print in any locale

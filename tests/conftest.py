@@ -1,5 +1,6 @@
 import logging
 import subprocess
+from functools import partial
 
 import pytest
 from django.conf import settings as django_settings
@@ -19,6 +20,7 @@ from shiftswap.runtime.tuning import (
     collect_garbage_rarely,
     freeze_loaded_objects,
     lower_gil_switch_interval,
+    on_a_roomy_stack,
 )
 from tests.support.cast import RecordedCast
 from tests.support.floor import open_floor
@@ -44,6 +46,11 @@ def pytest_collection_modifyitems(items):
         return [name not in fixtures_and_folder for name in slowest_first]
 
     items.sort(key=turn)
+
+
+def pytest_itemcollected(item):
+    item.setup = partial(on_a_roomy_stack, item.setup)
+    item.runtest = partial(on_a_roomy_stack, item.runtest)
 
 
 def pytest_collection_finish():

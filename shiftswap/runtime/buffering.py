@@ -13,6 +13,8 @@ from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from shiftswap.runtime.tuning import on_a_roomy_stack
+
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
@@ -47,7 +49,7 @@ class BufferedSite:
                 response_body.write(refusal.reason.encode())
             else:
                 status, headers = await asyncio.get_running_loop().run_in_executor(
-                    self.threads, self._run, _environ(scope, body), response_body
+                    self.threads, on_a_roomy_stack, self._run, _environ(scope, body), response_body
                 )
             await send({"type": "http.response.start", "status": status, "headers": headers})
             await _send_all(response_body, send)

@@ -2,6 +2,10 @@
 
 import gc
 import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
 
 
 def collect_garbage_rarely() -> None:
@@ -28,3 +32,15 @@ def lower_gil_switch_interval() -> None:
     their time switching.
     """
     sys.setswitchinterval(0.0005)
+
+
+def on_a_roomy_stack(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a function from a frame so large that the calls under it fit in the same allocation.
+
+    CPython maps memory for frames 16 KB at a time, and unmaps it as soon as it is empty. The ORM
+    and templates cross such a boundary hundreds of times for each page, with two system calls each.
+    """
+    return function(*arguments)
+
+
+on_a_roomy_stack.__code__ = on_a_roomy_stack.__code__.replace(co_stacksize=2**14)

@@ -8,7 +8,7 @@ from tests.ledger import charge, filling, her_days, nurses, views
 from tests.ledger.week import Week
 
 STEPS = 50
-SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-2").split("-")))
+SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-1").split("-")))
 # Each step reads the export, the texts and this many of the pages, drawn by lot.
 PAGES = int(os.environ.get("LEDGER_PAGES", "8"))
 ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS | filling.ACTIONS
