@@ -24,7 +24,7 @@ VACANT = """ AND holder_id IS NULL AND id NOT IN (
   SELECT shift_id FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
 )"""
 FLOATS = """
-SELECT event_id FROM claims_away
+SELECT event_id AS id FROM claims_away
 WHERE unit_id = %(unit)s AND back_at IS NULL AND ends_at > now() + interval '1 hour'
 ORDER BY id DESC LIMIT 5
 """
@@ -137,7 +137,7 @@ def float_holder(turn):
 
 
 def reverse_float(turn):
-    return _undo(turn, turn.staff.supervisor, turn.one(FLOATS).event_id)
+    return _undo(turn, turn.staff.supervisor, turn.one(FLOATS).id)
 
 
 def resend(turn):

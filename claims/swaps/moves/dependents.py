@@ -33,7 +33,8 @@ SELECT ARRAY(
     WHERE shift_id = ANY(%(shifts)s) AND claim.id <> ALL(%(spared)s)
         AND (claim.status = 'pending'
             OR claim.status = 'held' AND undo_until > %(now)s AND NOT moved_on)
-    UNION SELECT id FROM claims_claim WHERE in_return_id = ANY(%(shifts)s) AND status = 'pending'
+    UNION SELECT id FROM claims_claim
+    WHERE in_return_id = ANY(%(shifts)s) AND status = 'pending' AND id <> ALL(%(spared)s)
 ), ARRAY(
     SELECT number FROM claims_posting WHERE shift_id = ANY(%(shifts)s) AND status = 'open'
 ), ARRAY(

@@ -14,6 +14,7 @@ from claims.swaps.trades.actions import accept_trade, decline_trade, propose_tra
 from claims.swaps.trades.matchmaking import Trades
 from notifications.database import database_now
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
+from tests.support.promises import check_promises
 from tests.support.refusals import refused
 
 BEFORE = ["Maria Lopez: Wed Mar 3 7a – 7p", "Denise Carter: Fri Mar 5 7a – 7p"]
@@ -103,6 +104,8 @@ def test_a_flagged_trade_waits_whole_and_is_decided_whole(floor, trade, decide, 
 
     assert floor.roster() == roster
     assert not Posting.with_trades.live().exists()
+    assert not [text for text in floor.texts(floor.denise) if "the shift changed" in text]
+    check_promises()
 
 
 def test_a_trade_offered_to_all_cannot_be_claimed_but_takes_proposals(floor):
