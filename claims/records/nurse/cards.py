@@ -224,7 +224,7 @@ def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
     """
     barred_by = {finding.rule for finding in verdict.findings if finding.level == Level.NOT_ALLOWED}
     is_unfit = barred_by & {"role", "audience"}
-    goes_whole = posting.wants_trade or not posting.is_first_come or posting.incentive_amount
+    goes_whole = posting.wants_trade or not posting.is_first_come
     return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 
 

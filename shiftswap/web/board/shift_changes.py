@@ -62,13 +62,14 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
     charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
+    also = rest_of_workday(shift, timezone.now())
     _submit(
         request,
-        [shift],
+        [shift, *also],
         lambda: record_sick_call(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         ),
-        partial(_sick_call_outcome, also=rest_of_workday(shift, timezone.now())),
+        partial(_sick_call_outcome, also=also),
     )
     return redirect("shift", shift.pk)
 

@@ -89,7 +89,12 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
     judge = Judge([member], [posting], claimed_at=now)
     groups = [
         [
-            (ahead, span_value(part), judge.taking(member, posting.shift, ahead))
+            (
+                ahead,
+                span_value(part),
+                judge.taking(member, posting.shift, ahead),
+                posting.incentive_for(ahead, now).amount,
+            )
             for part in group
             for ahead in [remaining_hours(part, now)]
         ]

@@ -63,7 +63,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         ],
         "cards": cards_on(viewer, now, shift),
         "origins": own_shift.origins if own_shift else [],
-        "incentive": own_shift.incentive if own_shift else "",
+        "own_incentive": own_shift.incentive if own_shift else "",
         "other_pieces": [
             (piece, _is_posted(statuses.postings_and_requests_on(piece)))
             for piece in statuses.pieces_of(shift)

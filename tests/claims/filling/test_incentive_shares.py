@@ -73,7 +73,11 @@ class TestParts:
         assert "Bonus $66.66" in grace.read(f"/shifts/{floor.maria.shifts.get().pk}/")
 
     def test_a_nurse_can_take_a_part_and_the_rest_is_offered_with_its_share(self, floor):
-        floor.claim(floor.linh, with_bonus(floor), part=floor.span(WED, "07:00-10:00"))
+        posting, linh = with_bonus(floor), floor.browser(floor.linh)
+        assert (path := f"/postings/{posting.number}/parts/") in linh.get("/").text
+        assert "7a – 10a · 3 h · $50" in linh.read(path)
+
+        floor.claim(floor.linh, posting, part=floor.span(WED, "07:00-10:00"))
         floor.choose(floor.denise, wants_offers=True)
 
         assert "Bonus $50." in floor.text(floor.linh)

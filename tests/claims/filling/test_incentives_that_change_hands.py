@@ -14,6 +14,7 @@ from claims.swaps.postings import post_shift, withdraw_posting
 from tests.claims.filling.test_incentive_shares import (
     LAST,
     assign,
+    change,
     on_offer,
     paid,
     the_rest,
@@ -71,7 +72,9 @@ def test_a_floated_winners_sick_call_is_undone_with_all_of_the_incentive(floor):
     shift, sam = won_by_maria(floor), floor.supervisor()
     role_named(floor.other_unit, "RN")
     float_nurse(by=sam, shift=shift, to=floor.other_unit, part=floor.span(WED, LAST))
-    record_sick_call(by=floor.grace, shift=floor.unit.shifts.standing().get())
+    page = change(floor, floor.unit.shifts.standing().get(), "sick")
+    assert "Maria Lopez no longer gets Bonus $200." in page
+    assert "you lose their share" not in page
     assert paid(floor) == {}
 
     floor.undo_change(by=sam)
