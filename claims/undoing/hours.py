@@ -96,8 +96,8 @@ class Notices:
 def move_back(change: Change, sides: Sequence[Reversal], on_flag: OnFlag, notices: Notices) -> None:
     """Undo one event's move. The two halves of a trade must cross in the same statement."""
     for side in sides:
-        for piece, _ in side.pieces(side.became):
-            unjoin(piece, side.event.at)
+        for piece, hours in side.pieces(side.became):
+            unjoin(piece, side.event.at, hours)
     if len(sides) > 1:
         shares = [(side, *side.pieces(side.became)[0]) for side in sides]
         _move_shares(change, shares, on_flag, notices)

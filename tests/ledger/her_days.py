@@ -97,6 +97,9 @@ def month(week, name):
         starts = [
             one for _, who, one in week.shifts if (who, week.workday_of(one.start)) == (name, day)
         ]
+        # Hours after midnight that only continue the night have no mark of their own.
+        ends = {hours.stop for hours in starts if hours.stop // DAY > day}
+        starts = [hours for hours in starts if hours.start not in ends]
         here = cell.count(" shift.") - cell.count("waiting for approval")
         has_floated = ledger.all_minutes_of(name) != ledger.minutes_of(name)
         assert here >= len(starts) if has_floated else here == len(starts)
@@ -104,7 +107,7 @@ def month(week, name):
         assert is_leave == ((name, day) in ledger.leave) or (name, day) in week.unsure_of_leave
         if day >= ledger.now // DAY and not is_leave:
             assert ("off?" in cell) == (day in asked_off)
-            if not re.search("off\\?|data-afoot", cell) and cell.count("<b>") < 2:
+            if not re.search("off\\?|data-unsettled", cell) and cell.count("<b>") < 2:
                 assert _wishes_in(cell) == _wishes_of(ledger, name, day)
     _hours_in(html, ledger.all_minutes_of(name))
 

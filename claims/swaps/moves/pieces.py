@@ -48,8 +48,8 @@ def rejoin(change: Change, shifts: Sequence[Shift]) -> dict[int, Shift]:
     return now_part_of
 
 
-def unjoin(shift: Shift, joined_at: datetime) -> None:
-    """Separate the pieces that joined a shift at one moment, so that they have their ids back.
+def unjoin(shift: Shift, joined_at: datetime, moved: Span) -> None:
+    """Separate the pieces that joined when some hours moved, so that they have their ids back.
 
     This does nothing if something has come to depend on their being one.
     """
@@ -60,7 +60,7 @@ def unjoin(shift: Shift, joined_at: datetime) -> None:
     if not (pieces and len(own_hours) == 1 and is_whole and free_to_join().contains(shift)):
         return
     live = Posting.with_trades.live().filter(shift=shift)
-    if not all(any(part.covers(posting) for part in parts) for posting in live):
+    if not all(any(part.covers(hours) for part in parts) for hours in [moved, *live]):
         return
     shift.starts_at, shift.ends_at, shift.busy_until, *_ = shift.slot.part(*own_hours[0])
     for piece in pieces:

@@ -209,7 +209,7 @@ def the_floor(units):
         write_differences(unit, to_enter)
     terms = ["giver", "note", "absent", "incentive_amount", "wants_trade"]
     on_offer, won = Posting.objects.claimable(now), Counter()
-    for share in standing_incentives(now):
+    for share in standing_incentives(now - timedelta(days=7)):
         won[share.person_id, share.goes_with, share.label] += share.amount
     return {
         "export": set(exports.getvalue().splitlines()),
