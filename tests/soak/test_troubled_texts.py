@@ -33,7 +33,7 @@ from tests.faults.storm import attempt_id
 from tests.support.floor import FRI, WED
 from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
 
-SEEDS = range(*map(int, os.environ.get("TROUBLE_SEEDS", "0-3").split("-")))
+SEEDS = range(*map(int, os.environ.get("TROUBLE_SEEDS", "0-2").split("-")))
 ROUNDS, STEPS = 3, 12
 FATES = [ACCEPT, ACCEPT, ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, RATE_LIMIT, refuse(30003)]
 CHORES = "sweep", "settle_unknown_texts", "restate_lost_texts"

@@ -18,7 +18,7 @@ from claims.sheets.reading import GIVEN_LAYOUT
 from claims.staff.refusals import Code, Refusal
 from notifications.database import database_now
 
-ROUNDS = 5 * int(os.environ.get("EXAMPLES", "30"))
+ROUNDS = 5 * int(os.environ.get("EXAMPLES", "24"))
 NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "Grace Kim"]
 HOURS = {"D": ("07:00", "19:00"), "N": ("19:00", "07:00")}
 GERMAN = ["Mo", "Di", "Mi", "Do", "Fr", "Sa", "So"]

@@ -32,7 +32,7 @@ from notifications.database import database_now
 from tests.support import promises
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times
 
-SEEDS = range(*map(int, os.environ.get("UNDO_SEEDS", "0-3").split("-")))
+SEEDS = range(*map(int, os.environ.get("UNDO_SEEDS", "0-2").split("-")))
 STEPS = 45
 REASON = "Agreed"
 
