@@ -46,14 +46,18 @@ class Timesheet:
         self.policy, self.clock = policy, clock
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
-        previous_end = None
+        previous_end, previous_date, first_day = None, None, 0
         for slot in sorted(schedule, key=attrgetter("starts_at")):
             # A handover that two of a nurse's shifts share is worked and paid only once.
             start = max(slot.starts_at, previous_end or slot.starts_at)
-            first_day = self._workday(start)
+            # A piece that continues a shift counts with it, unless the unit splits its nights.
+            began_on = getattr(slot, "workday", None)
+            continues = began_on and (began_on, start) == (previous_date, previous_end)
+            if policy.split_nights or not continues:
+                first_day = self._workday(start)
             for workday, length in self._by_workday(first_day, start, slot.ends_at):
                 self.paid[workday] += length
-            previous_end = max(slot.ends_at, start)
+            previous_end, previous_date = max(slot.ends_at, start), began_on
         for stretch in joined(schedule):
             self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
         self._weeks = _totals(self.paid, days=7)

@@ -8,10 +8,11 @@ import pytest
 from claims.floating.floats import float_nurse
 from claims.rules.wishes import DayWishes, Wish, Wishlist
 from claims.staff.models import Access, Unit
+from claims.staff.units import role_named
 from claims.swaps.assignments import assign_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.timers.summary import send_summary
-from tests.support.floor import NIGHT, THU, WED, words
+from tests.support.floor import NIGHT, SAT, SUN, THU, WED, words
 
 LAST_HOURS = "03:00-07:00"
 MARKED = "Part of Wed night. Starts Thu Mar 4 at 3a."
@@ -85,6 +86,15 @@ class TestOwnShifts:
         page = floor.browser(floor.denise).read("/mine/")
 
         assert "Wednesday March 3 Thu 3a, night shift. claim waiting" in page
+
+    def test_a_saturday_night_in_two_pieces_is_all_in_saturdays_week(self, floor):
+        role_named(floor.other_unit, "RN")
+        night, last_hours = floor.shift(floor.denise, SAT, NIGHT), floor.span(SUN, LAST_HOURS)
+        float_nurse(by=floor.supervisor(), shift=night, to=floor.other_unit, part=last_hours)
+
+        page = floor.browser(floor.denise).read("/mine/")
+
+        assert re.findall(r"That week: (\d+) h", page) == ["12"]
 
     def test_the_next_day_only_points_back_to_the_night(self, floor):
         floor.claim(floor.denise, post_last_hours(floor))
