@@ -1,7 +1,6 @@
 """When census is low, a nurse is sent home, perhaps on call, and may be called back."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from claims.floating import texts
 from claims.floating.away import (
@@ -42,10 +41,9 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
         had = incentive_of_holder(shift)
         move = Move(shift, person, Kind.SENT_HOME, cancels=True, facts={"standby": standby})
         moved = move_hours(change, move)
-        news = texts.sent_home(change, shift, standby=standby)
-        if had.amount:
-            has = total((incentive_of_holder(moved.current(piece)) for piece in moved.rest), had)
-            news = replace(news, says=news.says + changed_incentive(change.unit, had, has))
+        kept = (incentive_of_holder(moved.current(piece)) for piece in moved.rest)
+        incentive = changed_incentive(change.unit, had, total(kept, had)) if had.amount else ""
+        news = texts.sent_home(change, shift, standby=standby, incentive=incentive)
         announce(change, moved.event, *moved.news, news)
         return change.unit.away.create(
             person=person,

@@ -36,12 +36,12 @@ def float_ended(home: Change, to_unit: str, shift: Shift, hours: Span) -> News:
     return News(shift.holder, shift, FLOAT_OFF, says, hours=hours, also=[shift])
 
 
-def sent_home(change: Change, shift: Shift, *, standby: bool) -> News:
+def sent_home(change: Change, shift: Shift, *, standby: bool, incentive: str) -> News:
     says = f"low census. {short(change.by.name)} took you off {when(change.unit, shift)}."
     says += (
         " You are on standby, so keep your phone by you." if standby else " You are not working it."
     )
-    return News(shift.holder, shift, "sent home", says)
+    return News(shift.holder, shift, "sent home", says + incentive)
 
 
 def called_back(change: Change, shift: Shift, hours: Sequence[Span], *, incentive: str) -> News:

@@ -152,7 +152,7 @@ class Attention:
                 return ForgottenText.objects.filter(unit__in=units, followed_up=False), "pk", "unit"
 
     def _shifts_ahead(self) -> ShiftQuerySet:
-        return Shift.objects.filter(cancelled_at=None, ends_at__gt=self.now)
+        return Shift.objects.standing().filter(ends_at__gt=self.now)
 
     def _untaken(self) -> PostingQuerySet:
         """Return the holders' own postings that start soon and are not taken."""

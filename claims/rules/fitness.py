@@ -47,7 +47,7 @@ def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterat
     """Flag a workday that is a day off. A night that only runs into one gets a notice."""
     if not nurse.leave:
         return
-    day, last_day = slot.day(clock), clock.date_of(slot.ends_at - timedelta.resolution)
+    day, last_day = slot.day(clock), clock.last_date(slot)
     if day in nurse.leave:
         yield Finding("leave", policy.leave, f"{day_name(day)} is a leave day.")
     elif last_day in nurse.leave:

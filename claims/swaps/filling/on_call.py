@@ -26,7 +26,7 @@ def sent_home_during(posting: Posting, unit: Unit, now: datetime) -> list[Away]:
         unit.away.in_force(now)
         .idle(now)
         .overlapping(posting)
-        .filter(~Exists(time_off), shift__role=posting.shift.role_id, person__is_active=True)
+        .filter(~Exists(time_off), shift__role=posting.shift.role_id)
     )
     in_order = at_home.select_related("person").order_by("-standby", "pk")
     found = [away for away in in_order if away.could_fill(posting, unit)]

@@ -83,7 +83,9 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
         if why := step.move.why:
             flags = judgment.flags_before.get(step.move)
             before = _how_it_stood(step, offered=postings, flags=flags, wins=wins.get(step.move))
-            facts = _facts(change, step, still_on_offer) | ({"before": before} if change.id else {})
+            facts = _facts(change, step, still_on_offer) | (
+                {} if change.is_undo else {"before": before}
+            )
             moved.events.append(_build_event(change, why, step, facts, note, moved))
     change.record_all(moved.events)
     to_remind = {
