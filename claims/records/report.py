@@ -5,22 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import partial
-from itertools import pairwise
 from statistics import median
 
-from django.db.models import QuerySet
-
+from claims.records.added_overtime import added_overtime
 from claims.roster.models import Shift
 from claims.rules.filling import Filling
-from claims.rules.overtime import NOTHING, Timesheet
-from claims.rules.policy import Policy
-from claims.staff.events import Kind
 from claims.staff.formats.local_time import LocalClock, Span, joined
 from claims.staff.formats.money import show_amount
-from claims.staff.models import Membership, Unit
+from claims.staff.models import Unit
 from claims.swaps.filling.incentives import standing_incentives
-from claims.swaps.models import LIVE, STANDING, Away, Posting
-from claims.swaps.schedules import REACH
+from claims.swaps.models import LIVE, STANDING, Posting
 
 WEEKS = 8
 HOUR = timedelta(hours=1)
@@ -128,7 +122,7 @@ def _time_to_cover(weeks: _Weeks, waits: dict[date, list[timedelta]]) -> Chart:
 
 
 def _overtime(unit: Unit, weeks: _Weeks) -> Chart:
-    overtime = added_overtime(unit, [unit.clock.instant(week) for week in weeks.sundays])
+    overtime = added_overtime(unit, weeks.sundays)
     return _chart(
         "Overtime added",
         "On the schedule as it stands, beyond what was rostered, by the week worked. "
@@ -211,76 +205,6 @@ def _chart(
         label = "–" if value is None else formatter(value)
         bars.append(Bar(week, label, index * BAR_PITCH, BASELINE - height, height))
     return Chart(title, "None yet" if overall is None else formatter(overall), method, bars)
-
-
-Schedules = dict[int | None, list[Span]]  # by person id
-
-
-def added_overtime(unit: Unit, weeks: Sequence[datetime]) -> list[timedelta]:
-    """Return the overtime added in each week, given the weeks' start times.
-
-    The last total includes all the weeks ahead.
-    """
-    since = weeks[0] - REACH
-    worked, rostered = _worked_and_rostered(unit, since)
-    lent: Schedules = defaultdict(list)
-    for away, span in _floats(unit.away.all(), since):
-        lent[away.person_id].append(span)
-    changed = {pk for pk, spans in worked.items() if pk and joined(spans) != joined(rostered[pk])}
-    changed |= {pk for pk in lent if pk}
-    others = Shift.objects.standing().filter(holder__in=changed, starts_at__gte=since)
-    for shift in others.exclude(unit=unit):
-        # A float changes nobody's hours, so the hours still count on the home unit.
-        worked[shift.holder_id].append(Span.of(shift))
-        rostered[shift.holder_id] += Span.of(shift).without(*lent[shift.holder_id])
-
-    totals = [NOTHING for _ in weeks]
-    for member in unit.memberships.filter(person__in=changed).select_related("unit"):
-        now, then = (
-            _by_week(member, schedules[member.person_id], weeks) for schedules in (worked, rostered)
-        )
-        for index in range(len(weeks)):
-            totals[index] += max(now[index] - then[index], NOTHING)
-    return totals
-
-
-def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedules]:
-    """Return each person's hours as they stand now and as they were scheduled.
-
-    A shift that was typed in to be posted counts as scheduled. A shift that was added does not.
-    """
-    worked: Schedules = defaultdict(list)
-    rostered: Schedules = defaultdict(list)
-    for listing in unit.listings.filter(starts_at__gte=since):
-        rostered[listing.person_id].append(Span.of(listing))
-    added = set(unit.events.filter(kind=Kind.SHIFT_ADDED).values_list("shift_id", flat=True))
-    standing = [
-        (shift, Span.of(shift)) for shift in unit.shifts.standing().filter(starts_at__gte=since)
-    ]
-    for shift, span in standing:
-        worked[shift.holder_id].append(span)
-    lent = [(away.shift, span) for away, span in _floats(unit.away.all(), since)]
-    for shift, span in standing + lent:
-        if not shift.listing_id and shift.whole_id not in added:
-            rostered[shift.listed_for_id].append(span)
-    for away, span in _floats(unit.floats_in.all(), since):
-        rostered[away.person_id].append(span)
-    return worked, rostered
-
-
-def _floats(away: QuerySet[Away], since: datetime) -> list[tuple[Away, Span]]:
-    floats = away.filter(starts_at__gte=since).exclude(to_unit=None).select_related("shift")
-    return [(absence, absence.hours_off) for absence in floats if absence.hours_off.length]
-
-
-def _by_week(member: Membership, spans: list[Span], weeks: Sequence[datetime]) -> list[timedelta]:
-    policy, clock = Policy.of(member.unit.rules), member.unit.clock
-    so_far = [[span for span in spans if span.starts_at < start] for start in weeks]
-    running = [
-        Timesheet(hours, policy, clock).overtime(on_8_80=member.on_8_80)
-        for hours in [*so_far, spans]
-    ]
-    return [later - earlier for earlier, later in pairwise(running)]
 
 
 def low_census_hours_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
+from typing import Protocol
 from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
@@ -39,25 +40,32 @@ def pay_periods_around(
     return first - into_first - CLOCK_CHANGE, last - into_last + period + CLOCK_CHANGE
 
 
+class PaidHours(Hours, Protocol):
+    @property
+    def workday(self) -> date | None:
+        """Return the date on which the whole shift began, if the hours may be a piece of it."""
+
+
 class Timesheet:
     """A timesheet totals paid hours by workday. Day 0 is the policy's `workweek_starts`."""
 
-    def __init__(self, schedule: Sequence[Hours], policy: Policy, clock: LocalClock) -> None:
+    def __init__(self, schedule: Sequence[PaidHours], policy: Policy, clock: LocalClock) -> None:
         self.policy, self.clock = policy, clock
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
-        previous_end, previous_date, first_day = None, None, 0
+        previous_end: datetime | None = None
+        previous_workday: date | None = None
+        first_day = 0
         for slot in sorted(schedule, key=attrgetter("starts_at")):
             # A handover that two of a nurse's shifts share is worked and paid only once.
             start = max(slot.starts_at, previous_end or slot.starts_at)
             # A piece that continues a shift counts with it, unless the unit splits its nights.
-            began_on = getattr(slot, "workday", None)
-            continues = began_on and (began_on, start) == (previous_date, previous_end)
+            continues = slot.workday and (slot.workday, start) == (previous_workday, previous_end)
             if policy.split_nights or not continues:
                 first_day = self._workday(start)
             for workday, length in self._by_workday(first_day, start, slot.ends_at):
                 self.paid[workday] += length
-            previous_end, previous_date = max(slot.ends_at, start), began_on
+            previous_end, previous_workday = max(slot.ends_at, start), slot.workday
         for stretch in joined(schedule):
             self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
         self._weeks = _totals(self.paid, days=7)

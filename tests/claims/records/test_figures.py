@@ -11,7 +11,7 @@ from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_vacancy
 from notifications.database import database_now
-from tests.support.floor import FRI, MON, NIGHT, SAT, THU, TUE, WED
+from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 
 def headlines(floor, unit=None):
@@ -64,6 +64,27 @@ def test_a_float_neither_adds_overtime_nor_hides_it(floor, fills_a_vacancy, is_e
     float_nurse(by=sam, shift=shift, to=east, reason="-")
 
     assert headlines(floor)["Overtime added"] == at_home
+    assert headlines(floor, east)["Overtime added"] == "0 h"
+
+
+@pytest.mark.parametrize(
+    ("days", "is_extra", "added"),
+    [((TUE, WED, THU), True, "8 h"), ((TUE, WED, THU), False, "0 h"), ((), True, "0 h")],
+)
+def test_a_split_saturday_night_counts_in_saturdays_week(floor, days, is_extra, added):
+    sam, east = floor.supervisor(), floor.other_unit
+    for day in days:
+        floor.shift(floor.maria, day)
+    if is_extra:
+        hours = {"day": SAT, "start": time(19), "end": time(7), "reason": "-"}
+        night = add_shift(by=floor.grace, unit=floor.unit, holder=floor.maria, **hours)
+    else:
+        night = floor.shift(floor.maria, SAT, NIGHT)
+    assert headlines(floor)["Overtime added"] == added
+
+    float_nurse(by=sam, shift=night, to=east, part=floor.span(SUN, "03:00-07:00"), reason="-")
+
+    assert headlines(floor)["Overtime added"] == added
     assert headlines(floor, east)["Overtime added"] == "0 h"
 
 
