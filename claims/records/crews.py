@@ -8,7 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from claims.rules.headcount import Stretch, tightest
-from claims.staff.formats.local_time import Hours, Span, joined
+from claims.staff.formats.local_time import Hours, LocalClock, Span, joined
 
 SHORTEST_SHOWN = timedelta(minutes=15)
 
@@ -34,6 +34,10 @@ class Duty(NamedTuple):
     @property
     def hours(self) -> Span:
         return Span.of(self)
+
+    def day(self, clock: LocalClock) -> date:
+        """Return the date on which the whole shift began."""
+        return self.workday or clock.date_of(self.starts_at)
 
 
 class Gap(NamedTuple):

@@ -6,7 +6,9 @@ from datetime import timedelta
 import pytest
 
 from claims.floating.floats import float_nurse
+from claims.planning.grid.editing import copy_forward
 from claims.rules.wishes import DayWishes, Wish, Wishlist
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Unit
 from claims.staff.units import role_named
 from claims.swaps.assignments import assign_shift
@@ -14,6 +16,7 @@ from claims.swaps.postings import post_shift
 from claims.swaps.timers.summary import send_summary
 from tests.support.floor import NIGHT, SAT, SUN, THU, WED, words
 
+WEEK = timedelta(weeks=1)
 LAST_HOURS = "03:00-07:00"
 MARKED = "Part of Wed night. Starts Thu Mar 4 at 3a."
 
@@ -164,6 +167,36 @@ class TestTexts:
         send_summary(by=floor.grace, unit=floor.unit)
 
         assert "1 of 2 shifts staffed. Vacant: RN Thu Mar 4 3a-7a (Wed night)." in floor.text(desk)
+
+
+class TestRepeatingAWeek:
+    def repeat(self, floor, person):
+        """Repeat this week once, and return the hours that were drafted for the person."""
+        until = SAT + WEEK + timedelta(days=1)
+        copy_forward(
+            by=floor.pat, unit=floor.unit, first=SUN - WEEK, weeks=1, until=until, only=person
+        )
+        return [Span.of(row) for row in floor.unit.draft_shifts.order_by("starts_at")]
+
+    @pytest.mark.parametrize("is_elsewhere", [False, True])
+    def test_the_end_of_one_night_leaves_the_next_night_free(self, floor, is_elsewhere):
+        floor.shift(floor.denise, THU, NIGHT)
+        night = floor.shift(floor.denise, WED + WEEK, NIGHT)
+        last_hours = floor.span(THU + WEEK, LAST_HOURS)
+        if is_elsewhere:
+            role_named(floor.other_unit, "RN")
+            float_nurse(by=floor.supervisor(), shift=night, to=floor.other_unit, part=last_hours)
+        else:
+            first_hours = floor.span(WED + WEEK, "19:00-03:00")
+            assign_shift(by=floor.grace, shift=night, to=floor.maria, part=first_hours)
+
+        assert self.repeat(floor, floor.denise) == [floor.span(THU + WEEK, NIGHT)]
+
+    def test_the_end_of_saturday_night_is_repeated_with_its_week(self, floor):
+        night = floor.shift(floor.maria, SAT, NIGHT)
+        assign_shift(by=floor.grace, shift=night, to=floor.denise, part=floor.span(SUN, LAST_HOURS))
+
+        assert self.repeat(floor, floor.denise) == [floor.span(SUN + WEEK, LAST_HOURS)]
 
 
 class TestEndingAtMidnight:

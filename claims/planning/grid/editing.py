@@ -102,15 +102,16 @@ def copy_forward(
         copies, skipped = [], 0
         for person_id in staff.values_list("person", flat=True):
             duties = schedule.standing.get(person_id, [])
-            taken = {clock.date_of(duty.starts_at) for duty in duties}
+            taken = {duty.day(clock) for duty in duties}
             slots = [slot_of(unit, duty) for duty in duties]
             for (holder_id, day), on_other_units in schedule.elsewhere.items():
                 if holder_id == person_id:
                     taken.add(day)
                     slots += on_other_units
             for duty, day in _repeats(duties, schedule, period):
-                times = (clock.local(moment).time() for moment in duty.hours)
-                hours = Span(*clock.period(day, *times))
+                start, end = map(clock.local, duty.hours)
+                starts_on = start.date() + (day - duty.day(clock))
+                hours = Span(*clock.period(starts_on, start.time(), end.time()))
                 is_taken = day in taken or any(map(slot_of(unit, hours).clashes_with, slots))
                 if hours.starts_at <= now or hours.length <= timedelta():
                     continue
@@ -127,9 +128,10 @@ def copy_forward(
 def _repeats(
     duties: list[Duty], schedule: GridSchedule, period: timedelta
 ) -> Iterator[tuple[Duty, date]]:
+    """Yield each shift of the first period with each later workday on which it repeats."""
     first, last = schedule.dates[0], schedule.dates[-1]
     for duty in duties:
-        if first <= (day := schedule.clock.date_of(duty.starts_at)) < first + period:
+        if first <= (day := duty.day(schedule.clock)) < first + period:
             yield from (
                 (duty, day + repeat * period) for repeat in range(1, (last - day) // period + 1)
             )

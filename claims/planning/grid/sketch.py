@@ -98,8 +98,7 @@ class GridSchedule:
             self.shifts, key=lambda shift: (not shift.is_struck, shift.duty.starts_at)
         ):
             if not is_leftover(shift.duty, self.now):
-                day = shift.duty.workday or self.clock.date_of(shift.duty.starts_at)
-                found[shift.duty.holder_id, day].append(shift)
+                found[shift.duty.holder_id, shift.duty.day(self.clock)].append(shift)
         return dict(found)
 
     @cached_property
@@ -118,7 +117,7 @@ class GridSchedule:
         shifts = Shift.objects.during(start, end).filter(holder__memberships__unit=self.unit)
         found = defaultdict(list)
         for shift in shifts.exclude(unit=self.unit):
-            found[shift.holder_id or 0, self.clock.date_of(shift.starts_at)].append(shift.slot)
+            found[shift.holder_id or 0, shift.workday].append(shift.slot)
         return dict(found)
 
     @cached_property
