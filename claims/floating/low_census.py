@@ -8,7 +8,7 @@ from claims.floating.away import (
     require_still_here,
 )
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours, shares_of, shortest_part
+from claims.roster.parts import pieces_within, remaining_hours, shortest_part
 from claims.rules.filling import Filling
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -127,7 +127,7 @@ def _pieces_for(away: Away, parts: list[tuple[int, Span, bool]]) -> Iterator[tup
             pieces = pieces.standing().filter(holder=None)
         else:
             pieces = pieces.canceled().filter(holder=away.person)
-        yield from shares_of(pieces.select_related("holder", "role"), hours)
+        yield from pieces_within(pieces.select_related("holder", "role"), hours)
 
 
 def end_standby(*, by: Actor, away: Away) -> None:

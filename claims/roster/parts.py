@@ -110,13 +110,13 @@ def join_pieces(run: list[Shift], now: datetime) -> Shift:
     return kept
 
 
-def shares_of(pieces: Iterable[Shift], hours: Span) -> list[tuple[Shift, Span]]:
+def pieces_within(pieces: Iterable[Shift], hours: Span) -> list[tuple[Shift, Span]]:
     """Divide some hours among these pieces, in order.
 
     Canceled pieces can overlap each other, and then the hours go to the one canceled last.
     """
-    shares: list[tuple[Shift, Span]] = []
+    found: list[tuple[Shift, Span]] = []
     for piece in sorted(pieces, key=lambda piece: piece.cancelled_at or piece.starts_at)[::-1]:
-        free = hours.without(*(span for _, span in shares))
-        shares += [(piece, part) for span in free if (part := span.within(piece))][:1]
-    return sorted(shares, key=lambda share: share[1])
+        free = hours.without(*(span for _, span in found))
+        found += [(piece, part) for span in free if (part := span.within(piece))][:1]
+    return sorted(found, key=lambda share: share[1])

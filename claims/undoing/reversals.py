@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours, shares_of
+from claims.roster.parts import pieces_within, remaining_hours
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.merged import current_record
@@ -64,7 +64,7 @@ class Reversal:
         """Return the pieces that have these hours as the move left them, each with its share."""
         pieces = Shift.objects.cut_from({self.whole_id}).filter(holder=self.went_to)
         pieces = pieces.canceled() if self.facts.get("cancelled") else pieces.standing()
-        return shares_of(pieces.overlapping(hours).select_related("holder", "role"), hours)
+        return pieces_within(pieces.overlapping(hours).select_related("holder", "role"), hours)
 
 
 def reversals_of(events: Sequence[Event], now: datetime, *, corrects: bool) -> list[Reversal]:

@@ -1,11 +1,9 @@
 """This module works out who could take a posting, in what order to ask, and who must wait."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
-
-from django.db.models import Max, Q, QuerySet
 
 from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_for_offers
@@ -14,9 +12,7 @@ from claims.rules.filling import URGENT_WITHIN, CallOrderFacts, Filling, Order
 from claims.rules.fitness import has_qualification
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, date_wished_for
-from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
-from claims.staff.merged import kept_ids
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
 from claims.swaps.filling.colleague import (
@@ -29,16 +25,19 @@ from claims.swaps.filling.colleague import (
     UNAVAILABLE,
     Colleague,
 )
+from claims.swaps.filling.recent import (
+    CAP_PERIOD,
+    last_extra_shifts,
+    off_sick,
+    real_offers,
+    recent_offers,
+)
 from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Offer, Posting, RecordLine
+from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
-
-CAP_PERIOD = timedelta(hours=24)
-# A nurse who called in sick is not asked to work for this long before and after that shift.
-SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
 
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
@@ -87,7 +86,7 @@ class Audience:
         self._load_offers()
         if ended:
             numbers = {claim.posting_id for claim in ended}
-            earlier = _real_offers().filter(posting__in=numbers)
+            earlier = real_offers().filter(posting__in=numbers)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
@@ -211,7 +210,7 @@ class Audience:
         self._texted: set[int] = set()
         self._counted_toward_cap: Counter[int] = Counter()
         for offer in (
-            _real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
+            real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
         ):
             offered_posting = twins[offer.posting_id]
             if offer.was_sent:
@@ -283,70 +282,9 @@ class Audience:
         return min(recent[cap - 1] + CAP_PERIOD, self.posting.urgent_at)
 
 
-def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[datetime]]:
-    """Map person ids to the times of the offers that count toward their daily cap, latest first."""
-    recent = defaultdict(list)
-    offers = offers_toward_cap(now).filter(person__in=person_ids)
-    for person_id, at in offers.order_by("-at").values_list("person", "at"):
-        recent[person_id].append(at)
-    return recent
-
-
-def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
-    """Map each sick nurse's id to when they may be asked again.
-
-    A nurse who has been given the shift back is treated as never having been sick.
-    """
-    calls = unit.postings.exclude(absent=None).filter(
-        starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER
-    )
-    return {
-        absent: ends_at + SICK_AFTER
-        for absent, holder, ends_at in calls.order_by("ends_at").values_list(
-            "absent", "shift__holder", "ends_at"
-        )
-        if absent != holder
-    }
-
-
-def _real_offers() -> QuerySet[Offer]:
-    """Return the offers whose texts have left the outbox, or are waiting and will still go."""
-    has_left = Q(message__status__in=["sending", "unknown", "sent", "delivered", "failed"])
-    return Offer.objects.filter(has_left | Q(message__status="queued") & ON_CURRENT_TERMS)
-
-
-def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
-    return _real_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
-
-
 def _why_no_text(person: Person, stopped: set[str]) -> str:
     if person.locked_out_at:
         return "Locked out by the hospital's directory."
     if not person.phone:
         return "No phone on file."
     return "Replied STOP, so texts are off." if person.phone in stopped else ""
-
-
-EXTRA_SHIFT_LOOKBACK = timedelta(days=366)
-
-
-def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:
-    """Map person ids to when they last won a shift on this unit, or were given a vacancy.
-
-    A trade does not count as an extra shift.
-    """
-    won = Claim.objects.filter(
-        posting__unit=unit,
-        posting__ends_at__gt=now - EXTRA_SHIFT_LOOKBACK,
-        status=Claim.Status.COMPLETED,
-        in_return=None,
-    )
-    given = unit.events.not_undone().filter(
-        kind=Kind.ASSIGNED, giver=None, at__gt=now - EXTRA_SHIFT_LOOKBACK
-    )
-    merged = kept_ids()
-    times = [
-        *won.values_list("taker").annotate(last=Max("made_at")),
-        *given.values_list("taker").annotate(last=Max("at")),
-    ]
-    return {merged.get(pk) or pk: at for pk, at in sorted(times, key=lambda row: row[1]) if pk}

@@ -4,10 +4,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from claims.staff.changes import Change
-from claims.swaps.filling.audience import Audience, recent_offers
+from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
 from claims.swaps.filling.on_call import sent_home_during
+from claims.swaps.filling.recent import recent_offers
 from claims.swaps.filling.record import note_wave
 from claims.swaps.filling.shortlist import Shortlist, shortlist
 from claims.swaps.models import Offer, Posting

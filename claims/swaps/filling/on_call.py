@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from claims.roster.models import Leave
 from claims.rules.filling import Filling
 from claims.staff.models import Unit
-from claims.swaps.filling.audience import off_sick
+from claims.swaps.filling.recent import off_sick
 from claims.swaps.models import Away, Posting
 
 

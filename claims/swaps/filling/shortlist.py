@@ -14,8 +14,9 @@ from claims.rules.verdict import RULES_FOR_EVERY_CLAIM
 from claims.rules.wishes import Wish
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person
-from claims.swaps.filling.audience import Audience, offers_toward_cap
+from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import Colleague
+from claims.swaps.filling.recent import offers_toward_cap
 from claims.swaps.schedules import SLEEP_REACH, Commitments
 
 FIRST_BATCH = 12

@@ -30,8 +30,8 @@ class Judgment:
     losses: list[tuple[int, Slot]] = field(default_factory=list)
 
 
-class _Share(NamedTuple):
-    """A share is the hours that one person gains or loses in a move."""
+class _Stake(NamedTuple):
+    """A stake is the hours that one person gains or loses in a move."""
 
     move: Move
     shift: Shift
@@ -45,40 +45,40 @@ def judge_moves(change: Change, moves: Sequence[Move], claimed_at: datetime | No
     So hours that only go from one unit to another are flagged for nothing. `claimed_at` is given
     if the moves are a nurse's own swap.
     """
-    gains = [share for move in moves for share in _gains(move)]
-    losses = [share for move in moves for share in _losses(move)]
-    members = _members(change, {share.person_id for share in [*gains, *losses]})
-    if any(share.person_id not in members for share in gains):
+    gains = [stake for move in moves for stake in _gains(move)]
+    losses = [stake for move in moves for stake in _losses(move)]
+    members = _members(change, {stake.person_id for stake in [*gains, *losses]})
+    if any(stake.person_id not in members for stake in gains):
         raise not_on_staff(change.unit)
     if not members:
         return Judgment()
     judge = Judge(
         list(members.values()),
-        [share.slot for share in [*gains, *losses]],
+        [stake.slot for stake in [*gains, *losses]],
         claimed_at=claimed_at,
-        moving=[share.shift for share in [*gains, *losses] if share.shift.pk],
+        moving=[stake.shift for stake in [*gains, *losses] if stake.shift.pk],
         is_undo=change.is_undo,
     )
     flags_before: dict[Move, list[str]] = {move: [] for move in moves}
-    for share in losses:
-        if member := members.get(share.person_id):
-            flags_before[share.move] += _flags_on_keeping(judge, member, share)
+    for stake in losses:
+        if member := members.get(stake.person_id):
+            flags_before[stake.move] += _flags_on_keeping(judge, member, stake)
 
     verdicts: dict[int, Verdict] = {}
-    for index, share in enumerate(gains):
-        verdict = _judge_gain(change, judge, members[share.person_id], share, gains[:index], losses)
-        earlier = verdicts.get(share.person_id)
-        verdicts[share.person_id] = verdict.plus(earlier.findings) if earlier else verdict
+    for index, stake in enumerate(gains):
+        verdict = _judge_gain(change, judge, members[stake.person_id], stake, gains[:index], losses)
+        earlier = verdicts.get(stake.person_id)
+        verdicts[stake.person_id] = verdict.plus(earlier.findings) if earlier else verdict
     return Judgment(
         _combined([(members[person_id], verdict) for person_id, verdict in verdicts.items()]),
         verdicts,
         frozenset(members),
         flags_before,
-        [(share.person_id, share.slot) for share in losses],
+        [(stake.person_id, stake.slot) for stake in losses],
     )
 
 
-def _gains(move: Move) -> Iterator[_Share]:
+def _gains(move: Move) -> Iterator[_Stake]:
     shift = move.shift
     if move.to and not move.cancels and not _changes_no_hours(move):
         slot = shift.slot.part(*move.hours)
@@ -86,17 +86,17 @@ def _gains(move: Move) -> Iterator[_Share]:
             retimed = copy(shift)
             retimed.set_hours(*move.new_hours)
             slot = retimed.slot
-        yield _Share(move, shift, move.to.pk, slot._replace(workday=move.workday or slot.workday))
+        yield _Stake(move, shift, move.to.pk, slot._replace(workday=move.workday or slot.workday))
     if move.in_return and shift.holder_id:
-        yield _Share(move, move.in_return, shift.holder_id, move.in_return.slot)
+        yield _Stake(move, move.in_return, shift.holder_id, move.in_return.slot)
 
 
-def _losses(move: Move) -> Iterator[_Share]:
+def _losses(move: Move) -> Iterator[_Stake]:
     shift, other = move.shift, move.in_return
     if shift.holder_id and not shift.cancelled_at and not _changes_no_hours(move):
-        yield _Share(move, shift, shift.holder_id, shift.slot.part(*move.hours))
+        yield _Stake(move, shift, shift.holder_id, shift.slot.part(*move.hours))
     if other and other.holder_id:
-        yield _Share(move, other, other.holder_id, other.slot)
+        yield _Stake(move, other, other.holder_id, other.slot)
 
 
 def _changes_no_hours(move: Move) -> bool:
@@ -113,17 +113,17 @@ def _judge_gain(
     change: Change,
     judge: Judge,
     member: Membership,
-    gain: _Share,
-    earlier_gains: Sequence[_Share],
-    losses: Sequence[_Share],
+    gain: _Stake,
+    earlier_gains: Sequence[_Stake],
+    losses: Sequence[_Stake],
 ) -> Verdict:
     nurse, person_id = judge.nurse(member), gain.person_id
     gives_up = [loss.slot for loss in losses if loss.person_id == person_id]
     given_up = list(_given_up_earlier(change, person_id, nurse))
     gained = [
-        share.slot._replace(shift_id=JUST_GAINED)
-        for share in earlier_gains
-        if share.person_id == person_id
+        stake.slot._replace(shift_id=JUST_GAINED)
+        for stake in earlier_gains
+        if stake.person_id == person_id
     ]
     if given_up or gained:
         nurse = replace(nurse, shifts=(*nurse.shifts, *given_up, *gained))
@@ -140,7 +140,7 @@ def _given_up_earlier(change: Change, person_id: int, nurse: Nurse) -> Iterator[
                 yield slot.part(*span)._replace(shift_id=GIVEN_UP)
 
 
-def _flags_on_keeping(judge: Judge, member: Membership, loss: _Share) -> list[str]:
+def _flags_on_keeping(judge: Judge, member: Membership, loss: _Stake) -> list[str]:
     """Return what the rules would say if the nurse were given these hours straight back."""
     nurse = judge.nurse(member)
     kept = tuple(part for slot in nurse.shifts for part in slot.without([loss.slot]))
