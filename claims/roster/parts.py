@@ -119,4 +119,4 @@ def pieces_within(pieces: Iterable[Shift], hours: Span) -> list[tuple[Shift, Spa
     for piece in sorted(pieces, key=lambda piece: piece.cancelled_at or piece.starts_at)[::-1]:
         free = hours.without(*(span for _, span in found))
         found += [(piece, part) for span in free if (part := span.within(piece))][:1]
-    return sorted(found, key=lambda share: share[1])
+    return sorted(found, key=lambda pair: pair[1])
