@@ -57,8 +57,17 @@ def eventually(check, *, within=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Return a port that nothing else will take, however much later it is used.
+
+    It is below those that the system gives to connections. This process holds the next port until
+    it exits, which keeps other test processes away.
+    """
+    for port in range(20_000, 32_000, 2):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port + 1)) as marker:
+            socket.create_server(("127.0.0.1", port)).close()
+            marker.detach()
+            return port
+    raise AssertionError("no port is free")
 
 
 def phone_number(index):
