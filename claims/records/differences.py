@@ -19,7 +19,7 @@ from claims.sheets.interview import fingerprint
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Event, Person, Unit
 from claims.swaps.filling.incentives import Share, incentives_on
-from claims.swaps.models import Portion, total
+from claims.swaps.models import Incentive, Portion, total
 
 
 class Line(NamedTuple):
@@ -74,6 +74,11 @@ class Difference:
     def added(self) -> list[tuple[Line, Portion | None]]:
         return [(line, self.incentive_on(line)) for line in self.additions]
 
+    @property
+    def wins_to_enter(self) -> list[Incentive]:
+        """Return the incentives that were won on hours that were already the winner's own."""
+        return [share.won for share in self.incentives if share.won.is_to_enter]
+
     def incentive_on(self, line: Line | None) -> Portion | None:
         """Return all that a line's person gets for its hours, if anything."""
         if not line:
@@ -115,12 +120,12 @@ class Difference:
 
         Hours that came with a new incentive never net, or payroll would not hear of it.
         """
-        is_to_enter = {share.person_id for share in self.incentives if share.won.is_to_enter}
+        winners = {won.person_id for won in self.wins_to_enter}
         with_incentive = [
             entry
             for entry in work
             if not entry.is_official
-            and (entry.person.pk in is_to_enter or entry._replace(is_official=True) not in work)
+            and (entry.person.pk in winners or entry._replace(is_official=True) not in work)
             and self.incentive_on(Line(entry.hours, entry.person))
         ]
         yield from with_incentive

@@ -60,10 +60,10 @@ def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
         for piece in pieces:
             piece.mark_official()
         Shift.objects.bulk_update(pieces, OFFICIAL)
-        wins = [share.won.pk for share in card.incentives if share.won.is_to_enter]
+        wins = [won.pk for won in card.wins_to_enter]
         Incentive.objects.filter(pk__in=wins).update(is_to_enter=False)
-        states = {"was": _official_state(card.pieces), "became": _official_state(pieces)}
-        facts = {**states, "wins": wins}
+        was, became = _official_state(card.pieces), _official_state(pieces)
+        facts = {"was": was, "became": became, "wins": wins}
         _record(change, Kind.ENTERED, card, facts)
 
 
@@ -94,7 +94,7 @@ def undo_checkoff(*, by: Actor, shift: Shift) -> None:
         if not (before := next(_before_checkoffs(checkoffs), None)):
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
         Shift.objects.bulk_update(before.pieces, OFFICIAL)
-        wins = [share.won.pk for share in before.incentives if share.won.is_to_enter]
+        wins = [won.pk for won in before.wins_to_enter]
         Incentive.objects.filter(pk__in=wins).update(is_to_enter=True)
         _record(change, Kind.UNENTERED, before, {})
 

@@ -161,9 +161,7 @@ class Shift(models.Model):
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
         """Set the hours. The workday stays if they are mostly the same work as before."""
         day = self.unit.clock.date_of(starts_at)
-        is_same_work = self.workday and Span(starts_at, ends_at).overlaps_beyond(
-            LONGEST_SHIFT, self
-        )
+        is_same_work = self.workday and Span(starts_at, ends_at).mostly_overlaps(self)
         self.workday = min(self.workday, day) if is_same_work else day
         self.starts_at, self.ends_at = starts_at, ends_at
         self.busy_until = busy_until(self.unit, starts_at, ends_at)

@@ -78,11 +78,13 @@ def _first_and_last(stored: StoredLeave) -> tuple[date, date]:
 
 def _first_sick_call_that_day(event: Event, person: Person, day: date) -> Event:
     """Return the event, or an earlier sick call that was undone while this one kept the day off."""
+    if event.kind != Kind.VACATED:
+        return event
     undone_since = Event.objects.filter(undoes__isnull=False, pk__gt=event.pk).values("undoes")
     calls = event.unit.events.filter(kind=Kind.VACATED, giver__in=records_of(person))
     earlier = calls.filter(pk__lt=event.pk, change__in=undone_since)
     same_day = earlier.filter(facts__before__leave__has_key=str(day)).order_by("pk")
-    return (event.kind == Kind.VACATED and same_day.first()) or event
+    return same_day.first() or event
 
 
 def _days_since(event: Event, person: Person, *, besides: Event) -> set[str]:

@@ -178,11 +178,16 @@ class Span(NamedTuple):
         remaining.append(Span(start, self.ends_at))
         return [span for span in remaining if span.starts_at < span.ends_at]
 
+    def mostly_overlaps(self, other: Hours) -> bool:
+        """Say whether the spans share more than half of the shorter one."""
+        return self._time_shared_with(other) > min(self.length, Span.of(other).length) / 2
+
     def overlaps_beyond(self, handover: timedelta, other: Hours) -> bool:
         """Say whether the spans share more than a handover, or most of the shorter one."""
-        shared = self.within(other)
-        allowed = min(handover, self.length / 2, Span.of(other).length / 2)
-        return shared is not None and shared.length > allowed
+        return self._time_shared_with(other) > handover or self.mostly_overlaps(other)
+
+    def _time_shared_with(self, other: Hours) -> timedelta:
+        return shared.length if (shared := self.within(other)) else timedelta()
 
     def covers(self, other: Hours) -> bool:
         return self.starts_at <= other.starts_at and other.ends_at <= self.ends_at

@@ -29,8 +29,8 @@ from claims.swaps.filling.recent import (
     CAP_PERIOD,
     last_extra_shifts,
     off_sick,
-    real_offers,
     recent_offers,
+    sent_or_queued_offers,
 )
 from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
@@ -86,7 +86,7 @@ class Audience:
         self._load_offers()
         if ended:
             numbers = {claim.posting_id for claim in ended}
-            earlier = real_offers().filter(posting__in=numbers)
+            earlier = sent_or_queued_offers().filter(posting__in=numbers)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
@@ -210,7 +210,10 @@ class Audience:
         self._texted: set[int] = set()
         self._counted_toward_cap: Counter[int] = Counter()
         for offer in (
-            real_offers().filter(posting__in=twins).select_related("message").order_by("pk")
+            sent_or_queued_offers()
+            .filter(posting__in=twins)
+            .select_related("message")
+            .order_by("pk")
         ):
             offered_posting = twins[offer.posting_id]
             if offer.was_sent:

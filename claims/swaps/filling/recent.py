@@ -43,14 +43,14 @@ def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     }
 
 
-def real_offers() -> QuerySet[Offer]:
+def sent_or_queued_offers() -> QuerySet[Offer]:
     """Return the offers whose texts have left the outbox, or are waiting and will still go."""
     has_left = Q(message__status__in=["sending", "unknown", "sent", "delivered", "failed"])
     return Offer.objects.filter(has_left | Q(message__status="queued") & ON_CURRENT_TERMS)
 
 
 def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
-    return real_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
+    return sent_or_queued_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
 
 
 def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:

@@ -81,11 +81,10 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
 
     for step, postings in zip(steps, offered, strict=True):
         if why := step.move.why:
-            flags = judgment.flags_before.get(step.move)
-            before = _how_it_stood(step, offered=postings, flags=flags, wins=wins.get(step.move))
-            facts = _facts(change, step, still_on_offer) | (
-                {} if change.is_undo else {"before": before}
-            )
+            facts = _facts(change, step, still_on_offer)
+            if not change.is_undo:
+                flags, won = judgment.flags_before.get(step.move), wins.get(step.move)
+                facts |= {"before": _how_it_stood(step, offered=postings, flags=flags, wins=won)}
             moved.events.append(_build_event(change, why, step, facts, note, moved))
     change.record_all(moved.events)
     to_remind = {
