@@ -18,14 +18,17 @@ from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.parts import parts_of
 from claims.staff.changes import collect_events
 from claims.staff.formats.local_time import Span
+from claims.staff.models import Membership
 from claims.staff.refusals import Refusal
 from claims.staff.units import role_named
 from claims.swaps import assignments, postings
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.approvals import approve_claim
 from claims.swaps.filling.incentives import standing_incentives
 from claims.swaps.filling.vacancies import set_incentive
-from claims.swaps.models import Away, Posting
+from claims.swaps.models import Away, Claim, Posting
 from claims.swaps.new_shifts import add_shift
+from claims.swaps.people.roles import correct_shift_roles, shifts_in_former_role
 from claims.time_off import actions as time_off
 from claims.undoing.actions import undo_to_offer
 from notifications.database import database_now
@@ -182,6 +185,30 @@ class Manager:
         cancel = [state for state in seen if self.dice.random() < 0.3]
         time_off.approve_days_off(by=self.by, asked=asked, seen=seen, cancel=cancel)
 
+    def approve_swap(self):
+        """An undo does not bring back the request, so the claim counts as part of the change."""
+        posting, nurse = self._open_posting(), self.dice.choice(self.nurses)
+        self.floor.rules(review_all=True)
+        try:
+            claim = self.floor.claim(nurse, posting)
+        finally:
+            self.floor.rules(review_all=False)
+        if claim.status != "pending":
+            raise NothingToChange
+        approve_claim(by=self.by, claim=claim, reason=REASON)
+
+    def correct_roles(self):
+        """A nurse's role is changed by mistake, with their shifts, and then set right."""
+        member = self.floor.member(self.dice.choice(self.nurses))
+        record, right_role = Membership.objects.filter(pk=member.pk), member.role
+        member.role = role_named(member.unit, "LPN")
+        if not (shifts := shifts_in_former_role(member, right_role.name, database_now())):
+            raise NothingToChange
+        record.update(role=member.role)
+        seen = [shift.state for shift in shifts]
+        correct_shift_roles(by=self.by, member=member, role=right_role.name, seen=seen)
+        record.update(role=right_role)
+
     def meanwhile(self):
         """The rest of the floor does something, which is not undone."""
         nurse, day = self.dice.choice(self.nurses), self.dice.choice([TUE, WED, THU])
@@ -227,6 +254,10 @@ def the_floor(units):
     }
 
 
+def waiting_requests():
+    return set(Claim.objects.filter(status="pending"))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_undo_restores_the_export_the_postings_time_off_and_to_enter(floor, seed):
     manager, undone = Manager(floor, seed), Counter()
@@ -234,7 +265,7 @@ def test_undo_restores_the_export_the_postings_time_off_and_to_enter(floor, seed
         with suppress(Refusal, NothingToChange):
             manager.meanwhile()
         name, before = manager.dice.choice(CHANGES), the_floor(manager.units)
-        had_requests = Posting.objects.filter(status="pending").exists()
+        requests = waiting_requests()
         try:
             with collect_events() as events:
                 getattr(manager, name)()
@@ -242,7 +273,7 @@ def test_undo_restores_the_export_the_postings_time_off_and_to_enter(floor, seed
             continue
         # Some changes are kept, so that later ones meet floats, pieces and days off. A request
         # that a change ended is not made again, so those changes are kept too.
-        if had_requests or manager.dice.random() < 0.35:
+        if requests - waiting_requests() or manager.dice.random() < 0.35:
             continue
 
         print(name, [event.sentence for event in events])
