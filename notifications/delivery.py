@@ -72,7 +72,7 @@ def start_attempt(message_id: int) -> Attempt | None:
     elif message.is_stopped and message.kind != OPT_OUT_RECEIPT:
         finish(message, Message.Status.FAILED, OPTED_OUT)
     elif message.tries and message.is_overtaken():
-        finish(message, Message.Status.FAILED, "Later news has gone, so it was not sent again")
+        finish(message, Message.Status.FAILED, "Not resent, because a newer text has gone out")
     elif ahead := list(message.texts_ahead()):
         if not message.is_on_hold:  # The sweep wakes every waiting text when a hold ends.
             _wait_behind(ahead, message, now)
@@ -87,7 +87,7 @@ def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
     """Requeue this text behind earlier ones to the same address."""
     pacing.expedite(message.texts_ahead(), now)
     message.due_at = max(now + WAIT_BEHIND_EARLIER_TEXT, *(earlier.due_at for earlier in ahead))
-    message.reason = "Behind an earlier text to this phone"
+    message.reason = "Waiting behind an earlier text to this phone"
     message.save(update_fields=["due_at", "reason"])
     arm(next_step(message))
 

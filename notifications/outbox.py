@@ -18,7 +18,7 @@ from notifications.trace import current_trace
 
 log = logging.getLogger(__name__)
 
-NO_LONGER_TRUE = "No longer true"
+NO_LONGER_TRUE = "Out of date before it was sent"
 BEFORE_RESTORE = "From before a restore, so it may be out of date or already sent"
 
 

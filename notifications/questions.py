@@ -140,6 +140,12 @@ def count_texts_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 
 
+def kind_of_last_text(recipient: str, *, starting: str = "") -> str:
+    """Return the kind of the latest text that went to a phone and starts with these words."""
+    texts = Message.objects.filter(recipient=recipient, tries__gt=0, body__startswith=starting)
+    return texts.order_by("-pk").values_list("kind", flat=True).first() or ""
+
+
 def count_set_off_by(account: str, *, since: datetime) -> int:
     """Count the texts charged to this account's daily limit, except those that were dropped."""
     charged = Message.objects.filter(set_off_by=account, created_at__gt=since)

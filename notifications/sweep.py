@@ -35,7 +35,7 @@ def sweep() -> None:
 def _mark_abandoned_attempts(now: datetime) -> None:
     abandoned = Attempt.objects.filter(status=Progress.STARTED, check_at__lte=now)
     for attempt_id in abandoned.values_list("pk", flat=True):
-        record_report(attempt_id, Report(Progress.UNKNOWN, detail="The worker was cut off"))
+        record_report(attempt_id, Report(Progress.UNKNOWN, detail="Sending was interrupted"))
 
 
 @transaction.atomic

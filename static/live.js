@@ -3,20 +3,20 @@
 // A poll fetches the whole page, and what changed is merged in by id:
 //   data-swap          replaced as a whole; nothing in it changes anything
 //   data-item="..."    replaced in place, at the same height, when that value or a card's words change
-//   data-whole         replaced as a whole, keeping what she has typed; deaf to taps for a moment
+//   data-whole         replaced as a whole, keeping what was typed; deaf to taps for a moment
 //   data-list="hold"   new items wait behind the pill
 //   data-list="append" new items go to the end
 //   data-list="quiet"  new items wait for the pill without asking for it
 const POLL_MS = 5000;
-// A wall display is never touched, and should not fill up with greyed-out cards.
+// A wall display is never touched, and should not fill up with grayed-out cards.
 const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
 
 const DEAF_MS = 800;
 const DOUBLE_TAP_MS = 700;
 const THUMB_PX = 24;
-const JUST_CHANGED = "This changed while you were looking. Check it again.";
+const JUST_CHANGED = "This just changed. Check it again.";
 
-// Swapped too, on every page, so that they follow her access and the unit's name.
+// Swapped too, on every page, so that they follow the user's access and the unit's name.
 const FRAME = ["title", ".tabs", "h1", "#fresh", "nav[aria-label=Units]"];
 
 const main = document.querySelector("main");
@@ -39,11 +39,11 @@ function adopt(element) {
 function replaceInPlace(old, fresh) {
   const copy = adopt(fresh);
   const focused = old.contains(document.activeElement) && document.activeElement;
-  // A card may grow if she must see all of it, such as what is still theirs.
+  // A card may grow if all of it must be seen, such as who still works a shift.
   copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
-  replaceKeepingHerWork(old, copy);
-  // Not on a button, which she should not press before she has read the card again.
+  replaceKeepingInput(old, copy);
+  // Not on a button, which should not be pressed before the card is read again.
   if (focused && !copy.contains(document.activeElement)) focusOn(copy);
 }
 
@@ -52,23 +52,23 @@ function focusOn(element) {
   element.focus({ preventScroll: true });
 }
 
-// What she has opened or typed carries over only to a form that acts on the very same thing.
+// What the user has opened or typed carries over only to a form that acts on the very same thing.
 const subjectOf = (part) => part?.querySelector("[name=seen]")?.value;
-const foldOf = (details) => `${details.querySelector("summary").textContent} ${subjectOf(details)}`;
+const foldOf = (details) => `${details.id || details.querySelector("summary").textContent} ${subjectOf(details)}`;
 
 function gistOf(element) {
   const acts = [...element.querySelectorAll("[name=seen], [name=shown], a, form")];
-  const targets = acts.map((one) => one.getAttribute("href") ?? one.getAttribute("action") ?? one.value);
+  const targets = acts.map((act) => act.getAttribute("href") ?? act.getAttribute("action") ?? act.value);
   return [element.textContent, ...targets].join();
 }
 
-// False if something that she had opened is gone.
-function replaceKeepingHerWork(old, copy) {
+// False if something that was open is gone.
+function replaceKeepingInput(old, copy) {
   const opened = [...old.querySelectorAll("details[open]")].map(foldOf);
   const fields = [...old.querySelectorAll("input[id], select[id]")];
   const focused = document.activeElement;
   old.replaceWith(copy);
-  for (const one of copy.querySelectorAll("details")) one.open = opened.includes(foldOf(one));
+  for (const fold of copy.querySelectorAll("details")) fold.open = opened.includes(foldOf(fold));
   for (const field of fields) {
     const twin = byId(field.id);
     if (!twin || subjectOf(twin.form) !== subjectOf(field.form)) continue;
@@ -86,9 +86,9 @@ function actOf(control) {
 function replaceWhole(old, fresh) {
   const copy = adopt(fresh);
   const focused = old.contains(document.activeElement) && actOf(document.activeElement);
-  const keptAll = replaceKeepingHerWork(old, copy);
+  const keptAll = replaceKeepingInput(old, copy);
   if (focused && !copy.contains(document.activeElement)) {
-    focusOn([...copy.querySelectorAll("a, button, summary")].find((one) => actOf(one) === focused) ?? copy);
+    focusOn([...copy.querySelectorAll("a, button, summary")].find((control) => actOf(control) === focused) ?? copy);
   }
   // The last tap's message may no longer be true, but its Undo stays until the shift itself changes.
   const [was, is] = [old, copy].map((part) => part.querySelector("[name=seen]")?.value);
@@ -172,7 +172,7 @@ function markFresh() {
   const time = new Date().toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
   document.querySelector("#offline time").textContent = time;
   const stamp = document.querySelector("#fresh span");
-  if (stamp) stamp.textContent = `· updated ${time}`;
+  if (stamp) stamp.textContent = `${stamp.previousSibling ? "· updated" : "Updated"} ${time}`;
 }
 
 function poll() {
@@ -189,7 +189,7 @@ function afterPoll(xhr) {
     if (pollStarted > lastTapped + POLL_MS || wasOffline) byId("tap-lost").hidden = true;
   }
   wasOffline = !xhr.status;
-  // An answer from before her last tap could put back the card that the tap replaced.
+  // An answer from before the last tap could put back the card that the tap replaced.
   if (xhr.status !== 200 || pollStarted <= lastTapped) return;
   const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
   main.dataset.freshness = page.querySelector("main").dataset.freshness;
@@ -230,7 +230,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   });
 });
 
-// With no signal, a form stays where it is, with all that she typed.
+// With no signal, a form stays where it is, with all that was typed.
 function sayTapLost() {
   lastTapped = Date.now();
   byId("tap-lost").hidden = false;
@@ -250,7 +250,7 @@ document.addEventListener("submit", async (event) => {
 new BroadcastChannel("tap-lost").onmessage = () => document.hidden || sayTapLost();
 addEventListener("online", () => (byId("tap-lost").hidden = true));
 
-// The second half of a double tap must not press whatever the next page has under her thumb.
+// The second half of a double tap must not press whatever the next page has under the thumb.
 const lastPagesTap = JSON.parse(sessionStorage.getItem("tap"));
 document.addEventListener("click", (event) => {
   const { detail: byPointer, clientX: x, clientY: y, target } = event;
@@ -269,10 +269,14 @@ addEventListener("load", () => {
   focusOn(result);
 });
 
-// Not for the reason, which she leaves by tapping the button that an answer would move.
+// Not for the reason, which the user leaves by tapping the button that an answer would move.
 document.addEventListener("change", ({ target }) => {
   const asks = target.form?.querySelector("[data-asks]");
   if (asks && target.name !== "reason") htmx.trigger(asks, "ask");
+  // These checkboxes share a name, and at most one of them can be on.
+  if (target.matches("[data-one-of]")) {
+    for (const box of document.getElementsByName(target.name)) box.checked &&= box === target;
+  }
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -286,3 +290,6 @@ document.addEventListener("visibilitychange", poll);
 addEventListener("online", poll);
 setInterval(poll, POLL_MS);
 markFresh();
+if (matchMedia("(min-width: 60rem)").matches) {
+  for (const fold of document.querySelectorAll("[data-open-if-wide]")) fold.open = true;
+}

@@ -1,4 +1,4 @@
-// Keeps a read-only copy of My shifts on her own phone. The service worker shows it with no signal.
+// Keeps a read-only copy of My shifts on a nurse's own phone. The service worker shows it with no signal.
 const STORE = "my-shifts";
 const RESAVE_MS = 15 * 60 * 1000;
 const { save, forget } = document.currentScript.dataset;
@@ -10,7 +10,7 @@ async function saveCopy() {
   if (page.type === "opaqueredirect" || page.status === 403) return caches.delete(STORE);
   if (!page.ok) return;
   const store = await caches.open(STORE);
-  const files = [...document.querySelectorAll("[data-offline]")].map((one) => one.href ?? one.src);
+  const files = [...document.querySelectorAll("[data-offline]")].map((file) => file.href ?? file.src);
   await store.addAll(files);
   await store.put(save, page);
   for (const kept of await store.keys()) {
@@ -38,5 +38,12 @@ if (save && "serviceWorker" in navigator) {
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
     const tapped = detail.requestConfig.verb === "post";
     if (detail.successful && (tapped || Date.now() - savedAt > RESAVE_MS)) trySaving();
+  });
+  // A refresh that changes what the page says about the nurse's own shifts changes the copy too.
+  const ownShiftsOn = (page) => [...page.querySelectorAll("[data-saved]")].map((part) => part.textContent).join();
+  let shown = ownShiftsOn(document);
+  document.addEventListener("polled", ({ detail: page }) => {
+    if (ownShiftsOn(page) !== shown) trySaving();
+    shown = ownShiftsOn(page);
   });
 }

@@ -26,6 +26,6 @@ def require_still_here(change: Change, shift: Shift, hours: Span) -> None:
         where = f"floated to {away.to_unit}" if away.to_unit else "sent home"
         raise Refusal(
             Code.CHANGED,
-            f"{away.person.name} has been {where} for {describe(change.unit, away)}, "
-            "so nothing was done.",
+            f"{away.person.name} has been {where} for {describe(change.unit, away)}. Nothing was "
+            "changed.",
         )

@@ -39,13 +39,13 @@ def float_nurse(
     no vacancy on their own unit.
     """
     if to.pk == shift.unit_id:
-        raise Refusal(Code.BAD_INPUT, f"That shift is on {to.name} already.")
+        raise Refusal(Code.BAD_INPUT, f"That shift is already on {to.name}.")
     with changing_units([shift.unit_id, to.pk], by=by, access=Access.CHARGE) as changes:
         home, receiving = changes[shift.unit_id], changes[to.pk]
         require_still_here(home, shift, part or Span.of(shift))
         shift = as_seen(home, shift, seen)
         if not (person := shift.holder):
-            raise Refusal(Code.BAD_INPUT, "Nobody works that shift, so there is nobody to float.")
+            raise Refusal(Code.BAD_INPUT, "That shift is open, so there is nobody to float.")
         hours = _hours_to_float(home, shift, part)
         home.lock_people(person.pk)
         role = role or _matching_role(receiving.unit, shift.role)
@@ -108,7 +108,7 @@ def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
 
 def _shortage_findings(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     lacks = qualifications_lost_without(member_or_guest(home.unit, shift.holder_id), shift, hours)
-    says = f"It leaves {home.unit.name} with too few who hold {' or '.join(lacks)}."
+    says = f"{home.unit.name} would have too few staff with {' or '.join(lacks)}."
     return [Finding("need", Level.REVIEW, says)] if lacks else []
 
 

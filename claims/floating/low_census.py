@@ -31,12 +31,15 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
         require_still_here(change, shift, Span(max(change.now, shift.starts_at), shift.ends_at))
         shift = as_seen(change, shift, seen)
         if not (person := shift.holder):
-            raise Refusal(Code.BAD_INPUT, "Nobody works that shift. Cancel it instead.")
+            raise Refusal(
+                Code.BAD_INPUT,
+                "That shift is open, so there is nobody to send home. Cancel it instead.",
+            )
         hours = remaining_hours(shift, change.now)
         if lacks := qualifications_lost_without(
             member_or_guest(change.unit, person.pk), shift, hours
         ):
-            says = f"Without {person.name}, too few would hold {' or '.join(lacks)}."
+            says = f"Without {person.name}, too few staff would have {' or '.join(lacks)}."
             raise Refusal(Code.RULE, says)
         had = incentive_of_holder(shift)
         move = Move(shift, person, Kind.SENT_HOME, cancels=True, facts={"standby": standby})
@@ -134,7 +137,7 @@ def end_standby(*, by: Actor, away: Away) -> None:
     with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
         away = _reload_low_census(change, away)
         if not away.standby:
-            raise AlreadyDone(f"{away.person.name} is not on standby.")
+            raise AlreadyDone(f"{away.person.name} is not on call.")
         Away.objects.filter(pk=away.pk).update(standby=False)
         facts = {"before": {"away": away.pk}}
         event = change.record(
@@ -159,7 +162,7 @@ def _reload_low_census(change: Change, away: Away) -> Away:
     if away.to_unit_id:
         raise Refusal(Code.NOT_FOUND, f"{away.person.name} has been floated, not sent home.")
     if away.back_at:
-        raise AlreadyDone(f"{away.person.name} is back on {change.unit.name} already.")
+        raise AlreadyDone(f"{away.person.name} is already back on {change.unit.name}.")
     if change.now >= away.ends_at:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
     return away

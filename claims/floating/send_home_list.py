@@ -41,8 +41,15 @@ class Candidate:
 
     @property
     def reasons(self) -> str:
-        hired = f"Hired {self.hired_on}" if self.hired_on else "No hire date, so the newest"
-        says = [*(GROUPS[group] for group in self.groups), f"{hours(self.lost)} lost in six months"]
+        hired = (
+            f"Hired {self.hired_on:%b} {self.hired_on.day}, {self.hired_on.year}"
+            if self.hired_on
+            else "No hire date, so counted as newest"
+        )
+        says = [
+            *(GROUPS[group] for group in self.groups),
+            f"{hours(self.lost)} of low census in the last 6 months",
+        ]
         return f"{'. '.join([*says, hired])}."
 
 

@@ -30,32 +30,34 @@ def float_ended(home: Change, to_unit: str, shift: Shift, hours: Span) -> News:
     """Name all of the remaining shift, or the nurse might come in for only the floated part."""
     ahead = remaining_hours(shift, home.now) if home.now < shift.ends_at else shift
     says = (
-        f"your float to {short(to_unit)} is off. "
-        f"You work {when(home.unit, ahead)} here on {short(home.unit.name)}."
+        f"Your float to {short(to_unit)} is canceled. You work {when(home.unit, ahead)} here on "
+        f"{short(home.unit.name)}."
     )
     return News(shift.holder, shift, FLOAT_OFF, says, hours=hours, also=[shift])
 
 
 def sent_home(change: Change, shift: Shift, *, standby: bool, incentive: str) -> News:
-    says = f"low census. {short(change.by.name)} took you off {when(change.unit, shift)}."
+    says = f"Low census. {short(change.by.name)} took you off {when(change.unit, shift)}."
     says += (
-        " You are on standby, so keep your phone by you." if standby else " You are not working it."
+        " You are on call, so keep your phone nearby."
+        if standby
+        else " You are not working that shift."
     )
     return News(shift.holder, shift, "sent home", says + incentive)
 
 
 def called_back(change: Change, shift: Shift, hours: Sequence[Span], *, incentive: str) -> News:
     worked = " and ".join(when(change.unit, span) for span in hours)
-    says = f"{short(change.by.name)} has called you back. You work {worked}.{incentive}"
+    says = f"{short(change.by.name)} called you back in. You work {worked}.{incentive}"
     whole = Span(hours[0].starts_at, hours[-1].ends_at)
     return News(shift.holder, shift, "called back", says, hours=whole)
 
 
 def standby_ended(change: Change, away: Away) -> News:
-    says = f"you are off standby. You are not working {when(change.unit, away)}."
+    says = f"You are no longer on call. You are not working {when(change.unit, away)}."
     return News(away.person, away.shift, "standby ended", says, hours=away)
 
 
 def standby_again(change: Change, away: Away) -> News:
-    says = f"you are on standby again for {when(change.unit, away)}, so keep your phone by you."
+    says = f"You are on call again for {when(change.unit, away)}. Keep your phone nearby."
     return News(away.person, away.shift, "standby", says, useful_until=away.ends_at, hours=away)

@@ -36,8 +36,8 @@ def changes_after(unit: Unit, cursor: str, *, most: int) -> tuple[list[ListedCha
             raise Refusal(Code.BAD_INPUT, "That is not a cursor from this unit's feed.")
         if found[1] != era:
             says = (
-                "The database has been restored or has failed over since. "
-                "Forget what you have, and start with no cursor."
+                "The database was restored or failed over after that cursor. Discard your copy, "
+                "and start again with no cursor."
             )
             raise Refusal(Code.TOO_LATE, says)
         last = int(found[2])

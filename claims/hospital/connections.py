@@ -28,8 +28,8 @@ def connections_left_by(person: Person) -> str:
     if person.is_administrator or not (made := connections_made_by(person)):
         return ""
     return (
-        f"Still working: {get_text_list([*made], 'and')}, made by {person.name}. An administrator "
-        "can end any token or webhook under House, Tokens and webhooks."
+        f"These were created by {person.name} and still work: {get_text_list([*made], 'and')}. An "
+        "administrator can remove them under House, Tokens and webhooks."
     )
 
 

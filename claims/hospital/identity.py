@@ -47,9 +47,13 @@ def owner_of(identity: Identity) -> Person:
     with matching():
         found = list(_people_matching(identity))
         if len(found) > 1:
-            raise Refusal(Code.IN_USE, "That hospital account matches more than one person here.")
+            raise Refusal(
+                Code.IN_USE, "That hospital account matches more than one person in ShiftSwap."
+            )
         if not found:
-            raise Refusal(Code.NOT_FOUND, "That hospital account is not linked to anyone here.")
+            raise Refusal(
+                Code.NOT_FOUND, "That hospital account is not linked to anyone in ShiftSwap."
+            )
         [person] = found
         if not person.is_active:
             raise Refusal(Code.NOT_ON_STAFF, "That account's access to ShiftSwap has ended.")
@@ -63,10 +67,12 @@ def owner_of(identity: Identity) -> Person:
 def link_account(*, by: Person, identity: Identity) -> None:
     with matching():
         if _people_matching(identity).exclude(pk=by.pk).exists():
-            raise Refusal(Code.IN_USE, "That hospital account belongs to someone else here.")
+            raise Refusal(
+                Code.IN_USE, "That hospital account is linked to someone else in ShiftSwap."
+            )
         person = Person.objects.get(pk=by.pk)
         if person.hospital_id and identity.hospital_id and not _people_matching(identity).exists():
-            raise Refusal(Code.IN_USE, "That account has another hospital id than yours.")
+            raise Refusal(Code.IN_USE, "That account's hospital ID does not match yours.")
         _link(person, identity)
 
 
@@ -78,7 +84,7 @@ def unlink_account(*, by: Actor, person: Person) -> None:
             raise Refusal(Code.OWN_CHANGE, "Another administrator must remove your own link.")
         with changing_person(person, by=by) as (person, _):
             if not person.sign_on_subject:
-                raise AlreadyDone(f"{person.name} has no link.")
+                raise AlreadyDone(f"{person.name} has no linked account.")
             Person.objects.filter(pk=person.pk).update(sign_on_issuer="", sign_on_subject="")
             end_sessions(person)
             audit(Topic.ACCESS, f"{by.name} removed {person.name}'s link to an account.", by=by)
@@ -88,20 +94,20 @@ def unlink_account(*, by: Actor, person: Person) -> None:
 def set_hospital_id(*, by: Actor, person: Person, hospital_id: str) -> None:
     """Set a person's hospital id, or remove it if `hospital_id` is empty."""
     if hospital_id := hospital_id.strip():
-        hospital_id = read_name(hospital_id, what="hospital id", longest=ID_LENGTH).lower()
+        hospital_id = read_name(hospital_id, what="hospital ID", longest=ID_LENGTH).lower()
     with matching(), changing_person(person, by=by) as (person, _):
         require_admin(by)
         old = person.hospital_id
         if old == hospital_id:
-            raise AlreadyDone("Nothing was different.")
+            raise AlreadyDone("Nothing was changed.")
         if hospital_id and (other := Person.objects.filter(hospital_id=hospital_id).first()):
-            raise Refusal(Code.IN_USE, f"That hospital id is already {other.name}'s.")
+            raise Refusal(Code.IN_USE, f"{other.name} already has that hospital ID.")
         Person.objects.filter(pk=person.pk).update(hospital_id=hospital_id)
         values = old_and_new({"hospital_id": old}, {"hospital_id": hospital_id})
-        audit(Topic.ACCESS, f"{by.name} set {person.name}'s hospital id.", by=by, values=values)
+        audit(Topic.ACCESS, f"{by.name} set {person.name}'s hospital ID.", by=by, values=values)
         _rematch(person)
         if person == by and not Person.objects.get(pk=person.pk).is_active:
-            raise Refusal(Code.OWN_CHANGE, "The directory has that id as inactive.")
+            raise Refusal(Code.OWN_CHANGE, "That ID is inactive in the hospital directory.")
 
 
 def follow_the_directory(account: Account) -> None:
@@ -127,7 +133,7 @@ def match_waiting_accounts(person: Person) -> None:
 def _link(person: Person, identity: Identity) -> None:
     if person.sign_on_issuer == identity.issuer:
         if person.sign_on_subject != identity.subject:
-            says = "Another hospital account is linked already. An administrator can remove it."
+            says = "A different hospital account is already linked. An administrator can unlink it."
             raise Refusal(Code.IN_USE, says)
         return
     with changing_person(person, by=person):

@@ -22,7 +22,7 @@ def require_sign_on(*, by: Person, used_sign_on: bool) -> None:
     if not used_sign_on:
         raise Refusal(Code.RULE, "Sign in with your hospital account first, to show that it works.")
     if not SignOnRequired.objects.get_or_create(pk=1)[1]:
-        raise AlreadyDone("It is required already.")
+        raise AlreadyDone("Single sign-on is already required.")
     for person in _people_with_raised_access():
         end_sessions(person)
     _record(by, is_on=True)
@@ -53,7 +53,7 @@ def why_shut_out(*people: Person) -> str:
         return ""
     return (
         f"{get_text_list([*names], 'and')} must use single sign-on, and cannot sign in until an "
-        f"administrator sets their hospital id{'s' * (len(names) > 1)} under People."
+        f"administrator sets their hospital ID{'s' * (len(names) > 1)} under People."
     )
 
 

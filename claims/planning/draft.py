@@ -66,10 +66,12 @@ def validated_draft(draft: Draft, unit: Unit, names: dict[int, str], interview: 
     `names` has everyone whom the draft may mention.
     """
     if len(draft.entries) > MOST_SHIFTS:
-        raise Refusal(Code.LIMIT, f"The roster has more than {MOST_SHIFTS:,} shifts.")
+        raise Refusal(Code.LIMIT, f"The schedule has more than {MOST_SHIFTS:,} shifts.")
     mentioned = draft.listed | {person_id for person_id, _ in draft.leave}
     if mentioned - names.keys() - {None}:
-        raise Refusal(Code.NOT_ON_STAFF, f"It names someone who is not on {unit.name}'s staff.")
+        raise Refusal(
+            Code.NOT_ON_STAFF, f"The schedule names someone who is not on {unit.name}'s staff."
+        )
     roles, entries = {role_key(role.name): role.name for role in unit.roles.all()}, []
     for entry in draft.entries:
         with interview.in_row(entry.row):
@@ -80,7 +82,7 @@ def validated_draft(draft: Draft, unit: Unit, names: dict[int, str], interview: 
     entries = list(_without_repeats(entries, unit, names, interview))
     interview.require_settled()
     if not draft.listed or not draft.days:
-        raise Refusal(Code.BAD_INPUT, "The roster covers no people or no days.")
+        raise Refusal(Code.BAD_INPUT, "The schedule has no people or no dates.")
     return replace(draft, entries=entries)
 
 
@@ -88,7 +90,9 @@ def _require_valid(entry: Entry, draft: Draft, unit: Unit) -> None:
     if not entry.starts_at < entry.ends_at <= entry.starts_at + LONGEST_SHIFT:
         raise Refusal(Code.BAD_INPUT, "A shift must end after it starts, and within a day.")
     if entry.person_id not in draft.listed or unit.clock.date_of(entry.starts_at) not in draft.days:
-        raise Refusal(Code.BAD_INPUT, "This shift is outside the roster's people and days.")
+        raise Refusal(
+            Code.BAD_INPUT, "This shift is for a person or date that the schedule does not cover."
+        )
 
 
 def _without_repeats(

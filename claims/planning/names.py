@@ -107,7 +107,7 @@ class People:
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
         if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
-            raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+            raise BadFile(f"The employee ID is longer than {EMPLOYEE_ID_LENGTH} characters.")
         similar = (
             self._similar_members(name)
             if len(self._unknown_people) < MOST_NAMES_WITH_SUGGESTIONS
@@ -150,11 +150,13 @@ class People:
             _subject(line.name, line.employee_id),
             f"{self.interview.place(line.number)}: “{line.name}” is not on the staff list.{hint}",
             f"--name {same} (or ={SKIP}), or --add-people",
+            row=line.number,
+            cell=line.name,
             choices=[
                 *((answer, str(namesake)) for answer, namesake in elsewhere.items()),
                 *((f"#{member.pk}", self._label(member)) for member in similar),
-                (NEW, "Someone new: add them"),
-                (SKIP, "Not a person here: skip the row"),
+                (NEW, "Add them as a new person"),
+                (SKIP, "This is not one of our staff. Skip the row"),
                 *(
                     (f"#{member.pk}", self._label(member))
                     for member in others
@@ -223,7 +225,7 @@ class People:
             ROLE_OF_NEW_PEOPLE.partition(":")[2],
             f"The file gives no role for {who}. What is their role?",
             f"--role ROLE (or {LATER})",
-            choices=[*zip(roles, roles, strict=True), (LATER, "I will load a staff list next")],
+            choices=[*zip(roles, roles, strict=True), (LATER, "I will upload a staff list next")],
             hint="Only staff with the same role can claim their shifts.",
             needs_own_answer=True,
         )

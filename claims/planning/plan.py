@@ -188,7 +188,10 @@ class Plan:
         """Return a sentence that names everyone whose shifts change but who is not notified."""
         skipped = set(self._affected).difference(self.to_tell)
         names = ", ".join(sorted(self.people[person_id].person.name for person_id in skipped))
-        return names and f"No text goes to those who have not been invited or signed in: {names}."
+        return names and (
+            "These people will not be texted, because they have not been invited or signed "
+            f"in: {names}."
+        )
 
     @property
     def _affected(self) -> list[int]:
@@ -281,7 +284,7 @@ class Plan:
             yield (
                 f"Offered: {shifts}."
                 if is_asked_for
-                else f"Not on offer: {shifts}. See --offer-open."
+                else f"Not posted: {shifts}. See --offer-open."
             )
         yield from self.interview.warnings
         yield from filter(None, [self.not_told, self.codes_from_key])

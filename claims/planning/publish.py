@@ -29,7 +29,7 @@ from claims.swaps.texts import News, announce, rosters
 from notifications.outbox import queue_texts
 
 BATCH = 1000
-OUTDATED = "The floor has changed since that preview, so nothing was published. Check it again."
+OUTDATED = "The schedule changed after this preview, so nothing was published. Check it again."
 
 
 def publish_draft(

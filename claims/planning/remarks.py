@@ -19,30 +19,33 @@ def notes_on(merge: Merge, outcome: Mapping[int | None, Sequence[Entry | Shift]]
         if any(max(floor.start, merge.now) <= shift.starts_at < floor.end for shift in shifts)
     ]
     if absent:
-        yield f"Not in the file, so their shifts stay: {', '.join(sorted(absent))}."
+        yield (
+            f"These people are not in the file, and keep their shifts: {', '.join(sorted(absent))}."
+        )
     staff_roles = {role_key(member.role.name) for member in merge.people.values()}
     for role in sorted({entry.role for entry in draft.entries}):
         if role_key(role) not in staff_roles:
-            yield f"Nobody on the staff has the role {role}, which some shifts are for."
+            yield f"Some shifts are for the {role} role, but nobody on the staff has it."
 
 
 def warnings_about(merge: Merge) -> Iterator[str]:
     draft = merge.draft
     if count := sum(person.role == NO_ROLE_YET for person in draft.newcomers.values()):
         yield (
-            f"{count} new {'person has' if count == 1 else 'people have'} no role yet. Load your "
-            "staff list next, and their upcoming shifts will take the roles that it gives."
+            f"{count} new {'person has' if count == 1 else 'people have'} no role yet. Upload "
+            "your staff list next, and their upcoming shifts will get the roles in it."
         )
     for person_id in merge.leavers:
         yield (
-            f"{merge.people[person_id].person.name} is taken off the staff list, and is not "
-            "texted. Any upcoming shift of theirs that the file gives to nobody is posted as open."
+            f"{merge.people[person_id].person.name} will be removed from the staff list, and will "
+            "not be texted. Any of their upcoming shifts that the file does not reassign will be "
+            "posted as open."
         )
     gaining = {edit.after.person_id for edit in merge.edits if edit.after}
     if not draft.export and (
         extra := [shift for shift in merge.kept_unlisted if shift.holder_id in gaining]
     ):
-        more = f" So do {len(extra) - 1} more like it." if extra[1:] else ""
+        more = f" The same goes for {len(extra) - 1} more." if extra[1:] else ""
         yield (
             f"{merge.describe(extra[0])} is not in the file, but stays, because it was added in "
             f"ShiftSwap.{more} If you meant to move such a shift, remove it under Schedule."

@@ -69,7 +69,7 @@ class RosterFile:
         if not draft.listed:
             interview.require_settled()
             raise BadFile(
-                "\n".join(["The file has headings, but nobody's shifts.", *interview.notes[:9]])
+                "\n".join(["The file has headings, but no shifts.", *interview.notes[:9]])
             )
         entries, export = _joined_at_1159(draft.entries, unit), self._export_stamp()
         return replace(

@@ -25,7 +25,7 @@ from claims.swaps.people.roles import NO_ROLE_YET, apply_role_to_shifts, shifts_
 MOST_NOTES = 10
 SAME, BACK, STAYS_OUT = "same", "back", "out"
 CHANGE, KEEP = "change", "keep"
-CHANGED_MEANWHILE = "The staff list has changed since that preview, so nothing was loaded."
+CHANGED_MEANWHILE = "The staff list changed after this preview, so nothing was saved."
 
 
 @dataclass
@@ -49,7 +49,7 @@ class StaffImport:
             f"{changed} changed, {unchanged} already there."
         )
         if self.corrected_shifts:
-            counts += f" Upcoming shifts that took a corrected role: {self.corrected_shifts}."
+            counts += f" Upcoming shifts with a corrected role: {self.corrected_shifts}."
         notes = list(self.notes)
         if len(rest := notes[MOST_NOTES:]) > 1:
             notes[MOST_NOTES:] = [f"And {len(rest)} more notes."]
@@ -144,14 +144,15 @@ class _Loader:
         question = Question(
             About.NAME,
             f"{name_key(row.name)} {row.phone}" if self.interview.on_a_page else name_key(row.name),
-            f"Row {row.row}: {row.name} is {row.role or role}, {self._phone(row.phone)}. On the "
-            f"staff, {member.person.name} is {role}, {self._phone(phone)}. Is that one person?",
+            f"Row {row.row} has {row.name} as {row.role or role}, {self._phone(row.phone)}. The "
+            f"staff list has {member.person.name} as {role}, {self._phone(phone)}. Is that the "
+            "same person?",
             f"--name {quote(f'{row.name}={SAME}')} (or ={NEW}), or --same-people",
             choices=[
-                (SAME, "Yes: move their account and shifts to the new phone"),
-                (NEW, "No: add someone else of that name"),
+                (SAME, "Yes, move their account and shifts to the new phone"),
+                (NEW, "No, add a second person with that name"),
             ],
-            hint="Rosters need an employee id to tell apart two people with one name.",
+            hint="Schedules need an employee ID to tell apart two people with the same name.",
         )
         return self.interview.ask(question, one_of(SAME, NEW))
 
@@ -214,11 +215,14 @@ class _Loader:
             f"{name_key(row.name)} {row.employee_id}".strip(),
             f"Row {row.row}: {row.name} has left {self.unit.name}. Bring them back?",
             "--bring-back or --keep-out",
-            choices=[(BACK, "Yes, they are back"), (STAYS_OUT, "No, they stay out")],
+            choices=[
+                (BACK, "Yes, they are back"),
+                (STAYS_OUT, "No, leave them off the staff list"),
+            ],
         )
         answer = self.interview.ask(question, one_of(BACK, STAYS_OUT))
         if answer == STAYS_OUT:
-            self.interview.notes.append(f"{row.name} has left, and stays out.")
+            self.interview.notes.append(f"{row.name} has left, and was not added back.")
         return answer == BACK
 
     def _phone(self, phone: str | None) -> str:

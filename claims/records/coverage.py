@@ -141,6 +141,10 @@ class Coverage:
         """Return the gaps on these dates that break a need and are not over."""
         return [gap for gap in self._gaps if gap.breaks_need and gap.day >= self.dates[0]]
 
+    def gaps_on(self, day: date) -> list[Gap]:
+        """Return one day's gaps that are not over, including open shifts with no need."""
+        return [gap for gap in self._gaps if gap.day == day]
+
     def gaps_within(self, ahead: timedelta) -> list[Gap]:
         """Return the gaps that have begun or begin soon, including open shifts with no need."""
         return [gap for gap in self._gaps if gap.stretch.starts_at < self.now + ahead]

@@ -22,6 +22,9 @@ CHANGES_SHOWN = 12
 MAX_SEARCH_WORDS = 10
 _MONTHS = "|".join(calendar.month_abbr[1:])
 _DAY = re.compile(rf"\b(?P<month>{_MONTHS})(?:[a-z]{{0,6}})\.?\s+(?P<day>[0-9]{{1,2}})\b", re.I)
+_NUMERIC_DAY = re.compile(r"\b([0-9]{1,2})/([0-9]{1,2})(?:/[0-9]{2,4})?\b")
+_ISO_DAY = re.compile(r"\b[0-9]{4}-([0-9]{2})-([0-9]{2})\b")
+MONTH_FIRST_REGIONS = {"US", "CA"}
 PEOPLE_IN_AN_EVENT = ["actor", "person", "giver", "taker"]
 
 
@@ -52,13 +55,26 @@ def latest_changes(unit: Unit, now: datetime) -> list[Event]:
 def search_history(unit: Unit, query: str, *, view_only: bool = False) -> QuerySet[Event]:
     events = without_reasons(unit) if view_only else unit.events.alias(words=F("summary"))
     events = events.exclude(kind=Kind.TRADED_BACK).for_reading().order_by("-pk")
-    if day := _DAY.search(query):
-        query = query.replace(day[0], " ")
-        events = events.filter(_about_day(unit, day["month"].title(), int(day["day"])))
+    if found := _date_in(query, unit):
+        typed, month, day = found
+        query, events = query.replace(typed, " "), events.filter(_about_day(unit, month, day))
     for word in query.split()[:MAX_SEARCH_WORDS]:
         in_reason = Q() if view_only else Q(private__icontains=word)
         events = events.filter(_mentioning(word) | in_reason)
     return events
+
+
+def _date_in(query: str, unit: Unit) -> tuple[str, int, int] | None:
+    """Find a date such as Jan 9, 1/9 or 2027-01-09, and return its text, month and day."""
+    if found := _DAY.search(query):
+        month, day = list(calendar.month_abbr).index(found["month"].title()), int(found["day"])
+    elif found := _ISO_DAY.search(query) or _NUMERIC_DAY.search(query):
+        month, day = map(int, found.groups())
+        if found.re is _NUMERIC_DAY and unit.phone_region not in MONTH_FIRST_REGIONS:
+            month, day = day, month
+    else:
+        return None
+    return (found[0], month, day) if 1 <= month <= 12 and 1 <= day <= 31 else None
 
 
 def _mentioning(word: str) -> Q:
@@ -71,8 +87,8 @@ def _mentioning(word: str) -> Q:
     return reduce(or_, (Q((f"{column}__in", named)) for column in PEOPLE_IN_AN_EVENT), in_words)
 
 
-def _about_day(unit: Unit, month: str, day: int) -> Q:
+def _about_day(unit: Unit, month: int, day: int) -> Q:
     """Match events that happened on this day of any year, or that are about that day's shifts."""
-    at = Cast(TruncDate("at", tzinfo=unit.clock.zone), TextField())
-    happened = EndsWith(at, f"-{list(calendar.month_abbr).index(month):02}-{day:02}")
-    return Q(words__regex=rf"\m{month} {day}\M") | Q(happened)
+    at, ending = Cast(TruncDate("at", tzinfo=unit.clock.zone), TextField()), f"-{month:02}-{day:02}"
+    mentioned = Q(words__regex=rf"(\m{calendar.month_abbr[month]} {day}|{ending})\M")
+    return mentioned | Q(EndsWith(at, ending))

@@ -31,7 +31,7 @@ class IncentiveWatch:
             elif had and not has and person:
                 says.append(f"{person.name} no longer gets {self._show(had)}.")
             elif had and not has and has_fallen:
-                says.append(f"{self._show(had)} is no longer on offer.")
+                says.append(f"{self._show(had)} is no longer offered.")
         return " ".join(says)
 
     def _show(self, portion: Portion) -> str:

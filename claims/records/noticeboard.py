@@ -18,7 +18,7 @@ def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
 
 
 def texts_off(unit_id: int) -> "QuerySet[Person, Any]":
-    """Return the names and phones of the unit's staff who have replied STOP."""
+    """Return the names of the unit's staff who have replied STOP."""
     staff = Person.objects.filter(memberships__unit=unit_id, memberships__left_at=None)
     stopped = staff.filter(phone__in=stopped_phones()).order_by("name")
-    return stopped.values_list("name", "phone", named=True)
+    return stopped.values_list("name", named=True)

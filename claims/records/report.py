@@ -63,15 +63,11 @@ def charts(unit: Unit, now: datetime) -> list[Chart]:
     if (won := standing_incentives(weeks.since, unit)) or filling.incentives:
         amounts = [(share.won.starts_at, float(share.amount)) for share in won]
         money = partial(show_amount, region=unit.phone_region)
-        found.append(
-            _chart_of_totals(
-                "Incentives", "For the hours that their winners work", weeks, amounts, money
-            )
-        )
+        found.append(_chart_of_totals("Incentives", "Incentives earned", weeks, amounts, money))
     if (off := low_census_hours_since(unit, weeks.since)) or filling.low_census:
         lost = [(span.starts_at, span.length / HOUR) for _, span in off]
         found.append(
-            _chart_of_totals("Low census", "The hours that people lost", weeks, lost, _in_hours)
+            _chart_of_totals("Low census", "Hours lost to low census", weeks, lost, _in_hours)
         )
     return found
 
@@ -99,10 +95,9 @@ def _outcomes_by_week(
 
 def _fill_rate(weeks: _Weeks, shares: dict[date, list[float]]) -> Chart:
     return _chart(
-        "Fill rate",
-        "Postings that were covered, of those covered or expired, by the week of posting. "
-        "One that was partly covered counts by its share of hours, "
-        "and a vacancy that was filled late as covered.",
+        "Open shifts filled",
+        "The share of posted hours that someone took before they expired, by the week posted. "
+        "Shifts that were filled late count as filled.",
         weeks.sundays,
         [_rate(shares[week]) for week in weeks.sundays],
         _rate([share for week in weeks.sundays for share in shares[week]]),
@@ -112,8 +107,8 @@ def _fill_rate(weeks: _Weeks, shares: dict[date, list[float]]) -> Chart:
 
 def _time_to_cover(weeks: _Weeks, waits: dict[date, list[timedelta]]) -> Chart:
     return _chart(
-        "Time to cover",
-        "The median time from posting to covered.",
+        "Time to fill",
+        "The median time from posting a shift to filling it.",
         weeks.sundays,
         [_median_hours(waits[week]) for week in weeks.sundays],
         _median_hours([wait for week in weeks.sundays for wait in waits[week]]),
@@ -125,8 +120,8 @@ def _overtime(unit: Unit, weeks: _Weeks) -> Chart:
     overtime = added_overtime(unit, weeks.sundays)
     return _chart(
         "Overtime added",
-        "On the schedule as it stands, beyond what was rostered, by the week worked. "
-        "The last bar includes the weeks ahead.",
+        "Overtime beyond the published schedule, by the week worked. The last bar includes "
+        "future weeks.",
         weeks.sundays,
         [added / HOUR for added in overtime],
         sum(overtime, timedelta()) / HOUR,
@@ -145,7 +140,7 @@ def _chart_of_totals(
     for moment, value in amounts:
         totals[min(weeks.sunday(moment), weeks.sundays[-1])] += value
     values = [totals[week] for week in weeks.sundays]
-    method = f"{description}, by the week of the shift. The last bar includes the weeks ahead."
+    method = f"{description}, by the week of the shift. The last bar includes future weeks."
     return _chart(title, method, weeks.sundays, values, sum(values), formatter)
 
 

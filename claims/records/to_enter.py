@@ -13,7 +13,7 @@ from claims.records.differences import Difference, Line, differences_on, load_pi
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.events import Kind
+from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import current_record
 from claims.staff.models import Access, Event, Person, Unit
@@ -23,6 +23,7 @@ from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
+CAUSES, CAUSES_SHOWN = CHANGES_A_SHIFT - {Kind.REJOINED} | {Kind.SHIFT_ADDED}, 3
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
 
 
@@ -48,12 +49,30 @@ def with_recent_checkoffs(unit: Unit, now: datetime) -> list[Difference]:
     return _in_order(cards)
 
 
+def with_causes(unit: Unit, cards: list[Difference]) -> list[tuple[Difference, list[Event]]]:
+    """Pair each card with the latest changes to its shifts that have not been entered yet."""
+    card_of = {piece.pk: index for index, card in enumerate(cards) for piece in card.pieces}
+    causes: list[list[Event]] = [[] for _ in cards]
+    before_checkoff: dict[int, list[Event]] = {}
+    kinds = [*CAUSES, Kind.ENTERED, Kind.UNENTERED]
+    events = unit.events.about_shifts(card_of).filter(kind__in=kinds).for_reading()
+    for event in events.order_by("pk") if cards else ():
+        for index in {card_of[pk] for pk in event.shift_ids if pk in card_of}:
+            if event.kind == Kind.UNENTERED:
+                causes[index] = before_checkoff.pop(index, []) + causes[index]
+            elif event.kind != Kind.ENTERED:
+                causes[index].append(event)
+            elif event != cards[index].checkoff:
+                before_checkoff[index], causes[index] = causes[index], []
+    return [(card, found[-CAUSES_SHOWN:]) for card, found in zip(cards, causes, strict=True)]
+
+
 def mark_entered(*, by: Actor, shift: Shift, seen: str) -> None:
     """Record that the shift's card, as it now stands, was typed into the official schedule."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         cards = (card for card in still_to_enter(change.unit) if shift.whole_id in card.whole_ids)
         if not (card := next(cards, None)):
-            raise AlreadyDone("There is nothing left to enter for that shift.")
+            raise AlreadyDone("That shift has already been entered.")
         if seen != card.seen:
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
         pieces = [copy(piece) for piece in card.pieces]

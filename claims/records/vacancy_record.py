@@ -42,6 +42,21 @@ _EVENT_LABELS = {
 _OPENERS = {"posted", "incentive", "widened"}
 _SORTED_FIRST = _OPENERS | {_EVENT_LABELS[Kind.FLOAT_OFF]}
 ELIGIBLE, NOT_ELIGIBLE = "eligible", "not eligible"
+_GAINS = {
+    _EVENT_LABELS[kind] for kind in (Kind.CLAIMED, Kind.ASSIGNED, Kind.FLOATED_IN, Kind.CALLED_BACK)
+}
+_LOSSES = {_EVENT_LABELS[kind] for kind in (Kind.UNDONE, Kind.FLOAT_OFF, Kind.RESTORED)}
+
+What = RecordLine.What
+# The CSV file's values are fixed, so pages use these words in their place.
+_PAGE_LABELS: dict[str, str] = {
+    What.RAISED_A_HAND: "bid",
+    What.LOWERED_A_HAND: "withdrew their bid",
+    What.PASSED_OVER: "skipped",
+    What.HELD_FOR: "shift reserved",
+    What.AWARDED: "won the bid",
+    What.UNDONE: "assignment undone",
+}
 
 
 class Row(NamedTuple):
@@ -54,6 +69,16 @@ class Row(NamedTuple):
     detail: str = ""
     by: str = ""
     person_id: int | None = None
+
+
+class Summary(NamedTuple):
+    """A summary lists the people whom each kind of thing happened to, in order."""
+
+    winners: list[str]
+    asked: list[str]
+    bid: list[str]
+    declined: list[str]
+    skipped: list[str]  # passed over or not reached, and never asked afterward
 
 
 class Entry(NamedTuple):
@@ -82,6 +107,31 @@ def record_of(posting: Posting) -> list[Entry]:
         } or places
         entries.append(Entry(row._replace(place=places.get(row.person_id)), standings))
     return entries
+
+
+def summarize(entries: list[Entry]) -> Summary:
+    def names(*whats: str) -> list[str]:
+        rows = (entry.row for entry in entries if entry.row.what in whats)
+        return list({row.person_id: row.name for row in rows if row.name}.values())
+
+    winners: dict[tuple[int | None, int], str] = {}
+    for row, _ in entries:
+        if row.name and row.what in _GAINS:
+            winners[row.person_id, row.number] = row.name
+        elif row.what in _LOSSES:
+            winners = {key: name for key, name in winners.items() if key[0] != row.person_id}
+    asked = names("asked", *RecordLine.CALLS)
+    return Summary(
+        list(dict.fromkeys(winners.values())),
+        asked,
+        names(What.RAISED_A_HAND),
+        names(What.DECLINED),
+        [name for name in names(What.PASSED_OVER, "not reached") if name not in asked],
+    )
+
+
+def label_for(what: str) -> str:
+    return _PAGE_LABELS.get(what, what)
 
 
 def write_record(posting: Posting, out: Writable) -> None:

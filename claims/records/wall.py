@@ -4,19 +4,20 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage
+from claims.records.coverage import Coverage, Part
 from claims.records.crews import Duty
 from claims.roster.leave import time_off_of_staff
 
 
 class Entry(NamedTuple):
     shift: Duty
+    part: Part
     next_day: date | None  # set if a night's last hours start the day after their column
 
 
 class Row(NamedTuple):
     role: str
-    name: str
+    name: str  # empty for the row of open shifts
     days: list[tuple[list[Entry], bool]]  # each day's shifts, and whether it is time off
 
 
@@ -33,11 +34,11 @@ class _RowKey(NamedTuple):
 def wall_rows(coverage: Coverage) -> list[Row]:
     unit, dates = coverage.unit, coverage.dates
     shifts: dict[_RowKey, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    for (day, _), crew in coverage.crews.items():
+    for (day, part), crew in coverage.crews.items():
         for shift in crew.shifts:
-            name, starts_on = shift.holder or "VACANT", unit.clock.date_of(shift.starts_at)
+            name, starts_on = shift.holder or "", unit.clock.date_of(shift.starts_at)
             key = _RowKey(shift.role_id, not shift.holder, name, shift.holder_id or 0, shift.role)
-            shifts[key][day].append(Entry(shift, starts_on if starts_on != day else None))
+            shifts[key][day].append(Entry(shift, part, starts_on if starts_on != day else None))
 
     leave = set(time_off_of_staff(unit).filter(day__in=dates).values_list("person", "day"))
     only_on_leave = {person_id for person_id, _ in leave} - {key.person_id for key in shifts}

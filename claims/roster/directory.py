@@ -76,7 +76,9 @@ class Directory:
                 return member
             # A guest's id is another unit's, so this unit may still give it to someone else.
             if _without_zeros(employee_id) in self._by_id:
-                raise BadFile(f"Employee id {employee_id} is {member.person.name}'s, not {name}'s.")
+                raise BadFile(
+                    f"Employee ID {employee_id} belongs to {member.person.name}, not {name}."
+                )
         if employee_id:  # The id is unknown, so rule out anyone who has a different id.
             namesakes = [namesake for namesake in namesakes if not namesake.employee_id]
         namesakes = [namesake for namesake in namesakes if not namesake.is_guest] or namesakes

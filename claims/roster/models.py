@@ -19,7 +19,7 @@ def shift_hours(clock: LocalClock, day: date, start: time, end: time) -> Span:
     starts_at, ends_at = clock.period(day, start, end)
     if ends_at <= starts_at:
         raise Refusal(
-            Code.BAD_INPUT, "The clocks go forward then, which leaves this shift no time."
+            Code.BAD_INPUT, "The clocks go forward then, so this shift would have no hours."
         )
     return Span(starts_at, ends_at)
 
@@ -256,7 +256,7 @@ class DaysOff(models.Model):
         ]
 
     def __str__(self) -> str:
-        return name_dates(self.first, self.last)
+        return name_dates(self.first, self.last, timezone.localdate())
 
     @property
     def dates(self) -> list[date]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from datetime import datetime, timedelta
+from math import ceil
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.staff.formats.local_time import Hours, Span
@@ -50,7 +51,9 @@ def can_be_split(shift: Shift, whole: Hours, now: datetime) -> bool:
 def require_part(shift: Shift, whole: Hours, part: Hours) -> None:
     at_an_end = part.starts_at == whole.starts_at or part.ends_at == whole.ends_at
     if not (at_an_end and Span.of(whole).covers(part) and part.starts_at < part.ends_at):
-        raise Refusal(Code.BAD_INPUT, "A part must be the first or the last hours.")
+        raise Refusal(
+            Code.BAD_INPUT, "Choose either the first hours or the last hours of the shift."
+        )
     require_long_enough_pieces(shift, whole, part)
 
 
@@ -59,7 +62,7 @@ def require_long_enough_pieces(shift: Shift, whole: Hours, part: Hours) -> None:
     rest, least = Span.of(whole).without(part), shortest_part(shift)
     if rest and min(span.length for span in [Span.of(part), *rest]) < least:
         raise Refusal(
-            Code.BAD_INPUT, f"The part, and what is left, must each be at least {in_hours(least)}."
+            Code.BAD_INPUT, f"Each part of the shift must be at least {in_hours(least, ceil)}."
         )
 
 

@@ -24,7 +24,7 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
         if new.least_rest_hours > new.rest_hours or new.most_stretch_hours < new.stretch_hours:
             raise Refusal(
                 Code.BAD_INPUT,
-                "A firm limit cannot be stricter than the figure that only flags a swap.",
+                "A “never allow” limit cannot be stricter than the limit above it.",
             )
         if values := old_and_new(vars(old), vars(new)):
             defaults = Policy().settings()
@@ -41,10 +41,10 @@ def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
         old, new = Filling.of(change.unit.filling), Filling.of({**change.unit.filling, **settings})
         waits = [new.bid_minutes, new.widen_minutes, new.hold_minutes]
         if not all(0 <= minutes <= LONGEST_WAIT_MINUTES for minutes in waits):
-            message = f"A time must be from 0 to {LONGEST_WAIT_MINUTES:,} minutes, which is a week."
+            message = f"Enter from 0 to {LONGEST_WAIT_MINUTES:,} minutes (one week)."
             raise Refusal(Code.BAD_INPUT, message)
         if sorted(new.send_home_order) != sorted(Group):
-            raise Refusal(Code.BAD_INPUT, "Give each group one place in the order to go home.")
+            raise Refusal(Code.BAD_INPUT, "List each group once in the low census order.")
         if values := old_and_new(vars(old), vars(new)):
             Unit.objects.filter(pk=unit.pk).update(filling=new.stored())
             change.record(Kind.RULES_CHANGED, facts={"fields": [*values]}, values=values)

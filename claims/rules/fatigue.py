@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
+from math import ceil, floor
 from operator import attrgetter
 
 from claims.rules.facts import Slot
@@ -53,7 +54,7 @@ def _long_stretches(
         length = _nominal_length(stretch, clock)
         if any(_nominal_length(old, clock) >= length for old in before if _overlap(old, stretch)):
             continue
-        reason = f"{hours(length)} straight, {clock.dated_span(*stretch)}."
+        reason = f"{hours(length, ceil)} straight, {clock.dated_span(*stretch)}."
         if length > timedelta(hours=policy.most_stretch_hours):
             yield Finding("stretch", Level.NOT_ALLOWED, reason)
         elif length > timedelta(hours=policy.stretch_hours):
@@ -79,7 +80,7 @@ def _short_rests(
         if is_one_workday and altogether <= timedelta(hours=policy.stretch_hours):
             continue  # This is a break in a workday that could be worked straight through.
         too_short = length < timedelta(hours=policy.least_rest_hours)
-        reason = f"Only {hours(length)} rest after {last_worked.describe(first, clock)}."
+        reason = f"Only {hours(length, floor)} rest after {last_worked.describe(first, clock)}."
         yield Finding("rest", Level.NOT_ALLOWED if too_short else policy.rest, reason)
 
 
@@ -111,7 +112,7 @@ def _heavy_weeks(
     if heavier := [(total, day) for total, day in heavy if total > week_from(day, old)]:
         total, day = max(heavier)
         first = day_name(date.fromordinal(day))
-        yield Finding("week", policy.week, f"{hours(total)} in the 7 days from {first}.")
+        yield Finding("week", policy.week, f"{hours(total, ceil)} in the 7 days from {first}.")
 
 
 def _long_runs(

@@ -116,12 +116,14 @@ class Filling:
         if self.order == Order.ROTATION:
             last = merit.last_extra
             sentences.append(
-                f"Last extra shift won {clock.day(last)}." if last else "No extra yet."
+                f"Last extra shift: {clock.day(last)}." if last else "No extra shifts yet."
             )
         if self.order != Order.COST:
             hired = merit.hired_on
             sentences.append(
-                f"Hired {hired}." if hired else "No hire date, so counted as the newest."
+                f"Hired {hired:%b} {hired.day}, {hired.year}."
+                if hired
+                else "No hire date, so counted as newest."
             )
         return " ".join(sentences)
 

@@ -17,7 +17,7 @@ def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Findin
         yield Finding("role", policy.role_cover, f"{nurse.role} covering for {post.role}.")
     else:
         yield Finding(
-            "role", Level.NOT_ALLOWED, f"It is for the {post.role} role, not {nurse.role}."
+            "role", Level.NOT_ALLOWED, f"This shift is for the {post.role} role, not {nurse.role}."
         )
 
 
@@ -27,10 +27,8 @@ def qualifications(
     for name in dict.fromkeys([*nurse.role_requires, *post.requires]):
         if not has_qualification(nurse.qualifications, name, slot.ends_at, clock):
             last_day = nurse.qualifications.get(name)
-            lapses = (
-                f", which is valid only through {last_day:%b} {last_day.day}" if last_day else ""
-            )
-            yield Finding("qualification", Level.NOT_ALLOWED, f"It needs {name}{lapses}.")
+            lapses = f", which expires after {last_day:%b} {last_day.day}" if last_day else ""
+            yield Finding("qualification", Level.NOT_ALLOWED, f"Requires {name}{lapses}.")
 
 
 def has_qualification(
@@ -49,9 +47,9 @@ def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterat
         return
     day, last_day = slot.day(clock), clock.last_date(slot)
     if day in nurse.leave:
-        yield Finding("leave", policy.leave, f"{day_name(day)} is a leave day.")
+        yield Finding("leave", policy.leave, f"{day_name(day)} is booked as time off.")
     elif last_day in nurse.leave:
-        says = f"It runs into time off on {day_name(last_day)}."
+        says = f"Runs into time off on {day_name(last_day)}."
         yield Finding("before leave", min(policy.leave, Level.NOTICE), says)
 
 
@@ -60,5 +58,5 @@ def overlap(slot: Slot, others: Sequence[Slot], clock: LocalClock) -> Iterator[F
         if slot.clashes_with(other):
             what = "shift" if other.shift_id else "claim that is waiting for approval"
             hours = other.describe(Span.of(other), clock)
-            yield Finding(OVERLAP, Level.NOT_ALLOWED, f"It overlaps the {hours} {what}.")
+            yield Finding(OVERLAP, Level.NOT_ALLOWED, f"Overlaps the {hours} {what}.")
             return

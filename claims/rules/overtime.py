@@ -1,4 +1,4 @@
-"""This module computes paid hours and overtime, by the unit's fixed workweek or by 8/80."""
+"""This module computes paid hours and overtime, by the day, the workweek or 8/80."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,16 @@ def unpaid_break(stretch: Span, policy: Policy) -> timedelta:
     """Return the break for a continuous stretch of work, however many shifts make it up."""
     has_break = stretch.length >= timedelta(hours=policy.break_after_hours)
     return timedelta(minutes=policy.unpaid_break_minutes) if has_break else NOTHING
+
+
+def weekly_limit(policy: Policy) -> timedelta:
+    return timedelta(hours=policy.overtime_after_hours)
+
+
+def daily_limit(policy: Policy, *, on_8_80: bool = False) -> timedelta | None:
+    """Return the paid hours in one workday after which overtime starts, if there is a limit."""
+    limits = [timedelta(hours=policy.daily_overtime_after_hours), DAILY_LIMIT * on_8_80]
+    return min(filter(None, limits), default=None)
 
 
 def first_of_workweek(day: date, policy: Policy) -> date:
@@ -86,16 +96,14 @@ class Timesheet:
         return through - before
 
     def _overtime_in(self, by_workday: dict[int, timedelta], on_8_80: bool) -> timedelta:
-        if not on_8_80:
-            limit = timedelta(hours=self.policy.overtime_after_hours)
-            weeks = _totals(by_workday, days=7).values()
-            return sum((max(week - limit, NOTHING) for week in weeks), NOTHING)
+        days, limit = (14, TWO_WEEK_LIMIT) if on_8_80 else (7, weekly_limit(self.policy))
         daily: dict[int, timedelta] = defaultdict(timedelta)
-        for workday, paid in by_workday.items():
-            daily[workday // 14] += max(paid - DAILY_LIMIT, NOTHING)
-        # An hour that is overtime for its day is not counted again for its two-week period.
-        periods = _totals(by_workday, days=14).items()
-        return sum((max(daily[period], paid - TWO_WEEK_LIMIT) for period, paid in periods), NOTHING)
+        if each_day := daily_limit(self.policy, on_8_80=on_8_80):
+            for workday, paid in by_workday.items():
+                daily[workday // days] += max(paid - each_day, NOTHING)
+        # An hour that is overtime for its day is not counted again for its week or pay period.
+        periods = _totals(by_workday, days=days).items()
+        return sum((max(daily[period], paid - limit) for period, paid in periods), NOTHING)
 
     def _workday(self, moment: datetime) -> int:
         return _days_from(self.origin, moment, self.clock.zone)

@@ -43,6 +43,7 @@ class Policy:
 
     overtime: Level = Level.NOTICE
     overtime_after_hours: float = 40
+    daily_overtime_after_hours: float = 0  # 0 turns daily overtime off
     unpaid_break_minutes: int = 0
     break_after_hours: float = 6
     # The local start of any one workweek. A two-week 8/80 period also starts then.

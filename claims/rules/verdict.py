@@ -145,9 +145,11 @@ def oversight_findings(slot: Slot, policy: Policy, now: datetime) -> Iterator[Fi
     """Yield the reasons that a unit may want to see a claim that breaks no rule."""
     window = timedelta(hours=policy.short_notice_hours)
     if slot.starts_at - now < window:
-        yield Finding("short notice", policy.short_notice, f"It starts within {hours(window)}.")
+        yield Finding(
+            "short notice", policy.short_notice, f"The shift starts within {hours(window)}."
+        )
     if policy.review_all:
-        yield Finding("approval", Level.REVIEW, "This unit approves every swap.")
+        yield Finding("approval", Level.REVIEW, "Every swap on this unit needs approval.")
 
 
 def breaches(nurse: Nurse, policy: Policy, clock: LocalClock) -> list[Finding]:

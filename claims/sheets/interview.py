@@ -48,6 +48,9 @@ class Question:
     answer: str = ""
     problem: str = ""  # what is wrong with the answer
     needs_own_answer: bool = False  # if so, an answer given for the whole kind does not count
+    versions: Sequence[tuple[str, str]] = ()  # each side of a conflict, with its label
+    row: int = 0  # the number of the row that raised the question, if any
+    cell: str = ""  # the text in that row that the question is about
 
     @property
     def key(self) -> str:
@@ -56,6 +59,11 @@ class Question:
     @property
     def is_open(self) -> bool:
         return not self.answer or bool(self.problem)
+
+    @property
+    def wording(self) -> str:
+        """Return the question as one line, for a command or the API."""
+        return " ".join([*(f"{label}: {text}." for label, text in self.versions), self.prompt])
 
     @property
     def how_to_answer(self) -> str:
@@ -103,6 +111,7 @@ class Interview:
     to_remember: dict[str, str] = field(default_factory=dict)  # besides the scheduler's answers
     skipped: set[int] = field(default_factory=set)  # rows, by number
     is_turned: bool = False  # if so, what is read as a row is a column of the original sheet
+    current_row: int = 0
 
     def ask(self, question: Question, read: Callable[[str], Meaning]) -> Meaning | None:
         """Record the question, and return its parsed answer, or None if it has no valid answer."""
@@ -114,6 +123,7 @@ class Interview:
         question.answer = next(
             filter(None, [self.given.get(question.key), *answers]), question.default
         )
+        question.row = question.row or self.current_row
         self.asked[question.key] = question
         try:
             return read(question.answer) if question.answer else None
@@ -154,12 +164,15 @@ class Interview:
     @contextmanager
     def in_row(self, number: int) -> Iterator[None]:
         """Record a refusal raised inside the block as a bad row, so that reading can continue."""
+        self.current_row = number
         try:
             yield
         except Unsettled:
             raise
         except Refusal as refusal:
             self.bad_rows[number, str(refusal)] = None
+        finally:
+            self.current_row = 0
 
     def skip(self, number: int, cells: Sequence[str], why: str) -> None:
         first = next(filter(None, cells), "").replace("\n", " ")
@@ -184,7 +197,7 @@ class Interview:
             " ".join(
                 filter(
                     None,
-                    [question.prompt, question.problem, f"Answer with {question.how_to_answer}"],
+                    [question.wording, question.problem, f"Answer with {question.how_to_answer}"],
                 )
             )
             for question in self.open_questions
@@ -206,6 +219,6 @@ def one_of(*allowed: str) -> Callable[[str], str]:
         for choice in allowed:
             if choice.casefold() == answer.strip().casefold():
                 return choice
-        raise BadFile(f"“{answer[:40]}” is not one of those.")
+        raise BadFile(f"“{answer[:40]}” is not one of the choices.")
 
     return read

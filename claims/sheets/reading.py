@@ -270,11 +270,14 @@ class Reading:
         if len(serials := list(filter(is_serial, top))) > 1:
             read_date(serials[0])  # This raises a refusal that explains serial dates.
         if self.interview.on_a_page:
-            return BadFile("No dates were found. Say how the sheet is laid out, and point at them.")
+            return BadFile(
+                "No dates were found. Choose how the sheet is laid out, then tap the dates."
+            )
         return BadFile(
-            "No roster was found. It needs a row of days across the top, or a row of headings "
-            f"with name, date, start and end. Not found: {SHIFT_LIST.nearest_miss(self.sheets)}. "
-            "For any other layout, point at it on the preview page, and use --layout."
+            "No schedule was found. The file needs a row of days across the top, or a row of "
+            "headings with name, date, start and end. Not found: "
+            f"{SHIFT_LIST.nearest_miss(self.sheets)}. For any other layout, mark it on the "
+            "preview page, and use --layout."
         )
 
 

@@ -18,7 +18,7 @@ class Topic(models.TextChoices):
     FAILURE = "failure", "Failed sign-ins"
     ACCESS = "access", "Access"
     TOKEN = "token", "Tokens and webhooks"
-    EXPORT = "export", "Exports"
+    EXPORT = "export", "Downloads"
     MERGE = "merge", "Merges"
     SETTINGS = "settings", "Settings"
 

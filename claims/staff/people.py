@@ -193,11 +193,12 @@ def outranks_everywhere(by: Actor, person: Person) -> bool:
 def _namesake(person_id: int, details: Details) -> Person:
     person = Person.objects.filter(pk=person_id, is_active=True).first()
     if person is None or name_key(person.name) != name_key(details.name):
-        raise Refusal(Code.CHANGED, "That person's record has just changed. Choose again.")
+        raise Refusal(Code.CHANGED, "That person's record just changed. Choose again.")
     if details.phone not in (None, person.phone):
         raise Refusal(
             Code.IN_USE,
-            f"{person.name} is on file with another number, or with none. Leave the number empty.",
+            f"{person.name} is already on file with a different number, or none. Leave the number "
+            "empty.",
         )
     return person
 
@@ -206,7 +207,7 @@ def _lock_against_merging(person: Person) -> None:
     """Lock the person without waiting, since the caller may have locked people with higher ids."""
     unmerged = Person.objects.filter(pk=person.pk, merged_into=None)
     if not unmerged.select_for_update(no_key=True, skip_locked=True).first():
-        raise Refusal(Code.CHANGED, f"{person.name}'s record is being changed just now. Try again.")
+        raise Refusal(Code.CHANGED, f"Someone else is changing {person.name}'s record. Try again.")
 
 
 def _require_authority_over(change: Change, person: Person) -> None:
@@ -232,7 +233,7 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
     others = change.unit.memberships.exclude(person=member.person)
     if details.employee_id and (other := others.filter(employee_id=details.employee_id).first()):
         raise Refusal(
-            Code.IN_USE, f"Employee id {details.employee_id} is already {other.person.name}'s."
+            Code.IN_USE, f"{other.person.name} already has employee ID {details.employee_id}."
         )
     member.role = role_named(change.unit, details.role)
     member.access, member.employee_id = details.access, details.employee_id
@@ -245,7 +246,7 @@ def _save_employment(change: Change, person: Person, details: Details) -> None:
     if (hired_on, employment) == (person.hired_on, person.employment):
         return
     if hired_on and not EARLIEST_HIRE <= hired_on <= change.now.date() + timedelta(days=366):
-        raise Refusal(Code.BAD_INPUT, f"{hired_on} is no hire date. Check the year.")
+        raise Refusal(Code.BAD_INPUT, f"{hired_on} is not a likely hire date. Check the year.")
     person.hired_on, person.employment = hired_on, employment
     person.save(update_fields=["hired_on", "employment"])
 
@@ -254,11 +255,11 @@ def _phone_taken(change: Change, phone: str | None, name: str) -> Refusal:
     if name_key(Person.objects.get(phone=phone).name) == name_key(name):
         return Refusal(
             Code.IN_USE,
-            f"Another record of {name} has that number. If they are one person, a scheduler can "
-            "merge the two, from this one's page under Staff.",
+            f"Another record for {name} has that number. If they are the same person, a scheduler "
+            "can merge the records from this person's page under Staff.",
         )
     if here := change.unit.memberships.filter(person__phone=phone).first():
-        return Refusal(Code.IN_USE, f"That phone number is already {here.person.name}'s.")
+        return Refusal(Code.IN_USE, f"{here.person.name} already has that phone number.")
     return Refusal(
-        Code.IN_USE, "That phone number belongs to someone of another name on another unit."
+        Code.IN_USE, "That phone number belongs to someone with a different name on another unit."
     )

@@ -27,7 +27,7 @@ def set_qualification(
         name = existing_spelling(name, qualifications_of(locked.here.unit))
         if is_licence and name.casefold() == CHARGE.casefold():
             raise Refusal(
-                Code.BAD_INPUT, "Each unit decides who holds Charge, so it is no licence."
+                Code.BAD_INPUT, "Each unit decides who can be Charge, so it cannot be a license."
             )
         last_day_iso, person = last_day.isoformat() if last_day else None, locked.person
         is_licence = is_licence or name in licenses_on(locked.here)
@@ -134,7 +134,8 @@ class _LockedPerson:
         if self.here.left_at:
             raise Refusal(
                 Code.NOT_ON_STAFF,
-                f"{self.person.name} has left {self.here.unit.name}, so that is not set from here.",
+                f"{self.person.name} has left {self.here.unit.name}, so that cannot be changed "
+                "here.",
             )
         return self.memberships
 
@@ -154,5 +155,5 @@ def _changing_all_memberships(member: Membership, by: Actor) -> Iterator[_Locked
         memberships = list(rows.select_related("unit", "person").order_by("unit"))
         here = next((membership for membership in memberships if membership == member), None)
         if here is None or {membership.unit_id for membership in memberships} != set(changes):
-            raise Refusal(Code.CHANGED, "That person's record has just changed. Try again.")
+            raise Refusal(Code.CHANGED, "That person's record just changed. Try again.")
         yield _LockedPerson(here.person, here, memberships, changes)

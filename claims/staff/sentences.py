@@ -8,6 +8,21 @@ from typing import Any, NamedTuple
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import LocalClock, Span, name_dates
 
+# These stored names do not make sense to a reader. The others only need spaces for underscores.
+SETTING_NAMES = {
+    "clock_24h": "24-hour clock",
+    "days_off_close": "time-off closing date",
+    "handover_minutes": "handoff minutes",
+    "hired_on": "hire date",
+    "leave": "claims on time off",
+    "run": "days in a row",
+    "sisters": "units that share open shifts",
+    "stretch": "hours straight",
+    "takes_days_off": "time-off requests",
+    "widen_minutes": "minutes before offering outside the unit",
+    "wishes_first": "available staff first",
+}
+
 
 @dataclass(frozen=True)
 class Story:
@@ -37,11 +52,11 @@ class Story:
 
     @property
     def whose(self) -> str:
-        return f"{self.giver}'s" if self.giver else "the vacancy"
+        return f"{self.giver}'s" if self.giver else "the open shift"
 
     @property
     def fields(self) -> str:
-        return ", ".join(self["fields"]).replace("_", " ")
+        return ", ".join(SETTING_NAMES.get(name, name) for name in self["fields"]).replace("_", " ")
 
 
 class Listed(NamedTuple):
@@ -52,7 +67,7 @@ class Listed(NamedTuple):
     role: str
 
     def say(self, clock: LocalClock) -> str:
-        return f"{self.holder or f'a vacancy ({self.role})'} on {clock.dated_span(*self.span)}"
+        return f"{self.holder or f'an open {self.role} shift'} on {clock.dated_span(*self.span)}"
 
 
 def sentence_for(kind: Kind, story: Story) -> str:
@@ -62,10 +77,10 @@ def sentence_for(kind: Kind, story: Story) -> str:
 
 def roster_edit(before: Listed | None, after: Listed | None, clock: LocalClock) -> str:
     if before and after and before[:2] == after[:2]:
-        return f"{before.say(clock)} has its role changed to {after.role}"
+        return f"{before.say(clock)} changes role to {after.role}"
     says = " becomes ".join(shift.say(clock) for shift in (before, after) if shift)
     if before and after and after.holder and before.role != after.role:
-        return f"{says}, as {after.role} in place of {before.role}"
+        return f"{says}, as {after.role} instead of {before.role}"
     return says
 
 
@@ -74,7 +89,7 @@ def roster_totals(totals: Mapping[str, Any]) -> str:
         _count_of(totals["people"], "person", "people"),
         _count_of(totals["shifts"], "shift"),
     ]
-    contents += [_count_of(totals["leave"], "leave day")] if totals["leave"] else []
+    contents += [_count_of(totals["leave"], "day off", "days off")] if totals["leave"] else []
     changes = ", ".join(f"{totals[kind]} {kind}" for kind in ("added", "changed", "removed"))
     return f"{', '.join(contents)}, {totals['first']} to {totals['last']}: {changes}."
 
@@ -85,27 +100,27 @@ def _count_of(count: int, singular: str, plural: str = "") -> str:
 
 def _remainder_sentences(story: Story) -> list[str]:
     """Describe the hours that stayed behind when part of a shift was moved."""
-    stays = f"{story.giver}'s" if story.giver else "vacant"
+    stays = f"{story.giver}'s" if story.giver else "open"
     says = []
     for piece in story.facts.get("rest", ()):
         says.append(f"The rest, {story.hours_in(piece['hours'])}, stays {stays}.")
         if piece["on_offer"]:
-            says.append(f"{story.hours_in(piece['on_offer'])} is still on offer.")
+            says.append(f"{story.hours_in(piece['on_offer'])} is still posted.")
     return says
 
 
 def _posted(story: Story) -> str:
     what = f"{story.hours} ({story['role']})"
     if not story.giver:
-        return f"{story.by} posted a vacancy: {what}."
+        return f"{story.by} posted an open shift: {what}."
     if story["for_trade"]:
         return f"{story.by} offered {what} for trade."
     return f"{story.by} posted {what}{f' for {story.giver}' if story['on_behalf'] else ''}."
 
 
 def _undone(story: Story) -> str:
-    whose = f"{story.taker}'s" if story.taker else "vacant"
-    return f"{story.giver} gave back {story.hours}. It is {whose} again, and open."
+    outcome = f"{story.taker}'s shift again, and still posted" if story.taker else "open again"
+    return f"{story.giver} gave back {story.hours}. It is {outcome}."
 
 
 def _restored(story: Story) -> str:
@@ -122,7 +137,7 @@ def _restored(story: Story) -> str:
 
 
 def _expired(story: Story) -> str:
-    outcome = f"It stays {story.giver}'s." if story.giver else "It went unfilled."
+    outcome = f"{story.giver} still works it." if story.giver else "The shift was not filled."
     return f"Nobody took {story.hours}. {outcome}"
 
 
@@ -140,13 +155,16 @@ def _republished(story: Story) -> str:
         span = Span.read(story["new_hours"]) if "new_hours" in story.facts else story.span
         after = Listed(story.taker, span, story.facts.get("new_role", story["role"]))
     verb = "changed" if after else "removed"
-    return f"{story.by} {verb} it with a new roster: {roster_edit(before, after, story.clock)}."
+    return (
+        f"{story.by} published a schedule that {verb} this shift: "
+        f"{roster_edit(before, after, story.clock)}."
+    )
 
 
 def _qualified(story: Story) -> str:
     until = f", valid through {story['last_day']}" if story["last_day"] else ""
-    how = " as a licence" if story.facts.get("is_licence") else ""
-    return f"{story.by} recorded that {story.person} holds {story['name']}{how}{until}."
+    how = " as a license" if story.facts.get("is_licence") else ""
+    return f"{story.by} recorded that {story.person} has {story['name']}{how}{until}."
 
 
 def _text(story: Story) -> str:
@@ -155,12 +173,13 @@ def _text(story: Story) -> str:
 
 SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.ASSIGNED: lambda story: (
-        f"{story.by} put {story.taker} on {story.hours}{story.giver and f', from {story.giver}'}."
+        f"{story.by} put {story.taker} on {story.hours}"
+        f"{story.giver and f', replacing {story.giver}'}."
     ),
-    Kind.CANCELLED: lambda story: f"{story.by} cancelled {story.whose} {story.hours}.",
+    Kind.CANCELLED: lambda story: f"{story.by} canceled {story.whose} {story.hours}.",
     Kind.CLAIMED: lambda story: (
         f"{story.taker} took {story.hours}"
-        f"{f' from {story.giver}' if story.giver else ', a vacancy'}."
+        f"{f' from {story.giver}' if story.giver else ', an open shift'}."
     ),
     Kind.FLOATED_OUT: lambda story: (
         f"{story.by} floated {story.giver} to {story['unit']} for {story.hours}."
@@ -176,19 +195,19 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     ),
     Kind.SENT_HOME: lambda story: (
         f"{story.by} took {story.giver} off {story.hours} for low census"
-        f"{', on standby' if story.facts.get('standby') else ''}."
+        f"{', on call' if story.facts.get('standby') else ''}."
     ),
     Kind.CALLED_BACK: lambda story: f"{story.by} called {story.taker} back for {story.hours}.",
     Kind.STANDBY_ENDED: lambda story: (
-        f"{story.by} let {story.person} off standby for {story.hours}."
+        f"{story.by} ended {story.person}'s on-call for {story.hours}."
     ),
     Kind.INCENTIVE: lambda story: (
-        f"{story.by} put an incentive on {story.hours}: {story['incentive']}."
+        f"{story.by} added an incentive to {story.hours}: {story['incentive']}."
     ),
     Kind.NOTE_EDITED: lambda story: (
         f"{story.by} {'removed' if story['is_removed'] else 'edited'} the note on {story.hours}."
     ),
-    Kind.WIDENED: lambda story: f"{story.by} offered {story.hours} beyond the unit.",
+    Kind.WIDENED: lambda story: f"{story.by} offered {story.hours} outside the unit.",
     Kind.GRANTED: lambda story: (
         f"{story.by} set {story.person}'s hospital-wide access to {story['level']}."
     ),
@@ -199,8 +218,8 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
         f"{story.by} undid a change from "
         f"{story.clock.moment(datetime.fromisoformat(story['made_at']))}: “{story['what']}”"
     ),
-    Kind.UNENTERED: lambda story: f"{story.by} put {story.hours} back on the list to enter.",
-    Kind.REMOVED: lambda story: f"{story.by} removed {story.hours}, as entered by mistake.",
+    Kind.UNENTERED: lambda story: f"{story.by} put {story.hours} back on the To enter list.",
+    Kind.REMOVED: lambda story: f"{story.by} removed {story.hours}, which was entered by mistake.",
     Kind.REPUBLISHED: _republished,
     Kind.ROLE_CORRECTED: lambda story: (
         f"{story.by} corrected the role of {story.hours} "
@@ -223,13 +242,13 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.APPROVED: lambda story: f"{story.by} approved {story.taker}'s claim on {story.hours}.",
     Kind.DENIED: lambda story: f"{story.by} denied {story.taker}'s claim on {story.hours}.",
     Kind.EXPIRED: _expired,
-    Kind.LAPSED: lambda story: f"Nobody decided on {story.taker}'s claim on {story.hours}.",
+    Kind.LAPSED: lambda story: f"{story.taker}'s claim on {story.hours} expired with no decision.",
     Kind.PENDING: lambda story: f"{story.taker} asked for {story.hours}. It needs approval.",
     Kind.POSTED: _posted,
-    Kind.RETRACTED: lambda story: f"{story.taker} took back the claim on {story.hours}.",
+    Kind.RETRACTED: lambda story: f"{story.taker} withdrew their claim on {story.hours}.",
     Kind.TRADE_OFF: _trade_offer,
     Kind.TRADE_PROPOSED: _trade_offer,
-    Kind.WITHDRAWN: lambda story: f"{story.by} withdrew the posting of {story.hours}.",
+    Kind.WITHDRAWN: lambda story: f"{story.by} withdrew the post for {story.hours}.",
     Kind.DAYS_OFF_ASKED: lambda story: f"{story.by} asked for {story.dates} off.",
     Kind.DAYS_OFF_WITHDRAWN: lambda story: (
         f"{story.by} withdrew the request for {story.dates} off."
@@ -241,20 +260,19 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
         f"{story.by} declined {story.dates} off for {story.person}."
     ),
     Kind.ENTERED: lambda story: f"{story.by} entered {story.hours} in the official schedule.",
-    Kind.LEAVE: lambda story: (
-        f"{story.by} recorded leave for {story.person}, {story['first']} to {story['last']}."
-    ),
+    Kind.LEAVE: lambda story: f"{story.by} recorded time off for {story.person}: {story.dates}.",
     Kind.LEAVE_REMOVED: lambda story: (
-        f"{story.by} removed leave for {story.person}, {story['first']} to {story['last']}."
+        f"{story.by} removed time off for {story.person}: {story.dates}."
     ),
     Kind.ROSTER_IMPORTED: lambda story: (
-        f"{story.by} published a roster of {roster_totals(story.facts)}"
+        f"{story.by} published a schedule with {roster_totals(story.facts)}"
     ),
     Kind.SHIFT_REQUIRES: lambda story: (
-        f"{story.by} set {story.hours} to need {', '.join(story['names']) or 'no qualification'}."
+        f"{story.by} set {story.hours} to require "
+        f"{', '.join(story['names']) or 'no qualification'}."
     ),
     Kind.INVITED: lambda story: f"{story.by} invited {story.person}.",
-    Kind.LET_BACK_IN: lambda story: f"{story.by} ended {story.person}'s lock-out.",
+    Kind.LET_BACK_IN: lambda story: f"{story.by} unlocked {story.person}'s account.",
     Kind.LOCKED_OUT: lambda story: f"{story.by} locked {story.person} out.",
     Kind.LINK_ISSUED: lambda story: f"{story.by} made a sign-in link for {story.person}.",
     Kind.RECOVERY_CODE: lambda story: f"{story.by} made a new recovery code.",
@@ -273,9 +291,9 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     ),
     Kind.QUALIFIED: _qualified,
     Kind.UNQUALIFIED: lambda story: f"{story.by} removed {story['name']} from {story.person}.",
-    Kind.TEXT_FOLLOWED_UP: lambda story: f"{story.by} dealt with {_text(story)}.",
+    Kind.TEXT_FOLLOWED_UP: lambda story: f"{story.by} followed up on {_text(story)}.",
     Kind.TEXT_RESENT: lambda story: f"{story.by} resent {_text(story)}.",
-    Kind.NEED_REMOVED: lambda story: f"{story.by} removed a need for {story['who']}.",
+    Kind.NEED_REMOVED: lambda story: f"{story.by} removed a staffing need for {story['who']}.",
     Kind.NEEDS_CHANGED: lambda story: f"{story.by} set how many {story['who']} the unit needs.",
     Kind.ROLE_CHANGED: lambda story: f"{story.by} changed the rules for the {story['role']} role.",
     Kind.RULES_CHANGED: lambda story: f"{story.by} changed the rules: {story.fields}.",

@@ -137,8 +137,7 @@ def to_each_address(
         if can_be_texted and not person.push_in_place:
             return [text]
         is_texted, fallback = False, text if can_be_texted else None
-    says = f"{pushed_as[:1].upper()}{pushed_as[1:]}"
-    body = push_body(title=short(unit.name), says=says, link=settings.PUBLIC_URL + path)
+    body = push_body(title=short(unit.name), says=pushed_as, link=settings.PUBLIC_URL + path)
     pushes = [
         replace(
             text,

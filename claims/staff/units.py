@@ -22,13 +22,9 @@ def time_zones() -> list[str]:
 
 
 @transaction.atomic
-def add_unit(
-    *, by: Actor, name: str, timezone: str, phone_region: str = "US", review_overtime: bool = False
-) -> Unit:
+def add_unit(*, by: Actor, name: str, timezone: str, phone_region: str = "US") -> Unit:
     """Add a unit. A scheduler who adds a unit becomes its first scheduler."""
     unit = Unit(name=name, timezone=timezone, phone_region=phone_region.upper())
-    if review_overtime:
-        unit.rules = {"overtime": "review"}
     _save(unit)
     with changing(unit.pk, by=by) as change:
         if isinstance(by, Person):

@@ -35,7 +35,10 @@ def note_unreachable_people(change: Change, people: Iterable[Person | None]) -> 
 def unreachable_warning(people: list[Person]) -> str:
     names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
     if any(person.locked_out_at for person in people):
-        return f"{names} {has} not been told. Nobody is texted who is locked out, or has no phone."
+        return (
+            f"{names} {has} not been told. We cannot text someone who is locked out or has no "
+            "phone."
+        )
     if get_sender().reaches_phones:
         return f"{names} {has} no phone on file, and {has} not been told."
     return f"Texts are not set up, so {names} {has} not been told."

@@ -27,8 +27,9 @@ def require_allowance(change: Change, person: Person) -> None:
     if person.paused_until and change.now < person.paused_until:
         raise Refusal(
             Code.LIMIT,
-            f"Your swaps have set off {MOST_TEXTS_A_DAY} texts in a day, which is the limit. "
-            f"Until {change.unit.clock.moment(person.paused_until)}, ask the charge nurse.",
+            f"Your swaps have caused {MOST_TEXTS_A_DAY} texts in a day, which is the limit. Until "
+            f"{change.unit.clock.moment(person.paused_until)}, ask the charge nurse to make "
+            "changes for you.",
         )
 
 

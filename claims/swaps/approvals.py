@@ -58,16 +58,19 @@ class _Approval(OnFlag):
     def settle(self, change: Change, judgment: Judgment) -> str:
         verdict, reason = judgment.verdict, self.reason
         if verdict.overlaps:
-            raise Refusal(Code.OVERLAP, f"It can no longer be approved. {verdict.reasons}")
+            raise Refusal(
+                Code.OVERLAP, f"This request can no longer be approved. {verdict.reasons}"
+            )
         if not verdict.allowed and not reason:
             raise Refusal(
                 Code.NEEDS_REASON,
-                "It now breaks a firm rule. On the board, deny it or give a reason.",
+                "This request now breaks a hard limit. On the board, deny it or give a reason to "
+                "override.",
             )
         if set(verdict.flagged_for) - set(self.shown):
             raise Refusal(
                 Code.CHANGED,
-                "There is more to weigh than you were shown. See the board, and decide there.",
+                "This request has new warnings. Review them on the board, and decide there.",
             )
         private = " ".join([*verdict.flagged_for, reason and f"Reason: {reason}"]).strip()
         record_claim_event(change, self.claim, Kind.APPROVED, private=private)
@@ -104,6 +107,6 @@ def _require_decidable(change: Change, claim: Claim, decision: Claim.Status) -> 
         )
     if claim.lapses_at and change.now >= claim.lapses_at:
         raise Refusal(
-            Code.TOO_LATE, "That request has lapsed. You can still assign the shift on the board."
+            Code.TOO_LATE, "That request has expired. You can still assign the shift on the board."
         )
     return claim

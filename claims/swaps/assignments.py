@@ -54,7 +54,7 @@ def assign_shift(
         if isinstance(to, str):
             to = _find_or_add_float(change, to, shift, same_as)
         if shift.holder == to:
-            raise AlreadyDone(f"It is already {to.name}'s.")
+            raise AlreadyDone(f"{to.name} already works this shift.")
         hours = part or Span.of(shift)
         require_part(shift, shift, hours)
         if not corrects and change.now < hours.ends_at:
@@ -85,7 +85,9 @@ def record_trade(
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         shift, other = as_seen(change, shift, seen[0]), as_seen(change, other, seen[1])
         if not shift.holder or not other.holder or shift.holder == other.holder:
-            raise Refusal(Code.BAD_INPUT, "A trade needs two shifts held by two different people.")
+            raise Refusal(
+                Code.BAD_INPUT, "A trade needs two shifts that belong to two different people."
+            )
         if Span.of(shift) == Span.of(other):
             raise Refusal(Code.BAD_INPUT, SAME_HOURS)
         holder, other_holder = shift.holder, other.holder
@@ -119,7 +121,7 @@ def retime_shift(
         shift = as_seen(change, shift, seen, even_if_over=corrects)
         was, hours = Span.of(shift), shift_hours(change.unit.clock, day, start, end)
         if hours == was:
-            raise AlreadyDone("Those are its times already.")
+            raise AlreadyDone("The shift already has those times.")
         require_within_two_years(hours.starts_at, change.now)
         had = incentive_of_holder(shift)
         move = Move(shift, shift.holder, Kind.RETIMED, new_hours=hours, corrects=corrects)
@@ -145,7 +147,7 @@ def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool 
     """Cancel a shift. Hours that have been worked remain, unless `never_worked` is set."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         if Shift.objects.filter(pk=shift.pk, cancelled_at__isnull=False, joined_into=None).exists():
-            raise AlreadyDone("This shift has been cancelled.")
+            raise AlreadyDone("This shift was canceled.")
         shift = as_seen(change, shift, seen, even_if_over=never_worked)
         move = Move(shift, shift.holder, Kind.CANCELLED, cancels=True, corrects=never_worked)
         moved = move_hours(change, move)
@@ -163,8 +165,8 @@ def _find_or_add_float(change: Change, name: str, shift: Shift, same_as: int | N
     if len(namesakes) > 1 or any(person.phone for person in namesakes):
         raise Refusal(
             Code.IN_USE,
-            f"{namesakes[0].name} is on the staff list. Choose that name there, "
-            "or add a word to this one if it is someone else.",
+            f"{namesakes[0].name} is on the staff list, so choose that name from the list. If "
+            "this is someone else, add a word such as “agency” to the name.",
         )
     if namesakes:
         return namesakes[0]

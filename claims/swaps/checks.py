@@ -9,9 +9,7 @@ from claims.staff.refusals import Code, Refusal
 from claims.swaps.models import Claim, Posting
 
 SAME_HOURS = "Those two shifts have the same hours, so a trade would change nothing."
-CHANGED_MEANWHILE = (
-    "This shift changed while you were looking, so nothing was done. Check it again."
-)
+CHANGED_MEANWHILE = "This shift just changed, so nothing was saved. Check it and try again."
 
 
 def as_seen(change: Change, shift: Shift, seen: str, *, even_if_over: bool = False) -> Shift:
@@ -34,12 +32,15 @@ def require_unchanged(shift: Shift, seen: str) -> None:
 
 def require_all_as_seen(shifts: Sequence[Shift], seen: Collection[str]) -> None:
     if not shifts or {shift.state for shift in shifts} != set(seen):
-        raise Refusal(Code.CHANGED, "Those shifts have changed, so nothing was done. Look again.")
+        raise Refusal(
+            Code.CHANGED,
+            "Those shifts just changed, so nothing was saved. Check them and try again.",
+        )
 
 
 def require_not_over_or_canceled(change: Change, shift: Shift) -> None:
     if shift.cancelled_at:
-        raise Refusal(Code.CANCELLED, "This shift has been cancelled.")
+        raise Refusal(Code.CANCELLED, "This shift was canceled.")
     if change.now >= shift.ends_at:
         raise Refusal(Code.TOO_LATE, "This shift is over.")
 

@@ -34,11 +34,11 @@ from notifications.queue.timers import arm, armed_together
 
 UNDO_WINDOW = timedelta(minutes=10)
 TAKEN = "Someone else just claimed this shift."
-AWARDED = "Bidding has closed, and it went to a colleague."
-NO_LONGER_ON_OFFER = "This shift is no longer on offer."
-WAS_DENIED = "You asked for this, and it was not approved."
+AWARDED = "Bidding has closed. The shift went to someone else."
+NO_LONGER_ON_OFFER = "This shift is no longer available."
+WAS_DENIED = "Your claim on this shift was not approved."
 ALREADY_YOURS = "It's yours."
-NAMED_ONLY = "It is offered to named colleagues only."
+NAMED_ONLY = "This shift is only offered to certain coworkers."
 
 
 def claim_posting(
@@ -163,7 +163,9 @@ def _require_phase_allows(
 ) -> None:
     if why := why_not_claimable_yet(posting, by.pk, change.now):
         if posting.group_bids().filter(person=by, status=Bid.Status.RAISED).exists():
-            raise AlreadyDone("Your hand is up, and bidding has closed. You will hear shortly.")
+            raise AlreadyDone(
+                "Bidding has closed. Your bid is in, and we will text you the result shortly."
+            )
         raise Refusal(Code.TOO_LATE, why)
     if means_to_bid and not posting.is_bidding(change.now):
         raise Refusal(Code.CHANGED, CLOSED_WITH_NO_WINNER)
@@ -171,10 +173,10 @@ def _require_phase_allows(
 
 def _require_on_offer(change: Change, posting: Posting, hours: Span) -> None:
     if change.is_by(posting.giver_id):
-        raise Refusal(Code.NOT_OFFERED, "This is your own shift. To keep it, withdraw the posting.")
+        raise Refusal(Code.NOT_OFFERED, "This is your own shift. To keep it, withdraw your post.")
     if posting.wants_trade:
         raise Refusal(
-            Code.NOT_OFFERED, f"This one is for trade, not to give away. See {link_to(posting)}"
+            Code.NOT_OFFERED, f"This shift is only available as a trade. See {link_to(posting)}"
         )
     if not (change.actor and posting.is_offered_to(change.actor.pk)):
         raise Refusal(Code.NOT_OFFERED, NAMED_ONLY)
@@ -187,8 +189,8 @@ def _require_unchanged_since_reply(posting: Posting, asked_at: datetime, named: 
     if asked_at < (posting.reopened_at or posting.posted_at.replace(microsecond=0)):
         raise Refusal(
             Code.CHANGED,
-            "That shift has changed since you sent your text, so nothing was done. "
-            f"If you still want it, reply TAKE {named.number}.",
+            "That shift changed after you sent your text, so you did not claim it. If you still "
+            f"want it, reply TAKE {named.number}.",
         )
 
 
@@ -263,24 +265,28 @@ def _too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusa
     family, shift = posting.family(), posting.shift
     own_claims = person.claims.filter(posting__in=family).overlapping(posting)
     if own_claims.pending().exists():
-        return AlreadyDone("Your claim is waiting for the charge nurse. It is not yours yet.")
+        return AlreadyDone(
+            "Your claim is waiting for the charge nurse. The shift is not yours yet."
+        )
     if shift.cancelled_at:
-        return Refusal(Code.CANCELLED, "This shift has been cancelled.")
+        return Refusal(Code.CANCELLED, "This shift was canceled.")
     if posting.status == Posting.Status.WITHDRAWN:
         retimed = family.claimable(now).filter(shift=shift, pk__gt=posting.pk).first()
         if retimed and not retimed.is_part:
             hours = describe(posting.unit, retimed)
-            return Refusal(Code.CHANGED, f"It has changed. {hours} is open, as {retimed.number}.")
+            return Refusal(
+                Code.CHANGED, f"This shift has changed. {hours} is open as number {retimed.number}."
+            )
         return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)
     if posting.status_at(now) == Posting.Status.EXPIRED:
-        return Refusal(Code.TOO_LATE, "Too late: this posting has expired.")
+        return Refusal(Code.TOO_LATE, "Too late: this post has expired.")
     if shift.holder_id == person.pk != posting.giver_id:
         return AlreadyDone(ALREADY_YOURS)
     is_taken = family.overlapping(posting).filter(status__in=["pending", "claimed", "filled"])
     if rest := family.claimable(now).overlapping(posting).order_by("starts_at").first():
-        gone = "Someone just took part of it." if is_taken else "It has changed."
+        gone = "Someone just took part of this shift." if is_taken else "This shift has changed."
         hours = describe(posting.unit, rest)
-        return Refusal(Code.TAKEN, f"{gone} {hours} is open, as {rest.number}.")
+        return Refusal(Code.TAKEN, f"{gone} {hours} is open as number {rest.number}.")
     if is_taken and (
         posting.status == Posting.Status.PENDING or shift.holder_id != posting.giver_id
     ):

@@ -64,7 +64,8 @@ def post_shift(
             change.require(Access.CHARGE)
         if wants_trade and (part or not is_holder):
             raise Refusal(
-                Code.BAD_INPUT, "Only a whole shift can be traded, and only by its holder."
+                Code.BAD_INPUT,
+                "Only a whole shift can be traded, and only by the person who works it.",
             )
         require_part(shift, shift, part or shift)
         offered_to = [person.pk for person in only_to] or None
@@ -104,8 +105,8 @@ def _require_not_given_away(change: Change, person: Person, hours: Span) -> None
             now = f"{shift.holder.name} works it" if shift.holder else "It is an open shift"
             raise Refusal(
                 Code.IN_USE,
-                f"{describe(change.unit, shift)} was {whose} shift, and is on the schedule "
-                f"already. {now} now.",
+                f"{describe(change.unit, shift)} was {whose} shift, and is already on the "
+                f"schedule. {now} now.",
             )
 
 
@@ -170,7 +171,7 @@ def withdraw_posting(*, by: Actor, posting: Posting, part: Span | None = None) -
 
 def take_off_offer(change: Change, posting: Posting, hours: Span) -> None:
     family, is_giver, offered = posting.family(), change.is_by(posting.giver_id), []
-    why = "is off, because the posting was withdrawn"
+    why = "was canceled because the post was withdrawn"
     news = [
         item
         for claim in Claim.objects.pending().filter(posting__in=family).overlapping(hours)
@@ -208,8 +209,8 @@ def _require_withdrawable(change: Change, posting: Posting, hours: Span) -> None
     if still_open or claims.pending().filter(lapses_at__gt=change.now).exists():
         return
     if posting.status_at(change.now) == Posting.Status.EXPIRED:
-        raise Refusal(Code.TOO_LATE, "This posting has expired, so there is nothing to withdraw.")
-    raise AlreadyDone("This posting has been withdrawn.")
+        raise Refusal(Code.TOO_LATE, "This post has expired, so there is nothing to withdraw.")
+    raise AlreadyDone("This post has already been withdrawn.")
 
 
 def correct_own_entry(
@@ -220,9 +221,9 @@ def correct_own_entry(
         shift = _require_own_entry(change, shift, by, seen)
         hours = shift_hours(change.unit.clock, day, start, end)
         if hours == Span.of(shift):
-            raise AlreadyDone("Those are its times already.")
+            raise AlreadyDone("The shift already has those times.")
         if change.now >= hours.starts_at:
-            raise Refusal(Code.TOO_LATE, "That has begun. Talk to the charge nurse.")
+            raise Refusal(Code.TOO_LATE, "That time has passed. Talk to the charge nurse.")
         require_within_two_years(hours.starts_at, change.now)
         _require_not_given_away(change, by, hours)
         move = Move(shift, by, Kind.RETIMED, new_hours=hours, is_official=True)
@@ -270,7 +271,7 @@ def put_on_offer(
     hours, note = part or Span.of(shift), _read_note(terms.note)
     require_not_over_or_canceled(change, shift)
     if change.now >= closing_time(shift, hours):
-        raise Refusal(Code.TOO_LATE, "This shift has begun. Talk to the charge nurse.")
+        raise Refusal(Code.TOO_LATE, "This shift has started. Talk to the charge nurse.")
     _require_not_posted(change, shift, hours)
     if Claim.objects.pending().filter(in_return=shift).exists():
         raise Refusal(Code.TIED_UP, "This shift is part of a trade that is waiting for approval.")
@@ -306,12 +307,16 @@ def _require_not_posted(change: Change, shift: Shift, hours: Span) -> None:
     asked_for = Claim.objects.pending().filter(posting__shift=shift).overlapping(hours)
     if any(posting.only_carries_trades for posting in open_postings):
         raise Refusal(
-            Code.TIED_UP, "This shift is offered to colleagues for trade. Withdraw that first."
+            Code.TIED_UP, "You have offered this shift for a trade. Withdraw that offer first."
         )
     if any(posting.closes_at <= change.now for posting in open_postings):
-        raise Refusal(Code.TIED_UP, "Its last posting is just closing. Try again in a moment.")
+        raise Refusal(
+            Code.TIED_UP, "The last post for this shift is still closing. Try again in a moment."
+        )
     unposted = hours.without(*open_postings, *asked_for)
     if not unposted:
         raise AlreadyDone("This shift is already posted.")
     if unposted != [hours]:
-        raise Refusal(Code.TIED_UP, "Some of those hours are posted already. Withdraw that first.")
+        raise Refusal(
+            Code.TIED_UP, "Some of those hours are already posted. Withdraw that post first."
+        )

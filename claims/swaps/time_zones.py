@@ -58,7 +58,7 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
         except (DataError, IntegrityError):
             raise Refusal(
                 Code.OVERLAP,
-                "At those times, someone's shift would overlap another of hers, or fall in the "
+                "In that time zone, someone's shifts would overlap, or a shift would fall in the "
                 "hour that the clocks skip. Nothing was changed.",
             ) from None
         convert_hours(unit.scope, lambda moment: _rezoned_moment(moment, old, new))
@@ -72,11 +72,11 @@ def correct_time_zone(*, by: Actor, unit: Unit, zone: str) -> None:
 def _require_nothing_under_way(change: Change) -> None:
     unit = change.unit
     if Claim.objects.pending().filter(posting__unit=unit).exists():
-        raise Refusal(Code.TIED_UP, "Approve or deny the swaps that are waiting first.")
+        raise Refusal(Code.TIED_UP, "Approve or deny the pending swaps first.")
     # A float has the same hours on two units, and only this unit's hours would move.
     floats = Away.objects.in_force(change.now).exclude(to_unit=None)
     if floats.filter(Q(unit=unit) | Q(to_unit=unit)).exists():
-        raise Refusal(Code.TIED_UP, f"Reverse the floats to and from {unit.name} first.")
+        raise Refusal(Code.TIED_UP, f"Undo the floats to and from {unit.name} first.")
 
 
 def _correction(shift: Shift, old: LocalClock, new: LocalClock) -> Move:

@@ -26,7 +26,7 @@ from claims.swaps.moves.rule_check import Judgment
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_claim_event
 
-STILL_YOURS = "It is still yours, but you can post it."
+STILL_YOURS = "The shift is still yours, but you can post it."
 
 
 def undo_claim(
@@ -52,7 +52,7 @@ def undo_claim(
         if bid_only and has_claim:
             raise Refusal(Code.CHANGED, "Bidding has closed, and you won. Nothing was undone.")
         if claim is None and posting.group_bids().filter(person=by).exists():
-            raise AlreadyDone("Your hand is down.")
+            raise AlreadyDone("Your bid is withdrawn.")
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         _require_claim_as_seen(claim, seen, asked_at)
@@ -79,17 +79,17 @@ def _last_claim_by(person: Person, posting: Posting) -> Claim | None:
 
 def _require_claim_as_seen(claim: Claim, seen: Span | None, asked_at: datetime | None) -> None:
     if claim.status not in STANDING:
-        raise AlreadyDone("That claim no longer stands.")
+        raise AlreadyDone("Your claim on this shift has already ended.")
     if seen and seen != Span.of(claim):
-        raise Refusal(Code.CHANGED, "Your claim has changed since, so nothing was undone.")
+        raise Refusal(Code.CHANGED, "Your claim just changed, so nothing was undone.")
     if asked_at and asked_at < claim.asked_at.replace(microsecond=0):
         raise Refusal(
-            Code.CHANGED, "You claimed this shift after sending that, so the claim stands."
+            Code.CHANGED, "You claimed this shift after you sent UNDO, so the claim was not undone."
         )
 
 
 def _retract(change: Change, claim: Claim) -> None:
-    news = end_pending_claim(change, claim, Claim.Status.UNDONE, "was taken back")
+    news = end_pending_claim(change, claim, Claim.Status.UNDONE, "was withdrawn")
     announce(change, record_claim_event(change, claim, Kind.RETRACTED), *news)
 
 
@@ -117,23 +117,22 @@ def _require_reversible(change: Change, claim: Claim) -> None:
     if claim.undo_until is None:
         raise Refusal(Code.NOT_OFFERED, "A trade cannot be undone. Offer to trade back instead.")
     if shift.cancelled_at:
-        raise Refusal(Code.CANCELLED, "This shift has been cancelled, so there is nothing to undo.")
+        raise Refusal(Code.CANCELLED, "This shift was canceled, so there is nothing to undo.")
     if shift.holder_id != claim.taker_id:
         raise Refusal(
-            Code.CHANGED, "This shift has moved on since you claimed it, so that cannot be undone."
+            Code.CHANGED,
+            ("This shift has been reassigned since you claimed it, so there is nothing to undo."),
         )
     if claim.moved_on:
         raise Refusal(Code.CHANGED, f"This shift has changed since you claimed it. {STILL_YOURS}")
     if change.now >= claim.starts_at:
         raise Refusal(
-            Code.TOO_LATE, "This shift has begun, so it is still yours. Talk to the charge nurse."
+            Code.TOO_LATE, "This shift has started, so it is still yours. Talk to the charge nurse."
         )
     if change.now >= claim.undo_until:
         raise Refusal(Code.TOO_LATE, f"The 10 minutes to undo have passed. {STILL_YOURS}")
     if is_tied_up(shift, claim):
-        raise Refusal(
-            Code.TIED_UP, "You have posted this shift again. Withdraw that posting first."
-        )
+        raise Refusal(Code.TIED_UP, "You have posted this shift again. Withdraw that post first.")
     giver = claim.posting.giver
     if giver and not change.unit.memberships.current().filter(person=giver).exists():
         raise Refusal(Code.NOT_ON_STAFF, f"{giver.name} has left the unit. {STILL_YOURS}")

@@ -61,7 +61,7 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         shown = unit.forgotten_texts.filter(pk__lte=through, followed_up=False)
         if not (names := sorted(set(shown.values_list("person__name", flat=True)))):
-            raise AlreadyDone("That has been dealt with.")
+            raise AlreadyDone("Someone has already followed up.")
         shown.update(followed_up=True, body="")
         facts = {"to": ", ".join(names), "text": "lost change"}
         change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)

@@ -72,7 +72,7 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
         phone=lost.recipient,
         occasion=f"lost:{lost.pk}",
         kind="restatement",
-        says=f"a text to you may have been lost. {says}",
+        says=f"You may have missed a text. {says}",
         importance=Importance.ESSENTIAL,
         expires_at=lost.expires_at,
     )
@@ -86,7 +86,7 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
 
 
 def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:
-    says = "This is how things stand."
+    says = "Here is your current schedule."
     if works:
         says += f" You work {' and '.join(when(unit, span) for span in works)}."
     for shift in elsewhere:

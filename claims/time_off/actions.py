@@ -39,7 +39,7 @@ def ask_for_days_off(*, by: Person, unit: Unit, first: date, last: date, note: s
             raise Refusal(Code.TOO_LATE, closed)
         require_dates(first, last)
         if first < today:
-            raise Refusal(Code.TOO_LATE, f"{day_name(first)} has gone by. Start today or later.")
+            raise Refusal(Code.TOO_LATE, f"{day_name(first)} is in the past. Start today or later.")
         if first > today + FURTHEST_AHEAD:
             raise Refusal(Code.BAD_INPUT, "That is over two years away. Check the year.")
         _require_new(change, by, first, last)
@@ -54,7 +54,7 @@ def ask_for_days_off(*, by: Person, unit: Unit, first: date, last: date, note: s
 def withdraw_days_off(*, by: Person, asked: DaysOff) -> None:
     with changing(asked.unit_id, by=by, access=Access.NURSE) as change:
         if not change.is_by(asked.person_id):
-            raise Refusal(Code.NOT_YOURS, "Only whoever asked can take a request back.")
+            raise Refusal(Code.NOT_YOURS, "Only the person who made a request can withdraw it.")
         asked = _close_request(change, asked, DaysOff.Status.WITHDRAWN)
         _record(change, Kind.DAYS_OFF_WITHDRAWN, asked)
 
@@ -84,14 +84,16 @@ def approve_days_off(
         person = member_of(change.unit, asked.person_id).person
         schedulers = change.unit.memberships.current().filter(access=Access.SCHEDULER)
         if change.is_by(person.pk) and schedulers.exclude(person=person).exists():
-            raise Refusal(Code.OWN_CHANGE, "It is your own request, so another scheduler decides.")
+            raise Refusal(
+                Code.OWN_CHANGE, "This is your own request, so another scheduler must decide."
+            )
         change.lock_people(person.pk)
         pieces = pieces_to_settle(asked, change.now)
         if {piece.state for piece in pieces if piece.unit_id == unit_id} != set(seen):
             raise Refusal(
                 Code.CHANGED,
-                f"{person.name}'s shifts on those days have changed, so nothing was done. "
-                "Look again.",
+                f"{person.name}'s shifts on those days just changed, so nothing was saved. Check "
+                "the request again.",
             )
         before = {
             "leave": stored_leave(change.unit, person, first, asked.last),
@@ -124,17 +126,17 @@ def set_days_off_requests(*, by: Actor, unit: Unit, is_on: bool, closes: date | 
         if not is_on and change.unit.days_off.waiting(_today(change)).exists():
             raise Refusal(
                 Code.TIED_UP,
-                "Answer the requests that are waiting first. To stop new ones, set a closing date.",
+                "Answer the pending requests first. To stop new requests, set a closing date.",
             )
         change_unit(by=by, unit=unit, settings={"takes_days_off": is_on, "days_off_close": closes})
 
 
 def why_closed(unit: Unit, today: date) -> str:
     if not unit.takes_days_off:
-        return f"{unit.name} does not take requests for days off here."
+        return f"{unit.name} does not take time-off requests in ShiftSwap."
     if unit.days_off_close and unit.days_off_close < today:
         closed = day_name(unit.days_off_close)
-        return f"Requests on {unit.name} closed on {closed}. Talk to your scheduler."
+        return f"Time-off requests on {unit.name} closed on {closed}. Talk to your scheduler."
     return ""
 
 
@@ -173,18 +175,18 @@ def _require_new(change: Change, person: Person, first: date, last: date) -> Non
     waiting = change.unit.days_off.waiting(_today(change)).filter(person=person)
     if same := waiting.touching(first, last).first():
         if (same.first, same.last) == (first, last):
-            raise AlreadyDone(f"You have asked for {same} already.")
+            raise AlreadyDone(f"You have already requested {same}.")
         raise Refusal(
             Code.OVERLAP,
-            f"That overlaps your request for {same}. Take that back, or ask for other days.",
+            f"That overlaps your request for {same}. Withdraw that request, or choose other days.",
         )
     on_leave = change.unit.leave.filter(person=person, day__range=(first, last))
     if leave := on_leave.order_by("day").first():
         raise Refusal(
-            Code.OVERLAP, f"You have {day_name(leave.day)} off already. Ask for the other days."
+            Code.OVERLAP, f"You already have {day_name(leave.day)} off. Choose other days."
         )
     if waiting.count() >= MOST_WAITING:
-        raise Refusal(Code.LIMIT, f"You have {MOST_WAITING} requests waiting, which is the most.")
+        raise Refusal(Code.LIMIT, f"You have {MOST_WAITING} requests pending, which is the limit.")
 
 
 def _close_request(
@@ -197,7 +199,7 @@ def _close_request(
             raise AlreadyDone(says)
         raise Refusal(Code.CHANGED, f"{says} Nothing was changed.")
     if asked.last < _today(change):
-        raise Refusal(Code.TOO_LATE, "Those days have gone by.")
+        raise Refusal(Code.TOO_LATE, "Those days are in the past.")
     vars(asked).update(fields, status=status)
     asked.save()
     return asked

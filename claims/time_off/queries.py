@@ -43,6 +43,10 @@ class TightestDay(NamedTuple):
     needed: int  # shifts; 0 if the unit has set no need
     asked_earlier: int
 
+    @property
+    def others_off(self) -> int:
+        return self.staff - 1 - self.free
+
 
 @dataclass(frozen=True)
 class RequestImpact:
@@ -153,13 +157,17 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
 
     def outcome(asked: DaysOff) -> str:
         if asked.status == DaysOff.Status.WAITING:
-            return "Waiting" if asked.last >= today else "Never answered"
+            return "Pending" if asked.last >= today else "Never answered"
         if not asked.leave_from:
             return "Declined" if asked.status == DaysOff.Status.DECLINED else "Withdrawn"
         days = dates_from(asked.leave_from, asked.last)
         kept = [(asked.unit_id, asked.person_id, day) in stands for day in days]
         return (
-            "Approved" if all(kept) else "Partly removed" if any(kept) else "Approved, then removed"
+            "Approved"
+            if all(kept)
+            else "Partly canceled"
+            if any(kept)
+            else "Approved, then canceled"
         )
 
     return [(asked, outcome(asked)) for asked in requests]

@@ -28,10 +28,10 @@ def send_time_off_answer(change: Change, asked: DaysOff, lost: Sequence[Span] = 
 
 def answer(asked: DaysOff, now: datetime, lost: Sequence[Span] = ()) -> list[Text]:
     """Write the answer to a request. `lost` is the shifts that its approval took away."""
-    unit, dates = asked.unit, name_dates(asked.leave_from or asked.first, asked.last)
-    says = f"your request for {dates} off is {asked.status}."
+    unit, dates = asked.unit, name_dates(asked.leave_from or asked.first, asked.last, now.date())
+    says = f"Your time-off request for {dates} was {asked.status}."
     if asked.status == DaysOff.Status.DECLINED:
-        says += " Your shifts stay as they are."
+        says += " Your shifts have not changed."
     else:
         says += _describe_shifts(unit, lost, kept=list(asked.overlapping_shifts(now)))
     kind = SHIFTS_OFF if lost else ANSWER
@@ -42,17 +42,23 @@ def answer(asked: DaysOff, now: datetime, lost: Sequence[Span] = ()) -> list[Tex
 
 
 def tell_of_removal(change: Change, person: Person, first: date, last: date) -> None:
-    says = f"took back your days off for {name_dates(first, last)}. No shift has changed."
+    dates = name_dates(first, last, change.now.date())
+    says = f"canceled your time off for {dates}. Your shifts have not changed."
     _tell_of_change(change, person, says, last)
 
 
 def tell_of_undone_approval(change: Change, asked: DaysOff) -> None:
-    says = f"took back the approval of your days off for {asked}. Your request is waiting again."
+    says = f"undid the approval of your time off for {asked}. Your request is pending again."
     _tell_of_change(change, asked.person, says, asked.last)
 
 
 def tell_of_return(change: Change, person: Person, first: date, last: date) -> None:
-    _tell_of_change(change, person, f"gave back your days off for {name_dates(first, last)}.", last)
+    _tell_of_change(
+        change,
+        person,
+        f"restored your time off for {name_dates(first, last, change.now.date())}.",
+        last,
+    )
 
 
 def _tell_of_change(change: Change, person: Person, says: str, last: date) -> None:
@@ -60,7 +66,7 @@ def _tell_of_change(change: Change, person: Person, says: str, last: date) -> No
     unit, says = change.unit, f"{short(change.by.name)} {says}"
     occasion = f"leave:{unit.pk}/{unit.version}"
     texts = _texts(unit, person, TAKEN_BACK, says, occasion=occasion, until=last, now=change.now)
-    queue_texts(texts, cause=f"{person.name}'s approved leave was changed.", now=change.now)
+    queue_texts(texts, cause=f"{person.name}'s approved time off was changed.", now=change.now)
 
 
 def _texts(
@@ -91,7 +97,7 @@ def _describe_shifts(unit: Unit, lost: Sequence[Span], kept: Sequence[Shift]) ->
     elif lost:
         says = f" You are not working {'; '.join(when(unit, hours) for hours in lost)}."
     if len(kept) > 1:
-        return f"{says} You still work {len(kept)} others: check My shifts."
+        return f"{says} You still work {len(kept)} other shifts. Check My shifts."
     for shift in kept:
         where = "" if shift.unit == unit else f" on {short(shift.unit.name)}"
         says += f" You still work {when(shift.unit, shift)}{where}."

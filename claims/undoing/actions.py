@@ -19,7 +19,7 @@ from claims.undoing.hours import Notices, describe_reversal, has_effect, move_ba
 from claims.undoing.reversals import Reversal, hours_of, later_changes, reversals_of
 from claims.undoing.steps import Step, steps_for, update_away
 
-ALREADY_UNDONE = "That has been undone already."
+ALREADY_UNDONE = "That has already been undone."
 NOTHING_LEFT = "There is nothing left to undo."
 SCHEDULERS_CHANGES = {Kind.DAYS_OFF_APPROVED, Kind.ROLE_CORRECTED, Kind.REPUBLISHED}
 # A change with one of these events did more than an undo would put back.

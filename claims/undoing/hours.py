@@ -228,5 +228,5 @@ def _note_who_to_tell(
         )
         notices.gains.append((change, event, news))
     elif gainer:
-        news = assignments.put_on(change, shift, gainer, incentive=incentive)
+        news = assignments.put_back_on(change, shift, gainer, incentive=incentive)
         notices.gains.append((change, event, news))

@@ -65,9 +65,9 @@ def _time_off_steps(event: Event, person: Person, stored: StoredLeave) -> Iterat
 
     dates = name_dates(first, last)
     if event.kind == Kind.VACATED:
-        yield Step(f"{person}'s sick call comes off the record.", restore)
+        yield Step(f"{person}'s sick call is removed.", restore)
     elif days and event.kind == Kind.LEAVE_REMOVED:
-        yield Step(f"{person}'s time off for {dates} is put back.", restore)
+        yield Step(f"{person}'s time off for {dates} is restored.", restore)
     elif days:
         yield Step(f"The time off added for {person}, {dates}, is removed.", restore)
 
@@ -122,7 +122,7 @@ def _reopen_request(asked: DaysOff) -> Step:
         )
         tell_of_undone_approval(change, asked)
 
-    return Step(f"{asked.person}'s request for {asked} waits for an answer again.", reopen)
+    return Step(f"{asked.person}'s request for {asked} is pending again.", reopen)
 
 
 def _withdrawals(first: Posting, now: datetime) -> Iterator[Step]:
@@ -132,7 +132,7 @@ def _withdrawals(first: Posting, now: datetime) -> Iterator[Step]:
 
 
 def _withdrawal(posting: Posting, hours: Span) -> Step:
-    says = f"The posting of {describe(posting.unit, hours)} is withdrawn."
+    says = f"The post for {describe(posting.unit, hours)} is withdrawn."
     return Step(says, lambda change, _: take_off_offer(change, posting, hours))
 
 
@@ -155,7 +155,8 @@ def _requirement_steps(event: Event, names: list[str]) -> Iterator[Step]:
     )
     if shift := unchanged.exclude(requires=names).first():
         says = (
-            f"{describe(event.unit, shift)} needs {', '.join(names) or 'no qualification'} again."
+            f"{describe(event.unit, shift)} requires {', '.join(names) or 'no qualification'} "
+            "again."
         )
         yield Step(says, lambda *_: unchanged.update(requires=names))
 
@@ -167,7 +168,7 @@ def _standby_steps(away_id: int, now: datetime) -> Iterator[Step]:
             Away.objects.filter(pk=away_id).update(standby=True)
             announce(change, undo, floating_texts.standby_again(change, away))
 
-        yield Step(f"{away.person} is on standby again.", put_on_standby)
+        yield Step(f"{away.person} is on call again.", put_on_standby)
 
 
 def update_away(changes: dict[int, Change], reversals: Sequence[Reversal], undo: Event) -> None:

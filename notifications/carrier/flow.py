@@ -139,20 +139,22 @@ def blockage(now: datetime, channel: str = SMS) -> str:
 def _why_blocked(facts: dict[str, Any]) -> str:
     failure = facts["failure"]
     if facts["disk_is_full"] is None:
-        return "No worker is running, so no texts or timers are going out."
+        return (
+            "The program that sends texts is not running, so no texts or reminders are going out."
+        )
     if facts["disk_is_full"]:
         return "The database's disk is full, so changes may not be saved."
     if facts["in_force"]:
         return f"Texts are on hold. {failure}."
     if facts["stuck_for"] is not None:
-        reason = facts["stuck_for"] or failure or "The worker is behind"
+        reason = facts["stuck_for"] or failure or "The program that sends texts is behind"
         return f"Texts are waiting to go out. {reason}."
     if failure and (facts["has_lasted"] if facts["is_outage"] else facts["failing_phones"] > 1):
         return f"Texts may not be going out. {failure}."
     if facts["timer_is_overdue"]:
-        return "Timers are overdue. The worker is behind."
+        return "Reminders and deadlines are running late."
     if facts["job_keeps_failing"]:
-        return "A job keeps failing. The worker's log says why."
+        return "A background job keeps failing. The server's log says why."
     return ""
 
 

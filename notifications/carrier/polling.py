@@ -161,7 +161,7 @@ def _send_once_more(attempt: Attempt, now: datetime) -> None:
     """
     message = Message.objects.select_for_update(no_key=True).get(pk=attempt.message_id)
     if _wants_second_try(message, now):
-        try_again(message, at=now, reason="No sign that it was sent, so it goes once more")
+        try_again(message, at=now, reason="No sign that it was sent, so it is being sent again")
 
 
 @contextmanager

@@ -62,7 +62,7 @@ class _DatabaseCollector(Collector):
         yield _labeled_gauge(
             "unit",
             "open_holes",
-            "Vacancies in the next 7 days.",
+            "Open shifts in the next 7 days.",
             {unit.name: open_shifts.get(unit.pk, 0) for unit in units},
         )
         late = questions.timer_lateness(now).total_seconds()

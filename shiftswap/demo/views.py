@@ -18,14 +18,14 @@ from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.signin.sessions import start_session
 
 CAST = {
-    "Denise Carter": "Day nurse. Claim a shift, answer a trade, mark a day.",
+    "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or set your availability.",
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
     "Grace Kim": "Charge nurse. Approve a swap, take a sick call, undo a change.",
-    SCHEDULER: "Scheduler. Staff, rosters, days off and settings.",
+    SCHEDULER: "Scheduler. Manage staff, schedules, time off and settings.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
     VIEWER: "Staffing office. Sees every schedule, and can change none.",
-    ICU_NURSE: "ICU nurse, on a unit with bidding. Raise a hand.",
-    ICU_CHARGE: "ICU charge nurse. Log calls, add an incentive, read the record.",
+    ICU_NURSE: "ICU nurse. Bid on an open shift.",
+    ICU_CHARGE: "ICU charge nurse. Log calls, add an incentive, or see who was asked.",
 }
 BUBBLES_SHOWN = 12
 

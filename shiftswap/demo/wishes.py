@@ -52,7 +52,7 @@ def ask_for_time_off(unit: Unit, people: Mapping[str, Person], today: date) -> N
             note=note,
         )
         for name, first, last, note in [
-            ("Denise Carter", 29, 31, "Moving house."),
+            ("Denise Carter", 29, 31, "Moving day."),
             ("Tiana Moore", 13, 19, ""),
             ("Jasmine Ford", 15, 19, "My brother's graduation."),
             ("Maria Lopez", 17, 18, ""),
@@ -62,5 +62,7 @@ def ask_for_time_off(unit: Unit, people: Mapping[str, Person], today: date) -> N
     seen = [shift.state for shift in pieces_to_settle(approved, database_now())]
     approve_days_off(by=scheduler, asked=approved, seen=seen)
     decline_days_off(
-        by=scheduler, asked=declined, reason="Nights are thin that week. Try the next?"
+        by=scheduler,
+        asked=declined,
+        reason="Nights are short that week. Could you try the next one?",
     )

@@ -29,7 +29,7 @@ def require_fresh(reply: Received, word: str) -> None:
     if reply.stale:
         raise Refusal(
             Code.TOO_LATE,
-            f"Your {word} reached us late, so nothing was done. Send it again if need be.",
+            f"Your {word} reached us late, so it was not used. Send it again if you still want to.",
         )
 
 

@@ -22,14 +22,14 @@ def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
     unit_claims = Claim.objects.filter(posting__unit__in=viewer.units(Access.CHARGE))
     claim = unit_claims.filter(request_number=number, made_at__lte=reply.sent_at + ROUNDING).first()
     if claim is None:
-        answer(reply, viewer, f"you have no request with the number {number} to decide.")
+        answer(reply, viewer, f"You have no request number {number} to approve or deny.")
         return
     action, verb = (approve_claim, "approved") if word == "APPROVE" else (deny_claim, "denied")
     with answering_refusals(reply, viewer, claim.posting, claim):
         require_fresh(reply, word)
         action(by=viewer.person, claim=claim)
         unit = claim.posting.unit
-        message = f"you {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
+        message = f"You {verb} {short(claim.taker.name)}'s claim on {when(unit, claim)}."
         answer(reply, viewer, message, unit=unit)
 
 
@@ -45,7 +45,7 @@ def requests_to_decide(viewer: Viewer, now: datetime) -> list[Claim]:
 def decide_on_the_board() -> str:
     board = settings.PUBLIC_URL + reverse("board")
     return (
-        f"nothing was done. Your hospital has requests decided on the board, not by text: {board}"
+        f"Your hospital does not allow approvals by text. Approve or deny it on the board: {board}"
     )
 
 
@@ -54,6 +54,6 @@ def how_to_decide(viewer: Viewer, claim: Claim) -> str:
         return decide_on_the_board()
     number, hours = claim.request_number, when(claim.posting.unit, claim)
     return (
-        f"nothing was done. To decide {short(claim.taker.name)}'s claim on {hours}, "
-        f"reply APPROVE {number} or DENY {number}. No person reads this number."
+        f"{short(claim.taker.name)}'s claim on {hours} is still waiting. Reply APPROVE {number} "
+        f"or DENY {number}. Nobody reads replies to this number."
     )

@@ -59,11 +59,13 @@ def describe_next_shifts(viewer: Viewer, now: datetime) -> str:
     def listing(limit: int, *, with_notes: bool = True) -> str:
         notes = [item.note for items in lists for item in items[:limit]] if with_notes else []
         sentences = [
-            f"you work {_join_up_to(shifts, limit)}." if shifts else "you have no shifts listed.",
-            f"On standby: {_join_up_to(standby, limit)}." if standby else "",
+            f"You work {_join_up_to(shifts, limit)}." if shifts else "You have no shifts listed.",
+            f"On call: {_join_up_to(standby, limit)}." if standby else "",
             f"Needs approval, not yours yet: {_join_up_to(waiting, limit)}." if waiting else "",
-            f"Hand up, not yours yet: {_join_up_to(bids, limit)}." if bids else "",
-            f"Open: {_join_up_to(offers, limit)}." if offers else "Nothing is open to you.",
+            f"You bid, not yours yet: {_join_up_to(bids, limit)}." if bids else "",
+            f"Open: {_join_up_to(offers, limit)}."
+            if offers
+            else "No open shifts for you right now.",
             *dict.fromkeys(notes),
             f"All: {settings.PUBLIC_URL}" if max(map(len, lists)) > limit else "",
         ]

@@ -59,9 +59,9 @@ def read_reply(body: str, *, signed: str) -> Reading:
 
 def _read_decline(text: str, signed: str) -> Reading | None:
     """Read NO as a command only if it comes first, with one number. Elsewhere it signals doubt."""
-    first, *rest = _words(text) or [""]
+    first, *rest = words_in(text) or [""]
     numbers = [word for word in rest if word.isascii() and word.isdecimal() and len(word) <= 12]
-    others = set(rest) - {*numbers, *_words(signed.upper())}
+    others = set(rest) - {*numbers, *words_in(signed.upper())}
     if first != "NO" or len(numbers) != 1 or others & COMMANDS:
         return None
     is_plain = others <= HARMLESS_WITH_NO and not _QUESTION.search(text)
@@ -74,10 +74,10 @@ def _read_command(text: str, signed: str) -> Reading:
     command_lines = next(
         (count for count, line in enumerate(lines, 1) if _ends_command(line)), len(lines)
     )
-    if lines and "UNDO" in _words(lines[0]) and not "".join(lines[1:2]).strip(" #.").isdecimal():
+    if lines and "UNDO" in words_in(lines[0]) and not "".join(lines[1:2]).strip(" #.").isdecimal():
         command_lines = 1  # UNDO needs no number
     command_text, signature = "\n".join(lines[:command_lines]), "\n".join(lines[command_lines:])
-    words = _words(command_text)
+    words = words_in(command_text)
     if words == ["SHIFT"]:
         words = ["SHIFTS"]
     commands = [word for word in words if word in COMMANDS]
@@ -85,7 +85,7 @@ def _read_command(text: str, signed: str) -> Reading:
     if not commands:
         return Reading()
     others = [word for word in words if word not in {*commands, *numbers}]
-    name = set(_words(signed.upper())) - DOUBTS
+    name = set(words_in(signed.upper())) - DOUBTS
     harmless = HARMLESS | name | (HARMLESS_WITH_UNDO if commands == ["UNDO"] else set())
     is_plain = (
         len(commands) == 1
@@ -107,10 +107,10 @@ def _is_only_signature(rest: str, name: set[str], harmless: frozenset[str]) -> b
     A signature starts with the sender's name or a marker such as "--". Any other line may be a
     condition.
     """
-    if set(_words(rest)) & (DOUBTS | COMMANDS):
+    if set(words_in(rest)) & (DOUBTS | COMMANDS):
         return False
     for line in rest.splitlines():
-        words = set(_words(_PHONE.sub("", line)))
+        words = set(words_in(_PHONE.sub("", line)))
         if _SIGNATURE_MARKER.match(line) or (words & name and words <= harmless):
             return True
         if not words <= harmless:
@@ -119,9 +119,9 @@ def _is_only_signature(rest: str, name: set[str], harmless: frozenset[str]) -> b
 
 
 def _ends_command(line: str) -> bool:
-    words = _words(line)
+    words = words_in(line)
     return "SHIFTS" in words or any(word.isdecimal() for word in words)
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub("['’]", "", text))

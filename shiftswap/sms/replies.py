@@ -8,6 +8,7 @@ from claims.records.nurse.visible_postings import offered_to
 from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.changes import lock_people
 from claims.staff.formats.local_time import Hours
+from claims.staff.formats.phones import show_phone
 from claims.staff.models import Person
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
@@ -22,32 +23,30 @@ from notifications.channels.sms.optouts import stopped_among
 from notifications.channels.sms.stop_requests import Stop, asks_for_offers, calls_off
 from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
+from shiftswap.sms.acknowledgments import needs_no_answer
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
 from shiftswap.sms.approvals import decide, decide_on_the_board, how_to_decide, requests_to_decide
 from shiftswap.sms.next_shifts import describe_next_shifts
 from shiftswap.sms.reading import read_reply
 
 HINT = (
-    "nothing was done. To claim a shift, reply TAKE and its number. SHIFTS lists them. "
-    "No person reads this number."
-)
-PHONE_THE_UNIT = (
-    "nothing was done, and no person reads this number. If you cannot come in, phone the unit."
+    "Nobody reads replies to this number, and your shifts have not changed. To claim a shift, "
+    "reply TAKE and its number. Reply SHIFTS for a list."
 )
 TEXTS_STILL_ON = (
-    "nothing was changed, and your texts are still on. If you cannot come in, phone the unit. "
-    "Reply UNDO to give back a shift that you just claimed, NO and its number to pass on one, "
-    "STOP OFFERS to turn off offers, or STOP to turn off all texts."
+    "Your shifts have not changed, and texts are still on. If you can't come in, call the unit. "
+    "Reply UNDO to give back a shift you just claimed, NO and its number to decline one, STOP "
+    "OFFERS to stop offers, or STOP to stop all texts."
 )
-OFFERS_ARE_ON = "offers of open shifts are on. To turn them off, reply STOP OFFERS."
+OFFERS_ARE_ON = "Open shift offers are on. To turn them off, reply STOP OFFERS."
 OFFERS_ARE_OFF = (
-    "offers of open shifts are off. We still text you about your own shifts. To turn offers back "
-    "on, reply START OFFERS. To turn off all texts, reply STOP."
+    "Open shift offers are off. We will still text you about your own shifts. To turn offers "
+    "back on, reply START OFFERS. To turn off all texts, reply STOP."
 )
 HOW_TO = {
     "TAKE": "To claim a shift, reply TAKE and its number",
     "UNDO": "To undo a claim, reply UNDO and its number",
-    "NO": "To pass on a shift, reply NO and its number",
+    "NO": "To decline a shift, reply NO and its number",
     "APPROVE": "To approve a request, reply APPROVE and its number",
     "DENY": "To deny a request, reply DENY and its number",
     "SHIFTS": "To list your shifts, reply SHIFTS",
@@ -64,6 +63,8 @@ def answer_reply(reply: Received) -> None:
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
         if reply.is_about_texts:
             _handle_opt_out_or_in(reply, viewer)
+        elif needs_no_answer(reply, signed=viewer.person.name):
+            return
         elif reply.stop == Stop.OFFERS:
             _set_offers(reply, viewer, on=False)
         elif asks_for_offers(reply.body):
@@ -81,15 +82,31 @@ def answer_reply(reply: Received) -> None:
         # The sender may think that any of these replies worked, so the cap on hints does not apply.
         elif calls_off(reply.body):
             how_to = f" {HOW_TO[word]}, with no other words." if word else ""
-            answer(reply, viewer, PHONE_THE_UNIT + how_to)
+            answer(reply, viewer, _call_off_is_not_recorded(viewer) + how_to)
         elif reply.stop:
             answer(reply, viewer, TEXTS_STILL_ON)
         elif word:
-            answer(reply, viewer, f"nothing was done. {HOW_TO[word]}, with no other words.")
+            answer(
+                reply,
+                viewer,
+                (
+                    f"We didn't understand that, so nothing changed. {HOW_TO[word]}, with no "
+                    "other words."
+                ),
+            )
         elif requests := requests_to_decide(viewer, reply.now):
             answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
         elif not reply.stale:
             answer(reply, viewer, HINT, kind="hint")
+
+
+def _call_off_is_not_recorded(viewer: Viewer) -> str:
+    unit, *others = viewer.own_units
+    desk = "" if others else show_phone(unit.desk_phone, unit.phone_region)
+    return (
+        f"Your call-off is NOT recorded. Call {desk or 'your unit'} now. "
+        "Nobody reads replies to this number."
+    )
 
 
 def _list_shifts(reply: Received, viewer: Viewer) -> None:
@@ -108,12 +125,12 @@ def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
         return
     if reply.texts_turned == "off":
         message = (
-            "texts to this phone are off, even about your own shifts. No shift was changed. "
-            "If you cannot come in, phone the unit. To turn texts back on, reply START."
+            "Texts to this phone are off, even about your own shifts. Your shifts have not "
+            "changed. If you can't come in, call the unit. To turn texts back on, reply START."
         )
         answer(reply, viewer, message, kind=OPT_OUT_RECEIPT)
     elif not stopped_among([reply.phone]):
-        answer(reply, viewer, "texts to this phone are on. Reply STOP to turn them off.")
+        answer(reply, viewer, "Texts to this phone are on. Reply STOP to turn them off.")
 
 
 def _undo_without_number(reply: Received, viewer: Viewer) -> None:
@@ -138,11 +155,18 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
             f"UNDO {posting.pk} for {when(posting.unit, hours)}"
             for posting, hours in candidates[:4]
         ]
-        answer(reply, viewer, f"nothing was done. Say which: {'; '.join(commands)}.")
+        answer(
+            reply,
+            viewer,
+            (
+                "Which claim do you want to undo? Nothing has changed yet. Reply "
+                f"{'; '.join(commands)}."
+            ),
+        )
     else:
         message = (
-            "nothing was done. You have no claim that can still be undone. UNDO works for 10 "
-            "minutes, unless the shift changes."
+            "You have no claim to undo, so your shifts have not changed. UNDO works for 10 "
+            "minutes after a claim, unless the shift changes."
         )
         answer(reply, viewer, message)
 
@@ -153,7 +177,7 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: 
     Making or undoing a claim sends its own text. Every other outcome is answered here.
     """
     if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
-        message = f"no shift has the number {number}. Reply SHIFTS to see what is open."
+        message = f"There is no shift number {number}. Reply SHIFTS to see what is open."
         for request in requests_to_decide(viewer, reply.now):
             if request.request_number == number:  # the sender may think that NO denied it
                 message = how_to_decide(viewer, request)
@@ -164,17 +188,17 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: 
         require_fresh(reply, word)
         if word == "NO":
             decline_posting(by=person, posting=posting, how=BY_TEXT)
-            message = f"noted. You will not be asked again about {hours}."
+            message = f"Got it. We won't ask you again about {hours}."
         elif word == "UNDO":
             if undo_claim(by=person, posting=posting, asked_at=reply.sent_at):
-                message = f"your hand is down for {hours}."
+                message = f"Your bid on {hours} is withdrawn."
         elif isinstance(
             bid := claim_posting(by=person, posting=posting, asked_at=reply.sent_at), Bid
         ):
             closes = posting.unit.clock.moment(bid.posting.phase_ends_at or reply.now)
             message = (
-                f"your hand is up for {hours}. It is not yours yet. Bids close {closes}, and we "
-                f"will tell you then. Reply UNDO {number} to lower it."
+                f"You bid on {hours}. The shift is not yours yet. Bids close {closes}, and we "
+                f"will text you then. Reply UNDO {number} to withdraw."
             )
         if message:
             answer(reply, viewer, message, unit=posting.unit)

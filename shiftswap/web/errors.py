@@ -45,21 +45,24 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         request,
         400,
         "That did not go through",
-        "What was sent was too large or could not be read. Nothing was changed.",
+        "The form or file was too large, or could not be read. Nothing was changed. Go back and "
+        "try again.",
     )
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     whom_to_ask = "an administrator" if request.path.startswith(HOUSE_PATH) else "your scheduler"
     advice = f"If you need it, ask {whom_to_ask} for access."
-    return _page(request, 403, "That is not open to you", f"{exception} {advice}".strip())
+    return _page(
+        request, 403, "You don't have access to this page", f"{exception} {advice}".strip()
+    )
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _page(
         request,
         403,
-        "This page had gone stale",
+        "This page has expired",
         "Nothing was changed. Go back, reload the page and try again. ShiftSwap needs cookies.",
     )
 
@@ -68,8 +71,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _page(
         request,
         404,
-        "Nothing here",
-        "The link may be cut short, or it may be for a unit that is not yours.",
+        "Page not found",
+        "The link may be incomplete, or it may be for another unit.",
     )
 
 

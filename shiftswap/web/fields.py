@@ -1,7 +1,8 @@
 """This module has the fields that several forms share, and the renderer for every form."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
@@ -44,6 +45,43 @@ class PhoneField(forms.CharField):
             return self.read(typed) if typed else ""
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
+
+
+class Toggles(forms.RadioSelect):
+    """This widget shows a few choices as a row of buttons."""
+
+    def __init__(self) -> None:
+        super().__init__({"class": "toggles"})
+
+
+class ToggleMany(forms.CheckboxSelectMultiple):
+    def __init__(self) -> None:
+        super().__init__({"class": "toggles"})
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    fields: list[forms.BoundField]
+    rare_fields: list[forms.BoundField]
+
+    @property
+    def has_rare_errors(self) -> bool:
+        return any(field.errors for field in self.rare_fields)
+
+
+class GroupedForm(forms.Form):
+    """This form shows its fields under headings, with the rarely used ones folded away."""
+
+    template_name = "forms/groups.html"
+    GROUPS: ClassVar[dict[str, list[str]]]
+    RARE: ClassVar[set[str]] = set()
+
+    def groups(self) -> Iterator[Group]:
+        for title, names in self.GROUPS.items():
+            fields = [self[name] for name in names if name in self.fields]
+            rare = [field for field in fields if field.name in self.RARE]
+            yield Group(title, [field for field in fields if field not in rare], rare)
 
 
 class DayField(forms.DateField):

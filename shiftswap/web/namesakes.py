@@ -15,7 +15,7 @@ def ask_about_namesakes(form: forms.Form, unit: Unit, name: str) -> None:
     """
     if namesakes := Namesakes(unit).of(name) if name else []:
         form.fields["same_as"] = forms.TypedChoiceField(
-            label="Another unit has someone of this name. Is it the same person?",
+            label="Another unit has someone with this name. Is it the same person?",
             choices=[
                 *((namesake.person_id, f"Yes, {namesake}") for namesake in namesakes),
                 # This value includes an id, so that "No" does not carry over to another name.

@@ -10,18 +10,21 @@ from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from claims.planning.grid.editing import usual_hours
+from claims.records.coverage import Part
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, remaining_hours
 from claims.sheets.cells.dates import YEARS
 from claims.staff.formats.local_time import Hours, Span, hours
 from claims.staff.formats.names import REASON_LENGTH
-from claims.staff.models import Unit
+from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import NOTE_LENGTH
-from shiftswap.web.fields import ClockField, DayField
+from shiftswap.web.fields import ClockField, DayField, ToggleMany, Toggles
 
-CHOOSE = "Choose…"
+CHOOSE, OTHER_HOURS = "Choose…", "other"
+BLOCK = timedelta(hours=4)  # Shifts are usually split into blocks of this length.
 DAY = timedelta(days=1)
 
 
@@ -33,12 +36,39 @@ class NearDayField(DayField):
 
 
 class HoursForm(forms.Form):
-    day = NearDayField(label="Date it starts")
-    start = ClockField(label="Starts")
-    end = ClockField(label="Ends", help_text="An end before the start means the next day.")
+    """This form takes a date with two times, or with one of the unit's usual shifts."""
+
+    day = NearDayField(label="Date")
+    start = ClockField(label="Starts", required=False)
+    end = ClockField(
+        label="Ends",
+        required=False,
+        help_text="An end time before the start time means the next day.",
+    )
+
+    def __init__(self, data: Any = None, **options: Any) -> None:
+        if data and (usual := re.fullmatch(r"(\d\d:\d\d)-(\d\d:\d\d)", data.get("usual", ""))):
+            data = data.copy()
+            data["start"], data["end"] = usual.groups()
+            data[f"sure-{usual[0].replace(':', '')}"] = "on"
+        super().__init__(data, **options)
+
+    def offer_usual_shifts(self, unit: Unit, person: Person) -> None:
+        """Show the usual shifts as buttons. The times are then asked for only under Other."""
+        field = forms.CharField(label="Shift", required=False, widget=Toggles)
+        field.widget.choices = [*usual_shifts(unit, person), (OTHER_HOURS, "Other hours")]
+        field.widget.attrs["required"] = True
+        self.fields["usual"] = field
+        names = [name for name in self.fields if name != "usual"]
+        names.insert(names.index("start"), "usual")
+        self.order_fields(names)
 
     def clean(self) -> dict[str, Any]:
         typed = self.cleaned_data
+        typed.pop("usual", None)
+        for name in ("start", "end"):
+            if name not in self.errors and typed[name] is None:
+                self.add_error(name, f"Enter the {name} time.")
         if "start" in typed and "end" in typed:
             self._confirm_unusual_length(typed["start"], typed["end"])
         return typed
@@ -51,7 +81,22 @@ class HoursForm(forms.Form):
         name, lasts = f"sure-{start:%H%M}-{end:%H%M}", _length_in_words(length)
         self.fields[name] = forms.BooleanField(label=f"Yes, it lasts {lasts}", required=False)
         if name not in self.data:
-            self.add_error(None, f"That shift lasts {lasts}. Check its times, or tick the box.")
+            self.add_error(
+                None,
+                f"That shift would last {lasts}. Correct the times, or check the box to confirm.",
+            )
+
+
+def usual_shifts(unit: Unit, person: Person) -> list[tuple[str, str]]:
+    """Return a form value and a label, such as Day 7a–7p, for each of the unit's usual shifts."""
+    times = unit.clock.time_of_day
+    return [
+        (
+            f"{start:%H:%M}-{end:%H:%M}",
+            f"{Part.at(start.hour).name.title()} {times(start)}–{times(end)}",
+        )
+        for start, end in usual_hours(unit, person, timezone.now())
+    ]
 
 
 def _length_in_words(length: timedelta) -> str:
@@ -80,12 +125,16 @@ def refresh_seen_state(form: forms.Form, shift: Shift) -> None:
 
 def note_field() -> forms.CharField:
     help_text = "Everyone on the unit can read it."
-    return forms.CharField(max_length=NOTE_LENGTH, required=False, help_text=help_text)
+    return forms.CharField(
+        label="Note (optional)", max_length=NOTE_LENGTH, required=False, help_text=help_text
+    )
 
 
 def reason_field() -> forms.CharField:
-    help_text = "Needed only to override a rule. Only charge nurses and schedulers see it."
-    return forms.CharField(max_length=REASON_LENGTH, required=False, help_text=help_text)
+    help_text = "Only needed to override a warning. Only charge nurses and schedulers see it."
+    return forms.CharField(
+        label="Reason (optional)", max_length=REASON_LENGTH, required=False, help_text=help_text
+    )
 
 
 class PostingForm(HoursForm):
@@ -104,11 +153,19 @@ def parse_span(typed: str) -> Span | None:
     return span or None
 
 
+class PartChoices(forms.RadioSelect):
+    """This widget shows the likely choices, and folds each named group of other choices away."""
+
+    template_name = "forms/parts.html"
+
+
 class PartField(forms.ChoiceField):
     """This field offers the first or last hours of a shift.
 
     It cleans to a Span, or to None for the whole shift.
     """
+
+    widget = PartChoices
 
     def __init__(
         self, shift: Shift, *, from_now: bool = False, also: Span | None = None, **options: Any
@@ -132,19 +189,27 @@ class PartField(forms.ChoiceField):
                 for part, remaining in shown.items()
             ]
 
-        groups = [
-            ("As needed", choices(extra_parts)),
-            ("First hours", choices(first)),
-            ("Last hours", choices(last)),
-        ]
-        whole = "All that is left of it" if is_under_way else "All of it"
-        choosable = [("", whole), *(group for group in groups if group[1])]
-        if is_under_way and shift.holder_id and not from_now and last:
-            choosable.pop(0)
+        blocks = [part for part in [*first, *last] if _is_cut_at_a_block(part, shift)]
+        others = [part for part in [*first, *last] if part not in blocks and part != also]
+        suggested = [part for part in self.parts.values() if part == also and part not in blocks]
+        choosable: list[tuple[str, Any]] = [*choices([*suggested, *blocks])]
+        if not (is_under_way and shift.holder_id and not from_now and last):
+            choosable.insert(
+                0, ("", "The rest of the shift" if is_under_way else "The whole shift")
+            )
+        if others:
+            choosable.append(("Other hours", choices(others)))
+        options.setdefault("initial", "")
         super().__init__(choices=choosable, required=False, **options)
 
     def clean(self, value: Any) -> Span | None:
         return self.parts.get(super().clean(value))
+
+
+def _is_cut_at_a_block(part: Span, shift: Shift) -> bool:
+    """Return whether the part is cut 4 or 8 hours into the shift, with a block left after it."""
+    cut = part.ends_at if part.starts_at == shift.starts_at else part.starts_at
+    return cut - shift.starts_at in {BLOCK, 2 * BLOCK} and shift.ends_at - cut >= BLOCK - HOUR
 
 
 def qualifications_field(unit: Unit, label: str) -> forms.MultipleChoiceField:
@@ -152,7 +217,7 @@ def qualifications_field(unit: Unit, label: str) -> forms.MultipleChoiceField:
         label=label,
         choices=[(name, name) for name in qualifications_of(unit)],
         required=False,
-        widget=forms.CheckboxSelectMultiple,
+        widget=ToggleMany,
     )
 
 

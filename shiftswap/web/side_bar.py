@@ -11,31 +11,12 @@ from claims.staff.viewer import Viewer
 Links = list[tuple[str, str]]  # each page's title and address
 
 # Each section maps its pages' route names to their titles.
-_PAGES_BY_SECTION = {
+_PAGES_BY_SECTION: dict[str, dict[str, str]] = {
     # These are for view-only access, which has no board.
     "schedule": {"history": "History", "report": "Report"},
-    "board": {
-        "to-enter": "To enter",
-        "staff": "Staff",
-        "history": "History",
-        "report": "Report",
-        "status": "Texts and timers",
-    },
-    "manage": {
-        "upload-roster": "Upload a roster",
-        "days-off-queue": "Days off",
-        "needs": "Staffing needs",
-        "rules": "Rules for swaps",
-        "filling": "Filling holes",
-        "unit-settings": "Unit settings",
-    },
-    "house": {
-        "people": "People",
-        "raised-access": "Raised access",
-        "signing-in": "Single sign-on",
-        "connections": "Tokens and webhooks",
-        "audit": "Audit trail",
-    },
+    "board": {"to-enter": "To enter", "history": "History", "staff": "Staff"},
+    "manage": {"unit-settings": "Settings"},
+    "house": {},
 }
 
 
@@ -60,20 +41,14 @@ def sections_for(viewer: Viewer, current_unit: Unit | None) -> dict[str, Section
     views_only = viewer.person.has_hospital_wide_access and not sections["board"]
     sections["schedule"] = schedule if views_only else schedule._replace(pages=[])
     if viewer.person.has_hospital_wide_access:
-        is_admin = viewer.person.is_administrator
-        sections["house"] = Section(_url("house"), None, _links("house") if is_admin else [])
+        sections["house"] = Section(_url("house"), None, [])
     return sections
 
 
 def _section(name: str, current_unit: Unit | None, default_unit: Unit) -> Section:
     unit = current_unit or default_unit
-    links = _links(name, unit.pk, without="" if unit.takes_days_off else "days-off-queue")
+    links = [(title, _url(route, unit.pk)) for route, title in _PAGES_BY_SECTION[name].items()]
     return Section(_url(name, current_unit.pk) if current_unit else _url(name), unit, links)
-
-
-def _links(section: str, *unit_id: int, without: str = "") -> Links:
-    pages = _PAGES_BY_SECTION[section].items()
-    return [(title, _url(route, *unit_id)) for route, title in pages if route != without]
 
 
 @lru_cache(maxsize=2000)

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 KEY_FIELD = "form_key"
-REPEATED = "That had already been sent, so nothing more was done."
+REPEATED = "That was already sent, so it was not repeated."
 
 
 def submit(

@@ -1,7 +1,7 @@
 """Every page may use these template tags and filters."""
 
 import secrets
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from math import ceil
@@ -10,9 +10,11 @@ from urllib.parse import urlsplit
 import segno
 from django import template
 from django.conf import settings
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from claims.records.vacancy_record import label_for
 from claims.staff.formats import local_time
 from claims.staff.formats.local_time import DatedHours, Hours
 from claims.staff.formats.money import show_amount
@@ -24,6 +26,29 @@ from shiftswap.web.submissions import KEY_FIELD
 register = template.Library()
 
 FORM_KEYS_PLACEHOLDER = SafeString("<!-- form keys -->")
+# A text's kind is stored, so pages use these words for the kinds that are not clear.
+TEXT_KINDS = {
+    "all clear": "shift filled",
+    "cancelled": "shift canceled",
+    "claim off": "claim ended",
+    "covered": "shift taken",
+    "days off": "time off",
+    "days off taken back": "time off changed",
+    "days off, with shifts": "time off",
+    "float off": "float canceled",
+    "held for you": "shift reserved",
+    "hint": "help",
+    "lapsed": "request expired",
+    "not chosen": "bid lost",
+    "retimed": "times changed",
+    "roster": "schedule change",
+    "standby": "on call",
+    "standby ended": "on-call ended",
+    "trade off": "trade ended",
+    "trade offer off": "trade ended",
+    "uncovered": "shift given back",
+    "warning": "unfilled shift",
+}
 
 
 @register.simple_tag(takes_context=True)
@@ -66,7 +91,9 @@ def span(period: Hours, unit: Unit) -> str:
 
 @register.filter
 def dated_span(period: Hours, unit: Unit) -> str:
-    return unit.clock.dated_span(period.starts_at, period.ends_at)
+    return _with_year(
+        unit.clock.dated_span(period.starts_at, period.ends_at), period.starts_at, unit
+    )
 
 
 @register.filter
@@ -106,12 +133,37 @@ def time_of_day(at: time, unit: Unit) -> str:
 
 @register.filter
 def day(moment: datetime, unit: Unit) -> str:
-    return unit.clock.day(moment)
+    return date_name(unit.clock.date_of(moment))
 
 
 @register.filter
 def moment(moment: datetime, unit: Unit) -> str:
-    return unit.clock.moment(moment)
+    return _with_year(unit.clock.moment(moment), moment, unit)
+
+
+@register.filter
+def time_if_today(at: datetime, unit: Unit) -> str:
+    is_today = unit.clock.date_of(at) == unit.clock.date_of(timezone.now())
+    return unit.clock.time(at) if is_today else moment(at, unit)
+
+
+@register.filter
+def date_name(day: date) -> str:
+    """Format a date as Tue Mar 3, with its year if it is more than six months away."""
+    return local_time.name_dates(day, day, timezone.localdate())
+
+
+def _with_year(words: str, start: datetime, unit: Unit) -> str:
+    name = unit.clock.day(start)
+    return words.replace(name, day(start, unit), 1)
+
+
+@register.filter
+def text_kind(kind: str) -> str:
+    return TEXT_KINDS.get(kind, kind).capitalize()
+
+
+register.filter("record_label", label_for)
 
 
 @register.filter

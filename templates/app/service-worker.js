@@ -1,20 +1,20 @@
-// With no signal, or too little, Open, My shifts and its days give way to the copy that offline.js saved.
-const PAGES = ["{% url 'open' %}", "{% url 'mine' %}"];
+// With no signal, any page gives way to the copy of My shifts that offline.js saved.
 const TAPS = /^\/(shifts|postings|trades|days|days-off|mine)\/|^\/me\/offers\//;
-const A_DAY = /^\/days\//;
+// These pages also give way if they are too slow. Others, such as a preview, can take a long time.
+const QUICK_PAGES = /^\/($|mine\/$|days\/)/;
 const SITE_IS_DOWN = [502, 504]; // as its proxy says so
 const PATIENCE_MS = 8000;
 
-async function liveOrSaved(request) {
+async function liveOrSaved(request, isQuick) {
   const live = fetch(request);
   const saved = await caches.match("{% url 'mine-saved' %}", { ignoreVary: true });
   if (!saved) return live;
-  const tooSlow = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, saved));
   const reached = live.then((page) => (SITE_IS_DOWN.includes(page.status) ? saved : page), () => saved);
-  return Promise.race([reached, tooSlow]);
+  if (!isQuick) return reached;
+  return Promise.race([reached, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, saved))]);
 }
 
-// An empty answer leaves her on the page that she tapped, which then says why.
+// An empty answer leaves the user on the page that they tapped, which then says why.
 function stayPut() {
   new BroadcastChannel("tap-lost").postMessage("");
   return new Response(null, { status: 204 });
@@ -43,7 +43,6 @@ addEventListener("fetch", (event) => {
   const isTap = request.method === "POST" && request.mode === "navigate" && TAPS.test(pathname);
   if (isTap) event.respondWith(fetch(request).catch(stayPut));
   if (request.method !== "GET") return;
-  const hasCopy = PAGES.includes(pathname) || A_DAY.test(pathname);
-  if (request.mode === "navigate" && hasCopy) event.respondWith(liveOrSaved(request));
-  if (pathname.startsWith("{% get_static_prefix %}")) event.respondWith(keptOrLive(request));
+  if (request.mode === "navigate") event.respondWith(liveOrSaved(request, QUICK_PAGES.test(pathname)));
+  else if (pathname.startsWith("{% get_static_prefix %}")) event.respondWith(keptOrLive(request));
 });

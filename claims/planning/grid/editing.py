@@ -185,7 +185,7 @@ def _draft_shift_for(by: Person, unit: Unit, grid_shift: GridShift, now: datetim
     if grid_shift.draft_shift:
         return grid_shift.draft_shift
     if duty.starts_at <= now:
-        raise Refusal(Code.TOO_LATE, "That shift has begun. Change it from its own page.")
+        raise Refusal(Code.TOO_LATE, "That shift has started. Change it from the shift's page.")
     _require_room_in_draft(by, unit, 1)
     return DraftShift(
         unit=unit,
@@ -208,7 +208,7 @@ def _save_draft_shift(
 ) -> None:
     unit, by = draft_shift.unit, draft_shift.author
     if hours.starts_at <= now:
-        raise Refusal(Code.TOO_LATE, "That would have begun already. Add it from the board.")
+        raise Refusal(Code.TOO_LATE, "That start time has passed. Add the shift from the board.")
     require_within_two_years(hours.starts_at, now)
     if isinstance(holder, Role):
         draft_shift.holder, draft_shift.role = None, holder
@@ -241,5 +241,6 @@ def _require_free(
 def _require_room_in_draft(by: Person, unit: Unit, more: int) -> None:
     if unit.draft_shifts.filter(author=by).count() + more > MOST_DRAFT_SHIFTS:
         raise Refusal(
-            Code.LIMIT, f"A draft holds at most {MOST_DRAFT_SHIFTS:,} changes. Publish some first."
+            Code.LIMIT,
+            f"A draft can have at most {MOST_DRAFT_SHIFTS:,} changes. Publish some first.",
         )

@@ -11,6 +11,8 @@ from claims.sheets.interview import About, Question, one_of
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
 
+MAY_BE_NEWER = "This may have changed in ShiftSwap after you downloaded the file."
+
 
 class ExportMatching(FileMerge):
     def _match_rows_to_shifts(self) -> None:
@@ -72,8 +74,10 @@ class ExportMatching(FileMerge):
         if not self._has_changed(piece):
             return True
         return not self._stamp.is_exact and self._draft_wins(
-            f"The file has {self.describe(entry)} as {entry.role}. "
-            f"The floor has it as {self.floor.role(piece)}, which may be newer than the export."
+            f"{self.describe(entry)}, as {entry.role}",
+            f"the same shift, as {self.floor.role(piece)}",
+            MAY_BE_NEWER,
+            row=entry.row,
         )
 
     def _keep_what_the_floor_has_changed(self) -> None:

@@ -11,7 +11,7 @@ from datetime import date
 from typing import Any
 
 from claims.planning.draft import Entry
-from claims.planning.merging.export_matching import ExportMatching
+from claims.planning.merging.export_matching import MAY_BE_NEWER, ExportMatching
 from claims.planning.merging.missing import KEEP, LEFT, REMOVE
 from claims.planning.merging.successors import Successors
 from claims.roster.models import Shift
@@ -157,10 +157,11 @@ class ExportMerge(ExportMatching):
         }
 
     def _edit_or_ask(self, shift: Shift, entry: Entry | None) -> None:
-        clause = f"has {self.describe(entry)}" if entry else "does not have this shift"
         if self._is_as_exported(shift) or self._draft_wins(
-            f"The floor has {self.describe(shift)}, which may be newer than the export. "
-            f"The file {clause}."
+            self.describe(entry) if entry else "does not have this shift",
+            self.describe(shift),
+            MAY_BE_NEWER,
+            row=entry.row if entry else 0,
         ):
             self._replace([shift], [])
         elif entry:
@@ -176,12 +177,12 @@ class ExportMerge(ExportMatching):
             )
         ]
         if gone:
-            what = f"{self.describe(gone[0])} has been canceled or floated to another unit"
+            what = f"{self.describe(gone[0])} was canceled or floated to another unit"
         elif is_outdated:
             what = "a shift at those hours may have been moved or given away"
         else:
             return
-        if not self._draft_wins(f"The file adds {self.describe(entry)}. Since the export, {what}."):
+        if not self._draft_wins(f"adds {self.describe(entry)}", what, row=entry.row):
             del self._adding[entry]
 
     def _fit_around_the_pieces_that_stay(self) -> None:
@@ -222,15 +223,15 @@ class ExportMerge(ExportMatching):
         if added and self._stamp.is_exact:
             self.refused_leave |= added & floor.leave_taken_back(since=since)
         self.kept += [
-            f"The file has {self._describe_leave(key)}, which has been removed since."
+            f"The file has {self._describe_leave(key)}, but it was removed after the download."
             for key in sorted(self.refused_leave)
         ]
         differing = sorted((added - self.refused_leave) | self.leave_removed.keys())
         if differing and floor.was_published(since=since):
             more = f", and {len(differing) - 1} more" if differing[1:] else ""
             if not self._draft_wins(
-                f"The file and the floor differ about {self._describe_leave(differing[0])}{more}. "
-                "A schedule has been published since the export."
+                f"changes {self._describe_leave(differing[0])}{more}",
+                "a schedule that was published after you downloaded this file",
             ):
                 self.refused_leave |= added
                 self.leave_removed = {}

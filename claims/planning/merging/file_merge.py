@@ -275,9 +275,10 @@ class FileMerge(Merge):
             if shift.starts_at <= self.now:
                 continue
             if self._draft_wins(
-                f"The file has {self.people[person_id].person.name} on leave on {day_name(day)}. "
-                f"The floor has {self.describe(shift)}, which would become a vacancy.",
-                lasting=True,
+                f"time off for {self.people[person_id].person.name} on {day_name(day)}",
+                self.describe(shift),
+                "If you use your file, that shift becomes an open shift.",
+                remember_as=f"time off {person_id} {shift.starts_at.timestamp():.0f}",
             ):
                 self._adjust(shift, None, self.floor.role(shift))
             else:
@@ -299,7 +300,7 @@ class FileMerge(Merge):
 
     def _keep(self, entry: Entry, pieces: Sequence[Shift]) -> None:
         current = " and ".join(map(self.describe, pieces)) or "cancelled"
-        self.kept.append(f"The file has {self.describe(entry)}. It stays {current}.")
+        self.kept.append(f"The file has {self.describe(entry)}, but it stays {current}.")
 
     def _keep_unlisted(self, shift: Shift) -> None:
         self.kept_unlisted.append(shift)

@@ -195,7 +195,7 @@ class Floor:
         postings = self.unit.postings.filter(shift__in=shifts, status=Posting.Status.OPEN)
         return [
             *(
-                f"{posting.giver}'s posting of {describe(self.unit, posting)}."
+                f"{posting.giver}'s posted shift, {describe(self.unit, posting)}."
                 for posting in postings.exclude(giver=None).order_by("pk")
             ),
             *(
@@ -203,7 +203,8 @@ class Floor:
                 for request in requests.order_by("pk")
             ),
             *(
-                f"{trade.proposer}'s offer of {describe(self.unit, trade.mine)} to {trade.asked}."
+                f"{trade.proposer}'s trade offer of {describe(self.unit, trade.mine)} to "
+                f"{trade.asked}."
                 for trade in trades.order_by("pk")
             ),
         ]

@@ -9,7 +9,8 @@ from claims.staff.formats.local_time import Span
 
 
 class GridMerge(Merge):
-    choices = ((FLOOR, "Keep the floor's"), (FILE, "Use mine"))
+    source = "Your draft"
+    choices = ((FLOOR, "Keep what is in ShiftSwap"), (FILE, "Use my draft"))
 
     def _compare(self) -> None:
         self._adding = dict.fromkeys(self.draft.entries)
@@ -47,7 +48,9 @@ class GridMerge(Merge):
             self._drop(after)  # Someone has made the same change.
             return
         if any(piece.starts_at <= self.now for piece in current):
-            self.interview.notes.append(f"{self.describe(seen)} has begun, so it stays as it is.")
+            self.interview.notes.append(
+                f"{self.describe(seen)} has started, so it was not changed."
+            )
             self._drop(after)
             return
         if current_keys != [floor.key(seen)] and not self._edit_wins(seen, after, current):
@@ -60,13 +63,15 @@ class GridMerge(Merge):
             )
 
     def _edit_wins(self, seen: Entry, after: Entry | None, current: list[Shift]) -> bool:
-        action = f"changed {self.describe(seen)} to {self.describe(after)}" if after else ""
-        if after and self.floor.key(after) == self.floor.key(seen):
-            action = f"kept {self.describe(seen)}"
+        if not after:
+            yours = f"removes {self.describe(seen)}"
+        elif self.floor.key(after) == self.floor.key(seen):
+            yours = f"keeps {self.describe(seen)}"
+        else:
+            yours = f"changes {self.describe(seen)} to {self.describe(after)}"
         described = " and ".join(map(self.describe, current))
-        since = f"become {described}" if current else "been canceled or floated to another unit"
         return self._draft_wins(
-            f"You {action or f'removed {self.describe(seen)}'}. Since then, it has {since}."
+            yours, described or "this shift was canceled or floated to another unit"
         )
 
     def _add(self, entry: Entry) -> None:
@@ -86,7 +91,8 @@ class GridMerge(Merge):
             self.already_applied += 1
         elif entry.starts_at <= self.now:
             self.interview.notes.append(
-                f"{self.describe(entry)} is left out: it would have begun. Add it from the board."
+                f"{self.describe(entry)} was skipped, because its start time has passed. Add it "
+                "from the board."
             )
             self._leave_out(entry)
 
@@ -104,16 +110,19 @@ class GridMerge(Merge):
         is_same = list(map(self.floor.key, clashes)) == [self.floor.key(entry)]
         if begun := [shift for shift in clashes if shift.starts_at <= self.now]:
             self.interview.notes.append(
-                f"{drafted} is left out: it overlaps {self.describe(begun[0])}, which has begun."
+                f"{drafted} was skipped, because it overlaps {self.describe(begun[0])}, which has "
+                "started."
             )
         elif self._draft_wins(
-            f"Your draft has {drafted}. Since then, they have been given "
-            f"{'another shift at those hours' if is_same else f'{hours}, which overlaps it'}.",
+            drafted,
+            f"they already work {hours}",
             choices=[
-                (FLOOR, "Undo my move" if entry in self._replaced else "Drop my shift"),
+                (FLOOR, "Undo my move" if entry in self._replaced else "Remove my new shift"),
                 (
                     FILE,
-                    "Make mine an open shift" if is_same else "Use mine, and make the other open",
+                    "Make my new shift an open shift"
+                    if is_same
+                    else "Use my draft, and make the other shift open",
                 ),
             ],
         ):

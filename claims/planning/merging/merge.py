@@ -27,7 +27,8 @@ class Edit:
 class Merge:
     """This base class has the steps that every draft needs, whether from a file or the grid."""
 
-    choices = ((FLOOR, "Keep the floor's"), (FILE, "Use the file's"))
+    source = "Your file"
+    choices = ((FLOOR, "Keep what is in ShiftSwap"), (FILE, "Use my file"))
 
     def __init__(
         self,
@@ -88,7 +89,10 @@ class Merge:
             member = self.people[entry.person_id] if entry.person_id else None
             if member and member.has_left and entry.starts_at > self.now:
                 self._as_vacancies.add(entry)
-                self.interview.notes.append(f"{self.describe(entry)} is a vacancy: they have left.")
+                self.interview.notes.append(
+                    f"{self.describe(entry)} becomes an open shift, because they have left "
+                    "the unit."
+                )
                 continue
             clashes = [
                 shift for shift in self.floor.clashing_with(entry) if shift not in self._removing
@@ -127,32 +131,42 @@ class Merge:
         instead_of: Listing | None = None,
         overlapping: bool = False,
     ) -> bool:
-        clauses = [f"has {' and '.join(map(self.describe, entries))}"] if entries else []
-        clauses += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
-        current = " and ".join(map(self.describe, shifts)) or "cancelled it"
-        prompt = f"The file {', and '.join(clauses)}. The floor has {current}."
-        if overlapping:
-            prompt += " These overlap, so the one that you do not choose becomes a vacancy."
-        return self._draft_wins(prompt)
+        yours = [" and ".join(map(self.describe, entries))] if entries else []
+        yours += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
+        return self._draft_wins(
+            ", and ".join(yours),
+            " and ".join(map(self.describe, shifts)) or "this shift was canceled",
+            "These overlap, so the one that you do not choose becomes an open shift." * overlapping,
+            row=entries[0].row if entries else 0,
+        )
 
     def _draft_wins(
-        self, prompt: str, *, lasting: bool = False, choices: Sequence[tuple[str, str]] = ()
+        self,
+        yours: str,
+        current: str,
+        note: str = "",
+        *,
+        row: int = 0,
+        remember_as: str = "",
+        choices: Sequence[tuple[str, str]] = (),
     ) -> bool:
         """Ask the scheduler to settle a conflict, and return whether they chose the draft.
 
-        With `lasting`, a choice to keep the current schedule is remembered for next time.
+        With `remember_as`, a choice to keep the current schedule is stored under that subject.
         """
         if self._awaits_an_answer:
             return False
         question = Question(
             About.CONFLICT,
-            fingerprint(prompt),
-            prompt,
+            remember_as or fingerprint(yours, current, note),
+            f"{note} Which is right?".strip(),
             f"--conflicts {FLOOR} or --conflicts {FILE}",
             choices=choices or self.choices,
+            versions=[(self.source, yours), ("In ShiftSwap now", current)],
+            row=row,
         )
         answer = self.interview.ask(question, one_of(FLOOR, FILE))
-        if lasting and answer == FLOOR:
+        if remember_as and answer == FLOOR:
             self.interview.to_remember[question.key] = FLOOR
         return answer == FILE
 

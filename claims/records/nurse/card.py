@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from claims.rules.verdict import Verdict
-from claims.staff.formats.local_time import LocalClock, Span, Work, day_name
+from claims.staff.formats.local_time import LocalClock, Span, Work
 from claims.swaps.models import Posting
 
 
@@ -26,6 +26,16 @@ class State(StrEnum):
     CANCELLED = auto()
     WITHDRAWN = auto()
     EXPIRED = auto()
+
+    @property
+    def label(self) -> str:
+        labels = {
+            State.HAS_BID: "Bid placed",
+            State.WAITING: "Pending",
+            State.PARTLY_TAKEN: "Partly taken",
+            State.CANCELLED: "Canceled",
+        }
+        return labels.get(self, self.capitalize())
 
 
 OPEN_TO_VIEWER = {State.TAKEABLE, State.BLOCKED, State.DECLINED, State.HAS_BID}
@@ -94,10 +104,6 @@ class Card:
     @property
     def date(self) -> date:
         return self.posting.workday
-
-    @property
-    def day(self) -> str:
-        return day_name(self.date)
 
     @property
     def work(self) -> Work:

@@ -174,7 +174,7 @@ class _ViewerAnswers:
 def _held_for_lines(posting: Posting, member: Membership) -> list[str]:
     if posting.held_for_id != member.person_id or not posting.phase_ends_at:
         return []
-    return [f"Held for you until {member.unit.clock.moment(posting.phase_ends_at)}."]
+    return [f"Reserved for you until {member.unit.clock.moment(posting.phase_ends_at)}."]
 
 
 def _is_wrong_role_elsewhere(card: Card) -> bool:
@@ -255,7 +255,7 @@ def _unclaimable_card(
     if not is_giver and (
         won := joined(stretch.hours for stretch in stretches if stretch.holder_id == person_id)
     ):
-        more = [f"{clock.span(*hours)} is yours too." for hours in won[1:]]
+        more = [f"You also work {clock.span(*hours)}." for hours in won[1:]]
         return _card(posting, member, State.WON, won[0], more)
     standing = [stretch for stretch in stretches if stretch.standing != Standing.CANCELLED]
     taken = [

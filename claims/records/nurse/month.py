@@ -1,24 +1,24 @@
 """This module builds one nurse's calendar, across all their units."""
 
-import calendar
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from claims.records.nurse.card import Card, State
-from claims.records.nurse.own_shifts import set_units
+from claims.records.nurse.own_shifts import set_units, would_work
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import NO_WISHES, DayWishes
-from claims.staff.formats.local_time import DatedHours, Work, dates_from
+from claims.staff.formats.local_time import DatedHours, dates_from
 from claims.staff.models import Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.models import Claim, Posting
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
+WEEKS_SHOWN = 5
 
 
 class Mark(NamedTuple):
@@ -47,11 +47,6 @@ class Week(NamedTuple):
     overtime: timedelta
 
 
-class Month(NamedTuple):
-    first: date
-    weeks: list[Week]
-
-
 class Calendar:
     """The rows are the workweeks of the viewer's first unit, whose rules count their hours."""
 
@@ -59,19 +54,18 @@ class Calendar:
         self,
         viewer: Viewer,
         now: datetime,
-        months: list[date],
         waiting: Iterable[Claim],
         cards: Iterable[Card] = (),
+        *,
+        starting: date | None = None,  # a day in the first week; today by default
+        weeks: int = WEEKS_SHOWN,
     ) -> None:
-        """`months` has the first day of each month, in order."""
-        self.viewer, self.now, self.firsts = viewer, now, months
+        self.viewer, self.now = viewer, now
         self.home = next(iter(viewer.memberships.values()))
         self.clock, self.policy = self.home.unit.clock, Policy.of(self.home.unit.rules)
         self.today = self.clock.date_of(now)
-        self.first, self.last = (
-            self._weeks_of(months[0])[0],
-            self._weeks_of(months[-1])[-1] + 6 * DAY,
-        )
+        self.first = first_of_workweek(starting or self.today, self.policy)
+        self.last = self.first + weeks * WEEK - DAY
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
         # This includes the week before, because 8/80 overtime is counted over two weeks.
         worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
@@ -81,12 +75,8 @@ class Calendar:
         self.days = self._days(self._marks(shifts, waiting), cards)
 
     @property
-    def months(self) -> list[Month]:
-        return [Month(first, list(map(self._week, self._weeks_of(first)))) for first in self.firsts]
-
-    def _weeks_of(self, first: date) -> list[date]:
-        last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
-        return dates_from(first_of_workweek(first, self.policy), last)[::7]
+    def weeks(self) -> list[Week]:
+        return [self._week(first) for first in dates_from(self.first, self.last)[::7]]
 
     def _week(self, first: date) -> Week:
         middle = self.clock.instant(first + 3 * DAY)
@@ -103,14 +93,11 @@ class Calendar:
         posted = set(own.values_list("shift", flat=True))
         entries: list[tuple[DatedHours, Unit, str]] = [
             *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
-            *(
-                (Work.of(claim, claim.posting.shift.workday), claim.posting.unit, "waiting")
-                for claim in waiting
-            ),
+            *((would_work(viewer, claim), claim.posting.unit, "waiting") for claim in waiting),
         ]
         marks = defaultdict(list)
         ends = {(work.workday, work.ends_at, standing) for work, _, standing in entries}
-        for work, unit, standing in entries:
+        for work, unit, standing in sorted(entries, key=lambda entry: entry[0].starts_at):
             clock = unit.clock
             starts_on = clock.weekday(work.starts_at) if clock.part_of(work) else ""
             if starts_on and (work.workday, work.starts_at, standing) in ends:

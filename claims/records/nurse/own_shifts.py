@@ -11,7 +11,7 @@ from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import ViewerClaims
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span
+from claims.staff.formats.local_time import Span, Work
 from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
@@ -113,10 +113,21 @@ def decided_swaps(viewer: Viewer, now: datetime) -> DecidedSwaps:
     )
 
 
-def waiting_claims(claims: ViewerClaims) -> list[Claim]:
-    waiting = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
+def waiting_claims(claims: ViewerClaims, coming: Sequence[OwnShift]) -> list[Claim]:
+    """Return the requests that would give the viewer hours: their claims, and their trades."""
+    own = [claim for claim in claims.live.values() if claim.status == Claim.Status.PENDING]
+    requests = (stretch.request for shift in coming for stretch, _ in shift.postings_and_requests)
+    trades = [claim for claim in requests if claim and claim.in_return_id]
+    waiting = list(dict.fromkeys([*own, *trades]))
     prefetch_related_objects(waiting, "posting__unit", "posting__shift", "in_return")
     return waiting
+
+
+def would_work(viewer: Viewer, claim: Claim) -> Work:
+    """Return the hours that the viewer gets if this request is approved."""
+    if claim.in_return and claim.taker_id != viewer.person.pk:
+        return Work.of(claim.in_return, claim.in_return.workday)
+    return Work.of(claim, claim.posting.shift.workday)
 
 
 def standing_bids(viewer: Viewer, now: datetime) -> list[Bid]:

@@ -51,11 +51,16 @@ class Stretch:
             self.is_posted_or_requested and self.posting and self.posting.giver_id == self.holder_id
         )
 
+    @property
+    def only_carries_trades(self) -> bool:
+        """Return whether this is just a trade offer, which has a card of its own."""
+        return bool(not self.request and self.posting and self.posting.only_carries_trades)
+
     def says(self, reader: int, clock: LocalClock, *, out_of: Hours) -> str:
         """Describe the stretch to the reader, naming its hours if they differ from `out_of`."""
         span = "" if self.hours == Span.of(out_of) else clock.span(*self.hours)
         is_holder = self.holder_id == reader
-        whose = "yours" if is_holder else f"{self.holder}'s" if self.holder else "vacant"
+        whose = "yours" if is_holder else f"{self.holder}'s" if self.holder else "open"
         if self.request:
             return (
                 f"{self._describe_request(reader, clock, span)} "
@@ -64,15 +69,19 @@ class Stretch:
         if self.standing == Standing.POSTED and self.posting:
             to = f" to {self.named}" if self.named and is_holder else ""
             if self.posting.wants_trade:
-                return f"Offered{to} for trade. Still {whose} until one is agreed."
+                return f"Offered{to} for a trade. Still {whose} until a trade is accepted."
             posted = f"{span} is posted" if span else "Posted"
-            return f"{posted}{to}. Still {whose} until someone takes it."
+            still = f" Still {whose} until someone takes it." if self.holder else ""
+            return f"{posted}{to}.{still}"
+        hours = span or "this shift"
         if self.standing == Standing.UNTAKEN:
-            still = "your shift" if is_holder else whose
-            return f"Nobody took {span or 'it'}. It is still {still}."
+            still = "You still work it." if is_holder else f"{self.holder} still works it."
+            return f"Nobody took {hours}. {still if self.holder else 'It is still open.'}"
         if self.standing == Standing.CANCELLED:
-            return f"{span or 'It'} is off the roster."
-        return f"{span or 'It'} is {whose}."
+            return f"{span or 'This shift'} was canceled."
+        if not self.holder:
+            return f"{span or 'This shift'} is open."
+        return f"You work {hours}." if is_holder else f"{self.holder} works {hours}."
 
     def _describe_request(self, reader: int, clock: LocalClock, span: str) -> str:
         assert self.request
@@ -81,7 +90,7 @@ class Stretch:
         who = "You" if other and other.pk == reader else other
         if self.in_return:
             return f"{who} would take it in trade for {clock.dated_span(*self.in_return)}."
-        return f"{who} asked for {span or 'it'}."
+        return f"{who} claimed {span or 'this shift'}."
 
 
 class ShiftStatuses:

@@ -90,7 +90,7 @@ class Codes:
             self._lone_notes.add(cell)
             self.interview.warnings.append(
                 f"{self.interview.place(line.number)}: “{cell[:40]}” is a note with no hours "
-                "beside it, so no shift is read from a cell that holds only that."
+                "beside it, so it was not read as a shift."
             )
         return meaning
 
@@ -144,13 +144,13 @@ class Codes:
         what, others, hint = f"“{shown}”{where}", "=leave, or =off", ""
         if empty := describe_empty(word):
             what = f"{empty}{subject.removeprefix(word)[:60]}"
-            hint = "Each is marked in your sheet below. If it means nothing, answer off."
+            hint = "These cells are marked in your sheet. If they mean nothing, answer “off”."
         elif has_times:
             others += ", or =note"
-            hint = "It stands beside some times. If it changes nothing about them, it is a note."
+            hint = "It appears next to some times. If it does not change them, answer “note”."
         elif has_formula_error(word):
-            what = f"“{shown}”{where or ','} which is a formula's error,"
-            hint = "It may hide a shift. You can tap each such cell below, and retype it."
+            what = f"“{shown}”{where or ','} which is a formula error,"
+            hint = "The error may hide a shift. You can tap each of these cells and retype it."
         prompt, example = f"What does {what} mean?", "07:00-19:00"
         if stated := self.stated(word):
             prompt += f" The file's key says “{stated.quote}”."
@@ -158,7 +158,7 @@ class Codes:
         # With a space, a leading dash would be mistaken for another flag.
         gap = "=" if subject.startswith("-") else " "
         flag = f"--code{gap}{quote(f'{subject[:120]}={example}')} (or {others})"
-        return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint)
+        return Question(About.CODE, subject.casefold(), prompt, flag, hint=hint, cell=word)
 
     def _consult_the_key(self, question: Question, word: str, *, applies: bool) -> None:
         """Use the key's answer if it is plain, and ask again if the key has changed to disagree."""

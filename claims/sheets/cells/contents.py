@@ -31,7 +31,7 @@ class CellReader:
 
     def read(self, cell: str) -> Meaning:
         if len(cell) > LONGEST_CELL:
-            raise BadFile(f"A cell holds more than {LONGEST_CELL} characters.")
+            raise BadFile(f"A cell has more than {LONGEST_CELL} characters.")
         if cell not in self._read:
             self._read[cell] = self._read_whole_cell(cell)
         return self._read[cell]

@@ -102,6 +102,7 @@ class Formatting:
         if kind not in self._is_read:
             row, column = (column, row) if self.is_turned else (row, column)
             question = _question(kind, row + 1, column_letters(column + 1))
+            question.row = (column if self.is_turned else row) + 1
             answer = self.interview.ask_and_remember(question, one_of(IGNORE, READ))
             self._is_read[kind] = answer == READ
         return self._is_read[kind]

@@ -55,7 +55,7 @@ ASKED = Meaning(is_asked=True)
 PLAIN_WORDS = dict.fromkeys(["off", "day off", "-", "--", "–", "—"], OFF) | dict.fromkeys(
     ["leave", "pto", "vacation", "sick", "annual leave", "sick leave"], LEAVE
 )
-_ANSWERS = PLAIN_WORDS | {"note": NOTE, "a note": NOTE}
+_ANSWERS = PLAIN_WORDS | {"time off": LEAVE, "note": NOTE, "a note": NOTE}
 
 Week = tuple[Meaning, ...]  # one meaning per weekday, starting with Monday
 
@@ -88,7 +88,10 @@ def _read_single_meaning(words: str, answer: str) -> Meaning:
     found = RANGE.fullmatch(words)
     hours = found and (read_range(*found.groups()) or shortest_range(*found.groups()))
     if not hours:
-        raise BadFile(f"“{answer[:40]}” is not hours like 07:00-19:00 or 7a-7p, leave, or off.")
+        raise BadFile(
+            f"“{answer[:40]}” was not understood. Enter hours like 7a-7p or 07:00-19:00, or "
+            "“time off”, or “off”."
+        )
     return Meaning((Hours(*hours, role, is_coded=True),))
 
 

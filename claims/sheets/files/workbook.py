@@ -31,8 +31,8 @@ ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as Excel saves them, the strictest first
 
 TOO_MANY_CELLS = (
-    f"The file spans more than {MOST_CELLS:,} cells. Look for a stray one far to the right or "
-    "far down, or copy the roster into a new file."
+    f"The file spans more than {MOST_CELLS:,} cells. Look for a stray cell far to the right or "
+    "far down, or copy the schedule into a new file."
 )
 TOO_MUCH_TEXT = (
     f"The workbook unpacks to more than {MOST_TEXT:,} characters. Look for a long text that is "

@@ -159,7 +159,7 @@ def ask_whose_schedule(interview: Interview) -> str:
         WHOSE.partition(":")[2],
         "No column was found for the name. Whose shifts are these?",
         "--person NAME, or else point at the names on the preview page and use --layout",
-        hint="If the sheet does have names, tap their column below instead.",
+        hint="If the sheet does have names, tap their column instead.",
     )
     return interview.require_answer(question, str)
 

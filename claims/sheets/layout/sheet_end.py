@@ -58,7 +58,7 @@ def question_about_the_end(
         f"Last time, you ignored everything from one row down. {why} Where does the schedule end?",
         f"--answer {END}=ROW, for the first row to ignore, or --answer {END}=none",
         choices=[*choices, ("none", "Read the whole sheet")],
-        hint="Or tap the first row to ignore, in your sheet below.",
+        hint="Or tap the first row to ignore in your sheet.",
         needs_own_answer=True,
     )
 

@@ -29,7 +29,7 @@ from claims.sheets.readers.sections import Sections
 from claims.sheets.readers.table import Row, is_figure
 from claims.staff.refusals import BadFile
 
-NO_DATES = "No dates were found. Point at where they are."
+NO_DATES = "No dates were found. Tap the row or column that has them."
 _IN_BRACKETS = re.compile(r"\((.*?)\)")
 _NO_NAME_MARKS = {"", "-", "--", "–", "—"}
 

@@ -36,7 +36,7 @@ class Doubts:
             place = self.interview.place(worded + 1)
             prompt = f"{place}: {self.not_a_day_message(column, rows)} What is that?"
             label = labels_over(self.sheet, rows, [column]).get(column, Label(""))
-            a_day = "A day" if label.day else "A day. I will retype its heading."
+            a_day = "A day" if label.day else "A day. I will retype its heading"
             if label.day and label.is_a_bare_number:
                 prompt = (
                     f"Is {self.column(column, rows)} a day, or something else, such as a total?"
@@ -49,7 +49,7 @@ class Doubts:
                     (ColumnKind.DAY, a_day),
                     (ColumnKind.SAME_DAY, "More shifts of the day before"),
                     (ColumnKind.NAME, "Names, for the days after it"),
-                    (ColumnKind.IGNORED, "Nothing: ignore it"),
+                    (ColumnKind.IGNORED, "Nothing. Ignore it"),
                 ],
             )
 
@@ -79,7 +79,7 @@ class Doubts:
             self.interview,
             self.layout.key_of_row(index),
             f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
-            [*continues_choice, (RowKind.IGNORED, "Nobody's: ignore them")],
+            [*continues_choice, (RowKind.IGNORED, "Nobody's. Ignore them")],
         )
 
 

@@ -136,7 +136,7 @@ def _continues_row_above(row: Row, interview: Interview) -> bool:
         About.LAYOUT,
         "ditto",
         f"Row {row.number} has no date. Does such a row go with the one above it?",
-        choices=[("yes", "Yes: the same date, and the same hours if it has none"), ("no", "No")],
+        choices=[("yes", "Yes, use its date, and its hours if this row has none"), ("no", "No")],
     )
     return interview.ask_and_remember(question, one_of("yes", "no")) != "no"
 

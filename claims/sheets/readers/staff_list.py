@@ -76,7 +76,7 @@ def read_staff_list(
         with interview.in_row(row.number):
             name = first_name_first(row.name)
             if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
-                raise BadFile(f"The employee id is longer than {EMPLOYEE_ID_LENGTH} characters.")
+                raise BadFile(f"The employee ID is longer than {EMPLOYEE_ID_LENGTH} characters.")
             listed.append(
                 ListedPerson(
                     row=row.number,
@@ -178,7 +178,7 @@ class HireDetailsReader:
             return day
         is_serial = re.fullmatch(r"[2-4]\d{4}(\.\d+)?", cell)
         advice = "Format those cells as dates." if is_serial else "Write it like 2015-03-08."
-        self._unread[f"“{cell}” is no hire date. {advice}"].append(row.number)
+        self._unread[f"“{cell}” is not a hire date. {advice}"].append(row.number)
         return None
 
     def employment(self, row: Row) -> str:
@@ -186,7 +186,7 @@ class HireDetailsReader:
             return ""
         if found := _employment_in(cell):
             return str(found)
-        self._unread[f"“{cell}” is none of {', '.join(Employment)}."].append(row.number)
+        self._unread[f"“{cell}” is not one of these: {', '.join(Employment)}."].append(row.number)
         return ""
 
     def _date_in(self, cell: str) -> date | None:

@@ -223,4 +223,4 @@ def _unnumbered(heading: str) -> str:
 def _missing_column_message(missing: Sequence[str], interview: Interview) -> str:
     what = " or the ".join(missing).replace("shift", "hours, or for the start and the end")
     where = "below" if interview.on_a_page else "on the preview page, and use --layout"
-    return f"No column was found for the {what}. Point at it {where}."
+    return f"No column was found for the {what}. Choose it {where}."

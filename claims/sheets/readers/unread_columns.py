@@ -25,8 +25,8 @@ MOST_VALUES = 5
 TOO_FEW_TO_REPEAT = 3  # rows
 HOURS_APART = 7  # between the starts of two crews
 _CHOICES = [
-    (ColumnKind.BAND, "Yes: ask me what it means for each"),
-    (ColumnKind.IGNORED, "No: it means the same for everyone"),
+    (ColumnKind.BAND, "Yes, ask me what it means for each"),
+    (ColumnKind.IGNORED, "No, it means the same for everyone"),
 ]
 
 

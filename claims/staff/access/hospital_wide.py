@@ -37,6 +37,6 @@ def grant(*, by: Actor, person: Person, level: str) -> None:
             raise Refusal(Code.OWN_CHANGE, "Another administrator must change your own access.")
         person_row = Person.objects.filter(pk=person.pk)
         if not (values := old_and_new({"access": level_of(person_row.get())}, {"access": level})):
-            raise AlreadyDone(f"{person.name}'s hospital-wide access is {level} already.")
+            raise AlreadyDone(f"{person.name}'s hospital-wide access is already {level}.")
         person_row.update(house_access=LEVELS[level], views_all=level == "view")
         change.record(Kind.GRANTED, person=person, facts={"level": level}, values=values)

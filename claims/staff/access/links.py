@@ -43,7 +43,10 @@ def issue_link(*, by: Actor, member: Membership) -> str:
         if member.left_at:
             raise Refusal(Code.NOT_ON_STAFF, f"{person.name} has left the unit.")
         if not outranks_everywhere(by, person):
-            raise NotYours(f"{person.name} has access that you cannot hand out.")
+            raise NotYours(
+                f"{person.name} has more access than you do, so you cannot make a sign-in "
+                "link for them."
+            )
         change.record(Kind.LINK_ISSUED, person=person, facts={"opens": _signing_scope(person.pk)})
         return _link(person)
 
@@ -208,4 +211,4 @@ def _link(person: Person) -> str:
 
 def _invitation_opening() -> str:
     name = short(settings.ORGANIZATION, MAX_ORGANIZATION_LENGTH)
-    return f"{name} staff swap" if name else "we swap"
+    return f"{name} staff swap" if name else "We swap"

@@ -3,12 +3,15 @@
 It is plain Python, so that the rules can use it too.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
 from zoneinfo import ZoneInfo
+
+QUARTER_HOUR = timedelta(minutes=15)
+YEAR_IS_OBVIOUS_WITHIN = timedelta(days=183)
 
 
 @dataclass(frozen=True)
@@ -107,9 +110,15 @@ def day_name(day: date) -> str:
     return f"{day:%a %b} {day.day}"
 
 
-def name_dates(first: date, last: date) -> str:
-    """Format a range of dates as Tue Mar 3, or as Tue Mar 3 to Fri Mar 6."""
-    return day_name(first) if first == last else f"{day_name(first)} to {day_name(last)}"
+def year_if_far(day: date, today: date) -> str:
+    """Return the year to put after a date, if it is more than six months from today."""
+    return f", {day.year}" if abs(day - today) > YEAR_IS_OBVIOUS_WITHIN else ""
+
+
+def name_dates(first: date, last: date, today: date | None = None) -> str:
+    """Format a range as Tue Mar 3, or as Tue Mar 3 to Fri Mar 6. `today` adds a distant year."""
+    dates = day_name(first) if first == last else f"{day_name(first)} to {day_name(last)}"
+    return dates + (year_if_far(last, today) if today else "")
 
 
 def dates_from(first: date, last: date) -> list[date]:
@@ -121,9 +130,14 @@ def local_clock_for(zone: str, hours_24: bool) -> LocalClock:
     return LocalClock(ZoneInfo(zone), hours_24)
 
 
-def hours(length: timedelta) -> str:
-    """Format a duration as 12 h or 12.5 h."""
-    return f"{round(length / timedelta(hours=1), 2):g} h"
+def hours(length: timedelta, rounding: Callable[[float], int] = round) -> str:
+    """Format a duration as 12 h or 12.25 h, to a quarter of an hour. A shorter one is in minutes.
+
+    A figure that breaks a limit is rounded away from that limit, so that it never reads as equal.
+    """
+    if timedelta() < length < QUARTER_HOUR:
+        return f"{max(length // timedelta(minutes=1), 1)} min"
+    return f"{rounding(length / QUARTER_HOUR) / 4:g} h"
 
 
 class Hours(Protocol):

@@ -36,7 +36,7 @@ def record_sick_call(
         change = changes[shift.unit_id]
         shift = as_seen(change, shift, seen)
         if (absent := shift.holder) is None:
-            raise AlreadyDone("This shift is already a vacancy.")
+            raise AlreadyDone("This is already an open shift.")
         change.lock_people(absent.pk)
         workday, day = workday_of(shift), shift.workday
         private = f"{SICK_CALL} {read_reason(reason)}".strip()

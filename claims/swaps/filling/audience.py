@@ -255,11 +255,11 @@ class Audience:
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
             (self.wishes.get(person.pk) == Wish.CANNOT, UNAVAILABLE),
-            (person.pk in self.gave_back, "Has claimed it once already."),
+            (person.pk in self.gave_back, "Already claimed it once."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.bids.get(person.pk) == Bid.Status.RAISED, HAS_BID),
             (bool(why_unreachable), why_unreachable),
-            (not person.wants_offers, "Has muted offers."),
+            (not person.wants_offers, "Turned off offers."),
         ]
         return next((reason for applies, reason in reasons if applies), "")
 

@@ -25,10 +25,10 @@ from claims.swaps.texts import tell
 from claims.swaps.timers import locked_posting, locked_posting_if_open
 from notifications.queue.timers import arm, bring_forward, job
 
-WENT_TO_ANOTHER = "It went to a colleague."
-OUTRANKED = "It went to a colleague who was ahead in order."
-GONE = "It is no longer on offer."
-NEW_HOURS = "Its hours have changed. It is on offer again, and your hand is down."
+WENT_TO_ANOTHER = "The shift went to someone else."
+OUTRANKED = "The shift went to someone ahead of you on the call list."
+GONE = "The shift is no longer available."
+NEW_HOURS = "Its hours changed, so your bid was withdrawn. The shift is open again."
 COVERED = [Posting.Status.CLAIMED, Posting.Status.PENDING, Posting.Status.FILLED]
 
 
@@ -112,7 +112,7 @@ class _Decision:
                 reject_bids(self.change, [bid], str(refusal), stays_in_line=False)
                 continue
             bid.status = Bid.Status.WON
-            says = "The first hand in order that passed the rules."
+            says = "The first bidder in order who met the rules."
             note(self.change, posting, What.AWARDED, bid.person_id, says=says)
             return True
         return False
@@ -126,7 +126,7 @@ class _Decision:
         lasts = timedelta(minutes=Filling.of(change.unit.filling).hold_minutes)
         for bid, bidder in self._eligible_bids(Bid.Status.LOST):
             if (awake_at := next_awake(bidder.person, change.unit, self.now)) >= latest:
-                says = "It would be urgent before an offer could be held, so it is first come."
+                says = "The shift starts too soon to reserve, so it is first come, first served."
                 note(change, posting, What.PASSED_OVER, bid.person_id, says=says)
                 continue
             until = min(awake_at + lasts, latest)
@@ -139,7 +139,7 @@ class _Decision:
                 change,
                 bid_texts.held(change.unit, bid, posting, until),
                 occasion=f"{bid.topic}/{posting.topic}/{until}",
-                cause=f"Posting {posting.number} was open again, and this hand was next.",
+                cause=f"Shift {posting.number} was open again, and this bidder was next.",
             )
             arm(decision_timer(posting, until))
             return True

@@ -14,15 +14,15 @@ NOT_CHOSEN, HELD = "not chosen", "held for you"
 
 
 def not_chosen(unit: Unit, bid: Bid, why: str) -> News:
-    says = f"you did not get {when(unit, bid.posting)}. {short(why, 120)}"
+    says = f"You did not get {when(unit, bid.posting)}. {short(why, 120)}"
     return _news(bid, bid.posting, NOT_CHOSEN, says, bid.posting.ends_at)
 
 
 def withdrawn_by_charge(change: Change, bid: Bid) -> News:
     posting = bid.posting
     says = (
-        f"{short(change.by.name)} noted that you declined {when(change.unit, posting)}, "
-        "so your hand is down."
+        f"{short(change.by.name)} recorded that you declined {when(change.unit, posting)}, so "
+        "your bid is withdrawn."
     )
     how = f" If that is wrong, see {link_to(posting)}"
     return replace(_news(bid, posting, NOT_CHOSEN, says, posting.ends_at), by_text=how)
@@ -30,8 +30,9 @@ def withdrawn_by_charge(change: Change, bid: Bid) -> News:
 
 def held(unit: Unit, bid: Bid, posting: Posting, until: datetime) -> News:
     says = (
-        f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and held for you "
-        f"until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours yet."
+        f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and reserved "
+        f"for you until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours "
+        "yet."
     )
     how = f" Reply TAKE {posting.number} or NO {posting.number}, or see {link_to(posting)}"
     return replace(_news(bid, posting, HELD, says, until), by_text=how, urgent=True)

@@ -14,9 +14,10 @@ from claims.swaps.texts import tell
 from notifications.queue.timers import arm
 
 BY_TEXT, ON_THE_WEB = "by text", "on the web"
-BEING_DECIDED = "Bidding has closed, and it is going to those who raised a hand."
+BEING_DECIDED = "Bidding has closed. The shift is going to one of the bidders."
 CLOSED_WITH_NO_WINNER = (
-    "Bidding has closed. It is first come now, so claim it if you still want it."
+    "Bidding has closed, and the shift is now first come, first served. Claim it if you still "
+    "want it."
 )
 
 
@@ -28,7 +29,7 @@ def why_not_claimable_yet(posting: Posting, person_id: int, now: datetime) -> st
     match posting.phase_at(now):
         case Posting.Phase.HELD if posting.phase_ends_at and posting.held_for_id != person_id:
             until = posting.unit.clock.moment(posting.phase_ends_at)
-            return f"It is held for the next nurse in order until {until}."
+            return f"This shift is reserved for the next bidder until {until}."
         case Posting.Phase.DECIDING if posting.group_bids().in_line().exists():
             return BEING_DECIDED
     return ""
@@ -37,7 +38,7 @@ def why_not_claimable_yet(posting: Posting, person_id: int, now: datetime) -> st
 def place_bid(change: Change, posting: Posting, person: Person, *, how: str) -> Bid:
     """Place a bid. The caller must have checked that the rules allow this person the shift."""
     if posting.group_bids().active().filter(person=person).exists():
-        raise AlreadyDone("Your hand is up already. It is not yours yet.")
+        raise AlreadyDone("You have already bid. The shift is not yours yet.")
     posting.group_bids().filter(person=person).update(status=Bid.Status.DOWN)
     note(change, posting, What.RAISED_A_HAND, person.pk, how=how)
     return Bid.objects.create(posting=posting, person=person, raised_at=change.now)
@@ -84,13 +85,13 @@ def reject_bids(change: Change, bids: Iterable[Bid], why: str, *, stays_in_line:
             change,
             bid_texts.not_chosen(change.unit, bid, why),
             occasion=f"{bid.topic}/{change.now}",
-            cause=f"{bid.person.name} had raised a hand for posting {bid.posting_id}.",
+            cause=f"{bid.person.name} had bid on shift {bid.posting_id}.",
         )
 
 
 def require_part_allowed(posting: Posting) -> None:
     if not posting.is_first_come:
-        raise Refusal(Code.NOT_OFFERED, "A hand is raised for the whole shift, not for a part.")
+        raise Refusal(Code.NOT_OFFERED, "You can only bid on the whole shift.")
 
 
 def _withdraw(change: Change, bid: Bid) -> None:

@@ -26,11 +26,11 @@ def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
     with changing(posting.unit_id, by=by) as change:
         posting = posting.reloaded()
         if change.is_by(posting.giver_id):
-            raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was done.")
+            raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was changed.")
         if by.claims.filter(posting__in=posting.group(), status__in=STANDING).exists():
             raise Refusal(
                 Code.CHANGED,
-                "You have claimed this shift, and that stands. To give it back, use UNDO.",
+                "You have claimed this shift, and it is still yours. To give it back, use UNDO.",
             )
         _log(change, posting, by, What.DECLINED, how)
 
@@ -40,7 +40,7 @@ def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> N
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         posting = posting.reloaded()
         if not Audience(posting, change.unit, change.now).among([person.pk]):
-            raise Refusal(Code.NOT_OFFERED, f"It is not offered to {person.name}.")
+            raise Refusal(Code.NOT_OFFERED, f"This shift is not offered to {person.name}.")
         _log(change, posting, person, outcome, BY_PHONE)
 
 
@@ -50,7 +50,7 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
         raise Refusal(Code.TAKEN, "This shift is no longer open, so there is nothing to answer.")
     if outcome == What.DECLINED:
         if posting.answers().get(person.pk) == What.DECLINED:
-            raise AlreadyDone("That no has been noted already.")
+            raise AlreadyDone("This shift has already been declined.")
         bid = withdraw_bid(change, posting, person.pk)
         if bid and bid.status != Bid.Status.LOST and not change.is_by(person.pk):
             # The bidder is waiting for a decision, and the charge nurse may have mistapped.
@@ -85,13 +85,17 @@ class OrderCheck:
         if not names or not Filling.of(self.change.unit.filling).has_call_order:
             return []
         more = f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
-        says = f"Out of order: that passes over {', '.join(names[:MOST_NAMED])}{more}."
+        says = f"Out of order: this skips {', '.join(names[:MOST_NAMED])}{more}."
         return [Finding("order", Level.REVIEW, says)]
 
     def record_passed_over(self, reason: str) -> None:
         if self.posting:
             note_order(self.change, self.posting, self.everyone)
-            owed = f"Out of order. Reason: {reason}" if reason else "It was given to someone else."
+            owed = (
+                f"Out of order. Reason: {reason}"
+                if reason
+                else "The shift was given to someone else."
+            )
             reasons = (
                 (colleague, owed if _is_owed_a_turn(colleague) else colleague.why_not)
                 for colleague in self.ahead

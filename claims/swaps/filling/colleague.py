@@ -12,10 +12,10 @@ from claims.staff.models import Membership, Person
 from claims.swaps.models import Away, Bid, Offer, Posting, RecordLine
 
 # Other modules compare `Colleague.why_not` with these reasons.
-QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "On leave that day."
-CAPPED = "Has had enough offers for one day."
-UNAVAILABLE = "Has said that they cannot work then."
-HAS_DECLINED, HAS_BID = "Has declined it.", "Has raised a hand."
+QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "Has time off that day."
+CAPPED = "Reached their daily offer limit."
+UNAVAILABLE = "Marked unavailable."
+HAS_DECLINED, HAS_BID = "Declined this shift.", "Bid on this shift."
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,7 @@ def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -
             for colleague in chosen
         ),
         occasion=f"{posting.topic}/wave:{posting.wave}",
-        cause=f"Posting {posting.number} was open, and it was this person's turn to be asked.",
+        cause=f"Shift {posting.number} was open, and it was this person's turn to be asked.",
         # Ordinary offers are capped for each phone already.
         set_off_by=posting.own_poster_id if urgent else None,
     )

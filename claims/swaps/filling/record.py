@@ -38,7 +38,7 @@ def note_order(change: Change, posting: Posting, everyone: Sequence[Colleague]) 
         for colleague in everyone
         if not colleague.verdict.allowed
     ]
-    says = f"By {Filling.of(change.unit.filling).order}."
+    says = f"Ordered by {Filling.of(change.unit.filling).order}."
     _line(change, posting, What.ORDER, says=says, standings=standings).save()
 
 
@@ -76,7 +76,7 @@ def note_passed_over(
 
 
 def _explain_place(colleague: Colleague) -> str:
-    wants = "Wants the day." if colleague.shown_wish == Wish.EXTRA else ""
+    wants = "Marked available." if colleague.shown_wish == Wish.EXTRA else ""
     review = "Needs approval." if colleague.verdict.needs_review else ""
     return " ".join(filter(None, [wants, colleague.basis, f"{colleague.verdict.effect}.", review]))
 

@@ -8,7 +8,7 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, F, Q, Sum
 
 from claims.rules.filling import CallOrderFacts
-from claims.rules.overtime import NOTHING, pay_periods_around
+from claims.rules.overtime import NOTHING, daily_limit, pay_periods_around, weekly_limit
 from claims.rules.policy import Policy
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM
 from claims.rules.wishes import Wish
@@ -81,7 +81,8 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     offers = offers_toward_cap(audience.now).filter(person__in=willing.values("person"))
     recent = dict(offers.values_list("person").annotate(times=ArrayAgg("at", order_by="-at")))
     weeks, found, length = _weekly_workloads(audience), [], Span.of(audience.posting).length
-    limit = timedelta(hours=Policy.of(audience.unit.rules).overtime_after_hours)
+    policy = Policy.of(audience.unit.rules)
+    limit, daily_overtime = weekly_limit(policy), length - (daily_limit(policy) or length)
     for member_id, person_id, cap, employment in rows:
         offer_times = recent.get(person_id, ())
         wish = audience.wishes.get(person_id)
@@ -91,7 +92,7 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
             waits.append(until)
             continue
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
-        overtime = min(max(worked + length - limit, NOTHING), length)
+        overtime = min(max(worked + length - limit, daily_overtime, NOTHING), length)
         merit = CallOrderFacts(
             person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked
         )

@@ -30,12 +30,13 @@ def set_incentive(*, by: Actor, posting: Posting, label: str, amount: Decimal) -
         unit, (posting, still_open) = change.unit, _reload_open_vacancy(change, posting)
         incentive = read_incentive(change, posting, label, amount)
         if (incentive.label, amount) == (posting.incentive_label, posting.incentive_amount):
-            raise AlreadyDone("That is its incentive already.")
+            raise AlreadyDone("The shift already has that incentive.")
         if amount <= posting.incentive_amount:
             raise Refusal(
                 Code.BAD_INPUT,
-                f"It is at {show_amount(posting.incentive_amount, unit.phone_region)}, and can "
-                "only be raised. If that was a mistake, withdraw the posting and post it again.",
+                f"The incentive is {show_amount(posting.incentive_amount, unit.phone_region)}, "
+                "and can only be raised. If that was a mistake, withdraw the post and post the "
+                "shift again.",
             )
         added = incentive._replace(amount=amount - posting.incentive_amount)
         add_portion(Posting.objects.in_families_of(*still_open) | posting.group(), added)
@@ -71,9 +72,15 @@ def widen(*, by: Actor, posting: Posting) -> None:
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         posting, still_open = _reload_open_vacancy(change, posting)
         if not change.unit.widens:
-            raise Refusal(Code.NOT_OFFERED, f"{change.unit.name} has no pool or sister units.")
+            raise Refusal(
+                Code.NOT_OFFERED,
+                (
+                    f"{change.unit.name} does not share open shifts with the float pool or other "
+                    "units."
+                ),
+            )
         if not (narrow := [twin for twin in still_open if not twin.is_widened(change.now)]):
-            raise AlreadyDone("It has been widened already.")
+            raise AlreadyDone("This shift is already offered outside the unit.")
         posting.group().update(widens_at=change.now)
         _offer_again(change, narrow, Kind.WIDENED)
 
@@ -83,7 +90,7 @@ def _reload_open_vacancy(change: Change, posting: Posting) -> tuple[Posting, lis
     posting = posting.reloaded()
     still_open = list(posting.group().claimable(change.now).order_by("pk"))
     if not posting.is_public_vacancy or posting not in still_open:
-        raise Refusal(Code.CHANGED, "This is not an open vacancy any more, so nothing was changed.")
+        raise Refusal(Code.CHANGED, "This shift is no longer open, so nothing was changed.")
     return posting, still_open
 
 

@@ -102,15 +102,15 @@ def _exclude_past_hours(change: Change, move: Move) -> Move:
     if change.now >= hours.ends_at:
         raise Refusal(Code.TOO_LATE, "Those hours are over.")
     if move.in_return and change.now >= min(hours.starts_at, move.in_return.starts_at):
-        raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
+        raise Refusal(Code.TOO_LATE, "One of those shifts has started, so it is too late to trade.")
     if not move.new_hours:
         return replace(move, part=remaining_hours(hours, change.now))
     start = move.new_hours.starts_at
     if start != shift.starts_at and change.now > min(start, shift.starts_at):
         raise Refusal(
             Code.TOO_LATE,
-            "That changes hours that have gone by. If the record is wrong, tick "
-            "“This corrects the record”.",
+            "That changes hours in the past. If the record is wrong, check “This corrects the "
+            "record”.",
         )
     return move
 

@@ -24,7 +24,7 @@ from claims.swaps.moves.move import Move
 from claims.swaps.moves.wins import StoredWins, end_wins
 from claims.swaps.texts import News
 
-SHIFT_CHANGED = "is off, because the shift changed"
+SHIFT_CHANGED = "was canceled because the shift changed"
 FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN, Kind.CALLED_BACK}
 
 _DEPENDENTS = """

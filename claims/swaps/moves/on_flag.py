@@ -75,7 +75,7 @@ class NeedsReason(OnFlag):
                 f"{flags} You are part of this change, so another charge nurse must make it.",
             )
         if flags and (not reason or _is_dry_run.get()):
-            raise Refusal(Code.NEEDS_REASON, f"{flags} To go ahead anyway, give a reason.")
+            raise Refusal(Code.NEEDS_REASON, f"{flags} To continue anyway, give a reason.")
         if _is_dry_run.get():
             raise _DryRunPassed
         return f"Overrode: {flags} Reason: {reason}" if flags else reason
@@ -138,7 +138,7 @@ def _require_no_overlap(change: Change, judgment: Judgment) -> None:
     for person_id, verdict in judgment.by_person.items():
         if verdict.overlaps:
             who = "You" if change.is_by(person_id) else change.members[person_id].person.name
-            raise Refusal(Code.OVERLAP, f"{who} cannot be in two places. {verdict.reasons}")
+            raise Refusal(Code.OVERLAP, f"{who} cannot work two shifts at once. {verdict.reasons}")
 
 
 def _require_allowed(change: Change, judgment: Judgment) -> None:

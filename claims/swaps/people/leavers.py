@@ -38,7 +38,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
         change.lock_people(member.person_id)
         person = Person.objects.get(pk=member.person_id)
         if seen_locked_out and not person.locked_out_at:
-            says = f"{person.name} has been let back in since, so nothing was changed."
+            says = f"{person.name}'s account has been unlocked since, so nothing was changed."
             raise Refusal(Code.CHANGED, says)
         take_off_the_unit(change, person)
         if not person.memberships.current().exists():
@@ -61,7 +61,7 @@ def offboard(*, by: Actor, person: Person) -> None:
         if not units.issuperset(member.unit_id for member in memberships):
             raise Refusal(Code.CHANGED, f"{person.name} has just joined another unit. Try again.")
         if all(member.left_at for member in memberships):
-            raise AlreadyDone(f"{person.name} has left already.")
+            raise AlreadyDone(f"{person.name} has already left.")
         for member in memberships:
             take_off_the_unit(changes[member.unit_id], person)
         deactivate_permanently(person)
@@ -72,7 +72,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     change.unit.memberships.current().filter(person=person).update(left_at=change.now)
     event = change.record(Kind.MEMBER_LEFT, person=person, facts={"unit": change.unit.name})
     for claim in person.claims.pending().filter(posting__unit=change.unit):
-        _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "is off")
+        _, to_giver = end_pending_claim(change, claim, Claim.Status.CLOSED, "was canceled")
         announce(change, event, to_giver)
     for bid in person.bids.filter(posting__unit=change.unit, posting__ends_at__gt=change.now):
         withdraw_bid(change, bid.posting, person.pk)
@@ -118,5 +118,7 @@ def _changeable_member(change: Change, member: Membership) -> Membership:
         and person.is_active
         and not outranks_everywhere(change.by, person)
     ):
-        raise NotYours(f"{person.name} has hospital-wide access, so an administrator must.")
+        raise NotYours(
+            f"{person.name} has hospital-wide access, so only an administrator can do that."
+        )
     return member

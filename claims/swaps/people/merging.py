@@ -101,7 +101,9 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
             person.has_hospital_wide_access and not outranks_everywhere(by, person)
             for person in (kept, absorbed)
         ):
-            raise NotYours("One of them has hospital-wide access, so an administrator must merge.")
+            raise NotYours(
+                "One of them has hospital-wide access, so only an administrator can merge them."
+            )
         pair = Pair(kept, absorbed)
         _require_as_seen(pair, unit_ids, seen)
         _require_settled(pair)
@@ -121,17 +123,19 @@ def _require_as_seen(pair: Pair, unit_ids: set[int], seen: str) -> None:
     if is_gone or has_joined_another or (seen and seen != pair.fingerprint):
         raise Refusal(
             Code.CHANGED,
-            "One of those records has just changed, so nothing was merged. Look again.",
+            "One of those records just changed, so nothing was merged. Check them again.",
         )
 
 
 def _require_settled(pair: Pair) -> None:
     if pair.overlaps:
-        raise Refusal(Code.OVERLAP, "The two records have shifts that overlap. Settle those first.")
+        raise Refusal(Code.OVERLAP, "The two records have overlapping shifts. Fix those first.")
     if pair.swaps_between:
-        raise Refusal(Code.TIED_UP, "A swap between the two records is waiting. End it first.")
+        raise Refusal(
+            Code.TIED_UP, "A swap between the two records is pending. Withdraw or deny it first."
+        )
     if units := pair.units_with_two_ids:
-        raise Refusal(Code.IN_USE, f"{units[0]} has a different employee id for each record.")
+        raise Refusal(Code.IN_USE, f"{units[0]} has a different employee ID for each record.")
 
 
 def _require_one_identity(kept: Person, absorbed: Person) -> None:
@@ -140,7 +144,8 @@ def _require_one_identity(kept: Person, absorbed: Person) -> None:
     if all(person.hospital_id or person.sign_on_subject for person in (kept, absorbed)):
         raise Refusal(
             Code.IN_USE,
-            "Each record has a hospital id or account. An administrator must clear one's first.",
+            "Both records have a hospital ID or account. An administrator must clear one of them "
+            "first.",
         )
 
 

@@ -39,11 +39,11 @@ def turn_on_push(*, by: Person, endpoint: str, p256dh: str, auth: str) -> str:
 def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> DayWishes:
     with _changing_wishes(by) as today:
         if day < today:
-            raise Refusal(Code.TOO_LATE, f"{day_name(day)} has gone by, so nothing was changed.")
+            raise Refusal(Code.TOO_LATE, f"{day_name(day)} is in the past, so nothing was changed.")
         wishlist = wishlist_of(by, day, day)
         wishes = wishlist.on(day).marked(wish, half)
         if wishes == wishlist.on(day):
-            raise AlreadyDone("That is how the day is marked already. To change it, tap Clear.")
+            raise AlreadyDone("Your availability is already set that way.")
         save_wishes_for_date(by, day, wishes, usual=wishlist.usually_on(day))
         return wishes
 
@@ -52,7 +52,7 @@ def follow_pattern(*, by: Person, day: date) -> None:
     """Remove a nurse's wish for a date, so that their weekly pattern applies to that date again."""
     with _changing_wishes(by):
         if not by.wishes.filter(day=day).delete()[0]:
-            raise AlreadyDone("This day follows your pattern already.")
+            raise AlreadyDone("This day already follows your weekly pattern.")
 
 
 def set_pattern(*, by: Person, pattern: Mapping[int, DayWishes]) -> None:

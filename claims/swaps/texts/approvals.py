@@ -21,13 +21,15 @@ def waiting(unit: Unit, claim: Claim) -> list[News]:
     if claim.in_return:
         other = when(unit, claim.in_return)
         waits = "needs the charge nurse's approval. Until then you keep your own shift."
-        to_taker = f"your trade of {other} for {hours} {waits}"
-        to_giver = f"your trade of {hours} for {taker}'s {other} {waits}"
+        to_taker = f"Your trade of {other} for {hours} {waits}"
+        to_giver = f"Your trade of {hours} for {taker}'s {other} {waits}"
     else:
-        to_taker = f"your claim on {hours} needs the charge nurse's approval. It is not yours yet."
+        to_taker = (
+            f"Your claim on {hours} needs the charge nurse's approval. The shift is not yours yet."
+        )
         to_giver = (
-            f"{taker} would take your {hours} shift. "
-            "It is still yours until the charge nurse approves."
+            f"{taker} wants to take your {hours} shift. It is still yours until the charge nurse "
+            "approves."
         )
     return [
         _news(claim, claim.taker, "pending", to_taker),
@@ -38,12 +40,12 @@ def waiting(unit: Unit, claim: Claim) -> list[News]:
 def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
     """Return the news that a request has ended, first for its taker and then for its giver."""
     hours, taker = when(unit, claim), short(claim.taker.name)
-    to_taker = f"your claim on {hours} {why}. You are not working it."
-    to_giver = f"{taker}'s claim on {hours} {why}. It is still your shift."
+    to_taker = f"Your claim on {hours} {why}. You are not working that shift."
+    to_giver = f"{taker}'s claim on {hours} {why}. You still work that shift."
     if claim.in_return:
         other = when(unit, claim.in_return)
-        to_taker = f"your trade of {other} for {hours} {why}. Neither shift was traded."
-        to_giver = f"your trade of {hours} for {taker}'s {other} {why}. Neither shift was traded."
+        to_taker = f"Your trade of {other} for {hours} {why}. Neither shift was traded."
+        to_giver = f"Your trade of {hours} for {taker}'s {other} {why}. Neither shift was traded."
     return (
         _news(claim, claim.taker, "claim off", to_taker),
         _news(claim, claim.posting.giver, "claim off", to_giver),
@@ -63,15 +65,18 @@ def request(unit: Unit, claim: Claim, to: Person, *, again: bool) -> News:
     reasons = short(" ".join(claim.flagged_for), longest=LONGEST_REASONS)
     says, how = f"{wants}. {reasons}", f" Reply APPROVE {number} or DENY {number}"
     if must_use_sign_on(to):
-        how = f" Decide it here: {settings.PUBLIC_URL}{reverse('board', args=[unit.pk])}"
-    kind, says = (STILL_WAITING, f"still waiting: {says}") if again else (REQUEST, says)
+        how = f" Approve or deny it here: {settings.PUBLIC_URL}{reverse('board', args=[unit.pk])}"
+    kind, says = (STILL_WAITING, f"Still waiting: {says}") if again else (REQUEST, says)
     return replace(routine(to, posting, kind, says, how), urgent=True)
 
 
 def lapsed(unit: Unit, claim: Claim, to: Person) -> News:
     giver = claim.posting.giver
-    outcome = f"It is still {short(giver.name)}'s." if giver else "It is still vacant."
-    says = f"nobody decided on {short(claim.taker.name)}'s claim on {when(unit, claim)}. {outcome}"
+    outcome = f"{short(giver.name)} still works it." if giver else "The shift is still open."
+    says = (
+        f"{short(claim.taker.name)}'s claim on {when(unit, claim)} expired with no decision. "
+        f"{outcome}"
+    )
     return News(
         to, claim.posting.shift, LAPSED, says, Importance.ROUTINE, topic=claim.posting.topic
     )

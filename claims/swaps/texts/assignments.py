@@ -10,13 +10,20 @@ from claims.swaps.texts import News, still_works, when
 
 def put_on(change: Change, shift: Shift, person: Person, *, incentive: str = "") -> News:
     what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
-    says = f"{short(change.by.name)} put you on {what}. It is your shift.{incentive}"
+    says = f"{short(change.by.name)} put you on {what}. It is now your shift.{incentive}"
+    return News(person, shift, "assigned", says)
+
+
+def put_back_on(change: Change, shift: Shift, person: Person, *, incentive: str) -> News:
+    what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
+    says = f"{short(change.by.name)} undid a change. You work {what} after all.{incentive}"
     return News(person, shift, "assigned", says)
 
 
 def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Shift]) -> News:
     says = (
-        f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working it."
+        f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working "
+        "that shift."
     )
     says += still_works(change.unit, [piece for piece in kept if piece.ends_at > change.now])
     return News(person, shift, "taken off", says, also=kept)
@@ -28,7 +35,7 @@ def retimed(
     old, new = when(change.unit, was), when(change.unit, shift)
     says = f"{short(change.by.name)} moved your {old} shift. You now work {new}.{incentive}"
     if posting_closed:
-        says += " Your posting is closed."
+        says += " It is no longer posted."
     elif shift.postings.claimable(change.now).exists():
         says += " It is still posted."
     until = max(was.ends_at, shift.ends_at)
@@ -36,6 +43,8 @@ def retimed(
 
 
 def cancelled(change: Change, shift: Shift) -> News:
-    instruction = "You are not working it." if change.now >= shift.starts_at else "Do not come in."
-    says = f"{short(change.by.name)} cancelled your {when(change.unit, shift)} shift. {instruction}"
+    instruction = (
+        "You are not working that shift." if change.now >= shift.starts_at else "Do not come in."
+    )
+    says = f"{short(change.by.name)} canceled your {when(change.unit, shift)} shift. {instruction}"
     return News(shift.holder, shift, "cancelled", says)

@@ -33,14 +33,14 @@ def offer(
         says, how = f"{short(posting.giver.name)} wants to trade {hours} ({role}).", f" See {link}"
     else:
         hours += f" ({count} open)" if count > 1 else ""
-        says = f"{role} shift {hours} is open again." if again else f"open {role} shift {hours}."
-        says = f"{'urgent ' * urgent}{says}{incentive_of(unit, posting)}"
+        says = f"{role} shift {hours} is open again." if again else f"Open {role} shift {hours}."
+        says = f"{'Urgent: ' * urgent}{says}{incentive_of(unit, posting)}"
         how = f" Reply TAKE {number}"
         if posting.is_bidding(change.now) and posting.phase_ends_at:
             says += f" Bids close {unit.clock.moment(posting.phase_ends_at)}."
-            how += " to raise your hand"
+            how += " to bid"
         if not posting.giver_id and Filling.of(unit.filling).has_call_order:
-            how += f", NO {number} to pass,"
+            how += f", NO {number} to decline,"
         how += f" or see {link}"
     news = routine(to, posting, URGENT_OFFER if urgent else OFFER, says, how)
     return replace(news, urgent=urgent, by=By.EITHER)
@@ -49,11 +49,11 @@ def offer(
 def warning(unit: Unit, posting: Posting, to: Person) -> News:
     hours, role = when(unit, posting), short(posting.shift.role.name)
     if to == posting.giver:
-        says = f"nobody has taken your {hours} shift yet. It is still yours."
+        says = f"Nobody has taken your {hours} shift yet. It is still yours."
     elif posting.giver:
-        says = f"nobody has taken {short(posting.giver.name)}'s {hours} ({role}) yet."
+        says = f"Nobody has taken {short(posting.giver.name)}'s {hours} ({role}) shift yet."
     else:
-        says = f"the open {role} shift {hours} is still unfilled."
+        says = f"The open {role} shift {hours} is still unfilled."
     news = routine(to, posting, WARNING, says, f" See {link_to(posting)}")
     return replace(news, useful_until=posting.starts_at)
 
@@ -68,18 +68,19 @@ def silence(
 ) -> News:
     unit, role = change.unit, short(posting.shift.role.name)
     says = (
-        f"nobody can be texted about {when(unit, remaining_hours(posting, change.now))} ({role})."
+        f"We can't text anyone right now about {when(unit, remaining_hours(posting, change.now))} "
+        f"({role})."
     )
     if first:
-        says += f" Phone {short(first.name)} first{' (on call)' * is_on_call}"
+        says += f" Call {short(first.name)} first{' (on call)' * is_on_call}"
         says += f": {show_phone(first.phone, unit.phone_region)}." if first.phone else "."
     if texts_go_at:
-        says += f" Texts go {unit.clock.moment(texts_go_at)}."
+        says += f" Texts start {unit.clock.moment(texts_go_at)}."
     return replace(routine(to, posting, SILENCE, says, f" See {link_to(posting)}"), urgent=True)
 
 
 def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:
-    by_whom = short(claims[0].taker.name) if len(claims) == 1 else "colleagues, in parts"
+    by_whom = short(claims[0].taker.name) if len(claims) == 1 else "several people"
     says = f"{when(unit, posting)} ({short(posting.shift.role.name)}) is now covered by {by_whom}."
     last = max(claims, key=lambda claim: claim.ends_at)  # an earlier part may be over by now
     return News(
@@ -89,7 +90,8 @@ def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> 
 
 def expired(unit: Unit, posting: Posting) -> News:
     says = (
-        f"nobody took {when(unit, posting)}. It is still your shift. The charge nurse can see it."
+        f"Nobody took {when(unit, posting)}. You still work that shift. The charge nurse can see "
+        "this."
     )
     return News(posting.giver, posting.shift, "expired", says, hours=posting)
 
@@ -104,7 +106,7 @@ def posted_on_behalf(change: Change, posting: Posting) -> News:
 
 def withdrawn_on_behalf(change: Change, posting: Posting, hours: Hours) -> News:
     says = (
-        f"{short(change.by.name)} withdrew the posting of {when(change.unit, hours)}. "
-        "It is still your shift."
+        f"{short(change.by.name)} withdrew the post for {when(change.unit, hours)}. You still "
+        "work that shift."
     )
     return News(posting.giver, posting.shift, "withdrawn", says, hours=hours)

@@ -31,16 +31,16 @@ def changed(
     unit = change.unit
     everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
     listed = everything[: MOST_LISTED - posting_closed - swap_off]
-    says = ["the roster changed."]
+    says = ["Your schedule changed."]
     for verb, group in [("You now work", gained), ("You are not working", lost)]:
         if hours := [when(unit, span) for span in listed if span in group]:
             says.append(f"{verb} {'; '.join(hours)}.")
     if more := len(everything) - len(listed):
         says.append(f"And {more} more change{'s' * (more > 1)}.")
     if posting_closed:
-        says.append("Your posting is closed.")
+        says.append("Your post was withdrawn.")
     if swap_off:
-        says.append("Your pending swap is off.")
+        says.append("Your pending swap was canceled.")
     path = reverse("mine")
     text = compose(
         unit=unit,

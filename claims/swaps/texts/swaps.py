@@ -28,7 +28,7 @@ def claimed(change: Change, claim: Claim, kept: Sequence[Shift]) -> list[News]:
         return [to_taker, to_poster]
     until, deadline = claim.undo_until, unit.clock.soon(claim.undo_until, change.now)
     how_to_undo = f" Mistake? Reply UNDO {posting.number} by {deadline}."
-    may_be_undone = f" That can be undone until {deadline}; we will text you if it is."
+    may_be_undone = f" They can undo it until {deadline}. We will text you if they do."
     return [
         replace(to_taker, aside=(how_to_undo, until)),
         replace(to_poster, aside=(may_be_undone, until)),
@@ -39,7 +39,7 @@ def traded(unit: Unit, shift: Shift, other: Shift, *, giver: Person, taker: Pers
     """Return the news of a trade, with each new shift last, since the two shifts may overlap."""
     given, gained = [], []
     for half, old_holder, new_holder in [(shift, giver, taker), (other, taker, giver)]:
-        covered = f"trade done. {short(new_holder.name)} works your {when(unit, half)} shift."
+        covered = f"Trade complete. {short(new_holder.name)} works your {when(unit, half)} shift."
         given.append(News(old_holder, half, "covered", covered))
         gained.append(News(new_holder, half, CONFIRMATION, _confirmation(unit, half, old_holder)))
     return given + gained
@@ -50,13 +50,13 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
     shift, hours, name = claim.posting.shift, when(unit, claim), short(claim.taker.name)
     outcome = "It is your shift again until someone takes it."
     if not claim.posting.giver:
-        outcome = "It is open again."
+        outcome = "The shift is open again."
     return [
         News(
             claim.taker,
             shift,
             "undone",
-            f"undone. You are not working {hours}.{still_works(unit, kept)}",
+            f"Claim undone. You are not working {hours}.{still_works(unit, kept)}",
             also=kept,
         ),
         News(
@@ -69,7 +69,7 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 
 
 def reminder(unit: Unit, person: Person, shift: Shift) -> News:
-    says = f"reminder, you picked up {when(unit, shift)} ({short(shift.role.name)})."
+    says = f"Reminder: you picked up {when(unit, shift)} ({short(shift.role.name)})."
     return News(person, shift, REMINDER, says, Importance.ROUTINE, shift.starts_at, by=By.EITHER)
 
 

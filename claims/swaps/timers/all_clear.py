@@ -44,7 +44,7 @@ def sound_all_clear(*, number: int) -> None:
                 if person in were_warned and person not in told_already
             ),
             occasion=whole.topic,
-            cause=f"Posting {whole.number} was taken after this person had been warned of it.",
+            cause=f"Shift {whole.number} was filled after this person had been warned about it.",
         )
 
 

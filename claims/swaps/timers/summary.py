@@ -24,7 +24,7 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
         unit = change.unit
         if not unit.desk_phone:
             raise Refusal(
-                Code.UNREACHABLE, f"{unit.name} has no desk mobile. Add one in the unit's settings."
+                Code.UNREACHABLE, f"{unit.name} has no desk cell phone. Add one in Settings."
             )
         today = unit.clock.date_of(change.now)
         text = compose(
@@ -83,13 +83,13 @@ def _summary(change: Change) -> str:
     )
     # A shift counts once, however it is cut, and is staffed if none of its pieces is vacant.
     total, unstaffed = (len({shift.whole_id for shift in pieces}) for pieces in (shifts, vacant))
-    says = f"next 24 h: {total - unstaffed} of {total} shifts staffed."
+    says = f"Next 24 h: {total - unstaffed} of {total} shifts staffed."
     if untaken:
         says += f" {untaken} posted and not yet taken."
     if vacant:
         listed = [_describe_vacant(unit, shift) for shift in vacant[:MOST_LISTED]]
         more = len(vacant) - len(listed)
-        says += f" Vacant: {'; '.join(listed)}{f' and {more} more' if more else ''}."
+        says += f" Open: {'; '.join(listed)}{f' and {more} more' if more else ''}."
     return says
 
 

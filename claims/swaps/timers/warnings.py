@@ -56,7 +56,7 @@ def warn_untaken(*, number: int, opening: int, hours: int, only: int | None = No
             change,
             *(postings.warning(change.unit, posting, person) for person in readers),
             occasion=f"{posting.topic}/opening:{opening}/{hours}h",
-            cause=f"Posting {number} was still open {hours} hours before its start.",
+            cause=f"Shift {number} was still open {hours} hours before its start.",
             set_off_by=posting.own_poster_id,
         )
 
@@ -78,7 +78,7 @@ def warn_nobody_to_text(change: Change, posting: Posting, silence: Silence) -> N
         change,
         *(postings.silence(change, posting, person, *silence) for person in readers),
         occasion=occasion,
-        cause=f"Posting {posting.number} was urgent, and nobody could be offered it.",
+        cause=f"Shift {posting.number} was urgent, and nobody could be texted.",
     )
 
 

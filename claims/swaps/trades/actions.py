@@ -46,11 +46,12 @@ def propose_trade(
         if Span.of(mine) == Span.of(theirs):
             raise Refusal(Code.BAD_INPUT, SAME_HOURS)
         if Trade.objects.proposed().filter(mine=mine, theirs=theirs).exists():
-            raise AlreadyDone("You have offered that trade.")
+            raise AlreadyDone("You have already offered that trade.")
         if Trade.objects.proposed().filter(mine=mine).count() >= MOST_PROPOSALS:
             raise Refusal(
                 Code.LIMIT,
-                f"You have {MOST_PROPOSALS} offers out for this shift. Take one back first.",
+                f"You already have {MOST_PROPOSALS} trade offers out for this shift. Withdraw one "
+                "first.",
             )
         _lock_traders(change, by, asked)
         require_claimable(change, Move(theirs, by, Kind.TRADED, in_return=mine))
@@ -73,7 +74,7 @@ def accept_trade(*, by: Person, trade: Trade) -> Claim:
     with changing(trade.posting.unit_id, by=by, access=Access.NURSE) as change:
         trade = _require_still_proposed(trade, Trade.Status.AGREED)
         if by != trade.asked:
-            raise NotYours("Only the colleague who was asked can accept a trade.")
+            raise NotYours("Only the coworker who was asked can accept a trade.")
         proposer_shift = _require_tradeable(change, trade.mine, trade.proposer)
         asked_shift = _require_tradeable(change, trade.theirs, trade.asked)
         members = _lock_traders(change, trade.proposer, trade.asked)
@@ -131,7 +132,8 @@ def _posting_for_trade(
     )
     if own and own.is_part:
         raise Refusal(
-            Code.TIED_UP, "Part of your shift is posted. Withdraw that to trade the whole of it."
+            Code.TIED_UP,
+            "Part of your shift is posted. Withdraw that post to trade the whole shift.",
         )
     return own or put_on_offer(change, proposer_shift, Terms(wants_trade=True, offered_to=[]))
 
@@ -141,10 +143,11 @@ def _require_tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
     current = shifts.filter(pk=shift.pk, holder=holder).first()
     if current is None:
         raise Refusal(
-            Code.CHANGED, "One of those shifts has changed hands, so that trade is not possible."
+            Code.CHANGED,
+            "One of those shifts now belongs to someone else, so that trade is not possible.",
         )
     if change.now >= current.starts_at:
-        raise Refusal(Code.TOO_LATE, "One of those shifts has begun, so it is too late to trade.")
+        raise Refusal(Code.TOO_LATE, "One of those shifts has started, so it is too late to trade.")
     if Claim.objects.pending().involving(shift).exists():
         raise Refusal(
             Code.TIED_UP, "One of those shifts is in a swap that is waiting for approval."
@@ -164,7 +167,7 @@ def _require_still_proposed(trade: Trade, intended: Trade.Status) -> Trade:
     if trade.status == intended:
         raise AlreadyDone(f"That trade has been {intended}.")
     if trade.status != Trade.Status.PROPOSED:
-        raise Refusal(Code.WITHDRAWN, "That trade is no longer on offer.")
+        raise Refusal(Code.WITHDRAWN, "That trade offer has ended.")
     return trade
 
 

@@ -23,10 +23,10 @@ def settled_trades(viewer: Viewer, ids: Collection[int]) -> list[tuple[Trade, st
 
 def outcome_of_trade(trade: Trade) -> str:
     if trade.status != Trade.Status.AGREED:
-        return "Off"
+        return "Not traded"
     claims = trade.posting.claims.filter(in_return__in=[trade.mine_id, trade.theirs_id])
     status = claims.order_by("pk").values_list("status", flat=True).last()
-    return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Off")
+    return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Not traded")
 
 
 def _trades_involving(person_id: int) -> TradeQuerySet:

@@ -44,11 +44,11 @@ _STAFF_FIELDS = [
 # A colleague's figures and time off are private, so the nurse is told only the kind of problem.
 _COLLEAGUE_REASONS = {
     "role": "{} would be covering another role.",
-    "rest": "It leaves {} a short rest.",
-    "stretch": "It gives {} a long stretch.",
-    "week": "It gives {} a heavy week.",
-    "run": "It gives {} many days in a row.",
-    "overtime": "It adds overtime for {}.",
+    "rest": "{} would have too little rest.",
+    "stretch": "{} would work too many hours straight.",
+    "week": "{} would work too many hours in 7 days.",
+    "run": "{} would work too many days in a row.",
+    "overtime": "{} would go into overtime.",
 }
 _GENERIC_REASON = "It does not fit {}'s schedule."
 
@@ -97,7 +97,7 @@ class Match:
             "They posted this shift": self.pairing.is_posted,
             "No approval needed": not self.verdict.needs_review,
             "No overtime": not self.verdict.added_overtime,
-            "The same week": self.pairing.is_same_week,
+            "Same week": self.pairing.is_same_week,
         }
         return [label for label, applies in merits.items() if applies]
 

@@ -31,7 +31,7 @@ def trade_proposed(unit: Unit, trade: Trade) -> News:
 
 def trade_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.asked.name), when(unit, trade.mine)
-    says = f"your trade with {name} is off. {hours} is still yours."
+    says = f"Your trade with {name} did not go through. {hours} is still yours."
     return News(
         trade.proposer, trade.mine, TRADE_OFF, says, Importance.ROUTINE, trade.mine.starts_at
     )
@@ -39,7 +39,7 @@ def trade_off(unit: Unit, trade: Trade) -> News:
 
 def trade_offer_off(unit: Unit, trade: Trade) -> News:
     name, hours = short(trade.proposer.name), when(unit, trade.theirs)
-    says = f"{name}'s offer of a trade for your {hours} is off. There is nothing to answer."
+    says = f"{name}'s trade offer for your {hours} has ended. You don't need to answer."
     until = trade.theirs.starts_at
     return News(
         trade.asked,

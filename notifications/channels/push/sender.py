@@ -43,7 +43,7 @@ class PushSender(Sender):
             except requests.ReadTimeout:
                 return Report(Progress.UNKNOWN, detail="The push service's answer never came")
             except requests.TooManyRedirects:
-                return _failed("The push service sent us elsewhere", Trouble.PERMANENT)
+                return _failed("The push service redirected the request", Trouble.PERMANENT)
             except requests.RequestException:  # The error's message contains the secret endpoint.
                 return _failed("The push service could not be reached", Trouble.PASSING)
         status = answer.status_code

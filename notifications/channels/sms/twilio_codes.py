@@ -32,7 +32,7 @@ _ERRORS = {
         (Trouble.PERMANENT, "T-Mobile's daily limit for this sender was reached", [30023, 30027]),
         (Trouble.OPTED_OUT, "This phone replied STOP", [21610]),
         (Trouble.UNCLEAR, "The Twilio account may not text this number", [21408, 21608]),
-        (Trouble.PERMANENT, "The number is not a working mobile", [21211, 21612, 21614]),
+        (Trouble.PERMANENT, "The number is not a working cell phone", [21211, 21612, 21614]),
         (Trouble.PERMANENT, "The number is unknown or a landline", [30005, 30006]),
         (Trouble.PERMANENT, "The phone was off or had no signal", [30003]),
         (Trouble.UNCLEAR, "The carrier blocked the text", [30004, 30007]),

@@ -99,7 +99,7 @@ def _question_faults(interview: Interview) -> list[Fault]:
             if question.kind == About.CONFLICT
             else "confirm_removals",
             code=question.kind,
-            message=question.prompt,
+            message=question.wording,
         )
         for question in interview.open_questions
     ]

@@ -20,7 +20,7 @@ class Command(ActionCommand):
 
     def handle(self, *, unit: str, xlsx: Path | None, **_: Any) -> None:
         chosen_unit = unit_named(unit)
-        audit(Topic.EXPORT, f"{OPERATOR.name} exported the roster.", unit=chosen_unit.name)
+        audit(Topic.EXPORT, f"{OPERATOR.name} exported the schedule.", unit=chosen_unit.name)
         if xlsx is None:
             write_roster(chosen_unit, self.stdout)
             return

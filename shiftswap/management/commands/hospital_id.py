@@ -11,7 +11,7 @@ from shiftswap.management.people import person_with_phone
 
 
 class Command(ActionCommand):
-    help = "Set the id by which single sign-on and the directory know this person."
+    help = "Set the ID by which single sign-on and the directory know this person."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phone")
@@ -21,4 +21,4 @@ class Command(ActionCommand):
         person = person_with_phone(phone)
         with suppress(AlreadyDone):
             set_hospital_id(by=OPERATOR, person=person, hospital_id=hospital_id)
-        self.stdout.write(f"{person.name}'s hospital id is now {hospital_id.strip() or 'empty'}.")
+        self.stdout.write(f"{person.name}'s hospital ID is now {hospital_id.strip() or 'empty'}.")

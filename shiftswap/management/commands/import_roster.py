@@ -26,14 +26,14 @@ from shiftswap.management.flags import pair, words
 
 
 class Command(ActionCommand):
-    help = "Publish a roster from a spreadsheet or CSV file. The floor's swaps are kept."
+    help = "Publish a schedule from a spreadsheet or CSV file. Swaps made in ShiftSwap are kept."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("file", type=Path)
         add("--unit", type=words, required=True)
         add("--dry-run", action="store_true", help="report, and change nothing")
-        add("--sheet", type=words, help="which sheet, if several hold a roster")
+        add("--sheet", type=words, help="which sheet, if several have a schedule")
         add("--layout", type=Path, metavar="FILE", help="as saved from the preview page")
         add("--start", metavar="YYYY-MM-DD", help="the first day, if the file does not give it")
         add("--dates", choices=[DAY_FIRST, MONTH_FIRST], help="how to read 3/4/2027")
@@ -47,9 +47,13 @@ class Command(ActionCommand):
         add("--keep-missing", action="store_true", help="people not in the file keep their shifts")
         add("--answer", **repeatable, help="any other question, as its refusal spells it")
         add("--open-role", type=words, metavar="ROLE", help="of open shifts that name none")
-        add("--offer-open", action="store_true", help="post the file's vacancies")
-        add("--conflicts", choices=[FLOOR, FILE], help="which stands where both changed a shift")
-        add("--yes", action="store_true", help="go ahead though it removes much of the roster")
+        add("--offer-open", action="store_true", help="post the file's open shifts")
+        add(
+            "--conflicts",
+            choices=[FLOOR, FILE],
+            help="which version to use where both the file and ShiftSwap changed a shift",
+        )
+        add("--yes", action="store_true", help="continue even if much of the schedule is removed")
         add("--skip-uninvited", action="store_true", help="do not text those yet to be invited")
 
     def handle(self, *, file: Path, unit: str, dry_run: bool, **flags: Any) -> None:
@@ -74,7 +78,7 @@ def _answers(flags: dict[str, Any]) -> dict[str, str]:
         read_meaning(meaning)  # check even a code that this file does not use, since it is saved
     for key, _ in flags["answer"]:
         if key.partition(":")[0] not in set(About) or ":" not in key:
-            raise BadFile(f"“{key[:80]}” is no question. Copy --answer from the refusal.")
+            raise BadFile(f"“{key[:80]}” is not a question. Copy --answer from the error message.")
     answers = {
         WHOSE: flags["person"],
         ROLE_OF_NEW_PEOPLE: flags["role"] or (flags["add_people"] and LATER),

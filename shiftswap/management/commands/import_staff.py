@@ -33,8 +33,16 @@ class Command(ActionCommand):
         )
         parser.add_argument("--same-people", action="store_true", help="=same for every such name")
         leavers = parser.add_mutually_exclusive_group()
-        leavers.add_argument("--bring-back", action="store_true", help="any leavers that it names")
-        leavers.add_argument("--keep-out", action="store_true", help="any leavers that it names")
+        leavers.add_argument(
+            "--bring-back",
+            action="store_true",
+            help="add back anyone in the file who has left the unit",
+        )
+        leavers.add_argument(
+            "--keep-out",
+            action="store_true",
+            help="add back anyone in the file who has left the unit",
+        )
         parser.add_argument(
             "--shift-roles",
             choices=[CHANGE, KEEP],

@@ -11,7 +11,7 @@ from shiftswap.management.people import person_with_phone
 
 
 class Command(ActionCommand):
-    help = "End this person's access everywhere, and make her future shifts vacancies."
+    help = "End this person's access everywhere, and post their future shifts as open shifts."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phone")
@@ -20,7 +20,7 @@ class Command(ActionCommand):
         person = person_with_phone(phone)
         try:
             offboard(by=OPERATOR, person=person)
-            self.stdout.write(f"{person.name}'s access has ended. Any future shifts are vacancies.")
+            self.stdout.write(f"{person.name}'s access has ended. Any future shifts are now open.")
         except AlreadyDone as already:
             self.stdout.write(str(already))
         person.refresh_from_db()

@@ -18,7 +18,7 @@ class Command(ActionCommand):
         live = Token.objects.filter(revoked_at=None)
         if not (tokens := live.filter(name__iexact=name.strip())):
             known = ", ".join(token.name for token in live) or "none"
-            raise CommandError(f"No token in force is named “{name}”. Tokens: {known}.")
+            raise CommandError(f"No active token is named “{name}”. Tokens: {known}.")
         for token in tokens:
             revoke_token(by=OPERATOR, token=token)
             self.stdout.write(f"Revoked {token.name}, for {token.reach}.")

@@ -24,9 +24,9 @@ def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     submit(
         request,
         lambda: approve_claim(by=charge_nurse, claim=claim, seen=seen or None, reason=reason or ""),
-        "Approved. Both shifts have moved."
+        "Approved. The shifts are traded."
         if claim.in_return_id
-        else f"Approved. {claim.taker.name} has {describe(unit, claim)}.",
+        else f"Approved. {claim.taker.name} works {describe(unit, claim)}.",
     )
     return redirect("board", unit.pk)
 

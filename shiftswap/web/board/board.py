@@ -13,6 +13,7 @@ from claims.floating.float_list import away_from_or_to
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.records.gaps import Gaps
 from claims.records.history import CHANGES_SHOWN, latest_changes
 from claims.records.noticeboard import on_offer, texts_off
 from claims.rules.filling import Filling
@@ -28,6 +29,8 @@ from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
 from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.submissions import submit
+
+GAPS_SHOWN = 6
 
 
 @for_unit(Access.CHARGE)
@@ -45,6 +48,9 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     changes = latest_changes(unit, now)
     names = names_at({text.recipient for text in undelivered}, unit) if undelivered else {}
     stopped = stopped_among(text.recipient for text in undelivered)
+    gaps_now = Gaps(current)
+    gaps_ahead = gaps_now if shown is current else Gaps(shown)
+    later_gaps = [gap for gap in shown.gaps if gap not in gaps]
     page = {
         "unit": unit,
         **vars(flow_at(now, scope=unit.scope)),
@@ -66,7 +72,9 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "away": away_from_or_to(unit.pk, now),
         "has_low_census": Filling.of(unit.filling).low_census,
         "texts_off": texts_off(unit.pk),
-        "gaps_now": gaps,
+        "gaps_now": gaps_now.cards(gaps),
+        "later_gaps": gaps_ahead.cards(later_gaps[:GAPS_SHOWN]),
+        "more_gaps": len(later_gaps[GAPS_SHOWN:]),
         "on_now": current.on_now,
         "up_next": current.up_next,
         "coverage": shown,
@@ -90,12 +98,16 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
 def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
     if not (shown := parse_iso_date(iso_date)):
         raise Http404
+    now = timezone.now()
+    coverage = Coverage(unit, now, shown, days=1)
     page = {
         "unit": unit,
+        "now": now,
+        "gaps": Gaps(coverage).cards(coverage.gaps_on(shown)),
         "shown": shown,
         "earlier": shown - timedelta(days=1),
         "later": shown + timedelta(days=1),
-        "crews": Coverage(unit, timezone.now(), shown, days=1).crews.items(),
+        "crews": coverage.crews.items(),
     }
     return TemplateResponse(request, "board/day.html", page)
 
@@ -108,7 +120,7 @@ def resend(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     submit(
         request,
         lambda: resend_text(by=charge_nurse, unit=unit, message_id=text.pk),
-        "It is on its way again.",
+        "The text is being sent again.",
     )
     return redirect("board", unit.pk)
 
@@ -119,7 +131,9 @@ def followed_up(request: SignedIn, unit: Unit, message_id: int) -> HttpResponse:
     text = get_object_or_404(texts_of(unit.scope), pk=message_id)
     charge_nurse = request.viewer.person
     submit(
-        request, lambda: mark_followed_up(by=charge_nurse, unit=unit, message_id=text.pk), "Noted."
+        request,
+        lambda: mark_followed_up(by=charge_nurse, unit=unit, message_id=text.pk),
+        "Marked as followed up.",
     )
     return redirect("board", unit.pk)
 
@@ -136,6 +150,6 @@ def forgotten_texts_done(request: SignedIn, unit: Unit) -> HttpResponse:
         submit(
             request,
             lambda: follow_up_forgotten_texts(by=charge_nurse, unit=unit, **form.cleaned_data),
-            "Noted.",
+            "Marked as followed up.",
         )
     return redirect("board", unit.pk)

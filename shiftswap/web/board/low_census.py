@@ -80,7 +80,7 @@ def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
         request,
         lambda: low_census.send_home(by=charge_nurse, shift=shift, standby=standby, seen=seen),
         lambda away: (
-            f"{away.person.name} is {'on standby for' if standby else 'off'} "
+            f"{away.person.name} is {'on call for' if standby else 'off'} "
             f"{describe(shift.unit, away)}."
         ),
     )
@@ -95,7 +95,9 @@ def volunteer(request: SignedIn, shift_id: int) -> HttpResponse:
     submit(
         request,
         lambda: low_census.volunteer(by=person, shift=shift, would_go=would_go, seen=seen),
-        "Noted. Nothing changes unless the charge nurse says so." if would_go else "Noted.",
+        "You are on the volunteer list. The shift stands unless the charge nurse sends you home."
+        if would_go
+        else "Removed from the volunteer list.",
     )
     return redirect("shift", shift.pk)
 
@@ -114,21 +116,21 @@ def call_back(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
 
     def done(hours: list[Span]) -> str:
         worked = " and ".join(describe(unit, span) for span in hours)
-        return f"{away.person.name} is called back for {worked}."
+        return f"{away.person.name} is back on for {worked}."
 
     if request.htmx:
         return flags_for(request, form, act)
     if form.is_valid() and submit(request, act, done, form=form):
         return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": f"Call {away.person.name} back"}
-    lead = f"Off {describe(unit, away)} for low census."
-    return render(request, "board/form.html", page | {"lead": lead, "button": "Call back"})
+    page = {"form": form, "unit": unit, "title": f"Bring {away.person.name} back in"}
+    lead = f"Sent home for low census: {describe(unit, away)}."
+    return render(request, "board/form.html", page | {"lead": lead, "button": "Bring back in"})
 
 
 @for_unit(Access.CHARGE)
 @require_POST
 def end_standby(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
     away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-    done = f"{away.person.name} is off standby."
+    done = f"{away.person.name} is no longer on call."
     submit(request, lambda: low_census.end_standby(by=charge_nurse, away=away), done)
     return redirect("board", unit.pk)

@@ -4,24 +4,29 @@ from statistics import mode
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
+from claims.records.gaps import post_gap
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import MOST_AT_ONCE, post_unlisted_shift, post_vacancy
+from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.vacancies import IncentiveForm
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import Toggles, posted
 from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
     PostingForm,
     parse_iso_date,
+    parse_span,
     qualifications_field,
     reason_field,
 )
@@ -43,16 +48,18 @@ class OpenShiftForm(PostingForm):
 
     def __init__(self, data: Any, unit: Unit, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
-        self.fields["role"] = forms.ModelChoiceField(unit.roles.all(), empty_label=None)
+        self.fields["role"] = forms.ModelChoiceField(
+            unit.roles.all(), empty_label=None, widget=Toggles
+        )
         if qualifications_of(unit):
-            self.fields["needs"] = qualifications_field(unit, "Whoever takes it must hold")
+            self.fields["needs"] = qualifications_field(unit, "Required qualifications")
         # If incentives were turned off after the page loaded, a typed one is refused, not ignored.
         if Filling.of(unit.filling).incentives or self.data.get("amount"):
             self.fields.update(IncentiveForm().fields)
             label, amount = self.fields["label"], self.fields["amount"]
-            label.label, amount.label = "Incentive label (optional)", "Incentive for each shift"
+            label.label, amount.label = "Incentive name (optional)", "Incentive amount per shift"
             label.required = amount.required = False
-        self.order_fields(["role", "count"])
+        self.order_fields(["role", "day", "start", "end", "count"])
 
     def clean_count(self) -> int:
         return self.cleaned_data["count"] or 1
@@ -60,7 +67,7 @@ class OpenShiftForm(PostingForm):
     def clean(self) -> dict[str, Any]:
         typed = super().clean()
         if typed.get("label") and typed.get("amount", 0) is None:
-            self.add_error("amount", "Enter the amount, or clear the label.")
+            self.add_error("amount", "Enter the amount, or clear the incentive's name.")
         elif typed.get("amount") is not None and typed.get("label") == "":
             typed["label"] = "Incentive"
         return typed
@@ -74,30 +81,52 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
         "role": mode(roles) if roles else None,
     }
     form = OpenShiftForm(posted(request), unit, initial)
+    form.offer_usual_shifts(unit, request.viewer.person)
 
     def post() -> str:
         typed = dict(form.cleaned_data)
         post_vacancy(by=request.viewer.person, unit=unit, requires=typed.pop("needs", ()), **typed)
-        return f"Posted {typed['count']} open shifts." if typed["count"] > 1 else "Posted."
+        return _posted_message(typed["count"])
 
     if form.is_valid() and submit(request, post, lambda says: says, form=form):
         return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": "Post a vacancy", "button": "Post vacancy"}
+    page = {"form": form, "unit": unit, "title": "Post an open shift", "button": "Post shift"}
     return render(request, "board/form.html", page)
+
+
+@for_unit(Access.CHARGE)
+@require_POST
+def gap(request: SignedIn, unit: Unit) -> HttpResponse:
+    """Post a gap in one tap, and return to the page that listed it."""
+    who, seen = request.POST.get("who", ""), request.POST.get("seen", "")
+    if not (hours := parse_span(request.POST.get("part", ""))):
+        raise Http404
+    submit(
+        request,
+        lambda: post_gap(by=request.viewer.person, unit=unit, who=who, hours=hours, seen=seen),
+        lambda count: f"{_posted_message(count)} {who}, {describe(unit, hours)}.",
+    )
+    day = parse_iso_date(request.POST.get("day", ""))
+    return redirect("day", unit.pk, day) if day else redirect("board", unit.pk)
+
+
+def _posted_message(count: int) -> str:
+    return f"Posted {count} open shift{pluralize(count)}."
 
 
 @for_unit(Access.CHARGE)
 def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
     form = _with_holder(PostingForm(posted(request)), unit)
     charge_nurse = request.viewer.person
+    form.offer_usual_shifts(unit, charge_nurse)
     if form.is_valid() and submit(
         request,
         lambda: post_unlisted_shift(by=charge_nurse, unit=unit, **form.cleaned_data),
-        f"Posted. It is still {form.cleaned_data['holder'].name}'s until someone takes it.",
+        f"Posted. {form.cleaned_data['holder'].name} still works the shift until someone takes it.",
         form=form,
     ):
         return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": "Post for someone", "button": "Post shift"}
+    page = {"form": form, "unit": unit, "title": "Post a shift for someone", "button": "Post shift"}
     return render(request, "board/form.html", page)
 
 
@@ -106,13 +135,14 @@ def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"day": parse_iso_date(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
     form.fields["reason"] = reason_field()
+    form.offer_usual_shifts(unit, request.viewer.person)
 
     def add() -> None:
         add_shift(by=request.viewer.person, unit=unit, **form.cleaned_data)
 
     if request.htmx:
         return flags_for(request, form, add)
-    if form.is_valid() and submit(request, add, "Added.", form=form):
+    if form.is_valid() and submit(request, add, "Shift added.", form=form):
         return redirect("day", unit.pk, form.cleaned_data["day"])
     page = {"form": form, "unit": unit, "title": "Add a shift", "button": "Add shift"}
     return render(request, "board/form.html", page)

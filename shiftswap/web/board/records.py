@@ -17,6 +17,7 @@ from claims.records.report import charts
 from claims.records.to_enter import (
     mark_entered,
     undo_checkoff,
+    with_causes,
     with_recent_checkoffs,
     write_differences,
 )
@@ -55,7 +56,7 @@ def history(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE)
 @live
 def to_enter(request: SignedIn, unit: Unit) -> TemplateResponse:
-    differences = with_recent_checkoffs(unit, timezone.now())
+    differences = with_causes(unit, with_recent_checkoffs(unit, timezone.now()))
     return TemplateResponse(
         request, "board/to_enter.html", {"unit": unit, "differences": differences}
     )
@@ -91,7 +92,8 @@ def _change_entered_mark(
         return redirect("to-enter", shift.unit_id)
     for difference in with_recent_checkoffs(shift.unit, timezone.now()) if is_done else ():
         if difference.shift.pk == shift.whole_id:
-            page = {"unit": shift.unit, "difference": difference}
+            [(_, causes)] = with_causes(shift.unit, [difference])
+            page = {"unit": shift.unit, "difference": difference, "causes": causes}
             return render(request, "board/difference.html", page)
     return HttpResponseClientRefresh()
 

@@ -75,11 +75,11 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
 
 
 def _sick_call_outcome(posting: Posting, also: Sequence[Shift]) -> str:
-    says = ["It is the unit's vacancy now."]
+    says = [f"{posting.absent} is out. The shift is open."]
     if posting.is_urgent(posting.posted_at):
-        says.append("Urgent offers go to all who can be texted.")
+        says.append("Urgent offers are going out.")
     else:
-        says.append("It is not urgent yet, so it is offered like any other.")
+        says.append("Offers go out a few at a time.")
     says += [f"{describe(piece.unit, piece)} on {piece.unit.name} is open too." for piece in also]
     return " ".join(says)
 
@@ -88,15 +88,19 @@ def _sick_call_outcome(posting: Posting, also: Sequence[Shift]) -> str:
 def assign(request: SignedIn, shift: Shift) -> HttpResponse:
     initial = {name: request.GET.get(name, "") for name in ("to", "part")}
     form = AssignForm(posted(request), shift, initial | {"seen": shift.state})
-    title = "Give it to someone else" if shift.holder else "Assign it"
-    return _form_page(request, shift, form, assignments.assign_shift, title, "Assign", "Assigned.")
+    title = "Reassign this shift" if shift.holder else "Assign this shift"
+    return _form_page(
+        request, shift, form, assignments.assign_shift, title, "Assign", "Shift assigned."
+    )
 
 
 @for_shift
 def retime(request: SignedIn, shift: Shift) -> HttpResponse:
     form = RetimeForm(posted(request), initial=initial_hours(shift))
-    form.offer_to_correct(shift, "Needed to move its start, or to change a shift that is over.")
-    return _form_page(request, shift, form, assignments.retime_shift, "Change its times", "Save")
+    form.offer_to_correct(
+        shift, "Check this to move the start time, or to change a shift that is over."
+    )
+    return _form_page(request, shift, form, assignments.retime_shift, "Change times", "Save")
 
 
 @for_shift
@@ -117,14 +121,14 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
         assignments.record_trade(other=other, seen=(seen, other.state), **rest)
 
     return _form_page(
-        request, shift, form, action, "Record a trade", "Record it", "The trade is recorded."
+        request, shift, form, action, "Record a trade", "Record trade", "The trade is recorded."
     )
 
 
 @for_shift
 def requires(request: SignedIn, shift: Shift) -> HttpResponse:
     form = forms.Form(posted(request), initial={"needs": shift.requires})
-    form.fields["needs"] = qualifications_field(shift.unit, "Whoever takes it must hold")
+    form.fields["needs"] = qualifications_field(shift.unit, "Required qualifications")
 
     def action(*, needs: list[str], **rest: Any) -> None:
         assignments.set_shift_requirements(requires=needs, **rest)
@@ -137,7 +141,9 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
-    _submit(request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Cancelled.")
+    _submit(
+        request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Shift canceled."
+    )
     return redirect("shift", shift.pk)
 
 
@@ -178,6 +184,6 @@ def _form_page(
         if _submit(request, shifts, act, done, form=form):
             return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
-    lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'vacant'}"
+    lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'open shift'}"
     page = {"form": form, "shift": shift, "title": title, "lead": lead, "button": button}
     return render(request, "board/shift_form.html", page)

@@ -53,22 +53,24 @@ class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
         )
         super().__init__(
             people,
-            label="Who works it",
+            label="Assign to",
             required=False,
             empty_label=CHOOSE,
-            help_text=escape(f"{flags} That needs a reason.") if flags else "",
+            help_text=escape(f"{flags} Give a reason below to assign them anyway.")
+            if flags
+            else "",
         )
 
     def label_from_instance(self, obj: Person) -> str:
         verdict = self.verdicts[obj.pk]
         if verdict.overlaps:
-            return f"{obj.name} · working then"
-        return f"{obj.name} · needs a reason" if verdict.flagged_for else obj.name
+            return f"{obj.name} · already working"
+        return f"{obj.name} · has a warning" if verdict.flagged_for else obj.name
 
 
 class AssignForm(ChangeForm):
     float_name = forms.CharField(
-        label="Or a float nurse who is not on the list",
+        label="Or type the name of a float or agency nurse",
         max_length=PERSON_NAME_LENGTH,
         required=False,
     )
@@ -85,7 +87,9 @@ class AssignForm(ChangeForm):
         self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
         self.fields["part"] = part
         _show_incentive_shares(part, shift)
-        self.offer_to_correct(shift, "The hours that have gone by move too.")
+        self.offer_to_correct(
+            shift, "Check this to reassign the hours that have already passed, too."
+        )
         self.order_fields(["to", "float_name", "part"])
         typed_name = data.get("float_name", "") if data and not data.get("to") else ""
         if typed_name and not on_staff_as(shift.unit, typed_name):
@@ -95,9 +99,7 @@ class AssignForm(ChangeForm):
         typed = self.cleaned_data
         person, name = typed.get("to"), typed.pop("float_name", "")
         if bool(person) == bool(name):
-            raise forms.ValidationError(
-                "Choose someone from the list or type a name: one of the two."
-            )
+            raise forms.ValidationError("Either choose someone from the list or type a name.")
         return typed | {"to": person or name}
 
 
@@ -124,8 +126,12 @@ def _show_incentive_shares(field: PartField, shift: Shift) -> None:
     *_, label, amount = share("")
     if whole := show_incentive(label, amount, region):
         field.choices = with_shares(field.choices)
-        source = f" It moves from {shift.holder.name} with the hours." if shift.holder else ""
-        field.help_text = escape(f"{whole} is for all of it, and a part gets its share.{source}")
+        source = (
+            f" It moves from {shift.holder.name} to whoever gets the hours." if shift.holder else ""
+        )
+        field.help_text = escape(
+            f"{whole} is for the whole shift. Part of the shift earns part of the amount.{source}"
+        )
 
 
 def _guests_offered(shift: Shift) -> dict[int, Verdict]:
@@ -156,7 +162,7 @@ class TradeForm(ChangeForm):
             name = str(other.holder)
             groups.setdefault(name, []).append((value, f"{name}: {describe(shift.unit, other)}"))
         self.fields["other"] = forms.TypedChoiceField(
-            label="In exchange for",
+            label="Trade it for",
             choices=[("", CHOOSE), *sorted(groups.items())],
             coerce=by_value.__getitem__,
             error_messages={"invalid_choice": "That shift has just changed. Choose again."},

@@ -16,6 +16,7 @@ _unit_patterns = [
     path("board/", board.board, name="board"),
     path("days/<str:iso_date>/", board.day, name="day"),
     path("vacancies/new/", new_shifts.new_vacancy, name="new-vacancy"),
+    path("gaps/post/", new_shifts.gap, name="post-gap"),
     path("postings/new/", new_shifts.post_for_someone, name="post-for-someone"),
     path("shifts/new/", new_shifts.new_shift, name="new-shift"),
     path("texts/<int:message_id>/resend/", board.resend, name="resend"),

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from claims.records.vacancy_record import record_of, write_record
+from claims.records.vacancy_record import record_of, summarize, write_record
 from claims.staff.changes import not_yours
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person
@@ -39,12 +39,16 @@ class CallForm(forms.Form):
 
 
 class IncentiveForm(forms.Form):
-    label = forms.CharField(max_length=LABEL_LENGTH, help_text="Such as Critical shift.")
+    label = forms.CharField(
+        label="Name", max_length=LABEL_LENGTH, help_text="For example, Critical shift."
+    )
     amount = forms.DecimalField(
         decimal_places=2,
-        error_messages={"max_decimal_places": "Use at most two digits after the point."},
-        help_text="For all of the open hours, and a part gets its share. "
-        "It can be raised, but not lowered.",
+        error_messages={"max_decimal_places": "Use at most two decimal places."},
+        help_text=(
+            "For the whole shift. Part of the shift earns part of the amount. You can raise "
+            "it later, but not lower it."
+        ),
     )
 
 
@@ -89,9 +93,9 @@ def call(request: SignedIn, posting: Posting) -> HttpResponse:
         submit(request, log, f"{person.name}: {outcome}.")
         return redirect(f"{reverse('shift', args=[posting.shift_id])}#call-{person.pk}")
     if not (objection := dry_run_refusal(assign)):
-        submit(request, accept, f"{person.name} accepted, and has the shift.")
+        submit(request, accept, f"{person.name} accepted, and now works this shift.")
     elif submit(request, log):
-        messages.warning(request, f"{person.name} accepted, but does not have it yet. {objection}")
+        messages.warning(request, f"{person.name} accepted, but is not assigned yet. {objection}")
         query = {"to": person.pk, "part": span_value(posting) if posting.is_part else ""}
         return redirect(f"{reverse('assign', args=[posting.shift_id])}?{urlencode(query)}")
     return redirect("shift", posting.shift_id)
@@ -104,7 +108,7 @@ def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
     if form.is_valid() and submit(
         request,
         lambda: set_incentive(by=charge_nurse, posting=posting, **form.cleaned_data),
-        "Saved. It is being offered again.",
+        "Incentive saved. Offers are going out again.",
         form=form,
     ):
         return redirect("shift", posting.shift_id)
@@ -112,8 +116,10 @@ def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
         "form": form,
         "shift": posting.shift,
         "title": "Raise the incentive" if posting.incentive_amount else "Add an incentive",
-        "lead": "Whoever wins it, or a twin of it, gets the one that stands then.",
-        "button": "Save and offer it again",
+        "lead": (
+            "Whoever takes this shift gets the incentive. It also applies to identical open shifts."
+        ),
+        "button": "Save and send offers",
     }
     return render(request, "board/shift_form.html", page)
 
@@ -121,7 +127,7 @@ def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
 @for_posting
 @require_POST
 def widen_now(request: SignedIn, posting: Posting) -> HttpResponse:
-    done = "It is offered beyond the unit now."
+    done = "This shift is now offered outside the unit."
     submit(request, lambda: widen(by=request.viewer.person, posting=posting), done)
     return redirect("shift", posting.shift_id)
 
@@ -129,8 +135,10 @@ def widen_now(request: SignedIn, posting: Posting) -> HttpResponse:
 @for_posting
 @require_safe
 def record(request: SignedIn, posting: Posting) -> HttpResponse:
-    page = {"posting": posting, "shift": posting.shift, "unit": posting.unit}
-    return render(request, "board/record.html", page | {"entries": record_of(posting)})
+    page: dict[str, object] = {"posting": posting, "shift": posting.shift, "unit": posting.unit}
+    entries = record_of(posting)
+    page |= {"entries": entries, "summary": summarize(entries)}
+    return render(request, "board/record.html", page)
 
 
 @for_posting

@@ -18,9 +18,12 @@ from shiftswap.web.shift_fields import CHOOSE
 from shiftswap.web.submissions import submit
 
 LEVELS = {
-    "view": "View only: every unit's schedule and report, with no phones or reasons",
-    "house": "House: a charge nurse's work, on every unit",
-    "admin": "Administrator: a scheduler's work on every unit, and these pages",
+    "view": (
+        "View only: see every unit's schedule and report, without phone numbers or reasons "
+        "for absence"
+    ),
+    "house": "House supervisor: act as charge nurse on every unit",
+    "admin": "Administrator: act as scheduler on every unit, and manage the hospital's settings",
     "none": "None",
 }
 
@@ -28,7 +31,7 @@ LEVELS = {
 class GrantForm(forms.Form):
     level = forms.ChoiceField(
         label="Hospital-wide access",
-        help_text="Charge or scheduler access to one unit is changed on that unit's staff page.",
+        help_text="To change someone's access to just one unit, use that unit's Staff page.",
         choices=list(LEVELS.items()),
         widget=forms.RadioSelect,
     )

@@ -32,7 +32,7 @@ class SearchForm(forms.Form):
     def clean(self) -> None:
         first, last = map(self.cleaned_data.get, ["first", "last"])
         if first and last and last < first:
-            self.add_error("last", "That is before From.")
+            self.add_error("last", "The end date is before the start date.")
 
     def found(self, request: SignedIn) -> QuerySet[AuditEntry]:
         if not self.is_valid():

@@ -23,7 +23,7 @@ def _units_field() -> forms.Field:
     return forms.ModelMultipleChoiceField(
         Unit.objects.all(),
         label="Only these units",
-        help_text="Tick none for the whole hospital.",
+        help_text="Leave them all unchecked for the whole hospital.",
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -33,15 +33,20 @@ class TokenForm(forms.Form):
     name = forms.CharField(label="What it is for", max_length=NAME_LENGTH)
     units = _units_field()
     can_write = forms.BooleanField(
-        label="It can write",
-        help_text="It can publish rosters. For the whole hospital, it can lock people out too.",
+        label="Allow changes",
+        help_text=(
+            "It can then publish schedules. A token for the whole hospital can also lock "
+            "people out."
+        ),
         required=False,
     )
 
 
 class WebhookForm(forms.Form):
     url = forms.CharField(
-        label="Address", max_length=2000, help_text="It is sent names and hours, from now on."
+        label="Address",
+        max_length=2000,
+        help_text="From now on, names and hours are sent to this address.",
     )
     units = _units_field()
 
@@ -80,7 +85,8 @@ def _new_connection_page(
         # The form was sent a second time, and the user may never have seen the first response.
         verb = "revoke" if kind == "token" else "remove"
         warning = (
-            f"A secret is shown once. If you did not copy it, {verb} that {kind} and make another."
+            f"A secret is shown only once. If you did not copy it, {verb} that {kind} and create "
+            "another."
         )
         messages.warning(request, warning)
         return redirect("connections")

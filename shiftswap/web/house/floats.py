@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from claims.floating.float_list import floaters, home_notice
 from claims.floating.floats import float_nurse
+from claims.records.gaps import Gaps
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Role, Unit
@@ -21,11 +22,11 @@ from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
 from shiftswap.web.board.shift_forms import ChangeForm
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import Toggles, posted
 from shiftswap.web.shift_fields import PartField, parse_span, refresh_seen_state
 from shiftswap.web.submissions import submit
 
-MAX_SUGGESTED = 30
+MAX_SUGGESTED, MOST_TOGGLES = 30, 6
 
 
 class FloatForm(ChangeForm):
@@ -36,8 +37,13 @@ class FloatForm(ChangeForm):
         super().__init__(data, initial=initial | {"seen": shift.state})
         units = {str(unit.pk): unit for unit in viewer.units(Access.CHARGE) if unit != shift.unit}
         self.fields["to"] = forms.TypedChoiceField(
-            choices=[(pk, unit.name) for pk, unit in units.items()], coerce=units.__getitem__
+            label="Float to",
+            choices=[(pk, unit.name) for pk, unit in units.items()],
+            coerce=units.__getitem__,
+            widget=Toggles if len(units) <= MOST_TOGGLES else forms.Select,
         )
+        if len(units) == 1:
+            [self.initial["to"]] = units
         # The hours that the other unit needs may be in the middle of the nurse's shift.
         suggested = parse_span((data or query).get("part", ""))
         if not data and suggested and suggested.covers(shift):
@@ -61,8 +67,18 @@ def whom_to_float(request: SignedIn, unit: Unit) -> HttpResponse:
     role = unit.roles.filter(name=request.GET.get("role", "")).first()
     if not (role and (window := parse_span(request.GET.get("part", "")))):
         raise Http404
-    found = floaters(unit, role, window, request.viewer.units(Access.CHARGE), timezone.now())
-    page = {"unit": unit, "role": role, "window": window, "floaters": found[:MAX_SUGGESTED]}
+    now = timezone.now()
+    found = floaters(unit, role, window, request.viewer.units(Access.CHARGE), now)
+    gaps = Gaps.around(unit, now, window)
+    gap = gaps.find(role.name, window)
+    page = {
+        "unit": unit,
+        "role": role,
+        "window": window,
+        "now": now,
+        "floaters": found[:MAX_SUGGESTED],
+        "gaps": gaps.cards([gap] if gap else []),
+    }
     return render(request, "house/whom_to_float.html", page)
 
 
@@ -75,7 +91,10 @@ def float_holder(request: SignedIn, shift: Shift) -> HttpResponse:
         return float_nurse(by=viewer.person, shift=shift, **form.cleaned_data)
 
     def done(away: Away) -> str:
-        return f"{away.person.name} is on {away.to_unit} for {describe(shift.unit, Span.of(away))}."
+        return (
+            f"{away.person.name} is floated to {away.to_unit} for "
+            f"{describe(shift.unit, Span.of(away))}."
+        )
 
     if request.htmx:
         response = flags_for(request, form, act)

@@ -28,8 +28,8 @@ STILL_LINKED = (
     "{person.name}. If it is not theirs, remove the link."
 )
 ACTIONS = {
-    "offboard": (offboard, "Their access has ended, and their future shifts are vacancies."),
-    "unlink": (unlink_account, "The link is gone, and they have been signed out."),
+    "offboard": (offboard, "Their access has ended, and their future shifts are now open."),
+    "unlink": (unlink_account, "The account is unlinked, and they have been signed out."),
     "disconnect": (end_connections, "Their tokens are revoked, and their webhooks are removed."),
     "let-in": (let_back_in, "They are no longer locked out."),
 }
@@ -39,8 +39,10 @@ class IdForm(forms.Form):
     hospital_id = forms.CharField(
         max_length=ID_LENGTH,
         required=False,
-        help_text="As the hospital's directory has it. Until an account is linked, whoever has "
-        "this id there can sign in as this person.",
+        help_text=(
+            "Their ID in the hospital directory. Until an account is linked, whoever has "
+            "this ID there can sign in as this person."
+        ),
     )
 
 

@@ -23,12 +23,12 @@ def signing_in(request: SignedIn) -> HttpResponse:
         update_session_auth_hash(request, Person.objects.get(pk=admin.pk))
 
     if "require" in request.POST:
-        submit(request, require, "It is now required.")
+        submit(request, require, "Single sign-on is now required.")
     elif "stop" in request.POST:
         submit(
             request,
             lambda: required_sign_on.stop_requiring_sign_on(by=admin),
-            "It is now optional.",
+            "Single sign-on is now optional.",
         )
     if request.method == "POST":
         return redirect("signing-in")

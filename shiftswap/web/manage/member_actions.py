@@ -81,7 +81,7 @@ leave = _action_view(
 deactivate = _action_view(
     Access.CHARGE,
     leavers.deactivate,
-    "Their future shifts are now vacancies. They are not texted, so tell them yourself.",
+    "Their future shifts are now open. We did not text them, so tell them yourself.",
     seen_locked_out=forms.BooleanField(required=False),
 )
 
@@ -98,7 +98,7 @@ class _ShiftStatesField(forms.Field):
 vacate_leave = _action_view(
     Access.CHARGE,
     vacate_shifts_on_leave,
-    "Those shifts are now posted as vacancies.",
+    "Those shifts are now open, and offers are going out.",
     seen=_ShiftStatesField(),
 )
 

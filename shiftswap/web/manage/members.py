@@ -40,7 +40,7 @@ from claims.swaps.people.roles import NO_ROLE_YET, former_role, shifts_in_former
 from claims.undoing.actions import UndoPlan
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import DayField, PhoneField, posted, warn_if_phone_looks_invalid
+from shiftswap.web.fields import DayField, PhoneField, Toggles, posted, warn_if_phone_looks_invalid
 from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.signin.recovery import show_new_code
 from shiftswap.web.submissions import submit
@@ -55,24 +55,33 @@ class MemberForm(forms.Form):
     access = forms.TypedChoiceField(
         choices=Access.choices,
         coerce=lambda value: Access(int(value)),
-        help_text="Charge adds the board. Scheduler adds staff, rosters and settings.",
+        initial=Access.NURSE,
+        widget=Toggles,
+        help_text=(
+            "Charge nurses can use the board. Schedulers can also change staff, schedules "
+            "and settings."
+        ),
     )
     employee_id = forms.CharField(
+        label="Employee ID (optional)",
         max_length=EMPLOYEE_ID_LENGTH,
         required=False,
-        help_text="Needed only to tell apart two people with one name.",
+        help_text="Only needed if two people have the same name.",
     )
-    hired_on = DayField(label="Hire date", required=False, help_text="It decides seniority.")
+    hired_on = DayField(
+        label="Hire date (optional)", required=False, help_text="Used for seniority."
+    )
     employment = forms.ChoiceField(choices=EMPLOYMENT, required=False)
 
     def __init__(self, data: Any, unit: Unit, member: Membership | None = None) -> None:
         super().__init__(data)
         self.leaver: Membership | None = None
-        self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Mobile number")
+        self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Cell phone number")
         self.order_fields(["name", "phone"])
         if not member:
             # The person may already be on file as per diem, and must not become staff by default.
-            self.fields["employment"].choices = [("", "Staff, or as on file"), *EMPLOYMENT[1:]]  # type: ignore[attr-defined]
+            choices = [("", "Staff (or as already on file)"), *EMPLOYMENT[1:]]
+            self.fields["employment"] = forms.ChoiceField(choices=choices, required=False)
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
@@ -82,7 +91,9 @@ class MemberForm(forms.Form):
             if self.leaver:
                 self.fields["is_another"] = forms.BooleanField(
                     label=f"This is another {self.leaver.person.name}",
-                    error_messages={"required": "Bring her back above, or tick this."},
+                    error_messages={
+                        "required": "Bring them back with the button above, or check this box."
+                    },
                 )
 
     def clean(self) -> dict[str, Any]:
@@ -176,7 +187,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "stopped": bool(stopped_among([member.person.phone])),
         "doubt": phone_warning(member.person.phone),
         "today": today,
-        "licences": licenses_on(member),
+        "licenses": licenses_on(member),
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
         "give_back": (departure := last_departure(member)) and UndoPlan(departure, now),
@@ -199,7 +210,7 @@ def new_phone(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         lambda: change_phone(
             by=request.viewer.person, member=member, phone=read_phone(typed, unit.phone_region)
         ),
-        "Changed. The old phone is signed out, and its calendar link has ended.",
+        "Number changed. The old phone is signed out, and its calendar link no longer works.",
     )
     return redirect("member", unit.pk, member.pk)
 

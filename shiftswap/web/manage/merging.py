@@ -73,7 +73,7 @@ def _strike_or_merge(request: SignedIn, unit: Unit, pair: Pair) -> HttpResponse:
         submit(
             request,
             partial(cancel_shift, by=scheduler, shift=shift, seen=seen, never_worked=True),
-            "Struck off.",
+            "Shift removed.",
         )
     for kept, absorbed in [(pair.first, pair.second), (pair.second, pair.first)]:
         if request.POST.get("keep") == str(kept.pk) and submit(

@@ -1,17 +1,15 @@
 from django.urls import include, path
 
 from shiftswap.web.manage import (
-    filling,
     invitations,
     member_actions,
     members,
     merging,
     rosters,
-    rules,
-    settings,
     setup,
     time_off,
 )
+from shiftswap.web.manage.settings import page as settings
 from shiftswap.web.manage.uploads import roster as roster_uploads
 from shiftswap.web.manage.uploads import staff as staff_uploads
 
@@ -28,14 +26,14 @@ _unit_patterns = [
     path("staff/<int:member_id>/phone/", members.new_phone, name="new-phone"),
     path("staff/<int:member_id>/qr/", invitations.member_qr, name="member-qr"),
     path("days-off/", time_off.queue, name="days-off-queue"),
-    path("days-off/settings/", time_off.request_settings, name="days-off-settings"),
+    path("days-off/settings/", settings.time_off, name="days-off-settings"),
     path("days-off/<int:days_off_id>/approve/", time_off.approve, name="approve-days-off"),
     path("days-off/<int:days_off_id>/decline/", time_off.decline, name="decline-days-off"),
-    path("filling/", filling.filling, name="filling"),
-    path("copy/", filling.copy_from_unit, name="copy-unit"),
-    path("rules/", rules.rules, name="rules"),
-    path("roles/<int:role_id>/", rules.role_rules, name="role-rules"),
-    path("needs/", rules.needs, name="needs"),
+    path("filling/", settings.filling, name="filling"),
+    path("copy/", setup.copy_from_unit, name="copy-unit"),
+    path("rules/", settings.rules, name="rules"),
+    path("roles/<int:role_id>/", settings.role_rules, name="role-rules"),
+    path("needs/", settings.needs, name="needs"),
     path("staff/<int:member_id>/qualify/", member_actions.qualify, name="qualify"),
     path("staff/<int:member_id>/unqualify/", member_actions.unqualify, name="unqualify"),
     path("staff/<int:member_id>/overtime/", member_actions.overtime_plan, name="overtime-plan"),

@@ -12,6 +12,7 @@ from claims.records.crews import Crew
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
 from claims.records.nurse.coworkers import Coworker, coworkers_on
+from claims.records.nurse.month import WEEKS_SHOWN
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
 from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
@@ -23,7 +24,7 @@ from shiftswap.web.live import live, shown_ids
 from shiftswap.web.shift_fields import parse_iso_date
 
 DAY = timedelta(days=1)
-WISHES = {Wish.EXTRA: "I want extra", Wish.CANNOT: "I cannot"}
+AVAILABILITY = {Wish.EXTRA: "Available", Wish.CANNOT: "Unavailable"}
 
 
 class CrewRow(NamedTuple):
@@ -31,20 +32,10 @@ class CrewRow(NamedTuple):
     part: Part
     crew: Crew
 
-    @property
-    def in_charge(self) -> list[str]:
-        return list(
-            dict.fromkeys(str(shift.holder) for shift in self.crew.shifts if shift.in_charge)
-        )
-
 
 class OwnPiece(NamedTuple):
     shift: Shift
     coworkers: list[Coworker]
-
-    @property
-    def in_charge(self) -> list[str]:
-        return [coworker.name for coworker in self.coworkers if coworker.in_charge]
 
 
 @signed_in
@@ -69,10 +60,12 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         person.days_off.waiting(today).touching(shown, shown).filter(unit__in=time_off_units)
     )
     page = {
+        "owner": viewer,
         "shown": shown,
         "earlier": shown - DAY,
         "later": shown + DAY,
         "is_past": shown < today,
+        "is_in_first_weeks": today <= shown < today + timedelta(weeks=WEEKS_SHOWN - 1),
         "now": now,
         "shifts": own_shifts(person, shifts, now),
         "from_the_day_before": [
@@ -89,8 +82,12 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "asked_off": asked_off.first(),
         "can_ask_off": any(not why_closed(unit, today) for unit in time_off_units),
         "wishes": wishes,
-        "wish_rows": [(wish, words, wishes.half_with(wish)) for wish, words in WISHES.items()],
-        "halves": list(Half),
+        "choices": AVAILABILITY.items(),
+        "whole_day": wishes.days if wishes.days == wishes.nights else None,
+        "halves": [
+            (Half.DAYS, "Day shift", wishes.days),
+            (Half.NIGHTS, "Night shift", wishes.nights),
+        ],
         "wants_extra": Wish.EXTRA in wishes,
         "has_pattern": wishlist.usually_on(shown) != NO_WISHES,
         "is_marked": shown in wishlist.dates,

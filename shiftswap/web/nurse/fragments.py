@@ -48,7 +48,7 @@ def show_shift_head(context: template.Context, own_shift: OwnShift) -> SafeStrin
         hours=Work.of(shift, shift.workday),
         role=shift.role.name,
         unit=place(shift.unit),
-        names_unit=list(context["viewer"].memberships) != [shift.unit_id],
+        names_unit=list(context["owner"].memberships) != [shift.unit_id],
         origins=tuple(own_shift.origins),
         incentive=own_shift.incentive,
         on_its_day=context.get("on_its_day", False),
@@ -76,13 +76,7 @@ def _render_cached(name: str, **values: Hashable) -> list[str]:
 
 @register.simple_tag
 @lru_cache(maxsize=4000)
-def show_day(day: Day, month: date, today: date, is_live: bool) -> SafeString:
-    if day.marks:
-        first = day.marks[0]
-        tone = "" if first.standing == "waiting" else "night" if first.is_night else "good"
-        tone += " unsettled" * bool(first.standing)
-    else:
-        tone = "leave" if day.is_leave else ""
-    is_outside, is_today = day.date.month != month.month, day.date == today
-    page = {"day": day, "tone": tone, "is_outside": is_outside, "is_today": is_today}
-    return render_to_string("nurse/month_day.html", page | {"is_live": is_live})
+def show_day(day: Day, first: date, today: date) -> SafeString:
+    """Render one day of a calendar. `first` is the calendar's first day, which names its month."""
+    page = {"day": day, "names_month": day.date == first or day.date.day == 1, "today": today}
+    return render_to_string("nurse/month_day.html", page)

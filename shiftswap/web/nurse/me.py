@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.staff.people import reset_feed, save_text_preferences
+from claims.staff.people import reset_feed
 from claims.staff.texting import devices_of
 from claims.swaps.people.preferences import choose_offers, turn_on_push
 from notifications.channels.push import vapid
@@ -27,23 +27,28 @@ RESTORE_SHOWN_FOR = timedelta(days=60)
 
 
 class TextChoicesForm(forms.Form):
-    wants_offers = forms.BooleanField(label="Offer me shifts that I could take", required=False)
+    wants_offers = forms.BooleanField(
+        label="Text me about open shifts that I can take", required=False
+    )
     daily_offer_cap = forms.IntegerField(
-        label="At most this many offers a day",
-        help_text="Urgent shifts, and shifts that are open for bids, are offered anyway.",
+        label="Most offers per day",
+        help_text="Urgent shifts and shifts open for bids don't count toward this limit.",
         min_value=1,
         max_value=20,
     )
-    quiet_from = ClockField(label="Quiet from")
+    quiet_from = ClockField(label="Quiet hours start")
     quiet_until = ClockField(
-        label="Quiet until",
-        help_text="It is also quiet for 8 hours after a night shift, and never while you work.",
+        label="Quiet hours end",
+        help_text=(
+            "We also hold texts for 8 hours after a night shift. Quiet hours don't apply "
+            "while you are working."
+        ),
     )
     wake_for_urgent = forms.BooleanField(
-        label="Wake me for a shift that starts within 4 hours", required=False
+        label="Text me overnight for last-minute shifts (within 4 hours)", required=False
     )
     push_in_place = forms.BooleanField(
-        label="Send offers and reminders as notifications, in place of texts", required=False
+        label="Send offers and reminders as notifications instead of texts", required=False
     )
 
 
@@ -80,7 +85,10 @@ def _recent_restore() -> datetime | None:
 @signed_in
 @require_POST
 def dismiss_welcome(request: SignedIn) -> HttpResponse:
-    save_text_preferences(by=request.viewer.person, choices={})
+    answer = request.POST.get("overnight")
+    choose_offers(
+        by=request.viewer.person, choices={"wake_for_urgent": answer == "yes"} if answer else {}
+    )
     return redirect("open")
 
 

@@ -1,7 +1,7 @@
 """The My shifts page shows when a nurse works, and which shifts are still theirs."""
 
-import re
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from claims.records.nurse.cards import cards_for
-from claims.records.nurse.month import Calendar
+from claims.records.nurse.month import WEEKS_SHOWN, Calendar
 from claims.records.nurse.own_shifts import (
     coming_shifts,
     decided_swaps,
@@ -19,32 +19,34 @@ from claims.records.nurse.own_shifts import (
     standing_bids,
     waiting_claims,
 )
-from claims.records.nurse.visible_postings import viewer_claims
+from claims.records.nurse.visible_postings import ViewerClaims, viewer_claims
 from claims.staff.viewer import Viewer
 from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
+from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.signin.sessions import is_shared_computer
 from shiftswap.web.tabs import count_open
+
+WEEKS_SAVED = 2 * WEEKS_SHOWN
 
 
 @signed_in
 @live
 def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    month = _parse_month(request.GET.get("month", "")) or viewer.today(now).replace(day=1)
     claims = viewer_claims(viewer, now)
-    cards, waiting = cards_for(viewer, now, claims=claims), waiting_claims(claims)
-    page = {
-        "calendar": Calendar(viewer, now, [month], waiting, cards),
-        "waiting": waiting,
-        "earlier": month - timedelta(days=1),
-        "later": _next_month(month),
+    cards, page = cards_for(viewer, now, claims=claims), _own_schedule(viewer, now, claims)
+    starting = parse_iso_date(request.GET.get("from", ""))
+    calendar = Calendar(viewer, now, page["waiting"], cards, starting=starting)
+    page |= {
+        "calendar": calendar,
+        "earlier": calendar.first - timedelta(weeks=WEEKS_SHOWN),
+        "later": calendar.first + timedelta(weeks=WEEKS_SHOWN),
         "takes_days_off": bool(viewer.units_taking_time_off),
-        "decided": decided_swaps(viewer, now),
-        "open_count": count_open(viewer, cards, trades_of(viewer, now)),
+        "open_count": count_open(viewer, cards, page["trades"]),
     }
-    return TemplateResponse(request, "nurse/mine.html", page | _upcoming_context(viewer, now))
+    return TemplateResponse(request, "nurse/mine.html", page)
 
 
 @signed_in
@@ -54,29 +56,26 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     if is_shared_computer(request):
         return redirect("mine")
     viewer, now = request.viewer, timezone.now()
-    month, waiting = viewer.today(now).replace(day=1), waiting_claims(viewer_claims(viewer, now))
-    page = {
-        "person": viewer.person,
-        "units": viewer.own_units,
+    page = _own_schedule(viewer, now, viewer_claims(viewer, now))
+    page |= {
+        "is_saved_copy": True,
         "now": now,
-        "calendar": Calendar(viewer, now, [month, _next_month(month)], waiting),
-        "waiting": waiting,
+        "calendar": Calendar(viewer, now, page["waiting"], weeks=WEEKS_SAVED),
     }
-    return HttpResponse(render_to_string("nurse/saved.html", page | _upcoming_context(viewer, now)))
+    return HttpResponse(render_to_string("nurse/saved.html", page))
 
 
-def _upcoming_context(viewer: Viewer, now: datetime) -> dict[str, object]:
+def _own_schedule(viewer: Viewer, now: datetime, claims: ViewerClaims) -> dict[str, Any]:
+    """Return all that both the page and its offline copy show, apart from the calendar."""
+    coming = coming_shifts(viewer, now)
+    next_workday = [own for own in coming if own.shift.workday == coming[0].shift.workday]
     return {
-        "coming": coming_shifts(viewer, now),
+        "owner": viewer,
+        "next_shifts": next_workday,
+        "later_shifts": [own for own in coming if own not in next_workday],
+        "waiting": waiting_claims(claims, coming),
+        "trades": trades_of(viewer, now),
         "bids": standing_bids(viewer, now),
         "standby": on_standby(viewer, now),
+        "decided": decided_swaps(viewer, now),
     }
-
-
-def _parse_month(typed: str) -> date | None:
-    found = re.fullmatch(r"(20[0-9]{2})-(0[1-9]|1[0-2])", typed)
-    return date(int(found[1]), int(found[2]), 1) if found else None
-
-
-def _next_month(month: date) -> date:
-    return (month + timedelta(days=31)).replace(day=1)

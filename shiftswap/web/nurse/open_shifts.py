@@ -28,7 +28,7 @@ from shiftswap.web.shift_fields import parse_span, span_value
 from shiftswap.web.submissions import submit
 from shiftswap.web.tabs import count_open
 
-AWAITING_APPROVAL = "Sent to the charge nurse. It is not yours yet."
+AWAITING_APPROVAL = "Sent to the charge nurse for approval."
 
 
 @signed_in
@@ -100,7 +100,7 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
         ]
         for group in parts_of(posting.shift, posting, now)
     ]
-    named = zip(["The first hours", "The last hours"], groups, strict=True)
+    named = zip(["The start of the shift", "The end of the shift"], groups, strict=True)
     page = {"posting": posting, "unit": member.unit, "groups": named}
     return render(request, "nurse/parts.html", page)
 
@@ -127,11 +127,11 @@ def claim(request: SignedIn, number: int) -> HttpResponse:
 
 def outcome_message(claim: Claim | Bid) -> str:
     if isinstance(claim, Bid):
-        return "Your hand is up. It is not yours yet."
+        return "Bid placed."
     if claim.status == Claim.Status.PENDING:
         return AWAITING_APPROVAL
     if claim.in_return:
-        return "Traded. Both shifts have moved."
+        return "Trade complete."
     if claim.posting.shift.piece_of:
         return f"Claimed. {describe(claim.posting.shift.unit, claim)} is yours."
     return "Claimed. The shift is yours."
@@ -149,7 +149,9 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
             seen=_submitted_part(request),
             bid_only="hand" in request.POST,
         ),
-        lambda bid: "Your hand is down." if bid else "Undone. You are not working this shift.",
+        lambda bid: (
+            "Your bid is withdrawn." if bid else "Claim undone. You are not working this shift."
+        ),
     )
     return _card_or_redirect(request, posting)
 
@@ -158,7 +160,7 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
 @require_POST
 def decline(request: SignedIn, number: int) -> HttpResponse:
     posting, person = _actionable_posting_or_404(request, number), request.viewer.person
-    done = "Noted. You will not be asked again."
+    done = "Got it. We won't ask you again."
     submit(request, lambda: decline_posting(by=person, posting=posting, how=ON_THE_WEB), done)
     return _card_or_redirect(request, posting)
 
@@ -167,7 +169,7 @@ def decline(request: SignedIn, number: int) -> HttpResponse:
 @require_POST
 def withdraw(request: SignedIn, number: int) -> HttpResponse:
     posting, person = visible_posting(request, number), request.viewer.person
-    done = "Withdrawn. It is no longer on offer."
+    done = "Post withdrawn."
     submit(
         request,
         lambda: withdraw_posting(by=person, posting=posting, part=_submitted_part(request)),

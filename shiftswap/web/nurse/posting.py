@@ -18,7 +18,7 @@ from claims.swaps.postings import (
 )
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, signed_in
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import Toggles, posted
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import (
     HoursForm,
@@ -30,8 +30,10 @@ from shiftswap.web.shift_fields import (
 )
 from shiftswap.web.submissions import submit
 
-NO_LONGER_POSTED = "The part that you posted is not in the new hours, so it is no longer posted."
-POSTED = "Posted. Still yours until someone takes it."
+NO_LONGER_POSTED = (
+    "The hours that you posted are not in the corrected shift, so they are no longer posted."
+)
+POSTED = "Done. Your coworkers can see it now."
 
 
 @signed_in
@@ -43,7 +45,7 @@ def post(request: SignedIn, shift_id: int) -> HttpResponse:
     submit(
         request,
         lambda: post_shift(by=person, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
-        POSTED if shift.holder == person else "Posted.",
+        POSTED,
     )
     return redirect("shift", shift.pk)
 
@@ -59,13 +61,17 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
     form.fields["note"] = note_field()
     form.fields["only_to"] = forms.ModelMultipleChoiceField(
         staff_of(shift.unit).filter(pk__in=peers.values("person")),
-        label="Tick nobody to offer it to everyone",
+        label="Only the people you check will see it",
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    done = POSTED if shift.holder == person else "Posted."
     if form.is_valid() and submit(
-        request, lambda: post_shift(by=person, shift=shift, **form.cleaned_data), done, form=form
+        request,
+        lambda: post_shift(by=person, shift=shift, **form.cleaned_data),
+        lambda posting: (
+            "Done. Only the people you chose can see it." if posting.offered_to else POSTED
+        ),
+        form=form,
     ):
         return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
@@ -104,9 +110,10 @@ def note(request: SignedIn, number: int) -> HttpResponse:
 def post_unlisted(request: SignedIn) -> HttpResponse:
     person, units = request.viewer.person, {unit.pk: unit for unit in request.viewer.own_units}
     form = PostingForm(posted(request))
+    form.offer_usual_shifts(request.viewer.own_units[0], person)
     if len(units) > 1:
         choices = [(unit.pk, unit.name) for unit in units.values()]
-        form.fields["unit"] = forms.TypedChoiceField(choices=choices, coerce=int)
+        form.fields["unit"] = forms.TypedChoiceField(choices=choices, coerce=int, widget=Toggles)
     if form.is_valid():
         typed = dict(form.cleaned_data)
         unit = units[typed.pop("unit", min(units))]
@@ -126,7 +133,7 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
 def remove(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, person = visible_shift(request, shift_id), request.viewer.person
     seen = request.POST.get("seen", "")
-    submit(request, lambda: remove_own_entry(by=person, shift=shift, seen=seen), "Removed.")
+    submit(request, lambda: remove_own_entry(by=person, shift=shift, seen=seen), "Shift removed.")
     return redirect("mine")
 
 
@@ -144,5 +151,5 @@ def correct(request: SignedIn, shift_id: int) -> HttpResponse:
     ):
         return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
-    page = {"form": form, "title": "Correct it", "lead": describe(shift.unit, shift)}
+    page = {"form": form, "title": "Correct this shift", "lead": describe(shift.unit, shift)}
     return render(request, "nurse/form.html", page | {"button": "Save"})

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from claims.floating.float_list import away_that_removed
 from claims.records.call_list import tools_for
+from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_on
 from claims.records.nurse.own_shifts import own_shifts
 from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
@@ -26,6 +27,8 @@ from claims.undoing.actions import with_undo_marks
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 
+NOT_YET_ANSWERED = {State.TAKEABLE, State.BLOCKED, State.DECLINED}
+
 
 @signed_in
 @live
@@ -41,9 +44,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         stretch
         for stretch in statuses.postings_and_requests_on(shift)
         # A posting that exists only to carry trades is private to the people in those trades.
-        if is_holder
-        or stretch.request
-        or not (stretch.posting and stretch.posting.only_carries_trades)
+        if is_holder or not stretch.only_carries_trades
     ]
     is_ahead = not shift.cancelled_at and now < shift.ends_at
     has_request = any(stretch.request for stretch in stretches)
@@ -54,20 +55,27 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     )
     ids = [shift.pk, *shift.absorbed.values_list("pk", flat=True)]
     history = shift.unit.events.about_shifts(ids).for_reading().order_by("pk")
+    # A charge nurse comes here to fill the shift, so their own chance to claim it comes later.
+    cards = cards_on(viewer, now, shift)
+    offers = [card for card in cards if is_charge and card.state in NOT_YET_ANSWERED]
+    other_pieces = [piece for piece in statuses.pieces_of(shift) if piece != shift]
+    own_pieces = [piece for piece in other_pieces if piece.holder == person and not is_holder]
     page = {
         "shift": shift,
         "unit": shift.unit,
+        "own_pieces": own_pieces,
         "pending_changes": [
             (stretch, stretch.says(person.pk, shift.unit.clock, out_of=shift))
             for stretch in stretches
         ],
-        "cards": cards_on(viewer, now, shift),
+        "cards": [card for card in cards if card not in offers],
+        "own_offers": [card for card in offers if card.state != State.BLOCKED],
         "origins": own_shift.origins if own_shift else [],
         "own_incentive": own_shift.incentive if own_shift else "",
         "other_pieces": [
             (piece, _is_posted(statuses.postings_and_requests_on(piece)))
-            for piece in statuses.pieces_of(shift)
-            if piece != shift
+            for piece in other_pieces
+            if piece not in own_pieces
         ],
         "away": away_that_removed(shift),
         "is_open": is_open,

@@ -14,18 +14,18 @@ from claims.staff.models import Unit
 from claims.time_off.actions import ask_for_days_off, why_closed, withdraw_days_off
 from claims.time_off.queries import own_time_off_requests
 from shiftswap.web.access import SignedIn, signed_in
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import Toggles, posted
 from shiftswap.web.live import live_form
 from shiftswap.web.shift_fields import NearDayField, parse_iso_date
 from shiftswap.web.submissions import submit
 
-ASKED = "Sent to your scheduler. Until it is approved, your shifts stand."
+ASKED = "Request sent. You keep your shifts until your scheduler approves it."
 
 
 class AskForm(forms.Form):
-    unit = forms.TypedChoiceField(coerce=int, widget=forms.RadioSelect)
+    unit = forms.TypedChoiceField(coerce=int, widget=Toggles)
     first = NearDayField(label="First day")
-    last = NearDayField(label="Last day", required=False, help_text="Leave it empty for one day.")
+    last = NearDayField(label="Last day", required=False, help_text="Leave this empty for one day.")
     note = forms.CharField(
         label="Note (optional)",
         max_length=REASON_LENGTH,
@@ -78,5 +78,5 @@ def withdraw(request: SignedIn, days_off_id: int) -> HttpResponse:
     asked = get_object_or_404(
         person.days_off, pk=days_off_id, unit__in=request.viewer.units_taking_time_off
     )
-    submit(request, lambda: withdraw_days_off(by=person, asked=asked), "Withdrawn.")
+    submit(request, lambda: withdraw_days_off(by=person, asked=asked), "Request withdrawn.")
     return redirect("days-off")

@@ -92,7 +92,7 @@ def propose(request: SignedIn) -> HttpResponse:
         lambda: propose_trade(
             by=person, mine=own_shift, theirs=wanted_shift, asked=asked, seen=seen
         ),
-        lambda trade: f"Offered to {trade.asked.name}. Nothing moves until it is accepted.",
+        lambda trade: f"Trade offer sent to {trade.asked.name}.",
     )
     return redirect("shift", own_shift.pk)
 
@@ -139,9 +139,9 @@ def accept(request: SignedIn, trade_id: int) -> HttpResponse:
 @signed_in
 @require_POST
 def decline(request: SignedIn, trade_id: int) -> HttpResponse:
-    trade, done = _own_trade_or_404(request, trade_id), "That trade is off. Nothing has moved."
+    trade, done = _own_trade_or_404(request, trade_id), "No trade. You both keep your own shifts."
     submit(request, lambda: decline_trade(by=request.viewer.person, trade=trade), done)
-    return redirect("open")
+    return redirect("mine" if "from_my_shifts" in request.POST else "open")
 
 
 def _own_trade_or_404(request: SignedIn, trade_id: int) -> Trade:

@@ -68,7 +68,7 @@ def copy(request: SignedIn, unit: Unit) -> HttpResponse:
 
 def _copied_message(counts: tuple[int, int]) -> str:
     copied, skipped = counts
-    rest = f" {skipped} had no room." if skipped else ""
+    rest = f" {skipped} skipped, because those days are already taken." if skipped else ""
     return f"{copied} shift{pluralize(copied)} copied to your draft.{rest}"
 
 

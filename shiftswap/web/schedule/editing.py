@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, time
+from datetime import date
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from claims.planning.grid import editing
 from claims.planning.grid.sketch import GridSchedule, GridShift
-from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.schedule.grid import OPEN, grid_url
-from shiftswap.web.shift_fields import HoursForm, parse_iso_date
+from shiftswap.web.shift_fields import HoursForm, parse_iso_date, usual_shifts
 from shiftswap.web.submissions import submit
 
 Holders = dict[str, Person | Role]
@@ -30,7 +29,7 @@ class ShiftForm(HoursForm):
         super().__init__(data, **options)
         self.unit, self.holders = unit, holders
         names = [(key, _name_of(holder)) for key, holder in holders.items()]
-        self.fields["holder"] = forms.ChoiceField(label="Whose", choices=names)
+        self.fields["holder"] = forms.ChoiceField(label="Assigned to", choices=names)
         self.order_fields(["start", "end", "holder", "day"])
 
     def placing(self) -> dict[str, Any]:
@@ -53,7 +52,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
 
     submitted = None
     if request.method == "POST":
-        submitted = ShiftForm(_with_usual_hours(request), unit, holders, auto_id="sent-%s")
+        submitted = ShiftForm(request.POST, unit, holders, auto_id="sent-%s")
         if _apply_edit(request, unit, day, submitted):
             return redirect(grid_url(request, unit))
 
@@ -92,10 +91,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         ],
         "overtaken": sketch.overtaken,
         "is_taken": any(not grid_shift.is_struck for grid_shift in grid_shifts),
-        "usual": [
-            _usual_hours_choice(unit, day, *times)
-            for times in editing.usual_hours(unit, scheduler, now)
-        ],
+        "usual": usual_shifts(unit, scheduler),
         "roles": {key: holder for key, holder in holders.items() if isinstance(holder, Role)},
         "adding": form_for("", 0, holder=default_holder),
     }
@@ -131,19 +127,5 @@ def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bo
     return form.is_valid() and submit(request, save, form=form)
 
 
-def _with_usual_hours(request: HttpRequest) -> dict[str, str]:
-    """Return the POST data, with both times filled in if a usual-hours button was pressed."""
-    fields = {key: request.POST.get(key, "") for key in request.POST}
-    if "usual" in fields:
-        fields["start"], _, fields["end"] = fields["usual"].partition("-")
-        fields[f"sure-{fields['usual'].replace(':', '')}"] = "on"
-    return fields
-
-
-def _usual_hours_choice(unit: Unit, day: date, start: time, end: time) -> tuple[str, str]:
-    hours = Span(*unit.clock.period(day, start, end))
-    return f"{start:%H:%M}-{end:%H:%M}", " – ".join(map(unit.clock.time, hours))
-
-
 def _name_of(holder: Person | Role) -> str:
-    return f"Open {holder.name}" if isinstance(holder, Role) else holder.name
+    return f"Open {holder.name} shift" if isinstance(holder, Role) else holder.name

@@ -25,7 +25,7 @@ from shiftswap.web.live import live
 from shiftswap.web.shift_fields import parse_iso_date
 
 WEEKS, PEOPLE_SHOWN = 6, 75
-WISHES = {Wish.EXTRA: "extra", Wish.CANNOT: "can’t"}
+WISHES = {Wish.EXTRA: "avail.", Wish.CANNOT: "unavail."}
 OPEN = 0  # This takes the place of a person's id in the row of open shifts.
 OFF_ELSEWHERE = '<i title="Unavailable: time off on another unit">off, other unit</i>'
 
@@ -53,7 +53,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     ]
     people.sort(key=lambda entry: entry[0] != viewer.person.pk or entry[0] not in with_shifts)
     shown = Paginator(people, PEOPLE_SHOWN).get_page(request.GET.get("page"))
-    vacancies = [(OPEN, "Vacant", "")] if can_edit or None in with_shifts else []
+    vacancies = [(OPEN, "Open shifts", "")] if can_edit or None in with_shifts else []
     renderer = _RowRenderer(sketch, viewer, can_edit, request.GET.get("at", ""))
     page = {
         "unit": unit,
@@ -125,7 +125,7 @@ class _RowRenderer:
             for grid_shift in grid_shifts:
                 html += self._stroke(grid_shift, may_open and not is_editable)
             if sees_details and (person_id, day) in sketch.leave:
-                html += "<i>leave</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
+                html += "<i>time off</i>" if sketch.leave[person_id, day] else OFF_ELSEWHERE
             elif self.can_edit and (person_id, day) in sketch.elsewhere:
                 html += "<i>other unit</i>"
             elif shows_availability and is_ahead:
@@ -140,7 +140,7 @@ class _RowRenderer:
         These marks are never printed, since a printed schedule hangs where colleagues see it.
         """
         if day in self.sketch.wishlists[person_id].asked_off:
-            return '<i class="unprinted">off?</i>'
+            return '<i class="unprinted">asked off</i>'
         return "".join(
             f'<i class="unprinted {wish}">{WISHES[wish]}{f" {half}" * (half != Half.BOTH)}</i>'
             for wish, half in self.sketch.wishlists[person_id].on(day).stated
@@ -174,5 +174,5 @@ class _RowRenderer:
         is_over = worked > timedelta(hours=self.sketch.policy.overtime_after_hours)
         words = hours(worked).removesuffix(" h") if worked else ""
         if is_over:
-            return f'<td class="sum caution">{words}<small>over</small></td>'
+            return f'<td class="sum caution">{words}<small>OT</small></td>'
         return f'<td class="sum">{words}</td>'

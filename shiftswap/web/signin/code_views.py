@@ -24,7 +24,7 @@ from shiftswap.web.signin.sessions import safe_next_url, sign_in_page
 
 REQUEST_CODE_ROUTE = "account_request_login_code"
 MAX_GUESSES = 3
-CODE_EXPIRED = "That code has run out: each lasts 10 minutes. Ask for a new one."
+CODE_EXPIRED = "That code has expired. Codes last 10 minutes, so ask for a new one."
 TOO_MANY_GUESSES = "After three wrong tries, that code no longer works. Ask for a new one."
 
 

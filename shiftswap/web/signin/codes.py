@@ -73,7 +73,7 @@ class RequestCodeForm(SharedComputerForm, RequestLoginCodeForm):  # type: ignore
 
 class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
-        "incorrect_code": "That is not the code. Check the latest text and try again.",
+        "incorrect_code": "That code is not right. Check the latest text and try again.",
         "too_many_login_attempts": (
             "Too many tries. Wait a minute, or ask your charge nurse for a sign-in QR code."
         ),
@@ -83,7 +83,7 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def phone_form_field(self, **options: Any) -> PhoneField:
-        return PhoneField(find_phone, label="Your mobile number", **options)
+        return PhoneField(find_phone, label="Your cell phone number", **options)
 
     def get_user_by_phone(self, phone: str) -> Person | None:
         return Person.objects.filter(phone=phone, is_active=True).first()
@@ -105,7 +105,7 @@ class CodeAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             phone=phone,
             occasion=f"signin:{uuid4()}",
             kind="sign-in code",
-            says=f"your ShiftSwap sign-in code is {code}. Do not share it.",
+            says=f"Your ShiftSwap sign-in code is {code}. Do not share it.",
             importance=Importance.PROMPT,
             expires_at=now + lifetime,
             topic="sign-in code",

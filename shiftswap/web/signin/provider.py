@@ -33,8 +33,8 @@ NAME = "hospital"
 # this, because Entra also applies it to the token, which then expires as it is issued.
 ASK_FOR_CREDENTIALS = {"prompt": "login"}
 CLOCK_SKEW_SECONDS = 10
-DENIED = "The hospital's sign-in was canceled, or turned you down."
-NOT_ACCEPTED = "The hospital's answer could not be accepted. Try again, and tell IT if it goes on."
+DENIED = "The hospital sign-in was canceled or denied."
+NOT_ACCEPTED = "The hospital sign-in did not work. Try again, and tell IT if it keeps happening."
 
 
 class ProviderDown(Exception):
@@ -106,7 +106,9 @@ def load_sign_in_state(request: HttpRequest) -> dict[str, Any]:
         state = request.GET.get("state", "")
         return dict(_Provider(request).unstash_redirect_state(request, state))
     except PermissionDenied:
-        message = "That sign-in was not begun here in the last 10 minutes. Start again."
+        message = (
+            "That sign-in took more than 10 minutes, or started in another browser. Start again."
+        )
         raise Refusal(Code.TOO_LATE, message if "code" in request.GET else DENIED) from None
 
 
@@ -121,7 +123,8 @@ def identity_from_provider(request: HttpRequest, state: dict[str, Any]) -> Ident
         times = {"auth_time": claims.get("auth_time"), "sent_away_at": int(sent["left_at"])}
         log.warning("the token's auth_time is missing or too early", extra=times)
         message = (
-            "The hospital's sign-in did not ask who you are, so it may be someone else's. Tell IT."
+            "The hospital sign-in did not ask who you are, so it may be someone else's account. "
+            "Tell IT."
         )
         raise Refusal(Code.TOO_LATE, message)
     # Entra's `sub` is not the id that its directory sends, so `oid` comes first.

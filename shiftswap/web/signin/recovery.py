@@ -23,7 +23,8 @@ from shiftswap.web.submissions import submit
 
 SIGN_IN_METHOD = "a recovery code"
 WRONG_CODE = (
-    "That is not a recovery code. Each works once, and a new one or a new phone number ends it."
+    "That recovery code is not valid. Each code works once, and stops working if you make a new "
+    "one or change your phone number."
 )
 
 
@@ -47,7 +48,7 @@ def recover(request: HttpRequest) -> HttpResponse:
                 start_session(
                     request, person, shared_computer=form.cleaned_data["shared"], how=SIGN_IN_METHOD
                 )
-                messages.warning(request, "That code is now spent. Make a new one, below.")
+                messages.warning(request, "That code is now used up. Make a new one below.")
                 return redirect("me")
         audit_failure("Someone tried a wrong recovery code.", address=client_ip(request))
         form.add_error("code", WRONG_CODE)

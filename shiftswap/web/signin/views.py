@@ -66,7 +66,7 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
                     request, person, shared_computer="shared" in request.POST, how="a link"
                 )
                 return redirect(safe_next_url(request))
-        audit_failure("Someone tried a link that opens nothing.", address=client_ip(request))
+        audit_failure("Someone tried an invalid sign-in link.", address=client_ip(request))
     if person := link_owner(token):
         return render(
             request,

@@ -32,7 +32,7 @@ class FileForm(forms.Form):
         if self.errors:
             return self.cleaned_data
         if bool(file) == bool(pasted.strip()):
-            raise forms.ValidationError("Choose a file or paste cells: one of the two.")
+            raise forms.ValidationError("Either choose a file or paste cells.")
         try:
             self.sheets: list[Sheet] = read_file(file) if file else read_text(pasted)
         except Refusal as refusal:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -12,11 +14,12 @@ from claims.planning.roster_file import RosterFile
 from claims.sheets.cells.codes import subject_in_band
 from claims.sheets.cells.formatting import describe_empty
 from claims.sheets.cells.meanings import PLAIN_WORDS, times_in
-from claims.sheets.interview import About, column_letters
+from claims.sheets.interview import MOST_NAMED, About, Question, column_letters
 from claims.sheets.layout.model import ColumnKind, Holds, RowKind, Shape, cell_key
 from claims.sheets.marks import Mark, Marks
 
 ROWS_SHOWN, COLUMNS_SHOWN, CHARACTERS_SHOWN = 60, 50, 28
+ROWS_IN_AN_ENTRY = 4
 _SWATCH = (
     '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{}"/></svg>'
 )
@@ -34,7 +37,7 @@ MARKS = {
     Mark.HEADING: "Heading",
     Mark.SHIFT: "Shift",
     Mark.OFF: "Not working",
-    Mark.ASKED: "Asked about",
+    Mark.ASKED: "Has a question",
     Mark.UNREAD: "Not read yet",
     Mark.IGNORED: "Ignored",
 }
@@ -43,39 +46,39 @@ _PERSON_COLUMNS: dict[str, str] = {
     ColumnKind.FIRST_NAME: "First names",
     ColumnKind.LAST_NAME: "Last names",
     ColumnKind.ROLE: "Roles",
-    ColumnKind.EMPLOYEE_ID: "Employee ids",
+    ColumnKind.EMPLOYEE_ID: "Employee IDs",
 }
 _GRID_ROWS: dict[str, str] = {
-    RowKind.HEADINGS: "The dates",
+    RowKind.HEADINGS: "Dates",
     RowKind.ENTRY: "Someone's shifts",
-    RowKind.PEOPLE: "People, from here on",
-    RowKind.CONTINUES: "More of the one before",
+    RowKind.PEOPLE: "The start of the staff list",
+    RowKind.CONTINUES: "A continuation of the one before",
     RowKind.SECTION: "A heading, such as NIGHTS",
-    RowKind.IGNORED: "To be ignored",
+    RowKind.IGNORED: "Ignored",
 }
 _GRID_COLUMNS: dict[str, str] = {
     ColumnKind.DAY: "A day",
-    ColumnKind.SAME_DAY: "More shifts of the day before",
-    ColumnKind.BESIDE: "An end or a job, for the cell before",
+    ColumnKind.SAME_DAY: "More shifts for the previous day",
+    ColumnKind.BESIDE: "End time or job title",
     **_PERSON_COLUMNS,
-    ColumnKind.BAND: "Who is on days or nights",
-    ColumnKind.IGNORED: "To be ignored",
+    ColumnKind.BAND: "Days or nights",
+    ColumnKind.IGNORED: "Ignored",
 }
 _LIST_ROWS: dict[str, str] = {
-    RowKind.HEADINGS: "The headings",
+    RowKind.HEADINGS: "Column headings",
     RowKind.ENTRY: "A shift",
-    RowKind.IGNORED: "To be ignored",
+    RowKind.IGNORED: "Ignored",
 }
 _LIST_COLUMNS: dict[str, str] = {
     **_PERSON_COLUMNS,
     ColumnKind.DATE: "Dates",
-    ColumnKind.START: "Starts",
-    ColumnKind.END: "Ends",
+    ColumnKind.START: "Start times",
+    ColumnKind.END: "End times",
     ColumnKind.SHIFT: "Hours or codes",
     ColumnKind.END_DATE: "End dates",
-    ColumnKind.TYPE: "Kinds of leave",
-    ColumnKind.BAND: "Who is on days or nights",
-    ColumnKind.IGNORED: "To be ignored",
+    ColumnKind.TYPE: "Types of time off",
+    ColumnKind.BAND: "Days or nights",
+    ColumnKind.IGNORED: "Ignored",
 }
 
 
@@ -87,6 +90,16 @@ class Choice:
     key: str
     kinds: Mapping[str, str]
     current: str
+
+
+class PlacedQuestion(NamedTuple):
+    question: Question
+    row: int
+    column: int  # 0 if the question is about the whole row
+
+    @property
+    def label(self) -> str:
+        return f"Cell {column_letters(self.column)}{self.row}" if self.column else f"Row {self.row}"
 
 
 class MarkedSheet:
@@ -124,21 +137,72 @@ class MarkedSheet:
         directions = [
             ("Earlier rows", max(top - ROWS_SHOWN, 1), left, top > 1),
             ("Later rows", top + ROWS_SHOWN, left, top + ROWS_SHOWN <= len(self.sheet.rows)),
-            ("Further left", top, max(left - COLUMNS_SHOWN, 1), left > 1),
-            ("Further right", top, left + COLUMNS_SHOWN, left + COLUMNS_SHOWN <= self.sheet.width),
+            ("Columns to the left", top, max(left - COLUMNS_SHOWN, 1), left > 1),
+            (
+                "Columns to the right",
+                top,
+                left + COLUMNS_SHOWN,
+                left + COLUMNS_SHOWN <= self.sheet.width,
+            ),
         ]
         return [(words, f"{row}.{column}") for words, row, column, exists in directions if exists]
 
     @property
-    def table(self) -> SafeString:
-        """Build the HTML here, because a template is ten times slower for thousands of cells."""
-        letters = "".join(self._header_cell(0, number) for number in self.column_numbers)
-        rows = "".join(map(self._row, self.row_numbers))
-        return mark_safe(f"<thead><tr><td></td>{letters}</tr></thead><tbody>{rows}</tbody>")
+    def heading_row(self) -> SafeString:
+        return mark_safe("".join(self._header_cell(0, number) for number in self.column_numbers))
 
-    def _row(self, row: int) -> str:
+    @property
+    def rows(self) -> list[tuple[SafeString, list[PlacedQuestion]]]:
+        """Return each row's cells, and the questions to show under it.
+
+        The HTML is built here, because a template is ten times slower for thousands of cells.
+        """
+        return [
+            (self._row(row), [placed for placed in self.placed_questions if placed.row == row])
+            for row in self.row_numbers
+        ]
+
+    @cached_property
+    def placed_questions(self) -> list[PlacedQuestion]:
+        """Return the open questions that are about a row or a cell in view."""
+        found = map(self._place, self.reading.interview.open_questions[:MOST_NAMED])
+        return [placed for placed in found if placed and placed.row in self.row_numbers]
+
+    def _place(self, question: Question) -> PlacedQuestion | None:
+        """Find the cell that a question is about, or at least its row."""
+        is_turned = self.layout.shape == Shape.DOWN
+        if question.kind in {About.ROW, About.COLUMN} and question.subject.isdecimal():
+            number, is_column = int(question.subject), question.kind == About.COLUMN
+        elif question.row > 0:
+            number, is_column = question.row, is_turned
+        else:
+            return None
+        # A person's entry can continue on the rows after its first.
+        last = number + (ROWS_IN_AN_ENTRY - 1 if question.cell else 0)
+        marked = [
+            (row, column)
+            for row, column in self._asked_cells
+            if number <= (column if is_column else row) <= last
+            if question.cell.casefold()
+            in self.marks.text(row - 1, column - 1).replace("\n", " ").casefold()
+        ]
+        if marked and not question.versions:
+            row, column = min(marked, key=lambda place: place[::-1] if is_column else place)
+            return PlacedQuestion(question, row, column)
+        return None if is_column else PlacedQuestion(question, number, 0)
+
+    @cached_property
+    def _asked_cells(self) -> list[tuple[int, int]]:
+        places = product(self.row_numbers, self.column_numbers)
+        return [
+            (row, column)
+            for row, column in places
+            if self.marks.of(row - 1, column - 1) == Mark.ASKED
+        ]
+
+    def _row(self, row: int) -> SafeString:
         cells = "".join(self._cell(row, column) for column in self.column_numbers)
-        return f"<tr>{self._header_cell(row, 0)}{cells}</tr>"
+        return mark_safe(f"{self._header_cell(row, 0)}{cells}")
 
     def _link(self, row: int, column: int) -> str:
         corner = "" if self.corner == "1.1" else f"&from={self.corner}"
@@ -155,6 +219,10 @@ class MarkedSheet:
         )
 
     @cached_property
+    def _cells_with_questions(self) -> set[tuple[int, int]]:
+        return {(placed.row, placed.column) for placed in self.placed_questions}
+
+    @cached_property
     def _bad_rows(self) -> set[int]:
         return {number for number, _ in self.reading.interview.bad_rows if number}
 
@@ -166,10 +234,13 @@ class MarkedSheet:
             return "<td></td>"
         mark = self.marks.of(*place)
         is_tapped = row == (self.row or row) and column == (self.column or column)
+        has_question = (row, column) in self._cells_with_questions
         return format_html(
             '<td class="{}{}"><a href="{}" title="{}">{}</a></td>',
             mark,
-            " tapped" if is_tapped and (self.row or self.column) else "",
+            " tapped"
+            if is_tapped and (self.row or self.column)
+            else " has-question" * has_question,
             self._link(row, column),
             empty or MARKS[mark],
             self._cell_content(text, place),
@@ -190,7 +261,7 @@ class MarkedSheet:
         if layout.holds == Holds.NAMES and not is_list:
             rows = rows | {RowKind.ENTRY: "Who works"}
             del rows[RowKind.PEOPLE]
-            columns = columns | {ColumnKind.NAME: "Posts, such as Night RN"}
+            columns = columns | {ColumnKind.NAME: "Positions, such as Night RN"}
         axes: list[tuple[Mapping[str, str], Mapping[int, str]]] = [
             (rows, layout.rows),
             (columns, layout.columns),

@@ -60,10 +60,10 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
         for shift in sorted(shifts, key=lambda shift: shift.starts_at):
             mark(person_id, shift, "ins" if isinstance(shift, Entry) else "span")
     for person_id, day in plan.leave_removed:
-        marks[person_id][day].append(("del", "leave"))
+        marks[person_id][day].append(("del", "time off"))
     for person_id, day in plan.leave:
         marks[person_id][day].append(
-            ("ins" if (person_id, day) in plan.leave_added else "i", "leave")
+            ("ins" if (person_id, day) in plan.leave_added else "i", "time off")
         )
 
     def cells(by_day: dict[date, list[tuple[str, str]]]) -> SafeString:
@@ -75,11 +75,15 @@ def rows(plan: Plan, days: list[date]) -> list[Row]:
 
     shown = set(days)
     found = [
-        Row(plan.people[pk].person.name if pk else "Vacant", pk in plan.newcomers, cells(marks[pk]))
+        Row(
+            plan.people[pk].person.name if pk else "Open shifts",
+            pk in plan.newcomers,
+            cells(marks[pk]),
+        )
         for pk in plan.draft.listed | marks.keys()
         if pk in plan.draft.listed or shown & marks[pk].keys()
     ]
-    return sorted(found, key=lambda row: (row.name == "Vacant", _natural_sort_key(row.name)))
+    return sorted(found, key=lambda row: (row.name == "Open shifts", _natural_sort_key(row.name)))
 
 
 def _natural_sort_key(name: str) -> list[str]:

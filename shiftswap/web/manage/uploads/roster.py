@@ -66,7 +66,12 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
         pass  # the page lists the open questions
     except Refusal as refusal:
         page["refusal"] = str(refusal)
-    return TemplateResponse(request, "manage/preview.html", page | questions_context(interview))
+    page |= questions_context(interview)
+    placed = (
+        [placed.question for placed in page["marked"].placed_questions] if "marked" in page else []
+    )
+    page["unplaced"] = [question for question in page["questions"] if question not in placed]
+    return TemplateResponse(request, "manage/preview.html", page)
 
 
 def questions_context(interview: Interview) -> dict[str, Any]:
@@ -150,7 +155,7 @@ def publish(request: SignedIn, unit: Unit, upload_id: int) -> HttpResponse:
 
 
 def _published_message(plan: Plan) -> str:
-    leavers = (f"{member.person.name} is off the staff list." for member in plan.leavers)
+    leavers = (f"{member.person.name} was removed from the staff list." for member in plan.leavers)
     return " ".join(["Published.", str(plan), *leavers])
 
 
