@@ -11,7 +11,7 @@ from benchmarks.soak.turn import REASON_FOR_ABSENCE, NothingToDo
 OVERRIDE = {"reason": "Short tonight"}
 FULL, SHORT = timedelta(hours=12.5), timedelta(hours=8.5)
 LEEWAY = 5 * FULL
-FLOATED = r"[^.]* is on \w+ for "
+FLOATED = r"[^.]* is floated to \w+ for "
 
 WAITING = """
 SELECT request_number AS id, taker_id, giver_id FROM claims_claim claim
@@ -64,7 +64,7 @@ def sick_call(turn):
 
 def _call_in(turn, shift):
     fields = {"reason": REASON_FOR_ABSENCE}
-    return turn.tap_on(shift, turn.charge(), "sick", fields, done="It is the unit's vacancy")
+    return turn.tap_on(shift, turn.charge(), "sick", fields, done="is out\\. The shift is open")
 
 
 def reverse_sick_call(turn):
@@ -85,7 +85,7 @@ def assign(turn):
 def _assign(turn, shift):
     [nurse] = free_for(turn, shift)
     charge = turn.charge(nurse.id, shift.holder_id)
-    return turn.tap_on(shift, charge, "assign", {"to": nurse.id, **OVERRIDE}, done="Assigned")
+    return turn.tap_on(shift, charge, "assign", {"to": nurse.id, **OVERRIDE}, done="Shift assigned")
 
 
 def tap_an_old_page(turn):
@@ -113,7 +113,9 @@ def cancel(turn):
     if floor.surplus(turn) < -LEEWAY:
         raise NothingToDo
     is_a_piece = " AND piece_of IS NOT NULL" if turn.chance(0.5) else ""
-    return turn.tap_on(turn.one(SHIFTS + is_a_piece), turn.charge(), "cancel", done="Cancelled")
+    return turn.tap_on(
+        turn.one(SHIFTS + is_a_piece), turn.charge(), "cancel", done="Shift canceled"
+    )
 
 
 def retime(turn):
@@ -144,4 +146,4 @@ def resend(turn):
     """Most of those in doubt are left to the workers."""
     text = turn.one(TROUBLED_TEXTS, status="unknown" if turn.chance(0.2) else "failed")
     path = f"/units/{turn.unit}/texts/{text.id}/resend/"
-    return turn.tap(turn.charge(), path, done="It is on its way again")
+    return turn.tap(turn.charge(), path, done="The text is being sent again")

@@ -36,13 +36,13 @@ HAS_NO_WORK_THEN = """ AND NOT EXISTS (
 def post(turn):
     floor.require_room_on_offer(turn)
     shift = turn.one(HERS_TO_OFFER)
-    return turn.tap_on(shift, turn.people[shift.holder_id], "post", done="Posted")
+    return turn.tap_on(shift, turn.people[shift.holder_id], "post", done="Done")
 
 
 def withdraw(turn):
     posting = turn.one(POSTINGS + OF_A_NURSE)
     giver, path = turn.people[posting.giver_id], f"/postings/{posting.id}/withdraw/"
-    return turn.tap(giver, path, done="Withdrawn")
+    return turn.tap(giver, path, done="Post withdrawn")
 
 
 def claim(turn):
@@ -79,20 +79,20 @@ def _claim(turn, posting, taker, **fields):
 def undo(turn):
     claim = turn.one(UNDOABLE)
     path = f"/postings/{claim.posting_id}/undo/"
-    return turn.tap(turn.people[claim.taker_id], path, done="Undone")
+    return turn.tap(turn.people[claim.taker_id], path, done="Claim undone")
 
 
 def bid(turn):
     turn.unit = turn.staff.bidding_unit
     posting = turn.one(BIDDING)
     [bidder], path = free_for(turn, posting), f"/postings/{posting.id}/claim/"
-    return turn.tap(bidder, path, {"bid": 1}, done="Your hand is up\\.", makes_history=False)
+    return turn.tap(bidder, path, {"bid": 1}, done="Bid placed\\.", makes_history=False)
 
 
 def decline(turn):
     posting = turn.one(VACANCIES)
     [nurse], path = free_for(turn, posting), f"/postings/{posting.id}/decline/"
-    return turn.tap(nurse, path, done="Noted", makes_history=False)
+    return turn.tap(nurse, path, done="Got it", makes_history=False)
 
 
 def propose_trade(turn):
@@ -105,26 +105,28 @@ def propose_trade(turn):
     )
     fields = {"mine": mine.id, "theirs": theirs.id, "asked": theirs.holder_id}
     fields |= {"mine_seen": state_of(mine), "theirs_seen": state_of(theirs)}
-    return turn.tap(turn.people[mine.holder_id], "/trades/", fields, done="Offered to")
+    return turn.tap(turn.people[mine.holder_id], "/trades/", fields, done="Trade offer sent")
 
 
 def accept_trade(turn):
     trade = turn.one(PROPOSED)
     path = f"/trades/{trade.id}/accept/"
-    return turn.tap(turn.people[trade.asked_id], path, done="Traded|Sent to the charge nurse")
+    return turn.tap(
+        turn.people[trade.asked_id], path, done="Trade complete|Sent to the charge nurse"
+    )
 
 
 def decline_trade(turn):
     trade = turn.one(PROPOSED)
     path = f"/trades/{trade.id}/decline/"
-    return turn.tap(turn.people[trade.asked_id], path, done="That trade is off\\. Nothing has")
+    return turn.tap(turn.people[trade.asked_id], path, done="No trade\\. You both keep")
 
 
 def text_take(turn):
     """It claims, raises a hand, or takes what is held for her."""
     posting = turn.one(HELD_FOR_HER if turn.chance(0.2) else POSTINGS)
     [taker] = [turn.people[posting.held_for_id]] if posting.held_for_id else free_for(turn, posting)
-    return turn.text(taker, f"TAKE {posting.id}", done="your hand is up for")
+    return turn.text(taker, f"TAKE {posting.id}", done="You bid on")
 
 
 def text_undo(turn):
@@ -134,8 +136,8 @@ def text_undo(turn):
 
 def text_no(turn):
     posting = turn.one(VACANCIES)
-    return turn.text(*free_for(turn, posting), f"NO {posting.id}", done="noted")
+    return turn.text(*free_for(turn, posting), f"NO {posting.id}", done="Got it")
 
 
 def text_shifts(turn):
-    return turn.text(turn.nurse(), "SHIFTS", done="you work|you have no shifts")
+    return turn.text(turn.nurse(), "SHIFTS", done="You work|You have no shifts")

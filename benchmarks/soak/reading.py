@@ -1,4 +1,4 @@
-"""Reads a text as a nurse would: by its words alone, for the hours that she does or does not work.
+"""Reads a text as a nurse would: by its words alone, for the hours that they do or do not work.
 
 It shares no wording with the product, so a text that is new or reworded cannot be read until it
 is added here.
@@ -48,13 +48,13 @@ SAYS_OFF = _patterns(
     "You are not working {THESE}",
     "(?:took|works) your {THESE} shift",
     "took you off {THESE}",
-    "(?:cancelled|moved) your {THESE} shift",
+    "(?:canceled|moved) your {THESE} shift",
     "floated you to \\w+ for {THESE}",
-    "your claim on {THESE} .*(?:It is not yours yet|You are not working it)",
-    "your hand is up for {THESE}\\. It is not yours yet",
-    "^{THESE} \\(\\w+\\) is open again, and held for you .* It is not yours yet",
-    "^{THESE}: Your hand is up already",
-    "your trade of {H} for (?:[^.]*'s )?{THESE} (?:needs|.*Neither shift was traded)",
+    "Your claim on {THESE} .*(?:The shift is not yours yet|You are not working that shift)",
+    "You bid on {THESE}\\. The shift is not yours yet",
+    "^{THESE} \\(\\w+\\) is open again, and reserved for you .* It is not yours yet",
+    "^{THESE}: You have already bid",
+    "Your trade of {H} for (?:[^.]*'s )?{THESE} (?:needs|.*Neither shift was traded)",
     "ot yours yet: {THESE}",
 )
 SAYS_ON = _patterns(
@@ -62,34 +62,34 @@ SAYS_ON = _patterns(
     "put you on {THESE}",
     "floated you to (?P<unit>\\w+) for {THESE}",
     "gave back {THESE}\\. It is your shift again",
-    "would take your {THESE} shift\\. It is still yours",
-    "'s claim on {THESE} .* It is still your shift",
-    "your trade of {THESE} for .*(?:you keep your own shift|Neither shift was traded)",
-    "is off\\. {THESE} is still yours",
-    "(?:nobody has taken|posted) your {THESE} shift .*It is still yours",
-    "(?:nobody took|withdrew the posting of) {THESE}\\. It is still your shift",
-    "reminder, you picked up {THESE}",
-    "^{THESE}: .*(?:It's yours|[Ii]t is still yours)",
+    "wants to take your {THESE} shift\\. It is still yours",
+    "'s claim on {THESE} .* You still work that shift",
+    "Your trade of {THESE} for .*(?:you keep your own shift|Neither shift was traded)",
+    "did not go through\\. {THESE} is still yours",
+    "(?:Nobody has taken|posted) your {THESE} shift .*It is still yours",
+    "(?:Nobody took|withdrew the post for) {THESE}\\. You still work that shift",
+    "Reminder: you picked up {THESE}",
+    "^{THESE}: .*(?:It's yours|(?:[Ii]t|The shift) is still yours)",
 )
 SAYS_NEITHER = _patterns(
-    "^(?:urgent )?(?:open \\w+ shift {H}|\\w+ shift {H}.* is open again)",
+    "^(?:Urgent: )?(?:Open \\w+ shift {H}|\\w+ shift {H}.* is open again)",
     "wants {H}.* Reply APPROVE",
     "offers you {H} for your {H}\\. Nothing changes unless you accept",
-    "offer of a trade for your {H} is off",
+    "trade offer for your {H} has ended",
     "took the open \\w+ {H} shift",
-    "gave back {H}\\. It is open again",
-    "^you did not get {H}",
-    "^nobody (?:has taken [^.]*'s|decided on|can be texted about) ",
-    "^the open \\w+ shift {H} is still unfilled",
+    "gave back {H}\\. The shift is open again",
+    "^You did not get {H}",
+    "^Nobody has taken [^.]*'s |expired with no decision|^We can't text anyone",
+    "^The open \\w+ shift {H} is still unfilled",
     "is now covered by",
-    "^you (?:approved|denied) [^.]*'s claim",
-    "^(?:noted\\. You will not be asked|your hand is down|no shift has the|you have no )",
+    "^You (?:approved|denied) [^.]*'s claim",
+    "^(?:Got it\\. We won't ask|Your bid on {H} is withdrawn|There is no shift|You have no )",
     "^{H}: ",  # a refusal
 )
-FLOAT_OFF = re.compile(rf"your float to (\w+) is off\. You work ({HOURS})")
+FLOAT_OFF = re.compile(rf"Your float to (\w+) is canceled\. You work ({HOURS})")
 PERIOD = re.compile(rf"From ({MOMENT}) to ({MOMENT}) you (?:work here only|do not work here)")
 LEAVES_SOME_OUT = re.compile(r"; and \d+ more\. See|And \d+ more changes?\.")
-HOW_THINGS_STAND = "This is how things stand."
+HOW_THINGS_STAND = "Here is your current schedule."
 EVERY_UNIT = "every unit"
 FOR_EVER = timedelta(days=365)
 
@@ -97,7 +97,7 @@ FOR_EVER = timedelta(days=365)
 def read(body, sent_at):
     """Its statements. Where two are about the same hours, the later one stands."""
     unit, _, words = body.partition(": ")
-    # Other texts are about one shift. This one answers for all of her work in some hours.
+    # Other texts are about one shift. This one answers for all of their work in some hours.
     off_at = EVERY_UNIT if HOW_THINGS_STAND in words else unit
     off = [*_found(SAYS_OFF, Says.OFF, off_at, words, sent_at)]
     on = [*_found(SAYS_ON, Says.ON, unit, words, sent_at)]

@@ -17,7 +17,7 @@ from benchmarks.soak.staff import CHARGE, NURSE
 SENT_TWICE, WEBHOOKS_LOST = 0.03, 0.03
 REASON_FOR_ABSENCE = "Migraine"
 PRIVATE = re.compile(rf"\b1?\d{{3}}55501\d\d\b|555-01\d\d\b|{REASON_FOR_ABSENCE}")
-REPEAT = re.compile("That had already been sent")
+REPEAT = re.compile("That was already sent")
 HTMX = {"HX-Request": "true"}
 
 ITS_EVENTS = """

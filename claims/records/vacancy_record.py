@@ -75,6 +75,7 @@ class Summary(NamedTuple):
     """A summary lists the people whom each kind of thing happened to, in order."""
 
     winners: list[str]
+    is_still_open: bool  # for some hours, or for one of several identical shifts
     asked: list[str]
     bid: list[str]
     declined: list[str]
@@ -109,7 +110,7 @@ def record_of(posting: Posting) -> list[Entry]:
     return entries
 
 
-def summarize(entries: list[Entry]) -> Summary:
+def summarize(posting: Posting, entries: list[Entry], now: datetime) -> Summary:
     def names(*whats: str) -> list[str]:
         rows = (entry.row for entry in entries if entry.row.what in whats)
         return list({row.person_id: row.name for row in rows if row.name}.values())
@@ -123,6 +124,7 @@ def summarize(entries: list[Entry]) -> Summary:
     asked = names("asked", *RecordLine.CALLS)
     return Summary(
         list(dict.fromkeys(winners.values())),
+        Posting.objects.in_families_of(*posting.group()).claimable(now).exists(),
         asked,
         names(What.RAISED_A_HAND),
         names(What.DECLINED),

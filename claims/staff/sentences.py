@@ -89,7 +89,11 @@ def roster_totals(totals: Mapping[str, Any]) -> str:
         _count_of(totals["people"], "person", "people"),
         _count_of(totals["shifts"], "shift"),
     ]
-    contents += [_count_of(totals["leave"], "day off", "days off")] if totals["leave"] else []
+    contents += (
+        [_count_of(totals["leave"], "day of time off", "days of time off")]
+        if totals["leave"]
+        else []
+    )
     changes = ", ".join(f"{totals[kind]} {kind}" for kind in ("added", "changed", "removed"))
     return f"{', '.join(contents)}, {totals['first']} to {totals['last']}: {changes}."
 

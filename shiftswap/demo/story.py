@@ -12,6 +12,7 @@ from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import Refusal
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.approvals import approve_claim
+from claims.swaps.assignments import cancel_shift
 from claims.swaps.claims import claim_posting
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague
@@ -111,6 +112,9 @@ class Story:
         with collect_events() as sick_call:
             record_sick_call(by=self.charge, shift=wrong_day)
         undo_change(by=self.charge, event=sick_call[0])
+
+        # This leaves a gap that nobody has posted yet.
+        cancel_shift(by=self.charge, shift=self.shift_of(self.people["Ben Adler"], 8 * DAY))
 
         self.advance_to(-2 * HOUR)
         self.vacancy("CNA", 3 * DAY, time(7), time(19, 30), "Sitter for the day.")

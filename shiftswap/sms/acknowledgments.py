@@ -12,6 +12,7 @@ from claims.swaps.texts.postings import OFFERS
 from claims.swaps.trades.texts import TRADE_OFFER
 from notifications.channels.sms.inbox import Received
 from notifications.questions import kind_of_last_text
+from shiftswap.sms.answers import ANSWER_KINDS
 from shiftswap.sms.reading import LONGEST_REPLY, words_in
 
 ASKS_FOR_A_REPLY = {*OFFERS, HELD, REQUEST, STILL_WAITING, TRADE_OFFER}
@@ -43,11 +44,15 @@ def needs_no_answer(reply: Received, *, signed: str) -> bool:
         quoted = reaction["quoted"][:QUOTE_COMPARED].rstrip('”"… ')
         kind = kind_of_last_text(reply.phone, starting=quoted)
         is_doubtful = _DOUBTFUL.search(body[: reaction.start("quoted")])
-        return bool(kind) and kind not in ASKS_FOR_A_REPLY and not is_doubtful
+        return _only_informs(kind) and not is_doubtful
     words = set(words_in(body.upper())) - set(words_in(signed.upper()))
     if _DOUBTFUL.search(body) or not words <= THANKS | FILLER | AGREEMENT:
         return False
-    agrees = words & AGREEMENT or _FRIENDLY.search(body)
-    return (
-        kind_of_last_text(reply.phone) not in ASKS_FOR_A_REPLY if agrees else bool(words & THANKS)
-    )
+    if words & AGREEMENT or _FRIENDLY.search(body):
+        # Our answer to an earlier "OK" does not settle the question that it was meant for.
+        return _only_informs(kind_of_last_text(reply.phone, ignoring=ANSWER_KINDS))
+    return bool(words & THANKS)
+
+
+def _only_informs(kind: str) -> bool:
+    return bool(kind) and kind not in ASKS_FOR_A_REPLY

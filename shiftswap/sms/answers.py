@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # Answers are capped, because a phone that auto-replies to every text would cause an endless loop.
 DAILY_LIMITS = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
+ANSWER_KINDS = frozenset(DAILY_LIMITS)
 ANSWER_LIFETIME = timedelta(minutes=30)
 LONGEST_REFUSAL = 230
 

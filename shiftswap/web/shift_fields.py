@@ -1,6 +1,7 @@
 """These forms, fields and parsers handle a shift's date, hours and other details."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, cast
@@ -35,10 +36,9 @@ class NearDayField(DayField):
             raise forms.ValidationError("Check the year.")
 
 
-class HoursForm(forms.Form):
-    """This form takes a date with two times, or with one of the unit's usual shifts."""
+class TimesForm(forms.Form):
+    """This form takes a start and an end, or one of the unit's usual shifts."""
 
-    day = NearDayField(label="Date")
     start = ClockField(label="Starts", required=False)
     end = ClockField(
         label="Ends",
@@ -69,6 +69,16 @@ class HoursForm(forms.Form):
         for name in ("start", "end"):
             if name not in self.errors and typed[name] is None:
                 self.add_error(name, f"Enter the {name} time.")
+        return typed
+
+
+class HoursForm(TimesForm):
+    day = NearDayField(label="Date")
+
+    field_order: Iterable[str] | None = ("day",)
+
+    def clean(self) -> dict[str, Any]:
+        typed = super().clean()
         if "start" in typed and "end" in typed:
             self._confirm_unusual_length(typed["start"], typed["end"])
         return typed

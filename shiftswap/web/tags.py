@@ -153,6 +153,12 @@ def date_name(day: date) -> str:
     return local_time.name_dates(day, day, timezone.localdate())
 
 
+@register.filter
+def iso_date(stored: str) -> str:
+    day = date.fromisoformat(stored)
+    return f"{day:%b} {day.day}, {day.year}"
+
+
 def _with_year(words: str, start: datetime, unit: Unit) -> str:
     name = unit.clock.day(start)
     return words.replace(name, day(start, unit), 1)

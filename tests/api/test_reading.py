@@ -117,7 +117,7 @@ def test_a_token_is_stored_hashed_and_ends_when_it_is_revoked(floor):
 
     assert program.get("/api/v1/units").status_code == 401
     assert trail("failure") == ["A program sent a token that opens nothing."]
-    with pytest.raises(CommandError, match="No token in force"):
+    with pytest.raises(CommandError, match="No active token"):
         output_of("revoke_token", "payroll")
 
 

@@ -87,7 +87,7 @@ def test_a_confirmation_on_a_page_left_open_is_refused_once_she_is_let_back_in(f
     left_open = pat.form(hers, f"{hers}deactivate/")
     directory.set_active(user, True)
 
-    assert "has been let back in since" in pat.tap(f"{hers}deactivate/", left_open)
+    assert "has been unlocked since" in pat.tap(f"{hers}deactivate/", left_open)
     assert (is_active(floor.maria), floor.holder(shift)) == (True, floor.maria)
 
     directory.set_active(user, False)
@@ -136,4 +136,4 @@ def test_an_ambiguous_match_locks_nobody_out_and_is_listed(floor, directory):
 
     assert (is_active(floor.maria), is_active(floor.denise)) == (True, True)
     page = floor.browser(floor.supervisor(level="admin")).read("/house/signing-in/")
-    assert "1 is matched to nobody here" in page
+    assert "1 is not matched to anyone here" in page

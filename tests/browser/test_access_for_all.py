@@ -93,7 +93,7 @@ def test_a_swap_and_its_decision_by_keyboard_alone(floor, phone):
     maria = phone(floor.maria, "/mine/")
     press(maria, "Post Wed")
     press(maria, "Post shift")
-    expect(maria.locator("#whose")).to_have_text("It is still your shift")
+    expect(maria.locator("#whose")).to_have_text("Your shift")
 
     denise = phone(floor.denise)
     press(denise, "Claim")

@@ -21,7 +21,7 @@ def test_there_a_download_goes_to_the_share_sheet(floor, phone):
     page.add_init_script(AS_THE_HOME_SCREEN_APP)
 
     page.goto(floor.url("manage/"))
-    tap(page, "Download it as a list")
+    tap(page, "Download the schedule as CSV")
     name, content = shared_file(page)
     assert name.endswith(".csv")
     assert "Maria Lopez" in content
@@ -29,6 +29,6 @@ def test_there_a_download_goes_to_the_share_sheet(floor, phone):
 
     page.goto("/house/audit/")
     page.locator("[name=q]").fill("Denise")
-    tap(page, "Download as CSV")
+    tap(page, "Download CSV")
     name, content = shared_file(page)
     assert (name, "Denise" in content, "Maria" in content) == ("audit.csv", True, False)

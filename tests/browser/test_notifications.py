@@ -37,7 +37,7 @@ def turn_on(floor, phone, push_service):
     page.goto("/me/")
 
     page.get_by_role("button", name="Turn on for this device").click()
-    expect(page.get_by_text("They are on for this device.")).to_be_visible()
+    expect(page.get_by_text("Notifications are on for this device.")).to_be_visible()
     return page, device
 
 

@@ -121,13 +121,13 @@ def test_with_no_signal_post_stays_on_its_page_with_her_note(floor, phone):
     denise = with_her_shifts_saved(phone, floor.denise)
     denise.goto("/mine/")
     denise.locator("summary").click()
-    denise.get_by_label("Note for the floor").fill("Dentist")
+    denise.get_by_label("Note for your coworkers").fill("Dentist")
 
     lose_signal(denise)
     denise.get_by_role("button", name="Post shift").click(no_wait_after=True)
 
     expect(denise.locator("#tap-lost")).to_be_visible()
-    expect(denise.get_by_label("Note for the floor")).to_have_value("Dentist")
+    expect(denise.get_by_label("Note for your coworkers")).to_have_value("Dentist")
     denise.context.unroute("**")
     denise.evaluate("dispatchEvent(new Event('online'))")
     expect(denise.locator("#tap-lost")).to_be_hidden()

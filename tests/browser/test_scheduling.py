@@ -20,11 +20,11 @@ def test_she_edits_the_grid_by_keyboard_and_an_open_page_shows_it_once_published
     expect(pat.get_by_role("button", name="7a–7p")).to_be_focused()
 
     press(pat, "ArrowRight", "Enter")
-    expect(pat.get_by_role("button", name="7a – 7p")).to_be_focused()
+    expect(pat.get_by_role("button", name="Day 7a–7p")).to_be_focused()
     press(pat, "Tab", "Enter")
     expect(pat.get_by_role("button", name="7p–7a")).to_be_focused()
     press(pat, "ArrowLeft", "Enter")
-    expect(pat.get_by_text("Move or retime")).to_be_focused()
+    expect(pat.get_by_text("Change the person, date or times")).to_be_focused()
     press(pat, "Shift+Tab", "Enter")
     expect(pat.get_by_text("2 changes in your draft")).to_be_visible()
     expect(pat.get_by_role("button", name="7a–7p")).to_be_focused()
@@ -53,11 +53,11 @@ def test_she_corrects_her_sheet_by_tapping_it(floor, phone):
     pat.get_by_role("button", name="Preview").click()
 
     pat.get_by_role("link", name="di", exact=True).click()
-    pat.get_by_role("button", name="The dates", exact=True).click()
+    pat.get_by_role("button", name="Dates", exact=True).click()
     pat.get_by_role("link", name="Verlof").click()
-    pat.get_by_role("form", name="Row 3 is").get_by_text("To be ignored").click()
+    pat.get_by_role("form", name="Row 3 is").get_by_text("Ignored").click()
     pat.get_by_label("date of the first day").fill("2027-03-01")
-    pat.get_by_role("button", name="Continue").click()
+    pat.get_by_role("button", name="Save answers and continue").click()
     pat.get_by_role("button", name="Publish").click()
 
     expect(pat.get_by_text("Published.")).to_be_visible()

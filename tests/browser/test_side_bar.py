@@ -1,4 +1,4 @@
-"""On a desktop, a side bar lists the pages that she may open, under the unit that she is in."""
+"""On a desktop, a side bar lists the pages that someone may open, under the unit that they are in."""
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -29,7 +29,7 @@ def test_each_page_in_it_opens_and_is_marked_and_axe_finds_nothing(floor, phone)
         expect(page.locator(".side[aria-current]")).to_have_text(title)
         assert page.evaluate(VIOLATIONS, {}) == []
 
-    assert len(titles) == 15
+    assert titles == ["To enter", "History", "Staff", "Settings"]
 
 
 def test_it_names_the_unit_of_each_page_and_a_phone_keeps_its_few_tabs(floor, phone):
@@ -57,7 +57,7 @@ def test_the_first_tab_press_offers_a_way_past_it(floor, phone):
     for key in ["Tab", "Enter", "Tab"]:
         page.keyboard.press(key)
 
-    expect(page.locator(":focus")).to_have_text("Vacancy")
+    expect(page.locator(":focus")).to_have_text("Post open shift")
 
 
 def test_left_open_it_follows_her_access_and_the_units_name(floor, phone):

@@ -47,7 +47,7 @@ def test_the_board_follows_the_floor_and_keeps_what_she_is_typing(floor, phone):
     floor.vacancy(FRI)
     return_to_tab(grace)
 
-    expect(grace.locator("#needs")).to_contain_text("Vacant")
+    expect(grace.locator("#needs")).to_contain_text("Open RN shift")
     expect(grace.get_by_label("Reason to override")).to_have_value("Snow")
 
 
@@ -75,14 +75,14 @@ def test_with_no_connection_a_tap_shows_no_success_and_tapping_again_works(floor
     denise.context.set_offline(True)
     tap(denise, "Claim")
 
-    expect(denise.get_by_text("That tap may not have gone through")).to_be_visible()
-    expect(denise.get_by_text("This page was last fresh at")).to_be_visible()
+    expect(denise.get_by_text("That may not have gone through")).to_be_visible()
+    expect(denise.get_by_text("This page was last updated at")).to_be_visible()
     expect(denise.locator("article")).not_to_contain_text("yours")
 
     denise.context.set_offline(False)
     tap(denise, "Claim")
     expect(denise.locator("article")).to_contain_text("It's yours")
-    expect(denise.get_by_text("That tap may not have gone through")).to_be_hidden()
+    expect(denise.get_by_text("That may not have gone through")).to_be_hidden()
 
 
 def test_a_board_whose_session_has_ended_says_so(floor, phone):
@@ -91,7 +91,7 @@ def test_a_board_whose_session_has_ended_says_so(floor, phone):
     change_phone(by=floor.pat, member=floor.member(floor.grace), phone="+12025550190")
     return_to_tab(grace)
 
-    expect(grace.get_by_text("Your session has ended")).to_be_visible()
+    expect(grace.get_by_text("You have been signed out")).to_be_visible()
 
 
 def test_a_page_that_is_no_longer_hers_says_that_and_not_that_she_is_signed_out(floor, phone):
@@ -101,8 +101,8 @@ def test_a_page_that_is_no_longer_hers_says_that_and_not_that_she_is_signed_out(
     floor.choose(sam, house_access=0)
     return_to_tab(house)
 
-    expect(house.get_by_text("You can no longer open this page")).to_be_visible()
-    expect(house.get_by_text("Your session has ended")).to_be_hidden()
+    expect(house.get_by_text("You no longer have access to this page")).to_be_visible()
+    expect(house.get_by_text("You have been signed out")).to_be_hidden()
 
 
 def test_a_double_tap_cannot_land_on_undo(floor, phone):
@@ -122,15 +122,15 @@ def test_my_shifts_left_open_follows_a_claim_and_keeps_what_she_is_typing(floor,
     floor.shift(floor.maria, SAT)
     maria = phone(floor.maria, "/mine/")
     maria.locator("summary").click()
-    maria.get_by_label("Note for the floor").fill("Dentist")
+    maria.get_by_label("Note for your coworkers").fill("Dentist")
 
     floor.claim(floor.denise, posting)
     maria.evaluate("poll()")
 
     expect(maria.locator("main")).to_contain_text("Now Denise Carter's")
     expect(maria.locator("main")).not_to_contain_text("Still yours")
-    expect(maria.get_by_label("Note for the floor")).to_be_focused()
-    expect(maria.get_by_label("Note for the floor")).to_have_value("Dentist")
+    expect(maria.get_by_label("Note for your coworkers")).to_be_focused()
+    expect(maria.get_by_label("Note for your coworkers")).to_have_value("Dentist")
 
 
 def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
@@ -142,7 +142,7 @@ def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
     floor.claim(floor.denise, posting)
     grace.evaluate("poll()")
 
-    expect(grace.locator("main")).to_contain_text("This changed while you were looking")
+    expect(grace.locator("main")).to_contain_text("This just changed")
     expect(grace.get_by_label("Reason (optional)")).to_be_hidden()
     expect(grace.get_by_label("Reason (optional)")).to_have_value("")
 
@@ -150,7 +150,7 @@ def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
 def test_undo_stays_on_offer_until_the_shift_changes_hands(floor, phone):
     grace = phone(floor.grace, f"/shifts/{floor.shift(floor.maria).pk}/")
     grace.get_by_text("Sick call", exact=True).click()
-    grace.get_by_role("button", name="Make it a vacancy").click()
+    grace.get_by_role("button", name="Open the shift").click()
     expect(grace.locator(".undoable")).to_be_visible()
 
     floor.hire("Nadia New")
@@ -211,15 +211,15 @@ def test_a_request_left_open_follows_her_week_and_keeps_a_half_typed_reason(floo
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria, WED))
     grace = phone(floor.grace, "/board/")
-    tap(grace, "If you deny it")
-    grace.get_by_label("is told this").fill("Too many")
+    tap(grace, "Add a reason for denying")
+    grace.get_by_label("will see this").fill("Too many")
     before = grace.get_by_text("That week").inner_text()
 
     floor.post(floor.denise, SAT)
 
     expect(grace.get_by_text("That week")).not_to_have_text(before)
-    expect(grace.get_by_label("is told this")).to_have_value("Too many")
-    expect(grace.get_by_label("is told this")).to_be_focused()
+    expect(grace.get_by_label("will see this")).to_have_value("Too many")
+    expect(grace.get_by_label("will see this")).to_be_focused()
 
 
 def test_the_loser_of_a_race_keeps_her_answer_through_later_refreshes(floor, phone):

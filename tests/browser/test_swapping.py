@@ -57,7 +57,7 @@ def test_a_trade(floor, phone):
     tap(denise, "Answer")
     tap(denise, "Accept")
 
-    expect(denise.get_by_text("Both shifts have moved")).to_be_visible()
+    expect(denise.get_by_text("Trade complete")).to_be_visible()
     assert (floor.holder(mine), floor.holder(theirs)) == (floor.denise, floor.maria)
 
 
@@ -65,9 +65,9 @@ def test_part_of_a_shift_and_its_approval_in_one_tap(floor, phone):
     floor.shift(floor.denise, WED, NIGHT)
     floor.post(floor.maria, WED)
     denise = phone(floor.denise)
-    tap(denise, "that you cannot take")
+    tap(denise, "that you can't take")
     tap(denise, "Part of")
-    tap(denise, "The last hours")
+    tap(denise, "The end of the shift")
     tap(denise, "Claim Wed 3p")
     expect(denise.get_by_text("It is not yours yet")).to_be_visible()
 
@@ -88,8 +88,8 @@ def test_a_sick_call_in_three_taps(floor, phone):
 
     tap(grace, "Maria Lopez")
     tap(grace, "Sick call")
-    tap(grace, "Make it a vacancy")
+    tap(grace, "Open the shift")
 
-    expect(grace.get_by_role("heading", name="It is a vacancy")).to_be_visible()
+    expect(grace.get_by_role("heading", name="Open shift")).to_be_visible()
     expect(grace.get_by_label("Call Denise")).to_have_attribute("href", f"tel:{floor.denise.phone}")
     assert Posting.with_trades.get(status="open").absent == floor.maria

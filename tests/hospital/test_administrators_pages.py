@@ -111,7 +111,7 @@ def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):
 
     pages = [admin.read(floor.url(f"staff/{floor.member(one).pk}/")) for one in people]
 
-    for button in ["Show a QR code", "Text an invitation"]:
+    for button in ["Show a sign-in QR code", "Text an invitation"]:
         assert [button in page for page in pages] == [False, False, True]
     assert "must sign in with a hospital account" in pages[0]
     assert "each of the 1 who" in admin.read(floor.url("staff/invitations/"))
@@ -120,11 +120,11 @@ def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):
 def test_ending_a_leavers_lock_out_does_not_promise_to_let_her_in(floor, admin):
     give_id(floor.maria, "maria")
     save_account(Account(user_name="maria", is_active=False, details={}))
-    assert "You can let them in" in admin.read(f"/house/people/{floor.maria.pk}/")
+    assert "you can unlock them" in admin.read(f"/house/people/{floor.maria.pk}/")
 
     output_of("offboard", floor.maria.phone)
 
-    assert "does not let them in" in admin.read(f"/house/people/{floor.maria.pk}/")
+    assert "lets a scheduler put them back" in admin.read(f"/house/people/{floor.maria.pk}/")
 
 
 def test_an_unmatched_leaver_is_not_lost_in_a_long_list(admin):
@@ -144,5 +144,5 @@ def test_a_secret_that_was_missed_says_what_to_do(admin):
     page = admin.tap("/house/tokens/new/", form)
 
     assert "sst_" not in page
-    assert page.count("Revoke Payroll") == 1
+    assert page.count("Permanently revoke Payroll") == 1
     assert "If you did not copy it, revoke that token" in page

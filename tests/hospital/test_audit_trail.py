@@ -71,7 +71,7 @@ def test_everyone_with_raised_access_is_on_one_page(floor, admin):
 
     page = admin.read("/house/access/")
 
-    listed = page.partition("Grant, or")[0]
+    listed = page.partition("Change hospital-wide access")[0]
     assert all(name in listed for name in ["Grace Kim", "Pat Okafor", "Olive Other", "Vera Viewer"])
 
 
@@ -117,7 +117,10 @@ def test_sister_units_are_named(floor, admin):
 
 @pytest.mark.parametrize(
     ("search", "says"),
-    [("first=0027-03-01", "Check the year"), ("first=2027-03-02&last=2027-03-01", "before From")],
+    [
+        ("first=0027-03-01", "Check the year"),
+        ("first=2027-03-02&last=2027-03-01", "before the start date"),
+    ],
 )
 def test_a_mistaken_search_is_no_empty_file(admin, search, says):
     page = words(admin.get(f"/house/audit.csv?{search}", follow=True))

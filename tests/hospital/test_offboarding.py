@@ -40,7 +40,7 @@ def test_one_step_ends_everything_on_every_unit(floor, push_service, offboard):
     assert [floor.holder(one) for one in (working, here, there)] == [floor.maria, None, None]
     assert [one.postings.get().status for one in (here, there)] == ["open", "open"]
     assert sum("Maria Lopez" in one for one in trail("access")[-2:]) == 2
-    assert "has left already" in by_command(floor)
+    assert "has already left" in by_command(floor)
 
 
 def test_an_administrator_cannot_offboard_herself(floor):

@@ -21,7 +21,7 @@ def require_it(floor, provider):
     give_id(floor.supervisor(level="admin"), "sam")
     browser = floor.browser()
     provider.sign_in(browser, "sam")
-    assert "It is now required" in browser.tap("/house/signing-in/", {"require": ""})
+    assert "Single sign-on is now required" in browser.tap("/house/signing-in/", {"require": ""})
     return browser
 
 
@@ -31,7 +31,7 @@ def test_it_cannot_be_required_until_the_administrator_has_come_in_that_way(floo
     page = browser.tap("/house/signing-in/", {"require": ""})
 
     assert "Sign in with your hospital account first" in page
-    assert "4 of them have no hospital id or linked account" in page
+    assert "4 of them have no hospital ID or linked account" in page
     assert who_is_in(floor.browser(floor.grace)) == floor.grace
 
 
@@ -82,11 +82,11 @@ def test_while_it_is_required_she_takes_by_text_but_decides_on_the_board(floor, 
     assert str(hers.number) in floor.text(floor.grace)
     floor.rules(review_all=True)
     claim = floor.claim(floor.denise, floor.post(floor.linh, THU))
-    assert "Decide it here" in floor.text(floor.grace)
+    assert "Approve or deny it here" in floor.text(floor.grace)
 
     for word in ["APPROVE", "DENY"]:
         floor.reply(floor.grace, f"{word} {claim.request_number}")
-        assert "decided on the board, not by text" in floor.text(floor.grace)
+        assert "does not allow approvals by text" in floor.text(floor.grace)
 
     assert floor.status(claim.posting) == "pending"
 
@@ -106,9 +106,9 @@ def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, setti
 
 def test_while_it_is_required_no_page_sends_her_a_way_that_is_closed(floor, provider):
     assert "Recovery code" in floor.browser().read("/signin/recover/")
-    assert "here. Sign in with a texted code" in provider.sign_in(floor.browser(), "pat")
+    assert "in ShiftSwap. Sign in with a texted code" in provider.sign_in(floor.browser(), "pat")
 
     require_it(floor, provider)
 
-    assert "no recovery code works" in floor.browser().read("/signin/recover/")
-    assert "here. Ask an administrator" in provider.sign_in(floor.browser(), "pat")
+    assert "recovery codes do not work" in floor.browser().read("/signin/recover/")
+    assert "in ShiftSwap. Ask an administrator" in provider.sign_in(floor.browser(), "pat")

@@ -11,8 +11,8 @@ from shiftswap.runtime.doctor import CheckFailed, check_sign_on
 from tests.support.floor import words
 from tests.support.hospital import give_id, trail, who_is_in
 
-NOT_LINKED = "not linked to anyone here"
-LINKED_ALREADY = "Another hospital account is linked"
+NOT_LINKED = "not linked to anyone in ShiftSwap"
+LINKED_ALREADY = "A different hospital account is already linked"
 LINK = "/me/hospital-account/"
 
 
@@ -57,7 +57,7 @@ def test_a_token_with_a_wrong_claim_is_refused(floor, provider, wrong):
     give_id(floor.maria, "e100")
     provider.overrides, browser = wrong, floor.browser()
 
-    assert "That did not sign you in" in provider.sign_in(browser, "e100")
+    assert "We could not sign you in" in provider.sign_in(browser, "e100")
 
     assert who_is_in(browser) is None
     assert len(trail("failure")) == 1
@@ -72,7 +72,7 @@ def test_a_way_back_works_once_and_only_with_its_state_in_its_browser(floor, pro
     assert hers.get(re.sub("state=[^&]+", "state=wrong", back)).status_code == 403
     assert (who_is_in(hers), who_is_in(another)) == (None, None)
     assert hers.get(back).status_code == 302
-    assert "was not begun here" in words(hers.get(back))
+    assert "started in another browser" in words(hers.get(back))
 
 
 def test_turning_back_at_the_provider_says_so_and_logs_its_reason(floor, provider, caplog):
@@ -157,7 +157,7 @@ def test_she_links_her_account_from_me_and_nobody_else_can_take_it(floor, provid
     assert "Link my hospital account" in hers.read("/me/")
 
     assert "Your hospital account is linked" in provider.sign_in(hers, "abc", LINK)
-    assert "belongs to someone else" in provider.sign_in(denises, "abc", LINK)
+    assert "is linked to someone else" in provider.sign_in(denises, "abc", LINK)
 
     provider.sign_in(later, "abc")
     assert (who_is_in(later), who_is_in(denises)) == (floor.maria, floor.denise)
@@ -238,7 +238,7 @@ def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(flo
 
     for response in [floor.browser().get("/signin/hospital/"), halfway.get(back)]:
         assert response.status_code == 503
-        assert "The hospital's sign-in is not answering" in words(response)
+        assert "Hospital sign-in is not responding" in words(response)
     assert who_is_in(hers) == floor.maria
     with pytest.raises(CheckFailed, match="does not answer"):
         check_sign_on()

@@ -92,7 +92,7 @@ def not_sick(week):
     if not (found := pick(week, forms_to(html, "/history/"))):
         return None
     name, vacated = calls_on(shift[2])[-1]
-    assert f"Give it back to {name}" in html
+    assert f"Undo {name}'s sick call" in html
 
     def then():
         for minutes, was_offered in reversed(vacated) if name in week.present else ():
@@ -184,7 +184,7 @@ def leave(week):
         return None
 
     def then():
-        for minutes in spans(html.partition("still on the roster")[2].partition("</form>")[0]):
+        for minutes in spans(html.partition("is still scheduled")[2].partition("</form>")[0]):
             week.ledger.vacate(week.ledger.ahead(minutes))
 
     tap = tapping(week, *found, then)
@@ -219,7 +219,7 @@ def leave_or_return(week):
         return None
 
     def takes_them_back():
-        for minutes in spans(html.partition("Still vacant since")[2].partition("</form>")[0]):
+        for minutes in spans(html.partition("that are still open")[2].partition("</form>")[0]):
             ledger.put_back(name, minutes, was_offered)
         follows_the_link(week, name)
 

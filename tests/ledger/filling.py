@@ -12,7 +12,7 @@ from tests.ledger.week import SUPERVISOR
 
 def bid_or_decline(week):
     name = pick(week, week.present)
-    offered = [one for one in cards(week, name, "takeable", "has_bid") if "Vacancy" in one[2]]
+    offered = [one for one in cards(week, name, "takeable", "has_bid") if "Open shift" in one[2]]
     if not (card := pick(week, offered)):
         return None
     number, minutes, html = card
@@ -23,8 +23,8 @@ def bid_or_decline(week):
     def tap():
         if says := week.send(name, path, form):
             hands = week.ledger.hands.setdefault(minutes, set())
-            hands.add(name) if "Your hand is up" in says else hands.discard(name)
-            assert verb != "claim" or "Your hand is up" in says
+            hands.add(name) if "Bid placed" in says else hands.discard(name)
+            assert verb != "claim" or "Bid placed" in says
             week.answers.append((number, name, verb))
         return says
 
@@ -50,7 +50,7 @@ def log_a_call(week):
 
     def tap():
         says = week.send(None, path, form | {"outcome": outcome})
-        if "has the shift" in says:
+        if "now works this shift" in says:
             week.ledger.move(
                 week.ledger.ahead(range(on_offer[0], on_offer[-1] + 1)), name, fills=True
             )
@@ -140,7 +140,10 @@ def the_house(week):
     ledger, html = week.ledger, week.get(SUPERVISOR, "/house/")
     ours = html.partition(">4 West</a>")[2].partition("</section>")[0]
     holes = [one for _, name, one in week.shifts if name == VACANT and one.stop > ledger.now]
-    for count, says in [(len(holes), "vacant this week"), (len(ledger.requests), "to approve")]:
+    for count, says in [
+        (len(holes), "open shifts? this week"),
+        (len(ledger.requests), "to approve"),
+    ]:
         assert re.findall(rf"(\d+) {says}", ours) == [str(count)] * bool(count)
 
 

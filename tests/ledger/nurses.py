@@ -65,7 +65,7 @@ def claim(week):
     [(path, form)] = forms_to(html, "/claim/")
     if "bid" in form:
         return None
-    if "Bonus" in html or "Held for you" in html:
+    if "Bonus" in html or "Reserved for you" in html:
         part, value = minutes, ""
     by_text = not value and week.random.random() < 0.5
 
@@ -74,9 +74,11 @@ def claim(week):
             says = week.text(name, f"TAKE {number}")
         else:
             says = week.send(name, path, form | {"part": value})
-        if "our hand is up" in says:  # from an old page, once it was open for bids
+        if re.search(
+            "Bid placed|You bid|already bid", says
+        ):  # from an old page, once it was open for bids
             return week.ledger.hands.setdefault(minutes, set()).add(name)
-        waits = "It is not yours yet" in says and "is waiting for" not in says
+        waits = re.search("not yours yet|for approval", says) and "is waiting for" not in says
         if done := waits or bool(re.search("Claimed|Confirmed", says)):
             week.ledger.claim(name, week.ledger.ahead(part), waits=waits)
         return done
@@ -105,7 +107,7 @@ def undo(week):
         if by_text:
             says = week.text(name, f"UNDO {number}")
             undone = spans(says, r"undone\. You are not working {}")
-            hours = pick(week, undone + spans(says, "(?:claim on|for) {} was taken back"))
+            hours = pick(week, undone + spans(says, "(?:claim on|for) {} was withdrawn"))
         elif not week.send(name, path, form):
             return False
         if hours:
@@ -162,13 +164,13 @@ def answer(week):
     [number] = [
         number
         for _, number, html in articles(week.get(name, "/"), "trade")
-        if spans(html) == gets_and_gives and ("offers you" in html) == (name == trade.asked)
+        if spans(html) == gets_and_gives and ("offered you" in html) == (name == trade.asked)
     ]
 
     def tap():
         if says := week.send(name, f"/trades/{number}/{verb}/", {}):
             if verb == "accept":
-                week.ledger.accept(trade, waits="not yours yet" in says)
+                week.ledger.accept(trade, waits="for approval" in says)
             else:
                 week.ledger.decline(trade)
         return says

@@ -4,14 +4,14 @@ import os
 
 import pytest
 
-from tests.ledger import charge, filling, her_days, nurses, views
+from tests.ledger import charge, days, filling, nurses, views
 from tests.ledger.week import Week
 
 STEPS = 50
 SEEDS = range(*map(int, os.environ.get("LEDGER_SEEDS", "0-1").split("-")))
 # Each step reads the export, the texts and this many of the pages, drawn by lot.
 PAGES = int(os.environ.get("LEDGER_PAGES", "8"))
-ACTIONS = nurses.ACTIONS | charge.ACTIONS | her_days.ACTIONS | filling.ACTIONS
+ACTIONS = nurses.ACTIONS | charge.ACTIONS | days.ACTIONS | filling.ACTIONS
 
 
 def step(week, held):
@@ -38,7 +38,7 @@ def check(week):
     week.hear()
     views.export(week)
     views.texts(week)
-    every = views.all_views(week) + her_days.all_views(week) + filling.VIEWS
+    every = views.all_views(week) + days.all_views(week) + filling.VIEWS
     for view, *arguments in week.drawing.sample(every, min(PAGES, len(every))):
         view(week, *arguments)
 

@@ -54,7 +54,7 @@ def open_shifts(week, name):
         shown[f"posting-{number}"] = None
         minutes = ahead(week, spans(card)[0])
         giver = re.search(r'class="hint">RN · ([^<]*)', card)[1]
-        giver = {"Your shift": name, "You posted it": name, "Vacancy": VACANT}.get(giver, giver)
+        giver = {"Your shift": name, "You posted it": name, "Open shift": VACANT}.get(giver, giver)
         still_givers = {one for one in minutes if ledger.works.get(one) == giver}
         if state in {"takeable", "blocked", "for_trade", "declined", "has_bid"}:
             same(still_givers, minutes)
@@ -80,7 +80,7 @@ def _trades_on(week, name, html, shown):
     proposed = [one for one in week.ledger.proposed if name in (one.proposer, one.asked)]
     for _, number, card in articles(html, "trade"):
         if not (trade := shown.get(f"trade-{number}")):
-            mine, theirs = spans(card)[:: 1 if "offers you" in card else -1]
+            mine, theirs = spans(card)[:: 1 if "offered you" in card else -1]
             [trade] = [one for one in proposed if (one.mine, one.theirs) == (mine, theirs)]
             shown[f"trade-{number}"] = trade
         assert f'data-item="{trade.outcome}"' in card
@@ -98,8 +98,14 @@ def my_shifts(week, name):
     requested = every_minute(one.minutes for one in ledger.requests)
     in_return = every_minute(one.in_return for one in ledger.requests)
     same(withdrawable - in_return, hers & (ledger.offered.keys() | requested) - in_return)
-    waiting = spans(under(html, "Waiting for approval, not yours yet"), "<strong>{}")
-    assert set(waiting) == {one.minutes for one in ledger.requests if one.taker == name}
+    waiting = spans(under(html, "Pending, not yours yet"), "<span><strong>{}")
+    claimed = {request.minutes for request in ledger.requests if request.taker == name}
+    in_trade = {
+        request.in_return
+        for request in ledger.requests
+        if request.in_return and ledger.works.get(request.minutes[-1]) == name
+    }
+    assert set(waiting) == claimed | in_trade
 
 
 def feed(week, name):
@@ -120,9 +126,14 @@ def board(week):
     same(ahead(week, every_minute(holes)), ahead(week, vacant))
     requests = {spans(card, "<strong>{}")[0] for *_, card in articles(html, "request")}
     assert requests == {one.minutes for one in ledger.requests}
-    same(ahead(week, every_minute(spans(under(html, "Posted")))), ledger.posted)
+    same(
+        ahead(week, every_minute(spans(html.partition('id="postings"')[2].partition("</ul>")[0]))),
+        ledger.posted,
+    )
     on_now = [one.strip() for one in re.findall(r'/shifts/\d+/">([^<]*)', under(html, "On now"))]
-    assert on_now == [ledger.works[one] or "Vacant" for one in {ledger.now} & ledger.works.keys()]
+    assert on_now == [
+        ledger.works[one] or "Open shift" for one in {ledger.now} & ledger.works.keys()
+    ]
 
     counts = [tuple(map(int, one)) for one in re.findall(r"<b>(\d+)/(\d+)</b>", html)]
     shifts = [its for window in week.windows if (its := ledger.works.keys() & window)]
@@ -154,9 +165,9 @@ def report(week):
     added = ledger.added_overtime(after=OVERTIME_AFTER_HOURS * 60) / 60
     assert abs(float(figures["Overtime added"].removesuffix(" h")) - added) < 0.051
     if shares := ledger.shares_covered():
-        assert abs(int(figures["Fill rate"][:-1]) - 100 * sum(shares) / len(shares)) < 0.51
+        assert abs(int(figures["Open shifts filled"][:-1]) - 100 * sum(shares) / len(shares)) < 0.51
     elif shares is not None:
-        assert figures["Fill rate"] == "None yet"
+        assert figures["Open shifts filled"] == "None yet"
 
 
 def all_views(week):

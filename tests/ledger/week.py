@@ -41,8 +41,8 @@ OVERTIME_AFTER_HOURS = 24
 BID_MINUTES = 3
 
 LOSES = (
-    "(?:took you off|cancelled your|took your|works your|moved your|You are not working) {}"
-    "|your claim on {} [^.]*\\. You are not working it"
+    "(?:took you off|canceled your|took your|works your|moved your|You are not working) {}"
+    "|Your claim on {} [^.]*\\. You are not working that"
 )
 GAINS = "(?:You work|put you on|You now work) {}|gave back {}\\. It is your shift again"
 
@@ -167,7 +167,7 @@ class Week:
                 self.believes[name] = self.ledger.all_minutes_of(name)  # she follows its link
             for offer in spans(says, "(?:open RN shift|RN shift) {}"):
                 assert self.wish_about(name, offer) != "cannot", says
-            for kept in re.findall(r"(?:You still work|the roster changed)[^$]*", says):
+            for kept in re.findall(r"(?:You still work|Your schedule changed)[^$]*", says):
                 self.believes[name] |= every_minute(spans(kept))
 
     def wish_about(self, name, minutes):

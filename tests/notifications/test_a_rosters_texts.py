@@ -13,7 +13,7 @@ from tests.notifications.test_the_alarm_is_honest import keep_watch
 from tests.support.floor import FRI, MON, SUN
 from tests.support.twilio import CRASH, refuse
 
-LOST = "4 West: a text to you may have been lost."
+LOST = "4 West: You may have missed a text."
 
 
 def publish(floor, nurses, days):
@@ -37,7 +37,7 @@ def test_they_wait_their_turn_with_no_alarm_and_a_confirmation_leads(floor, twil
     floor.wait(seconds=55)
     alive()
     assert (len(twilio.sent), readiness()) == (6, (200, "ok"))
-    assert "6 wait their turn" in board(floor)
+    assert "6 texts are waiting" in board(floor)
     assert "Text not sent yet" not in board(floor)
 
     floor.claim(floor.denise, floor.vacancy(FRI))
@@ -53,7 +53,7 @@ def test_her_own_confirmation_takes_her_roster_text_along_ahead_of_it(floor, twi
     floor.wait(seconds=1)
 
     roster, confirmation = floor.texts(nurses[-1])
-    assert ("the roster changed" in roster, "Confirmed" in confirmation) == (True, True)
+    assert ("Your schedule changed" in roster, "Confirmed" in confirmation) == (True, True)
     floor.wait(seconds=54)
     assert len(twilio.sent) == 6  # both used up their share
 
@@ -109,7 +109,7 @@ def test_a_long_one_is_told_as_far_as_it_fits(floor, twilio, from_the_first_rele
     assert segments_in(afresh) <= 2
 
 
-def test_after_news_of_other_days_a_lost_one_is_told_afresh_too(floor, twilio):
+def test_after_news_of_otdays_a_lost_one_is_told_afresh_too(floor, twilio):
     twilio.will(CRASH)
     publish(floor, [floor.maria], [3])
     floor.work()
@@ -118,5 +118,5 @@ def test_after_news_of_other_days_a_lost_one_is_told_afresh_too(floor, twilio):
     wait_out_the_doubt(floor)
 
     assert floor.texts(floor.maria)[1:] == [
-        f"{LOST} This is how things stand. You work Wed Mar 3 7a-7p."
+        f"{LOST} Here is your current schedule. You work Wed Mar 3 7a-7p."
     ]

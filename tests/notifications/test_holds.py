@@ -76,7 +76,7 @@ def test_from_its_first_moment_a_hold_shows_whom_to_phone_and_that_no_code_will_
     floor.work()
 
     assert floor.browser(floor.grace).read("/board/").count("Text not sent yet") == 2
-    assert "Texts are held up" in floor.browser().tap("/signin/", {"phone": floor.linh.phone})
+    assert "Texts are delayed" in floor.browser().tap("/signin/", {"phone": floor.linh.phone})
 
 
 @pytest.mark.parametrize("code", [30023, 30027])

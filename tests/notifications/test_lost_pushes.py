@@ -36,7 +36,7 @@ def test_so_is_a_reminder(floor, denises_phone):
 
     floor.wait(hours=11)
 
-    assert "reminder" in floor.text(floor.denise)
+    assert "Reminder" in floor.text(floor.denise)
 
 
 @pytest.mark.parametrize(("phone", "tablet"), [(201, 410), (410, 201), (410, 503), (503, 410)])

@@ -12,14 +12,14 @@ def test_after_stop_nothing_is_tried_everyone_can_see_why_and_start_restores_it(
     floor.work()
     denise = floor.browser(floor.denise)
 
-    assert "It's yours" in denise.tap(f"/postings/{posting.number}/claim/")
+    assert "The shift is yours" in denise.tap(f"/postings/{posting.number}/claim/")
     floor.wait(hours=1)
 
     assert floor.texts(floor.denise) == []
-    assert "Texts are off for your phone" in denise.read("/")
+    assert "Your texts are off" in denise.read("/")
     board = floor.browser(floor.grace).read("/board/")
-    assert "Text failed Denise Carter This phone replied STOP" in board
-    assert "Texts are off (replied STOP) Denise Carter (202) 555-0102" in board
+    assert "Text failed Denise Carter (202) 555-0102 This phone replied STOP" in board
+    assert "Texts are off for Denise Carter" in board
 
     floor.reply(floor.denise, "start")
     floor.post(floor.maria, FRI)

@@ -29,7 +29,7 @@ def test_routine_texts_leave_at_the_set_rate_and_waiting_is_no_alarm(floor, twil
     starts = Attempt.objects.order_by("started_at").values_list("started_at", flat=True)
     assert {later - earlier for earlier, later in pairwise(starts[1:])} == {timedelta(seconds=2)}
     assert (len(twilio.sent), readiness()) == (31, (200, "ok"))
-    assert "Texts are going out. 9 wait their turn, for about 20 s." in board(floor)
+    assert "9 texts are waiting to go out, for about 20 s." in board(floor)
 
 
 def test_a_confirmation_goes_at_once_and_uses_up_its_share(floor, twilio, invited):
@@ -47,10 +47,10 @@ def test_urgent_offers_lead_the_line(floor, twilio, invited):
     before = len(twilio.sent)
 
     record_sick_call(by=floor.grace, shift=floor.shift(floor.choose(floor.maria, phone=None)))
-    assert "urgent" in floor.text(nurses[0])
+    assert "Urgent: " in floor.text(nurses[0])
 
     floor.wait(seconds=8)
-    assert ["urgent" in sms.body for sms in twilio.sent[before : before + 6]] == [True] * 5 + [
+    assert ["Urgent" in sms.body for sms in twilio.sent[before : before + 6]] == [True] * 5 + [
         False
     ]
 
@@ -60,7 +60,10 @@ def test_a_line_that_stands_still_is_an_alarm(floor, invited):
     floor.set_clock(database_now() + timedelta(minutes=1))
     alive()
 
-    assert readiness() == (503, "Texts are waiting to go out. The worker is behind.")
+    assert readiness() == (
+        503,
+        "Texts are waiting to go out. The program that sends texts is behind.",
+    )
 
 
 def test_two_workers_share_the_rate_so_a_confirmation_waits_behind_little(installation, twilio):

@@ -78,7 +78,7 @@ def test_a_roster_and_a_reminder_reach_her_with_no_phone_and_nobody_is_warned(fl
     floor.wait(days=1)
 
     assert "has not been told" not in page
-    assert [one.split(" ", 1)[0] for one in linh.shown] == ["Grace", "The", "Reminder,"]
+    assert [one.split(" ", 1)[0] for one in linh.shown] == ["Grace", "Your", "Reminder:"]
 
 
 def test_a_push_service_that_is_down_delays_no_text_and_keeps_no_worker_busy(

@@ -29,18 +29,21 @@ def board(floor):
 
 @pytest.mark.logs_errors
 class TestTheAlarm:
-    def test_it_is_green_while_a_worker_keeps_up(self, floor, confirmation):
+    def test_it_says_nothing_while_a_worker_keeps_up(self, floor, confirmation):
         floor.wait(minutes=5)
         alive()
 
         assert readiness() == (200, "ok")
-        assert "Texts are going out" in board(floor)
+        assert "Text" not in board(floor)
 
     def test_it_goes_red_within_a_minute_of_the_last_worker_dying(self, floor):
         alive()
         floor.wait(seconds=55)
 
-        assert readiness() == (503, "No worker is running, so no texts or timers are going out.")
+        assert readiness() == (
+            503,
+            "The program that sends texts is not running, so no texts or reminders are going out.",
+        )
         assert "Texts are stuck" in board(floor)
         assert Client().get("/healthz").status_code == 200
 
@@ -96,7 +99,10 @@ class TestAFailedText:
     def test_the_board_says_whom_to_call_and_what_to_say(self, floor, resend):
         page = board(floor)
 
-        assert "Text failed Denise Carter The number is not a working mobile" in page
+        assert (
+            "Text failed Denise Carter (202) 555-0102 The number is not a working cell phone"
+            in page
+        )
         assert "(202) 555-0102" in page
         assert "You work Wed Mar 3 7a-7p" in page
 
@@ -181,5 +187,5 @@ def test_a_parked_job_is_shown_and_raises_no_alarm(floor):
 
     page = floor.browser(floor.grace).read(floor.url("status/"))
 
-    assert "does not know them: 1 from_a_newer_version job. They run once" in page
-    assert "Texts are going out." in page
+    assert "cannot run these background jobs: 1 from_a_newer_version job. They will wait" in page
+    assert "Texts are going out normally." in page

@@ -69,7 +69,7 @@ def test_refusals_for_one_phone_turn_it_amber_and_for_two_red(floor, twilio):
     [nurse] = tell(floor, 1)
     cancel_shift(by=floor.grace, shift=floor.shift(nurse, FRI))
     assert keep_watch(floor, 15)
-    assert "Texts are going out" not in board(floor)
+    assert "Texts are stuck" not in board(floor)
     assert "The last text was refused" in board(floor)
 
     tell(floor, 1)
@@ -79,7 +79,7 @@ def test_refusals_for_one_phone_turn_it_amber_and_for_two_red(floor, twilio):
     twilio.otherwise = lambda: ACCEPT
     tell(floor, 1)
     assert keep_watch(floor, 15)
-    assert "Texts are going out" in board(floor)
+    assert "Texts" not in board(floor)
 
 
 def test_three_phones_with_a_strange_fault_do_not_hold_the_others_for_ever(floor, twilio):
@@ -144,7 +144,7 @@ def test_once_twilio_is_back_the_banner_owns_up_to_the_texts_in_doubt(floor, twi
 
     twilio.otherwise, twilio.questions_meet = lambda: ACCEPT, ACCEPT
     assert keep_watch(floor, 30)
-    says = f"Texts are going out, but {count} may not have arrived. Phone, or wait about 4 min"
+    says = f"{count} text{'s' * (count > 1)} may not have arrived. Call, or wait about 4 min"
     assert says in board(floor)
     assert says in floor.browser(floor.grace).read(floor.url("status/"))
     elsewhere = floor.browser(floor.outsider).read("/board/")
@@ -162,7 +162,7 @@ def test_a_text_that_twilio_took_before_its_500_is_not_doubled_by_a_slow_list(fl
         floor.wait(minutes=1)
         floor.work(*CHORES)
     alive()
-    assert "but 1 may not have arrived" in board(floor)
+    assert "1 text may not have arrived" in board(floor)
 
     twilio.sent[0].listed = True
 

@@ -62,4 +62,4 @@ def test_three_workers_at_the_close_award_it_once(floor):
     together(*[partial(decide_bids.run, number=posting.number)] * 3)
 
     assert "Confirmed" in floor.text(floor.maria)
-    assert "you did not get" in floor.text(floor.denise)
+    assert "You did not get" in floor.text(floor.denise)

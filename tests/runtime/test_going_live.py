@@ -57,6 +57,6 @@ def test_site_and_worker_both_use_the_database_that_is_named(empty, twilio):
 
         twilio.forward(twilio.receive(MARIA, "SHIFTS"), empty.url)
 
-        assert "Nothing is open" in eventually(lambda: twilio.texts_to(MARIA))[0]
+        assert "No open shifts" in eventually(lambda: twilio.texts_to(MARIA))[0]
         assert elsewhere.query("SELECT name FROM staff_unit") == [("4 West",)]
         assert not empty.database.cluster.exists()

@@ -27,7 +27,7 @@ def test_an_old_text_loses_its_words_and_keeps_its_story(floor):
     prune_after(floor, days=93)
 
     story = floor.browser(floor.grace).read(floor.url(f"texts/{text.pk}/"))
-    assert "have been erased" in story
+    assert "has been erased" in story
     assert "Attempt 1" in story
     assert set(Message.objects.values_list("body", flat=True)) == {""}
 
@@ -46,7 +46,7 @@ def test_pruning_opens_no_door_to_duplicates(floor):
 
     prune_after(floor, days=200)
 
-    assert "already been sent" in browser.tap(path, form)
+    assert "already sent" in browser.tap(path, form)
     floor.twilio.forward(reply, "http://testserver")
     floor.set_clock(that_day)
     assert not send_summary(by=floor.pat, unit=floor.unit)

@@ -47,7 +47,10 @@ def test_she_is_told_each_time_that_nothing_was_done(floor):
 
     for _ in range(4):
         floor.reply(floor.denise, f"should I undo {posting.number}")
-        assert "nothing was done. To undo a claim, reply UNDO" in floor.text(floor.denise)
+        assert (
+            "We didn't understand that, so nothing changed. To undo a claim, reply UNDO"
+            in floor.text(floor.denise)
+        )
     assert floor.holder(posting) == floor.denise
 
 
@@ -67,13 +70,13 @@ def test_undo_needs_no_number_for_her_one_fresh_claim(floor, typed):
 
 def test_with_none_or_two_a_bare_undo_does_nothing_and_says_so(floor):
     floor.reply(floor.denise, "undo")
-    assert "nothing was done. You have no claim" in floor.text(floor.denise)
+    assert "You have no claim" in floor.text(floor.denise)
 
     first, second = (floor.claim(floor.denise, floor.post(floor.maria, day)) for day in (WED, FRI))
     floor.reply(floor.denise, "undo")
 
     assert floor.texts(floor.denise)[-1] == (
-        f"4 West: nothing was done. Say which: UNDO {second.posting_id} for Fri Mar 5 7a-7p; "
+        f"4 West: Which claim do you want to undo? Nothing has changed yet. Reply UNDO {second.posting_id} for Fri Mar 5 7a-7p; "
         f"UNDO {first.posting_id} for Wed Mar 3 7a-7p."
     )
 
@@ -87,8 +90,8 @@ def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
 
     floor.reply(floor.denise, "SHIFTS")
     assert floor.text(floor.denise) == (
-        "4 West: you work Tue Mar 2 7a-7p; Wed Mar 3 7a-7p; Fri Mar 5 7a-7p; Sat Mar 6 7a-7p. "
-        "Needs approval, not yours yet: Sun Mar 7 7a-7p. Nothing is open to you."
+        "4 West: You work Tue Mar 2 7a-7p; Wed Mar 3 7a-7p; Fri Mar 5 7a-7p; Sat Mar 6 7a-7p. "
+        "Needs approval, not yours yet: Sun Mar 7 7a-7p. No open shifts for you right now."
     )
 
     for day in range(10, 15):
@@ -163,7 +166,7 @@ def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
     floor.choose(floor.denise, wants_offers=True)
 
     floor.reply(floor.denise, typed)
-    assert "offers of open shifts are off" in floor.text(floor.denise)
+    assert "Open shift offers are off" in floor.text(floor.denise)
     floor.claim(floor.denise, floor.post(floor.maria))
     floor.post(floor.maria, SAT)
 
@@ -173,15 +176,15 @@ def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
 @pytest.mark.parametrize(
     ("typed", "answer"),
     [
-        ("I'm sick, please take me off", "phone the unit"),
-        ("take me off Wednesday", "phone the unit"),
-        ("I'm sick, can't do my shifts this week", "phone the unit"),
-        ("I'm sick, undo 101 I think", "phone the unit. To undo a claim, reply UNDO"),
+        ("I'm sick, please take me off", "NOT recorded. Call your unit now"),
+        ("take me off Wednesday", "call the unit"),
+        ("I'm sick, can't do my shifts this week", "NOT recorded"),
+        ("I'm sick, undo 101 I think", "this number. To undo a claim, reply UNDO"),
         ("cancel my pickup", "UNDO to give back"),
-        ("stop the offers for Friday", "STOP OFFERS to turn off offers"),
-        ("no more offers for 2 weeks", "STOP OFFERS to turn off offers"),
-        ("stop texting me about 101", "STOP to turn off all texts"),
-        ("STOP. I quit on Friday", "STOP to turn off all texts"),
+        ("stop the offers for Friday", "STOP OFFERS to stop offers"),
+        ("no more offers for 2 weeks", "STOP OFFERS to stop offers"),
+        ("stop texting me about 101", "STOP to stop all texts"),
+        ("STOP. I quit on Friday", "STOP to stop all texts"),
         ("don't stop the offers", "reply TAKE"),
     ],
 )
@@ -206,7 +209,7 @@ def test_offers_can_be_turned_on_again_by_text(floor, typed):
     floor.wait(minutes=10)
 
     answer, offer = floor.texts(floor.denise)
-    assert "offers of open shifts are on" in answer
+    assert "Open shift offers are on" in answer
     assert "Reply TAKE" in offer
 
 
@@ -226,11 +229,11 @@ def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_bac
     floor.reply(floor.denise, "Stop.")
     floor.claim(floor.denise, floor.post(floor.maria))
 
-    assert floor.text(floor.denise).endswith("phone the unit. To turn texts back on, reply START.")
+    assert floor.text(floor.denise).endswith("call the unit. To turn texts back on, reply START.")
 
     floor.reply(floor.denise, "Start!")
     assert not stopped_among([floor.denise.phone])
-    assert "texts to this phone are on" in floor.text(floor.denise)
+    assert "Texts to this phone are on" in floor.text(floor.denise)
 
 
 def test_she_who_took_the_wrong_number_can_say_so(floor):
@@ -248,7 +251,7 @@ def test_an_undo_with_a_number_below_it_is_not_taken_for_a_bare_one():
 
 
 def test_a_sick_call_by_text_is_answered_when_her_hints_have_run_out(floor):
-    for typed in ["103", "Yes please", "thanks", "I am sick today, cannot come in"]:
+    for typed in ["103", "Yes please", "what?", "I am sick today, cannot come in"]:
         floor.reply(floor.denise, typed)
 
-    assert "If you cannot come in, phone the unit." in floor.texts(floor.denise)[-1]
+    assert "Your call-off is NOT recorded." in floor.texts(floor.denise)[-1]

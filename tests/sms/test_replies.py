@@ -75,7 +75,7 @@ def test_another_units_number_reads_like_one_that_does_not_exist(floor, posting)
     floor.reply(floor.outsider, f"TAKE {posting.number}")
 
     assert floor.text(floor.outsider).startswith(
-        f"5 East: no shift has the number {posting.number}"
+        f"5 East: There is no shift number {posting.number}"
     )
 
 
@@ -86,7 +86,7 @@ def test_shifts_lists_her_own_and_those_that_she_could_take(floor, posting):
     floor.reply(floor.denise, "Shifts?")
 
     assert floor.text(floor.denise) == (
-        f"4 West: you work Fri Mar 5 7p-Sat 7a. Open: Wed Mar 3 7a-7p TAKE {posting.number}."
+        f"4 West: You work Fri Mar 5 7p-Sat 7a. Open: Wed Mar 3 7a-7p TAKE {posting.number}."
     )
 
 
@@ -126,7 +126,7 @@ class TestAReplyWhoseWebhookNeverCame:
         floor.work("poll_replies")
 
         assert floor.holder(posting) == floor.maria
-        assert "has changed since you sent" in floor.text(floor.denise)
+        assert "changed after you sent" in floor.text(floor.denise)
 
     def test_it_does_not_win_a_number_given_out_since(self, floor, posting, twilio):
         twilio.receive(floor.denise.phone, f"TAKE {posting.number + 1}")

@@ -15,7 +15,7 @@ def findings(evidence, kind=str):
 def test_the_last_text_about_some_hours_stands():
     evidence = a_claim()
     text(evidence, BEA, f"undone. You are not working {DAY}.")
-    text(evidence, BEA, f"Grace put you on {DAY} (RN). It is your shift.")
+    text(evidence, BEA, f"Grace put you on {DAY} (RN). It is now your shift.")
     assert not findings(evidence)
 
     evidence.arrived.reverse()
@@ -35,7 +35,7 @@ def test_she_is_misled_if_she_is_never_told():
 
 def test_a_text_about_a_part_leaves_the_rest_as_it_was():
     evidence = a_claim()
-    text(evidence, ANN, "Grace put you on Wed Mar 3 7a-11a (RN). It is your shift.")
+    text(evidence, ANN, "Grace put you on Wed Mar 3 7a-11a (RN). It is now your shift.")
 
     [breach] = findings(evidence)
     assert str(hours_in("Wed Mar 3 7a-11a", NOW).stored()) in breach
@@ -54,7 +54,7 @@ def test_how_things_stand_speaks_for_every_unit():
     evidence = a_claim()
     evidence.schedule = [Shift(7, 2, BEA.id, HOURS)]
     text(evidence, BEA, f"Sam floated you to South for {DAY} (RN). Report there.")
-    text(evidence, BEA, f"This is how things stand. You are not working {DAY}.")
+    text(evidence, BEA, f"Here is your current schedule. You are not working {DAY}.")
 
     [breach] = findings(evidence)
     assert breach.startswith("Bea works")

@@ -17,25 +17,25 @@ DAY, NIGHT, LATE = "Wed Mar 3 7a-7:30p", "Thu Mar 4 7p-Fri 7:30a", "Wed Mar 3 11
         (f"Ann took your {DAY} shift. You still work {LATE}.", [("OFF", DAY), ("ON", LATE)]),
         (f"Ann took the open RN {DAY} shift.", []),
         (f"Ann gave back {DAY}. It is your shift again until someone takes it.", [("ON", DAY)]),
-        (f"Ann gave back {DAY}. It is open again.", []),
-        (f"Ann cancelled your {DAY} shift. Do not come in.", [("OFF", DAY)]),
+        (f"Ann gave back {DAY}. The shift is open again.", []),
+        (f"Ann canceled your {DAY} shift. Do not come in.", [("OFF", DAY)]),
         (f"Ann moved your {DAY} shift. You now work {LATE}.", [("OFF", DAY), ("ON", LATE)]),
-        (f"your claim on {DAY} was not approved. You are not working it.", [("OFF", DAY)]),
-        (f"Ann's claim on {DAY} was not approved. It is still your shift.", [("ON", DAY)]),
+        (f"Your claim on {DAY} was not approved. You are not working that shift.", [("OFF", DAY)]),
+        (f"Ann's claim on {DAY} was not approved. You still work that shift.", [("ON", DAY)]),
         (
-            f"your trade of {DAY} for Ann's {NIGHT} was not approved. Neither shift was traded.",
+            f"Your trade of {DAY} for Ann's {NIGHT} was not approved. Neither shift was traded.",
             [("OFF", NIGHT), ("ON", DAY)],
         ),
         (
-            f"the roster changed. You now work {DAY}; {NIGHT}. You are not working {LATE}. See x",
+            f"Your schedule changed. You now work {DAY}; {NIGHT}. You are not working {LATE}. See x",
             [("OFF", LATE), ("ON", DAY), ("ON", NIGHT)],
         ),
-        (f"you work {DAY} and 3 more. Open: {NIGHT} TAKE 4.", [("ON", DAY)]),
-        (f"urgent open RN shift {DAY}. Reply TAKE 4", []),
+        (f"You work {DAY} and 3 more. Open: {NIGHT} TAKE 4.", [("ON", DAY)]),
+        (f"Urgent: Open RN shift {DAY}. Reply TAKE 4", []),
         (f"{DAY}: Someone else just claimed this shift.", []),
     ],
 )
-def test_a_text_says_which_hours_she_works(words, meaning):
+def test_a_text_says_which_hours_are_worked(words, meaning):
     statements = read(f"North: {words}", SENT_AT)
 
     assert [(one.says.name, one.hours) for one in statements] == [
@@ -47,7 +47,7 @@ def test_a_text_says_which_hours_she_works(words, meaning):
     ("words", "off", "on"),
     [
         (f"Sam floated you to South for {DAY} (RN). Report there.", "North", "South"),
-        (f"your float to South is off. You work {DAY} here on North.", "South", "North"),
+        (f"Your float to South is canceled. You work {DAY} here on North.", "South", "North"),
     ],
 )
 def test_a_float_speaks_of_both_units(words, off, on):

@@ -13,10 +13,11 @@ from claims.swaps.texts import when
 from notifications.database import database_now
 from notifications.models import Message, QueuedJob
 
-SAYS_SHE_WORKS_IT = re.compile(
-    "Confirmed|[Ii]t is your shift|still your|You now work|you picked up|It's yours"
+SAYS_WORKING = re.compile(
+    "Confirmed|It is (now )?your shift|still your|You still work that shift|after all"
+    "|You now work|you picked up"
 )
-SAYS_SHE_DOES_NOT = re.compile("not working|Do not come in|took your|works your|not yours yet")
+SAYS_NOT_WORKING = re.compile("not working|Do not come in|took your|works your|not yours yet")
 NAMES_ITS_HOURS = {"confirmation", "assigned", "retimed", "reminder"}
 
 
@@ -106,8 +107,8 @@ def each_latest_text_is_true():
     shifts = Shift.objects.prefetch_related("unit").in_bulk()
     people = {one.phone: one for one in Person.objects.filter(is_active=True)}
     for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("-pk"):
-        says_not = bool(SAYS_SHE_DOES_NOT.search(text.body))
-        if text.recipient not in people or not (says_not or SAYS_SHE_WORKS_IT.search(text.body)):
+        says_not = bool(SAYS_NOT_WORKING.search(text.body))
+        if text.recipient not in people or not (says_not or SAYS_WORKING.search(text.body)):
             continue
         shift, part = _subject_of(text, shifts)
         if shift is None:

@@ -103,7 +103,7 @@ def reverse_the_sick_call(floor: Floor, reason: str = "") -> None:
     """Follow the board's link to the open shift, and give the shift back to Keisha."""
     grace, action = floor.browser(floor.grace), floor.undo_path(floor.last_change("vacated"))
     assert f'href="{SICK_PAGE}"' in grace.get("/board/", follow=True).text
-    assert "back to Keisha Grant" in grace.read(SICK_PAGE)
+    assert "Undo Keisha Grant's sick call" in grace.read(SICK_PAGE)
     grace.tap(action, grace.form(SICK_PAGE, action) | {"reason": reason})
     assert floor.unit.shifts.get(pk=SICK_SHIFT).holder == floor.keisha
 
@@ -129,7 +129,9 @@ def test_every_released_job_keeps_its_name_and_its_arguments():
     check_job_signatures(RELEASED_JOBS)
 
 
-NEWS_SINCE = "nobody can be texted about Mon Mar 1 7p"  # from a timer that was not yet due
+NEWS_SINCE = (
+    "We can't text anyone right now about Mon Mar 1 7p"  # from a timer that was not yet due
+)
 
 
 def test_after_migrating_everything_is_there_and_goes_on_working(blank_database, twilio):
@@ -289,7 +291,7 @@ def add_answers(answers: dict[str, str]) -> None:
 def a_call_cannot_be_reversed_if_the_shift_was_opened_again_since(floor):
     page = floor.browser(floor.grace).read(SICK_PAGE)
     assert OPENED_AGAIN in page
-    assert "back to Keisha Grant" not in page
+    assert "Undo Keisha Grant's sick call" not in page
 
 
 def an_answer_about_a_code_with_parentheses_is_remembered(floor):
@@ -389,7 +391,7 @@ def its_numbers_and_its_trade_can_be_acted_on(floor):
 def its_timers_fire(floor):
     floor.wait_until(floor.at(SUN, "09:00"))
 
-    assert "4 West: reminder, you picked up Wed Mar 3 3p-7p (RN)." in floor.texts(floor.denise)
+    assert "4 West: Reminder: you picked up Wed Mar 3 3p-7p (RN)." in floor.texts(floor.denise)
     maria = " ".join(floor.texts(floor.maria))
-    assert "nobody has taken your Sat Mar 6 7a" in maria
+    assert "Nobody has taken your Sat Mar 6 7a" in maria
     assert "nobody took Sat Mar 6 7a" in maria

@@ -116,7 +116,7 @@ def test_repeated_taps_on_one_mistyped_code_are_one_try(floor):
 
     for _ in range(4):
         page = browser.tap("/signin/code/", fields | {"code": f"{code}0"})
-        assert "That is not the code" in page
+        assert "That code is not right" in page
     browser.post("/signin/code/", fields | {"code": code})
 
     assert who_is_in(browser) == floor.maria

@@ -41,6 +41,7 @@ RULES = {
         /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
         /shifts/*/needs/ /shifts/*/cancel/ history/*/undo/
         board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
+        gaps/post/
         status/ texts/*/ texts/*/resend/ texts/*/followed-up/ forgotten-texts/
         history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
         roster.xlsx roster.csv

@@ -149,4 +149,4 @@ def test_a_form_past_the_size_limit_is_refused_plainly(floor):
         f"/shifts/{shift.pk}/post/", {"note": "x" * 3_000_000}
     )
 
-    assert "too large or could not be read. Nothing was changed" in words(response)
+    assert "too large, or could not be read. Nothing was changed" in words(response)

@@ -37,8 +37,8 @@ def test_what_she_cannot_take_is_folded_below_with_its_reason_and_no_button(floo
 
     response = floor.browser(floor.keisha).get("/")
 
-    assert "1 more that you cannot take" in words(response)
-    assert "It is for the RN role, not CNA." in words(response)
+    assert "1 more that you can't take" in words(response)
+    assert "This shift is for the RN role, not CNA." in words(response)
     assert f"/postings/{posting.number}/claim/" not in response.text
 
 
@@ -104,7 +104,7 @@ def test_house_takes_as_many_queries_for_six_units_as_for_two(floor):
     with_six, page = queries_for(browser, "/house/")
 
     assert with_six == with_two
-    assert page.count("RN 1/2") == page.count("1 vacant this week") == 6
+    assert page.count("RN 1/2") == page.count("1 open shift this week") == 6
 
 
 def test_the_board_takes_as_many_queries_for_five_approvals_as_for_one(floor):
@@ -124,7 +124,7 @@ def test_the_board_takes_as_many_queries_for_five_approvals_as_for_one(floor):
     with_five, page = queries_for(browser, "/board/")
 
     assert with_five == with_one
-    assert page.count("Approve? Request") == page.count("36 h → 48 h") == 5
+    assert page.count("Needs approval · request") == page.count("36 h → 48 h") == 5
 
 
 def test_each_approval_counts_the_nurses_other_requests_but_not_itself(floor):
@@ -134,7 +134,7 @@ def test_each_approval_counts_the_nurses_other_requests_but_not_itself(floor):
     for day in (FRI, SAT):
         floor.claim(floor.denise, floor.post(floor.maria, day))
 
-    assert floor.browser(floor.grace).read("/board/").count("That week: 48 h → 60 h") == 2
+    assert floor.browser(floor.grace).read("/board/").count("Their week: 48 h → 60 h") == 2
 
 
 def test_only_pages_that_run_the_rules_anyway_come_with_the_open_count(floor):
@@ -156,7 +156,7 @@ def test_a_floated_nurses_pages_refresh_when_the_other_unit_changes(floor):
 
     cancel_shift(by=floor.outsider, shift=away.to_shift)
 
-    assert "No shifts are listed" in floated.get("/mine/", seen[floated], headers=HTMX).text
+    assert "No upcoming shifts" in floated.get("/mine/", seen[floated], headers=HTMX).text
     assert colleague.get("/mine/", seen[colleague], headers=HTMX).status_code == 204
     assert floated.get(f"/units/{east.pk}/schedule/").status_code == 404
 
@@ -219,10 +219,10 @@ def test_a_card_that_two_nurses_see_alike_still_carries_keys_of_its_own(floor):
 def test_a_card_is_drawn_again_when_anything_on_it_changes(floor):
     floor.post(floor.maria, SAT)
     browser = floor.browser(floor.denise)
-    assert "Sat 7a – 7p · 12 h RN · Maria Lopez 0 h → 12 h" in browser.read("/")
+    assert "Sat 7a – 7p · 12 h RN · Maria Lopez Your week: 0 h → 12 h" in browser.read("/")
 
     floor.choose(floor.maria, name="Maria Ruiz")
-    assert "RN · Maria Ruiz 0 h" in browser.read("/")
+    assert "RN · Maria Ruiz Your week: 0 h" in browser.read("/")
     floor.shift(floor.denise, TUE)
     assert "12 h → 24 h" in browser.read("/")
     change_unit(by=floor.pat, unit=floor.unit, settings={"clock_24h": True})
@@ -251,7 +251,7 @@ def test_my_shifts_shows_what_she_picked_up_and_not_what_she_gave_away(floor):
     floor.claim(floor.denise, floor.post(floor.maria))
 
     assert "Picked up from Maria Lopez" in floor.browser(floor.denise).read("/mine/")
-    assert "No shifts are listed for you" in floor.browser(floor.maria).read("/mine/")
+    assert "No upcoming shifts" in floor.browser(floor.maria).read("/mine/")
 
 
 def test_a_shift_tells_its_history_in_order(floor):
@@ -263,7 +263,7 @@ def test_a_shift_tells_its_history_in_order(floor):
     page = floor.browser(floor.keisha).read(f"/p/{posting.number}/")
 
     assert re.search(
-        "It is Linh Nguyễn's.*On the roster for Maria Lopez.*Maria Lopez posted"
+        "RN Linh Nguyễn .*Scheduled for Maria Lopez.*Maria Lopez posted"
         ".*Denise Carter took.*Denise Carter gave back.*Linh Nguyễn took",
         page,
     )
@@ -276,8 +276,8 @@ def test_at_two_on_tuesday_the_board_shows_mondays_night(floor):
 
     page = floor.browser(floor.grace).read("/board/")
 
-    assert "On now RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn" in page
-    assert "Next, from Tue Mar 2 7a RN Tue 7a – 7p 1 of 1 Maria Lopez" in page
+    assert "On now RN 1 of 1 7p–7a Linh Nguyễn" in page
+    assert "Next, from Tue Mar 2 7a RN 1 of 1 7a–7p Maria Lopez" in page
     assert "Mon Mar 1 – RN 1/1" in page
 
 
@@ -285,12 +285,12 @@ def test_the_board_shows_a_hole_until_it_is_filled(floor):
     floor.shift(floor.maria, FRI)
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)
-    assert "Vacant Fri Mar 5 7a – 7p" in browser.read("/board/")
+    assert "Open RN shift Fri Mar 5 7a – 7p" in browser.read("/board/")
     assert "Fri Mar 5 RN 1/2 1 RN short" in browser.read("/board/")
 
     floor.claim(floor.denise, vacancy)
 
-    assert "Nothing right now" in browser.read("/board/")
+    assert "Nothing needs you right now" in browser.read("/board/")
     assert "Fri Mar 5 RN 2/2" in browser.read("/board/")
 
 
@@ -300,18 +300,18 @@ def test_a_new_vacancy_starts_out_in_the_commonest_role(floor):
 
     page = floor.browser(floor.outsider).get(f"/units/{floor.other_unit.pk}/vacancies/new/")
 
-    assert f'value="{aide.role_id}" selected' in page.text
+    assert f'value="{aide.role_id}" class="toggles" required id="id_role_1" checked' in page.text
 
 
 def test_a_withdrawn_vacancy_is_still_a_hole_until_it_is_cancelled(floor):
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)
     browser.tap(f"/postings/{vacancy.number}/withdraw/")
-    assert "Vacant, not posted" in browser.read("/board/")
+    assert "Open RN shift, not posted" in browser.read("/board/")
 
     cancel_shift(by=floor.grace, shift=vacancy.shift)
 
-    assert "Vacant" not in browser.read("/board/")
+    assert "Open RN shift" not in browser.read("/board/")
 
 
 def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, settings, capsys):
@@ -332,4 +332,4 @@ def test_a_card_that_she_has_undone_still_warns_of_its_overtime(floor):
 
     card = floor.browser(floor.denise).tap(f"/postings/{posting.number}/undo/", headers=HTMX)
 
-    assert "You are not working this shift. It would add 8 h overtime." in card
+    assert "You are not working this shift. It would add 8 h of overtime." in card

@@ -171,7 +171,7 @@ def test_the_sheet_in_use_is_named_and_a_tab_that_is_filled_in_later_is_not_pass
     march = [["Name", "2027-03-03", "2027-03-04"], ["Maria Lopez", "7a-7p"]]
     april = [["Name", "2027-04-01", "2027-04-02"], ["Maria Lopez"]]
     pat = Scheduler(floor, xlsx(March=march, April=april))
-    assert "sheet “March”, into 4 West" in words(pat.answer(sheet=["March"]))
+    assert "sheet “March” for 4 West" in words(pat.answer(sheet=["March"]))
     pat.publish_form()()
 
     april[1].append("7a-7p")
@@ -187,7 +187,7 @@ def test_the_preview_counts_days_nights_and_gaps_for_each_date(floor):
 
     page = pat.browser.read(pat.url)
 
-    assert "1 gap against needs" in page
+    assert "1 staffing gap" in page
     assert "RN days2/2 1/2short RN nights– 1/1" in page
 
 
@@ -280,7 +280,7 @@ def test_a_saved_layout_knows_which_rows_were_called_people(floor):
 def test_rows_that_look_like_headcounts_can_be_called_people(floor):
     rows = "Maria Lopez,7a-7p,\nNora New,12,12\nOmar New,,12\nTotal,2,2"
     pat = Scheduler(floor, f"Name,2027-03-03,2027-03-04\n{rows}")
-    assert "People, from here on" in pat.browser.read(f"{pat.url}?at=3.0")
+    assert "The start of the staff list" in pat.browser.read(f"{pat.url}?at=3.0")
 
     answers = {"row:3": "people", "name": "new", "role:new people": "RN", "code:12": "7a-7p"}
 

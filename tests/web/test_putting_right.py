@@ -25,13 +25,14 @@ class TestATapActsOnWhatWasShown:
     @pytest.mark.parametrize("part", [None, "07:00-11:00"])
     def test_assign_from_an_old_call_list_takes_nothing_from_the_winner(self, floor, grace, part):
         posting = floor.vacancy()
-        call_list = grace.get(f"/shifts/{posting.shift_id}/").text
-        link = unescape(re.search(rf'href="([^"]*to={floor.linh.pk}&[^"]*)"', call_list)[1])
+        path = f"/shifts/{posting.shift_id}/"
+        old_form = grace.form(path, f"{path}assign/")
         floor.claim(floor.denise, posting, part=part and floor.span(WED, part))
 
-        page = grace.read(link)
+        page = grace.tap(f"{path}assign/", old_form)
 
-        assert (CHANGED_MEANWHILE in page, "Who works it" in page) == (True, False)
+        assert CHANGED_MEANWHILE in page
+        assert set(floor.unit.shifts.values_list("holder", flat=True)) <= {floor.denise.pk, None}
 
     def test_a_refused_form_once_redrawn_goes_through(self, floor, grace):
         posting = floor.vacancy()
@@ -49,8 +50,8 @@ class TestATapActsOnWhatWasShown:
         floor.shift(floor.denise, TUE, NIGHT)
         path = f"/shifts/{floor.shift(floor.maria).pk}/assign/"
 
-        assert "Denise Carter · needs a reason" in grace.read(path)
-        assert "That needs a reason." in grace.read(f"{path}?to={floor.denise.pk}")
+        assert "Denise Carter · has a warning" in grace.read(path)
+        assert "Give a reason below" in grace.read(f"{path}?to={floor.denise.pk}")
 
     def test_a_ticked_card_keeps_its_place_and_can_be_undone(self, floor, grace):
         first, second = floor.post(floor.maria, WED), floor.post(floor.maria, FRI)
@@ -60,7 +61,7 @@ class TestATapActsOnWhatWasShown:
 
         page = tap(grace, path, action)
 
-        assert re.search("Wed Mar 3 7a – 7p Undo Checked off .* Fri Mar 5 .* Entered", page)
+        assert re.search("Wed Mar 3 7a – 7p .*Undo Entered .* Fri Mar 5 .* Mark as entered", page)
         assert tap(grace, path, f"{action}undo/").replace("Saved. ", "") == before
 
 
@@ -92,7 +93,7 @@ class TestWorkedHours:
 
     def test_its_start_moves_only_as_a_correction(self, floor, grace, path):
         later = {"day": MON, "start": "08:00", "end": "19:00"}
-        assert "hours that have gone by" in tap(grace, f"{path}retime/", "", **later)
+        assert "hours in the past" in tap(grace, f"{path}retime/", "", **later)
         assert "This corrects the record." in tap(grace, f"{path}retime/", "", corrects=1, **later)
         assert floor.roster() == ["Maria Lopez: Mon Mar 1 8a – 7p"]
 
@@ -114,7 +115,7 @@ class TestMistakes:
 
         assert (floor.roster(), floor.maria.leave.count()) == (before, 0)
         assert not floor.unit.postings.live().exists()
-        assert "It is your shift" in floor.texts(floor.maria)[-1]
+        assert "after all" in floor.texts(floor.maria)[-1]
 
     def test_a_mistyped_shift_can_be_corrected_and_stays_posted(self, floor):
         maria = floor.browser(floor.maria)
@@ -130,7 +131,7 @@ class TestMistakes:
         maria, typed = floor.browser(floor.maria), {"day": WED, "start": "07:00", "end": end}
 
         queried = maria.post("/shifts/new/", typed).text
-        assert (f"That shift lasts {lasts}." in queried, floor.roster()) == (True, [])
+        assert (f"That shift would last {lasts}." in queried, floor.roster()) == (True, [])
         maria.post("/shifts/new/", typed | {re.search('name="(sure[^"]*)', queried)[1]: "on"})
 
         assert len(floor.roster()) == 1
@@ -153,7 +154,7 @@ class TestMistakes:
         grace.post(f"{path}deactivate/")
         floor.claim(floor.denise, taken.postings.get())
 
-        assert "since they left Sat Mar 6 7a – 7p Give it back" in grace.tap(f"{path}reinstate/")
+        assert "still open Sat Mar 6 7a – 7p Give it back" in grace.tap(f"{path}reinstate/")
         tap(grace, path, floor.undo_path(floor.last_change("vacated")))
 
         assert floor.roster() == [
@@ -167,7 +168,7 @@ class TestMistakes:
         path = floor.url(f"staff/{floor.member(floor.maria).pk}/")
 
         page = grace.tap(f"{path}leave/", {"first": WED, "last": THU, "on_leave": "on"})
-        assert "On leave, but still on the roster" in page
+        assert "Has time off, but is still scheduled" in page
         tap(grace, path, f"{path}vacate/")
 
         assert floor.roster() == ["Vacant: Wed Mar 3 7a – 7p", "Maria Lopez: Sat Mar 6 7a – 7p"]
@@ -181,7 +182,7 @@ def test_an_old_undo_gives_back_no_other_hours_than_it_showed(floor):
     floor.undo(floor.denise, posting)
     floor.claim(floor.denise, posting)
 
-    assert "Your claim has changed since" in denise.tap(undo, old_page)
+    assert "Your claim just changed" in denise.tap(undo, old_page)
     assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p"]
 
 
@@ -192,7 +193,7 @@ def test_a_denial_and_its_reason_stay_on_her_page(floor):
     deny = floor.url(f"requests/{claim.request_number}/deny/")
     floor.browser(floor.grace).tap(deny, {"reason": "Too many this week."})
 
-    told = "not approved Wed Mar 3 7a – 7p Too many this week."
+    told = "Not approved Your claim on Wed Mar 3 7a – 7p Too many this week."
     assert told in floor.browser(floor.denise).read("/mine/")
     assert "Too many" not in floor.browser(floor.maria).read(f"/shifts/{claim.posting.shift_id}/")
 
@@ -231,7 +232,7 @@ def test_on_a_large_unit_a_recorded_trade_first_asks_with_whom(floor, monkeypatc
     floor.shift(floor.linh, THU)
     grace, path = floor.browser(floor.grace), f"/shifts/{marias.pk}/exchange/"
 
-    assert "With whom Choose…Denise CarterLinh Nguyễn Show" in grace.read(path)
+    assert "Trade with Choose…Denise CarterLinh Nguyễn Show" in grace.read(path)
     path += f"?with={floor.denise.pk}"
     assert "Linh" not in grace.read(path)
     grace.tap(path, {"seen": marias.state, "other": f"{denises.pk}:{denises.state}"})

@@ -37,9 +37,9 @@ def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor
         floor.browser(one).read("/schedule/") for one in (floor.maria, floor.grace)
     )
 
-    assert "VacantRN 7a–7pMaria LopezRN7a–7pleave12" in hers
+    assert "Open shiftsRN 7a–7pMaria LopezRN7a–7ptime off12" in hers
     assert "Denise CarterRN7p–7aGrace" in hers
-    assert "Denise CarterRN7p–7aleave12" in the_charges
+    assert "Denise CarterRN7p–7atime off12" in the_charges
 
 
 def test_her_edits_are_hers_alone_until_she_publishes_with_one_text_each(floor, pat, sam):
@@ -104,7 +104,7 @@ def test_she_is_told_if_that_closes_her_posting(floor, pat, has_other_news):
 
     text = floor.text(floor.maria)
     assert "You now work Thu Mar 4 7a-7p" in text
-    assert "Your posting is closed." in text
+    assert "Your post was withdrawn." in text
     assert "not working" not in text
 
 
@@ -128,9 +128,9 @@ def test_the_review_names_a_change_of_role_and_the_swaps_that_it_ends(floor, pat
     floor.post(floor.linh, FRI), pat.do("remove", floor.linh, FRI)
 
     review = pat.browser.read(pat.review)
-    assert "Linh Nguyễn's posting of Fri Mar 5 7a – 7p." in review
+    assert "Linh Nguyễn's posted shift, Fri Mar 5 7a – 7p." in review
     assert "Denise Carter's request for Wed Mar 3 7a – 7p." in review
-    assert "Keisha Grant on Wed Mar 3 7a – 7p, as CNA in place of RN" in review
+    assert "Keisha Grant on Wed Mar 3 7a – 7p, as CNA instead of RN" in review
 
 
 def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
@@ -143,7 +143,7 @@ def test_an_edit_that_cannot_stand_is_refused_with_its_cause(floor, pat):
 
     assert "That overlaps Maria Lopez's Wed Mar 3 7a – 7p." in pat.add(floor.maria, WED)
     assert "Thu Mar 4 7a – 7p on another unit" in pat.add(floor.maria, THU)
-    assert "would have begun already" in pat.add(floor.maria, MON)
+    assert "start time has passed" in pat.add(floor.maria, MON)
     assert CHANGED_MEANWHILE in pat.browser.tap(pat.cell(floor.denise, FRI), stale)
     assert DraftShift.objects.count() == 1
 
@@ -161,7 +161,7 @@ def test_a_pattern_is_copied_around_leave_and_shifts_and_only_once(floor, pat):
         {"first": MON, "weeks": 1, "until": "2027-03-19"},
     )
 
-    assert "2 shifts copied to your draft. 1 had no room." in copy()
+    assert "2 shifts copied to your draft. 1 skipped," in copy()
     assert "0 shifts copied" in copy()
 
     pat.publish()

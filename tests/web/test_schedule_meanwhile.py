@@ -135,7 +135,7 @@ class TestMeanwhile:
         pat.do("remove", floor.maria, WED)
         floor.wait_until(floor.at(WED, "08:00"))
 
-        assert "has begun, so it stays" in pat.browser.read(pat.review)
+        assert "has started, so it was not changed" in pat.browser.read(pat.review)
         pat.publish()
 
         assert Shift.objects.standing().get().holder == floor.maria
@@ -145,7 +145,7 @@ class TestMeanwhile:
         floor.claim(floor.denise, floor.post(floor.maria, WED))
         floor.wait_until(floor.at(WED, "08:00"))
 
-        assert "11a – 11p is left out: it overlaps Denise" in pat.browser.read(pat.review)
+        assert "11a – 11p was skipped, because it overlaps Denise" in pat.browser.read(pat.review)
         assert "0 added" in pat.publish()
 
     def test_a_move_that_is_left_out_leaves_every_piece_of_its_shift(self, floor, pat):
@@ -167,7 +167,7 @@ class TestMeanwhile:
 
         pat.move(floor.linh, WED, to=floor.maria)
 
-        assert "You kept Maria Lopez on Wed Mar 3 7a – 7p. Since" in pat.browser.read(pat.review)
+        assert "Your draftKeeps Maria Lopez on Wed Mar 3 7a – 7p" in pat.browser.read(pat.review)
         pat.publish("file")
         assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
 
@@ -186,7 +186,7 @@ class TestMeanwhile:
         pat.add(floor.linh, WED), pat.move(floor.maria, SAT, on=WED), pat.add(floor.linh, FRI)
         floor.wait_until(floor.at(THU, "08:00"))
 
-        assert "Linh Nguyễn on Wed Mar 3 7a – 7p is left out" in pat.browser.read(pat.review)
+        assert "Linh Nguyễn on Wed Mar 3 7a – 7p was skipped" in pat.browser.read(pat.review)
         pat.publish()
 
         assert floor.roster() == [
@@ -213,13 +213,13 @@ class TestMeanwhile:
         page = pat.browser.read("/schedule/")
 
         assert "1/2short" in page
-        assert "The floor has changed meanwhile" in page
+        assert "Some of those shifts have changed since" in page
 
     def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
         posting = floor.post(floor.maria, WED)
-        assert "floor has changed" not in pat.do("remove", floor.maria, WED)
+        assert "have changed since" not in pat.do("remove", floor.maria, WED)
 
         floor.claim(floor.denise, posting)
 
-        assert "The floor has changed meanwhile" in pat.browser.read("/schedule/")
+        assert "Some of those shifts have changed since" in pat.browser.read("/schedule/")
         assert "has changed since your edit" in pat.browser.read(pat.cell(floor.denise, WED))

@@ -18,7 +18,7 @@ from notifications.models import Message
 from tests.support.floor import Browser, words
 from tests.support.together import together
 
-INVALID_CODE = "That is not the code"
+INVALID_CODE = "That code is not right"
 
 
 def ask_for_code(browser, phone, path="/signin/", **fields):
@@ -58,7 +58,7 @@ def test_a_link_from_a_text_leads_on_to_its_shift(floor):
     fields = browser.form(code_page.redirect_chain[-1][0])
     page = browser.tap("/signin/code/", fields | {"code": code_for(floor, floor.denise)})
 
-    assert "It is Maria Lopez's" in page
+    assert "Still Maria Lopez's" in page
 
 
 def test_a_stranger_sees_what_a_nurse_sees_and_is_sent_nothing(floor):
@@ -186,7 +186,7 @@ def test_try_again_leads_to_the_phone_form_and_an_unreal_number_is_pointed_out(f
     browser = floor.browser()
 
     assert "is not a real phone number" in words(ask_for_code(browser, "1-202-555-010"))
-    assert "Your mobile number" in browser.read("/signin/")
+    assert "Your cell phone number" in browser.read("/signin/")
 
     ask_for_code(browser, floor.maria.phone)
     browser.post("/signin/code/", {"code": code_for(floor, floor.maria)})
@@ -236,8 +236,8 @@ def test_each_dead_end_names_its_cause_and_a_stranger_reads_the_same(floor):
     floor.reply(floor.maria, "STOP")
     asked, late, last = pages(floor.maria.phone)
 
-    assert "If that phone ever replied STOP, it gets no code until it texts START" in asked
-    assert "That code has run out" in late
+    assert "If you ever replied STOP, first text START" in asked
+    assert "That code has expired" in late
     assert "10 codes in a day" in last
     assert pages("+12025550199") == (asked, late, last)
 
@@ -281,20 +281,24 @@ def test_set_up_gives_a_recovery_code_that_works_once(db):
     assert code not in browser.read("/manage/")
     browser.post("/signout/")
 
-    assert "now spent" in browser.tap("/signin/recover/", {"code": code.lower().replace("-", " ")})
+    assert "now used up" in browser.tap(
+        "/signin/recover/", {"code": code.lower().replace("-", " ")}
+    )
     assert is_signed_in(browser)
-    assert "not a recovery code" in Browser().tap("/signin/recover/", {"code": code})
+    assert "recovery code is not valid" in Browser().tap("/signin/recover/", {"code": code})
 
 
 def test_a_new_recovery_code_or_a_new_phone_ends_the_last(floor):
     pat = floor.browser(floor.pat)
     first, second = (recovery_code_on(pat.tap("/me/recovery-code/")) for _ in range(2))
-    assert "not a recovery code" in floor.browser().tap("/signin/recover/", {"code": first})
+    assert "recovery code is not valid" in floor.browser().tap("/signin/recover/", {"code": first})
 
     change_phone(by=floor.pat, member=floor.member(floor.pat), phone="+12025550190")
 
-    assert "not a recovery code" in floor.browser().tap("/signin/recover/", {"code": second})
-    assert "You have none." in floor.browser(Person.objects.get(pk=floor.pat.pk)).read("/me/")
+    assert "recovery code is not valid" in floor.browser().tap("/signin/recover/", {"code": second})
+    assert "You don't have one yet." in floor.browser(Person.objects.get(pk=floor.pat.pk)).read(
+        "/me/"
+    )
 
 
 def test_correcting_her_own_number_gives_her_a_new_recovery_code(floor):
@@ -304,7 +308,7 @@ def test_correcting_her_own_number_gives_her_a_new_recovery_code(floor):
 
     code = recovery_code_on(pat.tap(floor.url(f"staff/{member.pk}/"), form))
 
-    assert "now spent" in floor.browser().tap("/signin/recover/", {"code": code})
+    assert "now used up" in floor.browser().tap("/signin/recover/", {"code": code})
 
 
 def test_she_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, settings):

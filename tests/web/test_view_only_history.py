@@ -66,8 +66,8 @@ def test_a_search_matches_nothing_that_is_hidden(floor, vera, absences):
         "migraine",
         "corrects",
         "linh census",
-        "standby",
-        "leave",
+        "on call",
+        "time off",
         "left",
         "back",
     ]:

@@ -38,17 +38,19 @@ def half_taken(floor, small_hours):
 class TestAPartOfAPart:
     def test_its_poster_sees_who_took_what_and_what_is_still_hers(self, floor, half_taken):
         page = left_open(floor, floor.maria, half_taken)
-        assert "3a – 5a is Denise Carter's. Thu 5a – 7a is posted. Still yours until" in page
-        assert "Given away Thu Mar 4 3a – 5a Now Denise Carter's" in mine(floor, floor.maria)
+        assert "Denise Carter works Thu 3a – 5a. Thu 5a – 7a is posted. Still yours until" in page
+        assert "Shifts you gave away Thu Mar 4 3a – 5a Denise Carter works it" in mine(
+            floor, floor.maria
+        )
 
     def test_her_page_of_the_shift_leads_with_what_she_still_works(
         self, floor, small_hours, half_taken
     ):
         page = floor.browser(floor.maria).read(f"/shifts/{small_hours.shift_id}/")
-        assert "You work Wed 7p – Thu 3a You work Thu 5a – 7a Thu 3a – 5a is Denise" in page
+        assert "You work Wed 7p – Thu 3a You work Thu 5a – 7a Denise Carter" in page
 
     def test_others_see_and_are_led_to_what_is_left(self, floor, small_hours, half_taken):
-        assert "5a – 7a is open. Part taken" in left_open(floor, floor.linh, half_taken)
+        assert "5a – 7a is open. Partly taken" in left_open(floor, floor.linh, half_taken)
         assert "Claim Thu Mar 4 5a – 7a" in floor.browser(floor.linh).read(f"/p/{small_hours.pk}/")
 
     def test_its_winner_keeps_the_note_and_sees_a_night(self, floor, half_taken):
@@ -61,7 +63,7 @@ class TestAPartOfAPart:
         assert floor.roster() == ["Maria Lopez: Wed Mar 3 7p – Thu 7a"]
         assert left_open(floor, floor.linh, half_taken).count("Claim Thu Mar 4 3a – 7a") == 1
         assert "Withdrawn" not in left_open(floor, floor.maria, half_taken)
-        assert "All entered" in floor.browser(floor.grace).read(floor.url("to-enter/"))
+        assert "Everything is entered" in floor.browser(floor.grace).read(floor.url("to-enter/"))
         for piece in floor.unit.shifts.all():
             assert "7p – Thu 7a" in floor.browser(floor.linh).read(f"/shifts/{piece.pk}/")
 
@@ -95,9 +97,9 @@ def test_while_two_hours_wait_ten_stay_open_and_approving_names_the_two(floor):
     claim = floor.claim(floor.denise, posting, part=floor.span(WED, "17:00-19:00"))
 
     assert "Claim Wed Mar 3 7a – 5p" in left_open(floor, floor.linh)
-    assert "Denise Carter asked for" in mine(floor, floor.maria)
+    assert "Denise Carter claimed" in mine(floor, floor.maria)
     page = floor.browser(floor.grace).tap(floor.url(f"requests/{claim.request_number}/approve/"))
-    assert "Approved. Denise Carter has Wed Mar 3 5p – 7p." in page
+    assert "Approved. Denise Carter works Wed Mar 3 5p – 7p." in page
 
 
 def test_the_last_four_hours_of_a_shift_with_a_half_hour_can_be_posted(floor):
@@ -127,8 +129,8 @@ def test_a_shift_that_was_claimed_and_then_cancelled_says_so(floor):
 
     floor.reply(floor.linh, f"TAKE {posting.number}")
 
-    assert "has been cancelled" in floor.text(floor.linh)
-    assert "Cancelled" in left_open(floor, floor.linh, f"posting-{posting.pk}")
+    assert "was canceled" in floor.text(floor.linh)
+    assert "Canceled" in left_open(floor, floor.linh, f"posting-{posting.pk}")
 
 
 class TestTrades:
@@ -144,8 +146,8 @@ class TestTrades:
         accept_trade(by=floor.denise, trade=first)
 
         assert "7a – 7p Traded" in left_open(floor, floor.maria, f"trade-{first.pk}")
-        assert "7a – 7p Off" in left_open(floor, floor.linh, f"trade-{second.pk}")
-        assert "is off" in floor.text(floor.linh)
+        assert "7a – 7p Not traded" in left_open(floor, floor.linh, f"trade-{second.pk}")
+        assert "has ended" in floor.text(floor.linh)
 
     def test_one_that_waits_for_approval_shows_both_halves(self, floor):
         floor.rules(overtime="review", overtime_after_hours=12)
@@ -215,10 +217,10 @@ class TestNewTimes:
         retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(7), end=time(19))
 
         card = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
-        assert f"Fri Mar 5 7a – 7p is open, as {posting.number + 1}." in card
+        assert f"Fri Mar 5 7a – 7p is open as number {posting.number + 1}." in card
         page = left_open(floor, floor.denise, f"posting-{posting.number}")
         assert "Fri Mar 5 7a – 7p is open." in page
-        assert "Cancelled" not in page
+        assert "Canceled" not in page
         assert floor.text(floor.maria).endswith("It is still posted.")
 
     def test_an_undo_that_comes_after_them_says_that_it_is_still_hers(self, floor):
@@ -254,4 +256,4 @@ def test_hours_back_on_offer_under_an_earlier_number_are_not_reported_as_covered
     take(floor.denise, "07:00-11:00")
     floor.undo(floor.grace, take(floor.grace, "11:00-15:00"))
 
-    assert "Fill rate None yet" in floor.browser(floor.grace).read(floor.url("report/"))
+    assert "Open shifts filled None yet" in floor.browser(floor.grace).read(floor.url("report/"))

@@ -75,9 +75,9 @@ def test_only_a_nurses_own_units_see_their_availability(floor, how):
         browser, grid = floor.browser(scheduler), f"/units/{unit.pk}/schedule/"
         pages = browser.read(grid) + browser.read(f"{grid}edit/?at={nurse.pk}.{SUN}")
         assert "Gus Guest" in pages
-        return re.findall("can’t|Cannot", pages)
+        return re.findall("unavail.|Unavailable", pages)
 
-    assert what_is_shown(floor.outsider, floor.other_unit) == ["can’t", "Cannot"]
+    assert what_is_shown(floor.outsider, floor.other_unit) == ["unavail.", "Unavailable"]
     assert what_is_shown(floor.pat, floor.unit) == []
 
 
@@ -94,5 +94,5 @@ def test_a_call_list_and_its_record_do_not_give_an_outsiders_availability(floor,
     )
 
     assert "Gus Guest" in pages
-    assert re.findall("Wants extra|Wants the day|Cannot|cannot work then", pages) == []
+    assert re.findall("Available|Wants the day|Unavailable|cannot work then", pages) == []
     assert len(floor.texts(pool_nurse)) == (wish == "extra")

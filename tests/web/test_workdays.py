@@ -29,7 +29,9 @@ def post_last_hours(floor, hours=LAST_HOURS, night=NIGHT):
 def on_with(floor, person, day):
     """Return the words of each "On with you" section."""
     html = floor.browser(person).get(f"/days/{day}/").text
-    sections = re.findall(r'<h2 class="day">On with you, (.*?)</div>', html, re.S)
+    sections = re.findall(
+        r'<h2 class="day">On with you, (.*?)(?:<article|<h2|\n  </div>\n\n)', html, re.S
+    )
     return [" ".join(re.sub("<.*?>", " ", section).split()) for section in sections]
 
 
@@ -45,7 +47,7 @@ class TestOpen:
         assert page.count(". Starts ") == 1
         assert MARKED in denise.read(f"/days/{WED}/")
         assert "3a – 7a" not in denise.read(f"/days/{THU}/")
-        assert "Wednesday March 3 1 that you could take." in denise.read("/mine/")
+        assert "Wednesday Mar 3 1 open shift you can take." in denise.read("/mine/")
 
     def test_the_winners_card_says_so_too(self, floor):
         claim = f"/postings/{post_last_hours(floor).number}/claim/"
@@ -79,7 +81,7 @@ class TestOwnShifts:
 
         page = floor.browser(floor.denise).read(path)
 
-        assert "Wednesday March 3 Thu 3a, night shift. Thursday March 4 Friday" in page
+        assert "Wednesday Mar 3 Thu 3a, night shift. Thursday Mar 4 Friday" in page
         assert f"Wed Mar 3 night · RN Thu 3a – 7a · 4 h {MARKED}" in page
 
     def test_a_claim_that_waits_is_on_its_night(self, floor):
@@ -88,7 +90,7 @@ class TestOwnShifts:
 
         page = floor.browser(floor.denise).read("/mine/")
 
-        assert "Wednesday March 3 Thu 3a, night shift. claim waiting" in page
+        assert "Wednesday Mar 3 Thu 3a, night shift. pending" in page
 
     def test_a_saturday_night_in_two_pieces_is_all_in_saturdays_week(self, floor):
         role_named(floor.other_unit, "RN")
@@ -104,7 +106,7 @@ class TestOwnShifts:
 
         page = floor.browser(floor.denise).read(f"/days/{THU}/")
 
-        assert "Thu 3a – 7a is yours, as part of Wed night." in page
+        assert "You work Thu 3a – 7a, as part of Wed night." in page
         assert "Your shift" not in page
         assert "On with you" not in page
 
@@ -119,7 +121,7 @@ class TestWhoIsOnWithMe:
         floor.vacancy(WED, NIGHT)
 
         assert on_with(floor, floor.denise, WED) == [
-            "Thu 3a – 7a · Grace Kim in charge RN Grace Kim charge CNA Keisha Grant Thu 3a – 5a"
+            "Thu 3a – 7a RN Grace Kim charge CNA Keisha Grant Thu 3a – 5a"
         ]
 
     def test_a_floated_piece_lists_nobody_from_either_unit(self, floor):
@@ -133,7 +135,7 @@ class TestWhoIsOnWithMe:
 
         assert on_with(floor, floor.denise, WED) == ["Wed 7p – Thu 3a RN Linh Nguyễn"]
         assert "Erin East" not in floor.browser(floor.denise).read(f"/days/{WED}/")
-        assert "March 3 7p, night shift. Thursday" in floor.browser(floor.denise).read("/mine/")
+        assert "Mar 3 7p, night shift. Thursday" in floor.browser(floor.denise).read("/mine/")
 
     def test_someone_who_is_alone_is_told_so(self, floor):
         floor.shift(floor.denise)
@@ -154,7 +156,9 @@ class TestTexts:
 
         floor.reply(floor.denise, "SHIFTS")
 
-        assert f"work Thu Mar 4 3a-7a. Nothing is open to you. {note}" in floor.text(floor.denise)
+        assert f"work Thu Mar 4 3a-7a. No open shifts for you right now. {note}" in floor.text(
+            floor.denise
+        )
 
     def test_the_summary_counts_a_cut_night_once_and_names_the_night(self, floor):
         desk = "+12025550199"
@@ -166,7 +170,7 @@ class TestTexts:
 
         send_summary(by=floor.grace, unit=floor.unit)
 
-        assert "1 of 2 shifts staffed. Vacant: RN Thu Mar 4 3a-7a (Wed night)." in floor.text(desk)
+        assert "1 of 2 shifts staffed. Open: RN Thu Mar 4 3a-7a (Wed night)." in floor.text(desk)
 
 
 class TestRepeatingAWeek:
@@ -218,9 +222,11 @@ class TestEndingAtMidnight:
 
         assert "sky night" not in floor.browser(floor.denise).get("/").text
         calendar = floor.browser(floor.maria).read("/mine/")
-        assert "March 3 12p, day shift. posted Thursday March 4 Friday" in calendar
+        assert "Mar 3 12p, day shift. posted Thursday Mar 4 Friday" in calendar
         wall = floor.browser(floor.grace).get(floor.url(f"wall/?from={WED}")).text
-        assert re.search(r"Maria Lopez</th>\s*<td><span>12p–12a\*</span></td><td></td>", wall)
+        assert re.search(
+            r"Maria Lopez</th>\s*<td><span[^>]*><b>D</b> 12p–12a\*</span></td><td></td>", wall
+        )
 
     def test_noon_to_midnight_follows_that_days_availability_for_days(self, floor):
         wishes = {WED + timedelta(days): DayWishes(Wish.CANNOT, Wish.CANNOT) for days in (-1, 1)}

@@ -53,9 +53,9 @@ class Meaning:
 OFF, LEAVE, NOTE = Meaning(), Meaning(leave=True), Meaning(is_note=True)
 ASKED = Meaning(is_asked=True)
 PLAIN_WORDS = dict.fromkeys(["off", "day off", "-", "--", "–", "—"], OFF) | dict.fromkeys(
-    ["leave", "pto", "vacation", "sick", "annual leave", "sick leave"], LEAVE
+    ["leave", "time off", "pto", "vacation", "sick", "annual leave", "sick leave"], LEAVE
 )
-_ANSWERS = PLAIN_WORDS | {"time off": LEAVE, "note": NOTE, "a note": NOTE}
+_ANSWERS = PLAIN_WORDS | {"note": NOTE, "a note": NOTE}
 
 Week = tuple[Meaning, ...]  # one meaning per weekday, starting with Monday
 

@@ -41,7 +41,7 @@ class Command(ActionCommand):
         leavers.add_argument(
             "--keep-out",
             action="store_true",
-            help="add back anyone in the file who has left the unit",
+            help="skip anyone in the file who has left the unit",
         )
         parser.add_argument(
             "--shift-roles",

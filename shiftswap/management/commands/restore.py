@@ -34,8 +34,8 @@ class Command(ActionCommand):
         self.stdout.write(f"Restored {people:,} people and {Shift.objects.count():,} shifts.")
         if last := Event.objects.order_by("pk").last():
             self.stdout.write(
-                f"The last change in the backup was at {last.at:%Y-%m-%d %H:%M} UTC.\nSwaps, "
-                "departures and phone changes since then must be entered again.\nEveryone is "
-                "signed out, and every calendar link has ended.\n`shiftswap signin_link PHONE` "
-                "lets the first person back in."
+                f"The last change in the backup was at {last.at:%Y-%m-%d %H:%M} UTC.\n"
+                "Swaps, departures and phone changes since then must be entered again.\n"
+                "Everyone is signed out, and every calendar link has ended.\n"
+                "`shiftswap signin_link PHONE` lets the first person back in."
             )

@@ -90,7 +90,7 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
 
     if form.is_valid() and submit(request, post, lambda says: says, form=form):
         return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": "Post an open shift", "button": "Post shift"}
+    page = {"form": form, "unit": unit, "title": "Post an open shift", "button": "Post open shift"}
     return render(request, "board/form.html", page)
 
 

@@ -12,6 +12,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.records.vacancy_record import record_of, summarize, write_record
@@ -137,7 +138,7 @@ def widen_now(request: SignedIn, posting: Posting) -> HttpResponse:
 def record(request: SignedIn, posting: Posting) -> HttpResponse:
     page: dict[str, object] = {"posting": posting, "shift": posting.shift, "unit": posting.unit}
     entries = record_of(posting)
-    page |= {"entries": entries, "summary": summarize(entries)}
+    page |= {"entries": entries, "summary": summarize(posting, entries, timezone.now())}
     return render(request, "board/record.html", page)
 
 

@@ -23,7 +23,7 @@ class SearchForm(forms.Form):
         label="Name or word",
         max_length=200,
         required=False,
-        widget=forms.TextInput({"placeholder": "A name, or offboard"}),
+        widget=forms.TextInput({"placeholder": "A name, or any word"}),
     )
     topic = forms.ChoiceField(choices=[("", "Everything"), *Topic.choices], required=False)
     first = NearDayField(label="From", required=False)

@@ -36,7 +36,7 @@ def manage(request: SignedIn, unit: Unit) -> HttpResponse:
 @for_unit(Access.CHARGE, or_viewing=True)
 @require_safe
 def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
-    response = csv_download(f"{unit.name} roster.csv")
+    response = csv_download(f"{unit.name} schedule.csv")
     write_roster(unit, response)
     return response
 
@@ -46,5 +46,5 @@ def download_roster(request: SignedIn, unit: Unit) -> HttpResponse:
 def download_grid(request: SignedIn, unit: Unit) -> HttpResponse:
     workbook = roster_workbook(unit, timezone.now())
     return HttpResponse(
-        workbook, content_type=XLSX, headers=attachment_headers(f"{unit.name} roster.xlsx")
+        workbook, content_type=XLSX, headers=attachment_headers(f"{unit.name} schedule.xlsx")
     )

@@ -129,7 +129,7 @@ def _set_up_and_sign_in(request: HttpRequest, form: SetupForm) -> None:
     )
     person = unit.memberships.get().person
     set_rules(by=person, unit=unit, settings=form.rules())
-    start_session(request, person, shared_computer=False, how="the set-up link")
+    start_session(request, person, shared_computer=False, how="the setup link")
     show_new_code(request, person)
 
 

@@ -43,8 +43,8 @@ def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, post
     floor.reply(floor.grace, f"NO {posting.number}")
     floor.reply(maria, f"take {posting.number}")
 
-    assert "Your hand is up. It is not yours yet." in page
-    assert "your hand is up for Fri Mar 5 7a-7p. It is not yours yet." in floor.text(denise)
+    assert "Bid placed." in page
+    assert "You bid on Fri Mar 5 7a-7p. The shift is not yours yet." in floor.text(denise)
     assert floor.holder(posting) is None
     floor.wait_until(floor.at(MON, "11:00"))
     decide_bids.run(number=posting.number)
@@ -52,7 +52,7 @@ def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, post
     assert floor.holder(posting) == maria
     assert [one.to for one in floor.twilio.sent if "Confirmed" in one.body] == [maria.phone]
     for loser in (denise, linh):
-        assert "you did not get Fri Mar 5 7a-7p. It went to a colleague" in floor.text(loser)
+        assert "You did not get Fri Mar 5 7a-7p. The shift went to someone" in floor.text(loser)
     rows = record(posting, "raised a hand", "declined", "awarded", "not chosen")
     assert [(row["what"], row["name"].split()[0], row["how"]) for row in rows] == [
         ("raised a hand", "Linh", "on the web"),
@@ -103,7 +103,7 @@ def test_with_no_hands_it_becomes_first_come_and_an_old_bid_button_says_so(floor
     form = linh.form("/", path)
     floor.wait(hours=2)
 
-    assert "Bidding has closed. It is first come now" in linh.tap(path, form)
+    assert "Bidding has closed, and the shift is now first come" in linh.tap(path, form)
     assert floor.claim(floor.linh, posting).status == "held"
 
 
@@ -111,7 +111,7 @@ def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posti
     floor.claim(floor.linh, posting)
     floor.set_clock(floor.at(MON, "11:05"))
 
-    with refused(Code.TOO_LATE, saying="going to those who raised a hand"):
+    with refused(Code.TOO_LATE, saying="going to one of the bidders"):
         floor.claim(floor.maria, posting)
     floor.work()
     with refused(Code.TAKEN, saying=AWARDED):
@@ -120,16 +120,18 @@ def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posti
 
 
 def test_a_hand_is_for_the_whole_shift_once_and_can_be_lowered(floor, posting):
-    with refused(Code.NOT_OFFERED, saying="for the whole shift"):
+    with refused(Code.NOT_OFFERED, saying="only bid on the whole shift"):
         floor.claim(floor.maria, posting, part=floor.span(FRI, "07:00-11:00"))
     floor.claim(floor.maria, posting)
     with refused(Code.ALREADY_DONE):
         floor.claim(floor.maria, posting)
-    assert "Your hand is up, not yours yet" in floor.browser(floor.maria).read("/mine/")
+    assert "Pending, not yours yet Fri Mar 5 7a – 7pBid placed" in floor.browser(floor.maria).read(
+        "/mine/"
+    )
 
     floor.reply(floor.maria, "UNDO")
 
-    assert "your hand is down" in floor.text(floor.maria)
+    assert "Your bid on Fri Mar 5 7a-7p is withdrawn" in floor.text(floor.maria)
     all_bid(floor, posting, [floor.linh])
     assert floor.holder(posting) == floor.linh
     assert floor.texts(floor.maria) == []
@@ -142,7 +144,7 @@ def test_a_hand_that_no_longer_passes_the_rules_is_told_why(floor, by_seniority,
     all_bid(floor, posting, [floor.linh])
 
     assert floor.holder(posting) == floor.linh
-    assert "you did not get Fri Mar 5 7a-7p. 24 h straight" in floor.text(floor.maria)
+    assert "You did not get Fri Mar 5 7a-7p. 24 h straight" in floor.text(floor.maria)
 
 
 def test_winning_drops_her_hands_on_shifts_that_clash(floor, posting, record):
@@ -169,7 +171,7 @@ def test_a_sleeper_can_undo_until_ten_minutes_after_she_wakes(floor, by_seniorit
     assert f"UNDO {posting.number} by 3:10p" in floor.text(floor.maria)
     assert floor.texts(floor.denise) == []
     floor.wait_until(floor.at(MON, "15:05"))
-    assert "you did not get" in floor.text(floor.denise)
+    assert "You did not get" in floor.text(floor.denise)
     floor.undo(floor.maria, posting)
     assert floor.holder(posting) is None
 
@@ -185,12 +187,12 @@ def test_after_an_undo_it_is_held_for_each_next_hand_in_turn(floor, by_seniority
     with refused(Code.TOO_LATE) as refusal:
         floor.claim(floor.grace, posting)
     assert "11:30a" not in str(refusal.value)  # only bidders are told when the hold ends
-    assert "held for you until Mon Mar 1 11:30a. It is not yours yet." in floor.text(denise)
+    assert "reserved for you until Mon Mar 1 11:30a. It is not yours yet." in floor.text(denise)
     with refused(Code.TOO_LATE, naming="Mon Mar 1 11:30a"):
         floor.claim(linh, posting)
-    assert "Held for you until" in floor.browser(denise).read("/")
+    assert "Reserved for you until" in floor.browser(denise).read("/")
     floor.wait(minutes=30)
-    assert "held for you until Mon Mar 1 12p" in floor.text(linh)
+    assert "reserved for you until Mon Mar 1 12p" in floor.text(linh)
     assert not [one for one in floor.texts(floor.grace) if "TAKE" in one]
     floor.reply(linh, f"NO {posting.number}")
     assert "is open again. Reply TAKE" in floor.text(floor.grace)
@@ -206,7 +208,7 @@ def test_a_winner_who_needs_review_waits_and_if_denied_the_next_can_take_it(floo
 
     deny_claim(by=floor.grace, claim=Claim.objects.get())
 
-    assert "held for you" in floor.texts(floor.linh)[-1]
+    assert "reserved for you" in floor.texts(floor.linh)[-1]
     floor.reply(floor.linh, f"TAKE {posting.number}")
     assert "Confirmed" in floor.text(floor.linh)
     floor.wait(hours=2)
@@ -222,7 +224,7 @@ def test_twins_share_their_hands_and_close_together(floor, by_seniority, posting
     all_bid(floor, twin, [denise, maria])
 
     assert {floor.holder(posting), floor.holder(twin)} == {maria, denise}
-    assert "you did not get" in floor.text(linh)
+    assert "You did not get" in floor.text(linh)
 
 
 def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
@@ -236,8 +238,8 @@ def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
     assign_shift(by=floor.grace, shift=other.shift, to=floor.linh, reason="Preceptor.")
 
     assert floor.texts(floor.maria) == [
-        "4 West: you did not get Fri Mar 5 7a-7p. It is no longer on offer.",
-        "4 West: you did not get Sat Mar 6 7a-7p. It went to a colleague.",
+        "4 West: You did not get Fri Mar 5 7a-7p. The shift is no longer available.",
+        "4 West: You did not get Sat Mar 6 7a-7p. The shift went to someone else.",
     ]
     assert "put you on" in floor.text(floor.linh)
 
@@ -257,8 +259,8 @@ def test_a_hand_stays_up_whatever_a_call_to_her_gets(floor, posting):
 
     page = call(floor, posting, floor.maria, "no answer")
 
-    assert "Hands up, in order: Maria Lopez." in page
-    assert "Hand up. No answer." in page
+    assert "Bidders, in order: Maria Lopez." in page
+    assert "Bid placed. No answer." in page
     with refused(Code.NEEDS_REASON, naming="Maria Lopez"):
         assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
@@ -268,7 +270,7 @@ def test_she_is_told_when_a_logged_call_lowers_her_hand(floor, posting):
 
     call(floor, posting, floor.maria, "declined")
 
-    assert "noted that you declined Fri Mar 5 7a-7p, so your hand is down" in floor.text(
+    assert "recorded that you declined Fri Mar 5 7a-7p, so your bid is withdrawn" in floor.text(
         floor.maria
     )
 
@@ -294,9 +296,12 @@ def test_the_call_list_is_true_while_it_is_held(floor, by_seniority, posting):
 
     page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
 
-    assert "Assign Denise Carter Held until Mon Mar 1 11:30a." in page
-    assert "Assign Linh Nguyễn Raised a hand, and is in line for it." in page
-    assert "Assign Grace Kim Not texted again." in page
+    assert "Reserved until Mon Mar 1 11:30a. No answer" in page
+    assert "Bid, and is in line for the shift." in page
+    assert (
+        "Grace Kim Their week: 0 h → 12 h. No hire date, so counted as newest. Not texted again"
+        in page
+    )
     assert "Nobody has been texted" not in page
     assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)  # Maria gave it back
 
@@ -322,7 +327,9 @@ def test_a_hand_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
 
     retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(7), end=time(19, 30))
 
-    assert "Its hours have changed. It is on offer again" in floor.text(floor.maria)
+    assert "Its hours changed, so your bid was withdrawn. The shift is open again" in floor.text(
+        floor.maria
+    )
 
 
 def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
@@ -348,9 +355,9 @@ def test_between_an_undo_and_the_next_hand_it_does_not_read_as_open_for_bids(
     floor.undo(floor.maria, posting)
 
     page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
-    assert "Bidding has closed, and is being decided." in page
-    assert "No hand is up" not in page
-    assert "phone them" not in page
+    assert "Bidding has closed, and the winner is being chosen." in page
+    assert "No bids yet" not in page
+    assert "call people" not in page
 
 
 def test_an_offer_to_bid_that_waits_past_the_close_is_replaced_by_a_first_come_one(floor, posting):

@@ -40,15 +40,17 @@ def test_the_house_is_worst_first_and_a_float_takes_three_taps(floor, sam, east)
     browser = floor.browser(sam)
     house = browser.get("/house/")
     assert re.search(
-        r"5 East Now RN 0/1.*1 vacant this week.*4 West Now RN 2/1, 1 spare", words(house)
+        r"5 East Now RN 0/1.*1 open shift this week.*4 West Now RN 2/1, 1 extra", words(house)
     )
 
     choices = follow(browser, house, "1 RN short")
-    assert re.search("Denise Carter Cleared 4 West has 1 to spare.*Maria Lopez", words(choices))
+    assert re.search(
+        "Denise Carter Also works on 5 East 4 West has 1 extra.*Maria Lopez", words(choices)
+    )
     confirm = follow(browser, choices, "Denise Carter")
     page = browser.tap(confirm.wsgi_request.path, confirm.wsgi_request.GET.dict() | {"part": ""})
 
-    assert "Denise Carter is on 5 East for Mon Mar 1 9a – 7p." in page
+    assert "Denise Carter is floated to 5 East for Mon Mar 1 9a – 7p." in page
     assert works(floor.denise) == ["4 West: Mon 7a – 9a", "5 East: Mon 9a – 7p"]
     assert floor.status(hole) == "filled"
     assert not Shift.objects.standing().filter(holder=None).exists()
@@ -80,7 +82,7 @@ def test_a_float_with_no_membership_sees_that_shift_wherever_hers_show(floor, sa
     floor.reply(floor.maria, "SHIFTS")
 
     assert "Wed 3p – 7p · 4 h · 5 East" in maria.read("/mine/")
-    assert "It's yours, on 5 East" in maria.read(f"/shifts/{away.to_shift_id}/")
+    assert "Your shift on 5 East" in maria.read(f"/shifts/{away.to_shift_id}/")
     assert "5 East: RN" in maria.get(f"/feed/{floor.maria.feed_token}/shifts.ics").text
     assert "7a-3p; Wed Mar 3 3p-7p on 5 East" in floor.text(floor.maria)
     assert "Olive" not in maria.read(f"/days/{WED}/")
@@ -188,11 +190,11 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
     away, browser = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east), floor.browser(sam)
     pages = ["/house/", floor.url("board/"), f"/units/{east.pk}/board/"]
     assert "Maria Lopez was floated to 5 East" in browser.read(f"/shifts/{away.shift_id}/")
-    assert not any("No longer works it there" in browser.read(one) for one in pages)
+    assert not any("No longer working there" in browser.read(one) for one in pages)
 
     record_sick_call(by=sam, shift=away.to_shift)
 
-    assert all("No longer works it there" in browser.read(one) for one in pages)
+    assert all("No longer working there" in browser.read(one) for one in pages)
 
 
 def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):
@@ -244,7 +246,7 @@ def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
 
     send_home(by=floor.grace, shift=away.to_shift, standby=True)
 
-    assert "You are on standby for 4 West" in floor.browser(floor.outsider).read("/mine/")
+    assert "You are on call for 4 West" in floor.browser(floor.outsider).read("/mine/")
 
 
 @pytest.mark.parametrize("part", ["07:00-11:00", "15:00-19:00"])

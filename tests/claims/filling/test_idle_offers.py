@@ -115,7 +115,7 @@ def test_new_staff_are_offered_an_urgent_shift_at_once(floor):
 
     watch(floor)
 
-    assert "urgent" in floor.text(nurse)
+    assert "Urgent: " in floor.text(nurse)
 
 
 def test_a_change_on_a_sister_unit_counts_once_its_nurses_are_invited(floor, east):

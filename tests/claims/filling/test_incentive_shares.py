@@ -66,7 +66,7 @@ class TestParts:
             assign(floor, nurse, hours)
 
         assert paid(floor) == {"Maria": 66.66, "Denise": 66.67, "Linh": 66.67}
-        assert floor.text(floor.maria).endswith("It is your shift. Bonus $66.66.")
+        assert floor.text(floor.maria).endswith("It is now your shift. Bonus $66.66.")
         grace = floor.browser(floor.grace)
         assert "Incentives $200" in grace.read(floor.url("report/"))
         assert "7a – 11a Bonus $66.66" in grace.read(floor.url("to-enter/"))
@@ -94,7 +94,7 @@ class TestParts:
     def test_the_assign_form_shows_the_share_for_each_choice(self, floor):
         page = floor.browser(floor.grace).read(f"/shifts/{with_bonus(floor).shift_id}/assign/")
 
-        assert "Bonus $200 is for all of it" in page
+        assert "Bonus $200 is for the whole shift" in page
         assert "7a – 10a · 3 h · $50" in page
 
     def test_a_raise_on_the_rest_adds_nothing_to_hours_that_come_back(self, floor):
@@ -160,7 +160,9 @@ class TestAShiftThatIsUnderWay:
 class TestAWinnerWhoLosesHours:
     def test_hours_that_are_given_away_lose_their_share(self, floor):
         shift = won_by_maria(floor)
-        assert "you lose their share" in floor.browser(floor.maria).read(f"/shifts/{shift.pk}/")
+        assert "only for the hours that you work" in floor.browser(floor.maria).read(
+            f"/shifts/{shift.pk}/"
+        )
 
         floor.claim(floor.linh, post_shift(by=floor.maria, shift=shift, part=floor.span(WED, LAST)))
 
@@ -261,7 +263,7 @@ def test_withdrawing_says_that_it_ends_the_incentive_and_nobody_keeps_it(floor):
 
     withdraw_posting(by=floor.grace, posting=posting)
 
-    assert "Bonus $200 ended when it was withdrawn." in grace.read(path)
+    assert "Bonus $200 ended when the post was withdrawn." in grace.read(path)
     floor.claim(floor.maria, post_shift(by=floor.grace, shift=Shift.objects.get()))
     assert paid(floor) == {}
 

@@ -51,7 +51,7 @@ def test_one_who_is_assigned_it_gets_the_incentive_too(floor):
 
     assign_shift(by=floor.grace, shift=posting.shift, to=floor.linh)
 
-    assert floor.text(floor.linh).endswith("It is your shift. Bonus $75.")
+    assert floor.text(floor.linh).endswith("It is now your shift. Bonus $75.")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_one_who_is_assigned_it_gets_the_incentive_too(floor):
         ("40", "can only be raised"),
         ("99999", "at most"),
         ("1e9", "at most $10,000"),
-        ("1.555", "two digits"),
+        ("1.555", "two decimal places"),
     ],
 )
 def test_a_bad_amount_gets_a_plain_message(floor, twins, amount, says):
@@ -94,5 +94,5 @@ def test_the_page_that_follows_a_raised_incentive_says_that_offers_are_coming(fl
     offer(floor, posting, 50)
 
     page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
-    assert "New offers are about to go." in page
-    assert "Assign Linh Nguyễn Not texted yet." in page
+    assert "New texts are about to go out." in page
+    assert "Linh Nguyễn Their week: 0 h → 12 h. Hired May 1, 2020. Not texted again yet." in page

@@ -74,7 +74,7 @@ def test_a_floated_winners_sick_call_is_undone_with_all_of_the_incentive(floor):
     float_nurse(by=sam, shift=shift, to=floor.other_unit, part=floor.span(WED, LAST))
     page = change(floor, floor.unit.shifts.standing().get(), "sick")
     assert "Maria Lopez no longer gets Bonus $200." in page
-    assert "you lose their share" not in page
+    assert "only for the hours that you work" not in page
     assert paid(floor) == {}
 
     floor.undo_change(by=sam)
@@ -147,7 +147,7 @@ def test_the_text_about_an_undo_gives_the_amount_that_is_back(floor):
 
     record_sick_call(by=floor.grace, shift=reloaded(shift))
     floor.undo_change()
-    assert floor.texts(floor.maria)[-1].endswith("It is your shift. Bonus $200.")
+    assert floor.texts(floor.maria)[-1].endswith("after all. Bonus $200.")
 
 
 def test_two_shares_of_one_shift_are_shown_to_their_winner_as_one_amount(floor):

@@ -49,8 +49,8 @@ def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
     assert ["".join(one) for one in names] == CREW
     for reason in ["Agency.", "On overtime.", "Volunteered.", "On an extra shift.", "Per diem."]:
         assert reason in page
-    assert "12 h lost in six months. No hire date, so the newest." in page
-    assert "Must stay: Charge" in page
+    assert "12 h of low census in the last 6 months. No hire date, so counted as newest." in page
+    assert "Needed for Charge" in page
     with refused(Code.RULE, naming=["Charlie N", "Charge"]):
         send_home(by=floor.grace, shift=crew["Charlie"], standby=False)
 
@@ -66,13 +66,13 @@ def test_on_standby_she_is_called_back_and_loses_only_the_hours_between(floor):
 
     page = grace.tap(f"/shifts/{shift.pk}/home/", {"standby": "1", "seen": shift.state})
 
-    assert "Maria Lopez On standby, Mon Mar 1 9a – 7p" in page
-    assert "off Mon Mar 1 9a-7p. You are on standby" in floor.text(floor.maria)
-    assert "You are on standby" in floor.browser(floor.maria).read("/mine/")
+    assert "Maria Lopez On call, Mon Mar 1 9a – 7p" in page
+    assert "off Mon Mar 1 9a-7p. You are on call" in floor.text(floor.maria)
+    assert "You are on call" in floor.browser(floor.maria).read("/mine/")
     assert not floor.unit.postings.exists()
     floor.wait(hours=4)
     grace.tap(floor.url(f"away/{floor.unit.away.get().pk}/call-back/"))
-    assert "has called you back. You work Mon Mar 1 1p-7p." in floor.text(floor.maria)
+    assert "called you back in. You work Mon Mar 1 1p-7p." in floor.text(floor.maria)
     assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 9a", "Maria Lopez: Mon Mar 1 1p – 7p"]
     assert "Low census 4 h" in grace.read(floor.url("report/"))
 
@@ -83,7 +83,7 @@ def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
     call_back(by=floor.grace, away=away)
 
     assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 7p"]
-    assert "0 h lost" in floor.browser(floor.grace).read(floor.url("one-over/"))
+    assert "0 h of low census" in floor.browser(floor.grace).read(floor.url("one-over/"))
 
 
 def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
@@ -100,31 +100,33 @@ def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
     send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
     floor.wait(hours=2)
     hole = record_sick_call(by=floor.grace, shift=denises).shift
-    assert "Off for low census Maria Lopez On call" in grace.read(f"/shifts/{hole.pk}/")
+    assert "Maria Lopez On call Low census" in grace.read(f"/shifts/{hole.pk}/")
 
     assign_shift(by=floor.grace, shift=hole, to=floor.maria, reason="On standby.")
 
-    assert "You are on standby" not in maria.read("/mine/")
+    assert "You are on call" not in maria.read("/mine/")
     board = grace.read(floor.url("board/"))
-    assert "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Has another shift in these hours." in board
-    assert "Call back" not in board
+    assert (
+        "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Now has another shift in these hours." in board
+    )
+    assert "Bring back in" not in board
     assert "Low census 2 h" in grace.read(floor.url("report/"))
-    assert "2 h lost in six months" in grace.read(floor.url("one-over/"))
+    assert "2 h of low census in the last 6 months" in grace.read(floor.url("one-over/"))
 
 
-@pytest.mark.parametrize(("standby", "says"), [(True, "put on standby"), (False, "sent home")])
+@pytest.mark.parametrize(("standby", "says"), [(True, "put on call"), (False, "sent home")])
 def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=standby)
 
     assert f"You were {says}" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")
 
 
-@pytest.mark.parametrize(("standby", "says"), [(True, "on standby"), (False, "off")])
+@pytest.mark.parametrize(("standby", "says"), [(True, "on call"), (False, "off")])
 def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, says):
     floor.shift(floor.denise, MON)
     away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), standby=standby)
 
-    assert f"Maria Lopez (RN) is {says} already, Mon 9a – 7p. Whom to send home" in listed(floor)[1]
+    assert f"Maria Lopez (RN) is already {says} Mon 9a – 7p. Who to send home" in listed(floor)[1]
     call_back(by=floor.pat, away=away)
     assert "already" not in listed(floor)[1]
 
@@ -135,4 +137,4 @@ def test_asking_for_her_shifts_tells_her_that_she_is_on_standby(floor):
 
     floor.reply(floor.maria, "SHIFTS")
 
-    assert "you work Thu Mar 4 7a-7p. On standby: Tue Mar 2 7a-7p." in floor.texts(floor.maria)[-1]
+    assert "You work Thu Mar 4 7a-7p. On call: Tue Mar 2 7a-7p." in floor.texts(floor.maria)[-1]

@@ -32,9 +32,9 @@ def sick_call(floor):
 def test_the_page_and_the_text_name_the_nurse_on_call_first(floor, on_call):
     shift, page, text = sick_call(floor)
 
-    assert "(RN). Phone Maria Lopez first (on call): (202) 555-0101. See http" in text
-    assert re.search("Maria Lopez On call.*Linh Nguyễn Sent home.*Phone Maria Lopez first", page)
-    assert "Maria Lopez" not in page.partition("cannot take it")[2].partition("History")[0]
+    assert "(RN). Call Maria Lopez first (on call): (202) 555-0101. See http" in text
+    assert re.search("to assign. Maria Lopez On call.*Linh Nguyễn Sent home", page)
+    assert "Maria Lopez" not in page.partition("can't take it")[2].partition("History")[0]
     call_back = floor.url(f"away/{on_call.pk}/call-back/")
     form = floor.browser(floor.grace).form(f"/shifts/{shift.pk}/", call_back)
     assert form["fills"] == [str(shift.pk)]
@@ -51,14 +51,14 @@ def test_a_nurse_on_call_who_is_out_that_day_is_not_named(floor, on_call, why):
     _, page, text = sick_call(floor)
 
     assert "Maria" not in text
-    assert "Off for low census Linh Nguyễn Sent home" in page
+    assert "Linh Nguyễn Sent home Low census" in page
 
 
 def test_time_off_on_a_later_day_does_not_count(floor, on_call):
     for day in (TUE, WED):
         floor.unit.leave.create(person=floor.maria, day=day)
 
-    assert "Phone Maria Lopez first" in sick_call(floor)[2]
+    assert "Call Maria Lopez first" in sick_call(floor)[2]
 
 
 def test_a_nurse_on_call_with_no_phone_is_still_named(floor, on_call):
@@ -66,5 +66,5 @@ def test_a_nurse_on_call_with_no_phone_is_still_named(floor, on_call):
 
     _, page, text = sick_call(floor)
 
-    assert "Phone Maria Lopez first (on call). See http" in text
-    assert "Phone Maria Lopez first." in page
+    assert "Call Maria Lopez first (on call). See http" in text
+    assert "to assign. Maria Lopez On call" in page

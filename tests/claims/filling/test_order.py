@@ -39,7 +39,7 @@ def test_seniority_decides_waves_and_the_call_list_and_no_hire_date_is_the_newes
     assert offered(floor, [undated, *nurses]) == nurses[2:]
     assert call_list(floor, posting)[:7] == nurses[::-1]
     page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
-    assert "Nurse 0 0 h → 12 h. No hire date, so counted as the newest." in page
+    assert "Nurse 0 Their week: 0 h → 12 h. No hire date, so counted as newest." in page
 
 
 def test_rotation_sends_a_winner_to_the_back_unless_she_undoes(floor, by_seniority):
@@ -80,18 +80,18 @@ def test_one_who_declines_is_not_asked_again_and_can_still_claim(floor, record, 
     floor.fill(call_log=True)
     floor.choose(floor.denise, wants_offers=True)
     posting, denise = floor.vacancy(), floor.browser(floor.denise)
-    assert f"NO {posting.number} to pass" in floor.text(floor.denise)
+    assert f"NO {posting.number} to decline" in floor.text(floor.denise)
 
     if "{}" in how:
         floor.reply(floor.denise, how.format(posting.number))
-        assert "You will not be asked again" in floor.text(floor.denise)
+        assert "We won't ask you again" in floor.text(floor.denise)
     else:
         denise.tap(path := f"/postings/{posting.number}/decline/", denise.form("/", path))
     floor.claim(floor.linh, posting), floor.undo(floor.linh, posting)
 
     floor.wait(days=1)
     assert floor.texts(floor.denise) == []
-    assert "You said no" in denise.read("/")
+    assert "You declined" in denise.read("/")
     assert [row["name"] for row in record(posting, "declined")] == ["Denise Carter"]
     assert floor.claim(floor.denise, posting).status == "held"
 
@@ -102,7 +102,7 @@ def test_a_no_that_is_not_plain_does_nothing(floor, record, says):
 
     floor.reply(floor.denise, says.format(posting.number))
 
-    assert "nothing was done" in floor.text(floor.denise)
+    assert re.search("have not changed|nothing changed", floor.text(floor.denise))
     assert record(posting, "declined", "won") == []
 
 
@@ -112,7 +112,7 @@ def test_a_no_does_not_give_back_a_shift_that_she_has(floor):
 
     floor.reply(floor.denise, f"NO {posting.number}")
 
-    assert "that stands. To give it back, use UNDO" in floor.text(floor.denise)
+    assert "it is still yours. To give it back, use UNDO" in floor.text(floor.denise)
     assert floor.holder(posting) == floor.denise
 
 
@@ -123,7 +123,7 @@ def test_calls_are_logged_in_order_and_accepted_gives_her_the_shift(floor, by_se
 
     assert "Maria Lopez: no answer." in call(floor, posting, maria, "no answer")
     call(floor, posting, denise, "declined")
-    assert "accepted, and has the shift" in call(floor, posting, linh, "accepted")
+    assert "accepted, and now works this shift" in call(floor, posting, linh, "accepted")
 
     assert floor.holder(posting) == linh
     rows = record(posting, "no answer", "declined", "accepted", "assigned", "passed over")
@@ -142,11 +142,11 @@ def test_going_out_of_order_asks_for_a_reason_and_says_who_was_passed(floor, by_
 
     page = call(floor, posting, linh, "accepted")
 
-    assert "does not have it yet. Out of order: that passes over Denise Carter." in page
+    assert "is not assigned yet. Out of order: this skips Denise Carter." in page
     assert floor.holder(posting) is None
     assign_shift(by=floor.grace, shift=posting.shift, to=linh, reason="Speaks Vietnamese.")
     assert {row["name"]: row["detail"] for row in record(posting, "passed over")} == {
-        "Maria Lopez": "Has said that they cannot work then.",
+        "Maria Lopez": "Marked unavailable.",
         "Denise Carter": "Out of order. Reason: Speaks Vietnamese.",
     }
 
@@ -177,7 +177,7 @@ def test_the_record_keeps_the_order_as_it_stood_and_owns_up_to_a_failed_text(
         ("asked", "Linh Nguyễn", "3"),
     ]
     page = floor.browser(floor.grace).read(f"/postings/{posting.number}/record/")
-    assert "Maria Lopez (no. 1): passed over. Has muted offers." in page
+    assert "Maria Lopez (#1 in order): skipped. Turned off offers." in page
 
 
 def test_words_in_the_record_stay_words_in_a_spreadsheet(floor, record):
@@ -216,14 +216,14 @@ def test_a_staff_list_gives_hire_dates_and_employment_and_notes_what_it_cannot_r
         (date(2005, 4, 3), "pool"),
         (None, "staff"),
     ]
-    assert "Row 4: “soon” is no hire date" in str(result)
-    assert "“0.8 FTE” is none of staff, per diem, pool, agency" in str(result)
+    assert "Row 4: “soon” is not a hire date" in str(result)
+    assert "“0.8 FTE” is not one of these: staff, per diem, pool, agency" in str(result)
 
 
 def test_bad_settings_are_refused(floor):
     with refused(Code.BAD_INPUT, naming="10,080"):
         floor.fill(bid_minutes=-5)
-    with refused(Code.BAD_INPUT, saying="one place"):
+    with refused(Code.BAD_INPUT, saying="each group once"):
         floor.fill(send_home_order=["agency"] * 5)
     assert floor.vacancy(THU).is_first_come
 

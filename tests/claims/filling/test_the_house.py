@@ -79,9 +79,9 @@ def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
 @pytest.mark.parametrize(
     ("covered", "says"),
     [
-        ("07:00-15:00", "1 RN short Mon Mar 1 3p – 7p"),
-        ("15:00-19:00", "1 RN short Between now and 3p"),
-        ("18:30-23:00", "1 RN short Between now and 7p"),
+        ("07:00-15:00", "1 RN short (1 of 2) Mon Mar 1 3p – 7p"),
+        ("15:00-19:00", "1 RN short (1 of 2) Now until 3p"),
+        ("18:30-23:00", "1 RN short (1 of 2) Now until 7p"),
     ],
 )
 def test_a_shortage_for_some_hours_names_only_those(floor, covered, says):

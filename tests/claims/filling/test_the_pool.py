@@ -25,13 +25,13 @@ class TestThePool:
 
         floor.wait(minutes=1)
 
-        assert floor.text(faye).startswith("4 West: open RN shift Wed Mar 3")
-        assert "RN · Vacancy · 4 West" in browser.read("/")
+        assert floor.text(faye).startswith("4 West: Open RN shift Wed Mar 3")
+        assert "RN · Open shift · 4 West" in browser.read("/")
         assert floor.texts(staff) == []
         floor.reply(faye, f"TAKE {posting.number}")
         assert "Confirmed" in floor.text(faye)
-        assert "It's yours, on 4 West" in browser.read(f"/p/{posting.number}/")
-        assert "Undone" in browser.tap(f"/postings/{posting.number}/undo/")
+        assert "Your shift on 4 West" in browser.read(f"/p/{posting.number}/")
+        assert "Claim undone" in browser.tap(f"/postings/{posting.number}/undo/")
 
     def test_the_rules_judge_her_across_her_units(self, floor, faye, east):
         floor.shift(faye, TUE, NIGHT, unit=east)

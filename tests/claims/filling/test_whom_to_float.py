@@ -26,7 +26,7 @@ def listed(floor, sam, east):
     def read(hours=DAY):
         query = f"role=RN&part={span_value(floor.span(WED, hours))}"
         page = floor.browser(sam).read(f"/units/{east.pk}/floats/?{query}")
-        return page.partition("comes last.")[2]
+        return page.partition("best choice first")[2]
 
     return read
 
@@ -62,7 +62,9 @@ def test_the_last_holder_of_a_needed_qualification_comes_last(floor, east, liste
     floor.qualify(floor.denise, "ACLS"), floor.also_works_on(east, floor.denise)
     floor.shift(floor.denise), floor.shift(floor.maria)
 
-    assert re.search("Maria Lopez.*Denise Carter.*4 West would have too few with ACLS", listed())
+    assert re.search(
+        "Maria Lopez.*Denise Carter.*4 West would have too few staff with ACLS", listed()
+    )
 
 
 def test_a_locked_out_nurse_is_not_offered(floor, listed):
@@ -78,10 +80,10 @@ def test_what_a_unit_can_spare_is_for_the_hours_asked(floor, listed):
     floor.shift(floor.maria)
     floor.shift(floor.denise, WED, "07:00-15:00"), floor.shift(floor.linh, WED, "07:00-11:00")
 
-    assert "Maria Lopez 4 West has 1 to spare" in listed("07:00-11:00")
-    assert "Maria Lopez 4 West has none to spare" in listed("11:00-15:00")
+    assert "Maria Lopez 4 West has 1 extra" in listed("07:00-11:00")
+    assert "Maria Lopez 4 West has nobody extra" in listed("11:00-15:00")
     assert "Maria Lopez 4 West is 1 short" in listed("15:00-19:00")
-    assert listed().startswith(" Linh Nguyễn 4 West has 1 to spare")
+    assert listed().startswith(" Linh Nguyễn 4 West has 1 extra")
     assert listed().index("Denise") < listed().index("Maria")
 
 
@@ -116,10 +118,10 @@ def test_the_form_says_what_the_home_unit_loses_in_the_hours_chosen(floor, sam, 
     assert notice in browser.read(path)
     assert "4 West will" not in browser.read(f"{path}?part={morning}")
     assert (ask(""), ask(morning)) == (notice, "")
-    assert "Grace Kim is on 5 East" in browser.tap(path, {"to": east.pk})
+    assert "Grace Kim is floated to 5 East" in browser.tap(path, {"to": east.pk})
 
 
 def test_a_unit_with_no_needs_is_still_told_that_it_loses_a_nurse(floor, sam):
     page = floor.browser(sam).read(f"/shifts/{floor.shift(floor.maria).pk}/float/")
 
-    assert "4 West will be 1 RN short of what it scheduled Wed 7a – 7p." in page
+    assert "4 West will have 1 fewer RN than it scheduled Wed 7a – 7p." in page

@@ -56,7 +56,7 @@ def test_entries_that_cannot_be_right_are_refused_whatever_made_them(floor):
             ["11a – 11p", "Wed Mar 3 7a"],
         ),
         (entry(floor, floor.outsider.pk), Code.NOT_ON_STAFF, "4 West"),
-        (entry(floor, floor.denise.pk, FRI), Code.UNSETTLED, "outside"),
+        (entry(floor, floor.denise.pk, FRI), Code.UNSETTLED, "does not cover"),
         (replace(good, ends_at=good.starts_at), Code.UNSETTLED, "end"),
         (replace(good, role=" "), Code.UNSETTLED, "role"),
     ]:

@@ -169,7 +169,7 @@ def test_a_canceled_shift_does_not_come_back_unasked_on_another_day(floor, expor
     with refused(
         Code.UNSETTLED,
         naming=["Thu Mar 4 7a – 7p", "--conflicts"],
-        saying="has been canceled or floated",
+        saying="was canceled or floated",
     ):
         file.upload()
 

@@ -53,8 +53,8 @@ class TestOnlyTheFloorChanged:
 
         assert floor.roster() == on_wednesday("Denise Carter")
         assert plan.kept == [
-            "The file has Maria Lopez on Wed Mar 3 7a – 7p. "
-            "It stays Denise Carter on Wed Mar 3 7a – 7p."
+            "The file has Maria Lopez on Wed Mar 3 7a – 7p, "
+            "but it stays Denise Carter on Wed Mar 3 7a – 7p."
         ]
         assert (Event.objects.count(), floor.texts(floor.denise)) == (history, [])
 
@@ -77,7 +77,9 @@ class TestOnlyTheFloorChanged:
         plan = floor.publish(grid(linh=None))
 
         assert floor.roster() == before
-        assert "Not in the file, so their shifts stay: Linh Nguyễn." in plan.report()
+        assert (
+            "These people are not in the file, and keep their shifts: Linh Nguyễn." in plan.report()
+        )
 
 
 class TestOnlyTheFileChanged:
@@ -97,8 +99,8 @@ class TestOnlyTheFileChanged:
         floor.publish(grid(maria=f",,{D}", denise=f"{D},,", linh=f",,{N}"))
 
         assert floor.text(floor.maria) == (
-            "4 West: the roster changed. You now work Fri Mar 5 7a-7p. You are not working "
-            "Wed Mar 3 7a-7p; Thu Mar 4 7a-7p. Your posting is closed. See http://testserver/mine/"
+            "4 West: Your schedule changed. You now work Fri Mar 5 7a-7p. You are not working "
+            "Wed Mar 3 7a-7p; Thu Mar 4 7a-7p. Your post was withdrawn. See http://testserver/mine/"
         )
         assert "You now work Wed Mar 3 7a-7p." in floor.text(floor.denise)
         assert floor.texts(floor.linh) == []
@@ -112,7 +114,7 @@ class TestOnlyTheFileChanged:
 
         floor.publish(grid())
 
-        assert "You are not working it." in floor.text(floor.linh)
+        assert "You are not working that shift." in floor.text(floor.linh)
         assert "You are not working Wed" in floor.text(floor.maria)
 
     def test_nobody_is_texted_about_the_past(self, floor, shift):

@@ -187,11 +187,11 @@ class TestOnTwoUnits:
 
         pat.add(floor.maria, WED)
 
-        assert "Maria Lopez: Wed Mar 3 is a leave day." in pat.browser.read(pat.review)
+        assert "Maria Lopez: Wed Mar 3 is booked as time off." in pat.browser.read(pat.review)
         pat.publish()
         page = pat.browser.read(floor.url(f"staff/{floor.member(floor.maria).pk}/"))
         assert "another unit recorded time off: Wed Mar 3" in page
-        assert "On leave, but still on the roster" in page
+        assert "Has time off, but is still scheduled" in page
         assert "other unit" not in floor.browser(floor.denise).read("/schedule/")
 
     def test_a_review_left_open_is_shown_again_if_time_off_is_recorded(self, floor):
@@ -201,7 +201,7 @@ class TestOnTwoUnits:
         member = floor.other_unit.memberships.get(person=floor.maria)
         set_leave(by=floor.outsider, member=member, first=THU, last=THU, on_leave=True)
 
-        assert "Maria Lopez: Thu Mar 4 is a leave day." in publish()
+        assert "Maria Lopez: Thu Mar 4 is booked as time off." in publish()
         assert floor.roster() == []
 
     def test_copying_weeks_goes_around_its_time_off_and_its_shifts(self, floor):
@@ -215,7 +215,7 @@ class TestOnTwoUnits:
 
 class TestWhoWasNotTold:
     CONTENT = f"{TOP}Maria Lopez,,{D}\nDenise Carter,,{D}\nLinh Nguyễn,,{D}"
-    SAYS = "No text goes to those who have not been invited or signed in: Linh Nguyễn, Maria Lopez."
+    SAYS = "These people will not be texted, because they have not been invited or signed in: Linh Nguyễn, Maria Lopez."
 
     @pytest.fixture(autouse=True)
     def only_denise_has_signed_in(self, floor):

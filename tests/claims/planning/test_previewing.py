@@ -53,8 +53,8 @@ def test_she_answers_sees_the_roster_and_only_then_is_anything_written(floor):
 
     pat.answer(name=[f"#{floor.member(floor.maria).pk}", "new"], code=["7a-7p", "leave"])
     page = pat.answer(role=["RN"])
-    assert "2 people (1 new), 2 shifts, 1 leave day." in words(page)
-    assert "Maria Lopez</th><td><ins>7a–7p</ins></td><td><ins>leave</ins></td>" in page.text
+    assert "2 people (1 new), 2 shifts, 1 day of time off." in words(page)
+    assert "Maria Lopez</th><td><ins>7a–7p</ins></td><td><ins>time off</ins></td>" in page.text
     assert "Skipped row 4, “On”" in words(page)
     assert promises.everything() == before
     assert not Answer.objects.exists()
@@ -68,7 +68,7 @@ def test_she_answers_sees_the_roster_and_only_then_is_anything_written(floor):
 def test_a_wrong_answer_is_explained_and_asked_again(floor):
     page = Scheduler(floor, f"{DAYS}Maria Lopez,D,").answer(code=["days"])
 
-    assert "“days” is not hours like 07:00-19:00" in words(page)
+    assert "“days” was not understood" in words(page)
     assert "publish/" not in page.text
 
 
@@ -135,7 +135,7 @@ def test_the_command_names_each_flag_that_is_missing(floor, tmp_path, capsys):
         command += flags
 
     call_command(*command, "--dry-run")
-    assert "2 people, 2 shifts, 1 leave day" in capsys.readouterr().out
+    assert "2 people, 2 shifts, 1 day of time off" in capsys.readouterr().out
     assert (floor.roster(), Answer.objects.count()) == ([], 0)
 
     call_command(*command)
@@ -159,7 +159,7 @@ def test_it_does_not_say_that_nothing_would_change_while_a_conflict_is_open(floo
     floor.shift(floor.maria, WED)
     pat = Scheduler(floor, f"{DAYS}Maria Lopez,PTO,")
 
-    assert "What changes depends on your answers" in pat.browser.read(pat.url)
+    assert "The changes depend on your answers" in pat.browser.read(pat.url)
     assert "Nothing would change" in words(pat.answer(conflict=["floor"]))
 
 
@@ -168,5 +168,5 @@ def test_each_vacancy_is_drawn_with_the_role_that_its_section_gave_it(floor):
 
     page = pat.browser.read(pat.url)
 
-    assert "VacantCNA 7a–7pRN 7a–7p" in page
+    assert "Open shiftsCNA 7a–7pRN 7a–7p" in page
     assert "Skipped row" not in page

@@ -34,7 +34,7 @@ def test_she_is_told_if_a_change_of_role_closes_her_posting(floor):
 
     floor.publish(roster.format("CNA"))
 
-    assert "Your posting is closed." in floor.text(floor.maria)
+    assert "Your post was withdrawn." in floor.text(floor.maria)
 
 
 class TestVacancies:
@@ -72,7 +72,7 @@ class TestVacancies:
             f"{TOP}CNAs\nNIGHTS\nOPEN,{N}\nRN DAYS\nOpen,{D}"
         )
         call_command("import_roster", path, "--unit", "4 West")
-        assert "Not on offer: 2 open shifts. See --offer-open." in capsys.readouterr().out
+        assert "Not posted: 2 open shifts. See --offer-open." in capsys.readouterr().out
 
         for _ in range(2):
             call_command("import_roster", path, "--unit", "4 West", "--offer-open")
@@ -122,7 +122,7 @@ class TestAfterASwap:
         floor.claim(floor.denise, posting)
         revised = self.FIRST.replace("Carter,", "Carter,PTO")
         with refused(
-            Code.UNSETTLED, naming=["Denise Carter", "Wed Mar 3", "--conflicts"], saying="on leave"
+            Code.UNSETTLED, naming=["Denise Carter", "Wed Mar 3", "--conflicts"], saying="time off"
         ):
             floor.publish(revised)
 
@@ -140,7 +140,7 @@ class TestAfterASwap:
         floor.publish(f"{TOP}Maria Lopez,,{D}\nDenise Carter,{D}")
 
         assert floor.text(floor.denise) == (
-            "4 West: the roster changed. You now work Wed Mar 3 7a-7p. See http://testserver/mine/"
+            "4 West: Your schedule changed. You now work Wed Mar 3 7a-7p. See http://testserver/mine/"
         )
 
 
@@ -160,7 +160,7 @@ class TestStaffLists:
     )
     def test_a_name_with_another_phone_is_asked_about(self, floor, answer, shown, phones):
         pat, url = self.upload(floor, self.SECOND_MARIA)
-        assert "Is that one person?" in pat.read(url)
+        assert "Is that the same person?" in pat.read(url)
         assert shown in pat.tap(url, {"name:maria lopez +12125550177": answer})
         assert not Person.objects.filter(phone="+12125550177").exists()
 
@@ -195,7 +195,7 @@ class TestStaffLists:
         with refused(Code.UNSETTLED, naming=["--bring-back", "--keep-out"], by_command=True):
             call_command(*command)
         call_command(*command, "--keep-out")
-        assert "Maria Lopez has left, and stays out." in capsys.readouterr().out
+        assert "Maria Lopez has left, and was not added back." in capsys.readouterr().out
         assert floor.member(floor.maria).left_at
 
         call_command(*command, "--bring-back")
@@ -245,7 +245,7 @@ class TestCorrectingTheTimeZone:
         post_shift(by=floor.maria, shift=Shift.objects.get())
 
     def test_it_asks_first(self, floor):
-        assert "so that it reads Wed Mar 3 4a – 4p" in self.save(floor)
+        assert "so that it becomes Wed Mar 3 4a – 4p" in self.save(floor)
         assert floor.unit.timezone == "America/New_York"
 
         self.save(floor, keep="moment")

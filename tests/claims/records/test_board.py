@@ -37,7 +37,7 @@ def test_a_need_is_met_only_if_it_is_met_at_its_thinnest_moment(floor):
     needs(floor, 2, role="RN")
     floor.shift(floor.maria, WED)
     floor.shift(floor.denise, WED, "07:00-15:00")
-    assert "Gaps in these two weeks Wed Mar 3 3p – 7p RN: 1 of 2 1 short" in board(floor)
+    assert "1 gap 1 RN short (1 of 2) Wed Mar 3 3p – 7p" in board(floor)
 
     floor.shift(floor.linh, WED, "15:00-19:00")
 
@@ -49,7 +49,7 @@ def test_the_nights_handover_does_not_shorten_the_days_gap(floor):
     needs(floor, 2, role="RN")
     floor.shift(floor.maria, WED), floor.shift(floor.denise, TUE, "19:00-07:30")
 
-    assert "Wed Mar 3 7a – 7p RN: 1 of 2 1 short" in board(floor)
+    assert "1 RN short (1 of 2) Wed Mar 3 7a – 7p" in board(floor)
 
 
 def test_a_full_shift_with_nobody_in_charge_is_a_gap(floor):
@@ -58,16 +58,16 @@ def test_a_full_shift_with_nobody_in_charge_is_a_gap(floor):
     floor.shift(floor.grace, WED)
     floor.shift(floor.grace, THU)
 
-    assert "Wed Mar 3 RN 1/1 Thu Mar 4 RN 1/1 lacks Charge" in board(floor)
+    assert "Wed Mar 3 RN 1/1 Thu Mar 4 RN 1/1 needs Charge" in board(floor)
 
 
 def test_changes_stay_on_the_board_for_a_day(floor):
     floor.claim(floor.denise, floor.post(floor.maria, SAT))
-    assert "Changes since yesterday Denise Carter took Sat Mar 6" in board(floor)
+    assert "Changes since yesterday 1 Denise Carter took Sat Mar 6" in board(floor)
 
     floor.wait(hours=25)
 
-    assert "Changes since yesterday" not in board(floor)
+    assert "Changes since yesterday 0 Nothing has changed." in board(floor)
 
 
 def test_the_wall_sheet_marks_what_is_posted_and_vacant_in_words(floor):
@@ -76,8 +76,8 @@ def test_the_wall_sheet_marks_what_is_posted_and_vacant_in_words(floor):
 
     page = board(floor, "wall/")
 
-    assert "Maria Lopez 7a–7p* VACANT 7p–7a" in page
-    assert "RN nights: on/needed 0/1 1 short" in page
+    assert "Maria Lopez D 7a–7p* OPEN SHIFTS N 7p–7a" in page
+    assert "RN nights: scheduled/needed 0/1 1 short" in page
 
 
 def test_a_swap_is_listed_until_it_is_entered_and_a_reversal_returns(floor):
@@ -149,7 +149,7 @@ def test_the_report_counts_fill_rate_time_to_cover_and_overtime(floor):
     headlines = [chart.headline for chart in charts(floor.unit, database_now())]
 
     assert headlines == ["67%", "30 min", "8 h"]
-    assert "Fill rate 67%" in board(floor, "report/")
+    assert "Open shifts filled 67%" in board(floor, "report/")
 
 
 def test_a_shift_on_offer_says_whose_it_still_is(floor):
@@ -158,7 +158,7 @@ def test_a_shift_on_offer_says_whose_it_still_is(floor):
 
     on_offer = board(floor).split("Posted")[1]
 
-    assert "Fri Mar 5 7a – 7p RN · vacancy Sat Mar 6 7a – 7p RN · still Maria Lopez's" in on_offer
+    assert "Fri Mar 5 7a – 7p RN · open shift Sat Mar 6 7a – 7p RN · Maria Lopez" in on_offer
 
 
 def test_a_hole_that_is_about_to_open_comes_before_everything_else(floor):
@@ -168,10 +168,14 @@ def test_a_hole_that_is_about_to_open_comes_before_everything_else(floor):
     floor.vacancy(MON, "11:00-19:00")
 
     page = board(floor)
-    assert page.index("Vacant, starts soon Mon") < page.index("Approve?") < page.index("Vacant Tue")
+    assert (
+        page.index("Open RN shift, starts soon Mon")
+        < page.index("Needs approval")
+        < page.index("Open RN shift Tue")
+    )
 
     floor.wait(hours=2)
-    assert "Needs you Vacant now Mon Mar 1 11a" in board(floor)
+    assert "Needs you Open RN shift, already started Mon Mar 1 11a" in board(floor)
 
 
 def test_a_crews_hours_are_given_once_except_for_those_who_differ(floor):
@@ -179,7 +183,7 @@ def test_a_crews_hours_are_given_once_except_for_those_who_differ(floor):
     floor.shift(floor.denise, MON)
     floor.shift(floor.linh, MON, "08:00-15:00")
 
-    crew = "RN Mon 7a – 7p 3 of 3 Denise Carter Maria Lopez Linh Nguyễn Mon 8a – 3p"
+    crew = "RN 3 of 3 7a–7p Denise Carter Maria Lopez Linh Nguyễn Mon 8a – 3p"
     assert f"On now {crew}" in board(floor)
 
 
@@ -190,13 +194,13 @@ def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(fl
     grace = floor.browser(floor.grace)
 
     page = grace.tap(f"/shifts/{today.pk}/sick/")
-    assert "Maria Lopez still has Tue Mar 2 7p – Wed 7a" in page
-    assert "Texts are stuck, so phone them." in page  # no worker has checked in
+    assert "Maria Lopez is still scheduled for Tue Mar 2 7p – Wed 7a" in page
+    assert "Texts are not going out, so call people." in page  # no worker has checked in
 
     check_in()
-    assert "The first offers are about to go." in grace.read(f"/shifts/{today.pk}/")
+    assert "The first texts are about to go out." in grace.read(f"/shifts/{today.pk}/")
     floor.work()
-    assert "Texted so far: 1 of the 3 who could take it." in grace.read(f"/shifts/{today.pk}/")
+    assert "We have texted 1 of the 3 who can take it." in grace.read(f"/shifts/{today.pk}/")
 
 
 def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
@@ -206,7 +210,7 @@ def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
 
     page = floor.browser(floor.grace).tap(f"/shifts/{floor.shift(floor.maria).pk}/sick/")
 
-    assert "Nobody can be texted now. Phone Denise Carter first." in page
+    assert "We can't text anyone right now. Call Denise Carter first." in page
 
 
 def test_a_persons_page_leads_to_her_next_shifts(floor):

@@ -30,7 +30,7 @@ def test_needs_that_overlap_are_met_by_the_same_nurses(floor):
     roster(floor, 4)
 
     assert "Wed Mar 3 RN 4/4 Thu" in read(floor)
-    assert "RN Wed 7a – 7p 4 of 4" in read(floor, f"days/{WED}/")
+    assert "RN 4 of 4 7a–7p" in read(floor, f"days/{WED}/")
 
 
 def test_a_day_that_has_been_emptied_is_a_gap_and_one_not_yet_rostered_is_not(floor):
@@ -40,7 +40,7 @@ def test_a_day_that_has_been_emptied_is_a_gap_and_one_not_yet_rostered_is_not(fl
 
     page = read(floor)
     assert "Wed Mar 3 RN 0/3 3 RN short Thu Mar 4 –" in page
-    assert "Wed Mar 3 7a – 7p RN: 0 of 3" in page
+    assert "3 RN short (0 of 3) Wed Mar 3 7a – 7p" in page
 
 
 def test_so_is_a_day_that_a_published_roster_leaves_empty(floor):
@@ -60,7 +60,7 @@ def test_with_the_only_nurse_on_now_gone_it_needs_her_and_the_tab_counts_it(floo
 
     page = read(floor)
 
-    assert "Needs you 3 RN short Between now and 7p 0 of 3" in page
+    assert "Needs you 3 RN short (0 of 3) Now until 7p" in page
     assert "On now RN 0 of 3 3 short Mon 7a – 7p" in page
     assert "Board1" in page
     assert "Board1" in floor.browser(floor.grace).read("/mine/")
@@ -73,7 +73,7 @@ def test_a_shortage_that_is_over_is_no_gap_and_a_vacancy_is_not_shown_twice(floo
 
     needs_you = read(floor).partition("On now")[0]
 
-    assert "Needs you Vacant Tue Mar 2" in needs_you
+    assert "Needs you Open RN shift Tue Mar 2" in needs_you
     assert "short" not in needs_you
 
 
@@ -85,11 +85,11 @@ def test_when_the_only_charge_calls_in_sick_those_who_hold_it_come_first(floor):
     floor.shift(ruth, FRI)  # so that on hours alone she would come last
     posting = record_sick_call(by=floor.pat, shift=floor.shift(floor.grace, WED))
 
-    calls = floor.browser(floor.pat).read(f"/p/{posting.number}/").partition("best first")[2]
-    assert calls.index("Ruth Abebe Holds Charge.") < calls.index("Maria Lopez")
+    calls = floor.browser(floor.pat).read(f"/p/{posting.number}/").partition("Who to call")[2]
+    assert calls.index("Ruth Abebe Has Charge.") < calls.index("Maria Lopez")
 
     floor.claim(floor.maria, posting)
-    assert "Needs you Lacking Charge Wed Mar 3 7a – 7p 0 of 1" in read(floor)
+    assert "Needs you Needs 1 more with Charge Wed Mar 3 7a – 7p" in read(floor)
 
 
 def test_next_still_shows_the_night_crew_when_an_afternoon_is_given_away(floor):
@@ -101,8 +101,8 @@ def test_next_still_shows_the_night_crew_when_an_afternoon_is_given_away(floor):
     )
 
     assert (
-        "Next, from Mon Mar 1 3p RN Mon 3p – 7p 1 of 1 Denise Carter "
-        "Then, from Mon Mar 1 7p RN Mon 7p – Tue 7a 1 of 1 Linh Nguyễn"
+        "Next, from Mon Mar 1 3p RN 1 of 1 3p–7p Denise Carter "
+        "Then, from Mon Mar 1 7p RN 1 of 1 7p–7a Linh Nguyễn"
     ) in read(floor)
 
 
@@ -110,8 +110,8 @@ def test_the_board_leads_to_the_changes_that_it_has_no_room_for(floor):
     for days in range(21):
         cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED + timedelta(days=days)))
 
-    assert "All changes since yesterday" in read(floor)
-    assert read(floor, "history/?recent=1").count("cancelled") == 21
+    assert "See all changes since yesterday" in read(floor)
+    assert read(floor, "history/?recent=1").count("canceled") == 21
 
 
 def test_a_search_for_a_day_finds_that_day_alone(floor):
@@ -120,7 +120,7 @@ def test_a_search_for_a_day_finds_that_day_alone(floor):
     floor.set_clock(floor.at(WED, "22:00"))
     cancel_shift(by=floor.grace, shift=floor.shift(floor.denise, FRI))
 
-    for typed in ["Mar+3", "march+03", "cancelled+MAR+3"]:
+    for typed in ["Mar+3", "march+03", "canceled+MAR+3", "3/3", "03/03/27", "2027-03-03"]:
         page = read(floor, f"history/?q={typed}")
         assert re.findall(r"'s (\w+ Mar \d+)", page) == ["Fri Mar 5", "Wed Mar 3"]
 
@@ -133,9 +133,9 @@ def test_the_wall_says_what_is_lacking_who_is_in_charge_and_who_is_on_leave(floo
 
     page = read(floor, "wall/")
 
-    assert "Grace Kim 7p–7a C" in page
-    assert "CNA Keisha Grant Leave" in page
-    assert "Charge nights: on/needed 1/1 0/1 1 short" in page
+    assert "Grace Kim N 7p–7a C" in page
+    assert "CNA Keisha Grant Time off" in page
+    assert "Charge nights: scheduled/needed 1/1 0/1 1 short" in page
 
 
 def test_the_wall_is_for_the_fortnight_that_she_is_viewing(floor):
@@ -150,9 +150,9 @@ def test_a_night_in_three_pieces_is_one_slot_and_the_wall_dates_its_last_hours(f
     assign_shift(by=floor.grace, shift=shift, to=floor.linh, part=floor.span(THU, "05:00-07:00"))
 
     assert "Wed Mar 3 RN 1/1 Thu Mar 4 –" in grace.read("/board/")
-    assert "Linh Nguyễn Thu 5a–7a" in grace.read(floor.url("wall/"))
+    assert "Linh Nguyễn N Thu 5a–7a" in grace.read(floor.url("wall/"))
     day = grace.read(floor.url("days/2027-03-03/"))
-    assert "RN Wed 7p – Thu 7a 1 of 1 Maria Lopez Wed 7p – Thu 3a" in day
+    assert "RN 1 of 1 7p–7a Maria Lopez Wed 7p – Thu 3a" in day
 
 
 def test_a_trade_that_is_only_proposed_is_not_on_offer_to_the_floor(floor):
@@ -160,6 +160,6 @@ def test_a_trade_that_is_only_proposed_is_not_on_offer_to_the_floor(floor):
     trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
     grace = floor.browser(floor.grace)
 
-    assert not re.search("[Pp]osted", grace.read("/board/"))
+    assert not re.search("posted", grace.read("/board/").replace("No shifts are posted", ""))
     accept_trade(by=floor.denise, trade=trade)
-    assert "Fill rate None yet" in grace.read(floor.url("report/"))
+    assert "Open shifts filled None yet" in grace.read(floor.url("report/"))

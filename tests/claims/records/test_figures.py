@@ -96,7 +96,7 @@ def test_a_posting_taken_in_halves_counts_once(floor):
 
     floor.wait_until(floor.at(TUE, "09:00"))
 
-    assert headlines(floor)["Fill rate"] == "50%"
+    assert headlines(floor)["Open shifts filled"] == "50%"
 
 
 def test_retiming_does_not_reset_the_time_to_cover(floor):
@@ -107,4 +107,4 @@ def test_retiming_does_not_reset_the_time_to_cover(floor):
 
     floor.claim(floor.denise, posting.rest.get())
 
-    assert headlines(floor)["Time to cover"] == "3 h"
+    assert headlines(floor)["Time to fill"] == "3 h"

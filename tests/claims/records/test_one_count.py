@@ -74,14 +74,14 @@ class TestHouse:
 
         page = browser.read(floor.url(f"floats/?role=RN&part={gap}"))
 
-        assert "Olive Other 5 East has none to spare. Mon 11a – 7:30p." in page
+        assert "Olive Other 5 East has nobody extra. Mon 11a – 7:30p." in page
 
 
 def test_a_days_page_gives_each_gap_its_own_hours(floor):
     need(floor, 1)
     floor.shift(floor.maria, WED, "07:00-11:00"), floor.shift(floor.denise, WED, "13:00-18:00")
 
-    assert "0 of 1 1 short Wed 11a – 1p 1 short Wed 6p – 7p" in read(floor, f"days/{WED}/")
+    assert "1 short Wed 11a – 1p 1 short Wed 6p – 7p" in read(floor, f"days/{WED}/")
 
 
 def test_no_grid_adds_one_role_to_another(floor):
@@ -95,7 +95,9 @@ def test_no_grid_adds_one_role_to_another(floor):
         floor.shift(aide, WED, role="CNA")
 
     assert "Wed Mar 3 RN 1/2 CNA 3/1 1 RN short Thu" in read(floor, "board/")
-    assert "RN days: on/needed 1/2 1 short CNA days: on/needed 3/1" in read(floor, "wall/")
+    assert "RN days: scheduled/needed 1/2 1 short CNA days: scheduled/needed 3/1" in read(
+        floor, "wall/"
+    )
     grid = floor.browser(floor.maria).read("/schedule/").replace("– ", "")
     assert "RN days1/2short CNA days3/1" in grid
 
@@ -110,7 +112,7 @@ def test_an_open_shift_is_a_gap_in_hours_that_the_need_does_not_cover(floor):
     need(floor, 1, "07:00-15:00")
     floor.shift(floor.maria, WED, "07:00-15:00"), floor.vacancy(WED, "09:00-17:00")
 
-    assert "0 of 1 1 short Wed 3p – 5p" in read(floor, f"days/{WED}/")
+    assert "1 RN short (0 of 1) Wed Mar 3 3p – 5p" in read(floor, f"days/{WED}/")
 
 
 def test_a_gap_that_two_crews_share_is_listed_once(floor):
@@ -119,7 +121,7 @@ def test_a_gap_that_two_crews_share_is_listed_once(floor):
 
     needs_you = read(floor, "board/").partition("On now")[0]
 
-    assert needs_you.count("Mon Mar 1 3p – 7p") == needs_you.count("Mon Mar 1 7p – 11p") == 1
+    assert needs_you.count(") Mon Mar 1 3p – 7p") == needs_you.count(") Mon Mar 1 7p – 11p") == 1
 
 
 def test_last_nights_gap_still_shows_after_the_working_day_turns(floor):
@@ -127,7 +129,7 @@ def test_last_nights_gap_still_shows_after_the_working_day_turns(floor):
     floor.shift(floor.maria, MON)
     floor.set_clock(floor.at(TUE, "05:00"))
 
-    assert "1 RN short Between now and 7a" in read(floor, "board/")
+    assert "1 RN short (0 of 1) Now until 7a" in read(floor, "board/")
 
 
 def test_the_last_hours_of_a_night_stay_with_its_crew_on_another_unit(floor, sam):
@@ -136,9 +138,9 @@ def test_the_last_hours_of_a_night_stay_with_its_crew_on_another_unit(floor, sam
 
     float_nurse(by=sam, shift=night, to=floor.unit, part=floor.span(THU, "06:00-09:00"))
 
-    assert "Night RN Thu 6a – 9a 1 of 1 Olive Other" in read(floor, f"days/{WED}/")
+    assert "Night shift RN 1 of 1 6a–9a Olive Other" in read(floor, f"days/{WED}/")
     assert "Olive" not in read(floor, f"days/{THU}/")
-    assert "Olive Other Thu 6a–9a" in read(floor, "wall/")
+    assert "Olive Other N Thu 6a–9a" in read(floor, "wall/")
 
 
 @pytest.mark.parametrize(("filled_at", "is_shown"), [("09:02", False), ("09:40", True)])
@@ -148,8 +150,8 @@ def test_a_few_open_minutes_are_not_shown_but_a_real_gap_is(floor, filled_at, is
     assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
     assert any(line.startswith("Vacant") for line in floor.roster())
 
-    assert ("Vacant" in read(floor, f"days/{MON}/").partition("Maria")[2][:40]) == is_shown
-    assert ("VACANT" in read(floor, "wall/")) == is_shown
+    assert ("Open shift" in read(floor, f"days/{MON}/").partition("Maria")[2][:40]) == is_shown
+    assert ("OPEN SHIFTS" in read(floor, "wall/")) == is_shown
     assert ("RN 9a–" in read(floor, "schedule/")) == is_shown
     floor.set_clock(floor.at(MON, "20:00"))
     assert ("1 short" in read(floor, f"days/{MON}/")) == is_shown

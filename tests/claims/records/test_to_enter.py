@@ -62,7 +62,7 @@ def test_a_shift_that_is_canceled_and_added_back_nets_to_nothing(floor, hours):
     canceled, *_ = cancel_and_add(floor, *hours)
 
     assert rows(floor) == []
-    assert "All entered" in floor.browser(floor.grace).read(floor.url("to-enter/"))
+    assert "Everything is entered" in floor.browser(floor.grace).read(floor.url("to-enter/"))
     with refused(Code.ALREADY_DONE):
         mark_entered(by=floor.grace, shift=canceled, seen="")
 

@@ -98,7 +98,7 @@ def test_a_licence_must_last_through_the_shifts_end(floor):
     assert judged(floor, floor.denise, evening) == (Level.FINE, "")
     assert judged(floor, floor.denise, night) == (
         Level.NOT_ALLOWED,
-        "It needs Licence, which is valid only through Mar 31.",
+        "Requires Licence, which expires after Mar 31.",
     )
 
 
@@ -109,7 +109,7 @@ def test_a_slot_may_need_a_qualification_of_its_own(floor):
         by=floor.grace, unit=floor.unit, role=role, day=WED, requires=["ACLS"], **hours
     )
 
-    assert judged(floor, floor.denise, posting) == (Level.NOT_ALLOWED, "It needs ACLS.")
+    assert judged(floor, floor.denise, posting) == (Level.NOT_ALLOWED, "Requires ACLS.")
     assert verdict(floor, floor.linh, posting).allowed
 
 
@@ -239,7 +239,7 @@ def test_the_unit_sets_how_strictly_a_soft_rule_is_taken(floor, setting, status)
     set_leave(by=floor.grace, member=floor.member(floor.denise), first=WED, last=WED, on_leave=True)
     posting = floor.post(floor.maria, WED)
 
-    shown = "Wed Mar 3 is a leave day." in floor.browser(floor.denise).read("/")
+    shown = "Wed Mar 3 is booked as time off." in floor.browser(floor.denise).read("/")
 
     assert (shown, floor.claim(floor.denise, posting).status) == (setting != "fine", status)
 
@@ -250,4 +250,4 @@ def test_short_notice_needs_review_only_where_the_unit_asks(floor):
 
     floor.rules(short_notice="review")
 
-    assert judged(floor, floor.denise, posting) == (Level.REVIEW, "It starts within 4 h.")
+    assert judged(floor, floor.denise, posting) == (Level.REVIEW, "The shift starts within 4 h.")

@@ -2,12 +2,13 @@ from datetime import time
 
 from claims.rules.needs import Need
 from claims.staff.models import Unit
-from shiftswap.web.manage.rule_forms import RulesForm
+from shiftswap.web.manage.settings.rule_forms import RulesForm
 
 
 def rules_page(floor, **changes):
     shown = RulesForm(None, floor.unit)
-    fields = {field.name: field.value() for field in shown if field.value() is not False}
+    values = {field.name: field.value() for field in shown}
+    fields = {name: value for name, value in values.items() if str(value) not in {"None", "False"}}
     return floor.browser(floor.pat).tap(floor.url("rules/"), fields | changes)
 
 
@@ -31,7 +32,7 @@ def test_the_page_has_every_setting_and_keeps_only_what_differs(floor):
 
 
 def test_a_firm_limit_cannot_be_stricter_than_the_soft_one(floor):
-    assert "A firm limit cannot be stricter" in rules_page(floor, least_rest_hours="11")
+    assert "limit cannot be stricter" in rules_page(floor, least_rest_hours="11")
     assert stored(floor).rules == {}
 
 

@@ -320,5 +320,7 @@ def test_however_she_points_she_is_shown_her_sheet_and_no_error_page(floor):
         upload = floor.unit.uploads.create(name="a", sheets=[sheet.stored()], answers=answers)
         url = floor.url(f"roster/{upload.pk}/")
 
-        assert "Your sheet, as it was read" in pat.read(f"{url}?at={random.randrange(6)}.2"), seed
+        assert "This is how we read your sheet" in pat.read(f"{url}?at={random.randrange(6)}.2"), (
+            seed
+        )
         assert pat.get(f"{url}layout.json").status_code == 200

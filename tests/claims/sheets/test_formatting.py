@@ -98,7 +98,7 @@ def test_a_color_that_shades_a_whole_day_is_noted_and_not_asked_about(floor):
 def test_the_preview_marks_what_it_asks_about_and_says_when_formatting_is_not_read(floor):
     pat = Scheduler(floor, formatted(GRID, struck=["C4"], colors={"C2": "FFFF00"}))
     page = pat.browser.get(pat.url).text
-    assert page.count('<td class="asked">') == 2
+    assert page.count('<td class="asked') == 2
     assert "<s>7a-7p</s>" in page
     assert 'fill="#FFFF00"' in page
 

@@ -107,7 +107,7 @@ def test_an_ordinary_grid_with_a_key_takes_no_questions(floor):
     page = pat.browser.get(pat.url)
 
     assert page.context_data["questions"] == []
-    assert "5 people, 11 shifts, 1 leave day." in words(page)
+    assert "5 people, 11 shifts, 1 day of time off." in words(page)
     assert "From the file's key: D is 7a-7p. N is 7p-7a. V is vacation." in words(page)
 
 

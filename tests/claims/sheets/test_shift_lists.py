@@ -15,7 +15,7 @@ ONE_DAY = ["Maria Lopez: Wed Mar 3 7a – 7p"]
     "content",
     [
         "Time Out,SHIFT_DATE,Notes,Employee Name,start time\n7p,2027-03-03,Hi,maria  lopez,7a",
-        '4 West,,,\n\nname,date,start,end\nDAYS\n"Lopez, Maria","March 3, 2027",7,19\nTotal,1,,',
+        '4 West,,,\n\nname,date,start,end\nDAYS\n"Lopez, Maria","Mar 3, 2027",7,19\nTotal,1,,',
         "Last Name,First Name,Date,Start,End\nLopez,Maria,Wed 3-Mar-27,0700,1900",
         "name,start,end\nMaria Lopez,3/3/2027 7:00 AM,3/3/2027 7:00 PM",
         "name,start,end\nMaria Lopez,3/3/27 7:00,3/3/27 19:00",
@@ -99,7 +99,7 @@ def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
     ("content", "code", "facts"),
     [
         ("name,date,start\nMaria Lopez,2027-03-03,7a", Code.BAD_FILE, "Not found: end"),
-        (HEADINGS, Code.BAD_FILE, "nobody's shifts"),
+        (HEADINGS, Code.BAD_FILE, "no shifts"),
         (
             "name,date,start,end,Start Time\nMaria Lopez,2027-03-03,7a,7p,8a",
             Code.BAD_FILE,

@@ -120,7 +120,7 @@ def terms_of(floor, *cells, headings="hire date"):
         (["13/8/2015", "3/8/2015"], "2015-08-03", "read day first"),
         (["25/03/2015", "2015-03-04"], "2015-03-04", ""),
         (["3/8/2105"], "None", "Row 2: “3/8/2105”"),
-        (["030815"], "None", "is no hire date"),
+        (["030815"], "None", "is not a hire date"),
         (["42071"], "None", "Format those cells as dates"),
     ],
 )
@@ -154,7 +154,7 @@ def test_employment_that_could_be_two_things_is_noted(floor):
     said, people = terms_of(floor, *cells, headings="employment")
 
     assert {one.employment for one in people} == {"staff"}
-    assert all(f"“{cell}” is none of" in said for cell in cells)
+    assert all(f"“{cell}” is not one of these" in said for cell in cells)
 
 
 def test_of_two_columns_for_one_term_the_more_telling_is_read(floor):

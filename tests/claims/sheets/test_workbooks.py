@@ -139,5 +139,5 @@ class TestSeveralSheets:
             read(three)
 
     def test_a_sheet_that_is_not_there_is_refused(self, read):
-        with refused(Code.UNSETTLED, naming="--sheet", saying="“April” is not one of those"):
+        with refused(Code.UNSETTLED, naming="--sheet", saying="“April” is not one of the choices"):
             read(opened(xlsx(Final=self.FINAL)), sheet="April")

@@ -22,7 +22,7 @@ def test_a_move_is_one_event_that_holds_its_people_and_hours(floor):
     assert set(event.shift_ids) == {shift.pk for shift in floor.unit.shifts.all()}
     assert event.sentence == (
         "Denise Carter took Wed Mar 3 3p – 7p from Maria Lopez. The rest, Wed Mar 3 7a – 3p, "
-        "stays Maria Lopez's. Wed Mar 3 7a – 3p is still on offer."
+        "stays Maria Lopez's. Wed Mar 3 7a – 3p is still posted."
     )
 
 

@@ -91,7 +91,7 @@ def test_an_invitation_form_sent_again_hours_later_sends_nothing(floor, to_one):
     hired_since = floor.hire("Nora New")
     floor.wait(hours=5)
 
-    assert "already been sent" in browser.tap(action or page, fields)
+    assert "already sent" in browser.tap(action or page, fields)
 
     assert floor.texts(floor.maria) == floor.texts(hired_since) == []
 

@@ -43,9 +43,9 @@ def test_a_qualification_stays_on_its_unit_until_it_is_marked(floor, east):
     page = pat.tap(f"{path}qualify/", pat.form(path, f"{path}qualify/"))
 
     assert on_each_unit(floor.denise) == [{"ACLS": "2027-03-04"}] * 2
-    assert "A licence, on all their units" in page
+    assert "This license applies on all their units" in page
     assert floor.other_unit.events.latest("pk").sentence == (
-        "Pat Okafor recorded that Denise Carter holds ACLS as a licence, valid through 2027-03-04."
+        "Pat Okafor recorded that Denise Carter has ACLS as a license, valid through 2027-03-04."
     )
 
 

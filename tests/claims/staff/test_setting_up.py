@@ -77,7 +77,7 @@ def test_a_phone_cannot_be_two_peoples(floor):
 
     page = floor.browser(floor.pat).tap(f"/units/{floor.unit.pk}/staff/new/", fields)
 
-    assert "That phone number is already Maria Lopez's." in page
+    assert "Maria Lopez already has that phone number." in page
 
 
 def test_a_text_that_is_waiting_follows_her_to_her_new_phone(floor):

@@ -26,8 +26,8 @@ def test_a_flagged_claim_wins_the_posting_and_waits_with_nothing_confirmed(floor
 
     assert (floor.status(claim.posting), floor.holder(claim.posting)) == ("pending", floor.maria)
     assert floor.text(floor.denise) == (
-        "4 West: your claim on Wed Mar 3 3p-7p needs the charge nurse's approval. "
-        "It is not yours yet."
+        "4 West: Your claim on Wed Mar 3 3p-7p needs the charge nurse's approval. "
+        "The shift is not yours yet."
     )
     assert "It is still yours until the charge nurse approves." in floor.text(floor.maria)
     assert floor.text(floor.grace) == (
@@ -45,7 +45,7 @@ def test_the_board_shows_reasons_and_hours_and_one_tap_approves(floor, claim):
         floor.browser(floor.grace),
         floor.url(f"requests/{claim.request_number}/approve/"),
     )
-    assert "That week: 12 h → 16 h 16 h straight" in browser.read("/board/")
+    assert "Their week: 12 h → 16 h 16 h straight" in browser.read("/board/")
     floor.clear_texts()
 
     browser.post(action, browser.form("/board/", action))
@@ -77,7 +77,7 @@ def test_any_other_answer_decides_nothing_and_she_is_told_how_each_time(floor, c
 
     for _ in range(4):
         floor.reply(floor.grace, typed.format(claim.request_number))
-        assert re.search("nothing was done.* reply (APPROVE|DENY)", floor.text(floor.grace))
+        assert re.search("[Rr]eply (APPROVE|DENY)", floor.text(floor.grace))
     assert floor.status(claim.posting) == "pending"
 
 
@@ -86,8 +86,8 @@ def test_denial_reopens_the_posting(floor, claim):
 
     deny_claim(by=floor.grace, claim=claim)
 
-    assert "was not approved. You are not working it." in floor.text(floor.denise)
-    assert "It is still your shift." in floor.text(floor.maria)
+    assert "was not approved. You are not working that shift." in floor.text(floor.denise)
+    assert "You still work that shift." in floor.text(floor.maria)
     assert floor.claim(floor.linh, claim.posting).status == "held"
 
 
@@ -117,7 +117,7 @@ def test_only_the_units_charge_nurses_decide(floor, claim):
         with refused(Code.NOT_YOURS):
             approve_claim(by=person, claim=claim)
         floor.reply(person, f"APPROVE {claim.request_number}")
-        assert "you have no request with the number" in floor.text(person)
+        assert "You have no request number" in floor.text(person)
 
 
 @pytest.mark.parametrize("she_gives", [True, False])
@@ -136,7 +136,7 @@ def test_nobody_approves_a_swap_that_she_is_in(floor, she_gives):
 def test_it_is_judged_again_and_she_must_see_what_is_new(floor, claim):
     floor.shift(floor.denise, TUE, "18:00-06:00")
 
-    with refused(Code.CHANGED, saying="more to weigh than you were shown"):
+    with refused(Code.CHANGED, saying="has new warnings"):
         approve_claim(by=floor.grace, claim=claim)
 
     assert "Only 9 h rest after" in floor.browser(floor.grace).read("/board/")
@@ -172,7 +172,7 @@ def test_an_unanswered_request_goes_to_every_charge_nurse_after_half_an_hour(flo
     floor.wait(minutes=1)
 
     for person in [floor.grace, floor.pat, ruth]:
-        assert "still waiting: Denise Carter wants" in floor.text(person)
+        assert "Still waiting: Denise Carter wants" in floor.text(person)
 
 
 def test_an_unanswered_request_lapses_at_the_start_with_everyone_told(floor, claim):
@@ -182,15 +182,15 @@ def test_an_unanswered_request_lapses_at_the_start_with_everyone_told(floor, cla
     floor.wait(minutes=1)
 
     assert (floor.status(claim.posting), floor.holder(claim.posting)) == ("expired", floor.maria)
-    assert "not approved in time. You are not working it." in floor.text(floor.denise)
-    assert "It is still your shift." in floor.text(floor.maria)
-    assert "It is still Maria Lopez's." in floor.text(floor.grace)
+    assert "not approved in time. You are not working that shift." in floor.text(floor.denise)
+    assert "You still work that shift." in floor.text(floor.maria)
+    assert "Maria Lopez still works it." in floor.text(floor.grace)
 
 
 def test_a_request_cannot_be_approved_past_the_start_though_no_timer_has_run(floor, claim):
     floor.set_clock(floor.at(WED, "15:00"))
 
-    with refused(Code.TOO_LATE, saying="has lapsed"):
+    with refused(Code.TOO_LATE, saying="has expired"):
         approve_claim(by=floor.grace, claim=claim)
 
 
@@ -200,7 +200,7 @@ def test_she_can_take_back_a_pending_claim_at_any_time(floor, claim):
     floor.undo(floor.denise, claim.posting)
 
     assert floor.status(claim.posting) == "open"
-    assert "Approve?" not in floor.browser(floor.grace).read("/board/")
+    assert "Needs approval" not in floor.browser(floor.grace).read("/board/")
 
 
 def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
@@ -208,8 +208,8 @@ def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
     floor.wait(hours=1)
 
     pending, ended = floor.texts(floor.denise)
-    assert "It is not yours yet." in pending
-    assert "You are not working it." in ended
+    assert "The shift is not yours yet." in pending
+    assert "You are not working that shift." in ended
     assert floor.texts(floor.grace) == []
 
 

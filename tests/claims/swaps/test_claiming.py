@@ -25,7 +25,7 @@ def test_the_winner_is_confirmed_and_the_poster_is_told(floor):
     )
     assert floor.text(floor.maria) == (
         "4 West: Denise Carter took your Wed Mar 3 7p-Thu 7a shift. "
-        "That can be undone until 9:10a; we will text you if it is."
+        "They can undo it until 9:10a. We will text you if they do."
     )
 
 
@@ -91,7 +91,7 @@ def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, hers, offer
     page = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
 
     assert floor.holder(posting) == (floor.denise if allowed else floor.maria)
-    assert ("overlaps" in page) != allowed
+    assert ("Overlaps" in page) != allowed
 
 
 def test_a_clash_on_her_other_unit_counts(floor):
@@ -167,7 +167,7 @@ def test_with_twilio_down_the_claim_stands_and_the_text_goes_later(floor, twilio
     page = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
     floor.wait(minutes=3)
 
-    assert "It's yours" in page
+    assert "Your shift Picked up from Maria Lopez" in page
     assert twilio.sent == []
     twilio.start()
     floor.wait(minutes=1)
@@ -184,7 +184,7 @@ def test_a_restored_tab_does_not_claim_again_after_an_undo(floor):
 
     page = browser.tap(claim, form)
 
-    assert "already been sent" in page
+    assert "already sent" in page
     assert floor.holder(posting) == floor.maria
 
 

@@ -52,7 +52,10 @@ def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
 
     page = approve_as_shown(floor, asked, **{f"settle-{cancelled.state}": "cancel"})()
 
-    assert "Maria Lopez has Wed Mar 3 to Fri Mar 5 off. Posted as vacant: 1. Cancelled: 1." in page
+    assert (
+        "Maria Lopez has Wed Mar 3 to Fri Mar 5 off. Shifts posted as open: 1. Shifts canceled: 1."
+        in page
+    )
     assert leave_of(floor.maria) == [WED, THU, FRI]
     assert floor.roster() == [
         "Maria Lopez: Tue Mar 2 7a – 7p",
@@ -60,10 +63,10 @@ def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
         "Maria Lopez: Sat Mar 6 7a – 7p",
     ]
     assert floor.text(floor.maria) == (
-        "4 West: your request for Wed Mar 3 to Fri Mar 5 off is approved. You are not working "
+        "4 West: Your time-off request for Wed Mar 3 to Fri Mar 5 was approved. You are not working "
         "Thu Mar 4 7a-7p; Fri Mar 5 7p-Sat 7a. See http://testserver/days-off/"
     )
-    assert "open RN shift Thu Mar 4" in floor.text(floor.denise)
+    assert "Open RN shift Thu Mar 4" in floor.text(floor.denise)
 
 
 def test_the_scheduler_sees_them_in_the_order_made_with_what_each_would_leave(floor):
@@ -79,9 +82,9 @@ def test_the_scheduler_sees_them_in_the_order_made_with_what_each_would_leave(fl
 
     marias, graces = page.split("Grace Kim · RN")
     assert "Wedding." in marias
-    assert "Fri Mar 5 7a – 7p Leaves 1 of 2 RN, too few with ACLS" in marias
-    assert "on Sat Mar 6, it leaves 2 of 4 RN staff not on leave, for 2 shifts." in marias
-    assert "1 of them asked for that day earlier. No shift of theirs" in graces
+    assert "Fri Mar 5 7a – 7p Would be 1 RN short, and would need ACLS" in marias
+    assert "1 other RN is off on Sat Mar 6." in marias
+    assert "1 asked for Sat Mar 6 earlier. They are not scheduled" in graces
 
 
 def test_an_approval_from_an_old_page_takes_no_shift_that_it_did_not_show(floor):
@@ -89,7 +92,7 @@ def test_an_approval_from_an_old_page_takes_no_shift_that_it_did_not_show(floor)
     approve = approve_as_shown(floor, asked)
     floor.claim(floor.maria, floor.post(floor.denise, THU))
 
-    assert "shifts on those days have changed, so nothing was done" in approve()
+    assert "shifts on those days just changed, so nothing was saved" in approve()
     assert leave_of(floor.maria) == []
     assert "Approved." in approve_as_shown(floor, asked)()
 
@@ -117,7 +120,7 @@ def test_a_refusal_waits_until_she_is_awake_and_its_reason_stays_off_her_phone(f
 
     assert floor.texts(floor.maria) == []
     floor.wait_until(floor.at(TUE, "07:00"))
-    assert "off is declined. Your shifts stay as they are. See" in floor.text(floor.maria)
+    assert "was declined. Your shifts have not changed. See" in floor.text(floor.maria)
     hers = floor.browser(floor.maria).read("/days-off/")
     assert "Declined Surgery. Your scheduler says: Three are off already." in hers
     history = floor.browser(floor.grace).read(floor.url("history/"))
@@ -130,11 +133,11 @@ def test_a_refusal_waits_until_she_is_awake_and_its_reason_stays_off_her_phone(f
     [
         (SUN, SAT, "The last day must be on or after the first"),
         (SUN, SUN + 366 * ONE_DAY, "within a year"),
-        (MON - ONE_DAY, MON, "Sun Feb 28 has gone by"),
+        (MON - ONE_DAY, MON, "Sun Feb 28 is in the past"),
         (SUN + 800 * ONE_DAY, SUN + 800 * ONE_DAY, "Check the year"),
         (TUE, WED, "That overlaps your request for Wed Mar 3 to Fri Mar 5"),
-        (SAT, SUN, "You have Sun Mar 7 off already"),
-        (WED, FRI, "You have asked for Wed Mar 3 to Fri Mar 5 already"),
+        (SAT, SUN, "You already have Sun Mar 7 off"),
+        (WED, FRI, "You have already requested Wed Mar 3 to Fri Mar 5"),
     ],
 )
 def test_bad_dates_get_a_plain_message(floor, first, last, says):
@@ -167,7 +170,7 @@ def test_where_it_is_not_turned_on_it_shows_nowhere(floor):
     for path in ["/mine/", f"/days/{WED}/", "/schedule/", "/board/", "/me/"]:
         assert "days-off" not in pat.get(path).text
     assert pat.get("/days-off/").status_code == 404
-    with refused(Code.TOO_LATE, saying="does not take requests"):
+    with refused(Code.TOO_LATE, saying="does not take time-off requests"):
         ask(floor, floor.maria)
 
 
@@ -194,8 +197,8 @@ def test_her_page_goes_by_the_leave_that_stands(floor):
         floor.url(f"staff/{member.pk}/leave/"), {"first": FRI, "last": SUN}
     )
 
-    assert "Wed Mar 3 to Fri Mar 5 Partly removed" in maria.read("/days-off/")
-    assert "Grace Kim took back your days off for Fri Mar 5." in floor.text(floor.maria)
+    assert "Wed Mar 3 to Fri Mar 5 Partly canceled" in maria.read("/days-off/")
+    assert "Grace Kim canceled your time off for Fri Mar 5." in floor.text(floor.maria)
 
 
 def test_the_night_before_and_a_waiting_claim_are_pointed_out(floor):
@@ -206,8 +209,8 @@ def test_the_night_before_and_a_waiting_claim_are_pointed_out(floor):
 
     page = floor.browser(floor.pat).read(floor.url("days-off/"))
 
-    assert "Tue Mar 2 7p – Wed 7a runs into these days off. They still work it." in page
-    assert "Their claim on Fri Mar 5 7a – 7p is waiting on the board." in page
+    assert "Tue Mar 2 7p – Wed 7a runs into this time off. They will still work it." in page
+    assert "Their claim on Fri Mar 5 7a – 7p is waiting for approval." in page
 
 
 def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leave(floor):
@@ -218,7 +221,7 @@ def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leav
 
     approve_days_off(by=floor.pat, asked=asked)
 
-    assert "that you could take. Friday" not in floor.browser(floor.maria).read("/mine/")
+    assert "you can take. Friday" not in floor.browser(floor.maria).read("/mine/")
 
 
 def test_a_scheduler_decides_her_own_request_only_if_nobody_else_can(floor):
@@ -249,7 +252,7 @@ def test_a_request_for_one_of_her_shifts_falls_through_and_its_taker_is_told(flo
 
     approve_as_shown(floor, ask(floor, floor.maria))()
 
-    assert "is off" in floor.text(floor.denise)
+    assert "was canceled" in floor.text(floor.denise)
     assert "You are not working Thu Mar 4" in floor.text(floor.maria)
 
 
@@ -274,7 +277,7 @@ def test_a_leavers_request_waits_for_nobody(floor):
 
     deactivate(by=floor.pat, member=floor.member(floor.maria))
 
-    assert "No request is waiting" in floor.browser(floor.pat).read(floor.url("days-off/"))
+    assert "No pending requests" in floor.browser(floor.pat).read(floor.url("days-off/"))
 
 
 def test_an_approval_that_waits_overnight_lists_the_shifts_kept_by_morning(floor):
@@ -290,7 +293,7 @@ def test_an_approval_that_waits_overnight_lists_the_shifts_kept_by_morning(floor
 
     canceled, answer = floor.texts(floor.maria)
     assert "Do not come in" in canceled
-    assert ("is approved" in answer, "You still work" in answer) == (True, False)
+    assert ("was approved" in answer, "You still work" in answer) == (True, False)
 
 
 def test_an_approval_that_waits_overnight_is_dropped_if_some_days_are_taken_back(floor):
@@ -304,7 +307,7 @@ def test_an_approval_that_waits_overnight_is_dropped_if_some_days_are_taken_back
     )
     floor.wait_until(floor.at(TUE, "07:01"))
 
-    assert "took back your days off" in floor.text(floor.maria)
+    assert "canceled your time off" in floor.text(floor.maria)
 
 
 def test_lost_word_that_time_off_was_taken_back_stays_on_the_board(floor, twilio):
@@ -320,4 +323,4 @@ def test_lost_word_that_time_off_was_taken_back_stays_on_the_board(floor, twilio
     floor.work("restate_lost_texts")
 
     assert floor.texts(floor.maria) == []
-    assert "took back your days off" in floor.browser(floor.grace).read("/board/")
+    assert "canceled your time off" in floor.browser(floor.grace).read("/board/")

@@ -19,7 +19,7 @@ def mine(floor):
 
 def rows(floor, mine, query=""):
     page = floor.browser(floor.maria).read(f"/shifts/{mine.pk}/trades/{query}")
-    return re.findall(r"12 h · (.*?) Offer a trade for", page)
+    return re.findall(r"12 h · (.*?) Offer trade for", page)
 
 
 def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine):
@@ -30,11 +30,11 @@ def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine
     five = rows(floor, mine)
 
     assert [one.split()[1][0] for one in five] == ["4", "4", "5", "5", "6"]
-    assert all("No approval needed. No overtime. The same week." in one for one in five)
+    assert all("No approval needed. No overtime. Same week." in one for one in five)
     assert len(rows(floor, mine, "?more=1")) == 16
     next_week = rows(floor, mine, f"?day={WED + WEEK}&day=nonsense")
     assert len(next_week) == 4
-    assert not [one for one in next_week if "The same week" in one]
+    assert not [one for one in next_week if "Same week" in one]
 
 
 def test_a_shift_that_a_colleague_has_posted_comes_first_and_says_so(floor, mine):
@@ -54,7 +54,7 @@ def test_a_day_that_she_cannot_work_comes_last_and_a_colleagues_moves_nothing(fl
     linhs, graces, denises = rows(floor, mine)
 
     assert linhs.partition("Linh Nguyễn")[2] == graces.partition("Grace Kim")[2] != ""
-    assert "You have ruled that day out" in denises
+    assert "You marked that day unavailable" in denises
 
 
 def test_a_row_that_needs_approval_says_why_without_a_colleagues_private_facts(floor, mine):
@@ -66,9 +66,9 @@ def test_a_row_that_needs_approval_says_why_without_a_colleagues_private_facts(f
 
     linhs, denises = rows(floor, mine)
 
-    assert "Needs approval. It leaves Denise Carter a short rest." in denises
-    assert "Fri Mar 5 is a leave day. It does not fit Linh Nguyễn's schedule." in linhs
-    assert "Wed Mar 3 is a leave day" not in linhs
+    assert "Needs approval. Denise Carter would have too little rest." in denises
+    assert "Fri Mar 5 is booked as time off. It does not fit Linh Nguyễn's schedule." in linhs
+    assert "Wed Mar 3 is booked as time off" not in linhs
 
 
 def test_where_every_swap_is_approved_each_row_says_that_once(floor, mine):
@@ -77,7 +77,7 @@ def test_where_every_swap_is_approved_each_row_says_that_once(floor, mine):
 
     [row] = rows(floor, mine)
 
-    assert row.count("This unit approves every swap.") == 1
+    assert row.count("Every swap on this unit needs approval.") == 1
     assert "No approval needed" not in row
 
 
@@ -105,4 +105,4 @@ def test_a_day_that_the_nurse_has_asked_off_on_any_unit_comes_last_and_says_so(f
     free, asked_off = rows(floor, mine)
 
     assert free.startswith("Linh Nguyễn")
-    assert "asked for it off" in asked_off
+    assert "requested it off" in asked_off

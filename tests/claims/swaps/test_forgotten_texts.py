@@ -35,7 +35,7 @@ def lost_in_a_failover(floor):
 
 def names_on_the_board(floor, charge=None):
     page = floor.browser(charge or floor.grace).read("/board/")
-    card = page.partition("Changes were lost")[2].partition("I have checked")[0]
+    card = page.partition("Some changes were lost")[2].partition("I have checked")[0]
     return [name for name in ["Maria", "Denise", "Linh"] if name in card]
 
 
@@ -157,7 +157,7 @@ def test_nothing_is_said_of_known_texts_other_senders_or_twilios_own_replies(flo
     with lost_in_a_failover(floor):
         twilio.take(Sms(floor.linh.phone, "+12025550199", "Your prescription is ready."))
         twilio.take(Sms(floor.linh.phone, OUR_NUMBER, "Reply STOP.", direction="outbound-reply"))
-        twilio.take(Sms("+12025550198", OUR_NUMBER, "4 West: the desk's summary."))
+        twilio.take(Sms("+12025550198", OUR_NUMBER, "4 West: The desk's summary."))
     count = len(twilio.sent)
 
     floor.work(COMPARE)

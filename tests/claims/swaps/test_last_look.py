@@ -57,12 +57,12 @@ def test_the_quiet_hours_that_she_sets_hold_an_offer_but_not_news_of_her_shift(f
     floor.wait_until(floor.at(MON, "13:59"))
     assert "took your Wed Mar 3" in floor.text(floor.denise)
     floor.wait(minutes=1)
-    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
+    assert "Open RN shift Fri Mar 5" in floor.text(floor.denise)
 
 
 @pytest.mark.parametrize(
     ("choice", "says"),
-    [({"wants_offers": False}, "Has muted offers."), ({"quiet_until": time(12)}, "Quiet hours.")],
+    [({"wants_offers": False}, "Turned off offers."), ({"quiet_until": time(12)}, "Quiet hours.")],
 )
 def test_resend_respects_her_choices_as_they_are_now(floor, twilio, choice, says):
     floor.choose(floor.denise, wants_offers=True)
@@ -73,7 +73,7 @@ def test_resend_respects_her_choices_as_they_are_now(floor, twilio, choice, says
 
     page = floor.browser(floor.grace).tap(floor.url(f"texts/{Message.objects.get().pk}/resend/"))
 
-    assert f"It was not resent to Denise Carter. {says}" in page
+    assert f"The text was not resent to Denise Carter. {says}" in page
     assert floor.texts(floor.denise) == []
 
 
@@ -105,7 +105,7 @@ def test_so_they_do_of_a_part_that_comes_back_under_a_new_number(floor):
     posting = floor.post(floor.maria)
     floor.clear_texts()
     floor.claim(floor.denise, posting, part=floor.span(WED, "07:00-11:00"))
-    assert "open RN shift Wed Mar 3 11a-7p." in floor.text(floor.linh)
+    assert "Open RN shift Wed Mar 3 11a-7p." in floor.text(floor.linh)
     floor.claim(other, floor.unit.postings.get(status="open"))
     floor.clear_texts()
 
@@ -135,8 +135,8 @@ def test_two_trades_of_one_shift_that_end_overnight_are_both_told(floor, decline
     floor.wait_until(floor.at(TUE, "07:01"))
 
     denise, linh = floor.texts(floor.maria)
-    assert "your trade with Denise Carter is off" in denise
-    assert "your trade with Linh Nguyen is off" in linh
+    assert "Your trade with Denise Carter did not go through" in denise
+    assert "Your trade with Linh Nguyen did not go through" in linh
 
 
 def test_neither_says_that_a_shift_canceled_since_is_still_hers(floor, declined_overnight):
@@ -204,7 +204,7 @@ def test_word_that_a_trade_is_off_survives_its_piece_rejoining_overnight(floor):
     floor.wait_until(floor.at(TUE, "07:01"))
 
     assert floor.maria.shifts.standing().count() == 1
-    assert "your trade with Linh Nguyen is off" in floor.text(floor.maria)
+    assert "Your trade with Linh Nguyen did not go through" in floor.text(floor.maria)
 
 
 @pytest.mark.logs_errors

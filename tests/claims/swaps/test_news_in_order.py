@@ -64,7 +64,7 @@ def test_nor_is_such_a_text_sent_again_after_it(floor, twilio):
 
     cancelled, afresh = floor.texts(floor.maria)
     assert "Do not come in" in cancelled
-    assert afresh.endswith("This is how things stand. You are not working Wed Mar 3 7a-7p.")
+    assert afresh.endswith("Here is your current schedule. You are not working Wed Mar 3 7a-7p.")
 
 
 def test_news_of_a_part_does_not_displace_the_correction_of_the_whole(floor, twilio):
@@ -78,8 +78,8 @@ def test_news_of_a_part_does_not_displace_the_correction_of_the_whole(floor, twi
     twilio.start()
 
     assert floor.texts(floor.denise) == [
-        "4 West: undone. You are not working Wed Mar 3 7a-7p.",
-        "4 West: undone. You are not working Wed Mar 3 7a-10a.",
+        "4 West: Claim undone. You are not working Wed Mar 3 7a-7p.",
+        "4 West: Claim undone. You are not working Wed Mar 3 7a-10a.",
     ]
 
 
@@ -108,11 +108,11 @@ def test_a_lost_correction_that_newer_news_has_passed_is_told_afresh(floor, twil
     floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
     floor.work()
     board = floor.browser(floor.grace)
-    assert "There has been newer news since." in board.read("/board/")
+    assert "They have had a newer text since." in board.read("/board/")
 
     wait_out_the_doubt(floor)
 
-    lost = "4 West: a text to you may have been lost. This is how things stand."
+    lost = "4 West: You may have missed a text. Here is your current schedule."
     assert floor.texts(floor.denise)[1:] == [
         f"{lost} You work Wed Mar 3 3p-7p. You are not working Wed Mar 3 7a-3p."
     ]
@@ -185,7 +185,7 @@ def test_the_loss_of_a_part_does_not_pass_the_news_that_the_whole_is_still_hers(
     floor.wait(minutes=2)
 
     still_hers, taken_off = floor.texts(floor.maria)
-    assert "It is still your shift" in still_hers
+    assert "You still work that shift" in still_hers
     assert "took you off Wed Mar 3 7a-1p" in taken_off
 
 
@@ -199,7 +199,7 @@ def test_the_answer_to_a_bid_never_follows_a_win_of_the_same_hours(floor, twilio
     wait_out_the_doubt(floor)
 
     texts = floor.texts(floor.denise)
-    assert "your hand is up" in texts[0]
+    assert "You bid on" in texts[0]
     assert "Confirmed" in texts[-1]
 
 
@@ -245,7 +245,7 @@ def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
         deny_claim(by=floor.grace, claim=claim)
     floor.work()
     twilio.otherwise = lambda: ACCEPT
-    hers = Message.objects.filter(recipient=floor.denise.phone, body__contains="your trade")
+    hers = Message.objects.filter(recipient=floor.denise.phone, body__contains="Your trade")
 
     cancel_shift(by=floor.grace, shift=denises)
     floor.work()
@@ -256,7 +256,7 @@ def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
 
     texts = floor.texts(floor.denise)
     [cancelled] = [at for at, text in enumerate(texts) if "Do not come in" in text]
-    assert not any("your trade" in text for text in texts[cancelled:])
+    assert not any("Your trade" in text for text in texts[cancelled:])
 
 
 @pytest.mark.parametrize("by_the_charge_nurse", [False, True])
@@ -288,7 +288,7 @@ def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor
     with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
     board = floor.browser(floor.grace).read("/board/")
-    assert "There has been newer news since." in board
+    assert "They have had a newer text since." in board
     assert "Resend" not in board
 
 
@@ -304,8 +304,8 @@ def test_news_from_her_own_unit_does_not_displace_the_end_of_a_float(floor, twil
     floor.wait(minutes=2)
 
     float_off, taken_off = floor.texts(floor.maria)
-    assert "your float to 5 East is off" in float_off
-    assert "You are not working it" in taken_off
+    assert "Your float to 5 East is canceled" in float_off
+    assert "You are not working that shift" in taken_off
 
 
 def test_a_resent_text_that_arrived_is_not_taken_for_the_lost_one(floor, twilio):
@@ -330,7 +330,7 @@ def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio)
         resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
 
 
-def test_news_of_other_days_keeps_its_order_too(floor, twilio):
+def test_news_of_otdays_keeps_its_order_too(floor, twilio):
     twilio.will(RATE_LIMIT)
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, FRI))

@@ -27,7 +27,7 @@ def test_only_those_who_could_take_it_are_offered_it(floor):
     posting = floor.post(floor.maria)
 
     assert floor.text(floor.denise) == (
-        f"4 West: open RN shift Wed Mar 3 7a-7p. Reply TAKE {posting.number} "
+        f"4 West: Open RN shift Wed Mar 3 7a-7p. Reply TAKE {posting.number} "
         f"or see http://testserver/p/{posting.number}/"
     )
     assert len(floor.twilio.sent) == 1
@@ -75,7 +75,7 @@ def test_the_daily_cap_holds_offers_back_but_not_urgent_ones(floor):
     assert len(floor.texts(floor.denise)) == 2
 
     floor.vacancy(MON, "12:00-20:00")
-    assert "urgent" in floor.text(floor.denise)
+    assert "Urgent: " in floor.text(floor.denise)
 
     floor.wait(hours=23, minutes=59)
     assert floor.texts(floor.denise) == []
@@ -186,10 +186,10 @@ def test_the_charge_nurse_sees_who_was_texted_and_why_others_were_not(floor):
 
     page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
 
-    assert "Denise Carter Texted Mon Mar 1 9a: sent." in page
-    assert "Linh Nguyễn Not texted. Quiet hours. Waits until Mon Mar 1 3p." in page
-    assert "Grace Kim Not texted. Has muted offers." in page
-    assert "Keisha Grant It is for the RN role" in page
+    assert "Denise Carter Their week: 0 h → 12 h. Texted 9a, sent." in page
+    assert "Not texted. Quiet hours. Can be texted Mon Mar 1 3p. Assign to Linh Nguyễn" in page
+    assert "Not texted. Turned off offers. Assign to Grace Kim" in page
+    assert "Keisha Grant This shift is for the RN role" in page
     assert "Texted" not in floor.browser(floor.maria).read(f"/p/{posting.number}/")
 
 
@@ -236,11 +236,11 @@ def test_a_wave_that_weighs_only_a_few_chooses_those_who_head_the_whole_list(flo
 def test_urgent_offers_do_not_use_up_the_daily_cap(floor):
     floor.choose(floor.denise, wants_offers=True, daily_offer_cap=1)
     record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
-    assert "urgent" in floor.text(floor.denise)
+    assert "Urgent: " in floor.text(floor.denise)
 
     floor.post(floor.linh, FRI)
 
-    assert "open RN shift Fri Mar 5" in floor.text(floor.denise)
+    assert "Open RN shift Fri Mar 5" in floor.text(floor.denise)
 
 
 def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
@@ -253,7 +253,7 @@ def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
     floor.wait_until(floor.at(MON, "18:59"))
     assert floor.texts(floor.denise) == []
     floor.wait(minutes=1)
-    assert "urgent open RN shift Wed Mar 3 7p" in floor.text(floor.denise)
+    assert "Urgent: Open RN shift Wed Mar 3 7p" in floor.text(floor.denise)
 
 
 def test_the_charge_nurse_is_told_whether_a_sick_call_is_urgent(floor):
@@ -264,5 +264,5 @@ def test_the_charge_nurse_is_told_whether_a_sick_call_is_urgent(floor):
 
     pages = [grace.tap(f"/shifts/{shift.pk}/sick/") for shift in shifts]
 
-    assert ["Urgent offers go" in page for page in pages] == [True, False]
-    assert "not urgent yet" in pages[1]
+    assert ["Urgent offers are going" in page for page in pages] == [True, False]
+    assert "a few at a time" in pages[1]

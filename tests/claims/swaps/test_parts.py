@@ -25,7 +25,7 @@ def test_taking_four_hours_of_twelve_shows_as_eight_and_four_everywhere(floor):
         floor.maria
     )
     day = floor.browser(floor.grace).read(floor.url(f"days/{WED}/"))
-    assert "Wed 7a – 7p 1 of 1 Maria Lopez Wed 7a – 3p posted" in day
+    assert "1 of 1 7a–7p Maria Lopez Wed 7a – 3p posted" in day
     assert "Maria Lopez Wed 7a – 3p posted Denise Carter Wed 3p – 7p" in day
 
 
@@ -60,8 +60,8 @@ def test_she_can_post_the_last_hours_of_a_shift_that_she_is_working(floor):
 @pytest.mark.parametrize(
     ("hours", "cause"),
     [
-        ("10:00-14:00", "first or the last"),
-        ("15:00-21:00", "first or the last"),
+        ("10:00-14:00", "first hours or the last hours"),
+        ("15:00-21:00", "first hours or the last hours"),
         ("07:00-07:30", "1 h"),
         ("07:00-18:30", "1 h"),
     ],
@@ -118,4 +118,4 @@ def test_the_rest_of_a_shift_that_she_picked_up_keeps_its_reminder(floor):
 
     floor.wait_until(floor.at(WED, "07:00"))
 
-    assert "reminder, you picked up Wed Mar 3 7a-3p" in floor.text(floor.denise)
+    assert "Reminder: you picked up Wed Mar 3 7a-3p" in floor.text(floor.denise)

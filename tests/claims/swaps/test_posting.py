@@ -37,7 +37,7 @@ def test_posting_twice_leaves_one_live_posting(floor):
 def test_a_shift_that_has_begun_cannot_be_posted(floor):
     shift = floor.shift(floor.maria, MON)
 
-    with refused(Code.TOO_LATE, saying="has begun"):
+    with refused(Code.TOO_LATE, saying="has started"):
         post_shift(by=floor.maria, shift=shift)
 
 
@@ -128,7 +128,7 @@ def test_typing_in_a_listed_shift_posts_that_shift(floor):
     [
         (
             {"day": "2027-03-03", "start": "11:00", "end": "23:00"},
-            "overlaps the Wed Mar 3 7a – 7p",
+            "Overlaps the Wed Mar 3 7a – 7p",
         ),
         ({"day": "2027-02-03"}, "is over"),
         ({"day": "2037-03-04"}, "Check the year"),
@@ -165,10 +165,10 @@ def test_an_untaken_posting_expires_stays_hers_and_lands_on_the_board(floor):
 
     assert (floor.status(posting), floor.holder(posting)) == ("expired", floor.maria)
     assert floor.text(floor.maria) == (
-        "4 West: nobody took Wed Mar 3 7p-Thu 7a. It is still your shift. "
-        "The charge nurse can see it."
+        "4 West: Nobody took Wed Mar 3 7p-Thu 7a. You still work that shift. "
+        "The charge nurse can see this."
     )
-    assert "Nobody took it Wed Mar 3 7p – Thu 7a" in floor.browser(floor.grace).read("/board/")
+    assert "nobody took it Wed Mar 3 7p – Thu 7a" in floor.browser(floor.grace).read("/board/")
 
 
 @pytest.mark.parametrize(("day", "hours"), [(date(2027, 3, 13), 11), (date(2027, 11, 6), 13)])
@@ -202,16 +202,16 @@ def test_she_can_remove_a_shift_that_she_mistyped_and_no_other(floor):
     floor.undo(floor.denise, given_back)
 
     assert "Only a charge nurse" in remove(floor.denise, mistyped.shift_id)
-    assert "Removed." in remove(floor.maria, given_back.shift_id)
+    assert "Shift removed." in remove(floor.maria, given_back.shift_id)
     assert "Only a charge nurse" in remove(floor.maria, rostered.pk)
-    assert "Removed." in remove(floor.maria, mistyped.shift_id)
+    assert "Shift removed." in remove(floor.maria, mistyped.shift_id)
     assert (floor.status(mistyped), len(floor.roster())) == ("withdrawn", 1)
 
 
 def test_a_form_that_was_refused_does_nothing_when_a_restored_tab_sends_it_again(floor):
     in_the_way, browser = floor.shift(floor.maria), floor.browser(floor.maria)
     form = browser.form("/shifts/new/") | {"day": WED, "start": "08:00", "end": "16:00"}
-    assert "overlaps" in browser.tap("/shifts/new/", form)
+    assert "Overlaps" in browser.tap("/shifts/new/", form)
     cancel_shift(by=floor.grace, shift=in_the_way)
 
     browser.tap("/shifts/new/", form)

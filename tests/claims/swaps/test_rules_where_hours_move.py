@@ -97,7 +97,7 @@ class TestCallingBack:
         night = floor.shift(floor.maria, TUE, "19:00-07:30")
         away = send_home(by=floor.grace, shift=night, standby=True)
         morning = floor.vacancy(WED, "07:00-19:30")
-        assert "Call back" not in floor.browser(floor.grace).read(f"/shifts/{morning.shift_id}/")
+        assert "back in" not in floor.browser(floor.grace).read(f"/shifts/{morning.shift_id}/")
 
         assert call_back(by=floor.grace, away=away) == [floor.span(TUE, "19:00-07:30")]
         assert floor.status(morning) == "open"
@@ -138,7 +138,7 @@ def test_a_night_that_runs_into_time_off_carries_a_warning_on_its_card(floor, ho
 
     card = floor.browser(floor.denise).read("/")
 
-    assert ("It runs into time off on Thu Mar 4." in card) == is_warned
+    assert ("Runs into time off on Thu Mar 4." in card) == is_warned
     assert floor.claim(floor.denise, posting).status == "held"
 
 
@@ -147,13 +147,13 @@ def test_the_last_hours_of_a_night_are_on_the_day_off_that_the_night_began(floor
     night = floor.shift(floor.maria, WED, NIGHT)
     posting = post_shift(by=floor.maria, shift=night, part=floor.span(THU, "03:00-07:00"))
 
-    assert floor.claim(floor.denise, posting).flagged_for == ["Wed Mar 3 is a leave day."]
+    assert floor.claim(floor.denise, posting).flagged_for == ["Wed Mar 3 is booked as time off."]
 
 
 @pytest.mark.parametrize(
     ("hours", "says"),
     [
-        ("05:00-13:00", "It overlaps the Wed Mar 3 5a – 1p (West Campus) shift."),
+        ("05:00-13:00", "Overlaps the Wed Mar 3 5a – 1p (West Campus) shift."),
         ("00:00-02:00", "Only 2 h rest after Wed Mar 3 12a – 2a (West Campus)."),
     ],
 )

@@ -118,7 +118,7 @@ def test_it_needs_a_scheduler_of_every_unit_and_shows_others_only_a_name(floor):
 
     page = pat.tap(path, {"keep": floor.maria.pk})
 
-    assert "you do not schedule 5 East" in page
+    assert "You are not a scheduler on 5 East" in page
     assert "Fri Mar 5" not in page
     assert "Olive" not in pat.read(page_for(floor, floor.outsider))
     with refused(Code.NOT_YOURS):
@@ -158,7 +158,7 @@ def test_a_record_with_no_phone_takes_the_others_with_her_choices(floor, second)
     second.refresh_from_db()
     assert (second.phone, second.wants_offers) == (phone, False)
     floor.reply(phone, "SHIFTS")
-    assert "you work Fri Mar 5" in floor.text(phone)
+    assert "You work Fri Mar 5" in floor.text(phone)
 
 
 def test_her_postings_named_offers_waiting_texts_and_reminders_follow_her(floor):
@@ -187,8 +187,8 @@ def test_a_trade_between_the_two_and_two_employee_ids_are_to_be_settled(floor):
 
     page = floor.browser(floor.pat).read(page_for(floor, second))
 
-    assert "A swap of Wed Mar 3 7a – 7p between the two records is waiting" in page
-    assert "4 West has a different employee id for each record" in page
+    assert "A swap of Wed Mar 3 7a – 7p between the two records is pending" in page
+    assert "4 West has a different employee ID for each record" in page
     with refused(Code.TIED_UP, naming="swap"):
         merge(floor, second)
 
@@ -198,7 +198,7 @@ def test_a_page_that_is_out_of_date_merges_nothing(floor, second):
     form = pat.form(path) | {"keep": floor.maria.pk}
     change_phone(by=OPERATOR, member=second.memberships.get(), phone="+12025550190")
 
-    assert "has just changed, so nothing was merged" in pat.tap(path, form)
+    assert "just changed, so nothing was merged" in pat.tap(path, form)
 
 
 def test_overtime_plans_that_differ_stay_and_are_flagged(floor, second):

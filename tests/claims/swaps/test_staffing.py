@@ -31,8 +31,8 @@ class TestASickCall:
         record_sick_call(by=floor.grace, shift=floor.shift(floor.maria))
 
         assert floor.roster() == ["Vacant: Wed Mar 3 7a – 7p"]
-        assert all("urgent open RN shift" in floor.text(nurse) for nurse in nurses)
-        assert "You are not working it." in floor.text(floor.maria)
+        assert all("Urgent: Open RN shift" in floor.text(nurse) for nurse in nurses)
+        assert "You are not working that shift." in floor.text(floor.maria)
 
     def test_that_she_was_sick_and_why_is_for_charge_nurses_only(self, floor):
         shift = floor.shift(floor.maria)
@@ -54,8 +54,8 @@ class TestASickCall:
 
         page = floor.browser(floor.grace).get(f"/shifts/{night.pk}/").text
 
-        calls, _, stay_overs = page.partition("could stay over")
-        assert calls.index('Assign<span class="sr-only"> Grace') < calls.index("Denise Carter")
+        calls, _, stay_overs = page.partition("could stay late")
+        assert calls.index("Assign to Grace") < calls.index("Denise Carter")
         assert f'href="tel:{floor.denise.phone}"' in calls
         assert stay_overs.index("Linh Nguyễn") < stay_overs.index("Until 11p")
 
@@ -140,7 +140,7 @@ class TestAssigning:
         assignments.assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
         _pending, ended = floor.texts(floor.linh)
-        assert "because the shift changed. You are not working it." in ended
+        assert "because the shift changed. You are not working that shift." in ended
 
     def test_a_float_nurse_needs_only_a_name(self, floor):
         shift, browser = floor.vacancy().shift, floor.browser(floor.grace)
@@ -204,7 +204,7 @@ class TestRetiming:
 
         retime(floor, shift, 7, 15)
 
-        assert floor.text(floor.maria).endswith("Your posting is closed.")
+        assert floor.text(floor.maria).endswith("It is no longer posted.")
 
     def test_the_old_number_tells_its_winner_the_new_times(self, floor):
         posting = floor.post(floor.maria)
@@ -221,16 +221,16 @@ class TestRetiming:
 
         assert "You now work Wed Mar 3 11a-11p." in floor.text(floor.maria)
         day = floor.browser(floor.grace).read(floor.url(f"days/{WED}/"))
-        assert "Wed 11a – 11p 1 of 1 Maria Lopez" in day
+        assert "1 of 1 11a–11p Maria Lopez" in day
 
     def test_a_claim_on_the_old_times_does_not_go_through(self, floor):
         posting = floor.post(floor.maria)
 
         retime(floor, posting.shift, 11, 23)
 
-        assert "It has changed. Wed Mar 3 11a – 11p is open" in floor.browser(floor.denise).tap(
-            f"/postings/{posting.number}/claim/"
-        )
+        assert "This shift has changed. Wed Mar 3 11a – 11p is open" in floor.browser(
+            floor.denise
+        ).tap(f"/postings/{posting.number}/claim/")
         floor.reply(floor.linh, f"TAKE {posting.number}")
         assert floor.holder(posting) == floor.maria
         assert Posting.with_trades.get(status="open").starts_at == floor.at(WED, "11:00")
@@ -303,7 +303,7 @@ class TestALeaver:
 
         assert floor.status(posting) == "open"
         _pending, ended = floor.texts(floor.denise)
-        assert "It is still your shift." in ended
+        assert "You still work that shift." in ended
 
     def test_her_other_unit_carries_on(self, floor):
         floor.also_works_on(floor.other_unit, floor.maria)

@@ -34,8 +34,8 @@ def test_it_says_who_is_on_and_what_is_vacant(floor):
     by_hand()
 
     assert floor.text(DESK) == (
-        "4 West: next 24 h: 2 of 3 shifts staffed. 1 posted and not yet taken. "
-        "Vacant: RN Tue Mar 2 7a-7p."
+        "4 West: Next 24 h: 2 of 3 shifts staffed. 1 posted and not yet taken. "
+        "Open: RN Tue Mar 2 7a-7p."
     )
 
 

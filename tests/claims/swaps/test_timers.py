@@ -19,8 +19,8 @@ def test_poster_and_charge_are_warned_a_day_and_four_hours_ahead(floor):
         floor.wait_until(moment.replace(second=0) - moment.resolution)
         assert floor.texts(floor.maria) == []
         floor.wait_until(moment)
-        assert "nobody has taken your Wed Mar 3 7p-Thu 7a shift yet" in floor.text(floor.maria)
-        assert "nobody has taken Maria Lopez's Wed Mar 3 7p-Thu 7a" in floor.text(on_duty)
+        assert "Nobody has taken your Wed Mar 3 7p-Thu 7a shift yet" in floor.text(floor.maria)
+        assert "Nobody has taken Maria Lopez's Wed Mar 3 7p-Thu 7a" in floor.text(on_duty)
         assert floor.texts(floor.grace) == []
 
 
@@ -40,7 +40,7 @@ def test_a_warning_waits_out_quiet_hours_or_is_dropped_if_that_is_too_late(floor
     floor.wait_until(floor.at(TUE, "08:59"))
     assert floor.texts(floor.maria) == []
     floor.wait(minutes=1)
-    assert "nobody has taken" in floor.text(floor.maria)
+    assert "Nobody has taken" in floor.text(floor.maria)
 
     floor.wait_until(floor.at(TUE, "22:00"))
     floor.clear_texts()
@@ -90,7 +90,7 @@ class TestAChargeNurseWhoWasWarned:
 
         floor.wait(minutes=1)
 
-        assert "7p-Thu 7a (RN) is now covered by colleagues, in parts." in floor.text(floor.grace)
+        assert "7p-Thu 7a (RN) is now covered by several people." in floor.text(floor.grace)
 
     def test_hears_nothing_while_a_part_is_open(self, floor, posting):
         floor.claim(floor.denise, posting, part=floor.span(WED, "19:00-23:00"))
@@ -161,7 +161,7 @@ def test_after_an_outage_only_what_is_still_true_is_sent(floor):
     posting = floor.post(floor.maria, WED, NIGHT)
 
     floor.set_clock(floor.at(WED, "16:00"))
-    assert "nobody has taken" in floor.text(floor.maria)
+    assert "Nobody has taken" in floor.text(floor.maria)
 
     floor.set_clock(floor.at(THU, "12:00"))
     assert floor.texts(floor.maria) == []
@@ -174,7 +174,7 @@ def test_she_is_reminded_twelve_hours_before_a_shift_that_she_picked_up(floor):
 
     floor.wait_until(floor.at(TUE, "19:00"))
 
-    assert floor.text(floor.denise) == "4 West: reminder, you picked up Wed Mar 3 7a-7p (RN)."
+    assert floor.text(floor.denise) == "4 West: Reminder: you picked up Wed Mar 3 7a-7p (RN)."
 
 
 def test_a_reminder_lets_her_sleep_after_a_night(floor):
@@ -185,7 +185,7 @@ def test_a_reminder_lets_her_sleep_after_a_night(floor):
     floor.wait_until(floor.at(WED, "14:59"))
     assert floor.texts(floor.denise) == []
     floor.wait(minutes=1)
-    assert "reminder" in floor.text(floor.denise)
+    assert "Reminder" in floor.text(floor.denise)
 
 
 def test_there_is_no_reminder_of_a_shift_passed_on_or_only_just_taken(floor):
@@ -198,7 +198,7 @@ def test_there_is_no_reminder_of_a_shift_passed_on_or_only_just_taken(floor):
     floor.wait(days=3)
 
     assert floor.texts(floor.denise) == []
-    assert "reminder" in floor.text(floor.linh)
+    assert "Reminder" in floor.text(floor.linh)
 
 
 @pytest.mark.parametrize("chosen_after_claiming", [False, True])
@@ -211,7 +211,7 @@ def test_a_reminder_that_quiet_hours_would_swallow_goes_before_them(floor, chose
     floor.wait_until(floor.at(TUE, "17:59"))
     assert floor.texts(floor.denise) == []
     floor.wait(minutes=1)
-    assert "reminder" in floor.text(floor.denise)
+    assert "Reminder" in floor.text(floor.denise)
     floor.wait_until(floor.at(WED, "08:00"))
     assert floor.texts(floor.denise) == []
 
@@ -225,5 +225,5 @@ def test_a_morning_shift_posted_the_afternoon_before_warns_the_charge_nurse_at_w
     assert floor.texts(floor.grace) == []
     floor.wait(minutes=1)
 
-    assert "nobody has taken Maria Lopez's Wed Mar 3 7a-7p" in floor.text(floor.grace)
+    assert "Nobody has taken Maria Lopez's Wed Mar 3 7a-7p" in floor.text(floor.grace)
     assert floor.texts(floor.pat) == []

@@ -47,7 +47,7 @@ def test_when_both_agree_both_halves_move_and_each_is_confirmed(floor, trade):
     assert floor.roster() == AFTER
     assert sorted(floor.texts(floor.maria)) == [
         "4 West: Confirmed. You work Fri Mar 5 7a-7p (RN) for Denise Carter.",
-        "4 West: trade done. Denise Carter works your Wed Mar 3 7a-7p shift.",
+        "4 West: Trade complete. Denise Carter works your Wed Mar 3 7a-7p shift.",
     ]
     assert "Confirmed. You work Wed Mar 3" in min(floor.texts(floor.denise))
 
@@ -71,7 +71,7 @@ def test_a_trade_has_no_undo(floor, trade):
 def test_declining_tells_the_proposer_and_leaves_nothing_posted(floor, trade):
     decline_trade(by=floor.denise, trade=trade)
 
-    assert "your trade with Denise Carter is off" in floor.text(floor.maria)
+    assert "Your trade with Denise Carter did not go through" in floor.text(floor.maria)
     assert not Posting.with_trades.live().exists()
 
 
@@ -111,7 +111,7 @@ def test_a_flagged_trade_waits_whole_and_is_decided_whole(floor, trade, decide, 
 def test_a_trade_offered_to_all_cannot_be_claimed_but_takes_proposals(floor):
     wanted, friday = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
     posting = post_shift(by=floor.maria, shift=wanted, wants_trade=True)
-    assert "Wants one of yours in return." in floor.browser(floor.denise).read("/")
+    assert "Wants one of your shifts in return." in floor.browser(floor.denise).read("/")
     with refused(Code.NOT_OFFERED, naming="trade"):
         floor.claim(floor.denise, posting)
 
@@ -157,7 +157,7 @@ def test_one_shift_buzzes_only_a_few_colleagues_with_trades(floor):
         propose(mine, floor.shift(floor.hire(f"Nurse {number}"), FRI))
     sixth = floor.shift(floor.denise, FRI)
 
-    with refused(Code.LIMIT, naming="5 offers"):
+    with refused(Code.LIMIT, naming="5 trade offers"):
         propose(mine, sixth)
 
 
@@ -180,7 +180,7 @@ def test_a_trade_that_nobody_answers_is_off_once_either_shift_begins(floor):
 
     floor.wait_until(floor.at(THU, "12:00"))
 
-    assert "your trade with Denise Carter is off" in floor.text(floor.maria)
+    assert "Your trade with Denise Carter did not go through" in floor.text(floor.maria)
     assert floor.texts(floor.grace) == []
     assert post_shift(by=floor.maria, shift=mine).offered_to is None
 

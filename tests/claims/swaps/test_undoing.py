@@ -20,7 +20,7 @@ def test_claim_undo_and_claim_again_leaves_each_last_text_true(floor, posting):
     floor.undo(floor.denise, posting)
 
     assert (floor.holder(posting), floor.status(posting)) == (floor.maria, "open")
-    assert floor.text(floor.denise) == "4 West: undone. You are not working Wed Mar 3 7a-7p."
+    assert floor.text(floor.denise) == "4 West: Claim undone. You are not working Wed Mar 3 7a-7p."
     assert floor.text(floor.maria) == (
         "4 West: Denise Carter gave back Wed Mar 3 7a-7p. "
         "It is your shift again until someone takes it."
@@ -60,7 +60,7 @@ def test_the_window_closes_when_the_shift_begins(floor):
     assert "by 9:05a" in floor.text(floor.denise)
     floor.wait(minutes=5)
 
-    with refused(Code.TOO_LATE, saying="has begun"):
+    with refused(Code.TOO_LATE, saying="has started"):
         floor.undo(floor.denise, posting)
 
 

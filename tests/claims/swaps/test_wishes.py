@@ -11,6 +11,7 @@ from claims.swaps.people.merging import merge_people
 from claims.swaps.people.preferences import set_pattern
 from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import propose_trade
+from notifications.queue.presence import check_in
 from tests.claims.swaps.test_offers import hire, offered
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, TUE, WED
 from tests.support.refusals import refused
@@ -144,7 +145,7 @@ def test_a_trade_for_a_day_that_she_cannot_work_is_not_texted_but_is_on_her_page
     propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
 
     assert floor.texts(floor.denise) == []
-    assert "Maria Lopez offers you" in floor.browser(floor.denise).read("/")
+    assert "Maria Lopez offered you" in floor.browser(floor.denise).read("/")
     for wish in ("none", "extra"):
         floor.wish(floor.denise, WED, wish)
         floor.work("wake_idle_offers")
@@ -158,7 +159,7 @@ def test_the_list_of_who_could_stay_over_says_who_cannot(floor):
     posting = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
 
     page = floor.browser(floor.grace).read(f"/p/{posting.number}/")
-    assert "could stay over Denise Carter Cannot Until" in page
+    assert "could stay late Denise Carter Unavailable Until" in page
 
 
 class TestASickCallAtHalfPastFour:
@@ -192,14 +193,15 @@ class TestASickCallAtHalfPastFour:
         assert floor.texts(floor.denise) == []
 
     def test_with_nobody_to_text_the_charge_nurse_is_told_at_once(self, floor, shift):
+        check_in()
         page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/sick/")
 
         assert (
-            "Nobody can be texted now. Phone Linh Nguyễn first. The first texts go Tue Mar 2 7a."
+            "We can't text anyone right now. Call Linh Nguyễn first. Texts start Tue Mar 2 7a."
         ) in page
         assert floor.text(floor.grace).startswith(
-            "4 West: nobody can be texted about Tue Mar 2 7a-7p (RN). "
-            "Phone Linh Nguyen first: (202) 555-0103. Texts go Tue Mar 2 7a. See http"
+            "4 West: We can't text anyone right now about Tue Mar 2 7a-7p (RN). "
+            "Call Linh Nguyen first: (202) 555-0103. Texts start Tue Mar 2 7a. See http"
         )
         assert floor.texts(floor.pat) == []  # asleep, and it was not she who took the call
 
@@ -212,7 +214,7 @@ class TestASickCallAtHalfPastFour:
         floor.wait_until(floor.at(TUE, "06:59"))
         assert floor.texts(floor.grace) == floor.texts(floor.linh) == []
         floor.wait(minutes=1)
-        assert "urgent" in floor.text(floor.linh)
+        assert "Urgent: " in floor.text(floor.linh)
 
     def test_she_is_not_sent_to_phone_someone_who_cannot_or_is_on_leave(self, floor, shift):
         floor.wish(floor.linh, TUE, "cannot")
@@ -221,4 +223,4 @@ class TestASickCallAtHalfPastFour:
 
         record_sick_call(by=floor.pat, shift=shift)
 
-        assert "(RN). Phone Grace Kim first: (202) 555-0105. See http" in floor.text(floor.pat)
+        assert "(RN). Call Grace Kim first: (202) 555-0105. See http" in floor.text(floor.pat)

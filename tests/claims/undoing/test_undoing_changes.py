@@ -57,7 +57,7 @@ class TestRightAfterAChange:
 
         assert "Undone. Maria Lopez works Wed Mar 3 7a – 7p again." in page
         assert floor.roster() == MARIAS_DAY
-        assert floor.texts(floor.maria)[-1].endswith("Wed Mar 3 7a-7p (RN). It is your shift.")
+        assert floor.texts(floor.maria)[-1].endswith("Wed Mar 3 7a-7p (RN) after all.")
 
     def test_after_a_wrong_tap_on_accepted_the_right_nurse_gets_the_incentive(self, floor, grace):
         floor.fill(order="seniority", incentives=True)
@@ -77,7 +77,7 @@ class TestRightAfterAChange:
 
         assert floor.roster() == MARIAS_DAY
         assert floor.texts(floor.maria)[-1].endswith("Bonus $200.")
-        assert floor.texts(floor.denise)[-1].endswith("You are not working it.")
+        assert floor.texts(floor.denise)[-1].endswith("You are not working that shift.")
         assert [won.person for won in floor.unit.incentives.all()] == [floor.maria]
 
     def test_a_nurse_is_offered_no_such_button(self, floor):
@@ -114,8 +114,8 @@ class TestWhenSomeoneHasActedSince:
 
         page = grace.post(path)
         assert "Denise Carter took Wed Mar 3 7a – 7p" in words(page)
-        assert "still possible Maria Lopez's sick call comes off the record." in words(page)
-        assert "Leave" in grace.read(floor.url("wall/"))
+        assert "still be undone Maria Lopez's sick call is removed." in words(page)
+        assert "Time off" in grace.read(floor.url("wall/"))
         tap_undo(grace, page)
 
         assert "Leave" not in grace.read(floor.url("wall/"))
@@ -324,7 +324,7 @@ class TestLowCensus:
         end_standby(by=floor.grace, away=away)
         floor.undo_change()
         assert self.on_standby(floor) == ["9a"]
-        assert "on standby again" in floor.texts(floor.maria)[-1]
+        assert "on call again" in floor.texts(floor.maria)[-1]
 
     def test_a_call_back_that_was_worked_for_a_while_is_undone_from_now(self, floor, away):
         call_back(by=floor.grace, away=away)
@@ -356,10 +356,10 @@ class TestApprovedTimeOff:
         floor.undo_change(by=floor.pat)
 
         waiting, back = floor.texts(floor.maria)
-        assert ("is waiting again" in waiting, "It is your shift" in back) == (True, True)
+        assert ("is pending again" in waiting, "after all" in back) == (True, True)
         assert (floor.roster(), Leave.objects.count()) == (MARIAS_DAY, 0)
         approve_days_off(by=floor.pat, asked=asked, seen=[shift.state])
-        assert "off is approved" in floor.text(floor.maria)
+        assert "was approved" in floor.text(floor.maria)
 
     def test_an_answer_that_has_not_gone_yet_is_dropped(self, floor, asked):
         floor.wait_until(floor.at(MON, "23:30"))
@@ -369,7 +369,7 @@ class TestApprovedTimeOff:
         floor.undo_change(by=floor.pat)
         floor.wait(hours=12)
 
-        assert ["waiting again" in text for text in floor.texts(floor.maria)] == [True]
+        assert ["pending again" in text for text in floor.texts(floor.maria)] == [True]
 
 
 def test_one_shift_that_a_schedule_changed_is_undone_on_its_own(floor):

@@ -32,7 +32,7 @@ def needs(request: SignedIn, unit: Unit) -> HttpResponse:
         if need := _needs_by_key(unit).get(request.POST["remove"]):
             submit(request, lambda: remove_need(by=scheduler, unit=unit, need=need), "Removed.")
         return redirect("needs", unit.pk)
-    form = NeedForm(posted(request), unit)
+    form = NeedForm(posted(request), unit, scheduler)
     return _section(
         request, "needs", form, lambda: add_need(by=scheduler, unit=unit, need=form.need())
     )
@@ -83,7 +83,7 @@ def _section(
         return redirect(request.path + "?unit" * (name == "unit"))
     unit = request.unit
     all_forms = {
-        "needs": NeedForm(None, unit),
+        "needs": NeedForm(None, unit, request.viewer.person),
         "rules": RulesForm(None, unit),
         "filling": FillingForm(None, unit, request.viewer.units(Access.SCHEDULER)),
         "time_off": TimeOffForm(None, unit),

@@ -8,10 +8,10 @@ from django import forms
 
 from claims.rules.needs import EVERY_DAY, MOST_NEEDED, Need
 from claims.rules.policy import Policy
-from claims.staff.models import Unit
+from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
 from shiftswap.web.fields import ClockField, GroupedForm, ToggleMany, Toggles
-from shiftswap.web.shift_fields import NearDayField
+from shiftswap.web.shift_fields import NearDayField, TimesForm
 
 SPLIT_NIGHTS = "Split a night shift between two workweeks"
 IF_NOT_SPLIT = "Otherwise, the whole shift counts in the week that it starts."
@@ -116,10 +116,8 @@ class RulesForm(GroupedForm):
         return typed | {"workweek_starts": origin.isoformat(timespec="minutes")}
 
 
-class NeedForm(forms.Form):
+class NeedForm(TimesForm):
     count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_NEEDED)
-    start = ClockField(label="From")
-    end = ClockField(label="To")
     weekdays = forms.TypedMultipleChoiceField(
         label="Days",
         choices=list(enumerate(calendar.day_abbr)),
@@ -128,7 +126,7 @@ class NeedForm(forms.Form):
         widget=ToggleMany,
     )
 
-    def __init__(self, data: Any, unit: Unit) -> None:
+    def __init__(self, data: Any, unit: Unit, scheduler: Person) -> None:
         super().__init__(data, auto_id="need-%s")
         self.fields["who"] = forms.ChoiceField(
             label="Role or qualification",
@@ -136,7 +134,8 @@ class NeedForm(forms.Form):
             choices=[(f"role:{role.name}", role.name) for role in unit.roles.all()]
             + [(f"qualification:{name}", f"Has {name}") for name in qualifications_of(unit)],
         )
-        self.order_fields(["who"])
+        self.order_fields(["who", "count"])
+        self.offer_usual_shifts(unit, scheduler)
 
     def need(self) -> Need:
         typed = dict(self.cleaned_data)

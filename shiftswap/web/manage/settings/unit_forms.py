@@ -82,8 +82,8 @@ class UnitForm(NewUnitForm):
         self.fields["desk_phone"] = PhoneField.optional(
             unit.phone_region,
             label="Desk cell phone (optional)",
-            help_text="It gets a daily staffing summary. Staff who text a call-off are told "
-            "to call this number.",
+            help_text="It gets a daily staffing summary. Anyone who works only on this unit "
+            "and texts a call-off is told to call it.",
         )
         zone = data.get("timezone") if data else None
         if zone in time_zones() and zone != unit.timezone:

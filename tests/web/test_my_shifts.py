@@ -21,13 +21,13 @@ def test_her_month_has_her_shifts_on_every_unit_her_hours_her_leave_and_her_wish
     page = floor.browser(denise).read("/mine/")
 
     for said in [
-        "Tuesday March 2 7a, day shift. Wednesday",
-        "Thursday March 4 7a, day shift. posted",
-        "Friday March 5 7p, night shift.",
-        "That week: 48 h, 8 h overtime",
-        "Sunday March 7 leave",
-        "Monday March 8 extra nights Tuesday March 9 can’t Wednesday",
-        "March 10 1 that you could take. Thursday March 11 Friday",
+        "Tuesday Mar 2 7a, day shift. Wednesday",
+        "Thursday Mar 4 7a, day shift. posted",
+        "Friday Mar 5 7p, night shift.",
+        "That week: 48 h, including 8 h overtime",
+        "Sunday Mar 7 time off",
+        "Monday Mar 8 avail. nights Tuesday Mar 9 unavail. Wednesday",
+        "Mar 10 1 open shift you can take. Thursday Mar 11 Friday",
     ]:
         assert said in page
 
@@ -42,8 +42,8 @@ def test_its_rows_are_the_units_workweeks_and_overtime_follows_her_plan(floor):
 
     assert "MonTueWedThuFriSatSun" in page
     assert re.findall(r"That week: (.*?) Monday", page) == [
-        "24 h, 8 h overtime",
-        "12 h, 4 h overtime",
+        "24 h, including 8 h overtime",
+        "12 h, including 4 h overtime",
     ]
 
 
@@ -53,7 +53,7 @@ def test_a_claim_that_waits_is_on_her_month_but_not_in_her_hours(floor):
 
     page = floor.browser(floor.denise).read("/mine/")
 
-    assert "March 3 7a, day shift. claim waiting for approval" in page
+    assert "Mar 3 7a, day shift. pending" in page
     assert "That week" not in page
 
 
@@ -64,9 +64,11 @@ def test_a_day_says_who_is_on_with_her_who_is_in_charge_and_what_is_open(floor):
 
     denise, linh = (floor.browser(one).read(f"/days/{WED}/") for one in (floor.denise, floor.linh))
 
-    assert "On with you, Wed 7p – Thu 7a · Grace Kim in charge" in denise
-    assert denise.index("On with you") < denise.index("Vacant")
-    assert "1 open that you cannot take" in denise
+    assert "On with you, Wed 7p – Thu 7a" in denise
+    assert denise.index("On with you") < denise.index(
+        "Open shift", denise.index("Everyone working")
+    )
+    assert "1 open shift that you can't take" in denise
     assert "Claim Wed Mar 3 7a – 7p" in linh
     for secret in ["Migraine", "Sick", "leave", "Maria", "555-01", "Thu Mar 4"]:
         assert secret not in linh
@@ -76,21 +78,21 @@ def test_a_wish_takes_only_its_word_and_brings_the_offer_to_be_woken(floor):
     denise, path = floor.browser(floor.denise), f"/days/{WED}/wish/"
     floor.choose(floor.denise, wants_offers=True)
 
-    assert "Wake me" not in denise.tap(path, {"wish": "cannot"})
-    assert "Wake me" in denise.tap(path, {"wish": "extra"})
+    assert "Text me overnight" not in denise.tap(path, {"wish": "cannot"})
+    assert "Text me overnight" in denise.tap(path, {"wish": "extra"})
     floor.denise.refresh_from_db()
     assert not floor.denise.wake_for_urgent
-    assert "Let me sleep" in denise.tap("/me/offers/", {"choice": "wake", "day": WED})
-    assert "marked already" in denise.tap(path, {"wish": "extra"})
-    assert "A wish is extra, cannot or none" in denise.tap(path, {"wish": "maybe"})
-    assert "Sun Feb 28 has gone by" in denise.tap("/days/2027-02-28/wish/", {"wish": "extra"})
-    assert "Wake me" not in denise.tap(path, {"wish": "none"})
+    assert "Turn them off" in denise.tap("/me/offers/", {"choice": "wake", "day": WED})
+    assert "already set that way" in denise.tap(path, {"wish": "extra"})
+    assert "Choose available or unavailable" in denise.tap(path, {"wish": "maybe"})
+    assert "Sun Feb 28 is in the past" in denise.tap("/days/2027-02-28/wish/", {"wish": "extra"})
+    assert "Text me overnight" not in denise.tap(path, {"wish": "none"})
 
 
 def test_one_who_has_muted_offers_is_told_that_her_wish_brings_none(floor):
     page = floor.browser(floor.denise).tap(f"/days/{WED}/wish/", {"wish": "extra"})
 
-    assert "You have turned offers off" in page
+    assert "You turned off texts about open shifts" in page
 
 
 def test_her_pattern_fills_every_week_from_today(floor):
@@ -99,11 +101,11 @@ def test_her_pattern_fills_every_week_from_today(floor):
 
     denise.tap("/mine/pattern/", chosen | {"days-6": "cannot", "nights-6": "extra"})
 
-    sundays = re.findall(r"Sunday \w+ (\d+) extra nightscan’t days", denise.read("/mine/"))
+    sundays = re.findall(r"Sunday \w+ (\d+) avail. nightsunavail. days", denise.read("/mine/"))
     assert sundays == ["7", "14", "21", "28"]
     path = f"/days/{SUN}/wish/"
-    assert "This overrides your weekly pattern" in denise.tap(path, {"wish": "none"})
-    assert "From your weekly pattern" in denise.tap(path, {"as_usual": "1"})
+    assert "This overrides your weekly availability" in denise.tap(path, {"wish": "none"})
+    assert "This comes from your weekly availability" in denise.tap(path, {"as_usual": "1"})
 
 
 def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):
@@ -113,8 +115,10 @@ def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):
 
     calls = grace.read(shift_page)
 
-    names = re.findall(r"(Linh|Grace|Denise) \w+ (Wants extra|Cannot|0 h)", calls)
-    assert names == [("Linh", "Wants extra"), ("Grace", "0 h"), ("Denise", "Cannot")]
-    assert re.search(r"Denise CarterRN\s*can’t days.*NguyễnRN\s*extra", grace.read("/schedule/"))
+    names = re.findall(r"(Linh|Grace|Denise) \w+ (Available|Unavailable|Their week)", calls)
+    assert names == [("Linh", "Available"), ("Grace", "Their week"), ("Denise", "Unavailable")]
+    assert re.search(
+        r"Denise CarterRN\s*unavail. days.*NguyễnRN\s*avail.", grace.read("/schedule/")
+    )
     for path in [shift_page, "/schedule/", "/mine/", "/"]:
-        assert not re.search("extra(?!, or)|can’t|Cannot", maria.read(path))
+        assert not re.search("avail\\.|vailable", maria.read(path))

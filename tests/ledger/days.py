@@ -89,7 +89,7 @@ ACTIONS = {wish: 2.5, ask_off: 1.2, answer_off: 1.5}
 
 
 def month(week, name):
-    ledger, html = week.ledger, week.get(name, "/mine/?month=2027-03")
+    ledger, html = week.ledger, week.get(name, "/mine/?from=2027-03-01")
     cells = dict(re.findall(r'<a href="/days/([\d-]+)/"(.*?)</a>', html, re.S))
     asked_off = {day for who, days in waiting(week) if who == name for day in days}
     for day in range(7):
@@ -100,20 +100,20 @@ def month(week, name):
         # Hours after midnight that only continue the night have no mark of their own.
         ends = {hours.stop for hours in starts if hours.stop // DAY > day}
         starts = [hours for hours in starts if hours.start not in ends]
-        here = cell.count(" shift.") - cell.count("waiting for approval")
+        here = cell.count(" shift.") - cell.count("</span><i>pending")
         has_floated = ledger.all_minutes_of(name) != ledger.minutes_of(name)
         assert here >= len(starts) if has_floated else here == len(starts)
-        is_leave = "<b>leave" in cell
+        is_leave = "<b>time off" in cell
         assert is_leave == ((name, day) in ledger.leave) or (name, day) in week.unsure_of_leave
         if day >= ledger.now // DAY and not is_leave:
-            assert ("off?" in cell) == (day in asked_off)
-            if not re.search("off\\?|data-unsettled", cell) and cell.count("<b>") < 2:
+            assert ("time off" in cell) == (day in asked_off)
+            if day not in asked_off:
                 assert _wishes_in(cell) == _wishes_of(ledger, name, day)
     _hours_in(html, ledger.all_minutes_of(name))
 
 
 def _wishes_in(cell):
-    shown = re.findall(r'<i class="(\w+)">.*?(?: (days|nights)</span>)?</i>', cell)
+    shown = re.findall(r'<i class="(\w+)">\w+\.(?: (days|nights))?</i>', cell)
     return {half: wish for wish, part in shown for half in HALVES[part or "both"]}
 
 
@@ -123,10 +123,14 @@ def _wishes_of(ledger, name, day):
 
 
 def _hours_in(html, minutes):
-    said = re.findall(r"That week: </span>([\d.]+) h(?:, ([\d.]+) h overtime)?", html)
-    worked, overtime = (sum(float(one[at] or 0) for one in said) for at in (0, 1))
-    assert abs(worked - len(minutes) / 60) < 0.02
-    assert abs(overtime - max(worked - OVERTIME_AFTER_HOURS, 0)) < 0.02
+    said = re.findall(r"That week: </span>([\d.]+) (h|min)(?:, including ([\d.]+) (h|min))?", html)
+    worked, overtime = (
+        sum(float(week[at] or 0) / (60 if week[at + 1] == "min" else 1) for week in said)
+        for at in (0, 2)
+    )
+    rounding = len(said) / 8  # to the nearest quarter of an hour, in each week
+    assert abs(worked - len(minutes) / 60) <= rounding
+    assert abs(overtime - max(len(minutes) / 60 - OVERTIME_AFTER_HOURS, 0)) <= rounding
 
 
 def queue(week):
