@@ -42,7 +42,7 @@ function replaceInPlace(old, fresh) {
   // A card may grow if all of it must be seen, such as who still works a shift.
   copy.style["mayGrow" in copy.dataset ? "minHeight" : "height"] = `${old.getBoundingClientRect().height}px`;
   copy.classList.add("pinned");
-  replaceKeepingInput(old, copy);
+  replaceKeepingInput([old], [copy]);
   // Not on a button, which should not be pressed before the card is read again.
   if (focused && !copy.contains(document.activeElement)) focusOn(copy);
 }
@@ -62,20 +62,22 @@ function gistOf(element) {
   return [element.textContent, ...targets].join();
 }
 
-// False if something that was open is gone.
-function replaceKeepingInput(old, copy) {
-  const opened = [...old.querySelectorAll("details[open]")].map(foldOf);
-  const fields = [...old.querySelectorAll("input[id], select[id]")];
+const within = (parts, selector) => parts.flatMap((part) => [...part.querySelectorAll(selector)]);
+
+// A form may move between the parts. False if something that was open is gone.
+function replaceKeepingInput(olds, copies) {
+  const opened = within(olds, "details[open]").map(foldOf);
+  const fields = within(olds, "input[id], select[id]");
   const focused = document.activeElement;
-  old.replaceWith(copy);
-  for (const fold of copy.querySelectorAll("details")) fold.open = opened.includes(foldOf(fold));
+  olds.forEach((old, index) => old.replaceWith(copies[index]));
+  for (const fold of within(copies, "details")) fold.open = opened.includes(foldOf(fold));
   for (const field of fields) {
     const twin = byId(field.id);
     if (!twin || subjectOf(twin.form) !== subjectOf(field.form)) continue;
     Object.assign(twin, { value: field.value, checked: field.checked });
     if (field === focused) focusOn(twin);
   }
-  return copy.querySelectorAll("details[open]").length >= opened.length;
+  return within(copies, "details[open]").length >= opened.length;
 }
 
 function actOf(control) {
@@ -83,24 +85,28 @@ function actOf(control) {
   return [textContent, href, form?.getAttribute("action"), subjectOf(control.closest("form, details"))].join();
 }
 
-function replaceWhole(old, fresh) {
-  const copy = adopt(fresh);
-  const focused = old.contains(document.activeElement) && actOf(document.activeElement);
-  const keptAll = replaceKeepingInput(old, copy);
-  if (focused && !copy.contains(document.activeElement)) {
-    focusOn([...copy.querySelectorAll("a, button, summary")].find((control) => actOf(control) === focused) ?? copy);
+function replaceWholes(olds, page) {
+  const copies = olds.map((old) => adopt(page.getElementById(old.id)));
+  const focusedIn = copies[olds.findIndex((old) => old.contains(document.activeElement))];
+  const act = focusedIn && actOf(document.activeElement);
+  const keptAll = replaceKeepingInput(olds, copies);
+  if (act && !copies.some((copy) => copy.contains(document.activeElement))) {
+    focusOn(within(copies, "a, button, summary").find((control) => actOf(control) === act) ?? focusedIn);
   }
   // The last tap's message may no longer be true, but its Undo stays until the shift itself changes.
-  const [was, is] = [old, copy].map((part) => part.querySelector("[name=seen]")?.value);
+  const [was, is] = [olds, copies].map((parts) => within(parts, "[name=seen]")[0]?.value);
   const stale = `:scope > .notice.success${was === is ? ":not(.undoable)" : ""}`;
   for (const notice of main.querySelectorAll(stale)) notice.remove();
   if (!keptAll) {
     const notice = { className: "notice warning", role: "alert", textContent: JUST_CHANGED };
-    copy.prepend(Object.assign(document.createElement("p"), notice));
-    copy.dataset.gist = gistOf(fresh);
+    const part = focusedIn ?? copies[0];
+    part.dataset.gist = gistOf(part);
+    part.prepend(Object.assign(document.createElement("p"), notice));
   }
-  copy.style.pointerEvents = "none";
-  setTimeout(() => (copy.style.pointerEvents = ""), DEAF_MS);
+  for (const copy of copies) {
+    copy.style.pointerEvents = "none";
+    setTimeout(() => (copy.style.pointerEvents = ""), DEAF_MS);
+  }
 }
 
 function swap(old, fresh) {
@@ -119,10 +125,9 @@ function hasChanged(old, fresh) {
 }
 
 function merge(page) {
-  for (const old of document.querySelectorAll("[data-whole]")) {
-    const fresh = page.getElementById(old.id);
-    if (gistOf(fresh) !== (old.dataset.gist ?? gistOf(old))) replaceWhole(old, fresh);
-  }
+  const isStale = (old) => gistOf(page.getElementById(old.id)) !== (old.dataset.gist ?? gistOf(old));
+  const stale = within([document], "[data-whole]").filter(isStale);
+  if (stale.length) replaceWholes(stale, page);
   for (const old of document.querySelectorAll("[data-swap]")) swap(old, page.getElementById(old.id));
   for (const part of FRAME) swap(document.querySelector(part), page.querySelector(part));
   markFresh();

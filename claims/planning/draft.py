@@ -49,6 +49,7 @@ class Draft:
     entries: list[Entry]
     leave: set[tuple[int, date]] = field(default_factory=set)
     covers_leave: bool = False
+    rows: dict[tuple[int | None, date], int] = field(default_factory=dict)  # by person id and day
     idle_days: set[date] = field(default_factory=set)  # Nothing is removed on these days.
     is_a_file: bool = False  # If so, a missing person's name may have been typed over.
     export: ExportStamp | None = None  # set if the file began as a ShiftSwap export

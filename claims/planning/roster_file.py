@@ -134,6 +134,8 @@ class _Reader:
         worked: list[tuple[date, Hours]] = []
         for day, cell in line.cells.items():
             meaning = self.codes.read(line, day)
+            if meaning.leave or (person_id, day) not in draft.rows:
+                draft.rows[person_id, day] = line.number
             if meaning.leave and person_id:
                 draft.leave.add((person_id, day))
             for hours in meaning.shifts:

@@ -97,7 +97,7 @@ def test_a_swap_and_its_decision_by_keyboard_alone(floor, phone):
 
     denise = phone(floor.denise)
     press(denise, "Claim")
-    expect(denise.locator("article:focus")).to_contain_text("Not yours yet")
+    expect(denise.locator("article:focus")).to_contain_text("Not yours until")
 
     grace = phone(floor.grace, "/board/")
     press(grace, "Deny")

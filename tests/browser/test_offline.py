@@ -41,7 +41,7 @@ def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, 
     for path in ["/mine/", "/"]:
         denise.goto(path)
 
-        expect(denise.locator("main")).to_contain_text("is from Mon Mar 1 9a, 3 hours ago")
+        expect(denise.locator("main")).to_contain_text("was saved Mon Mar 1 9a, 3 hours ago")
         expect(denise.locator("article")).to_contain_text(["Wed Mar 3", "Sat Mar 6"])
         expect(denise.locator("article").first).to_have_css("border-radius", "16px")
         assert denise.locator("form").count() == 0
@@ -50,7 +50,11 @@ def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, 
 def test_the_copy_also_stands_in_while_the_proxy_says_that_the_site_is_down(floor, phone):
     denise = with_her_shifts_saved(phone, floor.denise)
 
-    for status, says in [(502, "is from Mon Mar 1"), (504, "is from Mon Mar 1"), (500, "Broken")]:
+    for status, says in [
+        (502, "was saved Mon Mar 1"),
+        (504, "was saved Mon Mar 1"),
+        (500, "Broken"),
+    ]:
         denise.context.route("**/mine/", partial(answer_with, status))
         denise.goto("/mine/")
 

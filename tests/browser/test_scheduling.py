@@ -29,7 +29,7 @@ def test_she_edits_the_grid_by_keyboard_and_an_open_page_shows_it_once_published
     expect(pat.get_by_text("2 changes in your draft")).to_be_visible()
     expect(pat.get_by_role("button", name="7a–7p")).to_be_focused()
     press(pat, "Tab")
-    expect(pat.get_by_role("link", name="Copy weeks forward")).to_be_focused()
+    expect(pat.get_by_role("link", name="Upload a schedule")).to_be_focused()
     pat.get_by_role("link", name="Review").click()
     pat.get_by_role("button", name="Publish").click()
 
@@ -62,3 +62,17 @@ def test_she_corrects_her_sheet_by_tapping_it(floor, phone):
 
     expect(pat.get_by_text("Published.")).to_be_visible()
     assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+
+
+def test_saving_one_section_of_settings_keeps_what_is_typed_in_another(floor, phone):
+    pat = phone(floor.pat, floor.url("rules/"), **DESKTOP)
+    pat.locator("#unit summary").first.click()
+    pat.locator("#unit [name=name]").fill("4 North")
+    pat.locator("[name=daily_overtime_after_hours]").fill("12")
+
+    pat.get_by_role("button", name="Save swap rules").click()
+
+    expect(pat.locator("#rules")).to_contain_text("Saved.")
+    expect(pat.locator("#unit [name=name]")).to_have_value("4 North")
+    floor.unit.refresh_from_db()
+    assert (floor.unit.name, floor.unit.rules) == ("4 West", {"daily_overtime_after_hours": 12})

@@ -1,4 +1,4 @@
-"""On a desktop, a side bar lists the pages that someone may open, under the unit that they are in."""
+"""On a desktop, a side bar lists the pages that someone may open, under their unit."""
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect

@@ -127,7 +127,7 @@ def test_my_shifts_left_open_follows_a_claim_and_keeps_what_she_is_typing(floor,
     floor.claim(floor.denise, posting)
     maria.evaluate("poll()")
 
-    expect(maria.locator("main")).to_contain_text("Now Denise Carter's")
+    expect(maria.locator("main")).to_contain_text("Denise Carter works it")
     expect(maria.locator("main")).not_to_contain_text("Still yours")
     expect(maria.get_by_label("Note for your coworkers")).to_be_focused()
     expect(maria.get_by_label("Note for your coworkers")).to_have_value("Dentist")
@@ -136,7 +136,7 @@ def test_my_shifts_left_open_follows_a_claim_and_keeps_what_she_is_typing(floor,
 def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
     posting = floor.post(floor.maria)
     grace = phone(floor.grace, f"/shifts/{posting.shift_id}/")
-    grace.get_by_text("Sick call", exact=True).click()
+    grace.get_by_text("Record a sick call", exact=True).click()
     grace.get_by_label("Reason (optional)").fill("Flu")
 
     floor.claim(floor.denise, posting)
@@ -149,7 +149,7 @@ def test_a_half_typed_sick_call_closes_if_the_shift_changes_hands(floor, phone):
 
 def test_undo_stays_on_offer_until_the_shift_changes_hands(floor, phone):
     grace = phone(floor.grace, f"/shifts/{floor.shift(floor.maria).pk}/")
-    grace.get_by_text("Sick call", exact=True).click()
+    grace.get_by_text("Record a sick call", exact=True).click()
     grace.get_by_role("button", name="Open the shift").click()
     expect(grace.locator(".undoable")).to_be_visible()
 
@@ -173,7 +173,7 @@ def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(fl
     grace.get_by_label("Reason").fill("Agreed.")
     grace.get_by_role("button", name="Save").click()
 
-    expect(to_enter.get_by_text("Wed Mar 3 7a – 11p")).to_be_visible(timeout=30_000)
+    expect(to_enter.get_by_text("Wed Mar 3 7a – 11p", exact=True)).to_be_visible(timeout=30_000)
 
 
 def test_on_a_shared_computer_her_page_clears_when_her_session_ends(floor, phone):
@@ -213,11 +213,11 @@ def test_a_request_left_open_follows_her_week_and_keeps_a_half_typed_reason(floo
     grace = phone(floor.grace, "/board/")
     tap(grace, "Add a reason for denying")
     grace.get_by_label("will see this").fill("Too many")
-    before = grace.get_by_text("That week").inner_text()
+    before = grace.get_by_text("Their week").inner_text()
 
     floor.post(floor.denise, SAT)
 
-    expect(grace.get_by_text("That week")).not_to_have_text(before)
+    expect(grace.get_by_text("Their week")).not_to_have_text(before)
     expect(grace.get_by_label("will see this")).to_have_value("Too many")
     expect(grace.get_by_label("will see this")).to_be_focused()
 
@@ -246,5 +246,5 @@ def test_a_refresh_of_my_shifts_leaves_the_keyboard_where_it_was(floor, phone):
 
     floor.claim(floor.denise, posting)
 
-    expect(maria.locator("main")).to_contain_text("Now Denise Carter's")
+    expect(maria.locator("main")).to_contain_text("Denise Carter works it")
     expect(maria.locator("summary:focus")).to_contain_text("Post Sat")

@@ -41,7 +41,7 @@ def test_it_all_works_without_javascript(floor, phone):
 
     tap(denise, "Claim")
 
-    expect(denise.get_by_role("heading", name="It's yours")).to_be_visible()
+    expect(denise.get_by_role("heading", name="Your shift")).to_be_visible()
     assert floor.holder(posting) == floor.denise
 
 
@@ -51,10 +51,10 @@ def test_a_trade(floor, phone):
     tap(maria, "Post Wed")
     tap(maria, "Find me a trade")
     tap(maria, "Offer")
-    expect(maria.get_by_text("Offered to Denise Carter")).to_be_visible()
+    expect(maria.get_by_text("Waiting for Denise Carter to accept")).to_be_visible()
 
     denise = phone(floor.denise)
-    tap(denise, "Answer")
+    tap(denise, "Review")
     tap(denise, "Accept")
 
     expect(denise.get_by_text("Trade complete")).to_be_visible()
@@ -66,16 +66,16 @@ def test_part_of_a_shift_and_its_approval_in_one_tap(floor, phone):
     floor.post(floor.maria, WED)
     denise = phone(floor.denise)
     tap(denise, "that you can't take")
-    tap(denise, "Part of")
+    tap(denise, "Take part")
     tap(denise, "The end of the shift")
     tap(denise, "Claim Wed 3p")
-    expect(denise.get_by_text("It is not yours yet")).to_be_visible()
+    expect(denise.get_by_text("Sent to the charge nurse for approval.")).to_be_visible()
 
     grace = phone(floor.grace, "/board/")
     expect(grace.get_by_text("16 h straight")).to_be_visible()
     tap(grace, "^Approve$")
 
-    expect(grace.get_by_text("Approved. Denise Carter has Wed Mar 3 3p – 7p.")).to_be_visible()
+    expect(grace.get_by_text("Approved. Denise Carter works Wed Mar 3 3p – 7p.")).to_be_visible()
     assert floor.roster()[:2] == [
         "Maria Lopez: Wed Mar 3 7a – 3p",
         "Denise Carter: Wed Mar 3 3p – 7p",
@@ -87,7 +87,7 @@ def test_a_sick_call_in_three_taps(floor, phone):
     grace = phone(floor.grace, "/board/")
 
     tap(grace, "Maria Lopez")
-    tap(grace, "Sick call")
+    tap(grace, "Record a sick call")
     tap(grace, "Open the shift")
 
     expect(grace.get_by_role("heading", name="Open shift")).to_be_visible()

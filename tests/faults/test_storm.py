@@ -43,7 +43,7 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     assert [process.poll() for process in [storm.site, *storm.workers]] == [None] * 3
     storm.reply()
     number = storm.replies[-1].body.split()[1]
-    eventually(lambda: any(f"the number {number}." in sms.body for sms in twilio.sent))
+    eventually(lambda: any(f"no shift number {number}." in sms.body for sms in twilio.sent))
     eventually(lambda: installation.readiness().ok)
 
     assert all(json.loads(line)["event"] for line in installation.log.splitlines())

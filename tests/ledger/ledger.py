@@ -193,7 +193,7 @@ class Ledger:
     def end_request(self, claim):
         self.requests.remove(claim)
         if claim.trade:
-            claim.trade.outcome = "Off"
+            claim.trade.outcome = "Not traded"
         if self.now >= (claim.minutes.start if claim.giver else claim.minutes.stop):
             claim.offer.fate.update(dict.fromkeys(claim.minutes, EXPIRED))
         else:
@@ -225,7 +225,7 @@ class Ledger:
 
     def decline(self, trade):
         assert trade.outcome == "proposed"
-        trade.outcome = "Off"
+        trade.outcome = "Not traded"
         self._drop_idle_carriers()
 
     def move(self, minutes, to, *, fills=False):
@@ -325,7 +325,7 @@ class Ledger:
             offer.fate.update(dict.fromkeys(closing if fate else (), fate))
             for trade in self.proposed:
                 if trade.offer is offer and closing & {*trade.mine, *trade.theirs}:
-                    trade.outcome = "Off"
+                    trade.outcome = "Not traded"
 
     def _end_requests(self, which):
         for request in [one for one in self.requests if which(one)]:
@@ -334,7 +334,7 @@ class Ledger:
     def _end_trades_on(self, *spans):
         for trade in self.proposed:
             if any(meet(trade.mine, one) or meet(trade.theirs, one) for one in spans):
-                trade.outcome = "Off"
+                trade.outcome = "Not traded"
         self._drop_idle_carriers()
 
     def _drop_idle_carriers(self):

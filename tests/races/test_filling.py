@@ -3,11 +3,14 @@ from functools import partial
 import pytest
 
 from claims.floating.floats import float_nurse
+from claims.records.gaps import post_gap
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.staff.units import add_unit, role_named
 from claims.swaps.filling.awards import decide_bids
-from tests.support.floor import FRI, MON
+from tests.support.floor import DAY, FRI, MON, times
 from tests.support.refusals import assert_names
 from tests.support.together import refusal_codes, refusals, together
 
@@ -63,3 +66,13 @@ def test_three_workers_at_the_close_award_it_once(floor):
 
     assert "Confirmed" in floor.text(floor.maria)
     assert "You did not get" in floor.text(floor.denise)
+
+
+def test_two_charge_nurses_post_one_gap_once(floor):
+    add_need(by=floor.pat, unit=floor.unit, need=Need(3, *times(DAY), role="RN"))
+    floor.shift(floor.maria, FRI)
+    post = partial(post_gap, unit=floor.unit, who="RN", hours=floor.span(FRI), seen="2")
+
+    together(partial(post, by=floor.grace), partial(post, by=floor.pat))
+
+    assert floor.unit.shifts.filter(holder=None).count() == 2

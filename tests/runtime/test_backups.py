@@ -144,7 +144,7 @@ def test_a_guest_in_someone_elses_database_can_back_up_restore_and_work(empty, t
         server = empty.serve("--processes", 1)
         assert requests.get(link).status_code == 410
         twilio.forward(twilio.receive(phone_number(0), "SHIFTS"), empty.url)
-        assert "you work" in eventually(lambda: twilio.sent)[0].body
+        assert "You work" in eventually(lambda: twilio.sent)[0].body
         connections = "SELECT DISTINCT application_name FROM pg_stat_activity WHERE usename = 'app'"
         assert empty.query(connections) == [("guest",)]
         empty.stop(server)

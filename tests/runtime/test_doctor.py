@@ -24,7 +24,8 @@ def test_it_names_what_is_missing_at_each_step_towards_going_live(empty, twilio)
 
     empty.serve("--no-worker", "--processes", 1)
     assert failures(empty) == {
-        "Worker": "The program that sends texts is not running, so no texts or reminders are going out."
+        "Worker": "The program that sends texts is not running, "
+        "so no texts or reminders are going out."
     }
 
     empty.start("worker")

@@ -76,7 +76,8 @@ def test_with_none_or_two_a_bare_undo_does_nothing_and_says_so(floor):
     floor.reply(floor.denise, "undo")
 
     assert floor.texts(floor.denise)[-1] == (
-        f"4 West: Which claim do you want to undo? Nothing has changed yet. Reply UNDO {second.posting_id} for Fri Mar 5 7a-7p; "
+        "4 West: Which claim do you want to undo? Nothing has changed yet. "
+        f"Reply UNDO {second.posting_id} for Fri Mar 5 7a-7p; "
         f"UNDO {first.posting_id} for Wed Mar 3 7a-7p."
     )
 

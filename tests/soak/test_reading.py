@@ -27,7 +27,8 @@ DAY, NIGHT, LATE = "Wed Mar 3 7a-7:30p", "Thu Mar 4 7p-Fri 7:30a", "Wed Mar 3 11
             [("OFF", NIGHT), ("ON", DAY)],
         ),
         (
-            f"Your schedule changed. You now work {DAY}; {NIGHT}. You are not working {LATE}. See x",
+            f"Your schedule changed. You now work {DAY}; {NIGHT}. You are not working {LATE}. "
+            "See x",
             [("OFF", LATE), ("ON", DAY), ("ON", NIGHT)],
         ),
         (f"You work {DAY} and 3 more. Open: {NIGHT} TAKE 4.", [("ON", DAY)]),

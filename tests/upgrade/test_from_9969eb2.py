@@ -339,7 +339,7 @@ def what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor):
     assert [one.cancelled_at is None for one in pieces] == [True, False]
     assert [one.status for one in postings] == ["open", "joined", "joined"]
     for path in [*(f"/shifts/{one.pk}/" for one in pieces), *(f"/p/{one.pk}/" for one in postings)]:
-        assert "7a – 7p · 12 h · RN It is Maria Lopez's Posted." in linh.read(path)
+        assert "7a – 7p · 12 h · RN Maria Lopez Posted." in linh.read(path)
 
 
 def its_session_and_its_link_sign_people_in(floor):
@@ -394,4 +394,4 @@ def its_timers_fire(floor):
     assert "4 West: Reminder: you picked up Wed Mar 3 3p-7p (RN)." in floor.texts(floor.denise)
     maria = " ".join(floor.texts(floor.maria))
     assert "Nobody has taken your Sat Mar 6 7a" in maria
-    assert "nobody took Sat Mar 6 7a" in maria
+    assert "Nobody took Sat Mar 6 7a" in maria

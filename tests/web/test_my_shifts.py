@@ -1,14 +1,15 @@
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 
 from claims.staff.qualifications import set_overtime_plan
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.trades.actions import propose_trade
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 WEEK = timedelta(weeks=1)
 
 
-def test_her_month_has_her_shifts_on_every_unit_her_hours_her_leave_and_her_wishes(floor):
+def test_the_calendar_has_shifts_on_every_unit_hours_time_off_and_availability(floor):
     denise = floor.denise
     floor.also_works_on(floor.other_unit, denise)
     floor.shift(denise, MON), floor.shift(denise, TUE), floor.post(denise, THU)
@@ -32,7 +33,7 @@ def test_her_month_has_her_shifts_on_every_unit_her_hours_her_leave_and_her_wish
         assert said in page
 
 
-def test_its_rows_are_the_units_workweeks_and_overtime_follows_her_plan(floor):
+def test_its_rows_are_the_units_workweeks_and_overtime_follows_the_nurses_plan(floor):
     floor.rules(workweek_starts="2027-03-01T00:00")
     floor.shift(floor.denise, SAT), floor.shift(floor.denise, SUN)
     floor.shift(floor.denise, MON + WEEK)
@@ -47,7 +48,7 @@ def test_its_rows_are_the_units_workweeks_and_overtime_follows_her_plan(floor):
     ]
 
 
-def test_a_claim_that_waits_is_on_her_month_but_not_in_her_hours(floor):
+def test_a_claim_that_waits_is_on_the_calendar_but_not_in_the_hours(floor):
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria))
 
@@ -57,7 +58,7 @@ def test_a_claim_that_waits_is_on_her_month_but_not_in_her_hours(floor):
     assert "That week" not in page
 
 
-def test_a_day_says_who_is_on_with_her_who_is_in_charge_and_what_is_open(floor):
+def test_a_day_says_who_is_on_who_is_in_charge_and_what_is_open(floor):
     floor.shift(floor.denise, WED, NIGHT), floor.shift(floor.grace, WED, NIGHT)
     record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, WED), reason="Migraine.")
     floor.post(floor.linh, THU)
@@ -70,7 +71,7 @@ def test_a_day_says_who_is_on_with_her_who_is_in_charge_and_what_is_open(floor):
     )
     assert "1 open shift that you can't take" in denise
     assert "Claim Wed Mar 3 7a – 7p" in linh
-    for secret in ["Migraine", "Sick", "leave", "Maria", "555-01", "Thu Mar 4"]:
+    for secret in ["Migraine", "Sick", "time off", "Maria", "555-01", "Thu Mar 4"]:
         assert secret not in linh
 
 
@@ -89,13 +90,13 @@ def test_a_wish_takes_only_its_word_and_brings_the_offer_to_be_woken(floor):
     assert "Text me overnight" not in denise.tap(path, {"wish": "none"})
 
 
-def test_one_who_has_muted_offers_is_told_that_her_wish_brings_none(floor):
+def test_one_who_has_muted_offers_is_told_that_being_available_brings_none(floor):
     page = floor.browser(floor.denise).tap(f"/days/{WED}/wish/", {"wish": "extra"})
 
     assert "You turned off texts about open shifts" in page
 
 
-def test_her_pattern_fills_every_week_from_today(floor):
+def test_weekly_availability_fills_every_week_from_today(floor):
     chosen = {f"{half}-{day}": "none" for half in ("days", "nights") for day in range(7)}
     denise = floor.browser(floor.denise)
 
@@ -122,3 +123,26 @@ def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):
     )
     for path in [shift_page, "/schedule/", "/mine/", "/"]:
         assert not re.search("avail\\.|vailable", maria.read(path))
+
+
+def test_on_the_last_day_of_a_month_it_shows_what_is_ahead(floor):
+    floor.set_clock(floor.at(date(2027, 3, 31), "09:00"))
+    floor.shift(floor.denise, date(2027, 4, 2)), floor.shift(floor.denise, date(2027, 4, 20))
+
+    page = floor.browser(floor.denise).read("/mine/")
+
+    assert re.search("Next shift Fri Apr 2 .* Mar 28 – May 1, 2027 .*Apr 20 7a, day shift", page)
+
+
+def test_a_trade_offer_shows_for_both_nurses_and_can_be_withdrawn_there(floor):
+    mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, SAT)
+    trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+    maria, denise = floor.browser(floor.maria), floor.browser(floor.denise)
+
+    assert "You getWed Mar 3 7a – 7p You giveSat Mar 6 7a – 7p" in denise.read("/mine/")
+    assert "Withdraw trade offer to Denise Carter" in maria.read("/mine/")
+    withdraw = f"/trades/{trade.pk}/decline/"
+    page = maria.tap(withdraw, maria.form("/mine/", withdraw))
+
+    assert "Next shift" in page
+    assert "Trade offers" not in page + denise.read("/mine/")

@@ -9,6 +9,7 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
 from claims.staff.refusals import Code
+from claims.swaps.postings import post_shift
 from tests.claims.planning.test_previewing import Scheduler
 from tests.support.floor import DAY, times, words
 from tests.support.refusals import refused
@@ -304,3 +305,26 @@ def test_a_list_with_no_names_asks_whose_it_is_every_time(floor):
 
     assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
     assert "Whose shifts are these?" in pat.browser.read(Scheduler(floor, content).url)
+
+
+def test_each_question_is_asked_in_the_sheet_under_the_row_that_raised_it(floor):
+    sheet = (
+        "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\nDenise Carter,,Z\nLinh Nguyễn,time off,"
+    )
+    pat = Scheduler(floor, sheet)
+
+    page = words(pat.browser.get(pat.url))
+
+    assert "1 question about your sheet" in page
+    assert re.search("Maria Lopez.*Denise Carter.*What does “Z” mean.*Linh Nguyễn", page)
+
+
+def test_a_conflict_shows_both_versions_in_labeled_columns(floor):
+    sheet = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p\nDenise Carter,{}"
+    floor.publish(sheet.format(""))
+    floor.claim(floor.denise, post_shift(by=floor.maria, shift=floor.maria.shifts.get()))
+    pat = Scheduler(floor, sheet.format("PTO"))
+
+    page = words(pat.browser.get(pat.url))
+
+    assert re.search("PTO Row 3 Your fileTime off.*In ShiftSwap now[^.]*Wed Mar 3 7a – 7p", page)

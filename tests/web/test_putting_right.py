@@ -1,7 +1,6 @@
 """A tap acts on what was shown, worked hours stay worked, and mistakes can be put right."""
 
 import re
-from html import unescape
 
 import pytest
 

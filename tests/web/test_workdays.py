@@ -225,7 +225,7 @@ class TestEndingAtMidnight:
         assert "Mar 3 12p, day shift. posted Thursday Mar 4 Friday" in calendar
         wall = floor.browser(floor.grace).get(floor.url(f"wall/?from={WED}")).text
         assert re.search(
-            r"Maria Lopez</th>\s*<td><span[^>]*><b>D</b> 12p–12a\*</span></td><td></td>", wall
+            r"Maria Lopez</th>\s*<td><span[^>]*><b>E</b> 12p–12a\*</span></td><td></td>", wall
         )
 
     def test_noon_to_midnight_follows_that_days_availability_for_days(self, floor):

@@ -278,6 +278,7 @@ class FileMerge(Merge):
                 f"time off for {self.people[person_id].person.name} on {day_name(day)}",
                 self.describe(shift),
                 "If you use your file, that shift becomes an open shift.",
+                row=draft.rows.get(key, 0),
                 remember_as=f"time off {person_id} {shift.starts_at.timestamp():.0f}",
             ):
                 self._adjust(shift, None, self.floor.role(shift))

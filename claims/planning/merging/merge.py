@@ -137,8 +137,14 @@ class Merge:
             ", and ".join(yours),
             " and ".join(map(self.describe, shifts)) or "this shift was canceled",
             "These overlap, so the one that you do not choose becomes an open shift." * overlapping,
-            row=entries[0].row if entries else 0,
+            row=entries[0].row if entries else self._row_of(instead_of),
         )
+
+    def _row_of(self, listing: Listing | None) -> int:
+        """Return the file's row for a listing's person and day, or 0 if it has none."""
+        if listing is None:
+            return 0
+        return self.draft.rows.get((listing.person_id, self.clock.date_of(listing.starts_at)), 0)
 
     def _draft_wins(
         self,

@@ -140,18 +140,18 @@ class Codes:
 
     def _question(self, word: str, subject: str, has_times: bool) -> Question:
         count, shown = self.uses[subject.casefold()], subject[:60]
-        where = f", in {count} {'cell' if count == 1 else 'cells'}," if count else ""
-        what, others, hint = f"“{shown}”{where}", "=leave, or =off", ""
+        where = f" (in {count} {'cell' if count == 1 else 'cells'})" if count else ""
+        what, others, hint = f"“{shown}”", "=leave, or =off", ""
         if empty := describe_empty(word):
-            what = f"{empty}{subject.removeprefix(word)[:60]}"
+            what, where = f"{empty}{subject.removeprefix(word)[:60]}", ""
             hint = "These cells are marked in your sheet. If they mean nothing, answer “off”."
         elif has_times:
             others += ", or =note"
             hint = "It appears next to some times. If it does not change them, answer “note”."
         elif has_formula_error(word):
-            what = f"“{shown}”{where or ','} which is a formula error,"
+            what = f"the formula error “{shown}”"
             hint = "The error may hide a shift. You can tap each of these cells and retype it."
-        prompt, example = f"What does {what} mean?", "07:00-19:00"
+        prompt, example = f"What does {what} mean{where}?", "07:00-19:00"
         if stated := self.stated(word):
             prompt += f" The file's key says “{stated.quote}”."
             example = stated.meaning or "START-END"

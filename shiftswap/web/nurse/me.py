@@ -119,7 +119,7 @@ def push_on(request: SignedIn) -> HttpResponse:
     elif not form.is_valid():
         messages.error(request, "This browser did not allow notifications, so they are still off.")
     else:
-        submit(request, turn_on, "Notifications are on for this device.")
+        submit(request, turn_on, "You turned on notifications.")
     return redirect("me")
 
 

@@ -267,3 +267,16 @@ class TestAFloatWhoWasTypedIn:
         floor.wait(minutes=30)
 
         assert floor.holder(posting) == typed_in
+
+
+def test_the_record_starts_with_a_summary_that_follows_an_undo(floor):
+    floor.choose(floor.denise, wants_offers=True), floor.choose(floor.linh, wants_offers=True)
+    posting = floor.vacancy()
+    floor.work()
+    floor.reply(floor.linh, f"NO {posting.number}")
+    floor.claim(floor.denise, posting)
+    grace, path = floor.browser(floor.grace), f"/postings/{posting.number}/record/"
+
+    assert "ResultFilled by Denise Carter Asked2 people DeclinedLinh Nguyễn" in grace.read(path)
+    floor.undo(floor.denise, posting)
+    assert "ResultStill open" in grace.read(path)

@@ -215,7 +215,10 @@ class TestOnTwoUnits:
 
 class TestWhoWasNotTold:
     CONTENT = f"{TOP}Maria Lopez,,{D}\nDenise Carter,,{D}\nLinh Nguyễn,,{D}"
-    SAYS = "These people will not be texted, because they have not been invited or signed in: Linh Nguyễn, Maria Lopez."
+    SAYS = (
+        "These people will not be texted, because they have not been invited or signed in: "
+        "Linh Nguyễn, Maria Lopez."
+    )
 
     @pytest.fixture(autouse=True)
     def only_denise_has_signed_in(self, floor):

@@ -162,3 +162,17 @@ def test_a_checked_card_gives_way_when_its_hours_change_again(floor):
     assert rows(floor) == [("Maria 07-19", "")]
     with refused(Code.CHANGED):
         undo_checkoff(by=floor.grace, shift=added)
+
+
+def test_each_card_says_why_it_changed_since_it_was_last_entered(floor):
+    posting = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria), reason="Flu.")
+    grace = floor.browser(floor.grace)
+    assert "off Wed Mar 3 7a – 7p. Sick call. Flu." in grace.read(floor.url("to-enter/"))
+    [card] = still_to_enter(floor.unit)
+    mark_entered(by=floor.grace, shift=posting.shift, seen=card.seen)
+
+    floor.claim(floor.denise, posting)
+
+    page = grace.read(floor.url("to-enter/"))
+    assert "Denise Carter took" in page
+    assert "Sick call" not in page

@@ -201,6 +201,29 @@ def test_on_8_80_overtime_is_counted_by_the_day_and_the_fortnight(floor):
 
 
 @pytest.mark.parametrize(
+    ("threshold", "on_8_80", "days_worked", "overtime"),
+    [
+        (0, False, [], 0),
+        (8, False, [], 4),
+        (12, False, [], 0),
+        (10, True, [], 4),  # The lower of the two daily limits applies.
+        (6, True, [], 6),
+        (8, False, [MON, TUE, THU], 4),  # 16 daily hours already include the 8 past 40.
+        (12, False, [MON, TUE, THU], 8),
+    ],
+)
+def test_daily_overtime_counts_no_hour_twice(floor, threshold, on_8_80, days_worked, overtime):
+    floor.rules(daily_overtime_after_hours=threshold)
+    if on_8_80:
+        set_overtime_plan(by=floor.pat, member=floor.member(floor.denise), on_8_80=True)
+    works(floor, floor.denise, days_worked)
+
+    found = verdict(floor, floor.denise, floor.post(floor.maria, SAT))
+
+    assert found.added_overtime == timedelta(hours=overtime)
+
+
+@pytest.mark.parametrize(
     ("choices", "hours"),
     [({}, 8), ({"split_nights": True}, 1), ({"workweek_starts": "2027-03-06T07:00"}, 0)],
 )

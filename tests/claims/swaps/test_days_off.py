@@ -63,7 +63,8 @@ def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
         "Maria Lopez: Sat Mar 6 7a – 7p",
     ]
     assert floor.text(floor.maria) == (
-        "4 West: Your time-off request for Wed Mar 3 to Fri Mar 5 was approved. You are not working "
+        "4 West: Your time-off request for Wed Mar 3 to Fri Mar 5 was approved. "
+        "You are not working "
         "Thu Mar 4 7a-7p; Fri Mar 5 7p-Sat 7a. See http://testserver/days-off/"
     )
     assert "Open RN shift Thu Mar 4" in floor.text(floor.denise)
