@@ -57,7 +57,7 @@ def test_the_first_tab_press_offers_a_way_past_it(floor, phone):
     for key in ["Tab", "Enter", "Tab"]:
         page.keyboard.press(key)
 
-    expect(page.locator(":focus")).to_have_text("Post open shift")
+    expect(page.locator(":focus")).to_have_text("Post shift")
 
 
 def test_left_open_it_follows_her_access_and_the_units_name(floor, phone):

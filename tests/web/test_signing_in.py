@@ -58,7 +58,7 @@ def test_a_link_from_a_text_leads_on_to_its_shift(floor):
     fields = browser.form(code_page.redirect_chain[-1][0])
     page = browser.tap("/signin/code/", fields | {"code": code_for(floor, floor.denise)})
 
-    assert "Still Maria Lopez's" in page
+    assert "Maria Lopez works it until" in page
 
 
 def test_a_stranger_sees_what_a_nurse_sees_and_is_sent_nothing(floor):

@@ -60,18 +60,20 @@ class Stretch:
         """Describe the stretch to the reader, naming its hours if they differ from `out_of`."""
         span = "" if self.hours == Span.of(out_of) else clock.span(*self.hours)
         is_holder = self.holder_id == reader
-        whose = "yours" if is_holder else f"{self.holder}'s" if self.holder else "open"
+        unchanged = "Still yours" if is_holder else "Still open"
+        if self.holder and not is_holder:
+            unchanged = f"{self.holder} works it"
         if self.request:
             return (
                 f"{self._describe_request(reader, clock, span)} "
-                f"Still {whose} until the charge nurse approves."
+                f"{unchanged} until the charge nurse approves."
             )
         if self.standing == Standing.POSTED and self.posting:
             to = f" to {self.named}" if self.named and is_holder else ""
             if self.posting.wants_trade:
-                return f"Offered{to} for a trade. Still {whose} until a trade is accepted."
+                return f"Offered{to} for a trade. {unchanged} until a trade is accepted."
             posted = f"{span} is posted" if span else "Posted"
-            still = f" Still {whose} until someone takes it." if self.holder else ""
+            still = f" {unchanged} until someone takes it." if self.holder else ""
             return f"{posted}{to}.{still}"
         hours = span or "this shift"
         if self.standing == Standing.UNTAKEN:

@@ -26,6 +26,7 @@ from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
     PartField,
+    parse_span,
     reason_field,
 )
 
@@ -78,7 +79,9 @@ class AssignForm(ChangeForm):
     def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
-        part = PartField(shift, from_now=True, label="Which hours")
+        part = PartField(
+            shift, from_now=True, also=parse_span(initial["part"]), label="Which hours"
+        )
         hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
         verdicts = verdicts_on(shift, remaining_hours(hours, now) if now < hours.ends_at else hours)
         guests = _guests_offered(shift)

@@ -19,12 +19,7 @@ PAGE_SIZE = 50
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(
-        label="Name or word",
-        max_length=200,
-        required=False,
-        widget=forms.TextInput({"placeholder": "A name, or any word"}),
-    )
+    q = forms.CharField(label="Name or word", max_length=200, required=False)
     topic = forms.ChoiceField(choices=[("", "Everything"), *Topic.choices], required=False)
     first = NearDayField(label="From", required=False)
     last = NearDayField(label="To", required=False)

@@ -37,6 +37,7 @@ ACTIONS = {
 
 class IdForm(forms.Form):
     hospital_id = forms.CharField(
+        label="Hospital ID",
         max_length=ID_LENGTH,
         required=False,
         help_text=(

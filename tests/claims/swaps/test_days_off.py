@@ -85,7 +85,7 @@ def test_the_scheduler_sees_them_in_the_order_made_with_what_each_would_leave(fl
     assert "Wedding." in marias
     assert "Fri Mar 5 7a – 7p Would be 1 RN short, and would need ACLS" in marias
     assert "1 other RN is off on Sat Mar 6." in marias
-    assert "1 asked for Sat Mar 6 earlier. They are not scheduled" in graces
+    assert "1 earlier request for Sat Mar 6 is still pending. They are not scheduled" in graces
 
 
 def test_an_approval_from_an_old_page_takes_no_shift_that_it_did_not_show(floor):
