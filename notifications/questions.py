@@ -140,11 +140,10 @@ def count_texts_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 
 
-def kind_of_last_text(recipient: str, *, starting: str = "", ignoring: Iterable[str] = ()) -> str:
+def kind_of_last_text(recipient: str, *, starting: str = "") -> str:
     """Return the kind of the latest text that went to a phone and starts with these words."""
     texts = Message.objects.filter(recipient=recipient, tries__gt=0, body__startswith=starting)
-    kinds = texts.exclude(kind__in=ignoring).values_list("kind", flat=True)
-    return kinds.order_by("-pk").first() or ""
+    return texts.order_by("-pk").values_list("kind", flat=True).first() or ""
 
 
 def count_set_off_by(account: str, *, since: datetime) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from operator import itemgetter
 
 from claims.planning.draft import Draft, Entry, validated_draft
 from claims.planning.merging.export_merge import ExportMerge
@@ -224,8 +225,16 @@ class Plan:
         new: list[Entry | Shift] = [shift for shift in vacant if isinstance(shift, Entry)]
         return new + [shift for shift in listed if (shift.pk,) not in offered]
 
+    @property
+    def fatigue_warnings(self) -> list[str]:
+        return [sentence for rule, sentence in self._breaches if rule != "leave"]
+
+    @property
+    def time_off_warnings(self) -> list[str]:
+        return [sentence for rule, sentence in self._breaches if rule == "leave"]
+
     @cached_property
-    def flags(self) -> list[str]:
+    def _breaches(self) -> list[tuple[str, str]]:
         """Describe the rules that the schedule breaks. These warnings do not block publishing."""
         policy, clock = Policy.of(self.unit.rules), self.unit.clock
         elsewhere, leave = defaultdict(list), defaultdict(set)
@@ -233,7 +242,7 @@ class Plan:
             elsewhere[shift.holder_id].append(shift)
         for person_id, day in self.leave | self.merge.floor.leave_elsewhere:
             leave[person_id].add(day)
-        sentences = []
+        found = []
         for person_id in filter(None, self.draft.listed):
             shifts = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(shift.starts_at, shift.ends_at, shift.ends_at) for shift in shifts]
@@ -241,8 +250,9 @@ class Plan:
                 Nurse("", tuple(slots), frozenset(leave[person_id])),
                 self.people[person_id].person.name,
             )
-            sentences += [f"{name}: {finding.reason}" for finding in breaches(nurse, policy, clock)]
-        return sorted(sentences, key=lambda sentence: sentence.partition(": ")[0])
+            found += [(name, finding) for finding in breaches(nurse, policy, clock)]
+        found.sort(key=itemgetter(0))
+        return [(finding.rule, f"{name}: {finding.reason}") for name, finding in found]
 
     @property
     def totals(self) -> dict[str, int | str]:
@@ -289,7 +299,7 @@ class Plan:
         yield from self.interview.warnings
         yield from filter(None, [self.not_told, self.codes_from_key])
         yield from self.interview.notes
-        yield from (f"Flagged: {sentence}" for sentence in self.flags)
+        yield from (f"Flagged: {sentence}" for _, sentence in self._breaches)
 
     def _compare_leave(self) -> None:
         draft, known = self.draft, self.merge.floor.leave

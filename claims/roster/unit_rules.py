@@ -21,11 +21,7 @@ from claims.staff.units import change_unit, role_named
 def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
     with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
         old, new = Policy.of(change.unit.rules), Policy.of({**change.unit.rules, **settings})
-        if new.least_rest_hours > new.rest_hours or new.most_stretch_hours < new.stretch_hours:
-            raise Refusal(
-                Code.BAD_INPUT,
-                "A “never allow” limit cannot be stricter than the limit above it.",
-            )
+        _require_limits_in_order(new)
         if values := old_and_new(vars(old), vars(new)):
             defaults = Policy().settings()
             stored = {
@@ -33,6 +29,22 @@ def set_rules(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:
             }
             Unit.objects.filter(pk=unit.pk).update(rules=stored)
             change.record(Kind.RULES_CHANGED, facts={"fields": [*values]}, values=values)
+
+
+def _require_limits_in_order(policy: Policy) -> None:
+    problems = []
+    if policy.least_rest_hours > policy.rest_hours:
+        problems.append(
+            f"“Never allow fewer hours than” is {policy.least_rest_hours:g}, so the minimum hours "
+            f"of rest cannot be {policy.rest_hours:g}."
+        )
+    if policy.most_stretch_hours < policy.stretch_hours:
+        problems.append(
+            f"“Never allow more hours than” is {policy.most_stretch_hours:g}, so the maximum hours "
+            f"straight cannot be {policy.stretch_hours:g}."
+        )
+    if problems:
+        raise Refusal(Code.BAD_INPUT, " ".join(problems))
 
 
 def set_filling(*, by: Actor, unit: Unit, settings: Mapping[str, Any]) -> None:

@@ -17,7 +17,10 @@ def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Findin
         yield Finding("role", policy.role_cover, f"{nurse.role} covering for {post.role}.")
     else:
         yield Finding(
-            "role", Level.NOT_ALLOWED, f"This shift is for the {post.role} role, not {nurse.role}."
+            "role",
+            Level.NOT_ALLOWED,
+            f"This shift is for the {post.role} role, not {nurse.role}.",
+            rules_out_parts=True,
         )
 
 
@@ -47,7 +50,7 @@ def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterat
         return
     day, last_day = slot.day(clock), clock.last_date(slot)
     if day in nurse.leave:
-        yield Finding("leave", policy.leave, f"{day_name(day)} is booked as time off.")
+        yield Finding("leave", policy.leave, f"{day_name(day)} is marked as time off.")
     elif last_day in nurse.leave:
         says = f"Runs into time off on {day_name(last_day)}."
         yield Finding("before leave", min(policy.leave, Level.NOTICE), says)
@@ -56,7 +59,8 @@ def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterat
 def overlap(slot: Slot, others: Sequence[Slot], clock: LocalClock) -> Iterator[Finding]:
     for other in others:
         if slot.clashes_with(other):
-            what = "shift" if other.shift_id else "claim that is waiting for approval"
-            hours = other.describe(Span.of(other), clock)
-            yield Finding(OVERLAP, Level.NOT_ALLOWED, f"Overlaps the {hours} {what}.")
+            what = "Already scheduled for" if other.shift_id else "Already has a pending claim on"
+            says = f"{what} {other.describe(Span.of(other), clock)}."
+            is_covered = Span.of(other).covers(slot)
+            yield Finding(OVERLAP, Level.NOT_ALLOWED, says, rules_out_parts=is_covered)
             return

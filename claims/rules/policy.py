@@ -18,6 +18,7 @@ class Finding:
     rule: str
     level: Level
     reason: str
+    rules_out_parts: bool = False  # No part of the hours would do any better.
 
 
 @dataclass(frozen=True)

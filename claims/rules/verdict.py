@@ -62,7 +62,7 @@ class Verdict:
 
     @property
     def effect(self) -> str:
-        overtime = f", {hours(self.added_overtime)} overtime" if self.added_overtime else ""
+        overtime = f", adds {hours(self.added_overtime)} overtime" if self.added_overtime else ""
         return f"{hours(self.week_before)} → {hours(self.week_after)}{overtime}"
 
     def plus(self, findings: Iterable[Finding]) -> "Verdict":

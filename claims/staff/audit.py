@@ -18,7 +18,7 @@ class Topic(models.TextChoices):
     FAILURE = "failure", "Failed sign-ins"
     ACCESS = "access", "Access"
     TOKEN = "token", "Tokens and webhooks"
-    EXPORT = "export", "Downloads"
+    EXPORT = "export", "Exports"
     MERGE = "merge", "Merges"
     SETTINGS = "settings", "Settings"
 

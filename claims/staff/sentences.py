@@ -130,7 +130,7 @@ def _undone(story: Story) -> str:
 def _restored(story: Story) -> str:
     facts = story.facts
     if facts.get("cancelled"):
-        return f"{story.by} took {story.whose} {story.hours} off the schedule again."
+        return f"{story.by} undid a change, which removed {story.whose} {story.hours}."
     hours = story.hours_in(facts["new_hours"]) if "new_hours" in facts else story.hours
     if story.giver == story.taker and not facts.get("uncanceled"):
         what = hours if "new_hours" in facts else f"the {facts.get('new_role', story['role'])} role"

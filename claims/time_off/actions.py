@@ -7,7 +7,7 @@ from claims.roster.leave import add_leave, require_dates, set_leave, stored_leav
 from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import Span, day_name, joined
+from claims.staff.formats.local_time import Span, day_name, joined, name_dates
 from claims.staff.formats.names import REASON_LENGTH, read_name, read_reason, tidy
 from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
@@ -39,7 +39,10 @@ def ask_for_days_off(*, by: Person, unit: Unit, first: date, last: date, note: s
             raise Refusal(Code.TOO_LATE, closed)
         require_dates(first, last)
         if first < today:
-            raise Refusal(Code.TOO_LATE, f"{day_name(first)} is in the past. Start today or later.")
+            raise Refusal(
+                Code.TOO_LATE,
+                f"{name_dates(first, first, today)} is in the past. Start today or later.",
+            )
         if first > today + FURTHEST_AHEAD:
             raise Refusal(Code.BAD_INPUT, "That is over two years away. Check the year.")
         _require_new(change, by, first, last)

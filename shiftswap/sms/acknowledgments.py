@@ -15,7 +15,8 @@ from notifications.questions import kind_of_last_text
 from shiftswap.sms.answers import ANSWER_KINDS
 from shiftswap.sms.reading import LONGEST_REPLY, words_in
 
-ASKS_FOR_A_REPLY = {*OFFERS, HELD, REQUEST, STILL_WAITING, TRADE_OFFER}
+# Our answers are included, because most of them say what to reply.
+ASKS_FOR_A_REPLY = {*OFFERS, HELD, REQUEST, STILL_WAITING, TRADE_OFFER, *ANSWER_KINDS}
 THANKS = frozenset(
     {"THANKS", "THANK", "THANKYOU", "THX", "THNX", "TY", "TYSM", "GRACIAS", "APPRECIATE"}
 )
@@ -49,8 +50,7 @@ def needs_no_answer(reply: Received, *, signed: str) -> bool:
     if _DOUBTFUL.search(body) or not words <= THANKS | FILLER | AGREEMENT:
         return False
     if words & AGREEMENT or _FRIENDLY.search(body):
-        # Our answer to an earlier "OK" does not settle the question that it was meant for.
-        return _only_informs(kind_of_last_text(reply.phone, ignoring=ANSWER_KINDS))
+        return _only_informs(kind_of_last_text(reply.phone))
     return bool(words & THANKS)
 
 

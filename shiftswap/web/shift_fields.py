@@ -143,7 +143,7 @@ def note_field() -> forms.CharField:
 def reason_field() -> forms.CharField:
     help_text = "Only needed to override a warning. Only charge nurses and schedulers see it."
     return forms.CharField(
-        label="Reason (optional)", max_length=REASON_LENGTH, required=False, help_text=help_text
+        label="Reason", max_length=REASON_LENGTH, required=False, help_text=help_text
     )
 
 

@@ -96,7 +96,7 @@ def test_a_swap_and_its_decision_by_keyboard_alone(floor, phone):
     expect(maria.locator("#whose")).to_have_text("Your shift")
 
     denise = phone(floor.denise)
-    press(denise, "Claim")
+    press(denise, "Claim Wed")
     expect(denise.locator("article:focus")).to_contain_text("Not yours until")
 
     grace = phone(floor.grace, "/board/")

@@ -37,7 +37,7 @@ def test_from_the_calendar_availability_takes_two_taps_posting_two_and_then_clai
     expect(maria.locator("#whose")).to_have_text("Your shift")
 
     return_to_tab(denise)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
     expect(denise.locator("#own")).to_contain_text("Picked up from Maria Lopez")
     assert floor.holder(shift) == floor.denise
 

@@ -33,7 +33,7 @@ def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, 
     floor.shift(floor.denise, SAT)
     floor.post(floor.maria)
     denise = with_her_shifts_saved(phone, floor.denise)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
     eventually(lambda: "Wed Mar 3" in denise.evaluate(SAVED))
 
     lose_signal(denise)

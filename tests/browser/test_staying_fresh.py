@@ -31,7 +31,7 @@ def test_the_first_posting_appears_by_itself_and_can_be_claimed(floor, phone):
     posting = floor.post(floor.maria)
     return_to_tab(denise)
 
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
 
     expect(denise.locator("article")).to_contain_text("It's yours")
     assert floor.holder(posting) == floor.denise
@@ -73,14 +73,14 @@ def test_with_no_connection_a_tap_shows_no_success_and_tapping_again_works(floor
     denise = phone(floor.denise)
 
     denise.context.set_offline(True)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
 
     expect(denise.get_by_text("That may not have gone through")).to_be_visible()
     expect(denise.get_by_text("This page was last updated at")).to_be_visible()
     expect(denise.locator("article")).not_to_contain_text("yours")
 
     denise.context.set_offline(False)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
     expect(denise.locator("article")).to_contain_text("It's yours")
     expect(denise.get_by_text("That may not have gone through")).to_be_hidden()
 
@@ -111,7 +111,7 @@ def test_a_double_tap_cannot_land_on_undo(floor, phone):
     hold_polls(denise)
     claim = denise.get_by_role("button", name="Claim").bounding_box()
 
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
 
     undo = denise.get_by_role("button", name="Undo").bounding_box()
     assert undo["x"] + undo["width"] < claim["x"]
@@ -227,7 +227,7 @@ def test_the_loser_of_a_race_keeps_her_answer_through_later_refreshes(floor, pho
     denise = phone(floor.denise)
     hold_polls(denise)
     floor.claim(floor.linh, posting)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
     expect(denise.locator("article")).to_contain_text(TAKEN)
     denise.unroute_all()
 

@@ -17,9 +17,9 @@ def test_post_race_undo_and_claim_again(floor, phone):
 
     denise, linh = phone(floor.denise), phone(floor.linh)
     hold_polls(linh)
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
     expect(denise.locator("article")).to_contain_text("It's yours")
-    tap(linh, "Claim")
+    tap(linh, "Claim Wed")
     expect(linh.locator("article")).to_contain_text(TAKEN)
     expect(linh.locator("#announcer")).to_have_text(TAKEN)
     assert "Confirmed" in floor.text(floor.denise)
@@ -30,7 +30,7 @@ def test_post_race_undo_and_claim_again(floor, phone):
     assert floor.holder(shift) == floor.maria
 
     linh.reload()
-    tap(linh, "Claim")
+    tap(linh, "Claim Wed")
     expect(linh.locator("article")).to_contain_text("It's yours")
     assert floor.holder(shift) == floor.linh
 
@@ -39,7 +39,7 @@ def test_it_all_works_without_javascript(floor, phone):
     posting = floor.post(floor.maria)
     denise = phone(floor.denise, java_script_enabled=False)
 
-    tap(denise, "Claim")
+    tap(denise, "Claim Wed")
 
     expect(denise.get_by_role("heading", name="Your shift")).to_be_visible()
     assert floor.holder(posting) == floor.denise
@@ -66,7 +66,7 @@ def test_part_of_a_shift_and_its_approval_in_one_tap(floor, phone):
     floor.post(floor.maria, WED)
     denise = phone(floor.denise)
     tap(denise, "that you can't take")
-    tap(denise, "Take part")
+    tap(denise, "Claim part")
     tap(denise, "The end of the shift")
     tap(denise, "Claim Wed 3p")
     expect(denise.get_by_text("Sent to the charge nurse for approval.")).to_be_visible()

@@ -66,3 +66,20 @@ def test_the_welcome_card_asks_one_question_once(floor, answer, is_woken):
     floor.denise.refresh_from_db()
     assert floor.denise.wake_for_urgent == is_woken
     assert "Text me overnight" not in page
+
+
+def test_part_of_a_shift_is_offered_only_if_some_part_is_free(floor):
+    floor.post(floor.maria, WED)
+    floor.shift(floor.denise, WED), floor.shift(floor.linh, WED, "07:00-15:00")
+
+    assert "Claim part" not in floor.browser(floor.denise).read("/")
+    assert "Claim part" in floor.browser(floor.linh).read("/")
+
+
+def test_a_sick_call_says_which_other_shift_that_day_it_leaves(floor):
+    shift = floor.shift(floor.maria, WED)
+    floor.shift(floor.maria, WED, "19:00-21:00"), floor.shift(floor.maria, THU)
+
+    page = floor.browser(floor.grace).read(f"/shifts/{shift.pk}/")
+
+    assert re.findall("Maria Lopez stays on (.*?),", page) == ["Wed Mar 3 7p – 9p"]

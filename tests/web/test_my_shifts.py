@@ -131,7 +131,7 @@ def test_on_the_last_day_of_a_month_it_shows_what_is_ahead(floor):
 
     page = floor.browser(floor.denise).read("/mine/")
 
-    assert re.search("Next shift Fri Apr 2 .* Mar 28 – May 1, 2027 .*Apr 20 7a, day shift", page)
+    assert re.search("Next shift Fri Apr 2 .* Mar – May 2027 .*Apr 20 7a, day shift", page)
 
 
 def test_a_trade_offer_shows_for_both_nurses_and_can_be_withdrawn_there(floor):

@@ -29,7 +29,7 @@ def test_a_card_says_what_it_does_to_her_week(floor):
         floor.shift(floor.denise, day)
     floor.post(floor.maria, SAT)
 
-    assert "36 h → 48 h, 8 h overtime" in floor.browser(floor.denise).read("/")
+    assert "36 h → 48 h, adds 8 h overtime" in floor.browser(floor.denise).read("/")
 
 
 def test_what_she_cannot_take_is_folded_below_with_its_reason_and_no_button(floor):

@@ -11,7 +11,7 @@ from claims.sheets.layout.saved_layout import NOT_A_LAYOUT
 from claims.staff.refusals import Code
 from claims.swaps.postings import post_shift
 from tests.claims.planning.test_previewing import Scheduler
-from tests.support.floor import DAY, times, words
+from tests.support.floor import DAY, WED, times, words
 from tests.support.refusals import refused
 from tests.support.workbooks import xlsx
 
@@ -328,3 +328,15 @@ def test_a_conflict_shows_both_versions_in_labeled_columns(floor):
     page = words(pat.browser.get(pat.url))
 
     assert re.search("PTO Row 3 Your fileTime off.*In ShiftSwap now[^.]*Wed Mar 3 7a – 7p", page)
+
+
+def test_a_shift_during_time_off_is_named_before_the_publish_button(floor):
+    floor.other_unit.leave.create(person=floor.maria, day=WED)
+    pat = Scheduler(floor, "name,date,start,end\nMaria Lopez,2027-03-03,7a,7p")
+
+    page = words(pat.browser.get(pat.url))
+
+    assert re.search(
+        "during time off.*Maria Lopez: Wed Mar 3 is marked as time off. .*Publish", page
+    )
+    assert "fatigue" not in page

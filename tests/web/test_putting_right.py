@@ -49,7 +49,7 @@ class TestATapActsOnWhatWasShown:
         floor.shift(floor.denise, TUE, NIGHT)
         path = f"/shifts/{floor.shift(floor.maria).pk}/assign/"
 
-        assert "Denise Carter · has a warning" in grace.read(path)
+        assert "Denise Carter · needs an override" in grace.read(path)
         assert "Give a reason below" in grace.read(f"{path}?to={floor.denise.pk}")
 
     def test_a_ticked_card_keeps_its_place_and_can_be_undone(self, floor, grace):

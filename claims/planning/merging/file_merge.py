@@ -300,8 +300,8 @@ class FileMerge(Merge):
                 self._keep_unlisted(shift)
 
     def _keep(self, entry: Entry, pieces: Sequence[Shift]) -> None:
-        current = " and ".join(map(self.describe, pieces)) or "cancelled"
-        self.kept.append(f"The file has {self.describe(entry)}, but it stays {current}.")
+        current = " and ".join(map(self.describe, pieces)) or "it as canceled"
+        self.kept.append(f"The file has {self.describe(entry)}. ShiftSwap keeps {current}.")
 
     def _keep_unlisted(self, shift: Shift) -> None:
         self.kept_unlisted.append(shift)

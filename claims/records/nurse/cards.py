@@ -105,7 +105,9 @@ def _cards(
         verdict = judge.taking(member, posting.shift, hours)
         is_offered = posting.is_offered_to(person_id)
         if barred := why_not_claimable_yet(posting, person_id, now) if is_offered else NAMED_ONLY:
-            verdict = Verdict((Finding("audience", Level.NOT_ALLOWED, barred),))
+            verdict = Verdict(
+                (Finding("audience", Level.NOT_ALLOWED, barred, rules_out_parts=True),)
+            )
         elif posting.wants_trade and verdict.for_trade.allowed:
             return _card(posting, member, State.FOR_TRADE, hours)
         was_denied = (posting.shift_id, hours) in claims.denied
@@ -222,8 +224,7 @@ def _offers_parts(posting: Posting, verdict: Verdict, now: datetime) -> bool:
 
     A part may fit their hours when the whole does not, but taking a part cannot fix a wrong role.
     """
-    barred_by = {finding.rule for finding in verdict.findings if finding.level == Level.NOT_ALLOWED}
-    is_unfit = barred_by & {"role", "audience"}
+    is_unfit = any(finding.rules_out_parts for finding in verdict.findings)
     goes_whole = posting.wants_trade or not posting.is_first_come
     return not goes_whole and not is_unfit and can_be_split(posting.shift, posting, now)
 

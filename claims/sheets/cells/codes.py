@@ -144,7 +144,7 @@ class Codes:
         what, others, hint = f"“{shown}”", "=leave, or =off", ""
         if empty := describe_empty(word):
             what, where = f"{empty}{subject.removeprefix(word)[:60]}", ""
-            hint = "These cells are marked in your sheet. If they mean nothing, answer “off”."
+            hint = "These cells are marked in your sheet. If they are not shifts, answer “off”."
         elif has_times:
             others += ", or =note"
             hint = "It appears next to some times. If it does not change them, answer “note”."

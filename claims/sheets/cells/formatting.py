@@ -11,7 +11,7 @@ from claims.sheets.interview import About, Interview, Question, column_letters, 
 
 EMPTY = "empty cell"  # the code that stands for an empty cell
 IGNORE, READ = "ignore", "read"
-NOT_READ = "Colors, struck-through text and hidden rows were not read from this file."
+NOT_READ = "Colors, crossed-out text and hidden rows were not read from this file."
 _COLORED = re.compile(r"(\w+) cell #([0-9a-f]{6})", re.I)
 # Each name applies to the hues below its number of degrees.
 _HUES = {15: "red", 42: "orange", 70: "yellow", 170: "green", 255: "blue", 290: "purple"}
@@ -110,7 +110,7 @@ class Formatting:
 
 def _question(kind: Format, row: int, column: str) -> Question:
     prompts = {
-        Format.STRUCK: f"Cell {column}{row} is struck through. Is struck-through text",
+        Format.STRUCK: f"Cell {column}{row} is crossed out. Is crossed-out text",
         Format.HIDDEN_ROWS: f"Row {row} is hidden. Are hidden rows",
         Format.HIDDEN_COLUMNS: f"Column {column} is hidden. Are hidden columns",
     }

@@ -181,7 +181,7 @@ class _Reader:
         if self.formatting.hides_row(index):
             return "it is hidden"
         names = (column for column, kind in panel.who.items() if kind in NAME_COLUMNS)
-        return "its name is struck through" if self.formatting.strikes_out(index, names) else ""
+        return "its name is crossed out" if self.formatting.strikes_out(index, names) else ""
 
     def _table_heading(self, rows: list[int], panel: Panel) -> tuple[str]:
         """Return the heading that tells a table from others beside it that have the same dates."""

@@ -103,7 +103,7 @@ def _is_left_out(row: Row, formatting: Formatting, essential: list[int]) -> bool
     if formatting.hides_row(index):
         formatting.interview.skip(row.number, [row.name], "it is hidden")
     elif formatting.strikes_out(index, essential):
-        formatting.interview.skip(row.number, [row.name], "it is struck through")
+        formatting.interview.skip(row.number, [row.name], "it is crossed out")
     return row.number in formatting.interview.skipped
 
 

@@ -14,7 +14,9 @@ def read_phone(typed: str, region: str) -> str:
     if number.extension:
         raise Refusal(Code.BAD_INPUT, f"“{typed}” has an extension, so it cannot get texts.")
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
-        raise Refusal(Code.BAD_INPUT, f"“{typed}” is not a whole phone number with its area code.")
+        raise Refusal(
+            Code.BAD_INPUT, f"“{typed}” is not a complete phone number. Include the area code."
+        )
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 

@@ -14,7 +14,7 @@ from django.apps.registry import Apps
 from django.db import migrations
 
 WARNINGS = {
-    " is a leave day.": " is booked as time off.",
+    " is a leave day.": " is marked as time off.",
     "It starts within ": "The shift starts within ",
     "This unit approves every swap.": "Every swap on this unit needs approval.",
 }

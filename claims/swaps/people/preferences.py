@@ -10,7 +10,7 @@ from django.db import transaction
 from claims.roster.wishes import save_weekly_pattern, save_wishes_for_date, wishlist_of
 from claims.rules.wishes import DayWishes, Half, Wish
 from claims.staff.changes import changing_units
-from claims.staff.formats.local_time import day_name
+from claims.staff.formats.local_time import name_dates
 from claims.staff.models import Person
 from claims.staff.people import save_text_preferences
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
@@ -39,7 +39,10 @@ def turn_on_push(*, by: Person, endpoint: str, p256dh: str, auth: str) -> str:
 def set_wish(*, by: Person, day: date, wish: Wish, half: Half = Half.BOTH) -> DayWishes:
     with _changing_wishes(by) as today:
         if day < today:
-            raise Refusal(Code.TOO_LATE, f"{day_name(day)} is in the past, so nothing was changed.")
+            raise Refusal(
+                Code.TOO_LATE,
+                f"{name_dates(day, day, today)} is in the past, so nothing was changed.",
+            )
         wishlist = wishlist_of(by, day, day)
         wishes = wishlist.on(day).marked(wish, half)
         if wishes == wishlist.on(day):

@@ -96,7 +96,7 @@ class Match:
         merits = {
             "They posted this shift": self.pairing.is_posted,
             "No approval needed": not self.verdict.needs_review,
-            "No overtime": not self.verdict.added_overtime,
+            "No added overtime": not self.verdict.added_overtime,
             "Same week": self.pairing.is_same_week,
         }
         return [label for label, applies in merits.items() if applies]

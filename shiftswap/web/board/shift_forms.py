@@ -66,7 +66,7 @@ class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
         verdict = self.verdicts[obj.pk]
         if verdict.overlaps:
             return f"{obj.name} · already working"
-        return f"{obj.name} · has a warning" if verdict.flagged_for else obj.name
+        return f"{obj.name} · needs an override" if verdict.flagged_for else obj.name
 
 
 class AssignForm(ChangeForm):

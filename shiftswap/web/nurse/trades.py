@@ -139,7 +139,9 @@ def accept(request: SignedIn, trade_id: int) -> HttpResponse:
 @signed_in
 @require_POST
 def decline(request: SignedIn, trade_id: int) -> HttpResponse:
-    trade, done = _own_trade_or_404(request, trade_id), "No trade. You both keep your own shifts."
+    trade = _own_trade_or_404(request, trade_id)
+    ended = "withdrawn" if trade.proposer_id == request.viewer.person.pk else "declined"
+    done = f"Trade offer {ended}. You both keep your own shifts."
     submit(request, lambda: decline_trade(by=request.viewer.person, trade=trade), done)
     return redirect("mine" if "from_my_shifts" in request.POST else "open")
 

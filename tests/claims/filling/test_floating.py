@@ -190,11 +190,11 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
     away, browser = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east), floor.browser(sam)
     pages = ["/house/", floor.url("board/"), f"/units/{east.pk}/board/"]
     assert "Maria Lopez was floated to 5 East" in browser.read(f"/shifts/{away.shift_id}/")
-    assert not any("No longer working there" in browser.read(one) for one in pages)
+    assert not any("Now off those hours" in browser.read(one) for one in pages)
 
     record_sick_call(by=sam, shift=away.to_shift)
 
-    assert all("No longer working there" in browser.read(one) for one in pages)
+    assert all("Now off those hours" in browser.read(one) for one in pages)
 
 
 def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):

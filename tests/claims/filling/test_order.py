@@ -277,6 +277,9 @@ def test_the_record_starts_with_a_summary_that_follows_an_undo(floor):
     floor.claim(floor.denise, posting)
     grace, path = floor.browser(floor.grace), f"/postings/{posting.number}/record/"
 
-    assert "ResultFilled by Denise Carter Asked2 people DeclinedLinh Nguyễn" in grace.read(path)
+    assert (
+        "ResultFilled by Denise Carter Texted or called2 people DeclinedLinh Nguyễn"
+        in grace.read(path)
+    )
     floor.undo(floor.denise, posting)
     assert "ResultStill open" in grace.read(path)

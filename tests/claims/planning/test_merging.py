@@ -53,8 +53,8 @@ class TestOnlyTheFloorChanged:
 
         assert floor.roster() == on_wednesday("Denise Carter")
         assert plan.kept == [
-            "The file has Maria Lopez on Wed Mar 3 7a – 7p, "
-            "but it stays Denise Carter on Wed Mar 3 7a – 7p."
+            "The file has Maria Lopez on Wed Mar 3 7a – 7p. "
+            "ShiftSwap keeps Denise Carter on Wed Mar 3 7a – 7p."
         ]
         assert (Event.objects.count(), floor.texts(floor.denise)) == (history, [])
 

@@ -187,7 +187,7 @@ class TestOnTwoUnits:
 
         pat.add(floor.maria, WED)
 
-        assert "Maria Lopez: Wed Mar 3 is booked as time off." in pat.browser.read(pat.review)
+        assert "Maria Lopez: Wed Mar 3 is marked as time off." in pat.browser.read(pat.review)
         pat.publish()
         page = pat.browser.read(floor.url(f"staff/{floor.member(floor.maria).pk}/"))
         assert "another unit recorded time off: Wed Mar 3" in page
@@ -201,7 +201,7 @@ class TestOnTwoUnits:
         member = floor.other_unit.memberships.get(person=floor.maria)
         set_leave(by=floor.outsider, member=member, first=THU, last=THU, on_leave=True)
 
-        assert "Maria Lopez: Thu Mar 4 is booked as time off." in publish()
+        assert "Maria Lopez: Thu Mar 4 is marked as time off." in publish()
         assert floor.roster() == []
 
     def test_copying_weeks_goes_around_its_time_off_and_its_shifts(self, floor):

@@ -194,7 +194,7 @@ def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(fl
     grace = floor.browser(floor.grace)
 
     page = grace.tap(f"/shifts/{today.pk}/sick/")
-    assert "Maria Lopez is still scheduled for Tue Mar 2 7p – Wed 7a" in page
+    assert "Maria Lopez called in sick, and is still scheduled for Tue Mar 2 7p – Wed 7a" in page
     assert "Texts are not going out, so call people." in page  # no worker has checked in
 
     check_in()

@@ -187,7 +187,7 @@ def test_only_added_overtime_is_shown(floor):
 
     found = verdict(floor, floor.denise, floor.post(floor.maria, SAT, "07:00-11:00"))
 
-    assert found.effect == "48 h → 52 h, 4 h overtime"
+    assert found.effect == "48 h → 52 h, adds 4 h overtime"
 
 
 def test_on_8_80_overtime_is_counted_by_the_day_and_the_fortnight(floor):
@@ -262,7 +262,7 @@ def test_the_unit_sets_how_strictly_a_soft_rule_is_taken(floor, setting, status)
     set_leave(by=floor.grace, member=floor.member(floor.denise), first=WED, last=WED, on_leave=True)
     posting = floor.post(floor.maria, WED)
 
-    shown = "Wed Mar 3 is booked as time off." in floor.browser(floor.denise).read("/")
+    shown = "Wed Mar 3 is marked as time off." in floor.browser(floor.denise).read("/")
 
     assert (shown, floor.claim(floor.denise, posting).status) == (setting != "fine", status)
 

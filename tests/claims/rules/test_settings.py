@@ -32,7 +32,10 @@ def test_the_page_has_every_setting_and_keeps_only_what_differs(floor):
 
 
 def test_a_firm_limit_cannot_be_stricter_than_the_soft_one(floor):
-    assert "limit cannot be stricter" in rules_page(floor, least_rest_hours="11")
+    page = rules_page(floor, least_rest_hours="11", most_stretch_hours="10")
+
+    assert "is 11, so the minimum hours of rest cannot be 10." in page
+    assert "is 10, so the maximum hours straight cannot be 12.5." in page
     assert stored(floor).rules == {}
 
 

@@ -105,7 +105,7 @@ def test_the_preview_marks_what_it_asks_about_and_says_when_formatting_is_not_re
     answers = {"format:struck": "ignore", "code:yellow cell #ffff00": "off"}
     assert "were not read" not in words(say(pat, answers))
     other = Scheduler(floor, ods(GRID))
-    assert "struck-through text and hidden rows were not read" in other.browser.read(other.url)
+    assert "crossed-out text and hidden rows were not read" in other.browser.read(other.url)
 
 
 class TestAnEmptyCell:

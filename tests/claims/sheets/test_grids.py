@@ -215,7 +215,7 @@ def test_a_roster_that_breaks_a_rule_loads_and_is_flagged(floor):
     plan = floor.publish(f"{ISO_DAYS}Maria Lopez,,0700-0700,")
 
     assert hours(floor.roster()) == ["3 7a – Thu 7a"]
-    assert plan.flags == ["Maria Lopez: 24 h straight, Wed Mar 3 7a – Thu 7a."]
+    assert plan.fatigue_warnings == ["Maria Lopez: 24 h straight, Wed Mar 3 7a – Thu 7a."]
 
 
 def test_next_weeks_file_is_not_given_last_weeks_date_whatever_its_title(read):

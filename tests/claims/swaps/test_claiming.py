@@ -91,7 +91,7 @@ def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, hers, offer
     page = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
 
     assert floor.holder(posting) == (floor.denise if allowed else floor.maria)
-    assert ("Overlaps" in page) != allowed
+    assert ("Already scheduled" in page) != allowed
 
 
 def test_a_clash_on_her_other_unit_counts(floor):

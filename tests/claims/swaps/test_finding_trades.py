@@ -30,7 +30,7 @@ def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine
     five = rows(floor, mine)
 
     assert [one.split()[1][0] for one in five] == ["4", "4", "5", "5", "6"]
-    assert all("No approval needed. No overtime. Same week." in one for one in five)
+    assert all("No approval needed. No added overtime. Same week." in one for one in five)
     assert len(rows(floor, mine, "?more=1")) == 16
     next_week = rows(floor, mine, f"?day={WED + WEEK}&day=nonsense")
     assert len(next_week) == 4
@@ -67,8 +67,8 @@ def test_a_row_that_needs_approval_says_why_without_a_colleagues_private_facts(f
     linhs, denises = rows(floor, mine)
 
     assert "Needs approval. Denise Carter would have too little rest." in denises
-    assert "Fri Mar 5 is booked as time off. It does not fit Linh Nguyễn's schedule." in linhs
-    assert "Wed Mar 3 is booked as time off" not in linhs
+    assert "Fri Mar 5 is marked as time off. It does not fit Linh Nguyễn's schedule." in linhs
+    assert "Wed Mar 3 is marked as time off" not in linhs
 
 
 def test_where_every_swap_is_approved_each_row_says_that_once(floor, mine):

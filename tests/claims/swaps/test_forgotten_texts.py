@@ -94,7 +94,7 @@ def test_every_day_with_a_lost_change_is_stated_and_the_board_has_the_words(floo
     correction = floor.text(floor.maria)
     assert all(f"You work {day_name(day)} 7a-7p" in correction for day in days)
     assert lost_text in floor.browser(floor.grace).read("/board/")
-    assert "Changes were lost" in floor.browser(floor.supervisor()).read("/house/")
+    assert "Check the board for lost changes" in floor.browser(floor.supervisor()).read("/house/")
 
 
 def test_a_correction_that_twilio_could_not_carry_says_how_many_days_it_leaves_out(floor):

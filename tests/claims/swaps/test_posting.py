@@ -128,7 +128,7 @@ def test_typing_in_a_listed_shift_posts_that_shift(floor):
     [
         (
             {"day": "2027-03-03", "start": "11:00", "end": "23:00"},
-            "Overlaps the Wed Mar 3 7a – 7p",
+            "Already scheduled for Wed Mar 3 7a – 7p",
         ),
         ({"day": "2027-02-03"}, "is over"),
         ({"day": "2037-03-04"}, "Check the year"),
@@ -211,7 +211,7 @@ def test_she_can_remove_a_shift_that_she_mistyped_and_no_other(floor):
 def test_a_form_that_was_refused_does_nothing_when_a_restored_tab_sends_it_again(floor):
     in_the_way, browser = floor.shift(floor.maria), floor.browser(floor.maria)
     form = browser.form("/shifts/new/") | {"day": WED, "start": "08:00", "end": "16:00"}
-    assert "Overlaps" in browser.tap("/shifts/new/", form)
+    assert "Already scheduled" in browser.tap("/shifts/new/", form)
     cancel_shift(by=floor.grace, shift=in_the_way)
 
     browser.tap("/shifts/new/", form)

@@ -147,13 +147,13 @@ def test_the_last_hours_of_a_night_are_on_the_day_off_that_the_night_began(floor
     night = floor.shift(floor.maria, WED, NIGHT)
     posting = post_shift(by=floor.maria, shift=night, part=floor.span(THU, "03:00-07:00"))
 
-    assert floor.claim(floor.denise, posting).flagged_for == ["Wed Mar 3 is booked as time off."]
+    assert floor.claim(floor.denise, posting).flagged_for == ["Wed Mar 3 is marked as time off."]
 
 
 @pytest.mark.parametrize(
     ("hours", "says"),
     [
-        ("05:00-13:00", "Overlaps the Wed Mar 3 5a – 1p (West Campus) shift."),
+        ("05:00-13:00", "Already scheduled for Wed Mar 3 5a – 1p (West Campus)."),
         ("00:00-02:00", "Only 2 h rest after Wed Mar 3 12a – 2a (West Campus)."),
     ],
 )
@@ -185,7 +185,7 @@ class TestAFloatChangesNobodysHours:
         float_nurse(by=floor.supervisor(), shift=night, to=east, part=part, role=self.rn(east))
         floor.post(floor.denise, WED)
 
-        assert "12 h → 24 h, 12 h overtime" in floor.browser(floor.maria).read("/")
+        assert "12 h → 24 h, adds 12 h overtime" in floor.browser(floor.maria).read("/")
 
     def rn(self, unit):
         return unit.roles.get_or_create(name="RN")[0]

@@ -197,7 +197,8 @@ class TestASickCallAtHalfPastFour:
         page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/sick/")
 
         assert (
-            "We can't text anyone right now. Call Linh Nguyễn first. Texts start Tue Mar 2 7a."
+            "We can't text anyone right now. Call Linh Nguyễn first. "
+            "The first text goes out Tue Mar 2 7a."
         ) in page
         assert floor.text(floor.grace).startswith(
             "4 West: We can't text anyone right now about Tue Mar 2 7a-7p (RN). "

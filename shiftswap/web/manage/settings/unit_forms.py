@@ -18,9 +18,20 @@ from shiftswap.web.fields import (
 )
 from shiftswap.web.shift_fields import NearDayField
 
+US_ZONES = {
+    "America/New_York": "Eastern",
+    "America/Chicago": "Central",
+    "America/Denver": "Mountain",
+    "America/Phoenix": "Arizona",
+    "America/Los_Angeles": "Pacific",
+    "America/Anchorage": "Alaska",
+    "Pacific/Honolulu": "Hawaii",
+}
+
 
 def zone_choices() -> list[tuple[str, str]]:
-    return [(zone, zone.replace("_", " ")) for zone in time_zones()]
+    others = [(zone, zone.replace("_", " ")) for zone in time_zones() if zone not in US_ZONES]
+    return [*((zone, f"US {name}") for zone, name in US_ZONES.items()), *others]
 
 
 class NewUnitForm(GroupedForm):
