@@ -5,6 +5,7 @@ from claims.staff.access.links import issue_link
 from claims.staff.people import change_phone
 from claims.staff.units import change_unit
 from claims.swaps.claims import TAKEN
+from notifications.queue.presence import check_in
 from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 
@@ -248,3 +249,18 @@ def test_a_refresh_of_my_shifts_leaves_the_keyboard_where_it_was(floor, phone):
 
     expect(maria.locator("main")).to_contain_text("Denise Carter works it")
     expect(maria.locator("summary:focus")).to_contain_text("Post Sat")
+
+
+def test_trouble_with_texts_appears_on_an_open_board_and_moves_no_button(floor, phone):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, WED))
+    floor.work(), check_in()
+    grace = phone(floor.grace, "/board/")
+    expect(grace.locator("#flow")).to_have_text("")
+    place = grace.get_by_role("button", name="Approve").bounding_box()
+
+    floor.set_clock(floor.at(MON, "09:10"))  # The worker has not been heard from since.
+    return_to_tab(grace)
+
+    expect(grace.locator("#flow")).to_contain_text("Texts are stuck.")
+    assert grace.get_by_role("button", name="Approve").bounding_box() == place

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.chromium import PHONE, launch
 
 DOCS = Path(__file__).parents[2] / "docs"
-DESKTOP = {"viewport": {"width": 1120, "height": 660}}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 COLLAGE = """
 <body style="margin: 0; display: flex; flex-wrap: wrap; gap: 17px; width: 1122px">
 <style>img { border: 1px solid #8a9aa0; border-radius: 16px }</style>
@@ -40,6 +40,7 @@ def take_all(browser, address):
     my_shifts = take(nurse)
     nurse.emulate_media(color_scheme="light")
     nurse.locator("#days a", has_text="shift.").last.click()
+    nurse.locator(".availability").scroll_into_view_if_needed()
     take(nurse, "day")
 
     charge = sign_in(browser, address, "Grace Kim", **PHONE)

@@ -74,12 +74,12 @@ class Doubts:
         )
 
     def ask_whose_row(self, index: int, above: str) -> None:
-        continues_choice = [(RowKind.CONTINUES, f"More of {above}'s")] if above else []
+        continues_choice = [(RowKind.CONTINUES, f"{above}, from the row above")] if above else []
         ask_to_point(
             self.interview,
             self.layout.key_of_row(index),
-            f"{self.interview.place(index + 1)}: The name is missing. Whose shifts are those?",
-            [*continues_choice, (RowKind.IGNORED, "Nobody's. Ignore them")],
+            f"{self.interview.place(index + 1)}: The name is missing. Who works these shifts?",
+            [*continues_choice, (RowKind.IGNORED, "Nobody. Ignore these shifts")],
         )
 
 

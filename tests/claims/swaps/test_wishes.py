@@ -198,7 +198,7 @@ class TestASickCallAtHalfPastFour:
 
         assert (
             "We can't text anyone right now. Call Linh Nguyễn first. "
-            "The first text goes out Tue Mar 2 7a."
+            "The next text goes out Tue Mar 2 7a."
         ) in page
         assert floor.text(floor.grace).startswith(
             "4 West: We can't text anyone right now about Tue Mar 2 7a-7p (RN). "
