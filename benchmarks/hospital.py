@@ -50,7 +50,7 @@ class Phone:
         return "Claimed. The shift is yours." in self.tap(f"/postings/{number}/claim/")
 
     def undo(self, number):
-        assert "Undone." in self.tap(f"/postings/{number}/undo/")
+        assert "undone." in self.tap(f"/postings/{number}/undo/").lower()
 
     def _ask(self, method, path, body=None, *, htmx=False):
         headers = {

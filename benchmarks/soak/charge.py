@@ -64,7 +64,9 @@ def sick_call(turn):
 
 def _call_in(turn, shift):
     fields = {"reason": REASON_FOR_ABSENCE}
-    return turn.tap_on(shift, turn.charge(), "sick", fields, done="is out\\. The shift is open")
+    return turn.tap_on(
+        shift, turn.charge(), "sick", fields, done=r"[^.]* is out\. The shift is open"
+    )
 
 
 def reverse_sick_call(turn):

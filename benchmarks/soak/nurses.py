@@ -119,7 +119,7 @@ def accept_trade(turn):
 def decline_trade(turn):
     trade = turn.one(PROPOSED)
     path = f"/trades/{trade.id}/decline/"
-    return turn.tap(turn.people[trade.asked_id], path, done="No trade\\. You both keep")
+    return turn.tap(turn.people[trade.asked_id], path, done="Trade offer declined")
 
 
 def text_take(turn):

@@ -32,7 +32,7 @@ PROMISES = {
     "P8 Reading changes nothing": [requests.reading_changes_nothing],
     "P9 Privacy": [requests.nothing_private_is_shown],
     "P10 Pages and feeds agree": [schedule.everything_shown_agrees],
-    "P10 Her texts agree": [
+    "P10 Texts agree": [
         beliefs.texts_leave_her_believing_the_schedule,
         beliefs.no_text_comes_after_newer_news,
     ],

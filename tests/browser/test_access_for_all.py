@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 from tests.support.sitemap import addresses
 
 # These attributes differ between two addresses of one page, and neither look nor sound different.
-UNSEEN = re.compile(r'(href|action|hx-get|data-[\w-]+|name="(?:csrf\w+|form_key)" value)="[^"]*"| open(?=>)')
+UNSEEN = re.compile(
+    r'(href|action|hx-get|data-[\w-]+|name="(?:csrf\w+|form_key)" value)="[^"]*"| open(?=>)'
+)
 NARROW = {"width": 320, "height": 640}
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 TEXT_SIZE = "(size) => (document.documentElement.style.fontSize = size)"
