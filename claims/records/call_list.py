@@ -20,7 +20,7 @@ from claims.swaps.filling.offers import wave_timer
 from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Claim, Posting, RecordLine
-from claims.swaps.workdays import rest_of_workday
+from claims.swaps.workdays import rest_of_day
 from notifications.carrier.flow import blockage
 from notifications.queue.timers import is_due
 
@@ -61,14 +61,15 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     )
     waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
     vacancy = postings.filter(giver=None).order_by("pk").last()
+    rest = rest_of_day(shift, now)
     tools: dict[str, object] = {
         "seen": shift.state,
         "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
         "sick_call": last_sick_call(shift) if not shift.holder_id else None,
-        "rest_of_workday": (rest := rest_of_workday(shift, now)),
-        "same_day_shifts": _other_shifts_that_day(shift, rest, now),
+        "rest_of_workday": rest.same_workday,
+        "same_day_shifts": [other for other in rest.separate if other.unit_id == shift.unit_id],
         "record_number": vacancy.number if vacancy else None,
         "approvals": Request.all_of(shift.unit, list(waiting.with_details().order_by("starts_at"))),
     }
@@ -149,15 +150,6 @@ def _offers_are_due(posting: Posting, able: list[Colleague], now: datetime) -> b
         for colleague in able
         if not colleague.why_not
     )
-
-
-def _other_shifts_that_day(shift: Shift, rest: list[Shift], now: datetime) -> list[Shift]:
-    """Return the holder's shifts on the same date that a sick call would leave as they are."""
-    if not shift.holder_id or now >= shift.ends_at:
-        return []
-    that_day = shift.unit.shifts.standing().filter(holder=shift.holder_id, workday=shift.workday)
-    others = that_day.exclude(pk__in=[piece.pk for piece in [shift, *rest]])
-    return list(others.filter(ends_at__gt=now).order_by("starts_at"))
 
 
 def _next_shift_of_absentee(posting: Posting | None, now: datetime) -> Shift | None:

@@ -23,7 +23,8 @@ from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
-CAUSES, CAUSES_SHOWN = CHANGES_A_SHIFT - {Kind.REJOINED} | {Kind.SHIFT_ADDED}, 3
+CAUSES = (CHANGES_A_SHIFT - {Kind.REJOINED}) | {Kind.SHIFT_ADDED}
+CAUSES_SHOWN = 3
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
 
 

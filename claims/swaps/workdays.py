@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from django.db.models import F, Q
 from django.db.models.functions import Now
@@ -66,13 +67,21 @@ def workday_of(shift: Shift) -> Workday:
     return next(workday for workday in workdays if shift in workday.pieces)
 
 
-def rest_of_workday(shift: Shift, now: datetime) -> list[Shift]:
-    """Return the holder's other unfinished pieces of this workday. A page can call this."""
-    if not shift.holder_id or shift.cancelled_at or now >= shift.ends_at:
-        return []
-    workdays = workdays_of(shift.holder_id, shift.workday, shift.workday)
-    own = (workday for workday in workdays if shift in workday.pieces)
-    return [piece for workday in own for piece in workday.pieces_ahead(now) if piece != shift]
+class RestOfDay(NamedTuple):
+    """These are the other unfinished shifts that a shift's holder has on its date."""
+
+    same_workday: list[Shift]
+    separate: list[Shift]
+
+
+def rest_of_day(shift: Shift, now: datetime) -> RestOfDay:
+    """Return what else the holder still works on this shift's date. A page can call this."""
+    rest = RestOfDay([], [])
+    if shift.holder_id and not shift.cancelled_at and now < shift.ends_at:
+        for workday in workdays_of(shift.holder_id, shift.workday, shift.workday):
+            pieces = rest.same_workday if shift in workday.pieces else rest.separate
+            pieces.extend(piece for piece in workday.pieces_ahead(now) if piece != shift)
+    return rest
 
 
 def one_by_one(pieces: Iterable[Shift]) -> Iterator[Shift]:

@@ -222,9 +222,10 @@ def _is_cut_at_a_block(part: Span, shift: Shift) -> bool:
     return cut - shift.starts_at in {BLOCK, 2 * BLOCK} and shift.ends_at - cut >= BLOCK - HOUR
 
 
-def qualifications_field(unit: Unit, label: str) -> forms.MultipleChoiceField:
+def qualifications_field(unit: Unit, label: str, help_text: str = "") -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label=label,
+        help_text=help_text,
         choices=[(name, name) for name in qualifications_of(unit)],
         required=False,
         widget=ToggleMany,

@@ -22,7 +22,7 @@ from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.texts import describe
-from claims.swaps.workdays import rest_of_workday
+from claims.swaps.workdays import rest_of_day
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_forms import AssignForm, RetimeForm, TradeForm
@@ -62,7 +62,7 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
     charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
-    also = rest_of_workday(shift, timezone.now())
+    also = rest_of_day(shift, timezone.now()).same_workday
     _submit(
         request,
         [shift, *also],

@@ -113,11 +113,10 @@ def role_rules(request: SignedIn, unit: Unit, role_id: int) -> HttpResponse:
         widget=ToggleMany,
     )
     form.fields["requires"] = qualifications_field(
-        unit, f"Qualifications that every {role.name} needs to take a shift"
+        unit,
+        f"Qualifications that every {role.name} needs to take a shift",
+        help_text="Qualifications are added on each person's page, under Staff.",
     )
-    form.fields[
-        "requires"
-    ].help_text = "Qualifications are added on each person's page, under Staff."
     if form.is_valid() and submit(
         request, lambda: set_role_rules(by=scheduler, role=role, **form.cleaned_data), "Saved."
     ):

@@ -233,18 +233,21 @@ class MarkedSheet:
         if not text and not empty:
             return "<td></td>"
         mark = self.marks.of(*place)
-        is_tapped = row == (self.row or row) and column == (self.column or column)
-        has_question = (row, column) in self._cells_with_questions
         return format_html(
             '<td class="{}{}"><a href="{}" title="{}">{}</a></td>',
             mark,
-            " tapped"
-            if is_tapped and (self.row or self.column)
-            else " has-question" * has_question,
+            self._highlight(row, column),
             self._link(row, column),
             empty or MARKS[mark],
             self._cell_content(text, place),
         )
+
+    def _highlight(self, row: int, column: int) -> str:
+        """Return the extra class of a cell that was tapped or has a question under it."""
+        is_tapped = row == (self.row or row) and column == (self.column or column)
+        if is_tapped and (self.row or self.column):
+            return " tapped"
+        return " has-question" if (row, column) in self._cells_with_questions else ""
 
     def _cell_content(self, text: str, place: tuple[int, int]) -> str:
         if not text:

@@ -67,10 +67,9 @@ def preview_roster(request: SignedIn, unit: Unit, upload_id: int) -> HttpRespons
     except Refusal as refusal:
         page["refusal"] = str(refusal)
     page |= questions_context(interview)
-    placed = (
-        [placed.question for placed in page["marked"].placed_questions] if "marked" in page else []
-    )
-    page["unplaced"] = [question for question in page["questions"] if question not in placed]
+    marked = page.get("marked")
+    in_sheet = [placed.question for placed in marked.placed_questions] if marked else []
+    page["unplaced"] = [question for question in page["questions"] if question not in in_sheet]
     return TemplateResponse(request, "manage/preview.html", page)
 
 
