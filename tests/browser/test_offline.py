@@ -203,3 +203,14 @@ def test_signing_out_clears_the_other_tabs(floor, phone):
     tap(computer, "Sign out")
 
     expect(other_tab.locator("h1")).to_contain_text("Sign in")
+
+
+def test_the_copy_follows_a_refresh_of_the_open_page(floor, phone):
+    posting = floor.post(floor.maria)
+    denise = phone(floor.denise, "/mine/", service_workers="allow")
+    assert "No upcoming shifts" in eventually(lambda: denise.evaluate(SAVED))
+
+    floor.claim(floor.denise, posting)  # as if by text
+
+    expect(denise.locator("#next")).to_contain_text("Wed Mar 3")
+    eventually(lambda: "No upcoming shifts" not in denise.evaluate(SAVED))

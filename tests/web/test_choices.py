@@ -83,3 +83,11 @@ def test_a_sick_call_says_which_other_shift_that_day_it_leaves(floor):
     page = floor.browser(floor.grace).read(f"/shifts/{shift.pk}/")
 
     assert re.findall("Maria Lopez stays on (.*?),", page) == ["Wed Mar 3 7p – 9p"]
+
+
+def test_an_open_shift_shows_whom_to_call_before_the_charge_nurses_own_claim(floor):
+    posting = floor.vacancy()
+
+    page = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
+
+    assert page.index("Who to call") < page.index("Take this shift yourself") < page.index("Claim")
