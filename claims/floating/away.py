@@ -1,9 +1,12 @@
-"""Floats and low census both take hours off a unit's schedule."""
+"""Floats and low census both take hours off a unit's schedule, and a call-in puts some on."""
+
+from datetime import timedelta
 
 from claims.roster.models import Shift
+from claims.roster.parts import shortest_part
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
-from claims.staff.models import Membership
+from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.judging import Judge
 from claims.swaps.texts import describe
@@ -14,6 +17,30 @@ def qualifications_lost_without(member: Membership, shift: Shift, hours: Span) -
     return list(
         Judge([member], [hours], claimed_at=None).qualifications_lost_without(shift, *hours)
     )
+
+
+def open_hours_within(
+    unit: Unit, hours: Span, role_id: int, *, only: Shift | None = None
+) -> list[tuple[Shift, Span]]:
+    """Return the open shifts that someone who is free for `hours` can fill, each with its part."""
+    vacancies = unit.shifts.during(*hours).on_the_floor().filter(holder=None)
+    if only:
+        if not (suitable := list(vacancies.filter(pk=only.pk))):
+            raise Refusal(Code.TAKEN, "That shift is no longer open, so nobody was called in.")
+    else:
+        handover = timedelta(minutes=unit.handover_minutes)
+        same_role = vacancies.filter(role=role_id, requires=[]).order_by("starts_at", "pk")
+        suitable = [vacancy for vacancy in same_role if hours.overlaps_beyond(handover, vacancy)]
+    filled: list[tuple[Shift, Span]] = []
+    for vacancy in suitable:
+        for free in hours.without(*(span for _, span in filled)):
+            if part := free.within(vacancy):
+                # The nurse also takes the open shift's last minutes, which nobody else could.
+                leaves_a_scrap = vacancy.ends_at - part.ends_at < shortest_part(vacancy)
+                if part.ends_at == hours.ends_at and leaves_a_scrap:
+                    part = Span(part.starts_at, vacancy.ends_at)
+                filled.append((vacancy, part))
+    return filled
 
 
 def require_still_here(change: Change, shift: Shift, hours: Span) -> None:

@@ -66,7 +66,7 @@ def extra_among(unit: Unit, shifts: Sequence[Shift]) -> list[Shift]:
 def _shifts_near(shifts: Sequence[Shift]) -> list[Shift]:
     """Return what the holders work or were scheduled for, on any unit, even if it is canceled."""
     people, starts = {shift.holder_id for shift in shifts}, [shift.starts_at for shift in shifts]
-    nearby = Shift.objects.filter(
+    nearby = Shift.objects.worked().filter(
         Q(holder__in=people) | Q(listed_for__in=people),
         unit__in=Membership.objects.filter(person__in=people).values("unit"),
         starts_at__range=(min(starts) - REACH, max(starts) + REACH),

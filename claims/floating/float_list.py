@@ -54,7 +54,7 @@ def floaters(
     others = {unit.pk: unit for unit in units if unit != to}
     roles = {role_key(name) for name in [role.name, *role.covered_by]}
     at_work = Shift.objects.during(*window).filter(unit__in=others).exclude(holder=None)
-    at_work = at_work.filter(holder__locked_out_at=None)
+    at_work = at_work.on_the_floor().filter(holder__locked_out_at=None)
     shifts = [
         (shift, hours)
         for shift in at_work.select_related("holder", "role").order_by("pk")
@@ -148,7 +148,7 @@ def _hours_to_lend(shift: Shift, window: Span, now: datetime) -> Span | None:
 def _with_handover(unit: Unit, role: Role, gap: Span) -> Span:
     """Widen a gap to an open shift's own hours, if they differ only by the handover."""
     handover = timedelta(minutes=unit.handover_minutes)
-    open_shifts = list(unit.shifts.during(*gap).filter(holder=None, role=role))
+    open_shifts = list(unit.shifts.during(*gap).on_the_floor().filter(holder=None, role=role))
     starts = (
         shift.starts_at for shift in open_shifts if gap.starts_at - shift.starts_at <= handover
     )

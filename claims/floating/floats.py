@@ -7,6 +7,7 @@ from claims.floating.away import (
 )
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours, require_long_enough_pieces
+from claims.rules.kinds import FLOOR
 from claims.rules.policy import Finding, Level
 from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.events import Kind
@@ -14,12 +15,13 @@ from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import role_key
 from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import Code, Refusal
-from claims.swaps.checks import as_seen
+from claims.swaps.checks import as_seen, require_on_the_floor
 from claims.swaps.filling.incentives import ShiftIncentives, record_incentives
 from claims.swaps.guests import member_or_guest, save_guest_membership
 from claims.swaps.models import Away, total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import NeedsReason
+from claims.swaps.orientees import orientees_with, separation_findings
 from claims.swaps.texts import announce, state_incentive
 
 
@@ -46,6 +48,7 @@ def float_nurse(
         shift = as_seen(home, shift, seen)
         if not (person := shift.holder):
             raise Refusal(Code.BAD_INPUT, "That shift is open, so there is nobody to float.")
+        require_on_the_floor(shift, "floated")
         hours = _hours_to_float(home, shift, part)
         home.lock_people(person.pk)
         role = role or _matching_role(receiving.unit, shift.role)
@@ -100,7 +103,7 @@ def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
         fits = both and (both == hours or not vacancy.piece_of)
         return both.length / hours.length if both and fits else 0
 
-    vacancies = unit.shifts.during(*hours).filter(holder=None, role=role).order_by("pk")
+    vacancies = unit.shifts.during(*hours).filter(holder=None, role=role, kind=FLOOR).order_by("pk")
     return max(
         (vacancy for vacancy in vacancies if shared(vacancy) >= 1 / 4), key=shared, default=None
     )
@@ -109,7 +112,8 @@ def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
 def _shortage_findings(home: Change, shift: Shift, hours: Span) -> list[Finding]:
     lacks = qualifications_lost_without(member_or_guest(home.unit, shift.holder_id), shift, hours)
     says = f"{home.unit.name} would have too few staff with {' or '.join(lacks)}."
-    return [Finding("need", Level.REVIEW, says)] if lacks else []
+    shortage = [Finding("need", Level.REVIEW, says)] if lacks else []
+    return shortage + separation_findings(orientees_with(shift, hours))
 
 
 def _arrival(home: Change, left: Shift, target: Shift) -> Move:

@@ -4,30 +4,37 @@ from collections.abc import Iterator
 
 from claims.floating import texts
 from claims.floating.away import (
+    open_hours_within,
     qualifications_lost_without,
     require_still_here,
 )
 from claims.roster.models import Shift
-from claims.roster.parts import pieces_within, remaining_hours, shortest_part
+from claims.roster.parts import pieces_within, remaining_hours
 from claims.rules.filling import Filling
+from claims.rules.kinds import ON_CALL
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span, joined
-from claims.staff.models import Access
+from claims.staff.models import Access, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.checks import CHANGED_MEANWHILE, as_seen
+from claims.swaps.checks import CHANGED_MEANWHILE, as_seen, require_on_the_floor
 from claims.swaps.filling.incentives import ShiftIncentives, incentive_of_holder, record_incentives
+from claims.swaps.filling.sent_home import sends_people_home
 from claims.swaps.guests import member_or_guest
 from claims.swaps.models import Away, Portion, Volunteer, total
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.moves.on_flag import NeedsReason
+from claims.swaps.moves.on_flag import AlreadyScheduled, NeedsReason
 from claims.swaps.texts import announce, changed_incentive, state_incentive
 
 
-def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away:
-    """Take a nurse off the rest of their shift, without creating a vacancy."""
+def send_home(*, by: Actor, shift: Shift, on_call: bool = False, seen: str = "") -> Away:
+    """Take a nurse off the rest of their shift, without creating a vacancy.
+
+    With `on_call`, they get an on-call shift for the same hours.
+    """
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        _require_turned_on(change)
+        if not sends_people_home(change.unit, change.now):
+            _require_turned_on(change)
         require_still_here(change, shift, Span(max(change.now, shift.starts_at), shift.ends_at))
         shift = as_seen(change, shift, seen)
         if not (person := shift.holder):
@@ -35,6 +42,7 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
                 Code.BAD_INPUT,
                 "That shift is open, so there is nobody to send home. Cancel it instead.",
             )
+        require_on_the_floor(shift, "sent home")
         hours = remaining_hours(shift, change.now)
         if lacks := qualifications_lost_without(
             member_or_guest(change.unit, person.pk), shift, hours
@@ -42,20 +50,30 @@ def send_home(*, by: Actor, shift: Shift, standby: bool, seen: str = "") -> Away
             says = f"Without {person.name}, too few staff would have {' or '.join(lacks)}."
             raise Refusal(Code.RULE, says)
         had = incentive_of_holder(shift)
-        move = Move(shift, person, Kind.SENT_HOME, cancels=True, facts={"standby": standby})
-        moved = move_hours(change, move)
+        moved = move_hours(change, Move(shift, person, Kind.SENT_HOME, cancels=True))
+        if on_call:
+            _put_on_call(change, shift, person)
         kept = (incentive_of_holder(moved.current(piece)) for piece in moved.rest)
         incentive = changed_incentive(change.unit, had, total(kept, had)) if had.amount else ""
-        news = texts.sent_home(change, shift, standby=standby, incentive=incentive)
+        news = texts.sent_home(change, shift, on_call=on_call, incentive=incentive)
         announce(change, moved.event, *moved.news, news)
         return change.unit.away.create(
             person=person,
             shift=shift,
             starts_at=hours.starts_at,
             ends_at=hours.ends_at,
-            standby=standby,
             event=moved.event,
         )
+
+
+def _put_on_call(change: Change, sent_home_from: Shift, person: Person) -> None:
+    """Add the on-call shift. It needs no review, since the nurse was due to work those hours."""
+    shift = Shift(unit=change.unit, role=sent_home_from.role, kind=ON_CALL, listed_for=person)
+    shift.source = Shift.Source.CHARGE
+    shift.set_hours(*Span.of(sent_home_from))
+    shift.busy_until = sent_home_from.busy_until
+    move = Move(shift, person, Kind.SHIFT_ADDED, workday=sent_home_from.workday)
+    move_hours(change, move, on_flag=AlreadyScheduled())
 
 
 def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str = "") -> list[Span]:
@@ -78,7 +96,7 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
                 part=hours,
                 workday=away.shift.workday,
                 restores=bool(shift.cancelled_at),
-                before={"away": away.pk, "standby": away.standby},
+                before={"away": away.pk},
             )
             moved = move_hours(change, move, on_flag=NeedsReason(reason))
             announce(change, moved.event, *moved.news)
@@ -88,9 +106,11 @@ def call_back(*, by: Actor, away: Away, fills: Shift | None = None, reason: str 
         if not (worked := joined(given)):
             raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
         back_at = max(worked[0].starts_at, away.starts_at)
-        Away.objects.filter(pk=away.pk).update(back_at=back_at, standby=False)
+        Away.objects.filter(pk=away.pk).update(back_at=back_at)
         incentive = state_incentive(change.unit, total(won, away))
-        news = texts.called_back(change, moved.current(shift), worked, incentive=incentive)
+        news = texts.called_in(
+            change, moved.current(shift), worked, incentive=incentive, again=True
+        )
         announce(change, moved.event, news)
         return worked
 
@@ -100,23 +120,10 @@ def _hours_to_come_back_for(
 ) -> list[tuple[int, Span, bool]]:
     """Return the hours in order, each with its whole shift's id and whether that shift is open."""
     hours = remaining_hours(away, change.now)
-    vacancies = change.unit.shifts.during(*hours).filter(holder=None).order_by("starts_at", "pk")
-    same_role = vacancies.filter(role=away.shift.role_id, requires=[])
-    suitable = [vacancy for vacancy in same_role if away.could_fill(vacancy, change.unit)]
+    open_hours = open_hours_within(change.unit, hours, away.shift.role_id, only=fills)
+    filled = [(vacancy.whole_id, part, True) for vacancy, part in open_hours]
     if fills:
-        if not (chosen := vacancies.filter(pk=fills.pk).first()):
-            raise Refusal(Code.TAKEN, "That shift is no longer open, so nobody was called back.")
-        hours = Span(max(hours.starts_at, chosen.starts_at), hours.ends_at)
-        suitable = [chosen]
-    filled: list[tuple[int, Span, bool]] = []
-    for vacancy in suitable:
-        for free in hours.without(*(span for _, span, _ in filled)):
-            if part := free.within(vacancy):
-                # The nurse also takes the open shift's last minutes, which nobody else could.
-                leaves_a_scrap = vacancy.ends_at - part.ends_at < shortest_part(vacancy)
-                if part.ends_at == hours.ends_at and leaves_a_scrap:
-                    part = Span(part.starts_at, vacancy.ends_at)
-                filled.append((vacancy.whole_id, part, True))
+        hours = Span(max(hours.starts_at, filled[0][1].starts_at), hours.ends_at)
     own = hours.without(*(span for _, span, _ in filled))
     parts = [*filled, *((away.shift.whole_id, span, False) for span in own)]
     return sorted(parts, key=lambda part: part[1])
@@ -131,19 +138,6 @@ def _pieces_for(away: Away, parts: list[tuple[int, Span, bool]]) -> Iterator[tup
         else:
             pieces = pieces.canceled().filter(holder=away.person)
         yield from pieces_within(pieces.select_related("holder", "role"), hours)
-
-
-def end_standby(*, by: Actor, away: Away) -> None:
-    with changing(away.unit_id, by=by, access=Access.CHARGE) as change:
-        away = _reload_low_census(change, away)
-        if not away.standby:
-            raise AlreadyDone(f"{away.person.name} is not on call.")
-        Away.objects.filter(pk=away.pk).update(standby=False)
-        facts = {"before": {"away": away.pk}}
-        event = change.record(
-            Kind.STANDBY_ENDED, away, person=away.person, shift_id=away.shift_id, facts=facts
-        )
-        announce(change, event, texts.standby_ended(change, away))
 
 
 def volunteer(*, by: Actor, shift: Shift, would_go: bool, seen: str = "") -> None:

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from claims.floating.extra_shifts import extra_among
+from claims.records.absences import low_census_hours
 from claims.records.crews import Duty
-from claims.records.report import low_census_hours_since
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
+from claims.rules.facts import worked
 from claims.rules.filling import Filling, Group
 from claims.rules.overtime import Timesheet
 from claims.rules.policy import Policy
 from claims.staff.employment import Employment
-from claims.staff.formats.local_time import hours
+from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
@@ -38,6 +39,8 @@ class Candidate:
     lost: timedelta
     hired_on: date | None
     must_stay_for: list[str]  # qualifications
+    orientees: list[str]  # who would be without their preceptor
+    is_in_charge: bool
 
     @property
     def reasons(self) -> str:
@@ -47,6 +50,8 @@ class Candidate:
             else "No hire date, so counted as newest"
         )
         says = [
+            *["In charge"] * self.is_in_charge,
+            *(f"Preceptor for {name}" for name in self.orientees),
             *(GROUPS[group] for group in self.groups),
             f"{hours(self.lost)} of low census in the last 6 months",
         ]
@@ -82,7 +87,14 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
         groups = [Group(name) for name in order if is_in[Group(name)]]
         needed_for = list(judge.qualifications_lost_without(shift, *remaining_hours(shift, now)))
         return Candidate(
-            shift, groups, has_volunteered, lost[person.pk], person.hired_on, needed_for
+            shift,
+            groups,
+            has_volunteered,
+            lost[person.pk],
+            person.hired_on,
+            must_stay_for=needed_for,
+            orientees=judge.orientees_with(shift, remaining_hours(shift, now)),
+            is_in_charge=shift.made_charge_id == person.pk,
         )
 
     def rank(candidate: Candidate) -> tuple[object, ...]:
@@ -90,6 +102,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
         newest_first = date.max - (candidate.hired_on or date.max)
         return (
             bool(candidate.must_stay_for),
+            candidate.is_in_charge or bool(candidate.orientees),
             group,
             candidate.lost,
             newest_first,
@@ -105,7 +118,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
 
 
 def already_off(unit: Unit, now: datetime) -> list[Away]:
-    """Return those who are sent home or on call, now or later, and have no other work then."""
+    """Return those who are sent home, now or later, and have no other work then."""
     off = unit.away.in_force(now).idle(now)
     return list(off.select_related("person", "shift__role").order_by("starts_at", "pk"))
 
@@ -113,14 +126,14 @@ def already_off(unit: Unit, now: datetime) -> list[Away]:
 def hours_lost(unit: Unit, now: datetime) -> dict[int, timedelta]:
     """Map person ids to their hours lost in the last six months, plus any arranged ahead."""
     lost: dict[int, timedelta] = defaultdict(timedelta)
-    for person_id, span in low_census_hours_since(unit, now - LOOKBACK):
-        lost[person_id] += span.length
+    for absence in low_census_hours(unit, now - LOOKBACK):
+        lost[absence.person_id] += Span.of(absence).length
     return lost
 
 
 def _is_overtime(judge: Judge, member: Membership, shift: Shift) -> bool:
     """Say whether the member would have less overtime without this shift."""
-    own_slots = [slot for slot in judge.nurse(member).shifts if slot.shift_id]
+    own_slots = worked(slot for slot in judge.nurse(member).shifts if slot.shift_id)
     policy, clock = Policy.of(member.unit.rules), member.unit.clock
     with_shift, without_shift = (
         Timesheet(slots, policy, clock).overtime(on_8_80=member.on_8_80)

@@ -1,4 +1,4 @@
-"""These texts tell a nurse about a float or low census."""
+"""These texts tell a nurse about a float, low census or a call-in."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,6 @@ from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Role, Unit
 from claims.staff.texting import short
-from claims.swaps.models import Away
 from claims.swaps.texts import News, when
 
 FLOAT_OFF = "float off"
@@ -36,28 +35,20 @@ def float_ended(home: Change, to_unit: str, shift: Shift, hours: Span) -> News:
     return News(shift.holder, shift, FLOAT_OFF, says, hours=hours, also=[shift])
 
 
-def sent_home(change: Change, shift: Shift, *, standby: bool, incentive: str) -> News:
+def sent_home(change: Change, shift: Shift, *, on_call: bool, incentive: str) -> News:
     says = f"Low census. {short(change.by.name)} took you off {when(change.unit, shift)}."
     says += (
         " You are on call, so keep your phone nearby."
-        if standby
+        if on_call
         else " You are not working that shift."
     )
     return News(shift.holder, shift, "sent home", says + incentive)
 
 
-def called_back(change: Change, shift: Shift, hours: Sequence[Span], *, incentive: str) -> News:
+def called_in(
+    change: Change, shift: Shift, hours: Sequence[Span], *, incentive: str, again: bool = False
+) -> News:
     worked = " and ".join(when(change.unit, span) for span in hours)
-    says = f"{short(change.by.name)} called you back in. You work {worked}.{incentive}"
+    says = f"{short(change.by.name)} called you {'back ' * again}in. You work {worked}.{incentive}"
     whole = Span(hours[0].starts_at, hours[-1].ends_at)
-    return News(shift.holder, shift, "called back", says, hours=whole)
-
-
-def standby_ended(change: Change, away: Away) -> News:
-    says = f"You are no longer on call. You are not working {when(change.unit, away)}."
-    return News(away.person, away.shift, "standby ended", says, hours=away)
-
-
-def standby_again(change: Change, away: Away) -> News:
-    says = f"You are on call again for {when(change.unit, away)}. Keep your phone nearby."
-    return News(away.person, away.shift, "standby", says, useful_until=away.ends_at, hours=away)
+    return News(shift.holder, shift, "called back" if again else "called in", says, hours=whole)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 
 from typing_extensions import TypedDict
 
@@ -79,7 +78,8 @@ def acknowledge(*, by: Caller, revision: Revision) -> None:
 
 
 def _pieces(revision: Revision) -> list[Piece]:
+    """Return a revision's pieces. Those from before shifts had kinds are floor shifts."""
     return [
-        Piece(pk, holder_id, role_id, datetime.fromisoformat(start), datetime.fromisoformat(end))
-        for pk, holder_id, role_id, start, end in revision.pieces
+        Piece(pk, holder_id, role_id, *Span.read([start, end]), *kind)
+        for pk, holder_id, role_id, start, end, *kind in revision.pieces
     ]

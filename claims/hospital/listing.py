@@ -7,6 +7,7 @@ from typing import NamedTuple
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic rejects typing.TypedDict.
 
 from claims.roster.directory import ids_of_guests
+from claims.rules.kinds import FLOOR, ShiftKind
 from claims.staff.models import Person, Unit
 
 
@@ -18,6 +19,7 @@ class ListedShift(TypedDict):
     end: str
     person_id: int | None
     employee_id: str
+    kind: ShiftKind
 
 
 class Piece(NamedTuple):
@@ -26,6 +28,7 @@ class Piece(NamedTuple):
     role_id: int
     starts_at: datetime
     ends_at: datetime
+    kind: str = FLOOR
 
 
 class Lister:
@@ -57,4 +60,5 @@ class Lister:
             end=self.clock.local(piece.ends_at).isoformat(),
             person_id=person_id,
             employee_id=employee_id,
+            kind=ShiftKind(piece.kind),
         )

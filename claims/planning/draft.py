@@ -7,6 +7,7 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from claims.roster.models import LONGEST_SHIFT, busy_until
+from claims.rules.kinds import COVERABLE, FLOOR
 from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import Interview, lower_first
 from claims.staff.formats.names import ROLE_NAME_LENGTH, read_name, role_key
@@ -27,6 +28,7 @@ class Entry:
     role: str
     row: int = 0  # the position in the source, which a refusal cites if it is above 0
     shift_id: int = 0  # the shift that this was exported from, if the file says
+    kind: str = FLOOR
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,16 @@ def validated_draft(draft: Draft, unit: Unit, names: dict[int, str], interview: 
 def _require_valid(entry: Entry, draft: Draft, unit: Unit) -> None:
     if not entry.starts_at < entry.ends_at <= entry.starts_at + LONGEST_SHIFT:
         raise Refusal(Code.BAD_INPUT, "A shift must end after it starts, and within a day.")
+    require_holder_if_needed(entry.kind, has_holder=entry.person_id is not None)
     if entry.person_id not in draft.listed or unit.clock.date_of(entry.starts_at) not in draft.days:
         raise Refusal(
             Code.BAD_INPUT, "This shift is for a person or date that the schedule does not cover."
         )
+
+
+def require_holder_if_needed(kind: str, *, has_holder: bool) -> None:
+    if not has_holder and kind not in COVERABLE:
+        raise Refusal(Code.BAD_INPUT, f"A shift that is {kind} cannot be open. Say whose it is.")
 
 
 def _without_repeats(
@@ -105,7 +113,7 @@ def _without_repeats(
         if entry.person_id is None:
             yield entry
         else:
-            same = entry.starts_at, entry.ends_at, entry.role
+            same = entry.starts_at, entry.ends_at, entry.role, entry.kind
             by_person[entry.person_id].setdefault(same, entry)
     for person_id, distinct in by_person.items():
         own_entries = sorted(distinct.values(), key=lambda entry: (entry.starts_at, entry.row))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from operator import itemgetter
@@ -15,6 +15,7 @@ from claims.planning.merging.merge import Edit
 from claims.planning.remarks import notes_on, warnings_about
 from claims.roster.models import Leave, Shift
 from claims.rules.facts import Nurse, Slot
+from claims.rules.kinds import kind_for
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
@@ -40,12 +41,12 @@ class Difference:
     def net(self, posted: Container[int]) -> "Difference":
         """Leave out hours that the person both loses and regains.
 
-        If that closes one of their postings, the hours are still reported as gained.
+        If that changes their kind or closes a posting, the hours are still reported as gained.
         """
         same = set(map(Span.of, self.gained)) & set(map(Span.of, self.lost))
-        unreported = same - {Span.of(shift) for shift in self.lost if shift.pk in posted}
+        unreported = {(Span.of(shift), shift.kind) for shift in self.lost if shift.pk not in posted}
         return Difference(
-            [entry for entry in self.gained if Span.of(entry) not in unreported],
+            [entry for entry in self.gained if (Span.of(entry), entry.kind) not in unreported],
             [shift for shift in self.lost if Span.of(shift) not in same],
         )
 
@@ -63,6 +64,7 @@ class Plan:
             for pk, details in draft.newcomers.items()
         }
         names = {person_id: member.person.name for person_id, member in self.people.items()}
+        draft = replace(draft, entries=list(map(self._with_orientation, draft.entries)))
         self.draft = validated_draft(draft, unit, names, interview)
         merge_class = (
             GridMerge if draft.amends is not None else ExportMerge if draft.export else FileMerge
@@ -207,7 +209,8 @@ class Plan:
         for shift in self.merge.floor.shifts:
             if shift not in replaced:
                 is_vacated = shift.holder_id in self.merge.leavers and shift.starts_at > self.now
-                by_person[None if is_vacated else shift.holder_id].append(shift)
+                if shift.is_coverable or not is_vacated:
+                    by_person[None if is_vacated else shift.holder_id].append(shift)
         for edit in self.edits:
             if edit.after:
                 by_person[edit.after.person_id].append(edit.after)
@@ -245,7 +248,7 @@ class Plan:
         found = []
         for person_id in filter(None, self.draft.listed):
             shifts = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
-            slots = [Slot(shift.starts_at, shift.ends_at, shift.ends_at) for shift in shifts]
+            slots = [Slot(*Span.of(shift), shift.ends_at, kind=shift.kind) for shift in shifts]
             nurse, name = (
                 Nurse("", tuple(slots), frozenset(leave[person_id])),
                 self.people[person_id].person.name,
@@ -300,6 +303,13 @@ class Plan:
         yield from filter(None, [self.not_told, self.codes_from_key])
         yield from self.interview.notes
         yield from (f"Flagged: {sentence}" for _, sentence in self._breaches)
+
+    def _with_orientation(self, entry: Entry) -> Entry:
+        member = self.people.get(entry.person_id or 0)
+        if not (member and member.orienting_until) or member.left_at:
+            return entry
+        day = self.unit.clock.date_of(entry.starts_at)
+        return replace(entry, kind=kind_for(entry.kind, day, member.orienting_until))
 
     def _compare_leave(self) -> None:
         draft, known = self.draft, self.merge.floor.leave

@@ -104,8 +104,9 @@ class _Publisher:
     def _write_listings(self) -> dict[Entry, Listing]:
         listings = dict(self.merge.unchanged)
         for entry, listing in listings.items():
-            if listing.role_id != self.roles[entry.role].pk:
-                Listing.objects.filter(pk=listing.pk).update(role=self.roles[entry.role])
+            role, kind = self.roles[entry.role], entry.kind
+            if (listing.role_id, listing.kind) != (role.pk, kind):
+                Listing.objects.filter(pk=listing.pk).update(role=role, kind=kind)
         new = {
             entry: Listing(
                 unit_id=self.unit.pk,
@@ -113,6 +114,7 @@ class _Publisher:
                 role=self.roles[entry.role],
                 starts_at=entry.starts_at,
                 ends_at=entry.ends_at,
+                kind=entry.kind,
             )
             for entry in self.merge.to_list
         }
@@ -142,6 +144,7 @@ class _Publisher:
             Kind.REPUBLISHED if before else None,
             new_hours=Span.of(entry) if entry else None,
             new_role=self.roles[after.role] if after else None,
+            new_kind=after.kind if after else None,
             cancels=not after,
             is_official=bool(entry or not after)
             and not (before and before.whole_id in self._unofficial_whole_ids),

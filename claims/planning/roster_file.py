@@ -12,6 +12,7 @@ from claims.planning.draft import MOST_SHIFTS, Draft, Entry
 from claims.planning.names import People
 from claims.roster.directory import Directory
 from claims.roster.models import shift_hours
+from claims.rules.kinds import FLOOR
 from claims.sheets.cells.codes import Codes
 from claims.sheets.cells.contents import MIDNIGHT
 from claims.sheets.cells.formatting import EMPTY
@@ -149,7 +150,10 @@ class _Reader:
             own_role = self.own_roles.get(person_id or 0)
             role = hours.role or line.role or own_role or self._role_of_vacancy(line)
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
-            draft.entries.append(Entry(person_id, *period, role, line.number, _shift_id(line)))
+            kind = line.kind or hours.kind or FLOOR
+            draft.entries.append(
+                Entry(person_id, *period, role, line.number, _shift_id(line), kind)
+            )
 
     def _role_of_vacancy(self, line: Line) -> str:
         """Return an open shift's role from the row's name or its heading, or else ask for it."""
@@ -189,7 +193,7 @@ def _joined_at_midnight(
         is_a_stub = hours.is_half and day == first_day and hours is mornings.get(day)
         if (day, hours) in joined or is_a_stub:
             continue
-        if rest and rest.role == hours.role and rest.end <= hours.start:
+        if rest and (rest.role, rest.kind) == (hours.role, hours.kind) and rest.end <= hours.start:
             joined.add((day + DAY, rest))
             yield day, replace(hours, end=rest.end)
         elif hours.is_half:
@@ -203,10 +207,10 @@ def _joined_at_1159(entries: list[Entry], unit: Unit) -> list[Entry]:
     evenings = [entry for entry in entries if unit.clock.local(entry.ends_at).time() == LAST_MINUTE]
     mornings = defaultdict(list)
     for entry in entries if evenings else ():
-        mornings[entry.person_id, entry.role, entry.starts_at].append(entry)
+        mornings[entry.person_id, entry.role, entry.kind, entry.starts_at].append(entry)
     whole: dict[Entry, Entry | None] = {}
     for entry in evenings:
-        remainders = mornings[entry.person_id, entry.role, entry.ends_at + MINUTE]
+        remainders = mornings[entry.person_id, entry.role, entry.kind, entry.ends_at + MINUTE]
         if remainders and remainders[-1].ends_at - entry.starts_at < DAY:
             whole |= {entry: replace(entry, ends_at=remainders[-1].ends_at), remainders.pop(): None}
     return list(filter(None, (whole.get(entry, entry) for entry in entries)))

@@ -1,18 +1,22 @@
 """This module updates the staff list from a file. Nobody is removed, and no text is sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from shlex import quote
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from claims.planning.names import NEW
+from claims.planning.work_details import apply_work_details
 from claims.roster.directory import Directory
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.sheets.readers.staff_list import ListedPerson, read_staff_list
-from claims.staff.changes import Actor, Change, changing
+from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.formats.names import name_key
 from claims.staff.formats.phones import phone_warning, show_phone
 from claims.staff.models import Access, Membership, Unit
@@ -67,7 +71,7 @@ def import_staff(
     """Load a staff list. `seen` is the fingerprint of the preview that the scheduler saw."""
     interview = interview or Interview()
     listed = _read(sheets, unit, interview)
-    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+    with _changing_staff(by, unit, listed) as change:
         result = _Loader(change, interview).load(listed)
         interview.require_settled()
         if seen and seen != result.fingerprint:
@@ -83,10 +87,22 @@ def preview_staff(
     Unanswered questions are left in `interview`.
     """
     listed = _read(sheets, unit, interview)
-    with transaction.atomic(), changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+    with transaction.atomic(), _changing_staff(by, unit, listed) as change:
         result = _Loader(change, interview).load(listed)
         transaction.set_rollback(True)
     return result
+
+
+@contextmanager
+def _changing_staff(by: Actor, unit: Unit, listed: Sequence[ListedPerson]) -> Iterator[Change]:
+    """Lock the unit. A certification may be a license, which changes a person's other units too."""
+    phones = [row.phone for row in listed]
+    people = Q(person__memberships__unit=unit) | Q(person__phone__in=list(filter(None, phones)))
+    others = Membership.objects.filter(people).values_list("unit", flat=True)
+    has_certifications = any(row.work.certifications for row in listed)
+    with changing_units([unit.pk, *(others if has_certifications else ())], by=by) as changes:
+        changes[unit.pk].require(Access.SCHEDULER)
+        yield changes[unit.pk]
 
 
 def _read(sheets: Sequence[Sheet], unit: Unit, interview: Interview) -> list[ListedPerson]:
@@ -100,12 +116,31 @@ class _Loader:
         self.directory, self.namesakes = Directory(self.unit), Namesakes(self.unit)
         self.first_rows: dict[Membership, ListedPerson] = {}
         self.result = StaffImport(interview.notes)
+        # Each member who was already on the list has their old name, and what the file changed.
+        self.differences: dict[Membership, tuple[str, list[str]]] = {}
 
     def load(self, listed: Sequence[ListedPerson]) -> StaffImport:
         for row in listed:
             with self.interview.in_row(row.row):
                 self._load(row)
+        # A preceptor may be further down the list, so this waits until everyone has been added.
+        for member, row in self.first_rows.items():
+            with self.interview.in_row(row.row):
+                self._report(
+                    member, apply_work_details(self.change, member, row.work, self.directory)
+                )
         return self.result
+
+    def _report(self, member: Membership, more_differences: list[str]) -> None:
+        if member not in self.differences:  # The member is new.
+            return
+        name, differences = self.differences[member]
+        if differences := differences + more_differences:
+            self.result.changed.append(f"{name}: {'; '.join(differences)}")
+        elif member.left_at:
+            self.result.left_out += 1
+        else:
+            self.result.unchanged.append(name)
 
     def _load(self, row: ListedPerson) -> None:
         notes, result = self.interview.notes, self.result
@@ -162,6 +197,7 @@ class _Loader:
         amend(self.change, member, _details(row, member))
         if returns:
             reinstate(by=self.change.by, member=member)
+            member.left_at, member.is_guest = None, False
         after = Details.of(member)
         differences = ["back on the staff"] * returns + [
             f"{what} {old or 'none'} → {new}"
@@ -173,17 +209,15 @@ class _Loader:
                 ("employee id", before.employee_id, after.employee_id),
                 ("hire date", str(before.hired_on or ""), str(after.hired_on or "")),
                 ("employment", before.employment, after.employment),
+                ("FTE", _show_fte(before.fte), _show_fte(after.fte)),
+                ("usual shift", before.usual_shift, after.usual_shift),
+                ("takes shifts", _yes_or_no(before.takes_shifts), _yes_or_no(after.takes_shifts)),
             ]
             if old != new
         ]
         if before.role != after.role:
             differences += self._correct_shifts(member, before)
-        if differences:
-            self.result.changed.append(f"{before.name}: {'; '.join(differences)}")
-        elif member.left_at:
-            self.result.left_out += 1
-        else:
-            self.result.unchanged.append(before.name)
+        self.differences[member] = before.name, differences
 
     def _correct_shifts(self, member: Membership, before: Details) -> list[str]:
         """Ask whether the member's upcoming shifts take their new role, and describe any change.
@@ -247,7 +281,18 @@ def _details(row: ListedPerson, member: Membership | None) -> Details:
         employee_id=row.employee_id or known.employee_id,
         hired_on=row.hired_on or known.hired_on,
         employment=row.employment or known.employment,
+        fte=known.fte if row.work.fte is None else row.work.fte,
+        usual_shift=row.work.usual_shift or known.usual_shift,
+        takes_shifts=known.takes_shifts if row.work.takes_shifts is None else row.work.takes_shifts,
     )
+
+
+def _show_fte(fte: Decimal | None) -> str:
+    return "" if fte is None else f"{float(fte):g}"
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
 
 
 def _require_same(row: ListedPerson, first: ListedPerson) -> None:

@@ -23,6 +23,7 @@ def coverage_after(plan: Plan, days: int) -> Coverage:
             None,
             is_posted=False,
             workday=shift.workday if isinstance(shift, Shift) else None,
+            kind=shift.kind,
         )
         for number, (person_id, shift) in enumerate(shifts, 1)
     )

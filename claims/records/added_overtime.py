@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from django.db.models import QuerySet
 
+from claims.records.periods import Period
 from claims.roster.models import Shift
+from claims.rules.kinds import ON_CALL
 from claims.rules.overtime import NOTHING, Timesheet
 from claims.rules.policy import Policy
 from claims.staff.events import Kind
@@ -19,19 +21,16 @@ from claims.swaps.schedules import REACH
 Schedules = dict[int | None, list[Work]]  # by person id
 
 
-def added_overtime(unit: Unit, weeks: Sequence[date]) -> list[timedelta]:
-    """Return the overtime added in each week, given the weeks' first days.
-
-    The last total includes all the weeks ahead.
-    """
-    since = unit.clock.instant(weeks[0]) - REACH
+def added_overtime(unit: Unit, weeks: Sequence[Period]) -> list[timedelta]:
+    """Return the overtime added in each of some periods, which must follow one another."""
+    since = unit.clock.instant(weeks[0].first) - REACH
     worked, rostered = _worked_and_rostered(unit, since)
     lent: Schedules = defaultdict(list)
     for away, work in _floats(unit.away.all(), since):
         lent[away.person_id].append(work)
     changed = {pk for pk, hours in worked.items() if pk and joined(hours) != joined(rostered[pk])}
     changed |= {pk for pk in lent if pk}
-    others = Shift.objects.standing().filter(holder__in=changed, starts_at__gte=since)
+    others = Shift.objects.standing().worked().filter(holder__in=changed, starts_at__gte=since)
     for shift in others.exclude(unit=unit):
         # A float changes nobody's hours, so the hours still count on the home unit.
         worked[shift.holder_id].append(Work.of(shift, shift.workday))
@@ -55,12 +54,12 @@ def _worked_and_rostered(unit: Unit, since: datetime) -> tuple[Schedules, Schedu
     """
     worked: Schedules = defaultdict(list)
     rostered: Schedules = defaultdict(list)
-    for listing in unit.listings.filter(starts_at__gte=since):
+    for listing in unit.listings.filter(starts_at__gte=since).exclude(kind=ON_CALL):
         rostered[listing.person_id].append(Work.of(listing, unit.clock.date_of(listing.starts_at)))
     added = set(unit.events.filter(kind=Kind.SHIFT_ADDED).values_list("shift_id", flat=True))
     standing = [
         (shift, Work.of(shift, shift.workday))
-        for shift in unit.shifts.standing().filter(starts_at__gte=since)
+        for shift in unit.shifts.standing().worked().filter(starts_at__gte=since)
     ]
     for shift, work in standing:
         worked[shift.holder_id].append(work)
@@ -82,11 +81,9 @@ def _floats(away: QuerySet[Away], since: datetime) -> list[tuple[Away, Work]]:
     ]
 
 
-def _by_week(member: Membership, schedule: list[Work], weeks: Sequence[date]) -> list[timedelta]:
+def _by_week(member: Membership, schedule: list[Work], weeks: Sequence[Period]) -> list[timedelta]:
     policy, clock = Policy.of(member.unit.rules), member.unit.clock
-    so_far = [[work for work in schedule if work.workday < first_day] for first_day in weeks]
-    running = [
-        Timesheet(hours, policy, clock).overtime(on_8_80=member.on_8_80)
-        for hours in [*so_far, schedule]
-    ]
+    edges = [*(week.first for week in weeks), weeks[-1].later.first]
+    so_far = [[work for work in schedule if work.workday < edge] for edge in edges]
+    running = [Timesheet(hours, policy, clock).overtime(on_8_80=member.on_8_80) for hours in so_far]
     return [later - earlier for earlier, later in pairwise(running)]

@@ -48,7 +48,11 @@ class Attention:
     now: datetime
 
     def count(self) -> int:
-        with_needs = [unit for unit in self.units if unit.needs]
+        with_needs = [
+            unit
+            for unit in self.units
+            if unit.needs or (unit.has_adjustments_until or self.now) > self.now
+        ]
         coverages = Coverage.of_units(with_needs, self.now, VACANCIES_AHEAD.days + 1)
         gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
         cards = sum(

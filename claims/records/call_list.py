@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from claims.roster.models import Shift
-from claims.roster.parts import parts_of
+from claims.roster.parts import parts_of, remaining_hours
 from claims.rules.filling import Filling
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
@@ -17,9 +17,10 @@ from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague, Silence, in_order
 from claims.swaps.filling.incentives import incentive_of_holder
 from claims.swaps.filling.offers import wave_timer
-from claims.swaps.filling.on_call import sent_home_during
+from claims.swaps.filling.sent_home import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
 from claims.swaps.models import Claim, Posting, RecordLine
+from claims.swaps.orientees import orientees_with
 from claims.swaps.workdays import rest_of_day
 from notifications.carrier.flow import blockage
 from notifications.queue.timers import is_due
@@ -62,12 +63,14 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
     vacancy = postings.filter(giver=None).order_by("pk").last()
     rest = rest_of_day(shift, now)
+    is_ahead = shift.holder_id and not shift.cancelled_at and now < shift.ends_at
     tools: dict[str, object] = {
         "seen": shift.state,
         "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
-        "sick_call": last_sick_call(shift) if not shift.holder_id else None,
+        "sick_call": last_sick_call(shift) if shift.cancelled_at or not shift.holder_id else None,
+        "orientees": orientees_with(shift, remaining_hours(shift, now)) if is_ahead else [],
         "rest_of_workday": rest.same_workday,
         "same_day_shifts": [other for other in rest.separate if other.unit_id == shift.unit_id],
         "record_number": vacancy.number if vacancy else None,
@@ -90,8 +93,13 @@ def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]
     """Return whom to phone about an open posting, and how far its texts have progressed."""
     everyone = colleagues(posting, unit, now)
     able = [colleague for colleague in everyone if colleague.verdict.allowed]
-    sent_home, silence = sent_home_during(posting, unit, now), Silence.among(everyone, posting)
-    named_first = {away.person for away in sent_home}
+    on_call = [colleague for colleague in everyone if colleague.on_call]
+    named_first = {colleague.person for colleague in on_call}
+    sent_home = [
+        away for away in sent_home_during(posting, unit, now) if away.person not in named_first
+    ]
+    named_first |= {away.person for away in sent_home}
+    in_turn = [colleague for colleague in able if not colleague.on_call]
     unable = [
         colleague
         for colleague in everyone
@@ -102,15 +110,16 @@ def _call_list(posting: Posting, unit: Unit, now: datetime) -> dict[str, object]
         "blockage": blockage(now),
         "bids": in_order(colleague for colleague in everyone if colleague.has_active_bid),
         "sent_home": sent_home,
-        "silence": silence.with_on_call_first(sent_home) if silence else None,
+        "on_call": on_call,
+        "silence": Silence.among(everyone, posting),
         "texted_before": any(colleague.was_texted_before for colleague in able),
         "texted": sum(colleague.was_texted for colleague in able),
         "offers_are_due": _offers_are_due(posting, able, now),
         "able": len(able),
-        "first_calls": able[:CALLS_SHOWN],
-        "later_calls": able[CALLS_SHOWN:],
+        "first_calls": in_turn[:CALLS_SHOWN],
+        "later_calls": in_turn[CALLS_SHOWN:],
         "has_called_on": any(
-            colleague.answer in RecordLine.CALLS for colleague in able[CALLS_SHOWN - 1 :]
+            colleague.answer in RecordLine.CALLS for colleague in in_turn[CALLS_SHOWN - 1 :]
         ),
         "unable": unable,
         "stay_overs": _stay_overs(posting, unable, now),
@@ -170,9 +179,11 @@ def _stay_overs(posting: Posting, unable: list[Colleague], now: datetime) -> lis
     going_home = posting.unit.shifts.during(
         posting.starts_at - timedelta.resolution, posting.starts_at
     )
-    holders = going_home.filter(
-        busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING
-    ).values_list("holder", flat=True)
+    holders = (
+        going_home.on_the_floor()
+        .filter(busy_until__lte=posting.starts_at, ends_at__gt=now - STILL_IN_THE_BUILDING)
+        .values_list("holder", flat=True)
+    )
     members = [
         colleague.member
         for colleague in unable

@@ -7,10 +7,12 @@ from enum import IntEnum
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from claims.records.charge import with_charge
 from claims.records.crews import Crew, Duty, Gap, is_leftover
 from claims.records.rosters import DAY, Rosters
 from claims.records.staffing import FIRST_HOUR, DatedNeed, Staffing, rosters_for
 from claims.records.staffing import working_day as working_day
+from claims.roster.models import Adjustment
 from claims.rules.headcount import Headcount, Stretch, tightest
 from claims.rules.needs import Need
 from claims.staff.formats.local_time import Span, joined
@@ -58,6 +60,7 @@ class Coverage:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.staffing = Staffing(unit, now, first, days, planned=planned, rosters=rosters)
         self.dates, self.needs = self.staffing.dates, self.staffing.needs
+        self.handover = timedelta(minutes=unit.handover_minutes)
         self._key_at = cache(self._crew_key_at)
 
     @classmethod
@@ -73,14 +76,51 @@ class Coverage:
 
     @cached_property
     def crews(self) -> dict[CrewKey, Crew]:
-        keys = (key for key in self._keys if key[0] >= self.dates[0])
-        crews = {key: self._crew(self._shifts[key], self._needs[key]) for key in keys}
-        return {key: crew for key, crew in crews.items() if crew.roles or crew.qualifications}
+        keys = (key for key in {*self._keys, *self._others} if key[0] in self.dates)
+        crews = {key: self.crew(key) for key in sorted(keys)}
+        return {key: crew for key, crew in crews.items() if crew.has_counts or crew.others}
+
+    def crew(self, key: CrewKey) -> Crew:
+        return self._crew(key, self._shifts[key], self._needs[key], self._others.get(key, []))
+
+    @cached_property
+    def duties(self) -> list[Duty]:
+        """Return the floor shifts in order, with each crew's charge nurse marked."""
+        in_charge = {
+            duty.pk: duty for crew in self._shifts.values() for duty in crew if duty.in_charge
+        }
+        return [in_charge.get(duty.pk, duty) for duty in self.staffing.shifts]
+
+    def duties_in(self, key: CrewKey) -> list[Duty]:
+        return self._shifts.get(key, [])
+
+    def key_of(self, shift_id: int) -> CrewKey | None:
+        """Return the crew that a floor shift is in."""
+        return self._keys_by_shift.get(shift_id)
+
+    def key_on_now(self, role: str) -> CrewKey | None:
+        """Return the crew that a role's count is for right now."""
+        keys = (key for key in self._keys if key[0] <= self.dates[0])
+        on_now = [
+            key
+            for key in keys
+            if any(
+                hours.starts_at <= self.now < hours.ends_at for hours in self.hours_of(key, role)
+            )
+        ]
+        return max(on_now, key=lambda key: len(self._shifts[key]), default=None)
+
+    def hours_of(self, key: CrewKey, role: str) -> list[Span]:
+        """Return the hours for which a crew's role is counted."""
+        needs, shifts = _hours_by_need(self._needs[key]), _hours_by_role(self._shifts[key])
+        hours = needs[role, True] or shifts[role, True]
+        return joined(map(self.staffing.of_role(role).counted, hours))
 
     @property
     def on_now(self) -> Crew:
         now, staffing = self.now, self.staffing
-        present = [shift for shift in staffing.shifts if shift.starts_at <= now < shift.ends_at]
+        present = [shift for shift in self.duties if shift.starts_at <= now < shift.ends_at]
+        others = [shift for shift in staffing.others if shift.starts_at <= now < shift.ends_at]
         gaps = [gap for gap in self._gaps if gap.stretch.starts_at <= now]
         roles = {
             role: [gap.stretch for gap in gaps if gap.is_role and gap.who == role]
@@ -90,7 +130,7 @@ class Coverage:
         at_work = {shift.role for shift in present}
         counted = {role: found for role, found in roles.items() if found or role in at_work}
         lacking = {gap.who: [gap.stretch] for gap in gaps if not gap.is_role}
-        return Crew(now, now, present, counted, lacking)
+        return Crew(now, now, present, counted, lacking, others)
 
     @property
     def up_next(self) -> list[Crew]:
@@ -100,16 +140,18 @@ class Coverage:
             shifts = [shift for shift in self._shifts[key] if shift.starts_at > self.now]
             needs = [dated for dated in self._needs[key] if dated.starts_at > self.now]
             if shifts or any(dated.need.role for dated in needs):
-                coming.append((_first_start(shifts, needs), shifts, needs))
+                others = [duty for duty in self._others.get(key, ()) if duty.starts_at > self.now]
+                coming.append((_first_start(shifts, needs), (key, shifts, needs, others)))
         coming.sort(key=lambda entry: entry[0])
         soon = [entry for entry in coming if entry[0] <= self.now + NEXT_WITHIN] or coming[:1]
-        return [self._crew(shifts, needs) for _, shifts, needs in soon]
+        return [self._crew(*members) for _, members in soon]
 
     # Grids
 
     @property
     def parts(self) -> list[Part]:
-        return sorted({part for _, part in self.crews}) or [Part.DAY, Part.NIGHT]
+        parts = {part for (_, part), crew in self.crews.items() if crew.has_counts}
+        return sorted(parts) or [Part.DAY, Part.NIGHT]
 
     @property
     def grid(self) -> list[tuple[date, list[Crew]]]:
@@ -167,8 +209,11 @@ class Coverage:
         open_shifts = self._by_crew([duty for duty in self.staffing.shifts if not duty.holder_id])
         found: list[Gap] = []
         listed: dict[tuple[str, bool], list[Stretch]] = defaultdict(list)
-        for key in sorted(key for key in {*open_shifts, *self._needs} if key[0] <= self.dates[-1]):
+        keys = {*open_shifts, *self._needs, *self._adjustments}
+        for key in sorted(key for key in keys if key[0] <= self.dates[-1]):
             needed = _hours_by_need(self._needs[key])
+            for adjustment in self._adjustments.get(key, ()):
+                needed[adjustment.role.name, True].append(Span.of(adjustment))
             vacant = _hours_by_role(open_shifts[key])
             for who, is_role in {**needed, **vacant}:
                 set_hours, earlier = needed[who, is_role], listed[who, is_role]
@@ -185,7 +230,9 @@ class Coverage:
 
     # Building crews
 
-    def _crew(self, shifts: list[Duty], needs: list[DatedNeed]) -> Crew:
+    def _crew(
+        self, key: CrewKey, shifts: list[Duty], needs: list[DatedNeed], others: list[Duty]
+    ) -> Crew:
         """Count each role in the hours of the crew's needs, or else in the hours of its shifts."""
         shown = [shift for shift in shifts if not is_leftover(shift, self.now)]
         needed, worked = _hours_by_need(needs), _hours_by_role(shown)
@@ -209,10 +256,12 @@ class Coverage:
         qualifications = [who for who, is_role in needed if not is_role]
         return Crew(
             self.now,
-            _first_start(shifts, needs),
+            _first_start(shifts or ([] if needs else others), needs),
             shifts,
             {role: stretches(role, True) for role in roles},
             {name: stretches(name, False) for name in qualifications},
+            [duty for duty in others if not is_leftover(duty, self.now)],
+            key,
         )
 
     def _headcount(self, who: str, is_role: bool) -> Headcount:
@@ -226,7 +275,29 @@ class Coverage:
 
     @cached_property
     def _shifts(self) -> dict[CrewKey, list[Duty]]:
-        return self._by_crew(self.staffing.shifts)
+        crews = self._by_crew(self.staffing.shifts)
+        crews.update({key: with_charge(crew, self.handover) for key, crew in crews.items()})
+        return crews
+
+    @cached_property
+    def _keys_by_shift(self) -> dict[int, CrewKey]:
+        return {duty.pk: key for key, crew in self._shifts.items() for duty in crew}
+
+    @cached_property
+    def _others(self) -> dict[CrewKey, list[Duty]]:
+        """Group the other kinds of shift. A 1p class joins the day crew, unless one starts then."""
+        found: dict[CrewKey, list[Duty]] = defaultdict(list)
+        for (day, part), duties in self._by_crew(self.staffing.others).items():
+            earlier = (key for key in self._keys if key[0] == day and key[1] <= part)
+            found[max(earlier, default=(day, part))] += duties
+        return dict(found)
+
+    @cached_property
+    def _adjustments(self) -> dict[CrewKey, list[Adjustment]]:
+        found = defaultdict(list)
+        for adjustment in self.staffing.adjustments:
+            found[adjustment.day, Part(adjustment.part)].append(adjustment)
+        return dict(found)
 
     @cached_property
     def _needs(self) -> dict[CrewKey, list[DatedNeed]]:
@@ -246,7 +317,8 @@ class Coverage:
 
     @cached_property
     def _whole_starts(self) -> dict[int, datetime]:
-        return {shift.whole_id: shift.starts_at for shift in reversed(self.staffing.shifts)}
+        shifts = [*self.staffing.shifts, *self.staffing.others]
+        return {shift.whole_id: shift.starts_at for shift in reversed(shifts)}
 
     @cached_property
     def _needs_by_date(self) -> dict[tuple[str, date], list[DatedNeed]]:

@@ -7,7 +7,9 @@ from functools import cached_property
 from statistics import mode
 from typing import NamedTuple
 
+from claims.roster.models import state_of
 from claims.rules.headcount import Stretch, tightest
+from claims.rules.kinds import FLOOR
 from claims.staff.formats.local_time import Hours, LocalClock, Span, joined
 
 SHORTEST_SHOWN = timedelta(minutes=15)
@@ -29,7 +31,14 @@ class Duty(NamedTuple):
     holder: str | None
     is_posted: bool
     workday: date | None = None  # A shift that is not published yet has none.
+    kind: str = FLOOR
+    made_charge_id: int | None = None
+    can_be_charge: bool = False
     in_charge: bool = False
+
+    @property
+    def state(self) -> str:
+        return state_of(self.holder_id, self, self.kind)
 
     @property
     def hours(self) -> Span:
@@ -76,10 +85,16 @@ class Crew:
     duties: list[Duty] = field(default_factory=list)
     roles: dict[str, list[Stretch]] = field(default_factory=dict)
     qualifications: dict[str, list[Stretch]] = field(default_factory=dict)
+    others: list[Duty] = field(default_factory=list)  # in class, in orientation or on call
+    key: tuple[date, int] | None = None  # Those who are on now may be from several crews.
 
     @cached_property
     def shifts(self) -> list[Duty]:
         return [duty for duty in self.duties if not is_leftover(duty, self.now)]
+
+    @property
+    def has_counts(self) -> bool:
+        return bool(self.roles or self.qualifications)
 
     @cached_property
     def by_role(self) -> list[tuple[str, "Crew"]]:

@@ -15,6 +15,7 @@ from django.db.models import BigIntegerField, F, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from claims.roster.models import LONGEST_SHIFT, Shift
+from claims.rules.kinds import FLOOR
 from claims.sheets.interview import fingerprint
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Event, Person, Unit
@@ -25,6 +26,7 @@ from claims.swaps.models import Incentive, Portion, total
 class Line(NamedTuple):
     hours: Span
     person: Person
+    kind: str = FLOOR
 
 
 class _Entry(NamedTuple):
@@ -34,6 +36,11 @@ class _Entry(NamedTuple):
     person: Person
     whole_id: int
     is_official: bool
+    kind: str
+
+    @property
+    def line(self) -> Line:
+        return Line(self.hours, self.person, self.kind)
 
 
 @dataclass(frozen=True)
@@ -60,11 +67,11 @@ class Difference:
 
     @property
     def removals(self) -> list[Line]:
-        return [Line(entry.hours, entry.person) for entry in self._changed if entry.is_official]
+        return [entry.line for entry in self._changed if entry.is_official]
 
     @property
     def additions(self) -> list[Line]:
-        return [Line(entry.hours, entry.person) for entry in self._changed if not entry.is_official]
+        return [entry.line for entry in self._changed if not entry.is_official]
 
     @property
     def lines(self) -> list[Line]:
@@ -90,9 +97,9 @@ class Difference:
     def shift_of(self, line: Line) -> Shift:
         """Return the piece that has exactly a line's hours, or else the line's whole shift."""
         for piece in self.pieces:
-            if not piece.cancelled_at and (Span.of(piece), piece.holder) == line:
+            if not piece.cancelled_at and (Span.of(piece), piece.holder, piece.kind) == line:
                 return piece
-        entries = (entry for entry in self._changed if (entry.hours, entry.person) == line)
+        entries = (entry for entry in self._changed if entry.line == line)
         return self._whole(next(entries).whole_id)
 
     @property
@@ -126,7 +133,7 @@ class Difference:
             for entry in work
             if not entry.is_official
             and (entry.person.pk in winners or entry._replace(is_official=True) not in work)
-            and self.incentive_on(Line(entry.hours, entry.person))
+            and self.incentive_on(entry.line)
         ]
         yield from with_incentive
         rest = [entry for entry in work if entry not in with_incentive]
@@ -187,7 +194,9 @@ def _same_work(pieces: Sequence[Shift]) -> Iterator[list[_Entry]]:
     """Group each person's entries that overlap by more than a handover, directly or in a chain."""
     handover = timedelta(minutes=pieces[0].unit.handover_minutes if pieces else 0)
     work: list[_Entry] = []
-    for entry in sorted(_entries(pieces), key=lambda entry: (entry.person.pk, entry.hours)):
+    for entry in sorted(
+        _entries(pieces), key=lambda entry: (entry.person.pk, entry.kind, entry.hours)
+    ):
         if work and not any(_is_same_work(entry, earlier, handover) for earlier in work):
             yield work
             work = []
@@ -197,17 +206,18 @@ def _same_work(pieces: Sequence[Shift]) -> Iterator[list[_Entry]]:
 
 
 def _is_same_work(entry: _Entry, other: _Entry, handover: timedelta) -> bool:
-    return entry.person == other.person and entry.hours.overlaps_beyond(handover, other.hours)
+    is_alike = (entry.person, entry.kind) == (other.person, other.kind)
+    return is_alike and entry.hours.overlaps_beyond(handover, other.hours)
 
 
 def _entries(pieces: Iterable[Shift]) -> list[_Entry]:
-    spans: dict[tuple[Person, int, bool], list[Span]] = defaultdict(list)
+    spans: dict[tuple[Person, int, bool, str], list[Span]] = defaultdict(list)
     for piece in pieces:
         if piece.official_holder and piece.official_starts_at and piece.official_ends_at:
             official = Span(piece.official_starts_at, piece.official_ends_at)
-            spans[piece.official_holder, piece.whole_id, True].append(official)
+            spans[piece.official_holder, piece.whole_id, True, piece.kind].append(official)
         if piece.holder and not piece.cancelled_at:
-            spans[piece.holder, piece.whole_id, False].append(Span.of(piece))
+            spans[piece.holder, piece.whole_id, False, piece.kind].append(Span.of(piece))
     return [_Entry(hours, *key) for key, own_spans in spans.items() for hours in joined(own_spans)]
 
 

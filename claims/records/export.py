@@ -12,6 +12,7 @@ from xlsxwriter import Workbook
 
 from claims.roster.directory import Directory
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.sheets.cells.times import write_range
 from claims.sheets.files.exports import (
     EXPORT_COLUMNS,
@@ -47,6 +48,7 @@ def write_roster(unit: Unit, out: Writable) -> None:
                 as_text(shift.role.name),
                 clock.local(shift.starts_at).isoformat(),
                 clock.local(shift.ends_at).isoformat(),
+                shift.kind,
             ]
         )
 
@@ -102,13 +104,12 @@ def _grid_rows(unit: Unit, days: list[date]) -> list[list[str]]:
     shifts = unit.shifts.standing().filter(starts_at__gte=clock.instant(days[0]))
     for shift in shifts.select_related("role").order_by("starts_at", "pk"):
         day, hours = clock.date_of(shift.starts_at), _hours(unit, shift)
+        kind = "" if shift.kind == FLOOR else f" [{shift.kind}]"
         if shift.holder_id is None:
-            vacancies[shift.role.name][day].append(hours)
+            vacancies[shift.role.name][day].append(hours + kind)
         else:
-            is_usual_role = roles.get(shift.holder_id) == shift.role_id
-            cells[shift.holder_id][day].append(
-                hours if is_usual_role else f"{hours} [{shift.role}]"
-            )
+            role = "" if roles.get(shift.holder_id) == shift.role_id else f" [{shift.role}]"
+            cells[shift.holder_id][day].append(hours + role + kind)
 
     rows = []
     for member in sorted(

@@ -90,11 +90,12 @@ class Gaps:
         )
 
     def who_can_fill(self, gap: Gap) -> list[Membership]:
+        members = [member for member in self._members if not member.is_orienting_on(gap.day)]
         if gap.is_role:
-            return [member for member in self._members if member.role.name == gap.who]
+            return [member for member in members if member.role.name == gap.who]
         return [
             member
-            for member in self._members
+            for member in members
             if has_qualification(
                 valid_through(member.qualifications), gap.who, gap.stretch.ends_at, self.unit.clock
             )
@@ -127,7 +128,7 @@ class Gaps:
 
     @cached_property
     def _busy(self) -> dict[int | None, list[Span]]:
-        shifts = Shift.objects.during(*self.coverage.staffing.period)
+        shifts = Shift.objects.during(*self.coverage.staffing.period).worked()
         rows = shifts.filter(holder__in=list(self._wishlists))
         busy: dict[int | None, list[Span]] = defaultdict(list)
         for holder_id, start, end in rows.values_list("holder", "starts_at", "ends_at"):

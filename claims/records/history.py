@@ -14,9 +14,10 @@ from claims.records.view_only_history import without_reasons
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.models import Event, Person, Unit
 
-# Publishing is shown once, and not for each shift that it changed.
+# Publishing and an orientation are each shown once, and not for each shift that they changed.
 ROSTER_CHANGES = sorted(
-    CHANGES_A_SHIFT - {Kind.REJOINED, Kind.REPUBLISHED} | {Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED}
+    CHANGES_A_SHIFT - {Kind.REJOINED, Kind.REPUBLISHED, Kind.KIND_CHANGED, Kind.ON_CALL_REPLACED}
+    | {Kind.SHIFT_ADDED, Kind.ROSTER_IMPORTED, Kind.NEED_ADJUSTED, Kind.ORIENTATION_SET}
 )
 CHANGES_SHOWN = 12
 MAX_SEARCH_WORDS = 10

@@ -12,9 +12,8 @@ from notifications.channels.sms.optouts import stopped_phones
 
 def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
     postings = Posting.objects.claimable(now).filter(unit=unit_id).order_by("starts_at")
-    return postings.values_list(
-        "shift_id", "starts_at", "ends_at", "shift__role__name", "giver__name", named=True
-    )
+    columns = "shift_id", "starts_at", "ends_at", "shift__kind", "shift__role__name", "giver__name"
+    return postings.values_list(*columns, named=True)
 
 
 def texts_off(unit_id: int) -> "QuerySet[Person, Any]":

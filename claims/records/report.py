@@ -1,224 +1,225 @@
-"""The report charts how well swaps are working, week by week."""
+"""The report shows how well a unit was staffed and how its open shifts were filled."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import partial
-from statistics import median
+from functools import cached_property, partial
+from math import ceil, floor
+from statistics import mean, median
+from typing import NamedTuple
 
+from claims.records.absences import low_census_hours
 from claims.records.added_overtime import added_overtime
-from claims.roster.models import Shift
+from claims.records.coverage import Coverage, Part
+from claims.records.crews import SHORTEST_SHOWN
+from claims.records.export import Writable, as_text
+from claims.records.fill_rate import outcomes_in
+from claims.records.hours_sheet import HOUR, HoursRow, hours_sheet
+from claims.records.periods import DAY, Period
 from claims.rules.filling import Filling
-from claims.staff.formats.local_time import LocalClock, Span, joined
+from claims.rules.headcount import Stretch, tightest
+from claims.staff.formats.local_time import Span
 from claims.staff.formats.money import show_amount
 from claims.staff.models import Unit
 from claims.swaps.filling.incentives import standing_incentives
-from claims.swaps.models import LIVE, STANDING, Posting
 
-WEEKS = 8
-HOUR = timedelta(hours=1)
-Formatter = Callable[[float], str]
-BAR_HEIGHT, BAR_PITCH, BASELINE = 70, 40, 88
+MOST_BARS = 8
+BAR_HEIGHT, CHART_WIDTH, BASELINE = 70, 320, 88
+Dated = tuple[date, float]
 
 
-@dataclass(frozen=True)
-class Bar:
-    week: date
+class Bar(NamedTuple):
+    dates: Period
+    value: float | None
     label: str
-    x: int
+    middle: int
     y: int
     height: int
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     title: str
+    measure: str  # its name in the export
+    overall: float | None
     headline: str
     method: str
     bars: list[Bar]
 
 
-class _Weeks:
-    """The report covers these weeks, each identified by its Sunday. The last is this week."""
-
-    def __init__(self, clock: LocalClock, now: datetime) -> None:
-        self.clock = clock
-        self.sundays = [self.sunday(now) - timedelta(weeks=ago) for ago in reversed(range(WEEKS))]
-        self.since = clock.instant(self.sundays[0])
-
-    def sunday(self, moment: datetime) -> date:
-        day = self.clock.date_of(moment)
-        return day - timedelta(days=day.isoweekday() % 7)
+class ShortShift(NamedTuple):
+    day: date
+    part: Part
+    role: str
+    worst: Stretch  # the stretch that was shortest of people
 
 
-def charts(unit: Unit, now: datetime) -> list[Chart]:
-    """Return the unit's charts.
+def last_eight_weeks(today: date) -> Period:
+    saturday = today + (5 - today.weekday()) % 7 * DAY
+    return Period(saturday - (7 * MOST_BARS - 1) * DAY, saturday)
 
-    Incentives and low census are included if the unit has them turned on or used them recently.
-    """
-    weeks, filling = _Weeks(unit.clock, now), Filling.of(unit.filling)
-    shares, waits = _outcomes_by_week(unit, weeks, now)
-    found = [_fill_rate(weeks, shares), _time_to_cover(weeks, waits), _overtime(unit, weeks)]
-    if (won := standing_incentives(weeks.since, unit)) or filling.incentives:
-        amounts = [(share.won.starts_at, float(share.amount)) for share in won]
-        money = partial(show_amount, region=unit.phone_region)
-        found.append(_chart_of_totals("Incentives", "Incentives earned", weeks, amounts, money))
-    if (off := low_census_hours_since(unit, weeks.since)) or filling.low_census:
-        lost = [(span.starts_at, span.length / HOUR) for _, span in off]
-        found.append(
-            _chart_of_totals("Low census", "Hours lost to low census", weeks, lost, _in_hours)
+
+@dataclass
+class Report:
+    """Everything counts on the day that its shift began."""
+
+    unit: Unit
+    period: Period
+    now: datetime
+    with_reasons: bool = True  # for absence, which view-only access may not see
+
+    @cached_property
+    def charts(self) -> list[Chart]:
+        return [*self._filling_charts(), *self._staffing_charts(), *self._optional_charts()]
+
+    @cached_property
+    def short_shifts(self) -> list[ShortShift]:
+        """Return each role of each crew that was below its need for 15 minutes or more."""
+        last = min(self.period.last, self.unit.clock.date_of(self.now))
+        if (days := Period(self.period.first, last).days) < 1:
+            return []
+        coverage, found = Coverage(self.unit, self.now, self.period.first, days), []
+        for key, crew in coverage.crews.items():
+            for role in crew.roles:
+                count = coverage.staffing.of_role(role)
+                so_far = (
+                    stretch
+                    for hours in coverage.hours_of(key, role)
+                    for stretch in count.between(hours.starts_at, min(hours.ends_at, self.now))
+                )
+                short = [stretch for stretch in so_far if stretch.short]
+                length = sum((Span.of(stretch).length for stretch in short), timedelta())
+                if length >= SHORTEST_SHOWN and (worst := tightest(short)):
+                    found.append(ShortShift(*key, role, worst))
+        return found
+
+    @property
+    def call_offs(self) -> list[HoursRow]:
+        rows = (row for row in self._rows if row.totals.sick_days)
+        return sorted(rows, key=lambda row: -len(row.totals.sick_days))
+
+    @property
+    def overtime(self) -> list[HoursRow]:
+        rows = (row for row in self._rows if row.totals.overtime)
+        return sorted(rows, key=lambda row: -row.totals.overtime)
+
+    def write(self, out: Writable) -> None:
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(["measure", "of", "from", "to", "value"])
+        for measure, subject, dates, value in self._figures():
+            shown = "" if value is None else f"{round(value, 3):f}".rstrip("0").rstrip(".")
+            writer.writerow([measure, as_text(subject), *dates, shown])
+
+    def _figures(self) -> Iterator[tuple[str, str, Period, float | None]]:
+        for chart in self.charts:
+            yield chart.measure, "all dates", self.period, chart.overall
+            yield from ((chart.measure, "", bar.dates, bar.value) for bar in chart.bars)
+        for day, part, role, count in self.short_shifts:
+            yield "short_by", f"{role} {part.name.lower()}s", Period(day, day), count.short
+        for member, _, totals in self.call_offs:
+            yield "call_offs", member.person.name, self.period, len(totals.sick_days)
+        for member, _, totals in self.overtime:
+            yield "overtime_hours", member.person.name, self.period, totals.overtime / HOUR
+
+    @cached_property
+    def _rows(self) -> list[HoursRow]:
+        return hours_sheet(self.unit, self.period, with_reasons=self.with_reasons)
+
+    @cached_property
+    def _bar_dates(self) -> list[Period]:
+        """Divide the period into days if it is short, and otherwise into whole weeks."""
+        first, last = self.period
+        days = 1 if self.period.days <= MOST_BARS else 7 * ceil(self.period.days / 7 / MOST_BARS)
+        starts = (first + offset * DAY for offset in range(0, self.period.days, days))
+        return [Period(start, min(start + (days - 1) * DAY, last)) for start in starts]
+
+    def _filling_charts(self) -> Iterator[Chart]:
+        outcomes = outcomes_in(self.unit, self.period, self.now)
+        yield self._chart(
+            "Open shifts filled",
+            "fill_rate",
+            "The share of posted and open hours that someone took. Hours that are still open count "
+            "as unfilled once they begin.",
+            [(outcome.workday, outcome.share) for outcome in outcomes],
+            _as_percentage,
+            lambda shares: mean(shares) if shares else None,
         )
-    return found
+        yield self._chart(
+            "Time to fill",
+            "hours_to_fill",
+            "The median time from posting a shift to filling it.",
+            [(day, wait / HOUR) for day, _, wait in outcomes if wait is not None],
+            lambda hours: f"{hours * 60:.0f} min" if hours < 1 else _in_hours(hours),
+            lambda waits: median(waits) if waits else None,
+        )
+
+    def _staffing_charts(self) -> Iterator[Chart]:
+        yield self._chart(
+            "Shifts worked short",
+            "shifts_short",
+            "Shifts on which any role was below its need for 15 minutes or more.",
+            [(day, 1) for day, _ in {(short.day, short.part) for short in self.short_shifts}],
+            "{:g}".format,
+        )
+        added = zip(self._bar_dates, added_overtime(self.unit, self._bar_dates), strict=True)
+        yield self._chart(
+            "Overtime added",
+            "overtime_added_hours",
+            "Overtime beyond the published schedule.",
+            [(dates.first, overtime / HOUR) for dates, overtime in added],
+            _in_hours,
+        )
+
+    def _optional_charts(self) -> Iterator[Chart]:
+        """Yield a chart for each feature that the unit has turned on, or used in the period."""
+        unit, filling = self.unit, Filling.of(self.unit.filling)
+        since = self.period.around(unit.clock).starts_at
+        won = self._in_period(
+            (unit.clock.date_of(share.won.starts_at), float(share.amount))
+            for share in standing_incentives(since, unit)
+        )
+        if won or filling.incentives:
+            money = partial(show_amount, region=unit.phone_region)
+            yield self._chart("Incentives", "incentives", "Incentives earned.", won, money)
+        lost = self._in_period(
+            (absence.workday, Span.of(absence).length / HOUR)
+            for absence in low_census_hours(unit, since)
+        )
+        if self.with_reasons and (lost or filling.low_census):
+            method = "Hours lost to low census."
+            yield self._chart("Low census", "low_census_hours", method, lost, _in_hours)
+
+    def _in_period(self, values: Iterable[Dated]) -> list[Dated]:
+        return [(day, value) for day, value in values if self.period.includes(day)]
+
+    def _chart(
+        self,
+        title: str,
+        measure: str,
+        method: str,
+        values: Sequence[Dated],
+        show: Callable[[float], str],
+        combine: Callable[[list[float]], float | None] = sum,
+    ) -> Chart:
+        def during(dates: Period) -> float | None:
+            return combine([value for day, value in values if dates.includes(day)])
+
+        by_bar = {dates: during(dates) for dates in self._bar_dates}
+        tallest, bars = max(value or 0 for value in by_bar.values()) or 1, []
+        for index, (dates, value) in enumerate(by_bar.items()):
+            height = round(BAR_HEIGHT * max(value or 0, 0) / tallest)
+            middle = round(CHART_WIDTH * (index + 0.5) / len(by_bar))
+            label = "–" if value is None else show(value)
+            bars.append(Bar(dates, value, label, middle, BASELINE - height, height))
+        overall = during(self.period)
+        headline = "None yet" if overall is None else show(overall)
+        return Chart(title, measure, overall, headline, method, bars)
 
 
-def _outcomes_by_week(
-    unit: Unit, weeks: _Weeks, now: datetime
-) -> tuple[dict[date, list[float]], dict[date, list[timedelta]]]:
-    """Return the covered share of each posting, and the wait for each fully covered posting."""
-    families = defaultdict(list)
-    recent = unit.postings.filter(posted_at__gte=weeks.since, ends_at__gte=weeks.since)
-    for posting in recent.prefetch_related("claims").order_by("pk"):
-        families[posting.first_number].append(posting)
-    shares: dict[date, list[float]] = defaultdict(list)
-    waits: dict[date, list[timedelta]] = defaultdict(list)
-    for family in families.values():
-        first = family[0]
-        if first.rest_of_id is None and (share := _share_covered(family, now)) is not None:
-            week = weeks.sunday(first.posted_at)
-            shares[week].append(share)
-            if share == 1:
-                covered_at = max(posting.covered_at for posting in family if posting.covered_at)
-                waits[week].append(covered_at - first.posted_at)
-    return shares, waits
-
-
-def _fill_rate(weeks: _Weeks, shares: dict[date, list[float]]) -> Chart:
-    return _chart(
-        "Open shifts filled",
-        "The share of posted hours that someone took before they expired, by the week posted. "
-        "Shifts that were filled late count as filled.",
-        weeks.sundays,
-        [_rate(shares[week]) for week in weeks.sundays],
-        _rate([share for week in weeks.sundays for share in shares[week]]),
-        lambda rate: f"{rate:.0%}",
-    )
-
-
-def _time_to_cover(weeks: _Weeks, waits: dict[date, list[timedelta]]) -> Chart:
-    return _chart(
-        "Time to fill",
-        "The median time from posting a shift to filling it.",
-        weeks.sundays,
-        [_median_hours(waits[week]) for week in weeks.sundays],
-        _median_hours([wait for week in weeks.sundays for wait in waits[week]]),
-        lambda hours: f"{hours * 60:.0f} min" if hours < 1 else _in_hours(hours),
-    )
-
-
-def _overtime(unit: Unit, weeks: _Weeks) -> Chart:
-    overtime = added_overtime(unit, weeks.sundays)
-    return _chart(
-        "Overtime added",
-        "Overtime beyond the published schedule, by the week worked. The last bar includes "
-        "future weeks.",
-        weeks.sundays,
-        [added / HOUR for added in overtime],
-        sum(overtime, timedelta()) / HOUR,
-        _in_hours,
-    )
-
-
-def _chart_of_totals(
-    title: str,
-    description: str,
-    weeks: _Weeks,
-    amounts: Iterable[tuple[datetime, float]],
-    formatter: Formatter,
-) -> Chart:
-    totals: dict[date, float] = defaultdict(float)
-    for moment, value in amounts:
-        totals[min(weeks.sunday(moment), weeks.sundays[-1])] += value
-    values = [totals[week] for week in weeks.sundays]
-    method = f"{description}, by the week of the shift. The last bar includes future weeks."
-    return _chart(title, method, weeks.sundays, values, sum(values), formatter)
+def _as_percentage(rate: float) -> str:
+    """Round to a whole percentage, but never up to 100."""
+    return f"{min(round(rate * 100), max(floor(rate * 100), 99))}%"
 
 
 def _in_hours(hours: float) -> str:
     return f"{round(hours, 1):g} h"
-
-
-def _share_covered(family: Sequence[Posting], now: datetime) -> float | None:
-    """Return the covered share of a posting's hours, across all the numbers that it has had.
-
-    Return None while any of the hours are still open, or if they were all withdrawn.
-    """
-    hours: dict[str, timedelta] = defaultdict(timedelta)
-    later: list[Span] = []
-    for posting in reversed(family):
-        if posting.status != Posting.Status.JOINED:
-            settled = _hours_settled_by(posting)
-            for span in settled.without(*later):
-                hours[posting.status_at(now)] += span.length
-            later.append(settled)
-    covered = hours[Posting.Status.CLAIMED] + hours[Posting.Status.FILLED]
-    decided = covered + hours[Posting.Status.EXPIRED]
-    return covered / decided if decided and not any(hours[status] for status in LIVE) else None
-
-
-def _hours_settled_by(posting: Posting) -> Span:
-    """Return the hours of the posting's standing claim, or else the posting's own hours.
-
-    Hours that a claim leaves may go back on offer under an earlier number, so they do not count
-    here.
-    """
-    return Span.of(
-        next((claim for claim in posting.claims.all() if claim.status in STANDING), posting)
-    )
-
-
-def _rate(outcomes: Sequence[float]) -> float | None:
-    return sum(outcomes) / len(outcomes) if outcomes else None
-
-
-def _median_hours(waits: Sequence[timedelta]) -> float | None:
-    return median(wait / HOUR for wait in waits) if waits else None
-
-
-def _chart(
-    title: str,
-    method: str,
-    weeks: Sequence[date],
-    values: Sequence[float | None],
-    overall: float | None,
-    formatter: Formatter,
-) -> Chart:
-    tallest = max((value or 0 for value in values), default=0) or 1
-    bars = []
-    for index, (week, value) in enumerate(zip(weeks, values, strict=True)):
-        height = round(BAR_HEIGHT * max(value or 0, 0) / tallest)
-        label = "–" if value is None else formatter(value)
-        bars.append(Bar(week, label, index * BAR_PITCH, BASELINE - height, height))
-    return Chart(title, "None yet" if overall is None else formatter(overall), method, bars)
-
-
-def low_census_hours_since(unit: Unit, since: datetime) -> list[tuple[int, Span]]:
-    """Return the hours lost to low census, each with its person id.
-
-    Hours that the person worked anyway are not lost.
-    """
-    off: dict[int, list[Span]] = defaultdict(list)
-    for away in unit.away.filter(to_unit=None, ends_at__gt=since):
-        off[away.person_id].append(away.hours_off)
-    worked: dict[int | None, list[Span]] = defaultdict(list)
-    if off:
-        first = min(span.starts_at for spans in off.values() for span in spans)
-        shifts = Shift.objects.standing().filter(holder__in=off, ends_at__gt=first)
-        for holder, *span in shifts.values_list("holder", "starts_at", "ends_at"):
-            worked[holder].append(Span(*span))
-    return [
-        (pk, span)
-        for pk, spans in off.items()
-        for run in joined(spans)
-        for span in run.without(*worked[pk])
-    ]

@@ -10,7 +10,8 @@ from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import JSONArray
 
 from claims.records.crews import Duty
-from claims.roster.models import Listing, Shift
+from claims.roster.models import Adjustment, Listing, Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Membership, Unit
 from claims.swaps.models import Posting
@@ -25,7 +26,8 @@ class Rosters:
     """
 
     def __init__(self, units: Iterable[Unit], now: datetime, period: Span) -> None:
-        self.unit_ids, self.now, self.period = [unit.pk for unit in units], now, period
+        self.units, self.now, self.period = list(units), now, period
+        self.unit_ids = [unit.pk for unit in self.units]
 
     @cached_property
     def duties(self) -> dict[int, list[Duty]]:
@@ -35,16 +37,16 @@ class Rosters:
         posted = set(live.values_list("shift", flat=True))
         shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)
         # Most shifts are alike, so each role's hours are fetched once, with everyone who has them.
-        columns = "unit", "starts_at", "ends_at", "role", "role__name", "workday"
+        columns = "unit", "starts_at", "ends_at", "role", "role__name", "workday", "kind"
         alike = shifts.values_list(*columns).annotate(
-            held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name"))
+            held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name", "made_charge"))
         )
         found: dict[int, list[Duty]] = defaultdict(list)
-        for unit_id, start, end, role_id, role, workday, rows in alike:
+        for unit_id, start, end, role_id, role, workday, kind, rows in alike:
             shared = start, end, role_id, role
             found[unit_id] += (
-                Duty(pk, piece_of or pk, *shared, holder_id, holder, pk in posted, workday)
-                for pk, piece_of, holder_id, holder in rows
+                Duty(pk, whole or pk, *shared, holder_id, name, pk in posted, workday, kind, charge)
+                for pk, whole, holder_id, name, charge in rows
             )
         for duties in found.values():
             duties.sort(key=_by_start_and_name)
@@ -65,9 +67,20 @@ class Rosters:
         return found
 
     @cached_property
+    def adjustments(self) -> dict[int, list[Adjustment]]:
+        """Return each unit's adjusted needs, oldest first."""
+        start, end = self.period
+        ids = [unit.pk for unit in self.units if (unit.has_adjustments_until or start) > start]
+        rows = Adjustment.objects.filter(unit__in=ids, ends_at__gt=start, starts_at__lt=end)
+        found = defaultdict(list)
+        for adjustment in rows.select_related("role").order_by("pk") if ids else ():
+            found[adjustment.unit_id].append(adjustment)
+        return found
+
+    @cached_property
     def canceled_starts(self) -> dict[int, list[tuple[datetime, date]]]:
         """Return the start and the workday of each unit's canceled shifts."""
-        canceled = Shift.objects.filter(
+        canceled = Shift.objects.on_the_floor().filter(
             unit__in=self.unit_ids,
             cancelled_at__isnull=False,
             starts_at__range=self.period,
@@ -80,7 +93,7 @@ class Rosters:
     @cached_property
     def listed(self) -> dict[int, Span]:
         """Return the first and last start times that each unit's roster files have ever listed."""
-        starts = Listing.objects.filter(unit=OuterRef("pk")).values("starts_at")
+        starts = Listing.objects.filter(unit=OuterRef("pk"), kind=FLOOR).values("starts_at")
         first, last = starts.order_by("starts_at")[:1], starts.order_by("-starts_at")[:1]
         units = Unit.objects.filter(pk__in=self.unit_ids)
         rows = units.values_list("pk", Subquery(first), Subquery(last))

@@ -38,12 +38,12 @@ def loss_without(staffing: Staffing, duty: Duty, hours: Span) -> Loss:
 def _hours_as_only_charge(staffing: Staffing, duty: Duty, hours: Span) -> list[Span]:
     """Someone with charge access stands in while nobody with the Charge qualification is on."""
     with_access = staffing.ids_with_charge_access
-    if not (duty.in_charge or duty.holder_id in with_access):
+    if not (duty.can_be_charge or duty.holder_id in with_access):
         return []
     charge_shifts = (
         shift
         for shift in staffing.shifts
-        if shift.in_charge or (not duty.in_charge and shift.holder_id in with_access)
+        if shift.can_be_charge or (not duty.can_be_charge and shift.holder_id in with_access)
     )
     count = staffing.of_people(charge_shifts)
     return joined(stretch for stretch in count.during(hours) if stretch.scheduled == 1)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from claims.records.crews import Duty
 from claims.records.rosters import DAY, Rosters
 from claims.rules.fitness import has_qualification
-from claims.rules.headcount import Headcount, NeededHours
+from claims.rules.headcount import Headcount, NeededHours, ScheduledHours
+from claims.rules.kinds import FLOOR
 from claims.rules.needs import Need
 from claims.staff.formats.local_time import LocalClock, Span, dates_from
 from claims.staff.models import Access, Unit
@@ -29,7 +30,8 @@ class DatedNeed(NamedTuple):
 class Staffing:
     """This class counts one unit's people, by role and by qualification, on some days.
 
-    It also loads the day before and the day after, because nights run into them.
+    Only floor shifts are counted. It also loads the day before and the day after, because nights
+    run into them.
     """
 
     def __init__(
@@ -63,11 +65,14 @@ class Staffing:
         else:
             duties = sorted(planned, key=lambda duty: duty.starts_at)
         self.shifts = [
-            duty._replace(in_charge=True)
-            if duty.holder_id in self._qualifications and self._is_in_charge(duty)
+            duty._replace(can_be_charge=True)
+            if duty.holder_id in self._qualifications and self._can_be_charge(duty)
             else duty
             for duty in duties
+            if duty.kind == FLOOR
         ]
+        self.others = [duty for duty in duties if duty.kind != FLOOR]
+        self.adjustments = rosters.adjustments[unit.pk]
         self._is_planned, self._needs_every_day = planned is not None, needs_every_day
         self.of_role = cache(self._count_role)
         self.of_qualification = cache(self._count_qualification)
@@ -76,7 +81,8 @@ class Staffing:
     def roles(self) -> list[str]:
         """Return the roles with shifts, in the unit's order, and then those with only needs."""
         ids = {role: duties[0].role_id for role, duties in self._shifts_by_role.items()}
-        needed = (need.role for need in self.needs if need.role)
+        needed = [need.role for need in self.needs if need.role]
+        needed += (adjustment.role.name for adjustment in self.adjustments)
         return list(dict.fromkeys([*sorted(ids, key=ids.__getitem__), *needed]))
 
     @cached_property
@@ -97,14 +103,17 @@ class Staffing:
         """Count a role as if all its open shifts were filled."""
         duties = self._shifts_by_role.get(role, ())
         shifts = ((duty.starts_at, duty.ends_at, True) for duty in duties)
-        return Headcount(self._needed(role=role), shifts, self._handover)
+        return self._headcount(role, shifts)
+
+    def if_not_adjusted(self, role: str) -> Headcount:
+        return Headcount(self._needed(role=role), self._scheduled(role), self._handover)
 
     def if_away(self, duty: Duty, hours: Span) -> Headcount:
         """Count a shift's role as if these hours of the shift came off the schedule."""
         others = (other for other in self._shifts_by_role[duty.role] if other.pk != duty.pk)
         shifts = [(other.starts_at, other.ends_at, other.holder_id is not None) for other in others]
         shifts += ((*kept, True) for kept in duty.hours.without(hours))
-        return Headcount(self._needed(role=duty.role), shifts, self._handover)
+        return self._headcount(duty.role, shifts)
 
     def of_people(self, duties: Iterable[Duty], needs: Iterable[NeededHours] = ()) -> Headcount:
         """Count the holders of some shifts. Nobody is needed outside the given needs."""
@@ -118,11 +127,21 @@ class Staffing:
         )
 
     def _count_role(self, role: str) -> Headcount:
-        shifts = (
+        return self._headcount(role, self._scheduled(role))
+
+    def _scheduled(self, role: str) -> Iterable[ScheduledHours]:
+        return (
             (duty.starts_at, duty.ends_at, duty.holder_id is not None)
             for duty in self._shifts_by_role.get(role, ())
         )
-        return Headcount(self._needed(role=role), shifts, self._handover)
+
+    def _headcount(self, role: str, shifts: Iterable[ScheduledHours]) -> Headcount:
+        adjusted = [
+            (adjustment.starts_at, adjustment.ends_at, adjustment.needed)
+            for adjustment in self.adjustments
+            if adjustment.role.name == role
+        ]
+        return Headcount(self._needed(role=role), shifts, self._handover, adjusted)
 
     def _count_qualification(self, qualification: str) -> Headcount:
         notable = (duty for duty in self.shifts if duty.holder_id in self._qualifications)
@@ -178,7 +197,7 @@ class Staffing:
             days.update(dates_from(clock.date_of(first), clock.date_of(last)))
         return days
 
-    def _is_in_charge(self, shift: Duty) -> bool:
+    def _can_be_charge(self, shift: Duty) -> bool:
         """Decide by the Charge qualification if the unit uses it, and otherwise by access."""
         if not self._uses_charge_qualification:
             return shift.holder_id in self.ids_with_charge_access

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from claims.records.differences import Difference, Line, differences_on, load_pieces
 from claims.records.export import Writable, as_text
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.formats.local_time import Span
@@ -23,7 +24,7 @@ from claims.swaps.filling.incentives import incentives_on
 from claims.swaps.models import Incentive
 
 UNDO_WINDOW = timedelta(minutes=30)
-CAUSES = (CHANGES_A_SHIFT - {Kind.REJOINED}) | {Kind.SHIFT_ADDED}
+CAUSES = (CHANGES_A_SHIFT - {Kind.REJOINED, Kind.KIND_CHANGED}) | {Kind.SHIFT_ADDED}
 CAUSES_SHOWN = 3
 OFFICIAL = ["official_holder", "official_starts_at", "official_ends_at"]
 
@@ -184,18 +185,20 @@ def write_differences(unit: Unit, out: Writable) -> None:
         return [as_text(line.person.name), *times]
 
     writer = csv.writer(out, lineterminator="\n")
-    # A unit that has never had an incentive keeps the columns that its other programs expect.
+    # A unit that has never had an incentive or another kind of shift keeps its columns.
     differences = still_to_enter(unit)
     has_had_incentive = (
         any(difference.incentives for difference in differences) or unit.incentives.exists()
     )
     extra_columns = ["incentive", "amount"] if has_had_incentive else []
     change_columns = ["was_name", "was_start", "was_end", "name", "start", "end"]
-    writer.writerow(["id", "role", *change_columns, *extra_columns])
+    has_kinds = unit.shifts.exclude(kind=FLOOR).exists()
+    writer.writerow(["id", "role", *change_columns, *extra_columns, *["kind"] * has_kinds])
     for difference in differences:
         for removal, addition, shift in _rows(difference):
             won = difference.incentive_on(addition)
             extra = [as_text(won.label), f"{won.amount:.2f}"] if won else [""] * len(extra_columns)
+            extra += [shift.kind] * has_kinds
             writer.writerow(
                 [shift.pk, as_text(shift.role.name), *cells(removal), *cells(addition), *extra]
             )

@@ -35,7 +35,7 @@ def wall_rows(coverage: Coverage) -> list[Row]:
     unit, dates = coverage.unit, coverage.dates
     shifts: dict[_RowKey, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for (day, part), crew in coverage.crews.items():
-        for shift in crew.shifts:
+        for shift in [*crew.shifts, *crew.others]:
             name, starts_on = shift.holder or "", unit.clock.date_of(shift.starts_at)
             key = _RowKey(shift.role_id, not shift.holder, name, shift.holder_id or 0, shift.role)
             shifts[key][day].append(Entry(shift, part, starts_on if starts_on != day else None))

@@ -7,6 +7,7 @@ from django.db.models import F, Func, Q
 from django.utils import timezone
 
 from claims.rules.facts import Slot
+from claims.rules.kinds import COVERABLE, FLOOR, ON_CALL, job_name
 from claims.staff.formats.local_time import Hours, LocalClock, Span, dates_from, name_dates
 from claims.staff.formats.names import REASON_LENGTH
 from claims.staff.models import Person, Role, Unit
@@ -33,6 +34,16 @@ def period(start: str, end: str) -> Func:
     return Func(start, end, function="tstzrange", output_field=DateTimeRangeField())
 
 
+def state_of(holder: int | str | None, hours: Hours, kind: str) -> str:
+    state = f"{holder}/{hours.starts_at.timestamp():.0f}/{hours.ends_at.timestamp():.0f}"
+    return state if kind == FLOOR else f"{state}/{kind}"
+
+
+def kind_field() -> "models.TextField[str, str]":
+    """Return a column for a `ShiftKind`."""
+    return models.TextField(default=FLOOR.value, db_default=FLOOR.value)
+
+
 class Listing(models.Model):
     """A listing records a shift as the last published file had it.
 
@@ -44,6 +55,7 @@ class Listing(models.Model):
     role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
+    kind = kind_field()
 
     class Meta:
         indexes = [models.Index(name="listing_by_unit", fields=["unit", "starts_at"])]
@@ -56,6 +68,14 @@ class ShiftQuerySet(models.QuerySet["Shift"]):
     def canceled(self) -> "ShiftQuerySet":
         """Return the shifts that were canceled, and not just joined into another piece."""
         return self.filter(cancelled_at__isnull=False, joined_into=None)
+
+    def on_the_floor(self) -> "ShiftQuerySet":
+        """Return the shifts that count toward staffing."""
+        return self.filter(kind=FLOOR)
+
+    def worked(self) -> "ShiftQuerySet":
+        """Return the shifts that count for overtime and rest."""
+        return self.exclude(kind=ON_CALL)
 
     def overlapping(self, hours: Hours) -> "ShiftQuerySet":
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
@@ -91,7 +111,12 @@ class Shift(models.Model):
     holder = models.ForeignKey(  # null for an open shift
         Person, models.PROTECT, null=True, related_name="shifts", db_index=False
     )
+    kind = kind_field()
     requires = ArrayField(models.TextField(), default=list)  # qualifications beyond the role's
+    # This person was made charge for these hours, and is in charge only while they have them.
+    made_charge = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     cancelled_at = models.DateTimeField(null=True)
     # Once a shift has been split, each of its pieces stores the id of the original shift.
     piece_of = models.BigIntegerField(null=True)
@@ -125,6 +150,10 @@ class Shift(models.Model):
                 condition=Q(starts_at__lt=F("busy_until"), busy_until__lte=F("ends_at"))
                 & Q(ends_at__lte=F("starts_at") + LONGEST_SHIFT),
             ),
+            models.CheckConstraint(
+                name="open_shift_is_coverable",
+                condition=Q(holder__isnull=False) | Q(kind__in=list(map(str, COVERABLE))),
+            ),
             ExclusionConstraint(
                 name="nobody_in_two_places",
                 expressions=[
@@ -150,13 +179,21 @@ class Shift(models.Model):
 
     @property
     def slot(self) -> Slot:
-        return Slot(self.starts_at, self.ends_at, self.busy_until, self.pk, self.workday)
+        return Slot(self.starts_at, self.ends_at, self.busy_until, self.pk, self.workday, self.kind)
+
+    @property
+    def job(self) -> str:
+        return job_name(self.role.name, self.kind)
+
+    @property
+    def is_coverable(self) -> bool:
+        return self.kind in COVERABLE
 
     @property
     def state(self) -> str:
         """Return a token that a form sends back to show that the shift has not changed since."""
         holder = "cancelled" if self.cancelled_at else self.holder_id
-        return f"{holder}/{self.starts_at.timestamp():.0f}/{self.ends_at.timestamp():.0f}"
+        return state_of(holder, self, self.kind)
 
     def set_hours(self, starts_at: datetime, ends_at: datetime) -> None:
         """Set the hours. The workday stays if they are mostly the same work as before."""
@@ -175,6 +212,22 @@ class Shift(models.Model):
     def mark_official(self) -> None:
         self.official_holder_id = None if self.cancelled_at else self.holder_id
         self.official_starts_at, self.official_ends_at = self.starts_at, self.ends_at
+
+
+class Adjustment(models.Model):
+    """An adjustment replaces a role's usual need for some hours. The newest one applies."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="adjustments", db_index=False)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    needed = models.PositiveSmallIntegerField()
+    # These name the crew that it was made for.
+    day = models.DateField()
+    part = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(name="adjustment_by_unit", fields=["unit", "ends_at"])]
 
 
 class Leave(models.Model):
@@ -310,6 +363,7 @@ class DraftShift(models.Model):
     role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
+    kind = kind_field()
     removes = models.BooleanField(default=False)
 
     # The published shift that this edits, if any, and its holder and hours at the first edit.

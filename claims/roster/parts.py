@@ -85,8 +85,8 @@ def split_shift(shift: Shift, part: Span) -> list[Shift]:
 def joinable_runs(pieces: Iterable[Shift]) -> list[list[Shift]]:
     """Return each run of two or more adjacent pieces of one shift that have the same holder."""
 
-    def likeness(piece: Shift) -> tuple[int, int, int, list[str]]:
-        return piece.whole_id, piece.holder_id or 0, piece.role_id, piece.requires
+    def likeness(piece: Shift) -> tuple[int, int, int, str, list[str]]:
+        return piece.whole_id, piece.holder_id or 0, piece.role_id, piece.kind, piece.requires
 
     runs: list[list[Shift]] = []
     for piece in sorted(pieces, key=lambda piece: (likeness(piece), piece.starts_at)):
@@ -108,6 +108,8 @@ def join_pieces(run: list[Shift], now: datetime) -> Shift:
     kept.starts_at, kept.ends_at = run[0].starts_at, run[-1].ends_at
     kept.busy_until = kept.ends_at - allowance
     for piece in run:
+        if piece.holder_id and piece.made_charge_id == piece.holder_id:
+            kept.made_charge_id = piece.holder_id
         if piece != kept:
             piece.joined_into, piece.cancelled_at = kept, now
     return kept

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
+from claims.rules.kinds import FLOOR, ON_CALL
 from claims.staff.formats.local_time import LocalClock, Span, local_clock_for
 
 
@@ -17,6 +18,7 @@ class Slot(NamedTuple):
     busy_until: datetime
     shift_id: int | None = None  # None for a claim that is waiting for approval
     workday: date | None = None  # None if these hours were not cut from a longer shift
+    kind: str = FLOOR
     unit: str = ""  # the unit's name and time zone, if they are known
     zone: str = ""
 
@@ -56,10 +58,15 @@ class Slot(NamedTuple):
         return f"{local_clock_for(self.zone, clock.hours_24).dated_span(*hours)} ({self.unit})"
 
 
+def worked(slots: Iterable[Slot]) -> list[Slot]:
+    """Return the slots that count for overtime and rest."""
+    return [slot for slot in slots if slot.kind != ON_CALL]
+
+
 def whole_workdays(slots: Iterable[Slot]) -> list[Slot]:
-    """Return the slots in order, joining the touching pieces of each workday."""
+    """Return the worked slots in order, joining the touching pieces of each workday."""
     found: list[Slot] = []
-    for slot in sorted(slots, key=attrgetter("starts_at")):
+    for slot in sorted(worked(slots), key=attrgetter("starts_at")):
         if found and slot.workday and found[-1].continues_into(slot):
             found[-1] = Slot(found[-1].starts_at, slot.ends_at, slot.busy_until, *found[-1][3:])
         else:
@@ -74,6 +81,8 @@ class JobRequirements:
     role: str
     covered_by: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
+    unit: str = ""
+    is_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,3 +94,4 @@ class Nurse:
     qualifications: Mapping[str, date | None] = field(default_factory=dict, hash=False)
     role_requires: tuple[str, ...] = ()  # the qualifications that the nurse's own role requires
     on_8_80: bool = False
+    orienting_until: date | None = None

@@ -50,6 +50,8 @@ class CallOrderFacts(NamedTuple):
     is_guest: bool = False
     hired_on: date | None = None
     last_extra: datetime | None = None
+    is_on_call: bool = False  # for those hours
+    other_shift: str = ""  # the nurse's usual shift, if those hours are not in it
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Filling:
 
     def rank(self, merit: CallOrderFacts) -> tuple[object, ...]:
         """Return a sort key for the call order. The lowest key is asked first."""
-        wish = self.wishes_first and not merit.wants_extra
+        willing = not merit.is_on_call, self.wishes_first and not merit.wants_extra
         tiers = (
             self.straight_time_first and bool(merit.overtime),
             self.staff_first and _EMPLOYMENT_RANKS[merit.employment],
@@ -101,11 +103,12 @@ class Filling:
                 merit.that_week,
                 merit.person_id,
             )
-            return wish, -merit.brings, merit.level >= Level.REVIEW, *tiers, *ties
+            fit = -merit.brings, merit.level >= Level.REVIEW, bool(merit.other_shift)
+            return *willing, *fit, *tiers, *ties
         seniority, rotation = merit.hired_on or date.max, merit.last_extra or NEVER
         if self.order == Order.SENIORITY:
-            return wish, *tiers, seniority, rotation, merit.person_id
-        return wish, *tiers, rotation, seniority, merit.person_id
+            return *willing, *tiers, seniority, rotation, merit.person_id
+        return *willing, *tiers, rotation, seniority, merit.person_id
 
     def basis(self, merit: CallOrderFacts, clock: LocalClock) -> str:
         """Explain the nurse's place in the call order, apart from their hours."""
@@ -113,6 +116,7 @@ class Filling:
             [f"{merit.employment.capitalize()}."] if merit.employment != Employment.STAFF else []
         )
         sentences += ["From another unit."] if merit.is_guest else []
+        sentences += [f"Usually works {merit.other_shift}."] if merit.other_shift else []
         if self.order == Order.ROTATION:
             last = merit.last_extra
             sentences.append(

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
 from claims.rules.facts import JobRequirements, Nurse, Slot
+from claims.rules.kinds import COVERABLE, FLOOR, ON_CALL, kind_note
 from claims.rules.policy import Finding, Level, Policy
 from claims.staff.formats.local_time import LocalClock, Span, day_name
 
-OVERLAP = "overlap"
+OVERLAP, REPLACES_ON_CALL = "overlap", "on call"
 
 
 def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Finding]:
@@ -22,6 +23,13 @@ def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Findin
             f"This shift is for the {post.role} role, not {nurse.role}.",
             rules_out_parts=True,
         )
+
+
+def orientation(nurse: Nurse, slot: Slot, clock: LocalClock) -> Iterator[Finding]:
+    until = nurse.orienting_until
+    if until and slot.kind in COVERABLE and slot.day(clock) <= until:
+        says = f"In orientation through {day_name(until)}."
+        yield Finding("orientation", Level.NOT_ALLOWED, says, rules_out_parts=True)
 
 
 def qualifications(
@@ -56,11 +64,23 @@ def leave(nurse: Nurse, slot: Slot, policy: Policy, clock: LocalClock) -> Iterat
         yield Finding("before leave", min(policy.leave, Level.NOTICE), says)
 
 
-def overlap(slot: Slot, others: Sequence[Slot], clock: LocalClock) -> Iterator[Finding]:
-    for other in others:
-        if slot.clashes_with(other):
+def replaces(slot: Slot, other: Slot, unit: str) -> bool:
+    """Return whether `other` is on-call hours that give way to this work on the same unit."""
+    is_on_call_here = other.kind == ON_CALL and other.unit == unit and bool(other.shift_id)
+    return is_on_call_here and slot.kind != ON_CALL and slot.clashes_with(other)
+
+
+def overlap(
+    slot: Slot, post: JobRequirements, others: Sequence[Slot], clock: LocalClock
+) -> Iterator[Finding]:
+    for other in filter(slot.clashes_with, others):
+        hours = other.describe(Span.of(other), clock)
+        if replaces(slot, other, post.unit):
+            # Filling an open shift is what being on call is for. Any other use loses the backup.
+            level = Level.NOTICE if post.is_open and slot.kind == FLOOR else Level.REVIEW
+            yield Finding(REPLACES_ON_CALL, level, f"Replaces being on call {hours}.")
+        else:
             what = "Already scheduled for" if other.shift_id else "Already has a pending claim on"
-            says = f"{what} {other.describe(Span.of(other), clock)}."
-            is_covered = Span.of(other).covers(slot)
+            says, is_covered = f"{what} {hours}{kind_note(other)}.", Span.of(other).covers(slot)
             yield Finding(OVERLAP, Level.NOT_ALLOWED, says, rules_out_parts=is_covered)
             return

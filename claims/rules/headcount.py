@@ -11,7 +11,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from claims.staff.formats.local_time import Hours
+from claims.staff.formats.local_time import Hours, Span
 
 # Plain tuples are cheaper than named ones, and there are thousands of these.
 NeededHours = tuple[datetime, datetime, int]  # with how many people are needed
@@ -40,7 +40,7 @@ class Headcount:
 
     Where needs overlap, the same people meet them, so the largest applies. Where no need applies,
     the shifts on the schedule are what is needed, whether they are held or open. A time with no
-    need and no shift has no stretch.
+    need and no shift has no stretch. An adjustment overrides all that, and any earlier adjustment.
     """
 
     def __init__(
@@ -48,14 +48,19 @@ class Headcount:
         needs: Sequence[NeededHours],
         shifts: Iterable[ScheduledHours],
         handover: timedelta = timedelta(),
+        adjustments: Sequence[NeededHours] = (),
     ) -> None:
         alike = Counter(shifts)
         self._changeovers = _changeovers(needs, alike, handover)
-        self.stretches = self._count(needs, alike)
+        self.stretches = self._count(needs, alike, adjustments)
 
     def during(self, hours: Hours) -> list[Stretch]:
         """Return the stretches of a shift or a need, without its handover to the next crew."""
-        return self.between(self._counted_at(hours.starts_at), self._counted_at(hours.ends_at))
+        return self.between(*self.counted(hours))
+
+    def counted(self, hours: Hours) -> Span:
+        """Return the hours for which a shift or a need is counted."""
+        return Span(self._counted_at(hours.starts_at), self._counted_at(hours.ends_at))
 
     def between(self, start: datetime, end: datetime) -> list[Stretch]:
         """Return the stretches in a period, cut to fit it."""
@@ -72,7 +77,10 @@ class Headcount:
         return self._changeovers.get(moment, moment)
 
     def _count(
-        self, needs: Sequence[NeededHours], shifts: Mapping[ScheduledHours, int]
+        self,
+        needs: Sequence[NeededHours],
+        shifts: Mapping[ScheduledHours, int],
+        adjustments: Sequence[NeededHours],
     ) -> list[Stretch]:
         # For each moment, these have the changes in all shifts, in held shifts and in needs.
         all_changes: dict[datetime, int] = defaultdict(int)
@@ -86,16 +94,21 @@ class Headcount:
             starting[self._counted_at(start)].append(count)
             ending[self._counted_at(end)].append(count)
 
+        adjusted = [(self.counted(Span(start, end)), count) for start, end, count in adjustments]
+        edges = (moment for hours, _ in adjusted for moment in hours)
         stretches: list[Stretch] = []
         in_force: list[int] = []
         on_schedule = held = 0
-        for start, end in pairwise(sorted({*all_changes, *starting, *ending})):
+        for start, end in pairwise(sorted({*all_changes, *starting, *ending, *edges})):
             on_schedule += all_changes[start]
             held += held_changes[start]
             in_force += starting[start]
             for count in ending[start]:
                 in_force.remove(count)
             needed = max(in_force, default=on_schedule)
+            for hours, count in adjusted:
+                if hours.starts_at <= start < hours.ends_at:
+                    needed = count
             if stretches and stretches[-1][1:] == (start, needed, held):
                 stretches[-1] = Stretch(stretches[-1].starts_at, end, needed, held)
             elif needed or held:

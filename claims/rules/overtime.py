@@ -1,11 +1,11 @@
 """This module computes paid hours and overtime, by the day, the workweek or 8/80."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
-from typing import Protocol
+from typing import Protocol, TypeVar
 from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
@@ -14,6 +14,7 @@ from claims.staff.formats.local_time import Hours, LocalClock, Span, joined
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
+PAY_PERIOD = 14 * DAY
 DAILY_LIMIT, TWO_WEEK_LIMIT = timedelta(hours=8), timedelta(hours=80)
 
 
@@ -38,6 +39,11 @@ def first_of_workweek(day: date, policy: Policy) -> date:
     return day - (day - origin) % (7 * DAY)
 
 
+def first_of_pay_period(day: date, policy: Policy) -> date:
+    origin = datetime.fromisoformat(policy.workweek_starts).date()
+    return day - (day - origin) % PAY_PERIOD
+
+
 def pay_periods_around(
     changed: Sequence[Slot], policy: Policy, clock: LocalClock, *, on_8_80: bool
 ) -> tuple[datetime, datetime]:
@@ -56,6 +62,53 @@ class PaidHours(Hours, Protocol):
         """Return the date on which the whole shift began, if the hours may be a piece of it."""
 
 
+Worked = TypeVar("Worked", bound=PaidHours)
+
+
+def paid_parts(
+    schedule: Sequence[Worked], policy: Policy, clock: LocalClock
+) -> Iterator[tuple[Worked, int, timedelta]]:
+    """Yield each slot with a workday that it is paid on, and for how long. A break is negative.
+
+    Day 0 is the policy's `workweek_starts`.
+    """
+    origin = datetime.fromisoformat(policy.workweek_starts)
+    previous_end: datetime | None = None
+    previous_workday: date | None = None
+    day = 0
+    for slot in sorted(schedule, key=attrgetter("starts_at")):
+        # A handover that two of a nurse's shifts share is worked and paid only once.
+        start = max(slot.starts_at, previous_end or slot.starts_at)
+        # A piece that continues a shift counts with it, unless the unit splits its nights.
+        continues = slot.workday and (slot.workday, start) == (previous_workday, previous_end)
+        previous_end, previous_workday = max(slot.ends_at, start), slot.workday
+        if policy.split_nights or not continues:
+            day = _days_from(origin, start, clock.zone)
+        while policy.split_nights:
+            next_start = origin + (day + 1) * DAY
+            if (boundary := clock.instant(next_start.date(), next_start.time())) >= slot.ends_at:
+                break
+            yield slot, day, boundary - start
+            day, start = day + 1, boundary
+        yield slot, day, max(slot.ends_at - start, NOTHING)
+    for stretch in joined(schedule) if policy.unpaid_break_minutes else ():
+        longest = max(filter(stretch.covers, schedule), key=_length)
+        day = _days_from(origin, stretch.starts_at, clock.zone)
+        yield longest, day, -unpaid_break(stretch, policy)
+
+
+def overtime_in(paid: Mapping[int, timedelta], policy: Policy, *, on_8_80: bool) -> timedelta:
+    """Return the overtime in these paid hours, which are keyed by workday."""
+    days, limit = (14, TWO_WEEK_LIMIT) if on_8_80 else (7, weekly_limit(policy))
+    daily: dict[int, timedelta] = defaultdict(timedelta)
+    if each_day := daily_limit(policy, on_8_80=on_8_80):
+        for workday, length in paid.items():
+            daily[workday // days] += max(length - each_day, NOTHING)
+    # An hour that is overtime for its day is not counted again for its week or pay period.
+    periods = _totals(paid, days=days).items()
+    return sum((max(daily[period], length - limit) for period, length in periods), NOTHING)
+
+
 class Timesheet:
     """A timesheet totals paid hours by workday. Day 0 is the policy's `workweek_starts`."""
 
@@ -63,62 +116,32 @@ class Timesheet:
         self.policy, self.clock = policy, clock
         self.origin = datetime.fromisoformat(policy.workweek_starts)
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
-        previous_end: datetime | None = None
-        previous_workday: date | None = None
-        first_day = 0
-        for slot in sorted(schedule, key=attrgetter("starts_at")):
-            # A handover that two of a nurse's shifts share is worked and paid only once.
-            start = max(slot.starts_at, previous_end or slot.starts_at)
-            # A piece that continues a shift counts with it, unless the unit splits its nights.
-            continues = slot.workday and (slot.workday, start) == (previous_workday, previous_end)
-            if policy.split_nights or not continues:
-                first_day = self._workday(start)
-            for workday, length in self._by_workday(first_day, start, slot.ends_at):
-                self.paid[workday] += length
-            previous_end, previous_workday = max(slot.ends_at, start), slot.workday
-        for stretch in joined(schedule):
-            self.paid[self._workday(stretch.starts_at)] -= unpaid_break(stretch, policy)
+        for _, workday, length in paid_parts(schedule, policy, clock):
+            self.paid[workday] += length
         self._weeks = _totals(self.paid, days=7)
 
     def week_of(self, moment: datetime) -> timedelta:
         return self._weeks[self._workday(moment) // 7]
 
     def overtime(self, *, on_8_80: bool) -> timedelta:
-        return self._overtime_in(self.paid, on_8_80)
+        return overtime_in(self.paid, self.policy, on_8_80=on_8_80)
 
     def overtime_in_week_of(self, moment: datetime, *, on_8_80: bool) -> timedelta:
         """Return the overtime that this week adds to the weeks before it."""
-        week = self._workday(moment) // 7
-        before, through = (
-            self._overtime_in({day: paid for day, paid in self.paid.items() if day < end}, on_8_80)
-            for end in (7 * week, 7 * week + 7)
-        )
-        return through - before
 
-    def _overtime_in(self, by_workday: dict[int, timedelta], on_8_80: bool) -> timedelta:
-        days, limit = (14, TWO_WEEK_LIMIT) if on_8_80 else (7, weekly_limit(self.policy))
-        daily: dict[int, timedelta] = defaultdict(timedelta)
-        if each_day := daily_limit(self.policy, on_8_80=on_8_80):
-            for workday, paid in by_workday.items():
-                daily[workday // days] += max(paid - each_day, NOTHING)
-        # An hour that is overtime for its day is not counted again for its week or pay period.
-        periods = _totals(by_workday, days=days).items()
-        return sum((max(daily[period], paid - limit) for period, paid in periods), NOTHING)
+        def overtime_before(end: int) -> timedelta:
+            paid = {day: length for day, length in self.paid.items() if day < end}
+            return overtime_in(paid, self.policy, on_8_80=on_8_80)
+
+        week = self._workday(moment) // 7
+        return overtime_before(7 * week + 7) - overtime_before(7 * week)
 
     def _workday(self, moment: datetime) -> int:
         return _days_from(self.origin, moment, self.clock.zone)
 
-    def _by_workday(
-        self, workday: int, start: datetime, end: datetime
-    ) -> Iterator[tuple[int, timedelta]]:
-        while self.policy.split_nights:
-            next_start = self.origin + (workday + 1) * DAY
-            boundary = self.clock.instant(next_start.date(), next_start.time())
-            if boundary >= end:
-                break
-            yield workday, boundary - start
-            workday, start = workday + 1, boundary
-        yield workday, max(end - start, NOTHING)
+
+def _length(hours: Hours) -> timedelta:
+    return hours.ends_at - hours.starts_at
 
 
 @lru_cache(maxsize=4000)  # A unit's shifts start at only a few times each day.
@@ -126,7 +149,7 @@ def _days_from(origin: datetime, moment: datetime, zone: ZoneInfo) -> int:
     return (moment.astimezone(zone).replace(tzinfo=None) - origin).days
 
 
-def _totals(by_workday: dict[int, timedelta], *, days: int) -> dict[int, timedelta]:
+def _totals(by_workday: Mapping[int, timedelta], *, days: int) -> dict[int, timedelta]:
     totals: dict[int, timedelta] = defaultdict(timedelta)
     for workday, paid in by_workday.items():
         totals[workday // days] += paid

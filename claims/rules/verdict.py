@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from claims.rules import fatigue, fitness
-from claims.rules.facts import JobRequirements, Nurse, Slot, whole_workdays
+from claims.rules.facts import JobRequirements, Nurse, Slot, whole_workdays, worked
+from claims.rules.kinds import ON_CALL
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
 from claims.rules.policy import Finding, Level, Policy
 from claims.staff.formats.local_time import LocalClock, Span, hours
@@ -82,7 +83,7 @@ class Verdict:
     @property
     def for_trade(self) -> "Verdict":
         """Return the part of the verdict that applies whichever shift is given in return."""
-        return self.without("overlap", "rest", "stretch", "week", "run", "overtime")
+        return self.without("overlap", "on call", "rest", "stretch", "week", "run", "overtime")
 
     def about(self, name: str) -> list[Finding]:
         """Return the findings with the person's name in front of each reason."""
@@ -110,7 +111,8 @@ def judge(
         [
             *fitness.role(nurse, post, policy),
             *fitness.qualifications(nurse, post, gains, clock),
-            *fitness.overlap(gains, kept, clock),
+            *fitness.orientation(nurse, gains, clock),
+            *fitness.overlap(gains, post, kept, clock),
             *(
                 found
                 for found in fitness.leave(nurse, gains, policy, clock)
@@ -122,7 +124,8 @@ def judge(
         return verdict  # Hour totals mean nothing for someone who is in two places.
 
     before, after = whole_workdays(nurse.shifts), whole_workdays([*kept, gains])
-    workday = next(slot for slot in after if Span.of(slot).covers(gains))
+    is_worked = gains.kind != ON_CALL
+    workday = next(slot for slot in after if Span.of(slot).covers(gains)) if is_worked else gains
     changed = [workday, *set(before).symmetric_difference(after)] if gives_up else [workday]
     start, end = pay_periods_around(changed, policy, clock, on_8_80=nurse.on_8_80)
     old, new = (
@@ -157,7 +160,7 @@ def breaches(nurse: Nurse, policy: Policy, clock: LocalClock) -> list[Finding]:
 
     A published schedule is allowed to exceed them, so they are only flagged.
     """
-    findings = list(fatigue.check([], nurse.shifts, policy, clock))
+    findings = list(fatigue.check([], worked(nurse.shifts), policy, clock))
     for slot in nurse.shifts:
         findings += fitness.leave(nurse, slot, policy, clock)
     return list(Verdict(()).plus(findings).findings)

@@ -9,12 +9,15 @@ class Kind(StrEnum):
     # These events move hours.
     ASSIGNED = auto()
     CALLED_BACK = auto()
+    CALLED_IN = auto()  # from being on call
     CANCELLED = auto()
     CLAIMED = auto()
     FLOATED_IN = auto()
     FLOATED_OUT = auto()
     FLOAT_OFF = auto()  # on the unit that the nurse was floated to
     FLOATED_BACK = auto()
+    KIND_CHANGED = auto()  # because an orientation began or ended
+    ON_CALL_REPLACED = auto()  # by work in the same hours
     REJOINED = auto()
     REMOVED = auto()  # by the nurse who had typed the shift in
     REPUBLISHED = auto()
@@ -53,7 +56,8 @@ class Kind(StrEnum):
     UNENTERED = auto()
     LEAVE = auto()
     LEAVE_REMOVED = auto()
-    STANDBY_ENDED = auto()
+    MADE_CHARGE = auto()
+    NEED_ADJUSTED = auto()
     ROSTER_IMPORTED = auto()
     SHIFT_REQUIRES = "shift_needs"
 
@@ -67,6 +71,7 @@ class Kind(StrEnum):
     MEMBER_CHANGED = auto()
     MEMBER_LEFT = auto()
     MEMBER_RETURNED = auto()
+    ORIENTATION_SET = auto()
     OVERTIME_PLAN = auto()
     PEOPLE_MERGED = auto()
     QUALIFIED = auto()
@@ -87,16 +92,19 @@ class Kind(StrEnum):
     # Only the first release wrote these, as a second event for a move's other shift.
     SPLIT = auto()
     TRADED_BACK = auto()
+    # Only the second release wrote this, when being on call was not yet a shift.
+    STANDBY_ENDED = auto()
 
 
 def kind_choices() -> list[tuple[str, str]]:
     return [(kind, kind) for kind in Kind]
 
 
-# After any of these events, a shift no longer has the holder, hours or role that it had before.
+# Each of these events changes a shift's holder, hours, role or kind.
 CHANGES_A_SHIFT = {
     *(Kind.ASSIGNED, Kind.CALLED_BACK, Kind.CANCELLED, Kind.CLAIMED, Kind.FLOATED_BACK),
     *(Kind.FLOATED_IN, Kind.FLOATED_OUT, Kind.FLOAT_OFF, Kind.REJOINED, Kind.REMOVED),
     *(Kind.REPUBLISHED, Kind.RESTORED, Kind.RETIMED, Kind.ROLE_CORRECTED, Kind.SENT_HOME),
     *(Kind.TRADED, Kind.TRADE_RECORDED, Kind.UNDONE, Kind.VACATED),
+    *(Kind.CALLED_IN, Kind.KIND_CHANGED, Kind.ON_CALL_REPLACED),
 }

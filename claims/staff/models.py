@@ -1,6 +1,6 @@
 import secrets
 from collections.abc import Collection
-from datetime import time, timedelta
+from datetime import date, time, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -44,6 +44,9 @@ class Unit(models.Model):
     # These decide whom the unit's open shifts reach once they are widened.
     invites_pool = models.BooleanField(default=False, db_default=False)
     sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
+    # Most units have no orientee and no adjusted need. After these, no query looks for either.
+    has_orientees_until = models.DateField(null=True)
+    has_adjustments_until = models.DateTimeField(null=True)
     # Every change increments this first, which locks the unit and tells pages to refresh.
     version = models.BigIntegerField(default=0)
 
@@ -211,6 +214,13 @@ class Membership(models.Model):
     # This maps each name to its last valid day, in ISO format, or to null if it never expires.
     qualifications = models.JSONField(default=dict)
     on_8_80 = models.BooleanField(default=False)  # overtime by 8/80, not by the 40-hour week
+    fte = models.DecimalField(max_digits=3, decimal_places=2, null=True)
+    usual_shift = models.TextField(default="", db_default="")  # a `UsualShift`, if known
+    takes_shifts = models.BooleanField(default=True, db_default=True)  # false for most managers
+    orienting_until = models.DateField(null=True)  # the last day of orientation
+    preceptor = models.ForeignKey(
+        Person, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     invited_at = models.DateTimeField(null=True)
     left_at = models.DateTimeField(null=True)
     # A guest has worked some hours on the unit but was never on its staff. `left_at` is set too.
@@ -230,6 +240,9 @@ class Membership(models.Model):
     def has_left(self) -> bool:
         """Return whether the member has left. A guest has left only on leaving the hospital."""
         return bool(self.left_at) and not (self.is_guest and self.person.is_active)
+
+    def is_orienting_on(self, day: date) -> bool:
+        return self.orienting_until is not None and day <= self.orienting_until
 
 
 class EventQuerySet(models.QuerySet["Event"]):

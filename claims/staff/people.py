@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
@@ -11,7 +12,7 @@ from django.db.models import QuerySet
 
 from claims.staff.audit import old_and_new
 from claims.staff.changes import Actor, Change, changing
-from claims.staff.employment import EARLIEST_HIRE
+from claims.staff.employment import EARLIEST_HIRE, LARGEST_FTE
 from claims.staff.events import Kind
 from claims.staff.formats.names import PERSON_NAME_LENGTH, name_key, read_name
 from claims.staff.models import Access, Membership, Person, Unit, new_feed_token
@@ -31,6 +32,9 @@ class Details:
     employee_id: str = ""
     hired_on: date | None = None
     employment: str = ""  # unchanged if empty
+    fte: Decimal | None = None
+    usual_shift: str = ""
+    takes_shifts: bool = True
     same_as: int | None = None  # the id of the same person on another unit, with the same name
 
     @classmethod
@@ -43,6 +47,9 @@ class Details:
             employee_id=member.employee_id,
             hired_on=member.person.hired_on,
             employment=member.person.employment,
+            fte=member.fte,
+            usual_shift=member.usual_shift,
+            takes_shifts=member.takes_shifts,
         )
 
 
@@ -235,6 +242,11 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
         raise Refusal(
             Code.IN_USE, f"{other.person.name} already has employee ID {details.employee_id}."
         )
+    if details.fte is not None and not 0 <= details.fte <= LARGEST_FTE:
+        says = f"An FTE must be from 0 to {LARGEST_FTE}, not {details.fte}. Full time is 1."
+        raise Refusal(Code.BAD_INPUT, says)
+    member.fte, member.usual_shift = details.fte, details.usual_shift
+    member.takes_shifts = details.takes_shifts
     member.role = role_named(change.unit, details.role)
     member.access, member.employee_id = details.access, details.employee_id
     member.save()

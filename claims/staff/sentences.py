@@ -6,12 +6,13 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from claims.staff.events import Kind
-from claims.staff.formats.local_time import LocalClock, Span, name_dates
+from claims.staff.formats.local_time import LocalClock, Span, day_name, name_dates
 
 # These stored names do not make sense to a reader. The others only need spaces for underscores.
 SETTING_NAMES = {
     "clock_24h": "24-hour clock",
     "days_off_close": "time-off closing date",
+    "fte": "FTE",
     "handover_minutes": "handoff minutes",
     "hired_on": "hire date",
     "leave": "claims on time off",
@@ -19,6 +20,7 @@ SETTING_NAMES = {
     "sisters": "units that share open shifts",
     "stretch": "hours straight",
     "takes_days_off": "time-off requests",
+    "takes_shifts": "choice to take shifts",
     "widen_minutes": "minutes before offering outside the unit",
     "wishes_first": "available staff first",
 }
@@ -41,6 +43,10 @@ class Story:
 
     @property
     def hours(self) -> str:
+        return self.bare_hours + _in_parentheses(self.facts.get("kind", ""))
+
+    @property
+    def bare_hours(self) -> str:
         return self.clock.dated_span(*self.span) if self.span else ""
 
     def hours_in(self, stored: list[str]) -> str:
@@ -65,9 +71,15 @@ class Listed(NamedTuple):
     holder: str
     span: Span
     role: str
+    kind: str = ""  # empty for a floor shift
 
     def say(self, clock: LocalClock) -> str:
-        return f"{self.holder or f'an open {self.role} shift'} on {clock.dated_span(*self.span)}"
+        hours = clock.dated_span(*self.span) + _in_parentheses(self.kind)
+        return f"{self.holder or f'an open {self.role} shift'} on {hours}"
+
+
+def _in_parentheses(words: str) -> str:
+    return words and f" ({words})"
 
 
 def sentence_for(kind: Kind, story: Story) -> str:
@@ -76,7 +88,7 @@ def sentence_for(kind: Kind, story: Story) -> str:
 
 
 def roster_edit(before: Listed | None, after: Listed | None, clock: LocalClock) -> str:
-    if before and after and before[:2] == after[:2]:
+    if before and after and before._replace(role=after.role) == after:
         return f"{before.say(clock)} changes role to {after.role}"
     says = " becomes ".join(shift.say(clock) for shift in (before, after) if shift)
     if before and after and after.holder and before.role != after.role:
@@ -133,7 +145,8 @@ def _restored(story: Story) -> str:
         return f"{story.by} undid a change, which removed {story.whose} {story.hours}."
     hours = story.hours_in(facts["new_hours"]) if "new_hours" in facts else story.hours
     if story.giver == story.taker and not facts.get("uncanceled"):
-        what = hours if "new_hours" in facts else f"the {facts.get('new_role', story['role'])} role"
+        role = f"the {facts.get('new_role', story['role'])} role"
+        what = hours if "new_hours" in facts else facts.get("new_kind", role)
         return f"{story.by} changed {story.whose} {story.hours} back to {what}."
     if story.taker:
         return f"{story.by} gave {hours} back to {story.taker}."
@@ -154,10 +167,13 @@ def _trade_offer(story: Story) -> str:
 
 
 def _republished(story: Story) -> str:
-    before, after = story.span and Listed(story.giver, story.span, story["role"]), None
+    kind, after = story.facts.get("kind", ""), None
+    before = story.span and Listed(story.giver, story.span, story["role"], kind)
     if not story.facts.get("cancelled") and story.span:
         span = Span.read(story["new_hours"]) if "new_hours" in story.facts else story.span
-        after = Listed(story.taker, span, story.facts.get("new_role", story["role"]))
+        role = story.facts.get("new_role", story["role"])
+        new_kind = story.facts.get("new_kind", kind).removeprefix("floor")
+        after = Listed(story.taker, span, role, new_kind)
     verb = "changed" if after else "removed"
     return (
         f"{story.by} published a schedule that {verb} this shift: "
@@ -169,6 +185,14 @@ def _qualified(story: Story) -> str:
     until = f", valid through {story['last_day']}" if story["last_day"] else ""
     how = " as a license" if story.facts.get("is_licence") else ""
     return f"{story.by} recorded that {story.person} has {story['name']}{how}{until}."
+
+
+def _orientation_set(story: Story) -> str:
+    if not story["until"]:
+        return f"{story.by} recorded that {story.person} is not orienting."
+    until = day_name(date.fromisoformat(story["until"]))
+    preceptor = story.taker and f" with {story.taker}"
+    return f"{story.by} recorded that {story.person} is orienting{preceptor} through {until}."
 
 
 def _text(story: Story) -> str:
@@ -202,6 +226,20 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
         f"{', on call' if story.facts.get('standby') else ''}."
     ),
     Kind.CALLED_BACK: lambda story: f"{story.by} called {story.taker} back for {story.hours}.",
+    Kind.CALLED_IN: lambda story: f"{story.by} called {story.taker} in for {story.hours}.",
+    Kind.ON_CALL_REPLACED: lambda story: (
+        f"{story.giver} is no longer on call {story.bare_hours}, and works instead."
+    ),
+    Kind.KIND_CHANGED: lambda story: (
+        f"{story.by} changed {story.whose} {story.bare_hours} "
+        f"from {story.facts.get('kind', 'floor')} to {story['new_kind']}."
+    ),
+    Kind.MADE_CHARGE: lambda story: f"{story.by} made {story.person} charge for {story.hours}.",
+    Kind.NEED_ADJUSTED: lambda story: (
+        f"{story.by} changed the {story['role']} need from {story['was']} to {story['needed']} "
+        f"for {story.hours}."
+    ),
+    Kind.ORIENTATION_SET: _orientation_set,
     Kind.STANDBY_ENDED: lambda story: (
         f"{story.by} ended {story.person}'s on-call for {story.hours}."
     ),

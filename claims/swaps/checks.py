@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Hours
 from claims.staff.refusals import Code, Refusal
@@ -43,6 +44,18 @@ def require_not_over_or_canceled(change: Change, shift: Shift) -> None:
         raise Refusal(Code.CANCELLED, "This shift was canceled.")
     if change.now >= shift.ends_at:
         raise Refusal(Code.TOO_LATE, "This shift is over.")
+
+
+def require_coverable(shift: Shift) -> None:
+    if not shift.is_coverable:
+        says = f"This shift is {shift.kind}, so it cannot be posted or traded."
+        raise Refusal(Code.NOT_OFFERED, f"{says} A charge nurse can change or cancel it.")
+
+
+def require_on_the_floor(shift: Shift, action: str) -> None:
+    if shift.kind != FLOOR:
+        says = f"Only someone on a floor shift can be {action}, and this shift is {shift.kind}."
+        raise Refusal(Code.BAD_INPUT, says)
 
 
 def is_tied_up(shift: Shift, hours: Hours) -> bool:

@@ -36,6 +36,9 @@ class GuestMemberships:
                 for name, last_day in person.licences.items()
             },
             on_8_80=home.on_8_80,
+            usual_shift=home.usual_shift,
+            takes_shifts=home.takes_shifts,
+            orienting_until=home.orienting_until,
             is_guest=True,
         )
 

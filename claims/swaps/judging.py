@@ -17,6 +17,7 @@ from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.guests import members_or_guests
 from claims.swaps.models import Claim
+from claims.swaps.orientees import Pairing, paired_with, pairings_on, separation_findings
 from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
 
 _cached_judge = lru_cache(maxsize=8_000)(judge)
@@ -46,6 +47,10 @@ class Evidence:
     def qualified(self) -> QualifiedShifts:
         return qualified_shifts(self.units, self._qualifications, self.start, self.end)
 
+    @cached_property
+    def pairings(self) -> list[Pairing]:
+        return pairings_on(self.units.values(), Span(self.start, self.end))
+
     @property
     def _qualifications(self) -> set[str]:
         return {need.qualification for needs in self.needs.values() for need in needs}
@@ -61,12 +66,12 @@ class Judge:
         *,
         claimed_at: datetime | None,  # None when a charge nurse makes the change directly
         moving: Sequence[Shift] = (),  # requests for these are ignored, as the change ends them
-        is_undo: bool = False,  # the unit may go back to lacking a qualification
+        is_undo: bool = False,  # the unit may go back to lacking a qualification or a preceptor
         asked_often: bool = False,  # cache verdicts, since the same facts will come up again
         evidence: Evidence | None = None,  # already loaded for at least these people and periods
     ) -> None:
         self._judge = _cached_judge if asked_often else judge
-        self.claimed_at = claimed_at
+        self.claimed_at, self._is_undo = claimed_at, is_undo
         self._evidence = evidence = evidence or Evidence(members, periods)
         self.start, self.end = evidence.start, evidence.end
         self.units, self.policies, self.needs = evidence.units, evidence.policies, evidence.needs
@@ -106,11 +111,17 @@ class Judge:
         policy, clock = self.policies[member.unit_id], member.unit.clock
         post = self._post(shift, slot.starts_at, slot.busy_until)
         verdict = self._judge(nurse, slot, post, policy, clock, gives_up=gives_up)
+        changes_hands = shift.holder_id not in {None, member.person_id} and not self._is_undo
+        if changes_hands and (orientees := self.orientees_with(shift, slot)):
+            verdict = verdict.plus(separation_findings(orientees))
         return (
             verdict.plus(oversight_findings(slot, policy, self.claimed_at))
             if self.claimed_at
             else verdict
         )
+
+    def orientees_with(self, shift: Shift, hours: Hours) -> list[str]:
+        return paired_with(self._evidence.pairings, shift, hours, self.units[shift.unit_id])
 
     def clashes(self, member: Membership, shift: Shift, *, gives_up: Shift) -> bool:
         key = member.person_id, shift.starts_at, shift.busy_until  # most shifts are alike
@@ -137,8 +148,9 @@ class Judge:
         key = shift.pk, start, end
         if key not in self._posts:
             requires = (*shift.requires, *self.qualifications_lost_without(shift, start, end))
+            role, unit = shift.role, self.units[shift.unit_id]
             self._posts[key] = JobRequirements(
-                shift.role.name, tuple(shift.role.covered_by), requires
+                role.name, tuple(role.covered_by), requires, unit.name, _is_open(shift)
             )
         return self._posts[key]
 
@@ -182,6 +194,11 @@ def combine_trade_verdicts(
     return both.plus(
         [*own_verdict.about(member.person.name), *other_verdict.about(colleague.person.name)]
     )
+
+
+def _is_open(shift: Shift) -> bool:
+    """Return whether nobody works a shift. Hours that were canceled may be put back."""
+    return not shift.holder_id or bool(shift.cancelled_at)
 
 
 def _qualified_needs(unit: Unit) -> list[Need]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from claims.roster.models import Shift, shift_hours
+from claims.rules.kinds import FLOOR, kind_for
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -17,11 +18,19 @@ FURTHEST_AHEAD = timedelta(days=730)
 
 
 def add_shift(
-    *, by: Actor, unit: Unit, holder: Person, day: date, start: time, end: time, reason: str = ""
+    *,
+    by: Actor,
+    unit: Unit,
+    holder: Person,
+    day: date,
+    start: time,
+    end: time,
+    kind: str = FLOOR,
+    reason: str = "",
 ) -> Shift:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         hours = shift_hours(change.unit.clock, day, start, end)
-        shift = new_shift(change, hours, Shift.Source.CHARGE, holder=holder)
+        shift = new_shift(change, hours, Shift.Source.CHARGE, holder=holder, kind=kind)
         move = Move(shift, holder, Kind.SHIFT_ADDED)
         moved = move_hours(change, move, on_flag=NeedsReason(reason))
         announce(change, moved.event, assignments.put_on(change, shift, holder))
@@ -35,6 +44,7 @@ def new_shift(
     *,
     holder: Person | None = None,
     role: Role | None = None,
+    kind: str = FLOOR,
     requires: Sequence[str] = (),
 ) -> Shift:
     """Return an unsaved shift for `move_hours`. The role defaults to the holder's."""
@@ -44,9 +54,10 @@ def new_shift(
         if member is None:
             raise Refusal(Code.NOT_ON_STAFF, f"{holder.name} is not on {change.unit.name}'s staff.")
         role = role or member.role
+        kind = kind_for(kind, change.unit.clock.date_of(hours.starts_at), member.orienting_until)
     if role is None or role.unit_id != change.unit.pk:
         raise Refusal(Code.BAD_INPUT, f"Choose one of {change.unit.name}'s roles.")
-    shift = Shift(unit=change.unit, role=role, listed_for=holder, source=source)
+    shift = Shift(unit=change.unit, role=role, kind=kind, listed_for=holder, source=source)
     shift.requires = list(requires)
     shift.set_hours(*hours)
     return shift

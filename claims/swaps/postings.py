@@ -10,6 +10,7 @@ from django.db.models import Q
 from claims.roster.models import Shift, busy_until, shift_hours
 from claims.roster.parts import require_part
 from claims.rules.facts import Slot
+from claims.rules.kinds import FLOOR
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -21,6 +22,7 @@ from claims.swaps.allowance import draw_on_allowance
 from claims.swaps.checks import (
     CHANGED_MEANWHILE,
     as_seen,
+    require_coverable,
     require_not_over_or_canceled,
     require_unchanged,
 )
@@ -256,6 +258,7 @@ def is_own_entry(shift: Shift, person: Person, now: datetime) -> bool:
         and shift.holder_id == shift.listed_for_id == shift.official_holder_id == person.pk
         and Span.of(shift) == (shift.official_starts_at, shift.official_ends_at)
         and now < shift.starts_at
+        and shift.kind == FLOOR
     )
 
 
@@ -270,6 +273,7 @@ def put_on_offer(
     """Post some hours. `before` is given if posting them is a manager's change, with an undo."""
     hours, note = part or Span.of(shift), _read_note(terms.note)
     require_not_over_or_canceled(change, shift)
+    require_coverable(shift)
     if change.now >= closing_time(shift, hours):
         raise Refusal(Code.TOO_LATE, "This shift has started. Talk to the charge nurse.")
     _require_not_posted(change, shift, hours)
@@ -282,7 +286,7 @@ def put_on_offer(
     terms = replace(terms, note=note, posted_by_id=change.actor.pk if change.actor else None)
     posting = open_posting(change, shift, hours, terms)
     on_behalf = not change.is_by(shift.holder_id)
-    facts = {"role": shift.role.name, "for_trade": posting.wants_trade, "on_behalf": on_behalf}
+    facts = {"role": shift.job, "for_trade": posting.wants_trade, "on_behalf": on_behalf}
     if before is not None:
         facts["before"] = {**before, "number": posting.number}
     event = change.record(Kind.POSTED, posting, giver=shift.holder, shift_id=shift.pk, facts=facts)

@@ -9,8 +9,9 @@ from django.db import connection
 from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
-from claims.rules.facts import Nurse, Slot
+from claims.rules.facts import Nurse, Slot, worked
 from claims.rules.fitness import has_qualification
+from claims.rules.kinds import FLOOR
 from claims.rules.quiet import SleepSchedule
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Unit
@@ -24,28 +25,28 @@ SLEEP_REACH = timedelta(days=2)
 # whoever would gain the hours.
 _COMMITMENTS = """
 SELECT person_id, NULL::date,
-       starts_at, ends_at, busy_until, shift_id, workday, name, timezone, moves
+       starts_at, ends_at, busy_until, shift_id, workday, kind, name, timezone, moves
 FROM (
-    SELECT holder_id AS person_id, starts_at, ends_at, busy_until, id AS shift_id, workday, unit_id,
-           NULL::bigint[] AS moves
+    SELECT holder_id AS person_id, starts_at, ends_at, busy_until, id AS shift_id, workday, kind,
+           unit_id, NULL::bigint[] AS moves
     FROM roster_shift
     WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL
       AND starts_at BETWEEN %(start)s AND %(end)s
     UNION ALL
     SELECT taker_id, claim.starts_at, claim.ends_at, claim.ends_at - (shift.ends_at - busy_until),
-           NULL, workday, shift.unit_id, ARRAY[shift_id, in_return_id]
+           NULL, workday, shift.kind, shift.unit_id, ARRAY[shift_id, in_return_id]
     FROM claims_claim claim JOIN claims_posting ON number = posting_id
     JOIN roster_shift shift ON shift.id = shift_id
     WHERE claim.status = 'pending' AND taker_id = ANY(%(people)s)
     UNION ALL
     SELECT giver_id, shift.starts_at, shift.ends_at, busy_until,
-           NULL, workday, shift.unit_id, ARRAY[shift_id, in_return_id]
+           NULL, workday, shift.kind, shift.unit_id, ARRAY[shift_id, in_return_id]
     FROM claims_claim claim JOIN claims_posting ON number = posting_id
     JOIN roster_shift shift ON shift.id = in_return_id
     WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
 ) AS work JOIN staff_unit unit ON unit.id = unit_id
 UNION ALL
-SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
+SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
@@ -79,8 +80,8 @@ class Commitments:
                     self._moves[person_id].append(moves or [])
 
     def shifts_of(self, person_id: int) -> list[Slot]:
-        """Return the person's shifts, without their pending claims."""
-        return [slot for slot in self.slots[person_id] if slot.shift_id]
+        """Return the person's shifts, without their pending claims or on-call hours."""
+        return worked(slot for slot in self.slots[person_id] if slot.shift_id)
 
     def nurse(
         self, member: Membership, moving: Set[int] = frozenset(), hours: Sequence[Hours] = ()
@@ -104,6 +105,7 @@ class Commitments:
             qualifications=valid_through(member.qualifications),
             role_requires=tuple(member.role.requires),
             on_8_80=member.on_8_80,
+            orienting_until=member.orienting_until,
         )
 
 
@@ -113,6 +115,7 @@ def qualified_shifts(
     """Return the shifts around a period whose holders have these qualifications throughout."""
     found: QualifiedShifts = defaultdict(dict)
     shifts = Shift.objects.during(start, end + LONGEST_SHIFT).filter(
+        kind=FLOOR,
         unit__in=list(units),
         holder__memberships__unit=F("unit"),
         holder__memberships__qualifications__has_any_keys=sorted(names),
@@ -159,8 +162,8 @@ def charge_nurses(unit: Unit, *, other_than: Iterable[int | None] = ()) -> list[
 
 
 def at_work(people: list[Person], unit: Unit, now: datetime) -> list[Person]:
-    under_way = unit.shifts.during(now, now + timedelta.resolution).filter(holder__in=people)
-    working = set(under_way.values_list("holder", flat=True))
+    under_way = unit.shifts.during(now, now + timedelta.resolution).on_the_floor()
+    working = set(under_way.filter(holder__in=people).values_list("holder", flat=True))
     return [person for person in people if person.pk in working]
 
 

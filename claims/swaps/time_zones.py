@@ -95,9 +95,11 @@ def _rezone_past_shifts(past: ShiftQuerySet, old: LocalClock, new: LocalClock) -
 
 
 def _rezone_records(change: Change, old: LocalClock, new: LocalClock) -> None:
-    """Convert the last published file, the incentives, and canceled shifts' official hours."""
+    """Convert the last file, incentives, adjusted needs, and canceled shifts' official hours."""
     _rezone(change.unit.listings.all(), HOURS, old, new)
     _rezone(change.unit.incentives.all(), HOURS, old, new)
+    _rezone(change.unit.adjustments.all(), HOURS, old, new)
+    _rezone(Unit.objects.filter(pk=change.unit.pk), ["has_adjustments_until"], old, new)
     cancelled = change.unit.shifts.exclude(cancelled_at=None)
     _rezone(cancelled.exclude(official_starts_at=None), OFFICIAL, old, new)
 

@@ -21,7 +21,7 @@ from claims.swaps.lifecycle import (
 )
 from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.moves import Move, move_hours
-from claims.swaps.moves.on_flag import OnFlag
+from claims.swaps.moves.on_flag import AlreadyScheduled, OnFlag
 from claims.swaps.moves.rule_check import Judgment
 from claims.swaps.texts import announce, swaps
 from claims.swaps.timers.approvals import record_claim_event
@@ -109,7 +109,21 @@ def _give_back(change: Change, claim: Claim) -> None:
     moved = move_hours(change, back, on_flag=_GivingBack(posting.giver))
     Claim.objects.filter(pk=claim.pk).update(status=Claim.Status.UNDONE)
     offer_again(change, claim)
-    announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim, moved.rest))
+    kept = [*moved.rest, *_back_on_call(change, claimed)]
+    announce(change, moved.event, *moved.news, *swaps.undone(change.unit, claim, kept))
+
+
+def _back_on_call(change: Change, claimed: Event | None) -> list[Shift]:
+    """Restore the on-call hours that a claim replaced, and return them."""
+    if not (claimed and claimed.change):
+        return []
+    replaced = Event.objects.filter(change=claimed.change, kind=Kind.ON_CALL_REPLACED)
+    pieces = list(Shift.objects.canceled().filter(pk__in=replaced.values("shift_id")))
+    for piece in pieces:
+        facts = {"uncanceled": True}
+        back = Move(piece, piece.holder, Kind.RESTORED, restores=True, facts=facts)
+        move_hours(change, back, on_flag=AlreadyScheduled())
+    return pieces
 
 
 def _require_reversible(change: Change, claim: Claim) -> None:

@@ -18,7 +18,7 @@ from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
 from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Posting, Trade, undoable
 from claims.swaps.schedules import next_awake
-from claims.swaps.texts import approvals, postings, swaps
+from claims.swaps.texts import ARE_ON_CALL, approvals, postings, swaps
 from claims.swaps.trades import texts as trade_texts
 from claims.swaps.trades.timers import is_ruled_out
 from claims.time_off import texts as days_off
@@ -109,7 +109,9 @@ class _OutgoingText:
 
 
 def _reader_works_any_of_the_hours(text: _OutgoingText) -> bool:
-    return Shift.objects.during(*text.hours).filter(holder=text.reader).exists()
+    """Being back on call after giving up a floor shift does not count as having its hours."""
+    shifts = Shift.objects.during(*text.hours).filter(holder=text.reader)
+    return (shifts if ARE_ON_CALL in text.message.body else shifts.worked()).exists()
 
 
 def _reader_has_the_shift(text: _OutgoingText) -> bool:

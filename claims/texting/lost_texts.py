@@ -9,8 +9,9 @@ from django.db.models import Q
 from django.urls import reverse
 
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.changes import TIMER, Change, changing
-from claims.staff.formats.local_time import Span, joined
+from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Membership, Person, Unit
 from claims.staff.texting import compose, short
 from claims.swaps.texts import range_over, when
@@ -57,7 +58,12 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
     if lost.hours:
         hours = Span(lost.hours.lower, lost.hours.upper)
     shifts = person.shifts.during(*hours).select_related("unit").order_by("starts_at")
-    works = joined(shift for shift in shifts if shift.unit == unit)
+    here = [shift for shift in shifts if shift.unit == unit]
+    works: list[Hours] = [
+        *joined(shift for shift in here if shift.kind == FLOOR),
+        *(shift for shift in here if shift.kind != FLOOR),
+    ]
+    works.sort(key=Span.of)
     elsewhere = [shift for shift in shifts if shift.unit != unit]
     # A shift on another unit counts twice, because the text needs room for that unit's name.
     spans = len(works) + 2 * len(elsewhere) + len(hours.without(*shifts))
@@ -85,7 +91,7 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
     )
 
 
-def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Shift]) -> str:
+def _hour_by_hour(unit: Unit, hours: Span, works: list[Hours], elsewhere: list[Shift]) -> str:
     says = "Here is your current schedule."
     if works:
         says += f" You work {' and '.join(when(unit, span) for span in works)}."
@@ -96,7 +102,7 @@ def _hour_by_hour(unit: Unit, hours: Span, works: list[Span], elsewhere: list[Sh
     return says
 
 
-def _list_shifts(unit: Unit, hours: Span, works: list[Span]) -> str:
+def _list_shifts(unit: Unit, hours: Span, works: list[Hours]) -> str:
     # Times are given as well as dates, or a night shift at either end would be in doubt.
     period = f"From {unit.clock.moment(hours.starts_at)} to {unit.clock.moment(hours.ends_at)}"
     listed = [when(unit, span) for span in works[:MOST_LISTED]]

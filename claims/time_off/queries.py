@@ -113,6 +113,9 @@ class Queue:
         duties = {duty.pk: duty for duty in staffing.shifts}
         vacated = []
         for shift in shifts:
+            if shift.pk not in duties:  # It is not a floor shift, so the count stays as it is.
+                vacated.append(VacatedShift(shift, Stretch(*Span.of(shift), 0, 0), []))
+                continue
             loss = loss_without(staffing, duties[shift.pk], Span.of(shift))
             count = tightest(loss.role) or Stretch(shift.starts_at, shift.ends_at, 1, 1)
             left = count._replace(scheduled=count.scheduled - 1)

@@ -143,7 +143,7 @@ def undo_change(
         for step_event, step in plan.steps:
             step.run(changes[step_event.unit_id], undo)
         _move_back(changes, plan.reversals, reason)
-        update_away(changes, plan.reversals, undo)
+        update_away(plan.reversals)
         return says
 
 
@@ -151,7 +151,7 @@ def undo_to_offer(events: Sequence[Event]) -> Event | None:
     """Return the event to offer an undo for, right after a change that recorded these events."""
     if any(event.kind in TOO_LARGE_TO_OFFER for event in events):
         return None
-    for event in events:
+    for event in (event for event in events if event.kind != Kind.ON_CALL_REPLACED):
         is_own_swap = event.kind in {Kind.CLAIMED, Kind.TRADED} and event.actor_id in {
             event.giver_id,
             event.taker_id,

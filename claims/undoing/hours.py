@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from claims.floating import texts as floating_texts
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR, note_on_kind
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -40,8 +41,11 @@ def goes_back_to(reversal: Reversal) -> Person | None:
 
 
 def has_effect(reversal: Reversal) -> bool:
-    is_open_either_way = reversal.event.kind == Kind.VACATED and not goes_back_to(reversal)
-    return bool(reversal.hours) and not is_open_either_way
+    """Return whether any hours would move. Without its holder, a shift may stay open or gone."""
+    facts = reversal.facts
+    is_gone = facts.get("cancelled") and facts.get("kind", FLOOR) != FLOOR
+    needs_holder = reversal.event.kind == Kind.VACATED or (is_gone and reversal.was_for)
+    return bool(reversal.hours) and not (needs_holder and not goes_back_to(reversal))
 
 
 def describe_reversal(reversal: Reversal, *, naming: Unit | None) -> list[str]:
@@ -49,15 +53,17 @@ def describe_reversal(reversal: Reversal, *, naming: Unit | None) -> list[str]:
     unit, where = reversal.event.unit, f" on {naming.name}" if naming else ""
     loser = None if reversal.facts.get("cancelled") else reversal.went_to
     gainer, says = goes_back_to(reversal), []
+    was = reversal.facts.get("kind", FLOOR)
+    kind_then, kind_now = map(note_on_kind, [was, reversal.facts.get("new_kind", was)])
     for hours in reversal.hours:
-        now, back = describe(unit, hours) + where, reversal.hours_before(hours)
+        now, back = describe(unit, hours) + kind_now + where, reversal.hours_before(hours)
         comes_off = f"{loser} comes off {now}. " if loser and (loser != gainer or not back) else ""
         if back is None:
             says.append(comes_off.strip() or f"The open shift {now} is removed.")
         elif reversal.event.kind == Kind.ROLE_CORRECTED:
             says.append(f"{now} goes back to the {reversal.facts['role']} role.")
         else:
-            then = describe(unit, back) + where
+            then = describe(unit, back) + kind_then + where
             says.append(
                 comes_off
                 + (f"{gainer} works {then} again." if gainer else f"{then} is open again.")
@@ -138,6 +144,7 @@ def _move_for(change: Change, side: Reversal, piece: Shift, hours: Span) -> Move
         part=hours,
         new_hours=back if back != hours else None,
         new_role=Role.objects.get(pk=role_id) if role_id not in {None, piece.role_id} else None,
+        new_kind=before.get("kind"),
         workday=date.fromisoformat(before["workday"]) if "workday" in before else None,
         cancels=not back,
         restores=bool(piece.cancelled_at),
@@ -172,7 +179,7 @@ def _put_back_on_offer(
         hours = Span(max(start, shift.starts_at), move.shift.ends_at).within(offered)
         if hours and (hours == offered or not posting.wants_trade):
             reopened.append(put_back_on_offer(change, posting, shift, hours))
-    if side.was_for and not move.to and change.now < move.shift.ends_at:
+    if side.was_for and not move.to and change.now < move.shift.ends_at and shift.is_coverable:
         put_on_offer(change, shift, Terms(portions=due), Span.of(move.shift))
     _keep_incentive(change, list(filter(None, reopened)), total(due, move.shift))
     return any(reopened)
@@ -206,7 +213,7 @@ def _note_who_to_tell(
     won = total((share.given_up_with(Span.of(shift)) for share in shares), shift)
     incentive = state_incentive(change.unit, won)
     if loser == gainer:
-        if gainer and move.new_hours:
+        if gainer and (move.new_hours or move.new_kind):
             posting_closed = bool(moved.unposted) and not is_posted
             news = assignments.retimed(
                 change, shift, hours, posting_closed=posting_closed, incentive=incentive

@@ -1,4 +1,4 @@
-"""These steps undo what a change did besides moving hours: time off, postings and standby."""
+"""These steps undo what a change did besides moving hours: time off, postings, charge, needs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from claims.floating import texts as floating_texts
 from claims.roster.leave import StoredLeave, restore_leave, stored_leave
 from claims.roster.models import DaysOff, Shift
 from claims.staff.changes import Change
@@ -44,8 +43,10 @@ def steps_for(event: Event, now: datetime) -> Iterator[Step]:
             yield from _repostings(Posting.with_trades.get(pk=number), Span.read(hours), now)
     if event.kind == Kind.SHIFT_REQUIRES:
         yield from _requirement_steps(event, before["requires"])
-    if event.kind == Kind.STANDBY_ENDED:
-        yield from _standby_steps(before["away"], now)
+    if event.kind == Kind.MADE_CHARGE:
+        yield from _charge_steps(event, before["made_charge"])
+    if event.kind == Kind.NEED_ADJUSTED:
+        yield from _need_steps(event, before["adjustments"])
 
 
 def _time_off_steps(event: Event, person: Person, stored: StoredLeave) -> Iterator[Step]:
@@ -161,17 +162,35 @@ def _requirement_steps(event: Event, names: list[str]) -> Iterator[Step]:
         yield Step(says, lambda *_: unchanged.update(requires=names))
 
 
-def _standby_steps(away_id: int, now: datetime) -> Iterator[Step]:
-    if away := Away.objects.in_force(now).filter(pk=away_id, standby=False).first():
+def _charge_steps(event: Event, stored: dict[str, int | None]) -> Iterator[Step]:
+    """Put back the earlier pick, unless someone else has been made charge since."""
+    person = current_record(event.person)
+    if not Shift.objects.filter(pk=event.shift_id or 0, made_charge=person).exists():
+        return
 
-        def put_on_standby(change: Change, undo: Event) -> None:
-            Away.objects.filter(pk=away_id).update(standby=True)
-            announce(change, undo, floating_texts.standby_again(change, away))
+    def restore(*_: object) -> None:
+        for shift_id, person_id in stored.items():
+            Shift.objects.filter(pk=shift_id).update(made_charge=Person.current_id(person_id))
+        split_off = Shift.objects.pieces_of(*Shift.objects.filter(pk__in=stored))
+        split_off.filter(made_charge=person).exclude(pk__in=stored).update(made_charge=None)
 
-        yield Step(f"{away.person} is on call again.", put_on_standby)
+    [hours] = hours_of(event)
+    yield Step(f"{person} is no longer charge for {describe(event.unit, hours)}.", restore)
 
 
-def update_away(changes: dict[int, Change], reversals: Sequence[Reversal], undo: Event) -> None:
+def _need_steps(event: Event, ids: list[int]) -> Iterator[Step]:
+    """Remove an adjustment, unless a later one has replaced it."""
+    own, facts = event.unit.adjustments.filter(pk__in=ids), event.facts or {}
+    [hours] = hours_of(event)
+    later = event.unit.adjustments.filter(
+        pk__gt=max(ids), role__name=facts["role"], starts_at__lt=hours.ends_at
+    ).filter(ends_at__gt=hours.starts_at)
+    if own.exists() and not later.exists():
+        need = f"The {facts['role']} need for {describe(event.unit, hours)}"
+        yield Step(f"{need} is {facts['was']} again.", lambda *_: own.delete())
+
+
+def update_away(reversals: Sequence[Reversal]) -> None:
     """Bring the record of floats and low census into line with the hours that went back."""
     for reversal in reversals:
         for away in Away.objects.filter(event=reversal.event):
@@ -182,16 +201,13 @@ def update_away(changes: dict[int, Change], reversals: Sequence[Reversal], undo:
                 away.starts_at = still_away[0].starts_at
             back_at = still_away[-1].ends_at if still_away else away.starts_at
             if back_at < away.ends_at:
-                away.back_at, away.standby = back_at, False
+                away.back_at = back_at
             away.save()
     if called_back := [side for side in reversals if side.event.kind == Kind.CALLED_BACK]:
-        before, change = called_back[0].before, changes[called_back[0].event.unit_id]
-        away = Away.objects.get(pk=before["away"])
+        away = Away.objects.get(pk=called_back[0].before["away"])
         off_from = min(side.hours[0].starts_at for side in called_back)
         if away.back_at and off_from > away.back_at:  # The nurse has worked since, so this is new.
             away.pk, away.event, away.starts_at = None, None, off_from
         if away.starts_at < away.ends_at:
-            away.back_at, away.standby = None, before["standby"]
+            away.back_at = None
             away.save()
-            if away.standby:
-                announce(change, undo, floating_texts.standby_again(change, away))

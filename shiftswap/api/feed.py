@@ -16,6 +16,7 @@ from icalendar import Event as Appointment
 from claims.records.nurse.own_shifts import shifts_of_viewer
 from claims.records.nurse.posting_status import ShiftStatuses
 from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
@@ -71,11 +72,13 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
             "dtstamp": now,
             "dtstart": hours.starts_at,
             "dtend": hours.ends_at,
-            "summary": f"{shift.unit.name}: {shift.role.name}{remark}",
+            "summary": f"{shift.unit.name}: {shift.job}{remark}",
             "status": status,
             "url": settings.PUBLIC_URL + reverse("shift", args=[shift.pk]),
         }.items():
             appointment.add(name, value)
+        if shift.kind != FLOOR:
+            appointment.add("categories", [shift.kind])
         calendar.add_component(appointment)
     if not entries:  # RFC 5545 requires at least one component
         calendar.add_component(Timezone.from_tzid("UTC"))

@@ -10,6 +10,8 @@ from claims.rules.needs import Need
 from shiftswap.demo.phones import LANDLINE
 
 SCHEDULER = "Pat Okafor"
+# Visitors are invited to sign in as these people, so the story leaves their shifts to play with.
+VISITOR_PERSONAS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
 DAY, NIGHT = ("07:00", "19:30"), ("19:00", "07:30")
 SHIFTS_A_WEEK = 3
 
@@ -68,13 +70,17 @@ HAS_A_LANDLINE = "Rosa Delgado"
 
 
 def staff_file() -> str:
-    people = [(SCHEDULER, "Manager", "scheduler")]
-    people += [(name, team.role, team.access) for team in TEAMS for name in team.names]
-    rows = [
-        f"{name},{LANDLINE if name == HAS_A_LANDLINE else f'202-555-{number:04}'},{role},{access}"
-        for number, (name, role, access) in enumerate(people, 100)
+    people = [(SCHEDULER, "Manager,scheduler,1,days,no")]
+    people += [
+        (name, f"{team.role},{team.access},0.9,{'days' if team.hours == DAY else 'nights'},yes")
+        for team in TEAMS
+        for name in team.names
     ]
-    return "\n".join(["name,phone,role,access", *rows])
+    rows = [
+        f"{name},{LANDLINE if name == HAS_A_LANDLINE else f'202-555-{number:04}'},{details}"
+        for number, (name, details) in enumerate(people, 100)
+    ]
+    return "\n".join(["name,phone,role,access,fte,shift,takes shifts", *rows])
 
 
 def roster_file(today: date, teams: Sequence[Team] = TEAMS) -> str:

@@ -113,9 +113,9 @@ def play(now: datetime) -> None:
     east = [Unit.objects.get(name="5 East")]
     best = floaters(icu, tomorrow.role, Span.of(tomorrow), east, database_now())[0]
     float_nurse(by=supervisor, shift=best.shift, to=icu)
-    open_shift = record_sick_call(
-        by=charge, shift=nurse_shifts.exclude(holder=None).earliest("starts_at", "pk")
-    )
+    next_shift = nurse_shifts.exclude(holder=None).earliest("starts_at", "pk")
+    record_sick_call(by=charge, shift=next_shift)
+    open_shift = next_shift.postings.latest("pk")
     for first in in_order(colleagues(open_shift, icu, database_now()))[:1]:
         log_call(
             by=charge, posting=open_shift, person=first.person, outcome=RecordLine.What.NO_ANSWER

@@ -14,7 +14,7 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
 from notifications.database import database_now
 from notifications.trace import tracing
-from shiftswap.demo import clock, floor, hospital
+from shiftswap.demo import clock, crews, floor, hospital
 from shiftswap.demo.story import Story
 
 
@@ -29,6 +29,7 @@ def seed() -> None:
             story = Story(_create_main_unit(now), now)
             hospital.open_the_other_units(now)
             story.play()
+            crews.play(story.unit, now)
             hospital.play(now)
         cursor.execute("DROP SCHEMA clock CASCADE")
 
@@ -41,6 +42,7 @@ def _create_main_unit(now: datetime) -> Unit:
     scheduler = Person.objects.get(name=floor.SCHEDULER)
     roster = read_text(floor.roster_file(unit.clock.date_of(now)))
     publish_file(by=scheduler, unit=unit, sheets=roster)
+    crews.add_orientee(unit, now)
     Person.objects.update(welcomed=True, last_login=database_now())
 
     set_role_rules(by=scheduler, role=unit.roles.get(name="CNA"), requires=[], covered_by=["LPN"])

@@ -24,16 +24,15 @@ from claims.swaps.undo import undo_claim
 from claims.undoing.actions import undo_change
 from notifications.database import database_now
 from shiftswap.demo import clock, floor, wishes
+from shiftswap.demo.floor import VISITOR_PERSONAS
 from shiftswap.demo.phones import LANDLINE, send_from
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
-# Visitors are invited to sign in as these people, so the story leaves their shifts to play with.
-VISITOR_PERSONAS = {"Denise Carter", "Maria Lopez", "Grace Kim"}
 
 
 class Story:
     def __init__(self, unit: Unit, now: datetime) -> None:
-        self.unit, self.now = unit, now
+        self.unit, self.now, self.shifts = unit, now, unit.shifts.on_the_floor()
         self.people = {
             person.name: person for person in Person.objects.filter(memberships__unit=unit)
         }
@@ -62,11 +61,11 @@ class Story:
         """Record a sick call at 4:30 a.m. A nurse who allows overnight texts takes the shift."""
         day = self.unit.clock.date_of(self.now - 4 * DAY)
         clock.run_until(dawn := self.unit.clock.instant(day, time(4, 30)))
-        nurses = self.unit.shifts.filter(role__name="RN", holder__memberships__access=Access.NURSE)
+        nurses = self.shifts.filter(role__name="RN", holder__memberships__access=Access.NURSE)
         shift = nurses.filter(starts_at__gt=dawn).earliest("starts_at", "pk")
-        posting = record_sick_call(by=self.people["Ruth Abebe"], shift=shift)
+        record_sick_call(by=self.people["Ruth Abebe"], shift=shift)
         clock.run_until(dawn + 6 * MINUTE)
-        self.take(posting)
+        self.take(shift.postings.latest("pk"))
 
     def the_last_two_days(self) -> None:
         self.advance_to(-2 * DAY)
@@ -131,7 +130,7 @@ class Story:
 
         self.advance_to(-40 * MINUTE)
         self.ask_for_a_long_day("Chloe Martin")
-        next_up = self.unit.shifts.filter(starts_at__gt=self.now, role__name="RN", postings=None)
+        next_up = self.shifts.filter(starts_at__gt=self.now, role__name="RN", postings=None)
         sick = next_up.filter(holder__memberships__access=Access.NURSE).exclude(
             holder__name__in=VISITOR_PERSONAS
         )
@@ -191,7 +190,7 @@ class Story:
         """A day nurse stays on for the first hours of a night, which needs approval."""
         posting = self.post(name, 2 * DAY)
         first_hours, _ = parts_of(posting.shift, posting)
-        day_shift = self.unit.shifts.during(posting.starts_at - HOUR, posting.starts_at)
+        day_shift = self.shifts.during(posting.starts_at - HOUR, posting.starts_at)
         candidates = day_shift.filter(role=posting.shift.role, postings=None)
         for shift in candidates.exclude(holder__name__in=VISITOR_PERSONAS).order_by("-pk"):
             with suppress(Refusal):

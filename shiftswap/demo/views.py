@@ -20,8 +20,8 @@ from shiftswap.web.signin.sessions import start_session
 CAST = {
     "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or set your availability.",
     "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
-    "Grace Kim": "Charge nurse. Approve a swap, take a sick call, undo a change.",
-    SCHEDULER: "Scheduler. Manage staff, schedules, time off and settings.",
+    "Grace Kim": "Charge nurse. Approve a swap, take a sick call, or call someone in.",
+    SCHEDULER: "Scheduler. Manage staff, schedules and time off, or read the hours sheet.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
     VIEWER: "Staffing office. Sees every schedule, and can change none.",
     ICU_NURSE: "ICU nurse. Bid on an open shift.",

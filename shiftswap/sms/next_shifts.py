@@ -8,8 +8,9 @@ from django.db.models import Q
 
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
-from claims.records.nurse.own_shifts import on_standby, standing_bids
-from claims.staff.formats.local_time import DatedHours, Hours, LocalClock, Work
+from claims.records.nurse.own_shifts import standing_bids
+from claims.rules.kinds import ON_CALL, kind_note, note_on_kind
+from claims.staff.formats.local_time import DatedHours, Hours, LocalClock, Span, Work
 from claims.staff.models import Unit
 from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, short
 from claims.staff.viewer import Viewer
@@ -26,14 +27,17 @@ class Item(NamedTuple):
 
 def describe_next_shifts(viewer: Viewer, now: datetime) -> str:
     person = viewer.person
-    upcoming = person.shifts.standing().filter(ends_at__gt=now).select_related("unit")
+    upcoming = person.shifts.standing().filter(ends_at__gt=now).order_by("starts_at")
+    upcoming = upcoming.select_related("unit")
     shifts = [
         _item(shift.unit.clock, shift, _unit_suffix(viewer, shift.unit))
-        for shift in upcoming.order_by("starts_at")
+        for shift in upcoming
+        if shift.kind != ON_CALL
     ]
-    standby = [
-        Item(when(period.unit, period) + _unit_suffix(viewer, period.unit))
-        for period in on_standby(viewer, now)
+    on_call = [
+        Item(when(shift.unit, Span.of(shift)) + _unit_suffix(viewer, shift.unit))
+        for shift in upcoming
+        if shift.kind == ON_CALL
     ]
     bids = [_posted_item(bid.posting, bid.posting) for bid in standing_bids(viewer, now)]
     would_work = Q(taker=person) | Q(posting__giver=person, in_return__isnull=False)
@@ -48,19 +52,21 @@ def describe_next_shifts(viewer: Viewer, now: datetime) -> str:
         _item(
             card.unit.clock,
             card.work,
+            f"{note_on_kind(card.posting.kind)}"
             f"{f' on {short(card.unit.name)}' if card.is_elsewhere else ''} "
             f"TAKE {card.posting.number}",
         )
         for card in cards_for(viewer, now)
         if card.state == State.TAKEABLE
     ]
-    lists = [shifts, standby, waiting, bids, offers]
+    lists = [shifts, on_call, waiting, bids, offers]
 
     def listing(limit: int, *, with_notes: bool = True) -> str:
         notes = [item.note for items in lists for item in items[:limit]] if with_notes else []
         sentences = [
-            f"You work {_join_up_to(shifts, limit)}." if shifts else "You have no shifts listed.",
-            f"On call: {_join_up_to(standby, limit)}." if standby else "",
+            f"You work {_join_up_to(shifts, limit)}." if shifts else "",
+            "" if shifts or on_call else "You have no shifts listed.",
+            f"On call: {_join_up_to(on_call, limit)}." if on_call else "",
             f"Needs approval, not yours yet: {_join_up_to(waiting, limit)}." if waiting else "",
             f"You bid, not yours yet: {_join_up_to(bids, limit)}." if bids else "",
             f"Open: {_join_up_to(offers, limit)}."
@@ -79,11 +85,11 @@ def describe_next_shifts(viewer: Viewer, now: datetime) -> str:
 def _item(clock: LocalClock, work: DatedHours, suffix: str = "") -> Item:
     start, whole = work.starts_at, clock.part_of(work)
     note = whole and f"{clock.weekday(start)} {clock.time(start)} is part of {whole}."
-    return Item(clock.dated_span(start, work.ends_at, dash="-") + suffix, note)
+    return Item(clock.dated_span(start, work.ends_at, dash="-") + kind_note(work) + suffix, note)
 
 
 def _posted_item(posting: Posting, hours: Hours) -> Item:
-    return _item(posting.unit.clock, Work.of(hours, posting.shift.workday))
+    return _item(posting.unit.clock, Work.of(hours, posting.shift.workday), kind_note(posting))
 
 
 def _unit_suffix(viewer: Viewer, unit: Unit) -> str:

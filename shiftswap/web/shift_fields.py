@@ -15,6 +15,7 @@ from claims.planning.grid.editing import usual_hours
 from claims.records.coverage import Part
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, remaining_hours
+from claims.rules.kinds import FLOOR, kind_choices
 from claims.sheets.cells.dates import YEARS
 from claims.staff.formats.local_time import Hours, Span, hours
 from claims.staff.formats.names import REASON_LENGTH
@@ -138,6 +139,22 @@ def note_field() -> forms.CharField:
     return forms.CharField(
         label="Note (optional)", max_length=NOTE_LENGTH, required=False, help_text=help_text
     )
+
+
+class KindField(forms.ChoiceField):
+    widget = Toggles
+
+    def __init__(self) -> None:
+        message = "“%(value)s” is not a kind of shift."
+        super().__init__(
+            choices=kind_choices(),
+            initial=FLOOR,
+            required=False,
+            error_messages={"invalid_choice": message},
+        )
+
+    def clean(self, value: Any) -> str:
+        return super().clean(value) or FLOOR
 
 
 def reason_field() -> forms.CharField:

@@ -15,6 +15,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.records.vacancy_record import label_for
+from claims.rules.kinds import kind_note
 from claims.staff.formats import local_time
 from claims.staff.formats.local_time import DatedHours, Hours
 from claims.staff.formats.money import show_amount
@@ -91,9 +92,9 @@ def span(period: Hours, unit: Unit) -> str:
 
 @register.filter
 def dated_span(period: Hours, unit: Unit) -> str:
-    return _with_year(
-        unit.clock.dated_span(period.starts_at, period.ends_at), period.starts_at, unit
-    )
+    """Format some hours with their date, and their kind if it is not a floor shift."""
+    words = unit.clock.dated_span(period.starts_at, period.ends_at) + kind_note(period)
+    return _with_year(words, period.starts_at, unit)
 
 
 @register.filter
@@ -145,6 +146,12 @@ def moment(moment: datetime, unit: Unit) -> str:
 def time_if_today(at: datetime, unit: Unit) -> str:
     is_today = unit.clock.date_of(at) == unit.clock.date_of(timezone.now())
     return unit.clock.time(at) if is_today else moment(at, unit)
+
+
+@register.filter
+def figure(value: Decimal) -> str:
+    """Format a number without trailing zeros, as 36 or 11.5."""
+    return f"{Decimal(value).normalize():,f}"
 
 
 @register.filter

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 HOURS = range(12)
 VACANT = ""
+FLOOR, ON_CALL = "floor", "on call"
 
 
 class Cell(NamedTuple):
@@ -15,6 +16,7 @@ class Cell(NamedTuple):
 
     unit: str
     holder: str
+    kind: str = FLOOR
     is_canceled: bool = False
 
 
@@ -39,6 +41,8 @@ class Night:
     needs: dict[str, list[int]]  # by unit, for each hour
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
+    # For each unit, the path that undoes each change of need, with the needs before it.
+    adjustments: dict[str, list[tuple[str, list[int]]]] = field(default_factory=dict)
 
     # Questions
 
@@ -52,7 +56,9 @@ class Night:
     def counts(self, unit):
         """How many are scheduled and how many are needed, by hour."""
         held = [
-            hour for (_, hour), cell in self.standing.items() if cell.unit == unit and cell.holder
+            hour
+            for (_, hour), cell in self.standing.items()
+            if (cell.unit, cell.kind) == (unit, FLOOR) and cell.holder
         ]
         return {hour: (held.count(hour), self.needs[unit][hour]) for hour in HOURS}
 
@@ -112,7 +118,25 @@ class Night:
 
     # What happens
 
+    def replacing_on_call(self, after):
+        """Work on a unit takes the place of being on call there."""
+        working = {
+            (hour, Cell(cell.unit, cell.holder, ON_CALL))
+            for (_, hour), cell in after.items()
+            if cell and cell.holder and cell.kind != ON_CALL and not cell.is_canceled
+        }
+        return {
+            key: cell._replace(is_canceled=True)
+            for key, cell in self.standing.items()
+            if (key[1], cell) in working
+        } | after
+
+    def adjust(self, unit, hours, by):
+        for hour in hours:
+            self.needs[unit][hour] += by
+
     def change(self, kind, after):
+        after = self.replacing_on_call(after)
         assert not self.is_anyone_in_two_places(after)
         self.changes.append(Change(kind, {key: self.cells.get(key) for key in after}, after))
         self.cells |= after
@@ -126,12 +150,17 @@ class Night:
         return {key: self.cells[key]._replace(is_canceled=True) for key in keys}
 
     def vacating(self, cells):
+        """Nobody fills in for a class or an orientation."""
         return {
-            key: cell._replace(holder=VACANT) for key, cell in cells.items() if key[1] >= self.now
+            key: cell._replace(holder=VACANT)
+            if cell.kind in {FLOOR, ON_CALL}
+            else cell._replace(is_canceled=True)
+            for key, cell in cells.items()
+            if key[1] >= self.now
         }
 
     def undo(self, change):
-        back = self.undoable(change)
+        back = self.replacing_on_call(self.undoable(change))
         assert not self.is_anyone_in_two_places(back)
         self.cells = {key: cell for key, cell in (self.cells | back).items() if cell}
         change.is_undone = True

@@ -18,7 +18,7 @@ from claims.staff.units import role_named
 from claims.swaps.models import Away, Claim
 from claims.time_off.actions import set_days_off_requests
 from notifications.database import database_now
-from tests.ledger.night import HOURS, VACANT, Cell, Night
+from tests.ledger.night import HOURS, ON_CALL, VACANT, Cell, Night
 from tests.ledger.reading import forms_to
 from tests.support.floor import NIGHT, WED, times
 
@@ -49,7 +49,7 @@ class OneNight:
         self.amount = 0
         role_named(floor.other_unit, "RN")
         floor.also_works_on(floor.other_unit, floor.linh)
-        floor.rules(leave="notice")  # so that no claim waits for approval
+        floor.rules(leave="notice")  # so that few claims wait for approval
         floor.fill(incentives=True, low_census=True)
         set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
         for unit, need in [
@@ -63,6 +63,10 @@ class OneNight:
         floor.shift(floor.denise, WED, NIGHT)
         floor.shift(floor.outsider, WED, NIGHT, unit=floor.other_unit)
         floor.shift(None, WED, "23:00-03:00", unit=floor.other_unit)
+        # None of these three is counted.
+        floor.shift(floor.linh, WED, NIGHT, kind=ON_CALL)
+        floor.shift(floor.hire("Olga Orientee"), WED, NIGHT, kind="orientation")
+        floor.shift(floor.hire("Clara Class"), WED, "19:00-23:00", kind="class")
         # A spare CNA must never make up for a missing RN.
         for aide in (floor.keisha, floor.pat):
             floor.shift(aide, WED, NIGHT, role="CNA")
@@ -91,7 +95,7 @@ class OneNight:
 
     def cells_in_the_database(self):
         return {
-            (piece.shift, hour): Cell(piece.row.unit.name, piece.holder)
+            (piece.shift, hour): Cell(piece.row.unit.name, piece.holder, piece.row.kind)
             for piece in self.pieces
             for hour in piece.hours
         }
@@ -172,7 +176,10 @@ def send_home(night):
     if not (piece := night.a_piece()):
         return None
     if done := night.send(f"{piece.path}home/", {"standby": "1"}):
-        night.ledger.change("home", night.ledger.canceling(piece.shift, piece.hours))
+        new = Shift.objects.filter(kind=ON_CALL).latest("pk").whole_id
+        cell = Cell(piece.row.unit.name, piece.holder, ON_CALL)
+        on_call = {(new, hour): cell for hour in night.ledger.ahead(piece.hours)}
+        night.ledger.change("home", night.ledger.canceling(piece.shift, piece.hours) | on_call)
     return done
 
 
@@ -201,6 +208,46 @@ def call_back(night):
             after[own] = Cell(HOME, name)
     ledger.change("call back", after)
     ledger.changes[-1].sent_home_from = away.shift.whole_id
+    return True
+
+
+def call_in(night):
+    """Someone who was not sent home fills what is open in their hours, or else works them all."""
+    ledger, sent_home = night.ledger, Away.objects.in_force(database_now()).filter(to_unit=None)
+    on_call = [piece for piece in night.pieces if piece.row.kind == ON_CALL and piece.holder]
+    piece = night.pick(piece for piece in on_call if ledger.ahead(piece.hours))
+    if not piece or sent_home.filter(person=piece.row.holder).exists():
+        return None
+    assert night.send(f"{piece.path}call-in/", REASON)
+    night.read_pieces()
+    unit, hours = piece.row.unit.name, ledger.ahead(piece.hours)
+    open_hours = {key[1] for key, cell in ledger.standing.items() if cell == Cell(unit, VACANT)}
+    after = {
+        key: cell
+        for key, cell in night.cells_in_the_database().items()
+        if cell == Cell(unit, piece.holder) and key[1] in hours
+    }
+    assert {hour for _, hour in after} == (open_hours.intersection(hours) or set(hours))
+    ledger.change("call in", after)
+    return True
+
+
+def adjust_need(night):
+    """The census goes up or down, or the last such change is undone."""
+    ledger, unit, by = night.ledger, night.pick(night.units), night.pick([-1, 1])
+    earlier, hours = ledger.adjustments.setdefault(unit, []), ledger.ahead()
+    if earlier and night.random.random() < 0.3:
+        path, ledger.needs[unit] = earlier.pop()
+        assert night.send(path, {})
+        return True
+    needs = list(ledger.needs[unit])
+    if min(needs[hour] for hour in hours) + by < 1:
+        return None
+    seen = needs[hours[0]]
+    form = {"role": "RN", "day": WED, "part": "night", "seen": seen, "needed": seen + by}
+    assert night.send(f"/units/{night.units[unit].pk}/need/", form)
+    earlier.append((night.undo_path, needs))
+    ledger.adjust(unit, hours, by)
     return True
 
 
@@ -250,7 +297,10 @@ def claim(night):
     night.send(f"/postings/{posting.pk}/claim/", {"part": part} if part else {}, name)
     if Claim.objects.count() == claims:
         return False
-    shift = Claim.objects.latest("pk").posting.shift.whole_id  # It may have been a twin.
+    claimed = Claim.objects.latest("pk")
+    shift = claimed.posting.shift.whole_id  # It may have been a twin.
+    if claimed.status == "pending":  # The nurse was on call, or is now.
+        assert night.send(night.floor.url(f"requests/{claimed.request_number}/approve/"), REASON)
     night.ledger.give("claim", shift, hours, name)
     night.undo_path = night.floor.undo_path()
     return True
@@ -286,6 +336,8 @@ ACTIONS = {
     float_nurse: 3,
     send_home: 1,
     call_back: 2,
+    call_in: 1,
+    adjust_need: 1.5,
     time_off: 0.8,
     post: 1,
     add_incentive: 1,

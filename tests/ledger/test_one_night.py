@@ -1,4 +1,4 @@
-"""Floats, sick calls, low census, time off, incentives, parts and undo all meet on one shift.
+"""Floats, sick calls, census changes, on-call, time off, parts and undo all meet on one shift.
 
 After each step, the board, House, the scheduler's grid and the API must give the ledger's count.
 """

@@ -129,7 +129,7 @@ class Week:
 
     def export(self):
         rows = rows_of(self.get(None, self.floor.url("roster.csv")))
-        self.shifts = [(pk, name, between(*times)) for pk, name, _, *times in rows]
+        self.shifts = [(pk, name, between(*times)) for pk, name, _, *times, _ in rows]
 
     def wait_until(self, minute):
         """A minute at a time while any bidding may close."""

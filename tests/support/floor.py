@@ -27,6 +27,7 @@ from claims.swaps.claims import claim_posting
 from claims.swaps.models import Posting
 from claims.swaps.people.preferences import set_wish
 from claims.swaps.postings import post_shift, post_vacancy
+from claims.swaps.texts import describe
 from claims.swaps.undo import undo_claim
 from claims.time_off.actions import pieces_to_settle
 from claims.undoing.actions import undo_change
@@ -114,10 +115,10 @@ class Floor:
     def qualify(self, person, name, last_day=None):
         set_qualification(by=OPERATOR, member=self.member(person), name=name, last_day=last_day)
 
-    def shift(self, holder, day=WED, hours=DAY, *, role="RN", unit=None):
+    def shift(self, holder, day=WED, hours=DAY, *, role="RN", unit=None, kind="floor"):
         unit = unit or self.unit
         shift = Shift(unit=unit, role=role_named(unit, role), holder=holder, source="file")
-        shift.listed_for = holder
+        shift.listed_for, shift.kind = holder, kind
         shift.set_hours(*unit.clock.period(day, *times(hours)))
         shift.mark_official()
         shift.save()
@@ -213,10 +214,7 @@ class Floor:
 
     def roster(self):
         shifts = self.unit.shifts.standing().order_by("starts_at", "holder__name")
-        return [
-            f"{one.holder or 'Vacant'}: {self.unit.clock.dated_span(one.starts_at, one.ends_at)}"
-            for one in shifts
-        ]
+        return [f"{shift.holder or 'Vacant'}: {describe(self.unit, shift)}" for shift in shifts]
 
     def url(self, path):
         return f"/units/{self.unit.pk}/{path}"

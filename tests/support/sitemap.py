@@ -45,7 +45,7 @@ def addresses(floor):
     floor.fill(call_log=True, incentives=True, low_census=True)
     vacancy = floor.vacancy(TUE, NIGHT)
     floor.shift(floor.linh, MON)
-    away = send_home(by=floor.grace, shift=floor.shift(floor.keisha, MON, role="CNA"), standby=True)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.keisha, MON, role="CNA"), on_call=True)
     posting = floor.post(floor.maria, WED, note="School play.")
     hers, theirs = floor.shift(floor.maria, SUN), floor.shift(floor.denise, SAT)
     trade = propose_trade(by=floor.denise, mine=theirs, theirs=hers, asked=floor.maria)

@@ -21,7 +21,7 @@ from claims.floating.low_census import call_back
 from claims.hospital.audit_search import search_audit
 from claims.hospital.connections import connections_made_by
 from claims.hospital.models import Account, Token, Webhook
-from claims.roster.models import DaysOff
+from claims.roster.models import DaysOff, Shift
 from claims.roster.wishes import wishlist_of
 from claims.staff.models import Event, Person
 from claims.swaps.filling.incentives import standing_incentives
@@ -211,7 +211,9 @@ def check_open_shifts(floor):
 
     in_force = set(Away.objects.in_force(RELEASE.dumped_at))
     assert set(Away.objects.all()) - in_force == {away("ended_float"), away("called_back")}
-    assert {row for row in in_force if row.standby} == {away("standby_now"), away("standby_later")}
+    on_call = Shift.objects.filter(kind="on call").values_list("holder", "starts_at", "ends_at")
+    standbys = map(away, ["standby_now", "standby_later"])
+    assert set(on_call) == {(row.person_id, row.starts_at, row.ends_at) for row in standbys}
 
 
 def check_outbox_is_unchanged():

@@ -48,7 +48,8 @@ RULES = {
         /postings/*/calls/ /postings/*/incentive/ /postings/*/widen/
         /postings/*/record/ /postings/*/record.csv
         /shifts/*/float/ floats/
-        /shifts/*/home/ one-over/ away/*/call-back/ away/*/let-off/
+        /shifts/*/home/ one-over/ away/*/call-back/ need/
+        /shifts/*/charge/ /shifts/*/call-in/ hours/ hours.csv report.csv
         staff/ staff/*/ staff/*/phone/ staff/*/qr/ staff/*/leave/
         staff/*/deactivate/ staff/*/reinstate/ staff/*/vacate/
     """,
@@ -57,6 +58,7 @@ RULES = {
         manage/ settings/ another/ rules/ roles/*/ needs/ filling/ copy/
         staff/new/ staff/upload/ staff/invitations/ staff/qr/ staff/*/invite/
         staff/*/qualify/ staff/*/unqualify/ staff/*/overtime/ staff/*/merge/ staff/*/shift-roles/
+        staff/*/orientation/
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
         days-off/ days-off/settings/ days-off/*/approve/ days-off/*/decline/
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
@@ -72,8 +74,8 @@ RULES = {
 VIEWABLE = [
     "/house/",
     "/schedule/",
-    *(f"/units/*/{one}" for one in ["schedule/", "history/", "report/"]),
-    *(f"/units/*/{name}.csv" for name in ["roster", "to-enter"]),
+    *(f"/units/*/{one}" for one in ["schedule/", "history/", "report/", "hours/"]),
+    *(f"/units/*/{name}.csv" for name in ["roster", "to-enter", "report", "hours"]),
 ]
 RANKS = [Access.NURSE, Access.CHARGE, Access.SCHEDULER, HOUSE, ADMIN]
 RULE_OF = {

@@ -28,7 +28,7 @@ def absences(floor):
     grace, sick = floor.grace, floor.shift(floor.maria, MON)
     record_sick_call(by=grace, shift=sick, reason="Migraine.", never_came=True)
     floor.undo_change()
-    call_back(by=grace, away=send_home(by=grace, shift=floor.shift(floor.linh, MON), standby=True))
+    call_back(by=grace, away=send_home(by=grace, shift=floor.shift(floor.linh, MON), on_call=True))
     denise, shift = floor.member(floor.denise), floor.shift(floor.denise, THU)
     set_leave(by=grace, member=denise, first=THU, last=THU, on_leave=True)
     vacate_shifts_on_leave(by=grace, member=denise, seen=[shift.state])

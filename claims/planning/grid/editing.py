@@ -8,9 +8,11 @@ from datetime import date, datetime, time, timedelta
 from django.db import transaction
 from psycopg.types.range import Range
 
+from claims.planning.draft import require_holder_if_needed
 from claims.planning.grid.sketch import DAY, WEEK, GridSchedule, GridShift, is_outdated, slot_of
 from claims.records.crews import Duty
-from claims.roster.models import DraftShift, Shift, shift_hours
+from claims.roster.models import DraftShift, Shift, shift_hours, state_of
+from claims.rules.kinds import FLOOR, ORIENTATION, kind_for
 from claims.staff.changes import not_yours
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Role, Unit
@@ -27,20 +29,30 @@ RARITY_FACTOR = 5  # Hours are rare if the most common hours are over this many 
 _TWELVE_HOUR_SHIFTS = [(time(7), time(19)), (time(19), time(7))]
 
 
-def add_draft_shift(*, by: Person, unit: Unit, holder: Person | Role, hours: Span) -> None:
+def add_draft_shift(
+    *, by: Person, unit: Unit, holder: Person | Role, hours: Span, kind: str = FLOOR
+) -> None:
     """Add a draft shift. If `holder` is a role instead of a person, it is an open shift."""
     with _editing_draft(by, unit) as now:
-        draft_shift = DraftShift(unit=unit, author=by)
+        draft_shift = DraftShift(unit=unit, author=by, kind=kind)
         _save_draft_shift(draft_shift, holder, hours, now, instead_of=None)
 
 
 def change_shift_in_draft(
-    *, by: Person, unit: Unit, day: date, seen: str, holder: Person | Role, hours: Span
+    *,
+    by: Person,
+    unit: Unit,
+    day: date,
+    seen: str,
+    holder: Person | Role,
+    hours: Span,
+    kind: str = "",
 ) -> None:
-    """Change the holder or hours of the shift that the scheduler saw on that day."""
+    """Change the holder, hours or kind of the shift that the scheduler saw on that day."""
     with _editing_draft(by, unit) as now:
         grid_shift = _grid_shift_as_seen(by, unit, now, day, seen)
         draft_shift = _draft_shift_for(by, unit, grid_shift, now)
+        draft_shift.kind = kind or draft_shift.kind
         _save_draft_shift(draft_shift, holder, hours, now, instead_of=grid_shift.duty)
         if _changes_nothing(draft_shift):
             draft_shift.delete()
@@ -51,7 +63,7 @@ def _changes_nothing(edit: DraftShift) -> bool:
     if not (shift := edit.shift) or is_outdated(edit):
         return False
     is_same_role = bool(edit.holder_id) or edit.role_id == shift.role_id
-    return is_same_role and (edit.holder_id, Span.of(edit)) == (shift.holder_id, Span.of(shift))
+    return is_same_role and state_of(edit.holder_id, edit, edit.kind) == shift.state
 
 
 def remove_shift_in_draft(*, by: Person, unit: Unit, day: date, seen: str) -> None:
@@ -100,7 +112,7 @@ def copy_forward(
         require_within_two_years(clock.instant(until), now)
         staff = unit.memberships.current().filter(**{"person": only} if only else {})
         copies, skipped = [], 0
-        for person_id in staff.values_list("person", flat=True):
+        for person_id, orienting_until in staff.values_list("person", "orienting_until"):
             duties = schedule.standing.get(person_id, [])
             taken = {duty.day(clock) for duty in duties}
             slots = [slot_of(unit, duty) for duty in duties]
@@ -118,8 +130,11 @@ def copy_forward(
                 if is_taken or (person_id, day) in schedule.leave:
                     skipped += 1
                 else:
+                    # An orientee's pattern carries on as floor shifts after orientation.
+                    is_pattern = orienting_until and duty.kind == ORIENTATION
+                    kind = kind_for(FLOOR if is_pattern else duty.kind, day, orienting_until)
                     fields = {"holder_id": person_id, "role_id": duty.role_id, **hours._asdict()}
-                    copies.append(DraftShift(unit=unit, author=by, **fields))
+                    copies.append(DraftShift(unit=unit, author=by, kind=kind, **fields))
         _require_room_in_draft(by, unit, len(copies))
         DraftShift.objects.bulk_create(copies, 1000)
         return len(copies), skipped
@@ -139,10 +154,11 @@ def _repeats(
 
 def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, time]]:
     """Return the unit's most common shift times, so that adding a shift takes a single tap."""
-    near = unit.shifts.standing().filter(piece_of=None, starts_at__gt=now - 60 * DAY)
+    near = unit.shifts.standing().filter(piece_of=None, kind=FLOOR, starts_at__gt=now - 60 * DAY)
+    drafts = unit.draft_shifts.filter(author=author, kind=FLOOR)
     spans = [
         *near.order_by("starts_at").values_list("starts_at", "ends_at")[:500],
-        *unit.draft_shifts.filter(author=author).values_list("starts_at", "ends_at")[:500],
+        *drafts.values_list("starts_at", "ends_at")[:500],
     ]
     local = unit.clock.local
     counts = Counter((local(start).time(), local(end).time()) for start, end in spans)
@@ -192,6 +208,7 @@ def _draft_shift_for(by: Person, unit: Unit, grid_shift: GridShift, now: datetim
         author=by,
         holder_id=duty.holder_id,
         role_id=duty.role_id,
+        kind=duty.kind,
         shift_id=duty.pk,
         was_for_id=duty.holder_id,
         was=Range(*duty.hours),
@@ -210,6 +227,7 @@ def _save_draft_shift(
     if hours.starts_at <= now:
         raise Refusal(Code.TOO_LATE, "That start time has passed. Add the shift from the board.")
     require_within_two_years(hours.starts_at, now)
+    require_holder_if_needed(draft_shift.kind, has_holder=isinstance(holder, Person))
     if isinstance(holder, Role):
         draft_shift.holder, draft_shift.role = None, holder
     else:
@@ -218,6 +236,8 @@ def _save_draft_shift(
         # A shift keeps its role for as long as it stays with one person.
         if not instead_of or instead_of.holder_id != holder.pk:
             draft_shift.role = member.role
+        day = unit.clock.date_of(hours.starts_at)
+        draft_shift.kind = kind_for(draft_shift.kind, day, member.orienting_until)
         draft_shift.holder = holder
     if not instead_of:
         _require_room_in_draft(by, unit, 1)

@@ -40,14 +40,20 @@ def _draft_shifts_of(author: Person, unit: Unit) -> list[DraftShift]:
 def _as_draft(unit: Unit, draft_shifts: Sequence[DraftShift]) -> Draft:
     """Build a draft whose row numbers are negative, so that no refusal cites a row of a sheet."""
     entries = [
-        Entry(row.holder_id, row.starts_at, row.ends_at, row.role.name, -row.pk)
+        Entry(row.holder_id, row.starts_at, row.ends_at, row.role.name, -row.pk, kind=row.kind)
         for row in draft_shifts
         if not row.removes
     ]
     amends = [
         Amendment(
             row.shift.pk,
-            Entry(row.was_for_id, row.was.lower, row.was.upper, row.shift.role.name, -row.pk),
+            Entry(
+                row.was_for_id,
+                *(row.was.lower, row.was.upper),
+                row.shift.role.name,
+                -row.pk,
+                kind=row.shift.kind,
+            ),
         )
         for row in draft_shifts
         if row.shift and row.was

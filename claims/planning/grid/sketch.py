@@ -12,6 +12,7 @@ from claims.roster.leave import time_off_of_staff
 from claims.roster.models import DraftShift, Shift, busy_until
 from claims.roster.wishes import wishlists_on
 from claims.rules.facts import Slot
+from claims.rules.kinds import ON_CALL
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import Wishlists
@@ -141,7 +142,8 @@ class GridSchedule:
 
     def weekly_hours(self, person_id: int) -> list[timedelta]:
         """Return the person's paid hours on this unit in each workweek that is shown."""
-        timesheet = Timesheet(self.standing.get(person_id, []), self.policy, self.clock)
+        worked = [duty for duty in self.standing.get(person_id, ()) if duty.kind != ON_CALL]
+        timesheet = Timesheet(worked, self.policy, self.clock)
         return list(map(timesheet.week_of, self._midweeks))
 
     @cached_property
@@ -177,4 +179,5 @@ def _duty_of(draft_shift: DraftShift) -> Duty:
         draft_shift.holder_id,
         draft_shift.holder.name if draft_shift.holder else None,
         is_posted=False,
+        kind=draft_shift.kind,
     )

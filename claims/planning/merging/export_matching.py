@@ -66,11 +66,26 @@ class ExportMatching(FileMerge):
             if pieces := floor.shifts_matching(entry, floor.by_holder, partial(is_free, entry)):
                 self._match(entry, pieces)
                 for piece in pieces:
-                    if entry.role != floor.role(piece) and self._is_a_new_role(entry, piece):
-                        self._adjust(piece, piece.holder_id, entry.role)
+                    role = entry.role if self._is_a_new_role(entry, piece) else floor.role(piece)
+                    kind = entry.kind if self._is_a_new_kind(entry, piece) else piece.kind
+                    if (role, kind) != (floor.role(piece), piece.kind):
+                        self._adjust(piece, piece.holder_id, role, kind)
+
+    def _is_a_new_kind(self, entry: Entry, piece: Shift) -> bool:
+        """Return whether the row changes the kind, and is not just older than a call-in."""
+        if not self._has_another_kind(entry, piece):
+            return False
+        return self._is_as_exported(piece) or (
+            not self._stamp.is_exact
+            and self._draft_wins(
+                self.describe(entry), self.describe(piece), MAY_BE_NEWER, row=entry.row
+            )
+        )
 
     def _is_a_new_role(self, entry: Entry, piece: Shift) -> bool:
         """Return whether the row changes the role, and is not just older than a correction."""
+        if entry.role == self.floor.role(piece):
+            return False
         if not self._has_changed(piece):
             return True
         return not self._stamp.is_exact and self._draft_wins(

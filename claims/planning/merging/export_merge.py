@@ -215,7 +215,8 @@ class ExportMerge(ExportMatching):
             hours, is_open = Span.of(shift), not shift.holder_id or shift in self._given_up
             if is_open and shift.piece_of and self._has_changed(shift) and hours.covers(entry):
                 rest = hours.without(entry, *filter(hours.covers, added))
-                self._replace([], [Entry(None, *span, self.floor.role(shift)) for span in rest])
+                role, kind = self.floor.role(shift), shift.kind
+                self._replace([], [Entry(None, *span, role, kind=kind) for span in rest])
 
     def _keep_time_off_that_has_changed(self) -> None:
         floor, since = self.floor, self._stamp.last_event_id

@@ -28,6 +28,7 @@ class FileMerge(Merge):
         self._match_shifts_already_given_away()
         self._drop_what_the_file_dropped()
         self._change_roles()
+        self._change_kinds()
         self._vacate_shifts_on_new_leave()
         self.to_list = [entry for entry in self.draft.entries if entry not in self.unchanged]
         self._note_what_stays()
@@ -234,7 +235,7 @@ class FileMerge(Merge):
                 and Span.of(successor).covers(piece)
                 and not any(self.floor.clashing_with(hours))
             ):
-                self._adjust(piece, successor.person_id, successor.role)
+                self._adjust(piece, successor.person_id, successor.role, successor.kind)
 
     def _retimes_vacated_shift(self, listing: Listing) -> bool:
         """Return whether the file only gives new hours to a shift that its person was taken off."""
@@ -260,6 +261,19 @@ class FileMerge(Merge):
                 for shift in own_shifts or self.floor.pieces_of[listing.pk]:
                     if entry.role != self.floor.role(shift) and shift not in self._removing:
                         self._adjust(shift, shift.holder_id, entry.role)
+
+    def _change_kinds(self) -> None:
+        """Give the file's kind to a person's own shift, unless the last file had that kind too."""
+        own = [(entry, shift) for shift, entry in self.relisted.items()]
+        for entry, listing in self.unchanged.items():
+            if entry.kind != listing.kind:
+                pieces = self.floor.shifts_matching(entry, self.floor.by_holder)
+                own += ((entry, piece) for piece in pieces or self.floor.pieces_of[listing.pk])
+        for entry, shift in own:
+            is_theirs = shift.holder_id == entry.person_id and shift not in self._removing
+            if is_theirs and self._has_another_kind(entry, shift):
+                role = self._adjusted[shift].role if shift in self._adjusted else ""
+                self._adjust(shift, shift.holder_id, role or self.floor.role(shift), entry.kind)
 
     def _vacate_shifts_on_new_leave(self) -> None:
         """Ask about each upcoming shift that falls on a day that the file newly marks as off."""

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.roster.models import Leave, Listing, Shift, busy_until
+from claims.rules.kinds import job_name
 from claims.staff.events import CHANGES_A_SHIFT, Kind
 from claims.staff.formats.local_time import Span, dates_from
 from claims.staff.models import Unit
@@ -143,9 +144,12 @@ class Floor:
         }
 
     def key(self, shift: Entry | Listing | Shift) -> Key:
-        """Return a key that is equal for the same person and hours. Open shifts add their role."""
+        """Return a key that is equal for the same person and hours. Open shifts add their job."""
         person_id = shift.holder_id if isinstance(shift, Shift) else shift.person_id
-        return person_id, shift.starts_at, shift.ends_at, "" if person_id else self.role(shift)
+        return person_id, shift.starts_at, shift.ends_at, "" if person_id else self.job(shift)
+
+    def job(self, shift: Entry | Listing | Shift) -> str:
+        return job_name(self.role(shift), shift.kind)
 
     def role(self, shift: Entry | Listing | Shift) -> str:
         return shift.role if isinstance(shift, Entry) else self.roles[shift.role_id]
@@ -161,7 +165,7 @@ class Floor:
                 shift
                 for shift in among.get((entry.person_id, reached), ())
                 if shift.ends_at <= entry.ends_at
-                and (entry.person_id or self.role(shift) == entry.role)
+                and (entry.person_id or self.job(shift) == self.job(entry))
                 and usable(shift)
             ]
             if not fitting:

@@ -29,7 +29,9 @@ class GridMerge(Merge):
             self._amend(amendment, pieces[whole_id], by_row.get(amendment.seen.row))
         moved = set(self._moved().values())
         self._removed = {
-            self.floor.key(shift): shift for shift in self._removing if shift not in moved
+            (self.floor.key(shift), shift.kind): shift
+            for shift in self._removing
+            if shift not in moved
         }
         for entry in list(self._adding):
             self._add(entry)
@@ -44,7 +46,8 @@ class GridMerge(Merge):
             if piece not in self._removing
         ]
         current_keys = [floor.key(piece) for piece in current]
-        if current_keys == ([floor.key(after)] if after else []):
+        is_same_kind = not after or all(piece.kind == after.kind for piece in current)
+        if is_same_kind and current_keys == ([floor.key(after)] if after else []):
             self._drop(after)  # Someone has made the same change.
             return
         if any(piece.starts_at <= self.now for piece in current):
@@ -65,7 +68,7 @@ class GridMerge(Merge):
     def _edit_wins(self, seen: Entry, after: Entry | None, current: list[Shift]) -> bool:
         if not after:
             yours = f"removes {self.describe(seen)}"
-        elif self.floor.key(after) == self.floor.key(seen):
+        elif (self.floor.key(after), after.kind) == (self.floor.key(seen), seen.kind):
             yours = f"keeps {self.describe(seen)}"
         else:
             yours = f"changes {self.describe(seen)} to {self.describe(after)}"
@@ -80,10 +83,12 @@ class GridMerge(Merge):
 
             A shift that the person took over from someone else is a different shift.
             """
-            is_alike = self.floor.role(shift) == entry.role and not self.floor.has_changed(shift)
+            is_same_job = self.floor.job(shift) == self.floor.job(entry)
+            is_alike = is_same_job and not self.floor.has_changed(shift)
             return is_alike and shift not in self._removing and entry not in self._replaced
 
-        if entry not in self._replaced and (same := self._removed.pop(self.floor.key(entry), None)):
+        key = self.floor.key(entry), entry.kind
+        if entry not in self._replaced and (same := self._removed.pop(key, None)):
             del self._removing[same]  # The scheduler removed the shift and then added it back.
             self._drop(entry)
         elif entry.person_id and self.floor.shifts_matching(entry, self.floor.by_holder, is_spare):

@@ -8,6 +8,8 @@ from datetime import date, datetime
 from claims.planning.draft import Draft, Entry
 from claims.planning.merging.floor import Floor
 from claims.roster.models import Listing, Shift
+from claims.rules.kinds import COVERABLE, ORIENTATION
+from claims.rules.kinds import FLOOR as FLOOR_SHIFT
 from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
@@ -77,7 +79,8 @@ class Merge:
     def as_listed(self, shift: Entry | Listing | Shift) -> Listed:
         person_id, *_ = self.floor.key(shift)
         name = self.people[person_id].person.name if person_id else ""
-        return Listed(name, Span.of(shift), self.floor.role(shift))
+        kind = "" if shift.kind == FLOOR_SHIFT else shift.kind
+        return Listed(name, Span.of(shift), self.floor.role(shift), kind)
 
     def _compare(self) -> None:
         """Decide what is to be added and removed."""
@@ -187,15 +190,25 @@ class Merge:
         self._removing |= dict.fromkeys(shifts)
         self._adding |= dict.fromkeys(entries)
 
-    def _adjust(self, shift: Shift, person_id: int | None, role: str) -> None:
-        self._adjusted[shift] = Entry(person_id, shift.starts_at, shift.ends_at, role)
+    def _adjust(self, shift: Shift, person_id: int | None, role: str, kind: str = "") -> None:
+        self._adjusted[shift] = Entry(person_id, *Span.of(shift), role, kind=kind or shift.kind)
+
+    def _has_another_kind(self, entry: Entry, shift: Shift) -> bool:
+        """An orientee keeps a floor shift, which is past or has a charge nurse's reason."""
+        member = self.people.get(shift.holder_id or 0)
+        if member and member.is_orienting_on(shift.workday) and shift.kind == FLOOR_SHIFT:
+            return entry.kind not in {FLOOR_SHIFT, ORIENTATION}
+        return entry.kind != shift.kind
 
     def _edits(self) -> list[Edit]:
         moved = self._moved()
         kept = set(moved.values())
         edits = [Edit(shift, None) for shift in self._removing if shift not in kept]
         edits += [Edit(shift, after) for shift, after in self._adjusted.items()]
-        return edits + [self._edit(moved.get(entry), entry) for entry in self._adding]
+        edits += [self._edit(moved.get(entry), entry) for entry in self._adding]
+        # A class or an orientation that loses its holder is removed, since nobody can fill it.
+        edits = [edit if _can_stand(edit.after) else Edit(edit.before, None) for edit in edits]
+        return [edit for edit in edits if edit.before or edit.after]
 
     def _moved(self) -> dict[Entry, Shift]:
         """Return the additions and removals that are really one shift being moved.
@@ -218,7 +231,7 @@ class Merge:
             return person_id, self.clock.date_of(start), role
 
         def same_hours(shift: Entry | Listing | Shift) -> Hashable:
-            return shift.starts_at, shift.ends_at, self.floor.role(shift)
+            return shift.starts_at, shift.ends_at, self.floor.job(shift)
 
         pairs: dict[Shift | Listing, Entry] = {}
         match_keys: list[Callable[[Entry | Listing | Shift], Hashable]]
@@ -232,3 +245,7 @@ class Merge:
                 if old not in pairs and alike[match_key(old)]:
                     pairs[old] = alike[match_key(old)].pop()
         return pairs
+
+
+def _can_stand(entry: Entry | None) -> bool:
+    return entry is None or entry.person_id is not None or entry.kind in COVERABLE

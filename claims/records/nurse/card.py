@@ -51,6 +51,7 @@ class Posted(NamedTuple):
     ends_at: datetime
     workday: date
     role: str
+    kind: str
     giver: str
     note: str
     is_by_name: bool
@@ -63,7 +64,8 @@ class Posted(NamedTuple):
             starts_at=posting.starts_at,
             ends_at=posting.ends_at,
             workday=posting.shift.workday,
-            role=posting.shift.role.name,
+            role=posting.shift.job,
+            kind=posting.kind,
             giver=str(posting.giver or ""),
             note="" if for_a_guest else posting.note,
             is_by_name=bool(posting.offered_to),

@@ -9,6 +9,7 @@ from claims.records.nurse.card import Card, State
 from claims.records.nurse.own_shifts import set_units, would_work
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.wishes import wishlist_of
+from claims.rules.kinds import FLOOR, ON_CALL
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import NO_WISHES, DayWishes
@@ -28,6 +29,7 @@ class Mark(NamedTuple):
     starts_on: str  # the weekday, if these hours start on a later date than their shift did
     is_night: bool
     standing: str  # "posted", "waiting", or empty for an ordinary shift
+    kind: str = FLOOR
 
 
 class Day(NamedTuple):
@@ -69,9 +71,12 @@ class Calendar:
         start, end = self.clock.instant(self.first - WEEK), self.clock.instant(self.last + 2 * DAY)
         # This includes the week before, because 8/80 overtime is counted over two weeks.
         worked = Shift.objects.during(start, end).filter(holder=viewer.person.pk)
-        shifts = list(worked.only("unit", "starts_at", "ends_at", "workday").order_by("starts_at"))
+        shifts = list(
+            worked.only("unit", "starts_at", "ends_at", "workday", "kind").order_by("starts_at")
+        )
         set_units(viewer, shifts)
-        self.timesheet = Timesheet(shifts, self.policy, self.clock)
+        paid = [shift for shift in shifts if shift.kind != ON_CALL]
+        self.timesheet = Timesheet(paid, self.policy, self.clock)
         self.days = self._days(self._marks(shifts, waiting), cards)
 
     @property
@@ -91,20 +96,23 @@ class Calendar:
         on_offer = Posting.objects.claimable(self.now)
         own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
         posted = set(own.values_list("shift", flat=True))
-        entries: list[tuple[DatedHours, Unit, str]] = [
-            *((shift, shift.unit, "posted" if shift.pk in posted else "") for shift in shifts),
-            *((would_work(viewer, claim), claim.posting.unit, "waiting") for claim in waiting),
+        entries: list[tuple[DatedHours, Unit, str, str]] = [
+            (shift, shift.unit, "posted" * (shift.pk in posted), shift.kind) for shift in shifts
         ]
+        entries += (
+            (would_work(viewer, claim), claim.posting.unit, "waiting", claim.kind)
+            for claim in waiting
+        )
         marks = defaultdict(list)
-        ends = {(work.workday, work.ends_at, standing) for work, _, standing in entries}
-        for work, unit, standing in sorted(entries, key=lambda entry: entry[0].starts_at):
+        ends = {(work.workday, work.ends_at, *rest) for work, _, *rest in entries}
+        for work, unit, standing, kind in sorted(entries, key=lambda entry: entry[0].starts_at):
             clock = unit.clock
             starts_on = clock.weekday(work.starts_at) if clock.part_of(work) else ""
-            if starts_on and (work.workday, work.starts_at, standing) in ends:
+            if starts_on and (work.workday, work.starts_at, standing, kind) in ends:
                 continue  # The nurse is already at work, and the day has little room.
             is_night = clock.is_night(work, work.workday)
             marks[work.workday].append(
-                Mark(clock.time(work.starts_at), starts_on, is_night, standing)
+                Mark(clock.time(work.starts_at), starts_on, is_night, standing, kind)
             )
         return marks
 

@@ -1,4 +1,4 @@
-"""These queries find a nurse's own shifts, swaps, bids and on-call hours."""
+"""These queries find a nurse's own shifts, swaps and bids."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from claims.staff.formats.money import show_incentive
 from claims.staff.models import Event, Person
 from claims.staff.viewer import Viewer
 from claims.swaps.filling.incentives import Share, incentives_on
-from claims.swaps.models import Away, Bid, Claim, Posting, total
+from claims.swaps.models import Bid, Claim, Posting, total
 
 MAX_SHIFTS_LISTED = 120
 MOVED_WITH_NO_CLAIM = [Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RESTORED]
@@ -137,14 +137,6 @@ def standing_bids(viewer: Viewer, now: datetime) -> list[Bid]:
     return list(
         bids.select_related("posting__unit", "posting__shift").order_by("posting__starts_at")
     )
-
-
-def on_standby(viewer: Viewer, now: datetime) -> list[Away]:
-    """Return the viewer's on-call hours on every unit, since a floated nurse can be sent home."""
-    standby = Away.objects.in_force(now).filter(person=viewer.person.pk, standby=True)
-    if not standby.exists():  # This spares the wide query, since few people are on call.
-        return []
-    return list(standby.idle(now).select_related("unit").order_by("starts_at"))
 
 
 def _still_given_away(person_id: int, shift_ids: list[int], now: datetime) -> list[Shift]:

@@ -19,7 +19,7 @@ CARD_COLUMNS = [
     *["phase", "phase_ends_at", "held_for"],
     *["shift__unit", "shift__holder", "shift__starts_at", "shift__ends_at", "shift__busy_until"],
     *["shift__requires", "shift__piece_of", "shift__cancelled_at", "shift__workday"],
-    *["shift__role__name", "shift__role__covered_by", "giver__name"],
+    *["shift__kind", "shift__role__name", "shift__role__covered_by", "giver__name"],
 ]
 
 

@@ -3,15 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, partial
 from shlex import quote
 
+from claims.rules.kinds import ON_CALL
 from claims.sheets.cells.bands import Band, Bands, ReasonsToAsk
 from claims.sheets.cells.contents import CellReader
 from claims.sheets.cells.formatting import EMPTY, describe_empty
 from claims.sheets.cells.keys import Key, KeyEntry
+from claims.sheets.cells.kinds import kind_named
 from claims.sheets.cells.meanings import (
     ASKED,
     NOT_WORK,
@@ -28,6 +30,8 @@ from claims.sheets.readers.lines import Line, Lines
 from claims.sheets.readers.table import has_formula_error
 from claims.staff.formats.names import role_key
 from claims.staff.refusals import Refusal
+
+KIND_HINT = "If it is not a floor shift, add “orientation”, “class” or “on call” after the hours."
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ class Codes:
             self._readers[key] = CellReader(code, self._is_known, self.uses, self.roles)
         cell = line.cells[day]
         meaning = self.read_as[line.number][cell] = self._readers[key].read(cell)
-        if meaning == NOTE and cell not in self._lone_notes:
+        if replace(meaning, kind="") == NOTE and cell not in self._lone_notes:
             self._lone_notes.add(cell)
             self.interview.warnings.append(
                 f"{self.interview.place(line.number)}: “{cell[:40]}” is a note with no hours "
@@ -123,6 +127,8 @@ class Codes:
         subject = self._answered_as(word, band)
         if word.casefold() in PLAIN_WORDS and not subject:
             return PLAIN_WORDS[word.casefold()]
+        if has_times and not subject and (kind := kind_named(word)):
+            return Meaning(is_note=True, kind=kind)
         band_subject = subject_in_band(word, band)
         key_decides = self.is_in_the_key(word) and not self.bands.reasons_to_ask.for_every_band
         if (
@@ -141,20 +147,23 @@ class Codes:
     def _question(self, word: str, subject: str, has_times: bool) -> Question:
         count, shown = self.uses[subject.casefold()], subject[:60]
         where = f" (in {count} {'cell' if count == 1 else 'cells'})" if count else ""
-        what, others, hint = f"“{shown}”", "=leave, or =off", ""
+        what, others, hint = f"“{shown}”", "=leave, or =off", KIND_HINT
         if empty := describe_empty(word):
             what, where = f"{empty}{subject.removeprefix(word)[:60]}", ""
             hint = "These cells are marked in your sheet. If they are not shifts, answer “off”."
         elif has_times:
             others += ", or =note"
-            hint = "It appears next to some times. If it does not change them, answer “note”."
+            hint = (
+                "It appears next to some times. If it does not change them, answer “note”, "
+                "or a kind of shift such as “class”."
+            )
         elif has_formula_error(word):
             what = f"the formula error “{shown}”"
             hint = "The error may hide a shift. You can tap each of these cells and retype it."
         prompt, example = f"What does {what} mean{where}?", "07:00-19:00"
         if stated := self.stated(word):
             prompt += f" The file's key says “{stated.quote}”."
-            example = stated.meaning or "START-END"
+            example = stated.suggestion or stated.meaning or "START-END"
         # With a space, a leading dash would be mistaken for another flag.
         gap = "=" if subject.startswith("-") else " "
         flag = f"--code{gap}{quote(f'{subject[:120]}={example}')} (or {others})"
@@ -171,7 +180,7 @@ class Codes:
         last_basis = interview.remembered.get(basis_key)
         interview.to_remember |= {basis_key: basis} if basis else {}
         if applies:
-            question.suggestion = stated.meaning
+            question.suggestion = stated.suggestion or stated.meaning
             question.default = stated.meaning if stated.is_plain and word != EMPTY else ""
         if given := interview.given.get(question.key):
             if _disagrees(stated, given):
@@ -196,9 +205,13 @@ def _week_in(answer: str) -> Week | None:
 def _disagrees(stated: KeyEntry, answer: str) -> bool:
     week = _week_in(answer) or ()
     if stated.meaning:
-        return week != _week_in(stated.meaning)
+        return tuple(map(_without_kinds, week)) != _week_in(stated.meaning)
     answered = {(hours.start, hours.end) for day in week for hours in day.shifts}
     in_the_key = {(hours.start, hours.end) for hours in times_in(stated.quote)}
     if NOT_WORK.search(stated.quote):
-        return bool(answered)
+        return any(hours.kind != ON_CALL for day in week for hours in day.shifts)
     return bool(in_the_key - answered)
+
+
+def _without_kinds(meaning: Meaning) -> Meaning:
+    return replace(meaning, shifts=tuple(replace(hours, kind="") for hours in meaning.shifts))

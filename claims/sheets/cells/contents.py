@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from datetime import time
 
-from claims.sheets.cells.meanings import AND, OFF, PLAIN_WORDS, WITH_ROLE, Hours, Meaning
+from claims.sheets.cells.meanings import AND, OFF, PLAIN_WORDS, Hours, Meaning, without_tags
 from claims.sheets.cells.times import DASH, RANGE, TIME, parse_time, read_range
 from claims.staff.formats.names import role_key
 from claims.staff.refusals import BadFile
@@ -41,8 +41,9 @@ class CellReader:
             return self.code(cell, False)
         total, rest = OFF, []
         for line in cell.split("\n"):
-            if (tagged := WITH_ROLE.fullmatch(line)) and RANGE.fullmatch(tagged[1]):
-                total += self._read_part(tagged[1]).as_role(tagged[2])
+            hours, role, kind = without_tags(line)
+            if hours != line and RANGE.fullmatch(hours):
+                total += self._read_part(hours).as_role(role).as_kind(kind)
             elif half := _half_shift(line):
                 total += Meaning((half,))
             else:
@@ -52,7 +53,8 @@ class CellReader:
         # M/E is two shifts where M and E are codes, but N/A is never a night.
         if text.casefold() == "n/a" or not all(map(self._stands_alone, parts)):
             parts = [text]
-        return sum(map(self._read_part, parts), total)
+        total = sum(map(self._read_part, parts), total)
+        return total.as_kind(total.kind)
 
     def _stands_alone(self, part: str) -> bool:
         key = part.casefold()
@@ -78,9 +80,11 @@ class CellReader:
             elif not (times and (_NAMES_A_SHIFT.fullmatch(word.casefold()) or word in "-–—")):
                 meanings.append(self.code(word, bool(times)))
         # A time-off row may list the hours that are paid.
+        total = sum(meanings, OFF)
         if times and all(meaning.shifts or meaning.is_note for meaning in meanings):
-            meanings = [Meaning(tuple(times))]
-        return sum(meanings, OFF).as_role(role)
+            coded_kind = next((hours.kind for hours in total.shifts), "")
+            total = Meaning(tuple(times), kind=total.kind or coded_kind)
+        return total.as_kind(total.kind).as_role(role)
 
 
 def _without_parentheses(word: str) -> str:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claims.sheets.cells.formatting import EMPTY
+from claims.sheets.cells.kinds import kind_mentioned
 from claims.sheets.cells.meanings import NOT_WORK, PLAIN_WORDS, WEEKDAY_PHRASE, read_meaning
 from claims.sheets.cells.times import (
     DASH,
@@ -62,6 +63,7 @@ class KeyEntry(NamedTuple):
     quote: str
     meaning: str = ""  # in the form of an answer, if the key states it in full
     is_plain: bool = False  # so plain that the scheduler does not have to be asked
+    suggestion: str = ""  # an answer to offer, if the key also names a kind of shift
 
 
 class Key:
@@ -102,9 +104,12 @@ class Key:
         if not (quote := "; ".join([*statements, *exceptions])[:300]):
             return None
         meanings = list(dict.fromkeys(map(_meaning_in, informative)))
+        ranges, kind = [found[0] for found in RANGE.finditer(quote)], kind_mentioned(quote)
+        is_simple = len(ranges) == 1 and not _names_days(quote)
+        suggestion = f"{ranges[0]} {kind}" if kind and is_simple else ""
         if exceptions or not all(meanings) or not _covers_each_day_once("; ".join(meanings)):
-            return KeyEntry(quote)
-        return KeyEntry(quote, "; ".join(meanings), all(map(_is_plain, informative)))
+            return KeyEntry(quote, suggestion=suggestion)
+        return KeyEntry(quote, "; ".join(meanings), all(map(_is_plain, informative)), suggestion)
 
 
 def names_a_key(cell: str) -> bool:

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 
+from claims.rules.kinds import ShiftKind
+from claims.sheets.cells.kinds import kind_named, read_kind
 from claims.sheets.cells.times import RANGE, read_range, shortest_range
 from claims.staff.refusals import BadFile
 
 AND = re.compile(r"[/,;+&]| and ")
-WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
+_WITH_ROLE = re.compile(r"([^\[]+) \[(.+)\]")
+_TAGGED = re.compile(r"(.+) \[([^\[]+)\]")
 _DAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?s?\b\.?"
 WEEKDAY_PHRASE = re.compile(
     rf"\b(?:(?:on|at) )?(?:(weekday|weekend)s?\b|{_DAY}(?: ?(?:[-–]|to) ?{_DAY})?):?", re.I
@@ -28,6 +31,7 @@ class Hours:
     role: str = ""
     is_half: bool = False  # "7p-" or "-7a": the other half is in the next or previous cell
     is_coded: bool = field(default=False, compare=False)  # from a code, so a whole shift
+    kind: str = ""  # empty if nothing names one
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Meaning:
     leave: bool = False
     is_note: bool = False  # a word that changes nothing about the times beside it
     is_asked: bool = False  # a code that the scheduler has yet to explain
+    kind: str = ""  # named by a note, for the shifts beside it
 
     def __add__(self, other: "Meaning") -> "Meaning":
         return Meaning(
@@ -43,7 +48,15 @@ class Meaning:
             self.leave or other.leave,
             self.is_note or other.is_note,
             self.is_asked or other.is_asked,
+            self.kind or other.kind,
         )
+
+    def as_kind(self, kind: str) -> "Meaning":
+        """Give a kind to the shifts that have none."""
+        if not (kind and self.shifts):
+            return self
+        shifts = tuple(replace(hours, kind=hours.kind or kind) for hours in self.shifts)
+        return replace(self, shifts=shifts, kind="")
 
     def as_role(self, role: str) -> "Meaning":
         shifts = tuple(replace(hours, role=role) for hours in self.shifts)
@@ -61,7 +74,7 @@ Week = tuple[Meaning, ...]  # one meaning per weekday, starting with Monday
 
 
 def read_meaning(answer: str) -> Week:
-    """Parse an answer such as "3-11p", "vacation" or "8a-8p; Sat-Sun 7a-8p", by weekday."""
+    """Parse an answer such as "3-11p", "8a-4p class" or "8a-8p; Sat-Sun 7a-8p", by weekday."""
     by_weekday: dict[int | None, Meaning] = {}
     pending_days: set[int | None] = set()
     last = OFF
@@ -84,15 +97,30 @@ def read_meaning(answer: str) -> Week:
 def _read_single_meaning(words: str, answer: str) -> Meaning:
     if meaning := _ANSWERS.get(words.lower()):
         return meaning
-    words, role = tagged.groups() if (tagged := WITH_ROLE.fullmatch(words)) else (words, "")
-    found = RANGE.fullmatch(words)
+    if kind := kind_named(words):
+        return Meaning(is_note=True, kind=kind)
+    words, role, kind = without_tags(words)
+    found = RANGE.search(words)
     hours = found and (read_range(*found.groups()) or shortest_range(*found.groups()))
-    if not hours:
+    beside = f"{words[: found.start()]} {words[found.end() :]}".strip() if found else ""
+    if not hours or re.search(r"\d", beside):
         raise BadFile(
             f"“{answer[:40]}” was not understood. Enter hours like 7a-7p or 07:00-19:00, or "
             "“time off”, or “off”."
         )
-    return Meaning((Hours(*hours, role, is_coded=True),))
+    return Meaning(
+        (Hours(*hours, role, is_coded=True, kind=read_kind(beside) if beside else kind),)
+    )
+
+
+def without_tags(words: str) -> tuple[str, str, str]:
+    """Split “7a-7p [CNA] [on call]” into its hours, its role and its kind. A tag may be missing."""
+    role = kind = ""
+    if (tagged := _TAGGED.fullmatch(words)) and tagged[2].casefold() in set(ShiftKind):
+        words, kind = tagged[1], tagged[2].casefold()
+    if tagged := _WITH_ROLE.fullmatch(words):
+        words, role = tagged.groups()
+    return words, role, kind
 
 
 def _weekdays(found: re.Match[str]) -> list[int]:

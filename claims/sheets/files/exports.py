@@ -7,7 +7,7 @@ from typing import NamedTuple
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.readers.table import MOST_TITLE_ROWS
 
-EXPORT_COLUMNS = ["id", "name", "role", "start", "end"]
+EXPORT_COLUMNS = ["id", "name", "role", "start", "end", "kind"]
 EXPORT_SHEET, EXPORT_GRID_COLUMNS = "Roster", ["Name", "Role", "Employee ID"]
 STAMP_SHEET = "ShiftSwap"  # hidden, with the stamp in its first cell
 VACANT = "(open)"
@@ -40,9 +40,10 @@ def stamp_in(sheets: Sequence[Sheet]) -> ExportStamp | None:
 def is_our_export(sheet: Sheet, *, is_stamped: bool = False) -> bool:
     """Return whether ShiftSwap exported this sheet.
 
-    In a stamped workbook, either the sheet's name or its headings may have been changed.
+    In a stamped workbook, either the sheet's name or its headings may have been changed. A CSV
+    that an earlier release saved has no `kind` column.
     """
     is_named = sheet.name == EXPORT_SHEET
     is_headed = any(cells[:3] == EXPORT_GRID_COLUMNS for cells in sheet.rows[:MOST_TITLE_ROWS])
     is_grid = is_named or is_headed if is_stamped else is_named and is_headed
-    return is_grid or list(filter(None, sheet.rows[0])) == EXPORT_COLUMNS
+    return is_grid or list(filter(None, sheet.rows[0])) in [EXPORT_COLUMNS, EXPORT_COLUMNS[:-1]]

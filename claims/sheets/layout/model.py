@@ -63,12 +63,18 @@ class ColumnKind(StrEnum):
     END = "end"
     SHIFT = "shift"
     TYPE = "type"
+    KIND = "kind"
     NOTES = "notes"
     UNIT = "unit"
     PHONE = "phone"
     ACCESS = "access"
     HIRE_DATE = "hire date"
     EMPLOYMENT = "employment"
+    FTE = "fte"
+    TAKES_SHIFTS = "takes shifts"
+    TAKES_NO_SHIFTS = "does not take shifts"
+    PRECEPTOR = "preceptor"
+    ORIENTING_UNTIL = "orienting until"
 
 
 NAME_COLUMNS = {ColumnKind.NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME}

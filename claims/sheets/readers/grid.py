@@ -48,6 +48,7 @@ class _Entry:
     who: Row
     section: str
     band: tuple[str, ...]
+    kind: str
     cells: list[_Cell] = field(default_factory=list)
     merged: set[int] = field(default_factory=set)
 
@@ -147,7 +148,9 @@ class _Reader:
                 continue
             sections.settle()
             who = self._identity_cells(panel, first)
-            if why := self._why_left_out(panel, sections, first):
+            headings = [*sections.bands, sections.last_heading, who["band"], who["role"]]
+            heading, kind = self.doubts.under_heading(headings)
+            if why := f"under {heading}" if heading else self._why_left_out(panel, first):
                 self.interview.skip(who.number, [who.name], why)
                 continue
             stated_band = who["band"] or next(
@@ -161,21 +164,17 @@ class _Reader:
                 if above
                 else tuple(sections.bands)
             )
-            entries, above = [_Entry(who, sections.heading, band)], who["band"] or above
+            entries, above = [_Entry(who, sections.heading, band, kind)], who["band"] or above
             for index in filterfalse(self.formatting.hides_row, [first, *more]):
                 if (own_band := self._identity_cells(panel, index)["band"]) not in {
                     "",
                     *entries[-1].band,
                 }:
-                    entries.append(_Entry(who, sections.heading, (own_band,)))
+                    entries.append(_Entry(who, sections.heading, (own_band,), kind))
                 self._add_row_to_entry(entries[-1], panel, index)
             yield from (entry for entry in entries if who.name or entry.cells)
 
-    def _why_left_out(self, panel: Panel, sections: Sections, index: int) -> str:
-        who = self._identity_cells(panel, index)
-        headings = [*sections.bands, sections.last_heading, who["band"], who["role"]]
-        if heading := self.doubts.heading_not_worked(headings):
-            return f"under {heading}"
+    def _why_left_out(self, panel: Panel, index: int) -> str:
         if self.holds_names:
             return ""
         if self.formatting.hides_row(index):
@@ -302,6 +301,7 @@ class _Reader:
                 else entry.section,
                 merged=merged,
                 band=(*entry.band, part) if part else entry.band,
+                kind=entry.kind,
             )
 
     def _people_in_cell(

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
+from typing import NamedTuple
 
+from claims.rules.kinds import ON_CALL
+from claims.sheets.cells.kinds import kind_mentioned
 from claims.sheets.cells.meanings import NOT_WORK
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import About, Interview, Question, column_letters, one_of
@@ -11,6 +14,13 @@ from claims.sheets.layout.days import Label
 from claims.sheets.layout.headers import labels_over
 from claims.sheets.layout.model import ColumnKind, Layout, RowKind, Shape
 from claims.sheets.readers.table import is_figure
+
+
+class Under(NamedTuple):
+    """This is what a row's headings say about its shifts."""
+
+    ignored_heading: str = ""  # set if the rows under it are not read
+    kind: str = ""
 
 
 @dataclass
@@ -53,25 +63,24 @@ class Doubts:
                 ],
             )
 
-    def heading_not_worked(self, headings: Sequence[str]) -> str:
-        """Ask about a heading such as ON CALL, and about each heading nested under it.
-
-        Return that heading, or "" if there is none or the scheduler says that its hours are worked.
-        """
+    def under_heading(self, headings: Sequence[str]) -> Under:
+        """Ask about a heading such as ON CALL, and about each heading nested under it."""
         headings = list(dropwhile(lambda heading: not NOT_WORK.search(heading), headings))
         if not (heading := " / ".join(dict.fromkeys(filter(None, headings)))[:60]):
-            return ""
+            return Under()
+        choices = [("yes", "Yes"), ("no", "No, ignore them")]
+        if kind_mentioned(heading) == ON_CALL:
+            choices.insert(0, (ON_CALL, "They are on-call shifts"))
         question = Question(
             About.LAYOUT,
             f"under {heading.casefold()}",
             f"Are the hours under “{heading}” shifts to be worked?",
-            choices=[("yes", "Yes"), ("no", "No, ignore them")],
+            choices=choices,
         )
-        return (
-            ""
-            if self.interview.ask_and_remember(question, one_of("yes", "no")) == "yes"
-            else heading
-        )
+        answer = self.interview.ask_and_remember(question, one_of(*dict(choices)))
+        if answer == ON_CALL:
+            return Under(kind=ON_CALL)
+        return Under() if answer == "yes" else Under(ignored_heading=heading)
 
     def ask_whose_row(self, index: int, above: str) -> None:
         continues_choice = [(RowKind.CONTINUES, f"{above}, from the row above")] if above else []

@@ -18,6 +18,7 @@ class Line:
     shift_id: str = ""  # only in ShiftSwap's own export
     merged: set[date] = field(default_factory=set)  # days merged with the day before
     band: tuple[str, ...] = ()  # what its sections or its Shift column say, such as NIGHTS
+    kind: str = ""  # of all its shifts, if its Kind column or its section names one
 
 
 @dataclass(frozen=True)

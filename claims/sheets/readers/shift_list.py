@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from claims.sheets.cells.dates import YEARS, day_comes_first, read_date
 from claims.sheets.cells.formatting import Formatting
+from claims.sheets.cells.kinds import read_kind
 from claims.sheets.cells.meanings import is_leave_word
 from claims.sheets.cells.times import (
     SECOND_OCCURRENCE,
@@ -35,6 +36,7 @@ SHIFT_LIST = ListKind(
         "end": "end, end time, ends, ends at, shift end, to, until, finish, stop, time out, out",
         "shift": "shift, shift code, code, shift time, time, duty",
         "type": "type, shift type, pay code, status",
+        "kind": "kind, shift kind, kind of shift",
         "notes": "notes, note, comment, comments, remarks",
         "unit": "unit, ward",
     },
@@ -76,11 +78,16 @@ def read_shift_list(formatting: Formatting, layout: Layout, clock: LocalClock) -
                 employee_id=row["employee id"],
                 shift_id=sheet.rows[row.number - 1][0] if is_export else "",
                 band=(row["band"],) if row["band"] else (),
+                kind="" if _is_blank_or_leave(row["kind"]) else read_kind(row["kind"]),
             )
             lines.append(line)
     return Lines(
         lines, _covered_days(sorted({day for line in lines for day in line.cells})), is_grid=False
     )
+
+
+def _is_blank_or_leave(cell: str) -> bool:
+    return not cell or is_leave_word(cell)
 
 
 def _rows(formatting: Formatting, layout: Layout) -> Iterator[Row]:
@@ -168,7 +175,11 @@ class _Reader:
         first = stated
         if row["end date"]:
             last = read_date(row["end date"], day_first=self.day_first)
-        words = [row["shift"], row["type"], *filter(is_leave_word, [row["role"], row["notes"]])]
+        words = [
+            row["shift"],
+            row["type"],
+            *filter(is_leave_word, [row["role"], row["notes"], row["kind"]]),
+        ]
         if start[:1].isalpha() and end in ("", start):  # OFF, where a time would be
             words, start, end = [*words, start], "", ""
         if not start and not end and any(words):

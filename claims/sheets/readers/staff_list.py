@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from claims.sheets.cells.dates import YEAR_LAST, whole_date
@@ -18,6 +18,15 @@ from claims.sheets.readers.table import (
     columns_of,
     without_formula_guard,
 )
+from claims.sheets.readers.work_details import (
+    HEADINGS,
+    NO_VALUE,
+    WorkDetails,
+    WorkDetailsReader,
+    certification_columns,
+    date_order,
+    notes_on_rows,
+)
 from claims.staff.employment import EARLIEST_HIRE, Employment
 from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
@@ -29,9 +38,10 @@ from claims.staff.formats.phones import read_phone
 from claims.staff.refusals import BadFile
 
 # A list from HR may have several of these headings. The most informative comes first.
-_HIRE_DETAILS = {
+_DETAILS = {
     ColumnKind.HIRE_DATE.value: "seniority date, hire date, hired, date hired, date of hire, doh",
     ColumnKind.EMPLOYMENT.value: "employment type, employment, employee type, employment status",
+    **HEADINGS,
 }
 STAFF_LIST = ListKind(
     {
@@ -39,7 +49,7 @@ STAFF_LIST = ListKind(
         "phone": "phone, phone number, phone no, telephone, tel, mobile, mobile number, "
         "mobile phone, cell, cell number, cell phone",
         "access": "access, access level",
-        **_HIRE_DETAILS,
+        **_DETAILS,
     },
     enough=[["name", "phone", "role"]],
 )
@@ -57,6 +67,7 @@ class ListedPerson:
     employee_id: str
     hired_on: date | None = None
     employment: str = ""
+    work: WorkDetails = field(default_factory=WorkDetails)
 
 
 def read_staff_list(
@@ -70,8 +81,18 @@ def read_staff_list(
             f"Not found: {STAFF_LIST.nearest_miss(sheets)}."
         )
     listed = []
-    rows = list(STAFF_LIST.rows(sheet, _layout_of(sheet), interview))
-    hiring = HireDetailsReader(rows, region, today)
+    layout, certifications = _layout_of(sheet)
+    rows = list(STAFF_LIST.rows(sheet, layout, interview))
+    expiries = {
+        row.number: {
+            name: sheet.cell(row.number - 1, column) for column, name in certifications.items()
+        }
+        for row in rows
+    }
+    dates = [
+        cell for row in rows for cell in [row["orienting until"], *expiries[row.number].values()]
+    ]
+    hiring, work = HireDetailsReader(rows, region, today), WorkDetailsReader(dates, region)
     for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
@@ -87,19 +108,21 @@ def read_staff_list(
                     employee_id=row["employee id"],
                     hired_on=hiring.hired_on(row),
                     employment=hiring.employment(row),
+                    work=work.read(row, expiries[row.number]),
                 )
             )
     if not listed and not interview.bad_rows:
         raise BadFile("The file has headings, but no people.")
-    interview.notes += hiring.notes
+    interview.notes += hiring.notes + work.notes
     return listed
 
 
-def _layout_of(sheet: Sheet) -> Layout:
+def _layout_of(sheet: Sheet) -> tuple[Layout, dict[int, str]]:
+    """Return the layout, and the name of the certification in each column that has one."""
     layout = STAFF_LIST.layout(sheet)
     headings = sheet.rows[layout.rows_that_are(RowKind.HEADINGS)[0]]
     spare: list[int] = []
-    for detail, usual in _HIRE_DETAILS.items():
+    for detail, usual in _DETAILS.items():
         order = usual.split(", ")
         named = columns_of(headings, {heading: heading for heading in order})
         columns = layout.columns_that_are(ColumnKind(detail))
@@ -107,10 +130,11 @@ def _layout_of(sheet: Sheet) -> Layout:
             column
             for _, column in sorted((order.index(named[column]), column) for column in columns)[1:]
         ]
-    return replace(
-        layout,
-        columns={column: kind for column, kind in layout.columns.items() if column not in spare},
-    )
+    kinds = {column: kind for column, kind in layout.columns.items() if column not in spare}
+    certifications = certification_columns(headings)
+    # The list reader passes over an ignored column without a note, and these are read separately.
+    kinds = dict.fromkeys(certifications, ColumnKind.IGNORED) | kinds
+    return replace(layout, columns=kinds), certifications
 
 
 def _phone_in(row: Row, region: str, interview: Interview) -> str | None:
@@ -144,7 +168,6 @@ _EMPLOYMENT = {
 }
 _NEUTRAL_WORD = re.compile(r"rn|lpn|lvn|cna|nurse|employee|fte|h|hrs|hours|days?|nights?|weekends?")
 _IN_TWO_WORDS = re.compile(r"\b(full|part|per|[fp])[\W_]+(time|diem|t)\b")
-_NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 _A_YEAR = timedelta(days=365)
 
 
@@ -152,24 +175,14 @@ class HireDetailsReader:
     def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
         self._latest = today + _A_YEAR  # People may be listed before they start.
         self._unread: dict[str, list[int]] = defaultdict(list)
-        found = filter(None, (YEAR_LAST.search(_cell(row, "hire date")) for row in rows))
-        pairs = [(int(match[1]), int(match[2])) for match in found]
-        evidence = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
-        usual = region != "US"
-        self._day_first = any(evidence) if len(evidence) == 1 else usual
-        # A single typo can pass for evidence, so an unusual order is always reported.
-        self._order_is_in_doubt = evidence != {usual} and any(
-            first != second and max(first, second) <= 12 for first, second in pairs
-        )
+        cells = (_cell(row, "hire date") for row in rows)
+        self._day_first, self._order_is_in_doubt = date_order(cells, region)
 
     @property
     def notes(self) -> list[str]:
         """Return the notes about the rows that have been read so far."""
         order = f"Hire dates were read {'day' if self._day_first else 'month'} first."
-        return [order] * self._order_is_in_doubt + [
-            f"Row {first}{f' and {len(rest)} more' if rest else ''}: {words}"
-            for words, (first, *rest) in self._unread.items()
-        ]
+        return [order] * self._order_is_in_doubt + notes_on_rows(self._unread)
 
     def hired_on(self, row: Row) -> date | None:
         if not (cell := _cell(row, "hire date")):
@@ -201,7 +214,7 @@ class HireDetailsReader:
 
 def _cell(row: Row, column: str) -> str:
     cell = row[column][:40]
-    return "" if _NO_VALUE.fullmatch(cell) else cell
+    return "" if NO_VALUE.fullmatch(cell) else cell
 
 
 def _employment_in(cell: str) -> Employment | None:

@@ -20,42 +20,63 @@ from claims.swaps.models import Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
 from claims.swaps.texts import announce, assignments
-from claims.swaps.workdays import changing_workdays, one_by_one, workday_of, workdays_of
+from claims.swaps.workdays import (
+    WorkdayChanges,
+    changing_workdays,
+    one_by_one,
+    workday_of,
+    workdays_of,
+)
 
 SICK_CALL = "Sick call."
 
 
 def record_sick_call(
     *, by: Actor, shift: Shift, seen: str = "", reason: str = "", never_came: bool = False
-) -> Posting:
+) -> Posting | None:
     """Take a nurse off their workday on every unit, and return the posting of this piece.
 
-    A nurse who leaves partway through keeps the time worked.
+    A nurse who leaves partway through keeps the time worked. A class or an orientation is not
+    posted.
     """
     with changing_workdays(shift.unit_id, shift.holder_id, by=by, access=Access.CHARGE) as changes:
-        change = changes[shift.unit_id]
-        shift = as_seen(change, shift, seen)
-        if (absent := shift.holder) is None:
-            raise AlreadyDone("This is already an open shift.")
-        change.lock_people(absent.pk)
-        workday, day = workday_of(shift), shift.workday
-        private = f"{SICK_CALL} {read_reason(reason)}".strip()
-        before = {"leave": stored_leave(change.unit, absent, day, day)}
-        postings = []
-        for piece in one_by_one(workday.pieces if never_came else workday.pieces_ahead(change.now)):
-            is_recorded_here = Span.of(piece).covers(shift)
-            move = Move(
-                piece,
-                None,
-                Kind.VACATED,
-                corrects=never_came,
-                private=private if piece.unit_id == shift.unit_id else SICK_CALL,
-                facts={"is_sick_call": True},
-                before=before if is_recorded_here else {},
-            )
-            postings.append(vacate(changes[piece.unit_id], move, Terms(absent_id=absent.pk)))
-        Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
-        return next(posting for posting in postings if posting and posting.ends_at >= shift.ends_at)
+        shift = as_seen(changes[shift.unit_id], shift, seen)
+        vacated = take_off_sick(changes, shift, reason=reason, never_came=never_came)
+        postings = (posting for _, posting in vacated if posting)
+        return next((posting for posting in postings if posting.ends_at >= shift.ends_at), None)
+
+
+def take_off_sick(
+    changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool, covers: bool = True
+) -> list[tuple[Shift, Posting | None]]:
+    """Return each piece that the nurse came off, with its posting.
+
+    If `covers` is false, the pieces on this shift's unit are canceled instead of being posted.
+    """
+    change = changes[shift.unit_id]
+    if (absent := shift.holder) is None:
+        raise AlreadyDone("This is already an open shift.")
+    change.lock_people(absent.pk)
+    workday, day = workday_of(shift), shift.workday
+    private = f"{SICK_CALL} {read_reason(reason)}".strip()
+    before = {"leave": stored_leave(change.unit, absent, day, day)}
+    vacated = []
+    for piece in one_by_one(workday.pieces if never_came else workday.pieces_ahead(change.now)):
+        is_here = piece.unit_id == shift.unit_id
+        cancels = is_here and not covers
+        move = Move(
+            piece,
+            absent if cancels else None,
+            Kind.VACATED,
+            cancels=cancels,
+            corrects=never_came,
+            private=private if is_here else SICK_CALL,
+            facts={"is_sick_call": True},
+            before=before if Span.of(piece).covers(shift) else {},
+        )
+        vacated.append((piece, vacate(changes[piece.unit_id], move, Terms(absent_id=absent.pk))))
+    Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
+    return vacated
 
 
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
@@ -81,27 +102,28 @@ def vacate_shifts_on_leave(*, by: Actor, member: Membership, seen: Collection[st
 def vacate(
     change: Change, move: Move, terms: Terms, *, notify_holder: bool = True
 ) -> Posting | None:
-    """Make some hours an open shift, and post it with its incentive unless it is over."""
+    """Make some hours an open shift, and post it with its incentive unless it is over or gone."""
     shift, holder = move.shift, move.shift.holder
     hours = move.hours if move.corrects else remaining_hours(move.hours, change.now)
     terms = replace(terms, portions=portions_to_offer_again(change, shift, hours))
     moved = move_hours(change, move)
     news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
     announce(change, moved.event, *moved.news, *news)
-    if change.now >= shift.ends_at:
+    if shift.cancelled_at or change.now >= shift.ends_at:
         return None
     return put_on_offer(change, moved.current(shift), terms, Span.of(shift))
 
 
 def last_sick_call(shift: Shift) -> Event | None:
-    """Return the sick call that made some of this open shift, if one did."""
+    """Return the sick call that opened or canceled some of this shift, if one did."""
     pieces = list(Shift.objects.pieces_of(shift).values_list("pk", flat=True))
     vacated = shift.unit.events.about_shifts(pieces).filter(
         kind=Kind.VACATED, starts_at__lt=shift.ends_at, ends_at__gt=shift.starts_at
     )
     last = vacated.order_by("pk").last()
-    is_sick_call = last and (last.facts or {}).get("is_sick_call")
-    return last if is_sick_call and not shift.holder_id and not shift.cancelled_at else None
+    facts = (last and last.facts) or {}
+    is_as_left = bool(facts.get("cancelled")) if shift.cancelled_at else not shift.holder_id
+    return last if facts.get("is_sick_call") and is_as_left else None
 
 
 def _pieces_on_leave(member: Membership, now: datetime) -> list[Shift]:

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_for_offers
 from claims.rules.facts import Slot
 from claims.rules.filling import URGENT_WITHIN, CallOrderFacts, Filling, Order
-from claims.rules.fitness import has_qualification
+from claims.rules.fitness import has_qualification, replaces
+from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, date_wished_for
+from claims.staff.employment import UsualShift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
@@ -38,6 +40,10 @@ from claims.swaps.judging import Judge
 from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.channels.sms.optouts import stopped_among
+
+MINUTE = timedelta(minutes=1)
+# Whoever is on call for an open shift that starts this soon is texted at any hour.
+WAKES_ON_CALL_WITHIN = timedelta(hours=48)
 
 
 def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
@@ -101,7 +107,13 @@ class Audience:
         return self._standing_offers.get(person_id)
 
     def everyone(self) -> list[Colleague]:
-        return self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
+        weighed = self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
+        return list(filter(self._has_a_turn, weighed))
+
+    def _has_a_turn(self, colleague: Colleague) -> bool:
+        """Someone who does not take shifts is listed only if asked by name, on call or bidding."""
+        is_involved = self.posting.offered_to or colleague.on_call or colleague.answer
+        return colleague.member.takes_shifts or bool(is_involved)
 
     def among(self, person_ids: Collection[int]) -> list[Colleague]:
         own = list(self._staff.filter(person__in=person_ids).with_details())
@@ -141,14 +153,15 @@ class Audience:
         verdict = facts.judge.taking(member, posting.shift, posting)
         if posting.wants_trade:
             verdict = verdict.for_trade
-        why_not, reachable_at = self._why_not(member, verdict, facts)
+        on_call = self._on_call_shift(member, verdict, facts)
+        why_not, reachable_at = self._why_not(member, verdict, facts, is_on_call=bool(on_call))
         qualifications = facts.judge.nurse(member).qualifications
         brings = tuple(
             name
             for name in self.lacking
             if has_qualification(qualifications, name, posting.ends_at, clock)
         )
-        merit = self._merit(member, verdict, facts, brings=len(brings))
+        merit = self._merit(member, verdict, facts, brings=len(brings), is_on_call=bool(on_call))
         return Colleague(
             member=member,
             verdict=verdict,
@@ -165,10 +178,34 @@ class Audience:
             is_off_sick=person_id in self.back_at,
             wish=self.wishes.get(person_id, Wish.NONE),
             brings=brings,
+            on_call=on_call,
         )
 
+    def _on_call_shift(self, member: Membership, verdict: Verdict, facts: _Facts) -> Slot | None:
+        """Return the member's on-call shift, if they could be called in for this open shift."""
+        posting, unit = self.posting, self.unit
+        is_out = verdict.is_on_leave or member.person_id in self.back_at
+        is_unfit = any(
+            finding.level == Level.NOT_ALLOWED and finding.rules_out_parts
+            for finding in verdict.findings
+        )
+        if posting.giver_id or is_out or is_unfit:
+            return None
+        work, handover = posting.shift.slot.part(*self._hours), unit.handover_minutes * MINUTE
+        on_call = (
+            slot
+            for slot in facts.judge.nurse(member).shifts
+            if replaces(work, slot, unit.name) and self._hours.overlaps_beyond(handover, slot)
+        )
+        return next(on_call, None)
+
+    def other_shift(self, usual_shift: str) -> str:
+        """Return a nurse's usual shift if these hours are not in it, and otherwise ""."""
+        hour = self.unit.clock.local(self._hours.middle).hour
+        return "" if not usual_shift or UsualShift(usual_shift).includes(hour) else usual_shift
+
     def _merit(
-        self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int
+        self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int, is_on_call: bool
     ) -> CallOrderFacts:
         person = member.person
         # Offers of this shift are left out, or being asked would lower the nurse's place for it.
@@ -185,15 +222,20 @@ class Audience:
             is_guest=member.is_guest,
             hired_on=person.hired_on,
             last_extra=facts.last_extra.get(person.pk),
+            is_on_call=is_on_call,
+            other_shift=self.other_shift(member.usual_shift),
         )
 
     def _why_not(
-        self, member: Membership, verdict: Verdict, facts: _Facts
+        self, member: Membership, verdict: Verdict, facts: _Facts, *, is_on_call: bool
     ) -> tuple[str, datetime | None]:
         """Return why a member cannot be texted now, and when they can be, if waiting would help."""
         person = member.person
         why_unreachable = "" if person.pk in facts.devices else _why_no_text(person, facts.stopped)
-        why_not, reachable_at = self._why_ruled_out(person, verdict, why_unreachable), None
+        why_not = self._why_ruled_out(person, verdict, why_unreachable, is_on_call=is_on_call)
+        reachable_at = None
+        if not why_not and is_on_call and self.posting.starts_at - self.now <= WAKES_ON_CALL_WITHIN:
+            return "", self.now
         if not why_not:
             shifts = facts.around_now.shifts_of(person.pk)
             why_not, reachable_at = self.why_not_now(person, shifts, facts.recent_offers[person.pk])
@@ -250,16 +292,18 @@ class Audience:
             for pk, wishlist in wishlists_for_offers(people, self._day, self._day).items()
         }
 
-    def _why_ruled_out(self, person: Person, verdict: Verdict, why_unreachable: str) -> str:
+    def _why_ruled_out(
+        self, person: Person, verdict: Verdict, why_unreachable: str, *, is_on_call: bool
+    ) -> str:
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
-            (self.wishes.get(person.pk) == Wish.CANNOT, UNAVAILABLE),
+            (self.wishes.get(person.pk) == Wish.CANNOT and not is_on_call, UNAVAILABLE),
             (person.pk in self.gave_back, "Already claimed it once."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.bids.get(person.pk) == Bid.Status.RAISED, HAS_BID),
             (bool(why_unreachable), why_unreachable),
-            (not person.wants_offers, "Turned off offers."),
+            (not person.wants_offers and not is_on_call, "Turned off offers."),
         ]
         return next((reason for applies, reason in reasons if applies), "")
 

@@ -7,7 +7,7 @@ from claims.staff.changes import Change
 from claims.staff.models import Unit
 from claims.staff.texting import short
 from claims.swaps.models import Bid, Posting
-from claims.swaps.texts import News, incentive_of, link_to, when
+from claims.swaps.texts import News, incentive_of, link_to, when, when_and_job
 from notifications.terms import Importance
 
 NOT_CHOSEN, HELD = "not chosen", "held for you"
@@ -30,7 +30,7 @@ def withdrawn_by_charge(change: Change, bid: Bid) -> News:
 
 def held(unit: Unit, bid: Bid, posting: Posting, until: datetime) -> News:
     says = (
-        f"{when(unit, posting)} ({short(posting.shift.role.name)}) is open again, and reserved "
+        f"{when_and_job(unit, posting, posting.shift)} is open again, and reserved "
         f"for you until {unit.clock.moment(until)}.{incentive_of(unit, posting)} It is not yours "
         "yet."
     )

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from claims.roster.models import state_of
+from claims.rules.facts import Slot
 from claims.rules.filling import CallOrderFacts
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Person
-from claims.swaps.models import Away, Bid, Offer, Posting, RecordLine
+from claims.swaps.models import Bid, Offer, Posting, RecordLine
 
 # Other modules compare `Colleague.why_not` with these reasons.
 QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "Has time off that day."
@@ -37,6 +39,7 @@ class Colleague:
     is_off_sick: bool
     wish: Wish
     brings: tuple[str, ...]  # qualifications that they have and the unit lacks for these hours
+    on_call: Slot | None  # their on-call shift, if they could be called in for these hours
 
     @property
     def person(self) -> Person:
@@ -46,6 +49,10 @@ class Colleague:
     def phone(self) -> str | None:
         """A guest is texted, but only the guest's own units may see the phone number."""
         return None if self.member.is_guest else self.person.phone
+
+    @property
+    def on_call_state(self) -> str:
+        return state_of(self.person.pk, self.on_call, self.on_call.kind) if self.on_call else ""
 
     @property
     def shown_wish(self) -> Wish:
@@ -84,7 +91,8 @@ class Colleague:
         Declining does not change the key, so the call list's rows stay put while someone taps them.
         """
         is_unreachable = not (self.person.phone or self.person.uses_push)
-        return self.is_off_sick, self.wish == Wish.CANNOT, is_unreachable, self.place
+        is_unlikely = self.is_off_sick, self.wish == Wish.CANNOT, is_unreachable
+        return not self.on_call, *is_unlikely, self.place
 
 
 class Silence(NamedTuple):
@@ -100,20 +108,18 @@ class Silence(NamedTuple):
         if any(colleague.offer or not colleague.why_not for colleague in everyone):
             return None
         to_phone = (
-            colleague.person
+            colleague
             for colleague in everyone
-            if colleague.verdict.allowed and colleague.phone and colleague.may_be_free
+            if colleague.on_call
+            or (colleague.verdict.allowed and colleague.phone and colleague.may_be_free)
         )
         waits = [
             at
             for colleague in everyone
             if (at := colleague.reachable_at) and at < posting.closes_at
         ]
-        return cls(next(to_phone, None), min(waits, default=None))
-
-    def with_on_call_first(self, sent_home: Iterable[Away]) -> "Silence":
-        on_call = next((away.person for away in sent_home if away.standby), None)
-        return self._replace(phone_first=on_call, is_on_call=True) if on_call else self
+        first, texts_go_at = next(to_phone, None), min(waits, default=None)
+        return cls(first.person if first else None, texts_go_at, bool(first and first.on_call))
 
 
 def in_order(everyone: Iterable[Colleague]) -> list[Colleague]:

@@ -7,7 +7,6 @@ from claims.staff.changes import Change
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
-from claims.swaps.filling.on_call import sent_home_during
 from claims.swaps.filling.recent import recent_offers
 from claims.swaps.filling.record import note_wave
 from claims.swaps.filling.shortlist import Shortlist, shortlist
@@ -67,8 +66,7 @@ def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
     if not posting.giver_id:
         note_wave(change, posting, everyone, chosen)
     if urgent and (silence := Silence.among(everyone, posting)):
-        sent_home = sent_home_during(posting, change.unit, now)
-        warn_nobody_to_text(change, posting, silence.with_on_call_first(sent_home))
+        warn_nobody_to_text(change, posting, silence)
     return Shortlist(chosen, now if chosen != listed else others_at)
 
 
@@ -117,7 +115,7 @@ def _under_daily_cap(change: Change, chosen: list[Colleague]) -> list[Colleague]
     return [
         colleague
         for colleague in chosen
-        if len(recent[colleague.person.pk]) < colleague.person.daily_offer_cap
+        if colleague.on_call or len(recent[colleague.person.pk]) < colleague.person.daily_offer_cap
     ]
 
 

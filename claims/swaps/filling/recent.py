@@ -14,6 +14,7 @@ from claims.swaps.models import ON_CURRENT_TERMS, Claim, Offer
 CAP_PERIOD = timedelta(hours=24)
 # A nurse who called in sick is not asked to work for this long before and after that shift.
 SICK_BEFORE, SICK_AFTER = timedelta(hours=24), timedelta(hours=12)
+SICK_CALL_NOTICE = timedelta(days=30)  # Nobody calls in sick further ahead than this.
 EXTRA_SHIFT_LOOKBACK = timedelta(days=366)
 
 
@@ -31,14 +32,21 @@ def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
 
     A nurse who has been given the shift back is treated as never having been sick.
     """
-    calls = unit.postings.exclude(absent=None).filter(
-        starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER
+    around_now = Q(starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER)
+    posted = unit.postings.filter(around_now, absent__isnull=False)
+    # A sick call that needed no cover has no posting. Its event has no taker.
+    not_covered = unit.events.not_undone().filter(
+        around_now,
+        kind=Kind.VACATED,
+        at__gt=now - SICK_CALL_NOTICE,
+        facts__contains={"is_sick_call": True, "cancelled": True},
+    )
+    calls = posted.values_list("absent", "shift__holder", "ends_at").union(
+        not_covered.values_list("giver", "taker", "ends_at"), all=True
     )
     return {
         absent: ends_at + SICK_AFTER
-        for absent, holder, ends_at in calls.order_by("ends_at").values_list(
-            "absent", "shift__holder", "ends_at"
-        )
+        for absent, holder, ends_at in calls.order_by("ends_at")
         if absent != holder
     }
 

@@ -73,9 +73,10 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     willing = audience.members.filter(
         role__name__in=[role.name, *role.covered_by], person__wants_offers=True
     )
-    rows = list(
-        willing.values_list("pk", "person", "person__daily_offer_cap", "person__employment")
-    )
+    if audience.posting.offered_to is None:
+        willing = willing.filter(takes_shifts=True)
+    columns = "pk", "person", "person__daily_offer_cap", "person__employment", "usual_shift"
+    rows = list(willing.values_list(*columns))
     if not rows:
         return []
     offers = offers_toward_cap(audience.now).filter(person__in=willing.values("person"))
@@ -83,7 +84,7 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     weeks, found, length = _weekly_workloads(audience), [], Span.of(audience.posting).length
     policy = Policy.of(audience.unit.rules)
     limit, daily_overtime = weekly_limit(policy), length - (daily_limit(policy) or length)
-    for member_id, person_id, cap, employment in rows:
+    for member_id, person_id, cap, employment, usual_shift in rows:
         offer_times = recent.get(person_id, ())
         wish = audience.wishes.get(person_id)
         if audience.offer_to(person_id) or person_id in audience.gave_back or wish == Wish.CANNOT:
@@ -95,7 +96,7 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
         overtime = min(max(worked + length - limit, daily_overtime, NOTHING), length)
         merit = CallOrderFacts(
             person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked
-        )
+        )._replace(other_shift=audience.other_shift(usual_shift))
         found.append(
             _Candidate(is_busy, audience.filling.rank(merit), overtime, member_id, person_id)
         )
@@ -115,6 +116,7 @@ def _weekly_workloads(audience: Audience) -> dict[int, tuple[timedelta, bool]]:
     during = Q(starts_at__lt=posting.ends_at, busy_until__gt=posting.starts_at)
     rows = (
         unit.shifts.standing()
+        .worked()
         .filter(starts_at__range=week)
         .values_list("holder")
         .annotate(worked=Sum(F("ends_at") - F("starts_at")), clashes=Count("pk", filter=during))

@@ -18,16 +18,20 @@ class AwayQuerySet(models.QuerySet["Away"]):
         return self.filter(starts_at__lt=hours.ends_at, ends_at__gt=hours.starts_at)
 
     def with_work_status(self, now: datetime) -> "AwayQuerySet":
-        """Annotate each row with whether the person has a shift in the hours that remain.
+        """Annotate each row with whether the person works in the hours that remain.
 
         `is_working` is true for a shift on any unit, and `is_there` for a shift on `to_unit`. A
         nurse who floats can call in sick there, and a nurse who was sent home can be given another
         shift.
         """
-        shifts = Shift.objects.standing().filter(
-            holder=models.OuterRef("person"),
-            starts_at__lt=models.OuterRef("ends_at"),
-            ends_at__gt=models.OuterRef("starts_at"),
+        shifts = (
+            Shift.objects.standing()
+            .worked()
+            .filter(
+                holder=models.OuterRef("person"),
+                starts_at__lt=models.OuterRef("ends_at"),
+                ends_at__gt=models.OuterRef("starts_at"),
+            )
         )
         remaining = shifts.filter(ends_at__gt=now)
         annotated: AwayQuerySet = self.annotate(
@@ -51,7 +55,6 @@ class Away(models.Model):
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
     back_at = models.DateTimeField(null=True)  # when the nurse has the hours back
-    standby = models.BooleanField(default=False)
     event = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")  # of leaving
 
     to_unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="floats_in")

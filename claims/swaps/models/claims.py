@@ -86,6 +86,10 @@ class Claim(models.Model):
         ]
 
     @property
+    def kind(self) -> str:
+        return self.posting.kind
+
+    @property
     def parties(self) -> set[int | None]:
         return {self.taker_id, self.posting.giver_id}
 

@@ -172,8 +172,12 @@ class Posting(models.Model):
         """Return a key that is equal for twins. `group` applies the same rule as a query."""
         if not self.is_public_vacancy:
             return (self.number,)
-        slot = self.unit_id, self.starts_at, self.ends_at, self.shift.role_id, *self.shift.requires
-        return *slot, self.incentive_label, self.incentive_amount
+        job = self.shift.role_id, self.kind, *self.shift.requires
+        return self.unit_id, *Span.of(self), *job, self.incentive_label, self.incentive_amount
+
+    @property
+    def kind(self) -> str:
+        return self.shift.kind
 
     @property
     def portions(self) -> Sequence[Portion]:
@@ -220,6 +224,7 @@ class Posting(models.Model):
             starts_at=self.starts_at,
             ends_at=self.ends_at,
             shift__role=self.shift.role_id,
+            shift__kind=self.kind,
             shift__requires=self.shift.requires,
             incentive_label=self.incentive_label,
             incentive_amount=self.incentive_amount,

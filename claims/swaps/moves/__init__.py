@@ -9,7 +9,8 @@ from typing import Any
 from django.db import connection
 
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours, split_shift
+from claims.roster.parts import remaining_hours, shortest_part, split_shift
+from claims.rules.kinds import COVERABLE, FLOOR
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
@@ -31,8 +32,9 @@ REFUSE = OnFlag()
 # After these events the shift differs from the printed schedule, so it is easy to forget.
 NEEDS_A_REMINDER = {Kind.CLAIMED, Kind.TRADED, Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.RETIMED}
 # These events may change past hours. An import says what was worked, and a nurse who floats must
-# get exactly the same hours on the new unit as came off the old unit.
-MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN}
+# get exactly the same hours on the new unit as came off the old unit. The same goes for work
+# that replaces on-call hours. An orientee's shift is orientation from its start.
+MAY_CHANGE_THE_PAST = {Kind.REPUBLISHED, Kind.FLOATED_IN, Kind.ON_CALL_REPLACED, Kind.KIND_CHANGED}
 CORRECTIONS = {Kind.RETIMED, Kind.ROLE_CORRECTED}  # a posting survives these
 
 
@@ -44,6 +46,7 @@ class _Step:
     giver: Person | None
     hours: Span
     role: Role
+    kind: str
     workday: date
     is_new: bool
     rest: list[Shift]
@@ -52,12 +55,12 @@ class _Step:
 def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     """Judge the moves, carry them out, and record an event for each move that has a `why`.
 
-    Nothing is written until `on_flag` has accepted the verdict. Then this closes the claims,
-    postings and trades that the moves invalidate, and splits, moves and rejoins the shifts. The
-    caller must tell the people who gain and lose hours. Afterward, each move's `shift` covers only
-    the hours that moved.
+    Nothing is written until `on_flag` has accepted the verdict. Then this ends the on-call hours
+    that the moves replace, closes the claims, postings and trades that they invalidate, and splits,
+    moves and rejoins the shifts. The caller must tell the people who gain and lose hours.
+    Afterward, each move's `shift` covers only the hours that moved.
     """
-    moves = tuple(_exclude_past_hours(change, move) for move in moves)
+    moves = tuple(_exclude_past_hours(change, _canceled_if_not_coverable(move)) for move in moves)
     shifts = [shift for move in moves for shift in (move.shift, move.in_return) if shift]
     change.lock_people(
         *(shift.holder_id for shift in shifts), *(move.to.pk for move in moves if move.to)
@@ -67,7 +70,10 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     change.given_up.extend(judgment.losses)
 
     moved, standing = Moved(judgment.verdict), [shift for shift in shifts if shift.pk]
-    closed, moved.news, wins = end_dependents(change, moves)
+    for shift_id, work in judgment.on_call_replaced:
+        moved.news += _replace_on_call(change, shift_id, work).news
+    closed, news, wins = end_dependents(change, moves)
+    moved.news += news
     restore_wins(moves)
     steps = [_apply_in_memory(move) for move in moves]
     offered = [_postings_ended_by(step, closed, change) for step in steps]
@@ -82,7 +88,7 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     for step, postings in zip(steps, offered, strict=True):
         if why := step.move.why:
             facts = _facts(change, step, still_on_offer)
-            if not change.is_undo:
+            if not change.is_undo and why != Kind.KIND_CHANGED:
                 flags, won = judgment.flags_before.get(step.move), wins.get(step.move)
                 facts |= {"before": _how_it_stood(step, offered=postings, flags=flags, wins=won)}
             moved.events.append(_build_event(change, why, step, facts, note, moved))
@@ -92,6 +98,23 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     }
     arm(*(timer for shift in to_remind for timer in reminder_for(change, shift)))
     return moved
+
+
+def _canceled_if_not_coverable(move: Move) -> Move:
+    """Nobody can fill in for a class or an orientation, so one that loses its holder is gone."""
+    if move.to or (move.new_kind or move.shift.kind) in COVERABLE:
+        return move
+    return replace(move, to=move.shift.holder, cancels=True, new_kind=None)
+
+
+def _replace_on_call(change: Change, shift_id: int, work: Span) -> Moved:
+    """Take these hours out of an on-call shift, with any scrap of it that would be left after."""
+    shift = Shift.objects.select_related("holder", "role").get(pk=shift_id)
+    end = work.ends_at if shift.ends_at - work.ends_at >= shortest_part(shift) else shift.ends_at
+    part = Span(max(work.starts_at, shift.starts_at), end)
+    return move_hours(
+        change, Move(shift, shift.holder, Kind.ON_CALL_REPLACED, part=part, cancels=True)
+    )
 
 
 def _exclude_past_hours(change: Change, move: Move) -> Move:
@@ -139,10 +162,12 @@ def _shifts_needing_reminders(step: _Step, moved: Moved) -> list[Shift]:
 def _apply_in_memory(move: Move) -> _Step:
     shift = move.shift
     rest = split_shift(shift, move.part) if move.part else []
-    step = _Step(move, shift.holder, Span.of(shift), shift.role, shift.workday, not shift.pk, rest)
+    before = shift.holder, Span.of(shift), shift.role, shift.kind, shift.workday
+    step = _Step(move, *before, is_new=not shift.pk, rest=rest)
     if move.in_return:
         move.in_return.holder = shift.holder
     shift.holder, shift.role = move.to, move.new_role or shift.role
+    shift.kind = move.new_kind or shift.kind
     if move.new_hours:
         shift.set_hours(*move.new_hours)
     shift.workday = move.workday or shift.workday
@@ -210,6 +235,7 @@ def _how_it_stood(step: _Step, **ended: object) -> dict[str, Any]:
         "is_new": step.is_new,
         "was_canceled": move.restores,
         "role_id": move.new_role and step.role.pk,
+        "kind": step.kind != move.shift.kind and step.kind,
         "workday": not step.is_new and step.workday != move.shift.workday and str(step.workday),
         "in_return_id": move.in_return and move.in_return.pk,
         # A published schedule stays the official one, even if a change in it is undone.
@@ -224,6 +250,8 @@ def _facts(change: Change, step: _Step, on_offer: dict[int, list[str] | None]) -
     facts: dict[str, Any] = {
         "role": step.role.name,
         "new_role": move.new_role and move.new_role.name,
+        "kind": step.kind != FLOOR and step.kind,
+        "new_kind": step.kind != move.shift.kind and move.shift.kind,
         "new_hours": move.new_hours and move.new_hours.stored(),
         "in_return": move.in_return and Span.of(move.in_return).stored(),
         "cancelled": move.cancels,

@@ -25,7 +25,10 @@ from claims.swaps.moves.wins import StoredWins, end_wins
 from claims.swaps.texts import News
 
 SHIFT_CHANGED = "was canceled because the shift changed"
-FILLS_A_POSTING = {Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN, Kind.CALLED_BACK}
+FILLS_A_POSTING = {
+    *(Kind.ASSIGNED, Kind.TRADE_RECORDED, Kind.FLOATED_IN),
+    *(Kind.CALLED_BACK, Kind.CALLED_IN),
+}
 
 _DEPENDENTS = """
 SELECT ARRAY(

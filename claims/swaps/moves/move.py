@@ -25,6 +25,7 @@ class Move:
     part: Span | None = None  # the whole shift by default
     new_hours: Span | None = None
     new_role: Role | None = None
+    new_kind: str | None = None
     workday: date | None = None  # for hours that belong to another day than they seem to
     cancels: bool = False
     restores: bool = False  # brings back hours that were canceled

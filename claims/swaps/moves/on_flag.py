@@ -38,6 +38,9 @@ class AlreadyScheduled(OnFlag):
 
     def settle(self, change: Change, judgment: Judgment) -> str:
         _require_no_overlap(change, judgment)
+        if judgment.on_call_replaced:
+            says = "Those hours overlap an on-call shift, which a charge nurse must change first."
+            raise Refusal(Code.OVERLAP, says)
         return ""
 
 

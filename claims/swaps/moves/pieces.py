@@ -17,7 +17,7 @@ from claims.swaps.timers.reminders import reminder_for
 from notifications.database import database_now
 from notifications.queue.timers import arm, chore
 
-COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into"]
+COLUMNS = ["starts_at", "ends_at", "busy_until", "cancelled_at", "joined_into", "made_charge"]
 
 
 def move_postings_to_pieces(pieces: Sequence[Shift], new_claim: Claim | None) -> None:
@@ -65,8 +65,8 @@ def unjoin(shift: Shift, joined_at: datetime, moved: Span) -> None:
     shift.starts_at, shift.ends_at, shift.busy_until, *_ = shift.slot.part(*own_hours[0])
     for piece in pieces:
         piece.cancelled_at = piece.joined_into = None
-        piece.holder_id, piece.role_id = shift.holder_id, shift.role_id
-    Shift.objects.bulk_update([shift, *pieces], [*COLUMNS, "holder", "role"])
+        piece.holder_id, piece.role_id, piece.kind = shift.holder_id, shift.role_id, shift.kind
+    Shift.objects.bulk_update([shift, *pieces], [*COLUMNS, "holder", "role", "kind"])
     move_postings_to_pieces([shift, *pieces], None)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from claims.roster.models import Shift
 from claims.rules.facts import Nurse, Slot
+from claims.rules.fitness import replaces
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
@@ -28,6 +29,8 @@ class Judgment:
     # For each move, these flags already applied to the hours that it takes from someone.
     flags_before: dict[Move, list[str]] = field(default_factory=dict)
     losses: list[tuple[int, Slot]] = field(default_factory=list)
+    # Each of these is the id of an on-call shift, and the work that takes its place.
+    on_call_replaced: list[tuple[int, Span]] = field(default_factory=list)
 
 
 class _Stake(NamedTuple):
@@ -75,6 +78,13 @@ def judge_moves(change: Change, moves: Sequence[Move], claimed_at: datetime | No
         frozenset(members),
         flags_before,
         [(stake.person_id, stake.slot) for stake in losses],
+        [
+            (slot.shift_id or 0, Span.of(gain.slot))
+            for gain in gains
+            for slot in judge.nurse(members[gain.person_id]).shifts
+            if replaces(gain.slot, slot, change.unit.name)
+            and slot.shift_id not in {loss.slot.shift_id for loss in losses}
+        ],
     )
 
 
@@ -86,7 +96,8 @@ def _gains(move: Move) -> Iterator[_Stake]:
             retimed = copy(shift)
             retimed.set_hours(*move.new_hours)
             slot = retimed.slot
-        yield _Stake(move, shift, move.to.pk, slot._replace(workday=move.workday or slot.workday))
+        slot = slot._replace(workday=move.workday or slot.workday, kind=move.new_kind or slot.kind)
+        yield _Stake(move, shift, move.to.pk, slot)
     if move.in_return and shift.holder_id:
         yield _Stake(move, move.in_return, shift.holder_id, move.in_return.slot)
 
@@ -129,7 +140,7 @@ def _judge_gain(
         nurse = replace(nurse, shifts=(*nurse.shifts, *given_up, *gained))
     verdict = judge.verdict(member, nurse, gain.shift, gain.slot, (*gives_up, *given_up))
     if any(slot.shift_id == gain.shift.pk for slot in gives_up):
-        verdict = verdict.without("role")  # The nurse has this shift already.
+        verdict = verdict.without("role", "orientation")  # The nurse has this shift already.
     return verdict if verdict.overlaps else verdict.excusing(gain.move.excused)
 
 

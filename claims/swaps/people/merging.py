@@ -19,6 +19,7 @@ from claims.staff.people import deactivate_permanently, outranks_everywhere, req
 from claims.staff.qualifications import keep_later_expiry, merge_licenses
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.models import Claim, Posting, Trade
+from claims.swaps.people.orientation import apply_orientation
 from notifications.outbox import redirect
 
 IDENTITY = ["hospital_id", "sign_on_issuer", "sign_on_subject"]
@@ -115,6 +116,8 @@ def merge_people(*, by: Actor, kept: Person, absorbed: Person, seen: str = "") -
         merge_licenses(kept, absorbed)
         _move_references_to(kept, instead_of=absorbed)
         _retire(absorbed, into=kept)
+        for member in kept.memberships.current().exclude(orienting_until=None):
+            apply_orientation(changes[member.unit_id], member, was_until=None)
 
 
 def _require_as_seen(pair: Pair, unit_ids: set[int], seen: str) -> None:
@@ -173,6 +176,11 @@ def _combine_memberships(second: Membership, *, into: Membership) -> None:
         into.access = max(into.access, second.access)
     into.is_guest = into.is_guest and second.is_guest
     into.employee_id = into.employee_id or second.employee_id
+    into.fte = second.fte if into.fte is None else into.fte
+    into.usual_shift = into.usual_shift or second.usual_shift
+    into.takes_shifts = into.takes_shifts and second.takes_shifts
+    if not into.orienting_until:
+        into.orienting_until, into.preceptor_id = second.orienting_until, second.preceptor_id
     into.invited_at = into.invited_at or second.invited_at
     for name, last_day in second.qualifications.items():
         keep_later_expiry(into.qualifications, name, last_day)
@@ -188,6 +196,7 @@ def _move_references_to(kept: Person, *, instead_of: Person) -> None:
         if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
             rows, name = relation.field.model._base_manager, relation.field.name
             rows.filter(**{name: instead_of}).update(**{name: kept})
+    kept.memberships.filter(preceptor=kept).update(preceptor=None)
     Claim.objects.filter(taker=kept, posting__giver=kept).update(moved_on=True)  # nothing to undo
     for posting in Posting.objects.filter(offered_to__contains=[instead_of.pk]):
         named = (kept.pk if pk == instead_of.pk else pk for pk in posting.offered_to or ())

@@ -12,6 +12,7 @@ from django.urls import reverse
 from psycopg.types.range import Range
 
 from claims.roster.models import Shift
+from claims.rules.kinds import ON_CALL, job_name, kind_note
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Hours, Span
@@ -25,6 +26,7 @@ from notifications.terms import Importance
 
 # Texts about these events count against the daily allowance of whoever acted.
 OWN_SWAPS = {Kind.CLAIMED, Kind.TRADED, Kind.PENDING, Kind.UNDONE, Kind.RETRACTED}
+ARE_ON_CALL = "You are on call"
 
 
 @dataclass(frozen=True)
@@ -145,12 +147,28 @@ def routine(to: Person | None, posting: Posting, kind: str, says: str, by_text: 
 
 
 def when(unit: Unit, hours: Hours) -> str:
-    return unit.clock.dated_span(hours.starts_at, hours.ends_at, dash="-")
+    """Format some hours for a text, with their kind if it is not a floor shift."""
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at, dash="-") + kind_note(hours)
+
+
+def when_and_job(unit: Unit, hours: Hours, shift: Shift) -> str:
+    return f"{when(unit, Span.of(hours))} ({job_of(shift)})"
+
+
+def job_of(shift: Shift) -> str:
+    return job_name(short(shift.role.name), shift.kind)
+
+
+def you_work(unit: Unit, shift: Shift) -> str:
+    """Say that the reader has a shift. On-call hours must never read as a summons to come in."""
+    if shift.kind == ON_CALL:
+        return f"{ARE_ON_CALL} {when(unit, Span.of(shift))} ({short(shift.role.name)})"
+    return f"You work {when_and_job(unit, shift, shift)}"
 
 
 def describe(unit: Unit, hours: Hours) -> str:
     """Format hours like `when`, but for pages and history, which can use non-SMS characters."""
-    return unit.clock.dated_span(hours.starts_at, hours.ends_at)
+    return unit.clock.dated_span(hours.starts_at, hours.ends_at) + kind_note(hours)
 
 
 def incentive_of(unit: Unit, terms: Posting | Claim) -> str:

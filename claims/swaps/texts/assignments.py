@@ -1,22 +1,23 @@
 """These texts say what a charge nurse did to someone's shift. None gives a reason."""
 
 from claims.roster.models import Shift
+from claims.rules.kinds import ON_CALL
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Person
 from claims.staff.texting import short
-from claims.swaps.texts import News, still_works, when
+from claims.swaps.texts import News, still_works, when, when_and_job, you_work
 
 
 def put_on(change: Change, shift: Shift, person: Person, *, incentive: str = "") -> News:
-    what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
+    what = when_and_job(change.unit, shift, shift)
     says = f"{short(change.by.name)} put you on {what}. It is now your shift.{incentive}"
     return News(person, shift, "assigned", says)
 
 
 def put_back_on(change: Change, shift: Shift, person: Person, *, incentive: str) -> News:
-    what = f"{when(change.unit, shift)} ({short(shift.role.name)})"
-    says = f"{short(change.by.name)} undid a change. You work {what} after all.{incentive}"
+    what = you_work(change.unit, shift)
+    says = f"{short(change.by.name)} undid a change. {what} after all.{incentive}"
     return News(person, shift, "assigned", says)
 
 
@@ -42,7 +43,16 @@ def retimed(
     return News(shift.holder, shift, "retimed", says, useful_until=until, hours=was, also=[shift])
 
 
+def became_orientation(change: Change, shift: Shift) -> News:
+    says = f"Your post was withdrawn, because you now work {when(change.unit, shift)}."
+    return News(shift.holder, shift, "withdrawn", says)
+
+
 def cancelled(change: Change, shift: Shift) -> News:
+    if shift.kind == ON_CALL:
+        hours = when(change.unit, Span.of(shift))
+        says = f"{short(change.by.name)} ended your on-call for {hours}. You are not working then."
+        return News(shift.holder, shift, "cancelled", says)
     instruction = (
         "You are not working that shift." if change.now >= shift.starts_at else "Do not come in."
     )

@@ -6,12 +6,12 @@ from datetime import datetime
 from claims.roster.parts import remaining_hours
 from claims.rules.filling import Filling
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours
+from claims.staff.formats.local_time import Hours, Span
 from claims.staff.formats.phones import show_phone
 from claims.staff.models import Person, Unit
 from claims.staff.texting import By, short
 from claims.swaps.models import Claim, Posting
-from claims.swaps.texts import News, incentive_of, link_to, routine, when
+from claims.swaps.texts import News, incentive_of, job_of, link_to, routine, when, when_and_job
 from notifications.terms import Importance
 
 OFFER, URGENT_OFFER, WARNING, SILENCE = "offer", "urgent offer", "warning", "nobody to text"
@@ -28,7 +28,7 @@ def offer(
     of open postings in its group.
     """
     unit, number, link = change.unit, posting.number, link_to(posting)
-    role, hours = short(posting.shift.role.name), when(unit, remaining_hours(posting, change.now))
+    role, hours = job_of(posting.shift), when(unit, remaining_hours(posting, change.now))
     if posting.wants_trade and posting.giver:
         says, how = f"{short(posting.giver.name)} wants to trade {hours} ({role}).", f" See {link}"
     else:
@@ -47,9 +47,9 @@ def offer(
 
 
 def warning(unit: Unit, posting: Posting, to: Person) -> News:
-    hours, role = when(unit, posting), short(posting.shift.role.name)
+    hours, role = when(unit, Span.of(posting)), job_of(posting.shift)
     if to == posting.giver:
-        says = f"Nobody has taken your {hours} shift yet. It is still yours."
+        says = f"Nobody has taken your {when(unit, posting)} shift yet. It is still yours."
     elif posting.giver:
         says = f"Nobody has taken {short(posting.giver.name)}'s {hours} ({role}) shift yet."
     else:
@@ -66,7 +66,7 @@ def silence(
     texts_go_at: datetime | None,
     is_on_call: bool,
 ) -> News:
-    unit, role = change.unit, short(posting.shift.role.name)
+    unit, role = change.unit, job_of(posting.shift)
     says = (
         f"We can't text anyone right now about {when(unit, remaining_hours(posting, change.now))} "
         f"({role})."
@@ -81,7 +81,7 @@ def silence(
 
 def all_clear(unit: Unit, posting: Posting, claims: list[Claim], to: Person) -> News:
     by_whom = short(claims[0].taker.name) if len(claims) == 1 else "several people"
-    says = f"{when(unit, posting)} ({short(posting.shift.role.name)}) is now covered by {by_whom}."
+    says = f"{when_and_job(unit, posting, posting.shift)} is now covered by {by_whom}."
     last = max(claims, key=lambda claim: claim.ends_at)  # an earlier part may be over by now
     return News(
         to, last.posting.shift, ALL_CLEAR, says, Importance.ROUTINE, topic=last.posting.topic

@@ -8,7 +8,7 @@ from claims.staff.changes import Change
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, By, short
 from claims.swaps.models import Claim, Posting
-from claims.swaps.texts import News, incentive_of, still_works, when
+from claims.swaps.texts import News, incentive_of, still_works, when, when_and_job, you_work
 from notifications.terms import Importance
 
 REMINDER = "reminder"
@@ -69,7 +69,7 @@ def undone(unit: Unit, claim: Claim, kept: Sequence[Shift]) -> list[News]:
 
 
 def reminder(unit: Unit, person: Person, shift: Shift) -> News:
-    says = f"Reminder: you picked up {when(unit, shift)} ({short(shift.role.name)})."
+    says = f"Reminder: you picked up {when_and_job(unit, shift, shift)}."
     return News(person, shift, REMINDER, says, Importance.ROUTINE, shift.starts_at, by=By.EITHER)
 
 
@@ -88,4 +88,4 @@ def poster(posting: Posting, *, other_than: Person | None = None) -> Person | No
 
 def _confirmation(unit: Unit, shift: Shift, giver: Person | None) -> str:
     for_whom = f" for {short(giver.name)}" if giver else ""
-    return f"Confirmed. You work {when(unit, shift)} ({short(shift.role.name)}){for_whom}."
+    return f"Confirmed. {you_work(unit, shift)}{for_whom}."

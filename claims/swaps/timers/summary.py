@@ -76,7 +76,8 @@ def _key(unit: Unit, day: date) -> str:
 
 def _summary(change: Change) -> str:
     unit, now = change.unit, change.now
-    shifts = list(unit.shifts.during(now, now + timedelta(hours=24)).select_related("role"))
+    coming = unit.shifts.during(now, now + timedelta(hours=24))
+    shifts = list(coming.on_the_floor().select_related("role"))
     untaken = unit.postings.filter(shift__in=shifts, giver__isnull=False).claimable(now).count()
     vacant = sorted(
         (shift for shift in shifts if not shift.holder_id), key=lambda shift: shift.starts_at

@@ -11,7 +11,7 @@ from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.allowance import draw_on_allowance
-from claims.swaps.checks import SAME_HOURS, require_unchanged
+from claims.swaps.checks import SAME_HOURS, require_coverable, require_unchanged
 from claims.swaps.claims import NAMED_ONLY, win
 from claims.swaps.judging import not_on_staff
 from claims.swaps.lifecycle import Terms, close_trades, expire_trade
@@ -45,6 +45,8 @@ def propose_trade(
             raise Refusal(Code.BAD_INPUT, "Both of those shifts are yours.")
         if Span.of(mine) == Span.of(theirs):
             raise Refusal(Code.BAD_INPUT, SAME_HOURS)
+        if mine.kind != theirs.kind:
+            raise Refusal(Code.RULE, "An on-call shift can be traded only for another one.")
         if Trade.objects.proposed().filter(mine=mine, theirs=theirs).exists():
             raise AlreadyDone("You have already offered that trade.")
         if Trade.objects.proposed().filter(mine=mine).count() >= MOST_PROPOSALS:
@@ -146,6 +148,7 @@ def _require_tradeable(change: Change, shift: Shift, holder: Person) -> Shift:
             Code.CHANGED,
             "One of those shifts now belongs to someone else, so that trade is not possible.",
         )
+    require_coverable(current)
     if change.now >= current.starts_at:
         raise Refusal(Code.TOO_LATE, "One of those shifts has started, so it is too late to trade.")
     if Claim.objects.pending().involving(shift).exists():

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.wishes import wishlists_for_offers
+from claims.rules.kinds import COVERABLE
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
@@ -26,6 +27,7 @@ _SHIFT_FIELDS = [
     "unit",
     "role",
     "holder",
+    "kind",
     "requires",
     "cancelled_at",
     "starts_at",
@@ -37,6 +39,7 @@ _STAFF_FIELDS = [
     "unit",
     "qualifications",
     "on_8_80",
+    "orienting_until",
     "person__name",
     "role__name",
     "role__requires",
@@ -271,6 +274,7 @@ def _free_to_trade(
     return (
         member.unit.shifts.during(near.starts_at - within, near.starts_at + within)
         .filter(~Exists(tied_up), starts_at__gt=now, holder__isnull=False)
+        .filter(kind=near.kind, kind__in=COVERABLE)
         .exclude(starts_at=near.starts_at, ends_at=near.ends_at)
         .annotate(is_posted=Exists(posted))
     )

@@ -10,6 +10,7 @@ from ninja import Query, Router
 
 from claims.hospital.change_feed import changes_after
 from claims.hospital.listing import Lister, Piece
+from claims.rules.kinds import ShiftKind
 from claims.staff.refusals import Code, Refusal
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest import shapes
@@ -50,6 +51,8 @@ def list_staff(request: WithToken, unit_id: int, paging: Query[Paging]) -> shape
             employee_id=member.employee_id,
             employment=member.person.employment,
             has_left=member.has_left,
+            fte=None if member.fte is None else float(member.fte),
+            usual_shift=member.usual_shift,
         )
         for member in shown
     ]
@@ -69,7 +72,7 @@ def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shap
         shifts = shifts.filter(starts_at__lt=unit.clock.instant(period.last + timedelta(days=1)))
     shown, next_cursor = _page(shifts, period)
     pieces = [
-        Piece(shift.pk, shift.holder_id, shift.role_id, shift.starts_at, shift.ends_at)
+        Piece(shift.pk, shift.holder_id, shift.role_id, shift.starts_at, shift.ends_at, shift.kind)
         for shift in shown
     ]
     return {"items": Lister(unit).listed(pieces), "next": next_cursor}
@@ -90,6 +93,7 @@ def list_postings(request: WithToken, unit_id: int, paging: Query[Paging]) -> sh
             end=unit.clock.local(posting.ends_at).isoformat(),
             closes_at=unit.clock.local(posting.closes_at).isoformat(timespec="seconds"),
             giver_id=posting.giver_id,
+            kind=ShiftKind(posting.kind),
         )
         for posting in shown
     ]

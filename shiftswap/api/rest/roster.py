@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Stric
 from claims.planning.draft import Draft, Entry
 from claims.planning.plan import OFFER_OPEN
 from claims.roster.directory import Directory
+from claims.rules.kinds import FLOOR, ShiftKind
 from claims.sheets.interview import About, Interview
 from claims.staff.formats.local_time import dates_from
 from claims.staff.models import Membership, Unit
@@ -41,6 +42,7 @@ class NewShift(BaseModel):
     role: ShortText = Field("", description="The holder's own, if empty.")
     start: Moment
     end: Moment
+    kind: ShiftKind = FLOOR
     id: StrictInt | None = Field(None, description="Ignored, so a listed shift can be sent back.")
 
     # A misspelled `person_id` would otherwise make a vacancy.
@@ -82,7 +84,7 @@ class Roster(BaseModel):
                 member = _holder_of(shift, directory, by_id)
                 role = shift.role or (member.role.name if member else "")
                 person_id = member.person_id if member else None
-                entries.append(Entry(person_id, shift.start, shift.end, role, row))
+                entries.append(Entry(person_id, shift.start, shift.end, role, row, kind=shift.kind))
         listed = {entry.person_id for entry in entries} | (
             {*by_id, None} if self.everyone else set()
         )

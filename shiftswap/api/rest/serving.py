@@ -11,7 +11,7 @@ from ninja.errors import HttpError, ValidationError
 
 from claims.sheets.interview import MOST_NAMED
 from claims.staff.refusals import Code, Refusal
-from shiftswap.api.rest import coverage, reading, writing
+from shiftswap.api.rest import coverage, hours, reading, writing
 from shiftswap.api.rest.shapes import ApiError, Fault
 from shiftswap.web.errors import problem, wrong_method
 
@@ -21,6 +21,7 @@ STATUS_BY_CODE = {Code.NOT_YOURS: 403, Code.BAD_INPUT: 422, Code.LIMIT: 422, Cod
 api = NinjaAPI(title="ShiftSwap", version="1", docs_url=None, openapi_url=None)
 api.add_router("", reading.router)
 api.add_router("", coverage.router)
+api.add_router("", hours.router)
 api.add_router("", writing.router)
 
 

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from claims.hospital.change_feed import ListedChange
 from claims.hospital.listing import ListedShift
+from claims.rules.kinds import ShiftKind
 from claims.staff.models import Unit
 from claims.staff.refusals import NotYours
 from shiftswap.api.bearer import WithToken
@@ -72,6 +73,8 @@ class StaffItem(TypedDict):
     employee_id: str
     employment: str
     has_left: bool
+    fte: float | None
+    usual_shift: str
 
 
 class PostingItem(TypedDict):
@@ -82,6 +85,7 @@ class PostingItem(TypedDict):
     end: str
     closes_at: str
     giver_id: int | None
+    kind: ShiftKind
 
 
 class Units(TypedDict):

@@ -12,7 +12,7 @@ from shiftswap.management.base import ActionCommand
 
 
 class Command(ActionCommand):
-    help = "Print every shift of a unit as CSV: id, name, role, start, end."
+    help = "Print every shift of a unit as CSV: id, name, role, start, end, kind."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--unit", required=True)

@@ -13,6 +13,7 @@ from claims.floating.float_list import away_from_or_to
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.records.crew_panels import panels_to_change
 from claims.records.gaps import Gaps
 from claims.records.history import CHANGES_SHOWN, latest_changes
 from claims.records.noticeboard import on_offer, texts_off
@@ -50,6 +51,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     stopped = stopped_among(text.recipient for text in undelivered)
     gaps_now = Gaps(current)
     gaps_ahead = gaps_now if shown is current else Gaps(shown)
+    on_now, *up_next = panels_to_change(gaps_now, [current.on_now, *current.up_next])
     later_gaps = [gap for gap in shown.gaps if gap not in gaps]
     page = {
         "unit": unit,
@@ -75,8 +77,8 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "gaps_now": gaps_now.cards(gaps),
         "later_gaps": gaps_ahead.cards(later_gaps[:GAPS_SHOWN]),
         "more_gaps": len(later_gaps[GAPS_SHOWN:]),
-        "on_now": current.on_now,
-        "up_next": current.up_next,
+        "on_now": on_now,
+        "up_next": up_next,
         "coverage": shown,
         "grid": [(day, tuple(crew.figures for crew in crews)) for day, crews in shown.grid],
         "postings": on_offer(unit.pk, now),
@@ -100,14 +102,16 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
         raise Http404
     now = timezone.now()
     coverage = Coverage(unit, now, shown, days=1)
+    gaps = Gaps(coverage)
+    panels = panels_to_change(gaps, list(coverage.crews.values()))
     page = {
         "unit": unit,
         "now": now,
-        "gaps": Gaps(coverage).cards(coverage.gaps_on(shown)),
+        "gaps": gaps.cards(coverage.gaps_on(shown)),
         "shown": shown,
         "earlier": shown - timedelta(days=1),
         "later": shown + timedelta(days=1),
-        "crews": coverage.crews.items(),
+        "crews": list(zip(coverage.crews, panels, strict=True)),
     }
     return TemplateResponse(request, "board/day.html", page)
 

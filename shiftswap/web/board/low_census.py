@@ -15,9 +15,9 @@ from claims.floating.send_home_list import already_off, whom_to_send_home
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Crew
 from claims.roster.models import Shift
-from claims.rules.filling import Filling
-from claims.staff.formats.local_time import Span
+from claims.staff.formats.local_time import Span, day_name
 from claims.staff.models import Access, Unit
+from claims.swaps.filling.sent_home import sends_people_home
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit, signed_in
 from shiftswap.web.board.flags import flags_for
@@ -25,7 +25,7 @@ from shiftswap.web.board.shift_changes import for_shift
 from shiftswap.web.fields import posted
 from shiftswap.web.live import live
 from shiftswap.web.nurse.shift import visible_shift
-from shiftswap.web.shift_fields import reason_field
+from shiftswap.web.shift_fields import parse_iso_date, reason_field
 from shiftswap.web.submissions import submit
 
 
@@ -37,20 +37,31 @@ class Choice(NamedTuple):
 @for_unit(Access.CHARGE)
 @live
 def low_census_page(request: SignedIn, unit: Unit) -> TemplateResponse:
-    if not Filling.of(unit.filling).low_census:
-        raise Http404
     now = timezone.now()
+    if not sends_people_home(unit, now):
+        raise Http404
     choices = _crew_choices(unit, now)
     chosen = next((choice for choice in choices if choice.words == request.GET.get("crew")), None)
-    chosen = chosen or next(iter(choices), None)
+    chosen = chosen or _crew_asked_for(request, unit, now) or next(iter(choices), None)
     page = {
         "unit": unit,
-        "choices": choices,
+        "choices": choices if chosen in [*choices, None] else [chosen],
         "chosen": chosen,
         "already_off": already_off(unit, now),
         "candidates": whom_to_send_home(unit, chosen.crew.shifts, now) if chosen else [],
     }
     return TemplateResponse(request, "board/low_census.html", page)
+
+
+def _crew_asked_for(request: SignedIn, unit: Unit, now: datetime) -> Choice | None:
+    """Return the crew whose need was just lowered, which may be on any day."""
+    if not (day := parse_iso_date(request.GET.get("day", ""))):
+        return None
+    for (_, part), crew in Coverage(unit, now, day, 1).crews.items():
+        for role, role_crew in crew.by_role:
+            if (part.name.lower(), role) == (request.GET.get("part"), request.GET.get("role")):
+                return Choice(f"{role}, {day_name(day)} {part.name.lower()} shift", role_crew)
+    return None
 
 
 def _crew_choices(unit: Unit, now: datetime) -> list[Choice]:
@@ -71,16 +82,13 @@ def _crew_choices(unit: Unit, now: datetime) -> list[Choice]:
 @for_shift
 @require_POST
 def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
-    charge_nurse, standby, seen = (
-        request.viewer.person,
-        "standby" in request.POST,
-        request.POST.get("seen", ""),
-    )
+    charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
+    on_call = "standby" in request.POST
     submit(
         request,
-        lambda: low_census.send_home(by=charge_nurse, shift=shift, standby=standby, seen=seen),
+        lambda: low_census.send_home(by=charge_nurse, shift=shift, on_call=on_call, seen=seen),
         lambda away: (
-            f"{away.person.name} is {'on call for' if standby else 'off'} "
+            f"{away.person.name} is {'on call for' if on_call else 'off'} "
             f"{describe(shift.unit, away)}."
         ),
     )
@@ -125,12 +133,3 @@ def call_back(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
     page = {"form": form, "unit": unit, "title": f"Bring {away.person.name} back in"}
     lead = f"Sent home for low census: {describe(unit, away)}."
     return render(request, "board/form.html", page | {"lead": lead, "button": "Bring back in"})
-
-
-@for_unit(Access.CHARGE)
-@require_POST
-def end_standby(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-    away, charge_nurse = get_object_or_404(unit.away, pk=away_id), request.viewer.person
-    done = f"{away.person.name} is no longer on call."
-    submit(request, lambda: low_census.end_standby(by=charge_nurse, away=away), done)
-    return redirect("board", unit.pk)

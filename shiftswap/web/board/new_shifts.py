@@ -24,6 +24,7 @@ from shiftswap.web.fields import Toggles, posted
 from shiftswap.web.shift_fields import (
     CHOOSE,
     HoursForm,
+    KindField,
     PostingForm,
     parse_iso_date,
     parse_span,
@@ -134,7 +135,7 @@ def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
 def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"day": parse_iso_date(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
-    form.fields["reason"] = reason_field()
+    form.fields["kind"], form.fields["reason"] = KindField(), reason_field()
     form.offer_usual_shifts(unit, request.viewer.person)
 
     def add() -> None:

@@ -1,4 +1,4 @@
-"""These views show the history, the To enter list, the report and the printed wall sheet."""
+"""These views show the history, the To enter list and the printed wall sheet."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,6 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from claims.records.coverage import Coverage, working_day
 from claims.records.history import changes_since_yesterday, search_history
-from claims.records.report import charts
 from claims.records.to_enter import (
     mark_entered,
     undo_checkoff,
@@ -96,14 +95,6 @@ def _change_entered_mark(
             page = {"unit": shift.unit, "difference": difference, "causes": causes}
             return render(request, "board/difference.html", page)
     return HttpResponseClientRefresh()
-
-
-@for_unit(Access.CHARGE, or_viewing=True)
-@require_safe
-def report(request: SignedIn, unit: Unit) -> HttpResponse:
-    return render(
-        request, "board/report.html", {"unit": unit, "charts": charts(unit, timezone.now())}
-    )
 
 
 @for_unit(Access.CHARGE)

@@ -1,7 +1,7 @@
 """These views let a charge nurse change a single shift."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from functools import partial, wraps
 from typing import Any, TypeVar
@@ -13,14 +13,17 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from claims.crews.needs import record_sick_call_without_cover
 from claims.records.incentive_changes import IncentiveWatch
 from claims.roster.models import Shift
+from claims.roster.parts import remaining_hours
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
+from claims.swaps.orientees import orientees_with
 from claims.swaps.texts import describe
 from claims.swaps.workdays import rest_of_day
 from shiftswap.web.access import SignedIn, View, signed_in
@@ -62,26 +65,37 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
     charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
-    also = rest_of_day(shift, timezone.now()).same_workday
-    _submit(
-        request,
-        [shift, *also],
-        lambda: record_sick_call(
+    now, covers = timezone.now(), "no_cover" not in request.POST
+    also = rest_of_day(shift, now).same_workday
+    record = record_sick_call if covers else record_sick_call_without_cover
+
+    def act() -> str:
+        pieces = [piece for piece in [shift, *also] if piece.holder_id and now < piece.ends_at]
+        hours = ((piece, remaining_hours(piece, now)) for piece in pieces)
+        orientees = dict.fromkeys(name for pair in hours for name in orientees_with(*pair))
+        posting = record(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
-        ),
-        partial(_sick_call_outcome, also=also),
-    )
+        )
+        says = _sick_call_outcome(shift, posting, also, covers=covers)
+        return " ".join([*says, *(f"{name} is left without a preceptor." for name in orientees)])
+
+    _submit(request, [shift, *also], act, lambda says: says)
     return redirect("shift", shift.pk)
 
 
-def _sick_call_outcome(posting: Posting, also: Sequence[Shift]) -> str:
-    says = [f"{posting.absent} is out. The shift is open."]
-    if posting.is_urgent(posting.posted_at):
-        says.append("Urgent offers are going out.")
+def _sick_call_outcome(
+    shift: Shift, posting: Posting | None, also: Sequence[Shift], *, covers: bool
+) -> Iterator[str]:
+    yield f"{shift.holder} is out."
+    if not posting:
+        yield "No open shift was posted."
+    elif posting.is_urgent(posting.posted_at):
+        yield "The shift is open. Urgent offers are going out."
     else:
-        says.append("Offers go out a few at a time.")
-    says += [f"{describe(piece.unit, piece)} on {piece.unit.name} is open too." for piece in also]
-    return " ".join(says)
+        yield "The shift is open. Offers go out a few at a time."
+    for piece in also:
+        if piece.is_coverable and (covers or piece.unit_id != shift.unit_id):
+            yield f"{describe(piece.unit, piece)} on {piece.unit.name} is open too."
 
 
 @for_shift
@@ -108,7 +122,7 @@ def record_trade(request: SignedIn, shift: Shift) -> HttpResponse:
     near = shift.unit.shifts.during(
         shift.starts_at - TRADES_WITHIN, shift.starts_at + TRADES_WITHIN
     ).filter(starts_at__gt=timezone.now())
-    others = near.exclude(holder=None).exclude(holder=shift.holder)
+    others = near.filter(kind=shift.kind).exclude(holder=None).exclude(holder=shift.holder)
     if colleague_match := re.fullmatch("[0-9]{1,12}", request.GET.get("with", "")):
         others = others.filter(holder=int(colleague_match[0]))
     elif request.method == "GET" and others.count() > MOST_TO_CHOOSE_FROM:

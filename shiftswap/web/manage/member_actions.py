@@ -9,10 +9,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from claims.staff.models import Access, Unit
+from claims.staff.models import Access, Person, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.swaps.absences.sick_calls import vacate_shifts_on_leave
 from claims.swaps.people import leavers
+from claims.swaps.people.orientation import set_orientation
 from claims.swaps.people.roles import correct_shift_roles
 from claims.time_off.actions import change_leave
 from shiftswap.web.access import SignedIn, View, for_unit
@@ -65,6 +66,15 @@ overtime_plan = _action_view(
     set_overtime_plan,
     "Saved.",
     on_8_80=forms.BooleanField(required=False),
+)
+
+
+orientation = _action_view(
+    Access.SCHEDULER,
+    set_orientation,
+    "Saved. Their upcoming shifts are changed to match.",
+    until=NearDayField(label="Last day of orientation", required=False),
+    preceptor=forms.ModelChoiceField(Person.objects.all(), required=False),
 )
 
 

@@ -16,7 +16,7 @@ from claims.hospital.connections import connections_left_by
 from claims.hospital.required_sign_on import why_shut_out
 from claims.staff.access.links import why_link_ended
 from claims.staff.access.sign_in_rule import must_use_sign_on
-from claims.staff.employment import Employment
+from claims.staff.employment import Employment, UsualShift
 from claims.staff.formats.names import (
     EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
@@ -32,6 +32,7 @@ from claims.staff.people import (
     change_phone,
     edit_member,
     outranks_everywhere,
+    staff_of,
 )
 from claims.staff.qualifications import licenses_on
 from claims.swaps.absences.sick_calls import rostered_on_leave
@@ -72,6 +73,24 @@ class MemberForm(forms.Form):
         label="Hire date (optional)", required=False, help_text="Used for seniority."
     )
     employment = forms.ChoiceField(choices=EMPLOYMENT, required=False)
+    fte = forms.DecimalField(
+        label="FTE (optional)",
+        decimal_places=2,
+        max_digits=8,
+        required=False,
+        help_text="Full time is 1. Three 12-hour shifts a week is 0.9.",
+    )
+    usual_shift = forms.ChoiceField(
+        choices=[("", "Any"), *((shift.value, shift.capitalize()) for shift in UsualShift)],
+        initial="",
+        required=False,
+        widget=Toggles,
+    )
+    takes_no_shifts = forms.BooleanField(
+        label="Does not take shifts",
+        required=False,
+        help_text="For a manager or an educator. They get no offers, and are not on call lists.",
+    )
 
     def __init__(self, data: Any, unit: Unit, member: Membership | None = None) -> None:
         super().__init__(data)
@@ -85,6 +104,7 @@ class MemberForm(forms.Form):
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
+            self.initial["takes_no_shifts"] = not member.takes_shifts
         elif data:
             ask_about_namesakes(self, unit, data.get("name", ""))
             self.leaver = _leaver_named(unit, data.get("name", ""))
@@ -103,7 +123,9 @@ class MemberForm(forms.Form):
         return self.cleaned_data
 
     def details(self) -> Details:
-        details = Details(**{k: v for k, v in self.cleaned_data.items() if k != "is_another"})
+        typed = {name: value for name, value in self.cleaned_data.items() if name != "is_another"}
+        takes_shifts = not typed.pop("takes_no_shifts")
+        details = Details(**typed, takes_shifts=takes_shifts)
         return replace(details, phone=details.phone or None)
 
 
@@ -123,6 +145,7 @@ def staff_list(request: SignedIn, unit: Unit) -> HttpResponse:
         "leavers": [member for member in members if member.left_at],
         "stopped": stopped_among(member.person.phone for member in members),
         "can_edit": request.viewer.has(Access.SCHEDULER, unit.pk),
+        "today": unit.clock.date_of(timezone.now()),
     }
     return render(request, "manage/staff.html", page)
 
@@ -187,6 +210,8 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "stopped": bool(stopped_among([member.person.phone])),
         "doubt": phone_warning(member.person.phone),
         "today": today,
+        "is_orienting": member.is_orienting_on(today),
+        "preceptors": staff_of(unit).exclude(pk=member.person_id),
         "licenses": licenses_on(member),
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),

@@ -36,6 +36,7 @@ _unit_patterns = [
     path("needs/", settings.needs, name="needs"),
     path("staff/<int:member_id>/qualify/", member_actions.qualify, name="qualify"),
     path("staff/<int:member_id>/unqualify/", member_actions.unqualify, name="unqualify"),
+    path("staff/<int:member_id>/orientation/", member_actions.orientation, name="orientation"),
     path("staff/<int:member_id>/overtime/", member_actions.overtime_plan, name="overtime-plan"),
     path("staff/<int:member_id>/leave/", member_actions.leave, name="leave"),
     path("staff/<int:member_id>/deactivate/", member_actions.deactivate, name="deactivate"),

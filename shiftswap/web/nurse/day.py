@@ -8,7 +8,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from claims.records.coverage import Coverage, Part
-from claims.records.crews import Crew
+from claims.records.crew_panels import Panel
+from claims.records.crews import Duty
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
 from claims.records.nurse.coworkers import Coworker, coworkers_on
@@ -16,6 +17,7 @@ from claims.records.nurse.month import WEEKS_SHOWN
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
 from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
+from claims.rules.kinds import ORIENTATION
 from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
 from claims.time_off.actions import why_closed
@@ -30,7 +32,7 @@ AVAILABILITY = {Wish.EXTRA: "Available", Wish.CANNOT: "Unavailable"}
 class CrewRow(NamedTuple):
     unit: Unit
     part: Part
-    crew: Crew
+    panel: Panel
 
 
 class OwnPiece(NamedTuple):
@@ -74,7 +76,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
             if shift.workday < shown == shift.unit.clock.date_of(shift.starts_at)
         ],
         "pieces": [
-            OwnPiece(shift, coworkers_on(shift, coverage[shift.unit].staffing.shifts))
+            OwnPiece(shift, coworkers_on(shift, _at_work(coverage[shift.unit])))
             for shift in shifts
             if shift.unit in coverage  # A guest sees nothing of a unit but their own shift.
         ],
@@ -94,12 +96,17 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
         "cards": [card for card in cards if card.state != State.BLOCKED],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "crews": [
-            CrewRow(unit, part, crew)
+            CrewRow(unit, part, Panel.to_read(crew))
             for unit in viewer.own_units
             for (_, part), crew in coverage[unit].crews.items()
         ],
     }
     return TemplateResponse(request, "nurse/day.html", page)
+
+
+def _at_work(coverage: Coverage) -> list[Duty]:
+    orientees = (duty for duty in coverage.staffing.others if duty.kind == ORIENTATION)
+    return [*coverage.duties, *orientees]
 
 
 def date_or_404(iso_date: str) -> date:

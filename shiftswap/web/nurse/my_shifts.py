@@ -15,7 +15,6 @@ from claims.records.nurse.month import WEEKS_SHOWN, Calendar
 from claims.records.nurse.own_shifts import (
     coming_shifts,
     decided_swaps,
-    on_standby,
     standing_bids,
     waiting_claims,
 )
@@ -76,6 +75,5 @@ def _own_schedule(viewer: Viewer, now: datetime, claims: ViewerClaims) -> dict[s
         "waiting": waiting_claims(claims, coming),
         "trades": trades_of(viewer, now),
         "bids": standing_bids(viewer, now),
-        "standby": on_standby(viewer, now),
         "decided": decided_swaps(viewer, now),
     }

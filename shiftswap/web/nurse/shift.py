@@ -16,6 +16,7 @@ from claims.records.nurse.visible_postings import offered_to
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
+from claims.rules.kinds import FLOOR
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access
@@ -49,6 +50,8 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     is_ahead = not shift.cancelled_at and now < shift.ends_at
     has_request = any(stretch.request for stretch in stretches)
     can_move = is_ahead and (now < shift.starts_at or not shift.holder) and not has_request
+    can_move = can_move and shift.is_coverable
+    can_leave = is_ahead and shift.kind == FLOOR  # by floating, or for low census
     is_open = _is_posted(stretches)
     unposted = Span.of(shift).without(
         *(stretch.hours for stretch in stretches if stretch.is_posted_or_requested)
@@ -83,11 +86,11 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "is_charge": is_charge,
         "is_ahead": is_ahead,
         "can_post": can_move and not is_open and (is_holder or is_charge),
-        "can_post_part": is_holder and is_ahead and unposted and can_be_split(shift, shift, now),
+        "can_post_part": is_holder and is_ahead and unposted and _has_parts(shift, now),
         "can_remove": is_own_entry(shift, person, now),
         "can_trade": can_move and shift.holder and shift.unit_id in viewer.memberships,
-        "volunteering": _volunteering(shift) if is_ahead and (is_holder or is_charge) else None,
-        "can_float": is_charge and is_ahead and shift.holder and viewer.units(Access.CHARGE)[1:],
+        "volunteering": _volunteering(shift) if can_leave and (is_holder or is_charge) else None,
+        "can_float": is_charge and can_leave and shift.holder and viewer.units(Access.CHARGE)[1:],
         "trades": [
             trade for trade in trades_of(viewer, now) if shift in (trade.mine, trade.theirs)
         ],
@@ -95,6 +98,10 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     }
     tools = tools_for(shift, now) if is_charge else {}
     return TemplateResponse(request, "nurse/shift.html", page | tools)
+
+
+def _has_parts(shift: Shift, now: datetime) -> bool:
+    return shift.is_coverable and can_be_split(shift, shift, now)
 
 
 def _is_posted(stretches: list[Stretch]) -> bool:

@@ -12,17 +12,19 @@ from django.utils import timezone
 
 from claims.planning.grid import editing
 from claims.planning.grid.sketch import GridSchedule, GridShift
+from claims.rules.kinds import kind_choices
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.schedule.grid import OPEN, grid_url
-from shiftswap.web.shift_fields import HoursForm, parse_iso_date, usual_shifts
+from shiftswap.web.shift_fields import HoursForm, KindField, parse_iso_date, usual_shifts
 from shiftswap.web.submissions import submit
 
 Holders = dict[str, Person | Role]
 
 
 class ShiftForm(HoursForm):
+    kind = KindField()
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, data: Any, unit: Unit, holders: Holders, **options: Any) -> None:
@@ -35,7 +37,7 @@ class ShiftForm(HoursForm):
     def placing(self) -> dict[str, Any]:
         typed = self.cleaned_data
         hours = editing.hours_on(self.unit, typed["day"], typed["start"], typed["end"])
-        return {"holder": self.holders[typed["holder"]], "hours": hours}
+        return {"holder": self.holders[typed["holder"]], "hours": hours, "kind": typed["kind"]}
 
 
 @for_unit(Access.SCHEDULER)
@@ -67,7 +69,9 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         start, end = (unit.clock.local(moment).time() for moment in duty.hours)
         holder = duty.holder_id or f"open-{duty.role_id}"
         hours = {"day": unit.clock.date_of(duty.starts_at), "start": start, "end": end}
-        return grid_shift, form_for(grid_shift.state, number, holder=holder, **hours)
+        return grid_shift, form_for(
+            grid_shift.state, number, holder=holder, kind=duty.kind, **hours
+        )
 
     now = timezone.now()
     sketch = GridSchedule(unit, scheduler, now, day, 1)
@@ -91,6 +95,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         ],
         "overtaken": sketch.overtaken,
         "is_taken": any(not grid_shift.is_struck for grid_shift in grid_shifts),
+        "kinds": kind_choices(),
         "usual": usual_shifts(unit, scheduler),
         "roles": {key: holder for key, holder in holders.items() if isinstance(holder, Role)},
         "adding": form_for("", 0, holder=default_holder),

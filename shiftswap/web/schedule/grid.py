@@ -15,6 +15,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from claims.planning.grid.sketch import WEEK, GridSchedule, GridShift, week_of
+from claims.rules.kinds import FLOOR
 from claims.rules.wishes import Half, Wish
 from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Access, Unit
@@ -157,6 +158,8 @@ class _RowRenderer:
         tone, words = self._times(duty.starts_at, duty.ends_at)
         if duty.workday and duty.workday < (starts_on := self.clock.date_of(duty.starts_at)):
             tone, words = "night", f"{starts_on:%a} {words}"
+        if duty.kind != FLOOR:
+            tone, words = "other", f"{words}<small> {duty.kind}</small>"
         if duty.holder_id is None:
             tone, words = "bad", f"{escape(duty.role)} {words}"
         elif duty.is_posted:

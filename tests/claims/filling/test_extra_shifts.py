@@ -53,7 +53,7 @@ def test_of_two_pickups_only_the_one_that_goes_past_the_published_hours_is_extra
 
 
 def test_a_shift_that_makes_up_for_low_census_is_not_extra(floor):
-    send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=False)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE))
 
     floor.claim(floor.maria, floor.vacancy(THU))
 

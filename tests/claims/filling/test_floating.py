@@ -244,7 +244,7 @@ def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
     floor.fill(low_census=True)
     away = float_nurse(by=sam, shift=floor.shift(floor.outsider, unit=east), to=floor.unit)
 
-    send_home(by=floor.grace, shift=away.to_shift, standby=True)
+    send_home(by=floor.grace, shift=away.to_shift, on_call=True)
 
     assert "You are on call for 4 West" in floor.browser(floor.outsider).read("/mine/")
 

@@ -141,7 +141,7 @@ class TestAShiftThatIsUnderWay:
     def test_a_call_back_gets_the_share_for_the_hours_that_it_fills(self, floor):
         with_bonus(floor, MON)
         shift = floor.shift(floor.maria, MON, "07:00-14:00")
-        away = send_home(by=floor.grace, shift=shift, standby=True)
+        away = send_home(by=floor.grace, shift=shift, on_call=True)
 
         call_back(by=floor.grace, away=away)
 
@@ -172,7 +172,7 @@ class TestAWinnerWhoLosesHours:
         shift = won_by_maria(floor, MON)
         floor.wait(hours=5)
 
-        away = send_home(by=floor.grace, shift=shift, standby=True)
+        away = send_home(by=floor.grace, shift=shift, on_call=True)
 
         assert floor.texts(floor.maria)[-1].endswith("Your incentive is now Bonus $100.")
         call_back(by=floor.grace, away=away)

@@ -31,7 +31,7 @@ def crew(floor):
     for day in (TUE, THU, FRI):
         floor.shift(people["Otto"], day)
     floor.browser(people["Vera"]).tap(f"/shifts/{shifts['Vera'].pk}/volunteer/", {"would_go": "1"})
-    send_home(by=floor.grace, shift=floor.shift(people["Lost"], SAT), standby=False)
+    send_home(by=floor.grace, shift=floor.shift(people["Lost"], SAT))
     floor.employ(people["Charlie"], employment="agency")
     floor.qualify(people["Charlie"], "Charge")
     add_need(by=floor.pat, unit=floor.unit, need=Need(1, *times(DAY), qualification="Charge"))
@@ -52,7 +52,7 @@ def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
     assert "12 h of low census in the last 6 months. No hire date, so counted as newest." in page
     assert "Needed for Charge" in page
     with refused(Code.RULE, naming=["Charlie N", "Charge"]):
-        send_home(by=floor.grace, shift=crew["Charlie"], standby=False)
+        send_home(by=floor.grace, shift=crew["Charlie"])
 
 
 def test_a_unit_can_put_volunteers_first(floor, crew):
@@ -78,7 +78,7 @@ def test_on_standby_she_is_called_back_and_loses_only_the_hours_between(floor):
 
 
 def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
-    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=False)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON))
 
     call_back(by=floor.grace, away=away)
 
@@ -87,7 +87,7 @@ def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
 
 
 def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
-    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=True)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), on_call=True)
     floor.claim(floor.maria, floor.post(floor.denise, TUE))
 
     with refused(Code.OVERLAP, naming=["Maria Lopez", "Tue Mar 2 7a – 7p"]):
@@ -97,7 +97,7 @@ def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
 def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
     grace, maria = floor.browser(floor.grace), floor.browser(floor.maria)
     denises = floor.shift(floor.denise, MON)
-    send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=True)
     floor.wait(hours=2)
     hole = record_sick_call(by=floor.grace, shift=denises).shift
     assert "Maria Lopez On call Low census" in grace.read(f"/shifts/{hole.pk}/")
@@ -116,7 +116,7 @@ def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
 
 @pytest.mark.parametrize(("standby", "says"), [(True, "put on call"), (False, "sent home")])
 def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
-    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=standby)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=standby)
 
     assert f"You were {says}" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")
 
@@ -124,7 +124,7 @@ def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
 @pytest.mark.parametrize(("standby", "says"), [(True, "on call"), (False, "off")])
 def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, says):
     floor.shift(floor.denise, MON)
-    away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), standby=standby)
+    away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), on_call=standby)
 
     assert f"Maria Lopez (RN) is already {says} Mon 9a – 7p. Who to send home" in listed(floor)[1]
     call_back(by=floor.pat, away=away)
@@ -133,7 +133,7 @@ def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, 
 
 def test_asking_for_her_shifts_tells_her_that_she_is_on_standby(floor):
     floor.shift(floor.maria, THU)
-    send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), standby=True)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), on_call=True)
 
     floor.reply(floor.maria, "SHIFTS")
 

@@ -15,9 +15,9 @@ def on_call(floor):
     floor.fill(low_census=True)
     shifts = [floor.shift(nurse, MON, NIGHT) for nurse in (floor.linh, floor.maria)]
     floor.set_clock(floor.at(MON, "21:00"))
-    send_home(by=floor.grace, shift=shifts[0], standby=False)
+    send_home(by=floor.grace, shift=shifts[0])
     floor.set_clock(floor.at(MON, "23:00"))
-    away = send_home(by=floor.grace, shift=shifts[1], standby=True)
+    away = send_home(by=floor.grace, shift=shifts[1], on_call=True)
     floor.set_clock(floor.at(TUE, "02:00"))
     return away
 

@@ -48,7 +48,7 @@ def check_off_only_card(floor):
 def call_in_for_denise(floor, *, hours_later=0, incentive=0):
     """Maria is sent home at 9a, and then fills the shift that Denise leaves."""
     floor.fill(low_census=True, incentives=True)
-    send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=True)
     floor.wait(hours=hours_later)
     posting = record_sick_call(by=floor.grace, shift=floor.shift(floor.denise, MON))
     if incentive:

@@ -55,7 +55,7 @@ class TestCallingBack:
     @pytest.fixture
     def away(self, floor):
         floor.fill(low_census=True)
-        return send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE, NIGHT), standby=True)
+        return send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE, NIGHT), on_call=True)
 
     def test_into_24_hours_straight_asks_for_a_reason_on_a_form(self, floor, away):
         floor.claim(floor.maria, floor.vacancy(WED))
@@ -95,7 +95,7 @@ class TestCallingBack:
     def test_leaves_alone_the_next_crews_open_shift_that_shares_only_a_handover(self, floor):
         floor.fill(low_census=True)
         night = floor.shift(floor.maria, TUE, "19:00-07:30")
-        away = send_home(by=floor.grace, shift=night, standby=True)
+        away = send_home(by=floor.grace, shift=night, on_call=True)
         morning = floor.vacancy(WED, "07:00-19:30")
         assert "back in" not in floor.browser(floor.grace).read(f"/shifts/{morning.shift_id}/")
 
@@ -113,7 +113,7 @@ class TestCallingBack:
         floor.fill(low_census=True)
         shift = floor.shift(floor.maria, TUE, NIGHT)
         floor.wait_until(floor.at(TUE, "23:00"))
-        away = send_home(by=floor.grace, shift=shift, standby=True)
+        away = send_home(by=floor.grace, shift=shift, on_call=True)
         floor.wait_until(floor.at(WED, "02:00"))
 
         assert call_back(by=floor.grace, away=away) == [floor.span(WED, "02:00-07:00")]

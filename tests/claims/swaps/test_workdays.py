@@ -136,7 +136,7 @@ def test_time_off_entered_by_hand_offers_to_vacate_the_whole_workday(floor, sam)
 
 def test_a_sick_call_after_a_call_back_takes_the_open_shift_that_it_filled_too(floor):
     floor.fill(low_census=True)
-    away = send_home(by=floor.grace, shift=floor.shift(floor.maria), standby=True)
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria), on_call=True)
     floor.vacancy(WED, "15:00-19:00")
     call_back(by=floor.grace, away=away)
 

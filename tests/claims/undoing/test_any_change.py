@@ -9,12 +9,17 @@ from random import Random
 
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 
+from claims.crews.charge import make_charge
+from claims.crews.needs import adjust_need, record_sick_call_without_cover
+from claims.floating.call_ins import call_in
 from claims.floating.floats import float_nurse
-from claims.floating.low_census import call_back, end_standby, send_home
+from claims.floating.low_census import call_back, send_home
+from claims.records.coverage import Part
 from claims.records.to_enter import write_differences
 from claims.roster.leave import set_leave
-from claims.roster.models import DaysOff, Leave, Shift
+from claims.roster.models import Adjustment, DaysOff, Leave, Shift
 from claims.roster.parts import parts_of
 from claims.staff.changes import collect_events
 from claims.staff.formats.local_time import Span
@@ -161,13 +166,25 @@ class Manager:
         float_nurse(by=self.by, shift=shift, to=to, part=self._part(shift), reason=REASON)
 
     def send_home(self):
-        send_home(by=self.by, shift=self._held(), standby=True)
+        send_home(by=self.by, shift=self._held(), on_call=True)
 
     def call_back(self):
         call_back(by=self.by, away=self._away(), reason=REASON)
 
-    def end_standby(self):
-        end_standby(by=self.by, away=self._away())
+    def call_in(self):
+        on_call = Shift.objects.standing().filter(kind="on call", holder__isnull=False)
+        call_in(by=self.by, shift=self._any(on_call), reason=REASON)
+
+    def make_charge(self):
+        make_charge(by=self.by, shift=self._held())
+
+    def adjust_need(self):
+        unit, day = self.floor.unit, self.dice.choice([TUE, WED, THU])
+        need = {"day": day, "part": Part.DAY, "needed": self.dice.randrange(5)}
+        adjust_need(by=self.by, unit=unit, role=role_named(unit, "RN"), **need)
+
+    def sick_call_without_cover(self):
+        record_sick_call_without_cover(by=self.by, shift=self._held())
 
     def set_leave(self):
         member, first = (
@@ -249,7 +266,9 @@ def the_floor(units):
         "time off": set(Leave.objects.values_list("unit", "person", "day", "from_file")),
         "requests": set(DaysOff.objects.values_list("pk", "status", "leave_from")),
         "shifts": set(Shift.objects.standing().values_list("pk", "workday", "requires__0")),
-        "away": set(Away.objects.in_force(now).values_list("pk", "starts_at", "standby")),
+        "away": set(Away.objects.in_force(now).values_list("pk", "starts_at")),
+        "charge": set(Shift.objects.standing().filter(made_charge=F("holder")).values_list("pk")),
+        "needs": set(Adjustment.objects.values_list("pk")),
         "incentives": set(won.items()),
     }
 

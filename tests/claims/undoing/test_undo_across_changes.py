@@ -18,7 +18,7 @@ def test_what_another_unit_did_since_is_shown_only_to_those_who_can_read_its_his
     role_named(east, "RN")
     set_filling(by=floor.outsider, unit=east, settings={"low_census": True})
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east)
-    send_home(by=floor.outsider, shift=east.shifts.get(), standby=True)
+    send_home(by=floor.outsider, shift=east.shifts.get(), on_call=True)
 
     page = floor.browser(floor.grace).read(floor.undo_path(away.event))
 

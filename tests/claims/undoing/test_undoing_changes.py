@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from claims.floating.floats import float_nurse
-from claims.floating.low_census import call_back, end_standby, send_home
+from claims.floating.low_census import call_back, send_home
 from claims.roster.leave import set_leave
 from claims.roster.models import Leave, Shift
 from claims.staff.changes import OPERATOR
@@ -155,7 +155,7 @@ class TestWhenSomeoneHasActedSince:
 
     def test_an_old_change_does_not_undo_a_newer_one_that_looks_the_same(self, floor):
         floor.fill(low_census=True)
-        away = send_home(by=floor.grace, shift=(shift := floor.shift(floor.maria)), standby=False)
+        away = send_home(by=floor.grace, shift=(shift := floor.shift(floor.maria)))
         call_back(by=floor.grace, away=away)
         cancel_shift(by=floor.pat, shift=shift)
 
@@ -314,17 +314,17 @@ class TestLowCensus:
     @pytest.fixture
     def away(self, floor):
         floor.fill(low_census=True)
-        return send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), standby=True)
+        return send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=True)
 
-    def on_standby(self, floor):
-        standby = Away.objects.in_force(database_now()).filter(standby=True)
-        return [floor.unit.clock.time(away.starts_at) for away in standby]
+    def on_call(self, floor):
+        shifts = floor.maria.shifts.standing().filter(kind="on call")
+        return [floor.unit.clock.time(shift.starts_at) for shift in shifts]
 
-    def test_ending_standby_is_undone(self, floor, away):
-        end_standby(by=floor.grace, away=away)
+    def test_ending_on_call_is_undone(self, floor, away):
+        cancel_shift(by=floor.grace, shift=floor.maria.shifts.get(kind="on call"))
         floor.undo_change()
-        assert self.on_standby(floor) == ["9a"]
-        assert "on call again" in floor.texts(floor.maria)[-1]
+        assert self.on_call(floor) == ["9a"]
+        assert "You are on call Mon Mar 1 9a-7p (RN) after all." in floor.texts(floor.maria)[-1]
 
     def test_a_call_back_that_was_worked_for_a_while_is_undone_from_now(self, floor, away):
         call_back(by=floor.grace, away=away)
@@ -332,10 +332,10 @@ class TestLowCensus:
 
         floor.undo_change()
 
-        assert (floor.roster(), self.on_standby(floor)) == (
-            ["Maria Lopez: Mon Mar 1 7a – 10a"],
-            ["10a"],
-        )
+        assert floor.roster() == [
+            "Maria Lopez: Mon Mar 1 7a – 10a",
+            "Maria Lopez: Mon Mar 1 10a – 7p (on call)",
+        ]
         call_back(by=floor.grace, away=Away.objects.latest("pk"))
         assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 7p"]
 

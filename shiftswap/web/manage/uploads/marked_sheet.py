@@ -77,6 +77,7 @@ _LIST_COLUMNS: dict[str, str] = {
     ColumnKind.SHIFT: "Hours or codes",
     ColumnKind.END_DATE: "End dates",
     ColumnKind.TYPE: "Types of time off",
+    ColumnKind.KIND: "Kinds, such as class or on call",
     ColumnKind.BAND: "Days or nights",
     ColumnKind.IGNORED: "Ignored",
 }

@@ -1,0 +1,142 @@
+"""Whoever is on call is asked first, at any hour, and is called in with one tap."""
+
+import pytest
+
+from claims.floating.call_ins import call_in
+from claims.records.to_enter import still_to_enter
+from claims.staff.refusals import Code
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.postings import post_shift
+from claims.swaps.trades.actions import propose_trade
+from tests.support.floor import FRI, MON, NIGHT, TUE, WED
+from tests.support.refusals import refused
+
+
+@pytest.fixture
+def on_call(floor):
+    """It is 4:30 on Tuesday morning. Maria, who has turned off offers, is on call for the day."""
+    floor.set_clock(floor.at(TUE, "04:30"))
+    return floor.shift(floor.maria, TUE, kind="on call")
+
+
+@pytest.fixture
+def posting(floor, on_call):
+    floor.choose(floor.linh, wants_offers=True)
+    return record_sick_call(by=floor.grace, shift=floor.shift(floor.denise, TUE))
+
+
+def test_the_nurse_on_call_is_texted_at_night_and_can_take_the_shift_by_reply(floor, posting):
+    assert f"TAKE {posting.number}" in floor.text(floor.maria)
+    assert floor.texts(floor.linh) == []
+
+    floor.reply(floor.maria, f"TAKE {posting.number}")
+
+    assert "Confirmed. You work Tue Mar 2 7a-7p (RN)." in floor.text(floor.maria)
+    assert floor.roster() == ["Maria Lopez: Tue Mar 2 7a – 7p"]
+
+
+def test_undoing_that_claim_puts_the_nurse_back_on_call(floor, posting):
+    floor.claim(floor.maria, posting)
+    floor.clear_texts()
+
+    floor.undo(floor.maria, posting)
+
+    assert floor.roster() == [
+        "Maria Lopez: Tue Mar 2 7a – 7p (on call)",
+        "Vacant: Tue Mar 2 7a – 7p",
+    ]
+    assert "on call" in floor.texts(floor.maria)[0]
+
+
+def test_one_tap_on_the_call_list_fills_the_open_shift_once_and_can_be_undone(
+    floor, on_call, posting
+):
+    grace, path, before = (
+        floor.browser(floor.grace),
+        f"/shifts/{on_call.pk}/call-in/",
+        floor.roster(),
+    )
+    assert "to assign. Maria Lopez On call" in grace.read(f"/shifts/{posting.shift_id}/")
+    forms = [grace.form(f"/shifts/{posting.shift_id}/", path) for _ in range(2)]
+    floor.clear_texts()
+
+    assert "Maria Lopez is called in for Tue Mar 2 7a – 7p." in grace.tap(path, forms[0])
+    assert "Maria Lopez has already been called in." in grace.tap(path, forms[1])
+
+    assert floor.roster() == ["Maria Lopez: Tue Mar 2 7a – 7p"]
+    assert floor.status(posting) == "filled"
+    assert "Grace Kim called you in. You work Tue Mar 2 7a-7p." in floor.text(floor.maria)
+    floor.undo_change(floor.last_change("called_in"))
+    assert (floor.roster(), floor.status(posting)) == (before, "open")
+    assert "You are on call Tue Mar 2 7a-7p" in floor.texts(floor.maria)[-1]
+
+
+def test_the_nurse_stays_on_call_for_the_hours_that_are_not_needed(floor, on_call):
+    floor.vacancy(TUE, "11:00-15:00")
+
+    call_in(by=floor.grace, shift=on_call)
+
+    assert floor.roster() == [
+        "Maria Lopez: Tue Mar 2 7a – 11a (on call)",
+        "Maria Lopez: Tue Mar 2 11a – 3p",
+        "Maria Lopez: Tue Mar 2 3p – 7p (on call)",
+    ]
+
+
+def test_with_no_open_shift_the_nurse_works_the_hours_that_are_left(floor, on_call):
+    floor.set_clock(floor.at(TUE, "13:00"))
+
+    call_in(by=floor.grace, shift=on_call)
+
+    assert floor.roster() == [
+        "Maria Lopez: Tue Mar 2 7a – 1p (on call)",
+        "Maria Lopez: Tue Mar 2 1p – 7p",
+    ]
+    additions = {line.kind for found in still_to_enter(floor.unit) for line in found.additions}
+    assert additions == {"floor", "on call"}
+
+
+def test_calling_in_runs_the_rest_rules(floor, on_call, posting):
+    floor.shift(floor.maria, MON, "15:00-03:00")
+
+    with refused(Code.RULE, naming="4 h of rest"):
+        call_in(by=floor.grace, shift=on_call)
+
+    call_in(by=floor.grace, shift=on_call, reason="Nobody else can come.")
+    assert floor.holder(posting) == floor.maria
+
+
+def test_a_posted_on_call_shift_stays_on_call_and_never_reads_as_a_summons(floor):
+    floor.choose(floor.denise, wants_offers=True)
+    posting = post_shift(by=floor.maria, shift=floor.shift(floor.maria, WED, NIGHT, kind="on call"))
+    floor.wait(minutes=5)
+    assert "on-call" in floor.text(floor.denise)
+    assert "RN on-call" in floor.browser(floor.denise).read("/")
+
+    floor.claim(floor.denise, posting)
+
+    assert "Confirmed. You are on call Wed Mar 3 7p-7a (RN)" in floor.text(floor.denise)
+    assert floor.roster() == ["Denise Carter: Wed Mar 3 7p – 7a (on call)"]
+
+
+def test_on_call_is_traded_only_for_on_call(floor):
+    mine, theirs = floor.shift(floor.maria, kind="on call"), floor.shift(floor.denise, FRI)
+
+    with refused(Code.RULE, naming="on-call"):
+        propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
+
+
+def test_covering_a_coworker_while_on_call_needs_approval_since_the_backup_is_lost(floor):
+    floor.shift(floor.maria, kind="on call")
+
+    assert floor.claim(floor.maria, floor.post(floor.denise)).status == "pending"
+    assert "Replaces being on call" in floor.browser(floor.grace).read(floor.url("board/"))
+
+
+def test_being_on_call_for_another_unit_rules_out_the_same_hours_here(floor):
+    floor.also_works_on(floor.other_unit, floor.maria)
+    floor.shift(floor.maria, kind="on call", unit=floor.other_unit)
+    posting = floor.vacancy()
+
+    with refused(Code.OVERLAP, naming="on call"):
+        floor.claim(floor.maria, posting)
