@@ -122,8 +122,8 @@ def _export(turn):
     for unit in turn.staff.units:
         [scheduler] = turn.staff.of(unit, SCHEDULER)
         export = turn.get(scheduler, f"/units/{unit}/roster.csv").text
-        for pk, name, _, *hours in list(csv.reader(export.splitlines()))[1:]:
-            yield Shift(int(pk), unit, ids[name], span_of(*hours))
+        for pk, name, _, start, end, _ in list(csv.reader(export.splitlines()))[1:]:
+            yield Shift(int(pk), unit, ids[name], span_of(start, end))
 
 
 def _ask_the_api(evidence, turn, unit):

@@ -63,7 +63,9 @@ class RosterFile:
         for column in self.reading.unread:
             ask_about_column(column, self.reading.layout, self.lines, self.codes)
         draft = Draft(days=found.days, listed=set(), entries=[], newcomers=people.newcomers)
-        reader = _Reader(unit, self.codes, people.roles, roles, draft)
+        exported = unit.shifts.filter(pk__in=set(map(_shift_id, self.lines)) - {0})
+        kinds = dict(exported.values_list("pk", "kind"))
+        reader = _Reader(unit, self.codes, people.roles, roles, kinds, draft)
         for line, person_id in matched:
             with interview.in_row(line.number):
                 reader.read(line, person_id)
@@ -126,6 +128,7 @@ class _Reader:
     codes: Codes
     own_roles: dict[int, str]
     roles: list[str]
+    exported_kinds: dict[int, str]  # by shift id, for an export's row that gives no kind
     draft: Draft
     _vacancy_roles: dict[tuple[str, str], str] = field(default_factory=dict)  # by name and section
 
@@ -150,10 +153,9 @@ class _Reader:
             own_role = self.own_roles.get(person_id or 0)
             role = hours.role or line.role or own_role or self._role_of_vacancy(line)
             period = shift_hours(self.unit.clock, day, hours.start, hours.end)
-            kind = line.kind or hours.kind or FLOOR
-            draft.entries.append(
-                Entry(person_id, *period, role, line.number, _shift_id(line), kind)
-            )
+            shift_id = _shift_id(line)
+            kind = line.kind or hours.kind or self.exported_kinds.get(shift_id, FLOOR)
+            draft.entries.append(Entry(person_id, *period, role, line.number, shift_id, kind))
 
     def _role_of_vacancy(self, line: Line) -> str:
         """Return an open shift's role from the row's name or its heading, or else ask for it."""

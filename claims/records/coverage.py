@@ -94,6 +94,9 @@ class Coverage:
     def duties_in(self, key: CrewKey) -> list[Duty]:
         return self._shifts.get(key, [])
 
+    def adjustments_to(self, key: CrewKey) -> list[Adjustment]:
+        return self._adjustments.get(key, [])
+
     def key_of(self, shift_id: int) -> CrewKey | None:
         """Return the crew that a floor shift is in."""
         return self._keys_by_shift.get(shift_id)
@@ -212,7 +215,7 @@ class Coverage:
         keys = {*open_shifts, *self._needs, *self._adjustments}
         for key in sorted(key for key in keys if key[0] <= self.dates[-1]):
             needed = _hours_by_need(self._needs[key])
-            for adjustment in self._adjustments.get(key, ()):
+            for adjustment in self.adjustments_to(key):
                 needed[adjustment.role.name, True].append(Span.of(adjustment))
             vacant = _hours_by_role(open_shifts[key])
             for who, is_role in {**needed, **vacant}:

@@ -19,7 +19,7 @@ class NeedControl(NamedTuple):
 
     day: date
     part: Part
-    usual: int | None = None  # the usual need, if today's differs from it
+    usual: int | None = None  # the usual need, if today's has been changed
     to_post: GapCard | None = None
     open_to_spare: Duty | None = None  # an open shift that the lower need leaves no room for
     can_spare: bool = False
@@ -87,18 +87,16 @@ def _control(gaps: Gaps, key: CrewKey, role: str, crew: Crew) -> NeedControl | N
     coverage, staffing, count = gaps.coverage, gaps.coverage.staffing, crew.count
     if not any(hours.ends_at > coverage.now for hours in coverage.hours_of(key, role)):
         return None
-    if not any(adjustment.role.name == role for adjustment in staffing.adjustments):
+    if not any(adjustment.role.name == role for adjustment in coverage.adjustments_to(key)):
         return NeedControl(*key)
     hours = Span(max(count.starts_at, coverage.now), count.ends_at)
     usual = tightest(staffing.if_not_adjusted(role).between(*hours))
-    if (usual_need := usual.needed if usual else 0) == count.needed:
-        return NeedControl(*key)
     gap = gaps.find(role, hours) if count.short else None
     has_too_many = all(stretch.spare for stretch in staffing.if_filled(role).between(*hours))
     open_shifts = (duty for duty in crew.shifts if not duty.holder_id and hours.within(duty))
     return NeedControl(
         *key,
-        usual=usual_need,
+        usual=usual.needed if usual else 0,
         to_post=GapCard(gap, gaps.to_post(gap).total, []) if gap else None,
         open_to_spare=next(open_shifts, None) if has_too_many else None,
         can_spare=bool(count.spare),

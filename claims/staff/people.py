@@ -243,7 +243,9 @@ def _save_member(change: Change, member: Membership, details: Details) -> None:
             Code.IN_USE, f"{other.person.name} already has employee ID {details.employee_id}."
         )
     if details.fte is not None and not 0 <= details.fte <= LARGEST_FTE:
-        says = f"An FTE must be from 0 to {LARGEST_FTE}, not {details.fte}. Full time is 1."
+        says = (
+            f"An FTE must be from 0 to {LARGEST_FTE}, not {float(details.fte):g}. Full time is 1."
+        )
         raise Refusal(Code.BAD_INPUT, says)
     member.fte, member.usual_shift = details.fte, details.usual_shift
     member.takes_shifts = details.takes_shifts

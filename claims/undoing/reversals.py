@@ -174,13 +174,19 @@ def _lengthened_by(later: Sequence[Event], reversal: Reversal, since: Span | Non
 
 
 def _in_step_with(reversal: Reversal, others: Sequence[Reversal]) -> Reversal:
-    """Keep the two ends of a float together, and the two halves of a trade."""
-    floats = {Kind.FLOATED_IN, Kind.FLOATED_OUT}
-    for other in others:
-        if other.event == reversal.event and not other.hours:
-            return replace(reversal, hours=[])
-        if {other.event.kind, reversal.event.kind} == floats:
-            stays = other.became.without(*other.hours)
-            hours = [part for span in reversal.hours for part in span.without(*stays)]
-            return replace(reversal, hours=[part for part in hours if part.within(reversal.became)])
-    return reversal
+    """Keep the two halves of a trade together, and hold back any hours that follow others."""
+    if any(other.event == reversal.event and not other.hours for other in others):
+        return replace(reversal, hours=[])
+    if not (leaders := [other for other in others if _follows(reversal, other)]):
+        return reversal
+    stays = [span for other in leaders for span in other.became.without(*other.hours)]
+    hours = [part for span in reversal.hours for part in span.without(*stays)]
+    return replace(reversal, hours=[part for part in hours if part.within(reversal.became)])
+
+
+def _follows(reversal: Reversal, other: Reversal) -> bool:
+    """A float's two ends follow each other. On-call hours follow the work that replaced them."""
+    kinds = reversal.event.kind, other.event.kind
+    if kinds[0] == Kind.ON_CALL_REPLACED != kinds[1]:
+        return other.went_to == reversal.was_for
+    return set(kinds) == {Kind.FLOATED_IN, Kind.FLOATED_OUT}

@@ -108,13 +108,17 @@ class Night:
             if not other.is_undone and other.kind != "claim"
             for key in other.after
         }
-        blocked = {
-            key[1]
+        changed = {
+            key
             for key, cell in change.after.items()
             if key in acted_on or self.cells.get(key) != cell
         }
+        # On-call hours that came or went with some work do not hold that work back.
+        work = {key for key, cell in change.after.items() if cell.kind != ON_CALL}
+        blocked = {hour for _, hour in changed & (work or changed)}
         hours = set(self.ahead(change.hours)) - blocked - change.hours_put_back
-        return {key: cell for key, cell in change.before.items() if key[1] in hours}
+        back = change.before.keys() - changed
+        return {key: change.before[key] for key in back if key[1] in hours}
 
     # What happens
 

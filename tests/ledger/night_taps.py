@@ -187,9 +187,9 @@ def call_back(night):
     sent_home = Away.objects.in_force(database_now()).filter(to_unit=None).order_by("pk")
     if not (away := night.pick(sent_home)):
         return None
-    if not night.send(night.floor.url(f"away/{away.pk}/call-back/"), REASON):
+    if not night.send(f"/units/{away.unit_id}/away/{away.pk}/call-back/", REASON):
         return False
-    ledger, name, after = night.ledger, away.person.name, {}
+    ledger, unit, name, after = night.ledger, away.unit.name, away.person.name, {}
     night.read_pieces()
     works = {
         key[1]: key for key, cell in night.cells_in_the_database().items() if cell.holder == name
@@ -198,14 +198,14 @@ def call_back(night):
         vacant = [
             key
             for key, cell in ledger.standing.items()
-            if key[1] == hour and cell == Cell(HOME, VACANT)
+            if key[1] == hour and cell == Cell(unit, VACANT)
         ]
         own = away.shift.whole_id, hour
         if vacant:  # An open shift is filled first. Which of several is up to the product.
             assert works[hour] in vacant
-            after[works[hour]] = Cell(HOME, name)
-        elif ledger.cells.get(own) == Cell(HOME, name, is_canceled=True):
-            after[own] = Cell(HOME, name)
+            after[works[hour]] = Cell(unit, name)
+        elif ledger.cells.get(own) == Cell(unit, name, is_canceled=True):
+            after[own] = Cell(unit, name)
     ledger.change("call back", after)
     ledger.changes[-1].sent_home_from = away.shift.whole_id
     return True

@@ -108,7 +108,7 @@ def test_every_count_agrees_with_the_ledger_after_every_step(floor, seed):
 
     for _ in range(STEPS):
         step(night)
-        assert night.cells_in_the_database() == night.ledger.standing
+        assert night.cells_in_the_database().items() ^ night.ledger.standing.items() == set()
         unit = drawing.choice(list(night.units.values()))
         the_api(night, unit)
         for page in (the_board, the_house, the_grid):

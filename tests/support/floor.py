@@ -1,6 +1,7 @@
 """A fixed cast on a floor whose clock the test moves. It starts on Monday 1 March 2027 at 09:00."""
 
 import json
+import re
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from html import unescape
@@ -268,10 +269,11 @@ class Program(Client):
 
 
 def words(response):
-    """The text that a reader sees on the page."""
+    """The text that a reader sees on the page. A need's buttons are hidden until it is changed."""
     page = _Page()
     page.feed(response.text)
-    return " ".join(unescape("".join(page.words)).split())
+    text = " ".join(unescape("".join(page.words)).split())
+    return re.sub(r" Change the need − Need \d+ \+", "", text)
 
 
 def forms_on(html):

@@ -90,7 +90,9 @@ def check_job_signatures(released_jobs):
 
 
 def calendar_entries(floor, address):
+    """Return the floor shifts. The upgrade adds the on-call ones."""
     return [
         [event["uid"], event["sequence"], event.start.isoformat(), event.end.isoformat()]
         for event in Calendar.from_ical(floor.browser().get(address).content).events
+        if not event.categories
     ]

@@ -315,7 +315,8 @@ def it_shows_what_it_showed(floor, calendar_addresses):
     assert set(floor.roster()) ^ set(THEN["roster"]) == {*CUT, WHOLE}
     for path, then in [("roster.csv", THEN["export"]), ("to-enter.csv", THEN["to_enter"])]:
         now = charge.get(floor.url(path)).content.decode("utf-8-sig")
-        assert but_saturday(now.splitlines()) == but_saturday(then.splitlines())
+        rows = [row.removesuffix(",kind").removesuffix(",floor") for row in now.splitlines()]
+        assert but_saturday(rows) == but_saturday(then.splitlines())
     assert SATURDAY not in now  # given away and back, so there is nothing to enter
     history = charge.read(floor.url("history/"))
     assert [sentence for sentence in THEN["history"] if sentence not in history] == []

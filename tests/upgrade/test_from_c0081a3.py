@@ -156,7 +156,9 @@ def check_records(floor):
     administrator = floor.browser(floor.sam)
     for path, export in FACTS["exports"].items():
         columns = export.splitlines()[0].split(",")
-        assert read_csv(administrator.get(path).text, columns) == read_csv(export, columns)
+        rows = administrator.get(path).text.splitlines()
+        worked = "\n".join(row for row in rows if not row.endswith(",on call"))
+        assert read_csv(worked, columns) == read_csv(export, columns)
 
     events = Event.objects.for_reading().select_related("unit").order_by("pk")
     events = events[: len(FACTS["history"])]
@@ -247,8 +249,9 @@ def check_tokens_and_cursor(floor):
         assert directory.read(f"/scim/v2/Users/{FACTS['accounts'][name]}")["active"] is is_active
 
     # The cursor is as far along as the webhook, whose next delivery was waiting.
-    changes = payroll.read(changes_path(floor), after=FACTS["cursor"])
-    assert ids_of(changes["items"]) == ids_of(waiting_webhook_delivery()["data"]["items"]) != []
+    *changes, now, later = payroll.read(changes_path(floor), after=FACTS["cursor"])["items"]
+    assert ids_of(changes) == ids_of(waiting_webhook_delivery()["data"]["items"]) != []
+    assert [change["now"][0]["kind"] for change in (now, later)] == ["on call"] * 2
 
 
 def check_webhook_is_delivered(floor, receiver):

@@ -93,7 +93,8 @@ class TestMeanwhile:
 
         pat.publish()
 
-        assert [difference.lines for difference in still_to_enter(floor.unit)] == [
+        differences = still_to_enter(floor.unit)
+        assert [[line[:2] for line in difference.lines] for difference in differences] == [
             [(floor.span(WED), floor.maria), (floor.span(WED, "09:00-17:00"), floor.denise)],
             [(floor.span(THU), floor.maria)],
         ]

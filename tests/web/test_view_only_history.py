@@ -48,10 +48,11 @@ def test_every_absence_reads_the_same(floor, vera, absences, query):
         line for line in lines(floor, vera, **query) if not re.search("added|posted|4 West", line)
     ]
 
-    assert shown[:6] == [
+    assert shown[:7] == [
         "The operator took Keisha Grant off Fri Mar 5 7a – 7p.",
         "Grace Kim took Denise Carter off Thu Mar 4 7a – 7p.",
         "Grace Kim put Linh Nguyễn on Mon Mar 1 9a – 7p.",
+        "Grace Kim gave Linh Nguyễn Mon Mar 1 9a – 7p (on call).",
         "Grace Kim took Linh Nguyễn off Mon Mar 1 9a – 7p.",
         "Grace Kim put Maria Lopez on Mon Mar 1 7a – 7p.",
         "Grace Kim took Maria Lopez off Mon Mar 1 7a – 7p.",
@@ -66,7 +67,6 @@ def test_a_search_matches_nothing_that_is_hidden(floor, vera, absences):
         "migraine",
         "corrects",
         "linh census",
-        "on call",
         "time off",
         "left",
         "back",

@@ -81,10 +81,11 @@ class Successors:
         return found if len(found) >= SHARE_TYPED_OVER * len(old_shifts) else {}
 
     def _entries_near(self, old: Listing | Shift, in_any_role: bool = False) -> Iterator[Entry]:
-        roles = {self._role_of(old), NO_ROLE_YET}
+        """An orientee has the same hours as their preceptor, so the kind must match as well."""
+        jobs = {(role, old.kind) for role in (self._role_of(old), NO_ROLE_YET)}
         for offset in (0, -1, 1):
             for entry in self._by_day.get(old.starts_at.date() + timedelta(days=offset), ()):
-                if entry not in self._taken and (in_any_role or entry.role in roles):
+                if entry not in self._taken and (in_any_role or (entry.role, entry.kind) in jobs):
                     yield entry
 
 

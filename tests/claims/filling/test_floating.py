@@ -240,13 +240,13 @@ def test_a_winner_who_is_floated_keeps_each_units_share(floor, sam, east, hours,
     assert "Incentives $0" in browser.read(floor.url("report/"))
 
 
-def test_a_float_who_is_put_on_standby_sees_it(floor, sam, east):
+def test_a_float_who_is_put_on_call_sees_it(floor, sam, east):
     floor.fill(low_census=True)
     away = float_nurse(by=sam, shift=floor.shift(floor.outsider, unit=east), to=floor.unit)
 
     send_home(by=floor.grace, shift=away.to_shift, on_call=True)
 
-    assert "You are on call for 4 West" in floor.browser(floor.outsider).read("/mine/")
+    assert "RN on-call Wed 7a – 7p · 12 h · 4 West" in floor.browser(floor.outsider).read("/mine/")
 
 
 @pytest.mark.parametrize("part", ["07:00-11:00", "15:00-19:00"])

@@ -61,19 +61,20 @@ def test_a_unit_can_put_volunteers_first(floor, crew):
     assert [one for one, _ in listed(floor)[0][:3]] == ["Vera", "Agnes", "Otto"]
 
 
-def test_on_standby_she_is_called_back_and_loses_only_the_hours_between(floor):
+def test_a_nurse_put_on_call_is_called_back_and_loses_only_the_hours_between(floor):
     shift, grace = floor.shift(floor.maria, MON), floor.browser(floor.grace)
 
     page = grace.tap(f"/shifts/{shift.pk}/home/", {"standby": "1", "seen": shift.state})
 
-    assert "Maria Lopez On call, Mon Mar 1 9a – 7p" in page
+    assert "Not in the count Maria Lopez RN on call, 9a–7p" in page
     assert "off Mon Mar 1 9a-7p. You are on call" in floor.text(floor.maria)
-    assert "You are on call" in floor.browser(floor.maria).read("/mine/")
+    assert "On call now" in floor.browser(floor.maria).read("/mine/")
     assert not floor.unit.postings.exists()
     floor.wait(hours=4)
     grace.tap(floor.url(f"away/{floor.unit.away.get().pk}/call-back/"))
     assert "called you back in. You work Mon Mar 1 1p-7p." in floor.text(floor.maria)
-    assert floor.roster() == ["Maria Lopez: Mon Mar 1 7a – 9a", "Maria Lopez: Mon Mar 1 1p – 7p"]
+    hours = [line.removeprefix("Maria Lopez: Mon Mar 1 ") for line in floor.roster()]
+    assert hours == ["7a – 9a", "9a – 1p (on call)", "1p – 7p"]
     assert "Low census 4 h" in grace.read(floor.url("report/"))
 
 
@@ -94,17 +95,17 @@ def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
         call_back(by=floor.grace, away=away)
 
 
-def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
+def test_an_open_shift_names_who_is_on_call_and_filling_it_ends_that(floor):
     grace, maria = floor.browser(floor.grace), floor.browser(floor.maria)
     denises = floor.shift(floor.denise, MON)
     send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=True)
     floor.wait(hours=2)
     hole = record_sick_call(by=floor.grace, shift=denises).shift
-    assert "Maria Lopez On call Low census" in grace.read(f"/shifts/{hole.pk}/")
+    assert "Maria Lopez On call Mon 9a – 7p" in grace.read(f"/shifts/{hole.pk}/")
 
-    assign_shift(by=floor.grace, shift=hole, to=floor.maria, reason="On standby.")
+    assign_shift(by=floor.grace, shift=hole, to=floor.maria)
 
-    assert "You are on call" not in maria.read("/mine/")
+    assert "On call now" not in maria.read("/mine/")
     board = grace.read(floor.url("board/"))
     assert (
         "Maria Lopez Sent home, Mon Mar 1 9a – 7p. Now has another shift in these hours." in board
@@ -114,24 +115,23 @@ def test_a_hole_names_who_is_on_standby_and_once_she_fills_it_she_is_not(floor):
     assert "2 h of low census in the last 6 months" in grace.read(floor.url("one-over/"))
 
 
-@pytest.mark.parametrize(("standby", "says"), [(True, "put on call"), (False, "sent home")])
-def test_her_shifts_page_says_why_she_is_off(floor, standby, says):
-    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON), on_call=standby)
+def test_the_shifts_page_says_why_the_nurse_is_off(floor):
+    away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON))
 
-    assert f"You were {says}" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")
+    assert "You were sent home" in floor.browser(floor.maria).read(f"/shifts/{away.shift_id}/")
 
 
-@pytest.mark.parametrize(("standby", "says"), [(True, "on call"), (False, "off")])
-def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, standby, says):
+@pytest.mark.parametrize("on_call", [True, False])
+def test_the_list_opens_with_whoever_has_been_sent_home_already(floor, on_call):
     floor.shift(floor.denise, MON)
-    away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), on_call=standby)
+    away = send_home(by=floor.pat, shift=floor.shift(floor.maria, MON), on_call=on_call)
 
-    assert f"Maria Lopez (RN) is already {says} Mon 9a – 7p. Who to send home" in listed(floor)[1]
+    assert "Maria Lopez (RN) is already off Mon 9a – 7p. Who to send home" in listed(floor)[1]
     call_back(by=floor.pat, away=away)
     assert "already" not in listed(floor)[1]
 
 
-def test_asking_for_her_shifts_tells_her_that_she_is_on_standby(floor):
+def test_the_answer_to_shifts_lists_on_call_hours_apart(floor):
     floor.shift(floor.maria, THU)
     send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), on_call=True)
 

@@ -11,7 +11,11 @@ from tests.support.floor import MON, NIGHT, TUE, WED
 
 @pytest.fixture
 def on_call(floor):
-    """It is 2a on Monday night. Linh went home at 9p, and Maria went on call at 11p."""
+    """It is 2a on Monday night. Linh went home at 9p, and Maria went on call at 11p.
+
+    Maria has turned texts off, so nobody can be texted.
+    """
+    floor.reply(floor.maria, "STOP")
     floor.fill(low_census=True)
     shifts = [floor.shift(nurse, MON, NIGHT) for nurse in (floor.linh, floor.maria)]
     floor.set_clock(floor.at(MON, "21:00"))
@@ -35,8 +39,8 @@ def test_the_page_and_the_text_name_the_nurse_on_call_first(floor, on_call):
     assert "(RN). Call Maria Lopez first (on call): (202) 555-0101. See http" in text
     assert re.search("to assign. Maria Lopez On call.*Linh Nguyễn Sent home", page)
     assert "Maria Lopez" not in page.partition("can't take it")[2].partition("History")[0]
-    call_back = floor.url(f"away/{on_call.pk}/call-back/")
-    form = floor.browser(floor.grace).form(f"/shifts/{shift.pk}/", call_back)
+    call_in = f"/shifts/{floor.maria.shifts.get(kind='on call').pk}/call-in/"
+    form = floor.browser(floor.grace).form(f"/shifts/{shift.pk}/", call_in)
     assert form["fills"] == [str(shift.pk)]
 
 

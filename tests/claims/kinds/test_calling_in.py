@@ -8,6 +8,8 @@ from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import propose_trade
+from claims.undoing.actions import UndoPlan
+from notifications.database import database_now
 from tests.support.floor import FRI, MON, NIGHT, TUE, WED
 from tests.support.refusals import refused
 
@@ -68,7 +70,16 @@ def test_one_tap_on_the_call_list_fills_the_open_shift_once_and_can_be_undone(
     assert "Grace Kim called you in. You work Tue Mar 2 7a-7p." in floor.text(floor.maria)
     floor.undo_change(floor.last_change("called_in"))
     assert (floor.roster(), floor.status(posting)) == (before, "open")
-    assert "You are on call Tue Mar 2 7a-7p" in floor.texts(floor.maria)[-1]
+    assert "You are on call Tue Mar 2 7a-7p" in floor.texts(floor.maria)[-2]
+
+
+def test_no_undo_puts_a_nurse_back_on_call_who_has_since_called_in_sick(floor, on_call, posting):
+    call_in(by=floor.grace, shift=on_call)
+    record_sick_call(by=floor.grace, shift=floor.maria.shifts.standing().get())
+
+    plan = UndoPlan(floor.last_change("called_in"), database_now())
+
+    assert plan.says == []
 
 
 def test_the_nurse_stays_on_call_for_the_hours_that_are_not_needed(floor, on_call):
@@ -99,7 +110,7 @@ def test_with_no_open_shift_the_nurse_works_the_hours_that_are_left(floor, on_ca
 def test_calling_in_runs_the_rest_rules(floor, on_call, posting):
     floor.shift(floor.maria, MON, "15:00-03:00")
 
-    with refused(Code.RULE, naming="4 h of rest"):
+    with refused(Code.NEEDS_REASON, naming="4 h rest"):
         call_in(by=floor.grace, shift=on_call)
 
     call_in(by=floor.grace, shift=on_call, reason="Nobody else can come.")
@@ -115,8 +126,8 @@ def test_a_posted_on_call_shift_stays_on_call_and_never_reads_as_a_summons(floor
 
     floor.claim(floor.denise, posting)
 
-    assert "Confirmed. You are on call Wed Mar 3 7p-7a (RN)" in floor.text(floor.denise)
-    assert floor.roster() == ["Denise Carter: Wed Mar 3 7p – 7a (on call)"]
+    assert "Confirmed. You are on call Wed Mar 3 7p-Thu 7a (RN)" in floor.text(floor.denise)
+    assert floor.roster() == ["Denise Carter: Wed Mar 3 7p – Thu 7a (on call)"]
 
 
 def test_on_call_is_traded_only_for_on_call(floor):

@@ -110,7 +110,7 @@ class TestTodaysNeed:
         assert "usually 2 + Post a shift" in board
         assert self.counts(floor) == [("01T07", 2, 2), ("01T09", 2, 3), ("02T07", 2, 2)]
         grace, post = floor.browser(floor.grace), floor.url("gaps/post/")
-        assert "Post a shift" not in grace.tap(post, grace.form(floor.url("board/"), post))
+        assert "+ Post a shift" not in grace.tap(post, grace.form(floor.url("board/"), post))
         assert "Vacant: Mon Mar 1 9a – 7p" in floor.roster()
         assert "Cancel the open shift" in self.tap(floor, 2)
 

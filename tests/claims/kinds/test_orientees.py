@@ -49,6 +49,15 @@ def test_a_published_schedule_gives_an_orientee_orientation_and_is_steady(floor)
         assert floor.roster() == expected
 
 
+def test_a_file_of_an_orientees_shifts_does_not_ask_whether_the_preceptor_has_left(floor):
+    orient(floor, THU, floor.maria)
+
+    for name in ("Maria Lopez", "Linh Nguyễn"):
+        floor.publish(f"Name,{TUE},{WED}\n{name},7a-7p,7a-7p")
+
+    assert len(floor.roster()) == 4
+
+
 def test_an_orientee_is_not_offered_floor_shifts_and_cannot_claim_them(floor):
     orient(floor, THU)
     floor.choose(floor.linh, wants_offers=True)
@@ -80,8 +89,9 @@ def test_a_claim_that_separates_the_two_needs_approval_and_says_why(floor, prece
 
 
 def test_so_does_a_trade_and_a_float_needs_a_reason(floor, preceptors_shift):
-    with refused(Code.RULE, saying=SEPARATES):
-        float_nurse(by=floor.supervisor(), shift=preceptors_shift, to=floor.other_unit)
+    sam = floor.supervisor()
+    with refused(Code.NEEDS_REASON, saying=SEPARATES):
+        float_nurse(by=sam, shift=preceptors_shift, to=floor.other_unit)
 
     mine = floor.shift(floor.denise, SAT)
     trade = propose_trade(by=floor.denise, mine=mine, theirs=preceptors_shift, asked=floor.maria)

@@ -8,10 +8,11 @@ from django.core.management import call_command
 from claims.staff.refusals import Code
 from tests.support.floor import FRI, MON, SUN, THU, WED
 from tests.support.refusals import refused
+from tests.support.scheduler import Scheduler
 from tests.support.workbooks import opened
 
 CLASS = "Maria Lopez: Wed Mar 3 8a – 4p (class)"
-ON_CALL = "Maria Lopez: Thu Mar 4 7p – 7a (on call)"
+ON_CALL = "Maria Lopez: Thu Mar 4 7p – Fri 7a (on call)"
 
 
 def grid(*cells):
@@ -22,7 +23,7 @@ def test_a_code_names_a_kind_and_is_remembered(run):
     codes = "--code", "EDU=8a-4p class", "--code", "OC=on call 7p-7a"
 
     assert run(grid("EDU", "OC"), *codes) == [CLASS, ON_CALL]
-    assert run(grid("", "EDU")) == ["Maria Lopez: Thu Mar 4 8a – 4p (class)"]
+    assert run(grid("EDU", "EDU")) == [CLASS, "Maria Lopez: Thu Mar 4 8a – 4p (class)"]
 
 
 def test_a_kind_can_be_written_beside_the_hours(run):
@@ -41,7 +42,7 @@ def test_the_rows_under_an_on_call_heading_can_be_on_call_shifts(floor):
     ("content", "flags", "code"),
     [
         (f"name,date,start,end,kind\nMaria Lopez,{WED},08:00,16:00,picnic", [], Code.UNSETTLED),
-        (grid("EDU", ""), ["--code", "EDU=8a-4p picnic"], Code.UNSETTLED),
+        (grid("EDU", ""), ["--code", "EDU=8a-4p picnic"], Code.BAD_FILE),
     ],
 )
 def test_an_unknown_kind_is_refused_with_the_kinds_that_exist(run, content, flags, code):
@@ -64,7 +65,7 @@ def test_a_later_file_changes_a_kind_and_tells_the_nurse(floor):
     floor.wait(hours=1)
     text = floor.text(floor.maria)
     assert "8a-4p (class)" in text
-    assert "7p-7a (on call)" in text
+    assert "7p-Fri 7a (on call)" in text
 
 
 def test_the_same_file_again_does_not_undo_a_call_in(floor):
@@ -73,7 +74,7 @@ def test_the_same_file_again_does_not_undo_a_call_in(floor):
 
     floor.publish(content)
 
-    assert floor.roster() == [CLASS, "Maria Lopez: Thu Mar 4 7p – 7a"]
+    assert floor.roster() == [CLASS, "Maria Lopez: Thu Mar 4 7p – Fri 7a"]
 
 
 def test_both_exports_come_back_unchanged_and_an_edited_kind_is_taken(floor):
@@ -103,14 +104,13 @@ def test_an_export_from_before_kinds_changes_no_kind(floor):
 def test_the_grid_adds_a_shift_of_a_kind(floor):
     pat, cell = (
         floor.browser(floor.pat),
-        floor.url(f"schedule/edit/?who={floor.maria.pk}&day={WED}"),
+        floor.url(f"schedule/edit/?at={floor.maria.pk}.{WED}"),
     )
     form = {"holder": floor.maria.pk, "day": WED, "start": "08:00", "end": "16:00"}
 
     assert "“picnic” is not a kind of shift." in pat.tap(cell, form | {"kind": "picnic"})
     assert "8a–4p class" in pat.tap(cell, form | {"kind": "class"})
-    review = floor.url("schedule/publish/")
-    pat.tap(review, pat.form(review))
+    Scheduler(floor, floor.pat).publish()
 
     assert floor.roster() == [CLASS]
 

@@ -35,7 +35,9 @@ def test_six_nurses_an_orientee_a_class_and_an_on_call_read_six_of_seven_everywh
     board = grace.read(floor.url("board/"))
     assert "RN 6 of 7" in board
     assert "RN 6/7" in board
-    assert re.search("Not in the count Denise Carter class.* Linh Nguyễn on call.* Maria", board)
+    assert re.search(
+        "Not in the count Denise Carter RN class.* Linh Nguyễn RN on call.* Maria", board
+    )
     assert "RN 6 of 7" in grace.read(floor.url(f"days/{MON}/"))
     assert "RN 6 of 7" in floor.browser(crew[1]).read(f"/days/{MON}/")
     assert "RN 6/7" in sam.read("/house/")
@@ -76,13 +78,13 @@ def test_every_kind_but_on_call_counts_for_rest_and_overtime(floor, kind, counts
     floor.rules(overtime="review")
     for day in (MON, TUE):
         floor.shift(floor.denise, day)
-    floor.shift(floor.denise, WED, "15:00-03:00", kind=kind)
+    floor.shift(floor.denise, WED, "10:00-22:00", kind=kind)
 
     claim = floor.claim(floor.denise, floor.post(floor.maria, THU))
 
     assert claim.status == ("pending" if counts else "held")
     board = floor.browser(floor.grace).read(floor.url("board/"))
-    assert ("36 h → 48 h" in board, "4 h of rest" in board) == (counts, counts)
+    assert ("36 h → 48 h" in board, "9 h rest" in board) == (counts, counts)
 
 
 def test_texts_calendars_feeds_and_exports_name_the_kind(floor):
@@ -98,8 +100,8 @@ def test_texts_calendars_feeds_and_exports_name_the_kind(floor):
     feed = Calendar.from_ical(maria.get(f"/feed/{floor.maria.feed_token}/shifts.ics").text)
     [event] = feed.walk("VEVENT")
     assert (event["summary"], event["categories"].cats) == ("4 West: RN class", ["class"])
-    [change] = program.read("/api/v1/changes")["items"]
-    assert [shift["kind"] for shift in change["after"]] == ["class"]
+    [change] = program.read(f"/api/v1/units/{floor.unit.pk}/changes")["items"]
+    assert [shift["kind"] for shift in change["now"]] == ["class"]
     for export in ("roster.csv", "to-enter.csv"):
         heading, row = floor.browser(floor.grace).get(floor.url(export)).text.splitlines()
         assert (heading.endswith(",kind"), row.endswith(",class")) == (True, True)

@@ -3,7 +3,7 @@
 import csv
 from datetime import time
 
-from claims.records.report import charts
+from claims.records.report import Report, last_eight_weeks
 from claims.records.to_enter import mark_entered, still_to_enter
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
@@ -146,9 +146,9 @@ def test_the_report_counts_fill_rate_time_to_cover_and_overtime(floor):
     floor.undo(floor.denise, undone)
     floor.wait_until(floor.at(WED, "08:00"))
 
-    headlines = [chart.headline for chart in charts(floor.unit, database_now())]
+    charts = Report(floor.unit, last_eight_weeks(MON), database_now()).charts
 
-    assert headlines == ["67%", "30 min", "8 h"]
+    assert [chart.headline for chart in charts] == ["67%", "30 min", "0", "8 h"]
     assert "Open shifts filled 67%" in board(floor, "report/")
 
 

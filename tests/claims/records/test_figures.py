@@ -5,7 +5,7 @@ from datetime import time
 import pytest
 
 from claims.floating.floats import float_nurse
-from claims.records.report import charts
+from claims.records.report import Report, last_eight_weeks
 from claims.records.to_enter import still_to_enter
 from claims.swaps.assignments import assign_shift, cancel_shift, retime_shift
 from claims.swaps.new_shifts import add_shift
@@ -15,7 +15,8 @@ from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 
 def headlines(floor, unit=None):
-    return {chart.title: chart.headline for chart in charts(unit or floor.unit, database_now())}
+    report = Report(unit or floor.unit, last_eight_weeks(SUN), database_now())
+    return {chart.title: chart.headline for chart in report.charts}
 
 
 def add(floor, person, day):
@@ -26,7 +27,10 @@ def add(floor, person, day):
 def test_an_added_shift_is_to_be_entered_until_it_is_cancelled(floor):
     shift = add(floor, floor.maria, FRI)
     [difference] = still_to_enter(floor.unit)
-    assert (difference.removals, difference.additions) == ([], [(floor.span(FRI), floor.maria)])
+    assert (difference.removals, difference.additions) == (
+        [],
+        [(floor.span(FRI), floor.maria, "floor")],
+    )
 
     cancel_shift(by=floor.grace, shift=shift)
 

@@ -110,6 +110,7 @@ def test_a_nurse_called_back_later_is_listed_with_the_gap(floor):
         ("Maria 07-19", "Maria 07-09"),
         ("", "Denise 07-11"),
         ("Denise 07-19", "Maria 11-19"),
+        ("", "Maria 09-11"),  # on call
     ]
 
 

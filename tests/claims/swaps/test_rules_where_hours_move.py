@@ -62,10 +62,10 @@ class TestCallingBack:
         grace, path = floor.browser(floor.grace), floor.url(f"away/{away.pk}/call-back/")
 
         assert "24 h straight, Tue Mar 2 7p – Wed 7p." in grace.tap(path)
-        assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
+        assert floor.roster()[0] == "Maria Lopez: Tue Mar 2 7p – Wed 7a (on call)"
 
         grace.tap(path, {"reason": "Blizzard"})
-        assert len(floor.roster()) == 2
+        assert floor.roster()[0] == "Maria Lopez: Tue Mar 2 7p – Wed 7a"
         assert floor.last_change().private.endswith("Reason: Blizzard")
 
     @pytest.mark.parametrize("names_it", [True, False])
@@ -78,6 +78,7 @@ class TestCallingBack:
 
         assert floor.roster() == [
             "Denise Carter: Tue Mar 2 7p – Wed 2a",
+            "Maria Lopez: Tue Mar 2 7p – Wed 2a (on call)",
             "Maria Lopez: Wed Mar 3 2a – 7:30a",
         ]
         assert floor.texts(floor.maria)[-1].endswith("You work Wed Mar 3 2a-7:30a.")
