@@ -4,11 +4,14 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
+from django.db.models import Q
+
 from claims.crews.charge import make_charge
 from claims.crews.needs import adjust_need
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
-from claims.records.coverage import Part
+from claims.records.charge import charge_choices
+from claims.records.coverage import Coverage, Part
 from claims.rules.kinds import CLASS, ON_CALL
 from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
@@ -56,12 +59,13 @@ def play(unit: Unit, now: datetime) -> None:
     role, day = unit.roles.get(name="CNA"), unit.clock.date_of(now + 3 * DAY)
     adjust_need(by=scheduler, unit=unit, role=role, day=day, part=Part.DAY, needed=4)
 
-    # Later crews have two people who could be in charge, so their pages ask.
+    # Some crews now have two people who could be in charge. Only the later ones are left to ask.
     relief = unit.memberships.get(person__name=RELIEF_CHARGE)
     set_qualification(by=scheduler, member=relief, name="Charge", last_day=None)
-    soon = unit.shifts.during(now, now + 3 * DAY).on_the_floor()
-    for shift in soon.filter(holder=relief.person):
-        make_charge(by=scheduler, shift=shift)
+    coverage = Coverage(unit, now, today - DAY, days=4)
+    for key in coverage.crews:
+        for duty in (charge_choices(coverage.duties_in(key), now, coverage.handover) or [])[:1]:
+            make_charge(by=scheduler, shift=unit.shifts.get(pk=duty.pk))
 
 
 def _add_for_someone_free(unit: Unit, kind: str, day: date, start: time, end: time) -> None:
@@ -69,9 +73,9 @@ def _add_for_someone_free(unit: Unit, kind: str, day: date, start: time, end: ti
     add = partial(add_shift, by=scheduler, unit=unit, day=day, start=start, end=end, kind=kind)
     usual_shift = UsualShift.DAYS if start < time(12) else UsualShift.NIGHTS
     nurses = unit.memberships.filter(role__name="RN", access=Access.NURSE, usual_shift=usual_shift)
-    nearby = unit.shifts.filter(workday__range=(day - DAY, day), holder__isnull=False)
-    rested = nurses.exclude(person__in=nearby.values("holder")).exclude(person__leave__day=day)
-    for member in rested.exclude(person__name__in=VISITOR_PERSONAS).order_by("pk"):
+    busy = unit.shifts.filter(Q(workday__range=(day - DAY, day)) | Q(kind__in=[CLASS, ON_CALL]))
+    free = nurses.exclude(person__shifts__in=busy).exclude(person__leave__day=day)
+    for member in free.exclude(person__name__in=VISITOR_PERSONAS).order_by("pk"):
         with suppress(Refusal):
             add(holder=member.person)
             return

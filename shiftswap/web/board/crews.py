@@ -38,18 +38,15 @@ class NeedForm(forms.Form):
 def adjust_need(request: SignedIn, unit: Unit) -> HttpResponse:
     form = NeedForm(request.POST)
     form.fields["role"] = forms.ModelChoiceField(unit.roles.all(), to_field_name="name")
-    if form.is_valid():
-        typed = form.cleaned_data
-        submit(
-            request,
-            lambda: needs.adjust_need(by=request.viewer.person, unit=unit, **typed),
-            lambda hours: (
-                f"{typed['role']} need is now {typed['needed']}, {describe(unit, hours)}."
-            ),
-        )
     for name, errors in form.errors.items():
         messages.error(request, f"{form[name].label}: {' '.join(map(str, errors))}")
-    return _back_to_crew(request, unit)
+    typed = form.cleaned_data
+    is_done = form.is_valid() and submit(
+        request,
+        lambda: needs.adjust_need(by=request.viewer.person, unit=unit, **typed),
+        lambda hours: f"{typed['role']} need is now {typed['needed']}, {describe(unit, hours)}.",
+    )
+    return _back_to_crew(request, unit, is_done=is_done)
 
 
 @for_shift
@@ -57,9 +54,9 @@ def adjust_need(request: SignedIn, unit: Unit) -> HttpResponse:
 def make_charge(request: SignedIn, shift: Shift) -> HttpResponse:
     by, seen = request.viewer.person, request.POST.get("seen", "")
     done = f"{shift.holder} is charge for {describe(shift.unit, shift)}."
-    submit(request, lambda: charge.make_charge(by=by, shift=shift, seen=seen), done)
+    is_done = submit(request, lambda: charge.make_charge(by=by, shift=shift, seen=seen), done)
     if "crew" in request.POST:
-        return _back_to_crew(request, shift.unit)
+        return _back_to_crew(request, shift.unit, is_done=is_done)
     return redirect("shift", shift.pk)
 
 
@@ -92,8 +89,9 @@ def call_in(request: SignedIn, shift: Shift) -> HttpResponse:
     return render(request, "board/form.html", page | {"lead": lead, "button": "Call in"})
 
 
-def _back_to_crew(request: SignedIn, unit: Unit) -> HttpResponse:
-    """Return to the board or a day's page, at the crew that the form was on."""
+def _back_to_crew(request: SignedIn, unit: Unit, *, is_done: bool) -> HttpResponse:
+    """Return to the board or a day's page: to the form's crew, or to the refusal at the top."""
     day = parse_iso_date(request.POST.get("shown", ""))
     path = reverse("day", args=[unit.pk, day]) if day else reverse("board", args=[unit.pk])
-    return redirect(f"{path}#{slugify(request.POST.get('crew', ''))}".removesuffix("#"))
+    crew = slugify(request.POST.get("crew", ""))
+    return redirect(f"{path}#{crew}" if is_done and crew else path)

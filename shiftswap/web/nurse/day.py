@@ -17,7 +17,7 @@ from claims.records.nurse.month import WEEKS_SHOWN
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
 from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
-from claims.rules.kinds import ORIENTATION
+from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.rules.wishes import NO_WISHES, Half, Wish
 from claims.staff.models import Unit
 from claims.time_off.actions import why_closed
@@ -79,6 +79,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
             OwnPiece(shift, coworkers_on(shift, _at_work(coverage[shift.unit])))
             for shift in shifts
             if shift.unit in coverage  # A guest sees nothing of a unit but their own shift.
+            if shift.kind in {FLOOR, ORIENTATION}
         ],
         "is_leave": person.leave.filter(day=shown).exists(),
         "asked_off": asked_off.first(),

@@ -66,7 +66,7 @@ def test_a_nurse_put_on_call_is_called_back_and_loses_only_the_hours_between(flo
 
     page = grace.tap(f"/shifts/{shift.pk}/home/", {"standby": "1", "seen": shift.state})
 
-    assert "Not in the count Maria Lopez RN on call, 9a–7p" in page
+    assert "Not counted Maria Lopez RN on call, 9a–7p" in page
     assert "off Mon Mar 1 9a-7p. You are on call" in floor.text(floor.maria)
     assert "On call now" in floor.browser(floor.maria).read("/mine/")
     assert not floor.unit.postings.exists()

@@ -35,9 +35,7 @@ def test_six_nurses_an_orientee_a_class_and_an_on_call_read_six_of_seven_everywh
     board = grace.read(floor.url("board/"))
     assert "RN 6 of 7" in board
     assert "RN 6/7" in board
-    assert re.search(
-        "Not in the count Denise Carter RN class.* Linh Nguyễn RN on call.* Maria", board
-    )
+    assert re.search("Not counted Denise Carter RN class.* Linh Nguyễn RN on call.* Maria", board)
     assert "RN 6 of 7" in grace.read(floor.url(f"days/{MON}/"))
     assert "RN 6 of 7" in floor.browser(crew[1]).read(f"/days/{MON}/")
     assert "RN 6/7" in sam.read("/house/")
