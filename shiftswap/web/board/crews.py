@@ -1,25 +1,21 @@
-"""These views change a crew: its need, its charge nurse, and who is called in."""
+"""These views change a crew: its need and its charge nurse."""
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from claims.crews import charge, needs
-from claims.floating import call_ins
 from claims.records.coverage import Part
 from claims.roster.models import Shift
-from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Unit
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
-from shiftswap.web.fields import posted
-from shiftswap.web.shift_fields import NearDayField, parse_iso_date, reason_field
+from shiftswap.web.shift_fields import NearDayField, parse_iso_date
 from shiftswap.web.submissions import submit
 
 
@@ -58,35 +54,6 @@ def make_charge(request: SignedIn, shift: Shift) -> HttpResponse:
     if "crew" in request.POST:
         return _back_to_crew(request, shift.unit, is_done=is_done)
     return redirect("shift", shift.pk)
-
-
-class CallInForm(forms.Form):
-    reason = reason_field()
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
-
-
-@for_shift
-def call_in(request: SignedIn, shift: Shift) -> HttpResponse:
-    """Call someone in with one tap, or show a form if the rules ask for a reason."""
-    unit, form = shift.unit, CallInForm(posted(request), initial={"seen": shift.state})
-    form.fields["fills"] = forms.ModelChoiceField(
-        unit.shifts.all(), required=False, widget=forms.HiddenInput
-    )
-
-    def act() -> list[Span]:
-        return call_ins.call_in(by=request.viewer.person, shift=shift, **form.cleaned_data)
-
-    def done(hours: list[Span]) -> str:
-        worked = " and ".join(describe(unit, span) for span in hours)
-        return f"{shift.holder} is called in for {worked}."
-
-    if request.htmx:
-        return flags_for(request, form, act)
-    if form.is_valid() and submit(request, act, done, form=form):
-        return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": f"Call in {shift.holder or 'the nurse on call'}"}
-    lead = f"{describe(unit, shift)} · {shift.role.name}"
-    return render(request, "board/form.html", page | {"lead": lead, "button": "Call in"})
 
 
 def _back_to_crew(request: SignedIn, unit: Unit, *, is_done: bool) -> HttpResponse:

@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django import forms
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -15,17 +14,15 @@ from claims.floating.send_home_list import already_off, whom_to_send_home
 from claims.records.coverage import Coverage, working_day
 from claims.records.crews import Crew
 from claims.roster.models import Shift
-from claims.staff.formats.local_time import Span, day_name
+from claims.staff.formats.local_time import day_name
 from claims.staff.models import Access, Unit
 from claims.swaps.filling.sent_home import sends_people_home
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit, signed_in
-from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
-from shiftswap.web.fields import posted
 from shiftswap.web.live import live
 from shiftswap.web.nurse.shift import visible_shift
-from shiftswap.web.shift_fields import parse_iso_date, reason_field
+from shiftswap.web.shift_fields import parse_iso_date
 from shiftswap.web.submissions import submit
 
 
@@ -108,28 +105,3 @@ def volunteer(request: SignedIn, shift_id: int) -> HttpResponse:
         else "Removed from the volunteer list.",
     )
     return redirect("shift", shift.pk)
-
-
-@for_unit(Access.CHARGE)
-def call_back(request: SignedIn, unit: Unit, away_id: int) -> HttpResponse:
-    """Call a nurse back in one tap, or show a form if the rules ask for a reason."""
-    away, form = get_object_or_404(unit.away, pk=away_id), forms.Form(posted(request))
-    form.fields["reason"] = reason_field()
-    form.fields["fills"] = forms.ModelChoiceField(
-        unit.shifts.all(), required=False, widget=forms.HiddenInput
-    )
-
-    def act() -> list[Span]:
-        return low_census.call_back(by=request.viewer.person, away=away, **form.cleaned_data)
-
-    def done(hours: list[Span]) -> str:
-        worked = " and ".join(describe(unit, span) for span in hours)
-        return f"{away.person.name} is back on for {worked}."
-
-    if request.htmx:
-        return flags_for(request, form, act)
-    if form.is_valid() and submit(request, act, done, form=form):
-        return redirect("board", unit.pk)
-    page = {"form": form, "unit": unit, "title": f"Bring {away.person.name} back in"}
-    lead = f"Sent home for low census: {describe(unit, away)}."
-    return render(request, "board/form.html", page | {"lead": lead, "button": "Bring back in"})
