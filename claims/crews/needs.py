@@ -31,8 +31,8 @@ def adjust_need(
 ) -> Span:
     """Set how many of a role a crew needs from now on, and return those hours.
 
-    `seen` is the need that the page showed. If the need varies during the crew's hours, all of it
-    goes up or down by the same number.
+    `seen` is the need that the page showed. If the usual need varies during the crew's hours, all
+    of it goes up or down by the same number.
     """
     if not 0 <= needed <= MOST_NEEDED:
         raise Refusal(Code.BAD_INPUT, f"A need must be from 0 to {MOST_NEEDED}, not {needed}.")
@@ -47,13 +47,15 @@ def adjust_need(
         if not (count := tightest(stretches)):
             raise Refusal(Code.TOO_LATE, "That shift is over, so its need was not changed.")
         # The board shows the count for this minute, and a day's page shows the tightest one.
-        was = stretches[0].needed if seen == stretches[0].needed else count.needed
-        if was == needed:
+        shown = stretches[0] if seen == stretches[0].needed else count
+        if (was := shown.needed) == needed:
             raise AlreadyDone(f"The {role.name} need is already {needed}.")
         if seen not in {None, was}:
             says = f"The {role.name} need just changed to {was}, so nothing was saved."
             raise Refusal(Code.CHANGED, says)
-        return _adjust(change, role, (day, part), stretches, was=was, needed=needed)
+        usual = _every_stretch(coverage.staffing.if_not_adjusted(role.name), ahead)
+        extra = needed - next(span.needed for span in usual if shown.starts_at < span.ends_at)
+        return _adjust(change, role, (day, part), usual, extra, was=was, needed=needed)
 
 
 def record_sick_call_without_cover(
@@ -72,7 +74,7 @@ def record_sick_call_without_cover(
                 stretches = staffing.if_filled(piece.role.name).during(piece)
                 if count := tightest(short := [span for span in stretches if span.short]):
                     was = count.needed
-                    _adjust(change, piece.role, key, short, was=was, needed=was - 1)
+                    _adjust(change, piece.role, key, short, -1, was=was, needed=was - 1)
 
 
 def _every_stretch(count: Headcount, spans: Sequence[Span]) -> list[Stretch]:
@@ -83,8 +85,16 @@ def _every_stretch(count: Headcount, spans: Sequence[Span]) -> list[Stretch]:
 
 
 def _adjust(
-    change: Change, role: Role, key: CrewKey, stretches: Sequence[Stretch], *, was: int, needed: int
+    change: Change,
+    role: Role,
+    key: CrewKey,
+    stretches: Sequence[Stretch],
+    extra: int,
+    *,
+    was: int,
+    needed: int,
 ) -> Span:
+    """Add `extra` to the need in each stretch. History says that it went from `was` to `needed`."""
     unit, (day, part) = change.unit, key
     adjustments = Adjustment.objects.bulk_create(
         Adjustment(
@@ -92,7 +102,7 @@ def _adjust(
             role=role,
             starts_at=stretch.starts_at,
             ends_at=stretch.ends_at,
-            needed=max(stretch.needed + needed - was, 0),
+            needed=max(stretch.needed + extra, 0),
             day=day,
             part=part,
         )

@@ -1,5 +1,7 @@
 """Calling someone in turns their on-call hours into floor hours."""
 
+from datetime import datetime
+
 from claims.floating import texts
 from claims.floating.away import open_hours_within
 from claims.floating.low_census import call_back
@@ -25,7 +27,8 @@ def call_in(
     """Call in whoever has an on-call shift, and return the hours that they now work.
 
     They fill the open shift `fills`, or else any in their role, and stay on call for the rest. If
-    nothing is open, they work all the hours that are left.
+    nothing is open, they work all the hours that are left, on their own shift if they were sent
+    home from one.
     """
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
         _require_not_called_in(change, shift)
@@ -33,12 +36,12 @@ def call_in(
         if shift.kind != ON_CALL or not (person := shift.holder):
             raise Refusal(Code.CHANGED, "Nobody is on call for that shift.")
         hours = remaining_hours(shift, change.now)
+        parts = open_hours_within(change.unit, hours, shift.role_id, only=fills)
         sent_home = change.unit.away.in_force(change.now).idle(change.now).overlapping(hours)
-        if away := sent_home.filter(person=person).first():
-            return call_back(by=by, away=away, fills=fills, reason=reason)
+        if not parts and (away := sent_home.filter(person=person).first()):
+            return call_back(by=by, away=away, reason=reason)
 
         change.lock_people(person.pk)
-        parts = open_hours_within(change.unit, hours, shift.role_id, only=fills)
         won: list[Portion] = []
         worked: list[Span] = []
         for target, part in parts or [(_new_floor_shift(shift, hours), hours)]:
@@ -55,6 +58,12 @@ def call_in(
         news = texts.called_in(change, moved.current(target), worked, incentive=incentive)
         announce(change, moved.event, news)
         return worked
+
+
+def open_shift_for(on_call: Shift, now: datetime) -> tuple[Shift, Span] | None:
+    """Return the first open shift that a call-in would fill, and which hours of it."""
+    hours = remaining_hours(on_call, now)
+    return next(iter(open_hours_within(on_call.unit, hours, on_call.role_id)), None)
 
 
 def _require_not_called_in(change: Change, shift: Shift) -> None:

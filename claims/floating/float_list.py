@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import F, Max, Q
+from django.db.models import Exists, F, Max, OuterRef, Q
 
 from claims.records.sparing import Loss, loss_without
 from claims.records.staffing import Staffing, rosters_for
-from claims.roster.models import Shift
+from claims.roster.models import Leave, Shift
 from claims.roster.parts import remaining_hours, shortest_part
 from claims.rules.filling import NEVER
 from claims.rules.headcount import Stretch
+from claims.rules.kinds import ON_CALL
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import role_key
@@ -117,7 +118,13 @@ def _away_with_details(which: Q, now: datetime) -> list[Away]:
         return []
     # Someone who has left the hospital is listed only while they are still at work.
     listed = away.with_work_status(now).filter(Q(is_working=True) | Q(person__is_active=True))
-    detailed = listed.select_related("person", "unit", "to_unit")
+    on_call = Shift.objects.standing().filter(
+        kind=ON_CALL, holder=OuterRef("person"), workday=OuterRef("shift__workday"), ends_at__gt=now
+    )
+    day_off = Leave.objects.filter(person=OuterRef("person"), day=OuterRef("shift__workday"))
+    detailed = listed.annotate(is_on_call=Exists(on_call), is_out=Exists(day_off)).select_related(
+        "person", "unit", "to_unit"
+    )
     return list(detailed.order_by("starts_at", "pk"))
 
 

@@ -34,10 +34,10 @@ def _orientation(
     elif work.preceptor:
         raise not_a_preceptor(work.preceptor, change.unit)
     if (until, preceptor) != (member.orienting_until, member.preceptor):
-        count = record_orientation(change, member, until, preceptor)
+        count = len(record_orientation(change, member, until, preceptor))
         yield f"orienting{f' with {preceptor}' if preceptor else ''} until {until}"
         if count:
-            yield f"{count} upcoming shift{'s' * (count > 1)} changed to match"
+            yield f"{count} upcoming shift{'s' * (count > 1)} changed to match, so check the board"
 
 
 def _certifications(change: Change, member: Membership, work: WorkDetails) -> Iterator[str]:

@@ -24,10 +24,21 @@ class Absence(NamedTuple):
 
 
 def low_census_hours(unit: Unit, since: datetime) -> list[Absence]:
+    """Return the hours lost to low census, but not any that were then lost to a sick call."""
     rows = unit.away.filter(to_unit=None, ends_at__gt=since).select_related("shift")
-    return _not_worked(
+    lost = _not_worked(
         Absence(away.person_id, away.shift.workday, *away.hours_off) for away in rows
     )
+    if not lost:
+        return []
+    sick: dict[int, list[Absence]] = defaultdict(list)
+    for absence in sick_hours(unit, Span(since, max(absence.ends_at for absence in lost))):
+        sick[absence.person_id] += [] if absence.is_on_call else [absence]
+    return [
+        Absence(absence.person_id, absence.workday, *span)
+        for absence in lost
+        for span in Span.of(absence).without(*sick[absence.person_id])
+    ]
 
 
 def sick_hours(unit: Unit, hours: Span) -> list[Absence]:

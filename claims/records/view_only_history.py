@@ -8,6 +8,7 @@ from django.db.models import Case, F, Func, Q, TextField, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Concat
 
+from claims.rules.kinds import FLOOR, note_on_kind
 from claims.staff.events import Kind
 from claims.staff.models import Event, EventQuerySet, Unit
 
@@ -57,6 +58,7 @@ def sentence_without_reason(event: Event) -> str:
     assert event.ends_at
     by = event.actor or event.facts["by"]
     hours = event.unit.clock.dated_span(event.starts_at, event.ends_at)
+    hours += note_on_kind(event.facts.get("kind", FLOOR))
     if event.kind in TAKEN_OFF:
         return f"{by} took {event.giver} off {hours}."
     return f"{by} put {event.taker} on {hours}."

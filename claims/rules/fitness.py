@@ -74,12 +74,13 @@ def overlap(
     slot: Slot, post: JobRequirements, others: Sequence[Slot], clock: LocalClock
 ) -> Iterator[Finding]:
     for other in filter(slot.clashes_with, others):
-        hours = other.describe(Span.of(other), clock)
         if replaces(slot, other, post.unit):
+            hours = other.describe(Span.of(slot).within(other) or Span.of(other), clock)
             # Filling an open shift is what being on call is for. Any other use loses the backup.
             level = Level.NOTICE if post.is_open and slot.kind == FLOOR else Level.REVIEW
             yield Finding(REPLACES_ON_CALL, level, f"Replaces being on call {hours}.")
         else:
+            hours = other.describe(Span.of(other), clock)
             what = "Already scheduled for" if other.shift_id else "Already has a pending claim on"
             says, is_covered = f"{what} {hours}{kind_note(other)}.", Span.of(other).covers(slot)
             yield Finding(OVERLAP, Level.NOT_ALLOWED, says, rules_out_parts=is_covered)

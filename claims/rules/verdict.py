@@ -123,6 +123,8 @@ def judge(
     if verdict.overlaps:
         return verdict  # Hour totals mean nothing for someone who is in two places.
 
+    if on_call := next((slot for slot in kept if fitness.replaces(gains, slot, post.unit)), None):
+        gains = gains._replace(workday=on_call.day(clock))  # It may resume a shift of that day.
     before, after = whole_workdays(nurse.shifts), whole_workdays([*kept, gains])
     is_worked = gains.kind != ON_CALL
     workday = next(slot for slot in after if Span.of(slot).covers(gains)) if is_worked else gains

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from claims.roster.models import Shift
+from claims.rules.kinds import ON_CALL
 from claims.staff.changes import TIMER, Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import dates_from, day_name
@@ -140,7 +141,8 @@ def _how_shifts_stand(change: Change, person: Person, days: Collection[date], ro
     def describe_day(day: date) -> str:
         clock = change.unit.clock
         if that_day := list(shifts.during(clock.instant(day), clock.instant(day + DAY))):
-            return f"You work {' and '.join(name_shifts(that_day))}, and nothing else that day."
+            verb = "have" if any(shift.kind == ON_CALL for shift in that_day) else "work"
+            return f"You {verb} {' and '.join(name_shifts(that_day))}, and nothing else that day."
         return f"You are not working {day_name(day)}."
 
     def next_shifts(count: int) -> str:

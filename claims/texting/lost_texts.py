@@ -14,7 +14,7 @@ from claims.staff.changes import TIMER, Change, changing
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Membership, Person, Unit
 from claims.staff.texting import compose, short
-from claims.swaps.texts import range_over, when
+from claims.swaps.texts import hours_worked, range_over, when
 from claims.texting.failovers import CORRECTION
 from claims.texting.last_look import is_out_of_date
 from claims.time_off.texts import TAKEN_BACK
@@ -92,11 +92,10 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
 
 
 def _hour_by_hour(unit: Unit, hours: Span, works: list[Hours], elsewhere: list[Shift]) -> str:
-    says = "Here is your current schedule."
-    if works:
-        says += f" You work {' and '.join(when(unit, span) for span in works)}."
+    says = f"Here is your current schedule.{hours_worked(unit, works)}"
     for shift in elsewhere:
-        says += f" You work {when(shift.unit, shift)} on {short(shift.unit.name)}."
+        there = hours_worked(shift.unit, [shift]).removesuffix(".")
+        says += f"{there} on {short(shift.unit.name)}."
     if is_off := hours.without(*works, *elsewhere):
         says += f" You are not working {' or '.join(when(unit, span) for span in is_off)}."
     return says

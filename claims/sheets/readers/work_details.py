@@ -32,7 +32,9 @@ _EXPIRES = (
     r"(?:exp|expiry|expires?|expiration|renewal)\b\.?(?: (?:date|on))?|valid (?:through|until)"
 )
 _CERTIFICATION = re.compile(rf"(.+?)[ _-]+\(?(?:{_EXPIRES})\)?|(?:{_EXPIRES}):? (.+)", re.I)
-_NOT_A_CERTIFICATION = re.compile(r"date|contract|orientation|visa|probation|password", re.I)
+_NOT_A_CERTIFICATION = re.compile(
+    r"\b(date|contract|orientation|visa|probation|password|years?|yrs?|months?)\b", re.I
+)
 _NUMBER = re.compile(r"(-?(?:\d{1,6}[.,]?\d*|[.,]\d+)) ?(%|fte)?", re.I)
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[/-](20\d\d)")
 _SHIFT_WORDS = {
@@ -63,7 +65,7 @@ def certification_columns(headings: Sequence[str]) -> dict[int, str]:
     """Return the name of the certification for each column with a heading such as BLS Expires."""
     found = (_CERTIFICATION.fullmatch(" ".join(heading[:60].split())) for heading in headings)
     names = {column: match[1] or match[2] for column, match in enumerate(found) if match}
-    return {column: name for column, name in names.items() if not _NOT_A_CERTIFICATION.match(name)}
+    return {column: name for column, name in names.items() if not _NOT_A_CERTIFICATION.search(name)}
 
 
 def notes_on_rows(rows_by_note: Mapping[str, list[int]]) -> list[str]:

@@ -132,6 +132,7 @@ def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -
                 urgent=urgent,
                 again=colleague.was_offered,
                 count=count,
+                is_on_call=bool(colleague.on_call),
             )
             for colleague in chosen
         ),

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from claims.roster.models import Shift
 from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -14,19 +15,25 @@ from claims.swaps.texts import announce, assignments
 
 def set_orientation(
     *, by: Actor, member: Membership, until: date | None, preceptor: Person | None = None
-) -> int:
-    """Set the last day of a member's orientation, or clear it. Return how many shifts changed."""
+) -> list[Shift]:
+    """Set the last day of a member's orientation, or clear it. Return the shifts that changed."""
     with changing(member.unit_id, by=by, access=Access.SCHEDULER) as change:
         change.lock_people(member.person_id)
         member = change.unit.memberships.with_details().get(pk=member.pk)
         if (until, preceptor) == (member.orienting_until, member.preceptor):
             raise AlreadyDone(f"{member.person.name}'s orientation has not changed.")
-        return record_orientation(change, member, until, preceptor)
+        if until and until < change.unit.clock.date_of(change.now):
+            says = f"{until} has passed, so nothing was saved. Enter today or a later day."
+            raise Refusal(Code.BAD_INPUT, says)
+        if changed := record_orientation(change, member, until, preceptor):
+            event = change.unit.events.filter(kind=Kind.ORIENTATION_SET).latest("pk")
+            announce(change, event, assignments.orientation_changed(change, changed, until))
+        return changed
 
 
 def record_orientation(
     change: Change, member: Membership, until: date | None, preceptor: Person | None
-) -> int:
+) -> list[Shift]:
     if until:
         require_within_two_years(change.unit.clock.instant(until), change.now)
     if preceptor:
@@ -38,8 +45,8 @@ def record_orientation(
     return apply_orientation(change, member, was_until=was_until)
 
 
-def apply_orientation(change: Change, member: Membership, *, was_until: date | None) -> int:
-    """Give the member's unfinished shifts the kinds that they should have. Return how many changed.
+def apply_orientation(change: Change, member: Membership, *, was_until: date | None) -> list[Shift]:
+    """Give the member's unfinished shifts their right kinds, and return those that changed.
 
     Shifts that are over keep their kind, and so do orientation shifts after `was_until`.
     """
@@ -64,7 +71,7 @@ def apply_orientation(change: Change, member: Membership, *, was_until: date | N
         unposted = (move.shift for move in moves if move.shift.pk in moved.unposted)
         news = (assignments.became_orientation(change, shift) for shift in unposted)
         announce(change, moved.events[0], *moved.news, *news)
-    return len(moves)
+    return [move.shift for move in moves]
 
 
 def _require_can_precept(

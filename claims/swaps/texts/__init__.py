@@ -197,4 +197,16 @@ def link_to(posting: Posting) -> str:
 
 
 def still_works(unit: Unit, kept: Sequence[Hours]) -> str:
-    return f" You still work {' and '.join(when(unit, part) for part in kept)}." if kept else ""
+    return hours_worked(unit, kept, "still ")
+
+
+def hours_worked(
+    unit: Unit, spans: Sequence[Hours], adverb: str = "", joiner: str = " and "
+) -> str:
+    """Return sentences such as " You now work …", with any on-call hours in one of their own."""
+    on_call = [span for span in spans if getattr(span, "kind", "") == ON_CALL]
+    lists = {
+        f"You {adverb}work": [when(unit, span) for span in spans if span not in on_call],
+        f"You are {adverb}on call": [when(unit, Span.of(span)) for span in on_call],
+    }
+    return "".join(f" {verb} {joiner.join(hours)}." for verb, hours in lists.items() if hours)

@@ -1,18 +1,22 @@
 """These texts say what a charge nurse did to someone's shift. None gives a reason."""
 
+from datetime import date
+
 from claims.roster.models import Shift
-from claims.rules.kinds import ON_CALL
+from claims.rules.kinds import ON_CALL, ORIENTATION
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours, Span
+from claims.staff.formats.local_time import Hours, Span, day_name
 from claims.staff.models import Person
 from claims.staff.texting import short
-from claims.swaps.texts import News, still_works, when, when_and_job, you_work
+from claims.swaps.texts import News, hours_worked, still_works, when, when_and_job, you_work
 
 
 def put_on(change: Change, shift: Shift, person: Person, *, incentive: str = "") -> News:
     what = when_and_job(change.unit, shift, shift)
-    says = f"{short(change.by.name)} put you on {what}. It is now your shift.{incentive}"
-    return News(person, shift, "assigned", says)
+    says = f"put you on {what}. It is now your shift."
+    if shift.kind == ON_CALL:
+        says = f"changed your schedule. {you_work(change.unit, shift)}."
+    return News(person, shift, "assigned", f"{short(change.by.name)} {says}{incentive}")
 
 
 def put_back_on(change: Change, shift: Shift, person: Person, *, incentive: str) -> News:
@@ -33,8 +37,8 @@ def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Sh
 def retimed(
     change: Change, shift: Shift, was: Hours, *, posting_closed: bool, incentive: str = ""
 ) -> News:
-    old, new = when(change.unit, was), when(change.unit, shift)
-    says = f"{short(change.by.name)} moved your {old} shift. You now work {new}.{incentive}"
+    old, new = when(change.unit, was), hours_worked(change.unit, [shift], "now ")
+    says = f"{short(change.by.name)} moved your {old} shift.{new}{incentive}"
     if posting_closed:
         says += " It is no longer posted."
     elif shift.postings.claimable(change.now).exists():
@@ -46,6 +50,17 @@ def retimed(
 def became_orientation(change: Change, shift: Shift) -> News:
     says = f"Your post was withdrawn, because you now work {when(change.unit, shift)}."
     return News(shift.holder, shift, "withdrawn", says)
+
+
+def orientation_changed(change: Change, shifts: list[Shift], until: date | None) -> News:
+    """`shifts` are those that changed, in order."""
+    first, last = shifts[0], shifts[-1]
+    if first.kind == ORIENTATION and until:
+        says = f"Your shifts are orientation through {day_name(until)}."
+    else:
+        says = f"Your shifts from {day_name(first.workday)} are floor shifts, not orientation."
+    says = f"{short(change.by.name)} changed your orientation. {says} The hours are the same."
+    return News(first.holder, first, "orientation", says, useful_until=last.ends_at)
 
 
 def cancelled(change: Change, shift: Shift) -> News:

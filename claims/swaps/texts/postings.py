@@ -20,7 +20,14 @@ OFFERS = {OFFER, URGENT_OFFER}
 
 
 def offer(
-    change: Change, posting: Posting, to: Person, *, urgent: bool, again: bool, count: int
+    change: Change,
+    posting: Posting,
+    to: Person,
+    *,
+    urgent: bool,
+    again: bool,
+    count: int,
+    is_on_call: bool = False,
 ) -> News:
     """Return the text that offers a posting.
 
@@ -35,6 +42,7 @@ def offer(
         hours += f" ({count} open)" if count > 1 else ""
         says = f"{role} shift {hours} is open again." if again else f"Open {role} shift {hours}."
         says = f"{'Urgent: ' * urgent}{says}{incentive_of(unit, posting)}"
+        says += " You are on call, and are asked first." * is_on_call
         how = f" Reply TAKE {number}"
         if posting.is_bidding(change.now) and posting.phase_ends_at:
             says += f" Bids close {unit.clock.moment(posting.phase_ends_at)}."

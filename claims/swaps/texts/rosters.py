@@ -11,7 +11,7 @@ from claims.staff.formats.local_time import Hours
 from claims.staff.models import Event, Person
 from claims.staff.texting import compose, push_addresses, to_each_address
 from claims.staff.unreachable import note_unreachable_people
-from claims.swaps.texts import range_over, when
+from claims.swaps.texts import hours_worked, range_over, when
 from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance
 
@@ -31,10 +31,10 @@ def changed(
     unit = change.unit
     everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
     listed = everything[: MOST_LISTED - posting_closed - swap_off]
-    says = ["Your schedule changed."]
-    for verb, group in [("You now work", gained), ("You are not working", lost)]:
-        if hours := [when(unit, span) for span in listed if span in group]:
-            says.append(f"{verb} {'; '.join(hours)}.")
+    now_works = hours_worked(unit, [span for span in listed if span in gained], "now ", "; ")
+    says = [f"Your schedule changed.{now_works}"]
+    if hours := [when(unit, span) for span in listed if span in lost]:
+        says.append(f"You are not working {'; '.join(hours)}.")
     if more := len(everything) - len(listed):
         says.append(f"And {more} more change{'s' * (more > 1)}.")
     if posting_closed:

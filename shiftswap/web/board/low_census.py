@@ -19,7 +19,7 @@ from claims.staff.models import Access, Unit
 from claims.swaps.filling.sent_home import sends_people_home
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit, signed_in
-from shiftswap.web.board.shift_changes import for_shift
+from shiftswap.web.board.shift_changes import for_shift, left_without_preceptor
 from shiftswap.web.live import live
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import parse_iso_date
@@ -80,13 +80,13 @@ def _crew_choices(unit: Unit, now: datetime) -> list[Choice]:
 @require_POST
 def send_home(request: SignedIn, shift: Shift) -> HttpResponse:
     charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
-    on_call = "standby" in request.POST
+    on_call, warning = "standby" in request.POST, left_without_preceptor([shift])
     submit(
         request,
         lambda: low_census.send_home(by=charge_nurse, shift=shift, on_call=on_call, seen=seen),
         lambda away: (
             f"{away.person.name} is {'on call for' if on_call else 'off'} "
-            f"{describe(shift.unit, away)}."
+            f"{describe(shift.unit, away)}.{warning}"
         ),
     )
     return redirect("board", shift.unit_id)

@@ -21,12 +21,12 @@ from shiftswap.web.shift_fields import NearDayField
 
 HEADINGS = {
     "floor": "Floor",
-    "orientation": "Orientation",
-    "class": "Class",
-    "on_call": "On call",
     "overtime": "Overtime",
     "picked_up": "Picked up",
     "sick": "Sick",
+    "orientation": "Orientation",
+    "class": "Class",
+    "on_call": "On call",
     "low_census": "Low census",
     "time_off_days": "Days off",
     "incentives": "Incentives",

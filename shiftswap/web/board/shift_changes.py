@@ -17,6 +17,7 @@ from claims.crews.needs import record_sick_call_without_cover
 from claims.records.incentive_changes import IncentiveWatch
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
+from claims.rules.kinds import ON_CALL
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
@@ -70,17 +71,22 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
     record = record_sick_call if covers else record_sick_call_without_cover
 
     def act() -> str:
-        pieces = [piece for piece in [shift, *also] if piece.holder_id and now < piece.ends_at]
-        hours = ((piece, remaining_hours(piece, now)) for piece in pieces)
-        orientees = dict.fromkeys(name for pair in hours for name in orientees_with(*pair))
+        warning = left_without_preceptor([shift, *also])
         posting = record(
             by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
         )
-        says = _sick_call_outcome(shift, posting, also, covers=covers)
-        return " ".join([*says, *(f"{name} is left without a preceptor." for name in orientees)])
+        return " ".join(_sick_call_outcome(shift, posting, also, covers=covers)) + warning
 
     _submit(request, [shift, *also], act, lambda says: says)
     return redirect("shift", shift.pk)
+
+
+def left_without_preceptor(shifts: Sequence[Shift]) -> str:
+    """Return sentences for a message. Call this before the holder comes off these shifts."""
+    now = timezone.now()
+    ahead = [shift for shift in shifts if shift.holder_id and now < shift.ends_at]
+    names = (name for shift in ahead for name in orientees_with(shift, remaining_hours(shift, now)))
+    return "".join(f" {name} is left without a preceptor." for name in dict.fromkeys(names))
 
 
 def _sick_call_outcome(
@@ -155,9 +161,9 @@ def requires(request: SignedIn, shift: Shift) -> HttpResponse:
 def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     charge_nurse, seen = request.viewer.person, request.POST.get("seen", "")
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
-    _submit(
-        request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), "Shift canceled."
-    )
+    done = "On-call ended." if shift.kind == ON_CALL else "Shift canceled."
+    done += left_without_preceptor([shift])
+    _submit(request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), done)
     return redirect("shift", shift.pk)
 
 

@@ -1,14 +1,17 @@
 """These views handle the small forms on a staff member's page."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from claims.roster.models import Shift
+from claims.rules.kinds import FLOOR
 from claims.staff.models import Access, Person, Unit
 from claims.staff.qualifications import remove_qualification, set_overtime_plan, set_qualification
 from claims.swaps.absences.sick_calls import vacate_shifts_on_leave
@@ -20,9 +23,14 @@ from shiftswap.web.access import SignedIn, View, for_unit
 from shiftswap.web.shift_fields import NearDayField
 from shiftswap.web.submissions import submit
 
+Result = TypeVar("Result")
+
 
 def _action_view(
-    access: Access, action: Callable[..., object], success_message: str, **fields: Any
+    access: Access,
+    action: Callable[..., Result],
+    success_message: str | Callable[[Result], str],
+    **fields: Any,
 ) -> View:
     """Return a view that validates `fields` and passes them to `action` for one staff member."""
     form_class = type("MemberForm", (forms.Form,), fields)
@@ -69,10 +77,19 @@ overtime_plan = _action_view(
 )
 
 
+def _orientation_outcome(changed: list[Shift]) -> str:
+    if not changed:
+        return "Saved. None of their shifts changed."
+    shifts = f"{len(changed)} upcoming shift{pluralize(len(changed))}"
+    if changed[0].kind == FLOOR:
+        return f"Saved. The staffing count now includes {shifts} of theirs."
+    return f"Saved. {shifts} changed to orientation. Check the board for gaps."
+
+
 orientation = _action_view(
     Access.SCHEDULER,
     set_orientation,
-    "Saved. Their upcoming shifts are changed to match.",
+    _orientation_outcome,
     until=NearDayField(label="Last day of orientation", required=False),
     preceptor=forms.ModelChoiceField(Person.objects.all(), required=False),
 )

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from claims.floating.call_ins import open_shift_for
 from claims.floating.float_list import away_that_removed
 from claims.records.call_list import tools_for
 from claims.records.nurse.card import State
@@ -13,10 +14,11 @@ from claims.records.nurse.cards import cards_on
 from claims.records.nurse.own_shifts import own_shifts
 from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import offered_to
+from claims.records.view_only_history import sentence_without_reason
 from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
-from claims.rules.kinds import FLOOR
+from claims.rules.kinds import FLOOR, ON_CALL
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access
@@ -63,6 +65,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     offers = [card for card in cards if is_charge and card.state in NOT_YET_ANSWERED]
     other_pieces = [piece for piece in statuses.pieces_of(shift) if piece != shift]
     own_pieces = [piece for piece in other_pieces if piece.holder == person and not is_holder]
+    away, may_know_why = away_that_removed(shift), is_charge or is_holder
     page = {
         "shift": shift,
         "unit": shift.unit,
@@ -80,7 +83,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
             for piece in other_pieces
             if piece not in own_pieces
         ],
-        "away": away_that_removed(shift),
+        "away": away if away and (away.to_unit_id or may_know_why) else None,
         "is_open": is_open,
         "is_holder": is_holder,
         "is_charge": is_charge,
@@ -94,9 +97,14 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "trades": [
             trade for trade in trades_of(viewer, now) if shift in (trade.mine, trade.theirs)
         ],
-        "history": with_undo_marks(history) if is_charge else history,
+        "history": [
+            (event, event.sentence if may_know_why else sentence_without_reason(event))
+            for event in (with_undo_marks(history) if is_charge else history)
+        ],
     }
     tools = tools_for(shift, now) if is_charge else {}
+    if is_charge and is_ahead and shift.kind == ON_CALL:
+        tools["would_fill"] = open_shift_for(shift, now)
     return TemplateResponse(request, "nurse/shift.html", page | tools)
 
 

@@ -1,16 +1,22 @@
 """Whoever is on call is asked first, at any hour, and is called in with one tap."""
 
+import re
+from datetime import time
+
 import pytest
 
 from claims.floating.call_ins import call_in
+from claims.floating.low_census import send_home
 from claims.records.to_enter import still_to_enter
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.assignments import assign_shift, retime_shift
+from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import propose_trade
 from claims.undoing.actions import UndoPlan
 from notifications.database import database_now
-from tests.support.floor import FRI, MON, NIGHT, TUE, WED
+from tests.support.floor import FRI, MON, NIGHT, SAT, TUE, WED
 from tests.support.refusals import refused
 
 
@@ -105,6 +111,7 @@ def test_with_no_open_shift_the_nurse_works_the_hours_that_are_left(floor, on_ca
     ]
     additions = {line.kind for found in still_to_enter(floor.unit) for line in found.additions}
     assert additions == {"floor", "on call"}
+    assert "Tue Mar 2 7a – 1p On call" in floor.browser(floor.grace).read(floor.url("to-enter/"))
 
 
 def test_calling_in_runs_the_rest_rules(floor, on_call, posting):
@@ -151,3 +158,68 @@ def test_being_on_call_for_another_unit_rules_out_the_same_hours_here(floor):
 
     with refused(Code.OVERLAP, naming="on call"):
         floor.claim(floor.maria, posting)
+
+
+def test_an_old_page_does_not_call_someone_in_for_a_shift_that_was_filled(floor, on_call, posting):
+    grace, path = floor.browser(floor.grace), f"/shifts/{on_call.pk}/call-in/"
+    form = grace.form(f"/shifts/{on_call.pk}/", path)
+    floor.claim(floor.linh, posting)
+
+    assert "no longer open, so nobody was called in" in grace.tap(path, form)
+    assert "Call in as an extra RN" in grace.read(f"/shifts/{on_call.pk}/")
+
+
+def test_no_text_about_on_call_hours_says_that_the_nurse_works(floor):
+    shift, hours = floor.shift(floor.maria, kind="on call"), {"start": time(9), "end": time(19)}
+    retime_shift(by=floor.grace, shift=shift, day=WED, **hours)
+    add_shift(by=floor.grace, unit=floor.unit, holder=floor.maria, day=SAT, kind="on call", **hours)
+    floor.wait(hours=1)
+    shift.refresh_from_db()
+    assign_shift(by=floor.grace, shift=shift, to=floor.denise, part=floor.span(WED, "15:00-19:00"))
+
+    texts = floor.texts(floor.maria) + floor.texts(floor.denise)
+
+    assert len(texts) == 4
+    for text in texts:
+        assert re.search("You are (now |still )?on call", text)
+        assert not re.search("You (now |still )?work|your shift", text)
+
+
+class TestAfterLowCensus:
+    @pytest.fixture
+    def on_call(self, floor):
+        """Maria was put on call at 2a, in the middle of Monday night."""
+        floor.fill(low_census=True)
+        shift = floor.shift(floor.maria, MON, NIGHT)
+        floor.set_clock(floor.at(TUE, "02:00"))
+        send_home(by=floor.grace, shift=shift, on_call=True)
+        floor.clear_texts()
+        return floor.maria.shifts.get(kind="on call")
+
+    def test_the_nurse_is_texted_and_called_in_for_only_the_open_hours(self, floor, on_call):
+        floor.vacancy(TUE, "04:00-06:00")
+        assert "You are on call, and are asked first." in floor.text(floor.maria)
+
+        assert call_in(by=floor.grace, shift=on_call) == [floor.span(TUE, "04:00-06:00")]
+
+        assert floor.roster()[-1] == "Maria Lopez: Tue Mar 2 6a – 7a (on call)"
+
+    def test_with_nothing_open_the_nurse_gets_their_own_shift_back(self, floor, on_call):
+        call_in(by=floor.grace, shift=on_call)
+
+        assert floor.roster() == ["Maria Lopez: Mon Mar 1 7p – Tue 7a"]
+
+    def test_the_board_does_not_offer_to_bring_back_a_nurse_who_is_sick(self, floor, on_call):
+        grace = floor.browser(floor.grace)
+        assert "Maria Lopez Put on call, Tue Mar 2 2a – 7a Bring" in grace.read("/board/")
+
+        record_sick_call(by=floor.grace, shift=on_call)
+
+        assert "Bring back in" not in grace.read("/board/")
+
+    def test_a_coworker_is_not_told_why_the_nurse_is_off(self, floor, on_call):
+        path = f"/shifts/{floor.unit.away.get().shift_id}/"
+
+        for reader, is_told in [(floor.maria, True), (floor.grace, True), (floor.denise, False)]:
+            page = floor.browser(reader).read(path)
+            assert ("for low census" in page, "sent home" in page) == (is_told, is_told)

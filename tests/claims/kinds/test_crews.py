@@ -163,3 +163,14 @@ class TestTodaysNeed:
         record_sick_call_without_cover(by=floor.grace, shift=floor.shift(floor.maria, TUE))
 
         assert self.counts(floor) == [("01T07", 2, 2), ("02T07", 2, 2)]
+
+    def test_plus_after_no_cover_for_part_of_a_shift_restores_the_usual_need(self, floor):
+        shift = floor.linh.shifts.get()
+        assign_shift(
+            by=floor.grace, shift=shift, to=floor.maria, part=floor.span(TUE, "15:00-19:00")
+        )
+        record_sick_call_without_cover(by=floor.grace, shift=floor.linh.shifts.get())
+
+        self.adjust(floor, 2, TUE, seen=1)
+
+        assert self.counts(floor)[1:] == [("02T07", 1, 2), ("02T15", 2, 2)]

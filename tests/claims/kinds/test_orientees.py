@@ -1,5 +1,7 @@
 """An orientee works beside a preceptor, and is neither counted nor offered the floor."""
 
+from datetime import date
+
 import pytest
 
 from claims.floating.floats import float_nurse
@@ -37,6 +39,11 @@ def test_shifts_are_orientation_through_the_last_day_and_follow_it_when_it_moves
     assert kinds_until(THU) == ["orientation", "orientation", "floor"]
     assert kinds_until(WED) == ["orientation", "floor", "floor"]
     assert kinds_until(None) == ["floor"] * 3
+    began, shortened, _ = floor.texts(floor.linh)
+    assert "Your shifts are orientation through Thu Mar 4." in began
+    assert "Your shifts from Thu Mar 4 are floor shifts" in shortened
+    with refused(Code.BAD_INPUT, naming="2027-02-28"):
+        orient(floor, date(2027, 2, 28))
 
 
 def test_a_published_schedule_gives_an_orientee_orientation_and_is_steady(floor):
@@ -77,7 +84,7 @@ def test_a_shift_that_becomes_orientation_is_no_longer_on_offer(floor):
     orient(floor, THU)
 
     assert floor.status(posting) != "open"
-    assert "Your post was withdrawn" in floor.text(floor.linh)
+    assert "Your post was withdrawn" in floor.texts(floor.linh)[0]
 
 
 def test_a_claim_that_separates_the_two_needs_approval_and_says_why(floor, preceptors_shift):
@@ -101,12 +108,14 @@ def test_so_does_a_trade_and_a_float_needs_a_reason(floor, preceptors_shift):
     assert SEPARATES in floor.browser(floor.grace).read(floor.url("board/"))
 
 
-def test_a_preceptors_sick_call_says_who_is_left_without_one(floor, preceptors_shift):
+@pytest.mark.parametrize("action", ["sick", "cancel", "home"])
+def test_taking_a_preceptor_off_says_who_is_left_without_one(floor, preceptors_shift, action):
+    floor.fill(low_census=True)
     grace, path = floor.browser(floor.grace), f"/shifts/{preceptors_shift.pk}/"
     assert "This leaves Linh Nguyễn without a preceptor." in grace.read(path)
     assert "no preceptor" not in grace.read(floor.url(f"days/{WED}/"))
 
-    assert "Linh Nguyễn is left without a preceptor." in grace.tap(f"{path}sick/")
+    assert "Linh Nguyễn is left without a preceptor." in grace.tap(f"{path}{action}/")
 
     assert "no preceptor" in grace.read(floor.url(f"days/{WED}/"))
 

@@ -65,7 +65,7 @@ def test_a_later_file_changes_a_kind_and_tells_the_nurse(floor):
     floor.wait(hours=1)
     text = floor.text(floor.maria)
     assert "8a-4p (class)" in text
-    assert "7p-Fri 7a (on call)" in text
+    assert "You are now on call Thu Mar 4 7p-Fri 7a." in text
 
 
 def test_the_same_file_again_does_not_undo_a_call_in(floor):

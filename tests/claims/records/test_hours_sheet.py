@@ -88,7 +88,7 @@ def test_a_pay_period_matches_the_hand_calculation_wherever_it_is_read(floor, wo
     assert grace.get(floor.url("hours.csv")).content.decode("utf-8-sig").splitlines() == BY_HAND
     page = grace.read(floor.url("hours/"))
     assert "Mar 7 – Mar 20, 2027 This pay period" in page
-    assert "Total 62 11.5 4 6 5 21 11.5 4 1 100" in page
+    assert "Total 62 5 21 11.5 11.5 4 6 4 1 100" in page
 
     report = grace.read(floor.url("report/?from=2027-03-07&to=2027-03-20"))
     assert "Open shifts filled 92%" in report
@@ -108,7 +108,7 @@ def test_view_only_access_and_tokens_get_no_reason_for_an_absence(floor, worked)
 
     rows = vera.get(floor.url("hours.csv")).text.splitlines()
     assert rows[1] == "Denise Carter,,RN,0.00,0.00,4.00,0.00,0.00,0.00,,,,0.00"
-    assert "Total 62 11.5 4 6 5 21 100" in vera.read(floor.url("hours/"))
+    assert "Total 62 5 21 11.5 4 6 100" in vera.read(floor.url("hours/"))
     for path in ("report/", "report.csv"):
         shown = vera.get(floor.url(path)).text.casefold()
         assert "maria lopez" in shown
@@ -140,6 +140,16 @@ def test_only_the_missed_hours_of_a_sick_call_that_stands_are_sick_hours(floor):
     floor.undo_change()
 
     assert figures("Maria", "floor", "sick", "time_off_days") == [14, 10, 0]
+
+
+def test_no_hour_is_both_low_census_and_sick(floor):
+    floor.fill(low_census=True)
+    send_home(by=floor.grace, shift=floor.shift(floor.maria), on_call=True)
+    floor.claim(floor.maria, posting := floor.vacancy(WED, "11:00-15:00"))
+
+    record_sick_call(by=floor.grace, shift=floor.maria.shifts.get(pk=posting.shift_id))
+
+    assert figures("Maria", "sick", "low_census", "on_call") == [4, 8, 8]
 
 
 def test_the_fill_rate_is_below_100_while_a_shift_that_has_begun_is_open(floor):

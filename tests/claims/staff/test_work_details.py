@@ -23,12 +23,12 @@ def load(floor, *rows):
 def test_a_list_from_hr_is_read_under_its_own_headings_and_only_once(floor):
     floor.shift(floor.linh)
     rows = [
-        "Name,Phone,Role,FTE,Primary Shift,Preceptor,Orientation End Date,BLS Exp,ACLS Expiration",
-        'Linh Nguyễn,,RN,90%,NOC,"New, Nora",3/20/2027,06/2028,n/a',
-        "Nora New,202-555-0190,RN,.6,Day Shift,,,2028-01-31,12/1/2027",
+        "Name,Phone,Role,FTE,Primary Shift,Preceptor,Orientation End,BLS Exp,ACLS Expires,Yrs Exp",
+        'Linh Nguyễn,,RN,90%,NOC,"New, Nora",3/20/2027,06/2028,n/a,1',
+        "Nora New,202-555-0190,RN,.6,Day Shift,,,2028-01-31,12/1/2027,12",
     ]
 
-    load(floor, *rows)
+    assert load(floor, *rows).notes == ["Columns not read: “Yrs Exp”."]
 
     linh, nora = floor.member(floor.linh), floor.unit.memberships.get(person__name="Nora New")
     assert (linh.fte, linh.usual_shift) == (Decimal("0.9"), "nights")
@@ -38,7 +38,7 @@ def test_a_list_from_hr_is_read_under_its_own_headings_and_only_once(floor):
     assert nora.qualifications == {"BLS": "2028-01-31", "ACLS": "2027-12-01"}
     assert floor.roster() == ["Linh Nguyễn: Wed Mar 3 7a – 7p (orientation)"]
     history = Event.objects.count()
-    assert str(load(floor, *rows)) == "2 people: 0 added, 0 changed, 2 already there."
+    assert "0 added, 0 changed, 2 already there." in str(load(floor, *rows))
     load(floor, "name,phone,role,fte,shift", "Linh Nguyễn,,RN,,")
     assert Event.objects.count() == history
 
