@@ -122,10 +122,8 @@ def _away_with_details(which: Q, now: datetime) -> list[Away]:
         kind=ON_CALL, holder=OuterRef("person"), workday=OuterRef("shift__workday"), ends_at__gt=now
     )
     day_off = Leave.objects.filter(person=OuterRef("person"), day=OuterRef("shift__workday"))
-    detailed = listed.annotate(is_on_call=Exists(on_call), is_out=Exists(day_off)).select_related(
-        "person", "unit", "to_unit"
-    )
-    return list(detailed.order_by("starts_at", "pk"))
+    detailed = listed.annotate(is_on_call=Exists(on_call), is_out=Exists(day_off))
+    return list(detailed.select_related("person", "unit", "to_unit").order_by("starts_at", "pk"))
 
 
 def away_that_removed(shift: Shift) -> Away | None:

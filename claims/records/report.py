@@ -139,7 +139,7 @@ class Report:
             "Open shifts filled",
             "fill_rate",
             "The share of posted and open hours that someone took. Hours that are still open count "
-            "as unfilled once they begin.",
+            "as unfilled once they begin. A shift that was filled late counts as filled.",
             [(outcome.workday, outcome.share) for outcome in outcomes],
             _as_percentage,
             lambda shares: mean(shares) if shares else None,

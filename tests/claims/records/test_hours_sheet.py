@@ -19,7 +19,7 @@ from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
-from claims.swaps.filling.incentives import set_incentive
+from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.people.orientation import set_orientation
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, times
@@ -35,8 +35,8 @@ BY_HAND = [
     "Denise Carter,,RN,0.00,0.00,4.00,0.00,0.00,0.00,11.50,0.00,1,0.00",
     "Grace Kim,,RN,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0.00,0,0.00",
     "Keisha Grant,,CNA,0.00,11.50,0.00,0.00,0.00,0.00,0.00,0.00,0,0.00",
-    # Linh was on call from 7 to 9, and then worked 10 of the 12 hours that carried $120.
-    "Linh Nguyễn,,RN,9.50,0.00,0.00,2.00,0.00,9.50,0.00,0.00,0,100.00",
+    # Linh was on call from 7 to 9, and then worked the 10 hours that were left, for $120.
+    "Linh Nguyễn,,RN,9.50,0.00,0.00,2.00,0.00,9.50,0.00,0.00,0,120.00",
     # Maria's first week is 3 × 11.5 and a night of 11 less the break, which is 45. In the second,
     # 8 hours less the break were worked, and the last 4 were lost to low census and on call.
     "Maria Lopez,,RN,52.50,0.00,0.00,4.00,5.00,11.50,0.00,4.00,0,0.00",
@@ -88,10 +88,10 @@ def test_a_pay_period_matches_the_hand_calculation_wherever_it_is_read(floor, wo
     assert grace.get(floor.url("hours.csv")).content.decode("utf-8-sig").splitlines() == BY_HAND
     page = grace.read(floor.url("hours/"))
     assert "Mar 7 – Mar 20, 2027 This pay period" in page
-    assert "Total 62 5 21 11.5 11.5 4 6 4 1 100" in page
+    assert "Total 62 5 21 11.5 11.5 4 6 4 1 120" in page
 
     report = grace.read(floor.url("report/?from=2027-03-07&to=2027-03-20"))
-    assert "Open shifts filled 92%" in report
+    assert "Open shifts filled 100%" in report
     assert "Shifts worked short 1" in report
     assert "Call-offs by person Denise Carter 1 call-off, 11.5 h" in report
     assert "Overtime by person Maria Lopez 5 h" in report
@@ -108,7 +108,7 @@ def test_view_only_access_and_tokens_get_no_reason_for_an_absence(floor, worked)
 
     rows = vera.get(floor.url("hours.csv")).text.splitlines()
     assert rows[1] == "Denise Carter,,RN,0.00,0.00,4.00,0.00,0.00,0.00,,,,0.00"
-    assert "Total 62 5 21 11.5 4 6 100" in vera.read(floor.url("hours/"))
+    assert "Total 62 5 21 11.5 4 6 120" in vera.read(floor.url("hours/"))
     for path in ("report/", "report.csv"):
         shown = vera.get(floor.url(path)).text.casefold()
         assert "maria lopez" in shown
@@ -204,8 +204,9 @@ def test_the_board_and_the_sheet_take_as_many_queries_for_60_people_as_for_12(fl
 
     grace, role = floor.browser(floor.grace), floor.unit.roles.get(name="RN")
     add_need(by=floor.pat, unit=floor.unit, need=Need(30, *times(DAY), role="RN"))
-    adjust_need(by=floor.grace, unit=floor.unit, role=role, day=MON, part=Part.DAY, needed=31)
+    floor.fill(low_census=True)
     add_six("A")
+    adjust_need(by=floor.grace, unit=floor.unit, role=role, day=MON, part=Part.DAY, needed=31)
     with_twelve = count_queries()
 
     for group in "BCDEFGHI":
