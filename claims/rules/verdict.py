@@ -139,7 +139,7 @@ def judge(
         for shifts in (before, after)
     )
     added = max(new.overtime(on_8_80=nurse.on_8_80) - old.overtime(on_8_80=nurse.on_8_80), NOTHING)
-    findings = list(fatigue.check(before, after, policy, clock))
+    findings = list(fatigue.check(before, after, policy, clock)) if is_worked else []
     if added:
         findings.append(Finding("overtime", policy.overtime, f"Adds {hours(added)} of overtime."))
     weeks = old.week_of(workday.starts_at), new.week_of(workday.starts_at)

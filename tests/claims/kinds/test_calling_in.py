@@ -124,6 +124,16 @@ def test_calling_in_runs_the_rest_rules(floor, on_call, posting):
     assert floor.holder(posting) == floor.maria
 
 
+def test_going_back_on_call_is_never_short_rest(floor, on_call):
+    floor.shift(floor.maria, TUE, "05:00-07:00"), floor.shift(floor.maria, TUE, "19:00-21:00")
+    floor.rules(rest_hours=13)
+    call_in(by=floor.grace, shift=on_call, reason="Blizzard.")
+
+    floor.undo_change()
+
+    assert "Maria Lopez: Tue Mar 2 7a – 7p (on call)" in floor.roster()
+
+
 def test_a_posted_on_call_shift_stays_on_call_and_never_reads_as_a_summons(floor):
     floor.choose(floor.denise, wants_offers=True)
     posting = post_shift(by=floor.maria, shift=floor.shift(floor.maria, WED, NIGHT, kind="on call"))

@@ -258,7 +258,7 @@ def the_floor(units):
     return {
         "export": set(exports.getvalue().splitlines()),
         "to enter": {
-            tuple(line.rstrip(",").split(","))
+            tuple(line.removesuffix(",floor").rstrip(",").split(","))
             for line in to_enter.getvalue().splitlines()
             if line[0].isdigit()
         },
