@@ -1,5 +1,6 @@
 """This module sets the demo nurses' availability and creates their time-off requests."""
 
+from calendar import FRIDAY, SUNDAY
 from collections.abc import Mapping
 from datetime import date, timedelta
 
@@ -26,8 +27,8 @@ def set_weekly_patterns(people: Mapping[str, Person]) -> None:
     for index, name in enumerate(EARLY_RISERS):
         set_pattern(by=people[name], pattern=dict.fromkeys(range(index % 2, 7, 2), days))
         choose_offers(by=people[name], choices={"wake_for_urgent": True})
-    set_pattern(by=people["Denise Carter"], pattern={6: DayWishes(Wish.CANNOT, Wish.CANNOT)})
-    set_pattern(by=people["Ben Adler"], pattern={4: DayWishes(Wish.CANNOT, Wish.CANNOT)})
+    set_pattern(by=people["Denise Carter"], pattern={SUNDAY: DayWishes(Wish.CANNOT, Wish.CANNOT)})
+    set_pattern(by=people["Ben Adler"], pattern={FRIDAY: DayWishes(Wish.CANNOT, Wish.CANNOT)})
 
 
 def mark_days(unit: Unit, people: Mapping[str, Person], today: date) -> None:
@@ -35,6 +36,7 @@ def mark_days(unit: Unit, people: Mapping[str, Person], today: date) -> None:
         person = people[name]
         work_days = {unit.clock.date_of(shift.starts_at) for shift in person.shifts.all()}
         free = [day for day in dates_from(today + DAY, today + 21 * DAY) if day not in work_days]
+        free = [day for day in free if day.weekday() != SUNDAY]  # Denise's pattern has these.
         set_wish(by=person, day=free[0], wish=Wish.EXTRA, half=Half.DAYS)
         set_wish(by=person, day=free[2], wish=Wish.EXTRA)
         set_wish(by=person, day=free[4], wish=Wish.CANNOT)
