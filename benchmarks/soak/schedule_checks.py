@@ -160,7 +160,7 @@ def changes_to_shifts(evidence):
 
 def _holdings(revision):
     hours = defaultdict(list)
-    for _, holder, _, start, end, _ in revision.pieces:
+    for _, holder, _, start, end, *_ in revision.pieces:
         hours[holder].append(span_of(start, end))
     return {holder: joined(hers) for holder, hers in hours.items()}
 
